@@ -1,0 +1,163 @@
+package redistest
+
+import (
+	"bufio"
+	"context"
+	"net"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// A Proxy stands between some clients and a Server, and loses what it is told
+// to lose. All its methods may be called at once.
+type Proxy struct {
+	listener net.Listener
+	target   string
+
+	mu    sync.Mutex
+	links map[*link]struct{}
+	lost  chan struct{} // not nil while a commit's reply is to be lost
+	cut   bool
+	muted bool
+}
+
+// A link is one client's connection. The proxy's mutex guards its flags.
+type link struct {
+	close      func()
+	subscribed bool
+	doomed     bool // the reply that it awaits is to be lost
+}
+
+// Proxy starts a proxy in front of the server, until the test ends.
+func (s *Server) Proxy(t testing.TB) *Proxy {
+	t.Helper()
+	ctx, cancel := context.WithCancel(context.Background())
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(loopback, "0"))
+	p := &Proxy{listener: listener, target: s.Addr(), links: map[*link]struct{}{}}
+
+	var running sync.WaitGroup
+	t.Cleanup(func() {
+		cancel()
+		running.Wait()
+	})
+	require.NoError(t, err)
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
+	running.Go(func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			running.Go(func() { p.serve(ctx, client) })
+		}
+	})
+	return p
+}
+
+// URL is the server's URL by way of the proxy.
+func (p *Proxy) URL() string { return "redis://" + p.listener.Addr().String() }
+
+// LoseNextCommitReply lets the next commit run, then cuts its connection in
+// place of the reply. The channel is closed just before the cut.
+func (p *Proxy) LoseNextCommitReply() <-chan struct{} {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.lost == nil {
+		p.lost = make(chan struct{})
+	}
+	return p.lost
+}
+
+// CutPubSub closes the connections that have subscribed, and until Restore any
+// that tries to.
+func (p *Proxy) CutPubSub() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.cut = true
+	for l := range p.links {
+		if l.subscribed {
+			l.close()
+		}
+	}
+}
+
+// MutePubSub swallows published messages until Restore. Subscribers cannot
+// tell: their connections stay up and their pings are answered.
+func (p *Proxy) MutePubSub() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.muted = true
+}
+
+// Restore ends every fault.
+func (p *Proxy) Restore() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.lost, p.cut, p.muted = nil, false, false
+}
+
+func (p *Proxy) serve(ctx context.Context, client net.Conn) {
+	server, err := new(net.Dialer).DialContext(ctx, "tcp", p.target)
+	if err != nil {
+		_ = client.Close()
+		return
+	}
+	l := &link{close: func() { _, _ = client.Close(), server.Close() }}
+	defer context.AfterFunc(ctx, l.close)()
+
+	p.mu.Lock()
+	p.links[l] = struct{}{}
+	p.mu.Unlock()
+
+	var both sync.WaitGroup
+	both.Go(func() { p.relay(l, client, server, p.passCommand) })
+	both.Go(func() { p.relay(l, server, client, p.passReply) })
+	both.Wait()
+
+	p.mu.Lock()
+	delete(p.links, l)
+	p.mu.Unlock()
+}
+
+// relay copies the frames that pass, until either end closes.
+func (p *Proxy) relay(l *link, from, to net.Conn, pass func(*link, *frame) bool) {
+	defer l.close()
+	for r := bufio.NewReader(from); ; {
+		var f frame
+		if f.read(r) != nil {
+			return
+		}
+		p.mu.Lock()
+		passed := pass(l, &f)
+		p.mu.Unlock()
+		if !passed {
+			continue
+		}
+		if _, err := to.Write(f.raw); err != nil {
+			return
+		}
+	}
+}
+
+func (p *Proxy) passCommand(l *link, f *frame) bool {
+	l.doomed = p.lost != nil && f.isCommit()
+	l.subscribed = l.subscribed || f.startsWith("subscribe")
+	if l.subscribed && p.cut {
+		l.close()
+		return false
+	}
+	return true
+}
+
+func (p *Proxy) passReply(l *link, f *frame) bool {
+	// An error, such as NOSCRIPT, means that the commit is still to come.
+	if l.doomed && p.lost != nil && !f.isError() {
+		close(p.lost)
+		p.lost = nil
+		l.close()
+		return false
+	}
+	return !p.muted || !l.subscribed || !f.startsWith("message")
+}
