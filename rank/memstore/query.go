@@ -1,0 +1,101 @@
+package memstore
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+func (st *state) answers(queries []store.Query) []store.Answer {
+	if len(queries) == 0 {
+		return nil
+	}
+	answers := make([]store.Answer, len(queries))
+	for i := range queries {
+		answers[i] = st.answer(&queries[i])
+	}
+	return answers
+}
+
+func (st *state) answer(q *store.Query) (answer store.Answer) {
+	t := st.table(q.Table.Name)
+	switch q.Op {
+	case store.Get:
+		answer.Value = t.get(q.ID)
+	case store.Size:
+		answer.Count = len(t.cells)
+	case store.Place:
+		if answer.Value = strings.Clone(q.Key); q.Key == "" {
+			answer.Value = t.get(q.ID)
+		}
+		if answer.Value != "" {
+			answer.Ahead, answer.Count = t.place(answer.Value, q.ID)
+		}
+	case store.Range:
+		start := t.firstWith(q.Skip)
+		if q.Key != "" {
+			start = max(start, t.rows.countBefore(after(q.Key, q.ID)))
+		}
+		answer = st.page(t, start+min(q.Offset, t.rows.size()), q)
+	case store.Around:
+		if cell, ok := t.cells[q.ID]; ok {
+			start := min(t.rows.countBefore(cell)-q.Limit/2, t.rows.size()-q.Limit)
+			answer = st.page(t, max(0, start), q)
+		}
+	case store.List:
+		answer.Rows = st.list(q)
+	}
+	return answer
+}
+
+// after returns the first string past a row, or with no ID the first with the key.
+func after(key, id string) string {
+	if id == "" {
+		return key
+	}
+	return key + id + "\x00"
+}
+
+// page answers with the rows that follow the first start.
+func (st *state) page(t *table, start int, q *store.Query) store.Answer {
+	n := min(q.Limit, t.rows.size()-start)
+	if n <= 0 {
+		return store.Answer{}
+	}
+	records := noTable
+	if q.With != "" {
+		records = st.table(q.With)
+	}
+	rows := make([]store.Row, 0, n)
+	for cell := range t.rows.from(t.rows.at(start)) {
+		key, id := t.split(cell)
+		if rows = append(rows, store.Row{Key: key, ID: id, Record: records.get(id)}); len(rows) == n {
+			break
+		}
+	}
+	ahead := start
+	if start > 0 && t.Ties != store.Unique {
+		ahead, _ = t.place(rows[0].Key, rows[0].ID)
+	}
+	return store.Answer{Count: start, Ahead: ahead, Rows: rows}
+}
+
+func (st *state) list(q *store.Query) (rows []store.Row) {
+	prefix := q.Table.Name
+	walk, start := st.tables.Ascend, max(prefix, q.ID)
+	if q.Reverse {
+		end := prefix + "\xff" // past every name with the prefix, as none has this byte
+		walk, start = st.tables.Descend, min(end, cmp.Or(q.ID, end))
+	}
+	walk(start, func(name string, _ *table) bool {
+		if len(rows) >= q.Limit || !strings.HasPrefix(name, prefix) && name != q.ID {
+			return false
+		}
+		if q.ID == "" || name != q.ID {
+			rows = append(rows, store.Row{ID: name})
+		}
+		return true
+	})
+	return rows
+}

@@ -1,0 +1,66 @@
+package memstore
+
+import (
+	"slices"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Draft gathers the cells of a shard for [Store.Restore], which orders them
+// all at once. The zero Draft has no cells.
+type Draft struct {
+	tables map[string]*table
+}
+
+// Put sets a cell, or with an empty Value deletes it. The last mention of a
+// table decides its Kind, KeyLen and Ties.
+func (d *Draft) Put(cell store.Cell) {
+	t := d.tables[cell.Table.Name]
+	if t == nil {
+		if d.tables == nil {
+			d.tables = map[string]*table{}
+		}
+		t = newTable(cell.Table)
+		d.tables[t.Name] = t
+	}
+	cell.Table.Name = t.Name
+	t.Table = cell.Table
+	t.set(cell.ID, cell.Value)
+}
+
+// Restore replaces a shard with a draft, which it leaves empty, and puts the
+// shard at the given head. It publishes no notice.
+func (s *Store) Restore(name store.Shard, head store.Head, draft *Draft) {
+	restored := state{head: head}
+	for _, t := range draft.tables {
+		if len(t.cells) > 0 {
+			t.order()
+			restored.tables.Set(t.Name, t)
+		}
+	}
+	draft.tables = nil
+
+	sh := s.lock(name)
+	defer s.unlock(sh)
+	sh.state = restored
+}
+
+// order builds the indexes of a table that has only cells.
+func (t *table) order() {
+	if t.Kind == store.Records {
+		return
+	}
+	items := make([]item, 0, len(t.cells))
+	for _, cell := range t.cells {
+		items = append(items, newItem(cell))
+	}
+	t.rows.fill(items)
+
+	if t.Ties == store.Dense {
+		for i := range items {
+			key, _ := t.split(items[i].text)
+			items[i] = newItem(key)
+		}
+		t.keys.fill(slices.Compact(items))
+	}
+}
