@@ -1,0 +1,38 @@
+// The list of the boards that the caller may read.
+
+import { Refusal } from "./client/api.js";
+import { linkedClient, linkTo } from "./link.js";
+import { noBoards, refused, unreachable } from "./messages.js";
+import { boardCard } from "./ui/card.js";
+import { byId } from "./ui/dom.js";
+import { Notice } from "./ui/notice.js";
+
+const RETRY_MS = 3_000;
+
+const list = byId("boards");
+const more = byId("more");
+const notice = new Notice();
+
+/**
+ * Appends a page of boards. It asks again by itself while the server is away or there is nothing to list.
+ * @param {string} [after]
+ */
+async function load(after) {
+  more.onclick = null;
+  try {
+    const client = linkedClient();
+    const { boards, next } = await client.boards(after);
+    list.append(...boards.map((settings) => boardCard(client, settings, linkTo(`b/${settings.name}`))));
+    more.hidden = !next;
+    more.onclick = () => load(next);
+    const empty = list.childElementCount === 0 && !next;
+    notice.show(empty ? noBoards() : undefined);
+    if (empty) setTimeout(load, RETRY_MS);
+  } catch (error) {
+    notice.show(error instanceof Refusal ? refused(error) : unreachable);
+    if (!(error instanceof Refusal)) setTimeout(load, RETRY_MS, after);
+  }
+}
+
+byId("main").append(notice.element);
+await load();

@@ -1,0 +1,43 @@
+// A board in the index: a link to it, with its leaders. Its styles are in card.css.
+
+/** @import { Client, Settings, Standings } from "../client/api.js" */
+import { element } from "./dom.js";
+import { displayName, formatPlayers, formatRule, scoreFormatter } from "./format.js";
+
+/**
+ * @param {Client} client
+ * @param {Settings} settings
+ * @param {URL} link
+ */
+export function boardCard(client, settings, link) {
+  const leaders = element("ol");
+  const players = element("span");
+  const card = element(
+    "li",
+    { class: "card" },
+    element("h2", {}, element("a", { href: link.href }, element("bdi", {}, settings.title))),
+    element("p", {}, `${settings.name} · ${settings.public ? "Public" : "Private"}`),
+    leaders,
+    element("footer", {}, element("span", {}, formatRule(settings)), players),
+  );
+
+  /** @param {Standings} standings */
+  function preview({ total, entries }) {
+    const formatScore = scoreFormatter(settings);
+    players.textContent = formatPlayers(total);
+    for (const entry of entries) {
+      const rank = element("span", { class: "plate" }, `${entry.rank}`);
+      const name = element("bdi", {}, displayName(entry));
+      leaders.append(element("li", { "data-rank": `${entry.rank}` }, rank, name, element("b", {}, formatScore(entry))));
+    }
+  }
+
+  // A long index asks only about the boards that are scrolled to.
+  const observer = new IntersectionObserver((sightings) => {
+    if (!sightings.some((sighting) => sighting.isIntersecting)) return;
+    observer.disconnect();
+    client.entries(settings.name, { limit: "3" }).then(preview, () => (players.textContent = "Scores unavailable"));
+  });
+  observer.observe(card);
+  return card;
+}

@@ -1,0 +1,95 @@
+// One player's row.
+
+/** @import { Entry } from "../client/api.js" */
+import { element, setText } from "./dom.js";
+import { displayName, formatWhole } from "./format.js";
+import { flash } from "./motion.js";
+
+const ARROW_MS = 4_000;
+
+export class Row {
+  #rank = element("span", { class: "plate" });
+  #move = element("span", { class: "move", role: "img", hidden: "" });
+  #badge = element("span", { class: "badge", "aria-hidden": "true" });
+  #name = element("bdi");
+  #tiebreak = element("td", { class: "tiebreak" });
+  #score = element("span");
+  #arrowTimer = 0;
+  /** @type {Entry | undefined} */
+  #entry;
+
+  element = element(
+    "tr",
+    {},
+    element("td", { class: "rank" }, this.#rank, this.#move),
+    element("th", { class: "player", scope: "row" }, this.#badge, this.#name),
+    this.#tiebreak,
+    element("td", { class: "score" }, this.#score),
+  );
+
+  /** @param {string} player */
+  constructor(player) {
+    this.element.dataset.player = player;
+    this.element.style.setProperty("--hue", `${hueOf(player)}`);
+  }
+
+  /**
+   * @param {Entry} entry
+   * @param {string} score The score as it is to be shown.
+   * @param {number} share How much of the row its bar fills, from 0 to 1.
+   */
+  show(entry, score, share) {
+    const before = this.#entry;
+    this.#entry = entry;
+    this.element.dataset.rank = `${entry.rank}`;
+    this.element.style.setProperty("--share", `${share}`);
+    setText(this.#rank, formatWhole(entry.rank));
+    setText(this.#tiebreak, formatWhole(entry.tiebreak ?? 0));
+    setText(this.#score, score);
+
+    const name = displayName(entry);
+    if (name !== this.#name.title) {
+      this.#name.textContent = this.#name.title = name;
+      this.#badge.textContent = initialOf(name);
+    }
+    if (!before) return;
+    if (before.exactScore !== entry.exactScore) flash(this.#score);
+    if (before.rank !== entry.rank) {
+      this.mark(entry.rank < before.rank ? "up" : "down", formatWhole(Math.abs(entry.rank - before.rank)));
+    }
+  }
+
+  /**
+   * Shows an arrow for a few seconds.
+   * @param {"up" | "down"} direction
+   * @param {string} [places] Unknown for a player who came from outside the view.
+   */
+  mark(direction, places = "") {
+    this.element.dataset.move = direction;
+    this.#move.textContent = places;
+    this.#move.setAttribute("aria-label", `${direction} ${places}`.trim());
+    this.#move.hidden = false;
+    clearTimeout(this.#arrowTimer);
+    this.#arrowTimer = setTimeout(() => {
+      delete this.element.dataset.move;
+      this.#move.hidden = true;
+    }, ARROW_MS);
+  }
+}
+
+/**
+ * A player has the same colour on every screen, which helps the eye follow a moving row.
+ * @param {string} player
+ */
+function hueOf(player) {
+  let hue = 0;
+  for (let i = 0; i < player.length; i++) hue = ((hue + player.charCodeAt(i)) * 137) % 360;
+  return hue;
+}
+
+const graphemes = new Intl.Segmenter();
+
+/** @param {string} name */
+function initialOf(name) {
+  return graphemes.segment(name).containing(0)?.segment ?? "";
+}
