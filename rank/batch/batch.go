@@ -1,0 +1,81 @@
+// Package batch merges the reads and writes of many callers into few calls to a
+// store, and gives each write the effect of having run alone.
+//
+// There is no timer and no goroutine: a caller who finds a shard idle calls the
+// store at once, and whatever queues meanwhile goes in the next call.
+package batch
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+const (
+	// MaxCells is about how many cells go in one call, so that no call holds
+	// the store for more than a few milliseconds.
+	MaxCells = 400
+
+	// maxWaiting is how many cells may queue for a shard: about a second's work.
+	maxWaiting = 100 * MaxCells
+
+	// Timeout is how long the store has to answer a call.
+	Timeout = 2 * time.Second
+)
+
+var (
+	errOverloaded  = fault.Overloaded.New("more requests are waiting than the store can take; try again")
+	errUnavailable = fault.Unavailable.New("the store did not answer; try again, with the same id if this was a score")
+)
+
+// A Merger is a store's one caller on a node. Its methods may be called at once.
+// They take no context: a call serves many, and ends by itself after Timeout.
+type Merger struct {
+	store     store.Store
+	committed func(store.Notice)
+	writer    string
+	sent      atomic.Uint64
+	reads     lanes[*read]
+	writes    lanes[*write]
+}
+
+// NewMerger returns a merger that passes the notice of each commit to committed
+// before any writer in it returns.
+func NewMerger(s store.Store, committed func(store.Notice)) *Merger {
+	m := &Merger{store: s, committed: committed, writer: rand.Text()[:16]}
+	m.reads.run = m.readAll
+	m.writes.run = m.writeAll
+	return m
+}
+
+// A Target is a shard, and the revision of the settings that a caller holds for
+// it. A call returns store.ErrStale if the shard has another.
+type Target struct {
+	Shard  store.Shard
+	Rev    uint64
+	Create bool // the shard need not exist, and may be behind Rev
+}
+
+func (t Target) check(head store.Head) error {
+	if head.Rev == t.Rev || t.Create && head.Rev < t.Rev {
+		return nil
+	}
+	return store.ErrStale
+}
+
+// Call makes one call to the store within Timeout, and turns a failure into the
+// fault that clients get.
+func Call(call func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
+	defer cancel()
+	err := call(ctx)
+	if err == nil || errors.Is(err, store.ErrStale) {
+		return err
+	}
+	return errUnavailable.Because(err)
+}

@@ -1,0 +1,59 @@
+package batch
+
+import (
+	"context"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// rowsPerCell is about how many rows a range returns for the cost of finding one.
+const rowsPerCell = 8
+
+type read struct {
+	queries  []store.Query
+	answers  []store.Answer
+	position store.Position
+}
+
+// Read answers the queries as of one instant, which is later than the call.
+func (m *Merger) Read(target Target, queries ...store.Query) ([]store.Answer, store.Position, error) {
+	cells := 0
+	for i := range queries {
+		cells += 1 + queries[i].Limit/rowsPerCell
+	}
+	r := &read{queries: queries}
+	err := m.reads.do(target, r, cells)
+	return r.answers, r.position, err
+}
+
+func (m *Merger) readAll(target Target, reads []*read) error {
+	count := 0
+	for _, r := range reads {
+		count += len(r.queries)
+	}
+	queries := make([]store.Query, 0, count)
+	for _, r := range reads {
+		queries = append(queries, r.queries...)
+	}
+	answers, position, err := m.fetch(target, queries)
+	if err != nil {
+		return err
+	}
+	for _, r := range reads {
+		r.answers, answers = answers[:len(r.queries)], answers[len(r.queries):]
+		r.position = position
+	}
+	return nil
+}
+
+func (m *Merger) fetch(target Target, queries []store.Query) (answers []store.Answer, position store.Position, err error) {
+	err = Call(func(ctx context.Context) error {
+		var head store.Head
+		if answers, head, err = m.store.Read(ctx, target.Shard, queries); err != nil {
+			return err
+		}
+		position = head.Position
+		return target.check(head)
+	})
+	return answers, position, err
+}

@@ -1,0 +1,174 @@
+package batch
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Tx is an op's view of its shard: the store's cells, under what the earlier
+// ops of the batch have put.
+type Tx struct {
+	cells map[cellName]*cell
+	asked map[store.Query]*store.Answer
+	seen  store.Position // of the first load: if it is still current, so is every cell
+
+	// What this pass over the ops has found.
+	wanted  []store.Query
+	changes []store.Change
+	answers [][]*store.Answer // for each change, where its Then go
+	note    Note
+
+	// The op that is running.
+	turn    int
+	touched []*cell
+	change  store.Change
+	into    []*store.Answer
+}
+
+type cellName struct{ table, id string }
+
+type cell struct {
+	table  store.Table
+	id     string
+	stored string // in the store, as far as is known
+	before string // when the running op began
+	value  string
+	turn   int // of the last op that touched it
+}
+
+func newTx() *Tx {
+	return &Tx{cells: map[cellName]*cell{}, asked: map[store.Query]*store.Answer{}}
+}
+
+// Get returns the value of a cell, empty if there is none.
+func (tx *Tx) Get(table store.Table, id string) string { return tx.touch(table, id).value }
+
+// Put sets the value of a cell; an empty one deletes it. It reports whether
+// that is a change.
+func (tx *Tx) Put(table store.Table, id, value string) bool {
+	c := tx.touch(table, id)
+	differs := c.value != value
+	c.value = value
+	return differs
+}
+
+// Drop empties a table, after the op's puts.
+func (tx *Tx) Drop(table string) { tx.change.Drop = append(tx.change.Drop, table) }
+
+// Ask answers a query as of just before the batch. Unlike what Get returns, the
+// answer may no longer hold when the op takes effect.
+func (tx *Tx) Ask(query store.Query) store.Answer {
+	answer := tx.asked[query]
+	if answer == nil {
+		answer = new(store.Answer)
+		tx.asked[query] = answer
+		tx.wanted = append(tx.wanted, query)
+	}
+	return *answer
+}
+
+// Then has a query answered straight after the op takes effect.
+func (tx *Tx) Then(query store.Query, into *store.Answer) {
+	tx.change.Then = append(tx.change.Then, query)
+	tx.into = append(tx.into, into)
+}
+
+// Mark says in the batch's note that a player looks different, wherever shown.
+func (tx *Tx) Mark(player string) { tx.note.Marked = append(tx.note.Marked, player) }
+
+func (tx *Tx) touch(table store.Table, id string) *cell {
+	c := tx.cells[cellName{table.Name, id}]
+	if c == nil {
+		c = &cell{table: table, id: id}
+		tx.cells[cellName{table.Name, id}] = c
+		tx.wanted = append(tx.wanted, store.Query{Op: store.Get, Table: table, ID: id})
+	}
+	if c.turn != tx.turn {
+		c.turn, c.before = tx.turn, c.value
+		tx.touched = append(tx.touched, c)
+	}
+	return c
+}
+
+// pass runs every op from the stored values, and returns the queries whose
+// answers were missing. If there are none, tx.changes has a change for each op.
+func (tx *Tx) pass(ops []*Op) []store.Query {
+	for _, c := range tx.cells {
+		c.value = c.stored
+	}
+	tx.wanted, tx.note = nil, Note{}
+	tx.changes, tx.answers = make([]store.Change, 0, len(ops)), tx.answers[:0]
+	for _, op := range ops {
+		tx.turn++
+		tx.touched, tx.change, tx.into = tx.touched[:0], store.Change{}, nil
+		if op.Err = op.Run(tx); op.Err != nil {
+			tx.undo()
+		}
+		if len(tx.wanted) == 0 {
+			tx.record()
+		}
+	}
+	// A store can get a table's cells together if they are asked for together.
+	slices.SortStableFunc(tx.wanted, func(a, b store.Query) int { return strings.Compare(a.Table.Name, b.Table.Name) })
+	return tx.wanted
+}
+
+func (tx *Tx) undo() {
+	tx.change, tx.into = store.Change{}, nil
+	for _, c := range tx.touched {
+		c.value = c.before
+	}
+}
+
+// record turns what the running op touched into its change.
+func (tx *Tx) record() {
+	cells := make([]store.Cell, 2*len(tx.touched))
+	tx.change.Expect, tx.change.Put = cells[:0:len(tx.touched)], cells[len(tx.touched):][:0]
+	for _, c := range tx.touched {
+		tx.change.Expect = append(tx.change.Expect, store.Cell{Table: c.table, ID: c.id, Value: c.before})
+		if c.value == c.before {
+			continue
+		}
+		tx.change.Put = append(tx.change.Put, store.Cell{Table: c.table, ID: c.id, Value: c.value})
+		if c.table.Kind != store.Records {
+			tx.note.moved(c.table.Name, c.before, c.value)
+		}
+	}
+	tx.changes = append(tx.changes, tx.change)
+	tx.answers = append(tx.answers, tx.into)
+}
+
+// load takes the answers to the queries that the last pass returned.
+func (tx *Tx) load(answers []store.Answer, position store.Position) {
+	if tx.seen == (store.Position{}) {
+		tx.seen = position
+	}
+	for i := range tx.wanted {
+		query := &tx.wanted[i]
+		if query.Op == store.Get {
+			tx.cells[cellName{query.Table.Name, query.ID}].stored = answers[i].Value
+		} else {
+			*tx.asked[*query] = answers[i]
+		}
+	}
+}
+
+// settle marks the ops whose changes were applied as done, and returns the rest,
+// with their cells brought up to date for another pass.
+func (tx *Tx) settle(ops []*Op, results []store.Result) (refused []*Op) {
+	for i, result := range results {
+		if ops[i].Done = !result.Refused; ops[i].Done {
+			for j, answer := range result.Answers {
+				*tx.answers[i][j] = answer
+			}
+			continue
+		}
+		refused = append(refused, ops[i])
+		for j, expected := range tx.changes[i].Expect {
+			tx.cells[cellName{expected.Table.Name, expected.ID}].stored = result.Now[j]
+		}
+	}
+	return refused
+}

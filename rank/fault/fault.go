@@ -1,0 +1,76 @@
+// Package fault is the catalogue of errors that a client can be given. The
+// message of a fault is safe to show, and names the cause and the cure.
+package fault
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A Code is what programs tell faults apart by.
+type Code string
+
+// Every code there is. The manual lists them with their HTTP statuses.
+const (
+	InvalidJSON      Code = "invalid_json"
+	Invalid          Code = "invalid_request"
+	Unauthorized     Code = "unauthorized"
+	TokenExpired     Code = "token_expired"
+	Forbidden        Code = "forbidden"
+	NoRoute          Code = "not_found"
+	NoBoard          Code = "board_not_found"
+	NoWindow         Code = "window_not_found"
+	NoPlayer         Code = "player_not_found"
+	MethodNotAllowed Code = "method_not_allowed"
+	IDConflict       Code = "id_conflict"
+	HasScores        Code = "board_has_scores"
+	TooLarge         Code = "body_too_large"
+	UpgradeRequired  Code = "upgrade_required"
+	Internal         Code = "internal"
+	Unavailable      Code = "store_unavailable"
+	Overloaded       Code = "overloaded"
+	TooManyViewers   Code = "too_many_viewers"
+	TooManyViews     Code = "too_many_views"
+	Stopping         Code = "stopping"
+)
+
+// An Error is a fault.
+type Error struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+	cause   error
+}
+
+// New makes a fault. Put a client's own text in it with %.64q, so that it stays
+// short and stays text.
+func (c Code) New(format string, args ...any) *Error {
+	return &Error{Code: c, Message: fmt.Sprintf(format, args...)}
+}
+
+// Because adds a cause, which is for the log and not for the client.
+func (e *Error) Because(cause error) *Error {
+	return &Error{Code: e.Code, Message: e.Message, cause: cause}
+}
+
+func (e *Error) Error() string {
+	if e.cause == nil {
+		return e.Message
+	}
+	return e.Message + ": " + e.cause.Error()
+}
+
+func (e *Error) Unwrap() error { return e.cause }
+
+// Of returns the fault in err, which must not be nil. Any other error is Internal.
+func Of(err error) *Error {
+	if fault, ok := errors.AsType[*Error](err); ok {
+		return fault
+	}
+	return Internal.New("the server failed; its log has the cause").Because(err)
+}
+
+// Is reports whether err is a fault with one of the codes.
+func Is(err error, codes ...Code) bool {
+	return err != nil && slices.Contains(codes, Of(err).Code)
+}

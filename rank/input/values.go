@@ -1,0 +1,91 @@
+package input
+
+import (
+	"errors"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// errUnexpected makes Decode say what the type's Expected method returns.
+var errUnexpected = errors.New("unexpected value")
+
+// An ID is a string that is not empty. A whole number counts as its digits.
+type ID string
+
+// Expected describes the type to a client.
+func (ID) Expected() string { return "a string that is not empty, or a whole number" }
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (id *ID) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	token, err := dec.ReadToken()
+	if err != nil {
+		return err
+	}
+	text := token.String()
+	if isWhole := token.Kind() == '0' && !strings.ContainsAny(text, ".eE"); !isWhole && (token.Kind() != '"' || text == "") {
+		return errUnexpected
+	}
+	*id = ID(text)
+	return nil
+}
+
+// A Number is a JSON number, digit for digit. It is empty if none was given.
+type Number string
+
+// Expected describes the type to a client.
+func (Number) Expected() string { return "a number" }
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (n *Number) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	value, err := dec.ReadValue()
+	if err != nil {
+		return err
+	}
+	if value.Kind() != '0' {
+		return errUnexpected
+	}
+	*n = Number(value)
+	return nil
+}
+
+// MarshalJSONTo implements json.MarshalerTo.
+func (n Number) MarshalJSONTo(enc *jsontext.Encoder) error {
+	return enc.WriteValue(append(enc.AvailableBuffer(), n...))
+}
+
+// A Time is an instant, written as in RFC 3339.
+type Time struct{ time.Time }
+
+// Expected describes the type to a client.
+func (Time) Expected() string { return `a time with its zone, such as "2026-03-08T10:00:00Z"` }
+
+// A Duration is a length of time above zero. It keeps the spelling it was given.
+type Duration struct {
+	time.Duration
+	text string
+}
+
+// Expected describes the type to a client.
+func (Duration) Expected() string {
+	return `a length of time above zero, such as "90s", "15m", "24h" or "30d"`
+}
+
+// UnmarshalText reads Go's spelling of a duration, or a number of 24-hour days.
+func (d *Duration) UnmarshalText(text []byte) error {
+	spelling, times := string(text), time.Duration(1)
+	if days, ok := strings.CutSuffix(spelling, "d"); ok {
+		spelling, times = days+"h", 24
+	}
+	length, err := time.ParseDuration(spelling)
+	if err != nil || length <= 0 || length > math.MaxInt64/times {
+		return errUnexpected
+	}
+	*d = Duration{length * times, string(text)}
+	return nil
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.text), nil }

@@ -1,0 +1,105 @@
+// Package points turns the numbers that clients write into whole numbers of a
+// board's smallest unit, and back. No binary fraction is involved, so 0.1 + 0.2
+// is 0.3.
+package points
+
+import (
+	"strconv"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+const (
+	// Max is the largest number of units, either side of zero.
+	Max = store.MaxPlain
+
+	// MaxDecimals is the finest Scale.
+	MaxDecimals = 6
+
+	// A double holds this many decimal digits; those after them are noise.
+	trueDigits = 15
+
+	// Any double can be written within these, and they keep the arithmetic quick.
+	maxLength   = 400
+	maxExponent = 400
+)
+
+var maxUnits = decimal.NewFromInt(Max)
+
+// A Scale is a number of decimals: a unit is one of the last.
+type Scale int
+
+// Parse returns a number in units. One with more decimals than the scale is
+// rounded, half away from zero, if round is set, and is otherwise refused.
+func (s Scale) Parse(field string, n input.Number, round bool) (int64, error) {
+	if units, err := strconv.ParseInt(string(n), 10, 64); err == nil && s == 0 && Fits(units) {
+		return units, nil
+	}
+	units, err := s.exact(field, n)
+	if err != nil {
+		return 0, err
+	}
+	if !round && !units.IsInteger() {
+		if s == 0 {
+			return 0, fault.Invalid.New("%s must be a whole number here, not %.64s (see the board's decimals and round)", field, n)
+		}
+		return 0, fault.Invalid.New("%s %.64s has more than the board's %d decimals; round it, or set round on the board", field, n, s)
+	}
+	if units = units.Round(0); units.Abs().GreaterThan(maxUnits) {
+		return 0, s.OutOfRange(field)
+	}
+	return units.IntPart(), nil
+}
+
+// Bound returns the least number of units that is n or more, or with atMost the
+// greatest that is n or less. Past the range, it returns one more than Max.
+func (s Scale) Bound(field string, n input.Number, atMost bool) (int64, error) {
+	units, err := s.exact(field, n)
+	switch {
+	case err != nil:
+		return 0, err
+	case units.Abs().GreaterThan(maxUnits):
+		return int64(units.Sign()) * (Max + 1), nil
+	case atMost:
+		return units.Floor().IntPart(), nil
+	default:
+		return units.Ceil().IntPart(), nil
+	}
+}
+
+// exact returns n in units, whole or not, without its binary noise.
+func (s Scale) exact(field string, n input.Number) (decimal.Decimal, error) {
+	if len(n) > maxLength {
+		return decimal.Zero, fault.Invalid.New("%s has more than %d digits", field, maxLength)
+	}
+	number, err := decimal.NewFromString(string(n))
+	if err != nil || number.Exponent() > maxExponent || number.Exponent() < -maxExponent {
+		return decimal.Zero, fault.Invalid.New("%s must be a number of ordinary size, not %.64q", field, n)
+	}
+	units := number.Shift(int32(s))
+	// Only digits past the unit can be noise: a long whole number is meant.
+	if places := trueDigits - int32(units.NumDigits()) - units.Exponent(); places > 0 {
+		units = units.Round(places)
+	}
+	return units, nil
+}
+
+// Format writes units as a number, with no trailing zeros.
+func (s Scale) Format(units int64) input.Number {
+	if s == 0 {
+		return input.Number(strconv.FormatInt(units, 10))
+	}
+	return input.Number(decimal.New(units, -int32(s)).String())
+}
+
+// Fits reports whether a number of units is within Max.
+func Fits(units int64) bool { return -Max <= units && units <= Max }
+
+// OutOfRange is the fault for a number that does not fit.
+func (s Scale) OutOfRange(what string) error {
+	return fault.Invalid.New("%s must be within ±%s, the most that stays exact", what, s.Format(Max))
+}
