@@ -89,12 +89,13 @@ func (st *state) list(q *store.Query) (rows []store.Row) {
 		walk, start = st.tables.Descend, min(end, cmp.Or(q.ID, end))
 	}
 	walk(start, func(name string, _ *table) bool {
-		if len(rows) >= q.Limit || !strings.HasPrefix(name, prefix) && name != q.ID {
+		if q.ID != "" && name == q.ID {
+			return true
+		}
+		if len(rows) >= q.Limit || !strings.HasPrefix(name, prefix) {
 			return false
 		}
-		if q.ID == "" || name != q.ID {
-			rows = append(rows, store.Row{ID: name})
-		}
+		rows = append(rows, store.Row{ID: name})
 		return true
 	})
 	return rows

@@ -1,0 +1,45 @@
+package storetest
+
+import "github.com/rankcast/rankcast/rank/store"
+
+// canonical copies a receipt without what the contract leaves open: whether an
+// empty slice or map is nil, and the note of a batch that was not published.
+func canonical(receipt store.Receipt) store.Receipt {
+	out := store.Receipt{Notice: canonicalNotice(receipt.Notice)}
+	if !moved(receipt) {
+		out.Notice.Note = nil
+	}
+	for _, result := range receipt.Results {
+		result.Now = nilIfEmpty(result.Now)
+		result.Answers = canonicalAnswers(result.Answers)
+		out.Results = append(out.Results, result)
+	}
+	return out
+}
+
+func canonicalNotice(notice store.Notice) store.Notice {
+	notice.Note = nilIfEmpty(notice.Note)
+	if len(notice.Sizes) == 0 {
+		notice.Sizes = nil
+	}
+	return notice
+}
+
+func canonicalAnswers(answers []store.Answer) (out []store.Answer) {
+	for _, answer := range answers {
+		answer.Rows = nilIfEmpty(answer.Rows)
+		out = append(out, answer)
+	}
+	return out
+}
+
+func nilIfEmpty[T any](s []T) []T {
+	if len(s) == 0 {
+		return nil
+	}
+	return s
+}
+
+func moved(receipt store.Receipt) bool {
+	return receipt.Notice.Previous != receipt.Notice.Head.Position
+}
