@@ -1,0 +1,50 @@
+package window
+
+import (
+	"strings"
+
+	"github.com/netresearch/go-cron"
+
+	"github.com/rankcast/rankcast/rank/fault"
+)
+
+// The rarest line, a 29 February that is a given weekday, can wait this many years.
+const longestWait = 40
+
+// The two day fields combine as in crontab: either may match, unless one starts with *.
+var cronParser = cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom | cron.StepWildcard).
+	WithMaxSearchYears(longestWait + 1)
+
+// firings is the rule of a cron line. The schedule sees only readings, as times
+// in UTC, so that daylight saving is treated as it is for days.
+type firings struct {
+	clock    clock
+	schedule *cron.SpecSchedule
+}
+
+func parseCron(line string, clock clock) (rule, error) {
+	switch {
+	case strings.Contains(line, "TZ="):
+		return nil, fault.Invalid.New("every must not name a zone with TZ=; set the board's time zone instead")
+	case strings.Contains(line, "@"):
+		return nil, fault.Invalid.New(`every does not take %.64q; write hour, day, week, month, a length of time such as "90m", or five cron fields`, line)
+	}
+	parsed, err := cronParser.Parse(line)
+	if err != nil {
+		return nil, fault.Invalid.New(`every %.64q must be a cron line of minute, hour, day, month and weekday, such as "0 9 * * MON": %.100q`, line, err)
+	}
+	schedule := parsed.(*cron.SpecSchedule) // only @ lines give another type
+	if schedule.Next(utc(0)).IsZero() {
+		return nil, fault.Invalid.New("every %.64q never fires; choose a date that exists", line)
+	}
+	return firings{clock, schedule}, nil
+}
+
+func (f firings) at(unix int64) Period { return f.clock.between(unix, f.around) }
+
+func (f firings) around(reading int64) Period {
+	// Prev and Next both exclude the time that they are given.
+	return Period{f.schedule.Prev(utc(reading + 1)).Unix(), f.schedule.Next(utc(reading)).Unix()}
+}
+
+func (f firings) shift(p Period, n int64) Period { return walk(f, p, n) }
