@@ -50,7 +50,7 @@ func (d dates) shift(p Period, n int64) Period {
 	target := d.readings.shift(d.readings.at(d.clock.reading(p.Start)), n)
 	start := d.clock.reach(target.Start)
 	// A zone that crossed the date line on the way skipped a date: close in on it.
-	if moved := d.clock.offset(start) - d.clock.offset(p.Start); max(moved, -moved) > day/2 {
+	if moved := target.Start - start - d.clock.offset(p.Start); max(moved, -moved) > day/2 {
 		return d.shift(d.shift(p, n/2), n-n/2)
 	}
 	return d.at(start)
