@@ -34,8 +34,9 @@ func parseCron(line string, clock clock) (rule, error) {
 		return nil, fault.Invalid.New(`every %.64q must be a cron line of minute, hour, day, month and weekday, such as "0 9 * * MON": %.100q`, line, err)
 	}
 	schedule := parsed.(*cron.SpecSchedule) // only @ lines give another type
-	if schedule.Next(utc(0)).IsZero() {
-		return nil, fault.Invalid.New("every %.64q never fires; choose a date that exists", line)
+	// The parser lets an empty list through, and Next would try every minute for it.
+	if schedule.Minute == 0 || schedule.Hour == 0 || schedule.Next(utc(0)).IsZero() {
+		return nil, fault.Invalid.New("every %.64q never fires; choose a time and a date that exist", line)
 	}
 	return firings{clock, schedule}, nil
 }
