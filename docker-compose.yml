@@ -1,0 +1,62 @@
+# Two nodes on one Redis, behind nginx at http://localhost:8080.
+#
+#   docker compose up --build
+#   docker compose exec node1 rankcast keys
+name: rankcast
+
+x-open-files: &open-files
+  nofile: { soft: 131072, hard: 131072 } # a viewer holds one in a node and two in nginx
+
+x-node: &node
+  build: .
+  environment:
+    RANKCAST_REDIS: redis://redis:6379
+    RANKCAST_PUBLIC_URL: ${RANKCAST_PUBLIC_URL:-http://localhost:${RANKCAST_PORT:-8080}}
+    # These come from the shell or from .env. A secret left unset is generated once and kept in Redis.
+    RANKCAST_ADMIN_KEY:
+    RANKCAST_WRITE_KEY:
+    RANKCAST_TOKEN_SECRET:
+    RANKCAST_RETRY_WINDOW:
+    RANKCAST_MAX_VIEWERS:
+    RANKCAST_MAX_VIEWS:
+    RANKCAST_DEMO:
+  depends_on:
+    redis: { condition: service_healthy }
+  ulimits: *open-files
+  stop_grace_period: 30s
+  restart: unless-stopped
+
+services:
+  redis:
+    image: redis:7.4-alpine
+    # Every score is on disk before it is acknowledged.
+    command: [redis-server, --appendonly, "yes", --appendfsync, always, --save, ""]
+    volumes:
+      - redis:/data
+    healthcheck:
+      test: redis-cli ping | grep -q PONG
+      interval: 2s
+      start_period: 5m # a large append-only file is slow to load
+    restart: unless-stopped
+
+  node1: *node
+  node2: *node
+
+  nginx:
+    image: nginx:1.28-alpine
+    user: nginx
+    entrypoint: [nginx, -p, /tmp, -c, /etc/nginx/nginx.conf, -e, stderr]
+    volumes:
+      - ./docs/nginx.conf:/etc/nginx/nginx.conf:ro
+    ports:
+      - ${RANKCAST_PORT:-8080}:8080
+    # nginx looks the nodes up only as it starts, so it restarts when Compose replaces one.
+    depends_on:
+      node1: { condition: service_healthy, restart: true }
+      node2: { condition: service_healthy, restart: true }
+    ulimits: *open-files
+    stop_signal: SIGTERM # the image's SIGQUIT would wait for every viewer to leave
+    restart: unless-stopped
+
+volumes:
+  redis:
