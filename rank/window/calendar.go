@@ -76,7 +76,7 @@ func parseSpan(every string) (rule, error) {
 // At returns the period that holds a second.
 func (c *Calendar) At(unix int64) Period {
 	if fixed, ok := c.rule.(span); ok {
-		return fixed.at(unix) // quicker than remembering
+		return fixed.at(unix) // one division, which is not worth remembering
 	}
 	for i := range c.recent {
 		if p := c.recent[i].Load(); p != nil && p.Start <= unix && unix < p.End {

@@ -12,7 +12,7 @@ import (
 const longestWait = 40
 
 // The two day fields combine as in crontab: either may match, unless one starts with *.
-var cronParser = cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom | cron.StepWildcard).
+var cronParser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom | cron.StepWildcard).
 	WithMaxSearchYears(longestWait + 1)
 
 // firings is the rule of a cron line. The schedule sees only readings, as times
