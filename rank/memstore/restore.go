@@ -28,6 +28,9 @@ func (d *Draft) Put(cell store.Cell) {
 	t.set(cell.ID, cell.Value)
 }
 
+// Drop empties a table.
+func (d *Draft) Drop(name string) { delete(d.tables, name) }
+
 // Restore replaces a shard with a draft, which it leaves empty, and puts the
 // shard at the given head. It publishes no notice.
 func (s *Store) Restore(name store.Shard, head store.Head, draft *Draft) {

@@ -1,0 +1,16 @@
+// Package archive makes a store durable with a journal in SQL.
+//
+// Each batch that moves a shard yields an entry: the two positions and the cells
+// that resulted. The journal takes an entry only if it continues the shard's
+// chain, and no write is answered until the position that the answer rests on
+// is synced. Entries that queue during one sync share the next.
+//
+// In the background, entries are folded into pages, each a run of one table's
+// cells in the order of their IDs. An SQL row for every cell would cost more to
+// update than the whole request that changed it; a page is rewritten once for
+// all the changes that fall in it. Entries hold values, never differences, so
+// replaying them over pages that a crash left half folded gives the same shard.
+//
+// Only the files named sql*.go and the migrations hold SQL, and all but
+// sqlite.go keep to what SQLite and PostgreSQL have in common.
+package archive

@@ -1,0 +1,91 @@
+package archive
+
+import (
+	"slices"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// An entry is a step in the history of a shard, whichever store took it. One
+// with the zero head ends the shard.
+type entry struct {
+	shard    store.Shard
+	previous store.Position
+	head     store.Head
+	batch    store.BatchID
+	effect   effect
+}
+
+// entryOverhead is about what the journal spends on an entry besides its effect.
+const entryOverhead = 100
+
+// newEntry records a batch that moved its shard.
+func newEntry(batch store.Batch, receipt store.Receipt) entry {
+	return entry{
+		shard:    receipt.Notice.Shard,
+		previous: receipt.Notice.Previous,
+		head:     receipt.Notice.Head,
+		batch:    batch.ID,
+		effect:   newEffect(batch.Changes, receipt.Results),
+	}
+}
+
+func (e entry) destroys() bool { return e.head == store.Head{} }
+
+func (e entry) size() int { return entryOverhead + len(e.effect) }
+
+// An effect is the encoded drops and puts of a batch, in order. Each is a step
+// code and its texts. A table is described once, and then known by its number.
+type effect []byte
+
+const (
+	stepDrop  = iota // name
+	stepTable        // name, kind
+	stepPut          // ID, value; the table's number is added to the code
+)
+
+// newEffect encodes the changes that were not refused.
+func newEffect(changes []store.Change, results []store.Result) effect {
+	const usualChange = 48
+	b := make([]byte, 0, usualChange*len(changes))
+	var tables []store.Table
+	for i, change := range changes {
+		if results[i].Refused {
+			continue
+		}
+		for _, cell := range change.Put {
+			n := slices.Index(tables, cell.Table)
+			if n < 0 {
+				n, tables = len(tables), append(tables, cell.Table)
+				b = appendKind(appendText(appendNumber(b, stepTable), cell.Table.Name), cell.Table)
+			}
+			b = appendText(appendText(appendNumber(b, stepPut+n), cell.ID), cell.Value)
+		}
+		for _, name := range change.Drop {
+			b = appendText(appendNumber(b, stepDrop), name)
+		}
+	}
+	return b
+}
+
+// A sink is what pages and entries are played into.
+type sink interface {
+	Put(store.Cell)
+	Drop(table string)
+}
+
+func (e effect) play(into sink) error {
+	d := decoder{rest: string(e)}
+	var tables []store.Table
+	for d.more() {
+		switch step := d.number(stepPut + len(tables) - 1); step {
+		case stepDrop:
+			into.Drop(d.text())
+		case stepTable:
+			tables = append(tables, d.table(d.text()))
+		default:
+			into.Put(store.Cell{Table: tables[step-stepPut], ID: d.text(), Value: d.text()})
+		}
+	}
+	return d.err
+}

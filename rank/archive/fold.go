@@ -1,0 +1,159 @@
+package archive
+
+import (
+	"context"
+	"sort"
+)
+
+// statementCost is the number of bytes that take as long to write as finding a
+// page does, so that a step through many tiny tables is short too.
+const statementCost = 4 << 10
+
+// A fold moves a shard's oldest entries into its pages, in short transactions.
+// The entries go last, so it may stop after any of them.
+type fold struct {
+	db     *database
+	limits limits
+	shard  shardState
+
+	work, growth int    // bytes handled and added in this transaction
+	old, merged  []pair // buffers
+}
+
+// A span is a run of entries that one transaction reads, and one retires.
+type span struct {
+	last  uint64 // version
+	bytes int
+}
+
+func (f *fold) run(ctx context.Context) error {
+	if err := f.db.write(ctx, func(t txn) error { return t.claim(f.shard) }); err != nil {
+		return err
+	}
+	f.shard.turn++
+
+	changes, spans, err := f.gather(ctx)
+	if err != nil {
+		return err
+	}
+	if err := f.apply(ctx, changes.sorted()); err != nil {
+		return err
+	}
+	for _, s := range spans {
+		if err := f.step(ctx, func(t txn) error { return t.retire(f.shard, s) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// gather reads the entries to fold.
+func (f *fold) gather(ctx context.Context) (changes delta, spans []span, err error) {
+	changes = delta{}
+	for at, total := f.shard.folded, 0; at < f.shard.head.Position.Version && total < f.limits.maxFold; {
+		var effects []effect
+		var s span
+		err := f.step(ctx, func(t txn) error {
+			return t.entries(f.shard, at, func(e entry) error {
+				effects = append(effects, e.effect)
+				if s = (span{e.head.Position.Version, s.bytes + e.size()}); s.bytes >= f.limits.step {
+					return errEnough
+				}
+				return nil
+			})
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, e := range effects {
+			if err := e.play(changes); err != nil {
+				return nil, nil, err
+			}
+		}
+		spans, at, total = append(spans, s), s.last, total+s.bytes
+	}
+	return changes, spans, nil
+}
+
+// apply writes the changes to the pages.
+func (f *fold) apply(ctx context.Context, tables []*tableDelta) error {
+	for len(tables) > 0 {
+		err := f.step(ctx, func(t txn) (err error) {
+			for err == nil && len(tables) > 0 && f.work < f.limits.step {
+				switch table := tables[0]; {
+				case table.dropped:
+					_, table.dropped, err = f.took(t.takeLastPage(f.shard, table.table.Name))
+				case len(table.sorted) > 0:
+					err = f.rewrite(t, table)
+				default:
+					tables = tables[1:]
+				}
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// step runs do in a transaction, if it is still this fold's turn.
+func (f *fold) step(ctx context.Context, do func(txn) error) error {
+	f.work, f.growth = 0, 0
+	return f.db.write(ctx, func(t txn) error {
+		if err := t.hold(f.shard); err != nil {
+			return err
+		}
+		if err := do(t); err != nil || f.growth == 0 {
+			return err
+		}
+		return t.resize(f.shard, f.growth)
+	})
+}
+
+// rewrite replaces the page that a table's next change belongs in, and takes
+// from the table the changes that went into it.
+func (f *fold) rewrite(t txn, table *tableDelta) error {
+	name, changes := table.table.Name, table.sorted
+	p, inside, err := f.took(t.takePageFrom(f.shard, name, changes[0].id))
+	if inside {
+		changes = changes[:sort.Search(len(changes), func(i int) bool { return changes[i].id > p.lastID })]
+	} else if err == nil {
+		p, _, err = f.took(t.takeLastPage(f.shard, name))
+	}
+	if err != nil {
+		return err
+	}
+	if _, f.old, err = p.decode(f.old[:0]); err != nil {
+		return err
+	}
+	changes = changes[:fitting(changes, f.limits.step/2)]
+	table.sorted = table.sorted[len(changes):]
+	f.merged = merge(f.merged[:0], f.old, changes)
+
+	if size := sizeOf(f.merged); inside && size > 0 && size < f.limits.page/4 {
+		next, _, err := f.took(t.takePageFrom(f.shard, name, p.lastID))
+		if err != nil {
+			return err
+		}
+		if _, f.merged, err = next.decode(f.merged); err != nil {
+			return err
+		}
+	}
+	for _, p := range paginate(table.table, f.merged, f.limits.page) {
+		if err := t.addPage(f.shard, p); err != nil {
+			return err
+		}
+		f.work += len(p.cells)
+		f.growth += len(p.cells)
+	}
+	return nil
+}
+
+// took accounts for a page that was taken out, if one was.
+func (f *fold) took(p page, found bool, err error) (page, bool, error) {
+	f.work += statementCost + len(p.cells)/4
+	f.growth -= len(p.cells)
+	return p, found, err
+}
