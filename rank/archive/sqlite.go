@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
 )
 
 // sqliteForWriting syncs every commit, through the drive's cache on macOS too.
@@ -29,6 +29,9 @@ func openSQLite(ctx context.Context, path string) (*database, error) {
 	if err := file.Close(); err != nil {
 		return nil, err
 	}
+	// As durable as fsync, and quicker. A system that lacks it keeps fsync.
+	_, _ = sqlite.Fdatasync(true)
+
 	db, err := connectSQLite(path, sqliteForWriting)
 	if err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ type History struct {
 // NewHistory starts a history for a shard that does not exist yet.
 func NewHistory(shard store.Shard, seed uint64) *History {
 	return &History{
-		rand:   rand.New(rand.NewPCG(seed, 0)), //nolint:gosec // must be repeatable
+		rand:   rand.New(rand.NewPCG(seed, 0)),
 		shard:  shard,
 		last:   store.BatchID{Writer: "history"},
 		model:  newModel(),
