@@ -50,6 +50,10 @@ linters:
       # Tests start servers, read their own files and hold made-up keys.
       - path: _test\.go$
         linters: [gosec]
+      # The benchmark's paths and addresses are its user's own, not tainted input.
+      - path: ^cmd/bench/
+        linters: [gosec]
+        text: ^G70[34]
 
 formatters:
   enable:

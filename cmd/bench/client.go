@@ -1,0 +1,117 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http/httputil"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// patience is how long anything may keep the run waiting before it fails.
+const patience = time.Minute
+
+// A client is a raw connection that reads no more of a reply than it must, as
+// whatever the generator spends is taken from the servers.
+type client struct {
+	*wire
+	in      *bufio.Reader
+	body    []byte
+	release func() bool
+}
+
+// dial returns a client that is good for about lifetime, or until ctx ends.
+func dial(ctx context.Context, addr string, lifetime time.Duration) (*client, error) {
+	conn, err := (&net.Dialer{Timeout: patience, KeepAlive: -1}).DialContext(ctx, "tcp", addr)
+	if err != nil {
+		return nil, err
+	}
+	tcp := conn.(*net.TCPConn)
+	w, err := newWire(tcp)
+	// A reset leaves no port in TIME_WAIT, which rounds of 10,000 viewers would use up.
+	if err := errors.Join(err, tcp.SetLinger(0), tcp.SetDeadline(time.Now().Add(lifetime+patience))); err != nil {
+		tcp.Close()
+		return nil, err
+	}
+	return &client{wire: w, in: bufio.NewReader(w), release: context.AfterFunc(ctx, func() { tcp.Close() })}, nil
+}
+
+func (c *client) close() {
+	c.release()
+	c.conn.Close()
+}
+
+// encode builds a request. It carries the write key, as a backend's would.
+func encode(addr, method, path, body string) []byte {
+	request := fmt.Appendf(nil, "%s %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n", method, path, addr, writeKey)
+	if body != "" {
+		request = fmt.Appendf(request, "Content-Type: application/json\r\nContent-Length: %d\r\n", len(body))
+	}
+	return append(request, "\r\n"+body...)
+}
+
+// exchange returns the reply's body, good until the next call. It fails unless the status starts with want.
+func (c *client) exchange(request []byte, want string) ([]byte, error) {
+	c.request = request
+	line, err := c.in.ReadSlice('\n')
+	if err != nil {
+		return nil, err
+	}
+	var refusal string
+	if status := bytes.TrimPrefix(line, []byte("HTTP/1.1 ")); !bytes.HasPrefix(status, []byte(want)) {
+		refusal = string(status)
+	}
+	if err := c.readRest(); err != nil {
+		return nil, err
+	}
+	if refusal != "" {
+		return nil, fmt.Errorf("refused: %s%s", refusal, c.body)
+	}
+	return c.body, nil
+}
+
+// readRest knows headers only as net/http spells them.
+func (c *client) readRest() error {
+	length, chunked := 0, false
+	for {
+		line, err := c.in.ReadSlice('\n')
+		if err != nil {
+			return err
+		}
+		if len(line) <= len("\r\n") {
+			break
+		}
+		if value, ok := bytes.CutPrefix(line, []byte("Content-Length:")); ok {
+			if length, err = strconv.Atoi(string(bytes.TrimSpace(value))); err != nil {
+				return err
+			}
+		}
+		chunked = chunked || bytes.HasPrefix(line, []byte("Transfer-Encoding:"))
+	}
+	if chunked {
+		return c.readChunks()
+	}
+	return c.readBody(length)
+}
+
+func (c *client) readBody(length int) error {
+	c.body = slices.Grow(c.body[:0], length)[:length]
+	_, err := io.ReadFull(c.in, c.body)
+	return err
+}
+
+func (c *client) readChunks() error {
+	body := bytes.NewBuffer(c.body[:0])
+	if _, err := body.ReadFrom(httputil.NewChunkedReader(c.in)); err != nil {
+		return err
+	}
+	c.body = body.Bytes()
+	_, err := c.in.Discard(len("\r\n"))
+	return err
+}

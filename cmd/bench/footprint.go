@@ -1,0 +1,167 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rankcast/rankcast/cmd/server/servertest"
+)
+
+// redisMemory compares a board with one sorted set of the same players and scores.
+func redisMemory(ctx context.Context, l *lab) (*table, error) {
+	const target = 1.2
+	var b *board
+	ours, err := l.redisGrowth(ctx, func(url string, _ *redis.Client) error {
+		nodes, err := l.nodesWith(ctx, 1, "--redis", url)
+		if err != nil {
+			return err
+		}
+		if b, err = newBoard(ctx, nodes[0], "arcade", `{}`, l.Players); err != nil {
+			return err
+		}
+		return b.verify(ctx, nodes[0])
+	})
+	if err != nil {
+		return nil, err
+	}
+	bare, err := l.redisGrowth(ctx, func(_ string, client *redis.Client) (err error) {
+		for first := 0; first < l.Players && err == nil; first += pageSize {
+			rows := make([]redis.Z, min(pageSize, l.Players-first))
+			for i := range rows {
+				rows[i] = redis.Z{Member: playerID(first + i), Score: float64(b.scores[first+i].Load())}
+			}
+			err = client.ZAdd(ctx, "arcade", rows...).Err()
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	t := newTable(fmt.Sprintf("Redis memory: a plain board of %s players", count(l.Players)), "Board", "Bare sorted set", "Times bare", "Target")
+	t.add(megabytes(ours), megabytes(bare), fmt.Sprintf("%.2f", ours/bare), atMost(ours/bare, target, ""))
+	return t, nil
+}
+
+// redisGrowth is how many bytes a new Redis gains when it is filled.
+func (l *lab) redisGrowth(ctx context.Context, fill func(url string, client *redis.Client) error) (float64, error) {
+	server, err := l.redis()
+	if err != nil {
+		return 0, err
+	}
+	before, err := usedMemory(ctx, server.Client())
+	if err != nil {
+		return 0, err
+	}
+	if err := fill(server.URL(), server.Client()); err != nil {
+		return 0, err
+	}
+	after, err := usedMemory(ctx, server.Client())
+	return after - before, err
+}
+
+func usedMemory(ctx context.Context, client *redis.Client) (float64, error) {
+	info := client.InfoMap(ctx, "memory")
+	if info.Err() != nil {
+		return 0, info.Err()
+	}
+	return strconv.ParseFloat(info.Item("Memory", "used_memory"), 64)
+}
+
+// embeddedOpen times a start, up to the first answer about the board. The files are in the system's cache.
+func embeddedOpen(ctx context.Context, l *lab) (*table, error) {
+	const targetSeconds = 5
+	s, err := l.newSite(ctx, l.rig, embedded)
+	if err != nil {
+		return nil, err
+	}
+	t := newTable(fmt.Sprintf("Opening the embedded store: %s players", count(l.Players)), "After", "Time", "Resident memory", "Target")
+	// The kill comes first, while the journal still holds what a stop might tidy away.
+	for _, ending := range []struct {
+		name string
+		end  func() error
+	}{{"SIGKILL", func() error { s.node.Kill(); return nil }}, {"SIGTERM", s.node.Stop}} {
+		if err := ending.end(); err != nil {
+			return nil, err
+		}
+		start := time.Now()
+		if err := s.node.Restart(ctx); err != nil {
+			return nil, err
+		}
+		if err := ask(ctx, s.node, http.MethodGet, s.board.path+topTen.path, nil, &page{}); err != nil {
+			return nil, err
+		}
+		took := time.Since(start).Seconds()
+
+		memory, err := resident(ctx, s.node)
+		if err != nil {
+			return nil, err
+		}
+		if err := s.board.verify(ctx, s.node); err != nil {
+			return nil, err
+		}
+		t.add(ending.name, fmt.Sprintf("%.2f s", took), megabytes(memory), atMost(took, targetSeconds, " s"))
+	}
+	return t, nil
+}
+
+// embeddedFiles writes to the same players again and again. Files that level off
+// are about as large at the end as half-way; files that keep everything near twice.
+func embeddedFiles(ctx context.Context, l *lab) (*table, error) {
+	const target = 1.2
+	s, err := l.newSite(ctx, l.rig, embedded)
+	if err != nil {
+		return nil, err
+	}
+	t := newTable(fmt.Sprintf("Files of the embedded store: %s players, each written again and again", count(l.Players)),
+		"Rewrites", "Size", "Times the size half-way", "Target")
+	sizes := make([]float64, l.Rewrites+1)
+	for pass := range sizes {
+		if pass > 0 {
+			if err := s.board.addToAll(ctx, s.node, func(int) int64 { return 1 }); err != nil {
+				return nil, err
+			}
+		}
+		if sizes[pass], err = folderSize(s.node.Config.Dir); err != nil {
+			return nil, err
+		}
+		if pass < l.Rewrites {
+			t.add(count(pass), megabytes(sizes[pass]), "", "")
+		}
+	}
+	growth := sizes[l.Rewrites] / sizes[l.Rewrites/2]
+	t.add(count(l.Rewrites), megabytes(sizes[l.Rewrites]), fmt.Sprintf("%.2f", growth), atMost(growth, target, ""))
+	return t, s.board.verify(ctx, s.node)
+}
+
+func folderSize(dir string) (size float64, err error) {
+	err = fs.WalkDir(os.DirFS(dir), ".", func(_ string, file fs.DirEntry, err error) error {
+		if err != nil || file.IsDir() {
+			return err
+		}
+		info, err := file.Info()
+		if err == nil {
+			size += float64(info.Size())
+		}
+		return err
+	})
+	return size, err
+}
+
+// resident is the bytes of memory that a node holds, garbage included and the kernel's socket buffers not.
+func resident(ctx context.Context, node *servertest.Node) (float64, error) {
+	out, err := exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(node.PID())).Output() //nolint:gosec // a number
+	if err != nil {
+		return 0, fmt.Errorf("reading a node's memory with ps: %w", err)
+	}
+	kibibytes, err := strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
+	return kibibytes * 1024, err
+}

@@ -1,0 +1,121 @@
+// Bench is the load generator behind every published figure. It starts its own
+// servers on loopback, measures each piece of work in turns with its floor, and
+// prints Markdown. A refused request or a wrong board fails the run; a missed
+// target is only reported.
+//
+// To add a kind of request, add a line to workloads; a store, to stores; and
+// anything else, to scenarios.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+// A scenario measures one thing, on the board and the servers that it asks of the lab.
+type scenario struct {
+	name string
+	run  func(context.Context, *lab) (*table, error)
+}
+
+var scenarios = append(workloadScenarios(),
+	scenario{"busy", topUnderWrites},
+	scenario{"latency", oneClient},
+	scenario{"contend", fourNodes},
+	scenario{"fanout", fanOut},
+	scenario{"memory", redisMemory},
+	scenario{"open", embeddedOpen},
+	scenario{"files", embeddedFiles},
+)
+
+type options struct {
+	Scenarios []string `arg:"" optional:"" enum:"${scenarios}" help:"Any of ${enum}. Default: all."`
+
+	Server      string        `type:"existingfile" default:"./rankcast" help:"The built server."`
+	Stores      []string      `enum:"${stores}" default:"${stores}" help:"The stores to send requests to."`
+	Players     int           `default:"1000000" help:"Players on the board."`
+	Connections int           `default:"64" help:"Connections that send requests."`
+	Duration    time.Duration `default:"5s" help:"The length of one measurement."`
+	Rounds      int           `default:"3" help:"Measurements of each kind; the median is printed."`
+	Viewers     int           `default:"10000" help:"Viewers in fanout."`
+	WriteRates  []int         `default:"2,100" help:"Writes a second in fanout."`
+	Rewrites    int           `default:"6" help:"Times that every player is written again in files."`
+}
+
+// Validate is called by kong.
+func (o *options) Validate() error {
+	switch {
+	case o.Players < 20 || o.Players > maxPlayers:
+		return fmt.Errorf("--players must be from 20 to %d", maxPlayers)
+	case o.Rewrites < 2:
+		return errors.New("--rewrites must be 2 or more")
+	case o.Duration <= 0 || slices.Min(append([]int{o.Connections, o.Rounds, o.Viewers}, o.WriteRates...)) < 1:
+		return errors.New("--duration, --connections, --rounds, --viewers and --write-rates must be above zero")
+	}
+	return nil
+}
+
+func main() {
+	serveFloorIfAsked()
+
+	// Like wrk with one thread, the generator leaves the other cores to the servers.
+	runtime.GOMAXPROCS(1)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, report, progress io.Writer) (err error) {
+	o, err := parse(args)
+	if err != nil {
+		return err
+	}
+	l, err := newLab(o, progress)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, l.close()) }()
+
+	fmt.Fprintf(report, "%s on %s/%s, with %d cores shared by every process. Medians of %d rounds of %s.\n",
+		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), o.Rounds, o.Duration)
+	for _, s := range scenarios {
+		if len(o.Scenarios) > 0 && !slices.Contains(o.Scenarios, s.name) {
+			continue
+		}
+		l.say("Running %s", s.name)
+		t, err := s.run(ctx, l)
+		if err = errors.Join(err, l.sweep()); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+		t.print(report, s.name)
+	}
+	return nil
+}
+
+func parse(args []string) (options, error) {
+	var o options
+	_, err := kong.Must(&o, kong.Name("bench"),
+		kong.Description("Measures Rankcast beside a bare server, and prints Markdown."),
+		kong.Vars{
+			"scenarios": strings.Join(each(scenarios, func(s scenario) string { return s.name }), ","),
+			"stores":    strings.Join(each(stores, func(s store) string { return s.name }), ","),
+		},
+	).Parse(args)
+	return o, err
+}
