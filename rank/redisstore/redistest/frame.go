@@ -47,9 +47,12 @@ func (f *frame) startsWith(word string) bool {
 
 func (f *frame) isError() bool { return f.raw[0] == '-' }
 
-// isCommit knows the commit script by its first key, which holds a receipt.
+// isCommit knows the commit script by the number of arguments after its keys.
 func (f *frame) isCommit() bool {
-	const firstKey = 3
-	return (f.startsWith("evalsha") || f.startsWith("eval")) &&
-		len(f.words) > firstKey && strings.Contains(f.words[firstKey], "}:receipt:")
+	const keyCount, commitArgs = 2, 5
+	if !f.startsWith("evalsha") && !f.startsWith("eval") || len(f.words) <= keyCount {
+		return false
+	}
+	keys, _ := strconv.Atoi(f.words[keyCount])
+	return len(f.words[keyCount+1:]) == keys+commitArgs
 }

@@ -38,12 +38,13 @@ func TestACommitRunsThoughItsReplyIsLost(t *testing.T) {
 	server := redistest.Start(t)
 	proxy := server.Proxy(t)
 	client := connect(t, proxy.URL())
-	count, keys := redis.NewScript("return redis.call('INCR', KEYS[1])"), []string{"{s}:receipt:w"}
+	count, keys := redis.NewScript("return redis.call('INCR', KEYS[1])"), []string{"count"}
+	likeACommit := make([]any, 5)
 
 	lost := proxy.LoseNextCommitReply()
-	require.Error(t, count.Run(t.Context(), client, keys).Err())
+	require.Error(t, count.Run(t.Context(), client, keys, likeACommit...).Err())
 	<-lost
-	require.EqualValues(t, 2, count.Run(t.Context(), client, keys).Val())
+	require.EqualValues(t, 2, count.Run(t.Context(), client, keys, likeACommit...).Val())
 }
 
 func TestSubscribersAreMutedThenCutThenRestored(t *testing.T) {

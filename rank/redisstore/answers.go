@@ -1,0 +1,84 @@
+package redisstore
+
+import "github.com/rankcast/rankcast/rank/store"
+
+// answers reads what query.lua found for questions that request.ask has sorted.
+func (r *reader) answers(questions []question) {
+	for step := range steps(questions) {
+		switch q := step[0]; q.op {
+		case opGet:
+			r.values(step)
+		case opSize:
+			size := r.int()
+			for _, q := range step {
+				q.answer.Count = size
+			}
+		case opPlaceIDs:
+			r.values(step)
+			r.places(step)
+		case opPlaceKey:
+			r.places(step)
+		case opRange, opAround:
+			r.page(q)
+		case opList:
+			q.answer.Rows = make([]store.Row, r.array())
+			for i := range q.answer.Rows {
+				q.answer.Rows[i].ID = r.string()
+			}
+		}
+	}
+}
+
+func (r *reader) values(step []question) {
+	r.arrayOf(len(step))
+	for _, q := range step {
+		q.answer.Value = r.value(q.query.Table.Kind)
+	}
+}
+
+func (r *reader) places(step []question) {
+	for _, q := range step {
+		if q.answer.Value == "" {
+			continue
+		}
+		q.answer.Count = r.int()
+		q.answer.Ahead = q.answer.Count
+		if q.query.Table.Ties == store.Dense {
+			q.answer.Ahead = r.int()
+		}
+	}
+}
+
+func (r *reader) page(q question) {
+	rows := r.rows(q.query.Table)
+	if len(rows) == 0 {
+		return
+	}
+	*q.answer = store.Answer{Rows: rows, Count: r.int(), Ahead: r.int()}
+	if q.query.With != "" {
+		r.arrayOf(len(rows))
+		for i := range rows {
+			rows[i].Record = r.value(store.Records)
+		}
+	}
+}
+
+func (r *reader) rows(table store.Table) []store.Row {
+	if table.Kind == store.Plain {
+		rows := make([]store.Row, r.array()/2)
+		for i := range rows {
+			rows[i] = store.Row{ID: r.string(), Key: r.value(store.Plain)}
+		}
+		return rows
+	}
+	rows := make([]store.Row, r.array())
+	for i := range rows {
+		member := r.string()
+		if len(member) < int(table.KeyLen) {
+			r.fail(errShape)
+			return nil
+		}
+		rows[i] = store.Row{Key: member[:table.KeyLen], ID: member[table.KeyLen:]}
+	}
+	return rows
+}

@@ -1,0 +1,61 @@
+package redisstore
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	// While a slot moves, calls for it are tried every movePause, for at most moveTimeout.
+	movePause   = 20 * time.Millisecond
+	moveTimeout = 10 * time.Second
+)
+
+// masterOf returns the client for the one server that is thought to hold a key.
+func (s *Store) masterOf(ctx context.Context, key string) (*redis.Client, error) {
+	if s.cluster != nil {
+		return s.cluster.MasterForKey(ctx, key)
+	}
+	return s.client.(*redis.Client), nil
+}
+
+// outlastMove repeats a call while its slot is between two nodes of a cluster.
+// Neither runs a script then unless it has every key, even one that never
+// existed, so this can last until the move is over.
+func (s *Store) outlastMove(ctx context.Context, call func() error) error {
+	for began := time.Now(); ; {
+		err := call()
+		if err == nil || s.cluster == nil || errors.Is(err, redis.Nil) || hasPrefix(err, "STALE") {
+			return err
+		}
+		s.relocate(ctx)
+		if !hasPrefix(err, "TRYAGAIN", "ASK", "MOVED") || time.Since(began) > moveTimeout || !sleep(ctx, movePause) {
+			return err
+		}
+	}
+}
+
+// relocate has a cluster's map fetched again, in the background.
+func (s *Store) relocate(ctx context.Context) {
+	if s.cluster != nil {
+		s.cluster.ReloadState(ctx)
+	}
+}
+
+func hasPrefix(err error, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return redis.HasErrorPrefix(err, prefix) })
+}
+
+// sleep reports whether it lasted its time before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

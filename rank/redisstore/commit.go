@@ -1,0 +1,176 @@
+package redisstore
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// resendWindow is the least time for which a writer's last batch is remembered.
+const resendWindow = 5 * time.Minute
+
+// Commit implements [store.Store].
+func (s *Store) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
+	c := newCommit(shard, batch)
+	if c.err != nil {
+		return store.Receipt{}, c.err
+	}
+	args := []any{c.encode(), c.expected.finish(), s.commitHeader(shard, batch), batch.Note}
+
+	reply, err := s.write(ctx, commitScript, c.keys, args...)
+	for redis.HasErrorPrefix(err, "UNSWEPT") {
+		if err = s.sweep(ctx, c.shard); err == nil {
+			reply, err = s.write(ctx, commitScript, c.keys, args...)
+		}
+	}
+	if redis.HasErrorPrefix(err, "STALE") {
+		return store.Receipt{}, store.ErrStale
+	}
+	if err != nil {
+		return store.Receipt{}, fmt.Errorf("committing to Redis: %w", err)
+	}
+	return c.receipt(reply)
+}
+
+// commitHeader returns ARGV[3].
+func (s *Store) commitHeader(shard store.Shard, batch store.Batch) []byte {
+	b := msgp.AppendString(make([]byte, 0, 192), s.channel)
+	b = msgp.AppendString(b, string(shard))
+	b = msgp.AppendString(b, batch.ID.Writer)
+	b = msgp.AppendUint64(b, batch.ID.Seq)
+	b = msgp.AppendString(b, batch.ID.String())
+	b = msgp.AppendUint64(b, batch.Rev)
+	b = msgp.AppendBool(b, batch.Create)
+	b = msgp.AppendUint64(b, batch.Seen.Version)
+	b = msgp.AppendString(b, batch.Seen.Hash)
+	return msgp.AppendInt(b, int(s.resendWindow.Seconds()))
+}
+
+// A commit is a batch as commit.lua takes it.
+type commit struct {
+	*request
+	batch     store.Batch
+	expected  array
+	results   []store.Result
+	questions []question // of every change, in turn
+}
+
+func newCommit(shard store.Shard, batch store.Batch) *commit {
+	var cells, queries int
+	for i := range batch.Changes {
+		cells += len(batch.Changes[i].Put)
+		queries += len(batch.Changes[i].Then)
+	}
+	c := &commit{
+		request:   newRequest(shard, 4*(cells+queries)),
+		batch:     batch,
+		expected:  newArray(4 * cells),
+		results:   make([]store.Result, len(batch.Changes)),
+		questions: make([]question, 0, queries),
+	}
+	if batch.Rev == 0 || max(batch.Rev, batch.ID.Seq) > store.MaxPlain {
+		c.refuse("batch %s at rev %d is out of range", batch.ID, batch.Rev)
+	}
+	answers := make([]store.Answer, queries)
+	for i := range batch.Changes {
+		n := len(batch.Changes[i].Then)
+		c.results[i].Answers, answers = answers[:n:n], answers[n:]
+		c.add(&batch.Changes[i], c.results[i].Answers)
+	}
+	return c
+}
+
+func (c *commit) add(change *store.Change, answers []store.Answer) {
+	c.expected.int(len(change.Expect))
+	for _, cell := range change.Expect {
+		c.cell(&c.expected, cell)
+	}
+
+	link := c.steps.link()
+	for _, cell := range change.Put {
+		c.steps.int(opPut)
+		c.cell(&c.steps, cell)
+	}
+	for _, name := range change.Drop {
+		c.steps.int(opDrop)
+		c.steps.int(c.declare(anyKind(name)))
+	}
+	first := len(c.questions)
+	for i := range change.Then {
+		q := c.question(&change.Then[i], &answers[i])
+		if q.op == opPlaceIDs {
+			q.placeAt(c.checked(q.query.Table, keyLeft(change, q.query)))
+		}
+		c.questions = append(c.questions, q)
+	}
+	c.ask(c.questions[first:])
+	c.steps.endLink(link)
+}
+
+func (c *commit) cell(to *array, cell store.Cell) {
+	value := c.checked(cell.Table, cell.Value)
+	if cell.Table.Kind == store.Plain && value != "" {
+		if n := store.KeyInt(value); n < -store.MaxPlain || n > store.MaxPlain {
+			c.refuse("key %d is too large for plain table %q", n, cell.Table.Name)
+		}
+	}
+	to.int(c.declare(cell.Table))
+	to.string(cell.ID)
+	to.value(cell.Table, value)
+}
+
+// keyLeft returns the key that a change gives to the row that a query asks
+// about, or none if only Redis can tell.
+func keyLeft(change *store.Change, query *store.Query) string {
+	if len(change.Drop) > 0 {
+		return ""
+	}
+	for _, cell := range slices.Backward(change.Put) {
+		if cell.ID == query.ID && cell.Table.Name == query.Table.Name {
+			return cell.Value
+		}
+	}
+	return ""
+}
+
+func (c *commit) receipt(reply string) (store.Receipt, error) {
+	r := &reader{rest: []byte(reply)}
+	notice := r.notice()
+	notice.Note = bytes.Clone(c.batch.Note)
+	for range r.array() {
+		c.readRefusal(r)
+	}
+	r.array()
+	questions := c.questions
+	for i, result := range c.results {
+		n := len(c.batch.Changes[i].Then)
+		if !result.Refused {
+			r.answers(questions[:n])
+		}
+		questions = questions[n:]
+	}
+	if r.err != nil {
+		return store.Receipt{}, r.err
+	}
+	return store.Receipt{Notice: notice, Results: c.results}, nil
+}
+
+func (c *commit) readRefusal(r *reader) {
+	cells, index := r.array()-1, r.uint64()
+	if index >= uint64(len(c.results)) || cells != len(c.batch.Changes[index].Expect) {
+		r.fail(errShape)
+		return
+	}
+	now := make([]string, cells)
+	for i, cell := range c.batch.Changes[index].Expect {
+		now[i] = r.value(cell.Table.Kind)
+	}
+	c.results[index] = store.Result{Refused: true, Now: now}
+}

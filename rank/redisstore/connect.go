@@ -1,0 +1,124 @@
+package redisstore
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/maintnotifications"
+)
+
+// A mode is a way to run Redis, by the name that INFO gives it.
+type mode string
+
+const (
+	standalone mode = "standalone"
+	sentinel   mode = "sentinel"
+	cluster    mode = "cluster"
+)
+
+// These replace go-redis's defaults, under which a call to a server that is away
+// can take 20 seconds. A URL's own options, such as read_timeout, come first.
+const (
+	dialTimeout = time.Second
+	ioTimeout   = 2 * time.Second
+	retries     = 2
+	maxBackoff  = 40 * time.Millisecond
+)
+
+// resp2 has no push messages, for which the client would look before each reply.
+const resp2 = 2
+
+var (
+	errURL = errors.New("the Redis URL must look like redis://HOST:PORT, rediss://HOST:PORT, " +
+		"redis+sentinel://HOST:PORT?master_name=NAME or redis+cluster://HOST:PORT, with any password percent-encoded")
+	errReplicaReads = errors.New("reads must go to the master, so remove the option that sends them to replicas")
+)
+
+// connect makes the client, and returns an address that is fit to be shown.
+func (s *Store) connect(rawURL string) (address string, err error) {
+	u, err := url.Parse(rawURL)
+	if err != nil || u.Opaque != "" || u.Fragment != "" {
+		return "", errURL // err would quote the URL
+	}
+	scheme, suffix, _ := strings.Cut(u.Scheme, "+")
+	u.Scheme, s.mode = scheme, cmp.Or(mode(suffix), standalone)
+
+	switch s.mode {
+	case standalone:
+		err = s.connectStandalone(u.String())
+	case sentinel:
+		err = s.connectSentinel(u.String())
+	case cluster:
+		err = s.connectCluster(u.String())
+	default:
+		return "", errURL
+	}
+	if err == nil {
+		return cmp.Or(u.Host, u.Path), nil
+	}
+	// A password that was not encoded can spill into the parts that err quotes.
+	if strings.Contains(u.Path+u.RawQuery, "@") || u.Query().Has("password") {
+		return "", errURL
+	}
+	return "", fmt.Errorf("the Redis URL is not valid: %w", err)
+}
+
+func (s *Store) connectStandalone(rawURL string) error {
+	o, err := redis.ParseURL(rawURL)
+	if err != nil {
+		return err
+	}
+	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.vet, resp2, true, true
+	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	o.MaxRetries = cmp.Or(o.MaxRetries, retries)
+	failFast(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
+	s.client, s.channel = redis.NewClient(o), channel(o.DB)
+	return nil
+}
+
+func (s *Store) connectSentinel(rawURL string) error {
+	o, err := redis.ParseFailoverURL(rawURL)
+	switch {
+	case err != nil:
+		return err
+	case o.MasterName == "":
+		return errors.New("add ?master_name=NAME")
+	case o.ReplicaOnly || o.RouteByLatency || o.RouteRandomly:
+		return errReplicaReads
+	}
+	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.vet, resp2, true, true
+	o.MaxRetries = cmp.Or(o.MaxRetries, retries)
+	failFast(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
+	s.client, s.channel = redis.NewFailoverClient(o), channel(o.DB)
+	return nil
+}
+
+func (s *Store) connectCluster(rawURL string) error {
+	o, err := redis.ParseClusterURL(rawURL)
+	switch {
+	case err != nil:
+		return err
+	case o.ReadOnly || o.RouteByLatency || o.RouteRandomly:
+		return errReplicaReads
+	}
+	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.vet, resp2, true, true
+	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	o.MaxRetries = cmp.Or(o.MaxRetries, 1) // for writes, which go straight to a node
+	failFast(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
+	s.cluster = redis.NewClusterClient(o)
+	s.client, s.channel = s.cluster, channel(0)
+	return nil
+}
+
+// failFast fills in options that go-redis has in three unrelated structs.
+func failFast(dials *int, dial, read, backoff *time.Duration) {
+	*dials = cmp.Or(*dials, 1)
+	*dial = cmp.Or(*dial, dialTimeout)
+	*read = cmp.Or(*read, ioTimeout) // writes follow it
+	*backoff = cmp.Or(*backoff, maxBackoff)
+}

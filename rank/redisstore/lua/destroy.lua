@@ -1,0 +1,17 @@
+#!lua flags=allow-oom
+-- Ends a shard. Its tables stay in the directory, out of sight, for sweep.lua.
+--
+-- KEYS     the shard's state
+-- ARGV[1]  the channel
+-- ARGV[2]  the shard
+-- Reply    OK
+
+local version, hash = 0, ''
+local head = redis.call('HGET', KEYS[1], 'head')
+if head then
+  version, hash = cmsgpack.unpack(head)
+end
+redis.call('HSET', KEYS[1], 'head', '') -- so that a second call, too, gives WAIT a write to cover
+redis.call('UNLINK', KEYS[1])
+redis.pcall('PUBLISH', ARGV[1], cmsgpack.pack(ARGV[2], version, hash, 0, '', 0, {}))
+return redis.status_reply('OK')

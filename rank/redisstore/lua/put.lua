@@ -1,0 +1,98 @@
+-- The steps that change tables, for commit.lua:
+--
+--   op     arguments
+--   PUT    id, value
+--   DROP               its table is declared with every key that one can have
+
+local PUT, DROP = 8, 9
+
+local written = {} -- by name, each table as it was last changed
+local reported = {} -- the names whose sizes go in the notice
+
+-- redistinguish updates the distinct keys after a row went from old to new.
+local function redistinguish(t, old, new)
+  if new then
+    call('ZADD', t.distinct, t.plain and new or '0', new)
+  end
+  if not old then
+    return
+  elseif t.plain then
+    if call('ZCOUNT', t.rows, old, old) == 0 then
+      call('ZREMRANGEBYSCORE', t.distinct, old, old)
+    end
+  else
+    local member = call('ZRANGEBYLEX', t.rows, '[' .. old, '+', 'LIMIT', '0', '1')[1]
+    if not member or string.sub(member, 1, t.keyLen) ~= old then
+      call('ZREM', t.distinct, old)
+    end
+  end
+end
+
+local function putRow(t, id, new)
+  local rows = t.rows
+  local old = (t.distinct or not t.plain) and value(t, id)
+  local growth
+  if t.plain then
+    growth = new and call('ZADD', rows, new, id) or -call('ZREM', rows, id)
+  else
+    local removed = old and call('ZREM', rows, old .. id) or 0
+    growth = (new and call('ZADD', rows, '0', new .. id) or 0) - removed
+  end
+  if sizes[rows] then
+    sizes[rows] = sizes[rows] + growth
+  end
+  if t.distinct then
+    redistinguish(t, old, new)
+  end
+end
+
+ops[PUT] = function(t, at)
+  local id, new = steps[at], steps[at + 1]
+  if t.rows then
+    putRow(t, id, new)
+    reported[t.name] = true
+  end
+  if t.hash then
+    local fields = unsaved[t.hash] or {}
+    fields[id], unsaved[t.hash] = new, fields
+  end
+  written[t.name] = t
+  return at + 2
+end
+
+ops[DROP] = function(t, at)
+  call('UNLINK', t.rows, t.hash, t.distinct)
+  sizes[t.rows], unsaved[t.hash] = 0, nil
+  written[t.name], reported[t.name] = t, true
+  return at
+end
+
+-- settle does what the puts left for later: the hashes and the directory.
+-- It returns the names and sizes for the notice.
+local function settle()
+  for _, t in ipairs(tables) do
+    if t.hash then
+      saved(t)
+    end
+  end
+  local report = {}
+  for name, t in pairs(written) do
+    local cells = size(t)
+    if cells > 0 then
+      call('ZADD', DIRECTORY, '0', name)
+    else
+      call('ZREM', DIRECTORY, name)
+    end
+    if reported[name] then
+      report[#report + 1] = name
+      report[#report + 1] = cells
+    end
+  end
+  return report
+end
+
+local list = ops[LIST]
+ops[LIST] = function(t, at)
+  settle()
+  return list(t, at)
+end

@@ -1,0 +1,176 @@
+-- The queries, for read.lua and commit.lua. ARGV[1] is MessagePack: the tables,
+-- then the steps. The steps are one flat array, which spares Lua a table for
+-- each. A step is an op, the number of a table, and its own arguments:
+--
+--   op          arguments                            adds to the answers
+--   GET         n, then n ids                        their values
+--   SIZE                                             the size
+--   PLACE_IDS   n, then n ids                        their keys, then a place for each key
+--   PLACE_KEY   key, id                              a place
+--   RANGE       key, id, skip, offset, limit, with   a page
+--   AROUND      id, limit, with                      a page
+--   LIST        from, to, reverse, limit             the names
+--
+-- A place is the count, then under dense ties the places ahead. A page is the
+-- reply to ZRANGE and, unless that is empty, the rows before it, the places
+-- ahead of it, and the records if with is the number of a table.
+
+local GET, SIZE, PLACE_IDS, PLACE_KEY, RANGE, AROUND, LIST = 1, 2, 3, 4, 5, 6, 7
+
+local specs, steps = cmsgpack.unpack(ARGV[1])
+local tables = declare(specs)
+
+local answers, answered = {}, 0
+local function answer(found)
+  answered = answered + 1
+  answers[answered] = found
+end
+
+local function answerPlace(t, key, id)
+  answer(countBelow(t, t.rows, t.unique and key .. id or key))
+  if t.distinct then
+    answer(countBelow(t, t.distinct, key))
+  end
+end
+
+local function idsOf(t, rows)
+  local ids = {}
+  if t.plain then
+    for i = 1, #rows / 2 do
+      ids[i] = rows[2 * i - 1]
+    end
+  else
+    for i = 1, #rows do
+      ids[i] = string.sub(rows[i], t.keyLen + 1)
+    end
+  end
+  return ids
+end
+
+local function answerPage(t, start, limit, records)
+  local count = min(limit, size(t) - start)
+  if count <= 0 then
+    return answer({})
+  end
+  local first, last = whole(start), whole(start + count - 1)
+  local rows, key
+  if t.plain then
+    rows = call('ZRANGE', t.rows, first, last, 'WITHSCORES')
+    key = rows[2]
+  else
+    rows = call('ZRANGE', t.rows, first, last)
+    key = string.sub(rows[1], 1, t.keyLen)
+  end
+  answer(rows)
+  answer(start)
+  answer((start == 0 or t.unique) and start or countBelow(t, t.distinct or t.rows, key))
+  if records then
+    answer(values(records, idsOf(t, rows), 1, count))
+  end
+end
+
+-- follows compares bytes, where Lua's own > would consult the locale.
+local function follows(a, b)
+  for i = 1, min(#a, #b) do
+    local x, y = string.byte(a, i), string.byte(b, i)
+    if x ~= y then
+      return x > y
+    end
+  end
+  return #a > #b
+end
+
+-- countToCursor counts the rows up to and including (key, id), which need not exist.
+local function countToCursor(t, key, id)
+  if id == '' then
+    return countBelow(t, t.rows, key)
+  elseif not t.plain then
+    return call('ZLEXCOUNT', t.rows, '-', '[' .. key .. id)
+  elseif same(t, value(t, id), key) then
+    return indexOf(t, id) + 1
+  end
+  -- No command ranks an absent member, so halve the tie.
+  local low, high = countBelow(t, t.rows, key), countThrough(t, key)
+  while low < high do
+    local middle = math.floor((low + high) / 2)
+    if follows(call('ZRANGE', t.rows, whole(middle), whole(middle))[1], id) then
+      high = middle
+    else
+      low = middle + 1
+    end
+  end
+  return low
+end
+
+-- countToPlace counts the rows with fewer than so many places ahead.
+local function countToPlace(t, places)
+  if places == 0 or t.unique or places >= size(t) then
+    return places
+  elseif not t.distinct then
+    return countThrough(t, keyAt(t, t.rows, places - 1))
+  end
+  local key = keyAt(t, t.distinct, places)
+  return key and countBelow(t, t.rows, key) or size(t)
+end
+
+-- Each op is given the index of its arguments, and returns that of the next step.
+local ops = {}
+
+ops[GET] = function(t, at)
+  local last = at + steps[at]
+  answer(values(t, steps, at + 1, last))
+  return last + 1
+end
+
+ops[SIZE] = function(t, at)
+  answer(size(t))
+  return at
+end
+
+ops[PLACE_IDS] = function(t, at)
+  local last = at + steps[at]
+  local keys = values(t, steps, at + 1, last)
+  answer(keys)
+  for i = 1, #keys do
+    if keys[i] then
+      answerPlace(t, keys[i], steps[at + i])
+    end
+  end
+  return last + 1
+end
+
+ops[PLACE_KEY] = function(t, at)
+  answerPlace(t, steps[at], steps[at + 1])
+  return at + 2
+end
+
+ops[RANGE] = function(t, at)
+  local key, id, skip, offset, limit, with = unpack(steps, at, at + 5)
+  local start = max(countToPlace(t, skip), key and countToCursor(t, key, id) or 0)
+  answerPage(t, start + offset, limit, tables[with])
+  return at + 6
+end
+
+ops[AROUND] = function(t, at)
+  local id, limit, with = unpack(steps, at, at + 2)
+  local index = indexOf(t, id)
+  if index then
+    answerPage(t, max(0, min(index - math.floor(limit / 2), size(t) - limit)), limit, tables[with])
+  else
+    answer({})
+  end
+  return at + 3
+end
+
+ops[LIST] = function(_, at)
+  local from, to, reverse, limit = unpack(steps, at, at + 3)
+  answer(call(reverse and 'ZREVRANGEBYLEX' or 'ZRANGEBYLEX', DIRECTORY, from, to, 'LIMIT', '0', limit))
+  return at + 4
+end
+
+-- run takes the steps from at to just before stop.
+local function run(at, stop)
+  while at < stop do
+    at = ops[steps[at]](tables[steps[at + 1]], at + 2)
+  end
+end

@@ -1,0 +1,146 @@
+-- How a table is kept, for read.lua and commit.lua.
+--
+--   kind     rows (sorted set)         hash
+--   records                            id -> value
+--   plain    id, scored by its key
+--   keyed    key..id, scored 0         id -> key
+--
+-- With dense ties, a second sorted set holds each distinct key once.
+--
+-- A plain key stays decimal text throughout, because Lua prints numbers with
+-- only 14 digits. As in Redis's own replies, false stands for no cell.
+
+local call, unpack, min, max = redis.call, unpack, math.min, math.max
+local STATE, DIRECTORY = KEYS[1], KEYS[2]
+
+local RECORDS, PLAIN = 0, 1 -- store.Kind
+local DENSE, UNIQUE = 1, 2 -- store.Ties
+local CHUNK = 1000 -- unpack fails at 8,000 values
+
+-- These two go by Redis key, since one batch may give a name to several kinds.
+local sizes = {} -- of the sorted sets that were counted
+local unsaved = {} -- for a hash, the fields that are yet to be written
+
+-- declare pairs each {name, kind, key length, ties} with its keys.
+local function declare(specs)
+  local tables, taken = {}, 2
+  local function take()
+    taken = taken + 1
+    return KEYS[taken]
+  end
+  for i, spec in ipairs(specs) do
+    local name, kind, keyLen, ties = unpack(spec)
+    local rows = kind ~= RECORDS and take()
+    local hash = kind ~= PLAIN and take()
+    local distinct = rows and ties == DENSE and take()
+    tables[i] = {
+      name = name, rows = rows, hash = hash, distinct = distinct,
+      plain = kind == PLAIN, keyLen = keyLen, unique = ties == UNIQUE,
+    }
+  end
+  return tables
+end
+
+-- whole prints an index: Redis 7.2.0 would pass a round number on as 1e+9.
+local function whole(n)
+  return string.format('%d', n)
+end
+
+local function send(command, key, args)
+  for first = 1, #args, CHUNK do
+    call(command, key, unpack(args, first, min(first + CHUNK - 1, #args)))
+  end
+end
+
+-- saved returns a table's hash, once it is up to date.
+local function saved(t)
+  local fields = unsaved[t.hash]
+  if fields then
+    local set, deleted, n = {}, {}, 0
+    for id, value in pairs(fields) do
+      if value then
+        set[n + 1], set[n + 2], n = id, value, n + 2
+      else
+        deleted[#deleted + 1] = id
+      end
+    end
+    send('HSET', t.hash, set)
+    send('HDEL', t.hash, deleted)
+    unsaved[t.hash] = nil
+  end
+  return t.hash
+end
+
+local function value(t, id)
+  if t.plain then
+    return call('ZSCORE', t.rows, id)
+  end
+  local fields = unsaved[t.hash]
+  if fields and fields[id] ~= nil then
+    return fields[id]
+  end
+  return call('HGET', t.hash, id)
+end
+
+-- values looks up ids[first] to ids[last], which are at least one.
+local function values(t, ids, first, last)
+  local command, key = 'ZMSCORE', t.rows
+  if not t.plain then
+    command, key = 'HMGET', saved(t)
+  end
+  local found = call(command, key, unpack(ids, first, min(first + CHUNK - 1, last)))
+  for from = first + CHUNK, last, CHUNK do
+    for i, v in ipairs(call(command, key, unpack(ids, from, min(from + CHUNK - 1, last)))) do
+      found[from - first + i] = v
+    end
+  end
+  return found
+end
+
+-- same allows for Redis printing a score in another way than it was given.
+local function same(t, a, b)
+  return a == b or t.plain and a and b and tonumber(a) == tonumber(b)
+end
+
+local function size(t)
+  if not t.rows then
+    return call('HLEN', saved(t))
+  end
+  sizes[t.rows] = sizes[t.rows] or call('ZCARD', t.rows)
+  return sizes[t.rows]
+end
+
+-- countBelow counts what has a smaller key in set, which is t.rows or t.distinct.
+local function countBelow(t, set, key)
+  if t.plain then
+    return call('ZCOUNT', set, '-inf', '(' .. key)
+  end
+  return call('ZLEXCOUNT', set, '-', '(' .. key)
+end
+
+-- countThrough counts the rows with this key or a smaller one.
+local function countThrough(t, key)
+  if t.plain then
+    return call('ZCOUNT', t.rows, '-inf', key)
+  end
+  local stem, last = string.match(key, '^(.*)([^\255])')
+  return stem and countBelow(t, t.rows, stem .. string.char(string.byte(last) + 1)) or size(t)
+end
+
+-- keyAt returns the key at an index of set, or nothing past its end.
+local function keyAt(t, set, index)
+  local entry = call('ZRANGE', set, whole(index), whole(index), 'WITHSCORES')
+  if t.plain then
+    return entry[2]
+  end
+  return entry[1] and string.sub(entry[1], 1, t.keyLen)
+end
+
+-- indexOf returns the number of rows before a row, or false if it is not there.
+local function indexOf(t, id)
+  if t.plain then
+    return call('ZRANK', t.rows, id)
+  end
+  local key = value(t, id)
+  return key and call('ZRANK', t.rows, key .. id)
+end

@@ -1,0 +1,84 @@
+// Package redisstore is a [store.Store] in Redis 7.0 or later, or Valkey: one
+// server, a master under Sentinel, or a cluster.
+//
+// A read or a commit is one script, so one round trip and one instant. All the
+// keys of a shard share a slot. Notices travel on one Pub/Sub channel.
+//
+// Unless told that the data is volatile, it works only with servers that sync
+// each write and evict nothing, and a commit waits for the replicas that are
+// connected. A master that is cut off from all of them goes on alone, and loses
+// those writes if it is then replaced; min-replicas-to-write narrows that gap.
+package redisstore
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// Options are the settings of a Store. The zero value is safe.
+type Options struct {
+	// Volatile accepts a Redis that could lose acknowledged writes, and waits
+	// for no replica.
+	Volatile bool
+
+	// Log hears when notices stop and start. The default is [slog.Default].
+	Log *slog.Logger
+}
+
+// A Store keeps shards in Redis. All its methods may be called at once.
+type Store struct {
+	client  redis.UniversalClient
+	cluster *redis.ClusterClient // the same client, if it is for a cluster
+	mode    mode
+	channel string
+
+	volatile     bool
+	replicas     replicaCounts
+	resendWindow time.Duration
+	log          *slog.Logger
+}
+
+var _ store.Store = (*Store)(nil)
+
+// Open connects to Redis, and refuses one that will not do. The URL is one of
+//
+//	redis://[USER:PASSWORD@]HOST:PORT[/DATABASE]
+//	redis+sentinel://HOST:PORT[/DATABASE]?master_name=NAME[&addr=HOST:PORT]
+//	redis+cluster://[USER:PASSWORD@]HOST:PORT[?addr=HOST:PORT]
+//
+// with rediss in place of redis for TLS, and any other options that go-redis
+// takes. Under Sentinel, USER:PASSWORD@ logs in to the Sentinels, and the
+// options username and password to the master. No error holds a password.
+func Open(ctx context.Context, url string, options Options) (*Store, error) {
+	s := &Store{volatile: options.Volatile, resendWindow: resendWindow, log: cmp.Or(options.Log, slog.Default())}
+	address, err := s.connect(url)
+	if err != nil {
+		return nil, err
+	}
+	bridge.to.Store(s.log)
+
+	if s.cluster != nil {
+		err = s.vetCluster(ctx)
+	}
+	if err == nil {
+		err = s.outlastMove(ctx, func() error { return s.claimLayout(ctx) })
+	}
+	if err != nil {
+		_ = s.Close()
+		return nil, fmt.Errorf("cannot use Redis at %s: %w", address, err)
+	}
+	return s, nil
+}
+
+// Close ends the connections. Calls that are under way fail.
+func (s *Store) Close() error {
+	bridge.to.CompareAndSwap(s.log, nil)
+	return s.client.Close()
+}

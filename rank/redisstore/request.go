@@ -1,0 +1,193 @@
+package redisstore
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// The ops of query.lua and put.lua.
+const (
+	opGet = iota + 1
+	opSize
+	opPlaceIDs
+	opPlaceKey
+	opRange
+	opAround
+	opList
+	opPut
+	opDrop
+)
+
+// A request gathers the keys, the tables and the steps of one script call.
+type request struct {
+	shard  shardKeys
+	keys   []string
+	tables map[store.Table]int // numbered from 1
+	specs  []byte
+	steps  array
+	err    error // the first thing that the contract does not allow
+}
+
+// A question is a query on its way to a script, and the place for its answer.
+type question struct {
+	op, table int
+	query     *store.Query
+	answer    *store.Answer
+}
+
+func newRequest(shard store.Shard, items int) *request {
+	keys := keysOf(shard)
+	return &request{shard: keys, keys: keys.base(), tables: map[store.Table]int{}, steps: newArray(items)}
+}
+
+// encode returns ARGV[1].
+func (r *request) encode() []byte {
+	return slices.Concat(msgp.AppendArrayHeader(nil, uint32(len(r.tables))), r.specs, r.steps.finish())
+}
+
+func (r *request) refuse(format string, args ...any) {
+	r.err = cmp.Or(r.err, fmt.Errorf(format, args...))
+}
+
+// declare returns the number of a table.
+func (r *request) declare(table store.Table) int {
+	number := r.tables[table]
+	if number == 0 {
+		number = len(r.tables) + 1
+		r.tables[table] = number
+		r.keys = r.shard.appendTable(r.keys, table)
+		r.specs = msgp.AppendString(msgp.AppendArrayHeader(r.specs, 4), table.Name)
+		for _, n := range []uint8{uint8(table.Kind), table.KeyLen, uint8(table.Ties)} {
+			r.specs = msgp.AppendUint8(r.specs, n)
+		}
+	}
+	return number
+}
+
+// checked returns a value, or none after refusing a key of the wrong length.
+func (r *request) checked(table store.Table, value string) string {
+	if value != "" && (table.Kind == store.Plain && len(value) != store.IntKeyLen ||
+		table.Kind == store.Keyed && len(value) != int(table.KeyLen)) {
+		r.refuse("a key of %d bytes does not fit table %q", len(value), table.Name)
+		return ""
+	}
+	return value
+}
+
+// question declares what a query needs. Its answer gets all that is known without Redis.
+func (r *request) question(query *store.Query, answer *store.Answer) question {
+	q := question{query: query, answer: answer}
+	switch query.Op {
+	case store.Get:
+		q.op = opGet
+	case store.Size:
+		q.op = opSize
+	case store.Place:
+		q.op = opPlaceIDs
+		q.placeAt(r.checked(query.Table, query.Key))
+	case store.Range:
+		q.op = opRange
+	case store.Around:
+		q.op = opAround
+	case store.List:
+		q.op = opList
+		return q
+	}
+	if q.op == 0 || q.op > opSize && query.Table.Kind == store.Records {
+		r.refuse("table %q cannot answer op %d", query.Table.Name, query.Op)
+	}
+	q.table = r.declare(query.Table)
+	return q
+}
+
+// placeAt spares a Place the search for its row, if the key is known.
+func (q *question) placeAt(key string) {
+	if key != "" {
+		q.op, q.answer.Value = opPlaceKey, key
+	}
+}
+
+// ask adds the steps for questions about one instant. As their order does not
+// matter, it sorts them so that many can share a step.
+func (r *request) ask(questions []question) {
+	slices.SortFunc(questions, func(a, b question) int { return cmp.Or(a.op-b.op, a.table-b.table) })
+	for step := range steps(questions) {
+		r.steps.int(step[0].op)
+		r.steps.int(step[0].table)
+		r.arguments(step)
+	}
+}
+
+// steps splits sorted questions into those that share a step.
+func steps(questions []question) iter.Seq[[]question] {
+	return func(yield func([]question) bool) {
+		for len(questions) > 0 {
+			first, n := questions[0], 1
+			for first.op <= opPlaceIDs && n < len(questions) && questions[n].op == first.op && questions[n].table == first.table {
+				n++
+			}
+			if !yield(questions[:n]) {
+				return
+			}
+			questions = questions[n:]
+		}
+	}
+}
+
+func (r *request) arguments(step []question) {
+	a, query := &r.steps, step[0].query
+	switch step[0].op {
+	case opGet, opPlaceIDs:
+		a.int(len(step))
+		for _, q := range step {
+			a.string(q.query.ID)
+		}
+	case opPlaceKey:
+		a.value(query.Table, step[0].answer.Value)
+		a.string(query.ID)
+	case opRange:
+		a.value(query.Table, r.checked(query.Table, query.Key))
+		a.string(query.ID)
+		a.int(max(query.Skip, 0))
+		a.int(max(query.Offset, 0))
+		a.int(query.Limit)
+		a.int(r.with(query))
+	case opAround:
+		a.string(query.ID)
+		a.int(query.Limit)
+		a.int(r.with(query))
+	case opList:
+		from, to := listBounds(query)
+		a.string(from)
+		a.string(to)
+		a.bool(query.Reverse)
+		a.string(strconv.Itoa(max(query.Limit, 0)))
+	}
+}
+
+func (r *request) with(query *store.Query) int {
+	if query.With == "" {
+		return 0
+	}
+	return r.declare(store.Table{Name: query.With, Kind: store.Records})
+}
+
+// listBounds returns the bounds of a List, in the order in which it meets them.
+func listBounds(query *store.Query) (from, to string) {
+	first, end := query.Table.Name, query.Table.Name+"\xff" // no name has this byte
+	switch {
+	case query.Reverse:
+		return "(" + min(end, cmp.Or(query.ID, end)), "[" + first
+	case query.ID != "" && query.ID >= first:
+		return "(" + query.ID, "(" + end
+	default:
+		return "[" + first, "(" + end
+	}
+}

@@ -1,0 +1,142 @@
+package redisstore
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// The MessagePack markers of the two things that are filled in afterwards.
+const (
+	markArray32 = 0xdd
+	markUint32  = 0xce
+)
+
+// An array is one flat MessagePack array in the making.
+type array struct {
+	bytes []byte
+	items int
+}
+
+func newArray(items int) array {
+	const bytesPerItem = 8
+	return array{bytes: append(make([]byte, 0, 64+items*bytesPerItem), markArray32, 0, 0, 0, 0)}
+}
+
+func (a *array) add(bytes []byte) { a.bytes, a.items = bytes, a.items+1 }
+func (a *array) int(n int)        { a.add(msgp.AppendInt(a.bytes, n)) }
+func (a *array) bool(b bool)      { a.add(msgp.AppendBool(a.bytes, b)) }
+func (a *array) string(s string)  { a.add(msgp.AppendString(a.bytes, s)) }
+
+// value adds the value of a cell: false for none, and a plain key as decimal text.
+func (a *array) value(table store.Table, value string) {
+	switch {
+	case value == "":
+		a.bool(false)
+	case table.Kind == store.Plain:
+		var text [20]byte
+		a.add(msgp.AppendStringFromBytes(a.bytes, strconv.AppendInt(text[:0], store.KeyInt(value), 10)))
+	default:
+		a.string(value)
+	}
+}
+
+// link adds a number for endLink to fill in, and returns where it is.
+func (a *array) link() int {
+	a.add(append(a.bytes, markUint32, 0, 0, 0, 0))
+	return len(a.bytes) - 4
+}
+
+// endLink points a link at the next item, counting from 1 as Lua does.
+func (a *array) endLink(at int) { binary.BigEndian.PutUint32(a.bytes[at:], uint32(a.items+1)) }
+
+func (a *array) finish() []byte {
+	binary.BigEndian.PutUint32(a.bytes[1:], uint32(a.items))
+	return a.bytes
+}
+
+var errShape = errors.New("it does not fit the request")
+
+// A reader takes MessagePack apart. After an error it returns only zeros.
+type reader struct {
+	rest []byte
+	err  error
+}
+
+func (r *reader) fail(err error) {
+	if r.err == nil {
+		r.rest, r.err = nil, fmt.Errorf("unreadable reply from Redis: %w", err)
+	}
+}
+
+func next[T any](r *reader, read func([]byte) (T, []byte, error)) (zero T) {
+	value, rest, err := read(r.rest)
+	if err != nil {
+		r.fail(err)
+		return zero
+	}
+	r.rest = rest
+	return value
+}
+
+func (r *reader) int() int       { return next(r, msgp.ReadIntBytes) }
+func (r *reader) uint64() uint64 { return next(r, msgp.ReadUint64Bytes) }
+func (r *reader) string() string { return next(r, msgp.ReadStringBytes) }
+
+// array returns a length, which is never more than the bytes that are left.
+func (r *reader) array() int {
+	n := int(next(r, msgp.ReadArrayHeaderBytes))
+	if n > len(r.rest) {
+		r.fail(msgp.ErrShortBytes)
+		return 0
+	}
+	return n
+}
+
+func (r *reader) arrayOf(n int) {
+	if r.array() != n {
+		r.fail(errShape)
+	}
+}
+
+// value undoes array.value.
+func (r *reader) value(kind store.Kind) string {
+	if msgp.NextType(r.rest) == msgp.BoolType {
+		next(r, msgp.ReadBoolBytes)
+		return ""
+	}
+	if kind != store.Plain {
+		return r.string()
+	}
+	// Some versions of Redis print a round score with an exponent.
+	score, err := strconv.ParseFloat(string(next(r, msgp.ReadStringZC)), 64)
+	if err != nil {
+		r.fail(err)
+	}
+	return store.IntKey(int64(score))
+}
+
+func (r *reader) position() store.Position {
+	return store.Position{Version: r.uint64(), Hash: r.string()}
+}
+
+func (r *reader) head() store.Head {
+	return store.Head{Position: r.position(), Rev: r.uint64()}
+}
+
+// notice reads all of a notice but its note.
+func (r *reader) notice() store.Notice {
+	notice := store.Notice{Shard: store.Shard(r.string()), Previous: r.position(), Head: r.head()}
+	tables := r.array() / 2
+	notice.Sizes = make(map[string]int, tables)
+	for range tables {
+		name := r.string()
+		notice.Sizes[name] = r.int()
+	}
+	return notice
+}
