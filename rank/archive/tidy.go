@@ -14,7 +14,7 @@ type limits struct {
 	maxFold int // the most journal that a fold takes into memory
 }
 
-var defaultLimits = limits{page: 32 << 10, step: 256 << 10, minFold: 64 << 10, maxFold: 64 << 20}
+var defaultLimits = limits{page: 32 << 10, step: 128 << 10, minFold: 64 << 10, maxFold: 64 << 20}
 
 // due tells whether a shard's journal has reached half the size of its pages. A
 // fold may rewrite them all, so this keeps its cost for each write constant,
