@@ -2,6 +2,7 @@ package redisstore_test
 
 import (
 	"crypto/rand"
+	"fmt"
 	"log/slog"
 	"testing"
 	"time"
@@ -15,7 +16,10 @@ import (
 	"github.com/rankcast/rankcast/rank/store/storetest"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// After many failed dials go-redis probes once a second, and sees Close only when it wakes.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/redis/go-redis/v9/internal/pool.(*ConnPool).tryDial"))
+}
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
@@ -40,7 +44,7 @@ var (
 
 func open(t testing.TB, url string) *redisstore.Store {
 	t.Helper()
-	return openWith(t, url, redisstore.Options{Log: quiet})
+	return openWith(t, url, safe)
 }
 
 func openWith(t testing.TB, url string, options redisstore.Options) *redisstore.Store {
@@ -77,4 +81,19 @@ func ask(t testing.TB, s store.Store, query store.Query) store.Answer {
 func requireCell(t testing.TB, s store.Store, cell store.Cell) {
 	t.Helper()
 	require.Equal(t, cell.Value, ask(t, s, store.Query{Op: store.Get, Table: cell.Table, ID: cell.ID}).Value)
+}
+
+// calls counts the times that a server has run a command, in scripts too.
+func calls(t testing.TB, server *redistest.Server, command string) (n int) {
+	t.Helper()
+	stats := server.Client().InfoMap(t.Context(), "commandstats").Item("Commandstats", "cmdstat_"+command)
+	_, _ = fmt.Sscanf(stats, "calls=%d", &n) // there is no line before the first call
+	return n
+}
+
+func shardKeys(t testing.TB, server *redistest.Server) []string {
+	t.Helper()
+	keys, err := server.Client().Keys(t.Context(), "*{*").Result()
+	require.NoError(t, err)
+	return keys
 }

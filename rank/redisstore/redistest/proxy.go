@@ -20,7 +20,7 @@ type Proxy struct {
 	links map[*link]struct{}
 	lost  chan struct{} // not nil while a commit's reply is to be lost
 	cut   bool
-	muted bool
+	muted func() // not nil while messages are swallowed; called for each
 }
 
 // A link is one client's connection. The proxy's mutex guards its flags.
@@ -84,18 +84,21 @@ func (p *Proxy) CutPubSub() {
 }
 
 // MutePubSub swallows published messages until Restore. Subscribers cannot
-// tell: their connections stay up and their pings are answered.
-func (p *Proxy) MutePubSub() {
+// tell: their connections stay up and their pings are answered. The channel is
+// closed when the first message has been swallowed.
+func (p *Proxy) MutePubSub() <-chan struct{} {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.muted = true
+	swallowed := make(chan struct{})
+	p.muted = sync.OnceFunc(func() { close(swallowed) })
+	return swallowed
 }
 
 // Restore ends every fault.
 func (p *Proxy) Restore() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.lost, p.cut, p.muted = nil, false, false
+	p.lost, p.cut, p.muted = nil, false, nil
 }
 
 func (p *Proxy) serve(ctx context.Context, client net.Conn) {
@@ -159,5 +162,9 @@ func (p *Proxy) passReply(l *link, f *frame) bool {
 		l.close()
 		return false
 	}
-	return !p.muted || !l.subscribed || !f.startsWith("message")
+	if p.muted != nil && l.subscribed && f.startsWith("message") {
+		p.muted()
+		return false
+	}
+	return true
 }

@@ -1,13 +1,17 @@
 // Package redistest gives a test a real Redis of its own, and ways to make that
 // Redis or the road to it fail. Whatever it starts ends with the test.
+//
+// The program is redis-server, or the one that RANKCAST_TEST_REDIS names.
 package redistest
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"os"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -40,6 +44,7 @@ var errPortTaken = errors.New("the port is taken")
 type Server struct {
 	t      testing.TB
 	port   string
+	bus    string // the port for a cluster's gossip, which any other server ignores
 	args   []string
 	client *redis.Client
 
@@ -51,17 +56,26 @@ type Server struct {
 // args, such as "--appendonly", "no", override its settings.
 func Start(t testing.TB, args ...string) *Server {
 	t.Helper()
-	_, err := exec.LookPath("redis-server")
+	return start(t, append([]string{
+		"--bind", loopback, "--dir", t.TempDir(),
+		"--appendonly", "yes", "--appendfsync", "always", "--save", "", "--repl-diskless-sync-delay", "0",
+	}, args...))
+}
+
+func program() string { return cmp.Or(os.Getenv("RANKCAST_TEST_REDIS"), "redis-server") }
+
+func randomPort() string { return strconv.Itoa(firstPort + rand.IntN(portCount)) }
+
+func start(t testing.TB, args []string) *Server {
+	t.Helper()
+	_, err := exec.LookPath(program())
 	require.NoError(t, err, "these tests need Redis 7.0 or later: `make test` installs it")
 
-	s := &Server{t: t, args: append([]string{
-		"--bind", loopback, "--dir", t.TempDir(),
-		"--appendonly", "yes", "--appendfsync", "always", "--save", "",
-	}, args...)}
+	s := &Server{t: t, args: args}
 	t.Cleanup(s.Kill)
 
 	for range startAttempts {
-		s.port = strconv.Itoa(firstPort + rand.IntN(portCount)) //nolint:gosec // a port is no secret
+		s.port, s.bus = randomPort(), randomPort()
 		if err = s.launch(); !errors.Is(err, errPortTaken) {
 			break
 		}
@@ -119,8 +133,8 @@ func (s *Server) Resume() {
 // launch learns that the server is ready from its log. An answer on the port
 // would prove less: it could come from whoever got there first.
 func (s *Server) launch(extra ...string) error {
-	args := slices.Concat(s.args, extra, []string{"--port", s.port})
-	cmd := exec.Command("redis-server", args...) //nolint:gosec,noctx // the test's own arguments; Kill ends it
+	args := slices.Concat(s.args, extra, []string{"--port", s.port, "--cluster-port", s.bus})
+	cmd := exec.Command(program(), args...) //nolint:gosec,noctx // the test's own arguments; Kill ends it
 	cmd.SysProcAttr = dieWithParent()
 
 	ready, exited := make(chan error, 1), make(chan struct{})
@@ -165,7 +179,7 @@ func supervise(cmd *exec.Cmd, ready chan<- error) {
 func awaitReady(lines *bufio.Scanner) error {
 	var log strings.Builder
 	for lines.Scan() {
-		if strings.Contains(lines.Text(), "Ready to accept connections") {
+		if line := lines.Text(); strings.Contains(line, "Ready to accept connections") || strings.Contains(line, "Sentinel ID is") {
 			return nil
 		}
 		log.WriteString("\n" + lines.Text())
@@ -174,4 +188,10 @@ func awaitReady(lines *bufio.Scanner) error {
 		return errPortTaken
 	}
 	return fmt.Errorf("redis-server did not start:%s", log.String())
+}
+
+// await polls until something that Redis does in the background is done.
+func await(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	require.Eventually(t, done, startTimeout, 20*time.Millisecond, "waiting for %s", what)
 }
