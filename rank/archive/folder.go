@@ -18,6 +18,9 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
+// ErrInUse refuses a data folder that another process has open.
+var ErrInUse = errors.New("another server is using it: stop that one, give this one its own folder with --data, or run both on one Redis with --redis")
+
 const (
 	databaseFile = "rankcast.db"
 	lockFile     = "rankcast.lock"
@@ -77,7 +80,7 @@ func (f *Folder) open(ctx context.Context, dir string) error {
 		return err
 	}
 	if !locked {
-		return errors.New("another server is using it: stop that one, give this one its own folder with --data, or run both on one Redis with --redis")
+		return ErrInUse
 	}
 	if f.db, err = openSQLite(ctx, filepath.Join(dir, databaseFile)); err != nil {
 		return err

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -78,4 +80,16 @@ func Call(call func(context.Context) error) error {
 		return err
 	}
 	return errUnavailable.Because(err)
+}
+
+// Each calls do for each of a board's shards at once, and returns the first error.
+func Each(shards int, do func(shard int) error) error {
+	if shards == 1 {
+		return do(0)
+	}
+	var group errgroup.Group
+	for shard := range shards {
+		group.Go(func() error { return do(shard) })
+	}
+	return group.Wait()
 }

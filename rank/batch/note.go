@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/tinylib/msgp/msgp"
@@ -11,6 +12,7 @@ import (
 type Note struct {
 	Moves  []Move
 	Marked []string // players who look different, wherever they are shown
+	named  []byte   // left encoded, as few nodes have a use for it
 }
 
 // A Move is the best key, old or new, of the rows that changed in a table.
@@ -38,29 +40,52 @@ func (n *Note) moved(table, from, to string) {
 	}
 }
 
-// encode writes the number of moves, the moves, and the marked players.
+func (n *Note) name(player string) { n.named = msgp.AppendString(n.named, player) }
+
+// Named yields the players who scored.
+func (n *Note) Named() iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		player, rest, err := msgp.ReadStringZC(n.named)
+		for err == nil && yield(player) {
+			player, rest, err = msgp.ReadStringZC(rest)
+		}
+	}
+}
+
+// encode writes the moves and the marked players, each after their number, and
+// then the named players.
 func (n *Note) encode() []byte {
-	data := msgp.AppendInt(nil, len(n.Moves))
+	data := msgp.AppendInt(make([]byte, 0, 64+len(n.named)), len(n.Moves))
 	for _, move := range n.Moves {
 		data = msgp.AppendString(msgp.AppendString(data, move.Table), move.Best)
 	}
+	data = msgp.AppendInt(data, len(n.Marked))
 	for _, player := range n.Marked {
 		data = msgp.AppendString(data, player)
 	}
-	return data
+	return append(data, n.named...)
 }
 
 // DecodeNote reads the note of a store.Notice.
 func DecodeNote(data []byte) (note Note, err error) {
-	moves, data, err := msgp.ReadIntBytes(data)
-	for err == nil && (len(note.Moves) < moves || len(data) > 0) {
-		var text, best string
-		if text, data, err = msgp.ReadStringBytes(data); err == nil && len(note.Moves) < moves {
-			best, data, err = msgp.ReadStringBytes(data)
-			note.Moves = append(note.Moves, Move{text, best})
-		} else {
-			note.Marked = append(note.Marked, text)
+	count := func() (n int) {
+		if err == nil {
+			n, data, err = msgp.ReadIntBytes(data)
 		}
+		return min(n, len(data))
 	}
+	text := func() (s string) {
+		if err == nil {
+			s, data, err = msgp.ReadStringBytes(data)
+		}
+		return s
+	}
+	for range count() {
+		note.Moves = append(note.Moves, Move{text(), text()})
+	}
+	for range count() {
+		note.Marked = append(note.Marked, text())
+	}
+	note.named = data
 	return note, err
 }

@@ -10,20 +10,20 @@ import (
 const rowsPerCell = 8
 
 type read struct {
-	queries  []store.Query
-	answers  []store.Answer
-	position store.Position
+	queries []store.Query
+	answers []store.Answer
+	head    store.Head
 }
 
 // Read answers the queries as of one instant, which is later than the call.
-func (m *Merger) Read(target Target, queries ...store.Query) ([]store.Answer, store.Position, error) {
+func (m *Merger) Read(target Target, queries ...store.Query) ([]store.Answer, store.Head, error) {
 	cells := 0
 	for i := range queries {
 		cells += 1 + queries[i].Limit/rowsPerCell
 	}
 	r := &read{queries: queries}
 	err := m.reads.do(target, r, cells)
-	return r.answers, r.position, err
+	return r.answers, r.head, err
 }
 
 func (m *Merger) readAll(target Target, reads []*read) error {
@@ -35,25 +35,23 @@ func (m *Merger) readAll(target Target, reads []*read) error {
 	for _, r := range reads {
 		queries = append(queries, r.queries...)
 	}
-	answers, position, err := m.fetch(target, queries)
+	answers, head, err := m.fetch(target, queries)
 	if err != nil {
 		return err
 	}
 	for _, r := range reads {
 		r.answers, answers = answers[:len(r.queries)], answers[len(r.queries):]
-		r.position = position
+		r.head = head
 	}
 	return nil
 }
 
-func (m *Merger) fetch(target Target, queries []store.Query) (answers []store.Answer, position store.Position, err error) {
+func (m *Merger) fetch(target Target, queries []store.Query) (answers []store.Answer, head store.Head, err error) {
 	err = Call(func(ctx context.Context) error {
-		var head store.Head
 		if answers, head, err = m.store.Read(ctx, target.Shard, queries); err != nil {
 			return err
 		}
-		position = head.Position
 		return target.check(head)
 	})
-	return answers, position, err
+	return answers, head, err
 }

@@ -32,6 +32,7 @@ type cellName struct{ table, id string }
 type cell struct {
 	table  store.Table
 	id     string
+	loaded bool
 	stored string // in the store, as far as is known
 	before string // when the running op began
 	value  string
@@ -69,6 +70,14 @@ func (tx *Tx) Ask(query store.Query) store.Answer {
 	return *answer
 }
 
+// AskAll is Ask for several queries.
+func (tx *Tx) AskAll(queries []store.Query) (answers []store.Answer) {
+	for _, query := range queries {
+		answers = append(answers, tx.Ask(query))
+	}
+	return answers
+}
+
 // Then has a query answered straight after the op takes effect.
 func (tx *Tx) Then(query store.Query, into *store.Answer) {
 	tx.change.Then = append(tx.change.Then, query)
@@ -77,6 +86,9 @@ func (tx *Tx) Then(query store.Query, into *store.Answer) {
 
 // Mark says in the batch's note that a player looks different, wherever shown.
 func (tx *Tx) Mark(player string) { tx.note.Marked = append(tx.note.Marked, player) }
+
+// Name says in the batch's note that a player scored.
+func (tx *Tx) Name(player string) { tx.note.name(player) }
 
 func (tx *Tx) touch(table store.Table, id string) *cell {
 	c := tx.cells[cellName{table.Name, id}]
@@ -147,18 +159,21 @@ func (tx *Tx) load(answers []store.Answer, position store.Position) {
 	}
 	for i := range tx.wanted {
 		query := &tx.wanted[i]
-		if query.Op == store.Get {
-			tx.cells[cellName{query.Table.Name, query.ID}].stored = answers[i].Value
+		if c := tx.cells[cellName{query.Table.Name, query.ID}]; query.Op == store.Get && c != nil && !c.loaded {
+			c.stored, c.loaded = answers[i].Value, true
 		} else {
 			*tx.asked[*query] = answers[i]
 		}
 	}
 }
 
-// settle marks the ops whose changes were applied as done, and returns the rest,
-// with their cells brought up to date for another pass.
-func (tx *Tx) settle(ops []*Op, results []store.Result) (refused []*Op) {
-	for i, result := range results {
+// settle marks the ops whose changes were applied as done, and returns the rest.
+// For their next pass it knows only the cells that the refusals brought back.
+func (tx *Tx) settle(ops []*Op, receipt store.Receipt) (refused []*Op) {
+	clear(tx.cells)
+	clear(tx.asked)
+	tx.seen = receipt.Notice.Head.Position
+	for i, result := range receipt.Results {
 		if ops[i].Done = !result.Refused; ops[i].Done {
 			for j, answer := range result.Answers {
 				*tx.answers[i][j] = answer
@@ -166,8 +181,8 @@ func (tx *Tx) settle(ops []*Op, results []store.Result) (refused []*Op) {
 			continue
 		}
 		refused = append(refused, ops[i])
-		for j, expected := range tx.changes[i].Expect {
-			tx.cells[cellName{expected.Table.Name, expected.ID}].stored = result.Now[j]
+		for j, c := range tx.changes[i].Expect {
+			tx.cells[cellName{c.Table.Name, c.ID}] = &cell{table: c.Table, id: c.ID, loaded: true, stored: result.Now[j]}
 		}
 	}
 	return refused

@@ -80,7 +80,7 @@ func (m *Merger) writeAll(target Target, writes []*write) error {
 		if err != nil {
 			return err
 		}
-		ops = tx.settle(ops, receipt.Results)
+		ops = tx.settle(ops, receipt)
 	}
 	return nil
 }
@@ -92,11 +92,14 @@ func (m *Merger) compute(target Target, tx *Tx, ops []*Op) error {
 		if len(wanted) == 0 {
 			return nil
 		}
-		answers, position, err := m.fetch(target, wanted)
+		answers, head, err := m.fetch(target, wanted)
 		if err != nil {
 			return err
 		}
-		tx.load(answers, position)
+		if head.Stale {
+			return errUnavailable
+		}
+		tx.load(answers, head.Position)
 	}
 }
 

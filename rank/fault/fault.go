@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 )
 
 // A Code is what programs tell faults apart by.
@@ -14,6 +16,7 @@ type Code string
 // Every code there is. The manual lists them with their HTTP statuses.
 const (
 	InvalidJSON      Code = "invalid_json"
+	InvalidCSV       Code = "invalid_csv"
 	Invalid          Code = "invalid_request"
 	Unauthorized     Code = "unauthorized"
 	TokenExpired     Code = "token_expired"
@@ -21,12 +24,17 @@ const (
 	NoRoute          Code = "not_found"
 	NoBoard          Code = "board_not_found"
 	NoWindow         Code = "window_not_found"
+	NoPeriod         Code = "period_not_found"
 	NoPlayer         Code = "player_not_found"
+	NoQuestion       Code = "question_not_found"
 	MethodNotAllowed Code = "method_not_allowed"
 	IDConflict       Code = "id_conflict"
 	HasScores        Code = "board_has_scores"
+	Closed           Code = "closed"
+	Answered         Code = "already_answered"
 	TooLarge         Code = "body_too_large"
 	UpgradeRequired  Code = "upgrade_required"
+	RateLimited      Code = "rate_limited"
 	Internal         Code = "internal"
 	Unavailable      Code = "store_unavailable"
 	Overloaded       Code = "overloaded"
@@ -39,18 +47,28 @@ const (
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
-	cause   error
+
+	// Wait is how long to leave before trying again, if that is known.
+	Wait time.Duration `json:"-"`
+
+	cause error
 }
 
 // New makes a fault. Put a client's own text in it with %.64q, so that it stays
 // short and stays text.
 func (c Code) New(format string, args ...any) *Error {
-	return &Error{Code: c, Message: fmt.Sprintf(format, args...)}
+	return &Error{Code: c, Message: strings.ToValidUTF8(fmt.Sprintf(format, args...), "\uFFFD")}
 }
 
 // Because adds a cause, which is for the log and not for the client.
 func (e *Error) Because(cause error) *Error {
-	return &Error{Code: e.Code, Message: e.Message, cause: cause}
+	return &Error{Code: e.Code, Message: e.Message, Wait: e.Wait, cause: cause}
+}
+
+// After sets Wait on a new fault.
+func (e *Error) After(wait time.Duration) *Error {
+	e.Wait = wait
+	return e
 }
 
 func (e *Error) Error() string {

@@ -76,7 +76,7 @@ func CheckRange(field string, n, low, high int) error {
 // It goes out to every reader, so it holds nothing that could break a parser.
 func Meta(meta jsontext.Value) (jsontext.Value, error) {
 	meta = meta.Clone()
-	if meta.Kind() != '{' || meta.Compact() != nil {
+	if meta.Kind() != '{' || !meta.IsValid() || meta.Compact() != nil {
 		return nil, fault.Invalid.New("meta must be an object; {} clears it")
 	}
 	if len(meta) > maxMetaBytes {

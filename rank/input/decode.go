@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -66,6 +67,9 @@ func explain(err error) error {
 	field := fieldAt(semantic.JSONPointer)
 	if errors.Is(err, json.ErrUnknownName) {
 		return fault.Invalid.New("unknown field %q; the fields are %s", field, strings.Join(fieldsOf(semantic.GoType), ", "))
+	}
+	if errors.Is(err, strconv.ErrRange) {
+		return fault.Invalid.New("%s is too large a number", field)
 	}
 	return fault.Invalid.New("%s must be %s", field, expected(semantic.GoType))
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -75,15 +76,15 @@ func (Duration) Expected() string {
 
 // UnmarshalText reads Go's spelling of a duration, or a number of 24-hour days.
 func (d *Duration) UnmarshalText(text []byte) error {
-	spelling, times := string(text), time.Duration(1)
-	if days, ok := strings.CutSuffix(spelling, "d"); ok {
+	spelling, times := string(text), int64(1)
+	if days, ok := strings.CutSuffix(spelling, "d"); ok && !strings.ContainsFunc(days, unicode.IsLetter) {
 		spelling, times = days+"h", 24
 	}
 	length, err := time.ParseDuration(spelling)
-	if err != nil || length <= 0 || length > math.MaxInt64/times {
+	if err != nil || length <= 0 || int64(length) > math.MaxInt64/times {
 		return errUnexpected
 	}
-	*d = Duration{length * times, string(text)}
+	*d = Duration{time.Duration(int64(length) * times), string(text)}
 	return nil
 }
 

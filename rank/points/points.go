@@ -80,12 +80,12 @@ func (s Scale) exact(field string, n input.Number) (decimal.Decimal, error) {
 	if err != nil || number.Exponent() > maxExponent || number.Exponent() < -maxExponent {
 		return decimal.Zero, fault.Invalid.New("%s must be a number of ordinary size, not %.64q", field, n)
 	}
-	units := number.Shift(int32(s))
-	// Only digits past the unit can be noise: a long whole number is meant.
-	if places := trueDigits - int32(units.NumDigits()) - units.Exponent(); places > 0 {
-		units = units.Round(places)
+	// A number that the scale can hold is meant, however long; and noise is only ever in a fraction.
+	places := trueDigits - int32(number.NumDigits()) - number.Exponent()
+	if places > 0 && !number.Shift(int32(s)).IsInteger() {
+		number = number.Round(places)
 	}
-	return units, nil
+	return number.Shift(int32(s)), nil
 }
 
 // Format writes units as a number, with no trailing zeros.

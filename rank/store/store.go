@@ -49,6 +49,9 @@ type Shard string
 type Head struct {
 	Position Position
 	Rev      uint64 // the highest Batch.Rev so far; 0 if the shard does not exist
+
+	// Stale says that a Read was answered from a copy, because the store itself is away.
+	Stale bool
 }
 
 // A Batch is a list of changes, tried in order.

@@ -30,18 +30,18 @@ var mediaTypes = map[string]string{
 	".svg":  "image/svg+xml",
 }
 
-// Index serves the list of boards. Mount it at /.
-func Index() http.Handler { return page("static/index.html") }
+// Routes returns what to mount at each path. A page reads its board's name from its own address.
+func Routes() map[string]http.Handler {
+	return map[string]http.Handler{
+		"/":             page("static/index.html"),
+		"/b/:board":     page("static/board.html"),
+		"/assets/*file": http.HandlerFunc(asset),
+	}
+}
 
-// Board serves the live page, which reads the board's name from its own address. Mount it at /b/{board}.
-func Board() http.Handler { return page("static/board.html") }
-
-// Assets serves the pages' scripts, styles and images. Mount it at /assets/ and leave the path whole.
-func Assets() http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// An embedded file system refuses any name with a ".." element, so no path leaves the folder.
-		serve(w, r, "static/assets/"+strings.TrimPrefix(r.URL.Path, "/assets/"))
-	})
+func asset(w http.ResponseWriter, r *http.Request) {
+	// An embedded file system refuses any name with a ".." element, so no path leaves the folder.
+	serve(w, r, "static/assets/"+strings.TrimPrefix(r.URL.Path, "/assets/"))
 }
 
 func page(name string) http.Handler {

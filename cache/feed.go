@@ -1,0 +1,161 @@
+package cache
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// recent is how many notices a feed keeps. A page that is further behind is read again.
+const recent = 256
+
+// A feed is what a node has heard of one shard.
+type feed struct {
+	era atomic.Pointer[era]
+
+	mu      sync.RWMutex
+	notices map[uint64]*notice // the recent ones, by version
+	seen    store.Position     // the furthest in any notice, poll or read
+	polled  store.Position     // the last poll's answer
+	asked   time.Time          // when that poll began
+	reached time.Time          // when a poll last got through
+	dropped bool
+}
+
+// An era is a stretch of a feed in which the shard's history only grew, and the
+// node heard of it. Its end evicts every page.
+type era struct {
+	head      atomic.Pointer[store.Position] // pages must have reached this
+	confirmed atomic.Pointer[time.Time]      // head was the shard's then, or is later
+	idle      atomic.Int32                   // polls since a page was asked for
+}
+
+type notice struct {
+	store.Notice
+	note batch.Note
+}
+
+func newEra() *era {
+	e := &era{}
+	e.head.Store(&store.Position{})
+	e.confirmed.Store(&time.Time{})
+	return e
+}
+
+// use keeps the feed polled, and returns when it was last confirmed.
+func (e *era) use() time.Time {
+	if e.idle.Load() != 0 {
+		e.idle.Store(0)
+	}
+	return *e.confirmed.Load()
+}
+
+func (e *era) reach(position store.Position) {
+	if position.Version > e.head.Load().Version {
+		e.head.Store(&position)
+	}
+}
+
+// feed returns the feed of a shard, and starts one if there is none.
+func (c *Cache) feed(shard store.Shard) *feed {
+	found, ok := c.feeds.Load(shard)
+	if !ok {
+		f := &feed{notices: map[uint64]*notice{}}
+		f.era.Store(newEra())
+		found, _ = c.feeds.LoadOrStore(shard, f)
+	}
+	f := found.(*feed)
+	f.era.Load().use()
+	return f
+}
+
+// hear takes a notice. This node's own come twice, and ahead of their turn.
+func (c *Cache) hear(n store.Notice) {
+	found, ok := c.feeds.Load(n.Shard)
+	if !ok {
+		return
+	}
+	if note := found.(*feed).add(&notice{Notice: n}); note != nil {
+		for _, tell := range c.watchers {
+			tell(n.Shard, note)
+		}
+	}
+}
+
+// add returns the note of a notice that is news.
+func (f *feed) add(n *notice) *batch.Note {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	position := n.Head.Position
+	known := f.notices[position.Version]
+	if known != nil && known.Head == n.Head {
+		return nil
+	}
+	var err error
+	if n.note, err = batch.DecodeNote(n.Note); err != nil || known != nil || n.Head.Rev == 0 {
+		f.restart() // the shard was destroyed, or has gone another way
+	}
+	if f.era.Load().reach(position); position.Version > f.seen.Version {
+		f.seen = position
+	}
+	if err == nil && n.Previous != position {
+		f.notices[position.Version] = n
+		if delete(f.notices, position.Version-recent); len(f.notices) > 2*recent {
+			clear(f.notices)
+		}
+	}
+	return &n.note
+}
+
+func (f *feed) restart() {
+	next := newEra()
+	next.idle.Store(f.era.Load().idle.Load())
+	f.era.Store(next)
+	clear(f.notices)
+	f.seen, f.polled, f.asked = store.Position{}, store.Position{}, time.Time{}
+}
+
+// saw takes the position of a read. Other pages need not reach it before its
+// notice does, but a poll that answers with less shows a rollback.
+func (f *feed) saw(position store.Position) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if position.Version > f.seen.Version {
+		f.seen = position
+	}
+}
+
+// follow takes a page's place in a shard up to the head, and reports whether the page still holds.
+func (f *feed) follow(s *shardState, basis *standings.Basis, rev uint64) bool {
+	if f.era.Load() != s.era {
+		return false
+	}
+	head := *s.era.head.Load()
+	if s.position.Version < head.Version {
+		f.mu.RLock()
+		defer f.mu.RUnlock()
+	}
+	for s.position.Version < head.Version {
+		n := f.notices[s.position.Version+1]
+		if n == nil || n.Previous != s.position || n.Head.Rev != rev {
+			return false
+		}
+		size, survives := basis.Survives(&n.Notice, &n.note, s.size)
+		if !survives {
+			return false
+		}
+		s.position, s.size = n.Head.Position, size
+	}
+	return s.position.Version > head.Version || s.position == head
+}
+
+func (f *feed) reachedSince(t time.Time) bool {
+	f.era.Load().use()
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return f.dropped || f.reached.After(t)
+}

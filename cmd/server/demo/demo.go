@@ -1,0 +1,99 @@
+// Package demo makes sample boards and plays on them, through the API, as any client would.
+package demo
+
+import (
+	"context"
+	"log/slog"
+	"math/rand/v2"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/rankcast/rankcast/cmd/server/client"
+	"github.com/rankcast/rankcast/rank/fault"
+)
+
+type object = map[string]any
+
+// A game is a sample board, and what happens on it.
+type game struct {
+	name     string
+	settings object
+
+	// begin fills a board that has just been made. turn is then called at about each pace.
+	begin func(context.Context, *table) error
+	turn  func(context.Context, *table) error
+	pace  time.Duration
+}
+
+// A table is a game's board on a server.
+type table struct {
+	server *client.Client
+	path   string
+}
+
+func (t *table) call(ctx context.Context, method, path string, body, reply any) error {
+	return t.server.Call(ctx, method, t.path+path, body, reply)
+}
+
+func (t *table) post(ctx context.Context, scores ...object) error {
+	return t.call(ctx, http.MethodPost, "/scores/batch?rank=false", object{"scores": scores}, nil)
+}
+
+// A Demo is the games that are being played on a server.
+type Demo struct {
+	tables map[*game]*table
+	log    *slog.Logger
+}
+
+// Open makes the sample boards that the server at url lacks. It leaves alone a
+// board of the user's own that has the name of one.
+func Open(ctx context.Context, url string, adminKey func() string, log *slog.Logger) (*Demo, error) {
+	d := &Demo{tables: map[*game]*table{}, log: log}
+	for _, g := range games() {
+		t := &table{&client.Client{URL: url, Credential: adminKey}, "/v1/boards/" + g.name}
+		var found object
+		err := t.call(ctx, http.MethodGet, "", nil, &found)
+		if fault.Is(err, fault.NoBoard) {
+			if err = t.call(ctx, http.MethodPut, "", g.settings, &found); err == nil {
+				err = g.begin(ctx, t)
+			}
+		}
+		switch {
+		case err != nil:
+			return nil, err
+		case found["title"] == g.settings["title"]:
+			d.tables[g] = t
+		default:
+			log.WarnContext(ctx, "the demo leaves a board alone, as it is not the demo's", "board", g.name)
+		}
+	}
+	return d, nil
+}
+
+// Run plays until ctx ends.
+func (d *Demo) Run(ctx context.Context) {
+	var group sync.WaitGroup
+	for g, t := range d.tables {
+		group.Go(func() {
+			for pause(ctx, g.pace/2+rand.N(g.pace)) {
+				if err := g.turn(ctx, t); fault.Is(err, fault.NoBoard) {
+					return
+				} else if err != nil && ctx.Err() == nil {
+					d.log.WarnContext(ctx, "a turn of the demo failed", "board", g.name, "error", err)
+					pause(ctx, 5*time.Second)
+				}
+			}
+		})
+	}
+	group.Wait()
+}
+
+func pause(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(length):
+		return true
+	}
+}

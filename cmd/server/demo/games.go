@@ -1,0 +1,122 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"net/http"
+	"time"
+)
+
+func games() []*game { return append([]*game{arcade(), tournament(), trending()}, quizzes()...) }
+
+var (
+	handles = []string{
+		"Comet", "Pixel Fox", "海風", "Nebula", "Quokka", "Ümlaut", "별똥별", "Tangram", "Zephyr", "Маяк", "Marmalade", "نجمة",
+		"Glitch 👾", "Otter Pop", "Kestrel", "Açaí", "Moss", "बिजली", "Turbo Snail", "Juniper", "Static", "Halcyon", "Wombat", "Ωmega",
+	}
+	regions = []string{"americas", "asia", "europe"}
+)
+
+func player(i int) object { return object{"player": fmt.Sprintf("bot-%02d", i), "name": handles[i]} }
+
+func with(o object, key string, value any) object {
+	o[key] = value
+	return o
+}
+
+func arcade() *game {
+	return &game{
+		name: "arcade", settings: object{"title": "Arcade (demo)", "public": true}, pace: 450 * time.Millisecond,
+		begin: func(ctx context.Context, t *table) error {
+			var scores []object
+			for i := range handles {
+				scores = append(scores, with(player(i), "score", 10*(100+rand.IntN(400))))
+			}
+			return t.post(ctx, scores...)
+		},
+		// Scores are in proportion to the gap to second place, so the race stays close however long it runs.
+		turn: func(ctx context.Context, t *table) error {
+			var page struct {
+				Entries []struct {
+					Player string  `json:"player"`
+					Score  float64 `json:"score"`
+				} `json:"entries"`
+			}
+			if err := t.call(ctx, http.MethodGet, "/entries?limit=100", nil, &page); err != nil {
+				return err
+			}
+			score, points := player(rand.IntN(len(handles))), float64(10+rand.IntN(300))
+			for _, e := range page.Entries {
+				if e.Player == score["player"] {
+					points += rand.Float64() * min(2000, max(0, page.Entries[min(1, len(page.Entries)-1)].Score-e.Score))
+				}
+			}
+			return t.post(ctx, with(score, "score", 10*math.Ceil(points/10)))
+		},
+	}
+}
+
+func tournament() *game {
+	match := func() object {
+		i := min(rand.IntN(len(handles)), rand.IntN(len(handles)))
+		return with(with(player(i), "event", []string{"win", "win", "draw"}[rand.IntN(3)]), "segments", []string{regions[i%len(regions)]})
+	}
+	return &game{
+		name: "tournament", pace: time.Second,
+		settings: object{
+			"title": "Monthly tournament (demo)", "public": true, "ties": "first", "events": object{"win": 3, "draw": 1},
+			"windows": []object{{"name": "month", "every": "month"}, {"name": "today", "every": "day", "keep": 100}, {"name": "all-time"}},
+		},
+		begin: func(ctx context.Context, t *table) error {
+			return backfill(ctx, t, 90*24*time.Hour, func(time.Time) object { return match() })
+		},
+		turn: func(ctx context.Context, t *table) error { return t.post(ctx, match()) },
+	}
+}
+
+var products = []struct{ name, category string }{
+	{"Cast-iron pan", "kitchen"}, {"Pour-over kettle", "kitchen"}, {"Chef's knife", "kitchen"}, {"Rice cooker", "kitchen"},
+	{"Trail shoes", "outdoors"}, {"Head torch", "outdoors"}, {"Two-person tent", "outdoors"}, {"Rain shell", "outdoors"},
+	{"Mechanical keyboard", "desk"}, {"Desk lamp", "desk"}, {"Fountain pen", "desk"}, {"Monitor arm", "desk"},
+}
+
+// sale picks from steady sellers, and from a fad that changes every two minutes and one that changes every day.
+func sale(at time.Time) object {
+	i := min(rand.IntN(len(products)), rand.IntN(len(products)))
+	if fad := []int64{0, 0, 120, 86400}[rand.IntN(4)]; fad > 0 {
+		i = int(at.Unix()/fad*7) % len(products)
+	}
+	return object{"player": fmt.Sprintf("sku-%02d", i), "name": products[i].name, "score": 1 + rand.IntN(3), "segments": []string{products[i].category}}
+}
+
+func trending() *game {
+	return &game{
+		name: "trending", pace: 400 * time.Millisecond,
+		settings: object{"title": "Trending products (demo)", "public": true, "windows": []object{
+			{"name": "last-3-minutes", "last": "3m", "step": "10s"},
+			{"name": "daily", "every": "day", "keep": 30},
+			{"name": "carried", "every": "day", "carry": 0.3, "keep": 30},
+			{"name": "decayed", "decay": 0.5, "per": "1h"},
+			{"name": "last-7-days", "sum": "daily", "periods": 7},
+		}},
+		begin: func(ctx context.Context, t *table) error {
+			if err := backfill(ctx, t, 8*24*time.Hour, sale); err != nil {
+				return err
+			}
+			return backfill(ctx, t, 30*time.Minute, sale)
+		},
+		turn: func(ctx context.Context, t *table) error { return t.post(ctx, sale(time.Now())) },
+	}
+}
+
+// backfill posts scores dated evenly over the time just past.
+func backfill(ctx context.Context, t *table, span time.Duration, score func(time.Time) object) error {
+	scores := make([]object, 600)
+	for i := range scores {
+		at := time.Now().Add(-span + span/time.Duration(len(scores))*time.Duration(i))
+		scores[i] = with(score(at), "at", at)
+	}
+	return t.post(ctx, scores...)
+}

@@ -1,0 +1,3 @@
+package demo
+
+func quizzes() []*game { return nil }

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+)
+
+// greet prints what to do next. It shows no secret, as output often ends up in a log.
+func (c *serveCommand) greet(s *site, own string) {
+	keys := s.commandLine("keys")
+	fmt.Printf("Rankcast is serving at %s\n\n", own)
+	if !c.Demo {
+		fmt.Printf(`  Boards:    %[1]s/
+  Get keys:  export $(%[2]s)
+  Make one:  curl -X PUT %[1]s/v1/boards/first -H "Authorization: Bearer $RANKCAST_ADMIN_KEY" -d '{"public":true}'
+
+`, c.PublicURL, keys)
+		return
+	}
+	fmt.Printf(`  Watch:     %[1]s/b/arcade
+  Read:      curl '%[1]s/v1/boards/arcade/entries?limit=3'
+  Get keys:  export $(%[2]s)
+  Play:      curl %[1]s/v1/boards/arcade/scores -H "Authorization: Bearer $RANKCAST_WRITE_KEY" -d '{"player":"you","score":50000}'
+
+`, c.PublicURL, keys)
+}
+
+// commandLine spells a command as this user would type it for this site.
+func (s *site) commandLine(command string) string {
+	program := shellWord(os.Args[0])
+	if strings.Contains(program, "go-build") {
+		program = "go run ./cmd/server"
+	}
+	line := program + " " + command
+	switch link, err := url.Parse(s.Redis); {
+	case s.Redis == "" && s.Data != "rankcast-data":
+		line += " --data " + shellWord(s.Data)
+	case s.Redis == "":
+	case err == nil && link.User == nil && !strings.Contains(link.RawQuery, "password"):
+		line += " --redis " + shellWord(s.Redis)
+	default:
+		line += ` --redis "$RANKCAST_REDIS"`
+	}
+	return line
+}
+
+func shellWord(text string) string {
+	if !strings.ContainsAny(text, " \t\n'\"\\$&;|<>()*?[]#~`!{}") {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/rankcast/rankcast/cmd/server/client"
+	"github.com/rankcast/rankcast/rank/archive"
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/catalog"
+	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/web/access"
+)
+
+type keysCommand struct {
+	Show   showCommand   `cmd:"" default:"1" help:"Print the secrets as NAME=value lines. It works while the server runs."`
+	Rotate rotateCommand `cmd:"" help:"Replace the generated secrets, and print the new ones. Old keys and tokens stop working."`
+}
+
+type (
+	showCommand   struct{}
+	rotateCommand struct{}
+)
+
+func (*showCommand) Run(ctx context.Context, s *site) error {
+	secrets, err := s.readSecrets(ctx)
+	if err != nil {
+		return err
+	}
+	for secret, values := range secrets {
+		if name := access.Secret(secret).Variable(); len(values) > 0 {
+			fmt.Printf("%s=%s\n", name, strings.Join(values, ","))
+		} else {
+			fmt.Fprintf(os.Stderr, "%s is not kept with the data: the server has it in its environment.\n", name)
+		}
+	}
+	return nil
+}
+
+func (*rotateCommand) Run(ctx context.Context, s *site) error {
+	if !s.secrets.Lacks() {
+		return errors.New(`every secret is set in the environment; change one there, as "new,old" until the old is out of use`)
+	}
+	old, err := s.readSecrets(ctx)
+	if err != nil {
+		return err
+	}
+	err = s.withMerger(ctx, func(merger *batch.Merger) error {
+		_, err := s.secrets.Generate(merger, true)
+		return err
+	})
+	if errors.Is(err, archive.ErrInUse) && len(old[access.AdminKey]) > 0 {
+		server := client.Client{URL: localURL(s.Addr), Credential: func() string { return old[access.AdminKey][0] }}
+		if err = server.Call(ctx, http.MethodPost, "/v1/keys/rotate", nil, nil); err != nil {
+			err = fmt.Errorf("a server has the data folder, so give its --addr: %w", err)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return new(showCommand).Run(ctx, s)
+}
+
+// readSecrets changes nothing, and needs no lock.
+func (s *site) readSecrets(ctx context.Context) (secrets access.Secrets, err error) {
+	read := func(merger *batch.Merger) error {
+		secrets, err = s.secrets.Stored(merger)
+		return err
+	}
+	switch {
+	case !s.secrets.Lacks():
+		return s.secrets, nil
+	case s.Redis != "":
+		reader := *s
+		reader.Volatile = true // nothing is written
+		err = reader.withMerger(ctx, read)
+	default:
+		var copied store.Store
+		if copied, err = archive.PeekFolder(ctx, s.Data, catalog.Shard); err == nil {
+			err = read(batch.NewMerger(copied, func(store.Notice) {}))
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(slices.Concat(secrets[:]...)) == 0 {
+		return secrets, errors.New("there are no secrets here yet; start the server first, and give the same --data or --redis")
+	}
+	return secrets, err
+}
+
+func (s *site) withMerger(ctx context.Context, use func(*batch.Merger) error) error {
+	opened, closeStore, err := s.open(ctx)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(batch.NewMerger(opened, func(store.Notice) {})), closeStore())
+}

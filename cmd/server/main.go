@@ -1,0 +1,68 @@
+// Command server is Rankcast: a real-time leaderboard server. The built binary is called rankcast.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/rankcast/rankcast/web/access"
+)
+
+const description = `Rankcast is a real-time leaderboard server. With no command, it serves.
+
+Each flag is also an environment variable. Secrets come from RANKCAST_ADMIN_KEY, RANKCAST_WRITE_KEY and RANKCAST_TOKEN_SECRET, each as "new" or "new,old"; one that is not set is generated once and kept with the data.`
+
+type cli struct {
+	Site site `embed:""`
+
+	Serve    serveCommand     `cmd:"" default:"withargs" help:"Serve the API and the pages."`
+	Transfer transferCommands `embed:""`
+	Keys     keysCommand      `cmd:"" help:"Print the secrets, or replace the generated ones."`
+}
+
+// A site is where a server and its data are. Every command needs to know.
+type site struct {
+	Addr     string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen (${default})."`
+	Data     string `default:"rankcast-data" placeholder:"FOLDER" help:"Folder of the embedded store (${default})."`
+	Redis    string `placeholder:"URL" help:"Keep the data in Redis: redis://, rediss://, redis+sentinel:// or redis+cluster://."`
+	Volatile bool   `help:"Accept a Redis that could lose acknowledged scores."`
+
+	secrets access.Secrets
+	log     *slog.Logger
+}
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "rankcast:", err)
+		os.Exit(1)
+	}
+}
+
+func run() (err error) {
+	// Compose and shells often pass a variable that has no value as an empty one.
+	for _, pair := range os.Environ() {
+		if name, value, _ := strings.Cut(pair, "="); value == "" && strings.HasPrefix(name, "RANKCAST_") {
+			_ = os.Unsetenv(name) // the name came from the environment, so it is valid
+		}
+	}
+	var c cli
+	command := kong.Parse(&c, kong.Name("rankcast"), kong.Description(description), kong.DefaultEnvars("RANKCAST"))
+
+	c.Site.log = slog.New(slog.NewTextHandler(os.Stderr, nil))
+	slog.SetDefault(c.Site.log)
+	if c.Site.secrets, err = access.FromEnvironment(os.Getenv); err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+	command.BindTo(ctx, (*context.Context)(nil))
+	return command.Run(&c.Site)
+}

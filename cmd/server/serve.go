@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/rankcast/rankcast/cmd/server/demo"
+	"github.com/rankcast/rankcast/cmd/server/node"
+	"github.com/rankcast/rankcast/hub"
+	"github.com/rankcast/rankcast/web/access"
+)
+
+// stopTimeout is how long requests have to finish after a signal.
+const stopTimeout = 20 * time.Second
+
+type serveCommand struct {
+	PublicURL      string        `placeholder:"URL" help:"The address in printed links and QR codes (from --addr)."`
+	RetryWindow    time.Duration `default:"24h" help:"How long, at least, a score's id is remembered."`
+	TrustedProxies []string      `placeholder:"CIDR" help:"Addresses or networks of the proxies whose X-Forwarded-For is believed."`
+	MaxViewers     int           `default:"20000" help:"The most WebSockets that this node takes."`
+	MaxViews       int           `default:"5000" help:"The most distinct views that they may watch."`
+	Demo           bool          `help:"Add sample boards with simulated players."`
+}
+
+// Validate is called by the parser.
+func (c *serveCommand) Validate() error {
+	link, err := url.Parse(c.PublicURL)
+	switch {
+	case c.PublicURL != "" && (err != nil || link.Host == "" || link.Scheme != "http" && link.Scheme != "https"):
+		return errors.New("--public-url must be like https://boards.example.com")
+	case c.RetryWindow < time.Second:
+		return errors.New("--retry-window must be 1s or more")
+	case c.MaxViewers < 1 || c.MaxViews < 1:
+		return errors.New("--max-viewers and --max-views must be 1 or more")
+	}
+	return nil
+}
+
+func (c *serveCommand) Run(ctx context.Context, s *site) (err error) {
+	store, closeStore, err := s.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, closeStore()) }()
+
+	listener, err := net.Listen("tcp", s.Addr)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --addr", err)
+	}
+	defer listener.Close()
+	own := localURL(listener.Addr().String())
+	if c.PublicURL = strings.TrimSuffix(c.PublicURL, "/"); c.PublicURL == "" {
+		c.PublicURL = own
+	}
+	n, err := node.New(store, node.Options{
+		Secrets: s.secrets, RetryWindow: c.RetryWindow, PublicURL: c.PublicURL, Proxies: c.TrustedProxies, Log: s.log,
+		Hub: hub.Options{MaxViewers: c.MaxViewers, MaxViews: c.MaxViews},
+	})
+	if err != nil {
+		return err
+	}
+	defer background(n.Run)()
+
+	server := &http.Server{
+		Handler: n, ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+
+	err = c.attend(ctx, s, n, own, failed)
+	s.log.Info("stopping")
+	n.Stop()
+	grace, cancel := context.WithTimeout(context.Background(), stopTimeout)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		s.log.Warn("some requests were cut off", "after", stopTimeout)
+		err = errors.Join(err, server.Close())
+	}
+	return err
+}
+
+// attend greets the user, plays the demo, and returns when it is time to stop.
+func (c *serveCommand) attend(ctx context.Context, s *site, n *node.Node, own string, failed <-chan error) error {
+	if c.Demo {
+		show, err := demo.Open(ctx, own, func() string { return n.Keys.Current(access.AdminKey) }, s.log)
+		if err != nil {
+			return err
+		}
+		defer background(show.Run)()
+	}
+	s.log.Info("serving", "addr", own)
+	c.greet(s, own)
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-failed:
+		return err
+	}
+}
+
+// localURL is how to reach a listening address from the same machine.
+func localURL(addr string) string {
+	host, port, _ := net.SplitHostPort(addr) // a bad address fails where it is used
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}

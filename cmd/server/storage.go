@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+	"sync"
+
+	"github.com/rankcast/rankcast/rank/archive"
+	"github.com/rankcast/rankcast/rank/redisstore"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// open opens the site's store and starts its background work. The function that it returns ends both.
+func (s *site) open(ctx context.Context) (store.Store, func() error, error) {
+	if s.Redis != "" {
+		redis, err := redisstore.Open(ctx, s.Redis, redisstore.Options{Volatile: s.Volatile, Log: s.log})
+		if err != nil {
+			return nil, nil, err
+		}
+		return redis, redis.Close, nil
+	}
+	folder, err := archive.OpenFolder(ctx, s.Data, s.log)
+	if err != nil {
+		return nil, nil, err
+	}
+	stop := background(folder.Run)
+	return folder, func() error {
+		stop()
+		return folder.Close()
+	}, nil
+}
+
+// background runs work until the function that it returns is called, which waits for it.
+func background(run func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var group sync.WaitGroup
+	group.Go(func() { run(ctx) })
+	return func() {
+		cancel()
+		group.Wait()
+	}
+}

@@ -1,0 +1,99 @@
+package hub
+
+import (
+	"bytes"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/rankcast/rankcast/cache"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/standings"
+)
+
+var (
+	heartbeat = []byte(`{"type":"heartbeat"}`)
+	noNews    = []byte(`{"type":"reset"}`)
+)
+
+// A frame is a page, encoded once for all its viewers. It never changes.
+type frame struct {
+	number   uint64 // viewers who have had it need no other frame of this number
+	reply    *cache.Reply
+	snapshot func() []byte
+	delta    func() []byte // from the number before; nil where that cannot be done
+}
+
+func firstFrame(reply *cache.Reply) *frame { return (&frame{number: 1}).retouched(reply) }
+
+// retouched returns a frame that is for newcomers only.
+func (f *frame) retouched(reply *cache.Reply) *frame {
+	return &frame{number: f.number, reply: reply, snapshot: sync.OnceValue(func() []byte {
+		return append([]byte(`{"type":"snapshot",`), reply.JSON()[len("{"):]...)
+	})}
+}
+
+func (f *frame) next(reply *cache.Reply) *frame {
+	next, before := f.retouched(reply), f.reply.Page
+	// Decay changes every score, and viewers hold them as of different times.
+	if next.number++; reply.Basis.Slot.Window == nil || reply.Basis.Slot.Kind != board.Decaying {
+		next.delta = sync.OnceValue(func() []byte { return encodeDelta(before, reply.Page) })
+	}
+	return next
+}
+
+// differs reports whether viewers must be told of a page at once.
+func differs(old, next *cache.Reply) bool {
+	a, b := &old.Summary, &next.Summary
+	return a.Period != b.Period || a.Final != b.Final || a.Settling != b.Settling || a.Stale != b.Stale ||
+		old.Next != next.Next || !old.Basis.SameRows(next.Basis)
+}
+
+func encodeDelta(before, after *standings.Page) []byte {
+	delta := struct {
+		Type string `json:"type"`
+		standings.Summary
+		Changed []standings.Entry `json:"changed"`
+		Removed []string          `json:"removed"`
+		Next    string            `json:"next,omitzero"`
+	}{Type: "delta", Summary: after.Summary, Next: after.Next}
+
+	left := make(map[string]*standings.Entry, len(before.Entries))
+	for i, e := range before.Entries {
+		left[e.Player] = &before.Entries[i]
+	}
+	for _, e := range after.Entries {
+		old := left[e.Player]
+		if old == nil || old.Rank != e.Rank || old.Score != e.Score || old.Tiebreak != e.Tiebreak || old.Name != e.Name || !bytes.Equal(old.Meta, e.Meta) {
+			delta.Changed = append(delta.Changed, e)
+		}
+		delete(left, e.Player)
+	}
+	for _, e := range before.Entries {
+		if left[e.Player] != nil {
+			delta.Removed = append(delta.Removed, e.Player)
+		}
+	}
+	return encode(delta)
+}
+
+func encodeMe(player string, r standings.Rank) []byte {
+	me := struct {
+		Type     string       `json:"type"`
+		Player   string       `json:"player"`
+		Rank     *int         `json:"rank"`
+		Score    input.Number `json:"score"`
+		Tiebreak input.Number `json:"tiebreak,omitzero"`
+		Ahead    input.Number `json:"ahead,omitzero"`
+	}{Type: "me", Player: player, Score: "0"}
+	if r.Rank != 0 {
+		me.Rank, me.Score, me.Tiebreak, me.Ahead = &r.Rank, r.Score, r.Tiebreak, r.Ahead
+	}
+	return encode(me)
+}
+
+func encode(value any) []byte {
+	data, _ := json.Marshal(value) // its text and numbers were checked when they were posted
+	return data
+}

@@ -1,0 +1,232 @@
+package hub
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+const (
+	// breath is the least time between two looks at a room, in which changes merge.
+	breath = 10 * time.Millisecond
+
+	// patrol is the most, so that what the cache learns from its polls is passed on.
+	patrol = 400 * time.Millisecond
+)
+
+// A room is the viewers of one board.
+type room struct {
+	hub   *Hub
+	ctx   context.Context
+	end   context.CancelFunc
+	woken chan struct{}
+	board atomic.Pointer[board.Board]
+
+	mu     sync.Mutex // also guards each topic's viewers and each sweeper's players
+	topics map[string]*topic
+	tables map[sweepKey]*sweeper
+}
+
+// A task is a topic or a sweeper.
+type task interface {
+	// look does what needs no store. It reports whether to run the task, and
+	// else when time alone may change that.
+	look(*board.Board) (due bool, until time.Time)
+	run(*board.Board) error
+	running() *atomic.Bool
+	viewers() []*viewer
+}
+
+// open is called with the hub locked.
+func (h *Hub) open(b *board.Board) *room {
+	r := &room{hub: h, woken: make(chan struct{}, 1), topics: map[string]*topic{}, tables: map[sweepKey]*sweeper{}}
+	r.ctx, r.end = context.WithCancel(context.Background())
+	r.board.Store(b)
+	h.rooms[b.ID] = r
+	h.byData.Store(b.Data, r)
+	h.group.Go(r.run)
+	return r
+}
+
+func (r *room) shut() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.end()
+	r.hub.byData.CompareAndDelete(r.board.Load().Data, r)
+}
+
+func (r *room) topic(key string) *topic {
+	if r == nil {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.topics[key]
+}
+
+func (r *room) viewers() (viewers []*viewer) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, t := range r.topics {
+		viewers = append(viewers, t.members...)
+	}
+	return viewers
+}
+
+func (r *room) hear(note *batch.Note) {
+	r.mu.Lock()
+	for _, s := range r.tables {
+		for player := range note.Named() {
+			s.hurry(s.players[string(player)])
+		}
+	}
+	r.mu.Unlock()
+	r.wake()
+}
+
+func (r *room) wake() {
+	select {
+	case r.woken <- struct{}{}:
+	default:
+	}
+}
+
+func (r *room) run() {
+	timer := time.NewTimer(patrol)
+	defer timer.Stop()
+	for {
+		select {
+		case <-r.ctx.Done():
+			return
+		case <-r.woken:
+		case <-timer.C:
+		}
+		timer.Reset(r.dispatch())
+		time.Sleep(breath)
+	}
+}
+
+// dispatch starts the tasks that are due, and returns how long the rest can wait.
+func (r *room) dispatch() time.Duration {
+	r.mu.Lock()
+	tasks := make([]task, 0, len(r.topics)+len(r.tables))
+	for _, t := range r.topics {
+		tasks = append(tasks, t)
+	}
+	for _, s := range r.tables {
+		tasks = append(tasks, s)
+	}
+	r.mu.Unlock()
+
+	b, now, wait := r.board.Load(), r.hub.engine.Now(), patrol
+	for _, t := range tasks {
+		if t.running().Load() {
+			continue
+		}
+		if due, until := t.look(b); due {
+			t.running().Store(true)
+			r.hub.group.Go(func() { r.perform(t) })
+		} else if until.After(now) {
+			wait = min(wait, until.Sub(now))
+		}
+	}
+	return wait
+}
+
+func (r *room) perform(t task) {
+	known := r.board.Load()
+	err := r.hub.engine.Catalog.With(known.Name, func(b *board.Board) error {
+		if b.ID != known.ID {
+			// Asked afresh, as it may be this node's memory that is of an earlier board.
+			if b, err := r.hub.engine.Catalog.Load(b.Name); err != nil || b.ID != known.ID {
+				return errors.Join(err, fault.NoBoard.New("the board was made anew"))
+			}
+			return store.ErrStale
+		}
+		r.adopt(b)
+		return t.run(b)
+	})
+	t.running().Store(false)
+
+	var code websocket.StatusCode
+	switch {
+	case err == nil:
+		r.wake() // for whatever came meanwhile
+		return
+	case errors.Is(err, errLater):
+		return
+	case fault.Is(err, fault.NoBoard):
+		code = closeNoBoard
+	case fault.Is(err, fault.Invalid, fault.NoWindow, fault.NoPeriod):
+		code = closeInvalid
+	default:
+		code = websocket.StatusTryAgainLater
+	}
+	for _, v := range t.viewers() {
+		v.close(code, string(fault.Of(err).Code))
+	}
+}
+
+// errLater ends a task that should be tried again at the next patrol.
+var errLater = errors.New("the store is away")
+
+// adopt takes a board's newer settings. Whoever they shut out is gone before
+// anything that was read under them is sent.
+func (r *room) adopt(b *board.Board) {
+	if b.Rev <= r.board.Load().Rev {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	old := r.board.Load()
+	if b.Rev <= old.Rev || r.ctx.Err() != nil {
+		return
+	}
+	for _, t := range r.topics {
+		for _, v := range t.members {
+			v.check(b)
+		}
+	}
+	r.hub.byData.CompareAndDelete(old.Data, r)
+	r.hub.byData.Store(b.Data, r)
+	if r.board.Store(b); !bytes.Equal(old.News, b.News) {
+		for _, t := range r.topics {
+			t.startRound()
+		}
+	}
+}
+
+// add puts a viewer among those that rounds and sweeps reach.
+func (r *room) add(v *viewer) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	v.check(r.board.Load())
+	t := v.topic
+	v.index, t.members = len(t.members), append(t.members, v)
+	if v.sub.Me != "" {
+		r.follow(v)
+	}
+}
+
+func (r *room) remove(v *viewer) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	members := v.topic.members
+	last := len(members) - 1
+	members[v.index], members[last].index = members[last], v.index
+	v.topic.members = slices.Delete(members, last, last+1)
+	if v.sub.Me != "" {
+		r.unfollow(v)
+	}
+}

@@ -1,0 +1,164 @@
+package hub
+
+import (
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/rankcast/rankcast/cache"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/standings"
+)
+
+// sweepChunk is how many players a sweeper looks up in one read.
+const sweepChunk = 256
+
+// A sweeper keeps up the ranks of the players whom viewers follow in one table.
+// Any write may change any rank, so after one it looks them all up, as fast as
+// the budget allows, and first those who scored.
+type sweeper struct {
+	room  *room
+	key   sweepKey
+	probe *cache.View // has no rows, and so a new basis after every change to the table
+	busy  atomic.Bool
+
+	// Guarded by the room.
+	players map[string]*followed
+	urgent  []*followed
+	rest    []*followed      // of the sweep under way
+	swept   *standings.Basis // that the sweep began at
+}
+
+type sweepKey struct {
+	table standings.Table
+	gap   bool
+}
+
+// A followed is a player, and the viewers who follow them.
+type followed struct {
+	id      string
+	frame   atomic.Pointer[[]byte]
+	rank    standings.Rank
+	viewers []*viewer
+	urgent  bool
+}
+
+// follow is called with the room locked.
+func (r *room) follow(v *viewer) {
+	key := sweepKey{v.sub.View.Table, v.sub.Gap}
+	s := r.tables[key]
+	if s == nil {
+		s = &sweeper{room: r, key: key, players: map[string]*followed{}}
+		s.probe = r.hub.cache.View(r.board.Load(), &standings.View{Table: key.table})
+		r.tables[key] = s
+	}
+	p := s.players[v.sub.Me]
+	if p == nil {
+		p = &followed{id: v.sub.Me}
+		s.players[p.id] = p
+		s.hurry(p)
+		r.wake()
+	}
+	p.viewers = append(p.viewers, v)
+	v.me.Store(p)
+}
+
+// unfollow is called with the room locked.
+func (r *room) unfollow(v *viewer) {
+	s, p := r.tables[sweepKey{v.sub.View.Table, v.sub.Gap}], v.me.Load()
+	if p.viewers = slices.DeleteFunc(p.viewers, func(other *viewer) bool { return other == v }); len(p.viewers) == 0 {
+		delete(s.players, p.id)
+	}
+	if len(s.players) == 0 {
+		delete(r.tables, s.key)
+	}
+}
+
+// hurry is called with the room locked.
+func (s *sweeper) hurry(p *followed) {
+	if p != nil && !p.urgent {
+		p.urgent, s.urgent = true, append(s.urgent, p)
+	}
+}
+
+func (s *sweeper) running() *atomic.Bool { return &s.busy }
+
+func (s *sweeper) viewers() (viewers []*viewer) {
+	s.room.mu.Lock()
+	defer s.room.mu.Unlock()
+	for _, p := range s.players {
+		viewers = append(viewers, p.viewers...)
+	}
+	return viewers
+}
+
+func (s *sweeper) look(b *board.Board) (due bool, until time.Time) {
+	reply := s.probe.Peek(b)
+	s.room.mu.Lock()
+	defer s.room.mu.Unlock()
+	if reply == nil || reply.Basis != s.swept || len(s.urgent)+len(s.rest) > 0 {
+		return true, until
+	}
+	return false, reply.Basis.Until
+}
+
+func (s *sweeper) run(b *board.Board) error {
+	reply, err := s.probe.Get(b)
+	if err == nil && !reply.Stale {
+		err = s.sweep(reply.Basis)
+	}
+	if err == nil && reply.Stale || fault.Is(err, fault.Unavailable, fault.Overloaded) {
+		return errLater
+	}
+	return err
+}
+
+func (s *sweeper) sweep(basis *standings.Basis) error {
+	players := s.take(basis)
+	ids := make([]string, len(players))
+	for i, p := range players {
+		ids[i] = p.id
+	}
+	if s.room.hub.budget.WaitN(s.room.ctx, len(ids)) != nil {
+		return errLater
+	}
+	ranks, err := s.room.hub.engine.Standings.Ranks(basis.Slot, ids, s.key.gap)
+
+	var told []*viewer
+	s.room.mu.Lock()
+	for i, p := range players {
+		if err != nil {
+			s.hurry(p)
+		} else if r := ranks[i]; p.frame.Load() == nil || r.Rank != p.rank.Rank || r.Key != p.rank.Key {
+			p.rank, told = r, append(told, p.viewers...)
+			p.frame.Store(new(encodeMe(p.id, r)))
+		}
+	}
+	s.room.mu.Unlock()
+	flushEach(told)
+	return err
+}
+
+// take returns the next players to look up. Those who scored never have a
+// whole chunk, or they would starve those who are only overtaken.
+func (s *sweeper) take(basis *standings.Basis) []*followed {
+	s.room.mu.Lock()
+	defer s.room.mu.Unlock()
+	if len(s.rest) == 0 && basis != s.swept {
+		s.swept = basis
+		for _, p := range s.players {
+			s.rest = append(s.rest, p)
+		}
+		slices.SortFunc(s.rest, func(a, b *followed) int { return strings.Compare(a.id, b.id) })
+	}
+	urgent := min(len(s.urgent), sweepChunk-min(len(s.rest), sweepChunk/4))
+	rest := min(len(s.rest), sweepChunk-urgent)
+	players := slices.Concat(s.urgent[:urgent], s.rest[:rest])
+	for _, p := range s.urgent[:urgent] {
+		p.urgent = false
+	}
+	s.urgent, s.rest = s.urgent[urgent:], s.rest[rest:]
+	return players
+}

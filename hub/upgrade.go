@@ -1,0 +1,65 @@
+package hub
+
+import (
+	"bufio"
+	"net"
+	"net/http"
+	"strings"
+
+	"github.com/coder/websocket"
+
+	"github.com/rankcast/rankcast/rank/fault"
+)
+
+// smallBuffer holds any control frame. Viewers send nothing else, and a wire does its own buffering.
+const smallBuffer = 144
+
+// upgrade accepts a WebSocket over a wire. If it refuses, it has written nothing.
+func upgrade(w http.ResponseWriter, request *http.Request, over *wire) (*websocket.Conn, error) {
+	h := &hijacker{ResponseWriter: w, wire: over}
+	// No cookie is ever a credential, so a page of any origin may connect.
+	conn, err := websocket.Accept(h, request, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	if err == nil {
+		return conn, nil
+	}
+	return nil, fault.UpgradeRequired.New("connect with a WebSocket, or GET entries instead (%.200s)", strings.TrimSpace(h.refusal))
+}
+
+// A hijacker gives the library a wire with small buffers, and holds back its plain-text refusals.
+type hijacker struct {
+	http.ResponseWriter
+	wire    *wire
+	refusal string
+}
+
+func (h *hijacker) WriteHeader(status int) {
+	if status != http.StatusSwitchingProtocols {
+		return
+	}
+	h.ResponseWriter.WriteHeader(status)
+	if gin, ok := h.ResponseWriter.(interface{ WriteHeaderNow() }); ok {
+		gin.WriteHeaderNow()
+	}
+}
+
+func (h *hijacker) Write(p []byte) (int, error) {
+	h.refusal = string(p)
+	return len(p), nil
+}
+
+func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, buffers, err := http.NewResponseController(h.ResponseWriter).Hijack()
+	if err != nil {
+		return nil, nil, err
+	}
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		_ = tcp.SetWriteBuffer(sendBuffer) // the kernel's own size also works
+	}
+	h.wire.Conn = conn
+	h.wire.socket.open(conn)
+	reader := buffers.Reader
+	if reader.Buffered() == 0 {
+		reader = bufio.NewReaderSize(conn, smallBuffer)
+	}
+	return h.wire, bufio.NewReadWriter(reader, bufio.NewWriterSize(h.wire, smallBuffer)), nil
+}

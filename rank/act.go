@@ -1,0 +1,135 @@
+package rank
+
+import (
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// An Act is something done to one player, whole or not at all, however many
+// nodes try it at once: it is how a feature guards and scores together.
+type Act struct {
+	Player string
+
+	// Run is called several times, as batch.Op's is. Only the last call counts.
+	Run func(*ledger.Player) error
+
+	// Wants says how much of Row to fill in.
+	Wants Wants
+
+	// Done is set once the store has confirmed the outcome. Then Err is what
+	// Run returned and, if that is nil, Row is the player's row just after.
+	Done bool
+	Err  error
+	Row  Row
+
+	op    batch.Op
+	slot  board.Slot
+	key   string // of a visible row
+	place store.Answer
+}
+
+// Wants is how much an Act finds out.
+type Wants uint8
+
+// Each costs more than the one before.
+const (
+	Nothing Wants = iota
+	ScoreOnly
+	ScoreAndRank
+)
+
+// A Row is a player's score in the default window. Rank is nil where they have no visible row.
+type Row struct {
+	Player    string       `json:"player"`
+	Score     input.Number `json:"score"`
+	Tiebreak  input.Number `json:"tiebreak,omitzero"`
+	Rank      *int         `json:"rank"`
+	Duplicate bool         `json:"duplicate,omitzero"`
+	Settling  bool         `json:"settling,omitzero"`
+}
+
+// Do does one act, and returns its error or the store's.
+func (e *Engine) Do(b *board.Board, act *Act) error {
+	if err := e.Act(b, act); err != nil {
+		return err
+	}
+	return act.Err
+}
+
+// Act does acts, those of each player in order. After an error some may be Done.
+func (e *Engine) Act(b *board.Board, acts ...*Act) error {
+	ops := make([][]*batch.Op, b.Shards)
+	for _, act := range acts {
+		now := e.stamp()
+		act.op = batch.Op{Cells: 2 * len(b.Windows), Run: func(tx *batch.Tx) error {
+			p := ledger.Open(tx, b, act.Player, now)
+			act.Row = Row{Player: act.Player, Score: "0"}
+			err := act.Run(p)
+			if err == nil && act.Wants != Nothing {
+				act.observe(p)
+			}
+			return err
+		}}
+		shard := b.ShardOf(act.Player)
+		ops[shard] = append(ops[shard], &act.op)
+	}
+	err := batch.Each(b.Shards, func(shard int) error { return e.Merger.Write(b.Target(shard), ops[shard]...) })
+
+	var ranked []*Act
+	for _, act := range acts {
+		if act.Done, act.Err = act.op.Done, act.op.Err; !act.Done || act.Err != nil {
+			continue
+		}
+		if act.Row.Settling {
+			e.Jobs.Start(act.slot.Window)
+		}
+		if act.key != "" {
+			act.Row.Rank = new(act.place.Ahead + 1)
+			if b.Shards > 1 {
+				ranked = append(ranked, act)
+			}
+		}
+	}
+	e.rankAcrossShards(ranked)
+	return err
+}
+
+func (a *Act) observe(p *ledger.Player) {
+	a.slot, a.key = p.Board.Windows[0].Current(p.Now), ""
+	a.Row.Settling = a.slot.HasJobs() && !p.Settled(a.slot)
+	key := p.Row(a.slot)
+	if key == "" {
+		return
+	}
+	a.Row.Score, a.Row.Tiebreak = a.slot.Shown(key, p.Now)
+	if a.Wants == ScoreAndRank && !p.State.Hidden {
+		a.key = key
+		p.Then(store.Query{Op: store.Place, Table: a.slot.Rows(false), Key: key, ID: p.ID}, &a.place)
+	}
+}
+
+// rankAcrossShards adds the other shards' rows to ranks. The acts are done, so
+// if a shard cannot be asked they go without a rank rather than fail.
+func (e *Engine) rankAcrossShards(acts []*Act) {
+	for len(acts) > 0 {
+		var rows []store.Row
+		for _, act := range acts {
+			if act.slot != acts[0].slot { // a period ended on the way
+				break
+			}
+			rows = append(rows, store.Row{Key: act.key, ID: act.Player})
+		}
+		ahead, err := e.Standings.Elsewhere(acts[0].slot, rows)
+		for i, act := range acts[:len(rows)] {
+			if err != nil {
+				act.Row.Rank = nil
+			} else {
+				*act.Row.Rank += ahead[i]
+			}
+		}
+		acts = acts[len(rows):]
+	}
+}

@@ -1,0 +1,124 @@
+package board
+
+import (
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Profile is how a player is shown.
+type Profile struct {
+	Name string         `json:"name,omitzero"`
+	Meta jsontext.Value `json:"meta,omitzero"`
+}
+
+// ParseProfile reads a record of Profiles.
+func ParseProfile(record string) Profile {
+	name, meta, hasMeta := strings.Cut(record, "\x00")
+	if !hasMeta {
+		return Profile{Name: name}
+	}
+	return Profile{name, jsontext.Value(meta)}
+}
+
+// Record is the inverse of ParseProfile.
+func (p Profile) Record() string {
+	if len(p.Meta) <= len("{}") {
+		return p.Name
+	}
+	return p.Name + "\x00" + string(p.Meta)
+}
+
+// A State says in which tables a player's rows are.
+type State struct {
+	Hidden   bool
+	Renamed  bool     // by a moderator, so the player cannot change their name back
+	Segments []string // sorted
+
+	// Walk is not zero while the player's rows are being moved or erased, when
+	// each may be in either twin. It changes with whatever that must start again for.
+	Walk int64
+}
+
+// ParseState reads a record of States.
+func ParseState(record string) (s State) {
+	if record == "" {
+		return s
+	}
+	head := store.KeyInt(record)
+	s.Hidden, s.Renamed, s.Walk = head&1 != 0, head&2 != 0, head>>2
+	if segments := record[store.IntKeyLen:]; segments != "" {
+		s.Segments = strings.Split(segments, "\x00")
+	}
+	return s
+}
+
+// Record is the inverse of ParseState.
+func (s State) Record() string {
+	head := s.Walk << 2
+	if s.Hidden {
+		head |= 1
+	}
+	if s.Renamed {
+		head |= 2
+	}
+	if head == 0 && len(s.Segments) == 0 {
+		return ""
+	}
+	return store.IntKey(head) + strings.Join(s.Segments, "\x00")
+}
+
+// A Frontier says how far a carried or summed window has been worked out in one
+// shard. Each field is the start of a period.
+type Frontier struct {
+	Done    int64 // every row up to this period is right, or due
+	Horizon int64 // whoever changes a row must work out the rows up to this one
+	Floor   int64 // rows of this period are not worked out again: those before it are dropped
+}
+
+// FrontierID is the id of the Frontier in a window's Progress.
+const FrontierID = "frontier"
+
+// ParseFrontier reads a frontier's record, and reports whether there is one.
+func ParseFrontier(record string) (Frontier, bool) {
+	if record == "" {
+		return Frontier{}, false
+	}
+	return Frontier{store.KeyInt(record), store.KeyInt(record[store.IntKeyLen:]), store.KeyInt(record[2*store.IntKeyLen:])}, true
+}
+
+// Record is the inverse of ParseFrontier.
+func (f Frontier) Record() string {
+	return store.IntKey(f.Done) + store.IntKey(f.Horizon) + store.IntKey(f.Floor)
+}
+
+// ProgressQueries returns what Settled needs to know of a shard.
+func (w *Window) ProgressQueries() []store.Query {
+	if !w.HasJobs() {
+		return nil
+	}
+	return []store.Query{{Op: store.Get, Table: w.Progress(), ID: FrontierID}, {Op: store.Range, Table: w.Due(), Limit: 1}}
+}
+
+// Settled reports whether jobs have nothing left to change in a slot of one
+// shard, from the answers to ProgressQueries.
+func (s Slot) Settled(answers []store.Answer, now time.Time) bool {
+	if !s.HasJobs() {
+		return true
+	}
+	frontier, begun := ParseFrontier(answers[0].Value)
+	dueBefore := func(start int64) bool {
+		return len(answers[1].Rows) > 0 && store.KeyInt(answers[1].Rows[0].Key) < start
+	}
+	switch current := s.Calendar.At(now.Unix()).Start; s.Kind {
+	case Sliding:
+		return !dueBefore(s.Oldest(now))
+	case Carried:
+		return !begun || frontier.Done >= min(s.Period, current) && !dueBefore(s.Period+1)
+	default:
+		return frontier.Done >= current
+	}
+}

@@ -1,0 +1,166 @@
+package catalog
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A plan is what a board is to become.
+type plan struct {
+	next       *board.Board // nil for nothing
+	conditions []board.Condition
+	also       func(*batch.Tx) error
+}
+
+// change carries out the plan that decide makes for a board, which is nil if
+// there is none. It starts again whenever another change gets in first.
+func (c *Catalog) change(name string, decide func(old *board.Board) (plan, error)) (*board.Board, error) {
+	for began := time.Now(); time.Since(began) < 5*patience; time.Sleep(rand.N(10 * time.Millisecond)) {
+		old, err := c.Load(name)
+		if err != nil && !fault.Is(err, fault.NoBoard) {
+			return nil, err
+		}
+		p, err := decide(old)
+		if err != nil || p.next == old {
+			return old, err
+		}
+		if err = c.carryOut(old, p); errors.Is(err, store.ErrStale) {
+			continue
+		}
+		if err != nil || p.next == nil {
+			c.known.Remove(name)
+			return nil, err
+		}
+		return c.remember(name, encode(p.next.Record))
+	}
+	return nil, errBusy
+}
+
+// carryOut returns store.ErrStale if old is no longer the board.
+func (c *Catalog) carryOut(old *board.Board, p plan) error {
+	// Checked first so that a refusal disturbs nobody, and again once the
+	// fence has stopped all writes under the old settings.
+	if err := c.vet(old, p.conditions); err != nil {
+		return err
+	}
+	if old != nil {
+		if err := c.fence(old, old.Rev+1); err != nil {
+			return err
+		}
+	}
+	err := c.vet(old, p.conditions)
+	if err == nil {
+		err = c.install(old, p)
+	}
+	if old == nil || err == nil || fault.Is(err, fault.Unavailable, fault.Overloaded) {
+		return err
+	}
+	if errors.Is(err, store.ErrStale) {
+		return errors.Join(err, c.reburyIfGone(old))
+	}
+	// The shards are fenced, so the board needs its next revision all the same.
+	_, unfinished := c.finish(old)
+	return errors.Join(err, unfinished)
+}
+
+func (c *Catalog) vet(old *board.Board, conditions []board.Condition) error {
+	for _, condition := range conditions {
+		var queries []store.Query
+		for _, prefix := range condition.Prefixes {
+			queries = append(queries, store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 1})
+		}
+		err := batch.Each(old.Shards, func(shard int) error {
+			answers, _, err := c.merger.Read(upTo(old, shard, old.Rev+1), queries...)
+			if slices.ContainsFunc(answers, func(a store.Answer) bool { return len(a.Rows) > 0 }) {
+				return condition.Refusal
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fence raises the revision of a board's shards, and makes those that are missing.
+func (c *Catalog) fence(b *board.Board, rev uint64) error {
+	return batch.Each(b.Shards, func(shard int) error {
+		return c.merger.Do(upTo(b, shard, rev), func(*batch.Tx) error { return nil })
+	})
+}
+
+func upTo(b *board.Board, shard int, rev uint64) batch.Target {
+	return batch.Target{Shard: b.Target(shard).Shard, Rev: rev, Create: true}
+}
+
+// install replaces old in the catalog, and frees the shards that it leaves behind.
+func (c *Catalog) install(old *board.Board, p plan) error {
+	arrives := p.next != nil && (old == nil || old.Data != p.next.Data)
+	leaves := old != nil && (p.next == nil || old.Data != p.next.Data)
+	if arrives {
+		if err := c.open(p.next); err != nil {
+			return err
+		}
+	}
+	err := c.merger.Do(Target, func(tx *batch.Tx) error {
+		if err := swap(tx, old, p.next); err != nil {
+			return err
+		}
+		if arrives && !tx.Put(trash, trashID(p.next), "") {
+			return errAbandoned
+		}
+		if leaves {
+			tx.Put(trash, trashID(old), store.IntKey(0))
+		}
+		if p.also != nil {
+			return p.also(tx)
+		}
+		return nil
+	})
+	if err == nil && leaves {
+		_ = c.destroy(trashID(old)) // if this fails, EmptyTrash comes back to it
+	}
+	return err
+}
+
+func swap(tx *batch.Tx, old, next *board.Board) error {
+	var name, after, listed, public string
+	if old != nil {
+		name = old.Name
+	}
+	if next != nil {
+		name, after, listed = next.Name, encode(next.Record), nameKey
+		if next.Public {
+			public = nameKey
+		}
+	} else {
+		for _, table := range tx.Ask(store.Query{Op: store.List, Table: store.Table{Name: OwnedBy(old)}, Limit: 64}).Rows {
+			tx.Drop(table.ID)
+		}
+	}
+	if !isRecordOf(old, tx.Get(records, name)) {
+		return store.ErrStale
+	}
+	tx.Put(records, name, after)
+	tx.Put(allNames, name, listed)
+	tx.Put(publicNames, name, public)
+	return nil
+}
+
+func isRecordOf(b *board.Board, record string) bool {
+	if b == nil || record == "" {
+		return b == nil && record == ""
+	}
+	var stored board.Record
+	return json.Unmarshal([]byte(record), &stored) == nil && stored.ID == b.ID && stored.Rev == b.Rev
+}

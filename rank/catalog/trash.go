@@ -1,0 +1,108 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// trash lists the shards that no board has, by when to destroy them. Shards are
+// in it before they are made and after they are left, so none is ever forgotten.
+var trash = store.Table{Name: "trash", Kind: store.Plain}
+
+// lease is how long shards wait for a board to take them.
+const lease = time.Hour
+
+var errAbandoned = fault.Overloaded.New("the new standings took more than %s to fill, and were thrown away", lease)
+
+func trashID(b *board.Board) string { return fmt.Sprintf("%s/%d", b.Data, b.Shards) }
+
+// open makes a board's shards, or raises their revision, and renews their lease.
+func (c *Catalog) open(b *board.Board) error {
+	err := c.merger.Do(Target, func(tx *batch.Tx) error {
+		tx.Put(trash, trashID(b), store.IntKey(c.now().Add(lease).Unix()))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return c.fence(b, b.Rev)
+}
+
+// Replace gives a board new standings at one instant. First fill writes them
+// to a twin of the board that nobody else can see, within an hour.
+func (c *Catalog) Replace(b *board.Board, fill func(twin *board.Board) error) error {
+	record := b.Record
+	record.Data = board.NewID()
+	twin, err := board.New(record)
+	if err != nil {
+		return err
+	}
+	began := c.now()
+	if err = c.open(twin); err == nil {
+		err = fill(twin)
+	}
+	if err != nil {
+		_ = c.destroy(trashID(twin)) // if this fails, EmptyTrash comes back to it
+		return err
+	}
+	_, err = c.Amend(b.Name, func(record *board.Record) (func(*batch.Tx) error, error) {
+		if c.now().Sub(began) > lease-time.Minute {
+			return nil, errAbandoned
+		}
+		if record.ID != b.ID || encode(record.WindowIDs) != encode(b.WindowIDs) {
+			return nil, fault.Overloaded.New("the board's rules changed while its new standings were filled; try again")
+		}
+		record.Data = twin.Data
+		return nil, nil
+	})
+	return err
+}
+
+// reburyIfGone destroys the shards that a fence made again after their board had left them.
+func (c *Catalog) reburyIfGone(old *board.Board) error {
+	current, err := c.Load(old.Name)
+	if fault.Is(err, fault.NoBoard) || err == nil && current.Data != old.Data {
+		return c.destroy(trashID(old))
+	}
+	return err
+}
+
+// EmptyTrash destroys the shards that a failure left behind.
+func (c *Catalog) EmptyTrash() error {
+	answers, _, err := c.merger.Read(Target, store.Query{Op: store.Range, Table: trash, Limit: 1000})
+	if err != nil {
+		return err
+	}
+	for _, row := range answers[0].Rows {
+		if store.KeyInt(row.Key) > c.now().Unix() {
+			break
+		}
+		if err := c.destroy(row.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Catalog) destroy(id string) error {
+	data, count, _ := strings.Cut(id, "/")
+	shards, _ := strconv.Atoi(count) // written by trashID
+	err := batch.Each(shards, func(shard int) error {
+		return batch.Call(func(ctx context.Context) error { return c.store.Destroy(ctx, board.ShardName(data, shard)) })
+	})
+	if err != nil {
+		return err
+	}
+	return c.merger.Do(Target, func(tx *batch.Tx) error {
+		tx.Put(trash, id, "")
+		return nil
+	})
+}

@@ -1,0 +1,85 @@
+// Package rank is the leaderboard: it takes scores, and changes and erases
+// players. It imports no Redis, SQL or HTTP, and behaves the same on any store.
+//
+// An Engine also carries the parts that the rest is made of: the catalog of
+// boards, the reader of standings and the runner of jobs. Whatever takes a
+// *board.Board returns store.ErrStale if its settings are out of date, so call
+// it inside Catalog.With.
+package rank
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/catalog"
+	"github.com/rankcast/rankcast/rank/jobs"
+	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// Options have safe defaults.
+type Options struct {
+	// RetryWindow is how long, at least, a score's id is remembered: a day by default.
+	RetryWindow time.Duration
+
+	Now func() time.Time
+	Log *slog.Logger
+}
+
+// An Engine is one node's leaderboards. All its methods may be called at once.
+type Engine struct {
+	Store     store.Store
+	Merger    *batch.Merger
+	Catalog   *catalog.Catalog
+	Standings *standings.Reader
+	Jobs      *jobs.Runner
+	Now       func() time.Time
+
+	retryWindow time.Duration
+	lastStamp   atomic.Int64
+	committed   []func(store.Notice)
+}
+
+// New returns an engine on a store.
+func New(s store.Store, options Options) *Engine {
+	e := &Engine{Store: s, Now: options.Now, retryWindow: cmp.Or(options.RetryWindow, 24*time.Hour)}
+	if e.Now == nil {
+		e.Now = time.Now
+	}
+	e.Merger = batch.NewMerger(s, func(notice store.Notice) {
+		for _, tell := range e.committed {
+			tell(notice)
+		}
+	})
+	e.Catalog = catalog.New(s, e.Merger, e.Now)
+	e.Jobs = jobs.NewRunner(e.Catalog, e.Merger, e.Now, cmp.Or(options.Log, slog.Default()))
+	e.Standings = standings.NewReader(e.Merger, e.Now, e.Jobs.Hurry)
+	return e
+}
+
+// OnCommit has the notice of each of this node's commits passed to tell before
+// its writers are answered. Call it before the engine is used.
+func (e *Engine) OnCommit(tell func(store.Notice)) { e.committed = append(e.committed, tell) }
+
+// Run does the background work until ctx ends.
+func (e *Engine) Run(ctx context.Context) { e.Jobs.Run(ctx, min(time.Minute, e.retryWindow)) }
+
+// stamp returns the time, later at each call, so that scores have an order
+// however coarse the clock. A tally has no room for odd nanoseconds.
+func (e *Engine) stamp() time.Time {
+	now := e.Now().UnixNano() &^ 1
+	for {
+		last := e.lastStamp.Load()
+		next := now
+		if now <= last && last-now < int64(time.Second) { // past that, the clock was put right
+			next = last + 2
+		}
+		if e.lastStamp.CompareAndSwap(last, next) {
+			return time.Unix(0, next)
+		}
+	}
+}

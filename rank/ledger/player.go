@@ -1,0 +1,139 @@
+// Package ledger has the rules by which one player's cells change: how a score
+// counts in each kind of window, what time does to a row, and what guards a
+// retry. Each rule runs inside a batch.Tx, so whatever is done to a Player
+// takes effect whole or not at all.
+package ledger
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+)
+
+// maxSegments is how many segments a player can be in.
+const maxSegments = 256
+
+// A Player is one player's cells, within an op.
+type Player struct {
+	*batch.Tx
+	Board *board.Board
+	ID    string
+	Now   time.Time
+
+	// State may be read. After a change to it, call SaveState.
+	State board.State
+
+	postponed bool // this op left work for a job
+}
+
+// Open begins to change a player. The op must be on the player's shard.
+func Open(tx *batch.Tx, b *board.Board, id string, now time.Time) *Player {
+	return &Player{Tx: tx, Board: b, ID: id, Now: now, State: board.ParseState(tx.Get(board.States, id))}
+}
+
+// SaveState puts the player's State.
+func (p *Player) SaveState() { p.Put(board.States, p.ID, p.State.Record()) }
+
+// Row returns the key of the player's row in a slot, hidden or not.
+func (p *Player) Row(slot board.Slot) string {
+	key := p.Get(slot.Rows(p.State.Hidden), p.ID)
+	if p.State.Walk != 0 {
+		key = max(key, p.Get(slot.Rows(!p.State.Hidden), p.ID))
+	}
+	return key
+}
+
+// setRow puts the row in the twin where it belongs, and reports whether that is a change.
+func (p *Player) setRow(slot board.Slot, key string) bool {
+	changed := p.Put(slot.Rows(p.State.Hidden), p.ID, key)
+	return p.State.Walk != 0 && p.Put(slot.Rows(!p.State.Hidden), p.ID, "") || changed
+}
+
+// Profile returns how the player is shown.
+func (p *Player) Profile() board.Profile { return board.ParseProfile(p.Get(board.Profiles, p.ID)) }
+
+// Describe sets the player's name and meta, or leaves one that is nil as it is.
+func (p *Player) Describe(name *string, meta []byte) {
+	if name == nil && meta == nil {
+		return
+	}
+	profile := p.Profile()
+	if name != nil {
+		profile.Name = *name
+	}
+	if meta != nil {
+		profile.Meta = meta
+	}
+	if p.Put(board.Profiles, p.ID, profile.Record()) {
+		p.Mark(p.ID)
+	}
+}
+
+func (p *Player) join(segments []string) error {
+	before := len(p.State.Segments)
+	for _, segment := range segments {
+		if i, in := slices.BinarySearch(p.State.Segments, segment); !in {
+			p.State.Segments = slices.Insert(p.State.Segments, i, segment)
+		}
+	}
+	if len(p.State.Segments) > maxSegments {
+		return fault.Invalid.New("segments would put the player in more than %d; take them out of one with DELETE …?segment=", maxSegments)
+	}
+	if len(p.State.Segments) > before {
+		p.SaveState()
+	}
+	return nil
+}
+
+// Settled reports whether jobs have nothing left to change in a slot of the player's shard.
+func (p *Player) Settled(slot board.Slot) bool {
+	return !p.postponed && slot.Settled(p.AskAll(slot.ProgressQueries()), p.Now)
+}
+
+// Refresh works out the player's row in a slot again. It is always safe.
+func (p *Player) Refresh(slot board.Slot) {
+	switch slot.Kind {
+	case board.Carried:
+		p.carry(slot)
+	case board.Summed:
+		p.sum(slot)
+	case board.Sliding:
+		_ = p.setBuckets(slot, p.buckets(slot)) // what is left was checked when it was added
+	}
+}
+
+// Move puts the player's row in a slot into the twin where it belongs.
+func (p *Player) Move(slot board.Slot) {
+	p.setRow(slot, p.Row(slot))
+	p.passOn(slot)
+}
+
+// Erase deletes what the player has in a slot, and reports whether there was a row.
+func (p *Player) Erase(slot board.Slot) bool {
+	had := p.setRow(slot, "")
+	p.Put(slot.Parts(), p.ID, "")
+	if slot.Kind == board.Sliding {
+		_ = p.setBuckets(slot, nil) // no buckets always fit
+	}
+	p.passOn(slot)
+	return had
+}
+
+// passOn works out the rows that rest on the player's row in a slot.
+func (p *Player) passOn(slot board.Slot) {
+	if slot.Kind == board.Carried {
+		p.carry(slot.Next())
+	}
+	for _, sum := range slot.Sums {
+		if frontier, _ := p.frontier(sum); slot.Period < frontier.Horizon {
+			p.sum(board.Slot{Window: sum, Segment: slot.Segment})
+		}
+	}
+}
+
+func (p *Player) frontier(w *board.Window) (board.Frontier, bool) {
+	return board.ParseFrontier(p.Get(w.Progress(), board.FrontierID))
+}

@@ -1,0 +1,46 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+var rates = board.PerPlayer(store.Table{Name: "rate"})
+
+// Spend takes one turn from an allowance of so many in a span, which may all
+// come at once, or returns how long to wait for one. The allowance is a cell,
+// so it holds across nodes.
+func Spend(tx *batch.Tx, table store.Table, id string, turns int, span time.Duration, now time.Time) (wait time.Duration) {
+	restored := now.UnixNano() // when the allowance will be whole again
+	if record := tx.Get(table, id); record != "" {
+		restored = max(restored, store.KeyInt(record))
+	}
+	restored += int64(span) / int64(turns)
+	if wait = time.Duration(restored-now.UnixNano()) - span; wait > 0 {
+		return wait
+	}
+	tx.Put(table, id, store.IntKey(restored))
+	return 0
+}
+
+// Pace counts a write that the player makes with their own token against the board's rate.
+func (p *Player) Pace() error {
+	if wait := Spend(p.Tx, rates, p.ID, p.Board.Rate, time.Minute, p.Now); wait > 0 {
+		return fault.RateLimited.New("a player may write %d times a minute here (the board's rate); slow down", p.Board.Rate).After(wait)
+	}
+	return nil
+}
+
+// Introduce is Pace and Describe, for a write with the player's own token. It
+// leaves alone a name that a moderator gave.
+func (p *Player) Introduce(name *string, meta []byte) error {
+	if p.State.Renamed {
+		name = nil
+	}
+	p.Describe(name, meta)
+	return p.Pace()
+}

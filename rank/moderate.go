@@ -1,0 +1,159 @@
+package rank
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Patch changes a player. What is nil stays as it is.
+type Patch struct {
+	Description
+	Hidden *bool `json:"hidden"`
+
+	// Also, if set, changes a feature's cells in the same act.
+	Also func(*ledger.Player) error `json:"-"`
+}
+
+// A Player is what a moderator sees of one.
+type Player struct {
+	Player string `json:"player"`
+	board.Profile
+	Hidden   bool     `json:"hidden"`
+	Segments []string `json:"segments"`
+}
+
+// Patch changes a player, who need not have scored yet. If it fails, a player
+// may be hidden in only some periods until it is called again.
+func (e *Engine) Patch(b *board.Board, player string, patch *Patch) (*Player, error) {
+	if err := cmp.Or(input.CheckID("player", player), patch.check()); err != nil {
+		return nil, err
+	}
+	var patched *Player
+	edit := func(p *ledger.Player) error {
+		if p.Describe(patch.Name, patch.Meta); patch.Name != nil {
+			p.State.Renamed = *patch.Name != ""
+		}
+		if patch.Hidden != nil {
+			p.State.Hidden = *patch.Hidden
+		}
+		p.SaveState()
+		if patched = (&Player{player, p.Profile(), p.State.Hidden, p.State.Segments}); patch.Also != nil {
+			return patch.Also(p)
+		}
+		return nil
+	}
+	if patch.Hidden == nil {
+		err := e.Do(b, &Act{Player: player, Run: edit})
+		return patched, err
+	}
+	move := func(p *ledger.Player, slot board.Slot) bool {
+		p.Move(slot)
+		return false
+	}
+	_, err := e.walk(b, player, walk{begin: edit, visit: move})
+	return patched, err
+}
+
+// Erase removes all trace of a player from a board or, given a segment, takes
+// them out of that one. If it fails, calling it again finishes the work.
+func (e *Engine) Erase(b *board.Board, player, segment string) error {
+	if err := cmp.Or(input.CheckID("player", player), input.CheckID("segment", cmp.Or(segment, "-"))); err != nil {
+		return err
+	}
+	w := walk{segment: segment, visit: (*ledger.Player).Erase, end: func(p *ledger.Player) bool {
+		before := len(p.State.Segments)
+		p.State.Segments = slices.DeleteFunc(p.State.Segments, func(s string) bool { return s == segment })
+		return len(p.State.Segments) < before
+	}}
+	var featured bool
+	if segment == "" {
+		var err error
+		if featured, err = e.eraseFeatures(b, player); err != nil {
+			return err
+		}
+		w.end = func(p *ledger.Player) bool {
+			known := p.Put(board.Profiles, player, "") || p.State.Record() != ""
+			p.State = board.State{}
+			return known
+		}
+	}
+	found, err := e.walk(b, player, w)
+	if err == nil && !found && !featured {
+		return fault.NoPlayer.New("there is no player %.64q there", player)
+	}
+	return err
+}
+
+// eraseFeatures deletes what features keep about a player, and reports whether there was any.
+func (e *Engine) eraseFeatures(b *board.Board, player string) (found bool, err error) {
+	for _, prefix := range []string{board.PerPlayerPrefix, board.OwnedBy(player)} {
+		err = e.eachTables(b, player, prefix, func(tables []string) error {
+			var had bool
+			err := e.Do(b, &Act{Player: player, Run: func(p *ledger.Player) error {
+				had = prefix != board.PerPlayerPrefix
+				for _, table := range tables {
+					if prefix != board.PerPlayerPrefix {
+						p.Drop(table)
+					} else if p.Put(board.PerPlayerTable(table), player, "") {
+						had = true
+					}
+				}
+				return nil
+			}})
+			found = found || had
+			return err
+		})
+		if err != nil {
+			return found, err
+		}
+	}
+	return found, nil
+}
+
+// A Correction is the score that a player should have.
+type Correction struct {
+	Score    input.Number `json:"score"`
+	Tiebreak input.Number `json:"tiebreak"`
+}
+
+// Correct sets a player's score in one table, final or not. Carries and sums follow.
+func (e *Engine) Correct(b *board.Board, table standings.Table, player string, c Correction) error {
+	if c.Score == "" {
+		return fault.Invalid.New("score is required")
+	}
+	slot, badTable := table.Find(b, e.Now())
+	units, badScore := b.Decimals.Parse("score", c.Score, b.Round)
+	given, badTiebreak := parseTiebreak(b, c.Tiebreak)
+	if err := cmp.Or(input.CheckID("player", player), badTable, badScore, badTiebreak); err != nil {
+		return err
+	}
+	tiebreak := &given
+	if c.Tiebreak == "" {
+		tiebreak = nil
+	}
+	return e.Do(b, &Act{Player: player, Run: func(p *ledger.Player) error { return p.Correct(slot, units, tiebreak) }})
+}
+
+// History returns a player's recent scores and corrections, newest first.
+func (e *Engine) History(b *board.Board, player string) ([]jsontext.Value, error) {
+	if err := input.CheckID("player", player); err != nil {
+		return nil, err
+	}
+	if b.History == 0 {
+		return nil, fault.Invalid.New("the board keeps no history; set history to the number of scores to keep for each player")
+	}
+	answers, _, err := e.Merger.Read(b.Target(b.ShardOf(player)), store.Query{Op: store.Get, Table: ledger.Histories, ID: player})
+	if err != nil {
+		return nil, err
+	}
+	return ledger.ParseHistory(answers[0].Value, b.History), nil
+}

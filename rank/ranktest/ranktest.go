@@ -1,0 +1,94 @@
+// Package ranktest gives tests a real store of each kind, and a clock to move.
+package ranktest
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rankcast/rankcast/rank/archive"
+	"github.com/rankcast/rankcast/rank/redisstore"
+	"github.com/rankcast/rankcast/rank/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// Quiet is a log that says nothing.
+var Quiet = slog.New(slog.DiscardHandler)
+
+// A Site is one set of data. Each call of it gives a node its way there.
+type Site func() store.Store
+
+// EachStore runs a test on the embedded store and on Redis, in parallel.
+func EachStore(t *testing.T, test func(*testing.T, Site)) {
+	t.Helper()
+	t.Parallel()
+	for name, open := range map[string]func(testing.TB) Site{"embedded": Embedded, "redis": Redis} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, open(t))
+		})
+	}
+}
+
+// Embedded returns a new data folder, which its nodes share.
+func Embedded(tb testing.TB) Site {
+	tb.Helper()
+	folder, err := archive.OpenFolder(tb.Context(), tb.TempDir(), Quiet)
+	require.NoError(tb, err)
+	tb.Cleanup(func() { require.NoError(tb, folder.Close()) })
+	Background(tb, folder.Run)
+	return func() store.Store { return folder }
+}
+
+// Redis returns a new Redis.
+func Redis(tb testing.TB) Site {
+	tb.Helper()
+	server := redistest.Start(tb, "--appendonly", "no")
+	return func() store.Store { return Connect(tb, server.URL()) }
+}
+
+// Connect opens a Redis, durable or not, until the test ends.
+func Connect(tb testing.TB, url string) store.Store {
+	tb.Helper()
+	s, err := redisstore.Open(tb.Context(), url, redisstore.Options{Volatile: true, Log: Quiet})
+	require.NoError(tb, err)
+	tb.Cleanup(func() { require.NoError(tb, s.Close()) })
+	return s
+}
+
+// Background runs work until the test ends, or until stop is called.
+func Background(tb testing.TB, run func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var group sync.WaitGroup
+	group.Go(func() { run(ctx) })
+	stop = func() {
+		cancel()
+		group.Wait()
+	}
+	tb.Cleanup(stop)
+	return stop
+}
+
+// A Clock moves only when it is told to.
+type Clock struct{ unixNano atomic.Int64 }
+
+// NewClock returns a clock that shows a time in RFC 3339.
+func NewClock(tb testing.TB, start string) *Clock {
+	tb.Helper()
+	at, err := time.Parse(time.RFC3339, start)
+	require.NoError(tb, err)
+	c := &Clock{}
+	c.unixNano.Store(at.UnixNano())
+	return c
+}
+
+// Now returns the clock's time.
+func (c *Clock) Now() time.Time { return time.Unix(0, c.unixNano.Load()) }
+
+// Advance moves the clock.
+func (c *Clock) Advance(d time.Duration) { c.unixNano.Add(int64(d)) }

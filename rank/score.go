@@ -1,0 +1,166 @@
+package rank
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/points"
+)
+
+// MaxName is the most characters in a player's name.
+const MaxName = 100
+
+const (
+	maxScoreSegments = 8
+
+	// maxAhead is how far a client's clock may be ahead of ours.
+	maxAhead = time.Minute
+)
+
+// A Score is what a client posts.
+type Score struct {
+	Player   input.ID     `json:"player"`
+	Score    input.Number `json:"score"`
+	Event    string       `json:"event"`
+	Count    input.Number `json:"count"`
+	ID       input.ID     `json:"id"`
+	Tiebreak input.Number `json:"tiebreak"`
+	Segments []input.ID   `json:"segments"`
+	At       *input.Time  `json:"at"`
+	Description
+
+	// Own says that the player posts it themselves, so the board's rate applies.
+	Own bool `json:"-"`
+}
+
+// A Description changes how a player is shown. What is nil stays as it is.
+type Description struct {
+	Name *string        `json:"name"`
+	Meta jsontext.Value `json:"meta"`
+}
+
+func (d *Description) check() (err error) {
+	if d.Name != nil {
+		err = input.CheckText("name", *d.Name, MaxName)
+	}
+	if err == nil && d.Meta != nil {
+		d.Meta, err = input.Meta(d.Meta)
+	}
+	return err
+}
+
+// Post checks a score against a board and returns the act that counts it, once
+// however often its id is posted.
+func (e *Engine) Post(b *board.Board, s *Score, wants Wants) (*Act, error) {
+	score, content, err := s.compile(b, e.Now)
+	if err != nil {
+		return nil, err
+	}
+	act := &Act{Player: string(s.Player), Wants: wants}
+	act.Run = func(p *ledger.Player) (err error) {
+		if score.ID != "" {
+			if act.Row.Duplicate, err = p.Once(score.ID, content, e.retryWindow); act.Row.Duplicate || err != nil {
+				return err
+			}
+		}
+		if s.Own {
+			err = p.Introduce(s.Name, s.Meta)
+		} else {
+			p.Describe(s.Name, s.Meta)
+		}
+		return cmp.Or(err, p.Add(&score))
+	}
+	return act, nil
+}
+
+// compile also returns the content by which a repeat of the score's id is judged.
+func (s *Score) compile(b *board.Board, now func() time.Time) (score ledger.Score, content []byte, err error) {
+	if err = cmp.Or(input.CheckID("player", string(s.Player)), s.check()); err != nil {
+		return score, nil, err
+	}
+	score.ID, score.Event = string(s.ID), s.Event
+	var amount int64
+	if score.Units, amount, err = s.units(b); err != nil {
+		return score, nil, err
+	}
+	if score.Tiebreak, err = parseTiebreak(b, s.Tiebreak); err != nil {
+		return score, nil, err
+	}
+	if score.Segments, err = s.segments(); err != nil {
+		return score, nil, err
+	}
+	if s.At != nil {
+		score.At, err = checkDate(s.At.Time, now())
+	}
+	if err == nil && s.ID != "" {
+		content, err = ledger.Content(s.Event, amount, score.Tiebreak), input.CheckID("id", score.ID)
+	}
+	return score, content, err
+}
+
+// units returns what the score is worth, and the number that the client gave for that.
+func (s *Score) units(b *board.Board) (units, amount int64, err error) {
+	switch {
+	case (s.Score == "") == (s.Event == ""):
+		return 0, 0, fault.Invalid.New("give one of score and event")
+	case s.Event == "" && s.Count != "":
+		return 0, 0, fault.Invalid.New("count goes with event, not with score")
+	case s.Event == "":
+		units, err = b.Decimals.Parse("score", s.Score, b.Round)
+		return units, units, err
+	}
+	if units, err = b.Event(s.Event); err != nil {
+		return 0, 0, err
+	}
+	if amount, err = points.Scale(0).Parse("count", cmp.Or(s.Count, "1"), false); err != nil {
+		return 0, 0, err
+	}
+	if amount != 0 && max(units, -units) > points.Max/max(amount, -amount) {
+		return 0, 0, b.Decimals.OutOfRange("count times the event's points")
+	}
+	return units * amount, amount, nil
+}
+
+func parseTiebreak(b *board.Board, n input.Number) (int64, error) {
+	if n == "" {
+		return 0, nil
+	}
+	if b.Tiebreak == "" {
+		return 0, fault.Invalid.New("tiebreak is for boards that have the tiebreak setting")
+	}
+	return points.Scale(0).Parse("tiebreak", n, false)
+}
+
+func (s *Score) segments() (segments []string, err error) {
+	if err = input.CheckRange("the number of segments", len(s.Segments), 0, maxScoreSegments); err != nil {
+		return nil, err
+	}
+	for _, segment := range s.Segments {
+		if err = input.CheckID("a segment", string(segment)); err != nil {
+			return nil, err
+		}
+		segments = append(segments, string(segment))
+	}
+	slices.Sort(segments)
+	return slices.Compact(segments), nil
+}
+
+// checkDate returns the zero time, which is now, for one just ahead.
+func checkDate(at, now time.Time) (time.Time, error) {
+	switch {
+	case at.Unix() < 0:
+		return at, fault.Invalid.New("at must be in 1970 or later; leave it out for now")
+	case at.After(now.Add(maxAhead)):
+		return at, fault.Invalid.New("at is in the future: the server's time is %s", now.UTC().Format(time.RFC3339))
+	case at.After(now):
+		return time.Time{}, nil
+	}
+	return at, nil
+}

@@ -1,0 +1,217 @@
+package standings
+
+import (
+	"slices"
+
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// MaxAround is the most rows on each side of a player.
+const MaxAround = 500
+
+// A Standing is where one player is in a table.
+type Standing struct {
+	Entry
+	Summary
+	Percentile float64  `json:"percentile"`
+	Segments   []string `json:"segments"`
+	Around     []Entry  `json:"around,omitzero"`
+}
+
+// A place is a player's row, if they have one, and the number of rows that are
+// ranked better in each shard.
+type place struct {
+	ranked
+	better []int
+}
+
+// places finds some players. It also puts more queries about each to their
+// shard, and returns the answers.
+func (t *reading) places(players []string, more func(player string) []store.Query) ([]place, [][]store.Answer, error) {
+	b := t.Slot.Board
+	queries, first := make([][]store.Query, b.Shards), make([]int, len(players)+1)
+	shards, lengths := make([]int, len(players)), make([]int, len(players))
+	for i, player := range players {
+		shard, asked := b.ShardOf(player), more(player)
+		shards[i], first[i], lengths[i] = shard, len(queries[shard]), len(asked)
+		queries[shard] = append(append(queries[shard], store.Query{Op: store.Place, Table: t.rowTable, ID: player}), asked...)
+	}
+	answers, err := t.ask(func(shard int) []store.Query { return queries[shard] })
+	if err != nil {
+		return nil, nil, err
+	}
+	places, others, better := make([]place, len(players)), make([][]store.Answer, len(players)), make([]int, len(players)*b.Shards)
+	for i, player := range players {
+		found := answers[shards[i]][first[i]:]
+		places[i] = place{ranked{store.Row{Key: found[0].Value, ID: player}, found[0].Ahead + 1}, better[i*b.Shards:][:b.Shards]}
+		places[i].better[shards[i]], others[i] = found[0].Count, found[1:][:lengths[i]]
+	}
+	return places, others, t.countElsewhere(places)
+}
+
+// countElsewhere adds to ranks within players' own shards the rows ahead in the others.
+func (t *reading) countElsewhere(places []place) error {
+	b := t.Slot.Board
+	if b.Shards == 1 {
+		return nil
+	}
+	asks := func(shard int, p *place) bool { return p.Key != "" && b.ShardOf(p.ID) != shard }
+	answers, err := t.ask(func(shard int) (queries []store.Query) {
+		for i := range places {
+			if p := &places[i]; asks(shard, p) {
+				queries = append(queries, store.Query{Op: store.Place, Table: t.rowTable, Key: p.Key, ID: p.ID})
+			}
+		}
+		return queries
+	})
+	if err != nil {
+		return err
+	}
+	for shard, found := range answers {
+		for i := range places {
+			if p := &places[i]; asks(shard, p) {
+				p.rank, p.better[shard], found = p.rank+found[0].Ahead, found[0].Count, found[1:]
+			}
+		}
+	}
+	return nil
+}
+
+func profileOf(player string) []store.Query {
+	return []store.Query{{Op: store.Get, Table: board.Profiles, ID: player}}
+}
+
+// friends reads a view that names its players.
+func (t *reading) friends(v *View, b *bounds) (*Page, error) {
+	places, profiles, err := t.places(slices.Compact(slices.Sorted(slices.Values(v.Players))), profileOf)
+	if err != nil {
+		return nil, err
+	}
+	var rows []ranked
+	for i, p := range places {
+		if p.Record = profiles[i][0].Value; p.Key != "" {
+			rows = append(rows, p.ranked)
+		}
+	}
+	slices.SortFunc(rows, func(a, b ranked) int { return cursorAt(a.Row).compare(cursorAt(b.Row)) })
+	return t.page(b.skip(rows, v.Offset), b, v.Limit), nil
+}
+
+// Player reads where a player stands and, unless around is negative, that many rows on each side.
+func (r *Reader) Player(b *board.Board, table Table, player string, around int) (*Standing, error) {
+	if err := input.CheckID("player", player); err != nil {
+		return nil, err
+	}
+	return read(r, b, table, func(t *reading) (*Standing, error) {
+		near := store.Query{Op: store.Around, Table: t.rowTable, ID: player, Limit: 2*around + 1, With: board.Profiles.Name}
+		places, answers, err := t.places([]string{player}, func(string) []store.Query {
+			queries := append(profileOf(player), store.Query{Op: store.Get, Table: board.States, ID: player})
+			if around >= 0 && b.Shards == 1 {
+				queries = append(queries, near)
+			}
+			return queries
+		})
+		if err != nil {
+			return nil, err
+		}
+		p, found := places[0], answers[0]
+		if p.Record = found[0].Value; p.Key == "" {
+			return nil, fault.NoPlayer.New("player %.64q has no visible score there", player)
+		}
+
+		s := &Standing{Entry: t.entry(p.ranked), Segments: board.ParseState(found[1].Value).Segments}
+		s.Summary, _ = t.summary()
+		noBetter := s.Total
+		for _, count := range p.better {
+			noBetter -= count
+		}
+		s.Percentile = 100 * float64(noBetter) / float64(s.Total)
+
+		var rows []ranked
+		switch {
+		case around < 0:
+			return s, nil
+		case b.Shards == 1:
+			rows = t.rank(found[2].Rows, found[2].Count, found[2].Ahead)
+		default:
+			rows, err = t.aroundShards(p.Row, near.Limit)
+		}
+		s.Around = t.entries(rows)
+		return s, err
+	})
+}
+
+// A Rank is a player's rank and score. Both are zero if they have no visible row.
+type Rank struct {
+	Rank            int
+	Score, Tiebreak input.Number
+	Ahead           input.Number // the score of the next place up, if asked for and there is one
+	Key             string       // unlike Score, it does not change by decay
+}
+
+// Ranks reads the ranks of some players.
+func (r *Reader) Ranks(slot board.Slot, players []string, withAhead bool) ([]Rank, error) {
+	t := r.begin(slot, r.now())
+	places, _, err := t.places(players, func(string) []store.Query { return nil })
+	if err != nil {
+		return nil, err
+	}
+	ahead := make([]string, len(places))
+	if withAhead {
+		if ahead, err = t.keysAhead(places); err != nil {
+			return nil, err
+		}
+	}
+	ranks := make([]Rank, len(places))
+	for i, p := range places {
+		if p.Key != "" {
+			ranks[i] = Rank{Rank: p.rank, Key: p.Key + ahead[i]}
+			ranks[i].Score, ranks[i].Tiebreak = slot.Shown(p.Key, t.now)
+		}
+		if ahead[i] != "" {
+			ranks[i].Ahead, _ = slot.Shown(ahead[i], t.now)
+		}
+	}
+	return ranks, nil
+}
+
+// keysAhead returns the key of the worst row that is better than each place.
+func (t *reading) keysAhead(places []place) ([]string, error) {
+	answers, err := t.ask(func(shard int) []store.Query {
+		queries := make([]store.Query, len(places))
+		for i, p := range places {
+			queries[i] = store.Query{Op: store.Range, Table: t.rowTable, Offset: max(0, p.better[shard]-1), Limit: min(1, p.better[shard])}
+		}
+		return queries
+	})
+	keys := make([]string, len(places))
+	for _, found := range answers {
+		for i := range found {
+			if rows := found[i].Rows; len(rows) > 0 && rows[0].Key <= places[i].Key {
+				keys[i] = max(keys[i], rows[0].Key)
+			}
+		}
+	}
+	return keys, err
+}
+
+// Elsewhere returns, for rows of a slot, how many rows are ahead of each outside its own shard.
+func (r *Reader) Elsewhere(slot board.Slot, rows []store.Row) ([]int, error) {
+	counts, places := make([]int, 0, len(rows)), make([]place, len(rows))
+	for i, row := range rows {
+		places[i] = place{ranked{Row: row}, make([]int, slot.Board.Shards)}
+	}
+	for chunk := range slices.Chunk(places, batch.MaxCells) {
+		if err := r.begin(slot, r.now()).countElsewhere(chunk); err != nil {
+			return nil, err
+		}
+		for _, p := range chunk {
+			counts = append(counts, p.rank)
+		}
+	}
+	return counts, nil
+}

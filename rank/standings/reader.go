@@ -1,0 +1,149 @@
+// Package standings reads a board: pages of a table, the rows of some players,
+// and what lies about one of them. Ranks are exact. On a board of one shard,
+// the rows of a reply and their ranks are of one instant; on a board of several,
+// each shard is read at its own.
+package standings
+
+import (
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Reader reads the boards of a store. All its methods may be called at once.
+type Reader struct {
+	merger *batch.Merger
+	now    func() time.Time
+	settle func(*board.Window) bool
+}
+
+// NewReader returns a reader that calls settle when it finds a window's jobs
+// unfinished, and reads once more if that returns true.
+func NewReader(merger *batch.Merger, now func() time.Time, settle func(*board.Window) bool) *Reader {
+	return &Reader{merger, now, settle}
+}
+
+// A reading is the state of one reply while it is read.
+type reading struct {
+	Basis
+	merger    *batch.Merger
+	now       time.Time
+	rowTable  store.Table
+	unsettled []bool // for each shard
+	stale     atomic.Bool
+}
+
+func (r *Reader) begin(slot board.Slot, now time.Time) *reading {
+	shards, table := slot.Board.Shards, slot.Rows(false)
+	return &reading{
+		Basis:  Basis{Slot: slot, Positions: make([]store.Position, shards), Sizes: make([]int, shards), table: table.Name},
+		merger: r.merger, now: now, rowTable: table, unsettled: make([]bool, shards),
+	}
+}
+
+// read runs a reading of a table, twice if that lets its jobs finish.
+func read[T any](r *Reader, b *board.Board, table Table, run func(*reading) (T, error)) (reply T, err error) {
+	for again := true; ; again = false {
+		now := r.now()
+		slot, err := table.Find(b, now)
+		if err != nil {
+			return reply, err
+		}
+		t := r.begin(slot, now)
+		if reply, err = run(t); !again || t.stale.Load() || !slices.Contains(t.unsettled, true) || !r.settle(slot.Window) {
+			return reply, err
+		}
+	}
+}
+
+// ask puts queries to every shard, and sizes the table there. A page depends
+// on each round of queries, so its basis is that of the first.
+func (t *reading) ask(queries func(shard int) []store.Query) ([][]store.Answer, error) {
+	all := make([][]store.Answer, len(t.Sizes))
+	return all, batch.Each(len(all), func(shard int) error {
+		asked := queries(shard)
+		n, first := len(asked), t.Positions[shard] == store.Position{}
+		if asked = append(asked[:n:n], store.Query{Op: store.Size, Table: t.rowTable}); first {
+			asked = append(asked, t.Slot.ProgressQueries()...)
+		}
+		answers, head, err := t.merger.Read(t.Slot.Board.Target(shard), asked...)
+		if err != nil {
+			return err
+		}
+		if head.Stale {
+			t.stale.Store(true)
+		}
+		if all[shard], t.Sizes[shard] = answers[:n], answers[n].Count; first {
+			t.Positions[shard], t.unsettled[shard] = head.Position, !t.Slot.Settled(answers[n+1:], t.now)
+		}
+		return nil
+	})
+}
+
+// askAll puts the same queries to every shard.
+func (t *reading) askAll(queries ...store.Query) ([][]store.Answer, error) {
+	return t.ask(func(int) []store.Query { return queries })
+}
+
+// following asks for the rows after a cursor, with their profiles.
+func (t *reading) following(c cursor, limit int) store.Query {
+	return store.Query{Op: store.Range, Table: t.rowTable, Key: c.key, ID: c.id, Limit: limit, With: board.Profiles.Name}
+}
+
+// rank numbers rows that follow one another, from the number of rows before the
+// first and of places ahead of it.
+func (t *reading) rank(rows []store.Row, before, ahead int) []ranked {
+	out := make([]ranked, len(rows))
+	for i, row := range rows {
+		switch {
+		case i == 0 || t.rowTable.Ties != store.Unique && row.Key == rows[i-1].Key:
+		case t.rowTable.Ties == store.Dense:
+			ahead++
+		default:
+			ahead = before + i
+		}
+		out[i] = ranked{row, ahead + 1}
+	}
+	return out
+}
+
+// Page reads a view.
+func (r *Reader) Page(b *board.Board, v *View) (*Page, error) {
+	return read(r, b, v.Table, func(t *reading) (*Page, error) {
+		bounds, err := v.bounds(t.Slot.Window, t.now)
+		if err != nil {
+			return nil, err
+		}
+		var rows []ranked
+		switch {
+		case v.Segments != nil:
+			return t.intersection(v, &bounds)
+		case v.Players != nil:
+			return t.friends(v, &bounds)
+		case v.Limit > 0:
+			rows, err = t.scan(bounds.after, bounds.minRank-1, v.Offset, v.Limit+1)
+		default:
+			_, err = t.askAll()
+		}
+		return t.page(rows, &bounds, v.Limit), err
+	})
+}
+
+// scan returns rows as store.Range does, from all shards.
+func (t *reading) scan(after cursor, skip, offset, limit int) ([]ranked, error) {
+	if len(t.Sizes) > 1 {
+		return t.scanShards(after, skip, offset, limit)
+	}
+	query := t.following(after, limit)
+	query.Skip, query.Offset = skip, offset
+	answers, err := t.askAll(query)
+	if err != nil {
+		return nil, err
+	}
+	found := answers[0][0]
+	return t.rank(found.Rows, found.Count, found.Ahead), nil
+}

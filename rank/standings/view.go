@@ -1,0 +1,154 @@
+package standings
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// MaxLimit is the most rows in a page, and the most players in a View.
+const MaxLimit = 1000
+
+// MaxSegments is how many segments a View may name.
+const MaxSegments = 8
+
+// A Table names a window, period and segment as a client does. Whatever is
+// empty is the default: the first window, now, the whole board.
+type Table struct {
+	Window, Period, Segment string
+}
+
+// Find returns the slot that the names mean on a board at a time.
+func (t Table) Find(b *board.Board, now time.Time) (board.Slot, error) {
+	w, err := b.Window(t.Window)
+	if err != nil {
+		return board.Slot{}, err
+	}
+	slot, err := w.Find(t.Period, now)
+	if err == nil && t.Segment != "" {
+		err = input.CheckID("segment", t.Segment)
+	}
+	return slot.In(t.Segment), err
+}
+
+// A View is a part of a table. Filters that are zero let every row through.
+type View struct {
+	Table
+
+	// Segments, given in place of Segment, ranks the players who are in all of them.
+	Segments []string
+
+	Limit, Offset      int
+	After              string // a Page's Next
+	MinRank, MaxRank   int
+	MinScore, MaxScore input.Number
+	Players            []string
+}
+
+// IsTop reports whether a view is the first rows of a table: the kind that many clients ask for.
+func (v *View) IsTop() bool {
+	return v.Offset+v.Limit <= MaxLimit && !v.isFiltered()
+}
+
+func (v *View) isFiltered() bool {
+	return v.Segments != nil || v.After != "" || v.MinRank != 0 || v.MaxRank != 0 || v.MinScore != "" || v.MaxScore != "" || v.Players != nil
+}
+
+// Key is the same for two views only if they are the same.
+func (v *View) Key() string {
+	if v.isFiltered() {
+		return fmt.Sprintf("%#v", *v)
+	}
+	key := make([]byte, 0, 64)
+	for _, n := range [...]int{v.Limit, v.Offset, len(v.Window), len(v.Period)} {
+		key = append(strconv.AppendInt(key, int64(n), 10), ' ')
+	}
+	return string(append(append(append(key, v.Window...), v.Period...), v.Segment...))
+}
+
+// A cursor is a place between rows: just after the row that has this key and
+// id. With no id it is before all that have the key, and with neither, at the top.
+type cursor struct{ key, id string }
+
+// pastAll is an id after every player's, as UTF-8 never has this byte.
+const pastAll = "\xff"
+
+func cursorAt(row store.Row) cursor { return cursor{row.Key, row.ID} }
+
+func (c cursor) compare(d cursor) int {
+	return cmp.Or(cmp.Compare(c.key, d.key), cmp.Compare(c.id, d.id))
+}
+
+func later(c, d cursor) cursor {
+	if c.compare(d) < 0 {
+		return d
+	}
+	return c
+}
+
+func (c cursor) encode() string {
+	return base64.RawURLEncoding.EncodeToString(append([]byte{byte(len(c.key))}, c.key+c.id...))
+}
+
+func decodeCursor(text string, w *board.Window) (cursor, error) {
+	data, err := base64.RawURLEncoding.DecodeString(text)
+	if err == nil && len(data) > 0 && len(data) > 1+int(data[0]) {
+		if key := string(data[1:][:data[0]]); w.IsKey(key) {
+			return cursor{key, string(data[1+len(key):])}, nil
+		}
+	}
+	return cursor{}, fault.Invalid.New("after must be the next of an earlier reply for this window")
+}
+
+// bounds are a view's filters, in terms of keys.
+type bounds struct {
+	after            cursor
+	worst            string // the last key to let through, if any
+	minRank, maxRank int
+}
+
+func (v *View) bounds(w *board.Window, now time.Time) (b bounds, err error) {
+	b.minRank, b.maxRank = max(v.MinRank, 1), cmp.Or(v.MaxRank, math.MaxInt)
+	if v.After != "" {
+		if b.after, err = decodeCursor(v.After, w); err != nil {
+			return b, err
+		}
+	}
+	for i, score := range [...]input.Number{v.MinScore, v.MaxScore} {
+		if score == "" {
+			continue
+		}
+		key, worst, err := w.Bound([...]string{"min_score", "max_score"}[i], score, i == 1, now)
+		switch {
+		case err != nil:
+			return b, err
+		case worst:
+			b.worst = key
+		default:
+			b.after = later(b.after, cursor{key: key})
+		}
+	}
+	return b, nil
+}
+
+// ends reports whether a row, and so every later one, is past the bounds.
+func (b *bounds) ends(row ranked) bool {
+	return row.rank > b.maxRank || b.worst != "" && row.Key > b.worst
+}
+
+// skip leaves out the rows before the bounds, and then offset more.
+func (b *bounds) skip(rows []ranked, offset int) []ranked {
+	rows = slices.DeleteFunc(rows, func(row ranked) bool {
+		return row.rank < b.minRank || cursorAt(row.Row).compare(b.after) <= 0
+	})
+	return rows[min(offset, len(rows)):]
+}

@@ -1,0 +1,95 @@
+// Package access says who a caller is and what they may do. It holds the keys,
+// and signs and checks tokens. No secret is built in, and none is ever in an error.
+package access
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+)
+
+// A Level is what a route needs, or what a caller has. Each includes those before it.
+type Level uint8
+
+// The levels.
+const (
+	Anyone Level = iota
+	Reader       // a token for the board; not needed if the board is public
+	Player       // a token for the board that names a player
+	Writer       // the write key
+	Admin        // the admin key
+)
+
+// A Caller is whoever a credential stands for. It never changes.
+type Caller struct {
+	Level Level
+	Grant
+}
+
+// A Grant is what a token says.
+type Grant struct {
+	Boards       []string
+	Player, Name string
+	Expires      time.Time
+
+	// BoardID ties a guest to one life of a board.
+	BoardID string
+}
+
+// AllBoards stands for every board in a token.
+const AllBoards = "*"
+
+var (
+	nobody = &Caller{Level: Anyone}
+	writer = &Caller{Level: Writer}
+	admin  = &Caller{Level: Admin}
+)
+
+// HasKey reports whether the caller is a backend or an admin.
+func (c *Caller) HasKey() bool { return c.Level >= Writer }
+
+// Needs refuses a caller who lacks a level on every board.
+func (c *Caller) Needs(level Level) error {
+	if c.Level >= level || level == Reader {
+		return nil
+	}
+	needed := map[Level]string{Player: "a key or a player's token", Writer: "the write key or the admin key", Admin: "the admin key"}[level]
+	if c.Level == Anyone {
+		return fault.Unauthorized.New("send %s as Authorization: Bearer …", needed)
+	}
+	return fault.Forbidden.New("this needs %s", needed)
+}
+
+// NeedsOn refuses a caller who lacks a level on one board.
+func (c *Caller) NeedsOn(b *board.Board, level Level) error {
+	switch err := c.Needs(level); {
+	case err != nil || level == Anyone || level == Reader && b.Public || c.Covers(b):
+		return err
+	case c.Level == Anyone:
+		return fault.Unauthorized.New("board %q is private; send a key or a token as Authorization: Bearer …", b.Name)
+	case c.BoardID != "" && slices.Contains(c.Boards, b.Name):
+		return fault.Unauthorized.New("the board that this guest joined was deleted; join again")
+	default:
+		return fault.Forbidden.New("the token is not for board %q", b.Name)
+	}
+}
+
+// Covers reports whether the caller's credential is good for a board.
+func (c *Caller) Covers(b *board.Board) bool {
+	listed := slices.Contains(c.Boards, b.Name) || slices.Contains(c.Boards, AllBoards)
+	return c.HasKey() || listed && (c.BoardID == "" || c.BoardID == b.ID)
+}
+
+// ActsAs returns the player whom a request is about: the one that it names,
+// which for a player's token must be, and defaults to, their own.
+func (c *Caller) ActsAs(named string) (string, error) {
+	if c.HasKey() {
+		return named, nil
+	}
+	if named != "" && named != c.Player {
+		return "", fault.Forbidden.New("this token acts only as player %.64q", c.Player)
+	}
+	return c.Player, nil
+}

@@ -1,0 +1,109 @@
+package access
+
+import (
+	"context"
+	"crypto/subtle"
+	"reflect"
+	"sync/atomic"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/fault"
+)
+
+const (
+	// refresh is how soon a node learns that the generated secrets were replaced.
+	refresh = time.Second
+
+	rememberedTokens = 50_000
+)
+
+// A Keyring is a node's secrets. All its methods may be called at once.
+type Keyring struct {
+	merger *batch.Merger
+	set    Secrets
+	ring   atomic.Pointer[ring]
+}
+
+type ring struct {
+	Secrets
+	verified *lru.Cache[string, *Caller]
+}
+
+// Open generates the secrets that are neither set nor stored.
+func Open(merger *batch.Merger, set Secrets) (*Keyring, error) {
+	k := &Keyring{merger: merger, set: set}
+	return k, k.take(set.Generate(merger, false))
+}
+
+func (k *Keyring) take(secrets Secrets, err error) error {
+	if old := k.ring.Load(); err == nil && (old == nil || !reflect.DeepEqual(old.Secrets, secrets)) {
+		verified, _ := lru.New[string, *Caller](rememberedTokens) // fails only for a size below 1
+		k.ring.Store(&ring{secrets, verified})
+	}
+	return err
+}
+
+// Run follows the generated secrets until ctx ends. While the store is away, they stay as they were.
+func (k *Keyring) Run(ctx context.Context) {
+	for k.set.Lacks() {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(refresh):
+		}
+		secrets, err := k.set.Stored(k.merger)
+		if err == nil && secrets.Lacks() { // a volatile store has lost them
+			secrets, err = k.set.Generate(k.merger, false)
+		}
+		_ = k.take(secrets, err) // the next turn tries again
+	}
+}
+
+// Rotate replaces the generated secrets. Other nodes follow within a second.
+func (k *Keyring) Rotate() error { return k.take(k.set.Generate(k.merger, true)) }
+
+// Current returns the value of a secret that is in use.
+func (k *Keyring) Current(s Secret) string { return k.ring.Load().Secrets[s][0] }
+
+// Identify returns who a key or a token stands for, or with neither, nobody.
+func (k *Keyring) Identify(credential string) (*Caller, error) {
+	r := k.ring.Load()
+	switch {
+	case credential == "":
+		return nobody, nil
+	case r.has(WriteKey, credential):
+		return writer, nil
+	case r.has(AdminKey, credential):
+		return admin, nil
+	}
+	caller, ok := r.verified.Get(credential)
+	if ok && time.Now().Before(caller.Expires) {
+		return caller, nil
+	}
+	caller, err := verify(credential, r.Secrets[TokenSecret])
+	if err == nil && len(credential) <= 1024 {
+		r.verified.Add(credential, caller)
+	}
+	return caller, err
+}
+
+// IdentifyToken is Identify for a URL, which is no place for a key: it ends up in logs and histories.
+func (k *Keyring) IdentifyToken(token string) (*Caller, error) {
+	caller, err := k.Identify(token)
+	if err == nil && caller.HasKey() {
+		return nil, fault.Unauthorized.New("token must be a token, never a key; get one from POST /v1/tokens")
+	}
+	return caller, err
+}
+
+func (r *ring) has(s Secret, credential string) bool {
+	for _, value := range r.Secrets[s] {
+		if subtle.ConstantTimeCompare([]byte(value), []byte(credential)) == 1 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,80 @@
+package access
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+)
+
+// maxBoards keeps a token short enough for a URL.
+const maxBoards = 100
+
+var parser = jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), jwt.WithExpirationRequired())
+
+type claims struct {
+	jwt.RegisteredClaims
+	Player  input.ID `json:"sub,omitempty"`
+	Name    string   `json:"name,omitempty"`
+	Boards  []string `json:"boards"`
+	BoardID string   `json:"board_id,omitempty"`
+}
+
+// UnmarshalJSON reads claims by the same rules as the rest of the API: a whole number as sub counts as its digits.
+func (c *claims) UnmarshalJSON(data []byte) error {
+	type plain claims
+	return json.Unmarshal(data, (*plain)(c))
+}
+
+func (g *Grant) check() error {
+	err := cmp.Or(input.CheckRange("the number of boards", len(g.Boards), 1, maxBoards), input.CheckText("name", g.Name, rank.MaxName))
+	if g.Player != "" {
+		err = cmp.Or(err, input.CheckID("player", g.Player))
+	}
+	for _, name := range g.Boards {
+		if name != AllBoards {
+			err = cmp.Or(err, input.CheckName("a board's name", name))
+		}
+	}
+	return err
+}
+
+// Sign returns a token.
+func (k *Keyring) Sign(g Grant) (string, error) {
+	if err := g.check(); err != nil {
+		return "", err
+	}
+	c := &claims{jwt.RegisteredClaims{ExpiresAt: jwt.NewNumericDate(g.Expires)}, input.ID(g.Player), g.Name, g.Boards, g.BoardID}
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString([]byte(k.Current(TokenSecret)))
+}
+
+func verify(token string, secrets []string) (*Caller, error) {
+	if strings.Count(token, ".") != 2 {
+		return nil, fault.Unauthorized.New("that is neither a key of this server nor a token; `rankcast keys` prints the keys")
+	}
+	var keys jwt.VerificationKeySet
+	for _, secret := range secrets {
+		keys.Keys = append(keys.Keys, []byte(secret))
+	}
+	var c claims
+	switch _, err := parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return keys, nil }); {
+	case errors.Is(err, jwt.ErrTokenExpired):
+		return nil, fault.TokenExpired.New("the token has expired; get a new one")
+	case err != nil:
+		return nil, fault.Unauthorized.New("the token must be a JWT with exp and boards, signed by HS256 with the token secret (%.200s)", err)
+	}
+	caller := &Caller{Reader, Grant{c.Boards, string(c.Player), c.Name, c.ExpiresAt.Time, c.BoardID}}
+	if caller.Player != "" {
+		caller.Level = Player
+	}
+	if err := caller.check(); err != nil {
+		return nil, fault.Unauthorized.New("in the token, %s", err)
+	}
+	return caller, nil
+}

@@ -1,0 +1,175 @@
+package web
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
+
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/web/access"
+)
+
+const maxBody = 1 << 20
+
+// A call is a request whose caller is known, and has what the route needs of
+// anybody. What it needs on a board is checked by withBoard.
+type call struct {
+	gin    *gin.Context
+	server *Server
+	route  *Route
+	query  query
+
+	caller     *access.Caller
+	credential string
+}
+
+func (s *Server) serve(r Route) gin.HandlerFunc {
+	return func(g *gin.Context) {
+		defer func() {
+			if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // net/http compares it so too
+				panic(cause)
+			} else if cause != nil {
+				s.fail(g, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+			}
+		}()
+		c := &call{gin: g, server: s, route: &r}
+		err := c.begin()
+		if err == nil {
+			err = r.handle(c)
+		}
+		if err != nil {
+			s.fail(g, err)
+		}
+	}
+}
+
+func (c *call) begin() (err error) {
+	if c.query, err = parseQuery(c.gin.Request.URL.RawQuery, c.route.Parameters); err != nil {
+		return err
+	}
+	header := c.gin.Request.Header.Get("Authorization")
+	scheme, credential, _ := strings.Cut(header, " ")
+	switch c.credential = strings.TrimSpace(credential); {
+	case header == "":
+		c.credential = c.query.text("token")
+		c.caller, err = c.server.Keys.IdentifyToken(c.credential)
+	case !strings.EqualFold(scheme, "Bearer") || c.credential == "":
+		err = fault.Unauthorized.New("Authorization must be Bearer, a space, and a key or a token")
+	default:
+		c.caller, err = c.server.Keys.Identify(c.credential)
+	}
+	if err != nil {
+		return err
+	}
+	return c.caller.Needs(c.route.Needs)
+}
+
+// path returns a parameter of the path.
+func (c *call) path(name string) string {
+	value, _ := url.PathUnescape(c.gin.Param(name)) // net/http has refused any bad escape
+	return value
+}
+
+// withBoard calls do with the board in the path, if the caller has the route's
+// level on it. It may call it again, with newer settings, after an error.
+func (c *call) withBoard(do func(*board.Board) error) error {
+	return c.server.Engine.Catalog.With(c.path("board"), func(b *board.Board) error {
+		if err := c.caller.NeedsOn(b, c.route.Needs); err != nil {
+			return err
+		}
+		return do(b)
+	})
+}
+
+// answer is withBoard for a call that replies with what do returns.
+func answer[T any](c *call, do func(*board.Board) (T, error)) error {
+	return c.withBoard(func(b *board.Board) error {
+		result, err := do(b)
+		if err != nil {
+			return err
+		}
+		return c.reply(result)
+	})
+}
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func recycle(buffer *bytes.Buffer) {
+	if buffer.Cap() <= 64<<10 {
+		buffer.Reset()
+		buffers.Put(buffer)
+	}
+}
+
+// withBody lends the request's body to use.
+func (c *call) withBody(use func([]byte) error) error {
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer recycle(buffer)
+	request := c.gin.Request
+	var err error
+	if request.ContentLength <= maxBody {
+		_, err = buffer.ReadFrom(http.MaxBytesReader(c.gin.Writer, request.Body, maxBody))
+	}
+	if _, over := errors.AsType[*http.MaxBytesError](err); over || request.ContentLength > maxBody {
+		return fault.TooLarge.New("the body is over the limit of 1 MiB; send it in parts")
+	}
+	if err != nil {
+		return fault.InvalidJSON.New("the body was cut off, or took too long to arrive")
+	}
+	return use(buffer.Bytes())
+}
+
+// decode reads the body as input.Decode does.
+func (c *call) decode(dst any, nullable ...string) error {
+	return c.withBody(func(body []byte) error { return input.Decode(body, dst, nullable...) })
+}
+
+func (c *call) reply(value any) error { return writeJSON(c.gin, http.StatusOK, value) }
+
+// done replies with nothing, unless there is an error.
+func (c *call) done(err error) error {
+	if err == nil {
+		c.gin.Writer.Header()["Access-Control-Allow-Origin"] = anyOrigin
+		c.gin.Status(http.StatusNoContent)
+	}
+	return err
+}
+
+func writeJSON(g *gin.Context, status int, value any) error {
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer recycle(buffer)
+	if err := json.MarshalWrite(buffer, value, json.Deterministic(true)); err != nil {
+		return err
+	}
+	write(g, status, buffer.Bytes())
+	return nil
+}
+
+var (
+	jsonType  = []string{"application/json"}
+	anyOrigin = []string{"*"}
+	newline   = []byte{'\n'}
+)
+
+// write sends JSON and a line break, which is for people at a terminal.
+func write(g *gin.Context, status int, body []byte) {
+	header := g.Writer.Header()
+	header["Content-Type"], header["Access-Control-Allow-Origin"] = jsonType, anyOrigin
+	if len(body) >= 2048 { // net/http measures anything shorter by itself
+		header["Content-Length"] = []string{strconv.Itoa(len(body) + 1)}
+	}
+	g.Writer.WriteHeader(status)
+	_, _ = g.Writer.Write(body) // a client that has gone needs no answer
+	_, _ = g.Writer.Write(newline)
+}

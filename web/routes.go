@@ -1,0 +1,65 @@
+package web
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rankcast/rankcast/web/access"
+)
+
+// A Route is one call of the API.
+type Route struct {
+	Method, Path string
+	Needs        access.Level
+	Parameters   []string // of the query; any other is refused
+	handle       func(*call) error
+}
+
+const (
+	boardPath  = "/v1/boards/:board"
+	playerPath = boardPath + "/players/:player"
+
+	tableParameters = "window period segment"
+	viewParameters  = tableParameters + " limit offset after min_rank max_rank min_score max_score player"
+)
+
+func route(pattern string, needs access.Level, parameters string, handle func(*call) error) Route {
+	method, path, _ := strings.Cut(pattern, " ")
+	return Route{method, path, needs, strings.Fields(parameters), handle}
+}
+
+// Routes lists the whole API.
+func (s *Server) Routes() []Route {
+	return slices.Concat(s.coreRoutes(), s.quizRoutes(), s.transferRoutes())
+}
+
+func (s *Server) coreRoutes() []Route {
+	return []Route{
+		route("GET /healthz", access.Anyone, "", s.health),
+		route("GET /readyz", access.Anyone, "", s.ready),
+		route("POST /v1/tokens", access.Writer, "", s.postToken),
+		route("POST /v1/keys/rotate", access.Admin, "", s.rotateKeys),
+
+		route("GET /v1/boards", access.Anyone, "after limit", s.listBoards),
+		route("GET "+boardPath, access.Reader, "", s.getBoard),
+		route("PUT "+boardPath, access.Admin, "", s.putBoard),
+		route("DELETE "+boardPath, access.Admin, "", s.deleteBoard),
+		route("DELETE "+boardPath+"/windows/:window", access.Admin, "", s.deleteWindow),
+		route("DELETE "+boardPath+"/scores", access.Admin, "", s.resetBoard),
+
+		route("POST "+boardPath+"/scores", access.Player, "rank", s.postScore),
+		route("POST "+boardPath+"/scores/batch", access.Player, "rank", s.postScores),
+		route("POST "+boardPath+"/guests", access.Anyone, "", s.postGuest),
+
+		route("GET "+boardPath+"/entries", access.Reader, viewParameters+" fresh", s.getEntries),
+		route("GET "+boardPath+"/live", access.Reader, viewParameters+" fresh token delta heartbeat me gap", s.watch),
+		route("GET "+boardPath+"/periods", access.Reader, "window after limit", s.listPeriods),
+		route("GET "+boardPath+"/segments", access.Reader, "window period after limit", s.listSegments),
+
+		route("GET "+playerPath, access.Reader, tableParameters+" around fresh", s.getPlayer),
+		route("PATCH "+playerPath, access.Writer, "", s.patchPlayer),
+		route("DELETE "+playerPath, access.Writer, "segment", s.erasePlayer),
+		route("PUT "+playerPath+"/score", access.Writer, tableParameters, s.correctScore),
+		route("GET "+playerPath+"/history", access.Player, "", s.getHistory),
+	}
+}
