@@ -55,11 +55,8 @@ func (r *reader) page(q question) {
 		return
 	}
 	*q.answer = store.Answer{Rows: rows, Count: r.int(), Ahead: r.int()}
-	if q.query.With != "" {
-		r.arrayOf(len(rows))
-		for i := range rows {
-			rows[i].Record = r.value(store.Records)
-		}
+	for i := range min(r.array(), len(rows)) {
+		rows[i].Record = r.value(store.Records)
 	}
 }
 

@@ -62,11 +62,16 @@ func BenchmarkMillion(b *testing.B) {
 			return []store.Query{{Op: store.Place, Table: scores, ID: id}, {Op: store.Size, Table: scores}, {Op: store.Get, Table: profiles, ID: id}}
 		})
 	})
-	measure("around", func(b *testing.B) {
+	around := func(b *testing.B) {
 		read(b, func(id string) []store.Query {
 			return []store.Query{{Op: store.Around, Table: scores, ID: id, Limit: 11, With: profiles.Name}}
 		})
+	}
+	measure("around", around)
+	fill(b, s, rows, func(i int) store.Cell {
+		return store.Cell{Table: profiles, ID: player(i), Value: "Name of " + player(i)}
 	})
+	measure("around with names", around)
 }
 
 func processorSeconds(b *testing.B, server *redistest.Server) (sum float64) {

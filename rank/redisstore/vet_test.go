@@ -99,7 +99,8 @@ func TestAnotherLayoutIsRefused(t *testing.T) {
 	t.Parallel()
 	server := redistest.Start(t)
 	open(t, server.URL())
-	require.Equal(t, "1", server.Client().GetSet(t.Context(), "rankcast:layout", "2").Val())
+	require.Equal(t, "1", server.Client().Get(t.Context(), "rankcast:layout").Val())
+	require.NoError(t, server.Client().Set(t.Context(), "rankcast:layout", "2", 0).Err())
 	require.Contains(t, refusal(t, server.URL(), volatile), `its data has layout "2"`)
 }
 

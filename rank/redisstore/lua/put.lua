@@ -62,7 +62,7 @@ end
 
 ops[DROP] = function(t, at)
   call('UNLINK', t.rows, t.hash, t.distinct)
-  sizes[t.rows], unsaved[t.hash] = 0, nil
+  sizes[t.rows], sizes[t.hash], unsaved[t.hash] = 0, 0, nil
   written[t.name], reported[t.name] = t, true
   return at
 end

@@ -13,7 +13,7 @@
 --
 -- A place is the count, then under dense ties the places ahead. A page is the
 -- reply to ZRANGE and, unless that is empty, the rows before it, the places
--- ahead of it, and the records if with is the number of a table.
+-- ahead of it, and the rows' records: none unless table number with has any.
 
 local GET, SIZE, PLACE_IDS, PLACE_KEY, RANGE, AROUND, LIST = 1, 2, 3, 4, 5, 6, 7
 
@@ -64,9 +64,7 @@ local function answerPage(t, start, limit, records)
   answer(rows)
   answer(start)
   answer((start == 0 or t.unique) and start or countBelow(t, t.distinct or t.rows, key))
-  if records then
-    answer(values(records, idsOf(t, rows), 1, count))
-  end
+  answer(records and size(records) > 0 and values(records, idsOf(t, rows), 1, count) or {})
 end
 
 -- follows compares bytes, where Lua's own > would consult the locale.

@@ -18,7 +18,7 @@ local DENSE, UNIQUE = 1, 2 -- store.Ties
 local CHUNK = 1000 -- unpack fails at 8,000 values
 
 -- These two go by Redis key, since one batch may give a name to several kinds.
-local sizes = {} -- of the sorted sets that were counted
+local sizes = {} -- of the keys that were counted
 local unsaved = {} -- for a hash, the fields that are yet to be written
 
 -- declare pairs each {name, kind, key length, ties} with its keys.
@@ -66,7 +66,7 @@ local function saved(t)
     end
     send('HSET', t.hash, set)
     send('HDEL', t.hash, deleted)
-    unsaved[t.hash] = nil
+    unsaved[t.hash], sizes[t.hash] = nil, nil
   end
   return t.hash
 end
@@ -103,11 +103,9 @@ local function same(t, a, b)
 end
 
 local function size(t)
-  if not t.rows then
-    return call('HLEN', saved(t))
-  end
-  sizes[t.rows] = sizes[t.rows] or call('ZCARD', t.rows)
-  return sizes[t.rows]
+  local key = t.rows or saved(t)
+  sizes[key] = sizes[key] or call(t.rows and 'ZCARD' or 'HLEN', key)
+  return sizes[key]
 end
 
 -- countBelow counts what has a smaller key in set, which is t.rows or t.distinct.

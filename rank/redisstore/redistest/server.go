@@ -172,7 +172,7 @@ func supervise(cmd *exec.Cmd, ready chan<- error) {
 	err = awaitReady(lines)
 	timeout.Stop()
 	ready <- err
-	for lines.Scan() { //nolint:revive // a full pipe would stall the server
+	for lines.Scan() { // a full pipe would stall the server
 	}
 }
 
