@@ -95,7 +95,7 @@ func (w *Window) compileFixed() (err error) {
 	w.Kind, w.every = Fixed, w.Every
 	var length input.Duration
 	if length.UnmarshalText([]byte(w.Every)) == nil {
-		w.every = length.Duration.String()
+		w.every = length.String()
 	}
 	if w.Calendar, err = window.NewCalendar(w.Every, w.Board.Zone); err != nil {
 		return err

@@ -70,9 +70,9 @@ func New(s store.Store, merger *batch.Merger, now func() time.Time) *Catalog {
 // With calls do with a board, and again with newer settings for as long as it
 // fails because of older ones. Unless do reaches the board's shards or is
 // refused, the settings may be out of date.
-func (c *Catalog) With(name string, do func(*board.Board) error) error {
+func (c *Catalog) With(name string, do func(*board.Board) error) (err error) {
 	k, remembered := c.known.Get(name)
-	b, err := k.board, error(nil)
+	b := k.board
 	if !remembered {
 		if b, err = c.Load(name); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -60,7 +61,7 @@ func (p *Player) note(entry Entry) {
 	}
 	entry.Received, entry.At = p.Now.UTC().Truncate(time.Millisecond), entry.At.UTC().Truncate(time.Millisecond)
 	line, _ := json.Marshal(entry) // its text and numbers have been checked
-	record := append(line, '\n')
+	record := slices.Concat(line, []byte{'\n'})
 	for _, older := range ParseHistory(p.Get(Histories, p.ID), p.Board.History-1) {
 		record = append(record, older...)
 	}

@@ -77,9 +77,18 @@ func tournament() *game {
 }
 
 var products = []struct{ name, category string }{
-	{"Cast-iron pan", "kitchen"}, {"Pour-over kettle", "kitchen"}, {"Chef's knife", "kitchen"}, {"Rice cooker", "kitchen"},
-	{"Trail shoes", "outdoors"}, {"Head torch", "outdoors"}, {"Two-person tent", "outdoors"}, {"Rain shell", "outdoors"},
-	{"Mechanical keyboard", "desk"}, {"Desk lamp", "desk"}, {"Fountain pen", "desk"}, {"Monitor arm", "desk"},
+	{"Cast-iron pan", "kitchen"},
+	{"Pour-over kettle", "kitchen"},
+	{"Chef's knife", "kitchen"},
+	{"Rice cooker", "kitchen"},
+	{"Trail shoes", "outdoors"},
+	{"Head torch", "outdoors"},
+	{"Two-person tent", "outdoors"},
+	{"Rain shell", "outdoors"},
+	{"Mechanical keyboard", "desk"},
+	{"Desk lamp", "desk"},
+	{"Fountain pen", "desk"},
+	{"Monitor arm", "desk"},
 }
 
 // sale picks from steady sellers, and from a fad that changes every two minutes and one that changes every day.
