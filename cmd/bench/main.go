@@ -8,6 +8,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,7 +101,7 @@ func run(ctx context.Context, args []string, report, progress io.Writer) (err er
 		}
 		l.say("Running %s", s.name)
 		t, err := s.run(ctx, l)
-		if err = errors.Join(err, l.sweep()); err != nil {
+		if err = errors.Join(cmp.Or(context.Cause(ctx), err), l.sweep()); err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
 		t.print(report, s.name)

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"syscall"
+	"unsafe"
 )
 
 // A wire reads a socket without the system call that net.Conn spends on finding
@@ -45,11 +46,24 @@ func (w *wire) Read(into []byte) (int, error) {
 
 // sendOrReceive sends from inside the read, so that the poller cannot miss the reply.
 func (w *wire) sendOrReceive(fd uintptr) (done bool) {
-	if w.request != nil {
-		_, w.err = w.conn.Write(w.request)
-		w.request = nil
+	if request := w.request; len(request) > 0 {
+		w.request, w.err = nil, nil
+		// net.Conn sends what did not fit, and words any error.
+		if n, _ := transfer(syscall.SYS_WRITE, fd, request); n < len(request) {
+			_, w.err = w.conn.Write(request[n:])
+		}
 		return w.err != nil
 	}
-	w.n, w.err = syscall.Read(int(fd), w.into)
+	w.n, w.err = transfer(syscall.SYS_READ, fd, w.into)
 	return !errors.Is(w.err, syscall.EAGAIN)
+}
+
+// transfer reads or writes a socket, which never blocks, without telling the
+// scheduler. Its hand-overs between threads would put the floor 7% below wrk's.
+func transfer(call, fd uintptr, p []byte) (int, error) {
+	n, _, errno := syscall.RawSyscall(call, fd, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p))) //nolint:gosec // the kernel stays within p
+	if errno != 0 {
+		return 0, errno
+	}
+	return int(n), nil
 }

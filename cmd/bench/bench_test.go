@@ -1,0 +1,127 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/rankcast/rankcast/cmd/server/servertest"
+)
+
+func TestMain(m *testing.M) {
+	serveFloorIfAsked()
+	goleak.VerifyTestMain(m)
+}
+
+func TestEveryScenarioRunsAtATinySize(t *testing.T) {
+	t.Parallel()
+	server, err := servertest.Build(t.Context(), t.TempDir())
+	require.NoError(t, err)
+
+	var report strings.Builder
+	args := strings.Fields("--players 1500 --connections 4 --duration 50ms --rounds 1 --viewers 20 --rewrites 2")
+	require.NoError(t, run(t.Context(), append(args, "--server", server), &report, io.Discard))
+	for _, s := range scenarios {
+		require.Regexp(t, "\\(`"+s.name+"`\\)\n\n(\\|.*\\|\n){3,}", report.String())
+	}
+	require.NotRegexp(t, `NaN|Inf`, report.String())
+}
+
+func TestAWrongBoardFailsTheRun(t *testing.T) {
+	t.Parallel()
+	server, err := servertest.Build(t.Context(), t.TempDir())
+	require.NoError(t, err)
+	l, err := newLab(options{Server: server, Players: 20}, io.Discard)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, l.close()) })
+	s, err := l.newSite(t.Context(), l.rig, embedded)
+	require.NoError(t, err)
+	require.NoError(t, s.board.verify(t.Context(), s.node))
+
+	s.board.scores[15].Add(1)
+	require.ErrorContains(t, s.board.verify(t.Context(), s.node), playerID(15))
+}
+
+func TestRowsMustBeRankedAndInOrder(t *testing.T) {
+	t.Parallel()
+	b := &board{scores: make([]atomic.Int64, 3)}
+	for player, score := range []int64{5, 5, 9} {
+		b.scores[player].Store(score)
+	}
+	above := entry{playerID(0), 5, 1}
+	require.NoError(t, b.check(entry{playerID(1), 5, 1}, above, 2))
+	require.Error(t, b.check(entry{playerID(1), 5, 2}, above, 2), "a tie that is not shared")
+	require.Error(t, b.check(above, above, 2), "a player twice")
+	require.Error(t, b.check(entry{playerID(2), 9, 2}, above, 2), "a better score below")
+	require.Error(t, b.check(entry{playerID(3), 0, 2}, above, 2), "a stranger")
+}
+
+func serve(t *testing.T, handler http.HandlerFunc) (addr string) {
+	t.Helper()
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.Listener.Addr().String()
+}
+
+func TestRepliesAreChecked(t *testing.T) {
+	t.Parallel()
+	send := func(status int, body string) error {
+		addr := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(status)
+			fmt.Fprint(w, body)
+		})
+		_, err := drive(t.Context(), 20*time.Millisecond, stream{oneRank, addr, &board{scores: make([]atomic.Int64, 1)}, 2})
+		return err
+	}
+	require.NoError(t, send(http.StatusOK, strings.Repeat(" ", 10_000)+`{"rank":1}`), "long enough to be chunked")
+	require.ErrorContains(t, send(http.StatusServiceUnavailable, `{"rank":1}`), "503")
+	require.ErrorContains(t, send(http.StatusOK, `{}`), "0 ranks")
+}
+
+func TestAViewerAnswersPingsAndNoticesThatItIsLeftBehind(t *testing.T) {
+	t.Parallel()
+	addr := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		socket, err := websocket.Accept(w, r, nil)
+		if err != nil {
+			return
+		}
+		defer socket.CloseNow() //nolint:errcheck // the viewer tells the outcome
+		ctx := socket.CloseRead(t.Context())
+		for _, best := range []int64{10, 12} {
+			if socket.Write(ctx, websocket.MessageText, []byte(tenRows(best))) != nil || socket.Ping(ctx) != nil {
+				return
+			}
+		}
+	})
+	v, err := join(t.Context(), addr, "/live", 0)
+	require.NoError(t, err)
+	defer v.close()
+	require.ErrorContains(t, v.watch(10, 15), "left 3 writes behind")
+}
+
+func TestAMergedWriteIsSeenWithTheFrameThatPassesIt(t *testing.T) {
+	t.Parallel()
+	plan := schedule{start: time.Now(), interval: 10, writes: 4}
+	v := &viewer{sightings: []sighting{{openingBest + 1, plan.start.Add(5)}, {openingBest + 4, plan.start.Add(100)}}}
+	require.Equal(t, []time.Duration{5, 90, 80, 70}, plan.delays([]*viewer{v}))
+}
+
+func TestFiguresAndVerdicts(t *testing.T) {
+	t.Parallel()
+	latencies := make([]time.Duration, 200)
+	for i := range latencies {
+		latencies[i] = time.Duration(200 - i)
+	}
+	require.Equal(t, sample{rate: 100, p50: 100, p99: 198}, sampleOf(latencies, 2*time.Second))
+	require.Equal(t, "≥ 0.85: **missed**", atLeast(0.849, 0.85, ""))
+	require.Equal(t, "≤ 5 s: met", atMost(5, 5, " s"))
+}
