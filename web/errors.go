@@ -29,6 +29,7 @@ var statuses = map[fault.Code]int{
 	fault.HasScores:        http.StatusConflict,
 	fault.Closed:           http.StatusConflict,
 	fault.Answered:         http.StatusConflict,
+	fault.QuestionOpen:     http.StatusConflict,
 	fault.TooLarge:         http.StatusRequestEntityTooLarge,
 	fault.UpgradeRequired:  http.StatusUpgradeRequired,
 	fault.RateLimited:      http.StatusTooManyRequests,

@@ -32,6 +32,7 @@ const (
 	HasScores        Code = "board_has_scores"
 	Closed           Code = "closed"
 	Answered         Code = "already_answered"
+	QuestionOpen     Code = "question_open"
 	TooLarge         Code = "body_too_large"
 	UpgradeRequired  Code = "upgrade_required"
 	RateLimited      Code = "rate_limited"
