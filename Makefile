@@ -20,8 +20,9 @@ programs:
 test-go: programs
 	$(WITH_PROGRAMS) go test -race ./...
 
+# A cache shared between clones would report another clone's paths, which no exclusion matches.
 lint: $(LINT)
-	$(LINT) run
+	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" $(LINT) run
 
 check-compose:
 	@bash .ci/check-compose.sh
