@@ -12,6 +12,8 @@ x-node: &node
   environment:
     RANKCAST_REDIS: redis://redis:6379
     RANKCAST_PUBLIC_URL: ${RANKCAST_PUBLIC_URL:-http://localhost:${RANKCAST_PORT:-8080}}
+    # Only nginx can reach a node, and it replaces any forwarded address that a client sends.
+    RANKCAST_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
     # These come from the shell or from .env. A secret left unset is generated once and kept in Redis.
     RANKCAST_ADMIN_KEY:
     RANKCAST_WRITE_KEY:
