@@ -1,0 +1,66 @@
+package quiz
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// award judges every sheet of a closing question that has not been judged.
+func (m *Master) award(ctx context.Context, b *board.Board, q *question) error {
+	return batch.Each(b.Shards, func(shard int) error {
+		query := store.Query{Op: store.Range, Table: q.chosen(), Limit: batch.MaxCells, With: q.sheets().Name}
+		for ctx.Err() == nil {
+			answers, _, err := m.engine.Merger.Read(b.Target(shard), query)
+			if err != nil {
+				return err
+			}
+			var acts []*rank.Act
+			for _, row := range answers[0].Rows {
+				if query.Key, query.ID = row.Key, row.ID; !parseSheet(row.Record).Judged {
+					acts = append(acts, &rank.Act{Player: row.ID, Run: q.award})
+				}
+			}
+			if err = m.engine.Act(b, acts...); err != nil {
+				return err
+			}
+			// A score that the board refuses must not keep the room waiting for good.
+			if i := slices.IndexFunc(acts, func(act *rank.Act) bool { return act.Err != nil }); i >= 0 {
+				m.log.WarnContext(ctx, "the board refused some of a question's points", "board", b.Name, "question", q.ID, "error", acts[i].Err)
+			}
+			if len(answers[0].Rows) < query.Limit {
+				return nil
+			}
+		}
+		return fault.Stopping.New("this node is stopping; another, or its next start, finishes closing the question")
+	})
+}
+
+func (q *question) award(p *ledger.Player) error {
+	s := q.sheetOf(p)
+	if s.Attempts == 0 || s.Judged { // erased meanwhile, or judged by another node
+		return nil
+	}
+	err := q.judge(p, &s, q.date(p, &s))
+	q.save(p, &s)
+	return err
+}
+
+// date is when the player answered, which decides `first` ties and the period.
+// A period that has since become final cannot change, so then it is the close,
+// plus a few nanoseconds that keep the order of the answers; or, failing that, now.
+func (q *question) date(p *ledger.Player, s *sheet) time.Time {
+	for _, at := range []time.Time{time.Unix(0, s.Answered), q.Round.ClosedAt.Add(2 * time.Duration(s.milliseconds()))} {
+		if p.Board.Accepts(at, p.Now) == nil {
+			return at
+		}
+	}
+	return time.Time{}
+}

@@ -1,0 +1,165 @@
+package quiz
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Player is whoever looks or answers.
+type Player struct {
+	ID   string
+	Name *string // nil leaves their name as it is
+
+	// Own says that the player acts with their own token, so the board's rate applies.
+	Own bool
+}
+
+func (who *Player) check() error {
+	err := input.CheckID("player", who.ID)
+	if who.Name != nil {
+		err = cmp.Or(err, input.CheckText("name", *who.Name, rank.MaxName))
+	}
+	return err
+}
+
+func (who *Player) introduce(p *ledger.Player) error {
+	if who.Own {
+		return p.Introduce(who.Name, nil)
+	}
+	p.Describe(who.Name, nil)
+	return nil
+}
+
+// A Look is a question as a player sees it, with their answer if they have given one.
+type Look struct {
+	*View
+	Yours *Answer `json:"yours,omitzero"`
+}
+
+// Peek shows a question to nobody in particular, and starts no clock.
+func (m *Master) Peek(b *board.Board, id string) (*Look, error) {
+	q, err := m.findShown(b, id)
+	if err != nil {
+		return nil, err
+	}
+	_, err = m.read(b, 0, nil)
+	return &Look{View: q.playerView()}, err
+}
+
+// Look shows a player a question. Unless that is hosted, their first look starts their clock.
+func (m *Master) Look(b *board.Board, id string, who Player) (*Look, error) {
+	q, err := m.findShown(b, id)
+	if err = cmp.Or(who.check(), err); err != nil {
+		return nil, err
+	}
+	sheets, err := m.sheets(b, who.ID, q)
+	if err != nil {
+		return nil, err
+	}
+	s := sheets[0]
+	if !q.Hosted && s == (sheet{}) {
+		err = m.engine.Do(b, &rank.Act{Player: who.ID, Run: func(p *ledger.Player) error {
+			if s = q.sheetOf(p); s != (sheet{}) {
+				return nil
+			}
+			s.Started = p.Now.UnixNano()
+			q.save(p, &s)
+			return who.introduce(p)
+		}})
+	}
+	return &Look{q.playerView(), q.report(s)}, err
+}
+
+// A Receipt is the reply to an answer. That to a hosted question has no row.
+type Receipt struct {
+	*Answer
+	*rank.Row
+}
+
+// Answer uses one of a player's attempts. A hosted question only notes the
+// choice, in place of any before it; any other scores it in the same act.
+func (m *Master) Answer(b *board.Board, id string, who Player, choice *int) (*Receipt, error) {
+	q, err := m.findShown(b, id)
+	if err != nil {
+		return nil, err
+	}
+	if err = cmp.Or(who.check(), q.checkIndex("choice", choice)); err != nil {
+		return nil, err
+	}
+	var s sheet
+	act := &rank.Act{Player: who.ID, Run: func(p *ledger.Player) error {
+		s = q.sheetOf(p)
+		if err := cmp.Or(q.admits(&s, p.Now), b.Accepts(p.Now, p.Now), who.introduce(p)); err != nil {
+			return err
+		}
+		return q.attempt(p, &s, *choice)
+	}}
+	receipt := &Receipt{}
+	if !q.Hosted {
+		act.Wants, receipt.Row = rank.ScoreAndRank, &act.Row
+	}
+	if err = m.engine.Do(b, act); err != nil {
+		return nil, err
+	}
+	receipt.Answer = q.report(s)
+	return receipt, nil
+}
+
+func (q *question) admits(s *sheet, now time.Time) error {
+	switch r := &q.Round; {
+	case q.Hosted && (r.State != Open || !r.ClosesAt.IsZero() && !now.Before(r.ClosesAt)):
+		return fault.Closed.New("question %q has closed, and takes no more answers", q.ID)
+	case s.Won:
+		return fault.Answered.New("the player has already answered question %q correctly", q.ID)
+	case int(s.Attempts) >= q.Attempts:
+		return fault.Answered.New("the player has no attempt left at question %q, which allows %d", q.ID, q.Attempts)
+	}
+	return nil
+}
+
+func (q *question) attempt(p *ledger.Player, s *sheet, choice int) (err error) {
+	s.Answered, s.Attempts, s.Choice, s.Judged = p.Now.UnixNano(), s.Attempts+1, uint8(choice), false
+	if q.Hosted {
+		s.Started = q.Round.OpenedAt.UnixNano()
+	} else {
+		err = q.judge(p, s, time.Time{})
+	}
+	q.save(p, s)
+	p.Put(q.chosen(), p.ID, store.IntKey(int64(choice)))
+	return err
+}
+
+// Answers lists a player's answers, in the order in which the questions were written.
+func (m *Master) Answers(b *board.Board, player string) ([]*Answer, error) {
+	p, err := m.paper(&b.Record)
+	if err = cmp.Or(input.CheckID("player", player), err); err != nil {
+		return nil, err
+	}
+	sheets, err := m.sheets(b, player, p.questions...)
+	var answers []*Answer
+	for i, s := range sheets {
+		if answer := p.questions[i].report(s); answer != nil {
+			answers = append(answers, answer)
+		}
+	}
+	return answers, err
+}
+
+func (m *Master) sheets(b *board.Board, player string, questions ...*question) (sheets []sheet, err error) {
+	queries := make([]store.Query, len(questions))
+	for i, q := range questions {
+		queries[i] = store.Query{Op: store.Get, Table: q.sheets(), ID: player}
+	}
+	found, err := m.read(b, b.ShardOf(player), queries)
+	for _, answer := range found {
+		sheets = append(sheets, parseSheet(answer.Value))
+	}
+	return sheets, err
+}
