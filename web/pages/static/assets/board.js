@@ -1,76 +1,61 @@
-// The live page of one board.
+// The live page of one board: a <rankcast-board> whose attributes are kept in the address, beside a banner.
 
-/** @import { View } from "./client/watch.js" */
-import { Refusal } from "./client/api.js";
-import { Watcher } from "./client/watch.js";
-import { linkedClient, linkedView, linkTo } from "./link.js";
-import { noScores, refused, unreachable } from "./messages.js";
-import { byId, setText } from "./ui/dom.js";
-import { formatPlayers, formatRule } from "./ui/format.js";
-import { Notice } from "./ui/notice.js";
-import { StandingsTable } from "./ui/standings.js";
-import { Status } from "./ui/status.js";
+/** @import { Shown, Table } from "./element.js" */
+import { BoardElement } from "./element.js";
+import { linkTo } from "./link.js";
+import { byId, setAttribute } from "./ui/dom.js";
+import { Headline } from "./ui/headline.js";
 
-const table = new StandingsTable();
-const notice = new Notice();
-const status = new Status();
-const pause = byId("pause");
+/** The parameters that are passed on as attributes. */
+const LINKED = ["token", "window", "period", "segment", "limit", "me", "turn"];
+const BIG_SCREEN_LIMIT = 30;
 
-let board = "";
-/** @type {View} */
-let latest = { state: "connecting" };
-/**
- * What stays on screen during a pause. The socket stays open, so that resuming takes no time.
- * @type {View | undefined}
- */
-let held;
+const board = new BoardElement();
+const headline = new Headline("h1", () => board.toggleAttribute("paused"));
 
-function draw() {
-  const view = held ?? latest;
-  const { settings, standings } = view;
-  const title = settings?.title || board || "Rankcast";
-  setText(byId("title"), title);
-  byId("title").style.setProperty("--letters", `${title.length}`);
-  document.title = `${title} · Rankcast`;
-  const facts = [standings && formatPlayers(standings.total), settings && formatRule(settings)];
-  setText(byId("facts"), facts.filter(Boolean).join(" · "));
+function followAddress() {
+  const parameters = new URLSearchParams(location.search);
+  const screen = parameters.get("screen");
+  const isScreen = screen === "big" || screen === "overlay";
+  if (screen === "big" && !parameters.get("limit")) parameters.set("limit", `${BIG_SCREEN_LIMIT}`);
 
-  table.show(standings?.entries ?? [], settings);
-  notice.show(messageFor(view));
-  status.show(held ? "paused" : view.state, view.behindSince);
-  setText(pause, held ? "Resume" : "Pause");
-  pause.toggleAttribute("disabled", !standings);
+  board.setAttribute("board", location.pathname.slice(location.pathname.lastIndexOf("/") + 1));
+  for (const name of LINKED) setAttribute(board, name, parameters.get(name));
+  board.toggleAttribute("bare", screen !== "overlay");
+  board.toggleAttribute("fit", isScreen);
+  board.toggleAttribute("controls", !isScreen);
+  board.toggleAttribute("hints", !isScreen);
+  setAttribute(document.documentElement, "data-screen", isScreen ? screen : null);
+  setAttribute(document.documentElement, "data-theme", parameters.get("theme"));
+  board.style.setProperty("--lines", `${(Number(parameters.get("limit")) || 10) + (parameters.get("me") ? 1 : 0)}`);
+  offerBigScreen();
 }
 
-/** @param {View} view */
-function messageFor({ refusal, standings }) {
-  if (refusal) return refused(refusal, board);
-  if (!standings) return unreachable;
-  return standings.entries.length === 0 ? noScores(board) : undefined;
+function offerBigScreen() {
+  const url = new URL(location.href);
+  url.searchParams.set("screen", "big");
+  byId("big").setAttribute("href", url.href);
 }
 
-/** @param {View} view */
-function receive(view) {
-  latest = view;
-  // A pause does not keep rows on screen that the viewer may no longer see.
-  if (view.refusal) held = undefined;
-  if (!held) draw();
-}
-
-pause.addEventListener("click", () => {
-  held = held ? undefined : { behindSince: Date.now(), ...latest };
-  draw();
+board.addEventListener("rankcast-pick", (event) => {
+  const url = new URL(location.href);
+  for (const [name, value] of Object.entries(/** @type {CustomEvent<Table>} */ (event).detail)) {
+    if (value) url.searchParams.set(name, value);
+    else url.searchParams.delete(name);
+  }
+  history.pushState(null, "", url);
+  offerBigScreen();
 });
-byId("home").setAttribute("href", linkTo("").href);
-byId("controls").prepend(status.element);
-byId("main").append(table.element, notice.element);
 
-try {
-  const view = linkedView();
-  board = view.board;
-  document.body.style.setProperty("--rows", `${view.limit}`);
-  await new Watcher(linkedClient(), board, { limit: `${view.limit}` }, receive).run();
-} catch (error) {
-  if (!(error instanceof Refusal)) throw error;
-  receive({ state: "refused", refusal: error });
-}
+board.addEventListener("rankcast-view", (event) => {
+  const shown = /** @type {CustomEvent<Shown>} */ (event).detail;
+  headline.show(shown);
+  document.title = `${shown.settings?.title ?? shown.board} · Rankcast`;
+});
+
+addEventListener("popstate", followAddress);
+followAddress();
+byId("home").setAttribute("href", linkTo("").href);
+headline.controls.append(byId("big"));
+byId("banner").append(headline.heading, headline.controls);
+byId("main").append(board);

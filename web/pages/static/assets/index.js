@@ -1,7 +1,8 @@
 // The list of the boards that the caller may read.
 
-import { Refusal } from "./client/api.js";
-import { linkedClient, linkTo } from "./link.js";
+/** @import { Settings } from "../client.js" */
+import { Refusal } from "../client.js";
+import { linkedClient, linkedToken, linkTo } from "./link.js";
 import { noBoards, refused, unreachable } from "./messages.js";
 import { boardCard } from "./ui/card.js";
 import { byId } from "./ui/dom.js";
@@ -21,7 +22,8 @@ async function load(after) {
   more.onclick = null;
   try {
     const client = linkedClient();
-    const { boards, next } = await client.boards(after);
+    /** @type {{boards: Settings[], next?: string}} */
+    const { boards, next } = await client.call("GET", ["boards"], { query: { after } });
     list.append(...boards.map((settings) => boardCard(client, settings, linkTo(`b/${settings.name}`))));
     more.hidden = !next;
     more.onclick = () => load(next);
@@ -29,7 +31,7 @@ async function load(after) {
     notice.show(empty ? noBoards() : undefined);
     if (empty) setTimeout(load, RETRY_MS);
   } catch (error) {
-    notice.show(error instanceof Refusal ? refused(error) : unreachable);
+    notice.show(error instanceof Refusal ? refused(error, Boolean(linkedToken)) : unreachable);
     if (!(error instanceof Refusal)) setTimeout(load, RETRY_MS, after);
   }
 }

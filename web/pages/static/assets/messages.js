@@ -1,20 +1,29 @@
 // What the pages say when they have nothing to list, each with its cure.
 
-/** @import { Refusal } from "./client/api.js" */
+/** @import { Refusal } from "../client.js" */
+/** @import { Shown } from "./element.js" */
 /** @import { Message } from "./ui/notice.js" */
-import { hasToken, server } from "./link.js";
+import { ownServer } from "./client/client.js";
 
 /** @type {Message} */
 export const unreachable = {
   title: "Waiting for the server",
-  text: "This page keeps trying, and carries on by itself once the server answers.",
+  text: "The board carries on by itself once the server answers.",
 };
 
 /**
- * @param {string} board
- * @returns {Message}
+ * Returns what to say in place of a board's rows, if anything.
+ * @param {Shown} shown
+ * @param {boolean} hasToken
+ * @returns {Message | undefined}
  */
-export function noScores(board) {
+export function messageFor({ board, table, refusal, standings }, hasToken) {
+  if (refusal) return refused(refusal, hasToken, board);
+  if (!standings) return unreachable;
+  if (standings.entries.length > 0) return undefined;
+  if (standings.settling) return { title: "Working out the standings", text: "They appear here in a moment." };
+  if (table.period) return { title: "No scores in this period", text: "Another period may have some." };
+  if (table.segment) return { title: "No scores in this segment", text: "Players appear here the moment they score." };
   return {
     title: "No scores yet",
     text: "First place is free. Players appear here the moment they score.",
@@ -33,14 +42,15 @@ export function noBoards() {
 
 /**
  * @param {Refusal} refusal
+ * @param {boolean} hasToken
  * @param {string} [board] The board that was asked for, if any.
  * @returns {Message}
  */
-export function refused({ code, message }, board) {
+export function refused({ code, message }, hasToken, board) {
   const tokenRequest = { boards: [board ?? "*"], ttl: "12h" };
   const getToken = command("Get a token, and add it to the link as ?token=", "POST", "tokens", "ADMIN", tokenRequest);
   if (code === "board_not_found" && board) {
-    const text = "It was deleted, or has not been made yet. This page shows it as soon as it exists.";
+    const text = "It was deleted, or has not been made yet. It appears here as soon as it exists.";
     return { title: "No such board", text, command: makeBoard(board) };
   }
   if (code === "token_expired") {
@@ -51,7 +61,7 @@ export function refused({ code, message }, board) {
     const text = hasToken ? "The token in this link is not good here." : "It takes a link with a token to watch.";
     return { title, text: `${text} Ask whoever runs the server for one.`, command: getToken };
   }
-  return { title: "This link does not work", text: message };
+  return { title: "This view cannot be shown", text: message.charAt(0).toUpperCase() + message.slice(1) };
 }
 
 /** @param {string} board */
@@ -68,7 +78,7 @@ function makeBoard(board) {
  */
 function command(caption, method, path, key, body) {
   const parts = [
-    `curl -X ${method} '${server}v1/${path}'`,
+    `curl -X ${method} '${ownServer}v1/${path}'`,
     `-H "Authorization: Bearer $RANKCAST_${key}_KEY"`,
     "-H 'Content-Type: application/json'",
     `-d '${JSON.stringify(body)}'`,

@@ -1,27 +1,41 @@
-// Turns the frames of a live socket into standings.
+// Reads replies and frames, and turns deltas into standings.
 
-/** @import { Entry, Standings } from "./api.js" */
+/** @import { Entry, Standings } from "./types.js" */
 
-/** @typedef {Standings & {type: "snapshot"}} Snapshot */
-/** @typedef {Omit<Standings, "entries"> & {type: "delta", changed?: Entry[], removed?: string[]}} Delta */
-/** @typedef {Snapshot | Delta | {type: "heartbeat"}} Frame */
+/** @typedef {Omit<Standings, "entries"> & {changed: Entry[], removed: string[]}} Delta */
 
 const utf8 = new TextEncoder();
 
 /**
- * Returns the standings after a frame: the same object when the frame, a heartbeat or an unknown type, changes nothing.
- * @param {Standings | undefined} standings
- * @param {Frame} frame
- * @returns {Standings | undefined}
+ * Parses a reply or a frame, and gives each row in it an `exactScore`.
+ * @param {string} text
+ * @returns {any}
  */
-export function applyFrame(standings, frame) {
-  if (frame.type === "snapshot") return frame;
-  if (frame.type !== "delta" || !standings) return standings;
+export function parseReply(text) {
+  /** @type {Map<object, string | undefined>} */
+  const digits = new Map();
+  /** @type {(this: object, key: string, value: unknown, context?: {source?: string}) => unknown} */
+  const keepDigits = function (key, value, context) {
+    if (key === "score") digits.set(this, context?.source);
+    return value;
+  };
+  const reply = JSON.parse(text, keepDigits);
+  for (const row of [reply, reply.entries, reply.changed, reply.around].flat()) {
+    // An older browser gives no source text, and is exact to 15 digits.
+    if (digits.has(row)) row.exactScore = digits.get(row) ?? `${row.score}`;
+  }
+  return reply;
+}
 
-  const { changed = [], removed = [], ...rest } = frame;
-  const entries = new Map([...standings.entries, ...changed].map((entry) => [entry.player, entry]));
+/**
+ * @param {Entry[]} before
+ * @param {Delta} delta
+ * @returns {Standings}
+ */
+export function applyDelta(before, { changed, removed, ...summary }) {
+  const entries = new Map([...before, ...changed].map((entry) => [entry.player, entry]));
   for (const player of removed) entries.delete(player);
-  return { ...rest, entries: [...entries.values()].sort((a, b) => a.rank - b.rank || byBytes(a.player, b.player)) };
+  return { ...summary, entries: [...entries.values()].sort((a, b) => a.rank - b.rank || byBytes(a.player, b.player)) };
 }
 
 /**

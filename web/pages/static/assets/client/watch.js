@@ -1,20 +1,17 @@
 // Keeps one view of a board current through restarts, dead links and refusals.
 
-/** @import { Client, Query, Settings, Standings } from "./api.js" */
-import { parseReply, Refusal } from "./api.js";
-import { applyFrame } from "./frames.js";
+/** @import { Frame, Settings, View } from "./types.js" */
+import { backOff, Refusal } from "./errors.js";
+import { applyDelta, parseReply } from "./frames.js";
 
 /**
- * @typedef {object} View
- * @property {"connecting" | "live" | "stale" | "reconnecting" | "refused"} state Live only after a snapshot.
- * @property {Settings} [settings] May be absent beside standings, while the server cannot reach its store.
- * @property {Standings} [standings] The newest known. They outlast an outage, but not a refusal.
- * @property {number} [behindSince] The `Date.now()` from which the standings may be out of date. Absent while live.
- * @property {Refusal} [refusal]
+ * @typedef {object} Listeners
+ * @property {(view: View) => void} [onChange] Gets a new object each time.
+ * @property {(frame: Frame) => void} [onFrame] Gets the frames that are not about standings, such as a quiz's.
  */
 
-const FIRST_RETRY_MS = 500;
-const LONGEST_RETRY_MS = 5_000;
+/** @typedef {{open: () => WebSocket, settings: () => Promise<Settings>, entries: () => Promise<unknown>}} Source */
+
 const FIRST_FRAME_MS = 10_000;
 /** Two missed heartbeats, and some slack. */
 const SILENCE_MS = 45_000;
@@ -25,90 +22,94 @@ const FIRST_REFUSAL_CODE = 4000;
 
 /** Follows a view and reports each change. It keeps asking after a refusal, since a board may yet be made or opened. */
 export class Watcher {
-  #client;
-  #board;
-  #query;
-  #onChange;
+  #source;
+  #listeners;
   /** @type {View} */
   #view = { state: "connecting" };
   #failures = 0;
+  #stopped = false;
+  #hangUp = () => {};
 
   /**
-   * @param {Client} client
-   * @param {string} board
-   * @param {Query} query
-   * @param {(view: View) => void} onChange
+   * @param {Source} source
+   * @param {Listeners} listeners
    */
-  constructor(client, board, query, onChange) {
-    this.#client = client;
-    this.#board = board;
-    this.#query = query;
-    this.#onChange = onChange;
+  constructor(source, listeners) {
+    this.#source = source;
+    this.#listeners = listeners;
   }
 
-  /** Watches until the token expires, which no retry can cure. */
   async run() {
-    this.#onChange(this.#view);
-    for (;;) {
-      const refusal = await this.#attempt();
-      if (refusal) this.#report({ state: "refused", refusal });
-      if (refusal?.code === "token_expired") return;
-      // The jitter spreads out the viewers of a node that stopped.
-      const longest = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++);
-      await new Promise((resolve) => setTimeout(resolve, longest * (0.25 + 0.75 * Math.random())));
+    this.#update({});
+    while (!this.#stopped) {
+      await this.#attempt();
+      await backOff(this.#failures++);
     }
   }
 
-  /** Connects once and returns when the connection is over, with the refusal if there was one. */
+  /** No listener is called after this. */
+  stop() {
+    this.#stopped = true;
+    this.#hangUp();
+  }
+
+  /** Connects once, and returns when the connection is over. */
   async #attempt() {
-    const refusal = await refusalOf(this.#loadSettings());
-    if (refusal) return refusal;
+    let refusal = await refusalOf(this.#loadSettings());
+    if (refusal) return this.#report({ state: "refused", refusal });
+    if (this.#stopped) return;
 
     const poll = setInterval(() => refusalOf(this.#loadSettings()), SETTINGS_MS);
-    const { served, lostAt } = await this.#stream();
+    refusal = await refusalOf(this.#stream());
     clearInterval(poll);
-    if (served) this.#failures = 0;
-    if (this.#view.standings) this.#update({ state: "reconnecting", behindSince: this.#view.behindSince ?? lostAt });
-    // A browser hides why a socket was refused; the same view over HTTP tells.
-    return served ? undefined : refusalOf(this.#client.entries(this.#board, this.#query));
+    if (refusal) this.#report({ state: "refused", refusal, settings: this.#view.settings });
   }
 
   async #loadSettings() {
-    const settings = await this.#client.settings(this.#board);
-    this.#update({ settings });
+    this.#update({ settings: await this.#source.settings() });
   }
 
-  /**
-   * Applies one socket's frames until it closes or falls silent.
-   * @returns {Promise<{served: boolean, lostAt: number}>} `served` when it gave standings and did not end in a refusal.
-   */
-  #stream() {
-    return new Promise((resolve) => {
-      const socket = this.#client.live(this.#board, { ...this.#query, delta: "true", heartbeat: "true" });
-      /** @type {Standings | undefined} */
-      let standings;
-
-      /** @type {(lostAt: number, refused: boolean) => void} */
-      const end = (lostAt, refused) => {
-        clearTimeout(silence);
-        // On a dead link the close event may be minutes away, so nothing waits for it.
-        socket.onmessage = socket.onclose = null;
-        socket.close();
-        resolve({ served: standings !== undefined && !refused, lostAt });
-      };
-      let silence = setTimeout(end, FIRST_FRAME_MS, Date.now(), false);
-
-      socket.onclose = ({ code }) => end(Date.now(), code >= FIRST_REFUSAL_CODE);
+  /** Applies one socket's frames until it closes or falls silent. It rejects if the view is refused. */
+  async #stream() {
+    const socket = this.#source.open();
+    let heardAt = 0;
+    let silence = 0;
+    /** @type {{lostAt: number, code?: number}} */
+    const { lostAt, code = 0 } = await new Promise((resolve) => {
+      this.#hangUp = () => resolve({ lostAt: heardAt || Date.now() });
+      silence = setTimeout(this.#hangUp, FIRST_FRAME_MS);
+      socket.onclose = (event) => resolve({ lostAt: Date.now(), code: event.code });
       socket.onmessage = ({ data }) => {
         clearTimeout(silence);
-        silence = setTimeout(end, SILENCE_MS, Date.now(), false);
-        const next = applyFrame(standings, parseReply(data));
-        if (!next || next === standings) return;
-        standings = next;
-        const { settings, behindSince = Date.now() } = this.#view;
-        this.#report({ settings, standings, ...(next.stale ? { state: "stale", behindSince } : { state: "live" }) });
+        silence = setTimeout(this.#hangUp, SILENCE_MS);
+        heardAt = Date.now();
+        this.#failures = 0;
+        this.#receive(parseReply(data));
       };
     });
+    clearTimeout(silence);
+    // On a dead link the close event may be minutes away, so nothing waits for it.
+    socket.onmessage = socket.onclose = null;
+    socket.close();
+    if (this.#stopped) return;
+
+    if (this.#view.standings) this.#update({ state: "reconnecting", behindSince: this.#view.behindSince ?? lostAt });
+    // A browser hides why a socket was refused; the same view over HTTP tells.
+    if (!heardAt || code >= FIRST_REFUSAL_CODE) await this.#source.entries();
+  }
+
+  /** @param {any} frame */
+  #receive(frame) {
+    const { type, ...body } = frame;
+    const { settings, me, standings: before, behindSince = Date.now() } = this.#view;
+    if (type === "snapshot" || type === "delta") {
+      const standings = type === "delta" ? applyDelta(before?.entries ?? [], body) : body;
+      this.#report({ settings, me, standings, ...(body.stale ? { state: "stale", behindSince } : { state: "live" }) });
+    } else if (type === "me") {
+      this.#update({ me: body });
+    } else if (type !== "heartbeat") {
+      this.#tell(() => this.#listeners.onFrame?.(frame));
+    }
   }
 
   /** @param {Partial<View>} change */
@@ -119,7 +120,15 @@ export class Watcher {
   /** @param {View} view */
   #report(view) {
     this.#view = view;
-    this.#onChange(view);
+    this.#tell(() => this.#listeners.onChange?.(view));
+  }
+
+  /**
+   * A listener runs on its own stack, so one that throws is seen in the console and does not end the watch.
+   * @param {() => void} listener
+   */
+  #tell(listener) {
+    queueMicrotask(() => this.#stopped || listener());
   }
 }
 

@@ -1,6 +1,6 @@
 // A board in the index: a link to it, with its leaders. Its styles are in card.css.
 
-/** @import { Client, Settings, Standings } from "../client/api.js" */
+/** @import { Client, Settings, Standings } from "../../client.js" */
 import { element } from "./dom.js";
 import { displayName, formatPlayers, formatRule, scoreFormatter } from "./format.js";
 
@@ -22,13 +22,14 @@ export function boardCard(client, settings, link) {
   );
 
   /** @param {Standings} standings */
-  function preview({ total, entries }) {
-    const formatScore = scoreFormatter(settings);
-    players.textContent = formatPlayers(total);
-    for (const entry of entries) {
+  function preview(standings) {
+    const formatScore = scoreFormatter(settings, standings);
+    players.textContent = formatPlayers(standings.total);
+    for (const entry of standings.entries) {
       const rank = element("span", { class: "plate" }, `${entry.rank}`);
       const name = element("bdi", {}, displayName(entry));
-      leaders.append(element("li", { "data-rank": `${entry.rank}` }, rank, name, element("b", {}, formatScore(entry))));
+      const score = element("b", {}, formatScore(entry.exactScore));
+      leaders.append(element("li", { "data-rank": `${entry.rank}` }, rank, name, score));
     }
   }
 
@@ -36,7 +37,7 @@ export function boardCard(client, settings, link) {
   const observer = new IntersectionObserver((sightings) => {
     if (!sightings.some((sighting) => sighting.isIntersecting)) return;
     observer.disconnect();
-    client.entries(settings.name, { limit: "3" }).then(preview, () => (players.textContent = "Scores unavailable"));
+    client.entries(settings.name, { limit: 3 }).then(preview, () => (players.textContent = "Scores unavailable"));
   });
   observer.observe(card);
   return card;

@@ -22,6 +22,16 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/**
+ * @param {Element} node
+ * @param {string} name
+ * @param {string | null | undefined} value An empty one removes the attribute.
+ */
+export function setAttribute(node, name, value) {
+  if (value) node.setAttribute(name, value);
+  else node.removeAttribute(name);
+}
+
 /** @param {string} id */
 export function byId(id) {
   const node = document.getElementById(id);

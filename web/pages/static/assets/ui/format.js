@@ -1,20 +1,30 @@
-// Puts numbers and settings into words. Digits are grouped as the viewer's locale does it.
+// Puts numbers, times and settings into words. Digits and dates are written as the viewer's locale does it.
 
-/** @import { Entry, Settings } from "../client/api.js" */
+/** @import { Entry, Settings, Standings } from "../../client.js" */
+/** @import { Shown } from "../element.js" */
+
+/** @typedef {(score: number | `${number}`) => string} ScoreFormatter */
 
 const MOST_DECIMALS = 6;
+/** How many digits of a decayed leader's score are worth reading. */
+const DECAYED_DIGITS = 4;
 
 export const formatWhole = new Intl.NumberFormat().format;
 
 /**
- * Returns a formatter that pads a score to the board's decimals. It never rounds, even while those are unknown.
+ * Returns a formatter that gives every score of some standings the same decimals. It rounds only decayed scores.
  * @param {Settings} [settings]
- * @returns {(entry: Entry) => string}
+ * @param {Standings} [standings]
+ * @returns {ScoreFormatter}
  */
-export function scoreFormatter(settings) {
-  const digits = { minimumFractionDigits: settings?.decimals ?? 0, maximumFractionDigits: MOST_DECIMALS };
-  const { format } = new Intl.NumberFormat(undefined, digits);
-  return (entry) => format(entry.exactScore);
+export function scoreFormatter(settings, standings) {
+  let decimals = settings?.decimals;
+  if (standings?.as_of) {
+    const largest = Math.max(0, ...standings.entries.map(({ score }) => Math.abs(score))) || 1;
+    decimals = Math.min(MOST_DECIMALS, Math.max(0, DECAYED_DIGITS - 1 - Math.floor(Math.log10(largest))));
+  }
+  const digits = { minimumFractionDigits: decimals ?? 0, maximumFractionDigits: decimals ?? MOST_DECIMALS };
+  return new Intl.NumberFormat(undefined, { ...digits, signDisplay: "negative" }).format;
 }
 
 /** @param {Entry} entry */
@@ -38,4 +48,56 @@ export function formatAge(milliseconds) {
   const seconds = Math.max(0, Math.floor(milliseconds / 1000));
   if (seconds < 60) return `${seconds} s`;
   return seconds < 3600 ? `${Math.floor(seconds / 60)} min` : `${Math.floor(seconds / 3600)} h`;
+}
+
+/**
+ * Gives "3d 04:05:06", "04:05:06" or "05:06".
+ * @param {number} milliseconds
+ */
+export function formatRemaining(milliseconds) {
+  const seconds = Math.max(0, Math.ceil(milliseconds / 1000));
+  const days = Math.floor(seconds / 86_400);
+  const clock = new Date(seconds * 1000).toISOString().slice(seconds < 3600 ? -10 : -13, -5);
+  return days ? `${days}d ${clock}` : clock;
+}
+
+/** @type {(at: number) => string} */
+export const formatInstant = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" }).format;
+
+/** @param {Shown} shown */
+export function windowOf({ settings, table }) {
+  return settings?.windows.find(({ name }) => !table.window || name === table.window);
+}
+
+/**
+ * Gives "Last 7 days" for "last-7-days".
+ * @param {string} name
+ */
+export function formatWindow(name) {
+  const words = name === "all" ? "all time" : name.replace(/(?<=.)[-_]+(?=.)/g, " ");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** @param {Intl.DateTimeFormatOptions} options */
+const wallClock = (options) => new Intl.DateTimeFormat(undefined, { ...options, timeZone: "UTC" }).format;
+
+/** The forms of a period's label, by its length without a zone. */
+const PERIOD_FORMS = new Map([
+  ["2026-03".length, wallClock({ month: "long", year: "numeric" })],
+  ["2026-03-08".length, wallClock({ dateStyle: "medium" })],
+  ["2026-03-08T10:00".length, wallClock({ dateStyle: "medium", timeStyle: "short" })],
+  ["2026-03-08T10:00:10".length, wallClock({ dateStyle: "medium", timeStyle: "medium" })],
+]);
+
+/**
+ * Names a period by the board's clocks, which is how its label is written.
+ * @param {string} label
+ */
+export function formatPeriod(label) {
+  const week = /^(\d{4})-W(\d\d)$/.exec(label);
+  if (week) return `Week ${Number(week[2])}, ${week[1]}`;
+  const local = label.slice(0, 19).replace(/(?<=T\d\d:\d\d):00$/, "");
+  const at = Date.parse(local.includes("T") ? `${local}Z` : local);
+  const format = PERIOD_FORMS.get(local.length);
+  return format && !Number.isNaN(at) ? format(at) : formatWindow(label);
 }

@@ -18,21 +18,24 @@ export class Notice {
 
   element = element(
     "section",
-    { class: "notice", hidden: "" },
+    { class: "notice", part: "notice", hidden: "" },
     element("div", { class: "vacancies", "aria-hidden": "true" }, ...["1", "2", "3"].map((n) => element("i", {}, n))),
     this.#title,
     this.#text,
     this.#command,
   );
 
-  /** @param {Message | undefined} message Without one, the notice hides. */
-  show(message) {
+  /**
+   * @param {Message | undefined} message Without one, the notice hides.
+   * @param {boolean} [withCommand] False where whoever runs the server is not the likely reader.
+   */
+  show(message, withCommand = true) {
     this.element.hidden = !message;
     if (!message) return;
     setText(this.#title, message.title);
     setText(this.#text, message.text);
     setText(this.#caption, message.command?.caption ?? "");
     setText(this.#line, message.command?.line ?? "");
-    this.#command.hidden = !message.command;
+    this.#command.hidden = !message.command || !withCommand;
   }
 }

@@ -1,6 +1,6 @@
 // One player's row.
 
-/** @import { Entry } from "../client/api.js" */
+/** @import { Entry } from "../../client.js" */
 import { element, setText } from "./dom.js";
 import { displayName, formatWhole } from "./format.js";
 import { flash } from "./motion.js";
@@ -20,7 +20,7 @@ export class Row {
 
   element = element(
     "tr",
-    {},
+    { part: "row" },
     element("td", { class: "rank" }, this.#rank, this.#move),
     element("th", { class: "player", scope: "row" }, this.#badge, this.#name),
     this.#tiebreak,
@@ -37,8 +37,9 @@ export class Row {
    * @param {Entry} entry
    * @param {string} score The score as it is to be shown.
    * @param {number} share How much of the row its bar fills, from 0 to 1.
+   * @param {boolean} steady False for a decayed score, which falls when nothing has happened.
    */
-  show(entry, score, share) {
+  show(entry, score, share, steady) {
     const before = this.#entry;
     this.#entry = entry;
     this.element.dataset.rank = `${entry.rank}`;
@@ -53,7 +54,7 @@ export class Row {
       this.#badge.textContent = initialOf(name);
     }
     if (!before) return;
-    if (before.exactScore !== entry.exactScore) flash(this.#score);
+    if (steady ? before.exactScore !== entry.exactScore : before.score < entry.score) flash(this.#score);
     if (before.rank !== entry.rank) {
       this.mark(entry.rank < before.rank ? "up" : "down", formatWhole(Math.abs(entry.rank - before.rank)));
     }

@@ -1,8 +1,9 @@
 // The table of a view: rows keyed by player, in rank order. Its styles are in standings.css.
 
-/** @import { Entry, Settings } from "../client/api.js" */
+/** @import { View } from "../../client.js" */
+/** @import { ScoreFormatter } from "./format.js" */
 import { element } from "./dom.js";
-import { formatWhole, scoreFormatter } from "./format.js";
+import { formatWhole } from "./format.js";
 import { arrange } from "./motion.js";
 import { Row } from "./row.js";
 
@@ -10,6 +11,8 @@ export class StandingsTable {
   /** @type {Map<string, Row>} */
   #rows = new Map();
   #body = element("tbody");
+  /** @type {string | undefined} */
+  #period;
 
   element = element(
     "div",
@@ -19,7 +22,7 @@ export class StandingsTable {
       { "aria-label": "Standings" },
       element(
         "thead",
-        {},
+        { part: "columns" },
         element(
           "tr",
           {},
@@ -34,26 +37,29 @@ export class StandingsTable {
   );
 
   /**
-   * Moves the table to these entries, and hides it when there are none.
-   * @param {Entry[]} entries
-   * @param {Settings} [settings]
+   * Moves the table to a view's entries, and hides it when there are none.
+   * @param {View} view
+   * @param {{formatScore: ScoreFormatter, page: [from: number, to: number], me?: string}} options
    */
-  show(entries, settings) {
-    const known = this.#rows;
+  show({ standings, settings }, { formatScore, page, me }) {
+    const entries = standings?.entries ?? [];
+    // Nobody has moved when a new period begins.
+    const known = standings?.period === this.#period ? this.#rows : new Map();
+    this.#period = standings?.period;
     const lines = entries.map((entry) => ({ entry, row: known.get(entry.player) ?? new Row(entry.player) }));
     this.#rows = new Map(lines.map(({ entry, row }) => [entry.player, row]));
     this.element.hidden = entries.length === 0;
     arrange(
       this.#body,
-      lines.map(({ row }) => row.element),
+      lines.slice(...page).map(({ row }) => row.element),
     );
 
-    const formatScore = scoreFormatter(settings);
     const hasTiebreak = Boolean(settings?.tiebreak) || entries.some((entry) => entry.tiebreak !== undefined);
     let digits = 1;
     for (const { entry, row } of lines) {
-      const score = formatScore(entry);
-      row.show(entry, score, shareOf(entry.score, entries[0]?.score ?? 0));
+      const score = formatScore(entry.exactScore);
+      row.show(entry, score, shareOf(entry.score, entries[0]?.score ?? 0), !standings?.as_of);
+      row.element.ariaCurrent = entry.player === me ? "true" : null;
       if (known.size > 0 && !known.has(entry.player)) row.mark("up");
       digits = Math.max(digits, score.length + (hasTiebreak ? formatWhole(entry.tiebreak ?? 0).length : 0));
     }

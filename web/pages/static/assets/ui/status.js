@@ -1,4 +1,4 @@
-// Says whether the rows on screen can be trusted, and if not, how old they are. Its styles are in status.css.
+// Says whether the rows on screen can be trusted, and if not, how old they are. Its styles are in headline.css.
 
 import { element, setText } from "./dom.js";
 import { formatAge } from "./format.js";
@@ -6,6 +6,8 @@ import { formatAge } from "./format.js";
 const LABELS = {
   connecting: "Connecting",
   live: "Live",
+  settling: "Settling",
+  final: "Final",
   stale: "Stale",
   reconnecting: "Reconnecting",
   paused: "Paused",
@@ -18,7 +20,7 @@ export class Status {
   #age = element("span", { class: "age" });
   #ticker = 0;
 
-  element = element("p", { class: "status" }, this.#label, this.#age);
+  element = element("p", { class: "status", part: "status" }, this.#label, this.#age);
 
   /**
    * @param {keyof typeof LABELS} state

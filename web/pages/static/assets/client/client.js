@@ -1,0 +1,215 @@
+// The API as typed calls. Nothing in this folder touches a document, so any page can draw its own board with it.
+
+/** @import { Guest, Query, Receipt, Score, Settings, Standings } from "./types.js" */
+/** @import { Listeners } from "./watch.js" */
+import { backOff, Outage, Refusal } from "./errors.js";
+import { parseReply } from "./frames.js";
+import { Watcher } from "./watch.js";
+
+/**
+ * @typedef {object} CallOptions
+ * @property {Query} [query]
+ * @property {unknown} [body] Sent as JSON, unless it is a Blob.
+ * @property {AbortSignal} [signal] Takes the place of the time limit.
+ */
+
+const REQUEST_TIMEOUT_MS = 10_000;
+const SUBMIT_PATIENCE_MS = 60_000;
+
+/** Found from this file's address, so that a proxy may serve Rankcast under a path. */
+export const ownServer = new URL("../..", import.meta.url);
+
+/** One server, as one caller sees it. A call rejects with a Refusal or an Outage. */
+export class Client {
+  #server;
+  #refreshToken;
+  /** @type {Promise<void> | undefined} */
+  #refreshing;
+
+  /**
+   * @param {object} [options]
+   * @param {string | URL} [options.server] By default, the one that served this module.
+   * @param {string} [options.token] A token or, for a client that does not watch, a key.
+   * @param {() => Promise<string | undefined> | string | undefined} [options.refreshToken] Asked after a 401.
+   */
+  constructor({ server = ownServer, token, refreshToken } = {}) {
+    this.#server = String(server).replace(/\/?$/, "/");
+    this.#refreshToken = refreshToken;
+    this.token = token;
+  }
+
+  /**
+   * @param {string} board
+   * @returns {Promise<Settings>}
+   */
+  settings(board) {
+    return this.call("GET", ["boards", board]);
+  }
+
+  /**
+   * @param {string} board
+   * @param {Query} [query]
+   * @returns {Promise<Standings>}
+   */
+  entries(board, query) {
+    return this.call("GET", ["boards", board, "entries"], { query });
+  }
+
+  /**
+   * Follows a view, through outages and refusals, until the returned function is called.
+   * @param {string} board
+   * @param {Query} query The parameters of `live`.
+   * @param {Listeners} listeners
+   */
+  watch(board, query, listeners) {
+    const { me, gap, ...view } = query;
+    const open = () => {
+      // A browser cannot give a socket headers, so the token goes in the URL.
+      const live = { ...view, me, gap, delta: true, heartbeat: true, token: checkToken(this.token) };
+      return new WebSocket(this.#url(["boards", board, "live"], live).href.replace(/^http/, "ws"));
+    };
+    const source = { open, settings: () => this.settings(board), entries: () => this.entries(board, view) };
+    const watcher = new Watcher(source, listeners);
+    void watcher.run();
+    return () => watcher.stop();
+  }
+
+  /**
+   * Posts a score, and tries again through an outage. Every try has the same id, so the score counts once.
+   * @param {string} board
+   * @param {Score} score
+   * @param {{patienceMs?: number}} [options] For how long to keep trying.
+   * @returns {Promise<Receipt>}
+   */
+  async submit(board, score, { patienceMs = SUBMIT_PATIENCE_MS } = {}) {
+    const body = { ...score, id: score.id ?? randomID() };
+    const deadline = Date.now() + patienceMs;
+    for (let failures = 0; ; failures++) {
+      try {
+        return await this.call("POST", ["boards", board, "scores"], { body });
+      } catch (error) {
+        if (!(error instanceof Outage)) throw error;
+        error.id = body.id;
+        if (Date.now() + error.waitMs >= deadline) throw error;
+        await backOff(failures, error.waitMs);
+      }
+    }
+  }
+
+  /**
+   * Becomes a new guest of a board. Keep the reply's token to be the same guest after a reload.
+   * @param {string} board
+   * @param {string} name
+   * @returns {Promise<Guest>}
+   */
+  async join(board, name) {
+    // The token of an earlier guest may have died, and would get the call refused.
+    const guest = await new Client({ server: this.#server }).call("POST", ["boards", board, "guests"], { body: { name } });
+    this.token = guest.token;
+    return guest;
+  }
+
+  /**
+   * Makes any call of the API and returns its JSON, or undefined for an empty reply.
+   * @param {string} method
+   * @param {string[]} path The parts after `/v1`, unescaped, such as `["boards", board, "players", player]`.
+   * @param {CallOptions} [options]
+   * @returns {Promise<any>}
+   */
+  async call(method, path, options) {
+    const response = await this.request(method, path, options);
+    if (response.status === 204) return undefined;
+    return response.text().then(parseReply).catch(unreachable);
+  }
+
+  /**
+   * As `call`, but returns the successful response unread.
+   * @param {string} method
+   * @param {string[]} path
+   * @param {CallOptions} [options]
+   */
+  async request(method, path, { query, body, signal } = {}) {
+    const url = this.#url(path, query);
+    const isJSON = body !== undefined && !(body instanceof Blob);
+    const send = () => {
+      const headers = new Headers(isJSON ? { "Content-Type": "application/json" } : {});
+      if (this.token) headers.set("Authorization", `Bearer ${this.token}`);
+      return fetch(url, {
+        method,
+        headers,
+        body: isJSON ? JSON.stringify(body) : /** @type {Blob | undefined} */ (body),
+        cache: "no-store",
+        signal: signal ?? AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+      }).catch(unreachable);
+    };
+
+    const used = this.token;
+    let response = await send();
+    if (response.status === 401) {
+      if (this.token === used) await this.#refresh();
+      if (this.token !== used) response = await send();
+    }
+    if (!response.ok) throw await failureOf(response);
+    return response;
+  }
+
+  /** Calls that are refused together share one new token. */
+  #refresh() {
+    const ask = async () => {
+      this.token = (await this.#refreshToken?.()) ?? this.token;
+    };
+    return (this.#refreshing ??= ask()
+      .catch((cause) => Promise.reject(new Outage("refreshToken failed", { cause })))
+      .finally(() => (this.#refreshing = undefined)));
+  }
+
+  /**
+   * @param {string[]} path
+   * @param {Query} [query]
+   */
+  #url(path, query = {}) {
+    // A browser would resolve these, even when escaped, and so turn a call about a player into one about the board.
+    if (path.some((part) => /^\.{0,2}$/.test(part))) {
+      throw new Refusal("invalid_request", "A browser cannot put an empty name, “.” or “..” in a path.");
+    }
+    const url = new URL(`v1/${path.map(encodeURIComponent).join("/")}`, this.#server);
+    for (const [name, values] of Object.entries(query)) {
+      for (const value of [values ?? []].flat()) if (value !== "") url.searchParams.append(name, `${value}`);
+    }
+    return url;
+  }
+}
+
+/**
+ * Returns a token that is bound for a URL or a page. It throws a Refusal rather than pass on what may be a key.
+ * @param {string | null | undefined} token
+ */
+export function checkToken(token) {
+  if (token && !/^[\w-]+\.[\w-]+\.[\w-]+$/.test(token)) {
+    throw new Refusal("invalid_request", "The token is cut short, or is a key. Watching takes a token, never a key.");
+  }
+  return token || undefined;
+}
+
+/**
+ * @param {unknown} cause
+ * @returns {never}
+ */
+function unreachable(cause) {
+  throw new Outage("The server cannot be reached.", { cause });
+}
+
+/** @param {Response} response */
+async function failureOf(response) {
+  // A proxy's error is not in the API's format.
+  const reply = await response.json().catch(() => undefined);
+  if (!reply?.error?.code) return new Outage(`The server answered ${response.status}.`);
+  const { code, message } = reply.error;
+  if (response.status < 500 && response.status !== 429) return new Refusal(code, message);
+  return new Outage(message, { code, waitMs: 1000 * Number(response.headers.get("Retry-After")) || 0 });
+}
+
+/** `crypto.randomUUID` is missing over plain HTTP, which is how phones reach a server in the same room. */
+function randomID() {
+  return [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36).padStart(7, "0")).join("");
+}

@@ -1,0 +1,48 @@
+// The two ways a call fails, and how long to wait before another try.
+
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 5_000;
+
+/** A request that cannot succeed as it stands. */
+export class Refusal extends Error {
+  /**
+   * @param {string} code The API's error code, such as `board_not_found`.
+   * @param {string} message
+   */
+  constructor(code, message) {
+    super(message);
+    this.name = "Refusal";
+    this.code = code;
+  }
+}
+
+/** A failure that passes by itself: no answer, a 429 or a 5xx. A write may or may not have counted. */
+export class Outage extends Error {
+  /**
+   * Set by `submit`: post the score again with this id, and it still counts once.
+   * @type {string | undefined}
+   */
+  id;
+
+  /**
+   * @param {string} message
+   * @param {{code?: string, waitMs?: number, cause?: unknown}} [details]
+   */
+  constructor(message, { code = "unreachable", waitMs = 0, cause } = {}) {
+    super(message, { cause });
+    this.name = "Outage";
+    this.code = code;
+    this.waitMs = waitMs;
+  }
+}
+
+/**
+ * Waits longer after each failure. The jitter spreads out the clients of a node that stopped.
+ * @param {number} failures How many came before this one.
+ * @param {number} [atLeastMs]
+ * @returns {Promise<void>}
+ */
+export function backOff(failures, atLeastMs = 0) {
+  const longest = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures);
+  return new Promise((resolve) => setTimeout(resolve, atLeastMs + longest * (0.25 + 0.75 * Math.random())));
+}

@@ -1,0 +1,80 @@
+// The shapes of the API's replies, and of what the client makes of them.
+
+/**
+ * @typedef {object} Settings
+ * @property {string} name
+ * @property {string} title
+ * @property {boolean} public
+ * @property {"desc" | "asc"} order
+ * @property {"add" | "best" | "latest"} operator
+ * @property {number} decimals
+ * @property {"asc" | "desc"} [tiebreak]
+ * @property {WindowSpec[]} windows The first is the default.
+ * @property {string} [opens_at]
+ * @property {string} [closes_at]
+ * @property {Record<string, number>} [events]
+ * @property {"server" | "events" | "scores"} submit
+ * @property {boolean} guests
+ */
+
+/** @typedef {{name: string, every?: string, last?: string, decay?: number, per?: string, sum?: string}} WindowSpec */
+
+/**
+ * @typedef {object} Entry
+ * @property {number} rank
+ * @property {string} player
+ * @property {number} score
+ * @property {`${number}`} exactScore The score's digits as sent. A number cannot hold all 16 of a large fraction.
+ * @property {number} [tiebreak]
+ * @property {string} [name]
+ * @property {unknown} [meta]
+ */
+
+/**
+ * @typedef {object} Standings
+ * @property {number} total
+ * @property {Entry[]} entries
+ * @property {string} [period]
+ * @property {string} [starts_at]
+ * @property {string} [ends_at]
+ * @property {string} [as_of] Dates decayed scores, and only those.
+ * @property {boolean} [final]
+ * @property {boolean} [settling]
+ * @property {boolean} [stale]
+ */
+
+/**
+ * @typedef {object} Me Where the player named by `me` stands.
+ * @property {string} player
+ * @property {number | null} rank
+ * @property {number} score
+ * @property {`${number}`} exactScore
+ * @property {number} [ahead] With `gap`, the score of the next place up.
+ */
+
+/**
+ * @typedef {object} View
+ * @property {"connecting" | "live" | "stale" | "reconnecting" | "refused"} state Live only after a snapshot.
+ * @property {Settings} [settings] May be absent beside standings, while the server cannot reach its store.
+ * @property {Standings} [standings] The newest known. They outlast an outage, but not a refusal.
+ * @property {Me} [me]
+ * @property {number} [behindSince] The `Date.now()` from which the standings may be out of date. Absent while live.
+ * @property {import("./errors.js").Refusal} [refusal]
+ */
+
+/**
+ * @typedef {object} Score What a player posts: one of `score` and `event`.
+ * @property {number} [score]
+ * @property {string} [event]
+ * @property {string} [player] A player's token supplies it.
+ * @property {string} [id]
+ */
+
+/** @typedef {{player: string, score: number, rank: number | null, duplicate?: boolean}} Receipt */
+/** @typedef {{token: string, player: string, name: string, expires_at: string}} Guest */
+/** @typedef {{type: string} & Record<string, any>} Frame */
+
+/** @typedef {string | number | boolean} Value */
+/** @typedef {Record<string, Value | Value[] | null | undefined>} Query A list repeats; an empty value is left out. */
+
+export {};

@@ -1,0 +1,64 @@
+// Says when the standings next start again, stop or move on, by this device's clock.
+
+/** @import { Shown } from "../element.js" */
+import { element, setText } from "./dom.js";
+import { formatInstant, formatRemaining, windowOf } from "./format.js";
+
+const TICK_MS = 250;
+const URGENT_MS = 60_000;
+
+export class Countdown {
+  #label = element("span");
+  #time = element("time");
+  #ticker = 0;
+
+  element = element("p", { class: "countdown", part: "countdown", role: "timer", hidden: "" }, this.#label, " ", this.#time);
+
+  /** @param {Shown} shown */
+  show(shown) {
+    this.stop();
+    this.#ticker = setInterval(() => this.#tick(shown), TICK_MS);
+    this.#tick(shown);
+  }
+
+  stop() {
+    clearInterval(this.#ticker);
+  }
+
+  /** @param {Shown} shown */
+  #tick(shown) {
+    const now = Date.now();
+    const moment = momentOf(shown, now);
+    this.element.hidden = !moment;
+    if (!moment) return this.stop();
+
+    const { at, before, after } = moment;
+    const over = at <= now && after;
+    setText(this.#label, over || before);
+    setText(this.#time, over ? formatInstant(at) : formatRemaining(at - now));
+    this.#time.dateTime = new Date(at).toISOString();
+    this.element.dataset.phase = over ? "over" : at - now < URGENT_MS ? "urgent" : "running";
+  }
+}
+
+/**
+ * The moment that matters most. One with no `after` waits at zero for the server to move on.
+ * @param {Shown} shown
+ * @param {number} now
+ * @returns {{at: number, before: string, after?: string} | undefined}
+ */
+function momentOf(shown, now) {
+  const { settings, standings, table } = shown;
+  if (!standings) return undefined;
+  const [opens, closes, ends] = [instant(settings?.opens_at), instant(settings?.closes_at), instant(standings.ends_at)];
+  if (opens > now && opens < Infinity) return { at: opens, before: "Opens in" };
+  if (closes < Infinity && closes <= ends) return { at: closes, before: "Closes in", after: "Closed" };
+  if (ends === Infinity) return undefined;
+  if (windowOf(shown)?.sum) return { at: ends, before: "Updates in" };
+  return { at: ends, before: "Ends in", after: table.period && "Ended" };
+}
+
+/** @param {string | undefined} text */
+function instant(text) {
+  return text ? Date.parse(text) : Infinity;
+}

@@ -1,0 +1,70 @@
+// What is said above a board: its title, which table it is, when that ends, and whether the rows can be trusted.
+// Whoever places it styles the heading; the rest is in headline.css.
+
+/** @import { Shown } from "../element.js" */
+import { Countdown } from "./countdown.js";
+import { element, setText } from "./dom.js";
+import { formatPeriod, formatPlayers, formatRule, formatWindow, windowOf } from "./format.js";
+import { Status } from "./status.js";
+
+export class Headline {
+  #title = element("bdi");
+  #scope = element("p", { class: "scope" });
+  #facts = element("p", { class: "facts" });
+  #countdown = new Countdown();
+  #status = new Status();
+  #pause = element("button", { type: "button", class: "pause", part: "pause" }, "Pause");
+
+  controls = element("div", { class: "controls" }, this.#status.element, this.#pause);
+
+  /**
+   * @param {"h1" | "h2"} level
+   * @param {() => void} onPause
+   */
+  constructor(level, onPause) {
+    const title = element(level, { part: "title" }, this.#title);
+    this.heading = element("div", { class: "heading" }, title, this.#scope, this.#facts, this.#countdown.element);
+    this.#pause.addEventListener("click", onPause);
+  }
+
+  /** @param {Shown} shown */
+  show(shown) {
+    const { settings, standings, table, paused } = shown;
+    const title = settings?.title || shown.board || "Rankcast";
+    setText(this.#title, title);
+    this.#title.style.setProperty("--letters", `${title.length}`);
+
+    const window = windowOf(shown);
+    const scope = [
+      window && (window.name !== "all" || settings?.windows.length !== 1) && formatWindow(window.name),
+      window?.every && standings?.period && formatPeriod(standings.period),
+      table.segment,
+    ];
+    setText(this.#scope, list(scope));
+    setText(this.#facts, list([standings && formatPlayers(standings.total), settings && formatRule(settings)]));
+
+    this.#countdown.show(shown);
+    this.#status.show(stateOf(shown), shown.behindSince);
+    setText(this.#pause, paused ? "Resume" : "Pause");
+    this.#pause.disabled = !standings;
+  }
+
+  /** Stops its clocks until the next `show`. */
+  stop() {
+    this.#countdown.stop();
+    this.#status.show("connecting");
+  }
+}
+
+/** @param {unknown[]} items */
+function list(items) {
+  return items.filter(Boolean).join(" · ");
+}
+
+/** @param {Shown} shown */
+function stateOf({ paused, state, standings }) {
+  if (paused) return "paused";
+  if (state !== "live") return state;
+  if (standings?.settling) return "settling";
+  return standings?.final ? "final" : "live";
+}

@@ -1,0 +1,114 @@
+// Tabs for the window, and lists for the period and the segment. Each shows only when there is a choice to make.
+// They are the browser's own radio buttons and selects, so they work by keyboard. Its styles are in picker.css.
+
+/** @import { Client } from "../../client.js" */
+/** @import { Shown, Table } from "../element.js" */
+import { element } from "./dom.js";
+import { formatPeriod, formatWindow, windowOf } from "./format.js";
+
+const MOST_CHOICES = 200;
+/** No frame tells of a new segment, so the lists of a board that moves are read again when they are this old. */
+const REREAD_MS = 30_000;
+
+export class Picker {
+  #tabs = element("div", { class: "tabs", role: "radiogroup", "aria-label": "Window" });
+  #period = element("select", { "aria-label": "Period" });
+  #segment = element("select", { "aria-label": "Segment" });
+  #lists = { key: "", readAt: 0, periods: /** @type {string[]} */ ([]), segments: /** @type {string[]} */ ([]) };
+  /** @type {Shown | undefined} */
+  #shown;
+
+  element = element("div", { class: "picker", part: "controls", hidden: "" }, this.#tabs, this.#period, this.#segment);
+
+  /** @param {(change: Table) => void} onPick An empty value means the default. */
+  constructor(onPick) {
+    // A period's label means nothing in another window.
+    this.#tabs.onchange = ({ target }) => onPick({ window: /** @type {HTMLInputElement} */ (target).value, period: "" });
+    this.#period.onchange = () => onPick({ period: this.#period.value });
+    this.#segment.onchange = () => onPick({ segment: this.#segment.value });
+  }
+
+  /**
+   * @param {Shown | undefined} shown Without one, the picker hides.
+   * @param {Client} client
+   */
+  show(shown, client) {
+    if (!shown?.settings) this.#lists = { key: "", readAt: 0, periods: [], segments: [] };
+    this.#shown = shown;
+    this.#draw();
+    if (shown?.settings && shown.standings) void this.#read(shown, client);
+  }
+
+  /**
+   * @param {Shown} shown
+   * @param {Client} client
+   */
+  async #read(shown, client) {
+    const { window, period } = shown.table;
+    const key = JSON.stringify([shown.board, window, shown.standings?.period, shown.standings?.total === 0]);
+    if (key === this.#lists.key && Date.now() - this.#lists.readAt < REREAD_MS) return;
+    const lists = (this.#lists = { ...this.#lists, key, readAt: Date.now() });
+
+    /** @type {(kind: string, query: Table) => Promise<string[]>} */
+    const list = async (kind, query) => {
+      const reply = await client.call("GET", ["boards", shown.board, `${kind}s`], { query: { ...query, limit: MOST_CHOICES } });
+      return reply[`${kind}s`].map((/** @type {Record<string, string>} */ item) => item[kind]);
+    };
+    try {
+      const periods = windowOf(shown)?.every ? list("period", { window }) : [];
+      [lists.periods, lists.segments] = await Promise.all([periods, list("segment", { window, period })]);
+    } catch {
+      lists.readAt = 0; // The status tells of an outage, and the next frame tries again.
+    }
+    this.#draw();
+  }
+
+  #draw() {
+    const shown = this.#shown;
+    this.element.hidden = true;
+    if (!shown?.settings) return;
+    const window = windowOf(shown);
+    const { period = "", segment = "" } = shown.table;
+
+    const names = shown.settings.windows.map(({ name }) => name);
+    fill(this.#tabs, names, (value) =>
+      element("label", {}, element("input", { type: "radio", name: "window", value }), formatWindow(value)),
+    );
+    for (const tab of this.#tabs.querySelectorAll("input")) tab.checked = tab.value === window?.name;
+    this.#tabs.hidden = names.length === 1 && Boolean(window);
+
+    // The first period listed is the current one, which is better followed than pinned.
+    offer(this.#period, this.#lists.periods.slice(1), period, (label) => (label ? formatPeriod(label) : "Current period"));
+    this.#period.hidden = !window?.every && !period;
+    offer(this.#segment, this.#lists.segments, segment, (name) => name || "All segments");
+    this.#segment.hidden = this.#segment.length === 1;
+    this.element.hidden = [this.#tabs, this.#period, this.#segment].every((control) => control.hidden);
+  }
+}
+
+/**
+ * Offers the default, the listed values, and the chosen one even if it is not listed.
+ * @param {HTMLSelectElement} select
+ * @param {string[]} values
+ * @param {string} chosen
+ * @param {(value: string) => string} labelOf
+ */
+function offer(select, values, chosen, labelOf) {
+  fill(select, [...new Set(["", ...values, chosen])], (value) => element("option", { value }, labelOf(value)));
+  if (select.value !== chosen) select.value = chosen;
+}
+
+/** @type {WeakMap<HTMLElement, string>} */
+const filledWith = new WeakMap();
+
+/**
+ * Leaves equal choices alone, which keeps the focus on them and an open list open.
+ * @param {HTMLElement} parent
+ * @param {string[]} values
+ * @param {(value: string) => HTMLElement} make
+ */
+function fill(parent, values, make) {
+  const key = JSON.stringify(values);
+  if (filledWith.get(parent) !== key) parent.replaceChildren(...values.map(make));
+  filledWith.set(parent, key);
+}

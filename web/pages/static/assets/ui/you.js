@@ -1,0 +1,57 @@
+// The viewer's own place, docked to the edge however far down they are. Its styles are in you.css.
+
+/** @import { Me, View } from "../../client.js" */
+/** @import { ScoreFormatter } from "./format.js" */
+import { element, setText } from "./dom.js";
+import { formatWhole } from "./format.js";
+
+export class You {
+  #rank = element("span", { class: "plate" });
+  #gap = element("span", { class: "gap" });
+  #score = element("b");
+
+  element = element(
+    "div",
+    { class: "you", part: "you", role: "group", "aria-label": "Your place", hidden: "" },
+    this.#rank,
+    element("strong", {}, "You"),
+    this.#gap,
+    this.#score,
+  );
+
+  /**
+   * @param {View} view
+   * @param {ScoreFormatter} formatScore
+   */
+  show(view, formatScore) {
+    const me = placeOf(view);
+    this.element.hidden = !me;
+    if (!me) return;
+    this.element.dataset.rank = `${me.rank}`;
+    setText(this.#rank, me.rank ? formatWhole(me.rank) : "–");
+    setText(this.#gap, describeGap(me, formatScore));
+    setText(this.#score, me.rank ? formatScore(me.exactScore) : "");
+  }
+}
+
+/**
+ * The rows come in other frames than the player's place, so they are preferred: the two then agree on screen.
+ * @param {View} view
+ * @returns {Me | undefined}
+ */
+function placeOf({ me, standings }) {
+  const own = standings?.entries.find((entry) => entry.player === me?.player);
+  if (!own) return standings && me;
+  return { ...own, ahead: standings?.entries.findLast((entry) => entry.rank < own.rank)?.score };
+}
+
+/**
+ * @param {Me} me
+ * @param {ScoreFormatter} formatScore
+ */
+function describeGap({ rank, score, ahead }, formatScore) {
+  if (!rank) return "Not ranked yet";
+  if (rank === 1) return "In the lead";
+  if (ahead === undefined) return "";
+  return ahead === score ? "Behind on the tie-break" : `${formatScore(Math.abs(ahead - score))} behind the next place`;
+}
