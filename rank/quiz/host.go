@@ -56,8 +56,8 @@ func (d *draft) findHosted(id string) (*question, error) {
 // Close stops the answers to a hosted question, awards its points, and only then
 // gives viewers the verdict. If it fails once it has stopped them, Run on any
 // node does the rest. Closing it again changes nothing.
-func (m *Master) Close(ctx context.Context, name, id string) (*View, error) {
-	return m.close(ctx, name, id, "")
+func (m *Master) Close(name, id string) (*View, error) {
+	return m.close(context.Background(), name, id, "")
 }
 
 // close is Close for one round of a question, or for whichever it is in.
