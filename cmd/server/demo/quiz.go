@@ -1,3 +1,108 @@
 package demo
 
-func quizzes() []*game { return nil }
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/rankcast/rankcast/cmd/server/client"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/quiz"
+)
+
+const (
+	quizBoard   = "quiz"
+	contestants = 12
+	countdown   = 12 // seconds
+
+	// How long a verdict, and then the final standings, stay on show.
+	verdictTime = 5 * time.Second
+	podiumTime  = 12 * time.Second
+)
+
+var trivia = []struct {
+	prompt  string
+	choices []string
+	answer  int
+}{
+	{"Which planet has the shortest year?", []string{"Mars", "Mercury", "Venus", "Neptune"}, 1},
+	{"How many hearts does an octopus have?", []string{"One", "Two", "Three", "Eight"}, 2},
+	{"What is the capital of Australia?", []string{"Canberra", "Melbourne", "Perth", "Sydney"}, 0},
+	{"Which element has the symbol W?", []string{"Tin", "Xenon", "Zinc", "Tungsten"}, 3},
+	{"Which of these numbers is prime?", []string{"51", "57", "59", "91"}, 2},
+	{"Which gas makes up most of the air?", []string{"Nitrogen", "Oxygen", "Argon", "Carbon dioxide"}, 0},
+	{"How many squares does a chessboard have along one side?", []string{"Six", "Seven", "Ten", "Eight"}, 3},
+	{"Which ocean is the largest?", []string{"Atlantic", "Pacific", "Indian", "Southern"}, 1},
+}
+
+func quizzes() []*game {
+	return []*game{{
+		name: quizBoard, begin: writeQuestions, turn: hostQuiz, pace: 400 * time.Millisecond,
+		settings: object{"title": "Live quiz (demo)", "public": true, "guests": true, "tiebreak": "asc"},
+	}}
+}
+
+func writeQuestions(ctx context.Context, t *table) error {
+	for i, q := range trivia {
+		body := object{"prompt": q.prompt, "choices": q.choices, "answer": q.answer, "points": 100, "hosted": true, "seconds": countdown}
+		if err := t.call(ctx, http.MethodPut, fmt.Sprintf("/questions/q%d", i+1), body, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hostQuiz goes by the server's state alone, so it carries on after a restart,
+// and beside the demo of another node or a visitor who takes over as host.
+func hostQuiz(ctx context.Context, t *table) error {
+	var list struct {
+		Questions []quiz.View `json:"questions"`
+	}
+	err := t.call(ctx, http.MethodGet, "/questions", nil, &list)
+	if err != nil {
+		return err
+	}
+	in := func(state quiz.State) int {
+		return slices.IndexFunc(list.Questions, func(q quiz.View) bool { return q.Hosted && q.State == state })
+	}
+	var lastClose time.Time
+	for _, q := range list.Questions {
+		if q.ClosedAt.After(lastClose) {
+			lastClose = q.ClosedAt
+		}
+	}
+	switch open, next := in(quiz.Open), in(quiz.Hidden); {
+	case open >= 0:
+		err = guess(ctx, t, &list.Questions[open])
+	case next >= 0 && time.Since(lastClose) > verdictTime:
+		err = t.call(ctx, http.MethodPost, "/questions/"+list.Questions[next].ID+"/open", nil, nil)
+	case next < 0 && !lastClose.IsZero() && time.Since(lastClose) > podiumTime:
+		err = t.call(ctx, http.MethodDelete, "/scores", nil, nil)
+	}
+	if fault.Is(err, fault.Answered, fault.Closed, fault.QuestionOpen, fault.NoQuestion) {
+		return nil // somebody else, or the countdown, got there first
+	}
+	return err
+}
+
+// guess has one simulated player answer with a token of their own. They take time to read.
+func guess(ctx context.Context, t *table, q *quiz.View) error {
+	if time.Since(q.OpenedAt) < 2*time.Second {
+		return nil
+	}
+	i, choice := rand.IntN(contestants), *q.Answer
+	if rand.IntN(contestants+6) < i+4 {
+		choice = rand.IntN(len(q.Choices))
+	}
+	var issued struct {
+		Token string `json:"token"`
+	}
+	if err := t.server.Call(ctx, http.MethodPost, "/v1/tokens", with(player(i), "boards", []string{quizBoard}), &issued); err != nil {
+		return err
+	}
+	phone := table{&client.Client{URL: t.server.URL, Credential: func() string { return issued.Token }}, t.path}
+	return phone.call(ctx, http.MethodPost, "/questions/"+q.ID+"/answers", object{"choice": choice}, nil)
+}
