@@ -63,7 +63,7 @@ func (e *Engine) Do(b *board.Board, act *Act) error {
 func (e *Engine) Act(b *board.Board, acts ...*Act) error {
 	ops := make([][]*batch.Op, b.Shards)
 	for _, act := range acts {
-		now := e.stamp()
+		now := e.Stamp()
 		act.op = batch.Op{Cells: 2 * len(b.Windows), Run: func(tx *batch.Tx) error {
 			p := ledger.Open(tx, b, act.Player, now)
 			act.Row = Row{Player: act.Player, Score: "0"}

@@ -68,9 +68,9 @@ func (e *Engine) OnCommit(tell func(store.Notice)) { e.committed = append(e.comm
 // Run does the background work until ctx ends.
 func (e *Engine) Run(ctx context.Context) { e.Jobs.Run(ctx, min(time.Minute, e.retryWindow)) }
 
-// stamp returns the time, later at each call, so that scores have an order
+// Stamp returns the time, later at each call, so that scores have an order
 // however coarse the clock. A tally has no room for odd nanoseconds.
-func (e *Engine) stamp() time.Time {
+func (e *Engine) Stamp() time.Time {
 	now := e.Now().UnixNano() &^ 1
 	for {
 		last := e.lastStamp.Load()

@@ -42,7 +42,7 @@ func (n *Note) moved(table, from, to string) {
 
 func (n *Note) name(player string) { n.named = msgp.AppendString(n.named, player) }
 
-// Named yields the players who scored.
+// Named yields the players who scored, or whose rows moved.
 func (n *Note) Named() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		player, rest, err := msgp.ReadStringZC(n.named)

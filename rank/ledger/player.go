@@ -27,6 +27,7 @@ type Player struct {
 	State board.State
 
 	postponed bool // this op left work for a job
+	named     bool
 }
 
 // Open begins to change a player. The op must be on the player's shard.
@@ -49,7 +50,18 @@ func (p *Player) Row(slot board.Slot) string {
 // setRow puts the row in the twin where it belongs, and reports whether that is a change.
 func (p *Player) setRow(slot board.Slot, key string) bool {
 	changed := p.Put(slot.Rows(p.State.Hidden), p.ID, key)
-	return p.State.Walk != 0 && p.Put(slot.Rows(!p.State.Hidden), p.ID, "") || changed
+	if changed = p.State.Walk != 0 && p.Put(slot.Rows(!p.State.Hidden), p.ID, "") || changed; changed {
+		p.name()
+	}
+	return changed
+}
+
+// name puts the player in the batch's note, once. An export relies on it for every row that moves.
+func (p *Player) name() {
+	if !p.named {
+		p.named = true
+		p.Name(p.ID)
+	}
 }
 
 // Profile returns how the player is shown.

@@ -60,7 +60,7 @@ func (p *Player) Add(score *Score) error {
 		}
 	}
 	p.remember(score, s.at)
-	p.Name(p.ID)
+	p.name()
 	return nil
 }
 
