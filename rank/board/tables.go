@@ -147,6 +147,9 @@ func (w *Window) prefixes(roles ...byte) (prefixes []string) {
 // WholePrefix starts the names of the whole board's visible tables, one for each period.
 func (w *Window) WholePrefix() string { return w.prefixes(wholeRows)[0] }
 
+// HiddenPrefix is WholePrefix for the twins that have the hidden players.
+func (w *Window) HiddenPrefix() string { return w.prefixes(hiddenWholeRows)[0] }
+
 // PeriodPrefixes start the names of tables among which every period with a player shows.
 func (w *Window) PeriodPrefixes() []string { return w.prefixes(wholeRows, hiddenWholeRows) }
 
