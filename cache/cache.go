@@ -8,6 +8,7 @@
 package cache
 
 import (
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -47,7 +48,7 @@ type key struct {
 func New(engine *rank.Engine) *Cache {
 	c := &Cache{engine: engine}
 	c.views, _ = lru.NewWithEvict(maxViews, func(_ key, v *View) { c.bytes.Add(-max(0, v.bytes.Swap(gone))) }) // fails only for a size below 1
-	engine.OnCommit(c.hear)
+	engine.OnCommit(c.committed)
 	return c
 }
 
@@ -58,16 +59,13 @@ func (c *Cache) OnChange(tell func(store.Shard, *batch.Note)) { c.watchers = app
 // View returns a view that is kept fresh for as long as the caller holds it.
 // The top of a table is also kept in the LRU, where all callers share it.
 func (c *Cache) View(b *board.Board, view *standings.View) *View {
-	source := func() Source {
-		return func(b *board.Board) (*standings.Page, error) { return c.engine.Standings.Page(b, view) }
-	}
 	if !view.IsTop() {
-		return c.Pin(source())
+		return c.Pin(c.source(view))
 	}
 	k := key{b.Data, b.Rev, view.Key()}
 	v, ok := c.views.Get(k)
 	if !ok {
-		v = &View{cache: c, source: source()}
+		v = &View{cache: c, key: k, source: c.source(view)}
 		if other, raced, _ := c.views.PeekOrAdd(k, v); raced {
 			return other
 		}
@@ -77,6 +75,13 @@ func (c *Cache) View(b *board.Board, view *standings.View) *View {
 
 // A Source reads a page from the store.
 type Source func(*board.Board) (*standings.Page, error)
+
+// source keeps a copy of a view, whose strings may each hold on to a whole request.
+func (c *Cache) source(view *standings.View) Source {
+	own := *view
+	own.Window, own.Period, own.Segment = strings.Clone(view.Window), strings.Clone(view.Period), strings.Clone(view.Segment)
+	return func(b *board.Board) (*standings.Page, error) { return c.engine.Standings.Page(b, &own) }
+}
 
 // Pin returns a view of any source, outside the LRU.
 func (c *Cache) Pin(source Source) *View {
@@ -90,7 +95,7 @@ const gone = -1
 
 // weigh notes a view's new size, and makes room for it.
 func (c *Cache) weigh(v *View, page *standings.Page) {
-	size := int64(1024)
+	size := int64(1024 + 128*len(page.Basis.Positions))
 	for i := range page.Entries {
 		e := &page.Entries[i]
 		size += int64(256 + 3*(len(e.Player)+len(e.Name)+len(e.Meta))) // as a row, an entry and JSON

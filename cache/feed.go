@@ -22,7 +22,7 @@ type feed struct {
 	seen    store.Position     // the furthest in any notice, poll or read
 	polled  store.Position     // the last poll's answer
 	asked   time.Time          // when that poll began
-	reached time.Time          // when a poll last got through
+	reached time.Time          // when a poll or a commit last got through
 	dropped bool
 }
 
@@ -34,6 +34,7 @@ type era struct {
 	idle      atomic.Int32                   // polls since a page was asked for
 }
 
+// A notice is as much of one as pages need. The players that it names are left out.
 type notice struct {
 	store.Notice
 	note batch.Note
@@ -73,13 +74,24 @@ func (c *Cache) feed(shard store.Shard) *feed {
 	return f
 }
 
+// committed takes this node's own notice, which also shows that the store is within reach.
+func (c *Cache) committed(n store.Notice) {
+	if found, ok := c.feeds.Load(n.Shard); ok {
+		f := found.(*feed)
+		f.mu.Lock()
+		f.reached = time.Now()
+		f.mu.Unlock()
+	}
+	c.hear(n)
+}
+
 // hear takes a notice. This node's own come twice, and ahead of their turn.
 func (c *Cache) hear(n store.Notice) {
 	found, ok := c.feeds.Load(n.Shard)
 	if !ok {
 		return
 	}
-	if note := found.(*feed).add(&notice{Notice: n}); note != nil {
+	if note := found.(*feed).add(n); note != nil {
 		for _, tell := range c.watchers {
 			tell(n.Shard, note)
 		}
@@ -87,7 +99,7 @@ func (c *Cache) hear(n store.Notice) {
 }
 
 // add returns the note of a notice that is news.
-func (f *feed) add(n *notice) *batch.Note {
+func (f *feed) add(n store.Notice) *batch.Note {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	position := n.Head.Position
@@ -95,20 +107,21 @@ func (f *feed) add(n *notice) *batch.Note {
 	if known != nil && known.Head == n.Head {
 		return nil
 	}
-	var err error
-	if n.note, err = batch.DecodeNote(n.Note); err != nil || known != nil || n.Head.Rev == 0 {
+	note, err := batch.DecodeNote(n.Note)
+	if err != nil || known != nil || n.Head.Rev == 0 {
 		f.restart() // the shard was destroyed, or has gone another way
 	}
 	if f.era.Load().reach(position); position.Version > f.seen.Version {
 		f.seen = position
 	}
 	if err == nil && n.Previous != position {
-		f.notices[position.Version] = n
+		n.Note = nil
+		f.notices[position.Version] = &notice{n, batch.Note{Moves: note.Moves, Marked: note.Marked}}
 		if delete(f.notices, position.Version-recent); len(f.notices) > 2*recent {
 			clear(f.notices)
 		}
 	}
-	return &n.note
+	return &note
 }
 
 func (f *feed) restart() {

@@ -99,7 +99,9 @@ func (f *feed) take(position, seen store.Position, asked time.Time) {
 	era := f.era.Load()
 	era.reach(f.polled)
 	era.confirmed.Store(new(f.asked))
-	f.polled, f.asked, f.reached = position, asked, asked
+	if f.polled, f.asked = position, asked; asked.After(f.reached) {
+		f.reached = asked
+	}
 	if position.Version > f.seen.Version {
 		f.seen = position
 	}

@@ -42,10 +42,14 @@ func newReply(page *standings.Page) *Reply {
 // A View is a page that is kept fresh. Its methods may be called at once.
 type View struct {
 	cache  *Cache
+	key    key // in the LRU; zero if the view is pinned
 	source Source
 	bytes  atomic.Int64
 	state  atomic.Pointer[state]
-	mu     sync.Mutex // held while the state is renewed, so that callers share a refill
+
+	mu      sync.Mutex // held while the state is renewed, so that callers share a refill
+	outage  error      // that ended the last refill to get no page, not even a stale one
+	endedAt time.Time
 }
 
 // A state is a reply, and what is known to leave it true. It never changes.
@@ -71,8 +75,9 @@ func (v *View) Get(b *board.Board) (*Reply, error) {
 	if reply := v.Peek(b); reply != nil {
 		return reply, nil
 	}
-	if s := v.state.Load(); s.serves(b) && s.isStale(asked) {
-		if !s.worthRetrying(asked) || !v.mu.TryLock() {
+	// While the store is away, only one caller now and then waits for it.
+	if s := v.state.Load(); s.serves(b) && s.isStale(asked) && !s.isInReach() {
+		if asked.Sub(s.failed) <= retryAfter || !v.mu.TryLock() {
 			return s.reply, nil
 		}
 	} else {
@@ -84,8 +89,19 @@ func (v *View) Get(b *board.Board) (*Reply, error) {
 	if s.serves(b) && (s.failed.After(asked) && s.isStale(asked) || s.failed.IsZero() && s.read.After(asked)) {
 		return s.reply, nil // another caller has been to the store since this one asked
 	}
-	return v.refill(b, s)
+	if v.endedAt.After(asked) {
+		return nil, v.outage // or each caller would wait out a timeout, in turn
+	}
+	reply, err := v.refill(b, s)
+	if isOutage(err) {
+		v.outage, v.endedAt = err, time.Now()
+	} else if err != nil && s == nil {
+		v.cache.views.Remove(v.key) // a view that makes no sense may have a key of any length
+	}
+	return reply, err
 }
+
+func isOutage(err error) bool { return fault.Is(err, fault.Unavailable, fault.Overloaded) }
 
 // Peek is Get without the store: it returns nil where Get would ask that.
 func (v *View) Peek(b *board.Board) *Reply {
@@ -133,12 +149,13 @@ func (s *state) isStale(now time.Time) bool {
 	return !s.failed.IsZero() && now.Sub(s.proven) < staleLife
 }
 
-func (s *state) worthRetrying(now time.Time) bool {
+// isInReach reports whether every shard has answered since the refill failed.
+func (s *state) isInReach() bool {
 	reached := true
 	for _, shard := range s.shards {
 		reached = shard.feed.reachedSince(s.failed) && reached
 	}
-	return reached || now.Sub(s.failed) > retryAfter
+	return reached
 }
 
 // caughtUp follows the notices since a state, and returns nil if they end it.
@@ -172,7 +189,7 @@ func (v *View) refill(b *board.Board, old *state) (*Reply, error) {
 	}
 	v.cache.refills.Add(1)
 	page, err := v.source(b)
-	if fault.Is(err, fault.Unavailable, fault.Overloaded) && old.serves(b) {
+	if isOutage(err) && old.serves(b) {
 		return v.goStale(old, s, err)
 	}
 	if err != nil {

@@ -1,0 +1,152 @@
+package cache_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/rankcast/rankcast/cache"
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/ranktest"
+	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/web/webtest"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// A link is a node's way to a store, with the faults that a test gives it.
+type link struct {
+	store.Store
+	away      atomic.Bool
+	afterRead atomic.Pointer[func()] // called once, when the next read has its answer
+
+	mu      sync.Mutex
+	holding bool // notices go to held, and not to the node
+	held    []store.Notice
+	heard   func(store.Notice)
+	hearing chan struct{}
+}
+
+var errAway = errors.New("the store is away")
+
+func (l *link) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
+	answers, head, err := l.Store.Read(ctx, shard, queries)
+	if then := l.afterRead.Swap(nil); then != nil {
+		(*then)()
+	}
+	if l.away.Load() {
+		return nil, store.Head{}, errAway
+	}
+	return answers, head, err
+}
+
+func (l *link) Heads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
+	if l.away.Load() {
+		return nil, errAway
+	}
+	return l.Store.Heads(ctx, shards)
+}
+
+func (l *link) Listen(ctx context.Context, heard func(store.Notice), missed func()) {
+	l.heard = heard
+	started := sync.OnceFunc(func() { close(l.hearing) })
+	l.Store.Listen(ctx, func(n store.Notice) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.holding {
+			l.held = append(l.held, n)
+		} else {
+			heard(n)
+		}
+	}, func() {
+		missed()
+		started()
+	})
+}
+
+// hold keeps notices from the node, and returns those that it has kept since the last call.
+func (l *link) hold() (held []store.Notice) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.holding, held, l.held = true, l.held, nil
+	return held
+}
+
+// A node is an engine and its cache. Its one board is called game.
+type node struct {
+	*link
+	t      *testing.T
+	engine *rank.Engine
+	cache  *cache.Cache
+}
+
+func start(t *testing.T, s store.Store) *node {
+	t.Helper()
+	n := &node{link: &link{Store: s, hearing: make(chan struct{})}, t: t}
+	n.engine = rank.New(n.link, rank.Options{Log: ranktest.Quiet})
+	n.cache = cache.New(n.engine)
+	ranktest.Background(t, n.cache.Run)
+	<-n.hearing
+	return n
+}
+
+func (n *node) put(settings string) {
+	n.t.Helper()
+	_, _, err := n.engine.Catalog.Put("game", []byte(settings))
+	require.NoError(n.t, err)
+}
+
+func (n *node) do(work func(*board.Board) error) {
+	n.t.Helper()
+	require.NoError(n.t, n.engine.Catalog.With("game", work))
+}
+
+func (n *node) post(score *rank.Score) {
+	n.t.Helper()
+	n.do(func(b *board.Board) error {
+		act, err := n.engine.Post(b, score, rank.Nothing)
+		if err != nil {
+			return err
+		}
+		return n.engine.Do(b, act)
+	})
+}
+
+func (n *node) add(player string, points int) {
+	n.t.Helper()
+	n.post(&rank.Score{Player: input.ID(player), Score: input.Number(fmt.Sprint(points))})
+}
+
+func (n *node) get(view *standings.View) (reply *cache.Reply, err error) {
+	err = n.engine.Catalog.With("game", func(b *board.Board) error {
+		reply, err = n.cache.View(b, view).Get(b)
+		return err
+	})
+	return reply, err
+}
+
+// top spells the cached top of the board as "1 ann 30 of 2", and "stale" after it if it is.
+func (n *node) top(limit int) string {
+	n.t.Helper()
+	reply, err := n.get(&standings.View{Limit: limit})
+	require.NoError(n.t, err)
+	text := fmt.Sprint(webtest.Rows(reply.Entries), " of ", reply.Total)
+	if reply.Stale {
+		text += ", stale"
+	}
+	return text
+}
+
+func (n *node) refills() uint64 {
+	_, refills := n.cache.Stats()
+	return refills
+}
