@@ -33,16 +33,16 @@ func (c *Client) Call(ctx context.Context, method, path string, body, reply any)
 	if err != nil {
 		return err
 	}
-	defer answer.Close()
+	defer answer.Body.Close()
 	if reply == nil {
-		_, err = io.Copy(io.Discard, answer)
+		_, err = io.Copy(io.Discard, answer.Body)
 		return err
 	}
-	return json.UnmarshalRead(answer, reply)
+	return json.UnmarshalRead(answer.Body, reply)
 }
 
-// Stream is Call for bodies of any size and kind. The caller closes the reply.
-func (c *Client) Stream(ctx context.Context, method, path string, body io.Reader) (io.ReadCloser, error) {
+// Stream is Call for bodies of any size and kind. The caller closes the reply's body.
+func (c *Client) Stream(ctx context.Context, method, path string, body io.Reader) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, c.URL+path, body)
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func (c *Client) Stream(ctx context.Context, method, path string, body io.Reader
 		return nil, err
 	}
 	if response.StatusCode < http.StatusMultipleChoices {
-		return response.Body, nil
+		return response, nil
 	}
 	defer response.Body.Close()
 	var refusal struct {
