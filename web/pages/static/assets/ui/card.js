@@ -24,7 +24,7 @@ export function boardCard(client, settings, link) {
   /** @param {Standings} standings */
   function preview(standings) {
     const formatScore = scoreFormatter(settings, standings);
-    players.textContent = formatPlayers(standings.total);
+    players.textContent = standings.total ? formatPlayers(standings.total) : "No scores yet";
     for (const entry of standings.entries) {
       const rank = element("span", { class: "plate" }, `${entry.rank}`);
       const name = element("bdi", {}, displayName(entry));

@@ -1,0 +1,114 @@
+// Starts the Chromium that is installed, and opens pages under watch.
+
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { after, before, describe } from "node:test";
+import { isDeepStrictEqual } from "node:util";
+import { setTimeout as sleep } from "node:timers/promises";
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+import { Server } from "./server.js";
+
+const PATIENCE_MS = 30_000;
+
+function findChromium() {
+  if (process.env.CHROMIUM) return process.env.CHROMIUM;
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((dir) => names.map((name) => join(dir, name)));
+  const macApps = ["/Applications", `${process.env.HOME}/Applications`].flatMap((dir) =>
+    ["Chromium", "Google Chrome"].map((app) => `${dir}/${app}.app/Contents/MacOS/${app}`),
+  );
+  const found = [...onPath, ...macApps].find((path) => existsSync(path));
+  assert.ok(found, "no Chromium found: install it, or set CHROMIUM to its path");
+  return found;
+}
+
+/**
+ * Runs some tests side by side, with one server and one browser between them. `define` gets `{server, open}`, where
+ * `open(t, url, options)` is `openPage`.
+ */
+export function suite(name, define) {
+  describe(name, { concurrency: 3 }, () => {
+    const server = new Server();
+    let browser;
+    before(() => Promise.all([server.start(), chromium.launch({ executablePath: findChromium() }).then((b) => (browser = b))]));
+    after(() => Promise.all([browser?.close(), server.close()]));
+    define({ server, open: (t, url, options) => openPage(t, browser, url, { api: server.url, ...options }) });
+  });
+}
+
+/**
+ * Opens `url` for the length of test `t`, which fails if the page throws, breaks its content security policy, asks
+ * a host other than its own and `api` for anything, or sends a referrer. `prepare` gets the page before it loads.
+ */
+async function openPage(t, browser, url, { api, prepare, ...options }) {
+  const context = await browser.newContext({ locale: "en-US", timezoneId: "UTC", viewport: { width: 800, height: 600 }, ...options });
+  const page = await context.newPage();
+  const faults = [];
+  const checkHost = (target) => {
+    if (![url, api].some((own) => new URL(own).host === new URL(target).host)) faults.push(`request to ${target}`);
+  };
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("websocket", (socket) => checkHost(socket.url()));
+  page.on("request", (request) => {
+    checkHost(request.url());
+    if (request.headers().referer) faults.push(`referrer sent to ${request.url()}`);
+  });
+  await page.exposeFunction("reportViolation", (directive) => faults.push(`violation of ${directive}`));
+  await page.addInitScript(() =>
+    addEventListener("securitypolicyviolation", (event) => window.reportViolation(event.violatedDirective)),
+  );
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(faults, []);
+  });
+  await prepare?.(page);
+  await page.goto(url);
+  return page;
+}
+
+/** Waits until `read` gives `want`, and fails with the difference if it never does. */
+export async function eventually(read, want) {
+  const deadline = Date.now() + PATIENCE_MS;
+  let got = await read();
+  while (!isDeepStrictEqual(got, want) && Date.now() < deadline) {
+    await sleep(25);
+    got = await read();
+  }
+  assert.deepEqual(got, want);
+}
+
+/** Waits until the visible table reads as `want`, with a row such as "1 Ann 130". */
+export function expectRows(page, want) {
+  const read = (rows) =>
+    rows.map((row) =>
+      [...row.querySelectorAll(".plate, bdi, .tiebreak, .score")]
+        .filter((cell) => cell.checkVisibility())
+        .map((cell) => cell.textContent)
+        .join(" "),
+    );
+  return eventually(() => page.locator("tbody tr:visible").evaluateAll(read), want);
+}
+
+/** Waits until exactly one visible element matches, and reads as `want`. */
+export function expectText(page, selector, want) {
+  const read = async () => (await page.locator(`${selector}:visible`).allInnerTexts()).map((text) => text.replace(/\s+/g, " "));
+  return eventually(read, [want]);
+}
+
+export function expectState(page, want) {
+  return expectText(page, "[role=status]", want);
+}
+
+export function expectNotice(page, want) {
+  return expectText(page, ".notice h2", want);
+}
+
+/** Fails if axe-core finds anything serious. */
+export async function expectAccessible(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ preload: false, resultTypes: ["violations"] }));
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  assert.deepEqual(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)), []);
+}

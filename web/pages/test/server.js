@@ -1,0 +1,123 @@
+// Runs the real server, from the binary in $RANKCAST_BIN, and other sites that embed it.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const secret = () => randomBytes(24).toString("hex");
+
+export class Server {
+  adminKey = secret();
+  /** Such as "http://127.0.0.1:41234". It stays the same across restarts. */
+  url = "";
+  #flags;
+  #folder;
+  #process;
+  #boards = 0;
+
+  constructor(...flags) {
+    this.#flags = flags;
+  }
+
+  async start() {
+    assert.ok(process.env.RANKCAST_BIN, "set RANKCAST_BIN to the path of a built server");
+    this.#folder ??= await mkdtemp(join(tmpdir(), "rankcast-pages-"));
+    // While the server was down, another program's connection may have been lent its port.
+    for (let tries = 0; ; tries++) {
+      const complaint = await this.#launch();
+      if (complaint === undefined) return this;
+      assert.ok(complaint.includes("address already in use") && tries < 100, `the server did not start: ${complaint}`);
+      await sleep(200);
+    }
+  }
+
+  /** Returns what the server said if it ended without serving. */
+  async #launch() {
+    const address = this.url ? new URL(this.url).host : "127.0.0.1:0";
+    const child = spawn(process.env.RANKCAST_BIN, ["--addr", address, "--data", this.#folder, ...this.#flags], {
+      env: { RANKCAST_ADMIN_KEY: this.adminKey },
+      stdio: ["ignore", "pipe", "pipe"],
+    });
+    let log = "";
+    child.stderr.on("data", (chunk) => (log += chunk));
+    this.#process = { child, closed: once(child, "close") };
+    const greeted = once(createInterface(child.stdout), "line");
+    const line = await Promise.race([greeted, this.#process.closed.then(() => undefined)]);
+    if (!line) return log;
+    [this.url] = /http:\S+/.exec(line[0]);
+  }
+
+  /** Stops the process and keeps its data. */
+  async stop() {
+    this.#process?.child.kill();
+    await this.#process?.closed;
+  }
+
+  async close() {
+    await this.stop();
+    if (this.#folder) await rm(this.#folder, { recursive: true });
+  }
+
+  /** Calls the API with the admin key, at a path such as "boards/arcade", and fails on an error. */
+  async call(method, path, body) {
+    const response = await fetch(`${this.url}/v1/${path}`, {
+      method,
+      headers: { Authorization: `Bearer ${this.adminKey}` },
+      body: body && JSON.stringify(body),
+    });
+    const text = await response.text();
+    assert.ok(response.ok, `${method} ${path}: ${text}`);
+    return text && JSON.parse(text);
+  }
+
+  /** Makes a board that no other test uses, public unless the settings say otherwise, and posts scores to it. */
+  async board(settings, ...scores) {
+    const name = `board-${++this.#boards}`;
+    await this.call("PUT", `boards/${name}`, { public: true, ...settings });
+    const board = {
+      name,
+      page: `${this.url}/b/${name}`,
+      call: (method, path, body) => this.call(method, `boards/${name}${path}`, body),
+      token: async (grant) => (await this.call("POST", "tokens", { boards: [name], ...grant })).token,
+      post: async (...batch) => {
+        const reply = await board.call("POST", "/scores/batch", { scores: batch });
+        assert.equal(reply.failed, 0, JSON.stringify(reply));
+      },
+    };
+    if (scores.length > 0) await board.post(...scores);
+    return board;
+  }
+}
+
+export const score = (player, points, more) => ({ player, score: points, ...more });
+
+/** Scores that rank p1 first with 10 × count points, and so on down to 10. */
+export const field = (count) => Array.from({ length: count }, (_, i) => score(`p${i + 1}`, 10 * (count - i)));
+
+/** Serves a page on another origin for the length of test `t`, under the policy that the docs give, and returns its URL. */
+export async function hostPage(t, server, body, css = "") {
+  const policy = [
+    "default-src 'none'",
+    `script-src ${server.url}`,
+    `style-src ${server.url} 'self'`,
+    `connect-src ${server.url} ${server.url.replace("http", "ws")}`,
+    "require-trusted-types-for 'script'",
+  ];
+  const html = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Host</title>
+    <link rel="stylesheet" href="/host.css"><main><h1>Another site</h1>${body}</main>`;
+  const site = createServer((request, response) => {
+    const [type, content] = request.url === "/host.css" ? ["text/css", css] : ["text/html", html];
+    const headers = { "Content-Type": type, "Content-Security-Policy": policy.join("; "), "Referrer-Policy": "no-referrer" };
+    response.writeHead(200, headers).end(content);
+  });
+  await once(site.listen(0, "127.0.0.1"), "listening");
+  t.after(() => site.close());
+  return `http://127.0.0.1:${site.address().port}/`;
+}
