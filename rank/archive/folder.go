@@ -3,6 +3,7 @@ package archive
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"hash/maphash"
@@ -82,7 +83,10 @@ func (f *Folder) open(ctx context.Context, dir string) error {
 	if !locked {
 		return ErrInUse
 	}
-	if f.db, err = openSQLite(ctx, filepath.Join(dir, databaseFile)); err != nil {
+	if f.db, err = create(filepath.Join(dir, databaseFile)); err != nil {
+		return err
+	}
+	if err = f.db.upgrade(ctx); err != nil {
 		return err
 	}
 	f.queue = newQueue(f.db, f.log)
@@ -96,6 +100,10 @@ func (f *Folder) open(ctx context.Context, dir string) error {
 		return err
 	})
 }
+
+// SQL returns the database, for tables of the caller's own, which a migration
+// must make. Keep transactions short: SQLite has one connection, which scores wait for.
+func (f *Folder) SQL() (*sql.DB, Dialect) { return f.db.pool, f.db.dialect }
 
 // Commit implements [store.Store]. Every outcome, a refusal too, rests on the
 // batches before it, and so waits until the journal has them.
@@ -178,7 +186,7 @@ func (f *Folder) Close() error {
 
 func (f *Folder) release() (err error) {
 	if f.db != nil {
-		err = f.db.pool.Close()
+		err = f.db.close()
 	}
 	return errors.Join(err, f.lock.Unlock())
 }

@@ -15,7 +15,7 @@ import (
 // does not exist, the error matches [fs.ErrNotExist].
 func PeekFolder(ctx context.Context, dir string, shard store.Shard) (store.Store, error) {
 	var copied readOnly
-	err := readSQLite(ctx, filepath.Join(dir, databaseFile), func(t txn) error {
+	err := peek(ctx, filepath.Join(dir, databaseFile), func(t txn) error {
 		shards, err := t.shardNamed(shard)
 		if err != nil {
 			return err

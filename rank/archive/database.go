@@ -1,0 +1,84 @@
+package archive
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// A Dialect is a kind of database.
+type Dialect string
+
+// The dialects. Both take parameters as $1, $2 and so on.
+const (
+	SQLite     Dialect = "sqlite"
+	PostgreSQL Dialect = "postgres"
+)
+
+// A database holds the journal and the pages. Its methods may be called at once.
+type database struct {
+	name    string // fit to be shown
+	dialect Dialect
+
+	pool    *sql.DB
+	readers *sql.DB // for reads, which may last without holding up a write
+
+	// lock keeps every other node that calls it waiting, until unlock.
+	lock func(context.Context) (unlock func() error, err error)
+
+	// Every commit runs these, so they are parsed once.
+	advance, insert *sql.Stmt
+}
+
+// isURL tells a server's address from the path of a file. Whatever could hold
+// a password counts as an address, so that it is never shown or made a file's name.
+func isURL(address string) bool {
+	return strings.Contains(address, "://") || strings.HasPrefix(address, "postgres:") || strings.Contains(address, "password=")
+}
+
+// connect reaches a PostgreSQL URL or an existing SQLite file, and changes nothing.
+func connect(address string) (*database, error) {
+	if isURL(address) {
+		return connectPostgres(address)
+	}
+	return connectSQLite(address)
+}
+
+// create is connect, and makes a SQLite file that is missing.
+func create(address string) (*database, error) {
+	if !isURL(address) {
+		if err := createSQLite(address); err != nil {
+			return nil, err
+		}
+	}
+	return connect(address)
+}
+
+// upgrade migrates a database, and readies it for writing. The caller keeps other nodes from doing the same.
+func (db *database) upgrade(ctx context.Context) error {
+	if err := db.write(ctx, txn.migrate); err != nil {
+		return err
+	}
+	return db.prepare(ctx)
+}
+
+// peek shows do a database at one instant, whether or not a server has it open.
+// It creates nothing. If there is no data, the error matches [fs.ErrNotExist].
+func peek(ctx context.Context, address string, do func(txn) error) error {
+	db, err := connect(address)
+	if err != nil {
+		return err
+	}
+	defer db.close() //nolint:errcheck // nothing was written
+	return db.read(ctx, func(t txn) error {
+		if err := t.checkLayout(); err != nil {
+			return fmt.Errorf("%s: %w", db.name, err)
+		}
+		return do(t)
+	})
+}
+
+// close lets the writer go last, as it is the one to tidy SQLite's side files.
+func (db *database) close() error { return errors.Join(db.readers.Close(), db.pool.Close()) }

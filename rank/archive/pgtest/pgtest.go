@@ -1,0 +1,190 @@
+// Package pgtest gives a test a real PostgreSQL of its own, on loopback, and
+// ways to make it fail. Whatever it starts ends with the test.
+//
+// The programs are those beside the initdb on the PATH, or else Debian's. As
+// PostgreSQL will not run as root, root runs it as the user nobody.
+package pgtest
+
+import (
+	"bufio"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	random "math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // the driver
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	// These ports are below those that the system hands out, so that no
+	// listener or outgoing connection is given one while its server is down.
+	firstPort, portCount = 7000, 5000
+
+	startAttempts = 20
+	nobody        = 65534
+)
+
+var errPortTaken = errors.New("the port is taken")
+
+// A Server is a private PostgreSQL. Stop and Restart belong to the test's own
+// goroutine; the rest may be called from any.
+type Server struct {
+	t         testing.TB
+	dir, port string
+	settings  []string
+	owner     *syscall.Credential
+
+	process *exec.Cmd
+	exited  chan struct{}
+}
+
+// Start runs a server, and returns once it answers. It syncs nothing, which
+// only a crash of the whole machine would show, unless the settings say "fsync=on".
+func Start(t testing.TB, settings ...string) *Server {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "rankcast-postgres-") //nolint:usetesting // only the test's own user may enter t.TempDir
+	require.NoError(t, err)
+	s := &Server{t: t, dir: dir, settings: settings}
+	t.Cleanup(func() {
+		s.Stop()
+		require.NoError(t, os.RemoveAll(dir))
+	})
+	if os.Geteuid() == 0 {
+		s.owner = &syscall.Credential{Uid: nobody, Gid: nobody}
+		require.NoError(t, os.Chown(dir, nobody, nobody))
+	}
+	output, err := s.command("initdb", "-D", dir, "-U", "rankcast", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput()
+	require.NoError(t, err, "%s", output)
+
+	for range startAttempts {
+		s.port = strconv.Itoa(firstPort + random.IntN(portCount))
+		if err = s.launch(); !errors.Is(err, errPortTaken) {
+			break
+		}
+	}
+	require.NoError(t, err)
+	return s
+}
+
+// Program returns the path of one of PostgreSQL's programs, such as pg_dump.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // the pattern is valid
+	if initdb, err := exec.LookPath("initdb"); err == nil {
+		found = append(found, initdb)
+	}
+	require.NotEmpty(t, found, "these tests need PostgreSQL: `make test` installs it")
+	initdb, err := filepath.EvalSymlinks(found[len(found)-1])
+	require.NoError(t, err)
+	return filepath.Join(filepath.Dir(initdb), name)
+}
+
+// URL leads to the database that the server began with.
+func (s *Server) URL() string { return s.url("postgres") }
+
+func (s *Server) url(database string) string {
+	return "postgres://rankcast@127.0.0.1:" + s.port + "/" + database + "?sslmode=disable"
+}
+
+// NewDatabase returns the URL of a new, empty database. That costs far less than a server.
+func (s *Server) NewDatabase(t testing.TB) string {
+	t.Helper()
+	pool, err := sql.Open("pgx", s.URL())
+	require.NoError(t, err)
+	defer pool.Close()
+	name := "test_" + strings.ToLower(rand.Text())
+	_, err = pool.ExecContext(t.Context(), "CREATE DATABASE "+name)
+	require.NoError(t, err)
+	return s.url(name)
+}
+
+// Stop ends the server as a crash would, and returns once it is gone.
+func (s *Server) Stop() {
+	if s.process == nil {
+		return
+	}
+	_ = s.process.Process.Signal(syscall.SIGQUIT) // fails only if it has ended already
+	<-s.exited
+	s.process = nil
+}
+
+// Restart stops the server if it is running, starts it on the same port and
+// files, and returns once it has recovered.
+func (s *Server) Restart() {
+	s.t.Helper()
+	s.Stop()
+	require.NoError(s.t, s.launch())
+}
+
+func (s *Server) command(name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(Program(s.t, name), args...) //nolint:gosec,noctx // the test's own arguments; Stop ends it
+	cmd.Dir, cmd.SysProcAttr = s.dir, dieWithParent()
+	cmd.SysProcAttr.Credential = s.owner
+	return cmd
+}
+
+func (s *Server) launch() error {
+	args := []string{"-D", s.dir, "-h", "127.0.0.1", "-p", s.port, "-k", ""}
+	for _, setting := range slices.Concat([]string{"fsync=off"}, s.settings) {
+		args = append(args, "-c", setting)
+	}
+	cmd := s.command("postgres", args...)
+	ready, exited := make(chan error, 1), make(chan struct{})
+	go func() {
+		defer close(exited)
+		supervise(cmd, ready)
+	}()
+	if err := <-ready; err != nil {
+		<-exited
+		return err
+	}
+	s.process, s.exited = cmd, exited
+	return nil
+}
+
+// supervise runs cmd to its end, and sends ready one verdict on its start.
+func supervise(cmd *exec.Cmd, ready chan<- error) {
+	// To Linux the parent is the thread, so it must live as long as the child.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+
+	output, err := cmd.StderrPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		ready <- err
+		return
+	}
+	defer cmd.Wait() //nolint:errcheck // it ends by a signal
+
+	lines := bufio.NewScanner(output)
+	ready <- awaitReady(lines)
+	for lines.Scan() { // a full pipe would stall the server
+	}
+}
+
+func awaitReady(lines *bufio.Scanner) error {
+	var log strings.Builder
+	for lines.Scan() {
+		if strings.Contains(lines.Text(), "ready to accept connections") {
+			return nil
+		}
+		log.WriteString("\n" + lines.Text())
+	}
+	if strings.Contains(log.String(), "Address already in use") {
+		return errPortTaken
+	}
+	return fmt.Errorf("postgres did not start:%s", log.String())
+}
