@@ -1,0 +1,73 @@
+package votes
+
+import (
+	"encoding/base64"
+	"time"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Ballot says whether a voter's vote stands, and since when.
+type Ballot struct {
+	Voter string    `json:"voter"`
+	Voted bool      `json:"voted"`
+	At    time.Time `json:"at,omitzero"`
+}
+
+func ballot(voter, key string) Ballot {
+	if key == "" {
+		return Ballot{Voter: voter}
+	}
+	return Ballot{voter, true, dateOf(key)}
+}
+
+// Find reports whether a vote stands.
+func Find(e *rank.Engine, b *board.Board, v Vote) (Ballot, error) {
+	if err := v.check(b); err != nil {
+		return Ballot{}, err
+	}
+	answers, _, err := e.Merger.Read(b.Target(b.ShardOf(v.Item)), store.Query{Op: store.Get, Table: votersOf(v.Item), ID: v.Voter})
+	if err != nil {
+		return Ballot{}, err
+	}
+	return ballot(v.Voter, answers[0].Value), nil
+}
+
+// Voters is a part of the list of an item's voters, newest first.
+type Voters struct {
+	Total  int      `json:"total"`
+	Voters []Ballot `json:"voters"`
+	Next   string   `json:"next,omitzero"`
+}
+
+// List returns an item's voters, from the Next of an earlier part if after is set.
+func List(e *rank.Engine, b *board.Board, item, after string, limit int) (*Voters, error) {
+	if err := checkItem(b, item); err != nil {
+		return nil, err
+	}
+	table := votersOf(item)
+	query := store.Query{Op: store.Range, Table: table, Limit: limit + 1}
+	if after != "" {
+		row, err := base64.RawURLEncoding.DecodeString(after)
+		if err != nil || len(row) <= int(table.KeyLen) {
+			return nil, fault.Invalid.New("after must be the next of an earlier list of voters")
+		}
+		query.Key, query.ID = string(row[:table.KeyLen]), string(row[table.KeyLen:])
+	}
+	answers, _, err := e.Merger.Read(b.Target(b.ShardOf(item)), query, store.Query{Op: store.Size, Table: table})
+	if err != nil {
+		return nil, err
+	}
+	list, rows := &Voters{Total: answers[1].Count}, answers[0].Rows
+	if len(rows) > limit {
+		rows = rows[:limit]
+		list.Next = base64.RawURLEncoding.EncodeToString([]byte(rows[limit-1].Key + rows[limit-1].ID))
+	}
+	for _, row := range rows {
+		list.Voters = append(list.Voters, ballot(row.ID, row.Key))
+	}
+	return list, nil
+}

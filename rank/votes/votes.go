@@ -1,0 +1,140 @@
+// Package votes gives a player, here called an item, one point for each voter.
+//
+// A vote and its point are made and taken back in one act on the item, so each
+// window counts exactly the standing votes that are dated in it. A vote that
+// counts in a final period, or on a closed board, can no longer be taken back.
+package votes
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// votersOf has a row for each of an item's voters, newest first. Its key is the
+// date of the vote and the revision of the board at the time.
+func votersOf(item string) store.Table {
+	return store.Table{Name: board.OwnedBy(item) + "votes", Kind: store.Keyed, KeyLen: 2 * store.IntKeyLen}
+}
+
+func voteKey(at time.Time, rev uint64) string {
+	return store.IntKey(-at.UnixNano()) + store.IntKey(int64(rev))
+}
+
+func dateOf(key string) time.Time { return time.Unix(0, -store.KeyInt(key)).UTC() }
+
+func revOf(key string) uint64 { return uint64(store.KeyInt(key[store.IntKeyLen:])) }
+
+// byVoter has a row for each vote in a shard, with a voter's together, so that
+// erasing them needs no search. It is in the item's shard, to change with the vote.
+var byVoter = store.Table{Name: board.FeaturePrefix + "votes", Kind: store.Plain}
+
+func voterKey(voter string) string { return store.IntKey(int64(xxhash.Sum64String(voter) >> 12)) }
+
+// A Vote is one voter's, for one item.
+type Vote struct {
+	Item, Voter string
+
+	// Own says that the voter sends it themselves, so the board's votes and rate apply.
+	Own bool
+}
+
+func (v Vote) id() string { return v.Voter + "\x00" + v.Item }
+
+func (v Vote) check(b *board.Board) error {
+	return cmp.Or(checkItem(b, v.Item), input.CheckID("voter", v.Voter))
+}
+
+func checkItem(b *board.Board, item string) error {
+	if b.Operator != board.Add {
+		return fault.Invalid.New("votes need a board whose operator is add, and this one's is %s", b.Operator)
+	}
+	return input.CheckID("player", item)
+}
+
+// Cast counts a vote and returns the item's row, marked Duplicate if the vote already stood.
+func Cast(e *rank.Engine, b *board.Board, v Vote, wants rank.Wants) (*rank.Row, error) {
+	return v.change(e, b, wants, func(p *ledger.Player, key string) (bool, error) {
+		if key != "" {
+			return false, nil
+		}
+		p.Put(votersOf(v.Item), v.Voter, voteKey(p.Now, b.Rev))
+		p.Put(byVoter, v.id(), voterKey(v.Voter))
+		return true, p.Add(&ledger.Score{Units: onePoint(b)})
+	})
+}
+
+// TakeBack cancels a vote and returns the item's row, marked Duplicate if there was none.
+func TakeBack(e *rank.Engine, b *board.Board, v Vote, wants rank.Wants) (*rank.Row, error) {
+	return v.change(e, b, wants, func(p *ledger.Player, key string) (bool, error) {
+		if key == "" {
+			return false, nil
+		}
+		if err := checkOpen(p, key); err != nil {
+			return false, err
+		}
+		v.remove(p)
+		return true, refund(p, key)
+	})
+}
+
+func (v Vote) change(e *rank.Engine, b *board.Board, wants rank.Wants, edit func(p *ledger.Player, key string) (changed bool, err error)) (*rank.Row, error) {
+	if v.Own && !b.Votes {
+		return nil, fault.Forbidden.New("only a key may vote on this board; its votes setting can let players vote")
+	}
+	if err := v.check(b); err != nil {
+		return nil, err
+	}
+	// The allowance is in the voter's shard. If that is the item's too, one commit does for both.
+	together := b.ShardOf(v.Voter) == b.ShardOf(v.Item)
+	if v.Own && !together {
+		if err := e.Do(b, &rank.Act{Player: v.Voter, Run: (*ledger.Player).Pace}); err != nil {
+			return nil, err
+		}
+	}
+	act := &rank.Act{Player: v.Item, Wants: wants}
+	act.Run = func(p *ledger.Player) error {
+		if v.Own && together {
+			if err := ledger.Open(p.Tx, b, v.Voter, p.Now).Pace(); err != nil {
+				return err
+			}
+		}
+		changed, err := edit(p, p.Get(votersOf(v.Item), v.Voter))
+		act.Row.Duplicate = !changed
+		return err
+	}
+	return &act.Row, e.Do(b, act)
+}
+
+func (v Vote) remove(p *ledger.Player) {
+	p.Put(votersOf(v.Item), v.Voter, "")
+	p.Put(byVoter, v.id(), "")
+}
+
+func onePoint(b *board.Board) int64 { return int64(math.Pow10(int(b.Decimals))) }
+
+// checkOpen refuses to change a result. A refund alone would pass on a closed
+// board, as it is dated before the close.
+func checkOpen(p *ledger.Player, key string) error {
+	if err := cmp.Or(p.Board.Accepts(p.Now, p.Now), p.Board.AsOf(revOf(key)).Accepts(dateOf(key), p.Now)); err != nil {
+		return fault.Closed.New("the vote can no longer be taken back: the board is closed, or the vote counts in a final period")
+	}
+	return nil
+}
+
+// refund takes a vote's point out of the windows that counted it.
+func refund(p *ledger.Player, key string) error {
+	b := p.Board
+	p.Board = b.AsOf(revOf(key))
+	defer func() { p.Board = b }()
+	return p.Add(&ledger.Score{Units: -onePoint(b), At: dateOf(key)})
+}
