@@ -1,0 +1,123 @@
+package nearby
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"github.com/golang/geo/r1"
+	"github.com/golang/geo/s1"
+	"github.com/golang/geo/s2"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+)
+
+const (
+	earthRadiusKm = 6371.0088 // the mean
+
+	// maxRadiusKm reaches the far side of the Earth.
+	maxRadiusKm = 20_016
+
+	// margin, some centimetres, keeps rounding from leaving a point on an area's edge out of its cells.
+	margin s1.Angle = 1e-8
+
+	// slackKm, a micrometre, keeps it from parting two spellings of one point, such as a pole.
+	slackKm = 1e-9
+)
+
+// A Search names an area as a client does: a box, or a radius about a point or a player.
+type Search struct {
+	Near, Player, RadiusKm, Box string
+}
+
+// An area is a part of the Earth.
+type area struct {
+	centre   Location  // from which distances are measured
+	region   s2.Region // holds a little more than the area
+	contains func(Location) bool
+}
+
+func (s Search) area(e *rank.Engine, b *board.Board) (*area, error) {
+	switch {
+	case s == Search{Box: s.Box}:
+		return parseBox(s.Box)
+	case s.Box != "" || s.RadiusKm == "" || (s.Near == "") == (s.Player == ""):
+		return nil, fault.Invalid.New("give radius_km with one of near and near_player, or else box alone")
+	}
+	km, err := parseNumber("radius_km", s.RadiusKm, 0, maxRadiusKm)
+	if err != nil {
+		return nil, err
+	}
+	var centre Location
+	if s.Player != "" {
+		centre, err = Find(e, b, s.Player)
+	} else if lat, lon, ok := strings.Cut(s.Near, ","); ok {
+		centre, err = parseLocation("near", strings.TrimSpace(lat), strings.TrimSpace(lon))
+	} else {
+		err = fault.Invalid.New("near must be LAT,LON, such as 51.5,-0.12, not %.64q", s.Near)
+	}
+	return circle(centre, km), err
+}
+
+func (l Location) kmTo(m Location) float64 {
+	return s2.PointFromLatLng(l.latLng()).Distance(s2.PointFromLatLng(m.latLng())).Radians() * earthRadiusKm
+}
+
+func circle(centre Location, km float64) *area {
+	return &area{
+		centre:   centre,
+		region:   s2.CapFromCenterAngle(s2.PointFromLatLng(centre.latLng()), s1.Angle(km/earthRadiusKm)+margin),
+		contains: func(l Location) bool { return centre.kmTo(l) <= km+slackKm },
+	}
+}
+
+func parseBox(text string) (*area, error) {
+	edges := strings.Split(strings.ReplaceAll(text, " ", ""), ",")
+	if len(edges) != 4 {
+		return nil, fault.Invalid.New("box must be SOUTH,WEST,NORTH,EAST, such as 51,-1,52,1, not %.64q", text)
+	}
+	low, badLow := parseLocation("the first corner of box", edges[0], edges[1])
+	high, badHigh := parseLocation("the second corner of box", edges[2], edges[3])
+	if err := cmp.Or(badLow, badHigh); err != nil {
+		return nil, err
+	}
+	if low.Lat > high.Lat {
+		return nil, fault.Invalid.New("box must be SOUTH,WEST,NORTH,EAST, and its south is north of its north")
+	}
+	return box(low, high), nil
+}
+
+// box runs east from one corner to the other, over the date line if need be.
+func box(low, high Location) *area {
+	width := high.Lon - low.Lon
+	if width < 0 {
+		width += 360
+	}
+	centre := Location{(low.Lat + high.Lat) / 2, math.Remainder(low.Lon+width/2, 360)}
+	spans := func(lon float64) bool {
+		if low.Lon > high.Lon {
+			return low.Lon <= lon || lon <= high.Lon
+		}
+		return low.Lon <= lon && lon <= high.Lon
+	}
+	middle := centre.latLng().Lng.Radians()
+	return &area{
+		centre: centre,
+		region: looseRect{s2.Rect{
+			Lat: r1.Interval{Lo: low.latLng().Lat.Radians(), Hi: high.latLng().Lat.Radians()}.Expanded(margin.Radians()).Intersection(s2.FullRect().Lat),
+			Lng: s1.IntervalFromEndpoints(middle, middle).Expanded((s1.Angle(width/2)*s1.Degree + margin).Radians()),
+		}},
+		contains: func(l Location) bool {
+			atPole, onDateLine := math.Abs(l.Lat) == 90, math.Abs(l.Lon) == 180
+			return low.Lat <= l.Lat && l.Lat <= high.Lat && (atPole || spans(l.Lon) || onDateLine && spans(-l.Lon))
+		},
+	}
+}
+
+// A looseRect meets each cell whose bounds it meets. So if it reaches a pole it
+// meets all the cells there, whichever of them holds a player at the pole.
+type looseRect struct{ s2.Rect }
+
+func (r looseRect) IntersectsCell(cell s2.Cell) bool { return r.Intersects(cell.RectBound()) }

@@ -1,0 +1,105 @@
+// Package nearby keeps where players are, and ranks those in an area among
+// themselves. The Earth is taken for a sphere, which has no seam at the poles or
+// the date line. A location leaves this package only through Find, and as the
+// distances in the reply of Rank.
+package nearby
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/golang/geo/s2"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// locations is ordered by S2 leaf cell, so that any larger cell is a range of
+// rows. The rest of a key is the latitude and longitude, in steps.
+var locations = board.PerPlayer(store.Table{Name: "location", Kind: store.Keyed, KeyLen: 16})
+
+// steps is how many make a degree. One is about a centimetre.
+const steps = 1e7
+
+// A Location is a point, in degrees.
+type Location struct {
+	Lat float64 `json:"lat"`
+	Lon float64 `json:"lon"`
+}
+
+func parseLocation(field, lat, lon string) (Location, error) {
+	l, badLat := parseNumber("the latitude of "+field, lat, -90, 90)
+	m, badLon := parseNumber("the longitude of "+field, lon, -180, 180)
+	return Location{l, m}, cmp.Or(badLat, badLon)
+}
+
+func parseNumber(field, text string, low, high float64) (float64, error) {
+	if n, err := strconv.ParseFloat(text, 64); err == nil && low <= n && n <= high {
+		return n, nil
+	}
+	return 0, fault.Invalid.New("%s must be a number from %v to %v, not %.64q", field, low, high, text)
+}
+
+func (l Location) latLng() s2.LatLng { return s2.LatLngFromDegrees(l.Lat, l.Lon) }
+
+func (l Location) key() string {
+	lat, lon := int32(math.Round(l.Lat*steps)), int32(math.Round(l.Lon*steps))
+	return cellKey(s2.CellIDFromLatLng(inSteps(lat, lon).latLng()), uint64(uint32(lat))<<32|uint64(uint32(lon)))
+}
+
+func cellKey(cell s2.CellID, rest uint64) string {
+	return string(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, uint64(cell)), rest))
+}
+
+func keyLocation(key string) Location {
+	rest := binary.BigEndian.Uint64([]byte(key[8:]))
+	return inSteps(int32(rest>>32), int32(rest))
+}
+
+func inSteps(lat, lon int32) Location { return Location{float64(lat) / steps, float64(lon) / steps} }
+
+// Move checks a client's location, and returns the edit that gives it to a
+// player. A JSON null takes theirs away.
+func Move(location jsontext.Value) (func(*ledger.Player) error, error) {
+	var key string
+	if location.Kind() != 'n' {
+		var given struct {
+			Lat input.Number `json:"lat"`
+			Lon input.Number `json:"lon"`
+		}
+		if input.Decode(location, &given) != nil || given.Lat == "" || given.Lon == "" {
+			return nil, fault.Invalid.New(`location must be two numbers of degrees, as in {"lat":51.5,"lon":-0.12}; null clears it`)
+		}
+		l, err := parseLocation("location", string(given.Lat), string(given.Lon))
+		if err != nil {
+			return nil, err
+		}
+		key = l.key()
+	}
+	return func(p *ledger.Player) error {
+		p.Put(locations, p.ID, key)
+		return nil
+	}, nil
+}
+
+// Find returns where a player is.
+func Find(e *rank.Engine, b *board.Board, player string) (Location, error) {
+	if err := input.CheckID("player", player); err != nil {
+		return Location{}, err
+	}
+	answers, _, err := e.Merger.Read(b.Target(b.ShardOf(player)), store.Query{Op: store.Get, Table: locations, ID: player})
+	if err != nil {
+		return Location{}, err
+	}
+	if answers[0].Value == "" {
+		return Location{}, fault.NoPlayer.New("player %.64q has no location; set one with PATCH", player)
+	}
+	return keyLocation(answers[0].Value), nil
+}

@@ -1,0 +1,145 @@
+package nearby
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/golang/geo/s2"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+const (
+	// maxCells is how many cells cover an area. More fit it better, and each costs three queries.
+	maxCells = 24
+
+	// rowsAtOnce is about how many rows one read fetches.
+	rowsAtOnce = 2000
+
+	// spare is how many rows are fetched past the expected end of a cell, to see that it is the end.
+	spare = 4
+)
+
+// An Entry is a row, and how far its player is from the centre of the area.
+type Entry struct {
+	standings.Entry
+	DistanceKm float64 `json:"distance_km"`
+}
+
+// A Page is a view of the players in an area, ranked among themselves.
+type Page struct {
+	standings.Summary
+	Entries []Entry `json:"entries"`
+	Next    string  `json:"next,omitzero"`
+}
+
+// Rank reads a view as if its table had only the players in an area. It refuses
+// an area whose cells hold more than standings.MaxAmong, before it reads any.
+func Rank(e *rank.Engine, b *board.Board, search Search, v *standings.View) (*Page, error) {
+	a, err := search.area(e, b)
+	if err != nil {
+		return nil, err
+	}
+	found, err := a.players(e.Merger, b)
+	if err != nil {
+		return nil, err
+	}
+	ranked, err := e.Standings.Among(b, v, slices.Collect(maps.Keys(found)))
+	if err != nil {
+		return nil, err
+	}
+	page := &Page{Summary: ranked.Summary, Next: ranked.Next}
+	for _, entry := range ranked.Entries {
+		page.Entries = append(page.Entries, Entry{entry, math.Round(1000*a.centre.kmTo(found[entry.Player])) / 1000})
+	}
+	return page, nil
+}
+
+// A span is the rows of a cell that are yet to be read.
+type span struct {
+	after store.Row
+	end   string // no row has this key, and those past it are another cell's
+	rows  int    // when they were counted
+}
+
+func (a *area) players(merger *batch.Merger, b *board.Board) (map[string]Location, error) {
+	cells := (&s2.RegionCoverer{MaxLevel: s2.MaxLevel, MaxCells: maxCells}).Covering(a.region)
+	spans := make([][]span, b.Shards)
+	err := batch.Each(b.Shards, func(shard int) (err error) {
+		spans[shard], err = measure(merger, b.Target(shard), cells)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	total := 0
+	for _, s := range slices.Concat(spans...) {
+		total += s.rows
+	}
+	if total > standings.MaxAmong {
+		return nil, fault.Invalid.New("%d players are in or close to that area, and a search looks at %d at most; give a smaller radius_km or box", total, standings.MaxAmong)
+	}
+
+	rows := make([][]store.Row, b.Shards)
+	err = batch.Each(b.Shards, func(shard int) (err error) {
+		rows[shard], err = fetch(merger, b.Target(shard), spans[shard])
+		return err
+	})
+	found := make(map[string]Location, total)
+	for _, row := range slices.Concat(rows...) {
+		if l := keyLocation(row.Key); a.contains(l) {
+			found[row.ID] = l
+		}
+	}
+	return found, err
+}
+
+// measure returns the spans of those cells that have rows in a shard.
+func measure(merger *batch.Merger, target batch.Target, cells []s2.CellID) (spans []span, err error) {
+	var queries []store.Query
+	for _, cell := range cells {
+		queries = append(queries,
+			store.Query{Op: store.Place, Table: locations, Key: cellKey(cell.RangeMin(), 0)},
+			store.Query{Op: store.Place, Table: locations, Key: cellKey(cell.RangeMax()+1, 0)}, // a leaf's id is odd
+		)
+	}
+	answers, _, err := merger.Read(target, queries...)
+	for i := 0; i < len(answers); i += 2 {
+		if rows := answers[i+1].Count - answers[i].Count; rows > 0 {
+			spans = append(spans, span{store.Row{Key: queries[i].Key}, queries[i+1].Key, rows})
+		}
+	}
+	return spans, err
+}
+
+// fetch reads spans to their ends, wherever those now are.
+func fetch(merger *batch.Merger, target batch.Target, spans []span) (rows []store.Row, err error) {
+	for len(spans) > 0 {
+		var queries []store.Query
+		for room := rowsAtOnce; room > 0 && len(queries) < len(spans); {
+			s := spans[len(queries)]
+			limit := min(s.rows+spare, room)
+			queries = append(queries, store.Query{Op: store.Range, Table: locations, Key: s.after.Key, ID: s.after.ID, Limit: limit})
+			room -= limit
+		}
+		answers, _, err := merger.Read(target, queries...)
+		if err != nil {
+			return nil, err
+		}
+		for i, answer := range answers {
+			s := spans[i]
+			inside := slices.DeleteFunc(answer.Rows, func(row store.Row) bool { return row.Key > s.end })
+			if rows = append(rows, inside...); len(inside) == queries[i].Limit {
+				spans = append(spans, span{inside[len(inside)-1], s.end, max(0, s.rows-len(inside))})
+			}
+		}
+		spans = spans[len(queries):]
+	}
+	return rows, nil
+}
