@@ -65,6 +65,9 @@ func New(s store.Store, options Options) *Engine {
 // its writers are answered. Call it before the engine is used.
 func (e *Engine) OnCommit(tell func(store.Notice)) { e.committed = append(e.committed, tell) }
 
+// RetryWindow is how long, at least, an id is remembered.
+func (e *Engine) RetryWindow() time.Duration { return e.retryWindow }
+
 // Run does the background work until ctx ends.
 func (e *Engine) Run(ctx context.Context) { e.Jobs.Run(ctx, min(time.Minute, e.retryWindow)) }
 

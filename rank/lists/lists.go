@@ -1,0 +1,159 @@
+// Package lists keeps small lists that belong to one player, such as recent
+// searches or unread counts. A list has each item once, with a count above
+// zero, and the item that was last added to comes first. Nothing happens to a
+// list in the background.
+package lists
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/points"
+	"github.com/rankcast/rankcast/rank/standings"
+)
+
+// A List names one.
+type List struct {
+	Player, Name string
+
+	// Own says that the player changes it themselves, so the board's rate applies.
+	Own bool
+}
+
+// Check refuses names that no list can have.
+func (l List) Check() error {
+	return cmp.Or(input.CheckID("player", l.Player), input.CheckName("the list's name", l.Name))
+}
+
+// A Change adds to the count of an item.
+type Change struct {
+	Item input.ID     `json:"item"`
+	Add  input.Number `json:"add"`  // 1 if left out
+	Keep *int         `json:"keep"` // how many of the newest items to leave
+	ID   input.ID     `json:"id"`
+}
+
+// A Result is a list just after a change.
+type Result struct {
+	Total     int               `json:"total"`
+	Entries   []standings.Entry `json:"entries"`
+	Duplicate bool              `json:"duplicate,omitzero"`
+}
+
+// Add changes an item's count. Adding moves it to the front; subtracting leaves
+// it in place, or removes it at zero.
+func Add(e *rank.Engine, b *board.Board, l List, c Change) (*Result, error) {
+	name, keep := string(c.Item), *cmp.Or(c.Keep, new(maxItems))
+	amount, badAmount := points.Scale(0).Parse("add", cmp.Or(c.Add, "1"), false)
+	if badAmount != nil {
+		badAmount = fault.Invalid.New("add must be a whole number within ±%d, not %.64s", points.Max, c.Add)
+	}
+	if err := cmp.Or(input.CheckID("item", name), badAmount, input.CheckRange("keep", keep, 1, maxItems)); err != nil {
+		return nil, err
+	}
+	return l.edit(e, b, string(c.ID), ledger.Content(name, amount, int64(keep)), func(items []item) ([]item, error) {
+		i := slices.IndexFunc(items, func(it item) bool { return it.name == name })
+		if i < 0 {
+			i, items = len(items), append(items, item{name: name})
+		}
+		changed := item{name, items[i].count + amount}
+		if changed.count > points.Max {
+			return nil, points.Scale(0).OutOfRange("the item's count")
+		}
+		if items = slices.Delete(items, i, i+1); amount > 0 {
+			i = 0
+		}
+		if changed.count > 0 {
+			items = slices.Insert(items, i, changed)
+		}
+		return items[:min(keep, len(items))], nil
+	})
+}
+
+// Clear removes an item or, given none, the whole list.
+func Clear(e *rank.Engine, b *board.Board, l List, name, id string) (*Result, error) {
+	if name != "" {
+		if err := input.CheckID("item", name); err != nil {
+			return nil, err
+		}
+	}
+	return l.edit(e, b, id, ledger.Content(name), func(items []item) ([]item, error) {
+		return slices.DeleteFunc(items, func(it item) bool { return name == "" || it.name == name }), nil
+	})
+}
+
+// edit changes a list, once for each id that is not empty.
+func (l List) edit(e *rank.Engine, b *board.Board, id string, content []byte, change func([]item) ([]item, error)) (*Result, error) {
+	if err := cmp.Or(l.Check(), input.CheckID("id", cmp.Or(id, "none"))); err != nil {
+		return nil, err
+	}
+	var items []item
+	var repeat bool
+	err := e.Do(b, &rank.Act{Player: l.Player, Run: func(p *ledger.Player) (err error) {
+		all := shelf(p.Get(shelves, p.ID))
+		if items = all.items(l.Name); id != "" {
+			// No score's id has a control character, so none is taken for one of these.
+			if repeat, err = p.Once(l.Name+"\x00"+id, content, e.RetryWindow()); err != nil {
+				return fault.IDConflict.New("id %.64q was already used for another change to this list; give each change its own", id)
+			}
+		}
+		if repeat {
+			return nil
+		}
+		if items, err = change(items); err != nil {
+			return err
+		}
+		if all, err = all.with(l.Name, items); err != nil {
+			return err
+		}
+		if put(p, all); l.Own {
+			return p.Pace()
+		}
+		return nil
+	}})
+	return &Result{len(items), entries(items), repeat}, err
+}
+
+func put(p *ledger.Player, all shelf) (changed bool) {
+	if changed = p.Put(shelves, p.ID, string(all)); changed {
+		p.Mark(mark(p.ID))
+	}
+	return changed
+}
+
+// mark stands for a player's lists in a notice. It is no player's id, so it evicts no standings.
+func mark(player string) string { return player + "\x00lists" }
+
+func entries(items []item) []standings.Entry {
+	list := make([]standings.Entry, len(items))
+	for i, it := range items {
+		list[i] = standings.Entry{Rank: i + 1, Player: it.name, Score: input.Number(strconv.FormatInt(it.count, 10))}
+	}
+	return list
+}
+
+// Page reads a list in the form of standings, so that it is watched as they are.
+func Page(e *rank.Engine, b *board.Board, l List) (*standings.Page, error) {
+	if err := l.Check(); err != nil {
+		return nil, err
+	}
+	return e.Standings.RecordPage(b, shelves, l.Player, mark(l.Player), func(record string) []standings.Entry {
+		return entries(shelf(record).items(l.Name))
+	})
+}
+
+// Forget deletes the lists of a player who is about to be erased, and reports
+// whether there were any. Erasing would too, but would not tell their viewers.
+func Forget(e *rank.Engine, b *board.Board, player string) (found bool, err error) {
+	err = e.Do(b, &rank.Act{Player: player, Run: func(p *ledger.Player) error {
+		found = put(p, "")
+		return nil
+	}})
+	return found, err
+}

@@ -1,0 +1,88 @@
+package lists
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A change rewrites all of a player's lists, so these are small.
+const (
+	maxItems = 100
+	maxLists = 16
+	maxBytes = 16 << 10
+)
+
+// shelves has a record for each player. A table for each list, or for each
+// player, costs a store several times what a short list holds: see BenchmarkLayouts.
+var shelves = board.PerPlayer(store.Table{Name: "lists"})
+
+// A shelf is a player's lists, sorted, each on a line: its name, then each item
+// and its count, with tabs between. No name or item has a control character.
+type shelf string
+
+type item struct {
+	name  string
+	count int64
+}
+
+func (s shelf) items(list string) (items []item) {
+	for line := range strings.Lines(string(s)) {
+		if rest, ok := strings.CutPrefix(line, list+"\t"); ok {
+			for pair := range slices.Chunk(strings.Split(strings.TrimSuffix(rest, "\n"), "\t"), 2) {
+				count, _ := strconv.ParseInt(pair[1], 10, 64) // written by with
+				items = append(items, item{pair[0], count})
+			}
+		}
+	}
+	return items
+}
+
+// with returns the shelf with one list replaced. A list with no items takes no room.
+func (s shelf) with(list string, items []item) (shelf, error) {
+	lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(s))), func(line string) bool { return strings.HasPrefix(line, list+"\t") })
+	if len(items) > 0 {
+		fields := []string{list}
+		for _, it := range items {
+			fields = append(fields, it.name, strconv.FormatInt(it.count, 10))
+		}
+		lines = append(lines, strings.Join(fields, "\t")+"\n")
+	}
+	slices.Sort(lines)
+	next := shelf(strings.Join(lines, ""))
+	switch {
+	case len(lines) > maxLists:
+		return s, fault.Invalid.New("a player may have %d lists on a board; delete one first", maxLists)
+	case len(next) > maxBytes:
+		return s, fault.Invalid.New("a player's lists may take %d KiB in all; keep fewer items, or delete a list", maxBytes>>10)
+	}
+	return next, nil
+}
+
+// A Heading is a list in brief.
+type Heading struct {
+	List  string `json:"list"`
+	Total int    `json:"total"`
+}
+
+// Of returns a player's lists, by name.
+func Of(e *rank.Engine, b *board.Board, player string) (lists []Heading, err error) {
+	if err = input.CheckID("player", player); err != nil {
+		return nil, err
+	}
+	answers, _, err := e.Merger.Read(b.Target(b.ShardOf(player)), store.Query{Op: store.Get, Table: shelves, ID: player})
+	if err != nil {
+		return nil, err
+	}
+	for line := range strings.Lines(answers[0].Value) {
+		name, _, _ := strings.Cut(line, "\t")
+		lists = append(lists, Heading{name, strings.Count(line, "\t") / 2})
+	}
+	return lists, nil
+}

@@ -1,0 +1,35 @@
+package standings
+
+import (
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// RecordPage reads a page whose entries are made from one record in a player's
+// shard, with a Basis by which it can be watched. Notices do not tell of records,
+// so whoever changes this one must pass mark to batch.Tx.Mark.
+func (r *Reader) RecordPage(b *board.Board, table store.Table, player, mark string, entries func(record string) []Entry) (*Page, error) {
+	// A cache follows a page through every shard, so each must give its position.
+	t, home := r.begin(b.Windows[0].Current(r.now()), r.now()), b.ShardOf(player)
+	answers, err := t.ask(func(shard int) []store.Query {
+		if shard != home {
+			return nil
+		}
+		return []store.Query{{Op: store.Get, Table: table, ID: player}}
+	})
+	if err != nil {
+		return nil, err
+	}
+	page := &Page{Entries: entries(answers[home][0].Value), Basis: &Basis{
+		Slot: board.Slot{Window: &board.Window{}}, Positions: t.Positions, Sizes: make([]int, b.Shards),
+		table: table.Name, rows: []ranked{{Row: store.Row{ID: mark}}},
+	}}
+	page.Total, page.Basis.Sizes[home] = len(page.Entries), len(page.Entries)
+	for _, e := range page.Entries {
+		page.Basis.rows = append(page.Basis.rows, ranked{store.Row{ID: e.Player, Record: string(e.Score)}, e.Rank})
+	}
+	if page.Stale = t.stale.Load(); page.Stale {
+		page.Basis.Until = t.now.Add(doubtLife)
+	}
+	return page, nil
+}
