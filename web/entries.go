@@ -8,6 +8,7 @@ import (
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/nearby"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/web/access"
 )
@@ -16,9 +17,12 @@ import (
 const maxLive = 100
 
 func (s *Server) getEntries(c *call) error {
-	view, fresh := c.query.view(standings.MaxLimit), c.query.flag("fresh", false)
+	view, search, fresh := c.query.tagged(c.query.view(standings.MaxLimit)), c.query.search(), c.query.flag("fresh", false)
 	if c.query.err != nil {
 		return c.query.err
+	}
+	if search != (nearby.Search{}) {
+		return s.getNearby(c, search, view)
 	}
 	if fresh || !view.IsTop() {
 		return answer(c, func(b *board.Board) (*standings.Page, error) { return s.Engine.Standings.Page(b, view) })
@@ -30,6 +34,13 @@ func (s *Server) getEntries(c *call) error {
 		}
 		return err
 	})
+}
+
+// tagged narrows a view to the players in some segments. Unlike a single
+// segment, a single tag leaves them ranked by their score in the view's table.
+func (q *query) tagged(v *standings.View) *standings.View {
+	v.Segments = append(v.Segments, q.ids("tag", standings.MaxSegments)...)
+	return v
 }
 
 func (s *Server) watch(c *call) error {

@@ -4,10 +4,16 @@ import (
 	"cmp"
 
 	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/lists"
+	"github.com/rankcast/rankcast/rank/nearby"
 	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/votes"
 )
 
 func (s *Server) getPlayer(c *call) error {
@@ -21,11 +27,18 @@ func (s *Server) getPlayer(c *call) error {
 }
 
 func (s *Server) patchPlayer(c *call) error {
-	var patch rank.Patch
-	if err := c.decode(&patch, freeForm); err != nil {
+	var patch struct {
+		rank.Patch
+		Location jsontext.Value `json:"location"`
+	}
+	err := c.decode(&patch, freeForm, "location")
+	if err == nil && patch.Location != nil {
+		patch.Also, err = nearby.Move(patch.Location)
+	}
+	if err != nil {
 		return err
 	}
-	return answer(c, func(b *board.Board) (*rank.Player, error) { return s.Engine.Patch(b, c.path("player"), &patch) })
+	return answer(c, func(b *board.Board) (*rank.Player, error) { return s.Engine.Patch(b, c.path("player"), &patch.Patch) })
 }
 
 func (s *Server) erasePlayer(c *call) error {
@@ -33,7 +46,31 @@ func (s *Server) erasePlayer(c *call) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
-	return c.done(c.withBoard(func(b *board.Board) error { return s.Engine.Erase(b, c.path("player"), segment) }))
+	return c.done(c.withBoard(func(b *board.Board) error {
+		if segment != "" {
+			return s.Engine.Erase(b, c.path("player"), segment)
+		}
+		return s.eraseWholly(b, c.path("player"))
+	}))
+}
+
+// eraseWholly also removes what features keep outside the player's own cells.
+func (s *Server) eraseWholly(b *board.Board, player string) error {
+	if err := input.CheckID("player", player); err != nil {
+		return err
+	}
+	voted, err := votes.Forget(s.Engine, b, player)
+	if err != nil {
+		return err
+	}
+	listed, err := lists.Forget(s.Engine, b, player)
+	if err != nil {
+		return err
+	}
+	if err = s.Engine.Erase(b, player, ""); fault.Is(err, fault.NoPlayer) && (voted || listed) {
+		err = nil
+	}
+	return cmp.Or(s.Activity.Forget(b, player), err)
 }
 
 func (s *Server) correctScore(c *call) error {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rankcast/rankcast/rank/votes"
 	"github.com/rankcast/rankcast/web/access"
 )
 
@@ -18,9 +19,12 @@ type Route struct {
 const (
 	boardPath  = "/v1/boards/:board"
 	playerPath = boardPath + "/players/:player"
+	votePath   = playerPath + "/votes/:voter"
+	listPath   = playerPath + "/lists/:list"
 
-	tableParameters = "window period segment"
-	viewParameters  = tableParameters + " limit offset after min_rank max_rank min_score max_score player"
+	tableParameters  = "window period segment"
+	filterParameters = tableParameters + " min_rank max_rank min_score max_score player"
+	viewParameters   = filterParameters + " limit offset after"
 )
 
 func route(pattern string, needs access.Level, parameters string, handle func(*call) error) Route {
@@ -30,7 +34,7 @@ func route(pattern string, needs access.Level, parameters string, handle func(*c
 
 // Routes lists the whole API.
 func (s *Server) Routes() []Route {
-	return slices.Concat(s.coreRoutes(), s.quizRoutes(), s.transferRoutes())
+	return slices.Concat(s.coreRoutes(), s.featureRoutes(), s.quizRoutes(), s.transferRoutes())
 }
 
 func (s *Server) coreRoutes() []Route {
@@ -51,7 +55,7 @@ func (s *Server) coreRoutes() []Route {
 		route("POST "+boardPath+"/scores/batch", access.Player, "rank", s.postScores),
 		route("POST "+boardPath+"/guests", access.Anyone, "", s.postGuest),
 
-		route("GET "+boardPath+"/entries", access.Reader, viewParameters+" fresh", s.getEntries),
+		route("GET "+boardPath+"/entries", access.Reader, viewParameters+" fresh tag near near_player radius_km box", s.getEntries),
 		route("GET "+boardPath+"/live", access.Reader, viewParameters+" fresh token delta heartbeat me gap", s.watch),
 		route("GET "+boardPath+"/periods", access.Reader, "window after limit", s.listPeriods),
 		route("GET "+boardPath+"/segments", access.Reader, "window period after limit", s.listSegments),
@@ -61,5 +65,25 @@ func (s *Server) coreRoutes() []Route {
 		route("DELETE "+playerPath, access.Writer, "segment", s.erasePlayer),
 		route("PUT "+playerPath+"/score", access.Writer, tableParameters, s.correctScore),
 		route("GET "+playerPath+"/history", access.Player, "", s.getHistory),
+	}
+}
+
+func (s *Server) featureRoutes() []Route {
+	return []Route{
+		route("PUT "+votePath, access.Player, "rank", s.changeVote(votes.Cast)),
+		route("DELETE "+votePath, access.Player, "rank", s.changeVote(votes.TakeBack)),
+		route("GET "+votePath, access.Player, "", s.getVote),
+		route("GET "+playerPath+"/votes", access.Writer, "after limit", s.listVoters),
+
+		route("GET "+boardPath+"/draw", access.Reader, filterParameters+" tag count repeats seed", s.draw),
+		route("GET "+boardPath+"/activity", access.Reader, "window from to", s.getActivity),
+		route("GET "+boardPath+"/distribution", access.Reader, tableParameters+" buckets", s.getDistribution),
+		route("GET "+playerPath+"/location", access.Writer, "", s.getLocation),
+
+		route("GET "+playerPath+"/lists", access.Player, "", s.listLists),
+		route("GET "+listPath, access.Player, "", s.getList),
+		route("POST "+listPath, access.Player, "", s.addToList),
+		route("DELETE "+listPath, access.Player, "item id", s.clearList),
+		route("GET "+listPath+"/live", access.Player, "token delta heartbeat", s.watchList),
 	}
 }

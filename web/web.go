@@ -16,6 +16,7 @@ import (
 	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/activity"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/quiz"
 	"github.com/rankcast/rankcast/web/access"
@@ -24,12 +25,13 @@ import (
 
 // Parts are what a server is made of.
 type Parts struct {
-	Engine *rank.Engine
-	Cache  *cache.Cache
-	Hub    *hub.Hub
-	Quiz   *quiz.Master
-	Keys   *access.Keyring
-	Log    *slog.Logger
+	Engine   *rank.Engine
+	Cache    *cache.Cache
+	Hub      *hub.Hub
+	Quiz     *quiz.Master
+	Activity *activity.Counter
+	Keys     *access.Keyring
+	Log      *slog.Logger
 
 	// PublicURL is the address in links that are meant for other devices.
 	PublicURL string

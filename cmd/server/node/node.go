@@ -11,6 +11,7 @@ import (
 	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/activity"
 	"github.com/rankcast/rankcast/rank/quiz"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/web"
@@ -42,7 +43,8 @@ func New(s store.Store, options Options) (*Node, error) {
 		return nil, err
 	}
 	server, err := web.New(web.Parts{
-		Engine: engine, Cache: pages, Hub: viewers, Quiz: quiz.New(engine, log), Keys: keys, Log: log, PublicURL: options.PublicURL, Proxies: options.Proxies,
+		Engine: engine, Cache: pages, Hub: viewers, Quiz: quiz.New(engine, log), Activity: activity.New(engine, log),
+		Keys: keys, Log: log, PublicURL: options.PublicURL, Proxies: options.Proxies,
 	})
 	return &Node{server}, err
 }
@@ -50,7 +52,7 @@ func New(s store.Store, options Options) (*Node, error) {
 // Run returns once ctx has ended and every viewer has been told to reconnect.
 func (n *Node) Run(ctx context.Context) {
 	var group sync.WaitGroup
-	for _, run := range []func(context.Context){n.Engine.Run, n.Cache.Run, n.Hub.Run, n.Quiz.Run, n.Keys.Run} {
+	for _, run := range []func(context.Context){n.Engine.Run, n.Cache.Run, n.Hub.Run, n.Quiz.Run, n.Activity.Run, n.Keys.Run} {
 		group.Go(func() { run(ctx) })
 	}
 	group.Wait()

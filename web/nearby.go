@@ -1,0 +1,26 @@
+package web
+
+import (
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/nearby"
+	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/web/access"
+)
+
+func (q *query) search() nearby.Search {
+	return nearby.Search{Near: q.text("near"), Player: q.text("near_player"), RadiusKm: q.text("radius_km"), Box: q.text("box")}
+}
+
+// getNearby is for keys only, as three distances give a player's place away.
+func (s *Server) getNearby(c *call, search nearby.Search, view *standings.View) error {
+	if err := c.caller.Needs(access.Writer); err != nil {
+		return err
+	}
+	c.forbidCaching()
+	return answer(c, func(b *board.Board) (*nearby.Page, error) { return nearby.Rank(s.Engine, b, search, view) })
+}
+
+func (s *Server) getLocation(c *call) error {
+	c.forbidCaching()
+	return answer(c, func(b *board.Board) (nearby.Location, error) { return nearby.Find(s.Engine, b, c.path("player")) })
+}
