@@ -37,17 +37,21 @@ func (f *frame) retouched(reply *cache.Reply) *frame {
 func (f *frame) next(reply *cache.Reply) *frame {
 	next, before := f.retouched(reply), f.reply.Page
 	// Decay changes every score, and viewers hold them as of different times.
-	if next.number++; reply.Basis.Slot.Window == nil || reply.Basis.Slot.Kind != board.Decaying {
+	if next.number++; !decays(f.reply) && !decays(reply) {
 		next.delta = sync.OnceValue(func() []byte { return encodeDelta(before, reply.Page) })
 	}
 	return next
 }
 
+func decays(reply *cache.Reply) bool {
+	return reply.Basis.Slot.Window != nil && reply.Basis.Slot.Kind == board.Decaying
+}
+
 // differs reports whether viewers must be told of a page at once.
 func differs(old, next *cache.Reply) bool {
 	a, b := &old.Summary, &next.Summary
-	return a.Period != b.Period || a.Final != b.Final || a.Settling != b.Settling || a.Stale != b.Stale ||
-		old.Next != next.Next || !old.Basis.SameRows(next.Basis)
+	return a.Period != b.Period || !a.EndsAt.Equal(b.EndsAt) || a.Final != b.Final || a.Settling != b.Settling ||
+		a.Stale != b.Stale || old.Next != next.Next || !old.Basis.SameRows(next.Basis)
 }
 
 func encodeDelta(before, after *standings.Page) []byte {

@@ -87,9 +87,7 @@ func (r *room) viewers() (viewers []*viewer) {
 func (r *room) hear(note *batch.Note) {
 	r.mu.Lock()
 	for _, s := range r.tables {
-		for player := range note.Named() {
-			s.hurry(s.players[string(player)])
-		}
+		s.hear(note)
 	}
 	r.mu.Unlock()
 	r.wake()

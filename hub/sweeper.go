@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/cache"
+	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/standings"
@@ -29,6 +30,7 @@ type sweeper struct {
 	urgent  []*followed
 	rest    []*followed      // of the sweep under way
 	swept   *standings.Basis // that the sweep began at
+	table   string           // the name of its rows
 }
 
 type sweepKey struct {
@@ -73,6 +75,16 @@ func (r *room) unfollow(v *viewer) {
 	}
 	if len(s.players) == 0 {
 		delete(r.tables, s.key)
+	}
+}
+
+// hear puts first the players who have scored in the table. It is called with the room locked.
+func (s *sweeper) hear(note *batch.Note) {
+	if !slices.ContainsFunc(note.Moves, func(m batch.Move) bool { return m.Table == s.table }) {
+		return
+	}
+	for player := range note.Named() {
+		s.hurry(s.players[string(player)])
 	}
 }
 
@@ -147,7 +159,7 @@ func (s *sweeper) take(basis *standings.Basis) []*followed {
 	s.room.mu.Lock()
 	defer s.room.mu.Unlock()
 	if len(s.rest) == 0 && basis != s.swept {
-		s.swept = basis
+		s.swept, s.table = basis, basis.Slot.Rows(false).Name
 		for _, p := range s.players {
 			s.rest = append(s.rest, p)
 		}

@@ -69,7 +69,8 @@ func (t *topic) look(b *board.Board) (due bool, until time.Time) {
 }
 
 func (t *topic) run(b *board.Board) error {
-	if t.room.hub.budget.WaitN(t.room.ctx, t.cost) != nil {
+	// Even a wait for nothing would queue behind those who have overdrawn the budget.
+	if t.cost > 0 && t.room.hub.budget.WaitN(t.room.ctx, t.cost) != nil {
 		return errLater
 	}
 	if err := t.refresh(b); err != nil || !t.frame.Load().reply.Stale {
