@@ -1,0 +1,131 @@
+package sheet
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+var dates = notation[time.Time]{
+	option:   "dates",
+	ways:     [2]string{"dmy", "mdy"},
+	meanings: [2]string{"the day first", "the month first"},
+	expected: "a date; write it like 2026-03-08, 2026-03-08 14:30 or 2026-03-08T14:30:00Z",
+	parse:    parseDate,
+	// No country that writes 08.03.2026 puts the month first.
+	plain: func(cell string, _ rune) bool { return cell[strings.IndexAny(cell, "./- ,")] == '.' },
+	show:  func(t time.Time) string { return t.Format("2 January 2006") },
+}
+
+// spelling matches a date in lower case: three parts, then perhaps a time and a zone.
+var spelling = regexp.MustCompile(`^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?` +
+	`(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/. ] ?(\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?\.?[-/., ] ?(\d{1,4})\.?` +
+	`(?:(?:t|,? | at )(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?(?: ?([ap])\.?m\.?)?` +
+	` ?(z|utc|gmt)?(?:([+-])(\d\d?)(?::?(\d\d))?)?)?$`)
+
+// The groups of spelling, after the three parts.
+const (
+	hourPart = iota + 4
+	minutePart
+	secondPart
+	fractionPart
+	halfDayPart
+	zonePart
+	offsetSignPart
+	offsetHourPart
+	offsetMinutePart
+)
+
+// parseDate reads a cell with the day before the month, and after it.
+func parseDate(cell string, zone *time.Location) [2]time.Time {
+	if t, ok := parseInstant(cell); ok {
+		return [2]time.Time{t, t}
+	}
+	parts := spelling.FindStringSubmatch(strings.ToLower(strings.Join(strings.Fields(cell), " ")))
+	if parts == nil {
+		return [2]time.Time{}
+	}
+	var t time.Time
+	switch a, b, c := parts[1], parts[2], parts[3]; {
+	case !isDigits(a):
+		t = compose(c, a, b, parts, zone)
+	case len(a) == 4:
+		t = compose(a, b, c, parts, zone)
+	case !isDigits(b):
+		t = compose(c, b, a, parts, zone)
+	default:
+		return [2]time.Time{compose(c, b, a, parts, zone), compose(c, a, b, parts, zone)}
+	}
+	return [2]time.Time{t, t}
+}
+
+// parseInstant reads what programs write: RFC 3339, and Unix seconds or milliseconds.
+func parseInstant(cell string) (time.Time, bool) {
+	switch {
+	case (len(cell) == 10 || len(cell) == 13) && isDigits(cell):
+		milliseconds, err := strconv.ParseInt((cell + "000")[:13], 10, 64)
+		return time.UnixMilli(milliseconds).UTC(), err == nil
+	case len(cell) >= len("2006-01-02T15:04:05Z") && cell[10] == 'T':
+		t, err := time.Parse(time.RFC3339Nano, cell)
+		return t.UTC(), err == nil
+	}
+	return time.Time{}, false
+}
+
+// atoi reads a few digits, and takes anything else for 0.
+func atoi(digits string) int {
+	if digits == "" {
+		return 0
+	}
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+// compose returns the zero time for a date or time that no calendar or clock shows.
+func compose(year, month, day string, parts []string, zone *time.Location) time.Time {
+	y, m, d := atoi(year), monthOf(month), atoi(day)
+	hour, minute, second := atoi(parts[hourPart]), atoi(parts[minutePart]), atoi(parts[secondPart])
+	valid := (len(year) == 2 || len(year) == 4) && minute < 60 && second < 60 && atoi(parts[offsetHourPart]) < 24 && atoi(parts[offsetMinutePart]) < 60
+	if len(year) == 2 {
+		y = 1970 + (y+30)%100
+	}
+	if half := parts[halfDayPart]; half != "" {
+		valid, hour = valid && hour <= 12, hour%12+12*strings.Index("ap", half)
+	}
+	reading := time.Date(y, m, d, hour, minute, second, atoi((parts[fractionPart] + "000000000")[:9]), time.UTC)
+	if !valid || reading.Month() != m || reading.Day() != d {
+		return time.Time{}
+	}
+	if parts[zonePart]+parts[offsetSignPart] == "" {
+		return firstShown(reading, zone)
+	}
+	offset := time.Duration(60*atoi(parts[offsetHourPart])+atoi(parts[offsetMinutePart])) * time.Minute
+	if parts[offsetSignPart] == "-" {
+		offset = -offset
+	}
+	return reading.Add(-offset).In(zone)
+}
+
+func monthOf(text string) time.Month {
+	for m := time.January; m <= time.December && !isDigits(text); m++ {
+		if strings.HasPrefix(strings.ToLower(m.String()), text) {
+			return m
+		}
+	}
+	return time.Month(atoi(text))
+}
+
+// firstShown returns when a zone's clocks first show a reading, or would have
+// but for going forward. time.Date can put a missing midnight in the day before.
+func firstShown(reading time.Time, zone *time.Location) time.Time {
+	offset := func(t time.Time) time.Duration {
+		_, seconds := t.In(zone).Zone()
+		return time.Duration(seconds) * time.Second
+	}
+	before, after := offset(reading.Add(-24*time.Hour)), offset(reading.Add(24*time.Hour))
+	if offset(reading.Add(-before)) != before && offset(reading.Add(-after)) == after {
+		return reading.Add(-after).In(zone)
+	}
+	return reading.Add(-before).In(zone)
+}

@@ -1,0 +1,53 @@
+package sheet
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// guard makes text safe in a cell, and unguard undoes exactly that. An
+// apostrophe goes before whatever a spreadsheet could take for a formula, also
+// after a semicolon, where some would start a new cell. Text with space at an
+// end, which a Reader would trim, is put between two.
+func guard(text string) string {
+	text = eachFormula(text, func(formula string) string { return "'" + formula })
+	if isPadded(text) {
+		return "'" + text + "'"
+	}
+	return text
+}
+
+func unguard(cell string) string {
+	if !strings.Contains(cell, "'") {
+		return cell
+	}
+	if isPadded(cell) && cell[0] == '\'' && cell[len(cell)-1] == '\'' {
+		cell = cell[1 : len(cell)-1]
+	}
+	return eachFormula(cell, func(formula string) string { return strings.TrimPrefix(formula, "'") })
+}
+
+// isPadded and isFormula look past apostrophes, so guarding changes neither.
+func isPadded(text string) bool {
+	text = strings.Trim(text, "'")
+	return strings.TrimSpace(text) != text
+}
+
+func isFormula(text string) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, func(r rune) bool { return r == '\'' || r == '"' || unicode.IsSpace(r) }))
+	return strings.ContainsRune("=+-@＝＋－＠", first)
+}
+
+func eachFormula(text string, change func(string) string) string {
+	if !strings.Contains(text, ";") && !isFormula(text) {
+		return text
+	}
+	parts := strings.Split(text, ";")
+	for i, part := range parts {
+		if isFormula(part) {
+			parts[i] = change(part)
+		}
+	}
+	return strings.Join(parts, ";")
+}

@@ -1,0 +1,137 @@
+package sheet
+
+import (
+	"bufio"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rankcast/rankcast/rank/fault"
+)
+
+const (
+	byteOrderMark = "\ufeff"
+
+	// maxTitle is how many lines may stand above the header.
+	maxTitle = 100
+
+	// Besides those with a meaning, a column has no name, or is one to leave out.
+	unnamed Column = ""
+	ignored Column = "-"
+)
+
+// separatorLine is Excel's way to name the separator.
+var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([,;|\t: ])`)
+
+// A header is the line that names the columns.
+type header struct {
+	line      int
+	separator rune
+	cells     []string
+	columns   []Column
+}
+
+// newCSV takes a quote inside a cell for text, as spreadsheets do.
+func newCSV(text io.Reader, separator rune) *csv.Reader {
+	r := csv.NewReader(text)
+	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.ReuseRecord = separator, -1, true, true
+	r.TrimLeadingSpace = separator != '\t' && separator != ' ' // it would swallow empty cells
+	return r
+}
+
+// readHeader reads up to and including the first line that, by some separator,
+// has the columns that a score needs.
+func readHeader(from *source, lines *bufio.Reader, ignore []string) (*header, error) {
+	separators, nearest := ",;\t|", &header{}
+	for line := 1; line <= maxTitle+1; line++ {
+		text, err := lines.ReadString('\n')
+		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, errLongRow) {
+			return nil, err
+		}
+		if err := from.check(line, text); err != nil {
+			return nil, err
+		}
+		text = strings.TrimLeft(text, byteOrderMark)
+		if named := separatorLine.FindStringSubmatch(text); named != nil {
+			separators = named[1]
+			continue
+		}
+		if strings.Trim(text, separators+" \n") == "" {
+			continue
+		}
+		for _, separator := range separators {
+			h := parseHeader(line, text, separator, ignore)
+			if h.has(Player) && (h.has(Score) || h.has(Event)) {
+				return h, h.check()
+			}
+			if h.likeness() > nearest.likeness() {
+				nearest = h
+			}
+		}
+	}
+	if nearest.line == 0 {
+		return nil, fault.InvalidCSV.New("the file is empty; it needs a header, such as player,score, and then a line for each score")
+	}
+	return nil, refuse(nearest.line, "the header must have the columns player and score (or event), but this line has %s; rename them, or add a header",
+		list(nearest.cells))
+}
+
+func parseHeader(line int, text string, separator rune, ignore []string) *header {
+	cells, _ := newCSV(strings.NewReader(text), separator).Read() // an empty line has none
+	h := &header{line: line, separator: separator}
+	for _, cell := range cells {
+		column := columnOf(cell)
+		if column != unnamed {
+			h.cells = append(h.cells, strings.TrimSpace(cell))
+		}
+		if column == Rank || column == Decayed || slices.ContainsFunc(ignore, func(name string) bool { return columnOf(name) == column }) {
+			column = ignored
+		}
+		h.columns = append(h.columns, column)
+	}
+	return h
+}
+
+func (h *header) has(column Column) bool { return slices.Contains(h.columns, column) }
+
+// likeness says how much a line looks like a header, so that the likeliest is the one in the message.
+func (h *header) likeness() int {
+	likeness := min(len(h.cells), 2)
+	for _, column := range columns {
+		if h.has(column) {
+			likeness += 2
+		}
+	}
+	return likeness
+}
+
+func (h *header) check() error {
+	var unknown []string
+	for _, cell := range h.cells {
+		if column := columnOf(cell); h.has(column) && !slices.Contains(columns, column) {
+			unknown = append(unknown, cell)
+		}
+	}
+	if unknown != nil {
+		return refuse(h.line, "unknown column %s; rename it to one of %v, or leave it out with ignore=%.64s", list(unknown), columns, unknown[0])
+	}
+	for _, column := range columns {
+		if first := slices.Index(h.columns, column); first >= 0 && slices.Contains(h.columns[first+1:], column) {
+			return refuse(h.line, "there are two columns called %s; remove one", column)
+		}
+	}
+	return nil
+}
+
+// list quotes the first few cells.
+func list(cells []string) string {
+	var quoted []string
+	for _, cell := range cells[:min(len(cells), 12)] {
+		quoted = append(quoted, fmt.Sprintf("%.64q", cell))
+	}
+	return strings.Join(quoted, ", ")
+}

@@ -1,0 +1,93 @@
+package sheet
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/input"
+)
+
+var numbers = notation[input.Number]{
+	option:   "decimal",
+	ways:     [2]string{"point", "comma"},
+	meanings: [2]string{"a decimal point", "a decimal comma"},
+	expected: "a number; write it like 1234.5, with no unit",
+	parse: func(cell string, _ *time.Location) [2]input.Number {
+		if cell != "" && cell[0] != '0' && isDigits(cell) {
+			return [2]input.Number{input.Number(cell), input.Number(cell)}
+		}
+		return [2]input.Number{parseNumber(cell, ".", ','), parseNumber(cell, ",", '.')}
+	},
+	// 1.234 between commas is how every program writes that fraction.
+	plain: func(cell string, separator rune) bool { return separator == ',' && !strings.Contains(cell, ",") },
+	show:  func(n input.Number) string { return string(n) },
+}
+
+const (
+	minusSigns = "-−–‒－"
+
+	// These part thousands wherever they are used, and never decimals.
+	groupMarks = " \u00a0\u202f\u2009'’"
+)
+
+func isDigits(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
+
+// cutSign returns "-" or nothing, and what follows the sign.
+func cutSign(text string) (sign, rest string) {
+	for _, minus := range minusSigns {
+		if rest, ok := strings.CutPrefix(text, string(minus)); ok {
+			return "-", rest
+		}
+	}
+	return "", strings.TrimPrefix(text, "+")
+}
+
+// parseNumber returns a number as JSON spells it, or nothing if it is not one with these marks.
+func parseNumber(text, decimalMark string, groupMark rune) input.Number {
+	sign, text := cutSign(text)
+	var exponent string
+	if i := strings.IndexAny(text, "eE"); i >= 0 {
+		sign, digits := cutSign(text[i+1:])
+		if digits == "" || !isDigits(digits) {
+			return ""
+		}
+		text, exponent = text[:i], "e"+sign+digits
+	}
+	whole, fraction, _ := strings.Cut(text, decimalMark)
+	whole, ok := ungroup(whole, groupMark)
+	if !ok || !isDigits(fraction) || whole == "" && fraction == "" {
+		return ""
+	}
+	if fraction = strings.TrimRight(fraction, "0"); fraction != "" {
+		fraction = "." + fraction
+	}
+	return input.Number(sign + cmp.Or(strings.TrimLeft(whole, "0"), "0") + fraction + exponent)
+}
+
+// ungroup returns the digits of a whole number that may be parted in threes, or as in India: 12,34,567.
+func ungroup(text string, groupMark rune) (digits string, ok bool) {
+	for _, mark := range text {
+		if mark >= '0' && mark <= '9' {
+			continue
+		}
+		if mark != groupMark && !strings.ContainsRune(groupMarks, mark) {
+			return "", false
+		}
+		groups := strings.Split(text, string(mark))
+		first, middle, last := groups[0], groups[1:len(groups)-1], groups[len(groups)-1]
+		size := 3
+		if mark == ',' && len(middle) > 0 && len(middle[0]) == 2 {
+			size = 2
+		}
+		ok = first != "" && first[0] != '0' && len(first) <= size && len(last) == 3
+		for _, group := range middle {
+			ok = ok && len(group) == size
+		}
+		digits = strings.Join(groups, "")
+		return digits, ok && isDigits(digits)
+	}
+	return text, true
+}

@@ -1,0 +1,84 @@
+// Package sheet reads and writes scores as CSV. It is pure: it knows no board,
+// store or clock.
+//
+// A file as a spreadsheet or a person saves it reads as a clean one does. What
+// could mean two things is settled by the rest of its column, or refused with
+// the line, the cause and the cure. What a Writer writes is safe to open in a
+// spreadsheet, and reads back exactly.
+package sheet
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+)
+
+// A Column is a name in the header.
+type Column string
+
+// The columns. Rank and Decayed are for people: a Reader passes over them.
+const (
+	Player   Column = "player"
+	Score    Column = "score"
+	Event    Column = "event"
+	Count    Column = "count"
+	Tiebreak Column = "tiebreak"
+	ID       Column = "id"
+	At       Column = "at"
+	Name     Column = "name"
+	Meta     Column = "meta"
+	Segment  Column = "segment"
+	Segments Column = "segments"
+	Rank     Column = "rank"
+	Decayed  Column = "decayed"
+)
+
+var columns = []Column{Player, Score, Event, Count, Tiebreak, ID, At, Name, Meta, Segment, Segments, Rank, Decayed}
+
+// columnOf returns what a cell of the header names, whatever its case and spacing.
+func columnOf(cell string) Column {
+	return Column(strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || r == '_' || r == '-' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, cell))
+}
+
+// A Row is one line of a file, with its numbers spelled as in JSON. What the
+// line leaves empty is zero.
+type Row struct {
+	Line                          int
+	Player, Event, ID, Name, Meta string
+	Score, Count, Tiebreak        input.Number
+	Segments                      []string
+	At                            *time.Time
+}
+
+// Options say what a file cannot. Each may be empty.
+type Options struct {
+	Decimal  string   `json:"decimal,omitzero"`  // "point" or "comma"
+	Dates    string   `json:"dates,omitzero"`    // "dmy" or "mdy"
+	Encoding string   `json:"encoding,omitzero"` // a name that browsers know; UTF-8 by default
+	Ignore   []string `json:"ignore,omitempty"`  // columns to leave out
+}
+
+// Check refuses an option that means nothing.
+func (o *Options) Check() error {
+	if _, err := htmlindex.Get(cmp.Or(o.Encoding, "utf-8")); err != nil {
+		return fault.Invalid.New("encoding must be a name such as windows-1252, utf-16 or shift_jis, not %.64q", o.Encoding)
+	}
+	return cmp.Or(numbers.check(o.Decimal), dates.check(o.Dates))
+}
+
+// refuse returns the fault for a line of the file.
+func refuse(line int, format string, args ...any) error {
+	return fault.InvalidCSV.New("line %d: %s", line, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,72 @@
+package sheet
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// maxRow bounds what encoding/csv gathers, which after an open quote would be the whole file.
+const maxRow = 1 << 20
+
+var errLongRow = errors.New("the row is over the limit")
+
+// A source is a file as UTF-8, in which every line ends with \n.
+type source struct {
+	text    io.Reader
+	decoded bool // from another encoding
+	afterCR bool
+	pending int // bytes read since the last row ended
+}
+
+func newSource(file *io.SectionReader, name string) *source {
+	s := &source{text: io.NewSectionReader(file, 0, file.Size())}
+	if encoding, _ := htmlindex.Get(cmp.Or(name, "utf-8")); encoding != unicode.UTF8 { // Check has found it
+		s.text, s.decoded = encoding.NewDecoder().Reader(s.text), true
+	}
+	return s
+}
+
+func (s *source) Read(p []byte) (int, error) {
+	if s.pending > maxRow {
+		return 0, errLongRow
+	}
+	n, err := s.text.Read(p)
+	if s.afterCR || bytes.IndexByte(p[:n], '\r') >= 0 {
+		n = s.unifyLineEnds(p[:n])
+	}
+	s.pending += n
+	return n, err
+}
+
+func (s *source) unifyLineEnds(p []byte) (n int) {
+	for _, c := range p {
+		endsCRLF := s.afterCR && c == '\n'
+		if s.afterCR = c == '\r'; s.afterCR {
+			c = '\n'
+		}
+		if !endsCRLF {
+			p[n] = c
+			n++
+		}
+	}
+	return n
+}
+
+// check refuses text that was saved in another encoding than it is read in.
+// ASCII in UTF-16 is valid UTF-8, but for its zeros.
+func (s *source) check(line int, text string) error {
+	switch hasZero := strings.IndexByte(text, 0) >= 0; {
+	case s.decoded && (hasZero || strings.ContainsRune(text, utf8.RuneError)):
+		return refuse(line, `the text is not in the encoding given; name another, or save the file as "CSV UTF-8" and give none`)
+	case hasZero || !utf8.ValidString(text):
+		return refuse(line, `the text is not UTF-8; save the file as "CSV UTF-8", or say what it is, as in encoding=windows-1252 or encoding=utf-16`)
+	}
+	return nil
+}
