@@ -1,3 +1,115 @@
 package web
 
-func (s *Server) transferRoutes() []Route { return nil }
+import (
+	"cmp"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	"golang.org/x/time/rate"
+
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/sheet"
+	"github.com/rankcast/rankcast/rank/transfer"
+	"github.com/rankcast/rankcast/web/access"
+)
+
+func (s *Server) transferRoutes() []Route {
+	return []Route{
+		route("POST "+boardPath+"/import", access.Writer, "mode id decimal dates encoding ignore progress", s.importFile),
+		route("GET "+boardPath+"/imports", access.Writer, "", s.listImports),
+		route("GET "+boardPath+"/export", access.Writer, tableParameters, s.exportFile),
+	}
+}
+
+func (s *Server) importFile(c *call) error {
+	q := &c.query
+	mode, showsProgress := cmp.Or(q.text("mode"), "append"), q.flag("progress", false)
+	request := transfer.Request{
+		Board: c.path("board"), Replace: mode == "replace", ID: q.text("id"),
+		Options: sheet.Options{Decimal: q.text("decimal"), Dates: q.text("dates"), Encoding: q.text("encoding"), Ignore: q.ids("ignore", 100)},
+	}
+	q.note(input.CheckChoice("mode", mode, "append", "replace"))
+	if request.Replace && c.caller.Level < access.Admin { // as it does to reset the board
+		q.note(fault.Forbidden.New("mode=replace needs the admin key"))
+	}
+	if c.gin.Request.ContentLength > transfer.MaxBytes {
+		q.note(transfer.ErrTooLarge)
+	}
+	if c.gin.ContentType() == gin.MIMEMultipartPOSTForm {
+		q.note(fault.Invalid.New("send the file itself as the body, not a form: curl --data-binary @scores.csv"))
+	}
+	if err := cmp.Or(q.err, c.withBoard(func(*board.Board) error { return nil })); err != nil {
+		return err
+	}
+
+	line := newLongLine(c.gin)
+	defer line.renewWrite()
+	if showsProgress {
+		often := rate.Sometimes{Interval: 200 * time.Millisecond}
+		request.Progress = func(done, rows int) {
+			often.Do(func() { line.send(gin.H{"progress": gin.H{"done": done, "rows": rows}}) })
+		}
+	}
+	report, err := transfer.Import(c.gin.Request.Context(), s.Engine, line, request)
+	switch {
+	case err != nil && c.gin.Writer.Written():
+		f := fault.Of(err)
+		s.record(c.gin, f, statuses[f.Code])
+		line.send(failure{f})
+	case err != nil:
+		return err
+	case showsProgress:
+		line.send(report)
+	default:
+		line.renewWrite()
+		return c.reply(report)
+	}
+	return nil
+}
+
+func (s *Server) listImports(c *call) error {
+	return answer(c, func(b *board.Board) (gin.H, error) {
+		imports, err := transfer.List(s.Engine, b)
+		return gin.H{"imports": imports}, err
+	})
+}
+
+// exportFile sends nothing until the file is whole. So a failure to read the
+// board is an ordinary error, and a cut line falls short of Content-Length.
+func (s *Server) exportFile(c *call) error {
+	table := c.query.table()
+	if c.query.err != nil {
+		return c.query.err
+	}
+	line := newLongLine(c.gin)
+	defer line.renewWrite()
+	spool, err := transfer.NewSpool()
+	if err != nil {
+		return err
+	}
+	defer spool.Close()
+	err = c.withBoard(func(b *board.Board) error { return transfer.Export(c.gin.Request.Context(), s.Engine, b, table, spool) })
+	if err != nil {
+		return err
+	}
+	file, err := spool.Contents()
+	if err != nil {
+		return err
+	}
+	for name, value := range map[string]string{
+		"Content-Type":                  "text/csv; charset=utf-8",
+		"Content-Length":                strconv.FormatInt(file.Size(), 10),
+		"Content-Disposition":           `attachment; filename="` + c.path("board") + `.csv"`, // a board's name needs no escapes
+		"X-Content-Type-Options":        "nosniff",
+		"Access-Control-Allow-Origin":   "*",
+		"Access-Control-Expose-Headers": "Content-Disposition",
+	} {
+		c.gin.Header(name, value)
+	}
+	_, _ = io.Copy(line, file) // net/http closes the connection of a reply that falls short
+	return nil
+}

@@ -1,0 +1,61 @@
+package transfer
+
+import (
+	"math"
+	"sort"
+	"strconv"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/points"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// tick is the least time by which a board tells two scores apart.
+const tick = 2 * time.Nanosecond
+
+// isDated reports whether the rows of a slot would import differently with no date.
+func isDated(slot board.Slot) bool {
+	return slot.HasPeriods() || slot.Kind == board.Decaying || slot.Board.Ties == board.First
+}
+
+// date returns an at that puts a row in its period, and behind the line's row if they tie.
+func (l *line) date(row store.Row) time.Time {
+	b := l.slot.Board
+	at := time.Unix(0, b.Date(row.Key)&^1)
+	if start := time.Unix(l.slot.Period, 0); at.Before(start) { // a carried row is older than its period
+		at = start
+	}
+	if b.OpensAt != nil && at.Before(b.OpensAt.Time) && b.Ties != board.First {
+		at = b.OpensAt.Time
+	}
+	undated := len(row.Key) - store.IntKeyLen
+	if b.Ties != board.First || l.Key == "" || row.Key[:undated] != l.Key[:undated] || at.After(l.at) {
+		return at
+	}
+	if row.ID < l.ID {
+		return l.at.Add(tick)
+	}
+	return l.at
+}
+
+// undecay returns a decayed score rounded up to one that the board takes, and
+// when it was worth just that. Posted with that date, it decays to the same row.
+func undecay(w *board.Window, key string, now time.Time) (input.Number, time.Time) {
+	worth := w.Board.Worth(key)
+	units := w.Fade.Units(worth, now)
+	if math.Abs(units) < 1e-100 { // soon too small for a double, so start from when it was not
+		back := func(seconds int) time.Time { return now.Add(-time.Duration(seconds) * time.Second) }
+		seconds := sort.Search(int(now.Unix()), func(s int) bool { return math.Abs(w.Fade.Units(worth, back(s))) >= 1e-100 })
+		if seconds == int(now.Unix()) {
+			return "0", now
+		}
+		now, units = back(seconds), w.Fade.Units(worth, back(seconds))
+	}
+	const noise = 1e-13
+	whole := min(math.Ceil(math.Abs(units)*(1-noise)), points.Max)
+	rate, _ := strconv.ParseFloat(string(w.Decay), 64) // the board has checked it
+	age := time.Duration(max(0, math.Round(float64(w.Per.Duration)*math.Log(math.Abs(units)/whole)/math.Log(rate))))
+	return w.Board.Decimals.Format(int64(math.Copysign(whole, units))), now.Add(-age)
+}

@@ -1,0 +1,192 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// pageRows is how many rows a read asks for.
+const pageRows = 1000
+
+var errStale = fault.Unavailable.New("the store is out of reach, and a copy of it may be out of date; try again")
+
+// A snapshot has each row of a table once, with its profile.
+//
+// Paging through a live table would miss a row that rises past the page, and
+// repeat one that falls. So the pages go to disk while the board's notices say
+// who moved, and then the rows of those players are read again and merged in.
+type snapshot struct {
+	engine *rank.Engine
+	slot   board.Slot
+	copies []shardCopy
+}
+
+type shardCopy struct {
+	pages  Spool
+	moved  map[string]bool
+	movers []store.Row // in order
+}
+
+// takeSnapshot returns errMissed if a notice was lost. Close the snapshot whatever the error.
+func takeSnapshot(ctx context.Context, e *rank.Engine, slot board.Slot) (s *snapshot, err error) {
+	s = &snapshot{engine: e, slot: slot}
+	for range slot.Board.Shards {
+		pages, err := NewSpool()
+		if err != nil {
+			return s, err
+		}
+		s.copies = append(s.copies, shardCopy{pages: pages})
+	}
+	return s, watch(ctx, e.Store, slot, func(w *witness) error {
+		return batch.Each(len(s.copies), func(shard int) error {
+			first, last, err := s.copyPages(ctx, shard)
+			if err != nil {
+				return err
+			}
+			if s.copies[shard].moved, err = w.moved(ctx, shard, first, last); err != nil {
+				return err
+			}
+			return s.readMovers(shard)
+		})
+	})
+}
+
+func (s *snapshot) close() {
+	for _, c := range s.copies {
+		c.pages.Close()
+	}
+}
+
+func (s *snapshot) read(shard int, queries ...store.Query) ([]store.Answer, store.Position, error) {
+	answers, head, err := s.engine.Merger.Read(s.slot.Board.Target(shard), queries...)
+	if err == nil && head.Stale {
+		err = errStale
+	}
+	return answers, head.Position, err
+}
+
+// copyPages returns the shard's positions at the first page and the last.
+func (s *snapshot) copyPages(ctx context.Context, shard int) (first, last store.Position, err error) {
+	out := msgp.NewWriterSize(s.copies[shard].pages, 32<<10)
+	query := store.Query{Op: store.Range, Table: s.slot.Rows(false), Limit: pageRows, With: board.Profiles.Name}
+	for ctx.Err() == nil {
+		var answers []store.Answer
+		if answers, last, err = s.read(shard, query); err != nil {
+			return first, last, err
+		}
+		if query.ID == "" {
+			first = last
+		}
+		for _, row := range answers[0].Rows {
+			if err = errors.Join(out.WriteString(row.Key), out.WriteString(row.ID), out.WriteString(row.Record)); err != nil {
+				return first, last, err
+			}
+			query.Key, query.ID = row.Key, row.ID
+		}
+		if len(answers[0].Rows) < pageRows {
+			return first, last, out.Flush()
+		}
+	}
+	return first, last, errCalledOff
+}
+
+func (s *snapshot) readMovers(shard int) error {
+	c := &s.copies[shard]
+	for players := range slices.Chunk(slices.Collect(maps.Keys(c.moved)), batch.MaxCells/2) {
+		var queries []store.Query
+		for _, table := range []store.Table{s.slot.Rows(false), board.Profiles} {
+			for _, player := range players {
+				queries = append(queries, store.Query{Op: store.Get, Table: table, ID: player})
+			}
+		}
+		answers, _, err := s.read(shard, queries...)
+		if err != nil {
+			return err
+		}
+		for i, player := range players {
+			if key := answers[i].Value; key != "" {
+				c.movers = append(c.movers, store.Row{Key: key, ID: player, Record: answers[len(players)+i].Value})
+			}
+		}
+	}
+	slices.SortFunc(c.movers, compareRows)
+	return nil
+}
+
+func compareRows(a, b store.Row) int {
+	if order := strings.Compare(a.Key, b.Key); order != 0 {
+		return order
+	}
+	return strings.Compare(a.ID, b.ID)
+}
+
+// A run is rows in order: the one at its head, and a way to the next, or io.EOF.
+type run struct {
+	head store.Row
+	next func() (store.Row, error)
+}
+
+func (c *shardCopy) runs() ([]*run, error) {
+	contents, err := c.pages.Contents()
+	pages, movers := msgp.NewReaderSize(contents, 32<<10), c.movers
+	still := func() (row store.Row, err error) {
+		for err == nil && (row.ID == "" || c.moved[row.ID]) {
+			for _, field := range [...]*string{&row.Key, &row.ID, &row.Record} {
+				if err == nil {
+					*field, err = pages.ReadString()
+				}
+			}
+		}
+		return row, err
+	}
+	moving := func() (row store.Row, err error) {
+		if len(movers) == 0 {
+			return row, io.EOF
+		}
+		row, movers = movers[0], movers[1:]
+		return row, nil
+	}
+	return []*run{{next: still}, {next: moving}}, err
+}
+
+// each visits the rows in order.
+func (s *snapshot) each(visit func(store.Row) error) error {
+	var queue []*run // by head, the last first
+	advance := func(r *run) (err error) {
+		if r.head, err = r.next(); errors.Is(err, io.EOF) {
+			return nil
+		}
+		i, _ := slices.BinarySearchFunc(queue, r, func(a, b *run) int { return compareRows(b.head, a.head) })
+		queue = slices.Insert(queue, i, r)
+		return err
+	}
+	for i := range s.copies {
+		runs, err := s.copies[i].runs()
+		if err != nil {
+			return err
+		}
+		if err = errors.Join(advance(runs[0]), advance(runs[1])); err != nil {
+			return err
+		}
+	}
+	for len(queue) > 0 {
+		r := queue[len(queue)-1]
+		queue = queue[:len(queue)-1]
+		if err := errors.Join(visit(r.head), advance(r)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

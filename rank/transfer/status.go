@@ -1,0 +1,120 @@
+package transfer
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/sheet"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// These have a cell for each import, by its id, for as long as the standings last.
+var (
+	manifests = store.Table{Name: board.FeaturePrefix + "import/manifest"}                // in the first shard
+	listing   = store.Table{Name: board.FeaturePrefix + "import/list", Kind: store.Plain} // likewise
+	tallies   = store.Table{Name: board.FeaturePrefix + "import/tally"}                   // in every shard
+)
+
+// maxListed is how many imports List returns.
+const maxListed = 100
+
+// A manifest says that a file has passed its check, and how it was read.
+type manifest struct {
+	Hash      string        `json:"hash"`
+	Reading   sheet.Options `json:"reading"`
+	Rows      int           `json:"rows"`
+	StartedAt time.Time     `json:"started_at"`
+}
+
+// place is the manifest's key in the listing: the unfinished come first, then the newest.
+func (m *manifest) place(finished bool) string {
+	if finished {
+		return store.IntKey(-m.StartedAt.UnixMilli())
+	}
+	return store.IntKey(-m.StartedAt.UnixMilli() - 1<<50)
+}
+
+// A Tally says how far an import has come, in one shard or in all.
+type Tally struct {
+	Done       int       `json:"done"`             // rows, including those below
+	Duplicates int       `json:"duplicates"`       // whose id the board had seen
+	Refused    int       `json:"refused"`          // that passed the check, but no longer fitted when their turn came
+	Refusal    string    `json:"refusal,omitzero"` // of one such row
+	UpdatedAt  time.Time `json:"updated_at,omitzero"`
+}
+
+func (t *Tally) add(u Tally) {
+	t.Done, t.Duplicates, t.Refused = t.Done+u.Done, t.Duplicates+u.Duplicates, t.Refused+u.Refused
+	if t.Refusal = cmp.Or(t.Refusal, u.Refusal); u.UpdatedAt.After(t.UpdatedAt) {
+		t.UpdatedAt = u.UpdatedAt
+	}
+}
+
+// A Status is an import as clients get it.
+type Status struct {
+	ID        string    `json:"id"`
+	Finished  bool      `json:"finished"`
+	Rows      int       `json:"rows"`
+	StartedAt time.Time `json:"started_at"`
+	Tally
+}
+
+func newStatus(id string, m *manifest, shards []Tally) Status {
+	s := Status{ID: id, Rows: m.Rows, StartedAt: m.StartedAt}
+	for _, t := range shards {
+		s.add(t)
+	}
+	s.Finished = s.Done == s.Rows
+	return s
+}
+
+// List returns a board's imports: the unfinished, then the newest.
+func List(e *rank.Engine, b *board.Board) ([]Status, error) {
+	answers, _, err := e.Merger.Read(b.Target(0), store.Query{Op: store.Range, Table: listing, Limit: maxListed, With: manifests.Name})
+	if err != nil {
+		return nil, err
+	}
+	rows := answers[0].Rows
+	ids, list := make([]string, len(rows)), make([]Status, len(rows))
+	for i, row := range rows {
+		ids[i] = row.ID
+	}
+	found, err := readTallies(e, b, ids...)
+	for i, row := range rows {
+		list[i] = newStatus(row.ID, new(decode[manifest](row.Record)), found[i])
+	}
+	return list, err
+}
+
+// readTallies returns, for each import, the tally of each shard.
+func readTallies(e *rank.Engine, b *board.Board, ids ...string) ([][]Tally, error) {
+	queries, found := make([]store.Query, len(ids)), make([][]Tally, len(ids))
+	for i, id := range ids {
+		queries[i], found[i] = store.Query{Op: store.Get, Table: tallies, ID: id}, make([]Tally, b.Shards)
+	}
+	return found, batch.Each(b.Shards, func(shard int) error {
+		answers, _, err := e.Merger.Read(b.Target(shard), queries...)
+		for i, answer := range answers {
+			found[i][shard] = decode[Tally](answer.Value)
+		}
+		return err
+	})
+}
+
+func encode(value any) string {
+	record, _ := json.Marshal(value) // its text has been checked
+	return string(record)
+}
+
+// decode returns the zero value for no record.
+func decode[T any](record string) (value T) {
+	if record != "" {
+		_ = json.Unmarshal([]byte(record), &value) // written by encode
+	}
+	return value
+}

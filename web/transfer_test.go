@@ -1,0 +1,112 @@
+package web_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/memstore"
+	"github.com/rankcast/rankcast/rank/ranktest"
+	"github.com/rankcast/rankcast/rank/transfer"
+	"github.com/rankcast/rankcast/web/webtest"
+)
+
+var _ = accessRules(
+	accessRule{route: "POST /v1/boards/:board/import", to: keysOnly, body: "player,score\nbo,1"},
+	accessRule{route: "GET /v1/boards/:board/imports", to: keysOnly},
+	accessRule{route: "GET /v1/boards/:board/export", to: keysOnly},
+)
+
+func TestAFileGoesInAndOutWhileViewersWatch(t *testing.T) {
+	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
+		one, other := webtest.Start(t, site()), webtest.Start(t, site())
+		one.OK("PUT", "cup", `{"decimals":1}`)
+		viewer := other.Watch("cup/live")
+
+		const file = "Player;Score;Name;Club\r\nann;1.000;Zoë;x\r\n=bo;-2;;y\r\n"
+		require.Contains(t, one.Call("POST", "cup/import", file).Refused(400, fault.InvalidCSV), `unknown column "Club"`)
+		require.Contains(t, one.Call("POST", "cup/import?ignore=club", file).Refused(400, fault.InvalidCSV), "line 2")
+		var report transfer.Report
+		one.OK("POST", "cup/import?ignore=club&decimal=comma", file).Into(&report)
+		require.Equal(t, "imported 2 of 2 rows", report.Message)
+		viewer.Shows("1 ann 1000, 2 =bo -2")
+
+		other.OK("POST", "cup/import", file).Into(&report)
+		require.True(t, report.AlreadyImported)
+		require.Contains(t, other.OK("GET", "cup/imports", nil).Body, `"id":"`+report.ID+`","finished":true,"rows":2`)
+
+		export := other.OK("GET", "cup/export", nil)
+		require.Equal(t, "\ufeffrank,player,score,name,meta\r\n1,ann,1000,Zoë,\r\n2,'=bo,-2,,\r\n", export.Body)
+		require.Equal(t, "text/csv; charset=utf-8", export.Header.Get("Content-Type"))
+		require.Equal(t, strconv.Itoa(len(export.Body)), export.Header.Get("Content-Length"))
+
+		one.OK("POST", "cup/import?mode=replace", "player,score\ncy,0.5")
+		viewer.Shows("1 cy 0.5")
+	})
+}
+
+func TestTransfersRefuseBadRequests(t *testing.T) {
+	t.Parallel()
+	admin := webtest.Start(t, memstore.New())
+	admin.OK("PUT", "cup", nil)
+	const file = "player,score\nann,1"
+	admin.As(webtest.WriteKey).Call("POST", "cup/import?mode=replace", file).Refused(403, fault.Forbidden)
+	admin.Call("POST", "nowhere/import", file).Refused(404, fault.NoBoard)
+	admin.Call("POST", "cup/import", nil).Refused(400, fault.InvalidCSV)
+	admin.Call("POST", "cup/import?progress=true", file+"x").Refused(400, fault.InvalidCSV)
+	for _, query := range []string{"mode=merge", "decimal=dot", "dates=ymd", "encoding=klingon", "id=%00"} {
+		admin.Call("POST", "cup/import?"+query, file).Refused(400, fault.Invalid)
+	}
+	admin.Call("GET", "cup/export?window=weekly", nil).Refused(404, fault.NoWindow)
+
+	for status, spoil := range map[int]func(*http.Request){
+		http.StatusRequestEntityTooLarge: func(r *http.Request) { r.ContentLength = transfer.MaxBytes + 1 },
+		http.StatusBadRequest: func(r *http.Request) {
+			cut, sender := io.Pipe()
+			sender.CloseWithError(io.ErrUnexpectedEOF)
+			r.Body = io.NopCloser(io.MultiReader(r.Body, cut))
+		},
+	} {
+		request, reply := httptest.NewRequest(http.MethodPost, "/v1/boards/cup/import", strings.NewReader(file)), httptest.NewRecorder()
+		request.Header.Set("Authorization", "Bearer "+webtest.AdminKey)
+		spoil(request)
+		admin.Parts.ServeHTTP(reply, request)
+		require.Equal(t, status, reply.Code, reply.Body)
+	}
+	require.Zero(t, admin.Page("cup/entries").Total)
+}
+
+func TestASlowImportOutlastsTheServersTimeoutsAndShowsProgress(t *testing.T) {
+	t.Parallel()
+	admin := webtest.Start(t, memstore.New())
+	admin.OK("PUT", "cup", nil)
+	const timeout = time.Second
+	hasty := httptest.NewUnstartedServer(admin.Parts)
+	hasty.Config.ReadHeaderTimeout, hasty.Config.ReadTimeout, hasty.Config.WriteTimeout = webtest.Patience, timeout, timeout
+	hasty.Start()
+	defer hasty.Close()
+
+	body, sender := io.Pipe()
+	go func() {
+		_, _ = io.WriteString(sender, "player,score\n")
+		time.Sleep(timeout * 3 / 2)
+		_, _ = io.WriteString(sender, "ann,1\n")
+		sender.Close()
+	}()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, hasty.URL+"/v1/boards/cup/import?progress=true", body)
+	require.NoError(t, err)
+	request.Header.Set("Authorization", "Bearer "+webtest.AdminKey)
+	reply, err := hasty.Client().Do(request)
+	require.NoError(t, err)
+	defer reply.Body.Close()
+	lines, err := io.ReadAll(reply.Body)
+	require.NoError(t, err)
+	require.Regexp(t, `^\{"progress":\{"done":0,"rows":1\}\}\n\{.*"message":"imported 1 of 1 rows"\}\n$`, string(lines))
+}
