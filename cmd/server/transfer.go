@@ -1,3 +1,118 @@
 package main
 
-type transferCommands struct{}
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mattn/go-isatty"
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/rankcast/rankcast/cmd/server/client"
+	"github.com/rankcast/rankcast/rank/transfer"
+	"github.com/rankcast/rankcast/web/access"
+)
+
+type transferCommands struct {
+	Import  importCommand  `cmd:"" help:"Add scores to a board from a CSV file or a Redis sorted set."`
+	Imports importsCommand `cmd:"" help:"List a board's imports, and say which are unfinished."`
+	Export  exportCommand  `cmd:"" help:"Save a board's standings as CSV."`
+}
+
+// A remote is a board on a running server.
+type remote struct {
+	Board string `arg:"" help:"The board's name."`
+	URL   string `placeholder:"URL" help:"The server to call (the one at --addr)."`
+
+	server client.Client
+}
+
+// connect finds a key, and returns the board's imports, which shows that the key and the board are good.
+func (r *remote) connect(ctx context.Context, s *site) ([]transfer.Status, error) {
+	if r.URL == "" {
+		r.URL = localURL(s.Addr)
+	} else if link, err := url.Parse(r.URL); err != nil || link.Host == "" || link.Scheme != "http" && link.Scheme != "https" {
+		return nil, errors.New("--url must be like https://boards.example.com")
+	}
+	key, err := s.findKey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.server = client.Client{URL: strings.TrimSuffix(r.URL, "/"), Credential: func() string { return key }}
+
+	var list struct {
+		Imports []transfer.Status `json:"imports"`
+	}
+	err = r.server.Call(ctx, http.MethodGet, r.path("imports", nil), nil, &list)
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = fmt.Errorf("no server answered: %w; start one, or give its --addr or --url", failed.Err)
+	}
+	return list.Imports, err
+}
+
+// findKey returns the strongest key in the environment or kept with the data.
+func (s *site) findKey(ctx context.Context) (string, error) {
+	if set := s.secrets[access.AdminKey]; len(set) > 0 {
+		return set[0], nil
+	}
+	stored, err := s.readSecrets(ctx)
+	if keys := slices.Concat(stored[access.AdminKey], s.secrets[access.WriteKey], stored[access.WriteKey]); len(keys) > 0 {
+		return keys[0], nil
+	}
+	return "", errors.Join(fmt.Errorf("found no key; set %s", access.AdminKey.Variable()), err)
+}
+
+// path leaves out the parameters that are empty.
+func (r *remote) path(call string, parameters url.Values) string {
+	for name, values := range parameters {
+		parameters[name] = slices.DeleteFunc(values, func(value string) bool { return value == "" })
+	}
+	return strings.TrimSuffix("/v1/boards/"+url.PathEscape(r.Board)+"/"+call+"?"+parameters.Encode(), "?")
+}
+
+type importsCommand struct {
+	Remote remote `embed:""`
+}
+
+func (c *importsCommand) Run(ctx context.Context, s *site) error {
+	imports, err := c.Remote.connect(ctx, s)
+	for _, status := range imports {
+		fmt.Println(describeImport(status))
+	}
+	if err == nil && len(imports) == 0 {
+		fmt.Fprintln(os.Stderr, "The board has had no import.")
+	}
+	return err
+}
+
+func describeImport(s transfer.Status) string {
+	began := fmt.Sprintf("Import %q of %s", s.ID, s.StartedAt.Format(time.RFC3339))
+	if s.Finished {
+		return fmt.Sprintf("%s is finished: %d rows, %d of them refused.", began, s.Rows, s.Refused)
+	}
+	return fmt.Sprintf("%s is unfinished: %d of %d rows. Unless it is still running, import the same file again to complete it.", began, s.Done, s.Rows)
+}
+
+func warnOfUnfinished(imports []transfer.Status, except string) {
+	for _, status := range imports {
+		if !status.Finished && status.ID != except {
+			fmt.Fprintln(os.Stderr, describeImport(status))
+		}
+	}
+}
+
+// newBar shows progress towards a total, or -1 for an unknown one, if there is a terminal to show it on.
+func newBar(doing string, total int64, inBytes bool) *progressbar.ProgressBar {
+	return progressbar.NewOptions64(max(total, -1),
+		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(total != 0 && isatty.IsTerminal(os.Stderr.Fd())),
+		progressbar.OptionSetDescription(doing), progressbar.OptionShowBytes(inBytes), progressbar.OptionShowCount(),
+		progressbar.OptionSetWidth(20), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetRenderBlankState(true),
+		progressbar.OptionSetSpinnerChangeInterval(0),
+	)
+}

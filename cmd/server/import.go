@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/transfer"
+)
+
+type importCommand struct {
+	Remote remote `embed:""`
+	Source string `arg:"" help:"A CSV file, - for standard input, or the redis:// or rediss:// URL of the Redis that has --set."`
+
+	Set      string   `placeholder:"KEY" help:"The sorted set to read."`
+	Mode     string   `env:"-" placeholder:"append|replace" help:"Add to the standings (append), or replace them all at one instant."`
+	ID       string   `env:"-" placeholder:"NAME" help:"A name for this import, which counts once (the hash of the file, or the key of the set)."`
+	Decimal  string   `placeholder:"point|comma" help:"The decimal mark, where the file leaves that in doubt."`
+	Dates    string   `placeholder:"dmy|mdy" help:"Whether the day or the month comes first, where the file leaves that in doubt."`
+	Encoding string   `placeholder:"NAME" help:"What the file is if not UTF-8, such as windows-1252 or utf-16."`
+	Ignore   []string `placeholder:"COLUMN" sep:"none" help:"A column to leave out. May be repeated."`
+}
+
+// Validate is called by the parser.
+func (c *importCommand) Validate() error {
+	if strings.Contains(c.Source, "://") != (c.Set != "") {
+		return errors.New("give a file, or else a Redis URL and the key of its sorted set: redis://HOST:PORT --set KEY")
+	}
+	return nil
+}
+
+// parameterInMessage finds the cures in the server's messages, which here are flags.
+var parameterInMessage = regexp.MustCompile(` (mode|decimal|dates|encoding|ignore)=`)
+
+func (c *importCommand) Run(ctx context.Context, s *site) error {
+	imports, err := c.Remote.connect(ctx, s)
+	if err != nil {
+		return err
+	}
+	var report *transfer.Report
+	if c.Set != "" {
+		report, err = c.sendSet(ctx)
+	} else {
+		report, err = c.sendFile(ctx)
+	}
+	if err != nil {
+		return errors.New(parameterInMessage.ReplaceAllString(err.Error(), " --$1="))
+	}
+	if report.Refused > 0 {
+		return errors.New(report.Message)
+	}
+	if fmt.Printf("%s: %s\n", c.Remote.Board, report.Message); c.Mode != "replace" {
+		warnOfUnfinished(imports, report.ID)
+	}
+	return nil
+}
+
+func (c *importCommand) sendFile(ctx context.Context) (_ *transfer.Report, err error) {
+	file := os.Stdin
+	if c.Source != "-" {
+		if file, err = os.Open(c.Source); err != nil {
+			return nil, err
+		}
+		defer file.Close()
+	}
+	switch info, err := file.Stat(); {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, fmt.Errorf("%s is a folder; name a CSV file", c.Source)
+	case info.Size() > transfer.MaxBytes:
+		return nil, transfer.ErrTooLarge
+	case info.Mode().IsRegular():
+		return c.send(ctx, file, info.Size())
+	default:
+		return c.send(ctx, file, -1)
+	}
+}
+
+func (c *importCommand) send(ctx context.Context, file io.Reader, size int64) (*transfer.Report, error) {
+	path := c.Remote.path("import", url.Values{
+		"mode": {c.Mode}, "id": {c.ID}, "decimal": {c.Decimal}, "dates": {c.Dates}, "encoding": {c.Encoding}, "ignore": c.Ignore, "progress": {"true"},
+	})
+	bar := newBar("Sending and checking", size, true)
+	reply, err := c.Remote.server.Stream(ctx, http.MethodPost, path, io.TeeReader(file, bar))
+	if _ = bar.Clear(); err != nil {
+		return nil, c.cutOff(err)
+	}
+	defer reply.Body.Close()
+	report, err := follow(reply.Body)
+	return report, c.cutOff(err)
+}
+
+// follow shows an import's progress until its outcome arrives.
+func follow(reply io.Reader) (*transfer.Report, error) {
+	var bar *progressbar.ProgressBar
+	for lines := jsontext.NewDecoder(reply); ; {
+		var line struct {
+			transfer.Report
+			Error    *fault.Error `json:"error"`
+			Progress *struct {
+				Done int64 `json:"done"`
+				Rows int64 `json:"rows"`
+			} `json:"progress"`
+		}
+		switch err := json.UnmarshalDecode(lines, &line); {
+		case err != nil:
+			return nil, err
+		case line.Error != nil:
+			return nil, line.Error
+		case line.Progress == nil:
+			return &line.Report, nil
+		case bar == nil:
+			bar = newBar("Importing", line.Progress.Rows, false)
+			defer bar.Clear() //nolint:errcheck // only a display
+		}
+		_ = bar.Set64(line.Progress.Done)
+	}
+}
+
+// cutOff says what to do after an error that is not the server's own word.
+func (c *importCommand) cutOff(err error) error {
+	if f, ok := errors.AsType[*fault.Error](err); err == nil || ok && f.Code != "node_unavailable" { // a proxy's
+		return err
+	}
+	if c.Mode == "replace" {
+		return fmt.Errorf("the import was cut off (%w); the standings are either replaced whole or untouched, so run the same command again", err)
+	}
+	return fmt.Errorf("the import was cut off (%w) and may be unfinished; run the same command again to complete it, and nothing will count twice", err)
+}
