@@ -74,7 +74,8 @@ func TestAFileIsSentAgainOnlyIfItDiffers(t *testing.T) {
 
 func TestOnlyFilesUnderAssetsAreAssets(t *testing.T) {
 	t.Parallel()
-	for _, target := range []string{"/assets/", "/assets/ui", "/assets/absent.js", "/assets/../board.html", "/assets/%2e%2e/board.html"} {
+	for _, name := range []string{"", "ui", "absent.js", "../board.html", "%2e%2e/board.html"} {
+		target := "/assets/" + name
 		if reply := get(t, "/assets/*file", target, nil); reply.Code != http.StatusNotFound {
 			t.Errorf("%s: got %d, want 404", target, reply.Code)
 		}

@@ -86,9 +86,14 @@ suite("the board's page", ({ server, open }) => {
   it("shows users' text as text, and within a phone's width", async (t) => {
     const markup = "<img src=x onerror=alert(1)>";
     const long = "ن海".repeat(50);
-    const scores = [score("a", 9007199254740991, { name: markup, segments: [markup] }), score("b", 1, { name: long, segments: [markup] })];
+    const scores = [
+      score("a", 9007199254740991, { name: markup, segments: [markup] }),
+      score("b", 1, { name: long, segments: [markup] }),
+    ];
     const board = await server.board({ title: markup }, ...scores);
-    const page = await open(t, `${board.page}?segment=${encodeURIComponent(markup)}`, { viewport: { width: 320, height: 600 } });
+    const page = await open(t, `${board.page}?segment=${encodeURIComponent(markup)}`, {
+      viewport: { width: 320, height: 600 },
+    });
     await expectRows(page, [`1 ${markup} 9,007,199,254,740,991`, `2 ${long} 1`]);
     await expectText(page, "h1", markup);
     assert.deepEqual(await page.getByLabel("Segment").locator("option").allTextContents(), ["All segments", markup]);
@@ -136,7 +141,11 @@ suite("the board's page", ({ server, open }) => {
     const page = await open(t, board.page, { prepare: (p) => p.routeWebSocket(/live/, (route) => (socket = route)) });
     await eventually(() => socket !== undefined, true);
     await expectState(page, "Connecting");
-    for (const [flags, want] of [[{ settling: true }, "Settling"], [{ settling: true, stale: true }, "Stale"], [{}, "Live"]]) {
+    for (const [flags, want] of [
+      [{ settling: true }, "Settling"],
+      [{ settling: true, stale: true }, "Stale"],
+      [{}, "Live"],
+    ]) {
       socket.send(JSON.stringify({ type: "snapshot", total: 0, entries: [], ...flags }));
       await expectState(page, want);
     }
@@ -160,6 +169,8 @@ suite("the board's page", ({ server, open }) => {
 
     await board.post(score("p30", 45));
     await expectText(page, ".you", "27 You 2 behind the next place 53");
+    await board.post(score("p30", 2));
+    await expectText(page, ".you", "27 You 4 behind the next place 53");
     await board.post(score("new", 1000));
     await expectText(page, ".you", "1 You In the lead 1,053");
     await expectText(page, "tr[aria-current] bdi", "new");
@@ -185,7 +196,10 @@ suite("the board's page", ({ server, open }) => {
   });
 
   it("passes an accessibility check, light and dark, as the index does", async (t) => {
-    const board = await server.board({ windows: WINDOWS, tiebreak: "asc" }, ...field(4).map((s) => ({ ...s, tiebreak: 1, segments: ["kr"] })));
+    const board = await server.board(
+      { windows: WINDOWS, tiebreak: "asc" },
+      ...field(4).map((s) => ({ ...s, tiebreak: 1, segments: ["kr"] })),
+    );
     const page = await open(t, `${board.page}?me=p4`, { viewport: { width: 1024, height: 600 } });
     await page.locator(".you").waitFor();
     await page.getByLabel("Segment").waitFor();
@@ -199,7 +213,11 @@ suite("the board's page", ({ server, open }) => {
 
   it("fits a big screen and turns its pages", async (t) => {
     const board = await server.board({}, ...field(12));
-    const options = { viewport: { width: 1280, height: 720 }, reducedMotion: "reduce", prepare: (p) => p.clock.install() };
+    const options = {
+      viewport: { width: 1280, height: 720 },
+      reducedMotion: "reduce",
+      prepare: (p) => p.clock.install(),
+    };
     const page = await open(t, `${board.page}?screen=big&turn=600`, options);
     const ranks = () => page.locator("tbody .plate").allTextContents();
     await eventually(ranks, ["1", "2", "3", "4", "5", "6", "7", "8", "9", "10"]);
@@ -217,7 +235,10 @@ suite("the board's page", ({ server, open }) => {
 
   it("is transparent as an overlay", async (t) => {
     const board = await server.board({}, ...field(2));
-    const page = await open(t, `${board.page}?screen=overlay`, { colorScheme: "dark", viewport: { width: 400, height: 600 } });
+    const page = await open(t, `${board.page}?screen=overlay`, {
+      colorScheme: "dark",
+      viewport: { width: 400, height: 600 },
+    });
     await expectRows(page, ["1 p1 20", "2 p2 10"]);
     assert.equal(await page.getByRole("button").count(), 0);
 

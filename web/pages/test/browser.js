@@ -11,6 +11,11 @@ import { chromium } from "playwright-core";
 import { Server } from "./server.js";
 
 const PATIENCE_MS = 30_000;
+/** Chromium would draw its own toolbar, unseen, for each test: a third of the work. */
+const LEAN = [
+  "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton," +
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,RenderDocument,PaintHolding,Translate",
+];
 
 function findChromium() {
   if (process.env.CHROMIUM) return process.env.CHROMIUM;
@@ -32,7 +37,8 @@ export function suite(name, define) {
   describe(name, { concurrency: 3 }, () => {
     const server = new Server();
     let browser;
-    before(() => Promise.all([server.start(), chromium.launch({ executablePath: findChromium() }).then((b) => (browser = b))]));
+    const launch = async () => (browser = await chromium.launch({ executablePath: findChromium(), args: LEAN }));
+    before(() => Promise.all([server.start(), launch()]));
     after(() => Promise.all([browser?.close(), server.close()]));
     define({ server, open: (t, url, options) => openPage(t, browser, url, { api: server.url, ...options }) });
   });
@@ -43,7 +49,12 @@ export function suite(name, define) {
  * a host other than its own and `api` for anything, or sends a referrer. `prepare` gets the page before it loads.
  */
 async function openPage(t, browser, url, { api, prepare, ...options }) {
-  const context = await browser.newContext({ locale: "en-US", timezoneId: "UTC", viewport: { width: 800, height: 600 }, ...options });
+  const context = await browser.newContext({
+    locale: "en-US",
+    timezoneId: "UTC",
+    viewport: { width: 800, height: 600 },
+    ...options,
+  });
   const page = await context.newPage();
   const faults = [];
   const checkHost = (target) => {
@@ -93,7 +104,8 @@ export function expectRows(page, want) {
 
 /** Waits until exactly one visible element matches, and reads as `want`. */
 export function expectText(page, selector, want) {
-  const read = async () => (await page.locator(`${selector}:visible`).allInnerTexts()).map((text) => text.replace(/\s+/g, " "));
+  const read = async () =>
+    (await page.locator(`${selector}:visible`).allInnerTexts()).map((text) => text.replace(/\s+/g, " "));
   return eventually(read, [want]);
 }
 
@@ -110,5 +122,8 @@ export async function expectAccessible(page) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run({ preload: false, resultTypes: ["violations"] }));
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  assert.deepEqual(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)), []);
+  assert.deepEqual(
+    serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
+    [],
+  );
 }

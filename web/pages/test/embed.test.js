@@ -23,19 +23,30 @@ suite("on another origin, under a strict policy", ({ server, open }) => {
     await expectText(page, "h2", "Hall of fame");
     await board.post(score("p2", 50));
     await expectRows(page, ["1 p2 60", "2 p1 20"]);
-    const colour = await page.locator("tbody tr").last().evaluate((row) => getComputedStyle(row).backgroundColor);
+    const colour = await page
+      .locator("tbody tr")
+      .last()
+      .evaluate((row) => getComputedStyle(row).backgroundColor);
     assert.equal(colour, "rgb(254, 243, 199)");
     await expectAccessible(page);
   });
 
   it("the element follows its attributes, with one socket, and none once removed", async (t) => {
     const windows = [{ name: "all" }, { name: "monthly", every: "month" }];
-    const first = await server.board({ windows }, ...field(3), score("old", 5, { at: "2025-03-08T10:00:00Z", segments: ["kr"] }));
+    const first = await server.board(
+      { windows },
+      ...field(3),
+      score("old", 5, { at: "2025-03-08T10:00:00Z", segments: ["kr"] }),
+    );
     const second = await server.board({ public: false }, score("ann", 1));
     const sockets = [];
-    const page = await embed(t, `board="${first.name}" limit="1"`, { prepare: (p) => p.on("websocket", (s) => sockets.push(s)) });
+    const page = await embed(t, `board="${first.name}" limit="1"`, {
+      prepare: (p) => p.on("websocket", (s) => sockets.push(s)),
+    });
     const set = (changes) =>
-      page.locator("rankcast-board").evaluate((node, all) => all.forEach((pair) => node.setAttribute(...pair)), Object.entries(changes));
+      page
+        .locator("rankcast-board")
+        .evaluate((node, all) => all.forEach((pair) => node.setAttribute(...pair)), Object.entries(changes));
     const openSockets = () => sockets.filter((socket) => !socket.isClosed()).length;
 
     await expectRows(page, ["1 p1 30"]);
@@ -47,6 +58,10 @@ suite("on another origin, under a strict policy", ({ server, open }) => {
     await set({ board: second.name, window: "", period: "", segment: "" });
     await expectNotice(page, "This board is private");
     assert.equal(await page.locator("pre:visible").count(), 0, "a site's visitors are shown no commands");
+    await set({ token: "not-a-token" });
+    await expectNotice(page, "This view cannot be shown");
+    await set({ token: "" });
+    await expectNotice(page, "This board is private");
     await set({ token: await second.token() });
     await expectRows(page, ["1 ann 1"]);
 
@@ -84,13 +99,18 @@ suite("on another origin, under a strict policy", ({ server, open }) => {
         await client.join(name, "Ann"),
         await client.submit(name, { event: "win" }),
         await client.submit(name, { event: "win" }),
-        await client.submit(name, { score: 99 }).catch((error) => error instanceof window.rankcast.Refusal && error.code),
+        await client
+          .submit(name, { score: 99 })
+          .catch((error) => error instanceof window.rankcast.Refusal && error.code),
       ];
     }, board.name);
     assert.deepEqual(first, { player: guest.player, score: 3, exactScore: "3", rank: 1, duplicate: true });
     assert.equal(second.score, 6);
     assert.equal(refusal, "forbidden");
-    assert.deepEqual(ids.map((id) => ids.indexOf(id)), [0, 0, 2, 3]);
+    assert.deepEqual(
+      ids.map((id) => ids.indexOf(id)),
+      [0, 0, 2, 3],
+    );
   });
 
   it("a submit that gives up hands back its id", async (t) => {
@@ -101,7 +121,9 @@ suite("on another origin, under a strict policy", ({ server, open }) => {
       return route.fulfill({ status: 502, body: "Bad Gateway", headers: { "Access-Control-Allow-Origin": "*" } });
     });
     const failure = await page.evaluate(() =>
-      new window.rankcast.Client().submit("any", { score: 1 }, { patienceMs: 0 }).catch(({ name, id }) => ({ name, id })),
+      new window.rankcast.Client()
+        .submit("any", { score: 1 }, { patienceMs: 0 })
+        .catch(({ name, id }) => ({ name, id })),
     );
     assert.deepEqual(failure, { name: "Outage", id: sent });
   });
@@ -110,11 +132,19 @@ suite("on another origin, under a strict policy", ({ server, open }) => {
     const player = "a/b?c#d %";
     const board = await server.board({}, score(player, 4));
     const page = await withModule(t);
-    const outcomes = await page.evaluate(async ([token, name, id]) => {
-      const client = new window.rankcast.Client({ token });
-      const call = (method, who) => client.call(method, ["boards", name, "players", who]).catch(({ code }) => code);
-      return [(await call("GET", id)).score, await call("DELETE", ".."), await call("DELETE", id), await call("GET", id)];
-    }, [server.adminKey, board.name, player]);
+    const outcomes = await page.evaluate(
+      async ([token, name, id]) => {
+        const client = new window.rankcast.Client({ token });
+        const call = (method, who) => client.call(method, ["boards", name, "players", who]).catch(({ code }) => code);
+        return [
+          (await call("GET", id)).score,
+          await call("DELETE", ".."),
+          await call("DELETE", id),
+          await call("GET", id),
+        ];
+      },
+      [server.adminKey, board.name, player],
+    );
     assert.deepEqual(outcomes, [4, "invalid_request", undefined, "player_not_found"]);
   });
 
@@ -129,10 +159,14 @@ suite("on another origin, under a strict policy", ({ server, open }) => {
     const page = await withModule(t, { prepare: (p) => p.routeWebSocket(/live/, relay) });
     const seen = await page.evaluateHandle((name) => {
       const last = { frames: new Set() };
-      new window.rankcast.Client().watch(name, { limit: 3 }, {
-        onChange: (view) => (last.rows = view.standings?.entries.map(({ rank, player }) => `${rank} ${player}`)),
-        onFrame: (frame) => last.frames.add(JSON.stringify(frame)),
-      });
+      new window.rankcast.Client().watch(
+        name,
+        { limit: 3 },
+        {
+          onChange: (view) => (last.rows = view.standings?.entries.map(({ rank, player }) => `${rank} ${player}`)),
+          onFrame: (frame) => last.frames.add(JSON.stringify(frame)),
+        },
+      );
       return last;
     }, board.name);
 
@@ -140,7 +174,10 @@ suite("on another origin, under a strict policy", ({ server, open }) => {
     for (const next of [score("b", 1), score("😀", 2), score("ｚ", 2), score("b", 5), score("b", -6)]) {
       await board.post(next);
       const { entries } = await board.call("GET", "/entries?limit=3");
-      await eventually(() => seen.evaluate(({ rows }) => rows), entries.map(({ rank, player }) => `${rank} ${player}`));
+      await eventually(
+        () => seen.evaluate(({ rows }) => rows),
+        entries.map(({ rank, player }) => `${rank} ${player}`),
+      );
     }
     assert.ok(types.has("delta"));
     assert.deepEqual(await seen.evaluate(({ frames }) => [...frames]), ['{"type":"news","n":1}']);

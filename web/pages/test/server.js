@@ -114,7 +114,11 @@ export async function hostPage(t, server, body, css = "") {
     <link rel="stylesheet" href="/host.css"><main><h1>Another site</h1>${body}</main>`;
   const site = createServer((request, response) => {
     const [type, content] = request.url === "/host.css" ? ["text/css", css] : ["text/html", html];
-    const headers = { "Content-Type": type, "Content-Security-Policy": policy.join("; "), "Referrer-Policy": "no-referrer" };
+    const headers = {
+      "Content-Type": type,
+      "Content-Security-Policy": policy.join("; "),
+      "Referrer-Policy": "no-referrer",
+    };
     response.writeHead(200, headers).end(content);
   });
   await once(site.listen(0, "127.0.0.1"), "listening");

@@ -37,6 +37,11 @@ export class BoardElement extends HTMLElement {
   #client = new Client({ refreshToken: () => this.refreshToken?.() });
   /** @type {Record<string, string | undefined>} */
   #subscription = {};
+  /**
+   * The attribute's token, which must not undo a refresh when another attribute changes.
+   * @type {string | undefined}
+   */
+  #givenToken;
   #stop = () => {};
   #due = false;
   /** @type {View} */
@@ -112,10 +117,9 @@ export class BoardElement extends HTMLElement {
     this.#pager.rewind();
     try {
       check(board, this.#limit);
-      if (token !== before.token) this.#client.token = checkToken(token);
+      if (token !== this.#givenToken) this.#client.token = this.#givenToken = checkToken(token);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      this.#subscription = { ...next, token: before.token };
       return this.#receive({ state: "refused", refusal: error });
     }
     const listeners = {

@@ -104,7 +104,9 @@ export class Client {
    */
   async join(board, name) {
     // The token of an earlier guest may have died, and would get the call refused.
-    const guest = await new Client({ server: this.#server }).call("POST", ["boards", board, "guests"], { body: { name } });
+    const guest = await new Client({ server: this.#server }).call("POST", ["boards", board, "guests"], {
+      body: { name },
+    });
     this.token = guest.token;
     return guest;
   }

@@ -12,7 +12,13 @@ export class Countdown {
   #time = element("time");
   #ticker = 0;
 
-  element = element("p", { class: "countdown", part: "countdown", role: "timer", hidden: "" }, this.#label, " ", this.#time);
+  element = element(
+    "p",
+    { class: "countdown", part: "countdown", role: "timer", hidden: "" },
+    this.#label,
+    " ",
+    this.#time,
+  );
 
   /** @param {Shown} shown */
   show(shown) {

@@ -50,7 +50,9 @@ export class Pager {
     this.#stage.style.setProperty("--rows", `${rows}`);
     this.#turnEvery(pages > 1 ? turnMs : 0);
 
-    const dots = Array.from({ length: pages > 1 ? pages : 0 }, (_, i) => element("i", i === this.#page ? { class: "now" } : {}));
+    const dots = Array.from({ length: pages > 1 ? pages : 0 }, (_, i) =>
+      element("i", i === this.#page ? { class: "now" } : {}),
+    );
     this.element.replaceChildren(...dots);
     this.element.setAttribute("aria-label", `Page ${this.#page + 1} of ${pages || 1}`);
     return [this.#page * rows, (this.#page + 1) * rows];

@@ -10,11 +10,14 @@ const MOST_CHOICES = 200;
 /** No frame tells of a new segment, so the lists of a board that moves are read again when they are this old. */
 const REREAD_MS = 30_000;
 
+/** @returns {{key: string, readAt: number, periods: string[], segments: string[]}} */
+const noLists = () => ({ key: "", readAt: 0, periods: [], segments: [] });
+
 export class Picker {
   #tabs = element("div", { class: "tabs", role: "radiogroup", "aria-label": "Window" });
   #period = element("select", { "aria-label": "Period" });
   #segment = element("select", { "aria-label": "Segment" });
-  #lists = { key: "", readAt: 0, periods: /** @type {string[]} */ ([]), segments: /** @type {string[]} */ ([]) };
+  #lists = noLists();
   /** @type {Shown | undefined} */
   #shown;
 
@@ -23,7 +26,8 @@ export class Picker {
   /** @param {(change: Table) => void} onPick An empty value means the default. */
   constructor(onPick) {
     // A period's label means nothing in another window.
-    this.#tabs.onchange = ({ target }) => onPick({ window: /** @type {HTMLInputElement} */ (target).value, period: "" });
+    this.#tabs.onchange = ({ target }) =>
+      onPick({ window: /** @type {HTMLInputElement} */ (target).value, period: "" });
     this.#period.onchange = () => onPick({ period: this.#period.value });
     this.#segment.onchange = () => onPick({ segment: this.#segment.value });
   }
@@ -33,7 +37,9 @@ export class Picker {
    * @param {Client} client
    */
   show(shown, client) {
-    if (!shown?.settings) this.#lists = { key: "", readAt: 0, periods: [], segments: [] };
+    if (!shown?.settings) this.#lists = noLists();
+    else if (shown.table.window !== this.#shown?.table.window)
+      this.#lists = { ...noLists(), segments: this.#lists.segments };
     this.#shown = shown;
     this.#draw();
     if (shown?.settings && shown.standings) void this.#read(shown, client);
@@ -51,7 +57,9 @@ export class Picker {
 
     /** @type {(kind: string, query: Table) => Promise<string[]>} */
     const list = async (kind, query) => {
-      const reply = await client.call("GET", ["boards", shown.board, `${kind}s`], { query: { ...query, limit: MOST_CHOICES } });
+      const reply = await client.call("GET", ["boards", shown.board, `${kind}s`], {
+        query: { ...query, limit: MOST_CHOICES },
+      });
       return reply[`${kind}s`].map((/** @type {Record<string, string>} */ item) => item[kind]);
     };
     try {
@@ -65,8 +73,10 @@ export class Picker {
 
   #draw() {
     const shown = this.#shown;
-    this.element.hidden = true;
-    if (!shown?.settings) return;
+    if (!shown?.settings) {
+      this.element.hidden = true;
+      return;
+    }
     const window = windowOf(shown);
     const { period = "", segment = "" } = shown.table;
 
@@ -78,7 +88,9 @@ export class Picker {
     this.#tabs.hidden = names.length === 1 && Boolean(window);
 
     // The first period listed is the current one, which is better followed than pinned.
-    offer(this.#period, this.#lists.periods.slice(1), period, (label) => (label ? formatPeriod(label) : "Current period"));
+    offer(this.#period, this.#lists.periods.slice(1), period, (label) =>
+      label ? formatPeriod(label) : "Current period",
+    );
     this.#period.hidden = !window?.every && !period;
     offer(this.#segment, this.#lists.segments, segment, (name) => name || "All segments");
     this.#segment.hidden = this.#segment.length === 1;
