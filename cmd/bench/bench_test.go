@@ -40,10 +40,10 @@ func TestAWrongBoardFailsTheRun(t *testing.T) {
 	t.Parallel()
 	server, err := servertest.Build(t.Context(), t.TempDir())
 	require.NoError(t, err)
-	l, err := newLab(options{Server: server, Players: 20}, io.Discard)
+	l, err := newLab(options{Server: server, Players: fewestPlayers}, io.Discard)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, l.close()) })
-	s, err := l.newSite(t.Context(), l.rig, embedded)
+	s, err := l.newSite(t.Context(), l.rig, embedded, recipe{})
 	require.NoError(t, err)
 	require.NoError(t, s.board.verify(t.Context(), s.node))
 
@@ -58,11 +58,24 @@ func TestRowsMustBeRankedAndInOrder(t *testing.T) {
 		b.scores[player].Store(score)
 	}
 	above := entry{playerID(0), 5, 1}
-	require.NoError(t, b.check(entry{playerID(1), 5, 1}, above, 2))
-	require.Error(t, b.check(entry{playerID(1), 5, 2}, above, 2), "a tie that is not shared")
-	require.Error(t, b.check(above, above, 2), "a player twice")
-	require.Error(t, b.check(entry{playerID(2), 9, 2}, above, 2), "a better score below")
-	require.Error(t, b.check(entry{playerID(3), 0, 2}, above, 2), "a stranger")
+	second := func(row entry) error { return b.check(row, above, 2, []bool{true, false, false}) }
+	require.NoError(t, second(entry{playerID(1), 5, 1}))
+	require.Error(t, second(entry{playerID(1), 5, 2}), "a tie that is not shared")
+	require.Error(t, second(above), "a player twice")
+	require.Error(t, second(entry{playerID(2), 9, 2}), "a better score below")
+	require.Error(t, second(entry{playerID(3), 0, 2}), "a stranger")
+
+	b.settings = `"ties":"first"`
+	require.NoError(t, second(entry{playerID(1), 5, 2}))
+	require.Error(t, second(entry{playerID(1), 5, 3}), "a rank that is skipped")
+}
+
+func TestAPeerMustBeOnLoopback(t *testing.T) {
+	t.Parallel()
+	var addr loopback
+	require.NoError(t, addr.UnmarshalText([]byte("http://127.0.0.1:8880/")))
+	require.EqualValues(t, "127.0.0.1:8880", addr)
+	require.ErrorContains(t, addr.UnmarshalText([]byte("http://192.0.2.1:8880")), "loopback")
 }
 
 func serve(t *testing.T, handler http.HandlerFunc) (addr string) {
@@ -102,10 +115,10 @@ func TestAViewerAnswersPingsAndNoticesThatItIsLeftBehind(t *testing.T) {
 			}
 		}
 	})
-	v, err := join(t.Context(), addr, "/live", 0)
+	v, err := join(t.Context(), addr, "/live")
 	require.NoError(t, err)
 	defer v.close()
-	require.ErrorContains(t, v.watch(10, 15), "left 3 writes behind")
+	require.ErrorContains(t, v.watch(10, 15), "left behind by 3 writes")
 }
 
 func TestAMergedWriteIsSeenWithTheFrameThatPassesIt(t *testing.T) {
@@ -121,7 +134,7 @@ func TestFiguresAndVerdicts(t *testing.T) {
 	for i := range latencies {
 		latencies[i] = time.Duration(200 - i)
 	}
-	require.Equal(t, sample{rate: 100, p50: 100, p99: 198}, sampleOf(latencies, 2*time.Second))
+	require.Equal(t, sample{rate: 100, p50: 100, p99: 198, worst: 200}, sampleOf(latencies, 2*time.Second))
 	require.Equal(t, "≥ 0.85: **missed**", atLeast(0.849, 0.85, ""))
 	require.Equal(t, "≤ 5 s: met", atMost(5, 5, " s"))
 }

@@ -1,17 +1,16 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rankcast/rankcast/cmd/server/servertest"
@@ -19,7 +18,9 @@ import (
 
 const (
 	// Ids have one width, so that the bytes of a request can be changed in place.
-	playerDigits, maxPlayers = 8, 100_000_000
+	playerDigits = 8
+
+	fewestPlayers, maxPlayers = 200, 100_000_000
 
 	// The first players lead by more than anyone gains in a run.
 	leaders, lead = 10, 1_000_000_000
@@ -27,64 +28,92 @@ const (
 	pageSize = 1000 // the most that a batch or a page holds
 )
 
-func playerID(player int) string { return fmt.Sprintf("p%0*d", playerDigits, player) }
+func playerID(player int) string { return recipe{}.id(player) }
+
+// A recipe says how to make a board. The zero recipe makes a plain one.
+type recipe struct {
+	settings string                             // the inside of a JSON object
+	prefix   string                             // of ids, in place of "p"
+	extra    string                             // more fields for each score, from the comma on
+	score    func(r *rand.Rand, player int) int // at least 1; in place of uniform scores under ten leaders
+}
+
+func (r recipe) id(player int) string {
+	return fmt.Sprintf("%s%0*d", cmp.Or(r.prefix, "p"), playerDigits, player)
+}
+
+// opening gives each player, in order, the same random score in every run.
+func (r recipe) opening(players int) func(player int) int64 {
+	random := rand.New(rand.NewPCG(1, 2))
+	return func(player int) int64 {
+		switch {
+		case r.score != nil:
+			return int64(r.score(random, player))
+		case player < leaders:
+			return lead + int64(player)
+		default:
+			return 1 + random.Int64N(int64(players))
+		}
+	}
+}
 
 // A board is one on the server, and the scores that it must hold.
 type board struct {
+	recipe
 	path   string
-	scores []atomic.Int64 // by player
+	scores []atomic.Int64 // by player; one with none has no row
 }
 
 type entry struct {
 	Player string `json:"player"`
 	Score  int64  `json:"score"`
-	Rank   int    `json:"rank,omitzero"`
+	Rank   int    `json:"rank"`
 }
 
 type page struct {
-	Total   int     `json:"total"`
-	Entries []entry `json:"entries"`
+	Total    int     `json:"total"`
+	Entries  []entry `json:"entries"`
+	Settling bool    `json:"settling"`
 }
 
-// newBoard creates a board, and gives its players the same random scores in every run.
-func newBoard(ctx context.Context, node *servertest.Node, name, settings string, players int) (*board, error) {
-	b := &board{"/v1/boards/" + name, make([]atomic.Int64, players)}
-	if err := ask(ctx, node, http.MethodPut, b.path, []byte(settings), &struct{}{}); err != nil {
+// newBoard creates a board and fills it.
+func newBoard(ctx context.Context, node *servertest.Node, name string, r recipe, players int) (*board, error) {
+	b := &board{r, "/v1/boards/" + name, make([]atomic.Int64, players)}
+	if err := ask(ctx, node, http.MethodPut, b.path, "{"+r.settings+"}", nil); err != nil {
 		return nil, err
 	}
-	random := rand.New(rand.NewPCG(1, 2))
-	return b, b.addToAll(ctx, node, func(player int) int64 {
-		if player < leaders {
-			return lead + int64(player)
-		}
-		return random.Int64N(int64(players))
-	})
+	return b, b.addToAll(ctx, node, r.opening(players))
 }
 
-// addToAll posts a score for every player, in batches.
+// addToAll posts a score for every player.
 func (b *board) addToAll(ctx context.Context, node *servertest.Node, score func(player int) int64) error {
+	return b.inBatches(ctx, score, func(ctx context.Context, batch []entry) error { return b.post(ctx, node, batch) })
+}
+
+func (b *board) inBatches(ctx context.Context, score func(player int) int64, post func(context.Context, []entry) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(2)
+	group.SetLimit(3)
 	for first := 0; first < len(b.scores) && ctx.Err() == nil; first += pageSize {
 		batch := make([]entry, min(pageSize, len(b.scores)-first))
 		for i := range batch {
-			batch[i] = entry{Player: playerID(first + i), Score: score(first + i)}
+			batch[i] = entry{Player: b.id(first + i), Score: score(first + i)}
 			b.scores[first+i].Add(batch[i].Score)
 		}
-		group.Go(func() error { return b.post(ctx, node, batch) })
+		group.Go(func() error { return post(ctx, batch) })
 	}
 	return group.Wait()
 }
 
+func (b *board) encode(batch []entry) string {
+	scores := each(batch, func(e entry) string { return fmt.Sprintf(`{"player":"%s","score":%d%s}`, e.Player, e.Score, b.extra) })
+	return `{"scores":[` + strings.Join(scores, ",") + "]}"
+}
+
 func (b *board) post(ctx context.Context, node *servertest.Node, batch []entry) error {
-	body, err := json.Marshal(map[string][]entry{"scores": batch})
-	if err != nil {
-		return err
-	}
 	var reply struct {
 		Failed int `json:"failed"`
 	}
-	if err := ask(ctx, node, http.MethodPost, b.path+"/scores/batch", body, &reply); err != nil {
+	if err := ask(ctx, node, http.MethodPost, b.path+"/scores/batch?rank=false", b.encode(batch), &reply); err != nil {
 		return err
 	}
 	if reply.Failed > 0 {
@@ -93,20 +122,47 @@ func (b *board) post(ctx context.Context, node *servertest.Node, batch []entry) 
 	return nil
 }
 
+// read returns a page that reflects every write.
+func (b *board) read(ctx context.Context, node *servertest.Node, query string) (p page, err error) {
+	err = ask(ctx, node, http.MethodGet, b.path+"/entries?fresh=true&"+query, "", &p)
+	return p, err
+}
+
+// standings returns the scores that the board must list, worst first.
+func (b *board) standings() []int64 {
+	scores := make([]int64, 0, len(b.scores))
+	for i := range b.scores {
+		if score := b.scores[i].Load(); score != 0 {
+			scores = append(scores, score)
+		}
+	}
+	slices.Sort(scores)
+	return scores
+}
+
+// ranks returns what each player's shared rank must be, while nobody writes.
+func (b *board) ranks() func(player int) int64 {
+	standings := b.standings()
+	return func(player int) int64 {
+		noBetter, _ := slices.BinarySearch(standings, b.scores[player].Load()+1)
+		return int64(len(standings) - noBetter + 1)
+	}
+}
+
 // verify reads the whole board from node, and checks every row's score, place and rank.
 func (b *board) verify(ctx context.Context, node *servertest.Node) error {
 	var previous entry
-	for offset := 0; offset < len(b.scores); offset += pageSize {
-		var p page
-		path := fmt.Sprintf("%s/entries?fresh=true&limit=%d&offset=%d", b.path, pageSize, offset)
-		if err := ask(ctx, node, http.MethodGet, path, nil, &p); err != nil {
+	total, listed := len(b.standings()), make([]bool, len(b.scores))
+	for offset := 0; offset == 0 || offset < total; offset += pageSize {
+		p, err := b.read(ctx, node, fmt.Sprintf("limit=%d&offset=%d", pageSize, offset))
+		if err != nil {
 			return err
 		}
-		if p.Total != len(b.scores) || len(p.Entries) != min(pageSize, p.Total-offset) {
-			return fmt.Errorf("wrong board: %d players, not %d, and %d rows from %d on", p.Total, len(b.scores), len(p.Entries), offset)
+		if p.Total != total || len(p.Entries) != min(pageSize, p.Total-offset) {
+			return fmt.Errorf("wrong board: %d players, not %d, and %d rows from %d on", p.Total, total, len(p.Entries), offset)
 		}
 		for i, row := range p.Entries {
-			if err := b.check(row, previous, offset+i+1); err != nil {
+			if err := b.check(row, previous, offset+i+1, listed); err != nil {
 				return fmt.Errorf("wrong board: %w", err)
 			}
 			previous = row
@@ -115,47 +171,27 @@ func (b *board) verify(ctx context.Context, node *servertest.Node) error {
 	return nil
 }
 
-// check demands a strict order, which also rules out a player who is listed twice.
-func (b *board) check(row, previous entry, place int) error {
-	player, err := strconv.Atoi(strings.TrimPrefix(row.Player, "p"))
-	if err != nil || player < 0 || player >= len(b.scores) {
-		return fmt.Errorf("%q never played", row.Player)
+// check takes the server's word for the order of equal scores that a tie-break or their time separates.
+func (b *board) check(row, previous entry, place int, listed []bool) error {
+	player, err := strconv.Atoi(row.Player[max(0, len(row.Player)-playerDigits):])
+	if err != nil || player < 0 || player >= len(b.scores) || listed[player] {
+		return fmt.Errorf("%q never played, or is listed twice", row.Player)
 	}
-	want := entry{playerID(player), b.scores[player].Load(), place}
-	tied := place > 1 && row.Score == previous.Score
+	listed[player] = true
+
+	want := entry{b.id(player), b.scores[player].Load(), place}
+	separated := strings.Contains(b.settings, "tiebreak") || strings.Contains(b.settings, "first")
+	tied := place > 1 && row.Score == previous.Score && (!separated || row.Rank == previous.Rank)
 	if tied {
 		want.Rank = previous.Rank
+	} else if strings.Contains(b.settings, "dense") {
+		want.Rank = previous.Rank + 1
 	}
 	switch {
 	case row != want:
 		return fmt.Errorf("%+v should be %+v", row, want)
-	case place > 1 && row.Score > previous.Score, tied && row.Player <= previous.Player:
+	case place > 1 && row.Score > previous.Score, tied && row.Player < previous.Player:
 		return fmt.Errorf("%+v comes after %+v", row, previous)
 	}
 	return nil
-}
-
-// admin is for setting up and checking. What is timed goes through a client.
-var admin = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: patience}
-
-func ask(ctx context.Context, node *servertest.Node, method, path string, body []byte, reply any) error {
-	request, err := http.NewRequestWithContext(ctx, method, node.URL()+path, bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+adminKey)
-	request.Header.Set("Content-Type", "application/json")
-	response, err := admin.Do(request)
-	if err != nil {
-		return fmt.Errorf("%w\n%s", err, node.Logs())
-	}
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	if err != nil {
-		return err
-	}
-	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("%s %s: %s: %s", method, path, response.Status, text)
-	}
-	return json.Unmarshal(text, reply)
 }

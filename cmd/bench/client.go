@@ -21,13 +21,15 @@ const patience = time.Minute
 // whatever the generator spends is taken from the servers.
 type client struct {
 	*wire
+	addr    string
+	renewed time.Time
 	in      *bufio.Reader
 	body    []byte
 	release func() bool
 }
 
-// dial returns a client that is good for about lifetime, or until ctx ends.
-func dial(ctx context.Context, addr string, lifetime time.Duration) (*client, error) {
+// dial returns a client that is good until ctx ends.
+func dial(ctx context.Context, addr string) (*client, error) {
 	conn, err := (&net.Dialer{Timeout: patience, KeepAlive: -1}).DialContext(ctx, "tcp", addr)
 	if err != nil {
 		return nil, err
@@ -35,11 +37,20 @@ func dial(ctx context.Context, addr string, lifetime time.Duration) (*client, er
 	tcp := conn.(*net.TCPConn)
 	w, err := newWire(tcp)
 	// A reset leaves no port in TIME_WAIT, which rounds of 10,000 viewers would use up.
-	if err := errors.Join(err, tcp.SetLinger(0), tcp.SetDeadline(time.Now().Add(lifetime+patience))); err != nil {
+	if err := errors.Join(err, tcp.SetLinger(0)); err != nil {
 		tcp.Close()
 		return nil, err
 	}
-	return &client{wire: w, in: bufio.NewReader(w), release: context.AfterFunc(ctx, func() { tcp.Close() })}, nil
+	return &client{wire: w, addr: addr, in: bufio.NewReader(w), release: context.AfterFunc(ctx, func() { tcp.Close() })}, nil
+}
+
+// renew keeps the deadline well ahead. It seldom moves it, as that costs.
+func (c *client) renew() error {
+	if time.Since(c.renewed) < time.Second {
+		return nil
+	}
+	c.renewed = time.Now()
+	return c.conn.SetDeadline(c.renewed.Add(patience))
 }
 
 func (c *client) close() {
@@ -47,18 +58,25 @@ func (c *client) close() {
 	c.conn.Close()
 }
 
-// encode builds a request. It carries the write key, as a backend's would.
-func encode(addr, method, path, body string) []byte {
-	request := fmt.Appendf(nil, "%s %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n", method, path, addr, writeKey)
+func encode(addr, authorization, method, path, body string) []byte {
+	request := fmt.Appendf(nil, "%s %s HTTP/1.1\r\nHost: %s\r\nAuthorization: %s\r\n", method, path, addr, authorization)
 	if body != "" {
 		request = fmt.Appendf(request, "Content-Type: application/json\r\nContent-Length: %d\r\n", len(body))
 	}
 	return append(request, "\r\n"+body...)
 }
 
+// send makes a request that must succeed.
+func (c *client) send(bearer, method, path, body string) ([]byte, error) {
+	return c.exchange(encode(c.addr, "Bearer "+bearer, method, path, body), "2")
+}
+
 // exchange returns the reply's body, good until the next call. It fails unless the status starts with want.
 func (c *client) exchange(request []byte, want string) ([]byte, error) {
 	c.request = request
+	if err := c.renew(); err != nil {
+		return nil, err
+	}
 	line, err := c.in.ReadSlice('\n')
 	if err != nil {
 		return nil, err

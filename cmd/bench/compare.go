@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
@@ -26,31 +27,42 @@ func (s series) over(floor series) []float64 {
 	return ratios
 }
 
-// inTurns gives the floor and the streams a turn each in every round, so that a
-// machine that slows down slows both. The floor always gets the same plain GET.
-func (l *lab) inTurns(ctx context.Context, floorConnections int, streams ...stream) (floor series, results []series, err error) {
+// rotate gives each set of streams a turn in every round, so that a machine that
+// slows down slows them all. It returns a series for each stream, in order.
+func (l *lab) rotate(ctx context.Context, turns ...[]stream) ([]series, error) {
+	results := make([]series, len(slices.Concat(turns...)))
+	for range l.Rounds {
+		var round []sample
+		for _, streams := range turns {
+			samples, err := drive(ctx, l.Duration, streams...)
+			if err != nil {
+				return nil, err
+			}
+			round = append(round, samples...)
+		}
+		for i := range results {
+			results[i] = append(results[i], round[i])
+		}
+	}
+	return results, nil
+}
+
+// singly makes each stream a turn of its own.
+func singly(streams []stream) [][]stream { return slices.Collect(slices.Chunk(streams, 1)) }
+
+// besideFloor rotates with the floor, which always gets the same plain GET.
+func (l *lab) besideFloor(ctx context.Context, floorConnections int, turns ...[]stream) (floor series, results []series, err error) {
 	bare, err := l.floor(ctx, bareHandler)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer bare.Kill()
 
-	results = make([]series, len(streams))
-	for range l.Rounds {
-		samples, err := drive(ctx, l.Duration, stream{topTen, bare.Addr(), streams[0].board, floorConnections})
-		if err != nil {
-			return nil, nil, err
-		}
-		floor = append(floor, samples[0])
-
-		if samples, err = drive(ctx, l.Duration, streams...); err != nil {
-			return nil, nil, err
-		}
-		for i := range results {
-			results[i] = append(results[i], samples[i])
-		}
+	results, err = l.rotate(ctx, slices.Insert(turns, 0, []stream{{topTen, bare.Addr(), turns[0][0].board, floorConnections}})...)
+	if err != nil {
+		return nil, nil, err
 	}
-	return floor, results, nil
+	return results[0], results[1:], nil
 }
 
 // measure sends calls to a site, each on its own connections, and checks the board if they changed it.
@@ -60,7 +72,7 @@ func (l *lab) measure(ctx context.Context, s *site, connections int, calls ...ca
 		wrote = wrote || c.points != 0
 		return stream{c, s.node.Addr(), s.board, connections}
 	})
-	floor, results, err = l.inTurns(ctx, connections, streams...)
+	floor, results, err = l.besideFloor(ctx, connections, streams)
 	if err == nil && wrote {
 		err = s.board.verify(ctx, s.node)
 	}

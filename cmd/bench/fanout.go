@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,65 +26,123 @@ var delayTargets = map[int]float64{2: 1.3, 100: 1.4}
 
 // A stage is where viewers watch a board while it is written to.
 type stage struct {
-	watched, written *servertest.Node
-	path             string
+	pid     int // of the watched server
+	join    func(context.Context) (*viewer, error)
+	written string
+	writers int // many, so that a slow reply holds up no later write
+	write   func(c *client, best int64) error
+	deaf    int // how many of the viewers never read
+}
+
+// A show is the rounds on one kind of stage.
+type show struct {
+	name   string
+	setUp  func(context.Context) (stage, error)
+	delays series
+	memory []float64 // how far the watched server's resident set grew, for each viewer
+
+	// A peer that leaves viewers behind is a result, where a server of ours fails the run.
+	peer, leftBehind bool
+}
+
+// times divides each round's p99 by that of the same round of other.
+func (s *show) times(other *show) (ratios []float64) {
+	for round := range s.delays {
+		ratios = append(ratios, s.delays[round].p99.Seconds()/other.delays[round].p99.Seconds())
+	}
+	return ratios
 }
 
 // fanOut times every pair of a write and a viewer. Each round has new processes, so that their growth is the viewers' doing.
 func fanOut(ctx context.Context, l *lab) (*table, error) {
 	t := newTable(fmt.Sprintf("Write to screen: %s viewers of a top 10 on one node, writes on another, nobody left behind", count(l.Viewers)),
-		"Writes", "p50", "p99", "Bare p99", "Times bare", "Target", "Memory a viewer", "Bare", "Target")
+		"Writes", "Server", "p50", "p99", "Times bare", "Target", "Memory a viewer", "Target")
+	var peerMemory float64
 	for _, rate := range l.WriteRates {
-		var ours, bare series
-		var ourMemory, bareMemory, ratios []float64
-		for round := range l.Rounds {
-			delays, memory, err := l.perform(ctx, l.bareStage, rate)
-			if err != nil {
-				return nil, fmt.Errorf("bare sockets: %w", err)
-			}
-			bare, bareMemory = append(bare, delays), append(bareMemory, memory)
-
-			if delays, memory, err = l.perform(ctx, l.realStage, rate); err != nil {
-				return nil, err
-			}
-			ours, ourMemory = append(ours, delays), append(ourMemory, memory)
-			ratios = append(ratios, ours[round].p99.Seconds()/bare[round].p99.Seconds())
+		bare, ours, peer := &show{name: "Bare sockets", setUp: l.bareStage}, &show{name: "Rankcast", setUp: l.realStage}, &show{name: "Centrifugo", setUp: l.centrifugoStage, peer: true}
+		shows := []*show{bare, ours}
+		if l.Centrifugo != "" {
+			shows = append(shows, peer)
 		}
-		t.add(perSecond(float64(rate)), millis(ours.p50()), millis(ours.p99()), millis(bare.p99()),
-			spread(ratios), atMost(median(ratios), delayTargets[rate], ""),
-			kilobytes(median(ourMemory)), kilobytes(median(bareMemory)), atMost(median(ourMemory)/1e3, kilobytesAViewer, " KB"))
+		if err := l.performInTurns(ctx, rate, shows...); err != nil {
+			return nil, err
+		}
+		add := func(s *show, delayTarget string, memory float64, memoryTarget string) {
+			t.add(perSecond(float64(rate)), s.name, millis(s.delays.p50()), millis(s.delays.p99()), spread(s.times(bare)), delayTarget, kilobytes(memory), memoryTarget)
+		}
+		memory := median(ours.memory)
+		add(bare, "", median(bare.memory), "")
+		add(ours, atMost(median(ours.times(bare)), delayTargets[rate], ""), memory, atMost(memory/1e3, kilobytesAViewer, " KB"))
+		if peer.leftBehind {
+			t.add(perSecond(float64(rate)), peer.name, "cut viewers off")
+		} else if l.Centrifugo != "" {
+			// The peer is never started afresh, so only its first round shows what viewers cost it.
+			peerMemory = cmp.Or(peerMemory, peer.memory[0])
+			behind := median(peer.times(ours))
+			add(peer, fmt.Sprintf("%.2f × Rankcast; %s", behind, atLeast(behind, 1, " ×")), peerMemory,
+				fmt.Sprintf("%.2f × Rankcast; %s", peerMemory/memory, atLeast(peerMemory/memory, 3, " ×")))
+		}
 	}
 	return t, nil
 }
 
 func (l *lab) bareStage(ctx context.Context) (stage, error) {
 	node, err := l.floor(ctx, bareSockets)
-	return stage{node, node, ""}, err
+	if err != nil {
+		return stage{}, err
+	}
+	return l.stageOn(node, node, ""), nil
 }
 
 // realStage keeps each player's best, so a frame tells the latest write in it however writes overtake each other.
 func (l *lab) realStage(ctx context.Context) (stage, error) {
-	nodes, err := l.nodes(ctx, onRedis, 2)
+	nodes, _, err := l.nodes(ctx, onRedis, 2)
 	if err != nil {
 		return stage{}, err
 	}
-	b, err := newBoard(ctx, nodes[0], "stage", `{"public":true,"operator":"best"}`, leaders)
+	b, err := newBoard(ctx, nodes[0], "stage", recipe{settings: `"public":true,"operator":"best"`}, leaders)
 	if err != nil {
 		return stage{}, err
 	}
-	return stage{nodes[0], nodes[1], b.path}, nil
+	return l.stageOn(nodes[0], nodes[1], b.path), nil
 }
 
-// perform runs one round. memory is how far the watched node's resident set grew, for each viewer.
-func (l *lab) perform(ctx context.Context, setUp func(context.Context) (stage, error), rate int) (delays sample, memory float64, err error) {
-	defer func() { err = errors.Join(err, l.sweep()) }()
-	s, err := setUp(ctx)
-	if err != nil {
-		return sample{}, 0, err
+func (l *lab) stageOn(watched, written *servertest.Node, path string) stage {
+	return stage{
+		pid: watched.PID(), written: written.Addr(), writers: l.Connections,
+		join: func(ctx context.Context) (*viewer, error) { return join(ctx, watched.Addr(), path+"/live?limit=10") },
+		write: func(c *client, best int64) error {
+			_, err := c.send(writeKey, http.MethodPost, path+"/scores", fmt.Sprintf(`{"player":%q,"score":%d}`, playerID(0), best))
+			return err
+		},
 	}
-	before, err := resident(ctx, s.watched)
+}
+
+func (l *lab) performInTurns(ctx context.Context, rate int, shows ...*show) error {
+	for range l.Rounds {
+		for _, s := range shows {
+			err := l.perform(ctx, s, rate)
+			if s.peer && errors.Is(err, errLeftBehind) {
+				l.say("%s: %v", s.name, err)
+				s.leftBehind, err = true, nil
+			}
+			if err = errors.Join(err, l.sweep()); err != nil {
+				return fmt.Errorf("%s: %w", s.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// perform adds a round to a show.
+func (l *lab) perform(ctx context.Context, show *show, rate int) error {
+	s, err := show.setUp(ctx)
 	if err != nil {
-		return sample{}, 0, err
+		return err
+	}
+	before, err := resident(ctx, s.pid)
+	if err != nil {
+		return err
 	}
 
 	plan := &schedule{interval: time.Second / time.Duration(rate)}
@@ -91,25 +150,30 @@ func (l *lab) perform(ctx context.Context, setUp func(context.Context) (stage, e
 	viewers := make([]*viewer, l.Viewers)
 	after, err := s.play(ctx, plan, viewers, l.Connections)
 	if err != nil {
-		return sample{}, 0, err
+		return err
 	}
-	return sampleOf(plan.delays(viewers), l.Duration), (after - before) / float64(l.Viewers), nil
+	show.delays = append(show.delays, sampleOf(plan.delays(viewers), l.Duration))
+	show.memory = append(show.memory, (after-before)/float64(l.Viewers))
+	return nil
 }
 
-// play seats the viewers, writes, and waits until all have seen the last write.
-// It returns the watched node's resident set, read before they leave.
-func (s stage) play(ctx context.Context, plan *schedule, viewers []*viewer, writers int) (float64, error) {
+// play seats the viewers, writes, and waits until all who read have seen the last write.
+// It returns the watched server's resident set, read before they leave.
+func (s stage) play(ctx context.Context, plan *schedule, viewers []*viewer, doors int) (float64, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil) // which closes every socket
 
 	var watchers sync.WaitGroup
 	var door errgroup.Group
-	door.SetLimit(writers)
+	door.SetLimit(doors)
 	for i := range viewers {
 		door.Go(func() (err error) {
-			if viewers[i], err = join(ctx, s.watched.Addr(), s.path+"/live?limit=10", plan.length()+patience); err != nil {
+			if viewers[i], err = s.join(ctx); err != nil {
 				fail(err)
 				return err
+			}
+			if i < s.deaf {
+				return nil
 			}
 			watchers.Go(func() {
 				if err := viewers[i].watch(openingBest, openingBest+plan.writes); err != nil {
@@ -120,7 +184,15 @@ func (s stage) play(ctx context.Context, plan *schedule, viewers []*viewer, writ
 		})
 	}
 	if door.Wait() == nil {
-		if err := s.write(ctx, plan, int64(writers)); err != nil {
+		plan.start = time.Now().Add(min(plan.length()/5, time.Second)) // time for the dust of joining to settle
+		err := deal(ctx, s.written, s.writers, int(plan.writes), func(ctx context.Context, c *client, i int) error {
+			n := int64(i) + 1
+			if err := sleep(ctx, time.Until(plan.due(n))); err != nil {
+				return err
+			}
+			return s.write(c, openingBest+n)
+		})
+		if err != nil {
 			fail(err)
 		}
 	}
@@ -128,33 +200,7 @@ func (s stage) play(ctx context.Context, plan *schedule, viewers []*viewer, writ
 	if err := context.Cause(ctx); err != nil {
 		return 0, err
 	}
-	return resident(ctx, s.watched)
-}
-
-// write deals the writes out to many connections, so that a slow reply holds up no later write.
-func (s stage) write(ctx context.Context, plan *schedule, connections int64) error {
-	group, ctx := errgroup.WithContext(ctx)
-	plan.start = time.Now().Add(plan.length() / 5) // time for the dust of joining to settle
-	for first := range min(connections, plan.writes) {
-		group.Go(func() error {
-			c, err := dial(ctx, s.written.Addr(), 2*plan.length())
-			if err != nil {
-				return err
-			}
-			defer c.close()
-			for n := first + 1; n <= plan.writes && err == nil; n += connections {
-				select {
-				case <-ctx.Done():
-					return ctx.Err()
-				case <-time.After(time.Until(plan.due(n))):
-				}
-				body := fmt.Sprintf(`{"player":%q,"score":%d}`, playerID(0), openingBest+n)
-				_, err = c.exchange(encode(s.written.Addr(), http.MethodPost, s.path+"/scores", body), "2")
-			}
-			return err
-		})
-	}
-	return group.Wait()
+	return resident(ctx, s.pid)
 }
 
 // A schedule says when each write is due. Write n, counted from 1, raises the best score to openingBest + n.

@@ -6,14 +6,9 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
-	"os/exec"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
-
-	"github.com/rankcast/rankcast/cmd/server/servertest"
 )
 
 // redisMemory compares a board with one sorted set of the same players and scores.
@@ -25,7 +20,7 @@ func redisMemory(ctx context.Context, l *lab) (*table, error) {
 		if err != nil {
 			return err
 		}
-		if b, err = newBoard(ctx, nodes[0], "arcade", `{}`, l.Players); err != nil {
+		if b, err = newBoard(ctx, nodes[0], "arcade", recipe{}, l.Players); err != nil {
 			return err
 		}
 		return b.verify(ctx, nodes[0])
@@ -57,29 +52,21 @@ func (l *lab) redisGrowth(ctx context.Context, fill func(url string, client *red
 	if err != nil {
 		return 0, err
 	}
-	before, err := usedMemory(ctx, server.Client())
+	before, err := redisInfo(ctx, server.Client(), "used_memory")
 	if err != nil {
 		return 0, err
 	}
 	if err := fill(server.URL(), server.Client()); err != nil {
 		return 0, err
 	}
-	after, err := usedMemory(ctx, server.Client())
+	after, err := redisInfo(ctx, server.Client(), "used_memory")
 	return after - before, err
-}
-
-func usedMemory(ctx context.Context, client *redis.Client) (float64, error) {
-	info := client.InfoMap(ctx, "memory")
-	if info.Err() != nil {
-		return 0, info.Err()
-	}
-	return strconv.ParseFloat(info.Item("Memory", "used_memory"), 64)
 }
 
 // embeddedOpen times a start, up to the first answer about the board. The files are in the system's cache.
 func embeddedOpen(ctx context.Context, l *lab) (*table, error) {
 	const targetSeconds = 5
-	s, err := l.newSite(ctx, l.rig, embedded)
+	s, err := l.newSite(ctx, l.rig, embedded, recipe{})
 	if err != nil {
 		return nil, err
 	}
@@ -96,12 +83,12 @@ func embeddedOpen(ctx context.Context, l *lab) (*table, error) {
 		if err := s.node.Restart(ctx); err != nil {
 			return nil, err
 		}
-		if err := ask(ctx, s.node, http.MethodGet, s.board.path+topTen.path, nil, &page{}); err != nil {
+		if err := ask(ctx, s.node, http.MethodGet, s.board.path+topTen.path, "", &page{}); err != nil {
 			return nil, err
 		}
 		took := time.Since(start).Seconds()
 
-		memory, err := resident(ctx, s.node)
+		memory, err := resident(ctx, s.node.PID())
 		if err != nil {
 			return nil, err
 		}
@@ -117,7 +104,7 @@ func embeddedOpen(ctx context.Context, l *lab) (*table, error) {
 // are about as large at the end as half-way; files that keep everything near twice.
 func embeddedFiles(ctx context.Context, l *lab) (*table, error) {
 	const target = 1.2
-	s, err := l.newSite(ctx, l.rig, embedded)
+	s, err := l.newSite(ctx, l.rig, embedded, recipe{})
 	if err != nil {
 		return nil, err
 	}
@@ -154,14 +141,4 @@ func folderSize(dir string) (size float64, err error) {
 		return err
 	})
 	return size, err
-}
-
-// resident is the bytes of memory that a node holds, garbage included and the kernel's socket buffers not.
-func resident(ctx context.Context, node *servertest.Node) (float64, error) {
-	out, err := exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(node.PID())).Output() //nolint:gosec // a number
-	if err != nil {
-		return 0, fmt.Errorf("reading a node's memory with ps: %w", err)
-	}
-	kibibytes, err := strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
-	return kibibytes * 1024, err
 }

@@ -2,38 +2,29 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/rankcast/rankcast/cmd/server/servertest"
 )
 
 // A store is one way to keep scores.
 type store struct {
-	name string
-	// flags starts what the store needs, and returns the flags that point a node at it.
-	flags func(*rig) ([]string, error)
+	name, title string
+	redis       bool
 }
 
 var (
-	onRedis = store{"redis", func(r *rig) ([]string, error) {
-		redis, err := r.redis()
-		if err != nil {
-			return nil, err
-		}
-		return []string{"--redis", redis.URL()}, nil
-	}}
-	embedded = store{"embedded", func(*rig) ([]string, error) { return nil, nil }}
+	onRedis  = store{"redis", "Redis", true}
+	embedded = store{"embedded", "embedded", false}
 
 	stores = []store{onRedis, embedded}
 )
-
-// The keys of this run's servers.
-var adminKey, writeKey = rand.Text(), rand.Text()
 
 // A lab is what scenarios work in. What they start through its rig ends with
 // the scenario. The big boards, which are slow to fill, last the whole run.
@@ -42,6 +33,7 @@ type lab struct {
 	*rig
 	lasting  *rig
 	sites    map[string]*site
+	bars     []bar
 	progress io.Writer
 }
 
@@ -52,7 +44,7 @@ func newLab(o options, progress io.Writer) (*lab, error) {
 	}
 	lasting := &rig{binary: o.Server, root: dir}
 	lasting.onSweep(func() error { return os.RemoveAll(dir) })
-	return &lab{o, &rig{binary: o.Server, root: dir}, lasting, map[string]*site{}, progress}, nil
+	return &lab{o, &rig{binary: o.Server, root: dir}, lasting, map[string]*site{}, nil, progress}, nil
 }
 
 func (l *lab) close() error { return errors.Join(l.sweep(), l.lasting.sweep()) }
@@ -61,38 +53,60 @@ func (l *lab) say(format string, args ...any) { fmt.Fprintf(l.progress, format+"
 
 // A site is one node with a full board.
 type site struct {
-	store string
-	node  *servertest.Node
-	board *board
+	store
+	node   *servertest.Node
+	client *redis.Client // of its Redis, if it has one
+	board  *board
 }
 
-// onEachStore visits the lasting site of each store that was asked for.
-func (l *lab) onEachStore(ctx context.Context, visit func(*site) error) (err error) {
+func (l *lab) stream(s *site, c call) stream { return stream{c, s.node.Addr(), s.board, l.Connections} }
+
+// eachStore visits the stores that were asked for. What a visit starts ends with it.
+func (l *lab) eachStore(visit func(store) error) error {
 	for _, s := range stores {
 		if !slices.Contains(l.Stores, s.name) {
 			continue
 		}
-		if l.sites[s.name] == nil {
-			l.sites[s.name], err = l.newSite(ctx, l.lasting, s)
-		}
-		if err == nil {
-			err = visit(l.sites[s.name])
-		}
-		if err != nil {
+		if err := errors.Join(visit(s), l.sweep()); err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
 	}
 	return nil
 }
 
-func (l *lab) newSite(ctx context.Context, r *rig, s store) (*site, error) {
-	nodes, err := r.nodes(ctx, s, 1)
+// onEachStore visits the lasting site of each.
+func (l *lab) onEachStore(ctx context.Context, visit func(*site) error) error {
+	return l.eachStore(func(s store) (err error) {
+		if l.sites[s.name] == nil {
+			if l.sites[s.name], err = l.newSite(ctx, l.lasting, s, recipe{}); err != nil {
+				return err
+			}
+		}
+		return visit(l.sites[s.name])
+	})
+}
+
+func (l *lab) newSite(ctx context.Context, r *rig, s store, how recipe) (*site, error) {
+	empty, err := r.emptySite(ctx, s)
 	if err != nil {
 		return nil, err
 	}
 	l.say("Adding %s players (%s)", count(l.Players), s.name)
-	b, err := newBoard(ctx, nodes[0], "arcade", `{}`, l.Players)
-	return &site{s.name, nodes[0], b}, err
+	return empty.with(ctx, "arcade", how, l.Players)
+}
+
+func (r *rig) emptySite(ctx context.Context, s store) (*site, error) {
+	nodes, client, err := r.nodes(ctx, s, 1)
+	if err != nil {
+		return nil, err
+	}
+	return &site{s, nodes[0], client, nil}, nil
+}
+
+// with returns the same node with a new board.
+func (s site) with(ctx context.Context, name string, how recipe, players int) (_ *site, err error) {
+	s.board, err = newBoard(ctx, s.node, name, how, players)
+	return &s, err
 }
 
 // A rig owns processes and folders until it is swept.
@@ -120,16 +134,21 @@ func (r *rig) folder() (string, error) {
 }
 
 // nodes starts n nodes on one new store.
-func (r *rig) nodes(ctx context.Context, s store, n int) ([]*servertest.Node, error) {
-	flags, err := s.flags(r)
-	if err != nil {
-		return nil, err
+func (r *rig) nodes(ctx context.Context, s store, n int) (nodes []*servertest.Node, client *redis.Client, err error) {
+	var flags []string
+	if s.redis {
+		server, err := r.redis()
+		if err != nil {
+			return nil, nil, err
+		}
+		flags, client = []string{"--redis", server.URL()}, server.Client()
 	}
-	return r.nodesWith(ctx, n, flags...)
+	nodes, err = r.nodesWith(ctx, n, flags...)
+	return nodes, client, err
 }
 
 func (r *rig) nodesWith(ctx context.Context, n int, flags ...string) (nodes []*servertest.Node, err error) {
-	env := []string{"RANKCAST_ADMIN_KEY=" + adminKey, "RANKCAST_WRITE_KEY=" + writeKey}
+	env := []string{"RANKCAST_ADMIN_KEY=" + adminKey, "RANKCAST_WRITE_KEY=" + writeKey, "RANKCAST_TOKEN_SECRET=" + tokenSecret}
 	nodes = make([]*servertest.Node, n)
 	for i := range nodes {
 		if nodes[i], err = r.start(ctx, servertest.Config{Binary: r.binary, Args: flags, Env: env}); err != nil {

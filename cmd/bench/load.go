@@ -2,29 +2,31 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 )
 
-// A call is a kind of request. Each time that it is sent, {player} in its path
-// or body is a random player, and {id} is new.
+// A call is a kind of request. Each time that it is sent, every {player} in its
+// path or body is another random player, {number} is the first one's number,
+// {tenth} is a tenth of that, and {id} is new.
 type call struct {
 	method, path, body string // the path is under the board's
 
-	ranks  int   // how many a right reply holds
-	points int64 // what it adds to the player
-	among  int   // if set, the player is one of the first so many
+	ranks       int                     // how many a right reply holds, or anyRanks
+	points      int64                   // what it adds to each player
+	from, among int                     // if set, the players are among so many, from that one on
+	rate        int                     // if set, how many a stream sends each second
+	token       func(player int) string // if set, sent in place of the write key
 }
 
-// A stream is connections that each repeat a call as soon as it is answered.
+const anyRanks = -1
+
+// A stream is connections that each repeat a call: as soon as it is answered, or at its rate.
 type stream struct {
 	call
 	addr        string
@@ -34,32 +36,43 @@ type stream struct {
 
 // A sample is how a stream fared.
 type sample struct {
-	rate     float64
-	p50, p99 time.Duration
+	rate            float64
+	p50, p99, worst time.Duration
 }
 
 func sampleOf(latencies []time.Duration, elapsed time.Duration) sample {
 	slices.Sort(latencies)
-	return sample{float64(len(latencies)) / elapsed.Seconds(), percentile(latencies, 50), percentile(latencies, 99)}
+	return sample{float64(len(latencies)) / elapsed.Seconds(), percentile(latencies, 50), percentile(latencies, 99), percentile(latencies, 100)}
 }
 
 // drive runs the streams together, for an untimed warm-up and then for duration.
-// It waits for every reply, so the boards then know exactly what was added.
 func drive(ctx context.Context, duration time.Duration, streams ...stream) ([]sample, error) {
+	warmUp := min(duration/5, time.Second)
+	return during(ctx, warmUp, func(ctx context.Context) error { return sleep(ctx, warmUp+duration) }, streams...)
+}
+
+// during runs the streams for as long as work takes. It waits for every reply,
+// so the boards then know exactly what was added.
+func during(ctx context.Context, warmUp time.Duration, work func(context.Context) error, streams ...stream) ([]sample, error) {
 	group, ctx := errgroup.WithContext(ctx)
-	start := time.Now().Add(duration / 5)
+	start := time.Now().Add(warmUp)
+	var over atomic.Bool
 	latencies := make([][][]time.Duration, len(streams))
 	for i, s := range streams {
 		latencies[i] = make([][]time.Duration, s.connections)
 		for j := range s.connections {
 			group.Go(func() (err error) {
-				if latencies[i][j], err = s.repeat(ctx, start, duration); err != nil {
-					return fmt.Errorf("%s %s: %w", s.method, s.path, err)
+				if latencies[i][j], err = s.repeat(ctx, j, start, &over); err != nil {
+					return fmt.Errorf("%s %.80s: %w", s.method, s.path, err)
 				}
 				return nil
 			})
 		}
 	}
+	group.Go(func() error {
+		defer over.Store(true)
+		return work(ctx)
+	})
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
@@ -67,63 +80,67 @@ func drive(ctx context.Context, duration time.Duration, streams ...stream) ([]sa
 	return each(latencies, func(l [][]time.Duration) sample { return sampleOf(slices.Concat(l...), elapsed) }), nil
 }
 
-// lastID makes retry ids that no run of a stream shares with another.
-var lastID atomic.Int64
-
 // repeat works one connection, and returns the latency of each reply that came after start: one at least.
-func (s stream) repeat(ctx context.Context, start time.Time, duration time.Duration) ([]time.Duration, error) {
-	c, err := dial(ctx, s.addr, time.Until(start)+duration)
+// At a set rate, latency runs from when a request was due, so that a late sender hides nothing.
+func (s stream) repeat(ctx context.Context, connection int, start time.Time, over *atomic.Bool) ([]time.Duration, error) {
+	c, err := dial(ctx, s.addr)
 	if err != nil {
 		return nil, err
 	}
 	defer c.close()
 
-	playerHole, idHole := strings.Repeat("#", playerDigits), strings.Repeat("~", 16)
-	widen := strings.NewReplacer("{player}", "p"+playerHole, "{id}", idHole).Replace
-	request := encode(s.addr, s.method, s.board.path+widen(s.path), widen(s.body))
-	playerField, idField := find(request, playerHole), find(request, idHole)
-	players := cmp.Or(s.among, len(s.board.scores))
-
 	var latencies []time.Duration
-	for sent := time.Since(start); ; {
-		player := rand.IntN(players)
-		fill(playerField, int64(player))
-		fill(idField, lastID.Add(1))
-
-		reply, err := c.exchange(request, "2")
+	var gap time.Duration
+	if s.rate > 0 {
+		gap = time.Second / time.Duration(s.rate)
+	}
+	f := s.form()
+	for sent := time.Since(start) + gap*time.Duration(connection); ; {
+		if gap > 0 {
+			if err := sleep(ctx, sent-time.Since(start)); err != nil {
+				return nil, err
+			}
+		}
+		reply, err := c.exchange(f.next(), "2")
 		if err != nil {
 			return nil, err
 		}
-		if ranks := bytes.Count(reply, []byte(`rank":`)); ranks != s.ranks {
-			return nil, fmt.Errorf("%d ranks, not %d, in %s", ranks, s.ranks, reply)
+		if ranks := bytes.Count(reply, []byte(`rank":`)); ranks != s.ranks && s.ranks != anyRanks {
+			return nil, fmt.Errorf("%d ranks, not %d, in %.500s", ranks, s.ranks, reply)
 		}
 		if s.points != 0 {
-			s.board.scores[player].Add(s.points)
+			for _, player := range f.players {
+				s.board.scores[player].Add(s.points)
+			}
 		}
 
 		now := time.Since(start)
 		if now >= 0 {
-			latencies = append(latencies, now-sent)
+			if latencies = append(latencies, now-sent); over.Load() {
+				return latencies, nil
+			}
 		}
-		if now >= duration {
-			return latencies, nil
+		if sent += gap * time.Duration(s.connections); gap == 0 {
+			sent = now
 		}
-		sent = now
 	}
 }
 
-// find returns the bytes of request that hole takes up, if any.
-func find(request []byte, hole string) []byte {
-	at := bytes.Index(request, []byte(hole))
-	if at < 0 {
-		return nil
+// deal shares out n jobs, numbered from 0, among connections.
+func deal(ctx context.Context, addr string, connections, n int, job func(ctx context.Context, c *client, i int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for first := range min(connections, n) {
+		group.Go(func() error {
+			c, err := dial(ctx, addr)
+			if err != nil {
+				return err
+			}
+			defer c.close()
+			for i := first; i < n && err == nil; i += connections {
+				err = job(ctx, c, i)
+			}
+			return err
+		})
 	}
-	return request[at : at+len(hole)]
-}
-
-// fill writes n over field, with leading zeros.
-func fill(field []byte, n int64) {
-	for i := len(field) - 1; i >= 0; i, n = i-1, n/10 {
-		field[i] = '0' + byte(n%10)
-	}
+	return group.Wait()
 }

@@ -52,13 +52,22 @@ type options struct {
 	Viewers     int           `default:"10000" help:"Viewers in fanout."`
 	WriteRates  []int         `default:"2,100" help:"Writes a second in fanout."`
 	Rewrites    int           `default:"6" help:"Times that every player is written again in files."`
+
+	Chart string `type:"path" placeholder:"FILE.svg" help:"Draw the rates of write, top, rank and around."`
+
+	Podium        loopback `group:"Peers" placeholder:"URL" help:"A running Podium, for write, top, rank and around."`
+	Nakama        loopback `group:"Peers" placeholder:"URL" and:"nakama" help:"A running Nakama, likewise. It needs a leaderboard called bench: descending, incr, with ranks."`
+	NakamaKey     string   `group:"Peers" and:"nakama" help:"Its session.encryption_key, to sign the players' sessions."`
+	Centrifugo    loopback `group:"Peers" placeholder:"URL" and:"centrifugo" help:"A newly started Centrifugo that lets anonymous clients subscribe, for fanout."`
+	CentrifugoKey string   `group:"Peers" and:"centrifugo" help:"Its http_api.key."`
+	CentrifugoPID int      `group:"Peers" and:"centrifugo" name:"centrifugo-pid" help:"Its process, to read its memory."`
 }
 
 // Validate is called by kong.
 func (o *options) Validate() error {
 	switch {
-	case o.Players < 20 || o.Players > maxPlayers:
-		return fmt.Errorf("--players must be from 20 to %d", maxPlayers)
+	case o.Players < fewestPlayers || o.Players > maxPlayers:
+		return fmt.Errorf("--players must be from %d to %d", fewestPlayers, maxPlayers)
 	case o.Rewrites < 2:
 		return errors.New("--rewrites must be 2 or more")
 	case o.Duration <= 0 || slices.Min(append([]int{o.Connections, o.Rounds, o.Viewers}, o.WriteRates...)) < 1:
@@ -106,7 +115,11 @@ func run(ctx context.Context, args []string, report, progress io.Writer) (err er
 		}
 		t.print(report, s.name)
 	}
-	return nil
+	if o.Chart == "" {
+		return nil
+	}
+	return writeChart(o.Chart, fmt.Sprintf("Requests a second: %s players, %d connections, %d cores shared by every process",
+		count(o.Players), o.Connections, runtime.NumCPU()), l.bars)
 }
 
 func parse(args []string) (options, error) {

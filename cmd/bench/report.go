@@ -23,7 +23,10 @@ func newTable(title string, headings ...string) *table {
 	return &table{title, [][]string{headings, slices.Repeat([]string{"---"}, len(headings))}}
 }
 
-func (t *table) add(cells ...string) { t.rows = append(t.rows, cells) }
+// add leaves empty any cells that are not given.
+func (t *table) add(cells ...string) {
+	t.rows = append(t.rows, append(cells, make([]string, len(t.rows[0])-len(cells))...))
+}
 
 func (t *table) print(w io.Writer, scenario string) {
 	fmt.Fprintf(w, "\n### %s (`%s`)\n\n", t.title, scenario)
@@ -54,11 +57,12 @@ func verdict(sign string, target float64, unit string, met bool) string {
 	}
 }
 
-func count(n int) string            { return humanize.Comma(int64(n)) }
-func perSecond(rate float64) string { return count(int(math.Round(rate))) + "/s" }
-func millis(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1e3) }
-func kilobytes(size float64) string { return fmt.Sprintf("%.1f KB", size/1e3) }
-func megabytes(size float64) string { return fmt.Sprintf("%.1f MB", size/1e6) }
+func count(n int) string             { return humanize.Comma(int64(n)) }
+func perSecond(rate float64) string  { return count(int(math.Round(rate))) + "/s" }
+func millis(d time.Duration) string  { return fmt.Sprintf("%.2f ms", d.Seconds()*1e3) }
+func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }
+func kilobytes(size float64) string  { return fmt.Sprintf("%.1f KB", size/1e3) }
+func megabytes(size float64) string  { return fmt.Sprintf("%.1f MB", size/1e6) }
 
 // spread words the median of the rounds' ratios, and their range.
 func spread(ratios []float64) string {

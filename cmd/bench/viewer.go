@@ -2,8 +2,10 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -11,14 +13,15 @@ import (
 
 // From RFC 6455, section 5.2.
 const (
-	finalBit, maskBit      = 0x80, 0x80
-	opText, opPing, opPong = 0x1, 0x9, 0xA
-	twoByteLength          = 126
+	finalBit, maskBit              = 0x80, 0x80
+	opText, opPing, opPong         = 0x1, 0x9, 0xA
+	twoByteLength, eightByteLength = 126, 127
 )
 
 // A viewer watches a board on a raw WebSocket, and notes when the best score rises.
 type viewer struct {
 	*client
+	nextBoard func() ([]byte, error)
 	sightings []sighting
 }
 
@@ -27,24 +30,36 @@ type sighting struct {
 	at   time.Time
 }
 
-// join returns once the viewer has its first snapshot.
-func join(ctx context.Context, addr, path string, lifetime time.Duration) (*viewer, error) {
-	c, err := dial(ctx, addr, lifetime)
+func upgrade(ctx context.Context, addr, path string) (*viewer, error) {
+	c, err := dial(ctx, addr)
 	if err != nil {
 		return nil, err
 	}
-	v := &viewer{client: c}
 	_, err = c.exchange(fmt.Appendf(nil, "GET %s HTTP/1.1\r\nHost: %s\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"+
 		"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n", path, addr), "101")
-	if err == nil {
-		_, err = v.nextBest()
-	}
 	if err != nil {
 		c.close()
 		return nil, err
 	}
+	v := &viewer{client: c}
+	v.nextBoard = v.nextText
 	return v, nil
 }
+
+// join returns once the viewer has its first snapshot.
+func join(ctx context.Context, addr, path string) (*viewer, error) {
+	v, err := upgrade(ctx, addr, path)
+	if err != nil {
+		return nil, err
+	}
+	if _, err = v.nextBest(); err != nil {
+		v.close()
+		return nil, err
+	}
+	return v, nil
+}
+
+var errLeftBehind = errors.New("a viewer was left behind")
 
 // watch returns once the best score has risen from first to last.
 func (v *viewer) watch(first, last int64) error {
@@ -52,7 +67,7 @@ func (v *viewer) watch(first, last int64) error {
 		best, err := v.nextBest()
 		switch {
 		case err != nil:
-			return fmt.Errorf("a viewer was left %d writes behind: %w", last-seen, err)
+			return fmt.Errorf("%w by %d writes: %w", errLeftBehind, last-seen, err)
 		case best < seen || best > last:
 			return fmt.Errorf("a viewer saw a best score of %d after %d, with %d the last", best, seen, last)
 		case best > seen:
@@ -64,48 +79,65 @@ func (v *viewer) watch(first, last int64) error {
 
 // nextBest reads the first score of the next snapshot.
 func (v *viewer) nextBest() (int64, error) {
-	text, err := v.nextText()
+	text, err := v.nextBoard()
 	if err != nil {
 		return 0, err
 	}
-	_, score, _ := bytes.Cut(text, []byte(`"score":`))
-	end := bytes.IndexAny(score, ",}")
-	if end < 0 {
-		return 0, fmt.Errorf("no score in %s", text)
-	}
-	return strconv.ParseInt(string(score[:end]), 10, 64)
+	return number(text, `"score":`)
 }
 
-// nextText answers pings on the way. It takes only whole frames under 64 KiB.
+// number reads the whole number after the first key in some JSON.
+func number(text []byte, key string) (int64, error) {
+	_, rest, _ := bytes.Cut(text, []byte(key))
+	end := bytes.IndexAny(rest, ",}")
+	if end < 0 {
+		return 0, fmt.Errorf("no %s in %.500s", key, text)
+	}
+	return strconv.ParseInt(string(rest[:end]), 10, 64)
+}
+
+// nextText answers pings on the way. It takes only whole frames.
 func (v *viewer) nextText() ([]byte, error) {
 	for {
-		if err := v.readBody(2); err != nil {
+		kind, err := v.nextFrame()
+		if err != nil {
 			return nil, err
 		}
-		kind, length := v.body[0], int(v.body[1])
-		if length > twoByteLength {
-			return nil, fmt.Errorf("a frame that starts %#x is masked or too long", v.body)
-		}
-		if length == twoByteLength {
-			if err := v.readBody(2); err != nil {
-				return nil, err
-			}
-			length = int(binary.BigEndian.Uint16(v.body))
-		}
-		if err := v.readBody(length); err != nil {
-			return nil, err
-		}
-
 		switch kind {
 		case finalBit | opText:
 			return v.body, nil
 		case finalBit | opPing:
-			// A mask of zeros leaves the payload as it is.
-			if _, err := v.conn.Write(append([]byte{finalBit | opPong, maskBit | byte(length), 0, 0, 0, 0}, v.body...)); err != nil {
+			if err := v.sendFrame(opPong, v.body); err != nil {
 				return nil, err
 			}
 		default:
-			return nil, fmt.Errorf("unexpected frame %#x: %q", kind, v.body)
+			return nil, fmt.Errorf("unexpected frame %#x: %.500q", kind, v.body)
 		}
 	}
+}
+
+// nextFrame leaves the payload in the body.
+func (v *viewer) nextFrame() (kind byte, err error) {
+	if err := cmp.Or(v.renew(), v.readBody(2)); err != nil {
+		return 0, err
+	}
+	kind, length := v.body[0], int(v.body[1])
+	switch length {
+	case twoByteLength:
+		err = v.readBody(2)
+		length = int(binary.BigEndian.Uint16(v.body))
+	case eightByteLength:
+		err = v.readBody(8)
+		length = int(binary.BigEndian.Uint32(v.body[4:]))
+	}
+	if err != nil {
+		return 0, err
+	}
+	return kind, v.readBody(length)
+}
+
+// sendFrame takes up to 125 bytes. A mask of zeros leaves them as they are.
+func (v *viewer) sendFrame(op byte, payload []byte) error {
+	_, err := v.conn.Write(append([]byte{finalBit | op, maskBit | byte(len(payload)), 0, 0, 0, 0}, payload...))
+	return err
 }

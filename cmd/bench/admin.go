@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/rankcast/rankcast/cmd/server/servertest"
+)
+
+// The secrets of this run's servers.
+var adminKey, writeKey, tokenSecret = rand.Text(), rand.Text(), rand.Text() + rand.Text()
+
+// sign makes a token that outlasts the run. Tokens with claims of one length have one length.
+func sign(secret string, claims jwt.MapClaims) string {
+	claims["exp"] = time.Now().Add(24 * time.Hour).Unix()
+	token, _ := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(secret)) // HMAC takes any key
+	return token
+}
+
+// admin is for setting up and checking. What is timed goes through a client.
+var admin = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+
+// ask calls a node with the admin key. A reply may be nil, an io.Writer, or something to decode JSON into.
+func ask(ctx context.Context, node *servertest.Node, method, path, body string, reply any) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if err := fetch(ctx, method, node.URL()+path, adminKey, strings.NewReader(body), reply); err != nil {
+		return fmt.Errorf("%w\n%s", err, node.Logs())
+	}
+	return nil
+}
+
+func fetch(ctx context.Context, method, url, bearer string, body io.Reader, reply any) error {
+	request, err := http.NewRequestWithContext(ctx, method, url, body)
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Authorization", "Bearer "+bearer)
+	response, err := admin.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		text, err := io.ReadAll(response.Body)
+		return errors.Join(fmt.Errorf("%s %s: %s: %s", method, url, response.Status, text), err)
+	}
+	switch reply := reply.(type) {
+	case nil:
+	case io.Writer:
+		_, err = io.Copy(reply, response.Body)
+	default:
+		err = json.UnmarshalRead(response.Body, reply)
+	}
+	return err
+}
+
+// errTooLong is what await says when it gives up.
+var errTooLong = errors.New("waited too long")
+
+// await asks again and again, less often as time passes, until done says yes.
+func await(ctx context.Context, limit time.Duration, done func() (bool, error)) error {
+	for start := time.Now(); time.Since(start) < limit; {
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+		if err := sleep(ctx, 5*time.Millisecond+time.Since(start)/50); err != nil {
+			return err
+		}
+	}
+	return errTooLong
+}
+
+func sleep(ctx context.Context, length time.Duration) error {
+	if length <= 0 {
+		return nil
+	}
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(length):
+		return nil
+	}
+}

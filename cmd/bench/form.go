@@ -1,0 +1,76 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"math/rand/v2"
+	"strings"
+	"sync/atomic"
+)
+
+// A form is a stream's request, with fields that are filled in place, as building each anew would slow the generator.
+type form struct {
+	stream
+	request                                    []byte
+	playerFields, numbers, tenths, ids, tokens [][]byte
+	players                                    []int // who are in the request now
+}
+
+// lastID makes retry ids that no run of a stream shares with another.
+var lastID atomic.Int64
+
+func (s stream) form() *form {
+	hole := func(mark string) string { return strings.Repeat(mark, playerDigits) }
+	player, number, tenth, id, token, bearer := hole("#"), hole("!"), hole("^"), hole("~~"), hole("*"), writeKey
+	if s.token != nil {
+		token = strings.Repeat("*", len(s.token(0)))
+		bearer = token
+	}
+	widen := strings.NewReplacer("{player}", cmp.Or(s.board.prefix, "p")+player, "{number}", number, "{tenth}", tenth, "{id}", id).Replace
+	request := encode(s.addr, "Bearer "+bearer, s.method, widen(s.board.path+s.path), widen(s.body))
+	f := &form{s, request, find(request, player), find(request, number), find(request, tenth), find(request, id), find(request, token), nil}
+	f.players = make([]int, max(1, len(f.playerFields)))
+	return f
+}
+
+// next draws each player from a slice of the board of its own, so that none is there twice.
+func (f *form) next() []byte {
+	slice := cmp.Or(f.among, len(f.board.scores)) / len(f.players)
+	for i := range f.players {
+		f.players[i] = f.from + i*slice + rand.IntN(slice)
+	}
+	for i, field := range f.playerFields {
+		fill(field, int64(f.players[i]))
+	}
+	for _, field := range f.numbers {
+		fill(field, int64(f.players[0]))
+	}
+	for _, field := range f.tenths {
+		fill(field, int64(f.players[0]/10))
+	}
+	for _, field := range f.ids {
+		fill(field, lastID.Add(1))
+	}
+	for _, field := range f.tokens {
+		copy(field, f.token(f.players[0]))
+	}
+	return f.request
+}
+
+// find returns the bytes of request that each hole takes up.
+func find(request []byte, hole string) (fields [][]byte) {
+	for {
+		at := bytes.Index(request, []byte(hole))
+		if at < 0 {
+			return fields
+		}
+		fields, request = append(fields, request[at:at+len(hole)]), request[at+len(hole):]
+	}
+}
+
+// fill writes n over field, with leading zeros.
+func fill(field []byte, n int64) {
+	for i := len(field) - 1; i >= 0; i, n = i-1, n/10 {
+		field[i] = '0' + byte(n%10)
+	}
+}
