@@ -1,6 +1,8 @@
 package rank
 
 import (
+	"time"
+
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/input"
@@ -25,10 +27,12 @@ type Act struct {
 	Err  error
 	Row  Row
 
-	op    batch.Op
-	slot  board.Slot
-	key   string // of a visible row
-	place store.Answer
+	op       batch.Op
+	slot     board.Slot
+	key      string // of a visible row
+	place    store.Answer
+	progress []store.Answer // of the slot's jobs, if it has any
+	now      time.Time
 }
 
 // Wants is how much an Act finds out.
@@ -83,8 +87,8 @@ func (e *Engine) Act(b *board.Board, acts ...*Act) error {
 		if act.Done, act.Err = act.op.Done, act.op.Err; !act.Done || act.Err != nil {
 			continue
 		}
-		if act.Row.Settling {
-			e.Jobs.Start(act.slot.Window)
+		if act.progress != nil && !act.slot.Settled(act.progress, act.now) {
+			e.settling(act)
 		}
 		if act.key != "" {
 			act.Row.Rank = new(act.place.Ahead + 1)
@@ -97,9 +101,20 @@ func (e *Engine) Act(b *board.Board, acts ...*Act) error {
 	return err
 }
 
+// settling says that an act's row may still change, and starts the job that will change it.
+func (e *Engine) settling(act *Act) {
+	act.Row.Settling = true
+	e.Jobs.Start(act.slot.Window)
+}
+
 func (a *Act) observe(p *ledger.Player) {
-	a.slot, a.key = p.Board.Windows[0].Current(p.Now), ""
-	a.Row.Settling = a.slot.HasJobs() && !p.Settled(a.slot)
+	a.slot, a.key, a.progress, a.now = p.Board.Windows[0].Current(p.Now), "", nil, p.Now
+	if queries := a.slot.ProgressQueries(); queries != nil {
+		a.progress = make([]store.Answer, len(queries))
+		for i, query := range queries {
+			p.Then(query, &a.progress[i])
+		}
+	}
 	key := p.Row(a.slot)
 	if key == "" {
 		return
@@ -122,12 +137,12 @@ func (e *Engine) rankAcrossShards(acts []*Act) {
 			}
 			rows = append(rows, store.Row{Key: act.key, ID: act.Player})
 		}
-		ahead, err := e.Standings.Elsewhere(acts[0].slot, rows)
+		ahead, settling, err := e.Standings.Elsewhere(acts[0].slot, rows)
 		for i, act := range acts[:len(rows)] {
 			if err != nil {
 				act.Row.Rank = nil
-			} else {
-				*act.Row.Rank += ahead[i]
+			} else if *act.Row.Rank += ahead[i]; settling {
+				e.settling(act)
 			}
 		}
 		acts = acts[len(rows):]

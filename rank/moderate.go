@@ -2,6 +2,7 @@ package rank
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -55,11 +56,7 @@ func (e *Engine) Patch(b *board.Board, player string, patch *Patch) (*Player, er
 		err := e.Do(b, &Act{Player: player, Run: edit})
 		return patched, err
 	}
-	move := func(p *ledger.Player, slot board.Slot) bool {
-		p.Move(slot)
-		return false
-	}
-	_, err := e.walk(b, player, walk{begin: edit, visit: move})
+	_, err := e.walk(b, player, walk{begin: edit})
 	return patched, err
 }
 
@@ -69,7 +66,8 @@ func (e *Engine) Erase(b *board.Board, player, segment string) error {
 	if err := cmp.Or(input.CheckID("player", player), input.CheckID("segment", cmp.Or(segment, "-"))); err != nil {
 		return err
 	}
-	w := walk{segment: segment, visit: (*ledger.Player).Erase, end: func(p *ledger.Player) bool {
+	erases := func(slot board.Slot) bool { return segment == "" || slot.Segment == segment }
+	w := walk{erases: erases, end: func(p *ledger.Player) bool {
 		before := len(p.State.Segments)
 		p.State.Segments = slices.DeleteFunc(p.State.Segments, func(s string) bool { return s == segment })
 		return len(p.State.Segments) < before
@@ -140,7 +138,12 @@ func (e *Engine) Correct(b *board.Board, table standings.Table, player string, c
 	if c.Tiebreak == "" {
 		tiebreak = nil
 	}
-	return e.Do(b, &Act{Player: player, Run: func(p *ledger.Player) error { return p.Correct(slot, units, tiebreak) }})
+	correct := func(p *ledger.Player) error { return p.Correct(slot, units, tiebreak) }
+	err := e.Do(b, &Act{Player: player, Run: correct})
+	if errors.Is(err, ledger.ErrSettling) && e.Jobs.Hurry(slot.Window) {
+		err = e.Do(b, &Act{Player: player, Run: correct})
+	}
+	return err
 }
 
 // History returns a player's recent scores and corrections, newest first.

@@ -13,11 +13,12 @@ import (
 
 // A walk visits every slot in which a player may have a row: past periods
 // first, oldest first and a few at a time, and then all that is current at once.
+// Whatever it does not erase it moves to the right twin, so that any walk
+// finishes one that is under way or was given up.
 type walk struct {
-	segment string // if set, no other is visited
-	begin   func(*ledger.Player) error
-	visit   func(*ledger.Player, board.Slot) (found bool)
-	end     func(*ledger.Player) (found bool) // may change State
+	begin  func(*ledger.Player) error
+	erases func(board.Slot) bool
+	end    func(*ledger.Player) (found bool) // may change State
 }
 
 const (
@@ -27,63 +28,64 @@ const (
 
 var errDisturbed = fault.Overloaded.New("the player keeps changing; try again")
 
-// walk reports whether visit or end found anything.
+// walk reports whether it erased anything, or end found anything.
 func (e *Engine) walk(b *board.Board, player string, w walk) (found bool, err error) {
-	var state board.State
-	token := 1 + rand.Int64N(1<<48)
-	err = e.Do(b, &Act{Player: player, Run: func(p *ledger.Player) error {
-		p.State.Walk = token
-		p.SaveState()
-		if w.begin != nil {
-			return w.begin(p)
-		}
-		return nil
-	}})
-	for tries := 0; err == nil && tries < walkTries; tries++ {
-		if state, err = e.state(b, player); err != nil {
-			break
+	for try := range walkTries {
+		var state board.State
+		token := 1 + rand.Int64N(1<<48)
+		err = e.Do(b, &Act{Player: player, Run: func(p *ledger.Player) error {
+			// A later try joins any other walk, or the two would disturb each other for ever.
+			if try == 0 || p.State.Walk == 0 {
+				p.State.Walk = token
+				p.SaveState()
+			}
+			var err error
+			if try == 0 && w.begin != nil {
+				err = w.begin(p)
+			}
+			state = p.State
+			return err
+		}})
+		if err != nil {
+			return found, err
 		}
 		var more bool
 		more, err = e.walkOnce(b, player, state, w)
 		if found = found || more; !errors.Is(err, errDisturbed) {
-			return found, err
+			break
 		}
-		err = nil
-	}
-	if err == nil {
-		err = errDisturbed
 	}
 	return found, err
 }
 
-func (e *Engine) state(b *board.Board, player string) (board.State, error) {
-	answers, _, err := e.Merger.Read(b.Target(b.ShardOf(player)), store.Query{Op: store.Get, Table: board.States, ID: player})
-	if err != nil {
-		return board.State{}, err
+func (w *walk) visit(p *ledger.Player, slot board.Slot) (erased bool) {
+	if w.erases != nil && w.erases(slot) {
+		return p.Erase(slot)
 	}
-	return board.ParseState(answers[0].Value), nil
+	p.Move(slot)
+	return false
 }
 
-func (w *walk) segments(state board.State) []string {
-	if w.segment != "" {
-		return []string{w.segment}
+// slotsOf returns a player's slots in one period, from the whole board's.
+func slotsOf(state board.State, whole board.Slot) []board.Slot {
+	slots := []board.Slot{whole}
+	for _, segment := range state.Segments {
+		slots = append(slots, whole.In(segment))
 	}
-	return append([]string{""}, state.Segments...)
+	return slots
 }
 
 func (e *Engine) walkOnce(b *board.Board, player string, state board.State, w walk) (bool, error) {
 	began := e.Now()
 	var slots []board.Slot
 	for _, window := range b.Windows {
-		periods, err := e.periods(window, player)
+		periods, err := e.periods(window, player, state.Hidden)
 		if err != nil {
 			return false, err
 		}
 		for _, period := range periods {
-			for _, segment := range w.segments(state) {
-				if period != window.Current(began).Period {
-					slots = append(slots, board.Slot{Window: window, Period: period, Segment: segment})
-				}
+			if period != window.Current(began).Period {
+				slots = append(slots, slotsOf(state, board.Slot{Window: window, Period: period})...)
 			}
 		}
 	}
@@ -101,11 +103,11 @@ func (e *Engine) walkOnce(b *board.Board, player string, state board.State, w wa
 	err := e.Do(b, &Act{Player: player, Run: func(p *ledger.Player) error {
 		had := false
 		for _, window := range b.Windows {
-			for slot := window.Current(began); ; slot = slot.Next() {
-				for _, segment := range w.segments(p.State) {
-					had = w.visit(p, slot.In(segment)) || had
+			for whole := window.Current(began); ; whole = whole.Next() {
+				for _, slot := range slotsOf(p.State, whole) {
+					had = w.visit(p, slot) || had
 				}
-				if slot.Period >= window.Current(p.Now).Period {
+				if whole.Period >= window.Current(p.Now).Period {
 					break
 				}
 			}
@@ -124,20 +126,28 @@ func (e *Engine) walkOnce(b *board.Board, player string, state board.State, w wa
 	return slices.Contains(found, true), err
 }
 
-// periods lists, oldest first, those of a window that have players in one player's shard.
-func (e *Engine) periods(w *board.Window, player string) (periods []int64, err error) {
+// periods lists, oldest first, those of a window that have any table in one
+// player's shard. A carry or a drop can leave a segment's table and no other.
+func (e *Engine) periods(w *board.Window, player string, hidden bool) (periods []int64, err error) {
 	if !w.HasPeriods() {
 		return nil, nil
 	}
-	for _, prefix := range w.PeriodPrefixes() {
-		err = e.eachTables(w.Board, player, prefix, func(tables []string) error {
-			for _, table := range tables {
-				periods = append(periods, w.SlotOf(table).Period)
+	// Rows may move meanwhile, so the twins that they leave are listed first.
+	prefixes := w.SlotPrefixes()
+	if !hidden {
+		slices.Reverse(prefixes)
+	}
+	for _, prefix := range prefixes {
+		query := store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: tablesAtOnce}
+		for more := true; more; {
+			answers, _, err := e.Merger.Read(w.Board.Target(w.Board.ShardOf(player)), query)
+			if err != nil {
+				return nil, err
 			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
+			for _, table := range answers[0].Rows {
+				periods, query.ID = append(periods, w.SlotOf(table.ID).Period), w.PastSegments(table.ID)
+			}
+			more = len(answers[0].Rows) == query.Limit
 		}
 	}
 	slices.Sort(periods)

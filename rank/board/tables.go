@@ -150,8 +150,10 @@ func (w *Window) WholePrefix() string { return w.prefixes(wholeRows)[0] }
 // HiddenPrefix is WholePrefix for the twins that have the hidden players.
 func (w *Window) HiddenPrefix() string { return w.prefixes(hiddenWholeRows)[0] }
 
-// PeriodPrefixes start the names of tables among which every period with a player shows.
-func (w *Window) PeriodPrefixes() []string { return w.prefixes(wholeRows, hiddenWholeRows) }
+// PastSegments returns a name just after those that differ from a table's only by their segment.
+func (w *Window) PastSegments(table string) string {
+	return strings.TrimSuffix(table, w.SlotOf(table).Segment) + "\xfe"
+}
 
 // RowPrefixes start the names of all the window's tables of rows.
 func (w *Window) RowPrefixes() []string {

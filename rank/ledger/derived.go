@@ -62,7 +62,6 @@ func (p *Player) carry(slot board.Slot) (fits bool) {
 		slot = slot.Next()
 	}
 	p.Put(slot.Due(), p.dueID(slot), store.IntKey(slot.Period))
-	p.postponed = true
 	return fits
 }
 
@@ -113,5 +112,6 @@ func (p *Player) Resume(w *board.Window, id string) {
 	fields := strings.Split(id, "\x00")
 	period, _ := strconv.ParseInt(fields[2], 36, 64) // written by dueID
 	p.Put(w.Due(), id, "")
+	p.resuming = w.Kind == board.Carried
 	p.Refresh(board.Slot{Window: w, Period: period, Segment: fields[1]})
 }

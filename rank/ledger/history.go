@@ -44,20 +44,13 @@ func describe(slot board.Slot) *Corrected {
 	return where
 }
 
-func (p *Player) remember(s *Score, at time.Time) {
+// note adds an entry, with the numbers of a tally, to the player's history.
+func (p *Player) note(t board.Tally, entry Entry) {
 	if p.Board.History == 0 {
 		return
 	}
-	entry := Entry{At: at, Score: p.Board.Decimals.Format(s.Units), Event: s.Event, ID: s.ID, Segments: s.Segments}
-	if p.Board.Tiebreak != "" {
-		entry.Tiebreak = input.Number(strconv.FormatInt(s.Tiebreak, 10))
-	}
-	p.note(entry)
-}
-
-func (p *Player) note(entry Entry) {
-	if p.Board.History == 0 {
-		return
+	if entry.Score = p.Board.Decimals.Format(t.Score); p.Board.Tiebreak != "" {
+		entry.Tiebreak = input.Number(strconv.FormatInt(t.Tiebreak, 10))
 	}
 	entry.Received, entry.At = p.Now.UTC().Truncate(time.Millisecond), entry.At.UTC().Truncate(time.Millisecond)
 	line, _ := json.Marshal(entry) // its text and numbers have been checked

@@ -26,7 +26,7 @@ type Player struct {
 	// State may be read. After a change to it, call SaveState.
 	State board.State
 
-	postponed bool // this op left work for a job
+	resuming bool // work that a walk may have left to a job
 	named     bool
 }
 
@@ -38,10 +38,12 @@ func Open(tx *batch.Tx, b *board.Board, id string, now time.Time) *Player {
 // SaveState puts the player's State.
 func (p *Player) SaveState() { p.Put(board.States, p.ID, p.State.Record()) }
 
+func (p *Player) inEitherTwin() bool { return p.State.Walk != 0 || p.resuming }
+
 // Row returns the key of the player's row in a slot, hidden or not.
 func (p *Player) Row(slot board.Slot) string {
 	key := p.Get(slot.Rows(p.State.Hidden), p.ID)
-	if p.State.Walk != 0 {
+	if p.inEitherTwin() {
 		key = max(key, p.Get(slot.Rows(!p.State.Hidden), p.ID))
 	}
 	return key
@@ -50,7 +52,7 @@ func (p *Player) Row(slot board.Slot) string {
 // setRow puts the row in the twin where it belongs, and reports whether that is a change.
 func (p *Player) setRow(slot board.Slot, key string) bool {
 	changed := p.Put(slot.Rows(p.State.Hidden), p.ID, key)
-	if changed = p.State.Walk != 0 && p.Put(slot.Rows(!p.State.Hidden), p.ID, "") || changed; changed {
+	if changed = p.inEitherTwin() && p.Put(slot.Rows(!p.State.Hidden), p.ID, "") || changed; changed {
 		p.name()
 	}
 	return changed
@@ -100,9 +102,9 @@ func (p *Player) join(segments []string) error {
 	return nil
 }
 
-// Settled reports whether jobs have nothing left to change in a slot of the player's shard.
+// Settled reports whether, just before the batch, jobs had nothing left to change in a slot of the player's shard.
 func (p *Player) Settled(slot board.Slot) bool {
-	return !p.postponed && slot.Settled(p.AskAll(slot.ProgressQueries()), p.Now)
+	return slot.Settled(p.AskAll(slot.ProgressQueries()), p.Now)
 }
 
 // Refresh works out the player's row in a slot again. It is always safe.
@@ -119,7 +121,9 @@ func (p *Player) Refresh(slot board.Slot) {
 
 // Move puts the player's row in a slot into the twin where it belongs.
 func (p *Player) Move(slot board.Slot) {
-	p.setRow(slot, p.Row(slot))
+	if p.setRow(slot, p.Row(slot)); slot.Kind == board.Summed {
+		p.sum(slot) // a pass may have been through the twin that the row comes to
+	}
 	p.passOn(slot)
 }
 
@@ -127,8 +131,8 @@ func (p *Player) Move(slot board.Slot) {
 func (p *Player) Erase(slot board.Slot) bool {
 	had := p.setRow(slot, "")
 	p.Put(slot.Parts(), p.ID, "")
-	if slot.Kind == board.Sliding {
-		_ = p.setBuckets(slot, nil) // no buckets always fit
+	if slot.Kind == board.Sliding || slot.Kind == board.Carried {
+		p.Put(slot.Due(), p.dueID(slot), "")
 	}
 	p.passOn(slot)
 	return had

@@ -59,7 +59,7 @@ func (p *Player) Add(score *Score) error {
 			return err
 		}
 	}
-	p.remember(score, s.at)
+	p.note(s.Tally, Entry{At: s.at, Event: score.Event, ID: score.ID, Segments: score.Segments})
 	p.name()
 	return nil
 }
@@ -76,8 +76,7 @@ func (p *Player) count(slot board.Slot, s posting) error {
 	case board.Carried:
 		return p.addToCarried(slot, s.Tally)
 	case board.Decaying:
-		p.addDecaying(slot, s)
-		return nil
+		return p.addDecaying(slot, s)
 	default:
 		tally, has := p.tally(slot)
 		if has {
@@ -88,9 +87,10 @@ func (p *Player) count(slot board.Slot, s posting) error {
 }
 
 // enter reports whether a slot's period is still kept. A walk over the player's
-// periods may have passed it, and is told to start again.
+// periods may have passed it, and is told to start again. Even the current
+// period may be past or to come for the node that walks, which then left no row.
 func (p *Player) enter(slot board.Slot) bool {
-	if p.State.Walk != 0 && slot.Period != slot.Current(p.Now).Period {
+	if p.State.Walk != 0 && (slot.Period != slot.Current(p.Now).Period || p.Row(slot) == "") {
 		p.State.Walk++
 		p.SaveState()
 	}
@@ -140,30 +140,42 @@ func (p *Player) fits(t board.Tally) error {
 	return nil
 }
 
-func (p *Player) addDecaying(slot board.Slot, s posting) {
+func (p *Player) addDecaying(slot board.Slot, s posting) error {
 	worth := slot.Fade.Worth(float64(s.Score), s.at)
 	if key := p.Row(slot); key != "" {
 		worth, s.At = p.Board.Worth(key).Plus(worth), board.Reached(p.Board.Date(key), s.At)
 	}
+	// The margin is for rounding: the largest score there is must itself get in.
+	if math.Abs(slot.Fade.Units(worth, p.Now)) > points.Max*(1+1e-12) {
+		return p.Board.Decimals.OutOfRange("the player's total score")
+	}
 	p.setRow(slot, p.Board.WorthKey(worth, s.At))
+	return nil
 }
+
+// ErrSettling refuses to correct a row that may not have its carry yet.
+var ErrSettling = fault.Overloaded.New("the window is settling, so the score there is not yet known; try again")
 
 // Correct sets the player's score in one slot, and the tie-break unless that is nil.
 func (p *Player) Correct(slot board.Slot, units int64, tiebreak *int64) error {
 	if slot.Kind != board.AllTime && !slot.HasPeriods() {
 		return fault.Invalid.New("window %q is worked out from dated scores; post a refund, or correct its source", slot.Name)
 	}
+	if !p.Settled(slot) {
+		return ErrSettling
+	}
 	t, has := p.tally(slot)
 	if !has || slot.HasPeriods() && !p.enter(slot) {
 		return fault.NoPlayer.New("player %.64q has no score there to correct", p.ID)
 	}
-	p.note(Entry{At: p.Now, Score: p.Board.Decimals.Format(units), Corrects: describe(slot)})
-	if slot.Kind == board.Carried {
-		// The difference, dated so that it leaves the player's place in a tie alone.
-		return p.addToCarried(slot, board.Tally{Score: units - t.Score, At: math.MaxInt64})
-	}
+	// Dated so that it leaves the player's place in a tie alone.
+	difference := board.Tally{Score: units - t.Score, At: math.MaxInt64}
 	if t.Score = units; tiebreak != nil {
 		t.Tiebreak = *tiebreak
+	}
+	p.note(t, Entry{At: p.Now, Corrects: describe(slot)})
+	if slot.Kind == board.Carried {
+		return p.addToCarried(slot, difference)
 	}
 	return p.setTally(slot, t)
 }

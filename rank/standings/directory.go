@@ -39,7 +39,7 @@ func (r *Reader) Periods(b *board.Board, window, after string, limit int) (*Peri
 		names = slices.DeleteFunc(names, func(name string) bool { return t.Slot.SlotOf(name).Period < t.Slot.Oldest(t.now) })
 		sizes, more, err := t.sizes(names, limit, err)
 
-		list := &Periods{Settling: slices.Contains(t.unsettled, true)}
+		list := &Periods{Settling: t.settling()}
 		for i, total := range sizes {
 			s, _ := summarise(t.Slot.SlotOf(names[i]), t.now)
 			if list.Periods = append(list.Periods, Period{s.Period, s.StartsAt, s.EndsAt, total, s.Final}); more {
@@ -70,7 +70,7 @@ func (r *Reader) Segments(b *board.Board, table Table, limit int) (*Segments, er
 		names, err := t.list(store.Query{Table: store.Table{Name: prefix}, ID: prefix + table.Segment, Limit: limit + 1})
 		sizes, more, err := t.sizes(names, limit, err)
 
-		list := &Segments{Settling: slices.Contains(t.unsettled, true)}
+		list := &Segments{Settling: t.settling()}
 		for i, total := range sizes {
 			segment := names[i][len(prefix):]
 			if list.Segments = append(list.Segments, Segment{segment, total}); more {

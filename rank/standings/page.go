@@ -137,11 +137,10 @@ func (t *reading) page(rows []ranked, b *bounds, limit int) *Page {
 
 func (t *reading) summary() (Summary, time.Time) {
 	s, until := summarise(t.Slot, t.now)
-	for shard, size := range t.Sizes {
+	for _, size := range t.Sizes {
 		s.Total += size
-		s.Settling = s.Settling || t.unsettled[shard]
 	}
-	if s.Stale = t.stale.Load(); s.Settling || s.Stale {
+	if s.Settling, s.Stale = t.settling(), t.stale.Load(); s.Settling || s.Stale {
 		until = t.now.Add(doubtLife)
 	}
 	return s, until

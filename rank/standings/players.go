@@ -119,7 +119,9 @@ func (r *Reader) Player(b *board.Board, table Table, player string, around int) 
 			return nil, err
 		}
 		p, found := places[0], answers[0]
-		if p.Record = found[0].Value; p.Key == "" {
+		if p.Record = found[0].Value; p.Key == "" && t.settling() {
+			return nil, fault.NoPlayer.New("player %.64q has no visible score there yet, but the window is settling; ask again", player)
+		} else if p.Key == "" {
 			return nil, fault.NoPlayer.New("player %.64q has no visible score there", player)
 		}
 
@@ -199,19 +201,21 @@ func (t *reading) keysAhead(places []place) ([]string, error) {
 	return keys, err
 }
 
-// Elsewhere returns, for rows of a slot, how many rows are ahead of each outside its own shard.
-func (r *Reader) Elsewhere(slot board.Slot, rows []store.Row) ([]int, error) {
-	counts, places := make([]int, 0, len(rows)), make([]place, len(rows))
+// Elsewhere returns, for rows of a slot, how many rows are ahead of each outside
+// its own shard, and whether jobs may still change that.
+func (r *Reader) Elsewhere(slot board.Slot, rows []store.Row) (counts []int, settling bool, err error) {
+	places := make([]place, len(rows))
 	for i, row := range rows {
 		places[i] = place{ranked{Row: row}, make([]int, slot.Board.Shards)}
 	}
+	t := r.begin(slot, r.now())
 	for chunk := range slices.Chunk(places, batch.MaxCells) {
-		if err := r.begin(slot, r.now()).countElsewhere(chunk); err != nil {
-			return nil, err
+		if err := t.countElsewhere(chunk); err != nil {
+			return nil, false, err
 		}
 		for _, p := range chunk {
 			counts = append(counts, p.rank)
 		}
 	}
-	return counts, nil
+	return counts, t.settling(), nil
 }

@@ -45,6 +45,8 @@ func (r *Reader) begin(slot board.Slot, now time.Time) *reading {
 	}
 }
 
+func (t *reading) settling() bool { return slices.Contains(t.unsettled, true) }
+
 // read runs a reading of a table, twice if that lets its jobs finish.
 func read[T any](r *Reader, b *board.Board, table Table, run func(*reading) (T, error)) (reply T, err error) {
 	for again := true; ; again = false {
@@ -54,7 +56,7 @@ func read[T any](r *Reader, b *board.Board, table Table, run func(*reading) (T, 
 			return reply, err
 		}
 		t := r.begin(slot, now)
-		if reply, err = run(t); !again || t.stale.Load() || !slices.Contains(t.unsettled, true) || !r.settle(slot.Window) {
+		if reply, err = run(t); !again || t.stale.Load() || !t.settling() || !r.settle(slot.Window) {
 			return reply, err
 		}
 	}

@@ -1,0 +1,236 @@
+package rank_test
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+	"strconv"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/window"
+)
+
+// A model is a board as the manual defines it: a list of scores for each
+// player, from which every table is worked out afresh. All its windows share a
+// calendar, and it numbers the periods from the first that a score may be in.
+type model struct {
+	board.Settings
+	calendar *window.Calendar
+	starts   []int64
+	now      func() time.Time
+	rules    []rule
+	facts    map[string][]fact // in order of arrival
+	hidden   map[string]bool
+}
+
+// A rule is a window. Carry and weights are in tenths.
+type rule struct {
+	name         string
+	kind         board.Kind
+	keep, steps  int
+	carry        int64
+	weights      []int64
+	source       *rule
+	halvingHours float64
+}
+
+// A fact is a score, or else a correction of one window, period and segment.
+type fact struct {
+	tally
+	segments        []string // "" is the whole board
+	period, arrived int
+	corrects        string
+}
+
+type tally struct {
+	score, tiebreak int64
+	at              int64 // of the score that counts; under add, of the first
+	lastGain        int64 // under add, of the last that was not zero
+}
+
+// reached is when the player got there. Adding nothing gets nobody anywhere.
+func (m *model) reached(t tally) int64 {
+	if m.Operator != board.Add {
+		return t.at
+	}
+	return cmp.Or(t.lastGain, t.at+1)
+}
+
+func (m *model) start(period int) int64 {
+	for len(m.starts) <= period {
+		m.starts = append(m.starts, m.calendar.At(m.starts[len(m.starts)-1]).End)
+	}
+	return m.starts[period]
+}
+
+func (m *model) period(at time.Time) int {
+	for m.starts[len(m.starts)-1] <= at.Unix() {
+		m.start(len(m.starts))
+	}
+	return sort.Search(len(m.starts), func(i int) bool { return m.starts[i] > at.Unix() }) - 1
+}
+
+func (m *model) current() int { return m.period(m.now()) }
+
+func (m *model) label(period int) string { return m.calendar.Label(m.calendar.At(m.start(period))) }
+
+func (r *rule) hasPeriods() bool { return r.kind == board.Fixed || r.kind == board.Carried }
+
+func (r *rule) keeps(period, current int) bool { return r.keep == 0 || period > current-r.keep }
+
+func directed(order board.Order, a, b int64) int {
+	if order == board.Desc {
+		return cmp.Compare(b, a)
+	}
+	return cmp.Compare(a, b)
+}
+
+func (m *model) compare(a, b tally) int {
+	return cmp.Or(directed(m.Order, a.score, b.score), directed(m.Tiebreak, a.tiebreak, b.tiebreak))
+}
+
+// merge takes nil for no score.
+func (m *model) merge(old *tally, next tally) *tally {
+	switch {
+	case old == nil:
+	case m.Operator == board.Add:
+		return &tally{old.score + next.score, old.tiebreak + next.tiebreak, min(old.at, next.at), max(old.lastGain, next.lastGain)}
+	case m.Operator == board.Best && cmp.Or(m.compare(*old, next), cmp.Compare(old.at, next.at)) <= 0:
+		return old
+	case m.Operator == board.Latest && old.at > next.at:
+		return old
+	}
+	return &next
+}
+
+// fold merges the facts of some periods. A period that was dropped takes no more.
+func (m *model) fold(t *tally, r *rule, facts []fact, from, to int) *tally {
+	for _, f := range facts {
+		switch {
+		case f.period < from || f.period > to || !r.keeps(f.period, f.arrived):
+		case f.corrects == "" || f.corrects == r.name && r.kind == board.Carried:
+			t = m.merge(t, f.tally)
+		case f.corrects == r.name:
+			t = &tally{f.score, t.tiebreak, t.at, t.lastGain}
+		}
+	}
+	return t
+}
+
+func (m *model) factsIn(player, segment string) []fact {
+	return slices.DeleteFunc(slices.Clone(m.facts[player]), func(f fact) bool { return !slices.Contains(f.segments, segment) })
+}
+
+func (m *model) tally(r *rule, period int, segment, player string) (t *tally) {
+	facts, current := m.factsIn(player, segment), m.current()
+	switch r.kind {
+	case board.Fixed:
+		return m.fold(nil, r, facts, period, period)
+	case board.Sliding:
+		return m.fold(nil, r, facts, current-r.steps+1, current)
+	case board.Carried:
+		for p := range period + 1 {
+			if t != nil {
+				if t.score = t.score * r.carry / 10; t.score == 0 {
+					t = nil
+				}
+			}
+			t = m.fold(t, r, facts, p, p)
+		}
+	case board.Summed:
+		for i, weight := range r.weights {
+			p := current - len(r.weights) + i
+			if part := m.fold(nil, r.source, facts, p, p); part != nil {
+				part.score *= weight
+				t = m.merge(t, *part)
+			}
+		}
+		if t != nil {
+			t.score /= 10
+		}
+	default:
+		return m.fold(nil, r, facts, 0, current)
+	}
+	return t
+}
+
+// decayed returns a player's score in a decaying window, and the size of the terms in it.
+func (m *model) decayed(r *rule, segment, player string) (score, size float64) {
+	for _, f := range m.factsIn(player, segment) {
+		if f.corrects == "" {
+			worth := float64(f.score) * math.Exp2(-m.now().Sub(time.Unix(0, f.at)).Hours()/r.halvingHours)
+			score, size = score+worth, size+math.Abs(worth)
+		}
+	}
+	return score, size
+}
+
+type modelRow struct {
+	tally
+	standings.Entry
+}
+
+// rows returns a table or, given some segments, its players who are in them all.
+func (m *model) rows(r *rule, period int, segment string, within ...string) (rows []modelRow) {
+	for player := range m.facts {
+		outside := func(segment string) bool { return m.tally(r, period, segment, player) == nil }
+		if t := m.tally(r, period, segment, player); t != nil && !m.hidden[player] && !slices.ContainsFunc(within, outside) {
+			rows = append(rows, modelRow{*t, m.entry(player, t)})
+		}
+	}
+	slices.SortFunc(rows, func(a, b modelRow) int {
+		if m.Ties == board.First {
+			return cmp.Or(m.compare(a.tally, b.tally), cmp.Compare(m.reached(a.tally), m.reached(b.tally)), cmp.Compare(a.Player, b.Player))
+		}
+		return cmp.Or(m.compare(a.tally, b.tally), cmp.Compare(a.Player, b.Player))
+	})
+	for i := range rows {
+		switch rows[i].Rank = i + 1; {
+		case i == 0 || m.Ties == board.First:
+		case m.compare(rows[i-1].tally, rows[i].tally) == 0:
+			rows[i].Rank = rows[i-1].Rank
+		case m.Ties == board.Dense:
+			rows[i].Rank = rows[i-1].Rank + 1
+		}
+	}
+	return rows
+}
+
+func number(n int64) input.Number { return input.Number(strconv.FormatInt(n, 10)) }
+
+func (m *model) entry(player string, t *tally) standings.Entry {
+	e := standings.Entry{Player: player, Score: number(t.score)}
+	if m.Tiebreak != "" {
+		e.Tiebreak = number(t.tiebreak)
+	}
+	return e
+}
+
+// filter returns the rows that a view's filters let through.
+func filter(rows []modelRow, v *standings.View) []modelRow {
+	return slices.DeleteFunc(slices.Clone(rows), func(row modelRow) bool {
+		low, _ := strconv.ParseFloat(string(cmp.Or(v.MinScore, "-Inf")), 64)
+		high, _ := strconv.ParseFloat(string(cmp.Or(v.MaxScore, "Inf")), 64)
+		return float64(row.score) < low || float64(row.score) > high ||
+			row.Rank < v.MinRank || row.Rank > cmp.Or(v.MaxRank, math.MaxInt) ||
+			v.Players != nil && !slices.Contains(v.Players, row.Player)
+	})
+}
+
+func spellRows(rows []modelRow) string {
+	entries := make([]standings.Entry, len(rows))
+	for i, row := range rows {
+		entries[i] = row.Entry
+	}
+	return spell(entries)
+}
+
+func (m *model) eraseSegment(player, segment string) {
+	for i, f := range m.facts[player] {
+		m.facts[player][i].segments = slices.DeleteFunc(slices.Clone(f.segments), func(s string) bool { return s == segment })
+	}
+}
