@@ -34,7 +34,10 @@ func Movements(w *board.Window) store.Table {
 }
 
 // The keys of Movements.
-var Present, Absent = store.IntKey(1), store.IntKey(0)
+var (
+	Absent  = store.IntKey(0)
+	Present = store.IntKey(1)
+)
 
 // ParseMovement reads the id of a row of Movements.
 func ParseMovement(id string) (player string, period int64) {
