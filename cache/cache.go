@@ -8,7 +8,6 @@
 package cache
 
 import (
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -76,11 +75,8 @@ func (c *Cache) View(b *board.Board, view *standings.View) *View {
 // A Source reads a page from the store.
 type Source func(*board.Board) (*standings.Page, error)
 
-// source keeps a copy of a view, whose strings may each hold on to a whole request.
 func (c *Cache) source(view *standings.View) Source {
-	own := *view
-	own.Window, own.Period, own.Segment = strings.Clone(view.Window), strings.Clone(view.Period), strings.Clone(view.Segment)
-	return func(b *board.Board) (*standings.Page, error) { return c.engine.Standings.Page(b, &own) }
+	return func(b *board.Board) (*standings.Page, error) { return c.engine.Standings.Page(b, view) }
 }
 
 // Pin returns a view of any source, outside the LRU.

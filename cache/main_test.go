@@ -28,10 +28,8 @@ type link struct {
 	store.Store
 	away      atomic.Bool
 	afterRead atomic.Pointer[func()] // called once, when the next read has its answer
+	deaf      atomic.Bool            // notices are lost
 
-	mu      sync.Mutex
-	holding bool // notices go to held, and not to the node
-	held    []store.Notice
 	heard   func(store.Notice)
 	hearing chan struct{}
 }
@@ -60,25 +58,13 @@ func (l *link) Listen(ctx context.Context, heard func(store.Notice), missed func
 	l.heard = heard
 	started := sync.OnceFunc(func() { close(l.hearing) })
 	l.Store.Listen(ctx, func(n store.Notice) {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		if l.holding {
-			l.held = append(l.held, n)
-		} else {
+		if !l.deaf.Load() {
 			heard(n)
 		}
 	}, func() {
 		missed()
 		started()
 	})
-}
-
-// hold keeps notices from the node, and returns those that it has kept since the last call.
-func (l *link) hold() (held []store.Notice) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.holding, held, l.held = true, l.held, nil
-	return held
 }
 
 // A node is an engine and its cache. Its one board is called game.

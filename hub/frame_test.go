@@ -21,7 +21,7 @@ import (
 )
 
 func TestAViewerFollowsRowsOutOfTheView(t *testing.T) {
-	onTwoNodes(t, `{}`, func(t *testing.T, writer, watched *webtest.Node) {
+	onTwoNodes(t, `{}`, func(_ *testing.T, writer, watched *webtest.Node) {
 		add(writer, "A", 9)
 		add(writer, "B", 5)
 		add(writer, "C", 3)

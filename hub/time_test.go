@@ -58,7 +58,7 @@ func TestAnEmptyBoardRollsOverToo(t *testing.T) {
 }
 
 func TestAnExpiryNeedsNoWriteAndNoWriter(t *testing.T) {
-	withClock(t, `[{"name":"hot","last":"3h","step":"1h"}]`, func(t *testing.T, clock *ranktest.Clock, writer, watched *webtest.Node) {
+	withClock(t, `[{"name":"hot","last":"3h","step":"1h"}]`, func(_ *testing.T, clock *ranktest.Clock, writer, watched *webtest.Node) {
 		viewer := watched.Watch("game/live")
 		for step, scores := range [][3]int{{20, 16, 5}, {15, 25, 20}, {19, 5, 15}} {
 			clock.Advance(time.Duration(min(step, 1)) * time.Hour)

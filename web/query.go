@@ -19,6 +19,8 @@ type query struct {
 	err    error
 }
 
+const shortQuery = 256
+
 func parseQuery(raw string, known []string) (q query, err error) {
 	if raw == "" {
 		return q, nil
@@ -33,6 +35,12 @@ func parseQuery(raw string, known []string) (q query, err error) {
 		// An empty value is most often a variable that was not set, and must not widen a delete.
 		if slices.Contains(values, "") {
 			return q, fault.Invalid.New("%s is empty; give it a value or leave it out", name)
+		}
+		// A value is a part of the URL, all of which a cached view or a viewer would keep.
+		if len(raw) > shortQuery {
+			for i, value := range values {
+				values[i] = strings.Clone(value)
+			}
 		}
 	}
 	return q, nil

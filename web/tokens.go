@@ -25,7 +25,7 @@ type issued struct {
 }
 
 func (s *Server) issue(grant access.Grant, life time.Duration) (issued, error) {
-	grant.Expires = time.Now().Add(life + time.Second - 1).Truncate(time.Second).UTC()
+	grant.Expires = time.Now().Add(life).Add(time.Second - 1).Truncate(time.Second).UTC()
 	token, err := s.Keys.Sign(grant)
 	return issued{token, grant.Player, grant.Name, grant.Expires}, err
 }

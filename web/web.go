@@ -61,6 +61,8 @@ func New(parts Parts) (*Server, error) {
 	router.RemoteIPHeaders = []string{"X-Forwarded-For"}
 	router.UseEscapedPath, router.UnescapePathValues = true, false // gin would read + as a space
 	router.HandleMethodNotAllowed = true
+	// Redirected, DELETE /v1/boards/game/$UNSET would delete the board.
+	router.RedirectTrailingSlash = false
 
 	for _, r := range s.Routes() {
 		router.Handle(r.Method, r.Path, s.serve(r))
@@ -68,15 +70,23 @@ func New(parts Parts) (*Server, error) {
 	for path, page := range pages.Routes() {
 		router.Match([]string{http.MethodGet, http.MethodHead}, path, gin.WrapH(page))
 	}
-	router.NoRoute(func(g *gin.Context) {
-		s.fail(g, fault.NoRoute.New("there is no route %.200q; the API is under /v1/boards", g.Request.URL.EscapedPath()))
-	})
+	router.NoRoute(s.noRoute)
 	router.NoMethod(s.otherMethod)
 	return s, nil
 }
 
 // Stop makes the server say that it is not ready. It goes on serving.
 func (s *Server) Stop() { s.stopping.Store(true) }
+
+// noRoute forgives a trailing slash on a page's address, which people type.
+func (s *Server) noRoute(g *gin.Context) {
+	path := g.Request.URL.EscapedPath()
+	if page := strings.TrimRight(path, "/"); page != path && strings.HasPrefix(page, "/b/") {
+		g.Redirect(http.StatusTemporaryRedirect, strings.TrimSuffix(page+"?"+g.Request.URL.RawQuery, "?"))
+		return
+	}
+	s.fail(g, fault.NoRoute.New("there is no route %.200q; the API is under /v1/boards", path))
+}
 
 // otherMethod answers a browser's preflight. A credential is never a cookie,
 // so a page of any origin may send what it holds.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/subtle"
 	"reflect"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -14,8 +16,8 @@ import (
 )
 
 const (
-	// refresh is how soon a node learns that the generated secrets were replaced.
-	refresh = time.Second
+	// Refresh is how often a node asks whether the generated secrets were replaced.
+	Refresh = time.Second
 
 	rememberedTokens = 50_000
 )
@@ -25,6 +27,7 @@ type Keyring struct {
 	merger *batch.Merger
 	set    Secrets
 	ring   atomic.Pointer[ring]
+	mu     sync.Mutex // held from reading secrets to taking them, so that old ones never replace new
 }
 
 type ring struct {
@@ -52,18 +55,29 @@ func (k *Keyring) Run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(refresh):
+		case <-time.After(Refresh):
 		}
-		secrets, err := k.set.Stored(k.merger)
-		if err == nil && secrets.Lacks() { // a volatile store has lost them
-			secrets, err = k.set.Generate(k.merger, false)
-		}
-		_ = k.take(secrets, err) // the next turn tries again
+		_ = k.refresh() // the next turn tries again
 	}
 }
 
+func (k *Keyring) refresh() error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	secrets, err := k.set.Stored(k.merger)
+	if err == nil && secrets.Lacks() { // a volatile store has lost them
+		secrets, err = k.set.Generate(k.merger, false)
+	}
+	return k.take(secrets, err)
+}
+
 // Rotate replaces the generated secrets. Other nodes follow within a second.
-func (k *Keyring) Rotate() error { return k.take(k.set.Generate(k.merger, true)) }
+func (k *Keyring) Rotate() error {
+	if _, err := k.set.Generate(k.merger, true); err != nil {
+		return err
+	}
+	return k.refresh()
+}
 
 // Current returns the value of a secret that is in use.
 func (k *Keyring) Current(s Secret) string { return k.ring.Load().Secrets[s][0] }
@@ -85,7 +99,7 @@ func (k *Keyring) Identify(credential string) (*Caller, error) {
 	}
 	caller, err := verify(credential, r.Secrets[TokenSecret])
 	if err == nil && len(credential) <= 1024 {
-		r.verified.Add(credential, caller)
+		r.verified.Add(strings.Clone(credential), caller)
 	}
 	return caller, err
 }

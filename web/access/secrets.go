@@ -73,8 +73,8 @@ func (set Secrets) Stored(merger *batch.Merger) (Secrets, error) {
 	return set, err
 }
 
-// Generate gives a store each secret that is not set and that it lacks, or with
-// replace each that is not set, and returns them all.
+// Generate gives a store each secret that is not set and that it lacks, and returns them all.
+// With replace it renews those that the store has instead: one that it lacks is set for the server.
 func (set Secrets) Generate(merger *batch.Merger, replace bool) (all Secrets, err error) {
 	err = merger.Do(catalog.Target, func(tx *batch.Tx) error {
 		all = set
@@ -82,10 +82,10 @@ func (set Secrets) Generate(merger *batch.Merger, replace bool) (all Secrets, er
 			if len(set[s]) > 0 {
 				continue
 			}
-			if replace || tx.Get(generated, s.Variable()) == "" {
+			if stored := tx.Get(generated, s.Variable()) != ""; stored == replace {
 				tx.Put(generated, s.Variable(), strings.ToLower(rand.Text()+rand.Text()[:14]))
 			}
-			all[s] = []string{tx.Get(generated, s.Variable())}
+			all[s] = strings.Fields(tx.Get(generated, s.Variable()))
 		}
 		return nil
 	})

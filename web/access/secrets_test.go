@@ -1,0 +1,46 @@
+package access_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/memstore"
+	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/web/access"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func TestAWeakSecretIsRefusedWithoutBeingQuoted(t *testing.T) {
+	t.Parallel()
+	const strong = "hunter2-hunter2-hunter2"
+	for cause, environment := range map[string]map[string]string{
+		"RANKCAST_ADMIN_KEY must have at least 16": {"RANKCAST_ADMIN_KEY": "hunter2"},
+		"RANKCAST_WRITE_KEY must have at least 16": {"RANKCAST_WRITE_KEY": strong + ",hunter2"},
+		"RANKCAST_TOKEN_SECRET must differ":        {"RANKCAST_WRITE_KEY": strong, "RANKCAST_TOKEN_SECRET": strong + "x," + strong},
+	} {
+		_, err := access.FromEnvironment(func(name string) string { return environment[name] })
+		require.ErrorContains(t, err, cause)
+		require.NotContains(t, err.Error(), "hunter2")
+	}
+}
+
+func TestReplacingSecretsMakesUpNoneThatAServerHasSet(t *testing.T) {
+	t.Parallel()
+	merger := batch.NewMerger(memstore.New(), func(store.Notice) {})
+	first, err := access.Secrets{access.AdminKey: {"set-for-the-server"}}.Generate(merger, false)
+	require.NoError(t, err)
+
+	second, err := access.Secrets{}.Generate(merger, true)
+	require.NoError(t, err)
+	require.Empty(t, second[access.AdminKey])
+	require.NotEqual(t, first[access.WriteKey], second[access.WriteKey])
+
+	stored, err := access.Secrets{}.Stored(merger)
+	require.NoError(t, err)
+	require.Equal(t, second[access.WriteKey:], stored[access.WriteKey:])
+	require.Empty(t, stored[access.AdminKey])
+}
