@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rankcast/rankcast/cmd/server/client"
 	"github.com/rankcast/rankcast/rank/archive"
@@ -55,16 +56,33 @@ func (*rotateCommand) Run(ctx context.Context, s *site) error {
 		_, err := s.secrets.Generate(merger, true)
 		return err
 	})
-	if errors.Is(err, archive.ErrInUse) && len(old[access.AdminKey]) > 0 {
-		server := client.Client{URL: localURL(s.Addr), Credential: func() string { return old[access.AdminKey][0] }}
-		if err = server.Call(ctx, http.MethodPost, "/v1/keys/rotate", nil, nil); err != nil {
-			err = fmt.Errorf("a server has the data folder, so give its --addr: %w", err)
-		}
+	if errors.Is(err, archive.ErrInUse) {
+		err = s.askToRotate(ctx, old[access.AdminKey])
 	}
 	if err != nil {
 		return err
 	}
+	if s.Redis != "" {
+		time.Sleep(2 * access.Refresh) // so that what is printed works on every node
+	}
 	return new(showCommand).Run(ctx, s)
+}
+
+// askToRotate calls the server that has the data folder. It never guesses the
+// address, as whatever listened there would be given the admin key.
+func (s *site) askToRotate(ctx context.Context, adminKeys []string) error {
+	if len(adminKeys) == 0 {
+		return fmt.Errorf("a server has the data folder; stop it, or set %s as it is set for that server", access.AdminKey.Variable())
+	}
+	url, err := os.ReadFile(s.urlFile())
+	if err == nil {
+		server := client.Client{URL: string(url), Credential: func() string { return adminKeys[0] }}
+		err = server.Call(ctx, http.MethodPost, "/v1/keys/rotate", nil, nil)
+	}
+	if err != nil {
+		return fmt.Errorf("the server that has the data folder did not replace its secrets: %w; try again, or stop it first", err)
+	}
+	return nil
 }
 
 // readSecrets changes nothing, and needs no lock.

@@ -38,6 +38,14 @@ type site struct {
 	log     *slog.Logger
 }
 
+// help shows the flags for serving on the first page too, as they need no command.
+func help(options kong.HelpOptions, ctx *kong.Context) error {
+	if ctx.Selected() == nil {
+		ctx.Model.Flags = append(ctx.Model.Flags, ctx.Model.DefaultCmd.Flags...)
+	}
+	return kong.DefaultHelpPrinter(options, ctx)
+}
+
 func main() {
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "rankcast:", err)
@@ -53,7 +61,7 @@ func run() (err error) {
 		}
 	}
 	var c cli
-	command := kong.Parse(&c, kong.Name("rankcast"), kong.Description(description), kong.DefaultEnvars("RANKCAST"))
+	command := kong.Parse(&c, kong.Name("rankcast"), kong.Description(description), kong.DefaultEnvars("RANKCAST"), kong.Help(help))
 
 	c.Site.log = slog.New(slog.NewTextHandler(os.Stderr, nil))
 	slog.SetDefault(c.Site.log)

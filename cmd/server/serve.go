@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 
@@ -33,7 +34,8 @@ type serveCommand struct {
 func (c *serveCommand) Validate() error {
 	link, err := url.Parse(c.PublicURL)
 	switch {
-	case c.PublicURL != "" && (err != nil || link.Host == "" || link.Scheme != "http" && link.Scheme != "https"):
+	case c.PublicURL != "" && (err != nil || link.Host == "" || link.Scheme != "http" && link.Scheme != "https" ||
+		link.User != nil || strings.ContainsAny(c.PublicURL, "?#")):
 		return errors.New("--public-url must be like https://boards.example.com")
 	case c.RetryWindow < time.Second:
 		return errors.New("--retry-window must be 1s or more")
@@ -56,6 +58,12 @@ func (c *serveCommand) Run(ctx context.Context, s *site) (err error) {
 	}
 	defer listener.Close()
 	own := localURL(listener.Addr().String())
+	if s.Redis == "" {
+		if err := os.WriteFile(s.urlFile(), []byte(own), 0o600); err != nil {
+			return err
+		}
+		defer os.Remove(s.urlFile())
+	}
 	if c.PublicURL = strings.TrimSuffix(c.PublicURL, "/"); c.PublicURL == "" {
 		c.PublicURL = own
 	}
@@ -91,6 +99,9 @@ func (c *serveCommand) Run(ctx context.Context, s *site) (err error) {
 func (c *serveCommand) attend(ctx context.Context, s *site, n *node.Node, own string, failed <-chan error) error {
 	if c.Demo {
 		show, err := demo.Open(ctx, own, func() string { return n.Keys.Current(access.AdminKey) }, s.log)
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // a signal came first
+		}
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"path/filepath"
 	"sync"
 
 	"github.com/rankcast/rankcast/rank/archive"
@@ -28,6 +29,9 @@ func (s *site) open(ctx context.Context) (store.Store, func() error, error) {
 		return folder.Close()
 	}, nil
 }
+
+// urlFile is where the server that has the data folder says how to reach it.
+func (s *site) urlFile() string { return filepath.Join(s.Data, "server.url") }
 
 // background runs work until the function that it returns is called, which waits for it.
 func background(run func(context.Context)) (stop func()) {

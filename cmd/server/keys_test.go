@@ -1,0 +1,122 @@
+package main_test
+
+import (
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/redisstore/redistest"
+	"github.com/rankcast/rankcast/web/webtest"
+)
+
+// keys runs `rankcast keys` beside a server, with its flags, and returns the secrets by variable.
+func (s server) keys(t *testing.T, env []string, args ...string) map[string]string {
+	t.Helper()
+	stdout, stderr, err := execute(t, s.Config.Dir, env, binary, append(append([]string{"keys"}, args...), s.Config.Args...)...)
+	require.NoError(t, err, stderr)
+	secrets := map[string]string{}
+	for line := range strings.Lines(stdout) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
+		secrets[name] = value
+	}
+	return secrets
+}
+
+// onEachStore runs a story with the flags for the embedded store, and for a Redis.
+func onEachStore(t *testing.T, story func(t *testing.T, args ...string)) {
+	t.Parallel()
+	t.Run("embedded", func(t *testing.T) {
+		t.Parallel()
+		story(t)
+	})
+	t.Run("redis", func(t *testing.T) {
+		t.Parallel()
+		story(t, "--redis", redistest.Start(t).URL())
+	})
+}
+
+func TestKeysAreShownAndRotatedWithTheServerRunningOrNot(t *testing.T) {
+	onEachStore(t, func(t *testing.T, args ...string) {
+		s := serveIn(t, t.TempDir(), nil, args...)
+		status := func(secrets map[string]string) int {
+			return s.admin.As(secrets["RANKCAST_ADMIN_KEY"]).Call("GET", "/v1/boards", nil).Status
+		}
+		first := s.keys(t, nil)
+		require.Len(t, first, 3)
+		require.Equal(t, http.StatusOK, status(first))
+
+		second := s.keys(t, nil, "rotate")
+		require.Eventually(t, func() bool { return status(second) == http.StatusOK }, webtest.Patience, 10*time.Millisecond)
+		require.Equal(t, http.StatusUnauthorized, status(first))
+
+		s.Kill()
+		require.Equal(t, second, s.keys(t, nil))
+		third := s.keys(t, nil, "rotate")
+		require.NoError(t, s.Restart(t.Context()))
+		require.Equal(t, http.StatusOK, status(third))
+		require.Equal(t, http.StatusUnauthorized, status(second))
+		for name := range first {
+			require.NotEqual(t, first[name], second[name])
+			require.NotEqual(t, second[name], third[name])
+		}
+	})
+}
+
+func TestKeysNeverPrintsAKeyThatTheServerDoesNotUse(t *testing.T) {
+	t.Parallel()
+	s := serveIn(t, t.TempDir(), testSecrets[:1])
+	require.NotContains(t, s.keys(t, nil), "RANKCAST_ADMIN_KEY")
+	_, stderr, err := execute(t, s.Config.Dir, nil, binary, "keys", "rotate")
+	require.Error(t, err)
+	require.Contains(t, stderr, "set RANKCAST_ADMIN_KEY")
+	require.Equal(t, webtest.AdminKey, s.keys(t, testSecrets[:1], "rotate")["RANKCAST_ADMIN_KEY"])
+
+	require.NoError(t, s.Stop())
+	require.NotContains(t, s.keys(t, nil, "rotate"), "RANKCAST_ADMIN_KEY")
+}
+
+func TestKeysWithNoDataSaysWhatToDoAndMakesNone(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	for _, args := range [][]string{{"keys"}, {"keys", "rotate"}} {
+		_, stderr, err := execute(t, dir, nil, binary, args...)
+		require.Error(t, err)
+		require.Contains(t, stderr, "start the server first")
+	}
+	files, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	require.Empty(t, files)
+}
+
+func TestNoSecretReachesTheOutput(t *testing.T) {
+	t.Parallel()
+	const password = "password-of-redis"
+	redis := redistest.Start(t, "--user", "app", "on", ">"+password, "~*", "&*", "+@all")
+	s := serveIn(t, t.TempDir(), testSecrets[:1], "--redis", "redis://app:"+password+"@"+redis.Addr())
+	s.admin.OK("PUT", "game", nil)
+	token := s.admin.AsPlayer("ann", "game").Credential
+	secrets := []string{password, token}
+	for _, value := range s.keys(t, testSecrets[:1]) {
+		secrets = append(secrets, value)
+	}
+	s.admin.As("").Watch("game/live?token=" + token).Shows("")
+
+	redis.Kill()
+	s.admin.As("").Call("GET", "game/live?limit=3&token="+token, nil).Refused(http.StatusServiceUnavailable, fault.Unavailable)
+	var replies strings.Builder
+	for _, secret := range secrets {
+		replies.WriteString(s.admin.As("").Call("GET", "game/live?token="+secret, nil).Body)
+		replies.WriteString(s.admin.As(secret).Call("POST", "game/scores", `{"player":"ann","score":1}`).Body)
+		replies.WriteString(s.admin.As(secret+"..").Call("GET", "game", nil).Body)
+	}
+	require.NoError(t, s.Stop())
+	require.Contains(t, s.Logs(), "a request failed")
+	for _, secret := range secrets {
+		require.NotContains(t, s.Stdout()+s.Logs()+replies.String(), secret)
+	}
+}
