@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/rankcast/rankcast/rank/store"
 )
 
 // A Dialect is a kind of database.
@@ -56,12 +58,30 @@ func create(address string) (*database, error) {
 	return connect(address)
 }
 
-// upgrade migrates a database, and readies it for writing. The caller keeps other nodes from doing the same.
-func (db *database) upgrade(ctx context.Context) error {
-	if err := db.write(ctx, txn.migrate); err != nil {
+// setUp migrates a database, readies it for writing, and then runs finish.
+// Meanwhile any other node that sets it up waits.
+func (db *database) setUp(ctx context.Context, finish func() error) error {
+	unlock, err := db.lock(ctx)
+	if err != nil {
 		return err
 	}
-	return db.prepare(ctx)
+	if err = db.write(ctx, txn.migrate); err == nil {
+		err = db.prepare(ctx)
+	}
+	if err == nil {
+		err = finish()
+	}
+	return errors.Join(err, unlock())
+}
+
+// locked is the lock of a database that nobody else can be using.
+func locked(context.Context) (unlock func() error, err error) {
+	return func() error { return nil }, nil
+}
+
+// shard returns what the database knows of a shard, which is zero if there is none.
+func (db *database) shard(ctx context.Context, name store.Shard) (shardState, error) {
+	return txn{ctx, db.readers, db}.shard(name)
 }
 
 // peek shows do a database at one instant, whether or not a server has it open.

@@ -11,6 +11,11 @@
 // all the changes that fall in it. Entries hold values, never differences, so
 // replaying them over pages that a crash left half folded gives the same shard.
 //
-// Only the files named sql*.go and the migrations hold SQL, and all but
-// sqlite.go keep to what SQLite and PostgreSQL have in common.
+// A [Folder] puts the journal behind a store in memory, which it loads at the
+// start. An [Archive] puts it behind an index that several nodes share, such as
+// Redis. The index keeps each batch until the journal is known to have it, and
+// the archive repairs an index that has lost data, gone back, or gone another
+// way: by undoing what was never acknowledged, by replaying entries, or by a rebuild.
+//
+// Only the files named sql*.go, postgres.go and the migrations hold SQL.
 package archive

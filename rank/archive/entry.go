@@ -6,10 +6,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// An entry is a step in the history of a shard, whichever store took it. One
-// with the zero head ends the shard.
+// An entry is a step in the history of a shard, whichever store took it.
 type entry struct {
-	shard    store.Shard
 	previous store.Position
 	head     store.Head
 	batch    store.BatchID
@@ -22,15 +20,12 @@ const entryOverhead = 100
 // newEntry records a batch that moved its shard.
 func newEntry(batch store.Batch, receipt store.Receipt) entry {
 	return entry{
-		shard:    receipt.Notice.Shard,
 		previous: receipt.Notice.Previous,
 		head:     receipt.Notice.Head,
 		batch:    batch.ID,
 		effect:   newEffect(batch.Changes, receipt.Results),
 	}
 }
-
-func (e entry) destroys() bool { return e.head == store.Head{} }
 
 func (e entry) size() int { return entryOverhead + len(e.effect) }
 
@@ -44,13 +39,13 @@ const (
 	stepPut          // ID, value; the table's number is added to the code
 )
 
-// newEffect encodes the changes that were not refused.
+// newEffect encodes the changes that were not refused: with no results, all.
 func newEffect(changes []store.Change, results []store.Result) effect {
 	const usualChange = 48
 	b := make([]byte, 0, usualChange*len(changes))
 	var tables []store.Table
 	for i, change := range changes {
-		if results[i].Refused {
+		if results != nil && results[i].Refused {
 			continue
 		}
 		for _, cell := range change.Put {

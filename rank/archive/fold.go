@@ -3,6 +3,7 @@ package archive
 import (
 	"context"
 	"sort"
+	"time"
 )
 
 // statementCost is the number of bytes that take as long to write as finding a
@@ -10,7 +11,7 @@ import (
 const statementCost = 4 << 10
 
 // A fold moves a shard's oldest entries into its pages, in short transactions.
-// The entries go last, so it may stop after any of them.
+// The entries count as folded only at the end, so it may stop after any of them.
 type fold struct {
 	db     *database
 	limits limits
@@ -20,59 +21,51 @@ type fold struct {
 	old, merged  []pair // buffers
 }
 
-// A span is a run of entries that one transaction reads, and one retires.
+// A span is a run of entries that a fold takes.
 type span struct {
 	last  uint64 // version
 	bytes int
 }
 
 func (f *fold) run(ctx context.Context) error {
-	if err := f.db.write(ctx, func(t txn) error { return t.claim(f.shard) }); err != nil {
+	if err := f.db.write(ctx, func(t txn) error { return t.claim(f.shard, f.limits.lease) }); err != nil {
 		return err
 	}
 	f.shard.turn++
 
-	changes, spans, err := f.gather(ctx)
+	changes, taken, err := f.gather(ctx)
 	if err != nil {
 		return err
 	}
 	if err := f.apply(ctx, changes.sorted()); err != nil {
 		return err
 	}
-	for _, s := range spans {
-		if err := f.step(ctx, func(t txn) error { return t.retire(f.shard, s) }); err != nil {
-			return err
-		}
-	}
-	return nil
+	return f.step(ctx, func(t txn) error { return t.retire(f.shard, taken) })
 }
 
 // gather reads the entries to fold.
-func (f *fold) gather(ctx context.Context) (changes delta, spans []span, err error) {
-	changes = delta{}
-	for at, total := f.shard.folded, 0; at < f.shard.head.Position.Version && total < f.limits.maxFold; {
-		var effects []effect
-		var s span
-		err := f.step(ctx, func(t txn) error {
-			return t.entries(f.shard, at, func(e entry) error {
-				effects = append(effects, e.effect)
-				if s = (span{e.head.Position.Version, s.bytes + e.size()}); s.bytes >= f.limits.step {
-					return errEnough
-				}
-				return nil
-			})
-		})
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, e := range effects {
-			if err := e.play(changes); err != nil {
-				return nil, nil, err
+func (f *fold) gather(ctx context.Context) (changes delta, taken span, err error) {
+	changes, taken = delta{}, span{last: f.shard.folded}
+	renewed := time.Now()
+	err = f.db.read(ctx, func(t txn) error {
+		return t.entries(f.shard, f.shard.folded, func(e entry) error {
+			taken = span{e.head.Position.Version, taken.bytes + e.size()}
+			if err := e.effect.play(changes); err != nil {
+				return err
 			}
-		}
-		spans, at, total = append(spans, s), s.last, total+s.bytes
-	}
-	return changes, spans, nil
+			if f.limits.lease > 0 && time.Since(renewed) > f.limits.lease/4 {
+				renewed = time.Now()
+				if err := f.step(ctx, func(txn) error { return nil }); err != nil {
+					return err
+				}
+			}
+			if taken.bytes >= f.limits.maxFold {
+				return errEnough
+			}
+			return nil
+		})
+	})
+	return changes, taken, err
 }
 
 // apply writes the changes to the pages.
@@ -102,7 +95,7 @@ func (f *fold) apply(ctx context.Context, tables []*tableDelta) error {
 func (f *fold) step(ctx context.Context, do func(txn) error) error {
 	f.work, f.growth = 0, 0
 	return f.db.write(ctx, func(t txn) error {
-		if err := t.hold(f.shard); err != nil {
+		if err := t.hold(f.shard, f.limits.lease); err != nil {
 			return err
 		}
 		if err := do(t); err != nil || f.growth == 0 {

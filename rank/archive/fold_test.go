@@ -31,7 +31,7 @@ func TestAFoldMayStopAfterAnyTransaction(t *testing.T) {
 
 	// Each attempt is allowed one more step than the last, and starts from what that left.
 	f.exec(`CREATE TABLE steps (remaining INTEGER); INSERT INTO steps VALUES (0);
-		CREATE TRIGGER stop AFTER UPDATE OF page_bytes ON rankcast_shards BEGIN
+		CREATE TRIGGER stop AFTER UPDATE OF fold_until ON rankcast_shards BEGIN
 			SELECT RAISE(ABORT, 'stopped') FROM steps WHERE remaining = 0;
 			UPDATE steps SET remaining = remaining - 1;
 		END`)

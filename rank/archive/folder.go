@@ -3,7 +3,6 @@ package archive
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"hash/maphash"
@@ -12,7 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/gofrs/flock"
 
@@ -25,12 +23,6 @@ var ErrInUse = errors.New("another server is using it: stop that one, give this 
 const (
 	databaseFile = "rankcast.db"
 	lockFile     = "rankcast.lock"
-
-	tidyEvery = time.Second
-
-	// thoroughEvery bounds how long a quiet shard keeps dropped tables and
-	// deleted cells in its pages.
-	thoroughEvery = 10 * time.Minute
 )
 
 // A Folder is the embedded store: shards in memory, and their journal in a
@@ -40,12 +32,9 @@ const (
 // is not yet acknowledged. While the journal fails, writes are refused and reads go on.
 type Folder struct {
 	reader
+	journal
 	memory store.Store
-	db     *database
-	queue  *queue
 	lock   *flock.Flock
-	log    *slog.Logger
-	limits limits
 
 	// A shard's stripe is held from a write in memory until its entry is queued.
 	stripes [64]sync.Mutex
@@ -64,32 +53,39 @@ var _ store.Store = (*Folder)(nil)
 // OpenFolder loads the data in dir, which it makes if need be, and keeps other
 // servers out of it until Close. What it makes, only its owner can read.
 func OpenFolder(ctx context.Context, dir string, log *slog.Logger) (*Folder, error) {
-	f := &Folder{log: log, limits: defaultLimits, seed: maphash.MakeSeed()}
-	f.lock = flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o600))
-	if err := f.open(ctx, dir); err != nil {
+	f := &Folder{seed: maphash.MakeSeed()}
+	if err := f.open(ctx, dir, log); err != nil {
 		return nil, fmt.Errorf("data folder %q: %w", dir, errors.Join(err, f.release()))
 	}
 	return f, nil
 }
 
-func (f *Folder) open(ctx context.Context, dir string) error {
+// lockFolder makes a folder if need be, and keeps others out of it.
+func lockFolder(dir string) (*flock.Flock, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o600))
+	if taken, err := lock.TryLock(); !taken {
+		return nil, cmp.Or(err, ErrInUse)
+	}
+	return lock, nil
+}
+
+func (f *Folder) open(ctx context.Context, dir string, log *slog.Logger) (err error) {
+	if f.lock, err = lockFolder(dir); err != nil {
 		return err
 	}
-	locked, err := f.lock.TryLock()
+	db, err := create(filepath.Join(dir, databaseFile))
 	if err != nil {
 		return err
 	}
-	if !locked {
-		return ErrInUse
-	}
-	if f.db, err = create(filepath.Join(dir, databaseFile)); err != nil {
-		return err
-	}
-	if err = f.db.upgrade(ctx); err != nil {
-		return err
-	}
-	f.queue = newQueue(f.db, f.log)
+	f.journal = newJournal(db, defaultLimits, log)
+	f.queue.retains, db.lock = true, locked
+	return db.setUp(ctx, func() error { return f.load(ctx) })
+}
+
+func (f *Folder) load(ctx context.Context) error {
 	return f.db.read(ctx, func(t txn) error {
 		shards, err := t.liveShards()
 		if err != nil {
@@ -101,27 +97,22 @@ func (f *Folder) open(ctx context.Context, dir string) error {
 	})
 }
 
-// SQL returns the database, for tables of the caller's own, which a migration
-// must make. Keep transactions short: SQLite has one connection, which scores wait for.
-func (f *Folder) SQL() (*sql.DB, Dialect) { return f.db.pool, f.db.dialect }
-
 // Commit implements [store.Store]. Every outcome, a refusal too, rests on the
 // batches before it, and so waits until the journal has them.
 func (f *Folder) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
 	var receipt store.Receipt
-	err := f.write(ctx, shard, func() error {
+	err := f.write(ctx, shard, func() (*run, error) {
 		_, before, err := f.memory.Read(ctx, shard, nil)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if receipt, err = f.memory.Commit(ctx, shard, batch); err != nil {
-			return err
-		}
+		receipt, err = f.memory.Commit(ctx, shard, batch)
+		notice := receipt.Notice
 		// The receipt of a resent batch starts from an earlier position.
-		if notice := receipt.Notice; notice.Previous == before.Position && notice.Head != before {
-			f.queue.add(newEntry(batch, receipt))
+		if err != nil || notice.Previous != before.Position || notice.Head == before {
+			return nil, err
 		}
-		return nil
+		return &run{shard: notice.Shard, head: notice.Head, entries: []entry{newEntry(batch, receipt)}, begins: before.Rev == 0}, nil
 	})
 	if err != nil {
 		return store.Receipt{}, err
@@ -132,51 +123,42 @@ func (f *Folder) Commit(ctx context.Context, shard store.Shard, batch store.Batc
 // Destroy implements [store.Store]. It returns once the end of the shard is in
 // the journal; Run frees the space.
 func (f *Folder) Destroy(ctx context.Context, shard store.Shard) error {
-	return f.write(ctx, shard, func() error {
-		err := f.memory.Destroy(ctx, shard)
-		if err == nil {
-			f.queue.add(entry{shard: store.Shard(strings.Clone(string(shard)))})
+	return f.write(ctx, shard, func() (*run, error) {
+		if err := f.memory.Destroy(ctx, shard); err != nil {
+			return nil, err
 		}
-		return err
+		return &run{shard: store.Shard(strings.Clone(string(shard))), ends: true}, nil
 	})
 }
 
-// write runs a change to a shard in memory, and waits for the journal.
-func (f *Folder) write(ctx context.Context, shard store.Shard, change func() error) error {
-	if err := f.queue.admit(ctx); err != nil {
-		return err
+// write makes a change to a shard in memory, and waits for the journal. After a
+// failure none is made until the journal has caught up, which bounds how far memory runs ahead.
+func (f *Folder) write(ctx context.Context, shard store.Shard, change func() (*run, error)) error {
+	if f.queue.isFailing() {
+		if err := f.queue.sync(ctx); err != nil {
+			return err
+		}
 	}
 	stripe := &f.stripes[maphash.Comparable(f.seed, shard)%uint64(len(f.stripes))]
 	stripe.Lock()
-	outcome := change()
+	r, outcome := change()
+	if r != nil {
+		f.queue.add(r)
+	}
 	stripe.Unlock()
-	return cmp.Or(f.queue.sync(ctx), outcome)
+	if r == nil {
+		return cmp.Or(f.queue.sync(ctx), outcome)
+	}
+	v, err := f.queue.await(ctx, r)
+	if err == nil && !v.held {
+		return errOffChain
+	}
+	return err
 }
 
 // Run folds the journal until ctx ends, and saves what a failure left waiting.
 // Without it writes are as safe, but the files only grow.
-func (f *Folder) Run(ctx context.Context) {
-	ticker := time.NewTicker(tidyEvery)
-	defer ticker.Stop()
-	lastThorough, failing := time.Now(), false
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		thorough := time.Since(lastThorough) >= thoroughEvery
-		if thorough {
-			lastThorough = time.Now()
-		}
-		// Tidying goes on while the journal fails, as it may free the space.
-		err := errors.Join(f.db.tidy(ctx, f.limits, thorough), f.queue.admit(ctx))
-		if err != nil && !failing && ctx.Err() == nil {
-			f.log.Warn("the journal cannot be folded; trying again every second", "error", err)
-		}
-		failing = err != nil
-	}
-}
+func (f *Folder) Run(ctx context.Context) { f.keepTidy(ctx) }
 
 // Close saves what is waiting and lets another server have the folder. Call it
 // once Run has returned.
@@ -188,5 +170,8 @@ func (f *Folder) release() (err error) {
 	if f.db != nil {
 		err = f.db.close()
 	}
-	return errors.Join(err, f.lock.Unlock())
+	if f.lock != nil {
+		err = errors.Join(err, f.lock.Unlock())
+	}
+	return err
 }

@@ -105,14 +105,11 @@ func (f *fixture) number(query string) (n int) {
 	return n
 }
 
-func (f *fixture) state() (state shardState) {
+func (f *fixture) state() shardState {
 	f.tb.Helper()
-	f.NoError(f.db.read(f.tb.Context(), func(t txn) error {
-		states, err := t.shardNamed(board)
-		f.Len(states, 1)
-		state = states[0]
-		return err
-	}))
+	state, err := f.db.shard(f.tb.Context(), board)
+	f.NoError(err)
+	f.NotZero(state)
 	return state
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -14,25 +13,34 @@ import (
 // server may be using. It creates nothing. If the folder, its data or the shard
 // does not exist, the error matches [fs.ErrNotExist].
 func PeekFolder(ctx context.Context, dir string, shard store.Shard) (store.Store, error) {
-	var copied readOnly
-	err := peek(ctx, filepath.Join(dir, databaseFile), func(t txn) error {
-		shards, err := t.shardNamed(shard)
-		if err != nil {
-			return err
-		}
-		if len(shards) == 0 {
-			return fmt.Errorf("shard %s: %w", shard, fs.ErrNotExist)
-		}
-		copied.reader, err = restore(t, shards)
-		return err
-	})
+	copied, err := PeekDatabase(ctx, Place{Folder: dir}.address(), shard)
 	if err != nil {
 		return nil, fmt.Errorf("data folder %q: %w", dir, err)
 	}
 	return copied, nil
 }
 
-var errReadOnly = errors.New("this is a read-only copy of the data folder")
+// PeekDatabase is PeekFolder for a database as Open takes it.
+func PeekDatabase(ctx context.Context, address string, shard store.Shard) (store.Store, error) {
+	var copied readOnly
+	err := peek(ctx, address, func(t txn) error {
+		state, err := t.shard(shard)
+		if err != nil {
+			return err
+		}
+		if state.id == 0 {
+			return fmt.Errorf("shard %s: %w", shard, fs.ErrNotExist)
+		}
+		copied.reader, err = restore(t, []shardState{state})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return copied, nil
+}
+
+var errReadOnly = errors.New("this is a read-only copy of the data")
 
 type readOnly struct{ reader }
 

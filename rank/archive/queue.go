@@ -1,92 +1,153 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
-	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A queue holds entries until the journal has them. It has no goroutine and no
+// A transaction that is not retained has as long as the caller who begins it, within these bounds.
+const minSave, maxSave = time.Second, 5 * time.Second
+
+// A run asks the journal to take a shard to the head that a store reported.
+type run struct {
+	shard   store.Shard
+	life    int64 // 0 for whichever the journal has
+	head    store.Head
+	entries []entry // the last of those that lead to the head; the journal may have some
+
+	begins bool // first make the shard, if there is none
+	ends   bool // only destroy the shard
+
+	done    chan struct{} // closed once these are set
+	verdict verdict
+	err     error
+}
+
+// A verdict is what the journal made of a run.
+type verdict struct {
+	held bool // the head is on the chain, and every entry after it is still there
+
+	// The shard in the journal, which is zero if there is none.
+	life int64
+	head store.Head
+}
+
+// A queue holds runs until the journal has them. It has no goroutine and no
 // timer: whoever has the turn saves all that is waiting, in one transaction.
 type queue struct {
 	db   *database
 	log  *slog.Logger
 	turn chan struct{} // full while somebody saves
 
+	// retains keeps runs after a failure, for a store that cannot hand them back.
+	retains bool
+
 	mu      sync.Mutex
-	waiting []entry
-	saved   int  // how many entries have left the queue
+	waiting []*run
 	failing bool // the last attempt to save failed
 }
 
-func newQueue(db *database, log *slog.Logger) *queue {
-	return &queue{db: db, log: log, turn: make(chan struct{}, 1)}
-}
-
-// add queues an entry. Those of one shard must be added in order.
-func (q *queue) add(e entry) {
+// add queues a run. Those of one shard are saved in the order in which they were added.
+func (q *queue) add(r *run) *run {
+	r.done = make(chan struct{})
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.waiting = append(q.waiting, e)
+	q.waiting = append(q.waiting, r)
+	return r
 }
 
-func (q *queue) state() (waiting []entry, saved int, failing bool) {
+func (q *queue) state() (waiting []*run, failing bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.waiting, q.saved, q.failing
+	return q.waiting, q.failing
 }
 
-// admit tells whether a write may begin. After a failure none may until the
-// journal has caught up, which bounds how far the store runs ahead of it.
-func (q *queue) admit(ctx context.Context) error {
-	if _, _, failing := q.state(); failing {
-		return q.sync(ctx)
-	}
-	return nil
+func (q *queue) isFailing() bool {
+	_, failing := q.state()
+	return failing
 }
 
-// sync returns once the journal has every entry that was added before the call.
-// After an error the entries stay queued.
-func (q *queue) sync(ctx context.Context) error {
-	waiting, saved, _ := q.state()
-	if len(waiting) == 0 {
-		return nil
-	}
-	goal := saved + len(waiting)
+// save returns once a run is durable, as far as it continues the chain.
+func (q *queue) save(ctx context.Context, r *run) (verdict, error) { return q.await(ctx, q.add(r)) }
 
+// sync returns once the journal has every run that was added before the call.
+func (q *queue) sync(ctx context.Context) (err error) {
+	if waiting, _ := q.state(); len(waiting) > 0 {
+		_, err = q.await(ctx, waiting[len(waiting)-1])
+	}
+	return err
+}
+
+func (q *queue) await(ctx context.Context, r *run) (verdict, error) {
 	select {
+	case <-r.done:
+	case <-ctx.Done():
+		return verdict{}, ctx.Err()
 	case q.turn <- struct{}{}:
 		defer func() { <-q.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
+		if !isClosed(r.done) {
+			if err := q.flush(ctx); err != nil {
+				return verdict{}, err
+			}
+		}
 	}
-	if waiting, saved, _ = q.state(); saved >= goal {
-		return nil
-	}
-	// The transaction serves many, so one caller's leaving must not end it.
-	err := q.db.write(context.WithoutCancel(ctx), func(t txn) error { return appendAll(t, waiting) })
-	if q.settle(len(waiting), err) {
-		q.report(err)
-	}
-	if err != nil {
-		return fmt.Errorf("write the journal: %w", err)
-	}
-	return nil
+	return r.verdict, r.err
 }
 
-// settle notes an attempt to save n entries, and tells whether it ended
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}
+
+func (q *queue) flush(caller context.Context) error {
+	// The transaction serves many, so one caller's leaving must not end it.
+	ctx := context.WithoutCancel(caller)
+	if !q.retains {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, min(max(timeLeft(caller), minSave), maxSave))
+		defer cancel()
+	}
+	runs, _ := q.state()
+	err := q.db.write(ctx, func(t txn) error { return saveAll(t, runs) })
+	if err != nil {
+		err = fmt.Errorf("write the journal: %w", err)
+	}
+	if q.settle(runs, err) {
+		q.report(err)
+	}
+	return err
+}
+
+// timeLeft is very long for a context with no deadline.
+func timeLeft(ctx context.Context) time.Duration {
+	if deadline, ok := ctx.Deadline(); ok {
+		return time.Until(deadline)
+	}
+	return time.Hour
+}
+
+// settle notes an attempt to save the first runs, and tells whether it ended
 // otherwise than the one before.
-func (q *queue) settle(n int, err error) (news bool) {
+func (q *queue) settle(runs []*run, err error) (news bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if err == nil {
-		q.waiting = slices.Delete(q.waiting, 0, n)
-		q.saved += n
+	if err == nil || !q.retains {
+		for _, r := range runs {
+			r.err = err
+			close(r.done)
+		}
+		q.waiting = slices.Clone(q.waiting[len(runs):])
 	}
 	news, q.failing = q.failing != (err != nil), err != nil
 	return news
@@ -94,24 +155,16 @@ func (q *queue) settle(n int, err error) (news bool) {
 
 func (q *queue) report(err error) {
 	if err != nil {
-		q.log.Error("the journal cannot be written, so writes are refused until it can; check the disk's free space", "error", err)
+		q.log.Error("the journal cannot be written, so writes are refused until it can; check that its database is up and its disk has room", "error", err)
 	} else {
 		q.log.Info("the journal can be written again")
 	}
 }
 
-// appendAll is safe to repeat, as it leaves out whatever precedes a shard's end.
-// It takes shards in one order, so that two transactions cannot deadlock.
-func appendAll(t txn, entries []entry) error {
-	shards := map[store.Shard][]entry{}
-	for _, e := range entries {
-		if e.destroys() {
-			delete(shards, e.shard)
-		}
-		shards[e.shard] = append(shards[e.shard], e)
-	}
-	for _, name := range slices.Sorted(maps.Keys(shards)) {
-		if err := t.append(shards[name]); err != nil {
+// saveAll is safe to repeat. It takes shards in one order, so that two nodes cannot deadlock.
+func saveAll(t txn, runs []*run) (err error) {
+	for _, r := range slices.SortedStableFunc(slices.Values(runs), func(a, b *run) int { return cmp.Compare(a.shard, b.shard) }) {
+		if r.verdict, err = t.save(r); err != nil {
 			return err
 		}
 	}

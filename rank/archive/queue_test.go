@@ -27,7 +27,7 @@ func (f *fixture) fillDisk() (unsaved store.Batch) {
 func (f *fixture) freeDisk() { f.exec(`PRAGMA max_page_count = 1000000`) }
 
 func (f *fixture) waiting() int {
-	waiting, _, _ := f.queue.state()
+	waiting, _ := f.queue.state()
 	return len(waiting)
 }
 
@@ -148,8 +148,17 @@ func chain(players ...string) (entries []entry) {
 	return entries
 }
 
+// append saves each entry as the folder would, the zero one as the shard's end, and judges the last.
 func (f *fixture) append(entries ...entry) error {
-	return f.db.write(f.tb.Context(), func(t txn) error { return appendAll(t, entries) })
+	var runs []*run
+	for _, e := range entries {
+		runs = append(runs, &run{shard: board, head: e.head, entries: []entry{e}, begins: e.previous.Version == 0, ends: e.head.Rev == 0})
+	}
+	f.NoError(f.db.write(f.tb.Context(), func(t txn) error { return saveAll(t, runs) }))
+	if !runs[len(runs)-1].verdict.held {
+		return errOffChain
+	}
+	return nil
 }
 
 func TestTheJournalTakesOnlyWhatContinuesTheChain(t *testing.T) {
@@ -169,7 +178,7 @@ func TestTheJournalTakesOnlyWhatContinuesTheChain(t *testing.T) {
 func TestEntriesMayBeSavedAgainWhenTheOutcomeWasLost(t *testing.T) {
 	t.Parallel()
 	f := open(t, t.TempDir())
-	entries := append(chain("ann", "bob", "cy"), entry{shard: board})
+	entries := append(chain("ann", "bob", "cy"), entry{})
 	entries = append(entries, chain("di", "ed")...)
 	for n := range entries {
 		f.NoError(f.append(entries[:n+1]...))

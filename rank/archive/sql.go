@@ -9,8 +9,14 @@ import (
 // A txn is a transaction, bound to its context. Its methods are the package's SQL.
 type txn struct {
 	ctx context.Context
-	tx  *sql.Tx
+	tx  querier
 	db  *database
+}
+
+// A querier is a *sql.Tx, or for a lone query a pool.
+type querier interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
 // write runs do in a transaction, which is durable if there is no error.
@@ -42,7 +48,7 @@ func (t txn) exec(query string, args ...any) (bool, error) {
 
 // run is exec for a prepared statement.
 func (t txn) run(statement *sql.Stmt, args ...any) (bool, error) {
-	return changed(t.tx.StmtContext(t.ctx, statement).ExecContext(t.ctx, args...))
+	return changed(t.tx.(*sql.Tx).StmtContext(t.ctx, statement).ExecContext(t.ctx, args...))
 }
 
 func changed(result sql.Result, err error) (bool, error) {

@@ -1,21 +1,30 @@
 package archive
 
-import "errors"
+import (
+	"errors"
+	"time"
+)
 
 var errOvertaken = errors.New("the shard was destroyed, or a later fold took over")
 
-// claim takes the turn to fold a shard, if no fold has moved since it was seen.
-func (t txn) claim(shard shardState) error {
-	return held(t.exec(`UPDATE rankcast_shards SET fold_turn = fold_turn + 1 WHERE id = $1 AND fold_turn = $2 AND folded = $3`,
-		shard.id, shard.turn, shard.folded))
+// claim takes the turn to fold a shard, if no fold has moved since it was seen
+// and none has a lease. The lease only spares work: the turn keeps the pages safe.
+func (t txn) claim(shard shardState, lease time.Duration) error {
+	now := time.Now()
+	return held(t.exec(`UPDATE rankcast_shards SET fold_turn = fold_turn + 1, fold_until = $1
+		WHERE id = $2 AND fold_turn = $3 AND folded = $4 AND (fold_until <= $5 OR fold_until > $6)`,
+		now.Add(lease).Unix(), shard.id, shard.turn, shard.folded, now.Unix(), now.Add(2*lease).Unix()))
 }
 
-// hold checks that the turn has not passed, and keeps it until the transaction ends.
-func (t txn) hold(shard shardState) error { return t.resize(shard, 0) }
+// hold checks that the turn has not passed, keeps it until the transaction ends, and renews the lease.
+func (t txn) hold(shard shardState, lease time.Duration) error {
+	return held(t.exec(`UPDATE rankcast_shards SET fold_until = $1 WHERE id = $2 AND fold_turn = $3`, time.Now().Add(lease).Unix(), shard.id, shard.turn))
+}
 
 // resize accounts for pages that were added or removed.
 func (t txn) resize(shard shardState, by int) error {
-	return held(t.exec(`UPDATE rankcast_shards SET page_bytes = page_bytes + $1 WHERE id = $2 AND fold_turn = $3`, by, shard.id, shard.turn))
+	_, err := t.exec(`UPDATE rankcast_shards SET page_bytes = page_bytes + $1 WHERE id = $2`, by, shard.id)
+	return err
 }
 
 func held(changed bool, err error) error {
@@ -25,11 +34,18 @@ func held(changed bool, err error) error {
 	return err
 }
 
-// pages calls row with each page of a shard.
+// pages calls row with each page of a shard. It finds fault with any that is missing.
 func (t txn) pages(shard shardState, row func(page) error) error {
 	var p page
-	return t.each([]any{&p.table, &p.lastID, &p.cells}, func() error { return row(p) },
-		`SELECT table_name, last_id, cells FROM rankcast_pages WHERE shard = $1 ORDER BY table_name, last_id`, shard.id)
+	size := 0
+	err := t.each([]any{&p.table, &p.lastID, &p.cells}, func() error {
+		size += len(p.cells)
+		return row(p)
+	}, `SELECT table_name, last_id, cells FROM rankcast_pages WHERE shard = $1 ORDER BY table_name, last_id`, shard.id)
+	if err == nil && size != shard.pageBytes {
+		return errDamaged
+	}
+	return err
 }
 
 // takePageFrom removes and returns a table's first page that does not end before id.
@@ -59,13 +75,24 @@ func (t txn) addPage(shard shardState, p page) error {
 	return err
 }
 
-// retire removes a span of entries that the pages now hold, and all before it.
+// retire ends a fold, whose entries the pages now hold.
 func (t txn) retire(shard shardState, s span) error {
-	_, err := t.exec(`UPDATE rankcast_shards SET folded = $1, journal_bytes = journal_bytes - $2 WHERE id = $3`, s.last, s.bytes, shard.id)
-	if err == nil {
-		_, err = t.exec(`DELETE FROM rankcast_journal WHERE shard = $1 AND version <= $2`, shard.id, s.last)
-	}
+	_, err := t.exec(`UPDATE rankcast_shards SET folded = $1, journal_bytes = journal_bytes - $2, fold_until = 0 WHERE id = $3`, s.last, s.bytes, shard.id)
 	return err
+}
+
+// doom has the entries that are folded now expire at a time, if those doomed
+// before are the given ones, which are gone.
+func (t txn) doom(shard shardState, at time.Time) error {
+	_, err := t.exec(`UPDATE rankcast_shards SET expires = CASE WHEN folded > expiring THEN CAST($1 AS BIGINT) ELSE 0 END, expiring = folded
+		WHERE id = $2 AND expiring = $3 AND expires = $4`, at.Unix(), shard.id, shard.expiring, shard.expires)
+	return err
+}
+
+// expire removes some of the oldest entries that have expired, and tells whether there were any.
+func (t txn) expire(shard shardState, rows int) (bool, error) {
+	return t.exec(`DELETE FROM rankcast_journal WHERE shard = $1 AND version <= $2
+		AND version < (SELECT MIN(version) FROM rankcast_journal WHERE shard = $1) + $3`, shard.id, shard.expiring, rows)
 }
 
 // clear removes some of what a destroyed shard left, and tells whether to go on.

@@ -2,15 +2,15 @@ package archive
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
-
-var errOffChain = errors.New("the entry does not continue the journal")
 
 // A shardState is what the database knows of one life of a shard.
 type shardState struct {
@@ -21,13 +21,19 @@ type shardState struct {
 	turn         int64
 	journalBytes int
 	pageBytes    int
+	expiring     uint64
+	expires      int64
 }
+
+func (s shardState) bytes() int { return s.pageBytes + s.journalBytes }
+
+func newLife() int64 { return 1 + rand.Int64N(math.MaxInt64) }
 
 // prepare readies a migrated database for appending.
 func (db *database) prepare(ctx context.Context) (err error) {
 	db.advance, err = db.pool.PrepareContext(ctx, `
 		UPDATE rankcast_shards SET version = $1, hash = $2, rev = $3, journal_bytes = journal_bytes + $4
-		WHERE name = $5 AND version = $6 AND hash = $7`)
+		WHERE name = $5 AND version = $6 AND hash = $7 AND CAST($8 AS BIGINT) IN (id, 0)`)
 	if err != nil {
 		return err
 	}
@@ -37,56 +43,79 @@ func (db *database) prepare(ctx context.Context) (err error) {
 	return err
 }
 
-// append adds entries of one shard, in order. The first may end the shard. It
-// passes over those that lead to the head: a failed commit may have gone through.
-func (t txn) append(entries []entry) error {
-	for len(entries) > 0 {
-		e := entries[0]
-		taken, err := t.take(e)
-		if err != nil {
-			return err
+// save adds the entries of a run that continue its shard's chain. Another node,
+// or a commit that seemed to fail, may have added some or all of them.
+func (t txn) save(r *run) (verdict, error) {
+	if r.ends {
+		_, err := t.exec(`UPDATE rankcast_shards SET name = NULL, fold_turn = fold_turn + 1 WHERE name = $1`, string(r.shard))
+		return verdict{held: true}, err
+	}
+	if r.begins {
+		if _, err := t.exec(`INSERT INTO rankcast_shards (id, name) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING`, newLife(), string(r.shard)); err != nil {
+			return verdict{}, err
 		}
-		next := 1
-		if !taken {
-			states, err := t.shardNamed(e.shard)
-			if err != nil {
-				return err
+	}
+	for entries := r.entries; ; {
+		for len(entries) > 0 {
+			if taken, err := t.take(r, entries[0]); err != nil {
+				return verdict{}, err
+			} else if !taken {
+				break
 			}
-			next += slices.IndexFunc(entries, func(e entry) bool { return len(states) > 0 && e.head == states[0].head })
+			if entries = entries[1:]; len(entries) == 0 {
+				return verdict{held: true, life: r.life, head: r.head}, nil
+			}
 		}
-		if next == 0 {
-			return fmt.Errorf("shard %s, version %d: %w", e.shard, e.head.Position.Version, errOffChain)
+		state, err := t.shard(r.shard)
+		v := verdict{life: state.id, head: state.head}
+		if err != nil || state.id == 0 || r.life != 0 && r.life != state.id {
+			return v, err
+		}
+		next := slices.IndexFunc(entries, func(e entry) bool { return e.previous == state.head.Position })
+		if next < 0 {
+			v.held, err = t.holds(state, r.head.Position)
+			return v, err
 		}
 		entries = entries[next:]
 	}
-	return nil
 }
 
 // take adds an entry, if it continues its shard's chain.
-func (t txn) take(e entry) (bool, error) {
-	name, at, rev := string(e.shard), e.head.Position, int64(e.head.Rev)
-	if e.destroys() {
-		_, err := t.exec(`UPDATE rankcast_shards SET name = NULL, fold_turn = fold_turn + 1 WHERE name = $1`, name)
-		return true, err
-	}
-	if e.previous.Version == 0 {
-		_, err := t.exec(`INSERT INTO rankcast_shards (id, name) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING`, rand.Int64(), name)
-		if err != nil {
-			return false, err
-		}
-	}
-	continues, err := t.run(t.db.advance, at.Version, at.Hash, rev, e.size(), name, e.previous.Version, e.previous.Hash)
+func (t txn) take(r *run, e entry) (bool, error) {
+	at := e.head.Position
+	continues, err := t.run(t.db.advance, at.Version, at.Hash, int64(e.head.Rev), e.size(), string(r.shard), e.previous.Version, e.previous.Hash, r.life)
 	if !continues {
 		return false, err
 	}
-	return t.run(t.db.insert, name, at.Version, at.Hash, e.previous.Hash, rev, e.batch.Writer, int64(e.batch.Seq), []byte(e.effect))
+	return true, t.addEntry(r.shard, e)
+}
+
+func (t txn) addEntry(shard store.Shard, e entry) error {
+	at := e.head.Position
+	_, err := t.run(t.db.insert, string(shard), at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), []byte(e.effect))
+	return err
+}
+
+// holds tells whether a position is a shard's head, or one that its entries lead on from.
+func (t txn) holds(shard shardState, p store.Position) (bool, error) {
+	if p.Version >= shard.head.Position.Version {
+		return p == shard.head.Position, nil
+	}
+	return t.first([]any{new(int)}, `SELECT 1 FROM rankcast_journal WHERE shard = $1 AND version = $2 AND previous = $3`, shard.id, p.Version+1, p.Hash)
+}
+
+// lastBatches calls row with the last batch of each writer that has entries.
+func (t txn) lastBatches(shard shardState, row func(store.BatchID) error) error {
+	var id store.BatchID
+	return t.each([]any{&id.Writer, &id.Seq}, func() error { return row(id) },
+		`SELECT writer, MAX(seq) FROM rankcast_journal WHERE shard = $1 GROUP BY writer`, shard.id)
 }
 
 // entries calls row with a shard's entries after a version, in order. It finds
 // fault with any that is missing.
 func (t txn) entries(shard shardState, after uint64, row func(entry) error) error {
 	var rev, seq int64
-	e := entry{shard: shard.name}
+	var e entry
 	at := &e.head.Position
 	ended := false
 	err := t.each([]any{&at.Version, &at.Hash, &e.previous.Hash, &rev, &e.batch.Writer, &seq, (*[]byte)(&e.effect)}, func() error {
@@ -108,25 +137,43 @@ func (t txn) entries(shard shardState, after uint64, row func(entry) error) erro
 
 func (t txn) liveShards() ([]shardState, error) { return t.shards(`name IS NOT NULL`) }
 
-// shardNamed returns one shard, or none.
-func (t txn) shardNamed(name store.Shard) ([]shardState, error) {
-	return t.shards(`name = $1`, string(name))
+// shard returns the zero state if there is no such shard.
+func (t txn) shard(name store.Shard) (shardState, error) {
+	states, err := t.shardsNamed([]store.Shard{name})
+	if len(states) == 0 {
+		return shardState{}, err
+	}
+	return states[0], err
 }
 
-// untidyShards returns those that are destroyed or have at least so much to fold.
-func (t txn) untidyShards(journalBytes int) ([]shardState, error) {
-	return t.shards(`name IS NULL OR journal_bytes >= $1`, journalBytes)
+// shardsNamed returns those that exist of some shards, which are at least one.
+func (t txn) shardsNamed(names []store.Shard) ([]shardState, error) {
+	marks, args := make([]string, len(names)), make([]any, len(names))
+	for i, name := range names {
+		marks[i], args[i] = "$"+strconv.Itoa(i+1), string(name)
+	}
+	return t.shards(`name IN (`+strings.Join(marks, ",")+`)`, args...)
+}
+
+func (t txn) shardsAfter(name store.Shard, limit int) ([]shardState, error) {
+	return t.shards(`name > $1 ORDER BY name LIMIT $2`, string(name), limit)
+}
+
+// untidyShards returns those that are destroyed, have entries that have expired,
+// or have at least so much to fold.
+func (t txn) untidyShards(journalBytes int, now time.Time) ([]shardState, error) {
+	return t.shards(`name IS NULL OR journal_bytes >= $1 OR expires BETWEEN 1 AND $2`, journalBytes, now.Unix())
 }
 
 func (t txn) shards(where string, args ...any) (states []shardState, err error) {
 	var s shardState
 	var rev int64
 	at := &s.head.Position
-	err = t.each([]any{&s.id, &s.name, &at.Version, &at.Hash, &rev, &s.folded, &s.turn, &s.journalBytes, &s.pageBytes}, func() error {
+	err = t.each([]any{&s.id, &s.name, &at.Version, &at.Hash, &rev, &s.folded, &s.turn, &s.journalBytes, &s.pageBytes, &s.expiring, &s.expires}, func() error {
 		s.head.Rev = uint64(rev)
 		states = append(states, s)
 		return nil
-	}, `SELECT id, COALESCE(name, ''), version, hash, rev, folded, fold_turn, journal_bytes, page_bytes
+	}, `SELECT id, COALESCE(name, ''), version, hash, rev, folded, fold_turn, journal_bytes, page_bytes, expiring, expires
 		FROM rankcast_shards WHERE `+where, args...)
 	return states, err
 }

@@ -4,17 +4,37 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/store"
 )
 
-// limits are the sizes, in bytes, that pace the background work.
+// limits pace the background work. Sizes are in bytes.
 type limits struct {
 	page    int // a page is split above this, and joined to the next below a quarter of it
 	step    int // what one transaction reads or writes, and so how long a commit may wait
 	minFold int // the least journal that is worth a fold
 	maxFold int // the most journal that a fold takes into memory
+
+	// These are for a journal that nodes share.
+	keep   time.Duration // how long folded entries stay, at least, for a replay and against a resend
+	lease  time.Duration // how long a fold that shows no progress is left alone
+	stall  time.Duration // the same for a rebuild
+	hurry  time.Duration // how long after a repair starts a reader would rather wait for it
+	chunk  int           // how many cells a step of a repair puts
+	copies int           // how much stored data is held for stale reads, in several times as much memory
 }
 
-var defaultLimits = limits{page: 32 << 10, step: 128 << 10, minFold: 64 << 10, maxFold: 64 << 20}
+var (
+	defaultLimits = limits{page: 32 << 10, step: 128 << 10, minFold: 64 << 10, maxFold: 64 << 20}
+
+	sharedLimits = func() limits {
+		l := defaultLimits
+		l.keep, l.lease, l.stall, l.hurry = 5*time.Minute, 20*time.Second, 3*time.Second, 500*time.Millisecond
+		l.chunk, l.copies = 600, 32<<20
+		return l
+	}()
+)
 
 // due tells whether a shard's journal has reached half the size of its pages. A
 // fold may rewrite them all, so this keeps its cost for each write constant,
@@ -31,7 +51,7 @@ func (db *database) tidy(ctx context.Context, l limits, thorough bool) error {
 	}
 	var shards []shardState
 	failure := db.read(ctx, func(t txn) (err error) {
-		shards, err = t.untidyShards(l.minFold)
+		shards, err = t.untidyShards(l.minFold, time.Now())
 		return err
 	})
 	for _, shard := range shards {
@@ -41,8 +61,12 @@ func (db *database) tidy(ctx context.Context, l limits, thorough bool) error {
 			return ctx.Err()
 		case shard.name == "":
 			err = db.clear(ctx, l, shard)
-		case thorough || l.due(shard):
-			err = (&fold{db: db, limits: l, shard: shard}).run(ctx)
+		case thorough && shard.journalBytes > 0 || l.due(shard):
+			if err = (&fold{db: db, limits: l, shard: shard}).run(ctx); err == nil {
+				err = db.expire(ctx, l, shard.name)
+			}
+		case shard.hasExpired():
+			err = db.expire(ctx, l, shard.name)
 		}
 		if err != nil && !errors.Is(err, errOvertaken) && failure == nil {
 			failure = fmt.Errorf("shard %q: %w", shard.name, err)
@@ -51,17 +75,42 @@ func (db *database) tidy(ctx context.Context, l limits, thorough bool) error {
 	return failure
 }
 
-func (db *database) clear(ctx context.Context, l limits, shard shardState) error {
-	// Freeing a page costs far less than writing it.
-	rows := 4 * l.step / l.page
-	for more := true; more; {
-		err := db.write(ctx, func(t txn) (err error) {
-			more, err = t.clear(shard, rows)
+func (s shardState) hasExpired() bool { return s.expires != 0 && s.expires <= time.Now().Unix() }
+
+// expire deletes a shard's folded entries, a generation at a time, once they have been kept long enough.
+func (db *database) expire(ctx context.Context, l limits, name store.Shard) error {
+	const rows = 100
+	for {
+		shard, err := db.shard(ctx, name)
+		switch {
+		case err != nil:
 			return err
-		})
+		case shard.hasExpired():
+			err = db.until(ctx, func(t txn) (bool, error) { return t.expire(shard, rows) })
+		case shard.expires != 0 || shard.folded == shard.expiring:
+			return nil
+		}
+		if err == nil {
+			err = db.write(ctx, func(t txn) error { return t.doom(shard, time.Now().Add(l.keep)) })
+		}
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+}
+
+func (db *database) clear(ctx context.Context, l limits, shard shardState) error {
+	// Freeing a page costs far less than writing it.
+	return db.until(ctx, func(t txn) (bool, error) { return t.clear(shard, 4*l.step/l.page) })
+}
+
+// until runs step in one transaction after another, for as long as it says that there is more.
+func (db *database) until(ctx context.Context, step func(txn) (more bool, err error)) (err error) {
+	for more := true; more && err == nil; {
+		err = db.write(ctx, func(t txn) (err error) {
+			more, err = step(t)
+			return err
+		})
+	}
+	return err
 }

@@ -20,6 +20,10 @@ func (st *state) answers(queries []store.Query) []store.Answer {
 
 func (st *state) answer(q *store.Query) (answer store.Answer) {
 	t := st.table(q.Table.Name)
+	if q.Table.Ties == store.Unique && t.Ties == store.Shared { // as a table that was dumped from an index has
+		unique := *t
+		unique.Ties, t = store.Unique, &unique
+	}
 	switch q.Op {
 	case store.Get:
 		answer.Value = t.get(q.ID)

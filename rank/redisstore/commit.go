@@ -18,11 +18,20 @@ const resendWindow = 5 * time.Minute
 
 // Commit implements [store.Store].
 func (s *Store) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
+	c, r, err := s.commit(ctx, shard, batch, s.commitHeader(shard, batch))
+	if err != nil {
+		return store.Receipt{}, err
+	}
+	return c.receipt(r)
+}
+
+// commit runs commit.lua, and returns its reply.
+func (s *Store) commit(ctx context.Context, shard store.Shard, batch store.Batch, header []byte) (*commit, *reader, error) {
 	c := newCommit(shard, batch)
 	if c.err != nil {
-		return store.Receipt{}, c.err
+		return nil, nil, c.err
 	}
-	args := []any{c.encode(), c.expected.finish(), s.commitHeader(shard, batch), batch.Note}
+	args := []any{c.encode(), c.expected.finish(), header, batch.Note}
 
 	reply, err := s.write(ctx, commitScript, c.keys, args...)
 	for redis.HasErrorPrefix(err, "UNSWEPT") {
@@ -30,13 +39,15 @@ func (s *Store) Commit(ctx context.Context, shard store.Shard, batch store.Batch
 			reply, err = s.write(ctx, commitScript, c.keys, args...)
 		}
 	}
-	if redis.HasErrorPrefix(err, "STALE") {
-		return store.Receipt{}, store.ErrStale
+	switch {
+	case err == nil:
+		return c, &reader{rest: []byte(reply)}, nil
+	case redis.HasErrorPrefix(err, "STALE"):
+		return nil, nil, store.ErrStale
+	case redis.HasErrorPrefix(err, "UNREADY"):
+		return nil, nil, store.ErrUnready
 	}
-	if err != nil {
-		return store.Receipt{}, fmt.Errorf("committing to Redis: %w", err)
-	}
-	return c.receipt(reply)
+	return nil, nil, fmt.Errorf("committing to Redis: %w", err)
 }
 
 // commitHeader returns ARGV[3].
@@ -48,8 +59,7 @@ func (s *Store) commitHeader(shard store.Shard, batch store.Batch) []byte {
 	b = msgp.AppendString(b, batch.ID.String())
 	b = msgp.AppendUint64(b, batch.Rev)
 	b = msgp.AppendBool(b, batch.Create)
-	b = msgp.AppendUint64(b, batch.Seen.Version)
-	b = msgp.AppendString(b, batch.Seen.Hash)
+	b = appendPosition(b, batch.Seen)
 	return msgp.AppendInt(b, int(s.resendWindow.Seconds()))
 }
 
@@ -94,14 +104,7 @@ func (c *commit) add(change *store.Change, answers []store.Answer) {
 	}
 
 	link := c.steps.link()
-	for _, cell := range change.Put {
-		c.steps.int(opPut)
-		c.cell(&c.steps, cell)
-	}
-	for _, name := range change.Drop {
-		c.steps.int(opDrop)
-		c.steps.int(c.declare(anyKind(name)))
-	}
+	c.change(change)
 	first := len(c.questions)
 	for i := range change.Then {
 		q := c.question(&change.Then[i], &answers[i])
@@ -114,14 +117,26 @@ func (c *commit) add(change *store.Change, answers []store.Answer) {
 	c.steps.endLink(link)
 }
 
-func (c *commit) cell(to *array, cell store.Cell) {
-	value := c.checked(cell.Table, cell.Value)
+// change adds the steps of put.lua for a change.
+func (r *request) change(change *store.Change) {
+	for _, cell := range change.Put {
+		r.steps.int(opPut)
+		r.cell(&r.steps, cell)
+	}
+	for _, name := range change.Drop {
+		r.steps.int(opDrop)
+		r.steps.int(r.declare(anyKind(name)))
+	}
+}
+
+func (r *request) cell(to *array, cell store.Cell) {
+	value := r.checked(cell.Table, cell.Value)
 	if cell.Table.Kind == store.Plain && value != "" {
 		if n := store.KeyInt(value); n < -store.MaxPlain || n > store.MaxPlain {
-			c.refuse("key %d is too large for plain table %q", n, cell.Table.Name)
+			r.refuse("key %d is too large for plain table %q", n, cell.Table.Name)
 		}
 	}
-	to.int(c.declare(cell.Table))
+	to.int(r.declare(cell.Table))
 	to.string(cell.ID)
 	to.value(cell.Table, value)
 }
@@ -140,8 +155,7 @@ func keyLeft(change *store.Change, query *store.Query) string {
 	return ""
 }
 
-func (c *commit) receipt(reply string) (store.Receipt, error) {
-	r := &reader{rest: []byte(reply)}
+func (c *commit) receipt(r *reader) (store.Receipt, error) {
 	notice := r.notice()
 	notice.Note = bytes.Clone(c.batch.Note)
 	for range r.array() {

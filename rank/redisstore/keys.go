@@ -2,6 +2,7 @@ package redisstore
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -15,8 +16,8 @@ const (
 	// layoutKey holds the layout of the stored data, under the same name in all.
 	layoutKey = prefix + "layout"
 
-	// headField is the field of a shard's state that holds its head.
-	headField = "head"
+	// ownerKey holds the name of the journal that stands behind this Redis, if one does.
+	ownerKey = prefix + "database"
 )
 
 // channel carries the notices. Redis shares channels among its databases.
@@ -34,6 +35,13 @@ func keysOf(shard store.Shard) shardKeys {
 
 // state is a hash of the head and the writers' receipts. The shard exists while it does.
 func (k shardKeys) state() string { return string(k) + "state" }
+
+// shardOfState returns the shard whose state a key is, if it is one.
+func shardOfState(key string) (store.Shard, bool) {
+	_, tagged, _ := strings.Cut(key, "{")
+	shard, _, _ := strings.Cut(tagged, "}")
+	return store.Shard(shard), keysOf(store.Shard(shard)).state() == key
+}
 
 // directory is a sorted set of the names of the tables that have cells.
 func (k shardKeys) directory() string { return string(k) + "tables" }

@@ -22,49 +22,45 @@ func (s *Store) Read(ctx context.Context, shard store.Shard, queries []store.Que
 		return nil, store.Head{}, request.err
 	}
 
-	var reply string
-	err := s.outlastMove(ctx, func() (err error) {
-		reply, err = readScript.Run(ctx, s.client, request.keys, request.encode()).Text()
-		return err
-	})
+	r, err := s.read(ctx, readScript, request.keys, request.encode())
 	if errors.Is(err, redis.Nil) {
 		return answers, store.Head{}, nil
 	}
 	if err != nil {
-		return nil, store.Head{}, fmt.Errorf("reading from Redis: %w", err)
+		return nil, store.Head{}, err
 	}
-
-	r := &reader{rest: []byte(reply)}
 	head := r.head()
 	r.array()
 	r.answers(questions)
 	return answers, head, r.err
 }
 
-// Heads implements [store.Store], in one round trip to each server.
+// Heads implements [store.Store].
 func (s *Store) Heads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
-	replies := make([]*redis.SliceCmd, len(shards))
-	err := s.outlastMove(ctx, func() error {
-		pipe := s.client.Pipeline()
-		for i, shard := range shards {
-			// With HGET, a missing shard would be an error, and hide any later one.
-			replies[i] = pipe.HMGet(ctx, keysOf(shard).state(), headField)
-		}
-		_, err := pipe.Exec(ctx)
-		return err
-	})
+	states, err := s.States(ctx, shards)
 	if err != nil {
-		return nil, fmt.Errorf("reading from Redis: %w", err)
+		return nil, err
 	}
-
 	heads := make([]store.Head, len(shards))
-	for i, reply := range replies {
-		if packed, ok := reply.Val()[0].(string); ok {
-			r := &reader{rest: []byte(packed)}
-			if heads[i] = r.head(); r.err != nil {
-				return nil, r.err
-			}
-		}
+	for i, shard := range shards {
+		heads[i] = states[shard].Head
 	}
 	return heads, nil
+}
+
+// read runs a script that changes nothing.
+func (s *Store) read(ctx context.Context, script *redis.Script, keys []string, args ...any) (*reader, error) {
+	var reply string
+	err := s.outlastMove(ctx, func() (err error) {
+		reply, err = script.Run(ctx, s.client, keys, args...).Text()
+		return err
+	})
+	return &reader{rest: []byte(reply)}, away(err)
+}
+
+func away(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: reading from Redis: %w", store.ErrAway, err)
 }

@@ -8,6 +8,8 @@
 // each write and evict nothing, and a commit waits for the replicas that are
 // connected. A master that is cut off from all of them goes on alone, and loses
 // those writes if it is then replaced; min-replicas-to-write narrows that gap.
+//
+// It is also a [store.Index]. With a journal behind it, Redis need only evict nothing.
 package redisstore
 
 import (
@@ -28,6 +30,10 @@ type Options struct {
 	// for no replica.
 	Volatile bool
 
+	// Journalled is for a store that is used as an Index. Redis then need not
+	// sync, and no replica is waited for. Without it, a Redis that has an Owner is refused.
+	Journalled bool
+
 	// Log hears when notices stop and start. The default is [slog.Default].
 	Log *slog.Logger
 }
@@ -40,6 +46,8 @@ type Store struct {
 	channel string
 
 	volatile     bool
+	journalled   bool
+	servers      servers
 	replicas     replicaCounts
 	resendWindow time.Duration
 	log          *slog.Logger
@@ -57,7 +65,7 @@ var _ store.Store = (*Store)(nil)
 // takes. Under Sentinel, USER:PASSWORD@ logs in to the Sentinels, and the
 // options username and password to the master. No error holds a password.
 func Open(ctx context.Context, url string, options Options) (*Store, error) {
-	s := &Store{volatile: options.Volatile, resendWindow: resendWindow, log: cmp.Or(options.Log, slog.Default())}
+	s := &Store{volatile: options.Volatile, journalled: options.Journalled, resendWindow: resendWindow, log: cmp.Or(options.Log, slog.Default())}
 	address, err := s.connect(url)
 	if err != nil {
 		return nil, err
@@ -68,7 +76,7 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 		err = s.vetCluster(ctx)
 	}
 	if err == nil {
-		err = s.outlastMove(ctx, func() error { return s.claimLayout(ctx) })
+		err = s.vetData(ctx)
 	}
 	if err != nil {
 		_ = s.Close()

@@ -19,6 +19,11 @@ var (
 	commitScript  = redis.NewScript(luaSource("commit.lua"))
 	destroyScript = redis.NewScript(luaSource("destroy.lua"))
 	sweepScript   = redis.NewScript(luaSource("sweep.lua"))
+	inspectScript = redis.NewScript(luaSource("inspect.lua"))
+
+	// A full Redis takes the steps of a repair that put no cell.
+	mendScript = redis.NewScript("#!lua\n" + luaSource("mend.lua"))
+	freeScript = redis.NewScript("#!lua flags=allow-oom\n" + luaSource("mend.lua"))
 )
 
 func luaSource(name string) string {

@@ -7,11 +7,20 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
 )
 
-const oldestMajor = 7
+const (
+	oldestMajor = 7
+
+	evictionRisk = "it evicts keys when full (CONFIG SET maxmemory-policy noeviction)"
+
+	errJournalled = refusedError("a database stands behind this Redis, and would miss what is written without it: " +
+		"give this node the same --database as the others")
+)
 
 // A refusedError says why a server will not do, and how to cure that. Unlike a
 // wrapped error, it comes through go-redis whole.
@@ -47,8 +56,15 @@ func (s *Store) vet(ctx context.Context, conn *redis.Conn) error {
 	if s.mode == sentinel && server.mode() == sentinel {
 		return nil // it only points the way
 	}
+	s.servers.meet(server)
 	if err := server.suits(s.mode); err != nil || s.volatile {
 		return err
+	}
+	if s.journalled {
+		if server.evicts() {
+			return refusedError("this Redis could give wrong ranks, even with --database: " + evictionRisk + ". Change that, in its configuration file too")
+		}
+		return nil
 	}
 
 	settings, err := conn.ConfigGet(ctx, "*appendfsync*").Result()
@@ -56,8 +72,11 @@ func (s *Store) vet(ctx context.Context, conn *redis.Conn) error {
 		return err
 	}
 	if risks := server.risks(settings); len(risks) > 0 {
+		if conn.Exists(ctx, ownerKey).Val() > 0 {
+			return errJournalled // the cures below would only lead to this
+		}
 		return refusedError("this Redis could lose acknowledged scores: " + strings.Join(risks, "; ") +
-			". Change that, in its configuration file too, or accept the risk with --volatile")
+			". Change that, in its configuration file too; or keep the scores in SQL with --database; or accept the risk with --volatile")
 	}
 	return nil
 }
@@ -96,10 +115,31 @@ func (i info) risks(settings map[string]string) (risks []string) {
 	if settings["no-appendfsync-on-rewrite"] == "yes" {
 		risks = append(risks, "it stops syncing during a rewrite (CONFIG SET no-appendfsync-on-rewrite no)")
 	}
-	if i["maxmemory"] != "0" && i["maxmemory_policy"] != "noeviction" {
-		risks = append(risks, "it evicts keys when full (CONFIG SET maxmemory-policy noeviction)")
+	if i.evicts() {
+		risks = append(risks, evictionRisk)
 	}
 	return risks
+}
+
+func (i info) evicts() bool { return i["maxmemory"] != "0" && i["maxmemory_policy"] != "noeviction" }
+
+// servers counts the servers that have been met. One that restarts, or is
+// promoted, is another: it may lack what was written before.
+type servers struct {
+	era atomic.Uint64
+
+	mu  sync.Mutex
+	met map[string]bool
+}
+
+func (s *servers) meet(server info) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.met == nil {
+		s.met = map[string]bool{}
+	}
+	s.met[server["run_id"]+server["master_replid"]] = true
+	s.era.Store(uint64(len(s.met)))
 }
 
 // vetCluster meets every node now, so that a bad one is not first found in a
@@ -113,18 +153,20 @@ func (s *Store) vetCluster(ctx context.Context) error {
 	})
 }
 
-// claimLayout marks a new database with the layout, and refuses one with another.
-func (s *Store) claimLayout(ctx context.Context) error {
-	stored, err := s.client.Get(ctx, layoutKey).Result() // first, because a full Redis refuses any SET
-	if errors.Is(err, redis.Nil) {
-		stored, err = s.client.SetArgs(ctx, layoutKey, layout, redis.SetArgs{Mode: "NX", Get: true}).Result()
-	}
-	switch {
-	case errors.Is(err, redis.Nil):
-		return nil
-	case err == nil && stored != layout:
+// vetData marks a new Redis with the layout. It refuses one with another
+// layout, or with a journal that would be passed by.
+func (s *Store) vetData(ctx context.Context) error {
+	stored, err := s.claim(ctx, layoutKey, layout)
+	if stored != "" && stored != layout {
 		return refusedError(fmt.Sprintf("its data has layout %q, and this version of Rankcast reads layout %q: "+
 			"run the version that wrote it, or use another database", stored, layout))
+	}
+	if err != nil || s.journalled {
+		return err
+	}
+	owner, err := s.Owner(ctx, "")
+	if owner != "" {
+		return errJournalled
 	}
 	return err
 }

@@ -27,7 +27,7 @@ func (s *Store) write(ctx context.Context, script *redis.Script, keys []string, 
 			return err
 		}
 		replicas := 0
-		if !s.volatile {
+		if !s.volatile && !s.journalled {
 			if replicas, err = s.replicas.count(ctx, master); err != nil {
 				return err
 			}
@@ -39,6 +39,9 @@ func (s *Store) write(ctx context.Context, script *redis.Script, keys []string, 
 		}
 		return err
 	})
+	if redis.HasErrorPrefix(err, "JOURNALLED") {
+		return "", errJournalled
+	}
 	return reply, err
 }
 

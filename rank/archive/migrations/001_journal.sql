@@ -1,7 +1,7 @@
 -- The one row of this table ties the database to its Redis.
 CREATE TABLE rankcast_site (
-    id    TEXT NOT NULL,
-    phase TEXT NOT NULL -- new, copying or ready
+    id       TEXT    NOT NULL,
+    adopting BOOLEAN NOT NULL -- the data that Redis had is still being copied in
 );
 
 -- A shard's cells are its pages, overlaid with its journal entries after "folded".

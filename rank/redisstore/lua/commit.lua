@@ -8,25 +8,57 @@
 -- ARGV[2]  MessagePack, one flat array: for each change n, then n expected cells
 --          (table, id, value). It is not unpacked if Seen is current.
 -- ARGV[3]  MessagePack: channel, shard, writer, seq, batch id, rev, create, the
---          version and hash that were seen, and the seconds to remember a writer
+--          version and hash that were seen, and the seconds to remember a writer.
+--          With a journal, then the version and hash that it holds, and the intent.
 -- ARGV[4]  the note
 -- ARGV[5]  1 if WAIT follows
 -- Reply    the receipt, in MessagePack: the notice without its note; for each
 --          refused change its index and its expected cells' values; the answers.
---          Or an error that starts STALE, LATE or UNSWEPT.
+--          With a journal the tail comes first, and alone stands for STALE.
+--          Or an error that starts STALE, LATE, UNSWEPT, UNREADY or JOURNALLED.
 --
 -- A notice is the shard, the previous version and hash, the head, an array of
 -- names and sizes, and last the bytes of the note.
 --
 -- The state is a hash: head (version, hash, rev), and for each writer its last
--- batch's w:<writer> (seq, time) and r:<writer> (receipt).
+-- batch's w:<writer> (seq, time) and r:<writer> (receipt). See also tail.lua.
 
 --include tables.lua
 --include query.lua
 --include put.lua
+--include tail.lua
 
-local channel, shard, writer, seq, batchID, rev, create, seenVersion, seenHash, memory = cmsgpack.unpack(ARGV[3])
-local head, lastBatch = unpack(call('HMGET', STATE, 'head', 'w:' .. writer))
+local MAX_UNCONFIRMED = 64
+
+local channel, shard, writer, seq, batchID, rev, create, seenVersion, seenHash, memory, heldVersion, heldHash, intent =
+  cmsgpack.unpack(ARGV[3])
+local head, lastBatch, life, confirmed = unpack(call('HMGET', STATE, 'head', 'w:' .. writer, 'life', 'confirmed'))
+local version, hash, headRev = 0, '', 0
+if head then
+  version, hash, headRev = cmsgpack.unpack(head)
+end
+
+if intent then
+  confirmed = tonumber(confirmed) -- there is none without a life, or during a rebuild
+  if not confirmed or version < heldVersion then
+    return redis.error_reply('UNREADY the shard is missing or behind')
+  end
+  if heldVersion > confirmed and
+      heldHash == (heldVersion == version and hash or select(2, cmsgpack.unpack(call('HGET', STATE, moveField(heldVersion))))) then
+    forgetMoves(confirmed + 1, heldVersion)
+    call('HSET', STATE, 'confirmed', whole(heldVersion))
+    confirmed = heldVersion
+  end
+  if version - confirmed >= MAX_UNCONFIRMED then
+    return redis.error_reply('UNREADY too much is unconfirmed')
+  end
+elseif life then
+  return redis.error_reply('JOURNALLED')
+end
+
+local function reply(receipt)
+  return intent and tail() .. receipt or receipt
+end
 
 -- unmoved replies for a batch that changed nothing. WAIT covers only what its
 -- own connection wrote, so it needs a write to vouch for the earlier ones.
@@ -34,7 +66,7 @@ local function unmoved(receipt)
   if ARGV[5] == '1' then
     call('HSET', STATE, 'head', head)
   end
-  return receipt
+  return reply(receipt)
 end
 
 local function forgetOldWriters(now)
@@ -97,19 +129,16 @@ end
 
 if lastBatch then
   local lastSeq = cmsgpack.unpack(lastBatch)
-  if seq == lastSeq then
-    return unmoved(call('HGET', STATE, 'r:' .. writer))
-  elseif seq < lastSeq then
+  local receipt = seq == lastSeq and call('HGET', STATE, 'r:' .. writer) -- a repair leaves none
+  if receipt then
+    return unmoved(receipt)
+  elseif seq <= lastSeq then
     return redis.error_reply('LATE batch ' .. batchID .. " came after its writer's batch " .. whole(lastSeq))
   end
 end
 
-local version, hash, headRev = 0, '', 0
-if head then
-  version, hash, headRev = cmsgpack.unpack(head)
-end
 if rev < headRev or not head and not create then
-  return redis.error_reply('STALE the shard is gone or has newer settings')
+  return intent and tail() or redis.error_reply('STALE the shard is gone or has newer settings')
 elseif not head and call('EXISTS', DIRECTORY) == 1 then
   return redis.error_reply('UNSWEPT the shard was destroyed and still has tables')
 end
@@ -130,5 +159,12 @@ if not lastBatch then
   forgetOldWriters(now)
 end
 call('HSET', STATE, 'head', head, 'w:' .. writer, cmsgpack.pack(seq, now), 'r:' .. writer, receipt)
+if intent then
+  local refused = {}
+  for i, refusal in ipairs(refusals) do
+    refused[i] = refusal[1]
+  end
+  call('HSET', STATE, moveField(version + 1), head .. cmsgpack.pack(version, hash, headRev, writer, seq, refused, intent))
+end
 redis.pcall('PUBLISH', channel, notice .. ARGV[4]) -- an ACL may forbid it, and the batch stands anyway
-return receipt
+return reply(receipt)

@@ -4,8 +4,11 @@
 -- KEYS     the shard's state
 -- ARGV[1]  the channel
 -- ARGV[2]  the shard
--- Reply    OK
+-- Reply    OK, or the error JOURNALLED
 
+if redis.call('HEXISTS', KEYS[1], 'life') == 1 then
+  return redis.error_reply('JOURNALLED')
+end
 local version, hash = 0, ''
 local head = redis.call('HGET', KEYS[1], 'head')
 if head then

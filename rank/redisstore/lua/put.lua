@@ -1,4 +1,4 @@
--- The steps that change tables, for commit.lua:
+-- The steps that change tables, for commit.lua and mend.lua:
 --
 --   op     arguments
 --   PUT    id, value

@@ -1,4 +1,4 @@
--- How a table is kept, for read.lua and commit.lua.
+-- How a table is kept, for every script that reads or changes one.
 --
 --   kind     rows (sorted set)         hash
 --   records                            id -> value

@@ -1,0 +1,111 @@
+package archive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+)
+
+// ErrNotEmpty refuses to copy over data.
+var ErrNotEmpty = errors.New("it has data already, and a copy never replaces any: give an empty one")
+
+// A Place is where a journal is: in a data folder, or else in a database as Open takes it.
+type Place struct{ Folder, Database string }
+
+func (p Place) address() string {
+	if p.Folder != "" {
+		return filepath.Join(p.Folder, databaseFile)
+	}
+	return p.Database
+}
+
+// Copy copies all data as it is at one instant, whether or not a server is using
+// it, to a place that has none. It copies everything or nothing, and tells
+// progress how many bytes are done. No error holds a password.
+func Copy(ctx context.Context, from, to Place, progress func(done, total int)) error {
+	var failure error // of the destination
+	err := peek(ctx, from.address(), func(source txn) error {
+		s, err := source.site()
+		if err != nil {
+			return err
+		}
+		shards, err := source.liveShards()
+		if err != nil {
+			return err
+		}
+		if len(shards) == 0 || s.adopting {
+			return fmt.Errorf("it has no data yet: %w", fs.ErrNotExist)
+		}
+		c := &copier{source: source, shards: shards, progress: progress}
+		failure = c.into(ctx, to)
+		return nil
+	})
+	if failure != nil {
+		return fmt.Errorf("cannot copy to the destination: %w", failure)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read the source: %w", err)
+	}
+	return nil
+}
+
+type copier struct {
+	source   txn
+	shards   []shardState
+	progress func(done, total int)
+}
+
+func (c *copier) into(ctx context.Context, to Place) (err error) {
+	if to.Folder != "" {
+		lock, err := lockFolder(to.Folder)
+		if err != nil {
+			return err
+		}
+		defer lock.Unlock() //nolint:errcheck // it ends with the process anyway
+	}
+	db, err := create(to.address())
+	if err != nil {
+		return err
+	}
+	if to.Folder != "" {
+		db.lock = locked
+	}
+	return errors.Join(db.setUp(ctx, func() error { return db.write(ctx, c.write) }), db.close())
+}
+
+func (c *copier) write(to txn) error {
+	present, err := to.liveShards()
+	if err != nil {
+		return err
+	}
+	if len(present) > 0 {
+		return ErrNotEmpty
+	}
+	done, total := 0, 0
+	for _, shard := range c.shards {
+		total += shard.bytes()
+	}
+	advance := func(bytes int, err error) error {
+		done += bytes
+		c.progress(done, total)
+		return err
+	}
+
+	for _, shard := range c.shards {
+		copied := shard
+		copied.id = newLife()
+		err := to.addShard(copied)
+		if err == nil {
+			err = c.source.pages(shard, func(p page) error { return advance(len(p.cells), to.addPage(copied, p)) })
+		}
+		if err == nil {
+			err = c.source.entries(shard, shard.folded, func(e entry) error { return advance(e.size(), to.addEntry(shard.name, e)) })
+		}
+		if err != nil {
+			return fmt.Errorf("shard %s: %w", shard.name, err)
+		}
+	}
+	return to.setSite(site{})
+}

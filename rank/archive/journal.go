@@ -1,0 +1,70 @@
+package archive
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"log/slog"
+	"time"
+)
+
+const (
+	// tick is how often the background work is done.
+	tick = time.Second
+
+	// thoroughEvery bounds how long a quiet shard keeps dropped tables and
+	// deleted cells in its pages.
+	thoroughEvery = 10 * time.Minute
+)
+
+var errOffChain = errors.New("the store's history is not the journal's")
+
+// A journal is all that a Folder and an Archive do in SQL.
+type journal struct {
+	db     *database
+	queue  *queue
+	log    *slog.Logger
+	limits limits
+}
+
+func newJournal(db *database, l limits, log *slog.Logger) journal {
+	return journal{db: db, queue: &queue{db: db, log: log, turn: make(chan struct{}, 1)}, log: log, limits: l}
+}
+
+// SQL returns the database, for tables of the caller's own, which a migration
+// must make. Keep transactions short: SQLite has one connection, which scores
+// wait for, and PostgreSQL ends one that is idle for ten seconds.
+func (j *journal) SQL() (*sql.DB, Dialect) { return j.db.pool, j.db.dialect }
+
+// keepTidy folds the journal until ctx ends, and saves what a failure left waiting.
+func (j *journal) keepTidy(ctx context.Context) {
+	lastThorough := time.Now()
+	j.repeat(ctx, "the journal cannot be folded; trying again every second", func() error {
+		thorough := time.Since(lastThorough) >= thoroughEvery
+		if thorough {
+			lastThorough = time.Now()
+		}
+		// Tidying goes on while the journal fails, as it may free the space.
+		return errors.Join(j.db.tidy(ctx, j.limits, thorough), j.queue.sync(ctx))
+	})
+}
+
+// repeat does work at every tick until ctx ends, and warns when it starts to fail.
+func (j *journal) repeat(ctx context.Context, warning string, work func() error) {
+	for failing := false; sleep(ctx, tick) == nil; {
+		err := work()
+		if err != nil && !failing && ctx.Err() == nil {
+			j.log.Warn(warning, "error", err)
+		}
+		failing = err != nil
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -1,0 +1,191 @@
+package archive
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// rebuildPoll is how often a node looks at a rebuild that another is doing.
+const rebuildPoll = 25 * time.Millisecond
+
+// A repair brings one shard of the index into step with the journal. Each step
+// holds only if the shard is still as it was seen, so any number of nodes may
+// repair at once, and any may stop or pause at any point.
+type repair struct {
+	*Archive
+	shard store.Shard
+
+	seen  store.State // as of the last look, or the last step since
+	since time.Time   // when it was first seen so
+	last  verdict     // of the look before
+	token string      // of this repair's rebuild
+}
+
+// repair starts to repair a shard, unless this node is at it already.
+func (a *Archive) repair(shard store.Shard) *flight {
+	return a.repairs.join(a.crew, shard, func(ctx context.Context) error {
+		for r := (&repair{Archive: a, shard: shard}); ; {
+			switch done, err := r.look(ctx); {
+			case err != nil && !errors.Is(err, store.ErrMoved):
+				a.watch.touch(shard)
+				return fmt.Errorf("repair shard %s: %w", shard, err)
+			case done:
+				a.copies.drop(shard)
+				return nil
+			}
+		}
+	})
+}
+
+// look reads the index and then the journal, and acts on what it finds. In that
+// order, an index that is behind and stays so cannot be one that is merely busy.
+func (r *repair) look(ctx context.Context) (done bool, err error) {
+	if r.usurped.Load() {
+		return false, errOtherOwner
+	}
+	era := r.index.Era()
+	tail, err := r.index.Tail(ctx, r.shard)
+	if err != nil {
+		return false, err
+	}
+	if tail.State != r.seen {
+		r.seen, r.since = tail.State, time.Now()
+	}
+	v, err := r.confirm(ctx, r.shard, tail, era)
+	if err != nil {
+		return false, err
+	}
+	last := r.last
+	r.last = v
+
+	switch {
+	case v.life == 0 && tail.State == store.State{}:
+		return true, nil
+	case v.life != 0 && tail.Rebuild != "" && !r.began(tail.Rebuild) && time.Since(r.since) < r.limits.stall:
+		return false, sleep(ctx, rebuildPoll)
+	case v.life == 0 || v.life != tail.Life || tail.Rebuild != "":
+		return false, r.rebuild(ctx)
+	case v.head == tail.Head && len(tail.Moves) > 0:
+		return true, r.step(ctx, store.Step{To: r.at(v.head)})
+	case v.head == tail.Head || v.held && last.life == v.life && tail.Head.Position.Version >= last.head.Position.Version:
+		return true, nil
+	case v.held:
+		return false, r.replay(ctx)
+	case len(tail.Moves) > 0:
+		return false, r.undo(ctx, tail.Moves[len(tail.Moves)-1])
+	default:
+		return false, r.rebuild(ctx)
+	}
+}
+
+// at is the state of the shard at a head that the journal holds.
+func (r *repair) at(head store.Head) store.State {
+	return store.State{Life: r.seen.Life, Head: head, Confirmed: head.Position.Version}
+}
+
+func (r *repair) step(ctx context.Context, step store.Step) error {
+	step.From = r.seen
+	err := r.index.Mend(ctx, r.shard, step)
+	if err == nil {
+		r.seen = step.To
+	}
+	return err
+}
+
+// undo takes back a move that the journal can never take.
+func (r *repair) undo(ctx context.Context, move store.Move) error {
+	changes, err := applied(move)
+	if err != nil {
+		return err
+	}
+	change, ok := reversed(changes)
+	if !ok {
+		return r.rebuild(ctx)
+	}
+	to := r.seen
+	to.Head = move.From
+	if err = r.step(ctx, store.Step{To: to, Changes: []store.Change{change}, Spent: []store.BatchID{move.Batch}}); err == nil {
+		r.report("undid a batch in Redis that was never acknowledged", "version", move.To.Position.Version)
+	}
+	return err
+}
+
+// replay applies the entries that the index lacks. A step ends where an entry does.
+func (r *repair) replay(ctx context.Context) error {
+	from := r.seen.Head.Position
+	err := r.db.read(ctx, func(t txn) error {
+		state, err := t.shard(r.shard)
+		if err != nil {
+			return err
+		}
+		if held, err := t.holds(state, from); err != nil || !held || state.id != r.seen.Life {
+			return cmp.Or(err, store.ErrMoved)
+		}
+		var c chunk
+		return t.entries(state, from.Version, func(e entry) error {
+			if err := e.effect.play(&c); err != nil {
+				return err
+			}
+			if c.spend(e.batch); c.weight < r.limits.chunk && e.head != state.head {
+				return nil
+			}
+			return r.step(ctx, c.take(r.at(e.head)))
+		})
+	})
+	if to := r.seen.Head.Position; to != from {
+		r.report("replayed the journal into Redis", "from", from.Version, "to", to.Version)
+	}
+	return err
+}
+
+// report logs a repair. What harmed one shard has seldom spared the others.
+func (r *repair) report(message string, details ...any) {
+	r.watch.doubt.Store(true)
+	r.log.With("shard", r.shard).Info(message, details...)
+}
+
+// A chunk gathers the changes of a step. It is a sink.
+type chunk struct {
+	step   store.Step
+	weight int // in cells, or the time that they take
+}
+
+const (
+	// bytesPerCell is how much data takes as long to store as a cell does to place.
+	bytesPerCell = 1 << 10
+
+	// cellsPerTable is the cost of coming to another table.
+	cellsPerTable = 4
+)
+
+func (c *chunk) Put(cell store.Cell) {
+	if n := len(c.step.Changes); n == 0 || len(c.step.Changes[n-1].Drop) > 0 || c.step.Changes[n-1].Put[0].Table != cell.Table {
+		c.step.Changes = append(c.step.Changes, store.Change{})
+		c.weight += cellsPerTable
+	}
+	last := &c.step.Changes[len(c.step.Changes)-1]
+	last.Put = append(last.Put, cell)
+	c.weight += 1 + len(cell.Value)/bytesPerCell
+}
+
+func (c *chunk) Drop(table string) {
+	c.step.Changes = append(c.step.Changes, store.Change{Drop: []string{table}})
+	c.weight += cellsPerTable
+}
+
+func (c *chunk) spend(id store.BatchID) {
+	c.step.Spent = append(c.step.Spent, id)
+	c.weight += 2
+}
+
+// take empties the chunk into a step.
+func (c *chunk) take(to store.State) store.Step {
+	step := c.step
+	step.To, *c = to, chunk{}
+	return step
+}
