@@ -152,6 +152,14 @@ func (tx *Tx) record() {
 	tx.answers = append(tx.answers, tx.into)
 }
 
+// promise returns the batch's Seen. It has none if it drops a table, as later ops may expect cells there.
+func (tx *Tx) promise() store.Position {
+	if slices.ContainsFunc(tx.changes, func(change store.Change) bool { return len(change.Drop) > 0 }) {
+		return store.Position{}
+	}
+	return tx.seen
+}
+
 // load takes the answers to the queries that the last pass returned.
 func (tx *Tx) load(answers []store.Answer, position store.Position) {
 	if tx.seen == (store.Position{}) {
