@@ -53,7 +53,7 @@ func (c *Catalog) carryOut(old *board.Board, p plan) error {
 		return err
 	}
 	if old != nil {
-		if err := c.fence(old, old.Rev+1); err != nil {
+		if err := c.fence(old); err != nil {
 			return err
 		}
 	}
@@ -61,11 +61,8 @@ func (c *Catalog) carryOut(old *board.Board, p plan) error {
 	if err == nil {
 		err = c.install(old, p)
 	}
-	if old == nil || err == nil || fault.Is(err, fault.Unavailable, fault.Overloaded) {
+	if old == nil || err == nil || errors.Is(err, store.ErrStale) || fault.Is(err, fault.Unavailable, fault.Overloaded) {
 		return err
-	}
-	if errors.Is(err, store.ErrStale) {
-		return errors.Join(err, c.reburyIfGone(old))
 	}
 	// The shards are fenced, so the board needs its next revision all the same.
 	_, unfinished := c.finish(old)
@@ -79,7 +76,8 @@ func (c *Catalog) vet(old *board.Board, conditions []board.Condition) error {
 			queries = append(queries, store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 1})
 		}
 		err := batch.Each(old.Shards, func(shard int) error {
-			answers, _, err := c.merger.Read(upTo(old, shard, old.Rev+1), queries...)
+			fencedOrNot := batch.Target{Shard: old.Target(shard).Shard, Rev: old.Rev + 1, Create: true}
+			answers, _, err := c.merger.Read(fencedOrNot, queries...)
 			if slices.ContainsFunc(answers, func(a store.Answer) bool { return len(a.Rows) > 0 }) {
 				return condition.Refusal
 			}
@@ -92,15 +90,28 @@ func (c *Catalog) vet(old *board.Board, conditions []board.Condition) error {
 	return nil
 }
 
-// fence raises the revision of a board's shards, and makes those that are missing.
-func (c *Catalog) fence(b *board.Board, rev uint64) error {
-	return batch.Each(b.Shards, func(shard int) error {
-		return c.merger.Do(upTo(b, shard, rev), func(*batch.Tx) error { return nil })
-	})
+// fence stops all writes under a board's settings. It makes a missing shard
+// again only if the store lost it: one that the board has left would take the
+// scores of nodes that have not heard.
+func (c *Catalog) fence(b *board.Board) error {
+	refusal := c.raise(b, b.Rev+1, false)
+	if !errors.Is(refusal, store.ErrStale) {
+		return refusal
+	}
+	switch current, err := c.Load(b.Name); {
+	case fault.Is(err, fault.NoBoard) || err == nil && (current.ID != b.ID || current.Rev != b.Rev):
+		return refusal
+	case err != nil:
+		return err
+	}
+	return c.raise(b, b.Rev+1, true)
 }
 
-func upTo(b *board.Board, shard int, rev uint64) batch.Target {
-	return batch.Target{Shard: b.Target(shard).Shard, Rev: rev, Create: true}
+// raise sets the revision of a board's shards.
+func (c *Catalog) raise(b *board.Board, rev uint64, create bool) error {
+	return batch.Each(b.Shards, func(shard int) error {
+		return c.merger.Do(batch.Target{Shard: b.Target(shard).Shard, Rev: rev, Create: create}, func(*batch.Tx) error { return nil })
+	})
 }
 
 // install replaces old in the catalog, and frees the shards that it leaves behind.

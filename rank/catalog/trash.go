@@ -33,7 +33,7 @@ func (c *Catalog) open(b *board.Board) error {
 	if err != nil {
 		return err
 	}
-	return c.fence(b, b.Rev)
+	return c.raise(b, b.Rev, true)
 }
 
 // Replace gives a board new standings at one instant. First fill writes them
@@ -63,15 +63,6 @@ func (c *Catalog) Replace(b *board.Board, fill func(twin *board.Board) error) er
 		record.Data = twin.Data
 		return nil, nil
 	})
-	return err
-}
-
-// reburyIfGone destroys the shards that a fence made again after their board had left them.
-func (c *Catalog) reburyIfGone(old *board.Board) error {
-	current, err := c.Load(old.Name)
-	if fault.Is(err, fault.NoBoard) || err == nil && current.Data != old.Data {
-		return c.destroy(trashID(old))
-	}
 	return err
 }
 
