@@ -69,11 +69,14 @@ func newBoard(t *testing.T, site ranktest.Site, settings string) *node {
 // peer returns another node for the same board, which does no background work.
 func (n *node) peer() *node { return idleNode(n.t, n.site, n.clock, n.name) }
 
-// stories are told on both stores, each with a board of its own settings.
-type stories map[string]struct {
+// A story is told of a board of its own.
+type story struct {
 	settings string
 	tell     func(*node)
 }
+
+// stories are told on both stores.
+type stories map[string]story
 
 func (all stories) run(t *testing.T) {
 	t.Helper()

@@ -56,7 +56,7 @@ func New(record Record) (*Board, error) {
 		return nil, err
 	}
 	if b.Zone, err = window.Zone(b.Timezone); err != nil {
-		return nil, err
+		return nil, within(err, "%s", "timezone")
 	}
 	for name, worth := range b.Events {
 		if err = input.CheckID("an event's name", name); err != nil {

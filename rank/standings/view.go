@@ -118,6 +118,15 @@ type bounds struct {
 
 func (v *View) bounds(w *board.Window, now time.Time) (b bounds, err error) {
 	b.minRank, b.maxRank = max(v.MinRank, 1), cmp.Or(v.MaxRank, math.MaxInt)
+	for _, segment := range v.Segments {
+		err = cmp.Or(err, input.CheckID("segment", segment))
+	}
+	for _, player := range v.Players {
+		err = cmp.Or(err, input.CheckID("player", player))
+	}
+	if err != nil {
+		return b, err
+	}
 	if v.After != "" {
 		if b.after, err = decodeCursor(v.After, w); err != nil {
 			return b, err

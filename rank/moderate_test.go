@@ -1,0 +1,199 @@
+package rank_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/ranktest"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+func TestModeration(t *testing.T) {
+	stories{
+		"a hidden player holds no rank, and loses nothing": {`{"shards":3,` + everyWindow + `}`, func(n *node) {
+			n.add("A:40 B:20", `"segments":["kr"]`, n.ago(day))
+			n.NoError(n.hide("A", true))
+			n.Equal(rank.Row{Player: "A", Score: "42"}, n.post("A", `"score":2`))
+			n.shows("1.B:20", "daily", "previous", "kr")
+			_, err := n.standing(table(), "A", 0)
+			n.fails(err, fault.NoPlayer, "A")
+			n.clock.Advance(day)
+			n.shows("1.B:5", "carried")
+			n.NoError(n.hide("A", false))
+			n.shows("1.A:11 2.B:5", "carried")
+			n.shows("1.A:40 2.B:20", "sum", "", "kr")
+		}},
+		"a player can be hidden before they score": {`{}`, func(n *node) {
+			n.NoError(n.hide("A", true))
+			n.Nil(n.post("A", `"score":1`).Rank)
+			n.shows("")
+		}},
+		"erasing closes the ranks, and leaves no trace": {`{"history":5,` + everyWindow + `}`, func(n *node) {
+			n.add("A:3000000000 B:2 C:1", `"segments":["kr"]`, `"name":"Ann"`, n.ago(20*day))
+			n.add("A:1", n.ago(day))
+			b, owned := n.board(), store.Table{Name: board.OwnedBy("A") + "notes"}
+			n.NoError(n.Do(b, &rank.Act{Player: "A", Run: func(p *ledger.Player) error {
+				p.Put(owned, "note", "text")
+				p.Put(board.PerPlayer(store.Table{Name: "feature", Kind: store.Keyed, KeyLen: 3}), "A", "key")
+				return p.Pace()
+			}}))
+			n.NoError(n.settle())
+			n.NoError(n.erase("A", ""))
+			n.Empty(n.traces("A"))
+			n.Empty(n.tables(b, owned.Name))
+			n.shows("1.B:2 2.C:1")
+			n.fails(n.erase("A", ""), fault.NoPlayer, "A")
+			n.Empty(n.traces("A"))
+		}},
+		"leaving a segment leaves the rest": {`{}`, func(n *node) {
+			n.add("A:3", `"segments":["kr","red"]`)
+			n.NoError(n.erase("A", "kr"))
+			n.fails(n.erase("A", "kr"), fault.NoPlayer, "A")
+			n.shows("", "", "", "kr")
+			standing, err := n.standing(table("", "", "red"), "A", -1)
+			n.NoError(err)
+			n.Equal([]string{"red"}, standing.Segments)
+		}},
+		"a segment's carry can outlive the whole board's": {`{"windows":[{"name":"d","every":"day","carry":1}]}`, func(n *node) {
+			n.add("A:5", `"segments":["kr"]`, n.ago(40*day))
+			n.add("A:-5", n.ago(40*day))
+			n.shows("1.A:5", "d", "previous", "kr")
+			n.NoError(n.hide("A", true))
+			n.Empty(n.tables(n.board(), n.board().Windows[0].RowPrefixes()[1]), "with no help from a job")
+		}},
+		"a moderator's name stands against the player's own": {`{}`, func(n *node) {
+			own := func() string {
+				_, err := n.submit(&rank.Score{Player: "A", Score: "1", Description: rank.Description{Name: new("Rude")}, Own: true})
+				n.NoError(err)
+				return n.page(view{}).Entries[0].Name
+			}
+			for given, want := range map[string]string{"Polite": "Polite", "": "Rude"} {
+				_, err := n.patch("A", rank.Patch{Description: rank.Description{Name: &given}})
+				n.NoError(err)
+				n.Equal(want, own())
+			}
+		}},
+		"a correction changes one table, and what rests on it": {`{` + everyWindow + `}`, func(n *node) {
+			n.add("A:100", `"segments":["kr"]`, n.ago(day))
+			n.NoError(n.settle())
+			n.NoError(n.correct(table("daily", "previous"), "A", rank.Correction{Score: "10"}))
+			n.NoError(n.correct(table("carried", "previous"), "A", rank.Correction{Score: "20"}))
+			n.shows("1.A:10", "sum")
+			n.shows("1.A:10", "carried")
+			n.shows("1.A:100", "sum", "", "kr")
+			n.shows("1.A:100", "all")
+			n.fails(n.correct(table("daily"), "A", rank.Correction{Score: "1"}), fault.NoPlayer, "A")
+			n.fails(n.correct(table(), "A", rank.Correction{}), fault.Invalid, "score")
+			for _, window := range []string{"sliding", "decay", "sum"} {
+				n.fails(n.correct(table(window), "A", rank.Correction{Score: "1"}), fault.Invalid, "refund")
+			}
+		}},
+		"history has the last scores and corrections": {`{"tiebreak":"asc","events":{"win":3}}`, func(n *node) {
+			_, err := n.History(n.board(), "A")
+			n.fails(err, fault.Invalid, "history")
+			n.NoError(n.put(`{"history":2}`))
+			n.add("A:1")
+			for range 2 {
+				n.post("A", `"event":"win","id":"x","tiebreak":4,"segments":["kr"],`+n.ago(time.Hour))
+			}
+			n.NoError(n.correct(table(), "A", rank.Correction{Score: "9", Tiebreak: "7"}))
+			n.shows("1.A:9/7")
+			history, err := n.History(n.board(), "A")
+			n.NoError(err)
+			n.Len(history, 2)
+			n.JSONEq(`{"received":"`+noon+`","at":"`+noon+`","score":9,"tiebreak":7,"corrects":{"window":"all"}}`, string(history[0]))
+			n.JSONEq(`{"received":"`+noon+`","at":"2026-03-10T11:00:00Z","score":3,"tiebreak":4,"event":"win","id":"x","segments":["kr"]}`, string(history[1]))
+		}},
+	}.run(t)
+}
+
+// atEveryCall tells a story again and again, in memory and in no time. Each time,
+// interrupt holds a node's work up at a later call to the store, until none is left.
+func atEveryCall(t *testing.T, settings string, tell func(*node, interruption)) {
+	t.Helper()
+	t.Parallel()
+	for call, reached := 1, true; reached && !t.Failed(); call++ {
+		t.Run(fmt.Sprint("call ", call), func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				n := newIdleBoard(t, inMemory(), settings)
+				tell(n, func(work func() error, outcome mishap, meanwhile func()) (err error) {
+					if reached, err = n.store.interrupt(work, call, outcome, meanwhile); !reached {
+						meanwhile()
+					}
+					return err
+				})
+			})
+		})
+	}
+}
+
+type interruption = func(work func() error, outcome mishap, meanwhile func()) error
+
+func TestLeavingASegmentDoesNotCutAHideShort(t *testing.T) {
+	atEveryCall(t, `{`+everyWindow+`}`, func(n *node, interrupt interruption) {
+		n.add("A:8", `"segments":["kr","red"]`, n.ago(day))
+		n.NoError(interrupt(func() error { return n.hide("A", true) }, delayed, func() { n.NoError(n.peer().erase("A", "kr")) }))
+		n.shows("", "all")
+		n.shows("", "daily", "previous", "red")
+		n.NoError(n.hide("A", false))
+		n.shows("1.A:8", "daily", "previous", "red")
+	})
+}
+
+func TestAScoreFromASlowClockIsErasedWholeOrNotAtAll(t *testing.T) {
+	atEveryCall(t, `{`+everyWindow+`}`, func(n *node, interrupt interruption) {
+		slow := idleNode(n.t, n.site, ranktest.NewClock(n.t, noon), n.name)
+		slow.add("A:8")
+		n.clock.Advance(day)
+		n.NoError(interrupt(func() error { return n.erase("A", "") }, delayed, func() { slow.add("A:1") }))
+		n.shows(spell(n.page(view{}).Entries), "daily", "previous")
+	})
+}
+
+func TestAHiddenPlayerIsErasedUnderALongCarry(t *testing.T) {
+	atEveryCall(t, `{"windows":[{"name":"d","every":"day","carry":1}]}`, func(n *node, interrupt interruption) {
+		n.NoError(n.hide("A", true))
+		n.add("A:8", n.ago(90*day))
+		other := n.peer()
+		n.NoError(interrupt(func() error { return n.erase("A", "") }, delayed, func() { n.NoError(other.settle()) }))
+		n.NoError(other.settle())
+		n.Equal([]string{n.board().Windows[0].Progress().Name}, n.tables(n.board(), ""))
+	})
+}
+
+func TestAShownPlayerIsNotPassedOverByASum(t *testing.T) {
+	atEveryCall(t, `{"windows":[{"name":"w","sum":"d","periods":1},{"name":"d","every":"day","keep":2}]}`, func(n *node, interrupt interruption) {
+		n.add("A:8", n.ago(day))
+		n.NoError(n.settle())
+		n.NoError(n.hide("A", true))
+		n.clock.Advance(day)
+		n.NoError(n.Jobs.Settle(n.t.Context(), n.board().Windows[1]))
+		n.NoError(interrupt(n.settle, delayed, func() { n.NoError(n.peer().hide("A", false)) }))
+		n.shows("")
+	})
+}
+
+func TestWhatASettlingWindowSays(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		n := newIdleBoard(t, inMemory(), `{"shards":2,"windows":[{"name":"d","every":"day","carry":1}]}`)
+		b, rival := n.board(), "B"
+		for b.ShardOf(rival) == b.ShardOf("A") {
+			rival += "B"
+		}
+		n.add("A:50", n.ago(20*day))
+		n.True(n.post(rival, `"score":1`).Settling, "the other shard has a row to come")
+		_, err := n.standing(table(), "A", 0)
+		n.fails(err, fault.NoPlayer, "settling")
+		n.fails(n.correct(table(), "A", rank.Correction{Score: "1"}), fault.Overloaded, "settling")
+		n.NoError(n.settle())
+		n.shows(strings.ReplaceAll("1.A:50 2.B:1", "B", rival))
+	})
+}
