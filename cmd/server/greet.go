@@ -43,7 +43,7 @@ func (s *site) commandLine(command string) string {
 	default:
 		line += ` --redis "$RANKCAST_REDIS"`
 	}
-	return line
+	return line + s.databaseFlag()
 }
 
 func shellWord(text string) string {

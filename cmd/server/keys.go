@@ -94,6 +94,11 @@ func (s *site) readSecrets(ctx context.Context) (secrets access.Secrets, err err
 	switch {
 	case !s.secrets.Lacks():
 		return s.secrets, nil
+	case s.Database != "":
+		var copied store.Store
+		if copied, err = archive.PeekDatabase(ctx, s.Database, catalog.Shard); err == nil {
+			err = read(batch.NewMerger(copied, func(store.Notice) {}))
+		}
 	case s.Redis != "":
 		reader := *s
 		reader.Volatile = true // nothing is written

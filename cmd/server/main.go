@@ -25,6 +25,7 @@ type cli struct {
 	Serve    serveCommand     `cmd:"" default:"withargs" help:"Serve the API and the pages."`
 	Transfer transferCommands `embed:""`
 	Keys     keysCommand      `cmd:"" help:"Print the secrets, or replace the generated ones."`
+	Copy     copyCommand      `cmd:"" help:"Copy all data to an empty folder or database: to move up, back up or restore. It works while the server runs."`
 }
 
 // A site is where a server and its data are. Every command needs to know.
@@ -32,6 +33,7 @@ type site struct {
 	Addr     string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen (${default})."`
 	Data     string `default:"rankcast-data" placeholder:"FOLDER" help:"Folder of the embedded store (${default})."`
 	Redis    string `placeholder:"URL" help:"Keep the data in Redis: redis://, rediss://, redis+sentinel:// or redis+cluster://."`
+	Database string `placeholder:"URL" help:"With --redis, keep every score in SQL too: a postgres:// URL or the path of a SQLite file."`
 	Volatile bool   `help:"Accept a Redis that could lose acknowledged scores."`
 
 	secrets access.Secrets

@@ -12,6 +12,9 @@ import (
 
 // open opens the site's store and starts its background work. The function that it returns ends both.
 func (s *site) open(ctx context.Context) (store.Store, func() error, error) {
+	if s.Database != "" {
+		return s.openArchive(ctx)
+	}
 	if s.Redis != "" {
 		redis, err := redisstore.Open(ctx, s.Redis, redisstore.Options{Volatile: s.Volatile, Log: s.log})
 		if err != nil {
