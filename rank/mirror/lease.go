@@ -1,0 +1,127 @@
+package mirror
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/archive"
+)
+
+const (
+	// restRatio is how many times longer than a step the rest after it is. A
+	// database that is busy makes steps slow, and so is left alone for longer.
+	restRatio = 3
+
+	// stepTimeout ends a transaction that waits for a user's lock, or for a server that is gone.
+	stepTimeout = 10 * time.Second
+)
+
+var errReplaced = errors.New("another node has taken over the standings")
+
+// tables are a node's way to the standings in SQL.
+type tables struct {
+	pool    *sql.DB
+	dialect archive.Dialect
+	lease   time.Duration
+	holder  string
+	turn    sync.Mutex // held for a step and the rest after it
+}
+
+func newTables(database Database, lease time.Duration) *tables {
+	pool, dialect := database.SQL()
+	return &tables{pool: pool, dialect: dialect, lease: lease, holder: rand.Text()}
+}
+
+// takeLease reports whether this node now holds the lease. A wrong clock can
+// move the lease early, but never lets two nodes write.
+func (db *tables) takeLease(ctx context.Context) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	now := time.Now()
+	n, err := affected(db.pool.ExecContext(ctx, `UPDATE rankcast_standings_lease SET holder = $1, expires = $2 WHERE holder = $1 OR expires < $3`,
+		db.holder, now.Add(db.lease).UnixMilli(), now.UnixMilli()))
+	return n > 0, err
+}
+
+func (db *tables) releaseLease(ctx context.Context) error {
+	_, err := db.pool.ExecContext(ctx, `UPDATE rankcast_standings_lease SET expires = 0 WHERE holder = $1`, db.holder)
+	return err
+}
+
+func affected(result sql.Result, err error) (int64, error) {
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// A txn is a transaction that does nothing more once a statement has failed.
+type txn struct {
+	ctx context.Context
+	tx  *sql.Tx
+	err error
+}
+
+// exec returns how many rows a statement changed.
+func (t *txn) exec(query string, args ...any) (n int64) {
+	if t.err == nil {
+		n, t.err = affected(t.tx.ExecContext(t.ctx, query, args...))
+	}
+	return n
+}
+
+// transact renews the lease and runs do, if there is one. The lease's row stays
+// locked until the commit, so no other node can take over in between.
+func (db *tables) transact(ctx context.Context, do func(*txn)) error {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	tx, err := db.pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // has nothing to add to the error that caused it
+	t := &txn{ctx: ctx, tx: tx}
+	renewed := t.exec(`UPDATE rankcast_standings_lease SET expires = $2 WHERE holder = $1`, db.holder, time.Now().Add(db.lease).UnixMilli())
+	if t.err == nil && renewed == 0 {
+		return errReplaced
+	}
+	if do != nil {
+		do(t)
+	}
+	if t.err != nil {
+		return t.err
+	}
+	return tx.Commit()
+}
+
+// step is transact, one at a time and with a rest after each.
+func (db *tables) step(ctx context.Context, do func(*txn)) error {
+	db.turn.Lock()
+	defer db.turn.Unlock()
+	began := time.Now()
+	err := db.transact(ctx, do)
+	sleep(ctx, restRatio*time.Since(began))
+	return err
+}
+
+// each scans every row of a query into fields, and calls row after each.
+func (db *tables) each(ctx context.Context, fields []any, row func(), query string, args ...any) error {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	rows, err := db.pool.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		row()
+	}
+	return rows.Err()
+}
