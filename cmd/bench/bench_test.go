@@ -1,10 +1,13 @@
 package main
 
 import (
+	"encoding/xml"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -13,6 +16,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rankcast/rankcast/cmd/server/servertest"
 )
@@ -22,18 +26,57 @@ func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(m)
 }
 
+// Each scenario runs once, on one store, and the runs overlap: they mostly wait.
 func TestEveryScenarioRunsAtATinySize(t *testing.T) {
 	t.Parallel()
-	server, err := servertest.Build(t.Context(), t.TempDir())
+	dir := t.TempDir()
+	server, err := servertest.Build(t.Context(), dir)
 	require.NoError(t, err)
 
+	const tiny = " --connections 4 --duration 20ms --rounds 1 --viewers 20 --write-rates 100 --rewrites 2 --rate 100" +
+		" --linger 1ms --shards 2 --boards 5 --soak 1s --owners 20"
+	runs := []string{
+		"headline write-id busy latency contend memory me ranges --stores redis --players 1500 --chart=" + filepath.Join(dir, "chart.svg"),
+		"open files windows shapes shards transfer --stores embedded --players 200",
+		"rollover --stores redis --players 200",
+		"quiz strain features --stores redis --players 200",
+	}
+	reports := make([]strings.Builder, len(runs))
+	var group errgroup.Group
+	for i, args := range runs {
+		group.Go(func() error {
+			return run(t.Context(), append(strings.Fields(args+tiny), "--server", server), &reports[i], io.Discard)
+		})
+	}
+	require.NoError(t, group.Wait())
+
 	var report strings.Builder
-	args := strings.Fields("--players 1500 --connections 4 --duration 50ms --rounds 1 --viewers 20 --rewrites 2")
-	require.NoError(t, run(t.Context(), append(args, "--server", server), &report, io.Discard))
+	for i := range reports {
+		report.WriteString(reports[i].String())
+	}
 	for _, s := range scenarios {
 		require.Regexp(t, "\\(`"+s.name+"`\\)\n\n(\\|.*\\|\n){3,}", report.String())
 	}
 	require.NotRegexp(t, `NaN|Inf`, report.String())
+
+	file, err := os.ReadFile(filepath.Join(dir, "chart.svg"))
+	require.NoError(t, err)
+	var chart struct {
+		Bars []struct{} `xml:"rect"`
+	}
+	require.NoError(t, xml.Unmarshal(file, &chart))
+	require.Len(t, chart.Bars, 4*2, "a store and the floor for each headline")
+}
+
+func TestAPeriodEndsJustAfterTheMomentAskedFor(t *testing.T) {
+	t.Parallel()
+	soonest := time.Now().Add(time.Minute)
+	period, end := periodEnding(soonest)
+	length, err := time.ParseDuration(period)
+	require.NoError(t, err)
+	require.Zero(t, end.Unix()%int64(length.Seconds()))
+	require.WithinRange(t, end, soonest, soonest.Add(10*time.Second))
+	require.True(t, end.Add(-length).Before(time.Now()), "it has begun")
 }
 
 func TestAWrongBoardFailsTheRun(t *testing.T) {

@@ -22,27 +22,23 @@ func resident(ctx context.Context, pid int) (float64, error) {
 	return kibibytes * 1024, err
 }
 
-// redisInfo sums figures from INFO.
-func redisInfo(ctx context.Context, client *redis.Client, names ...string) (sum float64, err error) {
+func redisInfo(ctx context.Context, client *redis.Client, name string) (float64, error) {
 	info, err := client.Info(ctx).Result()
 	if err != nil {
 		return 0, err
 	}
-	return figures(info, ":", names...)
+	return figure(info, name+":")
 }
 
-// figures sums the numbers on the lines that start with a name and a separator.
-func figures(text, separator string, names ...string) (sum float64, err error) {
-	for _, name := range names {
-		_, rest, _ := strings.Cut(text, "\n"+name+separator)
-		line, _, _ := strings.Cut(rest, "\n")
-		value, err := strconv.ParseFloat(strings.TrimSpace(line), 64)
-		if err != nil {
-			return 0, fmt.Errorf("reading %s: %w", name, err)
-		}
-		sum += value
+// figure reads the number on the line that starts with a label.
+func figure(text, label string) (float64, error) {
+	_, rest, _ := strings.Cut(text, "\n"+label)
+	line, _, _ := strings.Cut(rest, "\n")
+	value, err := strconv.ParseFloat(strings.TrimSpace(line), 64)
+	if err != nil {
+		return 0, fmt.Errorf("reading %s: %w", label, err)
 	}
-	return sum, nil
+	return value, nil
 }
 
 // memory is that of whichever process keeps the rows: what Redis has in use, or what the node holds.
@@ -53,13 +49,14 @@ func (s *site) memory(ctx context.Context) (float64, error) {
 	return resident(ctx, s.node.PID())
 }
 
-// resetSlowLog has Redis, if there is one, note from now on every command of over a millisecond.
+// resetSlowLog has Redis, if there is one, note from now on every command of over 5 ms. A longer log would
+// show in its memory.
 func (s *site) resetSlowLog(ctx context.Context) error {
 	if !s.redis {
 		return nil
 	}
 	return errors.Join(
-		s.client.Do(ctx, "CONFIG", "SET", "slowlog-log-slower-than", 1000, "slowlog-max-len", 1_000_000).Err(),
+		s.client.Do(ctx, "CONFIG", "SET", "slowlog-log-slower-than", 5000, "slowlog-max-len", 1_000_000).Err(),
 		s.client.Do(ctx, "SLOWLOG", "RESET").Err())
 }
 
@@ -71,11 +68,24 @@ func (s *site) longestHold(ctx context.Context, longestRead time.Duration) (comm
 		return "", atMost(longestRead.Seconds()*1e3, targetMillis, " ms"), nil
 	}
 	log, err := s.client.SlowLogGet(ctx, -1).Result()
-	command, longest := "under 1 ms", time.Duration(0)
+	command, longest := "under 5 ms", time.Duration(0)
 	for _, entry := range log {
 		if entry.Duration > longest {
 			command, longest = millis(entry.Duration), entry.Duration
 		}
 	}
 	return command, atMost(longest.Seconds()*1e3, targetMillis, " ms"), err
+}
+
+// commandsDuring is how many commands a second Redis, if there is one, runs during some work: those inside scripts too.
+func (s *site) commandsDuring(ctx context.Context, work func() error) (float64, error) {
+	if !s.redis {
+		return 0, work()
+	}
+	began := time.Now()
+	if err := errors.Join(s.client.ConfigResetStat(ctx).Err(), work()); err != nil {
+		return 0, err
+	}
+	commands, err := redisInfo(ctx, s.client, "total_commands_processed")
+	return commands / time.Since(began).Seconds(), err
 }

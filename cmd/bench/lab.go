@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,13 +16,13 @@ import (
 
 // A store is one way to keep scores.
 type store struct {
-	name, title string
-	redis       bool
+	name, title     string
+	redis, postgres bool
 }
 
 var (
-	onRedis  = store{"redis", "Redis", true}
-	embedded = store{"embedded", "embedded", false}
+	onRedis  = store{"redis", "Redis", true, false}
+	embedded = store{"embedded", "embedded", false, false}
 
 	stores = []store{onRedis, embedded}
 )
@@ -59,7 +60,9 @@ type site struct {
 	board  *board
 }
 
-func (l *lab) stream(s *site, c call) stream { return stream{c, s.node.Addr(), s.board, l.Connections} }
+func (l *lab) stream(s *site, c call) stream {
+	return stream{c, s.node.Addr(), s.board, min(l.Connections, cmp.Or(c.most, l.Connections))}
+}
 
 // eachStore visits the stores that were asked for. What a visit starts ends with it.
 func (l *lab) eachStore(visit func(store) error) error {
@@ -135,13 +138,20 @@ func (r *rig) folder() (string, error) {
 
 // nodes starts n nodes on one new store.
 func (r *rig) nodes(ctx context.Context, s store, n int) (nodes []*servertest.Node, client *redis.Client, err error) {
-	var flags []string
-	if s.redis {
-		server, err := r.redis()
+	var flags, redisArgs []string
+	if s.postgres {
+		url, err := r.postgres()
 		if err != nil {
 			return nil, nil, err
 		}
-		flags, client = []string{"--redis", server.URL()}, server.Client()
+		flags, redisArgs = []string{"--database", url}, []string{"--appendonly", "no"} // Redis is then only an index
+	}
+	if s.redis {
+		server, err := r.redis(redisArgs...)
+		if err != nil {
+			return nil, nil, err
+		}
+		flags, client = append(flags, "--redis", server.URL()), server.Client()
 	}
 	nodes, err = r.nodesWith(ctx, n, flags...)
 	return nodes, client, err

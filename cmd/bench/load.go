@@ -21,6 +21,7 @@ type call struct {
 	points      int64                   // what it adds to each player
 	from, among int                     // if set, the players are among so many, from that one on
 	rate        int                     // if set, how many a stream sends each second
+	most        int                     // if set, a stream has no more connections
 	token       func(player int) string // if set, sent in place of the write key
 }
 

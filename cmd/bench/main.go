@@ -3,8 +3,8 @@
 // prints Markdown. A refused request or a wrong board fails the run; a missed
 // target is only reported.
 //
-// To add a kind of request, add a line to workloads; a store, to stores; and
-// anything else, to scenarios.
+// To add a kind of request, add a line to workloads; a store, to stores; a kind
+// of board, to shapes; and anything else, to scenarios.
 package main
 
 import (
@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/signal"
 	"runtime"
@@ -38,7 +39,34 @@ var scenarios = append(workloadScenarios(),
 	scenario{"memory", redisMemory},
 	scenario{"open", embeddedOpen},
 	scenario{"files", embeddedFiles},
+	scenario{"windows", windowCosts},
+	scenario{"rollover", rollovers},
+	scenario{"quiz", hostedQuestion},
+	scenario{"me", ownRanks},
+	scenario{"shards", shardCosts},
+	scenario{"ranges", scoreRanges},
+	scenario{"boards", shapeCosts},
+	scenario{"small", smallBoards},
+	scenario{"views", distinctViews},
+	scenario{"reconnect", reconnect},
+	scenario{"stalled", stalledViewers},
+	scenario{"overload", overload},
+	scenario{"transfer", transfers},
+	scenario{"features", features},
 )
+
+// groups are names for several scenarios.
+var groups = map[string][]string{
+	"headline": {"write", "top", "rank", "around", "fanout"},
+	"shapes":   {"boards", "small", "views"},
+	"strain":   {"reconnect", "stalled", "overload"},
+}
+
+func (o *options) asksFor(scenario string) bool {
+	return len(o.Scenarios) == 0 || slices.ContainsFunc(o.Scenarios, func(name string) bool {
+		return name == scenario || slices.Contains(groups[name], scenario)
+	})
+}
 
 type options struct {
 	Scenarios []string `arg:"" optional:"" enum:"${scenarios}" help:"Any of ${enum}. Default: all."`
@@ -49,8 +77,15 @@ type options struct {
 	Connections int           `default:"64" help:"Connections that send requests."`
 	Duration    time.Duration `default:"5s" help:"The length of one measurement."`
 	Rounds      int           `default:"3" help:"Measurements of each kind; the median is printed."`
-	Viewers     int           `default:"10000" help:"Viewers in fanout."`
-	WriteRates  []int         `default:"2,100" help:"Writes a second in fanout."`
+	Viewers     int           `default:"10000" help:"Viewers, and players of the quiz."`
+	WriteRates  []int         `default:"2,100" help:"Writes a second in fanout; stalled takes the highest."`
+	Rate        int           `default:"2500" help:"Writes a second in rollover, me, scale and soak."`
+	Linger      time.Duration `default:"90s" help:"How long rollover waits for memory to come back."`
+	Shards      []int         `default:"4,16" help:"The numbers of shards to set against one."`
+	Shapes      []string      `enum:"${shapes}" default:"${shapes}" help:"The shapes in boards."`
+	Boards      int           `default:"10000" help:"Boards in small."`
+	Soak        time.Duration `default:"3m" help:"The length of soak, for each store."`
+	Owners      int           `default:"100000" help:"Players with a location and a list in features."`
 	Rewrites    int           `default:"6" help:"Times that every player is written again in files."`
 
 	Chart string `type:"path" placeholder:"FILE.svg" help:"Draw the rates of write, top, rank and around."`
@@ -70,8 +105,10 @@ func (o *options) Validate() error {
 		return fmt.Errorf("--players must be from %d to %d", fewestPlayers, maxPlayers)
 	case o.Rewrites < 2:
 		return errors.New("--rewrites must be 2 or more")
-	case o.Duration <= 0 || slices.Min(append([]int{o.Connections, o.Rounds, o.Viewers}, o.WriteRates...)) < 1:
-		return errors.New("--duration, --connections, --rounds, --viewers and --write-rates must be above zero")
+	case min(o.Viewers, o.Owners) < 2*leaders:
+		return fmt.Errorf("--viewers and --owners must be %d or more", 2*leaders)
+	case min(o.Duration, o.Soak) <= 0 || slices.Min(append([]int{o.Connections, o.Rounds, o.Rate, o.Boards}, o.WriteRates...)) < 1:
+		return errors.New("--duration, --soak, --connections, --rounds, --rate, --boards and --write-rates must be above zero")
 	}
 	return nil
 }
@@ -105,7 +142,7 @@ func run(ctx context.Context, args []string, report, progress io.Writer) (err er
 	fmt.Fprintf(report, "%s on %s/%s, with %d cores shared by every process. Medians of %d rounds of %s.\n",
 		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), o.Rounds, o.Duration)
 	for _, s := range scenarios {
-		if len(o.Scenarios) > 0 && !slices.Contains(o.Scenarios, s.name) {
+		if !o.asksFor(s.name) {
 			continue
 		}
 		l.say("Running %s", s.name)
@@ -127,7 +164,8 @@ func parse(args []string) (options, error) {
 	_, err := kong.Must(&o, kong.Name("bench"),
 		kong.Description("Measures Rankcast beside a bare server, and prints Markdown."),
 		kong.Vars{
-			"scenarios": strings.Join(each(scenarios, func(s scenario) string { return s.name }), ","),
+			"scenarios": strings.Join(slices.Concat(each(scenarios, func(s scenario) string { return s.name }), slices.Sorted(maps.Keys(groups))), ","),
+			"shapes":    strings.Join(each(shapes(fewestPlayers), func(s shape) string { return s.name }), ","),
 			"stores":    strings.Join(each(stores, func(s store) string { return s.name }), ","),
 		},
 	).Parse(args)

@@ -18,7 +18,7 @@ var (
 	aroundMe  = call{method: http.MethodGet, path: "/players/{player}?around=5", ranks: 1 + 11}
 
 	unranked = call{method: http.MethodPost, path: "/scores?rank=false", body: addScore.body, ranks: anyRanks, points: 7}
-	addBatch = call{method: http.MethodPost, path: "/scores/batch", body: `{"scores":[` + strings.Repeat(addScore.body+",", 99) + addScore.body + "]}", ranks: 100, points: 7}
+	addBatch = call{method: http.MethodPost, path: "/scores/batch", body: `{"scores":[` + strings.Repeat(addScore.body+",", 99) + addScore.body + "]}", ranks: 100, points: 7, most: 4}
 	friend   = call{method: http.MethodGet, path: "/entries?player={player}", ranks: anyRanks}
 )
 

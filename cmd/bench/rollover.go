@@ -1,0 +1,204 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	// longJob is how long background work on a full board may take before the run fails.
+	longJob = 30 * time.Minute
+
+	podiumSize = 100 // the leaders whose rows must soon be right
+)
+
+// A change is something that befalls every row of a board at once.
+type change struct {
+	name    string
+	windows string // in which PERIOD ends at the moment of the change; none for a board that is deleted
+	after   func(score int64) int64
+	points  int64         // what a write of 7 then adds to the first window
+	topIn   time.Duration // the target for the top 100
+}
+
+func nothing(int64) int64 { return 0 }
+
+var changes = []change{
+	{"Rollover", `{"name":"w","every":"PERIOD","keep":1}`, nothing, 7, 0},
+	{"Carry", `{"name":"w","every":"PERIOD","carry":0.5}`, func(score int64) int64 { return score / 2 }, 7, time.Second},
+	{"Slide", `{"name":"w","last":"PERIOD","step":"PERIOD"}`, nothing, 7, 0},
+	{"Sum", `{"name":"w","sum":"source","weights":[1,2]},{"name":"source","every":"PERIOD"}`, func(score int64) int64 { return 2 * score }, 0, 0},
+	{"Delete", "", nothing, 7, 0},
+}
+
+// rollovers gives each change a new node, so that the memory that it frees can be told.
+func rollovers(ctx context.Context, l *lab) (*table, error) {
+	t := newTable(fmt.Sprintf("Every row changes at once: %s players, under %s writes and as many reads", count(l.Players), perSecond(float64(l.Rate))),
+		"Store", "Change", "Settled", "Top 100 right", "Target", "Write p99", "Longest read", "Longest Redis command", "Target", "Memory of the board", "Given back")
+	return t, l.eachStore(func(s store) error {
+		for _, c := range changes {
+			l.say("%s (%s)", c.name, s.name)
+			if err := errors.Join(l.undergo(ctx, t, s, c), l.sweep()); err != nil {
+				return fmt.Errorf("%s: %w", c.name, err)
+			}
+		}
+		return nil
+	})
+}
+
+// periodEnding returns a period of over an hour, one of which ends at about soonest. Periods
+// are counted from 1970, so it looks for a length that divides that second or one just after.
+func periodEnding(soonest time.Time) (period string, end time.Time) {
+	for second := soonest.Unix() + 1; ; second++ {
+		for length := int64(time.Until(soonest).Seconds()) + 3601; length < 30*24*3600; length++ {
+			if second%length == 0 {
+				return strconv.FormatInt(length, 10) + "s", time.Unix(second, 0)
+			}
+		}
+	}
+}
+
+// recipe leaves the leaders so far apart that no write reorders them.
+func (c change) recipe(period string, players int) recipe {
+	r := recipe{extra: dated(time.Now()), score: func(r *rand.Rand, player int) int {
+		if player < podiumSize {
+			return lead * (podiumSize - player)
+		}
+		return 2 + r.IntN(players)
+	}}
+	if c.windows != "" {
+		r.settings = `"windows":[` + strings.ReplaceAll(c.windows, "PERIOD", period) + "]"
+	}
+	return r
+}
+
+// fillBefore fills a board just before its period ends. The clock cannot be
+// set, so it times a small board first, and starts again if that misled it.
+func (l *lab) fillBefore(ctx context.Context, empty *site, c change) (s *site, end time.Time, unfilled float64, err error) {
+	share := min(20, 1+l.Players/pageSize)
+	began := time.Now()
+	pilot, err := empty.with(ctx, "pilot", c.recipe("1000h", l.Players), l.Players/share)
+	for took := time.Since(began) * time.Duration(share); err == nil; took = time.Since(began) {
+		if err = ask(ctx, empty.node, http.MethodDelete, pilot.board.path, "", nil); err != nil {
+			break
+		}
+		if unfilled, err = empty.memory(ctx); err != nil {
+			break
+		}
+		var period string
+		began = time.Now()
+		period, end = periodEnding(began.Add(took * 3 / 2))
+		if s, err = empty.with(ctx, "changing", c.recipe(period, l.Players), l.Players); c.windows == "" {
+			return s, time.Now(), unfilled, err
+		}
+		if err != nil || time.Until(end) > 100*time.Millisecond {
+			break
+		}
+		l.say("The period ended too soon; filling again")
+		pilot = s
+	}
+	return s, end, unfilled, err
+}
+
+func (l *lab) undergo(ctx context.Context, t *table, kind store, c change) error {
+	empty, err := l.emptySite(ctx, kind)
+	if err != nil {
+		return err
+	}
+	s, end, unfilled, err := l.fillBefore(ctx, empty, c)
+	if err != nil {
+		return err
+	}
+	filled, err := s.memory(ctx)
+	if err != nil {
+		return err
+	}
+	// A read of a settling window waits a little by design. So that reads show only
+	// how long the store is held, they go to another window of the same shard.
+	busy, probe := s, friend.where("window=probe")
+	if c.windows == "" {
+		busy, err = empty.with(ctx, "bystander", recipe{}, fewestPlayers)
+		probe = friend
+	} else {
+		err = ask(ctx, s.node, http.MethodPut, s.board.path, "{"+strings.TrimSuffix(s.board.settings, "]")+`,{"name":"probe"}]}`, nil)
+	}
+	for i := range s.board.scores {
+		s.board.scores[i].Store(c.after(s.board.scores[i].Load()))
+	}
+	if err = errors.Join(err, sleep(ctx, time.Until(end)), s.resetSlowLog(ctx)); err != nil {
+		return err
+	}
+
+	var top, settled time.Duration
+	left, frees := filled, c.after(lead) == 0
+	write := addScore.at(l.Rate)
+	write.points, write.among = c.points, max(fewestPlayers, len(busy.board.scores)/100) // few, as their rows take memory
+	samples, err := during(ctx, 0, func(ctx context.Context) (err error) {
+		if c.windows == "" {
+			end = time.Now()
+			err = ask(ctx, s.node, http.MethodDelete, s.board.path, "", nil)
+			settled = time.Since(end)
+		} else {
+			top, settled, err = s.watchSettle(ctx, end, !frees)
+		}
+		if err != nil || !frees {
+			return err
+		}
+		err = await(ctx, l.Linger, func() (_ bool, err error) {
+			left, err = s.memory(ctx)
+			return left-unfilled < (filled-unfilled)/5, err
+		})
+		if errors.Is(err, errTooLong) {
+			return nil // the table shows it
+		}
+		return err
+	}, l.stream(busy, write), l.stream(busy, probe.at(l.Rate)))
+	if err != nil {
+		return err
+	}
+	slowest, held, err := s.longestHold(ctx, samples[1].worst)
+	if err != nil {
+		return err
+	}
+
+	topCells, freed := []string{"", ""}, ""
+	if frees {
+		freed = megabytes(filled - left)
+	} else {
+		topCells = []string{seconds(top), atMost(top.Seconds(), c.topIn.Seconds(), " s")}
+	}
+	t.add(s.title, c.name, seconds(settled), topCells[0], topCells[1], millis(samples[0].p99), millis(samples[1].worst), slowest, held, megabytes(filled-unfilled), freed)
+	return busy.board.verify(ctx, s.node)
+}
+
+// watchSettle times how long after a moment the leaders are right, if there are any, and reads no longer say settling.
+func (s *site) watchSettle(ctx context.Context, from time.Time, hasLeaders bool) (top, settled time.Duration, err error) {
+	err = await(ctx, longJob, func() (bool, error) {
+		least := make([]int64, podiumSize)
+		for i := range least {
+			least[i] = s.board.scores[i].Load()
+		}
+		p, err := s.board.read(ctx, s.node, "limit="+strconv.Itoa(podiumSize))
+		if err != nil {
+			return false, err
+		}
+		right := len(p.Entries) == podiumSize
+		for i, row := range p.Entries {
+			right = right && row.Player == playerID(i) && row.Score >= least[i] && row.Score < least[i]+lead/10
+		}
+		if settled = time.Since(from); right && top == 0 {
+			top = settled
+		}
+		if hasLeaders && !right && !p.Settling {
+			return false, errors.New("a wrong top 100 did not say that it was settling")
+		}
+		return !p.Settling, nil
+	})
+	return top, settled, err
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"time"
+)
+
+// transfers imports a board into a new node, and exports it. An embedded node's memory includes the board.
+func transfers(ctx context.Context, l *lab) (*table, error) {
+	t := newTable(fmt.Sprintf("CSV in and out: %s rows, while the board is read", count(l.Players)),
+		"Store", "Work", "Time", "Target", "Node memory before", "Peak", "Another's read, p99", "Longest Redis command", "Target")
+	b := &board{path: "/v1/boards/imported", scores: make([]atomic.Int64, l.Players)}
+	file, score := []byte("player,score\n"), b.opening(l.Players)
+	for player := range b.scores {
+		file = fmt.Appendf(file, "%s,%d\n", playerID(player), b.scores[player].Add(score(player)))
+	}
+	return t, l.eachStore(func(kind store) error {
+		s, err := l.emptySite(ctx, kind)
+		if err != nil {
+			return err
+		}
+		s.board = b
+		if err := ask(ctx, s.node, http.MethodPut, b.path, "{}", nil); err != nil {
+			return err
+		}
+		var exported bytes.Buffer
+		for _, step := range []struct {
+			work, method, path string
+			body               []byte
+			reply              any
+			targetSeconds      float64
+		}{{"Import", http.MethodPost, "/import", file, nil, 30}, {"Export", http.MethodGet, "/export", nil, &exported, 5}} {
+			before, err := resident(ctx, s.node.PID())
+			if err = errors.Join(err, s.resetSlowLog(ctx)); err != nil {
+				return err
+			}
+			var took time.Duration
+			reads, peak, err := s.endure(ctx, func(ctx context.Context) error {
+				defer func(began time.Time) { took = time.Since(began) }(time.Now())
+				return fetch(ctx, step.method, s.node.URL()+b.path+step.path, adminKey, bytes.NewReader(step.body), step.reply)
+			})
+			slowest, held, failure := s.longestHold(ctx, reads.worst)
+			if err = errors.Join(err, failure); err != nil {
+				return err
+			}
+			t.add(s.title, step.work, seconds(took), atMost(took.Seconds(), step.targetSeconds, " s"), megabytes(before), megabytes(peak), millis(reads.p99), slowest, held)
+		}
+		return errors.Join(b.verify(ctx, s.node), b.verifyExport(&exported))
+	})
+}
+
+func (b *board) verifyExport(file *bytes.Buffer) error {
+	rows, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(file.Bytes(), []byte("\uFEFF")))).ReadAll()
+	if err != nil || len(rows) != 1+len(b.scores) {
+		return errors.Join(fmt.Errorf("wrong export: %d lines for %d players", len(rows), len(b.scores)), err)
+	}
+	rank, player, score := slices.Index(rows[0], "rank"), slices.Index(rows[0], "player"), slices.Index(rows[0], "score")
+	if min(rank, player, score) < 0 {
+		return fmt.Errorf("wrong export: its columns are %q", rows[0])
+	}
+	var previous entry
+	listed := make([]bool, len(b.scores))
+	for i, cells := range rows[1:] {
+		row := entry{Player: cells[player]}
+		row.Rank, _ = strconv.Atoi(cells[rank]) // a zero fails the check
+		row.Score, _ = strconv.ParseInt(cells[score], 10, 64)
+		if err := b.check(row, previous, i+1, listed); err != nil {
+			return fmt.Errorf("wrong export: %w", err)
+		}
+		previous = row
+	}
+	return nil
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+)
+
+// Windows of each kind. Days are counted from a time zone in which it is about noon, so that none ends during a run.
+const (
+	allTime = `{"name":"all"}`
+	daily   = `{"name":"daily","every":"day"}`
+	weekly  = `{"name":"weekly","every":"week"}`
+	monthly = `{"name":"monthly","every":"month"}`
+	carried = `{"name":"carried","every":"day","carry":0.5}`
+	sliding = `{"name":"sliding","last":"72h","step":"1h"}`
+	decayed = `{"name":"decayed","decay":0.9,"per":"24h"}`
+	summed  = `{"name":"summed","sum":"daily","periods":7}`
+)
+
+func windows(specs ...string) string {
+	return fmt.Sprintf(`"timezone":"Etc/GMT%+d","windows":[%s]`, time.Now().UTC().Hour()-12, strings.Join(specs, ","))
+}
+
+func dated(at time.Time) string { return `,"at":"` + at.UTC().Format(time.RFC3339) + `"` }
+
+// windowCosts reads one board whose scores, all from yesterday, fill a window of every kind; and writes to another.
+func windowCosts(ctx context.Context, l *lab) (*table, error) {
+	reads := shape{name: "kinds", title: "Every kind of window", recipe: recipe{
+		settings: windows(allTime, daily, carried, sliding, decayed, summed),
+		extra:    dated(time.Now().Add(-24 * time.Hour)),
+		score:    func(r *rand.Rand, _ int) int { return 2 + r.IntN(l.Players) }, // so that everyone has a carry
+	}}
+	for _, w := range workloadsNamed("top", "rank") {
+		for _, window := range []string{"daily&period=previous", "carried", "sliding", "decayed", "summed"} {
+			name, _, _ := strings.Cut(window, "&")
+			reads.pairs = append(reads.pairs, pair{w.title + ", " + name, w.call.where("window=" + window), w.call, 0.9})
+		}
+	}
+	return l.contrast(ctx, fmt.Sprintf("Windows against a plain board: %s players", count(l.Players)), true, reads,
+		shape{name: "periods", title: "All time, day, week, month", recipe: recipe{settings: windows(allTime, daily, weekly, monthly)}, pairs: alike(0.5, workloadsNamed("write")...)},
+		shape{name: "mixed", title: "All time, carried, sliding, decayed", recipe: recipe{settings: windows(allTime, carried, sliding, decayed)}, pairs: alike(0.5, workloadsNamed("write")...)},
+	)
+}
