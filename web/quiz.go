@@ -181,12 +181,11 @@ func (s *Server) postAnswer(c *call) error {
 }
 
 func (s *Server) listAnswers(c *call) error {
-	return answer(c, func(b *board.Board) (gin.H, error) {
+	return answer(c, func(b *board.Board) (*quiz.Script, error) {
 		player, err := c.caller.ActsAs(c.path("player"))
 		if err != nil {
 			return nil, err
 		}
-		answers, err := s.Quiz.Answers(b, player)
-		return gin.H{"answers": answers}, err
+		return s.Quiz.Answers(b, player)
 	})
 }

@@ -319,7 +319,7 @@ func TestErasingAPlayerErasesTheirAnswers(t *testing.T) {
 			room.choose(player, "q2", 1)
 		}
 		room.OK("DELETE", "quiz/players/ann", nil)
-		require.JSONEq(t, `{"answers":[]}`, room.OK("GET", "quiz/players/ann/answers", nil).Body)
+		require.JSONEq(t, `{"answers":[],"unfinished":["q2"]}`, room.OK("GET", "quiz/players/ann/answers", nil).Body)
 		require.Contains(t, room.OK("POST", "quiz/questions/q1/close", nil).Body, `"answered":1,`)
 		require.Equal(t, 1, room.results("q2").Answered)
 		require.Equal(t, "1 bo 20", room.standings())

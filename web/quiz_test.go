@@ -128,6 +128,7 @@ func TestAPlayerGetsAQuestionWrongAndThenRight(t *testing.T) {
 		require.JSONEq(t, `{"question":"q1","choice":0,"attempts":1,"attempts_left":2,"answered_at":"2026-03-08T10:00:01Z","milliseconds":1000,
 			"correct":false,"points":0,"player":"`+guest.Player+`","score":0,"tiebreak":0,"rank":1}`, choose(ann, "q1", 0).Body)
 
+		require.Contains(t, ann.OK("GET", "quiz/players/"+guest.Player+"/answers", nil).Body, `"unfinished":["q1"]`)
 		require.NotContains(t, ann.OK("GET", "quiz/questions/q1", nil).Body, `"answer"`, "and a second look restarts no clock")
 		room.clock.Advance(1500 * time.Millisecond)
 		right := `"question":"q1","choice":1,"attempts":2,"attempts_left":0,"answered_at":"2026-03-08T10:00:02.5Z","milliseconds":2500,"correct":true,"points":10`

@@ -136,20 +136,33 @@ func (q *question) attempt(p *ledger.Player, s *sheet, choice int) (err error) {
 	return err
 }
 
-// Answers lists a player's answers, in the order in which the questions were written.
-func (m *Master) Answers(b *board.Board, player string) ([]*Answer, error) {
+// A Script is what a player has done with a board's questions, in the order written.
+type Script struct {
+	Answers []*Answer `json:"answers"`
+
+	// Unfinished names the self-paced questions that they can still answer. It starts no clock.
+	Unfinished []string `json:"unfinished,omitempty"`
+}
+
+// Answers returns a player's script.
+func (m *Master) Answers(b *board.Board, player string) (*Script, error) {
 	p, err := m.paper(&b.Record)
 	if err = cmp.Or(input.CheckID("player", player), err); err != nil {
 		return nil, err
 	}
 	sheets, err := m.sheets(b, player, p.questions...)
-	var answers []*Answer
+	script := &Script{}
 	for i, s := range sheets {
-		if answer := p.questions[i].report(s); answer != nil {
-			answers = append(answers, answer)
+		q := p.questions[i]
+		answer := q.report(s)
+		if answer != nil {
+			script.Answers = append(script.Answers, answer)
+		}
+		if !q.Hosted && (answer == nil || answer.AttemptsLeft > 0) {
+			script.Unfinished = append(script.Unfinished, q.ID)
 		}
 	}
-	return answers, err
+	return script, err
 }
 
 func (m *Master) sheets(b *board.Board, player string, questions ...*question) (sheets []sheet, err error) {
