@@ -60,8 +60,9 @@ func (s *Server) fail(g *gin.Context, err error) {
 	_ = writeJSON(g, status, failure{f}) // a fault can always be encoded
 }
 
-// record logs the server's own faults. It names the route, as a URL may hold a token.
+// record counts a fault, and logs the server's own. It names the route, as a URL may hold a token.
 func (s *Server) record(g *gin.Context, f *fault.Error, status int) {
+	s.Metrics.Refused(f.Code)
 	log := func() {
 		s.Log.ErrorContext(g, "a request failed", "method", g.Request.Method, "route", g.FullPath(), "code", f.Code, "error", f)
 	}

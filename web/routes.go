@@ -34,7 +34,7 @@ func route(pattern string, needs access.Level, parameters string, handle func(*c
 
 // Routes lists the whole API.
 func (s *Server) Routes() []Route {
-	return slices.Concat(s.coreRoutes(), s.featureRoutes(), s.quizRoutes(), s.transferRoutes())
+	return slices.Concat(s.coreRoutes(), s.featureRoutes(), s.quizRoutes(), s.transferRoutes(), s.operatorRoutes())
 }
 
 func (s *Server) coreRoutes() []Route {

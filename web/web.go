@@ -20,6 +20,7 @@ import (
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/quiz"
 	"github.com/rankcast/rankcast/web/access"
+	"github.com/rankcast/rankcast/web/metrics"
 	"github.com/rankcast/rankcast/web/pages"
 )
 
@@ -44,6 +45,7 @@ type Parts struct {
 type Server struct {
 	Parts
 	http.Handler
+	Metrics *metrics.Metrics
 
 	stopping atomic.Bool
 	outages  rate.Sometimes // an outage fails every request, and needs only one line in the log
@@ -55,6 +57,7 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 func New(parts Parts) (*Server, error) {
 	router := gin.New()
 	s := &Server{Parts: parts, Handler: router, outages: rate.Sometimes{Interval: 5 * time.Second}}
+	s.Metrics = metrics.New(parts.Engine, parts.Cache, parts.Hub, Codes())
 	if err := router.SetTrustedProxies(parts.Proxies); err != nil {
 		return nil, fmt.Errorf("a proxy must be an address or a network such as 10.0.0.0/8: %w", err)
 	}

@@ -20,7 +20,8 @@ const description = `Rankcast is a real-time leaderboard server. With no command
 Each flag is also an environment variable. Secrets come from RANKCAST_ADMIN_KEY, RANKCAST_WRITE_KEY and RANKCAST_TOKEN_SECRET, each as "new" or "new,old"; one that is not set is generated once and kept with the data.`
 
 type cli struct {
-	Site site `embed:""`
+	Site    site             `embed:""`
+	Version kong.VersionFlag `env:"-" help:"Print the version."`
 
 	Serve    serveCommand     `cmd:"" default:"withargs" help:"Serve the API and the pages."`
 	Transfer transferCommands `embed:""`
@@ -63,7 +64,8 @@ func run() (err error) {
 		}
 	}
 	var c cli
-	command := kong.Parse(&c, kong.Name("rankcast"), kong.Description(description), kong.DefaultEnvars("RANKCAST"), kong.Help(help))
+	command := kong.Parse(&c, kong.Name("rankcast"), kong.Description(description), kong.DefaultEnvars("RANKCAST"), kong.Help(help),
+		kong.Vars{"version": version()})
 
 	c.Site.log = slog.New(slog.NewTextHandler(os.Stderr, nil))
 	slog.SetDefault(c.Site.log)

@@ -28,6 +28,8 @@ type serveCommand struct {
 	MaxViewers     int           `default:"20000" help:"The most WebSockets that this node takes."`
 	MaxViews       int           `default:"5000" help:"The most distinct views that they may watch."`
 	Demo           bool          `help:"Add sample boards with simulated players."`
+
+	Operator operatorFlags `embed:""`
 }
 
 // Validate is called by the parser.
@@ -75,6 +77,11 @@ func (c *serveCommand) Run(ctx context.Context, s *site) (err error) {
 		return err
 	}
 	defer background(n.Run)()
+	stopOperating, err := c.Operator.start(s, n)
+	if err != nil {
+		return err
+	}
+	defer stopOperating()
 
 	server := &http.Server{
 		Handler: n, ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),

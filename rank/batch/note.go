@@ -3,6 +3,7 @@ package batch
 import (
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/tinylib/msgp/msgp"
 )
@@ -10,6 +11,7 @@ import (
 // A Note is what a batch tells every node about itself: enough to know which
 // views it cannot have changed. It may claim too much, never too little.
 type Note struct {
+	Sent   int64 // in Unix microseconds, by the writer's clock; for measuring only
 	Moves  []Move
 	Marked []string // players who look different, wherever they are shown
 	named  []byte   // left encoded, as few nodes have a use for it
@@ -52,10 +54,11 @@ func (n *Note) Named() iter.Seq[[]byte] {
 	}
 }
 
-// encode writes the moves and the marked players, each after their number, and
-// then the named players.
+// encode writes the time, the moves and the marked players, each after their
+// number, and then the named players.
 func (n *Note) encode() []byte {
-	data := msgp.AppendInt(make([]byte, 0, 64+len(n.named)), len(n.Moves))
+	data := msgp.AppendInt64(make([]byte, 0, 80+len(n.named)), time.Now().UnixMicro())
+	data = msgp.AppendInt(data, len(n.Moves))
 	for _, move := range n.Moves {
 		data = msgp.AppendString(msgp.AppendString(data, move.Table), move.Best)
 	}
@@ -68,6 +71,7 @@ func (n *Note) encode() []byte {
 
 // DecodeNote reads the note of a store.Notice.
 func DecodeNote(data []byte) (note Note, err error) {
+	note.Sent, data, err = msgp.ReadInt64Bytes(data)
 	count := func() (n int) {
 		if err == nil {
 			n, data, err = msgp.ReadIntBytes(data)

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/rankcast/rankcast/cmd/server/node"
+	"github.com/rankcast/rankcast/rank/mirror"
+)
+
+// operatorFlags turn on what a node offers beside its API.
+type operatorFlags struct {
+	MetricsAddr    string         `placeholder:"HOST:PORT" help:"Also serve /metrics here, to anyone. At --addr it needs the admin key."`
+	StandingsEvery *time.Duration `placeholder:"DURATION" help:"How often to refresh the SQL view standings, or 0 for never (1m with --database, otherwise 0)."`
+}
+
+// start begins what the flags ask for, and returns a function that ends it.
+func (f *operatorFlags) start(s *site, n *node.Node) (stop func(), err error) {
+	stopMirror, err := f.mirrorStandings(s, n)
+	if err != nil {
+		return nil, err
+	}
+	stopMetrics, err := f.serveMetrics(s, n)
+	if err != nil {
+		stopMirror()
+		return nil, err
+	}
+	return func() {
+		stopMetrics()
+		stopMirror()
+	}, nil
+}
+
+func (f *operatorFlags) mirrorStandings(s *site, n *node.Node) (stop func(), err error) {
+	database, hasSQL := n.Engine.Store.(mirror.Database)
+	var every time.Duration
+	if f.StandingsEvery != nil {
+		every = *f.StandingsEvery
+	} else if hasSQL && s.Redis != "" {
+		every = mirror.DefaultEvery
+	}
+	switch {
+	case every == 0:
+		return func() {}, nil
+	case every < time.Second:
+		return nil, errors.New("--standings-every must be 1s or more, or 0 for never")
+	case !hasSQL:
+		return nil, errors.New("--standings-every needs somewhere to put them: add --database")
+	}
+	return background(mirror.New(n.Engine, database, mirror.Options{Every: every, Log: s.log}).Run), nil
+}
+
+func (f *operatorFlags) serveMetrics(s *site, n *node.Node) (stop func(), err error) {
+	if f.MetricsAddr == "" {
+		return func() {}, nil
+	}
+	listener, err := net.Listen("tcp", f.MetricsAddr)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --metrics-addr", err)
+	}
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", n.Metrics)
+	server := &http.Server{Handler: mux, ReadTimeout: 10 * time.Second, ReadHeaderTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
+	var group sync.WaitGroup
+	group.Go(func() {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			s.log.Error("--metrics-addr is no longer served", "error", err)
+		}
+	})
+	s.log.Info("metrics are open", "url", localURL(listener.Addr().String())+"/metrics")
+	return func() {
+		server.Close()
+		group.Wait()
+	}, nil
+}
+
+// version is what the go command stamped: a tag, or else a date and a commit.
+func version() string {
+	info, _ := debug.ReadBuildInfo() // a module's binary always has it
+	return fmt.Sprintf("rankcast %s (%s)", info.Main.Version, info.GoVersion)
+}

@@ -1,0 +1,64 @@
+package metrics
+
+import (
+	"context"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/rankcast/rankcast/cache"
+	"github.com/rankcast/rankcast/hub"
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/archive"
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/mirror"
+)
+
+func describe(name, help string) *prometheus.Desc { return prometheus.NewDesc(name, help, nil, nil) }
+
+var (
+	cacheHits      = describe("rankcast_cache_hits_total", "Pages served from memory.")
+	cacheRefills   = describe("rankcast_cache_refills_total", "Pages that the cache read from the store.")
+	viewersNow     = describe("rankcast_viewers", "Open WebSockets.")
+	viewsNow       = describe("rankcast_views", "Distinct views that they watch.")
+	viewersDropped = describe("rankcast_viewers_dropped_total", "Viewers cut off for not reading, or not answering a ping.")
+	backlogEntries = describe("rankcast_journal_backlog_entries", "Entries in the SQL journal that are not yet folded, from all nodes.")
+	backlogBytes   = describe("rankcast_journal_backlog_bytes", "The size of those entries.")
+)
+
+// parts is a collector of the figures that a node's parts keep for themselves.
+type parts struct {
+	engine *rank.Engine
+	cache  *cache.Cache
+	hub    *hub.Hub
+}
+
+func (parts) Describe(out chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{cacheHits, cacheRefills, viewersNow, viewsNow, viewersDropped, backlogEntries, backlogBytes} {
+		out <- desc
+	}
+}
+
+func (p parts) Collect(out chan<- prometheus.Metric) {
+	hits, refills := p.cache.Stats()
+	viewers, views, dropped := p.hub.Stats()
+	out <- prometheus.MustNewConstMetric(cacheHits, prometheus.CounterValue, float64(hits))
+	out <- prometheus.MustNewConstMetric(cacheRefills, prometheus.CounterValue, float64(refills))
+	out <- prometheus.MustNewConstMetric(viewersNow, prometheus.GaugeValue, float64(viewers))
+	out <- prometheus.MustNewConstMetric(viewsNow, prometheus.GaugeValue, float64(views))
+	out <- prometheus.MustNewConstMetric(viewersDropped, prometheus.CounterValue, float64(dropped))
+
+	database, journalled := p.engine.Store.(mirror.Database)
+	if !journalled {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), batch.Timeout)
+	defer cancel()
+	pool, _ := database.SQL()
+	entries, bytes, err := archive.Backlog(ctx, pool)
+	if err != nil {
+		out <- prometheus.NewInvalidMetric(backlogEntries, err)
+		return
+	}
+	out <- prometheus.MustNewConstMetric(backlogEntries, prometheus.GaugeValue, float64(entries))
+	out <- prometheus.MustNewConstMetric(backlogBytes, prometheus.GaugeValue, float64(bytes))
+}

@@ -1,0 +1,801 @@
+openapi: 3.1.0
+info:
+  title: Rankcast
+  version: "1"
+  summary: A real-time leaderboard server.
+  description: >-
+    Unknown fields and parameters, repeated fields and empty parameters are refused by name, as is null where it is not listed.
+    A 4xx changes nothing. Replies may gain fields, and sockets new types of frame.
+  license: {name: MIT, identifier: MIT}
+servers: [{url: /}]
+
+# Pieces that the rest repeats by YAML alias. The served document leaves this key out.
+x-pieces:
+  - &anyone [{}]
+  - &reader [{}, {token: []}, {writeKey: []}, {adminKey: []}]
+  - &player [{token: []}, {writeKey: []}, {adminKey: []}]
+  - &writer [{writeKey: []}, {adminKey: []}]
+  - &admin [{adminKey: []}]
+
+  - &text {type: string}
+  - &whole {type: integer}
+  - &number {type: number}
+  - &flag {type: boolean}
+  - &time {type: string, format: date-time}
+  - &texts {type: array, items: *text}
+  - &name {type: string, pattern: "^[A-Za-z0-9_-]{1,64}$"}
+  - &id {type: string, minLength: 1, maxLength: 128}
+  - &givenID {oneOf: [*id, *whole], description: "Up to 128 bytes of text. A whole number counts as its digits."}
+  - &duration {type: string, description: "Such as 90s, 15m, 24h or 30d."}
+  - &shownName {type: string, maxLength: 100}
+  - &meta {type: object, additionalProperties: true, description: "Up to 1 KiB. {} clears it."}
+  - &next {type: string, description: "Present if there is more: pass it as after."}
+  - &settling {type: boolean, description: Background work may still change this.}
+  - &stale {type: boolean, description: "The store is out of reach, and this is the last that was known."}
+  - &duplicate {type: boolean, description: "This was a repeat, and changed nothing."}
+  - &entries {type: array, items: {$ref: "#/components/schemas/Entry"}}
+  - &summary
+    total: {type: integer, description: "Rows in the table, before any filter."}
+    period: *text
+    starts_at: *time
+    ends_at: *time
+    final: {type: boolean, description: The period takes no more scores.}
+    as_of: {type: string, format: date-time, description: The time to which scores are decayed.}
+    settling: *settling
+    stale: *stale
+  - &entry {rank: *whole, player: *text, score: *number, tiebreak: *whole, name: *text, meta: *meta}
+  - &row
+    player: *text
+    score: *number
+    tiebreak: *whole
+    rank: {type: [integer, "null"], description: "Null with no visible row, or with rank=false."}
+    duplicate: *duplicate
+    settling: *settling
+  - &spec
+    prompt: {type: string, maxLength: 1000}
+    choices: {type: array, items: *text, minItems: 2, maxItems: 26}
+    answer: {type: integer, minimum: 0, description: "An index of choices. Players see it once the question is closed."}
+    points: {type: number, minimum: 0}
+    attempts: {type: integer, minimum: 1, maximum: 100}
+    hosted: *flag
+    seconds: &seconds {type: integer, minimum: 0, maximum: 3600, description: A hosted question's countdown.}
+  - &question
+    <<: *spec
+    id: *text
+    state: {type: string, enum: [hidden, open, closing, closed]}
+    opened_at: *time
+    closes_at: *time
+    closed_at: *time
+    answered: *whole
+    counts: {type: array, items: *whole}
+  - &answer
+    question: *text
+    choice: *whole
+    attempts: *whole
+    attempts_left: *whole
+    answered_at: *time
+    milliseconds: *whole
+    correct: {type: boolean, description: Held back until a hosted question is closed.}
+    points: *number
+  - &import
+    id: *text
+    finished: *flag
+    rows: *whole
+    done: *whole
+    duplicates: *whole
+    refused: *whole
+    refusal: *text
+    started_at: *time
+    updated_at: *time
+
+  - &inBoard {name: board, in: path, required: true, schema: *name}
+  - &inPlayer {name: player, in: path, required: true, schema: *id}
+  - &inList {name: list, in: path, required: true, schema: *name}
+  - &inQuestion {name: question, in: path, required: true, schema: *name}
+
+  - &window {name: window, in: query, schema: *name, description: The board's first by default.}
+  - &period {name: period, in: query, schema: *text, description: "A period's label, or previous. The current one by default."}
+  - &segment {name: segment, in: query, schema: *id, description: The whole board by default.}
+  - &segments {name: segment, in: query, schema: {type: array, items: *id, maxItems: 8}, description: "A segment's own table or, if repeated, the players who are in all of them."}
+  - &tag {name: tag, in: query, schema: {type: array, items: *id, maxItems: 8}, description: "Only the players in all of these segments, by their whole score."}
+  - &friends {name: player, in: query, schema: {type: array, items: *id, maxItems: 1000}, description: "Only these players, with their ranks on the whole table."}
+  - &minRank {name: min_rank, in: query, schema: {type: integer, minimum: 1}}
+  - &maxRank {name: max_rank, in: query, schema: {type: integer, minimum: 1}}
+  - &minScore {name: min_score, in: query, schema: *number}
+  - &maxScore {name: max_score, in: query, schema: *number}
+  - &offset {name: offset, in: query, schema: {type: integer, minimum: 0}}
+  - &after {name: after, in: query, schema: *text, description: The next of the page before.}
+  - &limit {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+  - &fresh {name: fresh, in: query, schema: *flag, description: Reflect the writes of every node.}
+  - &rank {name: rank, in: query, schema: {type: boolean, default: true}, description: Whether to work out the rank.}
+  - &token {name: token, in: query, schema: *text, description: "A token, as a browser's socket has no headers. Never a key."}
+  - &delta {name: delta, in: query, schema: *flag, description: "After the first frame, send only what changed."}
+  - &heartbeat {name: heartbeat, in: query, schema: *flag, description: Send a heartbeat frame every 20 s.}
+
+  - &error {$ref: "#/components/responses/Error"}
+  - &done {"204": {description: Done.}, default: *error}
+  - &socket
+    "101":
+      description: A WebSocket, on which each message is a Frame.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Frame"}}}
+    default: *error
+  - &healthy
+    "200":
+      description: It is.
+      content: {application/json: {schema: {type: object, required: [status], properties: {status: {type: string, const: ok}}}}}
+    default: *error
+  - &settingsBody {application/json: {schema: {$ref: "#/components/schemas/Board"}}}
+  - &questionBody {application/json: {schema: {$ref: "#/components/schemas/Question"}}}
+  - &aQuestion {"200": {description: The question., content: *questionBody}, default: *error}
+  - &aRow {"200": {description: "The row, in the default window.", content: {application/json: {schema: {$ref: "#/components/schemas/Row"}}}}, default: *error}
+  - &aPage {"200": {description: The rows., content: {application/json: {schema: {$ref: "#/components/schemas/Page"}}}}, default: *error}
+  - &aList {"200": {description: The list as it now is., content: {application/json: {schema: {$ref: "#/components/schemas/List"}}}}, default: *error}
+  - &aToken {"200": {description: The token., content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}}, default: *error}
+
+paths:
+  /healthz:
+    get: {operationId: getHealth, tags: [server], summary: Ask whether the node is running, security: *anyone, responses: *healthy}
+  /readyz:
+    get: {operationId: getReadiness, tags: [server], summary: Ask whether the node is taking new requests, security: *anyone, responses: *healthy}
+  /metrics:
+    get:
+      operationId: getMetrics
+      tags: [server]
+      summary: Scrape the node, for Prometheus
+      security: *admin
+      responses: {"200": {description: The metrics., content: {text/plain: {schema: *text}}}, default: *error}
+  /openapi.json:
+    get:
+      operationId: getOpenAPI
+      tags: [server]
+      summary: Get this document
+      security: *anyone
+      responses: {"200": {description: The document., content: {application/json: {schema: {type: object, additionalProperties: true}}}}, default: *error}
+  /v1/server:
+    get:
+      operationId: getServer
+      tags: [server]
+      summary: Get the server's time and public address
+      security: *anyone
+      responses:
+        "200":
+          description: With loopback, the address works on the server's machine only.
+          content: {application/json: {schema: {type: object, required: [public_url, loopback, time], properties: {public_url: *text, loopback: *flag, time: *time}}}}
+        default: *error
+
+  /v1/tokens:
+    post:
+      operationId: createToken
+      tags: [access]
+      summary: Make a token, for a reader or a player
+      security: *writer
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [boards]
+              properties:
+                boards: {type: array, items: *text, minItems: 1, maxItems: 100, description: 'Names, or ["*"].'}
+                player: *givenID
+                name: *shownName
+                ttl: *duration
+      responses: *aToken
+  /v1/keys/rotate:
+    post: {operationId: rotateKeys, tags: [access], summary: Replace the generated secrets, security: *admin, responses: *done}
+  /v1/boards/{board}/guests:
+    parameters: [*inBoard]
+    post:
+      operationId: joinAsGuest
+      tags: [access]
+      summary: Join a board that takes guests
+      security: *anyone
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [name], properties: {name: *shownName}}}}}
+      responses: *aToken
+
+  /v1/boards:
+    get:
+      operationId: listBoards
+      tags: [boards]
+      summary: List the boards that the caller may read
+      security: *reader
+      parameters: [*after, *limit]
+      responses:
+        "200":
+          description: The boards, by name.
+          content: {application/json: {schema: {type: object, required: [boards], properties: {boards: {type: array, items: {$ref: "#/components/schemas/Board"}}, next: *next}}}}
+        default: *error
+  /v1/boards/{board}:
+    parameters: [*inBoard]
+    get:
+      operationId: getBoard
+      tags: [boards]
+      summary: Get a board's settings
+      security: *reader
+      responses: {"200": {description: The settings., content: *settingsBody}, default: *error}
+    put:
+      operationId: putBoard
+      tags: [boards]
+      summary: Make or update a board
+      description: Settings left out stay as they are. Once it has scores, a change to how they count is a 409.
+      security: *admin
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Settings"}}}}
+      responses: {"200": {description: Updated., content: *settingsBody}, "201": {description: Made., content: *settingsBody}, default: *error}
+    delete: {operationId: deleteBoard, tags: [boards], summary: Delete a board, security: *admin, responses: *done}
+  /v1/boards/{board}/windows/{window}:
+    parameters: [*inBoard, {name: window, in: path, required: true, schema: *name}]
+    delete: {operationId: deleteWindow, tags: [boards], summary: Delete a window with its scores, security: *admin, responses: *done}
+
+  /v1/boards/{board}/scores:
+    parameters: [*inBoard]
+    post:
+      operationId: postScore
+      tags: [scores]
+      summary: Post a score
+      description: After a 503 or a broken connection it may or may not have counted. Send it again with the same id.
+      security: *player
+      parameters: [*rank]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Score"}}}}
+      responses: *aRow
+    delete: {operationId: resetBoard, tags: [scores], summary: Remove every player and keep the settings, security: *admin, responses: *done}
+  /v1/boards/{board}/scores/batch:
+    parameters: [*inBoard]
+    post:
+      operationId: postScores
+      tags: [scores]
+      summary: Post scores, each of which succeeds or fails alone
+      security: *player
+      parameters: [*rank]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [scores], properties: {scores: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Score"}}}}}}
+      responses:
+        "200":
+          description: A result for each, in order.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [results, failed]
+                properties:
+                  results: {type: array, items: {oneOf: [{$ref: "#/components/schemas/Row"}, {$ref: "#/components/schemas/Failure"}]}}
+                  failed: *whole
+        default: *error
+
+  /v1/boards/{board}/entries:
+    parameters: [*inBoard]
+    get:
+      operationId: getEntries
+      tags: [standings]
+      summary: Read a page of the standings
+      description: A search by near, near_player or box needs a key, and ranks the players in the area among themselves.
+      security: *reader
+      parameters: [
+        *window, *period, *segments, *tag, *friends, *minRank, *maxRank, *minScore, *maxScore, *offset, *after, *fresh,
+        {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}, description: "10 by default, or as many as player names."},
+        {name: near, in: query, schema: *text, description: "LAT,LON"},
+        {name: near_player, in: query, schema: *id},
+        {name: radius_km, in: query, schema: *number},
+        {name: box, in: query, schema: *text, description: "SOUTH,WEST,NORTH,EAST"}]
+      responses: *aPage
+  /v1/boards/{board}/live:
+    parameters: [*inBoard]
+    get:
+      operationId: watchEntries
+      tags: [standings]
+      summary: Watch a page over a WebSocket
+      description: >-
+        The socket is one-way. It closes with 1012 or 1013 (reconnect after a random delay), 4401 (get a new token),
+        4404 (the board was deleted) or 4400 (its window or period is gone).
+      security: *reader
+      parameters: [
+        *window, *period, *segment, *minRank, *maxRank, *minScore, *maxScore, *offset, *after, *fresh, *token, *delta, *heartbeat,
+        {name: player, in: query, schema: {type: array, items: *id, maxItems: 100}, description: Only these players.},
+        {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100}},
+        {name: me, in: query, schema: *id, description: Also send this player's rank and score.},
+        {name: gap, in: query, schema: *flag, description: "With me, add the score of the next place up."}]
+      responses: *socket
+  /v1/boards/{board}/periods:
+    parameters: [*inBoard]
+    get:
+      operationId: listPeriods
+      tags: [standings]
+      summary: List a window's periods
+      security: *reader
+      parameters: [*window, *after, *limit]
+      responses:
+        "200":
+          description: The periods, newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [periods]
+                properties:
+                  periods:
+                    type: array
+                    items: {type: object, required: [period, starts_at, ends_at, total], properties: {period: *text, starts_at: *time, ends_at: *time, total: *whole, final: *flag}}
+                  next: *next
+                  settling: *settling
+        default: *error
+  /v1/boards/{board}/segments:
+    parameters: [*inBoard]
+    get:
+      operationId: listSegments
+      tags: [standings]
+      summary: List the segments that have players
+      security: *reader
+      parameters: [*window, *period, *after, *limit]
+      responses:
+        "200":
+          description: The segments, by name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [segments]
+                properties:
+                  segments: {type: array, items: {type: object, required: [segment, total], properties: {segment: *text, total: *whole}}}
+                  next: *next
+                  settling: *settling
+        default: *error
+  /v1/boards/{board}/draw:
+    parameters: [*inBoard]
+    get:
+      operationId: draw
+      tags: [standings]
+      summary: Pick rows at random
+      security: *reader
+      parameters: [
+        *window, *period, *segments, *tag, *friends, *minRank, *maxRank, *minScore, *maxScore,
+        {name: count, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 1}},
+        {name: repeats, in: query, schema: *flag, description: A row may be drawn more than once.},
+        {name: seed, in: query, schema: *text, description: The same seed draws the same rows from the same standings.}]
+      responses:
+        "200":
+          description: The rows in the order drawn, and in pool how many could have been.
+          content: {application/json: {schema: {type: object, required: [total, pool, entries], properties: {<<: *summary, pool: *whole, entries: *entries}}}}
+        default: *error
+  /v1/boards/{board}/distribution:
+    parameters: [*inBoard]
+    get:
+      operationId: getDistribution
+      tags: [standings]
+      summary: Get a histogram of scores
+      security: *reader
+      parameters: [*window, *period, *segment, {name: buckets, in: query, schema: {type: integer, minimum: 2, maximum: 100, default: 20}}]
+      responses:
+        "200":
+          description: A bucket includes its from, and not its to.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, buckets]
+                properties:
+                  <<: *summary
+                  buckets: {type: array, items: {type: object, required: [from, to, players], properties: {from: *number, to: *number, players: *whole}}}
+        default: *error
+  /v1/boards/{board}/activity:
+    parameters: [*inBoard]
+    get:
+      operationId: getActivity
+      tags: [standings]
+      summary: Count the players in each of some periods, in all of them, and in any
+      security: *reader
+      parameters: [*window, {name: from, in: query, schema: *text}, {name: to, in: query, schema: *text}]
+      responses:
+        "200":
+          description: While it is settling, in_all and in_any are null.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [periods, in_all, in_any]
+                properties:
+                  periods: {type: array, items: {type: object, required: [period, players], properties: {period: *text, players: *whole}}}
+                  in_all: {type: [integer, "null"]}
+                  in_any: {type: [integer, "null"]}
+                  settling: *settling
+                  stale: *stale
+        default: *error
+
+  /v1/boards/{board}/players/{player}:
+    parameters: [*inBoard, *inPlayer]
+    get:
+      operationId: getPlayer
+      tags: [players]
+      summary: Get a player's rank, and the rows about them
+      security: *reader
+      parameters: [*window, *period, *segment, *fresh, {name: around, in: query, schema: {type: integer, minimum: 0, maximum: 500}, description: Rows on each side.}]
+      responses: {"200": {description: Where they stand., content: {application/json: {schema: {$ref: "#/components/schemas/Standing"}}}}, default: *error}
+    patch:
+      operationId: patchPlayer
+      tags: [players]
+      summary: Rename, describe, hide or locate a player
+      security: *writer
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {name: *shownName, meta: *meta, hidden: *flag, location: {oneOf: [{$ref: "#/components/schemas/Location"}, {type: "null"}]}}
+      responses:
+        "200":
+          description: The player.
+          content: {application/json: {schema: {type: object, required: [player, hidden, segments], properties: {player: *text, name: *text, meta: *meta, hidden: *flag, segments: *texts}}}}
+        default: *error
+    delete: {operationId: erasePlayer, tags: [players], summary: "Erase a player, or take them out of one segment", security: *writer, parameters: [*segment], responses: *done}
+  /v1/boards/{board}/players/{player}/score:
+    parameters: [*inBoard, *inPlayer]
+    put:
+      operationId: correctScore
+      tags: [players]
+      summary: Correct one row
+      security: *writer
+      parameters: [*window, *period, *segment]
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [score], properties: {score: *number, tiebreak: *whole}}}}}
+      responses: *done
+  /v1/boards/{board}/players/{player}/history:
+    parameters: [*inBoard, *inPlayer]
+    get:
+      operationId: getHistory
+      tags: [players]
+      summary: List a player's recent scores and corrections
+      security: *player
+      responses:
+        "200":
+          description: Newest first.
+          content: {application/json: {schema: {type: object, required: [history], properties: {history: {type: array, items: {$ref: "#/components/schemas/PastScore"}}}}}}
+        default: *error
+  /v1/boards/{board}/players/{player}/location:
+    parameters: [*inBoard, *inPlayer]
+    get:
+      operationId: getLocation
+      tags: [players]
+      summary: Get a player's location
+      security: *writer
+      responses: {"200": {description: The location., content: {application/json: {schema: {$ref: "#/components/schemas/Location"}}}}, default: *error}
+
+  /v1/boards/{board}/players/{player}/votes:
+    parameters: [*inBoard, *inPlayer]
+    get:
+      operationId: listVoters
+      tags: [votes]
+      summary: List the votes for a player
+      security: *writer
+      parameters: [*after, *limit]
+      responses:
+        "200":
+          description: Newest first.
+          content: {application/json: {schema: {type: object, required: [total, voters], properties: {total: *whole, voters: {type: array, items: {$ref: "#/components/schemas/Ballot"}}, next: *next}}}}
+        default: *error
+  /v1/boards/{board}/players/{player}/votes/{voter}:
+    parameters: [*inBoard, *inPlayer, {name: voter, in: path, required: true, schema: *id}]
+    put: {operationId: castVote, tags: [votes], summary: Vote for a player, security: *player, parameters: [*rank], responses: *aRow}
+    delete: {operationId: takeBackVote, tags: [votes], summary: Take a vote back, security: *player, parameters: [*rank], responses: *aRow}
+    get:
+      operationId: getVote
+      tags: [votes]
+      summary: Ask whether a vote stands
+      security: *player
+      responses: {"200": {description: The answer., content: {application/json: {schema: {$ref: "#/components/schemas/Ballot"}}}}, default: *error}
+
+  /v1/boards/{board}/players/{player}/lists:
+    parameters: [*inBoard, *inPlayer]
+    get:
+      operationId: listLists
+      tags: [lists]
+      summary: List a player's lists
+      security: *player
+      responses:
+        "200":
+          description: Their names and sizes.
+          content: {application/json: {schema: {type: object, required: [lists], properties: {lists: {type: array, items: {type: object, required: [list, total], properties: {list: *text, total: *whole}}}}}}}
+        default: *error
+  /v1/boards/{board}/players/{player}/lists/{list}:
+    parameters: [*inBoard, *inPlayer, *inList]
+    get: {operationId: getList, tags: [lists], summary: "Read a list, in which player is the item and score its count", security: *player, responses: *aPage}
+    post:
+      operationId: addToList
+      tags: [lists]
+      summary: Change an item's count
+      security: *player
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [item], properties: {item: *givenID, add: *whole, keep: {type: integer, maximum: 100}, id: *givenID}}}}
+      responses: *aList
+    delete:
+      operationId: clearList
+      tags: [lists]
+      summary: Remove an item, or the whole list
+      security: *player
+      parameters: [{name: item, in: query, schema: *id}, {name: id, in: query, schema: *id, description: Makes a retry safe.}]
+      responses: *aList
+  /v1/boards/{board}/players/{player}/lists/{list}/live:
+    parameters: [*inBoard, *inPlayer, *inList]
+    get: {operationId: watchList, tags: [lists], summary: Watch a list over a WebSocket, security: *player, parameters: [*token, *delta, *heartbeat], responses: *socket}
+
+  /v1/boards/{board}/questions:
+    parameters: [*inBoard]
+    get:
+      operationId: listQuestions
+      tags: [quiz]
+      summary: List the questions, with their answers
+      security: *admin
+      responses:
+        "200":
+          description: In the order written.
+          content: {application/json: {schema: {type: object, required: [questions], properties: {questions: {type: array, items: {$ref: "#/components/schemas/Question"}}}}}}
+        default: *error
+  /v1/boards/{board}/questions/{question}:
+    parameters: [*inBoard, *inQuestion]
+    get:
+      operationId: getQuestion
+      tags: [quiz]
+      summary: See a question
+      description: A self-paced one needs a player's token or a key, and seeing it starts the player's clock.
+      security: *reader
+      parameters: [{name: player, in: query, schema: *id, description: "With a key, the player to see it as."}]
+      responses: *aQuestion
+    put:
+      operationId: putQuestion
+      tags: [quiz]
+      summary: Write or replace a question
+      security: *admin
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [prompt, choices, answer], properties: *spec}}}}
+      responses: {"200": {description: Replaced., content: *questionBody}, "201": {description: Written., content: *questionBody}, default: *error}
+    delete: {operationId: deleteQuestion, tags: [quiz], summary: Delete a question and its answers, security: *admin, responses: *done}
+  /v1/boards/{board}/questions/{question}/open:
+    parameters: [*inBoard, *inQuestion]
+    post:
+      operationId: openQuestion
+      tags: [quiz]
+      summary: Open a hosted question
+      security: *admin
+      requestBody: {content: {application/json: {schema: {type: object, properties: {seconds: *seconds}}}}}
+      responses: *aQuestion
+  /v1/boards/{board}/questions/{question}/close:
+    parameters: [*inBoard, *inQuestion]
+    post: {operationId: closeQuestion, tags: [quiz], summary: Close a hosted question and award its points, security: *admin, responses: *aQuestion}
+  /v1/boards/{board}/questions/{question}/results:
+    parameters: [*inBoard, *inQuestion]
+    get: {operationId: getResults, tags: [quiz], summary: Get a question with its counts so far, security: *admin, responses: *aQuestion}
+  /v1/boards/{board}/questions/{question}/answers:
+    parameters: [*inBoard, *inQuestion]
+    post:
+      operationId: postAnswer
+      tags: [quiz]
+      summary: Answer a question
+      security: *player
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [choice], properties: {choice: *whole, player: *givenID, name: *shownName}}}}}
+      responses:
+        "200":
+          description: The answer and, for a self-paced question, the player's row.
+          content: {application/json: {schema: {type: object, required: [question, choice, attempts, attempts_left], properties: {<<: [*answer, *row]}}}}
+        default: *error
+  /v1/boards/{board}/players/{player}/answers:
+    parameters: [*inBoard, *inPlayer]
+    get:
+      operationId: listAnswers
+      tags: [quiz]
+      summary: List a player's answers
+      security: *player
+      responses:
+        "200":
+          description: The answers, and in unfinished the self-paced questions that they can still answer.
+          content: {application/json: {schema: {type: object, required: [answers], properties: {answers: {type: array, items: {$ref: "#/components/schemas/Answer"}}, unfinished: *texts}}}}
+        default: *error
+  /v1/boards/{board}/qr:
+    parameters: [*inBoard]
+    get:
+      operationId: getJoinCode
+      tags: [quiz]
+      summary: Draw the QR code of the link for joining
+      security: *anyone
+      responses: {"200": {description: The image., content: {image/png: {}}}, default: *error}
+
+  /v1/boards/{board}/import:
+    parameters: [*inBoard]
+    post:
+      operationId: importScores
+      tags: [transfer]
+      summary: Import a CSV file
+      description: A bad file applies nothing. Sending a file again finishes it, and counts nothing twice.
+      security: *writer
+      parameters:
+        - {name: mode, in: query, schema: {type: string, enum: [append, replace], default: append}, description: To replace needs the admin key.}
+        - {name: id, in: query, schema: *text, description: "Names the import, in place of the file's hash."}
+        - {name: decimal, in: query, schema: {type: string, enum: [point, comma]}}
+        - {name: dates, in: query, schema: {type: string, enum: [dmy, mdy]}}
+        - {name: encoding, in: query, schema: *text, description: "A name that browsers know, such as windows-1252."}
+        - {name: ignore, in: query, schema: {type: array, items: *id, maxItems: 100}, description: Columns to leave out.}
+        - {name: progress, in: query, schema: *flag, description: Reply with a line of JSON at a time.}
+      requestBody: {required: true, content: {text/csv: {schema: *text}}}
+      responses:
+        "200":
+          description: The report. With progress, the schema is that of each line, and the last is the report or an error.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ImportReport"}}
+            application/x-ndjson:
+              schema:
+                oneOf:
+                  - {type: object, required: [progress], properties: {progress: {type: object, required: [done, rows], properties: {done: *whole, rows: *whole}}}}
+                  - {$ref: "#/components/schemas/ImportReport"}
+                  - {$ref: "#/components/schemas/Failure"}
+        default: *error
+  /v1/boards/{board}/imports:
+    parameters: [*inBoard]
+    get:
+      operationId: listImports
+      tags: [transfer]
+      summary: List a board's imports, finished or not
+      security: *writer
+      responses:
+        "200":
+          description: The imports.
+          content: {application/json: {schema: {type: object, required: [imports], properties: {imports: {type: array, items: {type: object, required: [id, finished, rows, done], properties: *import}}}}}}
+        default: *error
+  /v1/boards/{board}/export:
+    parameters: [*inBoard]
+    get:
+      operationId: exportScores
+      tags: [transfer]
+      summary: Export a table as CSV
+      security: *writer
+      parameters: [*window, *period, *segment]
+      responses: {"200": {description: The file., content: {text/csv: {schema: *text}}}, default: *error}
+
+components:
+  securitySchemes:
+    adminKey: {type: http, scheme: bearer, description: May do everything.}
+    writeKey: {type: http, scheme: bearer, description: "May read every board, change players, and make tokens."}
+    token: {type: http, scheme: bearer, bearerFormat: JWT, description: "May read the boards that it names and, if it has a sub, act as that player."}
+
+  responses:
+    Error:
+      description: An error. Its message names the cause and the cure.
+      headers: {Retry-After: {description: "Seconds to wait, with a 429 or a 503.", schema: *whole}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
+
+  schemas:
+    Failure:
+      type: object
+      required: [error]
+      properties: {error: {type: object, required: [code, message], properties: {code: {$ref: "#/components/schemas/ErrorCode"}, message: *text}}}
+    ErrorCode:
+      type: string
+      enum: [
+        invalid_json, invalid_csv, invalid_request, unauthorized, token_expired, forbidden,
+        not_found, board_not_found, window_not_found, period_not_found, player_not_found, question_not_found, method_not_allowed,
+        id_conflict, board_has_scores, closed, already_answered, question_open, body_too_large, upgrade_required, rate_limited,
+        internal, store_unavailable, overloaded, too_many_viewers, too_many_views, stopping]
+    Token: {type: object, required: [token, expires_at], properties: {token: *text, player: *text, name: *text, expires_at: *time}}
+
+    Settings:
+      type: object
+      properties: &settings
+        name: *name
+        title: {type: string, maxLength: 200}
+        public: {type: boolean, description: Anyone may read it.}
+        order: {type: string, enum: [desc, asc]}
+        operator: {type: string, enum: [add, best, latest]}
+        decimals: {type: integer, minimum: 0, maximum: 6}
+        round: {type: boolean, description: "Round a score that has more decimals, rather than refuse it."}
+        tiebreak: {type: [string, "null"], enum: [asc, desc, null], description: The order of a second number that separates equal scores.}
+        ties: {type: string, enum: [shared, dense, first]}
+        windows: {type: array, minItems: 1, maxItems: 8, items: {$ref: "#/components/schemas/Window"}, description: The first is the default.}
+        timezone: {type: string, description: An IANA name.}
+        opens_at: {type: [string, "null"], format: date-time}
+        closes_at: {type: [string, "null"], format: date-time}
+        events: {type: object, additionalProperties: *number, description: Points by name.}
+        submit: {type: string, enum: [server, events, scores], description: What a player's token may post.}
+        guests: {type: boolean, description: Anyone may join with a name.}
+        votes: {type: boolean, description: A player's token may vote.}
+        rate: {type: integer, description: Writes a minute for each player's token.}
+        history: {type: integer, minimum: 0, maximum: 100, description: Recent scores kept for each player.}
+        shards: {type: integer, minimum: 1, maximum: 64}
+    Board:
+      type: object
+      required: [name, title, public, order, operator, decimals, round, ties, windows, timezone, submit, guests, votes, rate, history, shards]
+      properties: *settings
+    Window:
+      type: object
+      description: With only a name, it counts all time. Otherwise it has one of every, last, decay and sum.
+      required: [name]
+      properties:
+        name: *name
+        every: {type: string, description: "Starts afresh at each period, such as day or week."}
+        carry: {type: number, description: "With every, the share of a score that starts the next period."}
+        grace: *duration
+        keep: {type: integer, description: "With every, how many periods to keep."}
+        last: *duration
+        step: *duration
+        decay: {type: number, description: The share of a score that is left after each per.}
+        per: *duration
+        sum: {type: string, description: The window whose closed periods are added up.}
+        weights: {type: array, items: *number}
+        periods: *whole
+
+    Score:
+      type: object
+      description: It has a score or an event. A player's token may leave out player. Only a key may send count, tiebreak, segments and at.
+      properties:
+        player: *givenID
+        score: *number
+        event: *text
+        count: *whole
+        id: {oneOf: [*id, *whole], description: Makes a retry safe.}
+        name: *shownName
+        meta: *meta
+        tiebreak: *whole
+        segments: {type: array, items: *givenID, maxItems: 8}
+        at: *time
+    Row: {type: object, required: [player, score, rank], properties: *row}
+    Entry:
+      type: object
+      required: [rank, player, score]
+      properties: {<<: *entry, distance_km: {type: number, description: In a search by area.}}
+    Page: {type: object, required: [total, entries], properties: {<<: *summary, entries: *entries, next: *next}}
+    Standing:
+      type: object
+      required: [rank, player, score, total, percentile, segments]
+      properties: {<<: [*entry, *summary], percentile: *number, segments: *texts, around: *entries}
+    PastScore:
+      type: object
+      required: [received, at, score]
+      properties:
+        received: *time
+        at: *time
+        score: *number
+        tiebreak: *whole
+        event: *text
+        id: *text
+        segments: *texts
+        corrects: {type: object, required: [window], properties: {window: *text, period: *text, segment: *text}}
+    Location: {type: object, required: [lat, lon], properties: {lat: {type: number, minimum: -90, maximum: 90}, lon: {type: number, minimum: -180, maximum: 180}}}
+    Ballot: {type: object, required: [voter, voted], properties: {voter: *text, voted: *flag, at: *time}}
+    List: {type: object, required: [total, entries], properties: {total: *whole, entries: *entries, duplicate: *duplicate}}
+    Question:
+      type: object
+      required: [id, prompt, choices, points, attempts, hosted, state]
+      properties: {<<: *question, yours: {$ref: "#/components/schemas/Answer"}}
+    Answer: {type: object, required: [question, choice, attempts, attempts_left, answered_at, milliseconds], properties: *answer}
+    ImportReport:
+      type: object
+      required: [id, finished, rows, done, applied, already_imported, message]
+      properties: {<<: *import, applied: *whole, already_imported: *flag, message: *text}
+
+    Frame:
+      description: A message on a socket. Ignore one of a type that you do not know.
+      oneOf:
+        - {$ref: "#/components/schemas/SnapshotFrame"}
+        - {$ref: "#/components/schemas/DeltaFrame"}
+        - {$ref: "#/components/schemas/MeFrame"}
+        - {$ref: "#/components/schemas/QuestionFrame"}
+        - {$ref: "#/components/schemas/ResetFrame"}
+        - {$ref: "#/components/schemas/HeartbeatFrame"}
+    SnapshotFrame:
+      type: object
+      description: The whole view. One may come at any time.
+      required: [type, total, entries]
+      properties: {type: {type: string, const: snapshot}, <<: *summary, entries: *entries, next: *next}
+    DeltaFrame:
+      type: object
+      description: Replace and remove entries by player, then sort by rank and by the bytes of player. The other fields replace all of the old ones.
+      required: [type, total, changed, removed]
+      properties: {type: {type: string, const: delta}, <<: *summary, changed: *entries, removed: *texts, next: *next}
+    MeFrame:
+      type: object
+      description: The rank is null while the player has no visible row. With gap, ahead is the score of the next place up.
+      required: [type, player, rank, score]
+      properties: {type: {type: string, const: me}, player: *text, rank: {type: [integer, "null"]}, score: *number, tiebreak: *whole, ahead: *number}
+    QuestionFrame:
+      type: object
+      description: The latest hosted question, on connecting and at each change of its state.
+      required: [type, id, prompt, choices, state]
+      properties: {type: {type: string, const: question}, <<: *question}
+    ResetFrame: {type: object, description: There is no longer a question., required: [type], properties: {type: {type: string, const: reset}}}
+    HeartbeatFrame: {type: object, description: The link is alive., required: [type], properties: {type: {type: string, const: heartbeat}}}
