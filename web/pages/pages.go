@@ -37,11 +37,14 @@ var mediaTypes = map[string]string{
 // Routes returns what to mount at each path. A page reads its board's name from its own address.
 func Routes() map[string]http.Handler {
 	return map[string]http.Handler{
-		"/":             file("index.html", framed),
-		"/b/:board":     file("board.html", framed),
-		"/embed.js":     file("embed.js", unframed),
-		"/client.js":    file("client.js", unframed),
-		"/assets/*file": http.HandlerFunc(asset),
+		"/":              file("index.html", framed),
+		"/b/:board":      file("board.html", framed),
+		"/b/:board/play": file("play.html", unframed),
+		"/b/:board/host": file("host.html", unframed),
+		"/console":       file("console.html", unframed),
+		"/embed.js":      file("embed.js", unframed),
+		"/client.js":     file("client.js", unframed),
+		"/assets/*file":  http.HandlerFunc(asset),
 	}
 }
 

@@ -127,3 +127,31 @@ export async function expectAccessible(page) {
     [],
   );
 }
+
+/** Fails if axe-core finds anything serious in either colour scheme, or if the page is wider than its window. */
+export async function expectPresentable(page) {
+  for (const colorScheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme });
+    await expectAccessible(page);
+  }
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), "the page scrolls sideways");
+}
+
+/** Presses a button by keyboard, once it takes presses. */
+export async function press(scope, name) {
+  await scope.getByRole("button", { name, exact: true, disabled: false }).press("Enter");
+}
+
+/** Answers the question that a destructive action asks. */
+export const confirm = (page, verb) => press(page.getByRole("alertdialog"), verb);
+
+export async function unlock(page, key) {
+  await page.getByLabel("Admin key").fill(key);
+  await page.keyboard.press("Enter");
+}
+
+/** Waits until the items of a labelled list read as `want`. */
+export function expectList(page, label, want) {
+  const items = page.getByRole("list", { name: label, exact: true }).getByRole("listitem");
+  return eventually(async () => (await items.allInnerTexts()).map((text) => text.replace(/\s+/g, " ")), want);
+}

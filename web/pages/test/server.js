@@ -41,7 +41,8 @@ export class Server {
   /** Returns what the server said if it ended without serving. */
   async #launch() {
     const address = this.url ? new URL(this.url).host : "127.0.0.1:0";
-    const child = spawn(process.env.RANKCAST_BIN, ["--addr", address, "--data", this.#folder, ...this.#flags], {
+    const data = this.#flags.includes("--redis") ? [] : ["--data", this.#folder];
+    const child = spawn(process.env.RANKCAST_BIN, ["--addr", address, ...data, ...this.#flags], {
       env: { RANKCAST_ADMIN_KEY: this.adminKey },
       stdio: ["ignore", "pipe", "pipe"],
     });
@@ -94,6 +95,41 @@ export class Server {
     if (scores.length > 0) await board.post(...scores);
     return board;
   }
+}
+
+/** Runs two nodes on a Redis of their own, for the length of test `t`. They have the same admin key. */
+export async function twoNodes(t) {
+  const folder = await mkdtemp(join(tmpdir(), "rankcast-redis-"));
+  const socket = join(folder, "redis.sock");
+  const settings = [
+    "--port",
+    "0",
+    "--unixsocket",
+    socket,
+    "--dir",
+    folder,
+    "--appendonly",
+    "yes",
+    "--appendfsync",
+    "always",
+  ];
+  const redis = spawn(process.env.RANKCAST_TEST_REDIS ?? "redis-server", settings, {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const closed = once(redis, "close");
+  const nodes = [new Server("--redis", `unix://${socket}`), new Server("--redis", `unix://${socket}`)];
+  nodes[1].adminKey = nodes[0].adminKey;
+  t.after(async () => {
+    await Promise.all(nodes.map((node) => node.close()));
+    redis.kill();
+    await closed;
+    await rm(folder, { recursive: true });
+  });
+  const ready = new Promise((resolve) =>
+    createInterface(redis.stdout).on("line", (line) => /ready to accept connections/i.test(line) && resolve(true)),
+  );
+  assert.ok(await Promise.race([ready, closed.then(() => false)]), "Redis did not start");
+  return Promise.all(nodes.map((node) => node.start()));
 }
 
 export const score = (player, points, more) => ({ player, score: points, ...more });

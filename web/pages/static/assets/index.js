@@ -24,7 +24,7 @@ async function load(after) {
     const client = linkedClient();
     /** @type {{boards: Settings[], next?: string}} */
     const { boards, next } = await client.call("GET", ["boards"], { query: { after } });
-    list.append(...boards.map((settings) => boardCard(client, settings, linkTo(`b/${settings.name}`))));
+    list.append(...boards.map((settings) => boardCard(client, settings, linkTo)));
     more.hidden = !next;
     more.onclick = () => load(next);
     const empty = list.childElementCount === 0 && !next;

@@ -35,7 +35,9 @@ export function messageFor({ board, table, refusal, standings }, hasToken) {
 export function noBoards() {
   return {
     title: "No boards to show",
-    text: "Public boards are listed here. A private one is listed when the link has a ?token= that is good for it.",
+    text:
+      "Public boards are listed here. A private one is listed when the link has a ?token= that is good for it. " +
+      "The console makes boards and quizzes with no terminal.",
     command: makeBoard("arcade"),
   };
 }

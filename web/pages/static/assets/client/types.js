@@ -15,9 +15,19 @@
  * @property {Record<string, number>} [events]
  * @property {"server" | "events" | "scores"} submit
  * @property {boolean} guests
+ * @property {boolean} votes
+ * @property {boolean} round
+ * @property {"shared" | "dense" | "first"} ties
+ * @property {string} timezone
+ * @property {number} rate
+ * @property {number} history
+ * @property {number} shards
  */
 
-/** @typedef {{name: string, every?: string, last?: string, decay?: number, per?: string, sum?: string}} WindowSpec */
+/**
+ * @typedef {{name: string, every?: string, carry?: number, grace?: string, keep?: number, last?: string, step?: string,
+ *   decay?: number, per?: string, sum?: string, periods?: number, weights?: number[]}} WindowSpec
+ */
 
 /**
  * @typedef {object} Entry
@@ -34,6 +44,7 @@
  * @typedef {object} Standings
  * @property {number} total
  * @property {Entry[]} entries
+ * @property {string} [next]
  * @property {string} [period]
  * @property {string} [starts_at]
  * @property {string} [ends_at]

@@ -1,25 +1,30 @@
 // A board in the index: a link to it, with its leaders. Its styles are in card.css.
 
 /** @import { Client, Settings, Standings } from "../../client.js" */
+import { ownServer } from "../client/client.js";
 import { element } from "./dom.js";
 import { displayName, formatPlayers, formatRule, scoreFormatter } from "./format.js";
 
 /**
  * @param {Client} client
  * @param {Settings} settings
- * @param {URL} link
+ * @param {(path: string) => URL} linkTo
  */
-export function boardCard(client, settings, link) {
+export function boardCard(client, settings, linkTo) {
   const leaders = element("ol");
   const players = element("span");
   const card = element(
     "li",
     { class: "card" },
-    element("h2", {}, element("a", { href: link.href }, element("bdi", {}, settings.title))),
+    element("h2", {}, element("a", { href: linkTo(`b/${settings.name}`).href }, element("bdi", {}, settings.title))),
     element("p", {}, `${settings.name} · ${settings.public ? "Public" : "Private"}`),
     leaders,
     element("footer", {}, element("span", {}, formatRule(settings)), players),
   );
+  if (settings.guests) {
+    const href = new URL(`b/${settings.name}/play`, ownServer).href;
+    card.append(element("a", { class: "button primary", href, "aria-label": `Play ${settings.title}` }, "Play"));
+  }
 
   /** @param {Standings} standings */
   function preview(standings) {

@@ -38,3 +38,12 @@ export function byId(id) {
   if (!node) throw new Error(`the page has no #${id}`);
   return node;
 }
+
+/**
+ * Names a page that has a #title.
+ * @param {string} title
+ */
+export function showTitle(title) {
+  setText(byId("title"), title);
+  document.title = `${title} · Rankcast`;
+}

@@ -10,6 +10,7 @@ const MOST_DECIMALS = 6;
 const DECAYED_DIGITS = 4;
 
 export const formatWhole = new Intl.NumberFormat().format;
+export const formatNumber = new Intl.NumberFormat(undefined, { maximumFractionDigits: MOST_DECIMALS }).format;
 
 /**
  * Returns a formatter that gives every score of some standings the same decimals. It rounds only decayed scores.
@@ -27,14 +28,14 @@ export function scoreFormatter(settings, standings) {
   return new Intl.NumberFormat(undefined, { ...digits, signDisplay: "negative" }).format;
 }
 
-/** @param {Entry} entry */
+/** @param {Pick<Entry, "player" | "name">} entry */
 export function displayName(entry) {
   return entry.name?.trim() || entry.player;
 }
 
 /** @param {number} total */
 export function formatPlayers(total) {
-  return `${formatWhole(total)} ${total === 1 ? "player" : "players"}`;
+  return formatCount(total, "player");
 }
 
 /** @param {Settings} settings */
@@ -100,4 +101,21 @@ export function formatPeriod(label) {
   const at = Date.parse(local.includes("T") ? `${local}Z` : local);
   const format = PERIOD_FORMS.get(local.length);
   return format && !Number.isNaN(at) ? format(at) : formatWindow(label);
+}
+
+/**
+ * Gives "1 point" or "2 points".
+ * @param {number} count
+ * @param {string} noun
+ */
+export function formatCount(count, noun) {
+  return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * Writes one of the server's messages as a sentence.
+ * @param {string} message
+ */
+export function sentence(message) {
+  return message.charAt(0).toUpperCase() + message.slice(1) + (/[.?…]$/.test(message) ? "" : ".");
 }

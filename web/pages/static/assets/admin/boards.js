@@ -1,0 +1,66 @@
+// What the host page and the console both do with a board.
+
+/** @import { Client, Settings } from "../../client.js" */
+import { Refusal } from "../../client.js";
+import { confirmed } from "../ui/dialog.js";
+import { element } from "../ui/dom.js";
+import { actions, button, Outcome, panel } from "../ui/form.js";
+import { hiddenHere } from "./search.js";
+
+/**
+ * @param {Client} admin
+ * @param {string} board
+ * @returns {Promise<Settings | undefined>}
+ */
+export function findBoard(admin, board) {
+  return admin.settings(board).catch((error) => {
+    if (error instanceof Refusal && error.code === "board_not_found") return undefined;
+    throw error;
+  });
+}
+
+/**
+ * Returns a token that can only watch the board.
+ * @param {Client} admin
+ * @param {string} board
+ * @param {string} ttl
+ * @returns {Promise<{token: string, expires_at: string}>}
+ */
+export function viewerToken(admin, board, ttl) {
+  return admin.call("POST", ["tokens"], { body: { boards: [board], ttl } });
+}
+
+/**
+ * Asks, then removes every player. It reports whether it did.
+ * @param {Client} admin
+ * @param {string} board
+ */
+export async function resetBoard(admin, board) {
+  const consequence = "Every player, score and answer goes for good. The settings and questions stay.";
+  if (!(await confirmed(`Reset ${board}?`, consequence, "Reset"))) return false;
+  await admin.call("DELETE", ["boards", board, "scores"]);
+  hiddenHere(board).clear();
+  return true;
+}
+
+/**
+ * Fills a page's links to its sections, and keeps the focus among them.
+ * @param {HTMLElement} nav
+ * @param {[href: string, label: string][]} sections
+ * @param {string} current
+ */
+export function showSections(nav, sections, current) {
+  const hadFocus = nav.contains(document.activeElement);
+  const links = sections.map(([href, label]) => element("a", { href }, label));
+  nav.replaceChildren(...links);
+  const link = links[sections.findIndex(([href]) => href === current)];
+  link?.setAttribute("aria-current", "page");
+  if (hadFocus) link?.focus();
+}
+
+/** @param {unknown} error Why a page has nothing to show. */
+export function failurePanel(error) {
+  const outcome = new Outcome();
+  outcome.fail(error);
+  return panel("This cannot be shown", outcome.element, actions(button("Try again", () => location.reload())));
+}

@@ -1,0 +1,62 @@
+// Asks for the admin key. It is kept for this tab alone, and reaches no URL and no text on the page.
+
+import { Client, Refusal } from "../../client.js";
+import { byId, element } from "../ui/dom.js";
+import { button, field, form, input, note, panel, submit } from "../ui/form.js";
+import { kept } from "../ui/kept.js";
+
+const stored = kept("sessionStorage", "admin-key");
+
+/** @param {string} key */
+async function verify(key) {
+  const wrong = new Refusal("unauthorized", "That is not the admin key.");
+  if (!/^[ -~]+$/.test(key)) throw wrong; // It could not be sent in a header.
+  try {
+    // Only an admin may list questions, and the caller is judged before the board is looked for.
+    await new Client({ token: key }).call("GET", ["boards", "-", "questions"]);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (error.code !== "board_not_found") throw wrong;
+  }
+}
+
+/** @returns {Promise<string>} */
+function ask() {
+  const box = input("", { type: "password", required: "" });
+  return new Promise((resolve) => {
+    const accept = async () => {
+      // People paste the whole line that `rankcast keys` prints.
+      const key =
+        box.value
+          .trim()
+          .replace(/^RANKCAST_ADMIN_KEY=/, "")
+          .split(/[\s,]/)[0] ?? "";
+      await verify(key);
+      stored.set(key);
+      resolve(key);
+    };
+    const help = note("The command ", element("code", {}, "rankcast keys"), " prints it. Only this tab keeps it.");
+    const gate = panel("Unlock", form(accept, field("Admin key", box), help, submit("Unlock")));
+    gate.classList.add("gate");
+    byId("main").replaceChildren(gate);
+    box.focus();
+  });
+}
+
+/** The reload leaves nothing that the key had fetched. */
+function lock() {
+  stored.set(undefined);
+  location.reload();
+  return undefined;
+}
+
+/** Returns a client with the admin key, once there is one. The page locks again if the server stops taking it. */
+export async function unlock() {
+  const token = stored.get() ?? (await ask());
+  byId("main").replaceChildren();
+  byId("controls").append(button("Lock", lock));
+  return new Client({ token, refreshToken: lock });
+}
+
+/** Options for a call that may outlast the client's time limit, as one that goes through every player or period does. */
+export const patiently = () => ({ signal: new AbortController().signal });

@@ -1,0 +1,112 @@
+// One player, for a moderator: rename, correct, hide or show, erase, and their history.
+
+/** @import { Client, Settings } from "../../client.js" */
+/** @import { Table } from "../element.js" */
+/** @import { Found } from "./search.js" */
+import { confirmed, openDialog } from "../ui/dialog.js";
+import { element } from "../ui/dom.js";
+import { actions, button, field, form, input, note, Outcome } from "../ui/form.js";
+import { displayName, formatInstant, formatNumber, formatPeriod, formatWindow } from "../ui/format.js";
+import { patiently } from "./gate.js";
+import { hiddenHere } from "./search.js";
+
+/** @typedef {{at: string, score: number, event?: string, id?: string, corrects?: Table}} Past */
+
+/** A number as JSON writes it. */
+const NUMBER = "-?(0|[1-9][0-9]*)([.][0-9]+)?";
+
+/**
+ * @param {Client} admin
+ * @param {Settings} settings
+ * @param {Table} table
+ * @param {Found} found
+ * @param {(message: string) => void} onChange
+ */
+export function managePlayer(admin, settings, table, found, onChange) {
+  const { player, hidden } = found;
+  const path = ["boards", settings.name, "players", player];
+  const shown = displayName(found);
+  const where = describeTable({ ...table, window: table.window ?? settings.windows[0]?.name });
+  const name = input(found.name, { maxlength: "100" });
+  const score = input(found.exactScore, { required: "", pattern: NUMBER, title: "A number, such as 1250 or -3.5" });
+  const outcome = new Outcome();
+
+  /** @param {string} message */
+  function finish(message) {
+    dialog.close();
+    onChange(message);
+  }
+
+  async function rename() {
+    await admin.call("PATCH", path, { body: { name: name.value.trim() } });
+    finish("Renamed.");
+  }
+
+  async function correct() {
+    if (
+      !(await confirmed(
+        `Set the score to ${score.value}?`,
+        `It replaces the score of ${shown} in ${where}.`,
+        "Correct",
+      ))
+    )
+      return;
+    // The digits go as they were typed, since a JavaScript number would round the longest.
+    await admin.call("PUT", [...path, "score"], { query: table, body: new Blob([`{"score":${score.value}}`]) });
+    finish("Corrected.");
+  }
+
+  async function toggle() {
+    // Noted first, as a call that fails may have hidden them all the same.
+    if (!hidden) hiddenHere(settings.name).mark(player, true);
+    await admin.call("PATCH", path, { body: { hidden: !hidden }, ...patiently() });
+    if (hidden) hiddenHere(settings.name).mark(player, false);
+    finish(hidden ? "Shown again." : "Hidden.");
+  }
+
+  async function erase() {
+    const consequence = "Their scores in every window and period, their name and their answers go for good.";
+    if (!(await confirmed(`Erase ${shown}?`, consequence, "Erase"))) return;
+    await admin.call("DELETE", path, patiently());
+    hiddenHere(settings.name).mark(player, false);
+    finish("Erased.");
+  }
+
+  const history = element("ul", { class: "list", "aria-label": "History" });
+  const historyNote = note(settings.history ? "" : "This board keeps none. The console’s settings can turn it on.");
+  const dialog = openDialog(
+    shown,
+    note("Id: ", element("bdi", {}, player)),
+    form(rename, actions(field("Name", name), element("button", {}, "Rename"))),
+    form(correct, actions(field(`Score in ${where}`, score), element("button", {}, "Correct"))),
+    actions(
+      button(hidden ? "Show again" : "Hide", () => outcome.run(toggle)),
+      button("Erase", () => outcome.run(erase), { class: "danger" }),
+    ),
+    note("A hidden player is in no standings. Their scores still count, and come back whole."),
+    outcome.element,
+    element("h3", {}, "History"),
+    history,
+    historyNote,
+  );
+  if (!settings.history) return;
+  admin.call("GET", [...path, "history"]).then(
+    (reply) => {
+      history.append(...reply.history.map(pastRow));
+      historyNote.append(`The board keeps each player’s last ${settings.history} scores and corrections.`);
+    },
+    (error) => outcome.fail(error),
+  );
+}
+
+/** @param {Past} past */
+function pastRow({ at, score, event, id, corrects }) {
+  const what = corrects ? `Corrected in ${describeTable(corrects)}` : (event ?? "Score");
+  const facts = element("small", {}, [formatInstant(Date.parse(at)), id].filter(Boolean).join(" · "));
+  return element("li", {}, element("span", { class: "grow" }, what, facts), element("b", {}, formatNumber(score)));
+}
+
+/** @param {Table} table */
+function describeTable({ window = "", period, segment }) {
+  return [formatWindow(window), period && formatPeriod(period), segment].filter(Boolean).join(" · ");
+}

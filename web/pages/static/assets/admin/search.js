@@ -1,0 +1,95 @@
+// Finds players. The server looks up ids, so names are found by reading down a table, a stretch at a time.
+
+/** @import { Client, Entry } from "../../client.js" */
+/** @import { Table } from "../element.js" */
+import { Refusal } from "../../client.js";
+import { kept } from "../ui/kept.js";
+
+/** @typedef {{player: string, name?: string, hidden?: boolean} & Partial<Entry>} Found One with no rank has no visible row. */
+
+const SHOWN = 25;
+const PAGE = 1_000;
+const STRETCH = 10_000;
+
+/**
+ * The ids that were hidden from this browser. The server lists no hidden players, and a guest's id is hard to recall.
+ * @param {string} board
+ */
+export function hiddenHere(board) {
+  const stored = kept("localStorage", `hidden.${board}`);
+  const list = () => stored.get()?.split("\n") ?? []; // An id has no control characters.
+  return {
+    list,
+    clear: () => stored.set(undefined),
+    /** @type {(player: string, hidden: boolean) => void} */
+    mark(player, hidden) {
+      const others = list().filter((id) => id !== player);
+      stored.set((hidden ? [player, ...others] : others).join("\n") || undefined);
+    },
+  };
+}
+
+/**
+ * Looks up an exact id, hidden or not.
+ * @param {Client} admin
+ * @param {string} board
+ * @param {Table} table
+ * @param {string} player
+ * @returns {Promise<Found | undefined>}
+ */
+export async function lookUp(admin, board, table, player) {
+  const path = ["boards", board, "players", player];
+  try {
+    return await admin.call("GET", path, { query: table });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (error.code !== "player_not_found") return undefined; // The text cannot be an id.
+  }
+  // A patch of nothing changes nothing, and its reply is the one that describes a player with no visible row.
+  const found = await admin.call("PATCH", path, { body: {} });
+  return found.hidden || found.name ? found : undefined;
+}
+
+/** @param {string} text */
+const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** Reads a table from the top for the rows whose id or name has some text, whatever its case and accents. */
+export class Search {
+  /** @type {string | undefined} */
+  #after;
+  #read;
+  #text;
+
+  /** How many rows have been read, of how many. */
+  searched = 0;
+  total = 0;
+  finished = false;
+
+  /**
+   * @param {Client} admin
+   * @param {string} board
+   * @param {Table} table
+   * @param {string} text Every row has the empty text.
+   */
+  constructor(admin, board, table, text) {
+    const limit = text ? PAGE : SHOWN;
+    this.#read = () => admin.entries(board, { ...table, limit, after: this.#after, fresh: true });
+    this.#text = fold(text);
+  }
+
+  /**
+   * Goes on until it has a screenful or has read a stretch.
+   * @param {(entries: Entry[]) => void} onFound
+   */
+  async more(onFound) {
+    const stop = this.searched + STRETCH;
+    for (let found = 0; !this.finished && found < SHOWN && this.searched < stop;) {
+      const { entries, total, next } = await this.#read();
+      const matches = entries.filter(({ player, name = "" }) => fold(`${player}\n${name}`).includes(this.#text));
+      [this.#after, this.total, this.finished] = [next, total, !next];
+      this.searched += entries.length;
+      found += matches.length;
+      onFound(matches);
+    }
+  }
+}

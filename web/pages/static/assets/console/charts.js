@@ -1,0 +1,142 @@
+// Charts of a board: how its scores are spread, who led each period, and how many played in each.
+
+/** @import { Client, Settings } from "../../client.js" */
+/** @import { Table } from "../element.js" */
+import { tableChoice } from "../admin/table.js";
+import { element } from "../ui/dom.js";
+import { note, Outcome, panel } from "../ui/form.js";
+import {
+  displayName,
+  formatCount,
+  formatNumber,
+  formatPeriod,
+  formatPlayers,
+  formatWindow,
+  scoreFormatter,
+} from "../ui/format.js";
+import { columnChart, figure, rowChart } from "./plot.js";
+
+/** @typedef {{admin: Client, settings: Settings, table: Table}} Subject */
+/** @typedef {(subject: Subject, again: () => void) => Promise<Node[]>} Chart It calls `again` to be drawn once more shortly. */
+
+const PERIODS = 12;
+const JOINT_LEADERS = 3;
+const SETTLING_MS = 1_000;
+
+/**
+ * @param {Client} admin
+ * @param {Settings} settings
+ */
+export function chartPanels(admin, settings) {
+  const charts = element("div", { class: "stack" });
+  const draw = () => {
+    const subject = { admin, settings, table: choice.table };
+    charts.replaceChildren(
+      chartPanel("Score distribution", distribution, subject),
+      chartPanel("Leaders over past periods", leaders, subject),
+      chartPanel("Activity", activity, subject),
+    );
+  };
+  const choice = tableChoice(admin, settings, draw);
+  draw();
+  return [choice.element, charts];
+}
+
+/**
+ * @param {string} title
+ * @param {Chart} chart
+ * @param {Subject} subject
+ */
+function chartPanel(title, chart, subject) {
+  const body = element("div", { class: "stack" });
+  const outcome = new Outcome();
+  const again = () => void setTimeout(() => body.isConnected && draw(), SETTLING_MS);
+  /** @type {() => Promise<void>} */
+  const draw = () =>
+    chart(subject, again).then(
+      (parts) => body.replaceChildren(...parts),
+      (error) => outcome.fail(error),
+    );
+  void draw();
+  return panel(title, body, outcome.element);
+}
+
+/** @type {Chart} */
+async function distribution({ admin, settings, table }) {
+  /** @type {{total: number, buckets: {from: number, to: number, players: number}[]}} */
+  const { total, buckets } = await admin.call("GET", ["boards", settings.name, "distribution"], { query: table });
+  const [first, last] = [buckets[0], buckets.at(-1)];
+  if (!first || !last) return [note("Nobody has a score in this table yet.")];
+  const bars = buckets.map(({ from, to, players }) => ({
+    label: `${formatNumber(from)} to under ${formatNumber(to)}`,
+    count: players,
+  }));
+  const fullest = bars.reduce((a, b) => (b.count > a.count ? b : a));
+  return figure(
+    columnChart(bars, [formatNumber(first.from), formatNumber(last.to)]),
+    `${formatPlayers(total)} by score. The fullest band is ${fullest.label}, with ${formatNumber(fullest.count)}.`,
+    ["Score", "Players"],
+    bars.map(({ label, count }) => [label, formatNumber(count)]),
+  );
+}
+
+/**
+ * Returns the name of the chosen window if it suits, or else of the first that does.
+ * @param {Subject} subject
+ * @param {(window: Settings["windows"][number]) => unknown} suits
+ */
+function suitableWindow({ settings, table }, suits) {
+  const suitable = settings.windows.filter(suits);
+  return (suitable.find(({ name }) => name === table.window) ?? suitable[0])?.name;
+}
+
+/** @type {Chart} */
+async function leaders(subject) {
+  const { admin, settings, table } = subject;
+  const window = suitableWindow(subject, ({ every }) => every);
+  if (!window) return [note("This takes a window with periods. Add one under Settings.")];
+  /** @type {{periods: {period: string}[]}} */
+  const { periods } = await admin.call("GET", ["boards", settings.name, "periods"], {
+    query: { window, limit: PERIODS },
+  });
+  const formatScore = scoreFormatter(settings);
+  const read = periods.map(async ({ period }, index) => {
+    const query = { window, period, segment: table.segment, max_rank: 1, limit: JOINT_LEADERS };
+    const { entries, next } = await admin.entries(settings.name, query);
+    const label = formatPeriod(period) + (index === 0 ? ", so far" : "");
+    const name = entries.map(displayName).join(", ") + (next ? " and others" : "");
+    return entries
+      .slice(0, 1)
+      .map(({ score, exactScore }) => ({ label, name, value: score, shown: formatScore(exactScore) }));
+  });
+  const bars = (await Promise.all(read)).flat();
+  if (bars.length === 0) return [note("No period has scores yet.")];
+  return figure(
+    rowChart(bars),
+    `${formatWindow(window)}: the leading score in ${formatCount(bars.length, "period")}, newest first.`,
+    ["Period", "Leader", "Score"],
+    bars.map(({ label, name, shown }) => [label, name, shown]),
+  );
+}
+
+/** @type {Chart} */
+async function activity(subject, again) {
+  const window = suitableWindow(subject, ({ every, carry }) => every && !carry);
+  if (!window) return [note("This takes a window with fixed periods and no head start. Add one under Settings.")];
+  /** @type {{periods: {period: string, players: number}[], in_all: number | null, in_any: number | null}} */
+  const { periods, in_all, in_any } = await subject.admin.call("GET", ["boards", subject.settings.name, "activity"], {
+    query: { window },
+  });
+  const bars = periods.map(({ period, players }) => ({ label: formatPeriod(period), count: players }));
+  const settling = in_all === null || in_any === null;
+  if (settling) again();
+  const overlap = settling
+    ? "Working out how many came back…"
+    : `${formatPlayers(in_any)} scored in at least one, and ${formatNumber(in_all)} in every one.`;
+  return figure(
+    columnChart(bars, [bars[0]?.label ?? "", bars.at(-1)?.label ?? ""]),
+    `${formatWindow(window)}: players on the whole board in each of the last ${formatCount(bars.length, "period")}. ${overlap}`,
+    ["Period", "Players"],
+    bars.map(({ label, count }) => [label, formatNumber(count)]),
+  );
+}

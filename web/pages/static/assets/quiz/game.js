@@ -1,0 +1,201 @@
+// One player's quiz: the hosted question or a self-paced one, their answer, and what to tell them.
+
+/** @import { Identity } from "./identity.js" */
+/** @import { Answer, Question } from "./room.js" */
+import { Client, Outage, Refusal } from "../../client.js";
+import { backOff } from "../client/errors.js";
+import { element, setAttribute, setText } from "../ui/dom.js";
+import { button, Outcome } from "../ui/form.js";
+import { formatCount } from "../ui/format.js";
+import { QuestionView } from "./question.js";
+import { board, roundOf, watchRoom } from "./room.js";
+
+/** @typedef {{question: Question, yours?: Answer, checked?: boolean}} Turn `checked` once the server has said if there is an answer. */
+
+const LEADERS = 5;
+/** No frame tells of a new self-paced question. */
+const UNFINISHED_MS = 30_000;
+
+export class Game {
+  #me;
+  #client;
+  #onDead;
+  /** @type {Turn | undefined} */
+  #turn;
+  /** @type {string[]} */
+  #unfinished = [];
+  #poll;
+  #stopped = false;
+
+  #headline = element("strong");
+  #detail = element("span");
+  #cue = element("p", { class: "cue", "aria-live": "polite" }, this.#headline, this.#detail);
+  #outcome = new Outcome();
+  #question = new QuestionView((choice) => this.#outcome.run(() => this.#answer(choice)));
+  #next = button("Next question", () => this.#outcome.run(() => this.#begin()), { class: "primary" });
+  #room = watchRoom({
+    onQuestion: (question) => this.#hear(question),
+    onConnect: () => void this.#listUnfinished(),
+    onView: ({ refusal }) => this.#checkToken(refusal),
+  });
+
+  status = this.#room.status;
+  elements = [this.#cue, this.#question.element, this.#outcome.element, this.#next, this.#room.standings];
+
+  /**
+   * @param {Identity} me
+   * @param {() => void} onDead Called when the server no longer takes the token.
+   */
+  constructor(me, onDead) {
+    this.#me = me;
+    this.#onDead = onDead;
+    this.#client = new Client({ token: me.token });
+    this.#room.standings.setAttribute("token", me.token);
+    this.#room.standings.setAttribute("me", me.player);
+    this.#room.standings.setAttribute("limit", `${LEADERS}`);
+    this.#poll = setInterval(() => document.hidden || this.#listUnfinished(), UNFINISHED_MS);
+    this.#draw();
+  }
+
+  stop() {
+    this.#stopped = true;
+    this.#turn = undefined;
+    clearInterval(this.#poll);
+    this.#draw();
+  }
+
+  /** @param {Question | undefined} question */
+  #hear(question) {
+    const turn = this.#turn;
+    // Only a question that the room is answering interrupts a self-paced one.
+    if (turn && !turn.question.hosted && question?.state !== "open") return;
+    this.#turn = question && (roundOf(question) === roundOf(turn?.question) ? { ...turn, question } : { question });
+    this.#outcome.say("");
+    this.#draw();
+    if (!question) void this.#listUnfinished();
+    else if (question.state !== "closing") void this.#check(question);
+  }
+
+  /**
+   * Asks for the player's answer, which outlasts a reload, and keeps asking through an outage.
+   * @param {Question} question
+   */
+  async #check(question) {
+    for (let failures = 0; roundOf(question) === roundOf(this.#turn?.question); failures++) {
+      try {
+        return this.#record(question, (await this.#call("GET", ["questions", question.id])).yours);
+      } catch (error) {
+        if (!(error instanceof Outage)) return; // The question has gone, and a frame will say so.
+        await backOff(failures, error.waitMs);
+      }
+    }
+  }
+
+  /**
+   * Replies can cross, so one about another question, or that knows less, changes nothing.
+   * @param {Question} question
+   * @param {Answer | undefined} yours
+   */
+  #record(question, yours) {
+    const turn = this.#turn;
+    if (!turn || roundOf(question) !== roundOf(turn.question)) return;
+    if (progressOf(yours) >= progressOf(turn.yours)) turn.yours = yours;
+    turn.checked = true;
+    if (yours?.attempts_left === 0) this.#unfinished = this.#unfinished.filter((id) => id !== question.id);
+    this.#draw();
+  }
+
+  /** @param {number} choice */
+  async #answer(choice) {
+    const question = this.#turn?.question;
+    if (!question) return;
+    try {
+      this.#record(question, await this.#call("POST", ["questions", question.id, "answers"], { choice }));
+    } catch (error) {
+      // It may have counted with its reply lost, or have been given in another tab.
+      void this.#check(question);
+      const code = error instanceof Refusal && error.code;
+      if (code === "already_answered") return;
+      if (code === "closed" && question.hosted)
+        return this.#outcome.say("Too late: the question has closed.", "failed");
+      if (code === "question_not_found") this.#turn = undefined;
+      this.#draw();
+      throw error;
+    }
+  }
+
+  /** Fetching a self-paced question starts its clock, so that waits for the player. */
+  async #begin() {
+    await this.#listUnfinished();
+    const [id] = this.#unfinished;
+    if (!id) return;
+    const { yours, ...question } = await this.#call("GET", ["questions", id]);
+    if (!this.#isAsking) this.#turn = { question, yours, checked: true };
+    this.#draw();
+  }
+
+  async #listUnfinished() {
+    const script = await this.#call("GET", ["players", this.#me.player, "answers"]).catch(() => undefined);
+    if (script) this.#unfinished = script.unfinished ?? [];
+    this.#draw();
+  }
+
+  /** @type {(method: string, path: string[], body?: object) => Promise<any>} */
+  #call = (method, path, body) =>
+    this.#client.call(method, ["boards", board, ...path], { body }).catch((error) => {
+      this.#checkToken(error);
+      throw error;
+    });
+
+  /** @param {unknown} error */
+  #checkToken(error) {
+    const dead = error instanceof Refusal && ["unauthorized", "token_expired", "forbidden"].includes(error.code);
+    if (dead && !this.#stopped) this.#onDead();
+  }
+
+  get #isAsking() {
+    const { question, yours } = this.#turn ?? {};
+    return question?.hosted ? question.state !== "closed" : Boolean(question) && yours?.attempts_left !== 0;
+  }
+
+  #draw() {
+    const { question, yours } = this.#turn ?? {};
+    const [headline, detail] = this.#turn ? describe(this.#turn) : describeWait(this.#unfinished.length);
+    setText(this.#headline, headline);
+    setText(this.#detail, detail);
+    setAttribute(this.#cue, "data-mark", yours?.correct === undefined ? "" : yours.correct ? "right" : "wrong");
+    this.#question.show(question, yours);
+    setText(this.#next, question ? "Next question" : "Start");
+    this.#next.hidden = this.#isAsking || this.#unfinished.length === 0;
+    this.#room.standings.hidden = this.#isAsking;
+  }
+}
+
+/** @param {Answer | undefined} answer */
+function progressOf(answer) {
+  return answer ? 2 * answer.attempts + Number(answer.correct !== undefined) : 0;
+}
+
+/**
+ * @param {number} unfinished
+ * @returns {[headline: string, detail: string]}
+ */
+function describeWait(unfinished) {
+  if (unfinished === 0) return ["You’re in", "The next question will appear here."];
+  return [`${formatCount(unfinished, "question")} for you`, "The clock starts when you see each one."];
+}
+
+/**
+ * @param {Turn} turn
+ * @returns {[headline: string, detail: string]}
+ */
+function describe({ question, yours, checked }) {
+  const left = formatCount(yours?.attempts_left ?? question.attempts, "attempt");
+  if (yours?.correct) return ["Right!", `You win ${formatCount(yours.points ?? 0, "point")}.`];
+  if (yours?.correct === false)
+    return ["Not this time", yours.attempts_left ? `${left} left.` : "No points for this one."];
+  if (question.state === "closed" && checked && !yours) return ["Time’s up", "You did not answer this one."];
+  if (question.state !== "open") return ["Time’s up", "Counting the answers…"];
+  if (!yours) return ["Pick an answer", `You have ${left}.`];
+  return ["Answer sent", yours.attempts_left ? `You can change it: ${left} left.` : "Wait for the verdict."];
+}

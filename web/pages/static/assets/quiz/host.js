@@ -1,0 +1,106 @@
+// The page on the projector: the code to join beside the stage, the questions and the players.
+
+/** @import { Settings } from "../../client.js" */
+import { failurePanel, findBoard, showSections } from "../admin/boards.js";
+import { unlock } from "../admin/gate.js";
+import { playersPanel } from "../admin/players.js";
+import { ownServer } from "../client/client.js";
+import { byId, element } from "../ui/dom.js";
+import { actions, field, form, input, note, panel, submit } from "../ui/form.js";
+import { paperPanel } from "./paper.js";
+import { board } from "./room.js";
+import { Stage } from "./stage.js";
+
+/** Among equal scores the quicker player leads. */
+const QUIZ = { public: true, guests: true, tiebreak: "asc", history: 20 };
+
+/** @type {[href: string, label: string][]} */
+const SECTIONS = [
+  ["#present", "Present"],
+  ["#questions", "Questions"],
+  ["#players", "Players"],
+];
+
+const admin = await unlock();
+const main = byId("main");
+
+/**
+ * Offers a change to the board, and returns its settings once that is made.
+ * @param {string} heading
+ * @param {string} text
+ * @param {string} verb
+ * @param {() => object} changes
+ * @param {HTMLElement[]} fields
+ * @returns {Promise<Settings>}
+ */
+function offer(heading, text, verb, changes, ...fields) {
+  return new Promise((resolve) => {
+    const save = async () => resolve(await admin.call("PUT", ["boards", board], { body: changes() }));
+    main.replaceChildren(panel(heading, note(text), form(save, ...fields, actions(submit(verb)))));
+    /** @type {HTMLElement | null} */ (main.querySelector("input, button"))?.focus();
+  });
+}
+
+async function prepareBoard() {
+  const settings = await findBoard(admin, board);
+  if (settings?.guests) return settings;
+  if (settings) {
+    const text = "Phones join with a name alone, and this board does not allow that yet.";
+    return offer("This board takes no guests", text, "Let guests join", () => ({ guests: true }));
+  }
+  const title = input(board, { required: "", maxlength: "200" });
+  const text = `There is no board called ${board} yet. Anyone with its link will be able to watch and to join.`;
+  location.hash = "questions";
+  return offer("Make the quiz", text, "Make the quiz", () => ({ ...QUIZ, title: title.value }), field("Title", title));
+}
+
+/** @param {string} publicURL */
+function invitation(publicURL) {
+  const href = `${publicURL}/b/${board}/play`;
+  const code = element("img", {
+    src: new URL(`v1/boards/${board}/qr`, ownServer).href,
+    alt: "QR code of the link to join",
+  });
+  const link = element("a", { href, target: "_blank" }, href.replace(/^http:\/\//, ""));
+  return element("div", { class: "invitation" }, code, link);
+}
+
+/** @param {string} publicURL */
+function loopbackWarning(publicURL) {
+  const port = new URL(publicURL).port || "80";
+  return element(
+    "p",
+    { class: "warning" },
+    element("b", {}, "Phones cannot join yet: "),
+    "the link works only on the server’s own computer. Start the server again with ",
+    element("code", {}, `--addr :${port} --public-url http://ADDRESS:${port}`),
+    ", where ADDRESS is that computer’s on the phones’ network, such as 192.168.1.20.",
+  );
+}
+
+async function start() {
+  const settings = await prepareBoard();
+  const { public_url, loopback } = await admin.call("GET", ["server"]);
+  const stage = new Stage(admin);
+  const nav = element("nav", { class: "sections", "aria-label": "Sections" });
+  const other = element("div", { class: "stack" });
+
+  // The stage stays in the document, and so connected, behind the other sections.
+  function followAddress() {
+    const section = SECTIONS.find(([href]) => href === location.hash)?.[0] ?? "#present";
+    showSections(nav, SECTIONS, section);
+    stage.element.hidden = section !== "#present";
+    other.hidden = section === "#present";
+    if (section === "#questions") other.replaceChildren(paperPanel(admin));
+    else if (section === "#players") other.replaceChildren(...playersPanel(admin, settings));
+    else void stage.load();
+  }
+
+  byId("heading").append(invitation(public_url));
+  byId("controls").prepend(stage.status);
+  main.replaceChildren(nav, loopback ? loopbackWarning(public_url) : "", stage.element, other);
+  addEventListener("hashchange", followAddress);
+  followAddress();
+}
+
+await start().catch((error) => main.replaceChildren(failurePanel(error)));

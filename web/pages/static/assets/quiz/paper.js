@@ -1,0 +1,95 @@
+// The host's list of questions. It shows no choices, and so no answers.
+
+/** @import { Client } from "../../client.js" */
+/** @import { Question } from "./room.js" */
+import { confirmed } from "../ui/dialog.js";
+import { element } from "../ui/dom.js";
+import { actions, button, note, Outcome, panel } from "../ui/form.js";
+import { formatCount, formatWhole } from "../ui/format.js";
+import { editQuestion } from "./editor.js";
+import { board } from "./room.js";
+
+const STATES = { hidden: "Not asked yet", open: "Open now", closing: "Closing", closed: "Asked" };
+
+/**
+ * @param {Client} admin
+ * @returns {Promise<Question[]>}
+ */
+export async function listQuestions(admin) {
+  return (await admin.call("GET", ["boards", board, "questions"])).questions;
+}
+
+/**
+ * @param {Client} admin
+ * @param {Question} question
+ */
+export async function openQuestion(admin, { id }) {
+  await admin.call("POST", ["boards", board, "questions", id, "open"]);
+}
+
+/** @param {Client} admin */
+export function paperPanel(admin) {
+  const list = element("ol", { class: "list paper", "aria-label": "Questions" });
+  const outcome = new Outcome();
+  const add = button("New question", () => editQuestion(admin, undefined, changed), { class: "primary" });
+
+  async function load() {
+    await listQuestions(admin).then(
+      (questions) => list.replaceChildren(...questions.map(row)),
+      (error) => outcome.fail(error),
+    );
+  }
+
+  function changed() {
+    add.focus();
+    void load();
+  }
+
+  /** @type {(question: Question, index: number) => HTMLElement} */
+  function row(question, index) {
+    const { id, prompt, hosted, state, points, seconds, answered = 0 } = question;
+    const facts = [
+      hosted ? STATES[state] : "Self-paced",
+      formatCount(points, "point"),
+      seconds && `${seconds} s`,
+      answered && `${formatWhole(answered)} answered`,
+    ];
+    const open = async () => {
+      await openQuestion(admin, question);
+      location.hash = "present";
+    };
+    const remove = async () => {
+      if (
+        !(await confirmed(`Delete question ${index + 1}?`, "Its answers go too. Points that it gave stay.", "Delete"))
+      )
+        return;
+      await admin.call("DELETE", ["boards", board, "questions", id]);
+      changed();
+    };
+    /** @type {(verb: string, action: () => unknown, style?: string) => HTMLElement} */
+    const act = (verb, action, style = "") =>
+      button(verb, () => outcome.run(action), { class: style, "aria-label": `${verb} question ${index + 1}` });
+    return element(
+      "li",
+      {},
+      element("span", { class: "plate" }, `${index + 1}`),
+      element(
+        "span",
+        { class: "grow" },
+        element("bdi", {}, prompt),
+        element("small", {}, facts.filter(Boolean).join(" · ")),
+      ),
+      actions(
+        state === "hidden" ? act("Open", open) : "",
+        act("Edit", () => editQuestion(admin, question, changed)),
+        act("Delete", remove, "danger"),
+      ),
+    );
+  }
+
+  void load();
+  const warning = note(
+    "Write them before the room is watching: this list shows the questions, though not their answers.",
+  );
+  return panel("Questions", warning, list, outcome.element, actions(add));
+}

@@ -1,0 +1,120 @@
+// A question with its countdown and choices and, once closed, how the room answered. Its styles are in question.css.
+
+/** @import { Answer, Question } from "./room.js" */
+import { element, setAttribute, setText } from "../ui/dom.js";
+import { formatCount, formatPlayers, formatWhole } from "../ui/format.js";
+import { roundOf, serverNow } from "./room.js";
+
+const TICK_MS = 100;
+const URGENT_MS = 5_000;
+
+/** @param {number} index */
+export const letterOf = (index) => String.fromCharCode("A".charCodeAt(0) + index);
+
+export class QuestionView {
+  #worth = element("span");
+  #left = element("b", { role: "timer" });
+  #fuse = element("div", { class: "fuse" });
+  #prompt = element("h2", { dir: "auto", tabindex: "-1" });
+  #list = element("ul", { class: "choices" });
+  /** @type {Choice[]} */
+  #choices = [];
+  #drawn = "";
+  #ticker = 0;
+  #onChoose;
+
+  element = element(
+    "section",
+    { class: "panel question", hidden: "" },
+    element("header", {}, this.#worth, this.#left),
+    this.#fuse,
+    this.#prompt,
+    this.#list,
+  );
+
+  /** @param {(choice: number) => void} [onChoose] Without one, the choices are only to be read. */
+  constructor(onChoose) {
+    this.#onChoose = onChoose;
+  }
+
+  /**
+   * @param {Question | undefined} question Without one, it hides.
+   * @param {Answer} [yours]
+   */
+  show(question, yours) {
+    clearInterval(this.#ticker);
+    this.element.hidden = !question;
+    if (!question) return;
+
+    // The buttons are kept while the question is the same, and with them the focus.
+    const wording = JSON.stringify([roundOf(question), question.prompt, question.choices]);
+    if (wording !== this.#drawn) {
+      this.#drawn = wording;
+      this.#choices = question.choices.map((text, index) => new Choice(text, index, this.#onChoose));
+      this.#list.replaceChildren(...this.#choices.map((choice) => choice.element));
+      setText(this.#prompt, question.prompt);
+      if (this.#onChoose) this.#prompt.focus();
+    }
+    setText(this.#worth, formatCount(question.points, "point"));
+    for (const choice of this.#choices) choice.show(question, yours);
+
+    const timed = question.state === "open" && Boolean(question.closes_at);
+    this.#left.hidden = this.#fuse.hidden = !timed;
+    if (!timed) return;
+    this.#ticker = setInterval(() => this.#tick(question), TICK_MS);
+    this.#tick(question);
+  }
+
+  /** @param {Question} question */
+  #tick({ opened_at = "", closes_at = "" }) {
+    const whole = Date.parse(closes_at) - Date.parse(opened_at);
+    const left = Math.min(whole, Math.max(0, Date.parse(closes_at) - serverNow()));
+    setText(this.#left, `${Math.ceil(left / 1000)} s`);
+    this.#left.classList.toggle("urgent", left <= URGENT_MS);
+    this.#fuse.style.setProperty("--share", `${left / whole}`);
+  }
+}
+
+class Choice {
+  #index;
+  #tag = element("small");
+  #count = element("b");
+  #box;
+
+  /**
+   * @param {string} text
+   * @param {number} index
+   * @param {(choice: number) => void} [onChoose]
+   */
+  constructor(text, index, onChoose) {
+    const letter = element("span", { class: "plate" }, letterOf(index));
+    const words = element("span", { class: "words" }, element("bdi", {}, text), this.#tag);
+    this.#index = index;
+    this.#box = element(onChoose ? "button" : "div", { class: "choice" }, letter, words, this.#count);
+    this.#box.onclick = () => this.#box.ariaDisabled || onChoose?.(index);
+    this.element = element("li", {}, this.#box);
+  }
+
+  /**
+   * @param {Question} question
+   * @param {Answer} [yours]
+   */
+  show({ state, answer, answered, counts }, yours) {
+    const closed = state === "closed";
+    const mine = yours?.choice === this.#index;
+    const right = (closed && answer === this.#index) || (mine && yours.correct);
+    const verdict = right ? "right" : mine && yours.correct === false ? "wrong" : undefined;
+    const count = closed ? counts?.[this.#index] : undefined;
+    const tags = [mine && "Your answer", verdict && { right: "✓ Right", wrong: "✗ Wrong" }[verdict]];
+
+    setAttribute(this.#box, "data-mark", verdict ?? (mine ? "chosen" : undefined));
+    // Unlike `disabled`, this keeps the focus. A second press on the same choice would only spend an attempt.
+    if (this.#box instanceof HTMLButtonElement) {
+      this.#box.ariaDisabled = state !== "open" || mine || yours?.attempts_left === 0 ? "true" : null;
+    }
+    this.#box.style.setProperty("--share", `${count && answered ? count / answered : 0}`);
+    setText(this.#tag, tags.filter(Boolean).join(" · "));
+    setText(this.#count, count === undefined ? "" : formatWhole(count));
+    setAttribute(this.#count, "title", count === undefined ? "" : formatPlayers(count));
+  }
+}

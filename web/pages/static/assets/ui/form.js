@@ -1,0 +1,144 @@
+// Controls, and actions that show their own failure. Their styles are in forms.css.
+
+import { Outage, Refusal } from "../../client.js";
+import { element, setText } from "./dom.js";
+import { sentence } from "./format.js";
+
+/** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
+
+let hints = 0;
+
+/**
+ * The hint describes the control, and is no part of its name.
+ * @param {string} label
+ * @param {Control} control
+ * @param {string | HTMLElement} [hint]
+ */
+export function field(label, control, hint) {
+  control.id = `field-${++hints}`;
+  const parts = [element("label", { for: control.id }, label), control];
+  const ticked = control.type === "checkbox";
+  const box = element("div", { class: ticked ? "field tick" : "field" }, ...(ticked ? parts.reverse() : parts));
+  if (hint) {
+    control.setAttribute("aria-describedby", `${control.id}-hint`);
+    box.append(element("small", { id: `${control.id}-hint` }, hint));
+  }
+  return box;
+}
+
+/**
+ * @param {string | number | undefined} value
+ * @param {Record<string, string>} [attributes]
+ */
+export function input(value, attributes) {
+  return element("input", { autocomplete: "off", value: `${value ?? ""}`, ...attributes });
+}
+
+/**
+ * @param {number | undefined} value
+ * @param {number} min
+ * @param {number} max
+ */
+export function wholeInput(value, min, max) {
+  return input(value, { type: "number", min: `${min}`, max: `${max}`, required: "" });
+}
+
+/** @param {boolean} checked */
+export function checkbox(checked) {
+  return Object.assign(element("input", { type: "checkbox" }), { checked });
+}
+
+/**
+ * @param {string} value
+ * @param {Record<string, string>} labels By value.
+ */
+export function select(value, labels) {
+  const options = Object.entries(labels).map(([key, label]) => element("option", { value: key }, label));
+  return Object.assign(element("select", {}, ...options), { value });
+}
+
+/**
+ * @param {string} label
+ * @param {() => unknown} onClick
+ * @param {Record<string, string>} [attributes]
+ */
+export function button(label, onClick, attributes) {
+  const node = element("button", { type: "button", ...attributes }, label);
+  node.onclick = () => void onClick();
+  return node;
+}
+
+/** @param {string} label */
+export const submit = (label) => element("button", { class: "primary" }, label);
+
+/** @param {(Node | string)[]} children */
+export const actions = (...children) => element("div", { class: "actions" }, ...children);
+
+/** @param {(Node | string)[]} children */
+export const columns = (...children) => element("div", { class: "columns" }, ...children);
+
+/** @param {(Node | string)[]} children */
+export const note = (...children) => element("p", { class: "note" }, ...children);
+
+/**
+ * @param {string} title
+ * @param {(Node | string)[]} children
+ */
+export function panel(title, ...children) {
+  return element("section", { class: "panel" }, element("h2", { tabindex: "-1" }, title), ...children);
+}
+
+/** Runs one action at a time, and says how it went. */
+export class Outcome {
+  #busy = false;
+
+  element = element("p", { class: "outcome", "aria-live": "polite" });
+
+  /**
+   * @param {string} text
+   * @param {"done" | "failed"} [kind]
+   */
+  say(text, kind = "done") {
+    this.element.dataset.kind = kind;
+    setText(this.element, text);
+  }
+
+  /** @param {unknown} error Thrown again unless a call failed. */
+  fail(error) {
+    if (!(error instanceof Refusal || error instanceof Outage)) throw error;
+    this.say(sentence(error.message), "failed");
+  }
+
+  /**
+   * A second press does nothing while the first is under way.
+   * @param {() => unknown} action If it gives a string, that is shown.
+   */
+  async run(action) {
+    if (this.#busy) return;
+    this.#busy = true;
+    this.say("");
+    try {
+      const result = await action();
+      if (typeof result === "string") this.say(result);
+    } catch (error) {
+      this.fail(error);
+    } finally {
+      this.#busy = false;
+    }
+  }
+}
+
+/**
+ * @param {() => unknown} onSubmit As for `Outcome.run`.
+ * @param {(Node | string)[]} children
+ */
+export function form(onSubmit, ...children) {
+  const outcome = new Outcome();
+  const node = element("form", {}, ...children, outcome.element);
+  node.onsubmit = async (event) => {
+    event.preventDefault();
+    await outcome.run(onSubmit);
+    if (outcome.element.textContent) outcome.element.scrollIntoView({ block: "nearest" });
+  };
+  return node;
+}

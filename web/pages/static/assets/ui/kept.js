@@ -1,0 +1,27 @@
+// Keeps a little text in the browser. One that blocks storage throws at any touch, and then nothing is kept.
+
+/**
+ * @param {"localStorage" | "sessionStorage"} where
+ * @param {string} name
+ */
+export function kept(where, name) {
+  const key = `rankcast.${name}`;
+  return {
+    get() {
+      try {
+        return window[where].getItem(key) ?? undefined;
+      } catch {
+        return undefined;
+      }
+    },
+    /** @param {string | undefined} text */
+    set(text) {
+      try {
+        if (text === undefined) window[where].removeItem(key);
+        else window[where].setItem(key, text);
+      } catch {
+        // The page works until it is reloaded.
+      }
+    },
+  };
+}

@@ -1,0 +1,165 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { it } from "node:test";
+import {
+  confirm,
+  eventually,
+  expectList,
+  expectPresentable,
+  expectRows,
+  expectText,
+  press,
+  suite,
+  unlock,
+} from "./browser.js";
+import { field, hostPage, score, Server } from "./server.js";
+
+const DAY_MS = 86_400_000;
+const RUDE = "<img src=x onerror=alert(1)>";
+
+const go = (page, name) => page.getByRole("link", { name, exact: true }).press("Enter");
+const expectOutcome = (page, want) => expectText(page, ".outcome:not(:empty)", want);
+
+suite("the console", ({ server, open }) => {
+  async function openConsole(t, board, section, options) {
+    const page = await open(t, `${server.url}/console#/${board.name}/${section}`, options);
+    await unlock(page, server.adminKey);
+    return page;
+  }
+
+  it("takes an admin from an empty server to an imported board on another site", async (t) => {
+    const empty = await new Server().start();
+    t.after(() => empty.close());
+    const page = await open(t, empty.url, { api: empty.url, permissions: ["clipboard-read", "clipboard-write"] });
+    await go(page, "Console");
+    await unlock(page, empty.adminKey);
+    await go(page, "New board");
+    await page.getByLabel("Name", { exact: true }).fill("sales");
+    await page.getByLabel("Decimals", { exact: true }).fill("3");
+    await press(page, "Add a window");
+    await page.getByLabel("Kind").last().selectOption("Sliding");
+    await page.getByText("Exactly what happened lately").waitFor();
+    await expectPresentable(page);
+    await press(page, "Create board");
+
+    const csv = `Player,Name,Score\r\nann,Ann,"1,234"\r\nbo,${RUDE},90\r\n`;
+    await page
+      .getByLabel("File", { exact: true })
+      .setInputFiles({ name: "s.csv", mimeType: "text/csv", buffer: Buffer.from(csv) });
+    await press(page, "Import");
+    await page.getByText(/line 2.*could be.*decimal=comma/i).waitFor();
+    await page.getByLabel("Decimal", { exact: true }).selectOption("comma");
+    await press(page, "Import");
+    await expectOutcome(page, "Imported 2 of 2 rows.");
+    await press(page, "Import");
+    await page.getByText("This file was already imported").waitFor();
+    const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download CSV")]);
+    assert.match(await readFile(await download.path(), "utf8"), /2,ann,1\.234,Ann/);
+    assert.deepEqual(
+      (await empty.call("GET", "boards/sales")).windows.map(({ name }) => name),
+      ["all", "recent"],
+    );
+
+    await go(page, "Embed");
+    await press(page, "Copy the code");
+    await expectOutcome(page, "Copied. Paste it into your page’s HTML.");
+    const code = await page.evaluate(() => navigator.clipboard.readText());
+    assert.ok(code.includes(" token=") && !code.includes(empty.adminKey), code);
+    await expectPresentable(page);
+    const site = await open(t, await hostPage(t, empty, code), { api: empty.url });
+    await expectRows(site, [`1 ${RUDE} 90.000`, "2 Ann 1.234"]);
+  });
+
+  it("finds, corrects, hides, shows and erases players", async (t) => {
+    const board = await server.board({ history: 5 }, ...field(999));
+    await board.post(score("a/b", 3, { name: "Zoë" }), score("x", 2, { name: "Zoey" }), score("y", 1));
+    const page = await openConsole(t, board, "players", { viewport: { width: 360, height: 700 } });
+    await page.getByLabel("Name or id").fill("ZOE");
+    await page.keyboard.press("Enter");
+    await expectList(page, "Players", ["1,000 Zoë a/b 3 Manage", "1,001 Zoey x 2 Manage"]);
+    await page.getByText("the names and ids of the 1,002 players").waitFor();
+
+    await press(page, "Manage Zoë");
+    await page.getByLabel("Score in All time").fill("50000");
+    await press(page, "Correct");
+    await confirm(page, "Correct");
+    await expectList(page, "Players", ["1 Zoë a/b 50,000 Manage", "1,001 Zoey x 2 Manage"]);
+    await press(page, "Manage Zoë");
+    await eventually(() => page.getByRole("list", { name: "History" }).locator("b").allInnerTexts(), ["50,000", "3"]);
+    await expectPresentable(page);
+    await press(page, "Hide");
+    await expectList(page, "Hidden players", ["– Zoë a/b · Hidden Manage"]);
+    await expectList(page, "Players", ["1,000 Zoey x 2 Manage"]);
+    await expectPresentable(page);
+    await press(page, "Manage Zoë");
+    await press(page, "Show again");
+    await expectList(page, "Players", ["1 Zoë a/b 50,000 Manage", "1,001 Zoey x 2 Manage"]);
+
+    await press(page, "Manage Zoey");
+    await press(page, "Erase");
+    await page.getByRole("alertdialog").waitFor();
+    await page.keyboard.press("Enter"); // The focus starts on Cancel.
+    await page.getByRole("alertdialog").waitFor({ state: "detached" });
+    assert.equal((await board.call("GET", "/players/x")).score, 2);
+    await press(page, "Erase");
+    await confirm(page, "Erase");
+    await expectList(page, "Players", ["1 Zoë a/b 50,000 Manage"]);
+  });
+
+  it("charts the scores, the leaders and the activity", async (t) => {
+    const ago = (days) => ({ at: new Date(Date.now() - days * DAY_MS).toISOString() });
+    const windows = [{ name: "all" }, { name: "daily", every: "day" }];
+    const scores = [score("ann", 9, ago(3)), score("bo", 4, ago(3)), score("bo", 7, ago(2)), score(RUDE, 7, ago(2))];
+    const page = await openConsole(t, await server.board({ windows }, ...scores), "charts");
+    const chart = (title) => page.locator(".panel", { has: page.getByRole("heading", { name: title }) });
+    const column = (title, n) => chart(title).locator(`td:nth-child(${n})`).allTextContents();
+    const heights = (title) =>
+      chart(title)
+        .locator("rect")
+        .evaluateAll((bars) => bars.map((bar) => bar.getBBox().height));
+
+    await eventually(() => column("Score distribution", 2), ["1", "0", "1", "0", "1"]);
+    assert.deepEqual((await heights("Score distribution")).map(Boolean), [true, false, true, false, true]);
+    await eventually(() => column("Leaders", 2), [`${RUDE}, bo`, "ann"]);
+    await page.getByRole("img", { name: "3 players scored in at least one, and 0 in every one" }).waitFor();
+    assert.deepEqual(
+      (await column("Activity", 2)).filter((count) => count !== "0"),
+      ["2", "2"],
+    );
+    await expectPresentable(page);
+    await page.getByRole("radio", { name: "Daily" }).check();
+    await chart("Score distribution").getByText("Nobody has a score in this table yet.").waitFor();
+  });
+
+  it("changes only the settings that were edited, and deletes a board after asking", async (t) => {
+    const windows = [
+      { name: "daily", every: "day", grace: "1h", keep: 30 },
+      { name: "chart", every: "day", carry: 0.25 },
+      { name: "hot", last: "24h", step: "1h" },
+      { name: "trend", decay: 0.5, per: "1h" },
+      { name: "week", sum: "daily", weights: [1, 2.5] },
+      { name: "all" },
+    ];
+    const board = await server.board(
+      { windows, events: { "a=b": 3 }, closes_at: "2999-01-01T10:00:30Z" },
+      score("ann", 1),
+    );
+    const before = await board.call("GET", "");
+    const page = await openConsole(t, board, "settings");
+    await page.getByLabel("Title").fill("Renamed");
+    await press(page.getByRole("group", { name: "Window" }).last(), "Remove");
+    await confirm(page, "Remove");
+    await eventually(() => page.getByLabel("Kind").count(), 5);
+    await press(page, "Save settings");
+    await expectText(page, "h1", "Renamed");
+    assert.deepEqual(await board.call("GET", ""), { ...before, title: "Renamed", windows: before.windows.slice(0, 5) });
+
+    await page.getByLabel("Who leads").selectOption("asc");
+    await press(page, "Save settings");
+    await page.locator(".outcome[data-kind=failed]", { hasText: /order/i }).waitFor();
+    await press(page, "Delete the board");
+    await confirm(page, "Delete");
+    await expectText(page, "h1", "Console");
+    await assert.rejects(board.call("GET", ""), /board_not_found/);
+  });
+});

@@ -1,0 +1,180 @@
+import assert from "node:assert/strict";
+import { it } from "node:test";
+import { confirm, eventually, expectList, expectPresentable, expectText, press, suite, unlock } from "./browser.js";
+import { twoNodes } from "./server.js";
+
+const PHONE = { viewport: { width: 360, height: 700 }, reducedMotion: "reduce" };
+const PROJECTOR = { viewport: { width: 1280, height: 720 }, reducedMotion: "reduce" };
+const RUDE = "<img src=x onerror=alert(1)>";
+
+const expectCue = (page, want) => expectText(page, ".cue strong", want);
+const choose = (page, text) => page.locator(".choice", { hasText: text }).press("Enter");
+const readAll = (page, selector) => page.locator(`${selector}:visible`).allInnerTexts();
+const expectNames = (page, want) => eventually(() => readAll(page, "tbody bdi"), want);
+
+async function join(page, name) {
+  await page.getByLabel("Your name").fill(name);
+  await page.keyboard.press("Enter");
+  await expectText(page, "[role=status]", "Live");
+}
+
+async function write(host, prompt, choices, right, seconds) {
+  await press(host, "New question");
+  await host.getByLabel("Question", { exact: true }).fill(prompt);
+  for (const [letter, text] of Object.entries(choices)) await host.getByLabel(`Choice ${letter}`).fill(text);
+  await host.getByLabel(`${right} is right`).press("Space");
+  await host.getByLabel("Seconds to answer").fill(seconds);
+  await press(host, "Save question");
+  await host.locator(".paper bdi", { hasText: prompt }).waitFor();
+}
+
+suite("the quiz pages", ({ server, open }) => {
+  it("let a host and three phones play a whole quiz through two nodes", async (t) => {
+    const [one, two] = await twoNodes(t);
+    const host = await open(t, `${one.url}/b/class/host`, { ...PROJECTOR, api: one.url });
+    await unlock(host, one.adminKey);
+    await host.getByLabel("Title").fill("Year 5");
+    await press(host, "Make the quiz");
+    await write(host, "7 × 8?", { A: "54", C: "56" }, "C", "600");
+    await write(host, "Capital of Peru?", { A: "Lima", B: "Quito", C: "La Paz" }, "A", "0");
+
+    // Editing gives nothing away, and keeps the right answer.
+    await press(host, "Edit question 1");
+    await host.getByLabel("Question", { exact: true }).fill("Seven eights?");
+    assert.equal(await host.locator("[type=radio]:visible, [type=radio]:checked").count(), 0);
+    await expectPresentable(host);
+    await press(host, "Save question");
+    await host.getByText("Seven eights?").first().waitFor();
+    await host.getByRole("link", { name: "Present" }).press("Enter");
+    await expectCue(host, "Scan the code to join");
+    await expectText(host, ".warning b", "Phones cannot join yet:");
+    await eventually(() => host.getByAltText("QR code").evaluate((image) => image.naturalWidth > 0), true);
+    assert.equal(await host.locator(".invitation a").getAttribute("href"), `${one.url}/b/class/play`);
+
+    const phoneOn = async (node, name, options) => {
+      const phone = await open(t, `${node.url}/b/class/play`, { ...PHONE, api: node.url, ...options });
+      await join(phone, name);
+      await expectCue(phone, "You’re in");
+      return phone;
+    };
+    const anHourFast = { prepare: (page) => page.clock.setSystemTime(Date.now() + 3_600_000) };
+    const [ann, bo, rude] = await Promise.all([
+      phoneOn(one, "Ann"),
+      phoneOn(two, "Bø", anHourFast),
+      phoneOn(two, RUDE),
+    ]);
+
+    await press(host, "Open question 1");
+    await choose(ann, "56");
+    await expectCue(ann, "Answer sent");
+    await eventually(async () => parseInt(await bo.locator(".question [role=timer]").innerText()) > 400, true);
+    await choose(bo, "56");
+    await expectCue(bo, "Answer sent");
+    await bo.reload();
+    await expectCue(bo, "Answer sent");
+    await expectText(bo, "[data-mark=chosen]", "B 56 Your answer");
+    await expectText(bo, "#heading p", "Playing as Bø");
+    await choose(rude, "54");
+    await expectCue(host, "3 answered");
+    assert.deepEqual(await readAll(host, ".choice"), ["A\n54", "B\n56"], "the room sees no verdict and no split");
+
+    await press(host, "Close the question");
+    await expectCue(bo, "Right!");
+    await expectCue(rude, "Not this time");
+    await expectText(rude, "[data-mark=wrong].choice", "A 54 Your answer · ✗ Wrong 1");
+    await expectText(host, "[data-mark=right]", "B 56 ✓ Right 2");
+    await expectText(bo, ".you", "2 You Behind on the tie-break 10");
+    await Promise.all([host, ann].map((page) => expectNames(page, ["Ann", "Bø", RUDE])));
+    assert.equal(await host.locator("img[src=x]").count(), 0);
+    await Promise.all([host, rude].map(expectPresentable));
+
+    await host.getByRole("link", { name: "Players" }).press("Enter");
+    await press(host, `Manage ${RUDE}`);
+    await host.getByLabel("Name", { exact: true }).fill("Cy");
+    await press(host, "Rename");
+    await expectNames(ann, ["Ann", "Bø", "Cy"]);
+    await host.getByRole("link", { name: "Present" }).press("Enter");
+    await press(host, "Open question 2");
+    await Promise.all([choose(bo, "Lima"), choose(rude, "Quito")]);
+    await host.reload();
+    await expectCue(host, "2 answered");
+    await press(host, "Close the question");
+    await expectText(ann, ".cue span", "You did not answer this one.");
+    await expectText(bo, ".you", "1 You In the lead 20");
+    await expectNames(host, ["Bø", "Ann", "Cy"]);
+    await expectText(host, ".cue span", "Question 2 of 2. That was the last one.");
+    const traces = await host.evaluate(() => [
+      location.href,
+      document.documentElement.outerHTML,
+      JSON.stringify(localStorage),
+    ]);
+    assert.ok(!traces.join().includes(one.adminKey));
+
+    await press(host, "Reset for the next class");
+    await confirm(host, "Reset");
+    await expectCue(bo, "You’re in");
+    await expectText(host, ".cue button", "Open question 1");
+    await expectNames(host, []);
+  });
+
+  it("play self-paced questions by a link's token, and ask a dead guest to join again", async (t) => {
+    const board = await server.board({ public: false, guests: true });
+    await board.call("PUT", "/questions/a", {
+      prompt: "2 + 2?",
+      choices: ["3", "4"],
+      answer: 1,
+      points: 5,
+      attempts: 2,
+    });
+    await board.call("PUT", "/questions/b", { prompt: "3 + 3?", choices: ["6", "7"], answer: 0 });
+    const phone = await open(t, `${board.page}/play?token=${await board.token({ player: "zoë", name: "Zoë" })}`, PHONE);
+    await expectCue(phone, "2 questions for you");
+    await press(phone, "Start");
+    await choose(phone, "3");
+    await expectText(phone, ".cue span", "1 attempt left.");
+    await choose(phone, "4");
+    await expectText(phone, ".cue span", "You win 5 points.");
+    await phone.reload();
+    await expectCue(phone, "1 question for you");
+    await press(phone, "Start");
+    await choose(phone, "6");
+    await expectText(phone, ".you", "1 You In the lead 6");
+
+    await phone.goto(`${board.page}/play`);
+    await join(phone, "Guest");
+    await board.call("DELETE", "");
+    await board.call("PUT", "", { public: true, guests: true });
+    await expectText(phone, ".join .note", "Your place in this quiz has run out. Join again to carry on.");
+    await expectPresentable(phone);
+
+    await phone.goto(server.url);
+    await phone.getByRole("link", { name: `Play ${board.name}` }).press("Enter");
+    await join(phone, "Guest");
+    await expectCue(phone, "You’re in");
+  });
+
+  it("host a private board, whose countdown closes a question by itself", async (t) => {
+    const board = await server.board({ public: false });
+    await board.call("PUT", "/questions/a", {
+      prompt: "Quick?",
+      choices: ["Yes", "No"],
+      answer: 0,
+      hosted: true,
+      seconds: 1,
+    });
+    const host = await open(t, `${board.page}/host#questions`, PHONE);
+    await unlock(host, await board.token());
+    await expectText(host, ".outcome", "That is not the admin key.");
+    await unlock(host, `RANKCAST_ADMIN_KEY=${server.adminKey}`);
+    await press(host, "Let guests join");
+    await press(host, "Open question 1");
+    await expectText(host, "[data-mark=right]", "A Yes ✓ Right 0");
+    await host.getByRole("link", { name: "Questions" }).press("Enter");
+    await expectList(host, "Questions", ["1 Quick? Asked · 1 point · 1 s Edit Delete"]);
+    await press(host, "Delete question 1");
+    await confirm(host, "Delete");
+    await eventually(() => board.call("GET", "/questions"), { questions: [] });
+    await press(host, "Lock");
+    await host.getByLabel("Admin key").waitFor();
+  });
+});
