@@ -3,7 +3,7 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w" -o /rankcast ./cmd/server
+RUN CGO_ENABLED=0 go build -trimpath -tags nomsgpack -ldflags="-s -w" -o /rankcast ./cmd/server
 
 # Alpine brings the root certificates for rediss:// and a wget for the health check.
 FROM alpine:3.22

@@ -5,14 +5,33 @@ LINT := $(or $(shell command -v golangci-lint),bin/lint-$(LINT_VERSION)/golangci
 UNLISTED := /usr/sbin /usr/lib/postgresql/*/bin /opt/homebrew/opt/postgresql*/bin /usr/local/opt/postgresql*/bin
 WITH_PROGRAMS := PATH="$$PATH$$(printf ':%s' $(UNLISTED))"
 
-.PHONY: build test programs test-go lint check-compose test-pages bench lint-version
+# A binary for shipping is static and trimmed, knows its commit, and leaves out gin's MessagePack codec.
+RELEASE := CGO_ENABLED=0 go build -trimpath -buildvcs=auto -tags nomsgpack -ldflags="-s -w"
+PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+GO_BIN = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
+
+.PHONY: build install dist test programs test-go lint check-compose test-pages test-client test-redis bench lint-version
 
 # Builds the server as ./rankcast.
 build:
 	go build -o rankcast ./cmd/server
 
+# Puts rankcast in Go's bin folder. The go command would name it after its package, "server".
+install:
+	$(RELEASE) -o "$(GO_BIN)/rankcast$$(go env GOEXE)" ./cmd/server
+
+# Builds dist/OS-ARCH/rankcast and dist/SHA256SUMS. To build less: make dist PLATFORMS=linux-amd64.
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		export GOOS=$${platform%-*} GOARCH=$${platform#*-}; \
+		$(RELEASE) -o "dist/$$platform/rankcast$$(go env GOEXE)" ./cmd/server; \
+	done
+	cd dist && $(SHA256) */rankcast* > SHA256SUMS
+
 # Runs every check, after installing the programs that they need.
-test: programs test-go lint check-compose test-pages
+test: programs test-go lint check-compose test-pages test-client
 
 programs:
 	@$(WITH_PROGRAMS) bash .ci/install.sh
@@ -30,6 +49,17 @@ check-compose:
 test-pages: programs build
 	cd web/pages && npm ci --no-audit --no-fund && npm run lint && npm run types
 	cd web/pages && RANKCAST_BIN="$(CURDIR)/rankcast" npm test
+
+test-client: programs build
+	cd web/openapi/client && npm ci --no-audit --no-fund && RANKCAST_BIN="$(CURDIR)/rankcast" npm test
+
+# Runs the store's conformance suite on other programs: make test-redis REDIS="/opt/redis-8/redis-server valkey-server".
+test-redis:
+	$(if $(REDIS),,$(error name the programs to test, as in: make test-redis REDIS="/opt/redis-8/redis-server valkey-server"))
+	@set -e; for program in $(foreach name,$(REDIS),$(if $(findstring /,$(name)),"$(abspath $(name))",$(name))); do \
+		"$$program" --version; \
+		RANKCAST_TEST_REDIS="$$program" go test -count=1 -run '^TestConformance' ./rank/redisstore; \
+	done
 
 # Prints the published figures. To run less: make bench ARGS="top --players 1000".
 bench: build
