@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,6 +21,7 @@ import (
 	"github.com/rankcast/rankcast/rank/nearby"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 
@@ -157,11 +159,26 @@ func TestBadPlacesAreRefused(t *testing.T) {
 func TestACrowdIsReadInPartsAndRefusedPastTheLimit(t *testing.T) {
 	t.Parallel()
 	n := webtest.Start(t, memstore.New())
-	players := make([]player, standings.MaxAmong+1)
+	players := make([]player, 4500)
 	for i := range players {
-		players[i] = player{fmt.Sprint(i), 0, nearby.Location{Lat: float64(min(i/4500, 1))}}
+		players[i].id = fmt.Sprint("p", i)
 	}
-	populate(t, n, `{}`, players)
+	b := populate(t, n, `{}`, players)
+
+	// The rest go straight to the store, many times faster than by acts.
+	engine, crowd := n.Parts.Engine, store.Change{}
+	answers, _, err := engine.Merger.Read(b.Target(0), store.Query{Op: store.List, Table: store.Table{Name: board.PerPlayerPrefix}, Limit: 1})
+	require.NoError(t, err)
+	table := board.PerPlayerTable(answers[0].Rows[0].ID)
+	n.OK("PATCH", "map/players/far", `{"location":{"lat":1,"lon":0}}`)
+	answers, _, err = engine.Merger.Read(b.Target(0), store.Query{Op: store.Get, Table: table, ID: "far"})
+	require.NoError(t, err)
+	for i := range standings.MaxAmong - len(players) {
+		crowd.Put = append(crowd.Put, store.Cell{Table: table, ID: strconv.Itoa(i), Value: answers[0].Value})
+	}
+	_, err = engine.Store.Commit(t.Context(), b.Target(0).Shard, store.Batch{ID: store.BatchID{Writer: "test", Seq: 1}, Rev: b.Rev, Changes: []store.Change{crowd}})
+	require.NoError(t, err)
+
 	require.Equal(t, 4500, search(n, "near=0,0&radius_km=1").Total)
-	require.Contains(t, n.Call("GET", "map/entries?near=0,0&radius_km=500", nil).Refused(400, fault.Invalid), "smaller radius_km")
+	require.Contains(t, n.Call("GET", "map/entries?near=0,0&radius_km=500", nil).Refused(400, fault.Invalid), "100001 players")
 }
