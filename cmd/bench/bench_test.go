@@ -26,13 +26,18 @@ func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(m)
 }
 
-// Each scenario runs once, on one store, and the runs overlap: they mostly wait.
-func TestEveryScenarioRunsAtATinySize(t *testing.T) {
+func TestWithTheRealServer(t *testing.T) {
+	t.Parallel()
+	server, err := servertest.Build(t.Context(), t.TempDir())
+	require.NoError(t, err)
+	t.Run("every scenario runs at a tiny size", func(t *testing.T) { everyScenario(t, server) })
+	t.Run("a wrong board fails the run", func(t *testing.T) { wrongBoard(t, server) })
+}
+
+// everyScenario runs each once, on one store. The runs overlap, as they mostly wait.
+func everyScenario(t *testing.T, server string) {
 	t.Parallel()
 	dir := t.TempDir()
-	server, err := servertest.Build(t.Context(), dir)
-	require.NoError(t, err)
-
 	const tiny = " --connections 4 --duration 20ms --rounds 1 --viewers 20 --write-rates 100 --rewrites 2 --rate 100" +
 		" --linger 1ms --shards 2 --boards 5 --soak 1s --owners 20"
 	runs := []string{
@@ -40,6 +45,7 @@ func TestEveryScenarioRunsAtATinySize(t *testing.T) {
 		"open files windows shapes shards transfer --stores embedded --players 200",
 		"rollover --stores redis --players 200",
 		"quiz strain features --stores redis --players 200",
+		"scale --players 200",
 	}
 	reports := make([]strings.Builder, len(runs))
 	var group errgroup.Group
@@ -79,10 +85,8 @@ func TestAPeriodEndsJustAfterTheMomentAskedFor(t *testing.T) {
 	require.True(t, end.Add(-length).Before(time.Now()), "it has begun")
 }
 
-func TestAWrongBoardFailsTheRun(t *testing.T) {
+func wrongBoard(t *testing.T, server string) {
 	t.Parallel()
-	server, err := servertest.Build(t.Context(), t.TempDir())
-	require.NoError(t, err)
 	l, err := newLab(options{Server: server, Players: fewestPlayers}, io.Discard)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, l.close()) })

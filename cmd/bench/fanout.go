@@ -145,6 +145,7 @@ func (l *lab) perform(ctx context.Context, show *show, rate int) error {
 		return err
 	}
 
+	s.writers = min(s.writers, rate) // a server hangs up on a connection that stays unused
 	plan := &schedule{interval: time.Second / time.Duration(rate)}
 	plan.writes = max(1, int64(l.Duration/plan.interval))
 	viewers := make([]*viewer, l.Viewers)

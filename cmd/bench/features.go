@@ -124,8 +124,11 @@ func (l *lab) activity(ctx context.Context, plain *site, note noter) error {
 	return ask(ctx, s.node, http.MethodDelete, s.board.path, "", nil)
 }
 
-// lists shows memory that grows with the rows. An embedded node's figure includes garbage, and is rough.
+// lists needs Redis to count the bytes: a node's garbage would drown them.
 func (l *lab) lists(ctx context.Context, s *site, note noter) error {
+	if !s.redis {
+		return nil
+	}
 	before, err := s.memory(ctx)
 	for items := 1; items <= 3 && err == nil; items++ {
 		err = deal(ctx, s.node.Addr(), l.Connections, l.owners(), func(_ context.Context, c *client, i int) error {
@@ -139,7 +142,7 @@ func (l *lab) lists(ctx context.Context, s *site, note noter) error {
 		err = errors.Join(err, failure)
 		note(fmt.Sprint("Memory for each list of ", items), fmt.Sprintf("%.0f bytes", (after-before)/float64(l.owners())), "")
 	}
-	if err != nil || !s.redis {
+	if err != nil {
 		return err
 	}
 	commands, err := s.commandsDuring(ctx, func() error { return sleep(ctx, l.Duration) })

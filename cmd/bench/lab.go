@@ -21,10 +21,11 @@ type store struct {
 }
 
 var (
-	onRedis  = store{"redis", "Redis", true, false}
-	embedded = store{"embedded", "embedded", false, false}
+	onRedis    = store{"redis", "Redis", true, false}
+	embedded   = store{"embedded", "embedded", false, false}
+	onPostgres = store{"postgres", "Redis and PostgreSQL", true, true}
 
-	stores = []store{onRedis, embedded}
+	stores = []store{onRedis, embedded, onPostgres}
 )
 
 // A lab is what scenarios work in. What they start through its rig ends with

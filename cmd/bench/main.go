@@ -43,11 +43,13 @@ var scenarios = append(workloadScenarios(),
 	scenario{"rollover", rollovers},
 	scenario{"quiz", hostedQuestion},
 	scenario{"me", ownRanks},
+	scenario{"scale", atScale},
 	scenario{"shards", shardCosts},
 	scenario{"ranges", scoreRanges},
 	scenario{"boards", shapeCosts},
 	scenario{"small", smallBoards},
 	scenario{"views", distinctViews},
+	scenario{"soak", soak},
 	scenario{"reconnect", reconnect},
 	scenario{"stalled", stalledViewers},
 	scenario{"overload", overload},
@@ -59,7 +61,7 @@ var scenarios = append(workloadScenarios(),
 var groups = map[string][]string{
 	"headline": {"write", "top", "rank", "around", "fanout"},
 	"shapes":   {"boards", "small", "views"},
-	"strain":   {"reconnect", "stalled", "overload"},
+	"strain":   {"soak", "reconnect", "stalled", "overload"},
 }
 
 func (o *options) asksFor(scenario string) bool {
