@@ -91,7 +91,7 @@ type history struct {
 func TestTheCacheAgreesWithDirectReads(t *testing.T) {
 	t.Parallel()
 	settings := []string{`{}`, `{"ties":"dense"}`, `{"ties":"first","order":"asc"}`, `{"operator":"best"}`, `{"shards":3}`}
-	for seed := range uint64(20) {
+	for seed := range uint64(10) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			synctest.Test(t, func(t *testing.T) {

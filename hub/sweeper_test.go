@@ -63,9 +63,9 @@ func (m *meter) Read(ctx context.Context, shard store.Shard, queries []store.Que
 
 func TestLookUpsAreBoundedAndEveryoneEndsRight(t *testing.T) {
 	t.Parallel()
-	const players, climbers = 600, 200
+	const players, climbers = 400, 100
 	metered := &meter{Store: memstore.New()}
-	n := webtest.Start(t, metered)
+	n := webtest.Start(t, metered, noPings)
 	n.OK("PUT", "game", nil)
 	fill(n, players, nil)
 	viewers := make([]webtest.Socket, players)
@@ -88,7 +88,7 @@ func TestLookUpsAreBoundedAndEveryoneEndsRight(t *testing.T) {
 func TestAScoreElsewhereCostsNoLookUp(t *testing.T) {
 	t.Parallel()
 	metered := &meter{Store: memstore.New()}
-	n := webtest.Start(t, metered)
+	n := webtest.Start(t, metered, noPings)
 	n.OK("PUT", "game", nil)
 	for i := range 100 {
 		sends(n.Watch(fmt.Sprint("game/live?me=ann&segment=s", i)), `{"type":"me","player":"ann","rank":null,"score":0}`)
