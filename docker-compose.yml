@@ -1,7 +1,8 @@
-# Two nodes on one Redis, behind nginx at http://localhost:8080.
+# Two nodes on one Redis and one PostgreSQL, behind nginx at http://localhost:8080.
 #
 #   docker compose up --build
 #   docker compose exec node1 rankcast keys
+#   docker compose exec postgres psql -U rankcast
 name: rankcast
 
 x-open-files: &open-files
@@ -11,19 +12,25 @@ x-node: &node
   build: .
   environment:
     RANKCAST_REDIS: redis://redis:6379
+    RANKCAST_DATABASE: postgres:///rankcast?host=/var/run/postgresql&user=rankcast
     RANKCAST_PUBLIC_URL: ${RANKCAST_PUBLIC_URL:-http://localhost:${RANKCAST_PORT:-8080}}
     # Only nginx can reach a node, and it replaces any forwarded address that a client sends.
     RANKCAST_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
-    # These come from the shell or from .env. A secret left unset is generated once and kept in Redis.
+    # These come from the shell or from .env. A secret left unset is generated once and kept with the data.
     RANKCAST_ADMIN_KEY:
     RANKCAST_WRITE_KEY:
     RANKCAST_TOKEN_SECRET:
     RANKCAST_RETRY_WINDOW:
     RANKCAST_MAX_VIEWERS:
     RANKCAST_MAX_VIEWS:
+    RANKCAST_METRICS_ADDR:
+    RANKCAST_STANDINGS_EVERY:
     RANKCAST_DEMO:
+  volumes:
+    - postgres-socket:/var/run/postgresql
   depends_on:
     redis: { condition: service_healthy }
+    postgres: { condition: service_healthy }
   ulimits: *open-files
   stop_grace_period: 30s
   restart: unless-stopped
@@ -31,14 +38,33 @@ x-node: &node
 services:
   redis:
     image: redis:7.4-alpine
-    # Every score is on disk before it is acknowledged.
-    command: [redis-server, --appendonly, "yes", --appendfsync, always, --save, ""]
+    # PostgreSQL has every score. Redis's own file only spares it a rebuild after a restart.
+    command: [redis-server, --appendonly, "yes", --save, ""]
     volumes:
       - redis:/data
     healthcheck:
       test: redis-cli ping | grep -q PONG
       interval: 2s
       start_period: 5m # a large append-only file is slow to load
+    restart: unless-stopped
+
+  # It has no password because it has no network: the one way in is a socket, in a volume that only the nodes share.
+  postgres:
+    image: postgres:17-alpine
+    network_mode: none
+    environment:
+      POSTGRES_USER: rankcast
+      POSTGRES_HOST_AUTH_METHOD: trust
+    volumes:
+      - postgres:/var/lib/postgresql/data
+      - postgres-socket:/var/run/postgresql
+    shm_size: 256mb # for parallel queries
+    healthcheck:
+      # The server that sets up a new volume answers on the socket too, but not on loopback.
+      test: pg_isready --quiet --host 127.0.0.1 --username rankcast
+      interval: 2s
+      start_period: 5m
+    stop_grace_period: 1m
     restart: unless-stopped
 
   node1: *node
@@ -62,3 +88,5 @@ services:
 
 volumes:
   redis:
+  postgres:
+  postgres-socket:
