@@ -91,7 +91,7 @@ func peek(ctx context.Context, address string, do func(txn) error) error {
 	if err != nil {
 		return err
 	}
-	defer db.close() //nolint:errcheck // nothing was written
+	defer db.close()
 	return db.read(ctx, func(t txn) error {
 		if err := t.checkLayout(); err != nil {
 			return fmt.Errorf("%s: %w", db.name, err)

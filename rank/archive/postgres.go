@@ -24,6 +24,9 @@ const (
 		SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
 		SET idle_in_transaction_session_timeout = '10s'`
 
+	// postgresPatience is for a transaction that locks no row, and may be long.
+	postgresPatience = `SET LOCAL idle_in_transaction_session_timeout = '10min'; SET LOCAL statement_timeout = 0`
+
 	// setUpLock is the advisory lock of a node that is setting the database up: "rankcast" in ASCII.
 	setUpLock = 0x72616e6b63617374
 )
@@ -63,7 +66,7 @@ func lockPostgres(ctx context.Context, pool *sql.DB) (unlock func() error, err e
 	if err != nil {
 		return nil, err
 	}
-	if _, err = tx.ExecContext(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL statement_timeout = 0`); err == nil {
+	if _, err = tx.ExecContext(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0`); err == nil {
 		_, err = tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, int64(setUpLock))
 	}
 	if err != nil {

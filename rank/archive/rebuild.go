@@ -61,7 +61,12 @@ func (r *repair) began(rebuild string) bool {
 
 func (b *rebuild) run(t txn) error {
 	began := time.Now()
-	if err := b.clear(); err != nil {
+	// This can be slow, and once the shard is taken a pause would look like a stall.
+	spent, err := t.lastBatches(b.state)
+	if err == nil {
+		err = b.clear()
+	}
+	if err != nil {
 		return err
 	}
 	if b.state.head.Rev == 0 {
@@ -69,7 +74,7 @@ func (b *rebuild) run(t txn) error {
 	}
 
 	done, logged := 0, began
-	err := load(t, b.state, b, func(bytes int) error {
+	err = load(t, b.state, b, func(bytes int) error {
 		if done += bytes; time.Since(logged) >= progressEvery {
 			logged = time.Now()
 			b.report("rebuilding Redis from the database", "percent", 100*done/b.state.bytes())
@@ -79,14 +84,10 @@ func (b *rebuild) run(t txn) error {
 	if err != nil {
 		return err
 	}
-	err = t.lastBatches(b.state, func(id store.BatchID) error {
+	for _, id := range spent {
 		b.chunk.spend(id)
-		return b.flushIfFull()
-	})
-	if err == nil {
-		err = b.step(b.ctx, b.chunk.take(b.at(b.state.head)))
 	}
-	if err == nil {
+	if err = b.step(b.ctx, b.chunk.take(b.at(b.state.head))); err == nil {
 		b.report("rebuilt Redis from the database", "bytes", b.state.bytes(), "took", time.Since(began).Round(time.Millisecond))
 	}
 	return err
@@ -94,7 +95,7 @@ func (b *rebuild) run(t txn) error {
 
 // clear takes the shard over, which shuts out reads, writes and any other rebuild, and drops its tables.
 func (b *rebuild) clear() error {
-	for b.flush() == nil {
+	for b.flush(); b.err == nil; b.flush() {
 		tables, err := b.index.Tables(b.ctx, b.shard)
 		if err != nil || len(tables) == 0 {
 			return err
@@ -108,27 +109,25 @@ func (b *rebuild) clear() error {
 
 func (b *rebuild) Put(cell store.Cell) {
 	b.chunk.Put(cell)
-	_ = b.flushIfFull() // load asks for the error
+	b.flushIfFull()
 }
 
 func (b *rebuild) Drop(table string) {
 	b.chunk.Drop(table)
-	_ = b.flushIfFull() // as in Put
+	b.flushIfFull()
 }
 
-func (b *rebuild) flushIfFull() error {
-	if b.chunk.weight < b.limits.chunk {
-		return b.err
+func (b *rebuild) flushIfFull() {
+	if b.chunk.weight >= b.limits.chunk {
+		b.flush()
 	}
-	return b.flush()
 }
 
 // flush numbers the steps, so that an index that goes back to an earlier one refuses the next.
-func (b *rebuild) flush() error {
+func (b *rebuild) flush() {
 	b.steps++
 	step := b.chunk.take(store.State{Life: b.state.id, Rebuild: b.token + "." + strconv.Itoa(b.steps)})
 	if b.err == nil {
 		b.err = b.step(b.ctx, step)
 	}
-	return b.err
 }

@@ -78,9 +78,11 @@ func (r *repair) look(ctx context.Context) (done bool, err error) {
 		return false, r.replay(ctx)
 	case len(tail.Moves) > 0:
 		return false, r.undo(ctx, tail.Moves[len(tail.Moves)-1])
-	default:
-		return false, r.rebuild(ctx)
+	case tail.Head.Position.Version > v.head.Position.Version:
+		r.log.Warn("the database has gone back, as after a restore; Redis is made to follow it",
+			"shard", r.shard, "redis", tail.Head.Position.Version, "database", v.head.Position.Version)
 	}
+	return false, r.rebuild(ctx)
 }
 
 // at is the state of the shard at a head that the journal holds.

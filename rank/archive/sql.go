@@ -24,9 +24,16 @@ func (db *database) write(ctx context.Context, do func(txn) error) error {
 	return db.transact(ctx, db.pool, &sql.TxOptions{Isolation: sql.LevelReadCommitted}, do)
 }
 
-// read shows do the database at one instant.
+// read shows do the database at one instant, for as long as it likes.
 func (db *database) read(ctx context.Context, do func(txn) error) error {
-	return db.transact(ctx, db.readers, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, do)
+	return db.transact(ctx, db.readers, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, func(t txn) error {
+		if db.dialect == PostgreSQL {
+			if _, err := t.exec(postgresPatience); err != nil {
+				return err
+			}
+		}
+		return do(t)
+	})
 }
 
 func (db *database) transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, do func(txn) error) error {

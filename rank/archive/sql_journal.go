@@ -104,11 +104,12 @@ func (t txn) holds(shard shardState, p store.Position) (bool, error) {
 	return t.first([]any{new(int)}, `SELECT 1 FROM rankcast_journal WHERE shard = $1 AND version = $2 AND previous = $3`, shard.id, p.Version+1, p.Hash)
 }
 
-// lastBatches calls row with the last batch of each writer that has entries.
-func (t txn) lastBatches(shard shardState, row func(store.BatchID) error) error {
+// lastBatches returns the last batch of each writer that has entries.
+func (t txn) lastBatches(shard shardState) (ids []store.BatchID, err error) {
 	var id store.BatchID
-	return t.each([]any{&id.Writer, &id.Seq}, func() error { return row(id) },
+	err = t.each([]any{&id.Writer, &id.Seq}, func() error { ids = append(ids, id); return nil },
 		`SELECT writer, MAX(seq) FROM rankcast_journal WHERE shard = $1 GROUP BY writer`, shard.id)
+	return ids, err
 }
 
 // entries calls row with a shard's entries after a version, in order. It finds

@@ -63,6 +63,9 @@ func (a *Archive) Commit(ctx context.Context, shard store.Shard, batch store.Bat
 
 // admit keeps writes that the journal could not take out of the index.
 func (a *Archive) admit(ctx context.Context) error {
+	if a.usurped.Load() {
+		return errOtherOwner
+	}
 	if !a.queue.isFailing() {
 		return nil
 	}

@@ -24,8 +24,8 @@ func (s *Store) Shards(ctx context.Context) (shards []store.Shard, err error) {
 	var mu sync.Mutex
 	scan := func(ctx context.Context, master *redis.Client) error {
 		keys := master.Scan(ctx, 0, keysOf("*").state(), scanChunk).Iterator()
-		for keys.Next(ctx) {
-			if shard, ok := shardOfState(keys.Val()); ok {
+		for key := range keys.Vals(ctx) {
+			if shard, ok := shardOfState(key); ok {
 				mu.Lock()
 				shards = append(shards, shard)
 				mu.Unlock()
@@ -85,13 +85,14 @@ func (s *Store) dumpTable(ctx context.Context, shard shardKeys, name string, put
 
 // eachPair follows a scan of a hash or a sorted set to its end.
 func eachPair(ctx context.Context, scan *redis.ScanCmd, visit func(name, value string) error) error {
-	items := scan.Iterator()
-	for items.Next(ctx) {
-		if name := items.Val(); items.Next(ctx) {
-			if err := visit(name, items.Val()); err != nil {
-				return err
-			}
+	items, name, isValue := scan.Iterator(), "", false
+	for item := range items.Vals(ctx) {
+		if !isValue {
+			name = item
+		} else if err := visit(name, item); err != nil {
+			return err
 		}
+		isValue = !isValue
 	}
 	return items.Err()
 }

@@ -1,0 +1,206 @@
+package main_test
+
+import (
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rankcast/rankcast/rank/archive/pgtest"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/redisstore/redistest"
+	"github.com/rankcast/rankcast/web/webtest"
+)
+
+// A keepsake is a site's data: a generated key, two kinds of board, and a retry id.
+type keepsake struct {
+	t   *testing.T
+	key string
+}
+
+const keptScore = `{"player":"ann","score":30,"id":"match-1","name":"Ann"}`
+
+// succeed runs a command, and returns what it printed.
+func succeed(t *testing.T, dir string, args ...string) string {
+	t.Helper()
+	stdout, stderr, err := execute(t, dir, nil, binary, args...)
+	require.NoError(t, err, stderr)
+	return stdout
+}
+
+// refusal runs a command that must fail, and returns why it did.
+func refusal(t *testing.T, dir string, args ...string) string {
+	t.Helper()
+	stdout, stderr, err := execute(t, dir, nil, binary, args...)
+	require.Error(t, err, stdout)
+	return stdout + stderr
+}
+
+// leaveKeepsake starts a server that generates its secrets, and gives it data.
+func leaveKeepsake(t *testing.T, dir string, site ...string) (keepsake, server) {
+	t.Helper()
+	s := serveIn(t, dir, nil, site...)
+	_, keys, _ := strings.Cut(succeed(t, dir, append([]string{"keys"}, site...)...), "RANKCAST_ADMIN_KEY=")
+	k := keepsake{t, strings.Fields(keys)[0]}
+	for board, settings := range map[string]string{"plain": `{"shards":2}`, "first": `{"ties":"first"}`} {
+		s.admin.As(k.key).OK("PUT", board, settings)
+		for _, score := range []string{`{"player":"bo","score":30}`, keptScore, `{"player":"cy","score":7}`} {
+			s.admin.As(k.key).OK("POST", board+"/scores", score)
+		}
+	}
+	return k, s
+}
+
+func (k keepsake) isReadOn(s server) {
+	k.t.Helper()
+	admin := s.admin.As(k.key)
+	require.Equal(k.t, "1 ann 30, 1 bo 30, 3 cy 7", webtest.Rows(admin.Page("plain/entries?fresh=true").Entries))
+	require.Equal(k.t, "1 bo 30, 2 ann 30, 3 cy 7", webtest.Rows(admin.Page("first/entries?fresh=true").Entries))
+	require.Contains(k.t, admin.OK("GET", "first/players/ann", nil).Body, `"rank":2`)
+}
+
+// isAt starts a server on a site, and finds all the data there.
+func (k keepsake) isAt(dir string, site ...string) server {
+	k.t.Helper()
+	s := serveIn(k.t, dir, nil, site...)
+	require.Eventually(k.t, func() bool {
+		return s.admin.As(k.key).Call("POST", "plain/scores", keptScore).Status == http.StatusOK
+	}, webtest.Patience, 10*time.Millisecond)
+	k.isReadOn(s)
+	return s
+}
+
+func withDatabase(t *testing.T, database string) []string {
+	t.Helper()
+	return []string{"--redis", redistest.Start(t, forgetful...).URL(), "--database", database}
+}
+
+func TestDataMovesUpAndIsBackedUpAndRestored(t *testing.T) {
+	t.Parallel()
+	postgres := pgtest.Start(t)
+
+	t.Run("a running folder, by copy", func(t *testing.T) {
+		t.Parallel()
+		dir := t.TempDir()
+		k, _ := leaveKeepsake(t, dir)
+		succeed(t, dir, "copy", "--to-data", "backup")
+		require.Contains(t, refusal(t, dir, "copy", "--to-data", "backup"), "has data already")
+		require.Contains(t, refusal(t, dir, "copy", "--data", "backup", "--to-data", "rankcast-data"), "another server is using it")
+		succeed(t, dir, "copy", "--data", "backup", "--to-data", "restored")
+		k.isAt(dir, "--data", "restored")
+	})
+
+	t.Run("a folder to Redis and PostgreSQL, and back", func(t *testing.T) {
+		t.Parallel()
+		dir, site := t.TempDir(), withDatabase(t, postgres.NewDatabase(t))
+		k, _ := leaveKeepsake(t, dir)
+		succeed(t, dir, "copy", "--to-redis", site[1], "--to-database", site[3])
+		require.NotContains(t, k.isAt(dir, site...).Logs(), "rebuilt", "the copy filled Redis")
+		require.Contains(t, refusal(t, dir, "copy", "--to-database", site[3]), "has data already")
+		require.Contains(t, refusal(t, dir, "copy", "--to-redis", site[1], "--to-database", "new.db"), "has data already")
+		require.NoFileExists(t, filepath.Join(dir, "new.db"))
+
+		succeed(t, dir, append([]string{"copy", "--to-data", "backup"}, site...)...)
+		k.isAt(dir, "--data", "backup")
+	})
+
+	t.Run("PostgreSQL, by its own tools, behind a Redis that has moved on", func(t *testing.T) {
+		t.Parallel()
+		dir, site := t.TempDir(), withDatabase(t, postgres.NewDatabase(t))
+		k, s := leaveKeepsake(t, dir, site...)
+		_, stderr, err := execute(t, dir, nil, pgtest.Program(t, "pg_dump"), "--format=custom", "--file=rankcast.dump", site[3])
+		require.NoError(t, err, stderr)
+		for range 2 { // a last write that Redis still holds as unconfirmed would be saved again
+			s.admin.As(k.key).OK("POST", "plain/scores", `{"player":"late","score":99}`)
+		}
+		require.NoError(t, s.Stop())
+
+		site[3] = postgres.NewDatabase(t)
+		_, stderr, err = execute(t, dir, nil, pgtest.Program(t, "pg_restore"), "--dbname", site[3], "rankcast.dump")
+		require.NoError(t, err, stderr)
+		require.Contains(t, k.isAt(dir, site...).Logs(), "the database has gone back")
+	})
+
+	t.Run("Redis alone, by its snapshot", func(t *testing.T) {
+		t.Parallel()
+		dir, redis := t.TempDir(), redistest.Start(t)
+		k, _ := leaveKeepsake(t, dir, "--redis", redis.URL())
+		_, stderr, err := execute(t, dir, nil, "redis-cli", "-u", redis.URL(), "--rdb", "dump.rdb")
+		require.NoError(t, err, stderr)
+
+		restored := redistest.Start(t, "--dir", dir, "--appendonly", "no")
+		command(t, restored, "config", "set", "appendonly", "yes", "appendfsync", "always")
+		k.isAt(dir, "--redis", restored.URL())
+	})
+
+	t.Run("Redis alone gains a database", func(t *testing.T) {
+		t.Parallel()
+		dir, redis := t.TempDir(), redistest.Start(t)
+		k, old := leaveKeepsake(t, dir, "--redis", redis.URL())
+		site := []string{"--redis", redis.URL(), "--database", postgres.NewDatabase(t)}
+		require.Contains(t, refusal(t, dir, "copy", "--redis", redis.URL(), "--to-data", "backup"), "give --database")
+		s := k.isAt(dir, site...)
+
+		old.admin.As(k.key).Call("POST", "plain/scores", `{"player":"lost","score":1}`).Refused(http.StatusServiceUnavailable, fault.Unavailable)
+		old.Kill()
+		require.Contains(t, refusal(t, dir, site[:2]...), "the same --database")
+		require.Contains(t, refusal(t, dir, "--redis", redis.URL(), "--database", "other.db"), "belongs to another database")
+
+		redis.Kill()
+		k.isReadOn(s)
+		require.True(t, s.admin.As(k.key).Page("plain/entries?fresh=true").Stale)
+		s.admin.As(k.key).Call("POST", "plain/scores", keptScore).Refused(http.StatusServiceUnavailable, fault.Unavailable)
+		require.Contains(t, refusal(t, dir, site...), "cannot use Redis at")
+		s.Kill()
+
+		redis.Restart()
+		command(t, redis, "flushall")
+		k.isAt(dir, site...)
+	})
+}
+
+func TestCopyingNothingMakesNothing(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	require.Contains(t, refusal(t, dir, "copy", "--to-data", "backup"), "cannot read the source")
+	require.Contains(t, refusal(t, dir, "copy"), "say where to")
+	require.Contains(t, refusal(t, dir, "--database", "scores.db"), "give --redis too")
+	made, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	require.Empty(t, made)
+}
+
+func TestAnUnsafeRedisIsOfferedADatabaseAndNoPasswordIsShown(t *testing.T) {
+	t.Parallel()
+	dir, postgres := t.TempDir(), pgtest.Start(t)
+	link, err := url.Parse(postgres.URL())
+	require.NoError(t, err)
+	link.User = url.UserPassword(link.User.Username(), "hunter2")
+	site := withDatabase(t, link.String())
+	require.Contains(t, refusal(t, dir, site[:2]...), "--database")
+
+	s := serveIn(t, dir, nil, site...)
+	require.Contains(t, s.Stdout(), `--database "$RANKCAST_DATABASE"`)
+	postgres.Stop()
+	require.Eventually(t, func() bool { return strings.Contains(s.Logs(), "cannot be written") }, webtest.Patience, 10*time.Millisecond)
+	require.NotContains(t, s.Stdout()+s.Logs(), "hunter2")
+
+	for _, database := range []string{
+		link.String(),
+		link.String() + "&sslmode=wrong&connect_timeout=never",
+		"postgres://rankcast:1/hunter2@" + link.Host + "/postgres",
+		"postgres://rankcast:x@hunter2@" + link.Host + "/postgres",
+		"mysql://rankcast:hunter2@" + link.Host + "/postgres",
+		"host=127.0.0.1 password=hunter2",
+	} {
+		for _, args := range [][]string{nil, {"keys"}, {"copy", "--to-data", "backup"}} {
+			require.NotContains(t, refusal(t, dir, slices.Concat(args, site[:3], []string{database})...), "hunter2")
+		}
+	}
+}
