@@ -2,7 +2,6 @@ package rank_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -134,6 +133,7 @@ func atEveryCall(t *testing.T, settings string, tell func(*node, interruption)) 
 	}
 }
 
+// An interruption is flakyStore.interrupt at a call that is already chosen.
 type interruption = func(work func() error, outcome mishap, meanwhile func()) error
 
 func TestLeavingASegmentDoesNotCutAHideShort(t *testing.T) {
@@ -194,6 +194,6 @@ func TestWhatASettlingWindowSays(t *testing.T) {
 		n.fails(err, fault.NoPlayer, "settling")
 		n.fails(n.correct(table(), "A", rank.Correction{Score: "1"}), fault.Overloaded, "settling")
 		n.NoError(n.settle())
-		n.shows(strings.ReplaceAll("1.A:50 2.B:1", "B", rival))
+		n.shows("1.A:50 2." + rival + ":1")
 	})
 }

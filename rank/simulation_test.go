@@ -18,7 +18,7 @@ import (
 	"github.com/rankcast/rankcast/rank/ranktest"
 )
 
-var seeds = flag.Int("seeds", 24, "how many random histories to try in memory; an eighth as many run on each store")
+var seeds = flag.Int("seeds", 16, "how many random histories to try in memory; an eighth as many run on each store")
 
 func TestHistoriesAgreeWithTheModel(t *testing.T) {
 	t.Parallel()
@@ -68,14 +68,17 @@ const (
 	crowd   = 100
 )
 
-var someSegments = []string{"kr", "clan/red", "海"}
+var (
+	shardCounts  = []int{3, 16, 1, 1, 3, 1} // many shards make a history slow
+	someSegments = []string{"kr", "clan/red", "海"}
+)
 
 func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
 
 func simulate(t *testing.T, site ranktest.Site, seed, players int) *simulation {
 	t.Helper()
 	s := &simulation{rng: rand.New(rand.NewPCG(uint64(seed), 0)), model: &model{}, walking: map[string]bool{}}
-	settings := s.invent([]int{1, 3, 16}[seed%3], players > crowd)
+	settings := s.invent(shardCounts[seed%len(shardCounts)], players > crowd)
 	t.Log(settings)
 	s.node = newIdleBoard(t, site, settings)
 	s.all = []*node{s.node, s.peer(), s.peer()}

@@ -32,14 +32,14 @@ func (n *node) decayed(window, player string) float64 {
 func TestPeriods(t *testing.T) {
 	stories{
 		"days follow the clocks": {`{"timezone":"America/New_York","windows":[{"name":"d","every":"day"}]}`, func(n *node) {
-			for midnight, hours := range map[string]time.Duration{"2026-03-08T00:00:00-05:00": 23, "2026-11-01T00:00:00-04:00": 25} {
+			for midnight, length := range map[string]time.Duration{"2026-03-08T00:00:00-05:00": 23 * time.Hour, "2026-11-01T00:00:00-04:00": 25 * time.Hour} {
 				n.goTo(midnight)
 				n.add("A:1")
-				n.clock.Advance(hours*time.Hour - time.Second)
+				n.clock.Advance(length - time.Second)
 				n.add("A:1")
 				page := n.page(view{})
 				n.Equal(midnight[:10], page.Period)
-				n.Equal(hours*time.Hour, page.EndsAt.Sub(page.StartsAt))
+				n.Equal(length, page.EndsAt.Sub(page.StartsAt))
 				n.clock.Advance(time.Second)
 				n.shows("")
 				n.shows("1.A:2", "d", "previous")

@@ -27,7 +27,7 @@ type Player struct {
 	State board.State
 
 	resuming bool // work that a walk may have left to a job
-	named     bool
+	named    bool
 }
 
 // Open begins to change a player. The op must be on the player's shard.
