@@ -47,7 +47,7 @@ suite("the quiz pages", ({ server, open }) => {
     await host.getByText("Seven eights?").first().waitFor();
     await host.getByRole("link", { name: "Present" }).press("Enter");
     await expectCue(host, "Scan the code to join");
-    await expectText(host, ".warning b", "Phones cannot join yet:");
+    await host.locator(".warning", { hasText: `--addr :${new URL(one.url).port} --public-url` }).waitFor();
     await eventually(() => host.getByAltText("QR code").evaluate((image) => image.naturalWidth > 0), true);
     assert.equal(await host.locator(".invitation a").getAttribute("href"), `${one.url}/b/class/play`);
 

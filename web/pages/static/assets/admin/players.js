@@ -36,7 +36,9 @@ export function playersPanel(admin, settings) {
   function row(found) {
     const name = displayName(found);
     const facts = [name !== found.player && found.player, found.hidden ? "Hidden" : !found.rank && "No score here"];
-    const manage = () => managePlayer(admin, settings, choice.table, found, changed);
+    // A correction goes to the period that was read, even if the next has begun since.
+    const table = { ...choice.table, period: found.period ?? choice.table.period };
+    const manage = () => managePlayer(admin, settings, table, found, changed);
     return element(
       "li",
       { "data-rank": `${found.rank}` },

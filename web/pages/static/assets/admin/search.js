@@ -5,7 +5,7 @@
 import { Refusal } from "../../client.js";
 import { kept } from "../ui/kept.js";
 
-/** @typedef {{player: string, name?: string, hidden?: boolean} & Partial<Entry>} Found One with no rank has no visible row. */
+/** @typedef {{player: string, name?: string, hidden?: boolean, period?: string} & Partial<Entry>} Found One with no rank has no visible row. */
 
 const SHOWN = 25;
 const PAGE = 1_000;
@@ -79,17 +79,17 @@ export class Search {
 
   /**
    * Goes on until it has a screenful or has read a stretch.
-   * @param {(entries: Entry[]) => void} onFound
+   * @param {(found: Found[]) => void} onFound
    */
   async more(onFound) {
     const stop = this.searched + STRETCH;
     for (let found = 0; !this.finished && found < SHOWN && this.searched < stop;) {
-      const { entries, total, next } = await this.#read();
+      const { entries, total, next, period } = await this.#read();
       const matches = entries.filter(({ player, name = "" }) => fold(`${player}\n${name}`).includes(this.#text));
       [this.#after, this.total, this.finished] = [next, total, !next];
       this.searched += entries.length;
       found += matches.length;
-      onFound(matches);
+      onFound(matches.map((entry) => ({ ...entry, period })));
     }
   }
 }

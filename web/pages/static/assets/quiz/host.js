@@ -45,7 +45,7 @@ async function prepareBoard() {
   const settings = await findBoard(admin, board);
   if (settings?.guests) return settings;
   if (settings) {
-    const text = "Phones join with a name alone, and this board does not allow that yet.";
+    const text = "Phones join with a name alone. Once they may, anyone with the link can join, and so watch.";
     return offer("This board takes no guests", text, "Let guests join", () => ({ guests: true }));
   }
   const title = input(board, { required: "", maxlength: "200" });
@@ -74,7 +74,7 @@ function loopbackWarning(publicURL) {
     element("b", {}, "Phones cannot join yet: "),
     "the link works only on the server’s own computer. Start the server again with ",
     element("code", {}, `--addr :${port} --public-url http://ADDRESS:${port}`),
-    ", where ADDRESS is that computer’s on the phones’ network, such as 192.168.1.20.",
+    " For ADDRESS, give that computer’s address on the phones’ network, such as 192.168.1.20.",
   );
 }
 

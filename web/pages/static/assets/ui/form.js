@@ -6,7 +6,7 @@ import { sentence } from "./format.js";
 
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
 
-let hints = 0;
+let fields = 0;
 
 /**
  * The hint describes the control, and is no part of its name.
@@ -15,7 +15,7 @@ let hints = 0;
  * @param {string | HTMLElement} [hint]
  */
 export function field(label, control, hint) {
-  control.id = `field-${++hints}`;
+  control.id = `field-${++fields}`;
   const parts = [element("label", { for: control.id }, label), control];
   const ticked = control.type === "checkbox";
   const box = element("div", { class: ticked ? "field tick" : "field" }, ...(ticked ? parts.reverse() : parts));
