@@ -56,7 +56,7 @@ var (
 
 var allAccessRules []accessRule
 
-func accessRules(rules ...accessRule) bool {
+func accessRules(rules ...accessRule) bool { //nolint:unparam // the result lets a declaration call it
 	allAccessRules = append(allAccessRules, rules...)
 	return true
 }

@@ -15,7 +15,9 @@ import (
 	"github.com/rankcast/rankcast/web/webtest"
 )
 
-func freshRows(c webtest.Client) string { return webtest.Rows(c.Page("game/entries?fresh=true").Entries) }
+func freshRows(c webtest.Client) string {
+	return webtest.Rows(c.Page("game/entries?fresh=true").Entries)
+}
 
 func TestOneIDOnTwoNodesAtOnceCountsOnce(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {

@@ -59,7 +59,9 @@ func TestGuestsAreLimitedByAnAddressThatTheyCannotForge(t *testing.T) {
 
 	var class sync.WaitGroup
 	for range 200 {
-		class.Go(func() { assert.Equal(t, http.StatusOK, direct.As("").Call("POST", "game/guests", `{"name":"Gus"}`).Status) })
+		class.Go(func() {
+			assert.Equal(t, http.StatusOK, direct.As("").Call("POST", "game/guests", `{"name":"Gus"}`).Status)
+		})
 	}
 	class.Wait()
 	b, err := direct.Parts.Engine.Catalog.Load("game")
@@ -72,8 +74,10 @@ func TestGuestsAreLimitedByAnAddressThatTheyCannotForge(t *testing.T) {
 
 	require.Equal(t, http.StatusTooManyRequests, join(direct, from("192.0.2.2")), "no proxy was named")
 	for _, header := range []http.Header{
-		{}, from("192.0.2.1"), from("192.0.2.2, 192.0.2.1"), from("192.0.2.2", "192.0.2.1"), from("::ffff:192.0.2.1"), from("2001:db8::2"),
-		from("nonsense"), {"X-Real-Ip": {"192.0.2.2"}},
+		{},
+		from("192.0.2.1"), from("192.0.2.2, 192.0.2.1"), from("192.0.2.2", "192.0.2.1"), from("::ffff:192.0.2.1"), from("2001:db8::2"),
+		from("nonsense"),
+		{"X-Real-Ip": {"192.0.2.2"}},
 	} {
 		require.Equal(t, http.StatusTooManyRequests, join(proxied, header), header)
 	}

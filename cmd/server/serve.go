@@ -107,7 +107,7 @@ func (c *serveCommand) attend(ctx context.Context, s *site, n *node.Node, own st
 	if c.Demo {
 		show, err := demo.Open(ctx, own, func() string { return n.Keys.Current(access.AdminKey) }, s.log)
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // a signal came first
+			return nil // a signal came first
 		}
 		if err != nil {
 			return err

@@ -83,11 +83,11 @@ func TestSIGTERMFinishesAcceptedWritesAndTellsViewersToReconnect(t *testing.T) {
 func runPrinted(t *testing.T, s server) string {
 	t.Helper()
 	require.Eventually(t, func() bool { return strings.Contains(s.Stdout(), "Bearer") }, webtest.Patience, 5*time.Millisecond)
-	script := "set -eu\n"
+	script := []string{"set -eu"}
 	for _, match := range regexp.MustCompile(`(?m): +((?:curl|export) .*)$`).FindAllStringSubmatch(s.Stdout(), -1) {
-		script += match[1] + "\n"
+		script = append(script, match[1])
 	}
-	stdout, stderr, err := execute(t, s.Config.Dir, nil, "sh", "-c", script)
+	stdout, stderr, err := execute(t, s.Config.Dir, nil, "sh", "-c", strings.Join(script, "\n"))
 	require.NoError(t, err, stderr)
 	require.NotContains(t, stdout, `"error"`)
 	return stdout
