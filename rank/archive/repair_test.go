@@ -323,9 +323,13 @@ func TestADestroyedShardStaysGone(t *testing.T) {
 	p.Empty(p.redis.Client().Keys(t.Context(), "*board*").Val())
 	n.journalHolds(map[string]int64{})
 
-	n.commit(change("bob", 0, 2))
+	// The old entry would continue the chain of a new shard that has no head yet.
+	n.NoError(n.ready(t.Context(), board, true))
 	p.redis.Restart()
-	p.node().holds(map[string]int64{"bob": 2})
+	n.tick()
+	n.commit(change("bob", 0, 2))
+	n.holds(map[string]int64{"bob": 2})
+	n.journalHolds(map[string]int64{"bob": 2})
 }
 
 func TestAFullRedisStillLetsAShardGo(t *testing.T) {
