@@ -11,7 +11,7 @@ PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 GO_BIN = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
 
-.PHONY: build install dist test programs test-go lint check-compose test-pages test-client test-redis bench lint-version
+.PHONY: build install dist test programs test-go lint check-compose test-pages test-client test-redis fuzz bench lint-version
 
 # Builds the server as ./rankcast.
 build:
@@ -59,6 +59,16 @@ test-redis:
 	@set -e; for program in $(foreach name,$(REDIS),$(if $(findstring /,$(name)),"$(abspath $(name))",$(name))); do \
 		"$$program" --version; \
 		RANKCAST_TEST_REDIS="$$program" go test -count=1 -run '^TestConformance' ./rank/redisstore; \
+	done
+
+# Runs each fuzz target in turn: make fuzz FUZZTIME=5m. What fails is saved under testdata/fuzz, as a test.
+FUZZTIME := 20s
+fuzz:
+	@set -e; for file in $$(git ls-files '*/fuzz_test.go'); do \
+		for target in $$(grep -o '^func Fuzz[A-Za-z]*' $$file | cut -c6-); do \
+			echo "$$target in $${file%/*}"; \
+			go test ./$${file%/*} -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $(ARGS); \
+		done; \
 	done
 
 # Prints the published figures. To run less: make bench ARGS="top --players 1000".
