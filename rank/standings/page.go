@@ -42,7 +42,7 @@ type Page struct {
 
 // A Basis says what a page was made from, and so for how long it stays true.
 type Basis struct {
-	Slot      board.Slot
+	Slot      board.Slot       // its Window is never nil
 	Positions []store.Position // one for each shard
 	Sizes     []int            // of the table in each shard
 	Until     time.Time        // when time alone may change the page; zero for never
