@@ -76,6 +76,9 @@ func DecodeNote(data []byte) (note Note, err error) {
 		if err == nil {
 			n, data, err = msgp.ReadIntBytes(data)
 		}
+		if err == nil && (n < 0 || n > len(data)) {
+			err = msgp.ErrShortBytes
+		}
 		return min(n, len(data))
 	}
 	text := func() (s string) {
