@@ -14,7 +14,7 @@ var dates = notation[time.Time]{
 	expected: "a date; write it like 2026-03-08, 2026-03-08 14:30 or 2026-03-08T14:30:00Z",
 	parse:    parseDate,
 	// No country that writes 08.03.2026 puts the month first.
-	plain: func(cell string, _ rune) bool { return cell[strings.IndexAny(cell, "./- ,")] == '.' },
+	plain: func(cell string, _ rune) bool { return strings.HasPrefix(strings.TrimLeft(cell, "0123456789"), ".") },
 	show:  func(t time.Time) string { return t.Format("2 January 2006") },
 }
 

@@ -35,6 +35,9 @@ func isPadded(text string) bool {
 }
 
 func isFormula(text string) bool {
+	if text == "" || text[0] >= 'A' && text[0] < utf8.RuneSelf { // nearly all text, and no sign is among these
+		return false
+	}
 	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, func(r rune) bool { return r == '\'' || r == '"' || unicode.IsSpace(r) }))
 	return strings.ContainsRune("=+-@＝＋－＠", first)
 }

@@ -181,6 +181,7 @@ func TestARefusalNamesTheLineTheCauseAndTheCure(t *testing.T) {
 		{file: head + "ann,1.2.3", want: "line 2: .* not a number"},
 		{file: head + "ann,NaN", want: "line 2: .* not a number"},
 		{file: dated + "ann,1,3/4/2026\nbo,1,5/5/2026", want: "line 2: .* could be 3 April 2026 or 4 March 2026, .* dates=dmy .* dates=mdy"},
+		{file: dated + "ann,1,3\u00a04\u00a02026", want: "line 2: .* could be 3 April 2026"},
 		{file: dated + "ann,1,13/4/2026\nbo,1,4/13/2026", want: "line 3: .* has the month first, but line 2 has the day first"},
 		{file: dated + "ann,1,2026-02-30", want: "line 2: .* not a date; write it like"},
 		{file: dated + "ann,1,2026-02-03 24:30", want: "line 2: .* not a date"},
