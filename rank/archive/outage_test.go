@@ -111,7 +111,7 @@ func TestWhileTheJournalIsAwayNothingIsAcknowledgedAndReadsGoOn(t *testing.T) {
 	n.Equal([]int{1, 1}, []int{n.logs.count("cannot be written"), n.logs.count("can be written again")})
 }
 
-func TestPostgreSQLFoldsAndClearsAsSQLiteDoes(t *testing.T) {
+func TestPostgreSQLFoldsRefusesAndClearsAsSQLiteDoes(t *testing.T) {
 	t.Parallel()
 	p := newPairing(t)
 	p.database = pgtest.Start(t).URL()
@@ -127,6 +127,14 @@ func TestPostgreSQLFoldsAndClearsAsSQLiteDoes(t *testing.T) {
 	}
 	p.do("flushall")
 	n.holds(scoresOf(40, 3))
+
+	p.do("save")
+	n.commit(everyone(40, 4))
+	p.redis.Restart()
+	n.known.Purge()
+	n.ErrorIs(n.try(change("ann", 0, 1)), errOffChain)
+	n.holds(scoresOf(40, 4))
+
 	n.NoError(n.Destroy(t.Context(), board))
 	n.Zero(rows("rankcast_pages"))
 }

@@ -22,6 +22,7 @@ const (
 	// the transaction of a frozen node, whose locks would stop every other.
 	postgresSession = `
 		SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+		SET default_transaction_isolation = 'read committed';
 		SET idle_in_transaction_session_timeout = '10s'`
 
 	// postgresPatience is for a transaction that locks no row, and may be long.

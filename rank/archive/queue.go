@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -29,6 +28,9 @@ type run struct {
 	verdict verdict
 	err     error
 }
+
+// taken is the verdict on a run whose last entry has just been added.
+func (r *run) taken() verdict { return verdict{held: true, life: r.life, head: r.head} }
 
 // A verdict is what the journal made of a run.
 type verdict struct {
@@ -119,7 +121,7 @@ func (q *queue) flush(caller context.Context) error {
 		defer cancel()
 	}
 	runs, _ := q.state()
-	err := q.db.write(ctx, func(t txn) error { return saveAll(t, runs) })
+	err := q.db.save(ctx, runs)
 	if err != nil {
 		err = fmt.Errorf("write the journal: %w", err)
 	}
@@ -159,14 +161,4 @@ func (q *queue) report(err error) {
 	} else {
 		q.log.Info("the journal can be written again")
 	}
-}
-
-// saveAll is safe to repeat. It takes shards in one order, so that two nodes cannot deadlock.
-func saveAll(t txn, runs []*run) (err error) {
-	for _, r := range slices.SortedStableFunc(slices.Values(runs), func(a, b *run) int { return cmp.Compare(a.shard, b.shard) }) {
-		if r.verdict, err = t.save(r); err != nil {
-			return err
-		}
-	}
-	return nil
 }

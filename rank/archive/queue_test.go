@@ -154,7 +154,7 @@ func (f *fixture) append(entries ...entry) error {
 	for _, e := range entries {
 		runs = append(runs, &run{shard: board, head: e.head, entries: []entry{e}, begins: e.previous.Version == 0, ends: e.head.Rev == 0})
 	}
-	f.NoError(f.db.write(f.tb.Context(), func(t txn) error { return saveAll(t, runs) }))
+	f.NoError(f.db.save(f.tb.Context(), runs))
 	if !runs[len(runs)-1].verdict.held {
 		return errOffChain
 	}

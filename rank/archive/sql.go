@@ -13,7 +13,7 @@ type txn struct {
 	db  *database
 }
 
-// A querier is a *sql.Tx, or for a lone query a pool.
+// A querier is a *sql.Tx, or for a lone statement a pool.
 type querier interface {
 	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)

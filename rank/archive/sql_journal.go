@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -29,18 +30,47 @@ func (s shardState) bytes() int { return s.pageBytes + s.journalBytes }
 
 func newLife() int64 { return 1 + rand.Int64N(math.MaxInt64) }
 
+const (
+	advanceSQL = `UPDATE rankcast_shards SET version = $2, hash = $3, rev = $5, journal_bytes = journal_bytes + $6
+		WHERE name = $1 AND version = $7 AND hash = $4 AND CAST($8 AS BIGINT) IN (id, 0)`
+	insertSQL = `INSERT INTO rankcast_journal (shard, version, hash, previous, rev, writer, seq, effect) `
+)
+
 // prepare readies a migrated database for appending.
 func (db *database) prepare(ctx context.Context) (err error) {
-	db.advance, err = db.pool.PrepareContext(ctx, `
-		UPDATE rankcast_shards SET version = $1, hash = $2, rev = $3, journal_bytes = journal_bytes + $4
-		WHERE name = $5 AND version = $6 AND hash = $7 AND CAST($8 AS BIGINT) IN (id, 0)`)
-	if err != nil {
+	if db.advance, err = db.pool.PrepareContext(ctx, advanceSQL); err != nil {
 		return err
 	}
-	db.insert, err = db.pool.PrepareContext(ctx, `
-		INSERT INTO rankcast_journal (shard, version, hash, previous, rev, writer, seq, effect)
-		VALUES ((SELECT id FROM rankcast_shards WHERE name = $1), $2, $3, $4, $5, $6, $7, $8)`)
+	db.insert, err = db.pool.PrepareContext(ctx, insertSQL+`VALUES ((SELECT id FROM rankcast_shards WHERE name = $1), $2, $3, $4, $5, $6, $7, $8)`)
 	return err
+}
+
+// advanceArgs are the arguments of advanceSQL.
+func advanceArgs(r *run, e entry) []any {
+	at := e.head.Position
+	return []any{string(r.shard), at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.size(), e.previous.Version, r.life}
+}
+
+// save is safe to repeat. It takes shards in one order, so that two nodes cannot deadlock.
+func (db *database) save(ctx context.Context, runs []*run) error {
+	// PostgreSQL can take a lone entry in one round trip, where a transaction needs four.
+	if r := runs[0]; db.dialect == PostgreSQL && len(runs) == 1 && len(r.entries) == 1 && !r.begins {
+		e := r.entries[0]
+		taken, err := txn{ctx, db.pool, db}.exec(
+			`WITH shard AS (`+advanceSQL+` RETURNING id) `+insertSQL+`SELECT id, $2, $3, $4, $5, $9, $10, $11 FROM shard`,
+			append(advanceArgs(r, e), e.batch.Writer, int64(e.batch.Seq), []byte(e.effect))...)
+		if r.verdict = r.taken(); taken || err != nil {
+			return err
+		}
+	}
+	return db.write(ctx, func(t txn) (err error) {
+		for _, r := range slices.SortedStableFunc(slices.Values(runs), func(a, b *run) int { return cmp.Compare(a.shard, b.shard) }) {
+			if r.verdict, err = t.save(r); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // save adds the entries of a run that continue its shard's chain. Another node,
@@ -63,7 +93,7 @@ func (t txn) save(r *run) (verdict, error) {
 				break
 			}
 			if entries = entries[1:]; len(entries) == 0 {
-				return verdict{held: true, life: r.life, head: r.head}, nil
+				return r.taken(), nil
 			}
 		}
 		state, err := t.shard(r.shard)
@@ -82,8 +112,7 @@ func (t txn) save(r *run) (verdict, error) {
 
 // take adds an entry, if it continues its shard's chain.
 func (t txn) take(r *run, e entry) (bool, error) {
-	at := e.head.Position
-	continues, err := t.run(t.db.advance, at.Version, at.Hash, int64(e.head.Rev), e.size(), string(r.shard), e.previous.Version, e.previous.Hash, r.life)
+	continues, err := t.run(t.db.advance, advanceArgs(r, e)...)
 	if !continues {
 		return false, err
 	}
