@@ -35,7 +35,7 @@ type Player struct {
 // Patch changes a player, who need not have scored yet. If it fails, a player
 // may be hidden in only some periods until it is called again.
 func (e *Engine) Patch(b *board.Board, player string, patch *Patch) (*Player, error) {
-	if err := cmp.Or(input.CheckID("player", player), patch.check()); err != nil {
+	if err := cmp.Or(input.CheckPlayer("player", player), patch.check()); err != nil {
 		return nil, err
 	}
 	var patched *Player
@@ -63,7 +63,7 @@ func (e *Engine) Patch(b *board.Board, player string, patch *Patch) (*Player, er
 // Erase removes all trace of a player from a board or, given a segment, takes
 // them out of that one. If it fails, calling it again finishes the work.
 func (e *Engine) Erase(b *board.Board, player, segment string) error {
-	if err := cmp.Or(input.CheckID("player", player), input.CheckID("segment", cmp.Or(segment, "-"))); err != nil {
+	if err := cmp.Or(input.CheckPlayer("player", player), input.CheckID("segment", cmp.Or(segment, "-"))); err != nil {
 		return err
 	}
 	erases := func(slot board.Slot) bool { return segment == "" || slot.Segment == segment }
@@ -131,7 +131,7 @@ func (e *Engine) Correct(b *board.Board, table standings.Table, player string, c
 	slot, badTable := table.Find(b, e.Now())
 	units, badScore := b.Decimals.Parse("score", c.Score, b.Round)
 	given, badTiebreak := parseTiebreak(b, c.Tiebreak)
-	if err := cmp.Or(input.CheckID("player", player), badTable, badScore, badTiebreak); err != nil {
+	if err := cmp.Or(input.CheckPlayer("player", player), badTable, badScore, badTiebreak); err != nil {
 		return err
 	}
 	tiebreak := &given
@@ -148,7 +148,7 @@ func (e *Engine) Correct(b *board.Board, table standings.Table, player string, c
 
 // History returns a player's recent scores and corrections, newest first.
 func (e *Engine) History(b *board.Board, player string) ([]jsontext.Value, error) {
-	if err := input.CheckID("player", player); err != nil {
+	if err := input.CheckPlayer("player", player); err != nil {
 		return nil, err
 	}
 	if b.History == 0 {

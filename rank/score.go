@@ -82,7 +82,7 @@ func (e *Engine) Post(b *board.Board, s *Score, wants Wants) (*Act, error) {
 
 // compile also returns the content by which a repeat of the score's id is judged.
 func (s *Score) compile(b *board.Board, now func() time.Time) (score ledger.Score, content []byte, err error) {
-	if err = cmp.Or(input.CheckID("player", string(s.Player)), s.check()); err != nil {
+	if err = cmp.Or(input.CheckPlayer("player", string(s.Player)), s.check()); err != nil {
 		return score, nil, err
 	}
 	score.ID, score.Event = string(s.ID), s.Event

@@ -46,7 +46,7 @@ func (q *query) tagged(v *standings.View) *standings.View {
 func (s *Server) watch(c *call) error {
 	sub := hub.Subscription{View: c.query.view(maxLive), Me: c.query.text("me"), Gap: c.query.flag("gap", false)}
 	if sub.Me != "" {
-		c.query.note(input.CheckID("me", sub.Me))
+		c.query.note(input.CheckPlayer("me", sub.Me))
 	}
 	if sub.View.Segments != nil {
 		c.query.note(fault.Invalid.New("a repeated segment cannot be watched; GET entries, or post scores to a segment that stands for the combination"))

@@ -92,6 +92,16 @@ func badRequests() (all []badRequest) {
 	} {
 		all = append(all, badRequest{request, "", http.StatusBadRequest, fault.Invalid, cause})
 	}
+	for _, dots := range []string{".", ".."} {
+		for request, body := range map[string]string{
+			"POST game/scores": `{"player":"ID","score":1}`, "POST /v1/tokens": `{"boards":["*"],"player":"ID"}`, "PATCH game/players/ID": `{"name":"Dot"}`,
+			"PUT game/players/ID/votes/ann": "", "PUT game/players/ann/votes/ID": "", "POST game/players/ID/lists/seen": `{"item":"x"}`,
+			"GET game/players/ID": "", "DELETE game/players/ID": "", "GET game/entries?player=ID": "", "GET game/live?me=ID": "",
+		} {
+			bodies(strings.ReplaceAll(request, "ID", dots), fault.Invalid, map[string]string{strings.ReplaceAll(body, "ID", dots): "URL's path"})
+		}
+		bodies("POST game/import", fault.InvalidCSV, map[string]string{"player,score\nbo,1\n" + dots + ",1\n": "URL's path"})
+	}
 	return append(all,
 		badRequest{"GET none/entries", "", http.StatusNotFound, fault.NoBoard, "PUT /v1/boards/none"},
 		badRequest{"GET game/entries?window=none", "", http.StatusNotFound, fault.NoWindow, "this board has all"},
@@ -159,7 +169,7 @@ func TestAnyPlayerIsFoundByTheirOwnURL(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		writer, reader := webtest.Start(t, site()), webtest.Start(t, site())
 		writer.OK("PUT", "game", nil)
-		players := []string{"a/b", "a+b", "a b", "海", "{x}", "a%2Fb", "100%", "a?b#c", "..", "/", "a/score", "*", `"\`, "<b>", "a;b=c&d"}
+		players := []string{"a/b", "a+b", "a b", "海", "{x}", "a%2Fb", "100%", "a?b#c", "...", "../a", "%2E", "/", "a/score", "*", `"\`, "<b>", "a;b=c&d"}
 		for i, player := range players {
 			writer.OK("POST", "game/scores", map[string]any{"player": player, "score": -i})
 		}

@@ -56,7 +56,7 @@ func (s *Server) erasePlayer(c *call) error {
 
 // eraseWholly also removes what features keep outside the player's own cells.
 func (s *Server) eraseWholly(b *board.Board, player string) error {
-	if err := input.CheckID("player", player); err != nil {
+	if err := input.CheckPlayer("player", player); err != nil {
 		return err
 	}
 	voted, err := votes.Forget(s.Engine, b, player)

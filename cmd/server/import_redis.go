@@ -114,5 +114,5 @@ func parseMember(member, score string) (float64, error) {
 	if err != nil || math.IsInf(value, 0) {
 		return 0, fmt.Errorf("its score is %s, which no board can hold", score)
 	}
-	return value, input.CheckID("a player's id", member)
+	return value, input.CheckPlayer("a player's id", member)
 }

@@ -32,7 +32,7 @@ func CheckName(field, name string) error {
 	return nil
 }
 
-// CheckID checks an id of the client's own choosing, such as a player's.
+// CheckID checks an id of the client's own choosing, such as a segment's.
 func CheckID(field, id string) error {
 	switch {
 	case id == "":
@@ -41,6 +41,15 @@ func CheckID(field, id string) error {
 		return fault.Invalid.New("%s is %d bytes long; the limit is %d", field, len(id), maxIDBytes)
 	}
 	return CheckText(field, id, maxIDBytes)
+}
+
+// CheckPlayer checks a player's id, which must also be able to stand in a URL's
+// path. Browsers and proxies resolve "." and ".." there, even when escaped.
+func CheckPlayer(field, id string) error {
+	if id == "." || id == ".." {
+		return fault.Invalid.New("%s cannot be %q, which browsers drop from a URL's path; use another id", field, id)
+	}
+	return CheckID(field, id)
 }
 
 // CheckText checks one line of text, of at most limit characters.

@@ -28,7 +28,7 @@ type List struct {
 
 // Check refuses names that no list can have.
 func (l List) Check() error {
-	return cmp.Or(input.CheckID("player", l.Player), input.CheckName("the list's name", l.Name))
+	return cmp.Or(input.CheckPlayer("player", l.Player), input.CheckName("the list's name", l.Name))
 }
 
 // A Change adds to the count of an item.

@@ -73,7 +73,7 @@ type Heading struct {
 
 // Of returns a player's lists, by name.
 func Of(e *rank.Engine, b *board.Board, player string) (lists []Heading, err error) {
-	if err = input.CheckID("player", player); err != nil {
+	if err = input.CheckPlayer("player", player); err != nil {
 		return nil, err
 	}
 	answers, _, err := e.Merger.Read(b.Target(b.ShardOf(player)), store.Query{Op: store.Get, Table: shelves, ID: player})

@@ -91,7 +91,7 @@ func Move(location jsontext.Value) (func(*ledger.Player) error, error) {
 
 // Find returns where a player is.
 func Find(e *rank.Engine, b *board.Board, player string) (Location, error) {
-	if err := input.CheckID("player", player); err != nil {
+	if err := input.CheckPlayer("player", player); err != nil {
 		return Location{}, err
 	}
 	answers, _, err := e.Merger.Read(b.Target(b.ShardOf(player)), store.Query{Op: store.Get, Table: locations, ID: player})

@@ -22,7 +22,7 @@ type Player struct {
 }
 
 func (who *Player) check() error {
-	err := input.CheckID("player", who.ID)
+	err := input.CheckPlayer("player", who.ID)
 	if who.Name != nil {
 		err = cmp.Or(err, input.CheckText("name", *who.Name, rank.MaxName))
 	}
@@ -147,7 +147,7 @@ type Script struct {
 // Answers returns a player's script.
 func (m *Master) Answers(b *board.Board, player string) (*Script, error) {
 	p, err := m.paper(&b.Record)
-	if err = cmp.Or(input.CheckID("player", player), err); err != nil {
+	if err = cmp.Or(input.CheckPlayer("player", player), err); err != nil {
 		return nil, err
 	}
 	sheets, err := m.sheets(b, player, p.questions...)

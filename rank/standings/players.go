@@ -103,7 +103,7 @@ func (t *reading) friends(v *View, b *bounds) (*Page, error) {
 
 // Player reads where a player stands and, unless around is negative, that many rows on each side.
 func (r *Reader) Player(b *board.Board, table Table, player string, around int) (*Standing, error) {
-	if err := input.CheckID("player", player); err != nil {
+	if err := input.CheckPlayer("player", player); err != nil {
 		return nil, err
 	}
 	return read(r, b, table, func(t *reading) (*Standing, error) {

@@ -122,7 +122,7 @@ func (v *View) bounds(w *board.Window, now time.Time) (b bounds, err error) {
 		err = cmp.Or(err, input.CheckID("segment", segment))
 	}
 	for _, player := range v.Players {
-		err = cmp.Or(err, input.CheckID("player", player))
+		err = cmp.Or(err, input.CheckPlayer("player", player))
 	}
 	if err != nil {
 		return b, err

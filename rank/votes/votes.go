@@ -51,14 +51,14 @@ type Vote struct {
 func (v Vote) id() string { return v.Voter + "\x00" + v.Item }
 
 func (v Vote) check(b *board.Board) error {
-	return cmp.Or(checkItem(b, v.Item), input.CheckID("voter", v.Voter))
+	return cmp.Or(checkItem(b, v.Item), input.CheckPlayer("voter", v.Voter))
 }
 
 func checkItem(b *board.Board, item string) error {
 	if b.Operator != board.Add {
 		return fault.Invalid.New("votes need a board whose operator is add, and this one's is %s", b.Operator)
 	}
-	return input.CheckID("player", item)
+	return input.CheckPlayer("player", item)
 }
 
 // Cast counts a vote and returns the item's row, marked Duplicate if the vote already stood.

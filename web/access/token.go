@@ -35,7 +35,7 @@ func (c *claims) UnmarshalJSON(data []byte) error {
 func (g *Grant) check() error {
 	err := cmp.Or(input.CheckRange("the number of boards", len(g.Boards), 1, maxBoards), input.CheckText("name", g.Name, rank.MaxName))
 	if g.Player != "" {
-		err = cmp.Or(err, input.CheckID("player", g.Player))
+		err = cmp.Or(err, input.CheckPlayer("player", g.Player))
 	}
 	for _, name := range g.Boards {
 		if name != AllBoards {

@@ -25,7 +25,7 @@ x-pieces:
   - &texts {type: array, items: *text}
   - &name {type: string, pattern: "^[A-Za-z0-9_-]{1,64}$"}
   - &id {type: string, minLength: 1, maxLength: 128}
-  - &givenID {oneOf: [*id, *whole], description: "Up to 128 bytes of text. A whole number counts as its digits."}
+  - &givenID {oneOf: [*id, *whole], description: "Up to 128 bytes of text. A whole number counts as its digits. A player's cannot be . or .."}
   - &duration {type: string, description: "Such as 90s, 15m, 24h or 30d."}
   - &shownName {type: string, maxLength: 100}
   - &meta {type: object, additionalProperties: true, description: "Up to 1 KiB. {} clears it."}
