@@ -84,7 +84,7 @@ func (s *Server) Stop() { s.stopping.Store(true) }
 // noRoute forgives a trailing slash on a page's address, which people type.
 func (s *Server) noRoute(g *gin.Context) {
 	path := g.Request.URL.EscapedPath()
-	if page := strings.TrimRight(path, "/"); page != path && strings.HasPrefix(page, "/b/") {
+	if page := strings.TrimRight(path, "/"); page != path && (strings.HasPrefix(page, "/b/") || pages.Routes()[page] != nil) {
 		g.Redirect(http.StatusTemporaryRedirect, strings.TrimSuffix(page+"?"+g.Request.URL.RawQuery, "?"))
 		return
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/memstore"
+	"github.com/rankcast/rankcast/web/pages"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 
@@ -41,8 +42,14 @@ func TestAPageOfAnyOriginMayCallEveryRoute(t *testing.T) {
 func TestOnlyAPageForgivesATrailingSlash(t *testing.T) {
 	t.Parallel()
 	n := webtest.Start(t, memstore.New())
-	page := sendWithHeaders(t, "GET", n.URL+"/b/game/?window=daily", http.Header{"X-Forwarded-Prefix": {"/elsewhere"}}, nil)
-	require.Equal(t, "/b/game?window=daily", page.Header.Get("Location"))
+	for path := range pages.Routes() {
+		if path == "/" || strings.Contains(path, "*") {
+			continue
+		}
+		path = strings.ReplaceAll(path, ":board", "game")
+		page := sendWithHeaders(t, "GET", n.URL+path+"/?window=daily", http.Header{"X-Forwarded-Prefix": {"/elsewhere"}}, nil)
+		require.Equal(t, path+"?window=daily", page.Header.Get("Location"))
+	}
 	for _, path := range []string{"/v1/boards/", "//game.example/", "/b/"} {
 		require.Equal(t, http.StatusNotFound, sendWithHeaders(t, "GET", n.URL+path, http.Header{}, nil).Status, path)
 	}
