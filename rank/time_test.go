@@ -67,6 +67,19 @@ func TestPeriods(t *testing.T) {
 			n.True(n.page(view{Table: table("d", "previous")}).Final)
 			n.shows("1.A:1")
 		}},
+		"with no grace, a period is final as it ends": {`{"windows":[{"name":"d","every":"day","grace":"0s"}]}`, func(n *node) {
+			n.goTo("2026-03-10T23:59:59Z")
+			n.add("A:1")
+			n.False(n.page(view{}).Final)
+			n.clock.Advance(time.Second)
+			n.True(n.page(view{Table: table("d", "previous")}).Final)
+			n.refuses("A", `"score":1,`+n.ago(time.Second), fault.Closed, "2026-03-10")
+			n.add("A:2")
+			n.shows("1.A:2")
+			for _, rule := range []string{`"every":"day","grace":"-1s"`, `"every":"0s"`, `"last":"0s"`, `"last":"1h","step":"0s"`, `"decay":0.5,"per":"0d"`} {
+				n.fails(n.put(`{"windows":[{"name":"d","every":"day"},{"name":"w",`+rule+`}]}`), fault.Invalid, "")
+			}
+		}},
 		"only so many periods are kept": {`{"windows":[{"name":"d","every":"day","keep":2},{"name":"all"}]}`, func(n *node) {
 			n.add("A:1", n.ago(day))
 			n.shows("1.A:1", "d", "2026-03-09")

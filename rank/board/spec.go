@@ -15,10 +15,10 @@ import (
 type WindowSpec struct {
 	Name string `json:"name"`
 
-	Every string          `json:"every,omitzero"`
-	Carry input.Number    `json:"carry,omitzero"`
-	Grace *input.Duration `json:"grace,omitzero"`
-	Keep  *int            `json:"keep,omitzero"`
+	Every string       `json:"every,omitzero"`
+	Carry input.Number `json:"carry,omitzero"`
+	Grace *input.Delay `json:"grace,omitzero"`
+	Keep  *int         `json:"keep,omitzero"`
 
 	Last *input.Duration `json:"last,omitzero"`
 	Step *input.Duration `json:"step,omitzero"`

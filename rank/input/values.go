@@ -63,30 +63,47 @@ type Time struct{ time.Time }
 // Expected describes the type to a client.
 func (Time) Expected() string { return `a time with its zone, such as "2026-03-08T10:00:00Z"` }
 
-// A Duration is a length of time above zero. It keeps the spelling it was given.
-type Duration struct {
+// A Delay is a length of time that may be zero. It keeps the spelling it was given.
+type Delay struct {
 	time.Duration
 	text string
 }
+
+// Expected describes the type to a client.
+func (Delay) Expected() string { return `a length of time, such as "0s", "15m", "24h" or "30d"` }
+
+// UnmarshalText reads Go's spelling of a duration, or a number of 24-hour days.
+func (d *Delay) UnmarshalText(text []byte) error {
+	spelling, times := string(text), int64(1)
+	if days, ok := strings.CutSuffix(spelling, "d"); ok && !strings.ContainsFunc(days, unicode.IsLetter) {
+		spelling, times = days+"h", 24
+	}
+	length, err := time.ParseDuration(spelling)
+	if err != nil || length < 0 || int64(length) > math.MaxInt64/times {
+		return errUnexpected
+	}
+	*d = Delay{time.Duration(int64(length) * times), string(text)}
+	return nil
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (d Delay) MarshalText() ([]byte, error) { return []byte(d.text), nil }
+
+// A Duration is a Delay above zero.
+type Duration Delay
 
 // Expected describes the type to a client.
 func (Duration) Expected() string {
 	return `a length of time above zero, such as "90s", "15m", "24h" or "30d"`
 }
 
-// UnmarshalText reads Go's spelling of a duration, or a number of 24-hour days.
+// UnmarshalText implements encoding.TextUnmarshaler.
 func (d *Duration) UnmarshalText(text []byte) error {
-	spelling, times := string(text), int64(1)
-	if days, ok := strings.CutSuffix(spelling, "d"); ok && !strings.ContainsFunc(days, unicode.IsLetter) {
-		spelling, times = days+"h", 24
-	}
-	length, err := time.ParseDuration(spelling)
-	if err != nil || length <= 0 || int64(length) > math.MaxInt64/times {
+	if err := (*Delay)(d).UnmarshalText(text); err != nil || d.Duration == 0 {
 		return errUnexpected
 	}
-	*d = Duration{time.Duration(int64(length) * times), string(text)}
 	return nil
 }
 
 // MarshalText implements encoding.TextMarshaler.
-func (d Duration) MarshalText() ([]byte, error) { return []byte(d.text), nil }
+func (d Duration) MarshalText() ([]byte, error) { return Delay(d).MarshalText() }

@@ -13,7 +13,7 @@ const NEEDED = { required: "" };
 const FIELDS = {
   every: ["Starts again every", "hour, day, week, month, a length such as 15m, or a cron line.", NEEDED],
   carry: ["Share carried over", "With 0.3, a player starts with 30% of their last score.", SHARE],
-  grace: ["Final after", "How long a period takes late scores, such as 1h. Empty is for ever."],
+  grace: ["Final after", "How long a period takes late scores, such as 1h or 0s. Empty is for ever."],
   keep: ["Periods to keep", "Older ones are dropped for good. Empty keeps all.", COUNT],
   last: ["Covers the last", "A length such as 15m, 24h or 30d.", NEEDED],
   step: ["Moves on every", "Empty picks a step to suit."],
