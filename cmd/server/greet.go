@@ -13,6 +13,7 @@ func (c *serveCommand) greet(s *site, own string) {
 	fmt.Printf("Rankcast is serving at %s\n\n", own)
 	if !c.Demo {
 		fmt.Printf(`  Boards:    %[1]s/
+  Console:   %[1]s/console
   Get keys:  export $(%[2]s)
   Make one:  curl -X PUT %[1]s/v1/boards/first -H "Authorization: Bearer $RANKCAST_ADMIN_KEY" -d '{"public":true}'
 
@@ -20,9 +21,11 @@ func (c *serveCommand) greet(s *site, own string) {
 		return
 	}
 	fmt.Printf(`  Watch:     %[1]s/b/arcade
+  Quiz:      %[1]s/b/quiz/play
+  Console:   %[1]s/console
   Read:      curl '%[1]s/v1/boards/arcade/entries?limit=3'
   Get keys:  export $(%[2]s)
-  Play:      curl %[1]s/v1/boards/arcade/scores -H "Authorization: Bearer $RANKCAST_WRITE_KEY" -d '{"player":"you","score":50000}'
+  Post:      curl %[1]s/v1/boards/arcade/scores -H "Authorization: Bearer $RANKCAST_WRITE_KEY" -d '{"player":"you","score":50000}'
 
 `, c.PublicURL, keys)
 }

@@ -98,6 +98,7 @@ func TestThePrintedCommandsWorkAsPrinted(t *testing.T) {
 	for _, args := range [][]string{nil, {"--data", "it's my $data?"}, {"--redis", redistest.Start(t).URL() + "/1?dial_timeout=5s&read_timeout=5s"}} {
 		s := serveIn(t, t.TempDir(), nil, args...)
 		require.Contains(t, runPrinted(t, s), `"name":"first"`)
+		require.Contains(t, s.Stdout(), s.URL()+"/console\n")
 		s.admin.As("").OK("GET", "first/entries", nil)
 	}
 }
@@ -107,8 +108,10 @@ func TestTheDemoMovesAndTakesThePrintedScore(t *testing.T) {
 	s := serveIn(t, t.TempDir(), nil, "--demo")
 	require.Contains(t, runPrinted(t, s), `{"player":"you","score":50000,"rank":1}`)
 	visitor := s.admin.As("")
-	require.Contains(t, s.Stdout(), s.URL()+"/b/arcade")
-	require.Contains(t, visitor.OK("GET", "/b/arcade", nil).Body, "<html")
+	for _, page := range []string{"/b/arcade", "/b/quiz/play", "/console"} {
+		require.Contains(t, s.Stdout(), s.URL()+page+"\n")
+		require.Contains(t, visitor.OK("GET", page, nil).Body, "<html")
+	}
 
 	for _, name := range []string{"arcade", "tournament", "trending"} {
 		viewer := visitor.Watch(name + "/live?limit=100")
