@@ -45,7 +45,7 @@ type Node struct {
 // Start runs a node on a store until the test ends.
 func Start(tb testing.TB, s store.Store, edits ...func(*node.Options)) *Node {
 	tb.Helper()
-	options := node.Options{Secrets: access.Secrets{{AdminKey}, {WriteKey}, {TokenSecret}}, Log: ranktest.Quiet}
+	options := node.Options{Secrets: access.Secrets{{AdminKey}, {WriteKey}, {TokenSecret}}, PublicURL: "http://127.0.0.1:8080", Log: ranktest.Quiet}
 	for _, edit := range edits {
 		edit(&options)
 	}
