@@ -10,8 +10,12 @@ func locateAnn(admin webtest.Client, board string) {
 	admin.OK("PATCH", board+"/players/ann", `{"location":{"lat":1,"lon":2}}`)
 }
 
+func addSong(admin webtest.Client, board string) {
+	admin.OK("POST", board+"/scores", `{"player":"song","score":0}`)
+}
+
 var _ = accessRules(
-	accessRule{route: "PUT /v1/boards/:board/players/:player/votes/:voter", to: annOnly, path: ":board/players/song/votes/ann"},
+	accessRule{route: "PUT /v1/boards/:board/players/:player/votes/:voter", to: annOnly, path: ":board/players/song/votes/ann", prepare: addSong},
 	accessRule{route: "DELETE /v1/boards/:board/players/:player/votes/:voter", to: annOnly, path: ":board/players/song/votes/ann"},
 	accessRule{route: "GET /v1/boards/:board/players/:player/votes/:voter", to: annOnly, path: ":board/players/song/votes/ann"},
 	accessRule{route: "GET /v1/boards/:board/players/:player/votes", to: keysOnly},

@@ -44,7 +44,7 @@ func voterKey(voter string) string { return store.IntKey(int64(xxhash.Sum64Strin
 type Vote struct {
 	Item, Voter string
 
-	// Own says that the voter sends it themselves, so the board's votes and rate apply.
+	// Own says that the voter sends it themselves, so the board's votes and rate apply, and the item must exist.
 	Own bool
 }
 
@@ -67,10 +67,28 @@ func Cast(e *rank.Engine, b *board.Board, v Vote, wants rank.Wants) (*rank.Row, 
 		if key != "" {
 			return false, nil
 		}
+		refusal := v.admit(p) // Add still runs, so that its cells are loaded with those of the check
 		p.Put(votersOf(v.Item), v.Voter, voteKey(p.Now, b.Rev))
 		p.Put(byVoter, v.id(), voterKey(v.Voter))
-		return true, p.Add(&ledger.Score{Units: onePoint(b)})
+		return true, cmp.Or(refusal, p.Add(&ledger.Score{Units: onePoint(b)}))
 	})
+}
+
+// admit refuses a player's vote for an item that the board does not have, or any
+// text could be put on it. An item outlasts its rows if it has a name, meta or a vote.
+func (v Vote) admit(p *ledger.Player) error {
+	if !v.Own || p.Get(board.Profiles, v.Item) != "" {
+		return nil
+	}
+	for _, w := range p.Board.Windows {
+		if p.Row(w.Current(p.Now)) != "" {
+			return nil
+		}
+	}
+	if p.Ask(store.Query{Op: store.Size, Table: votersOf(v.Item)}).Count > 0 {
+		return nil
+	}
+	return fault.NoPlayer.New("there is no player %.64q to vote for; a key adds one by posting a score of 0 with a name", v.Item)
 }
 
 // TakeBack cancels a vote and returns the item's row, marked Duplicate if there was none.

@@ -105,6 +105,7 @@ func TestATokenVotesAsItselfAtTheBoardsRate(t *testing.T) {
 
 		n.OK("PUT", "songs", `{"votes":true}`)
 		for i := range 8 {
+			n.OK("POST", "songs/scores", fmt.Sprintf(`{"player":"s%d","score":0}`, i))
 			ann.OK("PUT", fmt.Sprintf("songs/players/s%d/votes/ann", i), nil)
 		}
 		for i := range 8 { // in her own shard and in the other
@@ -113,6 +114,30 @@ func TestATokenVotesAsItselfAtTheBoardsRate(t *testing.T) {
 		n.AsPlayer("bo", "songs").OK("PUT", "songs/players/s0/votes/bo", nil)
 		require.Contains(t, ann.OK("GET", "songs/players/s0/votes/ann", nil).Body, `"voted":true`)
 		require.JSONEq(t, `{"voter":"ann","voted":false}`, ann.OK("GET", "songs/players/s9/votes/ann", nil).Body)
+	})
+}
+
+func TestATokenVotesOnlyForWhatIsOnTheBoard(t *testing.T) {
+	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
+		clock := ranktest.NewClock(t, "2026-03-08T10:00:00Z")
+		n := webtest.Start(t, site(), webtest.At(clock))
+		n.OK("PUT", "songs", `{"votes":true,"shards":2,"windows":[{"name":"daily","every":"day"}]}`)
+		n.OK("POST", "songs/scores/batch", `{"scores":[{"player":"named","score":0,"name":"Naima"},{"player":"erased","score":0,"name":"Gone"}]}`)
+		n.OK("PUT", "songs/players/liked/votes/bo", nil)
+		n.OK("DELETE", "songs/players/erased", nil)
+		clock.Advance(2 * day)
+		n.OK("POST", "songs/scores", `{"player":"scored","score":0}`)
+
+		ann := n.AsPlayer("ann", "songs")
+		for _, item := range []string{"rude", "erased", "ann"} {
+			ann.Call("PUT", "songs/players/"+item+"/votes/ann", nil).Refused(404, fault.NoPlayer)
+			ann.OK("DELETE", "songs/players/"+item+"/votes/ann", nil)
+			require.Contains(t, n.OK("GET", "songs/players/"+item+"/votes", nil).Body, `"total":0`)
+		}
+		for _, item := range []string{"named", "liked", "scored"} {
+			ann.OK("PUT", "songs/players/"+item+"/votes/ann", nil)
+		}
+		require.Equal(t, "1 liked 1, 1 named 1, 1 scored 1", rows(n, ""))
 	})
 }
 
