@@ -44,7 +44,7 @@ func (e *Engine) Patch(b *board.Board, player string, patch *Patch) (*Player, er
 			p.State.Renamed = *patch.Name != ""
 		}
 		if patch.Hidden != nil {
-			p.State.Hidden = *patch.Hidden
+			setHidden(p, *patch.Hidden)
 		}
 		p.SaveState()
 		if patched = (&Player{player, p.Profile(), p.State.Hidden, p.State.Segments}); patch.Also != nil {
@@ -72,49 +72,40 @@ func (e *Engine) Erase(b *board.Board, player, segment string) error {
 		p.State.Segments = slices.DeleteFunc(p.State.Segments, func(s string) bool { return s == segment })
 		return len(p.State.Segments) < before
 	}}
-	var featured bool
 	if segment == "" {
-		var err error
-		if featured, err = e.eraseFeatures(b, player); err != nil {
-			return err
-		}
-		w.end = func(p *ledger.Player) bool {
-			known := p.Put(board.Profiles, player, "") || p.State.Record() != ""
-			p.State = board.State{}
-			return known
-		}
+		w.end = forget
 	}
 	found, err := e.walk(b, player, w)
-	if err == nil && !found && !featured {
+	if err == nil && !found {
 		return fault.NoPlayer.New("there is no player %.64q there", player)
 	}
 	return err
 }
 
-// eraseFeatures deletes what features keep about a player, and reports whether there was any.
-func (e *Engine) eraseFeatures(b *board.Board, player string) (found bool, err error) {
-	for _, prefix := range []string{board.PerPlayerPrefix, board.OwnedBy(player)} {
-		err = e.eachTables(b, player, prefix, func(tables []string) error {
-			var had bool
-			err := e.Do(b, &Act{Player: player, Run: func(p *ledger.Player) error {
-				had = prefix != board.PerPlayerPrefix
-				for _, table := range tables {
-					if prefix != board.PerPlayerPrefix {
-						p.Drop(table)
-					} else if p.Put(board.PerPlayerTable(table), player, "") {
-						had = true
-					}
-				}
-				return nil
-			}})
-			found = found || had
-			return err
-		})
-		if err != nil {
-			return found, err
-		}
+// forget deletes all but a player's rows, and reports whether there was anything. It
+// is part of an erase's last act, so that nothing written on the way is left behind.
+func forget(p *ledger.Player) bool {
+	known := p.Put(board.Profiles, p.ID, "") || p.State.Record() != ""
+	p.State = board.State{}
+	for _, table := range tablesUnder(p, board.PerPlayerPrefix) {
+		known = p.Put(board.PerPlayerTable(table.ID), p.ID, "") || known
 	}
-	return found, nil
+	for _, table := range tablesUnder(p, board.OwnedBy(p.ID)) {
+		p.Drop(table.ID)
+		known = true
+	}
+	return known
+}
+
+// tablesUnder lists those of the player's shard whose names have a prefix.
+func tablesUnder(p *ledger.Player, prefix string) (tables []store.Row) {
+	for query := (store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 10 * tablesAtOnce}); ; {
+		part := p.Ask(query).Rows
+		if tables = append(tables, part...); len(part) < query.Limit {
+			return tables
+		}
+		query.ID = part[len(part)-1].ID
+	}
 }
 
 // A Correction is the score that a player should have.

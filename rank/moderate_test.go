@@ -34,6 +34,33 @@ func TestModeration(t *testing.T) {
 			n.Nil(n.post("A", `"score":1`).Rank)
 			n.shows("")
 		}},
+		"hidden players are listed, until they are shown or erased": {`{"shards":3}`, func(n *node) {
+			n.add("A:1 B:1 C:1 D:1 E:1", `"name":"Rude"`)
+			for _, player := range []string{"F", "E", "D", "C", "A"} {
+				n.NoError(n.hide(player, true))
+			}
+			n.NoError(n.hide("C", false))
+			n.NoError(n.erase("E", ""))
+			rude := board.Profile{Name: "Rude"}
+			for after, want := range map[string]rank.HiddenPlayers{
+				"":  {Total: 3, Players: []rank.HiddenPlayer{{Player: "A", Profile: rude}, {Player: "D", Profile: rude}}, Next: "D"},
+				"D": {Total: 3, Players: []rank.HiddenPlayer{{Player: "F"}}},
+			} {
+				list, err := n.Hidden(n.board(), after, 2)
+				n.NoError(err)
+				n.Equal(want, *list)
+			}
+		}},
+		"erasing reaches as many tables as the longest quiz has": {`{}`, func(n *node) {
+			n.NoError(n.Do(n.board(), &rank.Act{Player: "A", Run: func(p *ledger.Player) error {
+				for i := range 2100 {
+					p.Put(board.PerPlayer(store.Table{Name: fmt.Sprint(i)}), "A", "text")
+				}
+				return nil
+			}}))
+			n.NoError(n.erase("A", ""))
+			n.Empty(n.tables(n.board(), ""))
+		}},
 		"erasing closes the ranks, and leaves no trace": {`{"history":5,` + everyWindow + `}`, func(n *node) {
 			n.add("A:3000000000 B:2 C:1", `"segments":["kr"]`, `"name":"Ann"`, n.ago(20*day))
 			n.add("A:1", n.ago(day))
@@ -165,6 +192,35 @@ func TestAHiddenPlayerIsErasedUnderALongCarry(t *testing.T) {
 		n.NoError(interrupt(func() error { return n.erase("A", "") }, delayed, func() { n.NoError(other.settle()) }))
 		n.NoError(other.settle())
 		n.Equal([]string{n.board().Windows[0].Progress().Name}, n.tables(n.board(), ""))
+	})
+}
+
+func TestAnEraseLeavesNothingOfALongCarryForAJobToRemove(t *testing.T) {
+	for name, job := range map[string]func(*node){"alone": func(*node) {}, "beside a job": func(n *node) { n.NoError(n.peer().settle()) }} {
+		t.Run(name, func(t *testing.T) {
+			atEveryCall(t, `{"windows":[{"name":"d","every":"day","carry":1}]}`, func(n *node, interrupt interruption) {
+				n.add("A:8", `"segments":["kr"]`, n.ago(60*day))
+				n.NoError(interrupt(func() error { return n.erase("A", "") }, delayed, func() { job(n) }))
+				n.Equal([]string{n.board().Windows[0].Progress().Name}, n.tables(n.board(), ""))
+			})
+		})
+	}
+}
+
+func TestWhatIsWrittenDuringAnEraseGoesOrStaysWithItsScore(t *testing.T) {
+	atEveryCall(t, `{"history":5,`+everyWindow+`}`, func(n *node, interrupt interruption) {
+		n.add("A:8", n.ago(day))
+		n.NoError(interrupt(func() error { return n.erase("A", "") }, delayed, func() {
+			_, err := n.peer().submit(&rank.Score{Player: "A", Score: "1", Own: true})
+			n.NoError(err)
+		}))
+		if n.page(view{}).Total == 0 {
+			n.Empty(n.tables(n.board(), board.PerPlayerPrefix))
+			return
+		}
+		history, err := n.History(n.board(), "A")
+		n.NoError(err)
+		n.Len(history, 1)
 	})
 }
 

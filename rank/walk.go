@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
@@ -77,30 +78,12 @@ func slotsOf(state board.State, whole board.Slot) []board.Slot {
 
 func (e *Engine) walkOnce(b *board.Board, player string, state board.State, w walk) (bool, error) {
 	began := e.Now()
-	var slots []board.Slot
-	for _, window := range b.Windows {
-		periods, err := e.periods(window, player, state.Hidden)
-		if err != nil {
-			return false, err
-		}
-		for _, period := range periods {
-			if period != window.Current(began).Period {
-				slots = append(slots, slotsOf(state, board.Slot{Window: window, Period: period})...)
-			}
-		}
-	}
-	found, acts := make([]bool, len(slots)+1), make([]*Act, len(slots))
-	for i, slot := range slots {
-		acts[i] = &Act{Player: player, Run: func(p *ledger.Player) error {
-			found[i] = w.visit(p, slot)
-			return nil
-		}}
-	}
-	if err := e.Act(b, acts...); err != nil {
+	past, err := e.walkPast(b, player, state, w, began)
+	if err != nil {
 		return false, err
 	}
-
-	err := e.Do(b, &Act{Player: player, Run: func(p *ledger.Player) error {
+	var found bool
+	err = e.Do(b, &Act{Player: player, Run: func(p *ledger.Player) error {
 		had := false
 		for _, window := range b.Windows {
 			for whole := window.Current(began); ; whole = whole.Next() {
@@ -116,24 +99,59 @@ func (e *Engine) walkOnce(b *board.Board, player string, state board.State, w wa
 			return errDisturbed
 		}
 		p.State.Walk = 0
-		found[len(slots)] = w.end != nil && w.end(p) || had
+		found = w.end != nil && w.end(p) || had
 		p.SaveState()
 		return nil
 	}})
-	if err != nil {
-		found = found[:len(slots)]
+	return past || found && err == nil, err
+}
+
+// walkPast visits the periods that are not current. Meanwhile a job may carry the player's rows
+// into periods that had no table, so an erase goes round again while those keep appearing.
+func (e *Engine) walkPast(b *board.Board, player string, state board.State, w walk, now time.Time) (found bool, err error) {
+	visited := map[*board.Window][]int64{}
+	for round := range walkTries {
+		var acts []*Act
+		var erased []bool
+		for _, window := range b.Windows {
+			if round > 0 && (w.erases == nil || window.Kind != board.Carried) {
+				continue
+			}
+			periods, err := e.periods(window, player, state.Hidden, now)
+			if err != nil {
+				return found, err
+			}
+			if slices.Equal(periods, visited[window]) {
+				continue
+			}
+			visited[window] = periods
+			for _, period := range periods {
+				for _, slot := range slotsOf(state, board.Slot{Window: window, Period: period}) {
+					i := len(acts)
+					erased, acts = append(erased, false), append(acts, &Act{Player: player, Run: func(p *ledger.Player) error {
+						erased[i] = w.visit(p, slot)
+						return nil
+					}})
+				}
+			}
+		}
+		if err = e.Act(b, acts...); err != nil || len(acts) == 0 {
+			return found, err
+		}
+		found = found || slices.Contains(erased, true)
 	}
-	return slices.Contains(found, true), err
+	return found, nil
 }
 
 // periods lists, oldest first, those of a window that have any table in one
-// player's shard. A carry or a drop can leave a segment's table and no other.
-func (e *Engine) periods(w *board.Window, player string, hidden bool) (periods []int64, err error) {
+// player's shard, but for the current one. A carry or a drop can leave a segment's
+// table and no other, and a carry may be due in the period after a table.
+func (e *Engine) periods(w *board.Window, player string, hidden bool, now time.Time) (periods []int64, err error) {
 	if !w.HasPeriods() {
 		return nil, nil
 	}
 	// Rows may move meanwhile, so the twins that they leave are listed first.
-	prefixes := w.SlotPrefixes()
+	prefixes, current := w.SlotPrefixes(), w.Current(now).Period
 	if !hidden {
 		slices.Reverse(prefixes)
 	}
@@ -145,28 +163,15 @@ func (e *Engine) periods(w *board.Window, player string, hidden bool) (periods [
 				return nil, err
 			}
 			for _, table := range answers[0].Rows {
-				periods, query.ID = append(periods, w.SlotOf(table.ID).Period), w.PastSegments(table.ID)
+				slot := w.SlotOf(table.ID)
+				periods, query.ID = append(periods, slot.Period), w.PastSegments(table.ID)
+				if w.Kind == board.Carried && slot.Period < current {
+					periods = append(periods, slot.Next().Period)
+				}
 			}
 			more = len(answers[0].Rows) == query.Limit
 		}
 	}
 	slices.Sort(periods)
-	return slices.Compact(periods), nil
-}
-
-// eachTables passes on, a few at a time, the names with a prefix in a player's shard.
-func (e *Engine) eachTables(b *board.Board, player, prefix string, visit func([]string) error) error {
-	for query := (store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: tablesAtOnce}); ; {
-		answers, _, err := e.Merger.Read(b.Target(b.ShardOf(player)), query)
-		if err != nil || len(answers[0].Rows) == 0 {
-			return err
-		}
-		var tables []string
-		for _, table := range answers[0].Rows {
-			tables, query.ID = append(tables, table.ID), table.ID
-		}
-		if err = visit(tables); err != nil || len(tables) < query.Limit {
-			return err
-		}
-	}
+	return slices.DeleteFunc(slices.Compact(periods), func(period int64) bool { return period == current }), nil
 }

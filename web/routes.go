@@ -60,6 +60,7 @@ func (s *Server) coreRoutes() []Route {
 		route("GET "+boardPath+"/periods", access.Reader, "window after limit", s.listPeriods),
 		route("GET "+boardPath+"/segments", access.Reader, "window period after limit", s.listSegments),
 
+		route("GET "+boardPath+"/hidden", access.Writer, "after limit", s.listHidden),
 		route("GET "+playerPath, access.Reader, tableParameters+" around fresh", s.getPlayer),
 		route("PATCH "+playerPath, access.Writer, "", s.patchPlayer),
 		route("DELETE "+playerPath, access.Writer, "segment", s.erasePlayer),

@@ -47,6 +47,9 @@ func (p *Player) carry(slot board.Slot) (fits bool) {
 		if slot.Period <= frontier.Floor || slot.Period > frontier.Horizon {
 			return fits
 		}
+		if p.State.Walk != 0 { // an erase must leave no row of Due in a period that it empties
+			p.Put(slot.Due(), p.dueID(slot), "")
+		}
 		t, has := p.tally(slot.Previous())
 		t.Score = slot.Share.Of(t.Score)
 		has = has && t.Score != 0

@@ -401,6 +401,27 @@ paths:
                   stale: *stale
         default: *error
 
+  /v1/boards/{board}/hidden:
+    parameters: [*inBoard]
+    get:
+      operationId: listHidden
+      tags: [players]
+      summary: List the hidden players
+      security: *writer
+      parameters: [*after, *limit]
+      responses:
+        "200":
+          description: By id.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, players]
+                properties:
+                  total: *whole
+                  players: {type: array, items: {type: object, required: [player], properties: {player: *text, name: *text, meta: *meta}}}
+                  next: *next
+        default: *error
   /v1/boards/{board}/players/{player}:
     parameters: [*inBoard, *inPlayer]
     get:
@@ -474,7 +495,7 @@ paths:
         default: *error
   /v1/boards/{board}/players/{player}/votes/{voter}:
     parameters: [*inBoard, *inPlayer, {name: voter, in: path, required: true, schema: *id}]
-    put: {operationId: castVote, tags: [votes], summary: Vote for a player, security: *player, parameters: [*rank], responses: *aRow}
+    put: {operationId: castVote, tags: [votes], summary: Vote for a player, description: Only a key's vote may add a player to the board., security: *player, parameters: [*rank], responses: *aRow}
     delete: {operationId: takeBackVote, tags: [votes], summary: Take a vote back, security: *player, parameters: [*rank], responses: *aRow}
     get:
       operationId: getVote
@@ -727,7 +748,7 @@ components:
         score: *number
         event: *text
         count: *whole
-        id: {oneOf: [*id, *whole], description: Makes a retry safe.}
+        id: {oneOf: [*id, *whole], description: Makes a retry safe. A token's ids are apart from a key's.}
         name: *shownName
         meta: *meta
         tiebreak: *whole

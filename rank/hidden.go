@@ -1,0 +1,63 @@
+package rank
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// HiddenIndex has a row for each hidden player of a shard, whether or not they
+// have scored. All have one key, so they are in order of id.
+var HiddenIndex = board.PerPlayer(store.Table{Name: "hidden", Kind: store.Plain})
+
+var hiddenKey = store.IntKey(0)
+
+func setHidden(p *ledger.Player, hidden bool) {
+	key := ""
+	if p.State.Hidden = hidden; hidden {
+		key = hiddenKey
+	}
+	p.Put(HiddenIndex, p.ID, key)
+}
+
+// A HiddenPlayer is one who holds no rank until they are shown again.
+type HiddenPlayer struct {
+	Player string `json:"player"`
+	board.Profile
+}
+
+// HiddenPlayers is a part of the list of a board's hidden players, by id.
+type HiddenPlayers struct {
+	Total   int            `json:"total"`
+	Players []HiddenPlayer `json:"players"`
+	Next    string         `json:"next,omitzero"`
+}
+
+// Hidden lists the hidden players whose ids come after the given one.
+func (e *Engine) Hidden(b *board.Board, after string, limit int) (*HiddenPlayers, error) {
+	rows := store.Query{Op: store.Range, Table: HiddenIndex, Key: hiddenKey, ID: after, Limit: limit + 1, With: board.Profiles.Name}
+	answers := make([][]store.Answer, b.Shards)
+	err := batch.Each(b.Shards, func(shard int) (err error) {
+		answers[shard], _, err = e.Merger.Read(b.Target(shard), rows, store.Query{Op: store.Size, Table: HiddenIndex})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	list := &HiddenPlayers{}
+	for _, found := range answers {
+		list.Total += found[1].Count
+		for _, row := range found[0].Rows {
+			list.Players = append(list.Players, HiddenPlayer{row.ID, board.ParseProfile(row.Record)})
+		}
+	}
+	slices.SortFunc(list.Players, func(p, q HiddenPlayer) int { return strings.Compare(p.Player, q.Player) })
+	if len(list.Players) > limit {
+		list.Players, list.Next = list.Players[:limit], list.Players[limit-1].Player
+	}
+	return list, nil
+}
