@@ -149,9 +149,6 @@ func (w *Window) prefixes(roles ...byte) (prefixes []string) {
 // WholePrefix starts the names of the whole board's visible tables, one for each period.
 func (w *Window) WholePrefix() string { return w.prefixes(wholeRows)[0] }
 
-// HiddenPrefix is WholePrefix for the twins that have the hidden players.
-func (w *Window) HiddenPrefix() string { return w.prefixes(hiddenWholeRows)[0] }
-
 // PastSegments returns a name just after those that differ from a table's only by their segment.
 func (w *Window) PastSegments(table string) string {
 	return strings.TrimSuffix(table, w.SlotOf(table).Segment) + "\xfe"

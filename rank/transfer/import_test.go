@@ -228,7 +228,7 @@ func TestAReplaceKeepsWhatModeratorsDecidedAndWhatTheFileLeavesOut(t *testing.T)
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		d := newDesk(t, site(), `{"shards":2,"submit":"scores"}`)
 		d.add("player,score,name,meta\nann,1,Ann,{\"a\":1}\ncheat,99\naway,98\nrude,2,Rude\n")
-		for _, player := range []string{"cheat", "away", "unseen"} {
+		for _, player := range []string{"cheat", "away", "unseen", "banned"} {
 			d.patch(player, rank.Patch{Hidden: new(true)})
 		}
 		d.patch("rude", rank.Patch{Description: rank.Description{Name: new("Kind")}})
@@ -241,6 +241,7 @@ func TestAReplaceKeepsWhatModeratorsDecidedAndWhatTheFileLeavesOut(t *testing.T)
 
 		d.replace("player,score,name\nann,6,\ncheat,91,\n")
 		require.NoError(t, d.post("away", 50))
+		require.NoError(t, d.post("banned", 50)) // hidden before any score, and in no file
 		require.Equal(t, `ann 6 {"a":1}`, d.top())
 		d.patch("cheat", rank.Patch{Hidden: new(false)})
 		d.replace("player,score\ncheat,92\n")

@@ -12,19 +12,12 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// banished lists the hidden players whom a replace kept. They may have no row
-// by which the next replace could find them.
-var banished = board.PerPlayer(store.Table{Name: "banished", Kind: store.Plain})
-
 // An heir takes over from a board's old standings what a file of scores does
 // not speak of: moderators' decisions, and names and meta if it has no such column.
 type heir struct {
 	engine      *rank.Engine
 	board       string
 	names, meta bool // are kept
-
-	// hidden has, for each shard, the players who may be hidden. Moderators keep it small.
-	hidden []map[string]bool
 }
 
 // A legacy is what one player keeps.
@@ -40,9 +33,6 @@ func (j *job) replace(ctx context.Context) (report *Report, err error) {
 		return nil, err
 	}
 	j.heir = &heir{engine: j.engine, board: j.Board, names: !header.Has(sheet.Name), meta: !header.Has(sheet.Meta)}
-	for range j.board.Shards {
-		j.heir.hidden = append(j.heir.hidden, map[string]bool{})
-	}
 	err = j.engine.Catalog.Replace(j.board, func(twin *board.Board) (err error) {
 		if j.board, err = withoutGrace(twin); err != nil {
 			return err
@@ -95,10 +85,7 @@ func (h *heir) lookUp(chunk []*entry) error {
 		return err
 	}
 	for i, e := range chunk {
-		state := board.ParseState(answers[i].Value)
-		if e.legacy.renamed = state.Renamed; state.Hidden {
-			h.hidden[e.shard][e.Player] = true
-		}
+		e.legacy.renamed = board.ParseState(answers[i].Value).Renamed
 		if h.names {
 			e.legacy.profile.Name = board.ParseProfile(answers[len(chunk)+i].Value).Name
 		}
@@ -125,60 +112,21 @@ func (l *legacy) bestow(p *ledger.Player) {
 // or not the file has them. It comes last, so that it misses little that a moderator does meanwhile.
 func (h *heir) hideAgain(twin *board.Board) error {
 	return batch.Each(twin.Shards, func(shard int) error {
-		err := h.findHidden(twin, shard)
-		for player := range h.hidden[shard] {
-			if err == nil {
-				err = h.hide(twin, shard, player)
+		query := store.Query{Op: store.Range, Table: rank.HiddenIndex, Limit: pageRows}
+		for {
+			answers, err := h.read(shard, query)
+			if err != nil {
+				return err
+			}
+			for _, row := range answers[0].Rows {
+				if _, err = h.engine.Patch(twin, row.ID, &rank.Patch{Hidden: new(true)}); err != nil {
+					return err
+				}
+				query.Key, query.ID = row.Key, row.ID
+			}
+			if len(answers[0].Rows) < query.Limit {
+				return nil
 			}
 		}
-		return err
 	})
-}
-
-func (h *heir) hide(twin *board.Board, shard int, player string) error {
-	answers, err := h.read(shard, store.Query{Op: store.Get, Table: board.States, ID: player})
-	if err != nil || !board.ParseState(answers[0].Value).Hidden {
-		return err
-	}
-	_, err = h.engine.Patch(twin, player, &rank.Patch{Hidden: new(true), Also: func(p *ledger.Player) error {
-		p.Put(banished, player, store.IntKey(0))
-		return nil
-	}})
-	return err
-}
-
-// findHidden adds the players who have a hidden row in a shard of the old standings, or were banished there.
-func (h *heir) findHidden(twin *board.Board, shard int) error {
-	tables := []store.Table{banished}
-	for _, w := range twin.Windows {
-		err := h.scan(shard, store.Query{Op: store.List, Table: store.Table{Name: w.HiddenPrefix()}}, func(table string) {
-			tables = append(tables, w.SlotOf(table).Rows(true))
-		})
-		if err != nil {
-			return err
-		}
-	}
-	for _, table := range tables {
-		if err := h.scan(shard, store.Query{Op: store.Range, Table: table}, func(player string) { h.hidden[shard][player] = true }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// scan visits the id of each row that a query finds, a page at a time.
-func (h *heir) scan(shard int, query store.Query, visit func(id string)) error {
-	for query.Limit = pageRows; ; {
-		answers, err := h.read(shard, query)
-		if err != nil {
-			return err
-		}
-		for _, row := range answers[0].Rows {
-			query.Key, query.ID = row.Key, row.ID
-			visit(row.ID)
-		}
-		if len(answers[0].Rows) < query.Limit {
-			return nil
-		}
-	}
 }
