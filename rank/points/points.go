@@ -83,7 +83,7 @@ func (s Scale) exact(field string, n input.Number) (decimal.Decimal, error) {
 	// A number that the scale can hold is meant, however long; and noise is only ever in a fraction.
 	places := trueDigits - int32(number.NumDigits()) - number.Exponent()
 	if places > 0 && !number.Shift(int32(s)).IsInteger() {
-		number = number.Round(places)
+		number = number.Round(max(places, int32(s))) // never coarser than a unit
 	}
 	return number.Shift(int32(s)), nil
 }

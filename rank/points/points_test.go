@@ -35,6 +35,8 @@ func TestNumbersBecomeUnits(t *testing.T) {
 		{2, "1.005", true, 101},
 		{2, "1.0049999999999999", true, 101},
 		{0, "5e-324", true, 0},
+		{6, "1234567890.1234562", false, 1234567890123456},
+		{6, "1234567890.1234567", true, 1234567890123457},
 	} {
 		got, err := c.scale.Parse("score", c.n, c.round)
 		require.NoError(t, err)
