@@ -29,12 +29,10 @@ type transferShell struct {
 	admin webtest.Client
 }
 
-func newTransferShell(t *testing.T, binary string, args ...string) transferShell {
+func newTransferShell(t *testing.T, args ...string) transferShell {
 	t.Helper()
 	t.Parallel()
-	node, err := servertest.Start(t.Context(), servertest.Config{Binary: binary, Dir: t.TempDir(), Args: args})
-	require.NoError(t, err)
-	t.Cleanup(node.Kill)
+	node := serveIn(t, t.TempDir(), nil, args...).Node
 	sh := transferShell{t: t, node: node}
 	_, key, _ := strings.Cut(strings.Fields(sh.ok("keys"))[0], "=")
 	sh.admin = webtest.NewClient(t, node.URL(), key)
@@ -76,14 +74,12 @@ func (sh transferShell) load(name string) string {
 
 func TestTransferCommands(t *testing.T) {
 	t.Parallel()
-	binary, err := servertest.Build(t.Context(), t.TempDir())
-	require.NoError(t, err)
-	t.Run("files go in and out", func(t *testing.T) { newTransferShell(t, binary).movesFiles() })
-	t.Run("a sorted set comes in", func(t *testing.T) { newTransferShell(t, binary).readsASortedSet() })
-	t.Run("a cut export is not saved", func(t *testing.T) { newTransferShell(t, binary).keepsTheOldExport() })
-	t.Run("kill -9, embedded", func(t *testing.T) { newTransferShell(t, binary).outlivesAKill() })
+	t.Run("files go in and out", func(t *testing.T) { newTransferShell(t).movesFiles() })
+	t.Run("a sorted set comes in", func(t *testing.T) { newTransferShell(t).readsASortedSet() })
+	t.Run("a cut export is not saved", func(t *testing.T) { newTransferShell(t).keepsTheOldExport() })
+	t.Run("kill -9, embedded", func(t *testing.T) { newTransferShell(t).outlivesAKill() })
 	t.Run("kill -9, Redis", func(t *testing.T) {
-		newTransferShell(t, binary, "--redis", redistest.Start(t, "--appendonly", "no").URL(), "--volatile").outlivesAKill()
+		newTransferShell(t, "--redis", redistest.Start(t, "--appendonly", "no").URL(), "--volatile").outlivesAKill()
 	})
 }
 
