@@ -59,7 +59,10 @@ func TestAStoppingNodeIsAliveButNotReady(t *testing.T) {
 	t.Parallel()
 	n := webtest.Start(t, memstore.New())
 	n.OK("GET", "/readyz", nil)
+	n.OK("HEAD", "/readyz", nil)
 	n.Parts.Stop()
 	n.Call("GET", "/readyz", nil).Refused(http.StatusServiceUnavailable, fault.Stopping)
+	require.Equal(t, http.StatusServiceUnavailable, n.Call("HEAD", "/readyz", nil).Status)
 	n.OK("GET", "/healthz", nil)
+	n.OK("HEAD", "/healthz", nil)
 }
