@@ -106,6 +106,20 @@ suite("the console", ({ server, open }) => {
     await expectList(page, "Players", ["1 Zoë a/b 50,000 Manage"]);
   });
 
+  it("lists the players who were hidden elsewhere, a part at a time", async (t) => {
+    const board = await server.board({}, ...field(27));
+    await Promise.all(field(26).map(({ player }) => board.call("PATCH", `/players/${player}`, { hidden: true })));
+    const page = await openConsole(t, board, "players");
+    const listed = () => page.getByRole("list", { name: "Hidden players" }).getByRole("listitem").count();
+    await eventually(listed, 25);
+    await press(page, "More hidden players");
+    await eventually(listed, 26);
+    await press(page, "Manage p9");
+    await press(page, "Show again");
+    await expectList(page, "Players", ["1 p9 190 Manage", "2 p27 10 Manage"]);
+    await eventually(listed, 25);
+  });
+
   it("charts the scores, the leaders and the activity", async (t) => {
     const ago = (days) => ({ at: new Date(Date.now() - days * DAY_MS).toISOString() });
     const windows = [{ name: "all" }, { name: "daily", every: "day" }];

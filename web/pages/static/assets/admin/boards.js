@@ -5,7 +5,6 @@ import { Refusal } from "../../client.js";
 import { confirmed } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
 import { actions, button, Outcome, panel } from "../ui/form.js";
-import { hiddenHere } from "./search.js";
 
 /**
  * @param {Client} admin
@@ -39,7 +38,6 @@ export async function resetBoard(admin, board) {
   const consequence = "Every player, score and answer goes for good. The settings and questions stay.";
   if (!(await confirmed(`Reset ${board}?`, consequence, "Reset"))) return false;
   await admin.call("DELETE", ["boards", board, "scores"]);
-  hiddenHere(board).clear();
   return true;
 }
 

@@ -8,7 +8,6 @@ import { element } from "../ui/dom.js";
 import { actions, button, field, form, input, note, Outcome } from "../ui/form.js";
 import { displayName, formatInstant, formatNumber, formatPeriod, formatWindow } from "../ui/format.js";
 import { patiently } from "./gate.js";
-import { hiddenHere } from "./search.js";
 
 /** @typedef {{at: string, score: number, event?: string, id?: string, corrects?: Table}} Past */
 
@@ -57,10 +56,7 @@ export function managePlayer(admin, settings, table, found, onChange) {
   }
 
   async function toggle() {
-    // Noted first, as a call that fails may have hidden them all the same.
-    if (!hidden) hiddenHere(settings.name).mark(player, true);
     await admin.call("PATCH", path, { body: { hidden: !hidden }, ...patiently() });
-    if (hidden) hiddenHere(settings.name).mark(player, false);
     finish(hidden ? "Shown again." : "Hidden.");
   }
 
@@ -68,7 +64,6 @@ export function managePlayer(admin, settings, table, found, onChange) {
     const consequence = "Their scores in every window and period, their name and their answers go for good.";
     if (!(await confirmed(`Erase ${shown}?`, consequence, "Erase"))) return;
     await admin.call("DELETE", path, patiently());
-    hiddenHere(settings.name).mark(player, false);
     finish("Erased.");
   }
 

@@ -3,10 +3,10 @@
 /** @import { Client, Settings } from "../../client.js" */
 /** @import { Found } from "./search.js" */
 import { element, setText } from "../ui/dom.js";
-import { actions, button, field, input, note, Outcome, panel, submit } from "../ui/form.js";
+import { actions, button, field, input, Outcome, panel, submit } from "../ui/form.js";
 import { displayName, formatPlayers, formatWhole, scoreFormatter } from "../ui/format.js";
 import { managePlayer } from "./player.js";
-import { hiddenHere, lookUp, Search } from "./search.js";
+import { lookUp, Search, SHOWN } from "./search.js";
 import { tableChoice } from "./table.js";
 
 /**
@@ -21,11 +21,8 @@ export function playersPanel(admin, settings) {
   const finder = element("form", { role: "search" }, actions(field("Name or id", text), submit("Search")));
   const list = element("ul", { class: "list", "aria-label": "Players" });
   const hiddenList = element("ul", { class: "list", "aria-label": "Hidden players" });
-  const hiddenPanel = panel(
-    "Hidden from this browser",
-    note("Any other hidden player is found by their exact id."),
-    hiddenList,
-  );
+  const moreHidden = button("More hidden players", () => {});
+  const hiddenPanel = panel("Hidden players", hiddenList, moreHidden);
   const coverage = element("p", { class: "note", "aria-live": "polite" });
   const more = button("More", () => {}, { hidden: "" });
   const outcome = new Outcome();
@@ -61,6 +58,22 @@ export function playersPanel(admin, settings) {
     outcome.say(message);
   }
 
+  /**
+   * @param {Search} search The list is left alone once another has begun.
+   * @param {string} [after]
+   */
+  async function listHidden(search, after) {
+    moreHidden.onclick = null;
+    /** @type {{total: number, players: Found[], next?: string}} */
+    const part = await admin.call("GET", ["boards", board, "hidden"], { query: { after, limit: SHOWN } });
+    if (search !== latest) return;
+    if (!after) hiddenList.replaceChildren();
+    hiddenList.append(...part.players.map((found) => row({ ...found, hidden: true })));
+    hiddenPanel.hidden = part.total === 0;
+    moreHidden.hidden = !part.next;
+    moreHidden.onclick = () => listHidden(search, part.next).catch((error) => outcome.fail(error));
+  }
+
   async function restart() {
     const wanted = text.value.trim();
     const search = (latest = new Search(admin, board, choice.table, wanted));
@@ -86,13 +99,7 @@ export function playersPanel(admin, settings) {
     more.hidden = true;
     setText(coverage, "Looking…");
     try {
-      const ids = hiddenHere(board).list();
-      const [exact, ...hidden] = await Promise.all(
-        [wanted, ...ids].map((id) => lookUp(admin, board, choice.table, id)),
-      );
-      if (search !== latest) return;
-      hiddenList.replaceChildren(...hidden.flatMap((found) => (found?.hidden ? [row(found)] : [])));
-      hiddenPanel.hidden = hiddenList.childElementCount === 0;
+      const [exact] = await Promise.all([lookUp(admin, board, choice.table, wanted), listHidden(search)]);
       if (exact) add([exact]);
     } catch (error) {
       outcome.fail(error);

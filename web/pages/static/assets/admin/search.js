@@ -3,31 +3,12 @@
 /** @import { Client, Entry } from "../../client.js" */
 /** @import { Table } from "../element.js" */
 import { Refusal } from "../../client.js";
-import { kept } from "../ui/kept.js";
 
 /** @typedef {{player: string, name?: string, hidden?: boolean, period?: string} & Partial<Entry>} Found One with no rank has no visible row. */
 
-const SHOWN = 25;
+export const SHOWN = 25;
 const PAGE = 1_000;
 const STRETCH = 10_000;
-
-/**
- * The ids that were hidden from this browser. The server lists no hidden players, and a guest's id is hard to recall.
- * @param {string} board
- */
-export function hiddenHere(board) {
-  const stored = kept("localStorage", `hidden.${board}`);
-  const list = () => stored.get()?.split("\n") ?? []; // An id has no control characters.
-  return {
-    list,
-    clear: () => stored.set(undefined),
-    /** @type {(player: string, hidden: boolean) => void} */
-    mark(player, hidden) {
-      const others = list().filter((id) => id !== player);
-      stored.set((hidden ? [player, ...others] : others).join("\n") || undefined);
-    },
-  };
-}
 
 /**
  * Looks up an exact id, hidden or not.

@@ -4,7 +4,6 @@
 /** @import { Control } from "../ui/form.js" */
 import { Refusal } from "../../client.js";
 import { findBoard, resetBoard } from "../admin/boards.js";
-import { hiddenHere } from "../admin/search.js";
 import { confirmed } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
 import {
@@ -182,7 +181,6 @@ export function dangerPanel(admin, board, onDelete) {
     const consequence = "Its scores, players, questions and settings go for good, and pages that embed it go blank.";
     if (!(await confirmed(`Delete ${board}?`, consequence, "Delete"))) return;
     await admin.call("DELETE", ["boards", board]);
-    hiddenHere(board).clear();
     onDelete();
   };
   const buttons = actions(
