@@ -10,12 +10,14 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/rankcast/rankcast/rank/ranktest/child"
 )
 
 // Nginx is a proxy that runs docs/nginx.conf, with only its addresses changed.
 type Nginx struct {
 	addr, dir string
-	run       *process
+	run       *child.Process
 }
 
 // StartNginx runs nginx on a free port, in front of two nodes given by host and
@@ -31,7 +33,7 @@ func StartNginx(ctx context.Context, node1, node2 string) (*Nginx, error) {
 	}
 	n := &Nginx{dir: dir}
 	config = strings.NewReplacer("node1:8080", node1, "node2:8080", node2).Replace(config)
-	if err := untilPortIsFree(func() error { return n.launch(ctx, config) }); err != nil {
+	if err := child.UntilPortIsFree(func() error { return n.launch(ctx, config) }); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	return n, nil
@@ -44,10 +46,10 @@ func (n *Nginx) Addr() string { return n.addr }
 func (n *Nginx) URL() string { return "http://" + n.addr }
 
 // Logs is the access log, then the error log. It is whole once Stop has returned.
-func (n *Nginx) Logs() string { return n.run.stdout.String() + n.run.stderr.String() }
+func (n *Nginx) Logs() string { return n.run.Output() }
 
 // Stop ends nginx and its workers, and removes its files. It may be called again.
-func (n *Nginx) Stop() error { return errors.Join(n.run.stop(), os.RemoveAll(n.dir)) }
+func (n *Nginx) Stop() error { return errors.Join(n.run.Stop(), os.RemoveAll(n.dir)) }
 
 func (n *Nginx) launch(ctx context.Context, config string) (err error) {
 	if n.addr, err = freeAddr(); err != nil {
@@ -65,11 +67,11 @@ func (n *Nginx) launch(ctx context.Context, config string) (err error) {
 
 	// SIGKILL would leave the workers behind.
 	cmd := exec.Command("nginx", "-p", n.dir, "-c", path, "-e", "stderr") //nolint:gosec // our own files
-	if n.run, err = spawn(cmd, syscall.SIGTERM); err != nil {
+	if n.run, err = child.Start(cmd, syscall.SIGTERM); err != nil {
 		return fmt.Errorf("%w; `make test` installs nginx", err)
 	}
 	// nginx writes its pid file once it listens.
-	return n.run.await(ctx, func(context.Context) bool {
+	return n.run.Await(ctx, func(context.Context) bool {
 		_, err := os.Stat(filepath.Join(n.dir, "nginx.pid"))
 		return err == nil
 	})

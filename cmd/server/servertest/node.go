@@ -16,7 +16,12 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"github.com/rankcast/rankcast/rank/ranktest/child"
 )
+
+// anyPort has the system choose a free one.
+const anyPort = "127.0.0.1:0"
 
 // Build compiles the server into dir, with flags such as "-race", and returns
 // the binary's path. The working directory must be inside the module.
@@ -45,7 +50,7 @@ type Node struct {
 	addr   string
 
 	mu   sync.Mutex
-	runs []*process
+	runs []*child.Process
 }
 
 // Start runs a node on a free port, and returns once /readyz says that it
@@ -70,10 +75,10 @@ func (n *Node) Addr() string { return n.addr }
 func (n *Node) URL() string { return "http://" + n.addr }
 
 // PID is the process id of the latest run.
-func (n *Node) PID() int { return n.latest().cmd.Process.Pid }
+func (n *Node) PID() int { return n.latest().PID() }
 
 // Stdout is what the latest run has printed for its user.
-func (n *Node) Stdout() string { return n.latest().stdout.String() }
+func (n *Node) Stdout() string { return n.latest().Stdout() }
 
 // Logs is what all runs have written to standard error.
 func (n *Node) Logs() string {
@@ -81,27 +86,27 @@ func (n *Node) Logs() string {
 	defer n.mu.Unlock()
 	var logs strings.Builder
 	for _, run := range n.runs {
-		logs.WriteString(run.stderr.String())
+		logs.WriteString(run.Stderr())
 	}
 	return logs.String()
 }
 
 // Stop sends SIGTERM and waits. It fails unless the node ended with status 0.
-func (n *Node) Stop() error { return n.latest().stop() }
+func (n *Node) Stop() error { return n.latest().Stop() }
 
 // Kill sends SIGKILL and waits. It does nothing to a node that has ended.
-func (n *Node) Kill() { n.latest().kill() }
+func (n *Node) Kill() { n.latest().Kill() }
 
 // Restart kills the node if it is running, and starts it on the same port.
 func (n *Node) Restart(ctx context.Context) error {
 	n.Kill()
-	return untilPortIsFree(func() error {
+	return child.UntilPortIsFree(func() error {
 		_, err := n.launch(ctx, n.addr)
 		return err
 	})
 }
 
-func (n *Node) latest() *process {
+func (n *Node) latest() *child.Process {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return n.runs[len(n.runs)-1]
@@ -118,7 +123,7 @@ func (n *Node) launch(ctx context.Context, listen string) (addr string, err erro
 	inherited := slices.DeleteFunc(cmd.Environ(), func(v string) bool { return strings.HasPrefix(v, "RANKCAST_") })
 	cmd.Env = slices.Concat(inherited, n.Config.Env)
 
-	run, err := spawn(cmd, syscall.SIGKILL)
+	run, err := child.Start(cmd, syscall.SIGKILL)
 	if err != nil {
 		return "", err
 	}
@@ -126,8 +131,8 @@ func (n *Node) launch(ctx context.Context, listen string) (addr string, err erro
 	n.runs = append(n.runs, run)
 	n.mu.Unlock()
 
-	err = run.await(ctx, func(ctx context.Context) bool {
-		printed := printedAddr.FindStringSubmatch(run.stdout.String())
+	err = run.Await(ctx, func(ctx context.Context) bool {
+		printed := printedAddr.FindStringSubmatch(run.Stdout())
 		if printed == nil {
 			return false
 		}

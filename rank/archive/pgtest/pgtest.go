@@ -6,16 +6,13 @@
 package pgtest
 
 import (
-	"bufio"
+	"context"
 	"crypto/rand"
 	"database/sql"
-	"errors"
-	"fmt"
 	random "math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +21,8 @@ import (
 
 	_ "github.com/jackc/pgx/v5/stdlib" // the driver
 	"github.com/stretchr/testify/require"
+
+	"github.com/rankcast/rankcast/rank/ranktest/child"
 )
 
 const (
@@ -31,11 +30,8 @@ const (
 	// listener or outgoing connection is given one while its server is down.
 	firstPort, portCount = 7000, 5000
 
-	startAttempts = 20
-	nobody        = 65534
+	nobody = 65534
 )
-
-var errPortTaken = errors.New("the port is taken")
 
 // A Server is a private PostgreSQL. Stop and Restart belong to the test's own
 // goroutine; the rest may be called from any.
@@ -45,8 +41,7 @@ type Server struct {
 	settings  []string
 	owner     *syscall.Credential
 
-	process *exec.Cmd
-	exited  chan struct{}
+	process *child.Process
 }
 
 // Start runs a server, and returns once it answers. It syncs nothing, which
@@ -67,13 +62,10 @@ func Start(t testing.TB, settings ...string) *Server {
 	output, err := s.command("initdb", "-D", dir, "-U", "rankcast", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput()
 	require.NoError(t, err, "%s", output)
 
-	for range startAttempts {
+	require.NoError(t, child.UntilPortIsFree(func() error {
 		s.port = strconv.Itoa(firstPort + random.IntN(portCount))
-		if err = s.launch(); !errors.Is(err, errPortTaken) {
-			break
-		}
-	}
-	require.NoError(t, err)
+		return s.launch()
+	}))
 	return s
 }
 
@@ -111,12 +103,9 @@ func (s *Server) NewDatabase(t testing.TB) string {
 
 // Stop ends the server as a crash would, and returns once it is gone.
 func (s *Server) Stop() {
-	if s.process == nil {
-		return
+	if s.process != nil {
+		s.process.End(syscall.SIGQUIT)
 	}
-	_ = s.process.Process.Signal(syscall.SIGQUIT) // fails only if it has ended already
-	<-s.exited
-	s.process = nil
 }
 
 // Restart stops the server if it is running, starts it on the same port and
@@ -129,62 +118,19 @@ func (s *Server) Restart() {
 
 func (s *Server) command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(Program(s.t, name), args...) //nolint:gosec,noctx // the test's own arguments; Stop ends it
-	cmd.Dir, cmd.SysProcAttr = s.dir, dieWithParent()
-	cmd.SysProcAttr.Credential = s.owner
+	cmd.Dir, cmd.SysProcAttr = s.dir, &syscall.SysProcAttr{Credential: s.owner}
 	return cmd
 }
 
-func (s *Server) launch() error {
+func (s *Server) launch() (err error) {
 	args := []string{"-D", s.dir, "-h", "127.0.0.1", "-p", s.port, "-k", ""}
 	for _, setting := range slices.Concat([]string{"fsync=off"}, s.settings) {
 		args = append(args, "-c", setting)
 	}
-	cmd := s.command("postgres", args...)
-	ready, exited := make(chan error, 1), make(chan struct{})
-	go func() {
-		defer close(exited)
-		supervise(cmd, ready)
-	}()
-	if err := <-ready; err != nil {
-		<-exited
+	if s.process, err = child.Start(s.command("postgres", args...), syscall.SIGQUIT); err != nil {
 		return err
 	}
-	s.process, s.exited = cmd, exited
-	return nil
-}
-
-// supervise runs cmd to its end, and sends ready one verdict on its start.
-func supervise(cmd *exec.Cmd, ready chan<- error) {
-	// To Linux the parent is the thread, so it must live as long as the child.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-
-	output, err := cmd.StderrPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		ready <- err
-		return
-	}
-	defer cmd.Wait() //nolint:errcheck // it ends by a signal
-
-	lines := bufio.NewScanner(output)
-	ready <- awaitReady(lines)
-	for lines.Scan() { // a full pipe would stall the server
-	}
-}
-
-func awaitReady(lines *bufio.Scanner) error {
-	var log strings.Builder
-	for lines.Scan() {
-		if strings.Contains(lines.Text(), "ready to accept connections") {
-			return nil
-		}
-		log.WriteString("\n" + lines.Text())
-	}
-	if strings.Contains(log.String(), "Address already in use") {
-		return errPortTaken
-	}
-	return fmt.Errorf("postgres did not start:%s", log.String())
+	return s.process.Await(context.Background(), func(context.Context) bool {
+		return strings.Contains(s.process.Output(), "ready to accept connections")
+	})
 }

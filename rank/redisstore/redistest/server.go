@@ -5,15 +5,12 @@
 package redistest
 
 import (
-	"bufio"
 	"cmp"
-	"errors"
-	"fmt"
+	"context"
 	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +21,8 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
 	"github.com/stretchr/testify/require"
+
+	"github.com/rankcast/rankcast/rank/ranktest/child"
 )
 
 const (
@@ -33,11 +32,8 @@ const (
 	// listener or outgoing connection is given one while its server is down.
 	firstPort, portCount = 12000, 20000
 
-	startAttempts = 20
-	startTimeout  = time.Minute
+	startTimeout = time.Minute
 )
-
-var errPortTaken = errors.New("the port is taken")
 
 // A Server is a private redis-server on a loopback port. Kill, Restart, Pause
 // and Resume belong to the test's own goroutine; the rest may be called from any.
@@ -48,8 +44,7 @@ type Server struct {
 	args   []string
 	client *redis.Client
 
-	process *exec.Cmd
-	exited  chan struct{}
+	process *child.Process
 }
 
 // Start runs a Redis that syncs every write, and returns once it answers. The
@@ -74,13 +69,10 @@ func start(t testing.TB, args []string) *Server {
 	s := &Server{t: t, args: args}
 	t.Cleanup(s.Kill)
 
-	for range startAttempts {
+	require.NoError(t, child.UntilPortIsFree(func() error {
 		s.port, s.bus = randomPort(), randomPort()
-		if err = s.launch(); !errors.Is(err, errPortTaken) {
-			break
-		}
-	}
-	require.NoError(t, err)
+		return s.launch()
+	}))
 
 	s.client = redis.NewClient(&redis.Options{
 		Addr:                     s.Addr(),
@@ -102,12 +94,9 @@ func (s *Server) Client() *redis.Client { return s.client }
 
 // Kill is kill -9. It returns once the process, if there is one, is gone.
 func (s *Server) Kill() {
-	if s.process == nil {
-		return
+	if s.process != nil {
+		s.process.Kill()
 	}
-	_ = s.process.Process.Kill() // fails only if it has ended already
-	<-s.exited
-	s.process = nil
 }
 
 // Restart kills the server if it is running, starts it on the same port and
@@ -121,73 +110,27 @@ func (s *Server) Restart(args ...string) {
 // Pause freezes the server: connections stay open, and nothing is answered.
 func (s *Server) Pause() {
 	s.t.Helper()
-	require.NoError(s.t, s.process.Process.Signal(syscall.SIGSTOP))
+	require.NoError(s.t, s.process.Signal(syscall.SIGSTOP))
 }
 
 // Resume undoes Pause.
 func (s *Server) Resume() {
 	s.t.Helper()
-	require.NoError(s.t, s.process.Process.Signal(syscall.SIGCONT))
+	require.NoError(s.t, s.process.Signal(syscall.SIGCONT))
 }
 
 // launch learns that the server is ready from its log. An answer on the port
 // would prove less: it could come from whoever got there first.
-func (s *Server) launch(extra ...string) error {
+func (s *Server) launch(extra ...string) (err error) {
 	args := slices.Concat(s.args, extra, []string{"--port", s.port, "--cluster-port", s.bus})
 	cmd := exec.Command(program(), args...) //nolint:gosec,noctx // the test's own arguments; Kill ends it
-	cmd.SysProcAttr = dieWithParent()
-
-	ready, exited := make(chan error, 1), make(chan struct{})
-	go func() {
-		defer close(exited)
-		supervise(cmd, ready)
-	}()
-	if err := <-ready; err != nil {
-		<-exited
+	if s.process, err = child.Start(cmd, syscall.SIGKILL); err != nil {
 		return err
 	}
-	s.process, s.exited = cmd, exited
-	return nil
-}
-
-// supervise runs cmd to its end, and sends ready one verdict on its start.
-func supervise(cmd *exec.Cmd, ready chan<- error) {
-	// To Linux the parent is the thread, so it must live as long as the child.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-
-	output, err := cmd.StdoutPipe()
-	if err == nil {
-		cmd.Stderr = cmd.Stdout
-		err = cmd.Start()
-	}
-	if err != nil {
-		ready <- err
-		return
-	}
-	defer cmd.Wait() //nolint:errcheck // it ends by being killed
-
-	lines := bufio.NewScanner(output)
-	timeout := time.AfterFunc(startTimeout, func() { _ = cmd.Process.Kill() })
-	err = awaitReady(lines)
-	timeout.Stop()
-	ready <- err
-	for lines.Scan() { // a full pipe would stall the server
-	}
-}
-
-func awaitReady(lines *bufio.Scanner) error {
-	var log strings.Builder
-	for lines.Scan() {
-		if line := lines.Text(); strings.Contains(line, "Ready to accept connections") || strings.Contains(line, "Sentinel ID is") {
-			return nil
-		}
-		log.WriteString("\n" + lines.Text())
-	}
-	if strings.Contains(log.String(), "Address already in use") {
-		return errPortTaken
-	}
-	return fmt.Errorf("redis-server did not start:%s", log.String())
+	return s.process.Await(context.Background(), func(context.Context) bool {
+		log := s.process.Output()
+		return strings.Contains(log, "Ready to accept connections") || strings.Contains(log, "Sentinel ID is")
+	})
 }
 
 // await polls until something that Redis does in the background is done.

@@ -1,0 +1,153 @@
+// Package child runs the servers that tests and the benchmark start. A stop
+// returns once the process is gone, and on Linux none outlives its parent.
+package child
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+const (
+	// patience bounds a start or a stop. It is long, since a loaded machine is no fault.
+	patience     = 2 * time.Minute
+	pollInterval = 2 * time.Millisecond
+)
+
+var errPortTaken = errors.New("the port is taken")
+
+// A Process is one run of a child. Its methods may be called at once.
+type Process struct {
+	cmd            *exec.Cmd
+	stdout, stderr output
+	exited         chan struct{}
+	err            error // how it ended, once exited is closed
+}
+
+// Start starts cmd, which gets the signal orphaned if this process dies first.
+func Start(cmd *exec.Cmd, orphaned syscall.Signal) (*Process, error) {
+	p := &Process{cmd: cmd, exited: make(chan struct{})}
+	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
+	dieWithParent(cmd, orphaned)
+
+	started := make(chan error)
+	go func() {
+		defer close(p.exited)
+		// To Linux the parent is the thread, so it must live as long as the child.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+
+		err := cmd.Start()
+		started <- err
+		if err == nil {
+			p.err = cmd.Wait()
+		}
+	}()
+	if err := <-started; err != nil {
+		<-p.exited
+		return nil, err
+	}
+	return p, nil
+}
+
+// PID is the process id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Stdout is what the child has written to standard output so far.
+func (p *Process) Stdout() string { return p.stdout.String() }
+
+// Stderr is what the child has written to standard error so far.
+func (p *Process) Stderr() string { return p.stderr.String() }
+
+// Output is Stdout, and then Stderr.
+func (p *Process) Output() string { return p.Stdout() + p.Stderr() }
+
+// Await returns once ready says so. If it fails, the process has ended.
+func (p *Process) Await(ctx context.Context, ready func(context.Context) bool) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for !ready(ctx) {
+		select {
+		case <-time.After(pollInterval):
+		case <-ctx.Done():
+			_ = p.Stop() // the cause is ctx
+			return p.failure("did not become ready", ctx.Err())
+		case <-p.exited:
+			cause := errors.New(p.cmd.ProcessState.String())
+			if strings.Contains(strings.ToLower(p.Output()), "already in use") {
+				cause = errPortTaken
+			}
+			return p.failure("ended as it started", cause)
+		}
+	}
+	return nil
+}
+
+// Signal does not wait. It fails only if the process has ended already.
+func (p *Process) Signal(signal os.Signal) error { return p.cmd.Process.Signal(signal) }
+
+// Stop sends SIGTERM and waits. It fails unless the process ended with status 0.
+func (p *Process) Stop() error {
+	_ = p.Signal(syscall.SIGTERM)
+	select {
+	case <-p.exited:
+	case <-time.After(patience):
+		p.Kill()
+	}
+	if p.err != nil {
+		return p.failure("did not end cleanly", p.err)
+	}
+	return nil
+}
+
+// Kill sends SIGKILL and waits.
+func (p *Process) Kill() { p.End(os.Kill) }
+
+// End sends a signal that is sure to end the process, and waits.
+func (p *Process) End(signal os.Signal) {
+	_ = p.Signal(signal)
+	<-p.exited
+}
+
+func (p *Process) failure(what string, cause error) error {
+	return fmt.Errorf("%s %s: %w\n%s", filepath.Base(p.cmd.Path), what, cause, p.Output())
+}
+
+// UntilPortIsFree repeats start while it loses its port, as any socket on the
+// machine may be given one that nobody holds for a moment.
+func UntilPortIsFree(start func() error) error {
+	const attempts, pause = 20, 250 * time.Millisecond
+	err := start()
+	for i := 1; i < attempts && errors.Is(err, errPortTaken); i++ {
+		time.Sleep(pause)
+		err = start()
+	}
+	return err
+}
+
+// output can be read while a child writes to it.
+type output struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(p)
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
+}
