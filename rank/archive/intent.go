@@ -64,6 +64,9 @@ func applied(move store.Move) ([]store.Change, error) {
 			changes = append(changes, change)
 		}
 	}
+	if d.more() {
+		d.fail()
+	}
 	return changes, d.err
 }
 
