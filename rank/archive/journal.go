@@ -6,6 +6,8 @@ import (
 	"errors"
 	"log/slog"
 	"time"
+
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 const (
@@ -51,20 +53,11 @@ func (j *journal) keepTidy(ctx context.Context) {
 
 // repeat does work at every tick until ctx ends, and warns when it starts to fail.
 func (j *journal) repeat(ctx context.Context, warning string, work func() error) {
-	for failing := false; sleep(ctx, tick) == nil; {
+	for failing := false; wait.For(ctx, tick); {
 		err := work()
 		if err != nil && !failing && ctx.Err() == nil {
 			j.log.Warn(warning, "error", err)
 		}
 		failing = err != nil
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 // rebuildPoll is how often a node looks at a rebuild that another is doing.
@@ -67,7 +68,8 @@ func (r *repair) look(ctx context.Context) (done bool, err error) {
 	case v.life == 0 && tail.State == store.State{}:
 		return true, nil
 	case v.life != 0 && tail.Rebuild != "" && !r.began(tail.Rebuild) && time.Since(r.since) < r.limits.stall:
-		return false, sleep(ctx, rebuildPoll)
+		wait.For(ctx, rebuildPoll)
+		return false, ctx.Err()
 	case v.life == 0 || v.life != tail.Life || tail.Rebuild != "":
 		return false, r.rebuild(ctx)
 	case v.head == tail.Head && len(tail.Moves) > 0:

@@ -16,6 +16,7 @@ import (
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/catalog"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 const (
@@ -59,7 +60,7 @@ func (r *Runner) Run(ctx context.Context, interval time.Duration) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	group.Go(func() {
-		for pause(ctx, interval) {
+		for wait.For(ctx, interval) {
 			r.report(ctx, r.Sweep(ctx))
 		}
 	})
@@ -73,15 +74,6 @@ func (r *Runner) Run(ctx context.Context, interval time.Duration) {
 				r.forget(job)
 			})
 		}
-	}
-}
-
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(length):
-		return true
 	}
 }
 
@@ -141,7 +133,7 @@ func (r *Runner) Settle(ctx context.Context, w *board.Window) error {
 			case err != nil || outcome == finished:
 				return err
 			case outcome == overtaken:
-				pause(ctx, deference)
+				wait.For(ctx, deference)
 			}
 		}
 		return ctx.Err()

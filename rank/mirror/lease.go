@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank/archive"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 const (
@@ -104,7 +105,7 @@ func (db *tables) step(ctx context.Context, do func(*txn)) error {
 	defer db.turn.Unlock()
 	began := time.Now()
 	err := db.transact(ctx, do)
-	sleep(ctx, restRatio*time.Since(began))
+	wait.For(ctx, restRatio*time.Since(began))
 	return err
 }
 

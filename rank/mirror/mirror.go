@@ -21,6 +21,7 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/archive"
 	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 // A Database is a store that keeps its journal in SQL.
@@ -63,7 +64,7 @@ func (m *Mirror) Run(ctx context.Context) {
 			err = m.lead(ctx, db)
 		}
 		m.complain(ctx, err)
-		if !sleep(ctx, m.options.Lease/6) {
+		if !wait.For(ctx, m.options.Lease/6) {
 			break
 		}
 	}
@@ -86,7 +87,7 @@ func (m *Mirror) lead(ctx context.Context, db *tables) error {
 	group.Go(func() { m.engine.Store.Listen(ctx, t.trails.hear, func() {}) }) // a trail finds its own gaps
 	group.Go(func() { t.run(ctx) })
 
-	for err == nil && sleep(ctx, m.options.Lease/3) {
+	for err == nil && wait.For(ctx, m.options.Lease/3) {
 		err = db.transact(ctx, nil)
 	}
 	return err
@@ -95,15 +96,5 @@ func (m *Mirror) lead(ctx context.Context, db *tables) error {
 func (m *Mirror) complain(ctx context.Context, err error, about ...any) {
 	if err != nil && ctx.Err() == nil && !errors.Is(err, errReplaced) {
 		m.options.Log.Warn("the SQL standings were not refreshed; trying again soon", append(about, "error", err)...)
-	}
-}
-
-// sleep reports whether ctx outlasted the pause.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(pause):
-		return true
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/catalog"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 const (
@@ -66,7 +67,7 @@ func (t *term) run(ctx context.Context) {
 		} else {
 			t.dispatch(ctx, &workers)
 		}
-		if !sleep(ctx, pause) {
+		if !wait.For(ctx, pause) {
 			_ = workers.Wait() // they report their own failures
 			return
 		}

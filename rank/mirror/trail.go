@@ -9,6 +9,7 @@ import (
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/catalog"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 const (
@@ -101,7 +102,7 @@ func (ts *trails) take(ctx context.Context, shard store.Shard, read func() (stor
 	}
 	followed := before != store.Position{} // or there is no chain to wait for
 	for began := time.Now(); followed && ts.end(shard).Version < head.Version && time.Since(began) < noticeWait; {
-		followed = sleep(ctx, noticePoll)
+		followed = wait.For(ctx, noticePoll)
 	}
 
 	ts.mu.Lock()

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 const (
@@ -33,7 +35,7 @@ func (s *Store) outlastMove(ctx context.Context, call func() error) error {
 			return err
 		}
 		s.relocate(ctx)
-		if !hasPrefix(err, "TRYAGAIN", "ASK", "MOVED") || time.Since(began) > moveTimeout || !sleep(ctx, movePause) {
+		if !hasPrefix(err, "TRYAGAIN", "ASK", "MOVED") || time.Since(began) > moveTimeout || !wait.For(ctx, movePause) {
 			return err
 		}
 	}
@@ -48,14 +50,4 @@ func (s *Store) relocate(ctx context.Context) {
 
 func hasPrefix(err error, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return redis.HasErrorPrefix(err, prefix) })
-}
-
-// sleep reports whether it lasted its time before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 const (
@@ -41,7 +42,7 @@ func (s *Store) Listen(ctx context.Context, heard func(store.Notice), missed fun
 			warned = true
 		}
 		s.relocate(ctx)
-		if !sleep(ctx, resubscribePause) {
+		if !wait.For(ctx, resubscribePause) {
 			return
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rankcast/rankcast/cmd/server/client"
 	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 type object = map[string]any
@@ -76,24 +77,15 @@ func (d *Demo) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	for g, t := range d.tables {
 		group.Go(func() {
-			for pause(ctx, g.pace/2+rand.N(g.pace)) {
+			for wait.For(ctx, g.pace/2+rand.N(g.pace)) {
 				if err := g.turn(ctx, t); fault.Is(err, fault.NoBoard) {
 					return
 				} else if err != nil && ctx.Err() == nil {
 					d.log.WarnContext(ctx, "a turn of the demo failed", "board", g.name, "error", err)
-					pause(ctx, 5*time.Second)
+					wait.For(ctx, 5*time.Second)
 				}
 			}
 		})
 	}
 	group.Wait()
-}
-
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(length):
-		return true
-	}
 }
