@@ -87,24 +87,3 @@ func (c *Calendar) At(unix int64) Period {
 	c.recent[c.misses.Add(1)%uint32(len(c.recent))].Store(&p)
 	return p
 }
-
-// Shift returns the period n after p, or before it if n is negative. A cron
-// calendar visits each period on the way; the others leap.
-func (c *Calendar) Shift(p Period, n int) Period {
-	switch n {
-	case 0:
-		return p
-	case -1, 1:
-		return c.At(p.beside(int64(n)))
-	default:
-		return c.rule.shift(p, int64(n))
-	}
-}
-
-// beside returns the second just after p, or for a negative n just before it.
-func (p Period) beside(n int64) int64 {
-	if n < 0 {
-		return p.Start - 1
-	}
-	return p.End
-}

@@ -169,10 +169,5 @@ func BenchmarkCalendar(b *testing.B) {
 				c.At(p.Start)
 			}
 		})
-		b.Run("Shift10000/"+every, func(b *testing.B) {
-			for b.Loop() {
-				c.Shift(p, -10_000)
-			}
-		})
 	}
 }

@@ -47,5 +47,3 @@ func (f firings) around(reading int64) Period {
 	// Prev and Next both exclude the time that they are given.
 	return Period{f.schedule.Prev(utc(reading + 1)).Unix(), f.schedule.Next(utc(reading)).Unix()}
 }
-
-func (f firings) shift(p Period, n int64) Period { return walk(f, p, n) }

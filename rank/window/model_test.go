@@ -82,7 +82,7 @@ func TestPeriodsAreThoseThatAClockWatcherSees(t *testing.T) {
 				days := max(3, map[string]int{"day": 5, "week": 15, "month": 35}[every])
 				want := watch(every, zone(t, place.zone), date.AddDate(0, 0, -days), date.AddDate(0, 0, days))
 				require.NotEmpty(t, want)
-				for i, p := range want {
+				for _, p := range want {
 					for _, second := range []int64{p.Start, p.Start + random.Int64N(p.End-p.Start), p.End - 1} {
 						require.Equal(t, p, calendar(t, every, place.zone).At(second), "%s at %d", every, second)
 					}
@@ -90,9 +90,6 @@ func TestPeriodsAreThoseThatAClockWatcherSees(t *testing.T) {
 					named, err := c.Parse(c.Label(p))
 					require.NoError(t, err)
 					require.Equal(t, p, named)
-					for j := max(0, i-4); j < min(len(want), i+5); j++ {
-						require.Equal(t, want[j], c.Shift(p, j-i), "%s: %d from %s", every, j-i, c.Label(p))
-					}
 				}
 			}
 		})
@@ -110,24 +107,6 @@ func TestPeriodsTileTimeUntil2200(t *testing.T) {
 				require.True(t, p.Start <= second && second < p.End, "%s in %s at %d", every, place.zone, second)
 				require.Equal(t, p.Start, calendar(t, every, place.zone).At(p.Start-1).End)
 				require.Equal(t, p.End, calendar(t, every, place.zone).At(p.End).Start)
-			}
-		}
-	}
-}
-
-func TestALongShiftEqualsManyShortOnes(t *testing.T) {
-	t.Parallel()
-	random := rand.New(rand.NewPCG(5, 6))
-	for _, place := range awkward {
-		for every, n := range map[string]int{"hour": 10_000, "day": 10_000, "week": 500, "month": 100, "36h": 100} {
-			c := calendar(t, every, place.zone)
-			periods := []window.Period{c.Shift(c.At(instant(t, place.date+"T00:00:00Z").Unix()), -n/2)}
-			for i := range n {
-				periods = append(periods, c.At(periods[i].End))
-			}
-			for range 50 {
-				from, to := random.IntN(n), random.IntN(n)
-				require.Equal(t, periods[to], c.Shift(periods[from], to-from), "%s in %s", every, place.zone)
 			}
 		}
 	}

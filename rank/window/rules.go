@@ -3,10 +3,7 @@ package window
 import "time"
 
 // A rule cuts a line of seconds into periods.
-type rule interface {
-	at(second int64) Period
-	shift(p Period, n int64) Period
-}
+type rule interface{ at(second int64) Period }
 
 // A span is the rule of periods of one length, one of which starts at origin.
 type span struct{ length, origin int64 }
@@ -22,16 +19,12 @@ func (s span) at(second int64) Period {
 	return Period{second - past, second - past + s.length}
 }
 
-func (s span) shift(p Period, n int64) Period { return s.at(p.Start + n*s.length) }
-
 // months is the rule of months in UTC.
 type months struct{}
 
-func (m months) at(second int64) Period { return m.shift(Period{Start: second}, 0) }
-
-func (months) shift(p Period, n int64) Period {
-	year, month, _ := utc(p.Start).Date()
-	first := time.Date(year, month+time.Month(n), 1, 0, 0, 0, 0, time.UTC)
+func (months) at(second int64) Period {
+	year, month, _ := utc(second).Date()
+	first := time.Date(year, month, 1, 0, 0, 0, 0, time.UTC)
 	return Period{first.Unix(), first.AddDate(0, 1, 0).Unix()}
 }
 
@@ -42,19 +35,6 @@ type dates struct {
 }
 
 func (d dates) at(unix int64) Period { return d.clock.between(unix, d.readings.at) }
-
-func (d dates) shift(p Period, n int64) Period {
-	if n == 1 || n == -1 {
-		return d.at(p.beside(n))
-	}
-	target := d.readings.shift(d.readings.at(d.clock.reading(p.Start)), n)
-	start := d.clock.reach(target.Start)
-	// A zone that crossed the date line on the way skipped a date: close in on it.
-	if moved := target.Start - start - d.clock.offset(p.Start); max(moved, -moved) > day/2 {
-		return d.shift(d.shift(p, n/2), n-n/2)
-	}
-	return d.at(start)
-}
 
 // hours is the rule of a zone's hours. One starts whenever the clocks show a
 // whole hour, or jump into another hour.
@@ -91,26 +71,4 @@ func (h hours) steady(unix int64) Period {
 func (h hours) starts(unix int64) bool {
 	reading := h.clock.reading(unix)
 	return reading%hour == 0 || wholeHours.at(reading) != wholeHours.at(h.clock.reading(unix-1))
-}
-
-// shift leaps up to two days at a time, and steps where the offset changes.
-func (h hours) shift(p Period, n int64) Period {
-	for n != 0 {
-		leap := max(-48, min(n, 48))
-		if start := p.Start + leap*hour; p == h.steady(p.Start) && h.clock.offset(start) == h.clock.offset(p.Start) {
-			p = h.at(start)
-		} else {
-			p = walk(h, p, leap)
-		}
-		n -= leap
-	}
-	return p
-}
-
-// walk shifts one period at a time.
-func walk(r rule, p Period, n int64) Period {
-	for range max(n, -n) {
-		p = r.at(p.beside(n))
-	}
-	return p
 }
