@@ -41,11 +41,12 @@ type site struct {
 
 func (s *site) SQL() (*sql.DB, archive.Dialect) { return s.db, s.dialect }
 
-// A spy counts the pages read of a store, and can lose its notices.
+// A spy counts the pages read of a store, and can lose its notices or give one old profile.
 type spy struct {
 	store.Store
 	pages atomic.Int64
 	deaf  atomic.Bool
+	stale atomic.Bool
 }
 
 func (s *spy) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
@@ -54,7 +55,13 @@ func (s *spy) Read(ctx context.Context, shard store.Shard, queries []store.Query
 			s.pages.Add(1)
 		}
 	}
-	return s.Store.Read(ctx, shard, queries)
+	answers, head, err := s.Store.Read(ctx, shard, queries)
+	for i := range answers {
+		if queries[i].Op == store.Get && queries[i].Table == board.Profiles && s.stale.Swap(false) {
+			answers[i].Value, head.Stale = "", true
+		}
+	}
+	return answers, head, err
 }
 
 func (s *spy) Listen(ctx context.Context, heard func(store.Notice), missed func()) {

@@ -32,6 +32,7 @@ func TestTheStandings(t *testing.T) {
 		"take a period as soon as it has settled":   takeAClosedPeriod,
 		"leave alone what has not changed":          leaveAloneWhatIsUnchanged,
 		"catch up after lost notices":               catchUpAfterLostNotices,
+		"take no name from a stale read":            takeNoStaleName,
 		"are whole and in order while scores go on": areWholeUnderWrites,
 		"pass from node to node":                    passFromNodeToNode,
 	} {
@@ -46,6 +47,20 @@ func TestTheStandings(t *testing.T) {
 		s.start(longLease)
 		s.soon(`SELECT team, player FROM standings, rankcast_standings`, "ours ann")
 	})
+}
+
+func takeNoStaleName(s *site) {
+	s.put("game", `{}`)
+	s.post("game", score("ann", 1))
+	s.start(longLease)
+	s.soon(`SELECT player, name FROM standings`, "ann -")
+	s.idle()
+	s.with("game", func(b *board.Board) error {
+		_, err := s.engine.Patch(b, "ann", &rank.Patch{Description: rank.Description{Name: new("Ann")}})
+		return err
+	})
+	s.store.stale.Store(true)
+	s.soon(`SELECT player, name FROM standings`, "ann Ann")
 }
 
 func haveEveryTable(s *site) {

@@ -51,12 +51,18 @@ func (t *term) settled(b *board.Board) (bool, error) {
 	return true, nil
 }
 
-func (t *term) head(target batch.Target) (store.Position, error) {
-	_, head, err := t.engine.Merger.Read(target)
+// read refuses a stale answer: what was copied from one would never be copied again.
+func (t *term) read(target batch.Target, queries ...store.Query) ([]store.Answer, store.Position, error) {
+	answers, head, err := t.engine.Merger.Read(target, queries...)
 	if err == nil && head.Stale {
 		err = errStale
 	}
-	return head.Position, err
+	return answers, head.Position, err
+}
+
+func (t *term) head(target batch.Target) (store.Position, error) {
+	_, position, err := t.read(target)
+	return position, err
 }
 
 // takeStamp adds what the trails have heard to what a duty owes, and names the state that the board is in.
@@ -162,7 +168,7 @@ func (t *term) tableNames(b *board.Board) (map[string]bool, error) {
 	for shard := range b.Shards {
 		query := store.Query{Op: store.List, Table: store.Table{Name: board.WindowPrefix}, Limit: batch.MaxCells}
 		for more := true; more; {
-			answers, _, err := t.engine.Merger.Read(b.Target(shard), query)
+			answers, _, err := t.read(b.Target(shard), query)
 			if err != nil {
 				return nil, err
 			}
@@ -185,7 +191,7 @@ func (t *term) rename(ctx context.Context, b *board.Board, players map[string]bo
 	}
 	for shard, all := range byShard {
 		for queries := range slices.Chunk(all, playersAtOnce) {
-			answers, _, err := t.engine.Merger.Read(b.Target(shard), queries...)
+			answers, _, err := t.read(b.Target(shard), queries...)
 			if err != nil {
 				return err
 			}
