@@ -75,6 +75,11 @@ func (t txn) each(fields []any, row func() error, query string, args ...any) err
 	if err != nil {
 		return err
 	}
+	return ScanRows(rows, fields, row)
+}
+
+// ScanRows scans each row into fields, calls row after each, and closes the rows.
+func ScanRows(rows *sql.Rows, fields []any, row func() error) error {
 	defer rows.Close()
 	for rows.Next() {
 		if err := rows.Scan(fields...); err != nil {

@@ -117,12 +117,5 @@ func (db *tables) each(ctx context.Context, fields []any, row func(), query stri
 	if err != nil {
 		return err
 	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(fields...); err != nil {
-			return err
-		}
-		row()
-	}
-	return rows.Err()
+	return archive.ScanRows(rows, fields, func() error { row(); return nil })
 }
