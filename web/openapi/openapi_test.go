@@ -1,8 +1,10 @@
 package openapi_test
 
 import (
+	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/getkin/kin-openapi/openapi3"
@@ -62,10 +64,7 @@ func TestTheDocumentHasTheServersRoutesAndNoOthers(t *testing.T) {
 				}
 			}
 			slices.Sort(names)
-			needs := "needs "
-			for scheme := range (*operation.Security)[0] {
-				needs += scheme
-			}
+			needs := "needs " + strings.Join(slices.Sorted(maps.Keys((*operation.Security)[0])), "")
 			described[method+" "+path] = append(names, needs)
 		}
 	}
