@@ -11,13 +11,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/cmd/server/servertest"
+	"github.com/rankcast/rankcast/rank/archive/pgtest"
 	"github.com/rankcast/rankcast/rank/redisstore/redistest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 
 // composeLocally runs what docker-compose.yml does, as processes, and returns an admin who calls through nginx.
 func composeLocally(t *testing.T) (nodes []server, proxy *servertest.Nginx, admin webtest.Client) {
-	env := []string{"RANKCAST_REDIS=" + redistest.Start(t).URL(), "RANKCAST_TRUSTED_PROXIES=127.0.0.1,192.168.0.0/16", "RANKCAST_ADMIN_KEY=", "RANKCAST_DEMO="}
+	env := []string{
+		"RANKCAST_REDIS=" + redistest.Start(t).URL(), "RANKCAST_DATABASE=" + pgtest.Start(t).URL(),
+		"RANKCAST_TRUSTED_PROXIES=127.0.0.1,192.168.0.0/16", "RANKCAST_ADMIN_KEY=", "RANKCAST_DEMO=",
+	}
 	nodes = []server{serveIn(t, t.TempDir(), env), serveIn(t, t.TempDir(), env)}
 	proxy, err := servertest.StartNginx(t.Context(), nodes[0].Addr(), nodes[1].Addr())
 	require.NoError(t, err)
