@@ -69,17 +69,16 @@ func changed(result sql.Result, err error) (bool, error) {
 // errEnough, from the callback of each, ends the query early and is no failure.
 var errEnough = errors.New("enough rows")
 
-// each scans every row of a query into fields, and calls row after each.
 func (t txn) each(fields []any, row func() error, query string, args ...any) error {
-	rows, err := t.tx.QueryContext(t.ctx, query, args...)
+	return EachRow(t.ctx, t.tx, fields, row, query, args...)
+}
+
+// EachRow runs a query on a transaction or a pool, scans every row into fields, and calls row after each.
+func EachRow(ctx context.Context, on querier, fields []any, row func() error, query string, args ...any) error {
+	rows, err := on.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
 	}
-	return ScanRows(rows, fields, row)
-}
-
-// ScanRows scans each row into fields, calls row after each, and closes the rows.
-func ScanRows(rows *sql.Rows, fields []any, row func() error) error {
 	defer rows.Close()
 	for rows.Next() {
 		if err := rows.Scan(fields...); err != nil {

@@ -113,9 +113,5 @@ func (db *tables) step(ctx context.Context, do func(*txn)) error {
 func (db *tables) each(ctx context.Context, fields []any, row func(), query string, args ...any) error {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	rows, err := db.pool.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	return archive.ScanRows(rows, fields, func() error { row(); return nil })
+	return archive.EachRow(ctx, db.pool, fields, func() error { row(); return nil }, query, args...)
 }

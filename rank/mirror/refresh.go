@@ -74,9 +74,10 @@ func (t *term) takeStamp(ctx context.Context, d *duty, b *board.Board) (string, 
 		return err
 	})
 	edition := fmt.Sprint(b.Data, " ", b.Rev)
-	for _, more := range append(heard, changes{anything: edition != d.edition}) {
+	for _, more := range heard {
 		d.owed.add(more)
 	}
+	d.owed.add(changes{anything: edition != d.edition})
 	d.edition = edition
 	return fmt.Sprint(edition, heads), err
 }
