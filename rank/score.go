@@ -66,7 +66,7 @@ func (e *Engine) Post(b *board.Board, s *Score, wants Wants) (*Act, error) {
 	act := &Act{Player: string(s.Player), Wants: wants}
 	act.Run = func(p *ledger.Player) (err error) {
 		if score.ID != "" {
-			if act.Row.Duplicate, err = p.Once(RetryID(score.ID, s.Own), content, e.retryWindow); act.Row.Duplicate || err != nil {
+			if act.Row.Duplicate, err = p.Once(score.ID, content, e.retryWindow); act.Row.Duplicate || err != nil {
 				return err
 			}
 		}
@@ -78,15 +78,6 @@ func (e *Engine) Post(b *board.Board, s *Score, wants Wants) (*Act, error) {
 		return cmp.Or(err, p.Add(&score))
 	}
 	return act, nil
-}
-
-// RetryID keeps the ids that players send themselves apart from those of keys,
-// or a player could use up one that a backend has yet to send. No client's id has a zero byte.
-func RetryID(id string, own bool) string {
-	if own {
-		return "\x00" + id
-	}
-	return id
 }
 
 // compile also returns the content by which a repeat of the score's id is judged.

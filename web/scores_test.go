@@ -154,27 +154,6 @@ func TestAPlayerChoosesNothingButTheEvent(t *testing.T) {
 	})
 }
 
-func TestAPlayerCannotUseUpABackendsID(t *testing.T) {
-	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
-		node := webtest.Start(t, site())
-		node.OK("PUT", "game", `{"submit":"scores"}`)
-		ann := node.AsPlayer("ann", "game")
-		for path, body := range map[string]string{
-			"scores":                 `{"player":"ann","score":1,"id":"a"}`,
-			"scores/batch":           `{"scores":[{"player":"ann","score":1,"id":"b"}]}`,
-			"players/ann/lists/seen": `{"item":"x","id":"a"}`,
-		} {
-			for _, caller := range []webtest.Client{ann, node.Client} {
-				require.NotContains(t, caller.OK("POST", "game/"+path, body).Body, "duplicate", path)
-				require.Contains(t, caller.OK("POST", "game/"+path, body).Body, `"duplicate":true`, path)
-			}
-		}
-		ann.OK("POST", "game/scores", `{"score":0,"id":"penalty"}`)
-		node.OK("POST", "game/scores", `{"player":"ann","score":-3,"id":"penalty"}`)
-		require.Equal(t, "1 ann 1", freshRows(node.Client))
-	})
-}
-
 func TestAPlayersRateHoldsAcrossNodesAndInBatches(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		clock := ranktest.NewClock(t, "2026-03-08T10:00:00Z")

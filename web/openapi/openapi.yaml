@@ -748,7 +748,7 @@ components:
         score: *number
         event: *text
         count: *whole
-        id: {oneOf: [*id, *whole], description: Makes a retry safe. A token's ids are apart from a key's.}
+        id: {oneOf: [*id, *whole], description: Makes a retry safe.}
         name: *shownName
         meta: *meta
         tiebreak: *whole
