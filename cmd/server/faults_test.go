@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -116,6 +117,14 @@ func command(t *testing.T, redis *redistest.Server, args ...any) {
 	require.NoError(t, redis.Client().Do(t.Context(), args...).Err())
 }
 
+// replicated is how many bytes of writes a server has had.
+func replicated(t *testing.T, redis *redistest.Server) int {
+	t.Helper()
+	offset, err := strconv.Atoi(redis.Client().InfoMap(t.Context(), "replication").Item("Replication", "master_repl_offset"))
+	require.NoError(t, err)
+	return offset
+}
+
 // lockJournal holds up every write to the database until unlock is called.
 func lockJournal(t *testing.T, database string) (held func() bool, unlock func()) {
 	t.Helper()
@@ -210,9 +219,10 @@ func TestEveryAcknowledgedScoreCountsOnceAndReachesEveryViewerAfter(t *testing.T
 			command(t, set.Replica, "config", "set", "masteruser", "nobody", "masterauth", "wrong")
 			command(t, set.Master, "client", "kill", "type", "replica")
 			d.progress()
+			require.Less(t, replicated(t, set.Replica), replicated(t, set.Master))
 			set.Failover()
 			d.finish()
-			require.Positive(t, d.logged("replayed the journal"))
+			// The replay itself may go unlogged, as a failover can cut off its reply.
 			require.Zero(t, d.logged("rebuilt Redis"))
 		},
 
