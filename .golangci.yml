@@ -50,8 +50,8 @@ linters:
       # Tests start servers, read their own files and hold made-up keys.
       - path: _test\.go$
         linters: [gosec]
-      # The benchmark's paths and addresses are its user's own, not tainted input.
-      - path: ^cmd/bench/
+      # Paths and addresses from the command line are the operator's own, not tainted input.
+      - path: ^(cmd|rank/archive)/
         linters: [gosec]
         text: ^G70[34]
 

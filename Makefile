@@ -5,8 +5,11 @@ LINT := $(or $(shell command -v golangci-lint),bin/lint-$(LINT_VERSION)/golangci
 UNLISTED := /usr/sbin /usr/lib/postgresql/*/bin /opt/homebrew/opt/postgresql*/bin /usr/local/opt/postgresql*/bin
 WITH_PROGRAMS := PATH="$$PATH$$(printf ':%s' $(UNLISTED))"
 
-# A binary for shipping is static and trimmed, knows its commit, and leaves out gin's MessagePack codec.
-RELEASE := CGO_ENABLED=0 go build -trimpath -buildvcs=auto -tags nomsgpack -ldflags="-s -w"
+# This leaves out gin's MessagePack codec, which is unused and slow to compile.
+export GOFLAGS := $(shell go env GOFLAGS) -tags=nomsgpack
+
+# A binary for shipping is static and trimmed, and knows its commit.
+RELEASE := CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags="-s -w"
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 GO_BIN = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
@@ -36,8 +39,9 @@ test: programs test-go lint check-compose test-pages test-client
 programs:
 	@$(WITH_PROGRAMS) bash .ci/install.sh
 
+# The linter runs go vet.
 test-go: programs
-	$(WITH_PROGRAMS) go test -race ./...
+	$(WITH_PROGRAMS) go test -race -vet=off ./...
 
 # A cache shared between clones would report another clone's paths, which no exclusion matches.
 lint: $(LINT)

@@ -62,7 +62,7 @@ func OpenFolder(ctx context.Context, dir string, log *slog.Logger) (*Folder, err
 
 // lockFolder makes a folder if need be, and keeps others out of it.
 func lockFolder(dir string) (*flock.Flock, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil { //nolint:gosec // the user's own folder
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
 	lock := flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o600))

@@ -46,7 +46,7 @@ func createSQLite(path string) error {
 func connectSQLite(path string) (*database, error) {
 	absolute, err := filepath.Abs(path)
 	if err == nil {
-		_, err = os.Stat(path) //nolint:gosec // the user's own file
+		_, err = os.Stat(path)
 	}
 	if err != nil {
 		return nil, err
