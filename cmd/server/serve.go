@@ -48,6 +48,7 @@ func (c *serveCommand) Validate() error {
 }
 
 func (c *serveCommand) Run(ctx context.Context, s *site) (err error) {
+	spareSmallHeap()
 	store, closeStore, err := s.open(ctx)
 	if err != nil {
 		return err

@@ -1,0 +1,25 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// smallHeap is how far the heap may always grow before it is collected. A node on
+// Redis keeps next to nothing, so it would otherwise collect a hundred times a second.
+const smallHeap = 48 << 20
+
+// spareSmallHeap sets the collector's pace, now and after each collection, unless GOGC has.
+// A heap of half of smallHeap or more is collected as usual.
+func spareSmallHeap() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
+	metrics.Read(live)
+	const leastGoal = 4 << 20 // the runtime's, at 100%
+	debug.SetGCPercent(max(100, int(100*smallHeap/max(leastGoal, live[0].Value.Uint64()+live[1].Value.Uint64()))-100))
+	runtime.AddCleanup(new(*byte), func(struct{}) { spareSmallHeap() }, struct{}{})
+}
