@@ -5,22 +5,9 @@ import (
 
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/store"
 )
-
-// MaxAround is the most rows on each side of a player.
-const MaxAround = 500
-
-// A Standing is where one player is in a table.
-type Standing struct {
-	Entry
-	Summary
-	Percentile float64  `json:"percentile"`
-	Segments   []string `json:"segments"`
-	Around     []Entry  `json:"around,omitzero"`
-}
 
 // A place is a player's row, if they have one, and the number of rows that are
 // ranked better in each shard.
@@ -31,14 +18,17 @@ type place struct {
 
 // places finds some players. It also puts more queries about each to their
 // shard, and returns the answers.
-func (t *reading) places(players []string, more func(player string) []store.Query) ([]place, [][]store.Answer, error) {
+func (t *reading) places(players []string, more ...func(player string) store.Query) ([]place, [][]store.Answer, error) {
 	b := t.Slot.Board
-	queries, first := make([][]store.Query, b.Shards), make([]int, len(players)+1)
-	shards, lengths := make([]int, len(players)), make([]int, len(players))
+	queries, shards, first := make([][]store.Query, b.Shards), make([]int, len(players)), make([]int, len(players))
 	for i, player := range players {
-		shard, asked := b.ShardOf(player), more(player)
-		shards[i], first[i], lengths[i] = shard, len(queries[shard]), len(asked)
-		queries[shard] = append(append(queries[shard], store.Query{Op: store.Place, Table: t.rowTable, ID: player}), asked...)
+		shard := b.ShardOf(player)
+		shards[i], first[i] = shard, len(queries[shard])
+		asked := append(slices.Grow(queries[shard], 1+len(more)), store.Query{Op: store.Place, Table: t.rowTable, ID: player})
+		for _, query := range more {
+			asked = append(asked, query(player))
+		}
+		queries[shard] = asked
 	}
 	answers, err := t.ask(func(shard int) []store.Query { return queries[shard] })
 	if err != nil {
@@ -48,7 +38,7 @@ func (t *reading) places(players []string, more func(player string) []store.Quer
 	for i, player := range players {
 		found := answers[shards[i]][first[i]:]
 		places[i] = place{ranked{store.Row{Key: found[0].Value, ID: player}, found[0].Ahead + 1}, better[i*b.Shards:][:b.Shards]}
-		places[i].better[shards[i]], others[i] = found[0].Count, found[1:][:lengths[i]]
+		places[i].better[shards[i]], others[i] = found[0].Count, found[1:][:len(more)]
 	}
 	return places, others, t.countElsewhere(places)
 }
@@ -81,8 +71,8 @@ func (t *reading) countElsewhere(places []place) error {
 	return nil
 }
 
-func profileOf(player string) []store.Query {
-	return []store.Query{{Op: store.Get, Table: board.Profiles, ID: player}}
+func profileOf(player string) store.Query {
+	return store.Query{Op: store.Get, Table: board.Profiles, ID: player}
 }
 
 // friends reads a view that names its players.
@@ -101,52 +91,6 @@ func (t *reading) friends(v *View, b *bounds) (*Page, error) {
 	return t.page(b.skip(rows, v.Offset), b, v.Limit), nil
 }
 
-// Player reads where a player stands and, unless around is negative, that many rows on each side.
-func (r *Reader) Player(b *board.Board, table Table, player string, around int) (*Standing, error) {
-	if err := input.CheckPlayer("player", player); err != nil {
-		return nil, err
-	}
-	return read(r, b, table, func(t *reading) (*Standing, error) {
-		near := store.Query{Op: store.Around, Table: t.rowTable, ID: player, Limit: 2*around + 1, With: board.Profiles.Name}
-		places, answers, err := t.places([]string{player}, func(string) []store.Query {
-			queries := append(profileOf(player), store.Query{Op: store.Get, Table: board.States, ID: player})
-			if around >= 0 && b.Shards == 1 {
-				queries = append(queries, near)
-			}
-			return queries
-		})
-		if err != nil {
-			return nil, err
-		}
-		p, found := places[0], answers[0]
-		if p.Record = found[0].Value; p.Key == "" && t.settling() {
-			return nil, fault.NoPlayer.New("player %.64q has no visible score there yet, but the window is settling; ask again", player)
-		} else if p.Key == "" {
-			return nil, fault.NoPlayer.New("player %.64q has no visible score there", player)
-		}
-
-		s := &Standing{Entry: t.entry(p.ranked), Segments: board.ParseState(found[1].Value).Segments}
-		s.Summary, _ = t.summary()
-		noBetter := s.Total
-		for _, count := range p.better {
-			noBetter -= count
-		}
-		s.Percentile = 100 * float64(noBetter) / float64(s.Total)
-
-		var rows []ranked
-		switch {
-		case around < 0:
-			return s, nil
-		case b.Shards == 1:
-			rows = t.rank(found[2].Rows, found[2].Count, found[2].Ahead)
-		default:
-			rows, err = t.aroundShards(p.Row, near.Limit)
-		}
-		s.Around = t.entries(rows)
-		return s, err
-	})
-}
-
 // A Rank is a player's rank and score. Both are zero if they have no visible row.
 type Rank struct {
 	Rank            int
@@ -158,7 +102,7 @@ type Rank struct {
 // Ranks reads the ranks of some players.
 func (r *Reader) Ranks(slot board.Slot, players []string, withAhead bool) ([]Rank, error) {
 	t := r.begin(slot, r.now())
-	places, _, err := t.places(players, func(string) []store.Query { return nil })
+	places, _, err := t.places(players)
 	if err != nil {
 		return nil, err
 	}

@@ -69,10 +69,12 @@ func (t *reading) ask(queries func(shard int) []store.Query) ([][]store.Answer, 
 	return all, batch.Each(len(all), func(shard int) error {
 		asked := queries(shard)
 		n, first := len(asked), t.Positions[shard] == store.Position{}
-		if asked = append(asked[:n:n], store.Query{Op: store.Size, Table: t.rowTable}); first {
-			asked = append(asked, t.Slot.ProgressQueries()...)
+		var progress []store.Query
+		if first {
+			progress = t.Slot.ProgressQueries()
 		}
-		answers, head, err := t.merger.Read(t.Slot.Board.Target(shard), asked...)
+		size := []store.Query{{Op: store.Size, Table: t.rowTable}}
+		answers, head, err := t.merger.Read(t.Slot.Board.Target(shard), slices.Concat(asked, size, progress)...)
 		if err != nil {
 			return err
 		}
