@@ -28,6 +28,7 @@ type Act struct {
 	Row  Row
 
 	op       batch.Op
+	segments int // that it counts in, besides the whole board
 	slot     board.Slot
 	key      string // of a visible row
 	place    store.Answer
@@ -63,12 +64,23 @@ func (e *Engine) Do(b *board.Board, act *Act) error {
 	return act.Err
 }
 
+// Room refuses while any of a board's shards has too much waiting. It costs far
+// less than preparing acts that would be refused.
+func (e *Engine) Room(b *board.Board) error {
+	for shard := range b.Shards {
+		if err := e.Merger.Room(b.Target(shard)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Act does acts, those of each player in order. After an error some may be Done.
 func (e *Engine) Act(b *board.Board, acts ...*Act) error {
 	ops := make([][]*batch.Op, b.Shards)
 	for _, act := range acts {
 		now := e.Stamp()
-		act.op = batch.Op{Cells: 2 * len(b.Windows), Run: func(tx *batch.Tx) error {
+		act.op = batch.Op{Cells: 2 * len(b.Windows) * (1 + act.segments), Run: func(tx *batch.Tx) error {
 			p := ledger.Open(tx, b, act.Player, now)
 			act.Row = Row{Player: act.Player, Score: "0"}
 			err := act.Run(p)

@@ -63,7 +63,7 @@ func (e *Engine) Post(b *board.Board, s *Score, wants Wants) (*Act, error) {
 	if err != nil {
 		return nil, err
 	}
-	act := &Act{Player: string(s.Player), Wants: wants}
+	act := &Act{Player: string(s.Player), Wants: wants, segments: len(score.Segments)}
 	act.Run = func(p *ledger.Player) (err error) {
 		if score.ID != "" {
 			if act.Row.Duplicate, err = p.Once(score.ID, content, e.retryWindow); act.Row.Duplicate || err != nil {

@@ -59,7 +59,14 @@ func (s *Server) postScores(c *call) error {
 		Scores []jsontext.Value `json:"scores"`
 	}
 	wants := c.query.wants()
-	if err := cmp.Or(c.query.err, c.decode(&body, "scores")); err != nil {
+	err := c.withBody(func(text []byte) error {
+		// Under a flood, decoding what will be refused would starve what was taken.
+		if err := c.withBoard(s.Engine.Room); err != nil {
+			return err
+		}
+		return input.Decode(text, &body, "scores")
+	})
+	if err = cmp.Or(c.query.err, err); err != nil {
 		return err
 	}
 	if body.Scores == nil {
@@ -72,7 +79,7 @@ func (s *Server) postScores(c *call) error {
 	for i, text := range body.Scores {
 		items[i].bad = input.Decode(text, &items[i].score, freeForm)
 	}
-	err := c.withBoard(func(b *board.Board) error { return c.postItems(b, items, wants) })
+	err = c.withBoard(func(b *board.Board) error { return c.postItems(b, items, wants) })
 
 	var reply struct {
 		Results []any `json:"results"`

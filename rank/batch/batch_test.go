@@ -219,8 +219,10 @@ func TestAFullQueueRefusesAtOnce(t *testing.T) {
 		const room = 1 + maxWaiting/MaxCells
 		f.queue(append(slices.Repeat([]func(){big}, room), func() {
 			assert.True(t, fault.Is(f.Do(target, appends("log", "x")), fault.Overloaded))
+			assert.True(t, fault.Is(f.Room(target), fault.Overloaded))
 		})...)
 		f.Len(f.text("log"), room)
+		f.NoError(f.Room(target))
 	})
 }
 

@@ -56,7 +56,7 @@ func (l *lanes[T]) join(t *ticket[T]) (*lane[T], error) {
 		queue = &lane[T]{}
 		l.busy[t.target.Shard] = queue
 		t.leads = true
-	case queue.cells >= maxWaiting:
+	case queue.isFull():
 		return nil, errOverloaded
 	default:
 		t.woken.Add(1)
@@ -106,6 +106,18 @@ func (l *lanes[T]) finish(shard store.Shard, queue *lane[T], tickets []*ticket[T
 		next.woken.Done()
 	}
 }
+
+// room refuses as do would now.
+func (l *lanes[T]) room(shard store.Shard) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if queue := l.busy[shard]; queue != nil && queue.isFull() {
+		return errOverloaded
+	}
+	return nil
+}
+
+func (q *lane[T]) isFull() bool { return q.cells >= maxWaiting }
 
 // fitting counts the tickets at the front that can go in one batch.
 func (q *lane[T]) fitting() int {

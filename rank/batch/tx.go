@@ -2,7 +2,6 @@ package batch
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -39,8 +38,9 @@ type cell struct {
 	turn   int // of the last op that touched it
 }
 
-func newTx() *Tx {
-	return &Tx{cells: map[cellName]*cell{}, asked: map[store.Query]*store.Answer{}}
+// newTx has room for about so many cells.
+func newTx(cells int) *Tx {
+	return &Tx{cells: make(map[cellName]*cell, cells), asked: map[store.Query]*store.Answer{}, wanted: make([]store.Query, 0, cells)}
 }
 
 // Get returns the value of a cell, empty if there is none.
@@ -110,7 +110,7 @@ func (tx *Tx) pass(ops []*Op) []store.Query {
 	for _, c := range tx.cells {
 		c.value = c.stored
 	}
-	tx.wanted, tx.note = nil, Note{}
+	tx.wanted, tx.note = tx.wanted[:0], Note{}
 	tx.changes, tx.answers = make([]store.Change, 0, len(ops)), tx.answers[:0]
 	for _, op := range ops {
 		tx.turn++
@@ -122,8 +122,6 @@ func (tx *Tx) pass(ops []*Op) []store.Query {
 			tx.record()
 		}
 	}
-	// A store can get a table's cells together if they are asked for together.
-	slices.SortStableFunc(tx.wanted, func(a, b store.Query) int { return strings.Compare(a.Table.Name, b.Table.Name) })
 	return tx.wanted
 }
 

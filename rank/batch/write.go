@@ -47,6 +47,9 @@ func (m *Merger) Write(target Target, ops ...*Op) error {
 	return nil
 }
 
+// Room refuses as Write would now, if too much is waiting for a shard.
+func (m *Merger) Room(target Target) error { return m.writes.room(target.Shard) }
+
 // Do runs one op, and returns its error or the store's.
 func (m *Merger) Do(target Target, run func(*Tx) error) error {
 	op := &Op{Run: run}
@@ -65,7 +68,11 @@ func (m *Merger) writeAll(target Target, writes []*write) error {
 	for _, w := range writes {
 		ops = append(ops, *w...)
 	}
-	tx := newTx()
+	cells := 0
+	for _, op := range ops {
+		cells += op.Cells
+	}
+	tx := newTx(cells)
 
 	// A refusal brings the cells as they are now, so a retry costs one call where
 	// the node that won needs two for its next batch: no node starves.
