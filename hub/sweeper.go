@@ -45,6 +45,7 @@ type followed struct {
 	rank    standings.Rank
 	viewers []*viewer
 	urgent  bool
+	readAt  *standings.Basis // the probe's when they were last looked up: while it stands, so does their rank
 }
 
 // follow is called with the room locked.
@@ -90,7 +91,10 @@ func (s *sweeper) hear(note *batch.Note) {
 
 // hurry is called with the room locked.
 func (s *sweeper) hurry(p *followed) {
-	if p != nil && !p.urgent {
+	if p == nil {
+		return
+	}
+	if p.readAt = nil; !p.urgent {
 		p.urgent, s.urgent = true, append(s.urgent, p)
 	}
 }
@@ -165,12 +169,18 @@ func (s *sweeper) take(basis *standings.Basis) []*followed {
 		}
 		slices.SortFunc(s.rest, func(a, b *followed) int { return strings.Compare(a.id, b.id) })
 	}
-	urgent := min(len(s.urgent), sweepChunk-min(len(s.rest), sweepChunk/4))
-	rest := min(len(s.rest), sweepChunk-urgent)
-	players := slices.Concat(s.urgent[:urgent], s.rest[:rest])
-	for _, p := range s.urgent[:urgent] {
-		p.urgent = false
+	players := make([]*followed, 0, sweepChunk)
+	add := func(p *followed) {
+		if p.readAt != basis {
+			p.readAt, players = basis, append(players, p)
+		}
 	}
-	s.urgent, s.rest = s.urgent[urgent:], s.rest[rest:]
+	for ; len(s.urgent) > 0 && len(players) < sweepChunk-min(len(s.rest), sweepChunk/4); s.urgent = s.urgent[1:] {
+		s.urgent[0].urgent = false
+		add(s.urgent[0])
+	}
+	for ; len(s.rest) > 0 && len(players) < sweepChunk; s.rest = s.rest[1:] {
+		add(s.rest[0])
+	}
 	return players
 }
