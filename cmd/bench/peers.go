@@ -96,7 +96,8 @@ func nakama(addr loopback, sessionKey string, players int) *peer {
 	return &peer{
 		name: "Nakama", addr: addr, board: b,
 		calls: map[string]call{
-			"write":  {method: http.MethodPost, body: `{"score":"7"}`, ranks: 1, points: 7, token: func(player int) string { return session(b.id(player)) }},
+			// A write that another to the same player overtakes gets no rank.
+			"write":  {method: http.MethodPost, body: `{"score":"7"}`, ranks: anyRanks, points: 7, token: func(player int) string { return session(b.id(player)) }},
 			"top":    get("?limit=10", 10),
 			"rank":   get("?owner_ids={player}", 1),
 			"around": get("/owner/{player}?limit=11", anyRanks), // it lists fewer at the ends of the board
