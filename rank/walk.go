@@ -25,6 +25,7 @@ type walk struct {
 const (
 	walkTries    = 8
 	tablesAtOnce = 100
+	slotsAtOnce  = 2000 // more than a player has in one period
 )
 
 var errDisturbed = fault.Overloaded.New("the player keeps changing; try again")
@@ -111,8 +112,7 @@ func (e *Engine) walkOnce(b *board.Board, player string, state board.State, w wa
 func (e *Engine) walkPast(b *board.Board, player string, state board.State, w walk, now time.Time) (found bool, err error) {
 	visited := map[*board.Window][]int64{}
 	for round := range walkTries {
-		var acts []*Act
-		var erased []bool
+		news := false
 		for _, window := range b.Windows {
 			if round > 0 && (w.erases == nil || window.Kind != board.Carried) {
 				continue
@@ -124,23 +124,37 @@ func (e *Engine) walkPast(b *board.Board, player string, state board.State, w wa
 			if slices.Equal(periods, visited[window]) {
 				continue
 			}
-			visited[window] = periods
-			for _, period := range periods {
-				for _, slot := range slotsOf(state, board.Slot{Window: window, Period: period}) {
-					i := len(acts)
-					erased, acts = append(erased, false), append(acts, &Act{Player: player, Run: func(p *ledger.Player) error {
-						erased[i] = w.visit(p, slot)
-						return nil
-					}})
+			visited[window], news = periods, true
+			for some := range slices.Chunk(periods, slotsAtOnce/(1+len(state.Segments))) {
+				erased, err := e.visitPeriods(window, some, player, state, w)
+				if err != nil {
+					return found, err
 				}
+				found = found || erased
 			}
 		}
-		if err = e.Act(b, acts...); err != nil || len(acts) == 0 {
-			return found, err
+		if !news {
+			break
 		}
-		found = found || slices.Contains(erased, true)
 	}
 	return found, nil
+}
+
+// visitPeriods reports whether it erased anything.
+func (e *Engine) visitPeriods(window *board.Window, periods []int64, player string, state board.State, w walk) (bool, error) {
+	var acts []*Act
+	var erased []bool
+	for _, period := range periods {
+		for _, slot := range slotsOf(state, board.Slot{Window: window, Period: period}) {
+			i := len(acts)
+			erased, acts = append(erased, false), append(acts, &Act{Player: player, Run: func(p *ledger.Player) error {
+				erased[i] = w.visit(p, slot)
+				return nil
+			}})
+		}
+	}
+	err := e.Act(window.Board, acts...)
+	return slices.Contains(erased, true), err
 }
 
 // periods lists, oldest first, those of a window that have any table in one
