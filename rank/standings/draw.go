@@ -35,30 +35,47 @@ type Draw struct {
 // Draw picks rows at random from all that pass a view's filters, each as likely
 // as any other. The view's Limit and Offset do not count.
 func (r *Reader) Draw(b *board.Board, v *View, l Lottery) (*Draw, error) {
-	if v.Segments != nil || v.Players != nil {
-		return r.drawFromList(b, *v, l)
-	}
 	return read(r, b, v.Table, func(t *reading) (*Draw, error) {
 		bounds, err := v.bounds(t.Slot.Window, t.now)
 		if err != nil {
 			return nil, err
 		}
+		if v.Segments != nil || v.Players != nil {
+			return t.drawFromList(v, &bounds, l)
+		}
 		return t.draw(&bounds, l)
 	})
 }
 
-// drawFromList draws from a view whose rows are not neighbours, by reading them all.
-func (r *Reader) drawFromList(b *board.Board, v View, l Lottery) (*Draw, error) {
-	v.Limit, v.Offset = MaxAmong, 0
-	page, err := r.Page(b, &v)
+// drawFromList draws from a view whose rows are not neighbours, by ranking them all.
+func (t *reading) drawFromList(v *View, b *bounds, l Lottery) (*Draw, error) {
+	rows, total, err := t.listed(v)
 	if err != nil {
 		return nil, err
 	}
-	draw := &Draw{Summary: page.Summary, Pool: len(page.Entries)}
-	for _, n := range newUrn(l, draw.Pool).take(l.Count) {
-		draw.Entries = append(draw.Entries, page.Entries[n])
+	rows = slices.DeleteFunc(b.skip(rows, 0), b.ends)
+	var picks []ranked
+	for _, n := range newUrn(l, len(rows)).take(l.Count) {
+		picks = append(picks, rows[n])
 	}
-	return draw, nil
+	err = t.describe(picks)
+	draw := &Draw{Pool: len(rows), Entries: t.entries(picks)}
+	draw.Summary, _ = t.summary()
+	draw.Total = total
+	return draw, err
+}
+
+// listed returns the rows of a view of friends or of several segments, and its total.
+func (t *reading) listed(v *View) (rows []ranked, total int, err error) {
+	if v.Segments == nil {
+		rows, err = t.friends(v.Players)
+		return rows, t.size(), err
+	}
+	players, err := t.smallestSegment(v)
+	if err != nil {
+		return nil, 0, err
+	}
+	return t.rankAmong(players, v)
 }
 
 // draw numbers the rows within bounds through one shard after another, and draws numbers.

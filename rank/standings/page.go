@@ -78,6 +78,11 @@ func (b *Basis) Survives(notice *store.Notice, note *batch.Note, size int) (newS
 	return newSize, b.edge != "" && !note.Reaches(b.table, b.edge)
 }
 
+// SameState reports whether two pages were read from one table, with no write in between.
+func (b *Basis) SameState(other *Basis) bool {
+	return b == other || other != nil && b.Slot == other.Slot && slices.Equal(b.Positions, other.Positions)
+}
+
 // SameRows reports whether two pages differ in no more than their Summary and
 // the decay of their scores.
 func (b *Basis) SameRows(other *Basis) bool { return slices.Equal(b.rows, other.rows) }
@@ -137,9 +142,7 @@ func (t *reading) page(rows []ranked, b *bounds, limit int) *Page {
 
 func (t *reading) summary() (Summary, time.Time) {
 	s, until := summarise(t.Slot, t.now)
-	for _, size := range t.Sizes {
-		s.Total += size
-	}
+	s.Total = t.size()
 	if s.Settling, s.Stale = t.settling(), t.stale.Load(); s.Settling || s.Stale {
 		until = t.now.Add(doubtLife)
 	}

@@ -75,9 +75,9 @@ func profileOf(player string) store.Query {
 	return store.Query{Op: store.Get, Table: board.Profiles, ID: player}
 }
 
-// friends reads a view that names its players.
-func (t *reading) friends(v *View, b *bounds) (*Page, error) {
-	places, profiles, err := t.places(slices.Compact(slices.Sorted(slices.Values(v.Players))), profileOf)
+// friends returns, in order, the rows of those of some players who have one.
+func (t *reading) friends(players []string) ([]ranked, error) {
+	places, profiles, err := t.places(slices.Compact(slices.Sorted(slices.Values(players))), profileOf)
 	if err != nil {
 		return nil, err
 	}
@@ -87,8 +87,8 @@ func (t *reading) friends(v *View, b *bounds) (*Page, error) {
 			rows = append(rows, p.ranked)
 		}
 	}
-	slices.SortFunc(rows, func(a, b ranked) int { return cursorAt(a.Row).compare(cursorAt(b.Row)) })
-	return t.page(b.skip(rows, v.Offset), b, v.Limit), nil
+	slices.SortFunc(rows, func(a, b ranked) int { return a.Compare(b.Row) })
+	return rows, nil
 }
 
 // A Rank is a player's rank and score. Both are zero if they have no visible row.

@@ -45,6 +45,14 @@ func (r *Reader) begin(slot board.Slot, now time.Time) *reading {
 	}
 }
 
+// size is how many rows the table had when each shard was last asked.
+func (t *reading) size() (rows int) {
+	for _, size := range t.Sizes {
+		rows += size
+	}
+	return rows
+}
+
 func (t *reading) settling() bool { return slices.Contains(t.unsettled, true) }
 
 // read runs a reading of a table, twice if that lets its jobs finish.
@@ -127,7 +135,8 @@ func (r *Reader) Page(b *board.Board, v *View) (*Page, error) {
 		case v.Segments != nil:
 			return t.intersection(v, &bounds)
 		case v.Players != nil:
-			return t.friends(v, &bounds)
+			rows, err = t.friends(v.Players)
+			rows = bounds.skip(rows, v.Offset)
 		case v.Limit > 0:
 			rows, err = t.scan(bounds.after, bounds.minRank-1, v.Offset, v.Limit+1)
 		default:

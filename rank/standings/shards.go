@@ -46,7 +46,7 @@ func (t *reading) merged(after cursor, limit int) ([]ranked, error) {
 			aheadOfCursor += found[1].Ahead
 		}
 	}
-	sortRows(rows)
+	slices.SortFunc(rows, store.Row.Compare)
 	if len(rows) > 0 && len(queries) > 1 && rows[0].Key == after.key {
 		return t.rank(rows[:min(limit, len(rows))], before, aheadOfCursor), nil
 	}
@@ -86,7 +86,7 @@ func (t *reading) between(from, to []int) ([]store.Row, error) {
 	for _, found := range answers {
 		rows = append(rows, found[0].Rows...)
 	}
-	sortRows(rows)
+	slices.SortFunc(rows, store.Row.Compare)
 	return rows, nil
 }
 
@@ -171,14 +171,10 @@ func (t *reading) aroundShards(row store.Row, limit int) ([]ranked, error) {
 	if err != nil {
 		return nil, err
 	}
-	earlier = slices.DeleteFunc(earlier, func(r store.Row) bool { return cursorAt(r).compare(cursorAt(row)) >= 0 })
+	earlier = slices.DeleteFunc(earlier, func(r store.Row) bool { return r.Compare(row) >= 0 })
 	var after cursor
 	if i := len(earlier) - (limit - min(following, limit/2)); i >= 0 {
 		after = cursorAt(earlier[i])
 	}
 	return t.merged(after, limit)
-}
-
-func sortRows(rows []store.Row) {
-	slices.SortFunc(rows, func(a, b store.Row) int { return cursorAt(a).compare(cursorAt(b)) })
 }

@@ -50,11 +50,12 @@ func (r *Reader) Player(b *board.Board, table Table, player string, around int) 
 
 		s := &Standing{Entry: t.entry(seen.ranked), Segments: board.ParseState(seen.state).Segments}
 		s.Summary, _ = t.summary()
-		noBetter := s.Total
+		better := 0
 		for _, count := range seen.better {
-			noBetter -= count
+			better += count
 		}
-		if s.Percentile = 100 * float64(noBetter) / float64(s.Total); around >= 0 {
+		s.Total = max(s.Total, better+1) // shards are sized at another instant than they are counted
+		if s.Percentile = 100 * float64(s.Total-better) / float64(s.Total); around >= 0 {
 			s.Around = t.entries(seen.near)
 		}
 		return s, nil

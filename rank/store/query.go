@@ -1,5 +1,7 @@
 package store
 
+import "strings"
+
 // A Query asks one thing about a table. Each costs time in proportion to its
 // answer and the logarithm of the table's size, however many rows tie.
 type Query struct {
@@ -60,4 +62,12 @@ type Row struct {
 	Key    string
 	ID     string
 	Record string // from Query.With
+}
+
+// Compare orders rows as a table does.
+func (r Row) Compare(other Row) int {
+	if order := strings.Compare(r.Key, other.Key); order != 0 {
+		return order
+	}
+	return strings.Compare(r.ID, other.ID)
 }

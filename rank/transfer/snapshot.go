@@ -6,7 +6,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tinylib/msgp/msgp"
 
@@ -121,15 +120,8 @@ func (s *snapshot) readMovers(shard int) error {
 			}
 		}
 	}
-	slices.SortFunc(c.movers, compareRows)
+	slices.SortFunc(c.movers, store.Row.Compare)
 	return nil
-}
-
-func compareRows(a, b store.Row) int {
-	if order := strings.Compare(a.Key, b.Key); order != 0 {
-		return order
-	}
-	return strings.Compare(a.ID, b.ID)
 }
 
 // A run is rows in order: the one at its head, and a way to the next, or io.EOF.
@@ -168,7 +160,7 @@ func (s *snapshot) each(visit func(store.Row) error) error {
 		if r.head, err = r.next(); errors.Is(err, io.EOF) {
 			return nil
 		}
-		i, _ := slices.BinarySearchFunc(queue, r, func(a, b *run) int { return compareRows(b.head, a.head) })
+		i, _ := slices.BinarySearchFunc(queue, r, func(a, b *run) int { return b.head.Compare(a.head) })
 		queue = slices.Insert(queue, i, r)
 		return err
 	}
