@@ -114,7 +114,7 @@ func (s *sweeper) look(b *board.Board) (due bool, until time.Time) {
 	reply := s.probe.Peek(b)
 	s.room.mu.Lock()
 	defer s.room.mu.Unlock()
-	if reply == nil || reply.Basis != s.swept || len(s.urgent)+len(s.rest) > 0 {
+	if reply == nil || !reply.Basis.SameState(s.swept) || len(s.urgent)+len(s.rest) > 0 {
 		return true, until
 	}
 	return false, reply.Basis.Until
@@ -133,6 +133,9 @@ func (s *sweeper) run(b *board.Board) error {
 
 func (s *sweeper) sweep(basis *standings.Basis) error {
 	players := s.take(basis)
+	if len(players) == 0 {
+		return nil
+	}
 	ids := make([]string, len(players))
 	for i, p := range players {
 		ids[i] = p.id
@@ -162,7 +165,7 @@ func (s *sweeper) sweep(basis *standings.Basis) error {
 func (s *sweeper) take(basis *standings.Basis) []*followed {
 	s.room.mu.Lock()
 	defer s.room.mu.Unlock()
-	if len(s.rest) == 0 && basis != s.swept {
+	if len(s.rest) == 0 && !basis.SameState(s.swept) {
 		s.swept, s.table = basis, basis.Slot.Rows(false).Name
 		for _, p := range s.players {
 			s.rest = append(s.rest, p)
@@ -171,7 +174,7 @@ func (s *sweeper) take(basis *standings.Basis) []*followed {
 	}
 	players := make([]*followed, 0, sweepChunk)
 	add := func(p *followed) {
-		if p.readAt != basis {
+		if !basis.SameState(p.readAt) {
 			p.readAt, players = basis, append(players, p)
 		}
 	}

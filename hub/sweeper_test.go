@@ -11,6 +11,7 @@ import (
 
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank/memstore"
+	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/web/webtest"
@@ -49,10 +50,11 @@ func TestAPlayerFarDownIsToldWhenOvertaken(t *testing.T) {
 // A meter counts the ranks that are looked up in a store.
 type meter struct {
 	store.Store
-	places atomic.Int64
+	places, reads atomic.Int64
 }
 
 func (m *meter) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
+	m.reads.Add(1)
 	for _, q := range queries {
 		if q.Op == store.Place {
 			m.places.Add(1)
@@ -99,4 +101,21 @@ func TestAScoreElsewhereCostsNoLookUp(t *testing.T) {
 		sends(whole, fmt.Sprintf(`{"type":"me","player":"ann","rank":1,"score":%d}`, score))
 	}
 	require.Less(t, metered.places.Load()-before, int64(500), "ann was looked up in each segment at each score")
+}
+
+func TestDecayAloneCostsNoLookUp(t *testing.T) {
+	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
+		clock, metered := ranktest.NewClock(t, "2026-03-08T10:00:00Z"), &meter{Store: site()}
+		n := webtest.Start(t, metered, noPings, webtest.At(clock))
+		n.OK("PUT", "game", `{"windows":[{"name":"trend","decay":0.5,"per":"1h"}]}`)
+		add(n, "ann", 8)
+		sends(n.Watch("game/live?me=ann"), `{"type":"me","player":"ann","rank":1,"score":8}`)
+
+		before, reads := metered.places.Load(), metered.reads.Load()
+		require.Eventually(t, func() bool {
+			clock.Advance(time.Second)
+			return metered.reads.Load() > reads+4
+		}, webtest.Patience, 10*time.Millisecond)
+		require.Equal(t, before, metered.places.Load())
+	})
 }
