@@ -80,7 +80,7 @@ func (e *Engine) Act(b *board.Board, acts ...*Act) error {
 	ops := make([][]*batch.Op, b.Shards)
 	for _, act := range acts {
 		now := e.Stamp()
-		act.op = batch.Op{Cells: 2 * len(b.Windows) * (1 + act.segments), Run: func(tx *batch.Tx) error {
+		act.op = batch.Op{Cells: len(b.Windows) * (2 + act.segments), Run: func(tx *batch.Tx) error {
 			p := ledger.Open(tx, b, act.Player, now)
 			act.Row = Row{Player: act.Player, Score: "0"}
 			err := act.Run(p)

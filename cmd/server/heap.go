@@ -14,12 +14,19 @@ const smallHeap = 48 << 20
 // spareSmallHeap sets the collector's pace, now and after each collection, unless GOGC has.
 // A heap of half of smallHeap or more is collected as usual.
 func spareSmallHeap() {
-	if os.Getenv("GOGC") != "" {
-		return
+	if os.Getenv("GOGC") == "" {
+		pace(0)
 	}
+}
+
+func pace(before int) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
 	metrics.Read(live)
 	const leastGoal = 4 << 20 // the runtime's, at 100%
-	debug.SetGCPercent(max(100, int(100*smallHeap/max(leastGoal, live[0].Value.Uint64()+live[1].Value.Uint64()))-100))
-	runtime.AddCleanup(new(*byte), func(struct{}) { spareSmallHeap() }, struct{}{})
+	times := smallHeap / max(leastGoal, live[0].Value.Uint64()+live[1].Value.Uint64())
+	percent := 100 * max(1, int(times)-1)
+	if percent != before { // setting it stops the world
+		debug.SetGCPercent(percent)
+	}
+	runtime.AddCleanup(new(*byte), pace, percent)
 }

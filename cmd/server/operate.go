@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -77,10 +76,4 @@ func (f *operatorFlags) serveMetrics(s *site, n *node.Node) (stop func(), err er
 		server.Close()
 		group.Wait()
 	}, nil
-}
-
-// version is what the go command stamped: a tag, or else a date and a commit.
-func version() string {
-	info, _ := debug.ReadBuildInfo() // a module's binary always has it
-	return fmt.Sprintf("rankcast %s (%s)", info.Main.Version, info.GoVersion)
 }

@@ -13,9 +13,6 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// resendWindow is the least time for which a writer's last batch is remembered.
-const resendWindow = 5 * time.Minute
-
 type shard struct {
 	name store.Shard
 
@@ -154,8 +151,8 @@ func (st *state) open(spec store.Table) *table {
 
 func (st *state) remember(id store.BatchID, receipt store.Receipt) {
 	now := time.Now()
-	if now.Sub(st.pruned) > resendWindow {
-		maps.DeleteFunc(st.writers, func(_ string, last *lastBatch) bool { return now.Sub(last.at) > resendWindow })
+	if now.Sub(st.pruned) > store.ResendWindow {
+		maps.DeleteFunc(st.writers, func(_ string, last *lastBatch) bool { return now.Sub(last.at) > store.ResendWindow })
 		st.pruned = now
 	}
 	if st.writers == nil {

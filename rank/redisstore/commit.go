@@ -5,16 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
-
-// resendWindow is the least time for which a writer's last batch is remembered.
-const resendWindow = 5 * time.Minute
 
 // Commit implements [store.Store].
 func (s *Store) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {

@@ -65,7 +65,7 @@ var _ store.Store = (*Store)(nil)
 // takes. Under Sentinel, USER:PASSWORD@ logs in to the Sentinels, and the
 // options username and password to the master. No error holds a password.
 func Open(ctx context.Context, url string, options Options) (*Store, error) {
-	s := &Store{volatile: options.Volatile, journalled: options.Journalled, resendWindow: resendWindow, log: cmp.Or(options.Log, slog.Default())}
+	s := &Store{volatile: options.Volatile, journalled: options.Journalled, resendWindow: store.ResendWindow, log: cmp.Or(options.Log, slog.Default())}
 	address, err := s.connect(url)
 	if err != nil {
 		return nil, err

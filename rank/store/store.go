@@ -10,6 +10,7 @@ package store
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 // A Store keeps shards. All its methods may be called at once.
@@ -36,6 +37,9 @@ type Store interface {
 	// neither block nor call the store.
 	Listen(ctx context.Context, heard func(Notice), missed func())
 }
+
+// ResendWindow is the least time for which a store remembers a writer's last batch.
+const ResendWindow = 5 * time.Minute
 
 // ErrStale refuses a whole batch, because its shard does not exist or has seen
 // a later Rev.
