@@ -40,7 +40,7 @@ func (f *fold) run(ctx context.Context) error {
 	if err := f.apply(ctx, changes.sorted()); err != nil {
 		return err
 	}
-	return f.step(ctx, func(t txn) error { return t.retire(f.shard, taken) })
+	return f.db.write(ctx, func(t txn) error { return t.retire(f.shard, taken) })
 }
 
 // gather reads the entries to fold.
@@ -91,17 +91,15 @@ func (f *fold) apply(ctx context.Context, tables []*tableDelta) error {
 	return nil
 }
 
-// step runs do in a transaction, if it is still this fold's turn.
+// step runs do in a transaction, which commits only if it is still this fold's turn.
+// The turn is checked last, as that locks the shard's row, which every write needs.
 func (f *fold) step(ctx context.Context, do func(txn) error) error {
 	f.work, f.growth = 0, 0
 	return f.db.write(ctx, func(t txn) error {
-		if err := t.hold(f.shard, f.limits.lease); err != nil {
+		if err := do(t); err != nil {
 			return err
 		}
-		if err := do(t); err != nil || f.growth == 0 {
-			return err
-		}
-		return t.resize(f.shard, f.growth)
+		return t.hold(f.shard, f.limits.lease, f.growth)
 	})
 }
 

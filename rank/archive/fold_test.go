@@ -25,7 +25,7 @@ func TestAFoldMayStopAfterAnyTransaction(t *testing.T) {
 	f.foldAll()
 	f.commit(everyone(10, 2))
 	f.commit(store.Change{Drop: []string{scores.Name}})
-	f.commit(everyone(30, 3))
+	f.commit(everyone(45, 3))
 	f.commit(put(store.Cell{Table: scores, ID: "p00007"}, score("ann", 4)))
 	want := standings(t, f, board)
 

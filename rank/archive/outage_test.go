@@ -138,3 +138,27 @@ func TestPostgreSQLFoldsRefusesAndClearsAsSQLiteDoes(t *testing.T) {
 	n.NoError(n.Destroy(t.Context(), board))
 	n.Zero(rows("rankcast_pages"))
 }
+
+func TestAWriteDoesNotWaitForAFoldInPostgreSQL(t *testing.T) {
+	t.Parallel()
+	p := newPairing(t)
+	p.database = pgtest.Start(t).URL()
+	n := p.node()
+	n.commit(everyone(40, 1))
+	obstacle, err := n.db.pool.BeginTx(t.Context(), nil)
+	n.NoError(err)
+	_, err = obstacle.ExecContext(t.Context(), postgresPatience+`; LOCK TABLE rankcast_pages IN EXCLUSIVE MODE`)
+	n.NoError(err)
+
+	folded := make(chan error, 1)
+	go func() { folded <- n.db.tidy(t.Context(), tiny, true) }()
+	n.Eventually(func() (waiting bool) {
+		return obstacle.QueryRowContext(t.Context(), `SELECT COUNT(*) > 0 FROM pg_locks WHERE NOT granted`).Scan(&waiting) == nil && waiting
+	}, patience, poll)
+	n.commit(everyone(40, 2))
+
+	n.NoError(obstacle.Rollback())
+	n.NoError(<-folded)
+	p.do("flushall")
+	n.holds(scoresOf(40, 2))
+}

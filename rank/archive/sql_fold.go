@@ -16,15 +16,11 @@ func (t txn) claim(shard shardState, lease time.Duration) error {
 		now.Add(lease).Unix(), shard.id, shard.turn, shard.folded, now.Unix(), now.Add(2*lease).Unix()))
 }
 
-// hold checks that the turn has not passed, keeps it until the transaction ends, and renews the lease.
-func (t txn) hold(shard shardState, lease time.Duration) error {
-	return held(t.exec(`UPDATE rankcast_shards SET fold_until = $1 WHERE id = $2 AND fold_turn = $3`, time.Now().Add(lease).Unix(), shard.id, shard.turn))
-}
-
-// resize accounts for pages that were added or removed.
-func (t txn) resize(shard shardState, by int) error {
-	_, err := t.exec(`UPDATE rankcast_shards SET page_bytes = page_bytes + $1 WHERE id = $2`, by, shard.id)
-	return err
+// hold checks that the turn has not passed, and keeps it until the transaction ends.
+// It renews the lease, and accounts for the bytes by which the pages grew.
+func (t txn) hold(shard shardState, lease time.Duration, growth int) error {
+	return held(t.exec(`UPDATE rankcast_shards SET fold_until = $1, page_bytes = page_bytes + $2 WHERE id = $3 AND fold_turn = $4`,
+		time.Now().Add(lease).Unix(), growth, shard.id, shard.turn))
 }
 
 func held(changed bool, err error) error {
@@ -75,10 +71,10 @@ func (t txn) addPage(shard shardState, p page) error {
 	return err
 }
 
-// retire ends a fold, whose entries the pages now hold.
+// retire ends a fold whose entries the pages now hold, if the turn has not passed.
 func (t txn) retire(shard shardState, s span) error {
-	_, err := t.exec(`UPDATE rankcast_shards SET folded = $1, journal_bytes = journal_bytes - $2, fold_until = 0 WHERE id = $3`, s.last, s.bytes, shard.id)
-	return err
+	return held(t.exec(`UPDATE rankcast_shards SET folded = $1, journal_bytes = journal_bytes - $2, fold_until = 0
+		WHERE id = $3 AND fold_turn = $4`, s.last, s.bytes, shard.id, shard.turn))
 }
 
 // doom has the entries that are folded now expire at a time, if those doomed
