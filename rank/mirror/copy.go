@@ -12,6 +12,7 @@ import (
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/transfer"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 // A generation is one copy of one table.
@@ -59,8 +60,11 @@ func (t *term) copyTable(ctx context.Context, b *board.Board, table standings.Ta
 
 // write fills a generation and shows it, unless the one that is shown has the same rows.
 func (t *term) write(ctx context.Context, g *generation, entries transfer.Entries) error {
-	hash := sha256.New()
+	hash, rows, rest := sha256.New(), 0, wait.Pace(ctx, restRatio)
 	err := entries(func(e standings.Entry) error {
+		if rows++; rows%pageRows == 0 {
+			rest()
+		}
 		_, err := fmt.Fprintf(hash, "%d\t%s\t%s\t%s\t%s\n", e.Rank, e.Player, e.Score, e.Tiebreak, e.Name) // none holds a control character
 		return err
 	})

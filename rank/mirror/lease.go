@@ -103,10 +103,8 @@ func (db *tables) transact(ctx context.Context, do func(*txn)) error {
 func (db *tables) step(ctx context.Context, do func(*txn)) error {
 	db.turn.Lock()
 	defer db.turn.Unlock()
-	began := time.Now()
-	err := db.transact(ctx, do)
-	wait.For(ctx, restRatio*time.Since(began))
-	return err
+	defer wait.Pace(ctx, restRatio)()
+	return db.transact(ctx, do)
 }
 
 // each scans every row of a query into fields, and calls row after each.

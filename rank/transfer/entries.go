@@ -15,9 +15,9 @@ import (
 type Entries func(visit func(standings.Entry) error) error
 
 // WithEntries lends use the rows that Export would write, with scores decayed to
-// now. They are on disk by then, so use may take as long as it likes.
+// now. It reads them slowly, to spare the store. They are then on disk, so use may take as long as it likes.
 func WithEntries(ctx context.Context, e *rank.Engine, slot board.Slot, now time.Time, use func(Entries) error) error {
-	rows, err := takeSnapshot(ctx, e, slot)
+	rows, err := takeSnapshot(ctx, e, slot, inBackground)
 	defer rows.close()
 	if err != nil {
 		return err

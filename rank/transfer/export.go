@@ -51,7 +51,7 @@ func export(ctx context.Context, e *rank.Engine, b *board.Board, table standings
 	if err != nil {
 		return err
 	}
-	rows, err := takeSnapshot(ctx, e, slot)
+	rows, err := takeSnapshot(ctx, e, slot, flatOut)
 	defer rows.close()
 	if err != nil {
 		return err

@@ -112,7 +112,7 @@ func (l *legacy) bestow(p *ledger.Player) {
 // or not the file has them. It comes last, so that it misses little that a moderator does meanwhile.
 func (h *heir) hideAgain(twin *board.Board) error {
 	return batch.Each(twin.Shards, func(shard int) error {
-		query := store.Query{Op: store.Range, Table: rank.HiddenIndex, Limit: pageRows}
+		query := store.Query{Op: store.Range, Table: rank.HiddenIndex, Limit: flatOut.rows}
 		for {
 			answers, err := h.read(shard, query)
 			if err != nil {

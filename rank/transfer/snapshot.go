@@ -14,10 +14,18 @@ import (
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
-// pageRows is how many rows a read asks for.
-const pageRows = 1000
+// A pace is how many rows a read asks for, and how many times as long it then rests.
+type pace struct{ rows, rest int }
+
+var (
+	flatOut = pace{rows: 1000}
+
+	// A score makes several calls to the store, and each may have to wait for a page.
+	inBackground = pace{rows: 250, rest: 3}
+)
 
 var errStale = fault.Unavailable.New("the store is out of reach, and a copy of it may be out of date; try again")
 
@@ -29,6 +37,7 @@ var errStale = fault.Unavailable.New("the store is out of reach, and a copy of i
 type snapshot struct {
 	engine *rank.Engine
 	slot   board.Slot
+	pace   pace
 	copies []shardCopy
 }
 
@@ -39,8 +48,8 @@ type shardCopy struct {
 }
 
 // takeSnapshot returns errMissed if a notice was lost. Close the snapshot whatever the error.
-func takeSnapshot(ctx context.Context, e *rank.Engine, slot board.Slot) (s *snapshot, err error) {
-	s = &snapshot{engine: e, slot: slot}
+func takeSnapshot(ctx context.Context, e *rank.Engine, slot board.Slot, p pace) (s *snapshot, err error) {
+	s = &snapshot{engine: e, slot: slot, pace: p}
 	for range slot.Board.Shards {
 		pages, err := NewSpool()
 		if err != nil {
@@ -57,7 +66,7 @@ func takeSnapshot(ctx context.Context, e *rank.Engine, slot board.Slot) (s *snap
 			if s.copies[shard].moved, err = w.moved(ctx, shard, first, last); err != nil {
 				return err
 			}
-			return s.readMovers(shard)
+			return s.readMovers(ctx, shard)
 		})
 	})
 }
@@ -76,11 +85,16 @@ func (s *snapshot) read(shard int, queries ...store.Query) ([]store.Answer, stor
 	return answers, head.Position, err
 }
 
+// rests paces the reads of one shard. All are read at once, and may be in one Redis.
+func (s *snapshot) rests(ctx context.Context) func() {
+	return wait.Pace(ctx, s.pace.rest*len(s.copies))
+}
+
 // copyPages returns the shard's positions at the first page and the last.
 func (s *snapshot) copyPages(ctx context.Context, shard int) (first, last store.Position, err error) {
 	out := msgp.NewWriterSize(s.copies[shard].pages, 32<<10)
-	query := store.Query{Op: store.Range, Table: s.slot.Rows(false), Limit: pageRows, With: board.Profiles.Name}
-	for ctx.Err() == nil {
+	query := store.Query{Op: store.Range, Table: s.slot.Rows(false), Limit: s.pace.rows, With: board.Profiles.Name}
+	for rest := s.rests(ctx); ctx.Err() == nil; rest() {
 		var answers []store.Answer
 		if answers, last, err = s.read(shard, query); err != nil {
 			return first, last, err
@@ -94,15 +108,15 @@ func (s *snapshot) copyPages(ctx context.Context, shard int) (first, last store.
 			}
 			query.Key, query.ID = row.Key, row.ID
 		}
-		if len(answers[0].Rows) < pageRows {
+		if len(answers[0].Rows) < query.Limit {
 			return first, last, out.Flush()
 		}
 	}
 	return first, last, errCalledOff
 }
 
-func (s *snapshot) readMovers(shard int) error {
-	c := &s.copies[shard]
+func (s *snapshot) readMovers(ctx context.Context, shard int) error {
+	c, rest := &s.copies[shard], s.rests(ctx)
 	for players := range slices.Chunk(slices.Collect(maps.Keys(c.moved)), batch.MaxCells/2) {
 		var queries []store.Query
 		for _, table := range []store.Table{s.slot.Rows(false), board.Profiles} {
@@ -119,6 +133,7 @@ func (s *snapshot) readMovers(shard int) error {
 				c.movers = append(c.movers, store.Row{Key: key, ID: player, Record: answers[len(players)+i].Value})
 			}
 		}
+		rest()
 	}
 	slices.SortFunc(c.movers, store.Row.Compare)
 	return nil

@@ -15,3 +15,15 @@ func For(ctx context.Context, length time.Duration) bool {
 		return true
 	}
 }
+
+// Pace returns a function to call after each piece of some work. It rests so
+// many times as long as the piece took, which leaves that share of the time to others.
+func Pace(ctx context.Context, times int) (rest func()) {
+	began := time.Now()
+	return func() {
+		if times > 0 {
+			For(ctx, time.Duration(times)*time.Since(began))
+			began = time.Now()
+		}
+	}
+}
