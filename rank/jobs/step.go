@@ -88,8 +88,9 @@ func (j *job) resume(before int64) (outcome, error) {
 	return advanced, err
 }
 
+// op counts the cells that it gets too, which keeps its batches short: scores wait behind them.
 func (j *job) op(player string, run func(*ledger.Player)) *batch.Op {
-	return &batch.Op{Cells: 3 + len(j.Factors)/4, Run: func(tx *batch.Tx) error {
+	return &batch.Op{Cells: 8 + len(j.Factors)/4, Run: func(tx *batch.Tx) error {
 		run(ledger.Open(tx, j.Board, player, j.now))
 		return nil
 	}}
