@@ -215,6 +215,9 @@ func TestEveryAcknowledgedScoreCountsOnceAndReachesEveryViewerAfter(t *testing.T
 		"a failover to a replica that lags": func(t *testing.T, database string) {
 			set := redistest.StartSentinel(t)
 			d := startDrill(t, set.URL(), database, `{}`)
+			// A new replica may get nothing for a second, and one that never had the shards needs a rebuild.
+			begun := replicated(t, set.Master)
+			d.await("the replica to have the board", func() bool { return replicated(t, set.Replica) >= begun })
 			// The replica cannot log in again, so it gets nothing more.
 			command(t, set.Replica, "config", "set", "masteruser", "nobody", "masterauth", "wrong")
 			command(t, set.Master, "client", "kill", "type", "replica")
@@ -222,7 +225,7 @@ func TestEveryAcknowledgedScoreCountsOnceAndReachesEveryViewerAfter(t *testing.T
 			require.Less(t, replicated(t, set.Replica), replicated(t, set.Master))
 			set.Failover()
 			d.finish()
-			// The replay itself may go unlogged, as a failover can cut off its reply.
+			require.Positive(t, d.logged("replayed the journal"))
 			require.Zero(t, d.logged("rebuilt Redis"))
 		},
 
