@@ -3,6 +3,7 @@ package batch
 import (
 	"context"
 
+	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -24,6 +25,18 @@ func (m *Merger) Read(target Target, queries ...store.Query) ([]store.Answer, st
 	r := &read{queries: queries}
 	err := m.reads.do(target, r, cells)
 	return r.answers, r.head, err
+}
+
+// ErrOutOfDate refuses an answer from a copy of the store.
+var ErrOutOfDate = fault.Unavailable.New("the store is out of reach, and a copy of it may be out of date; try again")
+
+// ReadCurrent is Read for a caller who keeps the answers, and so can take no stale one.
+func (m *Merger) ReadCurrent(target Target, queries ...store.Query) ([]store.Answer, store.Position, error) {
+	answers, head, err := m.Read(target, queries...)
+	if err == nil && head.Stale {
+		err = ErrOutOfDate
+	}
+	return answers, head.Position, err
 }
 
 func (m *Merger) readAll(target Target, reads []*read) error {

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/standings"
@@ -39,7 +40,7 @@ func (t *term) copyTable(ctx context.Context, b *board.Board, table standings.Ta
 	case err != nil:
 		return "", err
 	case page.Stale:
-		return "", errStale
+		return "", batch.ErrOutOfDate
 	case page.Settling:
 		return slot.Rows(false).Name, nil
 	case len(page.Entries) == 0:

@@ -13,8 +13,6 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-var errStale = fault.Unavailable.New("the store is out of reach")
-
 // refresh brings a board's rows up to date, and says when it is next due.
 func (t *term) refresh(ctx context.Context, d *duty) error {
 	began := t.engine.Now()
@@ -51,17 +49,8 @@ func (t *term) settled(b *board.Board) (bool, error) {
 	return true, nil
 }
 
-// read refuses a stale answer: what was copied from one would never be copied again.
-func (t *term) read(target batch.Target, queries ...store.Query) ([]store.Answer, store.Position, error) {
-	answers, head, err := t.engine.Merger.Read(target, queries...)
-	if err == nil && head.Stale {
-		err = errStale
-	}
-	return answers, head.Position, err
-}
-
 func (t *term) head(target batch.Target) (store.Position, error) {
-	_, position, err := t.read(target)
+	_, position, err := t.engine.Merger.ReadCurrent(target)
 	return position, err
 }
 
@@ -169,7 +158,7 @@ func (t *term) tableNames(b *board.Board) (map[string]bool, error) {
 	for shard := range b.Shards {
 		query := store.Query{Op: store.List, Table: store.Table{Name: board.WindowPrefix}, Limit: batch.MaxCells}
 		for more := true; more; {
-			answers, _, err := t.read(b.Target(shard), query)
+			answers, _, err := t.engine.Merger.ReadCurrent(b.Target(shard), query)
 			if err != nil {
 				return nil, err
 			}
@@ -192,7 +181,7 @@ func (t *term) rename(ctx context.Context, b *board.Board, players map[string]bo
 	}
 	for shard, all := range byShard {
 		for queries := range slices.Chunk(all, playersAtOnce) {
-			answers, _, err := t.read(b.Target(shard), queries...)
+			answers, _, err := t.engine.Merger.ReadCurrent(b.Target(shard), queries...)
 			if err != nil {
 				return err
 			}

@@ -12,7 +12,6 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/wait"
 )
@@ -26,8 +25,6 @@ var (
 	// A score makes several calls to the store, and each may have to wait for a page.
 	inBackground = pace{rows: 250, rest: 3}
 )
-
-var errStale = fault.Unavailable.New("the store is out of reach, and a copy of it may be out of date; try again")
 
 // A snapshot has each row of a table once, with its profile.
 //
@@ -77,14 +74,6 @@ func (s *snapshot) close() {
 	}
 }
 
-func (s *snapshot) read(shard int, queries ...store.Query) ([]store.Answer, store.Position, error) {
-	answers, head, err := s.engine.Merger.Read(s.slot.Board.Target(shard), queries...)
-	if err == nil && head.Stale {
-		err = errStale
-	}
-	return answers, head.Position, err
-}
-
 // rests paces the reads of one shard. All are read at once, and may be in one Redis.
 func (s *snapshot) rests(ctx context.Context) func() {
 	return wait.Pace(ctx, s.pace.rest*len(s.copies))
@@ -96,7 +85,7 @@ func (s *snapshot) copyPages(ctx context.Context, shard int) (first, last store.
 	query := store.Query{Op: store.Range, Table: s.slot.Rows(false), Limit: s.pace.rows, With: board.Profiles.Name}
 	for rest := s.rests(ctx); ctx.Err() == nil; rest() {
 		var answers []store.Answer
-		if answers, last, err = s.read(shard, query); err != nil {
+		if answers, last, err = s.engine.Merger.ReadCurrent(s.slot.Board.Target(shard), query); err != nil {
 			return first, last, err
 		}
 		if query.ID == "" {
@@ -124,7 +113,7 @@ func (s *snapshot) readMovers(ctx context.Context, shard int) error {
 				queries = append(queries, store.Query{Op: store.Get, Table: table, ID: player})
 			}
 		}
-		answers, _, err := s.read(shard, queries...)
+		answers, _, err := s.engine.Merger.ReadCurrent(s.slot.Board.Target(shard), queries...)
 		if err != nil {
 			return err
 		}

@@ -51,7 +51,7 @@ func watch(ctx context.Context, s store.Store, slot board.Slot, do func(*witness
 	case <-listening:
 		return do(w)
 	case <-time.After(noticeTimeout):
-		return errStale
+		return batch.ErrOutOfDate
 	}
 }
 
