@@ -10,9 +10,9 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// HiddenIndex has a row for each hidden player of a shard, whether or not they
+// hiddenIndex has a row for each hidden player of a shard, whether or not they
 // have scored. All have one key, so they are in order of id.
-var HiddenIndex = board.PerPlayer(store.Table{Name: "hidden", Kind: store.Plain})
+var hiddenIndex = board.PerPlayer(store.Table{Name: "hidden", Kind: store.Plain})
 
 var hiddenKey = store.IntKey(0)
 
@@ -21,7 +21,7 @@ func setHidden(p *ledger.Player, hidden bool) {
 	if p.State.Hidden = hidden; hidden {
 		key = hiddenKey
 	}
-	p.Put(HiddenIndex, p.ID, key)
+	p.Put(hiddenIndex, p.ID, key)
 }
 
 // A HiddenPlayer is one who holds no rank until they are shown again.
@@ -39,10 +39,10 @@ type HiddenPlayers struct {
 
 // Hidden lists the hidden players whose ids come after the given one.
 func (e *Engine) Hidden(b *board.Board, after string, limit int) (*HiddenPlayers, error) {
-	rows := store.Query{Op: store.Range, Table: HiddenIndex, Key: hiddenKey, ID: after, Limit: limit + 1, With: board.Profiles.Name}
+	rows := store.Query{Op: store.Range, Table: hiddenIndex, Key: hiddenKey, ID: after, Limit: limit + 1, With: board.Profiles.Name}
 	answers := make([][]store.Answer, b.Shards)
 	err := batch.Each(b.Shards, func(shard int) (err error) {
-		answers[shard], _, err = e.Merger.Read(b.Target(shard), rows, store.Query{Op: store.Size, Table: HiddenIndex})
+		answers[shard], _, err = e.Merger.Read(b.Target(shard), rows, store.Query{Op: store.Size, Table: hiddenIndex})
 		return err
 	})
 	if err != nil {

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/sheet"
+	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -111,22 +111,22 @@ func (l *legacy) bestow(p *ledger.Player) {
 // hideAgain hides in the twin whoever is hidden in the old standings, whether
 // or not the file has them. It comes last, so that it misses little that a moderator does meanwhile.
 func (h *heir) hideAgain(twin *board.Board) error {
-	return batch.Each(twin.Shards, func(shard int) error {
-		query := store.Query{Op: store.Range, Table: rank.HiddenIndex, Limit: flatOut.rows}
-		for {
-			answers, err := h.read(shard, query)
-			if err != nil {
+	for after := ""; ; {
+		var part *rank.HiddenPlayers
+		err := h.engine.Catalog.With(h.board, func(b *board.Board) (err error) {
+			part, err = h.engine.Hidden(b, after, standings.MaxLimit)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		for _, hidden := range part.Players {
+			if _, err = h.engine.Patch(twin, hidden.Player, &rank.Patch{Hidden: new(true)}); err != nil {
 				return err
 			}
-			for _, row := range answers[0].Rows {
-				if _, err = h.engine.Patch(twin, row.ID, &rank.Patch{Hidden: new(true)}); err != nil {
-					return err
-				}
-				query.Key, query.ID = row.Key, row.ID
-			}
-			if len(answers[0].Rows) < query.Limit {
-				return nil
-			}
 		}
-	})
+		if after = part.Next; after == "" {
+			return nil
+		}
+	}
 }
