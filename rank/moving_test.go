@@ -37,24 +37,21 @@ func TestWhoeverRisesWhileSegmentsAreCombinedIsRanked(t *testing.T) {
 }
 
 func TestAPercentileHoldsWhileShardsEmpty(t *testing.T) {
-	t.Parallel()
-	for nth, reached := 1, true; reached; nth++ {
-		n := newIdleBoard(t, inMemory(), `{"shards":2}`)
+	atEveryCall(t, `{"shards":2}`, func(n *node, interrupt interruption) {
 		n.add("A:6 B:5 C:4 D:3 E:2 F:1")
 		var standing *standings.Standing
-		var err error
-		reached, err = n.store.interrupt(func() (err error) {
+		err := interrupt(func() (err error) {
 			standing, err = with(n, func(b *board.Board) (*standings.Standing, error) { return n.Standings.Player(b, table(), "F", 1) })
 			return err
-		}, nth, delayed, func() {
+		}, delayed, func() {
 			for _, player := range "ABCDEF" {
-				n.NoError(n.peer().Erase(n.peer().board(), string(player), ""))
+				n.NoError(n.peer().erase(string(player), ""))
 			}
 		})
 		if !fault.Is(err, fault.NoPlayer) {
 			n.NoError(err)
-			n.True(standing.Percentile > 0 && standing.Percentile <= 100, "%v, emptied before call %d", standing.Percentile, nth)
+			n.True(standing.Percentile > 0 && standing.Percentile <= 100, standing.Percentile)
 			n.LessOrEqual(standing.Rank, standing.Total)
 		}
-	}
+	})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/rankcast/rankcast/cmd/server/servertest"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 // The secrets of this run's servers.
@@ -81,13 +82,8 @@ func await(ctx context.Context, limit time.Duration, done func() (bool, error)) 
 }
 
 func sleep(ctx context.Context, length time.Duration) error {
-	if length <= 0 {
-		return nil
-	}
-	select {
-	case <-ctx.Done():
+	if length > 0 && !wait.For(ctx, length) {
 		return context.Cause(ctx)
-	case <-time.After(length):
-		return nil
 	}
+	return nil
 }

@@ -12,7 +12,7 @@ import (
 const smallHeap = 48 << 20
 
 // spareSmallHeap sets the collector's pace, now and after each collection, unless GOGC has.
-// A heap of half of smallHeap or more is collected as usual.
+// A heap of over a third of smallHeap is collected as usual.
 func spareSmallHeap() {
 	if os.Getenv("GOGC") == "" {
 		pace(0)

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"log/slog"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rankcast/rankcast/rank/ranktest/child"
 	"github.com/rankcast/rankcast/rank/redisstore"
 	"github.com/rankcast/rankcast/rank/redisstore/redistest"
 	"github.com/rankcast/rankcast/rank/store"
@@ -191,22 +191,9 @@ func (r *road) Mend(ctx context.Context, shard store.Shard, step store.Step) err
 	return r.pass(&step, func() error { return r.Store.Mend(ctx, shard, step) })
 }
 
-type logs struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
+type logs struct{ child.Log }
 
-func (l *logs) Write(line []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.Write(line)
-}
-
-func (l *logs) count(text string) int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return strings.Count(l.text.String(), text)
-}
+func (l *logs) count(text string) int { return strings.Count(l.String(), text) }
 
 // scoresOf is what everyone leaves.
 func scoresOf(players int, n int64) map[string]int64 {

@@ -85,7 +85,7 @@ const pastAll = "\xff"
 func cursorAt(row store.Row) cursor { return cursor{row.Key, row.ID} }
 
 func (c cursor) compare(d cursor) int {
-	return cmp.Or(cmp.Compare(c.key, d.key), cmp.Compare(c.id, d.id))
+	return store.Row{Key: c.key, ID: c.id}.Compare(store.Row{Key: d.key, ID: d.id})
 }
 
 func later(c, d cursor) cursor {

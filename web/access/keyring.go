@@ -13,6 +13,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 const (
@@ -51,12 +52,7 @@ func (k *Keyring) take(secrets Secrets, err error) error {
 
 // Run follows the generated secrets until ctx ends. While the store is away, they stay as they were.
 func (k *Keyring) Run(ctx context.Context) {
-	for k.set.Lacks() {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(Refresh):
-		}
+	for k.set.Lacks() && wait.For(ctx, Refresh) {
 		_ = k.refresh() // the next turn tries again
 	}
 }

@@ -28,7 +28,7 @@ var errPortTaken = errors.New("the port is taken")
 // A Process is one run of a child. Its methods may be called at once.
 type Process struct {
 	cmd            *exec.Cmd
-	stdout, stderr output
+	stdout, stderr Log
 	exited         chan struct{}
 	err            error // how it ended, once exited is closed
 }
@@ -134,19 +134,19 @@ func UntilPortIsFree(start func() error) error {
 	return err
 }
 
-// output can be read while a child writes to it.
-type output struct {
+// A Log is text that may be read while it is written.
+type Log struct {
 	mu   sync.Mutex
 	text bytes.Buffer
 }
 
-func (o *output) Write(p []byte) (int, error) {
+func (o *Log) Write(p []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.text.Write(p)
 }
 
-func (o *output) String() string {
+func (o *Log) String() string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.text.String()
