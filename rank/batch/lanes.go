@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 
@@ -104,6 +105,8 @@ func (l *lanes[T]) finish(shard store.Shard, queue *lane[T], tickets []*ticket[T
 	if next != nil {
 		next.leads = true
 		next.woken.Done()
+		// Otherwise the store would stand idle until all of this batch had replied.
+		runtime.Gosched()
 	}
 }
 
