@@ -11,24 +11,23 @@ import (
 
 const clusterSlots, clusterMasters = 16384, 3
 
-// A Cluster is three masters with no replicas. When one is down, the others go on.
+// A Cluster is three masters, with no replicas at first. When one is down, the others go on.
 type Cluster struct {
 	Nodes []*Server
 	t     testing.TB
+	args  []string
 }
 
 // StartCluster returns once every node knows the owner of every slot. The args
 // are as for Start.
 func StartCluster(t testing.TB, args ...string) *Cluster {
 	t.Helper()
-	c := &Cluster{t: t}
+	c := &Cluster{t: t, args: args}
 	for i := range clusterMasters {
-		node := Start(t, append([]string{"--cluster-enabled", "yes", "--cluster-require-full-coverage", "no"}, args...)...)
-		c.do(node, "cluster", "set-config-epoch", i+1)
-		c.do(node, "cluster", "addslotsrange", i*clusterSlots/clusterMasters, (i+1)*clusterSlots/clusterMasters-1)
-		for _, other := range c.Nodes {
-			c.do(node, "cluster", "meet", loopback, other.port, other.bus)
-		}
+		node := c.startNode()
+		node.do("cluster", "set-config-epoch", i+1)
+		node.do("cluster", "addslotsrange", i*clusterSlots/clusterMasters, (i+1)*clusterSlots/clusterMasters-1)
+		c.introduce(node)
 		c.Nodes = append(c.Nodes, node)
 	}
 	for _, node := range c.Nodes {
@@ -38,6 +37,47 @@ func StartCluster(t testing.TB, args ...string) *Cluster {
 		})
 	}
 	return c
+}
+
+func (c *Cluster) startNode() *Server {
+	c.t.Helper()
+	return Start(c.t, append([]string{"--cluster-enabled", "yes", "--cluster-require-full-coverage", "no"}, c.args...)...)
+}
+
+func (c *Cluster) introduce(node *Server) {
+	c.t.Helper()
+	for _, other := range c.Nodes {
+		node.do("cluster", "meet", loopback, other.port, other.bus)
+	}
+}
+
+// Replica gives a master a replica, which is not among Nodes. It returns once
+// that confirms writes, and the master lists it as its own.
+func (c *Cluster) Replica(master *Server) *Server {
+	c.t.Helper()
+	ctx, replica, id := c.t.Context(), c.startNode(), master.do("cluster", "myid").(string)
+	c.introduce(replica)
+	await(c.t, "the replica to meet its master", func() bool { return replica.client.ClusterReplicate(ctx, id).Err() == nil })
+	master.awaitReplica(replica)
+	await(c.t, "the master to list its replica", func() bool {
+		return strings.Contains(master.client.ClusterNodes(ctx).Val(), "slave "+id)
+	})
+	return replica
+}
+
+// Failover kills a master, and has its replica take over without a vote.
+func (c *Cluster) Failover(master, replica *Server) {
+	c.t.Helper()
+	master.Kill()
+	replica.do("cluster", "failover", "takeover")
+}
+
+// GiveUp has the masters soon take any node that is dead for failed.
+func (c *Cluster) GiveUp() {
+	c.t.Helper()
+	for _, node := range c.Nodes {
+		node.do("config", "set", "cluster-node-timeout", 500)
+	}
 }
 
 // URL names the first node only.
@@ -59,26 +99,19 @@ func (c *Cluster) MoveSlot(tag string, between func()) {
 	c.t.Helper()
 	from := c.Owner(tag)
 	to := c.Nodes[(slices.Index(c.Nodes, from)+1)%len(c.Nodes)]
-	slot, fromID, toID := c.do(from, "cluster", "keyslot", tag), c.do(from, "cluster", "myid"), c.do(to, "cluster", "myid")
+	slot, fromID, toID := from.do("cluster", "keyslot", tag), from.do("cluster", "myid"), to.do("cluster", "myid")
 
-	c.do(to, "cluster", "setslot", slot, "importing", fromID)
-	c.do(from, "cluster", "setslot", slot, "migrating", toID)
+	to.do("cluster", "setslot", slot, "importing", fromID)
+	from.do("cluster", "setslot", slot, "migrating", toID)
 	for {
-		keys := c.do(from, "cluster", "getkeysinslot", slot, 1).([]any)
+		keys := from.do("cluster", "getkeysinslot", slot, 1).([]any)
 		if len(keys) == 0 {
 			break
 		}
-		c.do(from, "migrate", loopback, to.port, keys[0], 0, startTimeout.Milliseconds())
+		from.do("migrate", loopback, to.port, keys[0], 0, startTimeout.Milliseconds())
 		between()
 	}
 	for _, node := range append([]*Server{to, from}, c.Nodes...) {
-		c.do(node, "cluster", "setslot", slot, "node", toID)
+		node.do("cluster", "setslot", slot, "node", toID)
 	}
-}
-
-func (c *Cluster) do(node *Server, command ...any) any {
-	c.t.Helper()
-	reply, err := node.client.Do(c.t.Context(), command...).Result()
-	require.NoError(c.t, err, "%v", command)
-	return reply
 }

@@ -133,6 +133,13 @@ func (s *Server) launch(extra ...string) (err error) {
 	})
 }
 
+func (s *Server) do(command ...any) any {
+	s.t.Helper()
+	reply, err := s.client.Do(s.t.Context(), command...).Result()
+	require.NoError(s.t, err, "%v", command)
+	return reply
+}
+
 // await polls until something that Redis does in the background is done.
 func await(t testing.TB, what string, done func() bool) {
 	t.Helper()
