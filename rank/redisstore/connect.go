@@ -74,7 +74,7 @@ func (s *Store) connectStandalone(rawURL string) error {
 		return err
 	}
 	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.vet, resp2, true, true
-	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	o.MaintNotificationsConfig = noMaintenance()
 	o.MaxRetries = cmp.Or(o.MaxRetries, retries)
 	failFast(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
 	s.client, s.channel = redis.NewClient(o), channel(o.DB)
@@ -95,6 +95,11 @@ func (s *Store) connectSentinel(rawURL string) error {
 	o.MaxRetries = cmp.Or(o.MaxRetries, retries)
 	failFast(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
 	s.client, s.channel = redis.NewFailoverClient(o), channel(o.DB)
+	s.sentinels = newSentinels(o.MasterName, o.SentinelAddrs, redis.Options{
+		Username: o.SentinelUsername, Password: o.SentinelPassword, TLSConfig: o.TLSConfig,
+		DialerRetries: o.DialerRetries, DialTimeout: o.DialTimeout, ReadTimeout: o.ReadTimeout, MaxRetries: -1,
+		Protocol: resp2, DisableIdentity: true, MaintNotificationsConfig: noMaintenance(),
+	})
 	return nil
 }
 
@@ -107,12 +112,17 @@ func (s *Store) connectCluster(rawURL string) error {
 		return errReplicaReads
 	}
 	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.vet, resp2, true, true
-	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	o.MaintNotificationsConfig = noMaintenance()
 	o.MaxRetries = cmp.Or(o.MaxRetries, 1) // for writes, which go straight to a node
 	failFast(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
 	s.cluster = redis.NewClusterClient(o)
 	s.client, s.channel = s.cluster, channel(0)
 	return nil
+}
+
+// noMaintenance spares each connection a handshake that only Redis Enterprise answers.
+func noMaintenance() *maintnotifications.Config {
+	return &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 }
 
 // failFast fills in options that go-redis has in three unrelated structs.

@@ -6,8 +6,10 @@
 //
 // Unless told that the data is volatile, it works only with servers that sync
 // each write and evict nothing, and a commit waits for the replicas that are
-// connected. A master that is cut off from all of them goes on alone, and loses
-// those writes if it is then replaced; min-replicas-to-write narrows that gap.
+// connected. Under Sentinel or in a cluster, it is refused while one is missing
+// that a failover could promote, until a majority of the Sentinels or masters
+// gives that one up. One gap is Redis's own: it can promote a replica that is
+// new, or was given up, before that has caught up.
 //
 // It is also a [store.Index]. With a journal behind it, Redis need only evict nothing.
 package redisstore
@@ -15,6 +17,7 @@ package redisstore
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -40,10 +43,11 @@ type Options struct {
 
 // A Store keeps shards in Redis. All its methods may be called at once.
 type Store struct {
-	client  redis.UniversalClient
-	cluster *redis.ClusterClient // the same client, if it is for a cluster
-	mode    mode
-	channel string
+	client    redis.UniversalClient
+	cluster   *redis.ClusterClient // the same client, if it is for a cluster
+	sentinels *sentinels           // nil unless under Sentinel
+	mode      mode
+	channel   string
 
 	volatile     bool
 	journalled   bool
@@ -88,5 +92,8 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 // Close ends the connections. Calls that are under way fail.
 func (s *Store) Close() error {
 	bridge.to.CompareAndSwap(s.log, nil)
+	if s.sentinels != nil {
+		return errors.Join(s.client.Close(), s.sentinels.close())
+	}
 	return s.client.Close()
 }

@@ -3,20 +3,13 @@ package redisstore
 import (
 	"context"
 	"fmt"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 )
 
-const (
-	// replicaTimeout is how long replicas have to confirm a write.
-	replicaTimeout = time.Second
-
-	// recountAfter is how long a master's count of replicas is believed.
-	recountAfter = time.Second
-)
+// replicaTimeout is how long replicas have to confirm a write.
+const replicaTimeout = time.Second
 
 // write runs a script that is safe to repeat, and waits for the master's
 // replicas. The script gets one more argument, which says whether WAIT follows.
@@ -26,11 +19,9 @@ func (s *Store) write(ctx context.Context, script *redis.Script, keys []string, 
 		if err != nil {
 			return err
 		}
-		replicas := 0
-		if !s.volatile && !s.journalled {
-			if replicas, err = s.replicas.count(ctx, master); err != nil {
-				return err
-			}
+		replicas, err := s.replicasToAwait(ctx, master)
+		if err != nil {
+			return err
 		}
 		if replicas == 0 {
 			reply, err = script.Run(ctx, master, keys, append(args, false)...).Text()
@@ -68,29 +59,3 @@ func replicate(ctx context.Context, master *redis.Client, replicas int, script *
 	}
 	return reply.Text()
 }
-
-// replicaCounts remembers for a moment how many replicas each master has, so
-// that a write to one with none costs nothing more.
-type replicaCounts struct {
-	counts sync.Map // *redis.Client to replicaCount
-}
-
-type replicaCount struct {
-	online int
-	at     time.Time
-}
-
-func (c *replicaCounts) count(ctx context.Context, master *redis.Client) (int, error) {
-	if known, ok := c.counts.Load(master); ok && time.Since(known.(replicaCount).at) < recountAfter {
-		return known.(replicaCount).online, nil
-	}
-	info, err := master.Info(ctx, "replication").Result()
-	if err != nil {
-		return 0, err
-	}
-	online := strings.Count(info, ",state=online") // one that is still loading cannot confirm, or be promoted
-	c.counts.Store(master, replicaCount{online: online, at: time.Now()})
-	return online, nil
-}
-
-func (c *replicaCounts) forget() { c.counts.Clear() }
