@@ -139,3 +139,17 @@ func TestNoPasswordIsShown(t *testing.T) {
 	require.Contains(t, string(written), "Redis client")
 	require.NotContains(t, string(written), "hunter2")
 }
+
+func TestTLSWorksAndChecksTheCertificate(t *testing.T) {
+	t.Parallel()
+	server := redistest.Start(t)
+	if len(server.Client().ConfigGet(t.Context(), "tls-port").Val()) == 0 {
+		t.Skip("this Redis was built without TLS")
+	}
+	url := server.ServeTLS()
+	require.Contains(t, refusal(t, url, safe), "failed to verify certificate")
+
+	s := open(t, url+"?skip_verify=true")
+	commit(t, s, putting(score("ann", 1)))
+	requireCell(t, s, score("ann", 1))
+}
