@@ -5,17 +5,12 @@ import (
 	"encoding/binary"
 	"iter"
 	"slices"
-	"sort"
 	"strings"
-
-	"github.com/tidwall/btree"
 )
 
-// degree is low for a B-tree, because GetAt visits the children of a node one by one.
-const degree = 16
-
-// An index is a sorted set of strings that can be counted and sliced.
-type index struct{ tree *btree.BTreeG[item] }
+// An index is a sorted set of strings that finds the rank of one, or the one at
+// a rank, in a single descent. The zero index is empty.
+type index struct{ root node }
 
 // An item repeats the first bytes of its text as a number, so that most
 // comparisons follow no pointer.
@@ -37,53 +32,54 @@ func compare(a, b item) int {
 	return strings.Compare(a.text, b.text)
 }
 
-func less(a, b item) bool { return compare(a, b) < 0 }
+func (x *index) size() int { return x.root.size }
 
-func newIndex() index {
-	return index{btree.NewBTreeGOptions(less, btree.Options{Degree: degree, NoLocks: true})}
+func (x *index) add(text string) {
+	if x.root.add(newItem(text)); x.root.width() > maxWidth {
+		x.root = node{size: x.root.size, children: []node{x.root}}
+		x.root.split(0)
+	}
 }
 
-func (x index) size() int          { return x.tree.Len() }
-func (x index) add(text string)    { x.tree.Set(newItem(text)) }
-func (x index) remove(text string) { x.tree.Delete(newItem(text)) }
+func (x *index) remove(text string) {
+	if x.root.remove(newItem(text)); len(x.root.children) == 1 {
+		x.root = x.root.children[0]
+	}
+}
 
-// fill adds many items to an empty index, faster than one by one.
-func (x index) fill(items []item) {
+// fill puts distinct items in an empty index, faster than one by one.
+func (x *index) fill(items []item) {
 	slices.SortFunc(items, compare)
-	for _, it := range items {
-		x.tree.Load(it)
+	x.root = build(items)
+}
+
+// countBefore returns the number of strings that are less than text.
+func (x *index) countBefore(text string) (count int) {
+	n, it := &x.root, newItem(text)
+	for n.children != nil {
+		i := n.childFor(it)
+		for j := range i {
+			count += n.children[j].size
+		}
+		n = &n.children[i]
 	}
+	i, _ := n.find(it)
+	return count + i
 }
 
-// at returns the string that has n before it.
-func (x index) at(n int) string {
-	it, _ := x.tree.GetAt(n)
-	return it.text
+// from yields, in order, all but the first skip strings.
+func (x *index) from(skip int) iter.Seq[string] {
+	return func(yield func(string) bool) { x.root.walk(skip, yield) }
 }
 
-// search counts the items before the first that has reached some point.
-func (x index) search(reached func(item) bool) int {
-	return sort.Search(x.size(), func(n int) bool {
-		it, _ := x.tree.GetAt(n)
-		return reached(it)
-	})
-}
-
-func (x index) countBefore(text string) int {
-	pivot := newItem(text)
-	return x.search(func(it item) bool { return !less(it, pivot) })
-}
-
-// from yields the strings that are not before text, in order.
-func (x index) from(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		x.tree.Ascend(newItem(text), func(it item) bool { return yield(it.text) })
+// at returns the string that has n before it, or none if there are too few.
+func (x *index) at(n int) string {
+	for text := range x.from(n) {
+		return text
 	}
+	return ""
 }
 
-func (x index) hasPrefix(prefix string) bool {
-	for text := range x.from(prefix) {
-		return strings.HasPrefix(text, prefix)
-	}
-	return false
+func (x *index) hasPrefix(prefix string) bool {
+	return strings.HasPrefix(x.at(x.countBefore(prefix)), prefix)
 }

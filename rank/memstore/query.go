@@ -72,7 +72,7 @@ func (st *state) page(t *table, start int, q *store.Query) store.Answer {
 		records = st.table(q.With)
 	}
 	rows := make([]store.Row, 0, n)
-	for cell := range t.rows.from(t.rows.at(start)) {
+	for cell := range t.rows.from(start) {
 		key, id := t.split(cell)
 		if rows = append(rows, store.Row{Key: key, ID: id, Record: records.get(id)}); len(rows) == n {
 			break

@@ -1,6 +1,7 @@
 package memstore
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rankcast/rankcast/rank/store"
@@ -21,7 +22,7 @@ var noTable = newTable(store.Table{})
 
 func newTable(spec store.Table) *table {
 	spec.Name = strings.Clone(spec.Name)
-	return &table{Table: spec, cells: map[string]string{}, rows: newIndex(), keys: newIndex()}
+	return &table{Table: spec, cells: map[string]string{}}
 }
 
 func (t *table) get(id string) string {
@@ -102,6 +103,16 @@ func (t *table) firstWith(places int) int {
 		return places
 	default:
 		key, _ := t.split(t.rows.at(places - 1))
-		return t.rows.search(func(it item) bool { return it.text[:len(key)] > key })
+		return t.countThrough(key)
 	}
+}
+
+// countThrough returns the number of rows with this key or a smaller one.
+func (t *table) countThrough(key string) int {
+	for i, b := range slices.Backward([]byte(key)) {
+		if b < 0xff {
+			return t.rows.countBefore(key[:i] + string([]byte{b + 1}))
+		}
+	}
+	return t.rows.size()
 }
