@@ -11,11 +11,16 @@ import (
 	"github.com/rankcast/rankcast/rank/standings"
 )
 
-func TestWhoeverRisesWhileSegmentsAreCombinedIsRanked(t *testing.T) {
+// crowded is how many players take more than one read to list.
+const crowded = 2*standings.MaxLimit + 50
+
+// combineAtEveryCall reads two segments of a crowd again and again. Each time,
+// another node does something just before a later call to the store, until none is left.
+func combineAtEveryCall(t *testing.T, meanwhile func(other *node, nth int), check func(n *node, page *standings.Page, nth int)) {
+	t.Helper()
 	t.Parallel()
-	const players = 2*standings.MaxLimit + 50 // more than one read lists
 	n := newIdleBoard(t, inMemory(), `{}`)
-	b, acts := n.board(), make([]*rank.Act, players)
+	b, acts := n.board(), make([]*rank.Act, crowded)
 	for i := range acts {
 		var err error
 		acts[i], err = n.Post(b, &rank.Score{Player: input.ID(fmt.Sprint("p", i)), Score: input.Number(fmt.Sprint(i)), Segments: []input.ID{"a", "b"}}, rank.Nothing)
@@ -23,17 +28,35 @@ func TestWhoeverRisesWhileSegmentsAreCombinedIsRanked(t *testing.T) {
 	}
 	n.NoError(n.Act(b, acts...))
 
-	for nth, reached := 1, true; reached; nth++ {
+	for nth := 1; ; nth++ {
 		var page *standings.Page
-		var err error
-		reached, err = n.store.interrupt(func() (err error) {
+		reached, err := n.store.interrupt(func() (err error) {
 			page, err = n.read(standings.View{Segments: []string{"a", "b"}, Limit: 1})
 			return err
-		}, nth, delayed, func() { n.peer().post(fmt.Sprint("p", nth), `"score":9999,"segments":["a","b"]`) })
-		n.NoError(err)
-		n.Equal(players, page.Total, "a rise before call %d", nth)
+		}, nth, delayed, func() { meanwhile(n.peer(), nth) })
+		if n.NoError(err); !reached {
+			return
+		}
 		n.False(page.Settling)
+		check(n, page, nth)
 	}
+}
+
+func rise(n *node, nth int) { n.post(fmt.Sprint("p", nth), `"score":9999,"segments":["a","b"]`) }
+
+func TestWhoeverRisesWhileSegmentsAreCombinedIsRanked(t *testing.T) {
+	combineAtEveryCall(t, rise, func(n *node, page *standings.Page, nth int) {
+		n.Equal(crowded, page.Total, "a rise before call %d", nth)
+	})
+}
+
+func TestARemovalDoesNotCoverForWhoeverRisesWhileSegmentsAreCombined(t *testing.T) {
+	combineAtEveryCall(t, func(other *node, nth int) {
+		other.NoError(other.erase(fmt.Sprint("p", crowded-nth), ""))
+		rise(other, nth)
+	}, func(n *node, page *standings.Page, nth int) {
+		n.GreaterOrEqual(page.Total, crowded-nth, "a removal and a rise before call %d", nth)
+	})
 }
 
 func TestAPercentileHoldsWhileShardsEmpty(t *testing.T) {

@@ -1,6 +1,7 @@
 package standings
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -13,8 +14,12 @@ import (
 // MaxAmong is how many players can be ranked among themselves.
 const MaxAmong = 100_000
 
-// listRounds is how often a table that keeps changing is gone through.
-const listRounds = 3
+// listRounds is how often a table that keeps changing is gone through. A reading
+// that ends unsettled is itself made once more.
+const listRounds = 2
+
+// candidates are players, who are distinct, and the segments that they have yet to be looked up in.
+type candidates struct{ players, segments []string }
 
 // Among reads a view as if its table had only some players, who are distinct.
 func (r *Reader) Among(b *board.Board, v *View, players []string) (*Page, error) {
@@ -26,7 +31,7 @@ func (r *Reader) Among(b *board.Board, v *View, players []string) (*Page, error)
 		if _, err = t.askAll(); err != nil {
 			return nil, err
 		}
-		return t.among(players, v, &bounds)
+		return t.among(candidates{players, v.Segments}, v, &bounds)
 	})
 }
 
@@ -38,80 +43,99 @@ func rowsOf(players []string) []store.Row {
 	return rows
 }
 
+func appendIDs(players []string, rows []store.Row) []string {
+	for _, row := range rows {
+		players = append(players, row.ID)
+	}
+	return players
+}
+
 // intersection reads a view of several segments.
 func (t *reading) intersection(v *View, b *bounds) (*Page, error) {
-	players, err := t.smallestSegment(v)
+	c, err := t.smallestSegment(v)
 	if err != nil {
 		return nil, err
 	}
-	return t.among(players, v, b)
+	return t.among(c, v, b)
 }
 
 // smallestSegment lists the players of whichever of a view's segments has fewest.
-func (t *reading) smallestSegment(v *View) ([]string, error) {
+// The others follow by size, so that each leaves as few as it can to look up in the next.
+func (t *reading) smallestSegment(v *View) (candidates, error) {
 	var queries []store.Query
 	for _, segment := range v.Segments {
 		queries = append(queries, store.Query{Op: store.Size, Table: t.Slot.In(segment).Rows(false)})
 	}
 	answers, err := t.askAll(queries...)
 	if err != nil {
-		return nil, err
+		return candidates{}, err
 	}
-	smallest, size := 0, MaxAmong+1
-	for i := range queries {
-		total := 0
+	sizes := map[string]int{}
+	for i, segment := range v.Segments {
+		sizes[segment] = 0 // it may be named twice
 		for _, found := range answers {
-			total += found[i].Count
-		}
-		if total < size {
-			smallest, size = i, total
+			sizes[segment] += found[i].Count
 		}
 	}
-	if size > MaxAmong {
-		return nil, fault.Invalid.New("each segment has over %d players, too many to combine; add a smaller one, or post scores to a segment that stands for the combination", MaxAmong)
+	segments := slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Or(sizes[a]-sizes[b], cmp.Compare(a, b)) })
+	if sizes[segments[0]] > MaxAmong {
+		return candidates{}, fault.Invalid.New("each segment has over %d players, too many to combine; add a smaller one, or post scores to a segment that stands for the combination", MaxAmong)
 	}
-	return t.everyPlayer(queries[smallest].Table)
-}
-
-// everyPlayer lists who is in a table.
-func (t *reading) everyPlayer(table store.Table) ([]string, error) {
 	players := make([][]string, len(t.Sizes))
-	err := batch.Each(len(players), func(shard int) (err error) {
-		players[shard], err = t.playersIn(shard, table)
+	err = batch.Each(len(players), func(shard int) (err error) {
+		players[shard], err = t.playersIn(shard, t.Slot.In(segments[0]).Rows(false))
 		return err
 	})
-	return slices.Concat(players...), err
+	return candidates{slices.Concat(players...), segments[1:]}, err
 }
 
-// playersIn reads a shard's table a part at a time. A row that rises into a part that has been
-// read is missed, so it goes round until it has as many as there are, or else says "settling".
-func (t *reading) playersIn(shard int, table store.Table) ([]string, error) {
-	found := map[string]bool{}
-	first := store.Query{Op: store.Range, Table: table, Limit: 2 * MaxLimit}
-	for query, round := first, 1; ; {
-		answers, _, err := t.merger.Read(t.Slot.Board.Target(shard), query, store.Query{Op: store.Size, Table: table})
+// playersIn lists who is in a shard's table, or else says "settling". A row that
+// rises into a part that has been read is missed, and one that has since left would
+// make up the number: so only those who are still there count towards the table's size.
+func (t *reading) playersIn(shard int, table store.Table) (players []string, err error) {
+	for range listRounds {
+		listed, size, changed, err := t.goThrough(shard, table)
+		if err != nil || !changed {
+			return listed, err
+		}
+		players = append(players, listed...)
+		slices.Sort(players)
+		if players = slices.Compact(players); len(players) < size {
+			continue
+		}
+		rows, err := t.rowsIn(table, rowsOf(players))
+		players = appendIDs(players[:0], rows)
+		if err != nil || len(players) >= size {
+			return players, err
+		}
+	}
+	t.unsettled[shard] = true
+	return players, nil
+}
+
+// goThrough lists a shard's table a part at a time. It also returns the size at
+// the last part, and whether the shard changed on the way.
+func (t *reading) goThrough(shard int, table store.Table) (players []string, size int, changed bool, err error) {
+	var first store.Position
+	for query := (store.Query{Op: store.Range, Table: table, Limit: 2 * MaxLimit}); ; {
+		answers, head, err := t.merger.Read(t.Slot.Board.Target(shard), query, store.Query{Op: store.Size, Table: table})
 		if err != nil {
-			return nil, err
+			return nil, 0, false, err
 		}
-		rows, size := answers[0].Rows, answers[1].Count
-		for _, row := range rows {
-			found[row.ID] = true
+		if head.Stale {
+			t.stale.Store(true)
 		}
-		switch {
-		case len(rows) == query.Limit:
-			query.Key, query.ID = rows[len(rows)-1].Key, rows[len(rows)-1].ID
-		case len(found) < size && round < listRounds:
-			query, round = first, round+1
-		default:
-			t.unsettled[shard] = t.unsettled[shard] || len(found) < size
-			return slices.Collect(maps.Keys(found)), nil
+		rows := answers[0].Rows
+		if players, first = appendIDs(players, rows), cmp.Or(first, head.Position); len(rows) < query.Limit {
+			return players, answers[1].Count, head.Position != first, nil
 		}
+		query.Key, query.ID = rows[len(rows)-1].Key, rows[len(rows)-1].ID
 	}
 }
 
 // among makes a page of some players, ranked among themselves.
-func (t *reading) among(players []string, v *View, b *bounds) (*Page, error) {
-	rows, total, err := t.rankAmong(players, v)
+func (t *reading) among(c candidates, v *View, b *bounds) (*Page, error) {
+	rows, total, err := t.rankAmong(c, v)
 	if err != nil {
 		return nil, err
 	}
@@ -123,15 +147,14 @@ func (t *reading) among(players []string, v *View, b *bounds) (*Page, error) {
 	return page, err
 }
 
-// rankAmong ranks those of some players who are in the table and in each of the view's
-// segments. It returns the rows that the view names, or all, and how many were ranked.
-func (t *reading) rankAmong(players []string, v *View) (named []ranked, total int, err error) {
-	rows := rowsOf(players)
-	for _, segment := range append(slices.Clone(v.Segments), t.Slot.Segment) {
-		if err := t.lookUp(t.Slot.In(segment).Rows(false), rows, func(row *store.Row) *string { return &row.Key }); err != nil {
+// rankAmong ranks those candidates who are in the table and in each segment.
+// It returns the rows that the view names, or all, and how many were ranked.
+func (t *reading) rankAmong(c candidates, v *View) (named []ranked, total int, err error) {
+	rows := rowsOf(c.players)
+	for _, segment := range append(slices.Clone(c.segments), t.Slot.Segment) {
+		if rows, err = t.rowsIn(t.Slot.In(segment).Rows(false), rows); err != nil {
 			return nil, 0, err
 		}
-		rows = slices.DeleteFunc(rows, func(row store.Row) bool { return row.Key == "" })
 	}
 	slices.SortFunc(rows, store.Row.Compare)
 
@@ -143,6 +166,12 @@ func (t *reading) rankAmong(players []string, v *View) (named []ranked, total in
 		})
 	}
 	return named, len(rows), nil
+}
+
+// rowsIn keeps the rows of the players who are in a table, with their keys there.
+func (t *reading) rowsIn(table store.Table, rows []store.Row) ([]store.Row, error) {
+	err := t.lookUp(table, rows, func(row *store.Row) *string { return &row.Key })
+	return slices.DeleteFunc(rows, func(row store.Row) bool { return row.Key == "" }), err
 }
 
 // describe gives rows their profiles.
