@@ -42,6 +42,7 @@ type Engine struct {
 	retryWindow time.Duration
 	lastStamp   atomic.Int64
 	committed   []func(store.Notice)
+	erasers     []Eraser
 }
 
 // New returns an engine on a store.

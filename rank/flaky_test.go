@@ -33,8 +33,9 @@ var errLost = errors.New("lost on the way")
 // A flakyStore can hold up one call, and remembers which cells were ever put.
 type flakyStore struct {
 	store.Store
-	trap atomic.Pointer[trap]
-	put  sync.Map // of placedCell
+	trap    atomic.Pointer[trap]
+	put     sync.Map     // of placedCell
+	largest atomic.Int64 // the most cells that a commit has expected
 }
 
 type placedCell struct {
@@ -97,11 +98,14 @@ func (s *flakyStore) Read(ctx context.Context, shard store.Shard, queries []stor
 }
 
 func (s *flakyStore) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (receipt store.Receipt, err error) {
+	var cells int64
 	for _, change := range batch.Changes {
+		cells += int64(len(change.Expect))
 		for _, cell := range change.Put {
 			s.put.LoadOrStore(placedCell{shard, cell.Table, cell.ID}, nil)
 		}
 	}
+	s.largest.Store(max(cells, s.largest.Load()))
 	err = s.call(ctx, func(ctx context.Context) error {
 		receipt, err = s.Store.Commit(ctx, shard, batch)
 		return err

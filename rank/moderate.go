@@ -3,7 +3,6 @@ package rank
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -58,54 +57,6 @@ func (e *Engine) Patch(b *board.Board, player string, patch *Patch) (*Player, er
 	}
 	_, err := e.walk(b, player, walk{begin: edit})
 	return patched, err
-}
-
-// Erase removes all trace of a player from a board or, given a segment, takes
-// them out of that one. If it fails, calling it again finishes the work.
-func (e *Engine) Erase(b *board.Board, player, segment string) error {
-	if err := cmp.Or(input.CheckPlayer("player", player), input.CheckID("segment", cmp.Or(segment, "-"))); err != nil {
-		return err
-	}
-	erases := func(slot board.Slot) bool { return segment == "" || slot.Segment == segment }
-	w := walk{erases: erases, end: func(p *ledger.Player) bool {
-		before := len(p.State.Segments)
-		p.State.Segments = slices.DeleteFunc(p.State.Segments, func(s string) bool { return s == segment })
-		return len(p.State.Segments) < before
-	}}
-	if segment == "" {
-		w.end = forget
-	}
-	found, err := e.walk(b, player, w)
-	if err == nil && !found {
-		return fault.NoPlayer.New("there is no player %.64q there", player)
-	}
-	return err
-}
-
-// forget deletes all but a player's rows, and reports whether there was anything. It
-// is part of an erase's last act, so that nothing written on the way is left behind.
-func forget(p *ledger.Player) bool {
-	known := p.Put(board.Profiles, p.ID, "") || p.State.Record() != ""
-	p.State = board.State{}
-	for _, table := range tablesUnder(p, board.PerPlayerPrefix) {
-		known = p.Put(board.PerPlayerTable(table.ID), p.ID, "") || known
-	}
-	for _, table := range tablesUnder(p, board.OwnedBy(p.ID)) {
-		p.Drop(table.ID)
-		known = true
-	}
-	return known
-}
-
-// tablesUnder lists those of the player's shard whose names have a prefix.
-func tablesUnder(p *ledger.Player, prefix string) (tables []store.Row) {
-	for query := (store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 10 * tablesAtOnce}); ; {
-		part := p.Ask(query).Rows
-		if tables = append(tables, part...); len(part) < query.Limit {
-			return tables
-		}
-		query.ID = part[len(part)-1].ID
-	}
 }
 
 // A Correction is the score that a player should have.

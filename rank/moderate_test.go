@@ -2,11 +2,15 @@ package rank_test
 
 import (
 	"fmt"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/ledger"
@@ -64,16 +68,13 @@ func TestModeration(t *testing.T) {
 		"erasing closes the ranks, and leaves no trace": {`{"history":5,` + everyWindow + `}`, func(n *node) {
 			n.add("A:3000000000 B:2 C:1", `"segments":["kr"]`, `"name":"Ann"`, n.ago(20*day))
 			n.add("A:1", n.ago(day))
-			b, owned := n.board(), store.Table{Name: board.OwnedBy("A") + "notes"}
-			n.NoError(n.Do(b, &rank.Act{Player: "A", Run: func(p *ledger.Player) error {
-				p.Put(owned, "note", "text")
+			n.NoError(n.Do(n.board(), &rank.Act{Player: "A", Run: func(p *ledger.Player) error {
 				p.Put(board.PerPlayer(store.Table{Name: "feature", Kind: store.Keyed, KeyLen: 3}), "A", "key")
 				return p.Pace()
 			}}))
 			n.NoError(n.settle())
 			n.NoError(n.erase("A", ""))
 			n.Empty(n.traces("A"))
-			n.Empty(n.tables(b, owned.Name))
 			n.shows("1.B:2 2.C:1")
 			n.fails(n.erase("A", ""), fault.NoPlayer, "A")
 			n.Empty(n.traces("A"))
@@ -221,6 +222,66 @@ func TestWhatIsWrittenDuringAnEraseGoesOrStaysWithItsScore(t *testing.T) {
 		history, err := n.History(n.board(), "A")
 		n.NoError(err)
 		n.Len(history, 1)
+	})
+}
+
+func TestAScoreQueuedJustAheadOfAnEraseLeavesNoTableBehind(t *testing.T) {
+	atEveryCall(t, `{"history":5}`, func(n *node, interrupt interruption) {
+		b := n.board()
+		var queued sync.WaitGroup
+		err := interrupt(func() error { return n.Erase(b, "A", "") }, delayed, func() {
+			for _, write := range []func() error{
+				func() error { // holds the shard until all else has queued
+					return n.Merger.Write(b.Target(0), &batch.Op{Cells: batch.MaxCells, Run: func(*batch.Tx) error {
+						time.Sleep(time.Millisecond)
+						return nil
+					}})
+				},
+				func() error {
+					return n.Do(b, &rank.Act{Player: "A", Run: func(p *ledger.Player) error { return p.Add(&ledger.Score{}) }})
+				},
+			} {
+				queued.Go(func() { assert.NoError(n.t, write()) })
+				synctest.Wait()
+			}
+		})
+		if queued.Wait(); !fault.Is(err, fault.NoPlayer) { // or the score came after
+			n.NoError(err)
+			n.Empty(n.tables(b, ""))
+		}
+	})
+}
+
+func TestAPlayerInManySegmentsIsHiddenAndErasedInSmallCommits(t *testing.T) {
+	t.Parallel()
+	n := newIdleBoard(t, inMemory(), `{"windows":[{"name":"all"},{"name":"d","every":"day"},{"name":"w","sum":"d","periods":30}]}`)
+	for i := range 64 {
+		n.add("A:1", fmt.Sprintf(`"segments":["a%d","b%[1]d"]`, i), n.ago(day))
+	}
+	n.NoError(n.settle())
+	n.store.largest.Store(0)
+	for _, hidden := range []bool{true, false} {
+		n.NoError(n.hide("A", hidden))
+		for _, segment := range []string{"a0", "b63", "b9"} {
+			n.shows(map[bool]string{false: "1.A:1"}[hidden], "w", "", segment)
+		}
+	}
+	n.NoError(n.erase("A", "a0"))
+	n.fails(n.erase("A", "a0"), fault.NoPlayer, "A")
+	n.NoError(n.erase("A", ""))
+	n.Empty(n.traces("A"))
+	n.LessOrEqual(n.store.largest.Load(), int64(2*batch.MaxCells))
+}
+
+func TestAScoreInASegmentThatAnEraseHasLeftGoesOrStaysWhole(t *testing.T) {
+	atEveryCall(t, `{"windows":[{"name":"all"},{"name":"d","every":"day"},{"name":"w","sum":"d","periods":100}]}`, func(n *node, interrupt interruption) {
+		n.add("A:8", `"segments":["a","b","c"]`)
+		n.NoError(interrupt(func() error { return n.erase("A", "") }, delayed, func() { n.peer().add("A:1", `"segments":["a","c"]`) }))
+		whole := spell(n.page(view{}).Entries)
+		n.Contains([]string{"", "1.A:1"}, whole)
+		for segment, want := range map[string]string{"a": whole, "b": "", "c": whole} {
+			n.shows(want, "all", "", segment)
+		}
 	})
 }
 

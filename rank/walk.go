@@ -1,36 +1,42 @@
 package rank
 
 import (
+	"cmp"
 	"errors"
 	"math/rand/v2"
 	"slices"
 	"time"
 
+	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A walk visits every slot in which a player may have a row: past periods
-// first, oldest first and a few at a time, and then all that is current at once.
+// A walk visits every slot in which a player may have a row, a few at a time:
+// past periods first, oldest first, and then all that is current, the whole board last.
 // Whatever it does not erase it moves to the right twin, so that any walk
 // finishes one that is under way or was given up.
 type walk struct {
 	begin  func(*ledger.Player) error
-	erases func(board.Slot) bool
-	end    func(*ledger.Player) (found bool) // may change State
+	erases func(segment string) bool // the whole board is ""
+
+	before []func(*board.Board, string) (found bool, err error) // just before the last act
+	end    []func(*ledger.Player) (found bool, err error)       // in it; may change State
 }
 
 const (
 	walkTries    = 8
 	tablesAtOnce = 100
 	slotsAtOnce  = 2000 // more than a player has in one period
+	cellsInSlot  = 6    // about how many a visit touches, besides the sources of a sum
 )
 
-var errDisturbed = fault.Overloaded.New("the player keeps changing; try again")
+// ErrDisturbed makes a walk start again, a few times.
+var ErrDisturbed = fault.Overloaded.New("the player keeps changing; try again")
 
-// walk reports whether it erased anything, or end found anything.
+// walk reports whether it erased anything, or before or end found anything.
 func (e *Engine) walk(b *board.Board, player string, w walk) (found bool, err error) {
 	for try := range walkTries {
 		var state board.State
@@ -53,18 +59,27 @@ func (e *Engine) walk(b *board.Board, player string, w walk) (found bool, err er
 		}
 		var more bool
 		more, err = e.walkOnce(b, player, state, w)
-		if found = found || more; !errors.Is(err, errDisturbed) {
+		if found = found || more; !errors.Is(err, ErrDisturbed) {
 			break
 		}
 	}
 	return found, err
 }
 
+func (w *walk) leaves(segment string) bool { return w.erases != nil && w.erases(segment) }
+
+// visit leaves the sums of a period alone, as a walk comes to each of them later.
 func (w *walk) visit(p *ledger.Player, slot board.Slot) (erased bool) {
-	if w.erases != nil && w.erases(slot) {
+	switch erases, isSource := w.leaves(slot.Segment), len(slot.Sums) > 0; {
+	case erases && isSource:
+		return p.SetSource(slot, "")
+	case erases:
 		return p.Erase(slot)
+	case isSource:
+		p.SetSource(slot, p.Row(slot))
+	default:
+		p.Move(slot)
 	}
-	p.Move(slot)
 	return false
 }
 
@@ -77,34 +92,89 @@ func slotsOf(state board.State, whole board.Slot) []board.Slot {
 	return slots
 }
 
-func (e *Engine) walkOnce(b *board.Board, player string, state board.State, w walk) (bool, error) {
+func (e *Engine) walkOnce(b *board.Board, player string, state board.State, w walk) (found bool, err error) {
 	began := e.Now()
-	past, err := e.walkPast(b, player, state, w, began)
-	if err != nil {
+	if found, err = e.walkPast(b, player, state, w, began); err != nil {
 		return false, err
 	}
-	var found bool
-	err = e.Do(b, &Act{Player: player, Run: func(p *ledger.Player) error {
-		had := false
-		for _, window := range b.Windows {
-			for whole := window.Current(began); ; whole = whole.Next() {
-				for _, slot := range slotsOf(p.State, whole) {
-					had = w.visit(p, slot) || had
-				}
-				if whole.Period >= window.Current(p.Now).Period {
-					break
-				}
+	var early []string // segments that the last act has no room for
+	if room := segmentsAtOnce(b); len(state.Segments) >= room {
+		early = state.Segments
+		for some := range slices.Chunk(early, room) {
+			erased, err := e.step(b, player, state.Walk, func(p *ledger.Player) (bool, error) { return w.visitCurrent(p, some, began), nil })
+			if found = found || erased; err != nil {
+				return found, err
 			}
 		}
-		if p.State.Walk != state.Walk {
-			return errDisturbed
+	}
+	for _, before := range w.before {
+		more, err := before(b, player)
+		if found = found || more; err != nil {
+			return found, err
 		}
-		p.State.Walk = 0
-		found = w.end != nil && w.end(p) || had
+	}
+	more, err := e.step(b, player, state.Walk, func(p *ledger.Player) (bool, error) { return w.finish(p, early, began) })
+	return found || more, err
+}
+
+// segmentsAtOnce is how many segments' current slots fit in one commit.
+func segmentsAtOnce(b *board.Board) int {
+	cells := 0
+	for _, window := range b.Windows {
+		cells += cellsInSlot + 2*len(window.Factors)
+	}
+	return max(1, batch.MaxCells/cells)
+}
+
+// step changes a player, unless their walk has been disturbed. It fills a batch,
+// so that no write comes between what it asks and what it puts but another node's.
+func (e *Engine) step(b *board.Board, player string, token int64, run func(*ledger.Player) (bool, error)) (bool, error) {
+	found, now := false, e.Stamp()
+	op := &batch.Op{Cells: batch.MaxCells, Run: func(tx *batch.Tx) (err error) {
+		p := ledger.Open(tx, b, player, now)
+		if p.State.Walk != token {
+			return ErrDisturbed
+		}
+		found, err = run(p)
 		p.SaveState()
-		return nil
-	}})
-	return past || found && err == nil, err
+		return err
+	}}
+	err := e.Merger.Write(b.Target(b.ShardOf(player)), op)
+	err = cmp.Or(err, op.Err)
+	return found && err == nil, err
+}
+
+// visitCurrent visits some segments in all that has been current since a time,
+// and takes the player out of those that it erases.
+func (w *walk) visitCurrent(p *ledger.Player, segments []string, since time.Time) (erased bool) {
+	for _, window := range p.Board.Windows {
+		for whole := window.Current(since); ; whole = whole.Next() {
+			for _, segment := range segments {
+				erased = w.visit(p, whole.In(segment)) || erased
+			}
+			if whole.Period >= window.Current(p.Now).Period {
+				break
+			}
+		}
+	}
+	before := len(p.State.Segments)
+	p.State.Segments = slices.DeleteFunc(p.State.Segments, func(s string) bool { return w.leaves(s) && slices.Contains(segments, s) })
+	return erased || len(p.State.Segments) < before
+}
+
+// finish is the last act. A segment that was moved early stays right, whatever is
+// written there. One that was erased early is in State only if a score has put it back.
+func (w *walk) finish(p *ledger.Player, early []string, since time.Time) (found bool, err error) {
+	left := slices.DeleteFunc(slices.Clone(p.State.Segments), func(s string) bool { return !w.leaves(s) && slices.Contains(early, s) })
+	found = w.visitCurrent(p, append(left, ""), since)
+	p.State.Walk = 0
+	for _, end := range w.end {
+		more, err := end(p)
+		if found = found || more; err != nil {
+			return false, err
+		}
+	}
+	return found, nil
 }
 
 // walkPast visits the periods that are not current. Meanwhile a job may carry the player's rows

@@ -8,12 +8,8 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/lists"
 	"github.com/rankcast/rankcast/rank/nearby"
 	"github.com/rankcast/rankcast/rank/standings"
-	"github.com/rankcast/rankcast/rank/votes"
 )
 
 func (s *Server) getPlayer(c *call) error {
@@ -46,31 +42,7 @@ func (s *Server) erasePlayer(c *call) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
-	return c.done(c.withBoard(func(b *board.Board) error {
-		if segment != "" {
-			return s.Engine.Erase(b, c.path("player"), segment)
-		}
-		return s.eraseWholly(b, c.path("player"))
-	}))
-}
-
-// eraseWholly also removes what features keep outside the player's own cells.
-func (s *Server) eraseWholly(b *board.Board, player string) error {
-	if err := input.CheckPlayer("player", player); err != nil {
-		return err
-	}
-	voted, err := votes.Forget(s.Engine, b, player)
-	if err != nil {
-		return err
-	}
-	listed, err := lists.Forget(s.Engine, b, player)
-	if err != nil {
-		return err
-	}
-	if err = s.Engine.Erase(b, player, ""); fault.Is(err, fault.NoPlayer) && (voted || listed) {
-		err = nil
-	}
-	return cmp.Or(s.Activity.Forget(b, player), err)
+	return c.done(c.withBoard(func(b *board.Board) error { return s.Engine.Erase(b, c.path("player"), segment) }))
 }
 
 func (s *Server) correctScore(c *call) error {

@@ -109,9 +109,11 @@ func (c *Counter) startAll(b *board.Board, shard int) {
 	}
 }
 
-// Forget has a player who was just erased taken out of the indexes, in the
-// background. Erasing reports the periods that are kept, and this the rest.
-func (c *Counter) Forget(b *board.Board, player string) error {
+// Eraser has an erased player taken out of the indexes, in the background.
+func (c *Counter) Eraser() rank.Eraser { return rank.Eraser{After: c.forget} }
+
+// forget reports the periods that are no longer kept. Erasing has reported the rest.
+func (c *Counter) forget(b *board.Board, player string) error {
 	defer c.startAll(b, b.ShardOf(player))
 	return c.engine.Do(b, &rank.Act{Player: player, Run: func(p *ledger.Player) error {
 		for _, w := range b.Windows {

@@ -50,7 +50,7 @@ func PerPlayerTable(name string) store.Table {
 	return table
 }
 
-// OwnedBy is the prefix of the tables that erasing a player drops.
+// OwnedBy is the prefix of one player's own tables. A feature that has one empties it in its rank.Eraser.
 func OwnedBy(player string) string { return ownedPrefix + player + "\x00" }
 
 // The roles of a slot's tables, in the order in which jobs go through them.

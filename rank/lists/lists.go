@@ -148,12 +148,7 @@ func Page(e *rank.Engine, b *board.Board, l List) (*standings.Page, error) {
 	})
 }
 
-// Forget deletes the lists of a player who is about to be erased, and reports
-// whether there were any. Erasing would too, but would not tell their viewers.
-func Forget(e *rank.Engine, b *board.Board, player string) (found bool, err error) {
-	err = e.Do(b, &rank.Act{Player: player, Run: func(p *ledger.Player) error {
-		found = put(p, "")
-		return nil
-	}})
-	return found, err
+// Eraser deletes a player's lists. Erasing would too, but would not tell their viewers.
+func Eraser() rank.Eraser {
+	return rank.Eraser{With: func(p *ledger.Player) (bool, error) { return put(p, ""), nil }}
 }

@@ -101,6 +101,28 @@ func TestAListIsWatchedFromAnotherNodeUntilItsPlayerIsErased(t *testing.T) {
 	})
 }
 
+func TestViewersSeeWhatBecameOfAListAddedToDuringAnErase(t *testing.T) {
+	t.Parallel()
+	slow := &ranktest.SlowStore{Store: memstore.New()}
+	eraser, other := webtest.Start(t, slow), webtest.Start(t, slow.Store)
+	other.OK("PUT", "app", `{}`)
+	var viewer *webtest.Socket
+	slow.AtEveryCommit(func() {
+		other.OK("POST", unread, `{"item":"late"}`)
+		viewer = new(other.Watch(unread + "/live"))
+		viewer.Shows("1 late 1")
+	}, func(arm func()) {
+		other.OK("POST", recent, `{"item":"x"}`)
+		viewer = nil
+		arm()
+		eraser.OK("DELETE", "app/players/ann", nil)
+		if viewer != nil && other.Page(unread).Total == 0 {
+			viewer.Shows("")
+		}
+		other.OK("DELETE", unread, nil)
+	})
+}
+
 func TestListsHaveLimits(t *testing.T) {
 	t.Parallel()
 	n := webtest.Start(t, memstore.New(), webtest.At(ranktest.NewClock(t, "2026-03-08T10:00:00Z")))

@@ -11,14 +11,20 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// atOnce is how many votes one step of Forget removes.
+// atOnce is how many votes one step of an erase removes.
 const atOnce = 100
 
-// Forget removes the votes by and for a player who is about to be erased, a few
-// at a time, and reports whether there were any. Theirs are taken back, except
-// that a final result keeps the point without the id. If it fails, calling it
-// again finishes the work.
-func Forget(e *rank.Engine, b *board.Board, player string) (bool, error) {
+// Eraser removes the votes by and for a player. Theirs are taken back, except
+// that a final result keeps the point without the id.
+func Eraser(e *rank.Engine) rank.Eraser {
+	return rank.Eraser{
+		Before: func(b *board.Board, player string) (bool, error) { return forget(e, b, player) },
+		With:   forgetLatest,
+	}
+}
+
+// forget removes them a few at a time, and reports whether there were any.
+func forget(e *rank.Engine, b *board.Board, player string) (bool, error) {
 	var found atomic.Bool
 	drain := func(shard int, query store.Query, act func(store.Row) *rank.Act) error {
 		query.Op, query.Limit = store.Range, atOnce
@@ -67,4 +73,17 @@ func (v Vote) withdraw(p *ledger.Player) error {
 	}
 	v.remove(p)
 	return nil
+}
+
+// forgetLatest removes the votes that an item has had since forget. One that
+// comes after the list is read changes the item's rows, so the act runs again.
+func forgetLatest(p *ledger.Player) (found bool, err error) {
+	voters := p.Ask(store.Query{Op: store.Range, Table: votersOf(p.ID), Limit: atOnce + 1}).Rows
+	if len(voters) > atOnce {
+		return false, rank.ErrDisturbed
+	}
+	for _, voter := range voters {
+		Vote{Item: p.ID, Voter: voter.ID}.remove(p)
+	}
+	return len(voters) > 0, nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/memstore"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/votes"
@@ -189,17 +190,48 @@ func TestErasingAPlayerLeavesNoVoteByThemOrForThem(t *testing.T) {
 		require.Equal(t, "1 s7 1, 2 s0 0", rows(n, "limit=2"))
 
 		n.OK("DELETE", "songs/players/anna", nil)
-		engine := n.Parts.Engine
-		b, err := engine.Catalog.Load("songs")
-		require.NoError(t, err)
-		for shard := range b.Shards {
-			answers, _, err := engine.Merger.Read(b.Target(shard), store.Query{Op: store.List, Limit: 9, Table: store.Table{Name: board.FeaturePrefix}},
-				store.Query{Op: store.List, Limit: 9, Table: store.Table{Name: board.OwnedBy("")[:1]}})
-			require.NoError(t, err)
-			require.Empty(t, answers[0].Rows)
-			require.Empty(t, answers[1].Rows)
-		}
+		require.Empty(t, voteTables(t, n))
 	})
+}
+
+// voteTables lists the tables of voters and the indexes by voter that have any row.
+func voteTables(t *testing.T, n *webtest.Node) (tables []store.Row) {
+	t.Helper()
+	engine := n.Parts.Engine
+	b, err := engine.Catalog.Load("songs")
+	require.NoError(t, err)
+	for shard := range b.Shards {
+		for _, prefix := range []string{board.FeaturePrefix, board.OwnedBy("")[:1]} {
+			answers, _, err := engine.Merger.Read(b.Target(shard), store.Query{Op: store.List, Limit: 9, Table: store.Table{Name: prefix}})
+			require.NoError(t, err)
+			tables = append(tables, answers[0].Rows...)
+		}
+	}
+	return tables
+}
+
+func TestVotesCastWhileTheirItemIsErasedGoWithIt(t *testing.T) {
+	t.Parallel()
+	for _, voters := range []int{1, 101} { // more than a step removes
+		slow := &ranktest.SlowStore{Store: memstore.New()}
+		eraser, other := webtest.Start(t, slow), webtest.Start(t, slow.Store)
+		other.OK("PUT", "songs", `{}`)
+		slow.AtEveryCommit(func() {
+			for i := range voters {
+				assert.Equal(t, 200, other.Call("PUT", fmt.Sprint("songs/players/hit/votes/v", i), nil).Status)
+			}
+		}, func(arm func()) {
+			other.OK("PUT", "songs/players/hit/votes/ann", nil)
+			arm()
+			eraser.OK("DELETE", "songs/players/hit", nil)
+			if left := rows(other, ""); left != "" { // they came after the erase, and stand
+				require.Equal(t, fmt.Sprint("1 hit ", voters), left)
+				require.Contains(t, other.OK("GET", "songs/players/hit/votes", nil).Body, fmt.Sprintf(`"total":%d,`, voters))
+				other.OK("DELETE", "songs/players/hit", nil)
+			}
+			require.Empty(t, voteTables(t, other))
+		})
+	}
 }
 
 func TestATagRanksItemsByTheirVotes(t *testing.T) {

@@ -12,8 +12,10 @@ import (
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/activity"
+	"github.com/rankcast/rankcast/rank/lists"
 	"github.com/rankcast/rankcast/rank/quiz"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/votes"
 	"github.com/rankcast/rankcast/web"
 	"github.com/rankcast/rankcast/web/access"
 )
@@ -36,6 +38,8 @@ type Node struct{ *web.Server }
 func New(s store.Store, options Options) (*Node, error) {
 	log := cmp.Or(options.Log, slog.Default())
 	engine := rank.New(s, rank.Options{RetryWindow: options.RetryWindow, Now: options.Now, Log: log})
+	counter := activity.New(engine, log)
+	engine.OnErase(votes.Eraser(engine), lists.Eraser(), counter.Eraser())
 	pages := cache.New(engine)
 	viewers := hub.New(engine, pages, options.Hub)
 	keys, err := access.Open(engine.Merger, options.Secrets)
@@ -43,7 +47,7 @@ func New(s store.Store, options Options) (*Node, error) {
 		return nil, err
 	}
 	server, err := web.New(web.Parts{
-		Engine: engine, Cache: pages, Hub: viewers, Quiz: quiz.New(engine, log), Activity: activity.New(engine, log),
+		Engine: engine, Cache: pages, Hub: viewers, Quiz: quiz.New(engine, log), Activity: counter,
 		Keys: keys, Log: log, PublicURL: options.PublicURL, Proxies: options.Proxies,
 	})
 	return &Node{server}, err

@@ -1,0 +1,83 @@
+package rank
+
+import (
+	"cmp"
+
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// An Eraser is a feature's part in erasing a player from a whole board, beyond
+// the cells of its board.PerPlayer tables. Each function may be nil, and must be
+// safe to repeat. A player of whom one finds anything counts as having existed.
+type Eraser struct {
+	// Before removes, in steps, what is too much for one act.
+	Before func(b *board.Board, player string) (found bool, err error)
+
+	// With is part of the last act, so nothing written on the way escapes it.
+	// If too much has been, it returns ErrDisturbed, and Before is called again.
+	With func(*ledger.Player) (found bool, err error)
+
+	// After is called once the player is gone.
+	After func(b *board.Board, player string) error
+}
+
+// OnErase gives a feature its part in every erase. Call it before the engine is used.
+func (e *Engine) OnErase(erasers ...Eraser) { e.erasers = append(e.erasers, erasers...) }
+
+// Erase removes all trace of a player from a board or, given a segment, takes
+// them out of that one. If it fails, calling it again finishes the work.
+func (e *Engine) Erase(b *board.Board, player, segment string) error {
+	err := cmp.Or(input.CheckPlayer("player", player), input.CheckID("segment", cmp.Or(segment, "-")))
+	if err != nil {
+		return err
+	}
+	var found bool
+	if segment == "" {
+		found, err = e.eraseWholly(b, player)
+	} else {
+		found, err = e.walk(b, player, walk{erases: func(s string) bool { return s == segment }})
+	}
+	if err == nil && !found {
+		return fault.NoPlayer.New("there is no player %.64q there", player)
+	}
+	return err
+}
+
+func (e *Engine) eraseWholly(b *board.Board, player string) (found bool, err error) {
+	w := walk{erases: func(string) bool { return true }}
+	for _, eraser := range e.erasers {
+		if eraser.Before != nil {
+			w.before = append(w.before, eraser.Before)
+		}
+		if eraser.With != nil {
+			w.end = append(w.end, eraser.With)
+		}
+	}
+	w.end = append(w.end, forget)
+	found, err = e.walk(b, player, w)
+	for _, eraser := range e.erasers {
+		if err == nil && eraser.After != nil {
+			err = eraser.After(b, player)
+		}
+	}
+	return found, err
+}
+
+// forget deletes a player's profile, state and cells in every board.PerPlayer table.
+func forget(p *ledger.Player) (found bool, _ error) {
+	found = p.Put(board.Profiles, p.ID, "") || p.State.Record() != ""
+	p.State = board.State{}
+	for query := (store.Query{Op: store.List, Table: store.Table{Name: board.PerPlayerPrefix}, Limit: 10 * tablesAtOnce}); ; {
+		tables := p.Ask(query).Rows
+		for _, table := range tables {
+			found, query.ID = p.Put(board.PerPlayerTable(table.ID), p.ID, "") || found, table.ID
+		}
+		if len(tables) < query.Limit {
+			return found, nil
+		}
+	}
+}
