@@ -57,9 +57,10 @@ func (t *term) head(target batch.Target) (store.Position, error) {
 // takeStamp adds what the trails have heard to what a duty owes, and names the state that the board is in.
 func (t *term) takeStamp(ctx context.Context, d *duty, b *board.Board) (string, error) {
 	heads, heard := make([]store.Position, b.Shards), make([]changes, b.Shards)
-	err := batch.Each(b.Shards, func(shard int) (err error) {
-		target := b.Target(shard)
-		heads[shard], heard[shard], err = t.trails.take(ctx, target.Shard, func() (store.Position, error) { return t.head(target) })
+	err := batch.Each(b.Shards, func(shard int) error {
+		stretch, err := t.trails.Take(ctx, t.engine.Merger, b.Target(shard))
+		heads[shard], heard[shard] = stretch.Head, stretch.Heard
+		heard[shard].add(changes{anything: err == nil && !stretch.Whole})
 		return err
 	})
 	edition := fmt.Sprint(b.Data, " ", b.Rev)

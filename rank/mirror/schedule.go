@@ -48,7 +48,7 @@ type duty struct {
 }
 
 func newTerm(m *Mirror, db *tables, stamps map[string]string) *term {
-	t := &term{Mirror: m, db: db, duties: map[string]*duty{}, trails: trails{byShard: map[store.Shard]*trail{}}}
+	t := &term{Mirror: m, db: db, duties: map[string]*duty{}, trails: newTrails()}
 	for name, stamp := range stamps {
 		t.duties[name] = &duty{name: name, stamp: stamp, due: m.engine.Now()}
 	}

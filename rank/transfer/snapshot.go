@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -55,17 +56,29 @@ func takeSnapshot(ctx context.Context, e *rank.Engine, slot board.Slot, p pace) 
 		s.copies = append(s.copies, shardCopy{pages: pages})
 	}
 	return s, watch(ctx, e.Store, slot, func(w *witness) error {
-		return batch.Each(len(s.copies), func(shard int) error {
-			first, last, err := s.copyPages(ctx, shard)
-			if err != nil {
-				return err
-			}
-			if s.copies[shard].moved, err = w.moved(ctx, shard, first, last); err != nil {
-				return err
-			}
-			return s.readMovers(ctx, shard)
-		})
+		return batch.Each(len(s.copies), func(shard int) error { return s.copyShard(ctx, w, shard) })
 	})
+}
+
+func (s *snapshot) copyShard(ctx context.Context, w *witness, shard int) error {
+	target := s.slot.Board.Target(shard)
+	if _, err := w.Take(ctx, s.engine.Merger, target); err != nil {
+		return err
+	}
+	if changed, err := s.copyPages(ctx, shard); err != nil || !changed {
+		return err
+	}
+	meanwhile, err := w.Take(ctx, s.engine.Merger, target)
+	switch {
+	case err != nil:
+		return err
+	case ctx.Err() != nil:
+		return errCalledOff
+	case !meanwhile.Whole:
+		return errMissed
+	}
+	s.copies[shard].moved = meanwhile.Heard
+	return s.readMovers(ctx, shard)
 }
 
 func (s *snapshot) close() {
@@ -79,29 +92,28 @@ func (s *snapshot) rests(ctx context.Context) func() {
 	return wait.Pace(ctx, s.pace.rest*len(s.copies))
 }
 
-// copyPages returns the shard's positions at the first page and the last.
-func (s *snapshot) copyPages(ctx context.Context, shard int) (first, last store.Position, err error) {
+// copyPages reports whether the shard changed between the first page and the last.
+func (s *snapshot) copyPages(ctx context.Context, shard int) (changed bool, err error) {
+	var first store.Position
 	out := msgp.NewWriterSize(s.copies[shard].pages, 32<<10)
 	query := store.Query{Op: store.Range, Table: s.slot.Rows(false), Limit: s.pace.rows, With: board.Profiles.Name}
 	for rest := s.rests(ctx); ctx.Err() == nil; rest() {
-		var answers []store.Answer
-		if answers, last, err = s.engine.Merger.ReadCurrent(s.slot.Board.Target(shard), query); err != nil {
-			return first, last, err
+		answers, last, err := s.engine.Merger.ReadCurrent(s.slot.Board.Target(shard), query)
+		if err != nil {
+			return false, err
 		}
-		if query.ID == "" {
-			first = last
-		}
+		first = cmp.Or(first, last)
 		for _, row := range answers[0].Rows {
 			if err = errors.Join(out.WriteString(row.Key), out.WriteString(row.ID), out.WriteString(row.Record)); err != nil {
-				return first, last, err
+				return false, err
 			}
 			query.Key, query.ID = row.Key, row.ID
 		}
 		if len(answers[0].Rows) < query.Limit {
-			return first, last, out.Flush()
+			return first != last, out.Flush()
 		}
 	}
-	return first, last, errCalledOff
+	return false, errCalledOff
 }
 
 func (s *snapshot) readMovers(ctx context.Context, shard int) error {

@@ -2,7 +2,6 @@ package transfer
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -10,35 +9,38 @@ import (
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/trail"
 )
 
-// noticeTimeout is how long a notice may take before it counts as lost.
-const noticeTimeout = 3 * time.Second
+// listenTimeout is how long the store may take to start passing on notices.
+const listenTimeout = 3 * time.Second
 
 var errMissed = fault.Overloaded.New("the node lost track of the board's changes, so the export could lack a player; try again")
 
-// A witness hears who moves in a table, and knows whether it heard everything.
-type witness struct {
-	table  string
-	shards []store.Shard
-
-	mu     sync.Mutex
-	trails []trail
-}
-
-// A trail is an unbroken chain of one shard's notices.
-type trail struct {
-	from, to store.Position
-	moved    map[string]bool // nil once it has been handed over
-	grown    chan struct{}
-}
+// A witness hears at least the players who move in a table.
+type witness = trail.Trails[map[string]bool]
 
 // watch calls do once a witness is listening.
 func watch(ctx context.Context, s store.Store, slot board.Slot, do func(*witness) error) error {
-	w := &witness{table: slot.Rows(false).Name}
+	table, shards := slot.Rows(false).Name, map[store.Shard]bool{}
 	for shard := range slot.Board.Shards {
-		w.shards = append(w.shards, slot.Board.Target(shard).Shard)
-		w.trails = append(w.trails, trail{moved: map[string]bool{}, grown: make(chan struct{}, 1)})
+		shards[slot.Board.Target(shard).Shard] = true
+	}
+	w := trail.New(func(moved *map[string]bool, n *store.Notice, note *batch.Note) {
+		if _, changed := n.Sizes[table]; !changed {
+			return
+		}
+		if *moved == nil {
+			*moved = map[string]bool{}
+		}
+		for player := range note.Named() {
+			(*moved)[string(player)] = true
+		}
+	})
+	hear := func(n store.Notice) {
+		if shards[n.Shard] {
+			w.Hear(n)
+		}
 	}
 	var listener sync.WaitGroup
 	defer listener.Wait()
@@ -46,70 +48,11 @@ func watch(ctx context.Context, s store.Store, slot board.Slot, do func(*witness
 	defer stop()
 
 	listening := make(chan struct{})
-	listener.Go(func() { s.Listen(ctx, w.hear, sync.OnceFunc(func() { close(listening) })) })
+	listener.Go(func() { s.Listen(ctx, hear, sync.OnceFunc(func() { close(listening) })) })
 	select {
 	case <-listening:
 		return do(w)
-	case <-time.After(noticeTimeout):
+	case <-time.After(listenTimeout):
 		return batch.ErrOutOfDate
-	}
-}
-
-func (w *witness) hear(notice store.Notice) {
-	shard := slices.Index(w.shards, notice.Shard)
-	if shard < 0 {
-		return
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	t := &w.trails[shard]
-	if t.moved == nil {
-		return
-	}
-	if notice.Previous != t.to {
-		t.from = notice.Previous
-	}
-	t.to = notice.Head.Position
-	if _, changed := notice.Sizes[w.table]; changed {
-		note, err := batch.DecodeNote(notice.Note)
-		if err != nil {
-			t.from = t.to
-		}
-		for player := range note.Named() {
-			t.moved[string(player)] = true
-		}
-	}
-	select {
-	case t.grown <- struct{}{}:
-	default:
-	}
-}
-
-// moved returns at least the players whose rows moved between two positions of a shard, or errMissed.
-func (w *witness) moved(ctx context.Context, shard int, first, last store.Position) (map[string]bool, error) {
-	for timeout := time.After(noticeTimeout); ; {
-		w.mu.Lock()
-		t := w.trails[shard]
-		heard := first == last || t.to.Version >= last.Version
-		if heard {
-			w.trails[shard].moved = nil
-		}
-		w.mu.Unlock()
-
-		switch {
-		case first == last:
-			return nil, nil
-		case heard && t.from.Version <= first.Version && first.Version < last.Version:
-			return t.moved, nil
-		case heard:
-			return nil, errMissed
-		}
-		select {
-		case <-t.grown:
-		case <-timeout:
-			return nil, errMissed
-		case <-ctx.Done():
-			return nil, errCalledOff
-		}
 	}
 }
