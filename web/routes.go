@@ -14,6 +14,7 @@ type Route struct {
 	Needs        access.Level
 	Parameters   []string // of the query; any other is refused
 	handle       func(*call) error
+	methods      []string // Method, and any that are served as it is
 }
 
 const (
@@ -28,8 +29,9 @@ const (
 )
 
 func route(pattern string, needs access.Level, parameters string, handle func(*call) error) Route {
-	method, path, _ := strings.Cut(pattern, " ")
-	return Route{method, path, needs, strings.Fields(parameters), handle}
+	names, path, _ := strings.Cut(pattern, " ")
+	methods := strings.Split(names, ",")
+	return Route{methods[0], path, needs, strings.Fields(parameters), handle, methods}
 }
 
 // Routes lists the whole API.
@@ -39,8 +41,8 @@ func (s *Server) Routes() []Route {
 
 func (s *Server) coreRoutes() []Route {
 	return []Route{
-		route("GET /healthz", access.Anyone, "", s.health),
-		route("GET /readyz", access.Anyone, "", s.ready),
+		route("GET,HEAD /healthz", access.Anyone, "", s.health), // uptime monitors ask by HEAD
+		route("GET,HEAD /readyz", access.Anyone, "", s.ready),
 		route("POST /v1/tokens", access.Writer, "", s.postToken),
 		route("POST /v1/keys/rotate", access.Admin, "", s.rotateKeys),
 

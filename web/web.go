@@ -68,10 +68,7 @@ func New(parts Parts) (*Server, error) {
 	router.RedirectTrailingSlash = false
 
 	for _, r := range s.Routes() {
-		router.Handle(r.Method, r.Path, s.serve(r))
-		if r.Path == "/healthz" || r.Path == "/readyz" { // uptime monitors ask by HEAD
-			router.HEAD(r.Path, s.serve(r))
-		}
+		router.Match(r.methods, r.Path, s.serve(r))
 	}
 	for path, page := range pages.Routes() {
 		router.Match([]string{http.MethodGet, http.MethodHead}, path, gin.WrapH(page))
