@@ -22,11 +22,16 @@ func spareSmallHeap() {
 func pace(before int) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
 	metrics.Read(live)
-	const leastGoal = 4 << 20 // the runtime's, at 100%
-	times := smallHeap / max(leastGoal, live[0].Value.Uint64()+live[1].Value.Uint64())
-	percent := 100 * max(1, int(times)-1)
+	percent := gcPercent(live[0].Value.Uint64() + live[1].Value.Uint64())
 	if percent != before { // setting it stops the world
 		debug.SetGCPercent(percent)
 	}
 	runtime.AddCleanup(new(*byte), pace, percent)
+}
+
+// gcPercent is the GOGC that lets so many live bytes grow to about smallHeap, or else double.
+func gcPercent(live uint64) int {
+	const leastGoal = 4 << 20 // the runtime's, at 100%
+	times := smallHeap / max(leastGoal, live)
+	return 100 * max(1, int(times)-1)
 }
