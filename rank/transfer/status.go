@@ -9,7 +9,6 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/sheet"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -22,22 +21,6 @@ var (
 
 // maxListed is how many imports List returns.
 const maxListed = 100
-
-// A manifest says that a file has passed its check, and how it was read.
-type manifest struct {
-	Hash      string        `json:"hash"`
-	Reading   sheet.Options `json:"reading"`
-	Rows      int           `json:"rows"`
-	StartedAt time.Time     `json:"started_at"`
-}
-
-// place is the manifest's key in the listing: the unfinished come first, then the newest.
-func (m *manifest) place(finished bool) string {
-	if finished {
-		return store.IntKey(-m.StartedAt.UnixMilli())
-	}
-	return store.IntKey(-m.StartedAt.UnixMilli() - 1<<50)
-}
 
 // A Tally says how far an import has come, in one shard or in all.
 type Tally struct {
