@@ -11,7 +11,6 @@ import (
 	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/standings"
-	"github.com/rankcast/rankcast/rank/store"
 )
 
 // A Patch changes a player. What is nil stays as it is.
@@ -90,15 +89,9 @@ func (e *Engine) Correct(b *board.Board, table standings.Table, player string, c
 
 // History returns a player's recent scores and corrections, newest first.
 func (e *Engine) History(b *board.Board, player string) ([]jsontext.Value, error) {
-	if err := input.CheckPlayer("player", player); err != nil {
-		return nil, err
+	record, err := e.Cell(b, ledger.Histories, player)
+	if err == nil && b.History == 0 {
+		err = fault.Invalid.New("the board keeps no history; set history to the number of scores to keep for each player")
 	}
-	if b.History == 0 {
-		return nil, fault.Invalid.New("the board keeps no history; set history to the number of scores to keep for each player")
-	}
-	answers, _, err := e.Merger.Read(b.Target(b.ShardOf(player)), store.Query{Op: store.Get, Table: ledger.Histories, ID: player})
-	if err != nil {
-		return nil, err
-	}
-	return ledger.ParseHistory(answers[0].Value, b.History), nil
+	return ledger.ParseHistory(record, b.History), err
 }

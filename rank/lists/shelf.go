@@ -8,7 +8,6 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -73,16 +72,10 @@ type Heading struct {
 
 // Of returns a player's lists, by name.
 func Of(e *rank.Engine, b *board.Board, player string) (lists []Heading, err error) {
-	if err = input.CheckPlayer("player", player); err != nil {
-		return nil, err
-	}
-	answers, _, err := e.Merger.Read(b.Target(b.ShardOf(player)), store.Query{Op: store.Get, Table: shelves, ID: player})
-	if err != nil {
-		return nil, err
-	}
-	for line := range strings.Lines(answers[0].Value) {
+	record, err := e.Cell(b, shelves, player)
+	for line := range strings.Lines(record) {
 		name, _, _ := strings.Cut(line, "\t")
 		lists = append(lists, Heading{name, strings.Count(line, "\t") / 2})
 	}
-	return lists, nil
+	return lists, err
 }

@@ -91,15 +91,12 @@ func Move(location jsontext.Value) (func(*ledger.Player) error, error) {
 
 // Find returns where a player is.
 func Find(e *rank.Engine, b *board.Board, player string) (Location, error) {
-	if err := input.CheckPlayer("player", player); err != nil {
-		return Location{}, err
-	}
-	answers, _, err := e.Merger.Read(b.Target(b.ShardOf(player)), store.Query{Op: store.Get, Table: locations, ID: player})
+	key, err := e.Cell(b, locations, player)
 	if err != nil {
 		return Location{}, err
 	}
-	if answers[0].Value == "" {
+	if key == "" {
 		return Location{}, fault.NoPlayer.New("player %.64q has no location; set one with PATCH", player)
 	}
-	return keyLocation(answers[0].Value), nil
+	return keyLocation(key), nil
 }
