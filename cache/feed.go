@@ -111,9 +111,8 @@ func (f *feed) add(n store.Notice) *batch.Note {
 	if err != nil || known != nil || n.Head.Rev == 0 {
 		f.restart() // the shard was destroyed, or has gone another way
 	}
-	if f.era.Load().reach(position); position.Version > f.seen.Version {
-		f.seen = position
-	}
+	f.era.Load().reach(position)
+	f.see(position)
 	if err == nil && n.Previous != position {
 		n.Note = nil
 		f.notices[position.Version] = &notice{n, batch.Note{Moves: note.Moves, Marked: note.Marked}}
@@ -137,6 +136,11 @@ func (f *feed) restart() {
 func (f *feed) saw(position store.Position) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.see(position)
+}
+
+// see is called with the feed locked.
+func (f *feed) see(position store.Position) {
 	if position.Version > f.seen.Version {
 		f.seen = position
 	}

@@ -102,7 +102,5 @@ func (f *feed) take(position, seen store.Position, asked time.Time) {
 	if f.polled, f.asked = position, asked; asked.After(f.reached) {
 		f.reached = asked
 	}
-	if position.Version > f.seen.Version {
-		f.seen = position
-	}
+	f.see(position)
 }

@@ -43,9 +43,7 @@ func (f *frame) next(reply *cache.Reply) *frame {
 	return next
 }
 
-func decays(reply *cache.Reply) bool {
-	return reply.Basis.Slot.Window != nil && reply.Basis.Slot.Kind == board.Decaying
-}
+func decays(reply *cache.Reply) bool { return reply.Basis.Slot.Kind == board.Decaying }
 
 // differs reports whether viewers must be told of a page at once.
 func differs(old, next *cache.Reply) bool {

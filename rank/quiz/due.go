@@ -10,6 +10,7 @@ import (
 	"github.com/rankcast/rankcast/rank/catalog"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 // due lists the rounds of all boards that some node must close, by when, in Unix
@@ -40,14 +41,9 @@ func (d *draft) unschedule(q *question) { d.put(due, d.dueID(q), "") }
 func (m *Master) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	defer group.Wait()
-	for wait := poll; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(wait):
-		}
+	for pause := poll; wait.For(ctx, pause); {
 		var rounds []string
-		rounds, wait = m.claim()
+		rounds, pause = m.claim()
 		for _, id := range rounds {
 			group.Go(func() {
 				if err := m.attend(ctx, id); err != nil && ctx.Err() == nil {
@@ -60,20 +56,20 @@ func (m *Master) Run(ctx context.Context) {
 
 // claim takes a lease on the rounds that are due, and says when to look again.
 // If the store is away it takes none: requests report that already.
-func (m *Master) claim() (rounds []string, wait time.Duration) {
+func (m *Master) claim() (rounds []string, pause time.Duration) {
 	answers, _, err := m.engine.Merger.Read(catalog.Target, store.Query{Op: store.Range, Table: due, Limit: dueAtOnce})
 	if err != nil {
 		return nil, poll
 	}
-	now, rows, wait := m.engine.Now(), answers[0].Rows, poll
+	now, rows, pause := m.engine.Now(), answers[0].Rows, poll
 	for i, row := range rows {
 		if left := time.UnixMilli(store.KeyInt(row.Key)).Sub(now); left > 0 {
-			rows, wait = rows[:i], min(max(left, minPoll), poll)
+			rows, pause = rows[:i], min(max(left, minPoll), poll)
 			break
 		}
 	}
 	if len(rows) == 0 {
-		return nil, wait
+		return nil, pause
 	}
 	err = m.engine.Merger.Do(catalog.Target, func(tx *batch.Tx) error {
 		rounds = nil

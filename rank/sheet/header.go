@@ -65,7 +65,7 @@ func readHeader(from *source, lines *bufio.Reader, ignore []string) (*header, er
 		}
 		for _, separator := range separators {
 			h := parseHeader(line, text, separator, ignore)
-			if h.has(Player) && (h.has(Score) || h.has(Event)) {
+			if h.Has(Player) && (h.Has(Score) || h.Has(Event)) {
 				return h, h.check()
 			}
 			if h.likeness() > nearest.likeness() {
@@ -96,13 +96,14 @@ func parseHeader(line int, text string, separator rune, ignore []string) *header
 	return h
 }
 
-func (h *header) has(column Column) bool { return slices.Contains(h.columns, column) }
+// Has reports whether the file has a column.
+func (h *header) Has(column Column) bool { return slices.Contains(h.columns, column) }
 
 // likeness says how much a line looks like a header, so that the likeliest is the one in the message.
 func (h *header) likeness() int {
 	likeness := min(len(h.cells), 2)
 	for _, column := range columns {
-		if h.has(column) {
+		if h.Has(column) {
 			likeness += 2
 		}
 	}
@@ -112,7 +113,7 @@ func (h *header) likeness() int {
 func (h *header) check() error {
 	var unknown []string
 	for _, cell := range h.cells {
-		if column := columnOf(cell); h.has(column) && !slices.Contains(columns, column) {
+		if column := columnOf(cell); h.Has(column) && !slices.Contains(columns, column) {
 			unknown = append(unknown, cell)
 		}
 	}

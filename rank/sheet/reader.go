@@ -40,9 +40,6 @@ func NewReader(file *io.SectionReader, options Options, zone *time.Location) (*R
 	return r, nil
 }
 
-// Has reports whether the file has a column.
-func (r *Reader) Has(column Column) bool { return r.has(column) }
-
 // Read returns the next row that is not empty, or io.EOF.
 func (r *Reader) Read() (Row, error) {
 	cells, err := r.next()
