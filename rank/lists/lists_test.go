@@ -106,6 +106,7 @@ func TestViewersSeeWhatBecameOfAListAddedToDuringAnErase(t *testing.T) {
 	slow := &ranktest.SlowStore{Store: memstore.New()}
 	eraser, other := webtest.Start(t, slow), webtest.Start(t, slow.Store)
 	other.OK("PUT", "app", `{}`)
+	other.OK("POST", "app/players/bo/lists/recent", `{"item":"x"}`) // so that the table of lists stays
 	var viewer *webtest.Socket
 	slow.AtEveryCommit(func() {
 		other.OK("POST", unread, `{"item":"late"}`)
