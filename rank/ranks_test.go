@@ -2,6 +2,7 @@ package rank_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/rankcast/rankcast/rank"
@@ -208,4 +209,25 @@ func TestDeepPagesOfShards(t *testing.T) {
 		n.views("", view{Offset: players})
 	}
 	stories{"3": {`{"shards":3}`, tell}, "16": {`{"shards":16}`, tell}}.run(t)
+}
+
+func TestDeepPagesOfShardsThatHoldUnlikeScores(t *testing.T) {
+	const players = 2000
+	tell := func(n *node) {
+		b, ids, acts := n.board(), make([]string, players), make([]*rank.Act, players)
+		for i := range ids {
+			ids[i] = fmt.Sprintf("p%04d", i)
+		}
+		slices.SortStableFunc(ids, func(p, q string) int { return b.ShardOf(p) - b.ShardOf(q) })
+		for i, id := range ids {
+			var err error
+			acts[i], err = n.Post(b, &rank.Score{Player: input.ID(id), Score: number(int64(-i))}, rank.Nothing)
+			n.NoError(err)
+		}
+		n.NoError(n.Act(b, acts...))
+		for i := 1; i < players; i += 111 {
+			n.views(fmt.Sprintf("%d.%s:%d", i+1, ids[i], -i), view{Offset: i, Limit: 1})
+		}
+	}
+	stories{"2": {`{"shards":2}`, tell}, "7": {`{"shards":7}`, tell}}.run(t)
 }

@@ -43,8 +43,12 @@ func (st *state) answer(q *store.Query) (answer store.Answer) {
 		}
 		answer = st.page(t, start+min(q.Offset, t.rows.size()), q)
 	case store.Around:
-		if cell, ok := t.cells[q.ID]; ok {
-			start := min(t.rows.countBefore(cell)-q.Limit/2, t.rows.size()-q.Limit)
+		centre := t.cells[q.ID]
+		if q.Key != "" {
+			centre = after(q.Key, q.ID)
+		}
+		if centre != "" {
+			start := min(t.rows.countBefore(centre)-q.Limit/2, t.rows.size()-q.Limit)
 			answer = st.page(t, max(0, start), q)
 		}
 	case store.List:

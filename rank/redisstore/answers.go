@@ -1,6 +1,10 @@
 package redisstore
 
-import "github.com/rankcast/rankcast/rank/store"
+import (
+	"slices"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
 
 // answers reads what query.lua found for questions that request.ask has sorted.
 func (r *reader) answers(questions []question) {
@@ -20,6 +24,10 @@ func (r *reader) answers(questions []question) {
 			r.places(step)
 		case opRange, opAround:
 			r.page(q)
+			for _, repeat := range step[1:] {
+				*repeat.answer = *q.answer
+				repeat.answer.Rows = slices.Clone(q.answer.Rows)
+			}
 		case opList:
 			q.answer.Rows = make([]store.Row, r.array())
 			for i := range q.answer.Rows {

@@ -129,8 +129,8 @@ func (r *request) ask(questions []question) {
 func steps(questions []question) iter.Seq[[]question] {
 	return func(yield func([]question) bool) {
 		for len(questions) > 0 {
-			first, n := questions[0], 1
-			for first.op <= opPlaceIDs && n < len(questions) && questions[n].op == first.op && questions[n].table == first.table {
+			n := 1
+			for n < len(questions) && questions[n].joins(questions[0]) {
 				n++
 			}
 			if !yield(questions[:n]) {
@@ -139,6 +139,11 @@ func steps(questions []question) iter.Seq[[]question] {
 			questions = questions[n:]
 		}
 	}
+}
+
+// joins reports whether a question can share another's step: as one more id, or as a repeat of its range.
+func (q question) joins(other question) bool {
+	return q.op == other.op && q.table == other.table && (q.op <= opPlaceIDs || q.op == opRange && *q.query == *other.query)
 }
 
 func (r *request) arguments(step []question) {
@@ -160,6 +165,7 @@ func (r *request) arguments(step []question) {
 		a.int(query.Limit)
 		a.int(r.with(query))
 	case opAround:
+		a.value(query.Table, r.checked(query.Table, query.Key))
 		a.string(query.ID)
 		a.int(query.Limit)
 		a.int(r.with(query))

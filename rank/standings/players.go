@@ -16,31 +16,42 @@ type place struct {
 	better []int
 }
 
-// places finds some players. It also puts more queries about each to their
-// shard, and returns the answers.
-func (t *reading) places(players []string, more ...func(player string) store.Query) ([]place, [][]store.Answer, error) {
+// places finds some players and, if asked, their profiles.
+func (t *reading) places(players []string, withProfiles bool) ([]place, error) {
 	b := t.Slot.Board
-	queries, shards, first := make([][]store.Query, b.Shards), make([]int, len(players)), make([]int, len(players))
+	queries, shards := make([][]store.Query, b.Shards), make([]int, len(players))
 	for i, player := range players {
 		shard := b.ShardOf(player)
-		shards[i], first[i] = shard, len(queries[shard])
-		asked := append(slices.Grow(queries[shard], 1+len(more)), store.Query{Op: store.Place, Table: t.rowTable, ID: player})
-		for _, query := range more {
-			asked = append(asked, query(player))
+		if shards[i], queries[shard] = shard, append(queries[shard], t.placeOf(player)); withProfiles {
+			queries[shard] = append(queries[shard], profileOf(player))
 		}
-		queries[shard] = asked
 	}
 	answers, err := t.ask(func(shard int) []store.Query { return queries[shard] })
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	places, others, better := make([]place, len(players)), make([][]store.Answer, len(players)), make([]int, len(players)*b.Shards)
-	for i, player := range players {
-		found := answers[shards[i]][first[i]:]
-		places[i] = place{ranked{store.Row{Key: found[0].Value, ID: player}, found[0].Ahead + 1}, better[i*b.Shards:][:b.Shards]}
-		places[i].better[shards[i]], others[i] = found[0].Count, found[1:][:len(more)]
+	next := func(shard int) (found store.Answer) {
+		found, answers[shard] = answers[shard][0], answers[shard][1:]
+		return found
 	}
-	return places, others, t.countElsewhere(places)
+	places := make([]place, len(players))
+	for i, shard := range shards {
+		if places[i] = t.newPlace(shard, players[i], next(shard)); withProfiles {
+			places[i].Record = next(shard).Value
+		}
+	}
+	return places, t.countElsewhere(places)
+}
+
+func (t *reading) placeOf(player string) store.Query {
+	return store.Query{Op: store.Place, Table: t.rowTable, ID: player}
+}
+
+// newPlace takes the answer to placeOf, which counts only the player's own shard.
+func (t *reading) newPlace(shard int, player string, found store.Answer) place {
+	p := place{ranked{store.Row{Key: found.Value, ID: player}, found.Ahead + 1}, make([]int, len(t.Sizes))}
+	p.better[shard] = found.Count
+	return p
 }
 
 // countElsewhere adds to ranks within players' own shards the rows ahead in the others.
@@ -77,13 +88,16 @@ func profileOf(player string) store.Query {
 
 // friends returns, in order, the rows of those of some players who have one.
 func (t *reading) friends(players []string) ([]ranked, error) {
-	places, profiles, err := t.places(slices.Compact(slices.Sorted(slices.Values(players))), profileOf)
+	places, err := t.places(slices.Compact(slices.Sorted(slices.Values(players))), true)
+	if err == nil {
+		err = t.complete()
+	}
 	if err != nil {
 		return nil, err
 	}
-	var rows []ranked
-	for i, p := range places {
-		if p.Record = profiles[i][0].Value; p.Key != "" {
+	rows := make([]ranked, 0, len(places))
+	for _, p := range places {
+		if p.Key != "" {
 			rows = append(rows, p.ranked)
 		}
 	}
@@ -102,7 +116,7 @@ type Rank struct {
 // Ranks reads the ranks of some players.
 func (r *Reader) Ranks(slot board.Slot, players []string, withAhead bool) ([]Rank, error) {
 	t := r.begin(slot, r.now())
-	places, _, err := t.places(players)
+	places, err := t.places(players, false)
 	if err != nil {
 		return nil, err
 	}

@@ -70,35 +70,66 @@ func read[T any](r *Reader, b *board.Board, table Table, run func(*reading) (T, 
 	}
 }
 
-// ask puts queries to every shard, and sizes the table there. A page depends
-// on each round of queries, so its basis is that of the first.
+// ask puts queries to each shard that there are any for.
 func (t *reading) ask(queries func(shard int) []store.Query) ([][]store.Answer, error) {
-	all := make([][]store.Answer, len(t.Sizes))
-	return all, batch.Each(len(all), func(shard int) error {
+	return t.visit(func(shard int) ([]store.Query, bool) {
 		asked := queries(shard)
-		n, first := len(asked), t.Positions[shard] == store.Position{}
-		var progress []store.Query
-		if first {
-			progress = t.Slot.ProgressQueries()
-		}
-		size := []store.Query{{Op: store.Size, Table: t.rowTable}}
-		answers, head, err := t.merger.Read(t.Slot.Board.Target(shard), slices.Concat(asked, size, progress)...)
-		if err != nil {
-			return err
-		}
-		if head.Stale {
-			t.stale.Store(true)
-		}
-		if all[shard], t.Sizes[shard] = answers[:n], answers[n].Count; first {
-			t.Positions[shard], t.unsettled[shard] = head.Position, !t.Slot.Settled(answers[n+1:], t.now)
-		}
-		return nil
+		return asked, len(asked) > 0
 	})
 }
 
-// askAll puts the same queries to every shard.
+// askAll puts the same queries, or none, to every shard.
 func (t *reading) askAll(queries ...store.Query) ([][]store.Answer, error) {
-	return t.ask(func(int) []store.Query { return queries })
+	return t.visit(func(int) ([]store.Query, bool) { return queries, true })
+}
+
+// askOne puts queries to one shard.
+func (t *reading) askOne(shard int, queries ...store.Query) ([]store.Answer, error) {
+	n, first := len(queries), t.isUnread(shard)
+	var progress []store.Query
+	if first {
+		progress = t.Slot.ProgressQueries()
+	}
+	size := []store.Query{{Op: store.Size, Table: t.rowTable}}
+	answers, head, err := t.merger.Read(t.Slot.Board.Target(shard), slices.Concat(queries, size, progress)...)
+	if err != nil {
+		return nil, err
+	}
+	if head.Stale {
+		t.stale.Store(true)
+	}
+	// A page depends on each round of queries, so its basis is that of the first.
+	if t.Sizes[shard] = answers[n].Count; first {
+		t.Positions[shard], t.unsettled[shard] = head.Position, !t.Slot.Settled(answers[n+1:], t.now)
+	}
+	return answers[:n], nil
+}
+
+// complete reads the shards that nothing was asked of, which a total and a basis need too.
+func (t *reading) complete() error {
+	if !slices.Contains(t.Positions, store.Position{}) {
+		return nil
+	}
+	_, err := t.visit(func(shard int) ([]store.Query, bool) { return nil, t.isUnread(shard) })
+	return err
+}
+
+func (t *reading) isUnread(shard int) bool { return t.Positions[shard] == store.Position{} }
+
+func (t *reading) visit(queries func(shard int) (_ []store.Query, wanted bool)) ([][]store.Answer, error) {
+	all := make([][]store.Answer, len(t.Sizes))
+	var shards []int
+	asked := make([][]store.Query, len(all))
+	for shard := range all {
+		var wanted bool
+		if asked[shard], wanted = queries(shard); wanted {
+			shards = append(shards, shard)
+		}
+	}
+	return all, batch.Each(len(shards), func(i int) (err error) {
+		all[shards[i]], err = t.askOne(shards[i], asked[shards[i]]...)
+		return err
+	})
 }
 
 // following asks for the rows after a cursor, with their profiles.

@@ -9,18 +9,15 @@ import (
 // shard, with a Basis by which it can be watched. Notices do not tell of records,
 // so whoever changes this one must pass mark to batch.Tx.Mark.
 func (r *Reader) RecordPage(b *board.Board, table store.Table, player, mark string, entries func(record string) []Entry) (*Page, error) {
-	// A cache follows a page through every shard, so each must give its position.
 	t, home := r.begin(b.Windows[0].Current(r.now()), r.now()), b.ShardOf(player)
-	answers, err := t.ask(func(shard int) []store.Query {
-		if shard != home {
-			return nil
-		}
-		return []store.Query{{Op: store.Get, Table: table, ID: player}}
-	})
+	answers, err := t.askOne(home, store.Query{Op: store.Get, Table: table, ID: player})
+	if err == nil {
+		err = t.complete()
+	}
 	if err != nil {
 		return nil, err
 	}
-	page := &Page{Entries: entries(answers[home][0].Value), Basis: &Basis{
+	page := &Page{Entries: entries(answers[0].Value), Basis: &Basis{
 		Slot: board.Slot{Window: &board.Window{}}, Positions: t.Positions, Sizes: make([]int, b.Shards),
 		table: table.Name, rows: []ranked{{Row: store.Row{ID: mark}}},
 	}}

@@ -2,12 +2,10 @@ package standings
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
-
-// mergeLimit is how many rows are cheaper to fetch and merge than to pivot over.
-const mergeLimit = 512
 
 // scanShards finds the row just before a page, and then reads the page.
 func (t *reading) scanShards(after cursor, skip, offset, limit int) ([]ranked, error) {
@@ -74,107 +72,44 @@ func (t *reading) counts(c cursor) ([]int, error) {
 	return counts, nil
 }
 
-// between returns, in order, each shard's rows from one offset up to another.
-func (t *reading) between(from, to []int) ([]store.Row, error) {
-	answers, err := t.ask(func(shard int) []store.Query {
-		return []store.Query{{Op: store.Range, Table: t.rowTable, Offset: from[shard], Limit: max(0, to[shard]-from[shard])}}
-	})
-	if err != nil {
-		return nil, err
+// joinNeighbours makes an answer to Around in a player's shard into that of the whole
+// table. The rows about their key in each shard hold all that the whole can need.
+func (t *reading) joinNeighbours(home int, query store.Query, own store.Answer) (whole store.Answer, err error) {
+	if len(t.Sizes) == 1 {
+		return own, nil
 	}
-	var rows []store.Row
-	for _, found := range answers {
-		rows = append(rows, found[0].Rows...)
+	query.Key = own.Rows[indexOf(own.Rows, query.ID)].Key
+	queries := []store.Query{query}
+	queries[0].Limit = max(query.Limit, 3) // a row before the player's, for countBetter
+	parts, err := t.visit(func(shard int) ([]store.Query, bool) { return queries, shard != home })
+	if err != nil {
+		return whole, err
+	}
+	parts[home] = []store.Answer{own}
+
+	rows := make([]store.Row, 0, len(parts)*query.Limit)
+	for _, part := range parts {
+		rows, whole.Count = append(rows, part[0].Rows...), whole.Count+part[0].Count
 	}
 	slices.SortFunc(rows, store.Row.Compare)
-	return rows, nil
+	start := max(0, min(indexOf(rows, query.ID)-query.Limit/2, len(rows)-query.Limit))
+	whole.Rows, whole.Count = rows[start:min(start+query.Limit, len(rows))], whole.Count+start
+	if t.rowTable.Ties == store.Unique {
+		whole.Ahead = whole.Count
+		return whole, nil
+	}
+	for _, part := range parts {
+		whole.Ahead += countBetter(part[0], whole.Rows[0].Key)
+	}
+	return whole, nil
 }
 
-// seek moves a cursor on by n rows, or to the end. The row that it stops at lies
-// in a range of each shard; counting before the middle row of the widest range
-// narrows them all, until few enough rows are left to merge.
-func (t *reading) seek(from cursor, n int) (cursor, error) {
+// countBetter returns how many of a shard's rows have a better key, from a run of its
+// rows that is the first, or starts no later than that key.
+func countBetter(run store.Answer, key string) int {
+	n, _ := slices.BinarySearchFunc(run.Rows, key, func(row store.Row, key string) int { return strings.Compare(row.Key, key) })
 	if n == 0 {
-		return from, nil
+		return run.Ahead
 	}
-	low, err := t.counts(from)
-	if err != nil {
-		return from, err
-	}
-	high := slices.Clone(t.Sizes)
-	for {
-		widest, left := 0, 0
-		for shard := range high {
-			high[shard] = max(low[shard], min(high[shard], low[shard]+n))
-			if left += high[shard] - low[shard]; high[shard]-low[shard] > high[widest]-low[widest] {
-				widest = shard
-			}
-		}
-		if left <= mergeLimit {
-			rows, err := t.between(low, high)
-			if len(rows) > 0 {
-				from = cursorAt(rows[min(n, len(rows))-1])
-			}
-			return from, err
-		}
-
-		middle := (low[widest] + high[widest]) / 2
-		pivot, counts, err := t.pivot(widest, middle)
-		if err != nil {
-			return from, err
-		}
-		passed := 0
-		for shard := range counts {
-			// Rows may have moved since the last round; the ranges must narrow all the same.
-			counts[shard] = max(low[shard], min(counts[shard], high[shard]))
-			if shard == widest {
-				counts[shard] = middle + 1
-			}
-			passed += counts[shard] - low[shard]
-		}
-		switch {
-		case pivot.key == "":
-			high[widest] = middle
-		case passed == n:
-			return pivot, nil
-		case passed < n:
-			from, low, n = pivot, counts, n-passed
-		default:
-			high = counts
-		}
-	}
-}
-
-// pivot returns a shard's row at an offset, if it still has one, and the rows up to it in each shard.
-func (t *reading) pivot(shard, offset int) (cursor, []int, error) {
-	answers, _, err := t.merger.Read(t.Slot.Board.Target(shard), store.Query{Op: store.Range, Table: t.rowTable, Offset: offset, Limit: 1})
-	if err != nil || len(answers[0].Rows) == 0 {
-		return cursor{}, nil, err
-	}
-	pivot := cursorAt(answers[0].Rows[0])
-	counts, err := t.counts(pivot)
-	return pivot, counts, err
-}
-
-// aroundShards returns the rows about one, as store.Around does.
-func (t *reading) aroundShards(row store.Row, limit int) ([]ranked, error) {
-	upTo, err := t.counts(cursorAt(row))
-	if err != nil {
-		return nil, err
-	}
-	from, following := make([]int, len(upTo)), 0
-	for shard, count := range upTo {
-		from[shard] = max(0, count-limit-1)
-		following += t.Sizes[shard] - count
-	}
-	earlier, err := t.between(from, upTo)
-	if err != nil {
-		return nil, err
-	}
-	earlier = slices.DeleteFunc(earlier, func(r store.Row) bool { return r.Compare(row) >= 0 })
-	var after cursor
-	if i := len(earlier) - (limit - min(following, limit/2)); i >= 0 {
-		after = cursorAt(earlier[i])
-	}
-	return t.merged(after, limit)
+	return run.Count + n
 }

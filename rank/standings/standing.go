@@ -21,11 +21,12 @@ type Standing struct {
 	Around     []Entry  `json:"around,omitzero"`
 }
 
-// A sighting is a player's place, their record of States, and the rows about them.
+// A sighting is a player's row, the number that are better, their record of States, and the rows about them.
 type sighting struct {
-	place
-	state string
-	near  []ranked
+	ranked
+	better int
+	state  string
+	near   []ranked
 }
 
 // Player reads where a player stands and, unless around is negative, that many rows on each side.
@@ -34,11 +35,7 @@ func (r *Reader) Player(b *board.Board, table Table, player string, around int) 
 		return nil, err
 	}
 	return read(r, b, table, func(t *reading) (*Standing, error) {
-		sight := t.sightByPlace
-		if around >= 0 && b.Shards == 1 {
-			sight = t.sightAmongNeighbours
-		}
-		seen, err := sight(player, 2*around+1)
+		seen, err := t.sight(player, around)
 		switch {
 		case err != nil:
 			return nil, err
@@ -50,12 +47,8 @@ func (r *Reader) Player(b *board.Board, table Table, player string, around int) 
 
 		s := &Standing{Entry: t.entry(seen.ranked), Segments: board.ParseState(seen.state).Segments}
 		s.Summary, _ = t.summary()
-		better := 0
-		for _, count := range seen.better {
-			better += count
-		}
-		s.Total = max(s.Total, better+1) // shards are sized at another instant than they are counted
-		if s.Percentile = 100 * float64(s.Total-better) / float64(s.Total); around >= 0 {
+		s.Total = max(s.Total, seen.better+1) // shards are sized at another instant than they are counted
+		if s.Percentile = 100 * float64(s.Total-seen.better) / float64(s.Total); around >= 0 {
 			s.Around = t.entries(seen.near)
 		}
 		return s, nil
@@ -66,36 +59,50 @@ func stateOf(player string) store.Query {
 	return store.Query{Op: store.Get, Table: board.States, ID: player}
 }
 
-// sightByPlace finds the player, and then the rows about them in every shard, if any are wanted.
-func (t *reading) sightByPlace(player string, rows int) (seen sighting, err error) {
-	places, answers, err := t.places([]string{player}, profileOf, stateOf)
+// sight finds a player, with one call to their shard and then one to each other.
+func (t *reading) sight(player string, around int) (seen sighting, err error) {
+	home := t.Slot.Board.ShardOf(player)
+	if around >= 0 {
+		return t.sightAmongNeighbours(home, player, 2*around+1)
+	}
+	found, err := t.askOne(home, t.placeOf(player), profileOf(player), stateOf(player))
 	if err != nil {
 		return seen, err
 	}
-	seen = sighting{place: places[0], state: answers[0][1].Value}
-	if seen.Record = answers[0][0].Value; seen.Key != "" && rows > 0 {
-		seen.near, err = t.aroundShards(seen.Row, rows)
+	places := []place{t.newPlace(home, player, found[0])}
+	err = t.countElsewhere(places)
+	seen = sighting{ranked: places[0].ranked, state: found[2].Value}
+	seen.Record = found[1].Value
+	for _, count := range places[0].better {
+		seen.better += count
 	}
 	return seen, err
 }
 
-// sightAmongNeighbours is for one shard, where the rows about a player include their own.
-func (t *reading) sightAmongNeighbours(player string, rows int) (seen sighting, err error) {
-	queries := []store.Query{{Op: store.Around, Table: t.rowTable, ID: player, Limit: rows, With: board.Profiles.Name}, stateOf(player)}
+// sightAmongNeighbours needs no look-up of the player's row, as the rows about it include it.
+func (t *reading) sightAmongNeighbours(home int, player string, limit int) (seen sighting, err error) {
+	query := store.Query{Op: store.Around, Table: t.rowTable, ID: player, Limit: limit, With: board.Profiles.Name}
+	queries := []store.Query{query, stateOf(player)}
 	dense := t.rowTable.Ties == store.Dense
 	if dense { // a dense rank does not tell how many rows are better
-		queries = append(queries, store.Query{Op: store.Place, Table: t.rowTable, ID: player})
+		queries = append(queries, t.placeOf(player))
 	}
-	answers, err := t.askAll(queries...)
+	found, err := t.askOne(home, queries...)
+	if err != nil || len(found[0].Rows) == 0 {
+		return seen, err
+	}
+	near, err := t.joinNeighbours(home, query, found[0])
 	if err != nil {
 		return seen, err
 	}
-	found := answers[0]
-	seen = sighting{near: t.rank(found[0].Rows, found[0].Count, found[0].Ahead), state: found[1].Value}
-	if i := slices.IndexFunc(seen.near, func(row ranked) bool { return row.ID == player }); i >= 0 {
-		if seen.place = (place{seen.near[i], []int{seen.near[i].rank - 1}}); dense {
-			seen.better[0] = found[2].Count
-		}
+	seen = sighting{near: t.rank(near.Rows, near.Count, near.Ahead), state: found[1].Value}
+	seen.ranked = seen.near[indexOf(near.Rows, player)]
+	if seen.better = seen.rank - 1; dense {
+		seen.better = found[2].Count
 	}
 	return seen, nil
+}
+
+func indexOf(rows []store.Row, player string) int {
+	return slices.IndexFunc(rows, func(row store.Row) bool { return row.ID == player })
 }

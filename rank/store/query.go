@@ -40,7 +40,7 @@ const (
 
 	// Around is Range for the Limit rows centred on row ID, shifted at either
 	// end of the table so that their number stays. Limit is odd. There are no
-	// rows if ID has none.
+	// rows if ID has none. Given a Key, it centres on the place after (Key, ID).
 	Around
 
 	// List sets Rows to the first Limit tables whose names start with

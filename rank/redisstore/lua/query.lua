@@ -8,7 +8,7 @@
 --   PLACE_IDS   n, then n ids                        their keys, then a place for each key
 --   PLACE_KEY   key, id                              a place
 --   RANGE       key, id, skip, offset, limit, with   a page
---   AROUND      id, limit, with                      a page
+--   AROUND      key, id, limit, with                 a page
 --   LIST        from, to, reverse, limit             the names
 --
 -- A place is the count, then under dense ties the places ahead. A page is the
@@ -150,14 +150,14 @@ ops[RANGE] = function(t, at)
 end
 
 ops[AROUND] = function(t, at)
-  local id, limit, with = unpack(steps, at, at + 2)
-  local index = indexOf(t, id)
+  local key, id, limit, with = unpack(steps, at, at + 3)
+  local index = key and countToCursor(t, key, id) or indexOf(t, id)
   if index then
     answerPage(t, max(0, min(index - math.floor(limit / 2), size(t) - limit)), limit, tables[with])
   else
     answer({})
   end
-  return at + 3
+  return at + 4
 end
 
 ops[LIST] = function(_, at)

@@ -165,7 +165,7 @@ func (h *History) query() store.Query {
 		q.Skip, q.Offset = h.rand.IntN(2)*h.rand.IntN(15), h.rand.IntN(2)*h.rand.IntN(10)
 		q.Limit, q.With = h.rand.IntN(12), with
 	case store.Around:
-		q.ID, q.Limit, q.With = id, 1+2*h.rand.IntN(8), with
+		q.ID, q.Key, q.Limit, q.With = id, pick(h, []string{"", h.value(q.Table)}), 1+2*h.rand.IntN(8), with
 	case store.List:
 		q.Table = store.Table{Name: pick(h, []string{"", "p", "plain", "keyed ", "keyed dense", "z"})}
 		q.ID = pick(h, []string{"", "", "l", pick(h, h.tables).Name})

@@ -109,6 +109,9 @@ func (m *model) answer(q store.Query) store.Answer {
 	case store.Around:
 		rows := m.rows(q)
 		at := slices.IndexFunc(rows, func(r store.Row) bool { return r.ID == q.ID })
+		if q.Key != "" {
+			at = len(slices.DeleteFunc(slices.Clone(rows), func(r store.Row) bool { return compareRows(r, store.Row{Key: q.Key, ID: q.ID}) > 0 }))
+		}
 		if at < 0 {
 			return store.Answer{}
 		}
