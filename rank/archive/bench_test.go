@@ -40,7 +40,7 @@ func crowded(b *testing.B) *fixture {
 
 // backlog writes until a fold is due, and returns how many writes that took.
 func (f *fixture) backlog() (writes int) {
-	for ; !f.limits.due(f.state()); writes += 400 {
+	for ; f.state().journalBytes < f.limits.dueAt(f.state()); writes += 400 {
 		f.commit(randomScores(400)...)
 	}
 	return writes

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sort"
 	"time"
+
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 // statementCost is the number of bytes that take as long to write as finding a
@@ -16,6 +18,7 @@ type fold struct {
 	db     *database
 	limits limits
 	shard  shardState
+	rest   int // how many times longer than a step the pause after it is
 
 	work, growth int    // bytes handled and added in this transaction
 	old, merged  []pair // buffers
@@ -70,7 +73,7 @@ func (f *fold) gather(ctx context.Context) (changes delta, taken span, err error
 
 // apply writes the changes to the pages.
 func (f *fold) apply(ctx context.Context, tables []*tableDelta) error {
-	for len(tables) > 0 {
+	for rest := wait.Pace(ctx, f.rest); len(tables) > 0; rest() {
 		err := f.step(ctx, func(t txn) (err error) {
 			for err == nil && len(tables) > 0 && f.work < f.limits.step {
 				switch table := tables[0]; {

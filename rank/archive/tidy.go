@@ -15,6 +15,7 @@ type limits struct {
 	step    int // what one transaction reads or writes, and so how long a commit may wait
 	minFold int // the least journal that is worth a fold
 	maxFold int // the most journal that a fold takes into memory
+	rest    int // how many times longer than a fold's step the pause after it is
 
 	// These are for a journal that nodes share.
 	keep   time.Duration // how long folded entries stay, at least, for a replay and against a resend
@@ -26,7 +27,7 @@ type limits struct {
 }
 
 var (
-	defaultLimits = limits{page: 32 << 10, step: 128 << 10, minFold: 64 << 10, maxFold: 64 << 20}
+	defaultLimits = limits{page: 32 << 10, step: 128 << 10, minFold: 64 << 10, maxFold: 64 << 20, rest: 3}
 
 	sharedLimits = func() limits {
 		l := defaultLimits
@@ -36,18 +37,24 @@ var (
 	}()
 )
 
-// due tells whether a shard's journal has reached half the size of its pages. A
+// dueAt is the size at which a shard's journal is folded: half that of its pages. A
 // fold may rewrite them all, so this keeps its cost for each write constant,
 // and the size of the journal in proportion.
-func (l limits) due(shard shardState) bool {
-	return shard.journalBytes >= min(max(shard.pageBytes/2, l.minFold), l.maxFold)
+func (l limits) dueAt(shard shardState) int { return min(max(shard.pageBytes/2, l.minFold), l.maxFold) }
+
+// restFor leaves the database to scores for most of a fold, unless folds are falling behind.
+func (l limits) restFor(shard shardState) int {
+	if shard.journalBytes > l.dueAt(shard)*3/2 {
+		return 0
+	}
+	return l.rest
 }
 
 // tidy clears destroyed shards and folds those that are due, or with thorough
 // all that have entries. A shard that fails does not hold back the others.
 func (db *database) tidy(ctx context.Context, l limits, thorough bool) error {
 	if thorough {
-		l.minFold = 1
+		l.minFold, l.rest = 1, 0
 	}
 	var shards []shardState
 	failure := db.read(ctx, func(t txn) (err error) {
@@ -61,8 +68,8 @@ func (db *database) tidy(ctx context.Context, l limits, thorough bool) error {
 			return ctx.Err()
 		case shard.name == "":
 			err = db.clear(ctx, l, shard)
-		case thorough && shard.journalBytes > 0 || l.due(shard):
-			if err = (&fold{db: db, limits: l, shard: shard}).run(ctx); err == nil {
+		case thorough && shard.journalBytes > 0 || shard.journalBytes >= l.dueAt(shard):
+			if err = (&fold{db: db, limits: l, shard: shard, rest: l.restFor(shard)}).run(ctx); err == nil {
 				err = db.expire(ctx, l, shard.name)
 			}
 		case shard.hasExpired():
