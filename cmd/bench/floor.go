@@ -33,6 +33,8 @@ func serveFloorIfAsked() {
 		handler = fixedReply([]byte("{" + tenRows(lead) + "}"))
 	case bareSockets:
 		handler = startBroadcast()
+	case bystanderKind:
+		handler = newBystander()
 	default:
 		return
 	}

@@ -10,13 +10,6 @@ import (
 	"time"
 )
 
-// bystander is someone who only reads the top 10, and should hardly notice any strain.
-func (s *site) bystander() stream {
-	c := topTen.at(200)
-	c.ranks = anyRanks
-	return stream{c, s.node.Addr(), s.board, 8}
-}
-
 // reconnect restarts a node under its viewers, who then all knock at once.
 func reconnect(ctx context.Context, l *lab) (*table, error) {
 	t := newTable(fmt.Sprintf("%s viewers reconnect at once after a restart: %s players", count(l.Viewers), count(l.Players)),
@@ -46,35 +39,13 @@ func reconnect(ctx context.Context, l *lab) (*table, error) {
 		started := time.Since(starting)
 
 		var seated sample
-		reads, peak, err := s.endure(ctx, func(ctx context.Context) (err error) {
+		reads, peak, err := l.endure(ctx, s, func(ctx context.Context) (err error) {
 			seated, err = seatAll(ctx, l.Viewers, func() error { return nil })
 			return err
 		})
 		t.add(s.title, seconds(starting.Sub(stopping)), seconds(started), seconds(seated.p50), seconds(seated.worst), millis(reads.p99), megabytes(peak))
 		return err
 	})
-}
-
-// endure does some work beside a bystander, and returns how they fared and the most memory that the node held.
-func (s *site) endure(ctx context.Context, work func(context.Context) error) (reads sample, peak float64, err error) {
-	var watcher sync.WaitGroup
-	var failure error
-	watching, stop := context.WithCancel(ctx)
-	watcher.Go(func() {
-		for last := false; !last && failure == nil; {
-			last = sleep(watching, 100*time.Millisecond) != nil
-			var held float64
-			held, failure = resident(ctx, s.node.PID())
-			peak = max(peak, held)
-		}
-	})
-	samples, err := during(ctx, 0, work, s.bystander())
-	stop()
-	watcher.Wait()
-	if err = errors.Join(err, failure); err != nil {
-		return sample{}, 0, err
-	}
-	return samples[0], peak, nil
 }
 
 // stalledViewers is fanOut at its highest rate, with and without viewers who never read.
@@ -128,7 +99,7 @@ func overload(ctx context.Context, l *lab) (*table, error) {
 
 		var f flood
 		plan := schedule{start: time.Now(), interval: time.Duration(float64(time.Second) / (times * calm[0].rate))}
-		reads, peak, err := s.endure(ctx, func(ctx context.Context) error {
+		reads, peak, err := l.endure(ctx, s, func(ctx context.Context) error {
 			return deal(ctx, s.node.Addr(), connections, int(l.Duration/plan.interval)+1, func(ctx context.Context, c *client, i int) error {
 				if err := sleep(ctx, time.Until(plan.due(int64(i)+1))); err != nil || i > 0 && time.Since(plan.start) > l.Duration {
 					return err

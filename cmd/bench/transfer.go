@@ -43,7 +43,7 @@ func transfers(ctx context.Context, l *lab) (*table, error) {
 				return err
 			}
 			var took time.Duration
-			reads, peak, err := s.endure(ctx, func(ctx context.Context) error {
+			reads, peak, err := l.endure(ctx, s, func(ctx context.Context) error {
 				defer func(began time.Time) { took = time.Since(began) }(time.Now())
 				return fetch(ctx, step.method, s.node.URL()+b.path+step.path, adminKey, bytes.NewReader(step.body), step.reply)
 			})
