@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -36,6 +37,10 @@ const (
 const (
 	// lookUps is how many rows a second a node looks up for `me=` and for filtered views.
 	lookUps = 5000
+
+	// joins is how many viewers a second a node takes in, for each core. Unpaced, the
+	// thousands who come back after a restart would all be ahead of every other request.
+	joins, joinsAtOnce = 4000, 100
 
 	// farewell is how long viewers have to acknowledge that the node is stopping.
 	farewell = time.Second
@@ -75,6 +80,7 @@ type Hub struct {
 	cache   *cache.Cache
 	options Options
 	budget  *rate.Limiter
+	door    *rate.Limiter
 	group   sync.WaitGroup
 	byData  sync.Map // a board's Data to its *room
 	dropped atomic.Uint64
@@ -88,6 +94,7 @@ type Hub struct {
 // New returns a hub. Run must be called, to end it.
 func New(engine *rank.Engine, c *cache.Cache, options Options) *Hub {
 	h := &Hub{engine: engine, cache: c, rooms: map[string]*room{}, budget: rate.NewLimiter(lookUps, standings.MaxLimit+1)}
+	h.door = rate.NewLimiter(rate.Limit(joins*runtime.GOMAXPROCS(0)), joinsAtOnce)
 	h.options = Options{
 		MaxViewers: cmp.Or(options.MaxViewers, 20_000), MaxViews: cmp.Or(options.MaxViews, 5000),
 		Ping: cmp.Or(options.Ping, 20*time.Second), Stall: cmp.Or(options.Stall, 10*time.Second),
@@ -133,6 +140,7 @@ func (h *Hub) Serve(w http.ResponseWriter, request *http.Request, b *board.Board
 	if err != nil {
 		return err
 	}
+	time.Sleep(h.door.Reserve().Delay()) // MaxViewers bounds the queue
 	t.room.adopt(b)
 	v := &viewer{topic: t, sub: sub}
 	if err = t.refresh(b); err == nil {
