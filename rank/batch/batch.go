@@ -32,6 +32,7 @@ const (
 
 var (
 	errOverloaded  = fault.Overloaded.New("more requests are waiting than the store can take; try again")
+	errPanicked    = error(fault.Internal.New("the server failed while running a batch"))
 	errUnavailable = fault.Unavailable.New("the store did not answer; try again, with the same id if this was a score")
 )
 

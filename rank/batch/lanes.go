@@ -9,10 +9,15 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// lanes runs jobs in order, one batch at a time for each shard. The first
-// caller in a lane runs the batch for all, then wakes the next in line.
+// crowd is the fewest jobs that are worth a batch beside one that is running.
+const crowd = 16
+
+// lanes starts jobs in order, in batches, for each shard. The first caller in a
+// batch runs it for all, and then starts the next. Once a batch makes way, the
+// next may start beside it, so that the store and the node work at the same time.
 type lanes[T any] struct {
-	run func(Target, []T) error
+	// run is given what the batch beside it passed to makeWay, if there is one.
+	run func(target Target, jobs []T, beside *outcome, makeWay func(*outcome)) error
 
 	mu   sync.Mutex
 	busy map[store.Shard]*lane[T]
@@ -21,6 +26,10 @@ type lanes[T any] struct {
 type lane[T any] struct {
 	waiting []*ticket[T]
 	cells   int
+
+	running int
+	wayFor  int      // how many cells it takes to start beside the newest batch; 0 until that makes way
+	way     *outcome // what it then passed on
 }
 
 type ticket[T any] struct {
@@ -28,7 +37,8 @@ type ticket[T any] struct {
 	job    T
 	cells  int
 	woken  sync.WaitGroup // done once the job has run, or leads
-	leads  bool
+	leads  []*ticket[T]
+	beside *outcome
 	err    error
 }
 
@@ -39,8 +49,8 @@ func (l *lanes[T]) do(target Target, job T, cells int) error {
 	if err != nil {
 		return err
 	}
-	if t.woken.Wait(); t.leads {
-		l.lead(target, queue)
+	if t.woken.Wait(); t.leads != nil {
+		l.lead(queue, t.leads)
 	}
 	return t.err
 }
@@ -49,64 +59,65 @@ func (l *lanes[T]) join(t *ticket[T]) (*lane[T], error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	queue := l.busy[t.target.Shard]
-	switch {
-	case queue == nil:
+	if queue == nil {
 		if l.busy == nil {
 			l.busy = map[store.Shard]*lane[T]{}
 		}
 		queue = &lane[T]{}
 		l.busy[t.target.Shard] = queue
-		t.leads = true
-	case queue.isFull():
+	} else if queue.isFull() {
 		return nil, errOverloaded
-	default:
-		t.woken.Add(1)
 	}
+	t.woken.Add(1)
 	queue.waiting = append(queue.waiting, t)
 	queue.cells += t.cells
+	queue.start()
 	return queue, nil
 }
 
-func (l *lanes[T]) lead(target Target, queue *lane[T]) {
-	l.mu.Lock()
-	tickets := queue.take(queue.fitting())
-	l.mu.Unlock()
-
+func (l *lanes[T]) lead(queue *lane[T], tickets []*ticket[T]) {
 	// Deferred, so that a panic fails this batch and does not block the lane.
-	err := error(fault.Internal.New("the server failed while running a batch"))
-	defer func() { l.finish(target.Shard, queue, tickets, err) }()
+	target, err := tickets[0].target, errPanicked
+	defer func() {
+		tickets[0].err = err
+		release(tickets[1:], err)
+		if l.handOver(target.Shard, queue, err) {
+			runtime.Gosched() // or the store would stand idle until all of this batch had replied
+		}
+	}()
 
-	jobs := make([]T, len(tickets))
+	jobs, cells := make([]T, len(tickets)), 0
 	for i, t := range tickets {
-		jobs[i] = t.job
+		jobs[i], cells = t.job, cells+t.cells
 	}
-	err = l.run(target, jobs)
+	err = l.run(target, jobs, tickets[0].beside, func(way *outcome) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		// The next must be as large, or batches would shrink.
+		queue.way, queue.wayFor = way, min(max(cells, crowd*tickets[0].cells), MaxCells)
+		queue.start()
+	})
 }
 
-func (l *lanes[T]) finish(shard store.Shard, queue *lane[T], tickets []*ticket[T], err error) {
+// handOver reports whether another batch is under way.
+func (l *lanes[T]) handOver(shard store.Shard, queue *lane[T], err error) bool {
 	l.mu.Lock()
+	defer l.mu.Unlock()
 	if fault.Is(err, fault.Unavailable) {
-		// Those behind would each wait out a timeout of their own.
-		tickets = slices.Concat(tickets, queue.take(len(queue.waiting)))
+		release(queue.take(len(queue.waiting)), err) // each would wait out a timeout of its own
 	}
-	var next *ticket[T]
-	if len(queue.waiting) > 0 {
-		next = queue.waiting[0]
-	} else {
+	if queue.running--; queue.running+len(queue.waiting) == 0 {
 		delete(l.busy, shard)
+		return false
 	}
-	l.mu.Unlock()
+	queue.start()
+	return true
+}
 
-	tickets[0].err = err
-	for _, t := range tickets[1:] {
+func release[T any](tickets []*ticket[T], err error) {
+	for _, t := range tickets {
 		t.err = err
 		t.woken.Done()
-	}
-	if next != nil {
-		next.leads = true
-		next.woken.Done()
-		// Otherwise the store would stand idle until all of this batch had replied.
-		runtime.Gosched()
 	}
 }
 
@@ -121,6 +132,19 @@ func (l *lanes[T]) room(shard store.Shard) error {
 }
 
 func (q *lane[T]) isFull() bool { return q.cells >= maxWaiting }
+
+// start has the first in line lead all that can go with them, if a batch is due.
+func (q *lane[T]) start() {
+	if q.running > 1 || q.running == 1 && (q.wayFor == 0 || q.cells < q.wayFor) {
+		return
+	}
+	tickets := q.take(q.fitting())
+	if tickets[0].leads = tickets; q.running > 0 {
+		tickets[0].beside = q.way
+	}
+	q.running, q.way, q.wayFor = q.running+1, nil, 0
+	tickets[0].woken.Done()
+}
 
 // fitting counts the tickets at the front that can go in one batch.
 func (q *lane[T]) fitting() int {

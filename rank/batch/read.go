@@ -39,7 +39,8 @@ func (m *Merger) ReadCurrent(target Target, queries ...store.Query) ([]store.Ans
 	return answers, head.Position, err
 }
 
-func (m *Merger) readAll(target Target, reads []*read) error {
+func (m *Merger) readAll(target Target, reads []*read, _ *outcome, makeWay func(*outcome)) error {
+	makeWay(nil)
 	count := 0
 	for _, r := range reads {
 		count += len(r.queries)

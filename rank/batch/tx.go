@@ -12,6 +12,7 @@ type Tx struct {
 	cells map[cellName]*cell
 	asked map[store.Query]*store.Answer
 	seen  store.Position // of the first load: if it is still current, so is every cell
+	begun bool           // there has been one, though it may have found no shard
 
 	// What this pass over the ops has found.
 	wanted  []store.Query
@@ -152,16 +153,20 @@ func (tx *Tx) record() {
 
 // promise returns the batch's Seen. It has none if it drops a table, as later ops may expect cells there.
 func (tx *Tx) promise() store.Position {
-	if slices.ContainsFunc(tx.changes, func(change store.Change) bool { return len(change.Drop) > 0 }) {
+	if drops(tx.changes) {
 		return store.Position{}
 	}
 	return tx.seen
 }
 
+func drops(changes []store.Change) bool {
+	return slices.ContainsFunc(changes, func(change store.Change) bool { return len(change.Drop) > 0 })
+}
+
 // load takes the answers to the queries that the last pass returned.
 func (tx *Tx) load(answers []store.Answer, position store.Position) {
-	if tx.seen == (store.Position{}) {
-		tx.seen = position
+	if !tx.begun {
+		tx.seen, tx.begun = position, true
 	}
 	for i := range tx.wanted {
 		query := &tx.wanted[i]
@@ -173,12 +178,34 @@ func (tx *Tx) load(answers []store.Answer, position store.Position) {
 	}
 }
 
+// catchUp forgets whatever a commit may have changed since the cells were loaded,
+// and reports whether the last pass still stands.
+func (tx *Tx) catchUp(notice *store.Notice, changes []store.Change) bool {
+	if tx.seen.Version >= notice.Head.Position.Version {
+		return true
+	}
+	known := len(tx.cells) + len(tx.asked)
+	clear(tx.asked)
+	if tx.seen != notice.Previous || drops(changes) {
+		clear(tx.cells)
+		tx.seen, tx.begun = store.Position{}, false
+		return false
+	}
+	for i := range changes {
+		for _, c := range changes[i].Put {
+			delete(tx.cells, cellName{c.Table.Name, c.ID})
+		}
+	}
+	tx.seen = notice.Head.Position
+	return len(tx.cells) == known
+}
+
 // settle marks the ops whose changes were applied as done, and returns the rest.
 // For their next pass it knows only the cells that the refusals brought back.
 func (tx *Tx) settle(ops []*Op, receipt store.Receipt) (refused []*Op) {
 	clear(tx.cells)
 	clear(tx.asked)
-	tx.seen = receipt.Notice.Head.Position
+	tx.seen, tx.begun = receipt.Notice.Head.Position, true
 	for i, result := range receipt.Results {
 		if ops[i].Done = !result.Refused; ops[i].Done {
 			for j, answer := range result.Answers {

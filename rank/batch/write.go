@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -63,33 +64,66 @@ func (w write) done() bool {
 	return !slices.ContainsFunc(w, func(op *Op) bool { return !op.Done })
 }
 
-func (m *Merger) writeAll(target Target, writes []*write) error {
+// An outcome is how a batch of writes ended, for the one that loaded its cells meanwhile.
+type outcome struct {
+	known   chan struct{} // closed once the rest is set
+	err     error
+	notice  store.Notice // of its last commit
+	changes []store.Change
+}
+
+// writeAll makes way only to commit, and so a shard's commits go one at a time, in order.
+func (m *Merger) writeAll(target Target, writes []*write, beside *outcome, makeWay func(*outcome)) (err error) {
 	var ops []*Op
 	for _, w := range writes {
 		ops = append(ops, *w...)
 	}
+	tx, err := m.prepare(target, ops, beside)
+	if err != nil {
+		return err
+	}
+	own := &outcome{known: make(chan struct{})}
+	defer func() {
+		own.err = err
+		close(own.known)
+	}()
+	makeWay(own)
+
+	// A refusal brings the cells as they are now, so a retry costs one call where
+	// the node that won needs two for its next batch: no node starves.
+	for began := time.Now(); time.Since(began) <= Timeout; {
+		receipt, err := m.commit(target, tx)
+		if err != nil {
+			return err
+		}
+		own.notice, own.changes = receipt.Notice, tx.changes
+		if ops = tx.settle(ops, receipt); len(ops) == 0 {
+			return nil
+		}
+		if err := m.compute(target, tx, ops); err != nil {
+			return err
+		}
+	}
+	return errOverloaded
+}
+
+// prepare computes a batch's changes, as of the end of the batch beside it.
+func (m *Merger) prepare(target Target, ops []*Op, beside *outcome) (*Tx, error) {
 	cells := 0
 	for _, op := range ops {
 		cells += op.Cells
 	}
 	tx := newTx(cells)
-
-	// A refusal brings the cells as they are now, so a retry costs one call where
-	// the node that won needs two for its next batch: no node starves.
-	for began := time.Now(); len(ops) > 0; {
-		if time.Since(began) > Timeout {
-			return errOverloaded
-		}
-		if err := m.compute(target, tx, ops); err != nil {
-			return err
-		}
-		receipt, err := m.commit(target, tx)
-		if err != nil {
-			return err
-		}
-		ops = tx.settle(ops, receipt)
+	if err := m.compute(target, tx, ops); err != nil || beside == nil {
+		return tx, err
 	}
-	return nil
+	if <-beside.known; fault.Is(beside.err, fault.Unavailable) {
+		return nil, beside.err // as for all who are waiting
+	}
+	if tx.catchUp(&beside.notice, beside.changes) {
+		return tx, nil
+	}
+	return tx, m.compute(target, tx, ops)
 }
 
 // compute runs the ops until they ask for nothing that is not loaded.
