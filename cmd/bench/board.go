@@ -20,7 +20,7 @@ const (
 	// Ids have one width, so that the bytes of a request can be changed in place.
 	playerDigits = 8
 
-	fewestPlayers, maxPlayers = 200, 100_000_000
+	fewestPlayers, maxPlayers = 100, 100_000_000
 
 	// The first players lead by more than anyone gains in a run.
 	leaders, lead = 10, 1_000_000_000
