@@ -77,7 +77,8 @@ func (s *Store) countReplicas(ctx context.Context, master *redis.Client) (count 
 	}
 	server := parseInfo(reply)
 	if server["role"] != "master" {
-		return count, nil // already out of date; the server's own refusal sends the client to the master
+		// Its refusal sends the client on to the master, where the write must not pass unconfirmed.
+		return replicaCount{online: 1}, nil
 	}
 	var online []string
 	for _, match := range onlineReplica.FindAllStringSubmatch(reply, -1) {

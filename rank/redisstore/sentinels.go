@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"slices"
 	"strconv"
@@ -42,6 +43,7 @@ type opinion struct {
 	master   string // the run id of the server that it takes for the master
 	replicas roster
 	peers    []string
+	at       time.Time
 	err      error
 }
 
@@ -59,7 +61,7 @@ func (s *sentinels) needed(ctx context.Context, runID string, online []string) (
 	defer cancel()
 
 	opinions, asked, agreed := make(chan opinion), map[string]bool{}, map[string]bool{}
-	var needed int
+	began, needed := time.Now(), 0
 	var failure error
 	for heard := 0; heard < s.askTheRest(ctx, asked, opinions) && ctx.Err() == nil; heard++ {
 		select {
@@ -70,6 +72,7 @@ func (s *sentinels) needed(ctx context.Context, runID string, online []string) (
 			}
 		}
 		if voters, _ := s.known(); len(agreed) > voters/2 {
+			s.forgetBefore(began)
 			return needed, nil
 		}
 	}
@@ -88,6 +91,13 @@ func (s *sentinels) known() (voters, replicas int) {
 		voters, replicas = max(voters, len(o.peers)+1), max(replicas, len(o.replicas))
 	}
 	return voters, replicas
+}
+
+// forgetBefore drops old opinions, or a Sentinel that was retired would be believed for ever.
+func (s *sentinels) forgetBefore(t time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.latest, func(_ string, o opinion) bool { return o.at.Before(t) })
 }
 
 // askTheRest asks those that are not yet in asked, and returns how many now are.
@@ -121,7 +131,7 @@ func (s *sentinels) ask(ctx context.Context, client *redis.Client) opinion {
 	if err != nil {
 		return opinion{err: err}
 	}
-	o := opinion{from: id.Val(), master: s.identify(master.Val())}
+	o := opinion{from: id.Val(), master: s.identify(master.Val()), at: time.Now()}
 	for _, peer := range peers.Val() {
 		o.peers = append(o.peers, net.JoinHostPort(peer["ip"], peer["port"]))
 	}

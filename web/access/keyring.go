@@ -36,10 +36,15 @@ type ring struct {
 	verified *lru.Cache[string, *Caller]
 }
 
-// Open generates the secrets that are neither set nor stored.
+// Open generates the secrets that are neither set nor stored. With none to
+// generate, reading will do, so that a node can start while writes are refused.
 func Open(merger *batch.Merger, set Secrets) (*Keyring, error) {
 	k := &Keyring{merger: merger, set: set}
-	return k, k.take(set.Generate(merger, false))
+	err := k.take(set.Generate(merger, false))
+	if fault.Is(err, fault.Unavailable) {
+		err = k.refresh()
+	}
+	return k, err
 }
 
 func (k *Keyring) take(secrets Secrets, err error) error {

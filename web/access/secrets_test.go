@@ -1,6 +1,8 @@
 package access_test
 
 import (
+	"context"
+	"errors"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -43,4 +45,26 @@ func TestReplacingSecretsMakesUpNoneThatAServerHasSet(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, second[access.WriteKey:], stored[access.WriteKey:])
 	require.Empty(t, stored[access.AdminKey])
+}
+
+type readOnly struct{ store.Store }
+
+func (readOnly) Commit(context.Context, store.Shard, store.Batch) (store.Receipt, error) {
+	return store.Receipt{}, errors.New("a replica is missing")
+}
+
+func TestANodeStartsOnStoredSecretsWhileWritesAreRefused(t *testing.T) {
+	t.Parallel()
+	s := memstore.New()
+	open := func(s store.Store) (*access.Keyring, error) {
+		return access.Open(batch.NewMerger(s, func(store.Notice) {}), access.Secrets{})
+	}
+	_, err := open(readOnly{s})
+	require.Error(t, err, "there are none yet")
+
+	first, err := open(s)
+	require.NoError(t, err)
+	second, err := open(readOnly{s})
+	require.NoError(t, err)
+	require.Equal(t, first.Current(access.AdminKey), second.Current(access.AdminKey))
 }
