@@ -54,7 +54,7 @@ func (l limits) restFor(shard shardState) int {
 // all that have entries. A shard that fails does not hold back the others.
 func (db *database) tidy(ctx context.Context, l limits, thorough bool) error {
 	if thorough {
-		l.minFold, l.rest = 1, 0
+		l.minFold = 1
 	}
 	var shards []shardState
 	failure := db.read(ctx, func(t txn) (err error) {
