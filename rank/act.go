@@ -28,7 +28,7 @@ type Act struct {
 	Row  Row
 
 	op       batch.Op
-	segments int // that it counts in, besides the whole board
+	cells    int // about how many it puts, if more than a row in each window
 	slot     board.Slot
 	key      string // of a visible row
 	place    store.Answer
@@ -80,7 +80,7 @@ func (e *Engine) Act(b *board.Board, acts ...*Act) error {
 	ops := make([][]*batch.Op, b.Shards)
 	for _, act := range acts {
 		now := e.Stamp()
-		act.op = batch.Op{Cells: len(b.Windows) * (2 + act.segments), Run: func(tx *batch.Tx) error {
+		act.op = batch.Op{Cells: 1 + max(act.cells, len(b.Windows)), Run: func(tx *batch.Tx) error {
 			p := ledger.Open(tx, b, act.Player, now)
 			act.Row = Row{Player: act.Player, Score: "0"}
 			err := act.Run(p)

@@ -63,21 +63,27 @@ func (e *Engine) Post(b *board.Board, s *Score, wants Wants) (*Act, error) {
 	if err != nil {
 		return nil, err
 	}
-	act := &Act{Player: string(s.Player), Wants: wants, segments: len(score.Segments)}
+	act := &Act{Player: string(s.Player), Wants: wants, cells: ScoreCells(b, len(score.Segments), s.Name != nil || s.Meta != nil, s.ID != "")}
 	act.Run = func(p *ledger.Player) (err error) {
 		if score.ID != "" {
 			if act.Row.Duplicate, err = p.Once(score.ID, content, e.retryWindow); act.Row.Duplicate || err != nil {
 				return err
 			}
 		}
-		if s.Own {
-			err = p.Introduce(s.Name, s.Meta)
-		} else {
-			p.Describe(s.Name, s.Meta)
-		}
-		return cmp.Or(err, p.Add(&score))
+		return cmp.Or(p.Introduce(s.Own, s.Name, s.Meta), p.Add(&score))
 	}
 	return act, nil
+}
+
+// ScoreCells is about how many cells a score puts.
+func ScoreCells(b *board.Board, segments int, described, guarded bool) int {
+	cells := len(b.Windows) * (1 + segments)
+	for _, more := range [...]bool{described, guarded, b.History > 0} {
+		if more {
+			cells++
+		}
+	}
+	return cells
 }
 
 // compile also returns the content by which a repeat of the score's id is judged.

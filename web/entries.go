@@ -2,19 +2,11 @@ package web
 
 import (
 	"net/http"
-	"strings"
 
-	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/nearby"
 	"github.com/rankcast/rankcast/rank/standings"
-	"github.com/rankcast/rankcast/web/access"
 )
-
-// maxLive is the most rows in a view that is watched.
-const maxLive = 100
 
 func (s *Server) getEntries(c *call) error {
 	view, search, fresh := c.query.tagged(c.query.view(standings.MaxLimit)), c.query.search(), c.query.flag("fresh", false)
@@ -41,37 +33,6 @@ func (s *Server) getEntries(c *call) error {
 func (q *query) tagged(v *standings.View) *standings.View {
 	v.Segments = append(v.Segments, q.ids("tag", standings.MaxSegments)...)
 	return v
-}
-
-func (s *Server) watch(c *call) error {
-	sub := hub.Subscription{View: c.query.view(maxLive), Me: c.query.text("me"), Gap: c.query.flag("gap", false)}
-	if sub.Me != "" {
-		c.query.note(input.CheckPlayer("me", sub.Me))
-	}
-	if sub.View.Segments != nil {
-		c.query.note(fault.Invalid.New("a repeated segment cannot be watched; GET entries, or post scores to a segment that stands for the combination"))
-	}
-	c.query.flag("fresh", false) // a socket always ends up fresh
-	return c.subscribe(sub)
-}
-
-// subscribe makes the caller a viewer, for as long as they have the route's level on the board.
-func (c *call) subscribe(sub hub.Subscription) error {
-	sub.Delta, sub.Heartbeat, sub.Expires = c.query.flag("delta", false), c.query.flag("heartbeat", false), c.caller.Expires
-	if c.query.err != nil {
-		return c.query.err
-	}
-	sub.Allowed = allowed(c.server.Keys, c.credential, c.route.Needs)
-	return c.withBoard(func(b *board.Board) error { return c.server.Hub.Serve(c.gin.Writer, c.gin.Request, b, sub) })
-}
-
-// allowed outlives the request, so it keeps no part of it.
-func allowed(keys *access.Keyring, credential string, needs access.Level) func(*board.Board) bool {
-	credential = strings.Clone(credential)
-	return func(b *board.Board) bool {
-		caller, err := keys.Identify(credential)
-		return err == nil && caller.NeedsOn(b, needs) == nil
-	}
 }
 
 func (s *Server) listPeriods(c *call) error {

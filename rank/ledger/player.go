@@ -87,6 +87,18 @@ func (p *Player) Describe(name *string, meta []byte) {
 	}
 }
 
+// Introduce is Describe for a write that may be made with the player's own token.
+// Such a write counts against their rate, and leaves alone a name that a moderator gave.
+func (p *Player) Introduce(own bool, name *string, meta []byte) error {
+	if own && p.State.Renamed {
+		name = nil
+	}
+	if p.Describe(name, meta); own {
+		return p.Pace()
+	}
+	return nil
+}
+
 func (p *Player) join(segments []string) error {
 	before := len(p.State.Segments)
 	for _, segment := range segments {
@@ -138,6 +150,11 @@ func (p *Player) Erase(slot board.Slot) bool {
 	p.passOn(slot)
 	return had
 }
+
+// SetSource gives the player's row a key, or none, in a slot that has Sums, and
+// reports whether that is a change. The caller must then Move or Erase those sums:
+// to work them out for each period would take the square of their length.
+func (p *Player) SetSource(slot board.Slot, key string) bool { return p.setRow(slot, key) }
 
 // passOn works out the rows that rest on the player's row in a slot.
 func (p *Player) passOn(slot board.Slot) {

@@ -34,13 +34,3 @@ func (p *Player) Pace() error {
 	}
 	return nil
 }
-
-// Introduce is Pace and Describe, for a write with the player's own token. It
-// leaves alone a name that a moderator gave.
-func (p *Player) Introduce(name *string, meta []byte) error {
-	if p.State.Renamed {
-		name = nil
-	}
-	p.Describe(name, meta)
-	return p.Pace()
-}

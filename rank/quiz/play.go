@@ -29,14 +29,6 @@ func (who *Player) check() error {
 	return err
 }
 
-func (who *Player) introduce(p *ledger.Player) error {
-	if who.Own {
-		return p.Introduce(who.Name, nil)
-	}
-	p.Describe(who.Name, nil)
-	return nil
-}
-
 // A Look is a question as a player sees it, with their answer if they have given one.
 type Look struct {
 	*View
@@ -71,7 +63,7 @@ func (m *Master) Look(b *board.Board, id string, who Player) (*Look, error) {
 			}
 			s.Started = p.Now.UnixNano()
 			q.save(p, &s)
-			return who.introduce(p)
+			return p.Introduce(who.Own, who.Name, nil)
 		}})
 	}
 	return &Look{q.playerView(), q.report(s)}, err
@@ -96,7 +88,7 @@ func (m *Master) Answer(b *board.Board, id string, who Player, choice *int) (*Re
 	var s sheet
 	act := &rank.Act{Player: who.ID, Run: func(p *ledger.Player) error {
 		s = q.sheetOf(p)
-		if err := cmp.Or(q.admits(&s, p.Now), b.Accepts(p.Now, p.Now), who.introduce(p)); err != nil {
+		if err := cmp.Or(q.admits(&s, p.Now), b.Accepts(p.Now, p.Now), p.Introduce(who.Own, who.Name, nil)); err != nil {
 			return err
 		}
 		return q.attempt(p, &s, *choice)

@@ -46,13 +46,7 @@ func (j *job) each(ctx context.Context, visit func(*sheet.Row) error) error {
 
 // cells is about how many a row puts.
 func (j *job) cells(row *sheet.Row) int {
-	cells := len(j.board.Windows) * (1 + len(row.Segments))
-	for _, more := range [...]bool{row.Name != "" || row.Meta != "", row.ID != "", j.board.History > 0} {
-		if more {
-			cells++
-		}
-	}
-	return cells
+	return rank.ScoreCells(j.board, len(row.Segments), row.Name != "" || row.Meta != "", row.ID != "")
 }
 
 // A posting is a row that has been made a score.
