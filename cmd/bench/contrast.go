@@ -52,18 +52,13 @@ func addContrast(t *table, s *site, board string, p pair, got, plain series) {
 	t.add(s.title, board, p.work, perSecond(got.rate()), millis(got.p99()), perSecond(plain.rate()), spread(ratios), atLeast(median(ratios), p.target, ""))
 }
 
-// contrast makes each shape in turn, and deletes it after. Unless tight, it saves half
-// the time by measuring each plain call only beside the first shape that needs it.
-func (l *lab) contrast(ctx context.Context, title string, tight bool, shapes ...shape) (*table, error) {
+// contrast makes each shape in turn, and deletes it after.
+func (l *lab) contrast(ctx context.Context, title string, shapes ...shape) (*table, error) {
 	t := newContrast(title)
 	return t, l.onEachStore(ctx, func(plain *site) error {
-		known := map[string]series{}
 		for _, sh := range shapes {
 			l.say("Measuring %s (%s)", sh.name, plain.name)
-			if tight {
-				clear(known)
-			}
-			if err := l.contrastShape(ctx, t, plain, sh, known); err != nil {
+			if err := l.contrastShape(ctx, t, plain, sh); err != nil {
 				return err
 			}
 		}
@@ -71,7 +66,7 @@ func (l *lab) contrast(ctx context.Context, title string, tight bool, shapes ...
 	})
 }
 
-func (l *lab) contrastShape(ctx context.Context, t *table, plain *site, sh shape, known map[string]series) (err error) {
+func (l *lab) contrastShape(ctx context.Context, t *table, plain *site, sh shape) (err error) {
 	s := plain
 	if sh.recipe.settings != "" || sh.recipe.prefix != "" || sh.recipe.extra != "" || sh.recipe.score != nil {
 		if s, err = plain.with(ctx, sh.name, sh.recipe, max(fewestPlayers, l.Players/max(1, sh.divisor))); err != nil {
@@ -86,18 +81,12 @@ func (l *lab) contrastShape(ctx context.Context, t *table, plain *site, sh shape
 		key := pairs[0].plain.key()
 		n := slices.IndexFunc(append(slices.Clip(pairs), pair{}), func(p pair) bool { return p.plain.key() != key })
 		streams := each(pairs[:n], func(p pair) stream { return l.stream(s, p.shaped.with(sh.recipe.extra)) })
-		if known[key] == nil {
-			streams = append(streams, l.stream(plain, pairs[0].plain))
-		}
-		results, err := l.rotate(ctx, singly(streams)...)
+		results, err := l.rotate(ctx, singly(append(streams, l.stream(plain, pairs[0].plain)))...)
 		if err != nil {
 			return err
 		}
-		if known[key] == nil {
-			known[key] = results[n]
-		}
 		for i, p := range pairs[:n] {
-			addContrast(t, s, sh.title, p, results[i], known[key])
+			addContrast(t, s, sh.title, p, results[i], results[n])
 		}
 		pairs = pairs[n:]
 	}

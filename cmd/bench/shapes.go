@@ -39,7 +39,7 @@ func shapes(players int) []shape {
 
 func shapeCosts(ctx context.Context, l *lab) (*table, error) {
 	chosen := slices.DeleteFunc(shapes(l.Players), func(s shape) bool { return !slices.Contains(l.Shapes, s.name) })
-	return l.contrast(ctx, fmt.Sprintf("Shapes against a plain board: %s players", count(l.Players)), false, chosen...)
+	return l.contrast(ctx, fmt.Sprintf("Shapes against a plain board: %s players", count(l.Players)), chosen...)
 }
 
 // smallBoards has a node to itself, as every board adds to its background work.
@@ -137,7 +137,7 @@ func shardCosts(ctx context.Context, l *lab) (*table, error) {
 		{"Add a score, no rank", unranked, unranked, 0},
 		{"A page half-way down", deep, deep, 0},
 	})
-	return l.contrast(ctx, fmt.Sprintf("Shards in one store, against one shard: %s players", count(l.Players)), false, each(l.Shards, func(n int) shape {
+	return l.contrast(ctx, fmt.Sprintf("Shards in one store, against one shard: %s players", count(l.Players)), each(l.Shards, func(n int) shape {
 		return shape{name: fmt.Sprint("shards", n), title: fmt.Sprint(n, " shards"), recipe: recipe{settings: fmt.Sprint(`"shards":`, n)}, pairs: pairs}
 	})...)
 }

@@ -39,7 +39,7 @@ func windowCosts(ctx context.Context, l *lab) (*table, error) {
 			reads.pairs = append(reads.pairs, pair{w.title + ", " + name, w.call.where("window=" + window), w.call, 0.9})
 		}
 	}
-	return l.contrast(ctx, fmt.Sprintf("Windows against a plain board: %s players", count(l.Players)), true, reads,
+	return l.contrast(ctx, fmt.Sprintf("Windows against a plain board: %s players", count(l.Players)), reads,
 		shape{name: "periods", title: "All time, day, week, month", recipe: recipe{settings: windows(allTime, daily, weekly, monthly)}, pairs: alike(0.5, workloadsNamed("write")...)},
 		shape{name: "mixed", title: "All time, carried, sliding, decayed", recipe: recipe{settings: windows(allTime, carried, sliding, decayed)}, pairs: alike(0.5, workloadsNamed("write")...)},
 	)
