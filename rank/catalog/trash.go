@@ -37,20 +37,20 @@ func (c *Catalog) open(b *board.Board) error {
 }
 
 // Replace gives a board new standings at one instant. First fill writes them
-// to a twin of the board that nobody else can see, within an hour.
-func (c *Catalog) Replace(b *board.Board, fill func(twin *board.Board) error) error {
+// to a draft of the board that nobody else can see, within an hour.
+func (c *Catalog) Replace(b *board.Board, fill func(draft *board.Board) error) error {
 	record := b.Record
 	record.Data = board.NewID()
-	twin, err := board.New(record)
+	draft, err := board.New(record)
 	if err != nil {
 		return err
 	}
 	began := c.now()
-	if err = c.open(twin); err == nil {
-		err = fill(twin)
+	if err = c.open(draft); err == nil {
+		err = fill(draft)
 	}
 	if err != nil {
-		_ = c.destroy(trashID(twin)) // if this fails, EmptyTrash comes back to it
+		_ = c.destroy(trashID(draft)) // if this fails, EmptyTrash comes back to it
 		return err
 	}
 	_, err = c.Amend(b.Name, func(record *board.Record) (func(*batch.Tx) error, error) {
@@ -60,7 +60,7 @@ func (c *Catalog) Replace(b *board.Board, fill func(twin *board.Board) error) er
 		if record.ID != b.ID || encode(record.WindowIDs) != encode(b.WindowIDs) {
 			return nil, fault.Overloaded.New("the board's rules changed while its new standings were filled; try again")
 		}
-		record.Data = twin.Data
+		record.Data = draft.Data
 		return nil, nil
 	})
 	return err

@@ -37,9 +37,9 @@ type entry struct {
 	legacy  legacy
 }
 
-// apply counts the rows that the shards' tallies do not, and returns how many.
+// apply counts the rows that the shards have not, and returns how many.
 // The file is read a round ahead of the store.
-func (j *job) apply(ctx context.Context, before []Tally) (applied int, err error) {
+func (j *job) apply(ctx context.Context, before []Progress) (applied int, err error) {
 	group, ctx := errgroup.WithContext(ctx)
 	rounds := make(chan []*entry)
 	group.Go(func() error {
@@ -64,7 +64,7 @@ func (j *job) apply(ctx context.Context, before []Tally) (applied int, err error
 }
 
 // deal cuts the file into rounds, each of which ends when a shard has an op's worth.
-func (j *job) deal(ctx context.Context, before []Tally, rounds chan<- []*entry) error {
+func (j *job) deal(ctx context.Context, before []Progress, rounds chan<- []*entry) error {
 	var round []*entry
 	seen, cells := make([]int, len(before)), make([]int, len(before))
 	send := func() error {
@@ -117,7 +117,7 @@ func (j *job) applyRound(round []*entry) (applied int, err error) {
 	return applied, err
 }
 
-// applyChunk applies rows that follow one another in a shard. The shard's tally makes it safe to try again.
+// applyChunk applies rows that follow one another in a shard. The shard's progress makes it safe to try again.
 func (j *job) applyChunk(chunk []*entry, applied *int) error {
 	for failures := 0; ; {
 		err := j.with(func(b *board.Board) error { return j.commit(b, chunk, applied) })
@@ -140,7 +140,7 @@ func (j *job) applyChunk(chunk []*entry, applied *int) error {
 // errRefused says that a row has been marked as refused, and that its chunk must run again without it.
 var errRefused = errors.New("a row was refused")
 
-// commit counts those of a chunk's rows that its shard has not, and moves the tally on, in one op.
+// commit counts those of a chunk's rows that its shard has not, and moves the progress on, in one op.
 func (j *job) commit(b *board.Board, chunk []*entry, applied *int) (err error) {
 	op, postings := new(batch.Op), make([]posting, len(chunk))
 	for i, e := range chunk {
@@ -156,9 +156,9 @@ func (j *job) commit(b *board.Board, chunk []*entry, applied *int) (err error) {
 		if runs++; runs > maxRuns && len(chunk) > 1 {
 			return errContended
 		}
-		record := tx.Get(tallies, j.ID)
-		t := decode[Tally](record)
-		// A tally that is not loaded yet looks behind: go on, so that the rows' cells are loaded with it.
+		record := tx.Get(progresses, j.ID)
+		t := decode[Progress](record)
+		// Progress that is not loaded yet looks behind: go on, so that the rows' cells are loaded with it.
 		behind := t.Done < chunk[0].nth
 		for i, e := range chunk {
 			if e.nth < t.Done {
@@ -166,7 +166,7 @@ func (j *job) commit(b *board.Board, chunk []*entry, applied *int) (err error) {
 			}
 			t.Done, t.UpdatedAt = e.nth+1, e.now.UTC().Truncate(time.Millisecond)
 			if e.refusal != nil {
-				t.add(Tally{Refused: 1, Refusal: e.refusal.Error()})
+				t.add(Progress{Refused: 1, Refusal: e.refusal.Error()})
 				continue
 			}
 			player := postings[i].open(tx, b)
@@ -184,7 +184,7 @@ func (j *job) commit(b *board.Board, chunk []*entry, applied *int) (err error) {
 		if behind {
 			return errRolledBack
 		}
-		tx.Put(tallies, j.ID, encode(t))
+		tx.Put(progresses, j.ID, encode(t))
 		return nil
 	}
 	switch err = j.engine.Merger.Write(b.Target(chunk[0].shard), op); {

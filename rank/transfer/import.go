@@ -56,7 +56,7 @@ type job struct {
 	engine *rank.Engine
 	file   *io.SectionReader
 
-	board *board.Board // as it was when the job began or, in a replace, its twin
+	board *board.Board // as it was when the job began or, in a replace, its draft
 	heir  *heir        // in a replace
 }
 
@@ -115,7 +115,7 @@ func (j *job) run(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	before, err := j.tallies()
+	before, err := j.progress()
 	if err != nil {
 		return nil, err
 	}
@@ -133,9 +133,9 @@ func (j *job) run(ctx context.Context) (*Report, error) {
 	return report, nil
 }
 
-func (j *job) tallies() (shards []Tally, err error) {
+func (j *job) progress() (shards []Progress, err error) {
 	err = j.with(func(b *board.Board) error {
-		found, err := readTallies(j.engine, b, j.ID)
+		found, err := readProgress(j.engine, b, j.ID)
 		shards = found[0]
 		return err
 	})

@@ -87,7 +87,7 @@ func (j *job) finish() (Status, error) {
 	if err := j.editFirstShard(func(tx *batch.Tx) { tx.Put(listing, j.ID, j.place(true)) }); err != nil {
 		return Status{}, err
 	}
-	shards, err := j.tallies()
+	shards, err := j.progress()
 	status := newStatus(j.ID, &j.manifest, shards)
 	if err == nil && !status.Finished {
 		err = errRolledBack

@@ -26,15 +26,15 @@ type legacy struct {
 	profile board.Profile
 }
 
-// replace fills a twin of the board, which takes its place if all goes well.
+// replace fills a draft of the board, which takes its place if all goes well.
 func (j *job) replace(ctx context.Context) (report *Report, err error) {
 	header, err := j.open()
 	if err != nil {
 		return nil, err
 	}
 	j.heir = &heir{engine: j.engine, board: j.Board, names: !header.Has(sheet.Name), meta: !header.Has(sheet.Meta)}
-	err = j.engine.Catalog.Replace(j.board, func(twin *board.Board) (err error) {
-		if j.board, err = withoutGrace(twin); err != nil {
+	err = j.engine.Catalog.Replace(j.board, func(draft *board.Board) (err error) {
+		if j.board, err = withoutGrace(draft); err != nil {
 			return err
 		}
 		if report, err = j.run(ctx); err != nil {
@@ -49,9 +49,9 @@ func (j *job) replace(ctx context.Context) (report *Report, err error) {
 	return report, nil
 }
 
-// withoutGrace opens a twin's final periods: they start empty like the rest, and only the file can restore them.
-func withoutGrace(twin *board.Board) (*board.Board, error) {
-	record := twin.Record
+// withoutGrace opens a draft's final periods: they start empty like the rest, and only the file can restore them.
+func withoutGrace(draft *board.Board) (*board.Board, error) {
+	record := draft.Record
 	record.Windows = slices.Clone(record.Windows)
 	for i := range record.Windows {
 		record.Windows[i].Grace = nil
@@ -108,9 +108,9 @@ func (l *legacy) bestow(p *ledger.Player) {
 	p.Describe(nil, l.profile.Meta)
 }
 
-// hideAgain hides in the twin whoever is hidden in the old standings, whether
+// hideAgain hides in the draft whoever is hidden in the old standings, whether
 // or not the file has them. It comes last, so that it misses little that a moderator does meanwhile.
-func (h *heir) hideAgain(twin *board.Board) error {
+func (h *heir) hideAgain(draft *board.Board) error {
 	for after := ""; ; {
 		var part *rank.HiddenPlayers
 		err := h.engine.Catalog.With(h.board, func(b *board.Board) (err error) {
@@ -121,7 +121,7 @@ func (h *heir) hideAgain(twin *board.Board) error {
 			return err
 		}
 		for _, hidden := range part.Players {
-			if _, err = h.engine.Patch(twin, hidden.Player, &rank.Patch{Hidden: new(true)}); err != nil {
+			if _, err = h.engine.Patch(draft, hidden.Player, &rank.Patch{Hidden: new(true)}); err != nil {
 				return err
 			}
 		}

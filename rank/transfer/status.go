@@ -14,16 +14,16 @@ import (
 
 // These have a cell for each import, by its id, for as long as the standings last.
 var (
-	manifests = store.Table{Name: board.FeaturePrefix + "import/manifest"}                // in the first shard
-	listing   = store.Table{Name: board.FeaturePrefix + "import/list", Kind: store.Plain} // likewise
-	tallies   = store.Table{Name: board.FeaturePrefix + "import/tally"}                   // in every shard
+	manifests  = store.Table{Name: board.FeaturePrefix + "import/manifest"}                // in the first shard
+	listing    = store.Table{Name: board.FeaturePrefix + "import/list", Kind: store.Plain} // likewise
+	progresses = store.Table{Name: board.FeaturePrefix + "import/tally"}                   // in every shard
 )
 
 // maxListed is how many imports List returns.
 const maxListed = 100
 
-// A Tally says how far an import has come, in one shard or in all.
-type Tally struct {
+// Progress says how far an import has come, in one shard or in all.
+type Progress struct {
 	Done       int       `json:"done"`             // rows, including those below
 	Duplicates int       `json:"duplicates"`       // whose id the board had seen
 	Refused    int       `json:"refused"`          // that passed the check, but no longer fitted when their turn came
@@ -31,7 +31,7 @@ type Tally struct {
 	UpdatedAt  time.Time `json:"updated_at,omitzero"`
 }
 
-func (t *Tally) add(u Tally) {
+func (t *Progress) add(u Progress) {
 	t.Done, t.Duplicates, t.Refused = t.Done+u.Done, t.Duplicates+u.Duplicates, t.Refused+u.Refused
 	if t.Refusal = cmp.Or(t.Refusal, u.Refusal); u.UpdatedAt.After(t.UpdatedAt) {
 		t.UpdatedAt = u.UpdatedAt
@@ -44,10 +44,10 @@ type Status struct {
 	Finished  bool      `json:"finished"`
 	Rows      int       `json:"rows"`
 	StartedAt time.Time `json:"started_at"`
-	Tally
+	Progress
 }
 
-func newStatus(id string, m *manifest, shards []Tally) Status {
+func newStatus(id string, m *manifest, shards []Progress) Status {
 	s := Status{ID: id, Rows: m.Rows, StartedAt: m.StartedAt}
 	for _, t := range shards {
 		s.add(t)
@@ -67,23 +67,23 @@ func List(e *rank.Engine, b *board.Board) ([]Status, error) {
 	for i, row := range rows {
 		ids[i] = row.ID
 	}
-	found, err := readTallies(e, b, ids...)
+	found, err := readProgress(e, b, ids...)
 	for i, row := range rows {
 		list[i] = newStatus(row.ID, new(decode[manifest](row.Record)), found[i])
 	}
 	return list, err
 }
 
-// readTallies returns, for each import, the tally of each shard.
-func readTallies(e *rank.Engine, b *board.Board, ids ...string) ([][]Tally, error) {
-	queries, found := make([]store.Query, len(ids)), make([][]Tally, len(ids))
+// readProgress returns, for each import, the progress of each shard.
+func readProgress(e *rank.Engine, b *board.Board, ids ...string) ([][]Progress, error) {
+	queries, found := make([]store.Query, len(ids)), make([][]Progress, len(ids))
 	for i, id := range ids {
-		queries[i], found[i] = store.Query{Op: store.Get, Table: tallies, ID: id}, make([]Tally, b.Shards)
+		queries[i], found[i] = store.Query{Op: store.Get, Table: progresses, ID: id}, make([]Progress, b.Shards)
 	}
 	return found, batch.Each(b.Shards, func(shard int) error {
 		answers, _, err := e.Merger.Read(b.Target(shard), queries...)
 		for i, answer := range answers {
-			found[i][shard] = decode[Tally](answer.Value)
+			found[i][shard] = decode[Progress](answer.Value)
 		}
 		return err
 	})
