@@ -27,12 +27,12 @@ func (s *Server) transferRoutes() []Route {
 
 func (s *Server) importFile(c *call) error {
 	q := &c.query
-	mode, showsProgress := cmp.Or(q.text("mode"), "append"), q.flag("progress", false)
+	mode, showsProgress := q.text("mode"), q.flag("progress", false)
 	request := transfer.Request{
-		Board: c.path("board"), Replace: mode == "replace", ID: q.text("id"),
+		Board: c.path("board"), Replace: mode == "replace", Append: mode == "append", ID: q.text("id"),
 		Options: sheet.Options{Decimal: q.text("decimal"), Dates: q.text("dates"), Encoding: q.text("encoding"), Ignore: q.ids("ignore", 100)},
 	}
-	q.note(input.CheckChoice("mode", mode, "append", "replace"))
+	q.note(input.CheckChoice("mode", cmp.Or(mode, "append"), "append", "replace"))
 	if request.Replace && c.caller.Level < access.Admin { // as it does to reset the board
 		q.note(fault.Forbidden.New("mode=replace needs the admin key"))
 	}

@@ -41,7 +41,7 @@ func (c *importCommand) Validate() error {
 }
 
 // parameterInMessage finds the cures in the server's messages, which here are flags.
-var parameterInMessage = regexp.MustCompile(` (mode|decimal|dates|encoding|ignore)=`)
+var parameterInMessage = regexp.MustCompile(` (mode|id|decimal|dates|encoding|ignore)=`)
 
 func (c *importCommand) Run(ctx context.Context, s *site) error {
 	imports, err := c.Remote.connect(ctx, s)

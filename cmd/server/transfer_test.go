@@ -96,6 +96,7 @@ func (sh transferShell) movesFiles() {
 	const want = "\ufeffrank,player,score,name,meta\r\n1,ann,1000,,\r\n2,Zoë,2,,\r\n"
 	require.Equal(t, want, sh.ok("export", "cup"))
 	require.Empty(t, sh.ok("export", "cup", "out.csv"))
+	require.Regexp(t, "--mode=replace.*--mode=append", sh.fails("import", "cup", "out.csv"))
 	require.Equal(t, want, sh.load("out.csv"))
 
 	elsewhere := sh.command("import", "cup", "-", "--mode=replace", "--url", sh.node.URL()+"/")

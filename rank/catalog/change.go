@@ -19,6 +19,7 @@ type plan struct {
 	next       *board.Board // nil for nothing
 	conditions []board.Condition
 	also       func(*batch.Tx) error
+	handOvers  []HandOver
 }
 
 // change carries out the plan that decide makes for a board, which is nil if
@@ -67,6 +68,22 @@ func (c *Catalog) carryOut(old *board.Board, p plan) error {
 	// The shards are fenced, so the board needs its next revision all the same.
 	_, unfinished := c.finish(old)
 	return errors.Join(err, unfinished)
+}
+
+// handOver comes after the fence, which has left old's shards a revision ahead of it.
+func (p plan) handOver(old *board.Board) error {
+	for _, do := range p.handOvers {
+		record := old.Record
+		record.Rev++
+		fenced, err := board.New(record)
+		if err == nil {
+			err = do(fenced, p.next)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *Catalog) vet(old *board.Board, conditions []board.Condition) error {
@@ -122,6 +139,9 @@ func (c *Catalog) install(old *board.Board, p plan) error {
 		if err := c.open(p.next); err != nil {
 			return err
 		}
+	}
+	if err := p.handOver(old); err != nil {
+		return err
 	}
 	err := c.merger.Do(Target, func(tx *batch.Tx) error {
 		if err := swap(tx, old, p.next); err != nil {

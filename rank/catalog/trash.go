@@ -36,9 +36,13 @@ func (c *Catalog) open(b *board.Board) error {
 	return c.raise(b, b.Rev, true)
 }
 
+// A HandOver brings a draft up to date with old standings that no longer take
+// writes. Those wait for it, so it must be brief. It may be called several times.
+type HandOver func(old, draft *board.Board) error
+
 // Replace gives a board new standings at one instant. First fill writes them
 // to a draft of the board that nobody else can see, within an hour.
-func (c *Catalog) Replace(b *board.Board, fill func(draft *board.Board) error) error {
+func (c *Catalog) Replace(b *board.Board, fill func(draft *board.Board) error, handOvers ...HandOver) error {
 	record := b.Record
 	record.Data = board.NewID()
 	draft, err := board.New(record)
@@ -53,7 +57,7 @@ func (c *Catalog) Replace(b *board.Board, fill func(draft *board.Board) error) e
 		_ = c.destroy(trashID(draft)) // if this fails, EmptyTrash comes back to it
 		return err
 	}
-	_, err = c.Amend(b.Name, func(record *board.Record) (func(*batch.Tx) error, error) {
+	_, err = c.amend(b.Name, handOvers, func(record *board.Record) (func(*batch.Tx) error, error) {
 		if c.now().Sub(began) > lease-time.Minute {
 			return nil, errAbandoned
 		}

@@ -34,6 +34,9 @@ type Request struct {
 	Replace bool
 	Options sheet.Options
 
+	// Append says that the caller chose to add the file, even if it looks like an export.
+	Append bool
+
 	// ID names the import, as the hash of its file otherwise does. An id is applied once.
 	ID string
 
@@ -55,6 +58,7 @@ type job struct {
 	manifest
 	engine *rank.Engine
 	file   *io.SectionReader
+	named  bool // the caller gave the ID
 
 	board *board.Board // as it was when the job began or, in a replace, its draft
 	heir  *heir        // in a replace
@@ -73,7 +77,7 @@ func Import(ctx context.Context, e *rank.Engine, body io.Reader, request Request
 	}
 	defer spool.Close()
 
-	j := &job{Request: request, engine: e}
+	j := &job{Request: request, engine: e, named: request.ID != ""}
 	if err = j.receive(spool, body); err != nil {
 		return nil, err
 	}

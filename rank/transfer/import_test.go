@@ -127,7 +127,11 @@ func TestAnImportCutOffSaysSoAndIsCompletedByTwoNodesAtOnce(t *testing.T) {
 		require.ErrorContains(t, err, "the import is unfinished")
 
 		d.clock.Advance(1000 * time.Hour)
-		d.add("player,score\np1,0\n")
+		_, err = d.try(file+"\n", transfer.Request{Append: true})
+		require.True(t, fault.Is(err, fault.IDConflict), "the file was saved again: %v", err)
+		require.ErrorContains(t, err, "id=NAME")
+		_, err = d.try("player,score\np1,0\n", transfer.Request{ID: "other"})
+		require.NoError(t, err)
 		cut := d.imports()[0]
 		require.False(t, cut.Finished, "the unfinished are listed first")
 		require.True(t, 0 < cut.Done && cut.Done < cut.Rows, cut)
@@ -246,5 +250,57 @@ func TestAReplaceKeepsWhatModeratorsDecidedAndWhatTheFileLeavesOut(t *testing.T)
 		d.patch("cheat", rank.Patch{Hidden: new(false)})
 		d.replace("player,score\ncheat,92\n")
 		require.Equal(t, "cheat 92", d.top())
+	})
+}
+
+func TestAnExportIsAddedToScoresOnlyOnRequest(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, memstore.New(), `{"shards":2,"windows":[{"name":"daily","every":"day"}]}`)
+	d.add("player,score\nann,5\n")
+	file := d.export(standings.Table{})
+	d.clock.Advance(24 * time.Hour) // the scores of a past period would double too
+	_, err := d.try(file, transfer.Request{})
+	require.Regexp(t, "mode=replace.*mode=append", err)
+	d.clock.Advance(-24 * time.Hour)
+	_, err = d.try(file, transfer.Request{Append: true})
+	require.NoError(t, err)
+	require.True(t, d.add(file).AlreadyImported)
+	require.Equal(t, "ann 10", d.top())
+
+	require.Equal(t, 1, d.create("empty", `{}`).add(file).Applied)
+	best := d.create("best", `{"operator":"best"}`)
+	require.NoError(t, best.post("ann", 1))
+	require.Equal(t, 1, best.add(file).Applied)
+}
+
+func TestAModeratorsNameOutranksTheFileOfAReplace(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, memstore.New(), `{}`)
+	d.add("player,score,name\nann,2,Ann\nrude,1,Rude\n")
+	d.patch("rude", rank.Patch{Description: rank.Description{Name: new("Kind")}})
+	d.replace("player,score,name\nann,4,Anna\nrude,3,Rude\n")
+	require.Equal(t, "ann 4 Anna, rude 3 Kind", d.top())
+}
+
+func TestAReplaceKeepsWhoIsHiddenUpToItsLastInstant(t *testing.T) {
+	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
+		d := newDesk(t, site(), `{}`)
+		d.patch("cleared", rank.Patch{Hidden: new(true)})
+		var listed atomic.Bool
+		moderate := sync.OnceFunc(func() {
+			d.patch("cheat", rank.Patch{Hidden: new(true)})
+			d.patch("cleared", rank.Patch{Hidden: new(false)})
+		})
+		// The moderator acts at the first read after that of the hidden players.
+		late := &meddler{Store: site(), read: func(queries []store.Query) error {
+			if listed.Load() {
+				moderate()
+			} else if len(queries) > 0 && queries[0].Op == store.Range && strings.Contains(queries[0].Table.Name, "hidden") {
+				listed.Store(true)
+			}
+			return nil
+		}}
+		d.on(late).replace("player,score\ncheat,99\ncleared,5\n")
+		require.Equal(t, "cleared 5", d.top())
 	})
 }

@@ -35,7 +35,7 @@ func (j *job) begin(ctx context.Context) (resumed bool, err error) {
 		return false, err
 	}
 	if record == "" {
-		if refusal := j.check(ctx); refusal == nil {
+		if refusal := j.admit(ctx); refusal == nil {
 			record, err = j.putManifest()
 		} else if record, _ = j.readManifest(); record == "" { // another node may have begun meanwhile
 			return false, refusal

@@ -40,8 +40,9 @@ func (j *job) replace(ctx context.Context) (report *Report, err error) {
 		if report, err = j.run(ctx); err != nil {
 			return err
 		}
-		return j.heir.hideAgain(j.board)
-	})
+		// Done first while the board takes writes, so that little is left for the hand-over.
+		return j.engine.Catalog.With(j.Board, func(old *board.Board) error { return j.heir.hideAgain(old, j.board) })
+	}, j.heir.hideAgain)
 	if err != nil {
 		return nil, err
 	}
@@ -70,10 +71,7 @@ func (h *heir) read(shard int, queries ...store.Query) (answers []store.Answer, 
 
 // lookUp finds the legacies of some rows of one shard.
 func (h *heir) lookUp(chunk []*entry) error {
-	tables := []store.Table{board.States}
-	if h.names || h.meta {
-		tables = append(tables, board.Profiles)
-	}
+	tables := []store.Table{board.States, board.Profiles}
 	queries := make([]store.Query, 0, len(tables)*len(chunk))
 	for _, table := range tables {
 		for _, e := range chunk {
@@ -85,8 +83,8 @@ func (h *heir) lookUp(chunk []*entry) error {
 		return err
 	}
 	for i, e := range chunk {
-		e.legacy.renamed = board.ParseState(answers[i].Value).Renamed
-		if h.names {
+		if e.legacy.renamed = board.ParseState(answers[i].Value).Renamed; e.legacy.renamed || h.names {
+			e.Name = "" // a moderator's name outranks the file's
 			e.legacy.profile.Name = board.ParseProfile(answers[len(chunk)+i].Value).Name
 		}
 		if h.meta {
@@ -108,25 +106,42 @@ func (l *legacy) bestow(p *ledger.Player) {
 	p.Describe(nil, l.profile.Meta)
 }
 
-// hideAgain hides in the draft whoever is hidden in the old standings, whether
-// or not the file has them. It comes last, so that it misses little that a moderator does meanwhile.
-func (h *heir) hideAgain(draft *board.Board) error {
-	for after := ""; ; {
-		var part *rank.HiddenPlayers
-		err := h.engine.Catalog.With(h.board, func(b *board.Board) (err error) {
-			part, err = h.engine.Hidden(b, after, standings.MaxLimit)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		for _, hidden := range part.Players {
-			if _, err = h.engine.Patch(draft, hidden.Player, &rank.Patch{Hidden: new(true)}); err != nil {
+// hideAgain hides in the draft just those who are hidden in the old standings,
+// whether or not the file has them. A later call writes only what has changed.
+func (h *heir) hideAgain(old, draft *board.Board) error {
+	wanted, err := h.hiddenIn(old)
+	if err != nil {
+		return err
+	}
+	present, err := h.hiddenIn(draft)
+	if err != nil {
+		return err
+	}
+	for _, players := range []map[string]bool{wanted, present} {
+		for player := range players {
+			if wanted[player] == present[player] {
+				continue
+			}
+			if _, err = h.engine.Patch(draft, player, &rank.Patch{Hidden: new(wanted[player])}); err != nil {
 				return err
 			}
 		}
+	}
+	return nil
+}
+
+func (h *heir) hiddenIn(b *board.Board) (map[string]bool, error) {
+	players := map[string]bool{}
+	for after := ""; ; {
+		part, err := h.engine.Hidden(b, after, standings.MaxLimit)
+		if err != nil {
+			return nil, err
+		}
+		for _, hidden := range part.Players {
+			players[hidden.Player] = true
+		}
 		if after = part.Next; after == "" {
-			return nil
+			return players, nil
 		}
 	}
 }

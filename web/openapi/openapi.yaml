@@ -627,8 +627,8 @@ paths:
       description: A bad file applies nothing. Sending a file again finishes it, and counts nothing twice.
       security: *writer
       parameters:
-        - {name: mode, in: query, schema: {type: string, enum: [append, replace], default: append}, description: To replace needs the admin key.}
-        - {name: id, in: query, schema: *text, description: "Names the import, in place of the file's hash."}
+        - {name: mode, in: query, schema: {type: string, enum: [append, replace]}, description: "To replace needs the admin key. Left out, it appends, but refuses a file with a rank column on an add board that has scores."}
+        - {name: id, in: query, schema: *text, description: "Names the import, in place of the file's hash. An add board needs it while another import is unfinished."}
         - {name: decimal, in: query, schema: {type: string, enum: [point, comma]}}
         - {name: dates, in: query, schema: {type: string, enum: [dmy, mdy]}}
         - {name: encoding, in: query, schema: *text, description: "A name that browsers know, such as windows-1252."}

@@ -20,7 +20,7 @@ const CUT_OFF =
  */
 export function importPanel(admin, { name: board }) {
   const file = element("input", { type: "file", required: "", accept: ".csv,.tsv,.txt" });
-  const mode = select("append", { append: "Add to them", replace: "Replace them all" });
+  const mode = select("", { "": "Add to them", append: "Append, even an export", replace: "Replace them all" });
   const decimal = select("", { "": "Work it out", point: "point: 1,234.5", comma: "comma: 1.234,5" });
   const dates = select("", { "": "Work it out", dmy: "dmy: day first", mdy: "mdy: month first" });
   const encoding = input("", { placeholder: "utf-8" });
@@ -69,7 +69,7 @@ export function importPanel(admin, { name: board }) {
       const options = { query, body: file.files?.[0], ...patiently() };
       return await follow(await admin.request("POST", ["boards", board, "import"], options), progress);
     } catch (error) {
-      if (error instanceof Refusal && error.code === "invalid_csv") choices.open = true;
+      if (error instanceof Refusal && ["invalid_csv", "id_conflict"].includes(error.code)) choices.open = true;
       if (error instanceof Outage && error.code === "unreachable") {
         // A browser refuses to send a file that has changed since it was chosen, and says only that the call failed.
         throw new Outage(`${CUT_OFF} If you have edited the file, choose it again first.`);

@@ -1,0 +1,68 @@
+package transfer
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+var errLooksExported = fault.Invalid.New("the file has a rank column, as an export does, and this board would add its scores to those it has; " +
+	"give mode=replace to make them the only scores, or mode=append to add them")
+
+// admit checks a new import, and refuses one that may add scores which the board has counted already.
+func (j *job) admit(ctx context.Context) error {
+	if !j.Replace && j.board.Operator == board.Add {
+		if err := j.with(j.refuseExport); err != nil {
+			return err
+		}
+		if err := j.with(j.refuseSecondTry); err != nil {
+			return err
+		}
+	}
+	return j.check(ctx)
+}
+
+func (j *job) refuseExport(b *board.Board) error {
+	if j.Append {
+		return nil
+	}
+	header, err := j.open()
+	if err != nil || !header.Ranked() {
+		return err
+	}
+	var queries []store.Query
+	for _, w := range b.Windows {
+		for _, prefix := range w.RowPrefixes() {
+			queries = append(queries, store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 1})
+		}
+	}
+	return batch.Each(b.Shards, func(shard int) error {
+		answers, _, err := j.engine.Merger.Read(b.Target(shard), queries...)
+		if slices.ContainsFunc(answers, func(a store.Answer) bool { return len(a.Rows) > 0 }) {
+			return errLooksExported
+		}
+		return err
+	})
+}
+
+// refuseSecondTry never refuses an import that has an id, so one that is abandoned locks nobody out.
+func (j *job) refuseSecondTry(b *board.Board) error {
+	if j.named {
+		return nil
+	}
+	imports, err := List(j.engine, b)
+	if err != nil {
+		return err
+	}
+	for _, other := range imports {
+		if !other.Finished {
+			return fault.IDConflict.New("import %.64q is unfinished, at %d of %d rows, and they would count twice if this is its file saved again; "+
+				"send that import again unchanged to complete it, or use mode=replace, or give id=NAME if these are other scores", other.ID, other.Done, other.Rows)
+		}
+	}
+	return nil
+}
