@@ -99,7 +99,9 @@ func TestDataMovesUpAndIsBackedUpAndRestored(t *testing.T) {
 	t.Run("a folder to Redis and PostgreSQL, and back", func(t *testing.T) {
 		t.Parallel()
 		dir, site := t.TempDir(), withDatabase(t, postgres.NewDatabase(t))
-		k, _ := leaveKeepsake(t, dir)
+		k, old := leaveKeepsake(t, dir)
+		require.Contains(t, refusal(t, dir, "copy", "--to-redis", site[1], "--to-database", site[3]), "stop it first")
+		require.NoError(t, old.Stop())
 		succeed(t, dir, "copy", "--to-redis", site[1], "--to-database", site[3])
 		require.NotContains(t, k.isAt(dir, site...).Logs(), "rebuilt", "the copy filled Redis")
 		require.Contains(t, refusal(t, dir, "copy", "--to-database", site[3]), "has data already")

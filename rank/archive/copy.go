@@ -1,11 +1,15 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
+
+	"github.com/gofrs/flock"
 )
 
 // ErrNotEmpty refuses to copy over data.
@@ -21,10 +25,28 @@ func (p Place) address() string {
 	return p.Database
 }
 
-// Copy copies all data as it is at one instant, whether or not a server is using
-// it, to a place that has none. It copies everything or nothing, and tells
-// progress how many bytes are done. No error holds a password.
+var errStillServed = errors.New("a server is using it, and the scores that it takes from now on would be left behind: stop it first, or make a backup with --to-data")
+
+// holdStill keeps servers out of a folder, which may be read-only. It creates nothing.
+func holdStill(dir string) (*flock.Flock, error) {
+	lock := flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_RDONLY))
+	if taken, err := lock.TryRLock(); !taken && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("data folder %q: %w", dir, cmp.Or(err, errStillServed))
+	}
+	return lock, nil
+}
+
+// Copy copies all data as it is at one instant to a place that has none. A server
+// may be using it, unless it moves from a folder to a database. It copies everything
+// or nothing, and tells progress how many bytes are done. No error holds a password.
 func Copy(ctx context.Context, from, to Place, progress func(done, total int)) error {
+	if from.Folder != "" && to.Folder == "" {
+		lock, err := holdStill(from.Folder)
+		if err != nil {
+			return err
+		}
+		defer lock.Unlock() //nolint:errcheck // it ends with the process anyway
+	}
 	var failure error // of the destination
 	err := peek(ctx, from.address(), func(source txn) error {
 		s, err := source.site()

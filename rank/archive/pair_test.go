@@ -158,7 +158,9 @@ func TestACopyHasThePagesAndTheJournalOfOneInstant(t *testing.T) {
 	want := standings(t, f, board)
 
 	var last [2]int
-	f.NoError(Copy(t.Context(), Place{Folder: f.dir}, Place{Database: p.database}, func(done, total int) {
+	backup, database := Place{Folder: t.TempDir()}, Place{Database: p.database}
+	f.ErrorIs(Copy(t.Context(), Place{Folder: f.dir}, database, func(int, int) {}), errStillServed)
+	f.NoError(Copy(t.Context(), Place{Folder: f.dir}, backup, func(done, total int) {
 		if last[0] == 0 {
 			f.commit(everyone(100, 3))
 			f.foldAll()
@@ -166,6 +168,7 @@ func TestACopyHasThePagesAndTheJournalOfOneInstant(t *testing.T) {
 		last = [2]int{done, total}
 	}))
 	f.Equal(last[1], last[0])
+	f.NoError(Copy(t.Context(), backup, database, func(int, int) {}))
 	p.node().holds(want)
 }
 
