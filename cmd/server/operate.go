@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -44,6 +45,11 @@ func (f *operatorFlags) mirrorStandings(s *site, n *node.Node) (stop func(), err
 		every = mirror.DefaultEvery
 	}
 	switch {
+	case every == 0 && hasSQL && s.Redis == "": // a folder has no other node to refresh the view
+		if err := mirror.Clear(context.Background(), database); err != nil {
+			return nil, fmt.Errorf("cannot empty the SQL view standings: %w", err)
+		}
+		return func() {}, nil
 	case every == 0:
 		return func() {}, nil
 	case every < time.Second:

@@ -64,7 +64,17 @@ func TestStandingsReachSQL(t *testing.T) {
 	t.Run("on request in a data folder", func(t *testing.T) {
 		t.Parallel()
 		folder := t.TempDir()
-		check(t, serve(t, "--data", folder, "--standings-every", "1h"), "sqlite", filepath.Join(folder, "rankcast.db"))
+		node, file := serve(t, "--data", folder, "--standings-every", "1h"), filepath.Join(folder, "rankcast.db")
+		check(t, node, "sqlite", file)
+
+		require.NoError(t, node.Stop())
+		serve(t, "--data", folder).admin.OK("DELETE", "game/players/ann", nil)
+		db, err := sql.Open("sqlite", file)
+		require.NoError(t, err)
+		defer db.Close()
+		var rows int
+		require.NoError(t, db.QueryRow(`SELECT COUNT(*) FROM rankcast_standings_rows`).Scan(&rows))
+		require.Zero(t, rows, "a view that is no longer refreshed is emptied")
 	})
 	t.Run("but not on a Redis alone", func(t *testing.T) {
 		t.Parallel()

@@ -37,6 +37,23 @@ var deleteRows = map[archive.Dialect]string{
 		SELECT rowid FROM rankcast_standings_rows WHERE generation = $1 LIMIT $2)`,
 }
 
+// Clear empties the view, which would otherwise keep players who are erased later. No mirror may be running.
+func Clear(ctx context.Context, database Database) error {
+	pool, _ := database.SQL()
+	tx, err := pool.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // has nothing to add to the error that caused it
+	t := &txn{ctx: ctx, tx: tx}
+	t.exec(`DELETE FROM rankcast_standings_boards`)
+	t.exec(`DELETE FROM rankcast_standings_generations`)
+	if t.exec(`DELETE FROM rankcast_standings_rows`); t.err != nil {
+		return t.err
+	}
+	return tx.Commit()
+}
+
 func (g *generation) key(more ...any) []any {
 	return append([]any{g.board, g.Window, g.Period, g.Segment}, more...)
 }
