@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -21,6 +22,7 @@ import (
 	"github.com/rankcast/rankcast/rank/jobs"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/trail"
 )
 
 // Options have safe defaults.
@@ -38,6 +40,7 @@ type Engine struct {
 	Merger    *batch.Merger
 	Catalog   *catalog.Catalog
 	Standings *standings.Reader
+	Witness   *trail.Witness
 	Jobs      *jobs.Runner
 	Now       func() time.Time
 
@@ -49,7 +52,7 @@ type Engine struct {
 
 // New returns an engine on a store.
 func New(s store.Store, options Options) *Engine {
-	e := &Engine{Store: s, Now: options.Now, retryWindow: cmp.Or(options.RetryWindow, 24*time.Hour)}
+	e := &Engine{Store: s, Witness: trail.NewWitness(), Now: options.Now, retryWindow: cmp.Or(options.RetryWindow, 24*time.Hour)}
 	if e.Now == nil {
 		e.Now = time.Now
 	}
@@ -60,7 +63,7 @@ func New(s store.Store, options Options) *Engine {
 	})
 	e.Catalog = catalog.New(s, e.Merger, e.Now)
 	e.Jobs = jobs.NewRunner(e.Catalog, e.Merger, e.Now, cmp.Or(options.Log, slog.Default()))
-	e.Standings = standings.NewReader(e.Merger, e.Now, e.Jobs.Hurry)
+	e.Standings = standings.NewReader(e.Merger, e.Witness, e.Now, e.Jobs.Hurry)
 	return e
 }
 
@@ -69,11 +72,12 @@ func New(s store.Store, options Options) *Engine {
 func (e *Engine) OnCommit(tell func(store.Notice)) { e.committed = append(e.committed, tell) }
 
 // Cell returns a player's cell in one of a board's tables, or refuses an id that no player can have.
+// It takes no stale answer, as its callers' replies could not say so.
 func (e *Engine) Cell(b *board.Board, table store.Table, player string) (string, error) {
 	if err := input.CheckPlayer("player", player); err != nil {
 		return "", err
 	}
-	answers, _, err := e.Merger.Read(b.Target(b.ShardOf(player)), store.Query{Op: store.Get, Table: table, ID: player})
+	answers, _, err := e.Merger.ReadCurrent(b.Target(b.ShardOf(player)), store.Query{Op: store.Get, Table: table, ID: player})
 	if err != nil {
 		return "", err
 	}
@@ -84,7 +88,12 @@ func (e *Engine) Cell(b *board.Board, table store.Table, player string) (string,
 func (e *Engine) RetryWindow() time.Duration { return e.retryWindow }
 
 // Run does the background work until ctx ends.
-func (e *Engine) Run(ctx context.Context) { e.Jobs.Run(ctx, min(time.Minute, e.retryWindow)) }
+func (e *Engine) Run(ctx context.Context) {
+	var listener sync.WaitGroup
+	defer listener.Wait()
+	listener.Go(func() { e.Witness.Run(ctx, e.Store) })
+	e.Jobs.Run(ctx, min(time.Minute, e.retryWindow))
+}
 
 // Stamp returns the time, later at each call, so that scores have an order
 // however coarse the clock. A tally has no room for odd nanoseconds.

@@ -42,7 +42,7 @@ func (e *Engine) Hidden(b *board.Board, after string, limit int) (*HiddenPlayers
 	rows := store.Query{Op: store.Range, Table: hiddenIndex, Key: hiddenKey, ID: after, Limit: limit + 1, With: board.Profiles.Name}
 	answers := make([][]store.Answer, b.Shards)
 	err := batch.Each(b.Shards, func(shard int) (err error) {
-		answers[shard], _, err = e.Merger.Read(b.Target(shard), rows, store.Query{Op: store.Size, Table: hiddenIndex})
+		answers[shard], _, err = e.Merger.ReadCurrent(b.Target(shard), rows, store.Query{Op: store.Size, Table: hiddenIndex})
 		return err
 	})
 	if err != nil {

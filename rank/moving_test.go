@@ -3,6 +3,7 @@ package rank_test
 import (
 	"fmt"
 	"testing"
+	"testing/synctest"
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
@@ -20,6 +21,7 @@ func combineAtEveryCall(t *testing.T, meanwhile func(other *node, nth int), chec
 	t.Helper()
 	t.Parallel()
 	n := newIdleBoard(t, inMemory(), `{}`)
+	n.listen()
 	b, acts := n.board(), make([]*rank.Act, crowded)
 	for i := range acts {
 		var err error
@@ -77,4 +79,27 @@ func TestAPercentileHoldsWhileShardsEmpty(t *testing.T) {
 			n.LessOrEqual(standing.Rank, standing.Total)
 		}
 	})
+}
+
+func TestAPageFarDownStaysThereWhileRowsAreRemoved(t *testing.T) {
+	for offset, allowed := range map[int]string{50: "", 8: "IJ"} {
+		t.Run(fmt.Sprint("offset ", offset), func(t *testing.T) {
+			atEveryCall(t, `{"shards":2}`, func(n *node, interrupt interruption) {
+				n.add("A:10 B:9 C:8 D:7 E:6 F:5 G:4 H:3 I:2 J:1")
+				var page *standings.Page
+				n.NoError(interrupt(func() (err error) {
+					page, err = n.read(standings.View{Offset: offset})
+					return err
+				}, delayed, func() {
+					synctest.Wait() // for the other shard's read
+					for _, player := range "EFGHIJ" {
+						n.NoError(n.peer().erase(string(player), ""))
+					}
+				}))
+				for _, e := range page.Entries {
+					n.Contains(allowed, e.Player)
+				}
+			})
+		})
+	}
 }

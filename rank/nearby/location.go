@@ -18,6 +18,7 @@ import (
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -84,7 +85,9 @@ func Move(location jsontext.Value) (func(*ledger.Player) error, error) {
 		key = l.key()
 	}
 	return func(p *ledger.Player) error {
-		p.Put(locations, p.ID, key)
+		if p.Put(locations, p.ID, key) {
+			p.Name(p.ID) // for a search that is under way
+		}
 		return nil
 	}, nil
 }
@@ -95,6 +98,22 @@ func Find(e *rank.Engine, b *board.Board, player string) (Location, error) {
 	if err != nil {
 		return Location{}, err
 	}
+	return locationOf(player, key)
+}
+
+// locate is Find as part of a reply that can say "stale".
+func locate(source *standings.Source, b *board.Board, player string) (Location, error) {
+	if err := input.CheckPlayer("player", player); err != nil {
+		return Location{}, err
+	}
+	answers, _, err := source.Read(b.ShardOf(player), store.Query{Op: store.Get, Table: locations, ID: player})
+	if err != nil {
+		return Location{}, err
+	}
+	return locationOf(player, answers[0].Value)
+}
+
+func locationOf(player, key string) (Location, error) {
 	if key == "" {
 		return Location{}, fault.NoPlayer.New("player %.64q has no location; set one with PATCH", player)
 	}

@@ -42,15 +42,14 @@ type Page struct {
 // Rank reads a view as if its table had only the players in an area. It refuses
 // an area whose cells hold more than standings.MaxAmong, before it reads any.
 func Rank(e *rank.Engine, b *board.Board, search Search, v *standings.View) (*Page, error) {
-	a, err := search.area(e, b)
-	if err != nil {
-		return nil, err
-	}
-	found, err := a.players(e.Merger, b)
-	if err != nil {
-		return nil, err
-	}
-	ranked, err := e.Standings.Among(b, v, slices.Collect(maps.Keys(found)))
+	var a *area
+	var found map[string]Location
+	ranked, err := e.Standings.Among(b, v, func(source *standings.Source) (_ []string, err error) {
+		if a, err = search.area(source, b); err == nil {
+			found, err = a.players(source, b)
+		}
+		return slices.Collect(maps.Keys(found)), err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -68,11 +67,11 @@ type span struct {
 	rows  int    // when they were counted
 }
 
-func (a *area) players(merger *batch.Merger, b *board.Board) (map[string]Location, error) {
+func (a *area) players(source *standings.Source, b *board.Board) (map[string]Location, error) {
 	cells := (&s2.RegionCoverer{MaxLevel: s2.MaxLevel, MaxCells: maxCells}).Covering(a.region)
 	spans := make([][]span, b.Shards)
 	err := batch.Each(b.Shards, func(shard int) (err error) {
-		spans[shard], err = measure(merger, b.Target(shard), cells)
+		spans[shard], err = measure(source, shard, cells)
 		return err
 	})
 	if err != nil {
@@ -88,7 +87,7 @@ func (a *area) players(merger *batch.Merger, b *board.Board) (map[string]Locatio
 
 	rows := make([][]store.Row, b.Shards)
 	err = batch.Each(b.Shards, func(shard int) (err error) {
-		rows[shard], err = fetch(merger, b.Target(shard), spans[shard])
+		rows[shard], err = source.List(shard, locations, func(read standings.Part) ([]store.Row, error) { return fetch(read, spans[shard]) })
 		return err
 	})
 	found := make(map[string]Location, total)
@@ -100,8 +99,9 @@ func (a *area) players(merger *batch.Merger, b *board.Board) (map[string]Locatio
 	return found, err
 }
 
-// measure returns the spans of those cells that have rows in a shard.
-func measure(merger *batch.Merger, target batch.Target, cells []s2.CellID) (spans []span, err error) {
+// measure returns a span for each cell, since a player may yet move to an empty
+// one, or none if the shard has nobody in any.
+func measure(source *standings.Source, shard int, cells []s2.CellID) (spans []span, err error) {
 	var queries []store.Query
 	for _, cell := range cells {
 		queries = append(queries,
@@ -109,17 +109,18 @@ func measure(merger *batch.Merger, target batch.Target, cells []s2.CellID) (span
 			store.Query{Op: store.Place, Table: locations, Key: cellKey(cell.RangeMax()+1, 0)}, // a leaf's id is odd
 		)
 	}
-	answers, _, err := merger.Read(target, queries...)
+	answers, _, err := source.Read(shard, queries...)
 	for i := 0; i < len(answers); i += 2 {
-		if rows := answers[i+1].Count - answers[i].Count; rows > 0 {
-			spans = append(spans, span{store.Row{Key: queries[i].Key}, queries[i+1].Key, rows})
-		}
+		spans = append(spans, span{store.Row{Key: queries[i].Key}, queries[i+1].Key, answers[i+1].Count - answers[i].Count})
+	}
+	if !slices.ContainsFunc(spans, func(s span) bool { return s.rows > 0 }) {
+		return nil, err
 	}
 	return spans, err
 }
 
 // fetch reads spans to their ends, wherever those now are.
-func fetch(merger *batch.Merger, target batch.Target, spans []span) (rows []store.Row, err error) {
+func fetch(read standings.Part, spans []span) (rows []store.Row, err error) {
 	for len(spans) > 0 {
 		var queries []store.Query
 		for room := rowsAtOnce; room > 0 && len(queries) < len(spans); {
@@ -128,7 +129,7 @@ func fetch(merger *batch.Merger, target batch.Target, spans []span) (rows []stor
 			queries = append(queries, store.Query{Op: store.Range, Table: locations, Key: s.after.Key, ID: s.after.ID, Limit: limit})
 			room -= limit
 		}
-		answers, _, err := merger.Read(target, queries...)
+		answers, err := read(queries...)
 		if err != nil {
 			return nil, err
 		}

@@ -14,15 +14,11 @@ import (
 // MaxAmong is how many players can be ranked among themselves.
 const MaxAmong = 100_000
 
-// listRounds is how often a table that keeps changing is gone through. A reading
-// that ends unsettled is itself made once more.
-const listRounds = 2
-
 // candidates are players, who are distinct, and the segments that they have yet to be looked up in.
 type candidates struct{ players, segments []string }
 
-// Among reads a view as if its table had only some players, who are distinct.
-func (r *Reader) Among(b *board.Board, v *View, players []string) (*Page, error) {
+// Among reads a view as if its table had only the players, who are distinct, that find returns. It may call find twice.
+func (r *Reader) Among(b *board.Board, v *View, find func(*Source) ([]string, error)) (*Page, error) {
 	return read(r, b, v.Table, func(t *reading) (*Page, error) {
 		bounds, err := v.bounds(t.Slot.Window, t.now)
 		if err != nil {
@@ -31,23 +27,12 @@ func (r *Reader) Among(b *board.Board, v *View, players []string) (*Page, error)
 		if _, err = t.askAll(); err != nil {
 			return nil, err
 		}
+		players, err := find(&t.Source)
+		if err != nil {
+			return nil, err
+		}
 		return t.among(candidates{players, v.Segments}, v, &bounds)
 	})
-}
-
-func rowsOf(players []string) []store.Row {
-	rows := make([]store.Row, len(players))
-	for i, player := range players {
-		rows[i].ID = player
-	}
-	return rows
-}
-
-func appendIDs(players []string, rows []store.Row) []string {
-	for _, row := range rows {
-		players = append(players, row.ID)
-	}
-	return players
 }
 
 // intersection reads a view of several segments.
@@ -89,48 +74,26 @@ func (t *reading) smallestSegment(v *View) (candidates, error) {
 	return candidates{slices.Concat(players...), segments[1:]}, err
 }
 
-// playersIn lists who is in a shard's table, or else says "settling". A row that
-// rises into a part that has been read is missed, and one that has since left would
-// make up the number: so only those who are still there count towards the table's size.
-func (t *reading) playersIn(shard int, table store.Table) (players []string, err error) {
-	for range listRounds {
-		listed, size, changed, err := t.goThrough(shard, table)
-		if err != nil || !changed {
-			return listed, err
+// playersIn lists who is in a shard's table, each once.
+func (t *reading) playersIn(shard int, table store.Table) ([]string, error) {
+	rows, err := t.List(shard, table, func(read Part) (rows []store.Row, _ error) {
+		for query := (store.Query{Op: store.Range, Table: table, Limit: 2 * MaxLimit}); ; {
+			answers, err := read(query)
+			if err != nil {
+				return nil, err
+			}
+			if rows = append(rows, answers[0].Rows...); len(answers[0].Rows) < query.Limit {
+				return rows, nil
+			}
+			query.Key, query.ID = rows[len(rows)-1].Key, rows[len(rows)-1].ID
 		}
-		players = append(players, listed...)
+	})
+	players := appendIDs(nil, rows)
+	if t.unsettled[shard] { // whoever fell unheard is listed twice
 		slices.Sort(players)
-		if players = slices.Compact(players); len(players) < size {
-			continue
-		}
-		rows, err := t.rowsIn(table, rowsOf(players))
-		players = appendIDs(players[:0], rows)
-		if err != nil || len(players) >= size {
-			return players, err
-		}
+		players = slices.Compact(players)
 	}
-	t.unsettled[shard] = true
-	return players, nil
-}
-
-// goThrough lists a shard's table a part at a time. It also returns the size at
-// the last part, and whether the shard changed on the way.
-func (t *reading) goThrough(shard int, table store.Table) (players []string, size int, changed bool, err error) {
-	var first store.Position
-	for query := (store.Query{Op: store.Range, Table: table, Limit: 2 * MaxLimit}); ; {
-		answers, head, err := t.merger.Read(t.Slot.Board.Target(shard), query, store.Query{Op: store.Size, Table: table})
-		if err != nil {
-			return nil, 0, false, err
-		}
-		if head.Stale {
-			t.stale.Store(true)
-		}
-		rows := answers[0].Rows
-		if players, first = appendIDs(players, rows), cmp.Or(first, head.Position); len(rows) < query.Limit {
-			return players, answers[1].Count, head.Position != first, nil
-		}
-		query.Key, query.ID = rows[len(rows)-1].Key, rows[len(rows)-1].ID
-	}
+	return players, err
 }
 
 // among makes a page of some players, ranked among themselves.
@@ -166,49 +129,4 @@ func (t *reading) rankAmong(c candidates, v *View) (named []ranked, total int, e
 		})
 	}
 	return named, len(rows), nil
-}
-
-// rowsIn keeps the rows of the players who are in a table, with their keys there.
-func (t *reading) rowsIn(table store.Table, rows []store.Row) ([]store.Row, error) {
-	err := t.lookUp(table, rows, func(row *store.Row) *string { return &row.Key })
-	return slices.DeleteFunc(rows, func(row store.Row) bool { return row.Key == "" }), err
-}
-
-// describe gives rows their profiles.
-func (t *reading) describe(rows []ranked) error {
-	profiles := make([]store.Row, len(rows))
-	for i := range rows {
-		profiles[i].ID = rows[i].ID
-	}
-	err := t.lookUp(board.Profiles, profiles, func(row *store.Row) *string { return &row.Record })
-	for i := range rows {
-		rows[i].Record = profiles[i].Record
-	}
-	return err
-}
-
-// lookUp gets each player's cell of a table into a field of their row.
-func (t *reading) lookUp(table store.Table, rows []store.Row, field func(*store.Row) *string) error {
-	b := t.Slot.Board
-	byShard := make([][]*store.Row, b.Shards)
-	for i := range rows {
-		shard := b.ShardOf(rows[i].ID)
-		byShard[shard] = append(byShard[shard], &rows[i])
-	}
-	return batch.Each(b.Shards, func(shard int) error {
-		for chunk := range slices.Chunk(byShard[shard], MaxLimit) {
-			queries := make([]store.Query, len(chunk))
-			for i, row := range chunk {
-				queries[i] = store.Query{Op: store.Get, Table: table, ID: row.ID}
-			}
-			answers, _, err := t.merger.Read(b.Target(shard), queries...)
-			if err != nil {
-				return err
-			}
-			for i, row := range chunk {
-				*field(row) = answers[i].Value
-			}
-		}
-		return nil
-	})
 }

@@ -1,47 +1,48 @@
 // Package standings reads a board: pages of a table, the rows of some players,
 // and what lies about one of them. Ranks are exact. On a board of one shard,
 // the rows of a reply and their ranks are of one instant; on a board of several,
-// each shard is read at its own.
+// each shard is read at its own. Players ranked among themselves (by tags, combined
+// segments or an area) take several reads on any board, and each row is of its own.
 package standings
 
 import (
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/trail"
 )
 
 // A Reader reads the boards of a store. All its methods may be called at once.
 type Reader struct {
-	merger *batch.Merger
-	now    func() time.Time
-	settle func(*board.Window) bool
+	merger  *batch.Merger
+	witness *trail.Witness
+	now     func() time.Time
+	settle  func(*board.Window) bool
 }
 
 // NewReader returns a reader that calls settle when it finds a window's jobs
 // unfinished, and reads once more if that returns true.
-func NewReader(merger *batch.Merger, now func() time.Time, settle func(*board.Window) bool) *Reader {
-	return &Reader{merger, now, settle}
+func NewReader(merger *batch.Merger, witness *trail.Witness, now func() time.Time, settle func(*board.Window) bool) *Reader {
+	return &Reader{merger, witness, now, settle}
 }
 
 // A reading is the state of one reply while it is read.
 type reading struct {
 	Basis
-	merger    *batch.Merger
-	now       time.Time
-	rowTable  store.Table
-	unsettled []bool // for each shard
-	stale     atomic.Bool
+	Source
+	now      time.Time
+	rowTable store.Table
 }
 
 func (r *Reader) begin(slot board.Slot, now time.Time) *reading {
 	shards, table := slot.Board.Shards, slot.Rows(false)
 	return &reading{
 		Basis:  Basis{Slot: slot, Positions: make([]store.Position, shards), Sizes: make([]int, shards), table: table.Name},
-		merger: r.merger, now: now, rowTable: table, unsettled: make([]bool, shards),
+		Source: Source{board: slot.Board, merger: r.merger, witness: r.witness, unsettled: make([]bool, shards)},
+		now:    now, rowTable: table,
 	}
 }
 
@@ -91,16 +92,13 @@ func (t *reading) askOne(shard int, queries ...store.Query) ([]store.Answer, err
 		progress = t.Slot.ProgressQueries()
 	}
 	size := []store.Query{{Op: store.Size, Table: t.rowTable}}
-	answers, head, err := t.merger.Read(t.Slot.Board.Target(shard), slices.Concat(queries, size, progress)...)
+	answers, position, err := t.Read(shard, slices.Concat(queries, size, progress)...)
 	if err != nil {
 		return nil, err
 	}
-	if head.Stale {
-		t.stale.Store(true)
-	}
 	// A page depends on each round of queries, so its basis is that of the first.
 	if t.Sizes[shard] = answers[n].Count; first {
-		t.Positions[shard], t.unsettled[shard] = head.Position, !t.Slot.Settled(answers[n+1:], t.now)
+		t.Positions[shard], t.unsettled[shard] = position, !t.Slot.Settled(answers[n+1:], t.now)
 	}
 	return answers[:n], nil
 }

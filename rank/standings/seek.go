@@ -9,42 +9,61 @@ import (
 // mergeLimit is how many rows, for each shard, are cheaper to fetch and merge than to pivot over.
 const mergeLimit = 24
 
+// hunts is how often a table that keeps shrinking is searched, before the reply says "settling".
+const hunts = 3
+
 // A hunt is for the nth of the rows that lie, in each shard, from one offset up to another.
 type hunt struct {
 	low, high []int
 	n         int
 }
 
-// seek moves a cursor on by n rows, or to the end. Counting on every shard the rows
-// up to a pivot narrows all their ranges, until few enough rows are left to merge.
-func (t *reading) seek(from cursor, n int) (cursor, error) {
+// seek moves a cursor on by n rows, and reports whether any may follow it.
+// Removals can leave a hunt's offsets past the end of a shard, and it then starts again.
+func (t *reading) seek(from cursor, n int) (to cursor, more bool, err error) {
 	if n == 0 {
-		return from, nil
+		return from, true, nil
 	}
-	low, err := t.counts(from)
-	if err != nil {
-		return from, err
+	for range hunts {
+		low, err := t.counts(from)
+		if err != nil {
+			return to, false, err
+		}
+		left := t.size()
+		for _, passed := range low {
+			left -= passed
+		}
+		if n >= left {
+			return to, false, nil
+		}
+		var short bool
+		if to, short, err = t.find(hunt{low, slices.Clone(t.Sizes), n}); err != nil || !short {
+			return to, true, err
+		}
 	}
-	h := hunt{low, slices.Clone(t.Sizes), n}
-	for left := h.tighten(); left > mergeLimit*len(low); left = h.tighten() {
+	t.unsettled[0] = true
+	return to, to.key != "", nil
+}
+
+// find counts on every shard the rows up to a pivot, which narrows all their ranges, until
+// few enough are left to merge. If a shard falls short, it returns a row close by, or none.
+func (t *reading) find(h hunt) (_ cursor, short bool, _ error) {
+	left := h.tighten()
+	for ; left > mergeLimit*len(h.low); left = h.tighten() {
 		shard, offset := h.guess(left)
 		pivot, counts, err := t.pivot(shard, offset)
-		switch {
-		case err != nil:
-			return from, err
-		case pivot.key == "":
-			h.high[shard] = offset
-		case h.narrow(shard, offset, counts):
-			if from = pivot; h.n == 0 {
-				return from, nil
-			}
+		if err != nil || pivot.key == "" {
+			return cursor{}, true, err
+		}
+		if h.narrow(shard, offset, counts) && h.n == 0 {
+			return pivot, false, nil
 		}
 	}
 	rows, err := t.between(h.low, h.high)
-	if len(rows) > 0 {
-		from = cursorAt(rows[min(h.n, len(rows))-1])
+	if len(rows) == 0 {
+		return cursor{}, true, err
 	}
-	return from, err
+	return cursorAt(rows[min(h.n, len(rows))-1]), len(rows) < left, nil
 }
 
 // tighten leaves out the rows that have too many before or after them in their
@@ -94,7 +113,7 @@ func (h *hunt) narrow(shard, offset int, counts []int) bool {
 
 // pivot returns a shard's row at an offset, if it still has one, and the rows up to it in each shard.
 func (t *reading) pivot(shard, offset int) (cursor, []int, error) {
-	answers, _, err := t.merger.Read(t.Slot.Board.Target(shard), store.Query{Op: store.Range, Table: t.rowTable, Offset: offset, Limit: 1})
+	answers, _, err := t.Read(shard, store.Query{Op: store.Range, Table: t.rowTable, Offset: offset, Limit: 1})
 	if err != nil || len(answers[0].Rows) == 0 {
 		return cursor{}, nil, err
 	}

@@ -10,8 +10,8 @@ import (
 // scanShards finds the row just before a page, and then reads the page.
 func (t *reading) scanShards(after cursor, skip, offset, limit int) ([]ranked, error) {
 	if skip > 0 {
-		last, err := t.seek(cursor{}, skip)
-		if err != nil {
+		last, more, err := t.seek(cursor{}, skip)
+		if err != nil || !more {
 			return nil, err
 		}
 		if t.rowTable.Ties == store.Shared {
@@ -19,8 +19,8 @@ func (t *reading) scanShards(after cursor, skip, offset, limit int) ([]ranked, e
 		}
 		after = later(after, last)
 	}
-	after, err := t.seek(after, offset)
-	if err != nil {
+	after, more, err := t.seek(after, offset)
+	if err != nil || !more {
 		return nil, err
 	}
 	return t.merged(after, limit)

@@ -29,7 +29,7 @@ func Find(e *rank.Engine, b *board.Board, v Vote) (Ballot, error) {
 	if err := v.check(b); err != nil {
 		return Ballot{}, err
 	}
-	answers, _, err := e.Merger.Read(b.Target(b.ShardOf(v.Item)), store.Query{Op: store.Get, Table: votersOf(v.Item), ID: v.Voter})
+	answers, _, err := e.Merger.ReadCurrent(b.Target(b.ShardOf(v.Item)), store.Query{Op: store.Get, Table: votersOf(v.Item), ID: v.Voter})
 	if err != nil {
 		return Ballot{}, err
 	}
@@ -57,7 +57,7 @@ func List(e *rank.Engine, b *board.Board, item, after string, limit int) (*Voter
 		}
 		query.Key, query.ID = string(row[:table.KeyLen]), string(row[table.KeyLen:])
 	}
-	answers, _, err := e.Merger.Read(b.Target(b.ShardOf(item)), query, store.Query{Op: store.Size, Table: table})
+	answers, _, err := e.Merger.ReadCurrent(b.Target(b.ShardOf(item)), query, store.Query{Op: store.Size, Table: table})
 	if err != nil {
 		return nil, err
 	}
