@@ -15,9 +15,11 @@ import (
 	"github.com/rankcast/rankcast/rank/catalog"
 	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/nearby"
+	"github.com/rankcast/rankcast/rank/quiz"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/votes"
 )
 
 // listen has an idle node hear notices, from the moment that it returns.
@@ -157,5 +159,11 @@ func TestAReplyThatCannotSayStaleIsRefused(t *testing.T) {
 	_, err := reader.History(b, "p0")
 	n.ErrorIs(err, batch.ErrOutOfDate)
 	_, err = reader.Hidden(b, "", 1)
+	n.ErrorIs(err, batch.ErrOutOfDate)
+	_, err = votes.Find(reader.Engine, b, votes.Vote{Item: "p0", Voter: "ann"})
+	n.ErrorIs(err, batch.ErrOutOfDate)
+	_, err = votes.List(reader.Engine, b, "p0", "", 1)
+	n.ErrorIs(err, batch.ErrOutOfDate)
+	_, err = quiz.New(reader.Engine, ranktest.Quiet).List(b)
 	n.ErrorIs(err, batch.ErrOutOfDate)
 }
