@@ -71,10 +71,10 @@ type shardState struct {
 
 // Get returns the page. While that is the same, so is the pointer.
 func (v *View) Get(b *board.Board) (*Reply, error) {
-	asked := time.Now()
 	if reply := v.Peek(b); reply != nil {
 		return reply, nil
 	}
+	asked := time.Now()
 	// While the store is away, only one caller now and then waits for it.
 	if s := v.state.Load(); s.serves(b) && s.isStale(asked) && !s.isInReach() {
 		if asked.Sub(s.failed) <= retryAfter || !v.mu.TryLock() {

@@ -15,44 +15,58 @@ import (
 // A query is a request's parameters. Reading one that is wrong gives its zero
 // value, and leaves the first such fault in err.
 type query struct {
-	values url.Values
-	err    error
+	parameters []parameter // not url.Values, whose map is a fifth of the cost of handling a cached read
+	err        error
 }
 
-const shortQuery = 256
+type parameter struct{ name, value string }
+
+const (
+	shortQuery    = 256
+	maxParameters = 10_000
+)
 
 func parseQuery(raw string, known []string) (q query, err error) {
-	if raw == "" {
-		return q, nil
+	if strings.Contains(raw, ";") {
+		return q, malformed("it has a semicolon")
 	}
-	if q.values, err = url.ParseQuery(raw); err != nil {
-		return q, fault.Invalid.New("the query string is malformed (%.100s); percent-encode its values", err)
-	}
-	for name, values := range q.values {
-		if !slices.Contains(known, name) {
+	for field := range strings.FieldsFuncSeq(raw, func(r rune) bool { return r == '&' }) {
+		name, value, _ := strings.Cut(field, "=")
+		name, badName := url.QueryUnescape(name)
+		value, badValue := url.QueryUnescape(value)
+		switch {
+		case badName != nil || badValue != nil:
+			return q, malformed(cmp.Or(badName, badValue).Error())
+		case !slices.Contains(known, name):
 			return q, fault.Invalid.New("unknown parameter %.64q; this route takes %s", name, cmp.Or(strings.Join(known, ", "), "none"))
-		}
-		// An empty value is most often a variable that was not set, and must not widen a delete.
-		if slices.Contains(values, "") {
+		case value == "": // most often a variable that was not set, which must not widen a delete
 			return q, fault.Invalid.New("%s is empty; give it a value or leave it out", name)
+		case len(q.parameters) == maxParameters:
+			return q, fault.Invalid.New("the query string has more than %d parameters", maxParameters)
+		case len(raw) > shortQuery: // a cached view or a viewer would keep the whole URL
+			value = strings.Clone(value)
 		}
-		// A value is a part of the URL, all of which a cached view or a viewer would keep.
-		if len(raw) > shortQuery {
-			for i, value := range values {
-				values[i] = strings.Clone(value)
-			}
-		}
+		q.parameters = append(q.parameters, parameter{name, value})
 	}
 	return q, nil
 }
 
+func malformed(cause string) error {
+	return fault.Invalid.New("the query string is malformed (%.100s); percent-encode its values", cause)
+}
+
 func (q *query) note(err error) { q.err = cmp.Or(q.err, err) }
 
-func (q *query) text(name string) string {
-	if len(q.values[name]) > 1 {
-		q.note(fault.Invalid.New("%s is given more than once", name))
+func (q *query) text(name string) (value string) {
+	for _, p := range q.parameters {
+		if p.name == name && value != "" {
+			q.note(fault.Invalid.New("%s is given more than once", name))
+			break
+		} else if p.name == name {
+			value = p.value
+		}
 	}
-	return q.values.Get(name)
+	return value
 }
 
 func (q *query) whole(name string, otherwise, low, high int) int {
@@ -108,8 +122,12 @@ func (q *query) view(maxLimit int) *standings.View {
 }
 
 // ids reads a parameter that may be repeated, as a sorted set.
-func (q *query) ids(name string, limit int) []string {
-	ids := q.values[name]
+func (q *query) ids(name string, limit int) (ids []string) {
+	for _, p := range q.parameters {
+		if p.name == name {
+			ids = append(ids, p.value)
+		}
+	}
 	if ids == nil {
 		return nil
 	}
