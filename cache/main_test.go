@@ -99,7 +99,7 @@ func (n *node) do(work func(*board.Board) error) {
 func (n *node) post(score *rank.Score) {
 	n.t.Helper()
 	n.do(func(b *board.Board) error {
-		act, err := n.engine.Post(b, score, rank.Nothing)
+		act, err := n.engine.Prepare(b, score, rank.Nothing)
 		if err != nil {
 			return err
 		}

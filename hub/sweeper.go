@@ -84,7 +84,7 @@ func (s *sweeper) hear(note *batch.Note) {
 	if !slices.ContainsFunc(note.Moves, func(m batch.Move) bool { return m.Table == s.table }) {
 		return
 	}
-	for player := range note.Named() {
+	for player := range note.Mentioned() {
 		s.hurry(s.players[string(player)])
 	}
 }

@@ -58,25 +58,25 @@ type Row struct {
 
 // Do does one act, and returns its error or the store's.
 func (e *Engine) Do(b *board.Board, act *Act) error {
-	if err := e.Act(b, act); err != nil {
+	if err := e.DoAll(b, act); err != nil {
 		return err
 	}
 	return act.Err
 }
 
-// Room refuses while any of a board's shards has too much waiting. It costs far
+// CheckRoom refuses while any of a board's shards has too much waiting. It costs far
 // less than preparing acts that would be refused.
-func (e *Engine) Room(b *board.Board) error {
+func (e *Engine) CheckRoom(b *board.Board) error {
 	for shard := range b.Shards {
-		if err := e.Merger.Room(b.Target(shard)); err != nil {
+		if err := e.Merger.CheckRoom(b.Target(shard)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Act does acts, those of each player in order. After an error some may be Done.
-func (e *Engine) Act(b *board.Board, acts ...*Act) error {
+// DoAll does acts, those of each player in order. After an error some may be Done.
+func (e *Engine) DoAll(b *board.Board, acts ...*Act) error {
 	ops := make([][]*batch.Op, b.Shards)
 	for _, act := range acts {
 		now := e.Stamp()

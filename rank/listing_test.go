@@ -61,7 +61,7 @@ func (n *node) gather(players int) {
 			return cmp.Or(move(p), p.Add(&ledger.Score{Units: int64(i), Segments: []string{"a", "b"}}))
 		}}
 	}
-	n.NoError(n.Act(n.board(), acts...))
+	n.NoError(n.DoAll(n.board(), acts...))
 }
 
 func (n *node) search(s nearby.Search) *nearby.Page {

@@ -113,7 +113,7 @@ func with[T any](n *node, do func(*board.Board) (T, error)) (result T, err error
 
 func (n *node) submit(score *rank.Score) (rank.Row, error) {
 	return with(n, func(b *board.Board) (rank.Row, error) {
-		act, err := n.Post(b, score, rank.ScoreAndRank)
+		act, err := n.Prepare(b, score, rank.ScoreAndRank)
 		if err != nil {
 			return rank.Row{}, err
 		}

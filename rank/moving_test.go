@@ -25,10 +25,10 @@ func combineAtEveryCall(t *testing.T, meanwhile func(other *node, nth int), chec
 	b, acts := n.board(), make([]*rank.Act, crowded)
 	for i := range acts {
 		var err error
-		acts[i], err = n.Post(b, &rank.Score{Player: input.ID(fmt.Sprint("p", i)), Score: input.Number(fmt.Sprint(i)), Segments: []input.ID{"a", "b"}}, rank.Nothing)
+		acts[i], err = n.Prepare(b, &rank.Score{Player: input.ID(fmt.Sprint("p", i)), Score: input.Number(fmt.Sprint(i)), Segments: []input.ID{"a", "b"}}, rank.Nothing)
 		n.NoError(err)
 	}
-	n.NoError(n.Act(b, acts...))
+	n.NoError(n.DoAll(b, acts...))
 
 	for nth := 1; ; nth++ {
 		var page *standings.Page

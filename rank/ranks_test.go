@@ -97,7 +97,7 @@ func TestRanks(t *testing.T) {
 			n.Equal(rank.Row{Player: "7", Score: "2", Rank: new(1)}, row)
 		}},
 		"a rank is counted only if it is wanted": {`{"shards":3}`, func(n *node) {
-			act, err := n.Post(n.board(), &rank.Score{Player: "A", Score: "4"}, rank.ScoreOnly)
+			act, err := n.Prepare(n.board(), &rank.Score{Player: "A", Score: "4"}, rank.ScoreOnly)
 			n.NoError(err)
 			n.NoError(n.Do(n.board(), act))
 			n.Equal(rank.Row{Player: "A", Score: "4"}, act.Row)
@@ -198,10 +198,10 @@ func TestDeepPagesOfShards(t *testing.T) {
 		b, acts := n.board(), make([]*rank.Act, players)
 		for i := range acts {
 			var err error
-			acts[i], err = n.Post(b, &rank.Score{Player: input.ID(fmt.Sprintf("p%04d", i)), Score: number(int64(-i / 700))}, rank.Nothing)
+			acts[i], err = n.Prepare(b, &rank.Score{Player: input.ID(fmt.Sprintf("p%04d", i)), Score: number(int64(-i / 700))}, rank.Nothing)
 			n.NoError(err)
 		}
-		n.NoError(n.Act(b, acts...))
+		n.NoError(n.DoAll(b, acts...))
 		for _, i := range []int{1, 513, 699, 700, 1234, 2100, players - 1} {
 			n.views(fmt.Sprintf("%d.p%04d:%d", i/700*700+1, i, -i/700), view{Offset: i, Limit: 1})
 		}
@@ -221,10 +221,10 @@ func TestDeepPagesOfShardsThatHoldUnlikeScores(t *testing.T) {
 		slices.SortStableFunc(ids, func(p, q string) int { return b.ShardOf(p) - b.ShardOf(q) })
 		for i, id := range ids {
 			var err error
-			acts[i], err = n.Post(b, &rank.Score{Player: input.ID(id), Score: number(int64(-i))}, rank.Nothing)
+			acts[i], err = n.Prepare(b, &rank.Score{Player: input.ID(id), Score: number(int64(-i))}, rank.Nothing)
 			n.NoError(err)
 		}
-		n.NoError(n.Act(b, acts...))
+		n.NoError(n.DoAll(b, acts...))
 		for i := 1; i < players; i += 111 {
 			n.views(fmt.Sprintf("%d.%s:%d", i+1, ids[i], -i), view{Offset: i, Limit: 1})
 		}

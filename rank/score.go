@@ -56,9 +56,9 @@ func (d *Description) check() (err error) {
 	return err
 }
 
-// Post checks a score against a board and returns the act that counts it, once
+// Prepare checks a score against a board and returns the act that counts it, once
 // however often its id is posted.
-func (e *Engine) Post(b *board.Board, s *Score, wants Wants) (*Act, error) {
+func (e *Engine) Prepare(b *board.Board, s *Score, wants Wants) (*Act, error) {
 	score, content, err := s.compile(b, e.Now)
 	if err != nil {
 		return nil, err

@@ -131,7 +131,7 @@ func TestSettings(t *testing.T) {
 
 // fill gives a player 7 points on a board that may be in no catalog.
 func (n *node) fill(b *board.Board, player input.ID) error {
-	act, err := n.Post(b, &rank.Score{Player: player, Score: "7"}, rank.Nothing)
+	act, err := n.Prepare(b, &rank.Score{Player: player, Score: "7"}, rank.Nothing)
 	if err != nil {
 		return err
 	}

@@ -242,11 +242,11 @@ func (s *simulation) gather() {
 	b := s.board()
 	var acts []*rank.Act
 	for _, player := range s.players {
-		act, err := s.Post(b, s.newScore(player, 1), rank.Nothing)
+		act, err := s.Prepare(b, s.newScore(player, 1), rank.Nothing)
 		s.NoError(err)
 		acts = append(acts, act)
 	}
-	s.NoError(s.Act(b, acts...))
+	s.NoError(s.DoAll(b, acts...))
 }
 
 func (s *simulation) score(player string) {

@@ -223,7 +223,7 @@ func (e *Engine) visitPeriods(window *board.Window, periods []int64, player stri
 			}})
 		}
 	}
-	err := e.Act(window.Board, acts...)
+	err := e.DoAll(window.Board, acts...)
 	return slices.Contains(erased, true), err
 }
 

@@ -57,7 +57,7 @@ func crowdedMap(b *testing.B, site ranktest.Site) *webtest.Node {
 			score := &ledger.Score{Units: rand.Int64N(1e6)}
 			acts[i] = &rank.Act{Player: fmt.Sprint("p", first+i), Run: func(p *ledger.Player) error { return cmp.Or(move(p), p.Add(score)) }}
 		}
-		require.NoError(b, n.Parts.Engine.Act(board, acts...))
+		require.NoError(b, n.Parts.Engine.DoAll(board, acts...))
 	}
 	return n
 }

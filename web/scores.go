@@ -28,7 +28,7 @@ func (c *call) post(b *board.Board, score rank.Score, wants rank.Wants) (*rank.A
 	if err := c.caller.Admit(b, &score); err != nil {
 		return nil, err
 	}
-	return c.server.Engine.Post(b, &score, wants)
+	return c.server.Engine.Prepare(b, &score, wants)
 }
 
 func (s *Server) postScore(c *call) error {
@@ -61,7 +61,7 @@ func (s *Server) postScores(c *call) error {
 	wants := c.query.wants()
 	err := c.withBody(func(text []byte) error {
 		// Under a flood, decoding what will be refused would starve what was taken.
-		if err := c.withBoard(s.Engine.Room); err != nil {
+		if err := c.withBoard(s.Engine.CheckRoom); err != nil {
 			return err
 		}
 		return input.Decode(text, &body, "scores")
@@ -118,5 +118,5 @@ func (c *call) postItems(b *board.Board, items []item, wants rank.Wants) error {
 		_, _, err := c.server.Engine.Merger.Read(b.Target(0))
 		return err
 	}
-	return c.server.Engine.Act(b, acts...)
+	return c.server.Engine.DoAll(b, acts...)
 }

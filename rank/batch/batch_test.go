@@ -219,10 +219,10 @@ func TestAFullQueueRefusesAtOnce(t *testing.T) {
 		const room = 1 + maxWaiting/MaxCells
 		f.queue(append(slices.Repeat([]func(){big}, room), func() {
 			assert.True(t, fault.Is(f.Do(target, appends("log", "x")), fault.Overloaded))
-			assert.True(t, fault.Is(f.Room(target), fault.Overloaded))
+			assert.True(t, fault.Is(f.CheckRoom(target), fault.Overloaded))
 		})...)
 		f.Len(f.text("log"), room)
-		f.NoError(f.Room(target))
+		f.NoError(f.CheckRoom(target))
 	})
 }
 
@@ -276,7 +276,7 @@ func TestTheNoteTellsHowFarUpABatchReached(t *testing.T) {
 		for _, key := range []int64{5, 9} {
 			f.NoError(f.Do(target, func(tx *Tx) error {
 				tx.Put(rows, "ann", store.IntKey(key))
-				tx.Name("ann")
+				tx.Mention("ann")
 				tx.Mark("bob")
 				return nil
 			}))
@@ -287,7 +287,7 @@ func TestTheNoteTellsHowFarUpABatchReached(t *testing.T) {
 		f.True(note.Reaches(rows.Name, store.IntKey(5)), "the row left from there")
 		f.False(note.Reaches(rows.Name, store.IntKey(4)))
 		f.Equal([]string{"bob"}, note.Marked)
-		f.Equal([][]byte{[]byte("ann")}, slices.Collect(note.Named()))
+		f.Equal([][]byte{[]byte("ann")}, slices.Collect(note.Mentioned()))
 		_, err = DecodeNote(data[:5])
 		f.Error(err)
 	})

@@ -23,7 +23,7 @@ func FuzzNote(f *testing.F) {
 				continue
 			}
 			sent.moved(parts[0], parts[1], parts[2])
-			sent.name(parts[3])
+			sent.mention(parts[3])
 			players, sent.Marked = append(players, parts[3]), append(sent.Marked, parts[0])
 			reached[parts[0]] = reached[parts[0]] || slices.ContainsFunc(parts[1:3], func(key string) bool { return key != "" && key <= edge })
 		}
@@ -32,14 +32,14 @@ func FuzzNote(f *testing.F) {
 		got, err := DecodeNote(data)
 		require.NoError(t, err)
 		require.Equal(t, sent.Marked, got.Marked)
-		for player := range got.Named() {
+		for player := range got.Mentioned() {
 			named = append(named, string(player))
 		}
 		require.Equal(t, players, named)
 		for table, want := range reached {
 			require.Equal(t, want, got.Reaches(table, edge), table)
 		}
-		for cut := range min(len(data)-len(sent.named), 200) {
+		for cut := range min(len(data)-len(sent.mentioned), 200) {
 			_, err = DecodeNote(data[:cut])
 			require.Error(t, err, "a note cut at %d would claim too little", cut)
 		}
@@ -49,7 +49,7 @@ func FuzzNote(f *testing.F) {
 // FuzzDecodeNote checks that any bytes are refused, or are a note that can be sent on unchanged.
 func FuzzDecodeNote(f *testing.F) {
 	note := Note{Moves: []Move{{"t", "key"}}, Marked: []string{"ann"}}
-	note.name("bo")
+	note.mention("bo")
 	f.Add(note.encode())
 	f.Add([]byte("\x01\xce\xff\xff\xff\xff\xa1t"))
 	f.Add([]byte("\x01\xff\x00"))

@@ -11,10 +11,10 @@ import (
 // A Note is what a batch tells every node about itself: enough to know which
 // views it cannot have changed. It may claim too much, never too little.
 type Note struct {
-	Sent   int64 // in Unix microseconds, by the writer's clock; for measuring only
-	Moves  []Move
-	Marked []string // players who look different, wherever they are shown
-	named  []byte   // left encoded, as few nodes have a use for it
+	Sent      int64 // in Unix microseconds, by the writer's clock; for measuring only
+	Moves     []Move
+	Marked    []string // players who look different, wherever they are shown
+	mentioned []byte   // left encoded, as few nodes have a use for it
 }
 
 // A Move is the best key, old or new, of the rows that changed in a table.
@@ -42,12 +42,12 @@ func (n *Note) moved(table, from, to string) {
 	}
 }
 
-func (n *Note) name(player string) { n.named = msgp.AppendString(n.named, player) }
+func (n *Note) mention(player string) { n.mentioned = msgp.AppendString(n.mentioned, player) }
 
-// Named yields the players who scored, or whose rows moved.
-func (n *Note) Named() iter.Seq[[]byte] {
+// Mentioned yields the players who scored, or whose rows moved.
+func (n *Note) Mentioned() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		player, rest, err := msgp.ReadStringZC(n.named)
+		player, rest, err := msgp.ReadStringZC(n.mentioned)
 		for err == nil && yield(player) {
 			player, rest, err = msgp.ReadStringZC(rest)
 		}
@@ -55,9 +55,9 @@ func (n *Note) Named() iter.Seq[[]byte] {
 }
 
 // encode writes the time, the moves and the marked players, each after their
-// number, and then the named players.
+// number, and then the mentioned players.
 func (n *Note) encode() []byte {
-	data := msgp.AppendInt64(make([]byte, 0, 80+len(n.named)), time.Now().UnixMicro())
+	data := msgp.AppendInt64(make([]byte, 0, 80+len(n.mentioned)), time.Now().UnixMicro())
 	data = msgp.AppendInt(data, len(n.Moves))
 	for _, move := range n.Moves {
 		data = msgp.AppendString(msgp.AppendString(data, move.Table), move.Best)
@@ -66,7 +66,7 @@ func (n *Note) encode() []byte {
 	for _, player := range n.Marked {
 		data = msgp.AppendString(data, player)
 	}
-	return append(data, n.named...)
+	return append(data, n.mentioned...)
 }
 
 // DecodeNote reads the note of a store.Notice.
@@ -93,6 +93,6 @@ func DecodeNote(data []byte) (note Note, err error) {
 	for range count() {
 		note.Marked = append(note.Marked, text())
 	}
-	note.named = data
+	note.mentioned = data
 	return note, err
 }

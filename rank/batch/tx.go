@@ -88,8 +88,8 @@ func (tx *Tx) Then(query store.Query, into *store.Answer) {
 // Mark says in the batch's note that a player looks different, wherever shown.
 func (tx *Tx) Mark(player string) { tx.note.Marked = append(tx.note.Marked, player) }
 
-// Name says in the batch's note that a player scored, or that a row of theirs moved.
-func (tx *Tx) Name(player string) { tx.note.name(player) }
+// Mention says in the batch's note that a player scored, or that a row of theirs moved.
+func (tx *Tx) Mention(player string) { tx.note.mention(player) }
 
 func (tx *Tx) touch(table store.Table, id string) *cell {
 	c := tx.cells[cellName{table.Name, id}]

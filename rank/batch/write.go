@@ -48,8 +48,8 @@ func (m *Merger) Write(target Target, ops ...*Op) error {
 	return nil
 }
 
-// Room refuses as Write would now, if too much is waiting for a shard.
-func (m *Merger) Room(target Target) error { return m.writes.room(target.Shard) }
+// CheckRoom refuses as Write would now, if too much is waiting for a shard.
+func (m *Merger) CheckRoom(target Target) error { return m.writes.room(target.Shard) }
 
 // Do runs one op, and returns its error or the store's.
 func (m *Merger) Do(target Target, run func(*Tx) error) error {

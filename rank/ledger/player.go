@@ -26,8 +26,8 @@ type Player struct {
 	// State may be read. After a change to it, call SaveState.
 	State board.State
 
-	resuming bool // work that a walk may have left to a job
-	named    bool
+	resuming  bool // work that a walk may have left to a job
+	mentioned bool
 }
 
 // Open begins to change a player. The op must be on the player's shard.
@@ -54,16 +54,16 @@ func (p *Player) setRow(slot board.Slot, key string) bool {
 	p.announce(slot, key)
 	changed := p.Put(slot.Rows(p.State.Hidden), p.ID, key)
 	if changed = p.inEitherTwin() && p.Put(slot.Rows(!p.State.Hidden), p.ID, "") || changed; changed {
-		p.name()
+		p.mention()
 	}
 	return changed
 }
 
-// name puts the player in the batch's note, once. An export relies on it for every row that moves.
-func (p *Player) name() {
-	if !p.named {
-		p.named = true
-		p.Name(p.ID)
+// mention puts the player in the batch's note, once. An export relies on it for every row that moves.
+func (p *Player) mention() {
+	if !p.mentioned {
+		p.mentioned = true
+		p.Mention(p.ID)
 	}
 }
 

@@ -60,7 +60,7 @@ func (p *Player) Add(score *Score) error {
 		}
 	}
 	p.note(s.Tally, Entry{At: s.at, Event: score.Event, ID: score.ID, Segments: score.Segments})
-	p.name()
+	p.mention()
 	return nil
 }
 

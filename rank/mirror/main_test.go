@@ -122,11 +122,11 @@ func (s *site) tryPost(name string, scores ...string) error {
 			if err = input.Decode([]byte(text), &score); err != nil {
 				return err
 			}
-			if acts[i], err = s.engine.Post(b, &score, rank.ScoreOnly); err != nil {
+			if acts[i], err = s.engine.Prepare(b, &score, rank.ScoreOnly); err != nil {
 				return err
 			}
 		}
-		return s.engine.Act(b, acts...)
+		return s.engine.DoAll(b, acts...)
 	})
 }
 

@@ -86,7 +86,7 @@ func Move(location jsontext.Value) (func(*ledger.Player) error, error) {
 	}
 	return func(p *ledger.Player) error {
 		if p.Put(locations, p.ID, key) {
-			p.Name(p.ID) // for a search that is under way
+			p.Mention(p.ID) // for a search that is under way
 		}
 		return nil
 	}, nil

@@ -44,7 +44,7 @@ func populate(tb testing.TB, n *webtest.Node, settings string, players []player)
 		require.NoError(tb, err)
 		acts[i] = &rank.Act{Player: who.id, Run: func(p *ledger.Player) error { return cmp.Or(move(p), p.Add(&ledger.Score{Units: who.score})) }}
 	}
-	require.NoError(tb, n.Parts.Engine.Act(b, acts...))
+	require.NoError(tb, n.Parts.Engine.DoAll(b, acts...))
 	return b
 }
 

@@ -28,7 +28,7 @@ func (m *Master) award(ctx context.Context, b *board.Board, q *question) error {
 					acts = append(acts, &rank.Act{Player: row.ID, Run: q.award})
 				}
 			}
-			if err = m.engine.Act(b, acts...); err != nil {
+			if err = m.engine.DoAll(b, acts...); err != nil {
 				return err
 			}
 			// A score that the board refuses must not keep the room waiting for good.

@@ -120,7 +120,7 @@ func (w *Watch) Moved(from, to store.Position) (players map[string]bool, whole b
 		if err != nil {
 			return players, false
 		}
-		for player := range note.Named() {
+		for player := range note.Mentioned() {
 			players[string(player)] = true
 		}
 	}

@@ -60,11 +60,11 @@ func (d desk) play(random *rand.Rand) {
 			if b.Tiebreak != "" {
 				score.Tiebreak = input.Number(strconv.Itoa(random.IntN(3) - 1))
 			}
-			act, err := d.Post(b, score, rank.Nothing)
+			act, err := d.Prepare(b, score, rank.Nothing)
 			require.NoError(d.t, err)
 			acts = append(acts, act)
 		}
-		require.NoError(d.t, d.Act(b, acts...))
+		require.NoError(d.t, d.DoAll(b, acts...))
 	}
 }
 

@@ -238,7 +238,7 @@ func TestAReplaceKeepsWhatModeratorsDecidedAndWhatTheFileLeavesOut(t *testing.T)
 		d.patch("rude", rank.Patch{Description: rank.Description{Name: new("Kind")}})
 
 		d.replace("player,score\nann,5\ncheat,90\nrude,3\nunseen,80\n")
-		own, err := d.Post(d.board(), &rank.Score{Player: "rude", Score: "1", Own: true, Description: rank.Description{Name: new("Rude")}}, rank.Nothing)
+		own, err := d.Prepare(d.board(), &rank.Score{Player: "rude", Score: "1", Own: true, Description: rank.Description{Name: new("Rude")}}, rank.Nothing)
 		require.NoError(t, err)
 		require.NoError(t, d.Do(d.board(), own))
 		require.Equal(t, `ann 5 Ann{"a":1}, rude 4 Kind`, d.top())

@@ -75,7 +75,7 @@ func (d desk) replace(file string) {
 
 func (d desk) post(player string, score int64) error {
 	return d.Catalog.With(d.name, func(b *board.Board) error {
-		act, err := d.Post(b, &rank.Score{Player: input.ID(player), Score: input.Number(fmt.Sprint(score))}, rank.Nothing)
+		act, err := d.Prepare(b, &rank.Score{Player: input.ID(player), Score: input.Number(fmt.Sprint(score))}, rank.Nothing)
 		if err != nil {
 			return err
 		}

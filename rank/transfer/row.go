@@ -79,7 +79,7 @@ func (j *job) post(b *board.Board, row *sheet.Row, now time.Time) (posting, erro
 	if row.Score == "" && row.Event == "" {
 		return posting{}, atLine(row.Line, fault.Invalid.New("the score is empty; fill it in, or remove the row"))
 	}
-	act, err := j.engine.Post(b, score, rank.Nothing)
+	act, err := j.engine.Prepare(b, score, rank.Nothing)
 	if err == nil {
 		err = b.Accepts(at, now)
 	}

@@ -33,7 +33,7 @@ func watch(ctx context.Context, s store.Store, slot board.Slot, do func(*witness
 		if *moved == nil {
 			*moved = map[string]bool{}
 		}
-		for player := range note.Named() {
+		for player := range note.Mentioned() {
 			(*moved)[string(player)] = true
 		}
 	})

@@ -40,7 +40,7 @@ func forget(e *rank.Engine, b *board.Board, player string) (bool, error) {
 					found.Store(true)
 				}
 			}
-			if err = e.Act(b, acts...); err != nil || len(acts) < atOnce {
+			if err = e.DoAll(b, acts...); err != nil || len(acts) < atOnce {
 				return err
 			}
 		}

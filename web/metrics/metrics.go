@@ -64,7 +64,7 @@ func countWrites(factory promauto.Factory, engine *rank.Engine) {
 		}
 		note, _ := batch.DecodeNote(n.Note) // this node encoded it
 		named := 0
-		for range note.Named() {
+		for range note.Mentioned() {
 			named++
 		}
 		batches.Inc()
