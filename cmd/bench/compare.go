@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"math/rand/v2"
 	"slices"
 	"time"
 )
@@ -27,19 +28,19 @@ func (s series) over(floor series) []float64 {
 	return ratios
 }
 
-// rotate gives each set of streams a turn in every round, so that a machine that
-// slows down slows them all. It returns a series for each stream, in order.
-func (l *lab) rotate(ctx context.Context, turns ...[]stream) ([]series, error) {
+// rotate gives each set of streams a turn in every round, so that a machine that slows
+// down slows them all. The order is random, as a server may still be busy after its turn.
+// It returns a series for each stream, in order.
+func (l *lab) rotate(ctx context.Context, turns ...[]stream) (_ []series, err error) {
 	results := make([]series, len(slices.Concat(turns...)))
 	for range l.Rounds {
-		var round []sample
-		for _, streams := range turns {
-			samples, err := drive(ctx, l.Duration, streams...)
-			if err != nil {
+		samples := make([][]sample, len(turns))
+		for _, turn := range rand.Perm(len(turns)) {
+			if samples[turn], err = drive(ctx, l.Duration, turns[turn]...); err != nil {
 				return nil, err
 			}
-			round = append(round, samples...)
 		}
+		round := slices.Concat(samples...)
 		for i := range results {
 			results[i] = append(results[i], round[i])
 		}
