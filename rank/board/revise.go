@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/store"
 )
 
 // A Condition is a refusal that applies if the board has any table with one of
@@ -12,6 +13,22 @@ import (
 type Condition struct {
 	Prefixes []string
 	Refusal  error
+}
+
+// Queries returns what Check needs to know of a shard.
+func (c Condition) Queries() (queries []store.Query) {
+	for _, prefix := range c.Prefixes {
+		queries = append(queries, store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 1})
+	}
+	return queries
+}
+
+// Check returns the refusal if it applies, from the answers to Queries.
+func (c Condition) Check(answers []store.Answer) error {
+	if slices.ContainsFunc(answers, func(a store.Answer) bool { return len(a.Rows) > 0 }) {
+		return c.Refusal
+	}
+	return nil
 }
 
 // Create returns the first revision of a board.

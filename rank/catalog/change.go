@@ -1,9 +1,9 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -19,7 +19,7 @@ type plan struct {
 	next       *board.Board // nil for nothing
 	conditions []board.Condition
 	also       func(*batch.Tx) error
-	handOvers  []HandOver
+	handOver   HandOver
 }
 
 // change carries out the plan that decide makes for a board, which is nil if
@@ -70,35 +70,26 @@ func (c *Catalog) carryOut(old *board.Board, p plan) error {
 	return errors.Join(err, unfinished)
 }
 
-// handOver comes after the fence, which has left old's shards a revision ahead of it.
-func (p plan) handOver(old *board.Board) error {
-	for _, do := range p.handOvers {
-		record := old.Record
-		record.Rev++
-		fenced, err := board.New(record)
-		if err == nil {
-			err = do(fenced, p.next)
-		}
-		if err != nil {
-			return err
-		}
+// passOn comes after the fence, which has left old's shards a revision ahead of it.
+func (p plan) passOn(old *board.Board) error {
+	if p.handOver == nil {
+		return nil
 	}
-	return nil
+	record := old.Record
+	record.Rev++
+	fenced, err := board.New(record)
+	if err != nil {
+		return err
+	}
+	return p.handOver(fenced, p.next)
 }
 
 func (c *Catalog) vet(old *board.Board, conditions []board.Condition) error {
 	for _, condition := range conditions {
-		var queries []store.Query
-		for _, prefix := range condition.Prefixes {
-			queries = append(queries, store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 1})
-		}
 		err := batch.Each(old.Shards, func(shard int) error {
 			fencedOrNot := batch.Target{Shard: old.Target(shard).Shard, Rev: old.Rev + 1, Create: true}
-			answers, _, err := c.merger.Read(fencedOrNot, queries...)
-			if slices.ContainsFunc(answers, func(a store.Answer) bool { return len(a.Rows) > 0 }) {
-				return condition.Refusal
-			}
-			return err
+			answers, _, err := c.merger.Read(fencedOrNot, condition.Queries()...)
+			return cmp.Or(condition.Check(answers), err)
 		})
 		if err != nil {
 			return err
@@ -140,7 +131,7 @@ func (c *Catalog) install(old *board.Board, p plan) error {
 			return err
 		}
 	}
-	if err := p.handOver(old); err != nil {
+	if err := p.passOn(old); err != nil {
 		return err
 	}
 	err := c.merger.Do(Target, func(tx *batch.Tx) error {

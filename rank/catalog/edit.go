@@ -40,7 +40,7 @@ func (c *Catalog) Amend(name string, edit func(*board.Record) (func(*batch.Tx) e
 	return c.amend(name, nil, edit)
 }
 
-func (c *Catalog) amend(name string, handOvers []HandOver, edit func(*board.Record) (func(*batch.Tx) error, error)) (*board.Board, error) {
+func (c *Catalog) amend(name string, handOver HandOver, edit func(*board.Record) (func(*batch.Tx) error, error)) (*board.Board, error) {
 	return c.changeExisting(name, func(old *board.Board) (plan, error) {
 		record := old.Record
 		also, err := edit(&record)
@@ -48,7 +48,7 @@ func (c *Catalog) amend(name string, handOvers []HandOver, edit func(*board.Reco
 			return plan{}, err
 		}
 		p, err := revision(old, record)
-		p.also, p.handOvers = also, handOvers
+		p.also, p.handOver = also, handOver
 		return p, err
 	})
 }

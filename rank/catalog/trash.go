@@ -41,8 +41,8 @@ func (c *Catalog) open(b *board.Board) error {
 type HandOver func(old, draft *board.Board) error
 
 // Replace gives a board new standings at one instant. First fill writes them
-// to a draft of the board that nobody else can see, within an hour.
-func (c *Catalog) Replace(b *board.Board, fill func(draft *board.Board) error, handOvers ...HandOver) error {
+// to a draft of the board that nobody else can see, within an hour. handOver may be nil.
+func (c *Catalog) Replace(b *board.Board, fill func(draft *board.Board) error, handOver HandOver) error {
 	record := b.Record
 	record.Data = board.NewID()
 	draft, err := board.New(record)
@@ -57,7 +57,7 @@ func (c *Catalog) Replace(b *board.Board, fill func(draft *board.Board) error, h
 		_ = c.destroy(trashID(draft)) // if this fails, EmptyTrash comes back to it
 		return err
 	}
-	_, err = c.amend(b.Name, handOvers, func(record *board.Record) (func(*batch.Tx) error, error) {
+	_, err = c.amend(b.Name, handOver, func(record *board.Record) (func(*batch.Tx) error, error) {
 		if c.now().Sub(began) > lease-time.Minute {
 			return nil, errAbandoned
 		}

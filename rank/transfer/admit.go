@@ -1,13 +1,12 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/store"
 )
 
 var errLooksExported = fault.Invalid.New("the file has a rank column, as an export does, and this board would add its scores to those it has; " +
@@ -34,18 +33,13 @@ func (j *job) refuseExport(b *board.Board) error {
 	if err != nil || !header.Ranked() {
 		return err
 	}
-	var queries []store.Query
+	hasRows := board.Condition{Refusal: errLooksExported}
 	for _, w := range b.Windows {
-		for _, prefix := range w.RowPrefixes() {
-			queries = append(queries, store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 1})
-		}
+		hasRows.Prefixes = append(hasRows.Prefixes, w.RowPrefixes()...)
 	}
 	return batch.Each(b.Shards, func(shard int) error {
-		answers, _, err := j.engine.Merger.Read(b.Target(shard), queries...)
-		if slices.ContainsFunc(answers, func(a store.Answer) bool { return len(a.Rows) > 0 }) {
-			return errLooksExported
-		}
-		return err
+		answers, _, err := j.engine.Merger.Read(b.Target(shard), hasRows.Queries()...)
+		return cmp.Or(hasRows.Check(answers), err)
 	})
 }
 
