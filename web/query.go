@@ -59,12 +59,14 @@ func (q *query) note(err error) { q.err = cmp.Or(q.err, err) }
 
 func (q *query) text(name string) (value string) {
 	for _, p := range q.parameters {
-		if p.name == name && value != "" {
+		if p.name != name {
+			continue
+		}
+		if value != "" {
 			q.note(fault.Invalid.New("%s is given more than once", name))
 			break
-		} else if p.name == name {
-			value = p.value
 		}
+		value = p.value
 	}
 	return value
 }

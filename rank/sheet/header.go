@@ -99,6 +99,11 @@ func parseHeader(line int, text string, separator rune, ignore []string) *header
 // Has reports whether the file has a column.
 func (h *header) Has(column Column) bool { return slices.Contains(h.columns, column) }
 
+// Ranked reports whether the header names a rank column, as that of an export does.
+func (h *header) Ranked() bool {
+	return slices.ContainsFunc(h.cells, func(cell string) bool { return columnOf(cell) == Rank })
+}
+
 // likeness says how much a line looks like a header, so that the likeliest is the one in the message.
 func (h *header) likeness() int {
 	likeness := min(len(h.cells), 2)
