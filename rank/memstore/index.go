@@ -1,8 +1,6 @@
 package memstore
 
 import (
-	"cmp"
-	"encoding/binary"
 	"iter"
 	"slices"
 	"strings"
@@ -12,50 +10,30 @@ import (
 // a rank, in a single descent. The zero index is empty.
 type index struct{ root node }
 
-// An item repeats the first bytes of its text as a number, so that most
-// comparisons follow no pointer.
-type item struct {
-	lead uint64
-	text string
-}
-
-func newItem(text string) item {
-	var lead [8]byte
-	copy(lead[:], text)
-	return item{lead: binary.BigEndian.Uint64(lead[:]), text: text}
-}
-
-func compare(a, b item) int {
-	if a.lead != b.lead {
-		return cmp.Compare(a.lead, b.lead)
-	}
-	return strings.Compare(a.text, b.text)
-}
-
 func (x *index) size() int { return x.root.size }
 
-func (x *index) add(text string) {
+func (x *index) add(text []byte) {
 	if x.root.add(newItem(text)); x.root.width() > maxWidth {
 		x.root = node{size: x.root.size, children: []node{x.root}}
 		x.root.split(0)
 	}
 }
 
-func (x *index) remove(text string) {
+func (x *index) remove(text []byte) {
 	if x.root.remove(newItem(text)); len(x.root.children) == 1 {
 		x.root = x.root.children[0]
 	}
 }
 
-// fill puts distinct items in an empty index, faster than one by one.
-func (x *index) fill(items []item) {
-	slices.SortFunc(items, compare)
-	x.root = build(items)
+// fill puts items in an empty index, faster than one by one. It reorders them.
+func (x *index) fill(all []item) {
+	slices.SortFunc(all, compare)
+	x.root = build(slices.CompactFunc(all, func(a, b item) bool { return compare(a, b) == 0 }))
 }
 
 // countBefore returns the number of strings that are less than text.
 func (x *index) countBefore(text string) (count int) {
-	n, it := &x.root, newItem(text)
+	n, it := &x.root, newItem([]byte(text))
 	for n.children != nil {
 		i := n.childFor(it)
 		for j := range i {
@@ -63,13 +41,15 @@ func (x *index) countBefore(text string) (count int) {
 		}
 		n = &n.children[i]
 	}
-	i, _ := n.find(it)
+	i, _ := n.items.find(it)
 	return count + i
 }
 
 // from yields, in order, all but the first skip strings.
 func (x *index) from(skip int) iter.Seq[string] {
-	return func(yield func(string) bool) { x.root.walk(skip, yield) }
+	return func(yield func(string) bool) {
+		x.root.walk(skip, func(text []byte) bool { return yield(string(text)) })
+	}
 }
 
 // at returns the string that has n before it, or none if there are too few.

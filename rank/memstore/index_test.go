@@ -13,10 +13,10 @@ import (
 func depthOf(t *testing.T, n *node) int {
 	require.LessOrEqual(t, n.width(), maxWidth)
 	if n.children == nil {
-		require.Len(t, n.items, n.size)
+		require.Equal(t, n.size, n.items.count())
 		return 1
 	}
-	require.Len(t, n.items, len(n.children)-1)
+	require.Equal(t, len(n.children)-1, n.items.count())
 	size, depths := 0, map[int]bool{}
 	for i := range n.children {
 		require.GreaterOrEqual(t, n.children[i].width(), minWidth)
@@ -51,10 +51,10 @@ func TestAnIndexIsASortedSetAsItGrowsAndShrinks(t *testing.T) {
 			}
 			i, found := slices.BinarySearch(sorted, text)
 			if adds {
-				if x.add(text); !found {
+				if x.add([]byte(text)); !found {
 					sorted = slices.Insert(sorted, i, text)
 				}
-			} else if x.remove(text); found {
+			} else if x.remove([]byte(text)); found {
 				sorted = slices.Delete(sorted, i, i+1)
 			}
 			if step%2000 == 0 {
@@ -73,7 +73,7 @@ func TestAFilledIndexIsBalancedAtAnySize(t *testing.T) {
 		sorted, items := make([]string, size), make([]item, size)
 		for i := range sorted {
 			sorted[i] = fmt.Sprintf("%08d", i)
-			items[i] = newItem(sorted[i])
+			items[i] = newItem([]byte(sorted[i]))
 		}
 		var x index
 		x.fill(items)

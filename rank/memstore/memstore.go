@@ -4,6 +4,9 @@
 // Each shard has its own lock, so shards do not wait for one another. Notices
 // are never lost, and those of one shard arrive in order. Nothing that a caller
 // passes in is kept without being copied.
+//
+// Cells are packed into byte slices, many to each. With a string for each, the
+// collector would trace millions of pointers, and reads would wait for it.
 package memstore
 
 import (

@@ -13,35 +13,33 @@ type node struct {
 
 	// A leaf has its items here. In a branch, item i divides children i and
 	// i+1: it is greater than all in the first, and at most the least in the second.
-	items []item
+	items items
 }
 
 // build returns a tree of sorted items, in which each node has room to grow.
-func build(items []item) node {
-	if len(items) <= maxWidth {
-		return node{size: len(items), items: slices.Clone(items)}
+func build(sorted []item) node {
+	if len(sorted) <= maxWidth {
+		return node{size: len(sorted), items: pack(len(sorted), func(i int) item { return sorted[i] }, 0)}
 	}
 	const width = maxWidth * 3 / 4
 	perChild := width
-	for perChild*maxWidth < len(items) {
+	for perChild*maxWidth < len(sorted) {
 		perChild *= width
 	}
-	n, children := node{size: len(items)}, (len(items)+perChild-1)/perChild
+	n, children := node{size: len(sorted)}, (len(sorted)+perChild-1)/perChild
 	for i := range children {
-		part := items[i*len(items)/children : (i+1)*len(items)/children]
+		part := sorted[i*len(sorted)/children : (i+1)*len(sorted)/children]
 		if n.children = append(n.children, build(part)); i > 0 {
-			n.items = append(n.items, part[0])
+			n.items.insert(i-1, part[0])
 		}
 	}
 	return n
 }
 
-func (n *node) width() int { return max(len(n.items), len(n.children)) }
-
-func (n *node) find(it item) (int, bool) { return slices.BinarySearchFunc(n.items, it, compare) }
+func (n *node) width() int { return max(n.items.count(), len(n.children)) }
 
 func (n *node) childFor(it item) int {
-	i, divides := n.find(it)
+	i, divides := n.items.find(it)
 	if divides {
 		i++
 	}
@@ -51,11 +49,11 @@ func (n *node) childFor(it item) int {
 // add reports whether the item is new. It may leave n too wide.
 func (n *node) add(it item) bool {
 	if n.children == nil {
-		i, found := n.find(it)
+		i, found := n.items.find(it)
 		if found {
 			return false
 		}
-		n.items = slices.Insert(n.items, i, it)
+		n.items.insert(i, it)
 	} else if i := n.childFor(it); !n.children[i].add(it) {
 		return false
 	} else if n.children[i].width() > maxWidth {
@@ -68,11 +66,11 @@ func (n *node) add(it item) bool {
 // remove reports whether the item was there. It may leave n too narrow.
 func (n *node) remove(it item) bool {
 	if n.children == nil {
-		i, found := n.find(it)
+		i, found := n.items.find(it)
 		if !found {
 			return false
 		}
-		n.items = slices.Delete(n.items, i, i+1)
+		n.items.remove(i)
 	} else if i := n.childFor(it); !n.children[i].remove(it) {
 		return false
 	} else if n.children[i].width() < minWidth {
@@ -86,45 +84,42 @@ func (n *node) remove(it item) bool {
 func (n *node) split(i int) {
 	left := &n.children[i]
 	half := left.width() / 2
-	right := node{items: cut(&left.items, half)}
-	var divider item
+	right := node{items: left.items.cut(half)}
 	if left.children == nil {
-		divider, right.size = right.items[0], len(right.items)
+		n.items.insert(i, right.items.at(0))
+		right.size = right.items.count()
 	} else {
-		divider, right.children = cut(&left.items, half-1)[0], cut(&left.children, half)
+		n.items.insert(i, left.items.remove(half-1))
+		left.children, right.children = slices.Clone(left.children[:half]), slices.Clone(left.children[half:])
 		for _, child := range right.children {
 			right.size += child.size
 		}
 	}
 	left.size -= right.size
-	n.items, n.children = slices.Insert(n.items, i, divider), slices.Insert(n.children, i+1, right)
+	n.children = slices.Insert(n.children, i+1, right)
 }
 
 // join makes one of children i and i+1, or two even ones if that is too wide.
 func (n *node) join(i int) {
 	left, right := &n.children[i], n.children[i+1]
-	if left.children != nil {
-		left.items, left.children = append(left.items, n.items[i]), append(left.children, right.children...)
+	if divider := n.items.remove(i); left.children != nil {
+		left.items.insert(left.items.count(), divider)
 	}
-	left.items, left.size = append(left.items, right.items...), left.size+right.size
-	n.items, n.children = slices.Delete(n.items, i, i+1), slices.Delete(n.children, i+1, i+2)
-	if left.width() > maxWidth {
+	for j := range right.items.count() {
+		left.items.insert(left.items.count(), right.items.at(j))
+	}
+	left.children, left.size = append(left.children, right.children...), left.size+right.size
+	if n.children = slices.Delete(n.children, i+1, i+2); left.width() > maxWidth {
 		n.split(i)
 	}
 }
 
-// cut takes away all but the first n of a slice. Neither part keeps spare room,
-// since rows that arrive in order would never use it.
-func cut[T any](s *[]T, n int) []T {
-	rest := slices.Clone((*s)[n:])
-	*s = slices.Clone((*s)[:n])
-	return rest
-}
-
 // walk yields all but the first skip items, and reports whether to go on.
-func (n *node) walk(skip int, yield func(string) bool) bool {
-	if n.children == nil {
-		return !slices.ContainsFunc(n.items[min(skip, n.size):], func(it item) bool { return !yield(it.text) })
+func (n *node) walk(skip int, yield func([]byte) bool) bool {
+	for i := skip; n.children == nil && i < n.size; i++ {
+		if !yield(n.items.at(i).text) {
+			return false
+		}
 	}
 	for i := range n.children {
 		child := &n.children[i]

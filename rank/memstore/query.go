@@ -28,7 +28,7 @@ func (st *state) answer(q *store.Query) (answer store.Answer) {
 	case store.Get:
 		answer.Value = t.get(q.ID)
 	case store.Size:
-		answer.Count = len(t.cells)
+		answer.Count = t.cells.count
 	case store.Place:
 		if answer.Value = strings.Clone(q.Key); q.Key == "" {
 			answer.Value = t.get(q.ID)
@@ -43,7 +43,7 @@ func (st *state) answer(q *store.Query) (answer store.Answer) {
 		}
 		answer = st.page(t, start+min(q.Offset, t.rows.size()), q)
 	case store.Around:
-		centre := t.cells[q.ID]
+		centre := string(t.cells.get(q.ID).text)
 		if q.Key != "" {
 			centre = after(q.Key, q.ID)
 		}
@@ -76,8 +76,8 @@ func (st *state) page(t *table, start int, q *store.Query) store.Answer {
 		records = st.table(q.With)
 	}
 	rows := make([]store.Row, 0, n)
-	for cell := range t.rows.from(start) {
-		key, id := t.split(cell)
+	for row := range t.rows.from(start) {
+		key, id := t.split(row)
 		if rows = append(rows, store.Row{Key: key, ID: id, Record: records.get(id)}); len(rows) == n {
 			break
 		}

@@ -1,10 +1,6 @@
 package memstore
 
-import (
-	"slices"
-
-	"github.com/rankcast/rankcast/rank/store"
-)
+import "github.com/rankcast/rankcast/rank/store"
 
 // A Draft gathers the cells of a shard for [Store.Restore], which orders them
 // all at once. The zero Draft has no cells.
@@ -25,7 +21,7 @@ func (d *Draft) Put(cell store.Cell) {
 	}
 	cell.Table.Name = t.Name
 	t.Table = cell.Table
-	t.set(cell.ID, cell.Value)
+	t.cells.put(cell.ID, cell.Value)
 }
 
 // Drop empties a table.
@@ -36,7 +32,7 @@ func (d *Draft) Drop(name string) { delete(d.tables, name) }
 func (s *Store) Restore(name store.Shard, head store.Head, draft *Draft) {
 	restored := state{head: head}
 	for _, t := range draft.tables {
-		if len(t.cells) > 0 {
+		if t.cells.count > 0 {
 			t.order()
 			restored.tables.Set(t.Name, t)
 		}
@@ -53,17 +49,16 @@ func (t *table) order() {
 	if t.Kind == store.Records {
 		return
 	}
-	items := make([]item, 0, len(t.cells))
-	for _, cell := range t.cells {
-		items = append(items, newItem(cell))
+	all := make([]item, 0, t.cells.count)
+	for c := range t.cells.all() {
+		all = append(all, newItem(c.text))
 	}
-	t.rows.fill(items)
+	t.rows.fill(all)
 
 	if t.Ties == store.Dense {
-		for i := range items {
-			key, _ := t.split(items[i].text)
-			items[i] = newItem(key)
+		for i := range all {
+			all[i] = newItem(all[i].text[:t.keyLen()])
 		}
-		t.keys.fill(slices.Compact(items))
+		t.keys.fill(all)
 	}
 }

@@ -99,7 +99,7 @@ func (st *state) try(batch store.Batch) (results []store.Result, sizes map[strin
 		}
 	}
 	for name := range sizes {
-		sizes[name] = len(st.table(name).cells)
+		sizes[name] = st.table(name).cells.count
 	}
 	return results, sizes, wrote
 }
@@ -118,7 +118,7 @@ func (st *state) apply(change store.Change, sizes map[string]int) {
 	for _, cell := range change.Put {
 		t := st.open(cell.Table)
 		t.put(cell.ID, cell.Value)
-		if len(t.cells) == 0 {
+		if t.cells.count == 0 {
 			st.tables.Delete(t.Name)
 		}
 		if t.Kind != store.Records {

@@ -7,12 +7,10 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A table keeps each cell as one string, its value followed by its ID, which
-// the map's key, the map's value and the index all share. The keys of a table
-// have one length, so these strings sort as the rows do.
+// A table keeps its cells by ID and, if they are rows, in order too.
 type table struct {
 	store.Table
-	cells map[string]string
+	cells cells
 	rows  index // empty for records
 	keys  index // the distinct keys; empty unless ties are dense
 }
@@ -22,59 +20,43 @@ var noTable = newTable(store.Table{})
 
 func newTable(spec store.Table) *table {
 	spec.Name = strings.Clone(spec.Name)
-	return &table{Table: spec, cells: map[string]string{}}
+	return &table{Table: spec}
 }
 
-func (t *table) get(id string) string {
-	return valueOf(t.cells[id], id)
-}
+func (t *table) get(id string) string { return string(t.cells.get(id).value()) }
 
-// valueOf returns the value in a cell, which is empty for no cell.
-func valueOf(cell, id string) string {
-	return cell[:max(0, len(cell)-len(id))]
+func (t *table) keyLen() int {
+	if t.Kind == store.Keyed {
+		return int(t.KeyLen)
+	}
+	return store.IntKeyLen
 }
 
 // split takes a row apart.
-func (t *table) split(cell string) (key, id string) {
-	n := store.IntKeyLen
-	if t.Kind == store.Keyed {
-		n = int(t.KeyLen)
-	}
-	return cell[:n], cell[n:]
-}
+func (t *table) split(row string) (key, id string) { return row[:t.keyLen()], row[t.keyLen():] }
 
 func (t *table) put(id, value string) {
-	old := t.cells[id]
-	if valueOf(old, id) == value {
-		return
+	if t.Kind != store.Records {
+		t.move(t.cells.get(id), id, value)
 	}
-	cell := t.set(id, value)
-	if t.Kind == store.Records {
-		return
-	}
-	if old != "" {
-		t.rows.remove(old)
-		if key := valueOf(old, id); t.Ties == store.Dense && !t.rows.hasPrefix(key) {
-			t.keys.remove(key)
-		}
-	}
-	if cell != "" {
-		t.rows.add(cell)
-		if t.Ties == store.Dense {
-			t.keys.add(cell[:len(value)])
-		}
-	}
+	t.cells.put(id, value)
 }
 
-// set changes a cell but not the indexes, and returns it.
-func (t *table) set(id, value string) string {
-	if value == "" {
-		delete(t.cells, id)
-		return ""
+// move gives a row another key in the indexes.
+func (t *table) move(old cell, id, key string) {
+	if string(old.value()) == key {
+		return
 	}
-	cell := value + id
-	t.cells[cell[len(value):]] = cell
-	return cell
+	if old.text != nil {
+		if t.rows.remove(old.text); t.Ties == store.Dense && !t.rows.hasPrefix(string(old.value())) {
+			t.keys.remove(old.value())
+		}
+	}
+	if key != "" {
+		if t.rows.add([]byte(key + id)); t.Ties == store.Dense {
+			t.keys.add([]byte(key))
+		}
+	}
 }
 
 // place returns the places ahead of a row with this key and ID, and the number

@@ -1,0 +1,133 @@
+package memstore
+
+import (
+	"encoding/binary"
+	"hash/maphash"
+	"iter"
+	"math/bits"
+	"slices"
+)
+
+const (
+	bucketBytes = 192 // on average, unless the cells are larger
+	pageBuckets = 1024
+)
+
+var seed = maphash.MakeSeed()
+
+// cells finds a cell by its ID. It is a linear hash table: it grows by splitting
+// one bucket at a time, so no write waits for more. The zero value is empty.
+type cells struct {
+	pages          [][]bucket
+	buckets        int
+	count, inBytes int
+}
+
+// A bucket is cells one after another, each after the lengths of its value and ID.
+type bucket []byte
+
+// A cell is a value and then an ID. The keys of a table have one length, so its
+// cells sort as its rows do. The text is good until the next put.
+type cell struct {
+	text     []byte
+	valueLen int
+}
+
+func (c cell) value() []byte { return c.text[:c.valueLen] }
+func (c cell) id() []byte    { return c.text[c.valueLen:] }
+
+// next returns the cell that starts at from, and where it ends.
+func (b bucket) next(from int) (c cell, to int) {
+	valueLen, n := binary.Uvarint(b[from:])
+	idLen, m := binary.Uvarint(b[from+n:])
+	from += n + m
+	to = from + int(valueLen+idLen)
+	return cell{b[from:to], int(valueLen)}, to
+}
+
+// find returns a cell and its place, or else the zero cell and the bucket's end.
+func (b bucket) find(id string) (c cell, from, to int) {
+	for ; from < len(b); from = to {
+		if c, to = b.next(from); string(c.id()) == id {
+			return c, from, to
+		}
+	}
+	return cell{}, from, from
+}
+
+func (s *cells) bucket(i int) *bucket { return &s.pages[i/pageBuckets][i%pageBuckets] }
+
+// home returns the bucket for a hash: as many of its low bits as name one that exists.
+func (s *cells) home(hash uint64) *bucket {
+	span := uint64(1) << bits.Len(uint(s.buckets-1))
+	if hash &= span - 1; hash >= uint64(s.buckets) {
+		hash -= span / 2
+	}
+	return s.bucket(int(hash))
+}
+
+// get returns the zero cell if there is none.
+func (s *cells) get(id string) (c cell) {
+	if s.count > 0 {
+		c, _, _ = s.home(maphash.String(seed, id)).find(id)
+	}
+	return c
+}
+
+// put sets a cell, or with an empty value deletes it.
+func (s *cells) put(id, value string) {
+	if s.buckets == 0 || s.buckets < min(s.count, s.inBytes/bucketBytes) {
+		s.grow()
+	}
+	b := s.home(maphash.String(seed, id))
+	old, from, to := b.find(id)
+	if old.valueLen == len(value) {
+		copy(old.text, value)
+		return
+	}
+	entry := make([]byte, 0, 64)
+	if value != "" {
+		entry = binary.AppendUvarint(binary.AppendUvarint(entry, uint64(len(value))), uint64(len(id)))
+		entry = append(append(entry, value...), id...)
+	}
+	s.count, s.inBytes = s.count+min(len(value), 1)-min(old.valueLen, 1), s.inBytes+len(entry)-(to-from)
+	*b = slices.Concat((*b)[:from], entry, (*b)[to:]) // which leaves no spare room
+}
+
+// grow adds a bucket, and moves there the cells whose home that now is.
+func (s *cells) grow() {
+	added := s.buckets
+	if added%pageBuckets == 0 {
+		s.pages = append(s.pages, nil)
+	}
+	s.pages[added/pageBuckets] = append(s.pages[added/pageBuckets], nil)
+	if s.buckets++; added == 0 {
+		return
+	}
+	source := s.bucket(added - 1<<(bits.Len(uint(added))-1))
+	stay, move := make(bucket, 0, len(*source)), make(bucket, 0, len(*source))
+	for from := 0; from < len(*source); {
+		c, to := source.next(from)
+		if s.home(maphash.Bytes(seed, c.id())) == source {
+			stay = append(stay, (*source)[from:to]...)
+		} else {
+			move = append(move, (*source)[from:to]...)
+		}
+		from = to
+	}
+	*source, *s.bucket(added) = slices.Concat(stay), slices.Concat(move)
+}
+
+// all yields the cells in no order.
+func (s *cells) all() iter.Seq[cell] {
+	return func(yield func(cell) bool) {
+		for i := range s.buckets {
+			for b, at := *s.bucket(i), 0; at < len(b); {
+				var c cell
+				if c, at = b.next(at); !yield(c) {
+					return
+				}
+			}
+		}
+	}
+}
