@@ -43,11 +43,12 @@ type key struct {
 }
 
 // New returns a cache that follows the engine's own writes at once, and other
-// nodes' while Run runs.
+// nodes' while both it and the engine run.
 func New(engine *rank.Engine) *Cache {
 	c := &Cache{engine: engine}
 	c.views, _ = lru.NewWithEvict(maxViews, func(_ key, v *View) { c.bytes.Add(-max(0, v.bytes.Swap(gone))) }) // fails only for a size below 1
 	engine.OnCommit(c.committed)
+	engine.Witness.Follow(c.hear, c.evictAll)
 	return c
 }
 

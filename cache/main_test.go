@@ -80,6 +80,7 @@ func start(t *testing.T, s store.Store) *node {
 	n := &node{link: &link{Store: s, hearing: make(chan struct{})}, t: t}
 	n.engine = rank.New(n.link, rank.Options{Log: ranktest.Quiet})
 	n.cache = cache.New(n.engine)
+	ranktest.Background(t, n.engine.Run)
 	ranktest.Background(t, n.cache.Run)
 	<-n.hearing
 	return n

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/store"
@@ -19,13 +18,8 @@ const (
 	maxIdle = 60
 )
 
-// Run follows the store until ctx ends. Notices can be lost, so it also polls
-// the position of every shard that has pages in use.
+// Run polls the position of every shard that has pages in use, as notices can be lost, until ctx ends.
 func (c *Cache) Run(ctx context.Context) {
-	var group sync.WaitGroup
-	defer group.Wait()
-	group.Go(func() { c.engine.Store.Listen(ctx, c.hear, c.evictAll) })
-
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	for {

@@ -52,7 +52,7 @@ type Engine struct {
 
 // New returns an engine on a store.
 func New(s store.Store, options Options) *Engine {
-	e := &Engine{Store: s, Witness: trail.NewWitness(), Now: options.Now, retryWindow: cmp.Or(options.RetryWindow, 24*time.Hour)}
+	e := &Engine{Store: s, Witness: new(trail.Witness), Now: options.Now, retryWindow: cmp.Or(options.RetryWindow, 24*time.Hour)}
 	if e.Now == nil {
 		e.Now = time.Now
 	}
@@ -87,7 +87,7 @@ func (e *Engine) Cell(b *board.Board, table store.Table, player string) (string,
 // RetryWindow is how long, at least, an id is remembered.
 func (e *Engine) RetryWindow() time.Duration { return e.retryWindow }
 
-// Run does the background work until ctx ends.
+// Run hears the store's notices and does the jobs, until ctx ends.
 func (e *Engine) Run(ctx context.Context) {
 	var listener sync.WaitGroup
 	defer listener.Wait()

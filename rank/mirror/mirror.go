@@ -80,11 +80,11 @@ func (m *Mirror) lead(ctx context.Context, db *tables) error {
 		return err
 	}
 	t := newTerm(m, db, stamps)
+	defer t.trails.Stop()
 	var group sync.WaitGroup
 	defer group.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	group.Go(func() { m.engine.Store.Listen(ctx, t.trails.hear, func() {}) }) // a trail finds its own gaps
 	group.Go(func() { t.run(ctx) })
 
 	for err == nil && wait.For(ctx, m.options.Lease/3) {

@@ -12,6 +12,7 @@ import (
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/catalog"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/trail"
 	"github.com/rankcast/rankcast/rank/wait"
 )
 
@@ -27,7 +28,7 @@ const (
 type term struct {
 	*Mirror
 	db     *tables
-	trails trails
+	trails *trail.Trails[changes]
 	duties map[string]*duty
 	listed store.Position // of the catalog, when duties last matched it
 }
@@ -48,7 +49,7 @@ type duty struct {
 }
 
 func newTerm(m *Mirror, db *tables, stamps map[string]string) *term {
-	t := &term{Mirror: m, db: db, duties: map[string]*duty{}, trails: newTrails()}
+	t := &term{Mirror: m, db: db, duties: map[string]*duty{}, trails: followBoards(m.engine.Witness)}
 	for name, stamp := range stamps {
 		t.duties[name] = &duty{name: name, stamp: stamp, due: m.engine.Now()}
 	}

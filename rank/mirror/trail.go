@@ -35,15 +35,9 @@ func union(a, b map[string]bool) map[string]bool {
 	return a
 }
 
-// trails follow every board's shards.
-type trails struct{ *trail.Trails[changes] }
-
-func newTrails() trails { return trails{trail.New((*changes).gather)} }
-
-func (ts trails) hear(n store.Notice) {
-	if n.Shard != catalog.Shard {
-		ts.Hear(n)
-	}
+// followBoards follows every board's shards.
+func followBoards(w *trail.Witness) *trail.Trails[changes] {
+	return trail.Follow(w, func(s store.Shard) bool { return s != catalog.Shard }, (*changes).gather)
 }
 
 func (c *changes) gather(n *store.Notice, note *batch.Note) {

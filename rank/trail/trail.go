@@ -1,6 +1,6 @@
-// Package trail gathers what shards' notices say from one reading of a shard to
-// the next. Notices can be lost and a store rolled back, so it also says whether
-// that is all that happened.
+// Package trail shares a node's one subscription to notices, and gathers what they
+// say from one reading of a shard to the next. Notices can be lost and a store
+// rolled back, so it also says whether that is all that happened.
 package trail
 
 import (
@@ -27,8 +27,12 @@ type Stretch[T any] struct {
 	Whole bool           // no change is missing from Heard
 }
 
-// Trails follow shards. Their methods may be called at once.
+// Trails follow shards for any length of time, as they fold each notice in and
+// keep none. Their methods may be called at once.
 type Trails[T any] struct {
+	Stop func()
+
+	wanted func(store.Shard) bool
 	gather func(*T, *store.Notice, *batch.Note)
 
 	mu      sync.Mutex
@@ -41,13 +45,18 @@ type trail[T any] struct {
 	broken bool
 }
 
-// New returns trails on which gather adds each notice to what has been heard of its shard.
-func New[T any](gather func(*T, *store.Notice, *batch.Note)) *Trails[T] {
-	return &Trails[T]{gather: gather, byShard: map[store.Shard]*trail[T]{}}
+// Follow returns trails on which, until Stop, gather adds each notice of a wanted
+// shard to what has been heard of that shard.
+func Follow[T any](w *Witness, wanted func(store.Shard) bool, gather func(*T, *store.Notice, *batch.Note)) *Trails[T] {
+	ts := &Trails[T]{wanted: wanted, gather: gather, byShard: map[store.Shard]*trail[T]{}}
+	ts.Stop = w.Follow(ts.hear, nil) // a trail finds its own gaps
+	return ts
 }
 
-// Hear takes a notice from store.Listen.
-func (ts *Trails[T]) Hear(n store.Notice) {
+func (ts *Trails[T]) hear(n store.Notice) {
+	if !ts.wanted(n.Shard) {
+		return
+	}
 	note, err := batch.DecodeNote(n.Note)
 	ts.mu.Lock()
 	defer ts.mu.Unlock()

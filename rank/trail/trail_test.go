@@ -16,6 +16,7 @@ import (
 // A shard's notices are heard only when a story says so.
 type shard struct {
 	t       *testing.T
+	witness trail.Witness
 	trails  *trail.Trails[string]
 	merger  *batch.Merger
 	notices map[rune]store.Notice
@@ -46,7 +47,7 @@ func (s *shard) play(story string) (stretches []string) {
 			}
 			stretches = append(stretches, stretch.Heard)
 		case step < 'a':
-			s.trails.Hear(s.notices[step+'a'-'A'])
+			s.witness.Hear(s.notices[step+'a'-'A'])
 		default:
 			require.NoError(s.t, s.merger.Do(target, func(tx *batch.Tx) error {
 				tx.Put(store.Table{Name: "t"}, string(step), "x")
@@ -71,8 +72,9 @@ func TestAStretchIsWholeOnlyIfEveryNoticeWasHeard(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				trails := trail.New(func(heard *string, _ *store.Notice, note *batch.Note) { *heard += note.Marked[0] })
-				s := &shard{t: t, trails: trails, notices: map[rune]store.Notice{}}
+				s := &shard{t: t, notices: map[rune]store.Notice{}}
+				every := func(store.Shard) bool { return true }
+				s.trails = trail.Follow(&s.witness, every, func(heard *string, _ *store.Notice, note *batch.Note) { *heard += note.Marked[0] })
 				require.Equal(t, story.want, strings.Join(s.play("!"+story.steps), ","))
 			})
 		})

@@ -1,8 +1,8 @@
 package trail_test
 
 import (
+	"context"
 	"testing"
-	"testing/synctest"
 
 	"github.com/stretchr/testify/require"
 
@@ -10,32 +10,30 @@ import (
 	"github.com/rankcast/rankcast/rank/trail"
 )
 
-func TestAWatchIsWholeOnlyIfItKeptEveryNoticeOnTheWay(t *testing.T) {
+// A script is a store whose subscription plays a story and ends.
+type script struct {
+	store.Store
+	play func(heard func(store.Notice), missed func())
+}
+
+func (s script) Listen(_ context.Context, heard func(store.Notice), missed func()) {
+	s.play(heard, missed)
+}
+
+func TestFollowersShareASubscriptionFromJoiningToStopping(t *testing.T) {
 	t.Parallel()
-	at := func(version int) store.Position { return store.Position{Version: uint64(version), Hash: "h"} }
-	var flood []int
-	for version := 2; version < 20_000; version++ {
-		flood = append(flood, version)
-	}
-	for name, story := range map[string]struct {
-		heard    []int
-		from, to store.Position
-		whole    bool
-	}{
-		"out of order, twice": {[]int{3, 2, 3, 4}, at(1), at(3), true},
-		"lost":                {[]int{2, 4}, at(1), at(4), false},
-		"rolled back":         {[]int{2, 3}, store.Position{Version: 1, Hash: "other"}, at(3), false},
-		"too many":            {flood, at(1), at(len(flood)), false},
-	} {
-		synctest.Test(t, func(t *testing.T) {
-			witness := trail.NewWitness()
-			watch := witness.Watch("s", store.Table{Name: "t"})
-			defer watch.Stop()
-			for _, version := range story.heard {
-				witness.Hear(store.Notice{Shard: "s", Previous: at(version - 1), Head: store.Head{Position: at(version), Rev: 1}})
-			}
-			_, whole := watch.Moved(story.from, story.to)
-			require.Equal(t, story.whole, whole, name)
-		})
-	}
+	var witness trail.Witness
+	var always, briefly string
+	witness.Follow(func(n store.Notice) { always += string(n.Shard) }, func() { always += "?" })
+	witness.Run(t.Context(), script{play: func(heard func(store.Notice), missed func()) {
+		missed()
+		heard(store.Notice{Shard: "a"})
+		stop := witness.Follow(func(n store.Notice) { briefly += string(n.Shard) }, nil)
+		heard(store.Notice{Shard: "b"})
+		missed()
+		stop()
+		heard(store.Notice{Shard: "c"})
+	}})
+	require.Equal(t, "?ab?c", always)
+	require.Equal(t, "b", briefly)
 }

@@ -54,7 +54,7 @@ func takeSnapshot(ctx context.Context, e *rank.Engine, slot board.Slot, p pace) 
 		}
 		s.copies = append(s.copies, shardCopy{pages: pages})
 	}
-	return s, watch(ctx, e.Store, slot, func(w *witness) error {
+	return s, watch(e.Witness, slot, func(w *witness) error {
 		return batch.Each(len(s.copies), func(shard int) error { return s.copyShard(ctx, w, shard) })
 	})
 }
