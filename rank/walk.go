@@ -68,18 +68,11 @@ func (e *Engine) walk(b *board.Board, player string, w walk) (found bool, err er
 
 func (w *walk) leaves(segment string) bool { return w.erases != nil && w.erases(segment) }
 
-// visit leaves the sums of a period alone, as a walk comes to each of them later.
 func (w *walk) visit(p *ledger.Player, slot board.Slot) (erased bool) {
-	switch erases, isSource := w.leaves(slot.Segment), len(slot.Sums) > 0; {
-	case erases && isSource:
-		return p.SetSource(slot, "")
-	case erases:
+	if w.leaves(slot.Segment) {
 		return p.Erase(slot)
-	case isSource:
-		p.SetSource(slot, p.Row(slot))
-	default:
-		p.Move(slot)
 	}
+	p.Move(slot)
 	return false
 }
 

@@ -132,35 +132,36 @@ func (p *Player) Refresh(slot board.Slot) {
 	}
 }
 
-// Move puts the player's row in a slot into the twin where it belongs.
+// Move puts the player's row in a slot into the twin where it belongs. The caller must then
+// Move the slot's Sums: to work them out for each period would take the square of their length.
 func (p *Player) Move(slot board.Slot) {
 	if p.setRow(slot, p.Row(slot)); slot.Kind == board.Summed {
 		p.sum(slot) // a pass may have been through the twin that the row comes to
 	}
-	p.passOn(slot)
+	p.carryOn(slot)
 }
 
 // Erase deletes what the player has in a slot, and reports whether there was a row.
+// Like Move, it leaves the slot's Sums to the caller.
 func (p *Player) Erase(slot board.Slot) bool {
 	had := p.setRow(slot, "")
 	p.Put(slot.Parts(), p.ID, "")
 	if slot.Kind == board.Sliding || slot.Kind == board.Carried {
 		p.Put(slot.Due(), p.dueID(slot), "")
 	}
-	p.passOn(slot)
+	p.carryOn(slot)
 	return had
 }
 
-// SetSource gives the player's row a key, or none, in a slot that has Sums, and
-// reports whether that is a change. The caller must then Move or Erase those sums:
-// to work them out for each period would take the square of their length.
-func (p *Player) SetSource(slot board.Slot, key string) bool { return p.setRow(slot, key) }
-
-// passOn works out the rows that rest on the player's row in a slot.
-func (p *Player) passOn(slot board.Slot) {
+// carryOn works out the later periods of a carried slot.
+func (p *Player) carryOn(slot board.Slot) {
 	if slot.Kind == board.Carried {
 		p.carry(slot.Next())
 	}
+}
+
+// passOn works out the sums that rest on the player's row in a slot.
+func (p *Player) passOn(slot board.Slot) {
 	for _, sum := range slot.Sums {
 		if frontier, _ := p.frontier(sum); slot.Period < frontier.Horizon {
 			p.sum(board.Slot{Window: sum, Segment: slot.Segment})
