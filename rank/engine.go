@@ -16,9 +16,7 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/catalog"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/jobs"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
@@ -70,19 +68,6 @@ func New(s store.Store, options Options) *Engine {
 // OnCommit has the notice of each of this node's commits passed to tell before
 // its writers are answered. Call it before the engine is used.
 func (e *Engine) OnCommit(tell func(store.Notice)) { e.committed = append(e.committed, tell) }
-
-// Cell returns a player's cell in one of a board's tables, or refuses an id that no player can have.
-// It takes no stale answer, as its callers' replies could not say so.
-func (e *Engine) Cell(b *board.Board, table store.Table, player string) (string, error) {
-	if err := input.CheckPlayer("player", player); err != nil {
-		return "", err
-	}
-	answers, _, err := e.Merger.ReadCurrent(b.Target(b.ShardOf(player)), store.Query{Op: store.Get, Table: table, ID: player})
-	if err != nil {
-		return "", err
-	}
-	return answers[0].Value, nil
-}
 
 // RetryWindow is how long, at least, an id is remembered.
 func (e *Engine) RetryWindow() time.Duration { return e.retryWindow }

@@ -72,7 +72,7 @@ type Heading struct {
 
 // Of returns a player's lists, by name.
 func Of(e *rank.Engine, b *board.Board, player string) (lists []Heading, err error) {
-	record, err := e.Cell(b, shelves, player)
+	record, err := e.Standings.Cell(b, shelves, player)
 	for line := range strings.Lines(record) {
 		name, _, _ := strings.Cut(line, "\t")
 		lists = append(lists, Heading{name, strings.Count(line, "\t") / 2})

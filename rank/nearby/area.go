@@ -9,7 +9,6 @@ import (
 	"github.com/golang/geo/s1"
 	"github.com/golang/geo/s2"
 
-	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/standings"
 )
@@ -39,7 +38,7 @@ type area struct {
 	contains func(Location) bool
 }
 
-func (s Search) area(source *standings.Source, b *board.Board) (*area, error) {
+func (s Search) area(source *standings.Source) (*area, error) {
 	switch {
 	case s == Search{Box: s.Box}:
 		return parseBox(s.Box)
@@ -52,7 +51,8 @@ func (s Search) area(source *standings.Source, b *board.Board) (*area, error) {
 	}
 	var centre Location
 	if s.Player != "" {
-		centre, err = locate(source, b, s.Player)
+		key, failure := source.Cell(locations, s.Player)
+		centre, err = locationOf(s.Player, key, failure)
 	} else if lat, lon, ok := strings.Cut(s.Near, ","); ok {
 		centre, err = parseLocation("near", strings.TrimSpace(lat), strings.TrimSpace(lon))
 	} else {

@@ -18,7 +18,6 @@ import (
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/ledger"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -94,26 +93,15 @@ func Move(location jsontext.Value) (func(*ledger.Player) error, error) {
 
 // Find returns where a player is.
 func Find(e *rank.Engine, b *board.Board, player string) (Location, error) {
-	key, err := e.Cell(b, locations, player)
-	if err != nil {
-		return Location{}, err
-	}
-	return locationOf(player, key)
+	key, err := e.Standings.Cell(b, locations, player)
+	return locationOf(player, key, err)
 }
 
-// locate is Find as part of a reply that can say "stale".
-func locate(source *standings.Source, b *board.Board, player string) (Location, error) {
-	if err := input.CheckPlayer("player", player); err != nil {
-		return Location{}, err
+// locationOf reads a player's cell of locations, unless fetching it failed.
+func locationOf(player, key string, failure error) (Location, error) {
+	if failure != nil {
+		return Location{}, failure
 	}
-	answers, _, err := source.Read(b.ShardOf(player), store.Query{Op: store.Get, Table: locations, ID: player})
-	if err != nil {
-		return Location{}, err
-	}
-	return locationOf(player, answers[0].Value)
-}
-
-func locationOf(player, key string) (Location, error) {
 	if key == "" {
 		return Location{}, fault.NoPlayer.New("player %.64q has no location; set one with PATCH", player)
 	}

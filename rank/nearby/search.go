@@ -45,7 +45,7 @@ func Rank(e *rank.Engine, b *board.Board, search Search, v *standings.View) (*Pa
 	var a *area
 	var found map[string]Location
 	ranked, err := e.Standings.Among(b, v, func(source *standings.Source) (_ []string, err error) {
-		if a, err = search.area(source, b); err == nil {
+		if a, err = search.area(source); err == nil {
 			found, err = a.players(source, b)
 		}
 		return slices.Collect(maps.Keys(found)), err

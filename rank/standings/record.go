@@ -1,9 +1,33 @@
 package standings
 
 import (
+	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/store"
 )
+
+// Cell returns a player's cell in one of the board's tables, or refuses an id that no player can have.
+func (s *Source) Cell(table store.Table, player string) (string, error) {
+	if err := input.CheckPlayer("player", player); err != nil {
+		return "", err
+	}
+	answers, _, err := s.Read(s.board.ShardOf(player), store.Query{Op: store.Get, Table: table, ID: player})
+	if err != nil {
+		return "", err
+	}
+	return answers[0].Value, nil
+}
+
+// Cell is [Source.Cell] for a reply that cannot say "stale", and so takes no stale answer.
+func (r *Reader) Cell(b *board.Board, table store.Table, player string) (string, error) {
+	source := Source{board: b, merger: r.merger}
+	cell, err := source.Cell(table, player)
+	if err == nil && source.stale.Load() {
+		return "", batch.ErrOutOfDate
+	}
+	return cell, err
+}
 
 // RecordPage reads a page whose entries are made from one record in a player's
 // shard, with a Basis by which it can be watched. Notices do not tell of records,
