@@ -89,9 +89,9 @@ func (e *Engine) Correct(b *board.Board, table standings.Table, player string, c
 
 // History returns a player's recent scores and corrections, newest first.
 func (e *Engine) History(b *board.Board, player string) ([]jsontext.Value, error) {
-	record, err := e.Standings.Cell(b, ledger.Histories, player)
-	if err == nil && b.History == 0 {
-		err = fault.Invalid.New("the board keeps no history; set history to the number of scores to keep for each player")
+	if b.History == 0 {
+		return nil, fault.Invalid.New("the board keeps no history; set history to the number of scores to keep for each player")
 	}
+	record, err := e.Standings.Cell(b, ledger.Histories, player)
 	return ledger.ParseHistory(record, b.History), err
 }
