@@ -7,12 +7,14 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/memstore"
 	"github.com/rankcast/rankcast/rank/points"
@@ -303,4 +305,72 @@ func TestAReplaceKeepsWhoIsHiddenUpToItsLastInstant(t *testing.T) {
 		d.on(late).replace("player,score\ncheat,99\ncleared,5\n")
 		require.Equal(t, "cleared 5", d.top())
 	})
+}
+
+// describe is a PATCH as the server makes it. Once the board is fenced, it calls the swap off or comes after it.
+func (d desk) describe(player string, description rank.Description) {
+	patch := rank.Patch{Description: description}
+	transfer.Track(&patch)
+	assert.NoError(d.t, d.Catalog.With(d.name, func(b *board.Board) error {
+		_, err := d.Patch(b, player, &patch)
+		return err
+	}))
+}
+
+func TestAReplaceKeepsWhatIsPatchedUpToItsLastInstant(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, patchAtEveryCommit) // a patch at the fence waits a second
+}
+
+func patchAtEveryCommit(t *testing.T) {
+	slow := &ranktest.SlowStore{Store: memstore.New()}
+	d := newDesk(t, slow.Store, `{"shards":2}`)
+	importer := d.on(slow)
+	var patched atomic.Bool
+	slow.AtEveryCommit(func() {
+		d.describe("rude", rank.Description{Name: new("Kind")})
+		d.describe("ann", rank.Description{Meta: []byte(`{"a":2}`)})
+		d.describe("bo", rank.Description{Name: new(""), Meta: []byte(`{}`)})
+		patched.Store(true)
+	}, func(arm func()) {
+		patched.Store(false)
+		d.describe("rude", rank.Description{Name: new("")})
+		d.describe("ann", rank.Description{Meta: []byte(`{"a":1}`)})
+		d.describe("bo", rank.Description{Name: new("Bob"), Meta: []byte(`{"b":1}`)})
+		arm()
+		importer.replace("player,score,name\nrude,3,Rude\nann,2,Ann\nbo,1,\n")
+		if !patched.Load() {
+			return
+		}
+		own, err := d.Prepare(d.board(), &rank.Score{Player: "rude", Score: "1", Own: true, Description: rank.Description{Name: new("Rude")}}, rank.Nothing)
+		require.NoError(t, err)
+		require.NoError(t, d.Do(d.board(), own))
+		require.Equal(t, `rude 4 Kind, ann 2 Ann{"a":2}, bo 1`, d.top())
+	})
+}
+
+func TestAReplaceKeepsManyLateRenamesAndNoEarlierPatch(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, memstore.New(), `{}`)
+	d.describe("p0", rank.Description{Meta: []byte(`{"old":1}`)})
+	const players = 700 // more than are carried at once
+	var file strings.Builder
+	file.WriteString("player,score,meta\n")
+	for i := range players {
+		fmt.Fprintf(&file, "p%d,1,{}\n", i)
+	}
+	rename := sync.OnceFunc(func() {
+		for i := range players {
+			d.describe(fmt.Sprint("p", i), rank.Description{Name: new("Kind")})
+		}
+	})
+	_, err := d.on(&meddler{Store: d.Store, read: func(queries []store.Query) error {
+		if len(queries) > 0 && strings.Contains(queries[0].Table.Name, "hidden") { // the rows are in by then
+			rename()
+		}
+		return nil
+	}}).try(file.String(), transfer.Request{Replace: true})
+	require.NoError(t, err)
+	require.Equal(t, players, strings.Count(d.top(), "Kind"))
+	require.NotContains(t, d.top(), "old")
 }

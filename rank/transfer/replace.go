@@ -18,6 +18,8 @@ type heir struct {
 	engine      *rank.Engine
 	board       string
 	names, meta bool // are kept
+
+	patched map[patchList]int64 // the number of the last patch that is dealt with
 }
 
 // A legacy is what one player keeps.
@@ -33,6 +35,9 @@ func (j *job) replace(ctx context.Context) (report *Report, err error) {
 		return nil, err
 	}
 	j.heir = &heir{engine: j.engine, board: j.Board, names: !header.Has(sheet.Name), meta: !header.Has(sheet.Meta)}
+	if err = j.engine.Catalog.With(j.Board, j.heir.skipPatches); err != nil {
+		return nil, err
+	}
 	err = j.engine.Catalog.Replace(j.board, func(draft *board.Board) (err error) {
 		if j.board, err = withoutGrace(draft); err != nil {
 			return err
@@ -42,12 +47,20 @@ func (j *job) replace(ctx context.Context) (report *Report, err error) {
 		}
 		// Done first while the board takes writes, so that little is left for the hand-over.
 		return j.engine.Catalog.With(j.Board, func(old *board.Board) error { return j.heir.hideAgain(old, j.board) })
-	}, j.heir.hideAgain)
+	}, j.heir.handOver)
 	if err != nil {
 		return nil, err
 	}
 	report.Message = "replaced the standings: " + report.Message
 	return report, nil
+}
+
+// handOver brings the draft up to date with what moderators did while it was filled.
+func (h *heir) handOver(old, draft *board.Board) error {
+	if err := h.hideAgain(old, draft); err != nil {
+		return err
+	}
+	return h.patchAgain(old, draft)
 }
 
 // withoutGrace opens a draft's final periods: they start empty like the rest, and only the file can restore them.
