@@ -18,52 +18,69 @@ const atOnce = 100
 // that a final result keeps the point without the id.
 func Eraser(e *rank.Engine) rank.Eraser {
 	return rank.Eraser{
-		Before: func(b *board.Board, player string) (bool, error) { return forget(e, b, player) },
-		With:   forgetLatest,
+		Before: func(b *board.Board, player string) (bool, error) {
+			voted, err := forgetBy(e, b, player)
+			if err != nil {
+				return voted, err
+			}
+			votedFor, err := forgetFor(e, b, player)
+			return voted || votedFor, err
+		},
+		With: forgetLatest,
+
+		// The player's own votes are in their items' shards, where the last act cannot reach.
+		After: func(b *board.Board, player string) error {
+			_, err := forgetBy(e, b, player)
+			return err
+		},
 	}
 }
 
-// forget removes them a few at a time, and reports whether there were any.
-func forget(e *rank.Engine, b *board.Board, player string) (bool, error) {
+// forgetBy takes back a voter's votes, and reports whether there were any.
+func forgetBy(e *rank.Engine, b *board.Board, voter string) (bool, error) {
 	var found atomic.Bool
-	drain := func(shard int, query store.Query, act func(store.Row) *rank.Act) error {
-		query.Op, query.Limit = store.Range, atOnce
-		for {
-			answers, _, err := e.Merger.Read(b.Target(shard), query)
-			if err != nil {
-				return err
-			}
-			var acts []*rank.Act
-			for _, row := range answers[0].Rows {
-				if a := act(row); a != nil {
-					acts = append(acts, a)
-					found.Store(true)
-				}
-			}
-			if err = e.DoAll(b, acts...); err != nil || len(acts) < atOnce {
-				return err
-			}
-		}
-	}
-
-	theirs := Vote{Voter: player}.id()
+	theirs := Vote{Voter: voter}.id()
 	err := batch.Each(b.Shards, func(shard int) error {
-		return drain(shard, store.Query{Table: byVoter, Key: voterKey(player), ID: theirs}, func(row store.Row) *rank.Act {
+		some, err := drain(e, b, shard, store.Query{Table: byVoter, Key: voterKey(voter), ID: theirs}, func(row store.Row) *rank.Act {
 			if item, ok := strings.CutPrefix(row.ID, theirs); ok {
-				return &rank.Act{Player: item, Run: Vote{Item: item, Voter: player}.withdraw}
+				return &rank.Act{Player: item, Run: Vote{Item: item, Voter: voter}.withdraw}
 			}
 			return nil
 		})
+		found.CompareAndSwap(false, some)
+		return err
 	})
-	if err == nil {
-		err = drain(b.ShardOf(player), store.Query{Table: votersOf(player)}, func(row store.Row) *rank.Act {
-			return &rank.Act{Player: player, Run: func(p *ledger.Player) error {
-				Vote{Item: player, Voter: row.ID}.remove(p)
-				return nil
-			}}
-		})
-	}
 	return found.Load(), err
+}
+
+// forgetFor removes an item's votes, and reports whether there were any.
+func forgetFor(e *rank.Engine, b *board.Board, item string) (bool, error) {
+	return drain(e, b, b.ShardOf(item), store.Query{Table: votersOf(item)}, func(row store.Row) *rank.Act {
+		return &rank.Act{Player: item, Run: func(p *ledger.Player) error {
+			Vote{Item: item, Voter: row.ID}.remove(p)
+			return nil
+		}}
+	})
+}
+
+// drain removes rows a few at a time, until act has none for a row or they run out.
+func drain(e *rank.Engine, b *board.Board, shard int, query store.Query, act func(store.Row) *rank.Act) (found bool, _ error) {
+	query.Op, query.Limit = store.Range, atOnce
+	for {
+		answers, _, err := e.Merger.Read(b.Target(shard), query)
+		if err != nil {
+			return found, err
+		}
+		var acts []*rank.Act
+		for _, row := range answers[0].Rows {
+			if a := act(row); a != nil {
+				acts, found = append(acts, a), true
+			}
+		}
+		if err = e.DoAll(b, acts...); err != nil || len(acts) < atOnce {
+			return found, err
+		}
+	}
 }
 
 // withdraw never fails, so that the voter's id always goes.
@@ -75,7 +92,7 @@ func (v Vote) withdraw(p *ledger.Player) error {
 	return nil
 }
 
-// forgetLatest removes the votes that an item has had since forget. One that
+// forgetLatest removes the votes that an item has had since forgetFor. One that
 // comes after the list is read changes the item's rows, so the act runs again.
 func forgetLatest(p *ledger.Player) (found bool, err error) {
 	voters := p.Ask(store.Query{Op: store.Range, Table: votersOf(p.ID), Limit: atOnce + 1}).Rows

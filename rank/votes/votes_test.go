@@ -234,6 +234,28 @@ func TestVotesCastWhileTheirItemIsErasedGoWithIt(t *testing.T) {
 	}
 }
 
+func TestVotesCastWhileTheirVoterIsErasedGoWithThem(t *testing.T) {
+	t.Parallel()
+	slow := &ranktest.SlowStore{Store: memstore.New()}
+	eraser, other := webtest.Start(t, slow), webtest.Start(t, slow.Store)
+	other.OK("PUT", "songs", `{"shards":2}`)
+	slow.AtEveryCommit(func() {
+		for i := range 4 { // in her own shard and in the other
+			assert.Equal(t, 200, other.Call("PUT", fmt.Sprintf("songs/players/s%d/votes/ann", i), nil).Status)
+		}
+		assert.Equal(t, 200, other.Call("POST", "songs/scores", `{"player":"ann","score":5}`).Status)
+	}, func(arm func()) {
+		other.OK("PUT", "songs/players/s0/votes/ann", nil)
+		arm()
+		eraser.OK("DELETE", "songs/players/ann", nil)
+		if rows(other, "player=ann") != "" { // her score came after the erase, so the votes may have too
+			other.OK("DELETE", "songs/players/ann", nil)
+		}
+		require.Empty(t, voteTables(t, other))
+		require.Empty(t, rows(other, "min_score=1"))
+	})
+}
+
 func TestATagRanksItemsByTheirVotes(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		n := webtest.Start(t, site())
