@@ -18,11 +18,16 @@ const (
 	// sqliteForWriting syncs every commit, through the drive's cache on macOS too.
 	// The commit that fills the log also copies it to the main file, so the log is
 	// kept short: 2 MB.
+	//
+	// It zeroes what is deleted. FAST would skip pages that are freed whole, which
+	// is where a long value is. Folds free those; a commit of scores only adds.
 	sqliteForWriting = "_journal_mode=WAL&_synchronous=FULL&_pragma=fullfsync(1)&_txlock=immediate" +
-		"&_pragma=wal_autocheckpoint(500)&_pragma=journal_size_limit(8388608)"
+		"&_pragma=wal_autocheckpoint(500)&_pragma=journal_size_limit(8388608)&_pragma=secure_delete(ON)"
 
 	// Under mode=ro, SQLite would make side files and be unable to remove them.
 	sqliteForReading = "_query_only=1"
+
+	sqliteBusyTimeout = "5000" // milliseconds
 
 	sqliteReaders = 8
 	lockPoll      = 20 * time.Millisecond
@@ -75,11 +80,32 @@ func sqlitePool(path, settings string, connections int) (*sql.DB, error) {
 	address := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), // a drive letter needs the slash too
-		RawQuery: "mode=rw&_busy_timeout=5000&" + settings,
+		RawQuery: "mode=rw&_busy_timeout=" + sqliteBusyTimeout + "&" + settings,
 	}
 	pool, err := sql.Open("sqlite", address.String())
 	if err == nil {
 		pool.SetMaxOpenConns(connections)
 	}
 	return pool, err
+}
+
+// emptyLog copies SQLite's log to the main file and truncates it: until then,
+// either may have what was deleted. It reports whether that is done. Commits
+// wait for it, so it gives up at once if a reader is in the way.
+func (db *database) emptyLog(ctx context.Context) bool {
+	if db.dialect != SQLite {
+		return true
+	}
+	conn, err := db.pool.Conn(ctx)
+	if err != nil {
+		return false
+	}
+	defer conn.Close()
+	defer conn.ExecContext(context.WithoutCancel(ctx), `PRAGMA busy_timeout = `+sqliteBusyTimeout) //nolint:errcheck // touches no file
+
+	var busy bool
+	if _, err = conn.ExecContext(ctx, `PRAGMA busy_timeout = 0`); err == nil {
+		err = conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, new(int), new(int))
+	}
+	return err == nil && !busy
 }

@@ -1,0 +1,56 @@
+package archive
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// traces counts a text in the folder's files. It is the last thing to do with
+// them, as closing one drops SQLite's locks.
+func (f *fixture) traces(text string) (n int) {
+	f.tb.Helper()
+	for _, name := range []string{databaseFile, databaseFile + "-wal"} {
+		content, err := os.ReadFile(filepath.Join(f.dir, name))
+		f.NoError(err)
+		n += bytes.Count(content, []byte(text))
+	}
+	return n
+}
+
+func TestADeletedCellLeavesNoTraceInTheFiles(t *testing.T) {
+	t.Parallel()
+	f := open(t, t.TempDir())
+	var written, deleted []store.Cell
+	for i := range 5000 { // enough for pages that SQLite spreads over several of its own
+		cell := store.Cell{Table: store.Table{Name: "names"}, ID: fmt.Sprint(i, "-erased")}
+		deleted = append(deleted, cell)
+		cell.Value = "erased name"
+		written = append(written, cell)
+	}
+	f.commit(put(written...), put(score("kept", 1)))
+	f.foldAll()
+	f.commit(put(deleted...))
+	f.foldAll()
+
+	f.True(f.db.emptyLog(t.Context()))
+	f.Zero(f.traces("erased"))
+	f.NotZero(f.traces("kept"))
+}
+
+func TestEmptyingTheLogWaitsForNoReader(t *testing.T) {
+	t.Parallel()
+	f := open(t, t.TempDir())
+	f.commit(put(score("ann", 1)))
+	f.NoError(f.db.read(t.Context(), func(reader txn) error {
+		_, err := reader.liveShards()
+		f.False(f.db.emptyLog(t.Context()))
+		return err
+	}))
+	f.Equal(5000, f.number(`PRAGMA busy_timeout`), "commits still wait for other processes")
+	f.True(f.db.emptyLog(t.Context()))
+}
