@@ -2,7 +2,7 @@ package quiz
 
 import (
 	"context"
-	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
@@ -13,9 +13,11 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// award judges every sheet of a closing question that has not been judged.
-func (m *Master) award(ctx context.Context, b *board.Board, q *question) error {
-	return batch.Each(b.Shards, func(shard int) error {
+// award judges every sheet of a closing question that has not been judged, and
+// returns how many the board refused. Those stay unjudged, so each call counts them all.
+func (m *Master) award(ctx context.Context, b *board.Board, q *question) (int, error) {
+	var refused atomic.Int64
+	err := batch.Each(b.Shards, func(shard int) error {
 		query := store.Query{Op: store.Range, Table: q.chosen(), Limit: batch.MaxCells, With: q.sheets().Name}
 		for ctx.Err() == nil {
 			answers, _, err := m.engine.Merger.Read(b.Target(shard), query)
@@ -32,8 +34,10 @@ func (m *Master) award(ctx context.Context, b *board.Board, q *question) error {
 				return err
 			}
 			// A score that the board refuses must not keep the room waiting for good.
-			if i := slices.IndexFunc(acts, func(act *rank.Act) bool { return act.Err != nil }); i >= 0 {
-				m.log.WarnContext(ctx, "the board refused some of a question's points", "board", b.Name, "question", q.ID, "error", acts[i].Err)
+			for _, act := range acts {
+				if act.Err != nil && refused.Add(1) == 1 {
+					m.log.WarnContext(ctx, "the board refused some of a question's points", "board", b.Name, "question", q.ID, "error", act.Err)
+				}
 			}
 			if len(answers[0].Rows) < query.Limit {
 				return nil
@@ -41,6 +45,7 @@ func (m *Master) award(ctx context.Context, b *board.Board, q *question) error {
 		}
 		return fault.Stopping.New("this node is stopping; another, or its next start, finishes closing the question")
 	})
+	return int(refused.Load()), err
 }
 
 func (q *question) award(p *ledger.Player) error {

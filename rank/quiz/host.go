@@ -108,8 +108,10 @@ func (m *Master) settle(ctx context.Context, name string, closing *question) (vi
 		if err = q.inRound(closing.Round.ID); err != nil {
 			return err
 		}
-		if err = m.award(ctx, b, closing); err == nil {
+		refused, err := m.award(ctx, b, closing)
+		if err == nil {
 			results, err = m.tally(b, closing)
+			results.Refused = refused
 		}
 		return err
 	})

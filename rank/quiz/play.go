@@ -66,7 +66,7 @@ func (m *Master) Look(b *board.Board, id string, who Player) (*Look, error) {
 			return p.Introduce(who.Own, who.Name, nil)
 		}})
 	}
-	return &Look{q.playerView(), q.report(s)}, err
+	return &Look{q.playerView(), q.report(b, s)}, err
 }
 
 // A Receipt is the reply to an answer. That to a hosted question has no row.
@@ -100,7 +100,7 @@ func (m *Master) Answer(b *board.Board, id string, who Player, choice *int) (*Re
 	if err = m.engine.Do(b, act); err != nil {
 		return nil, err
 	}
-	receipt.Answer = q.report(s)
+	receipt.Answer = q.report(b, s)
 	return receipt, nil
 }
 
@@ -146,7 +146,7 @@ func (m *Master) Answers(b *board.Board, player string) (*Script, error) {
 	script := &Script{}
 	for i, s := range sheets {
 		q := p.questions[i]
-		answer := q.report(s)
+		answer := q.report(b, s)
 		if answer != nil {
 			script.Answers = append(script.Answers, answer)
 		}

@@ -105,6 +105,7 @@ type Progress struct {
 type Results struct {
 	Answered int   `json:"answered"`
 	Counts   []int `json:"counts,omitempty"`
+	Refused  int   `json:"refused,omitzero"` // answers whose score the board did not take at the close
 }
 
 // A round is one asking of a hosted question.

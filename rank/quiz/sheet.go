@@ -56,12 +56,16 @@ func (s *sheet) milliseconds() int64 {
 	return min(max(time.Duration(s.Answered-s.Started), time.Millisecond), slowest).Milliseconds()
 }
 
+// worth is the question's points, rounded, as the board's decimals may have changed since it was written.
+func (q *question) worth(b *board.Board) (units int64, err error) {
+	return b.Decimals.Parse("the question's points", q.Points, true)
+}
+
 // judge scores a sheet's last attempt, dated at a time or, if that is zero, now.
 func (q *question) judge(p *ledger.Player, s *sheet, at time.Time) (err error) {
 	score := ledger.Score{At: at, ID: "question:" + q.ID}
 	if s.Judged, s.Won = true, int(s.Choice) == *q.Answer; s.Won {
-		// Rounded, as the board's decimals may have changed since the question was written.
-		if score.Units, err = p.Board.Decimals.Parse("the question's points", q.Points, true); err != nil {
+		if score.Units, err = q.worth(p.Board); err != nil {
 			return err
 		}
 		if p.Board.Tiebreak == board.Asc {
@@ -86,7 +90,7 @@ type Answer struct {
 }
 
 // report returns nil for a sheet with no attempt.
-func (q *question) report(s sheet) *Answer {
+func (q *question) report(b *board.Board, s sheet) *Answer {
 	if s.Attempts == 0 {
 		return nil
 	}
@@ -100,7 +104,8 @@ func (q *question) report(s sheet) *Answer {
 	// A sheet of a closed question is unjudged if the board refused its score.
 	a.Correct, a.Points = new(s.Won || !s.Judged && a.Choice == *q.Answer), "0"
 	if s.Won {
-		a.Points = q.Points
+		units, _ := q.worth(b) // judge has taken it
+		a.Points = b.Decimals.Format(units)
 	}
 	if s.Won || q.Hosted {
 		a.AttemptsLeft = 0

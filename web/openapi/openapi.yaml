@@ -68,6 +68,7 @@ x-pieces:
     closed_at: *time
     answered: *whole
     counts: {type: array, items: *whole}
+    refused: {type: integer, description: "Answers whose score the board did not take at the close, if any."}
   - &answer
     question: *text
     choice: *whole
