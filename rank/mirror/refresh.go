@@ -49,11 +49,6 @@ func (t *term) settled(b *board.Board) (bool, error) {
 	return true, nil
 }
 
-func (t *term) head(target batch.Target) (store.Position, error) {
-	_, position, err := t.engine.Merger.ReadCurrent(target)
-	return position, err
-}
-
 // takeStamp adds what the trails have heard to what a duty owes, and names the state that the board is in.
 func (t *term) takeStamp(ctx context.Context, d *duty, b *board.Board) (string, error) {
 	heads, heard := make([]store.Position, b.Shards), make([]changes, b.Shards)

@@ -77,7 +77,7 @@ func (t *term) run(ctx context.Context) {
 
 // list gives every board a duty, and marks the duties that have lost their board.
 func (t *term) list() error {
-	head, err := t.head(catalog.Target)
+	_, head, err := t.engine.Merger.ReadCurrent(catalog.Target)
 	if err != nil || head == t.listed {
 		return err
 	}
