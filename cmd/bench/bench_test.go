@@ -46,6 +46,7 @@ func everyScenario(t *testing.T, server string) {
 		"rollover --stores redis --players 200",
 		"quiz strain features --stores redis --players 200",
 		"scale --players 200",
+		"tour --stores embedded --players 100",
 	}
 	reports := make([]strings.Builder, len(runs))
 	var group errgroup.Group

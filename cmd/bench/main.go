@@ -55,6 +55,7 @@ var scenarios = append(workloadScenarios(),
 	scenario{"overload", overload},
 	scenario{"transfer", transfers},
 	scenario{"features", features},
+	scenario{"tour", tour}, // last, as it changes the settings of the lasting boards
 )
 
 // groups are names for several scenarios.

@@ -96,6 +96,15 @@ func number(text []byte, key string) (int64, error) {
 	return strconv.ParseInt(string(rest[:end]), 10, 64)
 }
 
+// nextOfType passes over frames of other types.
+func (v *viewer) nextOfType(kind string) ([]byte, error) {
+	for {
+		if text, err := v.nextText(); err != nil || bytes.Contains(text, []byte(`"type":"`+kind+`"`)) {
+			return text, err
+		}
+	}
+}
+
 // nextText answers pings on the way. It takes only whole frames.
 func (v *viewer) nextText() ([]byte, error) {
 	for {

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/chromedp/chromedp"
+)
+
+// untilShown gives the text of a visible element, in the page or in its board, that has the text wanted. It gives
+// the page's if none has in time. chromedp.Poll would break the pages' content security policy.
+const untilShown = `(async (selector, want, deadline) => {
+	while (performance.now() < deadline) {
+		await new Promise(requestAnimationFrame);
+		const roots = [document, document.querySelector("rankcast-board")?.shadowRoot ?? document];
+		const found = roots.flatMap((root) => [...root.querySelectorAll(selector)])
+			.find((node) => node.checkVisibility() && node.textContent.includes(want));
+		if (found) return found.textContent;
+	}
+	throw new Error(document.body.innerText);
+})(%q, %q, performance.now() + %d)`
+
+// pages times a browser that is already running, from navigation until it draws the board's data.
+func (t *tourist) pages(ctx context.Context, l *lab) error {
+	middle, _ := t.halfway(ctx)
+	_, tenth := t.at(leaders - 1)
+	players := count(len(t.standings)) + " players"
+	ctx, closeBrowser := chromedp.NewContext(ctx, chromedp.WithAllocatorOptions(
+		chromedp.ExecPath(os.Getenv("CHROMIUM")), chromedp.DisableGPU,
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), // it calls no other host
+		// As in the pages' own tests, it draws no toolbar.
+		chromedp.Flag("disable-features", "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI"),
+	))
+	defer closeBrowser()
+	defer func() { // a browser that is killed leaves a temporary folder behind
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		_ = chromedp.Cancel(ctx) // failing that, it is killed
+	}()
+	open := func(path string) chromedp.Action[chromedp.Void] { return chromedp.Navigate(t.node.URL() + path) }
+	script := chromedp.Evaluate[chromedp.Void]
+	see := func(what string, act chromedp.Action[chromedp.Void], selector, want string) {
+		t.time("Page", what, want, func() ([]byte, error) {
+			ctx, cancel := context.WithTimeout(ctx, 2*patience)
+			defer cancel()
+			if err := chromedp.Do(ctx, act); err != nil {
+				return nil, err
+			}
+			text, err := chromedp.Run(ctx, chromedp.Evaluate[string](fmt.Sprintf(untilShown, selector, want, patience.Milliseconds()), chromedp.EvalAwaitPromise))
+			return []byte(text), err
+		})
+	}
+	if err := chromedp.Do(ctx, open("/console"), script(fmt.Sprintf(`sessionStorage["rankcast.admin-key"] = %q`, adminKey))); err != nil {
+		return fmt.Errorf("opening the console in Chromium, which CHROMIUM may name: %w", err)
+	}
+	visits := []struct{ what, path, selector, want string }{
+		{"The board", "/b/arcade", "tbody tr:last-child .plate", count(tenth)},
+		{"The board, with one's own row", "/b/arcade?me=" + middle.Player, ".you .plate", count(middle.Rank)},
+		{"Console: the boards", "/console", ".boards li", "arcade"},
+		{"Console: charts", "/console#/arcade/charts", ".note", players + " by score"},
+		{"Console: embed", "/console#/arcade/embed", "tbody tr:last-child .plate", count(tenth)},
+		{"Console: players", "/console#/arcade/players", ".note", "top 25 of " + players},
+	}
+	search := func(text string) chromedp.Action[chromedp.Void] {
+		return script(fmt.Sprintf(`document.querySelector("[type=search]").value = %q; document.querySelector("[role=search]").requestSubmit()`, text))
+	}
+	return t.repeat(l.Rounds, func() {
+		for _, visit := range visits {
+			// A change of fragment alone would load nothing.
+			t.do(func() error { return chromedp.Do(ctx, open("/healthz")) })
+			see(visit.what, open(visit.path), visit.selector, visit.want)
+		}
+		see("Console: search for a name in vain", search("nobody"), ".note", "0 found")
+		see("Console: search for an id", search(middle.Player), ".list .plate", count(middle.Rank))
+	})
+}
