@@ -10,6 +10,7 @@ import (
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/nearby"
 	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/transfer"
 )
 
 func (s *Server) getPlayer(c *call) error {
@@ -34,6 +35,7 @@ func (s *Server) patchPlayer(c *call) error {
 	if err != nil {
 		return err
 	}
+	transfer.Track(&patch.Patch)
 	return answer(c, func(b *board.Board) (*rank.Player, error) { return s.Engine.Patch(b, c.path("player"), &patch.Patch) })
 }
 

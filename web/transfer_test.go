@@ -52,6 +52,16 @@ func TestAFileGoesInAndOutWhileViewersWatch(t *testing.T) {
 	})
 }
 
+func TestWhatIsPatchedDuringAReplaceOutlastsIt(t *testing.T) {
+	t.Parallel()
+	slow := &ranktest.SlowStore{Store: memstore.New()}
+	importer, moderator := webtest.Start(t, slow), webtest.Start(t, slow.Store)
+	moderator.OK("PUT", "cup", nil)
+	slow.AtNextCommit(func() { moderator.OK("PATCH", "cup/players/ann", `{"meta":{"from":"patch"}}`) })
+	importer.OK("POST", "cup/import?mode=replace", "player,score,meta\nann,1,{}")
+	require.Contains(t, moderator.OK("GET", "cup/players/ann", nil).Body, `"meta":{"from":"patch"}`)
+}
+
 func TestTransfersRefuseBadRequests(t *testing.T) {
 	t.Parallel()
 	admin := webtest.Start(t, memstore.New())

@@ -23,6 +23,12 @@ func (s *SlowStore) AtEveryCommit(meanwhile func(), tell func(arm func())) {
 	}
 }
 
+// AtNextCommit has meanwhile run once.
+func (s *SlowStore) AtNextCommit(meanwhile func()) {
+	s.meanwhile.Store(&meanwhile)
+	s.countdown.Store(1)
+}
+
 // Commit is the store's own.
 func (s *SlowStore) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
 	if s.countdown.Add(-1) == 0 {
