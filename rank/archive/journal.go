@@ -40,14 +40,16 @@ func (j *journal) SQL() (*sql.DB, Dialect) { return j.db.pool, j.db.dialect }
 
 // keepTidy folds the journal until ctx ends, and saves what a failure left waiting.
 func (j *journal) keepTidy(ctx context.Context) {
-	lastThorough := time.Now()
+	lastThorough, logDue := time.Now(), false
 	j.repeat(ctx, "the journal cannot be folded; trying again every second", func() error {
 		thorough := time.Since(lastThorough) >= thoroughEvery
 		if thorough {
 			lastThorough = time.Now()
 		}
 		// Tidying goes on while the journal fails, as it may free the space.
-		return errors.Join(j.db.tidy(ctx, j.limits, thorough), j.queue.sync(ctx))
+		err := j.db.tidy(ctx, j.limits, thorough)
+		logDue = (logDue || thorough) && !j.db.emptyLog(ctx)
+		return errors.Join(err, j.queue.sync(ctx))
 	})
 }
 

@@ -2,10 +2,13 @@ package archive
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -40,6 +43,20 @@ func TestADeletedCellLeavesNoTraceInTheFiles(t *testing.T) {
 	f.True(f.db.emptyLog(t.Context()))
 	f.Zero(f.traces("erased"))
 	f.NotZero(f.traces("kept"))
+}
+
+func TestARunningFolderWipesWhatWasDeleted(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		f := open(t, t.TempDir())
+		names := store.Table{Name: "names"}
+		f.commit(put(store.Cell{Table: names, ID: "erased", Value: "a name"}, score("kept", 1)))
+		f.commit(put(store.Cell{Table: names, ID: "erased"}))
+		ctx, cancel := context.WithTimeout(t.Context(), thoroughEvery+time.Minute)
+		defer cancel()
+		f.Run(ctx)
+		f.Zero(f.traces("erased"))
+	})
 }
 
 func TestEmptyingTheLogWaitsForNoReader(t *testing.T) {
