@@ -22,6 +22,7 @@ import { Status } from "../ui/status.js";
  * @property {string} [closes_at]
  * @property {number} [answered]
  * @property {number[]} [counts]
+ * @property {number} [refused]
  */
 
 /** @typedef {{choice: number, attempts: number, attempts_left: number, correct?: boolean, points?: number}} Answer */

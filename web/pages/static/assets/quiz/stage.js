@@ -117,6 +117,7 @@ export class Stage {
     const place = `Question ${hosted.findIndex(({ id }) => id === asked.id) + 1} of ${hosted.length}`;
     const answered = `${formatWhole(asked.answered ?? this.#answered)} answered`;
     if (asked.state === "closing") return [answered, "Counting the answers…"];
+    if (asked.refused) return [answered, `${place}. The board refused ${formatCount(asked.refused, "score")}.`];
     return [answered, this.#running || this.#next ? place : `${place}. That was the last one.`];
   }
 
