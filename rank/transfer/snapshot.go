@@ -54,9 +54,9 @@ func takeSnapshot(ctx context.Context, e *rank.Engine, slot board.Slot, p pace) 
 		}
 		s.copies = append(s.copies, shardCopy{pages: pages})
 	}
-	return s, watch(e.Witness, slot, func(w *witness) error {
-		return batch.Each(len(s.copies), func(shard int) error { return s.copyShard(ctx, w, shard) })
-	})
+	w := watch(e.Witness, slot)
+	defer w.Stop()
+	return s, batch.Each(len(s.copies), func(shard int) error { return s.copyShard(ctx, w, shard) })
 }
 
 func (s *snapshot) copyShard(ctx context.Context, w *witness, shard int) error {

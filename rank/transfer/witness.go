@@ -13,17 +13,15 @@ var errMissed = fault.Overloaded.New("the node lost track of the board's changes
 // A witness hears at least the players who move in a table.
 type witness = trail.Trails[trail.Movers]
 
-// watch lends do a witness of a slot's visible rows.
-func watch(node *trail.Witness, slot board.Slot, do func(*witness) error) error {
+// watch returns a witness of a slot's visible rows. Stop it afterwards.
+func watch(node *trail.Witness, slot board.Slot) *witness {
 	table, shards := slot.Rows(false).Name, map[store.Shard]bool{}
 	for shard := range slot.Board.Shards {
 		shards[slot.Board.Target(shard).Shard] = true
 	}
-	w := trail.Follow(node, func(s store.Shard) bool { return shards[s] }, func(moved *trail.Movers, n *store.Notice, note *batch.Note) {
+	return trail.Follow(node, func(s store.Shard) bool { return shards[s] }, func(moved *trail.Movers, n *store.Notice, note *batch.Note) {
 		if _, changed := n.Sizes[table]; changed {
 			moved.Add(note)
 		}
 	})
-	defer w.Stop()
-	return do(w)
 }
