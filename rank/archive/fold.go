@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"sort"
 	"time"
@@ -46,29 +47,43 @@ func (f *fold) run(ctx context.Context) error {
 	return f.db.write(ctx, func(t txn) error { return t.retire(f.shard, taken) })
 }
 
-// gather reads the entries to fold.
+// gather returns the net effect of the entries to fold.
 func (f *fold) gather(ctx context.Context) (changes delta, taken span, err error) {
-	changes, taken = delta{}, span{last: f.shard.folded}
-	renewed := time.Now()
+	// They are read first and played afterwards, as an open reader makes SQLite's log grow.
+	var effects []effect
+	taken = span{last: f.shard.folded}
+	renew := f.renewer(ctx)
 	err = f.db.read(ctx, func(t txn) error {
 		return t.entries(f.shard, f.shard.folded, func(e entry) error {
-			taken = span{e.head.Position.Version, taken.bytes + e.size()}
-			if err := e.effect.play(changes); err != nil {
-				return err
-			}
-			if f.limits.lease > 0 && time.Since(renewed) > f.limits.lease/4 {
-				renewed = time.Now()
-				if err := f.step(ctx, func(txn) error { return nil }); err != nil {
-					return err
-				}
-			}
+			effects, taken = append(effects, e.effect), span{e.head.Position.Version, taken.bytes + e.size()}
 			if taken.bytes >= f.limits.maxFold {
 				return errEnough
 			}
-			return nil
+			return renew()
 		})
 	})
+	changes = delta{}
+	for rest, played := wait.Pace(ctx, f.rest), 0; err == nil && len(effects) > 0; effects = effects[1:] {
+		if played += len(effects[0]); played > f.limits.step/4 {
+			played = 0
+			rest()
+		}
+		err = cmp.Or(effects[0].play(changes), renew(), ctx.Err())
+		effects[0] = nil
+	}
 	return changes, taken, err
+}
+
+// renewer returns a function that keeps the lease, if it is called often.
+func (f *fold) renewer(ctx context.Context) func() error {
+	renewed := time.Now()
+	return func() error {
+		if f.limits.lease == 0 || time.Since(renewed) < f.limits.lease/4 {
+			return nil
+		}
+		renewed = time.Now()
+		return f.step(ctx, func(txn) error { return nil })
+	}
 }
 
 // apply writes the changes to the pages.
