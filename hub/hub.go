@@ -91,10 +91,13 @@ type Hub struct {
 	stopping       bool
 }
 
+// cores is how many goroutines can really run at once.
+func cores() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
+
 // New returns a hub. Run must be called, to end it.
 func New(engine *rank.Engine, c *cache.Cache, options Options) *Hub {
 	h := &Hub{engine: engine, cache: c, rooms: map[string]*room{}, budget: rate.NewLimiter(lookUps, standings.MaxLimit+1)}
-	h.door = rate.NewLimiter(rate.Limit(joins*runtime.GOMAXPROCS(0)), joinsAtOnce)
+	h.door = rate.NewLimiter(rate.Limit(joins*cores()), joinsAtOnce)
 	h.options = Options{
 		MaxViewers: cmp.Or(options.MaxViewers, 20_000), MaxViews: cmp.Or(options.MaxViews, 5000),
 		Ping: cmp.Or(options.Ping, 20*time.Second), Stall: cmp.Or(options.Stall, 10*time.Second),

@@ -135,7 +135,7 @@ const perWriter = 256
 func flushAll(viewers []*viewer) {
 	var writers sync.WaitGroup
 	defer writers.Wait()
-	share := max(perWriter, (len(viewers)+runtime.GOMAXPROCS(0)-1)/runtime.GOMAXPROCS(0))
+	share := max(perWriter, (len(viewers)+cores()-1)/cores())
 	for len(viewers) > share {
 		part := viewers[:share]
 		writers.Go(func() { flushEach(part) })

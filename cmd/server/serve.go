@@ -49,6 +49,7 @@ func (c *serveCommand) Validate() error {
 
 func (c *serveCommand) Run(ctx context.Context, s *site) (err error) {
 	spareSmallHeap()
+	spareThreads()
 	store, closeStore, err := s.open(ctx)
 	if err != nil {
 		return err
