@@ -97,6 +97,7 @@ func (c *Cache) weigh(v *View, page *standings.Page) {
 		e := &page.Entries[i]
 		size += int64(256 + 3*(len(e.Player)+len(e.Name)+len(e.Meta))) // as a row, an entry and JSON
 	}
+	size += size / 8 // the most that the allocator rounds up
 	if old := v.bytes.Load(); old != gone && v.bytes.CompareAndSwap(old, size) {
 		c.bytes.Add(size - old)
 	}
