@@ -7,27 +7,29 @@ import (
 	"strings"
 )
 
-// greet prints what to do next. It shows no secret, as output often ends up in a log.
-func (c *serveCommand) greet(s *site, own string) {
-	keys := s.commandLine("keys")
-	fmt.Printf("Rankcast is serving at %s\n\n", own)
-	if !c.Demo {
-		fmt.Printf(`  Boards:    %[1]s/
+// These take the public URL, and the command that prints the keys.
+const (
+	firstSteps = `  Boards:    %[1]s/
   Console:   %[1]s/console
   Get keys:  export $(%[2]s)
   Make one:  curl -X PUT %[1]s/v1/boards/first -H "Authorization: Bearer $RANKCAST_ADMIN_KEY" -d '{"public":true}'
-
-`, c.PublicURL, keys)
-		return
-	}
-	fmt.Printf(`  Watch:     %[1]s/b/arcade
+`
+	demoSteps = `  Watch:     %[1]s/b/arcade
   Quiz:      %[1]s/b/quiz/play
   Console:   %[1]s/console
   Read:      curl '%[1]s/v1/boards/arcade/entries?limit=3'
   Get keys:  export $(%[2]s)
   Post:      curl %[1]s/v1/boards/arcade/scores -H "Authorization: Bearer $RANKCAST_WRITE_KEY" -d '{"player":"you","score":50000}'
+`
+)
 
-`, c.PublicURL, keys)
+// greet prints what to do next. It shows no secret, as output often ends up in a log.
+func (c *serveCommand) greet(s *site, own string) {
+	steps := firstSteps
+	if c.Demo {
+		steps = demoSteps
+	}
+	fmt.Printf("Rankcast is serving at %s\n\n%s\n", own, fmt.Sprintf(steps, c.PublicURL, s.commandLine("keys")))
 }
 
 // commandLine spells a command as this user would type it for this site.
