@@ -35,7 +35,6 @@ func (m *Movers) Add(note *batch.Note) {
 type Watch struct {
 	Stop func()
 
-	shard store.Shard
 	table string
 	news  chan struct{}
 
@@ -51,16 +50,13 @@ type link struct {
 
 // Watch starts to keep notices, until Stop. Call it before the first read.
 func (w *Witness) Watch(shard store.Shard, table store.Table) *Watch {
-	watch := &Watch{shard: shard, table: table.Name, news: make(chan struct{}, 1), links: map[store.Position]link{}}
-	watch.Stop = w.Follow(watch.hear, nil) // a watch finds its own gaps
+	watch := &Watch{table: table.Name, news: make(chan struct{}, 1), links: map[store.Position]link{}}
+	watch.Stop = w.add(shard, &follower{heard: watch.hear}) // a watch finds its own gaps
 	return watch
 }
 
 // hear takes notices in any order, and more than once.
 func (w *Watch) hear(n store.Notice) {
-	if n.Shard != w.shard {
-		return
-	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if _, known := w.links[n.Head.Position]; known || w.kept > maxKept {

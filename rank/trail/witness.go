@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -12,9 +11,12 @@ import (
 // A Witness is a node's one subscription to the store's notices, shared by all who
 // follow them. The zero value is ready, and its methods may be called at once.
 type Witness struct {
-	mu        sync.Mutex                  // held to replace followers
-	followers atomic.Pointer[[]*follower] // never changed in place, so a notice takes no lock
+	mu        sync.Mutex
+	followers map[store.Shard][]*follower // never changed in place, so they are called with no lock
 }
+
+// everyShard is no shard's name.
+const everyShard = ""
 
 type follower struct {
 	heard  func(store.Notice)
@@ -24,7 +26,7 @@ type follower struct {
 // Run listens until ctx ends.
 func (w *Witness) Run(ctx context.Context, s store.Store) {
 	s.Listen(ctx, w.Hear, func() {
-		for _, f := range w.all() {
+		for _, f := range w.of(everyShard) {
 			if f.missed != nil {
 				f.missed()
 			}
@@ -32,30 +34,40 @@ func (w *Witness) Run(ctx context.Context, s store.Store) {
 	})
 }
 
-// Hear passes a notice to every follower.
+// Hear passes a notice to its followers.
 func (w *Witness) Hear(n store.Notice) {
-	for _, f := range w.all() {
-		f.heard(n)
+	for _, shard := range [...]store.Shard{everyShard, n.Shard} {
+		for _, f := range w.of(shard) {
+			f.heard(n)
+		}
 	}
 }
 
 // Follow has the callbacks called as [store.Store.Listen] calls its own, until stop. Joining
 // does not call missed, which may be nil. A notice that is under way may still come after stop.
 func (w *Witness) Follow(heard func(store.Notice), missed func()) (stop func()) {
-	f := &follower{heard, missed}
+	return w.add(everyShard, &follower{heard, missed})
+}
+
+func (w *Witness) add(shard store.Shard, f *follower) (remove func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.followers.Store(new(append(slices.Clone(w.all()), f)))
+	if w.followers == nil {
+		w.followers = map[store.Shard][]*follower{}
+	}
+	w.followers[shard] = append(slices.Clip(w.followers[shard]), f)
 	return func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		w.followers.Store(new(slices.DeleteFunc(slices.Clone(w.all()), func(other *follower) bool { return other == f })))
+		rest := slices.DeleteFunc(slices.Clone(w.followers[shard]), func(other *follower) bool { return other == f })
+		if w.followers[shard] = rest; len(rest) == 0 {
+			delete(w.followers, shard)
+		}
 	}
 }
 
-func (w *Witness) all() []*follower {
-	if followers := w.followers.Load(); followers != nil {
-		return *followers
-	}
-	return nil
+func (w *Witness) of(shard store.Shard) []*follower {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.followers[shard]
 }
