@@ -57,7 +57,8 @@ func TestWhatIsPatchedDuringAReplaceOutlastsIt(t *testing.T) {
 	slow := &ranktest.SlowStore{Store: memstore.New()}
 	importer, moderator := webtest.Start(t, slow), webtest.Start(t, slow.Store)
 	moderator.OK("PUT", "cup", nil)
-	slow.AtNextCommit(func() { moderator.OK("PATCH", "cup/players/ann", `{"meta":{"from":"patch"}}`) })
+	const onceBegun = 2
+	slow.AtCommit(onceBegun, func() { moderator.OK("PATCH", "cup/players/ann", `{"meta":{"from":"patch"}}`) })
 	importer.OK("POST", "cup/import?mode=replace", "player,score,meta\nann,1,{}")
 	require.Contains(t, moderator.OK("GET", "cup/players/ann", nil).Body, `"meta":{"from":"patch"}`)
 }

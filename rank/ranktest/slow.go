@@ -23,10 +23,10 @@ func (s *SlowStore) AtEveryCommit(meanwhile func(), tell func(arm func())) {
 	}
 }
 
-// AtNextCommit has meanwhile run once.
-func (s *SlowStore) AtNextCommit(meanwhile func()) {
+// AtCommit has meanwhile run once, before the nth commit from now.
+func (s *SlowStore) AtCommit(nth int64, meanwhile func()) {
 	s.meanwhile.Store(&meanwhile)
-	s.countdown.Store(1)
+	s.countdown.Store(nth)
 }
 
 // Commit is the store's own.

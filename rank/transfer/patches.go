@@ -1,6 +1,8 @@
 package transfer
 
 import (
+	"cmp"
+
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
@@ -9,7 +11,8 @@ import (
 )
 
 // A shard numbers the patches to names and meta, so that a replace can find
-// those made since it began without reading every player again.
+// those made since it began without reading every player again. It starts
+// when a replace gives it a count, so that other boards pay nothing.
 var (
 	patchCount = store.Table{Name: board.FeaturePrefix + "import/patches"}
 
@@ -38,16 +41,11 @@ func Track(patch *rank.Patch) {
 }
 
 func notePatch(p *ledger.Player, table store.Table) {
-	number := store.IntKey(patchNumber(p.Get(patchCount, patchCountID)) + 1)
-	p.Put(patchCount, patchCountID, number)
-	p.Put(table, p.ID, number)
-}
-
-func patchNumber(key string) int64 {
-	if key == "" {
-		return 0
+	if count := p.Get(patchCount, patchCountID); count != "" {
+		number := store.IntKey(store.KeyInt(count) + 1)
+		p.Put(patchCount, patchCountID, number)
+		p.Put(table, p.ID, number)
 	}
-	return store.KeyInt(key)
 }
 
 // A patchList is one of a shard's two tables of patches.
@@ -56,22 +54,26 @@ type patchList struct {
 	table store.Table
 }
 
-// skipPatches passes over the patches made so far, which lookUp will see.
-func (h *heir) skipPatches(old *board.Board) error {
+// trackPatches has patches numbered from now on. Those made so far, lookUp will see.
+func (h *heir) trackPatches(old *board.Board) error {
 	h.patched = map[patchList]int64{}
 	for shard := range old.Shards {
 		target := old.Target(shard)
-		answers, _, err := h.engine.Merger.ReadCurrent(target, store.Query{Op: store.Get, Table: patchCount, ID: patchCountID})
+		err := h.engine.Merger.Do(target, func(tx *batch.Tx) error {
+			count := cmp.Or(tx.Get(patchCount, patchCountID), store.IntKey(0))
+			tx.Put(patchCount, patchCountID, count)
+			last := store.KeyInt(count)
+			h.patched[patchList{target.Shard, namePatches}], h.patched[patchList{target.Shard, metaPatches}] = last, last
+			return nil
+		})
 		if err != nil {
 			return err
 		}
-		last := patchNumber(answers[0].Value)
-		h.patched[patchList{target.Shard, namePatches}], h.patched[patchList{target.Shard, metaPatches}] = last, last
 	}
 	return nil
 }
 
-// patchAgain repeats in the draft the patches made since skipPatches, or since the last call.
+// patchAgain repeats in the draft the patches made since trackPatches, or since the last call.
 func (h *heir) patchAgain(old, draft *board.Board) error {
 	for shard := range old.Shards {
 		for _, table := range []store.Table{namePatches, metaPatches} {
@@ -103,7 +105,9 @@ func (h *heir) repeatPatches(old batch.Target, table store.Table, draft *board.B
 		if err = h.engine.DoAll(draft, acts...); err != nil {
 			return err
 		}
-		h.patched[list] = patchNumber(rows[len(rows)-1].Key)
+		if h.patched[list] = store.KeyInt(rows[len(rows)-1].Key); len(rows) < batch.MaxCells {
+			return nil
+		}
 	}
 }
 
@@ -116,5 +120,4 @@ func (l *legacy) repeatPatch(p *ledger.Player, table store.Table) {
 	} else {
 		p.Describe(nil, append([]byte{}, l.profile.Meta...))
 	}
-	notePatch(p, table) // for another replace that began before this one ends
 }

@@ -35,7 +35,7 @@ func (j *job) replace(ctx context.Context) (report *Report, err error) {
 		return nil, err
 	}
 	j.heir = &heir{engine: j.engine, board: j.Board, names: !header.Has(sheet.Name), meta: !header.Has(sheet.Meta)}
-	if err = j.engine.Catalog.With(j.Board, j.heir.skipPatches); err != nil {
+	if err = j.engine.Catalog.With(j.Board, j.heir.trackPatches); err != nil {
 		return nil, err
 	}
 	err = j.engine.Catalog.Replace(j.board, func(draft *board.Board) (err error) {
@@ -45,8 +45,8 @@ func (j *job) replace(ctx context.Context) (report *Report, err error) {
 		if report, err = j.run(ctx); err != nil {
 			return err
 		}
-		// Done first while the board takes writes, so that little is left for the hand-over.
-		return j.engine.Catalog.With(j.Board, func(old *board.Board) error { return j.heir.hideAgain(old, j.board) })
+		// Done first while the board takes writes, so that little is left for when it does not.
+		return j.engine.Catalog.With(j.Board, func(old *board.Board) error { return j.heir.handOver(old, j.board) })
 	}, j.heir.handOver)
 	if err != nil {
 		return nil, err
