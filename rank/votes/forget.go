@@ -67,7 +67,7 @@ func forgetFor(e *rank.Engine, b *board.Board, item string) (bool, error) {
 func drain(e *rank.Engine, b *board.Board, shard int, query store.Query, act func(store.Row) *rank.Act) (found bool, _ error) {
 	query.Op, query.Limit = store.Range, atOnce
 	for {
-		answers, _, err := e.Merger.Read(b.Target(shard), query)
+		answers, _, err := e.Merger.ReadCurrent(b.Target(shard), query)
 		if err != nil {
 			return found, err
 		}
