@@ -48,7 +48,10 @@ func (j *journal) keepTidy(ctx context.Context) {
 		}
 		// Tidying goes on while the journal fails, as it may free the space.
 		err := j.db.tidy(ctx, j.limits, thorough)
-		logDue = (logDue || thorough) && !j.db.emptyLog(ctx)
+		if logDue || thorough {
+			done, failure := j.db.emptyLog(ctx)
+			logDue, err = !done, errors.Join(err, failure)
+		}
 		return errors.Join(err, j.queue.sync(ctx))
 	})
 }

@@ -92,20 +92,19 @@ func sqlitePool(path, settings string, connections int) (*sql.DB, error) {
 // emptyLog copies SQLite's log to the main file and truncates it: until then,
 // either may have what was deleted. It reports whether that is done. Commits
 // wait for it, so it gives up at once if a reader is in the way.
-func (db *database) emptyLog(ctx context.Context) bool {
+func (db *database) emptyLog(ctx context.Context) (done bool, err error) {
 	if db.dialect != SQLite {
-		return true
+		return true, nil
 	}
 	conn, err := db.pool.Conn(ctx)
 	if err != nil {
-		return false
+		return false, err
 	}
 	defer conn.Close()
-	defer conn.ExecContext(context.WithoutCancel(ctx), `PRAGMA busy_timeout = `+sqliteBusyTimeout) //nolint:errcheck // touches no file
-
 	var busy bool
 	if _, err = conn.ExecContext(ctx, `PRAGMA busy_timeout = 0`); err == nil {
 		err = conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, new(int), new(int))
 	}
-	return err == nil && !busy
+	_, failure := conn.ExecContext(context.WithoutCancel(ctx), `PRAGMA busy_timeout = `+sqliteBusyTimeout)
+	return err == nil && !busy, errors.Join(err, failure)
 }

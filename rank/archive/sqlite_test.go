@@ -25,6 +25,13 @@ func (f *fixture) traces(text string) (n int) {
 	return n
 }
 
+func (f *fixture) emptyLog() bool {
+	f.tb.Helper()
+	done, err := f.db.emptyLog(f.tb.Context())
+	f.NoError(err)
+	return done
+}
+
 func TestADeletedCellLeavesNoTraceInTheFiles(t *testing.T) {
 	t.Parallel()
 	f := open(t, t.TempDir())
@@ -40,7 +47,7 @@ func TestADeletedCellLeavesNoTraceInTheFiles(t *testing.T) {
 	f.commit(put(deleted...))
 	f.foldAll()
 
-	f.True(f.db.emptyLog(t.Context()))
+	f.True(f.emptyLog())
 	f.Zero(f.traces("erased"))
 	f.NotZero(f.traces("kept"))
 }
@@ -65,9 +72,11 @@ func TestEmptyingTheLogWaitsForNoReader(t *testing.T) {
 	f.commit(put(score("ann", 1)))
 	f.NoError(f.db.read(t.Context(), func(reader txn) error {
 		_, err := reader.liveShards()
-		f.False(f.db.emptyLog(t.Context()))
+		began := time.Now()
+		f.False(f.emptyLog())
+		f.Less(time.Since(began), 5*time.Second, "it waited out the busy timeout")
 		return err
 	}))
 	f.Equal(5000, f.number(`PRAGMA busy_timeout`), "commits still wait for other processes")
-	f.True(f.db.emptyLog(t.Context()))
+	f.True(f.emptyLog())
 }

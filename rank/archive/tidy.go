@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 // limits pace the background work. Sizes are in bytes.
@@ -93,7 +94,7 @@ func (db *database) expire(ctx context.Context, l limits, name store.Shard) erro
 		case err != nil:
 			return err
 		case shard.hasExpired():
-			err = db.until(ctx, func(t txn) (bool, error) { return t.expire(shard, rows) })
+			err = db.until(ctx, l, func(t txn) (bool, error) { return t.expire(shard, rows) })
 		case shard.expires != 0 || shard.folded == shard.expiring:
 			return nil
 		}
@@ -107,13 +108,13 @@ func (db *database) expire(ctx context.Context, l limits, name store.Shard) erro
 }
 
 func (db *database) clear(ctx context.Context, l limits, shard shardState) error {
-	// Freeing a page costs far less than writing it.
-	return db.until(ctx, func(t txn) (bool, error) { return t.clear(shard, 4*l.step/l.page) })
+	// Freeing a page costs less than rewriting it.
+	return db.until(ctx, l, func(t txn) (bool, error) { return t.clear(shard, 4*l.step/l.page) })
 }
 
 // until runs step in one transaction after another, for as long as it says that there is more.
-func (db *database) until(ctx context.Context, step func(txn) (more bool, err error)) (err error) {
-	for more := true; more && err == nil; {
+func (db *database) until(ctx context.Context, l limits, step func(txn) (more bool, err error)) (err error) {
+	for more, rest := true, wait.Pace(ctx, l.rest); more && err == nil; rest() {
 		err = db.write(ctx, func(t txn) (err error) {
 			more, err = step(t)
 			return err
