@@ -65,7 +65,7 @@ var _ = accessRules(
 	accessRule{route: "GET /healthz", to: everyone},
 	accessRule{route: "GET /readyz", to: everyone},
 	accessRule{route: "POST /v1/tokens", to: keysOnly, body: `{"boards":["*"]}`},
-	accessRule{route: "POST /v1/keys/rotate", to: adminsOnly},
+	accessRule{route: "POST /v1/keys/rotate", to: adminsOnly, status: http.StatusBadRequest},
 
 	accessRule{route: "GET /v1/boards", to: everyone},
 	accessRule{route: "GET /v1/boards/:board", to: readers},

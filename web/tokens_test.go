@@ -204,6 +204,12 @@ func TestRotationReachesEveryNodeAndSparesWhatIsSet(t *testing.T) {
 	})
 }
 
+func TestARotationThatWouldWithdrawNothingIsRefused(t *testing.T) {
+	t.Parallel()
+	message := webtest.Start(t, memstore.New()).Call("POST", "/v1/keys/rotate", nil).Refused(http.StatusBadRequest, fault.Invalid)
+	require.Contains(t, message, "every secret is set in the environment")
+}
+
 // A laggingStore can hold back the answer to one read of the secrets.
 type laggingStore struct {
 	store.Store

@@ -46,7 +46,7 @@ func (*showCommand) Run(ctx context.Context, s *site) error {
 
 func (*rotateCommand) Run(ctx context.Context, s *site) error {
 	if !s.secrets.Lacks() {
-		return errors.New(`every secret is set in the environment; change one there, as "new,old" until the old is out of use`)
+		return access.ErrNoneGenerated
 	}
 	old, err := s.readSecrets(ctx)
 	if err != nil {

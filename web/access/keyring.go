@@ -72,8 +72,14 @@ func (k *Keyring) refresh() error {
 	return k.take(secrets, err)
 }
 
+// ErrNoneGenerated refuses a rotation that would withdraw nothing.
+var ErrNoneGenerated = fault.Invalid.New(`every secret is set in the environment; change one there, as "new,old" until the old is out of use`)
+
 // Rotate replaces the generated secrets. Other nodes follow within a second.
 func (k *Keyring) Rotate() error {
+	if !k.set.Lacks() {
+		return ErrNoneGenerated
+	}
 	if _, err := k.set.Generate(k.merger, true); err != nil {
 		return err
 	}
