@@ -7,6 +7,7 @@ import (
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/store"
 )
 
 var errLooksExported = fault.Invalid.New("the file has a rank column, as an export does, and this board would add its scores to those it has; " +
@@ -14,15 +15,19 @@ var errLooksExported = fault.Invalid.New("the file has a rank column, as an expo
 
 // admit checks a new import, and refuses one that may add scores which the board has counted already.
 func (j *job) admit(ctx context.Context) error {
-	if !j.Replace && j.board.Operator == board.Add {
-		if err := j.with(j.refuseExport); err != nil {
-			return err
-		}
-		if err := j.with(j.refuseSecondTry); err != nil {
-			return err
-		}
+	if j.Replace || j.board.Operator != board.Add {
+		return j.check(ctx)
 	}
-	return j.check(ctx)
+	if err := j.with(j.refuseExport); err != nil {
+		return err
+	}
+	if err := j.with(j.refuseSecondTry); err != nil {
+		return err
+	}
+	if err := j.check(ctx); err != nil {
+		return err
+	}
+	return j.with(j.refuseSameScores)
 }
 
 func (j *job) refuseExport(b *board.Board) error {
@@ -59,4 +64,17 @@ func (j *job) refuseSecondTry(b *board.Board) error {
 		}
 	}
 	return nil
+}
+
+// refuseSameScores knows a file that was saved again by what it would add.
+func (j *job) refuseSameScores(b *board.Board) error {
+	if j.named || j.Rows == 0 {
+		return nil
+	}
+	answers, _, err := j.engine.Merger.Read(b.Target(0), store.Query{Op: store.Get, Table: digests, ID: j.digest.id()})
+	if err == nil && answers[0].Value != "" {
+		err = fault.IDConflict.New("import %.64q had these very scores, so this looks like its file saved again; "+
+			"give id=NAME to count them once more, or use mode=replace", answers[0].Value)
+	}
+	return err
 }

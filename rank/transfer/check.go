@@ -3,7 +3,6 @@ package transfer
 import (
 	"context"
 	"math"
-	"strconv"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -35,6 +34,7 @@ func (j *job) check(ctx context.Context) error {
 		if j.Rows++; j.Rows > MaxRows {
 			return ErrTooLarge
 		}
+		j.digest.add(row)
 		g := &all[all.index(row.Player)]
 		g.rows++
 		g.weight += weigh(j.board, row)
@@ -63,13 +63,7 @@ func (j *job) check(ctx context.Context) error {
 
 // weigh returns roughly the most units by which a row moves a total.
 func weigh(b *board.Board, row *sheet.Row) float64 {
-	size := func(n input.Number) float64 {
-		if n == "" {
-			return 0
-		}
-		value, _ := strconv.ParseFloat(string(n), 64) // the row is refused if it is no number
-		return math.Abs(value)
-	}
+	size := func(n input.Number) float64 { return math.Abs(roughly(n)) }
 	return (size(row.Score)+size(b.Events[row.Event])*max(size(row.Count), 1))*math.Pow10(int(b.Decimals)) + size(row.Tiebreak)
 }
 

@@ -58,6 +58,7 @@ type job struct {
 	manifest
 	engine *rank.Engine
 	file   *io.SectionReader
+	digest digest
 	named  bool // the caller gave the ID
 
 	board *board.Board // as it was when the job began or, in a replace, its draft

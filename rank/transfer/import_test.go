@@ -120,6 +120,24 @@ func failingAfter(s store.Store, commits int32) store.Store {
 	}}
 }
 
+func TestAFileSavedAgainIsNotAddedTwice(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, memstore.New(), `{}`)
+	first, err := d.try("player,score\nann,1000\nbo,2\n", transfer.Request{})
+	require.NoError(t, err)
+	const again = "\ufeffScore;Player\r\n2;bo\r\n\r\n1000,0;ann\r\n"
+	_, err = d.try(again, transfer.Request{})
+	require.True(t, fault.Is(err, fault.IDConflict), err)
+	require.ErrorContains(t, err, first.ID)
+	require.Equal(t, "ann 1000, bo 2", d.top())
+
+	_, err = d.try("player,score\nann,2\nbo,1000\n", transfer.Request{})
+	require.NoError(t, err, "these are other scores")
+	_, err = d.try(again, transfer.Request{ID: "on purpose"})
+	require.NoError(t, err)
+	require.Equal(t, "ann 2002, bo 1004", d.top())
+}
+
 func TestAnImportCutOffSaysSoAndIsCompletedByTwoNodesAtOnce(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		const players = 3000

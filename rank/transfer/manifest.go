@@ -65,6 +65,7 @@ func (j *job) putManifest() (other string, err error) {
 		if other = tx.Get(manifests, j.ID); other == "" {
 			tx.Put(manifests, j.ID, encode(j.manifest))
 			tx.Put(listing, j.ID, j.place(false))
+			tx.Put(digests, j.digest.id(), j.ID)
 		}
 	})
 	return other, err
