@@ -27,7 +27,7 @@ type cli struct {
 	Serve    serveCommand     `cmd:"" default:"withargs" help:"Serve the API and the pages."`
 	Transfer transferCommands `embed:""`
 	Keys     keysCommand      `cmd:"" help:"Print the secrets, or replace the generated ones."`
-	Copy     copyCommand      `cmd:"" help:"Copy all data to an empty folder or database: to move up, back up or restore. It works while the server runs."`
+	Copy     copyCommand      `cmd:"" help:"Copy all data to an empty folder or database: to move up, back up or restore. A backup with --to-data may be made while the server runs."`
 }
 
 // A site is where a server and its data are. Every command needs to know.
