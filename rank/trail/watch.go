@@ -17,19 +17,6 @@ const (
 	linkSize = 128
 )
 
-// Movers are players whose rows may have changed.
-type Movers map[string]bool
-
-// Add adds those whom a note mentions.
-func (m *Movers) Add(note *batch.Note) {
-	if *m == nil {
-		*m = Movers{}
-	}
-	for player := range note.Mentioned() {
-		(*m)[string(player)] = true
-	}
-}
-
 // A Watch tells one reader who moved in a table of a shard during a short listing.
 // It keeps notes as they come, and decodes only those that Moved needs.
 type Watch struct {
@@ -76,7 +63,8 @@ func (w *Watch) hear(n store.Notice) {
 
 // Moved returns at least the players whose rows changed from one position to a later
 // one, if whole. It is not when a notice was lost, too much was heard, or the store was rolled back.
-func (w *Watch) Moved(from, to store.Position) (players Movers, whole bool) {
+func (w *Watch) Moved(from, to store.Position) (players map[string]bool, whole bool) {
+	players = map[string]bool{}
 	for timeout := time.After(readerPatience); to.Version > from.Version; {
 		l, ok := w.await(to, timeout)
 		if !ok {
@@ -89,7 +77,9 @@ func (w *Watch) Moved(from, to store.Position) (players Movers, whole bool) {
 		if err != nil {
 			return players, false
 		}
-		players.Add(&note)
+		for player := range note.Mentioned() {
+			players[string(player)] = true
+		}
 	}
 	return players, to == from
 }

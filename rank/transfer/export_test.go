@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -162,6 +163,20 @@ func TestPlayersWhoMoveDuringAnExportAreInItOnce(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestMoreMoversThanAreSortedAtOnceAreMergedInOrder(t *testing.T) {
+	t.Parallel()
+	s := memstore.New()
+	d := newDesk(t, s, `{}`)
+	d.add(long(1500))
+	var arrive sync.Once
+	file := d.on(&meddler{Store: s, read: betweenPages(func() error {
+		arrive.Do(func() { d.add(long(20_500)) })
+		return nil
+	})}).export(standings.Table{})
+	require.Len(t, records(t, file), 20_500)
+	require.Equal(t, d.export(standings.Table{}), file)
 }
 
 func TestAnExportThatLosesANoticeStartsAgain(t *testing.T) {

@@ -10,40 +10,39 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A run is rows in order: the one at its head, and a way to the next, or io.EOF.
+// A run reads rows in order.
 type run struct {
-	head store.Row
-	next func() (store.Row, error)
+	head     store.Row
+	from     *msgp.Reader
+	outdated movers // whose rows it passes over
 }
 
-func (c *shardCopy) runs() ([]*run, error) {
-	contents, err := c.pages.Contents()
-	pages, movers := msgp.NewReaderSize(contents, 32<<10), c.movers
-	still := func() (row store.Row, err error) {
-		for err == nil && (row.ID == "" || c.moved[row.ID]) {
-			for _, field := range [...]*string{&row.Key, &row.ID, &row.Record} {
-				if err == nil {
-					*field, err = pages.ReadString()
-				}
+func (c *shardCopy) runs() (runs []*run) {
+	var start int64
+	for _, end := range c.ends {
+		runs, start = append(runs, &run{from: msgp.NewReaderSize(io.NewSectionReader(c.file, start, end-start), bufferSize)}), end
+	}
+	runs[0].outdated = c.moved
+	return runs
+}
+
+// next moves the head on, or returns io.EOF.
+func (r *run) next() (err error) {
+	for more := true; more; more = err == nil && r.outdated.has(r.head.ID) {
+		for _, field := range [...]*string{&r.head.Key, &r.head.ID, &r.head.Record} {
+			if err == nil {
+				*field, err = r.from.ReadString()
 			}
 		}
-		return row, err
 	}
-	moving := func() (row store.Row, err error) {
-		if len(movers) == 0 {
-			return row, io.EOF
-		}
-		row, movers = movers[0], movers[1:]
-		return row, nil
-	}
-	return []*run{{next: still}, {next: moving}}, err
+	return err
 }
 
 // each visits the rows in order.
 func (s *snapshot) each(visit func(store.Row) error) error {
 	var queue []*run // by head, the last first
 	advance := func(r *run) (err error) {
-		if r.head, err = r.next(); errors.Is(err, io.EOF) {
+		if err = r.next(); errors.Is(err, io.EOF) {
 			return nil
 		}
 		i, _ := slices.BinarySearchFunc(queue, r, func(a, b *run) int { return b.head.Compare(a.head) })
@@ -51,12 +50,10 @@ func (s *snapshot) each(visit func(store.Row) error) error {
 		return err
 	}
 	for i := range s.copies {
-		runs, err := s.copies[i].runs()
-		if err != nil {
-			return err
-		}
-		if err = errors.Join(advance(runs[0]), advance(runs[1])); err != nil {
-			return err
+		for _, r := range s.copies[i].runs() {
+			if err := advance(r); err != nil {
+				return err
+			}
 		}
 	}
 	for len(queue) > 0 {

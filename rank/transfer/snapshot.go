@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/tinylib/msgp/msgp"
@@ -15,6 +14,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/wait"
 )
+
+const bufferSize = 32 << 10
 
 // A pace is how many rows a read asks for, and how many times as long it then rests.
 type pace struct{ rows, rest int }
@@ -38,51 +39,74 @@ type snapshot struct {
 	copies []shardCopy
 }
 
+// A shardCopy is runs of rows in order: first the pages, and then each group of movers.
 type shardCopy struct {
-	pages  Spool
-	moved  map[string]bool
-	movers []store.Row // in order
+	file  Spool
+	out   *msgp.Writer
+	ends  []int64 // of the runs in the file
+	moved movers
+}
+
+func (c *shardCopy) write(rows []store.Row) (err error) {
+	for _, row := range rows {
+		err = cmp.Or(err, c.out.WriteString(row.Key), c.out.WriteString(row.ID), c.out.WriteString(row.Record))
+	}
+	return err
+}
+
+func (c *shardCopy) endRun() error {
+	if err := c.out.Flush(); err != nil {
+		return err
+	}
+	contents, err := c.file.Contents()
+	c.ends = append(c.ends, contents.Size())
+	return err
 }
 
 // takeSnapshot returns errMissed if a notice was lost. Close the snapshot whatever the error.
 func takeSnapshot(ctx context.Context, e *rank.Engine, slot board.Slot, p pace) (s *snapshot, err error) {
 	s = &snapshot{engine: e, slot: slot, pace: p}
 	for range slot.Board.Shards {
-		pages, err := NewSpool()
+		file, err := NewSpool()
 		if err != nil {
 			return s, err
 		}
-		s.copies = append(s.copies, shardCopy{pages: pages})
+		s.copies = append(s.copies, shardCopy{file: file, out: msgp.NewWriterSize(file, bufferSize)})
 	}
-	w := watch(e.Witness, slot)
-	defer w.Stop()
-	return s, batch.Each(len(s.copies), func(shard int) error { return s.copyShard(ctx, w, shard) })
+	return s, batch.Each(len(s.copies), func(shard int) (err error) {
+		if s.copies[shard].moved, err = s.copyWatched(ctx, shard); err != nil {
+			return err
+		}
+		return s.copyMovers(ctx, shard)
+	})
 }
 
-func (s *snapshot) copyShard(ctx context.Context, w *witness, shard int) error {
+// copyWatched copies a shard's pages, and returns who moved meanwhile.
+func (s *snapshot) copyWatched(ctx context.Context, shard int) (none movers, _ error) {
 	target := s.slot.Board.Target(shard)
+	w := followMovers(s.engine.Witness, target.Shard, s.slot.Rows(false).Name)
+	defer w.Stop()
 	if _, err := w.Take(ctx, s.engine.Merger, target); err != nil {
-		return err
+		return none, err
 	}
 	if changed, err := s.copyPages(ctx, shard); err != nil || !changed {
-		return err
+		return none, err
 	}
 	meanwhile, err := w.Take(ctx, s.engine.Merger, target)
 	switch {
 	case err != nil:
-		return err
+		return none, err
 	case ctx.Err() != nil:
-		return errCalledOff
+		return none, errCalledOff
 	case !meanwhile.Whole:
-		return errMissed
+		return none, errMissed
 	}
-	s.copies[shard].moved = meanwhile.Heard
-	return s.readMovers(ctx, shard)
+	return meanwhile.Heard, nil
 }
 
 func (s *snapshot) close() {
 	for _, c := range s.copies {
-		c.pages.Close()
+		c.file.Close()
 	}
 }
 
@@ -94,47 +118,63 @@ func (s *snapshot) rests(ctx context.Context) func() {
 // copyPages reports whether the shard changed between the first page and the last.
 func (s *snapshot) copyPages(ctx context.Context, shard int) (changed bool, err error) {
 	var first store.Position
-	out := msgp.NewWriterSize(s.copies[shard].pages, 32<<10)
+	c := &s.copies[shard]
 	query := store.Query{Op: store.Range, Table: s.slot.Rows(false), Limit: s.pace.rows, With: board.Profiles.Name}
 	for rest := s.rests(ctx); ctx.Err() == nil; rest() {
 		answers, last, err := s.engine.Merger.ReadCurrent(s.slot.Board.Target(shard), query)
 		if err != nil {
 			return false, err
 		}
-		first = cmp.Or(first, last)
-		for _, row := range answers[0].Rows {
-			if err = errors.Join(out.WriteString(row.Key), out.WriteString(row.ID), out.WriteString(row.Record)); err != nil {
-				return false, err
-			}
-			query.Key, query.ID = row.Key, row.ID
+		rows := answers[0].Rows
+		if first = cmp.Or(first, last); len(rows) < query.Limit {
+			return first != last, errors.Join(c.write(rows), c.endRun())
 		}
-		if len(answers[0].Rows) < query.Limit {
-			return first != last, out.Flush()
+		if err = c.write(rows); err != nil {
+			return false, err
 		}
+		query.Key, query.ID = rows[len(rows)-1].Key, rows[len(rows)-1].ID
 	}
 	return false, errCalledOff
 }
 
-func (s *snapshot) readMovers(ctx context.Context, shard int) error {
+func (s *snapshot) copyMovers(ctx context.Context, shard int) (err error) {
 	c, rest := &s.copies[shard], s.rests(ctx)
-	for players := range slices.Chunk(slices.Collect(maps.Keys(c.moved)), batch.MaxCells/2) {
-		var queries []store.Query
-		for _, table := range []store.Table{s.slot.Rows(false), board.Profiles} {
-			for _, player := range players {
-				queries = append(queries, store.Query{Op: store.Get, Table: table, ID: player})
+	var rows []store.Row
+	for group := range c.moved.byGroup() {
+		rows = rows[:0]
+		for players := range slices.Chunk(group, batch.MaxCells/2) {
+			if ctx.Err() != nil {
+				return errCalledOff
 			}
+			if rows, err = s.appendRows(rows, shard, players); err != nil {
+				return err
+			}
+			rest()
 		}
-		answers, _, err := s.engine.Merger.ReadCurrent(s.slot.Board.Target(shard), queries...)
-		if err != nil {
+		slices.SortFunc(rows, store.Row.Compare)
+		if err = errors.Join(c.write(rows), c.endRun()); err != nil {
 			return err
 		}
-		for i, player := range players {
-			if key := answers[i].Value; key != "" {
-				c.movers = append(c.movers, store.Row{Key: key, ID: player, Record: answers[len(players)+i].Value})
-			}
-		}
-		rest()
 	}
-	slices.SortFunc(c.movers, store.Row.Compare)
 	return nil
+}
+
+// appendRows adds the rows of those players who have one.
+func (s *snapshot) appendRows(rows []store.Row, shard int, players []string) ([]store.Row, error) {
+	var queries []store.Query
+	for _, table := range []store.Table{s.slot.Rows(false), board.Profiles} {
+		for _, player := range players {
+			queries = append(queries, store.Query{Op: store.Get, Table: table, ID: player})
+		}
+	}
+	answers, _, err := s.engine.Merger.ReadCurrent(s.slot.Board.Target(shard), queries...)
+	if err != nil {
+		return nil, err
+	}
+	for i, player := range players {
+		if key := answers[i].Value; key != "" {
+			rows = append(rows, store.Row{Key: key, ID: player, Record: answers[len(players)+i].Value})
+		}
+	}
+	return rows, nil
 }
