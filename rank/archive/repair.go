@@ -76,6 +76,8 @@ func (r *repair) look(ctx context.Context) (done bool, err error) {
 		return true, r.step(ctx, store.Step{To: r.at(v.head)})
 	case v.head == tail.Head || v.held && last.life == v.life && tail.Head.Position.Version >= last.head.Position.Version:
 		return true, nil
+	case v.held && last.life != v.life:
+		return false, nil // the next look tells whether it stays behind
 	case v.held:
 		return false, r.replay(ctx)
 	case len(tail.Moves) > 0:

@@ -85,6 +85,21 @@ func TestAnOldSnapshotIsReplayedWithNoFurtherCall(t *testing.T) {
 	n.Zero(n.logs.count(rebuilt))
 }
 
+func TestARedisThatIsMerelyBusyIsNotReplayed(t *testing.T) {
+	t.Parallel()
+	p := newPairing(t)
+	n, writer := p.node(), p.node()
+	writer.commit(change("ann", 0, 1))
+	n.road.intercept(func(look func() error, _ *store.Step) error {
+		n.road.intercept(nil)
+		defer writer.commit(change("bob", 0, 2)) // before the journal is read
+		return look()
+	})
+	n.tick()
+	n.redisHolds(map[string]int64{"ann": 1, "bob": 2})
+	n.Zero(n.logs.count(replayed))
+}
+
 func TestNoReadShowsAnOldSnapshot(t *testing.T) {
 	t.Parallel()
 	p := newPairing(t)
