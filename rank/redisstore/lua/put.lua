@@ -4,8 +4,6 @@
 --   PUT    id, value
 --   DROP               its table is declared with every key that one can have
 
-local PUT, DROP = 8, 9
-
 local written = {} -- by name, each table as it was last changed
 local reported = {} -- the names whose sizes go in the notice
 
@@ -28,20 +26,39 @@ local function redistinguish(t, old, new)
   end
 end
 
-local function putRow(t, id, new)
-  local rows = t.rows
-  local old = (t.distinct or not t.plain) and value(t, id)
-  local growth
-  if t.plain then
-    growth = new and call('ZADD', rows, new, id) or -call('ZREM', rows, id)
-  else
-    local removed = old and call('ZREM', rows, old .. id) or 0
-    growth = (new and call('ZADD', rows, '0', new .. id) or 0) - removed
+local function addLater(t, score, member)
+  local args = unadded[t.rows] or { n = 0 }
+  args[args.n + 1], args[args.n + 2], args.n, unadded[t.rows] = score, member, args.n + 2, args
+  if args.n >= CHUNK then
+    addRows(t)
   end
-  if sizes[rows] then
-    sizes[rows] = sizes[rows] + growth
+end
+
+local function remove(t, member)
+  local removed = call('ZREM', t.rows, member)
+  sizes[t.rows] = sizes[t.rows] and sizes[t.rows] - removed
+end
+
+local function putRow(t, id, new)
+  local old = (t.distinct or not t.plain) and value(t, id)
+  if not t.plain then
+    if old and unsaved[t.hash] and unsaved[t.hash][id] then -- its member may be yet to be added
+      addRows(t)
+    end
+    if old then
+      remove(t, old .. id)
+    end
+    if new then
+      addLater(t, '0', new .. id)
+    end
+  elseif new then
+    addLater(t, new, id)
+  else
+    addRows(t)
+    remove(t, id)
   end
   if t.distinct then
+    addRows(t)
     redistinguish(t, old, new)
   end
 end
@@ -67,10 +84,11 @@ ops[DROP] = function(t, at)
   return at
 end
 
--- settle does what the puts left for later: the hashes and the directory.
+-- settle does what the puts left for later: the rows, the hashes and the directory.
 -- It returns the names and sizes for the notice.
 local function settle()
   for _, t in ipairs(tables) do
+    addRows(t)
     if t.hash then
       saved(t)
     end

@@ -16,6 +16,7 @@
 -- ahead of it, and the rows' records: none unless table number with has any.
 
 local GET, SIZE, PLACE_IDS, PLACE_KEY, RANGE, AROUND, LIST = 1, 2, 3, 4, 5, 6, 7
+local PUT, DROP = 8, 9 -- see put.lua
 
 local specs, steps = cmsgpack.unpack(ARGV[1])
 local tables = declare(specs)
@@ -169,6 +170,10 @@ end
 -- run takes the steps from at to just before stop.
 local function run(at, stop)
   while at < stop do
-    at = ops[steps[at]](tables[steps[at + 1]], at + 2)
+    local op, t = steps[at], tables[steps[at + 1]]
+    if t and op ~= PUT then
+      addRows(t)
+    end
+    at = ops[op](t, at + 2)
   end
 end

@@ -17,9 +17,10 @@ local RECORDS, PLAIN = 0, 1 -- store.Kind
 local DENSE, UNIQUE = 1, 2 -- store.Ties
 local CHUNK = 1000 -- unpack fails at 8,000 values
 
--- These two go by Redis key, since one batch may give a name to several kinds.
+-- These go by Redis key, since one batch may give a name to several kinds.
 local sizes = {} -- of the keys that were counted
 local unsaved = {} -- for a hash, the fields that are yet to be written
+local unadded = {} -- for a sorted set, the arguments of a ZADD that is yet to be sent, and their number n
 
 -- declare pairs each {name, kind, key length, ties} with its keys.
 local function declare(specs)
@@ -71,8 +72,18 @@ local function saved(t)
   return t.hash
 end
 
+-- addRows brings a table's rows up to date. Rows that nothing asks about go in one ZADD.
+local function addRows(t)
+  local args = unadded[t.rows]
+  if args and args.n > 0 then
+    local growth = call('ZADD', t.rows, unpack(args, 1, args.n))
+    sizes[t.rows], args.n = sizes[t.rows] and sizes[t.rows] + growth, 0
+  end
+end
+
 local function value(t, id)
   if t.plain then
+    addRows(t)
     return call('ZSCORE', t.rows, id)
   end
   local fields = unsaved[t.hash]
