@@ -95,7 +95,7 @@ func TestARedisThatIsMerelyBusyIsNotReplayed(t *testing.T) {
 		defer writer.commit(change("bob", 0, 2)) // before the journal is read
 		return look()
 	})
-	n.tick()
+	n.NoError(n.repair(board).wait(t.Context(), 0))
 	n.redisHolds(map[string]int64{"ann": 1, "bob": 2})
 	n.Zero(n.logs.count(replayed))
 }
