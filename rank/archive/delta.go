@@ -16,7 +16,11 @@ type tableDelta struct {
 	table   store.Table
 	dropped bool                      // before the values were put
 	values  btree.Map[string, string] // by ID; empty to delete. Sorting at the end could not be paced.
-	sorted  []pair                    // takes the place of values
+
+	// These take the place of values. A fold can last minutes, and the collector
+	// need not trace the changes that wait packed.
+	next   []pair
+	packed []page
 }
 
 func (d delta) Put(cell store.Cell) {
@@ -33,17 +37,25 @@ func (d delta) Drop(name string) {
 	d[name] = &tableDelta{table: store.Table{Name: name}, dropped: true}
 }
 
-// sorted returns the changes in the order in which pages are stored.
-func (d delta) sorted() (tables []*tableDelta) {
+// sorted returns the changes in the order in which pages are stored, in packs of about so many bytes.
+func (d delta) sorted(packSize int) (tables []*tableDelta) {
 	for _, name := range slices.Sorted(maps.Keys(d)) {
 		t := d[name]
-		t.sorted = make([]pair, 0, t.values.Len())
+		pairs := make([]pair, 0, t.values.Len())
 		t.values.Scan(func(id, value string) bool {
-			t.sorted = append(t.sorted, pair{id, value})
+			pairs = append(pairs, pair{id, value})
 			return true
 		})
 		t.values.Clear()
+		t.packed = paginate(t.table, pairs, packSize)
 		tables = append(tables, t)
 	}
 	return tables
+}
+
+// unpack makes the first packed changes the next.
+func (t *tableDelta) unpack() (err error) {
+	_, t.next, err = t.packed[0].decode(nil)
+	t.packed = slices.Delete(t.packed, 0, 1)
+	return err
 }

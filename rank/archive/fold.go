@@ -41,7 +41,7 @@ func (f *fold) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := f.apply(ctx, changes.sorted()); err != nil {
+	if err := f.apply(ctx, changes); err != nil {
 		return err
 	}
 	return f.db.write(ctx, func(t txn) error { return t.retire(f.shard, taken) })
@@ -87,15 +87,18 @@ func (f *fold) renewer(ctx context.Context) func() error {
 }
 
 // apply writes the changes to the pages.
-func (f *fold) apply(ctx context.Context, tables []*tableDelta) error {
+func (f *fold) apply(ctx context.Context, changes delta) error {
+	tables := changes.sorted(8 * f.limits.step)
 	for rest := wait.Pace(ctx, f.rest); len(tables) > 0; rest() {
 		err := f.step(ctx, func(t txn) (err error) {
 			for err == nil && len(tables) > 0 && f.work < f.limits.step {
 				switch table := tables[0]; {
 				case table.dropped:
 					_, table.dropped, err = f.took(t.takeLastPage(f.shard, table.table.Name))
-				case len(table.sorted) > 0:
+				case len(table.next) > 0:
 					err = f.rewrite(t, table)
+				case len(table.packed) > 0:
+					err = table.unpack()
 				default:
 					tables = tables[1:]
 				}
@@ -124,7 +127,7 @@ func (f *fold) step(ctx context.Context, do func(txn) error) error {
 // rewrite replaces the page that a table's next change belongs in, and takes
 // from the table the changes that went into it.
 func (f *fold) rewrite(t txn, table *tableDelta) error {
-	name, changes := table.table.Name, table.sorted
+	name, changes := table.table.Name, table.next
 	p, inside, err := f.took(t.takePageFrom(f.shard, name, changes[0].id))
 	if inside {
 		changes = changes[:sort.Search(len(changes), func(i int) bool { return changes[i].id > p.lastID })]
@@ -138,7 +141,7 @@ func (f *fold) rewrite(t txn, table *tableDelta) error {
 		return err
 	}
 	changes = changes[:fitting(changes, f.limits.step/2)]
-	table.sorted = table.sorted[len(changes):]
+	table.next = table.next[len(changes):]
 	f.merged = merge(f.merged[:0], f.old, changes)
 
 	if size := sizeOf(f.merged); inside && size > 0 && size < f.limits.page/4 {

@@ -107,7 +107,7 @@ func TestAnOvertakenFoldWritesNothing(t *testing.T) {
 
 			f.commit(put(score("ann", 2)))
 			overtake(f)
-			f.ErrorIs(slow.apply(t.Context(), changes.sorted()), errOvertaken)
+			f.ErrorIs(slow.apply(t.Context(), changes), errOvertaken)
 			f.ErrorIs(slow.run(t.Context()), errOvertaken)
 			f.reopen().holds(map[string]int64{"ann": 2})
 		})

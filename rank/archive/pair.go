@@ -115,12 +115,12 @@ func (a *Archive) adopt(ctx context.Context, shard store.Shard) error {
 			a.log.Info("copying Redis into the database", "shard", shard, "cells", cells)
 		}
 		if bytes += (pair{cell.ID, cell.Value}).size(); bytes >= a.limits.maxFold {
-			changes, bytes, err = delta{}, 0, f.apply(ctx, changes.sorted())
+			changes, bytes, err = delta{}, 0, f.apply(ctx, changes)
 		}
 		return err
 	})
 	if err == nil {
-		err = f.apply(ctx, changes.sorted())
+		err = f.apply(ctx, changes)
 	}
 	if err == nil {
 		err = a.checkStill(ctx, shard, state)

@@ -27,7 +27,7 @@ func BenchmarkRebuild(b *testing.B) {
 		for end := min(row+100_000, *rebuildRows); row < end; row++ {
 			changes.Put(score(fmt.Sprintf("p%08d", row), rand.Int64N(1e6)))
 		}
-		p.NoError((&fold{db: n.db, limits: n.limits, shard: state}).apply(b.Context(), changes.sorted()))
+		p.NoError((&fold{db: n.db, limits: n.limits, shard: state}).apply(b.Context(), changes))
 	}
 	p.NoError(n.db.write(b.Context(), func(t txn) error { return t.place(state.id, state.head) }))
 
