@@ -168,7 +168,7 @@ func catchUpAfterLostNotices(s *site) {
 }
 
 func areWholeUnderWrites(s *site) {
-	const players = 2100
+	const players = 1100 // more than a page, and several steps
 	s.put("game", `{"shards":2}`)
 	var scores []string
 	for i := range players {
