@@ -135,7 +135,8 @@ const perWriter = 256
 func flushAll(viewers []*viewer) {
 	var writers sync.WaitGroup
 	defer writers.Wait()
-	share := max(perWriter, (len(viewers)+cores()-1)/cores())
+	parts := cores()
+	share := max(perWriter, (len(viewers)+parts-1)/parts)
 	for len(viewers) > share {
 		part := viewers[:share]
 		writers.Go(func() { flushEach(part) })

@@ -52,7 +52,8 @@ func (m *movers) has(player string) bool {
 }
 
 func (m *movers) add(player string) {
-	if m.has(player) {
+	mark := fingerprintOf(player)
+	if _, seen := m.seen[mark]; seen {
 		return
 	}
 	if m.seen == nil {
@@ -62,7 +63,7 @@ func (m *movers) add(player string) {
 		m.groups = append(m.groups, nil)
 	}
 	group := &m.groups[len(m.groups)-1]
-	m.seen[fingerprintOf(player)], *group = struct{}{}, append(append(*group, player...), 0)
+	m.seen[mark], *group = struct{}{}, append(append(*group, player...), 0)
 }
 
 // byGroup yields each player once.
