@@ -51,8 +51,10 @@ func (s Search) area(source *standings.Source) (*area, error) {
 	}
 	var centre Location
 	if s.Player != "" {
-		key, failure := source.Cell(locations, s.Player)
-		centre, err = locationOf(s.Player, key, failure)
+		var key string
+		if key, err = source.Cell(locations, s.Player); err == nil {
+			centre, err = locationOf(s.Player, key)
+		}
 	} else if lat, lon, ok := strings.Cut(s.Near, ","); ok {
 		centre, err = parseLocation("near", strings.TrimSpace(lat), strings.TrimSpace(lon))
 	} else {

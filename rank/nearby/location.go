@@ -94,14 +94,14 @@ func Move(location jsontext.Value) (func(*ledger.Player) error, error) {
 // Find returns where a player is.
 func Find(e *rank.Engine, b *board.Board, player string) (Location, error) {
 	key, err := e.Standings.Cell(b, locations, player)
-	return locationOf(player, key, err)
+	if err != nil {
+		return Location{}, err
+	}
+	return locationOf(player, key)
 }
 
-// locationOf reads a player's cell of locations, unless fetching it failed.
-func locationOf(player, key string, failure error) (Location, error) {
-	if failure != nil {
-		return Location{}, failure
-	}
+// locationOf reads a player's cell of locations.
+func locationOf(player, key string) (Location, error) {
 	if key == "" {
 		return Location{}, fault.NoPlayer.New("player %.64q has no location; set one with PATCH", player)
 	}
