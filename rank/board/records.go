@@ -100,7 +100,14 @@ func (w *Window) ProgressQueries() []store.Query {
 	if !w.HasJobs() {
 		return nil
 	}
-	return []store.Query{{Op: store.Get, Table: w.Progress(), ID: FrontierID}, {Op: store.Range, Table: w.Due(), Limit: 1}}
+	queries := make([]store.Query, 0, 2)
+	if w.Kind != Sliding {
+		queries = append(queries, store.Query{Op: store.Get, Table: w.Progress(), ID: FrontierID})
+	}
+	if w.Kind != Summed {
+		queries = append(queries, store.Query{Op: store.Range, Table: w.Due(), Limit: 1})
+	}
+	return queries
 }
 
 // Settled reports whether jobs have nothing left to change in a slot of one
@@ -111,7 +118,8 @@ func (s Slot) Settled(answers []store.Answer, now time.Time) bool {
 	}
 	frontier, begun := ParseFrontier(answers[0].Value)
 	dueBefore := func(start int64) bool {
-		return len(answers[1].Rows) > 0 && store.KeyInt(answers[1].Rows[0].Key) < start
+		due := answers[len(answers)-1].Rows
+		return len(due) > 0 && store.KeyInt(due[0].Key) < start
 	}
 	switch current := s.Calendar.At(now.Unix()).Start; s.Kind {
 	case Sliding:

@@ -38,8 +38,12 @@ func (r *reader) answers(questions []question) {
 }
 
 func (r *reader) values(step []question) {
-	r.arrayOf(len(step))
-	for _, q := range step {
+	n := r.array()
+	if n != 0 && n != len(step) {
+		r.fail(errShape)
+		return
+	}
+	for _, q := range step[:n] {
 		q.answer.Value = r.value(q.query.Table.Kind)
 	}
 }

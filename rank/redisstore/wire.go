@@ -98,12 +98,6 @@ func (r *reader) array() int {
 	return n
 }
 
-func (r *reader) arrayOf(n int) {
-	if r.array() != n {
-		r.fail(errShape)
-	}
-}
-
 // value undoes array.value.
 func (r *reader) value(kind store.Kind) string {
 	if msgp.NextType(r.rest) == msgp.BoolType {

@@ -3,7 +3,7 @@
 -- each. A step is an op, the number of a table, and its own arguments:
 --
 --   op          arguments                            adds to the answers
---   GET         n, then n ids                        their values
+--   GET         n, then n ids                        their values, or none if there are no records
 --   SIZE                                             the size
 --   PLACE_IDS   n, then n ids                        their keys, then a place for each key
 --   PLACE_KEY   key, id                              a place

@@ -93,8 +93,18 @@ local function value(t, id)
   return call('HGET', t.hash, id)
 end
 
--- values looks up ids[first] to ids[last], which are at least one.
+local function size(t)
+  local key = t.rows or saved(t)
+  sizes[key] = sizes[key] or call(t.rows and 'ZCARD' or 'HLEN', key)
+  return sizes[key]
+end
+
+-- values looks up ids[first] to ids[last], which are at least one. For a table
+-- with no records it returns no values: most boards have several such.
 local function values(t, ids, first, last)
+  if not t.rows and size(t) == 0 then
+    return {}
+  end
   local command, key = 'ZMSCORE', t.rows
   if not t.plain then
     command, key = 'HMGET', saved(t)
@@ -111,12 +121,6 @@ end
 -- same allows for Redis printing a score in another way than it was given.
 local function same(t, a, b)
   return a == b or t.plain and a and b and tonumber(a) == tonumber(b)
-end
-
-local function size(t)
-  local key = t.rows or saved(t)
-  sizes[key] = sizes[key] or call(t.rows and 'ZCARD' or 'HLEN', key)
-  return sizes[key]
 end
 
 -- countBelow counts what has a smaller key in set, which is t.rows or t.distinct.
