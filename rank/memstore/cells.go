@@ -74,13 +74,17 @@ func (s *cells) get(id string) (c cell) {
 	return c
 }
 
-// put sets a cell, or with an empty value deletes it.
-func (s *cells) put(id, value string) {
+// put sets a cell, or with an empty value deletes it. It first shows replacing,
+// if there is one, the cell as it is.
+func (s *cells) put(id, value string, replacing func(old cell)) {
 	if s.buckets == 0 || s.buckets < min(s.count, s.inBytes/bucketBytes) {
 		s.grow()
 	}
 	b := s.home(maphash.String(seed, id))
 	old, from, to := b.find(id)
+	if replacing != nil {
+		replacing(old)
+	}
 	if old.valueLen == len(value) {
 		copy(old.text, value)
 		return

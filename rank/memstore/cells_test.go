@@ -21,7 +21,7 @@ func TestCellsAreAMapAsTheyGrowAndShrink(t *testing.T) {
 			id := strings.Repeat("i", n%200) + strconv.Itoa(n)
 			require.Equal(t, want[id], string(s.get(id).value()))
 			want[id] = strings.Repeat(string(rune('a'+random.IntN(26))), lengths[random.IntN(len(lengths))])
-			s.put(id, want[id])
+			s.put(id, want[id], nil)
 		}
 		maps.DeleteFunc(want, func(_, value string) bool { return value == "" })
 		got := map[string]string{}

@@ -21,7 +21,7 @@ func (d *Draft) Put(cell store.Cell) {
 	}
 	cell.Table.Name = t.Name
 	t.Table = cell.Table
-	t.cells.put(cell.ID, cell.Value)
+	t.cells.put(cell.ID, cell.Value, nil)
 }
 
 // Drop empties a table.

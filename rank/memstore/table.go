@@ -36,15 +36,12 @@ func (t *table) keyLen() int {
 func (t *table) split(row string) (key, id string) { return row[:t.keyLen()], row[t.keyLen():] }
 
 func (t *table) put(id, value string) {
-	if t.Kind != store.Records {
-		t.move(t.cells.get(id), id, value)
-	}
-	t.cells.put(id, value)
+	t.cells.put(id, value, func(old cell) { t.move(old, id, value) })
 }
 
-// move gives a row another key in the indexes.
+// move gives a row another key in the indexes, which records do not have.
 func (t *table) move(old cell, id, key string) {
-	if string(old.value()) == key {
+	if t.Kind == store.Records || string(old.value()) == key {
 		return
 	}
 	if old.text != nil {
