@@ -3,7 +3,6 @@ package archive
 import (
 	"cmp"
 	"context"
-	"sort"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/wait"
@@ -21,8 +20,8 @@ type fold struct {
 	shard  shardState
 	rest   int // how many times longer than a step the pause after it is
 
-	work, growth int    // bytes handled and added in this transaction
-	old, merged  []pair // buffers
+	work, growth         int    // bytes handled and added in this transaction
+	old, changes, merged []pair // buffers
 }
 
 // A span is a run of entries that a fold takes.
@@ -88,17 +87,15 @@ func (f *fold) renewer(ctx context.Context) func() error {
 
 // apply writes the changes to the pages.
 func (f *fold) apply(ctx context.Context, changes delta) error {
-	tables := changes.sorted(8 * f.limits.step)
+	tables := changes.sorted()
 	for rest := wait.Pace(ctx, f.rest); len(tables) > 0; rest() {
 		err := f.step(ctx, func(t txn) (err error) {
 			for err == nil && len(tables) > 0 && f.work < f.limits.step {
 				switch table := tables[0]; {
 				case table.dropped:
 					_, table.dropped, err = f.took(t.takeLastPage(f.shard, table.table.Name))
-				case len(table.next) > 0:
+				case table.changes.Len() > 0:
 					err = f.rewrite(t, table)
-				case len(table.packed) > 0:
-					err = table.unpack()
 				default:
 					tables = tables[1:]
 				}
@@ -127,11 +124,10 @@ func (f *fold) step(ctx context.Context, do func(txn) error) error {
 // rewrite replaces the page that a table's next change belongs in, and takes
 // from the table the changes that went into it.
 func (f *fold) rewrite(t txn, table *tableDelta) error {
-	name, changes := table.table.Name, table.next
-	p, inside, err := f.took(t.takePageFrom(f.shard, name, changes[0].id))
-	if inside {
-		changes = changes[:sort.Search(len(changes), func(i int) bool { return changes[i].id > p.lastID })]
-	} else if err == nil {
+	name := table.table.Name
+	p, inside, err := f.took(t.takePageFrom(f.shard, name, table.firstID()))
+	f.changes = table.take(f.changes[:0], f.limits.step/2, p.lastID)
+	if !inside && err == nil {
 		p, _, err = f.took(t.takeLastPage(f.shard, name))
 	}
 	if err != nil {
@@ -140,9 +136,7 @@ func (f *fold) rewrite(t txn, table *tableDelta) error {
 	if _, f.old, err = p.decode(f.old[:0]); err != nil {
 		return err
 	}
-	changes = changes[:fitting(changes, f.limits.step/2)]
-	table.next = table.next[len(changes):]
-	f.merged = merge(f.merged[:0], f.old, changes)
+	f.merged = merge(f.merged[:0], f.old, f.changes)
 
 	if size := sizeOf(f.merged); inside && size > 0 && size < f.limits.page/4 {
 		next, _, err := f.took(t.takePageFrom(f.shard, name, p.lastID))

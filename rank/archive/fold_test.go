@@ -4,7 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"runtime"
+	"runtime/metrics"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -153,4 +157,21 @@ func TestFilesStopGrowingUnderWritesToTheSamePlayers(t *testing.T) {
 	settled := write(10)
 	f.Equal(settled, write(60))
 	f.Less(f.fileSize(databaseFile+"-wal"), int64(3<<20))
+}
+
+// This measures the whole heap, and so runs alone.
+func TestTheCollectorNeedNotTraceTheChangesOfAFold(t *testing.T) {
+	traced := func() int {
+		runtime.GC()
+		sample := []metrics.Sample{{Name: "/gc/scan/heap:bytes"}}
+		metrics.Read(sample)
+		return int(sample[0].Value.Uint64())
+	}
+	const players = 100_000
+	before, changes := traced(), delta{}
+	for i := range players {
+		changes.Put(score(fmt.Sprint(i), 1))
+	}
+	require.Less(t, traced()-before, 4*players)
+	runtime.KeepAlive(changes)
 }

@@ -74,11 +74,8 @@ func FuzzEntry(f *testing.F) {
 
 		net, paged := delta{}, flat{}
 		require.NoError(t, direct.play(net))
-		for _, table := range net.sorted(1 << 30) {
-			if len(table.packed) > 0 {
-				require.NoError(t, table.unpack())
-			}
-			for _, p := range paginate(table.table, merge(nil, nil, table.next), 16) {
+		for _, table := range net.sorted() {
+			for _, p := range paginate(table.table, merge(nil, nil, table.take(nil, 1<<30, "")), 16) {
 				kind, pairs, err := p.decode(nil)
 				require.NoError(t, err)
 				require.Equal(t, table.table, kind)
