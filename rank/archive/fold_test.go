@@ -159,6 +159,17 @@ func TestFilesStopGrowingUnderWritesToTheSamePlayers(t *testing.T) {
 	f.Less(f.fileSize(databaseFile+"-wal"), int64(3<<20))
 }
 
+func TestTheEntriesOfAFoldGoThoughItsNodeStoppedJustAfterIt(t *testing.T) {
+	t.Parallel()
+	f := open(t, t.TempDir())
+	f.commit(put(score("ann", 1)))
+	f.NoError((&fold{db: f.db, limits: f.limits, shard: f.state()}).run(t.Context()))
+
+	f = f.reopen()
+	f.NoError(f.db.tidy(t.Context(), f.limits, true))
+	f.Zero(f.number(`SELECT COUNT(*) FROM rankcast_journal`))
+}
+
 // This measures the whole heap, and so runs alone.
 func TestTheCollectorNeedNotTraceTheChangesOfAFold(t *testing.T) {
 	traced := func() int {

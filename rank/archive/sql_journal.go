@@ -189,10 +189,10 @@ func (t txn) shardsAfter(name store.Shard, limit int) ([]shardState, error) {
 	return t.shards(`name > $1 ORDER BY name LIMIT $2`, string(name), limit)
 }
 
-// untidyShards returns those that are destroyed, have entries that have expired,
-// or have at least so much to fold.
+// untidyShards returns those that are destroyed, have entries that have expired
+// or need an expiry, or have at least so much to fold.
 func (t txn) untidyShards(journalBytes int, now time.Time) ([]shardState, error) {
-	return t.shards(`name IS NULL OR journal_bytes >= $1 OR expires BETWEEN 1 AND $2`, journalBytes, now.Unix())
+	return t.shards(`name IS NULL OR journal_bytes >= $1 OR expires BETWEEN 1 AND $2 OR (expires = 0 AND folded > expiring)`, journalBytes, now.Unix())
 }
 
 func (t txn) shards(where string, args ...any) (states []shardState, err error) {

@@ -73,7 +73,7 @@ func (db *database) tidy(ctx context.Context, l limits, thorough bool) error {
 			if err = (&fold{db: db, limits: l, shard: shard, rest: l.restFor(shard)}).run(ctx); err == nil {
 				err = db.expire(ctx, l, shard.name)
 			}
-		case shard.hasExpired():
+		case shard.hasExpired() || shard.needsExpiry():
 			err = db.expire(ctx, l, shard.name)
 		}
 		if err != nil && !errors.Is(err, errOvertaken) && failure == nil {
@@ -85,6 +85,9 @@ func (db *database) tidy(ctx context.Context, l limits, thorough bool) error {
 
 func (s shardState) hasExpired() bool { return s.expires != 0 && s.expires <= time.Now().Unix() }
 
+// needsExpiry tells whether entries are folded, and no time is set for any to go.
+func (s shardState) needsExpiry() bool { return s.expires == 0 && s.folded > s.expiring }
+
 // expire deletes a shard's folded entries, a generation at a time, once they have been kept long enough.
 func (db *database) expire(ctx context.Context, l limits, name store.Shard) error {
 	const rows = 100
@@ -95,7 +98,7 @@ func (db *database) expire(ctx context.Context, l limits, name store.Shard) erro
 			return err
 		case shard.hasExpired():
 			err = db.until(ctx, l, func(t txn) (bool, error) { return t.expire(shard, rows) })
-		case shard.expires != 0 || shard.folded == shard.expiring:
+		case !shard.needsExpiry():
 			return nil
 		}
 		if err == nil {
@@ -113,12 +116,15 @@ func (db *database) clear(ctx context.Context, l limits, shard shardState) error
 }
 
 // until runs step in one transaction after another, for as long as it says that there is more.
-func (db *database) until(ctx context.Context, l limits, step func(txn) (more bool, err error)) (err error) {
-	for more, rest := true, wait.Pace(ctx, l.rest); more && err == nil; rest() {
-		err = db.write(ctx, func(t txn) (err error) {
+func (db *database) until(ctx context.Context, l limits, step func(txn) (more bool, err error)) error {
+	for rest := wait.Pace(ctx, l.rest); ; rest() {
+		var more bool
+		err := db.write(ctx, func(t txn) (err error) {
 			more, err = step(t)
 			return err
 		})
+		if err != nil || !more {
+			return err
+		}
 	}
-	return err
 }
