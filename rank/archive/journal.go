@@ -48,6 +48,9 @@ func (j *journal) keepTidy(ctx context.Context) {
 		}
 		// Tidying goes on while the journal fails, as it may free the space.
 		err := j.db.tidy(ctx, j.limits, thorough)
+		if thorough {
+			err = errors.Join(err, j.db.scrub(ctx, j.limits))
+		}
 		if logDue || thorough {
 			done, failure := j.db.emptyLog(ctx)
 			logDue, err = !done, errors.Join(err, failure)
