@@ -67,7 +67,10 @@ func Open(ctx context.Context, index store.Index, address string, options Option
 	a.known, _ = lru.New[store.Shard, knowledge](rememberedShards) // fails only for a size below 1
 	a.watch.doubt.Store(true)
 
-	if err = db.setUp(ctx, func() error { return a.pair(ctx) }); err == nil {
+	if err = db.attend(ctx); err == nil {
+		err = db.setUp(ctx, func() error { return a.pair(ctx) })
+	}
+	if err == nil {
 		err = a.repair(a.first).wait(ctx, 0)
 	}
 	if err != nil {

@@ -37,7 +37,7 @@ func holdStill(dir string) (*flock.Flock, error) {
 }
 
 // Copy copies all data as it is at one instant to a place that has none. A server
-// may be using it, unless it moves from a folder to a database. It copies everything
+// may be using it, unless the copy is to a database. It copies everything
 // or nothing, and tells progress how many bytes are done. No error holds a password.
 func Copy(ctx context.Context, from, to Place, progress func(done, total int)) error {
 	if from.Folder != "" && to.Folder == "" {
@@ -46,6 +46,11 @@ func Copy(ctx context.Context, from, to Place, progress func(done, total int)) e
 			return err
 		}
 		defer lock.Unlock() //nolint:errcheck // it ends with the process anyway
+	}
+	if from.Folder == "" && to.Folder == "" {
+		if err := checkVacant(ctx, from.Database); err != nil {
+			return fmt.Errorf("cannot copy the source: %w", err)
+		}
 	}
 	var failure error // of the destination
 	err := peek(ctx, from.address(), func(source txn) error {

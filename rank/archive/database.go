@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gofrs/flock"
+
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -29,6 +31,9 @@ type database struct {
 
 	// lock keeps every other node that calls it waiting, until unlock.
 	lock func(context.Context) (unlock func() error, err error)
+
+	attending bool         // this is a node's way to a database that nodes share
+	presence  *flock.Flock // and, for SQLite, its lock
 
 	// Every commit runs these, so they are parsed once.
 	advance, insert *sql.Stmt
@@ -101,4 +106,10 @@ func peek(ctx context.Context, address string, do func(txn) error) error {
 }
 
 // close lets the writer go last, as it is the one to tidy SQLite's side files.
-func (db *database) close() error { return errors.Join(db.readers.Close(), db.pool.Close()) }
+func (db *database) close() error {
+	err := errors.Join(db.readers.Close(), db.pool.Close())
+	if db.presence != nil {
+		err = errors.Join(err, db.presence.Unlock())
+	}
+	return err
+}

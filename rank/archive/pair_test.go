@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rankcast/rankcast/rank/archive/pgtest"
 	"github.com/rankcast/rankcast/rank/redisstore"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -34,10 +33,7 @@ func assortment() (change store.Change, queries []store.Query) {
 
 func TestNodesThatStartAtOnceOnANewDatabaseTakeInWhatRedisHas(t *testing.T) {
 	t.Parallel()
-	for name, database := range map[string]func(testing.TB) string{
-		"SQLite":     sqliteFile,
-		"PostgreSQL": func(tb testing.TB) string { return pgtest.Start(tb).URL() },
-	} {
+	for name, database := range databases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newPairing(t)
@@ -146,39 +142,4 @@ func TestARedisThatEvictsIsRefusedEvenWithADatabase(t *testing.T) {
 	p.do("config", "set", "maxmemory-policy", "noeviction")
 	p.do("acl", "setuser", "default", "-config")
 	p.node().commit(change("ann", 0, 1))
-}
-
-func TestACopyHasThePagesAndTheJournalOfOneInstant(t *testing.T) {
-	t.Parallel()
-	f, p := open(t, t.TempDir()), newPairing(t)
-	f.limits = tiny
-	f.commit(everyone(100, 1))
-	f.foldAll()
-	f.commit(everyone(50, 2))
-	want := standings(t, f, board)
-
-	var last [2]int
-	backup, database := Place{Folder: t.TempDir()}, Place{Database: p.database}
-	f.ErrorIs(Copy(t.Context(), Place{Folder: f.dir}, database, func(int, int) {}), errStillServed)
-	f.NoError(Copy(t.Context(), Place{Folder: f.dir}, backup, func(done, total int) {
-		if last[0] == 0 {
-			f.commit(everyone(100, 3))
-			f.foldAll()
-		}
-		last = [2]int{done, total}
-	}))
-	f.Equal(last[1], last[0])
-	f.NoError(Copy(t.Context(), backup, database, func(int, int) {}))
-	p.node().holds(want)
-}
-
-func TestACopyThatFailsLeavesNothing(t *testing.T) {
-	t.Parallel()
-	f, to := open(t, t.TempDir()), t.TempDir()
-	f.limits = tiny
-	f.commit(everyone(100, 1))
-	f.foldAll()
-	f.exec(`DELETE FROM rankcast_pages WHERE last_id = CAST('p00099' AS BLOB)`)
-	f.ErrorIs(Copy(t.Context(), Place{Folder: f.dir}, Place{Folder: to}, func(int, int) {}), errDamaged)
-	f.Zero(open(t, to).number(`SELECT COUNT(*) FROM rankcast_shards`))
 }

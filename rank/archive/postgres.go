@@ -47,18 +47,20 @@ func connectPostgres(url string) (*database, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
+	db := &database{dialect: PostgreSQL, name: fmt.Sprintf("%s/%s", net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))), config.Database)}
 	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
 		_, err := conn.Exec(ctx, postgresSession)
+		if err == nil && db.attending {
+			_, err = conn.Exec(ctx, postgresAttend)
+		}
 		return err
 	}))
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)
 	pool.SetConnMaxIdleTime(time.Minute)
-	return &database{
-		pool: pool, readers: pool, dialect: PostgreSQL,
-		name: fmt.Sprintf("%s/%s", net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))), config.Database),
-		lock: func(ctx context.Context) (func() error, error) { return lockPostgres(ctx, pool) },
-	}, nil
+	db.pool, db.readers = pool, pool
+	db.lock = func(ctx context.Context) (func() error, error) { return lockPostgres(ctx, pool) }
+	return db, nil
 }
 
 // lockPostgres ties the lock to a transaction, as a pooler may change the session.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rankcast/rankcast/rank/archive/pgtest"
 	"github.com/rankcast/rankcast/rank/ranktest/child"
 	"github.com/rankcast/rankcast/rank/redisstore"
 	"github.com/rankcast/rankcast/rank/redisstore/redistest"
@@ -39,6 +40,12 @@ func newPairing(tb testing.TB) *pairing {
 }
 
 func sqliteFile(tb testing.TB) string { return filepath.Join(tb.TempDir(), "journal.db") }
+
+// databases make an empty one of each dialect.
+var databases = map[string]func(testing.TB) string{
+	"SQLite":     sqliteFile,
+	"PostgreSQL": func(tb testing.TB) string { return pgtest.Start(tb).URL() },
+}
 
 func (p *pairing) do(command ...any) {
 	p.tb.Helper()
