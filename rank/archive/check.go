@@ -115,24 +115,19 @@ func (a *Archive) sweep(ctx context.Context, patience time.Duration) error {
 	shards, unlisted := a.index.Shards(ctx)
 	err := a.db.read(ctx, func(t txn) error {
 		live, err := t.liveShards()
-		for _, state := range live {
-			shards = append(shards, state.name)
-		}
+		shards = append(shards, namesOf(live)...)
 		return err
 	})
 	return errors.Join(unlisted, err, a.compare(ctx, shards, patience))
 }
 
 func (a *Archive) patrol(ctx context.Context) error {
-	var next []shardState
-	err := a.db.read(ctx, func(t txn) (err error) {
-		next, err = t.shardsAfter(a.watch.cursor, patrol)
+	var shards []store.Shard
+	err := a.db.read(ctx, func(t txn) error {
+		next, err := t.shardsAfter(a.watch.cursor, patrol)
+		shards = namesOf(next)
 		return err
 	})
-	var shards []store.Shard
-	for _, state := range next {
-		shards = append(shards, state.name)
-	}
 	if a.watch.cursor = ""; len(shards) == patrol {
 		a.watch.cursor = shards[patrol-1]
 	}

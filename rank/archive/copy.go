@@ -1,15 +1,11 @@
 package archive
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-
-	"github.com/gofrs/flock"
 )
 
 // ErrNotEmpty refuses to copy over data.
@@ -23,17 +19,6 @@ func (p Place) address() string {
 		return filepath.Join(p.Folder, databaseFile)
 	}
 	return p.Database
-}
-
-var errStillServed = errors.New("a server is using it, and the scores that it takes from now on would be left behind: stop it first, or make a backup with --to-data")
-
-// holdStill keeps servers out of a folder, which may be read-only. It creates nothing.
-func holdStill(dir string) (*flock.Flock, error) {
-	lock := flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_RDONLY))
-	if taken, err := lock.TryRLock(); !taken && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("data folder %q: %w", dir, cmp.Or(err, errStillServed))
-	}
-	return lock, nil
 }
 
 // Copy copies all data as it is at one instant to a place that has none. A server
@@ -97,7 +82,7 @@ func (c *copier) into(ctx context.Context, to Place) (err error) {
 		return err
 	}
 	if to.Folder != "" {
-		db.lock = locked
+		db.lock = noLock
 	}
 	return errors.Join(db.setUp(ctx, func() error { return db.write(ctx, c.write) }), db.close())
 }

@@ -79,8 +79,8 @@ func (db *database) setUp(ctx context.Context, finish func() error) error {
 	return errors.Join(err, unlock())
 }
 
-// locked is the lock of a database that nobody else can be using.
-func locked(context.Context) (unlock func() error, err error) {
+// noLock is the lock of a database that nobody else can be using.
+func noLock(context.Context) (unlock func() error, err error) {
 	return func() error { return nil }, nil
 }
 

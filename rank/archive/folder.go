@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"hash/maphash"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 
@@ -17,13 +15,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// ErrInUse refuses a data folder that another process has open.
-var ErrInUse = errors.New("another server is using it: stop that one, give this one its own folder with --data, or run both on one Redis with --redis")
-
-const (
-	databaseFile = "rankcast.db"
-	lockFile     = "rankcast.lock"
-)
+const databaseFile = "rankcast.db"
 
 // A Folder is the embedded store: shards in memory, and their journal in a
 // SQLite file. All its methods may be called at once.
@@ -60,28 +52,16 @@ func OpenFolder(ctx context.Context, dir string, log *slog.Logger) (*Folder, err
 	return f, nil
 }
 
-// lockFolder makes a folder if need be, and keeps others out of it.
-func lockFolder(dir string) (*flock.Flock, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o600))
-	if taken, err := lock.TryLock(); !taken {
-		return nil, cmp.Or(err, ErrInUse)
-	}
-	return lock, nil
-}
-
 func (f *Folder) open(ctx context.Context, dir string, log *slog.Logger) (err error) {
 	if f.lock, err = lockFolder(dir); err != nil {
 		return err
 	}
-	db, err := create(filepath.Join(dir, databaseFile))
+	db, err := create(Place{Folder: dir}.address())
 	if err != nil {
 		return err
 	}
 	f.journal = newJournal(db, defaultLimits, log)
-	f.queue.retains, db.lock = true, locked
+	f.queue.retains, db.lock = true, noLock
 	return db.setUp(ctx, func() error { return f.load(ctx) })
 }
 

@@ -11,7 +11,7 @@ var errOvertaken = errors.New("the shard was destroyed, or a later fold took ove
 // and none has a lease. The lease only spares work: the turn keeps the pages safe.
 func (t txn) claim(shard shardState, lease time.Duration) error {
 	now := time.Now()
-	return held(t.exec(`UPDATE rankcast_shards SET fold_turn = fold_turn + 1, fold_until = $1
+	return orOvertaken(t.exec(`UPDATE rankcast_shards SET fold_turn = fold_turn + 1, fold_until = $1
 		WHERE id = $2 AND fold_turn = $3 AND folded = $4 AND (fold_until <= $5 OR fold_until > $6)`,
 		now.Add(lease).Unix(), shard.id, shard.turn, shard.folded, now.Unix(), now.Add(2*lease).Unix()))
 }
@@ -19,11 +19,12 @@ func (t txn) claim(shard shardState, lease time.Duration) error {
 // hold checks that the turn has not passed, and keeps it until the transaction ends.
 // It renews the lease, and accounts for the bytes by which the pages grew.
 func (t txn) hold(shard shardState, lease time.Duration, growth int) error {
-	return held(t.exec(`UPDATE rankcast_shards SET fold_until = $1, page_bytes = page_bytes + $2 WHERE id = $3 AND fold_turn = $4`,
+	return orOvertaken(t.exec(`UPDATE rankcast_shards SET fold_until = $1, page_bytes = page_bytes + $2 WHERE id = $3 AND fold_turn = $4`,
 		time.Now().Add(lease).Unix(), growth, shard.id, shard.turn))
 }
 
-func held(changed bool, err error) error {
+// orOvertaken fails a statement that changed no row.
+func orOvertaken(changed bool, err error) error {
 	if err == nil && !changed {
 		return errOvertaken
 	}
@@ -73,13 +74,13 @@ func (t txn) addPage(shard shardState, p page) error {
 
 // retire ends a fold whose entries the pages now hold, if the turn has not passed.
 func (t txn) retire(shard shardState, s span) error {
-	return held(t.exec(`UPDATE rankcast_shards SET folded = $1, journal_bytes = journal_bytes - $2, fold_until = 0
+	return orOvertaken(t.exec(`UPDATE rankcast_shards SET folded = $1, journal_bytes = journal_bytes - $2, fold_until = 0
 		WHERE id = $3 AND fold_turn = $4`, s.last, s.bytes, shard.id, shard.turn))
 }
 
-// doom has the entries that are folded now expire at a time, if those doomed
-// before are the given ones, which are gone.
-func (t txn) doom(shard shardState, at time.Time) error {
+// setExpiry has the entries that are folded now expire at a time, if the last
+// expiry is still the given shard's, whose entries are gone.
+func (t txn) setExpiry(shard shardState, at time.Time) error {
 	_, err := t.exec(`UPDATE rankcast_shards SET expires = CASE WHEN folded > expiring THEN CAST($1 AS BIGINT) ELSE 0 END, expiring = folded
 		WHERE id = $2 AND expiring = $3 AND expires = $4`, at.Unix(), shard.id, shard.expiring, shard.expires)
 	return err
