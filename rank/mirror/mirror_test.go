@@ -30,6 +30,7 @@ func TestTheStandings(t *testing.T) {
 		"have every table, with exact scores":       haveEveryTable,
 		"lose what is deleted, erased or hidden":    loseWhatIsGone,
 		"take a period as soon as it has settled":   takeAClosedPeriod,
+		"lose the periods that are not kept":        loseUnkeptPeriods,
 		"leave alone what has not changed":          leaveAloneWhatIsUnchanged,
 		"catch up after lost notices":               catchUpAfterLostNotices,
 		"take no name from a stale read":            takeNoStaleName,
@@ -118,6 +119,20 @@ func takeAClosedPeriod(s *site) {
 	s.post("game", score("ann", 10))
 	s.clock.Advance(time.Second) // far short of the schedule
 	s.await(0, everyRow, "game daily 2026-03-08 - 1 ann 20, game daily 2026-03-09 - 1 ann 10")
+}
+
+func loseUnkeptPeriods(s *site) {
+	const periods = `SELECT "window", period FROM standings ORDER BY 1, 2`
+	s.put("game", `{"windows":[{"name":"carried","every":"day","carry":0.5,"keep":2},{"name":"fixed","every":"day","keep":2}]}`)
+	s.post("game", score("ann", 64))
+	s.start(longLease)
+	s.soon(periods, "carried 2026-03-08, fixed 2026-03-08")
+	for _, want := range []string{"carried 2026-03-08, carried 2026-03-09, fixed 2026-03-08", "carried 2026-03-09, carried 2026-03-10"} {
+		s.idle()
+		s.clock.Advance(24 * time.Hour)
+		require.NoError(s, s.engine.Jobs.Sweep(s.Context()))
+		s.await(time.Second, periods, want)
+	}
 }
 
 func leaveAloneWhatIsUnchanged(s *site) {

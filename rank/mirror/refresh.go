@@ -3,6 +3,7 @@ package mirror
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -120,15 +121,20 @@ func (t *term) pay(ctx context.Context, d *duty, b *board.Board) error {
 }
 
 // suspects returns the tables that may differ from their copies.
-func (t *term) suspects(ctx context.Context, b *board.Board, owed changes) (suspects map[standings.Table]bool, err error) {
-	suspects, names := map[standings.Table]bool{}, owed.tables
-	if owed.anything {
-		if suspects, err = t.db.shown(ctx, b.Name); err != nil {
-			return nil, err
-		}
-		if names, err = t.tableNames(b); err != nil {
-			return nil, err
-		}
+func (t *term) suspects(ctx context.Context, b *board.Board, owed changes) (map[standings.Table]bool, error) {
+	suspects, err := t.db.shown(ctx, b.Name)
+	if err != nil {
+		return nil, err
+	}
+	names, now := owed.tables, t.engine.Now()
+	if !owed.anything {
+		// No notice names a period that is no longer kept, if the store still needs it for a carry.
+		maps.DeleteFunc(suspects, func(table standings.Table, _ bool) bool {
+			_, err := table.Find(b, now)
+			return err == nil
+		})
+	} else if names, err = t.tableNames(b); err != nil {
+		return nil, err
 	}
 	for name := range names {
 		for _, w := range b.Windows {
