@@ -21,11 +21,7 @@ const settleTimeout = 20 * time.Second
 // themselves. Whoever is there throughout is in it once, as they stood at some
 // instant of the call. It writes nothing until it has read them all, so after
 // store.ErrStale it can be called again.
-func Export(ctx context.Context, e *rank.Engine, b *board.Board, table standings.Table, to io.Writer) error {
-	err := settle(ctx, e, b, table)
-	if err != nil {
-		return err
-	}
+func Export(ctx context.Context, e *rank.Engine, b *board.Board, table standings.Table, to io.Writer) (err error) {
 	for range tries {
 		if err = export(ctx, e, b, table, to); !errors.Is(err, errMissed) {
 			break
@@ -46,6 +42,9 @@ func settle(ctx context.Context, e *rank.Engine, b *board.Board, table standings
 
 func export(ctx context.Context, e *rank.Engine, b *board.Board, table standings.Table, to io.Writer) error {
 	slot, err := table.Find(b, e.Now())
+	if err == nil {
+		err = settle(ctx, e, b, table) // after Find, or a period could begin in between
+	}
 	if err != nil {
 		return err
 	}

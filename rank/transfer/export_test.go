@@ -206,3 +206,19 @@ func TestAnExportThatCannotReadEveryRowWritesNone(t *testing.T) {
 	require.True(t, fault.Is(err, fault.Unavailable), err)
 	require.Empty(t, file.String())
 }
+
+func TestAnExportAtTheEndOfAPeriodHasThoseWhoAreCarried(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, memstore.New(), `{"windows":[{"name":"daily","every":"day","carry":0.5}]}`)
+	require.NoError(t, d.post("ann", 10))
+	d.top() // settles today
+	var ended atomic.Bool
+	d.Engine = rank.New(&meddler{Store: d.Store, read: func(queries []store.Query) error {
+		if len(queries) > 1 && !ended.Swap(true) { // as it asks whether the rows have settled
+			d.clock.Advance(12 * time.Hour)
+		}
+		return nil
+	}}, rank.Options{Now: d.clock.Now, Log: ranktest.Quiet})
+	require.Contains(t, d.export(standings.Table{}), "1,ann,")
+	require.True(t, ended.Load())
+}
