@@ -8,7 +8,6 @@ import (
 
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/points"
 	"github.com/rankcast/rankcast/rank/sheet"
 	"github.com/rankcast/rankcast/rank/store"
@@ -34,10 +33,11 @@ func (j *job) check(ctx context.Context) error {
 		if j.Rows++; j.Rows > MaxRows {
 			return ErrTooLarge
 		}
-		j.digest.add(row)
+		score, count, tiebreak := roughly(row.Score), roughly(row.Count), roughly(row.Tiebreak)
+		j.digest.add(row, score, count, tiebreak)
 		g := &all[all.index(row.Player)]
 		g.rows++
-		g.weight += weigh(j.board, row)
+		g.weight += weigh(j.board, row.Event, score, count, tiebreak)
 		g.doubtful = g.doubtful || row.ID != "" || row.Segments != nil
 		_, err := j.post(j.board, row, j.engine.Now())
 		return err
@@ -62,9 +62,8 @@ func (j *job) check(ctx context.Context) error {
 }
 
 // weigh returns roughly the most units by which a row moves a total.
-func weigh(b *board.Board, row *sheet.Row) float64 {
-	size := func(n input.Number) float64 { return math.Abs(roughly(n)) }
-	return (size(row.Score)+size(b.Events[row.Event])*max(size(row.Count), 1))*math.Pow10(int(b.Decimals)) + size(row.Tiebreak)
+func weigh(b *board.Board, event string, score, count, tiebreak float64) float64 {
+	return (math.Abs(score)+math.Abs(roughly(b.Events[event]))*max(math.Abs(count), 1))*math.Pow10(int(b.Decimals)) + math.Abs(tiebreak)
 }
 
 // room returns a weight that can be added to any total, judging by the

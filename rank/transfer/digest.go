@@ -22,13 +22,13 @@ type digest struct {
 	buffer []byte
 }
 
-func (d *digest) add(row *sheet.Row) {
+func (d *digest) add(row *sheet.Row, score, count, tiebreak float64) {
 	b := d.buffer[:0]
 	for _, text := range [...]string{row.Player, row.Event, row.ID} {
 		b = msgp.AppendString(b, text)
 	}
-	for _, n := range [...]input.Number{row.Score, row.Count, row.Tiebreak} {
-		b = msgp.AppendFloat64(b, roughly(n))
+	for _, n := range [...]float64{score, count, tiebreak} {
+		b = msgp.AppendFloat64(b, n)
 	}
 	if row.At != nil {
 		b = msgp.AppendInt64(b, row.At.Unix())
