@@ -2,6 +2,7 @@ package rank
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
@@ -30,16 +31,17 @@ func (e *Engine) OnErase(erasers ...Eraser) { e.erasers = append(e.erasers, eras
 
 // Erase removes all trace of a player from a board or, given a segment, takes
 // them out of that one. If it fails, calling it again finishes the work.
-func (e *Engine) Erase(b *board.Board, player, segment string) error {
+// Each of also is part of the last act, as an Eraser's With is.
+func (e *Engine) Erase(b *board.Board, player, segment string, also ...func(*ledger.Player) (found bool, err error)) error {
 	err := cmp.Or(input.CheckPlayer("player", player), input.CheckID("segment", cmp.Or(segment, "-")))
 	if err != nil {
 		return err
 	}
 	var found bool
-	if segment == "" {
-		found, err = e.eraseWholly(b, player)
+	if w := (walk{erases: func(s string) bool { return segment == "" || s == segment }, end: slices.Clip(also)}); segment == "" {
+		found, err = e.eraseWholly(b, player, w)
 	} else {
-		found, err = e.walk(b, player, walk{erases: func(s string) bool { return s == segment }})
+		found, err = e.walk(b, player, w)
 	}
 	if err == nil && !found {
 		return fault.NoPlayer.New("there is no player %.64q there", player)
@@ -47,8 +49,7 @@ func (e *Engine) Erase(b *board.Board, player, segment string) error {
 	return err
 }
 
-func (e *Engine) eraseWholly(b *board.Board, player string) (found bool, err error) {
-	w := walk{erases: func(string) bool { return true }}
+func (e *Engine) eraseWholly(b *board.Board, player string, w walk) (found bool, err error) {
 	for _, eraser := range e.erasers {
 		if eraser.Before != nil {
 			w.before = append(w.before, eraser.Before)

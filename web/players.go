@@ -44,7 +44,7 @@ func (s *Server) erasePlayer(c *call) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
-	return c.done(c.withBoard(func(b *board.Board) error { return s.Engine.Erase(b, c.path("player"), segment) }))
+	return c.done(c.withBoard(func(b *board.Board) error { return transfer.Erase(s.Engine, b, c.path("player"), segment) }))
 }
 
 func (s *Server) correctScore(c *call) error {

@@ -121,3 +121,14 @@ func TestASlowImportOutlastsTheServersTimeoutsAndShowsProgress(t *testing.T) {
 	require.NoError(t, err)
 	require.Regexp(t, `^\{"progress":\{"done":0,"rows":1\}\}\n\{.*"message":"imported 1 of 1 rows"\}\n$`, string(lines))
 }
+
+func TestAPlayerErasedOnAnotherNodeDuringAReplaceStaysErased(t *testing.T) {
+	t.Parallel()
+	slow := &ranktest.SlowStore{Store: memstore.New()}
+	importer, other := webtest.Start(t, slow), webtest.Start(t, slow.Store)
+	other.OK("PUT", "cup", `{}`)
+	other.OK("POST", "cup/import", "player,score,name\nann,1,Ann\n")
+	slow.AtCommit(2, func() { other.OK("DELETE", "cup/players/ann", nil) })
+	importer.OK("POST", "cup/import?mode=replace", "player,score\nann,3\nbo,2\n")
+	require.Equal(t, "1 bo 2", webtest.Rows(importer.Page("cup/entries").Entries))
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/window"
@@ -11,6 +12,7 @@ import (
 
 // Every table of a board's shard is named here. The names are a stored format:
 //
+//	e<time>/<random id>                  a feature's table that is dropped at that time
 //	i<time>                              retry guards, dropped at that time
 //	p, s                                 profiles and states
 //	t<window id>/<role><period>/<segment>  rows, hidden rows and parts
@@ -21,6 +23,7 @@ import (
 //	y<player>\0<name>                    a feature's table that belongs to one player
 //	z<name>                              a feature's table of any other shape
 const (
+	ExpiringPrefix  = "e"
 	GuardPrefix     = "i"
 	WindowPrefix    = "t"
 	PerPlayerPrefix = "x"
@@ -52,6 +55,16 @@ func PerPlayerTable(name string) store.Table {
 
 // OwnedBy is the prefix of one player's own tables. A feature that has one empties it in its rank.Eraser.
 func OwnedBy(player string) string { return ownedPrefix + player + "\x00" }
+
+// Expiring names a new table that lasts until a time.
+func Expiring(at time.Time) string { return fmt.Sprintf("%s%d/%s", ExpiringPrefix, at.Unix(), NewID()) }
+
+// Expired reports whether an Expiring table, or a set of guards, may be dropped.
+func Expired(table string, now time.Time) bool {
+	seconds, _, _ := strings.Cut(table[1:], "/")
+	until, _ := strconv.ParseInt(seconds, 10, 64) // the name is our own
+	return until <= now.Unix()
+}
 
 // The roles of a slot's tables, in the order in which jobs go through them.
 const (

@@ -22,6 +22,9 @@ const lease = time.Hour
 
 var errAbandoned = fault.Overloaded.New("the new standings took more than %s to fill, and were thrown away", lease)
 
+// ErrOutrun refuses a replace, which would undo what has been done to newer standings than it began with.
+var ErrOutrun = fault.Closed.New("the board's standings were reset or replaced during this replace, which changed nothing; send the file again to replace the new ones")
+
 func trashID(b *board.Board) string { return fmt.Sprintf("%s/%d", b.Data, b.Shards) }
 
 // open makes a board's shards, or raises their revision, and renews their lease.
@@ -42,6 +45,7 @@ type HandOver func(old, draft *board.Board) error
 
 // Replace gives a board new standings at one instant. First fill writes them
 // to a draft of the board that nobody else can see, within an hour. handOver may be nil.
+// It fails with ErrOutrun if the board no longer has the standings of b.
 func (c *Catalog) Replace(b *board.Board, fill func(draft *board.Board) error, handOver HandOver) error {
 	record := b.Record
 	record.Data = board.NewID()
@@ -63,6 +67,9 @@ func (c *Catalog) Replace(b *board.Board, fill func(draft *board.Board) error, h
 		}
 		if record.ID != b.ID || encode(record.WindowIDs) != encode(b.WindowIDs) {
 			return nil, fault.Overloaded.New("the board's rules changed while its new standings were filled; try again")
+		}
+		if record.Data != b.Data {
+			return nil, ErrOutrun
 		}
 		record.Data = draft.Data
 		return nil, nil

@@ -32,11 +32,12 @@ func (r *Runner) Sweep(ctx context.Context) error {
 	return errors.Join(err, failure, r.catalog.EmptyTrash())
 }
 
-// tidy drops a shard's expired retry guards, and the tables of windows that are gone.
+// tidy drops a shard's expired tables and retry guards, and the tables of windows that are gone.
 func (r *Runner) tidy(b *board.Board, shard int) error {
 	// Any stray table is the first of all, or the first after a window's own.
 	windows := store.Query{Op: store.List, Table: store.Table{Name: board.WindowPrefix}, Limit: dropsAtOnce}
-	queries := []store.Query{ledger.GuardSets, windows}
+	expiring := store.Query{Op: store.List, Table: store.Table{Name: board.ExpiringPrefix}, Limit: dropsAtOnce}
+	queries := []store.Query{expiring, ledger.GuardSets, windows}
 	for _, w := range b.Windows {
 		windows.ID = w.Prefix() + "\xfe"
 		queries = append(queries, windows)
@@ -50,7 +51,7 @@ func (r *Runner) tidy(b *board.Board, shard int) error {
 		for i, answer := range answers {
 			for _, table := range answer.Rows {
 				owns := func(w *board.Window) bool { return strings.HasPrefix(table.ID, w.Prefix()) }
-				if i == 0 && ledger.Expired(table.ID, r.now()) || i > 0 && !slices.ContainsFunc(b.Windows, owns) {
+				if timed := i < 2; timed && board.Expired(table.ID, r.now()) || !timed && !slices.ContainsFunc(b.Windows, owns) {
 					stray = append(stray, table.ID)
 				}
 			}

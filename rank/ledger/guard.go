@@ -34,12 +34,6 @@ func guardSet(at time.Time, window time.Duration) string {
 	return board.GuardPrefix + strconv.FormatInt((at.Unix()/span+2)*span, 10)
 }
 
-// Expired reports whether a set of guards may be dropped.
-func Expired(set string, now time.Time) bool {
-	until, _ := strconv.ParseInt(set[len(board.GuardPrefix):], 10, 64) // written by guardSet
-	return until <= now.Unix()
-}
-
 // Once reports whether the player has posted this id within the retry window,
 // and remembers that they now have. It refuses an id that came with other content.
 func (p *Player) Once(id string, content []byte, window time.Duration) (repeat bool, err error) {

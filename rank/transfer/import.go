@@ -79,6 +79,16 @@ func Import(ctx context.Context, e *rank.Engine, body io.Reader, request Request
 	defer spool.Close()
 
 	j := &job{Request: request, engine: e, named: request.ID != ""}
+	if j.Replace {
+		if j.board, err = e.Catalog.Load(j.Board); err != nil {
+			return nil, err
+		}
+		j.heir, err = newHeir(e, j.board) // first, as the file may take long to arrive
+		defer j.heir.close()
+		if err != nil {
+			return nil, err
+		}
+	}
 	if err = j.receive(spool, body); err != nil {
 		return nil, err
 	}
@@ -107,9 +117,14 @@ func (j *job) with(do func(*board.Board) error) error {
 	if j.heir != nil {
 		return do(j.board)
 	}
-	return j.engine.Catalog.With(j.Board, func(b *board.Board) error {
-		if b.Data != j.board.Data {
-			return errNewStandings
+	return withStandings(j.engine, j.board, errNewStandings, do)
+}
+
+// withStandings is Catalog.With, but fails with gone once a board has other standings than it had.
+func withStandings(e *rank.Engine, had *board.Board, gone error, do func(*board.Board) error) error {
+	return e.Catalog.With(had.Name, func(b *board.Board) error {
+		if b.Data != had.Data {
+			return gone
 		}
 		return do(b)
 	})

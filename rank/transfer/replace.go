@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/catalog"
 	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/sheet"
 	"github.com/rankcast/rankcast/rank/standings"
@@ -16,10 +18,32 @@ import (
 // not speak of: moderators' decisions, and names and meta if it has no such column.
 type heir struct {
 	engine      *rank.Engine
-	board       string
-	names, meta bool // are kept
+	old         *board.Board // as it was when the replace began
+	names, meta bool         // are kept
 
-	patched map[patchList]int64 // the number of the last patch that is dealt with
+	log    log
+	unread []string // for each shard, the key at which the log goes on
+}
+
+// newHeir has moderators' edits logged from now on. Close it whatever the error.
+func newHeir(e *rank.Engine, b *board.Board) (*heir, error) {
+	h := &heir{engine: e, old: b, log: logNamed(board.Expiring(e.Now().Add(logLife))), unread: make([]string, b.Shards)}
+	return h, h.inEachShard(h.log.open)
+}
+
+func (h *heir) close() {
+	_ = h.inEachShard(h.log.drop) // if this fails, the log has gone with the old standings, or will expire
+}
+
+func (h *heir) inEachShard(run func(*batch.Tx) error) error {
+	return h.with(func(b *board.Board) error {
+		return batch.Each(b.Shards, func(shard int) error { return h.engine.Merger.Do(b.Target(shard), run) })
+	})
+}
+
+// with calls do with the old standings, under their newest settings.
+func (h *heir) with(do func(*board.Board) error) error {
+	return withStandings(h.engine, h.old, catalog.ErrOutrun, do)
 }
 
 // A legacy is what one player keeps.
@@ -34,10 +58,7 @@ func (j *job) replace(ctx context.Context) (report *Report, err error) {
 	if err != nil {
 		return nil, err
 	}
-	j.heir = &heir{engine: j.engine, board: j.Board, names: !header.Has(sheet.Name), meta: !header.Has(sheet.Meta)}
-	if err = j.engine.Catalog.With(j.Board, j.heir.trackPatches); err != nil {
-		return nil, err
-	}
+	j.heir.names, j.heir.meta = !header.Has(sheet.Name), !header.Has(sheet.Meta)
 	err = j.engine.Catalog.Replace(j.board, func(draft *board.Board) (err error) {
 		if j.board, err = withoutGrace(draft); err != nil {
 			return err
@@ -46,7 +67,7 @@ func (j *job) replace(ctx context.Context) (report *Report, err error) {
 			return err
 		}
 		// Done first while the board takes writes, so that little is left for when it does not.
-		return j.engine.Catalog.With(j.Board, func(old *board.Board) error { return j.heir.handOver(old, j.board) })
+		return j.heir.with(func(old *board.Board) error { return j.heir.handOver(old, j.board) })
 	}, j.heir.handOver)
 	if err != nil {
 		return nil, err
@@ -57,10 +78,12 @@ func (j *job) replace(ctx context.Context) (report *Report, err error) {
 
 // handOver brings the draft up to date with what moderators did while it was filled.
 func (h *heir) handOver(old, draft *board.Board) error {
-	if err := h.hideAgain(old, draft); err != nil {
-		return err
+	for shard := range old.Shards {
+		if err := h.replay(old.Target(shard), &h.unread[shard], draft); err != nil {
+			return err
+		}
 	}
-	return h.patchAgain(old, draft)
+	return h.hideAgain(old, draft) // last, as an erase ends a hiding
 }
 
 // withoutGrace opens a draft's final periods: they start empty like the rest, and only the file can restore them.
@@ -73,38 +96,46 @@ func withoutGrace(draft *board.Board) (*board.Board, error) {
 	return board.New(record)
 }
 
-// read asks a shard of the old standings.
-func (h *heir) read(shard int, queries ...store.Query) (answers []store.Answer, err error) {
-	err = h.engine.Catalog.With(h.board, func(b *board.Board) (err error) {
-		answers, _, err = h.engine.Merger.Read(b.Target(shard%b.Shards), queries...) // with other shards, the replace is refused at its end
-		return err
-	})
-	return answers, err
+// legacies returns all that players of one shard have to leave.
+func (h *heir) legacies(old batch.Target, players []string) ([]legacy, error) {
+	queries := make([]store.Query, 0, 2*len(players))
+	for _, table := range []store.Table{board.States, board.Profiles} {
+		for _, player := range players {
+			queries = append(queries, store.Query{Op: store.Get, Table: table, ID: player})
+		}
+	}
+	answers, _, err := h.engine.Merger.ReadCurrent(old, queries...)
+	if err != nil {
+		return nil, err
+	}
+	found := make([]legacy, len(players))
+	for i := range found {
+		found[i] = legacy{board.ParseState(answers[i].Value).Renamed, board.ParseProfile(answers[len(players)+i].Value)}
+	}
+	return found, nil
 }
 
-// lookUp finds the legacies of some rows of one shard.
+// lookUp finds what the players in some rows of one shard keep.
 func (h *heir) lookUp(chunk []*entry) error {
-	tables := []store.Table{board.States, board.Profiles}
-	queries := make([]store.Query, 0, len(tables)*len(chunk))
-	for _, table := range tables {
-		for _, e := range chunk {
-			queries = append(queries, store.Query{Op: store.Get, Table: table, ID: e.Player})
-		}
-	}
-	answers, err := h.read(chunk[0].shard, queries...)
-	if err != nil {
-		return err
-	}
+	players := make([]string, len(chunk))
 	for i, e := range chunk {
-		if e.legacy.renamed = board.ParseState(answers[i].Value).Renamed; e.legacy.renamed || h.names {
-			e.Name = "" // a moderator's name outranks the file's
-			e.legacy.profile.Name = board.ParseProfile(answers[len(chunk)+i].Value).Name
-		}
-		if h.meta {
-			e.legacy.profile.Meta = board.ParseProfile(answers[len(chunk)+i].Value).Meta
-		}
+		players[i] = e.Player
 	}
-	return nil
+	return h.with(func(b *board.Board) error {
+		found, err := h.legacies(b.Target(b.ShardOf(players[0])), players)
+		for i, l := range found {
+			if l.renamed || h.names {
+				chunk[i].Name = "" // a moderator's name outranks the file's
+			} else {
+				l.profile.Name = ""
+			}
+			if !h.meta {
+				l.profile.Meta = nil
+			}
+			chunk[i].legacy = l
+		}
+		return err
+	})
 }
 
 // bestow comes before each of the player's scores.
