@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import { confirm, eventually, expectList, expectPresentable, expectText, press, suite, unlock } from "./browser.js";
-import { twoNodes } from "./server.js";
+import { score, twoNodes } from "./server.js";
 
 const PHONE = { viewport: { width: 360, height: 700 }, reducedMotion: "reduce" };
 const PROJECTOR = { viewport: { width: 1280, height: 720 }, reducedMotion: "reduce" };
@@ -176,5 +176,21 @@ suite("the quiz pages", ({ server, open }) => {
     await eventually(() => board.call("GET", "/questions"), { questions: [] });
     await press(host, "Lock");
     await host.getByLabel("Admin key").waitFor();
+  });
+
+  it("tell the host how many scores the board refused", async (t) => {
+    const full = Number.MAX_SAFE_INTEGER;
+    const board = await server.board({ guests: true }, score("ann", full), score("bo", full));
+    await board.call("PUT", "/questions/a", { prompt: "More?", choices: ["Yes", "No"], answer: 0, hosted: true });
+    await board.call("POST", "/questions/a/open");
+    for (const player of ["ann", "bo", "cy"]) await board.call("POST", "/questions/a/answers", { player, choice: 0 });
+    const host = await open(t, `${board.page}/host`, PROJECTOR);
+    await unlock(host, server.adminKey);
+    await expectText(host, ".cue span", "Question 1 of 1");
+    await press(host, "Close the question");
+    await expectText(host, ".cue span", "Question 1 of 1. The board refused 2 scores.");
+    await expectCue(host, "3 answered");
+    await host.reload();
+    await expectText(host, ".cue span", "Question 1 of 1. The board refused 2 scores.");
   });
 });
