@@ -4,6 +4,7 @@
 /** @import { Shown } from "./element.js" */
 /** @import { Message } from "./ui/notice.js" */
 import { ownServer } from "./client/client.js";
+import { sentence } from "./ui/format.js";
 
 /** @type {Message} */
 export const unreachable = {
@@ -63,7 +64,7 @@ export function refused({ code, message }, hasToken, board) {
     const text = hasToken ? "The token in this link is not good here." : "It takes a link with a token to watch.";
     return { title, text: `${text} Ask whoever runs the server for one.`, command: getToken };
   }
-  return { title: "This view cannot be shown", text: message.charAt(0).toUpperCase() + message.slice(1) };
+  return { title: "This view cannot be shown", text: sentence(message) };
 }
 
 /** @param {string} board */

@@ -4,7 +4,10 @@
 import { Refusal } from "../../client.js";
 import { confirmed } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
-import { actions, button, Outcome, panel } from "../ui/form.js";
+import { actions, button, input, Outcome, panel } from "../ui/form.js";
+
+export const boardNameInput = () =>
+  input("", { required: "", maxlength: "64", pattern: "[A-Za-z0-9_\\-]+", title: "Letters, digits, - and _" });
 
 /**
  * @param {Client} admin

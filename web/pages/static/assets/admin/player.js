@@ -5,8 +5,8 @@
 /** @import { Found } from "./search.js" */
 import { confirmed, openDialog } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
-import { actions, button, field, form, input, note, Outcome } from "../ui/form.js";
-import { displayName, formatInstant, formatNumber, formatPeriod, formatWindow } from "../ui/format.js";
+import { actions, button, field, form, input, itemText, note, Outcome } from "../ui/form.js";
+import { displayName, formatFacts, formatInstant, formatNumber, formatPeriod, formatWindow } from "../ui/format.js";
 import { patiently } from "./gate.js";
 
 /** @typedef {{at: string, score: number, event?: string, id?: string, corrects?: Table}} Past */
@@ -42,14 +42,8 @@ export function managePlayer(admin, settings, table, found, onChange) {
   }
 
   async function correct() {
-    if (
-      !(await confirmed(
-        `Set the score to ${score.value}?`,
-        `It replaces the score of ${shown} in ${where}.`,
-        "Correct",
-      ))
-    )
-      return;
+    const consequence = `It replaces the score of ${shown} in ${where}.`;
+    if (!(await confirmed(`Set the score to ${score.value}?`, consequence, "Correct"))) return;
     // The digits go as they were typed, since a JavaScript number would round the longest.
     await admin.call("PUT", [...path, "score"], { query: table, body: new Blob([`{"score":${score.value}}`]) });
     finish("Corrected.");
@@ -97,11 +91,10 @@ export function managePlayer(admin, settings, table, found, onChange) {
 /** @param {Past} past */
 function pastRow({ at, score, event, id, corrects }) {
   const what = corrects ? `Corrected in ${describeTable(corrects)}` : (event ?? "Score");
-  const facts = element("small", {}, [formatInstant(Date.parse(at)), id].filter(Boolean).join(" · "));
-  return element("li", {}, element("span", { class: "grow" }, what, facts), element("b", {}, formatNumber(score)));
+  return element("li", {}, itemText(what, formatInstant(Date.parse(at)), id), element("b", {}, formatNumber(score)));
 }
 
 /** @param {Table} table */
 function describeTable({ window = "", period, segment }) {
-  return [formatWindow(window), period && formatPeriod(period), segment].filter(Boolean).join(" · ");
+  return formatFacts(formatWindow(window), period && formatPeriod(period), segment);
 }

@@ -3,7 +3,7 @@
 /** @import { Client, Settings } from "../../client.js" */
 /** @import { Found } from "./search.js" */
 import { element, setText } from "../ui/dom.js";
-import { actions, button, field, input, Outcome, panel, submit } from "../ui/form.js";
+import { actions, button, field, input, itemText, Outcome, panel, submit } from "../ui/form.js";
 import { displayName, formatPlayers, formatWhole, scoreFormatter } from "../ui/format.js";
 import { managePlayer } from "./player.js";
 import { lookUp, Search, SHOWN } from "./search.js";
@@ -13,7 +13,7 @@ import { tableChoice } from "./table.js";
  * @param {Client} admin
  * @param {Settings} settings
  */
-export function playersPanel(admin, settings) {
+export function playersPanels(admin, settings) {
   const board = settings.name;
   const formatScore = scoreFormatter(settings);
   const choice = tableChoice(admin, settings, () => void restart());
@@ -40,12 +40,7 @@ export function playersPanel(admin, settings) {
       "li",
       { "data-rank": `${found.rank}` },
       element("span", { class: "plate" }, found.rank ? formatWhole(found.rank) : "–"),
-      element(
-        "span",
-        { class: "grow" },
-        element("bdi", {}, name),
-        element("small", {}, facts.filter(Boolean).join(" · ")),
-      ),
+      itemText(element("bdi", {}, name), ...facts),
       element("b", {}, found.exactScore ? formatScore(found.exactScore) : ""),
       button("Manage", manage, { "aria-label": `Manage ${name}` }),
     );

@@ -3,20 +3,22 @@
 /** @import { Settings } from "../../client.js" */
 import { failurePanel, showSections } from "../admin/boards.js";
 import { unlock } from "../admin/gate.js";
-import { playersPanel } from "../admin/players.js";
+import { playersPanels } from "../admin/players.js";
 import { byId, element, showTitle } from "../ui/dom.js";
 import { formatRule } from "../ui/format.js";
 import { chartPanels } from "./charts.js";
+import { dangerPanel } from "./danger.js";
 import { embedPanels } from "./embed.js";
+import { exportPanel } from "./export.js";
 import { homePanels } from "./home.js";
-import { dangerPanel, settingsForm } from "./settings.js";
-import { exportPanel, importPanel } from "./transfer.js";
+import { importPanel } from "./import.js";
+import { settingsForm } from "./settings.js";
 
 const admin = await unlock();
 
 /** @type {Record<string, [label: string, draw: (settings: Settings) => Node[] | Promise<Node[]>]>} */
 const SECTIONS = {
-  players: ["Players", (settings) => playersPanel(admin, settings)],
+  players: ["Players", (settings) => playersPanels(admin, settings)],
   charts: ["Charts", (settings) => chartPanels(admin, settings)],
   data: ["CSV", (settings) => [importPanel(admin, settings), exportPanel(admin, settings)]],
   embed: ["Embed", (settings) => embedPanels(admin, settings)],

@@ -1,10 +1,10 @@
 // The console's first page: every board, and the ways to make one.
 
 /** @import { Client, Settings } from "../../client.js" */
+import { boardNameInput } from "../admin/boards.js";
 import { element } from "../ui/dom.js";
-import { actions, button, field, form, input, note, Outcome, panel } from "../ui/form.js";
+import { actions, button, field, form, itemText, note, Outcome, panel } from "../ui/form.js";
 import { formatRule, formatWindow } from "../ui/format.js";
-import { NAME } from "./settings.js";
 
 /** @param {Client} admin */
 export async function homePanels(admin) {
@@ -25,7 +25,7 @@ export async function homePanels(admin) {
   const create = element("a", { class: "button primary", href: "#new" }, "New board");
   const empty =
     list.childElementCount === 0 ? note("There are none yet. Make one, then import or post its scores.") : "";
-  const quiz = input("", NAME);
+  const quiz = boardNameInput();
   const host = () => location.assign(`b/${quiz.value}/host`);
   return [
     panel("Boards", empty, list, outcome.element, actions(create, more)),
@@ -40,8 +40,7 @@ export async function homePanels(admin) {
 /** @param {Settings} settings */
 function row(settings) {
   const windows = settings.windows.map(({ name }) => formatWindow(name)).join(", ");
-  const facts = [settings.name, formatRule(settings), windows].join(" · ");
   const link = element("a", { href: `#/${settings.name}/players` }, element("bdi", {}, settings.title));
   const access = element("span", { class: "note" }, settings.public ? "Public" : "Private");
-  return element("li", {}, element("span", { class: "grow" }, link, element("small", {}, facts)), access);
+  return element("li", {}, itemText(link, settings.name, formatRule(settings), windows), access);
 }

@@ -1,30 +1,13 @@
-// Makes a board, or changes, resets or deletes one.
+// Makes a board, or changes its settings.
 
 /** @import { Client, Settings } from "../../client.js" */
 /** @import { Control } from "../ui/form.js" */
 import { Refusal } from "../../client.js";
-import { findBoard, resetBoard } from "../admin/boards.js";
+import { boardNameInput, findBoard } from "../admin/boards.js";
 import { confirmed } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
-import {
-  actions,
-  button,
-  checkbox,
-  columns,
-  field,
-  form,
-  input,
-  note,
-  Outcome,
-  panel,
-  select,
-  submit,
-  wholeInput,
-} from "../ui/form.js";
+import { actions, checkbox, columns, field, form, input, note, panel, select, submit, wholeInput } from "../ui/form.js";
 import { windowsEditor } from "./windows.js";
-
-/** The attributes of a box for a board's name. */
-export const NAME = { required: "", maxlength: "64", pattern: "[A-Za-z0-9_\\-]+", title: "Letters, digits, - and _" };
 
 /** @type {Settings} */
 const NEW_BOARD = {
@@ -108,7 +91,7 @@ function moreSettings(c) {
  */
 export function settingsForm(admin, saved, onSave) {
   const c = controlsOf(saved ?? NEW_BOARD);
-  const name = input("", NAME);
+  const name = boardNameInput();
   const windows = windowsEditor(
     (saved ?? NEW_BOARD).windows,
     saved && ((window) => removeWindow(admin, saved, window)),
@@ -167,27 +150,6 @@ export function settingsForm(admin, saved, onSave) {
     moreSettings(c),
     actions(submit(saved ? "Save settings" : "Create board")),
   );
-}
-
-/**
- * @param {Client} admin
- * @param {string} board
- * @param {() => void} onDelete
- */
-export function dangerPanel(admin, board, onDelete) {
-  const outcome = new Outcome();
-  const reset = async () => (await resetBoard(admin, board)) && "The board is empty.";
-  const remove = async () => {
-    const consequence = "Its scores, players, questions and settings go for good, and pages that embed it go blank.";
-    if (!(await confirmed(`Delete ${board}?`, consequence, "Delete"))) return;
-    await admin.call("DELETE", ["boards", board]);
-    onDelete();
-  };
-  const buttons = actions(
-    button("Reset the scores", () => outcome.run(reset), { class: "danger" }),
-    button("Delete the board", () => outcome.run(remove), { class: "danger" }),
-  );
-  return panel("Start again", note("Neither can be undone, so export first if in doubt."), buttons, outcome.element);
 }
 
 /**

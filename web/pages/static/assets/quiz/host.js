@@ -3,7 +3,7 @@
 /** @import { Settings } from "../../client.js" */
 import { failurePanel, findBoard, showSections } from "../admin/boards.js";
 import { unlock } from "../admin/gate.js";
-import { playersPanel } from "../admin/players.js";
+import { playersPanels } from "../admin/players.js";
 import { ownServer } from "../client/client.js";
 import { byId, element } from "../ui/dom.js";
 import { actions, field, form, input, note, panel, submit } from "../ui/form.js";
@@ -92,7 +92,7 @@ async function start() {
     stage.element.hidden = section !== "#present";
     other.hidden = section === "#present";
     if (section === "#questions") other.replaceChildren(paperPanel(admin));
-    else if (section === "#players") other.replaceChildren(...playersPanel(admin, settings));
+    else if (section === "#players") other.replaceChildren(...playersPanels(admin, settings));
     else void stage.load();
   }
 

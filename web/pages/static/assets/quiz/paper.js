@@ -4,7 +4,7 @@
 /** @import { Question } from "./room.js" */
 import { confirmed } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
-import { actions, button, note, Outcome, panel } from "../ui/form.js";
+import { actions, button, itemText, note, Outcome, panel } from "../ui/form.js";
 import { formatCount, formatWhole } from "../ui/format.js";
 import { editQuestion } from "./editor.js";
 import { board } from "./room.js";
@@ -59,10 +59,8 @@ export function paperPanel(admin) {
       location.hash = "present";
     };
     const remove = async () => {
-      if (
-        !(await confirmed(`Delete question ${index + 1}?`, "Its answers go too. Points that it gave stay.", "Delete"))
-      )
-        return;
+      const consequence = "Its answers go too. Points that it gave stay.";
+      if (!(await confirmed(`Delete question ${index + 1}?`, consequence, "Delete"))) return;
       await admin.call("DELETE", ["boards", board, "questions", id]);
       changed();
     };
@@ -73,12 +71,7 @@ export function paperPanel(admin) {
       "li",
       {},
       element("span", { class: "plate" }, `${index + 1}`),
-      element(
-        "span",
-        { class: "grow" },
-        element("bdi", {}, prompt),
-        element("small", {}, facts.filter(Boolean).join(" · ")),
-      ),
+      itemText(element("bdi", {}, prompt), ...facts),
       actions(
         state === "hidden" ? act("Open", open) : "",
         act("Edit", () => editQuestion(admin, question, changed)),

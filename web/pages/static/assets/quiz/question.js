@@ -2,7 +2,7 @@
 
 /** @import { Answer, Question } from "./room.js" */
 import { element, setAttribute, setText } from "../ui/dom.js";
-import { formatCount, formatPlayers, formatWhole } from "../ui/format.js";
+import { formatCount, formatFacts, formatPlayers, formatWhole } from "../ui/format.js";
 import { roundOf, serverNow } from "./room.js";
 
 const TICK_MS = 100;
@@ -113,7 +113,7 @@ class Choice {
       this.#box.ariaDisabled = state !== "open" || mine || yours?.attempts_left === 0 ? "true" : null;
     }
     this.#box.style.setProperty("--share", `${count && answered ? count / answered : 0}`);
-    setText(this.#tag, tags.filter(Boolean).join(" · "));
+    setText(this.#tag, formatFacts(...tags));
     setText(this.#count, count === undefined ? "" : formatWhole(count));
     setAttribute(this.#count, "title", count === undefined ? "" : formatPlayers(count));
   }

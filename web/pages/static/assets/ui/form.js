@@ -2,7 +2,7 @@
 
 import { Outage, Refusal } from "../../client.js";
 import { element, setText } from "./dom.js";
-import { sentence } from "./format.js";
+import { formatFacts, sentence } from "./format.js";
 
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
 
@@ -79,6 +79,15 @@ export const columns = (...children) => element("div", { class: "columns" }, ...
 
 /** @param {(Node | string)[]} children */
 export const note = (...children) => element("p", { class: "note" }, ...children);
+
+/**
+ * The text of a list's item: its name, above some facts about it.
+ * @param {Node | string} name
+ * @param {unknown[]} facts As for `formatFacts`.
+ */
+export function itemText(name, ...facts) {
+  return element("span", { class: "grow" }, name, element("small", {}, formatFacts(...facts)));
+}
 
 /**
  * @param {string} title

@@ -75,8 +75,7 @@ export function windowOf({ settings, table }) {
  * @param {string} name
  */
 export function formatWindow(name) {
-  const words = name === "all" ? "all time" : name.replace(/(?<=.)[-_]+(?=.)/g, " ");
-  return words.charAt(0).toUpperCase() + words.slice(1);
+  return capitalised(name === "all" ? "all time" : name.replace(/(?<=.)[-_]+(?=.)/g, " "));
 }
 
 /** @param {Intl.DateTimeFormatOptions} options */
@@ -117,5 +116,18 @@ export function formatCount(count, noun) {
  * @param {string} message
  */
 export function sentence(message) {
-  return message.charAt(0).toUpperCase() + message.slice(1) + (/[.?…]$/.test(message) ? "" : ".");
+  return capitalised(message) + (/[.?…]$/.test(message) ? "" : ".");
+}
+
+/** @param {string} text */
+function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/**
+ * Gives "Daily · 3 players".
+ * @param {unknown[]} facts Those that are falsy are left out.
+ */
+export function formatFacts(...facts) {
+  return facts.filter(Boolean).join(" · ");
 }

@@ -4,7 +4,7 @@
 /** @import { Shown } from "../element.js" */
 import { Countdown } from "./countdown.js";
 import { element, setText } from "./dom.js";
-import { formatPeriod, formatPlayers, formatRule, formatWindow, windowOf } from "./format.js";
+import { formatFacts, formatPeriod, formatPlayers, formatRule, formatWindow, windowOf } from "./format.js";
 import { Status } from "./status.js";
 
 export class Headline {
@@ -40,8 +40,8 @@ export class Headline {
       window?.every && standings?.period && formatPeriod(standings.period),
       table.segment,
     ];
-    setText(this.#scope, list(scope));
-    setText(this.#facts, list([standings && formatPlayers(standings.total), settings && formatRule(settings)]));
+    setText(this.#scope, formatFacts(...scope));
+    setText(this.#facts, formatFacts(standings && formatPlayers(standings.total), settings && formatRule(settings)));
 
     this.#countdown.show(shown);
     this.#status.show(stateOf(shown), shown.behindSince);
@@ -54,11 +54,6 @@ export class Headline {
     this.#countdown.stop();
     this.#status.show("connecting");
   }
-}
-
-/** @param {unknown[]} items */
-function list(items) {
-  return items.filter(Boolean).join(" · ");
 }
 
 /** @param {Shown} shown */

@@ -1,9 +1,8 @@
-// Imports a spreadsheet's CSV file into a board, and exports one of its tables.
+// Imports a spreadsheet's CSV file into a board.
 
 /** @import { Client, Settings } from "../../client.js" */
 import { Outage, Refusal } from "../../client.js";
 import { patiently } from "../admin/gate.js";
-import { tableChoice } from "../admin/table.js";
 import { confirmed } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
 import { actions, columns, field, form, input, note, panel, select, submit } from "../ui/form.js";
@@ -123,31 +122,4 @@ async function follow(response, bar) {
       bar.value = progress.done / Math.max(1, progress.rows);
     }
   }
-}
-
-/**
- * @param {Client} admin
- * @param {Settings} settings
- */
-export function exportPanel(admin, settings) {
-  const choice = tableChoice(admin, settings);
-
-  // A plain link could carry the key only in its address.
-  async function download() {
-    const response = await admin.request("GET", ["boards", settings.name, "export"], {
-      query: choice.table,
-      ...patiently(),
-    });
-    const blob = await response
-      .blob()
-      .catch((cause) => Promise.reject(new Outage("The download was cut off.", { cause })));
-    const href = URL.createObjectURL(blob);
-    element("a", { href, download: `${settings.name}.csv` }).click();
-    URL.revokeObjectURL(href);
-  }
-
-  const about = note(
-    "One table in rank order, without hidden players. It is safe to open in a spreadsheet, and imports back.",
-  );
-  return panel("Export", about, form(download, choice.element, actions(element("button", {}, "Download CSV"))));
 }

@@ -1,0 +1,35 @@
+// Saves one of a board's tables as a CSV file.
+
+/** @import { Client, Settings } from "../../client.js" */
+import { Outage } from "../../client.js";
+import { patiently } from "../admin/gate.js";
+import { tableChoice } from "../admin/table.js";
+import { element } from "../ui/dom.js";
+import { actions, form, note, panel } from "../ui/form.js";
+
+/**
+ * @param {Client} admin
+ * @param {Settings} settings
+ */
+export function exportPanel(admin, settings) {
+  const choice = tableChoice(admin, settings);
+
+  // A plain link could carry the key only in its address.
+  async function download() {
+    const response = await admin.request("GET", ["boards", settings.name, "export"], {
+      query: choice.table,
+      ...patiently(),
+    });
+    const blob = await response
+      .blob()
+      .catch((cause) => Promise.reject(new Outage("The download was cut off.", { cause })));
+    const href = URL.createObjectURL(blob);
+    element("a", { href, download: `${settings.name}.csv` }).click();
+    URL.revokeObjectURL(href);
+  }
+
+  const about = note(
+    "One table in rank order, without hidden players. It is safe to open in a spreadsheet, and imports back.",
+  );
+  return panel("Export", about, form(download, choice.element, actions(element("button", {}, "Download CSV"))));
+}
