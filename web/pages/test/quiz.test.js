@@ -178,7 +178,7 @@ suite("the quiz pages", ({ server, open }) => {
     await host.getByLabel("Admin key").waitFor();
   });
 
-  it("tell the host how many scores the board refused", async (t) => {
+  it("tell the host and the player of scores that the board refused", async (t) => {
     const full = Number.MAX_SAFE_INTEGER;
     const board = await server.board({ guests: true }, score("ann", full), score("bo", full));
     await board.call("PUT", "/questions/a", { prompt: "More?", choices: ["Yes", "No"], answer: 0, hosted: true });
@@ -188,9 +188,15 @@ suite("the quiz pages", ({ server, open }) => {
     await unlock(host, server.adminKey);
     await expectText(host, ".cue span", "Question 1 of 1");
     await press(host, "Close the question");
-    await expectText(host, ".cue span", "Question 1 of 1. The board refused 2 scores.");
+    const told = "Question 1 of 1. The board refused 2 scores. That was the last one.";
+    await expectText(host, ".cue span", told);
     await expectCue(host, "3 answered");
     await host.reload();
-    await expectText(host, ".cue span", "Question 1 of 1. The board refused 2 scores.");
+    await expectText(host, ".cue span", told);
+
+    const phone = await open(t, `${board.page}/play?token=${await board.token({ player: "ann" })}`, PHONE);
+    await expectText(phone, ".cue span", "But the board could not take your points.");
+    await phone.goto(`${board.page}/play?token=${await board.token({ player: "cy" })}`);
+    await expectText(phone, ".cue span", "You win 1 point.");
   });
 });

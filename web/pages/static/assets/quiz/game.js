@@ -191,6 +191,8 @@ function describeWait(unfinished) {
  */
 function describe({ question, yours, checked }) {
   const left = formatCount(yours?.attempts_left ?? question.attempts, "attempt");
+  if (yours?.correct && question.refused && question.points && !yours.points)
+    return ["Right!", "But the board could not take your points."];
   if (yours?.correct) return ["Right!", `You win ${formatCount(yours.points ?? 0, "point")}.`];
   if (yours?.correct === false)
     return ["Not this time", yours.attempts_left ? `${left} left.` : "No points for this one."];

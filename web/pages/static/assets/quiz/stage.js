@@ -117,8 +117,11 @@ export class Stage {
     const place = `Question ${hosted.findIndex(({ id }) => id === asked.id) + 1} of ${hosted.length}`;
     const answered = `${formatWhole(asked.answered ?? this.#answered)} answered`;
     if (asked.state === "closing") return [answered, "Counting the answers…"];
-    if (asked.refused) return [answered, `${place}. The board refused ${formatCount(asked.refused, "score")}.`];
-    return [answered, this.#running || this.#next ? place : `${place}. That was the last one.`];
+    const remarks = [
+      asked.refused && `The board refused ${formatCount(asked.refused, "score")}.`,
+      !this.#running && !this.#next && "That was the last one.",
+    ].filter(Boolean);
+    return [answered, remarks.length > 0 ? `${place}. ${remarks.join(" ")}` : place];
   }
 
   #draw() {
