@@ -19,6 +19,10 @@ const RUDE = "<img src=x onerror=alert(1)>";
 
 const go = (page, name) => page.getByRole("link", { name, exact: true }).press("Enter");
 const expectOutcome = (page, want) => expectText(page, ".outcome:not(:empty)", want);
+const chooseFile = (page, csv) =>
+  page
+    .getByLabel("File", { exact: true })
+    .setInputFiles({ name: "s.csv", mimeType: "text/csv", buffer: Buffer.from(csv) });
 
 suite("the console", ({ server, open }) => {
   async function openConsole(t, board, section, options) {
@@ -43,9 +47,7 @@ suite("the console", ({ server, open }) => {
     await press(page, "Create board");
 
     const csv = `Player,Name,Score\r\nann,Ann,"1,234"\r\nbo,${RUDE},90\r\n`;
-    await page
-      .getByLabel("File", { exact: true })
-      .setInputFiles({ name: "s.csv", mimeType: "text/csv", buffer: Buffer.from(csv) });
+    await chooseFile(page, csv);
     await press(page, "Import");
     await page.getByText(/line 2.*could be.*decimal=comma/i).waitFor();
     await page.getByLabel("Decimal", { exact: true }).selectOption("comma");
@@ -68,6 +70,52 @@ suite("the console", ({ server, open }) => {
     await expectPresentable(page);
     const site = await open(t, await hostPage(t, empty, code), { api: empty.url });
     await expectRows(site, [`1 ${RUDE} 90.000`, "2 Ann 1.234"]);
+  });
+
+  it("exports a segment that an import has just brought, under its own name", async (t) => {
+    const board = await server.board({});
+    const page = await openConsole(t, board, "data");
+    await chooseFile(page, "player,score,segment\nann,3,eu\nbo,2,us\n");
+    await press(page, "Import");
+    await expectOutcome(page, "Imported 2 of 2 rows.");
+    await page.getByLabel("Segment").selectOption("us");
+    const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download CSV")]);
+    assert.equal(download.suggestedFilename(), `${board.name}-us.csv`);
+    assert.match(await readFile(await download.path(), "utf8"), /^1,bo,2,/m);
+
+    await press(page, "Import");
+    await page.getByText("give it a new id").waitFor();
+    assert.ok(await page.getByLabel("Id", { exact: true }).isVisible());
+  });
+
+  it("shows an import that left rows out as a failure", async (t) => {
+    const page = await openConsole(t, await server.board({}), "data");
+    // A real server leaves a row out only when a live score comes between the check and that row.
+    const report = { refused: 1, message: "imported 1 of 2 rows; the board refused 1" };
+    await page.route("**/import?*", (route) => route.fulfill({ body: `${JSON.stringify(report)}\n` }));
+    await chooseFile(page, "player,score\nann,3\nbo,2\n");
+    await press(page, "Import");
+    await expectText(page, ".outcome[data-kind=failed]", "Imported 1 of 2 rows; the board refused 1.");
+  });
+
+  it("gives the embed code, the preview and the links the same view", async (t) => {
+    const windows = [{ name: "all" }, { name: "hot", last: "24h" }];
+    const board = await server.board({ public: false, windows }, ...field(3), score("eve", 1, { segments: ["eu"] }));
+    const page = await openConsole(t, board, "embed");
+    await page.getByLabel("Let viewers choose").check();
+    await page.getByLabel("Segment", { exact: true }).selectOption("eu");
+    await expectRows(page, ["1 eve 1"]);
+    await page.getByRole("combobox", { name: "Window" }).selectOption("hot");
+    await page.getByLabel("Rows").fill("2");
+    await page.getByLabel("Rows").blur();
+    await page.getByLabel("The token lasts").selectOption("A day");
+    await expectRows(page, ["1 p1 30", "2 p2 20"]);
+
+    const [, token] = /window="hot" limit="2" token="(.+?)"/.exec(await page.getByLabel("Embed code").inputValue());
+    const { exp } = JSON.parse(Buffer.from(token.split(".")[1], "base64url"));
+    assert.equal(Math.round((1000 * exp - Date.now()) / DAY_MS), 1);
+    const href = await page.getByRole("link", { name: "Big screen" }).getAttribute("href");
+    assert.equal(href, `${board.page}?screen=big&window=hot&limit=2&token=${token}`);
   });
 
   it("finds, corrects, hides, shows and erases players", async (t) => {

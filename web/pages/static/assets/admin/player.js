@@ -42,7 +42,7 @@ export function managePlayer(admin, settings, table, found, onChange) {
   }
 
   async function correct() {
-    const consequence = `It replaces the score of ${shown} in ${where}.`;
+    const consequence = `It replaces the score of ${shown} in ${where}. Other tables keep theirs, but for carries and sums.`;
     if (!(await confirmed(`Set the score to ${score.value}?`, consequence, "Correct"))) return;
     // The digits go as they were typed, since a JavaScript number would round the longest.
     await admin.call("PUT", [...path, "score"], { query: table, body: new Blob([`{"score":${score.value}}`]) });

@@ -20,7 +20,7 @@ const admin = await unlock();
 const SECTIONS = {
   players: ["Players", (settings) => playersPanels(admin, settings)],
   charts: ["Charts", (settings) => chartPanels(admin, settings)],
-  data: ["CSV", (settings) => [importPanel(admin, settings), exportPanel(admin, settings)]],
+  data: ["CSV", csvPanels],
   embed: ["Embed", (settings) => embedPanels(admin, settings)],
   settings: [
     "Settings",
@@ -33,6 +33,13 @@ const content = element("div", { class: "stack" });
 const facts = element("p", { class: "facts" });
 const links = element("nav", { class: "actions", "aria-label": "Pages" });
 let visits = 0;
+
+/** @param {Settings} settings */
+function csvPanels(settings) {
+  // An import can bring new periods and segments to export.
+  const exporting = element("div", {}, exportPanel(admin, settings));
+  return [importPanel(admin, settings, () => exporting.replaceChildren(exportPanel(admin, settings))), exporting];
+}
 
 function goHome() {
   location.hash = "";

@@ -2,13 +2,15 @@
 
 /** @import { Client, Settings } from "../../client.js" */
 import { viewerToken } from "../admin/boards.js";
+import { loopbackWarning } from "../admin/loopback.js";
 import { ownServer } from "../client/client.js";
 import { BoardElement } from "../element.js";
-import { element, setAttribute } from "../ui/dom.js";
+import { element, setAttribute, setText } from "../ui/dom.js";
 import { actions, button, checkbox, columns, field, note, Outcome, panel, select, wholeInput } from "../ui/form.js";
-import { formatWindow } from "../ui/format.js";
+import { formatInstant, formatWindow } from "../ui/format.js";
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+const LIVES = { "1d": "A day", "30d": "30 days", "365d": "A year" };
 
 /**
  * @param {Client} admin
@@ -22,41 +24,54 @@ export async function embedPanels(admin, settings) {
   const window = select(names[0] ?? "", Object.fromEntries(names.map((name) => [name, formatWindow(name)])));
   const limit = wholeInput(10, 1, 100);
   const controls = checkbox(false);
-  const life = select("30d", { "1d": "A day", "30d": "30 days", "365d": "A year" });
+  const life = select("30d", LIVES);
+  // One for each life is made now, so that the code never has a token other than the one chosen.
+  const grants = settings.public
+    ? []
+    : await Promise.all(Object.keys(LIVES).map((ttl) => viewerToken(admin, settings.name, ttl)));
+  const expiry = element("span");
   const code = element("textarea", { readonly: "", rows: "4", class: "code", spellcheck: "false" });
   const preview = new BoardElement();
   const links = actions();
   const outcome = new Outcome();
-  let token = "";
 
   function draw() {
-    const attributes = {
-      board: settings.name,
+    if (!limit.reportValidity()) return;
+    const grant = grants[life.selectedIndex];
+    const view = {
       window: window.value === names[0] ? "" : window.value,
-      limit: limit.validity.valid && limit.valueAsNumber !== 10 ? `${limit.valueAsNumber}` : "",
-      controls: controls.checked ? "controls" : "",
-      token,
+      limit: limit.valueAsNumber === 10 ? "" : `${limit.valueAsNumber}`,
+      token: grant?.token ?? "",
     };
+    const attributes = { board: settings.name, controls: controls.checked ? "controls" : "", ...view };
     // Names, numbers and tokens have no character that HTML would need escaped.
     const written = Object.entries(attributes).map(([name, value]) => (value ? ` ${name}="${value}"` : ""));
     code.value = `<script type="module" src="${server}embed.js"></script>\n<rankcast-board${written.join("")}></rankcast-board>`;
-    for (const [name, value] of Object.entries(attributes)) setAttribute(preview, name, value);
-    links.replaceChildren(link("Live page", ""), link("Big screen", "big"), link("Stream overlay", "overlay"));
+    // The preview's own controls may have chosen a period or a segment, which the code does not have.
+    for (const [name, value] of Object.entries({ ...attributes, period: "", segment: "" })) {
+      setAttribute(preview, name, value);
+    }
+    links.replaceChildren(
+      link("Live page", view),
+      link("Big screen", { screen: "big", ...view }),
+      link("Stream overlay", { screen: "overlay", ...view }),
+    );
+    if (grant) {
+      const end = formatInstant(Date.parse(grant.expires_at));
+      setText(expiry, `Whoever has the code can watch this private board. It stops working on ${end}.`);
+    }
+    outcome.say("");
   }
 
-  /** @type {(label: string, screen: string) => HTMLElement} */
-  function link(label, screen) {
+  /** @type {(label: string, parameters: Record<string, string>) => HTMLElement} */
+  function link(label, parameters) {
     const url = new URL(`b/${settings.name}`, server);
-    for (const [name, value] of Object.entries({ screen, token })) if (value) url.searchParams.set(name, value);
+    for (const [name, value] of Object.entries(parameters)) if (value) url.searchParams.set(name, value);
     return element("a", { class: "button", href: url.href, target: "_blank" }, label);
   }
 
-  async function renewToken() {
-    if (!settings.public) ({ token } = await viewerToken(admin, settings.name, life.value));
-    draw();
-  }
-
   async function copy() {
+    if (!limit.reportValidity()) return;
     code.select();
     try {
       await navigator.clipboard.writeText(code.value);
@@ -66,26 +81,23 @@ export async function embedPanels(admin, settings) {
     }
   }
 
-  window.onchange = limit.onchange = controls.onchange = draw;
-  life.onchange = () => renewToken().catch((error) => outcome.fail(error));
-  await renewToken();
-  const tokenHint = "Whoever has the code can watch this private board until then.";
-  const localOnly =
-    "This address works only on the server’s own computer. For a real site, start the server with --public-url.";
+  window.onchange = limit.onchange = controls.onchange = life.onchange = draw;
+  draw();
   return [
     panel(
       "Put it on your site",
       columns(
         field("Window", window),
         field("Rows", limit),
-        settings.public ? "" : field("The token lasts", life, tokenHint),
+        settings.public ? "" : field("The token lasts", life, expiry),
       ),
       field("Let viewers choose the window, period and segment", controls),
       field("Embed code", code),
-      LOOPBACK.test(server.hostname) ? element("p", { class: "warning" }, localOnly) : "",
+      LOOPBACK.test(server.hostname) ? loopbackWarning("Visitors cannot see it yet", server) : "",
       actions(button("Copy the code", () => outcome.run(copy), { class: "primary" })),
       outcome.element,
     ),
+    element("h2", {}, "Preview"),
     preview,
     panel("Or share a link", links, settings.public ? "" : note("Each link carries the token.")),
   ];

@@ -16,15 +16,14 @@ export function exportPanel(admin, settings) {
 
   // A plain link could carry the key only in its address.
   async function download() {
-    const response = await admin.request("GET", ["boards", settings.name, "export"], {
-      query: choice.table,
-      ...patiently(),
-    });
+    const { table } = choice;
+    const response = await admin.request("GET", ["boards", settings.name, "export"], { query: table, ...patiently() });
     const blob = await response
       .blob()
       .catch((cause) => Promise.reject(new Outage("The download was cut off.", { cause })));
     const href = URL.createObjectURL(blob);
-    element("a", { href, download: `${settings.name}.csv` }).click();
+    const name = [settings.name, table.window, table.period, table.segment].filter(Boolean).join("-");
+    element("a", { href, download: `${name}.csv` }).click();
     URL.revokeObjectURL(href);
   }
 

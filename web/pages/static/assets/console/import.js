@@ -9,6 +9,9 @@ import { actions, columns, field, form, input, note, panel, select, submit } fro
 import { formatInstant, formatWhole, sentence } from "../ui/format.js";
 
 /** @typedef {{finished: boolean, rows: number, done: number, started_at: string}} Import */
+/** @typedef {{message: string, refused: number, already_imported: boolean}} Report */
+
+const EXAMPLE = "player,score,name\nann,130,Ann\nbo,90,Bo";
 
 const CUT_OFF =
   "The connection broke, so the import may be unfinished. Send the same file again; nothing will count twice.";
@@ -16,10 +19,16 @@ const CUT_OFF =
 /**
  * @param {Client} admin
  * @param {Settings} settings
+ * @param {() => void} onImport Called once the server has been through a file.
  */
-export function importPanel(admin, { name: board }) {
+export function importPanel(admin, { name: board }, onImport) {
   const file = element("input", { type: "file", required: "", accept: ".csv,.tsv,.txt" });
-  const mode = select("", { "": "Add to them", append: "Append, even an export", replace: "Replace them all" });
+  // The server's messages ask for such things as mode=replace, so the labels and choices use its words.
+  const mode = select("", {
+    "": "Add to the board’s scores",
+    append: "append: add even an export",
+    replace: "replace: empty the board first",
+  });
   const decimal = select("", { "": "Work it out", point: "point: 1,234.5", comma: "comma: 1.234,5" });
   const dates = select("", { "": "Work it out", dmy: "dmy: day first", mdy: "mdy: month first" });
   const encoding = input("", { placeholder: "utf-8" });
@@ -66,7 +75,11 @@ export function importPanel(admin, { name: board }) {
     progress.hidden = false;
     try {
       const options = { query, body: file.files?.[0], ...patiently() };
-      return await follow(await admin.request("POST", ["boards", board, "import"], options), progress);
+      const report = await follow(await admin.request("POST", ["boards", board, "import"], options), progress);
+      onImport();
+      if (report.refused) throw new Refusal("rows_refused", report.message);
+      if (report.already_imported) choices.open = true;
+      return sentence(report.message);
     } catch (error) {
       if (error instanceof Refusal && ["invalid_csv", "id_conflict"].includes(error.code)) choices.open = true;
       if (error instanceof Outage && error.code === "unreachable") {
@@ -83,13 +96,13 @@ export function importPanel(admin, { name: board }) {
   void listUnfinished();
   return panel(
     "Import",
-    note(
-      "A CSV file with the columns player and score, and if you like name, at and segments. A bad file changes nothing.",
-    ),
+    note("A CSV file such as this, in which the name is optional. A bad file changes nothing."),
+    element("pre", { class: "code" }, EXAMPLE),
+    note("It may also have the columns “at”, for the date, and “segments”, for groups such as countries."),
     unfinished,
     form(
       send,
-      columns(field("File", file), field("The scores already there", mode)),
+      columns(field("File", file), field("Mode", mode)),
       choices,
       actions(submit("Import")),
       progress,
@@ -105,9 +118,10 @@ function unfinishedWarning({ started_at, done, rows }) {
 }
 
 /**
- * Reads an import's lines of progress, and returns the message of its last.
+ * Reads an import's lines of progress, and returns its last.
  * @param {Response} response
  * @param {HTMLProgressElement} bar
+ * @returns {Promise<Report>}
  */
 async function follow(response, bar) {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
@@ -116,9 +130,9 @@ async function follow(response, bar) {
     if (!chunk || chunk.done) throw new Outage(CUT_OFF, { code: "cut_off" });
     const lines = (rest + chunk.value).split("\n");
     rest = lines.pop() ?? "";
-    for (const { progress, error, message } of lines.map((line) => JSON.parse(line))) {
+    for (const { progress, error, ...report } of lines.map((line) => JSON.parse(line))) {
       if (error) throw new Refusal(error.code, error.message);
-      if (!progress) return sentence(message);
+      if (!progress) return report;
       bar.value = progress.done / Math.max(1, progress.rows);
     }
   }

@@ -3,6 +3,7 @@
 /** @import { Settings } from "../../client.js" */
 import { failurePanel, findBoard, showSections } from "../admin/boards.js";
 import { unlock } from "../admin/gate.js";
+import { loopbackWarning } from "../admin/loopback.js";
 import { playersPanels } from "../admin/players.js";
 import { ownServer } from "../client/client.js";
 import { byId, element } from "../ui/dom.js";
@@ -65,19 +66,6 @@ function invitation(publicURL) {
   return element("div", { class: "invitation" }, code, link);
 }
 
-/** @param {string} publicURL */
-function loopbackWarning(publicURL) {
-  const port = new URL(publicURL).port || "80";
-  return element(
-    "p",
-    { class: "warning" },
-    element("b", {}, "Phones cannot join yet: "),
-    "the link works only on the server’s own computer. Start the server again with ",
-    element("code", {}, `--addr :${port} --public-url http://ADDRESS:${port}`),
-    " For ADDRESS, give that computer’s address on the phones’ network, such as 192.168.1.20.",
-  );
-}
-
 async function start() {
   const settings = await prepareBoard();
   const { public_url, loopback } = await admin.call("GET", ["server"]);
@@ -98,7 +86,8 @@ async function start() {
 
   byId("heading").append(invitation(public_url));
   byId("controls").prepend(stage.status);
-  main.replaceChildren(nav, loopback ? loopbackWarning(public_url) : "", stage.element, other);
+  const warning = loopback ? loopbackWarning("Phones cannot join yet", public_url) : "";
+  main.replaceChildren(nav, warning, stage.element, other);
   addEventListener("hashchange", followAddress);
   followAddress();
 }

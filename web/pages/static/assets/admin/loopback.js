@@ -1,0 +1,19 @@
+// Says how to let other devices reach a server whose address is its own computer's.
+
+import { element } from "../ui/dom.js";
+
+/**
+ * @param {string} consequence
+ * @param {string | URL} server
+ */
+export function loopbackWarning(consequence, server) {
+  const port = new URL(server).port || "80";
+  return element(
+    "p",
+    { class: "warning" },
+    element("b", {}, `${consequence}: `),
+    "the address works only on the server’s own computer. Start the server again with ",
+    element("code", {}, `--addr :${port} --public-url http://ADDRESS:${port}`),
+    " where ADDRESS is how the others reach that computer, such as 192.168.1.20.",
+  );
+}
