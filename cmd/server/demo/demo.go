@@ -22,49 +22,49 @@ type game struct {
 	settings object
 
 	// begin fills a board that has just been made. turn is then called at about each pace.
-	begin func(context.Context, *table) error
-	turn  func(context.Context, *table) error
+	begin func(context.Context, *boardClient) error
+	turn  func(context.Context, *boardClient) error
 	pace  time.Duration
 }
 
-// A table is a game's board on a server.
-type table struct {
+// A boardClient makes calls about one board.
+type boardClient struct {
 	server *client.Client
 	path   string
 }
 
-func (t *table) call(ctx context.Context, method, path string, body, reply any) error {
-	return t.server.Call(ctx, method, t.path+path, body, reply)
+func (b *boardClient) call(ctx context.Context, method, path string, body, reply any) error {
+	return b.server.Call(ctx, method, b.path+path, body, reply)
 }
 
-func (t *table) post(ctx context.Context, scores ...object) error {
-	return t.call(ctx, http.MethodPost, "/scores/batch?rank=false", object{"scores": scores}, nil)
+func (b *boardClient) post(ctx context.Context, scores ...object) error {
+	return b.call(ctx, http.MethodPost, "/scores/batch?rank=false", object{"scores": scores}, nil)
 }
 
 // A Demo is the games that are being played on a server.
 type Demo struct {
-	tables map[*game]*table
+	boards map[*game]*boardClient
 	log    *slog.Logger
 }
 
 // Open makes the sample boards that the server at url lacks. It leaves alone a
 // board of the user's own that has the name of one.
 func Open(ctx context.Context, url string, adminKey func() string, log *slog.Logger) (*Demo, error) {
-	d := &Demo{tables: map[*game]*table{}, log: log}
+	d := &Demo{boards: map[*game]*boardClient{}, log: log}
 	for _, g := range games() {
-		t := &table{&client.Client{URL: url, Credential: adminKey}, "/v1/boards/" + g.name}
+		b := &boardClient{&client.Client{URL: url, Credential: adminKey}, "/v1/boards/" + g.name}
 		var found object
-		err := t.call(ctx, http.MethodGet, "", nil, &found)
+		err := b.call(ctx, http.MethodGet, "", nil, &found)
 		if fault.Is(err, fault.NoBoard) {
-			if err = t.call(ctx, http.MethodPut, "", g.settings, &found); err == nil {
-				err = g.begin(ctx, t)
+			if err = b.call(ctx, http.MethodPut, "", g.settings, &found); err == nil {
+				err = g.begin(ctx, b)
 			}
 		}
 		switch {
 		case err != nil:
 			return nil, err
 		case found["title"] == g.settings["title"]:
-			d.tables[g] = t
+			d.boards[g] = b
 		default:
 			log.WarnContext(ctx, "the demo leaves a board alone, as it is not the demo's", "board", g.name)
 		}
@@ -75,10 +75,10 @@ func Open(ctx context.Context, url string, adminKey func() string, log *slog.Log
 // Run plays until ctx ends.
 func (d *Demo) Run(ctx context.Context) {
 	var group sync.WaitGroup
-	for g, t := range d.tables {
+	for g, b := range d.boards {
 		group.Go(func() {
 			for wait.For(ctx, g.pace/2+rand.N(g.pace)) {
-				if err := g.turn(ctx, t); fault.Is(err, fault.NoBoard) {
+				if err := g.turn(ctx, b); fault.Is(err, fault.NoBoard) {
 					return
 				} else if err != nil && ctx.Err() == nil {
 					d.log.WarnContext(ctx, "a turn of the demo failed", "board", g.name, "error", err)

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-func games() []*game { return append([]*game{arcade(), tournament(), trending()}, quizzes()...) }
+func games() []*game { return []*game{arcade(), tournament(), trending(), liveQuiz()} }
 
 var (
 	handles = []string{
@@ -29,22 +29,22 @@ func with(o object, key string, value any) object {
 func arcade() *game {
 	return &game{
 		name: "arcade", settings: object{"title": "Arcade (demo)", "public": true}, pace: 450 * time.Millisecond,
-		begin: func(ctx context.Context, t *table) error {
+		begin: func(ctx context.Context, b *boardClient) error {
 			var scores []object
 			for i := range handles {
 				scores = append(scores, with(player(i), "score", 10*(100+rand.IntN(400))))
 			}
-			return t.post(ctx, scores...)
+			return b.post(ctx, scores...)
 		},
 		// Scores are in proportion to the gap to second place, so the race stays close however long it runs.
-		turn: func(ctx context.Context, t *table) error {
+		turn: func(ctx context.Context, b *boardClient) error {
 			var page struct {
 				Entries []struct {
 					Player string  `json:"player"`
 					Score  float64 `json:"score"`
 				} `json:"entries"`
 			}
-			if err := t.call(ctx, http.MethodGet, "/entries?limit=100", nil, &page); err != nil {
+			if err := b.call(ctx, http.MethodGet, "/entries?limit=100", nil, &page); err != nil {
 				return err
 			}
 			score, points := player(rand.IntN(len(handles))), float64(10+rand.IntN(300))
@@ -53,7 +53,7 @@ func arcade() *game {
 					points += rand.Float64() * min(2000, max(0, page.Entries[min(1, len(page.Entries)-1)].Score-e.Score))
 				}
 			}
-			return t.post(ctx, with(score, "score", 10*math.Ceil(points/10)))
+			return b.post(ctx, with(score, "score", 10*math.Ceil(points/10)))
 		},
 	}
 }
@@ -69,10 +69,10 @@ func tournament() *game {
 			"title": "Monthly tournament (demo)", "public": true, "ties": "first", "events": object{"win": 3, "draw": 1},
 			"windows": []object{{"name": "month", "every": "month"}, {"name": "today", "every": "day", "keep": 100}, {"name": "all-time"}},
 		},
-		begin: func(ctx context.Context, t *table) error {
-			return backfill(ctx, t, 90*24*time.Hour, func(time.Time) object { return match() })
+		begin: func(ctx context.Context, b *boardClient) error {
+			return backfill(ctx, b, 90*24*time.Hour, func(time.Time) object { return match() })
 		},
-		turn: func(ctx context.Context, t *table) error { return t.post(ctx, match()) },
+		turn: func(ctx context.Context, b *boardClient) error { return b.post(ctx, match()) },
 	}
 }
 
@@ -110,22 +110,22 @@ func trending() *game {
 			{"name": "decayed", "decay": 0.5, "per": "1h"},
 			{"name": "last-7-days", "sum": "daily", "periods": 7},
 		}},
-		begin: func(ctx context.Context, t *table) error {
-			if err := backfill(ctx, t, 8*24*time.Hour, sale); err != nil {
+		begin: func(ctx context.Context, b *boardClient) error {
+			if err := backfill(ctx, b, 8*24*time.Hour, sale); err != nil {
 				return err
 			}
-			return backfill(ctx, t, 30*time.Minute, sale)
+			return backfill(ctx, b, 30*time.Minute, sale)
 		},
-		turn: func(ctx context.Context, t *table) error { return t.post(ctx, sale(time.Now())) },
+		turn: func(ctx context.Context, b *boardClient) error { return b.post(ctx, sale(time.Now())) },
 	}
 }
 
 // backfill posts scores dated evenly over the time just past.
-func backfill(ctx context.Context, t *table, span time.Duration, score func(time.Time) object) error {
+func backfill(ctx context.Context, b *boardClient, span time.Duration, score func(time.Time) object) error {
 	scores := make([]object, 600)
 	for i := range scores {
 		at := time.Now().Add(-span + span/time.Duration(len(scores))*time.Duration(i))
 		scores[i] = with(score(at), "at", at)
 	}
-	return t.post(ctx, scores...)
+	return b.post(ctx, scores...)
 }

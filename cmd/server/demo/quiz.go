@@ -38,17 +38,17 @@ var trivia = []struct {
 	{"Which ocean is the largest?", []string{"Atlantic", "Pacific", "Indian", "Southern"}, 1},
 }
 
-func quizzes() []*game {
-	return []*game{{
+func liveQuiz() *game {
+	return &game{
 		name: quizBoard, begin: writeQuestions, turn: hostQuiz, pace: 400 * time.Millisecond,
 		settings: object{"title": "Live quiz (demo)", "public": true, "guests": true, "tiebreak": "asc"},
-	}}
+	}
 }
 
-func writeQuestions(ctx context.Context, t *table) error {
+func writeQuestions(ctx context.Context, b *boardClient) error {
 	for i, q := range trivia {
 		body := object{"prompt": q.prompt, "choices": q.choices, "answer": q.answer, "points": 100, "hosted": true, "seconds": countdown}
-		if err := t.call(ctx, http.MethodPut, fmt.Sprintf("/questions/q%d", i+1), body, nil); err != nil {
+		if err := b.call(ctx, http.MethodPut, fmt.Sprintf("/questions/q%d", i+1), body, nil); err != nil {
 			return err
 		}
 	}
@@ -57,11 +57,11 @@ func writeQuestions(ctx context.Context, t *table) error {
 
 // hostQuiz goes by the server's state alone, so it carries on after a restart,
 // and beside the demo of another node or a visitor who takes over as host.
-func hostQuiz(ctx context.Context, t *table) error {
+func hostQuiz(ctx context.Context, b *boardClient) error {
 	var list struct {
 		Questions []quiz.View `json:"questions"`
 	}
-	err := t.call(ctx, http.MethodGet, "/questions", nil, &list)
+	err := b.call(ctx, http.MethodGet, "/questions", nil, &list)
 	if err != nil {
 		return err
 	}
@@ -76,11 +76,11 @@ func hostQuiz(ctx context.Context, t *table) error {
 	}
 	switch open, next := in(quiz.Open), in(quiz.Hidden); {
 	case open >= 0:
-		err = guess(ctx, t, &list.Questions[open])
+		err = guess(ctx, b, &list.Questions[open])
 	case next >= 0 && time.Since(lastClose) > verdictTime:
-		err = t.call(ctx, http.MethodPost, "/questions/"+list.Questions[next].ID+"/open", nil, nil)
+		err = b.call(ctx, http.MethodPost, "/questions/"+list.Questions[next].ID+"/open", nil, nil)
 	case next < 0 && !lastClose.IsZero() && time.Since(lastClose) > podiumTime:
-		err = t.call(ctx, http.MethodDelete, "/scores", nil, nil)
+		err = b.call(ctx, http.MethodDelete, "/scores", nil, nil)
 	}
 	if fault.Is(err, fault.Answered, fault.Closed, fault.QuestionOpen, fault.NoQuestion) {
 		return nil // somebody else, or the countdown, got there first
@@ -89,7 +89,7 @@ func hostQuiz(ctx context.Context, t *table) error {
 }
 
 // guess has one simulated player answer with a token of their own. They take time to read.
-func guess(ctx context.Context, t *table, q *quiz.View) error {
+func guess(ctx context.Context, b *boardClient, q *quiz.View) error {
 	if time.Since(q.OpenedAt) < 2*time.Second {
 		return nil
 	}
@@ -100,9 +100,9 @@ func guess(ctx context.Context, t *table, q *quiz.View) error {
 	var issued struct {
 		Token string `json:"token"`
 	}
-	if err := t.server.Call(ctx, http.MethodPost, "/v1/tokens", with(player(i), "boards", []string{quizBoard}), &issued); err != nil {
+	if err := b.server.Call(ctx, http.MethodPost, "/v1/tokens", with(player(i), "boards", []string{quizBoard}), &issued); err != nil {
 		return err
 	}
-	phone := table{&client.Client{URL: t.server.URL, Credential: func() string { return issued.Token }}, t.path}
+	phone := boardClient{&client.Client{URL: b.server.URL, Credential: func() string { return issued.Token }}, b.path}
 	return phone.call(ctx, http.MethodPost, "/questions/"+q.ID+"/answers", object{"choice": choice}, nil)
 }
