@@ -15,6 +15,7 @@ import (
 	"github.com/rankcast/rankcast/rank/archive"
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/catalog"
+	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/web/access"
 )
@@ -31,7 +32,7 @@ type (
 
 func (*showCommand) Run(ctx context.Context, s *site) error {
 	secrets, err := s.readSecrets(ctx)
-	if err != nil {
+	if err != nil && secrets.Lacks() {
 		return err
 	}
 	for secret, values := range secrets {
@@ -45,9 +46,6 @@ func (*showCommand) Run(ctx context.Context, s *site) error {
 }
 
 func (*rotateCommand) Run(ctx context.Context, s *site) error {
-	if !s.secrets.Lacks() {
-		return access.ErrNoneGenerated
-	}
 	old, err := s.readSecrets(ctx)
 	if err != nil {
 		return err
@@ -79,21 +77,20 @@ func (s *site) askToRotate(ctx context.Context, adminKeys []string) error {
 		server := client.Client{URL: string(url), Credential: func() string { return adminKeys[0] }}
 		err = server.Call(ctx, http.MethodPost, "/v1/keys/rotate", nil, nil)
 	}
-	if err != nil {
+	if err != nil && !fault.Is(err, fault.Invalid) {
 		return fmt.Errorf("the server that has the data folder did not replace its secrets: %w; try again, or stop it first", err)
 	}
-	return nil
+	return err
 }
 
-// readSecrets changes nothing, and needs no lock.
+// readSecrets changes nothing, and needs no lock. With an error, it returns those that are set.
 func (s *site) readSecrets(ctx context.Context) (secrets access.Secrets, err error) {
+	secrets = s.secrets
 	read := func(merger *batch.Merger) error {
 		secrets, err = s.secrets.Stored(merger)
 		return err
 	}
 	switch {
-	case !s.secrets.Lacks():
-		return s.secrets, nil
 	case s.Database != "":
 		var copied store.Store
 		if copied, err = archive.PeekDatabase(ctx, s.Database, catalog.Shard); err == nil {

@@ -67,6 +67,47 @@ func TestKeysAreShownAndRotatedWithTheServerRunningOrNot(t *testing.T) {
 	})
 }
 
+func TestARotationWithdrawsKeysThatWereExportedToTheServer(t *testing.T) {
+	onEachStore(t, func(t *testing.T, args ...string) {
+		s := serveIn(t, t.TempDir(), nil, args...)
+		status := func(secrets map[string]string) int {
+			return s.admin.As(secrets["RANKCAST_ADMIN_KEY"]).Call("GET", "/v1/boards", nil).Status
+		}
+		old := s.keys(t, nil)
+		var exported []string
+		for name, value := range old {
+			exported = append(exported, name+"="+value)
+		}
+		require.NoError(t, s.Stop())
+		s = serveIn(t, s.Config.Dir, exported, args...)
+		require.Equal(t, http.StatusOK, status(old))
+
+		renewed := s.keys(t, exported, "rotate")
+		require.Eventually(t, func() bool { return status(renewed) == http.StatusOK }, webtest.Patience, 10*time.Millisecond)
+		require.Equal(t, http.StatusUnauthorized, status(old))
+
+		s.Kill()
+		require.NoError(t, s.Restart(t.Context()))
+		require.Equal(t, http.StatusUnauthorized, status(old))
+		require.Equal(t, http.StatusOK, status(renewed))
+		require.Equal(t, renewed, s.keys(t, exported))
+	})
+}
+
+func TestSecretsThatTheOperatorChoseAreShownAndNeverRotated(t *testing.T) {
+	onEachStore(t, func(t *testing.T, args ...string) {
+		s := serveIn(t, t.TempDir(), testSecrets, args...)
+		_, stderr, err := execute(t, s.Config.Dir, testSecrets, binary, append([]string{"keys", "rotate"}, args...)...)
+		require.Error(t, err)
+		require.Contains(t, stderr, "every secret is set in the environment")
+		require.NotContains(t, stderr, "try again")
+
+		stdout, _, err := execute(t, t.TempDir(), testSecrets, binary, "keys")
+		require.NoError(t, err, "they need no data")
+		require.ElementsMatch(t, testSecrets, strings.Fields(stdout))
+	})
+}
+
 func TestKeysNeverPrintsAKeyThatTheServerDoesNotUse(t *testing.T) {
 	t.Parallel()
 	s := serveIn(t, t.TempDir(), testSecrets[:1])

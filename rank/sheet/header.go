@@ -123,7 +123,7 @@ func (h *header) check() error {
 		}
 	}
 	if unknown != nil {
-		return refuse(h.line, "unknown column %s; rename it to one of %v, or leave it out with ignore=%.64s", list(unknown), columns, unknown[0])
+		return refuse(h.line, "unknown column %s; rename it to one of %s, or leave it out with ignore=%.64s", list(unknown), list(columns), unknown[0])
 	}
 	for _, column := range columns {
 		if first := slices.Index(h.columns, column); first >= 0 && slices.Contains(h.columns[first+1:], column) {
@@ -134,9 +134,9 @@ func (h *header) check() error {
 }
 
 // list quotes the first few cells.
-func list(cells []string) string {
+func list[T ~string](cells []T) string {
 	var quoted []string
-	for _, cell := range cells[:min(len(cells), 12)] {
+	for _, cell := range cells[:min(len(cells), len(columns))] {
 		quoted = append(quoted, fmt.Sprintf("%.64q", cell))
 	}
 	return strings.Join(quoted, ", ")

@@ -57,7 +57,7 @@ func (k *Keyring) take(secrets Secrets, err error) error {
 
 // Run follows the generated secrets until ctx ends. While the store is away, they stay as they were.
 func (k *Keyring) Run(ctx context.Context) {
-	for k.set.Lacks() && wait.For(ctx, Refresh) {
+	for wait.For(ctx, Refresh) {
 		_ = k.refresh() // the next turn tries again
 	}
 }
@@ -72,14 +72,8 @@ func (k *Keyring) refresh() error {
 	return k.take(secrets, err)
 }
 
-// ErrNoneGenerated refuses a rotation that would withdraw nothing.
-var ErrNoneGenerated = fault.Invalid.New(`every secret is set in the environment; change one there, as "new,old" until the old is out of use`)
-
 // Rotate replaces the generated secrets. Other nodes follow within a second.
 func (k *Keyring) Rotate() error {
-	if !k.set.Lacks() {
-		return ErrNoneGenerated
-	}
 	if _, err := k.set.Generate(k.merger, true); err != nil {
 		return err
 	}

@@ -2,12 +2,14 @@ package access
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/catalog"
+	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -32,7 +34,13 @@ const minLength = 16
 // Secrets has each secret's values: the one in use, then older ones that are still accepted.
 type Secrets [3][]string
 
+// generated has each generated secret under its variable's name, and a record for each that was withdrawn.
 var generated = store.Table{Name: "secrets"}
+
+func withdrawnID(value string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(value))) }
+
+// errNoneGenerated refuses a rotation that would withdraw nothing.
+var errNoneGenerated = fault.Invalid.New(`every secret is set in the environment; change one there, as "new,old" until the old is out of use`)
 
 // FromEnvironment reads the secrets that are set.
 func FromEnvironment(getenv func(string) string) (set Secrets, err error) {
@@ -58,34 +66,55 @@ func (set Secrets) Lacks() bool {
 	return slices.ContainsFunc(set[:], func(values []string) bool { return len(values) == 0 })
 }
 
-// Stored returns the secrets with those that are not set taken from a store, if it has them.
-func (set Secrets) Stored(merger *batch.Merger) (Secrets, error) {
+// inForce returns a secret's values, from records of generated, and whether the operator chose them.
+// A generated secret stays one when `export $(rankcast keys)` sets it, or a rotation would leave it working.
+func (set Secrets) inForce(s Secret, record func(id string) string) (values []string, chosen bool) {
+	stored := strings.Fields(record(s.Variable()))
+	values = slices.DeleteFunc(slices.Clone(set[s]), func(value string) bool { return record(withdrawnID(value)) != "" })
+	if len(values) == 0 || slices.Equal(values, stored) {
+		return stored, false
+	}
+	return values, true
+}
+
+// Stored returns the secrets in force, as far as a store has them. It changes nothing.
+func (set Secrets) Stored(merger *batch.Merger) (all Secrets, err error) {
 	var queries []store.Query
 	for s := range Secret(len(set)) {
 		queries = append(queries, store.Query{Op: store.Get, Table: generated, ID: s.Variable()})
-	}
-	answers, _, err := merger.Read(catalog.Target, queries...)
-	for s, answer := range answers {
-		if len(set[s]) == 0 && answer.Value != "" {
-			set[s] = []string{answer.Value}
+		for _, value := range set[s] {
+			queries = append(queries, store.Query{Op: store.Get, Table: generated, ID: withdrawnID(value)})
 		}
 	}
-	return set, err
+	answers, _, err := merger.Read(catalog.Target, queries...)
+	records := map[string]string{}
+	for i, answer := range answers {
+		records[queries[i].ID] = answer.Value
+	}
+	for s := range Secret(len(set)) {
+		all[s], _ = set.inForce(s, func(id string) string { return records[id] })
+	}
+	return all, err
 }
 
 // Generate gives a store each secret that is not set and that it lacks, and returns them all.
-// With replace it renews those that the store has instead: one that it lacks is set for the server.
+// With replace it withdraws and renews those that the store has instead: one that it lacks is set for the server.
 func (set Secrets) Generate(merger *batch.Merger, replace bool) (all Secrets, err error) {
 	err = merger.Do(catalog.Target, func(tx *batch.Tx) error {
-		all = set
+		renewed := false
 		for s := range Secret(len(set)) {
-			if len(set[s]) > 0 {
-				continue
+			values, chosen := set.inForce(s, func(id string) string { return tx.Get(generated, id) })
+			if !chosen && (len(values) > 0) == replace {
+				for _, old := range values {
+					tx.Put(generated, withdrawnID(old), s.Variable())
+				}
+				values, renewed = []string{strings.ToLower(rand.Text() + rand.Text()[:14])}, true
+				tx.Put(generated, s.Variable(), values[0])
 			}
-			if stored := tx.Get(generated, s.Variable()) != ""; stored == replace {
-				tx.Put(generated, s.Variable(), strings.ToLower(rand.Text()+rand.Text()[:14]))
-			}
-			all[s] = strings.Fields(tx.Get(generated, s.Variable()))
+			all[s] = values
+		}
+		if replace && !renewed {
+			return errNoneGenerated
 		}
 		return nil
 	})
