@@ -38,7 +38,8 @@ func (e *Engine) Erase(b *board.Board, player, segment string, also ...func(*led
 		return err
 	}
 	var found bool
-	if w := (walk{erases: func(s string) bool { return segment == "" || s == segment }, end: slices.Clip(also)}); segment == "" {
+	w := walk{erases: func(s string) bool { return segment == "" || s == segment }, end: slices.Clip(also)}
+	if segment == "" {
 		found, err = e.eraseWholly(b, player, w)
 	} else {
 		found, err = e.walk(b, player, w)

@@ -20,6 +20,8 @@ import (
 	"github.com/rankcast/rankcast/web/access"
 )
 
+var errNoSecrets = errors.New("there are no secrets here yet; start the server first, and give the same --data or --redis")
+
 type keysCommand struct {
 	Show   showCommand   `cmd:"" default:"1" help:"Print the secrets as NAME=value lines. It works while the server runs."`
 	Rotate rotateCommand `cmd:"" help:"Replace the generated secrets, and print the new ones. Old keys and tokens stop working."`
@@ -32,7 +34,7 @@ type (
 
 func (*showCommand) Run(ctx context.Context, s *site) error {
 	secrets, err := s.readSecrets(ctx)
-	if err != nil && secrets.Lacks() {
+	if err != nil && (secrets.Lacks() || !errors.Is(err, errNoSecrets)) {
 		return err
 	}
 	for secret, values := range secrets {
@@ -107,7 +109,7 @@ func (s *site) readSecrets(ctx context.Context) (secrets access.Secrets, err err
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(slices.Concat(secrets[:]...)) == 0 {
-		return secrets, errors.New("there are no secrets here yet; start the server first, and give the same --data or --redis")
+		return secrets, errNoSecrets
 	}
 	return secrets, err
 }

@@ -91,6 +91,10 @@ func TestARotationWithdrawsKeysThatWereExportedToTheServer(t *testing.T) {
 		require.Equal(t, http.StatusUnauthorized, status(old))
 		require.Equal(t, http.StatusOK, status(renewed))
 		require.Equal(t, renewed, s.keys(t, exported))
+
+		s.admin.As(renewed["RANKCAST_ADMIN_KEY"]).OK("PUT", "game", nil)
+		_, stderr, err := execute(t, s.Config.Dir, exported, binary, append([]string{"imports", "game", "--addr", s.Addr()}, args...)...)
+		require.NoError(t, err, stderr)
 	})
 }
 

@@ -58,11 +58,8 @@ func (r *remote) connect(ctx context.Context, s *site) ([]transfer.Status, error
 
 // findKey returns the strongest key in the environment or kept with the data.
 func (s *site) findKey(ctx context.Context) (string, error) {
-	if set := s.secrets[access.AdminKey]; len(set) > 0 {
-		return set[0], nil
-	}
-	stored, err := s.readSecrets(ctx)
-	if keys := slices.Concat(stored[access.AdminKey], s.secrets[access.WriteKey], stored[access.WriteKey]); len(keys) > 0 {
+	secrets, err := s.readSecrets(ctx)
+	if keys := slices.Concat(secrets[access.AdminKey], secrets[access.WriteKey]); len(keys) > 0 {
 		return keys[0], nil
 	}
 	return "", errors.Join(fmt.Errorf("found no key; set %s", access.AdminKey.Variable()), err)

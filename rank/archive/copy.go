@@ -32,10 +32,14 @@ func Copy(ctx context.Context, from, to Place, progress func(done, total int)) e
 		}
 		defer lock.Unlock() //nolint:errcheck // it ends with the process anyway
 	}
-	if from.Folder == "" && to.Folder == "" {
-		if err := checkVacant(ctx, from.Database); err != nil {
-			return fmt.Errorf("cannot copy the source: %w", err)
+	checkSource := func() error {
+		if from.Folder != "" || to.Folder != "" {
+			return nil
 		}
+		return checkVacant(ctx, from.Database)
+	}
+	if err := checkSource(); err != nil {
+		return fmt.Errorf("cannot copy the source: %w", err)
 	}
 	var failure error // of the destination
 	err := peek(ctx, from.address(), func(source txn) error {
@@ -50,7 +54,7 @@ func Copy(ctx context.Context, from, to Place, progress func(done, total int)) e
 		if len(shards) == 0 || s.adopting {
 			return fmt.Errorf("it has no data yet: %w", fs.ErrNotExist)
 		}
-		c := &copier{source: source, shards: shards, progress: progress}
+		c := &copier{source: source, shards: shards, progress: progress, checkSource: checkSource}
 		failure = c.into(ctx, to)
 		return nil
 	})
@@ -67,6 +71,8 @@ type copier struct {
 	source   txn
 	shards   []shardState
 	progress func(done, total int)
+
+	checkSource func() error // is called again at the end, as a node may have started meanwhile
 }
 
 func (c *copier) into(ctx context.Context, to Place) (err error) {
@@ -118,6 +124,9 @@ func (c *copier) write(to txn) error {
 		if err != nil {
 			return fmt.Errorf("shard %s: %w", shard.name, err)
 		}
+	}
+	if err := c.checkSource(); err != nil {
+		return fmt.Errorf("the source: %w", err)
 	}
 	return to.setSite(site{})
 }

@@ -1,6 +1,9 @@
 package archive
 
-import "testing"
+import (
+	"sync"
+	"testing"
+)
 
 func TestACopyHasThePagesAndTheJournalOfOneInstant(t *testing.T) {
 	t.Parallel()
@@ -55,6 +58,10 @@ func TestADatabaseMovesOnlyOnceItsLastNodeHasStopped(t *testing.T) {
 
 			last.commit(change("bob", 0, 2))
 			p.NoError(last.Close())
+			restart := sync.OnceValue(p.node)
+			p.ErrorIs(Copy(t.Context(), Place{Database: p.database}, Place{Database: next.database}, func(int, int) { restart() }), errStillServed)
+			p.NoError(restart().Close())
+
 			p.NoError(copyTo(Place{Database: next.database}))
 			next.node().holds(map[string]int64{"ann": 1, "bob": 2})
 		})

@@ -30,7 +30,8 @@ const (
 
 // attend shows that a node is using the database, until close. It must come before any query.
 func (db *database) attend(ctx context.Context) (err error) {
-	if db.attending = true; db.dialect == SQLite {
+	db.attending = true
+	if db.dialect == SQLite {
 		db.presence = flock.New(db.name+presenceSuffix, flock.SetPermissions(0o600))
 		_, err = db.presence.TryRLockContext(ctx, lockPoll)
 	}

@@ -66,15 +66,14 @@ func (set Secrets) Lacks() bool {
 	return slices.ContainsFunc(set[:], func(values []string) bool { return len(values) == 0 })
 }
 
-// inForce returns a secret's values, from records of generated, and whether the operator chose them.
-// A generated secret stays one when `export $(rankcast keys)` sets it, or a rotation would leave it working.
-func (set Secrets) inForce(s Secret, record func(id string) string) (values []string, chosen bool) {
-	stored := strings.Fields(record(s.Variable()))
-	values = slices.DeleteFunc(slices.Clone(set[s]), func(value string) bool { return record(withdrawnID(value)) != "" })
-	if len(values) == 0 || slices.Equal(values, stored) {
-		return stored, false
+// inForce returns a secret's values, given the records of generated. One that is set may have been
+// generated and withdrawn since, as `export $(rankcast keys)` puts those in a node's environment.
+func (set Secrets) inForce(s Secret, record func(id string) string) []string {
+	values := slices.DeleteFunc(slices.Clone(set[s]), func(value string) bool { return record(withdrawnID(value)) != "" })
+	if len(values) == 0 {
+		return strings.Fields(record(s.Variable()))
 	}
-	return values, true
+	return values
 }
 
 // Stored returns the secrets in force, as far as a store has them. It changes nothing.
@@ -92,26 +91,26 @@ func (set Secrets) Stored(merger *batch.Merger) (all Secrets, err error) {
 		records[queries[i].ID] = answer.Value
 	}
 	for s := range Secret(len(set)) {
-		all[s], _ = set.inForce(s, func(id string) string { return records[id] })
+		all[s] = set.inForce(s, func(id string) string { return records[id] })
 	}
 	return all, err
 }
 
 // Generate gives a store each secret that is not set and that it lacks, and returns them all.
-// With replace it withdraws and renews those that the store has instead: one that it lacks is set for the server.
+// With replace it withdraws and renews those that the store has instead, if they are in force.
 func (set Secrets) Generate(merger *batch.Merger, replace bool) (all Secrets, err error) {
 	err = merger.Do(catalog.Target, func(tx *batch.Tx) error {
-		renewed := false
+		renewed, record := false, func(id string) string { return tx.Get(generated, id) }
 		for s := range Secret(len(set)) {
-			values, chosen := set.inForce(s, func(id string) string { return tx.Get(generated, id) })
-			if !chosen && (len(values) > 0) == replace {
-				for _, old := range values {
-					tx.Put(generated, withdrawnID(old), s.Variable())
-				}
-				values, renewed = []string{strings.ToLower(rand.Text() + rand.Text()[:14])}, true
-				tx.Put(generated, s.Variable(), values[0])
+			values, stored := set.inForce(s, record), record(s.Variable())
+			withdraw := replace && slices.Contains(values, stored)
+			if withdraw {
+				tx.Put(generated, withdrawnID(stored), s.Variable())
 			}
-			all[s] = values
+			if withdraw || !replace && len(values) == 0 {
+				renewed = tx.Put(generated, s.Variable(), strings.ToLower(rand.Text()+rand.Text()[:14]))
+			}
+			all[s] = set.inForce(s, record)
 		}
 		if replace && !renewed {
 			return errNoneGenerated

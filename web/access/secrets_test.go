@@ -47,6 +47,22 @@ func TestReplacingSecretsMakesUpNoneThatAServerHasSet(t *testing.T) {
 	require.Empty(t, stored[access.AdminKey])
 }
 
+func TestAGeneratedSecretThatIsListedAsTheOldOneIsWithdrawnToo(t *testing.T) {
+	t.Parallel()
+	merger := batch.NewMerger(memstore.New(), func(store.Notice) {})
+	first, err := access.Secrets{}.Generate(merger, false)
+	require.NoError(t, err)
+
+	moving := access.Secrets{access.AdminKey: {"chosen-by-the-operator", first[access.AdminKey][0]}}
+	before, err := moving.Stored(merger)
+	require.NoError(t, err)
+	require.Equal(t, moving[access.AdminKey], before[access.AdminKey])
+
+	after, err := moving.Generate(merger, true)
+	require.NoError(t, err)
+	require.Equal(t, []string{"chosen-by-the-operator"}, after[access.AdminKey])
+}
+
 type readOnly struct{ store.Store }
 
 func (readOnly) Commit(context.Context, store.Shard, store.Batch) (store.Receipt, error) {
