@@ -27,6 +27,11 @@ func (s server) keys(t *testing.T, env []string, args ...string) map[string]stri
 	return secrets
 }
 
+// status is how a server answers the admin key among some secrets.
+func (s server) status(secrets map[string]string) int {
+	return s.admin.As(secrets["RANKCAST_ADMIN_KEY"]).Call("GET", "/v1/boards", nil).Status
+}
+
 // onEachStore runs a story with the flags for the embedded store, and for a Redis.
 func onEachStore(t *testing.T, story func(t *testing.T, args ...string)) {
 	t.Parallel()
@@ -43,23 +48,20 @@ func onEachStore(t *testing.T, story func(t *testing.T, args ...string)) {
 func TestKeysAreShownAndRotatedWithTheServerRunningOrNot(t *testing.T) {
 	onEachStore(t, func(t *testing.T, args ...string) {
 		s := serveIn(t, t.TempDir(), nil, args...)
-		status := func(secrets map[string]string) int {
-			return s.admin.As(secrets["RANKCAST_ADMIN_KEY"]).Call("GET", "/v1/boards", nil).Status
-		}
 		first := s.keys(t, nil)
 		require.Len(t, first, 3)
-		require.Equal(t, http.StatusOK, status(first))
+		require.Equal(t, http.StatusOK, s.status(first))
 
 		second := s.keys(t, nil, "rotate")
-		require.Eventually(t, func() bool { return status(second) == http.StatusOK }, webtest.Patience, 10*time.Millisecond)
-		require.Equal(t, http.StatusUnauthorized, status(first))
+		require.Eventually(t, func() bool { return s.status(second) == http.StatusOK }, webtest.Patience, 10*time.Millisecond)
+		require.Equal(t, http.StatusUnauthorized, s.status(first))
 
 		s.Kill()
 		require.Equal(t, second, s.keys(t, nil))
 		third := s.keys(t, nil, "rotate")
 		require.NoError(t, s.Restart(t.Context()))
-		require.Equal(t, http.StatusOK, status(third))
-		require.Equal(t, http.StatusUnauthorized, status(second))
+		require.Equal(t, http.StatusOK, s.status(third))
+		require.Equal(t, http.StatusUnauthorized, s.status(second))
 		for name := range first {
 			require.NotEqual(t, first[name], second[name])
 			require.NotEqual(t, second[name], third[name])
@@ -70,9 +72,6 @@ func TestKeysAreShownAndRotatedWithTheServerRunningOrNot(t *testing.T) {
 func TestARotationWithdrawsKeysThatWereExportedToTheServer(t *testing.T) {
 	onEachStore(t, func(t *testing.T, args ...string) {
 		s := serveIn(t, t.TempDir(), nil, args...)
-		status := func(secrets map[string]string) int {
-			return s.admin.As(secrets["RANKCAST_ADMIN_KEY"]).Call("GET", "/v1/boards", nil).Status
-		}
 		old := s.keys(t, nil)
 		var exported []string
 		for name, value := range old {
@@ -80,16 +79,16 @@ func TestARotationWithdrawsKeysThatWereExportedToTheServer(t *testing.T) {
 		}
 		require.NoError(t, s.Stop())
 		s = serveIn(t, s.Config.Dir, exported, args...)
-		require.Equal(t, http.StatusOK, status(old))
+		require.Equal(t, http.StatusOK, s.status(old))
 
 		renewed := s.keys(t, exported, "rotate")
-		require.Eventually(t, func() bool { return status(renewed) == http.StatusOK }, webtest.Patience, 10*time.Millisecond)
-		require.Equal(t, http.StatusUnauthorized, status(old))
+		require.Eventually(t, func() bool { return s.status(renewed) == http.StatusOK }, webtest.Patience, 10*time.Millisecond)
+		require.Equal(t, http.StatusUnauthorized, s.status(old))
 
 		s.Kill()
 		require.NoError(t, s.Restart(t.Context()))
-		require.Equal(t, http.StatusUnauthorized, status(old))
-		require.Equal(t, http.StatusOK, status(renewed))
+		require.Equal(t, http.StatusUnauthorized, s.status(old))
+		require.Equal(t, http.StatusOK, s.status(renewed))
 		require.Equal(t, renewed, s.keys(t, exported))
 
 		s.admin.As(renewed["RANKCAST_ADMIN_KEY"]).OK("PUT", "game", nil)
