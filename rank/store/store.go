@@ -38,12 +38,20 @@ type Store interface {
 	Listen(ctx context.Context, heard func(Notice), missed func())
 }
 
+// A Clock is a Store or an Index that runs on another machine, and tells that machine's time.
+type Clock interface {
+	Time(ctx context.Context) (time.Time, error)
+}
+
 // ResendWindow is the least time for which a store remembers a writer's last batch.
 const ResendWindow = 5 * time.Minute
 
 // ErrStale refuses a whole batch, because its shard does not exist or has seen
 // a later Rev.
 var ErrStale = errors.New("the shard is gone or has newer settings")
+
+// ErrFull refuses a whole batch, because the store has no room in memory or on disk.
+var ErrFull = errors.New("the store is full")
 
 // A Shard names a set of tables that are read and changed together. The name is
 // made of ASCII letters, digits and dots.
@@ -68,6 +76,10 @@ type Batch struct {
 
 	// Create makes the shard if it does not exist.
 	Create bool
+
+	// Frees says that the batch is part of a deletion. A store whose memory is
+	// full still takes it, or nothing could make room.
+	Frees bool
 
 	// Seen, unless zero, promises that every Expect holds if the shard is still
 	// at this position, which spares the store the checking.
