@@ -1,21 +1,14 @@
 package web
 
 import (
-	"net/netip"
-	"strings"
 	"time"
 
-	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/web/access"
 )
 
-const (
-	tokenLife = time.Hour
-	guestLife = 30 * 24 * time.Hour
-)
+const tokenLife = time.Hour
 
 type issued struct {
 	Token     string    `json:"token"`
@@ -48,30 +41,6 @@ func (s *Server) postToken(c *call) error {
 		return err
 	}
 	return c.reply(token)
-}
-
-func (s *Server) postGuest(c *call) error {
-	var body struct {
-		Name string `json:"name"`
-	}
-	if err := c.decode(&body); err != nil {
-		return err
-	}
-	name := strings.TrimSpace(body.Name)
-	if name == "" {
-		return fault.Invalid.New("name is required")
-	}
-	if err := input.CheckText("name", name, rank.MaxName); err != nil {
-		return err
-	}
-	address, _ := netip.ParseAddr(c.gin.ClientIP()) // those with no address share an allowance
-	return answer(c, func(b *board.Board) (issued, error) {
-		player, err := s.Engine.AdmitGuest(b, address)
-		if err != nil {
-			return issued{}, err
-		}
-		return s.issue(access.Grant{Boards: []string{b.Name}, Player: player, Name: name, BoardID: b.ID}, guestLife)
-	})
 }
 
 func (s *Server) rotateKeys(c *call) error { return c.done(s.Keys.Rotate()) }

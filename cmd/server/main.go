@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -78,10 +77,4 @@ func run() (err error) {
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
 	command.BindTo(ctx, (*context.Context)(nil))
 	return command.Run(&c.Site)
-}
-
-// version is what the go command stamped: a tag, or else a date and a commit.
-func version() string {
-	info, _ := debug.ReadBuildInfo() // a module's binary always has it
-	return fmt.Sprintf("rankcast %s (%s)", info.Main.Version, info.GoVersion)
 }

@@ -36,7 +36,7 @@ func (db *database) save(ctx context.Context, runs []*run) error {
 		e := r.entries[0]
 		taken, err := txn{ctx, db.pool, db}.exec(
 			`WITH shard AS (`+advanceSQL+` RETURNING id) `+insertSQL+`SELECT id, $2, $3, $4, $5, $9, $10, $11 FROM shard`,
-			append(advanceArgs(r, e), e.batch.Writer, int64(e.batch.Seq), []byte(e.effect))...)
+			append(advanceArgs(r, e), e.batch.Writer, int64(e.batch.Seq), e.stored())...)
 		if r.verdict = r.taken(); taken || err != nil {
 			return err
 		}
@@ -99,7 +99,7 @@ func (t txn) take(r *run, e entry) (bool, error) {
 
 func (t txn) addEntry(shard store.Shard, e entry) error {
 	at := e.head.Position
-	_, err := t.run(t.db.insert, string(shard), at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), []byte(e.effect))
+	_, err := t.run(t.db.insert, string(shard), at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), e.stored())
 	return err
 }
 
@@ -117,28 +117,4 @@ func (t txn) lastBatches(shard shardState) (ids []store.BatchID, err error) {
 	err = t.each([]any{&id.Writer, &id.Seq}, func() error { ids = append(ids, id); return nil },
 		`SELECT writer, MAX(seq) FROM rankcast_journal WHERE shard = $1 GROUP BY writer`, shard.id)
 	return ids, err
-}
-
-// entries calls row with a shard's entries after a version, in order. It finds
-// fault with any that is missing.
-func (t txn) entries(shard shardState, after uint64, row func(entry) error) error {
-	var rev, seq int64
-	var e entry
-	at := &e.head.Position
-	ended := false
-	err := t.each([]any{&at.Version, &at.Hash, &e.previous.Hash, &rev, &e.batch.Writer, &seq, (*[]byte)(&e.effect)}, func() error {
-		if at.Version != after+1 {
-			return errDamaged
-		}
-		e.previous.Version, e.head.Rev, e.batch.Seq = after, uint64(rev), uint64(seq)
-		after++
-		err := row(e)
-		ended = err != nil
-		return err
-	}, `SELECT version, hash, previous, rev, writer, seq, effect FROM rankcast_journal
-		WHERE shard = $1 AND version > $2 AND version <= $3 ORDER BY version`, shard.id, after, shard.head.Position.Version)
-	if err == nil && !ended && after != shard.head.Position.Version {
-		return errDamaged
-	}
-	return err
 }

@@ -5,16 +5,11 @@
 package ledger
 
 import (
-	"slices"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 )
-
-// maxSegments is how many segments a player can be in.
-const maxSegments = 256
 
 // A Player is one player's cells, within an op.
 type Player struct {
@@ -95,22 +90,6 @@ func (p *Player) Introduce(own bool, name *string, meta []byte) error {
 	}
 	if p.Describe(name, meta); own {
 		return p.Pace()
-	}
-	return nil
-}
-
-func (p *Player) join(segments []string) error {
-	before := len(p.State.Segments)
-	for _, segment := range segments {
-		if i, in := slices.BinarySearch(p.State.Segments, segment); !in {
-			p.State.Segments = slices.Insert(p.State.Segments, i, segment)
-		}
-	}
-	if len(p.State.Segments) > maxSegments {
-		return fault.Invalid.New("segments would put the player in more than %d; take them out of one with DELETE …?segment=", maxSegments)
-	}
-	if len(p.State.Segments) > before {
-		p.SaveState()
 	}
 	return nil
 }
