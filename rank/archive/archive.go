@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -50,7 +51,10 @@ type Archive struct {
 	rebuilds chan struct{} // has an item for each large one under way
 }
 
-var _ store.Store = (*Archive)(nil)
+var (
+	_ store.Store = (*Archive)(nil)
+	_ store.Clock = (*Archive)(nil)
+)
 
 // Open joins an index to the database at a postgres:// URL or in a SQLite file,
 // which it makes or migrates as needed. A new database takes in what the index
@@ -86,6 +90,14 @@ func (a *Archive) Run(ctx context.Context) {
 	defer group.Wait()
 	group.Go(func() { a.keepTidy(ctx) })
 	a.repeat(ctx, "Redis cannot be checked against the database; trying again every second", func() error { return a.check(ctx) })
+}
+
+// Time implements [store.Clock] with the index's clock. An index that has none runs on this machine.
+func (a *Archive) Time(ctx context.Context) (time.Time, error) {
+	if clock, ok := a.index.(store.Clock); ok {
+		return clock.Time(ctx)
+	}
+	return time.Now(), nil
 }
 
 // Close ends the repairs, which any node can take up, and leaves the index open.
