@@ -24,7 +24,7 @@ func (s *Server) postGuest(c *call) error {
 	if name == "" {
 		return fault.Invalid.New("name is required")
 	}
-	if err := input.CheckText("name", name, rank.MaxName); err != nil {
+	if err := input.CheckVisibleText("name", name, rank.MaxName); err != nil {
 		return err
 	}
 	return answer(c, func(b *board.Board) (issued, error) {
