@@ -20,7 +20,7 @@ func TestVersionIsPrintedOnlyWhenAskedFor(t *testing.T) {
 	t.Parallel()
 	out, _, err := execute(t, t.TempDir(), nil, binary, "--version")
 	require.NoError(t, err)
-	require.Regexp(t, `^rankcast (v\d\S+|\(devel\)) \(go1\..*\)\n$`, out)
+	require.Regexp(t, `^rankcast \d+\.\d+\.\d+ \(.*go1\..*\)\n$`, out)
 
 	// Deployments often have this variable for an image's tag.
 	serveIn(t, t.TempDir(), append([]string{"RANKCAST_VERSION=1"}, testSecrets...)).admin.OK("GET", "/healthz", nil)
