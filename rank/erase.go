@@ -38,6 +38,7 @@ func (e *Engine) Erase(b *board.Board, player, segment string, also ...func(*led
 		return err
 	}
 	var found bool
+	b = b.Deleting()
 	w := walk{erases: func(s string) bool { return segment == "" || s == segment }, end: slices.Clip(also)}
 	if segment == "" {
 		found, err = e.eraseWholly(b, player, w)

@@ -189,7 +189,7 @@ func (e *Engine) walkPast(b *board.Board, player string, state board.State, w wa
 			}
 			visited[window], news = periods, true
 			for some := range slices.Chunk(periods, slotsAtOnce/(1+len(state.Segments))) {
-				erased, err := e.visitPeriods(window, some, player, state, w)
+				erased, err := e.visitPeriods(b, window, some, player, state, w)
 				if err != nil {
 					return found, err
 				}
@@ -204,7 +204,7 @@ func (e *Engine) walkPast(b *board.Board, player string, state board.State, w wa
 }
 
 // visitPeriods reports whether it erased anything.
-func (e *Engine) visitPeriods(window *board.Window, periods []int64, player string, state board.State, w walk) (bool, error) {
+func (e *Engine) visitPeriods(b *board.Board, window *board.Window, periods []int64, player string, state board.State, w walk) (bool, error) {
 	var acts []*Act
 	var erased []bool
 	for _, period := range periods {
@@ -216,7 +216,7 @@ func (e *Engine) visitPeriods(window *board.Window, periods []int64, player stri
 			}})
 		}
 	}
-	err := e.DoAll(window.Board, acts...)
+	err := e.DoAll(b, acts...)
 	return slices.Contains(erased, true), err
 }
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -103,7 +102,7 @@ func (l *lanes[T]) lead(queue *lane[T], tickets []*ticket[T]) {
 func (l *lanes[T]) handOver(shard store.Shard, queue *lane[T], err error) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if fault.Is(err, fault.Unavailable) {
+	if unreachable(err) {
 		release(queue.take(len(queue.waiting)), err) // each would wait out a timeout of its own
 	}
 	if queue.running--; queue.running+len(queue.waiting) == 0 {

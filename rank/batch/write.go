@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -117,7 +116,7 @@ func (m *Merger) prepare(target Target, ops []*Op, beside *outcome) (*Tx, error)
 	if err := m.compute(target, tx, ops); err != nil || beside == nil {
 		return tx, err
 	}
-	if <-beside.known; fault.Is(beside.err, fault.Unavailable) {
+	if <-beside.known; unreachable(beside.err) {
 		return nil, beside.err // as for all who are waiting
 	}
 	if tx.catchUp(&beside.notice, beside.changes) {
@@ -152,6 +151,7 @@ func (m *Merger) commit(target Target, tx *Tx) (receipt store.Receipt, err error
 			ID:      store.BatchID{Writer: m.writer, Seq: m.sent.Add(1)},
 			Rev:     target.Rev,
 			Create:  target.Create,
+			Frees:   target.Frees,
 			Seen:    tx.promise(),
 			Changes: tx.changes,
 			Note:    tx.note.encode(),

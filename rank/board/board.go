@@ -46,6 +46,7 @@ type Board struct {
 
 	events map[string]int64
 	shards []store.Shard
+	frees  bool
 }
 
 // New checks a record's settings and compiles them.
@@ -85,7 +86,14 @@ func DataOf(shard store.Shard) string {
 
 // Target is one of the board's shards, under these settings.
 func (b *Board) Target(shard int) batch.Target {
-	return batch.Target{Shard: b.shards[shard], Rev: b.Rev}
+	return batch.Target{Shard: b.shards[shard], Rev: b.Rev, Frees: b.frees}
+}
+
+// Deleting returns a copy of the board whose writes are part of a deletion, so that a full store takes them.
+func (b *Board) Deleting() *Board {
+	deleting := *b
+	deleting.frees = true
+	return &deleting
 }
 
 // ShardOf returns the shard that has everything about a player.

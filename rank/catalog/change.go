@@ -22,6 +22,18 @@ type plan struct {
 	handOver   HandOver
 }
 
+// deletes reports whether the plan removes a board, its standings or a window.
+func (p plan) deletes(old *board.Board) bool {
+	return old != nil && (p.next == nil || p.next.Data != old.Data || len(p.next.Windows) < len(old.Windows))
+}
+
+// targetFor is the catalog's shard, for a commit that is part of a deletion if the board's writes are.
+func targetFor(b *board.Board) batch.Target {
+	target := Target
+	target.Frees = b.Target(0).Frees
+	return target
+}
+
 // change carries out the plan that decide makes for a board, which is nil if
 // there is none. It starts again whenever another change gets in first.
 func (c *Catalog) change(name string, decide func(old *board.Board) (plan, error)) (*board.Board, error) {
@@ -48,6 +60,11 @@ func (c *Catalog) change(name string, decide func(old *board.Board) (plan, error
 
 // carryOut returns store.ErrStale if old is no longer the board.
 func (c *Catalog) carryOut(old *board.Board, p plan) error {
+	if p.deletes(old) {
+		if old = old.Deleting(); p.next != nil {
+			p.next = p.next.Deleting()
+		}
+	}
 	// Checked first so that a refusal disturbs nobody, and again once the
 	// fence has stopped all writes under the old settings.
 	if err := c.vet(old, p.conditions); err != nil {
@@ -118,7 +135,9 @@ func (c *Catalog) fence(b *board.Board) error {
 // raise sets the revision of a board's shards.
 func (c *Catalog) raise(b *board.Board, rev uint64, create bool) error {
 	return batch.Each(b.Shards, func(shard int) error {
-		return c.merger.Do(batch.Target{Shard: b.Target(shard).Shard, Rev: rev, Create: create}, func(*batch.Tx) error { return nil })
+		target := b.Target(shard)
+		target.Rev, target.Create = rev, create
+		return c.merger.Do(target, func(*batch.Tx) error { return nil })
 	})
 }
 
@@ -134,7 +153,7 @@ func (c *Catalog) install(old *board.Board, p plan) error {
 	if err := p.passOn(old); err != nil {
 		return err
 	}
-	err := c.merger.Do(Target, func(tx *batch.Tx) error {
+	err := c.merger.Do(targetFor(cmp.Or(old, p.next)), func(tx *batch.Tx) error {
 		if err := swap(tx, old, p.next); err != nil {
 			return err
 		}

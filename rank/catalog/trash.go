@@ -29,7 +29,7 @@ func trashID(b *board.Board) string { return fmt.Sprintf("%s/%d", b.Data, b.Shar
 
 // open makes a board's shards, or raises their revision, and renews their lease.
 func (c *Catalog) open(b *board.Board) error {
-	err := c.merger.Do(Target, func(tx *batch.Tx) error {
+	err := c.merger.Do(targetFor(b), func(tx *batch.Tx) error {
 		tx.Put(trash, trashID(b), store.IntKey(c.now().Add(lease).Unix()))
 		return nil
 	})
@@ -103,7 +103,9 @@ func (c *Catalog) destroy(id string) error {
 	if err != nil {
 		return err
 	}
-	return c.merger.Do(Target, func(tx *batch.Tx) error {
+	target := Target
+	target.Frees = true
+	return c.merger.Do(target, func(tx *batch.Tx) error {
 		tx.Put(trash, id, "")
 		return nil
 	})
