@@ -2,12 +2,9 @@ package archive
 
 import (
 	"encoding/binary"
-	"errors"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
-
-var errDamaged = errors.New("the stored data is damaged; restore it from a backup")
 
 func appendNumber(b []byte, n int) []byte { return binary.AppendUvarint(b, uint64(n)) }
 

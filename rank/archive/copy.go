@@ -22,8 +22,9 @@ func (p Place) address() string {
 }
 
 // Copy copies all data as it is at one instant to a place that has none. A server
-// may be using it, unless the copy is to a database. It copies everything
-// or nothing, and tells progress how many bytes are done. No error holds a password.
+// may be using it, unless the copy is to a database. It verifies the source before
+// and the copy after, copies everything or nothing, and tells progress how many bytes are
+// done. No error holds a password.
 func Copy(ctx context.Context, from, to Place, progress func(done, total int)) error {
 	if from.Folder != "" && to.Folder == "" {
 		lock, err := holdStill(from.Folder)
@@ -42,12 +43,8 @@ func Copy(ctx context.Context, from, to Place, progress func(done, total int)) e
 		return fmt.Errorf("cannot copy the source: %w", err)
 	}
 	var failure error // of the destination
-	err := peek(ctx, from.address(), func(source txn) error {
+	err := from.inspect(ctx, func(source txn, shards []shardState) error {
 		s, err := source.site()
-		if err != nil {
-			return err
-		}
-		shards, err := source.liveShards()
 		if err != nil {
 			return err
 		}
@@ -55,6 +52,9 @@ func Copy(ctx context.Context, from, to Place, progress func(done, total int)) e
 			return fmt.Errorf("it has no data yet: %w", fs.ErrNotExist)
 		}
 		c := &copier{source: source, shards: shards, progress: progress, checkSource: checkSource}
+		if err := verify(source, shards); err != nil {
+			return err
+		}
 		failure = c.into(ctx, to)
 		return nil
 	})
@@ -82,6 +82,10 @@ func (c *copier) into(ctx context.Context, to Place) (err error) {
 			return err
 		}
 		defer lock.Unlock() //nolint:errcheck // it ends with the process anyway
+		// What is left of damaged data must not be taken for an empty folder.
+		if err := to.inspect(ctx, func(txn, []shardState) error { return nil }); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
 	}
 	db, err := create(to.address())
 	if err != nil {
@@ -90,7 +94,12 @@ func (c *copier) into(ctx context.Context, to Place) (err error) {
 	if to.Folder != "" {
 		db.lock = noLock
 	}
-	return errors.Join(db.setUp(ctx, func() error { return db.write(ctx, c.write) }), db.close())
+	err = db.setUp(ctx, func() error { return db.write(ctx, c.write) })
+	if err == nil && to.Folder != "" {
+		var count commitCount
+		err = errors.Join(count.open(ctx, to.Folder, db), count.close())
+	}
+	return errors.Join(err, db.close())
 }
 
 func (c *copier) write(to txn) error {
@@ -113,10 +122,17 @@ func (c *copier) write(to txn) error {
 
 	for _, shard := range c.shards {
 		copied := shard
-		copied.id = newLife()
+		copied.id, copied.unchecked = newLife(), false
+		var totals pageTotals
 		err := to.addShard(copied)
 		if err == nil {
-			err = c.source.pages(shard, func(p page) error { return advance(len(p.cells), to.addPage(copied, p)) })
+			err = c.source.pages(shard, func(p page) error {
+				totals.add(p, 1)
+				return advance(len(p.cells), to.addPages(copied, p))
+			})
+		}
+		if err == nil {
+			err = to.setChecksums(copied, totals)
 		}
 		if err == nil {
 			err = c.source.entries(shard, shard.folded, func(e entry) error { return advance(e.size(), to.addEntry(shard.name, e)) })
@@ -124,6 +140,13 @@ func (c *copier) write(to txn) error {
 		if err != nil {
 			return fmt.Errorf("shard %s: %w", shard.name, err)
 		}
+	}
+	copies, err := to.liveShards()
+	if err == nil {
+		err = verify(to, copies)
+	}
+	if err != nil {
+		return err
 	}
 	if err := c.checkSource(); err != nil {
 		return fmt.Errorf("the source: %w", err)

@@ -12,6 +12,7 @@ type entry struct {
 	head     store.Head
 	batch    store.BatchID
 	effect   effect
+	erases   bool // the batch was part of a deletion
 }
 
 // entryOverhead is about what the journal spends on an entry besides its effect.
@@ -24,6 +25,7 @@ func newEntry(batch store.Batch, receipt store.Receipt) entry {
 		head:     receipt.Notice.Head,
 		batch:    batch.ID,
 		effect:   newEffect(batch.Changes, receipt.Results),
+		erases:   batch.Frees,
 	}
 }
 

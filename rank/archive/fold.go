@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/wait"
 )
 
@@ -20,13 +21,14 @@ type fold struct {
 	shard  shardState
 	rest   int // how many times longer than a step the pause after it is
 
-	work, growth         int    // bytes handled and added in this transaction
-	old, changes, merged []pair // buffers
+	work                 int        // bytes handled in this transaction
+	growth               pageTotals // of this transaction
+	old, changes, merged []pair     // buffers
 }
 
 // A span is a run of entries that a fold takes.
 type span struct {
-	last  uint64 // version
+	last  store.Head
 	bytes int
 }
 
@@ -37,7 +39,7 @@ func (f *fold) run(ctx context.Context) error {
 	f.shard.turn++
 
 	changes, taken, err := f.gather(ctx)
-	if err != nil {
+	if err != nil || taken.bytes == 0 {
 		return err
 	}
 	if err := f.apply(ctx, changes); err != nil {
@@ -50,11 +52,10 @@ func (f *fold) run(ctx context.Context) error {
 func (f *fold) gather(ctx context.Context) (changes delta, taken span, err error) {
 	// They are read first and played afterwards, as an open reader makes SQLite's log grow.
 	var effects []effect
-	taken = span{last: f.shard.folded}
 	renew := f.renewer(ctx)
 	err = f.db.read(ctx, func(t txn) error {
 		return t.entries(f.shard, f.shard.folded, func(e entry) error {
-			effects, taken = append(effects, e.effect), span{e.head.Position.Version, taken.bytes + e.size()}
+			effects, taken = append(effects, e.effect), span{e.head, taken.bytes + e.size()}
 			if taken.bytes >= f.limits.maxFold {
 				return errEnough
 			}
@@ -112,7 +113,7 @@ func (f *fold) apply(ctx context.Context, changes delta) error {
 // step runs do in a transaction, which commits only if it is still this fold's turn.
 // The turn is checked last, as that locks the shard's row, which every write needs.
 func (f *fold) step(ctx context.Context, do func(txn) error) error {
-	f.work, f.growth = 0, 0
+	f.work, f.growth = 0, pageTotals{}
 	return f.db.write(ctx, func(t txn) error {
 		if err := do(t); err != nil {
 			return err
@@ -148,11 +149,11 @@ func (f *fold) rewrite(t txn, table *tableDelta) error {
 		}
 	}
 	for _, p := range paginate(table.table, f.merged, f.limits.page) {
-		if err := t.addPage(f.shard, p); err != nil {
+		if err := t.addPages(f.shard, p); err != nil {
 			return err
 		}
 		f.work += len(p.cells)
-		f.growth += len(p.cells)
+		f.growth.add(p, 1)
 	}
 	return nil
 }
@@ -160,6 +161,8 @@ func (f *fold) rewrite(t txn, table *tableDelta) error {
 // took accounts for a page that was taken out, if one was.
 func (f *fold) took(p page, found bool, err error) (page, bool, error) {
 	f.work += statementCost + len(p.cells)/4
-	f.growth -= len(p.cells)
+	if found {
+		f.growth.add(p, -1)
+	}
 	return p, found, err
 }

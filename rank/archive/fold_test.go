@@ -74,7 +74,7 @@ func TestPagesSplitAndJoinAsPlayersComeAndGo(t *testing.T) {
 		f.commit(change)
 		f.foldAll()
 		f.crash().holds(maps.Clone(want))
-		f.Less(f.number(`SELECT MAX(length(cells)) FROM rankcast_pages`), f.limits.page+32)
+		f.Less(f.number(`SELECT MAX(length(checked_cells)) FROM rankcast_pages`), f.limits.page+32)
 		f.LessOrEqual(f.number(`SELECT COUNT(*) FROM rankcast_pages`), f.state().pageBytes/(f.limits.page/8)+1)
 	}
 }

@@ -1,18 +1,23 @@
 package archive
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"io/fs"
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/gofrs/flock"
+	sqlite3 "modernc.org/sqlite/lib"
 
+	"github.com/rankcast/rankcast/rank/memstore"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 const databaseFile = "rankcast.db"
@@ -25,8 +30,12 @@ const databaseFile = "rankcast.db"
 type Folder struct {
 	reader
 	journal
-	memory store.Store
-	lock   *flock.Flock
+	dir     string
+	memory  store.Store
+	lock    *flock.Flock
+	commits commitCount
+
+	unwritable atomic.Pointer[error] // what makeWritable last returned
 
 	// A shard's stripe is held from a write in memory until its entry is queued.
 	stripes [64]sync.Mutex
@@ -43,38 +52,55 @@ type reader interface {
 var _ store.Store = (*Folder)(nil)
 
 // OpenFolder loads the data in dir, which it makes if need be, and keeps other
-// servers out of it until Close. What it makes, only its owner can read.
+// servers out of it until Close. What it makes, only its owner can read. It
+// refuses data that is damaged or missing. On a full disk it opens for reading.
 func OpenFolder(ctx context.Context, dir string, log *slog.Logger) (*Folder, error) {
-	f := &Folder{seed: maphash.MakeSeed()}
-	if err := f.open(ctx, dir, log); err != nil {
+	f := &Folder{dir: dir, seed: maphash.MakeSeed()}
+	if err := f.open(ctx, log); err != nil {
 		return nil, fmt.Errorf("data folder %q: %w", dir, errors.Join(err, f.release()))
 	}
 	return f, nil
 }
 
-func (f *Folder) open(ctx context.Context, dir string, log *slog.Logger) (err error) {
-	if f.lock, err = lockFolder(dir); err != nil {
+func (f *Folder) open(ctx context.Context, log *slog.Logger) (err error) {
+	if f.lock, err = lockFolder(f.dir); err != nil {
 		return err
 	}
-	db, err := create(Place{Folder: dir}.address())
+	place := Place{Folder: f.dir}
+	err = place.inspect(ctx, func(t txn, shards []shardState) (err error) {
+		if err = t.checkStructure(); err == nil {
+			f.memory, err = restore(t, shards)
+		}
+		return err
+	})
+	isNew := errors.Is(err, fs.ErrNotExist)
+	if isNew {
+		f.memory = memstore.New()
+	} else if err != nil {
+		return err
+	}
+	db, err := create(place.address())
 	if err != nil {
 		return err
 	}
-	f.journal = newJournal(db, defaultLimits, log)
+	f.reader, f.journal = f.memory, newJournal(db, defaultLimits, log)
 	f.queue.retains, db.lock = true, noLock
-	return db.setUp(ctx, func() error { return f.load(ctx) })
+
+	if err = f.makeWritable(ctx); !isNew && (errors.Is(err, store.ErrFull) || sqliteCode(err)&0xff == sqlite3.SQLITE_IOERR) {
+		log.Error("the data folder cannot be written, so writes are refused until it can; check that its disk has room", "error", err)
+		return nil
+	}
+	return nameDamage(err)
 }
 
-func (f *Folder) load(ctx context.Context) error {
-	return f.db.read(ctx, func(t txn) error {
-		shards, err := t.liveShards()
-		if err != nil {
-			return err
-		}
-		f.memory, err = restore(t, shards)
-		f.reader = f.memory
-		return err
-	})
+// makeWritable migrates the database and readies it for commits. Until it succeeds, writes are refused with its error.
+func (f *Folder) makeWritable(ctx context.Context) error {
+	err := nameFullDisk(f.db.setUp(ctx, func() error { return f.commits.open(ctx, f.dir, f.db) }))
+	if err != nil {
+		_, _ = f.db.emptyLog(ctx) // gives back the space that a failed migration took
+	}
+	f.unwritable.Store(&err)
+	return err
 }
 
 // Commit implements [store.Store]. Every outcome, a refusal too, rests on the
@@ -104,7 +130,11 @@ func (f *Folder) Commit(ctx context.Context, shard store.Shard, batch store.Batc
 // the journal; Run frees the space.
 func (f *Folder) Destroy(ctx context.Context, shard store.Shard) error {
 	return f.write(ctx, shard, func() (*run, error) {
-		if err := f.memory.Destroy(ctx, shard); err != nil {
+		_, head, err := f.memory.Read(ctx, shard, nil)
+		if err == nil {
+			err = f.memory.Destroy(ctx, shard)
+		}
+		if err != nil || head.Rev == 0 {
 			return nil, err
 		}
 		return &run{shard: store.Shard(strings.Clone(string(shard))), ends: true}, nil
@@ -114,20 +144,30 @@ func (f *Folder) Destroy(ctx context.Context, shard store.Shard) error {
 // write makes a change to a shard in memory, and waits for the journal. After a
 // failure none is made until the journal has caught up, which bounds how far memory runs ahead.
 func (f *Folder) write(ctx context.Context, shard store.Shard, change func() (*run, error)) error {
+	if err := *f.unwritable.Load(); err != nil {
+		return err
+	}
 	if f.queue.isFailing() {
 		if err := f.queue.sync(ctx); err != nil {
-			return err
+			return nameFullDisk(err)
 		}
 	}
 	stripe := &f.stripes[maphash.Comparable(f.seed, shard)%uint64(len(f.stripes))]
 	stripe.Lock()
 	r, outcome := change()
-	if r != nil {
-		f.queue.add(r)
-	}
+	count := f.commits.enqueue(f.queue, r)
 	stripe.Unlock()
+	if err := f.awaitJournal(ctx, r); err != nil {
+		return nameFullDisk(err)
+	}
+	f.commits.record(count)
+	return outcome
+}
+
+// awaitJournal returns once the journal has a run and all before it, or if that is nil, all that is queued.
+func (f *Folder) awaitJournal(ctx context.Context, r *run) error {
 	if r == nil {
-		return cmp.Or(f.queue.sync(ctx), outcome)
+		return f.queue.sync(ctx)
 	}
 	v, err := f.queue.await(ctx, r)
 	if err == nil && !v.held {
@@ -137,8 +177,22 @@ func (f *Folder) write(ctx context.Context, shard store.Shard, change func() (*r
 }
 
 // Run folds the journal until ctx ends, and saves what a failure left waiting.
-// Without it writes are as safe, but the files only grow.
-func (f *Folder) Run(ctx context.Context) { f.keepTidy(ctx) }
+// Without it writes are as safe, but the files only grow, and a folder that was
+// opened on a full disk stays closed to writes.
+func (f *Folder) Run(ctx context.Context) {
+	// A migration that fails for lack of room can take long, so the tries are paced.
+	for pause := tick; *f.unwritable.Load() != nil; {
+		if !wait.For(ctx, pause) {
+			return
+		}
+		began := time.Now()
+		if f.makeWritable(ctx) == nil {
+			f.log.Info("the data folder can be written again")
+		}
+		pause = tick + 10*time.Since(began)
+	}
+	f.keepTidy(ctx)
+}
 
 // Close saves what is waiting and lets another server have the folder. Call it
 // once Run has returned.
@@ -148,7 +202,7 @@ func (f *Folder) Close() error {
 
 func (f *Folder) release() (err error) {
 	if f.db != nil {
-		err = f.db.close()
+		err = errors.Join(f.db.close(), f.commits.close())
 	}
 	if f.lock != nil {
 		err = errors.Join(err, f.lock.Unlock())

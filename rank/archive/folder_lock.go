@@ -23,11 +23,22 @@ func lockFolder(dir string) (*flock.Flock, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
+	if !wasLocked(dir) {
+		if err := createCommitCount(dir); err != nil {
+			return nil, err
+		}
+	}
 	lock := flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o600))
 	if taken, err := lock.TryLock(); !taken {
 		return nil, cmp.Or(err, ErrInUse)
 	}
 	return lock, nil
+}
+
+// wasLocked tells whether a server or a copy has ever had a folder.
+func wasLocked(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, lockFile))
+	return err == nil
 }
 
 // holdStill keeps servers out of a folder, which may be read-only. It creates nothing.

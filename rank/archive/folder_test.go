@@ -107,7 +107,7 @@ func TestAnyPathWorksAndOnlyTheOwnerCanReadIt(t *testing.T) {
 	f := open(t, filepath.Join(parent, "my data?mode=memory#50%25 é%"))
 	f.commit(put(score("ann", 1)))
 	f.Equal([]string{filepath.Base(f.dir)}, names(t, parent))
-	f.Equal([]string{databaseFile, databaseFile + "-shm", databaseFile + "-wal", lockFile}, names(t, f.dir))
+	f.Equal([]string{commitsFile, databaseFile, databaseFile + "-shm", databaseFile + "-wal", lockFile}, names(t, f.dir))
 
 	for _, name := range append(names(t, f.dir), ".") {
 		info, err := os.Stat(filepath.Join(f.dir, name))
@@ -129,13 +129,13 @@ func TestEveryCommitIsSynced(t *testing.T) {
 func TestDataThatCannotBeTrustedIsRefused(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ harm, want string }{
-		"a newer layout":        {`INSERT INTO rankcast_migrations VALUES (999)`, "upgrade Rankcast"},
+		"a newer layout":        {`INSERT INTO rankcast_migrations SELECT MAX(version) + 1 FROM rankcast_migrations`, "upgrade Rankcast"},
 		"a gap in the journal":  {`DELETE FROM rankcast_journal WHERE version = 2`, "damaged"},
 		"a journal cut short":   {`DELETE FROM rankcast_journal WHERE version = 3`, "damaged"},
-		"an entry cut short":    {`UPDATE rankcast_journal SET effect = substr(effect, 1, 15)`, "damaged"},
-		"a put to no table":     {`UPDATE rankcast_journal SET effect = x'0201610162'`, "damaged"},
+		"an entry cut short":    {`UPDATE rankcast_journal SET checked_effect = substr(checked_effect, 1, 15)`, "damaged"},
+		"a put to no table":     {`UPDATE rankcast_journal SET checked_effect = x'0201610162'`, "damaged"},
 		"a page that is gone":   {`DELETE FROM rankcast_pages`, "damaged"},
-		"a page that overflows": {`UPDATE rankcast_pages SET cells = x'0100007f000000000000000000000000'`, "damaged"},
+		"a page that overflows": {`UPDATE rankcast_pages SET checked_cells = x'0100007f000000000000000000000000'`, "damaged"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -192,7 +192,7 @@ func TestPeekCreatesNothing(t *testing.T) {
 	findsNothing(dir)
 	require.NoError(t, open(t, dir).Close())
 	findsNothing(dir)
-	require.Equal(t, []string{databaseFile, lockFile}, names(t, dir))
+	require.Equal(t, []string{commitsFile, databaseFile, lockFile}, names(t, dir))
 }
 
 func names(t *testing.T, dir string) (names []string) {

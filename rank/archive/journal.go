@@ -41,17 +41,15 @@ func (j *journal) SQL() (*sql.DB, Dialect) { return j.db.pool, j.db.dialect }
 // keepTidy folds the journal until ctx ends, and saves what a failure left waiting.
 func (j *journal) keepTidy(ctx context.Context) {
 	lastThorough, logDue := time.Now(), false
-	j.repeat(ctx, "the journal cannot be folded; trying again every second", func() error {
+	j.repeat(ctx, "the journal cannot be tidied; trying again", func() error {
 		thorough := time.Since(lastThorough) >= thoroughEvery
 		if thorough {
 			lastThorough = time.Now()
 		}
 		// Tidying goes on while the journal fails, as it may free the space.
 		err := j.db.tidy(ctx, j.limits, thorough)
-		if thorough {
-			err = errors.Join(err, j.db.scrub(ctx, j.limits))
-		}
-		if logDue || thorough {
+		vacuumed, failure := j.db.vacuumIfDue(ctx, time.Now())
+		if err = errors.Join(err, failure); logDue || thorough || vacuumed {
 			done, failure := j.db.emptyLog(ctx)
 			logDue, err = !done, errors.Join(err, failure)
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -13,7 +14,7 @@ import (
 // server may be using. It creates nothing. If the folder, its data or the shard
 // does not exist, the error matches [fs.ErrNotExist].
 func PeekFolder(ctx context.Context, dir string, shard store.Shard) (store.Store, error) {
-	copied, err := PeekDatabase(ctx, Place{Folder: dir}.address(), shard)
+	copied, err := Place{Folder: dir}.copyShard(ctx, shard)
 	if err != nil {
 		return nil, fmt.Errorf("data folder %q: %w", dir, err)
 	}
@@ -22,16 +23,17 @@ func PeekFolder(ctx context.Context, dir string, shard store.Shard) (store.Store
 
 // PeekDatabase is PeekFolder for a database as Open takes it.
 func PeekDatabase(ctx context.Context, address string, shard store.Shard) (store.Store, error) {
+	return Place{Database: address}.copyShard(ctx, shard)
+}
+
+func (p Place) copyShard(ctx context.Context, shard store.Shard) (store.Store, error) {
 	var copied readOnly
-	err := peek(ctx, address, func(t txn) error {
-		state, err := t.shard(shard)
-		if err != nil {
-			return err
-		}
-		if state.id == 0 {
+	err := p.inspect(ctx, func(t txn, shards []shardState) (err error) {
+		i := slices.IndexFunc(shards, func(s shardState) bool { return s.name == shard })
+		if i < 0 {
 			return fmt.Errorf("shard %s: %w", shard, fs.ErrNotExist)
 		}
-		copied.reader, err = restore(t, []shardState{state})
+		copied.reader, err = restore(t, shards[i:i+1])
 		return err
 	})
 	if err != nil {

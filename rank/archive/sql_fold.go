@@ -17,10 +17,10 @@ func (t txn) claim(shard shardState, lease time.Duration) error {
 }
 
 // hold checks that the turn has not passed, and keeps it until the transaction ends.
-// It renews the lease, and accounts for the bytes by which the pages grew.
-func (t txn) hold(shard shardState, lease time.Duration, growth int) error {
-	return orOvertaken(t.exec(`UPDATE rankcast_shards SET fold_until = $1, page_bytes = page_bytes + $2 WHERE id = $3 AND fold_turn = $4`,
-		time.Now().Add(lease).Unix(), growth, shard.id, shard.turn))
+// It renews the lease, and accounts for the pages that were added and removed.
+func (t txn) hold(shard shardState, lease time.Duration, growth pageTotals) error {
+	return orOvertaken(t.exec(`UPDATE rankcast_shards SET fold_until = $1, page_bytes = page_bytes + $2, page_sum = page_sum + $3
+		WHERE id = $4 AND fold_turn = $5`, time.Now().Add(lease).Unix(), growth.bytes, growth.sum, shard.id, shard.turn))
 }
 
 // orOvertaken fails a statement that changed no row.
@@ -31,51 +31,10 @@ func orOvertaken(changed bool, err error) error {
 	return err
 }
 
-// pages calls row with each page of a shard. It finds fault with any that is missing.
-func (t txn) pages(shard shardState, row func(page) error) error {
-	var p page
-	size := 0
-	err := t.each([]any{&p.table, &p.lastID, &p.cells}, func() error {
-		size += len(p.cells)
-		return row(p)
-	}, `SELECT table_name, last_id, cells FROM rankcast_pages WHERE shard = $1 ORDER BY table_name, last_id`, shard.id)
-	if err == nil && size != shard.pageBytes {
-		return errDamaged
-	}
-	return err
-}
-
-// takePageFrom removes and returns a table's first page that does not end before id.
-func (t txn) takePageFrom(shard shardState, table, id string) (page, bool, error) {
-	return t.takePage(`AND last_id >= $3 ORDER BY last_id`, shard, table, []byte(id))
-}
-
-// takeLastPage removes and returns a table's last page.
-func (t txn) takeLastPage(shard shardState, table string) (page, bool, error) {
-	return t.takePage(`ORDER BY last_id DESC`, shard, table)
-}
-
-func (t txn) takePage(which string, shard shardState, table string, args ...any) (page, bool, error) {
-	p := page{table: table}
-	found, err := t.first([]any{&p.lastID, &p.cells},
-		`SELECT last_id, cells FROM rankcast_pages WHERE shard = $1 AND table_name = $2 `+which+` LIMIT 1`,
-		append([]any{shard.id, []byte(table)}, args...)...)
-	if found {
-		_, err = t.exec(`DELETE FROM rankcast_pages WHERE shard = $1 AND table_name = $2 AND last_id = $3`, shard.id, []byte(table), []byte(p.lastID))
-	}
-	return p, found, err
-}
-
-func (t txn) addPage(shard shardState, p page) error {
-	_, err := t.exec(`INSERT INTO rankcast_pages (shard, table_name, last_id, cells) VALUES ($1, $2, $3, $4)`,
-		shard.id, []byte(p.table), []byte(p.lastID), p.cells)
-	return err
-}
-
 // retire ends a fold whose entries the pages now hold, if the turn has not passed.
 func (t txn) retire(shard shardState, s span) error {
-	return orOvertaken(t.exec(`UPDATE rankcast_shards SET folded = $1, journal_bytes = journal_bytes - $2, fold_until = 0
-		WHERE id = $3 AND fold_turn = $4`, s.last, s.bytes, shard.id, shard.turn))
+	return orOvertaken(t.exec(`UPDATE rankcast_shards SET folded = $1, folded_sum = $2, journal_bytes = journal_bytes - $3, fold_until = 0
+		WHERE id = $4 AND fold_turn = $5`, s.last.Position.Version, headChecksum(shard.name, s.last), s.bytes, shard.id, shard.turn))
 }
 
 // setExpiry has the entries that are folded now expire at a time, if the last
@@ -87,9 +46,10 @@ func (t txn) setExpiry(shard shardState, at time.Time) error {
 }
 
 // expire removes some of the oldest entries that have expired, and tells whether there were any.
+// It spares those that are not folded, even if the shard's row is damaged.
 func (t txn) expire(shard shardState, rows int) (bool, error) {
 	return t.exec(`DELETE FROM rankcast_journal WHERE shard = $1 AND version <= $2
-		AND version < (SELECT MIN(version) FROM rankcast_journal WHERE shard = $1) + $3`, shard.id, shard.expiring, rows)
+		AND version < (SELECT MIN(version) FROM rankcast_journal WHERE shard = $1) + $3`, shard.id, min(shard.expiring, shard.folded), rows)
 }
 
 // clear removes some of what a destroyed shard left, and tells whether to go on.

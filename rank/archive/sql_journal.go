@@ -11,7 +11,7 @@ import (
 const (
 	advanceSQL = `UPDATE rankcast_shards SET version = $2, hash = $3, rev = $5, journal_bytes = journal_bytes + $6
 		WHERE name = $1 AND version = $7 AND hash = $4 AND CAST($8 AS BIGINT) IN (id, 0)`
-	insertSQL = `INSERT INTO rankcast_journal (shard, version, hash, previous, rev, writer, seq, effect) `
+	insertSQL = `INSERT INTO rankcast_journal (shard, version, hash, previous, rev, writer, seq, checked_effect) `
 )
 
 // prepare readies a migrated database for appending.
@@ -36,7 +36,7 @@ func (db *database) save(ctx context.Context, runs []*run) error {
 		e := r.entries[0]
 		taken, err := txn{ctx, db.pool, db}.exec(
 			`WITH shard AS (`+advanceSQL+` RETURNING id) `+insertSQL+`SELECT id, $2, $3, $4, $5, $9, $10, $11 FROM shard`,
-			append(advanceArgs(r, e), e.batch.Writer, int64(e.batch.Seq), e.stored())...)
+			append(advanceArgs(r, e), e.batch.Writer, int64(e.batch.Seq), e.stored(r.shard))...)
 		if r.verdict = r.taken(); taken || err != nil {
 			return err
 		}
@@ -99,7 +99,7 @@ func (t txn) take(r *run, e entry) (bool, error) {
 
 func (t txn) addEntry(shard store.Shard, e entry) error {
 	at := e.head.Position
-	_, err := t.run(t.db.insert, string(shard), at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), e.stored())
+	_, err := t.run(t.db.insert, string(shard), at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), e.stored(shard))
 	return err
 }
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// migrations are numbered from 1 by their names, and only ever add. Once
-// released, none may change. A line that starts "--postgres " or "--sqlite " is
+// migrations are numbered from 1 by their names. Once released, none
+// may change. A line that starts "--postgres " or "--sqlite " is
 // a comment to the other dialect.
 //
 //go:embed migrations/*.sql
@@ -29,7 +29,11 @@ func (t txn) migrate() error {
 		if err != nil {
 			return err
 		}
-		if _, err := t.exec(strings.ReplaceAll(string(script), "\n--"+string(t.db.dialect)+" ", "\n")); err != nil {
+		_, err = t.exec(strings.ReplaceAll(string(script), "\n--"+string(t.db.dialect)+" ", "\n"))
+		if err == nil && version == checksumLayout {
+			err = t.addChecksums()
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		if _, err := t.exec(`INSERT INTO rankcast_migrations VALUES ($1)`, version); err != nil {
@@ -46,8 +50,12 @@ func (t txn) layout() (version int, missing []string, err error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	if _, err := t.first([]any{&version}, `SELECT COALESCE(MAX(version), 0) FROM rankcast_migrations`); err != nil {
+	var count int
+	if _, err := t.first([]any{&version, &count}, `SELECT COALESCE(MAX(version), 0), COUNT(*) FROM rankcast_migrations`); err != nil {
 		return 0, nil, err
+	}
+	if version != count {
+		return 0, nil, damaged("rankcast_migrations lists %d migrations, up to number %d", count, version)
 	}
 	if version > len(names) {
 		return 0, nil, fmt.Errorf("a newer Rankcast wrote this data (layout %d; this one reads up to %d): "+

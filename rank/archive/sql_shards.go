@@ -3,8 +3,6 @@ package archive
 import (
 	"math"
 	"math/rand/v2"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/store"
@@ -21,6 +19,16 @@ type shardState struct {
 	pageBytes    int
 	expiring     uint64
 	expires      int64
+
+	unchecked bool // the database has not yet been migrated to checksumLayout
+}
+
+// column returns the name, in the shard's layout, of the column with the cells of a page or the effect of an entry.
+func (s shardState) column(name string) string {
+	if s.unchecked {
+		return name
+	}
+	return "checked_" + name
 }
 
 func (s shardState) bytes() int { return s.pageBytes + s.journalBytes }
@@ -47,11 +55,11 @@ func (t txn) shard(name store.Shard) (shardState, error) {
 
 // shardsNamed returns those that exist of some shards, which are at least one.
 func (t txn) shardsNamed(names []store.Shard) ([]shardState, error) {
-	marks, args := make([]string, len(names)), make([]any, len(names))
+	args := make([]any, len(names))
 	for i, name := range names {
-		marks[i], args[i] = "$"+strconv.Itoa(i+1), string(name)
+		args[i] = string(name)
 	}
-	return t.shards(`name IN (`+strings.Join(marks, ",")+`)`, args...)
+	return t.shards(`name IN `+placeholders(0, len(args)), args...)
 }
 
 func (t txn) shardsAfter(name store.Shard, limit int) ([]shardState, error) {
@@ -79,8 +87,19 @@ func (t txn) shards(where string, args ...any) (states []shardState, err error) 
 
 // setFoldedHead says that a shard's pages hold it up to a head.
 func (t txn) setFoldedHead(life int64, head store.Head) error {
-	_, err := t.exec(`UPDATE rankcast_shards SET version = $1, folded = $1, hash = $2, rev = $3 WHERE id = $4`,
-		head.Position.Version, head.Position.Hash, int64(head.Rev), life)
+	var name store.Shard
+	if _, err := t.first([]any{&name}, `SELECT COALESCE(name, '') FROM rankcast_shards WHERE id = $1`, life); err != nil {
+		return err
+	}
+	_, err := t.exec(`UPDATE rankcast_shards SET version = $1, folded = $1, hash = $2, rev = $3, folded_sum = $4 WHERE id = $5`,
+		head.Position.Version, head.Position.Hash, int64(head.Rev), headChecksum(name, head), life)
+	return err
+}
+
+// setChecksums completes the row of a shard whose pages were added as they were, and not by a fold.
+// The checksum of the head is used only if there is no entry to fold, and the next fold replaces it.
+func (t txn) setChecksums(shard shardState, pages pageTotals) error {
+	_, err := t.exec(`UPDATE rankcast_shards SET page_sum = $1, folded_sum = $2 WHERE id = $3`, pages.sum, headChecksum(shard.name, shard.head), shard.id)
 	return err
 }
 

@@ -3,15 +3,20 @@ package archive
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
-	"net/url"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/rankcast/rankcast/rank/store"
 )
 
 const (
@@ -26,6 +31,9 @@ const (
 
 	// Under mode=ro, SQLite would make side files and be unable to remove them.
 	sqliteForReading = "_query_only=1"
+
+	// With an exclusive lock, SQLite keeps the index of its log in memory and not in a side file.
+	sqliteForReadingAlone = "_pragma=locking_mode(EXCLUSIVE)&" + sqliteForReading
 
 	sqliteBusyTimeout = "5000" // milliseconds
 
@@ -50,9 +58,10 @@ func createSQLite(path string) error {
 // connectSQLite opens a file that exists, whether or not another process has it open.
 func connectSQLite(path string) (*database, error) {
 	absolute, err := filepath.Abs(path)
-	if err == nil {
-		_, err = os.Stat(path)
+	if err != nil {
+		return nil, err
 	}
+	file, err := findFile(absolute)
 	if err != nil {
 		return nil, err
 	}
@@ -67,44 +76,45 @@ func connectSQLite(path string) (*database, error) {
 	}
 	// SQLite has one writer. Queueing for the connection, unlike polling for its
 	// lock, lets a commit in between any two steps of a fold.
-	if db.pool, err = sqlitePool(absolute, sqliteForWriting, 1); err != nil {
-		return nil, err
-	}
-	if db.readers, err = sqlitePool(absolute, sqliteForReading, sqliteReaders); err != nil {
-		return nil, errors.Join(err, db.pool.Close())
-	}
+	db.pool = sqlitePool(file, connectWriter, 1)
+	db.readers = sqlitePool(file, connectReader, sqliteReaders)
 	return db, nil
 }
 
-func sqlitePool(path, settings string, connections int) (*sql.DB, error) {
-	address := url.URL{
-		Scheme:   "file",
-		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), // a drive letter needs the slash too
-		RawQuery: "mode=rw&_busy_timeout=" + sqliteBusyTimeout + "&" + settings,
-	}
-	pool, err := sql.Open("sqlite", address.String())
-	if err == nil {
-		pool.SetMaxOpenConns(connections)
-	}
-	return pool, err
+func sqlitePool(file knownFile, connect func(context.Context, knownFile) (driver.Conn, error), connections int) *sql.DB {
+	pool := sql.OpenDB(sqliteConnector{file, connect})
+	pool.SetMaxOpenConns(connections)
+	return pool
 }
 
-// emptyLog copies SQLite's log to the main file and truncates it: until then,
-// either may have what was deleted. It reports whether that is done. Commits
-// wait for it, so it gives up at once if a reader is in the way.
-func (db *database) emptyLog(ctx context.Context) (done bool, err error) {
-	if db.dialect != SQLite {
-		return true, nil
+// sqliteCode returns the extended result code of an error from SQLite, and otherwise 0. Its low byte is the primary code.
+func sqliteCode(err error) int {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code()
 	}
-	conn, err := db.pool.Conn(ctx)
-	if err != nil {
-		return false, err
+	return 0
+}
+
+// nameFullDisk makes an error that a full disk caused match [store.ErrFull].
+func nameFullDisk(err error) error {
+	code := sqliteCode(err)
+	full := code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR_SHMSIZE || errors.Is(err, syscall.ENOSPC)
+	if full && !errors.Is(err, store.ErrFull) {
+		return fmt.Errorf("%w: %w", store.ErrFull, err)
 	}
-	defer conn.Close()
-	var busy bool
-	if _, err = conn.ExecContext(ctx, `PRAGMA busy_timeout = 0`); err == nil {
-		err = conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, new(int), new(int))
+	return err
+}
+
+// nameDamage makes an error match errDamaged if it shows that a database is not as
+// it was written: SQLite finds it malformed, a table or column is not as the layout
+// says, or a value has the wrong type.
+func nameDamage(err error) error {
+	if err == nil || errors.Is(err, errDamaged) {
+		return err
 	}
-	_, failure := conn.ExecContext(context.WithoutCancel(ctx), `PRAGMA busy_timeout = `+sqliteBusyTimeout)
-	return err == nil && !busy, errors.Join(err, failure)
+	code := sqliteCode(err) & 0xff
+	if code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || code == sqlite3.SQLITE_ERROR || strings.Contains(err.Error(), "sql: Scan error") {
+		return damaged("%v", err)
+	}
+	return err
 }

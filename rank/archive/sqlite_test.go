@@ -12,6 +12,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -39,9 +41,9 @@ func TestADeletedCellLeavesNoTraceInTheFiles(t *testing.T) {
 	f := open(t, t.TempDir())
 	var written, deleted []store.Cell
 	for i := range 5000 { // enough for pages that SQLite spreads over several of its own
-		cell := store.Cell{Table: store.Table{Name: "names"}, ID: fmt.Sprint(i, "-erased")}
+		cell := store.Cell{Table: store.Table{Name: "names"}, ID: fmt.Sprint(i, "-private")}
 		deleted = append(deleted, cell)
-		cell.Value = "erased name"
+		cell.Value = "private name"
 		written = append(written, cell)
 	}
 	f.commit(put(written...), put(score("kept", 1)))
@@ -50,7 +52,7 @@ func TestADeletedCellLeavesNoTraceInTheFiles(t *testing.T) {
 	f.foldAll()
 
 	f.True(f.emptyLog())
-	f.Zero(f.traces("erased"))
+	f.Zero(f.traces("private"))
 	f.NotZero(f.traces("kept"))
 }
 
@@ -59,12 +61,12 @@ func TestARunningFolderWipesWhatWasDeleted(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := open(t, t.TempDir())
 		names := store.Table{Name: "names"}
-		f.commit(put(store.Cell{Table: names, ID: "erased", Value: "a name"}, score("kept", 1)))
-		f.commit(put(store.Cell{Table: names, ID: "erased"}))
+		f.commit(put(store.Cell{Table: names, ID: "private", Value: "a name"}, score("kept", 1)))
+		f.commit(put(store.Cell{Table: names, ID: "private"}))
 		ctx, cancel := context.WithTimeout(t.Context(), thoroughEvery+time.Minute)
 		defer cancel()
 		f.Run(ctx)
-		f.Zero(f.traces("erased"))
+		f.Zero(f.traces("private"))
 	})
 }
 
@@ -83,12 +85,28 @@ func TestEmptyingTheLogWaitsForNoReader(t *testing.T) {
 	f.True(f.emptyLog())
 }
 
-func TestARunningFolderWipesTheCopiesThatSQLiteLeavesWhenItMovesRows(t *testing.T) {
-	t.Parallel()
-	synctest.Test(t, func(t *testing.T) {
-		f, random := open(t, t.TempDir()), rand.New(rand.NewPCG(0, 2))
-		// A small table is a short row, and so shares a page of SQLite's with many.
-		name := func(i int) string { return fmt.Sprint(i, []string{"-erased", "-kept"}[i%2]) }
+// erase commits a change as part of a deletion.
+func (f *fixture) erase(change store.Change) {
+	f.tb.Helper()
+	batch := newBatch(change)
+	batch.Frees = true
+	_, err := f.Commit(f.tb.Context(), board, batch)
+	f.NoError(err)
+}
+
+func (f *fixture) runFor(d time.Duration) {
+	ctx, cancel := context.WithTimeout(f.tb.Context(), d)
+	defer cancel()
+	f.Run(ctx)
+}
+
+// erasedWithStrayCopies returns a folder in which SQLite has deleted every erased row, and still has a copy of one.
+func erasedWithStrayCopies(t *testing.T) *fixture {
+	t.Helper()
+	// A small table is a short row, and so shares a page of SQLite's with many.
+	name := func(i int) string { return fmt.Sprint(i, []string{"-private", "-kept"}[i%2]) }
+	for seed := range uint64(50) {
+		f, random := open(t, t.TempDir()), rand.New(rand.NewPCG(seed, 2))
 		for range 10 {
 			var change store.Change
 			for range 300 {
@@ -102,27 +120,81 @@ func TestARunningFolderWipesTheCopiesThatSQLiteLeavesWhenItMovesRows(t *testing.
 		for i := 0; i < 2000; i += 2 {
 			last.Drop = append(last.Drop, name(i))
 		}
-		f.commit(last)
+		f.erase(last)
+		f = f.reopen()
 		f.foldAll()
 		f.True(f.emptyLog())
-		f.NotZero(f.crash().traces("erased"), "this history leaves no stray copy, and so shows nothing")
+		if f.crash().traces("private") > 0 {
+			t.Log("seed", seed)
+			return f
+		}
+	}
+	require.FailNow(t, "no history leaves a stray copy")
+	return nil
+}
 
-		ctx, cancel := context.WithTimeout(t.Context(), thoroughEvery+time.Minute)
-		defer cancel()
-		f.Run(ctx)
-		f.Equal(1, f.number(`SELECT integrity_check = 'ok' FROM pragma_integrity_check`))
-		f.Zero(f.traces("erased"))
+func TestAnEraseRemovesTheCopiesThatSQLiteLeavesWhenItMovesRows(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		f := erasedWithStrayCopies(t)
+		// Restarts neither lose the VACUUM nor put it off.
+		for range 2 {
+			f = f.reopen()
+			f.runFor(vacuumDelay(0)/2 + 5*time.Second)
+		}
+		f.Zero(f.traces("private"))
 		f.reopen().holds(scoresOf(5000, 13))
 	})
 }
 
-func TestAFileWithPointerMapsIsNotScrubbed(t *testing.T) {
+// vacuums tells whether a database is rewritten once its journal is folded and a day has passed.
+func vacuums(tb testing.TB, db *database) bool {
+	tb.Helper()
+	require.NoError(tb, db.tidy(tb.Context(), defaultLimits, true))
+	tried, err := db.vacuumIfDue(tb.Context(), time.Now())
+	require.NoError(tb, err)
+	require.False(tb, tried, "it comes after a delay")
+	tried, err = db.vacuumIfDue(tb.Context(), time.Now().Add(maxVacuumDelay))
+	require.NoError(tb, err)
+	return tried
+}
+
+func TestTheFileIsRewrittenOnlyAfterADeletion(t *testing.T) {
 	t.Parallel()
 	f := open(t, t.TempDir())
-	f.exec(`PRAGMA auto_vacuum = FULL; VACUUM`)
-	f.Equal(1, f.number(`PRAGMA auto_vacuum`))
-	f.exec(`PRAGMA secure_delete = OFF; CREATE TABLE own (text); INSERT INTO own VALUES ('kept'), ('deleted by the user'); DELETE FROM own WHERE rowid = 2`)
-	f.NoError(f.db.scrub(t.Context(), f.limits))
-	f.True(f.emptyLog())
-	f.NotZero(f.traces("by the user"))
+	f.commit(everyone(10, 1))
+	f.commit(store.Change{Drop: []string{scores.Name}}, put(score("ann", 1), score("bob", 2)))
+	f.False(vacuums(t, f.db))
+
+	f.erase(put(store.Cell{Table: scores, ID: "ann"}))
+	f.True(vacuums(t, f.db))
+	f.False(vacuums(t, f.db))
+	f.crash().holds(map[string]int64{"bob": 2})
+
+	f.NoError(f.Destroy(t.Context(), board))
+	f.True(vacuums(t, f.db))
+	f.False(vacuums(t, f.db))
+}
+
+func TestARewriteThatFailsIsTriedAgainLater(t *testing.T) {
+	t.Parallel()
+	f, now := open(t, t.TempDir()), time.Now()
+	f.erase(put(score("ann", 1)))
+	f.foldAll()
+	after := func(delays time.Duration) (bool, error) {
+		return f.db.vacuumIfDue(t.Context(), now.Add(delays*vacuumDelay(0)))
+	}
+	_, err := after(0)
+	f.NoError(err)
+
+	f.exec(`BEGIN`) // SQLite refuses a VACUUM in a transaction
+	_, err = after(1)
+	f.ErrorContains(err, "remove erased data")
+	f.exec(`COMMIT`)
+
+	for delays, want := range []bool{false, true, false} {
+		tried, err := after(time.Duration(1 + delays))
+		f.NoError(err)
+		f.Equal(want, tried)
+	}
 }
