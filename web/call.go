@@ -1,9 +1,10 @@
 package web
 
 import (
+	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"runtime/debug"
@@ -16,11 +17,9 @@ import (
 
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/web/access"
+	"github.com/rankcast/rankcast/web/conns"
 )
-
-const maxBody = 1 << 20
 
 // A call is a request whose caller is known, and has what the route needs of
 // anybody. What it needs on a board is checked by withBoard.
@@ -29,6 +28,9 @@ type call struct {
 	server *Server
 	route  *Route
 	query  query
+	conn   *conns.Conn
+
+	whole bool // the body, if there is one, has been read
 
 	caller     *access.Caller
 	credential string
@@ -43,21 +45,75 @@ func (s *Server) serve(r Route) gin.HandlerFunc {
 				s.fail(g, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 			}
 		}()
-		c := &call{gin: g, server: s, route: &r}
+		c := &call{gin: g, server: s, route: &r, conn: conns.Of(g.Request.Context())}
 		err := c.begin()
 		if err == nil {
 			err = r.handle(c)
 		}
-		if err != nil {
-			s.fail(g, err)
+		if err == nil {
+			return
 		}
+		if !c.whole {
+			g.Header("Connection", "close") // or net/http would wait for the body before it sent the refusal
+		}
+		s.fail(g, err)
 	}
 }
 
-func (c *call) begin() (err error) {
-	if c.query, err = parseQuery(c.gin.Request.URL.RawQuery, c.route.Parameters); err != nil {
+// begin makes every check that needs no body.
+func (c *call) begin() error {
+	request := c.gin.Request
+	if c.whole = request.ContentLength == 0; len(request.Header["Upgrade"]) > 0 {
+		c.gin.Writer = upgrader{c.gin.Writer}
+	}
+	if err := c.parseURL(); err != nil {
 		return err
 	}
+	if err := c.identify(); err != nil {
+		return err
+	}
+	if c.caller.HasKey() {
+		c.conn.HasKey()
+	}
+	if c.whole {
+		c.received()
+	}
+	if c.route.admit == nil {
+		return nil
+	}
+	return c.route.admit(c)
+}
+
+// received notes that the whole request has arrived.
+func (c *call) received() {
+	c.whole = true
+	c.conn.Received()
+}
+
+// An upgrader hands a WebSocket the plain TCP connection, whose buffers it sets.
+type upgrader struct{ gin.ResponseWriter }
+
+func (u upgrader) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, buffers, err := u.ResponseWriter.Hijack()
+	return conns.Unwrap(conn), buffers, err
+}
+
+func (u upgrader) Unwrap() http.ResponseWriter { return u.ResponseWriter }
+
+func (c *call) parseURL() (err error) {
+	for _, p := range c.gin.Params {
+		if len(p.Value) > maxValue { // unescaping can only shorten it
+			if err := checkLength(p.Key, c.path(p.Key)); err != nil {
+				return err
+			}
+		}
+	}
+	c.query, err = parseQuery(c.gin.Request, c.route.Parameters)
+	return err
+}
+
+// identify finds the caller, and refuses one who lacks the route's level on every board.
+func (c *call) identify() (err error) {
 	header := c.gin.Request.Header.Get("Authorization")
 	scheme, credential, _ := strings.Cut(header, " ")
 	switch c.credential = strings.TrimSpace(credential); {
@@ -78,6 +134,9 @@ func (c *call) begin() (err error) {
 // path returns a parameter of the path.
 func (c *call) path(name string) string {
 	value, _ := url.PathUnescape(c.gin.Param(name)) // net/http has refused any bad escape
+	if hasLongURL(c.gin.Request) {
+		return strings.Clone(value) // or whoever kept it would keep the whole URL
+	}
 	return value
 }
 
@@ -110,29 +169,6 @@ func recycle(buffer *bytes.Buffer) {
 		buffer.Reset()
 		buffers.Put(buffer)
 	}
-}
-
-// withBody lends the request's body to use.
-func (c *call) withBody(use func([]byte) error) error {
-	buffer := buffers.Get().(*bytes.Buffer)
-	defer recycle(buffer)
-	request := c.gin.Request
-	var err error
-	if request.ContentLength <= maxBody {
-		_, err = buffer.ReadFrom(http.MaxBytesReader(c.gin.Writer, request.Body, maxBody))
-	}
-	if _, over := errors.AsType[*http.MaxBytesError](err); over || request.ContentLength > maxBody {
-		return fault.TooLarge.New("the body is over the limit of 1 MiB; send it in parts")
-	}
-	if err != nil {
-		return fault.InvalidJSON.New("the body was cut off, or took too long to arrive")
-	}
-	return use(buffer.Bytes())
-}
-
-// decode reads the body as input.Decode does.
-func (c *call) decode(dst any, nullable ...string) error {
-	return c.withBody(func(body []byte) error { return input.Decode(body, dst, nullable...) })
 }
 
 func (c *call) reply(value any) error { return writeJSON(c.gin, http.StatusOK, value) }

@@ -2,6 +2,8 @@ package web
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"net/http"
 	"strconv"
 	"time"
@@ -41,12 +43,19 @@ var statuses = map[fault.Code]int{
 	fault.Stopping:         http.StatusServiceUnavailable,
 }
 
+// statusClientLeft is what nginx logs for a request whose client closed the connection first.
+const statusClientLeft = 499
+
 // A failure is an error as clients get it.
 type failure struct {
 	Error *fault.Error `json:"error"`
 }
 
 func (s *Server) fail(g *gin.Context, err error) {
+	if errors.Is(err, context.Canceled) && g.Request.Context().Err() != nil {
+		g.Status(statusClientLeft)
+		return
+	}
 	f := fault.Of(err)
 	status := cmp.Or(statuses[f.Code], http.StatusInternalServerError)
 	switch status {

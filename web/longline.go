@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
 
 	"github.com/rankcast/rankcast/rank/fault"
@@ -20,12 +19,13 @@ var errCutOff = fault.InvalidCSV.New("the file was cut off, or stalled for %s, a
 // A longLine is a request's connection, with deadlines that move on as its bytes do.
 // A writer that has no deadlines needs none moved, so errors in setting them are dropped.
 type longLine struct {
-	gin     *gin.Context
+	*call
 	control *http.ResponseController
 }
 
-func newLongLine(g *gin.Context) longLine {
-	l := longLine{g, http.NewResponseController(g.Writer)}
+func newLongLine(c *call) longLine {
+	c.conn.Streams()
+	l := longLine{c, http.NewResponseController(c.gin.Writer)}
 	_ = l.control.SetWriteDeadline(time.Time{}) // one that has passed cannot be moved
 	return l
 }
@@ -38,6 +38,7 @@ func (l longLine) Read(p []byte) (int, error) {
 	n, err := l.gin.Request.Body.Read(p)
 	if errors.Is(err, io.EOF) {
 		_ = l.control.SetReadDeadline(time.Time{}) // it would cancel the request
+		l.received()
 	} else if err != nil {
 		err = errCutOff
 	}

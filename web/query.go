@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -22,11 +23,30 @@ type query struct {
 type parameter struct{ name, value string }
 
 const (
-	shortQuery    = 256
+	shortURL      = 256
 	maxParameters = 10_000
+
+	// maxValue bounds each parameter of a path or a query. The longest valid ones are
+	// a cursor, of about 220 bytes, a column's name to ignore, and a draw's seed.
+	maxValue = 1 << 10
+
+	// maxToken holds a token for 100 boards, with room for a backend's own claims.
+	maxToken = 16 << 10
 )
 
-func parseQuery(raw string, known []string) (q query, err error) {
+func checkLength(name, value string) error {
+	limit := maxValue
+	if name == "token" {
+		limit = maxToken
+	}
+	if len(value) > limit {
+		return fault.Invalid.New("%s is %d bytes long; no value of it may be over %d", name, len(value), limit)
+	}
+	return nil
+}
+
+func parseQuery(request *http.Request, known []string) (q query, err error) {
+	raw, long := request.URL.RawQuery, hasLongURL(request)
 	if strings.Contains(raw, ";") {
 		return q, malformed("it has a semicolon")
 	}
@@ -43,13 +63,19 @@ func parseQuery(raw string, known []string) (q query, err error) {
 			return q, fault.Invalid.New("%s is empty; give it a value or leave it out", name)
 		case len(q.parameters) == maxParameters:
 			return q, fault.Invalid.New("the query string has more than %d parameters", maxParameters)
-		case len(raw) > shortQuery: // a cached view or a viewer would keep the whole URL
+		}
+		if err := checkLength(name, value); err != nil {
+			return q, err
+		}
+		if long { // a cached view or a viewer would keep the whole URL
 			value = strings.Clone(value)
 		}
 		q.parameters = append(q.parameters, parameter{name, value})
 	}
 	return q, nil
 }
+
+func hasLongURL(request *http.Request) bool { return len(request.RequestURI) > shortURL }
 
 func malformed(cause string) error {
 	return fault.Invalid.New("the query string is malformed (%.100s); percent-encode its values", cause)

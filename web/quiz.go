@@ -24,14 +24,14 @@ func (s *Server) quizRoutes() []Route {
 		route("GET "+boardPath+"/qr", access.Anyone, "", s.getJoinCode),
 
 		route("GET "+boardPath+"/questions", access.Admin, "", s.listQuestions),
-		route("PUT "+questionPath, access.Admin, "", s.putQuestion),
+		route("PUT "+questionPath, access.Admin, "", s.putQuestion).readsOnBoard(largeBody),
 		route("DELETE "+questionPath, access.Admin, "", s.deleteQuestion),
-		route("POST "+questionPath+"/open", access.Admin, "", s.openQuestion),
+		route("POST "+questionPath+"/open", access.Admin, "", s.openQuestion).readsOnBoard(smallBody),
 		route("POST "+questionPath+"/close", access.Admin, "", s.closeQuestion),
 		route("GET "+questionPath+"/results", access.Admin, "", s.getResults),
 
 		route("GET "+questionPath, access.Reader, "player", s.getQuestion),
-		route("POST "+questionPath+"/answers", access.Player, "", s.postAnswer),
+		route("POST "+questionPath+"/answers", access.Player, "", s.postAnswer).readsOnBoard(smallBody),
 		route("GET "+playerPath+"/answers", access.Player, "", s.listAnswers),
 	}
 }

@@ -12,7 +12,9 @@ import (
 type Route struct {
 	Method, Path string
 	Needs        access.Level
-	Parameters   []string // of the query; any other is refused
+	Parameters   []string          // of the query; any other is refused
+	MaxBody      int64             // the most bytes of a body that the handler can read
+	admit        func(*call) error // if set, it runs before the handler
 	handle       func(*call) error
 	methods      []string // Method, and any that are served as it is
 }
@@ -31,7 +33,7 @@ const (
 func route(pattern string, needs access.Level, parameters string, handle func(*call) error) Route {
 	names, path, _ := strings.Cut(pattern, " ")
 	methods := strings.Split(names, ",")
-	return Route{methods[0], path, needs, strings.Fields(parameters), handle, methods}
+	return Route{Method: methods[0], Path: path, Needs: needs, Parameters: strings.Fields(parameters), handle: handle, methods: methods}
 }
 
 // Routes lists the whole API.
@@ -43,19 +45,19 @@ func (s *Server) coreRoutes() []Route {
 	return []Route{
 		route("GET,HEAD /healthz", access.Anyone, "", s.health), // uptime monitors ask by HEAD
 		route("GET,HEAD /readyz", access.Anyone, "", s.ready),
-		route("POST /v1/tokens", access.Writer, "", s.postToken),
+		route("POST /v1/tokens", access.Writer, "", s.postToken).reads(mediumBody),
 		route("POST /v1/keys/rotate", access.Admin, "", s.rotateKeys),
 
 		route("GET /v1/boards", access.Anyone, "after limit", s.listBoards),
 		route("GET "+boardPath, access.Reader, "", s.getBoard),
-		route("PUT "+boardPath, access.Admin, "", s.putBoard),
+		route("PUT "+boardPath, access.Admin, "", s.putBoard).reads(largeBody),
 		route("DELETE "+boardPath, access.Admin, "", s.deleteBoard),
 		route("DELETE "+boardPath+"/windows/:window", access.Admin, "", s.deleteWindow),
 		route("DELETE "+boardPath+"/scores", access.Admin, "", s.resetBoard),
 
-		route("POST "+boardPath+"/scores", access.Player, "rank", s.postScore),
-		route("POST "+boardPath+"/scores/batch", access.Player, "rank", s.postScores),
-		route("POST "+boardPath+"/guests", access.Anyone, "", s.postGuest),
+		route("POST "+boardPath+"/scores", access.Player, "rank", s.postScore).readsOnBoard(mediumBody, mayPost),
+		route("POST "+boardPath+"/scores/batch", access.Player, "rank", s.postScores).readsOnBoard(largeBody, mayPost),
+		route("POST "+boardPath+"/guests", access.Anyone, "", s.postGuest).readsOnBoard(smallBody, takesGuests),
 
 		route("GET "+boardPath+"/entries", access.Reader, viewParameters+" fresh tag near near_player radius_km box", s.getEntries),
 		route("GET "+boardPath+"/live", access.Reader, viewParameters+" fresh token delta heartbeat me gap", s.watch),
@@ -64,9 +66,9 @@ func (s *Server) coreRoutes() []Route {
 
 		route("GET "+boardPath+"/hidden", access.Writer, "after limit", s.listHidden),
 		route("GET "+playerPath, access.Reader, tableParameters+" around fresh", s.getPlayer),
-		route("PATCH "+playerPath, access.Writer, "", s.patchPlayer),
+		route("PATCH "+playerPath, access.Writer, "", s.patchPlayer).readsOnBoard(mediumBody),
 		route("DELETE "+playerPath, access.Writer, "segment", s.erasePlayer),
-		route("PUT "+playerPath+"/score", access.Writer, tableParameters, s.correctScore),
+		route("PUT "+playerPath+"/score", access.Writer, tableParameters, s.correctScore).readsOnBoard(smallBody),
 		route("GET "+playerPath+"/history", access.Player, "", s.getHistory),
 	}
 }
@@ -85,7 +87,7 @@ func (s *Server) featureRoutes() []Route {
 
 		route("GET "+playerPath+"/lists", access.Player, "", s.listLists),
 		route("GET "+listPath, access.Player, "", s.getList),
-		route("POST "+listPath, access.Player, "", s.addToList),
+		route("POST "+listPath, access.Player, "", s.addToList).readsOnBoard(smallBody, actsAsPlayer),
 		route("DELETE "+listPath, access.Player, "item id", s.clearList),
 		route("GET "+listPath+"/live", access.Player, "token delta heartbeat", s.watchList),
 	}

@@ -19,7 +19,7 @@ import (
 
 func (s *Server) transferRoutes() []Route {
 	return []Route{
-		route("POST "+boardPath+"/import", access.Writer, "mode id decimal dates encoding ignore progress", s.importFile),
+		route("POST "+boardPath+"/import", access.Writer, "mode id decimal dates encoding ignore progress", s.importFile).readsOnBoard(transfer.MaxBytes),
 		route("GET "+boardPath+"/imports", access.Writer, "", s.listImports),
 		route("GET "+boardPath+"/export", access.Writer, tableParameters, s.exportFile),
 	}
@@ -36,17 +36,17 @@ func (s *Server) importFile(c *call) error {
 	if request.Replace && c.caller.Level < access.Admin { // as it does to reset the board
 		q.note(fault.Forbidden.New("mode=replace needs the admin key"))
 	}
-	if c.gin.Request.ContentLength > transfer.MaxBytes {
+	if c.gin.Request.ContentLength > c.route.MaxBody {
 		q.note(transfer.ErrTooLarge)
 	}
 	if c.gin.ContentType() == gin.MIMEMultipartPOSTForm {
 		q.note(fault.Invalid.New("send the file itself as the body, not a form: curl --data-binary @scores.csv"))
 	}
-	if err := cmp.Or(q.err, c.withBoard(func(*board.Board) error { return nil })); err != nil {
-		return err
+	if q.err != nil {
+		return q.err
 	}
 
-	line := newLongLine(c.gin)
+	line := newLongLine(c)
 	defer line.renewWrite()
 	if showsProgress {
 		often := rate.Sometimes{Interval: 200 * time.Millisecond}
@@ -85,7 +85,7 @@ func (s *Server) exportFile(c *call) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
-	line := newLongLine(c.gin)
+	line := newLongLine(c)
 	defer line.renewWrite()
 	spool, err := transfer.NewSpool()
 	if err != nil {

@@ -3,7 +3,6 @@
 package web
 
 import (
-	"fmt"
 	"log/slog"
 	"net/http"
 	"strings"
@@ -47,6 +46,7 @@ type Server struct {
 	http.Handler
 	Metrics *metrics.Metrics
 
+	proxies  proxies
 	stopping atomic.Bool
 	outages  rate.Sometimes // an outage fails every request, and needs only one line in the log
 }
@@ -55,13 +55,14 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 
 // New returns a server.
 func New(parts Parts) (*Server, error) {
-	router := gin.New()
-	s := &Server{Parts: parts, Handler: router, outages: rate.Sometimes{Interval: 5 * time.Second}}
-	s.Metrics = metrics.New(parts.Engine, parts.Cache, parts.Hub, Codes())
-	if err := router.SetTrustedProxies(parts.Proxies); err != nil {
-		return nil, fmt.Errorf("a proxy must be an address or a network such as 10.0.0.0/8: %w", err)
+	trusted, err := parseProxies(parts.Proxies)
+	if err != nil {
+		return nil, err
 	}
-	router.RemoteIPHeaders = []string{"X-Forwarded-For"}
+	router := gin.New()
+	s := &Server{Parts: parts, Handler: router, proxies: trusted, outages: rate.Sometimes{Interval: 5 * time.Second}}
+	s.Metrics = metrics.New(parts.Engine, parts.Cache, parts.Hub, Codes())
+	router.ForwardedByClientIP = false                             // call.address reads the header, as gin ignores an address with a port
 	router.UseEscapedPath, router.UnescapePathValues = true, false // gin would read + as a space
 	router.HandleMethodNotAllowed = true
 	// Redirected, DELETE /v1/boards/game/$UNSET would delete the board.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rankcast/rankcast/cmd/server/node"
 	"github.com/rankcast/rankcast/rank/mirror"
+	"github.com/rankcast/rankcast/web/conns"
 )
 
 // operatorFlags turn on what a node offers beside its API.
@@ -70,7 +71,7 @@ func (f *operatorFlags) serveMetrics(s *site, n *node.Node) (stop func(), err er
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", n.Metrics)
-	server := &http.Server{Handler: mux, ReadTimeout: 10 * time.Second, ReadHeaderTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
+	server := conns.NewServer(mux, conns.Limits{Connections: newFileBudget(openFileLimit()).metrics}, s.log)
 	var group sync.WaitGroup
 	group.Go(func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
-	"net/http"
 	"net/url"
 	"os"
 	"strings"
@@ -16,6 +14,7 @@ import (
 	"github.com/rankcast/rankcast/cmd/server/node"
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/web/access"
+	"github.com/rankcast/rankcast/web/conns"
 )
 
 // stopTimeout is how long requests have to finish after a signal.
@@ -71,6 +70,11 @@ func (c *serveCommand) Run(ctx context.Context, s *site) (err error) {
 	if c.PublicURL = strings.TrimSuffix(c.PublicURL, "/"); c.PublicURL == "" {
 		c.PublicURL = own
 	}
+	files := newFileBudget(openFileLimit())
+	if c.MaxViewers > files.viewers {
+		s.log.Info("the limit on open files lowers --max-viewers; raise it with ulimit -n", "max_viewers", files.viewers)
+		c.MaxViewers = files.viewers
+	}
 	n, err := node.New(store, node.Options{
 		Secrets: s.secrets, RetryWindow: c.RetryWindow, PublicURL: c.PublicURL, Proxies: c.TrustedProxies, Log: s.log,
 		Hub: hub.Options{MaxViewers: c.MaxViewers, MaxViews: c.MaxViews},
@@ -85,10 +89,10 @@ func (c *serveCommand) Run(ctx context.Context, s *site) (err error) {
 	}
 	defer stopOperating()
 
-	server := &http.Server{
-		Handler: n, ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
-	}
+	server := conns.NewServer(n, conns.Limits{Files: func() int {
+		viewers, _, _ := n.Hub.Stats()
+		return files.sockets - viewers
+	}}, s.log)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 

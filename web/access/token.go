@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/golang-jwt/jwt/v5"
@@ -15,6 +16,9 @@ import (
 
 // maxBoards keeps a token short enough for a URL.
 const maxBoards = 100
+
+// nbfLeeway is how far the clock of a backend that signs tokens may be ahead of ours.
+const nbfLeeway = time.Minute
 
 var parser = jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), jwt.WithExpirationRequired())
 
@@ -30,6 +34,14 @@ type claims struct {
 func (c *claims) UnmarshalJSON(data []byte) error {
 	type plain claims
 	return json.Unmarshal(data, (*plain)(c))
+}
+
+// GetNotBefore adds the leeway, which the parser's own option would also add to exp.
+func (c *claims) GetNotBefore() (*jwt.NumericDate, error) {
+	if c.NotBefore == nil {
+		return nil, nil //nolint:nilnil // the parser takes nil for a claim that is absent
+	}
+	return jwt.NewNumericDate(c.NotBefore.Add(-nbfLeeway)), nil
 }
 
 func (g *Grant) check() error {
@@ -63,11 +75,15 @@ func verify(token string, secrets []string) (*Caller, error) {
 		keys.Keys = append(keys.Keys, []byte(secret))
 	}
 	var c claims
-	switch _, err := parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return keys, nil }); {
+	parsed, err := parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return keys, nil })
+	switch {
 	case errors.Is(err, jwt.ErrTokenExpired):
 		return nil, fault.TokenExpired.New("the token has expired; get a new one")
 	case err != nil:
 		return nil, fault.Unauthorized.New("the token must be a JWT with exp and boards, signed by HS256 with the token secret (%.200s)", err)
+	}
+	if _, critical := parsed.Header["crit"]; critical { // RFC 7515, section 4.1.11
+		return nil, fault.Unauthorized.New("the token's header has crit, and this server supports no JWT extension; leave it out")
 	}
 	caller := &Caller{Reader, Grant{c.Boards, string(c.Player), c.Name, c.ExpiresAt.Time, c.BoardID}}
 	if caller.Player != "" {

@@ -1,0 +1,97 @@
+package web
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+)
+
+// Each limit holds the largest valid body of its routes, indented and with every character escaped.
+const (
+	smallBody  = 4 << 10  // a few ids and a name
+	mediumBody = 64 << 10 // meta and segments, or a list of boards
+	largeBody  = 1 << 20  // a batch, a board's settings or a question
+)
+
+// A boardCheck refuses a call, before its body is read, for a reason that does not depend on the body.
+type boardCheck func(*call, *board.Board) error
+
+// reads lets a route read a body of up to limit bytes. A route without it can read none.
+func (r Route) reads(limit int64) Route {
+	r.MaxBody = limit
+	return r
+}
+
+// readsOnBoard is reads for a route whose board must exist. Before the handler
+// runs, the caller must have the route's level on the board and pass the checks.
+func (r Route) readsOnBoard(limit int64, checks ...boardCheck) Route {
+	r.admit = func(c *call) error {
+		return c.withBoard(func(b *board.Board) error {
+			for _, check := range checks {
+				if err := check(c, b); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return r.reads(limit)
+}
+
+func takesGuests(_ *call, b *board.Board) error {
+	if !b.Guests {
+		return fault.Forbidden.New("board %q takes no guests; its guests setting lets them in", b.Name)
+	}
+	return nil
+}
+
+// mayPost refuses a caller from whom the board takes no score at all.
+func mayPost(c *call, b *board.Board) error {
+	if c.caller.HasKey() {
+		return nil
+	}
+	return c.caller.Admit(b, new(rank.Score))
+}
+
+// actsAsPlayer refuses a token that is not for the player in the path.
+func actsAsPlayer(c *call, _ *board.Board) error {
+	_, err := c.caller.ActsAs(c.path("player"))
+	return err
+}
+
+// withBody lends the request's body to use.
+func (c *call) withBody(use func([]byte) error) error {
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer recycle(buffer)
+	request, limit := c.gin.Request, c.route.MaxBody
+	var err error
+	if request.ContentLength <= limit {
+		_, err = buffer.ReadFrom(http.MaxBytesReader(c.gin.Writer, request.Body, limit))
+	}
+	if _, over := errors.AsType[*http.MaxBytesError](err); over || request.ContentLength > limit {
+		return fault.TooLarge.New("the body is over this route's limit of %s; send less at a time", sizeText(limit))
+	}
+	if err != nil {
+		return fault.InvalidJSON.New("the body was cut off, or took too long to arrive")
+	}
+	c.received()
+	return use(buffer.Bytes())
+}
+
+// decode reads the body as input.Decode does.
+func (c *call) decode(dst any, nullable ...string) error {
+	return c.withBody(func(body []byte) error { return input.Decode(body, dst, nullable...) })
+}
+
+func sizeText(size int64) string {
+	if size >= 1<<20 {
+		return fmt.Sprint(size>>20, " MiB")
+	}
+	return fmt.Sprint(size>>10, " KiB")
+}
