@@ -29,9 +29,14 @@ func Find(e *rank.Engine, b *board.Board, v Vote) (Ballot, error) {
 	if err := v.check(b); err != nil {
 		return Ballot{}, err
 	}
-	answers, _, err := e.Merger.ReadCurrent(b.Target(b.ShardOf(v.Item)), store.Query{Op: store.Get, Table: votersOf(v.Item), ID: v.Voter})
+	answers, _, err := e.Merger.ReadCurrent(b.Target(b.ShardOf(v.Item)),
+		store.Query{Op: store.Get, Table: votersOf(v.Item), ID: v.Voter},
+		store.Query{Op: store.Get, Table: board.States, ID: v.Item})
 	if err != nil {
 		return Ballot{}, err
+	}
+	if v.conceals(board.ParseState(answers[1].Value)) {
+		return Ballot{Voter: v.Voter}, nil
 	}
 	return ballot(v.Voter, answers[0].Value), nil
 }

@@ -44,9 +44,13 @@ func voterKey(voter string) string { return store.IntKey(int64(xxhash.Sum64Strin
 type Vote struct {
 	Item, Voter string
 
-	// Own says that the voter sends it themselves, so the board's votes and rate apply, and the item must exist.
+	// Own says that the voter sends it themselves, so the board's votes and rate apply,
+	// the item must exist, and the reply about a hidden item is that about an unknown one.
 	Own bool
 }
+
+// conceals reports whether the caller must not learn that the item exists.
+func (v Vote) conceals(item board.State) bool { return v.Own && item.Hidden }
 
 func (v Vote) id() string { return v.Voter + "\x00" + v.Item }
 
@@ -64,6 +68,9 @@ func checkItem(b *board.Board, item string) error {
 // Cast counts a vote and returns the item's row, marked Duplicate if the vote already stood.
 func Cast(e *rank.Engine, b *board.Board, v Vote, wants rank.Wants) (*rank.Row, error) {
 	return v.change(e, b, wants, func(p *ledger.Player, key string) (bool, error) {
+		if v.conceals(p.State) {
+			return false, v.errNoItem()
+		}
 		if key != "" {
 			return false, nil
 		}
@@ -88,6 +95,10 @@ func (v Vote) admit(p *ledger.Player) error {
 	if p.Ask(store.Query{Op: store.Size, Table: votersOf(v.Item)}).Count > 0 {
 		return nil
 	}
+	return v.errNoItem()
+}
+
+func (v Vote) errNoItem() error {
 	return fault.NoPlayer.New("there is no player %.64q to vote for; a key adds one by posting a score of 0 with a name", v.Item)
 }
 
@@ -97,8 +108,16 @@ func TakeBack(e *rank.Engine, b *board.Board, v Vote, wants rank.Wants) (*rank.R
 		if key == "" {
 			return false, nil
 		}
-		if err := checkOpen(p, key); err != nil {
-			return false, err
+		closed := checkOpen(p, key)
+		if v.conceals(p.State) {
+			// The reply says that no vote stands, so the vote goes if it still can.
+			if closed == nil {
+				return false, v.withdraw(p)
+			}
+			return false, nil
+		}
+		if closed != nil {
+			return false, closed
 		}
 		v.remove(p)
 		return true, refund(p, key)
@@ -119,8 +138,10 @@ func (v Vote) change(e *rank.Engine, b *board.Board, wants rank.Wants, edit func
 			return nil, err
 		}
 	}
+	var concealed bool
 	act := &rank.Act{Player: v.Item, Wants: wants}
 	act.Run = func(p *ledger.Player) error {
+		concealed = v.conceals(p.State)
 		if v.Own && together {
 			if err := ledger.Open(p.Tx, b, v.Voter, p.Now).Pace(); err != nil {
 				return err
@@ -130,7 +151,11 @@ func (v Vote) change(e *rank.Engine, b *board.Board, wants rank.Wants, edit func
 		act.Row.Duplicate = !changed
 		return err
 	}
-	return &act.Row, e.Do(b, act)
+	err := e.Do(b, act)
+	if concealed {
+		act.Row.Score, act.Row.Tiebreak = "0", ""
+	}
+	return &act.Row, err
 }
 
 func (v Vote) remove(p *ledger.Player) {
