@@ -35,7 +35,7 @@ func (s *Store) masterOf(ctx context.Context, key string) (*redis.Client, error)
 func (s *Store) outlastMove(ctx context.Context, call func() error) error {
 	for began := time.Now(); ; {
 		err := call()
-		if err == nil || s.cluster == nil || errors.Is(err, redis.Nil) || hasPrefix(err, "STALE", "UNREADY", "ELSEWHERE") {
+		if err == nil || s.cluster == nil || errors.Is(err, redis.Nil) || hasPrefix(err, "STALE", "UNREADY", "ELSEWHERE", "OOM") {
 			return err
 		}
 		s.relocate(ctx)

@@ -27,12 +27,12 @@ func (s *Store) commit(ctx context.Context, shard store.Shard, batch store.Batch
 	if c.err != nil {
 		return nil, nil, c.err
 	}
-	args := []any{c.encode(), c.expected.finish(), header, batch.Note}
+	script, args := commitScript.form(batch.Frees), []any{c.encode(), c.expected.finish(), header, batch.Note}
 
-	reply, err := s.write(ctx, commitScript, c.keys, args...)
+	reply, err := s.write(ctx, script, c.keys, args...)
 	for redis.HasErrorPrefix(err, "UNSWEPT") {
 		if err = s.sweep(ctx, c.shard); err == nil {
-			reply, err = s.write(ctx, commitScript, c.keys, args...)
+			reply, err = s.write(ctx, script, c.keys, args...)
 		}
 	}
 	switch {

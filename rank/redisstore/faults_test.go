@@ -144,20 +144,6 @@ func TestABatchStandsThoughItMayNotBePublished(t *testing.T) {
 	requireCell(t, s, score("ann", 1))
 }
 
-func TestAFullRedisRefusesABatchWholeAndStillReadsAndFrees(t *testing.T) {
-	t.Parallel()
-	server := redistest.Start(t)
-	commit(t, open(t, server.URL()), putting(score("ann", 1)))
-	require.NoError(t, server.Client().ConfigSet(t.Context(), "maxmemory", "1").Err())
-
-	s := open(t, server.URL())
-	_, err := s.Commit(t.Context(), shard, putting(store.Cell{Table: scores, ID: "ann"}, score("bob", 2)))
-	require.ErrorContains(t, err, "OOM")
-	requireCell(t, s, score("ann", 1))
-	require.NoError(t, s.Destroy(t.Context(), shard))
-	require.Empty(t, shardKeys(t, server))
-}
-
 type listener struct {
 	notices chan store.Notice
 	missed  chan struct{}

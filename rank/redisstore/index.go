@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/redis/go-redis/v9"
@@ -75,13 +76,12 @@ func (s *Store) States(ctx context.Context, shards []store.Shard) (map[store.Sha
 	return states, away(failure)
 }
 
-// Mend implements [store.Index].
+// Mend implements [store.Index]. A full Redis takes a step that stores no value.
 func (s *Store) Mend(ctx context.Context, shard store.Shard, step store.Step) error {
-	r, script := newRequest(shard, 0), freeScript
+	r, frees := newRequest(shard, 0), true
 	for i := range step.Changes {
-		if r.change(&step.Changes[i]); len(step.Changes[i].Put) > 0 {
-			script = mendScript
-		}
+		r.change(&step.Changes[i])
+		frees = frees && !slices.ContainsFunc(step.Changes[i].Put, func(cell store.Cell) bool { return cell.Value != "" })
 	}
 	if r.err != nil {
 		return r.err
@@ -92,7 +92,7 @@ func (s *Store) Mend(ctx context.Context, shard store.Shard, step store.Step) er
 		header = msgp.AppendUint64(msgp.AppendString(header, id.Writer), id.Seq)
 	}
 
-	_, err := s.write(ctx, script, r.keys, r.encode(), header)
+	_, err := s.write(ctx, mendScript.form(frees), r.keys, r.encode(), header)
 	if redis.HasErrorPrefix(err, "ELSEWHERE") {
 		return store.ErrMoved
 	}

@@ -49,6 +49,8 @@ type Store struct {
 	mode      mode
 	channel   string
 
+	clockMaster stickyMaster
+
 	volatile     bool
 	journalled   bool
 	servers      servers

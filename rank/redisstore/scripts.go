@@ -16,15 +16,29 @@ var include = regexp.MustCompile(`(?m)^--include \S+$`)
 
 var (
 	readScript    = redis.NewScript(luaSource("read.lua"))
-	commitScript  = redis.NewScript(luaSource("commit.lua"))
 	destroyScript = redis.NewScript(luaSource("destroy.lua"))
 	sweepScript   = redis.NewScript(luaSource("sweep.lua"))
 	inspectScript = redis.NewScript(luaSource("inspect.lua"))
 
-	// A full Redis takes the steps of a repair that put no cell.
-	mendScript = redis.NewScript("#!lua\n" + luaSource("mend.lua"))
-	freeScript = redis.NewScript("#!lua flags=allow-oom\n" + luaSource("mend.lua"))
+	commitScript = newWriteScript("commit.lua")
+	mendScript   = newWriteScript("mend.lua")
 )
+
+// A writeScript has two forms. A Redis that is at maxmemory refuses the first
+// before it starts, and runs the second.
+type writeScript struct{ growing, freeing *redis.Script }
+
+func newWriteScript(name string) writeScript {
+	source := luaSource(name)
+	return writeScript{growing: redis.NewScript("#!lua\n" + source), freeing: redis.NewScript("#!lua flags=allow-oom\n" + source)}
+}
+
+func (w writeScript) form(frees bool) *redis.Script {
+	if frees {
+		return w.freeing
+	}
+	return w.growing
+}
 
 func luaSource(name string) string {
 	source, err := luaFiles.ReadFile("lua/" + name)

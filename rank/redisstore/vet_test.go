@@ -16,6 +16,8 @@ import (
 var (
 	safe     = redisstore.Options{Log: quiet}
 	volatile = redisstore.Options{Volatile: true, Log: quiet}
+
+	journalled = redisstore.Options{Journalled: true, Log: quiet}
 )
 
 func refusal(t *testing.T, url string, options redisstore.Options) string {

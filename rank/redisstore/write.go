@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/rankcast/rankcast/rank/store"
 )
 
 // replicaTimeout is how long replicas have to confirm a write.
@@ -30,8 +32,11 @@ func (s *Store) write(ctx context.Context, script *redis.Script, keys []string, 
 		}
 		return err
 	})
-	if redis.HasErrorPrefix(err, "JOURNALLED") {
+	switch {
+	case redis.HasErrorPrefix(err, "JOURNALLED"):
 		return "", errJournalled
+	case redis.HasErrorPrefix(err, "OOM"):
+		return "", fmt.Errorf("%w: Redis has reached its maxmemory: %w", store.ErrFull, err)
 	}
 	return reply, err
 }

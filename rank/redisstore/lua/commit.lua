@@ -1,6 +1,5 @@
-#!lua
 -- Commits a batch. Redis undoes nothing when a script fails, so every argument
--- was checked in Go, and the first line has a full Redis refuse before it starts.
+-- was checked in Go, and a full Redis refuses it before it starts: see scripts.go.
 --
 -- KEYS     the shard's state, its directory, then the keys of each table
 -- ARGV[1]  the tables and the steps: see query.lua and put.lua. Before the steps
