@@ -6,6 +6,9 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+	"strconv"
+
+	"github.com/rankcast/rankcast/rank/store"
 )
 
 const (
@@ -122,13 +125,38 @@ func (s *cells) grow() {
 	*source, *s.bucket(added) = slices.Concat(stay), slices.Concat(move)
 }
 
+// scan answers a store.Scan. The cursor is a bucket's number: a split only moves cells to later buckets.
+func (s *cells) scan(cursor string, limit int) (answer store.Answer) {
+	i, _ := strconv.Atoi(cursor)
+	i = max(i, 0)
+	for end := i + 10*limit; i < min(end, s.buckets) && len(answer.Rows) < limit; i++ {
+		for c := range s.bucket(i).all() {
+			answer.Rows = append(answer.Rows, store.Row{ID: string(c.id())})
+		}
+	}
+	if i < s.buckets {
+		answer.Value = strconv.Itoa(i)
+	}
+	return answer
+}
+
+func (b bucket) all() iter.Seq[cell] {
+	return func(yield func(cell) bool) {
+		for at := 0; at < len(b); {
+			var c cell
+			if c, at = b.next(at); !yield(c) {
+				return
+			}
+		}
+	}
+}
+
 // all yields the cells in no order.
 func (s *cells) all() iter.Seq[cell] {
 	return func(yield func(cell) bool) {
 		for i := range s.buckets {
-			for b, at := *s.bucket(i), 0; at < len(b); {
-				var c cell
-				if c, at = b.next(at); !yield(c) {
+			for c := range s.bucket(i).all() {
+				if !yield(c) {
 					return
 				}
 			}

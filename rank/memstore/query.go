@@ -53,6 +53,8 @@ func (st *state) answer(q *store.Query) (answer store.Answer) {
 		}
 	case store.List:
 		answer.Rows = st.list(q)
+	case store.Scan:
+		answer = t.cells.scan(q.ID, q.Limit)
 	}
 	return answer
 }

@@ -29,12 +29,22 @@ func (r *reader) answers(questions []question) {
 				repeat.answer.Rows = slices.Clone(q.answer.Rows)
 			}
 		case opList:
-			q.answer.Rows = make([]store.Row, r.array())
-			for i := range q.answer.Rows {
-				q.answer.Rows[i].ID = r.string()
+			q.answer.Rows = r.ids()
+		case opScan:
+			if cursor := r.string(); cursor != "0" {
+				q.answer.Value = cursor
 			}
+			q.answer.Rows = r.ids()
 		}
 	}
+}
+
+func (r *reader) ids() []store.Row {
+	rows := make([]store.Row, r.array())
+	for i := range rows {
+		rows[i].ID = r.string()
+	}
+	return rows
 }
 
 func (r *reader) values(step []question) {

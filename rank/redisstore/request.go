@@ -23,6 +23,7 @@ const (
 	opList
 	opPut
 	opDrop
+	opScan
 )
 
 // A request gathers the keys, the tables and the steps of one script call.
@@ -99,8 +100,10 @@ func (r *request) question(query *store.Query, answer *store.Answer) question {
 	case store.List:
 		q.op = opList
 		return q
+	case store.Scan:
+		q.op = opScan
 	}
-	if q.op == 0 || q.op > opSize && query.Table.Kind == store.Records {
+	if q.op == 0 || q.op > opSize && q.op != opScan && query.Table.Kind == store.Records {
 		r.refuse("table %q cannot answer op %d", query.Table.Name, query.Op)
 	}
 	q.table = r.declare(query.Table)
@@ -175,6 +178,10 @@ func (r *request) arguments(step []question) {
 		a.string(to)
 		a.bool(query.Reverse)
 		a.string(strconv.Itoa(max(query.Limit, 0)))
+	case opScan:
+		cursor, _ := strconv.ParseUint(query.ID, 10, 64) // anything else starts again
+		a.string(strconv.FormatUint(cursor, 10))
+		a.string(strconv.Itoa(max(query.Limit, 1)))
 	}
 }
 

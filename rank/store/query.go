@@ -47,6 +47,12 @@ const (
 	// Table.Name, by bytes, or the last ones backwards with Reverse. Each has
 	// the name as its ID. Given an ID, it starts past that name.
 	List
+
+	// Scan sets Rows to about Limit cells of a table of any kind, in no order and
+	// with only their IDs, and Value to the cursor to give as the next Scan's ID.
+	// The first and last cursors are empty. A cell that is there throughout comes at
+	// least once, and just once if the table does not change. Only a Read may scan.
+	Scan
 )
 
 // An Answer is what a Query found. Whatever its Op does not set is zero.

@@ -10,6 +10,7 @@
 --   RANGE       key, id, skip, offset, limit, with   a page
 --   AROUND      key, id, limit, with                 a page
 --   LIST        from, to, reverse, limit             the names
+--   SCAN        cursor, count                        the next cursor, then the ids
 --
 -- A place is the count, then under dense ties the places ahead. A page is the
 -- reply to ZRANGE and, unless that is empty, the rows before it, the places
@@ -17,6 +18,7 @@
 
 local GET, SIZE, PLACE_IDS, PLACE_KEY, RANGE, AROUND, LIST = 1, 2, 3, 4, 5, 6, 7
 local PUT, DROP = 8, 9 -- see put.lua
+local SCAN = 10
 
 local specs, steps = cmsgpack.unpack(ARGV[1])
 local tables = declare(specs)
@@ -165,6 +167,17 @@ ops[LIST] = function(_, at)
   local from, to, reverse, limit = unpack(steps, at, at + 3)
   answer(call(reverse and 'ZREVRANGEBYLEX' or 'ZRANGEBYLEX', DIRECTORY, from, to, 'LIMIT', '0', limit))
   return at + 4
+end
+
+ops[SCAN] = function(t, at)
+  local found = call(t.plain and 'ZSCAN' or 'HSCAN', t.hash or t.rows, steps[at], 'COUNT', steps[at + 1])
+  local ids = {}
+  for i = 1, #found[2] / 2 do
+    ids[i] = found[2][2 * i - 1]
+  end
+  answer(found[1])
+  answer(ids)
+  return at + 2
 end
 
 -- run takes the steps from at to just before stop.

@@ -20,7 +20,7 @@ import (
 func Run(t *testing.T, open func(t *testing.T) store.Store) {
 	t.Helper()
 	for _, stories := range []map[string]func(*fixture){
-		shardStories, changeStories, queryStories, limitStories, noticeStories, historyStories(),
+		shardStories, changeStories, queryStories, scanStories, limitStories, noticeStories, historyStories(),
 	} {
 		for name, story := range stories {
 			t.Run(name, func(t *testing.T) {
