@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"slices"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/batch"
@@ -81,7 +82,7 @@ func (e *Engine) DoAll(b *board.Board, acts ...*Act) error {
 	for _, act := range acts {
 		now := e.Stamp()
 		act.op = batch.Op{Cells: 1 + max(act.cells, len(b.Windows)), Run: func(tx *batch.Tx) error {
-			p := ledger.Open(tx, b, act.Player, now)
+			p := e.open(tx, b, act.Player, now)
 			act.Row = Row{Player: act.Player, Score: "0"}
 			err := act.Run(p)
 			if err == nil && act.Wants != Nothing {
@@ -111,6 +112,15 @@ func (e *Engine) DoAll(b *board.Board, acts ...*Act) error {
 	}
 	e.rankAcrossShards(ranked)
 	return err
+}
+
+// open begins to change a player.
+func (e *Engine) open(tx *batch.Tx, b *board.Board, player string, now time.Time) *ledger.Player {
+	p := ledger.Open(tx, b, player, now)
+	if slices.ContainsFunc(b.Windows, func(w *board.Window) bool { return w.Kind == board.Sliding }) {
+		p.SlidingExpiry = e.clock.SlidingExpiry(now)
+	}
+	return p
 }
 
 // settling says that an act's row may still change, and starts the job that will change it.

@@ -16,7 +16,9 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/catalog"
+	"github.com/rankcast/rankcast/rank/clock"
 	"github.com/rankcast/rankcast/rank/jobs"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
@@ -28,7 +30,11 @@ type Options struct {
 	// RetryWindow is how long, at least, a score's id is remembered: a day by default.
 	RetryWindow time.Duration
 
-	Now func() time.Time
+	// Now is the clock. Uptime, which tells a jump of the clock from the passing
+	// of time, is by default the monotonic clock in the readings of Now.
+	Now    func() time.Time
+	Uptime func() time.Duration
+
 	Log *slog.Logger
 }
 
@@ -42,10 +48,13 @@ type Engine struct {
 	Jobs      *jobs.Runner
 	Now       func() time.Time
 
+	clock       *clock.Clock
 	retryWindow time.Duration
 	lastStamp   atomic.Int64
 	committed   []func(store.Notice)
 	erasers     []Eraser
+
+	playerTables []func(*board.Board) []PlayerTable
 }
 
 // New returns an engine on a store.
@@ -59,8 +68,11 @@ func New(s store.Store, options Options) *Engine {
 			tell(notice)
 		}
 	})
+	log := cmp.Or(options.Log, slog.Default())
+	e.clock = clock.New(s, e.Now, options.Uptime, log)
+	e.Merger.Admit(e.clock.Check)
 	e.Catalog = catalog.New(s, e.Merger, e.Now)
-	e.Jobs = jobs.NewRunner(e.Catalog, e.Merger, e.Now, cmp.Or(options.Log, slog.Default()))
+	e.Jobs = jobs.NewRunner(e.Catalog, e.Merger, e.clock, log, e.forgetIdleGuests)
 	e.Standings = standings.NewReader(e.Merger, e.Witness, e.Now, e.Jobs.Hurry)
 	return e
 }
@@ -72,11 +84,15 @@ func (e *Engine) OnCommit(tell func(store.Notice)) { e.committed = append(e.comm
 // RetryWindow is how long, at least, an id is remembered.
 func (e *Engine) RetryWindow() time.Duration { return e.retryWindow }
 
+// Ready refuses while the node's clock is over a minute from the store's. Such a node does not write.
+func (e *Engine) Ready() error { return e.clock.Skewed() }
+
 // Run hears the store's notices and does the jobs, until ctx ends.
 func (e *Engine) Run(ctx context.Context) {
-	var listener sync.WaitGroup
-	defer listener.Wait()
-	listener.Go(func() { e.Witness.Run(ctx, e.Store) })
+	var group sync.WaitGroup
+	defer group.Wait()
+	group.Go(func() { e.Witness.Run(ctx, e.Store) })
+	group.Go(func() { e.clock.Run(ctx) })
 	e.Jobs.Run(ctx, min(time.Minute, e.retryWindow))
 }
 

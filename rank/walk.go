@@ -124,7 +124,7 @@ func segmentsAtOnce(b *board.Board) int {
 func (e *Engine) step(b *board.Board, player string, token int64, run func(*ledger.Player) (bool, error)) (bool, error) {
 	found, now := false, e.Stamp()
 	op := &batch.Op{Cells: batch.MaxCells, Run: func(tx *batch.Tx) (err error) {
-		p := ledger.Open(tx, b, player, now)
+		p := e.open(tx, b, player, now)
 		if p.State.Walk != token {
 			return ErrDisturbed
 		}

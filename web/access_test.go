@@ -83,6 +83,7 @@ var _ = accessRules(
 	accessRule{route: "GET /v1/boards/:board/periods", to: readers, path: ":board/periods?window=daily"},
 	accessRule{route: "GET /v1/boards/:board/segments", to: readers},
 
+	accessRule{route: "GET /v1/boards/:board/players", to: keysOnly},
 	accessRule{route: "GET /v1/boards/:board/hidden", to: keysOnly},
 	accessRule{route: "GET /v1/boards/:board/players/:player", to: readers},
 	accessRule{route: "PATCH /v1/boards/:board/players/:player", to: keysOnly, body: `{"hidden":true}`},

@@ -2,16 +2,14 @@ package web
 
 import (
 	"strings"
-	"time"
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/web/access"
 )
-
-const guestLife = 30 * 24 * time.Hour
 
 func (s *Server) postGuest(c *call) error {
 	var body struct {
@@ -32,6 +30,6 @@ func (s *Server) postGuest(c *call) error {
 		if err != nil {
 			return issued{}, err
 		}
-		return s.issue(access.Grant{Boards: []string{b.Name}, Player: player, Name: name, BoardID: b.ID}, guestLife)
+		return s.issue(access.Grant{Boards: []string{b.Name}, Player: player, Name: name, BoardID: b.ID}, ledger.GuestLife)
 	})
 }

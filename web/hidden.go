@@ -13,3 +13,11 @@ func (s *Server) listHidden(c *call) error {
 	}
 	return answer(c, func(b *board.Board) (*rank.HiddenPlayers, error) { return s.Engine.Hidden(b, after, limit) })
 }
+
+func (s *Server) listPlayers(c *call) error {
+	after, limit := c.query.text("after"), c.query.whole("limit", 100, 1, 1000)
+	if c.query.err != nil {
+		return c.query.err
+	}
+	return answer(c, func(b *board.Board) (*rank.PlayerList, error) { return s.Engine.Players(b, after, limit) })
+}

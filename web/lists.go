@@ -15,7 +15,11 @@ import (
 func (c *call) list() (lists.List, error) {
 	c.forbidCaching()
 	player, err := c.caller.ActsAs(c.path("player"))
-	return lists.List{Player: player, Name: c.path("list"), Own: !c.caller.HasKey()}, err
+	list := lists.List{Player: player, Name: c.path("list"), Own: !c.caller.HasKey()}
+	if c.caller.BoardID != "" {
+		list.Guest = new(c.address())
+	}
+	return list, err
 }
 
 func (s *Server) listLists(c *call) error {

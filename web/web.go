@@ -113,5 +113,8 @@ func (s *Server) ready(c *call) error {
 	if s.stopping.Load() {
 		return fault.Stopping.New("this node is stopping")
 	}
+	if err := s.Engine.Ready(); err != nil {
+		return err
+	}
 	return s.health(c)
 }

@@ -109,6 +109,16 @@ func (c *Counter) startAll(b *board.Board, shard int) {
 	}
 }
 
+// PlayerTables puts the players in an index, which outlasts the periods that are kept, in the list of players.
+func PlayerTables(b *board.Board) (tables []rank.PlayerTable) {
+	for _, w := range b.Windows {
+		if w.Kind == board.Fixed {
+			tables = append(tables, rank.PlayerTable{Table: index{Window: w}.timelines()})
+		}
+	}
+	return tables
+}
+
 // Eraser has an erased player taken out of the indexes, in the background.
 func (c *Counter) Eraser() rank.Eraser { return rank.Eraser{After: c.forget} }
 

@@ -41,6 +41,7 @@ var (
 // They take no context: a call serves many, and ends by itself after Timeout.
 type Merger struct {
 	store     store.Store
+	admit     func() error
 	committed func(store.Notice)
 	writer    string
 	sent      atomic.Uint64
@@ -51,11 +52,14 @@ type Merger struct {
 // NewMerger returns a merger that passes the notice of each commit to committed
 // before any writer in it returns.
 func NewMerger(s store.Store, committed func(store.Notice)) *Merger {
-	m := &Merger{store: s, committed: committed, writer: rand.Text()[:16]}
+	m := &Merger{store: s, admit: func() error { return nil }, committed: committed, writer: rand.Text()[:16]}
 	m.reads.run = m.readAll
 	m.writes.run = m.writeAll
 	return m
 }
+
+// Admit has each commit refused for which check returns an error. Call it before the merger is used.
+func (m *Merger) Admit(check func() error) { m.admit = check }
 
 // A Target is a shard, and the revision of the settings that a caller holds for
 // it. A call returns store.ErrStale if the shard has another.

@@ -146,6 +146,9 @@ func (m *Merger) compute(target Target, tx *Tx, ops []*Op) error {
 // commit goes to the store even with nothing to put: an answer such as
 // "duplicate" must rest on cells that are current, and durable.
 func (m *Merger) commit(target Target, tx *Tx) (receipt store.Receipt, err error) {
+	if err = m.admit(); err != nil {
+		return receipt, err
+	}
 	err = Call(func(ctx context.Context) error {
 		receipt, err = m.store.Commit(ctx, target.Shard, store.Batch{
 			ID:      store.BatchID{Writer: m.writer, Seq: m.sent.Add(1)},

@@ -77,14 +77,14 @@ func (c *Catalog) Replace(b *board.Board, fill func(draft *board.Board) error, h
 	return err
 }
 
-// EmptyTrash destroys the shards that a failure left behind.
-func (c *Catalog) EmptyTrash() error {
+// EmptyTrash destroys the shards that a failure left behind, and those whose lease had ended by a time.
+func (c *Catalog) EmptyTrash(by time.Time) error {
 	answers, _, err := c.merger.Read(Target, store.Query{Op: store.Range, Table: trash, Limit: 1000})
 	if err != nil {
 		return err
 	}
 	for _, row := range answers[0].Rows {
-		if store.KeyInt(row.Key) > c.now().Unix() {
+		if store.KeyInt(row.Key) > by.Unix() {
 			break
 		}
 		if err := c.destroy(row.ID); err != nil {

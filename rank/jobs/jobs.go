@@ -15,6 +15,7 @@ import (
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/catalog"
+	"github.com/rankcast/rankcast/rank/clock"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/wait"
 )
@@ -32,8 +33,9 @@ const (
 type Runner struct {
 	catalog *catalog.Catalog
 	merger  *batch.Merger
-	now     func() time.Time
+	clock   *clock.Clock
 	log     *slog.Logger
+	expire  func(b *board.Board, shard int) error
 	started chan *run
 
 	mu      sync.Mutex
@@ -49,9 +51,9 @@ type run struct {
 	done   chan struct{}
 }
 
-// NewRunner returns a runner that does nothing until Run is called.
-func NewRunner(c *catalog.Catalog, merger *batch.Merger, now func() time.Time, log *slog.Logger) *Runner {
-	return &Runner{catalog: c, merger: merger, now: now, log: log, started: make(chan *run, 1024), running: map[runName]*run{}}
+// NewRunner returns a runner that does nothing until Run is called. Each sweep calls expire for every shard.
+func NewRunner(c *catalog.Catalog, merger *batch.Merger, clk *clock.Clock, log *slog.Logger, expire func(b *board.Board, shard int) error) *Runner {
+	return &Runner{catalog: c, merger: merger, clock: clk, log: log, expire: expire, started: make(chan *run, 1024), running: map[runName]*run{}}
 }
 
 // Run does the jobs that are started, and looks over every board at each
@@ -60,6 +62,7 @@ func (r *Runner) Run(ctx context.Context, interval time.Duration) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	group.Go(func() {
+		_ = r.clock.Sync(r.merger, catalog.Target) // each sweep tries again
 		for wait.For(ctx, interval) {
 			r.report(ctx, r.Sweep(ctx))
 		}
@@ -128,7 +131,10 @@ func (r *Runner) Hurry(w *board.Window) bool {
 func (r *Runner) Settle(ctx context.Context, w *board.Window) error {
 	return batch.Each(w.Board.Shards, func(shard int) error {
 		for ctx.Err() == nil {
-			j := job{Window: w, merger: r.merger, target: w.Board.Target(shard), now: r.now()}
+			j := job{Window: w, merger: r.merger, target: w.Board.Target(shard), now: r.clock.Now(), expiry: r.clock.Expiry()}
+			if w.Kind == board.Sliding {
+				j.now = r.clock.SlidingExpiry(j.now)
+			}
 			switch outcome, err := j.step(); {
 			case err != nil || outcome == finished:
 				return err

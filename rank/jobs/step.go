@@ -27,6 +27,7 @@ type job struct {
 	merger *batch.Merger
 	target batch.Target
 	now    time.Time
+	expiry time.Time // periods are dropped by this time
 }
 
 func (j *job) read(queries ...store.Query) ([]store.Answer, error) {
@@ -36,7 +37,7 @@ func (j *job) read(queries ...store.Query) ([]store.Answer, error) {
 
 func (j *job) step() (outcome, error) {
 	if !j.HasJobs() {
-		return j.dropBefore(j.Oldest(j.now))
+		return j.dropBefore(j.Oldest(j.expiry))
 	}
 	answers, err := j.read(
 		store.Query{Op: store.Get, Table: j.Progress(), ID: board.FrontierID},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/catalog"
 	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -17,6 +18,9 @@ const dropsAtOnce = 32
 
 // Sweep starts the jobs that no reader has, and frees what has expired.
 func (r *Runner) Sweep(ctx context.Context) error {
+	if err := r.clock.Sync(r.merger, catalog.Target); err != nil {
+		return err
+	}
 	var failure error // one board out of reach must not starve the rest
 	err := r.catalog.Each(func(b *board.Board) error {
 		for _, w := range b.Windows {
@@ -24,12 +28,12 @@ func (r *Runner) Sweep(ctx context.Context) error {
 				r.Hurry(w)
 			}
 		}
-		if err := batch.Each(b.Shards, func(shard int) error { return r.tidy(b, shard) }); !errors.Is(err, store.ErrStale) && err != nil {
+		if err := batch.Each(b.Shards, func(shard int) error { return errors.Join(r.tidy(b, shard), r.expire(b, shard)) }); !errors.Is(err, store.ErrStale) && err != nil {
 			failure = err
 		}
 		return ctx.Err()
 	})
-	return errors.Join(err, failure, r.catalog.EmptyTrash())
+	return errors.Join(err, failure, r.catalog.EmptyTrash(r.clock.Expiry()))
 }
 
 // tidy drops a shard's expired tables and retry guards, and the tables of windows that are gone.
@@ -51,7 +55,7 @@ func (r *Runner) tidy(b *board.Board, shard int) error {
 		for i, answer := range answers {
 			for _, table := range answer.Rows {
 				owns := func(w *board.Window) bool { return strings.HasPrefix(table.ID, w.Prefix()) }
-				if timed := i < 2; timed && board.Expired(table.ID, r.now()) || !timed && !slices.ContainsFunc(b.Windows, owns) {
+				if timed := i < 2; timed && board.Expired(table.ID, r.clock.Expiry()) || !timed && !slices.ContainsFunc(b.Windows, owns) {
 					stray = append(stray, table.ID)
 				}
 			}
@@ -93,7 +97,7 @@ func (j *job) raiseFloor(f board.Frontier) (outcome, error) {
 	if j.Keep == nil {
 		return finished, nil
 	}
-	floor := board.Slot{Window: j.Window, Period: j.Oldest(j.now)}.Previous().Period
+	floor := board.Slot{Window: j.Window, Period: j.Oldest(j.expiry)}.Previous().Period
 	if floor <= f.Floor {
 		return j.dropBefore(f.Floor)
 	}

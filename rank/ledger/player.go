@@ -18,6 +18,9 @@ type Player struct {
 	ID    string
 	Now   time.Time
 
+	// SlidingExpiry is the time by which scores leave sliding windows: Now, unless the clock has jumped.
+	SlidingExpiry time.Time
+
 	// State may be read. After a change to it, call SaveState.
 	State board.State
 
@@ -27,7 +30,7 @@ type Player struct {
 
 // Open begins to change a player. The op must be on the player's shard.
 func Open(tx *batch.Tx, b *board.Board, id string, now time.Time) *Player {
-	return &Player{Tx: tx, Board: b, ID: id, Now: now, State: board.ParseState(tx.Get(board.States, id))}
+	return &Player{Tx: tx, Board: b, ID: id, Now: now, SlidingExpiry: now, State: board.ParseState(tx.Get(board.States, id))}
 }
 
 // SaveState puts the player's State.

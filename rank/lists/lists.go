@@ -6,6 +6,7 @@ package lists
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
 	"strconv"
 
@@ -24,6 +25,9 @@ type List struct {
 
 	// Own says that the player changes it themselves, so the board's rate applies.
 	Own bool
+
+	// Guest is the address of a guest who does so. What guests store is rationed.
+	Guest *netip.Addr
 }
 
 // Check refuses names that no list can have.
@@ -109,15 +113,32 @@ func (l List) edit(e *rank.Engine, b *board.Board, id string, content []byte, ch
 		if items, err = change(items); err != nil {
 			return err
 		}
-		if all, err = all.with(l.Name, items); err != nil {
+		next, err := all.with(l.Name, items)
+		if err == nil && l.Guest != nil {
+			err = rank.ChargeGuest(p, *l.Guest, growth(all, next, id != ""))
+		}
+		if err != nil {
 			return err
 		}
-		if put(p, all); l.Own {
+		if put(p, next); l.Own {
 			return p.Pace()
 		}
 		return nil
 	}})
 	return &Result{len(items), entries(items), repeat}, err
+}
+
+// growth is about how many bytes a change adds to the store.
+func growth(from, to shelf, guarded bool) int {
+	const perPlayer, perGuard = 256, 16
+	bytes := len(to) - len(from)
+	if from == "" {
+		bytes += perPlayer
+	}
+	if guarded {
+		bytes += perGuard
+	}
+	return bytes
 }
 
 func put(p *ledger.Player, all shelf) (changed bool) {

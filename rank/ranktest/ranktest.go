@@ -58,7 +58,7 @@ func Connect(tb testing.TB, url string) store.Store {
 	s, err := redisstore.Open(tb.Context(), url, redisstore.Options{Volatile: true, Log: Quiet})
 	require.NoError(tb, err)
 	tb.Cleanup(func() { require.NoError(tb, s.Close()) })
-	return s
+	return struct{ store.Store }{s} // without Redis's clock, from which a test's Clock is far
 }
 
 // Background runs work until the test ends, or until stop is called.

@@ -423,6 +423,26 @@ paths:
                   players: {type: array, items: {type: object, required: [player], properties: {player: *text, name: *text, meta: *meta}}}
                   next: *next
         default: *error
+  /v1/boards/{board}/players:
+    parameters: [*inBoard]
+    get:
+      operationId: listPlayers
+      tags: [players]
+      summary: List every player of whom the board holds anything
+      security: *writer
+      parameters: [*after, *limit]
+      responses:
+        "200":
+          description: In no order. A page may be short, or empty; only the last has no `next`.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entries]
+                properties:
+                  entries: {type: array, items: {type: object, required: [player], properties: {player: *text, name: *text, meta: *meta, hidden: {type: boolean}}}}
+                  next: *next
+        default: *error
   /v1/boards/{board}/players/{player}:
     parameters: [*inBoard, *inPlayer]
     get:

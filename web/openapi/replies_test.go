@@ -168,6 +168,8 @@ func TestEveryOperationKeepsToTheDocument(outer *testing.T) {
 	t.call(409, "putBoard", `{"order":"asc"}`)
 	t.call(200, "patchPlayer", `{"hidden":true}`)
 	t.get("listHidden?limit=1")
+	t.get("listPlayers?limit=1")
+	t.get("listPlayers")
 	t.call(200, "patchPlayer", `{"name":"Annie","hidden":false,"location":null}`)
 	t.call(200, "patchPlayer", `{"location":{"lat":51.5,"lon":-0.12}}`)
 	t.call(204, "correctScore?window=daily&segment=kr", `{"score":4,"tiebreak":1}`)

@@ -40,6 +40,7 @@ func New(s store.Store, options Options) (*Node, error) {
 	engine := rank.New(s, rank.Options{RetryWindow: options.RetryWindow, Now: options.Now, Log: log})
 	counter := activity.New(engine, log)
 	engine.OnErase(votes.Eraser(engine), lists.Eraser(), counter.Eraser())
+	engine.OnList(votes.PlayerTables, activity.PlayerTables)
 	pages := cache.New(engine)
 	viewers := hub.New(engine, pages, options.Hub)
 	keys, err := access.Open(engine.Merger, options.Secrets)

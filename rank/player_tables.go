@@ -1,0 +1,150 @@
+package rank
+
+import (
+	"slices"
+
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A PlayerTable is a table, in every shard, whose cells are about players.
+type PlayerTable struct {
+	Table store.Table
+
+	// These are nil if a cell's ID is its player's, and the cell is in that player's shard.
+	// Otherwise Owner says whose a cell is, and First returns a query for a player's
+	// first cell, with a function that gives its ID from the answer, or none.
+	Owner func(cell string) string
+	First func(player string) (store.Query, func(store.Answer) string)
+}
+
+// OnList has the list of players cover a feature's tables, besides those made by
+// board.PerPlayer. Call it before the engine is used.
+func (e *Engine) OnList(tables ...func(*board.Board) []PlayerTable) {
+	e.playerTables = append(e.playerTables, tables...)
+}
+
+func (t PlayerTable) owner(cell string) string {
+	if t.Owner == nil {
+		return cell
+	}
+	return t.Owner(cell)
+}
+
+func (t PlayerTable) first(player string) (store.Query, func(store.Answer) string) {
+	if t.First != nil {
+		return t.First(player)
+	}
+	return store.Query{Op: store.Get, Table: t.Table, ID: player}, func(answer store.Answer) string {
+		if answer.Value == "" {
+			return ""
+		}
+		return player
+	}
+}
+
+// A playerSource is a PlayerTable in one shard.
+type playerSource struct {
+	sourceID
+	PlayerTable
+}
+
+// playerSources returns, in order, all of a board's tables that have players.
+func (e *Engine) playerSources(b *board.Board) (sources []playerSource, err error) {
+	var features []PlayerTable
+	for _, tables := range e.playerTables {
+		features = append(features, tables(b)...)
+	}
+	for shard := range b.Shards {
+		tables, err := e.rowTables(b, shard)
+		if err != nil {
+			return nil, err
+		}
+		names, err := e.tableNames(b, shard, board.PerPlayerPrefix)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			tables = append(tables, board.PerPlayerTable(name))
+		}
+		for _, table := range append(tables, board.Profiles, board.States) {
+			sources = append(sources, playerSource{sourceID{0, shard, table.Name}, PlayerTable{Table: table}})
+		}
+		for i, table := range features {
+			sources = append(sources, playerSource{sourceID{i + 1, shard, table.Table.Name}, table})
+		}
+	}
+	slices.SortFunc(sources, func(s, t playerSource) int { return s.compare(t.sourceID) })
+	return sources, nil
+}
+
+// rowTables returns a shard's tables of the whole board's rows, visible or hidden, in every window and period.
+func (e *Engine) rowTables(b *board.Board, shard int) (tables []store.Table, err error) {
+	for _, w := range b.Windows {
+		for hidden, prefix := range map[bool]string{false: w.RowPrefixes()[0], true: w.RowPrefixes()[2]} {
+			names, err := e.tableNames(b, shard, prefix)
+			if err != nil {
+				return nil, err
+			}
+			for _, name := range names {
+				tables = append(tables, w.SlotOf(name).Rows(hidden))
+			}
+		}
+	}
+	return tables, nil
+}
+
+func (e *Engine) tableNames(b *board.Board, shard int, prefix string) (names []string, err error) {
+	for query := (store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 10 * tablesAtOnce}); ; {
+		answers, _, err := e.Merger.ReadCurrent(b.Target(shard), query)
+		if err != nil {
+			return nil, err
+		}
+		for _, table := range answers[0].Rows {
+			names, query.ID = append(names, table.ID), table.ID
+		}
+		if len(answers[0].Rows) < query.Limit {
+			return names, nil
+		}
+	}
+}
+
+// filterPlayers keeps the players for whose first cell in a source, which may be none, keep is true.
+func (e *Engine) filterPlayers(b *board.Board, source playerSource, players []string, keep func(cell string) bool) (kept []string, err error) {
+	var queries []store.Query
+	cellOf := make([]func(store.Answer) string, len(players))
+	for i, player := range players {
+		if source.First != nil || b.ShardOf(player) == source.Shard {
+			var query store.Query
+			query, cellOf[i] = source.first(player)
+			queries = append(queries, query)
+		}
+	}
+	answers, err := e.readAll(b, source.Shard, queries)
+	if err != nil {
+		return nil, err
+	}
+	for i, player := range players {
+		cell := ""
+		if cellOf[i] != nil {
+			cell, answers = cellOf[i](answers[0]), answers[1:]
+		}
+		if keep(cell) {
+			kept = append(kept, player)
+		}
+	}
+	return kept, nil
+}
+
+// readAll asks a shard any number of queries, a few at a time.
+func (e *Engine) readAll(b *board.Board, shard int, queries []store.Query) (all []store.Answer, err error) {
+	for some := range slices.Chunk(queries, batch.MaxCells) {
+		answers, _, err := e.Merger.ReadCurrent(b.Target(shard), some...)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, answers...)
+	}
+	return all, nil
+}

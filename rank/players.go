@@ -1,0 +1,153 @@
+package rank
+
+import (
+	"cmp"
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// There is no index of players, which would double the cost of a plain board. The
+// list scans every table that has players, and gives each player at their first cell.
+
+const (
+	// scanCells is about how many cells one step of the list takes.
+	scanCells = 200
+
+	// scanSteps bounds the work for one page, which may therefore be short.
+	scanSteps = 50
+)
+
+// A ListedPlayer is one of whom a board holds anything.
+type ListedPlayer struct {
+	Player string `json:"player"`
+	board.Profile
+	Hidden bool `json:"hidden,omitzero"`
+}
+
+// A PlayerList is a page of a board's players, in no order. The last page has no Next.
+type PlayerList struct {
+	Entries []ListedPlayer `json:"entries"`
+	Next    string         `json:"next,omitzero"`
+}
+
+// A playerCursor is where a list of players goes on.
+type playerCursor struct {
+	Source sourceID `json:"s"`
+	Scan   string   `json:"c,omitzero"`
+
+	// A page may end within a step. The step then ended at End, and the page at player Last.
+	End  string `json:"e,omitzero"`
+	Last string `json:"p,omitzero"`
+}
+
+// Players lists everybody of whom a board holds anything, from the Next of an
+// earlier page if after is set. Each comes once, unless the board changes meanwhile:
+// then any may come twice, and one who is hidden or gains a table may be missed.
+func (e *Engine) Players(b *board.Board, after string, limit int) (*PlayerList, error) {
+	var at playerCursor
+	if after != "" {
+		text, err := base64.RawURLEncoding.DecodeString(after)
+		if err != nil || json.Unmarshal(text, &at) != nil {
+			return nil, fault.Invalid.New("after must be the next of an earlier list of players")
+		}
+	}
+	sources, err := e.playerSources(b)
+	if err != nil {
+		return nil, err
+	}
+	i, exists := slices.BinarySearchFunc(sources, at.Source, func(s playerSource, id sourceID) int { return s.compare(id) })
+	if !exists {
+		at = playerCursor{}
+	}
+	var players []string
+	for step := 0; i < len(sources) && len(players) < limit && step < scanSteps; step++ {
+		found, end, err := e.scanPlayers(b, sources[:i+1], at.Scan)
+		if err != nil {
+			return nil, err
+		}
+		if end == at.End {
+			found = slices.DeleteFunc(found, func(player string) bool { return player <= at.Last })
+		}
+		if room := limit - len(players); len(found) > room {
+			found, at.End, at.Last = found[:room], end, found[room-1]
+		} else if at = (playerCursor{Scan: end}); end == "" {
+			i++
+		}
+		players = append(players, found...)
+	}
+
+	list := &PlayerList{}
+	if i < len(sources) {
+		at.Source = sources[i].sourceID
+		text, _ := json.Marshal(at) // its text is valid, as are all names of tables and players
+		list.Next = base64.RawURLEncoding.EncodeToString(text)
+	}
+	list.Entries, err = e.describePlayers(b, players)
+	return list, err
+}
+
+// scanPlayers takes one step through the last of some sources. It returns, sorted,
+// the players whose first cell in all of them is among those that it met.
+func (e *Engine) scanPlayers(b *board.Board, sources []playerSource, cursor string) (players []string, next string, err error) {
+	source, earlier := sources[len(sources)-1], sources[:len(sources)-1]
+	answers, _, err := e.Merger.ReadCurrent(b.Target(source.Shard), store.Query{Op: store.Scan, Table: source.Table, ID: cursor, Limit: scanCells})
+	if err != nil {
+		return nil, "", err
+	}
+	met := map[string]bool{}
+	for _, row := range answers[0].Rows {
+		met[row.ID], players = true, append(players, source.owner(row.ID))
+	}
+	slices.Sort(players)
+	players = slices.Compact(players)
+	if source.First != nil {
+		players, err = e.filterPlayers(b, source, players, func(cell string) bool { return met[cell] })
+	}
+	for _, other := range slices.Backward(earlier) { // the period before is the likeliest to have them
+		if err != nil || len(players) == 0 {
+			break
+		}
+		players, err = e.filterPlayers(b, other, players, func(cell string) bool { return cell == "" })
+	}
+	return players, answers[0].Value, err
+}
+
+func (e *Engine) describePlayers(b *board.Board, players []string) ([]ListedPlayer, error) {
+	listed := make([]ListedPlayer, len(players))
+	for shard := range b.Shards {
+		var queries []store.Query
+		var targets []*ListedPlayer
+		for i, player := range players {
+			if b.ShardOf(player) == shard {
+				listed[i].Player, targets = player, append(targets, &listed[i])
+				queries = append(queries, store.Query{Op: store.Get, Table: board.Profiles, ID: player}, store.Query{Op: store.Get, Table: board.States, ID: player})
+			}
+		}
+		answers, err := e.readAll(b, shard, queries)
+		if err != nil {
+			return nil, err
+		}
+		for i, target := range targets {
+			target.Profile, target.Hidden = board.ParseProfile(answers[2*i].Value), board.ParseState(answers[2*i+1].Value).Hidden
+		}
+	}
+	return listed, nil
+}
+
+// A sourceID orders the tables that have players.
+type sourceID struct {
+	Feature int    `json:"f,omitzero"` // 0 for the engine's own tables
+	Shard   int    `json:"n,omitzero"`
+	Name    string `json:"t"`
+}
+
+func (s sourceID) compare(other sourceID) int {
+	return cmp.Or(s.Feature-other.Feature, s.Shard-other.Shard, strings.Compare(s.Name, other.Name))
+}

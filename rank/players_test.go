@@ -1,0 +1,142 @@
+package rank_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/lists"
+	"github.com/rankcast/rankcast/rank/ranktest"
+	"github.com/rankcast/rankcast/rank/votes"
+)
+
+// players follows the list of players to its end, and sorts it.
+func (n *node) players(limit int) (players []string) {
+	n.t.Helper()
+	for after := ""; ; {
+		page, err := n.Players(n.board(), after, limit)
+		n.NoError(err)
+		n.LessOrEqual(len(page.Entries), limit)
+		for _, entry := range page.Entries {
+			players = append(players, entry.Player)
+		}
+		if after = page.Next; after == "" {
+			slices.Sort(players)
+			return players
+		}
+	}
+}
+
+func (n *node) addToList(list lists.List, item string) error {
+	_, err := lists.Add(n.Engine, n.board(), list, lists.Change{Item: input.ID(item)})
+	return err
+}
+
+func TestEveryPlayerOfWhomTheBoardHoldsAnythingIsListedOnce(t *testing.T) {
+	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
+		for seed, settings := range []string{`{}`, `{"shards":3,"ties":"first","windows":[{"name":"daily","every":"day"},{"name":"hot","last":"1h"}]}`} {
+			n, random := newIdleBoard(t, site, settings), rand.New(rand.NewPCG(uint64(seed), 1))
+			n.OnList(votes.PlayerTables)
+			n.Empty(n.players(10))
+
+			var want []string
+			pick := func() string {
+				want = append(want, fmt.Sprintf("p%d", random.IntN(700)))
+				return want[len(want)-1]
+			}
+			for range 700 {
+				var err error
+				switch random.IntN(8) {
+				case 0:
+					err = n.hide(pick(), true)
+				case 1:
+					_, err = n.patch(pick(), rank.Patch{Description: rank.Description{Name: new("Somebody")}})
+				case 2:
+					err = n.addToList(lists.List{Player: pick(), Name: "recent"}, "tea")
+				case 3:
+					_, err = votes.Cast(n.Engine, n.board(), votes.Vote{Item: pick(), Voter: pick()}, rank.Nothing)
+				default:
+					_, err = n.try(pick(), `"score":1,`+n.ago(day*[]time.Duration{0, 1, 2}[random.IntN(3)]))
+				}
+				n.NoError(err)
+			}
+			slices.Sort(want)
+			for _, limit := range []int{7, 1000} {
+				n.Equal(slices.Compact(slices.Clone(want)), n.players(limit), "%s, %d a page", settings, limit)
+			}
+			_, err := n.Players(n.board(), "not a cursor", 10)
+			n.True(fault.Is(err, fault.Invalid))
+		}
+	})
+}
+
+func TestAGuestWithNoScoreIsForgottenOnceTheirTokenHasEnded(t *testing.T) {
+	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
+		n := newIdleBoard(t, site, `{"shards":2,"guests":true,"votes":true,"windows":[{"name":"daily","every":"day"}]}`)
+		idle, scorer, voter, returning := ledger.NewGuestID(), ledger.NewGuestID(), ledger.NewGuestID(), ledger.NewGuestID()
+		for _, player := range []string{idle, scorer, returning, "guest-of-honour"} {
+			n.NoError(n.addToList(lists.List{Player: player, Name: "recent", Own: true}, "tea"))
+		}
+		n.post(scorer, `"score":0`)
+		_, err := votes.Cast(n.Engine, n.board(), votes.Vote{Item: scorer, Voter: voter, Own: true}, rank.Nothing)
+		n.NoError(err)
+		n.works()
+
+		n.clock.Advance(ledger.GuestLife)
+		n.works()
+		n.ElementsMatch([]string{idle, scorer, voter, returning, "guest-of-honour"}, n.players(100))
+		n.NoError(n.addToList(lists.List{Player: returning, Name: "recent", Own: true}, "cake"))
+
+		n.clock.Advance(day)
+		n.works()
+		n.ElementsMatch([]string{scorer, returning, "guest-of-honour"}, n.players(100))
+		ballot, err := votes.Find(n.Engine, n.board(), votes.Vote{Item: scorer, Voter: voter})
+		n.NoError(err)
+		n.True(ballot.Voted)
+	})
+}
+
+func TestWhatGuestsStoreIsRationedByAddressAndByBoard(t *testing.T) {
+	t.Parallel()
+	n := newIdleBoard(t, ranktest.Redis(t), `{"guests":true,"shards":64}`)
+	b := n.board()
+	// fill has new guests of one shard store lists from an address until they are refused.
+	fill := func(address int) (stored int, refusal error) {
+		from := netip.AddrFrom4([4]byte{192, 0, 2, byte(address)})
+		for {
+			guest := ledger.NewGuestID()
+			for i := 0; b.ShardOf(guest) == 0 && i < 20; i++ {
+				item := fmt.Sprint(strings.Repeat("x", 120), i)
+				if _, err := lists.Add(n.Engine, b, lists.List{Player: guest, Name: "l", Own: true, Guest: &from}, lists.Change{Item: input.ID(item)}); err != nil {
+					n.True(fault.Is(err, fault.RateLimited), err)
+					return stored, err
+				}
+				stored += len(item)
+			}
+		}
+	}
+	const perAddress, perBoard = 4 << 20 / 64, 32 << 20 / 64
+	total, err := fill(0)
+	n.ErrorContains(err, "at one address")
+	n.InDelta(0.9*perAddress, total, 0.1*perAddress)
+	for address := 1; strings.Contains(err.Error(), "at one address"); address++ {
+		var stored int
+		stored, err = fill(address)
+		total += stored
+	}
+	n.ErrorContains(err, "a board's guests")
+	n.InDelta(0.9*perBoard, total, 0.1*perBoard)
+
+	n.NoError(n.addToList(lists.List{Player: "member", Name: "l", Own: true}, "tea"))
+	n.clock.Advance(day)
+	stored, _ := fill(0)
+	n.InDelta(0.9*perAddress, stored, 0.1*perAddress)
+}

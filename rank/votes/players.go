@@ -1,0 +1,41 @@
+package votes
+
+import (
+	"strings"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// PlayerTables puts the voter and the item of every standing vote in the list of players.
+func PlayerTables(*board.Board) []rank.PlayerTable {
+	return []rank.PlayerTable{
+		{Table: byVoter, Owner: func(id string) string { return parseVote(id).Voter }, First: firstBy},
+		{Table: byVoter, Owner: func(id string) string { return parseVote(id).Item }, First: firstFor},
+	}
+}
+
+// parseVote is the inverse of Vote.id.
+func parseVote(id string) (v Vote) {
+	v.Voter, v.Item, _ = strings.Cut(id, "\x00")
+	return v
+}
+
+func firstBy(voter string) (store.Query, func(store.Answer) string) {
+	return store.Query{Op: store.Range, Table: byVoter, Key: voterKey(voter), ID: Vote{Voter: voter}.id(), Limit: 1}, func(answer store.Answer) string {
+		if len(answer.Rows) == 0 || parseVote(answer.Rows[0].ID).Voter != voter {
+			return ""
+		}
+		return answer.Rows[0].ID
+	}
+}
+
+func firstFor(item string) (store.Query, func(store.Answer) string) {
+	return store.Query{Op: store.Range, Table: votersOf(item), Limit: 1}, func(answer store.Answer) string {
+		if len(answer.Rows) == 0 {
+			return ""
+		}
+		return Vote{Item: item, Voter: answer.Rows[0].ID}.id()
+	}
+}
