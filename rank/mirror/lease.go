@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/archive"
@@ -21,7 +22,7 @@ const (
 	stepTimeout = 10 * time.Second
 )
 
-var errReplaced = errors.New("another node has taken over the standings")
+var errReplaced = errors.New("another node has taken over the standings, or the database has gone back")
 
 // tables are a node's way to the standings in SQL.
 type tables struct {
@@ -30,6 +31,10 @@ type tables struct {
 	lease   time.Duration
 	holder  string
 	turn    sync.Mutex // held for a step and the rest after it
+
+	// committed is an expiry that this node has committed. A database that has an earlier
+	// one has gone back, and lacks standings that the node takes to be there.
+	committed atomic.Int64
 }
 
 func newTables(database Database, lease time.Duration) *tables {
@@ -43,8 +48,9 @@ func (db *tables) takeLease(ctx context.Context) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	now := time.Now()
+	db.committed.Store(now.Add(db.lease).UnixMilli())
 	n, err := affected(db.pool.ExecContext(ctx, `UPDATE rankcast_standings_lease SET holder = $1, expires = $2 WHERE holder = $1 OR expires < $3`,
-		db.holder, now.Add(db.lease).UnixMilli(), now.UnixMilli()))
+		db.holder, db.committed.Load(), now.UnixMilli()))
 	return n > 0, err
 }
 
@@ -86,7 +92,9 @@ func (db *tables) transact(ctx context.Context, do func(*txn)) error {
 	}
 	defer tx.Rollback() //nolint:errcheck // has nothing to add to the error that caused it
 	t := &txn{ctx: ctx, tx: tx}
-	renewed := t.exec(`UPDATE rankcast_standings_lease SET expires = $2 WHERE holder = $1`, db.holder, time.Now().Add(db.lease).UnixMilli())
+	expires := time.Now().Add(db.lease).UnixMilli()
+	renewed := t.exec(`UPDATE rankcast_standings_lease SET expires = CASE WHEN expires < $2 THEN $2 ELSE expires END
+		WHERE holder = $1 AND expires >= $3`, db.holder, expires, db.committed.Load())
 	if t.err == nil && renewed == 0 {
 		return errReplaced
 	}
@@ -96,7 +104,10 @@ func (db *tables) transact(ctx context.Context, do func(*txn)) error {
 	if t.err != nil {
 		return t.err
 	}
-	return tx.Commit()
+	if err = tx.Commit(); err == nil {
+		db.committed.Store(expires)
+	}
+	return err
 }
 
 // step is transact, one at a time and with a rest after each.
