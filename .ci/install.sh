@@ -16,6 +16,7 @@ need() {
 
 need Redis redis-server redis redis-server
 need PostgreSQL postgresql postgresql@17 initdb
+need PgBouncer pgbouncer pgbouncer pgbouncer
 need nginx nginx nginx nginx
 need Chromium chromium chromium "${CHROMIUM:-chromium}" chromium-browser google-chrome \
   "/Applications/Chromium.app/Contents/MacOS/Chromium" "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"

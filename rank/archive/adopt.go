@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/rankcast/rankcast/rank/store"
 )
+
+var errIndexChanged = errors.New("it changed while it was read; start the node again")
 
 // adoptAll copies the index into a new database, in place of what an interrupted attempt left.
 func (a *Archive) adoptAll(ctx context.Context, left []shardState) error {
@@ -42,9 +45,24 @@ func (a *Archive) adopt(ctx context.Context, shard store.Shard) error {
 		return err
 	}
 
-	f := &fold{db: a.db, limits: a.limits, shard: shardState{id: state.Life, name: shard}}
-	f.limits.step *= 16 // no write is waiting
-	changes, bytes, cells, logged := delta{}, 0, 0, time.Now()
+	cells, err := a.copyShard(ctx, shard, state, shardState{id: state.Life, name: shard})
+	if err == nil {
+		err = a.db.write(ctx, func(t txn) error { return t.setFoldedHead(state.Life, state.Head) })
+	}
+	if err != nil {
+		return fmt.Errorf("copy shard %s from Redis: %w", shard, err)
+	}
+	a.log.Info("copied Redis into the database", "shard", shard, "cells", cells)
+	return nil
+}
+
+// copyShard writes the cells of a shard of the index to the pages of an empty shard
+// of the journal. It fails unless the index has the shard in the given state throughout.
+func (a *Archive) copyShard(ctx context.Context, shard store.Shard, state store.State, into shardState) (cells int, err error) {
+	f := &fold{db: a.db, limits: a.limits, shard: into}
+	f.limits.step *= 16 // speed matters more than short transactions
+	era, renew := a.index.Era(), f.renewer(ctx)
+	changes, bytes, logged := delta{}, 0, time.Now()
 	err = a.index.Dump(ctx, shard, func(cell store.Cell) (err error) {
 		changes.Put(cell)
 		if cells++; cells%1024 == 0 && time.Since(logged) >= progressEvery {
@@ -54,22 +72,15 @@ func (a *Archive) adopt(ctx context.Context, shard store.Shard) error {
 		if bytes += (pair{cell.ID, cell.Value}).size(); bytes >= a.limits.maxFold {
 			changes, bytes, err = delta{}, 0, f.apply(ctx, changes)
 		}
-		return err
+		return cmp.Or(err, renew())
 	})
+	if err == nil {
+		err = a.checkStill(ctx, shard, state, era)
+	}
 	if err == nil {
 		err = f.apply(ctx, changes)
 	}
-	if err == nil {
-		err = a.checkStill(ctx, shard, state)
-	}
-	if err == nil {
-		err = a.db.write(ctx, func(t txn) error { return t.setFoldedHead(state.Life, state.Head) })
-	}
-	if err != nil {
-		return fmt.Errorf("copy shard %s from Redis: %w", shard, err)
-	}
-	a.log.Info("copied Redis into the database", "shard", shard, "cells", cells)
-	return nil
+	return cells, err
 }
 
 // freeze gives a shard that exists a new life, which shuts out the nodes that have no journal.
@@ -92,11 +103,11 @@ func (a *Archive) freeze(ctx context.Context, shard store.Shard) (store.State, e
 	}
 }
 
-// checkStill finds fault with a shard that the index lost while it was being read.
-func (a *Archive) checkStill(ctx context.Context, shard store.Shard, state store.State) error {
+// checkStill finds fault with a shard that changed while it was being read, or whose server did.
+func (a *Archive) checkStill(ctx context.Context, shard store.Shard, state store.State, era uint64) error {
 	tail, err := a.index.Tail(ctx, shard)
-	if err == nil && tail.State != state {
-		return errors.New("it changed while it was read; start the node again")
+	if err == nil && (tail.State != state || a.index.Era() != era) {
+		return errIndexChanged
 	}
 	return err
 }

@@ -72,7 +72,12 @@ func Open(ctx context.Context, index store.Index, address string, options Option
 	a.watch.doubt.Store(true)
 
 	if err = db.attend(ctx); err == nil {
-		err = db.setUp(ctx, func() error { return a.pair(ctx) })
+		err = db.setUp(ctx, func() error {
+			if err := db.heartbeat(ctx); err != nil {
+				return err
+			}
+			return a.pair(ctx)
+		})
 	}
 	if err == nil {
 		err = a.repair(a.first).wait(ctx, 0)
@@ -89,6 +94,9 @@ func (a *Archive) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	group.Go(func() { a.keepTidy(ctx) })
+	group.Go(func() {
+		a.repeat(ctx, "the node cannot show the database that it is running; trying again every second", func() error { return a.db.heartbeat(ctx) })
+	})
 	a.repeat(ctx, "Redis cannot be checked against the database; trying again every second", func() error { return a.check(ctx) })
 }
 
@@ -104,6 +112,7 @@ func (a *Archive) Time(ctx context.Context) (time.Time, error) {
 // Call it once Run has returned.
 func (a *Archive) Close() error {
 	a.crew.stop()
+	_ = a.db.endHeartbeat(context.Background()) // or the row expires
 	return a.db.close()
 }
 
@@ -111,6 +120,7 @@ func (a *Archive) Close() error {
 type knowledge struct {
 	held store.Position
 	era  uint64 // of the index when it was found on the chain; 0 if it was not
+	lost bool   // the journal has gone back, and is to follow the index
 }
 
 func (a *Archive) recall(shard store.Shard) knowledge {
@@ -121,10 +131,12 @@ func (a *Archive) recall(shard store.Shard) knowledge {
 // learn takes a verdict on what the index said in the given era, or a later one.
 func (a *Archive) learn(shard store.Shard, v verdict, era uint64) {
 	switch {
+	case v.lost:
+		a.known.Add(shard, knowledge{era: era, lost: true})
 	case v.life == 0:
 		a.known.Remove(shard)
 	case v.held:
-		a.known.Add(shard, knowledge{v.head.Position, era})
+		a.known.Add(shard, knowledge{held: v.head.Position, era: era})
 	default:
 		a.known.Add(shard, knowledge{held: v.head.Position})
 	}

@@ -77,7 +77,8 @@ func (a *Archive) check(ctx context.Context) error {
 		w.doubt.Store(true)
 	}
 
-	if time.Since(w.swept) >= sweepEvery && w.doubt.Swap(false) {
+	// Only a sweep finds the tombstones that have expired.
+	if since := time.Since(w.swept); since >= sweepEvery && (w.doubt.Swap(false) || since >= tombstoneLife) {
 		failure = errors.Join(failure, a.sweep(ctx, a.limits.hurry))
 		w.swept = time.Now()
 	} else {
@@ -137,6 +138,12 @@ func (a *Archive) patrol(ctx context.Context) error {
 // compare adds the shards that are in use. It leaves a repair to go on alone after patience, unless that is 0.
 func (a *Archive) compare(ctx context.Context, shards []store.Shard, patience time.Duration) (failure error) {
 	shards = slices.Concat(shards, a.watch.takeTouched(), a.copies.names())
+	for _, shard := range shards {
+		if isDraft(shard) {
+			failure = cmp.Or(failure, a.dropIfAbandoned(ctx, shard))
+		}
+	}
+	shards = slices.DeleteFunc(shards, isDraft)
 	slices.Sort(shards)
 	var repairs errgroup.Group
 	repairs.SetLimit(repairsAtOnce)
@@ -153,6 +160,12 @@ func (a *Archive) compare(ctx context.Context, shards []store.Shard, patience ti
 		}
 	}
 	return cmp.Or(failure, repairs.Wait())
+}
+
+func (a *Archive) dropIfAbandoned(ctx context.Context, draft store.Shard) error {
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	return a.db.write(ctx, func(t txn) error { return t.endAbandonedDraft(draft) })
 }
 
 // astray returns the shards that can be reached and are not plainly in step.
@@ -177,7 +190,7 @@ func (a *Archive) astray(ctx context.Context, shards []store.Shard) (astray []st
 		state, reached := seen[shard]
 		switch want := truth[shard]; {
 		case !reached:
-		case state == store.State{Life: want.id, Head: want.head, Confirmed: want.head.Position.Version}:
+		case want.id == 0 && isGone(state), state == store.State{Life: want.id, Head: want.head, Confirmed: want.head.Position.Version}:
 			a.learn(shard, verdict{held: true, life: want.id, head: want.head}, era)
 			a.copies.drop(shard)
 		default:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
 
@@ -32,11 +33,12 @@ type database struct {
 	// lock keeps every other node that calls it waiting, until unlock.
 	lock func(context.Context) (unlock func() error, err error)
 
-	attending bool         // this is a node's way to a database that nodes share
-	presence  *flock.Flock // and, for SQLite, its lock
+	node     string       // a random name, if this is a node's way to a database that nodes share
+	presence *flock.Flock // and, for SQLite, its lock
+	pooled   atomic.Bool  // a pooler stands in front of PostgreSQL
 
 	// Every commit runs these, so they are parsed once.
-	advance, insert *sql.Stmt
+	advance, insert statement
 }
 
 // isURL tells a server's address from the path of a file. Whatever could hold
@@ -82,6 +84,14 @@ func (db *database) setUp(ctx context.Context, finish func() error) error {
 // noLock is the lock of a database that nobody else can be using.
 func noLock(context.Context) (unlock func() error, err error) {
 	return func() error { return nil }, nil
+}
+
+// probe tells whether a write could succeed, and changes nothing.
+func (db *database) probe(ctx context.Context) error {
+	if db.dialect == SQLite {
+		return db.pool.PingContext(ctx)
+	}
+	return db.write(withBarrier(ctx), func(txn) error { return nil })
 }
 
 // shard returns what the database knows of a shard, which is zero if there is none.

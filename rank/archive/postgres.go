@@ -3,30 +3,25 @@ package archive
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 const (
 	postgresConnections = 12
 	connectTimeout      = 5 * time.Second
-
-	// postgresSession has commits synced whatever the server's default, and ends
-	// the transaction of a frozen node, whose locks would stop every other.
-	postgresSession = `
-		SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
-		SET default_transaction_isolation = 'read committed';
-		SET idle_in_transaction_session_timeout = '10s'`
-
-	// postgresPatience is for a transaction that locks no row, and may be long.
-	postgresPatience = `SET LOCAL idle_in_transaction_session_timeout = '10min'; SET LOCAL statement_timeout = 0`
 
 	// setUpLock is the advisory lock of a node that is setting the database up: "rankcast" in ASCII.
 	setUpLock = 0x72616e6b63617374
@@ -48,13 +43,7 @@ func connectPostgres(url string) (*database, error) {
 		config.ConnectTimeout = connectTimeout
 	}
 	db := &database{dialect: PostgreSQL, name: fmt.Sprintf("%s/%s", net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))), config.Database)}
-	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, postgresSession)
-		if err == nil && db.attending {
-			_, err = conn.Exec(ctx, postgresAttend)
-		}
-		return err
-	}))
+	pool := sql.OpenDB(&postgresConnector{db: db, config: *config})
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)
 	pool.SetConnMaxIdleTime(time.Minute)
@@ -63,17 +52,78 @@ func connectPostgres(url string) (*database, error) {
 	return db, nil
 }
 
-// lockPostgres ties the lock to a transaction, as a pooler may change the session.
-func lockPostgres(ctx context.Context, pool *sql.DB) (unlock func() error, err error) {
-	tx, err := pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+// A postgresConnector makes the connections of a database.
+type postgresConnector struct {
+	db         *database
+	config     pgx.ConnConfig
+	hasStandby atomic.Bool
+}
+
+func (*postgresConnector) Driver() driver.Driver { return stdlib.GetDefaultDriver() }
+
+// Connect uses named statements, which the server plans once, only if the connection has a session of its own.
+func (c *postgresConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	config, pooled := c.config, c.db.pooled.Load()
+	config.OnNotice = noteCancelledWait
+	if c.db.node != "" {
+		config.ValidateConnect = c.checkWritable
+	}
+	if pooled && config.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
+		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	opened, err := stdlib.GetConnector(config).Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if _, err = tx.ExecContext(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0`); err == nil {
-		_, err = tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, int64(setUpLock))
+	conn := &postgresConn{Conn: opened.(*stdlib.Conn), hasStandby: &c.hasStandby}
+	conn.pgx = conn.Conn.Conn()
+
+	// A pooler greets its client with a process id that it has made up.
+	var backend uint32
+	err = conn.pgx.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&backend)
+	switch direct := backend == conn.pgx.PgConn().PID(); {
+	case err != nil:
+	case direct && c.db.node != "":
+		_, err = conn.pgx.Exec(ctx, postgresAttend)
+	case !direct && !pooled:
+		c.db.pooled.Store(true)
+		_ = conn.Close() // it was never used
+		return c.Connect(ctx)
 	}
 	if err != nil {
-		return nil, errors.Join(err, tx.Rollback())
+		return nil, errors.Join(err, conn.Close())
 	}
-	return tx.Rollback, nil
+	return conn, nil
+}
+
+// checkWritable keeps a node off a read-only server. The driver then tries the URL's next host.
+func (c *postgresConnector) checkWritable(ctx context.Context, conn *pgconn.PgConn) error {
+	hasStandby, err := beginWrite(ctx, conn)
+	if err != nil {
+		return err
+	}
+	c.hasStandby.Store(hasStandby)
+	return conn.Exec(ctx, "ROLLBACK").Close()
+}
+
+// lockPostgres ties the lock to a transaction, as a pooler may change the session. It polls,
+// because nodes that waited in transactions could take all of a pooler's connections from the holder.
+func lockPostgres(ctx context.Context, pool *sql.DB) (unlock func() error, err error) {
+	for {
+		tx, err := pool.BeginTx(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		var taken bool
+		err = tx.QueryRowContext(ctx, `SELECT pg_try_advisory_xact_lock($1)`, int64(setUpLock)).Scan(&taken)
+		if taken {
+			if _, err = tx.ExecContext(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0`); err == nil {
+				return tx.Rollback, nil
+			}
+		}
+		if err = errors.Join(err, tx.Rollback()); err != nil {
+			return nil, err
+		}
+		wait.For(ctx, lockPoll)
+	}
 }

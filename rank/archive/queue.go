@@ -2,6 +2,7 @@ package archive
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -21,8 +22,9 @@ type run struct {
 	head    store.Head
 	entries []entry // the last of those that lead to the head; the journal may have some
 
-	begins bool // first make the shard, if there is none
-	ends   bool // only destroy the shard
+	begins    bool // first make the shard, if there is none
+	ends      bool // only destroy the shard
+	remembers bool // and record that, so that no index can pass it off as lost
 
 	done    chan struct{} // closed once these are set
 	verdict verdict
@@ -35,6 +37,7 @@ func (r *run) taken() verdict { return verdict{held: true, life: r.life, head: r
 // A verdict is what the journal made of a run.
 type verdict struct {
 	held bool // the head is on the chain, and every entry after it is still there
+	lost bool // the journal has gone back, and the index has acknowledged batches that it lacks
 
 	// The shard in the journal, which is zero if there is none.
 	life int64
@@ -53,7 +56,7 @@ type queue struct {
 
 	mu      sync.Mutex
 	waiting []*run
-	failing bool // the last attempt to save failed
+	advice  string // on why the last attempt to save failed; empty if it did not
 }
 
 // add queues a run. Those of one shard are saved in the order in which they were added.
@@ -68,7 +71,7 @@ func (q *queue) add(r *run) *run {
 func (q *queue) state() (waiting []*run, failing bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.waiting, q.failing
+	return q.waiting, q.advice != ""
 }
 
 func (q *queue) isFailing() bool {
@@ -120,8 +123,15 @@ func (q *queue) flush(caller context.Context) error {
 		ctx, cancel = context.WithTimeout(ctx, min(max(timeLeft(caller), minSave), maxSave))
 		defer cancel()
 	}
-	runs, _ := q.state()
-	err := q.db.save(ctx, runs)
+	runs, failing := q.state()
+	var matched bool
+	var err error
+	if !failing { // only a commit shows that a failure is over
+		matched, err = q.db.matches(ctx, runs)
+	}
+	if !matched && err == nil {
+		err = q.db.save(ctx, runs)
+	}
 	if err != nil {
 		err = fmt.Errorf("write the journal: %w", err)
 	}
@@ -151,13 +161,27 @@ func (q *queue) settle(runs []*run, err error) (news bool) {
 		}
 		q.waiting = slices.Clone(q.waiting[len(runs):])
 	}
-	news, q.failing = q.failing != (err != nil), err != nil
+	advice := adviceOn(err)
+	news, q.advice = q.advice != advice, advice
 	return news
+}
+
+// adviceOn says what an operator should do about a failure to save, if there was one.
+func adviceOn(err error) string {
+	switch {
+	case err == nil:
+		return ""
+	case errors.Is(err, errReadOnlyServer):
+		return "its address leads to a read-only server, so point it at the primary"
+	case errors.Is(err, errUnreplicated):
+		return "check that PostgreSQL and its synchronous standby are up"
+	}
+	return "check that its database is up and its disk has room"
 }
 
 func (q *queue) report(err error) {
 	if err != nil {
-		q.log.Error("the journal cannot be written, so writes are refused until it can; check that its database is up and its disk has room", "error", err)
+		q.log.Error("the journal cannot be written, so writes are refused until it can; "+adviceOn(err), "error", err)
 	} else {
 		q.log.Info("the journal can be written again")
 	}

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"strconv"
@@ -46,7 +47,7 @@ func (r *repair) rebuild(ctx context.Context) error {
 	}
 	return r.db.read(ctx, func(t txn) (err error) {
 		b := &rebuild{repair: r, ctx: ctx}
-		if b.state, err = t.shard(r.shard); err != nil {
+		if b.state, err = r.confirmedShard(t); err != nil {
 			return err
 		}
 		r.token = rand.Text()
@@ -60,7 +61,7 @@ func (r *repair) began(rebuild string) bool {
 }
 
 func (b *rebuild) run(t txn) error {
-	began := time.Now()
+	began, expired := time.Now(), isTombstone(b.seen)
 	// This can be slow, and once the shard is taken a pause would look like a stall.
 	spent, err := t.lastBatches(b.state)
 	if err == nil {
@@ -69,7 +70,12 @@ func (b *rebuild) run(t txn) error {
 	if err != nil {
 		return err
 	}
-	if b.state.head.Rev == 0 {
+	switch {
+	case b.state.id == 0 && (expired || b.seen.Life == 0):
+		return b.step(b.ctx, store.Step{})
+	case b.state.id == 0:
+		return b.step(b.ctx, store.Step{To: newTombstone(b.seen.Life)})
+	case b.state.head.Rev == 0:
 		return b.step(b.ctx, store.Step{To: b.at(store.Head{})})
 	}
 
@@ -126,7 +132,7 @@ func (b *rebuild) flushIfFull() {
 // flush numbers the steps, so that an index that goes back to an earlier one refuses the next.
 func (b *rebuild) flush() {
 	b.steps++
-	step := b.chunk.take(store.State{Life: b.state.id, Rebuild: b.token + "." + strconv.Itoa(b.steps)})
+	step := b.chunk.take(store.State{Life: cmp.Or(b.state.id, b.seen.Life), Rebuild: b.token + "." + strconv.Itoa(b.steps)})
 	if b.err == nil {
 		b.err = b.step(b.ctx, step)
 	}

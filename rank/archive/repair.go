@@ -23,7 +23,7 @@ type repair struct {
 
 	seen  store.State // as of the last look, or the last step since
 	since time.Time   // when it was first seen so
-	last  verdict     // of the look before
+	last  verdict     // of the latest look
 	token string      // of this repair's rebuild
 }
 
@@ -65,9 +65,15 @@ func (r *repair) look(ctx context.Context) (done bool, err error) {
 	r.last = v
 
 	switch {
-	case v.life == 0 && tail.State == store.State{}:
+	case v.life == 0 && isGone(tail.State):
 		return true, nil
-	case v.life != 0 && tail.Rebuild != "" && !r.began(tail.Rebuild) && time.Since(r.since) < r.limits.stall:
+	case v.life == tail.Life && isTombstone(tail.State):
+		return false, r.destroyAgain(ctx)
+	case v.lost:
+		return false, r.recover(ctx, v)
+	case v.isCopyOf(tail):
+		return false, r.step(ctx, store.Step{To: store.State{Life: v.life, Head: tail.Head, Confirmed: v.head.Position.Version}})
+	case v.life != 0 && tail.Rebuild != "" && !isTombstone(tail.State) && !r.began(tail.Rebuild) && time.Since(r.since) < r.limits.stall:
 		wait.For(ctx, rebuildPoll)
 		return false, ctx.Err()
 	case v.life == 0 || v.life != tail.Life || tail.Rebuild != "":
@@ -82,11 +88,27 @@ func (r *repair) look(ctx context.Context) (done bool, err error) {
 		return false, r.replay(ctx)
 	case len(tail.Moves) > 0:
 		return false, r.undo(ctx, tail.Moves[len(tail.Moves)-1])
-	case tail.Head.Position.Version > v.head.Position.Version:
-		r.log.Warn("the database has gone back, as after a restore; Redis is made to follow it",
-			"shard", r.shard, "redis", tail.Head.Position.Version, "database", v.head.Position.Version)
 	}
 	return false, r.rebuild(ctx)
+}
+
+// destroyAgain ends a shard that the journal has only because it went back to before the shard's destruction.
+func (r *repair) destroyAgain(ctx context.Context) error {
+	_, err := r.queue.save(ctx, &run{shard: r.shard, life: r.seen.Life, ends: true, remembers: true})
+	if err == nil {
+		r.report("the database had gone back, as after a failover; a shard that it brought back was destroyed again")
+	}
+	return err
+}
+
+// confirmedShard returns the shard as the last verdict found it, or else ErrMoved.
+// The index must not be given a later head, which a synchronous standby may lack.
+func (r *repair) confirmedShard(t txn) (shardState, error) {
+	state, err := t.shard(r.shard)
+	if err == nil && (state.id != r.last.life || state.head != r.last.head) {
+		err = store.ErrMoved
+	}
+	return state, err
 }
 
 // at is the state of the shard at a head that the journal holds.
@@ -125,11 +147,11 @@ func (r *repair) undo(ctx context.Context, move store.Move) error {
 func (r *repair) replay(ctx context.Context) error {
 	from := r.seen.Head.Position
 	err := r.db.read(ctx, func(t txn) error {
-		state, err := t.shard(r.shard)
+		state, err := r.confirmedShard(t)
 		if err != nil {
 			return err
 		}
-		if held, err := t.holds(state, from); err != nil || !held || state.id != r.seen.Life {
+		if held, err := t.holds(state, from); err != nil || !held {
 			return cmp.Or(err, store.ErrMoved)
 		}
 		var c chunk

@@ -326,6 +326,13 @@ func TestAStepThatIsSentTwiceIsTakenOnce(t *testing.T) {
 	n.Equal(1, n.logs.count(rebuilt))
 }
 
+func (p *pairing) hasOnlyATombstone() {
+	p.tb.Helper()
+	const state = "rankcast:1:{board}:state"
+	p.Equal([]string{state}, p.redis.Client().Keys(p.tb.Context(), "*board*").Val())
+	p.ElementsMatch([]string{"life", "rebuild"}, p.redis.Client().HKeys(p.tb.Context(), state).Val())
+}
+
 func TestADestroyedShardStaysGone(t *testing.T) {
 	t.Parallel()
 	p := newPairing(t)
@@ -335,7 +342,7 @@ func TestADestroyedShardStaysGone(t *testing.T) {
 	n.NoError(n.Destroy(t.Context(), board))
 	p.redis.Restart()
 	n.tick()
-	p.Empty(p.redis.Client().Keys(t.Context(), "*board*").Val())
+	p.hasOnlyATombstone()
 	n.journalHolds(map[string]int64{})
 
 	// The old entry would continue the chain of a new shard that has no head yet.
@@ -355,7 +362,7 @@ func TestAFullRedisStillLetsAShardGo(t *testing.T) {
 	p.do("config", "set", "maxmemory", "1")
 	n.ErrorContains(n.try(change("ann", 0, 1)), "OOM")
 	n.NoError(n.Destroy(t.Context(), board))
-	p.Empty(p.redis.Client().Keys(t.Context(), "*board*").Val())
+	p.hasOnlyATombstone()
 }
 
 func TestAnIdleCheckCoversFewShardsUntilOneIsWrong(t *testing.T) {

@@ -26,14 +26,7 @@ func (db *database) write(ctx context.Context, do func(txn) error) error {
 
 // read shows do the database at one instant, for as long as it likes.
 func (db *database) read(ctx context.Context, do func(txn) error) error {
-	return db.transact(ctx, db.readers, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, func(t txn) error {
-		if db.dialect == PostgreSQL {
-			if _, err := t.exec(postgresPatience); err != nil {
-				return err
-			}
-		}
-		return do(t)
-	})
+	return db.transact(ctx, db.readers, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, do)
 }
 
 func (db *database) transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, do func(txn) error) error {
@@ -53,9 +46,26 @@ func (t txn) exec(query string, args ...any) (bool, error) {
 	return changed(t.tx.ExecContext(t.ctx, query, args...))
 }
 
-// run is exec for a prepared statement.
-func (t txn) run(statement *sql.Stmt, args ...any) (bool, error) {
-	return changed(t.tx.(*sql.Tx).StmtContext(t.ctx, statement).ExecContext(t.ctx, args...))
+// A statement is a query that is parsed once. SQLite's is prepared. PostgreSQL's
+// driver prepares queries by itself, where a pooler does not forbid it.
+type statement struct {
+	query    string
+	prepared *sql.Stmt
+}
+
+func (db *database) newStatement(ctx context.Context, query string) (s statement, err error) {
+	if s.query = query; db.dialect == SQLite {
+		s.prepared, err = db.pool.PrepareContext(ctx, query)
+	}
+	return s, err
+}
+
+// run is exec for a statement.
+func (t txn) run(s statement, args ...any) (bool, error) {
+	if s.prepared == nil {
+		return t.exec(s.query, args...)
+	}
+	return changed(t.tx.(*sql.Tx).StmtContext(t.ctx, s.prepared).ExecContext(t.ctx, args...))
 }
 
 func changed(result sql.Result, err error) (bool, error) {

@@ -16,10 +16,10 @@ const (
 
 // prepare readies a migrated database for appending.
 func (db *database) prepare(ctx context.Context) (err error) {
-	if db.advance, err = db.pool.PrepareContext(ctx, advanceSQL); err != nil {
+	if db.advance, err = db.newStatement(ctx, advanceSQL); err != nil {
 		return err
 	}
-	db.insert, err = db.pool.PrepareContext(ctx, insertSQL+`VALUES ((SELECT id FROM rankcast_shards WHERE name = $1), $2, $3, $4, $5, $6, $7, $8)`)
+	db.insert, err = db.newStatement(ctx, insertSQL+`VALUES ((SELECT id FROM rankcast_shards WHERE name = $1), $2, $3, $4, $5, $6, $7, $8)`)
 	return err
 }
 
@@ -29,7 +29,31 @@ func advanceArgs(r *run, e entry) []any {
 	return []any{string(r.shard), at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.size(), e.previous.Version, r.life}
 }
 
-// save is safe to repeat. It takes shards in one order, so that two nodes cannot deadlock.
+// matches sets the verdicts of runs that only ask about a head that the index has as confirmed, and
+// tells whether the journal has exactly those heads. They need no commit, as one confirmed them.
+func (db *database) matches(ctx context.Context, runs []*run) (bool, error) {
+	names := make([]store.Shard, len(runs))
+	for i, r := range runs {
+		if r.life == 0 || len(r.entries) > 0 || r.ends {
+			return false, nil
+		}
+		names[i] = r.shard
+	}
+	states, err := txn{ctx, db.pool, db}.shardsNamed(names)
+	if err != nil {
+		return false, err
+	}
+	for _, r := range runs {
+		if !slices.ContainsFunc(states, func(s shardState) bool { return s.name == r.shard && s.id == r.life && s.head == r.head }) {
+			return false, nil
+		}
+		r.verdict = r.taken()
+	}
+	return true, nil
+}
+
+// save returns once all that the verdicts rest on is durable, on any synchronous standby too.
+// It is safe to repeat. It takes shards in one order, so that two nodes cannot deadlock.
 func (db *database) save(ctx context.Context, runs []*run) error {
 	// PostgreSQL can take a lone entry in one round trip, where a transaction needs four.
 	if r := runs[0]; db.dialect == PostgreSQL && len(runs) == 1 && len(r.entries) == 1 && !r.begins {
@@ -41,7 +65,7 @@ func (db *database) save(ctx context.Context, runs []*run) error {
 			return err
 		}
 	}
-	return db.write(ctx, func(t txn) (err error) {
+	return db.write(withBarrier(ctx), func(t txn) (err error) {
 		for _, r := range slices.SortedStableFunc(slices.Values(runs), func(a, b *run) int { return cmp.Compare(a.shard, b.shard) }) {
 			if r.verdict, err = t.save(r); err != nil {
 				return err
@@ -55,8 +79,7 @@ func (db *database) save(ctx context.Context, runs []*run) error {
 // or a commit that seemed to fail, may have added some or all of them.
 func (t txn) save(r *run) (verdict, error) {
 	if r.ends {
-		_, err := t.exec(`UPDATE rankcast_shards SET name = NULL, fold_turn = fold_turn + 1 WHERE name = $1`, string(r.shard))
-		return verdict{held: true}, err
+		return verdict{held: true}, t.end(r)
 	}
 	if r.begins {
 		if _, err := t.exec(`INSERT INTO rankcast_shards (id, name) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING`, newLife(), string(r.shard)); err != nil {
@@ -76,6 +99,9 @@ func (t txn) save(r *run) (verdict, error) {
 		}
 		state, err := t.shard(r.shard)
 		v := verdict{life: state.id, head: state.head}
+		if err == nil {
+			v.lost, err = t.hasLost(state, r)
+		}
 		if err != nil || state.id == 0 || r.life != 0 && r.life != state.id {
 			return v, err
 		}
@@ -86,6 +112,29 @@ func (t txn) save(r *run) (verdict, error) {
 		}
 		entries = entries[next:]
 	}
+}
+
+func (t txn) end(r *run) error {
+	_, err := t.endShards(`name IN ($1, $2) AND CAST($3 AS BIGINT) IN (id, 0)`, string(r.shard), string(draftOf(r.shard)), r.life)
+	if err == nil && r.remembers {
+		_, err = t.exec(`INSERT INTO rankcast_destroyed VALUES ($1) ON CONFLICT (name) DO NOTHING`, string(r.shard))
+	}
+	return err
+}
+
+// hasLost tells whether the journal has gone back: the run comes from an index that was told
+// of batches, or of a life of the shard, that the journal neither has nor has destroyed.
+func (t txn) hasLost(shard shardState, r *run) (bool, error) {
+	if r.life == 0 || r.head.Rev == 0 {
+		return false, nil
+	}
+	confirmed := r.head.Position.Version - uint64(len(r.entries))
+	behind := confirmed > shard.head.Position.Version
+	if shard.id == r.life || !behind && shard.head.Rev != 0 {
+		return behind, nil
+	}
+	destroyed, err := t.wasDestroyed(r.shard)
+	return !destroyed && err == nil, err
 }
 
 // take adds an entry, if it continues its shard's chain.

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -17,7 +18,7 @@ const (
 	// presenceSuffix names the file that is locked, beside SQLite's.
 	presenceSuffix = ".nodes"
 
-	// In PostgreSQL each connection has the lock. Its keys are "rank" in ASCII and
+	// In PostgreSQL each direct connection has the lock. Its keys are "rank" in ASCII and
 	// the schema, as one database may have a site in each.
 	postgresAttend   = `SELECT pg_advisory_lock_shared(1918987883, oid::int) FROM pg_namespace WHERE nspname = current_schema()`
 	postgresAttended = `SELECT 1 FROM pg_locks JOIN pg_database ON database = pg_database.oid
@@ -30,7 +31,7 @@ const (
 
 // attend shows that a node is using the database, until close. It must come before any query.
 func (db *database) attend(ctx context.Context) (err error) {
-	db.attending = true
+	db.node = rand.Text()
 	if db.dialect == SQLite {
 		db.presence = flock.New(db.name+presenceSuffix, flock.SetPermissions(0o600))
 		_, err = db.presence.TryRLockContext(ctx, lockPoll)
@@ -46,10 +47,12 @@ func checkVacant(ctx context.Context, address string) error {
 	}
 	defer db.close()
 	for began := time.Now(); ; wait.For(ctx, lockPoll) {
-		if attended, err := db.attended(ctx); !attended || err != nil {
+		switch attended, err := db.attended(ctx); {
+		case err != nil || !attended && db.dialect == SQLite:
 			return err
-		}
-		if time.Since(began) >= leavingTime {
+		case !attended:
+			return db.checkNoHeartbeat(ctx)
+		case time.Since(began) >= leavingTime:
 			return errStillServed
 		}
 	}

@@ -24,6 +24,11 @@ func (a *Archive) Commit(ctx context.Context, shard store.Shard, batch store.Bat
 		return store.Receipt{}, err
 	}
 	a.watch.touch(shard)
+	if a.recall(shard).lost { // the shard must stay still while it is copied
+		if err := a.repair(shard).wait(ctx, 0); err != nil {
+			return store.Receipt{}, err
+		}
+	}
 	intent, held := newIntent(batch.Changes), a.recall(shard).held
 
 	var current int64 // the life in which held was the journal's head during this call, if it was
@@ -71,7 +76,7 @@ func (a *Archive) admit(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	if err := a.db.pool.PingContext(ctx); err != nil {
+	if err := a.db.probe(ctx); err != nil {
 		return fmt.Errorf("reach the journal: %w", err)
 	}
 	return nil
@@ -112,7 +117,7 @@ func (a *Archive) Destroy(ctx context.Context, shard store.Shard) error {
 		return err
 	}
 	a.watch.touch(shard)
-	if _, err := a.queue.save(ctx, &run{shard: shard, ends: true}); err != nil {
+	if _, err := a.queue.save(ctx, &run{shard: shard, ends: true, remembers: true}); err != nil {
 		return err
 	}
 	_ = a.repair(shard).wait(ctx, 0) // this one may have begun too early to see the end
