@@ -66,7 +66,7 @@ func (n *node) gather(players int) {
 
 func (n *node) search(s nearby.Search) *nearby.Page {
 	s.RadiusKm = "100"
-	page, err := nearby.Rank(n.Engine, n.board(), s, &standings.View{Limit: 1})
+	page, err := nearby.Rank(n.t.Context(), n.Engine, n.board(), s, &standings.View{Limit: 1})
 	n.NoError(err)
 	return page
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"fmt"
 	"net"
 	"net/http"
@@ -130,6 +131,9 @@ func (c *call) identify() (err error) {
 	}
 	return c.caller.Needs(c.route.Needs)
 }
+
+// context ends when the client leaves.
+func (c *call) context() context.Context { return c.gin.Request.Context() }
 
 // path returns a parameter of the path.
 func (c *call) path(name string) string {

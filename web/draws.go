@@ -19,7 +19,7 @@ func (s *Server) draw(c *call) error {
 	c.forbidCaching()
 	return answer(c, func(b *board.Board) (*standings.Draw, error) {
 		lottery.Random = rand.New(rand.NewChaCha8(sha256.Sum256([]byte(seed))))
-		return s.Engine.Standings.Draw(b, view, lottery)
+		return s.Engine.Standings.Draw(c.context(), b, view, lottery)
 	})
 }
 

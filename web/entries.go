@@ -17,7 +17,9 @@ func (s *Server) getEntries(c *call) error {
 		return s.getNearby(c, search, view)
 	}
 	if fresh || !view.IsTop() {
-		return answer(c, func(b *board.Board) (*standings.Page, error) { return s.Engine.Standings.Page(b, view) })
+		return answer(c, func(b *board.Board) (*standings.Page, error) {
+			return s.Engine.Standings.PageContext(c.context(), b, view)
+		})
 	}
 	return c.withBoard(func(b *board.Board) error {
 		reply, err := s.Cache.View(b, view).Get(b)

@@ -17,7 +17,7 @@ func (s *Server) getNearby(c *call, search nearby.Search, view *standings.View) 
 		return err
 	}
 	c.forbidCaching()
-	return answer(c, func(b *board.Board) (*nearby.Page, error) { return nearby.Rank(s.Engine, b, search, view) })
+	return answer(c, func(b *board.Board) (*nearby.Page, error) { return nearby.Rank(c.context(), s.Engine, b, search, view) })
 }
 
 func (s *Server) getLocation(c *call) error {

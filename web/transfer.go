@@ -54,7 +54,7 @@ func (s *Server) importFile(c *call) error {
 			often.Do(func() { line.send(gin.H{"progress": gin.H{"done": done, "rows": rows}}) })
 		}
 	}
-	report, err := transfer.Import(c.gin.Request.Context(), s.Engine, line, request)
+	report, err := transfer.Import(c.context(), s.Engine, line, request)
 	switch {
 	case err != nil && c.gin.Writer.Written():
 		f := fault.Of(err)
@@ -92,7 +92,7 @@ func (s *Server) exportFile(c *call) error {
 		return err
 	}
 	defer spool.Close()
-	err = c.withBoard(func(b *board.Board) error { return transfer.Export(c.gin.Request.Context(), s.Engine, b, table, spool) })
+	err = c.withBoard(func(b *board.Board) error { return transfer.Export(c.context(), s.Engine, b, table, spool) })
 	if err != nil {
 		return err
 	}

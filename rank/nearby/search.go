@@ -1,6 +1,8 @@
 package nearby
 
 import (
+	"context"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -41,21 +43,25 @@ type Page struct {
 
 // Rank reads a view as if its table had only the players in an area. It refuses
 // an area whose cells hold more than standings.MaxAmong, before it reads any.
-func Rank(e *rank.Engine, b *board.Board, search Search, v *standings.View) (*Page, error) {
+// It stops when ctx ends.
+func Rank(ctx context.Context, e *rank.Engine, b *board.Board, search Search, v *standings.View) (*Page, error) {
 	var a *area
-	var found map[string]Location
-	ranked, err := e.Standings.Among(b, v, func(source *standings.Source) (_ []string, err error) {
-		if a, err = search.area(source); err == nil {
-			found, err = a.players(source, b)
+	ranked, keys, err := e.Standings.Among(ctx, b, v, func(source *standings.Source) (group standings.Group, err error) {
+		if a, err = search.area(source); err != nil {
+			return group, err
 		}
-		return slices.Collect(maps.Keys(found)), err
+		group.Key = fmt.Sprintf("%q %v", search, a.centre)
+		group.List = func(source *standings.Source) ([]store.Row, error) { return a.players(source, b) }
+		_, group.Size, err = a.spans(source, b)
+		return group, err
 	})
 	if err != nil {
 		return nil, err
 	}
 	page := &Page{Summary: ranked.Summary, Next: ranked.Next}
 	for _, entry := range ranked.Entries {
-		page.Entries = append(page.Entries, Entry{entry, math.Round(1000*a.centre.kmTo(found[entry.Player])) / 1000})
+		km := a.centre.kmTo(keyLocation(keys[entry.Player]))
+		page.Entries = append(page.Entries, Entry{entry, math.Round(1000*km) / 1000})
 	}
 	return page, nil
 }
@@ -67,36 +73,42 @@ type span struct {
 	rows  int    // when they were counted
 }
 
-func (a *area) players(source *standings.Source, b *board.Board) (map[string]Location, error) {
+// spans returns each shard's spans of the cells that cover the area, and how many rows they have in all.
+func (a *area) spans(source *standings.Source, b *board.Board) (spans [][]span, total int, err error) {
 	cells := (&s2.RegionCoverer{MaxLevel: s2.MaxLevel, MaxCells: maxCells}).Covering(a.region)
-	spans := make([][]span, b.Shards)
-	err := batch.Each(b.Shards, func(shard int) (err error) {
+	spans = make([][]span, b.Shards)
+	err = batch.Each(b.Shards, func(shard int) (err error) {
 		spans[shard], err = measure(source, shard, cells)
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	total := 0
 	for _, s := range slices.Concat(spans...) {
 		total += s.rows
 	}
-	if total > standings.MaxAmong {
-		return nil, fault.Invalid.New("%d players are in or close to that area, and a search looks at %d at most; give a smaller radius_km or box", total, standings.MaxAmong)
+	if err == nil && total > standings.MaxAmong {
+		err = fault.Invalid.New("%d players are in or close to that area, and a search looks at %d at most; give a smaller radius_km or box", total, standings.MaxAmong)
 	}
+	return spans, total, err
+}
 
+// players lists those in the area, each with the key of their location as its Record.
+// It measures the spans afresh, as players may have come while the search waited its turn.
+func (a *area) players(source *standings.Source, b *board.Board) ([]store.Row, error) {
+	spans, total, err := a.spans(source, b)
+	if err != nil {
+		return nil, err
+	}
 	rows := make([][]store.Row, b.Shards)
 	err = batch.Each(b.Shards, func(shard int) (err error) {
 		rows[shard], err = source.List(shard, locations, func(read standings.Part) ([]store.Row, error) { return fetch(read, spans[shard]) })
 		return err
 	})
-	found := make(map[string]Location, total)
+	found := make(map[string]store.Row, total) // a player who moved without a notice may be listed twice
 	for _, row := range slices.Concat(rows...) {
-		if l := keyLocation(row.Key); a.contains(l) {
-			found[row.ID] = l
+		if a.contains(keyLocation(row.Key)) {
+			found[row.ID] = store.Row{ID: row.ID, Record: row.Key}
 		}
 	}
-	return found, err
+	return slices.Collect(maps.Values(found)), err
 }
 
 // measure returns a span for each cell, since a player may yet move to an empty

@@ -1,6 +1,7 @@
 package standings
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -28,7 +29,7 @@ type Periods struct {
 // Periods lists the current period and the earlier ones that have players,
 // going back from the one labelled after.
 func (r *Reader) Periods(b *board.Board, window, after string, limit int) (*Periods, error) {
-	return read(r, b, Table{Window: window, Period: after}, func(t *reading) (*Periods, error) {
+	return read(context.Background(), r, b, Table{Window: window, Period: after}, limit, func(t *reading) (*Periods, error) {
 		if !t.Slot.HasPeriods() {
 			return nil, fault.Invalid.New("window %q has no periods; name one that has every", t.Slot.Name)
 		}
@@ -65,7 +66,7 @@ type Segments struct {
 
 // Segments lists those that have players in a window and period, after the one that table names.
 func (r *Reader) Segments(b *board.Board, table Table, limit int) (*Segments, error) {
-	return read(r, b, table, func(t *reading) (*Segments, error) {
+	return read(context.Background(), r, b, table, limit, func(t *reading) (*Segments, error) {
 		prefix := t.Slot.SegmentPrefix()
 		names, err := t.list(store.Query{Table: store.Table{Name: prefix}, ID: prefix + table.Segment, Limit: limit + 1})
 		sizes, more, err := t.sizes(names, limit, err)

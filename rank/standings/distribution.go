@@ -1,6 +1,8 @@
 package standings
 
 import (
+	"context"
+
 	"github.com/shopspring/decimal"
 
 	"github.com/rankcast/rankcast/rank/board"
@@ -31,7 +33,7 @@ type Distribution struct {
 // Distribution counts a table's rows in at most so many buckets of one round
 // width. It costs a logarithmic count for each, however many rows there are.
 func (r *Reader) Distribution(b *board.Board, table Table, buckets int) (*Distribution, error) {
-	return read(r, b, table, func(t *reading) (*Distribution, error) {
+	return read(context.Background(), r, b, table, buckets, func(t *reading) (*Distribution, error) {
 		extremes, err := t.extremes()
 		if err != nil {
 			return nil, err

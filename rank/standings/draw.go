@@ -1,9 +1,11 @@
 package standings
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sort"
 
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
@@ -33,9 +35,9 @@ type Draw struct {
 }
 
 // Draw picks rows at random from all that pass a view's filters, each as likely
-// as any other. The view's Limit and Offset do not count.
-func (r *Reader) Draw(b *board.Board, v *View, l Lottery) (*Draw, error) {
-	return read(r, b, v.Table, func(t *reading) (*Draw, error) {
+// as any other. The view's Limit and Offset do not count. It stops when ctx ends.
+func (r *Reader) Draw(ctx context.Context, b *board.Board, v *View, l Lottery) (*Draw, error) {
+	return read(ctx, r, b, v.Table, v.rowsRead(l.Count), func(t *reading) (*Draw, error) {
 		bounds, err := v.bounds(t.Slot.Window, t.now)
 		if err != nil {
 			return nil, err
@@ -53,29 +55,37 @@ func (t *reading) drawFromList(v *View, b *bounds, l Lottery) (*Draw, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows = slices.DeleteFunc(b.skip(rows, 0), b.ends)
+	rows = b.from(rows)
+	rows = rows[:sort.Search(len(rows), func(i int) bool { return b.ends(rows[i]) })]
 	var picks []ranked
 	for _, n := range newUrn(l, len(rows)).take(l.Count) {
 		picks = append(picks, rows[n])
 	}
-	err = t.describe(picks)
-	draw := &Draw{Pool: len(rows), Entries: t.entries(picks)}
+	draw := &Draw{Pool: len(rows)}
+	if v.Segments != nil { // friends come with their profiles
+		err = t.inTurn(len(picks), func() error { return t.describe(picks) })
+	}
+	draw.Entries = t.entries(picks)
 	draw.Summary, _ = t.summary()
 	draw.Total = total
 	return draw, err
 }
 
-// listed returns the rows of a view of friends or of several segments, and its total.
+// listed returns the rows of a view of friends or of several segments, and its total. Others may share the rows.
 func (t *reading) listed(v *View) (rows []ranked, total int, err error) {
 	if v.Segments == nil {
 		rows, err = t.friends(v.Players)
 		return rows, t.size(), err
 	}
-	players, err := t.smallestSegment(v)
+	group, err := t.smallestSegment(v)
 	if err != nil {
 		return nil, 0, err
 	}
-	return t.rankAmong(players, v)
+	all, err := t.ranking(group, v)
+	if err != nil {
+		return nil, 0, err
+	}
+	return all.rows, all.total, nil
 }
 
 // draw numbers the rows within bounds through one shard after another, and draws numbers.

@@ -16,13 +16,6 @@ func rowsOf(players []string) []store.Row {
 	return rows
 }
 
-func appendIDs(players []string, rows []store.Row) []string {
-	for _, row := range rows {
-		players = append(players, row.ID)
-	}
-	return players
-}
-
 // rowsIn keeps the rows of the players who are in a table, with their keys there.
 func (s *Source) rowsIn(table store.Table, rows []store.Row) ([]store.Row, error) {
 	err := s.lookUp(table, rows, func(row *store.Row) *string { return &row.Key })

@@ -1,6 +1,7 @@
 package standings
 
 import (
+	"context"
 	"slices"
 
 	"github.com/rankcast/rankcast/rank/batch"
@@ -115,7 +116,7 @@ type Rank struct {
 
 // Ranks reads the ranks of some players.
 func (r *Reader) Ranks(slot board.Slot, players []string, withAhead bool) ([]Rank, error) {
-	t := r.begin(slot, r.now())
+	t := r.begin(context.Background(), slot, r.now())
 	places, err := t.places(players, false)
 	if err != nil {
 		return nil, err
@@ -166,7 +167,7 @@ func (r *Reader) Elsewhere(slot board.Slot, rows []store.Row) (counts []int, set
 	for i, row := range rows {
 		places[i] = place{ranked{Row: row}, make([]int, slot.Board.Shards)}
 	}
-	t := r.begin(slot, r.now())
+	t := r.begin(context.Background(), slot, r.now())
 	for chunk := range slices.Chunk(places, batch.MaxCells) {
 		if err := t.countElsewhere(chunk); err != nil {
 			return nil, false, err

@@ -6,6 +6,7 @@
 package standings
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -21,28 +22,35 @@ type Reader struct {
 	witness *trail.Witness
 	now     func() time.Time
 	settle  func(*board.Window) bool
+
+	medium, large *limiter
+	flights       flights
 }
 
 // NewReader returns a reader that calls settle when it finds a window's jobs
 // unfinished, and reads once more if that returns true.
 func NewReader(merger *batch.Merger, witness *trail.Witness, now func() time.Time, settle func(*board.Window) bool) *Reader {
-	return &Reader{merger, witness, now, settle}
+	return &Reader{
+		merger: merger, witness: witness, now: now, settle: settle, flights: flights{waiting: map[string]*flight{}},
+		medium: newLimiter(32, 2*manyRows, 16), large: newLimiter(MaxAmong/4, MaxAmong, 3),
+	}
 }
 
 // A reading is the state of one reply while it is read.
 type reading struct {
 	Basis
 	Source
+	reader   *Reader
 	now      time.Time
 	rowTable store.Table
 }
 
-func (r *Reader) begin(slot board.Slot, now time.Time) *reading {
+func (r *Reader) begin(ctx context.Context, slot board.Slot, now time.Time) *reading {
 	shards, table := slot.Board.Shards, slot.Rows(false)
 	return &reading{
 		Basis:  Basis{Slot: slot, Positions: make([]store.Position, shards), Sizes: make([]int, shards), table: table.Name},
-		Source: Source{board: slot.Board, merger: r.merger, witness: r.witness, unsettled: make([]bool, shards)},
-		now:    now, rowTable: table,
+		Source: Source{ctx: ctx, board: slot.Board, merger: r.merger, witness: r.witness, unsettled: make([]bool, shards)},
+		reader: r, now: now, rowTable: table,
 	}
 }
 
@@ -56,16 +64,20 @@ func (t *reading) size() (rows int) {
 
 func (t *reading) settling() bool { return slices.Contains(t.unsettled, true) }
 
-// read runs a reading of a table, twice if that lets its jobs finish.
-func read[T any](r *Reader, b *board.Board, table Table, run func(*reading) (T, error)) (reply T, err error) {
+// read runs a reading of a table, twice if that lets its jobs finish. A reading of many rows waits its turn.
+func read[T any](ctx context.Context, r *Reader, b *board.Board, table Table, rows int, run func(*reading) (T, error)) (reply T, err error) {
 	for again := true; ; again = false {
 		now := r.now()
 		slot, err := table.Find(b, now)
 		if err != nil {
 			return reply, err
 		}
-		t := r.begin(slot, now)
-		if reply, err = run(t); !again || t.stale.Load() || !t.settling() || !r.settle(slot.Window) {
+		t := r.begin(ctx, slot, now)
+		err = t.inTurn(rows, func() (err error) {
+			reply, err = run(t)
+			return err
+		})
+		if !again || t.stale.Load() || !t.settling() || !r.settle(slot.Window) {
 			return reply, err
 		}
 	}
@@ -154,7 +166,12 @@ func (t *reading) rank(rows []store.Row, before, ahead int) []ranked {
 
 // Page reads a view.
 func (r *Reader) Page(b *board.Board, v *View) (*Page, error) {
-	return read(r, b, v.Table, func(t *reading) (*Page, error) {
+	return r.PageContext(context.Background(), b, v)
+}
+
+// PageContext is Page, and stops when ctx ends.
+func (r *Reader) PageContext(ctx context.Context, b *board.Board, v *View) (*Page, error) {
+	return read(ctx, r, b, v.Table, v.rowsRead(v.Limit), func(t *reading) (*Page, error) {
 		bounds, err := v.bounds(t.Slot.Window, t.now)
 		if err != nil {
 			return nil, err
@@ -173,6 +190,15 @@ func (r *Reader) Page(b *board.Board, v *View) (*Page, error) {
 		}
 		return t.page(rows, &bounds, v.Limit), err
 	})
+}
+
+// rowsRead is about how many rows it takes to show so many of a view. It is
+// zero for several segments, as those wait their turn once their sizes are known.
+func (v *View) rowsRead(shown int) int {
+	if v.Segments != nil {
+		return 0
+	}
+	return max(shown, 2*len(v.Players)) // a friend's place and profile
 }
 
 // scan returns rows as store.Range does, from all shards.

@@ -1,6 +1,8 @@
 package standings
 
 import (
+	"context"
+
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/input"
@@ -21,7 +23,7 @@ func (s *Source) Cell(table store.Table, player string) (string, error) {
 
 // Cell is [Source.Cell] for a reply that cannot say "stale", and so takes no stale answer.
 func (r *Reader) Cell(b *board.Board, table store.Table, player string) (string, error) {
-	source := Source{board: b, merger: r.merger}
+	source := Source{ctx: context.Background(), board: b, merger: r.merger}
 	cell, err := source.Cell(table, player)
 	if err == nil && source.stale.Load() {
 		return "", batch.ErrOutOfDate
@@ -33,7 +35,7 @@ func (r *Reader) Cell(b *board.Board, table store.Table, player string) (string,
 // shard, with a Basis by which it can be watched. Notices do not tell of records,
 // so whoever changes this one must pass mark to batch.Tx.Mark.
 func (r *Reader) RecordPage(b *board.Board, table store.Table, player, mark string, entries func(record string) []Entry) (*Page, error) {
-	t, home := r.begin(b.Windows[0].Current(r.now()), r.now()), b.ShardOf(player)
+	t, home := r.begin(context.Background(), b.Windows[0].Current(r.now()), r.now()), b.ShardOf(player)
 	answers, err := t.askOne(home, store.Query{Op: store.Get, Table: table, ID: player})
 	if err == nil {
 		err = t.complete()

@@ -2,6 +2,7 @@ package standings
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"sync/atomic"
@@ -15,6 +16,7 @@ import (
 // A Source reads a board for one reply, and remembers whether that must say "stale"
 // or "settling". Its methods may be called at once for different shards.
 type Source struct {
+	ctx       context.Context // the request's
 	board     *board.Board
 	merger    *batch.Merger
 	witness   *trail.Witness
@@ -22,8 +24,11 @@ type Source struct {
 	stale     atomic.Bool
 }
 
-// Read puts queries to a shard. Every read of a reply goes through it.
+// Read puts queries to a shard. Every read of a reply goes through it, so the work stops once its client has left.
 func (s *Source) Read(shard int, queries ...store.Query) ([]store.Answer, store.Position, error) {
+	if err := s.ctx.Err(); err != nil {
+		return nil, store.Position{}, err
+	}
 	answers, head, err := s.merger.Read(s.board.Target(shard), queries...)
 	if head.Stale {
 		s.stale.Store(true)

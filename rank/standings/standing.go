@@ -1,6 +1,7 @@
 package standings
 
 import (
+	"context"
 	"slices"
 
 	"github.com/rankcast/rankcast/rank/board"
@@ -34,7 +35,7 @@ func (r *Reader) Player(b *board.Board, table Table, player string, around int) 
 	if err := input.CheckPlayer("player", player); err != nil {
 		return nil, err
 	}
-	return read(r, b, table, func(t *reading) (*Standing, error) {
+	return read(context.Background(), r, b, table, 2*around, func(t *reading) (*Standing, error) {
 		seen, err := t.sight(player, around)
 		switch {
 		case err != nil:
