@@ -10,6 +10,7 @@ package cache
 import (
 	"sync"
 	"sync/atomic"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -21,8 +22,8 @@ import (
 )
 
 const (
-	maxViews = 50_000
 	maxBytes = 64 << 20
+	maxViews = maxBytes / entryBytes
 )
 
 // A Cache is one node's pages. All its methods may be called at once.
@@ -33,13 +34,18 @@ type Cache struct {
 	feeds    sync.Map // store.Shard to *feed
 	watchers []func(store.Shard, *batch.Note)
 
+	ticked atomic.Pointer[time.Time] // when Run last ticked
+	misses atomic.Uint64             // times that notices may have been lost; each makes every page be read again
+
 	hits, refills atomic.Uint64
 }
 
+// A key names the top of a table. In the LRU, its table is canonical.
 type key struct {
-	data string
-	rev  uint64
-	view string
+	data          string
+	rev           uint64
+	table         standings.Table
+	limit, offset int
 }
 
 // New returns a cache that follows the engine's own writes at once, and other
@@ -48,7 +54,8 @@ func New(engine *rank.Engine) *Cache {
 	c := &Cache{engine: engine}
 	c.views, _ = lru.NewWithEvict(maxViews, func(_ key, v *View) { c.bytes.Add(-max(0, v.bytes.Swap(gone))) }) // fails only for a size below 1
 	engine.OnCommit(c.committed)
-	engine.Witness.Follow(c.hear, c.evictAll)
+	engine.Witness.Follow(c.hear, func() { c.misses.Add(1) })
+	c.ticked.Store(new(time.Now()))
 	return c
 }
 
@@ -56,20 +63,29 @@ func New(engine *rank.Engine) *Cache {
 // that has pages in use. Call it before the cache is used.
 func (c *Cache) OnChange(tell func(store.Shard, *batch.Note)) { c.watchers = append(c.watchers, tell) }
 
-// View returns a view that is kept fresh for as long as the caller holds it.
-// The top of a table is also kept in the LRU, where all callers share it.
+// View returns a view that is kept fresh for as long as the caller holds it. The top of a
+// table is also kept in the LRU, where all callers share it, however they spell its period.
 func (c *Cache) View(b *board.Board, view *standings.View) *View {
 	if !view.IsTop() {
 		return c.Pin(c.source(view))
 	}
-	k := key{b.Data, b.Rev, view.Key()}
-	v, ok := c.views.Get(k)
-	if !ok {
-		v = &View{cache: c, key: k, source: c.source(view)}
-		if other, raced, _ := c.views.PeekOrAdd(k, v); raced {
-			return other
-		}
+	k := key{b.Data, b.Rev, view.Table, view.Limit, view.Offset}
+	if v, ok := c.views.Get(k); ok { // most callers spell it canonically, and need no parsing
+		return v
 	}
+	canonical, err := view.Canonical(b, c.engine.Now())
+	if err != nil {
+		return c.Pin(c.source(view)) // whose Get returns the error
+	}
+	k.table = canonical.Table
+	if v, ok := c.views.Get(k); ok {
+		return v
+	}
+	v := &View{cache: c, source: c.source(canonical)}
+	if other, raced, _ := c.views.PeekOrAdd(k, v); raced {
+		return other
+	}
+	c.weigh(v, 0)
 	return v
 }
 
@@ -90,14 +106,19 @@ func (c *Cache) Pin(source Source) *View {
 // gone is the size of a view that is not in the LRU.
 const gone = -1
 
-// weigh notes a view's new size, and makes room for it.
-func (c *Cache) weigh(v *View, page *standings.Page) {
-	size := int64(1024 + 128*len(page.Basis.Positions))
-	for i := range page.Entries {
-		e := &page.Entries[i]
-		size += int64(256 + 3*(len(e.Player)+len(e.Name)+len(e.Meta))) // as a row, an entry and JSON
-	}
-	size += size / 8 // the most that the allocator rounds up
+// entryBytes covers a view apart from its page: the LRU's node, the View, its state, and
+// the names in its key, which are short because they are canonical.
+const entryBytes = 2 << 10
+
+// boardBytes is what a page keeps of its board. Most pages share that,
+// but one whose board has changed may be the last to keep the old settings.
+func boardBytes(b *board.Board) int {
+	return 512*len(b.Windows) + 256*(b.Shards+len(b.Events)) + 2*len(b.News)
+}
+
+// weigh notes how much a view keeps besides entryBytes, and makes room for it.
+func (c *Cache) weigh(v *View, bytes int) {
+	size := int64(entryBytes + bytes)
 	if old := v.bytes.Load(); old != gone && v.bytes.CompareAndSwap(old, size) {
 		c.bytes.Add(size - old)
 	}

@@ -23,11 +23,13 @@ type feed struct {
 	polled  store.Position     // the last poll's answer
 	asked   time.Time          // when that poll began
 	reached time.Time          // when a poll or a commit last got through
-	dropped bool
+
+	polling, unreached bool // a poll is under way; the last one got no answer
+	dropped            bool
 }
 
 // An era is a stretch of a feed in which the shard's history only grew, and the
-// node heard of it. Its end evicts every page.
+// node was running. Its end evicts every page.
 type era struct {
 	head      atomic.Pointer[store.Position] // pages must have reached this
 	confirmed atomic.Pointer[time.Time]      // head was the shard's then, or is later
@@ -127,7 +129,7 @@ func (f *feed) restart() {
 	next := newEra()
 	next.idle.Store(f.era.Load().idle.Load())
 	f.era.Store(next)
-	clear(f.notices)
+	f.notices = map[uint64]*notice{} // clear would keep the memory, and pages keep a dropped feed
 	f.seen, f.polled, f.asked = store.Position{}, store.Position{}, time.Time{}
 }
 
@@ -146,8 +148,11 @@ func (f *feed) see(position store.Position) {
 	}
 }
 
+// A pageTest reports whether a page holds after a batch, and the size of its table then.
+type pageTest func(*standings.Basis, *store.Notice, *batch.Note, int) (int, bool)
+
 // follow takes a page's place in a shard up to the head, and reports whether the page still holds.
-func (f *feed) follow(s *shardState, basis *standings.Basis, rev uint64) bool {
+func (f *feed) follow(s *shardState, basis *standings.Basis, rev uint64, holds pageTest) bool {
 	if f.era.Load() != s.era {
 		return false
 	}
@@ -161,7 +166,7 @@ func (f *feed) follow(s *shardState, basis *standings.Basis, rev uint64) bool {
 		if n == nil || n.Previous != s.position || n.Head.Rev != rev {
 			return false
 		}
-		size, survives := basis.Survives(&n.Notice, &n.note, s.size)
+		size, survives := holds(basis, &n.Notice, &n.note, s.size)
 		if !survives {
 			return false
 		}

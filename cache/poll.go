@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/store"
@@ -18,8 +19,15 @@ const (
 	maxIdle = 60
 )
 
+// A journal is a store that knows how far its shards have got even while Heads fails.
+type journal interface {
+	JournalHeads(context.Context, []store.Shard) ([]store.Head, error)
+}
+
 // Run polls the position of every shard that has pages in use, as notices can be lost, until ctx ends.
 func (c *Cache) Run(ctx context.Context) {
+	var polls sync.WaitGroup
+	defer polls.Wait()
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	for {
@@ -27,18 +35,22 @@ func (c *Cache) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-			c.poll(ctx)
 		}
+		paused := c.wasPaused()
+		for _, queries := range c.dueQueries(paused) {
+			for chunk := range slices.Chunk(queries, pollChunk) {
+				polls.Go(func() { c.poll(ctx, chunk) })
+			}
+		}
+		c.ticked.Store(new(time.Now())) // last, so that a pause shows until its pages are evicted
 	}
 }
 
-func (c *Cache) evictAll() {
-	for _, found := range c.feeds.Range {
-		f := found.(*feed)
-		f.mu.Lock()
-		f.restart()
-		f.mu.Unlock()
-	}
+// wasPaused reports whether the node has stood still since Run's last tick, and so may have missed anything.
+// It asks the wall clock too, as the monotonic clock stops while a machine is suspended.
+func (c *Cache) wasPaused() bool {
+	ticked, now := *c.ticked.Load(), time.Now()
+	return max(now.Sub(ticked), now.Round(0).Sub(ticked)) > trust
 }
 
 // A query is a poll of one feed.
@@ -48,40 +60,80 @@ type query struct {
 	seen  store.Position // before the poll began
 }
 
-func (c *Cache) poll(ctx context.Context) {
-	var queries []query
+// dueQueries drops the idle feeds, and returns a query for each other one that has no poll under way.
+// The shards that missed their last poll are apart, so that a frozen server delays only its own.
+func (c *Cache) dueQueries(evict bool) (byReached map[bool][]query) {
+	byReached = map[bool][]query{}
 	for shard, found := range c.feeds.Range {
 		f := found.(*feed)
 		f.mu.Lock()
-		if f.dropped = f.era.Load().idle.Add(1) > maxIdle; f.dropped {
-			c.feeds.Delete(shard)
+		if f.dropped = f.era.Load().idle.Add(1) > maxIdle; f.dropped || evict {
 			f.restart()
+		}
+		if f.dropped {
+			c.feeds.Delete(shard)
 			f.era.Load().reach(store.Position{Version: math.MaxUint64}) // for a refill that has just taken the feed
-		} else {
-			queries = append(queries, query{shard.(store.Shard), f, f.seen})
+		} else if !f.polling {
+			f.polling = true
+			byReached[!f.unreached] = append(byReached[!f.unreached], query{shard.(store.Shard), f, f.seen})
 		}
 		f.mu.Unlock()
 	}
+	return byReached
+}
 
+func (c *Cache) poll(ctx context.Context, queries []query) {
+	asked := time.Now()
+	heads, err := ask(ctx, c.engine.Store.Heads, queries)
+	var unreached []query
+	for i, q := range queries {
+		f := q.feed
+		f.mu.Lock()
+		// A store that fails may still have the heads of the shards that it reached.
+		if f.unreached = err != nil && (heads == nil || heads[i].Rev == 0); f.unreached {
+			f.era.Load().reach(f.seen) // no notice is still on its way
+			unreached = append(unreached, q)
+		} else {
+			f.take(heads[i].Position, q.seen, asked)
+		}
+		f.polling = f.unreached
+		f.mu.Unlock()
+	}
+	if len(unreached) > 0 {
+		c.pollJournal(ctx, unreached)
+	}
+}
+
+// pollJournal ends the polls that the store did not answer. If the journal has gone on
+// meanwhile, the store is up and this node is cut off from it, so its pages must not be served.
+func (c *Cache) pollJournal(ctx context.Context, queries []query) {
+	var heads []store.Head
+	if j, ok := c.engine.Store.(journal); ok {
+		heads, _ = ask(ctx, j.JournalHeads, queries) // with the journal away too, nothing more can be known
+	}
+	for i, q := range queries {
+		f := q.feed
+		f.mu.Lock()
+		switch f.polling = false; {
+		case heads == nil:
+		case heads[i].Rev == 0:
+			f.restart()
+		default:
+			f.see(heads[i].Position)
+			f.era.Load().reach(heads[i].Position)
+		}
+		f.mu.Unlock()
+	}
+}
+
+func ask(ctx context.Context, heads func(context.Context, []store.Shard) ([]store.Head, error), queries []query) ([]store.Head, error) {
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
-	for chunk := range slices.Chunk(queries, pollChunk) {
-		shards := make([]store.Shard, len(chunk))
-		for i, q := range chunk {
-			shards[i] = q.shard
-		}
-		asked := time.Now()
-		heads, err := c.engine.Store.Heads(ctx, shards)
-		for i, q := range chunk {
-			q.feed.mu.Lock()
-			if err != nil {
-				q.feed.restart()
-			} else {
-				q.feed.take(heads[i].Position, q.seen, asked)
-			}
-			q.feed.mu.Unlock()
-		}
+	shards := make([]store.Shard, len(queries))
+	for i, q := range queries {
+		shards[i] = q.shard
 	}
+	return heads(ctx, shards)
 }
 
 // take takes a poll's answer. Under load a poll runs ahead of the notices, so

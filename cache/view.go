@@ -14,35 +14,35 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-const (
-	// trust is how long a page is served with no word from the store.
-	trust = 1800 * time.Millisecond
-
-	// staleLife is how long a page is served, marked stale, while the store is
-	// away. It has an end because the board may have turned private.
-	staleLife = 5 * time.Minute
-
-	// retryAfter is how often a view tries the store while no poll has reached it.
-	retryAfter = 5 * time.Second
-)
+// trust is how long a page is served with no word from the store.
+const trust = 1800 * time.Millisecond
 
 // A Reply is a page with its JSON. It is shared, and never changes.
 type Reply struct {
 	*standings.Page
-	JSON func() []byte
+	JSON  func() []byte
+	Bytes int // of memory that the two take
 }
 
-func newReply(page *standings.Page) *Reply {
+func newReply(read *standings.Page) *Reply {
+	page, bytes := read.Compact()
+	r := (&Reply{}).with(page)
+	r.Bytes = bytes + len(r.JSON())
+	r.Bytes += r.Bytes / 8 // the most that the allocator rounds up
+	return r
+}
+
+// with returns the reply of a page that differs only in its Summary.
+func (r *Reply) with(page *standings.Page) *Reply {
 	return &Reply{page, sync.OnceValue(func() []byte {
 		body, _ := json.Marshal(page) // its text and numbers were checked when they were posted
 		return body
-	})}
+	}), r.Bytes}
 }
 
 // A View is a page that is kept fresh. Its methods may be called at once.
 type View struct {
 	cache  *Cache
-	key    key // in the LRU; zero if the view is pinned
 	source Source
 	bytes  atomic.Int64
 	state  atomic.Pointer[state]
@@ -57,6 +57,7 @@ type state struct {
 	reply  *Reply
 	board  *board.Board
 	shards []shardState
+	misses uint64    // the cache's count when the refill began
 	read   time.Time // when the refill began
 	failed time.Time // when the last one since ended, if it failed
 	proven time.Time // if it did: when the reply was last known to be true
@@ -76,7 +77,7 @@ func (v *View) Get(b *board.Board) (*Reply, error) {
 	}
 	asked := time.Now()
 	// While the store is away, only one caller now and then waits for it.
-	if s := v.state.Load(); s.serves(b) && s.isStale(asked) && !s.isInReach() {
+	if s := v.state.Load(); s.serves(b) && v.mayServeStale(s) && !s.isInReach() {
 		if asked.Sub(s.failed) <= retryAfter || !v.mu.TryLock() {
 			return s.reply, nil
 		}
@@ -86,7 +87,7 @@ func (v *View) Get(b *board.Board) (*Reply, error) {
 	defer v.mu.Unlock()
 
 	s := v.state.Load()
-	if s.serves(b) && (s.failed.After(asked) && s.isStale(asked) || s.failed.IsZero() && s.read.After(asked)) {
+	if s.serves(b) && (s.failed.After(asked) && v.mayServeStale(s) || s.failed.IsZero() && s.read.After(asked)) {
 		return s.reply, nil // another caller has been to the store since this one asked
 	}
 	if v.endedAt.After(asked) {
@@ -95,8 +96,6 @@ func (v *View) Get(b *board.Board) (*Reply, error) {
 	reply, err := v.refill(b, s)
 	if isOutage(err) {
 		v.outage, v.endedAt = err, time.Now()
-	} else if err != nil && s == nil {
-		v.cache.views.Remove(v.key) // a view that makes no sense may have a key of any length
 	}
 	return reply, err
 }
@@ -106,7 +105,7 @@ func isOutage(err error) bool { return fault.Is(err, fault.Unavailable, fault.Ov
 // Peek is Get without the store: it returns nil where Get would ask that.
 func (v *View) Peek(b *board.Board) *Reply {
 	s := v.state.Load()
-	if !s.serves(b) || !s.failed.IsZero() {
+	if !s.serves(b) || !s.failed.IsZero() || s.misses != v.cache.misses.Load() {
 		return nil
 	}
 	now := time.Now()
@@ -145,29 +144,17 @@ func (s *state) lastProven() time.Time {
 	return oldest
 }
 
-func (s *state) isStale(now time.Time) bool {
-	return !s.failed.IsZero() && now.Sub(s.proven) < staleLife
-}
-
-// isInReach reports whether every shard has answered since the refill failed.
-func (s *state) isInReach() bool {
-	reached := true
-	for _, shard := range s.shards {
-		reached = shard.feed.reachedSince(s.failed) && reached
-	}
-	return reached
-}
-
 // caughtUp follows the notices since a state, and returns nil if they end it.
 func (s *state) caughtUp() *state {
 	next, total := s, 0
 	for i, shard := range s.shards {
-		if !shard.feed.follow(&shard, s.reply.Basis, s.board.Rev) {
+		if !shard.feed.follow(&shard, s.reply.Basis, s.board.Rev, (*standings.Basis).Survives) {
 			return nil
 		}
 		if total += shard.size; shard != s.shards[i] {
 			if next == s {
-				next = &state{reply: s.reply, board: s.board, shards: slices.Clone(s.shards), read: s.read}
+				next = new(*s)
+				next.shards = slices.Clone(s.shards)
 			}
 			next.shards[i] = shard
 		}
@@ -175,14 +162,14 @@ func (s *state) caughtUp() *state {
 	if next != s && total != s.reply.Total {
 		page := *s.reply.Page
 		page.Total = total
-		next.reply = newReply(&page)
+		next.reply = s.reply.with(&page)
 	}
 	return next
 }
 
 func (v *View) refill(b *board.Board, old *state) (*Reply, error) {
 	// The feeds are taken first, so that they hold whatever is written during the read.
-	s := &state{board: b, shards: make([]shardState, b.Shards), read: time.Now()}
+	s := &state{board: b, shards: make([]shardState, b.Shards), misses: v.cache.misses.Load(), read: time.Now()}
 	for i := range s.shards {
 		feed := v.cache.feed(b.Target(i).Shard)
 		s.shards[i] = shardState{feed: feed, era: feed.era.Load()}
@@ -190,7 +177,7 @@ func (v *View) refill(b *board.Board, old *state) (*Reply, error) {
 	v.cache.refills.Add(1)
 	page, err := v.source(b)
 	if isOutage(err) && old.serves(b) {
-		return v.goStale(old, s, err)
+		return v.goStale(err)
 	}
 	if err != nil {
 		return nil, err
@@ -202,19 +189,6 @@ func (v *View) refill(b *board.Board, old *state) (*Reply, error) {
 	}
 	s.reply = newReply(page)
 	v.state.Store(s)
-	v.cache.weigh(v, page)
-	return s.reply, nil
-}
-
-func (v *View) goStale(old, s *state, failure error) (*Reply, error) {
-	s.reply, s.proven, s.failed = old.reply, old.proven, time.Now()
-	if old.failed.IsZero() {
-		page := *old.reply.Page
-		page.Stale = true
-		s.reply, s.proven = newReply(&page), old.lastProven()
-	}
-	if v.state.Store(s); !s.isStale(s.failed) {
-		return nil, failure
-	}
+	v.cache.weigh(v, boardBytes(b)+s.reply.Bytes)
 	return s.reply, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/store"
@@ -64,6 +65,22 @@ func (a *Archive) readIndex(ctx context.Context, shard store.Shard, queries []st
 // polls it sees a loss, and then its repair, as changes.
 func (a *Archive) Heads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
 	return a.index.Heads(ctx, shards)
+}
+
+// JournalHeads is Heads as the journal has them, for a caller who cannot reach the index.
+func (a *Archive) JournalHeads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
+	heads := make([]store.Head, len(shards))
+	err := a.db.read(ctx, func(t txn) error {
+		states, err := t.shardsNamed(shards)
+		for _, state := range states {
+			heads[slices.Index(shards, state.name)] = state.head
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the journal: %w", err)
+	}
+	return heads, nil
 }
 
 // Listen implements [store.Store]. The next check covers whatever it hears of,

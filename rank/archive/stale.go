@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,11 +11,12 @@ import (
 
 	"github.com/rankcast/rankcast/rank/memstore"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 const (
-	// A copy that is behind the journal is loaded again once it is this many
-	// times as old as it took to load. Only a node that is cut off alone sees that.
+	// A copy that is behind the journal is never served. It is loaded again once it is this
+	// many times as old as it took to load. Only a node that is cut off alone sees that.
 	reloadAfter = 10
 
 	// copyIdle is how long a copy that nobody reads keeps its room.
@@ -24,7 +26,10 @@ const (
 	shardOverhead = 1 << 10
 )
 
-var errNoRoom = errors.New("the shard is too large to be read from the database")
+var (
+	errNoRoom = errors.New("the shard is too large to be read from the database")
+	errBehind = errors.New("other nodes are writing, and this node's copy of the shard is behind")
+)
 
 // copies are the shards that are answered from memory while the index is away.
 type copies struct {
@@ -41,7 +46,7 @@ type shardCopy struct {
 	// These are set together, once.
 	memory *memstore.Store
 	head   store.Head
-	fresh  time.Time // until when it serves, however far behind
+	reload time.Time // it is not loaded again before this
 }
 
 // readCopy answers from the journal what the index, for the given cause, could not.
@@ -55,14 +60,24 @@ func (a *Archive) readCopy(ctx context.Context, shard store.Shard, queries []sto
 	return answers, head, err
 }
 
+// copyOf returns a copy of a shard with all that the journal had when it was called.
 func (a *Archive) copyOf(ctx context.Context, shard store.Shard) (*memstore.Store, error) {
+	var least store.Position
 	for {
 		state, err := a.db.shard(ctx, shard)
 		if err != nil || state.head.Rev == 0 {
 			return memstore.New(), err
 		}
-		if memory := a.copies.serve(state); memory != nil {
+		least = cmp.Or(least, state.head.Position)
+		memory, reload := a.copies.serve(state, least)
+		if memory != nil {
 			return memory, nil
+		}
+		if pause := time.Until(reload); pause > 0 {
+			if pause > timeLeft(ctx) || !wait.For(ctx, pause) {
+				return nil, errBehind
+			}
+			continue
 		}
 		load := a.copies.loads.join(a.crew, shard, func(ctx context.Context) error { return a.loadCopy(ctx, shard) })
 		if err := load.wait(ctx, 0); err != nil {
@@ -89,7 +104,7 @@ func (a *Archive) loadCopy(ctx context.Context, shard store.Shard) error {
 		}
 		a.copies.mu.Lock()
 		defer a.copies.mu.Unlock()
-		reserved.memory, reserved.head, reserved.fresh = memory, state.head, time.Now().Add(reloadAfter*time.Since(began))
+		reserved.memory, reserved.head, reserved.reload = memory, state.head, time.Now().Add(reloadAfter*time.Since(began))
 		return nil
 	})
 }
@@ -100,16 +115,21 @@ func (c *copies) find(shard store.Shard) *shardCopy {
 	return c.shards[shard]
 }
 
-// serve returns the copy of a shard, if there is one that will do.
-func (c *copies) serve(state shardState) *memstore.Store {
+// serve returns the copy of a shard if it is of the journal's state, or on the way there from
+// an earlier position. Otherwise it returns when the shard may be loaded.
+func (c *copies) serve(state shardState, least store.Position) (_ *memstore.Store, reload time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	found := c.shards[state.name]
-	if found == nil || found.head != state.head && (found.head.Rev != state.head.Rev || time.Now().After(found.fresh)) {
-		return nil
+	if found == nil || found.head.Rev != state.head.Rev {
+		return nil, reload
 	}
 	found.used = time.Now()
-	return found.memory
+	at := found.head.Position
+	if found.head == state.head || least.Version <= at.Version && at.Version < state.head.Position.Version {
+		return found.memory, reload
+	}
+	return nil, found.reload
 }
 
 // reserve replaces a shard's copy with an empty one, if there is room. No copy

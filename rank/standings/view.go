@@ -2,12 +2,15 @@ package standings
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
+
+	"github.com/shopspring/decimal"
 
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
@@ -17,6 +20,9 @@ import (
 
 // MaxLimit is the most rows in a page, and the most players in a View.
 const MaxLimit = 1000
+
+// DefaultLimit is the rows in a page that a client asks for without a limit.
+const DefaultLimit = 10
 
 // MaxSegments is how many segments a View may name.
 const MaxSegments = 8
@@ -59,20 +65,60 @@ func (v *View) IsTop() bool {
 	return v.Offset+v.Limit <= MaxLimit && !v.isFiltered()
 }
 
+// IsDefault reports whether a view is the one that a client gets by giving no parameter.
+func (v *View) IsDefault() bool {
+	return v.Table == Table{} && v.Limit == DefaultLimit && v.Offset == 0 && !v.isFiltered()
+}
+
 func (v *View) isFiltered() bool {
 	return v.Segments != nil || v.After != "" || v.MinRank != 0 || v.MaxRank != 0 || v.MinScore != "" || v.MaxScore != "" || v.Players != nil
 }
 
-// Key is the same for two views only if they are the same.
+// Canonical checks a view against a board, and returns it as every client that means it would
+// spell it. The result is short, and shares no memory with the view, so it is safe to keep.
+func (v *View) Canonical(b *board.Board, now time.Time) (*View, error) {
+	slot, err := v.Find(b, now)
+	if err == nil {
+		_, err = v.bounds(slot.Window, now)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c := *v
+	c.Table = Table{strings.Clone(v.Window), strings.Clone(v.Period), strings.Clone(v.Segment)}
+	if v.Period != "" && v.Period != "previous" { // those two move on with time
+		c.Period = slot.Calendar.Label(slot.Calendar.At(slot.Period))
+	}
+	if v.After != "" {
+		after, _ := decodeCursor(v.After, slot.Window) // bounds has checked it
+		c.After = after.encode()
+	}
+	c.MinScore, c.MaxScore = canonicalNumber(v.MinScore), canonicalNumber(v.MaxScore)
+	c.Segments, c.Players = canonicalSet(v.Segments), canonicalSet(v.Players)
+	return &c, nil
+}
+
+// canonicalNumber spells a number in plain decimal, unless that is longer than any score.
+func canonicalNumber(n input.Number) input.Number {
+	if number, err := decimal.NewFromString(string(n)); err == nil && len(number.String()) <= 32 {
+		return input.Number(number.String())
+	}
+	return input.Number(strings.Clone(string(n)))
+}
+
+func canonicalSet(ids []string) []string {
+	set := slices.Clone(ids)
+	for i, id := range set {
+		set[i] = strings.Clone(id)
+	}
+	slices.Sort(set)
+	return slices.Compact(set)
+}
+
+// Key is a digest that is the same for two views only if they are spelled the same.
 func (v *View) Key() string {
-	if v.isFiltered() {
-		return fmt.Sprintf("%#v", *v)
-	}
-	key := make([]byte, 0, 64)
-	for _, n := range [...]int{v.Limit, v.Offset, len(v.Window), len(v.Period)} {
-		key = append(strconv.AppendInt(key, int64(n), 10), ' ')
-	}
-	return string(append(append(append(key, v.Window...), v.Period...), v.Segment...))
+	digest := sha256.Sum256(fmt.Appendf(nil, "%#v", *v))
+	return string(digest[:])
 }
 
 // A cursor is a place between rows: just after the row that has this key and
@@ -102,8 +148,9 @@ func (c cursor) encode() string {
 func decodeCursor(text string, w *board.Window) (cursor, error) {
 	data, err := base64.RawURLEncoding.DecodeString(text)
 	if err == nil && len(data) > 0 && len(data) > 1+int(data[0]) {
-		if key := string(data[1:][:data[0]]); w.IsKey(key) {
-			return cursor{key, string(data[1+len(key):])}, nil
+		key, id := string(data[1:][:data[0]]), string(data[1:][data[0]:])
+		if w.IsKey(key) && input.CheckID("after", id) == nil {
+			return cursor{key, id}, nil
 		}
 	}
 	return cursor{}, fault.Invalid.New("after must be the next of an earlier reply for this window")
