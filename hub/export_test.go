@@ -7,6 +7,6 @@ const LookUps = lookUps
 
 // Overspend uses up the budget for a time to come.
 func (h *Hub) Overspend(length time.Duration) {
-	for h.budget.ReserveN(time.Now(), h.budget.Burst()).Delay() < length { //nolint:revive // the condition does the work
+	for h.lookUps.limiter.ReserveN(time.Now(), h.lookUps.limiter.Burst()).Delay() < length { //nolint:revive // the condition does the work
 	}
 }

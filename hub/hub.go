@@ -4,6 +4,9 @@
 // view is encoded once, and a round of writes gives every viewer whatever is
 // newest when their turn comes. A write never waits for a socket, so a viewer
 // who stops reading delays nobody.
+//
+// Whatever is limited is shared fairly among boards and among callers: sockets,
+// views and memory by pools, and work by budgets.
 package hub
 
 import (
@@ -11,18 +14,17 @@ import (
 	"context"
 	"net/http"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
-	"golang.org/x/time/rate"
 
 	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -38,11 +40,14 @@ const (
 	// lookUps is how many rows a second a node looks up for `me=` and for filtered views.
 	lookUps = 5000
 
+	// topRows is how many rows a second a node reads for views of the top, for each core.
+	topRows = 50_000
+
 	// joins is how many viewers a second a node takes in, for each core. Unpaced, the
 	// thousands who come back after a restart would all be ahead of every other request.
 	joins, joinsAtOnce = 4000, 100
 
-	// farewell is how long viewers have to acknowledge that the node is stopping.
+	// farewell is how long viewers have to acknowledge that the node is stopping, or has shed them.
 	farewell = time.Second
 )
 
@@ -62,6 +67,9 @@ type Subscription struct {
 	Source cache.Source
 	Key    string
 
+	// Caller names whose share of the node the viewer takes.
+	Caller string
+
 	Delta, Heartbeat bool
 
 	// Me is a player whose rank in the view's table to send, with Gap also the next score up.
@@ -79,16 +87,18 @@ type Hub struct {
 	engine  *rank.Engine
 	cache   *cache.Cache
 	options Options
-	budget  *rate.Limiter
-	door    *rate.Limiter
+	full    refusals
 	group   sync.WaitGroup
 	byData  sync.Map // a board's Data to its *room
-	dropped atomic.Uint64
 
-	mu             sync.Mutex
-	rooms          map[string]*room // by board ID
-	viewers, views int
-	stopping       bool
+	lookUps, topRows, joins *budget
+	dropped, evicted        atomic.Uint64
+
+	mu                     sync.Mutex
+	rooms                  map[string]*room // by board ID
+	sockets, views, memory *pool
+	topics                 int
+	stopping               bool
 }
 
 // cores is how many goroutines can really run at once.
@@ -96,12 +106,16 @@ func cores() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
 
 // New returns a hub. Run must be called, to end it.
 func New(engine *rank.Engine, c *cache.Cache, options Options) *Hub {
-	h := &Hub{engine: engine, cache: c, rooms: map[string]*room{}, budget: rate.NewLimiter(lookUps, standings.MaxLimit+1)}
-	h.door = rate.NewLimiter(rate.Limit(joins*cores()), joinsAtOnce)
+	h := &Hub{engine: engine, cache: c, rooms: map[string]*room{}}
+	h.lookUps = newBudget(lookUps, standings.MaxLimit+1)
+	h.topRows = newBudget(topRows*cores(), topRows/5)
+	h.joins = newBudget(joins*cores(), joinsAtOnce)
 	h.options = Options{
 		MaxViewers: cmp.Or(options.MaxViewers, 20_000), MaxViews: cmp.Or(options.MaxViews, 5000),
 		Ping: cmp.Or(options.Ping, 20*time.Second), Stall: cmp.Or(options.Stall, 10*time.Second),
 	}
+	h.sockets, h.views = newPool(h.options.MaxViewers), newPool(h.options.MaxViews)
+	h.memory, h.full = newPool(max(h.options.MaxViews*bytesPerView, minBytes)), newRefusals(h.options)
 	c.OnChange(func(shard store.Shard, note *batch.Note) {
 		if r, ok := h.byData.Load(board.DataOf(shard)); ok {
 			r.(*room).hear(note)
@@ -122,88 +136,59 @@ func (h *Hub) Run(ctx context.Context) {
 	h.mu.Unlock()
 
 	for _, v := range viewers {
-		v.close(websocket.StatusServiceRestart, "the node is stopping")
+		v.closeWithin(websocket.StatusServiceRestart, "the node is stopping")
 	}
-	cut := time.AfterFunc(farewell, func() {
-		for _, v := range viewers {
-			v.wire.Close()
-		}
-	})
-	defer cut.Stop()
 	h.group.Wait()
 }
 
 // Serve makes a request a viewer, and returns while they watch. After an error
 // nothing has been written.
 func (h *Hub) Serve(w http.ResponseWriter, request *http.Request, b *board.Board, sub Subscription) error {
-	if sub.Source == nil {
-		sub.Key = sub.View.Key()
-	}
-	t, err := h.enter(b, &sub)
-	if err != nil {
+	if err := sub.detach(b, h.engine.Now()); err != nil {
 		return err
 	}
-	time.Sleep(h.door.Reserve().Delay()) // MaxViewers bounds the queue
-	t.room.adopt(b)
-	v := &viewer{topic: t, sub: sub}
-	if err = t.refresh(b); err == nil {
+	queued, stop := context.WithCancel(context.Background())
+	defer stop()
+	v := &viewer{sub: sub, unqueue: stop}
+	if err := h.enter(b, v); err != nil {
+		return err
+	}
+	var err error
+	if queued.Err() == nil && h.joins.wait(queued, 1, b.ID, v.sub.Caller) { // MaxViewers bounds the queue
+		v.topic.room.adopt(b)
+		err = v.topic.refresh(b)
+	}
+	if err == nil {
 		err = v.accept(w, request)
 	}
 	if err != nil {
-		h.leave(t)
+		h.leave(v)
 		return err
 	}
 	go v.watch() // counted by enter
 	return nil
 }
 
-// enter counts a viewer in, and returns the topic that they share.
-func (h *Hub) enter(b *board.Board, sub *Subscription) (*topic, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	r := h.rooms[b.ID]
-	t := r.topic(sub.Key)
-	switch {
-	case h.stopping:
-		return nil, fault.Stopping.New("this node is stopping; connect again")
-	case h.viewers >= h.options.MaxViewers:
-		return nil, fault.TooManyViewers.New("this node has its limit of %d viewers; try again, or raise --max-viewers", h.options.MaxViewers)
-	case t == nil && h.views >= h.options.MaxViews:
-		return nil, fault.TooManyViews.New("this node has its limit of %d distinct views; watch a common one, or raise --max-views", h.options.MaxViews)
+// detach names a subscription by its parsed view, and has it keep no part of the request.
+func (s *Subscription) detach(b *board.Board, now time.Time) (err error) {
+	if s.Me = strings.Clone(s.Me); s.Source != nil {
+		return nil
 	}
-	if r == nil {
-		r = h.open(b)
+	if s.View, err = s.View.Canonical(b, now); err == nil {
+		s.Key = s.View.Key()
 	}
-	if t == nil {
-		t = r.addTopic(b, sub)
-		h.views++
-	}
-	t.holders++
-	h.viewers++
-	h.group.Add(1)
-	return t, nil
-}
-
-func (h *Hub) leave(t *topic) {
-	defer h.group.Done()
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.viewers--
-	if t.holders--; t.holders > 0 {
-		return
-	}
-	if h.views--; t.room.removeTopic(t) == 0 {
-		delete(h.rooms, t.room.board.Load().ID)
-		t.room.shut()
-	}
+	return err
 }
 
 // Stats counts the viewers and distinct views now, and the viewers dropped so far for stalling.
 func (h *Hub) Stats() (viewers, views int, dropped uint64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.viewers, h.views, h.dropped.Load()
+	return h.sockets.used, h.topics, h.dropped.Load()
 }
+
+// Shed counts the viewers closed so far to make room for a smaller holder.
+func (h *Hub) Shed() uint64 { return h.evicted.Load() }
 
 func (h *Hub) isStopping() bool {
 	h.mu.Lock()

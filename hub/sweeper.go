@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -24,6 +25,8 @@ type sweeper struct {
 	key   sweepKey
 	probe *cache.View // has no rows, and so a new basis after every change to the table
 	busy  atomic.Bool
+	ctx   context.Context // ends when the last viewer has left
+	end   context.CancelFunc
 
 	// Guarded by the room.
 	players map[string]*followed
@@ -54,6 +57,7 @@ func (r *room) follow(v *viewer) {
 	s := r.tables[key]
 	if s == nil {
 		s = &sweeper{room: r, key: key, players: map[string]*followed{}}
+		s.ctx, s.end = context.WithCancel(r.ctx)
 		s.probe = r.hub.cache.View(r.board.Load(), &standings.View{Table: key.table})
 		r.tables[key] = s
 	}
@@ -75,6 +79,7 @@ func (r *room) unfollow(v *viewer) {
 		delete(s.players, p.id)
 	}
 	if len(s.players) == 0 {
+		s.end()
 		delete(r.tables, s.key)
 	}
 }
@@ -140,7 +145,8 @@ func (s *sweeper) sweep(basis *standings.Basis) error {
 	for i, p := range players {
 		ids[i] = p.id
 	}
-	if s.room.hub.budget.WaitN(s.room.ctx, len(ids)) != nil {
+	// Ranks have a share of their own, so that no number of filtered views can crowd them out.
+	if !s.room.hub.lookUps.wait(s.ctx, len(ids), s.room.board.Load().ID, "ranks", s.anyCaller()) {
 		return errLater
 	}
 	ranks, err := s.room.hub.engine.Standings.Ranks(basis.Slot, ids, s.key.gap)
@@ -158,6 +164,16 @@ func (s *sweeper) sweep(basis *standings.Basis) error {
 	s.room.mu.Unlock()
 	flushEach(told)
 	return err
+}
+
+// anyCaller picks whose turn a look-up takes, as [topic.anyCaller] does.
+func (s *sweeper) anyCaller() string {
+	s.room.mu.Lock()
+	defer s.room.mu.Unlock()
+	for _, p := range s.players {
+		return p.viewers[0].sub.Caller
+	}
+	return ""
 }
 
 // take returns the next players to look up. Those who scored never have a

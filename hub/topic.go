@@ -1,6 +1,8 @@
 package hub
 
 import (
+	"context"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"sync"
@@ -9,17 +11,31 @@ import (
 
 	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/standings"
 )
 
 // A topic is a view, and the viewers who share it.
 type topic struct {
 	room *room
 	key  string
+	spec *standings.View // nil for a Source
 	view *cache.View
-	cost int // look-ups that a refill takes from the budget
 	busy atomic.Bool
+	ctx  context.Context // ends when the last viewer has left
+	end  context.CancelFunc
 
-	holders int       // guarded by the hub
+	// A refill takes its cost from a budget. A board's default view takes nothing from any budget or pool.
+	isDefault bool
+	budget    *budget
+	cost      int
+	specBytes int
+	bytes     atomic.Int64 // that the memory pool was last told of
+
+	// Guarded by the hub.
+	admitted      map[*viewer]struct{} // with those who are not yet upgraded
+	payer         *viewer              // who holds the claims
+	place, memory claim
+
 	members []*viewer // guarded by the room
 
 	frame  atomic.Pointer[frame]
@@ -32,11 +48,19 @@ type topic struct {
 
 // addTopic is called with the hub locked.
 func (r *room) addTopic(b *board.Board, sub *Subscription) *topic {
-	t := &topic{room: r, key: sub.Key}
-	if sub.Source != nil {
+	t := &topic{room: r, key: sub.Key, spec: sub.View, budget: r.hub.lookUps, admitted: map[*viewer]struct{}{}}
+	t.ctx, t.end = context.WithCancel(r.ctx)
+	switch view := sub.View; {
+	case sub.Source != nil:
 		t.view, t.cost = r.hub.cache.Pin(sub.Source), 1
-	} else if t.view = r.hub.cache.View(b, sub.View); !sub.View.IsTop() {
-		t.cost = 1 + max(len(sub.View.Players), sub.View.Limit/10)
+	case view.IsTop():
+		t.view, t.isDefault = r.hub.cache.View(b, view), view.IsDefault()
+		t.budget, t.cost = r.hub.topRows, 10+view.Limit+view.Offset/10
+	default:
+		t.view, t.cost = r.hub.cache.View(b, view), 1+max(len(view.Players), view.Limit/10)
+		for _, player := range view.Players {
+			t.specBytes += 32 + len(player)
+		}
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -47,6 +71,7 @@ func (r *room) addTopic(b *board.Board, sub *Subscription) *topic {
 func (r *room) removeTopic(t *topic) (left int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	t.end()
 	delete(r.topics, t.key)
 	return len(r.topics)
 }
@@ -69,14 +94,23 @@ func (t *topic) look(b *board.Board) (due bool, until time.Time) {
 }
 
 func (t *topic) run(b *board.Board) error {
-	// Even a wait for nothing would queue behind those who have overdrawn the budget.
-	if t.cost > 0 && t.room.hub.budget.WaitN(t.room.ctx, t.cost) != nil {
+	if !t.isDefault && !t.budget.wait(t.ctx, t.cost, b.ID, "views", t.anyCaller()) {
 		return errLater
 	}
 	if err := t.refresh(b); err != nil || !t.frame.Load().reply.Stale {
 		return err
 	}
 	return errLater
+}
+
+// anyCaller picks whose turn a refill takes. It is a viewer at random, so that no one viewer can hold the rest up.
+func (t *topic) anyCaller() string {
+	t.room.mu.Lock()
+	defer t.room.mu.Unlock()
+	if len(t.members) == 0 {
+		return ""
+	}
+	return t.members[rand.N(len(t.members))].sub.Caller
 }
 
 func (t *topic) refresh(b *board.Board) error {
@@ -97,6 +131,7 @@ func (t *topic) totalWait() time.Duration {
 
 // publish makes the view's newest page the topic's frame, and starts a round if viewers need it.
 func (t *topic) publish() {
+	t.room.hub.weigh(t, t.view.Last().Bytes)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	reply, old := t.view.Last(), t.frame.Load()

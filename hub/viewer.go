@@ -14,6 +14,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
 )
 
 // A viewer is one socket.
@@ -25,8 +26,16 @@ type viewer struct {
 	index int // among the topic's members; guarded by the room
 	me    atomic.Pointer[followed]
 
+	// Guarded by the hub.
+	holder         holder
+	place, backlog claim
+
+	unqueue func() // ends the wait to be taken in
+
 	mu      sync.Mutex
 	timer   *time.Timer
+	cutOff  *time.Timer
+	refusal *fault.Error // why the viewer was shed
 	closing bool
 	gone    bool
 
@@ -37,23 +46,56 @@ type viewer struct {
 	beat    bool // a heartbeat is due
 }
 
-// accept upgrades a request.
-func (v *viewer) accept(w http.ResponseWriter, request *http.Request) (err error) {
+// accept upgrades a request, unless the viewer has been shed.
+func (v *viewer) accept(w http.ResponseWriter, request *http.Request) error {
+	v.mu.Lock()
+	refusal := v.refusal
+	v.mu.Unlock()
+	if refusal != nil {
+		return refusal
+	}
 	// Only the hub's own goroutines write to a viewer, so the group is not empty.
 	v.wire.full = func() { v.topic.room.hub.group.Go(v.drain) }
-	v.conn, err = upgrade(w, request, &v.wire)
+	conn, err := upgrade(w, request, &v.wire)
+
+	v.mu.Lock()
+	v.conn, refusal = conn, v.refusal
+	v.mu.Unlock()
+	if refusal != nil {
+		v.evict(refusal) // it came during the upgrade
+	}
 	return err
+}
+
+// evict closes the socket of a viewer who was shed, or if they have none yet, has them refused. It reports which.
+func (v *viewer) evict(cause *fault.Error) (closed bool) {
+	v.mu.Lock()
+	v.refusal, closed = cause, v.conn != nil
+	v.mu.Unlock()
+	if v.unqueue(); closed {
+		v.closeWithin(websocket.StatusTryAgainLater, string(cause.Code))
+	}
+	return closed
+}
+
+// closeWithin is close for a viewer who must be gone soon, whether or not they acknowledge it.
+func (v *viewer) closeWithin(code websocket.StatusCode, reason string) {
+	v.close(code, reason)
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if !v.gone && v.cutOff == nil {
+		v.cutOff = time.AfterFunc(farewell, func() { v.wire.Close() })
+	}
 }
 
 // watch runs for as long as the socket is open. Reading is what answers pings and close frames.
 func (v *viewer) watch() {
 	room := v.topic.room
-	defer room.hub.leave(v.topic)
+	defer room.hub.leave(v)
 	room.add(v)
 	defer room.remove(v)
 	if room.hub.isStopping() {
-		v.close(websocket.StatusServiceRestart, "the node is stopping")
-		time.AfterFunc(farewell, func() { v.wire.Close() })
+		v.closeWithin(websocket.StatusServiceRestart, "the node is stopping")
 	}
 	// On a goroutine of its own, so that this one's stack, which stays, stays small.
 	v.spawn(func() {
@@ -66,8 +108,10 @@ func (v *viewer) watch() {
 	}
 	v.mu.Lock()
 	v.closing, v.gone = true, true
-	if v.timer != nil {
-		v.timer.Stop()
+	for _, timer := range [...]*time.Timer{v.timer, v.cutOff} {
+		if timer != nil {
+			timer.Stop()
+		}
 	}
 	v.mu.Unlock()
 	v.wire.Close()
@@ -125,10 +169,13 @@ func (v *viewer) send(message []byte) {
 
 // drain waits for a full socket to take the rest, and then catches the viewer up.
 func (v *viewer) drain() {
-	if err := v.wire.drain(v.topic.room.hub.options.Stall); err != nil {
+	hub := v.topic.room.hub
+	hub.weighBacklog(v)
+	if err := v.wire.drain(hub.options.Stall); err != nil {
 		v.drop(err)
 		return
 	}
+	hub.weighBacklog(v)
 	v.flush()
 }
 

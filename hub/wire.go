@@ -80,6 +80,13 @@ func (w *wire) uncork() {
 	w.corked = nil
 }
 
+// backlogBytes is the memory that the backlog takes.
+func (w *wire) backlogBytes() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return cap(w.backlog)
+}
+
 // drain sends the backlog, unless the viewer reads none of it for a time.
 func (w *wire) drain(stall time.Duration) error {
 	w.mu.Lock()

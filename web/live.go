@@ -1,6 +1,7 @@
 package web
 
 import (
+	"crypto/sha256"
 	"strings"
 
 	"github.com/rankcast/rankcast/hub"
@@ -31,8 +32,25 @@ func (c *call) subscribe(sub hub.Subscription) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
+	sub.Caller = c.sharer()
 	sub.Allowed = allowed(c.server.Keys, c.credential, c.route.Needs)
 	return c.withBoard(func(b *board.Board) error { return c.server.Hub.Serve(c.gin.Writer, c.gin.Request, b, sub) })
+}
+
+// sharer names whose share of the node a request takes. A guest's token counts as its
+// address, since anybody can get many, and all the tokens of one player count as one.
+func (c *call) sharer() string {
+	switch {
+	case c.credential == "" || c.caller.BoardID != "":
+		address := c.address()
+		network, _ := address.Prefix(min(address.BitLen(), 64)) // fails only for more bits than the address has
+		return "address " + network.String()
+	case c.caller.Player != "":
+		return "player " + c.caller.Player
+	default:
+		digest := sha256.Sum256([]byte(c.credential))
+		return "credential " + string(digest[:16])
+	}
 }
 
 // allowed outlives the request, so it keeps no part of it.

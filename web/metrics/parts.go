@@ -21,6 +21,7 @@ var (
 	viewersNow     = describe("rankcast_viewers", "Open WebSockets.")
 	viewsNow       = describe("rankcast_views", "Distinct views that they watch.")
 	viewersDropped = describe("rankcast_viewers_dropped_total", "Viewers cut off for not reading, or not answering a ping.")
+	viewersShed    = describe("rankcast_viewers_shed_total", "Viewers closed by a full node, to make room for a board or caller with less.")
 	backlogEntries = describe("rankcast_journal_backlog_entries", "Entries in the SQL journal that are not yet folded, from all nodes.")
 	backlogBytes   = describe("rankcast_journal_backlog_bytes", "The size of those entries.")
 )
@@ -33,7 +34,7 @@ type parts struct {
 }
 
 func (parts) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{cacheHits, cacheRefills, viewersNow, viewsNow, viewersDropped, backlogEntries, backlogBytes} {
+	for _, desc := range []*prometheus.Desc{cacheHits, cacheRefills, viewersNow, viewsNow, viewersDropped, viewersShed, backlogEntries, backlogBytes} {
 		out <- desc
 	}
 }
@@ -46,6 +47,7 @@ func (p parts) Collect(out chan<- prometheus.Metric) {
 	out <- prometheus.MustNewConstMetric(viewersNow, prometheus.GaugeValue, float64(viewers))
 	out <- prometheus.MustNewConstMetric(viewsNow, prometheus.GaugeValue, float64(views))
 	out <- prometheus.MustNewConstMetric(viewersDropped, prometheus.CounterValue, float64(dropped))
+	out <- prometheus.MustNewConstMetric(viewersShed, prometheus.CounterValue, float64(p.hub.Shed()))
 
 	database, journalled := p.engine.Store.(mirror.Database)
 	if !journalled {

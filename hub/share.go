@@ -1,0 +1,132 @@
+package hub
+
+import "cmp"
+
+// A holder is a caller on a board.
+type holder struct{ board, caller string }
+
+// A pool shares a resource by max-min fairness. Anybody may take what is free, and a
+// pool that is over its limit sheds from the largest holder, be that a board or a caller.
+// Its methods are called with the hub locked.
+type pool struct {
+	limit, used int
+
+	accounts        map[holder]*account
+	list            []*account // the same, as a slice is quicker to scan
+	boards, callers map[string]*total
+}
+
+// An account is the claims of one holder.
+type account struct {
+	holder
+	index    int // in the pool's list
+	claims   map[*claim]struct{}
+	load     int    // the sum of their shares
+	ofBoard  *total // the sizes of all claims on the board
+	ofCaller *total // the shares of all the caller's claims, on any board
+}
+
+type total struct{ load, accounts int }
+
+// A claim is an amount of a pool, which some viewers use together.
+type claim struct {
+	shed func() // closes those viewers, and must release the claim
+
+	account     *account // nil unless the claim is held
+	size, share int
+}
+
+// unit scales sizes, so that the share of one viewer among thousands is still a whole number.
+const unit = 1 << 10
+
+func newPool(limit int) *pool {
+	return &pool{limit: limit, accounts: map[holder]*account{}, boards: map[string]*total{}, callers: map[string]*total{}}
+}
+
+// hold sets a claim's holder and size. The holder answers for one
+// viewer's share of it, so a view that many watch is the last to be shed.
+func (p *pool) hold(c *claim, h holder, size, viewers int) {
+	p.release(c)
+	a := p.accounts[h]
+	if a == nil {
+		a = &account{holder: h, index: len(p.list), claims: map[*claim]struct{}{}}
+		a.ofBoard, a.ofCaller = joinTotal(p.boards, h.board), joinTotal(p.callers, h.caller)
+		p.accounts[h], p.list = a, append(p.list, a)
+	}
+	c.account, c.size, c.share = a, size, size*unit/viewers
+	a.claims[c] = struct{}{}
+	p.count(c, +1)
+}
+
+// release does nothing to a claim that is not held.
+func (p *pool) release(c *claim) {
+	a := c.account
+	if a == nil {
+		return
+	}
+	p.count(c, -1)
+	c.account = nil
+	if delete(a.claims, c); len(a.claims) > 0 {
+		return
+	}
+	last := len(p.list) - 1
+	p.list[a.index], p.list[last].index = p.list[last], a.index
+	p.list[last], p.list = nil, p.list[:last]
+	delete(p.accounts, a.holder)
+	leaveTotal(p.boards, a.board)
+	leaveTotal(p.callers, a.caller)
+}
+
+func (p *pool) count(c *claim, sign int) {
+	p.used += sign * c.size
+	c.account.ofBoard.load += sign * c.size * unit
+	c.account.ofCaller.load += sign * c.share
+	c.account.load += sign * c.share
+}
+
+func joinTotal(totals map[string]*total, name string) *total {
+	if totals[name] == nil {
+		totals[name] = &total{}
+	}
+	totals[name].accounts++
+	return totals[name]
+}
+
+func leaveTotal(totals map[string]*total, name string) {
+	if totals[name].accounts--; totals[name].accounts == 0 {
+		delete(totals, name)
+	}
+}
+
+// enforce sheds claims until the pool is within its limit. The newest
+// claim loses every tie, so that equals never take each other's places.
+func (p *pool) enforce(newest *claim) {
+	for p.used > p.limit {
+		largest := cmp.Or(newest.account, p.list[0])
+		for _, a := range p.list {
+			if a.exceeds(largest) {
+				largest = a
+			}
+		}
+		victim := largest.largestClaim()
+		if largest == newest.account && newest.share == victim.share {
+			victim = newest
+		}
+		victim.shed()
+	}
+}
+
+func (a *account) largestClaim() (largest *claim) {
+	for c := range a.claims {
+		if largest == nil || c.share > largest.share {
+			largest = c
+		}
+	}
+	return largest
+}
+
+// exceeds orders accounts by the larger of their board and their caller, and then by their own load.
+func (a *account) exceeds(b *account) bool {
+	x, y := max(a.ofBoard.load, a.ofCaller.load), max(b.ofBoard.load, b.ofCaller.load)
+	return x > y || x == y && a.load > b.load
+}
