@@ -26,12 +26,9 @@ func (c *copyCommand) Validate() error {
 }
 
 func (c *copyCommand) Run(ctx context.Context, s *site) error {
-	from := archive.Place{Database: s.Database}
-	switch {
-	case s.Database == "" && s.Redis != "":
+	from, ok := s.place()
+	if !ok {
 		return errors.New("a Redis is copied by way of its database: give --database. If it has none, start a node with an empty one, which takes in what Redis has")
-	case s.Database == "":
-		from.Folder = s.Data
 	}
 	if c.ToRedis == "" {
 		return c.copyJournal(ctx, from)

@@ -27,6 +27,7 @@ type cli struct {
 	Transfer transferCommands `embed:""`
 	Keys     keysCommand      `cmd:"" help:"Print the secrets, or replace the generated ones."`
 	Copy     copyCommand      `cmd:"" help:"Copy all data to an empty folder or database: to move up, back up or restore. A backup with --to-data may be made while the server runs."`
+	Check    checkCommand     `cmd:"" help:"Read all data in the folder or the database, and name any damage. The server may be running."`
 }
 
 // A site is where a server and its data are. Every command needs to know.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rankcast/rankcast/cmd/server/node"
 	"github.com/rankcast/rankcast/rank/mirror"
+	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/web/conns"
 )
 
@@ -47,7 +48,9 @@ func (f *operatorFlags) mirrorStandings(s *site, n *node.Node) (stop func(), err
 	}
 	switch {
 	case every == 0 && hasSQL && s.Redis == "": // a folder has no other node to refresh the view
-		if err := mirror.Clear(context.Background(), database); err != nil {
+		if err := mirror.Clear(context.Background(), database); errors.Is(err, store.ErrFull) {
+			s.log.Warn("the SQL view standings cannot be emptied until a start at which the disk has room", "error", err)
+		} else if err != nil {
 			return nil, fmt.Errorf("cannot empty the SQL view standings: %w", err)
 		}
 		return func() {}, nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 
@@ -62,10 +61,7 @@ func (c *serveCommand) Run(ctx context.Context, s *site) (err error) {
 	defer listener.Close()
 	own := localURL(listener.Addr().String())
 	if s.Redis == "" {
-		if err := os.WriteFile(s.urlFile(), []byte(own), 0o600); err != nil {
-			return err
-		}
-		defer os.Remove(s.urlFile())
+		defer s.writeURLFile(own)()
 	}
 	if c.PublicURL = strings.TrimSuffix(c.PublicURL, "/"); c.PublicURL == "" {
 		c.PublicURL = own

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"sync"
 
@@ -31,6 +32,22 @@ func (s *site) open(ctx context.Context) (store.Store, func() error, error) {
 		stop()
 		return folder.Close()
 	}, nil
+}
+
+// place returns where the site's journal is. A Redis alone has none.
+func (s *site) place() (place archive.Place, ok bool) {
+	if s.Database != "" {
+		return archive.Place{Database: s.Database}, true
+	}
+	return archive.Place{Folder: s.Data}, s.Redis == ""
+}
+
+// writeURLFile returns a function that removes the file. A server can do without it, as it must on a full disk.
+func (s *site) writeURLFile(url string) (remove func()) {
+	if err := os.WriteFile(s.urlFile(), []byte(url), 0o600); err != nil {
+		s.log.Warn("rankcast keys rotate will not find this server", "error", err)
+	}
+	return func() { _ = os.Remove(s.urlFile()) } // the next server replaces one that stays
 }
 
 // urlFile is where the server that has the data folder says how to reach it.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 )
 
 // ErrNotEmpty refuses to copy over data.
@@ -48,6 +49,7 @@ func Copy(ctx context.Context, from, to Place, progress func(done, total int)) e
 		if err != nil {
 			return err
 		}
+		shards = slices.DeleteFunc(shards, func(s shardState) bool { return isDraft(s.name) })
 		if len(shards) == 0 || s.adopting {
 			return fmt.Errorf("it has no data yet: %w", fs.ErrNotExist)
 		}

@@ -17,5 +17,9 @@
 // the archive repairs an index that has lost data, gone back, or gone another
 // way: by undoing what was never acknowledged, by replaying entries, or by a rebuild.
 //
-// Only the files named sql*.go, postgres.go and the migrations hold SQL.
+// Each page and entry has a checksum that covers its key too, and a shard's row
+// has totals by which a missing one is noticed. Whatever reads them verifies them.
+// A Folder also counts its commits outside the database, to notice a lost log.
+//
+// Only the files named sql*.go, postgres*.go and the migrations hold SQL.
 package archive

@@ -12,7 +12,7 @@ type entry struct {
 	head     store.Head
 	batch    store.BatchID
 	effect   effect
-	erases   bool // the batch was part of a deletion
+	erases   bool // once the entry is deleted, a SQLite file is rewritten
 }
 
 // entryOverhead is about what the journal spends on an entry besides its effect.
@@ -25,8 +25,14 @@ func newEntry(batch store.Batch, receipt store.Receipt) entry {
 		head:     receipt.Notice.Head,
 		batch:    batch.ID,
 		effect:   newEffect(batch.Changes, receipt.Results),
-		erases:   batch.Frees,
+		erases:   erases(batch),
 	}
+}
+
+// erases tells whether a batch is part of a deletion that somebody asked for.
+// One that only drops tables is not: that is how periods and retry guards expire.
+func erases(batch store.Batch) bool {
+	return batch.Frees && slices.ContainsFunc(batch.Changes, func(c store.Change) bool { return len(c.Put) > 0 })
 }
 
 func (e entry) size() int { return entryOverhead + len(e.effect) }

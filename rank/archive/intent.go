@@ -2,9 +2,21 @@ package archive
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
+
+// erasingIntent goes before the intent of a batch that erases.
+// Any other starts with a count, and no count is encoded so.
+const erasingIntent = "\x80\x00"
+
+func intentOf(batch store.Batch) []byte {
+	if erases(batch) {
+		return append([]byte(erasingIntent), newIntent(batch.Changes)...)
+	}
+	return newIntent(batch.Changes)
+}
 
 // newIntent encodes what a batch means to do, for an index to keep until the
 // journal has the outcome. What it expects is what its puts will replace.
@@ -39,7 +51,7 @@ func newIntent(changes []store.Change) []byte {
 
 // applied returns the changes that a move made.
 func applied(move store.Move) ([]store.Change, error) {
-	d := decoder{rest: move.Intent}
+	d := decoder{rest: strings.TrimPrefix(move.Intent, erasingIntent)}
 	var tables []store.Table
 	cells := func() []store.Cell {
 		cells := make([]store.Cell, d.count())
@@ -78,7 +90,10 @@ func newRun(shard store.Shard, tail store.Tail) (*run, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.entries = append(r.entries, entry{previous: move.From.Position, head: move.To, batch: move.Batch, effect: newEffect(changes, nil)})
+		r.entries = append(r.entries, entry{
+			previous: move.From.Position, head: move.To, batch: move.Batch,
+			effect: newEffect(changes, nil), erases: strings.HasPrefix(move.Intent, erasingIntent),
+		})
 	}
 	return r, nil
 }

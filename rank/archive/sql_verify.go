@@ -1,6 +1,12 @@
 package archive
 
-import "strings"
+import (
+	"errors"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	sqlite3 "modernc.org/sqlite/lib"
+)
 
 // storedShards is liveShards for a database that may not be migrated. It tells whether that has checksums.
 // A damaged layout number cannot turn them off, as the columns that have none go by other names.
@@ -57,6 +63,23 @@ func (t txn) checkCommits(acknowledged uint64, checked bool) error {
 		return damaged("%[1]s lacks %[2]d of the %[3]d commits that were acknowledged, as when %[1]s-wal is lost or damaged, "+
 			"or an older copy is put in its place (to accept the loss and go on with the rest, delete %[4]s)",
 			databaseFile, acknowledged-count, acknowledged, commitsFile)
+	}
+	return err
+}
+
+// nameDamage makes an error match errDamaged if it shows that a database is not as
+// it was written: SQLite finds it malformed, a table or column is not as the layout
+// says, or a value has the wrong type.
+func nameDamage(err error) error {
+	if err == nil || errors.Is(err, errDamaged) {
+		return err
+	}
+	const undefinedColumn = "42703"
+	server, isPostgres := errors.AsType[*pgconn.PgError](err)
+	code := sqliteCode(err) & 0xff
+	if code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || code == sqlite3.SQLITE_ERROR || strings.Contains(err.Error(), "sql: Scan error") ||
+		isPostgres && server.Code == undefinedColumn {
+		return damaged("%v", err)
 	}
 	return err
 }

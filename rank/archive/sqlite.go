@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
@@ -95,26 +94,16 @@ func sqliteCode(err error) int {
 	return 0
 }
 
-// nameFullDisk makes an error that a full disk caused match [store.ErrFull].
-func nameFullDisk(err error) error {
-	code := sqliteCode(err)
-	full := code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR_SHMSIZE || errors.Is(err, syscall.ENOSPC)
-	if full && !errors.Is(err, store.ErrFull) {
-		return fmt.Errorf("%w: %w", store.ErrFull, err)
-	}
-	return err
+// lacksRoomForIndex tells whether SQLite could not size the side file that indexes its log.
+func lacksRoomForIndex(err error) bool {
+	return sqliteCode(err) == sqlite3.SQLITE_IOERR_SHMOPEN || sqliteCode(err) == sqlite3.SQLITE_IOERR_SHMSIZE
 }
 
-// nameDamage makes an error match errDamaged if it shows that a database is not as
-// it was written: SQLite finds it malformed, a table or column is not as the layout
-// says, or a value has the wrong type.
-func nameDamage(err error) error {
-	if err == nil || errors.Is(err, errDamaged) {
-		return err
-	}
-	code := sqliteCode(err) & 0xff
-	if code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || code == sqlite3.SQLITE_ERROR || strings.Contains(err.Error(), "sql: Scan error") {
-		return damaged("%v", err)
+// nameFullDisk makes an error that a full disk caused match [store.ErrFull].
+func nameFullDisk(err error) error {
+	full := sqliteCode(err) == sqlite3.SQLITE_FULL || lacksRoomForIndex(err) || errors.Is(err, syscall.ENOSPC)
+	if full && !errors.Is(err, store.ErrFull) {
+		return fmt.Errorf("%w: %w", store.ErrFull, err)
 	}
 	return err
 }

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // A knownFile is a path, and the file that it led to.
@@ -86,7 +85,7 @@ func openSQLite(ctx context.Context, file knownFile, settings string) (sqliteCon
 // connectReader works on a full disk too, where SQLite cannot make the side file that connections share.
 func connectReader(ctx context.Context, file knownFile) (driver.Conn, error) {
 	conn, err := openSQLite(ctx, file, sqliteForReading)
-	if code := sqliteCode(err); code != sqlite3.SQLITE_IOERR_SHMOPEN && code != sqlite3.SQLITE_IOERR_SHMSIZE {
+	if !lacksRoomForIndex(err) {
 		return conn, err
 	}
 	if conn, err = openSQLite(ctx, file, sqliteForReadingAlone); err != nil {

@@ -164,6 +164,7 @@ func TestTheFileIsRewrittenOnlyAfterADeletion(t *testing.T) {
 	f := open(t, t.TempDir())
 	f.commit(everyone(10, 1))
 	f.commit(store.Change{Drop: []string{scores.Name}}, put(score("ann", 1), score("bob", 2)))
+	f.erase(store.Change{Drop: []string{"expired"}})
 	f.False(vacuums(t, f.db))
 
 	f.erase(put(store.Cell{Table: scores, ID: "ann"}))
@@ -174,6 +175,24 @@ func TestTheFileIsRewrittenOnlyAfterADeletion(t *testing.T) {
 	f.NoError(f.Destroy(t.Context(), board))
 	f.True(vacuums(t, f.db))
 	f.False(vacuums(t, f.db))
+}
+
+func TestASharedFileIsRewrittenOnceTheEntryOfAnEraseHasExpired(t *testing.T) {
+	t.Parallel()
+	n := newPairing(t).node()
+	n.commit(change("ann", 0, 1), change("bob", 0, 2))
+	n.False(vacuums(t, n.db))
+
+	batch := newBatch(change("ann", 1, 0))
+	batch.Frees = true
+	_, err := n.Commit(t.Context(), board, batch)
+	n.NoError(err)
+	n.NoError(n.db.tidy(t.Context(), n.limits, true))
+	n.False(vacuums(t, n.db), "the entries are kept for a while")
+	_, err = n.db.pool.ExecContext(t.Context(), `UPDATE rankcast_shards SET expires = 1 WHERE expires > 0`)
+	n.NoError(err)
+	n.True(vacuums(t, n.db))
+	n.journalHolds(map[string]int64{"bob": 2})
 }
 
 func TestARewriteThatFailsIsTriedAgainLater(t *testing.T) {

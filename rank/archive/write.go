@@ -29,7 +29,7 @@ func (a *Archive) Commit(ctx context.Context, shard store.Shard, batch store.Bat
 			return store.Receipt{}, err
 		}
 	}
-	intent, held := newIntent(batch.Changes), a.recall(shard).held
+	intent, held := intentOf(batch), a.recall(shard).held
 
 	var current int64 // the life in which held was the journal's head during this call, if it was
 	for range attempts {
