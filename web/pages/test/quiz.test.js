@@ -73,7 +73,7 @@ suite("the quiz pages", ({ server, open }) => {
     await bo.reload();
     await expectCue(bo, "Answer sent");
     await expectText(bo, "[data-mark=chosen]", "B 56 Your answer");
-    await expectText(bo, "#heading p", "Playing as Bø");
+    await bo.locator("#heading p", { hasText: /^Playing as Bø #\w{4}$/ }).waitFor();
     await choose(rude, "54");
     await expectCue(host, "3 answered");
     assert.deepEqual(await readAll(host, ".choice"), ["A\n54", "B\n56"], "the room sees no verdict and no split");
@@ -89,7 +89,7 @@ suite("the quiz pages", ({ server, open }) => {
     await Promise.all([host, rude].map(expectPresentable));
 
     await host.getByRole("link", { name: "Players" }).press("Enter");
-    await press(host, `Manage ${RUDE}`);
+    await press(host, (await rude.locator("#heading p").innerText()).replace("Playing as", "Manage"));
     await host.getByLabel("Name", { exact: true }).fill("Cy");
     await press(host, "Rename");
     await expectNames(ann, ["Ann", "Bø", "Cy"]);

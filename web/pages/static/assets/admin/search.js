@@ -3,6 +3,7 @@
 /** @import { Client, Entry } from "../../client.js" */
 /** @import { Table } from "../element.js" */
 import { Refusal } from "../../client.js";
+import { displayName } from "../ui/format.js";
 
 /** @typedef {{player: string, name?: string, hidden?: boolean, period?: string} & Partial<Entry>} Found One with no rank has no visible row. */
 
@@ -66,7 +67,7 @@ export class Search {
     const stop = this.searched + STRETCH;
     for (let found = 0; !this.finished && found < SHOWN && this.searched < stop;) {
       const { entries, total, next, period } = await this.#read();
-      const matches = entries.filter(({ player, name = "" }) => fold(`${player}\n${name}`).includes(this.#text));
+      const matches = entries.filter((entry) => fold(`${entry.player}\n${displayName(entry)}`).includes(this.#text));
       [this.#after, this.total, this.finished] = [next, total, !next];
       this.searched += entries.length;
       found += matches.length;

@@ -5,6 +5,7 @@ import { Client, Refusal } from "../../client.js";
 import { confirmed } from "../ui/dialog.js";
 import { byId, element, showTitle } from "../ui/dom.js";
 import { button, note, panel } from "../ui/form.js";
+import { displayName } from "../ui/format.js";
 import { Game } from "./game.js";
 import { forget, joinPanel, knownIdentity } from "./identity.js";
 import { board } from "./room.js";
@@ -24,7 +25,7 @@ function play(me) {
     if (await confirmed("Leave the quiz?", consequence, "Leave")) quit();
   };
   const game = new Game(me, () => quit("Your place in this quiz has run out. Join again to carry on."));
-  who.replaceChildren("Playing as ", element("b", {}, element("bdi", {}, me.name)));
+  who.replaceChildren("Playing as ", element("b", {}, element("bdi", {}, displayName(me))));
   byId("controls").replaceChildren(game.status, button("Leave", leave));
   byId("main").replaceChildren(...game.elements);
 }

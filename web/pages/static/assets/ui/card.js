@@ -3,7 +3,7 @@
 /** @import { Client, Settings, Standings } from "../../client.js" */
 import { ownServer } from "../client/client.js";
 import { element } from "./dom.js";
-import { displayName, formatPlayers, formatRule, scoreFormatter } from "./format.js";
+import { formatPlayers, formatRule, nameAndTag, scoreFormatter } from "./format.js";
 
 /**
  * @param {Client} client
@@ -32,9 +32,10 @@ export function boardCard(client, settings, linkTo) {
     players.textContent = standings.total ? formatPlayers(standings.total) : "No scores yet";
     for (const entry of standings.entries) {
       const rank = element("span", { class: "plate" }, `${entry.rank}`);
-      const name = element("bdi", {}, displayName(entry));
+      const { name, tag } = nameAndTag(entry);
+      const who = [element("bdi", {}, name), element("span", { class: "guest-tag" }, tag)];
       const score = element("b", {}, formatScore(entry.exactScore));
-      leaders.append(element("li", { "data-rank": `${entry.rank}` }, rank, name, score));
+      leaders.append(element("li", { "data-rank": `${entry.rank}` }, rank, ...who, score));
     }
   }
 

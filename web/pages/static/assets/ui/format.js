@@ -28,9 +28,34 @@ export function scoreFormatter(settings, standings) {
   return new Intl.NumberFormat(undefined, { ...digits, signDisplay: "negative" }).format;
 }
 
-/** @param {Pick<Entry, "player" | "name">} entry */
+/** Finds a character that draws something. The server checks only a guest's name, in rank/input/visible.go. */
+const VISIBLE =
+  /[^\p{Z}\p{M}\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800\ufffc\u{13441}\u{13442}\u{1d159}]/u;
+
+/** The characters that draw the letters after them in a forced direction, and so can reverse a name. */
+const OVERRIDES = /[\u202d\u202e]/g;
+
+/** The id that the server gives a guest. It is random, so its start tells guests apart. */
+const GUEST_ID = /^guest-([a-z2-7]{4})[a-z2-7]{12}$/;
+
+/**
+ * How a player is shown: their name, or their id if the name draws nothing. Guests choose their own names, which may
+ * be the same or look the same, so a guest's name comes with a tag such as "#k3x7". Anyone else's tag is empty.
+ * @param {Pick<Entry, "player" | "name">} entry
+ */
+export function nameAndTag({ player, name = "" }) {
+  if (!VISIBLE.test(name)) return { name: player, tag: "" };
+  const start = GUEST_ID.exec(player)?.[1];
+  return { name: name.replace(OVERRIDES, "").trim(), tag: start ? `#${start}` : "" };
+}
+
+/**
+ * The name and the tag as one text.
+ * @param {Pick<Entry, "player" | "name">} entry
+ */
 export function displayName(entry) {
-  return entry.name?.trim() || entry.player;
+  const { name, tag } = nameAndTag(entry);
+  return tag ? `${name} ${tag}` : name;
 }
 
 /** @param {number} total */

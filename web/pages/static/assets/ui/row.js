@@ -2,7 +2,7 @@
 
 /** @import { Entry } from "../../client.js" */
 import { element, setText } from "./dom.js";
-import { displayName, formatWhole } from "./format.js";
+import { formatWhole, nameAndTag } from "./format.js";
 import { flash } from "./motion.js";
 
 const ARROW_MS = 4_000;
@@ -12,6 +12,7 @@ export class Row {
   #move = element("span", { class: "move", role: "img", hidden: "" });
   #badge = element("span", { class: "badge", "aria-hidden": "true" });
   #name = element("bdi");
+  #tag = element("span", { class: "guest-tag" });
   #tiebreak = element("td", { class: "tiebreak" });
   #score = element("span");
   #arrowTimer = 0;
@@ -22,7 +23,7 @@ export class Row {
     "tr",
     { part: "row" },
     element("td", { class: "rank" }, this.#rank, this.#move),
-    element("th", { class: "player", scope: "row" }, this.#badge, this.#name),
+    element("th", { class: "player", scope: "row" }, this.#badge, this.#name, this.#tag),
     this.#tiebreak,
     element("td", { class: "score" }, this.#score),
   );
@@ -48,7 +49,8 @@ export class Row {
     setText(this.#tiebreak, formatWhole(entry.tiebreak ?? 0));
     setText(this.#score, score);
 
-    const name = displayName(entry);
+    const { name, tag } = nameAndTag(entry);
+    setText(this.#tag, tag);
     if (name !== this.#name.title) {
       this.#name.textContent = this.#name.title = name;
       this.#badge.textContent = initialOf(name);
