@@ -36,8 +36,12 @@ type Score struct {
 	At       *input.Time  `json:"at"`
 	Description
 
-	// Own says that the player posts it themselves, so the board's rate applies.
+	// Own says that the player posts it themselves, so the board's rate applies,
+	// and its id is apart from those that a key sends.
 	Own bool `json:"-"`
+
+	// Imported says that it is a row of an import, so its id never expires.
+	Imported bool `json:"-"`
 }
 
 // A Description changes how a player is shown. What is nil stays as it is.
@@ -66,7 +70,8 @@ func (e *Engine) Prepare(b *board.Board, s *Score, wants Wants) (*Act, error) {
 	act := &Act{Player: string(s.Player), Wants: wants, cells: ScoreCells(b, len(score.Segments), s.Name != nil || s.Meta != nil, s.ID != "")}
 	act.Run = func(p *ledger.Player) (err error) {
 		if score.ID != "" {
-			if act.Row.Duplicate, err = p.Once(score.ID, content, e.retryWindow); act.Row.Duplicate || err != nil {
+			request := ledger.Request{ID: score.ID, Content: content, Own: s.Own, Imported: s.Imported}
+			if act.Row.Duplicate, err = p.Once(request, e.retryWindow); act.Row.Duplicate || err != nil {
 				return err
 			}
 		}

@@ -13,7 +13,8 @@ import (
 // Every table of a board's shard is named here. The names are a stored format:
 //
 //	e<time>/<random id>                  a feature's table that is dropped at that time
-//	i<time>                              retry guards, dropped at that time
+//	g                                    the set of retry guards that was started last
+//	i<time>, i<time>/s                   a set of retry guards, dropped at that time
 //	p, s                                 profiles and states
 //	t<window id>/<role><period>/<segment>  rows, hidden rows and parts
 //	t<window id>/j, /k                   a window's progress, and what is due
@@ -30,6 +31,9 @@ const (
 	ownedPrefix     = "y"
 	FeaturePrefix   = "z"
 )
+
+// GuardStarts has one record, which changes whenever a set of guards is started.
+var GuardStarts = store.Table{Name: "g"}
 
 // The tables that describe players.
 var (

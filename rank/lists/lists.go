@@ -103,7 +103,7 @@ func (l List) edit(e *rank.Engine, b *board.Board, id string, content []byte, ch
 		all := shelf(p.Get(shelves, p.ID))
 		if items = all.items(l.Name); id != "" {
 			// No score's id has a control character, so none is taken for one of these.
-			if repeat, err = p.Once(l.Name+"\x00"+id, content, e.RetryWindow()); err != nil {
+			if repeat, err = p.Once(ledger.Request{ID: l.Name + "\x00" + id, Content: content, Own: l.Own}, e.RetryWindow()); err != nil {
 				return fault.IDConflict.New("id %.64q was already used for another change to this list; give each change its own", id)
 			}
 		}

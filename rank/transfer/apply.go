@@ -152,6 +152,7 @@ func (j *job) commit(b *board.Board, chunk []*entry, applied *int) (err error) {
 	var runs, counted int
 	var culprit *entry
 	op.Run = func(tx *batch.Tx) error {
+		var refusal error
 		counted, culprit = 0, nil
 		if runs++; runs > maxRuns && len(chunk) > 1 {
 			return errContended
@@ -171,15 +172,19 @@ func (j *job) commit(b *board.Board, chunk []*entry, applied *int) (err error) {
 			}
 			player := postings[i].open(tx, b)
 			e.legacy.bestow(player)
-			if err := postings[i].Run(player); err != nil {
-				culprit = e
-				return atLine(e.Line, err)
-			}
-			if postings[i].Row.Duplicate {
+			// A row may look refused only until its guard is loaded. The later rows
+			// run too, so that one read loads the cells of all.
+			switch err := postings[i].Run(player); {
+			case err != nil && culprit == nil:
+				culprit, refusal = e, atLine(e.Line, err)
+			case postings[i].Row.Duplicate:
 				t.Duplicates++
-			} else {
+			default:
 				counted++
 			}
+		}
+		if refusal != nil {
+			return refusal
 		}
 		if behind {
 			return errRolledBack

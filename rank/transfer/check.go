@@ -29,6 +29,7 @@ func (g *groups) index(player string) int { return int(xxhash.Sum64String(player
 // check counts the file's rows, and refuses it if the board would refuse any.
 func (j *job) check(ctx context.Context) error {
 	all := new(groups)
+	var repeats [][]*sheet.Row // each is a row that must repeat an id, however many its player has
 	err := j.each(ctx, func(row *sheet.Row) error {
 		if j.Rows++; j.Rows > MaxRows {
 			return ErrTooLarge
@@ -39,9 +40,18 @@ func (j *job) check(ctx context.Context) error {
 		g.rows++
 		g.weight += weigh(j.board, row.Event, score, count, tiebreak)
 		g.doubtful = g.doubtful || row.ID != "" || row.Segments != nil
-		_, err := j.post(j.board, row, j.engine.Now())
+		posted, err := j.post(j.board, row, j.engine.Now())
+		if posted.mustRepeat {
+			repeats = append(repeats, []*sheet.Row{row})
+		}
+		if err == nil && len(repeats) == partRows {
+			err, repeats = j.rehearseEach(repeats), nil
+		}
 		return err
 	})
+	if err == nil {
+		err = j.rehearseEach(repeats)
+	}
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"encoding/gob"
 	"errors"
 	"io"
+	"maps"
+	"slices"
 
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
@@ -98,15 +100,27 @@ func (j *job) rehearsePart(ctx context.Context, p part, first *verdict) error {
 	if ctx.Err() != nil {
 		return errCalledOff
 	}
+	return j.rehearseLists(slices.Collect(maps.Values(players)), first)
+}
+
+// rehearseEach tries some lists of rows, and returns the first line's refusal.
+func (j *job) rehearseEach(lists [][]*sheet.Row) error {
+	var first verdict
+	err := j.rehearseLists(lists, &first)
+	return cmp.Or(err, first.err)
+}
+
+// rehearseLists tries each list by itself. The rows of a list are one player's.
+func (j *job) rehearseLists(lists [][]*sheet.Row, first *verdict) error {
 	return j.with(func(b *board.Board) error {
-		ops, verdicts := make([][]*batch.Op, b.Shards), make([]verdict, 0, len(players))
-		for player, rows := range players {
-			verdicts = append(verdicts, verdict{})
-			op, err := j.rehearsal(b, rows, &verdicts[len(verdicts)-1])
+		ops, verdicts := make([][]*batch.Op, b.Shards), make([]verdict, len(lists))
+		for i, rows := range lists {
+			op, err := j.rehearsal(b, rows, &verdicts[i])
 			if err != nil {
 				return err
 			}
-			ops[b.ShardOf(player)] = append(ops[b.ShardOf(player)], op)
+			shard := b.ShardOf(rows[0].Player)
+			ops[shard] = append(ops[shard], op)
 		}
 		if err := batch.Each(b.Shards, func(shard int) error { return j.engine.Merger.Write(b.Target(shard), ops[shard]...) }); err != nil {
 			return err
@@ -129,10 +143,10 @@ func (j *job) rehearsal(b *board.Board, rows []*sheet.Row, outcome *verdict) (_ 
 	}
 	op.Run = func(tx *batch.Tx) error {
 		*outcome = verdict{}
+		// Rows after a refused one run too, so that one read loads the cells of all.
 		for _, p := range postings {
-			if err := p.Run(p.open(tx, b)); err != nil {
+			if err := p.Run(p.open(tx, b)); err != nil && outcome.err == nil {
 				*outcome = verdict{p.line, atLine(p.line, err)}
-				break
 			}
 		}
 		return errRehearsed

@@ -54,12 +54,17 @@ type posting struct {
 	*rank.Act
 	line int
 	now  time.Time
+
+	// mustRepeat says that the board is closed for the row's date, and so takes
+	// the row only as the repeat of an id that it has counted.
+	mustRepeat bool
 }
 
 // post refuses a row as the API would, short of anything that depends on the player's cells.
 func (j *job) post(b *board.Board, row *sheet.Row, now time.Time) (posting, error) {
 	score := &rank.Score{
 		Player: input.ID(row.Player), Score: row.Score, Event: row.Event, Count: row.Count, ID: input.ID(row.ID), Tiebreak: row.Tiebreak,
+		Imported: true,
 	}
 	for _, segment := range row.Segments {
 		score.Segments = append(score.Segments, input.ID(segment))
@@ -80,10 +85,14 @@ func (j *job) post(b *board.Board, row *sheet.Row, now time.Time) (posting, erro
 		return posting{}, atLine(row.Line, fault.Invalid.New("the score is empty; fill it in, or remove the row"))
 	}
 	act, err := j.engine.Prepare(b, score, rank.Nothing)
-	if err == nil {
-		err = b.Accepts(at, now)
+	if err != nil {
+		return posting{}, atLine(row.Line, err)
 	}
-	return posting{act, row.Line, now}, atLine(row.Line, err)
+	closed := b.Accepts(at, now)
+	if closed != nil && row.ID == "" {
+		return posting{}, atLine(row.Line, closed)
+	}
+	return posting{Act: act, line: row.Line, now: now, mustRepeat: closed != nil}, nil
 }
 
 func (p *posting) open(tx *batch.Tx, b *board.Board) *ledger.Player {
