@@ -46,7 +46,7 @@ func (p *Player) Add(score *Score) error {
 	if err := p.Board.Accepts(s.at, p.Now); err != nil {
 		return err
 	}
-	if err := p.join(score.Segments); err != nil {
+	if err := p.join(score.Segments, s.at); err != nil {
 		return err
 	}
 	for _, w := range p.Board.Windows {
