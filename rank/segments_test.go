@@ -13,6 +13,7 @@ import (
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -35,6 +36,7 @@ func (n *node) fillSegments(prefix string) {
 // pass lets time go by, and does the jobs.
 func (n *node) pass(d time.Duration) {
 	n.t.Helper()
+	n.NoError(n.Jobs.Sweep(n.t.Context())) // a node drops nothing before its first sweep
 	n.clock.Advance(d)
 	n.NoError(n.settle())
 }
@@ -145,6 +147,13 @@ func TestSegmentsOverTime(t *testing.T) {
 				n.add("A:1", `"segments":["new"]`)
 				n.isIn("new", "old")
 			}},
+			"a late score that counts while expiry is held keeps its segment": {`{"windows":[{"name":"l","last":"2d","step":"1d"}]}`, func(n *node) {
+				n.NoError(n.Do(n.board(), &rank.Act{Player: "A", Run: func(p *ledger.Player) error {
+					p.SlidingExpiry = p.Now.Add(-5 * day)
+					return p.Add(&ledger.Score{Units: 1, At: p.SlidingExpiry, Segments: []string{"late"}})
+				}}))
+				n.Equal([]string{"late"}, n.storedSegments("A"))
+			}},
 			"another node scores in a segment just as it is left": {keepsThreeDays, func(n *node) {
 				n.add("A:1", `"segments":["old"]`)
 				n.pass(9 * day)
@@ -212,13 +221,14 @@ func TestNoSegmentIsLeftWhileThePlayerHasACellInIt(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			n := newIdleBoard(t, ranktest.Embedded(t), `{"windows":[`+windows[seed%3]+`]}`)
+			n.pass(0)
 			rng := rand.New(rand.NewPCG(seed, 0))
 			for range 120 {
 				switch rng.IntN(12) {
 				case 0, 1, 2:
 					n.clock.Advance(time.Duration(rng.IntN(60)) * time.Hour)
 				case 3, 4:
-					n.NoError(n.settle())
+					n.pass(0)
 				case 5:
 					n.NoError(n.hide("A", rng.IntN(2) == 0))
 				case 6:

@@ -46,9 +46,6 @@ func (p *Player) Add(score *Score) error {
 	if err := p.Board.Accepts(s.at, p.Now); err != nil {
 		return err
 	}
-	if err := p.join(score.Segments, s.at); err != nil {
-		return err
-	}
 	for _, w := range p.Board.Windows {
 		slot := w.Current(s.at)
 		err := p.count(slot, s)
@@ -58,6 +55,9 @@ func (p *Player) Add(score *Score) error {
 		if err != nil {
 			return err
 		}
+	}
+	if err := p.join(score.Segments, s.at); err != nil {
+		return err
 	}
 	p.note(s.Tally, Entry{At: s.at, Event: score.Event, ID: score.ID, Segments: score.Segments})
 	p.mention()

@@ -33,6 +33,7 @@ func (p *Player) Segments() []string {
 }
 
 // join puts the player in the segments of a score, and takes them out of any that are empty.
+// It must come after the score is counted, or it could take one of those for empty.
 func (p *Player) join(segments []string, at time.Time) error {
 	if len(segments) == 0 {
 		return nil
