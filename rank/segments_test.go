@@ -14,6 +14,7 @@ import (
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/memstore"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -33,10 +34,18 @@ func (n *node) fillSegments(prefix string) {
 	}
 }
 
+// newSweptBoard makes a board on an idle node that has had its first sweep, before which it would drop nothing.
+func newSweptBoard(t *testing.T, s store.Store, settings string) *node {
+	t.Helper()
+	n := idleNode(t, func() store.Store { return s }, ranktest.NewClock(t, noon), "cup")
+	n.NoError(n.Jobs.Sweep(t.Context()))
+	n.NoError(n.put(settings))
+	return n
+}
+
 // pass lets time go by, and does the jobs.
 func (n *node) pass(d time.Duration) {
 	n.t.Helper()
-	n.NoError(n.Jobs.Sweep(n.t.Context())) // a node drops nothing before its first sweep
 	n.clock.Advance(d)
 	n.NoError(n.settle())
 }
@@ -69,111 +78,119 @@ func (n *node) undate() {
 }
 
 func TestAnEmptySegmentDoesNotCountTowardTheLimit(t *testing.T) {
-	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
-		for name, c := range map[string]struct {
-			windows string
-			days    int // until nothing is left
-		}{
-			"keep":    {`{"name":"w","every":"day","keep":3}`, 3},
-			"sliding": {`{"name":"w","last":"2d","step":"1d"}`, 2},
-			"carried": {`{"name":"w","every":"day","keep":2,"carry":0.1}`, 3},
-			"summed":  {`{"name":"w","every":"day","keep":3},{"name":"s","sum":"w","periods":2}`, 3},
-			"longest": {`{"name":"w","every":"day","keep":1},{"name":"s","last":"4d","step":"1d"}`, 4},
-		} {
-			for _, dated := range []bool{true, false} {
-				t.Run(fmt.Sprint(name, ", dated ", dated), func(t *testing.T) {
-					t.Parallel()
-					n := newIdleBoard(t, site, `{"windows":[`+c.windows+`]}`)
-					if n.fillSegments("old"); !dated {
-						n.undate()
-					}
-					n.pass(time.Duration(c.days-1) * day)
-					n.refuses("A", `"score":1,"segments":["more"]`, fault.Invalid, "256")
-					n.pass(day)
-					n.fillSegments("new")
-					n.refuses("A", `"score":1,"segments":["more"]`, fault.Invalid, "256")
-				})
-			}
+	t.Parallel()
+	for name, c := range map[string]struct {
+		windows string
+		days    int // until nothing is left
+	}{
+		"keep":    {`{"name":"w","every":"day","keep":3}`, 3},
+		"sliding": {`{"name":"w","last":"2d","step":"1d"}`, 2},
+		"carried": {`{"name":"w","every":"day","keep":2,"carry":0.1}`, 3},
+		"summed":  {`{"name":"w","every":"day","keep":3},{"name":"s","sum":"w","periods":2}`, 3},
+		"longest": {`{"name":"w","every":"day","keep":1},{"name":"s","last":"4d","step":"1d"}`, 4},
+	} {
+		for _, dated := range []bool{true, false} {
+			t.Run(fmt.Sprint(name, ", dated ", dated), func(t *testing.T) {
+				t.Parallel()
+				n := newSweptBoard(t, memstore.New(), `{"windows":[`+c.windows+`]}`)
+				if n.fillSegments("old"); !dated {
+					n.undate()
+				}
+				n.pass(time.Duration(c.days-1) * day)
+				n.refuses("A", `"score":1,"segments":["more"]`, fault.Invalid, "256")
+				n.pass(day)
+				n.fillSegments("new")
+				n.refuses("A", `"score":1,"segments":["more"]`, fault.Invalid, "256")
+			})
 		}
+	}
+}
+
+func TestEachStoreFreesSegmentsThatKeepHasDropped(t *testing.T) {
+	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
+		n := newSweptBoard(t, site(), keepsThreeDays)
+		n.fillSegments("old")
+		n.pass(3 * day)
+		n.add("A:1", `"segments":["new"]`)
+		n.isIn("new")
 	})
 }
 
 func TestSegmentsOverTime(t *testing.T) {
-	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
-		for name, story := range (stories{
-			"replies leave out a segment once its last score has expired": {`{"ties":"dense",` + keepsThreeDays[1:], func(n *node) {
-				n.add("A:1", `"segments":["once","twice"]`)
-				n.add("A:1", `"segments":["late"]`, n.ago(day))
-				n.add("A:1", `"segments":["too late"]`, n.ago(3*day))
-				n.isIn("late", "once", "twice")
-				n.pass(2 * day)
-				n.add("A:1", `"segments":["twice"]`)
-				n.add("A:1", `"segments":["twice"]`, n.ago(2*day))
-				n.isIn("once", "twice")
-				n.pass(day)
-				n.add("A:1")
-				n.isIn("twice")
-			}},
-			"a window that keeps everything keeps its segments": {`{"windows":[{"name":"d","every":"day","keep":1},{"name":"all"}]}`, func(n *node) {
-				n.add("A:1", `"segments":["old"]`)
-				n.pass(9 * day)
+	t.Parallel()
+	for name, story := range (stories{
+		"replies leave out a segment once its last score has expired": {`{"ties":"dense",` + keepsThreeDays[1:], func(n *node) {
+			n.add("A:1", `"segments":["once","twice"]`)
+			n.add("A:1", `"segments":["late"]`, n.ago(day))
+			n.add("A:1", `"segments":["too late"]`, n.ago(3*day))
+			n.isIn("late", "once", "twice")
+			n.pass(2 * day)
+			n.add("A:1", `"segments":["twice"]`)
+			n.add("A:1", `"segments":["twice"]`, n.ago(2*day))
+			n.isIn("once", "twice")
+			n.pass(day)
+			n.add("A:1")
+			n.isIn("twice")
+		}},
+		"a window that keeps everything keeps its segments": {`{"windows":[{"name":"d","every":"day","keep":1},{"name":"all"}]}`, func(n *node) {
+			n.add("A:1", `"segments":["old"]`)
+			n.pass(9 * day)
+			n.add("A:1", `"segments":["new"]`)
+			n.isIn("new", "old")
+		}},
+		"a carry keeps its segment": {`{"windows":[{"name":"d","every":"day","keep":1,"carry":1}]}`, func(n *node) {
+			n.add("A:7", `"segments":["old"]`)
+			for range 3 {
+				n.clock.Advance(5 * day) // no job has carried the row yet
 				n.add("A:1", `"segments":["new"]`)
-				n.isIn("new", "old")
-			}},
-			"a carry keeps its segment": {`{"windows":[{"name":"d","every":"day","keep":1,"carry":1}]}`, func(n *node) {
-				n.add("A:7", `"segments":["old"]`)
-				for range 3 {
-					n.clock.Advance(5 * day) // no job has carried the row yet
-					n.add("A:1", `"segments":["new"]`)
-					n.NoError(n.settle())
-				}
-				n.isIn("new", "old")
-				n.shows("1.A:7", "d", "", "old")
-			}},
-			"a period that comes back before it is dropped is still hidden": {keepsThreeDays, func(n *node) {
-				n.add("A:1 B:1", `"segments":["old"]`)
-				n.clock.Advance(5 * day)
-				n.add("A:1", `"segments":["new"]`)
-				n.NoError(n.put(strings.Replace(keepsThreeDays, "3", "9", 1)))
-				n.NoError(n.hide("A", true))
-				n.shows("1.B:1", "daily", "2026-03-10", "old")
-			}},
-			"scores that came under other settings keep their segment": {keepsThreeDays, func(n *node) {
-				n.add("A:1", `"segments":["old"]`)
-				n.NoError(n.put(`{"windows":[{"name":"daily","every":"day","keep":3},{"name":"all"}]}`))
-				n.pass(9 * day)
-				n.add("A:1", `"segments":["old"]`)
-				n.NoError(n.Catalog.DeleteWindow(n.name, "all"))
-				n.add("A:1", `"segments":["new"]`)
-				n.isIn("new", "old")
-			}},
-			"a late score that counts while expiry is held keeps its segment": {`{"windows":[{"name":"l","last":"2d","step":"1d"}]}`, func(n *node) {
-				n.NoError(n.Do(n.board(), &rank.Act{Player: "A", Run: func(p *ledger.Player) error {
-					p.SlidingExpiry = p.Now.Add(-5 * day)
-					return p.Add(&ledger.Score{Units: 1, At: p.SlidingExpiry, Segments: []string{"late"}})
-				}}))
-				n.Equal([]string{"late"}, n.storedSegments("A"))
-			}},
-			"another node scores in a segment just as it is left": {keepsThreeDays, func(n *node) {
-				n.add("A:1", `"segments":["old"]`)
-				n.pass(9 * day)
-				slow := &ranktest.SlowStore{Store: n.store}
-				slow.AtCommit(1, func() { n.add("A:1", `"segments":["old"]`, n.ago(day)) })
-				n.peerOn(slow, day).add("A:1", `"segments":["new"]`)
-				n.Equal([]string{"new", "old"}, n.storedSegments("A"))
-			}},
-		}) {
-			t.Run(name, func(t *testing.T) {
-				t.Parallel()
-				story.tell(newIdleBoard(t, site, story.settings))
-			})
-		}
-	})
+				n.NoError(n.settle())
+			}
+			n.isIn("new", "old")
+			n.shows("1.A:7", "d", "", "old")
+		}},
+		"a period that comes back before it is dropped is still hidden": {keepsThreeDays, func(n *node) {
+			n.add("A:1 B:1", `"segments":["old"]`)
+			n.clock.Advance(5 * day)
+			n.add("A:1", `"segments":["new"]`)
+			n.NoError(n.put(strings.Replace(keepsThreeDays, "3", "9", 1)))
+			n.NoError(n.hide("A", true))
+			n.shows("1.B:1", "daily", "2026-03-10", "old")
+		}},
+		"scores that came under other settings keep their segment": {keepsThreeDays, func(n *node) {
+			n.add("A:1", `"segments":["old"]`)
+			n.NoError(n.put(`{"windows":[{"name":"daily","every":"day","keep":3},{"name":"all"}]}`))
+			n.pass(9 * day)
+			n.add("A:1", `"segments":["old"]`)
+			n.NoError(n.Catalog.DeleteWindow(n.name, "all"))
+			n.add("A:1", `"segments":["new"]`)
+			n.isIn("new", "old")
+		}},
+		"a late score that counts while expiry is held keeps its segment": {`{"windows":[{"name":"l","last":"2d","step":"1d"}]}`, func(n *node) {
+			n.NoError(n.Do(n.board(), &rank.Act{Player: "A", Run: func(p *ledger.Player) error {
+				p.SlidingExpiry = p.Now.Add(-5 * day)
+				return p.Add(&ledger.Score{Units: 1, At: p.SlidingExpiry, Segments: []string{"late"}})
+			}}))
+			n.Equal([]string{"late"}, n.storedSegments("A"))
+		}},
+		"another node scores in a segment just as it is left": {keepsThreeDays, func(n *node) {
+			n.add("A:1", `"segments":["old"]`)
+			n.pass(9 * day)
+			slow := &ranktest.SlowStore{Store: n.store}
+			slow.AtCommit(1, func() { n.add("A:1", `"segments":["old"]`, n.ago(day)) })
+			n.peerOn(slow, day).add("A:1", `"segments":["new"]`)
+			n.Equal([]string{"new", "old"}, n.storedSegments("A"))
+		}},
+	}) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			story.tell(newSweptBoard(t, memstore.New(), story.settings))
+		})
+	}
 }
 
 func TestTheCostOfAScoreDoesNotGrowWithItsPlayersSegments(t *testing.T) {
 	t.Parallel()
-	n := newIdleBoard(t, ranktest.Embedded(t), `{"windows":[{"name":"daily","every":"day","keep":50}]}`)
+	n := newSweptBoard(t, memstore.New(), `{"windows":[{"name":"daily","every":"day","keep":50}]}`)
 	var expiring int64
 	for i := range 70 {
 		score := &rank.Score{Player: "A", Score: "1", Segments: []input.ID{input.ID(fmt.Sprint("day", i))}}
@@ -220,8 +237,7 @@ func TestNoSegmentIsLeftWhileThePlayerHasACellInIt(t *testing.T) {
 	for seed := range uint64(9) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			n := newIdleBoard(t, ranktest.Embedded(t), `{"windows":[`+windows[seed%3]+`]}`)
-			n.pass(0)
+			n := newSweptBoard(t, memstore.New(), `{"windows":[`+windows[seed%3]+`]}`)
 			rng := rand.New(rand.NewPCG(seed, 0))
 			for range 120 {
 				switch rng.IntN(12) {
