@@ -112,21 +112,37 @@ func TestDataMovesUpAndIsBackedUpAndRestored(t *testing.T) {
 		k.isAt(dir, "--data", "backup")
 	})
 
-	t.Run("PostgreSQL, by its own tools, behind a Redis that has moved on", func(t *testing.T) {
+	t.Run("PostgreSQL, by its own tools, with an empty Redis and with one that has moved on", func(t *testing.T) {
 		t.Parallel()
 		dir, site := t.TempDir(), withDatabase(t, postgres.NewDatabase(t))
 		k, s := leaveKeepsake(t, dir, site...)
 		_, stderr, err := execute(t, dir, nil, pgtest.Program(t, "pg_dump"), "--format=custom", "--file=rankcast.dump", site[3])
 		require.NoError(t, err, stderr)
-		for range 2 { // a last write that Redis still holds as unconfirmed would be saved again
-			s.admin.As(k.key).OK("POST", "plain/scores", `{"player":"late","score":99}`)
+		admin := s.admin.As(k.key)
+		for _, score := range []string{"90", "9"} { // the second confirms the first, which Redis then keeps only as standings
+			admin.OK("POST", "plain/scores", `{"player":"late","score":`+score+`}`)
 		}
+		admin.OK("PUT", "new", `{"shards":2}`)
+		admin.OK("POST", "new/scores", `{"player":"di","score":5}`)
 		require.NoError(t, s.Stop())
+		restore := func() string {
+			database := postgres.NewDatabase(t)
+			_, stderr, err := execute(t, dir, nil, pgtest.Program(t, "pg_restore"), "--dbname", database, "rankcast.dump")
+			require.NoError(t, err, stderr)
+			return database
+		}
 
-		site[3] = postgres.NewDatabase(t)
-		_, stderr, err = execute(t, dir, nil, pgtest.Program(t, "pg_restore"), "--dbname", site[3], "rankcast.dump")
-		require.NoError(t, err, stderr)
-		require.Contains(t, k.isAt(dir, site...).Logs(), "the database has gone back")
+		// With an empty Redis it is a restore.
+		k.isAt(dir, withDatabase(t, restore())...).admin.As(k.key).Call("GET", "new", nil).Refused(http.StatusNotFound, fault.NoBoard)
+
+		// With the old one it is a failover, and the database takes back what it lacks.
+		site[3] = restore()
+		s = serveIn(t, dir, nil, site...)
+		require.Eventually(t, func() bool { return strings.Count(s.Logs(), "taken back from Redis") >= 4 }, webtest.Patience, 10*time.Millisecond)
+		require.NoError(t, s.Stop())
+		admin = serveIn(t, dir, nil, withDatabase(t, site[3])...).admin.As(k.key)
+		require.Equal(t, "1 late 99, 2 ann 30, 2 bo 30, 4 cy 7", webtest.Rows(admin.Page("plain/entries?fresh=true").Entries))
+		require.Equal(t, "1 di 5", webtest.Rows(admin.Page("new/entries?fresh=true").Entries))
 	})
 
 	t.Run("Redis alone, by its snapshot", func(t *testing.T) {

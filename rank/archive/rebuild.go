@@ -71,10 +71,14 @@ func (b *rebuild) run(t txn) error {
 		return err
 	}
 	switch {
-	case b.state.id == 0 && (expired || b.seen.Life == 0):
-		return b.step(b.ctx, store.Step{})
 	case b.state.id == 0:
-		return b.step(b.ctx, store.Step{To: newTombstone(b.seen.Life)})
+		var end store.State
+		if destroyed, err := t.wasDestroyed(b.shard); err != nil {
+			return err
+		} else if destroyed && !expired {
+			end = newTombstone(b.seen.Life)
+		}
+		return b.step(b.ctx, store.Step{To: end})
 	case b.state.head.Rev == 0:
 		return b.step(b.ctx, store.Step{To: b.at(store.Head{})})
 	}

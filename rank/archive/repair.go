@@ -67,13 +67,13 @@ func (r *repair) look(ctx context.Context) (done bool, err error) {
 	switch {
 	case v.life == 0 && isGone(tail.State):
 		return true, nil
-	case v.life == tail.Life && isTombstone(tail.State):
-		return false, r.destroyAgain(ctx)
+	case v.life != 0 && isTombstone(tail.State):
+		return false, r.settleTombstone(ctx, v.life)
 	case v.lost:
 		return false, r.recover(ctx, v)
 	case v.isCopyOf(tail):
 		return false, r.step(ctx, store.Step{To: store.State{Life: v.life, Head: tail.Head, Confirmed: v.head.Position.Version}})
-	case v.life != 0 && tail.Rebuild != "" && !isTombstone(tail.State) && !r.began(tail.Rebuild) && time.Since(r.since) < r.limits.stall:
+	case v.life != 0 && tail.Rebuild != "" && !r.began(tail.Rebuild) && time.Since(r.since) < r.limits.stall:
 		wait.For(ctx, rebuildPoll)
 		return false, ctx.Err()
 	case v.life == 0 || v.life != tail.Life || tail.Rebuild != "":
@@ -90,15 +90,6 @@ func (r *repair) look(ctx context.Context) (done bool, err error) {
 		return false, r.undo(ctx, tail.Moves[len(tail.Moves)-1])
 	}
 	return false, r.rebuild(ctx)
-}
-
-// destroyAgain ends a shard that the journal has only because it went back to before the shard's destruction.
-func (r *repair) destroyAgain(ctx context.Context) error {
-	_, err := r.queue.save(ctx, &run{shard: r.shard, life: r.seen.Life, ends: true, remembers: true})
-	if err == nil {
-		r.report("the database had gone back, as after a failover; a shard that it brought back was destroyed again")
-	}
-	return err
 }
 
 // confirmedShard returns the shard as the last verdict found it, or else ErrMoved.

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"context"
 	"strconv"
 	"strings"
 	"time"
@@ -21,6 +22,22 @@ func newTombstone(life int64) store.State {
 }
 
 func isTombstone(state store.State) bool { return strings.HasPrefix(state.Rebuild, tombstonePrefix) }
+
+// settleTombstone deals with a tombstone of a shard that lives in the journal. A journal that knows of
+// the destruction has made the shard again. Any other has gone back, and must destroy the shard once more.
+func (r *repair) settleTombstone(ctx context.Context, life int64) error {
+	known, err := txn{ctx, r.db.readers, r.db}.wasDestroyed(r.shard)
+	if err != nil {
+		return err
+	}
+	if known && life != r.seen.Life {
+		return r.rebuild(ctx)
+	}
+	if _, err = r.queue.save(ctx, &run{shard: r.shard, life: life, ends: true, remembers: true}); err == nil {
+		r.report("the database had gone back, as after a failover; a shard that it brought back was destroyed again")
+	}
+	return err
+}
 
 // isGone tells whether the index has a destroyed shard as it should: not at all, or as a recent tombstone.
 func isGone(state store.State) bool {

@@ -48,6 +48,15 @@ type Server struct {
 // only a crash of the whole machine would show, unless the settings say "fsync=on".
 func Start(t testing.TB, settings ...string) *Server {
 	t.Helper()
+	s := newServer(t, settings)
+	s.run("initdb", "-D", s.dir, "-U", "rankcast", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+	s.launchOnFreePort()
+	return s
+}
+
+// newServer returns a server that has only its empty folder.
+func newServer(t testing.TB, settings []string) *Server {
+	t.Helper()
 	dir, err := os.MkdirTemp("", "rankcast-postgres-") //nolint:usetesting // only the test's own user may enter t.TempDir
 	require.NoError(t, err)
 	s := &Server{t: t, dir: dir, settings: settings}
@@ -59,14 +68,24 @@ func Start(t testing.TB, settings ...string) *Server {
 		s.owner = &syscall.Credential{Uid: nobody, Gid: nobody}
 		require.NoError(t, os.Chown(dir, nobody, nobody))
 	}
-	output, err := s.command("initdb", "-D", dir, "-U", "rankcast", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput()
-	require.NoError(t, err, "%s", output)
+	return s
+}
 
-	require.NoError(t, child.UntilPortIsFree(func() error {
-		s.port = strconv.Itoa(firstPort + random.IntN(portCount))
+// run runs one of PostgreSQL's programs to its end.
+func (s *Server) run(name string, args ...string) {
+	s.t.Helper()
+	output, err := s.command(Program(s.t, name), args...).CombinedOutput()
+	require.NoError(s.t, err, "%s", output)
+}
+
+func randomPort() string { return strconv.Itoa(firstPort + random.IntN(portCount)) }
+
+func (s *Server) launchOnFreePort() {
+	s.t.Helper()
+	require.NoError(s.t, child.UntilPortIsFree(func() error {
+		s.port = randomPort()
 		return s.launch()
 	}))
-	return s
 }
 
 // Program returns the path of one of PostgreSQL's programs, such as pg_dump.
@@ -116,8 +135,8 @@ func (s *Server) Restart() {
 	require.NoError(s.t, s.launch())
 }
 
-func (s *Server) command(name string, args ...string) *exec.Cmd {
-	cmd := exec.Command(Program(s.t, name), args...) //nolint:gosec,noctx // the test's own arguments; Stop ends it
+func (s *Server) command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...) //nolint:gosec,noctx // the test's own arguments; Stop ends it
 	cmd.Dir, cmd.SysProcAttr = s.dir, &syscall.SysProcAttr{Credential: s.owner}
 	return cmd
 }
@@ -127,10 +146,10 @@ func (s *Server) launch() (err error) {
 	for _, setting := range slices.Concat([]string{"fsync=off"}, s.settings) {
 		args = append(args, "-c", setting)
 	}
-	if s.process, err = child.Start(s.command("postgres", args...), syscall.SIGQUIT); err != nil {
+	if s.process, err = child.Start(s.command(Program(s.t, "postgres"), args...), syscall.SIGQUIT); err != nil {
 		return err
 	}
 	return s.process.Await(context.Background(), func(context.Context) bool {
-		return strings.Contains(s.process.Output(), "ready to accept connections")
+		return strings.Contains(s.process.Output(), "database system is ready to accept")
 	})
 }
