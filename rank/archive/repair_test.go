@@ -354,13 +354,25 @@ func TestADestroyedShardStaysGone(t *testing.T) {
 	n.journalHolds(map[string]int64{"bob": 2})
 }
 
-func TestAFullRedisStillLetsAShardGo(t *testing.T) {
+func TestAFullRedisStillLetsAPlayerAndAShardGo(t *testing.T) {
 	t.Parallel()
 	p := newPairing(t)
 	n := p.node()
 	n.commit(everyone(100, 1))
 	p.do("config", "set", "maxmemory", "1")
-	n.ErrorContains(n.try(change("ann", 0, 1)), "OOM")
+	n.ErrorIs(n.try(change("ann", 0, 1)), store.ErrFull)
+	erase := newBatch(change("p00099", 1, 0))
+	erase.Frees = true
+	_, err := n.Commit(t.Context(), board, erase)
+	n.NoError(err)
+	n.tick()
+	n.journalHolds(scoresOf(99, 1))
+
+	// The node that ends the shard in the journal dies, and a repair removes it from Redis.
+	_, err = n.queue.save(t.Context(), &run{shard: board, ends: true, remembers: true})
+	n.NoError(err)
+	n.tick()
+	p.hasOnlyATombstone()
 	n.NoError(n.Destroy(t.Context(), board))
 	p.hasOnlyATombstone()
 }
