@@ -29,7 +29,10 @@ type link struct {
 	away      atomic.Bool
 	afterRead atomic.Pointer[func()] // called once, when the next read has its answer
 	deaf      atomic.Bool            // notices are lost
+	frozen    sync.Map               // the shards whose server does not answer polls
+	journal   atomic.Bool            // JournalHeads works
 
+	missed  func()
 	heard   func(store.Notice)
 	hearing chan struct{}
 }
@@ -51,11 +54,25 @@ func (l *link) Heads(ctx context.Context, shards []store.Shard) ([]store.Head, e
 	if l.away.Load() {
 		return nil, errAway
 	}
+	heads, err := l.Store.Heads(ctx, shards)
+	for i, shard := range shards {
+		if _, frozen := l.frozen.Load(shard); frozen {
+			<-ctx.Done()
+			heads[i], err = store.Head{}, errAway
+		}
+	}
+	return heads, err
+}
+
+func (l *link) JournalHeads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
+	if !l.journal.Load() {
+		return nil, errAway
+	}
 	return l.Store.Heads(ctx, shards)
 }
 
 func (l *link) Listen(ctx context.Context, heard func(store.Notice), missed func()) {
-	l.heard = heard
+	l.heard, l.missed = heard, missed
 	started := sync.OnceFunc(func() { close(l.hearing) })
 	l.Store.Listen(ctx, func(n store.Notice) {
 		if !l.deaf.Load() {
@@ -73,6 +90,7 @@ type node struct {
 	t      *testing.T
 	engine *rank.Engine
 	cache  *cache.Cache
+	stop   func() // ends the cache's Run
 }
 
 func start(t *testing.T, s store.Store) *node {
@@ -81,7 +99,7 @@ func start(t *testing.T, s store.Store) *node {
 	n.engine = rank.New(n.link, rank.Options{Log: ranktest.Quiet})
 	n.cache = cache.New(n.engine)
 	ranktest.Background(t, n.engine.Run)
-	ranktest.Background(t, n.cache.Run)
+	n.stop = ranktest.Background(t, n.cache.Run)
 	<-n.hearing
 	return n
 }

@@ -3,6 +3,7 @@ package archive
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/rankcast/rankcast/rank/archive/pgtest"
 	"github.com/rankcast/rankcast/rank/store"
@@ -50,7 +51,18 @@ func TestTheCopyOfANodeThatIsCutOffFollowsTheJournal(t *testing.T) {
 	cutOff.has(10, true)
 
 	writer.commit(everyone(20, 1))
-	p.Eventually(func() bool { rows, _, _ := cutOff.size(board); return rows == 20 }, patience, poll)
+	cutOff.copies.find(board).reload = time.Now().Add(time.Hour)
+	_, _, err := cutOff.size(board)
+	p.ErrorIs(err, errBehind, "a copy that is behind may have a player who was erased")
+	cutOff.copies.find(board).reload = time.Now().Add(10 * time.Millisecond)
+	cutOff.has(20, true)
+
+	want, err := writer.Heads(t.Context(), []store.Shard{"none", board})
+	p.NoError(err)
+	heads, err := cutOff.JournalHeads(t.Context(), []store.Shard{"none", board})
+	p.NoError(err)
+	p.Equal(want, heads)
+
 	p.NoError(writer.Destroy(t.Context(), board))
 	cutOff.has(0, true)
 }

@@ -51,7 +51,7 @@ func TestANodeCountsWhatItDoes(t *testing.T) {
 
 	after := scrape(t, node)
 	for name, rise := range map[string]float64{
-		"rankcast_writes_total": 2, "rankcast_viewers": 2, "rankcast_views": 1, "rankcast_viewers_dropped_total": 0,
+		"rankcast_writes_total": 2, "rankcast_viewers": 2, "rankcast_views": 1, "rankcast_viewers_dropped_total": 0, "rankcast_viewers_shed_total": 0,
 		`rankcast_refusals_total{code="board_not_found"}`: 1,
 	} {
 		require.Contains(t, after, name)

@@ -1,0 +1,62 @@
+package cache_test
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/memstore"
+	"github.com/rankcast/rankcast/rank/standings"
+)
+
+// The tests of memory are not parallel, so that the heap is theirs.
+func TestEverySpellingOfAPeriodSharesOnePageAndNoneIsKept(t *testing.T) {
+	here := start(t, memstore.New())
+	here.put(`{"windows":[{"name":"daily","every":"day"}]}`)
+	day, before := time.Now().UTC().Format(time.DateOnly), heap()
+	for i := range 200 {
+		period := fmt.Sprint(day, "T00:00:00.", strings.Repeat("0", 60_000), i, "Z")
+		reply, err := here.get(&standings.View{Table: standings.Table{Period: period}, Limit: 10})
+		require.NoError(t, err)
+		require.Equal(t, day, reply.Period)
+	}
+	require.Less(t, here.refills(), uint64(50), "one page is read again only as time passes")
+	require.Less(t, heap()-before, int64(2<<20))
+	runtime.KeepAlive(here)
+}
+
+func TestAPageKeepsNoPartOfItsRequest(t *testing.T) {
+	here := start(t, memstore.New())
+	here.put(`{}`)
+	before := heap()
+	for i := range 200 {
+		request := fmt.Sprintf("%03d", i) + strings.Repeat("x", 60_000)
+		_, err := here.get(&standings.View{Table: standings.Table{Segment: request[:3]}, Limit: 10})
+		require.NoError(t, err)
+	}
+	require.Less(t, heap()-before, int64(2<<20))
+	runtime.KeepAlive(here)
+}
+
+func TestAPageKeepsNoRowThatItSkipped(t *testing.T) {
+	here := start(t, memstore.New())
+	here.put(`{"shards":4}`)
+	meta := fmt.Appendf(nil, `{"bio":%q}`, strings.Repeat("x", 1000))
+	for i := range 300 {
+		here.post(&rank.Score{Player: input.ID(fmt.Sprint(i)), Score: "1", Description: rank.Description{Meta: meta}})
+	}
+	before, counted := heap(), 0
+	for offset := range 200 {
+		reply, err := here.get(&standings.View{Offset: offset, Limit: 5})
+		require.NoError(t, err)
+		counted += reply.Bytes + 2<<10
+	}
+	require.Less(t, heap()-before, int64(counted))
+	runtime.KeepAlive(here)
+}
