@@ -371,7 +371,7 @@ func TestAFullRedisStillLetsAPlayerAndAShardGo(t *testing.T) {
 	// The node that ends the shard in the journal dies, and a repair removes it from Redis.
 	_, err = n.queue.save(t.Context(), &run{shard: board, ends: true, remembers: true})
 	n.NoError(err)
-	n.tick()
+	n.NoError(n.Repair(t.Context()))
 	p.hasOnlyATombstone()
 	n.NoError(n.Destroy(t.Context(), board))
 	p.hasOnlyATombstone()
