@@ -112,23 +112,23 @@ func (in *installation) start(program, retryWindow string) {
 // secrets returns what a binary's keys command prints, by variable.
 func (in *installation) secrets(program string) map[string]string {
 	secrets := map[string]string{}
-	for _, line := range strings.Fields(in.run(program, append([]string{"keys"}, in.flags...)...)) {
+	for line := range strings.FieldsSeq(in.run(program, append([]string{"keys"}, in.flags...)...)) {
 		name, value, _ := strings.Cut(line, "=")
 		secrets[name] = value
 	}
 	return secrets
 }
 
-// awaitRows polls a query until its rows are as wanted, and returns them.
-func (in *installation) awaitRows(query string, wanted func([]string) bool) (rows []string) {
+// awaitRows polls a query until its rows are as wanted.
+func (in *installation) awaitRows(query string, wanted func([]string) bool) {
 	in.t.Helper()
-	in.eventually(func() (err error) {
-		if rows, err = in.query(query); err == nil && !wanted(rows) {
+	in.eventually(func() error {
+		rows, err := in.query(query)
+		if err == nil && !wanted(rows) {
 			err = fmt.Errorf("%s gives %q", query, rows)
 		}
 		return err
 	})
-	return rows
 }
 
 // eventually polls until a check passes, and fails with its last error if it never does.
