@@ -14,7 +14,7 @@ x-node: &node
     RANKCAST_REDIS: redis://redis:6379
     RANKCAST_DATABASE: postgres:///rankcast?host=/var/run/postgresql&user=rankcast
     RANKCAST_PUBLIC_URL: ${RANKCAST_PUBLIC_URL:-http://localhost:${RANKCAST_PORT:-8080}}
-    # Only nginx can reach a node, and it replaces any forwarded address that a client sends.
+    # Only nginx can reach a node, and it forwards one address, which no client can choose.
     RANKCAST_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
     # These come from the shell or from .env. A secret left unset is generated once and kept with the data.
     RANKCAST_ADMIN_KEY:
@@ -78,10 +78,9 @@ services:
       - ./docs/nginx.conf:/etc/nginx/nginx.conf:ro
     ports:
       - ${RANKCAST_PORT:-8080}:8080
-    # nginx looks the nodes up only as it starts, so it restarts when Compose replaces one.
-    depends_on:
-      node1: { condition: service_healthy, restart: true }
-      node2: { condition: service_healthy, restart: true }
+      # For a proxy that ends TLS. nginx believes X-Forwarded-For here, so only that proxy must be able to connect.
+      - ${RANKCAST_PROXY_ADDR:-127.0.0.1:8180}:8180
+    depends_on: [node1, node2] # nginx starts and serves even if one of them is down
     ulimits: *open-files
     stop_signal: SIGTERM # the image's SIGQUIT would wait for every viewer to leave
     restart: unless-stopped

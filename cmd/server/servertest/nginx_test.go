@@ -70,7 +70,7 @@ func requireError(t *testing.T, got reply, status int, code string) {
 func TestNginxPassesPathsOnAsTheyWereSent(t *testing.T) {
 	t.Parallel()
 	nginx, _ := behindNginx(t, echoSize)
-	for _, path := range []string{"/players/a%2Fb", "/players/a+b%20c", "/entries?" + strings.Repeat("player=ann&", 3000)} {
+	for _, path := range []string{"/players/a%2Fb", "/players/a+b%20c", "/entries?" + strings.Repeat("player="+strings.Repeat("%2F", 128)+"&", 1000)} {
 		require.Equal(t, path+" 0", exchange(t, nginx.Addr(), "GET "+path+" HTTP/1.1", "").body)
 	}
 }
