@@ -19,6 +19,10 @@ const (
 	largeBody  = 1 << 20  // a batch, a board's settings or a question
 )
 
+// maxDecoding is how many large bodies from callers without a key are decoded at
+// once. A list of one-digit numbers takes tens of times its length while it is decoded.
+const maxDecoding = 2
+
 // A boardCheck refuses a call, before its body is read, for a reason that does not depend on the body.
 type boardCheck func(*call, *board.Board) error
 
@@ -81,6 +85,10 @@ func (c *call) withBody(use func([]byte) error) error {
 		return fault.InvalidJSON.New("the body was cut off, or took too long to arrive")
 	}
 	c.received()
+	if buffer.Len() > mediumBody && !c.caller.HasKey() {
+		c.server.decoding <- struct{}{}
+		defer func() { <-c.server.decoding }()
+	}
 	return use(buffer.Bytes())
 }
 

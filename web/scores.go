@@ -54,30 +54,38 @@ type item struct {
 	act   *rank.Act // otherwise
 }
 
-func (s *Server) postScores(c *call) error {
+func decodeItems(text []byte) ([]item, error) {
 	var body struct {
 		Scores []jsontext.Value `json:"scores"`
 	}
-	wants := c.query.wants()
-	err := c.withBody(func(text []byte) error {
-		// Under a flood, decoding what will be refused would starve what was taken.
-		if err := c.withBoard(s.Engine.CheckRoom); err != nil {
-			return err
-		}
-		return input.Decode(text, &body, "scores")
-	})
-	if err = cmp.Or(c.query.err, err); err != nil {
-		return err
+	if err := input.Decode(text, &body, "scores"); err != nil {
+		return nil, err
 	}
 	if body.Scores == nil {
-		return fault.Invalid.New("scores is required: a list of up to %d", maxBatch)
+		return nil, fault.Invalid.New("scores is required: a list of up to %d", maxBatch)
 	}
 	if err := input.CheckRange("the number of scores", len(body.Scores), 0, maxBatch); err != nil {
-		return err
+		return nil, err
 	}
 	items := make([]item, len(body.Scores))
 	for i, text := range body.Scores {
 		items[i].bad = input.Decode(text, &items[i].score, freeForm)
+	}
+	return items, nil
+}
+
+func (s *Server) postScores(c *call) error {
+	var items []item
+	wants := c.query.wants()
+	err := c.withBody(func(text []byte) (err error) {
+		// Under a flood, decoding what will be refused would starve what was taken.
+		if err = c.withBoard(s.Engine.CheckRoom); err == nil {
+			items, err = decodeItems(text)
+		}
+		return err
+	})
+	if err = cmp.Or(c.query.err, err); err != nil {
+		return err
 	}
 	err = c.withBoard(func(b *board.Board) error { return c.postItems(b, items, wants) })
 

@@ -47,6 +47,7 @@ type Server struct {
 	Metrics *metrics.Metrics
 
 	proxies  proxies
+	decoding chan struct{} // holds a value for each large body that is being decoded
 	stopping atomic.Bool
 	outages  rate.Sometimes // an outage fails every request, and needs only one line in the log
 }
@@ -61,6 +62,7 @@ func New(parts Parts) (*Server, error) {
 	}
 	router := gin.New()
 	s := &Server{Parts: parts, Handler: router, proxies: trusted, outages: rate.Sometimes{Interval: 5 * time.Second}}
+	s.decoding = make(chan struct{}, maxDecoding)
 	s.Metrics = metrics.New(parts.Engine, parts.Cache, parts.Hub, Codes())
 	router.ForwardedByClientIP = false                             // call.address reads the header, as gin ignores an address with a port
 	router.UseEscapedPath, router.UnescapePathValues = true, false // gin would read + as a space

@@ -65,13 +65,18 @@ func TestAGuestsAddressIsSeenThroughNginx(t *testing.T) {
 	}
 	_, proxy, admin := composeLocally(t)
 	admin.OK("PUT", "game", `{"guests":true}`)
-	// arrive brings guests from an address, and returns how many got in before the first was told to wait.
-	arrive := func(address string, most int) (admitted int) {
-		transport := &http.Transport{DialContext: (&net.Dialer{LocalAddr: &net.TCPAddr{IP: net.ParseIP(address)}}).DialContext}
+	// arrive brings guests from an address, directly or through a proxy on this machine.
+	// It returns how many got in before the first was told to wait.
+	arrive := func(address string, proxied bool, most int) (admitted int) {
+		url, peer, appended := proxy.URL(), address, ""
+		if proxied {
+			url, peer, appended = proxy.ProxyURL(), "127.0.0.1", ", "+address+":4711"
+		}
+		transport := &http.Transport{DialContext: (&net.Dialer{LocalAddr: &net.TCPAddr{IP: net.ParseIP(peer)}}).DialContext}
 		defer transport.CloseIdleConnections()
 		for ; admitted < most; admitted++ {
-			request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, proxy.URL()+"/v1/boards/game/guests", strings.NewReader(`{"name":"Gus"}`))
-			request.Header.Set("X-Forwarded-For", net.IPv4(192, 0, 2, byte(admitted)).String())
+			request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, url+"/v1/boards/game/guests", strings.NewReader(`{"name":"Gus"}`))
+			request.Header.Set("X-Forwarded-For", net.IPv4(192, 0, 2, byte(admitted)).String()+appended)
 			response, err := transport.RoundTrip(request)
 			if !assert.NoError(t, err) {
 				break
@@ -85,8 +90,12 @@ func TestAGuestsAddressIsSeenThroughNginx(t *testing.T) {
 	}
 	var school sync.WaitGroup
 	for range 8 {
-		school.Go(func() { assert.Less(t, arrive("127.0.0.2", 1500), 1500) })
+		school.Go(func() { assert.Less(t, arrive("127.0.0.2", false, 1500), 1500) })
 	}
 	school.Wait()
-	require.Equal(t, 50, arrive("127.0.0.3", 50))
+	require.Equal(t, 50, arrive("127.0.0.3", false, 50))
+
+	// The school is known through a proxy too, and the proxy's other clients do not share its allowance.
+	require.Less(t, arrive("127.0.0.2", true, 500), 500)
+	require.Equal(t, 50, arrive("127.0.0.4", true, 50))
 }
