@@ -50,10 +50,10 @@ func (n *node) pass(d time.Duration) {
 	n.NoError(n.settle())
 }
 
-// storedSegments returns those that hiding and erasing would visit.
-func (n *node) storedSegments(player string) []string {
+// storedSegments returns those of player A that hiding and erasing would visit.
+func (n *node) storedSegments() []string {
 	n.t.Helper()
-	record, err := n.Standings.Cell(n.board(), board.States, player)
+	record, err := n.Standings.Cell(n.board(), board.States, "A")
 	n.NoError(err)
 	return board.ParseState(record).Segments
 }
@@ -170,7 +170,7 @@ func TestSegmentsOverTime(t *testing.T) {
 				p.SlidingExpiry = p.Now.Add(-5 * day)
 				return p.Add(&ledger.Score{Units: 1, At: p.SlidingExpiry, Segments: []string{"late"}})
 			}}))
-			n.Equal([]string{"late"}, n.storedSegments("A"))
+			n.Equal([]string{"late"}, n.storedSegments())
 		}},
 		"another node scores in a segment just as it is left": {keepsThreeDays, func(n *node) {
 			n.add("A:1", `"segments":["old"]`)
@@ -178,7 +178,7 @@ func TestSegmentsOverTime(t *testing.T) {
 			slow := &ranktest.SlowStore{Store: n.store}
 			slow.AtCommit(1, func() { n.add("A:1", `"segments":["old"]`, n.ago(day)) })
 			n.peerOn(slow, day).add("A:1", `"segments":["new"]`)
-			n.Equal([]string{"new", "old"}, n.storedSegments("A"))
+			n.Equal([]string{"new", "old"}, n.storedSegments())
 		}},
 	}) {
 		t.Run(name, func(t *testing.T) {
@@ -201,7 +201,7 @@ func TestTheCostOfAScoreDoesNotGrowWithItsPlayersSegments(t *testing.T) {
 		n.EqualValues([]int64{1, 5}, []int64{reads, queries}, "the state, the dates, two rows, and whether the period is followed")
 		n.pass(day)
 	}
-	n.Len(n.storedSegments("A"), 50)
+	n.Len(n.storedSegments(), 50)
 	n.Less(expiring, int64(20), "leaving a segment must not look at every kept period")
 }
 
@@ -251,12 +251,12 @@ func TestNoSegmentIsLeftWhileThePlayerHasACellInIt(t *testing.T) {
 					n.undate()
 				default:
 					n.add(fmt.Sprint("A:", rng.IntN(500)), fmt.Sprintf(`"segments":[%d]`, rng.IntN(12)), n.ago(time.Duration(rng.IntN(5))*day))
-					n.Subset(n.storedSegments("A"), n.segmentsWithCells())
+					n.Subset(n.storedSegments(), n.segmentsWithCells())
 				}
 			}
 			n.pass(30 * day)
 			n.add("A:1", `"segments":["last"]`)
-			n.Equal([]string{"last"}, n.storedSegments("A"))
+			n.Equal([]string{"last"}, n.storedSegments())
 		})
 	}
 }
