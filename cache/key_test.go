@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/memstore"
@@ -48,15 +49,19 @@ func TestAPageKeepsNoRowThatItSkipped(t *testing.T) {
 	here := start(t, memstore.New())
 	here.put(`{"shards":4}`)
 	meta := fmt.Appendf(nil, `{"bio":%q}`, strings.Repeat("x", 1000))
-	for i := range 300 {
-		here.post(&rank.Score{Player: input.ID(fmt.Sprint(i)), Score: "1", Description: rank.Description{Meta: meta}})
+	friends := make([]string, 100)
+	for i := range friends {
+		friends[i] = fmt.Sprint(i)
+		here.post(&rank.Score{Player: input.ID(friends[i]), Score: "1", Description: rank.Description{Meta: meta}})
 	}
 	before, counted := heap(), 0
-	for offset := range 200 {
-		reply, err := here.get(&standings.View{Offset: offset, Limit: 5})
+	replies := make([]*cache.Reply, 200)
+	for i := range replies {
+		reply, err := here.get(&standings.View{Players: friends, Offset: 90, Limit: 5})
 		require.NoError(t, err)
-		counted += reply.Bytes + 2<<10
+		replies[i], counted = reply, counted+reply.Bytes+4<<10
 	}
 	require.Less(t, heap()-before, int64(counted))
+	runtime.KeepAlive(replies)
 	runtime.KeepAlive(here)
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -147,7 +148,7 @@ func (h *Hub) Serve(w http.ResponseWriter, request *http.Request, b *board.Board
 	if err := sub.detach(b, h.engine.Now()); err != nil {
 		return err
 	}
-	queued, stop := context.WithCancel(context.Background())
+	queued, stop := context.WithCancel(request.Context())
 	defer stop()
 	v := &viewer{sub: sub, unqueue: stop}
 	if err := h.enter(b, v); err != nil {
@@ -157,6 +158,8 @@ func (h *Hub) Serve(w http.ResponseWriter, request *http.Request, b *board.Board
 	if queued.Err() == nil && h.joins.wait(queued, 1, b.ID, v.sub.Caller) { // MaxViewers bounds the queue
 		v.topic.room.adopt(b)
 		err = v.topic.refresh(b)
+	} else if request.Context().Err() != nil {
+		err = fault.Overloaded.New("the request ended while it waited to be taken in")
 	}
 	if err == nil {
 		err = v.accept(w, request)

@@ -10,7 +10,7 @@ import (
 )
 
 // Compact returns a copy of a page for a caller who keeps it, and the bytes that the copy takes.
-// A page as it was read may share memory with the rows that the read skipped, and with other reads.
+// A page as it was read may share memory with the rows that the read skipped.
 func (p *Page) Compact() (_ *Page, bytes int) {
 	own := func(text string) string {
 		bytes += len(text) + 16 // the allocator's step for short strings
