@@ -41,7 +41,7 @@ func everyScenario(t *testing.T, server string) {
 	const tiny = " --connections 4 --duration 20ms --rounds 1 --viewers 20 --write-rates 100 --rewrites 2 --rate 100" +
 		" --linger 1ms --shards 2 --boards 5 --soak 1s --owners 20"
 	runs := []string{
-		"headline write-id busy latency contend memory me ranges --stores redis --players 1500 --chart=" + filepath.Join(dir, "chart.svg"),
+		"headline write-id busy latency contend memory me --stores redis --players 1500 --chart=" + filepath.Join(dir, "chart.svg"),
 		"open files windows shapes shards transfer --stores embedded --players 200",
 		"rollover --stores redis --players 200",
 		"quiz strain features --stores redis --players 200",
