@@ -14,7 +14,6 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/rankcast/rankcast/cmd/server/servertest"
-	"github.com/rankcast/rankcast/rank/wait"
 )
 
 // The secrets of this run's servers.
@@ -82,8 +81,13 @@ func await(ctx context.Context, limit time.Duration, done func() (bool, error)) 
 }
 
 func sleep(ctx context.Context, length time.Duration) error {
-	if length > 0 && !wait.For(ctx, length) {
-		return context.Cause(ctx)
+	if length <= 0 {
+		return nil
 	}
-	return nil
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(length):
+		return nil
+	}
 }

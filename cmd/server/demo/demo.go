@@ -11,7 +11,6 @@ import (
 
 	"github.com/rankcast/rankcast/cmd/server/client"
 	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/wait"
 )
 
 type object = map[string]any
@@ -76,16 +75,27 @@ func Open(ctx context.Context, url string, adminKey func() string, log *slog.Log
 func (d *Demo) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	for g, b := range d.boards {
-		group.Go(func() {
-			for wait.For(ctx, g.pace/2+rand.N(g.pace)) {
-				if err := g.turn(ctx, b); fault.Is(err, fault.NoBoard) {
-					return
-				} else if err != nil && ctx.Err() == nil {
-					d.log.WarnContext(ctx, "a turn of the demo failed", "board", g.name, "error", err)
-					wait.For(ctx, 5*time.Second)
-				}
-			}
-		})
+		group.Go(func() { d.play(ctx, g, b) })
 	}
 	group.Wait()
+}
+
+// play takes one game's turns until ctx ends or its board is deleted.
+func (d *Demo) play(ctx context.Context, g *game, b *boardClient) {
+	for backoff := time.Duration(0); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(backoff + g.pace/2 + rand.N(g.pace)):
+		}
+		switch err := g.turn(ctx, b); {
+		case err == nil:
+			backoff = 0
+		case fault.Is(err, fault.NoBoard) || ctx.Err() != nil:
+			return
+		default:
+			d.log.WarnContext(ctx, "a turn of the demo failed", "board", g.name, "error", err)
+			backoff = 5 * time.Second
+		}
+	}
 }
