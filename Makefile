@@ -14,7 +14,7 @@ PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 GO_BIN = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
 
-.PHONY: build install dist test programs test-go lint check-compose test-pages test-client test-redis fuzz bench lint-version
+.PHONY: build install dist test programs test-go test-bench lint check-compose test-pages test-client test-redis fuzz bench lint-version
 
 # Builds the server as ./rankcast.
 build:
@@ -34,7 +34,7 @@ dist:
 	cd dist && $(SHA256) */rankcast* > SHA256SUMS
 
 # Runs every check, after installing the programs that they need.
-test: programs test-go lint check-compose test-pages test-client
+test: programs test-go test-bench lint check-compose test-pages test-client
 
 programs:
 	@$(WITH_PROGRAMS) bash .ci/install.sh
@@ -43,9 +43,14 @@ programs:
 test-go: programs
 	$(WITH_PROGRAMS) go test -race -vet=off ./...
 
+# The benchmark is its own Go module, which ./... does not reach.
+test-bench: programs
+	$(WITH_PROGRAMS) go -C cmd/bench test -race -vet=off ./...
+
 # A cache shared between clones would report another clone's paths, which no exclusion matches.
 lint: $(LINT)
 	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" $(LINT) run
+	cd cmd/bench && GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" "$(abspath $(LINT))" run
 
 check-compose:
 	@bash .ci/check-compose.sh
@@ -77,7 +82,8 @@ fuzz:
 
 # Prints the published figures. To run less: make bench ARGS="top --players 1000".
 bench: build
-	$(WITH_PROGRAMS) go run ./cmd/bench --server ./rankcast $(ARGS)
+	go -C cmd/bench build -o "$(CURDIR)/bin/bench" .
+	$(WITH_PROGRAMS) bin/bench --server ./rankcast $(ARGS)
 
 lint-version:
 	@echo $(LINT_VERSION)

@@ -23,6 +23,10 @@ import (
 
 func TestMain(m *testing.M) {
 	serveFloorIfAsked()
+	// The tests build the server, whose dependencies only the main module lists.
+	if err := os.Chdir("../.."); err != nil {
+		panic(err)
+	}
 	goleak.VerifyTestMain(m)
 }
 
