@@ -3,6 +3,7 @@ package main_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -182,4 +183,30 @@ func TestWithRedisAwayWritesAreRefusedAndReadsSayStale(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestANodeRefusesScoresWhileRedisIsUnsafeAndReportsALoss(t *testing.T) {
+	t.Parallel()
+	redis := redistest.Start(t)
+	node := serve(t, "--redis", redis.URL())
+	awaitLog := func(text string) {
+		t.Helper()
+		require.Eventually(t, func() bool { return strings.Contains(node.Logs(), text) }, webtest.Patience, 20*time.Millisecond, "waiting for %q", text)
+	}
+	const score = `{"player":"ann","score":1}`
+	node.admin.OK("PUT", "game", nil)
+	node.admin.OK("POST", "game/scores", score)
+
+	require.NoError(t, redis.Client().ConfigSet(t.Context(), "appendonly", "no").Err())
+	awaitLog("writes are refused while Redis is unsafe")
+	node.admin.Call("POST", "game/scores", score).Refused(http.StatusServiceUnavailable, fault.Unavailable)
+
+	require.NoError(t, redis.Client().ConfigSet(t.Context(), "appendonly", "yes").Err())
+	awaitLog("Redis is safe again")
+	require.Eventually(t, func() bool { return node.admin.Call("POST", "game/scores", score).Status == http.StatusOK }, webtest.Patience, 20*time.Millisecond)
+	require.Equal(t, "1 ann 2", webtest.Rows(node.admin.Page("game/entries?fresh=true").Entries))
+
+	require.NotContains(t, node.Logs(), "lost a shard")
+	require.NoError(t, redis.Client().FlushAll(t.Context()).Err())
+	awaitLog("Redis has gone back or lost a shard")
 }

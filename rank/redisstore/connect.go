@@ -47,14 +47,15 @@ func (s *Store) connect(rawURL string) (address string, err error) {
 	}
 	scheme, suffix, _ := strings.Cut(u.Scheme, "+")
 	u.Scheme, s.mode = scheme, cmp.Or(mode(suffix), standalone)
+	secure := takeTLSOptions(u)
 
 	switch s.mode {
 	case standalone:
-		err = s.connectStandalone(u.String())
+		err = s.connectStandalone(u.String(), secure)
 	case sentinel:
-		err = s.connectSentinel(u.String())
+		err = s.connectSentinel(u.String(), secure)
 	case cluster:
-		err = s.connectCluster(u.String())
+		err = s.connectCluster(u.String(), secure)
 	default:
 		return "", errURL
 	}
@@ -68,9 +69,12 @@ func (s *Store) connect(rawURL string) (address string, err error) {
 	return "", fmt.Errorf("the Redis URL is not valid: %w", err)
 }
 
-func (s *Store) connectStandalone(rawURL string) error {
+func (s *Store) connectStandalone(rawURL string, secure tlsOptions) error {
 	o, err := redis.ParseURL(rawURL)
 	if err != nil {
+		return err
+	}
+	if err = secure.apply(o.TLSConfig); err != nil {
 		return err
 	}
 	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.vet, resp2, true, true
@@ -81,7 +85,7 @@ func (s *Store) connectStandalone(rawURL string) error {
 	return nil
 }
 
-func (s *Store) connectSentinel(rawURL string) error {
+func (s *Store) connectSentinel(rawURL string, secure tlsOptions) error {
 	o, err := redis.ParseFailoverURL(rawURL)
 	switch {
 	case err != nil:
@@ -91,25 +95,26 @@ func (s *Store) connectSentinel(rawURL string) error {
 	case o.ReplicaOnly || o.RouteByLatency || o.RouteRandomly:
 		return errReplicaReads
 	}
+	if err = secure.apply(o.TLSConfig); err != nil {
+		return err
+	}
 	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.vet, resp2, true, true
 	o.MaxRetries = cmp.Or(o.MaxRetries, retries)
 	failFast(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
 	s.client, s.channel = redis.NewFailoverClient(o), channel(o.DB)
-	s.sentinels = newSentinels(o.MasterName, o.SentinelAddrs, redis.Options{
-		Username: o.SentinelUsername, Password: o.SentinelPassword, TLSConfig: o.TLSConfig,
-		DialerRetries: o.DialerRetries, DialTimeout: o.DialTimeout, ReadTimeout: o.ReadTimeout, MaxRetries: -1,
-		Protocol: resp2, DisableIdentity: true, MaintNotificationsConfig: noMaintenance(),
-	})
 	return nil
 }
 
-func (s *Store) connectCluster(rawURL string) error {
+func (s *Store) connectCluster(rawURL string, secure tlsOptions) error {
 	o, err := redis.ParseClusterURL(rawURL)
 	switch {
 	case err != nil:
 		return err
 	case o.ReadOnly || o.RouteByLatency || o.RouteRandomly:
 		return errReplicaReads
+	}
+	if err = secure.apply(o.TLSConfig); err != nil {
+		return err
 	}
 	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.vet, resp2, true, true
 	o.MaintNotificationsConfig = noMaintenance()

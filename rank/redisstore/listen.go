@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -17,40 +18,91 @@ const (
 	quietTime = 1500 * time.Millisecond
 
 	resubscribePause = 200 * time.Millisecond
+
+	// deniedPause is the pause after an ACL has refused the subscription, which only an operator can cure.
+	deniedPause = 5 * time.Second
+
+	// checkTimeout bounds one background check, so that a frozen master cannot stop the checks of the others.
+	checkTimeout = 2 * time.Second
 )
 
-// Listen implements [store.Store]. It has a loop of its own because go-redis's
-// hides reconnections, and never notices a link that has only gone silent.
+// Listen implements [store.Store]. While it runs, the store also checks every
+// second that Redis is safe and has lost nothing, and logs an error if not.
 func (s *Store) Listen(ctx context.Context, heard func(store.Notice), missed func()) {
-	for warned := false; ; {
+	var checks sync.WaitGroup
+	defer checks.Wait()
+	if !s.volatile {
+		checks.Go(func() { repeatCheck(ctx, s.watchSafety()) })
+	}
+	if s.journalled { // the journal finds and repairs losses
+		s.stayConnected(ctx, heard, func(bool) { missed() })
+		return
+	}
+
+	losses := newLossDetector(s)
+	s.losses.Store(losses)
+	checks.Go(func() { repeatCheck(ctx, losses.check) })
+	s.stayConnected(ctx, func(n store.Notice) {
+		losses.noteNotice(n)
+		heard(n)
+	}, func(subscribed bool) {
+		losses.setSubscribed(subscribed)
+		missed()
+	})
+}
+
+func repeatCheck(ctx context.Context, check func(context.Context)) {
+	for wait.For(ctx, checkInterval) {
+		bounded, cancel := context.WithTimeout(ctx, checkTimeout)
+		check(bounded)
+		cancel()
+	}
+}
+
+// stayConnected subscribes again and again until ctx ends, and tells when each
+// subscription begins and ends. go-redis's own loop hides reconnections, and
+// never notices a link that has only gone silent. In a cluster every master
+// hears every notice, so the subscription stays on any one that works.
+func (s *Store) stayConnected(ctx context.Context, heard func(store.Notice), changed func(subscribed bool)) {
+	var source stickyMaster
+	for warned, wasDenied := false, false; ; {
 		subscribed := false
-		err := s.subscribe(ctx, heard, func() {
-			if warned {
-				s.log.InfoContext(ctx, "hearing notices from Redis again")
-			}
-			subscribed, warned = true, false
-			missed()
+		err := s.onAnyMaster(ctx, &source, func(master *redis.Client) error {
+			return s.subscribe(ctx, master, heard, func() {
+				if warned {
+					s.log.InfoContext(ctx, "hearing notices from Redis again")
+				}
+				subscribed, warned = true, false
+				changed(true)
+			})
 		})
 		if ctx.Err() != nil {
 			return
 		}
 		if subscribed {
-			missed()
+			changed(false)
 		}
-		if !warned {
+
+		denied, pause := redis.HasErrorPrefix(err, "NOPERM"), resubscribePause
+		if denied {
+			pause = deniedPause
+		}
+		if denied && !wasDenied {
+			s.log.ErrorContext(ctx, "Redis does not let this user subscribe to notices, so viewers get changes late "+
+				"(ACL SETUSER NAME &"+prefix+"* +subscribe +publish +ping)", "error", err)
+		} else if !warned {
 			s.log.WarnContext(ctx, "cannot hear notices from Redis; retrying", "error", err)
-			warned = true
 		}
-		s.relocate(ctx)
-		if !wait.For(ctx, resubscribePause) {
+		warned, wasDenied = true, denied
+		if !wait.For(ctx, pause) {
 			return
 		}
 	}
 }
 
 // subscribe listens on one connection, until anything goes wrong with it.
-func (s *Store) subscribe(ctx context.Context, heard func(store.Notice), confirmed func()) error {
-	link := s.client.Subscribe(ctx)
+func (s *Store) subscribe(ctx context.Context, master *redis.Client, heard func(store.Notice), confirmed func()) error {
+	link := master.Subscribe(ctx)
 	defer link.Close()
 	defer context.AfterFunc(ctx, func() { _ = link.Close() })() // only this interrupts a read
 	if err := link.Subscribe(ctx, s.channel); err != nil {

@@ -30,6 +30,9 @@ func (s *Store) Read(ctx context.Context, shard store.Shard, queries []store.Que
 		return nil, store.Head{}, err
 	}
 	head := r.head()
+	if losses := s.losses.Load(); losses != nil && r.err == nil {
+		losses.noteRead(shard, head.Position)
+	}
 	r.array()
 	r.answers(questions)
 	return answers, head, r.err

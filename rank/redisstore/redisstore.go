@@ -4,22 +4,20 @@
 // A read or a commit is one script, so one round trip and one instant. All the
 // keys of a shard share a slot. Notices travel on one Pub/Sub channel.
 //
-// Unless told that the data is volatile, it works only with servers that sync
-// each write and evict nothing, and a commit waits for the replicas that are
-// connected. Under Sentinel or in a cluster, it is refused while one is missing
-// that a failover could promote, until a majority of the Sentinels or masters
-// gives that one up. One gap is Redis's own: it can promote a replica that is
-// new, or was given up, before that has caught up.
+// Unless told that the data is volatile, it acknowledges writes only on servers
+// that sync each write and cannot evict its keys, and checks that every second.
+// A commit waits for the replicas that are connected. Sentinel, and a cluster
+// with a replica, are refused, because they can promote a replica that is behind.
 //
-// It is also a [store.Index]. With a journal behind it, Redis need only evict nothing.
+// It is also a [store.Index]. With a journal behind it, any Redis will do that cannot evict its keys.
 package redisstore
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -37,24 +35,25 @@ type Options struct {
 	// sync, and no replica is waited for. Without it, a Redis that has an Owner is refused.
 	Journalled bool
 
-	// Log hears when notices stop and start. The default is [slog.Default].
+	// Log hears when notices stop and start, and when Redis is unsafe or has lost data.
+	// The default is [slog.Default].
 	Log *slog.Logger
 }
 
 // A Store keeps shards in Redis. All its methods may be called at once.
 type Store struct {
-	client    redis.UniversalClient
-	cluster   *redis.ClusterClient // the same client, if it is for a cluster
-	sentinels *sentinels           // nil unless under Sentinel
-	mode      mode
-	channel   string
+	client  redis.UniversalClient
+	cluster *redis.ClusterClient // the same client, if it is for a cluster
+	mode    mode
+	channel string
 
 	clockMaster stickyMaster
 
 	volatile     bool
 	journalled   bool
 	servers      servers
-	replicas     replicaCounts
+	safety       safety
+	losses       atomic.Pointer[lossDetector] // set by Listen, unless there is a journal
 	resendWindow time.Duration
 	log          *slog.Logger
 }
@@ -70,6 +69,10 @@ var _ store.Store = (*Store)(nil)
 // with rediss in place of redis for TLS, and any other options that go-redis
 // takes. Under Sentinel, USER:PASSWORD@ logs in to the Sentinels, and the
 // options username and password to the master. No error holds a password.
+//
+// With TLS, each host's certificate must have that host's name, or the one in
+// the option tls_server_name. The option tls_ca_file names a private CA, and
+// tls_cert_file and tls_key_file a client certificate.
 func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	s := &Store{volatile: options.Volatile, journalled: options.Journalled, resendWindow: store.ResendWindow, log: cmp.Or(options.Log, slog.Default())}
 	address, err := s.connect(url)
@@ -78,13 +81,7 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	}
 	bridge.to.Store(s.log)
 
-	if s.cluster != nil {
-		err = s.vetCluster(ctx)
-	}
-	if err == nil {
-		err = s.vetData(ctx)
-	}
-	if err != nil {
+	if err = s.vetAtStart(ctx); err != nil {
 		_ = s.Close()
 		return nil, fmt.Errorf("cannot use Redis at %s: %w", address, err)
 	}
@@ -94,8 +91,5 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 // Close ends the connections. Calls that are under way fail.
 func (s *Store) Close() error {
 	bridge.to.CompareAndSwap(s.log, nil)
-	if s.sentinels != nil {
-		return errors.Join(s.client.Close(), s.sentinels.close())
-	}
 	return s.client.Close()
 }

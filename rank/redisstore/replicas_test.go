@@ -1,102 +1,45 @@
 package redisstore_test
 
 import (
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank/redisstore/redistest"
-	"github.com/rankcast/rankcast/rank/store"
 )
 
-// requireRefusal is for a store that has not counted replicas yet. On a busy
-// machine its first tries may fail in other ways, but none may succeed.
-func requireRefusal(t *testing.T, s store.Store) {
-	t.Helper()
-	var err error
-	require.Eventually(t, func() bool {
-		_, err = s.Commit(t.Context(), shard, putting(score("refused", 1)))
-		return err == nil || strings.Contains(err.Error(), "a failover could lose the write")
-	}, patience, poll)
-	require.Error(t, err, "the write was acknowledged")
+const failoverCure = "lacks acknowledged scores: keep the scores in SQL with --database; or accept the risk with --volatile"
+
+func TestSentinelNeedsADatabaseOrVolatile(t *testing.T) {
+	t.Parallel()
+	url := redistest.StartSentinel(t).URL()
+	require.Contains(t, refusal(t, url, safe), failoverCure)
+	commit(t, openWith(t, url, volatile), putting(score("ann", 1)))
+	requireCell(t, openWith(t, url, journalled), score("ann", 1))
 }
 
-func TestAMasterThatIsCutOffFromItsHeirAcknowledgesNothing(t *testing.T) {
+func TestAClusterThatGainsAReplicaNeedsADatabaseOrVolatile(t *testing.T) {
 	t.Parallel()
-	story := func(t *testing.T, url string, master, replica *redistest.Server, failover func()) {
-		s := open(t, url)
-		commitEventually(t, s, putting(score("ann", 1)))
-		master.CutOff(replica)
-		requireRefusal(t, open(t, url))
-		requireCell(t, s, store.Cell{Table: scores, ID: "refused"})
-		commit(t, openWith(t, url, volatile), putting(score("bob", 1)))
+	cluster := redistest.StartCluster(t)
+	s, log := openLogged(t, cluster.URL(), safe)
+	commit(t, s, putting(score("ann", 1)))
 
-		failover()
-		commitEventually(t, s, putting(score("cat", 1)))
-		requireCell(t, s, score("ann", 1))
-	}
-	t.Run("Sentinel", func(t *testing.T) {
-		t.Parallel()
-		set := redistest.StartSentinel(t)
-		story(t, set.URL(), set.Master, set.Replica, set.Failover)
-	})
-	t.Run("cluster", func(t *testing.T) {
-		t.Parallel()
-		cluster := redistest.StartCluster(t)
-		master := cluster.Owner(string(shard))
-		replica := cluster.Replica(master)
-		story(t, cluster.URL(), master, replica, func() { cluster.Failover(master, replica) })
-	})
-}
-
-func TestAMasterThatIsReplacedAliveLosesNothing(t *testing.T) {
-	t.Parallel()
-	set := redistest.StartSentinel(t)
-	w := startWriting(t, open(t, set.URL()))
-	w.awaitProgress()
-	set.Promote()
-	w.awaitProgress()
-	w.stopAndCheck()
-}
-
-func TestOnlyAMajorityOfSentinelsExcusesADeadReplica(t *testing.T) {
-	t.Parallel()
-	set := redistest.StartSentinel(t)
-	second, third := set.AddSentinels()
-	set.Replica.Kill()
-	set.GiveUp(set.Sentinel)
-	requireRefusal(t, open(t, set.URL()))
-
-	set.GiveUp(second)
-	third.Pause()
-	commitEventually(t, open(t, set.URL()), putting(score("ann", 1)))
-
-	second.Kill()
-	requireRefusal(t, open(t, set.URL()))
-}
-
-func TestAMasterWithAllItsReplicasNeedsNoSentinel(t *testing.T) {
-	t.Parallel()
-	set := redistest.StartSentinel(t)
-	s := open(t, set.URL())
-	commitEventually(t, s, putting(score("ann", 1)))
-	set.Sentinel.Kill()
-	time.Sleep(time.Second) // for the count to expire
-	commitEventually(t, s, putting(score("ann", 2)))
-}
-
-func TestAClusterGoesOnOnceItsDeadReplicaHasFailed(t *testing.T) {
-	t.Parallel()
-	cluster := redistest.StartCluster(t, "--cluster-node-timeout", "600000")
 	master := cluster.Owner(string(shard))
 	replica := cluster.Replica(master)
-	master.CutOff(replica)
-	replica.Kill()
-	s := open(t, cluster.URL())
-	requireRefusal(t, s)
+	log.await(t, "writes are refused while Redis is unsafe", "address="+master.Addr(), failoverCure)
+	_, err := s.Commit(t.Context(), shard, putting(score("ann", 2)))
+	require.ErrorContains(t, err, failoverCure)
+	requireCell(t, s, score("ann", 1))
 
-	cluster.GiveUp()
-	commitEventually(t, s, putting(score("ann", 1)))
+	require.Contains(t, refusal(t, cluster.URL(), safe), failoverCure)
+	commit(t, openWith(t, cluster.URL(), volatile), putting(score("bob", 1)))
+	requireCell(t, openWith(t, cluster.URL(), journalled), score("bob", 1))
+
+	id := replica.Client().ClusterMyID(t.Context()).Val()
+	replica.Kill()
+	require.Contains(t, refusal(t, cluster.URL(), safe), failoverCure, "a dead replica can come back")
+	for _, node := range cluster.Nodes {
+		_ = node.Client().ClusterForget(t.Context(), id) // a node may not have met it
+	}
+	commitEventually(t, s, putting(score("ann", 2)))
 }

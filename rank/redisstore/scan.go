@@ -33,11 +33,7 @@ func (s *Store) Shards(ctx context.Context) (shards []store.Shard, err error) {
 		}
 		return keys.Err()
 	}
-	if s.cluster != nil {
-		err = s.cluster.ForEachMaster(ctx, scan)
-	} else {
-		err = scan(ctx, s.client.(*redis.Client))
-	}
+	err = s.eachMaster(ctx, scan)
 	return shards, away(err)
 }
 

@@ -1,7 +1,6 @@
 package redisstore
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,14 +8,19 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/rankcast/rankcast/rank/wait"
 )
 
 const (
 	oldestMajor = 7
 
-	evictionRisk = "it evicts keys when full (CONFIG SET maxmemory-policy noeviction)"
+	// firstAOFWait is how long Open waits for Redis to finish its first append-only file.
+	firstAOFWait = time.Minute
+	firstAOFPoll = 100 * time.Millisecond
 
 	errJournalled = refusedError("a database stands behind this Redis, and would miss what is written without it: " +
 		"give this node the same --database as the others")
@@ -28,26 +32,11 @@ type refusedError string
 
 func (e refusedError) Error() string { return string(e) }
 
-// info is the reply to INFO, by field.
-type info map[string]string
-
-func parseInfo(reply string) info {
-	fields := info{}
-	for line := range strings.Lines(reply) {
-		if name, value, ok := strings.Cut(strings.TrimSpace(line), ":"); ok {
-			fields[name] = value
-		}
-	}
-	return fields
-}
-
-// mode is how the server runs. Valkey has a name of its own for the field.
-func (i info) mode() mode { return mode(cmp.Or(i["redis_mode"], i["server_mode"], string(standalone))) }
-
 // vet checks each new connection, since a restart or a failover can put another
-// server, or other settings, behind the same URL.
+// server behind the same URL. A server that has once been found safe keeps
+// serving reads whatever its settings become: admitWrite stops its writes.
 func (s *Store) vet(ctx context.Context, conn *redis.Conn) error {
-	s.replicas.forget()
+	s.safety.verdicts.Clear()
 	reply, err := conn.Info(ctx).Result()
 	if err != nil {
 		return err
@@ -60,25 +49,14 @@ func (s *Store) vet(ctx context.Context, conn *redis.Conn) error {
 	if err := server.suits(s.mode); err != nil || s.volatile {
 		return err
 	}
-	if s.journalled {
-		if server.evicts() {
-			return refusedError("this Redis could give wrong ranks, even with --database: " + evictionRisk + ". Change that, in its configuration file too")
-		}
+	if _, known := s.safety.lastSafe.Load(server["run_id"]); known {
 		return nil
 	}
-
-	settings, err := conn.ConfigGet(ctx, "*appendfsync*").Result()
-	if _, forbidden := errors.AsType[redis.Error](err); err != nil && !forbidden {
-		return err
+	_, err = s.checkServer(ctx, conn)
+	if err != nil && !s.journalled && conn.Exists(ctx, ownerKey).Val() > 0 {
+		return errJournalled // any other cure would only lead to this
 	}
-	if risks := server.risks(settings); len(risks) > 0 {
-		if conn.Exists(ctx, ownerKey).Val() > 0 {
-			return errJournalled // the cures below would only lead to this
-		}
-		return refusedError("this Redis could lose acknowledged scores: " + strings.Join(risks, "; ") +
-			". Change that, in its configuration file too; or keep the scores in SQL with --database; or accept the risk with --volatile")
-	}
-	return nil
+	return err
 }
 
 // suits refuses a server that cannot do the job at all.
@@ -101,28 +79,6 @@ func (i info) suits(want mode) error {
 	return nil
 }
 
-// risks lists the ways in which a server could lose a write, each with its cure.
-// There are no settings if CONFIG is forbidden.
-func (i info) risks(settings map[string]string) (risks []string) {
-	switch fsync := settings["appendfsync"]; {
-	case i["aof_enabled"] != "1":
-		risks = append(risks, "it keeps no append-only file (CONFIG SET appendonly yes appendfsync always)")
-	case fsync == "":
-		risks = append(risks, "it will not say whether appendfsync is always (ACL SETUSER NAME +config|get)")
-	case fsync != "always":
-		risks = append(risks, "it replies before it syncs (CONFIG SET appendfsync always)")
-	}
-	if settings["no-appendfsync-on-rewrite"] == "yes" {
-		risks = append(risks, "it stops syncing during a rewrite (CONFIG SET no-appendfsync-on-rewrite no)")
-	}
-	if i.evicts() {
-		risks = append(risks, evictionRisk)
-	}
-	return risks
-}
-
-func (i info) evicts() bool { return i["maxmemory"] != "0" && i["maxmemory_policy"] != "noeviction" }
-
 // servers counts the servers that have been met. One that restarts, or is
 // promoted, is another: it may lack what was written before.
 type servers struct {
@@ -140,6 +96,29 @@ func (s *servers) meet(server info) {
 	}
 	s.met[server["run_id"]+server["master_replid"]] = true
 	s.era.Store(uint64(len(s.met)))
+}
+
+// vetAtStart checks the servers and their data. It waits for a first append-only
+// file, so that a node can be started straight after that file was turned on.
+func (s *Store) vetAtStart(ctx context.Context) error {
+	for began, logged := time.Now(), false; ; logged = true {
+		var err error
+		if s.cluster != nil {
+			err = s.vetCluster(ctx)
+		}
+		if err == nil {
+			err = s.vetData(ctx)
+		}
+		if !errors.Is(err, errFirstAOF) || time.Since(began) > firstAOFWait {
+			return err
+		}
+		if !logged {
+			s.log.InfoContext(ctx, "waiting for Redis to finish writing its append-only file")
+		}
+		if !wait.For(ctx, firstAOFPoll) {
+			return err
+		}
+	}
 }
 
 // vetCluster meets every node now, so that a bad one is not first found in a

@@ -30,11 +30,11 @@ func refusal(t *testing.T, url string, options redisstore.Options) string {
 func TestARedisThatCouldLoseScoresIsRefusedWithACureThatWorks(t *testing.T) {
 	t.Parallel()
 	for settings, cure := range map[string]string{
-		"--appendonly no --appendfsync everysec":          "CONFIG SET appendonly yes appendfsync always",
-		"--appendfsync everysec":                          "CONFIG SET appendfsync always",
-		"--no-appendfsync-on-rewrite yes":                 "CONFIG SET no-appendfsync-on-rewrite no",
-		"--maxmemory 1gb --maxmemory-policy allkeys-lru":  "CONFIG SET maxmemory-policy noeviction",
-		"--maxmemory 1gb --maxmemory-policy volatile-ttl": "CONFIG SET maxmemory-policy noeviction",
+		"--appendonly no --appendfsync everysec":         "CONFIG SET appendonly yes appendfsync always",
+		"--appendfsync everysec":                         "CONFIG SET appendfsync always",
+		"--no-appendfsync-on-rewrite yes":                "CONFIG SET no-appendfsync-on-rewrite no",
+		"--maxmemory 1gb --maxmemory-policy allkeys-lru": "CONFIG SET maxmemory-policy noeviction",
+		"--maxmemory 1gb --maxmemory-policy allkeys-lfu": "CONFIG SET maxmemory-policy noeviction",
 	} {
 		t.Run(settings, func(t *testing.T) {
 			t.Parallel()
@@ -140,18 +140,4 @@ func TestNoPasswordIsShown(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, string(written), "Redis client")
 	require.NotContains(t, string(written), "hunter2")
-}
-
-func TestTLSWorksAndChecksTheCertificate(t *testing.T) {
-	t.Parallel()
-	server := redistest.Start(t)
-	if len(server.Client().ConfigGet(t.Context(), "tls-port").Val()) == 0 {
-		t.Skip("this Redis was built without TLS")
-	}
-	url := server.ServeTLS()
-	require.Contains(t, refusal(t, url, safe), "failed to verify certificate")
-
-	s := open(t, url+"?skip_verify=true")
-	commit(t, s, putting(score("ann", 1)))
-	requireCell(t, s, score("ann", 1))
 }

@@ -21,14 +21,14 @@ func (s *Store) write(ctx context.Context, script *redis.Script, keys []string, 
 		if err != nil {
 			return err
 		}
-		replicas, err := s.replicasToAwait(ctx, master)
+		replicas, err := s.admitWrite(ctx, master)
 		if err != nil {
 			return err
 		}
 		if replicas == 0 {
 			reply, err = script.Run(ctx, master, keys, append(args, false)...).Text()
 		} else if reply, err = replicate(ctx, master, replicas, script, keys, append(args, true)); err != nil {
-			s.replicas.forget()
+			s.safety.verdicts.Clear() // a replica may have gone
 		}
 		return err
 	})

@@ -23,31 +23,42 @@ type Cluster struct {
 func StartCluster(t testing.TB, args ...string) *Cluster {
 	t.Helper()
 	c := &Cluster{t: t, args: args}
-	for i := range clusterMasters {
-		node := c.startNode()
+	for range clusterMasters {
+		c.Nodes = append(c.Nodes, c.startNode())
+	}
+	c.form()
+	return c
+}
+
+// form shares the slots among the nodes, and returns once each knows the owner of every slot.
+func (c *Cluster) form() {
+	c.t.Helper()
+	for i, node := range c.Nodes {
 		node.do("cluster", "set-config-epoch", i+1)
 		node.do("cluster", "addslotsrange", i*clusterSlots/clusterMasters, (i+1)*clusterSlots/clusterMasters-1)
-		c.introduce(node)
-		c.Nodes = append(c.Nodes, node)
+		node.meet(c.Nodes[:i])
 	}
 	for _, node := range c.Nodes {
-		await(t, "the cluster to form", func() bool {
-			info := node.client.ClusterInfo(t.Context()).Val()
+		await(c.t, "the cluster to form", func() bool {
+			info := node.client.ClusterInfo(c.t.Context()).Val()
 			return strings.Contains(info, "cluster_state:ok") && strings.Contains(info, "cluster_slots_ok:16384")
 		})
 	}
-	return c
+}
+
+func clusterArgs() []string {
+	return []string{"--cluster-enabled", "yes", "--cluster-require-full-coverage", "no"}
 }
 
 func (c *Cluster) startNode() *Server {
 	c.t.Helper()
-	return Start(c.t, append([]string{"--cluster-enabled", "yes", "--cluster-require-full-coverage", "no"}, c.args...)...)
+	return Start(c.t, append(clusterArgs(), c.args...)...)
 }
 
-func (c *Cluster) introduce(node *Server) {
-	c.t.Helper()
-	for _, other := range c.Nodes {
-		node.do("cluster", "meet", loopback, other.port, other.bus)
+func (s *Server) meet(others []*Server) {
+	s.t.Helper()
+	for _, other := range others {
+		s.do("cluster", "meet", loopback, other.port, other.bus)
 	}
 }
 
@@ -56,28 +67,13 @@ func (c *Cluster) introduce(node *Server) {
 func (c *Cluster) Replica(master *Server) *Server {
 	c.t.Helper()
 	ctx, replica, id := c.t.Context(), c.startNode(), master.do("cluster", "myid").(string)
-	c.introduce(replica)
+	replica.meet(c.Nodes)
 	await(c.t, "the replica to meet its master", func() bool { return replica.client.ClusterReplicate(ctx, id).Err() == nil })
 	master.awaitReplica(replica)
 	await(c.t, "the master to list its replica", func() bool {
 		return strings.Contains(master.client.ClusterNodes(ctx).Val(), "slave "+id)
 	})
 	return replica
-}
-
-// Failover kills a master, and has its replica take over without a vote.
-func (c *Cluster) Failover(master, replica *Server) {
-	c.t.Helper()
-	master.Kill()
-	replica.do("cluster", "failover", "takeover")
-}
-
-// GiveUp has the masters soon take any node that is dead for failed.
-func (c *Cluster) GiveUp() {
-	c.t.Helper()
-	for _, node := range c.Nodes {
-		node.do("config", "set", "cluster-node-timeout", 500)
-	}
 }
 
 // URL names the first node only.

@@ -51,36 +51,17 @@ func StartSentinel(t testing.TB) *SentinelSet {
 	t.Helper()
 	set := &SentinelSet{Master: Start(t)}
 	set.Replica = set.Master.Replica(t)
-	set.Sentinel = set.watch()
+	set.Sentinel = start(t, sentinelArgs(t, set.Master.port), plainOnly)
+	set.Sentinel.awaitSaying("replicas", "master-link-status:ok")
 	return set
 }
 
-func (set *SentinelSet) watch() *Server {
-	t := set.Master.t
+func sentinelArgs(t testing.TB, masterPort string) []string {
 	t.Helper()
 	config := filepath.Join(t.TempDir(), "sentinel.conf")
 	const watch = "sentinel monitor %[1]s %[2]s %[3]s 9\nsentinel down-after-milliseconds %[1]s 600000\n" // a quorum that is never met
-	require.NoError(t, os.WriteFile(config, fmt.Appendf(nil, watch, masterName, loopback, set.Master.port), 0o600))
-	sentinel := start(t, []string{config, "--sentinel", "--bind", loopback})
-	sentinel.awaitSaying("replicas", "master-link-status:ok")
-	return sentinel
-}
-
-// AddSentinels starts two more, which URL does not name, and returns once all three have met.
-func (set *SentinelSet) AddSentinels() (second, third *Server) {
-	set.Master.t.Helper()
-	second, third = set.watch(), set.watch()
-	for _, sentinel := range []*Server{set.Sentinel, second, third} {
-		sentinel.awaitSaying("master", "num-other-sentinels:2")
-	}
-	return second, third
-}
-
-// GiveUp returns once one Sentinel takes the replica, which must be dead, for down.
-func (set *SentinelSet) GiveUp(sentinel *Server) {
-	set.Master.t.Helper()
-	sentinel.do("sentinel", "set", masterName, "down-after-milliseconds", 100)
-	sentinel.awaitSaying("replicas", "s_down")
+	require.NoError(t, os.WriteFile(config, fmt.Appendf(nil, watch, masterName, loopback, masterPort), 0o600))
+	return []string{config, "--sentinel", "--bind", loopback}
 }
 
 // URL leads to whichever server is the master.
@@ -88,17 +69,10 @@ func (set *SentinelSet) URL() string {
 	return "redis+sentinel://" + set.Sentinel.Addr() + "?master_name=" + masterName
 }
 
-// Failover kills the master, and promotes the replica.
+// Failover kills the master, and returns once the Sentinel names the replica.
 func (set *SentinelSet) Failover() {
 	set.Master.t.Helper()
 	set.Master.Kill()
-	set.Promote()
-}
-
-// Promote returns once the Sentinel names the replica. A master that is alive
-// hears of it only some seconds later.
-func (set *SentinelSet) Promote() {
-	set.Master.t.Helper()
 	set.Sentinel.awaitSaying("failover", "OK")
 	set.Sentinel.awaitSaying("get-master-addr-by-name", " "+set.Replica.port+"]")
 }

@@ -33,16 +33,19 @@ const (
 	firstPort, portCount = 12000, 20000
 
 	startTimeout = time.Minute
+
+	plainOnly, withTLSPort = false, true
 )
 
 // A Server is a private redis-server on a loopback port. Kill, Restart, Pause
 // and Resume belong to the test's own goroutine; the rest may be called from any.
 type Server struct {
-	t      testing.TB
-	port   string
-	bus    string // the port for a cluster's gossip, which any other server ignores
-	args   []string
-	client *redis.Client
+	t       testing.TB
+	port    string
+	bus     string // the port for a cluster's gossip, which any other server ignores
+	tlsPort string // empty unless the server starts with TLS
+	args    []string
+	client  *redis.Client
 
 	process *child.Process
 }
@@ -51,17 +54,21 @@ type Server struct {
 // args, such as "--appendonly", "no", override its settings.
 func Start(t testing.TB, args ...string) *Server {
 	t.Helper()
-	return start(t, append([]string{
+	return start(t, serverArgs(t, args), plainOnly)
+}
+
+func serverArgs(t testing.TB, args []string) []string {
+	return append([]string{
 		"--bind", loopback, "--dir", t.TempDir(),
 		"--appendonly", "yes", "--appendfsync", "always", "--save", "", "--repl-diskless-sync-delay", "0",
-	}, args...))
+	}, args...)
 }
 
 func program() string { return cmp.Or(os.Getenv("RANKCAST_TEST_REDIS"), "redis-server") }
 
 func randomPort() string { return strconv.Itoa(firstPort + rand.IntN(portCount)) }
 
-func start(t testing.TB, args []string) *Server {
+func start(t testing.TB, args []string, hasTLS bool) *Server {
 	t.Helper()
 	_, err := exec.LookPath(program())
 	require.NoError(t, err, "these tests need Redis 7.0 or later: `make test` installs it")
@@ -71,6 +78,9 @@ func start(t testing.TB, args []string) *Server {
 
 	require.NoError(t, child.UntilPortIsFree(func() error {
 		s.port, s.bus = randomPort(), randomPort()
+		if hasTLS {
+			s.tlsPort = randomPort()
+		}
 		return s.launch()
 	}))
 
@@ -123,6 +133,9 @@ func (s *Server) Resume() {
 // would prove less: it could come from whoever got there first.
 func (s *Server) launch(extra ...string) (err error) {
 	args := slices.Concat(s.args, extra, []string{"--port", s.port, "--cluster-port", s.bus})
+	if s.tlsPort != "" {
+		args = append(args, "--tls-port", s.tlsPort)
+	}
 	cmd := exec.Command(program(), args...) //nolint:gosec,noctx // the test's own arguments; Kill ends it
 	if s.process, err = child.Start(cmd, syscall.SIGKILL); err != nil {
 		return err
