@@ -39,7 +39,6 @@ type Server struct {
 	t         testing.TB
 	dir, port string
 	settings  []string
-	owner     *syscall.Credential
 
 	process *child.Process
 }
@@ -65,7 +64,6 @@ func newServer(t testing.TB, settings []string) *Server {
 		require.NoError(t, os.RemoveAll(dir))
 	})
 	if os.Geteuid() == 0 {
-		s.owner = &syscall.Credential{Uid: nobody, Gid: nobody}
 		require.NoError(t, os.Chown(dir, nobody, nobody))
 	}
 	return s
@@ -137,7 +135,10 @@ func (s *Server) Restart() {
 
 func (s *Server) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...) //nolint:gosec,noctx // the test's own arguments; Stop ends it
-	cmd.Dir, cmd.SysProcAttr = s.dir, &syscall.SysProcAttr{Credential: s.owner}
+	cmd.Dir = s.dir
+	if os.Geteuid() == 0 {
+		child.RunAs(cmd, nobody)
+	}
 	return cmd
 }
 

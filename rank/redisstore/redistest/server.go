@@ -120,13 +120,13 @@ func (s *Server) Restart(args ...string) {
 // Pause freezes the server: connections stay open, and nothing is answered.
 func (s *Server) Pause() {
 	s.t.Helper()
-	require.NoError(s.t, s.process.Signal(syscall.SIGSTOP))
+	require.NoError(s.t, s.process.Pause())
 }
 
 // Resume undoes Pause.
 func (s *Server) Resume() {
 	s.t.Helper()
-	require.NoError(s.t, s.process.Signal(syscall.SIGCONT))
+	require.NoError(s.t, s.process.Resume())
 }
 
 // launch learns that the server is ready from its log. An answer on the port
