@@ -168,7 +168,7 @@ func (h *Hub) Serve(w http.ResponseWriter, request *http.Request, b *board.Board
 		h.leave(v)
 		return err
 	}
-	go v.watch() // counted by enter
+	go v.watch() //nolint:gosec // a socket outlives its request; enter has counted it
 	return nil
 }
 
