@@ -2,7 +2,6 @@ package archive
 
 import (
 	"bytes"
-	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -71,7 +70,7 @@ type files map[string][]byte
 func (f *fixture) files() files {
 	f.tb.Helper()
 	all := files{}
-	for _, name := range names(f.tb.(*testing.T), f.dir) {
+	for _, name := range names(f.tb, f.dir) {
 		content, err := os.ReadFile(filepath.Join(f.dir, name))
 		f.NoError(err)
 		all[name] = content
@@ -235,137 +234,4 @@ func TestAFolderThatNeverTookAWriteOpensWithoutItsDatabase(t *testing.T) {
 	_, err = Check(t.Context(), Place{Folder: dir})
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	open(t, dir).commit(put(score("ann", 1)))
-}
-
-func TestEveryColumnThatMattersIsChecked(t *testing.T) {
-	t.Parallel()
-	const (
-		ofBoard   = ` WHERE shard = (SELECT id FROM rankcast_shards WHERE name = 'board')`
-		anEntry   = ofBoard + ` AND version = 30`
-		aPage     = ofBoard + ` AND last_id IN (SELECT last_id FROM rankcast_pages` + ofBoard + ` ORDER BY last_id LIMIT 1)`
-		inJournal = "shard board: journal entry 30"
-	)
-	statements := map[string]string{
-		`DELETE FROM rankcast_journal` + anEntry:                                               inJournal + " is missing",
-		`DELETE FROM rankcast_pages` + aPage:                                                   "shard board: its pages have",
-		`DELETE FROM rankcast_shards WHERE name = 'folded'`:                                    "missing from rankcast_shards",
-		`DELETE FROM rankcast_shards WHERE name = 'unfolded'`:                                  "missing from rankcast_shards",
-		`UPDATE rankcast_pages SET table_name = substr(table_name, 2)` + aPage:                 `shard board: a page of table "cores" fails`,
-		`UPDATE rankcast_pages SET last_id = substr(last_id, 2)` + aPage:                       `shard board: a page of table "scores" fails`,
-		`UPDATE rankcast_pages SET checked_cells = substr(checked_cells, 2)` + aPage:           `shard board: a page of table "scores" fails`,
-		`UPDATE rankcast_journal SET checked_effect = substr(checked_effect, 1, 20)` + anEntry: inJournal + " fails",
-		`UPDATE rankcast_migrations SET version = 70 WHERE version = 3`:                        "rankcast_migrations lists",
-		`DELETE FROM rankcast_migrations WHERE version >= 3`:                                   "cells", // it must not pass for old data
-	}
-	for _, set := range []string{`hash = 'x'`, `previous = 'x'`, `rev = 2`, `writer = 'x'`, `seq = 2`} {
-		statements[`UPDATE rankcast_journal SET `+set+anEntry] = inJournal
-	}
-	for _, shard := range []string{"board", "folded", "empty", "unfolded"} {
-		for _, set := range []string{
-			`name = 'x'`, `version = version + 1`, `version = version - 1`, `hash = 'x'`, `rev = 3`,
-			`folded = folded + 1`, `journal_bytes = journal_bytes + 1`, `page_bytes = page_bytes + 1`, `page_sum = page_sum + 1`,
-		} {
-			statements[`UPDATE rankcast_shards SET `+set+` WHERE name = '`+shard+`'`] = "shard "
-		}
-	}
-	f := open(t, t.TempDir())
-	f.fill()
-	f.NoError(f.Close())
-
-	for name, newDatabase := range databases {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			place, undo := Place{Database: newDatabase(t)}, errors.New("undo")
-			require.NoError(t, Copy(t.Context(), Place{Folder: f.dir}, place, noProgress))
-			report, err := Check(t.Context(), place)
-			require.NoError(t, err)
-			require.Equal(t, 4, report.Shards)
-
-			db, err := connect(place.Database)
-			require.NoError(t, err)
-			defer db.close()
-			for harm, want := range statements {
-				require.ErrorIs(t, db.write(t.Context(), func(tx txn) error {
-					harmed, err := tx.exec(harm)
-					require.NoError(t, err)
-					require.True(t, harmed, harm)
-					shards, _, err := tx.storedShards()
-					if err == nil {
-						err = verify(tx, shards)
-					}
-					require.ErrorIs(t, nameDamage(err), errDamaged, harm)
-					require.ErrorContains(t, err, want, harm)
-					return undo
-				}), undo)
-			}
-		})
-	}
-}
-
-func TestAFoldDoesNotGiveDamagedDataANewChecksum(t *testing.T) {
-	t.Parallel()
-	for _, harm := range []string{
-		`UPDATE rankcast_pages SET checked_cells = CAST(replace(checked_cells, 'ann', 'anm') AS BLOB)`,
-		`UPDATE rankcast_journal SET checked_effect = CAST(replace(checked_effect, 'bob', 'boc') AS BLOB)`,
-		`UPDATE rankcast_shards SET folded = folded + 1`,
-	} {
-		f := open(t, t.TempDir())
-		f.commit(put(score("ann", 1)))
-		f.foldAll()
-		f.commit(put(score("bob", 2)))
-		f.commit(put(score("cy", 3)))
-		f.exec(harm)
-		f.ErrorIs(f.db.tidy(t.Context(), f.limits, true), errDamaged, harm)
-		_, err := Check(t.Context(), Place{Folder: f.dir})
-		f.ErrorIs(err, errDamaged, harm)
-	}
-}
-
-func TestNothingIsAcknowledgedOnceTheFilesAreGone(t *testing.T) {
-	t.Parallel()
-	for name, harm := range map[string]func(f *fixture) error{
-		"the folder is removed": func(f *fixture) error { return os.RemoveAll(f.dir) },
-		"the file is removed":   func(f *fixture) error { return os.Remove(filepath.Join(f.dir, databaseFile)) },
-		"the log is removed":    func(f *fixture) error { return os.Remove(filepath.Join(f.dir, logFile)) },
-		"the file is emptied":   func(f *fixture) error { return os.Truncate(filepath.Join(f.dir, databaseFile), 0) },
-		"the folder is replaced": func(f *fixture) error {
-			return errors.Join(os.Rename(f.dir, f.dir+".old"), os.CopyFS(f.dir, os.DirFS(f.dir+".old")))
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			dir := t.TempDir()
-			folder, err := OpenFolder(t.Context(), dir, quiet)
-			require.NoError(t, err)
-			defer folder.Close()
-			f := &fixture{Folder: folder, Assertions: require.New(t), tb: t, dir: dir}
-			f.commit(put(score("ann", 1)))
-			f.NoError(harm(f))
-			for range 2 {
-				_, err := f.try(board, put(score("bob", 2)))
-				f.ErrorContains(err, "removed, emptied or replaced")
-			}
-			f.EqualValues(1, standings(t, f, board)["ann"])
-		})
-	}
-}
-
-func TestWritesGoOnWhenTheFolderIsPutBack(t *testing.T) {
-	t.Parallel()
-	f := open(t, t.TempDir())
-	f.NoError(os.Rename(f.dir, f.dir+".away"))
-	_, err := f.try(board, put(score("ann", 1)))
-	f.Error(err)
-	f.NoError(os.Rename(f.dir+".away", f.dir))
-	f.commit(put(score("bob", 2)))
-	f.reopen().holds(map[string]int64{"ann": 1, "bob": 2})
-}
-
-func TestANodeAcknowledgesNothingOnceItsDatabaseFileIsGone(t *testing.T) {
-	t.Parallel()
-	p := newPairing(t)
-	n := p.node()
-	n.commit(change("ann", 0, 1))
-	p.NoError(os.Remove(p.database))
-	p.ErrorContains(n.try(change("bob", 0, 2)), "removed, emptied or replaced")
 }

@@ -195,10 +195,10 @@ func TestPeekCreatesNothing(t *testing.T) {
 	require.Equal(t, []string{commitsFile, databaseFile, lockFile}, names(t, dir))
 }
 
-func names(t *testing.T, dir string) (names []string) {
-	t.Helper()
+func names(tb testing.TB, dir string) (names []string) {
+	tb.Helper()
 	files, err := os.ReadDir(dir)
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	for _, file := range files {
 		names = append(names, file.Name())
 	}

@@ -22,8 +22,7 @@ func (f *fixture) writeUnchecked(address string) {
 	f.NoError(db.write(f.tb.Context(), func(to txn) error {
 		exec := func(query string, args ...any) error {
 			_, err := to.exec(query, args...)
-			f.NoError(err)
-			return nil
+			return err
 		}
 		f.NoError(exec(`CREATE TABLE rankcast_migrations (version BIGINT PRIMARY KEY); INSERT INTO rankcast_migrations VALUES (1), (2)`))
 		for _, name := range []string{"001_journal.sql", "002_standings.sql"} {

@@ -40,9 +40,21 @@ const (
 	lockPoll      = 20 * time.Millisecond
 )
 
-// createSQLite makes a file if there is none. SQLite would let everyone read it,
-// and the side files, which copy its mode.
+// usedSuffix names an empty file beside a database that nodes share. It says that the database
+// has been set up, so that one that is lost is not taken for a new one.
+const usedSuffix = ".used"
+
+func isMissingOrEmpty(path string) bool {
+	info, err := os.Stat(path)
+	return errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0
+}
+
+// createSQLite makes a file if there has never been one. SQLite would let everyone
+// read it, and the side files, which copy its mode.
 func createSQLite(path string) error {
+	if _, err := os.Stat(path + usedSuffix); err == nil && isMissingOrEmpty(path) {
+		return damaged("%[1]s is missing or empty, though it has been used (to start afresh, delete %[1]s%[2]s)", path, usedSuffix)
+	}
 	// Closing a file drops every lock that the process has on it, so one that exists is not opened.
 	file, err := os.OpenFile(filepath.Clean(path), os.O_CREATE|os.O_EXCL|os.O_RDWR, 0o600)
 	if errors.Is(err, os.ErrExist) {
@@ -71,7 +83,12 @@ func connectSQLite(path string) (*database, error) {
 	db.lock = func(ctx context.Context) (func() error, error) {
 		lock := flock.New(absolute+".setup", flock.SetPermissions(0o600))
 		_, err := lock.TryLockContext(ctx, lockPoll)
-		return lock.Unlock, err
+		return func() error {
+			if isMissingOrEmpty(absolute) { // setting it up failed
+				return lock.Unlock()
+			}
+			return errors.Join(os.WriteFile(absolute+usedSuffix, nil, 0o600), lock.Unlock())
+		}, err
 	}
 	// SQLite has one writer. Queueing for the connection, unlike polling for its
 	// lock, lets a commit in between any two steps of a fold.

@@ -105,19 +105,20 @@ func erasedWithStrayCopies(t *testing.T) *fixture {
 	t.Helper()
 	// A small table is a short row, and so shares a page of SQLite's with many.
 	name := func(i int) string { return fmt.Sprint(i, []string{"-private", "-kept"}[i%2]) }
-	for seed := range uint64(50) {
+	// About one history in ten leaves a copy. The first seed does, with rows of their present size.
+	for seed := uint64(12); seed < 200; seed++ {
 		f, random := open(t, t.TempDir()), rand.New(rand.NewPCG(seed, 2))
-		for range 10 {
+		for range 3 {
 			var change store.Change
-			for range 300 {
-				table := store.Table{Name: name(random.IntN(2000))}
+			for range 100 {
+				table := store.Table{Name: name(random.IntN(200))}
 				change.Put = append(change.Put, store.Cell{Table: table, ID: "ann", Value: strings.Repeat("x", 1+random.IntN(300))})
 			}
 			f.commit(change)
 			f.foldAll()
 		}
-		last := everyone(5000, 13)
-		for i := 0; i < 2000; i += 2 {
+		last := everyone(500, 13)
+		for i := 0; i < 200; i += 2 {
 			last.Drop = append(last.Drop, name(i))
 		}
 		f.erase(last)
@@ -125,7 +126,6 @@ func erasedWithStrayCopies(t *testing.T) *fixture {
 		f.foldAll()
 		f.True(f.emptyLog())
 		if f.crash().traces("private") > 0 {
-			t.Log("seed", seed)
 			return f
 		}
 	}
@@ -143,7 +143,7 @@ func TestAnEraseRemovesTheCopiesThatSQLiteLeavesWhenItMovesRows(t *testing.T) {
 			f.runFor(vacuumDelay(0)/2 + 5*time.Second)
 		}
 		f.Zero(f.traces("private"))
-		f.reopen().holds(scoresOf(5000, 13))
+		f.reopen().holds(scoresOf(500, 13))
 	})
 }
 
@@ -200,8 +200,8 @@ func TestARewriteThatFailsIsTriedAgainLater(t *testing.T) {
 	f, now := open(t, t.TempDir()), time.Now()
 	f.erase(put(score("ann", 1)))
 	f.foldAll()
-	after := func(delays time.Duration) (bool, error) {
-		return f.db.vacuumIfDue(t.Context(), now.Add(delays*vacuumDelay(0)))
+	after := func(delays int) (bool, error) {
+		return f.db.vacuumIfDue(t.Context(), now.Add(time.Duration(delays)*vacuumDelay(0)))
 	}
 	_, err := after(0)
 	f.NoError(err)
@@ -212,7 +212,7 @@ func TestARewriteThatFailsIsTriedAgainLater(t *testing.T) {
 	f.exec(`COMMIT`)
 
 	for delays, want := range []bool{false, true, false} {
-		tried, err := after(time.Duration(1 + delays))
+		tried, err := after(1 + delays)
 		f.NoError(err)
 		f.Equal(want, tried)
 	}

@@ -27,16 +27,19 @@ func (db *database) vacuumIfDue(ctx context.Context, now time.Time) (tried bool,
 	var erased bool
 	var due, size int64
 	reader, writer := txn{ctx: ctx, tx: db.readers, db: db}, txn{ctx: ctx, tx: db.pool, db: db}
-	if _, err := reader.first([]any{&erased, &due, &size},
-		`SELECT erased, vacuum_at, page_count * page_size FROM rankcast_file, pragma_page_count, pragma_page_size`); err != nil {
+	if _, err := reader.first([]any{&erased, &due}, `SELECT erased, vacuum_at FROM rankcast_file`); err != nil {
+		return false, err
+	}
+	// A time beyond the longest delay was set by a clock that was fast, and counts as due.
+	if due == 0 && !erased || due > now.Unix() && due <= now.Add(maxVacuumDelay).Unix() {
+		return false, nil
+	}
+	if _, err := reader.first([]any{&size}, `SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`); err != nil {
 		return false, err
 	}
 	next := now.Add(vacuumDelay(size)).Unix()
-	if due == 0 && erased {
+	if due == 0 {
 		_, err = writer.exec(`UPDATE rankcast_file SET erased = FALSE, vacuum_at = $1 WHERE vacuum_at = 0`, next)
-	}
-	// A time beyond the longest delay was set by a clock that was fast.
-	if due == 0 || due > now.Unix() && due <= now.Add(maxVacuumDelay).Unix() {
 		return false, err
 	}
 	// Putting the time off keeps other nodes from doing the same, and sets the retry if this fails.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -67,8 +66,8 @@ func (p Place) inspect(ctx context.Context, do func(txn, []shardState) error) er
 			return err
 		}
 		// Given an empty file, SQLite would delete the log.
-		if info, err := os.Stat(p.address()); used && (errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0) {
-			return damaged("%s is missing or empty, though the folder has been used (to start afresh, delete the whole folder)", databaseFile)
+		if used && isMissingOrEmpty(p.address()) {
+			return damaged("%s is missing or empty, though the folder has been used (to start afresh, empty the folder)", databaseFile)
 		}
 	}
 	found := false
@@ -84,7 +83,7 @@ func (p Place) inspect(ctx context.Context, do func(txn, []shardState) error) er
 		return do(t, shards)
 	})
 	if used && !found && errors.Is(err, fs.ErrNotExist) {
-		return damaged("%s has none of Rankcast's tables, though the folder has been used", databaseFile)
+		return damaged("%[1]s has none of Rankcast's tables, though the folder has been used: it was cut short, or %[1]s-wal was lost", databaseFile)
 	}
 	return nameDamage(err)
 }
