@@ -143,6 +143,11 @@ func TestWhatHappensWhileAShardIsTakenBack(t *testing.T) {
 		"it is written":       {func(_ *pairing, other *node) { other.die(newBatch(change("ann", 3, 4))) }, map[string]int64{"ann": 4}},
 		"it is destroyed":     {func(p *pairing, other *node) { p.NoError(other.Destroy(p.tb.Context(), board)) }, map[string]int64{}},
 		"Redis loses it, too": {func(p *pairing, _ *node) { p.do("flushall") }, map[string]int64{"ann": 1}},
+		"the database is backed up": {func(p *pairing, _ *node) {
+			backup := p.tb.TempDir()
+			p.NoError(Copy(p.tb.Context(), Place{Database: p.database}, Place{Folder: backup}, func(int, int) {}))
+			open(p.tb, backup).holds(map[string]int64{"ann": 1})
+		}, map[string]int64{"ann": 3}},
 		"another node takes over": {func(_ *pairing, other *node) {
 			other.exec(`UPDATE rankcast_shards SET fold_until = 0`)
 			other.NoError(other.Repair(other.tb.Context()))
@@ -153,7 +158,7 @@ func TestWhatHappensWhileAShardIsTakenBack(t *testing.T) {
 			t.Parallel()
 			p, n := goneBack(t)
 			other := p.node()
-			other.limits.hurry = poll
+			n.limits.maxFold, other.limits.hurry = 1, poll // the draft has pages before the dump ends
 			n.index = &watchedIndex{n.index, func() error {
 				c.happen(p, other)
 				return nil
