@@ -71,11 +71,12 @@ func actsAsPlayer(c *call, _ *board.Board) error {
 
 // withBody lends the request's body to use.
 func (c *call) withBody(use func([]byte) error) error {
-	buffer := buffers.Get().(*bytes.Buffer)
-	defer recycle(buffer)
+	buffer := bodyBuffers.get()
+	defer bodyBuffers.put(buffer)
 	request, limit := c.gin.Request, c.route.MaxBody
 	var err error
 	if request.ContentLength <= limit {
+		buffer.Grow(int(min(request.ContentLength, smallBody)) + bytes.MinRead) // a larger one grows only as it arrives
 		_, err = buffer.ReadFrom(http.MaxBytesReader(c.gin.Writer, request.Body, limit))
 	}
 	if _, over := errors.AsType[*http.MaxBytesError](err); over || request.ContentLength > limit {

@@ -166,12 +166,26 @@ func answer[T any](c *call, do func(*board.Board) (T, error)) error {
 	})
 }
 
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+// A bufferPool keeps buffers of up to a size for reuse.
+type bufferPool struct {
+	pool    sync.Pool
+	maxSize int
+}
 
-func recycle(buffer *bytes.Buffer) {
-	if buffer.Cap() <= 64<<10 {
+// A slow client holds its body's buffer however little it sends, so those are kept small.
+var bodyBuffers, replyBuffers = bufferPool{maxSize: 2 << 10}, bufferPool{maxSize: 64 << 10}
+
+func (p *bufferPool) get() *bytes.Buffer {
+	if buffer, ok := p.pool.Get().(*bytes.Buffer); ok {
+		return buffer
+	}
+	return new(bytes.Buffer)
+}
+
+func (p *bufferPool) put(buffer *bytes.Buffer) {
+	if buffer.Cap() <= p.maxSize {
 		buffer.Reset()
-		buffers.Put(buffer)
+		p.pool.Put(buffer)
 	}
 }
 
@@ -187,8 +201,8 @@ func (c *call) done(err error) error {
 }
 
 func writeJSON(g *gin.Context, status int, value any) error {
-	buffer := buffers.Get().(*bytes.Buffer)
-	defer recycle(buffer)
+	buffer := replyBuffers.get()
+	defer replyBuffers.put(buffer)
 	if err := json.MarshalWrite(buffer, value, json.Deterministic(true)); err != nil {
 		return err
 	}

@@ -96,12 +96,19 @@ func (c *Conn) Streams() {
 
 // Read counts what arrives against the budget for requests.
 func (c *Conn) Read(p []byte) (int, error) {
+	isProbe := len(p) == 1 // net/http reads single bytes to learn whether the client has left
+	if !isProbe && c.pastHeaders.Load() && !c.streams.Load() {
+		bodies := &c.server.bodies
+		bodies.set(c, 1)
+		defer bodies.set(c, 0)
+		bodies.trim(c.server.limits.Bodies, now()-int64(grace))
+	}
 	n, err := c.TCPConn.Read(p)
 	if n == 0 || c.streams.Load() {
 		return n, err
 	}
 	cost, lines := int64(n), int64(bytes.Count(p[:n], []byte{'\n'}))
-	if len(p) > 1 { // net/http reads single bytes to learn whether the client has left
+	if !isProbe {
 		c.lastLines.Store(lines)
 	}
 	if !c.pastHeaders.Load() {
@@ -137,7 +144,7 @@ func (c *Conn) Close() error {
 
 func (c *Conn) forget() {
 	if s := c.server; !c.gone.Swap(true) {
-		for _, p := range [...]*pool{&s.open, &s.requests, &s.keyRequests, &s.replies} {
+		for _, p := range [...]*pool{&s.open, &s.bodies, &s.requests, &s.keyRequests, &s.replies} {
 			p.set(c, 0)
 		}
 	}

@@ -2,11 +2,13 @@ package conns
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -204,6 +206,25 @@ func TestUnfinishedRequestsShareABudgetThatSparesKeysAndSmallRequests(t *testing
 			s.until("the budgets are given back", func() bool { return s.requests.size()+s.keyRequests.size() == 0 })
 		})
 	}
+}
+
+func TestOnlySoManyConnectionsMayWaitForABody(t *testing.T) {
+	s := serve(t, Limits{Bodies: 3})
+	idle := s.send("")
+	var slow []client
+	for range 10 {
+		slow = append(slow, s.send(head("/", 1000)))
+	}
+	s.until("the slowest make way as others come", func() bool {
+		time.Sleep(grace)
+		s.send(head("/", 1000))
+		_ = slow[0].SetReadDeadline(time.Now().Add(grace))
+		_, err := slow[0].replies.ReadByte()
+		return !errors.Is(err, os.ErrDeadlineExceeded) && s.bodies.size() <= 4
+	})
+	s.awaitClosed(slow, 7)
+	_, _ = io.WriteString(idle, head("/", 0))
+	require.Equal(t, http.StatusOK, idle.status())
 }
 
 func TestKeysHaveABudgetTooAndAStreamHasNone(t *testing.T) {

@@ -32,6 +32,10 @@ type Limits struct {
 	// Files, if set, returns how many open files are left for those connections.
 	Files func() int
 
+	// Bodies is how many of them may be waiting for the rest of a body. Each
+	// has a handler's stack and buffers, and so costs twice what an idle one does.
+	Bodies int
+
 	// RequestBytes and KeyRequestBytes bound the headers and bodies of callers without a key and with one.
 	RequestBytes, KeyRequestBytes int
 
@@ -44,12 +48,13 @@ type Server struct {
 	*http.Server
 	limits Limits
 
-	open, requests, keyRequests, replies pool
+	open, bodies, requests, keyRequests, replies pool
 }
 
 // NewServer returns a server for a handler.
 func NewServer(handler http.Handler, limits Limits, log *slog.Logger) *Server {
 	limits.Connections = cmp.Or(limits.Connections, 10_240)
+	limits.Bodies = cmp.Or(limits.Bodies, 4096)
 	limits.RequestBytes = cmp.Or(limits.RequestBytes, 32<<20)
 	limits.KeyRequestBytes = cmp.Or(limits.KeyRequestBytes, 64<<20)
 	limits.ReplyBytes = cmp.Or(limits.ReplyBytes, 64<<20)
