@@ -2,7 +2,7 @@ package rank
 
 import (
 	"cmp"
-	"slices"
+	"errors"
 
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
@@ -31,19 +31,35 @@ func (e *Engine) OnErase(erasers ...Eraser) { e.erasers = append(e.erasers, eras
 
 // Erase removes all trace of a player from a board or, given a segment, takes
 // them out of that one. If it fails, calling it again finishes the work.
-// Each of also is part of the last act, as an Eraser's With is.
-func (e *Engine) Erase(b *board.Board, player, segment string, also ...func(*ledger.Player) (found bool, err error)) error {
-	err := cmp.Or(input.CheckPlayer("player", player), input.CheckID("segment", cmp.Or(segment, "-")))
-	if err != nil {
+// It also keeps the player out of any replace that is running, even if only the replace has them.
+func (e *Engine) Erase(b *board.Board, player, segment string) error {
+	if err := cmp.Or(input.CheckPlayer("player", player), input.CheckID("segment", cmp.Or(segment, "-"))); err != nil {
 		return err
 	}
-	var found bool
-	b = b.Deleting()
-	w := walk{erases: func(s string) bool { return segment == "" || s == segment }, end: slices.Clip(also)}
+	edits, eraseFrom := Edits{Left: []string{segment}}, e.walk
 	if segment == "" {
-		found, err = e.eraseWholly(b, player, w)
-	} else {
-		found, err = e.walk(b, player, w)
+		edits, eraseFrom = Edits{Erased: true, Hidden: true, Name: ValueEdited, Meta: ValueEdited}, e.eraseWholly
+	}
+	w := walk{erases: func(s string) bool { return segment == "" || s == segment }}
+
+	var found, hasTombstone bool
+	erase := func(b *board.Board) error {
+		return e.moderate(b.Deleting(), player, edits, func(target *board.Board) error {
+			if target.IsDraft() {
+				if err := e.Do(target, &Act{Player: player, Run: edits.addTo}); err != nil {
+					return err
+				}
+				hasTombstone = true
+			}
+			had, err := eraseFrom(target, player, w)
+			found = found || had && !target.IsDraft()
+			return err
+		})
+	}
+	err := erase(b)
+	if hasTombstone && errors.Is(err, store.ErrStale) {
+		// The draft may have been swapped in. A caller who tried again would be told that there was no such player.
+		return e.Catalog.With(b.Name, erase)
 	}
 	if err == nil && !found {
 		return fault.NoPlayer.New("there is no player %.64q there", player)

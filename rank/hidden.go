@@ -7,6 +7,7 @@ import (
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -60,4 +61,24 @@ func (e *Engine) Hidden(b *board.Board, after string, limit int) (*HiddenPlayers
 		list.Players, list.Next = list.Players[:limit], list.Players[limit-1].Player
 	}
 	return list, nil
+}
+
+// CopyHidden hides in a draft, which must have no rows yet, the next players who are hidden in its board.
+// It skips those whom a moderator has decided about since the draft was opened. It returns where to go on, or "" at the end.
+func (e *Engine) CopyHidden(b, draft *board.Board, after string) (next string, err error) {
+	part, err := e.Hidden(b, after, standings.MaxLimit)
+	if err != nil {
+		return "", err
+	}
+	acts := make([]*Act, len(part.Players))
+	for i, hidden := range part.Players {
+		acts[i] = &Act{Player: hidden.Player, Run: func(p *ledger.Player) error {
+			if !EditsOf(p).Hidden {
+				setHidden(p, true)
+				p.SaveState()
+			}
+			return nil
+		}}
+	}
+	return part.Next, e.DoAll(draft, acts...)
 }

@@ -13,12 +13,17 @@ import (
 	"github.com/rankcast/rankcast/rank/standings"
 )
 
-// A Patch changes a player. What is nil stays as it is.
+// A Patch changes a player. What is nil stays as it is. A name or meta that
+// it sets is locked: only another patch can change it.
 type Patch struct {
 	Description
 	Hidden *bool `json:"hidden"`
 
-	// Also, if set, changes a feature's cells in the same act.
+	// ReleaseName and ReleaseMeta take the lock off, and keep the value.
+	ReleaseName bool `json:"-"`
+	ReleaseMeta bool `json:"-"`
+
+	// Also, if set, changes a feature's cells in the same act. A replace does not keep them.
 	Also func(*ledger.Player) error `json:"-"`
 }
 
@@ -30,32 +35,55 @@ type Player struct {
 	Segments []string `json:"segments"`
 }
 
-// Patch changes a player, who need not have scored yet. If it fails, a player
-// may be hidden in only some periods until it is called again.
+// Patch changes a player, who need not have scored yet, in the board and in any replace that is
+// running. If it fails, a player may be hidden in only some periods until it is called again.
 func (e *Engine) Patch(b *board.Board, player string, patch *Patch) (*Player, error) {
 	if err := cmp.Or(input.CheckPlayer("player", player), patch.check()); err != nil {
 		return nil, err
 	}
 	var patched *Player
+	edits := patch.edits()
 	edit := func(p *ledger.Player) error {
-		if p.Describe(patch.Name, patch.Meta); patch.Name != nil {
-			p.State.Renamed = *patch.Name != ""
+		if patch.apply(p); p.Board.IsDraft() {
+			return edits.addTo(p)
 		}
-		if patch.Hidden != nil {
-			setHidden(p, *patch.Hidden)
-		}
-		p.SaveState()
-		if patched = (&Player{player, p.Profile(), p.State.Hidden, p.State.Segments}); patch.Also != nil {
+		if patched = (&Player{player, p.Profile(), p.State.Hidden, p.Segments()}); patch.Also != nil {
 			return patch.Also(p)
 		}
 		return nil
 	}
-	if patch.Hidden == nil {
-		err := e.Do(b, &Act{Player: player, Run: edit})
-		return patched, err
-	}
-	_, err := e.walk(b, player, walk{begin: edit})
+	err := e.moderate(b, player, edits, func(target *board.Board) (err error) {
+		if patch.Hidden != nil {
+			_, err = e.walk(target, player, walk{begin: edit})
+		} else if edits.touchFields() || !target.IsDraft() {
+			err = e.Do(target, &Act{Player: player, Run: edit})
+		}
+		return err
+	})
 	return patched, err
+}
+
+func (patch *Patch) apply(p *ledger.Player) {
+	p.Describe(patch.Name, patch.Meta)
+	p.State.NameLocked = (p.State.NameLocked || patch.Name != nil) && !patch.ReleaseName
+	p.State.MetaLocked = (p.State.MetaLocked || patch.Meta != nil) && !patch.ReleaseMeta
+	if patch.Hidden != nil {
+		setHidden(p, *patch.Hidden)
+	}
+	p.SaveState()
+}
+
+func (patch *Patch) edits() Edits {
+	field := func(set, released bool) FieldEdit {
+		switch {
+		case set:
+			return ValueEdited
+		case released:
+			return LockEdited
+		}
+		return Unedited
+	}
+	return Edits{Hidden: patch.Hidden != nil, Name: field(patch.Name != nil, patch.ReleaseName), Meta: field(patch.Meta != nil, patch.ReleaseMeta)}
 }
 
 // A Correction is the score that a player should have.

@@ -95,18 +95,6 @@ func TestModeration(t *testing.T) {
 			n.NoError(n.hide("A", true))
 			n.Empty(n.tables(n.board(), n.board().Windows[0].RowPrefixes()[1]), "with no help from a job")
 		}},
-		"a moderator's name stands against the player's own": {`{}`, func(n *node) {
-			own := func() string {
-				_, err := n.submit(&rank.Score{Player: "A", Score: "1", Description: rank.Description{Name: new("Rude")}, Own: true})
-				n.NoError(err)
-				return n.page(view{}).Entries[0].Name
-			}
-			for given, want := range map[string]string{"Polite": "Polite", "": "Rude"} {
-				_, err := n.patch("A", rank.Patch{Description: rank.Description{Name: &given}})
-				n.NoError(err)
-				n.Equal(want, own())
-			}
-		}},
 		"a correction changes one table, and what rests on it": {`{` + everyWindow + `}`, func(n *node) {
 			n.add("A:100", `"segments":["kr"]`, n.ago(day))
 			n.NoError(n.settle())

@@ -106,24 +106,24 @@ func TestSettings(t *testing.T) {
 		"standings are replaced at one instant": {`{"shards":3,` + everyWindow + `}`, func(n *node) {
 			other, old := n.peer(), n.board()
 			other.add("A:1")
-			n.NoError(n.Catalog.Replace(old, func(draft *board.Board) error {
+			n.NoError(n.Catalog.Replace(old, time.Hour, func(draft *board.Board) error {
 				n.NoError(n.fill(draft, "B"))
 				n.NoError(other.put(`{"title":"Cup"}`))
 				other.shows("1.A:1")
 				return nil
-			}, nil))
+			}))
 			other.shows("1.B:7", "carried")
 			n.Equal("Cup", n.board().Title)
 			n.Empty(n.tables(old, ""))
 		}},
 		"a replacement that fails changes nothing": {`{}`, func(n *node) {
 			failure := errors.New("bad line")
-			n.ErrorIs(n.Catalog.Replace(n.board(), func(draft *board.Board) error {
+			n.ErrorIs(n.Catalog.Replace(n.board(), time.Hour, func(draft *board.Board) error {
 				return errors.Join(n.fill(draft, "B"), failure)
-			}, nil), failure)
-			n.fails(n.Catalog.Replace(n.board(), func(draft *board.Board) error {
+			}), failure)
+			n.fails(n.Catalog.Replace(n.board(), time.Hour, func(draft *board.Board) error {
 				return errors.Join(n.fill(draft, "B"), n.put(`{"order":"asc"}`))
-			}, nil), fault.Overloaded, "rules changed")
+			}), fault.Overloaded, "rules changed")
 			n.shows("")
 		}},
 	}.run(t)
@@ -183,7 +183,7 @@ func TestAnAbandonedChangeHealsAndLeavesNoShards(t *testing.T) {
 		"delete":   func(n *node) error { return n.Catalog.Delete(n.name) },
 		"replace": func(n *node) error {
 			return n.Catalog.With(n.name, func(b *board.Board) error {
-				return n.Catalog.Replace(b, func(draft *board.Board) error { return n.fill(draft, "A") }, nil)
+				return n.Catalog.Replace(b, time.Hour, func(draft *board.Board) error { return n.fill(draft, "A") })
 			})
 		},
 	} {
@@ -226,7 +226,7 @@ func TestASlowChangeDoesNotReviveOldStandings(t *testing.T) {
 		n.NoError(interrupt(func() error { return n.put(`{"history":1}`) }, delayed, func() {
 			n.NoError(admin.put(`{"title":"Cup"}`))
 			writer.shows("")
-			n.NoError(admin.Catalog.Replace(admin.board(), func(*board.Board) error { return nil }, nil))
+			n.NoError(admin.Catalog.Replace(admin.board(), time.Hour, func(*board.Board) error { return nil }))
 			replaced = true
 		}))
 		post()

@@ -4,13 +4,14 @@ import (
 	"cmp"
 
 	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/nearby"
 	"github.com/rankcast/rankcast/rank/standings"
-	"github.com/rankcast/rankcast/rank/transfer"
 )
 
 func (s *Server) getPlayer(c *call) error {
@@ -24,19 +25,35 @@ func (s *Server) getPlayer(c *call) error {
 }
 
 func (s *Server) patchPlayer(c *call) error {
+	var patch *rank.Patch
+	err := c.withBody(func(body []byte) (err error) {
+		patch, err = decodePatch(body)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return answer(c, func(b *board.Board) (*rank.Player, error) { return s.Engine.Patch(b, c.path("player"), patch) })
+}
+
+// decodePatch reads the body of a PATCH, in which null releases a name or meta, and clears a location.
+func decodePatch(body []byte) (*rank.Patch, error) {
 	var patch struct {
 		rank.Patch
 		Location jsontext.Value `json:"location"`
 	}
-	err := c.decode(&patch, freeForm, "location")
+	var raw struct { // tells a null name from an absent one
+		Name jsontext.Value `json:"name"`
+	}
+	err := cmp.Or(input.Decode(body, &patch, "name", freeForm, "location"), json.Unmarshal(body, &raw))
 	if err == nil && patch.Location != nil {
 		patch.Also, err = nearby.Move(patch.Location)
 	}
-	if err != nil {
-		return err
+	patch.ReleaseName, patch.ReleaseMeta = raw.Name.Kind() == 'n', patch.Meta.Kind() == 'n'
+	if patch.ReleaseMeta {
+		patch.Meta = nil
 	}
-	transfer.Track(&patch.Patch)
-	return answer(c, func(b *board.Board) (*rank.Player, error) { return s.Engine.Patch(b, c.path("player"), &patch.Patch) })
+	return &patch.Patch, err
 }
 
 func (s *Server) erasePlayer(c *call) error {
@@ -44,7 +61,7 @@ func (s *Server) erasePlayer(c *call) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
-	return c.done(c.withBoard(func(b *board.Board) error { return transfer.Erase(s.Engine, b, c.path("player"), segment) }))
+	return c.done(c.withBoard(func(b *board.Board) error { return s.Engine.Erase(b, c.path("player"), segment) }))
 }
 
 func (s *Server) correctScore(c *call) error {

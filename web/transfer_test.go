@@ -128,7 +128,7 @@ func TestAPlayerErasedOnAnotherNodeDuringAReplaceStaysErased(t *testing.T) {
 	importer, other := webtest.Start(t, slow), webtest.Start(t, slow.Store)
 	other.OK("PUT", "cup", `{}`)
 	other.OK("POST", "cup/import", "player,score,name\nann,1,Ann\n")
-	slow.AtCommit(2, func() { other.OK("DELETE", "cup/players/ann", nil) })
+	slow.AtCommit(5, func() { other.OK("DELETE", "cup/players/ann", nil) }) // four commits open the draft
 	importer.OK("POST", "cup/import?mode=replace", "player,score\nann,3\nbo,2\n")
 	require.Equal(t, "1 bo 2", webtest.Rows(importer.Page("cup/entries").Entries))
 }

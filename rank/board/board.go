@@ -33,6 +33,9 @@ type Record struct {
 
 	// News is a frame that every viewer of the board must have, such as the open question.
 	News jsontext.Value `json:"news,omitzero"`
+
+	// Drafts are the replaces that are running, oldest first.
+	Drafts []Draft `json:"drafts,omitempty"`
 }
 
 // NewID returns an id that no board has had.
@@ -44,6 +47,12 @@ type Board struct {
 	Zone    *time.Location
 	Windows []*Window // the first is the default
 
+	// Only a draft has these. Replaces is the Data of the standings that it will replace.
+	// Edits is the table of what moderators have done since the draft was opened.
+	Replaces string
+	Edits    store.Table
+
+	drafts []*Board
 	events map[string]int64
 	shards []store.Shard
 	frees  bool
@@ -70,7 +79,10 @@ func New(record Record) (*Board, error) {
 	for i := range b.Shards {
 		b.shards = append(b.shards, ShardName(b.Data, i))
 	}
-	return b, b.compileWindows()
+	if err = b.compileWindows(); err != nil {
+		return b, err
+	}
+	return b, b.compileDrafts()
 }
 
 // ShardName names one shard of a board's Data.

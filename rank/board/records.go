@@ -32,16 +32,26 @@ func (p Profile) Record() string {
 	return p.Name + "\x00" + string(p.Meta)
 }
 
-// A State says in which tables a player's rows are.
+// A State says in which tables a player's rows are, and what moderators have decided about the player.
 type State struct {
 	Hidden   bool
-	Renamed  bool     // by a moderator, so the player cannot change their name back
 	Segments []string // sorted
+
+	// A moderator has set the name or the meta, so no other write may change it.
+	NameLocked, MetaLocked bool
 
 	// Walk is not zero while the player's rows are being moved or erased, when
 	// each may be in either twin. It changes with whatever that must start again for.
 	Walk int64
 }
+
+// A State's record starts with one word that holds its flags and its Walk. This is a stored format.
+const (
+	hiddenBit     = 1 << 0
+	nameLockedBit = 1 << 1
+	walkShift     = 2
+	metaLockedBit = 1 << 62 // above every Walk, which starts at no more than 1<<48
+)
 
 // ParseState reads a record of States.
 func ParseState(record string) (s State) {
@@ -49,7 +59,8 @@ func ParseState(record string) (s State) {
 		return s
 	}
 	head := store.KeyInt(record)
-	s.Hidden, s.Renamed, s.Walk = head&1 != 0, head&2 != 0, head>>2
+	s.Hidden, s.NameLocked, s.MetaLocked = head&hiddenBit != 0, head&nameLockedBit != 0, head&metaLockedBit != 0
+	s.Walk = head &^ metaLockedBit >> walkShift
 	if segments := record[store.IntKeyLen:]; segments != "" {
 		s.Segments = strings.Split(segments, "\x00")
 	}
@@ -58,12 +69,15 @@ func ParseState(record string) (s State) {
 
 // Record is the inverse of ParseState.
 func (s State) Record() string {
-	head := s.Walk << 2
+	head := s.Walk << walkShift
 	if s.Hidden {
-		head |= 1
+		head |= hiddenBit
 	}
-	if s.Renamed {
-		head |= 2
+	if s.NameLocked {
+		head |= nameLockedBit
+	}
+	if s.MetaLocked {
+		head |= metaLockedBit
 	}
 	if head == 0 && len(s.Segments) == 0 {
 		return ""

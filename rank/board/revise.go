@@ -76,7 +76,7 @@ func (b *Board) Revise(record Record) (*Board, []Condition, error) {
 		}
 	}
 	if record.Data != b.Data {
-		record.News = nil // it was about the old standings
+		record.News, record.Drafts = nil, nil // both belong to the old standings
 	}
 	next, err := New(record)
 	return next, conditions, err

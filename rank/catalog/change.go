@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -19,12 +20,16 @@ type plan struct {
 	next       *board.Board // nil for nothing
 	conditions []board.Condition
 	also       func(*batch.Tx) error
-	handOver   HandOver
 }
 
-// deletes reports whether the plan removes a board, its standings or a window.
+// deletes reports whether the plan removes a board, its standings, a draft or a window.
 func (p plan) deletes(old *board.Board) bool {
-	return old != nil && (p.next == nil || p.next.Data != old.Data || len(p.next.Windows) < len(old.Windows))
+	return old != nil && (len(onlyIn(old, p.next)) > 0 || len(p.next.Windows) < len(old.Windows))
+}
+
+// onlyIn returns those of a board and its drafts whose shards the other does not have. Either board may be nil.
+func onlyIn(b, other *board.Board) []*board.Board {
+	return slices.DeleteFunc(b.WithDrafts(), func(own *board.Board) bool { return other.FindData(own.Data) != nil })
 }
 
 // targetFor is the catalog's shard, for a commit that is part of a deletion if the board's writes are.
@@ -70,6 +75,11 @@ func (c *Catalog) carryOut(old *board.Board, p plan) error {
 	if err := c.vet(old, p.conditions); err != nil {
 		return err
 	}
+	for _, arriving := range onlyIn(p.next, old) { // before the fence, which holds up writes
+		if err := c.open(arriving); err != nil {
+			return err
+		}
+	}
 	if old != nil {
 		if err := c.fence(old); err != nil {
 			return err
@@ -85,20 +95,6 @@ func (c *Catalog) carryOut(old *board.Board, p plan) error {
 	// The shards are fenced, so the board needs its next revision all the same.
 	_, unfinished := c.finish(old)
 	return errors.Join(err, unfinished)
-}
-
-// passOn comes after the fence, which has left old's shards a revision ahead of it.
-func (p plan) passOn(old *board.Board) error {
-	if p.handOver == nil {
-		return nil
-	}
-	record := old.Record
-	record.Rev++
-	fenced, err := board.New(record)
-	if err != nil {
-		return err
-	}
-	return p.handOver(fenced, p.next)
 }
 
 func (c *Catalog) vet(old *board.Board, conditions []board.Condition) error {
@@ -132,10 +128,11 @@ func (c *Catalog) fence(b *board.Board) error {
 	return c.raise(b, b.Rev+1, true)
 }
 
-// raise sets the revision of a board's shards.
+// raise sets the revision of a board's shards, and of its drafts' shards.
 func (c *Catalog) raise(b *board.Board, rev uint64, create bool) error {
-	return batch.Each(b.Shards, func(shard int) error {
-		target := b.Target(shard)
+	all := b.WithDrafts()
+	return batch.Each(len(all)*b.Shards, func(i int) error {
+		target := all[i/b.Shards].Target(i % b.Shards)
 		target.Rev, target.Create = rev, create
 		return c.merger.Do(target, func(*batch.Tx) error { return nil })
 	})
@@ -143,44 +140,40 @@ func (c *Catalog) raise(b *board.Board, rev uint64, create bool) error {
 
 // install replaces old in the catalog, and frees the shards that it leaves behind.
 func (c *Catalog) install(old *board.Board, p plan) error {
-	arrives := p.next != nil && (old == nil || old.Data != p.next.Data)
-	leaves := old != nil && (p.next == nil || old.Data != p.next.Data)
-	if arrives {
-		if err := c.open(p.next); err != nil {
-			return err
-		}
-	}
-	if err := p.passOn(old); err != nil {
-		return err
-	}
+	arriving, leaving := onlyIn(p.next, old), onlyIn(old, p.next)
 	err := c.merger.Do(targetFor(cmp.Or(old, p.next)), func(tx *batch.Tx) error {
 		if err := swap(tx, old, p.next); err != nil {
 			return err
 		}
-		if arrives && !tx.Put(trash, trashID(p.next), "") {
-			return errAbandoned
+		for _, b := range arriving {
+			if !tx.Put(trash, trashID(b), "") {
+				return errAbandoned
+			}
 		}
-		if leaves {
-			tx.Put(trash, trashID(old), store.IntKey(0))
+		for _, b := range leaving {
+			tx.Put(trash, trashID(b), store.IntKey(0))
 		}
 		if p.also != nil {
 			return p.also(tx)
 		}
 		return nil
 	})
-	if err == nil && leaves {
-		_ = c.destroy(trashID(old)) // if this fails, EmptyTrash comes back to it
+	if err != nil {
+		return err
 	}
-	return err
+	for _, b := range leaving {
+		_ = c.destroy(trashID(b)) // if this fails, EmptyTrash comes back to it
+	}
+	return nil
 }
 
 func swap(tx *batch.Tx, old, next *board.Board) error {
-	var name, after, listed, public string
+	var name, after, listed, public, deadline string
 	if old != nil {
 		name = old.Name
 	}
 	if next != nil {
-		name, after, listed = next.Name, encode(next.Record), nameKey
+		name, after, listed, deadline = next.Name, encode(next.Record), nameKey, deadlineKey(next)
 		if next.Public {
 			public = nameKey
 		}
@@ -195,6 +188,7 @@ func swap(tx *batch.Tx, old, next *board.Board) error {
 	tx.Put(records, name, after)
 	tx.Put(allNames, name, listed)
 	tx.Put(publicNames, name, public)
+	tx.Put(deadlines, name, deadline)
 	return nil
 }
 

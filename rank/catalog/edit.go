@@ -37,10 +37,6 @@ func (c *Catalog) Put(name string, patch []byte) (b *board.Board, created bool, 
 // a function, that changes the catalog's tables in the same commit, or calls
 // the revision off with an error. Both may be called several times.
 func (c *Catalog) Amend(name string, edit func(*board.Record) (func(*batch.Tx) error, error)) (*board.Board, error) {
-	return c.amend(name, nil, edit)
-}
-
-func (c *Catalog) amend(name string, handOver HandOver, edit func(*board.Record) (func(*batch.Tx) error, error)) (*board.Board, error) {
 	return c.changeExisting(name, func(old *board.Board) (plan, error) {
 		record := old.Record
 		also, err := edit(&record)
@@ -48,7 +44,7 @@ func (c *Catalog) amend(name string, handOver HandOver, edit func(*board.Record)
 			return plan{}, err
 		}
 		p, err := revision(old, record)
-		p.also, p.handOver = also, handOver
+		p.also = also
 		return p, err
 	})
 }

@@ -22,9 +22,6 @@ const lease = time.Hour
 
 var errAbandoned = fault.Overloaded.New("the new standings took more than %s to fill, and were thrown away", lease)
 
-// ErrOutrun refuses a replace, which would undo what has been done to newer standings than it began with.
-var ErrOutrun = fault.Closed.New("the board's standings were reset or replaced during this replace, which changed nothing; send the file again to replace the new ones")
-
 func trashID(b *board.Board) string { return fmt.Sprintf("%s/%d", b.Data, b.Shards) }
 
 // open makes a board's shards, or raises their revision, and renews their lease.
@@ -39,45 +36,7 @@ func (c *Catalog) open(b *board.Board) error {
 	return c.raise(b, b.Rev, true)
 }
 
-// A HandOver brings a draft up to date with old standings that no longer take
-// writes. Those wait for it, so it must be brief. It may be called several times.
-type HandOver func(old, draft *board.Board) error
-
-// Replace gives a board new standings at one instant. First fill writes them
-// to a draft of the board that nobody else can see, within an hour. handOver may be nil.
-// It fails with ErrOutrun if the board no longer has the standings of b.
-func (c *Catalog) Replace(b *board.Board, fill func(draft *board.Board) error, handOver HandOver) error {
-	record := b.Record
-	record.Data = board.NewID()
-	draft, err := board.New(record)
-	if err != nil {
-		return err
-	}
-	began := c.now()
-	if err = c.open(draft); err == nil {
-		err = fill(draft)
-	}
-	if err != nil {
-		_ = c.destroy(trashID(draft)) // if this fails, EmptyTrash comes back to it
-		return err
-	}
-	_, err = c.amend(b.Name, handOver, func(record *board.Record) (func(*batch.Tx) error, error) {
-		if c.now().Sub(began) > lease-time.Minute {
-			return nil, errAbandoned
-		}
-		if record.ID != b.ID || encode(record.WindowIDs) != encode(b.WindowIDs) {
-			return nil, fault.Overloaded.New("the board's rules changed while its new standings were filled; try again")
-		}
-		if record.Data != b.Data {
-			return nil, ErrOutrun
-		}
-		record.Data = draft.Data
-		return nil, nil
-	})
-	return err
-}
-
-// EmptyTrash destroys the shards that a failure left behind, and those whose lease had ended by a time.
+// EmptyTrash destroys the shards that a failure left behind, and the shards and drafts that had expired by a time.
 func (c *Catalog) EmptyTrash(by time.Time) error {
 	answers, _, err := c.merger.Read(Target, store.Query{Op: store.Range, Table: trash, Limit: 1000})
 	if err != nil {
@@ -91,7 +50,7 @@ func (c *Catalog) EmptyTrash(by time.Time) error {
 			return err
 		}
 	}
-	return nil
+	return c.discardExpired(by)
 }
 
 func (c *Catalog) destroy(id string) error {

@@ -85,11 +85,14 @@ func (p *Player) Describe(name *string, meta []byte) {
 	}
 }
 
-// Introduce is Describe for a write that may be made with the player's own token.
-// Such a write counts against their rate, and leaves alone a name that a moderator gave.
+// Introduce is Describe for every write but a moderator's: it leaves a locked name or meta as it is.
+// A write that the player makes with their own token counts against their rate.
 func (p *Player) Introduce(own bool, name *string, meta []byte) error {
-	if own && p.State.Renamed {
+	if p.State.NameLocked {
 		name = nil
+	}
+	if p.State.MetaLocked {
+		meta = nil
 	}
 	if p.Describe(name, meta); own {
 		return p.Pace()

@@ -171,10 +171,9 @@ func (j *job) commit(b *board.Board, chunk []*entry, applied *int) (err error) {
 				continue
 			}
 			player := postings[i].open(tx, b)
-			e.legacy.bestow(player)
 			// A row may look refused only until its guard is loaded. The later rows
 			// run too, so that one read loads the cells of all.
-			switch err := postings[i].Run(player); {
+			switch err := j.count(player, e, &postings[i]); {
 			case err != nil && culprit == nil:
 				culprit, refusal = e, atLine(e.Line, err)
 			case postings[i].Row.Duplicate:

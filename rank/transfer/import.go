@@ -80,23 +80,13 @@ func Import(ctx context.Context, e *rank.Engine, body io.Reader, request Request
 
 	j := &job{Request: request, engine: e, named: request.ID != ""}
 	if j.Replace {
-		if j.board, err = e.Catalog.Load(j.Board); err != nil {
-			return nil, err
-		}
-		j.heir, err = newHeir(e, j.board) // first, as the file may take long to arrive
-		defer j.heir.close()
-		if err != nil {
-			return nil, err
-		}
+		return j.replace(ctx, func() error { return j.receive(spool, body) })
 	}
 	if err = j.receive(spool, body); err != nil {
 		return nil, err
 	}
 	if j.board, err = e.Catalog.Load(j.Board); err != nil {
 		return nil, err
-	}
-	if j.Replace {
-		return j.replace(ctx)
 	}
 	return j.run(ctx)
 }
@@ -115,16 +105,11 @@ func (j *job) receive(spool Spool, body io.Reader) error {
 // with calls do with the standings that the job fills, under their newest settings.
 func (j *job) with(do func(*board.Board) error) error {
 	if j.heir != nil {
-		return do(j.board)
+		return j.heir.with(func(_, draft *board.Board) error { return do(draft) })
 	}
-	return withStandings(j.engine, j.board, errNewStandings, do)
-}
-
-// withStandings is Catalog.With, but fails with gone once a board has other standings than it had.
-func withStandings(e *rank.Engine, had *board.Board, gone error, do func(*board.Board) error) error {
-	return e.Catalog.With(had.Name, func(b *board.Board) error {
-		if b.Data != had.Data {
-			return gone
+	return j.engine.Catalog.With(j.Board, func(b *board.Board) error {
+		if b.Data != j.board.Data {
+			return errNewStandings
 		}
 		return do(b)
 	})

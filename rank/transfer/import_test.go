@@ -325,10 +325,9 @@ func TestAReplaceKeepsWhoIsHiddenUpToItsLastInstant(t *testing.T) {
 	})
 }
 
-// describe is a PATCH as the server makes it. Once the board is fenced, it calls the swap off or comes after it.
+// describe is a PATCH. Once the board is fenced, it calls the swap off or comes after it.
 func (d desk) describe(player string, description rank.Description) {
 	patch := rank.Patch{Description: description}
-	transfer.Track(&patch)
 	assert.NoError(d.t, d.Catalog.With(d.name, func(b *board.Board) error {
 		_, err := d.Patch(b, player, &patch)
 		return err
@@ -367,7 +366,7 @@ func patchAtEveryCommit(t *testing.T) {
 	})
 }
 
-func TestAReplaceKeepsManyLateRenamesAndNoEarlierPatch(t *testing.T) {
+func TestAReplaceKeepsManyLateRenamesAndAnEarlierMeta(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, memstore.New(), `{}`)
 	d.describe("p0", rank.Description{Meta: []byte(`{"old":1}`)})
@@ -377,18 +376,11 @@ func TestAReplaceKeepsManyLateRenamesAndNoEarlierPatch(t *testing.T) {
 	for i := range players {
 		fmt.Fprintf(&file, "p%d,1,{}\n", i)
 	}
-	rename := sync.OnceFunc(func() {
+	require.NoError(t, d.replaceDespite(file.String(), func() {
 		for i := range players {
 			d.describe(fmt.Sprint("p", i), rank.Description{Name: new("Kind")})
 		}
-	})
-	_, err := d.on(&meddler{Store: d.Store, read: func(queries []store.Query) error {
-		if len(queries) > 0 && strings.Contains(queries[0].Table.Name, "hidden") { // the rows are in by then
-			rename()
-		}
-		return nil
-	}}).try(file.String(), transfer.Request{Replace: true})
-	require.NoError(t, err)
+	}))
 	require.Equal(t, players, strings.Count(d.top(), "Kind"))
-	require.NotContains(t, d.top(), "old")
+	require.Contains(t, d.top(), `p0 1 Kind{"old":1}`)
 }

@@ -26,9 +26,8 @@ import (
 	"github.com/rankcast/rankcast/rank/transfer"
 )
 
-// erase is a DELETE as the server makes it.
 func (d desk) erase(player, segment string) error {
-	return d.Catalog.With(d.name, func(b *board.Board) error { return transfer.Erase(d.Engine, b, player, segment) })
+	return d.Catalog.With(d.name, func(b *board.Board) error { return d.Erase(b, player, segment) })
 }
 
 // replaceDespite has something happen once the first rows are in the draft.
@@ -177,7 +176,7 @@ func TestAReplaceThatFailsOrDiesLeavesNothingOfWhoWasErased(t *testing.T) {
 	})
 }
 
-func TestAReplaceThatOutlastsItsLogFails(t *testing.T) {
+func TestAReplaceThatTakesTooLongFails(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, memstore.New(), `{}`)
 	d.add("player,score\nann,1\nbo,1\n")

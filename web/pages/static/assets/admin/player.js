@@ -1,4 +1,4 @@
-// One player, for a moderator: rename, correct, hide or show, erase, and their history.
+// One player, for a moderator: rename or release the name, correct, hide or show, erase, and their history.
 
 /** @import { Client, Settings } from "../../client.js" */
 /** @import { Table } from "../element.js" */
@@ -41,6 +41,11 @@ export function managePlayer(admin, settings, table, found, onChange) {
     finish("Renamed.");
   }
 
+  async function releaseName() {
+    await admin.call("PATCH", path, { body: { name: null } });
+    finish("Name released.");
+  }
+
   async function correct() {
     const consequence = `It replaces the score of ${shown} in ${where}. Other tables keep theirs, but for carries and sums.`;
     if (!(await confirmed(`Set the score to ${score.value}?`, consequence, "Correct"))) return;
@@ -66,7 +71,15 @@ export function managePlayer(admin, settings, table, found, onChange) {
   const dialog = openDialog(
     shown,
     note("Id: ", element("bdi", {}, player)),
-    form(rename, actions(field("Name", name), element("button", {}, "Rename"))),
+    form(
+      rename,
+      actions(
+        field("Name", name),
+        element("button", {}, "Rename"),
+        button("Release name", () => outcome.run(releaseName)),
+      ),
+    ),
+    note("A name that you set here, even an empty one, stays until you release it. Then a score can change it again."),
     form(correct, actions(field(`Score in ${where}`, score), element("button", {}, "Correct"))),
     actions(
       button(hidden ? "Show again" : "Hide", () => outcome.run(toggle)),

@@ -1,0 +1,67 @@
+package board
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Draft is a set of shards that a replace fills, and that then becomes the board's standings.
+// It has the board's settings and revision, so a change of settings fences it with the board.
+type Draft struct {
+	Data     string `json:"data"`
+	Deadline int64  `json:"deadline"` // in Unix seconds; an unfinished draft is then discarded
+	Edits    string `json:"edits"`    // names a table that expires at the deadline
+}
+
+// NewDraft returns a draft that no board has had.
+func NewDraft(deadline time.Time) Draft {
+	return Draft{Data: NewID(), Deadline: deadline.Unix(), Edits: Expiring(deadline)}
+}
+
+func (b *Board) compileDrafts() error {
+	for _, d := range b.Drafts {
+		record := b.Record
+		record.Data, record.Drafts, record.Windows = d.Data, nil, slices.Clone(record.Windows)
+		for i := range record.Windows {
+			record.Windows[i].Grace = nil // final periods start empty too, so the file must be able to fill them
+		}
+		draft, err := New(record)
+		if err != nil {
+			return err
+		}
+		draft.Replaces, draft.Edits = b.Data, store.Table{Name: d.Edits}
+		b.drafts = append(b.drafts, draft)
+	}
+	return nil
+}
+
+// IsDraft reports whether b is a draft of a board rather than the board itself.
+func (b *Board) IsDraft() bool { return b.Replaces != "" }
+
+// WithDrafts returns each of the board's drafts as a board, and last the board itself.
+// A nil board has none.
+func (b *Board) WithDrafts() []*Board {
+	if b == nil {
+		return nil
+	}
+	all := make([]*Board, 0, len(b.drafts)+1)
+	for _, draft := range b.drafts {
+		if b.frees {
+			draft = draft.Deleting()
+		}
+		all = append(all, draft)
+	}
+	return append(all, b)
+}
+
+// FindData returns the board or the draft that has the given Data, or nil.
+func (b *Board) FindData(data string) *Board {
+	for _, candidate := range b.WithDrafts() {
+		if candidate.Data == data {
+			return candidate
+		}
+	}
+	return nil
+}
