@@ -17,9 +17,9 @@ import (
 const (
 	aclBase = "~rankcast:* &rankcast:* +info +ping +time +eval +evalsha +subscribe +publish +get +set +exists +unlink " +
 		"+hget +hmget +hset +hdel +hexists +hkeys +hlen +zadd +zrem +zremrangebyscore +zcard +zcount +zlexcount " +
-		"+zrange +zrangebylex +zrevrangebylex +zrank +zscore +zmscore"
+		"+zrange +zrangebylex +zrevrangebylex +zrank +zscore +zmscore +hscan +zscan"
 	aclAlone        = " +config|get +wait"
-	aclIndex        = " +scan +hscan +zscan"
+	aclIndex        = " +scan"
 	aclCluster      = " +cluster|shards +cluster|slots +asking"
 	aclClusterAlone = " +cluster|nodes"
 	aclSentinel     = "&+switch-master &+replica-reconf-done +info +ping +subscribe +sentinel|get-master-addr-by-name +sentinel|sentinels"

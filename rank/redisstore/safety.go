@@ -65,16 +65,15 @@ func (s *Store) checkMaster(ctx context.Context, master *redis.Client) (verdict,
 	v := verdict{at: time.Now()}
 	server, err := s.checkServer(ctx, master)
 	switch _, refused := errors.AsType[refusedError](err); {
+	case server["role"] == "slave" && !s.journalled:
+		// A demoted master refuses the write, and the client sends it again on a
+		// new connection. If that leads to the new master, a replica must confirm it.
+		return verdict{replicas: 1}, nil
 	case refused:
 		v.refusal = err
 	case err != nil:
 		return verdict{}, err
-	case s.journalled:
-	case server["role"] != "master":
-		// A demoted master refuses the write, and the client sends it again on a
-		// new connection. If that leads to the new master, a replica must confirm it.
-		return verdict{replicas: 1}, nil
-	default:
+	case !s.journalled:
 		v.replicas = server.onlineReplicas()
 	}
 	s.safety.verdicts.Store(master.Options().Addr, v)
@@ -120,12 +119,12 @@ func (s *Store) checkAlone(ctx context.Context, c commander) (info, error) {
 
 	server := parseInfo(reply)
 	if risks := server.risks(settings); len(risks) > 0 {
-		return nil, refusedError("this Redis could lose acknowledged scores: " + strings.Join(risks, "; ") +
+		return server, refusedError("this Redis could lose acknowledged scores: " + strings.Join(risks, "; ") +
 			". Change that, in its configuration file too; or " + otherCures)
 	}
 	known, _ := s.safety.lastSafe.Load(server["run_id"])
 	if lastSafe, _ := known.(info); server.mayLackAOF(lastSafe) {
-		return nil, errFirstAOF
+		return server, errFirstAOF
 	}
 	return server, nil
 }

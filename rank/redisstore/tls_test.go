@@ -15,9 +15,11 @@ import (
 const (
 	byName    = "localhost"
 	byAddress = "127.0.0.1"
+
+	slowDial = "dial_timeout=30s" // a handshake on a busy machine can outlast the default
 )
 
-func trusting(ca *redistest.CA) string { return "tls_ca_file=" + url.QueryEscape(ca.File) }
+func trusting(ca *redistest.CA) string { return slowDial + "&tls_ca_file=" + url.QueryEscape(ca.File) }
 
 func TestTLSChecksTheCertificateAgainstAPrivateCA(t *testing.T) {
 	t.Parallel()
@@ -26,7 +28,7 @@ func TestTLSChecksTheCertificateAgainstAPrivateCA(t *testing.T) {
 	named, unnamed := "rediss://"+byName+":"+port+"?", "rediss://"+byAddress+":"+port+"?"
 
 	for link, cause := range map[string]string{
-		named:                                "unknown authority",
+		named + slowDial:                     "unknown authority",
 		named + trusting(redistest.NewCA(t)): "unknown authority",
 		unnamed + trusting(ca):               "cannot validate certificate for " + byAddress,
 		named + "tls_ca_file=" + url.QueryEscape(filepath.Join(t.TempDir(), "none")): "tls_ca_file: open",
@@ -36,7 +38,7 @@ func TestTLSChecksTheCertificateAgainstAPrivateCA(t *testing.T) {
 	} {
 		require.Contains(t, refusal(t, link, safe), cause, link)
 	}
-	for _, link := range []string{named + trusting(ca), unnamed + trusting(ca) + "&tls_server_name=" + byName, unnamed + "skip_verify=true"} {
+	for _, link := range []string{named + trusting(ca), unnamed + trusting(ca) + "&tls_server_name=" + byName, unnamed + slowDial + "&skip_verify=true"} {
 		commit(t, open(t, link), putting(score("ann", 1)))
 	}
 
