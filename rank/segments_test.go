@@ -66,6 +66,9 @@ func (n *node) isIn(want ...string) {
 		n.NoError(err)
 		n.ElementsMatch(want, standing.Segments)
 	}
+	patched, err := n.patch("A", rank.Patch{})
+	n.NoError(err)
+	n.ElementsMatch(want, patched.Segments)
 }
 
 // undate leaves player A as release 0.1.0 stores them.
