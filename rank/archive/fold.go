@@ -114,12 +114,16 @@ func (f *fold) apply(ctx context.Context, changes delta) error {
 // The turn is checked last, as that locks the shard's row, which every write needs.
 func (f *fold) step(ctx context.Context, do func(txn) error) error {
 	f.work, f.growth = 0, pageTotals{}
-	return f.db.write(ctx, func(t txn) error {
+	err := f.db.write(ctx, func(t txn) error {
 		if err := do(t); err != nil {
 			return err
 		}
 		return t.hold(f.shard, f.limits.lease, f.growth)
 	})
+	if err == nil {
+		f.shard.turn++
+	}
+	return err
 }
 
 // rewrite replaces the page that a table's next change belongs in, and takes

@@ -146,7 +146,9 @@ func TestWhatHappensWhileAShardIsTakenBack(t *testing.T) {
 		"the database is backed up": {func(p *pairing, _ *node) {
 			backup := p.tb.TempDir()
 			p.NoError(Copy(p.tb.Context(), Place{Database: p.database}, Place{Folder: backup}, func(int, int) {}))
-			open(p.tb, backup).holds(map[string]int64{"ann": 1})
+			f := open(p.tb, backup)
+			f.holds(map[string]int64{"ann": 1})
+			p.Equal(1, f.number(`SELECT COUNT(*) FROM rankcast_shards`), "the draft is left out")
 		}, map[string]int64{"ann": 3}},
 		"another node takes over": {func(_ *pairing, other *node) {
 			other.exec(`UPDATE rankcast_shards SET fold_until = 0`)
@@ -190,6 +192,21 @@ func TestTakingAShardBackNeitherRebuildsRedisNorLeavesADraft(t *testing.T) {
 	n.exec(`UPDATE rankcast_shards SET fold_until = 1`)
 	p.NoError(n.patrol(t.Context()))
 	p.Equal([]store.Shard{board}, n.shardsInJournal())
+}
+
+func TestAFoldStopsIfAFailoverLosesOneOfItsSteps(t *testing.T) {
+	t.Parallel()
+	n := newPairing(t).node()
+	n.commit(change("ann", 0, 1))
+	state, err := n.db.shard(t.Context(), board)
+	n.NoError(err)
+	f := &fold{db: n.db, limits: n.limits, shard: state}
+	step := func() error { return f.step(t.Context(), func(txn) error { return nil }) }
+	n.NoError(step())
+	goBack := n.snapshot()
+	n.NoError(step())
+	goBack()
+	n.ErrorIs(step(), errOvertaken)
 }
 
 func TestATombstoneGoesOnceItIsOld(t *testing.T) {

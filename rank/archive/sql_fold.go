@@ -17,9 +17,10 @@ func (t txn) claim(shard shardState, lease time.Duration) error {
 }
 
 // hold checks that the turn has not passed, and keeps it until the transaction ends.
+// It raises the turn by one, so that a database that loses this step refuses the next.
 // It renews the lease, and accounts for the pages that were added and removed.
 func (t txn) hold(shard shardState, lease time.Duration, growth pageTotals) error {
-	return orOvertaken(t.exec(`UPDATE rankcast_shards SET fold_until = $1, page_bytes = page_bytes + $2, page_sum = page_sum + $3
+	return orOvertaken(t.exec(`UPDATE rankcast_shards SET fold_turn = fold_turn + 1, fold_until = $1, page_bytes = page_bytes + $2, page_sum = page_sum + $3
 		WHERE id = $4 AND fold_turn = $5`, time.Now().Add(lease).Unix(), growth.bytes, growth.sum, shard.id, shard.turn))
 }
 

@@ -42,7 +42,10 @@ func namesOf(states []shardState) (names []store.Shard) {
 
 func newLife() int64 { return 1 + rand.Int64N(math.MaxInt64) }
 
-func (t txn) liveShards() ([]shardState, error) { return t.shards(`name IS NOT NULL`) }
+// liveShards leaves out drafts, and shards that are destroyed.
+func (t txn) liveShards() ([]shardState, error) {
+	return t.shards(`name NOT LIKE '` + draftPrefix + `%'`)
+}
 
 // shard returns the zero state if there is no such shard.
 func (t txn) shard(name store.Shard) (shardState, error) {
