@@ -51,7 +51,7 @@ linters:
       - path: _test\.go$
         linters: [gosec]
       # Paths and addresses from the command line are the operator's own, not tainted input.
-      - path: ^(cmd|rank/archive)/
+      - path: ^(cmd|rank/store/sqlstore)/
         linters: [gosec]
         text: ^G70[34]
 

@@ -67,7 +67,7 @@ test-redis:
 	$(if $(REDIS),,$(error name the programs to test, as in: make test-redis REDIS="/opt/redis-8/redis-server valkey-server"))
 	@set -e; for program in $(foreach name,$(REDIS),$(if $(findstring /,$(name)),"$(abspath $(name))",$(name))); do \
 		"$$program" --version; \
-		RANKCAST_TEST_REDIS="$$program" go test -count=1 -run '^TestConformance' ./rank/redisstore; \
+		RANKCAST_TEST_REDIS="$$program" go test -count=1 -run '^TestConformance' ./rank/store/redisstore; \
 	done
 
 # Runs each fuzz target in turn: make fuzz FUZZTIME=5m. What fails is saved under testdata/fuzz, as a test.

@@ -16,9 +16,9 @@ import (
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/memstore"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
 // inFakeTime runs a story on two nodes and a board of A9, B5, C3. Time passes only while it sleeps.

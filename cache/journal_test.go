@@ -1,5 +1,5 @@
 package cache
 
-import "github.com/rankcast/rankcast/rank/archive"
+import "github.com/rankcast/rankcast/rank/store/sqlstore"
 
-var _ journal = (*archive.Archive)(nil)
+var _ journal = (*sqlstore.Archive)(nil)

@@ -12,8 +12,8 @@ import (
 	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/memstore"
 	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
 // The tests of memory are not parallel, so that the heap is theirs.

@@ -17,9 +17,9 @@ import (
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/memstore"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
 // A forgetful store can lose its latest commits, and tells nobody.

@@ -15,7 +15,7 @@ import (
 	"github.com/rankcast/rankcast/cmd/server/node"
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/memstore"
+	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/rankcast/rankcast/cmd/server/node"
 	"github.com/rankcast/rankcast/hub"
-	"github.com/rankcast/rankcast/rank/memstore"
 	"github.com/rankcast/rankcast/rank/ranktest"
+	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 

@@ -18,11 +18,11 @@ import (
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/catalog"
+	"github.com/rankcast/rankcast/rank/changefeed"
 	"github.com/rankcast/rankcast/rank/clock"
-	"github.com/rankcast/rankcast/rank/jobs"
+	"github.com/rankcast/rankcast/rank/rollover"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
-	"github.com/rankcast/rankcast/rank/trail"
 )
 
 // Options have safe defaults.
@@ -44,8 +44,8 @@ type Engine struct {
 	Merger    *batch.Merger
 	Catalog   *catalog.Catalog
 	Standings *standings.Reader
-	Witness   *trail.Witness
-	Jobs      *jobs.Runner
+	Witness   *changefeed.Witness
+	Jobs      *rollover.Runner
 	Now       func() time.Time
 
 	clock       *clock.Clock
@@ -59,7 +59,7 @@ type Engine struct {
 
 // New returns an engine on a store.
 func New(s store.Store, options Options) *Engine {
-	e := &Engine{Store: s, Witness: new(trail.Witness), Now: options.Now, retryWindow: cmp.Or(options.RetryWindow, 24*time.Hour)}
+	e := &Engine{Store: s, Witness: new(changefeed.Witness), Now: options.Now, retryWindow: cmp.Or(options.RetryWindow, 24*time.Hour)}
 	if e.Now == nil {
 		e.Now = time.Now
 	}
@@ -72,7 +72,7 @@ func New(s store.Store, options Options) *Engine {
 	e.clock = clock.New(s, e.Now, options.Uptime, log)
 	e.Merger.Admit(e.clock.Check)
 	e.Catalog = catalog.New(s, e.Merger, e.Now)
-	e.Jobs = jobs.NewRunner(e.Catalog, e.Merger, e.clock, log, e.forgetIdleGuests)
+	e.Jobs = rollover.NewRunner(e.Catalog, e.Merger, e.clock, log, e.forgetIdleGuests)
 	e.Standings = standings.NewReader(e.Merger, e.Witness, e.Now, e.Jobs.Hurry)
 	return e
 }

@@ -13,13 +13,13 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/catalog"
+	"github.com/rankcast/rankcast/rank/feature/nearby"
+	"github.com/rankcast/rankcast/rank/feature/quiz"
+	"github.com/rankcast/rankcast/rank/feature/votes"
 	"github.com/rankcast/rankcast/rank/ledger"
-	"github.com/rankcast/rankcast/rank/nearby"
-	"github.com/rankcast/rankcast/rank/quiz"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
-	"github.com/rankcast/rankcast/rank/votes"
 )
 
 // listen has an idle node hear notices, from the moment that it returns.

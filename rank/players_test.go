@@ -11,11 +11,11 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/feature/lists"
+	"github.com/rankcast/rankcast/rank/feature/votes"
 	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/ledger"
-	"github.com/rankcast/rankcast/rank/lists"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/votes"
 )
 
 // players follows the list of players to its end, and sorts it.

@@ -14,9 +14,9 @@ import (
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/ledger"
-	"github.com/rankcast/rankcast/rank/memstore"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
 const keepsThreeDays = `{"windows":[{"name":"daily","every":"day","keep":3}]}`

@@ -24,8 +24,8 @@ import (
 
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/memstore"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/access"
 	"github.com/rankcast/rankcast/web/webtest"
 )

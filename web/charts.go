@@ -1,8 +1,8 @@
 package web
 
 import (
-	"github.com/rankcast/rankcast/rank/activity"
 	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/feature/activity"
 	"github.com/rankcast/rankcast/rank/standings"
 )
 

@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/nearby"
+	"github.com/rankcast/rankcast/rank/feature/nearby"
 	"github.com/rankcast/rankcast/rank/standings"
 )
 

@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/feature/nearby"
 	"github.com/rankcast/rankcast/rank/ledger"
-	"github.com/rankcast/rankcast/rank/nearby"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/redisstore/redistest"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 

@@ -16,8 +16,8 @@ import (
 
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/memstore"
 	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 

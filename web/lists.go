@@ -7,7 +7,7 @@ import (
 
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/lists"
+	"github.com/rankcast/rankcast/rank/feature/lists"
 	"github.com/rankcast/rankcast/rank/standings"
 )
 

@@ -2,7 +2,7 @@ package web
 
 import (
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/nearby"
+	"github.com/rankcast/rankcast/rank/feature/nearby"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/web/access"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/feature/nearby"
 	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/nearby"
 	"github.com/rankcast/rankcast/rank/standings"
 )
 

@@ -11,8 +11,8 @@ import (
 	qr "github.com/piglig/go-qr"
 
 	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/feature/quiz"
 	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/quiz"
 	"github.com/rankcast/rankcast/web/access"
 )
 

@@ -17,7 +17,7 @@ import (
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/catalog"
 	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/quiz"
+	"github.com/rankcast/rankcast/rank/feature/quiz"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/web/webtest"

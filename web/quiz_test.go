@@ -14,9 +14,9 @@ import (
 
 	"github.com/rankcast/rankcast/cmd/server/node"
 	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/memstore"
-	"github.com/rankcast/rankcast/rank/quiz"
+	"github.com/rankcast/rankcast/rank/feature/quiz"
 	"github.com/rankcast/rankcast/rank/ranktest"
+	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rankcast/rankcast/rank/votes"
+	"github.com/rankcast/rankcast/rank/feature/votes"
 	"github.com/rankcast/rankcast/web/access"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 

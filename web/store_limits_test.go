@@ -9,8 +9,8 @@ import (
 
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/redisstore"
-	"github.com/rankcast/rankcast/rank/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/redisstore"
+	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/feature/transfer"
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/sheet"
-	"github.com/rankcast/rankcast/rank/transfer"
 	"github.com/rankcast/rankcast/web/access"
 )
 

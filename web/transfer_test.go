@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/memstore"
+	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/transfer"
+	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/feature/votes"
 	"github.com/rankcast/rankcast/rank/standings"
-	"github.com/rankcast/rankcast/rank/votes"
 )
 
 // vote returns the one in the path, if it is the caller's or they have a key.

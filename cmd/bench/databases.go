@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/rankcast/rankcast/rank/archive/pgtest"
-	"github.com/rankcast/rankcast/rank/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 )
 
 // redis starts a Redis that syncs every write, unless the args say otherwise.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/rankcast/rankcast/rank/archive"
+	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
 type checkCommand struct{}
@@ -17,7 +17,7 @@ func (*checkCommand) Run(ctx context.Context, s *site) error {
 	if !ok {
 		return errors.New("this command checks a data folder or a database: give --data or --database. Redis has redis-check-aof for its own files")
 	}
-	report, err := archive.Check(ctx, place)
+	report, err := sqlstore.Check(ctx, place)
 	if err != nil {
 		return err
 	}

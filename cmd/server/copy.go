@@ -8,7 +8,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/rankcast/rankcast/rank/archive"
+	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
 type copyCommand struct {
@@ -49,7 +49,7 @@ func (c *copyCommand) Run(ctx context.Context, s *site) error {
 		return err
 	}
 	if len(shards) > 0 || owner != "" {
-		return fmt.Errorf("cannot copy to that Redis: %w", archive.ErrNotEmpty)
+		return fmt.Errorf("cannot copy to that Redis: %w", sqlstore.ErrNotEmpty)
 	}
 	if err := c.copyJournal(ctx, from); err != nil {
 		return err
@@ -66,9 +66,9 @@ func (c *copyCommand) Run(ctx context.Context, s *site) error {
 	return nil
 }
 
-func (c *copyCommand) copyJournal(ctx context.Context, from archive.Place) error {
+func (c *copyCommand) copyJournal(ctx context.Context, from sqlstore.Place) error {
 	var bar *progressbar.ProgressBar
-	err := archive.Copy(ctx, from, archive.Place{Folder: c.ToData, Database: c.ToDatabase}, func(done, total int) {
+	err := sqlstore.Copy(ctx, from, sqlstore.Place{Folder: c.ToData, Database: c.ToDatabase}, func(done, total int) {
 		if bar == nil {
 			bar = newBar("Copying", int64(total), true)
 		}

@@ -6,10 +6,10 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/rankcast/rankcast/rank/archive"
 	"github.com/rankcast/rankcast/rank/catalog"
-	"github.com/rankcast/rankcast/rank/redisstore"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/redisstore"
+	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
 // openArchive is open for a site with a database.
@@ -36,8 +36,8 @@ func (s *site) openIndex(ctx context.Context) (*redisstore.Store, error) {
 	return redisstore.Open(ctx, s.Redis, redisstore.Options{Journalled: true, Volatile: s.Volatile, Log: s.log})
 }
 
-func (s *site) join(ctx context.Context, index store.Index) (*archive.Archive, error) {
-	return archive.Open(ctx, index, s.Database, archive.Options{First: catalog.Shard, Log: s.log})
+func (s *site) join(ctx context.Context, index store.Index) (*sqlstore.Archive, error) {
+	return sqlstore.Open(ctx, index, s.Database, sqlstore.Options{First: catalog.Shard, Log: s.log})
 }
 
 // databaseFlag spells the site's database, if it has one, without its password.

@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/archive/pgtest"
 	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 

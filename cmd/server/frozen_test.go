@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 )
 
 func TestANodeThatWakesWithRedisDownShowsNothing(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/transfer"
+	"github.com/rankcast/rankcast/rank/feature/transfer"
 )
 
 type importCommand struct {

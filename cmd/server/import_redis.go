@@ -13,9 +13,9 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
 
+	"github.com/rankcast/rankcast/rank/feature/transfer"
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/sheet"
-	"github.com/rankcast/rankcast/rank/transfer"
 )
 
 // scanStep is about how many members a ZSCAN returns: well under a millisecond of Redis's time.

@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/cmd/server/client"
-	"github.com/rankcast/rankcast/rank/archive"
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/catalog"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/sqlstore"
 	"github.com/rankcast/rankcast/web/access"
 )
 
@@ -56,7 +56,7 @@ func (*rotateCommand) Run(ctx context.Context, s *site) error {
 		_, err := s.secrets.Generate(merger, true)
 		return err
 	})
-	if errors.Is(err, archive.ErrInUse) {
+	if errors.Is(err, sqlstore.ErrInUse) {
 		err = s.askToRotate(ctx, old[access.AdminKey])
 	}
 	if err != nil {
@@ -95,7 +95,7 @@ func (s *site) readSecrets(ctx context.Context) (secrets access.Secrets, err err
 	switch {
 	case s.Database != "":
 		var copied store.Store
-		if copied, err = archive.PeekDatabase(ctx, s.Database, catalog.Shard); err == nil {
+		if copied, err = sqlstore.PeekDatabase(ctx, s.Database, catalog.Shard); err == nil {
 			err = read(batch.NewMerger(copied, func(store.Notice) {}))
 		}
 	case s.Redis != "":
@@ -104,7 +104,7 @@ func (s *site) readSecrets(ctx context.Context) (secrets access.Secrets, err err
 		err = reader.withMerger(ctx, read)
 	default:
 		var copied store.Store
-		if copied, err = archive.PeekFolder(ctx, s.Data, catalog.Shard); err == nil {
+		if copied, err = sqlstore.PeekFolder(ctx, s.Data, catalog.Shard); err == nil {
 			err = read(batch.NewMerger(copied, func(store.Notice) {}))
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/cmd/server/node"
-	"github.com/rankcast/rankcast/rank/mirror"
+	"github.com/rankcast/rankcast/rank/feature/sqlview"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/web/conns"
 )
@@ -39,16 +39,16 @@ func (f *operatorFlags) start(s *site, n *node.Node) (stop func(), err error) {
 }
 
 func (f *operatorFlags) mirrorStandings(s *site, n *node.Node) (stop func(), err error) {
-	database, hasSQL := n.Engine.Store.(mirror.Database)
+	database, hasSQL := n.Engine.Store.(sqlview.Database)
 	var every time.Duration
 	if f.StandingsEvery != nil {
 		every = *f.StandingsEvery
 	} else if hasSQL && s.Redis != "" {
-		every = mirror.DefaultEvery
+		every = sqlview.DefaultEvery
 	}
 	switch {
 	case every == 0 && hasSQL && s.Redis == "": // a folder has no other node to refresh the view
-		if err := mirror.Clear(context.Background(), database); errors.Is(err, store.ErrFull) {
+		if err := sqlview.Clear(context.Background(), database); errors.Is(err, store.ErrFull) {
 			s.log.Warn("the SQL view standings cannot be emptied until a start at which the disk has room", "error", err)
 		} else if err != nil {
 			return nil, fmt.Errorf("cannot empty the SQL view standings: %w", err)
@@ -61,7 +61,7 @@ func (f *operatorFlags) mirrorStandings(s *site, n *node.Node) (stop func(), err
 	case !hasSQL:
 		return nil, errors.New("--standings-every needs somewhere to put them: add --database")
 	}
-	return background(mirror.New(n.Engine, database, mirror.Options{Every: every, Log: s.log}).Run), nil
+	return background(sqlview.New(n.Engine, database, sqlview.Options{Every: every, Log: s.log}).Run), nil
 }
 
 func (f *operatorFlags) serveMetrics(s *site, n *node.Node) (stop func(), err error) {

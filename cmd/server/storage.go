@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/rankcast/rankcast/rank/archive"
-	"github.com/rankcast/rankcast/rank/redisstore"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/redisstore"
+	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
 // open opens the site's store and starts its background work. The function that it returns ends both.
@@ -23,7 +23,7 @@ func (s *site) open(ctx context.Context) (store.Store, func() error, error) {
 		}
 		return redis, redis.Close, nil
 	}
-	folder, err := archive.OpenFolder(ctx, s.Data, s.log)
+	folder, err := sqlstore.OpenFolder(ctx, s.Data, s.log)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -35,11 +35,11 @@ func (s *site) open(ctx context.Context) (store.Store, func() error, error) {
 }
 
 // place returns where the site's journal is. A Redis alone has none.
-func (s *site) place() (place archive.Place, ok bool) {
+func (s *site) place() (place sqlstore.Place, ok bool) {
 	if s.Database != "" {
-		return archive.Place{Database: s.Database}, true
+		return sqlstore.Place{Database: s.Database}, true
 	}
-	return archive.Place{Folder: s.Data}, s.Redis == ""
+	return sqlstore.Place{Folder: s.Data}, s.Redis == ""
 }
 
 // writeURLFile returns a function that removes the file. A server can do without it, as it must on a full disk.

@@ -15,7 +15,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/rankcast/rankcast/cmd/server/client"
-	"github.com/rankcast/rankcast/rank/transfer"
+	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/web/access"
 )
 

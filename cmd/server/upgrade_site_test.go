@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/cmd/server/servertest"
-	"github.com/rankcast/rankcast/rank/archive/pgtest"
-	"github.com/rankcast/rankcast/rank/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 

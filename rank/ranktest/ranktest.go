@@ -11,10 +11,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/archive"
-	"github.com/rankcast/rankcast/rank/redisstore"
-	"github.com/rankcast/rankcast/rank/redisstore/redistest"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/redisstore"
+	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
 // Quiet is a log that says nothing.
@@ -38,7 +38,7 @@ func EachStore(t *testing.T, test func(*testing.T, Site)) {
 // Embedded returns a new data folder, which its nodes share.
 func Embedded(tb testing.TB) Site {
 	tb.Helper()
-	folder, err := archive.OpenFolder(tb.Context(), tb.TempDir(), Quiet)
+	folder, err := sqlstore.OpenFolder(tb.Context(), tb.TempDir(), Quiet)
 	require.NoError(tb, err)
 	tb.Cleanup(func() { require.NoError(tb, folder.Close()) })
 	Background(tb, folder.Run)

@@ -19,12 +19,12 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/feature/nearby"
 	"github.com/rankcast/rankcast/rank/ledger"
-	"github.com/rankcast/rankcast/rank/memstore"
-	"github.com/rankcast/rankcast/rank/nearby"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
 // A world is an engine whose store counts the rows that are read, and takes a millisecond for each read.

@@ -12,14 +12,14 @@ import (
 
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/changefeed"
 	"github.com/rankcast/rankcast/rank/store"
-	"github.com/rankcast/rankcast/rank/trail"
 )
 
 // A Reader reads the boards of a store. All its methods may be called at once.
 type Reader struct {
 	merger  *batch.Merger
-	witness *trail.Witness
+	witness *changefeed.Witness
 	now     func() time.Time
 	settle  func(*board.Window) bool
 
@@ -29,7 +29,7 @@ type Reader struct {
 
 // NewReader returns a reader that calls settle when it finds a window's jobs
 // unfinished, and reads once more if that returns true.
-func NewReader(merger *batch.Merger, witness *trail.Witness, now func() time.Time, settle func(*board.Window) bool) *Reader {
+func NewReader(merger *batch.Merger, witness *changefeed.Witness, now func() time.Time, settle func(*board.Window) bool) *Reader {
 	return &Reader{
 		merger: merger, witness: witness, now: now, settle: settle, flights: flights{waiting: map[string]*flight{}},
 		medium: newLimiter(32, 2*manyRows, 16), large: newLimiter(MaxAmong/4, MaxAmong, 3),

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/changefeed"
 	"github.com/rankcast/rankcast/rank/store"
-	"github.com/rankcast/rankcast/rank/trail"
 )
 
 // A Source reads a board for one reply, and remembers whether that must say "stale"
@@ -19,7 +19,7 @@ type Source struct {
 	ctx       context.Context // the request's
 	board     *board.Board
 	merger    *batch.Merger
-	witness   *trail.Witness
+	witness   *changefeed.Witness
 	unsettled []bool // for each shard
 	stale     atomic.Bool
 }

@@ -9,8 +9,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/memstore"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/access"
 )
 

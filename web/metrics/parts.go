@@ -8,9 +8,9 @@ import (
 	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/archive"
 	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/mirror"
+	"github.com/rankcast/rankcast/rank/feature/sqlview"
+	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
 func describe(name, help string) *prometheus.Desc { return prometheus.NewDesc(name, help, nil, nil) }
@@ -49,14 +49,14 @@ func (p parts) Collect(out chan<- prometheus.Metric) {
 	out <- prometheus.MustNewConstMetric(viewersDropped, prometheus.CounterValue, float64(dropped))
 	out <- prometheus.MustNewConstMetric(viewersShed, prometheus.CounterValue, float64(p.hub.Shed()))
 
-	database, journalled := p.engine.Store.(mirror.Database)
+	database, journalled := p.engine.Store.(sqlview.Database)
 	if !journalled {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), batch.Timeout)
 	defer cancel()
 	pool, _ := database.SQL()
-	entries, bytes, err := archive.Backlog(ctx, pool)
+	entries, bytes, err := sqlstore.Backlog(ctx, pool)
 	if err != nil {
 		out <- prometheus.NewInvalidMetric(backlogEntries, err)
 		return

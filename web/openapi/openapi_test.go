@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/rankcast/rankcast/rank/memstore"
+	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web"
 	"github.com/rankcast/rankcast/web/access"
 	"github.com/rankcast/rankcast/web/webtest"

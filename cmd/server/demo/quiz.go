@@ -10,7 +10,7 @@ import (
 
 	"github.com/rankcast/rankcast/cmd/server/client"
 	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/quiz"
+	"github.com/rankcast/rankcast/rank/feature/quiz"
 )
 
 const (

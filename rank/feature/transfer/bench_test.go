@@ -1,0 +1,45 @@
+package transfer_test
+
+import (
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/feature/transfer"
+	"github.com/rankcast/rankcast/rank/ranktest"
+	"github.com/rankcast/rankcast/rank/standings"
+)
+
+// BenchmarkMillionRows imports a million named players, and exports them.
+func BenchmarkMillionRows(b *testing.B) {
+	var file strings.Builder
+	file.WriteString("player,score,name\n")
+	for i := range 1_000_000 {
+		fmt.Fprintf(&file, "player-%d,%d,Player %[1]d\n", i, rand.IntN(1_000_000))
+	}
+	for name, open := range map[string]func(testing.TB) ranktest.Site{"embedded": ranktest.Embedded, "redis": ranktest.Redis} {
+		b.Run(name, func(b *testing.B) {
+			e := rank.New(open(b)(), rank.Options{Log: ranktest.Quiet})
+			cup, _, err := e.Catalog.Put("cup", []byte("{}"))
+			require.NoError(b, err)
+			imports := 0
+			b.Run("import", func(b *testing.B) {
+				for b.Loop() {
+					imports++
+					_, err := transfer.Import(b.Context(), e, strings.NewReader(file.String()), transfer.Request{Board: "cup", ID: fmt.Sprint(imports)})
+					require.NoError(b, err)
+				}
+			})
+			b.Run("export", func(b *testing.B) {
+				for b.Loop() {
+					require.NoError(b, transfer.Export(b.Context(), e, cup, standings.Table{}, io.Discard))
+				}
+			})
+		})
+	}
+}

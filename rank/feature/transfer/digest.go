@@ -1,0 +1,53 @@
+package transfer
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// digests has, in the first shard, the id of the last import with each digest.
+var digests = store.Table{Name: board.FeaturePrefix + "import/digest"}
+
+// A digest sums up the scores in a file, whatever their order and spelling.
+type digest struct {
+	sum    uint64
+	buffer []byte
+}
+
+func (d *digest) add(row *sheet.Row, score, count, tiebreak float64) {
+	b := d.buffer[:0]
+	for _, text := range [...]string{row.Player, row.Event, row.ID} {
+		b = msgp.AppendString(b, text)
+	}
+	for _, n := range [...]float64{score, count, tiebreak} {
+		b = msgp.AppendFloat64(b, n)
+	}
+	if row.At != nil {
+		b = msgp.AppendInt64(b, row.At.Unix())
+	}
+	if len(row.Segments) > 0 {
+		for _, segment := range slices.Sorted(slices.Values(row.Segments)) {
+			b = msgp.AppendString(b, segment)
+		}
+	}
+	d.sum, d.buffer = d.sum+xxhash.Sum64(b), b
+}
+
+func (d *digest) id() string { return strconv.FormatUint(d.sum, 16) }
+
+// roughly returns 0 for no number.
+func roughly(n input.Number) float64 {
+	if n == "" {
+		return 0
+	}
+	value, _ := strconv.ParseFloat(string(n), 64) // the row is refused if it is no number
+	return value
+}

@@ -1,0 +1,179 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
+	"github.com/rankcast/rankcast/rank/input"
+)
+
+// The most that one file may have.
+const (
+	MaxBytes = 1 << 30
+	MaxRows  = 20_000_000
+)
+
+// ErrTooLarge refuses a file that is past a limit.
+var ErrTooLarge = fault.TooLarge.New("the file is over the limit of 1 GiB or %d rows; send it in parts", MaxRows)
+
+var errNewStandings = fault.Closed.New("the board's standings were reset or replaced during the import, and its rows went with them; send the file again to add it to the new ones")
+
+// A Request says how to import a file.
+type Request struct {
+	Board   string
+	Replace bool
+	Options sheet.Options
+
+	// Append says that the caller chose to add the file, even if it looks like an export.
+	Append bool
+
+	// ID names the import, as the hash of its file otherwise does. An id is applied once.
+	ID string
+
+	// Progress, if set, is told of the rows done, from when the file has passed its check.
+	Progress func(done, rows int)
+}
+
+// A Report is the outcome of an import.
+type Report struct {
+	Status
+	Applied         int    `json:"applied"` // rows that this call counted
+	AlreadyImported bool   `json:"already_imported"`
+	Message         string `json:"message"`
+}
+
+// A job is an import under way.
+type job struct {
+	Request
+	manifest
+	engine *rank.Engine
+	file   *io.SectionReader
+	digest digest
+	named  bool // the caller gave the ID
+
+	board *board.Board // as it was when the job began or, in a replace, its draft
+	heir  *heir        // in a replace
+}
+
+// Import reads a file to its end, checks it and applies it. If it fails after
+// the check, the error says that the import is unfinished, and the same call
+// completes it. A replace is whole or absent.
+func Import(ctx context.Context, e *rank.Engine, body io.Reader, request Request) (*Report, error) {
+	if err := cmp.Or(request.Options.Check(), input.CheckID("id", cmp.Or(request.ID, "-"))); err != nil {
+		return nil, err
+	}
+	spool, err := NewSpool()
+	if err != nil {
+		return nil, err
+	}
+	defer spool.Close()
+
+	j := &job{Request: request, engine: e, named: request.ID != ""}
+	if j.Replace {
+		return j.replace(ctx, func() error { return j.receive(spool, body) })
+	}
+	if err = j.receive(spool, body); err != nil {
+		return nil, err
+	}
+	if j.board, err = e.Catalog.Load(j.Board); err != nil {
+		return nil, err
+	}
+	return j.run(ctx)
+}
+
+func (j *job) receive(spool Spool, body io.Reader) error {
+	hash := sha256.New()
+	size, err := io.Copy(io.MultiWriter(spool, hash), io.LimitReader(body, MaxBytes+1))
+	if size > MaxBytes {
+		return ErrTooLarge
+	}
+	j.file, j.Hash = io.NewSectionReader(spool, 0, size), hex.EncodeToString(hash.Sum(nil))
+	j.ID, j.Reading = cmp.Or(j.ID, j.Hash[:16]), j.Options
+	return err
+}
+
+// with calls do with the standings that the job fills, under their newest settings.
+func (j *job) with(do func(*board.Board) error) error {
+	if j.heir != nil {
+		return j.heir.with(func(_, draft *board.Board) error { return do(draft) })
+	}
+	return j.engine.Catalog.With(j.Board, func(b *board.Board) error {
+		if b.Data != j.board.Data {
+			return errNewStandings
+		}
+		return do(b)
+	})
+}
+
+func (j *job) run(ctx context.Context) (*Report, error) {
+	resumed, err := j.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	before, err := j.progress()
+	if err != nil {
+		return nil, err
+	}
+	report := &Report{Status: newStatus(j.ID, &j.manifest, before)}
+	if report.AlreadyImported = resumed && report.Finished; !report.Finished {
+		report.Applied, err = j.apply(ctx, before)
+	}
+	if err == nil {
+		report.Status, err = j.finish()
+	}
+	if err != nil {
+		return nil, j.interrupted(err)
+	}
+	report.Message = report.describe()
+	return report, nil
+}
+
+func (j *job) progress() (shards []Progress, err error) {
+	err = j.with(func(b *board.Board) error {
+		found, err := readProgress(j.engine, b, j.ID)
+		shards = found[0]
+		return err
+	})
+	return shards, err
+}
+
+// interrupted adds to an error what became of the import.
+func (j *job) interrupted(err error) error {
+	if j.heir != nil || errors.Is(err, errNewStandings) || fault.Is(err, fault.NoBoard) {
+		return err
+	}
+	f := fault.Of(err)
+	cause := f.Message
+	if f.Code == fault.Unavailable {
+		cause = "the store did not answer"
+	}
+	return f.Code.New("the import is unfinished: %s. Send the same file again to complete it; nothing will count twice", cause).Because(errors.Unwrap(f))
+}
+
+func (r *Report) describe() string {
+	if r.AlreadyImported {
+		return fmt.Sprintf("this file was already imported, on %s, so nothing was counted again; to count it once more, give it a new id",
+			r.StartedAt.Format(time.RFC3339))
+	}
+	message := fmt.Sprintf("imported %d of %d rows", r.Applied, r.Rows)
+	if elsewhere := r.Rows - r.Applied - r.Duplicates - r.Refused; elsewhere > 0 {
+		message += fmt.Sprintf("; %d had been imported already", elsewhere)
+	}
+	if r.Duplicates > 0 {
+		message += fmt.Sprintf("; %d repeated the id of a score already counted", r.Duplicates)
+	}
+	if r.Refused > 0 {
+		message += fmt.Sprintf("; the board refused %d, such as %s", r.Refused, r.Refusal)
+	}
+	return message
+}

@@ -1,0 +1,113 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/ledger"
+)
+
+// opCells is about how many cells an op puts. It is more than a batch of
+// requests has, as each commit waits for the disk, and still takes a store only
+// a few milliseconds.
+const opCells = 600
+
+var errCalledOff = fault.Stopping.New("the request was called off")
+
+func (j *job) open() (*sheet.Reader, error) { return sheet.NewReader(j.file, j.Reading, j.board.Zone) }
+
+// each goes through the file's rows.
+func (j *job) each(ctx context.Context, visit func(*sheet.Row) error) error {
+	rows, err := j.open()
+	for err == nil {
+		var row sheet.Row
+		if row, err = rows.Read(); errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil && ctx.Err() != nil {
+			err = errCalledOff
+		}
+		if err == nil {
+			err = visit(&row)
+		}
+	}
+	return err
+}
+
+// cells is about how many a row puts.
+func (j *job) cells(row *sheet.Row) int {
+	return rank.ScoreCells(j.board, len(row.Segments), row.Name != "" || row.Meta != "", row.ID != "")
+}
+
+// A posting is a row that has been made a score.
+type posting struct {
+	*rank.Act
+	line int
+	now  time.Time
+
+	// mustRepeat says that the board is closed for the row's date, and so takes
+	// the row only as the repeat of an id that it has counted.
+	mustRepeat bool
+}
+
+// post refuses a row as the API would, short of anything that depends on the player's cells.
+func (j *job) post(b *board.Board, row *sheet.Row, now time.Time) (posting, error) {
+	score := &rank.Score{
+		Player: input.ID(row.Player), Score: row.Score, Event: row.Event, Count: row.Count, ID: input.ID(row.ID), Tiebreak: row.Tiebreak,
+		Imported: true,
+	}
+	for _, segment := range row.Segments {
+		score.Segments = append(score.Segments, input.ID(segment))
+	}
+	if row.Name != "" {
+		score.Name = &row.Name
+	}
+	if row.Meta != "" {
+		score.Meta = jsontext.Value(row.Meta)
+	}
+	at := now
+	if row.At != nil {
+		if score.At = (&input.Time{Time: *row.At}); row.At.Before(now) {
+			at = *row.At
+		}
+	}
+	if row.Score == "" && row.Event == "" {
+		return posting{}, atLine(row.Line, fault.Invalid.New("the score is empty; fill it in, or remove the row"))
+	}
+	act, err := j.engine.Prepare(b, score, rank.Nothing)
+	if err != nil {
+		return posting{}, atLine(row.Line, err)
+	}
+	closed := b.Accepts(at, now)
+	if closed != nil && row.ID == "" {
+		return posting{}, atLine(row.Line, closed)
+	}
+	return posting{Act: act, line: row.Line, now: now, mustRepeat: closed != nil}, nil
+}
+
+func (p *posting) open(tx *batch.Tx, b *board.Board) *ledger.Player {
+	return ledger.Open(tx, b, p.Player, p.now)
+}
+
+// atLine makes the refusal of a score that of a line.
+func atLine(line int, err error) error {
+	if err == nil {
+		return nil
+	}
+	f := fault.Of(err)
+	code := f.Code
+	if code == fault.Invalid {
+		code = fault.InvalidCSV
+	}
+	return code.New("line %d: %s", line, f.Message)
+}

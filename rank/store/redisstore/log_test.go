@@ -1,0 +1,58 @@
+package redisstore_test
+
+import (
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rankcast/rankcast/rank/store/redisstore"
+)
+
+// A logBook keeps the lines that a store logs.
+type logBook struct {
+	mu    sync.Mutex
+	lines []string
+}
+
+func (l *logBook) Write(line []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.lines = append(l.lines, string(line))
+	return len(line), nil
+}
+
+// count returns the number of lines that have all the texts.
+func (l *logBook) count(texts ...string) (n int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, line := range l.lines {
+		if !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(line, text) }) {
+			n++
+		}
+	}
+	return n
+}
+
+func (l *logBook) await(t *testing.T, texts ...string) {
+	t.Helper()
+	require.Eventually(t, func() bool { return l.count(texts...) > 0 }, patience, poll, "no line has %q", texts)
+}
+
+func withLog(options redisstore.Options) (redisstore.Options, *logBook) {
+	log := &logBook{}
+	options.Log = slog.New(slog.NewTextHandler(log, nil))
+	return options, log
+}
+
+// openLogged returns a store that is listening, as a node's is.
+func openLogged(t *testing.T, url string, options redisstore.Options) (*redisstore.Store, *logBook) {
+	t.Helper()
+	options, log := withLog(options)
+	s := openWith(t, url, options)
+	listen(t, s)
+	return s, log
+}

@@ -1,0 +1,157 @@
+package sqlstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+)
+
+// ErrNotEmpty refuses to copy over data.
+var ErrNotEmpty = errors.New("it has data already, and a copy never replaces any: give an empty one")
+
+// A Place is where a journal is: in a data folder, or else in a database as Open takes it.
+type Place struct{ Folder, Database string }
+
+func (p Place) address() string {
+	if p.Folder != "" {
+		return filepath.Join(p.Folder, databaseFile)
+	}
+	return p.Database
+}
+
+// Copy copies all data as it is at one instant to a place that has none. A server
+// may be using it, unless the copy is to a database. It verifies the source before
+// and the copy after, copies everything or nothing, and tells progress how many bytes are
+// done. No error holds a password.
+func Copy(ctx context.Context, from, to Place, progress func(done, total int)) error {
+	if from.Folder != "" && to.Folder == "" {
+		lock, err := holdStill(from.Folder)
+		if err != nil {
+			return err
+		}
+		defer lock.Unlock() //nolint:errcheck // it ends with the process anyway
+	}
+	checkSource := func() error {
+		if from.Folder != "" || to.Folder != "" {
+			return nil
+		}
+		return checkVacant(ctx, from.Database)
+	}
+	if err := checkSource(); err != nil {
+		return fmt.Errorf("cannot copy the source: %w", err)
+	}
+	var failure error // of the destination
+	err := from.inspect(ctx, func(source txn, shards []shardState) error {
+		s, err := source.site()
+		if err != nil {
+			return err
+		}
+		shards = slices.DeleteFunc(shards, func(s shardState) bool { return isDraft(s.name) })
+		if len(shards) == 0 || s.adopting {
+			return fmt.Errorf("it has no data yet: %w", fs.ErrNotExist)
+		}
+		c := &copier{source: source, shards: shards, progress: progress, checkSource: checkSource}
+		if err := verify(source, shards); err != nil {
+			return err
+		}
+		failure = c.into(ctx, to)
+		return nil
+	})
+	if failure != nil {
+		return fmt.Errorf("cannot copy to the destination: %w", failure)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read the source: %w", err)
+	}
+	return nil
+}
+
+type copier struct {
+	source   txn
+	shards   []shardState
+	progress func(done, total int)
+
+	checkSource func() error // is called again at the end, as a node may have started meanwhile
+}
+
+func (c *copier) into(ctx context.Context, to Place) (err error) {
+	if to.Folder != "" {
+		lock, err := lockFolder(to.Folder)
+		if err != nil {
+			return err
+		}
+		defer lock.Unlock() //nolint:errcheck // it ends with the process anyway
+		// What is left of damaged data must not be taken for an empty folder.
+		if err := to.inspect(ctx, func(txn, []shardState) error { return nil }); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	db, err := create(to.address())
+	if err != nil {
+		return err
+	}
+	if to.Folder != "" {
+		db.lock = noLock
+	}
+	err = db.setUp(ctx, func() error { return db.write(ctx, c.write) })
+	if err == nil && to.Folder != "" {
+		var count commitCount
+		err = errors.Join(count.open(ctx, to.Folder, db), count.close())
+	}
+	return errors.Join(err, db.close())
+}
+
+func (c *copier) write(to txn) error {
+	present, err := to.liveShards()
+	if err != nil {
+		return err
+	}
+	if len(present) > 0 {
+		return ErrNotEmpty
+	}
+	done, total := 0, 0
+	for _, shard := range c.shards {
+		total += shard.bytes()
+	}
+	advance := func(bytes int, err error) error {
+		done += bytes
+		c.progress(done, total)
+		return err
+	}
+
+	for _, shard := range c.shards {
+		copied := shard
+		copied.id, copied.unchecked = newLife(), false
+		var totals pageTotals
+		err := to.addShard(copied)
+		if err == nil {
+			err = c.source.pages(shard, func(p page) error {
+				totals.add(p, 1)
+				return advance(len(p.cells), to.addPages(copied, p))
+			})
+		}
+		if err == nil {
+			err = to.setChecksums(copied, totals)
+		}
+		if err == nil {
+			err = c.source.entries(shard, shard.folded, func(e entry) error { return advance(e.size(), to.addEntry(shard.name, e)) })
+		}
+		if err != nil {
+			return fmt.Errorf("shard %s: %w", shard.name, err)
+		}
+	}
+	copies, err := to.liveShards()
+	if err == nil {
+		err = verify(to, copies)
+	}
+	if err != nil {
+		return err
+	}
+	if err := c.checkSource(); err != nil {
+		return fmt.Errorf("the source: %w", err)
+	}
+	return to.setSite(site{})
+}

@@ -1,0 +1,69 @@
+package sqlstore
+
+import (
+	"sync"
+	"testing"
+)
+
+func TestACopyHasThePagesAndTheJournalOfOneInstant(t *testing.T) {
+	t.Parallel()
+	f, p := open(t, t.TempDir()), newPairing(t)
+	f.limits = tiny
+	f.commit(everyone(100, 1))
+	f.foldAll()
+	f.commit(everyone(50, 2))
+	want := standings(t, f, board)
+
+	var last [2]int
+	backup, database := Place{Folder: t.TempDir()}, Place{Database: p.database}
+	f.ErrorIs(Copy(t.Context(), Place{Folder: f.dir}, database, func(int, int) {}), errStillServed)
+	f.NoError(Copy(t.Context(), Place{Folder: f.dir}, backup, func(done, total int) {
+		if last[0] == 0 {
+			f.commit(everyone(100, 3))
+			f.foldAll()
+		}
+		last = [2]int{done, total}
+	}))
+	f.Equal(last[1], last[0])
+	f.NoError(Copy(t.Context(), backup, database, func(int, int) {}))
+	p.node().holds(want)
+}
+
+func TestACopyThatFailsLeavesNothing(t *testing.T) {
+	t.Parallel()
+	f, to := open(t, t.TempDir()), t.TempDir()
+	f.limits = tiny
+	f.commit(everyone(100, 1))
+	f.foldAll()
+	f.exec(`DELETE FROM rankcast_pages WHERE last_id = CAST('p00099' AS BLOB)`)
+	f.ErrorIs(Copy(t.Context(), Place{Folder: f.dir}, Place{Folder: to}, func(int, int) {}), errDamaged)
+	f.Zero(open(t, to).number(`SELECT COUNT(*) FROM rankcast_shards`))
+}
+
+func TestADatabaseMovesOnlyOnceItsLastNodeHasStopped(t *testing.T) {
+	t.Parallel()
+	for name, database := range databases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p, next := newPairing(t), newPairing(t)
+			p.database = database(t)
+			copyTo := func(to Place) error { return Copy(t.Context(), Place{Database: p.database}, to, func(int, int) {}) }
+			first, last := p.node(), p.node()
+			first.commit(change("ann", 0, 1))
+			p.NoError(first.Close())
+
+			p.ErrorIs(copyTo(Place{Database: next.database}), errStillServed)
+			p.NoFileExists(next.database)
+			p.NoError(copyTo(Place{Folder: t.TempDir()}), "a backup needs no stop")
+
+			last.commit(change("bob", 0, 2))
+			p.NoError(last.Close())
+			restart := sync.OnceValue(p.node)
+			p.ErrorIs(Copy(t.Context(), Place{Database: p.database}, Place{Database: next.database}, func(int, int) { restart() }), errStillServed)
+			p.NoError(restart().Close())
+
+			p.NoError(copyTo(Place{Database: next.database}))
+			next.node().holds(map[string]int64{"ann": 1, "bob": 2})
+		})
+	}
+}

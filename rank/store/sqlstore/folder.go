@@ -1,0 +1,211 @@
+package sqlstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"io/fs"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/memstore"
+	"github.com/rankcast/rankcast/rank/wait"
+)
+
+const databaseFile = "rankcast.db"
+
+// A Folder is the embedded store: shards in memory, and their journal in a
+// SQLite file. All its methods may be called at once.
+//
+// Reads and notices do not wait for the journal, so they can show a batch that
+// is not yet acknowledged. While the journal fails, writes are refused and reads go on.
+type Folder struct {
+	reader
+	journal
+	dir     string
+	memory  store.Store
+	lock    *flock.Flock
+	commits commitCount
+
+	unwritable atomic.Pointer[error] // what makeWritable last returned
+
+	// A shard's stripe is held from a write in memory until its entry is queued.
+	stripes [64]sync.Mutex
+	seed    maphash.Seed
+}
+
+// A reader is the part of a store that changes nothing.
+type reader interface {
+	Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error)
+	Heads(ctx context.Context, shards []store.Shard) ([]store.Head, error)
+	Listen(ctx context.Context, heard func(store.Notice), missed func())
+}
+
+var _ store.Store = (*Folder)(nil)
+
+// OpenFolder loads the data in dir, which it makes if need be, and keeps other
+// servers out of it until Close. What it makes, only its owner can read. It
+// refuses data that is damaged or missing. On a full disk it opens for reading.
+func OpenFolder(ctx context.Context, dir string, log *slog.Logger) (*Folder, error) {
+	f := &Folder{dir: dir, seed: maphash.MakeSeed()}
+	if err := f.open(ctx, log); err != nil {
+		return nil, fmt.Errorf("data folder %q: %w", dir, errors.Join(err, f.release()))
+	}
+	return f, nil
+}
+
+func (f *Folder) open(ctx context.Context, log *slog.Logger) (err error) {
+	if f.lock, err = lockFolder(f.dir); err != nil {
+		return err
+	}
+	place := Place{Folder: f.dir}
+	err = place.inspect(ctx, func(t txn, shards []shardState) (err error) {
+		if err = t.checkStructure(); err == nil {
+			f.memory, err = restore(t, shards)
+		}
+		return err
+	})
+	isNew := errors.Is(err, fs.ErrNotExist)
+	if isNew {
+		f.memory = memstore.New()
+	} else if err != nil {
+		return err
+	}
+	db, err := create(place.address())
+	if err != nil {
+		return err
+	}
+	f.reader, f.journal = f.memory, newJournal(db, defaultLimits, log)
+	f.queue.retains, db.lock = true, noLock
+
+	if err = f.makeWritable(ctx); !isNew && (errors.Is(err, store.ErrFull) || sqliteCode(err)&0xff == sqlite3.SQLITE_IOERR) {
+		log.Error("the data folder cannot be written, so writes are refused until it can; check that its disk has room", "error", err)
+		return nil
+	}
+	return nameDamage(err)
+}
+
+// makeWritable migrates the database and readies it for commits. Until it succeeds, writes are refused with its error.
+func (f *Folder) makeWritable(ctx context.Context) error {
+	err := nameFullDisk(f.db.setUp(ctx, func() error { return f.commits.open(ctx, f.dir, f.db) }))
+	if err != nil {
+		_, _ = f.db.emptyLog(ctx) // gives back the space that a failed migration took
+	}
+	f.unwritable.Store(&err)
+	return err
+}
+
+// Commit implements [store.Store]. Every outcome, a refusal too, rests on the
+// batches before it, and so waits until the journal has them.
+func (f *Folder) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
+	var receipt store.Receipt
+	err := f.write(ctx, shard, func() (*run, error) {
+		_, before, err := f.memory.Read(ctx, shard, nil)
+		if err != nil {
+			return nil, err
+		}
+		receipt, err = f.memory.Commit(ctx, shard, batch)
+		notice := receipt.Notice
+		// The receipt of a resent batch starts from an earlier position.
+		if err != nil || notice.Previous != before.Position || notice.Head == before {
+			return nil, err
+		}
+		return &run{shard: notice.Shard, head: notice.Head, entries: []entry{newEntry(batch, receipt)}, begins: before.Rev == 0}, nil
+	})
+	if err != nil {
+		return store.Receipt{}, err
+	}
+	return receipt, nil
+}
+
+// Destroy implements [store.Store]. It returns once the end of the shard is in
+// the journal; Run frees the space.
+func (f *Folder) Destroy(ctx context.Context, shard store.Shard) error {
+	return f.write(ctx, shard, func() (*run, error) {
+		_, head, err := f.memory.Read(ctx, shard, nil)
+		if err == nil {
+			err = f.memory.Destroy(ctx, shard)
+		}
+		if err != nil || head.Rev == 0 {
+			return nil, err
+		}
+		return &run{shard: store.Shard(strings.Clone(string(shard))), ends: true}, nil
+	})
+}
+
+// write makes a change to a shard in memory, and waits for the journal. After a
+// failure none is made until the journal has caught up, which bounds how far memory runs ahead.
+func (f *Folder) write(ctx context.Context, shard store.Shard, change func() (*run, error)) error {
+	if err := *f.unwritable.Load(); err != nil {
+		return err
+	}
+	if f.queue.isFailing() {
+		if err := f.queue.sync(ctx); err != nil {
+			return nameFullDisk(err)
+		}
+	}
+	stripe := &f.stripes[maphash.Comparable(f.seed, shard)%uint64(len(f.stripes))]
+	stripe.Lock()
+	r, outcome := change()
+	count := f.commits.enqueue(f.queue, r)
+	stripe.Unlock()
+	if err := f.awaitJournal(ctx, r); err != nil {
+		return nameFullDisk(err)
+	}
+	f.commits.record(count)
+	return outcome
+}
+
+// awaitJournal returns once the journal has a run and all before it, or if that is nil, all that is queued.
+func (f *Folder) awaitJournal(ctx context.Context, r *run) error {
+	if r == nil {
+		return f.queue.sync(ctx)
+	}
+	v, err := f.queue.await(ctx, r)
+	if err == nil && !v.held {
+		return errOffChain
+	}
+	return err
+}
+
+// Run folds the journal until ctx ends, and saves what a failure left waiting.
+// Without it writes are as safe, but the files only grow, and a folder that was
+// opened on a full disk stays closed to writes.
+func (f *Folder) Run(ctx context.Context) {
+	// A migration that fails for lack of room can take long, so the tries are paced.
+	for pause := tick; *f.unwritable.Load() != nil; {
+		if !wait.For(ctx, pause) {
+			return
+		}
+		began := time.Now()
+		if f.makeWritable(ctx) == nil {
+			f.log.Info("the data folder can be written again")
+		}
+		pause = tick + 10*time.Since(began)
+	}
+	f.keepTidy(ctx)
+}
+
+// Close saves what is waiting and lets another server have the folder. Call it
+// once Run has returned.
+func (f *Folder) Close() error {
+	return errors.Join(f.queue.sync(context.Background()), f.release())
+}
+
+func (f *Folder) release() (err error) {
+	if f.db != nil {
+		err = errors.Join(f.db.close(), f.commits.close())
+	}
+	if f.lock != nil {
+		err = errors.Join(err, f.lock.Unlock())
+	}
+	return err
+}

@@ -1,0 +1,116 @@
+package sqlstore
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+const commitsFile = "rankcast.commits"
+
+// A commitCount keeps the number of a folder's acknowledged commits in a file of
+// its own. A database that has lost its log, or was replaced by an older copy, is
+// sound in itself: only this count shows that something is missing.
+//
+// The count is written after a commit is durable and before it is acknowledged,
+// and is not synced. So a power cut can leave it too low, but never too high.
+type commitCount struct {
+	queuing sync.Mutex
+	queued  uint64
+
+	recording sync.Mutex
+	recorded  uint64
+	file      *os.File
+}
+
+func encodeCount(n uint64) []byte { return appendChecksum(nil, binary.BigEndian.AppendUint64(nil, n)) }
+
+// createCommitCount marks a folder as new, so that it may lack a database.
+func createCommitCount(dir string) error {
+	file, err := os.OpenFile(filepath.Join(filepath.Clean(dir), commitsFile), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(encodeCount(0)); err == nil {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return nil
+}
+
+// readCommitCount returns a folder's count, and whether it must have a database.
+// If the count is missing or damaged it is 0, and any folder that was used must have one.
+func readCommitCount(dir string) (count uint64, used bool, err error) {
+	stored, err := os.ReadFile(filepath.Join(filepath.Clean(dir), commitsFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, false, err
+	}
+	data, ok := cutChecksum(nil, stored)
+	if !ok || len(data) != 8 {
+		return 0, wasLocked(dir), nil
+	}
+	count = binary.BigEndian.Uint64(data)
+	return count, count > 0, nil
+}
+
+// open starts from the commits that a folder's migrated database has.
+func (c *commitCount) open(ctx context.Context, dir string, db *database) error {
+	count, err := txn{ctx: ctx, tx: db.readers, db: db}.commits(true)
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(filepath.Join(filepath.Clean(dir), commitsFile), os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	stored := encodeCount(count)
+	if _, err = file.Write(stored); err == nil {
+		err = errors.Join(file.Truncate(int64(len(stored))), file.Sync())
+	}
+	if err != nil {
+		return errors.Join(err, file.Close())
+	}
+	c.file, c.queued, c.recorded = file, count, count
+	return nil
+}
+
+// enqueue adds a run, unless it is nil, and returns the count once the journal has all that is queued.
+func (c *commitCount) enqueue(q *queue, r *run) uint64 {
+	c.queuing.Lock()
+	defer c.queuing.Unlock()
+	if r != nil {
+		q.add(r)
+		c.queued++
+	}
+	return c.queued
+}
+
+// record notes that so many commits are durable. If that fails they are as safe, and the next call tries again.
+func (c *commitCount) record(count uint64) {
+	c.recording.Lock()
+	defer c.recording.Unlock()
+	if count > c.recorded {
+		if _, err := c.file.WriteAt(encodeCount(count), 0); err == nil {
+			c.recorded = count
+		}
+	}
+}
+
+func (c *commitCount) close() error {
+	c.recording.Lock()
+	defer c.recording.Unlock()
+	file := c.file
+	if c.file = nil; file == nil {
+		return nil
+	}
+	return errors.Join(file.Sync(), file.Close())
+}

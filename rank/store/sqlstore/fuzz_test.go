@@ -1,0 +1,125 @@
+package sqlstore
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// flat is the naive model of a shard: each value by its table's name and its ID. It is a sink.
+type flat map[[2]string]string
+
+func (m flat) Put(cell store.Cell) {
+	if m[[2]string{cell.Table.Name, cell.ID}] = cell.Value; cell.Value == "" {
+		delete(m, [2]string{cell.Table.Name, cell.ID})
+	}
+}
+
+func (m flat) Drop(table string) {
+	maps.DeleteFunc(m, func(key [2]string, _ string) bool { return key[0] == table })
+}
+
+func (m flat) apply(changes ...store.Change) {
+	for _, change := range changes {
+		for _, cell := range change.Put {
+			m.Put(cell)
+		}
+		for _, table := range change.Drop {
+			m.Drop(table)
+		}
+	}
+}
+
+// scripted makes a change of each line. In one, "table,id,value" is a put and "table" a drop.
+func scripted(script string) (changes []store.Change) {
+	for line := range strings.SplitSeq(script, "\n") {
+		var change store.Change
+		for step := range strings.SplitSeq(line, ";") {
+			if parts := strings.SplitN(step, ",", 3); len(parts) < 3 {
+				change.Drop = append(change.Drop, step)
+			} else if name := parts[0]; parts[1] != "" {
+				table := store.Table{Name: name, Kind: store.Kind(len(name) % 3), KeyLen: uint8(len(name))}
+				change.Put = append(change.Put, store.Cell{Table: table, ID: parts[1], Value: parts[2]})
+			}
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+// FuzzEntry takes a batch by each road into the journal, and on into pages. All must agree with the model.
+func FuzzEntry(f *testing.F) {
+	f.Add("t,ann,1;p,ann,Ann\nt,bo,2;t,ann,\nt,cy,\x00\xff", uint8(1))
+	f.Add("t,a,1\nt;uu,b,"+strings.Repeat("v", 130)+"\nt,c,3", uint8(9))
+	f.Fuzz(func(t *testing.T, script string, refused uint8) {
+		changes, want := scripted(script), flat{}
+		results := make([]store.Result, len(changes))
+		for i, change := range changes {
+			if results[i].Refused = i == int(refused); !results[i].Refused {
+				want.apply(change)
+			}
+		}
+		direct, played := newEffect(changes, results), flat{}
+		require.NoError(t, direct.play(played))
+		require.Equal(t, want, played)
+
+		r, err := newRun("s", store.Tail{Moves: []store.Move{{Intent: string(newIntent(changes)), Refused: []int{int(refused)}}}})
+		require.NoError(t, err)
+		require.Equal(t, direct, r.entries[0].effect)
+
+		net, paged := delta{}, flat{}
+		require.NoError(t, direct.play(net))
+		for _, table := range net.sorted() {
+			for _, p := range paginate(table.table, merge(nil, nil, table.take(nil, 1<<30, "")), 16) {
+				kind, pairs, err := p.decode(nil)
+				require.NoError(t, err)
+				require.Equal(t, table.table, kind)
+				for _, cell := range pairs {
+					paged.Put(store.Cell{Table: kind, ID: cell.id, Value: cell.value})
+				}
+			}
+		}
+		require.Equal(t, want, paged)
+	})
+}
+
+// FuzzDamage reads any bytes as an entry, an intent and a page. Each is called
+// damaged, or says something that is written and read back the same.
+func FuzzDamage(f *testing.F) {
+	changes := scripted("t,ann,1;p,ann,Ann\nt;t,bo,")
+	f.Add([]byte(newEffect(changes, nil)))
+	f.Add(newIntent(changes))
+	f.Add(paginate(store.Table{}, []pair{{"ann", "1"}, {"bo", "2"}}, 64)[0].cells)
+	f.Add([]byte("\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		sound := func(err error) bool {
+			if err != nil {
+				require.ErrorIs(t, err, errDamaged)
+			}
+			return err == nil
+		}
+		var first, second chunk
+		if sound(effect(data).play(&first)) {
+			require.NoError(t, newEffect(first.step.Changes, nil).play(&second))
+			require.Equal(t, first, second)
+		}
+		if changes, err := applied(store.Move{Intent: string(data)}); sound(err) {
+			again, err := applied(store.Move{Intent: string(newIntent(changes))})
+			require.NoError(t, err)
+			require.Equal(t, newEffect(changes, nil), newEffect(again, nil))
+			_, err = applied(store.Move{Intent: string(data[:len(data)-1])})
+			require.ErrorIs(t, err, errDamaged)
+		}
+		table, pairs, err := page{lastID: "z", cells: data}.decode(nil)
+		if sound(err) && len(pairs) > 0 && !slices.ContainsFunc(pairs, func(p pair) bool { return p.id == "" }) {
+			_, again, err := paginate(table, pairs, 2*sizeOf(pairs))[0].decode(nil)
+			require.NoError(t, err)
+			require.Equal(t, pairs, again)
+		}
+	})
+}

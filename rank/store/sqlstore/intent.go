@@ -1,0 +1,117 @@
+package sqlstore
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// erasingIntent goes before the intent of a batch that erases.
+// Any other starts with a count, and no count is encoded so.
+const erasingIntent = "\x80\x00"
+
+func intentOf(batch store.Batch) []byte {
+	if erases(batch) {
+		return append([]byte(erasingIntent), newIntent(batch.Changes)...)
+	}
+	return newIntent(batch.Changes)
+}
+
+// newIntent encodes what a batch means to do, for an index to keep until the
+// journal has the outcome. What it expects is what its puts will replace.
+// A table is described at its first mention, and then known by its number.
+func newIntent(changes []store.Change) []byte {
+	const usualChange = 96
+	b := appendNumber(make([]byte, 0, usualChange*len(changes)), len(changes))
+	var tables []store.Table
+	for _, change := range changes {
+		if len(change.Put) == 0 {
+			change.Expect = nil
+		}
+		for _, cells := range [][]store.Cell{change.Expect, change.Put} {
+			b = appendNumber(b, len(cells))
+			for _, cell := range cells {
+				if n := slices.Index(tables, cell.Table); n >= 0 {
+					b = appendNumber(b, n)
+				} else {
+					b = appendKind(appendText(appendNumber(b, len(tables)), cell.Table.Name), cell.Table)
+					tables = append(tables, cell.Table)
+				}
+				b = appendText(appendText(b, cell.ID), cell.Value)
+			}
+		}
+		b = appendNumber(b, len(change.Drop))
+		for _, name := range change.Drop {
+			b = appendText(b, name)
+		}
+	}
+	return b
+}
+
+// applied returns the changes that a move made.
+func applied(move store.Move) ([]store.Change, error) {
+	d := decoder{rest: strings.TrimPrefix(move.Intent, erasingIntent)}
+	var tables []store.Table
+	cells := func() []store.Cell {
+		cells := make([]store.Cell, d.count())
+		for i := range cells {
+			n := d.number(len(tables))
+			if n == len(tables) {
+				tables = append(tables, d.table(d.text()))
+			}
+			cells[i] = store.Cell{Table: tables[n], ID: d.text(), Value: d.text()}
+		}
+		return cells
+	}
+
+	count := d.count()
+	changes := make([]store.Change, 0, count)
+	for i := range count {
+		change := store.Change{Expect: cells(), Put: cells()}
+		for range d.count() {
+			change.Drop = append(change.Drop, d.text())
+		}
+		if !slices.Contains(move.Refused, i) {
+			changes = append(changes, change)
+		}
+	}
+	if d.more() {
+		d.fail()
+	}
+	return changes, d.err
+}
+
+// newRun asks the journal to hold all that an index has of a shard.
+func newRun(shard store.Shard, tail store.Tail) (*run, error) {
+	r := &run{shard: shard, life: tail.Life, head: tail.Head}
+	for _, move := range tail.Moves {
+		changes, err := applied(move)
+		if err != nil {
+			return nil, err
+		}
+		r.entries = append(r.entries, entry{
+			previous: move.From.Position, head: move.To, batch: move.Batch,
+			effect: newEffect(changes, nil), erases: strings.HasPrefix(move.Intent, erasingIntent),
+		})
+	}
+	return r, nil
+}
+
+// reversed returns the change that undoes some. There is none if they dropped a
+// table, or put a cell without saying what they expected of it.
+func reversed(changes []store.Change) (undo store.Change, ok bool) {
+	for _, change := range slices.Backward(changes) {
+		if len(change.Drop) > 0 {
+			return undo, false
+		}
+		for _, put := range slices.Backward(change.Put) {
+			i := slices.IndexFunc(change.Expect, func(old store.Cell) bool { return old.Table == put.Table && old.ID == put.ID })
+			if i < 0 {
+				return undo, false
+			}
+			undo.Put = append(undo.Put, change.Expect[i])
+		}
+	}
+	return undo, true
+}

@@ -1,0 +1,69 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/wait"
+)
+
+const (
+	// tick is how often the background work is done.
+	tick = time.Second
+
+	// thoroughEvery bounds how long a quiet shard keeps dropped tables and
+	// deleted cells in its pages.
+	thoroughEvery = 10 * time.Minute
+)
+
+var errOffChain = errors.New("the store's history is not the journal's")
+
+// A journal is all that a Folder and an Archive do in SQL.
+type journal struct {
+	db     *database
+	queue  *queue
+	log    *slog.Logger
+	limits limits
+}
+
+func newJournal(db *database, l limits, log *slog.Logger) journal {
+	return journal{db: db, queue: &queue{db: db, log: log, turn: make(chan struct{}, 1)}, log: log, limits: l}
+}
+
+// SQL returns the database, for tables of the caller's own, which a migration
+// must make. Keep transactions short: SQLite has one connection, which scores
+// wait for, and PostgreSQL ends one that is idle for ten seconds.
+func (j *journal) SQL() (*sql.DB, Dialect) { return j.db.pool, j.db.dialect }
+
+// keepTidy folds the journal until ctx ends, and saves what a failure left waiting.
+func (j *journal) keepTidy(ctx context.Context) {
+	lastThorough, logDue := time.Now(), false
+	j.repeat(ctx, "the journal cannot be tidied; trying again", func() error {
+		thorough := time.Since(lastThorough) >= thoroughEvery
+		if thorough {
+			lastThorough = time.Now()
+		}
+		// Tidying goes on while the journal fails, as it may free the space.
+		err := j.db.tidy(ctx, j.limits, thorough)
+		vacuumed, failure := j.db.vacuumIfDue(ctx, time.Now())
+		if err = errors.Join(err, failure); logDue || thorough || vacuumed {
+			done, failure := j.db.emptyLog(ctx)
+			logDue, err = !done, errors.Join(err, failure)
+		}
+		return errors.Join(err, j.queue.sync(ctx))
+	})
+}
+
+// repeat does work at every tick until ctx ends, and warns when it starts to fail.
+func (j *journal) repeat(ctx context.Context, warning string, work func() error) {
+	for failing := false; wait.For(ctx, tick); {
+		err := work()
+		if err != nil && !failing && ctx.Err() == nil {
+			j.log.Warn(warning, "error", err)
+		}
+		failing = err != nil
+	}
+}

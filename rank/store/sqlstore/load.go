@@ -1,0 +1,46 @@
+package sqlstore
+
+import (
+	"fmt"
+
+	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/memstore"
+)
+
+// load plays the whole of a shard into a sink: its pages, then its journal. It
+// calls played with the size of each, and stops if that fails.
+func load(t txn, shard shardState, into sink, played func(bytes int) error) error {
+	var pairs []pair
+	err := t.pages(shard, func(p page) (err error) {
+		var table store.Table
+		if table, pairs, err = p.decode(pairs[:0]); err != nil {
+			return err
+		}
+		for _, cell := range pairs {
+			into.Put(store.Cell{Table: table, ID: cell.id, Value: cell.value})
+		}
+		return played(len(p.cells))
+	})
+	if err != nil {
+		return err
+	}
+	return t.entries(shard, shard.folded, func(e entry) error {
+		if err := e.effect.play(into); err != nil {
+			return err
+		}
+		return played(e.size())
+	})
+}
+
+// restore returns an in-memory store that holds the shards.
+func restore(t txn, shards []shardState) (*memstore.Store, error) {
+	memory := memstore.New()
+	for _, shard := range shards {
+		var draft memstore.Draft
+		if err := load(t, shard, &draft, func(int) error { return nil }); err != nil {
+			return nil, fmt.Errorf("shard %s: %w", shard.name, err)
+		}
+		memory.Restore(shard.name, shard.head, &draft)
+	}
+	return memory, nil
+}

@@ -1,0 +1,176 @@
+package sqlstore
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
+)
+
+func (n *node) size(shard store.Shard) (rows int, stale bool, err error) {
+	answers, head, err := n.Read(quickly(n.tb), shard, []store.Query{{Op: store.Size, Table: scores}})
+	if err != nil {
+		return 0, false, err
+	}
+	return answers[0].Count, head.Stale, nil
+}
+
+func (n *node) has(rows int, stale bool) {
+	n.tb.Helper()
+	gotRows, gotStale, err := n.size(board)
+	n.NoError(err)
+	n.Equal([]any{rows, stale}, []any{gotRows, gotStale})
+}
+
+func TestWhileRedisIsAwayReadsComeFromACopyThatGoesWhenItIsBack(t *testing.T) {
+	t.Parallel()
+	p := newPairing(t)
+	n := p.node()
+	n.commit(everyone(10, 1))
+
+	p.redis.Pause()
+	n.has(10, true)
+	p.redis.Kill()
+	n.has(10, true)
+	n.Error(n.try(change("ann", 0, 1)))
+
+	p.redis.Restart()
+	n.Eventually(func() bool { return n.check(t.Context()) == nil }, patience, poll)
+	n.Empty(n.copies.names())
+	n.has(10, false)
+}
+
+func TestTheCopyOfANodeThatIsCutOffFollowsTheJournal(t *testing.T) {
+	t.Parallel()
+	p := newPairing(t)
+	writer, cutOff := p.node(), p.node()
+	writer.commit(everyone(10, 1))
+	p.NoError(cutOff.road.Close())
+	cutOff.has(10, true)
+
+	writer.commit(everyone(20, 1))
+	cutOff.copies.find(board).reload = time.Now().Add(time.Hour)
+	_, _, err := cutOff.size(board)
+	p.ErrorIs(err, errBehind, "a copy that is behind may have a player who was erased")
+	cutOff.copies.find(board).reload = time.Now().Add(10 * time.Millisecond)
+	cutOff.has(20, true)
+
+	want, err := writer.Heads(t.Context(), []store.Shard{"none", board})
+	p.NoError(err)
+	heads, err := cutOff.JournalHeads(t.Context(), []store.Shard{"none", board})
+	p.NoError(err)
+	p.Equal(want, heads)
+
+	p.NoError(writer.Destroy(t.Context(), board))
+	cutOff.has(0, true)
+}
+
+func TestCopiesKeepWithinTheirRoom(t *testing.T) {
+	t.Parallel()
+	p := newPairing(t)
+	n := p.node()
+	n.limits.copies = 4 << 10
+	n.commit(everyone(100, 1))
+	_, err := n.Commit(t.Context(), "other", newBatch(everyone(100, 1)))
+	n.NoError(err)
+	p.redis.Kill()
+
+	n.has(100, true)
+	_, _, err = n.size("other")
+	n.ErrorIs(err, errNoRoom)
+
+	unread := n.copies.find(board)
+	unread.used = unread.used.Add(-2 * copyIdle)
+	_, _, err = n.size("other")
+	n.NoError(err)
+	n.Equal([]store.Shard{"other"}, n.copies.names())
+}
+
+// settingsWithin returns whether a transaction is synced, and how long it may be idle and a statement last.
+func (n *node) settingsWithin(transaction func(context.Context, func(txn) error) error) (settings string) {
+	n.tb.Helper()
+	n.NoError(transaction(n.tb.Context(), func(t txn) error {
+		_, err := t.first([]any{&settings}, `SELECT concat_ws(' ', current_setting('synchronous_commit'),
+			current_setting('idle_in_transaction_session_timeout'), current_setting('statement_timeout'))`)
+		return err
+	}))
+	return settings
+}
+
+func TestWhileTheJournalIsAwayNothingIsAcknowledgedAndReadsGoOn(t *testing.T) {
+	t.Parallel()
+	p, postgres := newPairing(t), pgtest.Start(t, "synchronous_commit=off", "statement_timeout=1min")
+	p.database = postgres.URL()
+	n := p.node()
+	n.Equal("on 10s 1min", n.settingsWithin(n.db.write))
+	n.Equal("on 10min 0", n.settingsWithin(n.db.read))
+	n.commit(change("ann", 0, 1))
+
+	postgres.Stop()
+	first := newBatch(change("bob", 0, 2))
+	for _, batch := range []store.Batch{first, first, newBatch(), newBatch(change("cy", 0, 3))} {
+		_, err := n.Commit(t.Context(), board, batch)
+		n.Error(err)
+	}
+	n.Error(n.Destroy(t.Context(), board))
+	n.has(2, false) // only the write that found the journal away reached Redis
+
+	postgres.Restart()
+	n.Eventually(func() bool { return n.check(t.Context()) == nil }, patience, poll)
+	n.journalHolds(map[string]int64{"ann": 1, "bob": 2})
+	n.Equal([]int{1, 1}, []int{n.logs.count("cannot be written"), n.logs.count("can be written again")})
+}
+
+func TestPostgreSQLFoldsRefusesAndClearsAsSQLiteDoes(t *testing.T) {
+	t.Parallel()
+	p := newPairing(t)
+	p.database = pgtest.Start(t).URL()
+	n := p.node()
+	rows := func(table string) (count int) {
+		n.NoError(n.db.tidy(t.Context(), tiny, true))
+		n.NoError(n.db.pool.QueryRowContext(t.Context(), `SELECT COUNT(*) FROM `+table).Scan(&count))
+		return count
+	}
+	for _, change := range []store.Change{everyone(60, 1), {Drop: []string{scores.Name}}, everyone(40, 2), everyone(40, 3)} {
+		n.commit(change)
+		n.Zero(rows("rankcast_journal"))
+	}
+	p.do("flushall")
+	n.holds(scoresOf(40, 3))
+
+	p.do("save")
+	n.commit(everyone(40, 4))
+	p.redis.Restart()
+	n.known.Purge()
+	n.ErrorIs(n.try(change("ann", 0, 1)), errOffChain)
+	n.holds(scoresOf(40, 4))
+
+	n.NoError(n.Destroy(t.Context(), board))
+	n.Zero(rows("rankcast_pages"))
+}
+
+func TestAWriteDoesNotWaitForAFoldInPostgreSQL(t *testing.T) {
+	t.Parallel()
+	p := newPairing(t)
+	p.database = pgtest.Start(t).URL()
+	n := p.node()
+	n.commit(everyone(40, 1))
+	obstacle, err := n.db.pool.BeginTx(t.Context(), nil)
+	n.NoError(err)
+	_, err = obstacle.ExecContext(t.Context(), postgresPatience+`; LOCK TABLE rankcast_pages IN EXCLUSIVE MODE`)
+	n.NoError(err)
+
+	folded := make(chan error, 1)
+	go func() { folded <- n.db.tidy(t.Context(), tiny, true) }()
+	n.Eventually(func() (waiting bool) {
+		return obstacle.QueryRowContext(t.Context(), `SELECT COUNT(*) > 0 FROM pg_locks WHERE NOT granted`).Scan(&waiting) == nil && waiting
+	}, patience, poll)
+	n.commit(everyone(40, 2))
+
+	n.NoError(obstacle.Rollback())
+	n.NoError(<-folded)
+	p.do("flushall")
+	n.holds(scoresOf(40, 2))
+}

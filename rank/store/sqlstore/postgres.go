@@ -1,0 +1,129 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/rankcast/rankcast/rank/wait"
+)
+
+const (
+	postgresConnections = 12
+	connectTimeout      = 5 * time.Second
+
+	// setUpLock is the advisory lock of a node that is setting the database up: "rankcast" in ASCII.
+	setUpLock = 0x72616e6b63617374
+)
+
+var errPostgresURL = errors.New("it must be the path of a SQLite file, or look like " +
+	"postgres://USER:PASSWORD@HOST:PORT/NAME, with the password percent-encoded and only options that PostgreSQL has")
+
+// connectPostgres returns no error that holds any part of the URL.
+func connectPostgres(url string) (*database, error) {
+	scheme, rest, _ := strings.Cut(url, "://")
+	// A password that was not encoded can spill into the parts that errors quote.
+	spilt := strings.Contains(rest[strings.IndexAny(rest+"/", "/?#"):], "@") || strings.Count(rest, "@") > 1
+	config, err := pgx.ParseConfig(url)
+	if err != nil || spilt || scheme != "postgres" && scheme != "postgresql" {
+		return nil, errPostgresURL
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = connectTimeout
+	}
+	db := &database{dialect: PostgreSQL, name: fmt.Sprintf("%s/%s", net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))), config.Database)}
+	pool := sql.OpenDB(&postgresConnector{db: db, config: *config})
+	pool.SetMaxOpenConns(postgresConnections)
+	pool.SetMaxIdleConns(postgresConnections)
+	pool.SetConnMaxIdleTime(time.Minute)
+	db.pool, db.readers = pool, pool
+	db.lock = func(ctx context.Context) (func() error, error) { return lockPostgres(ctx, pool) }
+	return db, nil
+}
+
+// A postgresConnector makes the connections of a database.
+type postgresConnector struct {
+	db         *database
+	config     pgx.ConnConfig
+	hasStandby atomic.Bool
+}
+
+func (*postgresConnector) Driver() driver.Driver { return stdlib.GetDefaultDriver() }
+
+// Connect uses named statements, which the server plans once, only if the connection has a session of its own.
+func (c *postgresConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	config, pooled := c.config, c.db.pooled.Load()
+	config.OnNotice = noteCancelledWait
+	if c.db.node != "" {
+		config.ValidateConnect = c.checkWritable
+	}
+	if pooled && config.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
+		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	opened, err := stdlib.GetConnector(config).Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	conn := &postgresConn{Conn: opened.(*stdlib.Conn), hasStandby: &c.hasStandby}
+	conn.pgx = conn.Conn.Conn()
+
+	// A pooler greets its client with a process id that it has made up.
+	var backend uint32
+	err = conn.pgx.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&backend)
+	switch direct := backend == conn.pgx.PgConn().PID(); {
+	case err != nil:
+	case direct && c.db.node != "":
+		_, err = conn.pgx.Exec(ctx, postgresAttend)
+	case !direct && !pooled:
+		c.db.pooled.Store(true)
+		_ = conn.Close() // it was never used
+		return c.Connect(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
+}
+
+// checkWritable keeps a node off a read-only server. The driver then tries the URL's next host.
+func (c *postgresConnector) checkWritable(ctx context.Context, conn *pgconn.PgConn) error {
+	hasStandby, err := beginWrite(ctx, conn)
+	if err != nil {
+		return err
+	}
+	c.hasStandby.Store(hasStandby)
+	return conn.Exec(ctx, "ROLLBACK").Close()
+}
+
+// lockPostgres ties the lock to a transaction, as a pooler may change the session. It polls,
+// because nodes that waited in transactions could take all of a pooler's connections from the holder.
+func lockPostgres(ctx context.Context, pool *sql.DB) (unlock func() error, err error) {
+	for {
+		tx, err := pool.BeginTx(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		var taken bool
+		err = tx.QueryRowContext(ctx, `SELECT pg_try_advisory_xact_lock($1)`, int64(setUpLock)).Scan(&taken)
+		if taken {
+			if _, err = tx.ExecContext(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0`); err == nil {
+				return tx.Rollback, nil
+			}
+		}
+		if err = errors.Join(err, tx.Rollback()); err != nil {
+			return nil, err
+		}
+		wait.For(ctx, lockPoll)
+	}
+}

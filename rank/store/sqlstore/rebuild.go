@@ -1,0 +1,143 @@
+package sqlstore
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+const (
+	// Only so many large rebuilds run at once on a node. Each holds a connection
+	// to the database, and more would leave small shards and writes none.
+	largeRebuilds = 2
+	largeShard    = 1 << 20 // bytes
+
+	progressEvery = 2 * time.Second
+)
+
+// A rebuild empties a shard of the index, and fills it from the journal as that
+// is at one instant. Its memory does not grow with the shard. It is a sink.
+type rebuild struct {
+	*repair
+	ctx   context.Context
+	state shardState
+	steps int
+	chunk chunk
+	err   error // of the first step that failed
+}
+
+// rebuild also ends a shard that the journal does not have, by filling it with nothing.
+func (r *repair) rebuild(ctx context.Context) error {
+	state, err := r.db.shard(ctx, r.shard)
+	if err != nil {
+		return err
+	}
+	if state.bytes() >= largeShard {
+		select {
+		case r.rebuilds <- struct{}{}:
+			defer func() { <-r.rebuilds }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return r.db.read(ctx, func(t txn) (err error) {
+		b := &rebuild{repair: r, ctx: ctx}
+		if b.state, err = r.confirmedShard(t); err != nil {
+			return err
+		}
+		r.token = rand.Text()
+		return b.run(t)
+	})
+}
+
+// began tells whether a rebuild is this repair's own, which need not be waited for.
+func (r *repair) began(rebuild string) bool {
+	return r.token != "" && strings.HasPrefix(rebuild, r.token)
+}
+
+func (b *rebuild) run(t txn) error {
+	began, expired := time.Now(), isTombstone(b.seen)
+	// This can be slow, and once the shard is taken a pause would look like a stall.
+	spent, err := t.lastBatches(b.state)
+	if err == nil {
+		err = b.clear()
+	}
+	if err != nil {
+		return err
+	}
+	switch {
+	case b.state.id == 0:
+		var end store.State
+		if destroyed, err := t.wasDestroyed(b.shard); err != nil {
+			return err
+		} else if destroyed && !expired {
+			end = newTombstone(b.seen.Life)
+		}
+		return b.step(b.ctx, store.Step{To: end})
+	case b.state.head.Rev == 0:
+		return b.step(b.ctx, store.Step{To: b.at(store.Head{})})
+	}
+
+	done, logged := 0, began
+	err = load(t, b.state, b, func(bytes int) error {
+		if done += bytes; time.Since(logged) >= progressEvery {
+			logged = time.Now()
+			b.report("rebuilding Redis from the database", "percent", 100*done/b.state.bytes())
+		}
+		return b.err
+	})
+	if err != nil {
+		return err
+	}
+	for _, id := range spent {
+		b.chunk.spend(id)
+	}
+	if err = b.step(b.ctx, b.chunk.take(b.at(b.state.head))); err == nil {
+		b.report("rebuilt Redis from the database", "bytes", b.state.bytes(), "took", time.Since(began).Round(time.Millisecond))
+	}
+	return err
+}
+
+// clear takes the shard over, which shuts out reads, writes and any other rebuild, and drops its tables.
+func (b *rebuild) clear() error {
+	for b.flush(); b.err == nil; b.flush() {
+		tables, err := b.index.Tables(b.ctx, b.shard)
+		if err != nil || len(tables) == 0 {
+			return err
+		}
+		for _, table := range tables {
+			b.chunk.Drop(table)
+		}
+	}
+	return b.err
+}
+
+func (b *rebuild) Put(cell store.Cell) {
+	b.chunk.Put(cell)
+	b.flushIfFull()
+}
+
+func (b *rebuild) Drop(table string) {
+	b.chunk.Drop(table)
+	b.flushIfFull()
+}
+
+func (b *rebuild) flushIfFull() {
+	if b.chunk.weight >= b.limits.chunk {
+		b.flush()
+	}
+}
+
+// flush numbers the steps, so that an index that goes back to an earlier one refuses the next.
+func (b *rebuild) flush() {
+	b.steps++
+	step := b.chunk.take(store.State{Life: cmp.Or(b.state.id, b.seen.Life), Rebuild: b.token + "." + strconv.Itoa(b.steps)})
+	if b.err == nil {
+		b.err = b.step(b.ctx, step)
+	}
+}

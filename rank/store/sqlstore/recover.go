@@ -1,0 +1,64 @@
+package sqlstore
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/wait"
+)
+
+// recover copies a shard from the index into the journal, which has lost acknowledged
+// batches of it. The journal keeps what it had until the copy is complete. Reads go
+// on, and each node holds its writes back from the moment that it sees the loss.
+func (r *repair) recover(ctx context.Context, old verdict) error {
+	if owner, err := r.index.Owner(ctx, ""); err != nil {
+		return err
+	} else if owner != "" && owner != r.site {
+		return errOtherOwner
+	}
+	draft := shardState{id: newLife(), name: draftOf(r.shard)}
+	err := r.db.write(ctx, func(t txn) error { return t.beginDraft(draft, r.limits.lease) })
+	if errors.Is(err, errDraftTaken) {
+		wait.For(ctx, rebuildPoll)
+		return ctx.Err()
+	}
+	if err != nil {
+		return err
+	}
+
+	cells, err := r.copyShard(ctx, r.shard, r.seen, draft)
+	if err == nil {
+		err = r.db.write(ctx, func(t txn) error { return t.publishDraft(draft, r.shard, old, r.seen.Head) })
+	}
+	if err != nil {
+		r.dropDraft(ctx, draft)
+		if errors.Is(err, errOvertaken) || errors.Is(err, errIndexChanged) {
+			return store.ErrMoved
+		}
+		return err
+	}
+	r.watch.doubt.Store(true)
+	r.log.Warn("the database had gone back, as after a failover; what it lacked was taken back from Redis",
+		"shard", r.shard, "redis", r.seen.Head.Position.Version, "database", old.head.Position.Version, "cells", cells)
+	return nil
+}
+
+// dropDraft spares the next attempt the wait for the lease. If it fails, the lease runs out.
+func (r *repair) dropDraft(ctx context.Context, draft shardState) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_ = r.db.write(ctx, func(t txn) error {
+		_, err := t.endShards(`id = $1 AND name = $2`, draft.id, string(draft.name))
+		return err
+	})
+}
+
+// isCopyOf tells whether the journal's shard has another life than the index's and yet the
+// same history, as recover leaves it. The index then only needs the number of the new life.
+func (v verdict) isCopyOf(tail store.Tail) bool {
+	return tail.Life != 0 && v.life != tail.Life && v.head.Rev != 0 &&
+		(v.head == tail.Head || slices.ContainsFunc(tail.Moves, func(move store.Move) bool { return move.From == v.head }))
+}

@@ -1,0 +1,169 @@
+package sqlstore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/wait"
+)
+
+// rebuildPoll is how often a node looks at a rebuild that another is doing.
+const rebuildPoll = 25 * time.Millisecond
+
+// A repair brings one shard of the index into step with the journal. Each step
+// holds only if the shard is still as it was seen, so any number of nodes may
+// repair at once, and any may stop or pause at any point.
+type repair struct {
+	*Archive
+	shard store.Shard
+
+	seen  store.State // as of the last look, or the last step since
+	since time.Time   // when it was first seen so
+	last  verdict     // of the latest look
+	token string      // of this repair's rebuild
+}
+
+// repair starts to repair a shard, unless this node is at it already.
+func (a *Archive) repair(shard store.Shard) *flight {
+	return a.repairs.join(a.crew, shard, func(ctx context.Context) error {
+		for r := (&repair{Archive: a, shard: shard}); ; {
+			switch done, err := r.look(ctx); {
+			case err != nil && !errors.Is(err, store.ErrMoved):
+				a.watch.touch(shard)
+				return fmt.Errorf("repair shard %s: %w", shard, err)
+			case done:
+				a.copies.drop(shard)
+				return nil
+			}
+		}
+	})
+}
+
+// look reads the index and then the journal, and acts on what it finds. In that
+// order, an index that is behind and stays so cannot be one that is merely busy.
+func (r *repair) look(ctx context.Context) (done bool, err error) {
+	if r.usurped.Load() {
+		return false, errOtherOwner
+	}
+	era := r.index.Era()
+	tail, err := r.index.Tail(ctx, r.shard)
+	if err != nil {
+		return false, err
+	}
+	if tail.State != r.seen {
+		r.seen, r.since = tail.State, time.Now()
+	}
+	v, err := r.confirm(ctx, r.shard, tail, era)
+	if err != nil {
+		return false, err
+	}
+	last := r.last
+	r.last = v
+
+	switch {
+	case v.life == 0 && isGone(tail.State):
+		return true, nil
+	case v.life != 0 && isTombstone(tail.State):
+		return false, r.settleTombstone(ctx, v.life)
+	case v.lost:
+		return false, r.recover(ctx, v)
+	case v.isCopyOf(tail):
+		return false, r.step(ctx, store.Step{To: store.State{Life: v.life, Head: tail.Head, Confirmed: v.head.Position.Version}})
+	case v.life != 0 && tail.Rebuild != "" && !r.began(tail.Rebuild) && time.Since(r.since) < r.limits.stall:
+		wait.For(ctx, rebuildPoll)
+		return false, ctx.Err()
+	case v.life == 0 || v.life != tail.Life || tail.Rebuild != "":
+		return false, r.rebuild(ctx)
+	case v.head == tail.Head && len(tail.Moves) > 0:
+		return true, r.step(ctx, store.Step{To: r.at(v.head)})
+	case v.head == tail.Head || v.held && last.life == v.life && tail.Head.Position.Version >= last.head.Position.Version:
+		return true, nil
+	case v.held && last.life != v.life:
+		return false, nil // the next look tells whether it stays behind
+	case v.held:
+		return false, r.replay(ctx)
+	case len(tail.Moves) > 0:
+		return false, r.undo(ctx, tail.Moves[len(tail.Moves)-1])
+	}
+	return false, r.rebuild(ctx)
+}
+
+// confirmedShard returns the shard as the last verdict found it, or else ErrMoved.
+// The index must not be given a later head, which a synchronous standby may lack.
+func (r *repair) confirmedShard(t txn) (shardState, error) {
+	state, err := t.shard(r.shard)
+	if err == nil && (state.id != r.last.life || state.head != r.last.head) {
+		err = store.ErrMoved
+	}
+	return state, err
+}
+
+// at is the state of the shard at a head that the journal holds.
+func (r *repair) at(head store.Head) store.State {
+	return store.State{Life: r.seen.Life, Head: head, Confirmed: head.Position.Version}
+}
+
+func (r *repair) step(ctx context.Context, step store.Step) error {
+	step.From = r.seen
+	err := r.index.Mend(ctx, r.shard, step)
+	if err == nil {
+		r.seen = step.To
+	}
+	return err
+}
+
+// undo takes back a move that the journal can never take.
+func (r *repair) undo(ctx context.Context, move store.Move) error {
+	changes, err := applied(move)
+	if err != nil {
+		return err
+	}
+	change, ok := reversed(changes)
+	if !ok {
+		return r.rebuild(ctx)
+	}
+	to := r.seen
+	to.Head = move.From
+	if err = r.step(ctx, store.Step{To: to, Changes: []store.Change{change}, Spent: []store.BatchID{move.Batch}}); err == nil {
+		r.report("undid a batch in Redis that was never acknowledged", "version", move.To.Position.Version)
+	}
+	return err
+}
+
+// replay applies the entries that the index lacks. A step ends where an entry does.
+func (r *repair) replay(ctx context.Context) error {
+	from := r.seen.Head.Position
+	err := r.db.read(ctx, func(t txn) error {
+		state, err := r.confirmedShard(t)
+		if err != nil {
+			return err
+		}
+		if held, err := t.holds(state, from); err != nil || !held {
+			return cmp.Or(err, store.ErrMoved)
+		}
+		var c chunk
+		return t.entries(state, from.Version, func(e entry) error {
+			if err := e.effect.play(&c); err != nil {
+				return err
+			}
+			if c.spend(e.batch); c.weight < r.limits.chunk && e.head != state.head {
+				return nil
+			}
+			return r.step(ctx, c.take(r.at(e.head)))
+		})
+	})
+	if to := r.seen.Head.Position; to != from {
+		r.report("replayed the journal into Redis", "from", from.Version, "to", to.Version)
+	}
+	return err
+}
+
+// report logs a repair. What harmed one shard has seldom spared the others.
+func (r *repair) report(message string, details ...any) {
+	r.watch.doubt.Store(true)
+	r.log.With("shard", r.shard).Info(message, details...)
+}

@@ -1,0 +1,78 @@
+package sqlstore
+
+import "fmt"
+
+// checksumLayout is the first layout that has checksums.
+const checksumLayout = 3
+
+// rowsAtOnce is how many rows addChecksums holds in memory, and replaces with one statement.
+const rowsAtOnce = 50
+
+// addChecksums is the part of the migration to checksumLayout that SQL cannot do.
+// It keeps every size and position, so damage that those reveal is still found afterwards.
+func (t txn) addChecksums() error {
+	shards, err := t.liveShards()
+	if err != nil {
+		return err
+	}
+	for _, shard := range shards {
+		totals, err := t.addPageChecksums(shard)
+		if err == nil {
+			err = t.addEntryChecksums(shard)
+		}
+		if err == nil {
+			err = t.setChecksums(shard, totals)
+		}
+		if err != nil {
+			return fmt.Errorf("shard %s: %w", shard.name, err)
+		}
+	}
+	return nil
+}
+
+func (t txn) addPageChecksums(shard shardState) (totals pageTotals, err error) {
+	const after = `shard = $1 AND (table_name, last_id) > ($2, $3) `
+	for from := (page{}); ; {
+		var pages []page
+		err := t.pageRows("checked_cells", func(p page) error {
+			totals.add(p, 1)
+			pages = append(pages, p)
+			return nil
+		}, after+`ORDER BY table_name, last_id LIMIT $4`, shard.id, []byte(from.table), []byte(from.lastID), rowsAtOnce)
+		if err != nil || len(pages) == 0 {
+			return totals, err
+		}
+		to := pages[len(pages)-1]
+		if _, err := t.exec(`DELETE FROM rankcast_pages WHERE `+after+`AND (table_name, last_id) <= ($4, $5)`,
+			shard.id, []byte(from.table), []byte(from.lastID), []byte(to.table), []byte(to.lastID)); err != nil {
+			return totals, err
+		}
+		if err := t.addPages(shard, pages...); err != nil {
+			return totals, err
+		}
+		from = to
+	}
+}
+
+func (t txn) addEntryChecksums(shard shardState) error {
+	for last := uint64(0); ; {
+		var rows [][]any
+		from := last
+		err := t.entryRows("checked_effect", func(e entry) error {
+			e.erases, last = true, e.head.Position.Version // nothing says that it does not erase
+			rows = append(rows, []any{
+				shard.id, last, e.head.Position.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), e.stored(shard.name),
+			})
+			return nil
+		}, `shard = $1 AND version > $2 ORDER BY version LIMIT $3`, shard.id, from, rowsAtOnce)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		if _, err := t.exec(`DELETE FROM rankcast_journal WHERE shard = $1 AND version > $2 AND version <= $3`, shard.id, from, last); err != nil {
+			return err
+		}
+		if err := t.insertRows(`rankcast_journal (shard, version, hash, previous, rev, writer, seq, checked_effect)`, rows); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package sqlstore
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// The first byte of a stored entry is one of these. A trigger in SQLite looks for markErases.
+const markOrdinary, markErases = 2, 3
+
+// key encodes all that the checksum covers besides the effect.
+func (e entry) key(shard store.Shard) []byte {
+	b := appendHead(make([]byte, 0, 160), shard, e.head)
+	return binary.AppendUvarint(appendText(appendText(b, e.previous.Hash), e.batch.Writer), e.batch.Seq)
+}
+
+// stored returns what the journal keeps of an entry's effect: a mark, the effect and a checksum.
+func (e entry) stored(shard store.Shard) []byte {
+	b := append(make([]byte, 0, 1+len(e.effect)+crc32.Size), markOrdinary)
+	if e.erases {
+		b[0] = markErases
+	}
+	return appendChecksum(e.key(shard), append(b, e.effect...))
+}
+
+// entryRows calls row with the entries that a query finds, unverified: each has the value of column as its effect.
+func (t txn) entryRows(column string, row func(entry) error, where string, args ...any) error {
+	var rev, seq int64
+	var e entry
+	at := &e.head.Position
+	return t.each([]any{&at.Version, &at.Hash, &e.previous.Hash, &rev, &e.batch.Writer, &seq, (*[]byte)(&e.effect)}, func() error {
+		e.previous.Version, e.head.Rev, e.batch.Seq = at.Version-1, uint64(rev), uint64(seq)
+		return row(e)
+	}, `SELECT version, hash, previous, rev, writer, seq, `+column+` FROM rankcast_journal WHERE `+where, args...)
+}
+
+// verified takes the mark and the checksum off an entry's stored effect.
+func (e entry) verified(shard shardState) (entry, error) {
+	if shard.unchecked {
+		e.erases = true // nothing says that it does not
+		return e, nil
+	}
+	data, ok := cutChecksum(e.key(shard.name), e.effect)
+	if !ok || len(data) == 0 {
+		return e, damaged("journal entry %d fails its checksum", e.head.Position.Version)
+	}
+	e.erases, e.effect = data[0] == markErases, data[1:]
+	return e, nil
+}
+
+// entries calls row with a shard's entries after a version, in order. It fails
+// if one is damaged or missing, or if they do not lead to the shard's head.
+func (t txn) entries(shard shardState, after uint64, row func(entry) error) error {
+	var last store.Head
+	next, size, ended := after+1, 0, false
+	err := t.entryRows(shard.column("effect"), func(e entry) (err error) {
+		if e.head.Position.Version != next || next > after+1 && e.previous != last.Position {
+			return damaged("journal entry %d is missing", next)
+		}
+		if e, err = e.verified(shard); err != nil {
+			return err
+		}
+		next, size, last = next+1, size+e.size(), e.head
+		err = row(e)
+		ended = err != nil
+		return err
+	}, `shard = $1 AND version > $2 AND version <= $3 ORDER BY version`, shard.id, after, shard.head.Position.Version)
+	switch {
+	case err != nil || ended:
+		return err
+	case next <= shard.head.Position.Version:
+		return damaged("journal entry %d is missing", next)
+	case after > shard.head.Position.Version, size > 0 && last != shard.head, after == shard.folded && size != shard.journalBytes:
+		return damaged("its row in rankcast_shards does not match its journal")
+	}
+	return nil
+}

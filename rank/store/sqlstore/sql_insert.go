@@ -1,0 +1,26 @@
+package sqlstore
+
+import (
+	"strconv"
+	"strings"
+)
+
+// placeholders returns a list in brackets of n parameters, numbered after those before them.
+func placeholders(before, n int) string {
+	marks := make([]string, n)
+	for i := range marks {
+		marks[i] = "$" + strconv.Itoa(before+i+1)
+	}
+	return "(" + strings.Join(marks, ",") + ")"
+}
+
+// insertRows adds at least one row, in one statement. into is a table with its columns.
+func (t txn) insertRows(into string, rows [][]any) error {
+	var lists []string
+	var args []any
+	for _, row := range rows {
+		lists, args = append(lists, placeholders(len(args), len(row))), append(args, row...)
+	}
+	_, err := t.exec(`INSERT INTO `+into+` VALUES `+strings.Join(lists, ","), args...)
+	return err
+}

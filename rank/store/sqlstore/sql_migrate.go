@@ -1,0 +1,81 @@
+package sqlstore
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"strings"
+)
+
+// migrations are numbered from 1 by their names. Once released, none
+// may change. A line that starts "--postgres " or "--sqlite " is
+// a comment to the other dialect.
+//
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// migrate brings the layout up to date, all or nothing.
+func (t txn) migrate() error {
+	if _, err := t.exec(`CREATE TABLE IF NOT EXISTS rankcast_migrations (version BIGINT PRIMARY KEY)`); err != nil {
+		return err
+	}
+	version, missing, err := t.layout()
+	if err != nil {
+		return err
+	}
+	for _, name := range missing {
+		version++
+		script, err := migrations.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		_, err = t.exec(strings.ReplaceAll(string(script), "\n--"+string(t.db.dialect)+" ", "\n"))
+		if err == nil && version == checksumLayout {
+			err = t.addChecksums()
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if _, err := t.exec(`INSERT INTO rankcast_migrations VALUES ($1)`, version); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// layout returns the stored version and the migrations that it lacks. It
+// refuses a version that this program does not know.
+func (t txn) layout() (version int, missing []string, err error) {
+	names, err := fs.Glob(migrations, "migrations/*.sql")
+	if err != nil {
+		return 0, nil, err
+	}
+	var count int
+	if _, err := t.first([]any{&version, &count}, `SELECT COALESCE(MAX(version), 0), COUNT(*) FROM rankcast_migrations`); err != nil {
+		return 0, nil, err
+	}
+	if version != count {
+		return 0, nil, damaged("rankcast_migrations lists %d migrations, up to number %d", count, version)
+	}
+	if version > len(names) {
+		return 0, nil, fmt.Errorf("a newer Rankcast wrote this data (layout %d; this one reads up to %d): "+
+			"upgrade Rankcast, or restore a backup from before the upgrade", version, len(names))
+	}
+	return version, names[version:], nil
+}
+
+// checkLayout refuses a database that this program cannot read as it is.
+func (t txn) checkLayout() error {
+	migrated, err := t.first([]any{new(int)}, map[Dialect]string{
+		SQLite:     `SELECT 1 FROM sqlite_schema WHERE name = 'rankcast_migrations'`,
+		PostgreSQL: `SELECT 1 WHERE to_regclass('rankcast_migrations') IS NOT NULL`,
+	}[t.db.dialect])
+	if err != nil {
+		return err
+	}
+	if !migrated {
+		return fmt.Errorf("Rankcast has no data here: %w", fs.ErrNotExist) //nolint:staticcheck // a name
+	}
+	_, _, err = t.layout()
+	return err
+}

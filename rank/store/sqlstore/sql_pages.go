@@ -1,0 +1,105 @@
+package sqlstore
+
+import "hash/crc32"
+
+// key encodes all that the checksum covers besides the cells.
+func (p page) key() []byte { return appendText(appendText(nil, p.table), p.lastID) }
+
+// stored returns what the database keeps of a page's cells: those, and a checksum.
+func (p page) stored() []byte {
+	return appendChecksum(p.key(), append(make([]byte, 0, len(p.cells)+crc32.Size), p.cells...))
+}
+
+// verified takes the checksum off a page's stored cells.
+func (p page) verified(shard shardState) (page, error) {
+	ok := true
+	if !shard.unchecked {
+		p.cells, ok = cutChecksum(p.key(), p.cells)
+	}
+	if !ok {
+		return page{}, damaged("a page of table %q fails its checksum", p.table)
+	}
+	return p, nil
+}
+
+// pageTotals are what a shard's row says of its pages, so that one that is missing or out of date is noticed.
+type pageTotals struct {
+	bytes int
+	sum   int64 // of their checksums
+}
+
+// add counts a page in, or out if sign is -1.
+func (s *pageTotals) add(p page, sign int) {
+	s.bytes += sign * len(p.cells)
+	s.sum += int64(sign) * int64(checksum(p.key(), p.cells))
+}
+
+// pageRows calls row with the pages that a query finds, unverified: each has the value of column as its cells.
+func (t txn) pageRows(column string, row func(page) error, where string, args ...any) error {
+	var p page
+	return t.each([]any{&p.table, &p.lastID, &p.cells}, func() error { return row(p) },
+		`SELECT table_name, last_id, `+column+` FROM rankcast_pages WHERE `+where, args...)
+}
+
+// pages calls row with each page of a shard. It fails if one is damaged or missing, or if the shard's row is damaged.
+func (t txn) pages(shard shardState, row func(page) error) error {
+	var found pageTotals
+	err := t.pageRows(shard.column("cells"), func(p page) (err error) {
+		if p, err = p.verified(shard); err != nil {
+			return err
+		}
+		found.add(p, 1)
+		return row(p)
+	}, `shard = $1 ORDER BY table_name, last_id`, shard.id)
+	if err != nil {
+		return err
+	}
+	if found.bytes != shard.pageBytes {
+		return damaged("its pages have %d bytes, and should have %d", found.bytes, shard.pageBytes)
+	}
+	if shard.unchecked {
+		return nil
+	}
+	var pageSum, foldedSum int64
+	switch _, err := t.first([]any{&pageSum, &foldedSum}, `SELECT page_sum, folded_sum FROM rankcast_shards WHERE id = $1`, shard.id); {
+	case err != nil:
+		return err
+	case pageSum != found.sum:
+		return damaged("its pages are not those that were written")
+	case shard.folded == shard.head.Position.Version && foldedSum != headChecksum(shard.name, shard.head):
+		// Where there are entries to fold, their checksums cover the name and the head.
+		return damaged("its row in rankcast_shards fails its checksum")
+	}
+	return nil
+}
+
+// takePageFrom removes and returns a table's first page that does not end before id.
+func (t txn) takePageFrom(shard shardState, table, id string) (page, bool, error) {
+	return t.takePage(`AND last_id >= $3 ORDER BY last_id`, shard, table, []byte(id))
+}
+
+// takeLastPage removes and returns a table's last page.
+func (t txn) takeLastPage(shard shardState, table string) (page, bool, error) {
+	return t.takePage(`ORDER BY last_id DESC`, shard, table)
+}
+
+func (t txn) takePage(which string, shard shardState, table string, args ...any) (p page, found bool, err error) {
+	err = t.pageRows(shard.column("cells"), func(row page) (err error) {
+		found = true
+		p, err = row.verified(shard)
+		return err
+	}, `shard = $1 AND table_name = $2 `+which+` LIMIT 1`, append([]any{shard.id, []byte(table)}, args...)...)
+	if found && err == nil {
+		_, err = t.exec(`DELETE FROM rankcast_pages WHERE shard = $1 AND table_name = $2 AND last_id = $3`, shard.id, []byte(table), []byte(p.lastID))
+	}
+	return p, found, err
+}
+
+// addPages leaves it to the caller to update the totals in the shard's row.
+func (t txn) addPages(shard shardState, pages ...page) error {
+	var rows [][]any
+	for _, p := range pages {
+		rows = append(rows, []any{shard.id, []byte(p.table), []byte(p.lastID), p.stored()})
+	}
+	return t.insertRows(`rankcast_pages (shard, table_name, last_id, checked_cells)`, rows)
+}

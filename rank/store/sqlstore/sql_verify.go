@@ -1,0 +1,85 @@
+package sqlstore
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// storedShards is liveShards for a database that may not be migrated. It tells whether that has checksums.
+// A damaged layout number cannot turn them off, as the columns that have none go by other names.
+func (t txn) storedShards() (shards []shardState, checked bool, err error) {
+	version, _, err := t.layout()
+	if err == nil {
+		shards, err = t.liveShards()
+	}
+	for i := range shards {
+		shards[i].unchecked = version < checksumLayout
+	}
+	return shards, version >= checksumLayout, err
+}
+
+// checkStructure finds the damage that no one shard shows: rows that belong to no
+// shard, and faults in SQLite's trees, indexes and free list, which a later write could spread.
+func (t txn) checkStructure() error {
+	if t.db.dialect == SQLite {
+		var finding string
+		if _, err := t.first([]any{&finding}, `PRAGMA integrity_check(1)`); err != nil {
+			return err
+		}
+		if finding != "ok" {
+			return damaged("SQLite's integrity check says %q", strings.TrimPrefix(finding, "*** in database main ***\n"))
+		}
+	}
+	for _, table := range []string{"rankcast_pages", "rankcast_journal"} {
+		var id int64
+		found, err := t.first([]any{&id}, `SELECT shard FROM `+table+` WHERE NOT EXISTS (SELECT 1 FROM rankcast_shards WHERE id = shard) LIMIT 1`)
+		if err != nil {
+			return err
+		}
+		if found {
+			return damaged("%s has rows of shard %d, which is missing from rankcast_shards", table, id)
+		}
+	}
+	return nil
+}
+
+// commits counts all that a SQLite file has ever taken: each entry, and the end of each shard.
+// Only a file that has checksums counts the shards that were cleared.
+func (t txn) commits(checked bool) (count uint64, err error) {
+	query := `SELECT COALESCE(SUM(version + (name IS NULL)), 0)`
+	if checked {
+		query += ` + (SELECT cleared FROM rankcast_file)`
+	}
+	_, err = t.first([]any{&count}, query+` FROM rankcast_shards`)
+	return count, err
+}
+
+func (t txn) checkCommits(acknowledged uint64, checked bool) error {
+	count, err := t.commits(checked)
+	if err == nil && count < acknowledged {
+		return damaged("%[1]s lacks %[2]d of the %[3]d commits that were acknowledged, as when %[1]s-wal is lost or damaged, "+
+			"or an older copy is put in its place (to accept the loss and go on with the rest, delete %[4]s)",
+			databaseFile, acknowledged-count, acknowledged, commitsFile)
+	}
+	return err
+}
+
+// nameDamage makes an error match errDamaged if it shows that a database is not as
+// it was written: SQLite finds it malformed, a table or column is not as the layout
+// says, or a value has the wrong type.
+func nameDamage(err error) error {
+	if err == nil || errors.Is(err, errDamaged) {
+		return err
+	}
+	const undefinedColumn = "42703"
+	server, isPostgres := errors.AsType[*pgconn.PgError](err)
+	code := sqliteCode(err) & 0xff
+	if code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || code == sqlite3.SQLITE_ERROR || strings.Contains(err.Error(), "sql: Scan error") ||
+		isPostgres && server.Code == undefinedColumn {
+		return damaged("%v", err)
+	}
+	return err
+}

@@ -1,0 +1,126 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+const (
+	// sqliteForWriting syncs every commit, through the drive's cache on macOS too.
+	// The commit that fills the log also copies it to the main file, so the log is
+	// kept short: 2 MB.
+	//
+	// It zeroes what is deleted. FAST would skip pages that are freed whole, which
+	// is where a long value is. Folds free those; a commit of scores only adds.
+	sqliteForWriting = "_journal_mode=WAL&_synchronous=FULL&_pragma=fullfsync(1)&_txlock=immediate" +
+		"&_pragma=wal_autocheckpoint(500)&_pragma=journal_size_limit(8388608)&_pragma=secure_delete(ON)"
+
+	// Under mode=ro, SQLite would make side files and be unable to remove them.
+	sqliteForReading = "_query_only=1"
+
+	// With an exclusive lock, SQLite keeps the index of its log in memory and not in a side file.
+	sqliteForReadingAlone = "_pragma=locking_mode(EXCLUSIVE)&" + sqliteForReading
+
+	sqliteBusyTimeout = "5000" // milliseconds
+
+	sqliteReaders = 8
+	lockPoll      = 20 * time.Millisecond
+)
+
+// usedSuffix names an empty file beside a database that nodes share. It says that the database
+// has been set up, so that one that is lost is not taken for a new one.
+const usedSuffix = ".used"
+
+func isMissingOrEmpty(path string) bool {
+	info, err := os.Stat(path)
+	return errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0
+}
+
+// createSQLite makes a file if there has never been one. SQLite would let everyone
+// read it, and the side files, which copy its mode.
+func createSQLite(path string) error {
+	if _, err := os.Stat(path + usedSuffix); err == nil && isMissingOrEmpty(path) {
+		return damaged("%[1]s is missing or empty, though it has been used (to start afresh, delete %[1]s%[2]s)", path, usedSuffix)
+	}
+	// Closing a file drops every lock that the process has on it, so one that exists is not opened.
+	file, err := os.OpenFile(filepath.Clean(path), os.O_CREATE|os.O_EXCL|os.O_RDWR, 0o600)
+	if errors.Is(err, os.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// connectSQLite opens a file that exists, whether or not another process has it open.
+func connectSQLite(path string) (*database, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := findFile(absolute)
+	if err != nil {
+		return nil, err
+	}
+	// As durable as fsync, and quicker. A system that lacks it keeps fsync.
+	_, _ = sqlite.Fdatasync(true)
+
+	db := &database{name: path, dialect: SQLite}
+	db.lock = func(ctx context.Context) (func() error, error) {
+		lock := flock.New(absolute+".setup", flock.SetPermissions(0o600))
+		_, err := lock.TryLockContext(ctx, lockPoll)
+		return func() error {
+			if isMissingOrEmpty(absolute) { // setting it up failed
+				return lock.Unlock()
+			}
+			return errors.Join(os.WriteFile(absolute+usedSuffix, nil, 0o600), lock.Unlock())
+		}, err
+	}
+	// SQLite has one writer. Queueing for the connection, unlike polling for its
+	// lock, lets a commit in between any two steps of a fold.
+	db.pool = sqlitePool(file, connectWriter, 1)
+	db.readers = sqlitePool(file, connectReader, sqliteReaders)
+	return db, nil
+}
+
+func sqlitePool(file knownFile, connect func(context.Context, knownFile) (driver.Conn, error), connections int) *sql.DB {
+	pool := sql.OpenDB(sqliteConnector{file, connect})
+	pool.SetMaxOpenConns(connections)
+	return pool
+}
+
+// sqliteCode returns the extended result code of an error from SQLite, and otherwise 0. Its low byte is the primary code.
+func sqliteCode(err error) int {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code()
+	}
+	return 0
+}
+
+// lacksRoomForIndex tells whether SQLite could not size the side file that indexes its log.
+func lacksRoomForIndex(err error) bool {
+	return sqliteCode(err) == sqlite3.SQLITE_IOERR_SHMOPEN || sqliteCode(err) == sqlite3.SQLITE_IOERR_SHMSIZE
+}
+
+// nameFullDisk makes an error that a full disk caused match [store.ErrFull].
+func nameFullDisk(err error) error {
+	full := sqliteCode(err) == sqlite3.SQLITE_FULL || lacksRoomForIndex(err) || errors.Is(err, syscall.ENOSPC)
+	if full && !errors.Is(err, store.ErrFull) {
+		return fmt.Errorf("%w: %w", store.ErrFull, err)
+	}
+	return err
+}

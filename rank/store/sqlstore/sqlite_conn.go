@@ -1,0 +1,143 @@
+package sqlstore
+
+import (
+	"cmp"
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"modernc.org/sqlite"
+)
+
+// A knownFile is a path, and the file that it led to.
+type knownFile struct {
+	path string
+	info fs.FileInfo
+}
+
+func findFile(path string) (knownFile, error) {
+	info, err := os.Stat(path)
+	return knownFile{path, info}, err
+}
+
+// checkInPlace fails if the path leads to another file, to none, or to one with fewer bytes than minSize.
+// SQLite would go on writing to the file that it has open, and nobody would find those commits again.
+func (f knownFile) checkInPlace(minSize int64) error {
+	info, err := os.Stat(f.path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && (!os.SameFile(f.info, info) || info.Size() < minSize) {
+		return fmt.Errorf("%s was removed, emptied or replaced while in use: put it back, or restart", f.path)
+	}
+	return err
+}
+
+// A sqliteConnector is a [driver.Connector] to one file.
+type sqliteConnector struct {
+	file    knownFile
+	connect func(context.Context, knownFile) (driver.Conn, error)
+}
+
+func (sqliteConnector) Driver() driver.Driver { return &sqlite.Driver{} }
+
+func (c sqliteConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	if err := c.file.checkInPlace(0); err != nil {
+		return nil, err
+	}
+	conn, err := c.connect(ctx, c.file)
+	return conn, nameFullDisk(err)
+}
+
+// A sqliteConn has all the methods of the driver's connections that package sql looks for.
+type sqliteConn interface {
+	driver.Conn
+	driver.ConnBeginTx
+	driver.ConnPrepareContext
+	driver.ExecerContext
+	driver.QueryerContext
+	driver.Pinger
+	driver.SessionResetter
+	driver.Validator
+}
+
+// openSQLite returns a connection that has read the file, and so has opened its side files.
+func openSQLite(ctx context.Context, file knownFile, settings string) (sqliteConn, error) {
+	address := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(file.path), "/"), // a drive letter needs the slash too
+		RawQuery: "mode=rw&_busy_timeout=" + sqliteBusyTimeout + "&" + settings,
+	}
+	opened, err := new(sqlite.Driver).Open(address.String())
+	if err != nil {
+		return nil, err
+	}
+	conn := opened.(sqliteConn)
+	if _, err := conn.ExecContext(ctx, `PRAGMA schema_version`, nil); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
+}
+
+// connectReader works on a full disk too, where SQLite cannot make the side file that connections share.
+func connectReader(ctx context.Context, file knownFile) (driver.Conn, error) {
+	conn, err := openSQLite(ctx, file, sqliteForReading)
+	if !lacksRoomForIndex(err) {
+		return conn, err
+	}
+	if conn, err = openSQLite(ctx, file, sqliteForReadingAlone); err != nil {
+		return nil, err
+	}
+	return exclusiveConn{conn}, nil
+}
+
+// An exclusiveConn locks every other connection out, so the pool closes it after one use.
+type exclusiveConn struct{ sqliteConn }
+
+func (exclusiveConn) IsValid() bool { return false }
+
+// A writerConn commits only while the file and its log are where the next start will look for them.
+type writerConn struct {
+	sqliteConn
+	file, log knownFile
+}
+
+func connectWriter(ctx context.Context, file knownFile) (driver.Conn, error) {
+	// SQLite puts the log beside the target of a link.
+	target, err := filepath.EvalSymlinks(file.path)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := openSQLite(ctx, file, sqliteForWriting)
+	if err != nil {
+		return nil, err
+	}
+	log, err := findFile(target + "-wal")
+	if err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return &writerConn{conn, file, log}, nil
+}
+
+func (c *writerConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
+	tx, err := c.sqliteConn.BeginTx(ctx, options)
+	if err != nil {
+		return nil, nameFullDisk(err)
+	}
+	return writerTx{tx, c}, nil
+}
+
+type writerTx struct {
+	driver.Tx
+	conn *writerConn
+}
+
+func (t writerTx) Commit() error {
+	if err := cmp.Or(t.conn.file.checkInPlace(1), t.conn.log.checkInPlace(0)); err != nil {
+		return errors.Join(err, t.Rollback())
+	}
+	return nameFullDisk(t.Tx.Commit())
+}

@@ -1,0 +1,170 @@
+package sqlstore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/memstore"
+	"github.com/rankcast/rankcast/rank/wait"
+)
+
+const (
+	// A copy that is behind the journal is never served. It is loaded again once it is this
+	// many times as old as it took to load. Only a node that is cut off alone sees that.
+	reloadAfter = 10
+
+	// copyIdle is how long a copy that nobody reads keeps its room.
+	copyIdle = 30 * time.Second
+
+	// shardOverhead is what an empty copy counts for.
+	shardOverhead = 1 << 10
+)
+
+var (
+	errNoRoom = errors.New("the shard is too large to be read from the database")
+	errBehind = errors.New("other nodes are writing, and this node's copy of the shard is behind")
+)
+
+// copies are the shards that are answered from memory while the index is away.
+type copies struct {
+	loads flights
+
+	mu     sync.Mutex
+	shards map[store.Shard]*shardCopy
+}
+
+type shardCopy struct {
+	bytes int
+	used  time.Time
+
+	// These are set together, once.
+	memory *memstore.Store
+	head   store.Head
+	reload time.Time // it is not loaded again before this
+}
+
+// readCopy answers from the journal what the index, for the given cause, could not.
+func (a *Archive) readCopy(ctx context.Context, shard store.Shard, queries []store.Query, cause error) ([]store.Answer, store.Head, error) {
+	memory, err := a.copyOf(ctx, shard)
+	if err != nil {
+		return nil, store.Head{}, fmt.Errorf("%w; %w", cause, err)
+	}
+	answers, head, err := memory.Read(ctx, shard, queries)
+	head.Stale = true
+	return answers, head, err
+}
+
+// copyOf returns a copy of a shard with all that the journal had when it was called.
+func (a *Archive) copyOf(ctx context.Context, shard store.Shard) (*memstore.Store, error) {
+	var least store.Position
+	for {
+		state, err := a.db.shard(ctx, shard)
+		if err != nil || state.head.Rev == 0 {
+			return memstore.New(), err
+		}
+		least = cmp.Or(least, state.head.Position)
+		memory, reload := a.copies.serve(state, least)
+		if memory != nil {
+			return memory, nil
+		}
+		if pause := time.Until(reload); pause > 0 {
+			if pause > timeLeft(ctx) || !wait.For(ctx, pause) {
+				return nil, errBehind
+			}
+			continue
+		}
+		load := a.copies.loads.join(a.crew, shard, func(ctx context.Context) error { return a.loadCopy(ctx, shard) })
+		if err := load.wait(ctx, 0); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (a *Archive) loadCopy(ctx context.Context, shard store.Shard) error {
+	return a.db.read(ctx, func(t txn) error {
+		began := time.Now()
+		state, err := t.shard(shard)
+		if err != nil || state.id == 0 {
+			return err
+		}
+		reserved := a.copies.reserve(state, a.limits.copies)
+		if reserved == nil {
+			return errNoRoom
+		}
+		memory, err := restore(t, []shardState{state})
+		if err != nil {
+			a.copies.drop(shard)
+			return err
+		}
+		a.copies.mu.Lock()
+		defer a.copies.mu.Unlock()
+		reserved.memory, reserved.head, reserved.reload = memory, state.head, time.Now().Add(reloadAfter*time.Since(began))
+		return nil
+	})
+}
+
+func (c *copies) find(shard store.Shard) *shardCopy {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.shards[shard]
+}
+
+// serve returns the copy of a shard if it is of the journal's state, or on the way there from
+// an earlier position. Otherwise it returns when the shard may be loaded.
+func (c *copies) serve(state shardState, least store.Position) (_ *memstore.Store, reload time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	found := c.shards[state.name]
+	if found == nil || found.head.Rev != state.head.Rev {
+		return nil, reload
+	}
+	found.used = time.Now()
+	at := found.head.Position
+	if found.head == state.head || least.Version <= at.Version && at.Version < state.head.Position.Version {
+		return found.memory, reload
+	}
+	return nil, found.reload
+}
+
+// reserve replaces a shard's copy with an empty one, if there is room. No copy
+// in use gives way, as a board that does not fit would be loaded for every read.
+func (c *copies) reserve(state shardState, room int) *shardCopy {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.shards, func(name store.Shard, other *shardCopy) bool {
+		return name == state.name || other.memory != nil && time.Since(other.used) > copyIdle
+	})
+	for _, other := range c.shards {
+		room -= other.bytes
+	}
+	reserved := &shardCopy{bytes: state.bytes() + shardOverhead, used: time.Now()}
+	if reserved.bytes > room {
+		return nil
+	}
+	if c.shards == nil {
+		c.shards = map[store.Shard]*shardCopy{}
+	}
+	c.shards[state.name] = reserved
+	return reserved
+}
+
+func (c *copies) drop(shard store.Shard) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.shards, shard)
+}
+
+func (c *copies) names() (names []store.Shard) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for name := range c.shards {
+		names = append(names, name)
+	}
+	return names
+}

@@ -1,0 +1,89 @@
+package sqlstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/wait"
+)
+
+// tidy clears destroyed shards and folds those that are due, or with thorough
+// all that have entries. A shard that fails does not hold back the others.
+func (db *database) tidy(ctx context.Context, l limits, thorough bool) error {
+	if thorough {
+		l.minFold = 1
+	}
+	var shards []shardState
+	failure := db.read(ctx, func(t txn) (err error) {
+		shards, err = t.untidyShards(l.minFold, time.Now())
+		return err
+	})
+	for _, shard := range shards {
+		var err error
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case shard.name == "":
+			err = db.clear(ctx, l, shard)
+		case thorough && shard.journalBytes > 0 || shard.journalBytes >= l.dueAt(shard):
+			if err = (&fold{db: db, limits: l, shard: shard, rest: l.restFor(shard)}).run(ctx); err == nil {
+				err = db.expire(ctx, l, shard.name)
+			}
+		case shard.hasExpired() || shard.needsExpiry():
+			err = db.expire(ctx, l, shard.name)
+		}
+		if err != nil && !errors.Is(err, errOvertaken) && failure == nil {
+			failure = fmt.Errorf("shard %q: %w", shard.name, err)
+		}
+	}
+	return failure
+}
+
+func (s shardState) hasExpired() bool { return s.expires != 0 && s.expires <= time.Now().Unix() }
+
+// needsExpiry tells whether entries are folded, and no time is set for any to go.
+func (s shardState) needsExpiry() bool { return s.expires == 0 && s.folded > s.expiring }
+
+// expire deletes a shard's folded entries, a generation at a time, once they have been kept long enough.
+func (db *database) expire(ctx context.Context, l limits, name store.Shard) error {
+	const rows = 100
+	for {
+		shard, err := db.shard(ctx, name)
+		switch {
+		case err != nil:
+			return err
+		case shard.hasExpired():
+			err = db.until(ctx, l, func(t txn) (bool, error) { return t.expire(shard, rows) })
+		case !shard.needsExpiry():
+			return nil
+		}
+		if err == nil {
+			err = db.write(ctx, func(t txn) error { return t.setExpiry(shard, time.Now().Add(l.keep)) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (db *database) clear(ctx context.Context, l limits, shard shardState) error {
+	// Freeing a page costs less than rewriting it.
+	return db.until(ctx, l, func(t txn) (bool, error) { return t.clear(shard, 4*l.step/l.page) })
+}
+
+// until runs step in one transaction after another, for as long as it says that there is more.
+func (db *database) until(ctx context.Context, l limits, step func(txn) (more bool, err error)) error {
+	for rest := wait.Pace(ctx, l.rest); ; rest() {
+		var more bool
+		err := db.write(ctx, func(t txn) (err error) {
+			more, err = step(t)
+			return err
+		})
+		if err != nil || !more {
+			return err
+		}
+	}
+}
