@@ -4,7 +4,9 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"path"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -49,6 +51,27 @@ func TestEveryFileIsServedWithItsTypeToAnyOrigin(t *testing.T) {
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestEveryPageLinksToItsOwnFilesBehindAProxyPath(t *testing.T) {
+	t.Parallel()
+	links := regexp.MustCompile(`(?:href|src)="([^"]*assets/[^"]*)"`)
+	for route, script := range map[string]string{
+		"/": "index", "/b/:board": "board", "/b/:board/play": "quiz/play", "/b/:board/host": "quiz/host", "/console": "console/console",
+	} {
+		reply := get(t, route, route, nil)
+		if header := reply.Header(); header.Get("Content-Type") != "text/html; charset=utf-8" || header.Get("Cache-Control") != "no-cache" ||
+			header.Get("Referrer-Policy") != "no-referrer" || !strings.Contains(reply.Body.String(), "assets/"+script+".js") {
+			t.Errorf("%s: got %v and %s", route, header, reply.Body)
+		}
+		for _, link := range links.FindAllStringSubmatch(reply.Body.String(), -1) {
+			resolved := (&url.URL{Path: "/proxy" + route}).ResolveReference(&url.URL{Path: link[1]})
+			target, inside := strings.CutPrefix(resolved.Path, "/proxy")
+			if !inside || get(t, "/assets/*file", target, nil).Code != http.StatusOK {
+				t.Errorf("%s links to %s, which is not served", route, resolved)
+			}
+		}
 	}
 }
 
