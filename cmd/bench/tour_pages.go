@@ -55,11 +55,11 @@ func (t *tourist) pages(ctx context.Context, l *lab) error {
 		return fmt.Errorf("opening the console in Chromium, which CHROMIUM may name: %w", err)
 	}
 	visits := []struct{ what, path, selector, want string }{
-		{"The board", "/b/arcade", "tbody tr:last-child .plate", count(tenth)},
-		{"The board, with one's own row", "/b/arcade?me=" + middle.Player, ".you .plate", count(middle.Rank)},
+		{"The board", "/b/arcade", "tbody tr:last-child .badge", count(tenth)},
+		{"The board, with one's own row", "/b/arcade?me=" + middle.Player, ".you .badge", count(middle.Rank)},
 		{"Console: the boards", "/console", ".boards li", "arcade"},
 		{"Console: charts", "/console#/arcade/charts", ".note", players + " by score"},
-		{"Console: embed", "/console#/arcade/embed", "tbody tr:last-child .plate", count(tenth)},
+		{"Console: embed", "/console#/arcade/embed", "tbody tr:last-child .badge", count(tenth)},
 		{"Console: players", "/console#/arcade/players", ".note", "top 25 of " + players},
 	}
 	search := func(text string) chromedp.Action[chromedp.Void] {
@@ -72,6 +72,6 @@ func (t *tourist) pages(ctx context.Context, l *lab) error {
 			see(visit.what, open(visit.path), visit.selector, visit.want)
 		}
 		see("Console: search for a name in vain", search("nobody"), ".note", "0 found")
-		see("Console: search for an id", search(middle.Player), ".list .plate", count(middle.Rank))
+		see("Console: search for an id", search(middle.Player), ".list .badge", count(middle.Rank))
 	})
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import { eventually, expectAccessible, expectNotice, expectRows, expectState, expectText, suite } from "./browser.js";
-import { field, score, Server } from "./server.js";
+import { rankedScores, score, Server } from "./server.js";
 
 /** Periods of a year, so that a rollover all but never falls inside a test. */
 const YEARLY = "0 0 1 1 *";
@@ -159,7 +159,7 @@ suite("the board's page", ({ server, open }) => {
   });
 
   it("docks You with the gap to the next place", async (t) => {
-    const board = await server.board({}, ...field(30));
+    const board = await server.board({}, ...rankedScores(30));
     const page = await open(t, `${board.page}?me=new`, { viewport: { width: 390, height: 500 } });
     await expectText(page, ".you", "– You Not ranked yet");
     await board.post(score("new", 53));
@@ -198,7 +198,7 @@ suite("the board's page", ({ server, open }) => {
   it("passes an accessibility check, light and dark, as the index does", async (t) => {
     const board = await server.board(
       { windows: WINDOWS, tiebreak: "asc" },
-      ...field(4).map((s) => ({ ...s, tiebreak: 1, segments: ["kr"] })),
+      ...rankedScores(4).map((s) => ({ ...s, tiebreak: 1, segments: ["kr"] })),
     );
     const page = await open(t, `${board.page}?me=p4`, { viewport: { width: 1024, height: 600 } });
     await page.locator(".you").waitFor();
@@ -212,14 +212,14 @@ suite("the board's page", ({ server, open }) => {
   });
 
   it("fits a big screen and turns its pages", async (t) => {
-    const board = await server.board({}, ...field(12));
+    const board = await server.board({}, ...rankedScores(12));
     const options = {
       viewport: { width: 1280, height: 720 },
       reducedMotion: "reduce",
       prepare: (p) => p.clock.install(),
     };
     const page = await open(t, `${board.page}?screen=big&turn=600`, options);
-    const ranks = () => page.locator("tbody .plate").allTextContents();
+    const ranks = () => page.locator("tbody .badge").allTextContents();
     await eventually(ranks, ["1", "2", "3", "4", "5", "6", "7", "8", "9", "10"]);
     const last = await page.locator("tbody tr").last().boundingBox();
     assert.ok(last.y + last.height > 620 && last.y + last.height <= 720, "the rows fill the height");
@@ -234,7 +234,7 @@ suite("the board's page", ({ server, open }) => {
   });
 
   it("is transparent as an overlay", async (t) => {
-    const board = await server.board({}, ...field(2));
+    const board = await server.board({}, ...rankedScores(2));
     const page = await open(t, `${board.page}?screen=overlay`, {
       colorScheme: "dark",
       viewport: { width: 400, height: 600 },

@@ -10,9 +10,9 @@ import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { Server } from "./server.js";
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 /** Chromium would draw its own toolbar, unseen, for each test: a third of the work. */
-const LEAN = [
+const CHROMIUM_FLAGS = [
   "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton," +
     "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,RenderDocument,PaintHolding,Translate",
 ];
@@ -37,7 +37,7 @@ export function suite(name, define) {
   describe(name, { concurrency: 3 }, () => {
     const server = new Server();
     let browser;
-    const launch = async () => (browser = await chromium.launch({ executablePath: findChromium(), args: LEAN }));
+    const launch = async () => (browser = await chromium.launch({ executablePath: findChromium(), args: CHROMIUM_FLAGS }));
     before(() => Promise.all([server.start(), launch()]));
     after(() => Promise.all([browser?.close(), server.close()]));
     define({ server, open: (t, url, options) => openPage(t, browser, url, { api: server.url, ...options }) });
@@ -56,23 +56,23 @@ async function openPage(t, browser, url, { api, prepare, ...options }) {
     ...options,
   });
   const page = await context.newPage();
-  const faults = [];
+  const problems = [];
   const checkHost = (target) => {
-    if (![url, api].some((own) => new URL(own).host === new URL(target).host)) faults.push(`request to ${target}`);
+    if (![url, api].some((own) => new URL(own).host === new URL(target).host)) problems.push(`request to ${target}`);
   };
-  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("pageerror", (error) => problems.push(error.message));
   page.on("websocket", (socket) => checkHost(socket.url()));
   page.on("request", (request) => {
     checkHost(request.url());
-    if (request.headers().referer) faults.push(`referrer sent to ${request.url()}`);
+    if (request.headers().referer) problems.push(`referrer sent to ${request.url()}`);
   });
-  await page.exposeFunction("reportViolation", (directive) => faults.push(`violation of ${directive}`));
+  await page.exposeFunction("reportViolation", (directive) => problems.push(`violation of ${directive}`));
   await page.addInitScript(() =>
     addEventListener("securitypolicyviolation", (event) => window.reportViolation(event.violatedDirective)),
   );
   t.after(async () => {
     await context.close();
-    assert.deepEqual(faults, []);
+    assert.deepEqual(problems, []);
   });
   await prepare?.(page);
   await page.goto(url);
@@ -81,7 +81,7 @@ async function openPage(t, browser, url, { api, prepare, ...options }) {
 
 /** Waits until `read` gives `want`, and fails with the difference if it never does. */
 export async function eventually(read, want) {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + TIMEOUT_MS;
   let got = await read();
   while (!isDeepStrictEqual(got, want) && Date.now() < deadline) {
     await sleep(25);
@@ -94,7 +94,7 @@ export async function eventually(read, want) {
 export function expectRows(page, want) {
   const read = (rows) =>
     rows.map((row) =>
-      [...row.querySelectorAll(".plate, bdi, .tiebreak, .score")]
+      [...row.querySelectorAll(".badge, bdi, .tiebreak, .score")]
         .filter((cell) => cell.checkVisibility())
         .map((cell) => cell.textContent)
         .join(" "),
@@ -129,7 +129,7 @@ export async function expectAccessible(page) {
 }
 
 /** Fails if axe-core finds anything serious in either colour scheme, or if the page is wider than its window. */
-export async function expectPresentable(page) {
+export async function expectAccessibleAndFits(page) {
   for (const colorScheme of ["dark", "light"]) {
     await page.emulateMedia({ colorScheme });
     await expectAccessible(page);

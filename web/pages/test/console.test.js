@@ -5,17 +5,17 @@ import {
   confirm,
   eventually,
   expectList,
-  expectPresentable,
+  expectAccessibleAndFits,
   expectRows,
   expectText,
   press,
   suite,
   unlock,
 } from "./browser.js";
-import { field, hostPage, score, Server } from "./server.js";
+import { rankedScores, hostPage, score, Server } from "./server.js";
 
 const DAY_MS = 86_400_000;
-const RUDE = "<img src=x onerror=alert(1)>";
+const MARKUP = "<img src=x onerror=alert(1)>";
 
 const go = (page, name) => page.getByRole("link", { name, exact: true }).press("Enter");
 const expectOutcome = (page, want) => expectText(page, ".outcome:not(:empty)", want);
@@ -43,10 +43,10 @@ suite("the console", ({ server, open }) => {
     await press(page, "Add a window");
     await page.getByLabel("Kind").last().selectOption("Sliding");
     await page.getByText("Exactly what happened lately").waitFor();
-    await expectPresentable(page);
+    await expectAccessibleAndFits(page);
     await press(page, "Create board");
 
-    const csv = `Player,Name,Score\r\nann,Ann,"1,234"\r\nbo,${RUDE},90\r\n`;
+    const csv = `Player,Name,Score\r\nann,Ann,"1,234"\r\nbo,${MARKUP},90\r\n`;
     await chooseFile(page, csv);
     await press(page, "Import");
     await page.getByText(/line 2.*could be.*decimal=comma/i).waitFor();
@@ -67,9 +67,9 @@ suite("the console", ({ server, open }) => {
     await expectOutcome(page, "Copied. Paste it into your page’s HTML.");
     const code = await page.evaluate(() => navigator.clipboard.readText());
     assert.ok(code.includes(" token=") && !code.includes(empty.adminKey), code);
-    await expectPresentable(page);
+    await expectAccessibleAndFits(page);
     const site = await open(t, await hostPage(t, empty, code), { api: empty.url });
-    await expectRows(site, [`1 ${RUDE} 90.000`, "2 Ann 1.234"]);
+    await expectRows(site, [`1 ${MARKUP} 90.000`, "2 Ann 1.234"]);
   });
 
   it("exports a segment that an import has just brought, under its own name", async (t) => {
@@ -100,7 +100,7 @@ suite("the console", ({ server, open }) => {
 
   it("gives the embed code, the preview and the links the same view", async (t) => {
     const windows = [{ name: "all" }, { name: "hot", last: "24h" }];
-    const board = await server.board({ public: false, windows }, ...field(3), score("eve", 1, { segments: ["eu"] }));
+    const board = await server.board({ public: false, windows }, ...rankedScores(3), score("eve", 1, { segments: ["eu"] }));
     const page = await openConsole(t, board, "embed");
     await page.getByLabel("Let viewers choose").check();
     await page.getByLabel("Segment", { exact: true }).selectOption("eu");
@@ -119,7 +119,7 @@ suite("the console", ({ server, open }) => {
   });
 
   it("finds, corrects, hides, shows and erases players", async (t) => {
-    const board = await server.board({ history: 5 }, ...field(999));
+    const board = await server.board({ history: 5 }, ...rankedScores(999));
     await board.post(score("a/b", 3, { name: "Zoë" }), score("x", 2, { name: "Zoey" }), score("y", 1));
     const page = await openConsole(t, board, "players", { viewport: { width: 360, height: 700 } });
     await page.getByLabel("Name or id").fill("ZOE");
@@ -134,11 +134,11 @@ suite("the console", ({ server, open }) => {
     await expectList(page, "Players", ["1 Zoë a/b 50,000 Manage", "1,001 Zoey x 2 Manage"]);
     await press(page, "Manage Zoë");
     await eventually(() => page.getByRole("list", { name: "History" }).locator("b").allInnerTexts(), ["50,000", "3"]);
-    await expectPresentable(page);
+    await expectAccessibleAndFits(page);
     await press(page, "Hide");
     await expectList(page, "Hidden players", ["– Zoë a/b · Hidden Manage"]);
     await expectList(page, "Players", ["1,000 Zoey x 2 Manage"]);
-    await expectPresentable(page);
+    await expectAccessibleAndFits(page);
     await press(page, "Manage Zoë");
     await press(page, "Show again");
     await expectList(page, "Players", ["1 Zoë a/b 50,000 Manage", "1,001 Zoey x 2 Manage"]);
@@ -155,8 +155,8 @@ suite("the console", ({ server, open }) => {
   });
 
   it("lists the players who were hidden elsewhere, a part at a time", async (t) => {
-    const board = await server.board({}, ...field(27));
-    await Promise.all(field(26).map(({ player }) => board.call("PATCH", `/players/${player}`, { hidden: true })));
+    const board = await server.board({}, ...rankedScores(27));
+    await Promise.all(rankedScores(26).map(({ player }) => board.call("PATCH", `/players/${player}`, { hidden: true })));
     const page = await openConsole(t, board, "players");
     const listed = () => page.getByRole("list", { name: "Hidden players" }).getByRole("listitem").count();
     await eventually(listed, 25);
@@ -171,7 +171,7 @@ suite("the console", ({ server, open }) => {
   it("charts the scores, the leaders and the activity", async (t) => {
     const ago = (days) => ({ at: new Date(Date.now() - days * DAY_MS).toISOString() });
     const windows = [{ name: "all" }, { name: "daily", every: "day" }];
-    const scores = [score("ann", 9, ago(3)), score("bo", 4, ago(3)), score("bo", 7, ago(2)), score(RUDE, 7, ago(2))];
+    const scores = [score("ann", 9, ago(3)), score("bo", 4, ago(3)), score("bo", 7, ago(2)), score(MARKUP, 7, ago(2))];
     const page = await openConsole(t, await server.board({ windows }, ...scores), "charts");
     const chart = (title) => page.locator(".panel", { has: page.getByRole("heading", { name: title }) });
     const column = (title, n) => chart(title).locator(`td:nth-child(${n})`).allTextContents();
@@ -182,13 +182,13 @@ suite("the console", ({ server, open }) => {
 
     await eventually(() => column("Score distribution", 2), ["1", "0", "1", "0", "1"]);
     assert.deepEqual((await heights("Score distribution")).map(Boolean), [true, false, true, false, true]);
-    await eventually(() => column("Leaders", 2), [`${RUDE}, bo`, "ann"]);
+    await eventually(() => column("Leaders", 2), [`${MARKUP}, bo`, "ann"]);
     await page.getByRole("img", { name: "3 players scored in at least one, and 0 in every one" }).waitFor();
     assert.deepEqual(
       (await column("Activity", 2)).filter((count) => count !== "0"),
       ["2", "2"],
     );
-    await expectPresentable(page);
+    await expectAccessibleAndFits(page);
     await page.getByRole("radio", { name: "Daily" }).check();
     await chart("Score distribution").getByText("Nobody has a score in this table yet.").waitFor();
   });

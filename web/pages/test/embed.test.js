@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import { eventually, expectAccessible, expectNotice, expectRows, expectText, suite } from "./browser.js";
-import { field, hostPage, score } from "./server.js";
+import { rankedScores, hostPage, score } from "./server.js";
 
 suite("on another origin, under a strict policy", ({ server, open }) => {
   const embed = async (t, attributes, { css, type = "module", ...options } = {}) => {
@@ -17,7 +17,7 @@ suite("on another origin, under a strict policy", ({ server, open }) => {
   };
 
   it("one plain script tag shows a live board, in the host's colours", async (t) => {
-    const board = await server.board({ title: "Hall of fame" }, ...field(2));
+    const board = await server.board({ title: "Hall of fame" }, ...rankedScores(2));
     const css = "rankcast-board { --rankcast-surface: #fef3c7 } tr, h2 { display: none }";
     const page = await embed(t, `board="${board.name}"`, { css, type: "text/javascript" });
     await expectText(page, "h2", "Hall of fame");
@@ -35,7 +35,7 @@ suite("on another origin, under a strict policy", ({ server, open }) => {
     const windows = [{ name: "all" }, { name: "monthly", every: "month" }];
     const first = await server.board(
       { windows },
-      ...field(3),
+      ...rankedScores(3),
       score("old", 5, { at: "2025-03-08T10:00:00Z", segments: ["kr"] }),
     );
     const second = await server.board({ public: false }, score("ann", 1));

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { eventually, expectPresentable, expectRows, expectText, suite, unlock } from "./browser.js";
+import { eventually, expectAccessibleAndFits, expectRows, expectText, suite, unlock } from "./browser.js";
 import { hostPage, score } from "./server.js";
 
 const PHONE = { viewport: { width: 360, height: 700 }, reducedMotion: "reduce" };
@@ -29,7 +29,7 @@ suite("players' names", ({ server, open }) => {
     const page = await open(t, board.page, PHONE);
 
     await expectAll(page, "tbody .player", labels);
-    await expectPresentable(page);
+    await expectAccessibleAndFits(page);
     const longRow = page.locator("tbody .player").nth(3);
     const [cell, tag] = [await longRow.boundingBox(), await longRow.locator(".guest-tag").boundingBox()];
     assert.ok(tag.x + tag.width <= cell.x + cell.width + 1, "a long name pushes its tag out of sight");

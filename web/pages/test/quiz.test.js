@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { confirm, eventually, expectList, expectPresentable, expectText, press, suite, unlock } from "./browser.js";
+import { confirm, eventually, expectList, expectAccessibleAndFits, expectText, press, suite, unlock } from "./browser.js";
 import { score, twoNodes } from "./server.js";
 
 const PHONE = { viewport: { width: 360, height: 700 }, reducedMotion: "reduce" };
 const PROJECTOR = { viewport: { width: 1280, height: 720 }, reducedMotion: "reduce" };
-const RUDE = "<img src=x onerror=alert(1)>";
+const MARKUP = "<img src=x onerror=alert(1)>";
 
-const expectCue = (page, want) => expectText(page, ".cue strong", want);
+const expectMessage = (page, want) => expectText(page, ".quiz-message strong", want);
 const choose = (page, text) => page.locator(".choice", { hasText: text }).press("Enter");
 const readAll = (page, selector) => page.locator(`${selector}:visible`).allInnerTexts();
 const expectNames = (page, want) => eventually(() => readAll(page, "tbody bdi"), want);
@@ -25,7 +25,7 @@ async function write(host, prompt, choices, right, seconds) {
   await host.getByLabel(`${right} is right`).press("Space");
   await host.getByLabel("Seconds to answer").fill(seconds);
   await press(host, "Save question");
-  await host.locator(".paper bdi", { hasText: prompt }).waitFor();
+  await host.locator(".question-list bdi", { hasText: prompt }).waitFor();
 }
 
 suite("the quiz pages", ({ server, open }) => {
@@ -42,67 +42,67 @@ suite("the quiz pages", ({ server, open }) => {
     await press(host, "Edit question 1");
     await host.getByLabel("Question", { exact: true }).fill("Seven eights?");
     assert.equal(await host.locator("[type=radio]:visible, [type=radio]:checked").count(), 0);
-    await expectPresentable(host);
+    await expectAccessibleAndFits(host);
     await press(host, "Save question");
     await host.getByText("Seven eights?").first().waitFor();
     await host.getByRole("link", { name: "Present" }).press("Enter");
-    await expectCue(host, "Scan the code to join");
+    await expectMessage(host, "Scan the code to join");
     await host.locator(".warning", { hasText: `--addr :${new URL(one.url).port} --public-url` }).waitFor();
     await eventually(() => host.getByAltText("QR code").evaluate((image) => image.naturalWidth > 0), true);
-    assert.equal(await host.locator(".invitation a").getAttribute("href"), `${one.url}/b/class/play`);
+    assert.equal(await host.locator(".join-link a").getAttribute("href"), `${one.url}/b/class/play`);
 
     const phoneOn = async (node, name, options) => {
       const phone = await open(t, `${node.url}/b/class/play`, { ...PHONE, api: node.url, ...options });
       await join(phone, name);
-      await expectCue(phone, "You’re in");
+      await expectMessage(phone, "You’re in");
       return phone;
     };
     const anHourFast = { prepare: (page) => page.clock.setSystemTime(Date.now() + 3_600_000) };
-    const [ann, bo, rude] = await Promise.all([
+    const [ann, bo, markupPhone] = await Promise.all([
       phoneOn(one, "Ann"),
       phoneOn(two, "Bø", anHourFast),
-      phoneOn(two, RUDE),
+      phoneOn(two, MARKUP),
     ]);
 
     await press(host, "Open question 1");
     await choose(ann, "56");
-    await expectCue(ann, "Answer sent");
+    await expectMessage(ann, "Answer sent");
     await eventually(async () => parseInt(await bo.locator(".question [role=timer]").innerText()) > 400, true);
     await choose(bo, "56");
-    await expectCue(bo, "Answer sent");
+    await expectMessage(bo, "Answer sent");
     await bo.reload();
-    await expectCue(bo, "Answer sent");
+    await expectMessage(bo, "Answer sent");
     await expectText(bo, "[data-mark=chosen]", "B 56 Your answer");
     await bo.locator("#heading p", { hasText: /^Playing as Bø #\w{4}$/ }).waitFor();
-    await choose(rude, "54");
-    await expectCue(host, "3 answered");
+    await choose(markupPhone, "54");
+    await expectMessage(host, "3 answered");
     assert.deepEqual(await readAll(host, ".choice"), ["A\n54", "B\n56"], "the room sees no verdict and no split");
 
     await press(host, "Close the question");
-    await expectCue(bo, "Right!");
-    await expectCue(rude, "Not this time");
-    await expectText(rude, "[data-mark=wrong].choice", "A 54 Your answer · ✗ Wrong 1");
+    await expectMessage(bo, "Right!");
+    await expectMessage(markupPhone, "Not this time");
+    await expectText(markupPhone, "[data-mark=wrong].choice", "A 54 Your answer · ✗ Wrong 1");
     await expectText(host, "[data-mark=right]", "B 56 ✓ Right 2");
     await expectText(bo, ".you", "2 You Behind on the tie-break 10");
-    await Promise.all([host, ann].map((page) => expectNames(page, ["Ann", "Bø", RUDE])));
+    await Promise.all([host, ann].map((page) => expectNames(page, ["Ann", "Bø", MARKUP])));
     assert.equal(await host.locator("img[src=x]").count(), 0);
-    await Promise.all([host, rude].map(expectPresentable));
+    await Promise.all([host, markupPhone].map(expectAccessibleAndFits));
 
     await host.getByRole("link", { name: "Players" }).press("Enter");
-    await press(host, (await rude.locator("#heading p").innerText()).replace("Playing as", "Manage"));
+    await press(host, (await markupPhone.locator("#heading p").innerText()).replace("Playing as", "Manage"));
     await host.getByLabel("Name", { exact: true }).fill("Cy");
     await press(host, "Rename");
     await expectNames(ann, ["Ann", "Bø", "Cy"]);
     await host.getByRole("link", { name: "Present" }).press("Enter");
     await press(host, "Open question 2");
-    await Promise.all([choose(bo, "Lima"), choose(rude, "Quito")]);
+    await Promise.all([choose(bo, "Lima"), choose(markupPhone, "Quito")]);
     await host.reload();
-    await expectCue(host, "2 answered");
+    await expectMessage(host, "2 answered");
     await press(host, "Close the question");
-    await expectText(ann, ".cue span", "You did not answer this one.");
+    await expectText(ann, ".quiz-message span", "You did not answer this one.");
     await expectText(bo, ".you", "1 You In the lead 20");
     await expectNames(host, ["Bø", "Ann", "Cy"]);
-    await expectText(host, ".cue span", "Question 2 of 2. That was the last one.");
+    await expectText(host, ".quiz-message span", "Question 2 of 2. That was the last one.");
     const traces = await host.evaluate(() => [
       location.href,
       document.documentElement.outerHTML,
@@ -112,8 +112,8 @@ suite("the quiz pages", ({ server, open }) => {
 
     await press(host, "Reset for the next class");
     await confirm(host, "Reset");
-    await expectCue(bo, "You’re in");
-    await expectText(host, ".cue button", "Open question 1");
+    await expectMessage(bo, "You’re in");
+    await expectText(host, ".quiz-message button", "Open question 1");
     await expectNames(host, []);
   });
 
@@ -128,14 +128,14 @@ suite("the quiz pages", ({ server, open }) => {
     });
     await board.call("PUT", "/questions/b", { prompt: "3 + 3?", choices: ["6", "7"], answer: 0 });
     const phone = await open(t, `${board.page}/play?token=${await board.token({ player: "zoë", name: "Zoë" })}`, PHONE);
-    await expectCue(phone, "2 questions for you");
+    await expectMessage(phone, "2 questions for you");
     await press(phone, "Start");
     await choose(phone, "3");
-    await expectText(phone, ".cue span", "1 attempt left.");
+    await expectText(phone, ".quiz-message span", "1 attempt left.");
     await choose(phone, "4");
-    await expectText(phone, ".cue span", "You win 5 points.");
+    await expectText(phone, ".quiz-message span", "You win 5 points.");
     await phone.reload();
-    await expectCue(phone, "1 question for you");
+    await expectMessage(phone, "1 question for you");
     await press(phone, "Start");
     await choose(phone, "6");
     await expectText(phone, ".you", "1 You In the lead 6");
@@ -145,12 +145,12 @@ suite("the quiz pages", ({ server, open }) => {
     await board.call("DELETE", "");
     await board.call("PUT", "", { public: true, guests: true });
     await expectText(phone, ".join .note", "Your place in this quiz has run out. Join again to carry on.");
-    await expectPresentable(phone);
+    await expectAccessibleAndFits(phone);
 
     await phone.goto(server.url);
     await phone.getByRole("link", { name: `Play ${board.name}` }).press("Enter");
     await join(phone, "Guest");
-    await expectCue(phone, "You’re in");
+    await expectMessage(phone, "You’re in");
   });
 
   it("host a private board, whose countdown closes a question by itself", async (t) => {
@@ -186,17 +186,17 @@ suite("the quiz pages", ({ server, open }) => {
     for (const player of ["ann", "bo", "cy"]) await board.call("POST", "/questions/a/answers", { player, choice: 0 });
     const host = await open(t, `${board.page}/host`, PROJECTOR);
     await unlock(host, server.adminKey);
-    await expectText(host, ".cue span", "Question 1 of 1");
+    await expectText(host, ".quiz-message span", "Question 1 of 1");
     await press(host, "Close the question");
     const told = "Question 1 of 1. The board refused 2 scores. That was the last one.";
-    await expectText(host, ".cue span", told);
-    await expectCue(host, "3 answered");
+    await expectText(host, ".quiz-message span", told);
+    await expectMessage(host, "3 answered");
     await host.reload();
-    await expectText(host, ".cue span", told);
+    await expectText(host, ".quiz-message span", told);
 
     const phone = await open(t, `${board.page}/play?token=${await board.token({ player: "ann" })}`, PHONE);
-    await expectText(phone, ".cue span", "But the board could not take your points.");
+    await expectText(phone, ".quiz-message span", "But the board could not take your points.");
     await phone.goto(`${board.page}/play?token=${await board.token({ player: "cy" })}`);
-    await expectText(phone, ".cue span", "You win 1 point.");
+    await expectText(phone, ".quiz-message span", "You win 1 point.");
   });
 });

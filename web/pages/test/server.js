@@ -31,9 +31,9 @@ export class Server {
     this.#folder ??= await mkdtemp(join(tmpdir(), "rankcast-pages-"));
     // While the server was down, another program's connection may have been lent its port.
     for (let tries = 0; ; tries++) {
-      const complaint = await this.#launch();
-      if (complaint === undefined) return this;
-      assert.ok(complaint.includes("address already in use") && tries < 100, `the server did not start: ${complaint}`);
+      const errorLog = await this.#launch();
+      if (errorLog === undefined) return this;
+      assert.ok(errorLog.includes("address already in use") && tries < 100, `the server did not start: ${errorLog}`);
       await sleep(200);
     }
   }
@@ -49,8 +49,8 @@ export class Server {
     let log = "";
     child.stderr.on("data", (chunk) => (log += chunk));
     this.#process = { child, closed: once(child, "close") };
-    const greeted = once(createInterface(child.stdout), "line");
-    const line = await Promise.race([greeted, this.#process.closed.then(() => undefined)]);
+    const firstLine = once(createInterface(child.stdout), "line");
+    const line = await Promise.race([firstLine, this.#process.closed.then(() => undefined)]);
     if (!line) return log;
     [this.url] = /http:\S+/.exec(line[0]);
   }
@@ -135,7 +135,7 @@ export async function twoNodes(t) {
 export const score = (player, points, more) => ({ player, score: points, ...more });
 
 /** Scores that rank p1 first with 10 × count points, and so on down to 10. */
-export const field = (count) => Array.from({ length: count }, (_, i) => score(`p${i + 1}`, 10 * (count - i)));
+export const rankedScores = (count) => Array.from({ length: count }, (_, i) => score(`p${i + 1}`, 10 * (count - i)));
 
 /** Serves a page on another origin for the length of test `t`, under the policy that the docs give, and returns its URL. */
 export async function hostPage(t, server, body, css = "") {

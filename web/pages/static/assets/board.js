@@ -1,26 +1,26 @@
 // The live page of one board: a <rankcast-board> whose attributes are kept in the address, beside a banner.
 
-/** @import { Shown, Table } from "./element.js" */
+/** @import { BoardState, Table } from "./element.js" */
 import { BoardElement } from "./element.js";
 import { linkTo } from "./link.js";
 import { byId, setAttribute } from "./ui/dom.js";
 import { Headline } from "./ui/headline.js";
 
 /** The parameters that are passed on as attributes. */
-const LINKED = ["token", "window", "period", "segment", "limit", "me", "turn"];
+const URL_ATTRIBUTES = ["token", "window", "period", "segment", "limit", "me", "turn"];
 const BIG_SCREEN_LIMIT = 30;
 
 const board = new BoardElement();
 const headline = new Headline("h1", () => board.toggleAttribute("paused"));
 
-function followAddress() {
+function route() {
   const parameters = new URLSearchParams(location.search);
   const screen = parameters.get("screen");
   const isScreen = screen === "big" || screen === "overlay";
   if (screen === "big" && !parameters.get("limit")) parameters.set("limit", `${BIG_SCREEN_LIMIT}`);
 
   board.setAttribute("board", location.pathname.slice(location.pathname.lastIndexOf("/") + 1));
-  for (const name of LINKED) setAttribute(board, name, parameters.get(name));
+  for (const name of URL_ATTRIBUTES) setAttribute(board, name, parameters.get(name));
   board.toggleAttribute("bare", screen !== "overlay");
   board.toggleAttribute("fit", isScreen);
   board.toggleAttribute("controls", !isScreen);
@@ -28,10 +28,10 @@ function followAddress() {
   setAttribute(document.documentElement, "data-screen", isScreen ? screen : null);
   setAttribute(document.documentElement, "data-theme", parameters.get("theme"));
   board.style.setProperty("--lines", `${(Number(parameters.get("limit")) || 10) + (parameters.get("me") ? 1 : 0)}`);
-  offerBigScreen();
+  updateBigScreenLink();
 }
 
-function offerBigScreen() {
+function updateBigScreenLink() {
   const url = new URL(location.href);
   url.searchParams.set("screen", "big");
   byId("big").setAttribute("href", url.href);
@@ -44,17 +44,17 @@ board.addEventListener("rankcast-pick", (event) => {
     else url.searchParams.delete(name);
   }
   history.pushState(null, "", url);
-  offerBigScreen();
+  updateBigScreenLink();
 });
 
 board.addEventListener("rankcast-view", (event) => {
-  const shown = /** @type {CustomEvent<Shown>} */ (event).detail;
+  const shown = /** @type {CustomEvent<BoardState>} */ (event).detail;
   headline.show(shown);
   document.title = `${shown.settings?.title ?? shown.board} · Rankcast`;
 });
 
-addEventListener("popstate", followAddress);
-followAddress();
+addEventListener("popstate", route);
+route();
 byId("home").setAttribute("href", linkTo("").href);
 headline.controls.append(byId("big"));
 byId("banner").append(headline.heading, headline.controls);

@@ -11,10 +11,10 @@ import { Notice } from "./ui/notice.js";
 import { Pager } from "./ui/pager.js";
 import { Picker } from "./ui/picker.js";
 import { StandingsTable } from "./ui/standings.js";
-import { You } from "./ui/you.js";
+import { OwnRank } from "./ui/own-rank.js";
 
 /** @typedef {{window?: string, period?: string, segment?: string}} Table */
-/** @typedef {View & {board: string, table: Table, paused: boolean}} Shown A view, as the element shows it. */
+/** @typedef {View & {board: string, table: Table, paused: boolean}} BoardState A view, as the element shows it. */
 
 /** A change to one of these takes a new socket. */
 const SUBSCRIPTION = ["board", "token", "window", "period", "segment", "limit", "me"];
@@ -30,9 +30,9 @@ export class BoardElement extends HTMLElement {
   #picker = new Picker((table) => this.#pick(table));
   #table = new StandingsTable();
   #notice = new Notice();
-  #stage = element("div", { class: "stage" }, this.#table.element, this.#notice.element);
-  #pager = new Pager(this.#stage, () => this.#draw());
-  #you = new You();
+  #viewport = element("div", { class: "viewport" }, this.#table.element, this.#notice.element);
+  #pager = new Pager(this.#viewport, () => this.#draw());
+  #ownRank = new OwnRank();
 
   #client = new Client({ refreshToken: () => this.refreshToken?.() });
   /** @type {Record<string, string | undefined>} */
@@ -41,16 +41,16 @@ export class BoardElement extends HTMLElement {
    * The attribute's token, which must not undo a refresh when another attribute changes.
    * @type {string | undefined}
    */
-  #givenToken;
+  #attributeToken;
   #stop = () => {};
-  #due = false;
+  #updateQueued = false;
   /** @type {View} */
   #latest = { state: "connecting" };
   /**
    * What stays on screen during a pause. The socket stays open, so that resuming takes no time.
    * @type {View | undefined}
    */
-  #held;
+  #pausedView;
 
   constructor() {
     super();
@@ -62,7 +62,7 @@ export class BoardElement extends HTMLElement {
 
     // A linked sheet, unlike an inline one, passes a host's content security policy.
     const sheet = element("link", { rel: "stylesheet", href: new URL("element.css", import.meta.url).href });
-    const parts = [this.#header, this.#picker.element, this.#stage, this.#pager.element, this.#you.element];
+    const parts = [this.#header, this.#picker.element, this.#viewport, this.#pager.element, this.#ownRank.element];
     const frame = element("div", { class: "frame", part: "frame", hidden: "" }, ...parts);
     sheet.onload = sheet.onerror = () => (frame.hidden = false);
     this.attachShadow({ mode: "open" }).append(sheet, frame);
@@ -87,18 +87,18 @@ export class BoardElement extends HTMLElement {
 
   /** Changes that are made together, a move in the document too, take effect together. */
   #schedule() {
-    if (this.#due) return;
-    this.#due = true;
+    if (this.#updateQueued) return;
+    this.#updateQueued = true;
     queueMicrotask(() => {
-      this.#due = false;
+      this.#updateQueued = false;
       const next = Object.fromEntries(SUBSCRIPTION.map((name) => [name, this.getAttribute(name) || undefined]));
-      if (!this.isConnected) this.#rest();
+      if (!this.isConnected) this.#unsubscribe();
       else if (JSON.stringify(next) !== JSON.stringify(this.#subscription)) this.#subscribe(next);
       this.#draw();
     });
   }
 
-  #rest() {
+  #unsubscribe() {
     this.#stop();
     this.#headline.stop();
     this.#pager.stop();
@@ -112,12 +112,12 @@ export class BoardElement extends HTMLElement {
     this.#stop();
     // The tabs and the height stay while the next view loads, so that neither focus nor the page jumps.
     const settings = board === before.board ? this.#latest.settings : undefined;
-    this.#stage.style.setProperty("--held-height", `${this.#stage.offsetHeight}px`);
+    this.#viewport.style.setProperty("--previous-height", `${this.#viewport.offsetHeight}px`);
     this.#receive({ state: "connecting", settings });
     this.#pager.rewind();
     try {
-      check(board, this.#limit);
-      if (token !== this.#givenToken) this.#client.token = this.#givenToken = checkToken(token);
+      validate(board, this.#limit);
+      if (token !== this.#attributeToken) this.#client.token = this.#attributeToken = checkToken(token);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       return this.#receive({ state: "refused", refusal: error });
@@ -136,19 +136,19 @@ export class BoardElement extends HTMLElement {
   /** @param {View} view */
   #receive(view) {
     this.#latest = view;
-    if (view.state !== "connecting") this.#stage.style.removeProperty("--held-height");
+    if (view.state !== "connecting") this.#viewport.style.removeProperty("--previous-height");
     // A pause does not keep the rows of another view, nor those that the viewer may no longer see.
-    if (!view.standings) this.#held = undefined;
-    if (!this.#held) this.#draw();
+    if (!view.standings) this.#pausedView = undefined;
+    if (!this.#pausedView) this.#draw();
   }
 
   #draw() {
     if (!this.isConnected) return;
     const paused = this.hasAttribute("paused") && Boolean(this.#latest.standings);
-    this.#held = paused ? (this.#held ?? { behindSince: Date.now(), ...this.#latest }) : undefined;
+    this.#pausedView = paused ? (this.#pausedView ?? { behindSince: Date.now(), ...this.#latest }) : undefined;
     const { board = "", window, period, segment, me } = this.#subscription;
-    /** @type {Shown} */
-    const shown = { ...(this.#held ?? this.#latest), board, table: { window, period, segment }, paused };
+    /** @type {BoardState} */
+    const shown = { ...(this.#pausedView ?? this.#latest), board, table: { window, period, segment }, paused };
 
     this.#header.hidden = this.hasAttribute("bare");
     this.#headline.show(shown);
@@ -162,7 +162,7 @@ export class BoardElement extends HTMLElement {
       turnMs: paused ? 0 : 1000 * Math.max(1, Number(this.getAttribute("turn")) || DEFAULT_TURN_S),
     });
     this.#table.show(shown, { formatScore, page, me });
-    this.#you.show(shown, formatScore);
+    this.#ownRank.show(shown, formatScore);
     this.#emit("view", shown);
   }
 
@@ -186,7 +186,7 @@ export class BoardElement extends HTMLElement {
  * @param {string} board
  * @param {number} limit
  */
-function check(board, limit) {
+function validate(board, limit) {
   // The name goes into commands that people paste into a shell, so it is checked before it is shown.
   if (!/^[\w-]{1,64}$/.test(board)) {
     throw new Refusal("invalid_request", "A board’s name is 1 to 64 letters, digits, hyphens or underscores.");

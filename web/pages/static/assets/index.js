@@ -2,7 +2,7 @@
 
 /** @import { Settings } from "../client.js" */
 import { Refusal } from "../client.js";
-import { linkedClient, linkedToken, linkTo } from "./link.js";
+import { clientFromURL, urlToken, linkTo } from "./link.js";
 import { noBoards, refused, unreachable } from "./messages.js";
 import { boardCard } from "./ui/card.js";
 import { byId } from "./ui/dom.js";
@@ -21,7 +21,7 @@ const notice = new Notice();
 async function load(after) {
   more.onclick = null;
   try {
-    const client = linkedClient();
+    const client = clientFromURL();
     /** @type {{boards: Settings[], next?: string}} */
     const { boards, next } = await client.call("GET", ["boards"], { query: { after } });
     list.append(...boards.map((settings) => boardCard(client, settings, linkTo)));
@@ -31,7 +31,7 @@ async function load(after) {
     notice.show(empty ? noBoards() : undefined);
     if (empty) setTimeout(load, RETRY_MS);
   } catch (error) {
-    notice.show(error instanceof Refusal ? refused(error, Boolean(linkedToken)) : unreachable);
+    notice.show(error instanceof Refusal ? refused(error, Boolean(urlToken)) : unreachable);
     if (!(error instanceof Refusal)) setTimeout(load, RETRY_MS, after);
   }
 }

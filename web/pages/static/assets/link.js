@@ -3,11 +3,11 @@
 import { Client } from "../client.js";
 import { checkToken, ownServer } from "./client/client.js";
 
-export const linkedToken = new URLSearchParams(location.search).get("token") || undefined;
+export const urlToken = new URLSearchParams(location.search).get("token") || undefined;
 
 /** Returns a client that calls with the link's token. It throws a Refusal rather than pass on what may be a key. */
-export function linkedClient() {
-  return new Client({ token: checkToken(linkedToken) });
+export function clientFromURL() {
+  return new Client({ token: checkToken(urlToken) });
 }
 
 /**
@@ -16,6 +16,6 @@ export function linkedClient() {
  */
 export function linkTo(path) {
   const url = new URL(path, ownServer);
-  if (linkedToken) url.searchParams.set("token", linkedToken);
+  if (urlToken) url.searchParams.set("token", urlToken);
   return url;
 }

@@ -1,10 +1,10 @@
 // What the pages say when they have nothing to list, each with its cure.
 
 /** @import { Refusal } from "../client.js" */
-/** @import { Shown } from "./element.js" */
+/** @import { BoardState } from "./element.js" */
 /** @import { Message } from "./ui/notice.js" */
 import { ownServer } from "./client/client.js";
-import { sentence } from "./ui/format.js";
+import { asSentence } from "./ui/format.js";
 
 /** @type {Message} */
 export const unreachable = {
@@ -14,7 +14,7 @@ export const unreachable = {
 
 /**
  * Returns what to say in place of a board's rows, if anything.
- * @param {Shown} shown
+ * @param {BoardState} shown
  * @param {boolean} hasToken
  * @returns {Message | undefined}
  */
@@ -64,7 +64,7 @@ export function refused({ code, message }, hasToken, board) {
     const text = hasToken ? "The token in this link is not good here." : "It takes a link with a token to watch.";
     return { title, text: `${text} Ask whoever runs the server for one.`, command: getToken };
   }
-  return { title: "This view cannot be shown", text: sentence(message) };
+  return { title: "This view cannot be shown", text: asSentence(message) };
 }
 
 /** @param {string} board */

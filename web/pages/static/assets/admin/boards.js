@@ -2,7 +2,7 @@
 
 /** @import { Client, Settings } from "../../client.js" */
 import { Refusal } from "../../client.js";
-import { confirmed } from "../ui/dialog.js";
+import { askToConfirm } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
 import { actions, button, input, Outcome, panel } from "../ui/form.js";
 
@@ -39,7 +39,7 @@ export function viewerToken(admin, board, ttl) {
  */
 export async function resetBoard(admin, board) {
   const consequence = "Every player, score and answer goes for good. The settings and questions stay.";
-  if (!(await confirmed(`Reset ${board}?`, consequence, "Reset"))) return false;
+  if (!(await askToConfirm(`Reset ${board}?`, consequence, "Reset"))) return false;
   await admin.call("DELETE", ["boards", board, "scores"]);
   return true;
 }

@@ -2,14 +2,14 @@
 
 /** @import { Client, Settings } from "../../client.js" */
 /** @import { Table } from "../element.js" */
-/** @import { Found } from "./search.js" */
-import { confirmed, openDialog } from "../ui/dialog.js";
+/** @import { PlayerResult } from "./search.js" */
+import { askToConfirm, openDialog } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
 import { actions, button, field, form, input, itemText, note, Outcome } from "../ui/form.js";
 import { displayName, formatFacts, formatInstant, formatNumber, formatPeriod, formatWindow } from "../ui/format.js";
-import { patiently } from "./gate.js";
+import { noTimeout } from "./login.js";
 
-/** @typedef {{at: string, score: number, event?: string, id?: string, corrects?: Table}} Past */
+/** @typedef {{at: string, score: number, event?: string, id?: string, corrects?: Table}} HistoryEntry */
 
 /** A number as JSON writes it. */
 const NUMBER = "-?(0|[1-9][0-9]*)([.][0-9]+)?";
@@ -18,13 +18,13 @@ const NUMBER = "-?(0|[1-9][0-9]*)([.][0-9]+)?";
  * @param {Client} admin
  * @param {Settings} settings
  * @param {Table} table
- * @param {Found} found
+ * @param {PlayerResult} found
  * @param {(message: string) => void} onChange
  */
 export function managePlayer(admin, settings, table, found, onChange) {
   const { player, hidden } = found;
   const path = ["boards", settings.name, "players", player];
-  const shown = displayName(found);
+  const label = displayName(found);
   const where = describeTable({ ...table, window: table.window ?? settings.windows[0]?.name });
   const name = input(found.name, { maxlength: "100" });
   const score = input(found.exactScore, { required: "", pattern: NUMBER, title: "A number, such as 1250 or -3.5" });
@@ -47,29 +47,29 @@ export function managePlayer(admin, settings, table, found, onChange) {
   }
 
   async function correct() {
-    const consequence = `It replaces the score of ${shown} in ${where}. Other tables keep theirs, but for carries and sums.`;
-    if (!(await confirmed(`Set the score to ${score.value}?`, consequence, "Correct"))) return;
+    const consequence = `It replaces the score of ${label} in ${where}. Other tables keep theirs, but for carries and sums.`;
+    if (!(await askToConfirm(`Set the score to ${score.value}?`, consequence, "Correct"))) return;
     // The digits go as they were typed, since a JavaScript number would round the longest.
     await admin.call("PUT", [...path, "score"], { query: table, body: new Blob([`{"score":${score.value}}`]) });
     finish("Corrected.");
   }
 
-  async function toggle() {
-    await admin.call("PATCH", path, { body: { hidden: !hidden }, ...patiently() });
+  async function toggleHidden() {
+    await admin.call("PATCH", path, { body: { hidden: !hidden }, ...noTimeout() });
     finish(hidden ? "Shown again." : "Hidden.");
   }
 
   async function erase() {
     const consequence = "Their scores in every window and period, their name and their answers go for good.";
-    if (!(await confirmed(`Erase ${shown}?`, consequence, "Erase"))) return;
-    await admin.call("DELETE", path, patiently());
+    if (!(await askToConfirm(`Erase ${label}?`, consequence, "Erase"))) return;
+    await admin.call("DELETE", path, noTimeout());
     finish("Erased.");
   }
 
   const history = element("ul", { class: "list", "aria-label": "History" });
   const historyNote = note(settings.history ? "" : "This board keeps none. The console’s settings can turn it on.");
   const dialog = openDialog(
-    shown,
+    label,
     note("Id: ", element("bdi", {}, player)),
     form(
       rename,
@@ -82,7 +82,7 @@ export function managePlayer(admin, settings, table, found, onChange) {
     note("A name that you set here, even an empty one, stays until you release it. Then a score can change it again."),
     form(correct, actions(field(`Score in ${where}`, score), element("button", {}, "Correct"))),
     actions(
-      button(hidden ? "Show again" : "Hide", () => outcome.run(toggle)),
+      button(hidden ? "Show again" : "Hide", () => outcome.run(toggleHidden)),
       button("Erase", () => outcome.run(erase), { class: "danger" }),
     ),
     note("A hidden player is in no standings. Their scores still count, and come back whole."),
@@ -94,15 +94,15 @@ export function managePlayer(admin, settings, table, found, onChange) {
   if (!settings.history) return;
   admin.call("GET", [...path, "history"]).then(
     (reply) => {
-      history.append(...reply.history.map(pastRow));
+      history.append(...reply.history.map(historyRow));
       historyNote.append(`The board keeps each player’s last ${settings.history} scores and corrections.`);
     },
     (error) => outcome.fail(error),
   );
 }
 
-/** @param {Past} past */
-function pastRow({ at, score, event, id, corrects }) {
+/** @param {HistoryEntry} entry */
+function historyRow({ at, score, event, id, corrects }) {
   const what = corrects ? `Corrected in ${describeTable(corrects)}` : (event ?? "Score");
   return element("li", {}, itemText(what, formatInstant(Date.parse(at)), id), element("b", {}, formatNumber(score)));
 }

@@ -5,11 +5,11 @@
 import { Refusal } from "../../client.js";
 import { displayName } from "../ui/format.js";
 
-/** @typedef {{player: string, name?: string, hidden?: boolean, period?: string} & Partial<Entry>} Found One with no rank has no visible row. */
+/** @typedef {{player: string, name?: string, hidden?: boolean, period?: string} & Partial<Entry>} PlayerResult One with no rank has no visible row. */
 
-export const SHOWN = 25;
-const PAGE = 1_000;
-const STRETCH = 10_000;
+export const RESULTS_PER_PAGE = 25;
+const ROWS_PER_REQUEST = 1_000;
+const MAX_ROWS_PER_SCAN = 10_000;
 
 /**
  * Looks up an exact id, hidden or not.
@@ -17,7 +17,7 @@ const STRETCH = 10_000;
  * @param {string} board
  * @param {Table} table
  * @param {string} player
- * @returns {Promise<Found | undefined>}
+ * @returns {Promise<PlayerResult | undefined>}
  */
 export async function lookUp(admin, board, table, player) {
   const path = ["boards", board, "players", player];
@@ -33,7 +33,7 @@ export async function lookUp(admin, board, table, player) {
 }
 
 /** @param {string} text */
-const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+const normalizeText = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 /** Reads a table from the top for the rows whose id or name has some text, whatever its case and accents. */
 export class Search {
@@ -54,20 +54,20 @@ export class Search {
    * @param {string} text Every row has the empty text.
    */
   constructor(admin, board, table, text) {
-    const limit = text ? PAGE : SHOWN;
+    const limit = text ? ROWS_PER_REQUEST : RESULTS_PER_PAGE;
     this.#read = () => admin.entries(board, { ...table, limit, after: this.#after, fresh: true });
-    this.#text = fold(text);
+    this.#text = normalizeText(text);
   }
 
   /**
    * Goes on until it has a screenful or has read a stretch.
-   * @param {(found: Found[]) => void} onFound
+   * @param {(found: PlayerResult[]) => void} onFound
    */
   async more(onFound) {
-    const stop = this.searched + STRETCH;
-    for (let found = 0; !this.finished && found < SHOWN && this.searched < stop;) {
+    const stop = this.searched + MAX_ROWS_PER_SCAN;
+    for (let found = 0; !this.finished && found < RESULTS_PER_PAGE && this.searched < stop;) {
       const { entries, total, next, period } = await this.#read();
-      const matches = entries.filter((entry) => fold(`${entry.player}\n${displayName(entry)}`).includes(this.#text));
+      const matches = entries.filter((entry) => normalizeText(`${entry.player}\n${displayName(entry)}`).includes(this.#text));
       [this.#after, this.total, this.finished] = [next, total, !next];
       this.searched += entries.length;
       found += matches.length;

@@ -9,7 +9,7 @@ import { Picker } from "../ui/picker.js";
  * @param {Settings} settings
  * @param {() => void} [onChange]
  */
-export function tableChoice(admin, settings, onChange) {
+export function tablePicker(admin, settings, onChange) {
   const picker = new Picker((change) => {
     choice.table = { ...choice.table, ...change };
     show();

@@ -14,7 +14,7 @@ import { Watcher } from "./watch.js";
  */
 
 const REQUEST_TIMEOUT_MS = 10_000;
-const SUBMIT_PATIENCE_MS = 60_000;
+const SUBMIT_RETRY_MS = 60_000;
 
 /** Found from this file's address, so that a proxy may serve Rankcast under a path. */
 export const ownServer = new URL("../..", import.meta.url);
@@ -81,7 +81,7 @@ export class Client {
    * @param {{patienceMs?: number}} [options] For how long to keep trying.
    * @returns {Promise<Receipt>}
    */
-  async submit(board, score, { patienceMs = SUBMIT_PATIENCE_MS } = {}) {
+  async submit(board, score, { patienceMs = SUBMIT_RETRY_MS } = {}) {
     const body = { ...score, id: score.id ?? randomID() };
     const deadline = Date.now() + patienceMs;
     for (let failures = 0; ; failures++) {
@@ -151,7 +151,7 @@ export class Client {
       if (this.token === used) await this.#refresh();
       if (this.token !== used) response = await send();
     }
-    if (!response.ok) throw await failureOf(response);
+    if (!response.ok) throw await errorFromResponse(response);
     return response;
   }
 
@@ -202,7 +202,7 @@ function unreachable(cause) {
 }
 
 /** @param {Response} response */
-async function failureOf(response) {
+async function errorFromResponse(response) {
   // A proxy's error is not in the API's format.
   const reply = await response.json().catch(() => undefined);
   if (!reply?.error?.code) return new Outage(`The server answered ${response.status}.`);

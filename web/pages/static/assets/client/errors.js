@@ -1,7 +1,7 @@
 // The two ways a call fails, and how long to wait before another try.
 
 const FIRST_RETRY_MS = 500;
-const LONGEST_RETRY_MS = 5_000;
+const MAX_RETRY_MS = 5_000;
 
 /** A request that cannot succeed as it stands. */
 export class Refusal extends Error {
@@ -43,6 +43,6 @@ export class Outage extends Error {
  * @returns {Promise<void>}
  */
 export function backOff(failures, atLeastMs = 0) {
-  const longest = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures);
-  return new Promise((resolve) => setTimeout(resolve, atLeastMs + longest * (0.25 + 0.75 * Math.random())));
+  const maxDelay = Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** failures);
+  return new Promise((resolve) => setTimeout(resolve, atLeastMs + maxDelay * (0.25 + 0.75 * Math.random())));
 }

@@ -35,7 +35,7 @@ export function parseReply(text) {
 export function applyDelta(before, { changed, removed, ...summary }) {
   const entries = new Map([...before, ...changed].map((entry) => [entry.player, entry]));
   for (const player of removed) entries.delete(player);
-  return { ...summary, entries: [...entries.values()].sort((a, b) => a.rank - b.rank || byBytes(a.player, b.player)) };
+  return { ...summary, entries: [...entries.values()].sort((a, b) => a.rank - b.rank || compareUTF8(a.player, b.player)) };
 }
 
 /**
@@ -43,7 +43,7 @@ export function applyDelta(before, { changed, removed, ...summary }) {
  * @param {string} a
  * @param {string} b
  */
-function byBytes(a, b) {
+function compareUTF8(a, b) {
   const [left, right] = [utf8.encode(a), utf8.encode(b)];
   for (const [i, byte] of left.entries()) {
     if (byte !== right[i]) return byte - (right[i] ?? -1);

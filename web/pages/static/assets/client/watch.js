@@ -12,11 +12,11 @@ import { applyDelta, parseReply } from "./frames.js";
 
 /** @typedef {{open: () => WebSocket, settings: () => Promise<Settings>, entries: () => Promise<unknown>}} Source */
 
-const FIRST_FRAME_MS = 10_000;
+const CONNECT_TIMEOUT_MS = 10_000;
 /** Two missed heartbeats, and some slack. */
-const SILENCE_MS = 45_000;
+const IDLE_TIMEOUT_MS = 45_000;
 /** No frame tells of new settings, so they are polled. */
-const SETTINGS_MS = 30_000;
+const SETTINGS_POLL_MS = 30_000;
 /** Close codes from here up say that the server refuses the view. */
 const FIRST_REFUSAL_CODE = 4000;
 
@@ -28,7 +28,7 @@ export class Watcher {
   #view = { state: "connecting" };
   #failures = 0;
   #stopped = false;
-  #hangUp = () => {};
+  #disconnect = () => {};
 
   /**
    * @param {Source} source
@@ -50,19 +50,19 @@ export class Watcher {
   /** No listener is called after this. */
   stop() {
     this.#stopped = true;
-    this.#hangUp();
+    this.#disconnect();
   }
 
   /** Connects once, and returns when the connection is over. */
   async #attempt() {
     let refusal = await refusalOf(this.#loadSettings());
-    if (refusal) return this.#report({ state: "refused", refusal });
+    if (refusal) return this.#setView({ state: "refused", refusal });
     if (this.#stopped) return;
 
-    const poll = setInterval(() => refusalOf(this.#loadSettings()), SETTINGS_MS);
+    const poll = setInterval(() => refusalOf(this.#loadSettings()), SETTINGS_POLL_MS);
     refusal = await refusalOf(this.#stream());
     clearInterval(poll);
-    if (refusal) this.#report({ state: "refused", refusal, settings: this.#view.settings });
+    if (refusal) this.#setView({ state: "refused", refusal, settings: this.#view.settings });
   }
 
   async #loadSettings() {
@@ -72,22 +72,22 @@ export class Watcher {
   /** Applies one socket's frames until it closes or falls silent. It rejects if the view is refused. */
   async #stream() {
     const socket = this.#source.open();
-    let heardAt = 0;
-    let silence = 0;
+    let lastFrameAt = 0;
+    let idleTimer = 0;
     /** @type {{lostAt: number, code?: number}} */
     const { lostAt, code = 0 } = await new Promise((resolve) => {
-      this.#hangUp = () => resolve({ lostAt: heardAt || Date.now() });
-      silence = setTimeout(this.#hangUp, FIRST_FRAME_MS);
+      this.#disconnect = () => resolve({ lostAt: lastFrameAt || Date.now() });
+      idleTimer = setTimeout(this.#disconnect, CONNECT_TIMEOUT_MS);
       socket.onclose = (event) => resolve({ lostAt: Date.now(), code: event.code });
       socket.onmessage = ({ data }) => {
-        clearTimeout(silence);
-        silence = setTimeout(this.#hangUp, SILENCE_MS);
-        heardAt = Date.now();
+        clearTimeout(idleTimer);
+        idleTimer = setTimeout(this.#disconnect, IDLE_TIMEOUT_MS);
+        lastFrameAt = Date.now();
         this.#failures = 0;
         this.#receive(parseReply(data));
       };
     });
-    clearTimeout(silence);
+    clearTimeout(idleTimer);
     // On a dead link the close event may be minutes away, so nothing waits for it.
     socket.onmessage = socket.onclose = null;
     socket.close();
@@ -95,7 +95,7 @@ export class Watcher {
 
     if (this.#view.standings) this.#update({ state: "reconnecting", behindSince: this.#view.behindSince ?? lostAt });
     // A browser hides why a socket was refused; the same view over HTTP tells.
-    if (!heardAt || code >= FIRST_REFUSAL_CODE) await this.#source.entries();
+    if (!lastFrameAt || code >= FIRST_REFUSAL_CODE) await this.#source.entries();
   }
 
   /** @param {any} frame */
@@ -104,30 +104,30 @@ export class Watcher {
     const { settings, me, standings: before, behindSince = Date.now() } = this.#view;
     if (type === "snapshot" || type === "delta") {
       const standings = type === "delta" ? applyDelta(before?.entries ?? [], body) : body;
-      this.#report({ settings, me, standings, ...(body.stale ? { state: "stale", behindSince } : { state: "live" }) });
+      this.#setView({ settings, me, standings, ...(body.stale ? { state: "stale", behindSince } : { state: "live" }) });
     } else if (type === "me") {
       this.#update({ me: body });
     } else if (type !== "heartbeat") {
-      this.#tell(() => this.#listeners.onFrame?.(frame));
+      this.#notify(() => this.#listeners.onFrame?.(frame));
     }
   }
 
   /** @param {Partial<View>} change */
   #update(change) {
-    this.#report({ ...this.#view, ...change });
+    this.#setView({ ...this.#view, ...change });
   }
 
   /** @param {View} view */
-  #report(view) {
+  #setView(view) {
     this.#view = view;
-    this.#tell(() => this.#listeners.onChange?.(view));
+    this.#notify(() => this.#listeners.onChange?.(view));
   }
 
   /**
    * A listener runs on its own stack, so one that throws is seen in the console and does not end the watch.
    * @param {() => void} listener
    */
-  #tell(listener) {
+  #notify(listener) {
     queueMicrotask(() => this.#stopped || listener());
   }
 }

@@ -2,7 +2,7 @@
 
 /** @import { Client, Settings } from "../../client.js" */
 /** @import { Table } from "../element.js" */
-import { tableChoice } from "../admin/table.js";
+import { tablePicker } from "../admin/table.js";
 import { element } from "../ui/dom.js";
 import { note, Outcome, panel } from "../ui/form.js";
 import {
@@ -16,12 +16,12 @@ import {
 } from "../ui/format.js";
 import { columnChart, figure, rowChart } from "./plot.js";
 
-/** @typedef {{admin: Client, settings: Settings, table: Table}} Subject */
-/** @typedef {(subject: Subject, again: () => void) => Promise<Node[]>} Chart It calls `again` to be drawn once more shortly. */
+/** @typedef {{admin: Client, settings: Settings, table: Table}} ChartContext */
+/** @typedef {(context: ChartContext, redrawSoon: () => void) => Promise<Node[]>} Chart It calls `redrawSoon` to be drawn once more shortly. */
 
 const PERIODS = 12;
-const JOINT_LEADERS = 3;
-const SETTLING_MS = 1_000;
+const MAX_TIED_LEADERS = 3;
+const REDRAW_MS = 1_000;
 
 /**
  * @param {Client} admin
@@ -30,14 +30,14 @@ const SETTLING_MS = 1_000;
 export function chartPanels(admin, settings) {
   const charts = element("div", { class: "stack" });
   const draw = () => {
-    const subject = { admin, settings, table: choice.table };
+    const context = { admin, settings, table: choice.table };
     charts.replaceChildren(
-      chartPanel("Score distribution", distribution, subject),
-      chartPanel("Leaders over past periods", leaders, subject),
-      chartPanel("Activity", activity, subject),
+      chartPanel("Score distribution", distribution, context),
+      chartPanel("Leaders over past periods", leaders, context),
+      chartPanel("Activity", activity, context),
     );
   };
-  const choice = tableChoice(admin, settings, draw);
+  const choice = tablePicker(admin, settings, draw);
   draw();
   return [choice.element, charts];
 }
@@ -45,15 +45,15 @@ export function chartPanels(admin, settings) {
 /**
  * @param {string} title
  * @param {Chart} chart
- * @param {Subject} subject
+ * @param {ChartContext} context
  */
-function chartPanel(title, chart, subject) {
+function chartPanel(title, chart, context) {
   const body = element("div", { class: "stack" });
   const outcome = new Outcome();
-  const again = () => void setTimeout(() => body.isConnected && draw(), SETTLING_MS);
+  const redrawSoon = () => void setTimeout(() => body.isConnected && draw(), REDRAW_MS);
   /** @type {() => Promise<void>} */
   const draw = () =>
-    chart(subject, again).then(
+    chart(context, redrawSoon).then(
       (parts) => body.replaceChildren(...parts),
       (error) => outcome.fail(error),
     );
@@ -82,7 +82,7 @@ async function distribution({ admin, settings, table }) {
 
 /**
  * Returns the name of the chosen window if it suits, or else of the first that does.
- * @param {Subject} subject
+ * @param {ChartContext} context
  * @param {(window: Settings["windows"][number]) => unknown} suits
  */
 function suitableWindow({ settings, table }, suits) {
@@ -91,9 +91,9 @@ function suitableWindow({ settings, table }, suits) {
 }
 
 /** @type {Chart} */
-async function leaders(subject) {
-  const { admin, settings, table } = subject;
-  const window = suitableWindow(subject, ({ every }) => every);
+async function leaders(context) {
+  const { admin, settings, table } = context;
+  const window = suitableWindow(context, ({ every }) => every);
   if (!window) return [note("This takes a window with periods. Add one under Settings.")];
   /** @type {{periods: {period: string}[]}} */
   const { periods } = await admin.call("GET", ["boards", settings.name, "periods"], {
@@ -101,7 +101,7 @@ async function leaders(subject) {
   });
   const formatScore = scoreFormatter(settings);
   const read = periods.map(async ({ period }, index) => {
-    const query = { window, period, segment: table.segment, max_rank: 1, limit: JOINT_LEADERS };
+    const query = { window, period, segment: table.segment, max_rank: 1, limit: MAX_TIED_LEADERS };
     const { entries, next } = await admin.entries(settings.name, query);
     const label = formatPeriod(period) + (index === 0 ? ", so far" : "");
     const name = entries.map(displayName).join(", ") + (next ? " and others" : "");
@@ -120,16 +120,16 @@ async function leaders(subject) {
 }
 
 /** @type {Chart} */
-async function activity(subject, again) {
-  const window = suitableWindow(subject, ({ every, carry }) => every && !carry);
+async function activity(context, redrawSoon) {
+  const window = suitableWindow(context, ({ every, carry }) => every && !carry);
   if (!window) return [note("This takes a window with fixed periods and no head start. Add one under Settings.")];
   /** @type {{periods: {period: string, players: number}[], in_all: number | null, in_any: number | null}} */
-  const { periods, in_all, in_any } = await subject.admin.call("GET", ["boards", subject.settings.name, "activity"], {
+  const { periods, in_all, in_any } = await context.admin.call("GET", ["boards", context.settings.name, "activity"], {
     query: { window },
   });
   const bars = periods.map(({ period, players }) => ({ label: formatPeriod(period), count: players }));
   const settling = in_all === null || in_any === null;
-  if (settling) again();
+  if (settling) redrawSoon();
   const overlap = settling
     ? "Working out how many came back…"
     : `${formatPlayers(in_any)} scored in at least one, and ${formatNumber(in_all)} in every one.`;

@@ -2,7 +2,7 @@
 
 /** @import { Settings } from "../../client.js" */
 import { failurePanel, showSections } from "../admin/boards.js";
-import { unlock } from "../admin/gate.js";
+import { unlock } from "../admin/login.js";
 import { playersPanels } from "../admin/players.js";
 import { byId, element, showTitle } from "../ui/dom.js";
 import { formatRule } from "../ui/format.js";
@@ -24,7 +24,7 @@ const SECTIONS = {
   embed: ["Embed", (settings) => embedPanels(admin, settings)],
   settings: [
     "Settings",
-    (settings) => [settingsForm(admin, settings, introduce), dangerPanel(admin, settings.name, goHome)],
+    (settings) => [settingsForm(admin, settings, showBanner), dangerPanel(admin, settings.name, goHome)],
   ],
 };
 
@@ -32,7 +32,7 @@ const nav = element("nav", { class: "sections", "aria-label": "Sections", hidden
 const content = element("div", { class: "stack" });
 const facts = element("p", { class: "facts" });
 const links = element("nav", { class: "actions", "aria-label": "Pages" });
-let visits = 0;
+let navigations = 0;
 
 /** @param {Settings} settings */
 function csvPanels(settings) {
@@ -49,7 +49,7 @@ function goHome() {
  * Fills the banner.
  * @param {Settings} [settings]
  */
-function introduce(settings) {
+function showBanner(settings) {
   const link = (/** @type {string} */ href, /** @type {string} */ label) =>
     element("a", { class: "button", href }, label);
   showTitle(settings?.title ?? "Console");
@@ -73,15 +73,15 @@ async function pageAt(/** @type {string} */ hash) {
   return { settings, parts: (await SECTIONS[section]?.[1](settings)) ?? [] };
 }
 
-async function followAddress() {
-  const visit = ++visits;
+async function route() {
+  const navigation = ++navigations;
   content.inert = true; // What is left of the last page must not act on the last board.
   const { parts, settings } = await pageAt(location.hash).catch((error) => ({
     parts: [failurePanel(error)],
     settings: undefined,
   }));
-  if (visit !== visits) return;
-  introduce(settings);
+  if (navigation !== navigations) return;
+  showBanner(settings);
   nav.hidden = !settings;
   showSections(
     nav,
@@ -96,5 +96,5 @@ async function followAddress() {
 
 byId("heading").append(facts, links);
 byId("main").append(nav, content);
-addEventListener("hashchange", followAddress);
-await followAddress();
+addEventListener("hashchange", route);
+await route();

@@ -2,7 +2,7 @@
 
 /** @import { Client } from "../../client.js" */
 import { resetBoard } from "../admin/boards.js";
-import { confirmed } from "../ui/dialog.js";
+import { askToConfirm } from "../ui/dialog.js";
 import { actions, button, note, Outcome, panel } from "../ui/form.js";
 
 /**
@@ -15,7 +15,7 @@ export function dangerPanel(admin, board, onDelete) {
   const reset = async () => (await resetBoard(admin, board)) && "The board is empty.";
   const remove = async () => {
     const consequence = "Its scores, players, questions and settings go for good, and pages that embed it go blank.";
-    if (!(await confirmed(`Delete ${board}?`, consequence, "Delete"))) return;
+    if (!(await askToConfirm(`Delete ${board}?`, consequence, "Delete"))) return;
     await admin.call("DELETE", ["boards", board]);
     onDelete();
   };

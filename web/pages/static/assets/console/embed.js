@@ -6,11 +6,11 @@ import { loopbackWarning } from "../admin/loopback.js";
 import { ownServer } from "../client/client.js";
 import { BoardElement } from "../element.js";
 import { element, setAttribute, setText } from "../ui/dom.js";
-import { actions, button, checkbox, columns, field, note, Outcome, panel, select, wholeInput } from "../ui/form.js";
+import { actions, button, checkbox, columns, field, note, Outcome, panel, select, integerInput } from "../ui/form.js";
 import { formatInstant, formatWindow } from "../ui/format.js";
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
-const LIVES = { "1d": "A day", "30d": "30 days", "365d": "A year" };
+const TOKEN_TTLS = { "1d": "A day", "30d": "30 days", "365d": "A year" };
 
 /**
  * @param {Client} admin
@@ -22,13 +22,13 @@ export async function embedPanels(admin, settings) {
   const server = loopback ? ownServer : new URL(`${public_url}/`);
   const names = settings.windows.map(({ name }) => name);
   const window = select(names[0] ?? "", Object.fromEntries(names.map((name) => [name, formatWindow(name)])));
-  const limit = wholeInput(10, 1, 100);
+  const limit = integerInput(10, 1, 100);
   const controls = checkbox(false);
-  const life = select("30d", LIVES);
+  const ttlSelect = select("30d", TOKEN_TTLS);
   // One for each life is made now, so that the code never has a token other than the one chosen.
-  const grants = settings.public
+  const tokens = settings.public
     ? []
-    : await Promise.all(Object.keys(LIVES).map((ttl) => viewerToken(admin, settings.name, ttl)));
+    : await Promise.all(Object.keys(TOKEN_TTLS).map((ttl) => viewerToken(admin, settings.name, ttl)));
   const expiry = element("span");
   const code = element("textarea", { readonly: "", rows: "4", class: "code", spellcheck: "false" });
   const preview = new BoardElement();
@@ -37,11 +37,11 @@ export async function embedPanels(admin, settings) {
 
   function draw() {
     if (!limit.reportValidity()) return;
-    const grant = grants[life.selectedIndex];
+    const issued = tokens[ttlSelect.selectedIndex];
     const view = {
       window: window.value === names[0] ? "" : window.value,
       limit: limit.valueAsNumber === 10 ? "" : `${limit.valueAsNumber}`,
-      token: grant?.token ?? "",
+      token: issued?.token ?? "",
     };
     const attributes = { board: settings.name, controls: controls.checked ? "controls" : "", ...view };
     // Names, numbers and tokens have no character that HTML would need escaped.
@@ -56,11 +56,11 @@ export async function embedPanels(admin, settings) {
       link("Big screen", { screen: "big", ...view }),
       link("Stream overlay", { screen: "overlay", ...view }),
     );
-    if (grant) {
-      const end = formatInstant(Date.parse(grant.expires_at));
+    if (issued) {
+      const end = formatInstant(Date.parse(issued.expires_at));
       setText(expiry, `Whoever has the code can watch this private board. It stops working on ${end}.`);
     }
-    outcome.say("");
+    outcome.show("");
   }
 
   /** @type {(label: string, parameters: Record<string, string>) => HTMLElement} */
@@ -81,7 +81,7 @@ export async function embedPanels(admin, settings) {
     }
   }
 
-  window.onchange = limit.onchange = controls.onchange = life.onchange = draw;
+  window.onchange = limit.onchange = controls.onchange = ttlSelect.onchange = draw;
   draw();
   return [
     panel(
@@ -89,7 +89,7 @@ export async function embedPanels(admin, settings) {
       columns(
         field("Window", window),
         field("Rows", limit),
-        settings.public ? "" : field("The token lasts", life, expiry),
+        settings.public ? "" : field("The token lasts", ttlSelect, expiry),
       ),
       field("Let viewers choose the window, period and segment", controls),
       field("Embed code", code),

@@ -2,8 +2,8 @@
 
 /** @import { Client, Settings } from "../../client.js" */
 import { Outage } from "../../client.js";
-import { patiently } from "../admin/gate.js";
-import { tableChoice } from "../admin/table.js";
+import { noTimeout } from "../admin/login.js";
+import { tablePicker } from "../admin/table.js";
 import { element } from "../ui/dom.js";
 import { actions, form, note, panel } from "../ui/form.js";
 
@@ -12,12 +12,12 @@ import { actions, form, note, panel } from "../ui/form.js";
  * @param {Settings} settings
  */
 export function exportPanel(admin, settings) {
-  const choice = tableChoice(admin, settings);
+  const choice = tablePicker(admin, settings);
 
   // A plain link could carry the key only in its address.
   async function download() {
     const { table } = choice;
-    const response = await admin.request("GET", ["boards", settings.name, "export"], { query: table, ...patiently() });
+    const response = await admin.request("GET", ["boards", settings.name, "export"], { query: table, ...noTimeout() });
     const blob = await response
       .blob()
       .catch((cause) => Promise.reject(new Outage("The download was cut off.", { cause })));

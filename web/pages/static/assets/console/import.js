@@ -2,11 +2,11 @@
 
 /** @import { Client, Settings } from "../../client.js" */
 import { Outage, Refusal } from "../../client.js";
-import { patiently } from "../admin/gate.js";
-import { confirmed } from "../ui/dialog.js";
+import { noTimeout } from "../admin/login.js";
+import { askToConfirm } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
 import { actions, columns, field, form, input, note, panel, select, submit } from "../ui/form.js";
-import { formatInstant, formatWhole, sentence } from "../ui/format.js";
+import { formatInstant, formatInteger, asSentence } from "../ui/format.js";
 
 /** @typedef {{finished: boolean, rows: number, done: number, started_at: string}} Import */
 /** @typedef {{message: string, refused: number, already_imported: boolean}} Report */
@@ -61,7 +61,7 @@ export function importPanel(admin, { name: board }, onImport) {
   async function send() {
     const consequence =
       "Every player, score and answer on the board now goes for good, once the file has passed its check.";
-    if (mode.value === "replace" && !(await confirmed(`Replace all of ${board}?`, consequence, "Replace"))) return;
+    if (mode.value === "replace" && !(await askToConfirm(`Replace all of ${board}?`, consequence, "Replace"))) return;
     const query = {
       mode: mode.value,
       decimal: decimal.value,
@@ -74,12 +74,12 @@ export function importPanel(admin, { name: board }, onImport) {
     progress.removeAttribute("value");
     progress.hidden = false;
     try {
-      const options = { query, body: file.files?.[0], ...patiently() };
-      const report = await follow(await admin.request("POST", ["boards", board, "import"], options), progress);
+      const options = { query, body: file.files?.[0], ...noTimeout() };
+      const report = await readProgress(await admin.request("POST", ["boards", board, "import"], options), progress);
       onImport();
       if (report.refused) throw new Refusal("rows_refused", report.message);
       if (report.already_imported) choices.open = true;
-      return sentence(report.message);
+      return asSentence(report.message);
     } catch (error) {
       if (error instanceof Refusal && ["invalid_csv", "id_conflict"].includes(error.code)) choices.open = true;
       if (error instanceof Outage && error.code === "unreachable") {
@@ -113,7 +113,7 @@ export function importPanel(admin, { name: board }, onImport) {
 /** @param {Import} status */
 function unfinishedWarning({ started_at, done, rows }) {
   const began = `The import begun on ${formatInstant(Date.parse(started_at))}`;
-  const text = `${began} is at ${formatWhole(done)} of ${formatWhole(rows)} rows. If it has stopped, send the same file again.`;
+  const text = `${began} is at ${formatInteger(done)} of ${formatInteger(rows)} rows. If it has stopped, send the same file again.`;
   return element("p", { class: "warning" }, text);
 }
 
@@ -123,7 +123,7 @@ function unfinishedWarning({ started_at, done, rows }) {
  * @param {HTMLProgressElement} bar
  * @returns {Promise<Report>}
  */
-async function follow(response, bar) {
+async function readProgress(response, bar) {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = ""; ;) {
     const chunk = await reader?.read().catch(() => undefined);

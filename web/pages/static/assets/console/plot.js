@@ -7,7 +7,7 @@ import { formatNumber } from "../ui/format.js";
 
 const HEIGHT = 200;
 const TOP = 20;
-const FLOOR = HEIGHT - 24;
+const BASELINE = HEIGHT - 24;
 const ROW = 42;
 
 /**
@@ -15,7 +15,7 @@ const ROW = 42;
  * @param {Record<string, string | number>} attributes
  * @param {(Node | string)[]} children
  */
-function shape(tag, attributes, ...children) {
+function svgElement(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, `${value}`);
   node.append(...children);
@@ -24,11 +24,11 @@ function shape(tag, attributes, ...children) {
 
 /**
  * Returns the least of 1, 2 or 5 times a power of ten that reaches a count in four steps.
- * @param {number} most
+ * @param {number} max
  */
-function stepFor(most) {
-  const power = 10 ** Math.floor(Math.log10(Math.max(1, most / 4)));
-  return power * ([1, 2, 5].find((factor) => 4 * factor * power >= most) ?? 10);
+function stepFor(max) {
+  const power = 10 ** Math.floor(Math.log10(Math.max(1, max / 4)));
+  return power * ([1, 2, 5].find((factor) => 4 * factor * power >= max) ?? 10);
 }
 
 /**
@@ -37,26 +37,26 @@ function stepFor(most) {
  * @param {[first: string, last: string]} ends What the axis runs from and to.
  */
 export function columnChart(bars, [first, last]) {
-  const most = Math.max(1, ...bars.map(({ count }) => count));
-  const step = stepFor(most);
-  const steps = Math.ceil(most / step);
-  const y = (/** @type {number} */ count) => FLOOR - ((FLOOR - TOP) * count) / (steps * step);
+  const max = Math.max(1, ...bars.map(({ count }) => count));
+  const step = stepFor(max);
+  const steps = Math.ceil(max / step);
+  const y = (/** @type {number} */ count) => BASELINE - ((BASELINE - TOP) * count) / (steps * step);
   const margin = 3 + 1.5 * formatNumber(steps * step).length;
   const width = (100 - margin) / bars.length;
   const grid = Array.from({ length: steps + 1 }, (_, i) => i * step).flatMap((count) => [
-    shape("line", { x1: 0, x2: "100%", y1: y(count), y2: y(count) }),
-    shape("text", { x: 0, y: y(count) - 4 }, formatNumber(count)),
+    svgElement("line", { x1: 0, x2: "100%", y1: y(count), y2: y(count) }),
+    svgElement("text", { x: 0, y: y(count) - 4 }, formatNumber(count)),
   ]);
   const drawn = bars.map(({ label, count }, i) =>
-    shape(
+    svgElement(
       "rect",
-      { x: `${margin + (i + 0.1) * width}%`, width: `${0.8 * width}%`, y: y(count), height: FLOOR - y(count), rx: 2 },
-      shape("title", {}, `${label}: ${formatNumber(count)}`),
+      { x: `${margin + (i + 0.1) * width}%`, width: `${0.8 * width}%`, y: y(count), height: BASELINE - y(count), rx: 2 },
+      svgElement("title", {}, `${label}: ${formatNumber(count)}`),
     ),
   );
-  const from = shape("text", { x: `${margin}%`, y: HEIGHT - 5 }, first);
-  const to = shape("text", { x: "100%", y: HEIGHT - 5, "text-anchor": "end" }, last);
-  return shape("svg", { height: HEIGHT }, ...grid, ...drawn, from, to);
+  const from = svgElement("text", { x: `${margin}%`, y: HEIGHT - 5 }, first);
+  const to = svgElement("text", { x: "100%", y: HEIGHT - 5, "text-anchor": "end" }, last);
+  return svgElement("svg", { height: HEIGHT }, ...grid, ...drawn, from, to);
 }
 
 /**
@@ -64,18 +64,18 @@ export function columnChart(bars, [first, last]) {
  * @param {{label: string, name: string, value: number, shown: string}[]} bars
  */
 export function rowChart(bars) {
-  const most = Math.max(...bars.map(({ value }) => Math.abs(value))) || 1;
+  const max = Math.max(...bars.map(({ value }) => Math.abs(value))) || 1;
   const rows = bars.flatMap(({ label, name, value, shown }, i) => [
     // The inner picture cuts a long name short of the value.
-    shape(
+    svgElement(
       "svg",
       { y: i * ROW, width: "78%", height: 22 },
-      shape("text", { y: 16 }, `${label} · `, shape("tspan", { class: "name" }, name)),
+      svgElement("text", { y: 16 }, `${label} · `, svgElement("tspan", { class: "name" }, name)),
     ),
-    shape("text", { class: "name", x: "100%", y: i * ROW + 16, "text-anchor": "end" }, shown),
-    shape("rect", { y: i * ROW + 22, width: `${(100 * Math.abs(value)) / most}%`, height: 10, rx: 2 }),
+    svgElement("text", { class: "name", x: "100%", y: i * ROW + 16, "text-anchor": "end" }, shown),
+    svgElement("rect", { y: i * ROW + 22, width: `${(100 * Math.abs(value)) / max}%`, height: 10, rx: 2 }),
   ]);
-  return shape("svg", { height: bars.length * ROW }, ...rows);
+  return svgElement("svg", { height: bars.length * ROW }, ...rows);
 }
 
 /**

@@ -4,9 +4,9 @@
 /** @import { Control } from "../ui/form.js" */
 import { Refusal } from "../../client.js";
 import { boardNameInput, findBoard } from "../admin/boards.js";
-import { confirmed } from "../ui/dialog.js";
+import { askToConfirm } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
-import { actions, checkbox, columns, field, form, input, note, panel, select, submit, wholeInput } from "../ui/form.js";
+import { actions, checkbox, columns, field, form, input, note, panel, select, submit, integerInput } from "../ui/form.js";
 import { windowsEditor } from "./windows.js";
 
 /** @type {Settings} */
@@ -37,7 +37,7 @@ function controlsOf(s) {
     public: checkbox(s.public),
     order: select(s.order, { desc: "The highest score", asc: "The lowest, as with lap times" }),
     operator: select(s.operator, { add: "Add them up", best: "Keep the best", latest: "Keep the latest" }),
-    decimals: wholeInput(s.decimals, 0, 6),
+    decimals: integerInput(s.decimals, 0, 6),
     ties: select(s.ties, {
       shared: "Share a rank: 1, 2, 2, 4",
       dense: "Share, with no gap: 1, 2, 2, 3",
@@ -52,9 +52,9 @@ function controlsOf(s) {
     events: element("textarea", { rows: "3" }, events.join("\n")),
     opens_at: input(localTime(s.opens_at), { type: "datetime-local" }),
     closes_at: input(localTime(s.closes_at), { type: "datetime-local" }),
-    rate: wholeInput(s.rate, 1, 60_000),
-    history: wholeInput(s.history, 0, 100),
-    shards: wholeInput(s.shards, 1, 64),
+    rate: integerInput(s.rate, 1, 60_000),
+    history: integerInput(s.history, 0, 100),
+    shards: integerInput(s.shards, 1, 64),
   };
 }
 
@@ -112,7 +112,7 @@ export function settingsForm(admin, saved, onSave) {
     const drops = saved && body.windows && dropsPeriods((await admin.settings(saved.name)).windows, body.windows);
     if (
       drops &&
-      !(await confirmed("Keep fewer periods?", "The older ones go for good, with their scores.", "Drop them"))
+      !(await askToConfirm("Keep fewer periods?", "The older ones go for good, with their scores.", "Drop them"))
     )
       return;
     const settings = await admin.call("PUT", ["boards", saved?.name ?? name.value], { body });
@@ -158,7 +158,7 @@ export function settingsForm(admin, saved, onSave) {
  * @param {string} window
  */
 async function removeWindow(admin, { name }, window) {
-  if (!(await confirmed(`Remove the window ${window}?`, "It goes now, for good, with its scores.", "Remove")))
+  if (!(await askToConfirm(`Remove the window ${window}?`, "It goes now, for good, with its scores.", "Remove")))
     return false;
   await admin.call("DELETE", ["boards", name, "windows", window]);
   return true;

@@ -4,63 +4,63 @@
 import { element, setText } from "../ui/dom.js";
 import { actions, button, columns, field, input, note, Outcome, select } from "../ui/form.js";
 
-const MOST_WINDOWS = 8;
+const MAX_WINDOWS = 8;
 const SHARE = { type: "number", min: "0", max: "1", step: "any", required: "" };
 const COUNT = { type: "number", min: "1" };
-const NEEDED = { required: "" };
+const REQUIRED = { required: "" };
 
 /** @type {Record<string, [label: string, hint: string, attributes?: Record<string, string>]>} */
 const FIELDS = {
-  every: ["Starts again every", "hour, day, week, month, a length such as 15m, or a cron line.", NEEDED],
+  every: ["Starts again every", "hour, day, week, month, a length such as 15m, or a cron line.", REQUIRED],
   carry: ["Share carried over", "With 0.3, a player starts with 30% of their last score.", SHARE],
   grace: ["Final after", "How long a period takes late scores, such as 1h or 0s. Empty is for ever."],
   keep: ["Periods to keep", "Older ones are dropped for good. Empty keeps all.", COUNT],
-  last: ["Covers the last", "A length such as 15m, 24h or 30d.", NEEDED],
+  last: ["Covers the last", "A length such as 15m, 24h or 30d.", REQUIRED],
   step: ["Moves on every", "Empty picks a step to suit."],
   decay: ["Share that is left", "With 0.9, a score loses a tenth of its worth…", SHARE],
-  per: ["After each", "…in this length of time, such as 24h.", NEEDED],
-  sum: ["Window to add up", "The name of one that has fixed periods.", NEEDED],
+  per: ["After each", "…in this length of time, such as 24h.", REQUIRED],
+  sum: ["Window to add up", "The name of one that has fixed periods.", REQUIRED],
   periods: ["Closed periods", "How many of its last ones.", COUNT],
   weights: ["Or their weights", "Oldest first, such as 1 2 1.", { pattern: " *(-?[0-9]+([.][0-9]+)? *)*" }],
 };
 
-/** @type {Record<string, {label: string, about: string, start: WindowSpec, fields: string[]}>} */
+/** @type {Record<string, {label: string, about: string, defaults: WindowSpec, fields: string[]}>} */
 const KINDS = {
   all: {
     label: "All time",
     about: "A hall of fame. Scores count for ever, so in time the top stops moving.",
-    start: { name: "all" },
+    defaults: { name: "all" },
     fields: [],
   },
   every: {
     label: "Fixed periods",
     about:
       "A contest with an end and a winner. Everyone starts each period from nothing, and past periods can still be read.",
-    start: { name: "daily", every: "day" },
+    defaults: { name: "daily", every: "day" },
     fields: ["every", "grace", "keep"],
   },
   carry: {
     label: "Periods with a head start",
     about: "A daily chart that is not empty each morning. Each period opens with a share of the one before.",
-    start: { name: "chart", every: "day", carry: 0.3 },
+    defaults: { name: "chart", every: "day", carry: 0.3 },
     fields: ["every", "carry", "grace", "keep"],
   },
   last: {
     label: "Sliding",
     about: "Exactly what happened lately. A score counts in full until it is too old, then not at all.",
-    start: { name: "recent", last: "24h" },
+    defaults: { name: "recent", last: "24h" },
     fields: ["last", "step"],
   },
   decay: {
     label: "Decaying",
     about: "What is trending. Each score fades smoothly with age, so new ones count most.",
-    start: { name: "trend", decay: 0.9, per: "24h" },
+    defaults: { name: "trend", decay: 0.9, per: "24h" },
     fields: ["decay", "per"],
   },
   sum: {
     label: "Sum of past periods",
     about: "A chart that holds still all day. It adds up another window’s last closed periods.",
-    start: { name: "week", sum: "daily", periods: 7 },
+    defaults: { name: "week", sum: "daily", periods: 7 },
     fields: ["sum", "periods", "weights"],
   },
 };
@@ -75,7 +75,7 @@ const readers = new WeakMap();
 export function windowsEditor(windows, removeSaved) {
   const list = element("div", { class: "stack windows" });
   const outcome = new Outcome();
-  const add = button("Add a window", () => append(KINDS.every?.start, false).querySelector("select")?.focus());
+  const add = button("Add a window", () => append(KINDS.every?.defaults, false).querySelector("select")?.focus());
 
   /**
    * @param {WindowSpec | undefined} spec
@@ -101,7 +101,7 @@ export function windowsEditor(windows, removeSaved) {
       ),
     );
     list.append(card);
-    add.hidden = list.childElementCount === MOST_WINDOWS;
+    add.hidden = list.childElementCount === MAX_WINDOWS;
     return card;
   }
 
@@ -138,9 +138,9 @@ function windowCard(spec, saved) {
   }
 
   kind.onchange = () => {
-    const { start = spec } = KINDS[kind.value] ?? {};
-    if (!saved && name.value === suggested) name.value = suggested = start.name;
-    draw(start);
+    const { defaults = spec } = KINDS[kind.value] ?? {};
+    if (!saved && name.value === suggested) name.value = suggested = defaults.name;
+    draw(defaults);
   };
   name.readOnly = saved;
   draw(spec);

@@ -1,14 +1,14 @@
 // Writes or edits a question. The room may be watching, so a saved right answer is shown only when asked for.
 
 /** @import { Client } from "../../client.js" */
-/** @import { Question } from "./room.js" */
+/** @import { Question } from "./live.js" */
 import { openDialog } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
-import { actions, button, columns, field, form, input, note, select, submit, wholeInput } from "../ui/form.js";
+import { actions, button, columns, field, form, input, note, select, submit, integerInput } from "../ui/form.js";
 import { letterOf } from "./question.js";
-import { board } from "./room.js";
+import { board } from "./live.js";
 
-const MOST_CHOICES = 26;
+const MAX_CHOICES = 26;
 const BLANK = { prompt: "", choices: ["", "", "", ""], points: 10, attempts: 1, hosted: true, seconds: 20 };
 
 /**
@@ -17,45 +17,45 @@ const BLANK = { prompt: "", choices: ["", "", "", ""], points: 10, attempts: 1, 
  * @param {() => void} onSave
  */
 export function editQuestion(admin, question, onSave) {
-  const start = question ?? BLANK;
+  const initial = question ?? BLANK;
   // Chosen once, so that saving again after a lost reply writes the same question.
   const id = question?.id ?? `q-${Date.now().toString(36)}`;
-  const prompt = element("textarea", { required: "", maxlength: "1000", rows: "2", autofocus: "" }, start.prompt);
-  const pace = select(start.hosted ? "hosted" : "own", { hosted: "When I open it", own: "At their own pace" });
-  const seconds = wholeInput(start.seconds ?? 0, 0, 3600);
-  const points = input(start.points, { type: "number", min: "0", step: "any", required: "" });
-  const attempts = wholeInput(start.attempts, 1, 100);
+  const prompt = element("textarea", { required: "", maxlength: "1000", rows: "2", autofocus: "" }, initial.prompt);
+  const pace = select(initial.hosted ? "hosted" : "own", { hosted: "When I open it", own: "At their own pace" });
+  const seconds = integerInput(initial.seconds ?? 0, 0, 3600);
+  const points = input(initial.points, { type: "number", min: "0", step: "any", required: "" });
+  const attempts = integerInput(initial.attempts, 1, 100);
   const list = element("div", { class: "stack" });
   /** @type {{text: HTMLInputElement, right: HTMLInputElement}[]} */
   const choices = [];
-  let concealed = Boolean(question);
+  let answerHidden = Boolean(question);
 
-  /** @param {string} words */
-  function addChoice(words) {
+  /** @param {string} value */
+  function addChoice(value) {
     const letter = letterOf(choices.length);
-    const text = input(words, { maxlength: "200", "aria-label": `Choice ${letter}` });
+    const text = input(value, { maxlength: "200", "aria-label": `Choice ${letter}` });
     const right = element("input", { type: "radio", name: "right", "aria-label": `${letter} is right` });
     choices.push({ text, right });
-    list.append(element("div", { class: "option" }, element("span", { class: "plate" }, letter), text, right));
+    list.append(element("div", { class: "option" }, element("span", { class: "badge" }, letter), text, right));
     return text;
   }
 
-  const rightIndex = () => (concealed ? question?.answer : choices.findIndex(({ right }) => right.checked));
+  const rightIndex = () => (answerHidden ? question?.answer : choices.findIndex(({ right }) => right.checked));
 
   function update() {
     for (const [index, { text, right }] of choices.entries()) {
-      right.hidden = concealed;
-      right.required = !concealed;
+      right.hidden = answerHidden;
+      right.required = !answerHidden;
       text.required = index === rightIndex();
     }
-    add.hidden = choices.length === MOST_CHOICES;
-    reveal.hidden = !concealed;
+    add.hidden = choices.length === MAX_CHOICES;
+    reveal.hidden = !answerHidden;
     seconds.disabled = pace.value !== "hosted";
   }
 
   function showRight() {
     const { right } = choices[question?.answer ?? 0] ?? {};
-    concealed = false;
+    answerHidden = false;
     if (right) right.checked = true;
     update();
     right?.focus();
@@ -85,7 +85,7 @@ export function editQuestion(admin, question, onSave) {
     update();
   });
   const reveal = button("Show the right answer", showRight);
-  const sheet = form(
+  const editor = form(
     save,
     field("Question", prompt),
     element(
@@ -104,8 +104,8 @@ export function editQuestion(admin, question, onSave) {
     ),
     actions(submit("Save question")),
   );
-  sheet.onchange = update;
-  start.choices.forEach(addChoice);
+  editor.onchange = update;
+  initial.choices.forEach(addChoice);
   update();
-  const dialog = openDialog(question ? "Edit the question" : "New question", sheet);
+  const dialog = openDialog(question ? "Edit the question" : "New question", editor);
 }

@@ -1,27 +1,27 @@
 // One player's quiz: the hosted question or a self-paced one, their answer, and what to tell them.
 
 /** @import { Identity } from "./identity.js" */
-/** @import { Answer, Question } from "./room.js" */
+/** @import { Answer, Question } from "./live.js" */
 import { Client, Outage, Refusal } from "../../client.js";
 import { backOff } from "../client/errors.js";
 import { element, setAttribute, setText } from "../ui/dom.js";
 import { button, Outcome } from "../ui/form.js";
 import { formatCount } from "../ui/format.js";
 import { QuestionView } from "./question.js";
-import { board, roundOf, watchRoom } from "./room.js";
+import { board, roundKey, watchQuiz } from "./live.js";
 
-/** @typedef {{question: Question, yours?: Answer, checked?: boolean}} Turn `checked` once the server has said if there is an answer. */
+/** @typedef {{question: Question, yours?: Answer, checked?: boolean}} Current `checked` once the server has said if there is an answer. */
 
 const LEADERS = 5;
 /** No frame tells of a new self-paced question. */
-const UNFINISHED_MS = 30_000;
+const UNFINISHED_POLL_MS = 30_000;
 
 export class Game {
   #me;
   #client;
-  #onDead;
-  /** @type {Turn | undefined} */
-  #turn;
+  #onTokenRejected;
+  /** @type {Current | undefined} */
+  #current;
   /** @type {string[]} */
   #unfinished = [];
   #poll;
@@ -29,61 +29,61 @@ export class Game {
 
   #headline = element("strong");
   #detail = element("span");
-  #cue = element("p", { class: "cue", "aria-live": "polite" }, this.#headline, this.#detail);
+  #message = element("p", { class: "quiz-message", "aria-live": "polite" }, this.#headline, this.#detail);
   #outcome = new Outcome();
   #question = new QuestionView((choice) => this.#outcome.run(() => this.#answer(choice)));
-  #next = button("Next question", () => this.#outcome.run(() => this.#begin()), { class: "primary" });
-  #room = watchRoom({
-    onQuestion: (question) => this.#hear(question),
+  #next = button("Next question", () => this.#outcome.run(() => this.#startSelfPaced()), { class: "primary" });
+  #live = watchQuiz({
+    onQuestion: (question) => this.#onQuestion(question),
     onConnect: () => void this.#listUnfinished(),
     onView: ({ refusal }) => this.#checkToken(refusal),
   });
 
-  status = this.#room.status;
-  elements = [this.#cue, this.#question.element, this.#outcome.element, this.#next, this.#room.standings];
+  status = this.#live.status;
+  elements = [this.#message, this.#question.element, this.#outcome.element, this.#next, this.#live.standings];
 
   /**
    * @param {Identity} me
-   * @param {() => void} onDead Called when the server no longer takes the token.
+   * @param {() => void} onTokenRejected Called when the server no longer takes the token.
    */
-  constructor(me, onDead) {
+  constructor(me, onTokenRejected) {
     this.#me = me;
-    this.#onDead = onDead;
+    this.#onTokenRejected = onTokenRejected;
     this.#client = new Client({ token: me.token });
-    this.#room.standings.setAttribute("token", me.token);
-    this.#room.standings.setAttribute("me", me.player);
-    this.#room.standings.setAttribute("limit", `${LEADERS}`);
-    this.#poll = setInterval(() => document.hidden || this.#listUnfinished(), UNFINISHED_MS);
+    this.#live.standings.setAttribute("token", me.token);
+    this.#live.standings.setAttribute("me", me.player);
+    this.#live.standings.setAttribute("limit", `${LEADERS}`);
+    this.#poll = setInterval(() => document.hidden || this.#listUnfinished(), UNFINISHED_POLL_MS);
     this.#draw();
   }
 
   stop() {
     this.#stopped = true;
-    this.#turn = undefined;
+    this.#current = undefined;
     clearInterval(this.#poll);
     this.#draw();
   }
 
   /** @param {Question | undefined} question */
-  #hear(question) {
-    const turn = this.#turn;
+  #onQuestion(question) {
+    const current = this.#current;
     // Only a question that the room is answering interrupts a self-paced one.
-    if (turn && !turn.question.hosted && question?.state !== "open") return;
-    this.#turn = question && (roundOf(question) === roundOf(turn?.question) ? { ...turn, question } : { question });
-    this.#outcome.say("");
+    if (current && !current.question.hosted && question?.state !== "open") return;
+    this.#current = question && (roundKey(question) === roundKey(current?.question) ? { ...current, question } : { question });
+    this.#outcome.show("");
     this.#draw();
     if (!question) void this.#listUnfinished();
-    else if (question.state !== "closing") void this.#check(question);
+    else if (question.state !== "closing") void this.#loadAnswer(question);
   }
 
   /**
    * Asks for the player's answer, which outlasts a reload, and keeps asking through an outage.
    * @param {Question} question
    */
-  async #check(question) {
-    for (let failures = 0; roundOf(question) === roundOf(this.#turn?.question); failures++) {
+  async #loadAnswer(question) {
+    for (let failures = 0; roundKey(question) === roundKey(this.#current?.question); failures++) {
       try {
-        return this.#record(question, (await this.#call("GET", ["questions", question.id])).yours);
+        return this.#recordAnswer(question, (await this.#call("GET", ["questions", question.id])).yours);
       } catch (error) {
         if (!(error instanceof Outage)) return; // The question has gone, and a frame will say so.
         await backOff(failures, error.waitMs);
@@ -96,47 +96,47 @@ export class Game {
    * @param {Question} question
    * @param {Answer | undefined} yours
    */
-  #record(question, yours) {
-    const turn = this.#turn;
-    if (!turn || roundOf(question) !== roundOf(turn.question)) return;
-    if (progressOf(yours) >= progressOf(turn.yours)) turn.yours = yours;
-    turn.checked = true;
+  #recordAnswer(question, yours) {
+    const current = this.#current;
+    if (!current || roundKey(question) !== roundKey(current.question)) return;
+    if (progressOf(yours) >= progressOf(current.yours)) current.yours = yours;
+    current.checked = true;
     if (yours?.attempts_left === 0) this.#unfinished = this.#unfinished.filter((id) => id !== question.id);
     this.#draw();
   }
 
   /** @param {number} choice */
   async #answer(choice) {
-    const question = this.#turn?.question;
+    const question = this.#current?.question;
     if (!question) return;
     try {
-      this.#record(question, await this.#call("POST", ["questions", question.id, "answers"], { choice }));
+      this.#recordAnswer(question, await this.#call("POST", ["questions", question.id, "answers"], { choice }));
     } catch (error) {
       // It may have counted with its reply lost, or have been given in another tab.
-      void this.#check(question);
+      void this.#loadAnswer(question);
       const code = error instanceof Refusal && error.code;
       if (code === "already_answered") return;
       if (code === "closed" && question.hosted)
-        return this.#outcome.say("Too late: the question has closed.", "failed");
-      if (code === "question_not_found") this.#turn = undefined;
+        return this.#outcome.show("Too late: the question has closed.", "failed");
+      if (code === "question_not_found") this.#current = undefined;
       this.#draw();
       throw error;
     }
   }
 
   /** Fetching a self-paced question starts its clock, so that waits for the player. */
-  async #begin() {
+  async #startSelfPaced() {
     await this.#listUnfinished();
     const [id] = this.#unfinished;
     if (!id) return;
     const { yours, ...question } = await this.#call("GET", ["questions", id]);
-    if (!this.#isAsking) this.#turn = { question, yours, checked: true };
+    if (!this.#isAsking) this.#current = { question, yours, checked: true };
     this.#draw();
   }
 
   async #listUnfinished() {
-    const script = await this.#call("GET", ["players", this.#me.player, "answers"]).catch(() => undefined);
-    if (script) this.#unfinished = script.unfinished ?? [];
+    const reply = await this.#call("GET", ["players", this.#me.player, "answers"]).catch(() => undefined);
+    if (reply) this.#unfinished = reply.unfinished ?? [];
     this.#draw();
   }
 
@@ -149,25 +149,25 @@ export class Game {
 
   /** @param {unknown} error */
   #checkToken(error) {
-    const dead = error instanceof Refusal && ["unauthorized", "token_expired", "forbidden"].includes(error.code);
-    if (dead && !this.#stopped) this.#onDead();
+    const rejected = error instanceof Refusal && ["unauthorized", "token_expired", "forbidden"].includes(error.code);
+    if (rejected && !this.#stopped) this.#onTokenRejected();
   }
 
   get #isAsking() {
-    const { question, yours } = this.#turn ?? {};
+    const { question, yours } = this.#current ?? {};
     return question?.hosted ? question.state !== "closed" : Boolean(question) && yours?.attempts_left !== 0;
   }
 
   #draw() {
-    const { question, yours } = this.#turn ?? {};
-    const [headline, detail] = this.#turn ? describe(this.#turn) : describeWait(this.#unfinished.length);
+    const { question, yours } = this.#current ?? {};
+    const [headline, detail] = this.#current ? describe(this.#current) : describeWait(this.#unfinished.length);
     setText(this.#headline, headline);
     setText(this.#detail, detail);
-    setAttribute(this.#cue, "data-mark", yours?.correct === undefined ? "" : yours.correct ? "right" : "wrong");
+    setAttribute(this.#message, "data-mark", yours?.correct === undefined ? "" : yours.correct ? "right" : "wrong");
     this.#question.show(question, yours);
     setText(this.#next, question ? "Next question" : "Start");
     this.#next.hidden = this.#isAsking || this.#unfinished.length === 0;
-    this.#room.standings.hidden = this.#isAsking;
+    this.#live.standings.hidden = this.#isAsking;
   }
 }
 
@@ -186,7 +186,7 @@ function describeWait(unfinished) {
 }
 
 /**
- * @param {Turn} turn
+ * @param {Current} current
  * @returns {[headline: string, detail: string]}
  */
 function describe({ question, yours, checked }) {

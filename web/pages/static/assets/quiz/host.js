@@ -2,15 +2,15 @@
 
 /** @import { Settings } from "../../client.js" */
 import { failurePanel, findBoard, showSections } from "../admin/boards.js";
-import { unlock } from "../admin/gate.js";
+import { unlock } from "../admin/login.js";
 import { loopbackWarning } from "../admin/loopback.js";
 import { playersPanels } from "../admin/players.js";
 import { ownServer } from "../client/client.js";
 import { byId, element } from "../ui/dom.js";
 import { actions, field, form, input, note, panel, submit } from "../ui/form.js";
-import { paperPanel } from "./paper.js";
-import { board } from "./room.js";
-import { Stage } from "./stage.js";
+import { questionListPanel } from "./question-list.js";
+import { board } from "./live.js";
+import { Presenter } from "./presenter.js";
 
 /** Among equal scores the quicker player leads. */
 const QUIZ = { public: true, guests: true, tiebreak: "asc", history: 20 };
@@ -34,7 +34,7 @@ const main = byId("main");
  * @param {HTMLElement[]} fields
  * @returns {Promise<Settings>}
  */
-function offer(heading, text, verb, changes, ...fields) {
+function proposeSettings(heading, text, verb, changes, ...fields) {
   return new Promise((resolve) => {
     const save = async () => resolve(await admin.call("PUT", ["boards", board], { body: changes() }));
     main.replaceChildren(panel(heading, note(text), form(save, ...fields, actions(submit(verb)))));
@@ -47,49 +47,49 @@ async function prepareBoard() {
   if (settings?.guests) return settings;
   if (settings) {
     const text = "Phones join with a name alone. Once they may, anyone with the link can join, and so watch.";
-    return offer("This board takes no guests", text, "Let guests join", () => ({ guests: true }));
+    return proposeSettings("This board takes no guests", text, "Let guests join", () => ({ guests: true }));
   }
   const title = input(board, { required: "", maxlength: "200" });
   const text = `There is no board called ${board} yet. Anyone with its link will be able to watch and to join.`;
   location.hash = "questions";
-  return offer("Make the quiz", text, "Make the quiz", () => ({ ...QUIZ, title: title.value }), field("Title", title));
+  return proposeSettings("Make the quiz", text, "Make the quiz", () => ({ ...QUIZ, title: title.value }), field("Title", title));
 }
 
 /** @param {string} publicURL */
-function invitation(publicURL) {
+function joinLink(publicURL) {
   const href = `${publicURL}/b/${board}/play`;
   const code = element("img", {
     src: new URL(`v1/boards/${board}/qr`, ownServer).href,
     alt: "QR code of the link to join",
   });
   const link = element("a", { href, target: "_blank" }, href.replace(/^http:\/\//, ""));
-  return element("div", { class: "invitation" }, code, link);
+  return element("div", { class: "join-link" }, code, link);
 }
 
 async function start() {
   const settings = await prepareBoard();
   const { public_url, loopback } = await admin.call("GET", ["server"]);
-  const stage = new Stage(admin);
+  const presenter = new Presenter(admin);
   const nav = element("nav", { class: "sections", "aria-label": "Sections" });
   const other = element("div", { class: "stack" });
 
   // The stage stays in the document, and so connected, behind the other sections.
-  function followAddress() {
+  function route() {
     const section = SECTIONS.find(([href]) => href === location.hash)?.[0] ?? "#present";
     showSections(nav, SECTIONS, section);
-    stage.element.hidden = section !== "#present";
+    presenter.element.hidden = section !== "#present";
     other.hidden = section === "#present";
-    if (section === "#questions") other.replaceChildren(paperPanel(admin));
+    if (section === "#questions") other.replaceChildren(questionListPanel(admin));
     else if (section === "#players") other.replaceChildren(...playersPanels(admin, settings));
-    else void stage.load();
+    else void presenter.load();
   }
 
-  byId("heading").append(invitation(public_url));
-  byId("controls").prepend(stage.status);
+  byId("heading").append(joinLink(public_url));
+  byId("controls").prepend(presenter.status);
   const warning = loopback ? loopbackWarning("Phones cannot join yet", public_url) : "";
-  main.replaceChildren(nav, warning, stage.element, other);
-  addEventListener("hashchange", followAddress);
-  followAddress();
+  main.replaceChildren(nav, warning, presenter.element, other);
+  addEventListener("hashchange", route);
+  route();
 }
 
 await start().catch((error) => main.replaceChildren(failurePanel(error)));

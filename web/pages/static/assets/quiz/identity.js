@@ -2,14 +2,14 @@
 
 import { Client } from "../../client.js";
 import { checkToken } from "../client/client.js";
-import { linkedToken } from "../link.js";
+import { urlToken } from "../link.js";
 import { field, form, input, note, panel, submit } from "../ui/form.js";
-import { kept } from "../ui/kept.js";
-import { board } from "./room.js";
+import { storageItem } from "../ui/storage.js";
+import { board } from "./live.js";
 
 /** @typedef {{token: string, player: string, name: string}} Identity */
 
-const guest = kept("localStorage", `guest.${board}`);
+const guest = storageItem("localStorage", `guest.${board}`);
 
 /**
  * Reads a token's claims, which only the server can verify. One that names no player gives nothing.
@@ -26,7 +26,7 @@ function identityOf(token = "") {
   }
 }
 
-export const knownIdentity = () => identityOf(linkedToken) ?? identityOf(guest.get());
+export const knownIdentity = () => identityOf(urlToken) ?? identityOf(guest.get());
 
 /** @param {Identity} identity */
 export function forget({ token }) {

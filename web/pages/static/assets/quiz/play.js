@@ -2,13 +2,13 @@
 
 /** @import { Identity } from "./identity.js" */
 import { Client, Refusal } from "../../client.js";
-import { confirmed } from "../ui/dialog.js";
+import { askToConfirm } from "../ui/dialog.js";
 import { byId, element, showTitle } from "../ui/dom.js";
 import { button, note, panel } from "../ui/form.js";
 import { displayName } from "../ui/format.js";
 import { Game } from "./game.js";
 import { forget, joinPanel, knownIdentity } from "./identity.js";
-import { board } from "./room.js";
+import { board } from "./live.js";
 
 const who = element("p");
 
@@ -22,7 +22,7 @@ function play(me) {
   };
   const leave = async () => {
     const consequence = "Your points stay on the board. If you join again, you start afresh as a new player.";
-    if (await confirmed("Leave the quiz?", consequence, "Leave")) quit();
+    if (await askToConfirm("Leave the quiz?", consequence, "Leave")) quit();
   };
   const game = new Game(me, () => quit("Your place in this quiz has run out. Join again to carry on."));
   who.replaceChildren("Playing as ", element("b", {}, element("bdi", {}, displayName(me))));

@@ -1,9 +1,9 @@
 // A question with its countdown and choices and, once closed, how the room answered. Its styles are in question.css.
 
-/** @import { Answer, Question } from "./room.js" */
+/** @import { Answer, Question } from "./live.js" */
 import { element, setAttribute, setText } from "../ui/dom.js";
-import { formatCount, formatFacts, formatPlayers, formatWhole } from "../ui/format.js";
-import { roundOf, serverNow } from "./room.js";
+import { formatCount, formatFacts, formatPlayers, formatInteger } from "../ui/format.js";
+import { roundKey, serverNow } from "./live.js";
 
 const TICK_MS = 100;
 const URGENT_MS = 5_000;
@@ -12,22 +12,22 @@ const URGENT_MS = 5_000;
 export const letterOf = (index) => String.fromCharCode("A".charCodeAt(0) + index);
 
 export class QuestionView {
-  #worth = element("span");
-  #left = element("b", { role: "timer" });
-  #fuse = element("div", { class: "fuse" });
+  #points = element("span");
+  #timeLeft = element("b", { role: "timer" });
+  #timeBar = element("div", { class: "time-bar" });
   #prompt = element("h2", { dir: "auto", tabindex: "-1" });
   #list = element("ul", { class: "choices" });
   /** @type {Choice[]} */
   #choices = [];
   #drawn = "";
-  #ticker = 0;
+  #timer = 0;
   #onChoose;
 
   element = element(
     "section",
     { class: "panel question", hidden: "" },
-    element("header", {}, this.#worth, this.#left),
-    this.#fuse,
+    element("header", {}, this.#points, this.#timeLeft),
+    this.#timeBar,
     this.#prompt,
     this.#list,
   );
@@ -42,12 +42,12 @@ export class QuestionView {
    * @param {Answer} [yours]
    */
   show(question, yours) {
-    clearInterval(this.#ticker);
+    clearInterval(this.#timer);
     this.element.hidden = !question;
     if (!question) return;
 
     // The buttons are kept while the question is the same, and with them the focus.
-    const wording = JSON.stringify([roundOf(question), question.prompt, question.choices]);
+    const wording = JSON.stringify([roundKey(question), question.prompt, question.choices]);
     if (wording !== this.#drawn) {
       this.#drawn = wording;
       this.#choices = question.choices.map((text, index) => new Choice(text, index, this.#onChoose));
@@ -55,23 +55,23 @@ export class QuestionView {
       setText(this.#prompt, question.prompt);
       if (this.#onChoose) this.#prompt.focus();
     }
-    setText(this.#worth, formatCount(question.points, "point"));
+    setText(this.#points, formatCount(question.points, "point"));
     for (const choice of this.#choices) choice.show(question, yours);
 
     const timed = question.state === "open" && Boolean(question.closes_at);
-    this.#left.hidden = this.#fuse.hidden = !timed;
+    this.#timeLeft.hidden = this.#timeBar.hidden = !timed;
     if (!timed) return;
-    this.#ticker = setInterval(() => this.#tick(question), TICK_MS);
+    this.#timer = setInterval(() => this.#tick(question), TICK_MS);
     this.#tick(question);
   }
 
   /** @param {Question} question */
   #tick({ opened_at = "", closes_at = "" }) {
-    const whole = Date.parse(closes_at) - Date.parse(opened_at);
-    const left = Math.min(whole, Math.max(0, Date.parse(closes_at) - serverNow()));
-    setText(this.#left, `${Math.ceil(left / 1000)} s`);
-    this.#left.classList.toggle("urgent", left <= URGENT_MS);
-    this.#fuse.style.setProperty("--share", `${left / whole}`);
+    const total = Date.parse(closes_at) - Date.parse(opened_at);
+    const left = Math.min(total, Math.max(0, Date.parse(closes_at) - serverNow()));
+    setText(this.#timeLeft, `${Math.ceil(left / 1000)} s`);
+    this.#timeLeft.classList.toggle("urgent", left <= URGENT_MS);
+    this.#timeBar.style.setProperty("--share", `${left / total}`);
   }
 }
 
@@ -87,10 +87,10 @@ class Choice {
    * @param {(choice: number) => void} [onChoose]
    */
   constructor(text, index, onChoose) {
-    const letter = element("span", { class: "plate" }, letterOf(index));
-    const words = element("span", { class: "words" }, element("bdi", {}, text), this.#tag);
+    const letter = element("span", { class: "badge" }, letterOf(index));
+    const label = element("span", { class: "choice-text" }, element("bdi", {}, text), this.#tag);
     this.#index = index;
-    this.#box = element(onChoose ? "button" : "div", { class: "choice" }, letter, words, this.#count);
+    this.#box = element(onChoose ? "button" : "div", { class: "choice" }, letter, label, this.#count);
     this.#box.onclick = () => this.#box.ariaDisabled || onChoose?.(index);
     this.element = element("li", {}, this.#box);
   }
@@ -114,7 +114,7 @@ class Choice {
     }
     this.#box.style.setProperty("--share", `${count && answered ? count / answered : 0}`);
     setText(this.#tag, formatFacts(...tags));
-    setText(this.#count, count === undefined ? "" : formatWhole(count));
+    setText(this.#count, count === undefined ? "" : formatInteger(count));
     setAttribute(this.#count, "title", count === undefined ? "" : formatPlayers(count));
   }
 }

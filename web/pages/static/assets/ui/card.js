@@ -31,7 +31,7 @@ export function boardCard(client, settings, linkTo) {
     const formatScore = scoreFormatter(settings, standings);
     players.textContent = standings.total ? formatPlayers(standings.total) : "No scores yet";
     for (const entry of standings.entries) {
-      const rank = element("span", { class: "plate" }, `${entry.rank}`);
+      const rank = element("span", { class: "badge" }, `${entry.rank}`);
       const { name, tag } = nameAndTag(entry);
       const who = [element("bdi", {}, name), element("span", { class: "guest-tag" }, tag)];
       const score = element("b", {}, formatScore(entry.exactScore));
@@ -40,8 +40,8 @@ export function boardCard(client, settings, linkTo) {
   }
 
   // A long index asks only about the boards that are scrolled to.
-  const observer = new IntersectionObserver((sightings) => {
-    if (!sightings.some((sighting) => sighting.isIntersecting)) return;
+  const observer = new IntersectionObserver((entries) => {
+    if (!entries.some((entry) => entry.isIntersecting)) return;
     observer.disconnect();
     client.entries(settings.name, { limit: 3 }).then(preview, () => (players.textContent = "Scores unavailable"));
   });

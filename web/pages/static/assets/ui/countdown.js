@@ -1,6 +1,6 @@
 // Says when the standings next start again, stop or move on, by this device's clock.
 
-/** @import { Shown } from "../element.js" */
+/** @import { BoardState } from "../element.js" */
 import { element, setText } from "./dom.js";
 import { formatInstant, formatRemaining, windowOf } from "./format.js";
 
@@ -10,7 +10,7 @@ const URGENT_MS = 60_000;
 export class Countdown {
   #label = element("span");
   #time = element("time");
-  #ticker = 0;
+  #timer = 0;
 
   element = element(
     "p",
@@ -20,25 +20,25 @@ export class Countdown {
     this.#time,
   );
 
-  /** @param {Shown} shown */
+  /** @param {BoardState} shown */
   show(shown) {
     this.stop();
-    this.#ticker = setInterval(() => this.#tick(shown), TICK_MS);
+    this.#timer = setInterval(() => this.#tick(shown), TICK_MS);
     this.#tick(shown);
   }
 
   stop() {
-    clearInterval(this.#ticker);
+    clearInterval(this.#timer);
   }
 
-  /** @param {Shown} shown */
+  /** @param {BoardState} shown */
   #tick(shown) {
     const now = Date.now();
-    const moment = momentOf(shown, now);
-    this.element.hidden = !moment;
-    if (!moment) return this.stop();
+    const deadline = nextDeadline(shown, now);
+    this.element.hidden = !deadline;
+    if (!deadline) return this.stop();
 
-    const { at, before, after } = moment;
+    const { at, before, after } = deadline;
     const over = at <= now && after;
     setText(this.#label, over || before);
     setText(this.#time, over ? formatInstant(at) : formatRemaining(at - now));
@@ -49,14 +49,14 @@ export class Countdown {
 
 /**
  * The moment that matters most. One with no `after` waits at zero for the server to move on.
- * @param {Shown} shown
+ * @param {BoardState} shown
  * @param {number} now
  * @returns {{at: number, before: string, after?: string} | undefined}
  */
-function momentOf(shown, now) {
+function nextDeadline(shown, now) {
   const { settings, standings, table } = shown;
   if (!standings) return undefined;
-  const [opens, closes, ends] = [instant(settings?.opens_at), instant(settings?.closes_at), instant(standings.ends_at)];
+  const [opens, closes, ends] = [parseTime(settings?.opens_at), parseTime(settings?.closes_at), parseTime(standings.ends_at)];
   if (opens > now && opens < Infinity) return { at: opens, before: "Opens in" };
   if (closes < Infinity && closes <= ends) return { at: closes, before: "Closes in", after: "Closed" };
   if (ends === Infinity) return undefined;
@@ -65,6 +65,6 @@ function momentOf(shown, now) {
 }
 
 /** @param {string | undefined} text */
-function instant(text) {
+function parseTime(text) {
   return text ? Date.parse(text) : Infinity;
 }

@@ -24,7 +24,7 @@ export function openDialog(title, ...children) {
  * @param {string} verb
  * @returns {Promise<boolean>}
  */
-export function confirmed(question, consequence, verb) {
+export function askToConfirm(question, consequence, verb) {
   const cancel = button("Cancel", () => dialog.close(), { autofocus: "" });
   const proceed = button(verb, () => dialog.close("yes"), { class: "danger" });
   const dialog = openDialog(question, element("p", {}, consequence), actions(cancel, proceed));

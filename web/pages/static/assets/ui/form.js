@@ -2,7 +2,7 @@
 
 import { Outage, Refusal } from "../../client.js";
 import { element, setText } from "./dom.js";
-import { formatFacts, sentence } from "./format.js";
+import { formatFacts, asSentence } from "./format.js";
 
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
 
@@ -17,8 +17,8 @@ let fields = 0;
 export function field(label, control, hint) {
   control.id = `field-${++fields}`;
   const parts = [element("label", { for: control.id }, label), control];
-  const ticked = control.type === "checkbox";
-  const box = element("div", { class: ticked ? "field tick" : "field" }, ...(ticked ? parts.reverse() : parts));
+  const isCheckbox = control.type === "checkbox";
+  const box = element("div", { class: isCheckbox ? "field checkbox" : "field" }, ...(isCheckbox ? parts.reverse() : parts));
   if (hint) {
     control.setAttribute("aria-describedby", `${control.id}-hint`);
     box.append(element("small", { id: `${control.id}-hint` }, hint));
@@ -39,7 +39,7 @@ export function input(value, attributes) {
  * @param {number} min
  * @param {number} max
  */
-export function wholeInput(value, min, max) {
+export function integerInput(value, min, max) {
   return input(value, { type: "number", min: `${min}`, max: `${max}`, required: "" });
 }
 
@@ -107,7 +107,7 @@ export class Outcome {
    * @param {string} text
    * @param {"done" | "failed"} [kind]
    */
-  say(text, kind = "done") {
+  show(text, kind = "done") {
     this.element.dataset.kind = kind;
     setText(this.element, text);
   }
@@ -115,7 +115,7 @@ export class Outcome {
   /** @param {unknown} error Thrown again unless a call failed. */
   fail(error) {
     if (!(error instanceof Refusal || error instanceof Outage)) throw error;
-    this.say(sentence(error.message), "failed");
+    this.show(asSentence(error.message), "failed");
   }
 
   /**
@@ -125,10 +125,10 @@ export class Outcome {
   async run(action) {
     if (this.#busy) return;
     this.#busy = true;
-    this.say("");
+    this.show("");
     try {
       const result = await action();
-      if (typeof result === "string") this.say(result);
+      if (typeof result === "string") this.show(result);
     } catch (error) {
       this.fail(error);
     } finally {

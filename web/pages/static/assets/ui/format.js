@@ -1,16 +1,16 @@
 // Puts numbers, times and settings into words. Digits and dates are written as the viewer's locale does it.
 
 /** @import { Entry, Settings, Standings } from "../../client.js" */
-/** @import { Shown } from "../element.js" */
+/** @import { BoardState } from "../element.js" */
 
 /** @typedef {(score: number | `${number}`) => string} ScoreFormatter */
 
-const MOST_DECIMALS = 6;
+const MAX_DECIMALS = 6;
 /** How many digits of a decayed leader's score are worth reading. */
 const DECAYED_DIGITS = 4;
 
-export const formatWhole = new Intl.NumberFormat().format;
-export const formatNumber = new Intl.NumberFormat(undefined, { maximumFractionDigits: MOST_DECIMALS }).format;
+export const formatInteger = new Intl.NumberFormat().format;
+export const formatNumber = new Intl.NumberFormat(undefined, { maximumFractionDigits: MAX_DECIMALS }).format;
 
 /**
  * Returns a formatter that gives every score of some standings the same decimals. It rounds only decayed scores.
@@ -22,9 +22,9 @@ export function scoreFormatter(settings, standings) {
   let decimals = settings?.decimals;
   if (standings?.as_of) {
     const largest = Math.max(0, ...standings.entries.map(({ score }) => Math.abs(score))) || 1;
-    decimals = Math.min(MOST_DECIMALS, Math.max(0, DECAYED_DIGITS - 1 - Math.floor(Math.log10(largest))));
+    decimals = Math.min(MAX_DECIMALS, Math.max(0, DECAYED_DIGITS - 1 - Math.floor(Math.log10(largest))));
   }
-  const digits = { minimumFractionDigits: decimals ?? 0, maximumFractionDigits: decimals ?? MOST_DECIMALS };
+  const digits = { minimumFractionDigits: decimals ?? 0, maximumFractionDigits: decimals ?? MAX_DECIMALS };
   return new Intl.NumberFormat(undefined, { ...digits, signDisplay: "negative" }).format;
 }
 
@@ -90,7 +90,7 @@ export function formatRemaining(milliseconds) {
 /** @type {(at: number) => string} */
 export const formatInstant = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" }).format;
 
-/** @param {Shown} shown */
+/** @param {BoardState} shown */
 export function windowOf({ settings, table }) {
   return settings?.windows.find(({ name }) => !table.window || name === table.window);
 }
@@ -140,7 +140,7 @@ export function formatCount(count, noun) {
  * Writes one of the server's messages as a sentence.
  * @param {string} message
  */
-export function sentence(message) {
+export function asSentence(message) {
   return capitalised(message) + (/[.?…]$/.test(message) ? "" : ".");
 }
 

@@ -1,7 +1,7 @@
 // What is said above a board: its title, which table it is, when that ends, and whether the rows can be trusted.
 // Whoever places it styles the heading; the rest is in headline.css.
 
-/** @import { Shown } from "../element.js" */
+/** @import { BoardState } from "../element.js" */
 import { Countdown } from "./countdown.js";
 import { element, setText } from "./dom.js";
 import { formatFacts, formatPeriod, formatPlayers, formatRule, formatWindow, windowOf } from "./format.js";
@@ -27,7 +27,7 @@ export class Headline {
     this.#pause.addEventListener("click", onPause);
   }
 
-  /** @param {Shown} shown */
+  /** @param {BoardState} shown */
   show(shown) {
     const { settings, standings, table, paused } = shown;
     const title = settings?.title || shown.board || "Rankcast";
@@ -56,7 +56,7 @@ export class Headline {
   }
 }
 
-/** @param {Shown} shown */
+/** @param {BoardState} shown */
 function stateOf({ paused, state, standings }) {
   if (paused) return "paused";
   if (state !== "live") return state;

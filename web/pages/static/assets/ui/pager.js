@@ -6,26 +6,26 @@ import { element } from "./dom.js";
 const HEAD = 0.6;
 
 export class Pager {
-  #stage;
+  #viewport;
   #redraw;
   /** As tall as a row would like to be. */
-  #gauge = element("div", { class: "gauge" });
+  #rowRuler = element("div", { class: "row-ruler" });
   #observer = new ResizeObserver(() => requestAnimationFrame(() => this.#redraw()));
   #observing = false;
   #page = 0;
   #turnMs = 0;
-  #ticker = 0;
+  #timer = 0;
 
   element = element("div", { class: "pages", role: "img", hidden: "" });
 
   /**
-   * @param {HTMLElement} stage What the rows must fit in.
+   * @param {HTMLElement} viewport What the rows must fit in.
    * @param {() => void} redraw Called when other rows are due.
    */
-  constructor(stage, redraw) {
-    this.#stage = stage;
+  constructor(viewport, redraw) {
+    this.#viewport = viewport;
     this.#redraw = redraw;
-    stage.append(this.#gauge);
+    viewport.append(this.#rowRuler);
   }
 
   /**
@@ -40,18 +40,18 @@ export class Pager {
       this.stop();
       return [0, count];
     }
-    if (!this.#observing) this.#observer.observe(this.#stage);
+    if (!this.#observing) this.#observer.observe(this.#viewport);
     this.#observing = true;
 
-    const room = Math.round(this.#stage.clientHeight / this.#gauge.offsetHeight - HEAD) || 1;
-    const rows = Math.max(1, Math.min(limit || 1, room));
+    const capacity = Math.round(this.#viewport.clientHeight / this.#rowRuler.offsetHeight - HEAD) || 1;
+    const rows = Math.max(1, Math.min(limit || 1, capacity));
     const pages = Math.ceil(count / rows);
     if (this.#page >= pages) this.#page = 0;
-    this.#stage.style.setProperty("--rows", `${rows}`);
+    this.#viewport.style.setProperty("--rows", `${rows}`);
     this.#turnEvery(pages > 1 ? turnMs : 0);
 
     const dots = Array.from({ length: pages > 1 ? pages : 0 }, (_, i) =>
-      element("i", i === this.#page ? { class: "now" } : {}),
+      element("i", i === this.#page ? { class: "current" } : {}),
     );
     this.element.replaceChildren(...dots);
     this.element.setAttribute("aria-label", `Page ${this.#page + 1} of ${pages || 1}`);
@@ -72,9 +72,9 @@ export class Pager {
   #turnEvery(turnMs) {
     if (turnMs === this.#turnMs) return;
     this.#turnMs = turnMs;
-    clearInterval(this.#ticker);
+    clearInterval(this.#timer);
     if (!turnMs) return;
-    this.#ticker = setInterval(() => {
+    this.#timer = setInterval(() => {
       this.#page++;
       this.#redraw();
     }, turnMs);

@@ -2,11 +2,11 @@
 // They are the browser's own radio buttons and selects, so they work by keyboard. Its styles are in picker.css.
 
 /** @import { Client } from "../../client.js" */
-/** @import { Shown, Table } from "../element.js" */
+/** @import { BoardState, Table } from "../element.js" */
 import { element } from "./dom.js";
 import { formatPeriod, formatWindow, windowOf } from "./format.js";
 
-const MOST_CHOICES = 200;
+const MAX_CHOICES = 200;
 /** No frame tells of a new segment, so the lists of a board that moves are read again when they are this old. */
 const REREAD_MS = 30_000;
 
@@ -18,7 +18,7 @@ export class Picker {
   #period = element("select", { "aria-label": "Period" });
   #segment = element("select", { "aria-label": "Segment" });
   #lists = noLists();
-  /** @type {Shown | undefined} */
+  /** @type {BoardState | undefined} */
   #shown;
 
   element = element("div", { class: "picker", part: "controls", hidden: "" }, this.#tabs, this.#period, this.#segment);
@@ -33,7 +33,7 @@ export class Picker {
   }
 
   /**
-   * @param {Shown | undefined} shown Without one, the picker hides.
+   * @param {BoardState | undefined} shown Without one, the picker hides.
    * @param {Client} client
    */
   show(shown, client) {
@@ -46,7 +46,7 @@ export class Picker {
   }
 
   /**
-   * @param {Shown} shown
+   * @param {BoardState} shown
    * @param {Client} client
    */
   async #read(shown, client) {
@@ -58,7 +58,7 @@ export class Picker {
     /** @type {(kind: string, query: Table) => Promise<string[]>} */
     const list = async (kind, query) => {
       const reply = await client.call("GET", ["boards", shown.board, `${kind}s`], {
-        query: { ...query, limit: MOST_CHOICES },
+        query: { ...query, limit: MAX_CHOICES },
       });
       return reply[`${kind}s`].map((/** @type {Record<string, string>} */ item) => item[kind]);
     };
@@ -88,11 +88,11 @@ export class Picker {
     this.#tabs.hidden = names.length === 1 && Boolean(window);
 
     // The first period listed is the current one, which is better followed than pinned.
-    offer(this.#period, this.#lists.periods.slice(1), period, (label) =>
+    setOptions(this.#period, this.#lists.periods.slice(1), period, (label) =>
       label ? formatPeriod(label) : "Current period",
     );
     this.#period.hidden = !window?.every && !period;
-    offer(this.#segment, this.#lists.segments, segment, (name) => name || "All segments");
+    setOptions(this.#segment, this.#lists.segments, segment, (name) => name || "All segments");
     this.#segment.hidden = this.#segment.length === 1;
     this.element.hidden = [this.#tabs, this.#period, this.#segment].every((control) => control.hidden);
   }
@@ -105,7 +105,7 @@ export class Picker {
  * @param {string} chosen
  * @param {(value: string) => string} labelOf
  */
-function offer(select, values, chosen, labelOf) {
+function setOptions(select, values, chosen, labelOf) {
   fill(select, [...new Set(["", ...values, chosen])], (value) => element("option", { value }, labelOf(value)));
   if (select.value !== chosen) select.value = chosen;
 }

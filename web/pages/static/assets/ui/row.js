@@ -2,15 +2,15 @@
 
 /** @import { Entry } from "../../client.js" */
 import { element, setText } from "./dom.js";
-import { formatWhole, nameAndTag } from "./format.js";
-import { flash } from "./motion.js";
+import { formatInteger, nameAndTag } from "./format.js";
+import { flash } from "./animation.js";
 
 const ARROW_MS = 4_000;
 
 export class Row {
-  #rank = element("span", { class: "plate" });
+  #rank = element("span", { class: "badge" });
   #move = element("span", { class: "move", role: "img", hidden: "" });
-  #badge = element("span", { class: "badge", "aria-hidden": "true" });
+  #avatar = element("span", { class: "avatar", "aria-hidden": "true" });
   #name = element("bdi");
   #tag = element("span", { class: "guest-tag" });
   #tiebreak = element("td", { class: "tiebreak" });
@@ -23,7 +23,7 @@ export class Row {
     "tr",
     { part: "row" },
     element("td", { class: "rank" }, this.#rank, this.#move),
-    element("th", { class: "player", scope: "row" }, this.#badge, this.#name, this.#tag),
+    element("th", { class: "player", scope: "row" }, this.#avatar, this.#name, this.#tag),
     this.#tiebreak,
     element("td", { class: "score" }, this.#score),
   );
@@ -45,20 +45,20 @@ export class Row {
     this.#entry = entry;
     this.element.dataset.rank = `${entry.rank}`;
     this.element.style.setProperty("--share", `${share}`);
-    setText(this.#rank, formatWhole(entry.rank));
-    setText(this.#tiebreak, formatWhole(entry.tiebreak ?? 0));
+    setText(this.#rank, formatInteger(entry.rank));
+    setText(this.#tiebreak, formatInteger(entry.tiebreak ?? 0));
     setText(this.#score, score);
 
     const { name, tag } = nameAndTag(entry);
     setText(this.#tag, tag);
     if (name !== this.#name.title) {
       this.#name.textContent = this.#name.title = name;
-      this.#badge.textContent = initialOf(name);
+      this.#avatar.textContent = initialOf(name);
     }
     if (!before) return;
     if (steady ? before.exactScore !== entry.exactScore : before.score < entry.score) flash(this.#score);
     if (before.rank !== entry.rank) {
-      this.mark(entry.rank < before.rank ? "up" : "down", formatWhole(Math.abs(entry.rank - before.rank)));
+      this.mark(entry.rank < before.rank ? "up" : "down", formatInteger(Math.abs(entry.rank - before.rank)));
     }
   }
 

@@ -3,8 +3,8 @@
 /** @import { View } from "../../client.js" */
 /** @import { ScoreFormatter } from "./format.js" */
 import { element } from "./dom.js";
-import { formatWhole } from "./format.js";
-import { arrange } from "./motion.js";
+import { formatInteger } from "./format.js";
+import { reorder } from "./animation.js";
 import { Row } from "./row.js";
 
 export class StandingsTable {
@@ -49,7 +49,7 @@ export class StandingsTable {
     const lines = entries.map((entry) => ({ entry, row: known.get(entry.player) ?? new Row(entry.player) }));
     this.#rows = new Map(lines.map(({ entry, row }) => [entry.player, row]));
     this.element.hidden = entries.length === 0;
-    arrange(
+    reorder(
       this.#body,
       lines.slice(...page).map(({ row }) => row.element),
     );
@@ -61,7 +61,7 @@ export class StandingsTable {
       row.show(entry, score, shareOf(entry.score, entries[0]?.score ?? 0), !standings?.as_of);
       row.element.ariaCurrent = entry.player === me ? "true" : null;
       if (known.size > 0 && !known.has(entry.player)) row.mark("up");
-      digits = Math.max(digits, score.length + (hasTiebreak ? formatWhole(entry.tiebreak ?? 0).length : 0));
+      digits = Math.max(digits, score.length + (hasTiebreak ? formatInteger(entry.tiebreak ?? 0).length : 0));
     }
     this.element.classList.toggle("has-tiebreak", hasTiebreak);
     this.element.style.setProperty("--digits", `${digits}`);

@@ -18,7 +18,7 @@ export class Status {
   // The age is outside the live region, or a screen reader would count the seconds aloud.
   #label = element("strong", { role: "status" });
   #age = element("span", { class: "age" });
-  #ticker = 0;
+  #timer = 0;
 
   element = element("p", { class: "status", part: "status" }, this.#label, this.#age);
 
@@ -29,7 +29,7 @@ export class Status {
   show(state, behindSince) {
     this.element.dataset.state = state;
     setText(this.#label, LABELS[state]);
-    clearInterval(this.#ticker);
+    clearInterval(this.#timer);
     this.#age.hidden = behindSince === undefined;
     if (behindSince === undefined) return;
 
@@ -37,6 +37,6 @@ export class Status {
     const bound = state === "stale" ? "at least " : "";
     const tick = () => setText(this.#age, `${bound}${formatAge(Date.now() - behindSince)} old`);
     tick();
-    this.#ticker = setInterval(tick, 250);
+    this.#timer = setInterval(tick, 250);
   }
 }

@@ -1,12 +1,12 @@
-// The viewer's own place, docked to the edge however far down they are. Its styles are in you.css.
+// The viewer's own place, docked to the edge however far down they are. Its styles are in own-rank.css.
 
 /** @import { Me, View } from "../../client.js" */
 /** @import { ScoreFormatter } from "./format.js" */
 import { element, setText } from "./dom.js";
-import { formatWhole } from "./format.js";
+import { formatInteger } from "./format.js";
 
-export class You {
-  #rank = element("span", { class: "plate" });
+export class OwnRank {
+  #rank = element("span", { class: "badge" });
   #gap = element("span", { class: "gap" });
   #score = element("b");
 
@@ -24,11 +24,11 @@ export class You {
    * @param {ScoreFormatter} formatScore
    */
   show(view, formatScore) {
-    const me = placeOf(view);
+    const me = ownRow(view);
     this.element.hidden = !me;
     if (!me) return;
     this.element.dataset.rank = `${me.rank}`;
-    setText(this.#rank, me.rank ? formatWhole(me.rank) : "–");
+    setText(this.#rank, me.rank ? formatInteger(me.rank) : "–");
     setText(this.#gap, describeGap(me, formatScore));
     setText(this.#score, me.rank ? formatScore(me.exactScore) : "");
   }
@@ -39,7 +39,7 @@ export class You {
  * @param {View} view
  * @returns {Me | undefined}
  */
-function placeOf({ me, standings }) {
+function ownRow({ me, standings }) {
   const own = standings?.entries.find((entry) => entry.player === me?.player);
   if (!own) return standings && me;
   return { ...own, ahead: standings?.entries.findLast((entry) => entry.rank < own.rank)?.score };

@@ -3,9 +3,9 @@
 import { Client, Refusal } from "../../client.js";
 import { byId, element } from "../ui/dom.js";
 import { button, field, form, input, note, panel, submit } from "../ui/form.js";
-import { kept } from "../ui/kept.js";
+import { storageItem } from "../ui/storage.js";
 
-const stored = kept("sessionStorage", "admin-key");
+const stored = storageItem("sessionStorage", "admin-key");
 
 /** @param {string} key */
 async function verify(key) {
@@ -21,13 +21,13 @@ async function verify(key) {
 }
 
 /** @returns {Promise<string>} */
-function ask() {
-  const box = input("", { type: "password", required: "" });
+function promptForKey() {
+  const keyInput = input("", { type: "password", required: "" });
   return new Promise((resolve) => {
     const accept = async () => {
       // People paste the whole line that `rankcast keys` prints.
       const key =
-        box.value
+        keyInput.value
           .trim()
           .replace(/^RANKCAST_ADMIN_KEY=/, "")
           .split(/[\s,]/)[0] ?? "";
@@ -36,10 +36,10 @@ function ask() {
       resolve(key);
     };
     const help = note("The command ", element("code", {}, "rankcast keys"), " prints it. Only this tab keeps it.");
-    const gate = panel("Unlock", form(accept, field("Admin key", box), help, submit("Unlock")));
-    gate.classList.add("gate");
-    byId("main").replaceChildren(gate);
-    box.focus();
+    const login = panel("Unlock", form(accept, field("Admin key", keyInput), help, submit("Unlock")));
+    login.classList.add("login");
+    byId("main").replaceChildren(login);
+    keyInput.focus();
   });
 }
 
@@ -52,11 +52,11 @@ function lock() {
 
 /** Returns a client with the admin key, once there is one. The page locks again if the server stops taking it. */
 export async function unlock() {
-  const token = stored.get() ?? (await ask());
+  const token = stored.get() ?? (await promptForKey());
   byId("main").replaceChildren();
   byId("controls").append(button("Lock", lock));
   return new Client({ token, refreshToken: lock });
 }
 
 /** Options for a call that may outlast the client's time limit, as one that goes through every player or period does. */
-export const patiently = () => ({ signal: new AbortController().signal });
+export const noTimeout = () => ({ signal: new AbortController().signal });

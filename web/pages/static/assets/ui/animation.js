@@ -6,14 +6,14 @@ const FLASH_MS = 900;
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** A hidden tab draws no frames, so its animations would pile up. */
-const still = () => reducedMotion.matches || document.hidden;
+const skipAnimation = () => reducedMotion.matches || document.hidden;
 
 /**
  * Makes `rows` the children of `parent`, sliding each from where it was. A new row rises from the bottom edge.
  * @param {HTMLElement} parent
  * @param {HTMLElement[]} rows
  */
-export function arrange(parent, rows) {
+export function reorder(parent, rows) {
   const old = /** @type {HTMLElement[]} */ ([...parent.children]);
   if (old.length === rows.length && old.every((row, i) => row === rows[i])) return;
   const tops = new Map(old.map((row) => [row, row.offsetTop]));
@@ -22,7 +22,7 @@ export function arrange(parent, rows) {
   for (const [i, row] of rows.entries()) {
     if (parent.children[i] !== row) parent.insertBefore(row, parent.children[i] ?? null);
   }
-  if (still() || old.length === 0) return;
+  if (skipAnimation() || old.length === 0) return;
 
   const bottom = parent.offsetHeight;
   const moves = rows.map((row) => ({ row, distance: (tops.get(row) ?? bottom) - row.offsetTop }));
@@ -41,6 +41,6 @@ export function arrange(parent, rows) {
  * @param {HTMLElement} node
  */
 export function flash(node) {
-  if (still()) return;
+  if (skipAnimation()) return;
   node.animate({ backgroundColor: ["var(--flash)", "transparent"] }, { duration: FLASH_MS, easing: "ease-out" });
 }

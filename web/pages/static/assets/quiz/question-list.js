@@ -1,13 +1,13 @@
 // The host's list of questions. It shows no choices, and so no answers.
 
 /** @import { Client } from "../../client.js" */
-/** @import { Question } from "./room.js" */
-import { confirmed } from "../ui/dialog.js";
+/** @import { Question } from "./live.js" */
+import { askToConfirm } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
 import { actions, button, itemText, note, Outcome, panel } from "../ui/form.js";
-import { formatCount, formatWhole } from "../ui/format.js";
+import { formatCount, formatInteger } from "../ui/format.js";
 import { editQuestion } from "./editor.js";
-import { board } from "./room.js";
+import { board } from "./live.js";
 
 const STATES = { hidden: "Not asked yet", open: "Open now", closing: "Closing", closed: "Asked" };
 
@@ -28,8 +28,8 @@ export async function openQuestion(admin, { id }) {
 }
 
 /** @param {Client} admin */
-export function paperPanel(admin) {
-  const list = element("ol", { class: "list paper", "aria-label": "Questions" });
+export function questionListPanel(admin) {
+  const list = element("ol", { class: "list question-list", "aria-label": "Questions" });
   const outcome = new Outcome();
   const add = button("New question", () => editQuestion(admin, undefined, changed), { class: "primary" });
 
@@ -52,7 +52,7 @@ export function paperPanel(admin) {
       hosted ? STATES[state] : "Self-paced",
       formatCount(points, "point"),
       seconds && `${seconds} s`,
-      answered && `${formatWhole(answered)} answered`,
+      answered && `${formatInteger(answered)} answered`,
     ];
     const open = async () => {
       await openQuestion(admin, question);
@@ -60,7 +60,7 @@ export function paperPanel(admin) {
     };
     const remove = async () => {
       const consequence = "Its answers go too. Points that it gave stay.";
-      if (!(await confirmed(`Delete question ${index + 1}?`, consequence, "Delete"))) return;
+      if (!(await askToConfirm(`Delete question ${index + 1}?`, consequence, "Delete"))) return;
       await admin.call("DELETE", ["boards", board, "questions", id]);
       changed();
     };
@@ -70,7 +70,7 @@ export function paperPanel(admin) {
     return element(
       "li",
       {},
-      element("span", { class: "plate" }, `${index + 1}`),
+      element("span", { class: "badge" }, `${index + 1}`),
       itemText(element("bdi", {}, prompt), ...facts),
       actions(
         state === "hidden" ? act("Open", open) : "",

@@ -4,7 +4,7 @@
  * @param {"localStorage" | "sessionStorage"} where
  * @param {string} name
  */
-export function kept(where, name) {
+export function storageItem(where, name) {
   const key = `rankcast.${name}`;
   return {
     get() {

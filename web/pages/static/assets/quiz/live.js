@@ -1,7 +1,7 @@
 // What the play and host pages share: their board, its live standings and question, and the server's clock.
 
 /** @import { Frame } from "../../client.js" */
-/** @import { Shown } from "../element.js" */
+/** @import { BoardState } from "../element.js" */
 import { Client } from "../../client.js";
 import { BoardElement } from "../element.js";
 import { showTitle } from "../ui/dom.js";
@@ -30,15 +30,15 @@ import { Status } from "../ui/status.js";
 /** From `/b/{board}/play` or `/b/{board}/host`. */
 export const board = location.pathname.split("/").at(-2) ?? "";
 
-let clockErrorMs = 0;
+let clockOffsetMs = 0;
 
 /** The time on the server, which ends each countdown whatever this device's clock says. */
-export const serverNow = () => Date.now() - clockErrorMs;
+export const serverNow = () => Date.now() - clockOffsetMs;
 
-async function setClock() {
+async function syncClock() {
   const asked = Date.now();
   const { time } = await new Client().call("GET", ["server"]);
-  clockErrorMs = (asked + Date.now()) / 2 - Date.parse(time);
+  clockOffsetMs = (asked + Date.now()) / 2 - Date.parse(time);
 }
 
 /**
@@ -46,9 +46,9 @@ async function setClock() {
  * @param {object} listeners
  * @param {(question: Question | undefined) => void} listeners.onQuestion Gets the hosted question, or that there is none.
  * @param {() => void} listeners.onConnect
- * @param {(shown: Shown) => void} listeners.onView
+ * @param {(shown: BoardState) => void} listeners.onView
  */
-export function watchRoom({ onQuestion, onConnect, onView }) {
+export function watchQuiz({ onQuestion, onConnect, onView }) {
   const standings = new BoardElement();
   const status = new Status();
   let wasConnected = false;
@@ -60,14 +60,14 @@ export function watchRoom({ onQuestion, onConnect, onView }) {
     if (frame.type === "reset") onQuestion(undefined);
   });
   standings.addEventListener("rankcast-view", (event) => {
-    const shown = /** @type {CustomEvent<Shown>} */ (event).detail;
+    const shown = /** @type {CustomEvent<BoardState>} */ (event).detail;
     const connected = shown.state === "live" || shown.state === "stale";
     status.show(shown.state);
     if (shown.settings) showTitle(shown.settings.title);
     // A new socket is sent the question if there is one, and nothing if there is none.
     if (wasConnected && !connected) onQuestion(undefined);
     if (connected && !wasConnected) {
-      setClock().catch(() => {}); // The last reading stands until the next connection.
+      syncClock().catch(() => {}); // The last reading stands until the next connection.
       onConnect();
     }
     wasConnected = connected;
@@ -80,6 +80,6 @@ export function watchRoom({ onQuestion, onConnect, onView }) {
  * Tells one asking of a question from any other.
  * @param {Question | undefined} question
  */
-export function roundOf(question) {
+export function roundKey(question) {
   return question && `${question.id} ${question.opened_at}`;
 }
