@@ -26,12 +26,12 @@ func sign(secret string, claims jwt.MapClaims) string {
 	return token
 }
 
-// admin is for setting up and checking. What is timed goes through a client.
-var admin = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+// adminClient is for setting up and checking. What is timed goes through a client.
+var adminClient = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 
-// ask calls a node with the admin key. A reply may be nil, an io.Writer, or something to decode JSON into.
-func ask(ctx context.Context, node *servertest.Node, method, path, body string, reply any) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// adminCall calls a node with the admin key. A reply may be nil, an io.Writer, or something to decode JSON into.
+func adminCall(ctx context.Context, node *servertest.Node, method, path, body string, reply any) error {
+	ctx, cancel := context.WithTimeout(ctx, ioTimeout)
 	defer cancel()
 	if err := fetch(ctx, method, node.URL()+path, adminKey, strings.NewReader(body), reply); err != nil {
 		return fmt.Errorf("%w\n%s", err, node.Logs())
@@ -45,7 +45,7 @@ func fetch(ctx context.Context, method, url, bearer string, body io.Reader, repl
 		return err
 	}
 	request.Header.Set("Authorization", "Bearer "+bearer)
-	response, err := admin.Do(request)
+	response, err := adminClient.Do(request)
 	if err != nil {
 		return err
 	}
@@ -64,11 +64,11 @@ func fetch(ctx context.Context, method, url, bearer string, body io.Reader, repl
 	return err
 }
 
-// errTooLong is what await says when it gives up.
-var errTooLong = errors.New("waited too long")
+// errTimeout is what await says when it gives up.
+var errTimeout = errors.New("waited too long")
 
-// await asks again and again, less often as time passes, until done says yes.
-func await(ctx context.Context, limit time.Duration, done func() (bool, error)) error {
+// pollUntil asks again and again, less often as time passes, until done says yes.
+func pollUntil(ctx context.Context, limit time.Duration, done func() (bool, error)) error {
 	for start := time.Now(); time.Since(start) < limit; {
 		if ok, err := done(); ok || err != nil {
 			return err
@@ -77,7 +77,7 @@ func await(ctx context.Context, limit time.Duration, done func() (bool, error)) 
 			return err
 		}
 	}
-	return errTooLong
+	return errTimeout
 }
 
 func sleep(ctx context.Context, length time.Duration) error {

@@ -22,7 +22,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	serveFloorIfAsked()
+	serveHelperIfAsked()
 	// The tests build the server, whose dependencies only the main module lists.
 	if err := os.Chdir("../.."); err != nil {
 		panic(err)
@@ -92,10 +92,10 @@ func TestAPeriodEndsJustAfterTheMomentAskedFor(t *testing.T) {
 
 func wrongBoard(t *testing.T, server string) {
 	t.Parallel()
-	l, err := newLab(options{Server: server, Players: fewestPlayers}, io.Discard)
+	r, err := newRunner(options{Server: server, Players: minPlayers}, io.Discard)
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, l.close()) })
-	s, err := l.newSite(t.Context(), l.rig, embedded, recipe{})
+	t.Cleanup(func() { require.NoError(t, r.close()) })
+	s, err := r.deploy(t.Context(), r.scope, embedded, boardSpec{})
 	require.NoError(t, err)
 	require.NoError(t, s.board.verify(t.Context(), s.node))
 
@@ -144,7 +144,7 @@ func TestRepliesAreChecked(t *testing.T) {
 			w.WriteHeader(status)
 			fmt.Fprint(w, body)
 		})
-		_, err := drive(t.Context(), 20*time.Millisecond, stream{oneRank, addr, &board{scores: make([]atomic.Int64, 1)}, 2})
+		_, err := runFor(t.Context(), 20*time.Millisecond, stream{oneRank, addr, &board{scores: make([]atomic.Int64, 1)}, 2})
 		return err
 	}
 	require.NoError(t, send(http.StatusOK, strings.Repeat(" ", 10_000)+`{"rank":1}`), "long enough to be chunked")
@@ -176,7 +176,7 @@ func TestAViewerAnswersPingsAndNoticesThatItIsLeftBehind(t *testing.T) {
 func TestAMergedWriteIsSeenWithTheFrameThatPassesIt(t *testing.T) {
 	t.Parallel()
 	plan := schedule{start: time.Now(), interval: 10, writes: 4}
-	v := &viewer{sightings: []sighting{{openingBest + 1, plan.start.Add(5)}, {openingBest + 4, plan.start.Add(100)}}}
+	v := &viewer{receipts: []receipt{{initialBest + 1, plan.start.Add(5)}, {initialBest + 4, plan.start.Add(100)}}}
 	require.Equal(t, []time.Duration{5, 90, 80, 70}, plan.delays([]*viewer{v}))
 }
 

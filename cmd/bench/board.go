@@ -20,7 +20,7 @@ const (
 	// Ids have one width, so that the bytes of a request can be changed in place.
 	playerDigits = 8
 
-	fewestPlayers, maxPlayers = 100, 100_000_000
+	minPlayers, maxPlayers = 100, 100_000_000
 
 	// The first players lead by more than anyone gains in a run.
 	leaders, lead = 10, 1_000_000_000
@@ -28,27 +28,27 @@ const (
 	pageSize = 1000 // the most that a batch or a page holds
 )
 
-func playerID(player int) string { return recipe{}.id(player) }
+func playerID(player int) string { return boardSpec{}.id(player) }
 
-// A recipe says how to make a board. The zero recipe makes a plain one.
-type recipe struct {
-	settings string                             // the inside of a JSON object
-	prefix   string                             // of ids, in place of "p"
-	extra    string                             // more fields for each score, from the comma on
-	score    func(r *rand.Rand, player int) int // at least 1; in place of uniform scores under ten leaders
+// A boardSpec says how to make a board. The zero recipe makes a plain one.
+type boardSpec struct {
+	settings string                                  // the inside of a JSON object
+	prefix   string                                  // of ids, in place of "p"
+	extra    string                                  // more fields for each score, from the comma on
+	score    func(random *rand.Rand, player int) int // at least 1; in place of uniform scores under ten leaders
 }
 
-func (r recipe) id(player int) string {
-	return fmt.Sprintf("%s%0*d", cmp.Or(r.prefix, "p"), playerDigits, player)
+func (spec boardSpec) id(player int) string {
+	return fmt.Sprintf("%s%0*d", cmp.Or(spec.prefix, "p"), playerDigits, player)
 }
 
-// opening gives each player, in order, the same random score in every run.
-func (r recipe) opening(players int) func(player int) int64 {
+// initialScores gives each player, in order, the same random score in every run.
+func (spec boardSpec) initialScores(players int) func(player int) int64 {
 	random := rand.New(rand.NewPCG(1, 2))
 	return func(player int) int64 {
 		switch {
-		case r.score != nil:
-			return int64(r.score(random, player))
+		case spec.score != nil:
+			return int64(spec.score(random, player))
 		case player < leaders:
 			return lead + int64(player)
 		default:
@@ -59,7 +59,7 @@ func (r recipe) opening(players int) func(player int) int64 {
 
 // A board is one on the server, and the scores that it must hold.
 type board struct {
-	recipe
+	boardSpec
 	path   string
 	scores []atomic.Int64 // by player; one with none has no row
 }
@@ -77,12 +77,12 @@ type page struct {
 }
 
 // newBoard creates a board and fills it.
-func newBoard(ctx context.Context, node *servertest.Node, name string, r recipe, players int) (*board, error) {
-	b := &board{r, "/v1/boards/" + name, make([]atomic.Int64, players)}
-	if err := ask(ctx, node, http.MethodPut, b.path, "{"+r.settings+"}", nil); err != nil {
+func newBoard(ctx context.Context, node *servertest.Node, name string, spec boardSpec, players int) (*board, error) {
+	b := &board{spec, "/v1/boards/" + name, make([]atomic.Int64, players)}
+	if err := adminCall(ctx, node, http.MethodPut, b.path, "{"+spec.settings+"}", nil); err != nil {
 		return nil, err
 	}
-	return b, b.addToAll(ctx, node, r.opening(players))
+	return b, b.addToAll(ctx, node, spec.initialScores(players))
 }
 
 // addToAll posts a score for every player.
@@ -113,7 +113,7 @@ func (b *board) post(ctx context.Context, node *servertest.Node, batch []entry) 
 	var reply struct {
 		Failed int `json:"failed"`
 	}
-	if err := ask(ctx, node, http.MethodPost, b.path+"/scores/batch?rank=false", b.encode(batch), &reply); err != nil {
+	if err := adminCall(ctx, node, http.MethodPost, b.path+"/scores/batch?rank=false", b.encode(batch), &reply); err != nil {
 		return err
 	}
 	if reply.Failed > 0 {
@@ -124,7 +124,7 @@ func (b *board) post(ctx context.Context, node *servertest.Node, batch []entry) 
 
 // read returns a page that reflects every write.
 func (b *board) read(ctx context.Context, node *servertest.Node, query string) (p page, err error) {
-	err = ask(ctx, node, http.MethodGet, b.path+"/entries?fresh=true&"+query, "", &p)
+	err = adminCall(ctx, node, http.MethodGet, b.path+"/entries?fresh=true&"+query, "", &p)
 	return p, err
 }
 

@@ -8,17 +8,17 @@ import (
 	"net/http"
 )
 
-// centrifugoStage hands Centrifugo each finished board, on a new channel that
+// centrifugoTarget hands Centrifugo each finished board, on a new channel that
 // anonymous clients must be allowed to subscribe to. One connection publishes,
 // as only that keeps the boards in order.
-func (l *lab) centrifugoStage(context.Context) (stage, error) {
-	addr, channel := string(l.Centrifugo), "bench"+rand.Text()
-	return stage{
-		written: addr, pid: l.CentrifugoPID, writers: 1,
+func (r *runner) centrifugoTarget(context.Context) (fanoutTarget, error) {
+	addr, channel := string(r.Centrifugo), "bench"+rand.Text()
+	return fanoutTarget{
+		writeAddr: addr, pid: r.CentrifugoPID, writers: 1,
 		join: func(ctx context.Context) (*viewer, error) { return subscribe(ctx, addr, channel) },
 		write: func(c *client, best int64) error {
 			body := fmt.Sprintf(`{"channel":%q,"data":{"type":"snapshot",%s}}`, channel, tenRows(best))
-			reply, err := c.exchange(encode(addr, "apikey "+l.CentrifugoKey, http.MethodPost, "/api/publish", body), "2")
+			reply, err := c.exchange(encode(addr, "apikey "+r.CentrifugoKey, http.MethodPost, "/api/publish", body), "2")
 			if err == nil && bytes.Contains(reply, []byte(`"error"`)) {
 				return fmt.Errorf("refused: %s", reply)
 			}

@@ -14,7 +14,7 @@ type bar struct {
 }
 
 // Middle tones on no background, so that the chart reads on a light page and on a dark one.
-const inkColour, ourColour, peerColour, floorColour = "#767e88", "#2f81f7", "#d9822b", "#9aa1a9"
+const textColour, ourColour, peerColour, baselineColour = "#767e88", "#2f81f7", "#d9822b", "#9aa1a9"
 
 // writeChart draws the bars to one scale, under a heading for each kind of work.
 func writeChart(path, caption string, bars []bar) error {
@@ -42,6 +42,6 @@ func writeChart(path, caption string, bars []bar) error {
 <title>%s</title>
 %s<text y="%d" font-size="13">%[4]s</text>
 </svg>
-`, width, y+line/2, inkColour, html.EscapeString(caption), &body, y)
+`, width, y+line/2, textColour, html.EscapeString(caption), &body, y)
 	return os.WriteFile(path, []byte(svg), 0o644) //nolint:gosec // a picture to publish
 }

@@ -14,43 +14,43 @@ import (
 	"time"
 )
 
-// patience is how long anything may keep the run waiting before it fails.
-const patience = time.Minute
+// ioTimeout is how long anything may keep the run waiting before it fails.
+const ioTimeout = time.Minute
 
 // A client is a raw connection that reads no more of a reply than it must, as
 // whatever the generator spends is taken from the servers.
 type client struct {
-	*wire
-	addr    string
-	renewed time.Time
-	in      *bufio.Reader
-	body    []byte
-	release func() bool
+	*rawConn
+	addr     string
+	extended time.Time
+	in       *bufio.Reader
+	body     []byte
+	release  func() bool
 }
 
 // dial returns a client that is good until ctx ends.
 func dial(ctx context.Context, addr string) (*client, error) {
-	conn, err := (&net.Dialer{Timeout: patience, KeepAlive: -1}).DialContext(ctx, "tcp", addr)
+	conn, err := (&net.Dialer{Timeout: ioTimeout, KeepAlive: -1}).DialContext(ctx, "tcp", addr)
 	if err != nil {
 		return nil, err
 	}
 	tcp := conn.(*net.TCPConn)
-	w, err := newWire(tcp)
+	w, err := newRawConn(tcp)
 	// A reset leaves no port in TIME_WAIT, which rounds of 10,000 viewers would use up.
 	if err := errors.Join(err, tcp.SetLinger(0)); err != nil {
 		tcp.Close()
 		return nil, err
 	}
-	return &client{wire: w, addr: addr, in: bufio.NewReader(w), release: context.AfterFunc(ctx, func() { tcp.Close() })}, nil
+	return &client{rawConn: w, addr: addr, in: bufio.NewReader(w), release: context.AfterFunc(ctx, func() { tcp.Close() })}, nil
 }
 
-// renew keeps the deadline well ahead. It seldom moves it, as that costs.
-func (c *client) renew() error {
-	if time.Since(c.renewed) < time.Second {
+// extendDeadline keeps the deadline well ahead. It seldom moves it, as that costs.
+func (c *client) extendDeadline() error {
+	if time.Since(c.extended) < time.Second {
 		return nil
 	}
-	c.renewed = time.Now()
-	return c.conn.SetDeadline(c.renewed.Add(patience))
+	c.extended = time.Now()
+	return c.conn.SetDeadline(c.extended.Add(ioTimeout))
 }
 
 func (c *client) close() {
@@ -74,7 +74,7 @@ func (c *client) send(bearer, method, path, body string) ([]byte, error) {
 // exchange returns the reply's body, good until the next call. It fails unless the status starts with want.
 func (c *client) exchange(request []byte, want string) ([]byte, error) {
 	c.request = request
-	if err := c.renew(); err != nil {
+	if err := c.extendDeadline(); err != nil {
 		return nil, err
 	}
 	line, err := c.in.ReadSlice('\n')

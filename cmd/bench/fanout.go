@@ -15,29 +15,29 @@ import (
 )
 
 const (
-	// openingBest is the best score of a new board.
-	openingBest = lead + leaders - 1
+	// initialBest is the best score of a new board.
+	initialBest = lead + leaders - 1
 
-	kilobytesAViewer = 13
+	targetKBPerViewer = 13
 )
 
 // delayTargets are multiples of the p99 of bare sockets, by writes a second.
 var delayTargets = map[int]float64{2: 1.3, 100: 1.4}
 
-// A stage is where viewers watch a board while it is written to.
-type stage struct {
-	pid     int // of the watched server
-	join    func(context.Context) (*viewer, error)
-	written string
-	writers int // many, so that a slow reply holds up no later write
-	write   func(c *client, best int64) error
-	deaf    int // how many of the viewers never read
+// A fanoutTarget is where viewers watch a board while it is written to.
+type fanoutTarget struct {
+	pid       int // of the watched server
+	join      func(context.Context) (*viewer, error)
+	writeAddr string
+	writers   int // many, so that a slow reply holds up no later write
+	write     func(c *client, best int64) error
+	stalled   int // how many of the viewers never read
 }
 
-// A show is the rounds on one kind of stage.
-type show struct {
+// A fanoutResult is the rounds on one kind of stage.
+type fanoutResult struct {
 	name   string
-	setUp  func(context.Context) (stage, error)
+	setUp  func(context.Context) (fanoutTarget, error)
 	delays series
 	memory []float64 // how far the watched server's resident set grew, for each viewer
 
@@ -45,8 +45,8 @@ type show struct {
 	peer, leftBehind bool
 }
 
-// times divides each round's p99 by that of the same round of other.
-func (s *show) times(other *show) (ratios []float64) {
+// p99RatiosTo divides each round's p99 by that of the same round of other.
+func (s *fanoutResult) p99RatiosTo(other *fanoutResult) (ratios []float64) {
 	for round := range s.delays {
 		ratios = append(ratios, s.delays[round].p99.Seconds()/other.delays[round].p99.Seconds())
 	}
@@ -54,31 +54,31 @@ func (s *show) times(other *show) (ratios []float64) {
 }
 
 // fanOut times every pair of a write and a viewer. Each round has new processes, so that their growth is the viewers' doing.
-func fanOut(ctx context.Context, l *lab) (*table, error) {
-	t := newTable(fmt.Sprintf("Write to screen: %s viewers of a top 10 on one node, writes on another, nobody left behind", count(l.Viewers)),
+func fanOut(ctx context.Context, r *runner) (*table, error) {
+	t := newTable(fmt.Sprintf("Write to screen: %s viewers of a top 10 on one node, writes on another, nobody left behind", count(r.Viewers)),
 		"Writes", "Server", "p50", "p99", "Times bare", "Target", "Memory a viewer", "Target")
 	var peerMemory float64
-	for _, rate := range l.WriteRates {
-		bare, ours, peer := &show{name: "Bare sockets", setUp: l.bareStage}, &show{name: "Rankcast", setUp: l.realStage}, &show{name: "Centrifugo", setUp: l.centrifugoStage, peer: true}
-		shows := []*show{bare, ours}
-		if l.Centrifugo != "" {
-			shows = append(shows, peer)
+	for _, rate := range r.WriteRates {
+		bare, ours, peer := &fanoutResult{name: "Bare sockets", setUp: r.bareTarget}, &fanoutResult{name: "Rankcast", setUp: r.rankcastTarget}, &fanoutResult{name: "Centrifugo", setUp: r.centrifugoTarget, peer: true}
+		results := []*fanoutResult{bare, ours}
+		if r.Centrifugo != "" {
+			results = append(results, peer)
 		}
-		if err := l.performInTurns(ctx, rate, shows...); err != nil {
+		if err := r.fanoutRounds(ctx, rate, results...); err != nil {
 			return nil, err
 		}
-		add := func(s *show, delayTarget string, memory float64, memoryTarget string) {
-			t.add(perSecond(float64(rate)), s.name, millis(s.delays.p50()), millis(s.delays.p99()), spread(s.times(bare)), delayTarget, kilobytes(memory), memoryTarget)
+		add := func(s *fanoutResult, delayTarget string, memory float64, memoryTarget string) {
+			t.add(perSecond(float64(rate)), s.name, millis(s.delays.p50()), millis(s.delays.p99()), formatRatios(s.p99RatiosTo(bare)), delayTarget, kilobytes(memory), memoryTarget)
 		}
 		memory := median(ours.memory)
 		add(bare, "", median(bare.memory), "")
-		add(ours, atMost(median(ours.times(bare)), delayTargets[rate], ""), memory, atMost(memory/1e3, kilobytesAViewer, " KB"))
+		add(ours, atMost(median(ours.p99RatiosTo(bare)), delayTargets[rate], ""), memory, atMost(memory/1e3, targetKBPerViewer, " KB"))
 		if peer.leftBehind {
 			t.add(perSecond(float64(rate)), peer.name, "cut viewers off")
-		} else if l.Centrifugo != "" {
+		} else if r.Centrifugo != "" {
 			// The peer is never started afresh, so only its first round shows what viewers cost it.
 			peerMemory = cmp.Or(peerMemory, peer.memory[0])
-			behind := median(peer.times(ours))
+			behind := median(peer.p99RatiosTo(ours))
 			add(peer, fmt.Sprintf("%.2f × Rankcast; %s", behind, atLeast(behind, 1, " ×")), peerMemory,
 				fmt.Sprintf("%.2f × Rankcast; %s", peerMemory/memory, atLeast(peerMemory/memory, 3, " ×")))
 		}
@@ -86,30 +86,30 @@ func fanOut(ctx context.Context, l *lab) (*table, error) {
 	return t, nil
 }
 
-func (l *lab) bareStage(ctx context.Context) (stage, error) {
-	node, err := l.floor(ctx, bareSockets)
+func (r *runner) bareTarget(ctx context.Context) (fanoutTarget, error) {
+	node, err := r.startHelper(ctx, bareSockets)
 	if err != nil {
-		return stage{}, err
+		return fanoutTarget{}, err
 	}
-	return l.stageOn(node, node, ""), nil
+	return r.targetFor(node, node, ""), nil
 }
 
-// realStage keeps each player's best, so a frame tells the latest write in it however writes overtake each other.
-func (l *lab) realStage(ctx context.Context) (stage, error) {
-	nodes, _, err := l.nodes(ctx, onRedis, 2)
+// rankcastTarget keeps each player's best, so a frame tells the latest write in it however writes overtake each other.
+func (r *runner) rankcastTarget(ctx context.Context) (fanoutTarget, error) {
+	nodes, _, err := r.nodes(ctx, onRedis, 2)
 	if err != nil {
-		return stage{}, err
+		return fanoutTarget{}, err
 	}
-	b, err := newBoard(ctx, nodes[0], "stage", recipe{settings: `"public":true,"operator":"best"`}, leaders)
+	b, err := newBoard(ctx, nodes[0], "stage", boardSpec{settings: `"public":true,"operator":"best"`}, leaders)
 	if err != nil {
-		return stage{}, err
+		return fanoutTarget{}, err
 	}
-	return l.stageOn(nodes[0], nodes[1], b.path), nil
+	return r.targetFor(nodes[0], nodes[1], b.path), nil
 }
 
-func (l *lab) stageOn(watched, written *servertest.Node, path string) stage {
-	return stage{
-		pid: watched.PID(), written: written.Addr(), writers: l.Connections,
+func (r *runner) targetFor(watched, written *servertest.Node, path string) fanoutTarget {
+	return fanoutTarget{
+		pid: watched.PID(), writeAddr: written.Addr(), writers: r.Connections,
 		join: func(ctx context.Context) (*viewer, error) { return join(ctx, watched.Addr(), path+"/live?limit=10") },
 		write: func(c *client, best int64) error {
 			_, err := c.send(writeKey, http.MethodPost, path+"/scores", fmt.Sprintf(`{"player":%q,"score":%d}`, playerID(0), best))
@@ -118,15 +118,15 @@ func (l *lab) stageOn(watched, written *servertest.Node, path string) stage {
 	}
 }
 
-func (l *lab) performInTurns(ctx context.Context, rate int, shows ...*show) error {
-	for range l.Rounds {
-		for _, s := range shows {
-			err := l.perform(ctx, s, rate)
+func (r *runner) fanoutRounds(ctx context.Context, rate int, results ...*fanoutResult) error {
+	for range r.Rounds {
+		for _, s := range results {
+			err := r.fanoutRound(ctx, s, rate)
 			if s.peer && errors.Is(err, errLeftBehind) {
-				l.say("%s: %v", s.name, err)
+				r.logf("%s: %v", s.name, err)
 				s.leftBehind, err = true, nil
 			}
-			if err = errors.Join(err, l.sweep()); err != nil {
+			if err = errors.Join(err, r.cleanUp()); err != nil {
 				return fmt.Errorf("%s: %w", s.name, err)
 			}
 		}
@@ -134,64 +134,64 @@ func (l *lab) performInTurns(ctx context.Context, rate int, shows ...*show) erro
 	return nil
 }
 
-// perform adds a round to a show.
-func (l *lab) perform(ctx context.Context, show *show, rate int) error {
-	s, err := show.setUp(ctx)
+// fanoutRound adds a round to a show.
+func (r *runner) fanoutRound(ctx context.Context, result *fanoutResult, rate int) error {
+	s, err := result.setUp(ctx)
 	if err != nil {
 		return err
 	}
-	before, err := resident(ctx, s.pid)
+	before, err := residentMemory(ctx, s.pid)
 	if err != nil {
 		return err
 	}
 
 	s.writers = min(s.writers, rate) // a server hangs up on a connection that stays unused
 	plan := &schedule{interval: time.Second / time.Duration(rate)}
-	plan.writes = max(1, int64(l.Duration/plan.interval))
-	viewers := make([]*viewer, l.Viewers)
-	after, err := s.play(ctx, plan, viewers, l.Connections)
+	plan.writes = max(1, int64(r.Duration/plan.interval))
+	viewers := make([]*viewer, r.Viewers)
+	after, err := s.run(ctx, plan, viewers, r.Connections)
 	if err != nil {
 		return err
 	}
-	show.delays = append(show.delays, sampleOf(plan.delays(viewers), l.Duration))
-	show.memory = append(show.memory, (after-before)/float64(l.Viewers))
+	result.delays = append(result.delays, sampleOf(plan.delays(viewers), r.Duration))
+	result.memory = append(result.memory, (after-before)/float64(r.Viewers))
 	return nil
 }
 
-// play seats the viewers, writes, and waits until all who read have seen the last write.
+// run seats the viewers, writes, and waits until all who read have seen the last write.
 // It returns the watched server's resident set, read before they leave.
-func (s stage) play(ctx context.Context, plan *schedule, viewers []*viewer, doors int) (float64, error) {
+func (s fanoutTarget) run(ctx context.Context, plan *schedule, viewers []*viewer, parallelJoins int) (float64, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil) // which closes every socket
 
 	var watchers sync.WaitGroup
-	var door errgroup.Group
-	door.SetLimit(doors)
+	var joins errgroup.Group
+	joins.SetLimit(parallelJoins)
 	for i := range viewers {
-		door.Go(func() (err error) {
+		joins.Go(func() (err error) {
 			if viewers[i], err = s.join(ctx); err != nil {
 				fail(err)
 				return err
 			}
-			if i < s.deaf {
+			if i < s.stalled {
 				return nil
 			}
 			watchers.Go(func() {
-				if err := viewers[i].watch(openingBest, openingBest+plan.writes); err != nil {
+				if err := viewers[i].watch(initialBest, initialBest+plan.writes); err != nil {
 					fail(err)
 				}
 			})
 			return nil
 		})
 	}
-	if door.Wait() == nil {
+	if joins.Wait() == nil {
 		plan.start = time.Now().Add(min(plan.length()/5, time.Second)) // time for the dust of joining to settle
-		err := deal(ctx, s.written, s.writers, int(plan.writes), func(ctx context.Context, c *client, i int) error {
+		err := distribute(ctx, s.writeAddr, s.writers, int(plan.writes), func(ctx context.Context, c *client, i int) error {
 			n := int64(i) + 1
 			if err := sleep(ctx, time.Until(plan.due(n))); err != nil {
 				return err
 			}
-			return s.write(c, openingBest+n)
+			return s.write(c, initialBest+n)
 		})
 		if err != nil {
 			fail(err)
@@ -201,10 +201,10 @@ func (s stage) play(ctx context.Context, plan *schedule, viewers []*viewer, door
 	if err := context.Cause(ctx); err != nil {
 		return 0, err
 	}
-	return resident(ctx, s.pid)
+	return residentMemory(ctx, s.pid)
 }
 
-// A schedule says when each write is due. Write n, counted from 1, raises the best score to openingBest + n.
+// A schedule says when each write is due. Write n, counted from 1, raises the best score to initialBest + n.
 type schedule struct {
 	start    time.Time
 	interval time.Duration
@@ -221,8 +221,8 @@ func (s *schedule) delays(viewers []*viewer) []time.Duration {
 	delays := make([]time.Duration, 0, len(viewers)*int(s.writes))
 	for _, v := range viewers {
 		n := int64(1)
-		for _, seen := range v.sightings {
-			for ; openingBest+n <= seen.best; n++ {
+		for _, seen := range v.receipts {
+			for ; initialBest+n <= seen.best; n++ {
 				delays = append(delays, seen.at.Sub(s.due(n)))
 			}
 		}

@@ -12,15 +12,15 @@ import (
 )
 
 // redisMemory compares a board with one sorted set of the same players and scores.
-func redisMemory(ctx context.Context, l *lab) (*table, error) {
+func redisMemory(ctx context.Context, r *runner) (*table, error) {
 	const target = 1.2
 	var b *board
-	ours, err := l.redisGrowth(ctx, func(url string, _ *redis.Client) error {
-		nodes, err := l.nodesWith(ctx, 1, "--redis", url)
+	ours, err := r.redisGrowth(ctx, func(url string, _ *redis.Client) error {
+		nodes, err := r.nodesWith(ctx, 1, "--redis", url)
 		if err != nil {
 			return err
 		}
-		if b, err = newBoard(ctx, nodes[0], "arcade", recipe{}, l.Players); err != nil {
+		if b, err = newBoard(ctx, nodes[0], "arcade", boardSpec{}, r.Players); err != nil {
 			return err
 		}
 		return b.verify(ctx, nodes[0])
@@ -28,9 +28,9 @@ func redisMemory(ctx context.Context, l *lab) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	bare, err := l.redisGrowth(ctx, func(_ string, client *redis.Client) (err error) {
-		for first := 0; first < l.Players && err == nil; first += pageSize {
-			rows := make([]redis.Z, min(pageSize, l.Players-first))
+	bare, err := r.redisGrowth(ctx, func(_ string, client *redis.Client) (err error) {
+		for first := 0; first < r.Players && err == nil; first += pageSize {
+			rows := make([]redis.Z, min(pageSize, r.Players-first))
 			for i := range rows {
 				rows[i] = redis.Z{Member: playerID(first + i), Score: float64(b.scores[first+i].Load())}
 			}
@@ -41,14 +41,14 @@ func redisMemory(ctx context.Context, l *lab) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := newTable(fmt.Sprintf("Redis memory: a plain board of %s players", count(l.Players)), "Board", "Bare sorted set", "Times bare", "Target")
+	t := newTable(fmt.Sprintf("Redis memory: a plain board of %s players", count(r.Players)), "Board", "Bare sorted set", "Times bare", "Target")
 	t.add(megabytes(ours), megabytes(bare), fmt.Sprintf("%.2f", ours/bare), atMost(ours/bare, target, ""))
 	return t, nil
 }
 
 // redisGrowth is how many bytes a new Redis gains when it is filled.
-func (l *lab) redisGrowth(ctx context.Context, fill func(url string, client *redis.Client) error) (float64, error) {
-	server, err := l.redis()
+func (r *runner) redisGrowth(ctx context.Context, fill func(url string, client *redis.Client) error) (float64, error) {
+	server, err := r.redis()
 	if err != nil {
 		return 0, err
 	}
@@ -64,13 +64,13 @@ func (l *lab) redisGrowth(ctx context.Context, fill func(url string, client *red
 }
 
 // embeddedOpen times a start, up to the first answer about the board. The files are in the system's cache.
-func embeddedOpen(ctx context.Context, l *lab) (*table, error) {
+func embeddedOpen(ctx context.Context, r *runner) (*table, error) {
 	const targetSeconds = 5
-	s, err := l.newSite(ctx, l.rig, embedded, recipe{})
+	s, err := r.deploy(ctx, r.scope, embedded, boardSpec{})
 	if err != nil {
 		return nil, err
 	}
-	t := newTable(fmt.Sprintf("Opening the embedded store: %s players", count(l.Players)), "After", "Time", "Resident memory", "Target")
+	t := newTable(fmt.Sprintf("Opening the embedded store: %s players", count(r.Players)), "After", "Time", "Resident memory", "Target")
 	// The kill comes first, while the journal still holds what a stop might tidy away.
 	for _, ending := range []struct {
 		name string
@@ -83,12 +83,12 @@ func embeddedOpen(ctx context.Context, l *lab) (*table, error) {
 		if err := s.node.Restart(ctx); err != nil {
 			return nil, err
 		}
-		if err := ask(ctx, s.node, http.MethodGet, s.board.path+topTen.path, "", &page{}); err != nil {
+		if err := adminCall(ctx, s.node, http.MethodGet, s.board.path+topTen.path, "", &page{}); err != nil {
 			return nil, err
 		}
 		took := time.Since(start).Seconds()
 
-		memory, err := resident(ctx, s.node.PID())
+		memory, err := residentMemory(ctx, s.node.PID())
 		if err != nil {
 			return nil, err
 		}
@@ -102,15 +102,15 @@ func embeddedOpen(ctx context.Context, l *lab) (*table, error) {
 
 // embeddedFiles writes to the same players again and again. Files that level off
 // are about as large at the end as half-way; files that keep everything near twice.
-func embeddedFiles(ctx context.Context, l *lab) (*table, error) {
+func embeddedFiles(ctx context.Context, r *runner) (*table, error) {
 	const target = 1.2
-	s, err := l.newSite(ctx, l.rig, embedded, recipe{})
+	s, err := r.deploy(ctx, r.scope, embedded, boardSpec{})
 	if err != nil {
 		return nil, err
 	}
-	t := newTable(fmt.Sprintf("Files of the embedded store: %s players, each written again and again", count(l.Players)),
+	t := newTable(fmt.Sprintf("Files of the embedded store: %s players, each written again and again", count(r.Players)),
 		"Rewrites", "Size", "Times the size half-way", "Target")
-	sizes := make([]float64, l.Rewrites+1)
+	sizes := make([]float64, r.Rewrites+1)
 	for pass := range sizes {
 		if pass > 0 {
 			if err := s.board.addToAll(ctx, s.node, func(int) int64 { return 1 }); err != nil {
@@ -120,12 +120,12 @@ func embeddedFiles(ctx context.Context, l *lab) (*table, error) {
 		if sizes[pass], err = folderSize(s.node.Config.Dir); err != nil {
 			return nil, err
 		}
-		if pass < l.Rewrites {
+		if pass < r.Rewrites {
 			t.add(count(pass), megabytes(sizes[pass]), "", "")
 		}
 	}
-	growth := sizes[l.Rewrites] / sizes[l.Rewrites/2]
-	t.add(count(l.Rewrites), megabytes(sizes[l.Rewrites]), fmt.Sprintf("%.2f", growth), atMost(growth, target, ""))
+	growth := sizes[r.Rewrites] / sizes[r.Rewrites/2]
+	t.add(count(r.Rewrites), megabytes(sizes[r.Rewrites]), fmt.Sprintf("%.2f", growth), atMost(growth, target, ""))
 	return t, s.board.verify(ctx, s.node)
 }
 

@@ -17,12 +17,12 @@ import (
 type call struct {
 	method, path, body string // the path is under the board's
 
-	ranks       int                     // how many a right reply holds, or anyRanks
-	points      int64                   // what it adds to each player
-	from, among int                     // if set, the players are among so many, from that one on
-	rate        int                     // if set, how many a stream sends each second
-	most        int                     // if set, a stream has no more connections
-	token       func(player int) string // if set, sent in place of the write key
+	ranks          int                     // how many a right reply holds, or anyRanks
+	points         int64                   // what it adds to each player
+	from, among    int                     // if set, the players are among so many, from that one on
+	rate           int                     // if set, how many a stream sends each second
+	maxConnections int                     // if set, a stream has no more connections
+	token          func(player int) string // if set, sent in place of the write key
 }
 
 const anyRanks = -1
@@ -46,24 +46,24 @@ func sampleOf(latencies []time.Duration, elapsed time.Duration) sample {
 	return sample{float64(len(latencies)) / elapsed.Seconds(), percentile(latencies, 50), percentile(latencies, 99), percentile(latencies, 100)}
 }
 
-// drive runs the streams together, for an untimed warm-up and then for duration.
-func drive(ctx context.Context, duration time.Duration, streams ...stream) ([]sample, error) {
+// runFor runs the streams together, for an untimed warm-up and then for duration.
+func runFor(ctx context.Context, duration time.Duration, streams ...stream) ([]sample, error) {
 	warmUp := min(duration/5, time.Second)
-	return during(ctx, warmUp, func(ctx context.Context) error { return sleep(ctx, warmUp+duration) }, streams...)
+	return runDuring(ctx, warmUp, func(ctx context.Context) error { return sleep(ctx, warmUp+duration) }, streams...)
 }
 
-// during runs the streams for as long as work takes. It waits for every reply,
+// runDuring runs the streams for as long as work takes. It waits for every reply,
 // so the boards then know exactly what was added.
-func during(ctx context.Context, warmUp time.Duration, work func(context.Context) error, streams ...stream) ([]sample, error) {
+func runDuring(ctx context.Context, warmUp time.Duration, work func(context.Context) error, streams ...stream) ([]sample, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	start := time.Now().Add(warmUp)
-	var over atomic.Bool
+	var stopped atomic.Bool
 	latencies := make([][][]time.Duration, len(streams))
 	for i, s := range streams {
 		latencies[i] = make([][]time.Duration, s.connections)
 		for j := range s.connections {
 			group.Go(func() (err error) {
-				if latencies[i][j], err = s.repeat(ctx, j, start, &over); err != nil {
+				if latencies[i][j], err = s.repeat(ctx, j, start, &stopped); err != nil {
 					return fmt.Errorf("%s %.80s: %w", s.method, s.path, err)
 				}
 				return nil
@@ -71,7 +71,7 @@ func during(ctx context.Context, warmUp time.Duration, work func(context.Context
 		}
 	}
 	group.Go(func() error {
-		defer over.Store(true)
+		defer stopped.Store(true)
 		return work(ctx)
 	})
 	if err := group.Wait(); err != nil {
@@ -83,7 +83,7 @@ func during(ctx context.Context, warmUp time.Duration, work func(context.Context
 
 // repeat works one connection, and returns the latency of each reply that came after start: one at least.
 // At a set rate, latency runs from when a request was due, so that a late sender hides nothing.
-func (s stream) repeat(ctx context.Context, connection int, start time.Time, over *atomic.Bool) ([]time.Duration, error) {
+func (s stream) repeat(ctx context.Context, connection int, start time.Time, stopped *atomic.Bool) ([]time.Duration, error) {
 	c, err := dial(ctx, s.addr)
 	if err != nil {
 		return nil, err
@@ -95,7 +95,7 @@ func (s stream) repeat(ctx context.Context, connection int, start time.Time, ove
 	if s.rate > 0 {
 		gap = time.Second / time.Duration(s.rate)
 	}
-	f := s.form()
+	f := s.template()
 	for sent := time.Since(start) + gap*time.Duration(connection); ; {
 		if gap > 0 {
 			if err := sleep(ctx, sent-time.Since(start)); err != nil {
@@ -117,7 +117,7 @@ func (s stream) repeat(ctx context.Context, connection int, start time.Time, ove
 
 		now := time.Since(start)
 		if now >= 0 {
-			if latencies = append(latencies, now-sent); over.Load() {
+			if latencies = append(latencies, now-sent); stopped.Load() {
 				return latencies, nil
 			}
 		}
@@ -127,8 +127,8 @@ func (s stream) repeat(ctx context.Context, connection int, start time.Time, ove
 	}
 }
 
-// deal shares out n jobs, numbered from 0, among connections.
-func deal(ctx context.Context, addr string, connections, n int, job func(ctx context.Context, c *client, i int) error) error {
+// distribute shares out n jobs, numbered from 0, among connections.
+func distribute(ctx context.Context, addr string, connections, n int, job func(ctx context.Context, c *client, i int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for first := range min(connections, n) {
 		group.Go(func() error {

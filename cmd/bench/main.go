@@ -28,7 +28,7 @@ import (
 // A scenario measures one thing, on the board and the servers that it asks of the lab.
 type scenario struct {
 	name string
-	run  func(context.Context, *lab) (*table, error)
+	run  func(context.Context, *runner) (*table, error)
 }
 
 var scenarios = append(workloadScenarios(),
@@ -54,7 +54,7 @@ var scenarios = append(workloadScenarios(),
 	scenario{"overload", overload},
 	scenario{"transfer", transfers},
 	scenario{"features", features},
-	scenario{"tour", tour}, // last, as it changes the settings of the lasting boards
+	scenario{"tour", interfaceTimes}, // last, as it changes the settings of the lasting boards
 )
 
 // groups are names for several scenarios.
@@ -64,7 +64,7 @@ var groups = map[string][]string{
 	"strain":   {"soak", "reconnect", "stalled", "overload"},
 }
 
-func (o *options) asksFor(scenario string) bool {
+func (o *options) selects(scenario string) bool {
 	return len(o.Scenarios) == 0 || slices.ContainsFunc(o.Scenarios, func(name string) bool {
 		return name == scenario || slices.Contains(groups[name], scenario)
 	})
@@ -103,8 +103,8 @@ type options struct {
 // Validate is called by kong.
 func (o *options) Validate() error {
 	switch {
-	case o.Players < fewestPlayers || o.Players > maxPlayers:
-		return fmt.Errorf("--players must be from %d to %d", fewestPlayers, maxPlayers)
+	case o.Players < minPlayers || o.Players > maxPlayers:
+		return fmt.Errorf("--players must be from %d to %d", minPlayers, maxPlayers)
 	case o.Rewrites < 2:
 		return errors.New("--rewrites must be 2 or more")
 	case min(o.Viewers, o.Owners) < 2*leaders:
@@ -116,7 +116,7 @@ func (o *options) Validate() error {
 }
 
 func main() {
-	serveFloorIfAsked()
+	serveHelperIfAsked()
 
 	// Like wrk with one thread, the generator leaves the other cores to the servers.
 	runtime.GOMAXPROCS(1)
@@ -135,21 +135,21 @@ func run(ctx context.Context, args []string, report, progress io.Writer) (err er
 	if err != nil {
 		return err
 	}
-	l, err := newLab(o, progress)
+	r, err := newRunner(o, progress)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, l.close()) }()
+	defer func() { err = errors.Join(err, r.close()) }()
 
 	fmt.Fprintf(report, "%s on %s/%s, with %d cores shared by every process. Medians of %d rounds of %s.\n",
 		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), o.Rounds, o.Duration)
 	for _, s := range scenarios {
-		if !o.asksFor(s.name) {
+		if !o.selects(s.name) {
 			continue
 		}
-		l.say("Running %s", s.name)
-		t, err := s.run(ctx, l)
-		if err = errors.Join(cmp.Or(context.Cause(ctx), err), l.sweep()); err != nil {
+		r.logf("Running %s", s.name)
+		t, err := s.run(ctx, r)
+		if err = errors.Join(cmp.Or(context.Cause(ctx), err), r.cleanUp()); err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
 		t.print(report, s.name)
@@ -158,7 +158,7 @@ func run(ctx context.Context, args []string, report, progress io.Writer) (err er
 		return nil
 	}
 	return writeChart(o.Chart, fmt.Sprintf("Requests a second: %s players, %d connections, %d cores shared by every process",
-		count(o.Players), o.Connections, runtime.NumCPU()), l.bars)
+		count(o.Players), o.Connections, runtime.NumCPU()), r.bars)
 }
 
 func parse(args []string) (options, error) {
@@ -167,7 +167,7 @@ func parse(args []string) (options, error) {
 		kong.Description("Measures Rankcast beside a bare server, and prints Markdown."),
 		kong.Vars{
 			"scenarios": strings.Join(slices.Concat(each(scenarios, func(s scenario) string { return s.name }), slices.Sorted(maps.Keys(groups))), ","),
-			"shapes":    strings.Join(each(shapes(fewestPlayers), func(s shape) string { return s.name }), ","),
+			"shapes":    strings.Join(each(shapes(minPlayers), func(s shape) string { return s.name }), ","),
 			"stores":    strings.Join(each(stores, func(s store) string { return s.name }), ","),
 		},
 	).Parse(args)

@@ -40,7 +40,7 @@ type peer struct {
 // podium speaks the HTTP API of github.com/topfreegames/podium.
 func podium(addr loopback, players int) *peer {
 	b := &board{path: fmt.Sprintf("/l/bench%d", players), scores: make([]atomic.Int64, players)}
-	ask := func(ctx context.Context, method, path, body string, reply any) error {
+	adminCall := func(ctx context.Context, method, path, body string, reply any) error {
 		return fetch(ctx, method, "http://"+string(addr)+b.path+path, writeKey, strings.NewReader(body), reply)
 	}
 	return &peer{
@@ -55,16 +55,16 @@ func podium(addr loopback, players int) *peer {
 			var reply struct {
 				Count int `json:"count"`
 			}
-			err := ask(ctx, http.MethodGet, "/members-count", "", &reply)
+			err := adminCall(ctx, http.MethodGet, "/members-count", "", &reply)
 			return reply.Count, err
 		},
 		post: func(ctx context.Context, batch []entry) error {
 			members := each(batch, func(e entry) string { return fmt.Sprintf(`{"publicID":%q,"score":%d}`, e.Player, e.Score) })
-			return ask(ctx, http.MethodPut, "/scores", `{"members":[`+strings.Join(members, ",")+"]}", nil)
+			return adminCall(ctx, http.MethodPut, "/scores", `{"members":[`+strings.Join(members, ",")+"]}", nil)
 		},
 		score: func(ctx context.Context, player int) (int64, error) {
 			var reply entry
-			err := ask(ctx, http.MethodGet, "/members/"+b.id(player), "", &reply)
+			err := adminCall(ctx, http.MethodGet, "/members/"+b.id(player), "", &reply)
 			return reply.Score, err
 		},
 	}
@@ -74,7 +74,7 @@ func podium(addr loopback, players int) *peer {
 // player writes with their own session token. Only server code can make a
 // leaderboard, so "bench" must exist: descending, "incr", and with ranks.
 func nakama(addr loopback, sessionKey string, players int) *peer {
-	b := &board{recipe{prefix: "00000000-0000-4000-8000-0000"}, "/v2/leaderboard/bench", make([]atomic.Int64, players)}
+	b := &board{boardSpec{prefix: "00000000-0000-4000-8000-0000"}, "/v2/leaderboard/bench", make([]atomic.Int64, players)}
 	session := func(id string) string {
 		return sign(sessionKey, jwt.MapClaims{"uid": id, "usn": id[len(id)-playerDigits:]})
 	}
@@ -107,7 +107,7 @@ func nakama(addr loopback, sessionKey string, players int) *peer {
 			return reply.Size, err
 		},
 		post: func(ctx context.Context, batch []entry) error {
-			return deal(ctx, string(addr), 16, len(batch), func(_ context.Context, c *client, i int) error {
+			return distribute(ctx, string(addr), 16, len(batch), func(_ context.Context, c *client, i int) error {
 				_, err := c.send(session(batch[i].Player), http.MethodPost, b.path, fmt.Sprintf(`{"score":"%d"}`, batch[i].Score))
 				return err
 			})
@@ -123,34 +123,34 @@ func nakama(addr loopback, sessionKey string, players int) *peer {
 }
 
 // readyPeers returns the peers that were given, each with a board as large as ours.
-func (l *lab) readyPeers(ctx context.Context) (peers []*peer, err error) {
-	if l.Podium != "" {
-		peers = append(peers, podium(l.Podium, l.Players))
+func (r *runner) readyPeers(ctx context.Context) (peers []*peer, err error) {
+	if r.Podium != "" {
+		peers = append(peers, podium(r.Podium, r.Players))
 	}
-	if l.Nakama != "" {
-		peers = append(peers, nakama(l.Nakama, l.NakamaKey, l.Players))
+	if r.Nakama != "" {
+		peers = append(peers, nakama(r.Nakama, r.NakamaKey, r.Players))
 	}
 	for _, p := range peers {
 		size, err := p.size(ctx)
-		if err == nil && size < l.Players {
-			l.say("Adding %s players (%s)", count(l.Players), p.name)
-			if err = p.board.inBatches(ctx, recipe{}.opening(l.Players), p.post); err == nil {
+		if err == nil && size < r.Players {
+			r.logf("Adding %s players (%s)", count(r.Players), p.name)
+			if err = p.board.inBatches(ctx, boardSpec{}.initialScores(r.Players), p.post); err == nil {
 				size, err = p.size(ctx)
 			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", p.name, err)
 		}
-		if size != l.Players {
-			return nil, fmt.Errorf("%s has %d players on %s, not %d: empty it, or set --players", p.name, size, p.board.path, l.Players)
+		if size != r.Players {
+			return nil, fmt.Errorf("%s has %d players on %s, not %d: empty it, or set --players", p.name, size, p.board.path, r.Players)
 		}
 	}
 	return peers, nil
 }
 
-// unexplained sums, over a sample of players, the points that this run did not add.
+// foreignPoints sums, over a sample of players, the points that this run did not add.
 // Writes leave it as it was if the peer counted each of them once.
-func (p *peer) unexplained(ctx context.Context) (points int64, err error) {
+func (p *peer) foreignPoints(ctx context.Context) (points int64, err error) {
 	const sampled = 500
 	for player := range min(sampled, len(p.board.scores)) {
 		score, err := p.score(ctx, player)

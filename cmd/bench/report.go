@@ -64,8 +64,8 @@ func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds())
 func kilobytes(size float64) string  { return fmt.Sprintf("%.1f KB", size/1e3) }
 func megabytes(size float64) string  { return fmt.Sprintf("%.1f MB", size/1e6) }
 
-// spread words the median of the rounds' ratios, and their range.
-func spread(ratios []float64) string {
+// formatRatios words the median of the rounds' ratios, and their range.
+func formatRatios(ratios []float64) string {
 	return fmt.Sprintf("%.2f (%.2f to %.2f)", median(ratios), slices.Min(ratios), slices.Max(ratios))
 }
 

@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// longJob is how long background work on a full board may take before the run fails.
-	longJob = 30 * time.Minute
+	// jobTimeout is how long background work on a full board may take before the run fails.
+	jobTimeout = 30 * time.Minute
 
-	podiumSize = 100 // the leaders whose rows must soon be right
+	topSize = 100 // the leaders whose rows must soon be right
 )
 
 // A change is something that befalls every row of a board at once.
@@ -27,24 +27,24 @@ type change struct {
 	topIn   time.Duration // the target for the top 100
 }
 
-func nothing(int64) int64 { return 0 }
+func zeroScore(int64) int64 { return 0 }
 
 var changes = []change{
-	{"Rollover", `{"name":"w","every":"PERIOD","keep":1}`, nothing, 7, 0},
+	{"Rollover", `{"name":"w","every":"PERIOD","keep":1}`, zeroScore, 7, 0},
 	{"Carry", `{"name":"w","every":"PERIOD","carry":0.5}`, func(score int64) int64 { return score / 2 }, 7, time.Second},
-	{"Slide", `{"name":"w","last":"PERIOD","step":"PERIOD"}`, nothing, 7, 0},
+	{"Slide", `{"name":"w","last":"PERIOD","step":"PERIOD"}`, zeroScore, 7, 0},
 	{"Sum", `{"name":"w","sum":"source","weights":[1,2]},{"name":"source","every":"PERIOD"}`, func(score int64) int64 { return 2 * score }, 0, 0},
-	{"Delete", "", nothing, 7, 0},
+	{"Delete", "", zeroScore, 7, 0},
 }
 
 // rollovers gives each change a new node, so that the memory that it frees can be told.
-func rollovers(ctx context.Context, l *lab) (*table, error) {
-	t := newTable(fmt.Sprintf("Every row changes at once: %s players, under %s writes and as many reads", count(l.Players), perSecond(float64(l.Rate))),
+func rollovers(ctx context.Context, r *runner) (*table, error) {
+	t := newTable(fmt.Sprintf("Every row changes at once: %s players, under %s writes and as many reads", count(r.Players), perSecond(float64(r.Rate))),
 		"Store", "Change", "Settled", "Top 100 right", "Target", "Write p99", "Longest read", "Longest Redis command", "Target", "Memory of the board", "Given back")
-	return t, l.eachStore(func(s store) error {
+	return t, r.eachStore(func(s store) error {
 		for _, c := range changes {
-			l.say("%s (%s)", c.name, s.name)
-			if err := errors.Join(l.undergo(ctx, t, s, c), l.sweep()); err != nil {
+			r.logf("%s (%s)", c.name, s.name)
+			if err := errors.Join(r.measureChange(ctx, t, s, c), r.cleanUp()); err != nil {
 				return fmt.Errorf("%s: %w", c.name, err)
 			}
 		}
@@ -64,28 +64,28 @@ func periodEnding(soonest time.Time) (period string, end time.Time) {
 	}
 }
 
-// recipe leaves the leaders so far apart that no write reorders them.
-func (c change) recipe(period string, players int) recipe {
-	r := recipe{extra: dated(time.Now()), score: func(r *rand.Rand, player int) int {
-		if player < podiumSize {
-			return lead * (podiumSize - player)
+// boardSpec leaves the leaders so far apart that no write reorders them.
+func (c change) boardSpec(period string, players int) boardSpec {
+	spec := boardSpec{extra: dated(time.Now()), score: func(random *rand.Rand, player int) int {
+		if player < topSize {
+			return lead * (topSize - player)
 		}
-		return 2 + r.IntN(players)
+		return 2 + random.IntN(players)
 	}}
 	if c.windows != "" {
-		r.settings = `"windows":[` + strings.ReplaceAll(c.windows, "PERIOD", period) + "]"
+		spec.settings = `"windows":[` + strings.ReplaceAll(c.windows, "PERIOD", period) + "]"
 	}
-	return r
+	return spec
 }
 
 // fillBefore fills a board just before its period ends. The clock cannot be
 // set, so it times a small board first, and starts again if that misled it.
-func (l *lab) fillBefore(ctx context.Context, empty *site, c change) (s *site, end time.Time, unfilled float64, err error) {
-	share := min(20, 1+l.Players/pageSize)
+func (r *runner) fillBefore(ctx context.Context, empty *deployment, c change) (s *deployment, end time.Time, unfilled float64, err error) {
+	share := min(20, 1+r.Players/pageSize)
 	began := time.Now()
-	pilot, err := empty.with(ctx, "pilot", c.recipe("1000h", l.Players), l.Players/share)
+	trial, err := empty.with(ctx, "pilot", c.boardSpec("1000h", r.Players), r.Players/share)
 	for took := time.Since(began) * time.Duration(share); err == nil; took = time.Since(began) {
-		if err = ask(ctx, empty.node, http.MethodDelete, pilot.board.path, "", nil); err != nil {
+		if err = adminCall(ctx, empty.node, http.MethodDelete, trial.board.path, "", nil); err != nil {
 			break
 		}
 		if unfilled, err = empty.memory(ctx); err != nil {
@@ -94,24 +94,24 @@ func (l *lab) fillBefore(ctx context.Context, empty *site, c change) (s *site, e
 		var period string
 		began = time.Now()
 		period, end = periodEnding(began.Add(took * 3 / 2))
-		if s, err = empty.with(ctx, "changing", c.recipe(period, l.Players), l.Players); c.windows == "" {
+		if s, err = empty.with(ctx, "changing", c.boardSpec(period, r.Players), r.Players); c.windows == "" {
 			return s, time.Now(), unfilled, err
 		}
 		if err != nil || time.Until(end) > 100*time.Millisecond {
 			break
 		}
-		l.say("The period ended too soon; filling again")
-		pilot = s
+		r.logf("The period ended too soon; filling again")
+		trial = s
 	}
 	return s, end, unfilled, err
 }
 
-func (l *lab) undergo(ctx context.Context, t *table, kind store, c change) error {
-	empty, err := l.emptySite(ctx, kind)
+func (r *runner) measureChange(ctx context.Context, t *table, kind store, c change) error {
+	empty, err := r.deployEmpty(ctx, kind)
 	if err != nil {
 		return err
 	}
-	s, end, unfilled, err := l.fillBefore(ctx, empty, c)
+	s, end, unfilled, err := r.fillBefore(ctx, empty, c)
 	if err != nil {
 		return err
 	}
@@ -123,10 +123,10 @@ func (l *lab) undergo(ctx context.Context, t *table, kind store, c change) error
 	// how long the store is held, they go to another window of the same shard.
 	busy, probe := s, friend.where("window=probe")
 	if c.windows == "" {
-		busy, err = empty.with(ctx, "bystander", recipe{}, fewestPlayers)
+		busy, err = empty.with(ctx, "bystander", boardSpec{}, minPlayers)
 		probe = friend
 	} else {
-		err = ask(ctx, s.node, http.MethodPut, s.board.path, "{"+strings.TrimSuffix(s.board.settings, "]")+`,{"name":"probe"}]}`, nil)
+		err = adminCall(ctx, s.node, http.MethodPut, s.board.path, "{"+strings.TrimSuffix(s.board.settings, "]")+`,{"name":"probe"}]}`, nil)
 	}
 	for i := range s.board.scores {
 		s.board.scores[i].Store(c.after(s.board.scores[i].Load()))
@@ -137,12 +137,12 @@ func (l *lab) undergo(ctx context.Context, t *table, kind store, c change) error
 
 	var top, settled time.Duration
 	left, frees := filled, c.after(lead) == 0
-	write := addScore.at(l.Rate)
-	write.points, write.among = c.points, max(fewestPlayers, len(busy.board.scores)/100) // few, as their rows take memory
-	samples, err := during(ctx, 0, func(ctx context.Context) (err error) {
+	write := addScore.at(r.Rate)
+	write.points, write.among = c.points, max(minPlayers, len(busy.board.scores)/100) // few, as their rows take memory
+	samples, err := runDuring(ctx, 0, func(ctx context.Context) (err error) {
 		if c.windows == "" {
 			end = time.Now()
-			err = ask(ctx, s.node, http.MethodDelete, s.board.path, "", nil)
+			err = adminCall(ctx, s.node, http.MethodDelete, s.board.path, "", nil)
 			settled = time.Since(end)
 		} else {
 			top, settled, err = s.watchSettle(ctx, end, !frees)
@@ -150,19 +150,19 @@ func (l *lab) undergo(ctx context.Context, t *table, kind store, c change) error
 		if err != nil || !frees {
 			return err
 		}
-		err = await(ctx, l.Linger, func() (_ bool, err error) {
+		err = pollUntil(ctx, r.Linger, func() (_ bool, err error) {
 			left, err = s.memory(ctx)
 			return left-unfilled < (filled-unfilled)/5, err
 		})
-		if errors.Is(err, errTooLong) {
+		if errors.Is(err, errTimeout) {
 			return nil // the table shows it
 		}
 		return err
-	}, l.stream(busy, write), l.stream(busy, probe.at(l.Rate)))
+	}, r.stream(busy, write), r.stream(busy, probe.at(r.Rate)))
 	if err != nil {
 		return err
 	}
-	slowest, held, err := s.longestHold(ctx, samples[1].worst)
+	slowest, held, err := s.longestBlock(ctx, samples[1].worst)
 	if err != nil {
 		return err
 	}
@@ -178,17 +178,17 @@ func (l *lab) undergo(ctx context.Context, t *table, kind store, c change) error
 }
 
 // watchSettle times how long after a moment the leaders are right, if there are any, and reads no longer say settling.
-func (s *site) watchSettle(ctx context.Context, from time.Time, hasLeaders bool) (top, settled time.Duration, err error) {
-	err = await(ctx, longJob, func() (bool, error) {
-		least := make([]int64, podiumSize)
+func (s *deployment) watchSettle(ctx context.Context, from time.Time, hasLeaders bool) (top, settled time.Duration, err error) {
+	err = pollUntil(ctx, jobTimeout, func() (bool, error) {
+		least := make([]int64, topSize)
 		for i := range least {
 			least[i] = s.board.scores[i].Load()
 		}
-		p, err := s.board.read(ctx, s.node, "limit="+strconv.Itoa(podiumSize))
+		p, err := s.board.read(ctx, s.node, "limit="+strconv.Itoa(topSize))
 		if err != nil {
 			return false, err
 		}
-		right := len(p.Entries) == podiumSize
+		right := len(p.Entries) == topSize
 		for i, row := range p.Entries {
 			right = right && row.Player == playerID(i) && row.Score >= least[i] && row.Score < least[i]+lead/10
 		}

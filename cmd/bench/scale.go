@@ -9,41 +9,41 @@ import (
 )
 
 // atScale holds the planned load on a monthly board in Redis and PostgreSQL, then empties Redis.
-func atScale(ctx context.Context, l *lab) (*table, error) {
+func atScale(ctx context.Context, r *runner) (*table, error) {
 	const targetMillis = 50
 	began := time.Now()
-	s, err := l.newSite(ctx, l.rig, onPostgres, recipe{settings: windows(monthly)})
+	s, err := r.deploy(ctx, r.scope, onPostgres, boardSpec{settings: windows(monthly)})
 	if err != nil {
 		return nil, err
 	}
 	filled := time.Since(began)
-	f, err := l.follow(ctx, s, l.Viewers)
+	f, err := r.follow(ctx, s, r.Viewers)
 	defer f.close()
 	if err != nil {
 		return nil, err
 	}
 
-	l.say("Writing for %s", l.Duration)
-	samples, err := drive(ctx, l.Duration, l.stream(s, addWithID.at(l.Rate)), l.stream(s, oneRank.at(l.Rate/5+1)), l.stream(s, topTen.at(l.Rate/5+1)))
+	r.logf("Writing for %s", r.Duration)
+	samples, err := runFor(ctx, r.Duration, r.stream(s, addWithID.at(r.Rate)), r.stream(s, oneRank.at(r.Rate/5+1)), r.stream(s, topTen.at(r.Rate/5+1)))
 	if err != nil {
 		return nil, err
 	}
-	if _, err := f.haveRanks(time.Now()); err != nil {
+	if _, err := f.awaitRanks(time.Now()); err != nil {
 		return nil, err
 	}
 	inRedis, err := s.memory(ctx)
-	inNode, failure := resident(ctx, s.node.PID())
+	inNode, failure := residentMemory(ctx, s.node.PID())
 	if err = errors.Join(err, failure); err != nil {
 		return nil, err
 	}
 	f.close()
 
-	l.say("Emptying Redis")
+	r.logf("Emptying Redis")
 	rebuilt, err := s.rebuild(ctx)
 	if err != nil {
 		return nil, err
 	}
-	t := newTable(fmt.Sprintf("A monthly board in %s: %s players, %s viewers of their own rank, for %s", s.title, count(l.Players), count(l.Viewers), l.Duration),
+	t := newTable(fmt.Sprintf("A monthly board in %s: %s players, %s viewers of their own rank, for %s", s.title, count(r.Players), count(r.Viewers), r.Duration),
 		"What", "Result", "p50", "p99", "Target")
 	t.add("Filling the board", seconds(filled))
 	for i, work := range []string{"Scores with a retry id", "Rank look-ups", "Top 10"} {
@@ -57,15 +57,15 @@ func atScale(ctx context.Context, l *lab) (*table, error) {
 }
 
 // rebuild times from FLUSHALL until the board takes a write again.
-func (s *site) rebuild(ctx context.Context) (time.Duration, error) {
+func (s *deployment) rebuild(ctx context.Context) (time.Duration, error) {
 	began := time.Now()
 	if err := s.client.FlushAllAsync(ctx).Err(); err != nil {
 		return 0, err
 	}
 	var refusal error
 	s.board.scores[0].Add(1)
-	err := await(ctx, longJob, func() (bool, error) {
-		refusal = ask(ctx, s.node, http.MethodPost, s.board.path+"/scores", fmt.Sprintf(`{"player":%q,"score":1,"id":"rebuilt"}`, playerID(0)), nil)
+	err := pollUntil(ctx, jobTimeout, func() (bool, error) {
+		refusal = adminCall(ctx, s.node, http.MethodPost, s.board.path+"/scores", fmt.Sprintf(`{"player":%q,"score":1,"id":"rebuilt"}`, playerID(0)), nil)
 		return refusal == nil, nil
 	})
 	return time.Since(began), errors.Join(err, refusal)

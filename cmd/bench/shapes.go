@@ -12,48 +12,48 @@ import (
 	"time"
 )
 
-// aThird is the least share of its plain counterpart that any work should reach.
-const aThird = 0.33
+// minShare is the least share of its plain counterpart that any work should reach.
+const minShare = 0.33
 
 // shapes are boards and reads unlike the plain ones. Reads come first, as writes wear a shape down.
 func shapes(players int) []shape {
-	all := slices.Concat(alike(aThird, workloadsNamed("top", "rank", "around", "write")...), []pair{{"Add 100 scores", addBatch, addBatch, aThird}})
-	fewScores := func(r *rand.Rand, _ int) int { return 1 + r.IntN(1000) }
+	all := slices.Concat(samePairs(minShare, workloadsNamed("top", "rank", "around", "write")...), []pair{{"Add 100 scores", addBatch, addBatch, minShare}})
+	fewScores := func(random *rand.Rand, _ int) int { return 1 + random.IntN(1000) }
 	return []shape{
-		{name: "tied", title: "Everyone tied", pairs: all, recipe: recipe{score: func(*rand.Rand, int) int { return 100 }}},
-		{name: "skewed", title: "Log-normal scores", pairs: all, recipe: recipe{score: func(r *rand.Rand, _ int) int { return 1 + int(100*math.Exp(2*r.NormFloat64())) }}},
-		{name: "long-ids", title: "Ids of 128 bytes", pairs: all, recipe: recipe{prefix: strings.Repeat("p", 128-playerDigits)}},
-		{name: "named", title: "Names and 200 bytes of meta", pairs: all, recipe: recipe{extra: `,"name":"A player with a long name","meta":{"avatar":"` + strings.Repeat("a", 187) + `"}`}},
-		{name: "tiebreak", title: "A tie-break", pairs: all, recipe: recipe{settings: `"tiebreak":"asc"`, extra: `,"tiebreak":3`, score: fewScores}},
-		{name: "first", title: "Ties to the first", pairs: all, recipe: recipe{settings: `"ties":"first"`, score: fewScores}},
-		{name: "dense", title: "Dense ranks", pairs: all, recipe: recipe{settings: `"ties":"dense"`}},
+		{name: "tied", title: "Everyone tied", pairs: all, spec: boardSpec{score: func(*rand.Rand, int) int { return 100 }}},
+		{name: "skewed", title: "Log-normal scores", pairs: all, spec: boardSpec{score: func(random *rand.Rand, _ int) int { return 1 + int(100*math.Exp(2*random.NormFloat64())) }}},
+		{name: "long-ids", title: "Ids of 128 bytes", pairs: all, spec: boardSpec{prefix: strings.Repeat("p", 128-playerDigits)}},
+		{name: "named", title: "Names and 200 bytes of meta", pairs: all, spec: boardSpec{extra: `,"name":"A player with a long name","meta":{"avatar":"` + strings.Repeat("a", 187) + `"}`}},
+		{name: "tiebreak", title: "A tie-break", pairs: all, spec: boardSpec{settings: `"tiebreak":"asc"`, extra: `,"tiebreak":3`, score: fewScores}},
+		{name: "first", title: "Ties to the first", pairs: all, spec: boardSpec{settings: `"ties":"first"`, score: fewScores}},
+		{name: "dense", title: "Dense ranks", pairs: all, spec: boardSpec{settings: `"ties":"dense"`}},
 		{name: "pages", title: "Plain", pairs: []pair{
-			{"A page half-way down, against around me", deepPage(players), aroundMe, aThird},
-			{"11 friends, against around me", friends(11), aroundMe, aThird},
+			{"A page half-way down, against around me", deepPage(players), aroundMe, minShare},
+			{"11 friends, against around me", friends(11), aroundMe, minShare},
 		}},
-		{name: "eight", title: "8 windows, 2 segments, a tenth of the players", pairs: all, divisor: 10, recipe: recipe{
+		{name: "eight", title: "8 windows, 2 segments, a tenth of the players", pairs: all, divisor: 10, spec: boardSpec{
 			settings: windows(allTime, daily, weekly, monthly, carried, sliding, decayed, summed), extra: `,"segments":["kr","red"]`,
 		}},
 	}
 }
 
-func shapeCosts(ctx context.Context, l *lab) (*table, error) {
-	chosen := slices.DeleteFunc(shapes(l.Players), func(s shape) bool { return !slices.Contains(l.Shapes, s.name) })
-	return l.contrast(ctx, fmt.Sprintf("Shapes against a plain board: %s players", count(l.Players)), chosen...)
+func shapeCosts(ctx context.Context, r *runner) (*table, error) {
+	chosen := slices.DeleteFunc(shapes(r.Players), func(s shape) bool { return !slices.Contains(r.Shapes, s.name) })
+	return r.compareShapes(ctx, fmt.Sprintf("Shapes against a plain board: %s players", count(r.Players)), chosen...)
 }
 
 // smallBoards has a node to itself, as every board adds to its background work.
-func smallBoards(ctx context.Context, l *lab) (*table, error) {
+func smallBoards(ctx context.Context, r *runner) (*table, error) {
 	const size = 10 // as {tenth} has it
-	t := newContrast(fmt.Sprintf("%s boards of %d players, against one of %s", count(l.Boards), size, count(l.Players)))
-	return t, l.onEachStore(ctx, func(plain *site) error {
-		s, err := l.emptySite(ctx, plain.store)
+	t := newComparisonTable(fmt.Sprintf("%s boards of %d players, against one of %s", count(r.Boards), size, count(r.Players)))
+	return t, r.eachSharedDeployment(ctx, func(plain *deployment) error {
+		s, err := r.deployEmpty(ctx, plain.store)
 		if err != nil {
 			return err
 		}
-		s.board = &board{path: "/v1/boards/{tenth}", scores: make([]atomic.Int64, l.Boards*size)}
+		s.board = &board{path: "/v1/boards/{tenth}", scores: make([]atomic.Int64, r.Boards*size)}
 		eachBoard := func(job func(c *client, path string, first int) error) error {
-			return deal(ctx, s.node.Addr(), l.Connections, l.Boards, func(_ context.Context, c *client, i int) error {
+			return distribute(ctx, s.node.Addr(), r.Connections, r.Boards, func(_ context.Context, c *client, i int) error {
 				return job(c, fmt.Sprintf("/v1/boards/%0*d", playerDigits, i), i*size)
 			})
 		}
@@ -72,12 +72,12 @@ func smallBoards(ctx context.Context, l *lab) (*table, error) {
 			return err
 		}
 
-		for _, p := range alike(aThird, workloadsNamed("top", "rank", "write")...) {
-			results, err := l.rotate(ctx, []stream{l.stream(s, p.shaped)}, []stream{l.stream(plain, p.plain)})
+		for _, p := range samePairs(minShare, workloadsNamed("top", "rank", "write")...) {
+			results, err := r.interleave(ctx, []stream{r.stream(s, p.shaped)}, []stream{r.stream(plain, p.plain)})
 			if err != nil {
 				return err
 			}
-			addContrast(t, s, "Small", p, results[0], results[1])
+			addComparison(t, s, "Small", p, results[0], results[1])
 		}
 		return eachBoard(func(c *client, path string, first int) error {
 			reply, err := c.send(writeKey, http.MethodGet, path+"/entries?fresh=true", "")
@@ -92,52 +92,52 @@ func smallBoards(ctx context.Context, l *lab) (*table, error) {
 }
 
 // distinctViews writes flat out while each viewer watches a page of their own, and while all watch the first.
-func distinctViews(ctx context.Context, l *lab) (*table, error) {
-	views := max(1, min(l.Viewers, l.Players)/10)
-	t := newTable(fmt.Sprintf("%s viewers, each of another page, against as many of one: %s players", count(views), count(l.Players)),
+func distinctViews(ctx context.Context, r *runner) (*table, error) {
+	views := max(1, min(r.Viewers, r.Players)/10)
+	t := newTable(fmt.Sprintf("%s viewers, each of another page, against as many of one: %s players", count(views), count(r.Players)),
 		"Store", "Views", "Writes", "Write p99", "All right after", "Of the writes with one", "Target")
-	return t, l.onEachStore(ctx, func(s *site) error {
-		var writes, told [2]series
-		for range l.Rounds {
+	return t, r.eachSharedDeployment(ctx, func(s *deployment) error {
+		var writes, updated [2]series
+		for range r.Rounds {
 			for i, step := range []int{0, 10} {
-				written, caughtUp, err := l.writeToPages(ctx, s, views, step)
+				written, caughtUp, err := r.writeToPages(ctx, s, views, step)
 				if err != nil {
 					return err
 				}
-				writes[i], told[i] = append(writes[i], written), append(told[i], caughtUp)
+				writes[i], updated[i] = append(writes[i], written), append(updated[i], caughtUp)
 			}
 		}
-		ratios := writes[1].over(writes[0])
-		t.add(s.title, "1", perSecond(writes[0].rate()), millis(writes[0].p99()), seconds(told[0].p99()))
-		t.add(s.title, count(views), perSecond(writes[1].rate()), millis(writes[1].p99()), seconds(told[1].p99()), spread(ratios), atLeast(median(ratios), aThird, ""))
+		ratios := writes[1].ratiosTo(writes[0])
+		t.add(s.title, "1", perSecond(writes[0].rate()), millis(writes[0].p99()), seconds(updated[0].p99()))
+		t.add(s.title, count(views), perSecond(writes[1].rate()), millis(writes[1].p99()), seconds(updated[1].p99()), formatRatios(ratios), atLeast(median(ratios), minShare, ""))
 		return s.board.verify(ctx, s.node)
 	})
 }
 
 // writeToPages puts each viewer's page step rows below the one before.
-func (l *lab) writeToPages(ctx context.Context, s *site, viewers, step int) (writes, told sample, err error) {
-	h, err := s.admit(ctx, viewers, l.Connections, firstScore, func(i int) string { return fmt.Sprint("limit=10&offset=", i*step) })
-	defer h.close()
+func (r *runner) writeToPages(ctx context.Context, s *deployment, viewers, step int) (writes, updated sample, err error) {
+	group, err := s.connectViewers(ctx, viewers, r.Connections, firstScore, func(i int) string { return fmt.Sprint("limit=10&offset=", i*step) })
+	defer group.close()
 	if err != nil {
-		return writes, told, err
+		return writes, updated, err
 	}
-	samples, err := drive(ctx, l.Duration, l.stream(s, addScore))
+	samples, err := runFor(ctx, r.Duration, r.stream(s, addScore))
 	if err != nil {
-		return writes, told, err
+		return writes, updated, err
 	}
 	ended, standings := time.Now(), s.board.standings()
-	told, err = h.catchUp(ended, func(i int) int64 { return standings[len(standings)-1-i*step] })
-	return samples[0], told, err
+	updated, err = group.awaitValues(ended, func(i int) int64 { return standings[len(standings)-1-i*step] })
+	return samples[0], updated, err
 }
 
 // shardCosts keeps all of a board's shards in one store, so it shows what merging them costs and not what more machines give.
-func shardCosts(ctx context.Context, l *lab) (*table, error) {
-	deep := deepPage(l.Players)
-	pairs := slices.Concat(alike(0, workloadsNamed("write", "top", "rank", "around")...), []pair{
+func shardCosts(ctx context.Context, r *runner) (*table, error) {
+	deep := deepPage(r.Players)
+	pairs := slices.Concat(samePairs(0, workloadsNamed("write", "top", "rank", "around")...), []pair{
 		{"Add a score, no rank", unranked, unranked, 0},
 		{"A page half-way down", deep, deep, 0},
 	})
-	return l.contrast(ctx, fmt.Sprintf("Shards in one store, against one shard: %s players", count(l.Players)), each(l.Shards, func(n int) shape {
-		return shape{name: fmt.Sprint("shards", n), title: fmt.Sprint(n, " shards"), recipe: recipe{settings: fmt.Sprint(`"shards":`, n)}, pairs: pairs}
+	return r.compareShapes(ctx, fmt.Sprintf("Shards in one store, against one shard: %s players", count(r.Players)), each(r.Shards, func(n int) shape {
+		return shape{name: fmt.Sprint("shards", n), title: fmt.Sprint(n, " shards"), spec: boardSpec{settings: fmt.Sprint(`"shards":`, n)}, pairs: pairs}
 	})...)
 }

@@ -12,58 +12,58 @@ import (
 
 // soak samples a node whose short periods roll over about a hundred times, while viewers come and go.
 // What levels off is no higher in the last third of the samples than in the middle third.
-func soak(ctx context.Context, l *lab) (*table, error) {
+func soak(ctx context.Context, r *runner) (*table, error) {
 	const samples, target = 12, 1.2
-	players, viewers := max(fewestPlayers, l.Players/100), max(1, l.Viewers/10)
-	period := max(time.Second, (l.Soak / 100).Truncate(time.Second))
-	t := newTable(fmt.Sprintf("Soak: %s players, %s writes, periods of %s, %s viewers who come and go", count(players), perSecond(float64(l.Rate)), period, count(viewers)),
+	players, viewers := max(minPlayers, r.Players/100), max(1, r.Viewers/10)
+	period := max(time.Second, (r.Soak / 100).Truncate(time.Second))
+	t := newTable(fmt.Sprintf("Soak: %s players, %s writes, periods of %s, %s viewers who come and go", count(players), perSecond(float64(r.Rate)), period, count(viewers)),
 		"Store", "After", "Node memory", "Goroutines", "Redis memory", "Redis keys")
 	settings := windows(allTime, fmt.Sprintf(`{"name":"w1","every":"%s","keep":3},{"name":"w2","every":"%[1]s","keep":3,"carry":0.5},{"name":"w3","last":"%s","step":"%[1]s"}`, period, 3*period))
 	views := func(i int) string {
 		return fmt.Sprintf("window=%s&limit=%d&me=%s", []string{"all", "w1", "w2", "w3"}[i%4], 1+i%25, playerID(i%players))
 	}
-	return t, l.eachStore(func(kind store) error {
-		s, err := l.emptySite(ctx, kind)
+	return t, r.eachStore(func(kind store) error {
+		s, err := r.deployEmpty(ctx, kind)
 		if err != nil {
 			return err
 		}
-		if s, err = s.with(ctx, "soak", recipe{settings: settings}, players); err != nil {
+		if s, err = s.with(ctx, "soak", boardSpec{settings: settings}, players); err != nil {
 			return err
 		}
 		var readings [][]float64
 		began := time.Now()
-		_, err = during(ctx, 0, func(ctx context.Context) error {
+		_, err = runDuring(ctx, 0, func(ctx context.Context) error {
 			for len(readings) < samples {
-				due := began.Add(l.Soak * time.Duration(len(readings)+1) / samples)
-				h, err := s.admit(ctx, viewers, l.Connections, boardSize, views)
+				due := began.Add(r.Soak * time.Duration(len(readings)+1) / samples)
+				group, err := s.connectViewers(ctx, viewers, r.Connections, boardSize, views)
 				if err == nil {
-					err = errors.Join(sleep(ctx, min(2*time.Second, l.Soak/samples)), context.Cause(h.ctx))
+					err = errors.Join(sleep(ctx, min(2*time.Second, r.Soak/samples)), context.Cause(group.ctx))
 				}
 				if err == nil && time.Now().After(due) {
 					var reading []float64
-					reading, err = s.vitals(ctx)
+					reading, err = s.resourceUsage(ctx)
 					readings = append(readings, reading)
 				}
-				if h.close(); err != nil {
+				if group.close(); err != nil {
 					return err
 				}
 			}
 			return nil
-		}, l.stream(s, addScore.at(l.Rate)))
+		}, r.stream(s, addScore.at(r.Rate)))
 		if err != nil {
 			return err
 		}
 
 		verdicts := []string{s.title, "Last third, times the middle"}
 		for column := range readings[0] {
-			values := each(readings, func(r []float64) float64 { return r[column] })
+			values := each(readings, func(reading []float64) float64 { return reading[column] })
 			growth := slices.Max(values[samples*2/3:]) / slices.Max(values[samples/3:samples*2/3])
 			verdicts = append(verdicts, fmt.Sprintf("%.2f; %s", growth, atMost(growth, target, "")))
 		}
-		for i, r := range readings {
-			cells := []string{s.title, seconds(l.Soak * time.Duration(i+1) / samples), megabytes(r[0]), count(int(r[1]))}
+		for i, reading := range readings {
+			cells := []string{s.title, seconds(r.Soak * time.Duration(i+1) / samples), megabytes(reading[0]), count(int(reading[1]))}
 			if s.redis {
-				cells = append(cells, megabytes(r[2]), count(int(r[3])))
+				cells = append(cells, megabytes(reading[2]), count(int(reading[3])))
 			}
 			t.add(cells...)
 		}
@@ -72,9 +72,9 @@ func soak(ctx context.Context, l *lab) (*table, error) {
 	})
 }
 
-// vitals are the node's memory and goroutines, then the memory and keys of its Redis, if it has one.
-func (s *site) vitals(ctx context.Context) ([]float64, error) {
-	held, err := resident(ctx, s.node.PID())
+// resourceUsage are the node's memory and goroutines, then the memory and keys of its Redis, if it has one.
+func (s *deployment) resourceUsage(ctx context.Context) ([]float64, error) {
+	held, err := residentMemory(ctx, s.node.PID())
 	goroutines, failure := s.metric(ctx, "go_goroutines")
 	if err = errors.Join(err, failure); err != nil || !s.redis {
 		return []float64{held, goroutines}, err
@@ -84,10 +84,10 @@ func (s *site) vitals(ctx context.Context) ([]float64, error) {
 	return []float64{held, goroutines, used, float64(keys)}, errors.Join(err, failure)
 }
 
-func (s *site) metric(ctx context.Context, name string) (float64, error) {
+func (s *deployment) metric(ctx context.Context, name string) (float64, error) {
 	var text strings.Builder
-	if err := ask(ctx, s.node, http.MethodGet, "/metrics", "", &text); err != nil {
+	if err := adminCall(ctx, s.node, http.MethodGet, "/metrics", "", &text); err != nil {
 		return 0, err
 	}
-	return figure(text.String(), name+" ")
+	return parseMetric(text.String(), name+" ")
 }

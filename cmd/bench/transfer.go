@@ -14,21 +14,21 @@ import (
 )
 
 // transfers imports a board into a new node, and exports it. An embedded node's memory includes the board.
-func transfers(ctx context.Context, l *lab) (*table, error) {
-	t := newTable(fmt.Sprintf("CSV in and out: %s rows, while the board is read", count(l.Players)),
+func transfers(ctx context.Context, r *runner) (*table, error) {
+	t := newTable(fmt.Sprintf("CSV in and out: %s rows, while the board is read", count(r.Players)),
 		"Store", "Work", "Time", "Target", "Node memory before", "Peak", "Another's read, p99", "Longest Redis command", "Target")
-	b := &board{path: "/v1/boards/imported", scores: make([]atomic.Int64, l.Players)}
-	file, score := []byte("player,score\n"), b.opening(l.Players)
+	b := &board{path: "/v1/boards/imported", scores: make([]atomic.Int64, r.Players)}
+	file, score := []byte("player,score\n"), b.initialScores(r.Players)
 	for player := range b.scores {
 		file = fmt.Appendf(file, "%s,%d\n", playerID(player), b.scores[player].Add(score(player)))
 	}
-	return t, l.eachStore(func(kind store) error {
-		s, err := l.emptySite(ctx, kind)
+	return t, r.eachStore(func(kind store) error {
+		s, err := r.deployEmpty(ctx, kind)
 		if err != nil {
 			return err
 		}
 		s.board = b
-		if err := ask(ctx, s.node, http.MethodPut, b.path, "{}", nil); err != nil {
+		if err := adminCall(ctx, s.node, http.MethodPut, b.path, "{}", nil); err != nil {
 			return err
 		}
 		var exported bytes.Buffer
@@ -38,16 +38,16 @@ func transfers(ctx context.Context, l *lab) (*table, error) {
 			reply              any
 			targetSeconds      float64
 		}{{"Import", http.MethodPost, "/import", file, nil, 30}, {"Export", http.MethodGet, "/export", nil, &exported, 5}} {
-			before, err := resident(ctx, s.node.PID())
+			before, err := residentMemory(ctx, s.node.PID())
 			if err = errors.Join(err, s.resetSlowLog(ctx)); err != nil {
 				return err
 			}
 			var took time.Duration
-			reads, peak, err := l.endure(ctx, s, func(ctx context.Context) error {
+			reads, peak, err := r.withProbe(ctx, s, func(ctx context.Context) error {
 				defer func(began time.Time) { took = time.Since(began) }(time.Now())
 				return fetch(ctx, step.method, s.node.URL()+b.path+step.path, adminKey, bytes.NewReader(step.body), step.reply)
 			})
-			slowest, held, failure := s.longestHold(ctx, reads.worst)
+			slowest, held, failure := s.longestBlock(ctx, reads.worst)
 			if err = errors.Join(err, failure); err != nil {
 				return err
 			}

@@ -22,10 +22,10 @@ const (
 type viewer struct {
 	*client
 	nextBoard func() ([]byte, error)
-	sightings []sighting
+	receipts  []receipt
 }
 
-type sighting struct {
+type receipt struct {
 	best int64
 	at   time.Time
 }
@@ -71,7 +71,7 @@ func (v *viewer) watch(first, last int64) error {
 		case best < seen || best > last:
 			return fmt.Errorf("a viewer saw a best score of %d after %d, with %d the last", best, seen, last)
 		case best > seen:
-			v.sightings, seen = append(v.sightings, sighting{best, time.Now()}), best
+			v.receipts, seen = append(v.receipts, receipt{best, time.Now()}), best
 		}
 	}
 	return nil
@@ -127,7 +127,7 @@ func (v *viewer) nextText() ([]byte, error) {
 
 // nextFrame leaves the payload in the body.
 func (v *viewer) nextFrame() (kind byte, err error) {
-	if err := cmp.Or(v.renew(), v.readBody(2)); err != nil {
+	if err := cmp.Or(v.extendDeadline(), v.readBody(2)); err != nil {
 		return 0, err
 	}
 	kind, length := v.body[0], int(v.body[1])

@@ -27,11 +27,11 @@ func windows(specs ...string) string {
 func dated(at time.Time) string { return `,"at":"` + at.UTC().Format(time.RFC3339) + `"` }
 
 // windowCosts reads one board whose scores, all from yesterday, fill a window of every kind; and writes to another.
-func windowCosts(ctx context.Context, l *lab) (*table, error) {
-	reads := shape{name: "kinds", title: "Every kind of window", recipe: recipe{
+func windowCosts(ctx context.Context, r *runner) (*table, error) {
+	reads := shape{name: "kinds", title: "Every kind of window", spec: boardSpec{
 		settings: windows(allTime, daily, carried, sliding, decayed, summed),
 		extra:    dated(time.Now().Add(-24 * time.Hour)),
-		score:    func(r *rand.Rand, _ int) int { return 2 + r.IntN(l.Players) }, // so that everyone has a carry
+		score:    func(random *rand.Rand, _ int) int { return 2 + random.IntN(r.Players) }, // so that everyone has a carry
 	}}
 	for _, w := range workloadsNamed("top", "rank") {
 		for _, window := range []string{"daily&period=previous", "carried", "sliding", "decayed", "summed"} {
@@ -39,8 +39,8 @@ func windowCosts(ctx context.Context, l *lab) (*table, error) {
 			reads.pairs = append(reads.pairs, pair{w.title + ", " + name, w.call.where("window=" + window), w.call, 0.9})
 		}
 	}
-	return l.contrast(ctx, fmt.Sprintf("Windows against a plain board: %s players", count(l.Players)), reads,
-		shape{name: "periods", title: "All time, day, week, month", recipe: recipe{settings: windows(allTime, daily, weekly, monthly)}, pairs: alike(0.5, workloadsNamed("write")...)},
-		shape{name: "mixed", title: "All time, carried, sliding, decayed", recipe: recipe{settings: windows(allTime, carried, sliding, decayed)}, pairs: alike(0.5, workloadsNamed("write")...)},
+	return r.compareShapes(ctx, fmt.Sprintf("Windows against a plain board: %s players", count(r.Players)), reads,
+		shape{name: "periods", title: "All time, day, week, month", spec: boardSpec{settings: windows(allTime, daily, weekly, monthly)}, pairs: samePairs(0.5, workloadsNamed("write")...)},
+		shape{name: "mixed", title: "All time, carried, sliding, decayed", spec: boardSpec{settings: windows(allTime, carried, sliding, decayed)}, pairs: samePairs(0.5, workloadsNamed("write")...)},
 	)
 }

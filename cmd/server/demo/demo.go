@@ -20,10 +20,10 @@ type game struct {
 	name     string
 	settings object
 
-	// begin fills a board that has just been made. turn is then called at about each pace.
-	begin func(context.Context, *boardClient) error
-	turn  func(context.Context, *boardClient) error
-	pace  time.Duration
+	// seed fills a board that has just been made. turn is then called at about each pace.
+	seed     func(context.Context, *boardClient) error
+	step     func(context.Context, *boardClient) error
+	interval time.Duration
 }
 
 // A boardClient makes calls about one board.
@@ -56,7 +56,7 @@ func Open(ctx context.Context, url string, adminKey func() string, log *slog.Log
 		err := b.call(ctx, http.MethodGet, "", nil, &found)
 		if fault.Is(err, fault.NoBoard) {
 			if err = b.call(ctx, http.MethodPut, "", g.settings, &found); err == nil {
-				err = g.begin(ctx, b)
+				err = g.seed(ctx, b)
 			}
 		}
 		switch {
@@ -86,9 +86,9 @@ func (d *Demo) play(ctx context.Context, g *game, b *boardClient) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(backoff + g.pace/2 + rand.N(g.pace)):
+		case <-time.After(backoff + g.interval/2 + rand.N(g.interval)):
 		}
-		switch err := g.turn(ctx, b); {
+		switch err := g.step(ctx, b); {
 		case err == nil:
 			backoff = 0
 		case fault.Is(err, fault.NoBoard) || ctx.Err() != nil:

@@ -12,14 +12,16 @@ import (
 func games() []*game { return []*game{arcade(), tournament(), trending(), liveQuiz()} }
 
 var (
-	handles = []string{
+	playerNames = []string{
 		"Comet", "Pixel Fox", "海風", "Nebula", "Quokka", "Ümlaut", "별똥별", "Tangram", "Zephyr", "Маяк", "Marmalade", "نجمة",
 		"Glitch 👾", "Otter Pop", "Kestrel", "Açaí", "Moss", "बिजली", "Turbo Snail", "Juniper", "Static", "Halcyon", "Wombat", "Ωmega",
 	}
 	regions = []string{"americas", "asia", "europe"}
 )
 
-func player(i int) object { return object{"player": fmt.Sprintf("bot-%02d", i), "name": handles[i]} }
+func player(i int) object {
+	return object{"player": fmt.Sprintf("bot-%02d", i), "name": playerNames[i]}
+}
 
 func with(o object, key string, value any) object {
 	o[key] = value
@@ -28,16 +30,16 @@ func with(o object, key string, value any) object {
 
 func arcade() *game {
 	return &game{
-		name: "arcade", settings: object{"title": "Arcade (demo)", "public": true}, pace: 450 * time.Millisecond,
-		begin: func(ctx context.Context, b *boardClient) error {
+		name: "arcade", settings: object{"title": "Arcade (demo)", "public": true}, interval: 450 * time.Millisecond,
+		seed: func(ctx context.Context, b *boardClient) error {
 			var scores []object
-			for i := range handles {
+			for i := range playerNames {
 				scores = append(scores, with(player(i), "score", 10*(100+rand.IntN(400))))
 			}
 			return b.post(ctx, scores...)
 		},
 		// Scores are in proportion to the gap to second place, so the race stays close however long it runs.
-		turn: func(ctx context.Context, b *boardClient) error {
+		step: func(ctx context.Context, b *boardClient) error {
 			var page struct {
 				Entries []struct {
 					Player string  `json:"player"`
@@ -47,7 +49,7 @@ func arcade() *game {
 			if err := b.call(ctx, http.MethodGet, "/entries?limit=100", nil, &page); err != nil {
 				return err
 			}
-			score, points := player(rand.IntN(len(handles))), float64(10+rand.IntN(300))
+			score, points := player(rand.IntN(len(playerNames))), float64(10+rand.IntN(300))
 			for _, e := range page.Entries {
 				if e.Player == score["player"] {
 					points += rand.Float64() * min(2000, max(0, page.Entries[min(1, len(page.Entries)-1)].Score-e.Score))
@@ -60,19 +62,19 @@ func arcade() *game {
 
 func tournament() *game {
 	match := func() object {
-		i := min(rand.IntN(len(handles)), rand.IntN(len(handles)))
+		i := min(rand.IntN(len(playerNames)), rand.IntN(len(playerNames)))
 		return with(with(player(i), "event", []string{"win", "win", "draw"}[rand.IntN(3)]), "segments", []string{regions[i%len(regions)]})
 	}
 	return &game{
-		name: "tournament", pace: time.Second,
+		name: "tournament", interval: time.Second,
 		settings: object{
 			"title": "Monthly tournament (demo)", "public": true, "ties": "first", "events": object{"win": 3, "draw": 1},
 			"windows": []object{{"name": "month", "every": "month"}, {"name": "today", "every": "day", "keep": 100}, {"name": "all-time"}},
 		},
-		begin: func(ctx context.Context, b *boardClient) error {
+		seed: func(ctx context.Context, b *boardClient) error {
 			return backfill(ctx, b, 90*24*time.Hour, func(time.Time) object { return match() })
 		},
-		turn: func(ctx context.Context, b *boardClient) error { return b.post(ctx, match()) },
+		step: func(ctx context.Context, b *boardClient) error { return b.post(ctx, match()) },
 	}
 }
 
@@ -94,15 +96,15 @@ var products = []struct{ name, category string }{
 // sale picks from steady sellers, and from a fad that changes every two minutes and one that changes every day.
 func sale(at time.Time) object {
 	i := min(rand.IntN(len(products)), rand.IntN(len(products)))
-	if fad := []int64{0, 0, 120, 86400}[rand.IntN(4)]; fad > 0 {
-		i = int(at.Unix()/fad*7) % len(products)
+	if trendSeconds := []int64{0, 0, 120, 86400}[rand.IntN(4)]; trendSeconds > 0 {
+		i = int(at.Unix()/trendSeconds*7) % len(products)
 	}
 	return object{"player": fmt.Sprintf("sku-%02d", i), "name": products[i].name, "score": 1 + rand.IntN(3), "segments": []string{products[i].category}}
 }
 
 func trending() *game {
 	return &game{
-		name: "trending", pace: 400 * time.Millisecond,
+		name: "trending", interval: 400 * time.Millisecond,
 		settings: object{"title": "Trending products (demo)", "public": true, "windows": []object{
 			{"name": "last-3-minutes", "last": "3m", "step": "10s"},
 			{"name": "daily", "every": "day", "keep": 30},
@@ -110,13 +112,13 @@ func trending() *game {
 			{"name": "decayed", "decay": 0.5, "per": "1h"},
 			{"name": "last-7-days", "sum": "daily", "periods": 7},
 		}},
-		begin: func(ctx context.Context, b *boardClient) error {
+		seed: func(ctx context.Context, b *boardClient) error {
 			if err := backfill(ctx, b, 8*24*time.Hour, sale); err != nil {
 				return err
 			}
 			return backfill(ctx, b, 30*time.Minute, sale)
 		},
-		turn: func(ctx context.Context, b *boardClient) error { return b.post(ctx, sale(time.Now())) },
+		step: func(ctx context.Context, b *boardClient) error { return b.post(ctx, sale(time.Now())) },
 	}
 }
 

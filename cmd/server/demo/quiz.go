@@ -15,12 +15,12 @@ import (
 
 const (
 	quizBoard   = "quiz"
-	contestants = 12
+	quizPlayers = 12
 	countdown   = 12 // seconds
 
 	// How long a verdict, and then the final standings, stay on show.
-	verdictTime = 5 * time.Second
-	podiumTime  = 12 * time.Second
+	answerPause  = 5 * time.Second
+	resultsPause = 12 * time.Second
 )
 
 var trivia = []struct {
@@ -40,7 +40,7 @@ var trivia = []struct {
 
 func liveQuiz() *game {
 	return &game{
-		name: quizBoard, begin: writeQuestions, turn: hostQuiz, pace: 400 * time.Millisecond,
+		name: quizBoard, seed: writeQuestions, step: hostQuiz, interval: 400 * time.Millisecond,
 		settings: object{"title": "Live quiz (demo)", "public": true, "guests": true, "tiebreak": "asc"},
 	}
 }
@@ -76,10 +76,10 @@ func hostQuiz(ctx context.Context, b *boardClient) error {
 	}
 	switch open, next := in(quiz.Open), in(quiz.Hidden); {
 	case open >= 0:
-		err = guess(ctx, b, &list.Questions[open])
-	case next >= 0 && time.Since(lastClose) > verdictTime:
+		err = answerAsBot(ctx, b, &list.Questions[open])
+	case next >= 0 && time.Since(lastClose) > answerPause:
 		err = b.call(ctx, http.MethodPost, "/questions/"+list.Questions[next].ID+"/open", nil, nil)
-	case next < 0 && !lastClose.IsZero() && time.Since(lastClose) > podiumTime:
+	case next < 0 && !lastClose.IsZero() && time.Since(lastClose) > resultsPause:
 		err = b.call(ctx, http.MethodDelete, "/scores", nil, nil)
 	}
 	if fault.Is(err, fault.Answered, fault.Closed, fault.QuestionOpen, fault.NoQuestion) {
@@ -88,13 +88,13 @@ func hostQuiz(ctx context.Context, b *boardClient) error {
 	return err
 }
 
-// guess has one simulated player answer with a token of their own. They take time to read.
-func guess(ctx context.Context, b *boardClient, q *quiz.View) error {
+// answerAsBot has one simulated player answer with a token of their own. They take time to read.
+func answerAsBot(ctx context.Context, b *boardClient, q *quiz.View) error {
 	if time.Since(q.OpenedAt) < 2*time.Second {
 		return nil
 	}
-	i, choice := rand.IntN(contestants), *q.Answer
-	if rand.IntN(contestants+6) < i+4 {
+	i, choice := rand.IntN(quizPlayers), *q.Answer
+	if rand.IntN(quizPlayers+6) < i+4 {
 		choice = rand.IntN(len(q.Choices))
 	}
 	var issued struct {
@@ -103,6 +103,6 @@ func guess(ctx context.Context, b *boardClient, q *quiz.View) error {
 	if err := b.server.Call(ctx, http.MethodPost, "/v1/tokens", with(player(i), "boards", []string{quizBoard}), &issued); err != nil {
 		return err
 	}
-	phone := boardClient{&client.Client{URL: b.server.URL, Credential: func() string { return issued.Token }}, b.path}
-	return phone.call(ctx, http.MethodPost, "/questions/"+q.ID+"/answers", object{"choice": choice}, nil)
+	bot := boardClient{&client.Client{URL: b.server.URL, Credential: func() string { return issued.Token }}, b.path}
+	return bot.call(ctx, http.MethodPost, "/questions/"+q.ID+"/answers", object{"choice": choice}, nil)
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// resident is the bytes of memory that a process holds, garbage included and the kernel's socket buffers not.
-func resident(ctx context.Context, pid int) (float64, error) {
+// residentMemory is the bytes of memory that a process holds, garbage included and the kernel's socket buffers not.
+func residentMemory(ctx context.Context, pid int) (float64, error) {
 	out, err := exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(pid)).Output() //nolint:gosec // a number
 	if err != nil {
 		return 0, fmt.Errorf("reading a server's memory with ps: %w", err)
@@ -27,11 +27,11 @@ func redisInfo(ctx context.Context, client *redis.Client, name string) (float64,
 	if err != nil {
 		return 0, err
 	}
-	return figure(info, name+":")
+	return parseMetric(info, name+":")
 }
 
-// figure reads the number on the line that starts with a label.
-func figure(text, label string) (float64, error) {
+// parseMetric reads the number on the line that starts with a label.
+func parseMetric(text, label string) (float64, error) {
 	_, rest, _ := strings.Cut(text, "\n"+label)
 	line, _, _ := strings.Cut(rest, "\n")
 	value, err := strconv.ParseFloat(strings.TrimSpace(line), 64)
@@ -42,16 +42,16 @@ func figure(text, label string) (float64, error) {
 }
 
 // memory is that of whichever process keeps the rows: what Redis has in use, or what the node holds.
-func (s *site) memory(ctx context.Context) (float64, error) {
+func (s *deployment) memory(ctx context.Context) (float64, error) {
 	if s.redis {
 		return redisInfo(ctx, s.client, "used_memory")
 	}
-	return resident(ctx, s.node.PID())
+	return residentMemory(ctx, s.node.PID())
 }
 
 // resetSlowLog has Redis, if there is one, note from now on every command of over 5 ms. A longer log would
-// show in its memory.
-func (s *site) resetSlowLog(ctx context.Context) error {
+// fanoutResult in its memory.
+func (s *deployment) resetSlowLog(ctx context.Context) error {
 	if !s.redis {
 		return nil
 	}
@@ -60,9 +60,9 @@ func (s *site) resetSlowLog(ctx context.Context) error {
 		s.client.Do(ctx, "SLOWLOG", "RESET").Err())
 }
 
-// longestHold words the longest command in the slow log, and whether the store was held
+// longestBlock words the longest command in the slow log, and whether the store was held
 // too long. The embedded store has no such log, and is judged by the longest read.
-func (s *site) longestHold(ctx context.Context, longestRead time.Duration) (command, verdict string, err error) {
+func (s *deployment) longestBlock(ctx context.Context, longestRead time.Duration) (command, verdict string, err error) {
 	const targetMillis = 25
 	if !s.redis {
 		return "", atMost(longestRead.Seconds()*1e3, targetMillis, " ms"), nil
@@ -78,7 +78,7 @@ func (s *site) longestHold(ctx context.Context, longestRead time.Duration) (comm
 }
 
 // commandsDuring is how many commands a second Redis, if there is one, runs during some work: those inside scripts too.
-func (s *site) commandsDuring(ctx context.Context, work func() error) (float64, error) {
+func (s *deployment) commandsDuring(ctx context.Context, work func() error) (float64, error) {
 	if !s.redis {
 		return 0, work()
 	}

@@ -16,25 +16,25 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// A floor is the least that a server could do for the same work. It is this
-// program, started with floorVariable set to one of the kinds.
+// A baseline is the least that a server could do for the same work. It is this
+// program, started with helperVariable set to one of the kinds.
 const (
-	floorVariable = "RANKCAST_BENCH_FLOOR"
+	helperVariable = "RANKCAST_BENCH_FLOOR"
 
 	bareHandler = "handler"
 	bareSockets = "sockets"
 )
 
-// serveFloorIfAsked returns only in a process that is no floor.
-func serveFloorIfAsked() {
+// serveHelperIfAsked returns only in a process that is no floor.
+func serveHelperIfAsked() {
 	var handler http.Handler
-	switch os.Getenv(floorVariable) {
+	switch os.Getenv(helperVariable) {
 	case bareHandler:
 		handler = fixedReply([]byte("{" + tenRows(lead) + "}"))
 	case bareSockets:
 		handler = startBroadcast()
-	case bystanderKind:
-		handler = newBystander()
+	case probeKind:
+		handler = newProbe()
 	default:
 		return
 	}
@@ -78,7 +78,7 @@ type broadcast struct {
 
 func startBroadcast() http.Handler {
 	b := &broadcast{changed: make(chan struct{}, 1)}
-	b.raise(openingBest)
+	b.raise(initialBest)
 	go b.sendRounds() // until the process is killed
 
 	mux := http.NewServeMux()

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 )
 
-// A form is a stream's request, with fields that are filled in place, as building each anew would slow the generator.
-type form struct {
+// A template is a stream's request, with fields that are filled in place, as building each anew would slow the generator.
+type template struct {
 	stream
 	request                                    []byte
 	playerFields, numbers, tenths, ids, tokens [][]byte
@@ -19,22 +19,22 @@ type form struct {
 // lastID makes retry ids that no run of a stream shares with another.
 var lastID atomic.Int64
 
-func (s stream) form() *form {
-	hole := func(mark string) string { return strings.Repeat(mark, playerDigits) }
-	player, number, tenth, id, token, bearer := hole("#"), hole("!"), hole("^"), hole("~~"), hole("*"), writeKey
+func (s stream) template() *template {
+	placeholder := func(mark string) string { return strings.Repeat(mark, playerDigits) }
+	player, number, tenth, id, token, bearer := placeholder("#"), placeholder("!"), placeholder("^"), placeholder("~~"), placeholder("*"), writeKey
 	if s.token != nil {
 		token = strings.Repeat("*", len(s.token(0)))
 		bearer = token
 	}
-	widen := strings.NewReplacer("{player}", cmp.Or(s.board.prefix, "p")+player, "{number}", number, "{tenth}", tenth, "{id}", id).Replace
-	request := encode(s.addr, "Bearer "+bearer, s.method, widen(s.board.path+s.path), widen(s.body))
-	f := &form{s, request, find(request, player), find(request, number), find(request, tenth), find(request, id), find(request, token), nil}
+	expand := strings.NewReplacer("{player}", cmp.Or(s.board.prefix, "p")+player, "{number}", number, "{tenth}", tenth, "{id}", id).Replace
+	request := encode(s.addr, "Bearer "+bearer, s.method, expand(s.board.path+s.path), expand(s.body))
+	f := &template{s, request, find(request, player), find(request, number), find(request, tenth), find(request, id), find(request, token), nil}
 	f.players = make([]int, max(1, len(f.playerFields)))
 	return f
 }
 
 // next draws each player from a slice of the board of its own, so that none is there twice.
-func (f *form) next() []byte {
+func (f *template) next() []byte {
 	slice := cmp.Or(f.among, len(f.board.scores)) / len(f.players)
 	for i := range f.players {
 		f.players[i] = f.from + i*slice + rand.IntN(slice)
@@ -58,13 +58,13 @@ func (f *form) next() []byte {
 }
 
 // find returns the bytes of request that each hole takes up.
-func find(request []byte, hole string) (fields [][]byte) {
+func find(request []byte, placeholder string) (fields [][]byte) {
 	for {
-		at := bytes.Index(request, []byte(hole))
+		at := bytes.Index(request, []byte(placeholder))
 		if at < 0 {
 			return fields
 		}
-		fields, request = append(fields, request[at:at+len(hole)]), request[at+len(hole):]
+		fields, request = append(fields, request[at:at+len(placeholder)]), request[at+len(placeholder):]
 	}
 }
 

@@ -8,9 +8,9 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// untilShown gives the text of a visible element, in the page or in its board, that has the text wanted. It gives
+// waitForTextScript gives the text of a visible element, in the page or in its board, that has the text wanted. It gives
 // the page's if none has in time. chromedp.Poll would break the pages' content security policy.
-const untilShown = `(async (selector, want, deadline) => {
+const waitForTextScript = `(async (selector, want, deadline) => {
 	while (performance.now() < deadline) {
 		await new Promise(requestAnimationFrame);
 		const roots = [document, document.querySelector("rankcast-board")?.shadowRoot ?? document];
@@ -22,7 +22,7 @@ const untilShown = `(async (selector, want, deadline) => {
 })(%q, %q, performance.now() + %d)`
 
 // pages times a browser that is already running, from navigation until it draws the board's data.
-func (t *tourist) pages(ctx context.Context, l *lab) error {
+func (t *interfaceTimer) pages(ctx context.Context, r *runner) error {
 	middle, _ := t.halfway(ctx)
 	_, tenth := t.at(leaders - 1)
 	players := count(len(t.standings)) + " players"
@@ -34,7 +34,7 @@ func (t *tourist) pages(ctx context.Context, l *lab) error {
 	))
 	defer closeBrowser()
 	defer func() { // a browser that is killed leaves a temporary folder behind
-		ctx, cancel := context.WithTimeout(ctx, patience)
+		ctx, cancel := context.WithTimeout(ctx, ioTimeout)
 		defer cancel()
 		_ = chromedp.Cancel(ctx) // failing that, it is killed
 	}()
@@ -42,12 +42,12 @@ func (t *tourist) pages(ctx context.Context, l *lab) error {
 	script := chromedp.Evaluate[chromedp.Void]
 	see := func(what string, act chromedp.Action[chromedp.Void], selector, want string) {
 		t.time("Page", what, want, func() ([]byte, error) {
-			ctx, cancel := context.WithTimeout(ctx, 2*patience)
+			ctx, cancel := context.WithTimeout(ctx, 2*ioTimeout)
 			defer cancel()
 			if err := chromedp.Do(ctx, act); err != nil {
 				return nil, err
 			}
-			text, err := chromedp.Run(ctx, chromedp.Evaluate[string](fmt.Sprintf(untilShown, selector, want, patience.Milliseconds()), chromedp.EvalAwaitPromise))
+			text, err := chromedp.Run(ctx, chromedp.Evaluate[string](fmt.Sprintf(waitForTextScript, selector, want, ioTimeout.Milliseconds()), chromedp.EvalAwaitPromise))
 			return []byte(text), err
 		})
 	}
@@ -65,7 +65,7 @@ func (t *tourist) pages(ctx context.Context, l *lab) error {
 	search := func(text string) chromedp.Action[chromedp.Void] {
 		return script(fmt.Sprintf(`document.querySelector("[type=search]").value = %q; document.querySelector("[role=search]").requestSubmit()`, text))
 	}
-	return t.repeat(l.Rounds, func() {
+	return t.repeat(r.Rounds, func() {
 		for _, visit := range visits {
 			// A change of fragment alone would load nothing.
 			t.do(func() error { return chromedp.Do(ctx, open("/healthz")) })

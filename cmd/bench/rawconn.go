@@ -8,9 +8,9 @@ import (
 	"unsafe"
 )
 
-// A wire reads a socket without the system call that net.Conn spends on finding
+// A rawConn reads a socket without the system call that net.Conn spends on finding
 // it empty. Like wrk, it sends, waits until there is a reply, and only then reads.
-type wire struct {
+type rawConn struct {
 	conn net.Conn
 	raw  syscall.RawConn
 	// request, if set, is sent by the next Read.
@@ -23,39 +23,39 @@ type wire struct {
 	err  error
 }
 
-func newWire(conn *net.TCPConn) (*wire, error) {
+func newRawConn(conn *net.TCPConn) (*rawConn, error) {
 	raw, err := conn.SyscallConn()
-	w := &wire{conn: conn, raw: raw}
-	w.step = w.sendOrReceive
-	return w, err
+	c := &rawConn{conn: conn, raw: raw}
+	c.step = c.sendOrReceive
+	return c, err
 }
 
-func (w *wire) Read(into []byte) (int, error) {
-	w.into = into
-	if err := w.raw.Read(w.step); err != nil {
+func (c *rawConn) Read(into []byte) (int, error) {
+	c.into = into
+	if err := c.raw.Read(c.step); err != nil {
 		return 0, err
 	}
 	switch {
-	case w.err != nil:
-		return 0, w.err
-	case w.n == 0:
+	case c.err != nil:
+		return 0, c.err
+	case c.n == 0:
 		return 0, io.EOF
 	}
-	return w.n, nil
+	return c.n, nil
 }
 
 // sendOrReceive sends from inside the read, so that the poller cannot miss the reply.
-func (w *wire) sendOrReceive(fd uintptr) (done bool) {
-	if request := w.request; len(request) > 0 {
-		w.request, w.err = nil, nil
+func (c *rawConn) sendOrReceive(fd uintptr) (done bool) {
+	if request := c.request; len(request) > 0 {
+		c.request, c.err = nil, nil
 		// net.Conn sends what did not fit, and words any error.
 		if n, _ := transfer(syscall.SYS_WRITE, fd, request); n < len(request) {
-			_, w.err = w.conn.Write(request[n:])
+			_, c.err = c.conn.Write(request[n:])
 		}
-		return w.err != nil
+		return c.err != nil
 	}
-	w.n, w.err = transfer(syscall.SYS_READ, fd, w.into)
-	return !errors.Is(w.err, syscall.EAGAIN)
+	c.n, c.err = transfer(syscall.SYS_READ, fd, c.into)
+	return !errors.Is(c.err, syscall.EAGAIN)
 }
 
 // transfer reads or writes a socket, which never blocks, without telling the

@@ -10,7 +10,7 @@ import (
 // A shape is a board that is set against the plain one, on the same node.
 type shape struct {
 	name, title string
-	recipe      recipe
+	spec        boardSpec
 	pairs       []pair
 	divisor     int // if set, it has that many times fewer players, as it is slow to fill
 }
@@ -22,8 +22,8 @@ type pair struct {
 	target        float64 // the least share of the plain rate
 }
 
-// alike pairs each of the named workloads with itself.
-func alike(target float64, works ...workload) []pair {
+// samePairs pairs each of the named workloads with itself.
+func samePairs(target float64, works ...workload) []pair {
 	return each(works, func(w workload) pair { return pair{w.title, w.call, w.call, target} })
 }
 
@@ -43,22 +43,22 @@ func (c call) with(extra string) call {
 	return c
 }
 
-func newContrast(title string) *table {
+func newComparisonTable(title string) *table {
 	return newTable(title, "Store", "Board", "Work", "Rate", "p99", "Plain", "Of plain", "Target")
 }
 
-func addContrast(t *table, s *site, board string, p pair, got, plain series) {
-	ratios := got.over(plain)
-	t.add(s.title, board, p.work, perSecond(got.rate()), millis(got.p99()), perSecond(plain.rate()), spread(ratios), atLeast(median(ratios), p.target, ""))
+func addComparison(t *table, s *deployment, board string, p pair, got, plain series) {
+	ratios := got.ratiosTo(plain)
+	t.add(s.title, board, p.work, perSecond(got.rate()), millis(got.p99()), perSecond(plain.rate()), formatRatios(ratios), atLeast(median(ratios), p.target, ""))
 }
 
-// contrast makes each shape in turn, and deletes it after.
-func (l *lab) contrast(ctx context.Context, title string, shapes ...shape) (*table, error) {
-	t := newContrast(title)
-	return t, l.onEachStore(ctx, func(plain *site) error {
+// compareShapes makes each shape in turn, and deletes it after.
+func (r *runner) compareShapes(ctx context.Context, title string, shapes ...shape) (*table, error) {
+	t := newComparisonTable(title)
+	return t, r.eachSharedDeployment(ctx, func(plain *deployment) error {
 		for _, sh := range shapes {
-			l.say("Measuring %s (%s)", sh.name, plain.name)
-			if err := l.contrastShape(ctx, t, plain, sh); err != nil {
+			r.logf("Measuring %s (%s)", sh.name, plain.name)
+			if err := r.compareShape(ctx, t, plain, sh); err != nil {
 				return err
 			}
 		}
@@ -66,10 +66,10 @@ func (l *lab) contrast(ctx context.Context, title string, shapes ...shape) (*tab
 	})
 }
 
-func (l *lab) contrastShape(ctx context.Context, t *table, plain *site, sh shape) (err error) {
+func (r *runner) compareShape(ctx context.Context, t *table, plain *deployment, sh shape) (err error) {
 	s := plain
-	if sh.recipe.settings != "" || sh.recipe.prefix != "" || sh.recipe.extra != "" || sh.recipe.score != nil {
-		if s, err = plain.with(ctx, sh.name, sh.recipe, max(fewestPlayers, l.Players/max(1, sh.divisor))); err != nil {
+	if sh.spec.settings != "" || sh.spec.prefix != "" || sh.spec.extra != "" || sh.spec.score != nil {
+		if s, err = plain.with(ctx, sh.name, sh.spec, max(minPlayers, r.Players/max(1, sh.divisor))); err != nil {
 			return err
 		}
 		if err = s.settle(ctx, sh.pairs); err != nil {
@@ -80,13 +80,13 @@ func (l *lab) contrastShape(ctx context.Context, t *table, plain *site, sh shape
 	for pairs := sh.pairs; len(pairs) > 0; {
 		key := pairs[0].plain.key()
 		n := slices.IndexFunc(append(slices.Clip(pairs), pair{}), func(p pair) bool { return p.plain.key() != key })
-		streams := each(pairs[:n], func(p pair) stream { return l.stream(s, p.shaped.with(sh.recipe.extra)) })
-		results, err := l.rotate(ctx, singly(append(streams, l.stream(plain, pairs[0].plain)))...)
+		streams := each(pairs[:n], func(p pair) stream { return r.stream(s, p.shaped.with(sh.spec.extra)) })
+		results, err := r.interleave(ctx, oneEach(append(streams, r.stream(plain, pairs[0].plain)))...)
 		if err != nil {
 			return err
 		}
 		for i, p := range pairs[:n] {
-			addContrast(t, s, sh.title, p, results[i], results[n])
+			addComparison(t, s, sh.title, p, results[i], results[n])
 		}
 		pairs = pairs[n:]
 	}
@@ -96,22 +96,22 @@ func (l *lab) contrastShape(ctx context.Context, t *table, plain *site, sh shape
 	if err := s.board.verify(ctx, s.node); err != nil {
 		return err
 	}
-	return ask(ctx, s.node, http.MethodDelete, s.board.path, "", nil)
+	return adminCall(ctx, s.node, http.MethodDelete, s.board.path, "", nil)
 }
 
 func (c call) key() string { return c.method + c.path + c.body }
 
 // settle waits until no window that the pairs read has background work left.
-func (s *site) settle(ctx context.Context, pairs []pair) error {
+func (s *deployment) settle(ctx context.Context, pairs []pair) error {
 	for _, p := range pairs {
 		if !strings.HasPrefix(p.shaped.path, topTen.where("window=").path) {
 			continue
 		}
-		err := await(ctx, longJob, func() (bool, error) {
+		err := pollUntil(ctx, jobTimeout, func() (bool, error) {
 			var reply struct {
 				Settling bool `json:"settling"`
 			}
-			err := ask(ctx, s.node, http.MethodGet, s.board.path+p.shaped.path, "", &reply)
+			err := adminCall(ctx, s.node, http.MethodGet, s.board.path+p.shaped.path, "", &reply)
 			return !reply.Settling, err
 		})
 		if err != nil {

@@ -10,7 +10,7 @@ import (
 )
 
 // calls reads the board, and then follows a visitor from their first score, half-way down, until they are erased.
-func (t *tourist) calls(ctx context.Context, l *lab) error {
+func (t *interfaceTimer) calls(ctx context.Context, r *runner) error {
 	c, err := dial(ctx, t.node.Addr())
 	if err != nil {
 		return err
@@ -21,8 +21,8 @@ func (t *tourist) calls(ctx context.Context, l *lab) error {
 	placed := f(`"rank":%d,"player":"%s","score":%d\b`, middle.Rank, middle.Player, middle.Score)
 	rows := func(rows int) string { return f(`\[({"rank":[^}]*},?){%d}\]`, rows) }
 	var gains, refunds []entry
-	for i := range fewestPlayers {
-		player := playerID(i * n / fewestPlayers)
+	for i := range minPlayers {
+		player := playerID(i * n / minPlayers)
 		gains, refunds = append(gains, entry{Player: player, Score: 1}), append(refunds, entry{Player: player, Score: -1})
 	}
 	friends := strings.Join(each(gains, func(e entry) string { return "player=" + e.Player }), "&")
@@ -81,7 +81,7 @@ func (t *tourist) calls(ctx context.Context, l *lab) error {
 		{"Top 10 after that", "GET /entries", "", t.pageFrom(0)},
 		{"Turn guests and history off", "PUT ", `{"guests":false,"history":0}`, `"public":true`},
 	}
-	return t.repeat(l.Rounds, func() {
+	return t.repeat(r.Rounds, func() {
 		for _, use := range cases {
 			bearer := adminKey
 			method, path, _ := strings.Cut(use.request, " ")
@@ -97,7 +97,7 @@ func (t *tourist) calls(ctx context.Context, l *lab) error {
 }
 
 // sockets times each view until its first frame, and then from a new leader's score until the frame that shows it.
-func (t *tourist) sockets(ctx context.Context, l *lab) error {
+func (t *interfaceTimer) sockets(ctx context.Context, r *runner) error {
 	c, err := dial(ctx, t.node.Addr())
 	if err != nil {
 		return err
@@ -111,7 +111,7 @@ func (t *tourist) sockets(ctx context.Context, l *lab) error {
 		{"Half-way down", f("delta=true&offset=%d", half), "snapshot", t.pageFrom(half), "delta", f(`"rank":%d,"player":"%s"`, middle.Rank+1, middle.Player)},
 		{"Own rank", "gap=true&me=" + middle.Player, "me", f(`"rank":%d,`, middle.Rank), "me", f(`"rank":%d,`, middle.Rank+1)},
 	}
-	return t.repeat(l.Rounds, func() {
+	return t.repeat(r.Rounds, func() {
 		for _, view := range views {
 			var v *viewer
 			t.time("Socket", view.what+": connect", view.wantFirst, func() (_ []byte, err error) {
@@ -129,7 +129,9 @@ func (t *tourist) sockets(ctx context.Context, l *lab) error {
 			if v != nil {
 				v.close()
 			}
-			t.do(func() error { return ask(ctx, t.node, http.MethodDelete, t.board.path+"/players/visitor", "", nil) })
+			t.do(func() error {
+				return adminCall(ctx, t.node, http.MethodDelete, t.board.path+"/players/visitor", "", nil)
+			})
 		}
 	})
 }

@@ -1,0 +1,190 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rankcast/rankcast/cmd/server/servertest"
+)
+
+// A store is one way to keep scores.
+type store struct {
+	name, title     string
+	redis, postgres bool
+}
+
+var (
+	onRedis    = store{"redis", "Redis", true, false}
+	embedded   = store{"embedded", "embedded", false, false}
+	onPostgres = store{"postgres", "Redis and PostgreSQL", true, true}
+
+	stores = []store{onRedis, embedded, onPostgres}
+)
+
+// A runner is what scenarios work in. What they start through its rig ends with
+// the scenario. The big boards, which are slow to fill, last the whole run.
+type runner struct {
+	options
+	*scope
+	shared      *scope
+	deployments map[string]*deployment
+	bars        []bar
+	progress    io.Writer
+}
+
+func newRunner(o options, progress io.Writer) (*runner, error) {
+	dir, err := os.MkdirTemp("", "rankcast-bench-")
+	if err != nil {
+		return nil, err
+	}
+	shared := &scope{binary: o.Server, root: dir}
+	shared.onCleanUp(func() error { return os.RemoveAll(dir) })
+	return &runner{o, &scope{binary: o.Server, root: dir}, shared, map[string]*deployment{}, nil, progress}, nil
+}
+
+func (r *runner) close() error { return errors.Join(r.cleanUp(), r.shared.cleanUp()) }
+
+func (r *runner) logf(format string, args ...any) { fmt.Fprintf(r.progress, format+"…\n", args...) }
+
+// A deployment is one node with a full board.
+type deployment struct {
+	store
+	node   *servertest.Node
+	client *redis.Client // of its Redis, if it has one
+	board  *board
+}
+
+func (r *runner) stream(s *deployment, c call) stream {
+	return stream{c, s.node.Addr(), s.board, min(r.Connections, cmp.Or(c.maxConnections, r.Connections))}
+}
+
+// eachStore visits the stores that were asked for. What a visit starts ends with it.
+func (r *runner) eachStore(run func(store) error) error {
+	for _, s := range stores {
+		if !slices.Contains(r.Stores, s.name) {
+			continue
+		}
+		if err := errors.Join(run(s), r.cleanUp()); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+	}
+	return nil
+}
+
+// eachSharedDeployment visits the lasting site of each.
+func (r *runner) eachSharedDeployment(ctx context.Context, run func(*deployment) error) error {
+	return r.eachStore(func(s store) (err error) {
+		if r.deployments[s.name] == nil {
+			if r.deployments[s.name], err = r.deploy(ctx, r.shared, s, boardSpec{}); err != nil {
+				return err
+			}
+		}
+		return run(r.deployments[s.name])
+	})
+}
+
+func (r *runner) deploy(ctx context.Context, sc *scope, s store, spec boardSpec) (*deployment, error) {
+	empty, err := sc.deployEmpty(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	r.logf("Adding %s players (%s)", count(r.Players), s.name)
+	return empty.with(ctx, "arcade", spec, r.Players)
+}
+
+func (sc *scope) deployEmpty(ctx context.Context, s store) (*deployment, error) {
+	nodes, client, err := sc.nodes(ctx, s, 1)
+	if err != nil {
+		return nil, err
+	}
+	return &deployment{s, nodes[0], client, nil}, nil
+}
+
+// with returns the same node with a new board.
+func (s deployment) with(ctx context.Context, name string, spec boardSpec, players int) (_ *deployment, err error) {
+	s.board, err = newBoard(ctx, s.node, name, spec, players)
+	return &s, err
+}
+
+// A scope owns processes and folders until it is swept.
+type scope struct {
+	binary, root string
+	cleanups     []func() error
+}
+
+func (sc *scope) onCleanUp(cleanup func() error) { sc.cleanups = append(sc.cleanups, cleanup) }
+
+func (sc *scope) cleanUp() (err error) {
+	for _, cleanup := range slices.Backward(sc.cleanups) {
+		err = errors.Join(err, cleanup())
+	}
+	sc.cleanups = nil
+	return err
+}
+
+func (sc *scope) folder() (string, error) {
+	dir, err := os.MkdirTemp(sc.root, "")
+	if err == nil {
+		sc.onCleanUp(func() error { return os.RemoveAll(dir) })
+	}
+	return dir, err
+}
+
+// nodes starts n nodes on one new store.
+func (sc *scope) nodes(ctx context.Context, s store, n int) (nodes []*servertest.Node, client *redis.Client, err error) {
+	var flags, redisArgs []string
+	if s.postgres {
+		url, err := sc.postgres()
+		if err != nil {
+			return nil, nil, err
+		}
+		flags, redisArgs = []string{"--database", url}, []string{"--appendonly", "no"} // Redis is then only an index
+	}
+	if s.redis {
+		server, err := sc.redis(redisArgs...)
+		if err != nil {
+			return nil, nil, err
+		}
+		flags, client = append(flags, "--redis", server.URL()), server.Client()
+	}
+	nodes, err = sc.nodesWith(ctx, n, flags...)
+	return nodes, client, err
+}
+
+func (sc *scope) nodesWith(ctx context.Context, n int, flags ...string) (nodes []*servertest.Node, err error) {
+	env := []string{"RANKCAST_ADMIN_KEY=" + adminKey, "RANKCAST_WRITE_KEY=" + writeKey, "RANKCAST_TOKEN_SECRET=" + tokenSecret}
+	nodes = make([]*servertest.Node, n)
+	for i := range nodes {
+		if nodes[i], err = sc.start(ctx, servertest.Config{Binary: sc.binary, Args: flags, Env: env}); err != nil {
+			return nil, err
+		}
+	}
+	return nodes, nil
+}
+
+// startHelper starts this program again, as one of the floors.
+func (sc *scope) startHelper(ctx context.Context, kind string) (*servertest.Node, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	return sc.start(ctx, servertest.Config{Binary: self, Env: []string{helperVariable + "=" + kind}})
+}
+
+func (sc *scope) start(ctx context.Context, config servertest.Config) (node *servertest.Node, err error) {
+	if config.Dir, err = sc.folder(); err != nil {
+		return nil, err
+	}
+	if node, err = servertest.Start(ctx, config); err != nil {
+		return nil, err
+	}
+	sc.onCleanUp(func() error { node.Kill(); return nil })
+	return node, nil
+}
