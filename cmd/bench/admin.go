@@ -19,14 +19,15 @@ import (
 // The secrets of this run's servers.
 var adminKey, writeKey, tokenSecret = rand.Text(), rand.Text(), rand.Text() + rand.Text()
 
-// sign makes a token that outlasts the run. Tokens with claims of one length have one length.
+// sign returns a token that stays valid for the whole run. Its length depends only on the length of the claims, which
+// templates rely on.
 func sign(secret string, claims jwt.MapClaims) string {
 	claims["exp"] = time.Now().Add(24 * time.Hour).Unix()
 	token, _ := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(secret)) // HMAC takes any key
 	return token
 }
 
-// adminClient is for setting up and checking. What is timed goes through a client.
+// adminClient sets boards up and checks them. Timed requests use the faster client type.
 var adminClient = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 
 // adminCall calls a node with the admin key. A reply may be nil, an io.Writer, or something to decode JSON into.
@@ -64,10 +65,10 @@ func fetch(ctx context.Context, method, url, bearer string, body io.Reader, repl
 	return err
 }
 
-// errTimeout is what await says when it gives up.
+// errTimeout means that pollUntil reached its time limit.
 var errTimeout = errors.New("waited too long")
 
-// pollUntil asks again and again, less often as time passes, until done says yes.
+// pollUntil calls done, at growing intervals, until it returns true or an error.
 func pollUntil(ctx context.Context, limit time.Duration, done func() (bool, error)) error {
 	for start := time.Now(); time.Since(start) < limit; {
 		if ok, err := done(); ok || err != nil {

@@ -16,8 +16,9 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// A baseline is the least that a server could do for the same work. It is this
-// program, started with helperVariable set to one of the kinds.
+// A baseline is the least that any server could do for the same work. The report calls it the floor.
+//
+// Baselines and the probe are helper processes: this program, started with helperVariable set to their kind.
 const (
 	helperVariable = "RANKCAST_BENCH_FLOOR"
 
@@ -25,7 +26,7 @@ const (
 	bareSockets = "sockets"
 )
 
-// serveHelperIfAsked returns only in a process that is no floor.
+// serveHelperIfAsked serves forever in a helper process, and returns at once in any other.
 func serveHelperIfAsked() {
 	var handler http.Handler
 	switch os.Getenv(helperVariable) {
@@ -48,7 +49,7 @@ func serveHelperIfAsked() {
 	log.Fatal(http.Serve(listener, handler)) //nolint:gosec // bare on purpose, and on loopback
 }
 
-// tenRows is the inside of a reply for a top 10, as long as the server's own.
+// tenRows returns the JSON fields of a top 10, the same size as the server's.
 func tenRows(best int64) string {
 	rows := make([]string, leaders)
 	for i := range rows {
@@ -61,12 +62,12 @@ func fixedReply(body []byte) http.HandlerFunc {
 	contentType := []string{"application/json"}
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header()["Content-Type"] = contentType
-		_, _ = w.Write(body) // the generator sees a failure
+		_, _ = w.Write(body) // the load generator reports a broken reply
 	}
 }
 
-// A broadcast writes the newest board to plain sockets, with no library, store,
-// reader, deadline or second node. Scores that come during a round are merged.
+// A broadcast is the baseline for fan-out. It writes the newest board to plain sockets, with no library, store, reader,
+// deadline or second node. Scores that arrive during a round share the next one.
 type broadcast struct {
 	frame   atomic.Pointer[[]byte]
 	changed chan struct{}
@@ -103,7 +104,7 @@ func (b *broadcast) join(w http.ResponseWriter, _ *http.Request) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	_, _ = socket.Write(append([]byte("HTTP/1.1 101 Switching Protocols\r\n\r\n"), *b.frame.Load()...)) // the viewer sees a failure
+	_, _ = socket.Write(append([]byte("HTTP/1.1 101 Switching Protocols\r\n\r\n"), *b.frame.Load()...)) // the viewer reports a broken socket
 	b.sockets = append(b.sockets, socket)
 }
 
@@ -130,7 +131,7 @@ func (b *broadcast) sendRounds() {
 		for share := range slices.Chunk(sockets, len(sockets)/runtime.GOMAXPROCS(0)+1) {
 			writers.Go(func() {
 				for _, socket := range share {
-					_, _ = socket.Write(*b.frame.Load()) // the viewer sees a failure
+					_, _ = socket.Write(*b.frame.Load()) // the viewer reports a broken socket
 				}
 			})
 		}

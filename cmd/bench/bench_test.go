@@ -38,7 +38,7 @@ func TestWithTheRealServer(t *testing.T) {
 	t.Run("a wrong board fails the run", func(t *testing.T) { wrongBoard(t, server) })
 }
 
-// everyScenario runs each once, on one store. The runs overlap, as they mostly wait.
+// everyScenario runs each scenario once, on one store. The runs are parallel, because they mostly wait.
 func everyScenario(t *testing.T, server string) {
 	t.Parallel()
 	dir := t.TempDir()
@@ -159,7 +159,7 @@ func TestAViewerAnswersPingsAndNoticesThatItIsLeftBehind(t *testing.T) {
 		if err != nil {
 			return
 		}
-		defer socket.CloseNow() //nolint:errcheck // the viewer tells the outcome
+		defer socket.CloseNow() //nolint:errcheck // the test checks the viewer's side
 		ctx := socket.CloseRead(t.Context())
 		for _, best := range []int64{10, 12} {
 			if socket.Write(ctx, websocket.MessageText, []byte(tenRows(best))) != nil || socket.Ping(ctx) != nil {
@@ -173,7 +173,7 @@ func TestAViewerAnswersPingsAndNoticesThatItIsLeftBehind(t *testing.T) {
 	require.ErrorContains(t, v.watch(10, 15), "left behind by 3 writes")
 }
 
-func TestAMergedWriteIsSeenWithTheFrameThatPassesIt(t *testing.T) {
+func TestASkippedWriteCountsAsSeenWithTheNextFrame(t *testing.T) {
 	t.Parallel()
 	plan := schedule{start: time.Now(), interval: 10, writes: 4}
 	v := &viewer{receipts: []receipt{{initialBest + 1, plan.start.Add(5)}, {initialBest + 4, plan.start.Add(100)}}}

@@ -17,32 +17,33 @@ import (
 )
 
 const (
-	// Ids have one width, so that the bytes of a request can be changed in place.
+	// All ids have the same length, so that a template can overwrite them in place.
 	playerDigits = 8
 
 	minPlayers, maxPlayers = 100, 100_000_000
 
-	// The first players lead by more than anyone gains in a run.
+	// The first 10 players start so far ahead that nobody overtakes them during a run.
 	leaders, lead = 10, 1_000_000_000
 
-	pageSize = 1000 // the most that a batch or a page holds
+	pageSize = 1000 // the server's limit for a batch or a page
 )
 
 func playerID(player int) string { return boardSpec{}.id(player) }
 
-// A boardSpec says how to make a board. The zero recipe makes a plain one.
+// A boardSpec describes a board to create. The zero value describes a plain board.
 type boardSpec struct {
-	settings string                                  // the inside of a JSON object
-	prefix   string                                  // of ids, in place of "p"
-	extra    string                                  // more fields for each score, from the comma on
-	score    func(random *rand.Rand, player int) int // at least 1; in place of uniform scores under ten leaders
+	settings string                                  // JSON fields, without the braces
+	prefix   string                                  // of player ids; the default is "p"
+	extra    string                                  // more JSON fields for each score, with a leading comma
+	score    func(random *rand.Rand, player int) int // returns at least 1; the default is uniform scores below ten leaders
 }
 
 func (spec boardSpec) id(player int) string {
 	return fmt.Sprintf("%s%0*d", cmp.Or(spec.prefix, "p"), playerDigits, player)
 }
 
-// initialScores gives each player, in order, the same random score in every run.
+// initialScores returns a generator of random scores. Called for the players in order, it gives the same scores in
+// every run.
 func (spec boardSpec) initialScores(players int) func(player int) int64 {
 	random := rand.New(rand.NewPCG(1, 2))
 	return func(player int) int64 {
@@ -57,11 +58,11 @@ func (spec boardSpec) initialScores(players int) func(player int) int64 {
 	}
 }
 
-// A board is one on the server, and the scores that it must hold.
+// A board is a board on the server, with the scores that the benchmark expects it to hold.
 type board struct {
 	boardSpec
 	path   string
-	scores []atomic.Int64 // by player; one with none has no row
+	scores []atomic.Int64 // by player; 0 means that the player has no row
 }
 
 type entry struct {
@@ -140,7 +141,7 @@ func (b *board) standings() []int64 {
 	return scores
 }
 
-// ranks returns what each player's shared rank must be, while nobody writes.
+// ranks returns a function that gives each player's expected rank. It is valid until the next write.
 func (b *board) ranks() func(player int) int64 {
 	standings := b.standings()
 	return func(player int) int64 {
@@ -171,7 +172,7 @@ func (b *board) verify(ctx context.Context, node *servertest.Node) error {
 	return nil
 }
 
-// check takes the server's word for the order of equal scores that a tie-break or their time separates.
+// check verifies one row. Where a tie-break or the time of scoring orders equal scores, it accepts the server's order.
 func (b *board) check(row, previous entry, place int, listed []bool) error {
 	player, err := strconv.Atoi(row.Player[max(0, len(row.Player)-playerDigits):])
 	if err != nil || player < 0 || player >= len(b.scores) || listed[player] {

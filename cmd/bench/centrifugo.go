@@ -8,9 +8,8 @@ import (
 	"net/http"
 )
 
-// centrifugoTarget hands Centrifugo each finished board, on a new channel that
-// anonymous clients must be allowed to subscribe to. One connection publishes,
-// as only that keeps the boards in order.
+// centrifugoTarget publishes each complete top 10 to a new Centrifugo channel, which must allow anonymous subscribers.
+// It publishes on one connection, to keep the messages in order.
 func (r *runner) centrifugoTarget(context.Context) (fanoutTarget, error) {
 	addr, channel := string(r.Centrifugo), "bench"+rand.Text()
 	return fanoutTarget{
@@ -47,7 +46,7 @@ func subscribe(ctx context.Context, addr, channel string) (*viewer, error) {
 	return v, nil
 }
 
-// nextPublication returns the newest in a frame, and answers the empty messages that serve as pings.
+// nextPublication returns the newest message in the next frame. It also answers pings, which are empty messages.
 func (v *viewer) nextPublication() (newest []byte, err error) {
 	for newest == nil && err == nil {
 		var text []byte

@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// A bar is a headline rate.
+// A bar is one server's rate for one workload.
 type bar struct {
 	work, server, colour string
 	rate                 float64
 }
 
-// Middle tones on no background, so that the chart reads on a light page and on a dark one.
+// The chart has no background, so these colours must be legible on both light and dark pages.
 const textColour, ourColour, peerColour, baselineColour = "#767e88", "#2f81f7", "#d9822b", "#9aa1a9"
 
 // writeChart draws the bars to one scale, under a heading for each kind of work.

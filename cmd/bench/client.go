@@ -14,11 +14,11 @@ import (
 	"time"
 )
 
-// ioTimeout is how long anything may keep the run waiting before it fails.
+// ioTimeout is the longest that the run waits for any reply before it fails.
 const ioTimeout = time.Minute
 
-// A client is a raw connection that reads no more of a reply than it must, as
-// whatever the generator spends is taken from the servers.
+// A client is a minimal HTTP/1.1 connection. It parses as little as possible, because the load generator shares its
+// cores with the servers.
 type client struct {
 	*rawConn
 	addr     string
@@ -28,7 +28,7 @@ type client struct {
 	release  func() bool
 }
 
-// dial returns a client that is good until ctx ends.
+// dial returns a client whose connection closes when ctx ends.
 func dial(ctx context.Context, addr string) (*client, error) {
 	conn, err := (&net.Dialer{Timeout: ioTimeout, KeepAlive: -1}).DialContext(ctx, "tcp", addr)
 	if err != nil {
@@ -44,7 +44,7 @@ func dial(ctx context.Context, addr string) (*client, error) {
 	return &client{rawConn: w, addr: addr, in: bufio.NewReader(w), release: context.AfterFunc(ctx, func() { tcp.Close() })}, nil
 }
 
-// extendDeadline keeps the deadline well ahead. It seldom moves it, as that costs.
+// extendDeadline moves the connection's deadline forward, at most once a second to save time.
 func (c *client) extendDeadline() error {
 	if time.Since(c.extended) < time.Second {
 		return nil
@@ -71,7 +71,8 @@ func (c *client) send(bearer, method, path, body string) ([]byte, error) {
 	return c.exchange(encode(c.addr, "Bearer "+bearer, method, path, body), "2")
 }
 
-// exchange returns the reply's body, good until the next call. It fails unless the status starts with want.
+// exchange sends a request and returns the reply's body, which is valid until the next call. It fails unless the status
+// starts with want.
 func (c *client) exchange(request []byte, want string) ([]byte, error) {
 	c.request = request
 	if err := c.extendDeadline(); err != nil {
@@ -94,7 +95,7 @@ func (c *client) exchange(request []byte, want string) ([]byte, error) {
 	return c.body, nil
 }
 
-// readRest knows headers only as net/http spells them.
+// readRest reads the headers and the body. It recognises header names only in net/http's capitalisation.
 func (c *client) readRest() error {
 	length, chunked := 0, false
 	for {

@@ -19,7 +19,7 @@ func (s series) p99() time.Duration {
 	return median(each(s, func(x sample) time.Duration { return x.p99 }))
 }
 
-// ratiosTo divides each round's rate by that of the same round of floor.
+// ratiosTo divides each round's rate by the baseline's rate in the same round.
 func (s series) ratiosTo(baseline series) []float64 {
 	ratios := make([]float64, len(s))
 	for round := range s {
@@ -28,9 +28,9 @@ func (s series) ratiosTo(baseline series) []float64 {
 	return ratios
 }
 
-// interleave gives each set of streams a turn in every round, so that a machine that slows
-// down slows them all. The order is random, as a server may still be busy after its turn.
-// It returns a series for each stream, in order.
+// interleave runs every group of streams once in each round, so that changes in the machine's speed affect all groups
+// alike. The order is random, because a server may still be busy after its run. It returns a series for each stream, in
+// order.
 func (r *runner) interleave(ctx context.Context, groups ...[]stream) (_ []series, err error) {
 	results := make([]series, len(slices.Concat(groups...)))
 	for range r.Rounds {
@@ -48,10 +48,10 @@ func (r *runner) interleave(ctx context.Context, groups ...[]stream) (_ []series
 	return results, nil
 }
 
-// oneEach makes each stream a turn of its own.
+// oneEach puts each stream in its own group.
 func oneEach(streams []stream) [][]stream { return slices.Collect(slices.Chunk(streams, 1)) }
 
-// withBaseline rotates with the floor, which always gets the same plain GET.
+// withBaseline interleaves the groups with the bare handler, which always gets the same GET request.
 func (r *runner) withBaseline(ctx context.Context, baselineConnections int, groups ...[]stream) (baseline series, results []series, err error) {
 	bare, err := r.startHelper(ctx, bareHandler)
 	if err != nil {
@@ -66,7 +66,8 @@ func (r *runner) withBaseline(ctx context.Context, baselineConnections int, grou
 	return results[0], results[1:], nil
 }
 
-// measure sends calls to a site, each on its own connections, and checks the board if they changed it.
+// measure runs the calls together against a deployment, each on its own connections. If they write, it verifies the
+// board.
 func (r *runner) measure(ctx context.Context, s *deployment, connections int, calls ...call) (baseline series, results []series, err error) {
 	var wrote bool
 	streams := each(calls, func(c call) stream {

@@ -34,7 +34,7 @@ func (sc *scope) asTest(start func(testing.TB)) error {
 	return t.err
 }
 
-// A fakeTB is as much of a test as redistest and pgtest need.
+// A fakeTB implements the parts of testing.TB that redistest and pgtest use.
 type fakeTB struct {
 	testing.TB
 	scope *scope

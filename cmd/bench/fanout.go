@@ -24,28 +24,28 @@ const (
 // delayTargets are multiples of the p99 of bare sockets, by writes a second.
 var delayTargets = map[int]float64{2: 1.3, 100: 1.4}
 
-// A fanoutTarget is where viewers watch a board while it is written to.
+// A fanoutTarget is a server, or a pair of nodes, on which viewers watch a board while it is written to.
 type fanoutTarget struct {
-	pid       int // of the watched server
+	pid       int // of the server that the viewers connect to
 	join      func(context.Context) (*viewer, error)
 	writeAddr string
-	writers   int // many, so that a slow reply holds up no later write
+	writers   int // connections that write; several, so that a slow reply delays no later write
 	write     func(c *client, best int64) error
 	stalled   int // how many of the viewers never read
 }
 
-// A fanoutResult is the rounds on one kind of stage.
+// A fanoutResult collects the measurements of one kind of target, one for each round.
 type fanoutResult struct {
 	name   string
 	setUp  func(context.Context) (fanoutTarget, error)
 	delays series
-	memory []float64 // how far the watched server's resident set grew, for each viewer
+	memory []float64 // the growth of the server's resident memory, per viewer
 
-	// A peer that leaves viewers behind is a result, where a server of ours fails the run.
+	// If a peer drops viewers, the report says so. If Rankcast does, the run fails.
 	peer, leftBehind bool
 }
 
-// p99RatiosTo divides each round's p99 by that of the same round of other.
+// p99RatiosTo divides each round's p99 by other's p99 in the same round.
 func (s *fanoutResult) p99RatiosTo(other *fanoutResult) (ratios []float64) {
 	for round := range s.delays {
 		ratios = append(ratios, s.delays[round].p99.Seconds()/other.delays[round].p99.Seconds())
@@ -53,7 +53,8 @@ func (s *fanoutResult) p99RatiosTo(other *fanoutResult) (ratios []float64) {
 	return ratios
 }
 
-// fanOut times every pair of a write and a viewer. Each round has new processes, so that their growth is the viewers' doing.
+// fanOut measures the delay from each write to each viewer. Each round starts new processes, so that their memory
+// growth comes from the viewers alone.
 func fanOut(ctx context.Context, r *runner) (*table, error) {
 	t := newTable(fmt.Sprintf("Write to screen: %s viewers of a top 10 on one node, writes on another, nobody left behind", count(r.Viewers)),
 		"Writes", "Server", "p50", "p99", "Times bare", "Target", "Memory a viewer", "Target")
@@ -76,7 +77,7 @@ func fanOut(ctx context.Context, r *runner) (*table, error) {
 		if peer.leftBehind {
 			t.add(perSecond(float64(rate)), peer.name, "cut viewers off")
 		} else if r.Centrifugo != "" {
-			// The peer is never started afresh, so only its first round shows what viewers cost it.
+			// The peer is not restarted between rounds, so only its first round shows its memory per viewer.
 			peerMemory = cmp.Or(peerMemory, peer.memory[0])
 			behind := median(peer.p99RatiosTo(ours))
 			add(peer, fmt.Sprintf("%.2f × Rankcast; %s", behind, atLeast(behind, 1, " ×")), peerMemory,
@@ -94,7 +95,8 @@ func (r *runner) bareTarget(ctx context.Context) (fanoutTarget, error) {
 	return r.targetFor(node, node, ""), nil
 }
 
-// rankcastTarget keeps each player's best, so a frame tells the latest write in it however writes overtake each other.
+// rankcastTarget uses the "best" operator, so that the top score identifies the latest write even if writes arrive out
+// of order.
 func (r *runner) rankcastTarget(ctx context.Context) (fanoutTarget, error) {
 	nodes, _, err := r.nodes(ctx, onRedis, 2)
 	if err != nil {
@@ -134,7 +136,7 @@ func (r *runner) fanoutRounds(ctx context.Context, rate int, results ...*fanoutR
 	return nil
 }
 
-// fanoutRound adds a round to a show.
+// fanoutRound measures one round and adds it to result.
 func (r *runner) fanoutRound(ctx context.Context, result *fanoutResult, rate int) error {
 	s, err := result.setUp(ctx)
 	if err != nil {
@@ -145,7 +147,7 @@ func (r *runner) fanoutRound(ctx context.Context, result *fanoutResult, rate int
 		return err
 	}
 
-	s.writers = min(s.writers, rate) // a server hangs up on a connection that stays unused
+	s.writers = min(s.writers, rate) // a server closes a connection that stays idle
 	plan := &schedule{interval: time.Second / time.Duration(rate)}
 	plan.writes = max(1, int64(r.Duration/plan.interval))
 	viewers := make([]*viewer, r.Viewers)
@@ -158,8 +160,8 @@ func (r *runner) fanoutRound(ctx context.Context, result *fanoutResult, rate int
 	return nil
 }
 
-// run seats the viewers, writes, and waits until all who read have seen the last write.
-// It returns the watched server's resident set, read before they leave.
+// run connects the viewers, sends the writes, and waits until every reading viewer has seen the last one. It returns
+// the server's resident memory, measured while the viewers are connected.
 func (s fanoutTarget) run(ctx context.Context, plan *schedule, viewers []*viewer, parallelJoins int) (float64, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil) // which closes every socket
@@ -185,7 +187,7 @@ func (s fanoutTarget) run(ctx context.Context, plan *schedule, viewers []*viewer
 		})
 	}
 	if joins.Wait() == nil {
-		plan.start = time.Now().Add(min(plan.length()/5, time.Second)) // time for the dust of joining to settle
+		plan.start = time.Now().Add(min(plan.length()/5, time.Second)) // lets the server finish the work of the joins
 		err := distribute(ctx, s.writeAddr, s.writers, int(plan.writes), func(ctx context.Context, c *client, i int) error {
 			n := int64(i) + 1
 			if err := sleep(ctx, time.Until(plan.due(n))); err != nil {
@@ -215,8 +217,8 @@ func (s *schedule) length() time.Duration { return time.Duration(s.writes) * s.i
 
 func (s *schedule) due(n int64) time.Time { return s.start.Add(time.Duration(n-1) * s.interval) }
 
-// delays run from when a write was due, so that a late sender hides nothing,
-// until a viewer's first frame that showed it or a later one.
+// delays returns, for each viewer and write, the time until the first frame that showed that write or a later one. It
+// counts from when the write was due, which avoids coordinated omission.
 func (s *schedule) delays(viewers []*viewer) []time.Duration {
 	delays := make([]time.Duration, 0, len(viewers)*int(s.writes))
 	for _, v := range viewers {

@@ -9,10 +9,11 @@ import (
 	"time"
 )
 
-// A addRow adds a row for the site that is being measured.
+// An addRow adds a line to the report for the deployment that is being measured.
 type addRow func(what, result, target string)
 
-// features gives each its own stretch of the slow log. Lists come first, while no memory is being freed.
+// features measures each feature in turn, and resets Redis's slow log between them. Lists come first, because memory
+// that the others free would distort their size.
 func features(ctx context.Context, r *runner) (*table, error) {
 	t := newTable(fmt.Sprintf("Around the board: %s players, %s of them with a location and a list", count(r.Players), count(r.owners())),
 		"Store", "What", "Result", "Target")
@@ -50,7 +51,7 @@ func (r *runner) votes(ctx context.Context, s *deployment, report addRow) error 
 	return err
 }
 
-// singleClient notes how long one client waits for ten rows.
+// singleClient reports the latency of a read of ten rows, on one connection.
 func (r *runner) singleClient(ctx context.Context, s *deployment, what, path string, report addRow) error {
 	const targetMillis = 20
 	results, err := r.interleave(ctx, []stream{{call{method: http.MethodGet, path: path, ranks: 10}, s.node.Addr(), s.board, 1}})
@@ -65,7 +66,7 @@ func (r *runner) draws(ctx context.Context, s *deployment, report addRow) error 
 	return r.singleClient(ctx, s, "A draw of 10", "/draw?count=10", report)
 }
 
-// nearby lays the players out evenly, as a sunflower does its seeds, with the first thousand in range.
+// nearby spreads the players evenly on a golden-angle spiral, with the first thousand inside the radius.
 func (r *runner) nearby(ctx context.Context, s *deployment, report addRow) error {
 	const inRange, radiusKM, kmADegree, goldenAngle, longitude = 1000, 10, 111.195, 2.399963, 30
 	err := distribute(ctx, s.node.Addr(), r.Connections, r.owners(), func(_ context.Context, c *client, i int) error {
@@ -124,7 +125,7 @@ func (r *runner) activity(ctx context.Context, plain *deployment, report addRow)
 	return adminCall(ctx, s.node, http.MethodDelete, s.board.path, "", nil)
 }
 
-// lists needs Redis to count the bytes: a node's garbage would drown them.
+// lists measures memory only on Redis. In a node's memory, garbage would hide the lists' size.
 func (r *runner) lists(ctx context.Context, s *deployment, report addRow) error {
 	if !s.redis {
 		return nil

@@ -9,7 +9,8 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 )
 
-// hostedQuestion has every viewer answer with their own token. Half are right, which moves nearly every rank.
+// hostedQuestion has every viewer answer a question with their own token. Half answer correctly, which changes nearly
+// every rank.
 func hostedQuestion(ctx context.Context, r *runner) (*table, error) {
 	const question, answerSeconds, rankSeconds = "/questions/q1", 5, 3
 	t := newTable(fmt.Sprintf("A hosted question: %s players, each watching their own rank", count(r.Viewers)),
@@ -66,7 +67,8 @@ func hostedQuestion(ctx context.Context, r *runner) (*table, error) {
 	})
 }
 
-// ownRanks shows that the store's work is bounded: it grows little when the viewers double.
+// ownRanks checks that viewers who follow their own rank put a bounded load on the store: doubling them should add few
+// commands.
 func ownRanks(ctx context.Context, r *runner) (*table, error) {
 	const target = 1.25
 	t := newTable(fmt.Sprintf("Viewers who follow their own rank: %s players, %s writes, every last rank checked", count(r.Players), perSecond(float64(r.Rate))),

@@ -63,7 +63,7 @@ func (r *runner) redisGrowth(ctx context.Context, fill func(url string, client *
 	return after - before, err
 }
 
-// embeddedOpen times a start, up to the first answer about the board. The files are in the system's cache.
+// embeddedOpen measures the time from a start to the first reply about the board. The files are in the page cache.
 func embeddedOpen(ctx context.Context, r *runner) (*table, error) {
 	const targetSeconds = 5
 	s, err := r.deploy(ctx, r.scope, embedded, boardSpec{})
@@ -71,7 +71,7 @@ func embeddedOpen(ctx context.Context, r *runner) (*table, error) {
 		return nil, err
 	}
 	t := newTable(fmt.Sprintf("Opening the embedded store: %s players", count(r.Players)), "After", "Time", "Resident memory", "Target")
-	// The kill comes first, while the journal still holds what a stop might tidy away.
+	// SIGKILL comes first, because a clean stop may compact the journal.
 	for _, ending := range []struct {
 		name string
 		end  func() error
@@ -100,8 +100,8 @@ func embeddedOpen(ctx context.Context, r *runner) (*table, error) {
 	return t, nil
 }
 
-// embeddedFiles writes to the same players again and again. Files that level off
-// are about as large at the end as half-way; files that keep everything near twice.
+// embeddedFiles rewrites every player several times, and compares the final size of the files with their size half-way.
+// The ratio is near 1 if compaction works, and near 2 if it does not.
 func embeddedFiles(ctx context.Context, r *runner) (*table, error) {
 	const target = 1.2
 	s, err := r.deploy(ctx, r.scope, embedded, boardSpec{})

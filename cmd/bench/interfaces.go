@@ -10,14 +10,14 @@ import (
 	"time"
 )
 
-// roundsBudget is how long one interface is tried before no more rounds begin: a big import is timed once.
+// roundsBudget is the time after which an interface starts no more rounds. A large import therefore runs only once.
 const roundsBudget = 15 * time.Second
 
-// A operation is one use of a feature through one interface.
+// An operation is one use of a feature through one interface, such as HTTP or a page.
 type operation struct{ via, what string }
 
-// A interfaceTimer makes stops on one site, alone. Each round leaves the scores as it found them.
-// After a failure it makes no more stops.
+// An interfaceTimer times operations on one deployment, one at a time. Each round restores the scores. After an error,
+// it skips every later step.
 type interfaceTimer struct {
 	*deployment
 	standings  []int64
@@ -26,7 +26,7 @@ type interfaceTimer struct {
 	err        error
 }
 
-// interfaceTimes prints the same rows at every size, so that runs can be set side by side.
+// interfaceTimes is the "tour" scenario. It prints the same rows for every board size, so that runs can be compared.
 func interfaceTimes(ctx context.Context, r *runner) (*table, error) {
 	var timers []*interfaceTimer
 	var operations []operation
@@ -39,7 +39,7 @@ func interfaceTimes(ctx context.Context, r *runner) (*table, error) {
 			}
 		}
 		timers, headings = append(timers, t), append(headings, s.title)
-		if len(t.operations) > len(operations) { // Redis alone lacks some
+		if len(t.operations) > len(operations) { // Redis without PostgreSQL skips some
 			operations = t.operations
 		}
 		return nil
@@ -63,14 +63,14 @@ func (t *interfaceTimer) repeat(rounds int, round func()) error {
 	return t.err
 }
 
-// do is for a step that is not timed.
+// do runs a step without timing it.
 func (t *interfaceTimer) do(step func() error) {
 	if t.err == nil {
 		t.err = step()
 	}
 }
 
-// time notes how long a use takes. Its reply must match the regular expression want.
+// time records how long use takes. Its reply must match the regular expression want.
 func (t *interfaceTimer) time(via, what, want string, use func() ([]byte, error)) {
 	t.do(func() error {
 		s, began := operation{via, what}, time.Now()

@@ -9,7 +9,8 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 )
 
-// calls reads the board, and then follows a visitor from their first score, half-way down, until they are erased.
+// calls times the HTTP API: reads of the board, then one new player's calls from their first score until they are
+// erased.
 func (t *interfaceTimer) calls(ctx context.Context, r *runner) error {
 	c, err := dial(ctx, t.node.Addr())
 	if err != nil {

@@ -8,8 +8,9 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// waitForTextScript gives the text of a visible element, in the page or in its board, that has the text wanted. It gives
-// the page's if none has in time. chromedp.Poll would break the pages' content security policy.
+// waitForTextScript waits for a visible element, in the page or in its <rankcast-board>, that contains the wanted text,
+// and returns its text. On a timeout it throws the page's text. chromedp.Poll would violate the pages' content security
+// policy.
 const waitForTextScript = `(async (selector, want, deadline) => {
 	while (performance.now() < deadline) {
 		await new Promise(requestAnimationFrame);

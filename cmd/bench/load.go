@@ -11,23 +11,23 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// A call is a kind of request. Each time that it is sent, every {player} in its
-// path or body is another random player, {number} is the first one's number,
-// {tenth} is a tenth of that, and {id} is new.
+// A call is a kind of request. Its path and body may hold placeholders, which change each time it is sent. Each
+// {player} is a different random player, {number} is the first player's number, {tenth} is that number divided by 10,
+// and {id} is a new retry id.
 type call struct {
-	method, path, body string // the path is under the board's
+	method, path, body string // the path is relative to the board's
 
-	ranks          int                     // how many a right reply holds, or anyRanks
+	ranks          int                     // how many ranks a correct reply holds, or anyRanks
 	points         int64                   // what it adds to each player
-	from, among    int                     // if set, the players are among so many, from that one on
-	rate           int                     // if set, how many a stream sends each second
-	maxConnections int                     // if set, a stream has no more connections
+	from, among    int                     // if set, players are drawn from [from, from+among)
+	rate           int                     // if set, a stream's requests a second
+	maxConnections int                     // if set, limits a stream's connections
 	token          func(player int) string // if set, sent in place of the write key
 }
 
 const anyRanks = -1
 
-// A stream is connections that each repeat a call: as soon as it is answered, or at its rate.
+// A stream is a set of connections that repeat a call, either at the call's rate or as fast as replies come.
 type stream struct {
 	call
 	addr        string
@@ -35,7 +35,7 @@ type stream struct {
 	connections int
 }
 
-// A sample is how a stream fared.
+// A sample is a stream's rate and latencies in one measurement.
 type sample struct {
 	rate            float64
 	p50, p99, worst time.Duration
@@ -52,8 +52,8 @@ func runFor(ctx context.Context, duration time.Duration, streams ...stream) ([]s
 	return runDuring(ctx, warmUp, func(ctx context.Context) error { return sleep(ctx, warmUp+duration) }, streams...)
 }
 
-// runDuring runs the streams for as long as work takes. It waits for every reply,
-// so the boards then know exactly what was added.
+// runDuring runs the streams until work returns. It waits for every reply, so the boards' expected scores are then
+// exact.
 func runDuring(ctx context.Context, warmUp time.Duration, work func(context.Context) error, streams ...stream) ([]sample, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	start := time.Now().Add(warmUp)
@@ -81,8 +81,8 @@ func runDuring(ctx context.Context, warmUp time.Duration, work func(context.Cont
 	return each(latencies, func(l [][]time.Duration) sample { return sampleOf(slices.Concat(l...), elapsed) }), nil
 }
 
-// repeat works one connection, and returns the latency of each reply that came after start: one at least.
-// At a set rate, latency runs from when a request was due, so that a late sender hides nothing.
+// repeat sends requests on one connection, and returns the latencies of the replies after start, of which there is at
+// least one. At a fixed rate, latency counts from when a request was due, which avoids coordinated omission.
 func (s stream) repeat(ctx context.Context, connection int, start time.Time, stopped *atomic.Bool) ([]time.Duration, error) {
 	c, err := dial(ctx, s.addr)
 	if err != nil {
@@ -127,7 +127,7 @@ func (s stream) repeat(ctx context.Context, connection int, start time.Time, sto
 	}
 }
 
-// distribute shares out n jobs, numbered from 0, among connections.
+// distribute runs n jobs, numbered from 0, over several connections.
 func distribute(ctx context.Context, addr string, connections, n int, job func(ctx context.Context, c *client, i int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for first := range min(connections, n) {

@@ -1,10 +1,9 @@
-// Bench is the load generator behind every published figure. It starts its own
-// servers on loopback, measures each piece of work in turns with its floor, and
-// prints Markdown. A refused request or a wrong board fails the run; a missed
-// target is only reported.
+// Bench is the load generator behind every published figure. It starts its own servers on loopback, measures them
+// alternately with a baseline, and prints Markdown. A refused request or a wrong board fails the run. A missed target
+// is only reported.
 //
-// To add a kind of request, add a line to workloads; a store, to stores; a kind
-// of board, to shapes; and anything else, to scenarios.
+// To add a kind of request, add a line to workloads. Add a store to stores, a kind of board to shapes, and anything
+// else to scenarios.
 package main
 
 import (
@@ -25,7 +24,7 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// A scenario measures one thing, on the board and the servers that it asks of the lab.
+// A scenario is a benchmark that can be named on the command line.
 type scenario struct {
 	name string
 	run  func(context.Context, *runner) (*table, error)
@@ -54,7 +53,7 @@ var scenarios = append(workloadScenarios(),
 	scenario{"overload", overload},
 	scenario{"transfer", transfers},
 	scenario{"features", features},
-	scenario{"tour", interfaceTimes}, // last, as it changes the settings of the lasting boards
+	scenario{"tour", interfaceTimes}, // last, because it changes the settings of the shared boards
 )
 
 // groups are names for several scenarios.

@@ -12,7 +12,8 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// residentMemory is the bytes of memory that a process holds, garbage included and the kernel's socket buffers not.
+// residentMemory returns a process's resident set size in bytes. That includes garbage, but not the kernel's socket
+// buffers.
 func residentMemory(ctx context.Context, pid int) (float64, error) {
 	out, err := exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(pid)).Output() //nolint:gosec // a number
 	if err != nil {
@@ -41,7 +42,7 @@ func parseMetric(text, label string) (float64, error) {
 	return value, nil
 }
 
-// memory is that of whichever process keeps the rows: what Redis has in use, or what the node holds.
+// memory returns the bytes used by the process that stores the rows: Redis, or else the node.
 func (s *deployment) memory(ctx context.Context) (float64, error) {
 	if s.redis {
 		return redisInfo(ctx, s.client, "used_memory")
@@ -49,8 +50,8 @@ func (s *deployment) memory(ctx context.Context) (float64, error) {
 	return residentMemory(ctx, s.node.PID())
 }
 
-// resetSlowLog has Redis, if there is one, note from now on every command of over 5 ms. A longer log would
-// fanoutResult in its memory.
+// resetSlowLog empties Redis's slow log, if there is a Redis, and logs commands of over 5 ms. A lower threshold would
+// make the log show in Redis's memory.
 func (s *deployment) resetSlowLog(ctx context.Context) error {
 	if !s.redis {
 		return nil
@@ -60,8 +61,8 @@ func (s *deployment) resetSlowLog(ctx context.Context) error {
 		s.client.Do(ctx, "SLOWLOG", "RESET").Err())
 }
 
-// longestBlock words the longest command in the slow log, and whether the store was held
-// too long. The embedded store has no such log, and is judged by the longest read.
+// longestBlock formats the duration of the slowest Redis command, and whether it met the target. The embedded store has
+// no slow log, so its slowest read is checked instead.
 func (s *deployment) longestBlock(ctx context.Context, longestRead time.Duration) (command, verdict string, err error) {
 	const targetMillis = 25
 	if !s.redis {
@@ -77,7 +78,8 @@ func (s *deployment) longestBlock(ctx context.Context, longestRead time.Duration
 	return command, atMost(longest.Seconds()*1e3, targetMillis, " ms"), err
 }
 
-// commandsDuring is how many commands a second Redis, if there is one, runs during some work: those inside scripts too.
+// commandsDuring runs work, and returns the commands a second that Redis ran meanwhile, including those in scripts. It
+// returns 0 if there is no Redis.
 func (s *deployment) commandsDuring(ctx context.Context, work func() error) (float64, error) {
 	if !s.redis {
 		return 0, work()

@@ -15,7 +15,7 @@ import (
 // A loopback is the host and port of a peer on this machine, given as a URL.
 type loopback string
 
-// UnmarshalText refuses any other machine: the load is heavy, and only ratios on shared cores mean anything.
+// UnmarshalText refuses any other machine, because the load is heavy and results compare only on the same cores.
 func (l *loopback) UnmarshalText(url []byte) error {
 	addr, err := netip.ParseAddrPort(strings.TrimSuffix(strings.TrimPrefix(string(url), "http://"), "/"))
 	if err != nil || !addr.Addr().IsLoopback() {
@@ -96,7 +96,7 @@ func nakama(addr loopback, sessionKey string, players int) *peer {
 	return &peer{
 		name: "Nakama", addr: addr, board: b,
 		calls: map[string]call{
-			// A write that another to the same player overtakes gets no rank.
+			// A write gets no rank if a concurrent write to the same player overtakes it.
 			"write":  {method: http.MethodPost, body: `{"score":"7"}`, ranks: anyRanks, points: 7, token: func(player int) string { return session(b.id(player)) }},
 			"top":    get("?limit=10", 10),
 			"rank":   get("?owner_ids={player}", 1),
@@ -148,8 +148,8 @@ func (r *runner) readyPeers(ctx context.Context) (peers []*peer, err error) {
 	return peers, nil
 }
 
-// foreignPoints sums, over a sample of players, the points that this run did not add.
-// Writes leave it as it was if the peer counted each of them once.
+// foreignPoints sums, over a sample of players, the points that this run did not add. The sum stays the same if the
+// peer counts each write exactly once.
 func (p *peer) foreignPoints(ctx context.Context) (points int64, err error) {
 	const sampled = 500
 	for player := range min(sampled, len(p.board.scores)) {

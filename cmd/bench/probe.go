@@ -11,14 +11,15 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// A probe only reads the top 10, and should hardly notice any strain. It is started
-// as a floor is: in the generator's own process, it would time the generator's queue.
+// A probe measures how a heavy load affects another client, which only reads the top 10. It runs as a helper process,
+// because inside the load generator it would measure the generator's own queue.
 const probeKind = "bystander"
 
-// An probeTarget tells a bystander what to read.
+// A probeTarget tells a probe which board to read.
 type probeTarget struct{ Addr, Path, Key string }
 
-// newProbe reads from POST /start until POST /stop, which replies with the p99 and the worst, in nanoseconds.
+// newProbe returns the probe's handler. The probe reads from POST /start until POST /stop, which replies with the p99
+// and the maximum latency in nanoseconds.
 func newProbe() http.Handler {
 	const warmUp = 100 * time.Millisecond
 	var reader sync.WaitGroup
@@ -47,12 +48,12 @@ func newProbe() http.Handler {
 			http.Error(w, failure.Error(), http.StatusBadGateway)
 			return
 		}
-		_ = json.MarshalWrite(w, []int64{int64(samples[0].p99), int64(samples[0].worst)}) // the generator sees a failure
+		_ = json.MarshalWrite(w, []int64{int64(samples[0].p99), int64(samples[0].worst)}) // the caller reports a broken reply
 	})
 	return mux
 }
 
-// withProbe does some work beside a bystander, and returns how they fared and the most memory that the node held.
+// withProbe runs work while a probe reads. It returns the probe's latencies and the node's peak memory.
 func (r *runner) withProbe(ctx context.Context, s *deployment, work func(context.Context) error) (reads sample, peak float64, err error) {
 	probe, err := r.startHelper(ctx, probeKind)
 	if err != nil {

@@ -8,8 +8,8 @@ import (
 	"unsafe"
 )
 
-// A rawConn reads a socket without the system call that net.Conn spends on finding
-// it empty. Like wrk, it sends, waits until there is a reply, and only then reads.
+// A rawConn saves the system call that net.Conn spends on reading an empty socket. Like wrk, it sends, waits until a
+// reply is ready, and only then reads.
 type rawConn struct {
 	conn net.Conn
 	raw  syscall.RawConn
@@ -48,7 +48,7 @@ func (c *rawConn) Read(into []byte) (int, error) {
 func (c *rawConn) sendOrReceive(fd uintptr) (done bool) {
 	if request := c.request; len(request) > 0 {
 		c.request, c.err = nil, nil
-		// net.Conn sends what did not fit, and words any error.
+		// net.Conn sends the rest, and reports any error.
 		if n, _ := transfer(syscall.SYS_WRITE, fd, request); n < len(request) {
 			_, c.err = c.conn.Write(request[n:])
 		}
@@ -58,8 +58,8 @@ func (c *rawConn) sendOrReceive(fd uintptr) (done bool) {
 	return !errors.Is(c.err, syscall.EAGAIN)
 }
 
-// transfer reads or writes a socket, which never blocks, without telling the
-// scheduler. Its hand-overs between threads would put the floor 7% below wrk's.
+// transfer reads or writes a non-blocking socket without notifying Go's scheduler. The scheduler's thread switches
+// would make the baseline's rate 7% lower than wrk measures.
 func transfer(call, fd uintptr, p []byte) (int, error) {
 	n, _, errno := syscall.RawSyscall(call, fd, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p))) //nolint:gosec // the kernel stays within p
 	if errno != 0 {

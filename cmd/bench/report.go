@@ -13,7 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// A table is what a scenario found.
+// A table is a scenario's result.
 type table struct {
 	title string
 	rows  [][]string // the headings first
@@ -37,7 +37,7 @@ func (t *table) print(w io.Writer, scenario string) {
 	aligned.Flush()
 }
 
-// atLeast words a target and whether it was met. A target of zero is none.
+// atLeast formats a target and whether it was met. Zero means that there is no target.
 func atLeast(got, target float64, unit string) string {
 	return verdict("≥", target, unit, got >= target)
 }
@@ -64,12 +64,12 @@ func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds())
 func kilobytes(size float64) string  { return fmt.Sprintf("%.1f KB", size/1e3) }
 func megabytes(size float64) string  { return fmt.Sprintf("%.1f MB", size/1e6) }
 
-// formatRatios words the median of the rounds' ratios, and their range.
+// formatRatios formats the median and the range of the rounds' ratios.
 func formatRatios(ratios []float64) string {
 	return fmt.Sprintf("%.2f (%.2f to %.2f)", median(ratios), slices.Min(ratios), slices.Max(ratios))
 }
 
-// percentile is by nearest rank.
+// percentile uses the nearest-rank method.
 func percentile[T cmp.Ordered](sorted []T, percent int) T {
 	return sorted[(len(sorted)*percent+99)/100-1]
 }

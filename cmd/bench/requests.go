@@ -26,7 +26,7 @@ func friends(n int) call {
 	return call{method: http.MethodGet, path: fmt.Sprint("/entries?limit=", n, strings.Repeat("&player={player}", n)), ranks: n}
 }
 
-// deepPage is one of the thousands of pages past the middle of a board, so that a cache does not hide its cost.
+// deepPage reads a random page in the lower half of a board, so that the cache does not hide the cost.
 func deepPage(players int) call {
 	return call{method: http.MethodGet, path: "/entries?limit=10&offset={number}", ranks: 10, from: players / 2, among: players/2 - 10}
 }
@@ -45,11 +45,11 @@ func (c call) toLeaders() call {
 type workload struct {
 	name, title string
 	call        call
-	targets     map[string]float64       // shares of the floor, by store
+	targets     map[string]float64       // ratios to the baseline's rate, by store
 	peerTargets map[storeAndPeer]float64 // multiples of a peer's rate
 }
 
-// storeAndPeer are a store, or any if that is empty, and a peer.
+// A storeAndPeer is the key of a target. An empty store means every store.
 type storeAndPeer struct{ store, peer string }
 
 var workloads = []workload{
@@ -124,7 +124,7 @@ func (w workload) run(ctx context.Context, r *runner) (*table, error) {
 	return t, nil
 }
 
-// compare returns the series of the sites, then of the peers, and checks that each counted what it was sent.
+// compare returns the series of the deployments and then of the peers. It checks that each counted every write.
 func (w workload) compare(ctx context.Context, r *runner, deployments []*deployment, peers []*peer) (baseline series, results []series, err error) {
 	streams := each(deployments, func(s *deployment) stream { return r.stream(s, w.call) })
 	before := make([]int64, len(peers))
@@ -150,8 +150,8 @@ func (w workload) compare(ctx context.Context, r *runner, deployments []*deploym
 	return baseline, results, err
 }
 
-// topUnderWrites reads the top 10 while as many connections write: first to
-// anyone, which leaves the cache alone, then to the leaders, which never does.
+// topUnderWrites reads the top 10 while as many connections write. Writes go first to random players, which keeps the
+// cached page valid, and then to the leaders, which evicts it.
 func topUnderWrites(ctx context.Context, r *runner) (*table, error) {
 	t := newTable(fmt.Sprintf("Top 10 under writes: %s players, %d readers and as many writers", count(r.Players), r.Connections),
 		"Store", "Writes go to", "Writes", "Reads", "Read p50", "Read p99", "Floor", "Reads, of the floor")
@@ -172,7 +172,7 @@ func topUnderWrites(ctx context.Context, r *runner) (*table, error) {
 	})
 }
 
-// oneClient shows the cost of a request that has no others to be merged with.
+// oneClient measures requests that the server cannot batch with any other.
 func oneClient(ctx context.Context, r *runner) (*table, error) {
 	t := newTable(fmt.Sprintf("One client alone: %s players", count(r.Players)),
 		"Store", "Work", "Rate", "p50", "p99", "Floor p50", "Floor p99", "Of the floor")
@@ -190,7 +190,7 @@ func oneClient(ctx context.Context, r *runner) (*table, error) {
 	})
 }
 
-// fourNodes is the worst case for optimistic commits: every batch meets another on the same rows.
+// fourNodes is the worst case for optimistic commits: every batch conflicts with another node's.
 func fourNodes(ctx context.Context, r *runner) (*table, error) {
 	nodes, _, err := r.nodes(ctx, onRedis, 4)
 	if err != nil {

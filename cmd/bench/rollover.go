@@ -15,13 +15,13 @@ const (
 	// jobTimeout is how long background work on a full board may take before the run fails.
 	jobTimeout = 30 * time.Minute
 
-	topSize = 100 // the leaders whose rows must soon be right
+	topSize = 100 // the number of top rows that must be correct soon after a change
 )
 
-// A change is something that befalls every row of a board at once.
+// A change is an event that alters every row of a board at once.
 type change struct {
 	name    string
-	windows string // in which PERIOD ends at the moment of the change; none for a board that is deleted
+	windows string // PERIOD stands for a period that ends at the change; empty means that the board is deleted
 	after   func(score int64) int64
 	points  int64         // what a write of 7 then adds to the first window
 	topIn   time.Duration // the target for the top 100
@@ -37,7 +37,7 @@ var changes = []change{
 	{"Delete", "", zeroScore, 7, 0},
 }
 
-// rollovers gives each change a new node, so that the memory that it frees can be told.
+// rollovers runs each change on a new node, so that the memory that it frees can be measured.
 func rollovers(ctx context.Context, r *runner) (*table, error) {
 	t := newTable(fmt.Sprintf("Every row changes at once: %s players, under %s writes and as many reads", count(r.Players), perSecond(float64(r.Rate))),
 		"Store", "Change", "Settled", "Top 100 right", "Target", "Write p99", "Longest read", "Longest Redis command", "Target", "Memory of the board", "Given back")
@@ -52,8 +52,8 @@ func rollovers(ctx context.Context, r *runner) (*table, error) {
 	})
 }
 
-// periodEnding returns a period of over an hour, one of which ends at about soonest. Periods
-// are counted from 1970, so it looks for a length that divides that second or one just after.
+// periodEnding returns a period length of over an hour, and the end of the current period, which is just after soonest.
+// Periods count from 1970, so it looks for a length that divides that Unix time.
 func periodEnding(soonest time.Time) (period string, end time.Time) {
 	for second := soonest.Unix() + 1; ; second++ {
 		for length := int64(time.Until(soonest).Seconds()) + 3601; length < 30*24*3600; length++ {
@@ -64,7 +64,7 @@ func periodEnding(soonest time.Time) (period string, end time.Time) {
 	}
 }
 
-// boardSpec leaves the leaders so far apart that no write reorders them.
+// boardSpec puts the leaders so far apart that no write reorders them.
 func (c change) boardSpec(period string, players int) boardSpec {
 	spec := boardSpec{extra: dated(time.Now()), score: func(random *rand.Rand, player int) int {
 		if player < topSize {
@@ -78,8 +78,8 @@ func (c change) boardSpec(period string, players int) boardSpec {
 	return spec
 }
 
-// fillBefore fills a board just before its period ends. The clock cannot be
-// set, so it times a small board first, and starts again if that misled it.
+// fillBefore fills a board so that it is full just before its period ends. It estimates the time needed from a small
+// trial board, and starts again if the period ends too soon.
 func (r *runner) fillBefore(ctx context.Context, empty *deployment, c change) (s *deployment, end time.Time, unfilled float64, err error) {
 	share := min(20, 1+r.Players/pageSize)
 	began := time.Now()
@@ -119,8 +119,8 @@ func (r *runner) measureChange(ctx context.Context, t *table, kind store, c chan
 	if err != nil {
 		return err
 	}
-	// A read of a settling window waits a little by design. So that reads show only
-	// how long the store is held, they go to another window of the same shard.
+	// A read of a settling window waits on purpose. The timed reads go to another window of the same shard, so that
+	// they show only how long the store is blocked.
 	busy, probe := s, friend.where("window=probe")
 	if c.windows == "" {
 		busy, err = empty.with(ctx, "bystander", boardSpec{}, minPlayers)
@@ -138,7 +138,7 @@ func (r *runner) measureChange(ctx context.Context, t *table, kind store, c chan
 	var top, settled time.Duration
 	left, frees := filled, c.after(lead) == 0
 	write := addScore.at(r.Rate)
-	write.points, write.among = c.points, max(minPlayers, len(busy.board.scores)/100) // few, as their rows take memory
+	write.points, write.among = c.points, max(minPlayers, len(busy.board.scores)/100) // few players, because their new rows take memory
 	samples, err := runDuring(ctx, 0, func(ctx context.Context) (err error) {
 		if c.windows == "" {
 			end = time.Now()
@@ -177,7 +177,8 @@ func (r *runner) measureChange(ctx context.Context, t *table, kind store, c chan
 	return busy.board.verify(ctx, s.node)
 }
 
-// watchSettle times how long after a moment the leaders are right, if there are any, and reads no longer say settling.
+// watchSettle returns how long after from the top rows are correct, if the board has any, and how long until reads stop
+// saying "settling".
 func (s *deployment) watchSettle(ctx context.Context, from time.Time, hasLeaders bool) (top, settled time.Duration, err error) {
 	err = pollUntil(ctx, jobTimeout, func() (bool, error) {
 		least := make([]int64, topSize)

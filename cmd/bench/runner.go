@@ -28,8 +28,8 @@ var (
 	stores = []store{onRedis, embedded, onPostgres}
 )
 
-// A runner is what scenarios work in. What they start through its rig ends with
-// the scenario. The big boards, which are slow to fill, last the whole run.
+// A runner holds the state of a run. Its embedded scope is cleaned up after each scenario. The shared scope lasts the
+// whole run, and holds the large boards, which are slow to fill.
 type runner struct {
 	options
 	*scope
@@ -53,7 +53,7 @@ func (r *runner) close() error { return errors.Join(r.cleanUp(), r.shared.cleanU
 
 func (r *runner) logf(format string, args ...any) { fmt.Fprintf(r.progress, format+"…\n", args...) }
 
-// A deployment is one node with a full board.
+// A deployment is a running node and its store, with one board.
 type deployment struct {
 	store
 	node   *servertest.Node
@@ -65,7 +65,7 @@ func (r *runner) stream(s *deployment, c call) stream {
 	return stream{c, s.node.Addr(), s.board, min(r.Connections, cmp.Or(c.maxConnections, r.Connections))}
 }
 
-// eachStore visits the stores that were asked for. What a visit starts ends with it.
+// eachStore calls run for each selected store, and cleans up after each call.
 func (r *runner) eachStore(run func(store) error) error {
 	for _, s := range stores {
 		if !slices.Contains(r.Stores, s.name) {
@@ -78,7 +78,7 @@ func (r *runner) eachStore(run func(store) error) error {
 	return nil
 }
 
-// eachSharedDeployment visits the lasting site of each.
+// eachSharedDeployment calls run with each selected store's shared deployment, which it starts on first use.
 func (r *runner) eachSharedDeployment(ctx context.Context, run func(*deployment) error) error {
 	return r.eachStore(func(s store) (err error) {
 		if r.deployments[s.name] == nil {
@@ -113,7 +113,7 @@ func (s deployment) with(ctx context.Context, name string, spec boardSpec, playe
 	return &s, err
 }
 
-// A scope owns processes and folders until it is swept.
+// A scope owns processes and folders, and removes them in cleanUp.
 type scope struct {
 	binary, root string
 	cleanups     []func() error
@@ -169,7 +169,7 @@ func (sc *scope) nodesWith(ctx context.Context, n int, flags ...string) (nodes [
 	return nodes, nil
 }
 
-// startHelper starts this program again, as one of the floors.
+// startHelper starts this program again, as a baseline or a probe.
 func (sc *scope) startHelper(ctx context.Context, kind string) (*servertest.Node, error) {
 	self, err := os.Executable()
 	if err != nil {

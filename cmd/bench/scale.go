@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// atScale holds the planned load on a monthly board in Redis and PostgreSQL, then empties Redis.
+// atScale runs the planned load on a monthly board in Redis and PostgreSQL, and then empties Redis to time the rebuild.
 func atScale(ctx context.Context, r *runner) (*table, error) {
 	const targetMillis = 50
 	began := time.Now()

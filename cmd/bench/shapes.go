@@ -12,10 +12,11 @@ import (
 	"time"
 )
 
-// minShare is the least share of its plain counterpart that any work should reach.
+// minShare is the target for every shape: its rate divided by the plain board's.
 const minShare = 0.33
 
-// shapes are boards and reads unlike the plain ones. Reads come first, as writes wear a shape down.
+// shapes lists the variants of the plain board. Reads are measured first, because writes change the distribution of
+// scores.
 func shapes(players int) []shape {
 	all := slices.Concat(samePairs(minShare, workloadsNamed("top", "rank", "around", "write")...), []pair{{"Add 100 scores", addBatch, addBatch, minShare}})
 	fewScores := func(random *rand.Rand, _ int) int { return 1 + random.IntN(1000) }
@@ -42,9 +43,9 @@ func shapeCosts(ctx context.Context, r *runner) (*table, error) {
 	return r.compareShapes(ctx, fmt.Sprintf("Shapes against a plain board: %s players", count(r.Players)), chosen...)
 }
 
-// smallBoards has a node to itself, as every board adds to its background work.
+// smallBoards uses its own node, so that its many boards do not affect other scenarios.
 func smallBoards(ctx context.Context, r *runner) (*table, error) {
-	const size = 10 // as {tenth} has it
+	const size = 10 // must match the {tenth} placeholder
 	t := newComparisonTable(fmt.Sprintf("%s boards of %d players, against one of %s", count(r.Boards), size, count(r.Players)))
 	return t, r.eachSharedDeployment(ctx, func(plain *deployment) error {
 		s, err := r.deployEmpty(ctx, plain.store)
@@ -91,7 +92,8 @@ func smallBoards(ctx context.Context, r *runner) (*table, error) {
 	})
 }
 
-// distinctViews writes flat out while each viewer watches a page of their own, and while all watch the first.
+// distinctViews compares the maximum write rate when all viewers watch the same page, and when each watches a different
+// one.
 func distinctViews(ctx context.Context, r *runner) (*table, error) {
 	views := max(1, min(r.Viewers, r.Players)/10)
 	t := newTable(fmt.Sprintf("%s viewers, each of another page, against as many of one: %s players", count(views), count(r.Players)),

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// soak samples a node whose short periods roll over about a hundred times, while viewers come and go.
-// What levels off is no higher in the last third of the samples than in the middle third.
+// soak samples a node's resource usage while its periods roll over about a hundred times and viewers come and go. With
+// no leak, the last third of the samples is no higher than the middle third.
 func soak(ctx context.Context, r *runner) (*table, error) {
 	const samples, target = 12, 1.2
 	players, viewers := max(minPlayers, r.Players/100), max(1, r.Viewers/10)
@@ -72,7 +72,7 @@ func soak(ctx context.Context, r *runner) (*table, error) {
 	})
 }
 
-// resourceUsage are the node's memory and goroutines, then the memory and keys of its Redis, if it has one.
+// resourceUsage returns the node's memory and goroutines, then the memory and keys of its Redis, if it has one.
 func (s *deployment) resourceUsage(ctx context.Context) ([]float64, error) {
 	held, err := residentMemory(ctx, s.node.PID())
 	goroutines, failure := s.metric(ctx, "go_goroutines")

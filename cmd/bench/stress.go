@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// reconnect restarts a node under its viewers, who then all knock at once.
+// reconnect restarts a node, and then reconnects all its viewers at once.
 func reconnect(ctx context.Context, r *runner) (*table, error) {
 	t := newTable(fmt.Sprintf("%s viewers reconnect at once after a restart: %s players", count(r.Viewers), count(r.Players)),
 		"Store", "Stop", "Start", "Board on screen, p50", "The last", "Another's read, p99", "Peak memory")
@@ -69,15 +69,15 @@ func stalledViewers(ctx context.Context, r *runner) (*table, error) {
 	return t, nil
 }
 
-// A overloadResult is what came of writes that may be refused.
+// An overloadResult counts the outcomes of writes that the server may refuse.
 type overloadResult struct {
 	mu                         sync.Mutex
-	offered, accepted, unknown int // scores; one that the store did not answer may have counted
+	offered, accepted, unknown int // scores; an unknown one got no answer from the store, and may have counted
 	refusals                   []time.Duration
 }
 
-// overload offers ten times the scores that a store took flat out. They go in
-// batches, as the generator could never send so many one by one.
+// overload sends scores at ten times the store's maximum rate. It sends batches, because the load generator cannot send
+// so many one by one.
 func overload(ctx context.Context, r *runner) (*table, error) {
 	const times, batchSize = 10, 100
 	players, connections := max(minPlayers, r.Players/10), max(1, r.Viewers/5)
@@ -147,7 +147,7 @@ func (f *overloadResult) send(c *client, batch *template) error {
 	return nil
 }
 
-// verify checks that the board gained every score that was taken, and none that was refused.
+// verify checks that the board gained every accepted score, and no refused one.
 func (f *overloadResult) verify(ctx context.Context, s *deployment) error {
 	var gained int64
 	for offset := 0; offset < len(s.board.scores); offset += pageSize {
@@ -156,7 +156,7 @@ func (f *overloadResult) verify(ctx context.Context, s *deployment) error {
 			return err
 		}
 		for i, row := range p.Entries {
-			gained += row.Score - s.board.scores[offset+i].Load() // another's, but all are summed
+			gained += row.Score - s.board.scores[offset+i].Load() // a different player's initial score, but the sum is the same
 		}
 	}
 	if least := int64(f.accepted) * addBatch.points; gained < least || gained > least+int64(f.unknown)*addBatch.points {

@@ -8,15 +8,16 @@ import (
 	"sync/atomic"
 )
 
-// A template is a stream's request, with fields that are filled in place, as building each anew would slow the generator.
+// A template is a stream's encoded request. Its placeholders are overwritten in place, because building each request
+// would slow the load generator.
 type template struct {
 	stream
 	request                                    []byte
 	playerFields, numbers, tenths, ids, tokens [][]byte
-	players                                    []int // who are in the request now
+	players                                    []int // the players in the current request
 }
 
-// lastID makes retry ids that no run of a stream shares with another.
+// lastID numbers the retry ids, so that they are unique across streams.
 var lastID atomic.Int64
 
 func (s stream) template() *template {
@@ -33,7 +34,7 @@ func (s stream) template() *template {
 	return f
 }
 
-// next draws each player from a slice of the board of its own, so that none is there twice.
+// next fills in and returns the next request. Each player comes from a separate range, so that none appears twice.
 func (f *template) next() []byte {
 	slice := cmp.Or(f.among, len(f.board.scores)) / len(f.players)
 	for i := range f.players {
@@ -57,7 +58,7 @@ func (f *template) next() []byte {
 	return f.request
 }
 
-// find returns the bytes of request that each hole takes up.
+// find returns the slices of request that hold the placeholder.
 func find(request []byte, placeholder string) (fields [][]byte) {
 	for {
 		at := bytes.Index(request, []byte(placeholder))

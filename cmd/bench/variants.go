@@ -7,22 +7,22 @@ import (
 	"strings"
 )
 
-// A shape is a board that is set against the plain one, on the same node.
+// A shape is a variant of the plain board. The two are compared on the same node.
 type shape struct {
 	name, title string
 	spec        boardSpec
 	pairs       []pair
-	divisor     int // if set, it has that many times fewer players, as it is slow to fill
+	divisor     int // if set, divides the number of players, for a board that is slow to fill
 }
 
-// A pair is a piece of work on a shape, and its counterpart on the plain board.
+// A pair is a call on a shape, and the call on the plain board to compare it with.
 type pair struct {
 	work          string
 	shaped, plain call
-	target        float64 // the least share of the plain rate
+	target        float64 // the lowest acceptable ratio of the two rates
 }
 
-// samePairs pairs each of the named workloads with itself.
+// samePairs returns pairs that make the same call on both boards.
 func samePairs(target float64, works ...workload) []pair {
 	return each(works, func(w workload) pair { return pair{w.title, w.call, w.call, target} })
 }
@@ -52,7 +52,7 @@ func addComparison(t *table, s *deployment, board string, p pair, got, plain ser
 	t.add(s.title, board, p.work, perSecond(got.rate()), millis(got.p99()), perSecond(plain.rate()), formatRatios(ratios), atLeast(median(ratios), p.target, ""))
 }
 
-// compareShapes makes each shape in turn, and deletes it after.
+// compareShapes creates, measures and deletes each shape in turn.
 func (r *runner) compareShapes(ctx context.Context, title string, shapes ...shape) (*table, error) {
 	t := newComparisonTable(title)
 	return t, r.eachSharedDeployment(ctx, func(plain *deployment) error {
@@ -76,7 +76,7 @@ func (r *runner) compareShape(ctx context.Context, t *table, plain *deployment, 
 			return err
 		}
 	}
-	// Pairs in a row that have one counterpart take their turns with it.
+	// Consecutive pairs with the same plain call share one measurement of it.
 	for pairs := sh.pairs; len(pairs) > 0; {
 		key := pairs[0].plain.key()
 		n := slices.IndexFunc(append(slices.Clip(pairs), pair{}), func(p pair) bool { return p.plain.key() != key })

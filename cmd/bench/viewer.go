@@ -18,7 +18,7 @@ const (
 	twoByteLength, eightByteLength = 126, 127
 )
 
-// A viewer watches a board on a raw WebSocket, and notes when the best score rises.
+// A viewer watches a board on a raw WebSocket, and records when the best score rises.
 type viewer struct {
 	*client
 	nextBoard func() ([]byte, error)
@@ -105,7 +105,7 @@ func (v *viewer) nextOfType(kind string) ([]byte, error) {
 	}
 }
 
-// nextText answers pings on the way. It takes only whole frames.
+// nextText returns the next text frame, and answers any pings before it. It does not support fragmented messages.
 func (v *viewer) nextText() ([]byte, error) {
 	for {
 		kind, err := v.nextFrame()
@@ -125,7 +125,7 @@ func (v *viewer) nextText() ([]byte, error) {
 	}
 }
 
-// nextFrame leaves the payload in the body.
+// nextFrame reads a frame, and leaves its payload in v.body.
 func (v *viewer) nextFrame() (kind byte, err error) {
 	if err := cmp.Or(v.extendDeadline(), v.readBody(2)); err != nil {
 		return 0, err
@@ -145,7 +145,7 @@ func (v *viewer) nextFrame() (kind byte, err error) {
 	return kind, v.readBody(length)
 }
 
-// sendFrame takes up to 125 bytes. A mask of zeros leaves them as they are.
+// sendFrame sends a payload of up to 125 bytes. Its mask is zero, so the payload needs no masking.
 func (v *viewer) sendFrame(op byte, payload []byte) error {
 	_, err := v.conn.Write(append([]byte{finalBit | op, maskBit | byte(len(payload)), 0, 0, 0, 0}, payload...))
 	return err

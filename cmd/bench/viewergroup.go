@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// A viewerGroup is viewers who each keep one number up to date, until it is closed.
+// A viewerGroup is a set of connected viewers, each of which tracks one number from its frames.
 type viewerGroup struct {
 	values   []viewerValue
 	ctx      context.Context // ends with the first failure
@@ -25,7 +25,7 @@ type viewerValue struct {
 	changed atomic.Pointer[time.Time]
 }
 
-// An frameField is the number that a viewer keeps: that after key, in frames of a type.
+// A frameField selects the number to track: the one after key, in frames that start with frame.
 type frameField struct{ frame, key string }
 
 var (
@@ -34,7 +34,7 @@ var (
 	boardSize  = frameField{`{"type":"snapshot"`, `"total":`}
 )
 
-// connectViewers connects n viewers, through so many doors at a time. The caller closes the house, even after an error.
+// connectViewers connects n viewers, parallelJoins at a time. The caller must close the group, even after an error.
 func (s *deployment) connectViewers(ctx context.Context, n, parallelJoins int, field frameField, query func(i int) string) (*viewerGroup, error) {
 	g := &viewerGroup{values: make([]viewerValue, n)}
 	g.ctx, g.fail = context.WithCancelCause(ctx)
@@ -80,7 +80,7 @@ func (g *viewerGroup) close() {
 	g.watchers.Wait()
 }
 
-// awaitValues waits until every viewer has the right number, and returns how long after a moment they got it.
+// awaitValues waits until every viewer has the wanted number, and returns how long after since they received it.
 func (g *viewerGroup) awaitValues(since time.Time, want func(i int) int64) (sample, error) {
 	wrong := 0
 	err := pollUntil(g.ctx, ioTimeout, func() (bool, error) {
@@ -105,7 +105,7 @@ type followers struct {
 	board *board
 }
 
-// follow returns once each has their rank. The caller closes the house, even after an error.
+// follow connects n followers, and returns once each has its rank. The caller must close them, even after an error.
 func (r *runner) follow(ctx context.Context, s *deployment, n int) (f followers, err error) {
 	f.board = s.board
 	f.viewerGroup, err = s.connectViewers(ctx, n, r.Connections, ownRank, func(i int) string { return "limit=10&me=" + playerID(i*len(s.board.scores)/n) })

@@ -26,7 +26,8 @@ func windows(specs ...string) string {
 
 func dated(at time.Time) string { return `,"at":"` + at.UTC().Format(time.RFC3339) + `"` }
 
-// windowCosts reads one board whose scores, all from yesterday, fill a window of every kind; and writes to another.
+// windowCosts measures reads of every kind of window, on a board filled with yesterday's scores, and writes to two
+// other boards.
 func windowCosts(ctx context.Context, r *runner) (*table, error) {
 	reads := shape{name: "kinds", title: "Every kind of window", spec: boardSpec{
 		settings: windows(allTime, daily, carried, sliding, decayed, summed),

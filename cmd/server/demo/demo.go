@@ -20,7 +20,7 @@ type game struct {
 	name     string
 	settings object
 
-	// seed fills a board that has just been made. turn is then called at about each pace.
+	// seed fills a new board. step then runs repeatedly, with an average pause of interval.
 	seed     func(context.Context, *boardClient) error
 	step     func(context.Context, *boardClient) error
 	interval time.Duration
@@ -40,14 +40,14 @@ func (b *boardClient) post(ctx context.Context, scores ...object) error {
 	return b.call(ctx, http.MethodPost, "/scores/batch?rank=false", object{"scores": scores}, nil)
 }
 
-// A Demo is the games that are being played on a server.
+// A Demo plays the sample games on one server.
 type Demo struct {
 	boards map[*game]*boardClient
 	log    *slog.Logger
 }
 
-// Open makes the sample boards that the server at url lacks. It leaves alone a
-// board of the user's own that has the name of one.
+// Open creates the sample boards that the server at url lacks. If a user's own board has the name of a sample, the demo
+// leaves it alone.
 func Open(ctx context.Context, url string, adminKey func() string, log *slog.Logger) (*Demo, error) {
 	d := &Demo{boards: map[*game]*boardClient{}, log: log}
 	for _, g := range games() {
@@ -80,7 +80,7 @@ func (d *Demo) Run(ctx context.Context) {
 	group.Wait()
 }
 
-// play takes one game's turns until ctx ends or its board is deleted.
+// play runs one game's steps until ctx ends or its board is deleted.
 func (d *Demo) play(ctx context.Context, g *game, b *boardClient) {
 	for backoff := time.Duration(0); ; {
 		select {

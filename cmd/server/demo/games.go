@@ -93,7 +93,8 @@ var products = []struct{ name, category string }{
 	{"Monitor arm", "desk"},
 }
 
-// sale picks from steady sellers, and from a fad that changes every two minutes and one that changes every day.
+// sale returns a random sale. Half are of steady sellers, and half of a trending product that changes every two minutes
+// or every day.
 func sale(at time.Time) object {
 	i := min(rand.IntN(len(products)), rand.IntN(len(products)))
 	if trendSeconds := []int64{0, 0, 120, 86400}[rand.IntN(4)]; trendSeconds > 0 {

@@ -18,7 +18,7 @@ const (
 	quizPlayers = 12
 	countdown   = 12 // seconds
 
-	// How long a verdict, and then the final standings, stay on show.
+	// How long the correct answer, and at the end the final standings, stay on screen.
 	answerPause  = 5 * time.Second
 	resultsPause = 12 * time.Second
 )
@@ -55,8 +55,8 @@ func writeQuestions(ctx context.Context, b *boardClient) error {
 	return nil
 }
 
-// hostQuiz goes by the server's state alone, so it carries on after a restart,
-// and beside the demo of another node or a visitor who takes over as host.
+// hostQuiz takes the quiz's next step. It keeps no state of its own, so it works after a restart, and while another
+// node's demo or a visitor also hosts.
 func hostQuiz(ctx context.Context, b *boardClient) error {
 	var list struct {
 		Questions []quiz.View `json:"questions"`
@@ -88,7 +88,7 @@ func hostQuiz(ctx context.Context, b *boardClient) error {
 	return err
 }
 
-// answerAsBot has one simulated player answer with a token of their own. They take time to read.
+// answerAsBot has one simulated player answer with their own token. Nobody answers in the first two seconds.
 func answerAsBot(ctx context.Context, b *boardClient, q *quiz.View) error {
 	if time.Since(q.OpenedAt) < 2*time.Second {
 		return nil
