@@ -1,4 +1,5 @@
-// Defines <rankcast-board>. It runs as a module or as a plain script, which has no address of its own to import from.
+// Defines <rankcast-board>. This file works as a module and as a classic script. A classic script finds its own URL
+// through document.currentScript.
 import(
   document.currentScript instanceof HTMLScriptElement
     ? new URL("assets/element.js", document.currentScript.src).href

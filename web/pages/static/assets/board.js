@@ -1,4 +1,4 @@
-// The live page of one board: a <rankcast-board> whose attributes are kept in the address, beside a banner.
+// The live page of one board: a banner, and a <rankcast-board> whose attributes mirror the URL's parameters.
 
 /** @import { BoardState, Table } from "./element.js" */
 import { BoardElement } from "./element.js";
@@ -6,7 +6,7 @@ import { linkTo } from "./link.js";
 import { byId, setAttribute } from "./ui/dom.js";
 import { Headline } from "./ui/headline.js";
 
-/** The parameters that are passed on as attributes. */
+/** The URL parameters that become attributes of the element. */
 const URL_ATTRIBUTES = ["token", "window", "period", "segment", "limit", "me", "turn"];
 const BIG_SCREEN_LIMIT = 30;
 

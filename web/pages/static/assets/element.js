@@ -14,9 +14,9 @@ import { StandingsTable } from "./ui/standings.js";
 import { OwnRank } from "./ui/own-rank.js";
 
 /** @typedef {{window?: string, period?: string, segment?: string}} Table */
-/** @typedef {View & {board: string, table: Table, paused: boolean}} BoardState A view, as the element shows it. */
+/** @typedef {View & {board: string, table: Table, paused: boolean}} BoardState What the element draws. */
 
-/** A change to one of these takes a new socket. */
+/** The attributes that need a new socket when they change. */
 const SUBSCRIPTION = ["board", "token", "window", "period", "segment", "limit", "me"];
 const DEFAULT_LIMIT = 10;
 const LIVE_LIMIT = 100;
@@ -38,7 +38,8 @@ export class BoardElement extends HTMLElement {
   /** @type {Record<string, string | undefined>} */
   #subscription = {};
   /**
-   * The attribute's token, which must not undo a refresh when another attribute changes.
+   * The last value of the token attribute. It is remembered so that a change to another attribute does not overwrite a
+   * refreshed token.
    * @type {string | undefined}
    */
   #attributeToken;
@@ -47,7 +48,7 @@ export class BoardElement extends HTMLElement {
   /** @type {View} */
   #latest = { state: "connecting" };
   /**
-   * What stays on screen during a pause. The socket stays open, so that resuming takes no time.
+   * The view that stays on screen during a pause. The socket stays open, so resuming is instant.
    * @type {View | undefined}
    */
   #pausedView;
@@ -55,12 +56,12 @@ export class BoardElement extends HTMLElement {
   constructor() {
     super();
     /**
-     * Asked for a token when the server wants one. A page may set it before the element is defined.
+     * Called for a new token after a 401. A page may set it before the element is defined.
      * @type {(() => Promise<string | undefined> | string | undefined) | undefined}
      */
     this.refreshToken = Reflect.get(this, "refreshToken");
 
-    // A linked sheet, unlike an inline one, passes a host's content security policy.
+    // The style sheet is linked, because a host page's content security policy may forbid inline styles.
     const sheet = element("link", { rel: "stylesheet", href: new URL("element.css", import.meta.url).href });
     const parts = [this.#header, this.#picker.element, this.#viewport, this.#pager.element, this.#ownRank.element];
     const frame = element("div", { class: "frame", part: "frame", hidden: "" }, ...parts);
@@ -85,7 +86,7 @@ export class BoardElement extends HTMLElement {
     this.#schedule();
   }
 
-  /** Changes that are made together, a move in the document too, take effect together. */
+  /** Queues one update for all the changes in this tick, such as several attributes or a move in the document. */
   #schedule() {
     if (this.#updateQueued) return;
     this.#updateQueued = true;
@@ -137,7 +138,7 @@ export class BoardElement extends HTMLElement {
   #receive(view) {
     this.#latest = view;
     if (view.state !== "connecting") this.#viewport.style.removeProperty("--previous-height");
-    // A pause does not keep the rows of another view, nor those that the viewer may no longer see.
+    // Drop the paused rows if the view has changed or the viewer has lost access.
     if (!view.standings) this.#pausedView = undefined;
     if (!this.#pausedView) this.#draw();
   }

@@ -15,7 +15,7 @@ const more = byId("more");
 const notice = new Notice();
 
 /**
- * Appends a page of boards. It asks again by itself while the server is away or there is nothing to list.
+ * Appends a page of boards. It retries while the server is unreachable or the list is empty.
  * @param {string} [after]
  */
 async function load(after) {

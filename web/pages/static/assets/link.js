@@ -1,11 +1,11 @@
-// Carries the token of a page's address to its calls and its links.
+// Passes the token in the page's URL on to its API calls and its links.
 
 import { Client } from "../client.js";
 import { checkToken, ownServer } from "./client/client.js";
 
 export const urlToken = new URLSearchParams(location.search).get("token") || undefined;
 
-/** Returns a client that calls with the link's token. It throws a Refusal rather than pass on what may be a key. */
+/** Returns a client that uses the URL's token. Throws a Refusal if the token may be a key. */
 export function clientFromURL() {
   return new Client({ token: checkToken(urlToken) });
 }

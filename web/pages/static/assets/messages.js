@@ -1,4 +1,4 @@
-// What the pages say when they have nothing to list, each with its cure.
+// The messages that pages show in place of rows or boards, each with what to do about it.
 
 /** @import { Refusal } from "../client.js" */
 /** @import { BoardState } from "./element.js" */

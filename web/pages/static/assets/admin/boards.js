@@ -1,4 +1,4 @@
-// What the host page and the console both do with a board.
+// Board operations and page parts that the host page and the console share.
 
 /** @import { Client, Settings } from "../../client.js" */
 import { Refusal } from "../../client.js";
@@ -33,7 +33,7 @@ export function viewerToken(admin, board, ttl) {
 }
 
 /**
- * Asks, then removes every player. It reports whether it did.
+ * Asks for confirmation, then removes every player. Returns whether it did.
  * @param {Client} admin
  * @param {string} board
  */
@@ -45,7 +45,7 @@ export async function resetBoard(admin, board) {
 }
 
 /**
- * Fills a page's links to its sections, and keeps the focus among them.
+ * Draws the links to a page's sections. If one had the focus, the current link gets it.
  * @param {HTMLElement} nav
  * @param {[href: string, label: string][]} sections
  * @param {string} current
@@ -59,7 +59,7 @@ export function showSections(nav, sections, current) {
   if (hadFocus) link?.focus();
 }
 
-/** @param {unknown} error Why a page has nothing to show. */
+/** @param {unknown} error The reason that the page could not load. */
 export function failurePanel(error) {
   const outcome = new Outcome();
   outcome.fail(error);

@@ -1,4 +1,4 @@
-// Asks for the admin key. It is kept for this tab alone, and reaches no URL and no text on the page.
+// Asks for the admin key. The key is stored for this tab only, and never appears in a URL or in the page's text.
 
 import { Client, Refusal } from "../../client.js";
 import { byId, element } from "../ui/dom.js";
@@ -12,7 +12,7 @@ async function verify(key) {
   const wrong = new Refusal("unauthorized", "That is not the admin key.");
   if (!/^[ -~]+$/.test(key)) throw wrong; // It could not be sent in a header.
   try {
-    // Only an admin may list questions, and the caller is judged before the board is looked for.
+    // Only an admin may list questions, and the server checks the key before it looks for the board.
     await new Client({ token: key }).call("GET", ["boards", "-", "questions"]);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -43,14 +43,14 @@ function promptForKey() {
   });
 }
 
-/** The reload leaves nothing that the key had fetched. */
+/** Forgets the key, and reloads the page to clear the data that it fetched. */
 function lock() {
   stored.set(undefined);
   location.reload();
   return undefined;
 }
 
-/** Returns a client with the admin key, once there is one. The page locks again if the server stops taking it. */
+/** Asks for the admin key if none is stored, and returns a client that uses it. A 401 locks the page again. */
 export async function unlock() {
   const token = stored.get() ?? (await promptForKey());
   byId("main").replaceChildren();
@@ -58,5 +58,5 @@ export async function unlock() {
   return new Client({ token, refreshToken: lock });
 }
 
-/** Options for a call that may outlast the client's time limit, as one that goes through every player or period does. */
+/** Call options that remove the client's timeout, for a call that goes through every player or period. */
 export const noTimeout = () => ({ signal: new AbortController().signal });

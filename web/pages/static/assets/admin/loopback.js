@@ -1,4 +1,4 @@
-// Says how to let other devices reach a server whose address is its own computer's.
+// The warning that a server listens only on loopback, with the flags that let other devices reach it.
 
 import { element } from "../ui/dom.js";
 

@@ -1,4 +1,4 @@
-// One player, for a moderator: rename or release the name, correct, hide or show, erase, and their history.
+// The dialog in which a moderator renames, corrects, hides or erases a player, and reads their history.
 
 /** @import { Client, Settings } from "../../client.js" */
 /** @import { Table } from "../element.js" */
@@ -49,7 +49,7 @@ export function managePlayer(admin, settings, table, found, onChange) {
   async function correct() {
     const consequence = `It replaces the score of ${label} in ${where}. Other tables keep theirs, but for carries and sums.`;
     if (!(await askToConfirm(`Set the score to ${score.value}?`, consequence, "Correct"))) return;
-    // The digits go as they were typed, since a JavaScript number would round the longest.
+    // Send the digits as typed, because a JavaScript number would round a long score.
     await admin.call("PUT", [...path, "score"], { query: table, body: new Blob([`{"score":${score.value}}`]) });
     finish("Corrected.");
   }

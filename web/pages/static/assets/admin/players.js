@@ -54,7 +54,7 @@ export function playersPanels(admin, settings) {
   }
 
   /**
-   * @param {Search} search The list is left alone once another has begun.
+   * @param {Search} search If a newer search has started, the result is ignored.
    * @param {string} [after]
    */
   async function listHidden(search, after) {

@@ -1,11 +1,11 @@
-// Finds players. The server looks up ids, so names are found by reading down a table, a stretch at a time.
+// Finds players. The server can only look up an id, so a search by name scans a table from the top.
 
 /** @import { Client, Entry } from "../../client.js" */
 /** @import { Table } from "../element.js" */
 import { Refusal } from "../../client.js";
 import { displayName } from "../ui/format.js";
 
-/** @typedef {{player: string, name?: string, hidden?: boolean, period?: string} & Partial<Entry>} PlayerResult One with no rank has no visible row. */
+/** @typedef {{player: string, name?: string, hidden?: boolean, period?: string} & Partial<Entry>} PlayerResult It has no rank if the player has no visible row. */
 
 export const RESULTS_PER_PAGE = 25;
 const ROWS_PER_REQUEST = 1_000;
@@ -27,7 +27,7 @@ export async function lookUp(admin, board, table, player) {
     if (!(error instanceof Refusal)) throw error;
     if (error.code !== "player_not_found") return undefined; // The text cannot be an id.
   }
-  // A patch of nothing changes nothing, and its reply is the one that describes a player with no visible row.
+  // An empty PATCH changes nothing, and is the only call that describes a player who has no visible row.
   const found = await admin.call("PATCH", path, { body: {} });
   return found.hidden || found.name ? found : undefined;
 }
@@ -35,14 +35,14 @@ export async function lookUp(admin, board, table, player) {
 /** @param {string} text */
 const normalizeText = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
-/** Reads a table from the top for the rows whose id or name has some text, whatever its case and accents. */
+/** Scans a table for rows whose id or name contains some text, ignoring case and accents. */
 export class Search {
   /** @type {string | undefined} */
   #after;
   #read;
   #text;
 
-  /** How many rows have been read, of how many. */
+  /** The number of rows scanned so far, and the number in the table. */
   searched = 0;
   total = 0;
   finished = false;
@@ -51,7 +51,7 @@ export class Search {
    * @param {Client} admin
    * @param {string} board
    * @param {Table} table
-   * @param {string} text Every row has the empty text.
+   * @param {string} text An empty text matches every row.
    */
   constructor(admin, board, table, text) {
     const limit = text ? ROWS_PER_REQUEST : RESULTS_PER_PAGE;
@@ -60,7 +60,7 @@ export class Search {
   }
 
   /**
-   * Goes on until it has a screenful or has read a stretch.
+   * Continues until it has found a page of results, or has scanned MAX_ROWS_PER_SCAN rows.
    * @param {(found: PlayerResult[]) => void} onFound
    */
   async more(onFound) {

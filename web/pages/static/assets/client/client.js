@@ -1,4 +1,4 @@
-// The API as typed calls. Nothing in this folder touches a document, so any page can draw its own board with it.
+// The API client. Nothing in this folder uses the DOM, so any page can draw its own board with it.
 
 /** @import { Guest, Query, Receipt, Score, Settings, Standings } from "./types.js" */
 /** @import { Listeners } from "./watch.js" */
@@ -10,16 +10,16 @@ import { Watcher } from "./watch.js";
  * @typedef {object} CallOptions
  * @property {Query} [query]
  * @property {unknown} [body] Sent as JSON, unless it is a Blob.
- * @property {AbortSignal} [signal] Takes the place of the time limit.
+ * @property {AbortSignal} [signal] Replaces the default timeout.
  */
 
 const REQUEST_TIMEOUT_MS = 10_000;
 const SUBMIT_RETRY_MS = 60_000;
 
-/** Found from this file's address, so that a proxy may serve Rankcast under a path. */
+/** The server's URL. It is relative to this file, so that a proxy may serve Rankcast under a path. */
 export const ownServer = new URL("../..", import.meta.url);
 
-/** One server, as one caller sees it. A call rejects with a Refusal or an Outage. */
+/** Calls one server with one token. A failed call rejects with a Refusal or an Outage. */
 export class Client {
   #server;
   #refreshToken;
@@ -30,7 +30,7 @@ export class Client {
    * @param {object} [options]
    * @param {string | URL} [options.server] By default, the one that served this module.
    * @param {string} [options.token] A token or, for a client that does not watch, a key.
-   * @param {() => Promise<string | undefined> | string | undefined} [options.refreshToken] Asked after a 401.
+   * @param {() => Promise<string | undefined> | string | undefined} [options.refreshToken] Called after a 401.
    */
   constructor({ server = ownServer, token, refreshToken } = {}) {
     this.#server = String(server).replace(/\/?$/, "/");
@@ -56,7 +56,7 @@ export class Client {
   }
 
   /**
-   * Follows a view, through outages and refusals, until the returned function is called.
+   * Watches a view until the returned function is called. It reconnects after outages and refusals.
    * @param {string} board
    * @param {Query} query The parameters of `live`.
    * @param {Listeners} listeners
@@ -75,7 +75,7 @@ export class Client {
   }
 
   /**
-   * Posts a score, and tries again through an outage. Every try has the same id, so the score counts once.
+   * Posts a score, and retries during an outage. Every attempt has the same id, so the score counts once.
    * @param {string} board
    * @param {Score} score
    * @param {{patienceMs?: number}} [options] For how long to keep trying.
@@ -97,13 +97,13 @@ export class Client {
   }
 
   /**
-   * Becomes a new guest of a board. Keep the reply's token to be the same guest after a reload.
+   * Joins a board as a new guest. Store the reply's token to be the same guest after a reload.
    * @param {string} board
    * @param {string} name
    * @returns {Promise<Guest>}
    */
   async join(board, name) {
-    // The token of an earlier guest may have died, and would get the call refused.
+    // Send no token: an earlier guest's may have expired, and the server would refuse the call.
     const guest = await new Client({ server: this.#server }).call("POST", ["boards", board, "guests"], {
       body: { name },
     });
@@ -155,7 +155,7 @@ export class Client {
     return response;
   }
 
-  /** Calls that are refused together share one new token. */
+  /** Gets a new token. Concurrent calls share one refresh. */
   #refresh() {
     const ask = async () => {
       this.token = (await this.#refreshToken?.()) ?? this.token;
@@ -170,7 +170,7 @@ export class Client {
    * @param {Query} [query]
    */
   #url(path, query = {}) {
-    // A browser would resolve these, even when escaped, and so turn a call about a player into one about the board.
+    // Browsers resolve "." and ".." even when escaped, which would turn a call about a player into one about the board.
     if (path.some((part) => /^\.{0,2}$/.test(part))) {
       throw new Refusal("invalid_request", "A browser cannot put an empty name, “.” or “..” in a path.");
     }
@@ -183,7 +183,8 @@ export class Client {
 }
 
 /**
- * Returns a token that is bound for a URL or a page. It throws a Refusal rather than pass on what may be a key.
+ * Returns the token if it has the form of a JWT. Otherwise it throws a Refusal, so that a key never ends up in a URL or
+ * a page.
  * @param {string | null | undefined} token
  */
 export function checkToken(token) {
@@ -211,7 +212,7 @@ async function errorFromResponse(response) {
   return new Outage(message, { code, waitMs: 1000 * Number(response.headers.get("Retry-After")) || 0 });
 }
 
-/** `crypto.randomUUID` is missing over plain HTTP, which is how phones reach a server in the same room. */
+/** Replaces `crypto.randomUUID`, which is missing over plain HTTP, as on a local network. */
 function randomID() {
   return [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36).padStart(7, "0")).join("");
 }

@@ -3,7 +3,7 @@
 const FIRST_RETRY_MS = 500;
 const MAX_RETRY_MS = 5_000;
 
-/** A request that cannot succeed as it stands. */
+/** The server refused the request, and would refuse it again. */
 export class Refusal extends Error {
   /**
    * @param {string} code The API's error code, such as `board_not_found`.
@@ -16,7 +16,7 @@ export class Refusal extends Error {
   }
 }
 
-/** A failure that passes by itself: no answer, a 429 or a 5xx. A write may or may not have counted. */
+/** A temporary failure: no answer, a 429 or a 5xx. A write may or may not have counted. */
 export class Outage extends Error {
   /**
    * Set by `submit`: post the score again with this id, and it still counts once.
@@ -37,8 +37,8 @@ export class Outage extends Error {
 }
 
 /**
- * Waits longer after each failure. The jitter spreads out the clients of a node that stopped.
- * @param {number} failures How many came before this one.
+ * Waits with exponential backoff. The jitter keeps the clients of a stopped node from retrying together.
+ * @param {number} failures The number of earlier failures.
  * @param {number} [atLeastMs]
  * @returns {Promise<void>}
  */

@@ -1,4 +1,4 @@
-// The shapes of the API's replies, and of what the client makes of them.
+// The types of the API's replies and of the client's results.
 
 /**
  * @typedef {object} Settings
@@ -34,7 +34,7 @@
  * @property {number} rank
  * @property {string} player
  * @property {number} score
- * @property {`${number}`} exactScore The score's digits as sent. A number cannot hold all 16 of a large fraction.
+ * @property {`${number}`} exactScore The score's digits as sent. `score` may lose the last of 16 digits.
  * @property {number} [tiebreak]
  * @property {string} [name]
  * @property {unknown} [meta]
@@ -48,7 +48,7 @@
  * @property {string} [period]
  * @property {string} [starts_at]
  * @property {string} [ends_at]
- * @property {string} [as_of] Dates decayed scores, and only those.
+ * @property {string} [as_of] The time at which decayed scores were computed. Other windows omit it.
  * @property {boolean} [final]
  * @property {boolean} [settling]
  * @property {boolean} [stale]
@@ -66,8 +66,8 @@
 /**
  * @typedef {object} View
  * @property {"connecting" | "live" | "stale" | "reconnecting" | "refused"} state Live only after a snapshot.
- * @property {Settings} [settings] May be absent beside standings, while the server cannot reach its store.
- * @property {Standings} [standings] The newest known. They outlast an outage, but not a refusal.
+ * @property {Settings} [settings] May be missing, even with standings, while the server cannot reach its store.
+ * @property {Standings} [standings] The newest known. An outage keeps them, and a refusal clears them.
  * @property {Me} [me]
  * @property {number} [behindSince] The `Date.now()` from which the standings may be out of date. Absent while live.
  * @property {import("./errors.js").Refusal} [refusal]
@@ -86,6 +86,6 @@
 /** @typedef {{type: string} & Record<string, any>} Frame */
 
 /** @typedef {string | number | boolean} Value */
-/** @typedef {Record<string, Value | Value[] | null | undefined>} Query A list repeats; an empty value is left out. */
+/** @typedef {Record<string, Value | Value[] | null | undefined>} Query An array repeats its parameter; an empty value is omitted. */
 
 export {};

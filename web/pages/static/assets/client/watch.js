@@ -1,4 +1,4 @@
-// Keeps one view of a board current through restarts, dead links and refusals.
+// Keeps one view of a board up to date across server restarts, lost connections and refusals.
 
 /** @import { Frame, Settings, View } from "./types.js" */
 import { backOff, Refusal } from "./errors.js";
@@ -15,12 +15,12 @@ import { applyDelta, parseReply } from "./frames.js";
 const CONNECT_TIMEOUT_MS = 10_000;
 /** Two missed heartbeats, and some slack. */
 const IDLE_TIMEOUT_MS = 45_000;
-/** No frame tells of new settings, so they are polled. */
+/** The server sends no frame when settings change, so they are polled. */
 const SETTINGS_POLL_MS = 30_000;
 /** Close codes from here up say that the server refuses the view. */
 const FIRST_REFUSAL_CODE = 4000;
 
-/** Follows a view and reports each change. It keeps asking after a refusal, since a board may yet be made or opened. */
+/** Watches a view and reports each change. It retries after a refusal, as the board may be created or made public. */
 export class Watcher {
   #source;
   #listeners;
@@ -88,13 +88,13 @@ export class Watcher {
       };
     });
     clearTimeout(idleTimer);
-    // On a dead link the close event may be minutes away, so nothing waits for it.
+    // On a lost connection the close event can take minutes, so nothing waits for it.
     socket.onmessage = socket.onclose = null;
     socket.close();
     if (this.#stopped) return;
 
     if (this.#view.standings) this.#update({ state: "reconnecting", behindSince: this.#view.behindSince ?? lostAt });
-    // A browser hides why a socket was refused; the same view over HTTP tells.
+    // Browsers hide why a socket was refused. Requesting the same view over HTTP gives the error.
     if (!lastFrameAt || code >= FIRST_REFUSAL_CODE) await this.#source.entries();
   }
 
@@ -124,7 +124,7 @@ export class Watcher {
   }
 
   /**
-   * A listener runs on its own stack, so one that throws is seen in the console and does not end the watch.
+   * Calls a listener in a microtask, so that an exception in it is logged and does not stop the watcher.
    * @param {() => void} listener
    */
   #notify(listener) {
@@ -133,7 +133,8 @@ export class Watcher {
 }
 
 /**
- * Waits for a call and returns its refusal, if any. An outage is none: the socket may still have stale rows to give.
+ * Waits for a call and returns its Refusal, if any. It ignores an Outage, because the socket may still deliver stale
+ * rows.
  * @param {Promise<unknown>} call
  */
 function refusalOf(call) {

@@ -17,7 +17,7 @@ import {
 import { columnChart, figure, rowChart } from "./plot.js";
 
 /** @typedef {{admin: Client, settings: Settings, table: Table}} ChartContext */
-/** @typedef {(context: ChartContext, redrawSoon: () => void) => Promise<Node[]>} Chart It calls `redrawSoon` to be drawn once more shortly. */
+/** @typedef {(context: ChartContext, redrawSoon: () => void) => Promise<Node[]>} Chart Draws one chart. */
 
 const PERIODS = 12;
 const MAX_TIED_LEADERS = 3;
@@ -81,7 +81,7 @@ async function distribution({ admin, settings, table }) {
 }
 
 /**
- * Returns the name of the chosen window if it suits, or else of the first that does.
+ * Returns the name of the chosen window if `suits` accepts it, or else of the first window that it accepts.
  * @param {ChartContext} context
  * @param {(window: Settings["windows"][number]) => unknown} suits
  */

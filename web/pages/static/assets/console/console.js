@@ -1,4 +1,4 @@
-// The console: it shows the page that its address names, `#new` or `#/{board}/{section}`, or else every board.
+// The console's router. The URL's fragment selects the page: `#new`, `#/{board}/{section}`, or the list of boards.
 
 /** @import { Settings } from "../../client.js" */
 import { failurePanel, showSections } from "../admin/boards.js";
@@ -75,7 +75,7 @@ async function pageAt(/** @type {string} */ hash) {
 
 async function route() {
   const navigation = ++navigations;
-  content.inert = true; // What is left of the last page must not act on the last board.
+  content.inert = true; // The old page's controls must not act on the old board while the new page loads.
   const { parts, settings } = await pageAt(location.hash).catch((error) => ({
     parts: [failurePanel(error)],
     settings: undefined,

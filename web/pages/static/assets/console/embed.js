@@ -18,14 +18,14 @@ const TOKEN_TTLS = { "1d": "A day", "30d": "30 days", "365d": "A year" };
  */
 export async function embedPanels(admin, settings) {
   const { public_url, loopback } = await admin.call("GET", ["server"]);
-  // A server that was told no address of its own is at least reachable where this page found it.
+  // Without a public URL, use the address that this page was loaded from.
   const server = loopback ? ownServer : new URL(`${public_url}/`);
   const names = settings.windows.map(({ name }) => name);
   const window = select(names[0] ?? "", Object.fromEntries(names.map((name) => [name, formatWindow(name)])));
   const limit = integerInput(10, 1, 100);
   const controls = checkbox(false);
   const ttlSelect = select("30d", TOKEN_TTLS);
-  // One for each life is made now, so that the code never has a token other than the one chosen.
+  // Fetch a token for every lifetime up front, so that the code always shows the token of the selected one.
   const tokens = settings.public
     ? []
     : await Promise.all(Object.keys(TOKEN_TTLS).map((ttl) => viewerToken(admin, settings.name, ttl)));

@@ -14,7 +14,7 @@ import { actions, form, note, panel } from "../ui/form.js";
 export function exportPanel(admin, settings) {
   const choice = tablePicker(admin, settings);
 
-  // A plain link could carry the key only in its address.
+  // The download uses fetch, because a plain link would need the key in its URL.
   async function download() {
     const { table } = choice;
     const response = await admin.request("GET", ["boards", settings.name, "export"], { query: table, ...noTimeout() });

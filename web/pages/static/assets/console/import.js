@@ -19,7 +19,7 @@ const CUT_OFF =
 /**
  * @param {Client} admin
  * @param {Settings} settings
- * @param {() => void} onImport Called once the server has been through a file.
+ * @param {() => void} onImport Called once the server has processed a file.
  */
 export function importPanel(admin, { name: board }, onImport) {
   const file = element("input", { type: "file", required: "", accept: ".csv,.tsv,.txt" });
@@ -50,7 +50,7 @@ export function importPanel(admin, { name: board }, onImport) {
   const unfinished = element("div", { class: "stack", hidden: "" });
 
   async function listUnfinished() {
-    // The import itself tells of an outage.
+    // A failure is ignored here: the import reports an outage itself.
     const { imports = [] } = await admin.call("GET", ["boards", board, "imports"]).catch(() => ({}));
     unfinished.replaceChildren(
       ...imports.filter((/** @type {Import} */ { finished }) => !finished).map(unfinishedWarning),
@@ -118,7 +118,7 @@ function unfinishedWarning({ started_at, done, rows }) {
 }
 
 /**
- * Reads an import's lines of progress, and returns its last.
+ * Shows an import's progress lines on the bar, and returns its final report.
  * @param {Response} response
  * @param {HTMLProgressElement} bar
  * @returns {Promise<Report>}

@@ -1,5 +1,5 @@
-// Bar charts in SVG, each with a summary and a table of its numbers. Their styles are in console.css.
-// Positions are percentages and nothing is scaled, so the text is as legible on a phone as on a desk.
+// Bar charts in SVG, each with a summary and a table of its numbers. Their styles are in console.css. Positions are
+// percentages and nothing is scaled, so the text has the same size on every screen.
 
 import { element } from "../ui/dom.js";
 import { note } from "../ui/form.js";
@@ -23,7 +23,7 @@ function svgElement(tag, attributes, ...children) {
 }
 
 /**
- * Returns the least of 1, 2 or 5 times a power of ten that reaches a count in four steps.
+ * Returns the axis step: the smallest of 1, 2 or 5 times a power of ten that reaches `max` in four steps.
  * @param {number} max
  */
 function stepFor(max) {
@@ -34,7 +34,7 @@ function stepFor(max) {
 /**
  * Draws counts as columns.
  * @param {{label: string, count: number}[]} bars
- * @param {[first: string, last: string]} ends What the axis runs from and to.
+ * @param {[first: string, last: string]} ends The labels at the two ends of the axis.
  */
 export function columnChart(bars, [first, last]) {
   const max = Math.max(1, ...bars.map(({ count }) => count));
@@ -66,7 +66,7 @@ export function columnChart(bars, [first, last]) {
 export function rowChart(bars) {
   const max = Math.max(...bars.map(({ value }) => Math.abs(value))) || 1;
   const rows = bars.flatMap(({ label, name, value, shown }, i) => [
-    // The inner picture cuts a long name short of the value.
+    // The nested SVG clips a long name before it reaches the value.
     svgElement(
       "svg",
       { y: i * ROW, width: "78%", height: 22 },
@@ -80,7 +80,7 @@ export function rowChart(bars) {
 
 /**
  * @param {SVGElement} chart
- * @param {string} summary What it shows, for whoever cannot see it.
+ * @param {string} summary The chart's text alternative.
  * @param {string[]} headings
  * @param {string[][]} rows
  */

@@ -86,7 +86,7 @@ function moreSettings(c) {
 
 /**
  * @param {Client} admin
- * @param {Settings | undefined} saved Without them, the form makes a board.
+ * @param {Settings | undefined} saved If undefined, the form creates a board.
  * @param {(settings: Settings) => void} onSave
  */
 export function settingsForm(admin, saved, onSave) {
@@ -100,7 +100,7 @@ export function settingsForm(admin, saved, onSave) {
     ...Object.entries(c).map(([key, control]) => [key, valueOf(key, control)]),
     ["windows", windows.read()],
   ];
-  // Only what was edited is sent, so the rest stays exactly as it is, whoever else has changed it meanwhile.
+  // Send only the edited settings, so that someone else's concurrent changes to the others are kept.
   let before = saved ? read().map((pair) => JSON.stringify(pair)) : [];
 
   async function save() {
@@ -201,7 +201,7 @@ function parseEvents(text) {
 }
 
 /**
- * Gives "2026-03-08T10:00" by this device's clock.
+ * Formats an instant in this device's time zone, such as "2026-03-08T10:00".
  * @param {string | undefined} instant
  */
 function localTime(instant) {

@@ -70,7 +70,7 @@ const readers = new WeakMap();
 
 /**
  * @param {WindowSpec[]} windows
- * @param {(name: string) => Promise<boolean>} [removeSaved] Given if the windows exist. It reports whether one went.
+ * @param {(name: string) => Promise<boolean>} [removeSaved] Deletes a saved window, and returns whether it did.
  */
 export function windowsEditor(windows, removeSaved) {
   const list = element("div", { class: "stack windows" });
@@ -114,7 +114,7 @@ export function windowsEditor(windows, removeSaved) {
 
 /**
  * @param {WindowSpec} spec
- * @param {boolean} saved A saved window keeps its name, by which the server knows its scores.
+ * @param {boolean} saved A saved window cannot be renamed, because the server stores its scores by name.
  */
 function windowCard(spec, saved) {
   const labels = Object.fromEntries(Object.entries(KINDS).map(([key, { label }]) => [key, label]));

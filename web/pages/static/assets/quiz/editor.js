@@ -1,4 +1,4 @@
-// Writes or edits a question. The room may be watching, so a saved right answer is shown only when asked for.
+// The dialog that edits a question. The screen may be projected, so it hides a saved answer until the host asks.
 
 /** @import { Client } from "../../client.js" */
 /** @import { Question } from "./live.js" */

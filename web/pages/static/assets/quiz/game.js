@@ -10,10 +10,10 @@ import { formatCount } from "../ui/format.js";
 import { QuestionView } from "./question.js";
 import { board, roundKey, watchQuiz } from "./live.js";
 
-/** @typedef {{question: Question, yours?: Answer, checked?: boolean}} Current `checked` once the server has said if there is an answer. */
+/** @typedef {{question: Question, yours?: Answer, checked?: boolean}} Current `checked` means that the server has said whether the player answered. */
 
 const LEADERS = 5;
-/** No frame tells of a new self-paced question. */
+/** The server sends no frame for a new self-paced question, so they are polled. */
 const UNFINISHED_POLL_MS = 30_000;
 
 export class Game {
@@ -67,7 +67,7 @@ export class Game {
   /** @param {Question | undefined} question */
   #onQuestion(question) {
     const current = this.#current;
-    // Only a question that the room is answering interrupts a self-paced one.
+    // Only an open hosted question interrupts a self-paced one.
     if (current && !current.question.hosted && question?.state !== "open") return;
     this.#current = question && (roundKey(question) === roundKey(current?.question) ? { ...current, question } : { question });
     this.#outcome.show("");
@@ -77,7 +77,7 @@ export class Game {
   }
 
   /**
-   * Asks for the player's answer, which outlasts a reload, and keeps asking through an outage.
+   * Fetches the answer that the player may have given before a reload. It retries during an outage.
    * @param {Question} question
    */
   async #loadAnswer(question) {
@@ -92,7 +92,8 @@ export class Game {
   }
 
   /**
-   * Replies can cross, so one about another question, or that knows less, changes nothing.
+   * Stores the player's answer. Replies can arrive out of order, so it ignores one that is older or for another
+   * question.
    * @param {Question} question
    * @param {Answer | undefined} yours
    */
@@ -112,7 +113,7 @@ export class Game {
     try {
       this.#recordAnswer(question, await this.#call("POST", ["questions", question.id, "answers"], { choice }));
     } catch (error) {
-      // It may have counted with its reply lost, or have been given in another tab.
+      // The answer may have counted although its reply was lost, or the player may have answered in another tab.
       void this.#loadAnswer(question);
       const code = error instanceof Refusal && error.code;
       if (code === "already_answered") return;
@@ -124,7 +125,7 @@ export class Game {
     }
   }
 
-  /** Fetching a self-paced question starts its clock, so that waits for the player. */
+  /** Runs only when the player asks, because fetching a self-paced question starts its clock. */
   async #startSelfPaced() {
     await this.#listUnfinished();
     const [id] = this.#unfinished;

@@ -1,4 +1,4 @@
-// The page on the projector: the code to join beside the stage, the questions and the players.
+// The host's page, for a projector: the QR code to join, and sections for presenting, questions and players.
 
 /** @import { Settings } from "../../client.js" */
 import { failurePanel, findBoard, showSections } from "../admin/boards.js";
@@ -73,7 +73,7 @@ async function start() {
   const nav = element("nav", { class: "sections", "aria-label": "Sections" });
   const other = element("div", { class: "stack" });
 
-  // The stage stays in the document, and so connected, behind the other sections.
+  // The presenter is only hidden while another section shows, so that its socket stays connected.
   function route() {
     const section = SECTIONS.find(([href]) => href === location.hash)?.[0] ?? "#present";
     showSections(nav, SECTIONS, section);

@@ -12,7 +12,7 @@ import { board } from "./live.js";
 const guest = storageItem("localStorage", `guest.${board}`);
 
 /**
- * Reads a token's claims, which only the server can verify. One that names no player gives nothing.
+ * Reads the player from a token's claims, without verifying it. Returns undefined if the token names no player.
  * @param {string | undefined} token
  * @returns {Identity | undefined}
  */

@@ -32,7 +32,7 @@ export const board = location.pathname.split("/").at(-2) ?? "";
 
 let clockOffsetMs = 0;
 
-/** The time on the server, which ends each countdown whatever this device's clock says. */
+/** The server's current time. Countdowns use it, because this device's clock may be wrong. */
 export const serverNow = () => Date.now() - clockOffsetMs;
 
 async function syncClock() {
@@ -42,9 +42,10 @@ async function syncClock() {
 }
 
 /**
- * Returns the board's standings, which are live while they are in the document, hidden or not, and their status.
+ * Returns a <rankcast-board> and its status element. The board stays connected while it is in the document, even if
+ * hidden.
  * @param {object} listeners
- * @param {(question: Question | undefined) => void} listeners.onQuestion Gets the hosted question, or that there is none.
+ * @param {(question: Question | undefined) => void} listeners.onQuestion Gets the hosted question, if any.
  * @param {() => void} listeners.onConnect
  * @param {(shown: BoardState) => void} listeners.onView
  */
@@ -64,10 +65,10 @@ export function watchQuiz({ onQuestion, onConnect, onView }) {
     const connected = shown.state === "live" || shown.state === "stale";
     status.show(shown.state);
     if (shown.settings) showTitle(shown.settings.title);
-    // A new socket is sent the question if there is one, and nothing if there is none.
+    // Clear the question on a disconnect: a new socket is not told when there is none.
     if (wasConnected && !connected) onQuestion(undefined);
     if (connected && !wasConnected) {
-      syncClock().catch(() => {}); // The last reading stands until the next connection.
+      syncClock().catch(() => {}); // On a failure, the previous offset stays.
       onConnect();
     }
     wasConnected = connected;
@@ -77,7 +78,7 @@ export function watchQuiz({ onQuestion, onConnect, onView }) {
 }
 
 /**
- * Tells one asking of a question from any other.
+ * Returns a key that identifies one opening of a question.
  * @param {Question | undefined} question
  */
 export function roundKey(question) {

@@ -1,4 +1,4 @@
-// The page on a player's phone: join, then play until the token dies or they leave.
+// The page on a player's phone. The player joins, then plays until they leave or their token is rejected.
 
 /** @import { Identity } from "./identity.js" */
 import { Client, Refusal } from "../../client.js";
@@ -41,7 +41,7 @@ async function askName(reason = "Everyone will see this name on the board.") {
     showTitle(title);
     if (!guests) joining.replaceWith(panel("This board takes no guests", note("Ask its host for a link to play.")));
   } catch (error) {
-    // A private board may still take guests, and the form tells of an outage.
+    // Keep the form: a private board may still take guests, and the form reports an outage itself.
     if (!(error instanceof Refusal) || error.code === "unauthorized") return;
     joining.replaceWith(panel("No such quiz", note("Check the link with the host, and load it again.")));
   }

@@ -1,4 +1,4 @@
-// What the room sees. Its question comes from the socket, as on the phones, so it has no answer until the close.
+// The view that the audience sees. Its question comes from the socket, which omits the answer until it closes.
 
 /** @import { Client } from "../../client.js" */
 /** @import { Question } from "./live.js" */
@@ -12,7 +12,7 @@ import { QuestionView } from "./question.js";
 import { board, roundKey, watchQuiz } from "./live.js";
 
 const COUNT_POLL_MS = 700;
-/** How long the button rests after a close, so that a press meant to close a question does not open the next. */
+/** How long the button is disabled after a close, so that a late press on "Close" does not open the next question. */
 const COOLDOWN_MS = 800;
 
 export class Presenter {
@@ -27,7 +27,7 @@ export class Presenter {
   #headline = element("strong");
   #detail = element("span");
   #outcome = new Outcome();
-  // One button does the next thing throughout, so a host can run the quiz with one key.
+  // One button both opens and closes questions, so a host can run the quiz with one key.
   #nextButton = button("", () => this.#outcome.run(() => this.#advance()), { class: "primary", hidden: "" });
   #reset = button("Reset for the next class", () => this.#outcome.run(() => this.#resetBoard()), { class: "danger" });
   #question = new QuestionView();
@@ -75,14 +75,14 @@ export class Presenter {
   }
 
   /**
-   * Only the number is shown: how the answers are split would give the right one away.
+   * Polls the number of answers. The counts by choice are not shown, because they would hint at the correct one.
    * @param {Question} question
    */
   async #pollAnswerCount(question) {
     const isOpen = () => roundKey(this.#asked) === roundKey(question) && this.#asked?.state === "open";
     while (isOpen()) {
       const path = ["boards", board, "questions", question.id, "results"];
-      const results = await this.#admin.call("GET", path).catch(() => undefined); // The status tells of an outage.
+      const results = await this.#admin.call("GET", path).catch(() => undefined); // The status shows outages.
       if (results && isOpen()) this.#answered = results.answered;
       this.#draw();
       await new Promise((resolve) => setTimeout(resolve, COUNT_POLL_MS));

@@ -1,4 +1,4 @@
-// A question with its countdown and choices and, once closed, how the room answered. Its styles are in question.css.
+// Shows a question with its countdown, its choices and, once closed, the answer counts. Its styles are in question.css.
 
 /** @import { Answer, Question } from "./live.js" */
 import { element, setAttribute, setText } from "../ui/dom.js";
@@ -32,13 +32,13 @@ export class QuestionView {
     this.#list,
   );
 
-  /** @param {(choice: number) => void} [onChoose] Without one, the choices are only to be read. */
+  /** @param {(choice: number) => void} [onChoose] If omitted, the choices are read-only. */
   constructor(onChoose) {
     this.#onChoose = onChoose;
   }
 
   /**
-   * @param {Question | undefined} question Without one, it hides.
+   * @param {Question | undefined} question If undefined, the view is hidden.
    * @param {Answer} [yours]
    */
   show(question, yours) {
@@ -46,7 +46,7 @@ export class QuestionView {
     this.element.hidden = !question;
     if (!question) return;
 
-    // The buttons are kept while the question is the same, and with them the focus.
+    // Reuse the buttons while the question is the same, so that they keep the focus.
     const wording = JSON.stringify([roundKey(question), question.prompt, question.choices]);
     if (wording !== this.#drawn) {
       this.#drawn = wording;

@@ -1,4 +1,4 @@
-// Moves rows. Motion is only decoration: the document already holds the final order when it starts.
+// Animates rows. The DOM already has the final order when an animation starts.
 
 const SLIDE_MS = 320;
 const FLASH_MS = 900;
@@ -28,7 +28,7 @@ export function reorder(parent, rows) {
   const moves = rows.map((row) => ({ row, distance: (tops.get(row) ?? bottom) - row.offsetTop }));
   for (const { row, distance } of moves) {
     if (distance === 0) continue;
-    // Each slide is added to those still running, so a row that turns mid-move keeps its place and its speed.
+    // Animations are additive, so a row that changes direction while it moves does not jump.
     row.animate(
       { transform: [`translateY(${distance}px)`, "translateY(0)"] },
       { duration: SLIDE_MS, easing: "cubic-bezier(0.4, 0, 0.2, 1)", composite: "add" },
@@ -37,7 +37,7 @@ export function reorder(parent, rows) {
 }
 
 /**
- * Draws the eye to a value that changed.
+ * Briefly highlights a value that changed.
  * @param {HTMLElement} node
  */
 export function flash(node) {

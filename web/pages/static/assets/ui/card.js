@@ -39,7 +39,7 @@ export function boardCard(client, settings, linkTo) {
     }
   }
 
-  // A long index asks only about the boards that are scrolled to.
+  // Fetch a board's leaders only when its card scrolls into view.
   const observer = new IntersectionObserver((entries) => {
     if (!entries.some((entry) => entry.isIntersecting)) return;
     observer.disconnect();

@@ -1,4 +1,4 @@
-// Says when the standings next start again, stop or move on, by this device's clock.
+// Counts down, by this device's clock, until the board opens or closes or its period ends.
 
 /** @import { BoardState } from "../element.js" */
 import { element, setText } from "./dom.js";
@@ -48,7 +48,8 @@ export class Countdown {
 }
 
 /**
- * The moment that matters most. One with no `after` waits at zero for the server to move on.
+ * Returns the deadline to count down to. Without an `after` label, the countdown stays at zero until the server starts
+ * the next period.
  * @param {BoardState} shown
  * @param {number} now
  * @returns {{at: number, before: string, after?: string} | undefined}

@@ -18,7 +18,7 @@ export function openDialog(title, ...children) {
 }
 
 /**
- * Asks before something that cannot be undone. The focus starts on the safe answer.
+ * Asks the user to confirm an action that cannot be undone. The focus starts on Cancel.
  * @param {string} question
  * @param {string} consequence
  * @param {string} verb

@@ -14,7 +14,7 @@ export function element(tag, attributes = {}, ...children) {
 }
 
 /**
- * Leaves equal text alone, which keeps a selection in it and spares a screen reader the repeat.
+ * Sets the text only if it differs, which keeps any selection and stops a screen reader from repeating it.
  * @param {Node} node
  * @param {string} text
  */
@@ -40,7 +40,7 @@ export function byId(id) {
 }
 
 /**
- * Names a page that has a #title.
+ * Sets the page's #title heading and the document's title.
  * @param {string} title
  */
 export function showTitle(title) {

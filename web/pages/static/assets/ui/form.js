@@ -9,7 +9,7 @@ import { formatFacts, asSentence } from "./format.js";
 let fields = 0;
 
 /**
- * The hint describes the control, and is no part of its name.
+ * Wraps a control with its label and hint. The hint is the control's accessible description, not part of its name.
  * @param {string} label
  * @param {Control} control
  * @param {string | HTMLElement} [hint]
@@ -97,7 +97,7 @@ export function panel(title, ...children) {
   return element("section", { class: "panel" }, element("h2", { tabindex: "-1" }, title), ...children);
 }
 
-/** Runs one action at a time, and says how it went. */
+/** Runs one action at a time, and shows its result or error. */
 export class Outcome {
   #busy = false;
 
@@ -112,14 +112,14 @@ export class Outcome {
     setText(this.element, text);
   }
 
-  /** @param {unknown} error Thrown again unless a call failed. */
+  /** @param {unknown} error Rethrown unless it is a Refusal or an Outage. */
   fail(error) {
     if (!(error instanceof Refusal || error instanceof Outage)) throw error;
     this.show(asSentence(error.message), "failed");
   }
 
   /**
-   * A second press does nothing while the first is under way.
+   * Runs an action, unless one is already running.
    * @param {() => unknown} action If it gives a string, that is shown.
    */
   async run(action) {

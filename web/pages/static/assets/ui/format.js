@@ -1,4 +1,4 @@
-// Puts numbers, times and settings into words. Digits and dates are written as the viewer's locale does it.
+// Formats numbers, times and settings as text, in the viewer's locale.
 
 /** @import { Entry, Settings, Standings } from "../../client.js" */
 /** @import { BoardState } from "../element.js" */
@@ -28,11 +28,11 @@ export function scoreFormatter(settings, standings) {
   return new Intl.NumberFormat(undefined, { ...digits, signDisplay: "negative" }).format;
 }
 
-/** Finds a character that draws something. The server checks only a guest's name, in rank/input/visible.go. */
+/** Matches a visible character. The server checks only guests' names for one. */
 const VISIBLE =
   /[^\p{Z}\p{M}\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800\ufffc\u{13441}\u{13442}\u{1d159}]/u;
 
-/** The characters that draw the letters after them in a forced direction, and so can reverse a name. */
+/** The bidirectional override characters, which can make a name display backwards. */
 const OVERRIDES = /[\u202d\u202e]/g;
 
 /** The id that the server gives a guest. It is random, so its start tells guests apart. */
@@ -106,7 +106,7 @@ export function formatWindow(name) {
 /** @param {Intl.DateTimeFormatOptions} options */
 const wallClock = (options) => new Intl.DateTimeFormat(undefined, { ...options, timeZone: "UTC" }).format;
 
-/** The forms of a period's label, by its length without a zone. */
+/** The formatter for a period's label, by the label's length without its zone. */
 const PERIOD_FORMS = new Map([
   ["2026-03".length, wallClock({ month: "long", year: "numeric" })],
   ["2026-03-08".length, wallClock({ dateStyle: "medium" })],
@@ -115,7 +115,7 @@ const PERIOD_FORMS = new Map([
 ]);
 
 /**
- * Names a period by the board's clocks, which is how its label is written.
+ * Formats a period's label in the board's time zone, which is the zone that the label is written in.
  * @param {string} label
  */
 export function formatPeriod(label) {

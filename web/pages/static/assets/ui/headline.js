@@ -1,5 +1,5 @@
-// What is said above a board: its title, which table it is, when that ends, and whether the rows can be trusted.
-// Whoever places it styles the heading; the rest is in headline.css.
+// The header of a board: its title, window, period, segment, countdown and connection status. The containing page
+// styles the heading. The other styles are in headline.css.
 
 /** @import { BoardState } from "../element.js" */
 import { Countdown } from "./countdown.js";
@@ -49,7 +49,7 @@ export class Headline {
     this.#pause.disabled = !standings;
   }
 
-  /** Stops its clocks until the next `show`. */
+  /** Stops its timers until the next `show`. */
   stop() {
     this.#countdown.stop();
     this.#status.show("connecting");

@@ -1,4 +1,4 @@
-// What stands in place of the rows when there are none. Its styles are in notice.css.
+// The message that replaces the rows when there are none. Its styles are in notice.css.
 
 import { element, setText } from "./dom.js";
 
@@ -6,7 +6,7 @@ import { element, setText } from "./dom.js";
  * @typedef {object} Message
  * @property {string} title
  * @property {string} text
- * @property {{caption: string, line: string}} [command] How whoever runs the server can put it right.
+ * @property {{caption: string, line: string}} [command] A command with which the operator can fix the cause.
  */
 
 export class Notice {
@@ -27,7 +27,7 @@ export class Notice {
 
   /**
    * @param {Message | undefined} message Without one, the notice hides.
-   * @param {boolean} [withCommand] False where whoever runs the server is not the likely reader.
+   * @param {boolean} [withCommand] False if the reader is unlikely to be the operator.
    */
   show(message, withCommand = true) {
     this.element.hidden = !message;

@@ -1,4 +1,4 @@
-// The viewer's own place, docked to the edge however far down they are. Its styles are in own-rank.css.
+// The viewer's own rank, pinned to the edge of the board. Its styles are in own-rank.css.
 
 /** @import { Me, View } from "../../client.js" */
 /** @import { ScoreFormatter } from "./format.js" */
@@ -35,7 +35,8 @@ export class OwnRank {
 }
 
 /**
- * The rows come in other frames than the player's place, so they are preferred: the two then agree on screen.
+ * Returns the viewer's rank and score. Their row is preferred to `me`, which arrives in a separate frame and could
+ * briefly disagree with it.
  * @param {View} view
  * @returns {Me | undefined}
  */

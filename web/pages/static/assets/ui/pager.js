@@ -2,13 +2,13 @@
 
 import { element } from "./dom.js";
 
-/** The table's head, in rows. It is --head in standings.css. */
+/** The height of the table's header, in rows. It must match --head in standings.css. */
 const HEAD = 0.6;
 
 export class Pager {
   #viewport;
   #redraw;
-  /** As tall as a row would like to be. */
+  /** An invisible element with the preferred height of a row. */
   #rowRuler = element("div", { class: "row-ruler" });
   #observer = new ResizeObserver(() => requestAnimationFrame(() => this.#redraw()));
   #observing = false;
@@ -20,7 +20,7 @@ export class Pager {
 
   /**
    * @param {HTMLElement} viewport What the rows must fit in.
-   * @param {() => void} redraw Called when other rows are due.
+   * @param {() => void} redraw Called when the page turns or the size changes.
    */
   constructor(viewport, redraw) {
     this.#viewport = viewport;

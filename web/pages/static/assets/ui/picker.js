@@ -7,7 +7,7 @@ import { element } from "./dom.js";
 import { formatPeriod, formatWindow, windowOf } from "./format.js";
 
 const MAX_CHOICES = 200;
-/** No frame tells of a new segment, so the lists of a board that moves are read again when they are this old. */
+/** The server sends no frame for a new segment, so an update reloads the lists if they are this old. */
 const REREAD_MS = 30_000;
 
 /** @returns {{key: string, readAt: number, periods: string[], segments: string[]}} */
@@ -66,7 +66,7 @@ export class Picker {
       const periods = windowOf(shown)?.every ? list("period", { window }) : [];
       [lists.periods, lists.segments] = await Promise.all([periods, list("segment", { window, period })]);
     } catch {
-      lists.readAt = 0; // The status tells of an outage, and the next frame tries again.
+      lists.readAt = 0; // The status shows the outage, and the next frame retries.
     }
     this.#draw();
   }
@@ -87,7 +87,7 @@ export class Picker {
     for (const tab of this.#tabs.querySelectorAll("input")) tab.checked = tab.value === window?.name;
     this.#tabs.hidden = names.length === 1 && Boolean(window);
 
-    // The first period listed is the current one, which is better followed than pinned.
+    // Skip the first period, which is the current one. The default option follows it across rollovers.
     setOptions(this.#period, this.#lists.periods.slice(1), period, (label) =>
       label ? formatPeriod(label) : "Current period",
     );
@@ -114,7 +114,7 @@ function setOptions(select, values, chosen, labelOf) {
 const filledWith = new WeakMap();
 
 /**
- * Leaves equal choices alone, which keeps the focus on them and an open list open.
+ * Replaces the children only if the values changed, which keeps the focus and leaves an open list open.
  * @param {HTMLElement} parent
  * @param {string[]} values
  * @param {(value: string) => HTMLElement} make

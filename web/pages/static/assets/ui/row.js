@@ -38,7 +38,7 @@ export class Row {
    * @param {Entry} entry
    * @param {string} score The score as it is to be shown.
    * @param {number} share How much of the row its bar fills, from 0 to 1.
-   * @param {boolean} steady False for a decayed score, which falls when nothing has happened.
+   * @param {boolean} steady False for a decayed score, which falls without any write.
    */
   show(entry, score, share, steady) {
     const before = this.#entry;

@@ -37,13 +37,13 @@ export class StandingsTable {
   );
 
   /**
-   * Moves the table to a view's entries, and hides it when there are none.
+   * Shows a view's entries, or hides the table if there are none.
    * @param {View} view
    * @param {{formatScore: ScoreFormatter, page: [from: number, to: number], me?: string}} options
    */
   show({ standings, settings }, { formatScore, page, me }) {
     const entries = standings?.entries ?? [];
-    // Nobody has moved when a new period begins.
+    // A new period gets new rows, so that no arrows show.
     const known = standings?.period === this.#period ? this.#rows : new Map();
     this.#period = standings?.period;
     const lines = entries.map((entry) => ({ entry, row: known.get(entry.player) ?? new Row(entry.player) }));
@@ -69,7 +69,7 @@ export class StandingsTable {
 }
 
 /**
- * How near a score is to the leading one, whether high or low scores lead. A ratio means nothing unless both are positive.
+ * Returns how near a score is to the leader's, from 0 to 1, in either sort order. It is 0 unless both are positive.
  * @param {number} score
  * @param {number} leading
  */

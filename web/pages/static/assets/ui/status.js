@@ -1,4 +1,4 @@
-// Says whether the rows on screen can be trusted, and if not, how old they are. Its styles are in headline.css.
+// Shows whether the rows are live and, if not, how old they are. Its styles are in headline.css.
 
 import { element, setText } from "./dom.js";
 import { formatAge } from "./format.js";

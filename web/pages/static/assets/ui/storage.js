@@ -1,4 +1,4 @@
-// Keeps a little text in the browser. One that blocks storage throws at any touch, and then nothing is kept.
+// Stores one string in localStorage or sessionStorage. If the browser blocks storage, nothing is stored.
 
 /**
  * @param {"localStorage" | "sessionStorage"} where
