@@ -158,7 +158,7 @@ suite("the board's page", ({ server, open }) => {
     await expectRows(await open(t, board.page), ["1 ann 12.50", "2 bo 3.00"]);
   });
 
-  it("docks You with the gap to the next place", async (t) => {
+  it("pins the viewer's own rank, with the gap to the next place", async (t) => {
     const board = await server.board({}, ...rankedScores(30));
     const page = await open(t, `${board.page}?me=new`, { viewport: { width: 390, height: 500 } });
     await expectText(page, ".you", "– You Not ranked yet");

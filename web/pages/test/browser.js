@@ -1,4 +1,4 @@
-// Starts the Chromium that is installed, and opens pages under watch.
+// Starts the installed Chromium, and opens pages that fail the test on any error.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -11,7 +11,7 @@ import { chromium } from "playwright-core";
 import { Server } from "./server.js";
 
 const TIMEOUT_MS = 30_000;
-/** Chromium would draw its own toolbar, unseen, for each test: a third of the work. */
+/** Stops Chromium from drawing an invisible toolbar for each test, which is a third of its work. */
 const CHROMIUM_FLAGS = [
   "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton," +
     "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,RenderDocument,PaintHolding,Translate",
@@ -102,12 +102,16 @@ export function expectRows(page, want) {
   return eventually(() => page.locator("tbody tr:visible").evaluateAll(read), want);
 }
 
-/** Waits until exactly one visible element matches, and reads as `want`. */
-export function expectText(page, selector, want) {
-  const read = async () =>
-    (await page.locator(`${selector}:visible`).allInnerTexts()).map((text) => text.replace(/\s+/g, " "));
-  return eventually(read, [want]);
+/** Waits until the elements of a locator read as `want`. */
+function expectTexts(locator, want) {
+  return eventually(async () => (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, " ")), want);
 }
+
+/** Waits until the visible elements that match read as `want`. */
+export const expectAll = (page, selector, want) => expectTexts(page.locator(`${selector}:visible`), want);
+
+/** Waits until exactly one visible element matches, and reads as `want`. */
+export const expectText = (page, selector, want) => expectAll(page, selector, [want]);
 
 export function expectState(page, want) {
   return expectText(page, "[role=status]", want);
@@ -142,7 +146,7 @@ export async function press(scope, name) {
   await scope.getByRole("button", { name, exact: true, disabled: false }).press("Enter");
 }
 
-/** Answers the question that a destructive action asks. */
+/** Confirms the dialog that a destructive action opens. */
 export const confirm = (page, verb) => press(page.getByRole("alertdialog"), verb);
 
 export async function unlock(page, key) {
@@ -152,6 +156,5 @@ export async function unlock(page, key) {
 
 /** Waits until the items of a labelled list read as `want`. */
 export function expectList(page, label, want) {
-  const items = page.getByRole("list", { name: label, exact: true }).getByRole("listitem");
-  return eventually(async () => (await items.allInnerTexts()).map((text) => text.replace(/\s+/g, " ")), want);
+  return expectTexts(page.getByRole("list", { name: label, exact: true }).getByRole("listitem"), want);
 }

@@ -1,18 +1,12 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { eventually, expectAccessibleAndFits, expectRows, expectText, suite, unlock } from "./browser.js";
+import { expectAccessibleAndFits, expectAll, expectRows, expectText, suite, unlock } from "./browser.js";
 import { hostPage, score } from "./server.js";
 
 const PHONE = { viewport: { width: 360, height: 700 }, reducedMotion: "reduce" };
 const LONG = "Ann ".repeat(24) + "Ann";
 
 const tagOf = ({ player }) => `#${player.slice("guest-".length).slice(0, 4)}`;
-
-/** Waits until the visible elements that match read as `want`. */
-function expectAll(page, selector, want) {
-  const read = () => page.locator(`${selector}:visible`).allInnerTexts();
-  return eventually(async () => (await read()).map((text) => text.replace(/\s+/g, " ")), want);
-}
 
 suite("players' names", ({ server, open }) => {
   it("tell guests of one name apart on every screen", async (t) => {

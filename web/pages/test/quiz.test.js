@@ -117,7 +117,7 @@ suite("the quiz pages", ({ server, open }) => {
     await expectNames(host, []);
   });
 
-  it("play self-paced questions by a link's token, and ask a dead guest to join again", async (t) => {
+  it("play self-paced questions by a link's token, and ask a guest with a rejected token to join again", async (t) => {
     const board = await server.board({ public: false, guests: true });
     await board.call("PUT", "/questions/a", {
       prompt: "2 + 2?",

@@ -29,7 +29,7 @@ export class Server {
   async start() {
     assert.ok(process.env.RANKCAST_BIN, "set RANKCAST_BIN to the path of a built server");
     this.#folder ??= await mkdtemp(join(tmpdir(), "rankcast-pages-"));
-    // While the server was down, another program's connection may have been lent its port.
+    // While the server was down, another program's outgoing connection may have taken its port.
     for (let tries = 0; ; tries++) {
       const errorLog = await this.#launch();
       if (errorLog === undefined) return this;
@@ -38,7 +38,7 @@ export class Server {
     }
   }
 
-  /** Returns what the server said if it ended without serving. */
+  /** Starts the process. If it exits without serving, returns its error output. */
   async #launch() {
     const address = this.url ? new URL(this.url).host : "127.0.0.1:0";
     const data = this.#flags.includes("--redis") ? [] : ["--data", this.#folder];
