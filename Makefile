@@ -14,7 +14,7 @@ PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 GO_BIN = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
 
-.PHONY: build install dist test programs test-go test-bench lint check-compose test-pages test-client test-redis fuzz bench lint-version
+.PHONY: build install dist test programs test-go test-bench lint vet-platforms check-compose test-pages test-client test-redis fuzz bench lint-version
 
 # Builds the server as ./rankcast.
 build:
@@ -34,7 +34,7 @@ dist:
 	cd dist && $(SHA256) */rankcast* > SHA256SUMS
 
 # Runs every check, after installing the programs that they need.
-test: programs test-go test-bench lint check-compose test-pages test-client
+test: programs test-go test-bench lint vet-platforms check-compose test-pages test-client
 
 programs:
 	@$(WITH_PROGRAMS) bash .ci/install.sh
@@ -51,6 +51,11 @@ test-bench: programs
 lint: $(LINT)
 	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" $(LINT) run
 	cd cmd/bench && GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" "$(abspath $(LINT))" run
+
+# Vets the code and the tests for macOS and Windows. Vet compiles every dependency, which -N -l makes quicker.
+vet-platforms:
+	GOOS=darwin GOARCH=arm64 go vet -gcflags='all=-N -l -dwarf=false' ./...
+	GOOS=windows GOARCH=amd64 go vet -gcflags='all=-N -l -dwarf=false' ./...
 
 check-compose:
 	@bash .ci/check-compose.sh
