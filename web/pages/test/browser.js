@@ -37,7 +37,8 @@ export function suite(name, define) {
   describe(name, { concurrency: 3 }, () => {
     const server = new Server();
     let browser;
-    const launch = async () => (browser = await chromium.launch({ executablePath: findChromium(), args: CHROMIUM_FLAGS }));
+    const launch = async () =>
+      (browser = await chromium.launch({ executablePath: findChromium(), args: CHROMIUM_FLAGS }));
     before(() => Promise.all([server.start(), launch()]));
     after(() => Promise.all([browser?.close(), server.close()]));
     define({ server, open: (t, url, options) => openPage(t, browser, url, { api: server.url, ...options }) });

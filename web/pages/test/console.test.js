@@ -4,15 +4,15 @@ import { it } from "node:test";
 import {
   confirm,
   eventually,
-  expectList,
   expectAccessibleAndFits,
+  expectList,
   expectRows,
   expectText,
   press,
   suite,
   unlock,
 } from "./browser.js";
-import { rankedScores, hostPage, score, Server } from "./server.js";
+import { hostPage, rankedScores, score, Server } from "./server.js";
 
 const DAY_MS = 86_400_000;
 const MARKUP = "<img src=x onerror=alert(1)>";
@@ -100,7 +100,11 @@ suite("the console", ({ server, open }) => {
 
   it("gives the embed code, the preview and the links the same view", async (t) => {
     const windows = [{ name: "all" }, { name: "hot", last: "24h" }];
-    const board = await server.board({ public: false, windows }, ...rankedScores(3), score("eve", 1, { segments: ["eu"] }));
+    const board = await server.board(
+      { public: false, windows },
+      ...rankedScores(3),
+      score("eve", 1, { segments: ["eu"] }),
+    );
     const page = await openConsole(t, board, "embed");
     await page.getByLabel("Let viewers choose").check();
     await page.getByLabel("Segment", { exact: true }).selectOption("eu");
@@ -156,7 +160,9 @@ suite("the console", ({ server, open }) => {
 
   it("lists the players who were hidden elsewhere, a part at a time", async (t) => {
     const board = await server.board({}, ...rankedScores(27));
-    await Promise.all(rankedScores(26).map(({ player }) => board.call("PATCH", `/players/${player}`, { hidden: true })));
+    await Promise.all(
+      rankedScores(26).map(({ player }) => board.call("PATCH", `/players/${player}`, { hidden: true })),
+    );
     const page = await openConsole(t, board, "players");
     const listed = () => page.getByRole("list", { name: "Hidden players" }).getByRole("listitem").count();
     await eventually(listed, 25);

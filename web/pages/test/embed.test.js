@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import { eventually, expectAccessible, expectNotice, expectRows, expectText, suite } from "./browser.js";
-import { rankedScores, hostPage, score } from "./server.js";
+import { hostPage, rankedScores, score } from "./server.js";
 
 suite("on another origin, under a strict policy", ({ server, open }) => {
   const embed = async (t, attributes, { css, type = "module", ...options } = {}) => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { expectList, expectPresentable, press, suite, unlock } from "./browser.js";
+import { expectAccessibleAndFits, expectList, press, suite, unlock } from "./browser.js";
 import { score } from "./server.js";
 
 suite("moderation in the console", ({ server, open }) => {
@@ -21,7 +21,7 @@ suite("moderation in the console", ({ server, open }) => {
     assert.equal(await nameAfterScore("Rude"), "Kind");
 
     await press(page, "Manage Kind");
-    await expectPresentable(page);
+    await expectAccessibleAndFits(page);
     await press(page, "Release name");
     await page.getByText("Name released.").waitFor();
     assert.equal(await nameAfterScore("Ann"), "Ann");

@@ -1,6 +1,15 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { confirm, eventually, expectList, expectAccessibleAndFits, expectText, press, suite, unlock } from "./browser.js";
+import {
+  confirm,
+  eventually,
+  expectAccessibleAndFits,
+  expectList,
+  expectText,
+  press,
+  suite,
+  unlock,
+} from "./browser.js";
 import { score, twoNodes } from "./server.js";
 
 const PHONE = { viewport: { width: 360, height: 700 }, reducedMotion: "reduce" };

@@ -2,7 +2,7 @@
 
 /** @import { Settings } from "../client.js" */
 import { Refusal } from "../client.js";
-import { clientFromURL, urlToken, linkTo } from "./link.js";
+import { clientFromURL, linkTo, urlToken } from "./link.js";
 import { noBoards, refused, unreachable } from "./messages.js";
 import { boardCard } from "./ui/card.js";
 import { byId } from "./ui/dom.js";

@@ -67,7 +67,9 @@ export class Search {
     const stop = this.searched + MAX_ROWS_PER_SCAN;
     for (let found = 0; !this.finished && found < RESULTS_PER_PAGE && this.searched < stop;) {
       const { entries, total, next, period } = await this.#read();
-      const matches = entries.filter((entry) => normalizeText(`${entry.player}\n${displayName(entry)}`).includes(this.#text));
+      const matches = entries.filter((entry) =>
+        normalizeText(`${entry.player}\n${displayName(entry)}`).includes(this.#text),
+      );
       [this.#after, this.total, this.finished] = [next, total, !next];
       this.searched += entries.length;
       found += matches.length;

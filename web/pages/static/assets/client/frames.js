@@ -35,7 +35,10 @@ export function parseReply(text) {
 export function applyDelta(before, { changed, removed, ...summary }) {
   const entries = new Map([...before, ...changed].map((entry) => [entry.player, entry]));
   for (const player of removed) entries.delete(player);
-  return { ...summary, entries: [...entries.values()].sort((a, b) => a.rank - b.rank || compareUTF8(a.player, b.player)) };
+  return {
+    ...summary,
+    entries: [...entries.values()].sort((a, b) => a.rank - b.rank || compareUTF8(a.player, b.player)),
+  };
 }
 
 /**

@@ -6,7 +6,7 @@ import { loopbackWarning } from "../admin/loopback.js";
 import { ownServer } from "../client/client.js";
 import { BoardElement } from "../element.js";
 import { element, setAttribute, setText } from "../ui/dom.js";
-import { actions, button, checkbox, columns, field, note, Outcome, panel, select, integerInput } from "../ui/form.js";
+import { actions, button, checkbox, columns, field, integerInput, note, Outcome, panel, select } from "../ui/form.js";
 import { formatInstant, formatWindow } from "../ui/format.js";
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;

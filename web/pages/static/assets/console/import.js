@@ -6,7 +6,7 @@ import { noTimeout } from "../admin/login.js";
 import { askToConfirm } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
 import { actions, columns, field, form, input, note, panel, select, submit } from "../ui/form.js";
-import { formatInstant, formatInteger, asSentence } from "../ui/format.js";
+import { asSentence, formatInstant, formatInteger } from "../ui/format.js";
 
 /** @typedef {{finished: boolean, rows: number, done: number, started_at: string}} Import */
 /** @typedef {{message: string, refused: number, already_imported: boolean}} Report */
@@ -100,13 +100,7 @@ export function importPanel(admin, { name: board }, onImport) {
     element("pre", { class: "code" }, EXAMPLE),
     note("It may also have the columns “at”, for the date, and “segments”, for groups such as countries."),
     unfinished,
-    form(
-      send,
-      columns(field("File", file), field("Mode", mode)),
-      choices,
-      actions(submit("Import")),
-      progress,
-    ),
+    form(send, columns(field("File", file), field("Mode", mode)), choices, actions(submit("Import")), progress),
   );
 }
 

@@ -50,7 +50,13 @@ export function columnChart(bars, [first, last]) {
   const drawn = bars.map(({ label, count }, i) =>
     svgElement(
       "rect",
-      { x: `${margin + (i + 0.1) * width}%`, width: `${0.8 * width}%`, y: y(count), height: BASELINE - y(count), rx: 2 },
+      {
+        x: `${margin + (i + 0.1) * width}%`,
+        width: `${0.8 * width}%`,
+        y: y(count),
+        height: BASELINE - y(count),
+        rx: 2,
+      },
       svgElement("title", {}, `${label}: ${formatNumber(count)}`),
     ),
   );

@@ -6,7 +6,19 @@ import { Refusal } from "../../client.js";
 import { boardNameInput, findBoard } from "../admin/boards.js";
 import { askToConfirm } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
-import { actions, checkbox, columns, field, form, input, note, panel, select, submit, integerInput } from "../ui/form.js";
+import {
+  actions,
+  checkbox,
+  columns,
+  field,
+  form,
+  input,
+  integerInput,
+  note,
+  panel,
+  select,
+  submit,
+} from "../ui/form.js";
 import { windowsEditor } from "./windows.js";
 
 /** @type {Settings} */

@@ -4,7 +4,7 @@
 /** @import { Question } from "./live.js" */
 import { openDialog } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
-import { actions, button, columns, field, form, input, note, select, submit, integerInput } from "../ui/form.js";
+import { actions, button, columns, field, form, input, integerInput, note, select, submit } from "../ui/form.js";
 import { letterOf } from "./question.js";
 import { board } from "./live.js";
 

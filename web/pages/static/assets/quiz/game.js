@@ -69,7 +69,8 @@ export class Game {
     const current = this.#current;
     // Only an open hosted question interrupts a self-paced one.
     if (current && !current.question.hosted && question?.state !== "open") return;
-    this.#current = question && (roundKey(question) === roundKey(current?.question) ? { ...current, question } : { question });
+    this.#current =
+      question && (roundKey(question) === roundKey(current?.question) ? { ...current, question } : { question });
     this.#outcome.show("");
     this.#draw();
     if (!question) void this.#listUnfinished();

@@ -52,7 +52,13 @@ async function prepareBoard() {
   const title = input(board, { required: "", maxlength: "200" });
   const text = `There is no board called ${board} yet. Anyone with its link will be able to watch and to join.`;
   location.hash = "questions";
-  return proposeSettings("Make the quiz", text, "Make the quiz", () => ({ ...QUIZ, title: title.value }), field("Title", title));
+  return proposeSettings(
+    "Make the quiz",
+    text,
+    "Make the quiz",
+    () => ({ ...QUIZ, title: title.value }),
+    field("Title", title),
+  );
 }
 
 /** @param {string} publicURL */

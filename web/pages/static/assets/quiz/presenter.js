@@ -31,13 +31,22 @@ export class Presenter {
   #nextButton = button("", () => this.#outcome.run(() => this.#advance()), { class: "primary", hidden: "" });
   #reset = button("Reset for the next class", () => this.#outcome.run(() => this.#resetBoard()), { class: "danger" });
   #question = new QuestionView();
-  #live = watchQuiz({ onQuestion: (question) => this.#onQuestion(question), onConnect: () => void this.load(), onView() {} });
+  #live = watchQuiz({
+    onQuestion: (question) => this.#onQuestion(question),
+    onConnect: () => void this.load(),
+    onView() {},
+  });
 
   status = this.#live.status;
   element = element(
     "div",
     { class: "stack presenter" },
-    element("div", { class: "quiz-message" }, element("p", { "aria-live": "polite" }, this.#headline, this.#detail), this.#nextButton),
+    element(
+      "div",
+      { class: "quiz-message" },
+      element("p", { "aria-live": "polite" }, this.#headline, this.#detail),
+      this.#nextButton,
+    ),
     this.#outcome.element,
     this.#question.element,
     this.#live.standings,

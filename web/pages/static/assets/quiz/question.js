@@ -2,7 +2,7 @@
 
 /** @import { Answer, Question } from "./live.js" */
 import { element, setAttribute, setText } from "../ui/dom.js";
-import { formatCount, formatFacts, formatPlayers, formatInteger } from "../ui/format.js";
+import { formatCount, formatFacts, formatInteger, formatPlayers } from "../ui/format.js";
 import { roundKey, serverNow } from "./live.js";
 
 const TICK_MS = 100;

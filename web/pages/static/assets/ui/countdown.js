@@ -57,7 +57,11 @@ export class Countdown {
 function nextDeadline(shown, now) {
   const { settings, standings, table } = shown;
   if (!standings) return undefined;
-  const [opens, closes, ends] = [parseTime(settings?.opens_at), parseTime(settings?.closes_at), parseTime(standings.ends_at)];
+  const [opens, closes, ends] = [
+    parseTime(settings?.opens_at),
+    parseTime(settings?.closes_at),
+    parseTime(standings.ends_at),
+  ];
   if (opens > now && opens < Infinity) return { at: opens, before: "Opens in" };
   if (closes < Infinity && closes <= ends) return { at: closes, before: "Closes in", after: "Closed" };
   if (ends === Infinity) return undefined;

@@ -2,7 +2,7 @@
 
 import { Outage, Refusal } from "../../client.js";
 import { element, setText } from "./dom.js";
-import { formatFacts, asSentence } from "./format.js";
+import { asSentence, formatFacts } from "./format.js";
 
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
 
@@ -18,7 +18,11 @@ export function field(label, control, hint) {
   control.id = `field-${++fields}`;
   const parts = [element("label", { for: control.id }, label), control];
   const isCheckbox = control.type === "checkbox";
-  const box = element("div", { class: isCheckbox ? "field checkbox" : "field" }, ...(isCheckbox ? parts.reverse() : parts));
+  const box = element(
+    "div",
+    { class: isCheckbox ? "field checkbox" : "field" },
+    ...(isCheckbox ? parts.reverse() : parts),
+  );
   if (hint) {
     control.setAttribute("aria-describedby", `${control.id}-hint`);
     box.append(element("small", { id: `${control.id}-hint` }, hint));

@@ -29,8 +29,7 @@ export function scoreFormatter(settings, standings) {
 }
 
 /** Matches a visible character. The server checks only guests' names for one. */
-const VISIBLE =
-  /[^\p{Z}\p{M}\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800\ufffc\u{13441}\u{13442}\u{1d159}]/u;
+const VISIBLE = /[^\p{Z}\p{M}\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800\ufffc\u{13441}\u{13442}\u{1d159}]/u;
 
 /** The bidirectional override characters, which can make a name display backwards. */
 const OVERRIDES = /[\u202d\u202e]/g;

@@ -19,7 +19,11 @@ export class Notice {
   element = element(
     "section",
     { class: "notice", part: "notice", hidden: "" },
-    element("div", { class: "placeholder-rows", "aria-hidden": "true" }, ...["1", "2", "3"].map((n) => element("i", {}, n))),
+    element(
+      "div",
+      { class: "placeholder-rows", "aria-hidden": "true" },
+      ...["1", "2", "3"].map((n) => element("i", {}, n)),
+    ),
     this.#title,
     this.#text,
     this.#command,
