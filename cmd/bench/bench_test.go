@@ -76,7 +76,7 @@ func everyScenario(t *testing.T, server string) {
 		Bars []struct{} `xml:"rect"`
 	}
 	require.NoError(t, xml.Unmarshal(file, &chart))
-	require.Len(t, chart.Bars, 4*2, "a store and the floor for each headline")
+	require.Len(t, chart.Bars, 4*2, "a store and the baseline for each headline")
 }
 
 func TestAPeriodEndsJustAfterTheMomentAskedFor(t *testing.T) {

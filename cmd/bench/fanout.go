@@ -102,7 +102,7 @@ func (r *runner) rankcastTarget(ctx context.Context) (fanoutTarget, error) {
 	if err != nil {
 		return fanoutTarget{}, err
 	}
-	b, err := newBoard(ctx, nodes[0], "stage", boardSpec{settings: `"public":true,"operator":"best"`}, leaders)
+	b, err := newBoard(ctx, nodes[0], "watched", boardSpec{settings: `"public":true,"operator":"best"`}, leaders)
 	if err != nil {
 		return fanoutTarget{}, err
 	}

@@ -40,7 +40,7 @@ type peer struct {
 // podium speaks the HTTP API of github.com/topfreegames/podium.
 func podium(addr loopback, players int) *peer {
 	b := &board{path: fmt.Sprintf("/l/bench%d", players), scores: make([]atomic.Int64, players)}
-	adminCall := func(ctx context.Context, method, path, body string, reply any) error {
+	send := func(ctx context.Context, method, path, body string, reply any) error {
 		return fetch(ctx, method, "http://"+string(addr)+b.path+path, writeKey, strings.NewReader(body), reply)
 	}
 	return &peer{
@@ -55,16 +55,16 @@ func podium(addr loopback, players int) *peer {
 			var reply struct {
 				Count int `json:"count"`
 			}
-			err := adminCall(ctx, http.MethodGet, "/members-count", "", &reply)
+			err := send(ctx, http.MethodGet, "/members-count", "", &reply)
 			return reply.Count, err
 		},
 		post: func(ctx context.Context, batch []entry) error {
 			members := each(batch, func(e entry) string { return fmt.Sprintf(`{"publicID":%q,"score":%d}`, e.Player, e.Score) })
-			return adminCall(ctx, http.MethodPut, "/scores", `{"members":[`+strings.Join(members, ",")+"]}", nil)
+			return send(ctx, http.MethodPut, "/scores", `{"members":[`+strings.Join(members, ",")+"]}", nil)
 		},
 		score: func(ctx context.Context, player int) (int64, error) {
 			var reply entry
-			err := adminCall(ctx, http.MethodGet, "/members/"+b.id(player), "", &reply)
+			err := send(ctx, http.MethodGet, "/members/"+b.id(player), "", &reply)
 			return reply.Score, err
 		},
 	}

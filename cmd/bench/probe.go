@@ -13,7 +13,7 @@ import (
 
 // A probe measures how a heavy load affects another client, which only reads the top 10. It runs as a helper process,
 // because inside the load generator it would measure the generator's own queue.
-const probeKind = "bystander"
+const probeKind = "probe"
 
 // A probeTarget tells a probe which board to read.
 type probeTarget struct{ Addr, Path, Key string }

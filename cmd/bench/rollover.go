@@ -83,7 +83,7 @@ func (c change) boardSpec(period string, players int) boardSpec {
 func (r *runner) fillBefore(ctx context.Context, empty *deployment, c change) (s *deployment, end time.Time, unfilled float64, err error) {
 	share := min(20, 1+r.Players/pageSize)
 	began := time.Now()
-	trial, err := empty.with(ctx, "pilot", c.boardSpec("1000h", r.Players), r.Players/share)
+	trial, err := empty.with(ctx, "trial", c.boardSpec("1000h", r.Players), r.Players/share)
 	for took := time.Since(began) * time.Duration(share); err == nil; took = time.Since(began) {
 		if err = adminCall(ctx, empty.node, http.MethodDelete, trial.board.path, "", nil); err != nil {
 			break
@@ -123,7 +123,7 @@ func (r *runner) measureChange(ctx context.Context, t *table, kind store, c chan
 	// they show only how long the store is blocked.
 	busy, probe := s, friend.where("window=probe")
 	if c.windows == "" {
-		busy, err = empty.with(ctx, "bystander", boardSpec{}, minPlayers)
+		busy, err = empty.with(ctx, "other", boardSpec{}, minPlayers)
 		probe = friend
 	} else {
 		err = adminCall(ctx, s.node, http.MethodPut, s.board.path, "{"+strings.TrimSuffix(s.board.settings, "]")+`,{"name":"probe"}]}`, nil)
