@@ -144,10 +144,13 @@ func (b *board) standings() []int64 {
 // ranks returns a function that gives each player's expected rank. It is valid until the next write.
 func (b *board) ranks() func(player int) int64 {
 	standings := b.standings()
-	return func(player int) int64 {
-		noBetter, _ := slices.BinarySearch(standings, b.scores[player].Load()+1)
-		return int64(len(standings) - noBetter + 1)
-	}
+	return func(player int) int64 { return int64(rankOf(b.scores[player].Load(), standings)) }
+}
+
+// rankOf returns the shared rank of a score among standings that are sorted worst first.
+func rankOf(score int64, standings []int64) int {
+	noBetter, _ := slices.BinarySearch(standings, score+1)
+	return len(standings) - noBetter + 1
 }
 
 // verify reads the whole board from node, and checks every row's score, place and rank.

@@ -21,11 +21,8 @@ func hostedQuestion(ctx context.Context, r *runner) (*table, error) {
 		tokens[i] = sign(tokenSecret, jwt.MapClaims{"boards": []string{"quiz"}, "sub": playerID(i)})
 	}
 	return t, r.eachStore(func(kind store) error {
-		s, err := r.deployEmpty(ctx, kind)
+		s, err := r.deployBoard(ctx, kind, "quiz", boardSpec{}, r.Viewers)
 		if err != nil {
-			return err
-		}
-		if s, err = s.with(ctx, "quiz", boardSpec{}, r.Viewers); err != nil {
 			return err
 		}
 		path := s.board.path + question

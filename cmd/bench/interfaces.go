@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"slices"
 	"time"
 )
 
@@ -88,8 +87,7 @@ func (t *interfaceTimer) time(via, what, want string, use func() ([]byte, error)
 // at returns the score and the rank of the row at an offset.
 func (t *interfaceTimer) at(offset int) (score int64, rank int) {
 	score = t.standings[len(t.standings)-1-offset]
-	noBetter, _ := slices.BinarySearch(t.standings, score+1)
-	return score, len(t.standings) - noBetter + 1
+	return score, rankOf(score, t.standings)
 }
 
 // pageFrom matches a page of the whole board that starts at an offset.

@@ -90,13 +90,18 @@ func (r *runner) eachSharedDeployment(ctx context.Context, run func(*deployment)
 	})
 }
 
+// deploy starts a node with a board of the size that --players gives.
 func (r *runner) deploy(ctx context.Context, sc *scope, s store, spec boardSpec) (*deployment, error) {
+	r.logf("Adding %s players (%s)", count(r.Players), s.name)
+	return sc.deployBoard(ctx, s, "arcade", spec, r.Players)
+}
+
+func (sc *scope) deployBoard(ctx context.Context, s store, name string, spec boardSpec, players int) (*deployment, error) {
 	empty, err := sc.deployEmpty(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	r.logf("Adding %s players (%s)", count(r.Players), s.name)
-	return empty.with(ctx, "arcade", spec, r.Players)
+	return empty.with(ctx, name, spec, players)
 }
 
 func (sc *scope) deployEmpty(ctx context.Context, s store) (*deployment, error) {

@@ -23,11 +23,8 @@ func soak(ctx context.Context, r *runner) (*table, error) {
 		return fmt.Sprintf("window=%s&limit=%d&me=%s", []string{"all", "w1", "w2", "w3"}[i%4], 1+i%25, playerID(i%players))
 	}
 	return t, r.eachStore(func(kind store) error {
-		s, err := r.deployEmpty(ctx, kind)
+		s, err := r.deployBoard(ctx, kind, "soak", boardSpec{settings: settings}, players)
 		if err != nil {
-			return err
-		}
-		if s, err = s.with(ctx, "soak", boardSpec{settings: settings}, players); err != nil {
 			return err
 		}
 		var readings [][]float64

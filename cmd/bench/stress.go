@@ -84,11 +84,8 @@ func overload(ctx context.Context, r *runner) (*table, error) {
 	t := newTable(fmt.Sprintf("Overload: %s players, batches of %d on %s connections, aiming at %d times what the store takes", count(players), batchSize, count(connections), times),
 		"Store", "Takes", "Offered", "Taken", "Unanswered by the store", "Refusal p50", "Refusal p99", "Another's read, p99", "Memory before", "Peak")
 	return t, r.eachStore(func(kind store) error {
-		s, err := r.deployEmpty(ctx, kind)
+		s, err := r.deployBoard(ctx, kind, "flooded", boardSpec{}, players)
 		if err != nil {
-			return err
-		}
-		if s, err = s.with(ctx, "flooded", boardSpec{}, players); err != nil {
 			return err
 		}
 		normal, err := runFor(ctx, r.Duration, r.stream(s, addBatch))
