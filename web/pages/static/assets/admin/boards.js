@@ -65,3 +65,6 @@ export function failurePanel(error) {
   outcome.fail(error);
   return panel("This cannot be shown", outcome.element, actions(button("Try again", () => location.reload())));
 }
+
+/** Call options that remove the client's timeout, for a call that goes through every player or period. */
+export const noTimeout = () => ({ signal: new AbortController().signal });

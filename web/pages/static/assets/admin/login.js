@@ -57,6 +57,3 @@ export async function unlock() {
   byId("controls").append(button("Lock", lock));
   return new Client({ token, refreshToken: lock });
 }
-
-/** Call options that remove the client's timeout, for a call that goes through every player or period. */
-export const noTimeout = () => ({ signal: new AbortController().signal });

@@ -7,7 +7,7 @@ import { askToConfirm, openDialog } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
 import { actions, button, field, form, input, itemText, note, Outcome } from "../ui/form.js";
 import { displayName, formatFacts, formatInstant, formatNumber, formatPeriod, formatWindow } from "../ui/format.js";
-import { noTimeout } from "./login.js";
+import { noTimeout } from "./boards.js";
 
 /** @typedef {{at: string, score: number, event?: string, id?: string, corrects?: Table}} HistoryEntry */
 

@@ -2,7 +2,7 @@
 
 /** @import { Client, Settings } from "../../client.js" */
 import { Outage } from "../../client.js";
-import { noTimeout } from "../admin/login.js";
+import { noTimeout } from "../admin/boards.js";
 import { tablePicker } from "../admin/table.js";
 import { element } from "../ui/dom.js";
 import { actions, form, note, panel } from "../ui/form.js";

@@ -2,7 +2,7 @@
 
 /** @import { Client, Settings } from "../../client.js" */
 import { Outage, Refusal } from "../../client.js";
-import { noTimeout } from "../admin/login.js";
+import { noTimeout } from "../admin/boards.js";
 import { askToConfirm } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
 import { actions, columns, field, form, input, note, panel, select, submit } from "../ui/form.js";

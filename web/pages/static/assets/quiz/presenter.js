@@ -2,8 +2,7 @@
 
 /** @import { Client } from "../../client.js" */
 /** @import { Question } from "./live.js" */
-import { resetBoard, viewerToken } from "../admin/boards.js";
-import { noTimeout } from "../admin/login.js";
+import { noTimeout, resetBoard, viewerToken } from "../admin/boards.js";
 import { element, setText } from "../ui/dom.js";
 import { button, Outcome } from "../ui/form.js";
 import { formatCount, formatInteger } from "../ui/format.js";
