@@ -31,7 +31,7 @@ x-pieces:
   - &meta {type: object, additionalProperties: true, description: "Up to 1 KiB. {} clears it."}
   - &next {type: string, description: "Present if there is more: pass it as after."}
   - &settling {type: boolean, description: Background work may still change this.}
-  - &stale {type: boolean, description: "The store is out of reach, and this is the last that was known."}
+  - &stale {type: boolean, description: "The store is unreachable, and these are the last rows known."}
   - &duplicate {type: boolean, description: "This was a repeat, and changed nothing."}
   - &entries {type: array, items: {$ref: "#/components/schemas/Entry"}}
   - &summary
@@ -39,7 +39,7 @@ x-pieces:
     period: *text
     starts_at: *time
     ends_at: *time
-    final: {type: boolean, description: The period takes no more scores.}
+    final: {type: boolean, description: "The period is sealed: no score can enter it."}
     as_of: {type: string, format: date-time, description: The time to which scores are decayed.}
     settling: *settling
     stale: *stale
@@ -122,7 +122,7 @@ x-pieces:
     default: *error
   - &healthy
     "200":
-      description: It is.
+      description: The answer is yes.
       content: {application/json: {schema: {type: object, required: [status], properties: {status: {type: string, const: ok}}}}}
     default: *error
   - &settingsBody {application/json: {schema: {$ref: "#/components/schemas/Board"}}}
@@ -192,7 +192,7 @@ paths:
       tags: [access]
       summary: Join a board that takes guests
       security: *anyone
-      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [name], properties: {name: *shownName}}}}}
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [name], properties: {name: {<<: *shownName, description: "Needs a visible character, and may hold no bidi control or line separator."}}}}}}
       responses: *aToken
 
   /v1/boards:
@@ -448,7 +448,7 @@ paths:
     get:
       operationId: getPlayer
       tags: [players]
-      summary: Get a player's rank, and the rows about them
+      summary: Get a player's rank, and the rows around them
       security: *reader
       parameters: [*window, *period, *segment, *fresh, {name: around, in: query, schema: {type: integer, minimum: 0, maximum: 500}, description: Rows on each side.}]
       responses: {"200": {description: Where they stand., content: {application/json: {schema: {$ref: "#/components/schemas/Standing"}}}}, default: *error}
@@ -456,6 +456,7 @@ paths:
       operationId: patchPlayer
       tags: [players]
       summary: Rename, describe, hide or locate a player
+      description: A name or meta that is set here is locked against scores, answers and imports. null releases it.
       security: *writer
       requestBody:
         required: true
@@ -463,7 +464,11 @@ paths:
           application/json:
             schema:
               type: object
-              properties: {name: *shownName, meta: *meta, hidden: *flag, location: {oneOf: [{$ref: "#/components/schemas/Location"}, {type: "null"}]}}
+              properties:
+                name: {oneOf: [*shownName, {type: "null"}]}
+                meta: {oneOf: [*meta, {type: "null"}]}
+                hidden: *flag
+                location: {oneOf: [{$ref: "#/components/schemas/Location"}, {type: "null"}]}
       responses:
         "200":
           description: The player.
@@ -769,7 +774,7 @@ components:
         score: *number
         event: *text
         count: *whole
-        id: {oneOf: [*id, *whole], description: Makes a retry safe.}
+        id: {oneOf: [*id, *whole], description: "An idempotency key, which makes a retry safe. A player's ids are separate from a key's."}
         name: *shownName
         meta: *meta
         tiebreak: *whole
