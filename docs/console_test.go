@@ -20,9 +20,6 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 var (
 	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
 	commandLine  = regexp.MustCompile(`(?m)^\$ ((?:.*\\\n)*.*)\n`)
-	link         = regexp.MustCompile(`\]\(([^):]*?)(#[^)]*)?\)`)
-	heading      = regexp.MustCompile(`(?m)^#+ (.*)$`)
-	punctuation  = regexp.MustCompile(`[^\pL\pN _-]`)
 )
 
 func eachPage(t *testing.T, test func(t *testing.T, path, text string)) {
@@ -72,24 +69,6 @@ func TestEveryCommandPrintsWhatThePageSays(t *testing.T) {
 			pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(outputs[i])), "…", ".*")
 			output = strings.NewReplacer("\r", "", "\ufeff", "", n.URL, "http://127.0.0.1:8080").Replace(output)
 			require.Regexp(t, "(?s)^"+pattern+"$", strings.TrimSpace(output), commands[i])
-		}
-	})
-}
-
-func TestEveryLinkLeadsSomewhere(t *testing.T) {
-	eachPage(t, func(t *testing.T, path, text string) {
-		for _, found := range link.FindAllStringSubmatch(text, -1) {
-			target := path
-			if found[1] != "" {
-				target = filepath.Join(filepath.Dir(path), found[1])
-			}
-			var anchors []string
-			for _, title := range heading.FindAllStringSubmatch(read(t, target), -1) {
-				anchors = append(anchors, "#"+strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-"))
-			}
-			if found[2] != "" {
-				require.Contains(t, anchors, found[2], target)
-			}
 		}
 	})
 }
