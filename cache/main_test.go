@@ -21,7 +21,10 @@ import (
 	"github.com/rankcast/rankcast/web/webtest"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// After many failed dials go-redis probes once a second, and sees Close only when it wakes.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/redis/go-redis/v9/internal/pool.(*ConnPool).tryDial"))
+}
 
 // A link is a node's way to a store, with the faults that a test gives it.
 type link struct {

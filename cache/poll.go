@@ -24,6 +24,11 @@ type journal interface {
 	JournalHeads(context.Context, []store.Shard) ([]store.Head, error)
 }
 
+// A cluster is a store of several servers. When States fails, it still returns the shards that it reached.
+type cluster interface {
+	States(context.Context, []store.Shard) (map[store.Shard]store.State, error)
+}
+
 // Run polls the position of every shard that has pages in use, as notices can be lost, until ctx ends.
 func (c *Cache) Run(ctx context.Context) {
 	var polls sync.WaitGroup
@@ -84,12 +89,11 @@ func (c *Cache) dueQueries(evict bool) (byReached map[bool][]query) {
 
 func (c *Cache) poll(ctx context.Context, queries []query) {
 	asked := time.Now()
-	heads, err := ask(ctx, c.engine.Store.Heads, queries)
+	heads, err := ask(ctx, c.heads, queries)
 	var unreached []query
 	for i, q := range queries {
 		f := q.feed
 		f.mu.Lock()
-		// A store that fails may still have the heads of the shards that it reached.
 		if f.unreached = err != nil && (heads == nil || heads[i].Rev == 0); f.unreached {
 			f.era.Load().reach(f.seen) // no notice is still on its way
 			unreached = append(unreached, q)
@@ -102,6 +106,20 @@ func (c *Cache) poll(ctx context.Context, queries []query) {
 	if len(unreached) > 0 {
 		c.pollJournal(ctx, unreached)
 	}
+}
+
+// heads is [store.Store.Heads], but with an error it may return heads too. Those that it did not reach are zero.
+func (c *Cache) heads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
+	servers, ok := c.engine.Store.(cluster)
+	if !ok {
+		return c.engine.Store.Heads(ctx, shards)
+	}
+	states, err := servers.States(ctx, shards)
+	heads := make([]store.Head, len(shards))
+	for i, shard := range shards {
+		heads[i] = states[shard].Head
+	}
+	return heads, err
 }
 
 // pollJournal ends the polls that the store did not answer. If the journal has gone on

@@ -67,6 +67,11 @@ func (a *Archive) Heads(ctx context.Context, shards []store.Shard) ([]store.Head
 	return a.index.Heads(ctx, shards)
 }
 
+// States is [store.Index.States], for a caller who can use the shards that were reached when others were not.
+func (a *Archive) States(ctx context.Context, shards []store.Shard) (map[store.Shard]store.State, error) {
+	return a.index.States(ctx, shards)
+}
+
 // JournalHeads is Heads as the journal has them, for a caller who cannot reach the index.
 func (a *Archive) JournalHeads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
 	heads := make([]store.Head, len(shards))
