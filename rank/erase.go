@@ -44,7 +44,7 @@ func (e *Engine) Erase(b *board.Board, player, segment string) error {
 
 	var found, hasTombstone bool
 	erase := func(b *board.Board) error {
-		return e.moderate(b.Deleting(), player, edits, func(target *board.Board) error {
+		return e.moderate(b.For(store.Erasure), player, edits, func(target *board.Board) error {
 			if target.IsDraft() {
 				if err := e.Do(target, &Act{Player: player, Run: edits.addTo}); err != nil {
 					return err

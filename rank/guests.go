@@ -77,7 +77,7 @@ func ChargeGuest(p *ledger.Player, address netip.Addr, bytes int) error {
 // forgetIdleGuests deletes what a shard holds of the guests whose tokens have
 // ended and who have no row in any window. Their votes stand.
 func (e *Engine) forgetIdleGuests(b *board.Board, shard int) error {
-	for b = b.Deleting(); ; {
+	for b = b.For(store.Upkeep); ; {
 		answers, _, err := e.Merger.ReadCurrent(b.Target(shard), store.Query{Op: store.Range, Table: ledger.IdleGuests, Limit: guestsAtOnce})
 		if err != nil {
 			return err

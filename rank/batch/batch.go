@@ -67,7 +67,8 @@ type Target struct {
 	Shard  store.Shard
 	Rev    uint64
 	Create bool // the shard need not exist, and may be behind Rev
-	Frees  bool // the writes are part of a deletion, which a full store still takes
+
+	Purpose store.Purpose
 }
 
 func (t Target) check(head store.Head) error {

@@ -154,7 +154,7 @@ func (m *Merger) commit(target Target, tx *Tx) (receipt store.Receipt, err error
 			ID:      store.BatchID{Writer: m.writer, Seq: m.sent.Add(1)},
 			Rev:     target.Rev,
 			Create:  target.Create,
-			Frees:   target.Frees,
+			Purpose: target.Purpose,
 			Seen:    tx.promise(),
 			Changes: tx.changes,
 			Note:    tx.note.encode(),

@@ -52,10 +52,10 @@ type Board struct {
 	Replaces string
 	Edits    store.Table
 
-	drafts []*Board
-	events map[string]int64
-	shards []store.Shard
-	frees  bool
+	drafts  []*Board
+	events  map[string]int64
+	shards  []store.Shard
+	purpose store.Purpose
 }
 
 // New checks a record's settings and compiles them.
@@ -98,14 +98,14 @@ func DataOf(shard store.Shard) string {
 
 // Target is one of the board's shards, under these settings.
 func (b *Board) Target(shard int) batch.Target {
-	return batch.Target{Shard: b.shards[shard], Rev: b.Rev, Frees: b.frees}
+	return batch.Target{Shard: b.shards[shard], Rev: b.Rev, Purpose: b.purpose}
 }
 
-// Deleting returns a copy of the board whose writes are part of a deletion, so that a full store takes them.
-func (b *Board) Deleting() *Board {
-	deleting := *b
-	deleting.frees = true
-	return &deleting
+// For returns a copy of the board whose writes have a purpose.
+func (b *Board) For(purpose store.Purpose) *Board {
+	marked := *b
+	marked.purpose = purpose
+	return &marked
 }
 
 // ShardOf returns the shard that has everything about a player.

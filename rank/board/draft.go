@@ -48,10 +48,7 @@ func (b *Board) WithDrafts() []*Board {
 	}
 	all := make([]*Board, 0, len(b.drafts)+1)
 	for _, draft := range b.drafts {
-		if b.frees {
-			draft = draft.Deleting()
-		}
-		all = append(all, draft)
+		all = append(all, draft.For(b.purpose))
 	}
 	return append(all, b)
 }

@@ -35,7 +35,7 @@ func onlyIn(b, other *board.Board) []*board.Board {
 // targetFor is the catalog's shard, for a commit that is part of a deletion if the board's writes are.
 func targetFor(b *board.Board) batch.Target {
 	target := Target
-	target.Frees = b.Target(0).Frees
+	target.Purpose = b.Target(0).Purpose
 	return target
 }
 
@@ -66,8 +66,8 @@ func (c *Catalog) change(name string, decide func(old *board.Board) (plan, error
 // carryOut returns store.ErrStale if old is no longer the board.
 func (c *Catalog) carryOut(old *board.Board, p plan) error {
 	if p.deletes(old) {
-		if old = old.Deleting(); p.next != nil {
-			p.next = p.next.Deleting()
+		if old = old.For(store.Erasure); p.next != nil {
+			p.next = p.next.For(store.Erasure)
 		}
 	}
 	// Checked first so that a refusal disturbs nobody, and again once the

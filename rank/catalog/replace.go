@@ -106,7 +106,7 @@ func (c *Catalog) swapIn(draft *board.Board) error {
 	}
 	_ = c.With(draft.Name, func(b *board.Board) error { // if this fails, the table expires
 		return batch.Each(b.Shards, func(shard int) error {
-			return c.merger.Do(b.Deleting().Target(shard), func(tx *batch.Tx) error {
+			return c.merger.Do(b.For(store.Erasure).Target(shard), func(tx *batch.Tx) error {
 				tx.Drop(draft.Edits.Name)
 				return nil
 			})

@@ -63,7 +63,7 @@ func (c *Catalog) destroy(id string) error {
 		return err
 	}
 	target := Target
-	target.Frees = true
+	target.Purpose = store.Upkeep
 	return c.merger.Do(target, func(tx *batch.Tx) error {
 		tx.Put(trash, id, "")
 		return nil

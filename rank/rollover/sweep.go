@@ -70,7 +70,7 @@ func drop(merger *batch.Merger, target batch.Target, tables []string) (outcome, 
 	if len(tables) == 0 {
 		return finished, nil
 	}
-	target.Frees = true
+	target.Purpose = store.Upkeep
 	return advanced, merger.Do(target, func(tx *batch.Tx) error {
 		for _, table := range tables {
 			tx.Drop(table)

@@ -77,9 +77,7 @@ type Batch struct {
 	// Create makes the shard if it does not exist.
 	Create bool
 
-	// Frees says that the batch is part of a deletion. A store whose memory is
-	// full still takes it, or nothing could make room.
-	Frees bool
+	Purpose Purpose
 
 	// Seen, unless zero, promises that every Expect holds if the shard is still
 	// at this position, which spares the store the checking.
@@ -90,6 +88,17 @@ type Batch struct {
 	// Note is published, unread, in the batch's Notice.
 	Note []byte
 }
+
+// A Purpose says why a batch is written. A store whose memory is full refuses
+// only an ordinary Write, or nothing could make room.
+type Purpose uint8
+
+// The purposes.
+const (
+	Write   Purpose = iota
+	Upkeep          // the bookkeeping of tasks, and freeing what has expired
+	Erasure         // a deletion that was asked for, of which no trace should stay on disk
+)
 
 // A Change is applied whole or refused whole. It is refused if a cell in Expect
 // has another value when its turn comes, or is one that a refused change

@@ -27,7 +27,7 @@ func (s *Store) commit(ctx context.Context, shard store.Shard, batch store.Batch
 	if c.err != nil {
 		return nil, nil, c.err
 	}
-	script, args := commitScript.form(batch.Frees), []any{c.encode(), c.expected.finish(), header, batch.Note}
+	script, args := commitScript.form(batch.Purpose != store.Write), []any{c.encode(), c.expected.finish(), header, batch.Note}
 
 	reply, err := s.write(ctx, script, c.keys, args...)
 	for redis.HasErrorPrefix(err, "UNSWEPT") {

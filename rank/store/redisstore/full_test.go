@@ -22,7 +22,7 @@ func TestAFullRedisRefusesABatchWholeAndStillReadsAndFrees(t *testing.T) {
 		requireCell(t, s, score("ann", 1))
 
 		deletion := putting(noAnn, store.Cell{Table: profiles, ID: "ann", Value: "erased"})
-		deletion.Frees = true
+		deletion.Purpose = store.Erasure
 		head := commit(t, s, deletion).Notice.Head
 		require.Equal(t, head, receive(t, l.notices).Head)
 		requireCell(t, s, noAnn)
@@ -67,7 +67,7 @@ func TestAFullIndexTakesDeletionsAndTheRepairsThatStoreNothing(t *testing.T) {
 	deletion := putting(store.Cell{Table: scores, ID: "ann"})
 	_, _, err := s.Apply(ctx, shard, deletion, []byte("intent"), store.Position{})
 	require.ErrorIs(t, err, store.ErrFull)
-	deletion.Frees = true
+	deletion.Purpose = store.Erasure
 	_, _, err = s.Apply(ctx, shard, deletion, []byte("intent"), store.Position{})
 	require.NoError(t, err)
 	require.Zero(t, ask(t, s, store.Query{Op: store.Size, Table: scores}).Count)

@@ -32,7 +32,7 @@ func newEntry(batch store.Batch, receipt store.Receipt) entry {
 // erases tells whether a batch is part of a deletion that somebody asked for.
 // One that only drops tables is not: that is how periods and retry guards expire.
 func erases(batch store.Batch) bool {
-	return batch.Frees && slices.ContainsFunc(batch.Changes, func(c store.Change) bool { return len(c.Put) > 0 })
+	return batch.Purpose == store.Erasure && slices.ContainsFunc(batch.Changes, func(c store.Change) bool { return len(c.Put) > 0 })
 }
 
 func (e entry) size() int { return entryOverhead + len(e.effect) }

@@ -362,7 +362,7 @@ func TestAFullRedisStillLetsAPlayerAndAShardGo(t *testing.T) {
 	p.do("config", "set", "maxmemory", "1")
 	n.ErrorIs(n.try(change("ann", 0, 1)), store.ErrFull)
 	erase := newBatch(change("p00099", 1, 0))
-	erase.Frees = true
+	erase.Purpose = store.Erasure
 	_, err := n.Commit(t.Context(), board, erase)
 	n.NoError(err)
 	n.tick()

@@ -89,7 +89,7 @@ func TestEmptyingTheLogWaitsForNoReader(t *testing.T) {
 func (f *fixture) erase(change store.Change) {
 	f.tb.Helper()
 	batch := newBatch(change)
-	batch.Frees = true
+	batch.Purpose = store.Erasure
 	_, err := f.Commit(f.tb.Context(), board, batch)
 	f.NoError(err)
 }
@@ -184,7 +184,7 @@ func TestASharedFileIsRewrittenOnceTheEntryOfAnEraseHasExpired(t *testing.T) {
 	n.False(vacuums(t, n.db))
 
 	batch := newBatch(change("ann", 1, 0))
-	batch.Frees = true
+	batch.Purpose = store.Erasure
 	_, err := n.Commit(t.Context(), board, batch)
 	n.NoError(err)
 	n.NoError(n.db.tidy(t.Context(), n.limits, true))
