@@ -54,7 +54,7 @@ func New(engine *rank.Engine) *Cache {
 	c := &Cache{engine: engine}
 	c.views, _ = lru.NewWithEvict(maxViews, func(_ key, v *View) { c.bytes.Add(-max(0, v.bytes.Swap(gone))) }) // fails only for a size below 1
 	engine.OnCommit(c.committed)
-	engine.Witness.Follow(c.hear, func() { c.misses.Add(1) })
+	engine.ChangeFeed.Follow(c.hear, func() { c.misses.Add(1) })
 	c.ticked.Store(new(time.Now()))
 	return c
 }
@@ -69,7 +69,7 @@ func (c *Cache) View(b *board.Board, view *standings.View) *View {
 	if !view.IsTop() {
 		return c.Pin(c.source(view))
 	}
-	k := key{b.Data, b.Rev, view.Table, view.Limit, view.Offset}
+	k := key{b.Generation, b.Rev, view.Table, view.Limit, view.Offset}
 	if v, ok := c.views.Get(k); ok { // most callers spell it canonically, and need no parsing
 		return v
 	}
@@ -113,7 +113,7 @@ const entryBytes = 2 << 10
 // boardBytes is what a page keeps of its board. Most pages share that,
 // but one whose board has changed may be the last to keep the old settings.
 func boardBytes(b *board.Board) int {
-	return 512*len(b.Windows) + 256*(b.Shards+len(b.Events)) + 2*len(b.News)
+	return 512*len(b.Windows) + 256*(b.Shards+len(b.Events)) + 2*len(b.Announcement)
 }
 
 // weigh notes how much a view keeps besides entryBytes, and makes room for it.

@@ -149,10 +149,10 @@ func (f *feed) see(position store.Position) {
 }
 
 // A pageTest reports whether a page holds after a batch, and the size of its table then.
-type pageTest func(*standings.Basis, *store.Notice, *batch.Note, int) (int, bool)
+type pageTest func(*standings.ReadSet, *store.Notice, *batch.Note, int) (int, bool)
 
 // follow takes a page's place in a shard up to the head, and reports whether the page still holds.
-func (f *feed) follow(s *shardState, basis *standings.Basis, rev uint64, holds pageTest) bool {
+func (f *feed) follow(s *shardState, readSet *standings.ReadSet, rev uint64, holds pageTest) bool {
 	if f.era.Load() != s.era {
 		return false
 	}
@@ -166,7 +166,7 @@ func (f *feed) follow(s *shardState, basis *standings.Basis, rev uint64, holds p
 		if n == nil || n.Previous != s.position || n.Head.Rev != rev {
 			return false
 		}
-		size, survives := holds(basis, &n.Notice, &n.note, s.size)
+		size, survives := holds(readSet, &n.Notice, &n.note, s.size)
 		if !survives {
 			return false
 		}

@@ -26,7 +26,7 @@ type journal interface {
 
 // A cluster is a store of several servers. When States fails, it still returns the shards that it reached.
 type cluster interface {
-	States(context.Context, []store.Shard) (map[store.Shard]store.State, error)
+	States(context.Context, []store.Shard) (map[store.Shard]store.ShardState, error)
 }
 
 // Run polls the position of every shard that has pages in use, as notices can be lost, until ctx ends.

@@ -56,7 +56,7 @@ func (c *Cache) advanceStale(s *state) bool {
 	for i := range s.shards {
 		shard := &s.shards[i]
 		shard.era.use()
-		if !shard.feed.follow(shard, s.reply.Basis, s.board.Rev, (*standings.Basis).StaysShowable) {
+		if !shard.feed.follow(shard, s.reply.ReadSet, s.board.Rev, (*standings.ReadSet).StaysShowable) {
 			return false
 		}
 	}

@@ -109,7 +109,7 @@ func (v *View) Peek(b *board.Board) *Reply {
 		return nil
 	}
 	now := time.Now()
-	if until := s.reply.Basis.Until; now.Sub(s.lastProven()) > trust || !until.IsZero() && !v.cache.engine.Now().Before(until) {
+	if until := s.reply.ReadSet.Until; now.Sub(s.lastProven()) > trust || !until.IsZero() && !v.cache.engine.Now().Before(until) {
 		return nil
 	}
 	next := s.caughtUp()
@@ -127,7 +127,7 @@ func (v *View) Peek(b *board.Board) *Reply {
 func (v *View) Last() *Reply { return v.state.Load().reply }
 
 func (s *state) serves(b *board.Board) bool {
-	return s != nil && s.board.Data == b.Data && s.board.Rev == b.Rev
+	return s != nil && s.board.Generation == b.Generation && s.board.Rev == b.Rev
 }
 
 // lastProven returns since when the feeds have been sure to hold every notice that matters.
@@ -148,7 +148,7 @@ func (s *state) lastProven() time.Time {
 func (s *state) caughtUp() *state {
 	next, total := s, 0
 	for i, shard := range s.shards {
-		if !shard.feed.follow(&shard, s.reply.Basis, s.board.Rev, (*standings.Basis).Survives) {
+		if !shard.feed.follow(&shard, s.reply.ReadSet, s.board.Rev, (*standings.ReadSet).Survives) {
 			return nil
 		}
 		if total += shard.size; shard != s.shards[i] {
@@ -184,7 +184,7 @@ func (v *View) refill(b *board.Board, old *state) (*Reply, error) {
 	}
 	for i := range s.shards {
 		shard := &s.shards[i]
-		shard.position, shard.size = page.Basis.Positions[i], page.Basis.Sizes[i]
+		shard.position, shard.size = page.ReadSet.Positions[i], page.ReadSet.Sizes[i]
 		shard.feed.saw(shard.position)
 	}
 	s.reply = newReply(page)

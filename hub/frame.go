@@ -43,13 +43,13 @@ func (f *frame) next(reply *cache.Reply) *frame {
 	return next
 }
 
-func decays(reply *cache.Reply) bool { return reply.Basis.Slot.Kind == board.Decaying }
+func decays(reply *cache.Reply) bool { return reply.ReadSet.Slot.Kind == board.Decaying }
 
 // differs reports whether viewers must be told of a page at once.
 func differs(old, next *cache.Reply) bool {
 	a, b := &old.Summary, &next.Summary
 	return a.Period != b.Period || !a.EndsAt.Equal(b.EndsAt) || a.Final != b.Final || a.Settling != b.Settling ||
-		a.Stale != b.Stale || old.Next != next.Next || !old.Basis.SameRows(next.Basis)
+		a.Stale != b.Stale || old.Next != next.Next || !old.ReadSet.SameRows(next.ReadSet)
 }
 
 func encodeDelta(before, after *standings.Page) []byte {

@@ -151,8 +151,8 @@ func TestNewsReachesViewersOldAndNewUntilItIsCleared(t *testing.T) {
 	onTwoNodes(t, `{}`, func(t *testing.T, writer, watched *webtest.Node) {
 		announce := func(news string) {
 			_, err := writer.Parts.Engine.Catalog.Amend("game", func(r *board.Record) (func(*batch.Tx) error, error) {
-				if r.News = nil; news != "" {
-					r.News = jsontext.Value(news)
+				if r.Announcement = nil; news != "" {
+					r.Announcement = jsontext.Value(news)
 				}
 				return nil, nil
 			})

@@ -85,12 +85,12 @@ type Subscription struct {
 
 // A Hub is one node's viewers. All its methods may be called at once.
 type Hub struct {
-	engine  *rank.Engine
-	cache   *cache.Cache
-	options Options
-	full    refusals
-	group   sync.WaitGroup
-	byData  sync.Map // a board's Data to its *room
+	engine       *rank.Engine
+	cache        *cache.Cache
+	options      Options
+	full         refusals
+	group        sync.WaitGroup
+	byGeneration sync.Map // a board's Generation to its *room
 
 	lookUps, topRows, joins *budget
 	dropped, evicted        atomic.Uint64
@@ -118,7 +118,7 @@ func New(engine *rank.Engine, c *cache.Cache, options Options) *Hub {
 	h.sockets, h.views = newPool(h.options.MaxViewers), newPool(h.options.MaxViews)
 	h.memory, h.full = newPool(max(h.options.MaxViews*bytesPerView, minBytes)), newRefusals(h.options)
 	c.OnChange(func(shard store.Shard, note *batch.Note) {
-		if r, ok := h.byData.Load(board.DataOf(shard)); ok {
+		if r, ok := h.byGeneration.Load(board.GenerationOf(shard)); ok {
 			r.(*room).hear(note)
 		}
 	})

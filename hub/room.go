@@ -54,7 +54,7 @@ func (h *Hub) open(b *board.Board) *room {
 	r.ctx, r.end = context.WithCancel(context.Background())
 	r.board.Store(b)
 	h.rooms[b.ID] = r
-	h.byData.Store(b.Data, r)
+	h.byGeneration.Store(b.Generation, r)
 	h.group.Go(r.run)
 	return r
 }
@@ -63,7 +63,7 @@ func (r *room) shut() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.end()
-	r.hub.byData.CompareAndDelete(r.board.Load().Data, r)
+	r.hub.byGeneration.CompareAndDelete(r.board.Load().Generation, r)
 }
 
 func (r *room) topic(key string) *topic {
@@ -196,9 +196,9 @@ func (r *room) adopt(b *board.Board) {
 			v.check(b)
 		}
 	}
-	r.hub.byData.CompareAndDelete(old.Data, r)
-	r.hub.byData.Store(b.Data, r)
-	if r.board.Store(b); !bytes.Equal(old.News, b.News) {
+	r.hub.byGeneration.CompareAndDelete(old.Generation, r)
+	r.hub.byGeneration.Store(b.Generation, r)
+	if r.board.Store(b); !bytes.Equal(old.Announcement, b.Announcement) {
 		for _, t := range r.topics {
 			t.startRound()
 		}

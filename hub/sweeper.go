@@ -23,7 +23,7 @@ const sweepChunk = 256
 type sweeper struct {
 	room  *room
 	key   sweepKey
-	probe *cache.View // has no rows, and so a new basis after every change to the table
+	probe *cache.View // has no rows, and so a new readSet after every change to the table
 	busy  atomic.Bool
 	ctx   context.Context // ends when the last viewer has left
 	end   context.CancelFunc
@@ -31,9 +31,9 @@ type sweeper struct {
 	// Guarded by the room.
 	players map[string]*followed
 	urgent  []*followed
-	rest    []*followed      // of the sweep under way
-	swept   *standings.Basis // that the sweep began at
-	table   string           // the name of its rows
+	rest    []*followed        // of the sweep under way
+	swept   *standings.ReadSet // that the sweep began at
+	table   string             // the name of its rows
 }
 
 type sweepKey struct {
@@ -48,7 +48,7 @@ type followed struct {
 	rank    standings.Rank
 	viewers []*viewer
 	urgent  bool
-	readAt  *standings.Basis // the probe's when they were last looked up: while it stands, so does their rank
+	readAt  *standings.ReadSet // the probe's when they were last looked up: while it stands, so does their rank
 }
 
 // follow is called with the room locked.
@@ -119,16 +119,16 @@ func (s *sweeper) look(b *board.Board) (due bool, until time.Time) {
 	reply := s.probe.Peek(b)
 	s.room.mu.Lock()
 	defer s.room.mu.Unlock()
-	if reply == nil || !reply.Basis.SameState(s.swept) || len(s.urgent)+len(s.rest) > 0 {
+	if reply == nil || !reply.ReadSet.SameState(s.swept) || len(s.urgent)+len(s.rest) > 0 {
 		return true, until
 	}
-	return false, reply.Basis.Until
+	return false, reply.ReadSet.Until
 }
 
 func (s *sweeper) run(b *board.Board) error {
 	reply, err := s.probe.Get(b)
 	if err == nil && !reply.Stale {
-		err = s.sweep(reply.Basis)
+		err = s.sweep(reply.ReadSet)
 	}
 	if err == nil && reply.Stale || fault.Is(err, fault.Unavailable, fault.Overloaded) {
 		return errLater
@@ -136,8 +136,8 @@ func (s *sweeper) run(b *board.Board) error {
 	return err
 }
 
-func (s *sweeper) sweep(basis *standings.Basis) error {
-	players := s.take(basis)
+func (s *sweeper) sweep(readSet *standings.ReadSet) error {
+	players := s.take(readSet)
 	if len(players) == 0 {
 		return nil
 	}
@@ -149,7 +149,7 @@ func (s *sweeper) sweep(basis *standings.Basis) error {
 	if !s.room.hub.lookUps.wait(s.ctx, len(ids), s.room.board.Load().ID, "ranks", s.anyCaller()) {
 		return errLater
 	}
-	ranks, err := s.room.hub.engine.Standings.Ranks(basis.Slot, ids, s.key.gap)
+	ranks, err := s.room.hub.engine.Standings.Ranks(readSet.Slot, ids, s.key.gap)
 
 	var told []*viewer
 	s.room.mu.Lock()
@@ -178,11 +178,11 @@ func (s *sweeper) anyCaller() string {
 
 // take returns the next players to look up. Those who scored never have a
 // whole chunk, or they would starve those who are only overtaken.
-func (s *sweeper) take(basis *standings.Basis) []*followed {
+func (s *sweeper) take(readSet *standings.ReadSet) []*followed {
 	s.room.mu.Lock()
 	defer s.room.mu.Unlock()
-	if len(s.rest) == 0 && !basis.SameState(s.swept) {
-		s.swept, s.table = basis, basis.Slot.Rows(false).Name
+	if len(s.rest) == 0 && !readSet.SameState(s.swept) {
+		s.swept, s.table = readSet, readSet.Slot.Rows(false).Name
 		for _, p := range s.players {
 			s.rest = append(s.rest, p)
 		}
@@ -190,8 +190,8 @@ func (s *sweeper) take(basis *standings.Basis) []*followed {
 	}
 	players := make([]*followed, 0, sweepChunk)
 	add := func(p *followed) {
-		if !basis.SameState(p.readAt) {
-			p.readAt, players = basis, append(players, p)
+		if !readSet.SameState(p.readAt) {
+			p.readAt, players = readSet, append(players, p)
 		}
 	}
 	for ; len(s.urgent) > 0 && len(players) < sweepChunk-min(len(s.rest), sweepChunk/4); s.urgent = s.urgent[1:] {

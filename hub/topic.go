@@ -90,7 +90,7 @@ func (t *topic) look(b *board.Board) (due bool, until time.Time) {
 		return true, until
 	}
 	t.publish()
-	return false, reply.Basis.Until
+	return false, reply.ReadSet.Until
 }
 
 func (t *topic) run(b *board.Board) error {

@@ -134,7 +134,7 @@ func (v *viewer) flush() {
 	if v.closing || !v.wire.cork() {
 		return
 	}
-	frame, news := v.topic.frame.Load(), v.topic.room.board.Load().News
+	frame, news := v.topic.frame.Load(), v.topic.room.board.Load().Announcement
 	switch {
 	case frame.number == v.number:
 	case v.sub.Delta && frame.number == v.number+1 && frame.delta != nil:

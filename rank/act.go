@@ -11,22 +11,22 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// An Act is something done to one player, whole or not at all, however many
+// A PlayerOp is something done to one player, whole or not at all, however many
 // nodes try it at once: it is how a feature guards and scores together.
-type Act struct {
+type PlayerOp struct {
 	Player string
 
 	// Run is called several times, as batch.Op's is. Only the last call counts.
-	Run func(*ledger.Player) error
+	Run func(*ledger.PlayerTx) error
 
-	// Wants says how much of Row to fill in.
+	// Wants says how much of Result to fill in.
 	Wants Wants
 
 	// Done is set once the store has confirmed the outcome. Then Err is what
-	// Run returned and, if that is nil, Row is the player's row just after.
-	Done bool
-	Err  error
-	Row  Row
+	// Run returned and, if that is nil, Result is the player's row just after.
+	Done   bool
+	Err    error
+	Result Result
 
 	op       batch.Op
 	cells    int // about how many it puts, if more than a row in each window
@@ -37,7 +37,7 @@ type Act struct {
 	now      time.Time
 }
 
-// Wants is how much an Act finds out.
+// Wants is how much a PlayerOp finds out.
 type Wants uint8
 
 // Each costs more than the one before.
@@ -47,8 +47,8 @@ const (
 	ScoreAndRank
 )
 
-// A Row is a player's score in the default window. Rank is nil where they have no visible row.
-type Row struct {
+// A Result is a player's score in the default window. Rank is nil where they have no visible row.
+type Result struct {
 	Player    string       `json:"player"`
 	Score     input.Number `json:"score"`
 	Tiebreak  input.Number `json:"tiebreak,omitzero"`
@@ -58,7 +58,7 @@ type Row struct {
 }
 
 // Do does one act, and returns its error or the store's.
-func (e *Engine) Do(b *board.Board, act *Act) error {
+func (e *Engine) Do(b *board.Board, act *PlayerOp) error {
 	if err := e.DoAll(b, act); err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (e *Engine) Do(b *board.Board, act *Act) error {
 // less than preparing acts that would be refused.
 func (e *Engine) CheckRoom(b *board.Board) error {
 	for shard := range b.Shards {
-		if err := e.Merger.CheckRoom(b.Target(shard)); err != nil {
+		if err := e.Batcher.CheckRoom(b.Target(shard)); err != nil {
 			return err
 		}
 	}
@@ -77,13 +77,13 @@ func (e *Engine) CheckRoom(b *board.Board) error {
 }
 
 // DoAll does acts, those of each player in order. After an error some may be Done.
-func (e *Engine) DoAll(b *board.Board, acts ...*Act) error {
+func (e *Engine) DoAll(b *board.Board, acts ...*PlayerOp) error {
 	ops := make([][]*batch.Op, b.Shards)
 	for _, act := range acts {
 		now := e.Stamp()
 		act.op = batch.Op{Cells: 1 + max(act.cells, len(b.Windows)), Run: func(tx *batch.Tx) error {
 			p := e.open(tx, b, act.Player, now)
-			act.Row = Row{Player: act.Player, Score: "0"}
+			act.Result = Result{Player: act.Player, Score: "0"}
 			err := act.Run(p)
 			if err == nil && act.Wants != Nothing {
 				act.observe(p)
@@ -93,9 +93,9 @@ func (e *Engine) DoAll(b *board.Board, acts ...*Act) error {
 		shard := b.ShardOf(act.Player)
 		ops[shard] = append(ops[shard], &act.op)
 	}
-	err := batch.Each(b.Shards, func(shard int) error { return e.Merger.Write(b.Target(shard), ops[shard]...) })
+	err := batch.Each(b.Shards, func(shard int) error { return e.Batcher.Write(b.Target(shard), ops[shard]...) })
 
-	var ranked []*Act
+	var ranked []*PlayerOp
 	for _, act := range acts {
 		if act.Done, act.Err = act.op.Done, act.op.Err; !act.Done || act.Err != nil {
 			continue
@@ -104,7 +104,7 @@ func (e *Engine) DoAll(b *board.Board, acts ...*Act) error {
 			e.settling(act)
 		}
 		if act.key != "" {
-			act.Row.Rank = new(act.place.Ahead + 1)
+			act.Result.Rank = new(act.place.Ahead + 1)
 			if b.Shards > 1 {
 				ranked = append(ranked, act)
 			}
@@ -115,7 +115,7 @@ func (e *Engine) DoAll(b *board.Board, acts ...*Act) error {
 }
 
 // open begins to change a player.
-func (e *Engine) open(tx *batch.Tx, b *board.Board, player string, now time.Time) *ledger.Player {
+func (e *Engine) open(tx *batch.Tx, b *board.Board, player string, now time.Time) *ledger.PlayerTx {
 	p := ledger.Open(tx, b, player, now)
 	if slices.ContainsFunc(b.Windows, func(w *board.Window) bool { return w.Kind == board.Sliding }) {
 		p.SlidingExpiry = e.clock.SlidingExpiry(now)
@@ -124,12 +124,12 @@ func (e *Engine) open(tx *batch.Tx, b *board.Board, player string, now time.Time
 }
 
 // settling says that an act's row may still change, and starts the job that will change it.
-func (e *Engine) settling(act *Act) {
-	act.Row.Settling = true
+func (e *Engine) settling(act *PlayerOp) {
+	act.Result.Settling = true
 	e.Jobs.Start(act.slot.Window)
 }
 
-func (a *Act) observe(p *ledger.Player) {
+func (a *PlayerOp) observe(p *ledger.PlayerTx) {
 	a.slot, a.key, a.progress, a.now = p.Board.Windows[0].Current(p.Now), "", nil, p.Now
 	if queries := a.slot.ProgressQueries(); queries != nil {
 		a.progress = make([]store.Answer, len(queries))
@@ -141,7 +141,7 @@ func (a *Act) observe(p *ledger.Player) {
 	if key == "" {
 		return
 	}
-	a.Row.Score, a.Row.Tiebreak = a.slot.Shown(key, p.Now)
+	a.Result.Score, a.Result.Tiebreak = a.slot.Shown(key, p.Now)
 	if a.Wants == ScoreAndRank && !p.State.Hidden {
 		a.key = key
 		p.Then(store.Query{Op: store.Place, Table: a.slot.Rows(false), Key: key, ID: p.ID}, &a.place)
@@ -150,7 +150,7 @@ func (a *Act) observe(p *ledger.Player) {
 
 // rankAcrossShards adds the other shards' rows to ranks. The acts are done, so
 // if a shard cannot be asked they go without a rank rather than fail.
-func (e *Engine) rankAcrossShards(acts []*Act) {
+func (e *Engine) rankAcrossShards(acts []*PlayerOp) {
 	for len(acts) > 0 {
 		var rows []store.Row
 		for _, act := range acts {
@@ -162,8 +162,8 @@ func (e *Engine) rankAcrossShards(acts []*Act) {
 		ahead, settling, err := e.Standings.Elsewhere(acts[0].slot, rows)
 		for i, act := range acts[:len(rows)] {
 			if err != nil {
-				act.Row.Rank = nil
-			} else if *act.Row.Rank += ahead[i]; settling {
+				act.Result.Rank = nil
+			} else if *act.Result.Rank += ahead[i]; settling {
 				e.settling(act)
 			}
 		}

@@ -30,9 +30,9 @@ func (s *simulation) table(r *rule, period int, segment string) standings.Table 
 	return table(r.name, s.model.label(period), segment)
 }
 
-func (s *simulation) checkReply(row rank.Row) {
+func (s *simulation) checkReply(row rank.Result) {
 	r, m := &s.model.rules[0], s.model
-	want := rank.Row{Player: row.Player, Score: "0"}
+	want := rank.Result{Player: row.Player, Score: "0"}
 	if t := m.tally(r, m.current(), "", row.Player); t != nil {
 		entry := m.entry(row.Player, t)
 		want.Score, want.Tiebreak = entry.Score, entry.Tiebreak

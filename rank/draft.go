@@ -33,7 +33,7 @@ const (
 )
 
 // EditsOf returns the edits of a player in a draft.
-func EditsOf(p *ledger.Player) (edits Edits) {
+func EditsOf(p *ledger.PlayerTx) (edits Edits) {
 	if record := p.Get(p.Board.Edits, p.ID); record != "" {
 		_ = json.Unmarshal([]byte(record), &edits) // written by addTo
 	}
@@ -41,7 +41,7 @@ func EditsOf(p *ledger.Player) (edits Edits) {
 }
 
 // addTo adds the edits to those of a player, if the player is in a draft.
-func (edits Edits) addTo(p *ledger.Player) error {
+func (edits Edits) addTo(p *ledger.PlayerTx) error {
 	if !p.Board.IsDraft() {
 		return nil
 	}
@@ -61,7 +61,7 @@ func (edits Edits) touchFields() bool {
 
 // Details are a player's state and profile.
 type Details struct {
-	board.State
+	board.PlayerState
 	board.Profile
 }
 
@@ -73,7 +73,7 @@ func (e *Engine) Details(b *board.Board, players ...string) ([]Details, error) {
 			store.Query{Op: store.Get, Table: board.States, ID: player},
 			store.Query{Op: store.Get, Table: board.Profiles, ID: player})
 	}
-	answers, _, err := e.Merger.ReadCurrent(b.Target(b.ShardOf(players[0])), queries...)
+	answers, _, err := e.Batcher.ReadCurrent(b.Target(b.ShardOf(players[0])), queries...)
 	if err != nil {
 		return nil, err
 	}

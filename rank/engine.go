@@ -40,13 +40,13 @@ type Options struct {
 
 // An Engine is one node's leaderboards. All its methods may be called at once.
 type Engine struct {
-	Store     store.Store
-	Merger    *batch.Merger
-	Catalog   *catalog.Catalog
-	Standings *standings.Reader
-	Witness   *changefeed.Witness
-	Jobs      *rollover.Runner
-	Now       func() time.Time
+	Store      store.Store
+	Batcher    *batch.Batcher
+	Catalog    *catalog.Catalog
+	Standings  *standings.Reader
+	ChangeFeed *changefeed.Feed
+	Jobs       *rollover.Runner
+	Now        func() time.Time
 
 	clock       *clock.Clock
 	retryWindow time.Duration
@@ -59,21 +59,21 @@ type Engine struct {
 
 // New returns an engine on a store.
 func New(s store.Store, options Options) *Engine {
-	e := &Engine{Store: s, Witness: new(changefeed.Witness), Now: options.Now, retryWindow: cmp.Or(options.RetryWindow, 24*time.Hour)}
+	e := &Engine{Store: s, ChangeFeed: new(changefeed.Feed), Now: options.Now, retryWindow: cmp.Or(options.RetryWindow, 24*time.Hour)}
 	if e.Now == nil {
 		e.Now = time.Now
 	}
-	e.Merger = batch.NewMerger(s, func(notice store.Notice) {
+	e.Batcher = batch.NewBatcher(s, func(notice store.Notice) {
 		for _, tell := range e.committed {
 			tell(notice)
 		}
 	})
 	log := cmp.Or(options.Log, slog.Default())
 	e.clock = clock.New(s, e.Now, options.Uptime, log)
-	e.Merger.Admit(e.clock.Check)
-	e.Catalog = catalog.New(s, e.Merger, e.Now)
-	e.Jobs = rollover.NewRunner(e.Catalog, e.Merger, e.clock, log, e.forgetIdleGuests)
-	e.Standings = standings.NewReader(e.Merger, e.Witness, e.Now, e.Jobs.Hurry)
+	e.Batcher.Admit(e.clock.Check)
+	e.Catalog = catalog.New(s, e.Batcher, e.Now)
+	e.Jobs = rollover.NewRunner(e.Catalog, e.Batcher, e.clock, log, e.forgetIdleGuests)
+	e.Standings = standings.NewReader(e.Batcher, e.ChangeFeed, e.Now, e.Jobs.Hurry)
 	return e
 }
 
@@ -91,7 +91,7 @@ func (e *Engine) Ready() error { return e.clock.Skewed() }
 func (e *Engine) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	defer group.Wait()
-	group.Go(func() { e.Witness.Run(ctx, e.Store) })
+	group.Go(func() { e.ChangeFeed.Run(ctx, e.Store) })
 	group.Go(func() { e.clock.Run(ctx) })
 	e.Jobs.Run(ctx, min(time.Minute, e.retryWindow))
 }

@@ -19,8 +19,8 @@ type Eraser struct {
 	Before func(b *board.Board, player string) (found bool, err error)
 
 	// With is part of the last act, so nothing written on the way escapes it.
-	// If too much has been, it returns ErrDisturbed, and Before is called again.
-	With func(*ledger.Player) (found bool, err error)
+	// If too much has been, it returns ErrPlayerChanged, and Before is called again.
+	With func(*ledger.PlayerTx) (found bool, err error)
 
 	// After is called once the player is gone.
 	After func(b *board.Board, player string) error
@@ -46,7 +46,7 @@ func (e *Engine) Erase(b *board.Board, player, segment string) error {
 	erase := func(b *board.Board) error {
 		return e.moderate(b.For(store.Erasure), player, edits, func(target *board.Board) error {
 			if target.IsDraft() {
-				if err := e.Do(target, &Act{Player: player, Run: edits.addTo}); err != nil {
+				if err := e.Do(target, &PlayerOp{Player: player, Run: edits.addTo}); err != nil {
 					return err
 				}
 				hasTombstone = true
@@ -87,9 +87,9 @@ func (e *Engine) eraseWholly(b *board.Board, player string, w walk) (found bool,
 }
 
 // forget deletes a player's profile, state and cells in every board.PerPlayer table.
-func forget(p *ledger.Player) (found bool, _ error) {
+func forget(p *ledger.PlayerTx) (found bool, _ error) {
 	found = p.Put(board.Profiles, p.ID, "") || p.State.Record() != ""
-	p.State = board.State{}
+	p.State = board.PlayerState{}
 	for query := (store.Query{Op: store.List, Table: store.Table{Name: board.PerPlayerPrefix}, Limit: 10 * tablesAtOnce}); ; {
 		tables := p.Ask(query).Rows
 		for _, table := range tables {

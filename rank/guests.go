@@ -51,7 +51,7 @@ func (e *Engine) AdmitGuest(b *board.Board, address netip.Addr) (string, error) 
 		return "", fault.Forbidden.New("board %q takes no guests; its guests setting lets them in", b.Name)
 	}
 	id, now := networkID(address), e.Now()
-	return ledger.NewGuestID(), e.Merger.Do(b.Target(b.ShardOf(id)), func(tx *batch.Tx) error {
+	return ledger.NewGuestID(), e.Batcher.Do(b.Target(b.ShardOf(id)), func(tx *batch.Tx) error {
 		if wait := ledger.Spend(tx, arrivals, id, 1, guestsPerAddress, guestSpan, now); wait > 0 {
 			return fault.RateLimited.New("more than %d guests have joined from this address in %s; wait", guestsPerAddress, guestSpan).After(wait)
 		}
@@ -61,7 +61,7 @@ func (e *Engine) AdmitGuest(b *board.Board, address netip.Addr) (string, error) 
 
 // ChargeGuest counts what a guest at an address is about to store against their
 // address's and their board's allowances. Each shard has its share of both.
-func ChargeGuest(p *ledger.Player, address netip.Addr, bytes int) error {
+func ChargeGuest(p *ledger.PlayerTx, address netip.Addr, bytes int) error {
 	if bytes <= 0 {
 		return nil
 	}
@@ -78,7 +78,7 @@ func ChargeGuest(p *ledger.Player, address netip.Addr, bytes int) error {
 // ended and who have no row in any window. Their votes stand.
 func (e *Engine) forgetIdleGuests(b *board.Board, shard int) error {
 	for b = b.For(store.Upkeep); ; {
-		answers, _, err := e.Merger.ReadCurrent(b.Target(shard), store.Query{Op: store.Range, Table: ledger.IdleGuests, Limit: guestsAtOnce})
+		answers, _, err := e.Batcher.ReadCurrent(b.Target(shard), store.Query{Op: store.Range, Table: ledger.IdleGuests, Limit: guestsAtOnce})
 		if err != nil {
 			return err
 		}
@@ -90,9 +90,9 @@ func (e *Engine) forgetIdleGuests(b *board.Board, shard int) error {
 		if err != nil {
 			return err
 		}
-		var acts []*Act
+		var acts []*PlayerOp
 		for _, row := range due {
-			acts = append(acts, &Act{Player: row.ID, Run: func(p *ledger.Player) error {
+			acts = append(acts, &PlayerOp{Player: row.ID, Run: func(p *ledger.PlayerTx) error {
 				return expireGuest(p, row.Key, slices.Contains(unscored, row.ID))
 			}})
 		}
@@ -115,7 +115,7 @@ func (e *Engine) withoutRows(b *board.Board, shard int, guests []store.Row) (pla
 }
 
 // expireGuest does nothing if the guest has written since they were found due.
-func expireGuest(p *ledger.Player, due string, unscored bool) error {
+func expireGuest(p *ledger.PlayerTx, due string, unscored bool) error {
 	if p.Get(ledger.IdleGuests, p.ID) != due {
 		return nil
 	}

@@ -17,7 +17,7 @@ var hiddenIndex = board.PerPlayer(store.Table{Name: "hidden", Kind: store.Plain}
 
 var hiddenKey = store.IntKey(0)
 
-func setHidden(p *ledger.Player, hidden bool) {
+func setHidden(p *ledger.PlayerTx, hidden bool) {
 	key := ""
 	if p.State.Hidden = hidden; hidden {
 		key = hiddenKey
@@ -43,7 +43,7 @@ func (e *Engine) Hidden(b *board.Board, after string, limit int) (*HiddenPlayers
 	rows := store.Query{Op: store.Range, Table: hiddenIndex, Key: hiddenKey, ID: after, Limit: limit + 1, With: board.Profiles.Name}
 	answers := make([][]store.Answer, b.Shards)
 	err := batch.Each(b.Shards, func(shard int) (err error) {
-		answers[shard], _, err = e.Merger.ReadCurrent(b.Target(shard), rows, store.Query{Op: store.Size, Table: hiddenIndex})
+		answers[shard], _, err = e.Batcher.ReadCurrent(b.Target(shard), rows, store.Query{Op: store.Size, Table: hiddenIndex})
 		return err
 	})
 	if err != nil {
@@ -70,9 +70,9 @@ func (e *Engine) CopyHidden(b, draft *board.Board, after string) (next string, e
 	if err != nil {
 		return "", err
 	}
-	acts := make([]*Act, len(part.Players))
+	acts := make([]*PlayerOp, len(part.Players))
 	for i, hidden := range part.Players {
-		acts[i] = &Act{Player: hidden.Player, Run: func(p *ledger.Player) error {
+		acts[i] = &PlayerOp{Player: hidden.Player, Run: func(p *ledger.PlayerTx) error {
 			if !EditsOf(p).Hidden {
 				setHidden(p, true)
 				p.SaveState()

@@ -25,7 +25,7 @@ import (
 // listen has an idle node hear notices, from the moment that it returns.
 func (n *node) listen() {
 	listening := make(chan struct{})
-	ranktest.Background(n.t, func(ctx context.Context) { n.Store.Listen(ctx, n.Witness.Hear, func() { close(listening) }) })
+	ranktest.Background(n.t, func(ctx context.Context) { n.Store.Listen(ctx, n.ChangeFeed.Hear, func() { close(listening) }) })
 	<-listening
 }
 
@@ -46,7 +46,7 @@ func (n *node) meddled(before func([]store.Query) (stale bool)) *node {
 	return idleNode(n.t, func() store.Store { return meddledStore{n.site(), before} }, n.clock, n.name)
 }
 
-func (n *node) moveTo(lat float64) func(*ledger.Player) error {
+func (n *node) moveTo(lat float64) func(*ledger.PlayerTx) error {
 	move, err := nearby.Move(jsontext.Value(fmt.Sprintf(`{"lat":%v,"lon":0}`, lat)))
 	n.NoError(err)
 	return move
@@ -54,10 +54,10 @@ func (n *node) moveTo(lat float64) func(*ledger.Player) error {
 
 // gather puts players in two segments, and on a line that runs north from 10°.
 func (n *node) gather(players int) {
-	acts := make([]*rank.Act, players)
+	acts := make([]*rank.PlayerOp, players)
 	for i := range acts {
 		move := n.moveTo(10 + float64(i)/1e4)
-		acts[i] = &rank.Act{Player: fmt.Sprint("p", i), Run: func(p *ledger.Player) error {
+		acts[i] = &rank.PlayerOp{Player: fmt.Sprint("p", i), Run: func(p *ledger.PlayerTx) error {
 			return cmp.Or(move(p), p.Add(&ledger.Score{Units: int64(i), Segments: []string{"a", "b"}}))
 		}}
 	}
@@ -90,7 +90,7 @@ func TestWhoeverMovesDuringASearchIsFoundOrTheReplyIsSettling(t *testing.T) {
 				if isLaterPart(queries) { // the ends of the line go to its middle, which has been read
 					moves++
 					for _, i := range []int{moves, crowded - moves} {
-						n.NoError(n.Do(n.board(), &rank.Act{Player: fmt.Sprint("p", i), Run: n.moveTo(10.1)}))
+						n.NoError(n.Do(n.board(), &rank.PlayerOp{Player: fmt.Sprint("p", i), Run: n.moveTo(10.1)}))
 					}
 				}
 				return false

@@ -17,7 +17,7 @@ func TestWhatAPatchSetsStandsUntilItIsReleased(t *testing.T) {
 		entry := n.page(view{}).Entries[0]
 		return fmt.Sprint(entry.Name, "|", string(entry.Meta))
 	}
-	patch := func(n *node, patch rank.Patch) *rank.Player {
+	patch := func(n *node, patch rank.Patch) *rank.PlayerInfo {
 		player, err := n.patch("A", patch)
 		n.NoError(err)
 		return player

@@ -111,27 +111,27 @@ func with[T any](n *node, do func(*board.Board) (T, error)) (result T, err error
 	return result, err
 }
 
-func (n *node) submit(score *rank.Score) (rank.Row, error) {
-	return with(n, func(b *board.Board) (rank.Row, error) {
+func (n *node) submit(score *rank.Score) (rank.Result, error) {
+	return with(n, func(b *board.Board) (rank.Result, error) {
 		act, err := n.Prepare(b, score, rank.ScoreAndRank)
 		if err != nil {
-			return rank.Row{}, err
+			return rank.Result{}, err
 		}
 		err = n.Do(b, act)
-		return act.Row, err
+		return act.Result, err
 	})
 }
 
 // try posts a score whose fields are written as in JSON.
-func (n *node) try(player, fields string) (rank.Row, error) {
+func (n *node) try(player, fields string) (rank.Result, error) {
 	var score rank.Score
 	if err := input.Decode(fmt.Appendf(nil, `{"player":%q,%s}`, player, fields), &score); err != nil {
-		return rank.Row{}, err
+		return rank.Result{}, err
 	}
 	return n.submit(&score)
 }
 
-func (n *node) post(player, fields string) rank.Row {
+func (n *node) post(player, fields string) rank.Result {
 	n.t.Helper()
 	row, err := n.try(player, fields)
 	n.NoError(err)
@@ -215,8 +215,8 @@ func (n *node) standing(where standings.Table, player string, around int) (*stan
 	return with(n, func(b *board.Board) (*standings.Standing, error) { return n.Standings.Player(b, where, player, around) })
 }
 
-func (n *node) patch(player string, patch rank.Patch) (*rank.Player, error) {
-	return with(n, func(b *board.Board) (*rank.Player, error) { return n.Patch(b, player, &patch) })
+func (n *node) patch(player string, patch rank.Patch) (*rank.PlayerInfo, error) {
+	return with(n, func(b *board.Board) (*rank.PlayerInfo, error) { return n.Patch(b, player, &patch) })
 }
 
 func (n *node) hide(player string, hidden bool) error {

@@ -24,11 +24,11 @@ type Patch struct {
 	ReleaseMeta bool `json:"-"`
 
 	// Also, if set, changes a feature's cells in the same act. A replace does not keep them.
-	Also func(*ledger.Player) error `json:"-"`
+	Also func(*ledger.PlayerTx) error `json:"-"`
 }
 
-// A Player is what a moderator sees of one.
-type Player struct {
+// A PlayerInfo is what a moderator sees of one.
+type PlayerInfo struct {
 	Player string `json:"player"`
 	board.Profile
 	Hidden   bool     `json:"hidden"`
@@ -37,17 +37,17 @@ type Player struct {
 
 // Patch changes a player, who need not have scored yet, in the board and in any replace that is
 // running. If it fails, a player may be hidden in only some periods until it is called again.
-func (e *Engine) Patch(b *board.Board, player string, patch *Patch) (*Player, error) {
+func (e *Engine) Patch(b *board.Board, player string, patch *Patch) (*PlayerInfo, error) {
 	if err := cmp.Or(input.CheckPlayer("player", player), patch.check()); err != nil {
 		return nil, err
 	}
-	var patched *Player
+	var patched *PlayerInfo
 	edits := patch.edits()
-	edit := func(p *ledger.Player) error {
+	edit := func(p *ledger.PlayerTx) error {
 		if patch.apply(p); p.Board.IsDraft() {
 			return edits.addTo(p)
 		}
-		if patched = (&Player{player, p.Profile(), p.State.Hidden, p.Segments()}); patch.Also != nil {
+		if patched = (&PlayerInfo{player, p.Profile(), p.State.Hidden, p.Segments()}); patch.Also != nil {
 			return patch.Also(p)
 		}
 		return nil
@@ -56,14 +56,14 @@ func (e *Engine) Patch(b *board.Board, player string, patch *Patch) (*Player, er
 		if patch.Hidden != nil {
 			_, err = e.walk(target, player, walk{begin: edit})
 		} else if edits.touchFields() || !target.IsDraft() {
-			err = e.Do(target, &Act{Player: player, Run: edit})
+			err = e.Do(target, &PlayerOp{Player: player, Run: edit})
 		}
 		return err
 	})
 	return patched, err
 }
 
-func (patch *Patch) apply(p *ledger.Player) {
+func (patch *Patch) apply(p *ledger.PlayerTx) {
 	p.Describe(patch.Name, patch.Meta)
 	p.State.NameLocked = (p.State.NameLocked || patch.Name != nil) && !patch.ReleaseName
 	p.State.MetaLocked = (p.State.MetaLocked || patch.Meta != nil) && !patch.ReleaseMeta
@@ -107,10 +107,10 @@ func (e *Engine) Correct(b *board.Board, table standings.Table, player string, c
 	if c.Tiebreak == "" {
 		tiebreak = nil
 	}
-	correct := func(p *ledger.Player) error { return p.Correct(slot, units, tiebreak) }
-	err := e.Do(b, &Act{Player: player, Run: correct})
+	correct := func(p *ledger.PlayerTx) error { return p.Correct(slot, units, tiebreak) }
+	err := e.Do(b, &PlayerOp{Player: player, Run: correct})
 	if errors.Is(err, ledger.ErrSettling) && e.Jobs.Hurry(slot.Window) {
-		err = e.Do(b, &Act{Player: player, Run: correct})
+		err = e.Do(b, &PlayerOp{Player: player, Run: correct})
 	}
 	return err
 }

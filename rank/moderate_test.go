@@ -23,7 +23,7 @@ func TestModeration(t *testing.T) {
 		"a hidden player holds no rank, and loses nothing": {`{"shards":3,` + everyWindow + `}`, func(n *node) {
 			n.add("A:40 B:20", `"segments":["kr"]`, n.ago(day))
 			n.NoError(n.hide("A", true))
-			n.Equal(rank.Row{Player: "A", Score: "42"}, n.post("A", `"score":2`))
+			n.Equal(rank.Result{Player: "A", Score: "42"}, n.post("A", `"score":2`))
 			n.shows("1.B:20", "daily", "previous", "kr")
 			_, err := n.standing(table(), "A", 0)
 			n.fails(err, fault.NoPlayer, "A")
@@ -56,7 +56,7 @@ func TestModeration(t *testing.T) {
 			}
 		}},
 		"erasing reaches as many tables as the longest quiz has": {`{}`, func(n *node) {
-			n.NoError(n.Do(n.board(), &rank.Act{Player: "A", Run: func(p *ledger.Player) error {
+			n.NoError(n.Do(n.board(), &rank.PlayerOp{Player: "A", Run: func(p *ledger.PlayerTx) error {
 				for i := range 2100 {
 					p.Put(board.PerPlayer(store.Table{Name: fmt.Sprint(i)}), "A", "text")
 				}
@@ -68,7 +68,7 @@ func TestModeration(t *testing.T) {
 		"erasing closes the ranks, and leaves no trace": {`{"history":5,` + everyWindow + `}`, func(n *node) {
 			n.add("A:3000000000 B:2 C:1", `"segments":["kr"]`, `"name":"Ann"`, n.ago(20*day))
 			n.add("A:1", n.ago(day))
-			n.NoError(n.Do(n.board(), &rank.Act{Player: "A", Run: func(p *ledger.Player) error {
+			n.NoError(n.Do(n.board(), &rank.PlayerOp{Player: "A", Run: func(p *ledger.PlayerTx) error {
 				p.Put(board.PerPlayer(store.Table{Name: "feature", Kind: store.Keyed, KeyLen: 3}), "A", "key")
 				return p.Pace()
 			}}))
@@ -220,13 +220,13 @@ func TestAScoreQueuedJustAheadOfAnEraseLeavesNoTableBehind(t *testing.T) {
 		err := interrupt(func() error { return n.Erase(b, "A", "") }, delayed, func() {
 			for _, write := range []func() error{
 				func() error { // holds the shard until all else has queued
-					return n.Merger.Write(b.Target(0), &batch.Op{Cells: batch.MaxCells, Run: func(*batch.Tx) error {
+					return n.Batcher.Write(b.Target(0), &batch.Op{Cells: batch.MaxCells, Run: func(*batch.Tx) error {
 						time.Sleep(time.Millisecond)
 						return nil
 					}})
 				},
 				func() error {
-					return n.Do(b, &rank.Act{Player: "A", Run: func(p *ledger.Player) error { return p.Add(&ledger.Score{}) }})
+					return n.Do(b, &rank.PlayerOp{Player: "A", Run: func(p *ledger.PlayerTx) error { return p.Add(&ledger.Score{}) }})
 				},
 			} {
 				queued.Go(func() { assert.NoError(n.t, write()) })

@@ -22,7 +22,7 @@ func combineAtEveryCall(t *testing.T, meanwhile func(other *node, nth int), chec
 	t.Parallel()
 	n := newIdleBoard(t, inMemory(), `{}`)
 	n.listen()
-	b, acts := n.board(), make([]*rank.Act, crowded)
+	b, acts := n.board(), make([]*rank.PlayerOp, crowded)
 	for i := range acts {
 		var err error
 		acts[i], err = n.Prepare(b, &rank.Score{Player: input.ID(fmt.Sprint("p", i)), Score: input.Number(fmt.Sprint(i)), Segments: []input.ID{"a", "b"}}, rank.Nothing)

@@ -97,7 +97,7 @@ func (e *Engine) rowTables(b *board.Board, shard int) (tables []store.Table, err
 
 func (e *Engine) tableNames(b *board.Board, shard int, prefix string) (names []string, err error) {
 	for query := (store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 10 * tablesAtOnce}); ; {
-		answers, _, err := e.Merger.ReadCurrent(b.Target(shard), query)
+		answers, _, err := e.Batcher.ReadCurrent(b.Target(shard), query)
 		if err != nil {
 			return nil, err
 		}
@@ -140,7 +140,7 @@ func (e *Engine) filterPlayers(b *board.Board, source playerSource, players []st
 // readAll asks a shard any number of queries, a few at a time.
 func (e *Engine) readAll(b *board.Board, shard int, queries []store.Query) (all []store.Answer, err error) {
 	for some := range slices.Chunk(queries, batch.MaxCells) {
-		answers, _, err := e.Merger.ReadCurrent(b.Target(shard), some...)
+		answers, _, err := e.Batcher.ReadCurrent(b.Target(shard), some...)
 		if err != nil {
 			return nil, err
 		}

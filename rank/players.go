@@ -97,7 +97,7 @@ func (e *Engine) Players(b *board.Board, after string, limit int) (*PlayerList, 
 // the players whose first cell in all of them is among those that it met.
 func (e *Engine) scanPlayers(b *board.Board, sources []playerSource, cursor string) (players []string, next string, err error) {
 	source, earlier := sources[len(sources)-1], sources[:len(sources)-1]
-	answers, _, err := e.Merger.ReadCurrent(b.Target(source.Shard), store.Query{Op: store.Scan, Table: source.Table, ID: cursor, Limit: scanCells})
+	answers, _, err := e.Batcher.ReadCurrent(b.Target(source.Shard), store.Query{Op: store.Scan, Table: source.Table, ID: cursor, Limit: scanCells})
 	if err != nil {
 		return nil, "", err
 	}

@@ -94,13 +94,13 @@ func TestRanks(t *testing.T) {
 			n.NoError(input.Decode([]byte(`{"player":7,"score":1}`), &score))
 			row, err := n.submit(&score)
 			n.NoError(err)
-			n.Equal(rank.Row{Player: "7", Score: "2", Rank: new(1)}, row)
+			n.Equal(rank.Result{Player: "7", Score: "2", Rank: new(1)}, row)
 		}},
 		"a rank is counted only if it is wanted": {`{"shards":3}`, func(n *node) {
 			act, err := n.Prepare(n.board(), &rank.Score{Player: "A", Score: "4"}, rank.ScoreOnly)
 			n.NoError(err)
 			n.NoError(n.Do(n.board(), act))
-			n.Equal(rank.Row{Player: "A", Score: "4"}, act.Row)
+			n.Equal(rank.Result{Player: "A", Score: "4"}, act.Result)
 		}},
 	}.run(t)
 }
@@ -195,7 +195,7 @@ func TestReading(t *testing.T) {
 func TestDeepPagesOfShards(t *testing.T) {
 	const players = 3000
 	tell := func(n *node) {
-		b, acts := n.board(), make([]*rank.Act, players)
+		b, acts := n.board(), make([]*rank.PlayerOp, players)
 		for i := range acts {
 			var err error
 			acts[i], err = n.Prepare(b, &rank.Score{Player: input.ID(fmt.Sprintf("p%04d", i)), Score: number(int64(-i / 700))}, rank.Nothing)
@@ -214,7 +214,7 @@ func TestDeepPagesOfShards(t *testing.T) {
 func TestDeepPagesOfShardsThatHoldUnlikeScores(t *testing.T) {
 	const players = 2000
 	tell := func(n *node) {
-		b, ids, acts := n.board(), make([]string, players), make([]*rank.Act, players)
+		b, ids, acts := n.board(), make([]string, players), make([]*rank.PlayerOp, players)
 		for i := range ids {
 			ids[i] = fmt.Sprintf("p%04d", i)
 		}

@@ -131,7 +131,7 @@ func TestGuardsOfTheFirstReleaseHoldUntilTheyExpire(t *testing.T) {
 		// What release 0.1.0 stores for a score of 5 with the id x at noon, whoever sent it.
 		who, what := sha256.Sum256([]byte("A\x00x")), sha256.Sum256([]byte{0, 10, 0})
 		who[0] &= 0x1f
-		n.NoError(n.Merger.Do(n.board().Target(0), func(tx *batch.Tx) error {
+		n.NoError(n.Batcher.Do(n.board().Target(0), func(tx *batch.Tx) error {
 			tx.Put(store.Table{Name: "i1773273600"}, string(who[:3]), string(who[3:11])+string(what[:4]))
 			return nil
 		}))

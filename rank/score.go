@@ -62,16 +62,16 @@ func (d *Description) check() (err error) {
 
 // Prepare checks a score against a board and returns the act that counts it, once
 // however often its id is posted.
-func (e *Engine) Prepare(b *board.Board, s *Score, wants Wants) (*Act, error) {
+func (e *Engine) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, error) {
 	score, content, err := s.compile(b, e.Now)
 	if err != nil {
 		return nil, err
 	}
-	act := &Act{Player: string(s.Player), Wants: wants, cells: ScoreCells(b, len(score.Segments), s.Name != nil || s.Meta != nil, s.ID != "")}
-	act.Run = func(p *ledger.Player) (err error) {
+	act := &PlayerOp{Player: string(s.Player), Wants: wants, cells: ScoreCells(b, len(score.Segments), s.Name != nil || s.Meta != nil, s.ID != "")}
+	act.Run = func(p *ledger.PlayerTx) (err error) {
 		if score.ID != "" {
 			request := ledger.Request{ID: score.ID, Content: content, Own: s.Own, Imported: s.Imported}
-			if act.Row.Duplicate, err = p.Once(request, e.retryWindow); act.Row.Duplicate || err != nil {
+			if act.Result.Duplicate, err = p.Once(request, e.retryWindow); act.Result.Duplicate || err != nil {
 				return err
 			}
 		}

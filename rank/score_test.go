@@ -49,7 +49,7 @@ func TestWriting(t *testing.T) {
 		"an id counts once for each player, on any node": {`{}`, func(n *node) {
 			n.False(n.post("A", `"score":10,"id":"x"`).Duplicate)
 			other := n.peer()
-			n.Equal(rank.Row{Player: "A", Score: "10", Rank: new(1), Duplicate: true}, other.post("A", `"score":10.0,"id":"x","name":"Ann"`))
+			n.Equal(rank.Result{Player: "A", Score: "10", Rank: new(1), Duplicate: true}, other.post("A", `"score":10.0,"id":"x","name":"Ann"`))
 			other.refuses("A", `"score":11,"id":"x"`, fault.IDConflict, `"x"`)
 			n.False(other.post("B", `"score":3,"id":"x"`).Duplicate)
 			n.shows("1.A:10 2.B:3")

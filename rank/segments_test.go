@@ -74,7 +74,7 @@ func (n *node) isIn(want ...string) {
 // undate leaves player A as release 0.1.0 stores them.
 func (n *node) undate() {
 	n.t.Helper()
-	n.NoError(n.Merger.Do(n.board().Target(0), func(tx *batch.Tx) error {
+	n.NoError(n.Batcher.Do(n.board().Target(0), func(tx *batch.Tx) error {
 		tx.Put(board.SegmentDates, "A", "")
 		return nil
 	}))
@@ -169,7 +169,7 @@ func TestSegmentsOverTime(t *testing.T) {
 			n.isIn("new", "old")
 		}},
 		"a late score that counts while expiry is held keeps its segment": {`{"windows":[{"name":"l","last":"2d","step":"1d"}]}`, func(n *node) {
-			n.NoError(n.Do(n.board(), &rank.Act{Player: "A", Run: func(p *ledger.Player) error {
+			n.NoError(n.Do(n.board(), &rank.PlayerOp{Player: "A", Run: func(p *ledger.PlayerTx) error {
 				p.SlidingExpiry = p.Now.Add(-5 * day)
 				return p.Add(&ledger.Score{Units: 1, At: p.SlidingExpiry, Segments: []string{"late"}})
 			}}))
@@ -220,7 +220,7 @@ func (n *node) segmentsWithCells() (segments []string) {
 				for _, table := range []store.Table{slot.Rows(false), slot.Rows(true), slot.Parts()} {
 					queries = append(queries, store.Query{Op: store.Get, Table: table, ID: "A"})
 				}
-				answers, _, err := n.Merger.Read(b.Target(0), queries...)
+				answers, _, err := n.Batcher.Read(b.Target(0), queries...)
 				if n.NoError(err); slot.Segment != "" && slices.ContainsFunc(answers, func(a store.Answer) bool { return a.Value != "" }) {
 					segments = append(segments, slot.Segment)
 				}

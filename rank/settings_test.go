@@ -248,7 +248,7 @@ func TestAnAmendmentCommitsWithItsRecordsOrNotAtAll(t *testing.T) {
 			return err
 		}
 		last := func() string {
-			answers, _, err := n.Merger.Read(catalog.Target, store.Query{Op: store.Get, Table: notes, ID: "last"})
+			answers, _, err := n.Batcher.Read(catalog.Target, store.Query{Op: store.Get, Table: notes, ID: "last"})
 			n.NoError(err)
 			return answers[0].Value
 		}

@@ -240,7 +240,7 @@ func (s *simulation) newScore(player string, late int) *rank.Score {
 // gather gives every player a score.
 func (s *simulation) gather() {
 	b := s.board()
-	var acts []*rank.Act
+	var acts []*rank.PlayerOp
 	for _, player := range s.players {
 		act, err := s.Prepare(b, s.newScore(player, 1), rank.Nothing)
 		s.NoError(err)

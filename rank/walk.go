@@ -19,11 +19,11 @@ import (
 // Whatever it does not erase it moves to the right twin, so that any walk
 // finishes one that is under way or was given up.
 type walk struct {
-	begin  func(*ledger.Player) error
+	begin  func(*ledger.PlayerTx) error
 	erases func(segment string) bool // the whole board is ""
 
 	before []func(*board.Board, string) (found bool, err error) // just before the last act
-	end    []func(*ledger.Player) (found bool, err error)       // in it; may change State
+	end    []func(*ledger.PlayerTx) (found bool, err error)     // in it; may change State
 }
 
 const (
@@ -33,15 +33,15 @@ const (
 	cellsInSlot  = 6    // about how many a visit touches, besides the sources of a sum
 )
 
-// ErrDisturbed makes a walk start again, a few times.
-var ErrDisturbed = fault.Overloaded.New("the player keeps changing; try again")
+// ErrPlayerChanged makes a walk start again, a few times.
+var ErrPlayerChanged = fault.Overloaded.New("the player keeps changing; try again")
 
 // walk reports whether it erased anything, or before or end found anything.
 func (e *Engine) walk(b *board.Board, player string, w walk) (found bool, err error) {
 	for try := range walkTries {
-		var state board.State
+		var state board.PlayerState
 		token := 1 + rand.Int64N(1<<48)
-		err = e.Do(b, &Act{Player: player, Run: func(p *ledger.Player) error {
+		err = e.Do(b, &PlayerOp{Player: player, Run: func(p *ledger.PlayerTx) error {
 			// A later try joins any other walk, or the two would disturb each other for ever.
 			if try == 0 || p.State.Walk == 0 {
 				p.State.Walk = token
@@ -59,7 +59,7 @@ func (e *Engine) walk(b *board.Board, player string, w walk) (found bool, err er
 		}
 		var more bool
 		more, err = e.walkOnce(b, player, state, w)
-		if found = found || more; !errors.Is(err, ErrDisturbed) {
+		if found = found || more; !errors.Is(err, ErrPlayerChanged) {
 			break
 		}
 	}
@@ -68,7 +68,7 @@ func (e *Engine) walk(b *board.Board, player string, w walk) (found bool, err er
 
 func (w *walk) leaves(segment string) bool { return w.erases != nil && w.erases(segment) }
 
-func (w *walk) visit(p *ledger.Player, slot board.Slot) (erased bool) {
+func (w *walk) visit(p *ledger.PlayerTx, slot board.Slot) (erased bool) {
 	if w.leaves(slot.Segment) {
 		return p.Erase(slot)
 	}
@@ -77,7 +77,7 @@ func (w *walk) visit(p *ledger.Player, slot board.Slot) (erased bool) {
 }
 
 // slotsOf returns a player's slots in one period, from the whole board's.
-func slotsOf(state board.State, whole board.Slot) []board.Slot {
+func slotsOf(state board.PlayerState, whole board.Slot) []board.Slot {
 	slots := []board.Slot{whole}
 	for _, segment := range state.Segments {
 		slots = append(slots, whole.In(segment))
@@ -85,7 +85,7 @@ func slotsOf(state board.State, whole board.Slot) []board.Slot {
 	return slots
 }
 
-func (e *Engine) walkOnce(b *board.Board, player string, state board.State, w walk) (found bool, err error) {
+func (e *Engine) walkOnce(b *board.Board, player string, state board.PlayerState, w walk) (found bool, err error) {
 	began := e.Now()
 	if found, err = e.walkPast(b, player, state, w, began); err != nil {
 		return false, err
@@ -94,7 +94,7 @@ func (e *Engine) walkOnce(b *board.Board, player string, state board.State, w wa
 	if room := segmentsAtOnce(b); len(state.Segments) >= room {
 		early = state.Segments
 		for some := range slices.Chunk(early, room) {
-			erased, err := e.step(b, player, state.Walk, func(p *ledger.Player) (bool, error) { return w.visitCurrent(p, some, began), nil })
+			erased, err := e.step(b, player, state.Walk, func(p *ledger.PlayerTx) (bool, error) { return w.visitCurrent(p, some, began), nil })
 			if found = found || erased; err != nil {
 				return found, err
 			}
@@ -106,7 +106,7 @@ func (e *Engine) walkOnce(b *board.Board, player string, state board.State, w wa
 			return found, err
 		}
 	}
-	more, err := e.step(b, player, state.Walk, func(p *ledger.Player) (bool, error) { return w.finish(p, early, began) })
+	more, err := e.step(b, player, state.Walk, func(p *ledger.PlayerTx) (bool, error) { return w.finish(p, early, began) })
 	return found || more, err
 }
 
@@ -121,25 +121,25 @@ func segmentsAtOnce(b *board.Board) int {
 
 // step changes a player, unless their walk has been disturbed. It fills a batch,
 // so that no write comes between what it asks and what it puts but another node's.
-func (e *Engine) step(b *board.Board, player string, token int64, run func(*ledger.Player) (bool, error)) (bool, error) {
+func (e *Engine) step(b *board.Board, player string, token int64, run func(*ledger.PlayerTx) (bool, error)) (bool, error) {
 	found, now := false, e.Stamp()
 	op := &batch.Op{Cells: batch.MaxCells, Run: func(tx *batch.Tx) (err error) {
 		p := e.open(tx, b, player, now)
 		if p.State.Walk != token {
-			return ErrDisturbed
+			return ErrPlayerChanged
 		}
 		found, err = run(p)
 		p.SaveState()
 		return err
 	}}
-	err := e.Merger.Write(b.Target(b.ShardOf(player)), op)
+	err := e.Batcher.Write(b.Target(b.ShardOf(player)), op)
 	err = cmp.Or(err, op.Err)
 	return found && err == nil, err
 }
 
 // visitCurrent visits some segments in all that has been current since a time,
 // and takes the player out of those that it erases.
-func (w *walk) visitCurrent(p *ledger.Player, segments []string, since time.Time) (erased bool) {
+func (w *walk) visitCurrent(p *ledger.PlayerTx, segments []string, since time.Time) (erased bool) {
 	for _, window := range p.Board.Windows {
 		for whole := window.Current(since); ; whole = whole.Next() {
 			for _, segment := range segments {
@@ -157,7 +157,7 @@ func (w *walk) visitCurrent(p *ledger.Player, segments []string, since time.Time
 
 // finish is the last act. A segment that was moved early stays right, whatever is
 // written there. One that was erased early is in State only if a score has put it back.
-func (w *walk) finish(p *ledger.Player, early []string, since time.Time) (found bool, err error) {
+func (w *walk) finish(p *ledger.PlayerTx, early []string, since time.Time) (found bool, err error) {
 	left := slices.DeleteFunc(slices.Clone(p.State.Segments), func(s string) bool { return !w.leaves(s) && slices.Contains(early, s) })
 	found = w.visitCurrent(p, append(left, ""), since)
 	p.State.Walk = 0
@@ -172,7 +172,7 @@ func (w *walk) finish(p *ledger.Player, early []string, since time.Time) (found 
 
 // walkPast visits the periods that are not current. Meanwhile a job may carry the player's rows
 // into periods that had no table, so an erase goes round again while those keep appearing.
-func (e *Engine) walkPast(b *board.Board, player string, state board.State, w walk, now time.Time) (found bool, err error) {
+func (e *Engine) walkPast(b *board.Board, player string, state board.PlayerState, w walk, now time.Time) (found bool, err error) {
 	visited := map[*board.Window][]int64{}
 	for round := range walkTries {
 		news := false
@@ -204,13 +204,13 @@ func (e *Engine) walkPast(b *board.Board, player string, state board.State, w wa
 }
 
 // visitPeriods reports whether it erased anything.
-func (e *Engine) visitPeriods(b *board.Board, window *board.Window, periods []int64, player string, state board.State, w walk) (bool, error) {
-	var acts []*Act
+func (e *Engine) visitPeriods(b *board.Board, window *board.Window, periods []int64, player string, state board.PlayerState, w walk) (bool, error) {
+	var acts []*PlayerOp
 	var erased []bool
 	for _, period := range periods {
 		for _, slot := range slotsOf(state, board.Slot{Window: window, Period: period}) {
 			i := len(acts)
-			erased, acts = append(erased, false), append(acts, &Act{Player: player, Run: func(p *ledger.Player) error {
+			erased, acts = append(erased, false), append(acts, &PlayerOp{Player: player, Run: func(p *ledger.PlayerTx) error {
 				erased[i] = w.visit(p, slot)
 				return nil
 			}})
@@ -235,7 +235,7 @@ func (e *Engine) periods(w *board.Window, player string, hidden bool, now time.T
 	for _, prefix := range prefixes {
 		query := store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: tablesAtOnce}
 		for more := true; more; {
-			answers, _, err := e.Merger.Read(w.Board.Target(w.Board.ShardOf(player)), query)
+			answers, _, err := e.Batcher.Read(w.Board.Target(w.Board.ShardOf(player)), query)
 			if err != nil {
 				return nil, err
 			}

@@ -43,7 +43,7 @@ func (s *Server) deleteWindow(c *call) error {
 // resetBoard keeps the board's settings and viewers, and nothing about its players.
 func (s *Server) resetBoard(c *call) error {
 	_, err := s.Engine.Catalog.Amend(c.path("board"), func(record *board.Record) (func(*batch.Tx) error, error) {
-		record.Data = board.NewID()
+		record.Generation = board.NewID()
 		return nil, nil
 	})
 	return c.done(err)

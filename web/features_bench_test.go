@@ -50,12 +50,12 @@ func crowdedMap(b *testing.B, site ranktest.Site) *webtest.Node {
 	board, err := n.Parts.Engine.Catalog.Load("map")
 	require.NoError(b, err)
 	for first := 0; first < *featurePlayers; first += 1000 {
-		acts := make([]*rank.Act, 1000)
+		acts := make([]*rank.PlayerOp, 1000)
 		for i := range acts {
 			move, err := nearby.Move(jsontext.Value(fmt.Sprintf(`{"lat":%f,"lon":%f}`, side*(rand.Float64()-0.5), side*(rand.Float64()-0.5))))
 			require.NoError(b, err)
 			score := &ledger.Score{Units: rand.Int64N(1e6)}
-			acts[i] = &rank.Act{Player: fmt.Sprint("p", first+i), Run: func(p *ledger.Player) error { return cmp.Or(move(p), p.Add(score)) }}
+			acts[i] = &rank.PlayerOp{Player: fmt.Sprint("p", first+i), Run: func(p *ledger.PlayerTx) error { return cmp.Or(move(p), p.Add(score)) }}
 		}
 		require.NoError(b, n.Parts.Engine.DoAll(board, acts...))
 	}

@@ -33,7 +33,7 @@ func (s *Server) patchPlayer(c *call) error {
 	if err != nil {
 		return err
 	}
-	return answer(c, func(b *board.Board) (*rank.Player, error) { return s.Engine.Patch(b, c.path("player"), patch) })
+	return answer(c, func(b *board.Board) (*rank.PlayerInfo, error) { return s.Engine.Patch(b, c.path("player"), patch) })
 }
 
 // decodePatch reads the body of a PATCH, in which null releases a name or meta, and clears a location.

@@ -285,7 +285,7 @@ func TestAResetKeepsTheQuestionsForTheNextClass(t *testing.T) {
 		room.clock.Advance(time.Minute)
 		require.Eventually(t, func() bool {
 			due := store.Query{Op: store.Size, Table: store.Table{Name: "questions-due", Kind: store.Plain}}
-			answers, _, err := room.Parts.Engine.Merger.Read(catalog.Target, due)
+			answers, _, err := room.Parts.Engine.Batcher.Read(catalog.Target, due)
 			return err == nil && answers[0].Count == 0
 		}, webtest.Patience, 20*time.Millisecond, "the last class's countdown is forgotten, and closes nothing")
 		room.choose("ann", "q2", 1)

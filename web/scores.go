@@ -24,7 +24,7 @@ func (q *query) wants() rank.Wants {
 }
 
 // post returns the act that counts a score, if the caller may post it.
-func (c *call) post(b *board.Board, score rank.Score, wants rank.Wants) (*rank.Act, error) {
+func (c *call) post(b *board.Board, score rank.Score, wants rank.Wants) (*rank.PlayerOp, error) {
 	if err := c.caller.Admit(b, &score); err != nil {
 		return nil, err
 	}
@@ -37,21 +37,21 @@ func (s *Server) postScore(c *call) error {
 	if err := cmp.Or(c.query.err, c.decode(&score, freeForm)); err != nil {
 		return err
 	}
-	return answer(c, func(b *board.Board) (*rank.Row, error) {
+	return answer(c, func(b *board.Board) (*rank.Result, error) {
 		act, err := c.post(b, score, wants)
 		if err != nil {
 			return nil, err
 		}
-		return &act.Row, s.Engine.Do(b, act)
+		return &act.Result, s.Engine.Do(b, act)
 	})
 }
 
 // An item is one score of a batch.
 type item struct {
 	score rank.Score
-	bad   error     // it could not be decoded
-	err   error     // the board refused it
-	act   *rank.Act // otherwise
+	bad   error          // it could not be decoded
+	err   error          // the board refused it
+	act   *rank.PlayerOp // otherwise
 }
 
 func decodeItems(text []byte) ([]item, error) {
@@ -100,7 +100,7 @@ func (s *Server) postScores(c *call) error {
 			outcome, anyDone = it.act.Err, true
 		}
 		if outcome == nil {
-			reply.Results = append(reply.Results, &it.act.Row)
+			reply.Results = append(reply.Results, &it.act.Result)
 		} else {
 			reply.Results, reply.Failed = append(reply.Results, failure{fault.Of(outcome)}), reply.Failed+1
 		}
@@ -113,7 +113,7 @@ func (s *Server) postScores(c *call) error {
 
 // postItems posts those that an earlier call has not.
 func (c *call) postItems(b *board.Board, items []item, wants rank.Wants) error {
-	var acts []*rank.Act
+	var acts []*rank.PlayerOp
 	for i := range items {
 		if it := &items[i]; it.bad == nil && (it.act == nil || !it.act.Done) {
 			if it.act, it.err = c.post(b, it.score, wants); it.err == nil {
@@ -123,7 +123,7 @@ func (c *call) postItems(b *board.Board, items []item, wants rank.Wants) error {
 	}
 	if len(acts) == 0 {
 		// Nothing else would show that the refusals came of old settings.
-		_, _, err := c.server.Engine.Merger.Read(b.Target(0))
+		_, _, err := c.server.Engine.Batcher.Read(b.Target(0))
 		return err
 	}
 	return c.server.Engine.DoAll(b, acts...)

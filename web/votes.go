@@ -15,14 +15,14 @@ func (c *call) vote() (votes.Vote, error) {
 	return votes.Vote{Item: c.path("player"), Voter: voter, Own: !c.caller.HasKey()}, err
 }
 
-func (s *Server) changeVote(change func(*rank.Engine, *board.Board, votes.Vote, rank.Wants) (*rank.Row, error)) func(*call) error {
+func (s *Server) changeVote(change func(*rank.Engine, *board.Board, votes.Vote, rank.Wants) (*rank.Result, error)) func(*call) error {
 	return func(c *call) error {
 		wants := c.query.wants()
 		vote, err := c.vote()
 		if err = cmp.Or(err, c.query.err); err != nil {
 			return err
 		}
-		return answer(c, func(b *board.Board) (*rank.Row, error) { return change(s.Engine, b, vote, wants) })
+		return answer(c, func(b *board.Board) (*rank.Result, error) { return change(s.Engine, b, vote, wants) })
 	}
 }
 

@@ -52,8 +52,8 @@ func (*rotateCommand) Run(ctx context.Context, s *site) error {
 	if err != nil {
 		return err
 	}
-	err = s.withMerger(ctx, func(merger *batch.Merger) error {
-		_, err := s.secrets.Generate(merger, true)
+	err = s.withMerger(ctx, func(batcher *batch.Batcher) error {
+		_, err := s.secrets.Generate(batcher, true)
 		return err
 	})
 	if errors.Is(err, sqlstore.ErrInUse) {
@@ -88,15 +88,15 @@ func (s *site) askToRotate(ctx context.Context, adminKeys []string) error {
 // readSecrets changes nothing, and needs no lock. With an error, it returns those that are set.
 func (s *site) readSecrets(ctx context.Context) (secrets access.Secrets, err error) {
 	secrets = s.secrets
-	read := func(merger *batch.Merger) error {
-		secrets, err = s.secrets.Stored(merger)
+	read := func(batcher *batch.Batcher) error {
+		secrets, err = s.secrets.Stored(batcher)
 		return err
 	}
 	switch {
 	case s.Database != "":
 		var copied store.Store
 		if copied, err = sqlstore.PeekDatabase(ctx, s.Database, catalog.Shard); err == nil {
-			err = read(batch.NewMerger(copied, func(store.Notice) {}))
+			err = read(batch.NewBatcher(copied, func(store.Notice) {}))
 		}
 	case s.Redis != "":
 		reader := *s
@@ -105,7 +105,7 @@ func (s *site) readSecrets(ctx context.Context) (secrets access.Secrets, err err
 	default:
 		var copied store.Store
 		if copied, err = sqlstore.PeekFolder(ctx, s.Data, catalog.Shard); err == nil {
-			err = read(batch.NewMerger(copied, func(store.Notice) {}))
+			err = read(batch.NewBatcher(copied, func(store.Notice) {}))
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(slices.Concat(secrets[:]...)) == 0 {
@@ -114,10 +114,10 @@ func (s *site) readSecrets(ctx context.Context) (secrets access.Secrets, err err
 	return secrets, err
 }
 
-func (s *site) withMerger(ctx context.Context, use func(*batch.Merger) error) error {
+func (s *site) withMerger(ctx context.Context, use func(*batch.Batcher) error) error {
 	opened, closeStore, err := s.open(ctx)
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(batch.NewMerger(opened, func(store.Notice) {})), closeStore())
+	return errors.Join(use(batch.NewBatcher(opened, func(store.Notice) {})), closeStore())
 }

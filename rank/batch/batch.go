@@ -37,9 +37,9 @@ var (
 	errFull        = fault.Unavailable.New("the store is full; give it more room, or delete players or boards")
 )
 
-// A Merger is a store's one caller on a node. Its methods may be called at once.
+// A Batcher is a store's one caller on a node. Its methods may be called at once.
 // They take no context: a call serves many, and ends by itself after Timeout.
-type Merger struct {
+type Batcher struct {
 	store     store.Store
 	admit     func() error
 	committed func(store.Notice)
@@ -49,17 +49,17 @@ type Merger struct {
 	writes    lanes[*write]
 }
 
-// NewMerger returns a merger that passes the notice of each commit to committed
+// NewBatcher returns a batcher that passes the notice of each commit to committed
 // before any writer in it returns.
-func NewMerger(s store.Store, committed func(store.Notice)) *Merger {
-	m := &Merger{store: s, admit: func() error { return nil }, committed: committed, writer: rand.Text()[:16]}
+func NewBatcher(s store.Store, committed func(store.Notice)) *Batcher {
+	m := &Batcher{store: s, admit: func() error { return nil }, committed: committed, writer: rand.Text()[:16]}
 	m.reads.run = m.readAll
 	m.writes.run = m.writeAll
 	return m
 }
 
-// Admit has each commit refused for which check returns an error. Call it before the merger is used.
-func (m *Merger) Admit(check func() error) { m.admit = check }
+// Admit has each commit refused for which check returns an error. Call it before the batcher is used.
+func (m *Batcher) Admit(check func() error) { m.admit = check }
 
 // A Target is a shard, and the revision of the settings that a caller holds for
 // it. A call returns store.ErrStale if the shard has another.

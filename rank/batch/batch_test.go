@@ -28,12 +28,12 @@ var (
 	rows   = store.Table{Name: "rows", Kind: store.Plain}
 )
 
-// A fixture is a merger on a store whose calls can be watched.
+// A fixture is a batcher on a store whose calls can be watched.
 type fixture struct {
-	*Merger
+	*Batcher
 	*require.Assertions
 	store.Store
-	rival   *Merger // another node
+	rival   *Batcher // another node
 	notices []store.Notice
 	commits []int // the number of changes in each
 	reads   int
@@ -46,8 +46,8 @@ func story(t *testing.T, tell func(*testing.T, *fixture)) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		f := &fixture{Assertions: require.New(t), Store: memstore.New(), before: context.Cause}
-		f.Merger = NewMerger(watched{f.Store, f}, func(notice store.Notice) { f.notices = append(f.notices, notice) })
-		f.rival = NewMerger(f.Store, func(store.Notice) {})
+		f.Batcher = NewBatcher(watched{f.Store, f}, func(notice store.Notice) { f.notices = append(f.notices, notice) })
+		f.rival = NewBatcher(f.Store, func(store.Notice) {})
 		tell(t, f)
 	})
 }
@@ -117,7 +117,7 @@ func TestReadsThatQueueGoInOneCall(t *testing.T) {
 		for _, id := range []string{"a", "b", "c"} {
 			f.NoError(f.rival.Do(target, appends(id, id)))
 			calls = append(calls, func() {
-				answers, _, err := f.Merger.Read(target, store.Query{Op: store.Get, Table: texts, ID: id}, store.Query{Op: store.Size, Table: texts})
+				answers, _, err := f.Batcher.Read(target, store.Query{Op: store.Get, Table: texts, ID: id}, store.Query{Op: store.Size, Table: texts})
 				assert.NoError(t, err)
 				assert.Equal(t, []store.Answer{{Value: id}, {Count: 3}}, answers)
 			})
@@ -207,7 +207,7 @@ func TestOlderSettingsAreRefusedAndNeverShareABatch(t *testing.T) {
 		f.queue(under(1, nil), under(1, nil), under(2, nil), under(1, store.ErrStale), under(2, nil))
 		f.Equal("1122", f.text("log"))
 		for _, stale := range []Target{{Shard: target.Shard, Rev: 1}, {Shard: target.Shard, Rev: 3}, {Shard: "gone", Rev: 1}} {
-			_, _, err := f.Merger.Read(stale)
+			_, _, err := f.Batcher.Read(stale)
 			f.ErrorIs(err, store.ErrStale)
 		}
 	})

@@ -64,7 +64,7 @@ func TestBatchesThatLoadDuringACommitMissNoneOfIt(t *testing.T) {
 	for seed := range uint64(12) {
 		synctest.Test(t, func(t *testing.T) {
 			d, cells := &distant{Store: memstore.New(), delay: randomDelays(seed)}, 1+int(seed)*30
-			mergers := []*Merger{NewMerger(d, func(store.Notice) {}), NewMerger(d.Store, func(store.Notice) {})}
+			mergers := []*Batcher{NewBatcher(d, func(store.Notice) {}), NewBatcher(d.Store, func(store.Notice) {})}
 			rivals := int(seed % 2)
 			var group sync.WaitGroup
 			for caller := range callers {
@@ -95,7 +95,7 @@ func TestBatchesThatLoadDuringACommitMissNoneOfIt(t *testing.T) {
 
 // inFullBatches queues each write behind the one before, so that it loads during that one's commit.
 func inFullBatches(commit time.Duration, runs ...func(*Tx) error) []error {
-	m := NewMerger(&distant{Store: memstore.New(), delay: func() time.Duration { return commit }}, func(store.Notice) {})
+	m := NewBatcher(&distant{Store: memstore.New(), delay: func() time.Duration { return commit }}, func(store.Notice) {})
 	errs := make([]error, len(runs))
 	var group sync.WaitGroup
 	for i, run := range runs {

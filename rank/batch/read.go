@@ -17,7 +17,7 @@ type read struct {
 }
 
 // Read answers the queries as of one instant, which is later than the call.
-func (m *Merger) Read(target Target, queries ...store.Query) ([]store.Answer, store.Head, error) {
+func (m *Batcher) Read(target Target, queries ...store.Query) ([]store.Answer, store.Head, error) {
 	cells := 0
 	for i := range queries {
 		cells += 1 + queries[i].Limit/rowsPerCell
@@ -31,7 +31,7 @@ func (m *Merger) Read(target Target, queries ...store.Query) ([]store.Answer, st
 var ErrOutOfDate = fault.Unavailable.New("the store is out of reach, and a copy of it may be out of date; try again")
 
 // ReadCurrent is Read for a caller who keeps the answers, and so can take no stale one.
-func (m *Merger) ReadCurrent(target Target, queries ...store.Query) ([]store.Answer, store.Position, error) {
+func (m *Batcher) ReadCurrent(target Target, queries ...store.Query) ([]store.Answer, store.Position, error) {
 	answers, head, err := m.Read(target, queries...)
 	if err == nil && head.Stale {
 		err = ErrOutOfDate
@@ -39,7 +39,7 @@ func (m *Merger) ReadCurrent(target Target, queries ...store.Query) ([]store.Ans
 	return answers, head.Position, err
 }
 
-func (m *Merger) readAll(target Target, reads []*read, _ *outcome, makeWay func(*outcome)) error {
+func (m *Batcher) readAll(target Target, reads []*read, _ *outcome, makeWay func(*outcome)) error {
 	makeWay(nil)
 	count := 0
 	for _, r := range reads {
@@ -60,7 +60,7 @@ func (m *Merger) readAll(target Target, reads []*read, _ *outcome, makeWay func(
 	return nil
 }
 
-func (m *Merger) fetch(target Target, queries []store.Query) (answers []store.Answer, head store.Head, err error) {
+func (m *Batcher) fetch(target Target, queries []store.Query) (answers []store.Answer, head store.Head, err error) {
 	err = Call(func(ctx context.Context) error {
 		if answers, head, err = m.store.Read(ctx, target.Shard, queries); err != nil {
 			return err

@@ -29,7 +29,7 @@ type write []*Op
 
 // Write runs the ops in order. After an error some may be Done. The others were
 // not applied, unless the error is fault.Unavailable: then they may have been.
-func (m *Merger) Write(target Target, ops ...*Op) error {
+func (m *Batcher) Write(target Target, ops ...*Op) error {
 	// A long list queues a batch at a time, so that other callers get turns.
 	for len(ops) > 0 {
 		n, cells := 0, 0
@@ -48,10 +48,10 @@ func (m *Merger) Write(target Target, ops ...*Op) error {
 }
 
 // CheckRoom refuses as Write would now, if too much is waiting for a shard.
-func (m *Merger) CheckRoom(target Target) error { return m.writes.room(target.Shard) }
+func (m *Batcher) CheckRoom(target Target) error { return m.writes.room(target.Shard) }
 
 // Do runs one op, and returns its error or the store's.
-func (m *Merger) Do(target Target, run func(*Tx) error) error {
+func (m *Batcher) Do(target Target, run func(*Tx) error) error {
 	op := &Op{Run: run}
 	if err := m.Write(target, op); err != nil {
 		return err
@@ -72,7 +72,7 @@ type outcome struct {
 }
 
 // writeAll makes way only to commit, and so a shard's commits go one at a time, in order.
-func (m *Merger) writeAll(target Target, writes []*write, beside *outcome, makeWay func(*outcome)) (err error) {
+func (m *Batcher) writeAll(target Target, writes []*write, beside *outcome, makeWay func(*outcome)) (err error) {
 	var ops []*Op
 	for _, w := range writes {
 		ops = append(ops, *w...)
@@ -107,7 +107,7 @@ func (m *Merger) writeAll(target Target, writes []*write, beside *outcome, makeW
 }
 
 // prepare computes a batch's changes, as of the end of the batch beside it.
-func (m *Merger) prepare(target Target, ops []*Op, beside *outcome) (*Tx, error) {
+func (m *Batcher) prepare(target Target, ops []*Op, beside *outcome) (*Tx, error) {
 	cells := 0
 	for _, op := range ops {
 		cells += op.Cells
@@ -126,7 +126,7 @@ func (m *Merger) prepare(target Target, ops []*Op, beside *outcome) (*Tx, error)
 }
 
 // compute runs the ops until they ask for nothing that is not loaded.
-func (m *Merger) compute(target Target, tx *Tx, ops []*Op) error {
+func (m *Batcher) compute(target Target, tx *Tx, ops []*Op) error {
 	for {
 		wanted := tx.pass(ops)
 		if len(wanted) == 0 {
@@ -145,7 +145,7 @@ func (m *Merger) compute(target Target, tx *Tx, ops []*Op) error {
 
 // commit goes to the store even with nothing to put: an answer such as
 // "duplicate" must rest on cells that are current, and durable.
-func (m *Merger) commit(target Target, tx *Tx) (receipt store.Receipt, err error) {
+func (m *Batcher) commit(target Target, tx *Tx) (receipt store.Receipt, err error) {
 	if err = m.admit(); err != nil {
 		return receipt, err
 	}

@@ -24,15 +24,15 @@ import (
 type Record struct {
 	Settings `json:"settings"`
 
-	ID   string `json:"id"`   // the same until the board is deleted
-	Data string `json:"data"` // names the shards; a new one starts the standings afresh
-	Rev  uint64 `json:"rev"`
+	ID         string `json:"id"`   // the same until the board is deleted
+	Generation string `json:"data"` // names the shards; a new one starts the standings afresh
+	Rev        uint64 `json:"rev"`
 
 	// WindowIDs name each window's tables. A window whose rule changes gets a new one.
 	WindowIDs map[string]string `json:"window_ids"`
 
-	// News is a frame that every viewer of the board must have, such as the open question.
-	News jsontext.Value `json:"news,omitzero"`
+	// Announcement is a frame that every viewer of the board must have, such as the open question.
+	Announcement jsontext.Value `json:"news,omitzero"`
 
 	// Drafts are the replaces that are running, oldest first.
 	Drafts []Draft `json:"drafts,omitempty"`
@@ -47,7 +47,7 @@ type Board struct {
 	Zone    *time.Location
 	Windows []*Window // the first is the default
 
-	// Only a draft has these. Replaces is the Data of the standings that it will replace.
+	// Only a draft has these. Replaces is the Generation of the standings that it will replace.
 	// Edits is the table of what moderators have done since the draft was opened.
 	Replaces string
 	Edits    store.Table
@@ -77,7 +77,7 @@ func New(record Record) (*Board, error) {
 		}
 	}
 	for i := range b.Shards {
-		b.shards = append(b.shards, ShardName(b.Data, i))
+		b.shards = append(b.shards, ShardName(b.Generation, i))
 	}
 	if err = b.compileWindows(); err != nil {
 		return b, err
@@ -85,13 +85,13 @@ func New(record Record) (*Board, error) {
 	return b, b.compileDrafts()
 }
 
-// ShardName names one shard of a board's Data.
+// ShardName names one shard of a board's Generation.
 func ShardName(data string, shard int) store.Shard {
 	return store.Shard(fmt.Sprintf("%s.%d", data, shard))
 }
 
-// DataOf returns the Data of the board that a shard belongs to.
-func DataOf(shard store.Shard) string {
+// GenerationOf returns the Generation of the board that a shard belongs to.
+func GenerationOf(shard store.Shard) string {
 	data, _, _ := strings.Cut(string(shard), ".")
 	return data
 }

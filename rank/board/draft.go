@@ -10,20 +10,20 @@ import (
 // A Draft is a set of shards that a replace fills, and that then becomes the board's standings.
 // It has the board's settings and revision, so a change of settings fences it with the board.
 type Draft struct {
-	Data     string `json:"data"`
-	Deadline int64  `json:"deadline"` // in Unix seconds; an unfinished draft is then discarded
-	Edits    string `json:"edits"`    // names a table that expires at the deadline
+	Generation string `json:"data"`
+	Deadline   int64  `json:"deadline"` // in Unix seconds; an unfinished draft is then discarded
+	Edits      string `json:"edits"`    // names a table that expires at the deadline
 }
 
 // NewDraft returns a draft that no board has had.
 func NewDraft(deadline time.Time) Draft {
-	return Draft{Data: NewID(), Deadline: deadline.Unix(), Edits: Expiring(deadline)}
+	return Draft{Generation: NewID(), Deadline: deadline.Unix(), Edits: Expiring(deadline)}
 }
 
 func (b *Board) compileDrafts() error {
 	for _, d := range b.Drafts {
 		record := b.Record
-		record.Data, record.Drafts, record.Windows = d.Data, nil, slices.Clone(record.Windows)
+		record.Generation, record.Drafts, record.Windows = d.Generation, nil, slices.Clone(record.Windows)
 		for i := range record.Windows {
 			record.Windows[i].Grace = nil // final periods start empty too, so the file must be able to fill them
 		}
@@ -31,7 +31,7 @@ func (b *Board) compileDrafts() error {
 		if err != nil {
 			return err
 		}
-		draft.Replaces, draft.Edits = b.Data, store.Table{Name: d.Edits}
+		draft.Replaces, draft.Edits = b.Generation, store.Table{Name: d.Edits}
 		b.drafts = append(b.drafts, draft)
 	}
 	return nil
@@ -53,10 +53,10 @@ func (b *Board) WithDrafts() []*Board {
 	return append(all, b)
 }
 
-// FindData returns the board or the draft that has the given Data, or nil.
-func (b *Board) FindData(data string) *Board {
+// FindGeneration returns the board or the draft that has the given Generation, or nil.
+func (b *Board) FindGeneration(data string) *Board {
 	for _, candidate := range b.WithDrafts() {
-		if candidate.Data == data {
+		if candidate.Generation == data {
 			return candidate
 		}
 	}

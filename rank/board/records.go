@@ -32,8 +32,8 @@ func (p Profile) Record() string {
 	return p.Name + "\x00" + string(p.Meta)
 }
 
-// A State says in which tables a player's rows are, and what moderators have decided about the player.
-type State struct {
+// A PlayerState says in which tables a player's rows are, and what moderators have decided about the player.
+type PlayerState struct {
 	Hidden   bool
 	Segments []string // sorted
 
@@ -45,7 +45,7 @@ type State struct {
 	Walk int64
 }
 
-// A State's record starts with one word that holds its flags and its Walk. This is a stored format.
+// A PlayerState's record starts with one word that holds its flags and its Walk. This is a stored format.
 const (
 	hiddenBit     = 1 << 0
 	nameLockedBit = 1 << 1
@@ -54,7 +54,7 @@ const (
 )
 
 // ParseState reads a record of States.
-func ParseState(record string) (s State) {
+func ParseState(record string) (s PlayerState) {
 	if record == "" {
 		return s
 	}
@@ -68,7 +68,7 @@ func ParseState(record string) (s State) {
 }
 
 // Record is the inverse of ParseState.
-func (s State) Record() string {
+func (s PlayerState) Record() string {
 	head := s.Walk << walkShift
 	if s.Hidden {
 		head |= hiddenBit

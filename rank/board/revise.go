@@ -33,7 +33,7 @@ func (c Condition) Check(answers []store.Answer) error {
 
 // Create returns the first revision of a board.
 func Create(settings Settings) (*Board, error) {
-	record := Record{Settings: settings, ID: NewID(), Data: NewID(), Rev: 1, WindowIDs: map[string]string{}}
+	record := Record{Settings: settings, ID: NewID(), Generation: NewID(), Rev: 1, WindowIDs: map[string]string{}}
 	for i, spec := range settings.Windows {
 		record.WindowIDs[spec.Name] = windowID(record.Rev, i)
 	}
@@ -60,7 +60,7 @@ func (b *Board) Revise(record Record) (*Board, []Condition, error) {
 		conditions = append(conditions, b.ifScored(b.Windows, "%s cannot change on a board with scores; fill a new board instead", rule))
 	}
 	if b.Shards != record.Shards {
-		record.Data = NewID()
+		record.Generation = NewID()
 		conditions = append(conditions, Condition{playerPrefixes, fault.HasScores.New("shards cannot change on a board with players")})
 	}
 	for _, old := range b.Windows {
@@ -75,8 +75,8 @@ func (b *Board) Revise(record Record) (*Board, []Condition, error) {
 			record.WindowIDs[old.Name] = old.ID
 		}
 	}
-	if record.Data != b.Data {
-		record.News, record.Drafts = nil, nil // both belong to the old standings
+	if record.Generation != b.Generation {
+		record.Announcement, record.Drafts = nil, nil // both belong to the old standings
 	}
 	next, err := New(record)
 	return next, conditions, err

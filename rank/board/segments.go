@@ -27,7 +27,7 @@ func (b *Board) Counts(unix int64, now time.Time) bool {
 
 // CurrentSegments returns a player's segments, without those in which all their
 // scores have expired. It takes their record of SegmentDates.
-func (b *Board) CurrentSegments(state State, record string, now time.Time) []string {
+func (b *Board) CurrentSegments(state PlayerState, record string, now time.Time) []string {
 	// A carry can outlast its score by any time, so a date does not tell when it is gone.
 	if record == "" || !b.SegmentsExpire() || slices.ContainsFunc(b.Windows, func(w *Window) bool { return w.Kind == Carried }) {
 		return state.Segments

@@ -50,10 +50,10 @@ var errBusy = fault.Overloaded.New("the board's settings keep changing; try agai
 
 // A Catalog is a node's way to the boards. All its methods may be called at once.
 type Catalog struct {
-	store  store.Store
-	merger *batch.Merger
-	now    func() time.Time
-	known  *lru.Cache[string, known]
+	store   store.Store
+	batcher *batch.Batcher
+	now     func() time.Time
+	known   *lru.Cache[string, known]
 }
 
 type known struct {
@@ -62,9 +62,9 @@ type known struct {
 }
 
 // New returns the catalog of a store.
-func New(s store.Store, merger *batch.Merger, now func() time.Time) *Catalog {
+func New(s store.Store, batcher *batch.Batcher, now func() time.Time) *Catalog {
 	boards, _ := lru.New[string, known](remembered) // fails only for a size below 1
-	return &Catalog{store: s, merger: merger, now: now, known: boards}
+	return &Catalog{store: s, batcher: batcher, now: now, known: boards}
 }
 
 // With calls do with a board, and again with newer settings for as long as it
@@ -119,7 +119,7 @@ func (c *Catalog) Load(name string) (*board.Board, error) {
 	if err := input.CheckName("the board's name", name); err != nil {
 		return nil, err
 	}
-	answers, _, err := c.merger.Read(Target, store.Query{Op: store.Get, Table: records, ID: name})
+	answers, _, err := c.batcher.Read(Target, store.Query{Op: store.Get, Table: records, ID: name})
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +152,7 @@ func (c *Catalog) List(after string, limit int, onlyPublic bool) ([]*board.Board
 	if onlyPublic {
 		query.Table = publicNames
 	}
-	answers, _, err := c.merger.Read(Target, query)
+	answers, _, err := c.batcher.Read(Target, query)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func (p plan) deletes(old *board.Board) bool {
 
 // onlyIn returns those of a board and its drafts whose shards the other does not have. Either board may be nil.
 func onlyIn(b, other *board.Board) []*board.Board {
-	return slices.DeleteFunc(b.WithDrafts(), func(own *board.Board) bool { return other.FindData(own.Data) != nil })
+	return slices.DeleteFunc(b.WithDrafts(), func(own *board.Board) bool { return other.FindGeneration(own.Generation) != nil })
 }
 
 // targetFor is the catalog's shard, for a commit that is part of a deletion if the board's writes are.
@@ -101,7 +101,7 @@ func (c *Catalog) vet(old *board.Board, conditions []board.Condition) error {
 	for _, condition := range conditions {
 		err := batch.Each(old.Shards, func(shard int) error {
 			fencedOrNot := batch.Target{Shard: old.Target(shard).Shard, Rev: old.Rev + 1, Create: true}
-			answers, _, err := c.merger.Read(fencedOrNot, condition.Queries()...)
+			answers, _, err := c.batcher.Read(fencedOrNot, condition.Queries()...)
 			return cmp.Or(condition.Check(answers), err)
 		})
 		if err != nil {
@@ -134,14 +134,14 @@ func (c *Catalog) raise(b *board.Board, rev uint64, create bool) error {
 	return batch.Each(len(all)*b.Shards, func(i int) error {
 		target := all[i/b.Shards].Target(i % b.Shards)
 		target.Rev, target.Create = rev, create
-		return c.merger.Do(target, func(*batch.Tx) error { return nil })
+		return c.batcher.Do(target, func(*batch.Tx) error { return nil })
 	})
 }
 
 // install replaces old in the catalog, and frees the shards that it leaves behind.
 func (c *Catalog) install(old *board.Board, p plan) error {
 	arriving, leaving := onlyIn(p.next, old), onlyIn(old, p.next)
-	err := c.merger.Do(targetFor(cmp.Or(old, p.next)), func(tx *batch.Tx) error {
+	err := c.batcher.Do(targetFor(cmp.Or(old, p.next)), func(tx *batch.Tx) error {
 		if err := swap(tx, old, p.next); err != nil {
 			return err
 		}

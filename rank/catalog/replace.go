@@ -49,7 +49,7 @@ func (c *Catalog) Replace(b *board.Board, limit time.Duration, fill func(draft *
 
 func (c *Catalog) addDraft(b *board.Board, d board.Draft) (*board.Board, error) {
 	next, err := c.Amend(b.Name, func(record *board.Record) (func(*batch.Tx) error, error) {
-		if record.Data != b.Data {
+		if record.Generation != b.Generation {
 			return nil, errOutrun
 		}
 		drafts := append(slices.Clone(record.Drafts), d)
@@ -59,7 +59,7 @@ func (c *Catalog) addDraft(b *board.Board, d board.Draft) (*board.Board, error) 
 	if err != nil {
 		return nil, err
 	}
-	return next.FindData(d.Data), nil
+	return next.FindGeneration(d.Generation), nil
 }
 
 // WithDraft is With for a draft: it calls do with the board and the draft, under their newest settings.
@@ -75,9 +75,9 @@ func (c *Catalog) WithDraft(draft *board.Board, do func(live, draft *board.Board
 
 // findDraft returns a draft under the settings of live, or says why it can no longer be swapped in.
 func (c *Catalog) findDraft(live, draft *board.Board) (*board.Board, error) {
-	current := live.FindData(draft.Data)
+	current := live.FindGeneration(draft.Generation)
 	switch {
-	case live.Data != draft.Replaces:
+	case live.Generation != draft.Replaces:
 		return nil, errOutrun
 	case live.Rev < draft.Rev:
 		return nil, store.ErrStale
@@ -98,7 +98,7 @@ func (c *Catalog) swapIn(draft *board.Board) error {
 			return plan{}, err
 		}
 		record := old.Record
-		record.Data = draft.Data
+		record.Generation = draft.Generation
 		return revision(old, record)
 	})
 	if err != nil {
@@ -106,7 +106,7 @@ func (c *Catalog) swapIn(draft *board.Board) error {
 	}
 	_ = c.With(draft.Name, func(b *board.Board) error { // if this fails, the table expires
 		return batch.Each(b.Shards, func(shard int) error {
-			return c.merger.Do(b.For(store.Erasure).Target(shard), func(tx *batch.Tx) error {
+			return c.batcher.Do(b.For(store.Erasure).Target(shard), func(tx *batch.Tx) error {
 				tx.Drop(draft.Edits.Name)
 				return nil
 			})
@@ -130,7 +130,7 @@ func (c *Catalog) discard(name string, unwanted func(board.Draft) bool) error {
 
 // discardExpired removes the drafts whose deadline had passed by a time.
 func (c *Catalog) discardExpired(by time.Time) error {
-	answers, _, err := c.merger.Read(Target, store.Query{Op: store.Range, Table: deadlines, Limit: 1000})
+	answers, _, err := c.batcher.Read(Target, store.Query{Op: store.Range, Table: deadlines, Limit: 1000})
 	if err != nil {
 		return err
 	}

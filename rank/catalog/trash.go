@@ -22,11 +22,11 @@ const lease = time.Hour
 
 var errAbandoned = fault.Overloaded.New("the new standings took more than %s to fill, and were thrown away", lease)
 
-func trashID(b *board.Board) string { return fmt.Sprintf("%s/%d", b.Data, b.Shards) }
+func trashID(b *board.Board) string { return fmt.Sprintf("%s/%d", b.Generation, b.Shards) }
 
 // open makes a board's shards, or raises their revision, and renews their lease.
 func (c *Catalog) open(b *board.Board) error {
-	err := c.merger.Do(targetFor(b), func(tx *batch.Tx) error {
+	err := c.batcher.Do(targetFor(b), func(tx *batch.Tx) error {
 		tx.Put(trash, trashID(b), store.IntKey(c.now().Add(lease).Unix()))
 		return nil
 	})
@@ -38,7 +38,7 @@ func (c *Catalog) open(b *board.Board) error {
 
 // EmptyTrash destroys the shards that a failure left behind, and the shards and drafts that had expired by a time.
 func (c *Catalog) EmptyTrash(by time.Time) error {
-	answers, _, err := c.merger.Read(Target, store.Query{Op: store.Range, Table: trash, Limit: 1000})
+	answers, _, err := c.batcher.Read(Target, store.Query{Op: store.Range, Table: trash, Limit: 1000})
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (c *Catalog) destroy(id string) error {
 	}
 	target := Target
 	target.Purpose = store.Upkeep
-	return c.merger.Do(target, func(tx *batch.Tx) error {
+	return c.batcher.Do(target, func(tx *batch.Tx) error {
 		tx.Put(trash, id, "")
 		return nil
 	})

@@ -47,7 +47,7 @@ type trail[T any] struct {
 
 // Follow returns trails on which, until Stop, gather adds each notice of a wanted
 // shard to what has been heard of that shard.
-func Follow[T any](w *Witness, wanted func(store.Shard) bool, gather func(*T, *store.Notice, *batch.Note)) *Trails[T] {
+func Follow[T any](w *Feed, wanted func(store.Shard) bool, gather func(*T, *store.Notice, *batch.Note)) *Trails[T] {
 	ts := &Trails[T]{wanted: wanted, gather: gather, byShard: map[store.Shard]*trail[T]{}}
 	ts.Stop = w.Follow(ts.hear, nil) // a trail finds its own gaps
 	return ts
@@ -89,9 +89,9 @@ func (ts *Trails[T]) end(shard store.Shard) store.Position {
 
 // Take reads a shard's position, waits for the notices to get there, and returns
 // the stretch since the last Take. The next begins there, whatever was lost.
-func (ts *Trails[T]) Take(ctx context.Context, merger *batch.Merger, target batch.Target) (Stretch[T], error) {
+func (ts *Trails[T]) Take(ctx context.Context, batcher *batch.Batcher, target batch.Target) (Stretch[T], error) {
 	before := ts.end(target.Shard)
-	_, head, err := merger.ReadCurrent(target)
+	_, head, err := batcher.ReadCurrent(target)
 	if err != nil {
 		return Stretch[T]{}, err
 	}

@@ -16,9 +16,9 @@ import (
 // A shard's notices are heard only when a story says so.
 type shard struct {
 	t       *testing.T
-	witness changefeed.Witness
+	feed    changefeed.Feed
 	trails  *changefeed.Trails[string]
-	merger  *batch.Merger
+	batcher *batch.Batcher
 	notices map[rune]store.Notice
 }
 
@@ -26,7 +26,7 @@ var target = batch.Target{Shard: "s", Rev: 1, Create: true}
 
 // restart loses the shard's history.
 func (s *shard) restart() {
-	s.merger = batch.NewMerger(memstore.New(), func(n store.Notice) {
+	s.batcher = batch.NewBatcher(memstore.New(), func(n store.Notice) {
 		note, err := batch.DecodeNote(n.Note)
 		require.NoError(s.t, err)
 		s.notices[rune(note.Marked[0][0])] = n
@@ -41,15 +41,15 @@ func (s *shard) play(story string) (stretches []string) {
 		case step == '!':
 			s.restart()
 		case step == '.':
-			stretch, err := s.trails.Take(s.t.Context(), s.merger, target)
+			stretch, err := s.trails.Take(s.t.Context(), s.batcher, target)
 			if require.NoError(s.t, err); !stretch.Whole {
 				stretch.Heard = "?"
 			}
 			stretches = append(stretches, stretch.Heard)
 		case step < 'a':
-			s.witness.Hear(s.notices[step+'a'-'A'])
+			s.feed.Hear(s.notices[step+'a'-'A'])
 		default:
-			require.NoError(s.t, s.merger.Do(target, func(tx *batch.Tx) error {
+			require.NoError(s.t, s.batcher.Do(target, func(tx *batch.Tx) error {
 				tx.Put(store.Table{Name: "t"}, string(step), "x")
 				tx.Mark(string(step))
 				return nil
@@ -74,7 +74,7 @@ func TestAStretchIsWholeOnlyIfEveryNoticeWasHeard(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				s := &shard{t: t, notices: map[rune]store.Notice{}}
 				every := func(store.Shard) bool { return true }
-				s.trails = changefeed.Follow(&s.witness, every, func(heard *string, _ *store.Notice, note *batch.Note) { *heard += note.Marked[0] })
+				s.trails = changefeed.Follow(&s.feed, every, func(heard *string, _ *store.Notice, note *batch.Note) { *heard += note.Marked[0] })
 				require.Equal(t, story.want, strings.Join(s.play("!"+story.steps), ","))
 			})
 		})

@@ -36,7 +36,7 @@ type link struct {
 }
 
 // Watch starts to keep notices, until Stop. Call it before the first read.
-func (w *Witness) Watch(shard store.Shard, table store.Table) *Watch {
+func (w *Feed) Watch(shard store.Shard, table store.Table) *Watch {
 	watch := &Watch{table: table.Name, news: make(chan struct{}, 1), links: map[store.Position]link{}}
 	watch.Stop = w.add(shard, &follower{heard: watch.hear}) // a watch finds its own gaps
 	return watch

@@ -28,11 +28,11 @@ func TestAWatchIsWholeOnlyIfItKeptEveryNoticeOnTheWay(t *testing.T) {
 		"too many":            {flood, at(1), at(len(flood)), false},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			witness := new(changefeed.Witness)
-			watch := witness.Watch("s", store.Table{Name: "t"})
+			feed := new(changefeed.Feed)
+			watch := feed.Watch("s", store.Table{Name: "t"})
 			defer watch.Stop()
 			for _, version := range story.heard {
-				witness.Hear(store.Notice{Shard: "s", Previous: at(version - 1), Head: store.Head{Position: at(version), Rev: 1}})
+				feed.Hear(store.Notice{Shard: "s", Previous: at(version - 1), Head: store.Head{Position: at(version), Rev: 1}})
 			}
 			_, whole := watch.Moved(story.from, story.to)
 			require.Equal(t, story.whole, whole, name)

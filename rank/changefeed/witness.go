@@ -8,9 +8,9 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A Witness is a node's one subscription to the store's notices, shared by all who
+// A Feed is a node's one subscription to the store's notices, shared by all who
 // follow them. The zero value is ready, and its methods may be called at once.
-type Witness struct {
+type Feed struct {
 	mu        sync.Mutex
 	followers map[store.Shard][]*follower // never changed in place, so they are called with no lock
 }
@@ -24,7 +24,7 @@ type follower struct {
 }
 
 // Run listens until ctx ends.
-func (w *Witness) Run(ctx context.Context, s store.Store) {
+func (w *Feed) Run(ctx context.Context, s store.Store) {
 	s.Listen(ctx, w.Hear, func() {
 		for _, f := range w.of(everyShard) {
 			if f.missed != nil {
@@ -35,7 +35,7 @@ func (w *Witness) Run(ctx context.Context, s store.Store) {
 }
 
 // Hear passes a notice to its followers.
-func (w *Witness) Hear(n store.Notice) {
+func (w *Feed) Hear(n store.Notice) {
 	for _, shard := range [...]store.Shard{everyShard, n.Shard} {
 		for _, f := range w.of(shard) {
 			f.heard(n)
@@ -45,11 +45,11 @@ func (w *Witness) Hear(n store.Notice) {
 
 // Follow has the callbacks called as [store.Store.Listen] calls its own, until stop. Joining
 // does not call missed, which may be nil. A notice that is under way may still come after stop.
-func (w *Witness) Follow(heard func(store.Notice), missed func()) (stop func()) {
+func (w *Feed) Follow(heard func(store.Notice), missed func()) (stop func()) {
 	return w.add(everyShard, &follower{heard, missed})
 }
 
-func (w *Witness) add(shard store.Shard, f *follower) (remove func()) {
+func (w *Feed) add(shard store.Shard, f *follower) (remove func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.followers == nil {
@@ -66,7 +66,7 @@ func (w *Witness) add(shard store.Shard, f *follower) (remove func()) {
 	}
 }
 
-func (w *Witness) of(shard store.Shard) []*follower {
+func (w *Feed) of(shard store.Shard) []*follower {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.followers[shard]

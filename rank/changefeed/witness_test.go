@@ -22,13 +22,13 @@ func (s script) Listen(_ context.Context, heard func(store.Notice), missed func(
 
 func TestFollowersShareASubscriptionFromJoiningToStopping(t *testing.T) {
 	t.Parallel()
-	var witness changefeed.Witness
+	var feed changefeed.Feed
 	var always, briefly string
-	witness.Follow(func(n store.Notice) { always += string(n.Shard) }, func() { always += "?" })
-	witness.Run(t.Context(), script{play: func(heard func(store.Notice), missed func()) {
+	feed.Follow(func(n store.Notice) { always += string(n.Shard) }, func() { always += "?" })
+	feed.Run(t.Context(), script{play: func(heard func(store.Notice), missed func()) {
 		missed()
 		heard(store.Notice{Shard: "a"})
-		stop := witness.Follow(func(n store.Notice) { briefly += string(n.Shard) }, nil)
+		stop := feed.Follow(func(n store.Notice) { briefly += string(n.Shard) }, nil)
 		heard(store.Notice{Shard: "b"})
 		missed()
 		stop()

@@ -16,7 +16,7 @@ const reach = 16
 
 // addToCarried adds to the player's own score in a period. Their row there is
 // that, plus a share of their row in the period before.
-func (p *Player) addToCarried(slot board.Slot, t board.Tally) error {
+func (p *PlayerTx) addToCarried(slot board.Slot, t board.Tally) error {
 	current := slot.Current(p.Now).Period
 	frontier, begun := p.frontier(slot.Window)
 	if !begun {
@@ -40,7 +40,7 @@ func (p *Player) addToCarried(slot board.Slot, t board.Tally) error {
 
 // carry works out a row, and each later one for as long as they change. It
 // reports whether they all fit.
-func (p *Player) carry(slot board.Slot) (fits bool) {
+func (p *PlayerTx) carry(slot board.Slot) (fits bool) {
 	frontier, _ := p.frontier(slot.Window)
 	fits = true
 	for range reach {
@@ -69,7 +69,7 @@ func (p *Player) carry(slot board.Slot) (fits bool) {
 }
 
 // sum works out a row from the source's periods before the window's horizon.
-func (p *Player) sum(slot board.Slot) {
+func (p *PlayerTx) sum(slot board.Slot) {
 	frontier, begun := p.frontier(slot.Window)
 	if !begun {
 		return
@@ -91,7 +91,7 @@ func (p *Player) sum(slot board.Slot) {
 
 // derivedKey stops at the largest score there is. Writes are refused before
 // they lead there, but a job has nobody to refuse.
-func (p *Player) derivedKey(t board.Tally, has bool) string {
+func (p *PlayerTx) derivedKey(t board.Tally, has bool) string {
 	if !has {
 		return ""
 	}
@@ -100,7 +100,7 @@ func (p *Player) derivedKey(t board.Tally, has bool) string {
 }
 
 // dueID is the id of the player's row in a window's Due.
-func (p *Player) dueID(slot board.Slot) string {
+func (p *PlayerTx) dueID(slot board.Slot) string {
 	return p.ID + "\x00" + slot.Segment + "\x00" + strconv.FormatInt(slot.Period, 36)
 }
 
@@ -111,7 +111,7 @@ func DuePlayer(id string) string {
 }
 
 // Resume does what a row of a window's Due stands for.
-func (p *Player) Resume(w *board.Window, id string) {
+func (p *PlayerTx) Resume(w *board.Window, id string) {
 	fields := strings.Split(id, "\x00")
 	period, _ := strconv.ParseInt(fields[2], 36, 64) // written by dueID
 	p.Put(w.Due(), id, "")

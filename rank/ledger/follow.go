@@ -47,13 +47,13 @@ func ParseMovement(id string) (player string, period int64) {
 }
 
 // Report leaves word of whether the player is in a slot's period.
-func (p *Player) Report(slot board.Slot, key string) {
+func (p *PlayerTx) Report(slot board.Slot, key string) {
 	p.Put(Movements(slot.Window), p.ID+"\x00"+PeriodID(slot.Period), key)
 }
 
 // announce comes before a row gets a key. During a scan it reports every change,
 // as a row that moves may slip past the cursor; afterwards, only arrivals and departures.
-func (p *Player) announce(slot board.Slot, key string) {
+func (p *PlayerTx) announce(slot board.Slot, key string) {
 	if slot.Kind != board.Fixed || slot.Segment != "" {
 		return
 	}

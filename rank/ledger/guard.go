@@ -69,7 +69,7 @@ type Request struct {
 
 // Once reports whether the player has had this request within the retry window or
 // in an import, and remembers it. It refuses an id that came with other content.
-func (p *Player) Once(r Request, window time.Duration) (repeat bool, err error) {
+func (p *PlayerTx) Once(r Request, window time.Duration) (repeat bool, err error) {
 	who, what := sha256.Sum256([]byte(p.ID+"\x00"+r.ID)), sha256.Sum256(r.Content)
 	who[0] &= 0x1f
 	record, content := string(who[:guardRecordLen]), string(what[:guardLen-guardHashLen])
@@ -113,7 +113,7 @@ func findGuard(record, hash string) (content string) {
 	return ""
 }
 
-func (p *Player) putGuard(set, record, hash, content string) {
+func (p *PlayerTx) putGuard(set, record, hash, content string) {
 	table := store.Table{Name: set}
 	if guards := p.Get(table, record); findGuard(guards, hash) == "" {
 		p.Put(table, record, guards+hash+content)
@@ -123,7 +123,7 @@ func (p *Player) putGuard(set, record, hash, content string) {
 // guardSets returns every set that may hold a guard, and whether the current one exists.
 // It names those of this node's retry window without waiting for the listing, so that one
 // read loads them all. Only a set that was made under another window costs a second read.
-func (p *Player) guardSets(current string, window time.Duration) (sets []string, started bool) {
+func (p *PlayerTx) guardSets(current string, window time.Duration) (sets []string, started bool) {
 	sets = append(make([]string, 0, 8), importedSet)
 	last := expiry(p.Now.Add(min(skew, window)), window)
 	for at := p.Now.Add(-window - min(dropDelay, window)); expiry(at, window) <= last; at = at.Add(window) {

@@ -29,7 +29,7 @@ func IsGuest(player string) bool {
 var IdleGuests = board.PerPlayer(store.Table{Name: "guest", Kind: store.Plain})
 
 // postponeExpiry changes the row once a day at most.
-func (p *Player) postponeExpiry() {
+func (p *PlayerTx) postponeExpiry() {
 	const day = 24 * time.Hour
 	p.Put(IdleGuests, p.ID, store.IntKey(p.Now.Truncate(day).Add(day+GuestLife).Unix()))
 }

@@ -45,7 +45,7 @@ func describe(slot board.Slot) *Corrected {
 }
 
 // note adds an entry, with the numbers of a tally, to the player's history.
-func (p *Player) note(t board.Tally, entry Entry) {
+func (p *PlayerTx) note(t board.Tally, entry Entry) {
 	if p.Board.History == 0 {
 		return
 	}

@@ -1,6 +1,6 @@
 // Package ledger has the rules by which one player's cells change: how a score
 // counts in each kind of window, what time does to a row, and what guards a
-// retry. Each rule runs inside a batch.Tx, so whatever is done to a Player
+// retry. Each rule runs inside a batch.Tx, so whatever is done to a PlayerTx
 // takes effect whole or not at all.
 package ledger
 
@@ -11,8 +11,8 @@ import (
 	"github.com/rankcast/rankcast/rank/board"
 )
 
-// A Player is one player's cells, within an op.
-type Player struct {
+// A PlayerTx is one player's cells, within an op.
+type PlayerTx struct {
 	*batch.Tx
 	Board *board.Board
 	ID    string
@@ -22,24 +22,24 @@ type Player struct {
 	SlidingExpiry time.Time
 
 	// State may be read. After a change to it, call SaveState.
-	State board.State
+	State board.PlayerState
 
 	resuming  bool // work that a walk may have left to a job
 	mentioned bool
 }
 
 // Open begins to change a player. The op must be on the player's shard.
-func Open(tx *batch.Tx, b *board.Board, id string, now time.Time) *Player {
-	return &Player{Tx: tx, Board: b, ID: id, Now: now, SlidingExpiry: now, State: board.ParseState(tx.Get(board.States, id))}
+func Open(tx *batch.Tx, b *board.Board, id string, now time.Time) *PlayerTx {
+	return &PlayerTx{Tx: tx, Board: b, ID: id, Now: now, SlidingExpiry: now, State: board.ParseState(tx.Get(board.States, id))}
 }
 
 // SaveState puts the player's State.
-func (p *Player) SaveState() { p.Put(board.States, p.ID, p.State.Record()) }
+func (p *PlayerTx) SaveState() { p.Put(board.States, p.ID, p.State.Record()) }
 
-func (p *Player) inEitherTwin() bool { return p.State.Walk != 0 || p.resuming }
+func (p *PlayerTx) inEitherTwin() bool { return p.State.Walk != 0 || p.resuming }
 
 // Row returns the key of the player's row in a slot, hidden or not.
-func (p *Player) Row(slot board.Slot) string {
+func (p *PlayerTx) Row(slot board.Slot) string {
 	key := p.Get(slot.Rows(p.State.Hidden), p.ID)
 	if p.inEitherTwin() {
 		key = max(key, p.Get(slot.Rows(!p.State.Hidden), p.ID))
@@ -48,7 +48,7 @@ func (p *Player) Row(slot board.Slot) string {
 }
 
 // setRow puts the row in the twin where it belongs, and reports whether that is a change.
-func (p *Player) setRow(slot board.Slot, key string) bool {
+func (p *PlayerTx) setRow(slot board.Slot, key string) bool {
 	p.announce(slot, key)
 	changed := p.Put(slot.Rows(p.State.Hidden), p.ID, key)
 	if changed = p.inEitherTwin() && p.Put(slot.Rows(!p.State.Hidden), p.ID, "") || changed; changed {
@@ -58,7 +58,7 @@ func (p *Player) setRow(slot board.Slot, key string) bool {
 }
 
 // mention puts the player in the batch's note, once. An export relies on it for every row that moves.
-func (p *Player) mention() {
+func (p *PlayerTx) mention() {
 	if !p.mentioned {
 		p.mentioned = true
 		p.Mention(p.ID)
@@ -66,10 +66,10 @@ func (p *Player) mention() {
 }
 
 // Profile returns how the player is shown.
-func (p *Player) Profile() board.Profile { return board.ParseProfile(p.Get(board.Profiles, p.ID)) }
+func (p *PlayerTx) Profile() board.Profile { return board.ParseProfile(p.Get(board.Profiles, p.ID)) }
 
 // Describe sets the player's name and meta, or leaves one that is nil as it is.
-func (p *Player) Describe(name *string, meta []byte) {
+func (p *PlayerTx) Describe(name *string, meta []byte) {
 	if name == nil && meta == nil {
 		return
 	}
@@ -87,7 +87,7 @@ func (p *Player) Describe(name *string, meta []byte) {
 
 // Introduce is Describe for every write but a moderator's: it leaves a locked name or meta as it is.
 // A write that the player makes with their own token counts against their rate.
-func (p *Player) Introduce(own bool, name *string, meta []byte) error {
+func (p *PlayerTx) Introduce(own bool, name *string, meta []byte) error {
 	if p.State.NameLocked {
 		name = nil
 	}
@@ -101,12 +101,12 @@ func (p *Player) Introduce(own bool, name *string, meta []byte) error {
 }
 
 // Settled reports whether, just before the batch, jobs had nothing left to change in a slot of the player's shard.
-func (p *Player) Settled(slot board.Slot) bool {
+func (p *PlayerTx) Settled(slot board.Slot) bool {
 	return slot.Settled(p.AskAll(slot.ProgressQueries()), p.Now)
 }
 
 // Refresh works out the player's row in a slot again. It is always safe.
-func (p *Player) Refresh(slot board.Slot) {
+func (p *PlayerTx) Refresh(slot board.Slot) {
 	switch slot.Kind {
 	case board.Carried:
 		p.carry(slot)
@@ -119,7 +119,7 @@ func (p *Player) Refresh(slot board.Slot) {
 
 // Move puts the player's row in a slot into the twin where it belongs. The caller must then
 // Move the slot's Sums: to work them out for each period would take the square of their length.
-func (p *Player) Move(slot board.Slot) {
+func (p *PlayerTx) Move(slot board.Slot) {
 	if p.setRow(slot, p.Row(slot)); slot.Kind == board.Summed {
 		p.sum(slot) // a pass may have been through the twin that the row comes to
 	}
@@ -128,7 +128,7 @@ func (p *Player) Move(slot board.Slot) {
 
 // Erase deletes what the player has in a slot, and reports whether there was a row.
 // Like Move, it leaves the slot's Sums to the caller.
-func (p *Player) Erase(slot board.Slot) bool {
+func (p *PlayerTx) Erase(slot board.Slot) bool {
 	had := p.setRow(slot, "")
 	p.Put(slot.Parts(), p.ID, "")
 	if slot.Kind == board.Sliding || slot.Kind == board.Carried {
@@ -139,14 +139,14 @@ func (p *Player) Erase(slot board.Slot) bool {
 }
 
 // carryOn works out the later periods of a carried slot.
-func (p *Player) carryOn(slot board.Slot) {
+func (p *PlayerTx) carryOn(slot board.Slot) {
 	if slot.Kind == board.Carried {
 		p.carry(slot.Next())
 	}
 }
 
 // passOn works out the sums that rest on the player's row in a slot.
-func (p *Player) passOn(slot board.Slot) {
+func (p *PlayerTx) passOn(slot board.Slot) {
 	for _, sum := range slot.Sums {
 		if frontier, _ := p.frontier(sum); slot.Period < frontier.Horizon {
 			p.sum(board.Slot{Window: sum, Segment: slot.Segment})
@@ -154,6 +154,6 @@ func (p *Player) passOn(slot board.Slot) {
 	}
 }
 
-func (p *Player) frontier(w *board.Window) (board.Frontier, bool) {
+func (p *PlayerTx) frontier(w *board.Window) (board.Frontier, bool) {
 	return board.ParseFrontier(p.Get(w.Progress(), board.FrontierID))
 }

@@ -31,7 +31,7 @@ func Spend(tx *batch.Tx, table store.Table, id string, cost, allowance int, span
 }
 
 // Pace counts a write that the player makes with their own token against the board's rate.
-func (p *Player) Pace() error {
+func (p *PlayerTx) Pace() error {
 	if wait := Spend(p.Tx, rates, p.ID, 1, p.Board.Rate, time.Minute, p.Now); wait > 0 {
 		return fault.RateLimited.New("a player may write %d times a minute here (the board's rate); slow down", p.Board.Rate).After(wait)
 	}

@@ -37,7 +37,7 @@ func (s posting) onto(b *board.Board, old board.Tally) board.Tally {
 }
 
 // Add counts a score in every window, for the whole board and its segments.
-func (p *Player) Add(score *Score) error {
+func (p *PlayerTx) Add(score *Score) error {
 	s := posting{at: score.At, dated: !score.At.IsZero()}
 	if !s.dated {
 		s.at = p.Now
@@ -64,7 +64,7 @@ func (p *Player) Add(score *Score) error {
 	return nil
 }
 
-func (p *Player) count(slot board.Slot, s posting) error {
+func (p *PlayerTx) count(slot board.Slot, s posting) error {
 	if slot.HasPeriods() && !p.enter(slot) {
 		return nil
 	}
@@ -89,7 +89,7 @@ func (p *Player) count(slot board.Slot, s posting) error {
 // enter reports whether a slot's period is still kept. A walk over the player's
 // periods may have passed it, and is told to start again. Even the current
 // period may be past or to come for the node that walks, which then left no row.
-func (p *Player) enter(slot board.Slot) bool {
+func (p *PlayerTx) enter(slot board.Slot) bool {
 	if p.State.Walk != 0 && (slot.Period != slot.Current(p.Now).Period || p.Row(slot) == "") {
 		p.State.Walk++
 		p.SaveState()
@@ -100,7 +100,7 @@ func (p *Player) enter(slot board.Slot) bool {
 // keepsDates reports whether a board needs dates that its keys do not hold.
 func keepsDates(b *board.Board) bool { return b.Operator == board.Latest && b.Ties != board.First }
 
-func (p *Player) tally(slot board.Slot) (t board.Tally, has bool) {
+func (p *PlayerTx) tally(slot board.Slot) (t board.Tally, has bool) {
 	key := p.Row(slot)
 	if key == "" {
 		return t, false
@@ -113,7 +113,7 @@ func (p *Player) tally(slot board.Slot) (t board.Tally, has bool) {
 	return t, true
 }
 
-func (p *Player) setTally(slot board.Slot, t board.Tally) error {
+func (p *PlayerTx) setTally(slot board.Slot, t board.Tally) error {
 	if err := p.fits(t); err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func (p *Player) setTally(slot board.Slot, t board.Tally) error {
 	return nil
 }
 
-func (p *Player) fits(t board.Tally) error {
+func (p *PlayerTx) fits(t board.Tally) error {
 	if !points.Fits(t.Score) {
 		return p.Board.Decimals.OutOfRange("the player's total score")
 	}
@@ -140,7 +140,7 @@ func (p *Player) fits(t board.Tally) error {
 	return nil
 }
 
-func (p *Player) addDecaying(slot board.Slot, s posting) error {
+func (p *PlayerTx) addDecaying(slot board.Slot, s posting) error {
 	worth := slot.Fade.Worth(float64(s.Score), s.at)
 	if key := p.Row(slot); key != "" {
 		worth, s.At = p.Board.Worth(key).Plus(worth), board.Reached(p.Board.Date(key), s.At)
@@ -157,7 +157,7 @@ func (p *Player) addDecaying(slot board.Slot, s posting) error {
 var ErrSettling = fault.Overloaded.New("the window is settling, so the score there is not yet known; try again")
 
 // Correct sets the player's score in one slot, and the tie-break unless that is nil.
-func (p *Player) Correct(slot board.Slot, units int64, tiebreak *int64) error {
+func (p *PlayerTx) Correct(slot board.Slot, units int64, tiebreak *int64) error {
 	if slot.Kind != board.AllTime && !slot.HasPeriods() {
 		return fault.Invalid.New("window %q is worked out from dated scores; post a refund, or correct its source", slot.Name)
 	}

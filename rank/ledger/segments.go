@@ -28,13 +28,13 @@ const (
 )
 
 // Segments returns the segments in which the player has a score that has not expired.
-func (p *Player) Segments() []string {
+func (p *PlayerTx) Segments() []string {
 	return p.Board.CurrentSegments(p.State, p.Get(board.SegmentDates, p.ID), p.Now)
 }
 
 // join puts the player in the segments of a score, and takes them out of any that are empty.
 // It must come after the score is counted, or it could take one of those for empty.
-func (p *Player) join(segments []string, at time.Time) error {
+func (p *PlayerTx) join(segments []string, at time.Time) error {
 	if len(segments) == 0 {
 		return nil
 	}
@@ -58,7 +58,7 @@ func (p *Player) join(segments []string, at time.Time) error {
 }
 
 // dateSegments brings the player's dates up to a score, and leaves the segments that have expired.
-func (p *Player) dateSegments(segments, added []string, at time.Time) {
+func (p *PlayerTx) dateSegments(segments, added []string, at time.Time) {
 	dates, rev := board.ParseDates(p.Get(board.SegmentDates, p.ID), p.State.Segments)
 	stored := maps.Clone(dates)
 	if rev != p.Board.Rev {
@@ -81,7 +81,7 @@ func (p *Player) dateSegments(segments, added []string, at time.Time) {
 
 // dateOf returns the start of the latest period or step that a score changes at once.
 // Unlike the score's own time, that seldom changes the player's record of dates.
-func (p *Player) dateOf(at time.Time) (date int64) {
+func (p *PlayerTx) dateOf(at time.Time) (date int64) {
 	for _, w := range p.Board.Windows {
 		if date = max(date, w.Calendar.At(at.Unix()).Start); w.Kind == board.Carried {
 			date = max(date, w.Current(p.Now).Period)
@@ -92,7 +92,7 @@ func (p *Player) dateOf(at time.Time) (date int64) {
 
 // leaveEmpty checks some of the segments whose dates have expired or are unknown, and
 // more while the player is in too many. It removes the empty ones, and dates the others.
-func (p *Player) leaveEmpty(dates board.Dates) {
+func (p *PlayerTx) leaveEmpty(dates board.Dates) {
 	var expired, undated []string
 	for _, segment := range p.State.Segments {
 		if date, known := dates[segment]; !known {
@@ -106,7 +106,7 @@ func (p *Player) leaveEmpty(dates board.Dates) {
 	p.leaveEmptyOf(undated, dates, func(w *board.Window) int64 { return w.Current(p.Now).Period })
 }
 
-func (p *Player) leaveEmptyOf(segments []string, dates board.Dates, lastPeriod func(*board.Window) int64) {
+func (p *PlayerTx) leaveEmptyOf(segments []string, dates board.Dates, lastPeriod func(*board.Window) int64) {
 	if len(segments) == 0 {
 		return
 	}
@@ -131,7 +131,7 @@ func (p *Player) leaveEmptyOf(segments []string, dates board.Dates, lastPeriod f
 
 // storedSlots returns the whole board's slots in every window. Periods go from the oldest that still
 // has a table, expired or not, to the one after lastPeriod, which another node's clock may have reached.
-func (p *Player) storedSlots(lastPeriod func(*board.Window) int64) (slots []board.Slot, complete bool) {
+func (p *PlayerTx) storedSlots(lastPeriod func(*board.Window) int64) (slots []board.Slot, complete bool) {
 	for _, w := range p.Board.Windows {
 		if !w.HasPeriods() {
 			slots = append(slots, board.Slot{Window: w})
@@ -155,7 +155,7 @@ func (p *Player) storedSlots(lastPeriod func(*board.Window) int64) (slots []boar
 }
 
 // latestIn reports whether the player has any cell in a segment of some slots, and the segment's date.
-func (p *Player) latestIn(segment string, slots []board.Slot) (date int64, found bool) {
+func (p *PlayerTx) latestIn(segment string, slots []board.Slot) (date int64, found bool) {
 	for _, whole := range slots {
 		slot := whole.In(segment)
 		if !p.hasCells(slot) {
@@ -177,7 +177,7 @@ func (p *Player) latestIn(segment string, slots []board.Slot) (date int64, found
 }
 
 // hasCells reports whether Erase would find anything in a slot.
-func (p *Player) hasCells(slot board.Slot) bool {
+func (p *PlayerTx) hasCells(slot board.Slot) bool {
 	cells := p.Row(slot)
 	if slot.Kind == board.Sliding || slot.Kind == board.Carried {
 		cells += p.Get(slot.Parts(), p.ID) + p.Get(slot.Due(), p.dueID(slot))

@@ -16,7 +16,7 @@ type bucket struct {
 	board.Tally
 }
 
-func (p *Player) addToBucket(slot board.Slot, s posting) error {
+func (p *PlayerTx) addToBucket(slot board.Slot, s posting) error {
 	step := slot.Calendar.At(s.at.Unix()).Start
 	if step < slot.Oldest(p.SlidingExpiry) {
 		return nil
@@ -31,7 +31,7 @@ func (p *Player) addToBucket(slot board.Slot, s posting) error {
 }
 
 // buckets returns those that have not expired, oldest first.
-func (p *Player) buckets(slot board.Slot) []bucket {
+func (p *PlayerTx) buckets(slot board.Slot) []bucket {
 	record := []byte(p.Get(slot.Parts(), p.ID))
 	next := func() int64 {
 		n, length := binary.Varint(record)
@@ -57,7 +57,7 @@ func (p *Player) buckets(slot board.Slot) []bucket {
 func datesBuckets(b *board.Board) bool { return b.Operator == board.Latest || b.Ties == board.First }
 
 // setBuckets refuses buckets whose fold would not fit, now or after any of them expire.
-func (p *Player) setBuckets(slot board.Slot, buckets []bucket) error {
+func (p *PlayerTx) setBuckets(slot board.Slot, buckets []bucket) error {
 	var key, due string
 	if len(buckets) > 0 {
 		fold := buckets[len(buckets)-1].Tally

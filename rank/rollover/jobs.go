@@ -32,7 +32,7 @@ const (
 // A Runner runs a node's jobs. All its methods may be called at once.
 type Runner struct {
 	catalog *catalog.Catalog
-	merger  *batch.Merger
+	batcher *batch.Batcher
 	clock   *clock.Clock
 	log     *slog.Logger
 	expire  func(b *board.Board, shard int) error
@@ -52,8 +52,8 @@ type run struct {
 }
 
 // NewRunner returns a runner that does nothing until Run is called. Each sweep calls expire for every shard.
-func NewRunner(c *catalog.Catalog, merger *batch.Merger, clk *clock.Clock, log *slog.Logger, expire func(b *board.Board, shard int) error) *Runner {
-	return &Runner{catalog: c, merger: merger, clock: clk, log: log, expire: expire, started: make(chan *run, 1024), running: map[runName]*run{}}
+func NewRunner(c *catalog.Catalog, batcher *batch.Batcher, clk *clock.Clock, log *slog.Logger, expire func(b *board.Board, shard int) error) *Runner {
+	return &Runner{catalog: c, batcher: batcher, clock: clk, log: log, expire: expire, started: make(chan *run, 1024), running: map[runName]*run{}}
 }
 
 // Run does the jobs that are started, and looks over every board at each
@@ -62,7 +62,7 @@ func (r *Runner) Run(ctx context.Context, interval time.Duration) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	group.Go(func() {
-		_ = r.clock.Sync(r.merger, catalog.Target) // each sweep tries again
+		_ = r.clock.Sync(r.batcher, catalog.Target) // each sweep tries again
 		for wait.For(ctx, interval) {
 			r.report(ctx, r.Sweep(ctx))
 		}
@@ -93,7 +93,7 @@ func (r *Runner) Start(w *board.Window) { r.start(w) }
 func (r *Runner) start(w *board.Window) *run {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	name := runName{w.Board.Data, w.ID}
+	name := runName{w.Board.Generation, w.ID}
 	if job := r.running[name]; job != nil {
 		return job
 	}
@@ -109,7 +109,7 @@ func (r *Runner) start(w *board.Window) *run {
 func (r *Runner) forget(job *run) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	delete(r.running, runName{job.window.Board.Data, job.window.ID})
+	delete(r.running, runName{job.window.Board.Generation, job.window.ID})
 	close(job.done)
 }
 
@@ -131,7 +131,7 @@ func (r *Runner) Hurry(w *board.Window) bool {
 func (r *Runner) Settle(ctx context.Context, w *board.Window) error {
 	return batch.Each(w.Board.Shards, func(shard int) error {
 		for ctx.Err() == nil {
-			j := job{Window: w, merger: r.merger, target: w.Board.Target(shard), now: r.clock.Now(), expiry: r.clock.Expiry()}
+			j := job{Window: w, batcher: r.batcher, target: w.Board.Target(shard), now: r.clock.Now(), expiry: r.clock.Expiry()}
 			if w.Kind == board.Sliding {
 				j.now = r.clock.SlidingExpiry(j.now)
 			}

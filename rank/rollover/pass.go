@@ -47,7 +47,7 @@ func (j *job) advance(frontier board.Frontier, place string, current int64) (out
 	}
 	ops, next, err := j.nextRows(frontier, at, prefixes[:min(prefixesAtOnce, len(prefixes))])
 	if err == nil {
-		err = j.merger.Write(j.target, ops...)
+		err = j.batcher.Write(j.target, ops...)
 	}
 	if err != nil {
 		return finished, err
@@ -100,7 +100,7 @@ func (j *job) nextRows(f board.Frontier, at cursor, prefixes []string) (ops []*b
 	answers, err := j.read(queries...)
 	for i, answer := range answers {
 		for _, row := range answer.Rows {
-			ops = append(ops, j.op(row.ID, func(p *ledger.Player) { p.Refresh(slots[i]) }))
+			ops = append(ops, j.op(row.ID, func(p *ledger.PlayerTx) { p.Refresh(slots[i]) }))
 		}
 		if len(answer.Rows) == limit {
 			last := answer.Rows[limit-1]

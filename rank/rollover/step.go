@@ -24,14 +24,14 @@ const (
 // A job is one step of the work on one shard of a window.
 type job struct {
 	*board.Window
-	merger *batch.Merger
-	target batch.Target
-	now    time.Time
-	expiry time.Time // periods are dropped by this time
+	batcher *batch.Batcher
+	target  batch.Target
+	now     time.Time
+	expiry  time.Time // periods are dropped by this time
 }
 
 func (j *job) read(queries ...store.Query) ([]store.Answer, error) {
-	answers, _, err := j.merger.Read(j.target, queries...)
+	answers, _, err := j.batcher.Read(j.target, queries...)
 	return answers, err
 }
 
@@ -78,19 +78,19 @@ func (j *job) resume(before int64) (outcome, error) {
 		if store.KeyInt(row.Key) >= before {
 			break
 		}
-		ops = append(ops, j.op(ledger.DuePlayer(row.ID), func(p *ledger.Player) {
+		ops = append(ops, j.op(ledger.DuePlayer(row.ID), func(p *ledger.PlayerTx) {
 			waiting[i] = p.Get(j.Due(), row.ID) == row.Key
 			p.Resume(j.Window, row.ID)
 		}))
 	}
-	if err = j.merger.Write(j.target, ops...); len(ops) > 0 && !waiting[len(ops)/2] {
+	if err = j.batcher.Write(j.target, ops...); len(ops) > 0 && !waiting[len(ops)/2] {
 		return overtaken, err
 	}
 	return advanced, err
 }
 
 // op counts the cells that it gets too, which keeps its batches short: scores wait behind them.
-func (j *job) op(player string, run func(*ledger.Player)) *batch.Op {
+func (j *job) op(player string, run func(*ledger.PlayerTx)) *batch.Op {
 	return &batch.Op{Cells: 8 + len(j.Factors)/4, Run: func(tx *batch.Tx) error {
 		run(ledger.Open(tx, j.Board, player, j.now))
 		return nil
@@ -99,7 +99,7 @@ func (j *job) op(player string, run func(*ledger.Player)) *batch.Op {
 
 // editFrontier changes the frontier and the cursor, unless another node has moved on from them.
 func (j *job) editFrontier(done int64, cursor string, edit func(*board.Frontier) (cursor string)) (result outcome, err error) {
-	err = j.merger.Do(j.target, func(tx *batch.Tx) error {
+	err = j.batcher.Do(j.target, func(tx *batch.Tx) error {
 		frontier, _ := board.ParseFrontier(tx.Get(j.Progress(), board.FrontierID))
 		if result = overtaken; tx.Get(j.Progress(), cursorID) == cursor && frontier.Done == done {
 			result = advanced

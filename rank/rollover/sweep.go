@@ -18,7 +18,7 @@ const dropsAtOnce = 32
 
 // Sweep starts the jobs that no reader has, and frees what has expired.
 func (r *Runner) Sweep(ctx context.Context) error {
-	if err := r.clock.Sync(r.merger, catalog.Target); err != nil {
+	if err := r.clock.Sync(r.batcher, catalog.Target); err != nil {
 		return err
 	}
 	var failure error // one board out of reach must not starve the rest
@@ -47,7 +47,7 @@ func (r *Runner) tidy(b *board.Board, shard int) error {
 		queries = append(queries, windows)
 	}
 	for {
-		answers, _, err := r.merger.Read(b.Target(shard), queries...)
+		answers, _, err := r.batcher.Read(b.Target(shard), queries...)
 		if err != nil {
 			return err
 		}
@@ -60,18 +60,18 @@ func (r *Runner) tidy(b *board.Board, shard int) error {
 				}
 			}
 		}
-		if outcome, err := drop(r.merger, b.Target(shard), stray); outcome == finished || err != nil {
+		if outcome, err := drop(r.batcher, b.Target(shard), stray); outcome == finished || err != nil {
 			return err
 		}
 	}
 }
 
-func drop(merger *batch.Merger, target batch.Target, tables []string) (outcome, error) {
+func drop(batcher *batch.Batcher, target batch.Target, tables []string) (outcome, error) {
 	if len(tables) == 0 {
 		return finished, nil
 	}
 	target.Purpose = store.Upkeep
-	return advanced, merger.Do(target, func(tx *batch.Tx) error {
+	return advanced, batcher.Do(target, func(tx *batch.Tx) error {
 		for _, table := range tables {
 			tx.Drop(table)
 		}
@@ -88,7 +88,7 @@ func (j *job) dropBefore(period int64) (outcome, error) {
 	if err != nil {
 		return finished, err
 	}
-	return drop(j.merger, j.target, slices.DeleteFunc(tables, func(name string) bool { return j.SlotOf(name).Period >= period }))
+	return drop(j.batcher, j.target, slices.DeleteFunc(tables, func(name string) bool { return j.SlotOf(name).Period >= period }))
 }
 
 // raiseFloor drops the periods of a carried window that are not kept, but for

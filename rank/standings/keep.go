@@ -16,25 +16,25 @@ func (p *Page) Compact() (_ *Page, bytes int) {
 		bytes += len(text) + 16 // the allocator's step for short strings
 		return strings.Clone(text)
 	}
-	page, basis := *p, *p.Basis
-	page.Basis, page.Entries, page.Next = &basis, slices.Clone(p.Entries), own(p.Next)
-	basis.rows, basis.table, basis.edge = slices.Clone(basis.rows), own(basis.table), own(basis.edge)
+	page, readSet := *p, *p.ReadSet
+	page.ReadSet, page.Entries, page.Next = &readSet, slices.Clone(p.Entries), own(p.Next)
+	readSet.rows, readSet.table, readSet.edge = slices.Clone(readSet.rows), own(readSet.table), own(readSet.edge)
 	for i := range page.Entries {
 		e := &page.Entries[i]
 		e.Player, e.Name, e.Meta = own(e.Player), own(e.Name), slices.Clone(e.Meta)
 		bytes += int(unsafe.Sizeof(*e)) + len(e.Score) + len(e.Tiebreak) + cap(e.Meta)
 	}
-	for i := range basis.rows {
-		row := &basis.rows[i]
+	for i := range readSet.rows {
+		row := &readSet.rows[i]
 		row.ID, row.Key, row.Record = own(row.ID), own(row.Key), own(row.Record)
 		bytes += int(unsafe.Sizeof(*row))
 	}
-	return &page, bytes + int(unsafe.Sizeof(page)+unsafe.Sizeof(basis))
+	return &page, bytes + int(unsafe.Sizeof(page)+unsafe.Sizeof(readSet))
 }
 
 // StaysShowable is Survives for a page that says it is stale. Its scores may be behind, but
 // a batch ends it by changing how one of its players looks, or by removing a row that may be its own.
-func (b *Basis) StaysShowable(notice *store.Notice, note *batch.Note, size int) (newSize int, showable bool) {
+func (b *ReadSet) StaysShowable(notice *store.Notice, note *batch.Note, size int) (newSize int, showable bool) {
 	newSize, changed := notice.Sizes[b.table]
 	if !changed {
 		newSize = size

@@ -59,9 +59,9 @@ func (w *world) board(name string, players int) *board.Board {
 	require.NoError(w.t, err)
 	move, err := nearby.Move(jsontext.Value(`{"lat":1,"lon":1}`))
 	require.NoError(w.t, err)
-	acts := make([]*rank.Act, players)
+	acts := make([]*rank.PlayerOp, players)
 	for i := range acts {
-		acts[i] = &rank.Act{Player: fmt.Sprint("p", i), Run: func(p *ledger.Player) error {
+		acts[i] = &rank.PlayerOp{Player: fmt.Sprint("p", i), Run: func(p *ledger.PlayerTx) error {
 			return cmp.Or(move(p), p.Add(&ledger.Score{Units: int64(i), Segments: []string{"eu"}}))
 		}}
 	}

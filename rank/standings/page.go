@@ -37,11 +37,11 @@ type Page struct {
 	Entries []Entry `json:"entries"`
 	Next    string  `json:"next,omitzero"`
 
-	Basis *Basis `json:"-"`
+	ReadSet *ReadSet `json:"-"`
 }
 
-// A Basis says what a page was made from, and so for how long it stays true.
-type Basis struct {
+// A ReadSet says what a page was made from, and so for how long it stays true.
+type ReadSet struct {
 	Slot      board.Slot       // its Window is never nil
 	Positions []store.Position // one for each shard
 	Sizes     []int            // of the table in each shard
@@ -60,7 +60,7 @@ type ranked struct {
 
 // Survives reports whether a batch, by its notice and note, left the page as it
 // was but for the size of its table, which it returns if that changed.
-func (b *Basis) Survives(notice *store.Notice, note *batch.Note, size int) (newSize int, survives bool) {
+func (b *ReadSet) Survives(notice *store.Notice, note *batch.Note, size int) (newSize int, survives bool) {
 	if b.Slot.Kind == board.Carried {
 		if _, putOff := notice.Sizes[b.Slot.Due().Name]; putOff {
 			return 0, false
@@ -79,13 +79,13 @@ func (b *Basis) Survives(notice *store.Notice, note *batch.Note, size int) (newS
 }
 
 // SameState reports whether two pages were read from one table, with no write in between.
-func (b *Basis) SameState(other *Basis) bool {
+func (b *ReadSet) SameState(other *ReadSet) bool {
 	return b == other || other != nil && b.Slot == other.Slot && slices.Equal(b.Positions, other.Positions)
 }
 
 // SameRows reports whether two pages differ in no more than their Summary and
 // the decay of their scores.
-func (b *Basis) SameRows(other *Basis) bool { return slices.Equal(b.rows, other.rows) }
+func (b *ReadSet) SameRows(other *ReadSet) bool { return slices.Equal(b.rows, other.rows) }
 
 const (
 	// A decayed score is this old at most, and so is word that a page is settling or stale.
@@ -130,7 +130,7 @@ func (t *reading) page(rows []ranked, b *bounds, limit int) *Page {
 	for n < min(limit, len(rows)) && !b.ends(rows[n]) {
 		n++
 	}
-	page := &Page{Entries: t.entries(rows[:n]), Basis: &t.Basis}
+	page := &Page{Entries: t.entries(rows[:n]), ReadSet: &t.ReadSet}
 	page.Summary, t.Until = t.summary()
 	if t.rows = rows[:n]; n < len(rows) {
 		if t.edge = rows[n].Key; n > 0 && !b.ends(rows[n]) {

@@ -82,7 +82,7 @@ func (t *reading) ranking(g Group, v *View) (*ranking, error) {
 	defer q.leave()
 
 	flights := &t.reader.flights
-	key := fmt.Sprintf("%q %d %q %q %q %q", t.board.Data, t.board.Rev, t.table, g.Key, v.Segments, v.Players)
+	key := fmt.Sprintf("%q %d %q %q %q %q", t.board.Generation, t.board.Rev, t.table, g.Key, v.Segments, v.Players)
 	f, isNew := flights.join(key)
 	stop := context.AfterFunc(t.ctx, func() { flights.leave(key, f) })
 	defer stop()

@@ -18,8 +18,8 @@ import (
 
 // A Reader reads the boards of a store. All its methods may be called at once.
 type Reader struct {
-	merger  *batch.Merger
-	witness *changefeed.Witness
+	batcher *batch.Batcher
+	feed    *changefeed.Feed
 	now     func() time.Time
 	settle  func(*board.Window) bool
 
@@ -29,16 +29,16 @@ type Reader struct {
 
 // NewReader returns a reader that calls settle when it finds a window's jobs
 // unfinished, and reads once more if that returns true.
-func NewReader(merger *batch.Merger, witness *changefeed.Witness, now func() time.Time, settle func(*board.Window) bool) *Reader {
+func NewReader(batcher *batch.Batcher, feed *changefeed.Feed, now func() time.Time, settle func(*board.Window) bool) *Reader {
 	return &Reader{
-		merger: merger, witness: witness, now: now, settle: settle, flights: flights{waiting: map[string]*flight{}},
+		batcher: batcher, feed: feed, now: now, settle: settle, flights: flights{waiting: map[string]*flight{}},
 		medium: newLimiter(32, 2*manyRows, 16), large: newLimiter(MaxAmong/4, MaxAmong, 3),
 	}
 }
 
 // A reading is the state of one reply while it is read.
 type reading struct {
-	Basis
+	ReadSet
 	Source
 	reader   *Reader
 	now      time.Time
@@ -48,9 +48,9 @@ type reading struct {
 func (r *Reader) begin(ctx context.Context, slot board.Slot, now time.Time) *reading {
 	shards, table := slot.Board.Shards, slot.Rows(false)
 	return &reading{
-		Basis:  Basis{Slot: slot, Positions: make([]store.Position, shards), Sizes: make([]int, shards), table: table.Name},
-		Source: Source{ctx: ctx, board: slot.Board, merger: r.merger, witness: r.witness, unsettled: make([]bool, shards)},
-		reader: r, now: now, rowTable: table,
+		ReadSet: ReadSet{Slot: slot, Positions: make([]store.Position, shards), Sizes: make([]int, shards), table: table.Name},
+		Source:  Source{ctx: ctx, board: slot.Board, batcher: r.batcher, feed: r.feed, unsettled: make([]bool, shards)},
+		reader:  r, now: now, rowTable: table,
 	}
 }
 
@@ -108,14 +108,14 @@ func (t *reading) askOne(shard int, queries ...store.Query) ([]store.Answer, err
 	if err != nil {
 		return nil, err
 	}
-	// A page depends on each round of queries, so its basis is that of the first.
+	// A page depends on each round of queries, so its readSet is that of the first.
 	if t.Sizes[shard] = answers[n].Count; first {
 		t.Positions[shard], t.unsettled[shard] = position, !t.Slot.Settled(answers[n+1:], t.now)
 	}
 	return answers[:n], nil
 }
 
-// complete reads the shards that nothing was asked of, which a total and a basis need too.
+// complete reads the shards that nothing was asked of, which a total and a readSet need too.
 func (t *reading) complete() error {
 	if !slices.Contains(t.Positions, store.Position{}) {
 		return nil

@@ -23,7 +23,7 @@ func (s *Source) Cell(table store.Table, player string) (string, error) {
 
 // Cell is [Source.Cell] for a reply that cannot say "stale", and so takes no stale answer.
 func (r *Reader) Cell(b *board.Board, table store.Table, player string) (string, error) {
-	source := Source{ctx: context.Background(), board: b, merger: r.merger}
+	source := Source{ctx: context.Background(), board: b, batcher: r.batcher}
 	cell, err := source.Cell(table, player)
 	if err == nil && source.stale.Load() {
 		return "", batch.ErrOutOfDate
@@ -32,7 +32,7 @@ func (r *Reader) Cell(b *board.Board, table store.Table, player string) (string,
 }
 
 // RecordPage reads a page whose entries are made from one record in a player's
-// shard, with a Basis by which it can be watched. Notices do not tell of records,
+// shard, with a ReadSet by which it can be watched. Notices do not tell of records,
 // so whoever changes this one must pass mark to batch.Tx.Mark.
 func (r *Reader) RecordPage(b *board.Board, table store.Table, player, mark string, entries func(record string) []Entry) (*Page, error) {
 	t, home := r.begin(context.Background(), b.Windows[0].Current(r.now()), r.now()), b.ShardOf(player)
@@ -43,16 +43,16 @@ func (r *Reader) RecordPage(b *board.Board, table store.Table, player, mark stri
 	if err != nil {
 		return nil, err
 	}
-	page := &Page{Entries: entries(answers[0].Value), Basis: &Basis{
+	page := &Page{Entries: entries(answers[0].Value), ReadSet: &ReadSet{
 		Slot: board.Slot{Window: &board.Window{}}, Positions: t.Positions, Sizes: make([]int, b.Shards),
 		table: table.Name, rows: []ranked{{Row: store.Row{ID: mark}}},
 	}}
-	page.Total, page.Basis.Sizes[home] = len(page.Entries), len(page.Entries)
+	page.Total, page.ReadSet.Sizes[home] = len(page.Entries), len(page.Entries)
 	for _, e := range page.Entries {
-		page.Basis.rows = append(page.Basis.rows, ranked{store.Row{ID: e.Player, Record: string(e.Score)}, e.Rank})
+		page.ReadSet.rows = append(page.ReadSet.rows, ranked{store.Row{ID: e.Player, Record: string(e.Score)}, e.Rank})
 	}
 	if page.Stale = t.stale.Load(); page.Stale {
-		page.Basis.Until = t.now.Add(doubtLife)
+		page.ReadSet.Until = t.now.Add(doubtLife)
 	}
 	return page, nil
 }

@@ -18,8 +18,8 @@ import (
 type Source struct {
 	ctx       context.Context // the request's
 	board     *board.Board
-	merger    *batch.Merger
-	witness   *changefeed.Witness
+	batcher   *batch.Batcher
+	feed      *changefeed.Feed
 	unsettled []bool // for each shard
 	stale     atomic.Bool
 }
@@ -29,7 +29,7 @@ func (s *Source) Read(shard int, queries ...store.Query) ([]store.Answer, store.
 	if err := s.ctx.Err(); err != nil {
 		return nil, store.Position{}, err
 	}
-	answers, head, err := s.merger.Read(s.board.Target(shard), queries...)
+	answers, head, err := s.batcher.Read(s.board.Target(shard), queries...)
 	if head.Stale {
 		s.stale.Store(true)
 	}
@@ -43,7 +43,7 @@ type Part func(...store.Query) ([]store.Answer, error)
 // unread part to a read one, so whoever moved meanwhile is looked up again, and returned
 // wherever in the table they now are. If it is not known who did, the reply says "settling".
 func (s *Source) List(shard int, table store.Table, list func(Part) ([]store.Row, error)) ([]store.Row, error) {
-	watch := s.witness.Watch(s.board.Target(shard).Shard, table)
+	watch := s.feed.Watch(s.board.Target(shard).Shard, table)
 	defer watch.Stop()
 	var first, last store.Position
 	rows, err := list(func(queries ...store.Query) (answers []store.Answer, err error) {

@@ -23,10 +23,10 @@ type Index interface {
 	Tail(ctx context.Context, shard Shard) (Tail, error)
 
 	// States returns the state of each shard that can be reached, even with an error.
-	States(ctx context.Context, shards []Shard) (map[Shard]State, error)
+	States(ctx context.Context, shards []Shard) (map[Shard]ShardState, error)
 
-	// Mend takes a step at one instant, or returns ErrMoved. It is safe to repeat.
-	Mend(ctx context.Context, shard Shard, step Step) error
+	// Repair takes a step at one instant, or returns ErrMoved. It is safe to repeat.
+	Repair(ctx context.Context, shard Shard, step Step) error
 
 	// Tables returns the names of some of a shard's tables, if it has any, whatever its state.
 	Tables(ctx context.Context, shard Shard) ([]string, error)
@@ -59,17 +59,17 @@ var (
 	ErrMoved = errors.New("the shard changed during its repair")
 )
 
-// A State is where a shard of an Index stands. One that it has never heard of has the zero State.
-type State struct {
-	Life      int64  // the journal's number for the shard, which differs each time it is made
-	Head      Head   // zero during a rebuild
-	Rebuild   string // during one: its token and the number of its last step
-	Confirmed uint64 // the version up to which the journal is known to hold the shard
+// A ShardState is where a shard of an Index stands. One that it has never heard of has the zero ShardState.
+type ShardState struct {
+	Incarnation int64  // the journal's number for the shard, which differs each time it is made
+	Head        Head   // zero during a rebuild
+	Rebuild     string // during one: its token and the number of its last step
+	Confirmed   uint64 // the version up to which the journal is known to hold the shard
 }
 
-// A Tail is a State, and the batches that have moved the shard since Confirmed, in order.
+// A Tail is a ShardState, and the batches that have moved the shard since Confirmed, in order.
 type Tail struct {
-	State
+	ShardState
 	Moves []Move
 }
 
@@ -81,11 +81,11 @@ type Move struct {
 	Refused  []int // the indexes of the changes that were not applied
 }
 
-// A Step takes a shard from one state to another, if it still has the Life,
+// A Step takes a shard from one state to another, if it still has the Incarnation,
 // Position and Rebuild of the first. Moves outside the new state's tail are
 // forgotten. A step that takes the head away publishes the zero Head.
 type Step struct {
-	From, To State
+	From, To ShardState
 	Changes  []Change // only Put and Drop count
 
 	// Spent are batches that must never be applied again, nor get a receipt.

@@ -25,10 +25,10 @@ const (
 
 // A Keyring is a node's secrets. All its methods may be called at once.
 type Keyring struct {
-	merger *batch.Merger
-	set    Secrets
-	ring   atomic.Pointer[ring]
-	mu     sync.Mutex // held from reading secrets to taking them, so that old ones never replace new
+	batcher *batch.Batcher
+	set     Secrets
+	ring    atomic.Pointer[ring]
+	mu      sync.Mutex // held from reading secrets to taking them, so that old ones never replace new
 }
 
 type ring struct {
@@ -38,9 +38,9 @@ type ring struct {
 
 // Open generates the secrets that are neither set nor stored. With none to
 // generate, reading will do, so that a node can start while writes are refused.
-func Open(merger *batch.Merger, set Secrets) (*Keyring, error) {
-	k := &Keyring{merger: merger, set: set}
-	err := k.take(set.Generate(merger, false))
+func Open(batcher *batch.Batcher, set Secrets) (*Keyring, error) {
+	k := &Keyring{batcher: batcher, set: set}
+	err := k.take(set.Generate(batcher, false))
 	if fault.Is(err, fault.Unavailable) {
 		err = k.refresh()
 	}
@@ -65,16 +65,16 @@ func (k *Keyring) Run(ctx context.Context) {
 func (k *Keyring) refresh() error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	secrets, err := k.set.Stored(k.merger)
+	secrets, err := k.set.Stored(k.batcher)
 	if err == nil && secrets.Lacks() { // a volatile store has lost them
-		secrets, err = k.set.Generate(k.merger, false)
+		secrets, err = k.set.Generate(k.batcher, false)
 	}
 	return k.take(secrets, err)
 }
 
 // Rotate replaces the generated secrets. Other nodes follow within a second.
 func (k *Keyring) Rotate() error {
-	if _, err := k.set.Generate(k.merger, true); err != nil {
+	if _, err := k.set.Generate(k.batcher, true); err != nil {
 		return err
 	}
 	return k.refresh()

@@ -77,7 +77,7 @@ func (set Secrets) inForce(s Secret, record func(id string) string) []string {
 }
 
 // Stored returns the secrets in force, as far as a store has them. It changes nothing.
-func (set Secrets) Stored(merger *batch.Merger) (all Secrets, err error) {
+func (set Secrets) Stored(batcher *batch.Batcher) (all Secrets, err error) {
 	var queries []store.Query
 	for s := range Secret(len(set)) {
 		queries = append(queries, store.Query{Op: store.Get, Table: generated, ID: s.Variable()})
@@ -85,7 +85,7 @@ func (set Secrets) Stored(merger *batch.Merger) (all Secrets, err error) {
 			queries = append(queries, store.Query{Op: store.Get, Table: generated, ID: withdrawnID(value)})
 		}
 	}
-	answers, _, err := merger.Read(catalog.Target, queries...)
+	answers, _, err := batcher.Read(catalog.Target, queries...)
 	records := map[string]string{}
 	for i, answer := range answers {
 		records[queries[i].ID] = answer.Value
@@ -98,8 +98,8 @@ func (set Secrets) Stored(merger *batch.Merger) (all Secrets, err error) {
 
 // Generate gives a store each secret that is not set and that it lacks, and returns them all.
 // With replace it withdraws and renews those that the store has instead, if they are in force.
-func (set Secrets) Generate(merger *batch.Merger, replace bool) (all Secrets, err error) {
-	err = merger.Do(catalog.Target, func(tx *batch.Tx) error {
+func (set Secrets) Generate(batcher *batch.Batcher, replace bool) (all Secrets, err error) {
+	err = batcher.Do(catalog.Target, func(tx *batch.Tx) error {
 		renewed, record := false, func(id string) string { return tx.Get(generated, id) }
 		for s := range Secret(len(set)) {
 			values, stored := set.inForce(s, record), record(s.Variable())

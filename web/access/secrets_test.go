@@ -32,16 +32,16 @@ func TestAWeakSecretIsRefusedWithoutBeingQuoted(t *testing.T) {
 
 func TestReplacingSecretsMakesUpNoneThatAServerHasSet(t *testing.T) {
 	t.Parallel()
-	merger := batch.NewMerger(memstore.New(), func(store.Notice) {})
-	first, err := access.Secrets{access.AdminKey: {"set-for-the-server"}}.Generate(merger, false)
+	batcher := batch.NewBatcher(memstore.New(), func(store.Notice) {})
+	first, err := access.Secrets{access.AdminKey: {"set-for-the-server"}}.Generate(batcher, false)
 	require.NoError(t, err)
 
-	second, err := access.Secrets{}.Generate(merger, true)
+	second, err := access.Secrets{}.Generate(batcher, true)
 	require.NoError(t, err)
 	require.Empty(t, second[access.AdminKey])
 	require.NotEqual(t, first[access.WriteKey], second[access.WriteKey])
 
-	stored, err := access.Secrets{}.Stored(merger)
+	stored, err := access.Secrets{}.Stored(batcher)
 	require.NoError(t, err)
 	require.Equal(t, second[access.WriteKey:], stored[access.WriteKey:])
 	require.Empty(t, stored[access.AdminKey])
@@ -49,16 +49,16 @@ func TestReplacingSecretsMakesUpNoneThatAServerHasSet(t *testing.T) {
 
 func TestAGeneratedSecretThatIsListedAsTheOldOneIsWithdrawnToo(t *testing.T) {
 	t.Parallel()
-	merger := batch.NewMerger(memstore.New(), func(store.Notice) {})
-	first, err := access.Secrets{}.Generate(merger, false)
+	batcher := batch.NewBatcher(memstore.New(), func(store.Notice) {})
+	first, err := access.Secrets{}.Generate(batcher, false)
 	require.NoError(t, err)
 
 	moving := access.Secrets{access.AdminKey: {"chosen-by-the-operator", first[access.AdminKey][0]}}
-	before, err := moving.Stored(merger)
+	before, err := moving.Stored(batcher)
 	require.NoError(t, err)
 	require.Equal(t, moving[access.AdminKey], before[access.AdminKey])
 
-	after, err := moving.Generate(merger, true)
+	after, err := moving.Generate(batcher, true)
 	require.NoError(t, err)
 	require.Equal(t, []string{"chosen-by-the-operator"}, after[access.AdminKey])
 }
@@ -73,7 +73,7 @@ func TestANodeStartsOnStoredSecretsWhileWritesAreRefused(t *testing.T) {
 	t.Parallel()
 	s := memstore.New()
 	open := func(s store.Store) (*access.Keyring, error) {
-		return access.Open(batch.NewMerger(s, func(store.Notice) {}), access.Secrets{})
+		return access.Open(batch.NewBatcher(s, func(store.Notice) {}), access.Secrets{})
 	}
 	_, err := open(readOnly{s})
 	require.Error(t, err, "there are none yet")

@@ -43,7 +43,7 @@ func New(s store.Store, options Options) (*Node, error) {
 	engine.OnList(votes.PlayerTables, activity.PlayerTables)
 	pages := cache.New(engine)
 	viewers := hub.New(engine, pages, options.Hub)
-	keys, err := access.Open(engine.Merger, options.Secrets)
+	keys, err := access.Open(engine.Batcher, options.Secrets)
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ func (c *Counter) Report(b *board.Board, r Range) (*Report, error) {
 	}
 	surveys := make([]*survey, b.Shards)
 	err = batch.Each(b.Shards, func(shard int) (err error) {
-		surveys[shard], err = c.settle(index{w, c.engine.Merger, shard}, periods)
+		surveys[shard], err = c.settle(index{w, c.engine.Batcher, shard}, periods)
 		return err
 	})
 	if err != nil {
@@ -176,7 +176,7 @@ func (x index) survey(periods []int64) (*survey, error) {
 			queries = append(queries, store.Query{Op: store.Get, Table: table, ID: ledger.PeriodID(period)})
 		}
 	}
-	answers, head, err := x.merger.Read(x.Board.Target(x.shard), queries...)
+	answers, head, err := x.batcher.Read(x.Board.Target(x.shard), queries...)
 	if err != nil {
 		return nil, err
 	}

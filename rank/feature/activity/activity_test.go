@@ -158,7 +158,7 @@ func inspect(t *testing.T, n *webtest.Node) (store.Position, int) {
 	t.Helper()
 	b, err := n.Parts.Engine.Catalog.Load("game")
 	require.NoError(t, err)
-	answers, head, err := n.Parts.Engine.Merger.Read(b.Target(0), store.Query{Op: store.Size, Table: store.Table{Name: b.Windows[0].Prefix() + "n"}})
+	answers, head, err := n.Parts.Engine.Batcher.Read(b.Target(0), store.Query{Op: store.Size, Table: store.Table{Name: b.Windows[0].Prefix() + "n"}})
 	require.NoError(t, err)
 	return head.Position, answers[0].Count
 }

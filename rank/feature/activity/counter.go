@@ -104,7 +104,7 @@ func (c *Counter) start(x index) {
 func (c *Counter) startAll(b *board.Board, shard int) {
 	for _, w := range b.Windows {
 		if w.Kind == board.Fixed {
-			c.start(index{w, c.engine.Merger, shard})
+			c.start(index{w, c.engine.Batcher, shard})
 		}
 	}
 }
@@ -125,7 +125,7 @@ func (c *Counter) Eraser() rank.Eraser { return rank.Eraser{After: c.forget} }
 // forget reports the periods that are no longer kept. Erasing has reported the rest.
 func (c *Counter) forget(b *board.Board, player string) error {
 	defer c.startAll(b, b.ShardOf(player))
-	return c.engine.Do(b, &rank.Act{Player: player, Run: func(p *ledger.Player) error {
+	return c.engine.Do(b, &rank.PlayerOp{Player: player, Run: func(p *ledger.PlayerTx) error {
 		for _, w := range b.Windows {
 			if w.Kind != board.Fixed {
 				continue

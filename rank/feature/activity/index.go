@@ -26,8 +26,8 @@ var errOvertaken = errors.New("another step came first")
 // among the window's, and go when that does.
 type index struct {
 	*board.Window
-	merger *batch.Merger
-	shard  int
+	batcher *batch.Batcher
+	shard   int
 }
 
 func (x index) timelines() store.Table { return store.Table{Name: x.Prefix() + "n"} }
@@ -38,7 +38,7 @@ func (x index) rows(period int64) store.Table {
 }
 
 func (x index) read(queries ...store.Query) ([]store.Answer, error) {
-	answers, _, err := x.merger.Read(x.Board.Target(x.shard), queries...)
+	answers, _, err := x.batcher.Read(x.Board.Target(x.shard), queries...)
 	return answers, err
 }
 
@@ -77,7 +77,7 @@ func (x index) advance(from, to place, edit func(*batch.Tx)) error {
 		tx.Put(x.Progress(), placeID, to.record())
 		return nil
 	}}
-	if err := x.merger.Write(x.Board.Target(x.shard), op); err != nil {
+	if err := x.batcher.Write(x.Board.Target(x.shard), op); err != nil {
 		return err
 	}
 	return op.Err
@@ -88,7 +88,7 @@ func (x index) follow(periods []int64) error {
 	if len(periods) == 0 {
 		return nil
 	}
-	return x.merger.Do(x.Board.Target(x.shard), func(tx *batch.Tx) error {
+	return x.batcher.Do(x.Board.Target(x.shard), func(tx *batch.Tx) error {
 		for _, period := range periods {
 			if id := ledger.PeriodID(period); tx.Get(ledger.Followed(x.Window), id) == "" {
 				tx.Put(ledger.Followed(x.Window), id, store.IntKey(period))

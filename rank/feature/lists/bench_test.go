@@ -65,7 +65,7 @@ func weigh(b *testing.B, where string, cells int, put func(tx *batch.Tx, player 
 			return bytes
 		}
 	}
-	merger, target := batch.NewMerger(s, func(store.Notice) {}), batch.Target{Shard: board.ShardName(board.NewID(), 0), Rev: 1, Create: true}
+	batcher, target := batch.NewBatcher(s, func(store.Notice) {}), batch.Target{Shard: board.ShardName(board.NewID(), 0), Rev: 1, Create: true}
 	before := used()
 	for first := 0; first < b.N; first += 100 {
 		var ops []*batch.Op
@@ -75,7 +75,7 @@ func weigh(b *testing.B, where string, cells int, put func(tx *batch.Tx, player 
 				return nil
 			}})
 		}
-		require.NoError(b, merger.Write(target, ops...))
+		require.NoError(b, batcher.Write(target, ops...))
 	}
 	b.ReportMetric((used()-before)/float64(b.N), "B/list")
 	b.ReportMetric(0, "ns/op")

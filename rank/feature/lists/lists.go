@@ -99,7 +99,7 @@ func (l List) edit(e *rank.Engine, b *board.Board, id string, content []byte, ch
 	}
 	var items []item
 	var repeat bool
-	err := e.Do(b, &rank.Act{Player: l.Player, Run: func(p *ledger.Player) (err error) {
+	err := e.Do(b, &rank.PlayerOp{Player: l.Player, Run: func(p *ledger.PlayerTx) (err error) {
 		all := shelf(p.Get(shelves, p.ID))
 		if items = all.items(l.Name); id != "" {
 			// No score's id has a control character, so none is taken for one of these.
@@ -141,7 +141,7 @@ func growth(from, to shelf, guarded bool) int {
 	return bytes
 }
 
-func put(p *ledger.Player, all shelf) (changed bool) {
+func put(p *ledger.PlayerTx, all shelf) (changed bool) {
 	if changed = p.Put(shelves, p.ID, string(all)); changed {
 		p.Mark(mark(p.ID))
 	}
@@ -171,5 +171,5 @@ func Page(e *rank.Engine, b *board.Board, l List) (*standings.Page, error) {
 
 // Eraser deletes a player's lists. Erasing would too, but would not tell their viewers.
 func Eraser() rank.Eraser {
-	return rank.Eraser{With: func(p *ledger.Player) (bool, error) { return put(p, ""), nil }}
+	return rank.Eraser{With: func(p *ledger.PlayerTx) (bool, error) { return put(p, ""), nil }}
 }

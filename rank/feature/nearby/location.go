@@ -67,7 +67,7 @@ func inSteps(lat, lon int32) Location { return Location{float64(lat) / steps, fl
 
 // Move checks a client's location, and returns the edit that gives it to a
 // player. A JSON null takes theirs away.
-func Move(location jsontext.Value) (func(*ledger.Player) error, error) {
+func Move(location jsontext.Value) (func(*ledger.PlayerTx) error, error) {
 	var key string
 	if location.Kind() != 'n' {
 		var given struct {
@@ -83,7 +83,7 @@ func Move(location jsontext.Value) (func(*ledger.Player) error, error) {
 		}
 		key = l.key()
 	}
-	return func(p *ledger.Player) error {
+	return func(p *ledger.PlayerTx) error {
 		if p.Put(locations, p.ID, key) {
 			p.Mention(p.ID) // for a search that is under way
 		}

@@ -38,11 +38,11 @@ func populate(tb testing.TB, n *webtest.Node, settings string, players []player)
 	n.OK("PUT", "map", settings)
 	b, err := n.Parts.Engine.Catalog.Load("map")
 	require.NoError(tb, err)
-	acts := make([]*rank.Act, len(players))
+	acts := make([]*rank.PlayerOp, len(players))
 	for i, who := range players {
 		move, err := nearby.Move(jsontext.Value(fmt.Sprintf(`{"lat":%v,"lon":%v}`, who.Lat, who.Lon)))
 		require.NoError(tb, err)
-		acts[i] = &rank.Act{Player: who.id, Run: func(p *ledger.Player) error { return cmp.Or(move(p), p.Add(&ledger.Score{Units: who.score})) }}
+		acts[i] = &rank.PlayerOp{Player: who.id, Run: func(p *ledger.PlayerTx) error { return cmp.Or(move(p), p.Add(&ledger.Score{Units: who.score})) }}
 	}
 	require.NoError(tb, n.Parts.Engine.DoAll(b, acts...))
 	return b
@@ -167,11 +167,11 @@ func TestACrowdIsReadInPartsAndRefusedPastTheLimit(t *testing.T) {
 
 	// The rest go straight to the store, many times faster than by acts.
 	engine, crowd := n.Parts.Engine, store.Change{}
-	answers, _, err := engine.Merger.Read(b.Target(0), store.Query{Op: store.List, Table: store.Table{Name: board.PerPlayerPrefix}, Limit: 1})
+	answers, _, err := engine.Batcher.Read(b.Target(0), store.Query{Op: store.List, Table: store.Table{Name: board.PerPlayerPrefix}, Limit: 1})
 	require.NoError(t, err)
 	table := board.PerPlayerTable(answers[0].Rows[0].ID)
 	n.OK("PATCH", "map/players/far", `{"location":{"lat":1,"lon":0}}`)
-	answers, _, err = engine.Merger.Read(b.Target(0), store.Query{Op: store.Get, Table: table, ID: "far"})
+	answers, _, err = engine.Batcher.Read(b.Target(0), store.Query{Op: store.Get, Table: table, ID: "far"})
 	require.NoError(t, err)
 	for i := range standings.MaxAmong - len(players) {
 		crowd.Put = append(crowd.Put, store.Cell{Table: table, ID: strconv.Itoa(i), Value: answers[0].Value})

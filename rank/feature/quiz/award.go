@@ -20,14 +20,14 @@ func (m *Master) award(ctx context.Context, b *board.Board, q *question) (int, e
 	err := batch.Each(b.Shards, func(shard int) error {
 		query := store.Query{Op: store.Range, Table: q.chosen(), Limit: batch.MaxCells, With: q.sheets().Name}
 		for ctx.Err() == nil {
-			answers, _, err := m.engine.Merger.Read(b.Target(shard), query)
+			answers, _, err := m.engine.Batcher.Read(b.Target(shard), query)
 			if err != nil {
 				return err
 			}
-			var acts []*rank.Act
+			var acts []*rank.PlayerOp
 			for _, row := range answers[0].Rows {
 				if query.Key, query.ID = row.Key, row.ID; !parseSheet(row.Record).Judged {
-					acts = append(acts, &rank.Act{Player: row.ID, Run: q.award})
+					acts = append(acts, &rank.PlayerOp{Player: row.ID, Run: q.award})
 				}
 			}
 			if err = m.engine.DoAll(b, acts...); err != nil {
@@ -48,7 +48,7 @@ func (m *Master) award(ctx context.Context, b *board.Board, q *question) (int, e
 	return int(refused.Load()), err
 }
 
-func (q *question) award(p *ledger.Player) error {
+func (q *question) award(p *ledger.PlayerTx) error {
 	s := q.sheetOf(p)
 	if s.Attempts == 0 || s.Judged { // erased meanwhile, or judged by another node
 		return nil
@@ -61,7 +61,7 @@ func (q *question) award(p *ledger.Player) error {
 // date is when the player answered, which decides `first` ties and the period.
 // A period that has since become final cannot change, so then it is the close,
 // plus a few nanoseconds that keep the order of the answers; or, failing that, now.
-func (q *question) date(p *ledger.Player, s *sheet) time.Time {
+func (q *question) date(p *ledger.PlayerTx, s *sheet) time.Time {
 	for _, at := range []time.Time{time.Unix(0, s.Answered), q.Round.ClosedAt.Add(2 * time.Duration(s.milliseconds()))} {
 		if p.Board.Accepts(at, p.Now) == nil {
 			return at

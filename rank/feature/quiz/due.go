@@ -57,7 +57,7 @@ func (m *Master) Run(ctx context.Context) {
 // claim takes a lease on the rounds that are due, and says when to look again.
 // If the store is away it takes none: requests report that already.
 func (m *Master) claim() (rounds []string, pause time.Duration) {
-	answers, _, err := m.engine.Merger.Read(catalog.Target, store.Query{Op: store.Range, Table: due, Limit: dueAtOnce})
+	answers, _, err := m.engine.Batcher.Read(catalog.Target, store.Query{Op: store.Range, Table: due, Limit: dueAtOnce})
 	if err != nil {
 		return nil, poll
 	}
@@ -71,7 +71,7 @@ func (m *Master) claim() (rounds []string, pause time.Duration) {
 	if len(rows) == 0 {
 		return nil, pause
 	}
-	err = m.engine.Merger.Do(catalog.Target, func(tx *batch.Tx) error {
+	err = m.engine.Batcher.Do(catalog.Target, func(tx *batch.Tx) error {
 		rounds = nil
 		for _, row := range rows {
 			if tx.Get(due, row.ID) == row.Key {
@@ -94,7 +94,7 @@ func (m *Master) attend(ctx context.Context, id string) error {
 	if !fault.Is(err, fault.NoBoard, fault.NoQuestion, fault.Closed, fault.Invalid) {
 		return err
 	}
-	return m.engine.Merger.Do(catalog.Target, func(tx *batch.Tx) error {
+	return m.engine.Batcher.Do(catalog.Target, func(tx *batch.Tx) error {
 		tx.Put(due, id, "")
 		return nil
 	})

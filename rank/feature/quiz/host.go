@@ -30,7 +30,7 @@ func (m *Master) Open(name, id string, seconds *int) (view *View, err error) {
 		if err := checkSeconds(countdown); err != nil {
 			return err
 		}
-		q.Round = round{ID: board.NewID(), Data: d.record.Data, Progress: Progress{State: Open, OpenedAt: shown(m.engine.Now())}}
+		q.Round = round{ID: board.NewID(), Generation: d.record.Generation, Progress: Progress{State: Open, OpenedAt: shown(m.engine.Now())}}
 		if countdown > 0 {
 			q.Round.ClosesAt = q.Round.OpenedAt.Add(time.Duration(countdown) * time.Second)
 			d.schedule(q, q.Round.ClosesAt)

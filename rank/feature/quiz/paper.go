@@ -42,7 +42,7 @@ func (m *Master) load(record *board.Record) (*paper, error) {
 	texts, order := tables(record)
 	p, stale := &paper{rev: record.Rev}, false
 	for query := (store.Query{Op: store.Range, Table: order, Limit: questionsAtOnce, With: texts.Name}); ; {
-		answers, head, err := m.engine.Merger.Read(catalog.Target, query)
+		answers, head, err := m.engine.Batcher.Read(catalog.Target, query)
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +51,7 @@ func (m *Master) load(record *board.Record) (*paper, error) {
 			if err := json.Unmarshal([]byte(row.Record), q); err != nil {
 				return nil, err
 			}
-			if q.Round.Data != record.Data {
+			if q.Round.Generation != record.Generation {
 				q.Round = round{}
 			}
 			p.questions, query.Key, query.ID = append(p.questions, q), row.Key, row.ID
@@ -151,7 +151,7 @@ func (d *draft) save(q *question) error {
 
 // announce saves a question, and makes it the frame that every viewer has.
 func (d *draft) announce(q *question) (err error) {
-	d.record.News, err = json.Marshal(struct {
+	d.record.Announcement, err = json.Marshal(struct {
 		Type string `json:"type"`
 		*View
 	}{"question", q.playerView()})
@@ -161,5 +161,5 @@ func (d *draft) announce(q *question) (err error) {
 // announced reports whether viewers have a question as their frame.
 func (d *draft) announced(q *question) bool {
 	var frame View
-	return json.Unmarshal(d.record.News, &frame) == nil && frame.ID == q.ID
+	return json.Unmarshal(d.record.Announcement, &frame) == nil && frame.ID == q.ID
 }

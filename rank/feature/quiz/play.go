@@ -57,7 +57,7 @@ func (m *Master) Look(b *board.Board, id string, who Player) (*Look, error) {
 	}
 	s := sheets[0]
 	if !q.Hosted && s == (sheet{}) {
-		err = m.engine.Do(b, &rank.Act{Player: who.ID, Run: func(p *ledger.Player) error {
+		err = m.engine.Do(b, &rank.PlayerOp{Player: who.ID, Run: func(p *ledger.PlayerTx) error {
 			if s = q.sheetOf(p); s != (sheet{}) {
 				return nil
 			}
@@ -72,7 +72,7 @@ func (m *Master) Look(b *board.Board, id string, who Player) (*Look, error) {
 // A Receipt is the reply to an answer. That to a hosted question has no row.
 type Receipt struct {
 	*Answer
-	*rank.Row
+	*rank.Result
 }
 
 // Answer uses one of a player's attempts. A hosted question only notes the
@@ -86,7 +86,7 @@ func (m *Master) Answer(b *board.Board, id string, who Player, choice *int) (*Re
 		return nil, err
 	}
 	var s sheet
-	act := &rank.Act{Player: who.ID, Run: func(p *ledger.Player) error {
+	act := &rank.PlayerOp{Player: who.ID, Run: func(p *ledger.PlayerTx) error {
 		s = q.sheetOf(p)
 		if err := cmp.Or(q.admits(&s, p.Now), b.Accepts(p.Now, p.Now), p.Introduce(who.Own, who.Name, nil)); err != nil {
 			return err
@@ -95,7 +95,7 @@ func (m *Master) Answer(b *board.Board, id string, who Player, choice *int) (*Re
 	}}
 	receipt := &Receipt{}
 	if !q.Hosted {
-		act.Wants, receipt.Row = rank.ScoreAndRank, &act.Row
+		act.Wants, receipt.Result = rank.ScoreAndRank, &act.Result
 	}
 	if err = m.engine.Do(b, act); err != nil {
 		return nil, err
@@ -116,7 +116,7 @@ func (q *question) admits(s *sheet, now time.Time) error {
 	return nil
 }
 
-func (q *question) attempt(p *ledger.Player, s *sheet, choice int) (err error) {
+func (q *question) attempt(p *ledger.PlayerTx, s *sheet, choice int) (err error) {
 	s.Answered, s.Attempts, s.Choice, s.Judged = p.Now.UnixNano(), s.Attempts+1, uint8(choice), false
 	if q.Hosted {
 		s.Started = q.Round.OpenedAt.UnixNano()

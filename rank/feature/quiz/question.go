@@ -110,8 +110,8 @@ type Results struct {
 
 // A round is one asking of a hosted question.
 type round struct {
-	ID   string `json:"id"`
-	Data string `json:"data"` // the round is forgotten once the board has other standings
+	ID         string `json:"id"`
+	Generation string `json:"data"` // the round is forgotten once the board has other standings
 	Progress
 	Results *Results `json:"results,omitzero"` // once it is closed
 }

@@ -79,7 +79,7 @@ func (m *Master) count(b *board.Board, queries []store.Query) ([]int, error) {
 func (m *Master) read(b *board.Board, shard int, queries []store.Query) (all []store.Answer, err error) {
 	for {
 		n := min(len(queries), batch.MaxCells)
-		answers, _, err := m.engine.Merger.ReadCurrent(b.Target(shard), queries[:n]...)
+		answers, _, err := m.engine.Batcher.ReadCurrent(b.Target(shard), queries[:n]...)
 		if all, queries = append(all, answers...), queries[n:]; err != nil || len(queries) == 0 {
 			return all, err
 		}

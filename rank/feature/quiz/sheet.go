@@ -41,9 +41,9 @@ func parseSheet(record string) (s sheet) {
 	return s
 }
 
-func (q *question) sheetOf(p *ledger.Player) sheet { return parseSheet(p.Get(q.sheets(), p.ID)) }
+func (q *question) sheetOf(p *ledger.PlayerTx) sheet { return parseSheet(p.Get(q.sheets(), p.ID)) }
 
-func (q *question) save(p *ledger.Player, s *sheet) {
+func (q *question) save(p *ledger.PlayerTx, s *sheet) {
 	record, _ := binary.Append(nil, binary.BigEndian, s) // every field has a fixed size
 	p.Put(q.sheets(), p.ID, string(record))
 }
@@ -62,7 +62,7 @@ func (q *question) worth(b *board.Board) (units int64, err error) {
 }
 
 // judge scores a sheet's last attempt, dated at a time or, if that is zero, now.
-func (q *question) judge(p *ledger.Player, s *sheet, at time.Time) (err error) {
+func (q *question) judge(p *ledger.PlayerTx, s *sheet, at time.Time) (err error) {
 	score := ledger.Score{At: at, ID: "question:" + q.ID}
 	if s.Judged, s.Won = true, int(s.Choice) == *q.Answer; s.Won {
 		if score.Units, err = q.worth(p.Board); err != nil {

@@ -85,7 +85,7 @@ func (m *Master) Delete(name, id string) error {
 			return fault.QuestionOpen.New("question %q is awarding its points; delete it once it has closed", id)
 		}
 		if d.announced(q) {
-			d.record.News = nil
+			d.record.Announcement = nil
 		}
 		texts, order := tables(d.record)
 		d.put(texts, id, "")
@@ -98,7 +98,7 @@ func (m *Master) Delete(name, id string) error {
 	// Tables that a failure leaves are never read, and go with their players or the standings.
 	return m.engine.Catalog.With(name, func(b *board.Board) error {
 		return batch.Each(b.Shards, func(shard int) error {
-			return m.engine.Merger.Do(b.Target(shard), func(tx *batch.Tx) error {
+			return m.engine.Batcher.Do(b.Target(shard), func(tx *batch.Tx) error {
 				tx.Drop(q.sheets().Name)
 				tx.Drop(q.chosen().Name)
 				return nil

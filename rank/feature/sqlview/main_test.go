@@ -116,7 +116,7 @@ func (s *site) with(name string, do func(*board.Board) error) {
 
 func (s *site) tryPost(name string, scores ...string) error {
 	return s.engine.Catalog.With(name, func(b *board.Board) (err error) {
-		acts := make([]*rank.Act, len(scores))
+		acts := make([]*rank.PlayerOp, len(scores))
 		for i, text := range scores {
 			var score rank.Score
 			if err = input.Decode([]byte(text), &score); err != nil {

@@ -54,12 +54,12 @@ func (t *term) settled(b *board.Board) (bool, error) {
 func (t *term) takeStamp(ctx context.Context, d *duty, b *board.Board) (string, error) {
 	heads, heard := make([]store.Position, b.Shards), make([]changes, b.Shards)
 	err := batch.Each(b.Shards, func(shard int) error {
-		stretch, err := t.trails.Take(ctx, t.engine.Merger, b.Target(shard))
+		stretch, err := t.trails.Take(ctx, t.engine.Batcher, b.Target(shard))
 		heads[shard], heard[shard] = stretch.Head, stretch.Heard
 		heard[shard].add(changes{anything: err == nil && !stretch.Whole})
 		return err
 	})
-	edition := fmt.Sprint(b.Data, " ", b.Rev)
+	edition := fmt.Sprint(b.Generation, " ", b.Rev)
 	for _, more := range heard {
 		d.owed.add(more)
 	}
@@ -160,7 +160,7 @@ func (t *term) tableNames(b *board.Board) (map[string]bool, error) {
 	for shard := range b.Shards {
 		query := store.Query{Op: store.List, Table: store.Table{Name: board.WindowPrefix}, Limit: batch.MaxCells}
 		for more := true; more; {
-			answers, _, err := t.engine.Merger.ReadCurrent(b.Target(shard), query)
+			answers, _, err := t.engine.Batcher.ReadCurrent(b.Target(shard), query)
 			if err != nil {
 				return nil, err
 			}
@@ -183,7 +183,7 @@ func (t *term) rename(ctx context.Context, b *board.Board, players map[string]bo
 	}
 	for shard, all := range byShard {
 		for queries := range slices.Chunk(all, playersAtOnce) {
-			answers, _, err := t.engine.Merger.ReadCurrent(b.Target(shard), queries...)
+			answers, _, err := t.engine.Batcher.ReadCurrent(b.Target(shard), queries...)
 			if err != nil {
 				return err
 			}

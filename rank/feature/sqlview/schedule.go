@@ -44,12 +44,12 @@ type duty struct {
 	gone  bool      // the board is deleted, and so are its rows
 
 	stamp   string  // as in the database
-	edition string  // the board's Data and Rev at the last refresh
+	edition string  // the board's Generation and Rev at the last refresh
 	owed    changes // heard of, and not yet copied
 }
 
 func newTerm(m *Mirror, db *tables, stamps map[string]string) *term {
-	t := &term{Mirror: m, db: db, duties: map[string]*duty{}, trails: followBoards(m.engine.Witness)}
+	t := &term{Mirror: m, db: db, duties: map[string]*duty{}, trails: followBoards(m.engine.ChangeFeed)}
 	for name, stamp := range stamps {
 		t.duties[name] = &duty{name: name, stamp: stamp, due: m.engine.Now()}
 	}
@@ -77,7 +77,7 @@ func (t *term) run(ctx context.Context) {
 
 // list gives every board a duty, and marks the duties that have lost their board.
 func (t *term) list() error {
-	_, head, err := t.engine.Merger.ReadCurrent(catalog.Target)
+	_, head, err := t.engine.Batcher.ReadCurrent(catalog.Target)
 	if err != nil || head == t.listed {
 		return err
 	}

@@ -36,7 +36,7 @@ func union(a, b map[string]bool) map[string]bool {
 }
 
 // followBoards follows every board's shards.
-func followBoards(w *changefeed.Witness) *changefeed.Trails[changes] {
+func followBoards(w *changefeed.Feed) *changefeed.Trails[changes] {
 	return changefeed.Follow(w, func(s store.Shard) bool { return s != catalog.Shard }, (*changes).gather)
 }
 

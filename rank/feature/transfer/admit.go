@@ -43,7 +43,7 @@ func (j *job) refuseExport(b *board.Board) error {
 		hasRows.Prefixes = append(hasRows.Prefixes, w.RowPrefixes()...)
 	}
 	return batch.Each(b.Shards, func(shard int) error {
-		answers, _, err := j.engine.Merger.Read(b.Target(shard), hasRows.Queries()...)
+		answers, _, err := j.engine.Batcher.Read(b.Target(shard), hasRows.Queries()...)
 		return cmp.Or(hasRows.Check(answers), err)
 	})
 }
@@ -71,7 +71,7 @@ func (j *job) refuseSameScores(b *board.Board) error {
 	if j.named || j.Rows == 0 {
 		return nil
 	}
-	answers, _, err := j.engine.Merger.Read(b.Target(0), store.Query{Op: store.Get, Table: digests, ID: j.digest.id()})
+	answers, _, err := j.engine.Batcher.Read(b.Target(0), store.Query{Op: store.Get, Table: digests, ID: j.digest.id()})
 	if err == nil && answers[0].Value != "" {
 		err = fault.IDConflict.New("import %.64q had these very scores, so this looks like its file saved again; "+
 			"give id=NAME to count them once more, or use mode=replace", answers[0].Value)

@@ -176,7 +176,7 @@ func (j *job) commit(b *board.Board, chunk []*entry, applied *int) (err error) {
 			switch err := j.count(player, e, &postings[i]); {
 			case err != nil && culprit == nil:
 				culprit, refusal = e, atLine(e.Line, err)
-			case postings[i].Row.Duplicate:
+			case postings[i].Result.Duplicate:
 				t.Duplicates++
 			default:
 				counted++
@@ -191,7 +191,7 @@ func (j *job) commit(b *board.Board, chunk []*entry, applied *int) (err error) {
 		tx.Put(progresses, j.ID, encode(t))
 		return nil
 	}
-	switch err = j.engine.Merger.Write(b.Target(chunk[0].shard), op); {
+	switch err = j.engine.Batcher.Write(b.Target(chunk[0].shard), op); {
 	case err != nil:
 		return err
 	case culprit != nil && j.heir == nil:

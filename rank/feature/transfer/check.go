@@ -107,7 +107,7 @@ func (j *job) reach(b *board.Board, shard int) (units int64, err error) {
 			sizes = append(sizes, store.Query{Op: store.Size, Table: slot.Rows(false)}, store.Query{Op: store.Size, Table: slot.Rows(true)})
 		}
 	}
-	answers, _, err := j.engine.Merger.Read(b.Target(shard), sizes...)
+	answers, _, err := j.engine.Batcher.Read(b.Target(shard), sizes...)
 	if err != nil {
 		return 0, err
 	}
@@ -116,7 +116,7 @@ func (j *job) reach(b *board.Board, shard int) (units int64, err error) {
 			ends = append(ends, store.Query{Op: store.Range, Table: sizes[i].Table, Offset: offset, Limit: 1})
 		}
 	}
-	answers, _, err = j.engine.Merger.Read(b.Target(shard), ends...)
+	answers, _, err = j.engine.Batcher.Read(b.Target(shard), ends...)
 	for _, end := range answers {
 		for _, row := range end.Rows {
 			t := b.Tally(row.Key)

@@ -49,7 +49,7 @@ func (d desk) play(random *rand.Rand) {
 	}
 	for range 3 {
 		d.clock.Advance(24 * time.Hour)
-		var acts []*rank.Act
+		var acts []*rank.PlayerOp
 		for range 60 {
 			meta, err := json.Marshal(map[string]string{text(): text() + "\n"})
 			require.NoError(d.t, err)

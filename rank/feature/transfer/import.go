@@ -108,7 +108,7 @@ func (j *job) with(do func(*board.Board) error) error {
 		return j.heir.with(func(_, draft *board.Board) error { return do(draft) })
 	}
 	return j.engine.Catalog.With(j.Board, func(b *board.Board) error {
-		if b.Data != j.board.Data {
+		if b.Generation != j.board.Generation {
 			return errNewStandings
 		}
 		return do(b)

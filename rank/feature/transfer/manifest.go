@@ -49,7 +49,7 @@ func (j *job) begin(ctx context.Context) (resumed bool, err error) {
 
 func (j *job) readManifest() (record string, err error) {
 	err = j.with(func(b *board.Board) error {
-		answers, _, err := j.engine.Merger.Read(b.Target(0), store.Query{Op: store.Get, Table: manifests, ID: j.ID})
+		answers, _, err := j.engine.Batcher.Read(b.Target(0), store.Query{Op: store.Get, Table: manifests, ID: j.ID})
 		if err == nil {
 			record = answers[0].Value
 		}
@@ -98,7 +98,7 @@ func (j *job) finish() (Status, error) {
 
 func (j *job) editFirstShard(edit func(*batch.Tx)) error {
 	return j.with(func(b *board.Board) error {
-		return j.engine.Merger.Do(b.Target(0), func(tx *batch.Tx) error {
+		return j.engine.Batcher.Do(b.Target(0), func(tx *batch.Tx) error {
 			edit(tx)
 			return nil
 		})

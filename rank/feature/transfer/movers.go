@@ -33,7 +33,7 @@ func fingerprintOf(player string) fingerprint {
 }
 
 // followMovers gathers those of a shard's table. Stop it afterwards.
-func followMovers(node *changefeed.Witness, shard store.Shard, table string) *changefeed.Trails[movers] {
+func followMovers(node *changefeed.Feed, shard store.Shard, table string) *changefeed.Trails[movers] {
 	return changefeed.Follow(node, func(s store.Shard) bool { return s == shard }, func(m *movers, n *store.Notice, note *batch.Note) {
 		if _, changed := n.Sizes[table]; changed {
 			for player := range note.Mentioned() {

@@ -122,7 +122,7 @@ func (j *job) rehearseLists(lists [][]*sheet.Row, first *verdict) error {
 			shard := b.ShardOf(rows[0].Player)
 			ops[shard] = append(ops[shard], op)
 		}
-		if err := batch.Each(b.Shards, func(shard int) error { return j.engine.Merger.Write(b.Target(shard), ops[shard]...) }); err != nil {
+		if err := batch.Each(b.Shards, func(shard int) error { return j.engine.Batcher.Write(b.Target(shard), ops[shard]...) }); err != nil {
 			return err
 		}
 		for _, v := range verdicts {

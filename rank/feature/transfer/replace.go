@@ -90,7 +90,7 @@ func (h *heir) lookUp(chunk []*entry) error {
 }
 
 // inherit gives a player in the draft what they keep of their legacy.
-func (h *heir) inherit(p *ledger.Player, l *legacy, edits rank.Edits) {
+func (h *heir) inherit(p *ledger.PlayerTx, l *legacy, edits rank.Edits) {
 	if l.Name != "" && (h.names || l.NameLocked) && edits.Name != rank.ValueEdited {
 		p.Describe(&l.Name, nil)
 	}
@@ -107,7 +107,7 @@ func (h *heir) inherit(p *ledger.Player, l *legacy, edits rank.Edits) {
 }
 
 // count runs a row's posting. In a replace, it leaves out a player or a segment that has been erased meanwhile.
-func (j *job) count(p *ledger.Player, e *entry, post *posting) (err error) {
+func (j *job) count(p *ledger.PlayerTx, e *entry, post *posting) (err error) {
 	if j.heir == nil {
 		return post.Run(p)
 	}

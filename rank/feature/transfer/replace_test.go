@@ -196,7 +196,7 @@ func TestAReplaceThatIsOutrunFailsAndLosesNothing(t *testing.T) {
 		"by a replace": func(d desk) { d.replace("player,score\nbo,0\n") },
 		"by a reset": func(d desk) {
 			_, err := d.Catalog.Amend(d.name, func(record *board.Record) (func(*batch.Tx) error, error) {
-				record.Data = board.NewID()
+				record.Generation = board.NewID()
 				return nil, nil
 			})
 			assert.NoError(d.t, err)

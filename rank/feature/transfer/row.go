@@ -51,7 +51,7 @@ func (j *job) cells(row *sheet.Row) int {
 
 // A posting is a row that has been made a score.
 type posting struct {
-	*rank.Act
+	*rank.PlayerOp
 	line int
 	now  time.Time
 
@@ -92,10 +92,10 @@ func (j *job) post(b *board.Board, row *sheet.Row, now time.Time) (posting, erro
 	if closed != nil && row.ID == "" {
 		return posting{}, atLine(row.Line, closed)
 	}
-	return posting{Act: act, line: row.Line, now: now, mustRepeat: closed != nil}, nil
+	return posting{PlayerOp: act, line: row.Line, now: now, mustRepeat: closed != nil}, nil
 }
 
-func (p *posting) open(tx *batch.Tx, b *board.Board) *ledger.Player {
+func (p *posting) open(tx *batch.Tx, b *board.Board) *ledger.PlayerTx {
 	return ledger.Open(tx, b, p.Player, p.now)
 }
 

@@ -34,7 +34,7 @@ func (d desk) postID(score input.Number, id input.ID) bool {
 	act, err := d.Prepare(b, &rank.Score{Player: "ann", Score: score, ID: id}, rank.Nothing)
 	require.NoError(d.t, err)
 	require.NoError(d.t, d.Do(b, act))
-	return act.Row.Duplicate
+	return act.Result.Duplicate
 }
 
 func TestASheetThatGrowsCountsEachRowOnce(t *testing.T) {

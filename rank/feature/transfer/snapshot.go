@@ -84,15 +84,15 @@ func takeSnapshot(ctx context.Context, e *rank.Engine, slot board.Slot, p pace) 
 // copyWatched copies a shard's pages, and returns who moved meanwhile.
 func (s *snapshot) copyWatched(ctx context.Context, shard int) (none movers, _ error) {
 	target := s.slot.Board.Target(shard)
-	w := followMovers(s.engine.Witness, target.Shard, s.slot.Rows(false).Name)
+	w := followMovers(s.engine.ChangeFeed, target.Shard, s.slot.Rows(false).Name)
 	defer w.Stop()
-	if _, err := w.Take(ctx, s.engine.Merger, target); err != nil {
+	if _, err := w.Take(ctx, s.engine.Batcher, target); err != nil {
 		return none, err
 	}
 	if changed, err := s.copyPages(ctx, shard); err != nil || !changed {
 		return none, err
 	}
-	meanwhile, err := w.Take(ctx, s.engine.Merger, target)
+	meanwhile, err := w.Take(ctx, s.engine.Batcher, target)
 	switch {
 	case err != nil:
 		return none, err
@@ -121,7 +121,7 @@ func (s *snapshot) copyPages(ctx context.Context, shard int) (changed bool, err 
 	c := &s.copies[shard]
 	query := store.Query{Op: store.Range, Table: s.slot.Rows(false), Limit: s.pace.rows, With: board.Profiles.Name}
 	for rest := s.rests(ctx); ctx.Err() == nil; rest() {
-		answers, last, err := s.engine.Merger.ReadCurrent(s.slot.Board.Target(shard), query)
+		answers, last, err := s.engine.Batcher.ReadCurrent(s.slot.Board.Target(shard), query)
 		if err != nil {
 			return false, err
 		}
@@ -167,7 +167,7 @@ func (s *snapshot) appendRows(rows []store.Row, shard int, players []string) ([]
 			queries = append(queries, store.Query{Op: store.Get, Table: table, ID: player})
 		}
 	}
-	answers, _, err := s.engine.Merger.ReadCurrent(s.slot.Board.Target(shard), queries...)
+	answers, _, err := s.engine.Batcher.ReadCurrent(s.slot.Board.Target(shard), queries...)
 	if err != nil {
 		return nil, err
 	}

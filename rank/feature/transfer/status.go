@@ -58,7 +58,7 @@ func newStatus(id string, m *manifest, shards []Progress) Status {
 
 // List returns a board's imports: the unfinished, then the newest.
 func List(e *rank.Engine, b *board.Board) ([]Status, error) {
-	answers, _, err := e.Merger.Read(b.Target(0), store.Query{Op: store.Range, Table: listing, Limit: maxListed, With: manifests.Name})
+	answers, _, err := e.Batcher.Read(b.Target(0), store.Query{Op: store.Range, Table: listing, Limit: maxListed, With: manifests.Name})
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func readProgress(e *rank.Engine, b *board.Board, ids ...string) ([][]Progress, 
 		queries[i], found[i] = store.Query{Op: store.Get, Table: progresses, ID: id}, make([]Progress, b.Shards)
 	}
 	return found, batch.Each(b.Shards, func(shard int) error {
-		answers, _, err := e.Merger.Read(b.Target(shard), queries...)
+		answers, _, err := e.Batcher.Read(b.Target(shard), queries...)
 		for i, answer := range answers {
 			found[i][shard] = decode[Progress](answer.Value)
 		}

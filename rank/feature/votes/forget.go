@@ -41,9 +41,9 @@ func forgetBy(e *rank.Engine, b *board.Board, voter string) (bool, error) {
 	var found atomic.Bool
 	theirs := Vote{Voter: voter}.id()
 	err := batch.Each(b.Shards, func(shard int) error {
-		some, err := drain(e, b, shard, store.Query{Table: byVoter, Key: voterKey(voter), ID: theirs}, func(row store.Row) *rank.Act {
+		some, err := drain(e, b, shard, store.Query{Table: byVoter, Key: voterKey(voter), ID: theirs}, func(row store.Row) *rank.PlayerOp {
 			if item, ok := strings.CutPrefix(row.ID, theirs); ok {
-				return &rank.Act{Player: item, Run: Vote{Item: item, Voter: voter}.withdraw}
+				return &rank.PlayerOp{Player: item, Run: Vote{Item: item, Voter: voter}.withdraw}
 			}
 			return nil
 		})
@@ -55,8 +55,8 @@ func forgetBy(e *rank.Engine, b *board.Board, voter string) (bool, error) {
 
 // forgetFor removes an item's votes, and reports whether there were any.
 func forgetFor(e *rank.Engine, b *board.Board, item string) (bool, error) {
-	return drain(e, b, b.ShardOf(item), store.Query{Table: votersOf(item)}, func(row store.Row) *rank.Act {
-		return &rank.Act{Player: item, Run: func(p *ledger.Player) error {
+	return drain(e, b, b.ShardOf(item), store.Query{Table: votersOf(item)}, func(row store.Row) *rank.PlayerOp {
+		return &rank.PlayerOp{Player: item, Run: func(p *ledger.PlayerTx) error {
 			Vote{Item: item, Voter: row.ID}.remove(p)
 			return nil
 		}}
@@ -64,14 +64,14 @@ func forgetFor(e *rank.Engine, b *board.Board, item string) (bool, error) {
 }
 
 // drain removes rows a few at a time, until act has none for a row or they run out.
-func drain(e *rank.Engine, b *board.Board, shard int, query store.Query, act func(store.Row) *rank.Act) (found bool, _ error) {
+func drain(e *rank.Engine, b *board.Board, shard int, query store.Query, act func(store.Row) *rank.PlayerOp) (found bool, _ error) {
 	query.Op, query.Limit = store.Range, atOnce
 	for {
-		answers, _, err := e.Merger.ReadCurrent(b.Target(shard), query)
+		answers, _, err := e.Batcher.ReadCurrent(b.Target(shard), query)
 		if err != nil {
 			return found, err
 		}
-		var acts []*rank.Act
+		var acts []*rank.PlayerOp
 		for _, row := range answers[0].Rows {
 			if a := act(row); a != nil {
 				acts, found = append(acts, a), true
@@ -84,7 +84,7 @@ func drain(e *rank.Engine, b *board.Board, shard int, query store.Query, act fun
 }
 
 // withdraw never fails, so that the voter's id always goes.
-func (v Vote) withdraw(p *ledger.Player) error {
+func (v Vote) withdraw(p *ledger.PlayerTx) error {
 	if key := p.Get(votersOf(v.Item), v.Voter); key != "" && checkOpen(p, key) == nil {
 		_ = refund(p, key) // refused only for a total at the very end of the range
 	}
@@ -94,10 +94,10 @@ func (v Vote) withdraw(p *ledger.Player) error {
 
 // forgetLatest removes the votes that an item has had since forgetFor. One that
 // comes after the list is read changes the item's rows, so the act runs again.
-func forgetLatest(p *ledger.Player) (found bool, err error) {
+func forgetLatest(p *ledger.PlayerTx) (found bool, err error) {
 	voters := p.Ask(store.Query{Op: store.Range, Table: votersOf(p.ID), Limit: atOnce + 1}).Rows
 	if len(voters) > atOnce {
-		return false, rank.ErrDisturbed
+		return false, rank.ErrPlayerChanged
 	}
 	for _, voter := range voters {
 		Vote{Item: p.ID, Voter: voter.ID}.remove(p)

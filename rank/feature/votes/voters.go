@@ -29,7 +29,7 @@ func Find(e *rank.Engine, b *board.Board, v Vote) (Ballot, error) {
 	if err := v.check(b); err != nil {
 		return Ballot{}, err
 	}
-	answers, _, err := e.Merger.ReadCurrent(b.Target(b.ShardOf(v.Item)),
+	answers, _, err := e.Batcher.ReadCurrent(b.Target(b.ShardOf(v.Item)),
 		store.Query{Op: store.Get, Table: votersOf(v.Item), ID: v.Voter},
 		store.Query{Op: store.Get, Table: board.States, ID: v.Item})
 	if err != nil {
@@ -62,7 +62,7 @@ func List(e *rank.Engine, b *board.Board, item, after string, limit int) (*Voter
 		}
 		query.Key, query.ID = string(row[:table.KeyLen]), string(row[table.KeyLen:])
 	}
-	answers, _, err := e.Merger.ReadCurrent(b.Target(b.ShardOf(item)), query, store.Query{Op: store.Size, Table: table})
+	answers, _, err := e.Batcher.ReadCurrent(b.Target(b.ShardOf(item)), query, store.Query{Op: store.Size, Table: table})
 	if err != nil {
 		return nil, err
 	}

@@ -50,7 +50,7 @@ type Vote struct {
 }
 
 // conceals reports whether the caller must not learn that the item exists.
-func (v Vote) conceals(item board.State) bool { return v.Own && item.Hidden }
+func (v Vote) conceals(item board.PlayerState) bool { return v.Own && item.Hidden }
 
 func (v Vote) id() string { return v.Voter + "\x00" + v.Item }
 
@@ -66,8 +66,8 @@ func checkItem(b *board.Board, item string) error {
 }
 
 // Cast counts a vote and returns the item's row, marked Duplicate if the vote already stood.
-func Cast(e *rank.Engine, b *board.Board, v Vote, wants rank.Wants) (*rank.Row, error) {
-	return v.change(e, b, wants, func(p *ledger.Player, key string) (bool, error) {
+func Cast(e *rank.Engine, b *board.Board, v Vote, wants rank.Wants) (*rank.Result, error) {
+	return v.change(e, b, wants, func(p *ledger.PlayerTx, key string) (bool, error) {
 		if v.conceals(p.State) {
 			return false, v.errNoItem()
 		}
@@ -83,7 +83,7 @@ func Cast(e *rank.Engine, b *board.Board, v Vote, wants rank.Wants) (*rank.Row, 
 
 // admit refuses a player's vote for an item that the board does not have, or any
 // text could be put on it. An item outlasts its rows if it has a name, meta or a vote.
-func (v Vote) admit(p *ledger.Player) error {
+func (v Vote) admit(p *ledger.PlayerTx) error {
 	if !v.Own || p.Get(board.Profiles, v.Item) != "" {
 		return nil
 	}
@@ -103,8 +103,8 @@ func (v Vote) errNoItem() error {
 }
 
 // TakeBack cancels a vote and returns the item's row, marked Duplicate if there was none.
-func TakeBack(e *rank.Engine, b *board.Board, v Vote, wants rank.Wants) (*rank.Row, error) {
-	return v.change(e, b, wants, func(p *ledger.Player, key string) (bool, error) {
+func TakeBack(e *rank.Engine, b *board.Board, v Vote, wants rank.Wants) (*rank.Result, error) {
+	return v.change(e, b, wants, func(p *ledger.PlayerTx, key string) (bool, error) {
 		if key == "" {
 			return false, nil
 		}
@@ -124,7 +124,7 @@ func TakeBack(e *rank.Engine, b *board.Board, v Vote, wants rank.Wants) (*rank.R
 	})
 }
 
-func (v Vote) change(e *rank.Engine, b *board.Board, wants rank.Wants, edit func(p *ledger.Player, key string) (changed bool, err error)) (*rank.Row, error) {
+func (v Vote) change(e *rank.Engine, b *board.Board, wants rank.Wants, edit func(p *ledger.PlayerTx, key string) (changed bool, err error)) (*rank.Result, error) {
 	if v.Own && !b.Votes {
 		return nil, fault.Forbidden.New("only a key may vote on this board; its votes setting can let players vote")
 	}
@@ -134,13 +134,13 @@ func (v Vote) change(e *rank.Engine, b *board.Board, wants rank.Wants, edit func
 	// The allowance is in the voter's shard. If that is the item's too, one commit does for both.
 	together := b.ShardOf(v.Voter) == b.ShardOf(v.Item)
 	if v.Own && !together {
-		if err := e.Do(b, &rank.Act{Player: v.Voter, Run: (*ledger.Player).Pace}); err != nil {
+		if err := e.Do(b, &rank.PlayerOp{Player: v.Voter, Run: (*ledger.PlayerTx).Pace}); err != nil {
 			return nil, err
 		}
 	}
 	var concealed bool
-	act := &rank.Act{Player: v.Item, Wants: wants}
-	act.Run = func(p *ledger.Player) error {
+	act := &rank.PlayerOp{Player: v.Item, Wants: wants}
+	act.Run = func(p *ledger.PlayerTx) error {
 		concealed = v.conceals(p.State)
 		if v.Own && together {
 			if err := ledger.Open(p.Tx, b, v.Voter, p.Now).Pace(); err != nil {
@@ -148,17 +148,17 @@ func (v Vote) change(e *rank.Engine, b *board.Board, wants rank.Wants, edit func
 			}
 		}
 		changed, err := edit(p, p.Get(votersOf(v.Item), v.Voter))
-		act.Row.Duplicate = !changed
+		act.Result.Duplicate = !changed
 		return err
 	}
 	err := e.Do(b, act)
 	if concealed {
-		act.Row.Score, act.Row.Tiebreak = "0", ""
+		act.Result.Score, act.Result.Tiebreak = "0", ""
 	}
-	return &act.Row, err
+	return &act.Result, err
 }
 
-func (v Vote) remove(p *ledger.Player) {
+func (v Vote) remove(p *ledger.PlayerTx) {
 	p.Put(votersOf(v.Item), v.Voter, "")
 	p.Put(byVoter, v.id(), "")
 }
@@ -167,7 +167,7 @@ func onePoint(b *board.Board) int64 { return int64(math.Pow10(int(b.Decimals))) 
 
 // checkOpen refuses to change a result. A refund alone would pass on a closed
 // board, as it is dated before the close.
-func checkOpen(p *ledger.Player, key string) error {
+func checkOpen(p *ledger.PlayerTx, key string) error {
 	if err := cmp.Or(p.Board.Accepts(p.Now, p.Now), p.Board.AsOf(revOf(key)).Accepts(dateOf(key), p.Now)); err != nil {
 		return fault.Closed.New("the vote can no longer be taken back: the board is closed, or the vote counts in a final period")
 	}
@@ -175,7 +175,7 @@ func checkOpen(p *ledger.Player, key string) error {
 }
 
 // refund takes a vote's point out of the windows that counted it.
-func refund(p *ledger.Player, key string) error {
+func refund(p *ledger.PlayerTx, key string) error {
 	b := p.Board
 	p.Board = b.AsOf(revOf(key))
 	defer func() { p.Board = b }()

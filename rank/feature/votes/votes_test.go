@@ -202,7 +202,7 @@ func voteTables(t *testing.T, n *webtest.Node) (tables []store.Row) {
 	require.NoError(t, err)
 	for shard := range b.Shards {
 		for _, prefix := range []string{board.FeaturePrefix, board.OwnedBy("")[:1]} {
-			answers, _, err := engine.Merger.Read(b.Target(shard), store.Query{Op: store.List, Limit: 9, Table: store.Table{Name: prefix}})
+			answers, _, err := engine.Batcher.Read(b.Target(shard), store.Query{Op: store.List, Limit: 9, Table: store.Table{Name: prefix}})
 			require.NoError(t, err)
 			tables = append(tables, answers[0].Rows...)
 		}

@@ -49,8 +49,8 @@ func requireNothingDenied(t *testing.T, servers ...*redistest.Server) {
 func useAsIndex(t *testing.T, s *redisstore.Store) {
 	t.Helper()
 	ctx, l := t.Context(), listen(t, s)
-	to := store.State{Life: 1, Head: store.Head{Rev: 1, Position: store.Position{Version: 1, Hash: "h"}}, Confirmed: 1}
-	require.NoError(t, s.Mend(ctx, shard, store.Step{To: to}))
+	to := store.ShardState{Incarnation: 1, Head: store.Head{Rev: 1, Position: store.Position{Version: 1, Hash: "h"}}, Confirmed: 1}
+	require.NoError(t, s.Repair(ctx, shard, store.Step{To: to}))
 	_, _, err := s.Apply(ctx, shard, putting(score("ann", 1), store.Cell{Table: profiles, ID: "ann", Value: "Ann"}), []byte("intent"), to.Head.Position)
 	require.NoError(t, err)
 	receive(t, l.notices)

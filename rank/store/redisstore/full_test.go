@@ -55,8 +55,8 @@ func TestAFullIndexTakesDeletionsAndTheRepairsThatStoreNothing(t *testing.T) {
 		tail, err := s.Tail(ctx, shard)
 		require.NoError(t, err)
 		head := store.Head{Rev: 1, Position: tail.Head.Position.Next(store.BatchID{})}
-		to := store.State{Life: 1, Head: head, Confirmed: head.Position.Version}
-		return s.Mend(ctx, shard, store.Step{From: tail.State, To: to, Changes: []store.Change{{Put: cells}}})
+		to := store.ShardState{Incarnation: 1, Head: head, Confirmed: head.Position.Version}
+		return s.Repair(ctx, shard, store.Step{From: tail.ShardState, To: to, Changes: []store.Change{{Put: cells}}})
 	}
 	require.NoError(t, mend(score("ann", 1), score("bob", 2)))
 	configure(t, server, "maxmemory", "1")

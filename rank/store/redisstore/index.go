@@ -40,7 +40,7 @@ func (s *Store) Tail(ctx context.Context, shard store.Shard) (store.Tail, error)
 }
 
 // States implements [store.Index], in one round trip to each server.
-func (s *Store) States(ctx context.Context, shards []store.Shard) (map[store.Shard]store.State, error) {
+func (s *Store) States(ctx context.Context, shards []store.Shard) (map[store.Shard]store.ShardState, error) {
 	replies := make([]*redis.SliceCmd, len(shards))
 	failure := s.outlastMove(ctx, func() error {
 		pipe := s.client.Pipeline()
@@ -51,13 +51,13 @@ func (s *Store) States(ctx context.Context, shards []store.Shard) (map[store.Sha
 		return err
 	})
 
-	states := make(map[store.Shard]store.State, len(shards))
+	states := make(map[store.Shard]store.ShardState, len(shards))
 	for i, reply := range replies {
 		var fields struct {
-			Life      int64  `redis:"life"`
-			Rebuild   string `redis:"rebuild"`
-			Confirmed uint64 `redis:"confirmed"`
-			Head      []byte `redis:"head"`
+			Incarnation int64  `redis:"life"`
+			Rebuild     string `redis:"rebuild"`
+			Confirmed   uint64 `redis:"confirmed"`
+			Head        []byte `redis:"head"`
 		}
 		if reply.SetErr(nil); len(reply.Val()) == 0 { // a pipeline that timed out blames those that were answered too
 			continue
@@ -65,7 +65,7 @@ func (s *Store) States(ctx context.Context, shards []store.Shard) (map[store.Sha
 		if err := reply.Scan(&fields); err != nil {
 			return nil, err
 		}
-		state := store.State{Life: fields.Life, Rebuild: fields.Rebuild, Confirmed: fields.Confirmed}
+		state := store.ShardState{Incarnation: fields.Incarnation, Rebuild: fields.Rebuild, Confirmed: fields.Confirmed}
 		if r := (&reader{rest: fields.Head}); len(r.rest) > 0 {
 			if state.Head = r.head(); r.err != nil {
 				return nil, r.err
@@ -76,8 +76,8 @@ func (s *Store) States(ctx context.Context, shards []store.Shard) (map[store.Sha
 	return states, away(failure)
 }
 
-// Mend implements [store.Index]. A full Redis takes a step that stores no value.
-func (s *Store) Mend(ctx context.Context, shard store.Shard, step store.Step) error {
+// Repair implements [store.Index]. A full Redis takes a step that stores no value.
+func (s *Store) Repair(ctx context.Context, shard store.Shard, step store.Step) error {
 	r, frees := newRequest(shard, 0), true
 	for i := range step.Changes {
 		r.change(&step.Changes[i])
@@ -130,8 +130,8 @@ func appendPosition(b []byte, p store.Position) []byte {
 }
 
 // appendState writes the life as text, since a Lua number cannot hold it.
-func appendState(b []byte, state store.State) []byte {
-	b = msgp.AppendString(msgp.AppendArrayHeader(b, 6), strconv.FormatInt(state.Life, 10))
+func appendState(b []byte, state store.ShardState) []byte {
+	b = msgp.AppendString(msgp.AppendArrayHeader(b, 6), strconv.FormatInt(state.Incarnation, 10))
 	b = appendPosition(msgp.AppendString(b, state.Rebuild), state.Head.Position)
 	return msgp.AppendUint64(msgp.AppendUint64(b, state.Head.Rev), state.Confirmed)
 }
@@ -142,7 +142,7 @@ func (r *reader) tail() (tail store.Tail) {
 	if err != nil {
 		r.fail(err)
 	}
-	tail.State = store.State{Life: life, Rebuild: r.string(), Confirmed: r.uint64(), Head: r.head()}
+	tail.ShardState = store.ShardState{Incarnation: life, Rebuild: r.string(), Confirmed: r.uint64(), Head: r.head()}
 	for version := tail.Confirmed; version < tail.Head.Position.Version && r.err == nil; version++ {
 		move := store.Move{To: r.head(), From: r.head(), Batch: store.BatchID{Writer: r.string(), Seq: r.uint64()}}
 		for range r.array() {

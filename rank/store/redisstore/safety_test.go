@@ -66,7 +66,7 @@ func TestAnIndexThatStartsToEvictGetsNoWrites(t *testing.T) {
 	s, log := openLogged(t, server.URL(), journalled)
 	configure(t, server, "maxmemory", "1gb", "maxmemory-policy", "allkeys-random")
 	log.await(t, unsafeLine, "evicts keys")
-	require.ErrorContains(t, s.Mend(t.Context(), shard, store.Step{}), "evicts keys")
+	require.ErrorContains(t, s.Repair(t.Context(), shard, store.Step{}), "evicts keys")
 }
 
 func TestAStartWaitsForTheFirstAppendOnlyFile(t *testing.T) {

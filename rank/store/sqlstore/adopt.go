@@ -45,9 +45,9 @@ func (a *Archive) adopt(ctx context.Context, shard store.Shard) error {
 		return err
 	}
 
-	cells, err := a.copyShard(ctx, shard, state, shardState{id: state.Life, name: shard})
+	cells, err := a.copyShard(ctx, shard, state, shardState{id: state.Incarnation, name: shard})
 	if err == nil {
-		err = a.db.write(ctx, func(t txn) error { return t.setFoldedHead(state.Life, state.Head) })
+		err = a.db.write(ctx, func(t txn) error { return t.setFoldedHead(state.Incarnation, state.Head) })
 	}
 	if err != nil {
 		return fmt.Errorf("copy shard %s from Redis: %w", shard, err)
@@ -58,7 +58,7 @@ func (a *Archive) adopt(ctx context.Context, shard store.Shard) error {
 
 // copyShard writes the cells of a shard of the index to the pages of an empty shard
 // of the journal. It fails unless the index has the shard in the given state throughout.
-func (a *Archive) copyShard(ctx context.Context, shard store.Shard, state store.State, into shardState) (cells int, err error) {
+func (a *Archive) copyShard(ctx context.Context, shard store.Shard, state store.ShardState, into shardState) (cells int, err error) {
 	f := &fold{db: a.db, limits: a.limits, shard: into}
 	f.limits.step *= 16 // speed matters more than short transactions
 	era, renew := a.index.Era(), f.renewer(ctx)
@@ -84,29 +84,29 @@ func (a *Archive) copyShard(ctx context.Context, shard store.Shard, state store.
 }
 
 // freeze gives a shard that exists a new life, which shuts out the nodes that have no journal.
-func (a *Archive) freeze(ctx context.Context, shard store.Shard) (store.State, error) {
+func (a *Archive) freeze(ctx context.Context, shard store.Shard) (store.ShardState, error) {
 	for life := int64(0); ; {
 		tail, err := a.index.Tail(ctx, shard)
 		if err != nil || tail.Head.Rev == 0 {
-			return store.State{}, err
+			return store.ShardState{}, err
 		}
 		if life == 0 {
 			v, err := a.queue.save(ctx, &run{shard: shard, begins: true})
 			if life = v.life; err != nil {
-				return store.State{}, err
+				return store.ShardState{}, err
 			}
 		}
-		to := store.State{Life: life, Head: tail.Head, Confirmed: tail.Head.Position.Version}
-		if err = a.index.Mend(ctx, shard, store.Step{From: tail.State, To: to}); !errors.Is(err, store.ErrMoved) {
+		to := store.ShardState{Incarnation: life, Head: tail.Head, Confirmed: tail.Head.Position.Version}
+		if err = a.index.Repair(ctx, shard, store.Step{From: tail.ShardState, To: to}); !errors.Is(err, store.ErrMoved) {
 			return to, err
 		}
 	}
 }
 
 // checkStill finds fault with a shard that changed while it was being read, or whose server did.
-func (a *Archive) checkStill(ctx context.Context, shard store.Shard, state store.State, era uint64) error {
+func (a *Archive) checkStill(ctx context.Context, shard store.Shard, state store.ShardState, era uint64) error {
 	tail, err := a.index.Tail(ctx, shard)
-	if err == nil && (tail.State != state || a.index.Era() != era) {
+	if err == nil && (tail.ShardState != state || a.index.Era() != era) {
 		return errIndexChanged
 	}
 	return err

@@ -190,7 +190,7 @@ func (a *Archive) astray(ctx context.Context, shards []store.Shard) (astray []st
 		state, reached := seen[shard]
 		switch want := truth[shard]; {
 		case !reached:
-		case want.id == 0 && isGone(state), state == store.State{Life: want.id, Head: want.head, Confirmed: want.head.Position.Version}:
+		case want.id == 0 && isGone(state), state == store.ShardState{Incarnation: want.id, Head: want.head, Confirmed: want.head.Position.Version}:
 			a.learn(shard, verdict{held: true, life: want.id, head: want.head}, era)
 			a.copies.drop(shard)
 		default:

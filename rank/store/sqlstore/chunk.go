@@ -37,7 +37,7 @@ func (c *chunk) spend(id store.BatchID) {
 }
 
 // take empties the chunk into a step.
-func (c *chunk) take(to store.State) store.Step {
+func (c *chunk) take(to store.ShardState) store.Step {
 	step := c.step
 	step.To, *c = to, chunk{}
 	return step

@@ -84,7 +84,7 @@ func applied(move store.Move) ([]store.Change, error) {
 
 // newRun asks the journal to hold all that an index has of a shard.
 func newRun(shard store.Shard, tail store.Tail) (*run, error) {
-	r := &run{shard: shard, life: tail.Life, head: tail.Head}
+	r := &run{shard: shard, life: tail.Incarnation, head: tail.Head}
 	for _, move := range tail.Moves {
 		changes, err := applied(move)
 		if err != nil {

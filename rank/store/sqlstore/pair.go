@@ -59,7 +59,7 @@ func (a *Archive) claim(ctx context.Context, s site, live []shardState) (owner s
 		if err != nil {
 			return "", err
 		}
-		if len(names) > 0 && !slices.ContainsFunc(live, func(ours shardState) bool { return states[ours.name].Life == ours.id }) {
+		if len(names) > 0 && !slices.ContainsFunc(live, func(ours shardState) bool { return states[ours.name].Incarnation == ours.id }) {
 			return "", errOtherData
 		}
 	}

@@ -68,7 +68,7 @@ func (a *Archive) Heads(ctx context.Context, shards []store.Shard) ([]store.Head
 }
 
 // States is [store.Index.States], for a caller who can use the shards that were reached when others were not.
-func (a *Archive) States(ctx context.Context, shards []store.Shard) (map[store.Shard]store.State, error) {
+func (a *Archive) States(ctx context.Context, shards []store.Shard) (map[store.Shard]store.ShardState, error) {
 	return a.index.States(ctx, shards)
 }
 

@@ -72,11 +72,11 @@ func (b *rebuild) run(t txn) error {
 	}
 	switch {
 	case b.state.id == 0:
-		var end store.State
+		var end store.ShardState
 		if destroyed, err := t.wasDestroyed(b.shard); err != nil {
 			return err
 		} else if destroyed && !expired {
-			end = newTombstone(b.seen.Life)
+			end = newTombstone(b.seen.Incarnation)
 		}
 		return b.step(b.ctx, store.Step{To: end})
 	case b.state.head.Rev == 0:
@@ -136,7 +136,7 @@ func (b *rebuild) flushIfFull() {
 // flush numbers the steps, so that an index that goes back to an earlier one refuses the next.
 func (b *rebuild) flush() {
 	b.steps++
-	step := b.chunk.take(store.State{Life: cmp.Or(b.state.id, b.seen.Life), Rebuild: b.token + "." + strconv.Itoa(b.steps)})
+	step := b.chunk.take(store.ShardState{Incarnation: cmp.Or(b.state.id, b.seen.Incarnation), Rebuild: b.token + "." + strconv.Itoa(b.steps)})
 	if b.err == nil {
 		b.err = b.step(b.ctx, step)
 	}

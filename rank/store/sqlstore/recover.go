@@ -59,6 +59,6 @@ func (r *repair) dropDraft(ctx context.Context, draft shardState) {
 // isCopyOf tells whether the journal's shard has another life than the index's and yet the
 // same history, as recover leaves it. The index then only needs the number of the new life.
 func (v verdict) isCopyOf(tail store.Tail) bool {
-	return tail.Life != 0 && v.life != tail.Life && v.head.Rev != 0 &&
+	return tail.Incarnation != 0 && v.life != tail.Incarnation && v.head.Rev != 0 &&
 		(v.head == tail.Head || slices.ContainsFunc(tail.Moves, func(move store.Move) bool { return move.From == v.head }))
 }

@@ -21,10 +21,10 @@ type repair struct {
 	*Archive
 	shard store.Shard
 
-	seen  store.State // as of the last look, or the last step since
-	since time.Time   // when it was first seen so
-	last  verdict     // of the latest look
-	token string      // of this repair's rebuild
+	seen  store.ShardState // as of the last look, or the last step since
+	since time.Time        // when it was first seen so
+	last  verdict          // of the latest look
+	token string           // of this repair's rebuild
 }
 
 // repair starts to repair a shard, unless this node is at it already.
@@ -54,8 +54,8 @@ func (r *repair) look(ctx context.Context) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if tail.State != r.seen {
-		r.seen, r.since = tail.State, time.Now()
+	if tail.ShardState != r.seen {
+		r.seen, r.since = tail.ShardState, time.Now()
 	}
 	v, err := r.confirm(ctx, r.shard, tail, era)
 	if err != nil {
@@ -65,18 +65,18 @@ func (r *repair) look(ctx context.Context) (done bool, err error) {
 	r.last = v
 
 	switch {
-	case v.life == 0 && isGone(tail.State):
+	case v.life == 0 && isGone(tail.ShardState):
 		return true, nil
-	case v.life != 0 && isTombstone(tail.State):
+	case v.life != 0 && isTombstone(tail.ShardState):
 		return false, r.settleTombstone(ctx, v.life)
 	case v.lost:
 		return false, r.recover(ctx, v)
 	case v.isCopyOf(tail):
-		return false, r.step(ctx, store.Step{To: store.State{Life: v.life, Head: tail.Head, Confirmed: v.head.Position.Version}})
+		return false, r.step(ctx, store.Step{To: store.ShardState{Incarnation: v.life, Head: tail.Head, Confirmed: v.head.Position.Version}})
 	case v.life != 0 && tail.Rebuild != "" && !r.began(tail.Rebuild) && time.Since(r.since) < r.limits.stall:
 		wait.For(ctx, rebuildPoll)
 		return false, ctx.Err()
-	case v.life == 0 || v.life != tail.Life || tail.Rebuild != "":
+	case v.life == 0 || v.life != tail.Incarnation || tail.Rebuild != "":
 		return false, r.rebuild(ctx)
 	case v.head == tail.Head && len(tail.Moves) > 0:
 		return true, r.step(ctx, store.Step{To: r.at(v.head)})
@@ -103,13 +103,13 @@ func (r *repair) confirmedShard(t txn) (shardState, error) {
 }
 
 // at is the state of the shard at a head that the journal holds.
-func (r *repair) at(head store.Head) store.State {
-	return store.State{Life: r.seen.Life, Head: head, Confirmed: head.Position.Version}
+func (r *repair) at(head store.Head) store.ShardState {
+	return store.ShardState{Incarnation: r.seen.Incarnation, Head: head, Confirmed: head.Position.Version}
 }
 
 func (r *repair) step(ctx context.Context, step store.Step) error {
 	step.From = r.seen
-	err := r.index.Mend(ctx, r.shard, step)
+	err := r.index.Repair(ctx, r.shard, step)
 	if err == nil {
 		r.seen = step.To
 	}

@@ -194,8 +194,8 @@ func (r *road) Tail(ctx context.Context, shard store.Shard) (tail store.Tail, er
 	return tail, err
 }
 
-func (r *road) Mend(ctx context.Context, shard store.Shard, step store.Step) error {
-	return r.pass(&step, func() error { return r.Store.Mend(ctx, shard, step) })
+func (r *road) Repair(ctx context.Context, shard store.Shard, step store.Step) error {
+	return r.pass(&step, func() error { return r.Store.Repair(ctx, shard, step) })
 }
 
 type logs struct{ child.Log }

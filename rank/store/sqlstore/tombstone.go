@@ -17,11 +17,13 @@ const tombstonePrefix = "destroyed."
 // tombstoneLife is how long a tombstone stays, at least. A replica is seldom further behind.
 const tombstoneLife = time.Hour
 
-func newTombstone(life int64) store.State {
-	return store.State{Life: life, Rebuild: tombstonePrefix + strconv.FormatInt(time.Now().Unix(), 10)}
+func newTombstone(life int64) store.ShardState {
+	return store.ShardState{Incarnation: life, Rebuild: tombstonePrefix + strconv.FormatInt(time.Now().Unix(), 10)}
 }
 
-func isTombstone(state store.State) bool { return strings.HasPrefix(state.Rebuild, tombstonePrefix) }
+func isTombstone(state store.ShardState) bool {
+	return strings.HasPrefix(state.Rebuild, tombstonePrefix)
+}
 
 // settleTombstone deals with a tombstone of a shard that lives in the journal. A journal that knows of
 // the destruction has made the shard again. Any other has gone back, and must destroy the shard once more.
@@ -30,7 +32,7 @@ func (r *repair) settleTombstone(ctx context.Context, life int64) error {
 	if err != nil {
 		return err
 	}
-	if known && life != r.seen.Life {
+	if known && life != r.seen.Incarnation {
 		return r.rebuild(ctx)
 	}
 	if _, err = r.queue.save(ctx, &run{shard: r.shard, life: life, ends: true, remembers: true}); err == nil {
@@ -40,9 +42,9 @@ func (r *repair) settleTombstone(ctx context.Context, life int64) error {
 }
 
 // isGone tells whether the index has a destroyed shard as it should: not at all, or as a recent tombstone.
-func isGone(state store.State) bool {
+func isGone(state store.ShardState) bool {
 	if !isTombstone(state) {
-		return state == store.State{}
+		return state == store.ShardState{}
 	}
 	made, err := strconv.ParseInt(strings.TrimPrefix(state.Rebuild, tombstonePrefix), 10, 64)
 	return err == nil && time.Since(time.Unix(made, 0)) < tombstoneLife

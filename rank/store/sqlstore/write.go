@@ -105,7 +105,7 @@ func (a *Archive) confirm(ctx context.Context, shard store.Shard, tail store.Tai
 	if err != nil {
 		return verdict{}, err
 	}
-	v.held = v.held && v.life == tail.Life
+	v.held = v.held && v.life == tail.Incarnation
 	a.learn(shard, v, era)
 	return v, nil
 }

@@ -1,4 +1,4 @@
--- What a shard's state holds when a journal stands behind it: see store.State.
+-- What a shard's state holds when a journal stands behind it: see store.ShardState.
 --
 --   life, rebuild, confirmed   as text
 --   m:<version>                MessagePack, for each version after confirmed: the head,
