@@ -9,7 +9,6 @@ import (
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/feature/sqlview"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
@@ -49,14 +48,13 @@ func (p parts) Collect(out chan<- prometheus.Metric) {
 	out <- prometheus.MustNewConstMetric(viewersDropped, prometheus.CounterValue, float64(dropped))
 	out <- prometheus.MustNewConstMetric(viewersShed, prometheus.CounterValue, float64(p.hub.Shed()))
 
-	database, journalled := p.engine.Store.(sqlview.Database)
+	database, journalled := p.engine.Store.(interface{ DB() *sqlstore.DB })
 	if !journalled {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), batch.Timeout)
 	defer cancel()
-	pool, _ := database.SQL()
-	entries, bytes, err := sqlstore.Backlog(ctx, pool)
+	entries, bytes, err := database.DB().Backlog(ctx)
 	if err != nil {
 		out <- prometheus.NewInvalidMetric(backlogEntries, err)
 		return

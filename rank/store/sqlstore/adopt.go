@@ -36,7 +36,7 @@ func (a *Archive) adoptAll(ctx context.Context, left []shardState) error {
 			}
 		}
 	}
-	return a.db.write(ctx, func(t txn) error { return t.setSite(site{id: a.site}) })
+	return a.db.Write(ctx, func(t *Tx) error { return t.setSite(site{id: a.site}) })
 }
 
 func (a *Archive) adopt(ctx context.Context, shard store.Shard) error {
@@ -47,7 +47,7 @@ func (a *Archive) adopt(ctx context.Context, shard store.Shard) error {
 
 	cells, err := a.copyShard(ctx, shard, state, shardState{id: state.Incarnation, name: shard})
 	if err == nil {
-		err = a.db.write(ctx, func(t txn) error { return t.setFoldedHead(state.Incarnation, state.Head) })
+		err = a.db.Write(ctx, func(t *Tx) error { return t.setFoldedHead(state.Incarnation, state.Head) })
 	}
 	if err != nil {
 		return fmt.Errorf("copy shard %s from Redis: %w", shard, err)

@@ -114,7 +114,7 @@ func (a *Archive) Repair(ctx context.Context) error { return a.sweep(ctx, 0) }
 // sweep covers every shard that either side has.
 func (a *Archive) sweep(ctx context.Context, patience time.Duration) error {
 	shards, unlisted := a.index.Shards(ctx)
-	err := a.db.read(ctx, func(t txn) error {
+	err := a.db.read(ctx, func(t *Tx) error {
 		live, err := t.liveShards()
 		shards = append(shards, namesOf(live)...)
 		return err
@@ -124,7 +124,7 @@ func (a *Archive) sweep(ctx context.Context, patience time.Duration) error {
 
 func (a *Archive) patrol(ctx context.Context) error {
 	var shards []store.Shard
-	err := a.db.read(ctx, func(t txn) error {
+	err := a.db.read(ctx, func(t *Tx) error {
 		next, err := t.shardsAfter(a.watch.cursor, patrol)
 		shards = namesOf(next)
 		return err
@@ -165,7 +165,7 @@ func (a *Archive) compare(ctx context.Context, shards []store.Shard, patience ti
 func (a *Archive) dropIfAbandoned(ctx context.Context, draft store.Shard) error {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	return a.db.write(ctx, func(t txn) error { return t.endAbandonedDraft(draft) })
+	return a.db.Write(ctx, func(t *Tx) error { return t.endAbandonedDraft(draft) })
 }
 
 // astray returns the shards that can be reached and are not plainly in step.
@@ -176,7 +176,7 @@ func (a *Archive) astray(ctx context.Context, shards []store.Shard) (astray []st
 	seen, unreached := a.index.States(quick, shards)
 
 	truth := map[store.Shard]shardState{}
-	err = a.db.read(ctx, func(t txn) error {
+	err = a.db.read(ctx, func(t *Tx) error {
 		states, err := t.shardsNamed(shards)
 		for _, state := range states {
 			truth[state.name] = state

@@ -55,7 +55,7 @@ func TestEveryColumnThatMattersIsChecked(t *testing.T) {
 			require.NoError(t, err)
 			defer db.close()
 			for harm, want := range statements {
-				require.ErrorIs(t, db.write(t.Context(), func(tx txn) error {
+				require.ErrorIs(t, db.Write(t.Context(), func(tx *Tx) error {
 					harmed, err := tx.exec(harm)
 					require.NoError(t, err)
 					require.True(t, harmed, harm)

@@ -44,7 +44,7 @@ func Copy(ctx context.Context, from, to Place, progress func(done, total int)) e
 		return fmt.Errorf("cannot copy the source: %w", err)
 	}
 	var failure error // of the destination
-	err := from.inspect(ctx, func(source txn, shards []shardState) error {
+	err := from.inspect(ctx, func(source *Tx, shards []shardState) error {
 		s, err := source.site()
 		if err != nil {
 			return err
@@ -70,7 +70,7 @@ func Copy(ctx context.Context, from, to Place, progress func(done, total int)) e
 }
 
 type copier struct {
-	source   txn
+	source   *Tx
 	shards   []shardState
 	progress func(done, total int)
 
@@ -85,7 +85,7 @@ func (c *copier) into(ctx context.Context, to Place) (err error) {
 		}
 		defer lock.Unlock() //nolint:errcheck // it ends with the process anyway
 		// What is left of damaged data must not be taken for an empty folder.
-		if err := to.inspect(ctx, func(txn, []shardState) error { return nil }); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := to.inspect(ctx, func(*Tx, []shardState) error { return nil }); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -96,7 +96,7 @@ func (c *copier) into(ctx context.Context, to Place) (err error) {
 	if to.Folder != "" {
 		db.lock = noLock
 	}
-	err = db.setUp(ctx, func() error { return db.write(ctx, c.write) })
+	err = db.setUp(ctx, func() error { return db.Write(ctx, c.write) })
 	if err == nil && to.Folder != "" {
 		var count commitCount
 		err = errors.Join(count.open(ctx, to.Folder, db), count.close())
@@ -104,7 +104,7 @@ func (c *copier) into(ctx context.Context, to Place) (err error) {
 	return errors.Join(err, db.close())
 }
 
-func (c *copier) write(to txn) error {
+func (c *copier) write(to *Tx) error {
 	present, err := to.liveShards()
 	if err != nil {
 		return err

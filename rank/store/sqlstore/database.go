@@ -22,8 +22,9 @@ const (
 	PostgreSQL Dialect = "postgres"
 )
 
-// A database holds the journal and the pages. Its methods may be called at once.
-type database struct {
+// A DB is the SQL database of a store. A feature may keep its own tables in it,
+// which a migration of this package must make. It is safe for concurrent use.
+type DB struct {
 	name    string // fit to be shown
 	dialect Dialect
 
@@ -48,7 +49,7 @@ func isURL(address string) bool {
 }
 
 // connect reaches a PostgreSQL URL or an existing SQLite file, and changes nothing.
-func connect(address string) (*database, error) {
+func connect(address string) (*DB, error) {
 	if isURL(address) {
 		return connectPostgres(address)
 	}
@@ -56,7 +57,7 @@ func connect(address string) (*database, error) {
 }
 
 // create is connect, and makes a SQLite file that is missing.
-func create(address string) (*database, error) {
+func create(address string) (*DB, error) {
 	if !isURL(address) {
 		if err := createSQLite(address); err != nil {
 			return nil, err
@@ -67,12 +68,12 @@ func create(address string) (*database, error) {
 
 // setUp migrates a database, readies it for writing, and then runs finish.
 // Meanwhile any other node that sets it up waits.
-func (db *database) setUp(ctx context.Context, finish func() error) error {
+func (db *DB) setUp(ctx context.Context, finish func() error) error {
 	unlock, err := db.lock(ctx)
 	if err != nil {
 		return err
 	}
-	if err = db.write(ctx, txn.migrate); err == nil {
+	if err = db.Write(ctx, (*Tx).migrate); err == nil {
 		err = db.prepare(ctx)
 	}
 	if err == nil {
@@ -87,27 +88,27 @@ func noLock(context.Context) (unlock func() error, err error) {
 }
 
 // probe tells whether a write could succeed, and changes nothing.
-func (db *database) probe(ctx context.Context) error {
+func (db *DB) probe(ctx context.Context) error {
 	if db.dialect == SQLite {
 		return db.pool.PingContext(ctx)
 	}
-	return db.write(withBarrier(ctx), func(txn) error { return nil })
+	return db.Write(withBarrier(ctx), func(*Tx) error { return nil })
 }
 
 // shard returns what the database knows of a shard, which is zero if there is none.
-func (db *database) shard(ctx context.Context, name store.Shard) (shardState, error) {
-	return txn{ctx, db.readers, db}.shard(name)
+func (db *DB) shard(ctx context.Context, name store.Shard) (shardState, error) {
+	return db.reader(ctx).shard(name)
 }
 
 // peek shows do a database at one instant, whether or not a server has it open.
 // It creates nothing. If there is no data, the error matches [fs.ErrNotExist].
-func peek(ctx context.Context, address string, do func(txn) error) error {
+func peek(ctx context.Context, address string, do func(*Tx) error) error {
 	db, err := connect(address)
 	if err != nil {
 		return err
 	}
 	defer db.close()
-	return db.read(ctx, func(t txn) error {
+	return db.read(ctx, func(t *Tx) error {
 		if err := t.checkLayout(); err != nil {
 			return fmt.Errorf("%s: %w", db.name, err)
 		}
@@ -116,10 +117,13 @@ func peek(ctx context.Context, address string, do func(txn) error) error {
 }
 
 // close lets the writer go last, as it is the one to tidy SQLite's side files.
-func (db *database) close() error {
+func (db *DB) close() error {
 	err := errors.Join(db.readers.Close(), db.pool.Close())
 	if db.presence != nil {
 		err = errors.Join(err, db.presence.Unlock())
 	}
 	return err
 }
+
+// Dialect returns the kind of the database.
+func (db *DB) Dialect() Dialect { return db.dialect }

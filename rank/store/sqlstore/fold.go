@@ -16,7 +16,7 @@ const statementCost = 4 << 10
 // A fold moves a shard's oldest entries into its pages, in short transactions.
 // The entries count as folded only at the end, so it may stop after any of them.
 type fold struct {
-	db     *database
+	db     *DB
 	limits limits
 	shard  shardState
 	rest   int // how many times longer than a step the pause after it is
@@ -33,7 +33,7 @@ type span struct {
 }
 
 func (f *fold) run(ctx context.Context) error {
-	if err := f.db.write(ctx, func(t txn) error { return t.claim(f.shard, f.limits.lease) }); err != nil {
+	if err := f.db.Write(ctx, func(t *Tx) error { return t.claim(f.shard, f.limits.lease) }); err != nil {
 		return err
 	}
 	f.shard.turn++
@@ -45,7 +45,7 @@ func (f *fold) run(ctx context.Context) error {
 	if err := f.apply(ctx, changes); err != nil {
 		return err
 	}
-	return f.db.write(ctx, func(t txn) error { return t.retire(f.shard, taken) })
+	return f.db.Write(ctx, func(t *Tx) error { return t.retire(f.shard, taken) })
 }
 
 // gather returns the net effect of the entries to fold.
@@ -53,7 +53,7 @@ func (f *fold) gather(ctx context.Context) (changes delta, taken span, err error
 	// They are read first and played afterwards, as an open reader makes SQLite's log grow.
 	var effects []effect
 	renew := f.renewer(ctx)
-	err = f.db.read(ctx, func(t txn) error {
+	err = f.db.read(ctx, func(t *Tx) error {
 		return t.entries(f.shard, f.shard.folded, func(e entry) error {
 			effects, taken = append(effects, e.effect), span{e.head, taken.bytes + e.size()}
 			if taken.bytes >= f.limits.maxFold {
@@ -82,7 +82,7 @@ func (f *fold) renewer(ctx context.Context) func() error {
 			return nil
 		}
 		renewed = time.Now()
-		return f.step(ctx, func(txn) error { return nil })
+		return f.step(ctx, func(*Tx) error { return nil })
 	}
 }
 
@@ -90,7 +90,7 @@ func (f *fold) renewer(ctx context.Context) func() error {
 func (f *fold) apply(ctx context.Context, changes delta) error {
 	tables := changes.sorted()
 	for rest := wait.Pace(ctx, f.rest); len(tables) > 0; rest() {
-		err := f.step(ctx, func(t txn) (err error) {
+		err := f.step(ctx, func(t *Tx) (err error) {
 			for err == nil && len(tables) > 0 && f.work < f.limits.step {
 				switch table := tables[0]; {
 				case table.dropped:
@@ -112,9 +112,9 @@ func (f *fold) apply(ctx context.Context, changes delta) error {
 
 // step runs do in a transaction, which commits only if it is still this fold's turn.
 // The turn is checked last, as that locks the shard's row, which every write needs.
-func (f *fold) step(ctx context.Context, do func(txn) error) error {
+func (f *fold) step(ctx context.Context, do func(*Tx) error) error {
 	f.work, f.growth = 0, pageTotals{}
-	err := f.db.write(ctx, func(t txn) error {
+	err := f.db.Write(ctx, func(t *Tx) error {
 		if err := do(t); err != nil {
 			return err
 		}
@@ -128,7 +128,7 @@ func (f *fold) step(ctx context.Context, do func(txn) error) error {
 
 // rewrite replaces the page that a table's next change belongs in, and takes
 // from the table the changes that went into it.
-func (f *fold) rewrite(t txn, table *tableDelta) error {
+func (f *fold) rewrite(t *Tx, table *tableDelta) error {
 	name := table.table.Name
 	p, inside, err := f.took(t.takePageFrom(f.shard, name, table.firstID()))
 	f.changes = table.take(f.changes[:0], f.limits.step/2, p.lastID)

@@ -67,7 +67,7 @@ func (f *Folder) open(ctx context.Context, log *slog.Logger) (err error) {
 		return err
 	}
 	place := Place{Folder: f.dir}
-	err = place.inspect(ctx, func(t txn, shards []shardState) (err error) {
+	err = place.inspect(ctx, func(t *Tx, shards []shardState) (err error) {
 		if err = t.checkStructure(); err == nil {
 			f.memory, err = restore(t, shards)
 		}

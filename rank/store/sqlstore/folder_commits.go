@@ -63,8 +63,8 @@ func readCommitCount(dir string) (count uint64, used bool, err error) {
 }
 
 // open starts from the commits that a folder's migrated database has.
-func (c *commitCount) open(ctx context.Context, dir string, db *database) error {
-	count, err := txn{ctx: ctx, tx: db.readers, db: db}.commits(true)
+func (c *commitCount) open(ctx context.Context, dir string, db *DB) error {
+	count, err := db.reader(ctx).commits(true)
 	if err != nil {
 		return err
 	}

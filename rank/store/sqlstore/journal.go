@@ -23,15 +23,18 @@ var errOffChain = errors.New("the store's history is not the journal's")
 
 // A journal is all that a Folder and an Archive do in SQL.
 type journal struct {
-	db     *database
+	db     *DB
 	queue  *queue
 	log    *slog.Logger
 	limits limits
 }
 
-func newJournal(db *database, l limits, log *slog.Logger) journal {
+func newJournal(db *DB, l limits, log *slog.Logger) journal {
 	return journal{db: db, queue: &queue{db: db, log: log, turn: make(chan struct{}, 1)}, log: log, limits: l}
 }
+
+// DB returns the database that holds the journal.
+func (j *journal) DB() *DB { return j.db }
 
 // SQL returns the database, for tables of the caller's own, which a migration
 // must make. Keep transactions short: SQLite has one connection, which scores

@@ -9,7 +9,7 @@ import (
 
 // load plays the whole of a shard into a sink: its pages, then its journal. It
 // calls played with the size of each, and stops if that fails.
-func load(t txn, shard shardState, into sink, played func(bytes int) error) error {
+func load(t *Tx, shard shardState, into sink, played func(bytes int) error) error {
 	var pairs []pair
 	err := t.pages(shard, func(p page) (err error) {
 		var table store.Table
@@ -33,7 +33,7 @@ func load(t txn, shard shardState, into sink, played func(bytes int) error) erro
 }
 
 // restore returns an in-memory store that holds the shards.
-func restore(t txn, shards []shardState) (*memstore.Store, error) {
+func restore(t *Tx, shards []shardState) (*memstore.Store, error) {
 	memory := memstore.New()
 	for _, shard := range shards {
 		var draft memstore.Draft

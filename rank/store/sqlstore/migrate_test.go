@@ -19,7 +19,7 @@ func (f *fixture) writeUnchecked(address string) {
 	db, err := create(address)
 	f.NoError(err)
 	defer db.close()
-	f.NoError(db.write(f.tb.Context(), func(to txn) error {
+	f.NoError(db.Write(f.tb.Context(), func(to *Tx) error {
 		exec := func(query string, args ...any) error {
 			_, err := to.exec(query, args...)
 			return err
@@ -30,7 +30,7 @@ func (f *fixture) writeUnchecked(address string) {
 			f.NoError(err)
 			f.NoError(exec(strings.ReplaceAll(string(script), "\n--"+string(db.dialect)+" ", "\n")))
 		}
-		return Place{Folder: f.dir}.inspect(f.tb.Context(), func(from txn, shards []shardState) error {
+		return Place{Folder: f.dir}.inspect(f.tb.Context(), func(from *Tx, shards []shardState) error {
 			for _, s := range shards {
 				f.NoError(to.addShard(s))
 				f.NoError(from.pages(s, func(p page) error {
@@ -125,6 +125,6 @@ func TestAMigrationDoesNotHideAMissingPage(t *testing.T) {
 	require.NoError(t, err)
 	require.ErrorContains(t, refusedOrWhole(t, dir, nil, ""), "its pages have")
 
-	require.NoError(t, db.write(t.Context(), txn.migrate))
+	require.NoError(t, db.Write(t.Context(), (*Tx).migrate))
 	require.ErrorContains(t, refusedOrWhole(t, dir, nil, ""), "its pages have")
 }

@@ -89,9 +89,9 @@ func TestCopiesKeepWithinTheirRoom(t *testing.T) {
 }
 
 // settingsWithin returns whether a transaction is synced, and how long it may be idle and a statement last.
-func (n *node) settingsWithin(transaction func(context.Context, func(txn) error) error) (settings string) {
+func (n *node) settingsWithin(transaction func(context.Context, func(*Tx) error) error) (settings string) {
 	n.tb.Helper()
-	n.NoError(transaction(n.tb.Context(), func(t txn) error {
+	n.NoError(transaction(n.tb.Context(), func(t *Tx) error {
 		_, err := t.first([]any{&settings}, `SELECT concat_ws(' ', current_setting('synchronous_commit'),
 			current_setting('idle_in_transaction_session_timeout'), current_setting('statement_timeout'))`)
 		return err
@@ -104,7 +104,7 @@ func TestWhileTheJournalIsAwayNothingIsAcknowledgedAndReadsGoOn(t *testing.T) {
 	p, postgres := newPairing(t), pgtest.Start(t, "synchronous_commit=off", "statement_timeout=1min")
 	p.database = postgres.URL()
 	n := p.node()
-	n.Equal("on 10s 1min", n.settingsWithin(n.db.write))
+	n.Equal("on 10s 1min", n.settingsWithin(n.db.Write))
 	n.Equal("on 10min 0", n.settingsWithin(n.db.read))
 	n.commit(change("ann", 0, 1))
 

@@ -19,7 +19,7 @@ var (
 func (a *Archive) pair(ctx context.Context) error {
 	var s site
 	var live []shardState
-	err := a.db.read(ctx, func(t txn) (err error) {
+	err := a.db.read(ctx, func(t *Tx) (err error) {
 		if s, err = t.site(); err == nil {
 			live, err = t.liveShards()
 		}
@@ -63,7 +63,7 @@ func (a *Archive) claim(ctx context.Context, s site, live []shardState) (owner s
 			return "", errOtherData
 		}
 	}
-	if err := a.db.write(ctx, func(t txn) error { return t.setSite(s) }); err != nil {
+	if err := a.db.Write(ctx, func(t *Tx) error { return t.setSite(s) }); err != nil {
 		return "", err
 	}
 	return a.index.Owner(ctx, s.id)

@@ -28,7 +28,7 @@ func PeekDatabase(ctx context.Context, address string, shard store.Shard) (store
 
 func (p Place) copyShard(ctx context.Context, shard store.Shard) (store.Store, error) {
 	var copied readOnly
-	err := p.inspect(ctx, func(t txn, shards []shardState) (err error) {
+	err := p.inspect(ctx, func(t *Tx, shards []shardState) (err error) {
 		i := slices.IndexFunc(shards, func(s shardState) bool { return s.name == shard })
 		if i < 0 {
 			return fmt.Errorf("shard %s: %w", shard, fs.ErrNotExist)

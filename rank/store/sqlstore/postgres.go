@@ -31,7 +31,7 @@ var errPostgresURL = errors.New("it must be the path of a SQLite file, or look l
 	"postgres://USER:PASSWORD@HOST:PORT/NAME, with the password percent-encoded and only options that PostgreSQL has")
 
 // connectPostgres returns no error that holds any part of the URL.
-func connectPostgres(url string) (*database, error) {
+func connectPostgres(url string) (*DB, error) {
 	scheme, rest, _ := strings.Cut(url, "://")
 	// A password that was not encoded can spill into the parts that errors quote.
 	spilt := strings.Contains(rest[strings.IndexAny(rest+"/", "/?#"):], "@") || strings.Count(rest, "@") > 1
@@ -42,7 +42,7 @@ func connectPostgres(url string) (*database, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
-	db := &database{dialect: PostgreSQL, name: fmt.Sprintf("%s/%s", net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))), config.Database)}
+	db := &DB{dialect: PostgreSQL, name: fmt.Sprintf("%s/%s", net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))), config.Database)}
 	pool := sql.OpenDB(&postgresConnector{db: db, config: *config})
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)
@@ -54,7 +54,7 @@ func connectPostgres(url string) (*database, error) {
 
 // A postgresConnector makes the connections of a database.
 type postgresConnector struct {
-	db         *database
+	db         *DB
 	config     pgx.ConnConfig
 	hasStandby atomic.Bool
 }

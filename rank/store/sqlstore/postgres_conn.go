@@ -107,7 +107,7 @@ func (c *postgresConn) BeginTx(ctx context.Context, options driver.TxOptions) (d
 func (c *postgresConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
 	if c.pgx.PgConn().TxStatus() != 'I' {
 		result, err := c.Conn.ExecContext(ctx, query, args)
-		if wrote, _ := changed(result, err); wrote {
+		if rows, _ := rowsAffected(result, err); rows > 0 {
 			c.wrote = true
 		}
 		return result, err

@@ -47,7 +47,7 @@ type verdict struct {
 // A queue holds runs until the journal has them. It has no goroutine and no
 // timer: whoever has the turn saves all that is waiting, in one transaction.
 type queue struct {
-	db   *database
+	db   *DB
 	log  *slog.Logger
 	turn chan struct{} // full while somebody saves
 

@@ -75,7 +75,7 @@ func (a *Archive) States(ctx context.Context, shards []store.Shard) (map[store.S
 // JournalHeads is Heads as the journal has them, for a caller who cannot reach the index.
 func (a *Archive) JournalHeads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
 	heads := make([]store.Head, len(shards))
-	err := a.db.read(ctx, func(t txn) error {
+	err := a.db.read(ctx, func(t *Tx) error {
 		states, err := t.shardsNamed(shards)
 		for _, state := range states {
 			heads[slices.Index(shards, state.name)] = state.head

@@ -45,7 +45,7 @@ func (r *repair) rebuild(ctx context.Context) error {
 			return ctx.Err()
 		}
 	}
-	return r.db.read(ctx, func(t txn) (err error) {
+	return r.db.read(ctx, func(t *Tx) (err error) {
 		b := &rebuild{repair: r, ctx: ctx}
 		if b.state, err = r.confirmedShard(t); err != nil {
 			return err
@@ -60,7 +60,7 @@ func (r *repair) began(rebuild string) bool {
 	return r.token != "" && strings.HasPrefix(rebuild, r.token)
 }
 
-func (b *rebuild) run(t txn) error {
+func (b *rebuild) run(t *Tx) error {
 	began, expired := time.Now(), isTombstone(b.seen)
 	// This can be slow, and once the shard is taken a pause would look like a stall.
 	spent, err := t.lastBatches(b.state)

@@ -29,7 +29,7 @@ func BenchmarkRebuild(b *testing.B) {
 		}
 		p.NoError((&fold{db: n.db, limits: n.limits, shard: state}).apply(b.Context(), changes))
 	}
-	p.NoError(n.db.write(b.Context(), func(t txn) error { return t.setFoldedHead(state.id, state.head) }))
+	p.NoError(n.db.Write(b.Context(), func(t *Tx) error { return t.setFoldedHead(state.id, state.head) }))
 
 	var heap uint64
 	n.road.intercept(func(call func() error, _ *store.Step) error {

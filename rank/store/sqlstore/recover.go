@@ -20,7 +20,7 @@ func (r *repair) recover(ctx context.Context, old verdict) error {
 		return errOtherOwner
 	}
 	draft := shardState{id: newLife(), name: draftOf(r.shard)}
-	err := r.db.write(ctx, func(t txn) error { return t.beginDraft(draft, r.limits.lease) })
+	err := r.db.Write(ctx, func(t *Tx) error { return t.beginDraft(draft, r.limits.lease) })
 	if errors.Is(err, errDraftTaken) {
 		wait.For(ctx, rebuildPoll)
 		return ctx.Err()
@@ -31,7 +31,7 @@ func (r *repair) recover(ctx context.Context, old verdict) error {
 
 	cells, err := r.copyShard(ctx, r.shard, r.seen, draft)
 	if err == nil {
-		err = r.db.write(ctx, func(t txn) error { return t.publishDraft(draft, r.shard, old, r.seen.Head) })
+		err = r.db.Write(ctx, func(t *Tx) error { return t.publishDraft(draft, r.shard, old, r.seen.Head) })
 	}
 	if err != nil {
 		r.dropDraft(ctx, draft)
@@ -50,7 +50,7 @@ func (r *repair) recover(ctx context.Context, old verdict) error {
 func (r *repair) dropDraft(ctx context.Context, draft shardState) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
-	_ = r.db.write(ctx, func(t txn) error {
+	_ = r.db.Write(ctx, func(t *Tx) error {
 		_, err := t.endShards(`id = $1 AND name = $2`, draft.id, string(draft.name))
 		return err
 	})

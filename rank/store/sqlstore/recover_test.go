@@ -41,7 +41,7 @@ func (n *node) commitTo(shard store.Shard, changes ...store.Change) {
 
 func (n *node) shardsInJournal() (names []store.Shard) {
 	n.tb.Helper()
-	n.NoError(n.db.read(n.tb.Context(), func(t txn) error {
+	n.NoError(n.db.read(n.tb.Context(), func(t *Tx) error {
 		states, err := t.shardsAfter("", patrol)
 		names = namesOf(states)
 		return err
@@ -186,7 +186,7 @@ func TestTakingAShardBackNeitherRebuildsRedisNorLeavesADraft(t *testing.T) {
 	p.Equal([]int{1, before}, []int{n.logs.count(takenBack), n.logs.count(rebuilt)})
 
 	// A node that is killed leaves its draft until the lease runs out.
-	p.NoError(n.db.write(t.Context(), func(t txn) error { return t.beginDraft(shardState{id: newLife(), name: draftOf(board)}, time.Hour) }))
+	p.NoError(n.db.Write(t.Context(), func(t *Tx) error { return t.beginDraft(shardState{id: newLife(), name: draftOf(board)}, time.Hour) }))
 	p.NoError(n.patrol(t.Context()))
 	p.Contains(n.shardsInJournal(), draftOf(board))
 	n.exec(`UPDATE rankcast_shards SET fold_until = 1`)
@@ -201,7 +201,7 @@ func TestAFoldStopsIfAFailoverLosesOneOfItsSteps(t *testing.T) {
 	state, err := n.db.shard(t.Context(), board)
 	n.NoError(err)
 	f := &fold{db: n.db, limits: n.limits, shard: state}
-	step := func() error { return f.step(t.Context(), func(txn) error { return nil }) }
+	step := func() error { return f.step(t.Context(), func(*Tx) error { return nil }) }
 	n.NoError(step())
 	goBack := n.snapshot()
 	n.NoError(step())

@@ -94,7 +94,7 @@ func (r *repair) look(ctx context.Context) (done bool, err error) {
 
 // confirmedShard returns the shard as the last verdict found it, or else ErrMoved.
 // The index must not be given a later head, which a synchronous standby may lack.
-func (r *repair) confirmedShard(t txn) (shardState, error) {
+func (r *repair) confirmedShard(t *Tx) (shardState, error) {
 	state, err := t.shard(r.shard)
 	if err == nil && (state.id != r.last.life || state.head != r.last.head) {
 		err = store.ErrMoved
@@ -137,7 +137,7 @@ func (r *repair) undo(ctx context.Context, move store.Move) error {
 // replay applies the entries that the index lacks. A step ends where an entry does.
 func (r *repair) replay(ctx context.Context) error {
 	from := r.seen.Head.Position
-	err := r.db.read(ctx, func(t txn) error {
+	err := r.db.read(ctx, func(t *Tx) error {
 		state, err := r.confirmedShard(t)
 		if err != nil {
 			return err

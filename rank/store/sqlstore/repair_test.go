@@ -439,7 +439,7 @@ func TestAFoldThatIsUnderWayIsLeftAlone(t *testing.T) {
 	}
 	state, err := n.db.shard(t.Context(), board)
 	n.NoError(err)
-	n.NoError(n.db.write(t.Context(), func(t txn) error { return t.claim(state, n.limits.lease) }))
+	n.NoError(n.db.Write(t.Context(), func(t *Tx) error { return t.claim(state, n.limits.lease) }))
 	n.Zero(folded())
 	n.exec(`UPDATE rankcast_shards SET fold_until = fold_until - 21`)
 	n.EqualValues(1, folded())

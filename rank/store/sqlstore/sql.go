@@ -6,11 +6,12 @@ import (
 	"errors"
 )
 
-// A txn is a transaction, bound to its context. Its methods are the package's SQL.
-type txn struct {
+// A Tx is a transaction, bound to its context. It is for one goroutine.
+type Tx struct {
 	ctx context.Context
 	tx  querier
-	db  *database
+	db  *DB
+	err error // of the first Exec that failed
 }
 
 // A querier is a *sql.Tx, or for a lone statement a pool.
@@ -19,31 +20,60 @@ type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
-// write runs do in a transaction, which is durable if there is no error.
-func (db *database) write(ctx context.Context, do func(txn) error) error {
+// reader runs each query on its own, outside any transaction.
+func (db *DB) reader(ctx context.Context) *Tx { return &Tx{ctx: ctx, tx: db.readers, db: db} }
+
+// writer commits each statement on its own.
+func (db *DB) writer(ctx context.Context) *Tx { return &Tx{ctx: ctx, tx: db.pool, db: db} }
+
+// Write runs do in a READ COMMITTED transaction, and returns nil once that is durable. If a statement
+// fails, Write rolls back and returns its error. Otherwise, if do fails, it rolls back and returns that error.
+//
+// Keep transactions short: SQLite has one writer, which scores wait for, and
+// PostgreSQL ends a transaction that is idle for ten seconds.
+func (db *DB) Write(ctx context.Context, do func(*Tx) error) error {
 	return db.transact(ctx, db.pool, &sql.TxOptions{Isolation: sql.LevelReadCommitted}, do)
 }
 
+// Each runs a query, scans each row into fields, and calls row after each.
+func (db *DB) Each(ctx context.Context, fields []any, row func(), query string, args ...any) error {
+	return db.reader(ctx).each(fields, func() error { row(); return nil }, query, args...)
+}
+
 // read shows do the database at one instant, for as long as it likes.
-func (db *database) read(ctx context.Context, do func(txn) error) error {
+func (db *DB) read(ctx context.Context, do func(*Tx) error) error {
 	return db.transact(ctx, db.readers, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, do)
 }
 
-func (db *database) transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, do func(txn) error) error {
+func (db *DB) transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, do func(*Tx) error) error {
 	tx, err := pool.BeginTx(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // has nothing to add to the error that caused it
-	if err := do(txn{ctx, tx, db}); err != nil {
+	t := &Tx{ctx: ctx, tx: tx, db: db}
+	if err = do(t); t.err != nil && !errors.Is(err, t.err) {
+		return t.err
+	}
+	if err != nil {
 		return err
 	}
 	return tx.Commit()
 }
 
-// exec runs a statement, and tells whether it changed any row.
-func (t txn) exec(query string, args ...any) (bool, error) {
-	return changed(t.tx.ExecContext(t.ctx, query, args...))
+// Exec runs a statement, and returns how many rows it changed. Once a statement
+// has failed, Exec does nothing and returns 0, and [DB.Write] returns the error.
+func (t *Tx) Exec(query string, args ...any) (rows int64) {
+	if t.err == nil {
+		rows, t.err = rowsAffected(t.tx.ExecContext(t.ctx, query, args...))
+	}
+	return rows
+}
+
+// exec is Exec for a caller who needs the error at once. It reports whether any row changed.
+func (t *Tx) exec(query string, args ...any) (bool, error) {
+	rows := t.Exec(query, args...)
+	return rows > 0, t.err
 }
 
 // A statement is a query that is parsed once. SQLite's is prepared. PostgreSQL's
@@ -53,7 +83,7 @@ type statement struct {
 	prepared *sql.Stmt
 }
 
-func (db *database) newStatement(ctx context.Context, query string) (s statement, err error) {
+func (db *DB) newStatement(ctx context.Context, query string) (s statement, err error) {
 	if s.query = query; db.dialect == SQLite {
 		s.prepared, err = db.pool.PrepareContext(ctx, query)
 	}
@@ -61,25 +91,25 @@ func (db *database) newStatement(ctx context.Context, query string) (s statement
 }
 
 // run is exec for a statement.
-func (t txn) run(s statement, args ...any) (bool, error) {
+func (t *Tx) run(s statement, args ...any) (bool, error) {
 	if s.prepared == nil {
 		return t.exec(s.query, args...)
 	}
-	return changed(t.tx.(*sql.Tx).StmtContext(t.ctx, s.prepared).ExecContext(t.ctx, args...))
+	rows, err := rowsAffected(t.tx.(*sql.Tx).StmtContext(t.ctx, s.prepared).ExecContext(t.ctx, args...))
+	return rows > 0, err
 }
 
-func changed(result sql.Result, err error) (bool, error) {
+func rowsAffected(result sql.Result, err error) (int64, error) {
 	if err != nil {
-		return false, err
+		return 0, err
 	}
-	n, err := result.RowsAffected()
-	return n > 0, err
+	return result.RowsAffected()
 }
 
 // errEnough, from the callback of each, ends the query early and is no failure.
 var errEnough = errors.New("enough rows")
 
-func (t txn) each(fields []any, row func() error, query string, args ...any) error {
+func (t *Tx) each(fields []any, row func() error, query string, args ...any) error {
 	return EachRow(t.ctx, t.tx, fields, row, query, args...)
 }
 
@@ -104,7 +134,7 @@ func EachRow(ctx context.Context, on querier, fields []any, row func() error, qu
 }
 
 // first scans the first row of a query into fields, and tells whether there was one.
-func (t txn) first(fields []any, query string, args ...any) (found bool, err error) {
+func (t *Tx) first(fields []any, query string, args ...any) (found bool, err error) {
 	err = t.each(fields, func() error { found = true; return errEnough }, query, args...)
 	return found, err
 }

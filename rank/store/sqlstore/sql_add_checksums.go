@@ -10,7 +10,7 @@ const rowsAtOnce = 50
 
 // addChecksums is the part of the migration to checksumLayout that SQL cannot do.
 // It keeps every size and position, so damage that those reveal is still found afterwards.
-func (t txn) addChecksums() error {
+func (t *Tx) addChecksums() error {
 	shards, err := t.liveShards()
 	if err != nil {
 		return err
@@ -30,7 +30,7 @@ func (t txn) addChecksums() error {
 	return nil
 }
 
-func (t txn) addPageChecksums(shard shardState) (totals pageTotals, err error) {
+func (t *Tx) addPageChecksums(shard shardState) (totals pageTotals, err error) {
 	const after = `shard = $1 AND (table_name, last_id) > ($2, $3) `
 	for from := (page{}); ; {
 		var pages []page
@@ -54,7 +54,7 @@ func (t txn) addPageChecksums(shard shardState) (totals pageTotals, err error) {
 	}
 }
 
-func (t txn) addEntryChecksums(shard shardState) error {
+func (t *Tx) addEntryChecksums(shard shardState) error {
 	for last := uint64(0); ; {
 		var rows [][]any
 		from := last

@@ -19,18 +19,18 @@ func draftOf(shard store.Shard) store.Shard { return draftPrefix + shard }
 func isDraft(shard store.Shard) bool { return strings.HasPrefix(string(shard), draftPrefix) }
 
 // endShards ends the shards that match. Tidying then deletes their data, and a fold of one fails.
-func (t txn) endShards(where string, args ...any) (bool, error) {
+func (t *Tx) endShards(where string, args ...any) (bool, error) {
 	return t.exec(`UPDATE rankcast_shards SET name = NULL, fold_turn = fold_turn + 1 WHERE `+where, args...)
 }
 
 // endAbandonedDraft ends a draft whose lease has run out.
-func (t txn) endAbandonedDraft(draft store.Shard) error {
+func (t *Tx) endAbandonedDraft(draft store.Shard) error {
 	_, err := t.endShards(`name = $1 AND fold_until <= $2`, string(draft), time.Now().Unix())
 	return err
 }
 
 // beginDraft makes an empty draft, unless another node holds the lease of one.
-func (t txn) beginDraft(draft shardState, lease time.Duration) error {
+func (t *Tx) beginDraft(draft shardState, lease time.Duration) error {
 	if err := t.endAbandonedDraft(draft.name); err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (t txn) beginDraft(draft shardState, lease time.Duration) error {
 }
 
 // publishDraft gives a draft a shard's name and a head, if the journal still has that shard as the verdict found it.
-func (t txn) publishDraft(draft shardState, shard store.Shard, old verdict, head store.Head) error {
+func (t *Tx) publishDraft(draft shardState, shard store.Shard, old verdict, head store.Head) error {
 	if old.life != 0 {
 		if err := orOvertaken(t.endShards(`id = $1 AND name = $2 AND hash = $3`, old.life, string(shard), old.head.Position.Hash)); err != nil {
 			return err
@@ -59,6 +59,6 @@ func (t txn) publishDraft(draft shardState, shard store.Shard, old verdict, head
 	return t.setFoldedHead(draft.id, head)
 }
 
-func (t txn) wasDestroyed(shard store.Shard) (bool, error) {
+func (t *Tx) wasDestroyed(shard store.Shard) (bool, error) {
 	return t.first([]any{new(int)}, `SELECT 1 FROM rankcast_destroyed WHERE name = $1`, string(shard))
 }

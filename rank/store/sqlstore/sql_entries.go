@@ -26,7 +26,7 @@ func (e entry) stored(shard store.Shard) []byte {
 }
 
 // entryRows calls row with the entries that a query finds, unverified: each has the value of column as its effect.
-func (t txn) entryRows(column string, row func(entry) error, where string, args ...any) error {
+func (t *Tx) entryRows(column string, row func(entry) error, where string, args ...any) error {
 	var rev, seq int64
 	var e entry
 	at := &e.head.Position
@@ -52,7 +52,7 @@ func (e entry) verified(shard shardState) (entry, error) {
 
 // entries calls row with a shard's entries after a version, in order. It fails
 // if one is damaged or missing, or if they do not lead to the shard's head.
-func (t txn) entries(shard shardState, after uint64, row func(entry) error) error {
+func (t *Tx) entries(shard shardState, after uint64, row func(entry) error) error {
 	var last store.Head
 	next, size, ended := after+1, 0, false
 	err := t.entryRows(shard.column("effect"), func(e entry) (err error) {

@@ -9,7 +9,7 @@ var errOvertaken = errors.New("the shard was destroyed, or a later fold took ove
 
 // claim takes the turn to fold a shard, if no fold has moved since it was seen
 // and none has a lease. The lease only spares work: the turn keeps the pages safe.
-func (t txn) claim(shard shardState, lease time.Duration) error {
+func (t *Tx) claim(shard shardState, lease time.Duration) error {
 	now := time.Now()
 	return orOvertaken(t.exec(`UPDATE rankcast_shards SET fold_turn = fold_turn + 1, fold_until = $1
 		WHERE id = $2 AND fold_turn = $3 AND folded = $4 AND (fold_until <= $5 OR fold_until > $6)`,
@@ -19,7 +19,7 @@ func (t txn) claim(shard shardState, lease time.Duration) error {
 // hold checks that the turn has not passed, and keeps it until the transaction ends.
 // It raises the turn by one, so that a database that loses this step refuses the next.
 // It renews the lease, and accounts for the pages that were added and removed.
-func (t txn) hold(shard shardState, lease time.Duration, growth pageTotals) error {
+func (t *Tx) hold(shard shardState, lease time.Duration, growth pageTotals) error {
 	return orOvertaken(t.exec(`UPDATE rankcast_shards SET fold_turn = fold_turn + 1, fold_until = $1, page_bytes = page_bytes + $2, page_sum = page_sum + $3
 		WHERE id = $4 AND fold_turn = $5`, time.Now().Add(lease).Unix(), growth.bytes, growth.sum, shard.id, shard.turn))
 }
@@ -33,14 +33,14 @@ func orOvertaken(changed bool, err error) error {
 }
 
 // retire ends a fold whose entries the pages now hold, if the turn has not passed.
-func (t txn) retire(shard shardState, s span) error {
+func (t *Tx) retire(shard shardState, s span) error {
 	return orOvertaken(t.exec(`UPDATE rankcast_shards SET folded = $1, folded_sum = $2, journal_bytes = journal_bytes - $3, fold_until = 0
 		WHERE id = $4 AND fold_turn = $5`, s.last.Position.Version, headChecksum(shard.name, s.last), s.bytes, shard.id, shard.turn))
 }
 
 // setExpiry has the entries that are folded now expire at a time, if the last
 // expiry is still the given shard's, whose entries are gone.
-func (t txn) setExpiry(shard shardState, at time.Time) error {
+func (t *Tx) setExpiry(shard shardState, at time.Time) error {
 	_, err := t.exec(`UPDATE rankcast_shards SET expires = CASE WHEN folded > expiring THEN CAST($1 AS BIGINT) ELSE 0 END, expiring = folded
 		WHERE id = $2 AND expiring = $3 AND expires = $4`, at.Unix(), shard.id, shard.expiring, shard.expires)
 	return err
@@ -48,13 +48,13 @@ func (t txn) setExpiry(shard shardState, at time.Time) error {
 
 // expire removes some of the oldest entries that have expired, and tells whether there were any.
 // It spares those that are not folded, even if the shard's row is damaged.
-func (t txn) expire(shard shardState, rows int) (bool, error) {
+func (t *Tx) expire(shard shardState, rows int) (bool, error) {
 	return t.exec(`DELETE FROM rankcast_journal WHERE shard = $1 AND version <= $2
 		AND version < (SELECT MIN(version) FROM rankcast_journal WHERE shard = $1) + $3`, shard.id, min(shard.expiring, shard.folded), rows)
 }
 
 // clear removes some of what a destroyed shard left, and tells whether to go on.
-func (t txn) clear(shard shardState, rows int) (more bool, err error) {
+func (t *Tx) clear(shard shardState, rows int) (more bool, err error) {
 	for _, query := range []string{
 		`DELETE FROM rankcast_pages WHERE (shard, table_name, last_id) IN
 			(SELECT shard, table_name, last_id FROM rankcast_pages WHERE shard = $1 LIMIT $2)`,

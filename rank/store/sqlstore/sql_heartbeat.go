@@ -16,17 +16,17 @@ const (
 )
 
 // heartbeat shows that a node behind a pooler is using the database.
-func (db *database) heartbeat(ctx context.Context) error {
+func (db *DB) heartbeat(ctx context.Context) error {
 	return db.execIfPooled(ctx, `INSERT INTO rankcast_nodes VALUES ($1, `+postgresNow+` + $2)
 		ON CONFLICT (node) DO UPDATE SET expires = excluded.expires`, db.node, heartbeatLife.Milliseconds())
 }
 
 // endHeartbeat removes the node's row, and those of nodes that were killed.
-func (db *database) endHeartbeat(ctx context.Context) error {
+func (db *DB) endHeartbeat(ctx context.Context) error {
 	return db.execIfPooled(ctx, `DELETE FROM rankcast_nodes WHERE node = $1 OR expires < `+postgresNow, db.node)
 }
 
-func (db *database) execIfPooled(ctx context.Context, query string, args ...any) error {
+func (db *DB) execIfPooled(ctx context.Context, query string, args ...any) error {
 	if !db.pooled.Load() {
 		return nil
 	}
@@ -37,8 +37,8 @@ func (db *database) execIfPooled(ctx context.Context, query string, args ...any)
 }
 
 // checkNoHeartbeat returns errStillServed once a node renews its row. It waits for the row of a killed node to expire.
-func (db *database) checkNoHeartbeat(ctx context.Context) error {
-	t := txn{ctx, db.readers, db}
+func (db *DB) checkNoHeartbeat(ctx context.Context) error {
+	t := db.reader(ctx)
 	if exists, err := t.first([]any{new(int)}, `SELECT 1 WHERE to_regclass('rankcast_nodes') IS NOT NULL`); !exists {
 		return err
 	}

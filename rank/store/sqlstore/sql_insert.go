@@ -15,7 +15,7 @@ func placeholders(before, n int) string {
 }
 
 // insertRows adds at least one row, in one statement. into is a table with its columns.
-func (t txn) insertRows(into string, rows [][]any) error {
+func (t *Tx) insertRows(into string, rows [][]any) error {
 	var lists []string
 	var args []any
 	for _, row := range rows {

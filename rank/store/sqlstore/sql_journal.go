@@ -15,7 +15,7 @@ const (
 )
 
 // prepare readies a migrated database for appending.
-func (db *database) prepare(ctx context.Context) (err error) {
+func (db *DB) prepare(ctx context.Context) (err error) {
 	if db.advance, err = db.newStatement(ctx, advanceSQL); err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func advanceArgs(r *run, e entry) []any {
 
 // matches sets the verdicts of runs that only ask about a head that the index has as confirmed, and
 // tells whether the journal has exactly those heads. They need no commit, as one confirmed them.
-func (db *database) matches(ctx context.Context, runs []*run) (bool, error) {
+func (db *DB) matches(ctx context.Context, runs []*run) (bool, error) {
 	names := make([]store.Shard, len(runs))
 	for i, r := range runs {
 		if r.life == 0 || len(r.entries) > 0 || r.ends {
@@ -39,7 +39,7 @@ func (db *database) matches(ctx context.Context, runs []*run) (bool, error) {
 		}
 		names[i] = r.shard
 	}
-	states, err := txn{ctx, db.pool, db}.shardsNamed(names)
+	states, err := db.writer(ctx).shardsNamed(names)
 	if err != nil {
 		return false, err
 	}
@@ -54,18 +54,18 @@ func (db *database) matches(ctx context.Context, runs []*run) (bool, error) {
 
 // save returns once all that the verdicts rest on is durable, on any synchronous standby too.
 // It is safe to repeat. It takes shards in one order, so that two nodes cannot deadlock.
-func (db *database) save(ctx context.Context, runs []*run) error {
+func (db *DB) save(ctx context.Context, runs []*run) error {
 	// PostgreSQL can take a lone entry in one round trip, where a transaction needs four.
 	if r := runs[0]; db.dialect == PostgreSQL && len(runs) == 1 && len(r.entries) == 1 && !r.begins {
 		e := r.entries[0]
-		taken, err := txn{ctx, db.pool, db}.exec(
+		taken, err := db.writer(ctx).exec(
 			`WITH shard AS (`+advanceSQL+` RETURNING id) `+insertSQL+`SELECT id, $2, $3, $4, $5, $9, $10, $11 FROM shard`,
 			append(advanceArgs(r, e), e.batch.Writer, int64(e.batch.Seq), e.stored(r.shard))...)
 		if r.verdict = r.taken(); taken || err != nil {
 			return err
 		}
 	}
-	return db.write(withBarrier(ctx), func(t txn) (err error) {
+	return db.Write(withBarrier(ctx), func(t *Tx) (err error) {
 		for _, r := range slices.SortedStableFunc(slices.Values(runs), func(a, b *run) int { return cmp.Compare(a.shard, b.shard) }) {
 			if r.verdict, err = t.save(r); err != nil {
 				return err
@@ -77,7 +77,7 @@ func (db *database) save(ctx context.Context, runs []*run) error {
 
 // save adds the entries of a run that continue its shard's chain. Another node,
 // or a commit that seemed to fail, may have added some or all of them.
-func (t txn) save(r *run) (verdict, error) {
+func (t *Tx) save(r *run) (verdict, error) {
 	if r.ends {
 		return verdict{held: true}, t.end(r)
 	}
@@ -114,7 +114,7 @@ func (t txn) save(r *run) (verdict, error) {
 	}
 }
 
-func (t txn) end(r *run) error {
+func (t *Tx) end(r *run) error {
 	_, err := t.endShards(`name IN ($1, $2) AND CAST($3 AS BIGINT) IN (id, 0)`, string(r.shard), string(draftOf(r.shard)), r.life)
 	if err == nil && r.remembers {
 		_, err = t.exec(`INSERT INTO rankcast_destroyed VALUES ($1) ON CONFLICT (name) DO NOTHING`, string(r.shard))
@@ -124,7 +124,7 @@ func (t txn) end(r *run) error {
 
 // hasLost tells whether the journal has gone back: the run comes from an index that was told
 // of batches, or of a life of the shard, that the journal neither has nor has destroyed.
-func (t txn) hasLost(shard shardState, r *run) (bool, error) {
+func (t *Tx) hasLost(shard shardState, r *run) (bool, error) {
 	if r.life == 0 || r.head.Rev == 0 {
 		return false, nil
 	}
@@ -138,7 +138,7 @@ func (t txn) hasLost(shard shardState, r *run) (bool, error) {
 }
 
 // take adds an entry, if it continues its shard's chain.
-func (t txn) take(r *run, e entry) (bool, error) {
+func (t *Tx) take(r *run, e entry) (bool, error) {
 	continues, err := t.run(t.db.advance, advanceArgs(r, e)...)
 	if !continues {
 		return false, err
@@ -146,14 +146,14 @@ func (t txn) take(r *run, e entry) (bool, error) {
 	return true, t.addEntry(r.shard, e)
 }
 
-func (t txn) addEntry(shard store.Shard, e entry) error {
+func (t *Tx) addEntry(shard store.Shard, e entry) error {
 	at := e.head.Position
 	_, err := t.run(t.db.insert, string(shard), at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), e.stored(shard))
 	return err
 }
 
 // holds tells whether a position is a shard's head, or one that its entries lead on from.
-func (t txn) holds(shard shardState, p store.Position) (bool, error) {
+func (t *Tx) holds(shard shardState, p store.Position) (bool, error) {
 	if p.Version >= shard.head.Position.Version {
 		return p == shard.head.Position, nil
 	}
@@ -161,7 +161,7 @@ func (t txn) holds(shard shardState, p store.Position) (bool, error) {
 }
 
 // lastBatches returns the last batch of each writer that has entries.
-func (t txn) lastBatches(shard shardState) (ids []store.BatchID, err error) {
+func (t *Tx) lastBatches(shard shardState) (ids []store.BatchID, err error) {
 	var id store.BatchID
 	err = t.each([]any{&id.Writer, &id.Seq}, func() error { ids = append(ids, id); return nil },
 		`SELECT writer, MAX(seq) FROM rankcast_journal WHERE shard = $1 GROUP BY writer`, shard.id)

@@ -15,7 +15,7 @@ import (
 var migrations embed.FS
 
 // migrate brings the layout up to date, all or nothing.
-func (t txn) migrate() error {
+func (t *Tx) migrate() error {
 	if _, err := t.exec(`CREATE TABLE IF NOT EXISTS rankcast_migrations (version BIGINT PRIMARY KEY)`); err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (t txn) migrate() error {
 
 // layout returns the stored version and the migrations that it lacks. It
 // refuses a version that this program does not know.
-func (t txn) layout() (version int, missing []string, err error) {
+func (t *Tx) layout() (version int, missing []string, err error) {
 	names, err := fs.Glob(migrations, "migrations/*.sql")
 	if err != nil {
 		return 0, nil, err
@@ -65,7 +65,7 @@ func (t txn) layout() (version int, missing []string, err error) {
 }
 
 // checkLayout refuses a database that this program cannot read as it is.
-func (t txn) checkLayout() error {
+func (t *Tx) checkLayout() error {
 	migrated, err := t.first([]any{new(int)}, map[Dialect]string{
 		SQLite:     `SELECT 1 FROM sqlite_schema WHERE name = 'rankcast_migrations'`,
 		PostgreSQL: `SELECT 1 WHERE to_regclass('rankcast_migrations') IS NOT NULL`,

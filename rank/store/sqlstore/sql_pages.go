@@ -35,14 +35,14 @@ func (s *pageTotals) add(p page, sign int) {
 }
 
 // pageRows calls row with the pages that a query finds, unverified: each has the value of column as its cells.
-func (t txn) pageRows(column string, row func(page) error, where string, args ...any) error {
+func (t *Tx) pageRows(column string, row func(page) error, where string, args ...any) error {
 	var p page
 	return t.each([]any{&p.table, &p.lastID, &p.cells}, func() error { return row(p) },
 		`SELECT table_name, last_id, `+column+` FROM rankcast_pages WHERE `+where, args...)
 }
 
 // pages calls row with each page of a shard. It fails if one is damaged or missing, or if the shard's row is damaged.
-func (t txn) pages(shard shardState, row func(page) error) error {
+func (t *Tx) pages(shard shardState, row func(page) error) error {
 	var found pageTotals
 	err := t.pageRows(shard.column("cells"), func(p page) (err error) {
 		if p, err = p.verified(shard); err != nil {
@@ -74,16 +74,16 @@ func (t txn) pages(shard shardState, row func(page) error) error {
 }
 
 // takePageFrom removes and returns a table's first page that does not end before id.
-func (t txn) takePageFrom(shard shardState, table, id string) (page, bool, error) {
+func (t *Tx) takePageFrom(shard shardState, table, id string) (page, bool, error) {
 	return t.takePage(`AND last_id >= $3 ORDER BY last_id`, shard, table, []byte(id))
 }
 
 // takeLastPage removes and returns a table's last page.
-func (t txn) takeLastPage(shard shardState, table string) (page, bool, error) {
+func (t *Tx) takeLastPage(shard shardState, table string) (page, bool, error) {
 	return t.takePage(`ORDER BY last_id DESC`, shard, table)
 }
 
-func (t txn) takePage(which string, shard shardState, table string, args ...any) (p page, found bool, err error) {
+func (t *Tx) takePage(which string, shard shardState, table string, args ...any) (p page, found bool, err error) {
 	err = t.pageRows(shard.column("cells"), func(row page) (err error) {
 		found = true
 		p, err = row.verified(shard)
@@ -96,7 +96,7 @@ func (t txn) takePage(which string, shard shardState, table string, args ...any)
 }
 
 // addPages leaves it to the caller to update the totals in the shard's row.
-func (t txn) addPages(shard shardState, pages ...page) error {
+func (t *Tx) addPages(shard shardState, pages ...page) error {
 	var rows [][]any
 	for _, p := range pages {
 		rows = append(rows, []any{shard.id, []byte(p.table), []byte(p.lastID), p.stored()})

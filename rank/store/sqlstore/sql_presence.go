@@ -30,7 +30,7 @@ const (
 )
 
 // attend shows that a node is using the database, until close. It must come before any query.
-func (db *database) attend(ctx context.Context) (err error) {
+func (db *DB) attend(ctx context.Context) (err error) {
 	db.node = rand.Text()
 	if db.dialect == SQLite {
 		db.presence = flock.New(db.name+presenceSuffix, flock.SetPermissions(0o600))
@@ -58,9 +58,9 @@ func checkVacant(ctx context.Context, address string) error {
 	}
 }
 
-func (db *database) attended(ctx context.Context) (bool, error) {
+func (db *DB) attended(ctx context.Context) (bool, error) {
 	if db.dialect == PostgreSQL {
-		return txn{ctx, db.readers, db}.first([]any{new(int)}, postgresAttended)
+		return db.reader(ctx).first([]any{new(int)}, postgresAttended)
 	}
 	lock := flock.New(db.name+presenceSuffix, flock.SetFlag(os.O_RDONLY))
 	taken, err := lock.TryLock()

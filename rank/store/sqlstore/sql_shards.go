@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -43,12 +44,12 @@ func namesOf(states []shardState) (names []store.Shard) {
 func newLife() int64 { return 1 + rand.Int64N(math.MaxInt64) }
 
 // liveShards leaves out drafts, and shards that are destroyed.
-func (t txn) liveShards() ([]shardState, error) {
+func (t *Tx) liveShards() ([]shardState, error) {
 	return t.shards(`name NOT LIKE '` + draftPrefix + `%'`)
 }
 
 // shard returns the zero state if there is no such shard.
-func (t txn) shard(name store.Shard) (shardState, error) {
+func (t *Tx) shard(name store.Shard) (shardState, error) {
 	states, err := t.shardsNamed([]store.Shard{name})
 	if len(states) == 0 {
 		return shardState{}, err
@@ -57,7 +58,7 @@ func (t txn) shard(name store.Shard) (shardState, error) {
 }
 
 // shardsNamed returns those that exist of some shards, which are at least one.
-func (t txn) shardsNamed(names []store.Shard) ([]shardState, error) {
+func (t *Tx) shardsNamed(names []store.Shard) ([]shardState, error) {
 	args := make([]any, len(names))
 	for i, name := range names {
 		args[i] = string(name)
@@ -65,17 +66,17 @@ func (t txn) shardsNamed(names []store.Shard) ([]shardState, error) {
 	return t.shards(`name IN `+placeholders(0, len(args)), args...)
 }
 
-func (t txn) shardsAfter(name store.Shard, limit int) ([]shardState, error) {
+func (t *Tx) shardsAfter(name store.Shard, limit int) ([]shardState, error) {
 	return t.shards(`name > $1 ORDER BY name LIMIT $2`, string(name), limit)
 }
 
 // untidyShards returns those that are destroyed, have entries that have expired
 // or need an expiry, or have at least so much to fold.
-func (t txn) untidyShards(journalBytes int, now time.Time) ([]shardState, error) {
+func (t *Tx) untidyShards(journalBytes int, now time.Time) ([]shardState, error) {
 	return t.shards(`name IS NULL OR journal_bytes >= $1 OR expires BETWEEN 1 AND $2 OR (expires = 0 AND folded > expiring)`, journalBytes, now.Unix())
 }
 
-func (t txn) shards(where string, args ...any) (states []shardState, err error) {
+func (t *Tx) shards(where string, args ...any) (states []shardState, err error) {
 	var s shardState
 	var rev int64
 	at := &s.head.Position
@@ -89,7 +90,7 @@ func (t txn) shards(where string, args ...any) (states []shardState, err error) 
 }
 
 // setFoldedHead says that a shard's pages hold it up to a head.
-func (t txn) setFoldedHead(life int64, head store.Head) error {
+func (t *Tx) setFoldedHead(life int64, head store.Head) error {
 	var name store.Shard
 	if _, err := t.first([]any{&name}, `SELECT COALESCE(name, '') FROM rankcast_shards WHERE id = $1`, life); err != nil {
 		return err
@@ -101,15 +102,22 @@ func (t txn) setFoldedHead(life int64, head store.Head) error {
 
 // setChecksums completes the row of a shard whose pages were added as they were, and not by a fold.
 // The checksum of the head is used only if there is no entry to fold, and the next fold replaces it.
-func (t txn) setChecksums(shard shardState, pages pageTotals) error {
+func (t *Tx) setChecksums(shard shardState, pages pageTotals) error {
 	_, err := t.exec(`UPDATE rankcast_shards SET page_sum = $1, folded_sum = $2 WHERE id = $3`, pages.sum, headChecksum(shard.name, shard.head), shard.id)
 	return err
 }
 
 // addShard makes a shard whose pages and entries are about to be added as they are.
-func (t txn) addShard(s shardState) error {
+func (t *Tx) addShard(s shardState) error {
 	_, err := t.exec(`INSERT INTO rankcast_shards (id, name, version, hash, rev, folded, journal_bytes, page_bytes)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
 		s.id, string(s.name), s.head.Position.Version, s.head.Position.Hash, int64(s.head.Rev), s.folded, s.journalBytes, s.pageBytes)
 	return err
+}
+
+// Backlog measures the journal entries, from all nodes, that no checkpoint has covered yet.
+func (db *DB) Backlog(ctx context.Context) (entries, bytes int64, err error) {
+	_, err = db.reader(ctx).first([]any{&entries, &bytes}, `SELECT COALESCE(SUM(version - folded), 0), COALESCE(SUM(journal_bytes), 0)
+		FROM rankcast_shards WHERE name IS NOT NULL`)
+	return entries, bytes, err
 }

@@ -6,12 +6,12 @@ type site struct {
 	adopting bool // the index's data is not all in yet
 }
 
-func (t txn) site() (s site, err error) {
+func (t *Tx) site() (s site, err error) {
 	_, err = t.first([]any{&s.id, &s.adopting}, `SELECT id, adopting FROM rankcast_site`)
 	return s, err
 }
 
-func (t txn) setSite(s site) error {
+func (t *Tx) setSite(s site) error {
 	_, err := t.exec(`DELETE FROM rankcast_site`)
 	if err == nil && s.id != "" {
 		_, err = t.exec(`INSERT INTO rankcast_site VALUES ($1, $2)`, s.id, s.adopting)

@@ -10,7 +10,7 @@ import (
 
 // storedShards is liveShards for a database that may not be migrated. It tells whether that has checksums.
 // A damaged layout number cannot turn them off, as the columns that have none go by other names.
-func (t txn) storedShards() (shards []shardState, checked bool, err error) {
+func (t *Tx) storedShards() (shards []shardState, checked bool, err error) {
 	version, _, err := t.layout()
 	if err == nil {
 		shards, err = t.liveShards()
@@ -23,7 +23,7 @@ func (t txn) storedShards() (shards []shardState, checked bool, err error) {
 
 // checkStructure finds the damage that no one shard shows: rows that belong to no
 // shard, and faults in SQLite's trees, indexes and free list, which a later write could spread.
-func (t txn) checkStructure() error {
+func (t *Tx) checkStructure() error {
 	if t.db.dialect == SQLite {
 		var finding string
 		if _, err := t.first([]any{&finding}, `PRAGMA integrity_check(1)`); err != nil {
@@ -48,7 +48,7 @@ func (t txn) checkStructure() error {
 
 // commits counts all that a SQLite file has ever taken: each entry, and the end of each shard.
 // Only a file that has checksums counts the shards that were cleared.
-func (t txn) commits(checked bool) (count uint64, err error) {
+func (t *Tx) commits(checked bool) (count uint64, err error) {
 	query := `SELECT COALESCE(SUM(version + (name IS NULL)), 0)`
 	if checked {
 		query += ` + (SELECT cleared FROM rankcast_file)`
@@ -57,7 +57,7 @@ func (t txn) commits(checked bool) (count uint64, err error) {
 	return count, err
 }
 
-func (t txn) checkCommits(acknowledged uint64, checked bool) error {
+func (t *Tx) checkCommits(acknowledged uint64, checked bool) error {
 	count, err := t.commits(checked)
 	if err == nil && count < acknowledged {
 		return damaged("%[1]s lacks %[2]d of the %[3]d commits that were acknowledged, as when %[1]s-wal is lost or damaged, "+

@@ -67,7 +67,7 @@ func createSQLite(path string) error {
 }
 
 // connectSQLite opens a file that exists, whether or not another process has it open.
-func connectSQLite(path string) (*database, error) {
+func connectSQLite(path string) (*DB, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ func connectSQLite(path string) (*database, error) {
 	// As durable as fsync, and quicker. A system that lacks it keeps fsync.
 	_, _ = sqlite.Fdatasync(true)
 
-	db := &database{name: path, dialect: SQLite}
+	db := &DB{name: path, dialect: SQLite}
 	db.lock = func(ctx context.Context) (func() error, error) {
 		lock := flock.New(absolute+".setup", flock.SetPermissions(0o600))
 		_, err := lock.TryLockContext(ctx, lockPoll)

@@ -74,7 +74,7 @@ func TestEmptyingTheLogWaitsForNoReader(t *testing.T) {
 	t.Parallel()
 	f := open(t, t.TempDir())
 	f.commit(put(score("ann", 1)))
-	f.NoError(f.db.read(t.Context(), func(reader txn) error {
+	f.NoError(f.db.read(t.Context(), func(reader *Tx) error {
 		_, err := reader.liveShards()
 		began := time.Now()
 		f.False(f.emptyLog())
@@ -148,7 +148,7 @@ func TestAnEraseRemovesTheCopiesThatSQLiteLeavesWhenItMovesRows(t *testing.T) {
 }
 
 // vacuums tells whether a database is rewritten once its journal is folded and a day has passed.
-func vacuums(tb testing.TB, db *database) bool {
+func vacuums(tb testing.TB, db *DB) bool {
 	tb.Helper()
 	require.NoError(tb, db.tidy(tb.Context(), defaultLimits, true))
 	tried, err := db.vacuumIfDue(tb.Context(), time.Now())

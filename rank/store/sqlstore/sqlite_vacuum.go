@@ -20,13 +20,13 @@ const maxVacuumDelay = 24 * time.Hour
 // vacuumIfDue rewrites a SQLite file some time after an erase, and tells whether it
 // tried. SQLite zeroes the rows that it deletes, but not the copies that it left in
 // unused space when it moved them. The schedule is in the file, so it survives a restart.
-func (db *database) vacuumIfDue(ctx context.Context, now time.Time) (tried bool, err error) {
+func (db *DB) vacuumIfDue(ctx context.Context, now time.Time) (tried bool, err error) {
 	if db.dialect != SQLite {
 		return false, nil
 	}
 	var erased bool
 	var due, size int64
-	reader, writer := txn{ctx: ctx, tx: db.readers, db: db}, txn{ctx: ctx, tx: db.pool, db: db}
+	reader, writer := db.reader(ctx), db.writer(ctx)
 	if _, err := reader.first([]any{&erased, &due}, `SELECT erased, vacuum_at FROM rankcast_file`); err != nil {
 		return false, err
 	}
@@ -56,7 +56,7 @@ func (db *database) vacuumIfDue(ctx context.Context, now time.Time) (tried bool,
 // emptyLog copies SQLite's log to the main file and truncates it: until then,
 // either may have what was deleted. It reports whether that is done. Commits
 // wait for it, so it gives up at once if a reader is in the way.
-func (db *database) emptyLog(ctx context.Context) (done bool, err error) {
+func (db *DB) emptyLog(ctx context.Context) (done bool, err error) {
 	if db.dialect != SQLite {
 		return true, nil
 	}

@@ -87,7 +87,7 @@ func (a *Archive) copyOf(ctx context.Context, shard store.Shard) (*memstore.Stor
 }
 
 func (a *Archive) loadCopy(ctx context.Context, shard store.Shard) error {
-	return a.db.read(ctx, func(t txn) error {
+	return a.db.read(ctx, func(t *Tx) error {
 		began := time.Now()
 		state, err := t.shard(shard)
 		if err != nil || state.id == 0 {

@@ -127,7 +127,7 @@ func TestANodeLeavesAReadOnlyServerAndSaysWhy(t *testing.T) {
 	_, err := p.tryNode()
 	p.ErrorIs(err, errReadOnlyServer)
 	n.holds(map[string]int64{"ann": 1})
-	p.NoError(peek(t.Context(), standby.URL(), func(txn) error { return nil }), "a backup may read a standby")
+	p.NoError(peek(t.Context(), standby.URL(), func(*Tx) error { return nil }), "a backup may read a standby")
 
 	address.PointAt(primary)
 	p.Eventually(func() bool { return n.check(t.Context()) == nil }, patience, poll)

@@ -12,12 +12,12 @@ import (
 
 // tidy clears destroyed shards and folds those that are due, or with thorough
 // all that have entries. A shard that fails does not hold back the others.
-func (db *database) tidy(ctx context.Context, l limits, thorough bool) error {
+func (db *DB) tidy(ctx context.Context, l limits, thorough bool) error {
 	if thorough {
 		l.minFold = 1
 	}
 	var shards []shardState
-	failure := db.read(ctx, func(t txn) (err error) {
+	failure := db.read(ctx, func(t *Tx) (err error) {
 		shards, err = t.untidyShards(l.minFold, time.Now())
 		return err
 	})
@@ -48,7 +48,7 @@ func (s shardState) hasExpired() bool { return s.expires != 0 && s.expires <= ti
 func (s shardState) needsExpiry() bool { return s.expires == 0 && s.folded > s.expiring }
 
 // expire deletes a shard's folded entries, a generation at a time, once they have been kept long enough.
-func (db *database) expire(ctx context.Context, l limits, name store.Shard) error {
+func (db *DB) expire(ctx context.Context, l limits, name store.Shard) error {
 	const rows = 100
 	for {
 		shard, err := db.shard(ctx, name)
@@ -56,12 +56,12 @@ func (db *database) expire(ctx context.Context, l limits, name store.Shard) erro
 		case err != nil:
 			return err
 		case shard.hasExpired():
-			err = db.until(ctx, l, func(t txn) (bool, error) { return t.expire(shard, rows) })
+			err = db.until(ctx, l, func(t *Tx) (bool, error) { return t.expire(shard, rows) })
 		case !shard.needsExpiry():
 			return nil
 		}
 		if err == nil {
-			err = db.write(ctx, func(t txn) error { return t.setExpiry(shard, time.Now().Add(l.keep)) })
+			err = db.Write(ctx, func(t *Tx) error { return t.setExpiry(shard, time.Now().Add(l.keep)) })
 		}
 		if err != nil {
 			return err
@@ -69,16 +69,16 @@ func (db *database) expire(ctx context.Context, l limits, name store.Shard) erro
 	}
 }
 
-func (db *database) clear(ctx context.Context, l limits, shard shardState) error {
+func (db *DB) clear(ctx context.Context, l limits, shard shardState) error {
 	// Freeing a page costs less than rewriting it.
-	return db.until(ctx, l, func(t txn) (bool, error) { return t.clear(shard, 4*l.step/l.page) })
+	return db.until(ctx, l, func(t *Tx) (bool, error) { return t.clear(shard, 4*l.step/l.page) })
 }
 
 // until runs step in one transaction after another, for as long as it says that there is more.
-func (db *database) until(ctx context.Context, l limits, step func(txn) (more bool, err error)) error {
+func (db *DB) until(ctx context.Context, l limits, step func(*Tx) (more bool, err error)) error {
 	for rest := wait.Pace(ctx, l.rest); ; rest() {
 		var more bool
-		err := db.write(ctx, func(t txn) (err error) {
+		err := db.Write(ctx, func(t *Tx) (err error) {
 			more, err = step(t)
 			return err
 		})

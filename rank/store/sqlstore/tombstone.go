@@ -28,7 +28,7 @@ func isTombstone(state store.ShardState) bool {
 // settleTombstone deals with a tombstone of a shard that lives in the journal. A journal that knows of
 // the destruction has made the shard again. Any other has gone back, and must destroy the shard once more.
 func (r *repair) settleTombstone(ctx context.Context, life int64) error {
-	known, err := txn{ctx, r.db.readers, r.db}.wasDestroyed(r.shard)
+	known, err := r.db.reader(ctx).wasDestroyed(r.shard)
 	if err != nil {
 		return err
 	}
