@@ -231,7 +231,7 @@ func (u *upgrade) checkNewWrites() {
 }
 
 // lastReply matches the reply to a node's last commit, which Redis keeps in case the commit is
-// sent again. It names the tables that changed, and the name of a voter's table has their id.
+// sent again. It can name an erased player for seven minutes, which only redisstore's own test can shorten.
 var lastReply = regexp.MustCompile(`^"HSET"\t"[^"]*:state"\t"r:`)
 
 // checkDeletions erases a player, and expects the store to lose them and all that the release left to delete.

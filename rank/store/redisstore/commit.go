@@ -27,6 +27,11 @@ func (s *Store) commit(ctx context.Context, shard store.Shard, batch store.Batch
 	if c.err != nil {
 		return nil, nil, c.err
 	}
+	if batch.Purpose == store.Erasure {
+		if err := s.queueErasure(ctx, shard); err != nil {
+			return nil, nil, fmt.Errorf("committing to Redis: %w", err)
+		}
+	}
 	script, args := commitScript.form(batch.Purpose != store.Write), []any{c.encode(), c.expected.finish(), header, batch.Note}
 
 	reply, err := s.write(ctx, script, c.keys, args...)

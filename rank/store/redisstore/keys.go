@@ -18,6 +18,9 @@ const (
 
 	// ownerKey holds the name of the journal that stands behind this Redis, if one does.
 	ownerKey = prefix + "database"
+
+	// erasuresKey holds the erasures whose shards may still have receipts from before them.
+	erasuresKey = prefix + layout + ":erasures"
 )
 
 // channel carries the notices. Redis shares channels among its databases.

@@ -28,9 +28,15 @@ const (
 
 // Listen implements [store.Store]. While it runs, the store also checks every
 // second that Redis is safe and has lost nothing, and logs an error if not.
+// It deletes the receipts that can name an erased player, too.
 func (s *Store) Listen(ctx context.Context, heard func(store.Notice), missed func()) {
 	var checks sync.WaitGroup
 	defer checks.Wait()
+	checks.Go(func() {
+		for wait.For(ctx, s.resendWindow/expiryChecks) {
+			s.expireReceipts(ctx)
+		}
+	})
 	if !s.volatile {
 		checks.Go(func() { repeatCheck(ctx, s.watchSafety()) })
 	}

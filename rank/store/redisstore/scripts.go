@@ -15,10 +15,12 @@ var luaFiles embed.FS
 var include = regexp.MustCompile(`(?m)^--include \S+$`)
 
 var (
-	readScript    = redis.NewScript(luaSource("read.lua"))
-	destroyScript = redis.NewScript(luaSource("destroy.lua"))
-	sweepScript   = redis.NewScript(luaSource("sweep.lua"))
-	inspectScript = redis.NewScript(luaSource("inspect.lua"))
+	readScript         = redis.NewScript(luaSource("read.lua"))
+	destroyScript      = redis.NewScript(luaSource("destroy.lua"))
+	sweepScript        = redis.NewScript(luaSource("sweep.lua"))
+	inspectScript      = redis.NewScript(luaSource("inspect.lua"))
+	expireScript       = redis.NewScript(luaSource("expire.lua"))
+	queueErasureScript = redis.NewScript(luaSource("queue_erasure.lua"))
 
 	commitScript = newWriteScript("commit.lua")
 	mendScript   = newWriteScript("mend.lua")

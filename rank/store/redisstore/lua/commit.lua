@@ -19,13 +19,14 @@
 -- A notice is the shard, the previous version and hash, the head, an array of
 -- names and sizes, and last the bytes of the note.
 --
--- The state is a hash: head (version, hash, rev), and for each writer its last
--- batch's w:<writer> (seq, time) and r:<writer> (receipt). See also tail.lua.
+-- The state is a hash. Its field head is MessagePack: version, hash, rev. The
+-- other fields are described in writers.lua and tail.lua.
 
 --include tables.lua
 --include query.lua
 --include put.lua
 --include tail.lua
+--include writers.lua
 
 local MAX_UNCONFIRMED = 64
 
@@ -66,15 +67,6 @@ local function unmoved(receipt)
     call('HSET', STATE, 'head', head)
   end
   return reply(receipt)
-end
-
-local function forgetOldWriters(now)
-  for _, field in ipairs(call('HKEYS', STATE)) do
-    local other = string.match(field, '^w:(.*)')
-    if other and now - select(2, cmsgpack.unpack(call('HGET', STATE, field))) > memory then
-      call('HDEL', STATE, field, 'r:' .. other)
-    end
-  end
 end
 
 local expected -- ARGV[2]; first and last below are the indexes of one change's cells
@@ -155,7 +147,7 @@ end
 
 local now = tonumber(call('TIME')[1])
 if not lastBatch then
-  forgetOldWriters(now)
+  forgetWritersBefore(now - memory)
 end
 call('HSET', STATE, 'head', head, 'w:' .. writer, cmsgpack.pack(seq, now), 'r:' .. writer, receipt)
 if intent then
