@@ -12,6 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/rankcast/rankcast/rank/store/redisstore"
 	"github.com/rankcast/rankcast/web/access"
 )
 
@@ -70,6 +71,7 @@ func run() (err error) {
 
 	c.Site.log = slog.New(slog.NewTextHandler(os.Stderr, nil))
 	slog.SetDefault(c.Site.log)
+	redisstore.SetClientLogger(c.Site.log)
 	if c.Site.secrets, err = access.FromEnvironment(os.Getenv); err != nil {
 		return err
 	}

@@ -4,23 +4,17 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
 )
 
-// go-redis has one logger for the process, which is not safe to replace once a
-// client runs. So the bridge is set at the start, and leads to the newest store.
-var bridge logBridge
+// SetClientLogger sends the messages of go-redis to log at the debug level, in
+// place of standard error. They only repeat errors that callers get anyway.
+// go-redis has one logger for the whole process, so call this before any client starts.
+func SetClientLogger(log *slog.Logger) { redis.SetLogger(clientLogger{log}) }
 
-func init() { redis.SetLogger(&bridge) }
+type clientLogger struct{ log *slog.Logger }
 
-type logBridge struct{ to atomic.Pointer[slog.Logger] }
-
-// Printf logs at the debug level: go-redis writes a line for each failed dial,
-// and whatever matters also reaches a caller as an error.
-func (b *logBridge) Printf(ctx context.Context, format string, args ...any) {
-	if log := b.to.Load(); log != nil {
-		log.DebugContext(ctx, "Redis client", "detail", fmt.Sprintf(format, args...))
-	}
+func (c clientLogger) Printf(ctx context.Context, format string, args ...any) {
+	c.log.DebugContext(ctx, "Redis client", "detail", fmt.Sprintf(format, args...))
 }

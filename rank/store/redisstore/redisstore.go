@@ -79,8 +79,6 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	bridge.to.Store(s.log)
-
 	if err = s.vetAtStart(ctx); err != nil {
 		_ = s.Close()
 		return nil, fmt.Errorf("cannot use Redis at %s: %w", address, err)
@@ -89,7 +87,4 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 }
 
 // Close ends the connections. Calls that are under way fail.
-func (s *Store) Close() error {
-	bridge.to.CompareAndSwap(s.log, nil)
-	return s.client.Close()
-}
+func (s *Store) Close() error { return s.client.Close() }
