@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -11,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/maintnotifications"
 
 	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/store/redisstore"
 )
 
 // scanStep is about how many members a ZSCAN returns: well under a millisecond of Redis's time.
@@ -71,11 +70,10 @@ func nameMember(err error, members []string) error {
 
 // readSortedSet keeps the last score of a member that the scan repeats.
 func readSortedSet(ctx context.Context, link, key string) (map[string]float64, error) {
-	options, err := redis.ParseURL(link)
-	if err != nil { // it could quote a password
-		return nil, errors.New("the source must look like redis://HOST:PORT/DB or rediss://HOST:PORT/DB, with any password percent-encoded")
+	options, err := redisstore.ParseURL(link)
+	if err != nil {
+		return nil, err
 	}
-	options.DisableIdentity, options.MaintNotificationsConfig = true, &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	source := redis.NewClient(options)
 	defer source.Close()
 

@@ -39,15 +39,25 @@ var (
 	errReplicaReads = errors.New("reads must go to the master, so remove the option that sends them to replicas")
 )
 
+// ParseURL parses the redis:// or rediss:// URL of one server, with the tls_
+// options that [Open] describes. Its errors never contain a password.
+func ParseURL(rawURL string) (*redis.Options, error) {
+	u, secure, err := splitURL(rawURL)
+	if err != nil {
+		return nil, err
+	}
+	o, err := parseStandalone(u.String(), secure)
+	return o, explainURLError(u, err)
+}
+
 // connect makes the client, and returns an address that is fit to be shown.
 func (s *Store) connect(rawURL string) (address string, err error) {
-	u, err := url.Parse(rawURL)
-	if err != nil || u.Opaque != "" || u.Fragment != "" {
-		return "", errURL // err would quote the URL
+	u, secure, err := splitURL(rawURL)
+	if err != nil {
+		return "", err
 	}
 	scheme, suffix, _ := strings.Cut(u.Scheme, "+")
 	u.Scheme, s.mode = scheme, cmp.Or(mode(suffix), standalone)
-	secure := takeTLSOptions(u)
 
 	switch s.mode {
 	case standalone:
@@ -59,26 +69,44 @@ func (s *Store) connect(rawURL string) (address string, err error) {
 	default:
 		return "", errURL
 	}
+	return cmp.Or(u.Host, u.Path), explainURLError(u, err)
+}
+
+// splitURL parses a URL, and takes out the options that go-redis does not know.
+func splitURL(rawURL string) (*url.URL, tlsOptions, error) {
+	u, err := url.Parse(rawURL)
+	if err != nil || u.Opaque != "" || u.Fragment != "" {
+		return nil, tlsOptions{}, errURL // err would quote the URL
+	}
+	return u, takeTLSOptions(u), nil
+}
+
+func explainURLError(u *url.URL, err error) error {
 	if err == nil {
-		return cmp.Or(u.Host, u.Path), nil
+		return nil
 	}
-	// A password that was not encoded can spill into the parts that err quotes.
+	// A password that was not percent-encoded can end up in the parts that err quotes.
 	if strings.Contains(u.Path+u.RawQuery, "@") || u.Query().Has("password") {
-		return "", errURL
+		return errURL
 	}
-	return "", fmt.Errorf("the Redis URL is not valid: %w", err)
+	return fmt.Errorf("the Redis URL is not valid: %w", err)
+}
+
+func parseStandalone(rawURL string, secure tlsOptions) (*redis.Options, error) {
+	o, err := redis.ParseURL(rawURL)
+	if err != nil {
+		return nil, err
+	}
+	o.DisableIdentity, o.MaintNotificationsConfig = true, noMaintenance()
+	return o, secure.apply(o.TLSConfig)
 }
 
 func (s *Store) connectStandalone(rawURL string, secure tlsOptions) error {
-	o, err := redis.ParseURL(rawURL)
+	o, err := parseStandalone(rawURL, secure)
 	if err != nil {
 		return err
 	}
-	if err = secure.apply(o.TLSConfig); err != nil {
-		return err
-	}
-	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.vet, resp2, true, true
-	o.MaintNotificationsConfig = noMaintenance()
+	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled = s.vet, resp2, true
 	o.MaxRetries = cmp.Or(o.MaxRetries, retries)
 	failFast(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
 	s.client, s.channel = redis.NewClient(o), channel(o.DB)
