@@ -3,6 +3,6 @@ package cache
 import "github.com/rankcast/rankcast/rank/store/sqlstore"
 
 var (
-	_ journal = (*sqlstore.Archive)(nil)
-	_ cluster = (*sqlstore.Archive)(nil)
+	_ journal = (*sqlstore.Store)(nil)
+	_ cluster = (*sqlstore.Store)(nil)
 )

@@ -36,7 +36,7 @@ func (s *site) openIndex(ctx context.Context) (*redisstore.Store, error) {
 	return redisstore.Open(ctx, s.Redis, redisstore.Options{Journalled: true, Volatile: s.Volatile, Log: s.log})
 }
 
-func (s *site) join(ctx context.Context, index store.Index) (*sqlstore.Archive, error) {
+func (s *site) join(ctx context.Context, index store.Index) (*sqlstore.Store, error) {
 	return sqlstore.Open(ctx, index, s.Database, sqlstore.Options{First: catalog.Shard, Log: s.log})
 }
 

@@ -40,7 +40,7 @@ func crowded(b *testing.B) *fixture {
 
 // backlog writes until a fold is due, and returns how many writes that took.
 func (f *fixture) backlog() (writes int) {
-	for ; f.state().journalBytes < f.limits.dueAt(f.state()); writes += 400 {
+	for ; f.state().journalBytes < f.limits.checkpointThreshold(f.state()); writes += 400 {
 		f.commit(randomScores(400)...)
 	}
 	return writes
@@ -57,7 +57,7 @@ func BenchmarkCommit(b *testing.B) {
 		for _, journalled := range []bool{false, true} {
 			b.Run(fmt.Sprintf("%d changes/journal=%t", size, journalled), func(b *testing.B) {
 				f := crowded(b)
-				f.foldAll()
+				f.checkpointAll()
 				s := f.memory
 				if journalled {
 					s = f
@@ -77,13 +77,13 @@ func BenchmarkCommit(b *testing.B) {
 
 func BenchmarkFold(b *testing.B) {
 	f := crowded(b)
-	f.foldAll()
+	f.checkpointAll()
 	writes := 0
 	for b.Loop() {
 		b.StopTimer()
 		writes += f.backlog()
 		b.StartTimer()
-		f.NoError(f.db.tidy(b.Context(), f.limits, false))
+		f.NoError(f.db.maintain(b.Context(), f.limits, false))
 	}
 	reportPerWrite(b, writes)
 }
@@ -91,12 +91,12 @@ func BenchmarkFold(b *testing.B) {
 // BenchmarkCommitDuringFold reports how long a fold holds commits up.
 func BenchmarkCommitDuringFold(b *testing.B) {
 	f := crowded(b)
-	f.foldAll()
+	f.checkpointAll()
 	var waits []time.Duration
 	for b.Loop() {
 		f.backlog()
 		folded := make(chan error, 1)
-		go func() { folded <- f.db.tidy(b.Context(), f.limits, false) }()
+		go func() { folded <- f.db.maintain(b.Context(), f.limits, false) }()
 		for len(folded) == 0 {
 			began := time.Now()
 			f.commit(randomScores(30)...)
@@ -112,8 +112,8 @@ func BenchmarkCommitDuringFold(b *testing.B) {
 func BenchmarkOpen(b *testing.B) {
 	for name, prepare := range map[string]func(*fixture){
 		"unfolded": func(*fixture) {},
-		"folded":   (*fixture).foldAll,
-		"fold due": func(f *fixture) { f.foldAll(); f.backlog() },
+		"folded":   (*fixture).checkpointAll,
+		"fold due": func(f *fixture) { f.checkpointAll(); f.backlog() },
 	} {
 		b.Run(name, func(b *testing.B) {
 			f := crowded(b)

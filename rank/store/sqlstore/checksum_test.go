@@ -54,17 +54,17 @@ func TestEveryColumnThatMattersIsChecked(t *testing.T) {
 			db, err := connect(place.Database)
 			require.NoError(t, err)
 			defer db.close()
-			for harm, want := range statements {
+			for damage, want := range statements {
 				require.ErrorIs(t, db.Write(t.Context(), func(tx *Tx) error {
-					harmed, err := tx.exec(harm)
+					harmed, err := tx.exec(damage)
 					require.NoError(t, err)
-					require.True(t, harmed, harm)
+					require.True(t, harmed, damage)
 					shards, _, err := tx.storedShards()
 					if err == nil {
 						err = verify(tx, shards)
 					}
-					require.ErrorIs(t, nameDamage(err), errDamaged, harm)
-					require.ErrorContains(t, err, want, harm)
+					require.ErrorIs(t, wrapDamage(err), errDamaged, damage)
+					require.ErrorContains(t, err, want, damage)
 					return undo
 				}), undo)
 			}
@@ -72,21 +72,21 @@ func TestEveryColumnThatMattersIsChecked(t *testing.T) {
 	}
 }
 
-func TestAFoldDoesNotGiveDamagedDataANewChecksum(t *testing.T) {
+func TestACheckpointDoesNotGiveDamagedDataANewChecksum(t *testing.T) {
 	t.Parallel()
-	for _, harm := range []string{
+	for _, damage := range []string{
 		`UPDATE rankcast_pages SET checked_cells = CAST(replace(checked_cells, 'ann', 'anm') AS BLOB)`,
 		`UPDATE rankcast_journal SET checked_effect = CAST(replace(checked_effect, 'bob', 'boc') AS BLOB)`,
 		`UPDATE rankcast_shards SET folded = folded + 1`,
 	} {
 		f := open(t, t.TempDir())
 		f.commit(put(score("ann", 1)))
-		f.foldAll()
+		f.checkpointAll()
 		f.commit(put(score("bob", 2)))
 		f.commit(put(score("cy", 3)))
-		f.exec(harm)
-		f.ErrorIs(f.db.tidy(t.Context(), f.limits, true), errDamaged, harm)
+		f.exec(damage)
+		f.ErrorIs(f.db.maintain(t.Context(), f.limits, true), errDamaged, damage)
 		_, err := Check(t.Context(), Place{Folder: f.dir})
-		f.ErrorIs(err, errDamaged, harm)
+		f.ErrorIs(err, errDamaged, damage)
 	}
 }

@@ -28,7 +28,7 @@ func (p Place) address() string {
 // done. No error holds a password.
 func Copy(ctx context.Context, from, to Place, progress func(done, total int)) error {
 	if from.Folder != "" && to.Folder == "" {
-		lock, err := holdStill(from.Folder)
+		lock, err := lockFolderShared(from.Folder)
 		if err != nil {
 			return err
 		}
@@ -38,19 +38,19 @@ func Copy(ctx context.Context, from, to Place, progress func(done, total int)) e
 		if from.Folder != "" || to.Folder != "" {
 			return nil
 		}
-		return checkVacant(ctx, from.Database)
+		return checkNoNodes(ctx, from.Database)
 	}
 	if err := checkSource(); err != nil {
 		return fmt.Errorf("cannot copy the source: %w", err)
 	}
 	var failure error // of the destination
-	err := from.inspect(ctx, func(source *Tx, shards []shardState) error {
-		s, err := source.site()
+	err := from.inspect(ctx, func(source *Tx, shards []shardRow) error {
+		id, err := source.identity()
 		if err != nil {
 			return err
 		}
-		shards = slices.DeleteFunc(shards, func(s shardState) bool { return isDraft(s.name) })
-		if len(shards) == 0 || s.adopting {
+		shards = slices.DeleteFunc(shards, func(id shardRow) bool { return isDraft(id.name) })
+		if len(shards) == 0 || id.importing {
 			return fmt.Errorf("it has no data yet: %w", fs.ErrNotExist)
 		}
 		c := &copier{source: source, shards: shards, progress: progress, checkSource: checkSource}
@@ -71,7 +71,7 @@ func Copy(ctx context.Context, from, to Place, progress func(done, total int)) e
 
 type copier struct {
 	source   *Tx
-	shards   []shardState
+	shards   []shardRow
 	progress func(done, total int)
 
 	checkSource func() error // is called again at the end, as a node may have started meanwhile
@@ -85,7 +85,7 @@ func (c *copier) into(ctx context.Context, to Place) (err error) {
 		}
 		defer lock.Unlock() //nolint:errcheck // it ends with the process anyway
 		// What is left of damaged data must not be taken for an empty folder.
-		if err := to.inspect(ctx, func(*Tx, []shardState) error { return nil }); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := to.inspect(ctx, func(*Tx, []shardRow) error { return nil }); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -124,7 +124,7 @@ func (c *copier) write(to *Tx) error {
 
 	for _, shard := range c.shards {
 		copied := shard
-		copied.id, copied.unchecked = newLife(), false
+		copied.id, copied.noChecksums = newIncarnation(), false
 		var totals pageTotals
 		err := to.addShard(copied)
 		if err == nil {
@@ -137,7 +137,7 @@ func (c *copier) write(to *Tx) error {
 			err = to.setChecksums(copied, totals)
 		}
 		if err == nil {
-			err = c.source.entries(shard, shard.folded, func(e entry) error { return advance(e.size(), to.addEntry(shard.name, e)) })
+			err = c.source.entries(shard, shard.checkpointed, func(e entry) error { return advance(e.size(), to.addEntry(shard.name, e)) })
 		}
 		if err != nil {
 			return fmt.Errorf("shard %s: %w", shard.name, err)
@@ -153,5 +153,5 @@ func (c *copier) write(to *Tx) error {
 	if err := c.checkSource(); err != nil {
 		return fmt.Errorf("the source: %w", err)
 	}
-	return to.setSite(site{})
+	return to.setIdentity(identity{})
 }

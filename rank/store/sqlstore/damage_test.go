@@ -41,7 +41,7 @@ func (f *fixture) fill() {
 	commit("empty", store.Change{Drop: []string{scores.Name}})
 	commit("destroyed", everyone(10, 3))
 	f.NoError(f.Destroy(f.tb.Context(), "destroyed"))
-	f.foldAll()
+	f.checkpointAll()
 	for n := range int64(60) {
 		commit(board, put(score(fmt.Sprint("late", n), n)))
 	}
@@ -100,15 +100,15 @@ func (all files) write(t *testing.T) (dir string) {
 func noProgress(int, int) {}
 
 // refusedOrWhole opens a folder, and returns the refusal unless it has all that is wanted.
-func refusedOrWhole(t *testing.T, dir string, want map[store.Shard]shardContent, harm string) error {
+func refusedOrWhole(t *testing.T, dir string, want map[store.Shard]shardContent, damage string) error {
 	t.Helper()
 	folder, err := OpenFolder(t.Context(), dir, quiet)
 	if err != nil {
-		require.ErrorIs(t, err, errDamaged, harm)
+		require.ErrorIs(t, err, errDamaged, damage)
 		return err
 	}
 	defer folder.Close()
-	require.Equal(t, want, served(t, folder), harm)
+	require.Equal(t, want, served(t, folder), damage)
 	return nil
 }
 
@@ -146,17 +146,17 @@ func TestAFlippedBitOrACutFileGivesTheSameStandingsOrARefusal(t *testing.T) {
 			refused, trials := 0, *harms
 			for i := range trials {
 				at := random.IntN(len(sound))
-				content, harm := sound[:at], fmt.Sprint("cut at ", at)
+				content, damage := sound[:at], fmt.Sprint("cut at ", at)
 				if i%8 > 0 {
 					for i%8 > 1 && sound[at] == 0 { // most zeros are unused space
 						at = random.IntN(len(sound))
 					}
 					bit := byte(1) << random.IntN(8)
-					content, harm = slices.Clone(sound), fmt.Sprintf("byte %d xor %#x", at, bit)
+					content, damage = slices.Clone(sound), fmt.Sprintf("byte %d xor %#x", at, bit)
 					content[at] ^= bit
 				}
 				dir := c.files.with(c.target, content).write(t)
-				if refusedOrWhole(t, dir, want, harm) != nil {
+				if refusedOrWhole(t, dir, want, damage) != nil {
 					refused++
 				}
 				require.NoError(t, os.RemoveAll(dir))
@@ -182,7 +182,7 @@ func TestFilesThatAreMissingOrOutOfDateAreRefused(t *testing.T) {
 	t.Parallel()
 	f := open(t, t.TempDir())
 	f.fill()
-	f.True(f.emptyLog())
+	f.True(f.truncateWAL())
 	f.commit(put(score("last", 1)))
 	killed := f.files()
 	f.NoError(f.Close())
@@ -205,10 +205,10 @@ func TestALostDeletionIsNoticedAndAClearedShardIsNoLoss(t *testing.T) {
 	f := open(t, t.TempDir())
 	f.commit(put(score("ann", 1)))
 	f.NoError(f.Destroy(t.Context(), "never made"))
-	f.True(f.emptyLog())
+	f.True(f.truncateWAL())
 	f.NoError(f.Destroy(t.Context(), board))
 	refusedByAll(t, f.files().with(logFile, nil), "lacks 1 of the 2 commits")
-	f.foldAll()
+	f.checkpointAll()
 	f.Zero(f.number(`SELECT COUNT(*) FROM rankcast_shards`))
 	f.reopen().holds(map[string]int64{})
 }

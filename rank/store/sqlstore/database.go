@@ -35,7 +35,7 @@ type DB struct {
 	lock func(context.Context) (unlock func() error, err error)
 
 	node     string       // a random name, if this is a node's way to a database that nodes share
-	presence *flock.Flock // and, for SQLite, its lock
+	nodeLock *flock.Flock // and, for SQLite, its lock
 	pooled   atomic.Bool  // a pooler stands in front of PostgreSQL
 
 	// Every commit runs these, so they are parsed once.
@@ -96,13 +96,13 @@ func (db *DB) probe(ctx context.Context) error {
 }
 
 // shard returns what the database knows of a shard, which is zero if there is none.
-func (db *DB) shard(ctx context.Context, name store.Shard) (shardState, error) {
+func (db *DB) shard(ctx context.Context, name store.Shard) (shardRow, error) {
 	return db.reader(ctx).shard(name)
 }
 
-// peek shows do a database at one instant, whether or not a server has it open.
+// readOnce shows do a database at one instant, whether or not a server has it open.
 // It creates nothing. If there is no data, the error matches [fs.ErrNotExist].
-func peek(ctx context.Context, address string, do func(*Tx) error) error {
+func readOnce(ctx context.Context, address string, do func(*Tx) error) error {
 	db, err := connect(address)
 	if err != nil {
 		return err
@@ -119,8 +119,8 @@ func peek(ctx context.Context, address string, do func(*Tx) error) error {
 // close lets the writer go last, as it is the one to tidy SQLite's side files.
 func (db *DB) close() error {
 	err := errors.Join(db.readers.Close(), db.pool.Close())
-	if db.presence != nil {
-		err = errors.Join(err, db.presence.Unlock())
+	if db.nodeLock != nil {
+		err = errors.Join(err, db.nodeLock.Unlock())
 	}
 	return err
 }

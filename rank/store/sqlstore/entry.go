@@ -77,7 +77,7 @@ type sink interface {
 	Drop(table string)
 }
 
-func (e effect) play(into sink) error {
+func (e effect) replay(into sink) error {
 	d := decoder{rest: string(e)}
 	var tables []store.Table
 	for d.more() {

@@ -67,7 +67,7 @@ func (f *Folder) open(ctx context.Context, log *slog.Logger) (err error) {
 		return err
 	}
 	place := Place{Folder: f.dir}
-	err = place.inspect(ctx, func(t *Tx, shards []shardState) (err error) {
+	err = place.inspect(ctx, func(t *Tx, shards []shardRow) (err error) {
 		if err = t.checkStructure(); err == nil {
 			f.memory, err = restore(t, shards)
 		}
@@ -84,20 +84,20 @@ func (f *Folder) open(ctx context.Context, log *slog.Logger) (err error) {
 		return err
 	}
 	f.reader, f.journal = f.memory, newJournal(db, defaultLimits, log)
-	f.queue.retains, db.lock = true, noLock
+	f.queue.retryFailed, db.lock = true, noLock
 
 	if err = f.makeWritable(ctx); !isNew && (errors.Is(err, store.ErrFull) || sqliteCode(err)&0xff == sqlite3.SQLITE_IOERR) {
 		log.Error("the data folder cannot be written, so writes are refused until it can; check that its disk has room", "error", err)
 		return nil
 	}
-	return nameDamage(err)
+	return wrapDamage(err)
 }
 
 // makeWritable migrates the database and readies it for commits. Until it succeeds, writes are refused with its error.
 func (f *Folder) makeWritable(ctx context.Context) error {
-	err := nameFullDisk(f.db.setUp(ctx, func() error { return f.commits.open(ctx, f.dir, f.db) }))
+	err := wrapFullDisk(f.db.setUp(ctx, func() error { return f.commits.open(ctx, f.dir, f.db) }))
 	if err != nil {
-		_, _ = f.db.emptyLog(ctx) // gives back the space that a failed migration took
+		_, _ = f.db.truncateWAL(ctx) // gives back the space that a failed migration took
 	}
 	f.unwritable.Store(&err)
 	return err
@@ -107,7 +107,7 @@ func (f *Folder) makeWritable(ctx context.Context) error {
 // batches before it, and so waits until the journal has them.
 func (f *Folder) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
 	var receipt store.Receipt
-	err := f.write(ctx, shard, func() (*run, error) {
+	err := f.write(ctx, shard, func() (*saveRequest, error) {
 		_, before, err := f.memory.Read(ctx, shard, nil)
 		if err != nil {
 			return nil, err
@@ -118,7 +118,7 @@ func (f *Folder) Commit(ctx context.Context, shard store.Shard, batch store.Batc
 		if err != nil || notice.Previous != before.Position || notice.Head == before {
 			return nil, err
 		}
-		return &run{shard: notice.Shard, head: notice.Head, entries: []entry{newEntry(batch, receipt)}, begins: before.Rev == 0}, nil
+		return &saveRequest{shard: notice.Shard, head: notice.Head, entries: []entry{newEntry(batch, receipt)}, create: before.Rev == 0}, nil
 	})
 	if err != nil {
 		return store.Receipt{}, err
@@ -129,7 +129,7 @@ func (f *Folder) Commit(ctx context.Context, shard store.Shard, batch store.Batc
 // Destroy implements [store.Store]. It returns once the end of the shard is in
 // the journal; Run frees the space.
 func (f *Folder) Destroy(ctx context.Context, shard store.Shard) error {
-	return f.write(ctx, shard, func() (*run, error) {
+	return f.write(ctx, shard, func() (*saveRequest, error) {
 		_, head, err := f.memory.Read(ctx, shard, nil)
 		if err == nil {
 			err = f.memory.Destroy(ctx, shard)
@@ -137,19 +137,19 @@ func (f *Folder) Destroy(ctx context.Context, shard store.Shard) error {
 		if err != nil || head.Rev == 0 {
 			return nil, err
 		}
-		return &run{shard: store.Shard(strings.Clone(string(shard))), ends: true}, nil
+		return &saveRequest{shard: store.Shard(strings.Clone(string(shard))), destroy: true}, nil
 	})
 }
 
 // write makes a change to a shard in memory, and waits for the journal. After a
 // failure none is made until the journal has caught up, which bounds how far memory runs ahead.
-func (f *Folder) write(ctx context.Context, shard store.Shard, change func() (*run, error)) error {
+func (f *Folder) write(ctx context.Context, shard store.Shard, change func() (*saveRequest, error)) error {
 	if err := *f.unwritable.Load(); err != nil {
 		return err
 	}
 	if f.queue.isFailing() {
 		if err := f.queue.sync(ctx); err != nil {
-			return nameFullDisk(err)
+			return wrapFullDisk(err)
 		}
 	}
 	stripe := &f.stripes[maphash.Comparable(f.seed, shard)%uint64(len(f.stripes))]
@@ -158,20 +158,20 @@ func (f *Folder) write(ctx context.Context, shard store.Shard, change func() (*r
 	count := f.commits.enqueue(f.queue, r)
 	stripe.Unlock()
 	if err := f.awaitJournal(ctx, r); err != nil {
-		return nameFullDisk(err)
+		return wrapFullDisk(err)
 	}
 	f.commits.record(count)
 	return outcome
 }
 
 // awaitJournal returns once the journal has a run and all before it, or if that is nil, all that is queued.
-func (f *Folder) awaitJournal(ctx context.Context, r *run) error {
+func (f *Folder) awaitJournal(ctx context.Context, r *saveRequest) error {
 	if r == nil {
 		return f.queue.sync(ctx)
 	}
 	v, err := f.queue.await(ctx, r)
-	if err == nil && !v.held {
-		return errOffChain
+	if err == nil && !v.saved {
+		return errDiverged
 	}
 	return err
 }
@@ -191,7 +191,7 @@ func (f *Folder) Run(ctx context.Context) {
 		}
 		pause = tick + 10*time.Since(began)
 	}
-	f.keepTidy(ctx)
+	f.runMaintenance(ctx)
 }
 
 // Close saves what is waiting and lets another server have the folder. Call it

@@ -84,7 +84,7 @@ func (c *commitCount) open(ctx context.Context, dir string, db *DB) error {
 }
 
 // enqueue adds a run, unless it is nil, and returns the count once the journal has all that is queued.
-func (c *commitCount) enqueue(q *queue, r *run) uint64 {
+func (c *commitCount) enqueue(q *groupCommit, r *saveRequest) uint64 {
 	c.queuing.Lock()
 	defer c.queuing.Unlock()
 	if r != nil {

@@ -14,7 +14,7 @@ import (
 // ErrInUse refuses a data folder that another process has open.
 var ErrInUse = errors.New("another server is using it: stop that one, give this one its own folder with --data, or run both on one Redis with --redis")
 
-var errStillServed = errors.New("a server is using it, and the scores that it takes from now on would be left behind: stop it first, or make a backup with --to-data")
+var errSourceInUse = errors.New("a server is using it, and the scores that it takes from now on would be left behind: stop it first, or make a backup with --to-data")
 
 const lockFile = "rankcast.lock"
 
@@ -41,11 +41,11 @@ func wasLocked(dir string) bool {
 	return err == nil
 }
 
-// holdStill keeps servers out of a folder, which may be read-only. It creates nothing.
-func holdStill(dir string) (*flock.Flock, error) {
+// lockFolderShared keeps servers out of a folder, which may be read-only. It creates nothing.
+func lockFolderShared(dir string) (*flock.Flock, error) {
 	lock := flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_RDONLY))
 	if taken, err := lock.TryRLock(); !taken && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("data folder %q: %w", dir, cmp.Or(err, errStillServed))
+		return nil, fmt.Errorf("data folder %q: %w", dir, cmp.Or(err, errSourceInUse))
 	}
 	return lock, nil
 }

@@ -21,7 +21,7 @@ func TestConformance(t *testing.T) {
 	storetest.Run(t, func(*testing.T) store.Store { return f.Folder })
 }
 
-func TestHistoriesSurviveFoldsRestartsAndCrashes(t *testing.T) {
+func TestHistoriesSurviveCheckpointsRestartsAndCrashes(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(5) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -31,7 +31,7 @@ func TestHistoriesSurviveFoldsRestartsAndCrashes(t *testing.T) {
 			for round := range 8 {
 				history.Play(t, f, 15)
 				if round%3 > 0 {
-					f.NoError(f.db.tidy(t.Context(), tiny, true))
+					f.NoError(f.db.maintain(t.Context(), tiny, true))
 				}
 				history.Play(t, f, round%4)
 				if round%2 == 0 {
@@ -60,7 +60,7 @@ func TestTheEdgesOfTheContractAreKept(t *testing.T) {
 		f.NoError(err)
 		f.Equal(receipt.Notice.Head, head)
 		f.Equal(cell.Value, answers[0].Value)
-		f.foldAll()
+		f.checkpointAll()
 	}
 }
 
@@ -68,7 +68,7 @@ func TestDestroyIsDurableAndTheNameStartsClean(t *testing.T) {
 	t.Parallel()
 	f := open(t, t.TempDir())
 	f.commit(put(score("ann", 1)))
-	f.foldAll()
+	f.checkpointAll()
 	f.commit(put(score("bob", 2)))
 	f.NoError(f.Destroy(t.Context(), board))
 
@@ -141,7 +141,7 @@ func TestDataThatCannotBeTrustedIsRefused(t *testing.T) {
 			t.Parallel()
 			f := open(t, t.TempDir())
 			f.commit(put(score("ann", 1)))
-			f.foldAll()
+			f.checkpointAll()
 			f.commit(put(score("bob", 2)))
 			f.commit(put(score("cy", 3)))
 			f.exec(c.harm)
@@ -161,7 +161,7 @@ func TestPeekCopiesOneShardOfARunningServer(t *testing.T) {
 	t.Parallel()
 	f := open(t, t.TempDir())
 	f.commit(put(score("ann", 1)))
-	f.foldAll()
+	f.checkpointAll()
 	f.commit(put(score("bob", 2)))
 	_, err := f.try("other", put(score("di", 4)))
 	f.NoError(err)

@@ -27,9 +27,9 @@ func limitFiles(t *testing.T, bytes uint64) (free func()) {
 // The limit is on the whole process, so this runs in one of its own.
 func TestAFolderOpensOnAFullDiskAndTakesWritesOnceThereIsRoom(t *testing.T) {
 	t.Parallel()
-	if os.Getenv(victimFolder) == "" {
+	if os.Getenv(childFolder) == "" {
 		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-		child.Env = append(os.Environ(), victimFolder+"=any")
+		child.Env = append(os.Environ(), childFolder+"=any")
 		output, err := child.CombinedOutput()
 		require.NoError(t, err, string(output))
 		return

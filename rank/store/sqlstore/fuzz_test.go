@@ -64,16 +64,16 @@ func FuzzEntry(f *testing.F) {
 				want.apply(change)
 			}
 		}
-		direct, played := newEffect(changes, results), flat{}
-		require.NoError(t, direct.play(played))
-		require.Equal(t, want, played)
+		direct, progress := newEffect(changes, results), flat{}
+		require.NoError(t, direct.replay(progress))
+		require.Equal(t, want, progress)
 
-		r, err := newRun("s", store.Tail{Moves: []store.Move{{Intent: string(newIntent(changes)), Refused: []int{int(refused)}}}})
+		r, err := newSaveRequest("s", store.Tail{Moves: []store.Move{{Intent: string(newIntent(changes)), Refused: []int{int(refused)}}}})
 		require.NoError(t, err)
 		require.Equal(t, direct, r.entries[0].effect)
 
 		net, paged := delta{}, flat{}
-		require.NoError(t, direct.play(net))
+		require.NoError(t, direct.replay(net))
 		for _, table := range net.sorted() {
 			for _, p := range paginate(table.table, merge(nil, nil, table.take(nil, 1<<30, "")), 16) {
 				kind, pairs, err := p.decode(nil)
@@ -103,16 +103,16 @@ func FuzzDamage(f *testing.F) {
 			}
 			return err == nil
 		}
-		var first, second chunk
-		if sound(effect(data).play(&first)) {
-			require.NoError(t, newEffect(first.step.Changes, nil).play(&second))
+		var first, second stepBuilder
+		if sound(effect(data).replay(&first)) {
+			require.NoError(t, newEffect(first.step.Changes, nil).replay(&second))
 			require.Equal(t, first, second)
 		}
-		if changes, err := applied(store.Move{Intent: string(data)}); sound(err) {
-			again, err := applied(store.Move{Intent: string(newIntent(changes))})
+		if changes, err := decodeIntent(store.Move{Intent: string(data)}); sound(err) {
+			again, err := decodeIntent(store.Move{Intent: string(newIntent(changes))})
 			require.NoError(t, err)
 			require.Equal(t, newEffect(changes, nil), newEffect(again, nil))
-			_, err = applied(store.Move{Intent: string(data[:len(data)-1])})
+			_, err = decodeIntent(store.Move{Intent: string(data[:len(data)-1])})
 			require.ErrorIs(t, err, errDamaged)
 		}
 		table, pairs, err := page{lastID: "z", cells: data}.decode(nil)

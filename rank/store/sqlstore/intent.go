@@ -49,8 +49,8 @@ func newIntent(changes []store.Change) []byte {
 	return b
 }
 
-// applied returns the changes that a move made.
-func applied(move store.Move) ([]store.Change, error) {
+// decodeIntent returns the changes that a move made.
+func decodeIntent(move store.Move) ([]store.Change, error) {
 	d := decoder{rest: strings.TrimPrefix(move.Intent, erasingIntent)}
 	var tables []store.Table
 	cells := func() []store.Cell {
@@ -82,11 +82,11 @@ func applied(move store.Move) ([]store.Change, error) {
 	return changes, d.err
 }
 
-// newRun asks the journal to hold all that an index has of a shard.
-func newRun(shard store.Shard, tail store.Tail) (*run, error) {
-	r := &run{shard: shard, life: tail.Incarnation, head: tail.Head}
+// newSaveRequest asks the journal to hold all that an index has of a shard.
+func newSaveRequest(shard store.Shard, tail store.Tail) (*saveRequest, error) {
+	r := &saveRequest{shard: shard, incarnation: tail.Incarnation, head: tail.Head}
 	for _, move := range tail.Moves {
-		changes, err := applied(move)
+		changes, err := decodeIntent(move)
 		if err != nil {
 			return nil, err
 		}
@@ -98,9 +98,9 @@ func newRun(shard store.Shard, tail store.Tail) (*run, error) {
 	return r, nil
 }
 
-// reversed returns the change that undoes some. There is none if they dropped a
+// undoChange returns the change that undoes some. There is none if they dropped a
 // table, or put a cell without saying what they expected of it.
-func reversed(changes []store.Change) (undo store.Change, ok bool) {
+func undoChange(changes []store.Change) (undo store.Change, ok bool) {
 	for _, change := range slices.Backward(changes) {
 		if len(change.Drop) > 0 {
 			return undo, false

@@ -14,23 +14,23 @@ const (
 	// tick is how often the background work is done.
 	tick = time.Second
 
-	// thoroughEvery bounds how long a quiet shard keeps dropped tables and
+	// fullCheckpointInterval bounds how long a quiet shard keeps dropped tables and
 	// deleted cells in its pages.
-	thoroughEvery = 10 * time.Minute
+	fullCheckpointInterval = 10 * time.Minute
 )
 
-var errOffChain = errors.New("the store's history is not the journal's")
+var errDiverged = errors.New("the store's history is not the journal's")
 
 // A journal is all that a Folder and an Archive do in SQL.
 type journal struct {
 	db     *DB
-	queue  *queue
+	queue  *groupCommit
 	log    *slog.Logger
 	limits limits
 }
 
 func newJournal(db *DB, l limits, log *slog.Logger) journal {
-	return journal{db: db, queue: &queue{db: db, log: log, turn: make(chan struct{}, 1)}, log: log, limits: l}
+	return journal{db: db, queue: &groupCommit{db: db, log: log, leader: make(chan struct{}, 1)}, log: log, limits: l}
 }
 
 // DB returns the database that holds the journal.
@@ -41,19 +41,19 @@ func (j *journal) DB() *DB { return j.db }
 // wait for, and PostgreSQL ends one that is idle for ten seconds.
 func (j *journal) SQL() (*sql.DB, Dialect) { return j.db.pool, j.db.dialect }
 
-// keepTidy folds the journal until ctx ends, and saves what a failure left waiting.
-func (j *journal) keepTidy(ctx context.Context) {
-	lastThorough, logDue := time.Now(), false
+// runMaintenance folds the journal until ctx ends, and saves what a failure left waiting.
+func (j *journal) runMaintenance(ctx context.Context) {
+	lastFull, logDue := time.Now(), false
 	j.repeat(ctx, "the journal cannot be tidied; trying again", func() error {
-		thorough := time.Since(lastThorough) >= thoroughEvery
-		if thorough {
-			lastThorough = time.Now()
+		full := time.Since(lastFull) >= fullCheckpointInterval
+		if full {
+			lastFull = time.Now()
 		}
 		// Tidying goes on while the journal fails, as it may free the space.
-		err := j.db.tidy(ctx, j.limits, thorough)
+		err := j.db.maintain(ctx, j.limits, full)
 		vacuumed, failure := j.db.vacuumIfDue(ctx, time.Now())
-		if err = errors.Join(err, failure); logDue || thorough || vacuumed {
-			done, failure := j.db.emptyLog(ctx)
+		if err = errors.Join(err, failure); logDue || full || vacuumed {
+			done, failure := j.db.truncateWAL(ctx)
 			logDue, err = !done, errors.Join(err, failure)
 		}
 		return errors.Join(err, j.queue.sync(ctx))

@@ -19,17 +19,17 @@ import (
 )
 
 const (
-	victimFolder = "ARCHIVE_TEST_VICTIM"
-	victimShards = 4
-	victimRows   = 50
+	childFolder = "SQLSTORE_TEST_FOLDER"
+	childShards = 4
+	childRows   = 50
 )
 
 // A child process writes and folds without rest, on a disk that keeps failing,
 // until it is killed. Batch n of a shard sets player n mod 50 to n, so the
 // version of a shard tells what it must hold.
 func TestAcknowledgedWritesSurviveKill(t *testing.T) {
-	if dir := os.Getenv(victimFolder); dir != "" {
-		victim(t, dir)
+	if dir := os.Getenv(childFolder); dir != "" {
+		writeUntilKilled(t, dir)
 	}
 	t.Parallel()
 	dir := t.TempDir()
@@ -43,8 +43,8 @@ func TestAcknowledgedWritesSurviveKill(t *testing.T) {
 			f.GreaterOrEqual(version, least)
 
 			want := map[string]int64{}
-			for n := max(1, version-victimRows); n <= version; n++ {
-				want[fmt.Sprint(n%victimRows)] = n
+			for n := max(1, version-childRows); n <= version; n++ {
+				want[fmt.Sprint(n%childRows)] = n
 			}
 			f.Equal(want, standings(t, f, shard))
 		}
@@ -55,7 +55,7 @@ func TestAcknowledgedWritesSurviveKill(t *testing.T) {
 func runAndKill(t *testing.T, dir string) (acknowledged map[store.Shard]int64) {
 	t.Helper()
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), victimFolder+"="+dir)
+	child.Env = append(os.Environ(), childFolder+"="+dir)
 	_, err := child.StdinPipe()
 	require.NoError(t, err)
 	out, err := child.StdoutPipe()
@@ -73,7 +73,7 @@ func runAndKill(t *testing.T, dir string) (acknowledged map[store.Shard]int64) {
 		if left == 0 {
 			copied, err := PeekFolder(t.Context(), dir, shard)
 			require.NoError(t, err)
-			require.GreaterOrEqual(t, standings(t, copied, shard)[fmt.Sprint(version%victimRows)], version)
+			require.GreaterOrEqual(t, standings(t, copied, shard)[fmt.Sprint(version%childRows)], version)
 			_, err = OpenFolder(t.Context(), dir, quiet)
 			require.ErrorContains(t, err, "another server")
 			require.NoError(t, child.Process.Kill())
@@ -83,16 +83,16 @@ func runAndKill(t *testing.T, dir string) (acknowledged map[store.Shard]int64) {
 	return acknowledged
 }
 
-// victim ends only when it is killed, or its parent has gone.
-func victim(t *testing.T, dir string) {
+// writeUntilKilled ends only when it is killed, or its parent has gone.
+func writeUntilKilled(t *testing.T, dir string) {
 	f := open(t, dir)
-	for i := range victimShards {
+	for i := range childShards {
 		go func() {
 			shard := store.Shard(fmt.Sprint("s", i))
 			for {
 				_, head, _ := f.Read(t.Context(), shard, nil)
 				n := int64(head.Position.Version) + 1
-				if _, err := f.try(shard, put(score(fmt.Sprint(n%victimRows), n))); err == nil {
+				if _, err := f.try(shard, put(score(fmt.Sprint(n%childRows), n))); err == nil {
 					fmt.Println(shard, n)
 				}
 			}
@@ -100,7 +100,7 @@ func victim(t *testing.T, dir string) {
 	}
 	go func() {
 		for {
-			_ = f.db.tidy(t.Context(), tiny, true) // fails whenever the disk does
+			_ = f.db.maintain(t.Context(), tiny, true) // fails whenever the disk does
 		}
 	}()
 	go func() {

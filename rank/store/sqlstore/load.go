@@ -9,7 +9,7 @@ import (
 
 // load plays the whole of a shard into a sink: its pages, then its journal. It
 // calls played with the size of each, and stops if that fails.
-func load(t *Tx, shard shardState, into sink, played func(bytes int) error) error {
+func load(t *Tx, shard shardRow, into sink, progress func(bytes int) error) error {
 	var pairs []pair
 	err := t.pages(shard, func(p page) (err error) {
 		var table store.Table
@@ -19,21 +19,21 @@ func load(t *Tx, shard shardState, into sink, played func(bytes int) error) erro
 		for _, cell := range pairs {
 			into.Put(store.Cell{Table: table, ID: cell.id, Value: cell.value})
 		}
-		return played(len(p.cells))
+		return progress(len(p.cells))
 	})
 	if err != nil {
 		return err
 	}
-	return t.entries(shard, shard.folded, func(e entry) error {
-		if err := e.effect.play(into); err != nil {
+	return t.entries(shard, shard.checkpointed, func(e entry) error {
+		if err := e.effect.replay(into); err != nil {
 			return err
 		}
-		return played(e.size())
+		return progress(e.size())
 	})
 }
 
 // restore returns an in-memory store that holds the shards.
-func restore(t *Tx, shards []shardState) (*memstore.Store, error) {
+func restore(t *Tx, shards []shardRow) (*memstore.Store, error) {
 	memory := memstore.New()
 	for _, shard := range shards {
 		var draft memstore.Draft

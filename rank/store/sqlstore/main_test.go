@@ -31,7 +31,7 @@ var (
 	quiet  = slog.New(slog.DiscardHandler)
 
 	// tiny makes a few cells span many pages, and a fold many transactions.
-	tiny = limits{page: 64, step: 256, minFold: 1, maxFold: 4 << 10}
+	tiny = limits{page: 64, step: 256, minCheckpoint: 1, maxCheckpoint: 4 << 10}
 )
 
 // A fixture is an open folder and a writer to it.
@@ -86,10 +86,10 @@ func (f *fixture) commit(changes ...store.Change) store.Receipt {
 	return receipt
 }
 
-func (f *fixture) foldAll() {
+func (f *fixture) checkpointAll() {
 	f.tb.Helper()
 	for f.number(`SELECT COUNT(*) FROM rankcast_journal`) > 0 {
-		f.NoError(f.db.tidy(f.tb.Context(), f.limits, true))
+		f.NoError(f.db.maintain(f.tb.Context(), f.limits, true))
 	}
 }
 
@@ -105,7 +105,7 @@ func (f *fixture) number(query string) (n int) {
 	return n
 }
 
-func (f *fixture) state() shardState {
+func (f *fixture) state() shardRow {
 	f.tb.Helper()
 	state, err := f.db.shard(f.tb.Context(), board)
 	f.NoError(err)

@@ -30,13 +30,13 @@ func (f *fixture) writeUnchecked(address string) {
 			f.NoError(err)
 			f.NoError(exec(strings.ReplaceAll(string(script), "\n--"+string(db.dialect)+" ", "\n")))
 		}
-		return Place{Folder: f.dir}.inspect(f.tb.Context(), func(from *Tx, shards []shardState) error {
+		return Place{Folder: f.dir}.inspect(f.tb.Context(), func(from *Tx, shards []shardRow) error {
 			for _, s := range shards {
 				f.NoError(to.addShard(s))
 				f.NoError(from.pages(s, func(p page) error {
 					return exec(`INSERT INTO rankcast_pages VALUES ($1, $2, $3, $4)`, s.id, []byte(p.table), []byte(p.lastID), p.cells)
 				}))
-				f.NoError(from.entries(s, s.folded, func(e entry) error {
+				f.NoError(from.entries(s, s.checkpointed, func(e entry) error {
 					at := e.head.Position
 					return exec(insertUncheckedEntry, s.id, at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), []byte(e.effect))
 				}))
@@ -87,17 +87,17 @@ func TestADatabaseWithNoChecksumsOpensWholeAndGainsThem(t *testing.T) {
 	t.Parallel()
 	f := open(t, t.TempDir())
 	f.fill()
-	for i := range 2*rowsAtOnce + 1 { // more pages than the migration takes at once
+	for i := range 2*migrationBatch + 1 { // more pages than the migration takes at once
 		f.commit(put(store.Cell{Table: store.Table{Name: strings.Repeat("t", i)}, ID: fmt.Sprint(i), Value: "v"}))
 	}
-	f.foldAll()
-	for n := range int64(rowsAtOnce + 1) {
+	f.checkpointAll()
+	for n := range int64(migrationBatch + 1) {
 		f.commit(put(score("ann", n)))
 	}
 	for name, newDatabase := range databases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newPairing(t)
+			p := newDeployment(t)
 			p.database = newDatabase(t)
 			f.writeUnchecked(p.database)
 			requireChecked(t, Place{Database: p.database}, false)
@@ -106,7 +106,7 @@ func TestADatabaseWithNoChecksumsOpensWholeAndGainsThem(t *testing.T) {
 			requireChecked(t, Place{Database: p.database}, true)
 			p.Equal(served(t, f), served(t, n))
 			n.commit(change("bob", 0, 2))
-			p.NoError(n.db.tidy(t.Context(), n.limits, true))
+			p.NoError(n.db.maintain(t.Context(), n.limits, true))
 			requireChecked(t, Place{Database: p.database}, true)
 
 			_, err := n.db.pool.ExecContext(t.Context(), insertUncheckedEntry, 1, 1, "", "", 1, "", 1, []byte{})

@@ -10,7 +10,7 @@ import (
 )
 
 func (n *node) size(shard store.Shard) (rows int, stale bool, err error) {
-	answers, head, err := n.Read(quickly(n.tb), shard, []store.Query{{Op: store.Size, Table: scores}})
+	answers, head, err := n.Read(requestContext(n.tb), shard, []store.Query{{Op: store.Size, Table: scores}})
 	if err != nil {
 		return 0, false, err
 	}
@@ -26,7 +26,7 @@ func (n *node) has(rows int, stale bool) {
 
 func TestWhileRedisIsAwayReadsComeFromACopyThatGoesWhenItIsBack(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	n := p.node()
 	n.commit(everyone(10, 1))
 
@@ -38,23 +38,23 @@ func TestWhileRedisIsAwayReadsComeFromACopyThatGoesWhenItIsBack(t *testing.T) {
 
 	p.redis.Restart()
 	n.Eventually(func() bool { return n.check(t.Context()) == nil }, patience, poll)
-	n.Empty(n.copies.names())
+	n.Empty(n.fallback.names())
 	n.has(10, false)
 }
 
 func TestTheCopyOfANodeThatIsCutOffFollowsTheJournal(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	writer, cutOff := p.node(), p.node()
 	writer.commit(everyone(10, 1))
-	p.NoError(cutOff.road.Close())
+	p.NoError(cutOff.hooked.Close())
 	cutOff.has(10, true)
 
 	writer.commit(everyone(20, 1))
-	cutOff.copies.find(board).reload = time.Now().Add(time.Hour)
+	cutOff.fallback.find(board).reload = time.Now().Add(time.Hour)
 	_, _, err := cutOff.size(board)
 	p.ErrorIs(err, errBehind, "a copy that is behind may have a player who was erased")
-	cutOff.copies.find(board).reload = time.Now().Add(10 * time.Millisecond)
+	cutOff.fallback.find(board).reload = time.Now().Add(10 * time.Millisecond)
 	cutOff.has(20, true)
 
 	want, err := writer.Heads(t.Context(), []store.Shard{"none", board})
@@ -69,9 +69,9 @@ func TestTheCopyOfANodeThatIsCutOffFollowsTheJournal(t *testing.T) {
 
 func TestCopiesKeepWithinTheirRoom(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	n := p.node()
-	n.limits.copies = 4 << 10
+	n.limits.fallback = 4 << 10
 	n.commit(everyone(100, 1))
 	_, err := n.Commit(t.Context(), "other", newBatch(everyone(100, 1)))
 	n.NoError(err)
@@ -81,11 +81,11 @@ func TestCopiesKeepWithinTheirRoom(t *testing.T) {
 	_, _, err = n.size("other")
 	n.ErrorIs(err, errNoRoom)
 
-	unread := n.copies.find(board)
+	unread := n.fallback.find(board)
 	unread.used = unread.used.Add(-2 * copyIdle)
 	_, _, err = n.size("other")
 	n.NoError(err)
-	n.Equal([]store.Shard{"other"}, n.copies.names())
+	n.Equal([]store.Shard{"other"}, n.fallback.names())
 }
 
 // settingsWithin returns whether a transaction is synced, and how long it may be idle and a statement last.
@@ -101,7 +101,7 @@ func (n *node) settingsWithin(transaction func(context.Context, func(*Tx) error)
 
 func TestWhileTheJournalIsAwayNothingIsAcknowledgedAndReadsGoOn(t *testing.T) {
 	t.Parallel()
-	p, postgres := newPairing(t), pgtest.Start(t, "synchronous_commit=off", "statement_timeout=1min")
+	p, postgres := newDeployment(t), pgtest.Start(t, "synchronous_commit=off", "statement_timeout=1min")
 	p.database = postgres.URL()
 	n := p.node()
 	n.Equal("on 10s 1min", n.settingsWithin(n.db.Write))
@@ -123,13 +123,13 @@ func TestWhileTheJournalIsAwayNothingIsAcknowledgedAndReadsGoOn(t *testing.T) {
 	n.Equal([]int{1, 1}, []int{n.logs.count("cannot be written"), n.logs.count("can be written again")})
 }
 
-func TestPostgreSQLFoldsRefusesAndClearsAsSQLiteDoes(t *testing.T) {
+func TestPostgreSQLCheckpointsRefusesAndClearsAsSQLiteDoes(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	p.database = pgtest.Start(t).URL()
 	n := p.node()
 	rows := func(table string) (count int) {
-		n.NoError(n.db.tidy(t.Context(), tiny, true))
+		n.NoError(n.db.maintain(t.Context(), tiny, true))
 		n.NoError(n.db.pool.QueryRowContext(t.Context(), `SELECT COUNT(*) FROM `+table).Scan(&count))
 		return count
 	}
@@ -143,27 +143,27 @@ func TestPostgreSQLFoldsRefusesAndClearsAsSQLiteDoes(t *testing.T) {
 	p.do("save")
 	n.commit(everyone(40, 4))
 	p.redis.Restart()
-	n.known.Purge()
-	n.ErrorIs(n.try(change("ann", 0, 1)), errOffChain)
+	n.statuses.Purge()
+	n.ErrorIs(n.try(change("ann", 0, 1)), errDiverged)
 	n.holds(scoresOf(40, 4))
 
 	n.NoError(n.Destroy(t.Context(), board))
 	n.Zero(rows("rankcast_pages"))
 }
 
-func TestAWriteDoesNotWaitForAFoldInPostgreSQL(t *testing.T) {
+func TestAWriteDoesNotWaitForACheckpointInPostgreSQL(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	p.database = pgtest.Start(t).URL()
 	n := p.node()
 	n.commit(everyone(40, 1))
 	obstacle, err := n.db.pool.BeginTx(t.Context(), nil)
 	n.NoError(err)
-	_, err = obstacle.ExecContext(t.Context(), postgresPatience+`; LOCK TABLE rankcast_pages IN EXCLUSIVE MODE`)
+	_, err = obstacle.ExecContext(t.Context(), postgresLongTimeouts+`; LOCK TABLE rankcast_pages IN EXCLUSIVE MODE`)
 	n.NoError(err)
 
 	folded := make(chan error, 1)
-	go func() { folded <- n.db.tidy(t.Context(), tiny, true) }()
+	go func() { folded <- n.db.maintain(t.Context(), tiny, true) }()
 	n.Eventually(func() (waiting bool) {
 		return obstacle.QueryRowContext(t.Context(), `SELECT COUNT(*) > 0 FROM pg_locks WHERE NOT granted`).Scan(&waiting) == nil && waiting
 	}, patience, poll)

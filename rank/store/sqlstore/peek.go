@@ -14,7 +14,7 @@ import (
 // server may be using. It creates nothing. If the folder, its data or the shard
 // does not exist, the error matches [fs.ErrNotExist].
 func PeekFolder(ctx context.Context, dir string, shard store.Shard) (store.Store, error) {
-	copied, err := Place{Folder: dir}.copyShard(ctx, shard)
+	copied, err := Place{Folder: dir}.peek(ctx, shard)
 	if err != nil {
 		return nil, fmt.Errorf("data folder %q: %w", dir, err)
 	}
@@ -23,13 +23,13 @@ func PeekFolder(ctx context.Context, dir string, shard store.Shard) (store.Store
 
 // PeekDatabase is PeekFolder for a database as Open takes it.
 func PeekDatabase(ctx context.Context, address string, shard store.Shard) (store.Store, error) {
-	return Place{Database: address}.copyShard(ctx, shard)
+	return Place{Database: address}.peek(ctx, shard)
 }
 
-func (p Place) copyShard(ctx context.Context, shard store.Shard) (store.Store, error) {
+func (p Place) peek(ctx context.Context, shard store.Shard) (store.Store, error) {
 	var copied readOnly
-	err := p.inspect(ctx, func(t *Tx, shards []shardState) (err error) {
-		i := slices.IndexFunc(shards, func(s shardState) bool { return s.name == shard })
+	err := p.inspect(ctx, func(t *Tx, shards []shardRow) (err error) {
+		i := slices.IndexFunc(shards, func(s shardRow) bool { return s.name == shard })
 		if i < 0 {
 			return fmt.Errorf("shard %s: %w", shard, fs.ErrNotExist)
 		}

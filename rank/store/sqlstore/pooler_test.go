@@ -16,7 +16,7 @@ import (
 func TestNodesShareAPoolerAndLeaveNothingInItsSessions(t *testing.T) {
 	t.Parallel()
 	const connections = 2
-	p, postgres := newPairing(t), pgtest.Start(t, "synchronous_commit=off", "default_transaction_isolation=serializable")
+	p, postgres := newDeployment(t), pgtest.Start(t, "synchronous_commit=off", "default_transaction_isolation=serializable")
 	p.database = postgres.Pooler(connections)
 	nodes := make([]*node, 4)
 	var group errgroup.Group
@@ -48,7 +48,7 @@ func TestNodesShareAPoolerAndLeaveNothingInItsSessions(t *testing.T) {
 		})
 	}
 	p.NoError(group.Wait())
-	p.NoError(nodes[1].db.tidy(t.Context(), tiny, true))
+	p.NoError(nodes[1].db.maintain(t.Context(), tiny, true))
 	p.do("flushall")
 	nodes[2].holds(want)
 
@@ -71,7 +71,7 @@ func TestNodesShareAPoolerAndLeaveNothingInItsSessions(t *testing.T) {
 
 func TestADatabaseBehindAPoolerMovesOnlyOnceItsNodesHaveStopped(t *testing.T) {
 	t.Parallel()
-	p, next, postgres := newPairing(t), newPairing(t), pgtest.Start(t)
+	p, next, postgres := newDeployment(t), newDeployment(t), pgtest.Start(t)
 	p.database, next.database = postgres.Pooler(3), pgtest.Start(t).Pooler(2)
 	move := func() error {
 		return Copy(t.Context(), Place{Database: p.database}, Place{Database: next.database}, func(int, int) {})
@@ -81,7 +81,7 @@ func TestADatabaseBehindAPoolerMovesOnlyOnceItsNodesHaveStopped(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() { n.Run(ctx) })
-	p.ErrorIs(move(), errStillServed)
+	p.ErrorIs(move(), errSourceInUse)
 	stop()
 	running.Wait()
 	p.NoError(n.Close())
@@ -93,7 +93,7 @@ func TestADatabaseBehindAPoolerMovesOnlyOnceItsNodesHaveStopped(t *testing.T) {
 
 func TestAPoolerIsMadeToLeaveAReadOnlyServer(t *testing.T) {
 	t.Parallel()
-	p, primary := newPairing(t), pgtest.Start(t)
+	p, primary := newDeployment(t), pgtest.Start(t)
 	address := primary.Address()
 	p.database = address.Pooler(2)
 	n := p.node()

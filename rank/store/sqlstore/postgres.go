@@ -34,9 +34,9 @@ var errPostgresURL = errors.New("it must be the path of a SQLite file, or look l
 func connectPostgres(url string) (*DB, error) {
 	scheme, rest, _ := strings.Cut(url, "://")
 	// A password that was not encoded can spill into the parts that errors quote.
-	spilt := strings.Contains(rest[strings.IndexAny(rest+"/", "/?#"):], "@") || strings.Count(rest, "@") > 1
+	unescaped := strings.Contains(rest[strings.IndexAny(rest+"/", "/?#"):], "@") || strings.Count(rest, "@") > 1
 	config, err := pgx.ParseConfig(url)
-	if err != nil || spilt || scheme != "postgres" && scheme != "postgresql" {
+	if err != nil || unescaped || scheme != "postgres" && scheme != "postgresql" {
 		return nil, errPostgresURL
 	}
 	if config.ConnectTimeout == 0 {
@@ -84,7 +84,7 @@ func (c *postgresConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	switch direct := backend == conn.pgx.PgConn().PID(); {
 	case err != nil:
 	case direct && c.db.node != "":
-		_, err = conn.pgx.Exec(ctx, postgresAttend)
+		_, err = conn.pgx.Exec(ctx, postgresTakeNodeLock)
 	case !direct && !pooled:
 		c.db.pooled.Store(true)
 		_ = conn.Close() // it was never used

@@ -21,11 +21,11 @@ const (
 		CASE WHEN current_setting('synchronous_commit') NOT LIKE 'remote%' THEN set_config('synchronous_commit', 'on', true) END,
 		set_config('client_min_messages', 'warning', true), set_config('idle_in_transaction_session_timeout', '10s', true)`
 
-	// postgresPatience is for a transaction that locks no row, and may be long.
-	postgresPatience = `SET LOCAL idle_in_transaction_session_timeout = '10min'; SET LOCAL statement_timeout = 0`
+	// postgresLongTimeouts is for a transaction that locks no row, and may be long.
+	postgresLongTimeouts = `SET LOCAL idle_in_transaction_session_timeout = '10min'; SET LOCAL statement_timeout = 0`
 
 	postgresBeginWrite = `BEGIN ISOLATION LEVEL READ COMMITTED`
-	postgresBeginRead  = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ` + postgresSettings + `; ` + postgresPatience
+	postgresBeginRead  = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ` + postgresSettings + `; ` + postgresLongTimeouts
 
 	// postgresBarrier writes to the log, without changing a row or blocking anybody. PostgreSQL waits
 	// for its standby only at the commit of a transaction that wrote to the log.

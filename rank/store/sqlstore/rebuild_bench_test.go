@@ -16,7 +16,7 @@ var rebuildRows = flag.Int("rows", 1_000_000, "how many rows BenchmarkRebuild co
 
 // BenchmarkRebuild fills an empty Redis from PostgreSQL.
 func BenchmarkRebuild(b *testing.B) {
-	p := newPairing(b)
+	p := newDeployment(b)
 	p.database = pgtest.Start(b).URL()
 	n := p.node()
 	n.commit()
@@ -27,12 +27,12 @@ func BenchmarkRebuild(b *testing.B) {
 		for end := min(row+100_000, *rebuildRows); row < end; row++ {
 			changes.Put(score(fmt.Sprintf("p%08d", row), rand.Int64N(1e6)))
 		}
-		p.NoError((&fold{db: n.db, limits: n.limits, shard: state}).apply(b.Context(), changes))
+		p.NoError((&checkpoint{db: n.db, limits: n.limits, shard: state}).apply(b.Context(), changes))
 	}
-	p.NoError(n.db.Write(b.Context(), func(t *Tx) error { return t.setFoldedHead(state.id, state.head) }))
+	p.NoError(n.db.Write(b.Context(), func(t *Tx) error { return t.setCheckpointedHead(state.id, state.head) }))
 
 	var heap uint64
-	n.road.intercept(func(call func() error, _ *store.Step) error {
+	n.hooked.intercept(func(call func() error, _ *store.Step) error {
 		if rand.IntN(100) == 0 {
 			var stats runtime.MemStats
 			runtime.ReadMemStats(&stats)

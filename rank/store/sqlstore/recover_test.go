@@ -15,13 +15,13 @@ import (
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 )
 
-const takenBack = "taken back from Redis"
+const recovered = "taken back from Redis"
 
 var journalTables = []string{"rankcast_shards", "rankcast_journal", "rankcast_pages", "rankcast_destroyed"}
 
 // snapshot returns a function that makes the database go back to what it has at this call.
-func (n *node) snapshot() (goBack func()) {
-	suffix := "_" + strconv.FormatInt(newLife(), 10)
+func (n *node) snapshot() (rollBack func()) {
+	suffix := "_" + strconv.FormatInt(newIncarnation(), 10)
 	for _, table := range journalTables {
 		n.exec(`CREATE TABLE ` + table + suffix + ` AS SELECT * FROM ` + table)
 	}
@@ -42,7 +42,7 @@ func (n *node) commitTo(shard store.Shard, changes ...store.Change) {
 func (n *node) shardsInJournal() (names []store.Shard) {
 	n.tb.Helper()
 	n.NoError(n.db.read(n.tb.Context(), func(t *Tx) error {
-		states, err := t.shardsAfter("", patrol)
+		states, err := t.shardsAfter("", shardsPerCheck)
 		names = namesOf(states)
 		return err
 	}))
@@ -51,7 +51,7 @@ func (n *node) shardsInJournal() (names []store.Shard) {
 
 func TestAFailoverToAReplicaThatIsBehindLosesNothing(t *testing.T) {
 	t.Parallel()
-	p, primary := newPairing(t), pgtest.Start(t)
+	p, primary := newDeployment(t), pgtest.Start(t)
 	address := primary.Address()
 	p.database = address.URL()
 	nodes := []*node{p.node(), p.node(), p.node()}
@@ -62,7 +62,7 @@ func TestAFailoverToAReplicaThatIsBehindLosesNothing(t *testing.T) {
 	replica := primary.Standby()
 	replica.Promote() // from here on it gets nothing
 
-	mixed, queries := assortment()
+	mixed, queries := cellsOfEveryKind()
 	n.commitTo(catalog, change("erased", 9, 0))
 	n.commitTo("made", mixed)
 	n.commitTo("brief", change("ann", 0, 1))
@@ -105,16 +105,16 @@ func TestAFailoverToAReplicaThatIsBehindLosesNothing(t *testing.T) {
 	p.Equal(head, gotHead)
 }
 
-// goneBack returns a node whose database has ann at 1, while Redis has confirmed her at 3.
-func goneBack(t *testing.T) (*pairing, *node) {
-	p := newPairing(t)
+// withJournalBehind returns a node whose database has ann at 1, while Redis has confirmed her at 3.
+func withJournalBehind(t *testing.T) (*deployment, *node) {
+	p := newDeployment(t)
 	n := p.node()
 	n.commit(change("ann", 0, 1))
-	goBack := n.snapshot()
+	rollBack := n.snapshot()
 	n.commit(change("ann", 1, 2))
 	n.commit(change("ann", 2, 3))
 	n.tick()
-	goBack()
+	rollBack()
 	return p, n
 }
 
@@ -136,21 +136,21 @@ func (w *watchedIndex) Dump(ctx context.Context, shard store.Shard, put func(sto
 func TestWhatHappensWhileAShardIsTakenBack(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
-		happen func(*pairing, *node)
+		happen func(*deployment, *node)
 		want   map[string]int64
 	}{
-		"it is read":          {func(_ *pairing, other *node) { other.holds(map[string]int64{"ann": 3}) }, map[string]int64{"ann": 3}},
-		"it is written":       {func(_ *pairing, other *node) { other.die(newBatch(change("ann", 3, 4))) }, map[string]int64{"ann": 4}},
-		"it is destroyed":     {func(p *pairing, other *node) { p.NoError(other.Destroy(p.tb.Context(), board)) }, map[string]int64{}},
-		"Redis loses it, too": {func(p *pairing, _ *node) { p.do("flushall") }, map[string]int64{"ann": 1}},
-		"the database is backed up": {func(p *pairing, _ *node) {
+		"it is read":          {func(_ *deployment, other *node) { other.holds(map[string]int64{"ann": 3}) }, map[string]int64{"ann": 3}},
+		"it is written":       {func(_ *deployment, other *node) { other.applyUnsaved(newBatch(change("ann", 3, 4))) }, map[string]int64{"ann": 4}},
+		"it is destroyed":     {func(p *deployment, other *node) { p.NoError(other.Destroy(p.tb.Context(), board)) }, map[string]int64{}},
+		"Redis loses it, too": {func(p *deployment, _ *node) { p.do("flushall") }, map[string]int64{"ann": 1}},
+		"the database is backed up": {func(p *deployment, _ *node) {
 			backup := p.tb.TempDir()
 			p.NoError(Copy(p.tb.Context(), Place{Database: p.database}, Place{Folder: backup}, func(int, int) {}))
 			f := open(p.tb, backup)
 			f.holds(map[string]int64{"ann": 1})
 			p.Equal(1, f.number(`SELECT COUNT(*) FROM rankcast_shards`), "the draft is left out")
 		}, map[string]int64{"ann": 3}},
-		"another node takes over": {func(_ *pairing, other *node) {
+		"another node takes over": {func(_ *deployment, other *node) {
 			other.exec(`UPDATE rankcast_shards SET fold_until = 0`)
 			other.NoError(other.Repair(other.tb.Context()))
 			other.commit(change("ann", 3, 4))
@@ -158,9 +158,9 @@ func TestWhatHappensWhileAShardIsTakenBack(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p, n := goneBack(t)
+			p, n := withJournalBehind(t)
 			other := p.node()
-			n.limits.maxFold, other.limits.hurry = 1, poll // the draft has pages before the dump ends
+			n.limits.maxCheckpoint, other.limits.repairWait = 1, poll // the draft has pages before the dump ends
 			n.index = &watchedIndex{n.index, func() error {
 				c.happen(p, other)
 				return nil
@@ -175,7 +175,7 @@ func TestWhatHappensWhileAShardIsTakenBack(t *testing.T) {
 
 func TestTakingAShardBackNeitherRebuildsRedisNorLeavesADraft(t *testing.T) {
 	t.Parallel()
-	p, n := goneBack(t)
+	p, n := withJournalBehind(t)
 	n.index = &watchedIndex{n.index, func() error { return errLost }}
 	p.ErrorIs(n.repair(board).wait(t.Context(), 0), errLost)
 	n.journalHolds(map[string]int64{"ann": 1})
@@ -183,44 +183,46 @@ func TestTakingAShardBackNeitherRebuildsRedisNorLeavesADraft(t *testing.T) {
 	before := n.logs.count(rebuilt)
 	n.commit(change("ann", 3, 4))
 	n.journalHolds(map[string]int64{"ann": 4})
-	p.Equal([]int{1, before}, []int{n.logs.count(takenBack), n.logs.count(rebuilt)})
+	p.Equal([]int{1, before}, []int{n.logs.count(recovered), n.logs.count(rebuilt)})
 
 	// A node that is killed leaves its draft until the lease runs out.
-	p.NoError(n.db.Write(t.Context(), func(t *Tx) error { return t.beginDraft(shardState{id: newLife(), name: draftOf(board)}, time.Hour) }))
-	p.NoError(n.patrol(t.Context()))
+	p.NoError(n.db.Write(t.Context(), func(t *Tx) error {
+		return t.beginDraft(shardRow{id: newIncarnation(), name: draftOf(board)}, time.Hour)
+	}))
+	p.NoError(n.checkNext(t.Context()))
 	p.Contains(n.shardsInJournal(), draftOf(board))
 	n.exec(`UPDATE rankcast_shards SET fold_until = 1`)
-	p.NoError(n.patrol(t.Context()))
+	p.NoError(n.checkNext(t.Context()))
 	p.Equal([]store.Shard{board}, n.shardsInJournal())
 }
 
-func TestAFoldStopsIfAFailoverLosesOneOfItsSteps(t *testing.T) {
+func TestACheckpointStopsIfAFailoverLosesOneOfItsSteps(t *testing.T) {
 	t.Parallel()
-	n := newPairing(t).node()
+	n := newDeployment(t).node()
 	n.commit(change("ann", 0, 1))
 	state, err := n.db.shard(t.Context(), board)
 	n.NoError(err)
-	f := &fold{db: n.db, limits: n.limits, shard: state}
+	f := &checkpoint{db: n.db, limits: n.limits, shard: state}
 	step := func() error { return f.step(t.Context(), func(*Tx) error { return nil }) }
 	n.NoError(step())
-	goBack := n.snapshot()
+	rollBack := n.snapshot()
 	n.NoError(step())
-	goBack()
-	n.ErrorIs(step(), errOvertaken)
+	rollBack()
+	n.ErrorIs(step(), errConflict)
 }
 
 func TestATombstoneGoesOnceItIsOld(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	n := p.node()
 	n.commit(change("ann", 0, 1))
 	p.NoError(n.Destroy(t.Context(), board))
 	n.tick()
 	p.hasOnlyATombstone()
 
-	p.do("hset", "rankcast:1:{board}:state", "rebuild", fmt.Sprint(tombstonePrefix, time.Now().Add(-tombstoneLife).Unix()))
-	n.watch.doubt.Store(false)
-	n.watch.swept = time.Now().Add(-tombstoneLife)
+	p.do("hset", "rankcast:1:{board}:state", "rebuild", fmt.Sprint(tombstonePrefix, time.Now().Add(-tombstoneTTL).Unix()))
+	n.pending.checkAll.Store(false)
+	n.pending.checkedAll = time.Now().Add(-tombstoneTTL)
 	n.tick()
 	p.Empty(p.redis.Client().Keys(t.Context(), "*board*").Val())
 }
@@ -228,7 +230,7 @@ func TestATombstoneGoesOnceItIsOld(t *testing.T) {
 // The model is a map of shards. Either side may go back, once the other has been repaired.
 func TestNoHistoryOfFailoversLosesAScoreOrRevivesAShard(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	nodes := []*node{p.node(), p.node()}
 	for _, n := range nodes {
 		n.exec(`PRAGMA synchronous = OFF`)
@@ -236,7 +238,7 @@ func TestNoHistoryOfFailoversLosesAScoreOrRevivesAShard(t *testing.T) {
 	model := map[store.Shard]map[string]int64{}
 	for seed := range *seeds {
 		t.Log("seed", seed)
-		random, goBack := rand.New(rand.NewPCG(seed, 2)), nodes[0].snapshot()
+		random, rollBack := rand.New(rand.NewPCG(seed, 2)), nodes[0].snapshot()
 		live := []store.Shard{}
 		for shard := range model {
 			live = append(live, shard)
@@ -254,9 +256,9 @@ func TestNoHistoryOfFailoversLosesAScoreOrRevivesAShard(t *testing.T) {
 				delete(model, live[i])
 				live = slices.Delete(live, i, i+1)
 			case roll < 7:
-				p.NoError(n.db.tidy(t.Context(), n.limits, true))
+				p.NoError(n.db.maintain(t.Context(), n.limits, true))
 			case roll < 9:
-				goBack()
+				rollBack()
 				p.NoError(n.Repair(t.Context()))
 			default:
 				player := fmt.Sprint("p", random.IntN(3))
@@ -264,7 +266,7 @@ func TestNoHistoryOfFailoversLosesAScoreOrRevivesAShard(t *testing.T) {
 				model[live[i]][player] = int64(step + 1)
 			}
 		}
-		goBack()
+		rollBack()
 		p.NoError(nodes[0].Repair(t.Context()))
 		p.do("flushall")
 		p.ElementsMatch(live, nodes[1].shardsInJournal())
@@ -272,5 +274,5 @@ func TestNoHistoryOfFailoversLosesAScoreOrRevivesAShard(t *testing.T) {
 			p.Equal(want, standings(t, nodes[1], shard), shard)
 		}
 	}
-	p.Positive(nodes[0].logs.count(takenBack))
+	p.Positive(nodes[0].logs.count(recovered))
 }

@@ -11,7 +11,7 @@ import (
 
 func TestNothingIsAcknowledgedOnceTheFilesAreGone(t *testing.T) {
 	t.Parallel()
-	for name, harm := range map[string]func(f *fixture) error{
+	for name, damage := range map[string]func(f *fixture) error{
 		"the folder is removed": func(f *fixture) error { return os.RemoveAll(f.dir) },
 		"the file is removed":   func(f *fixture) error { return os.Remove(filepath.Join(f.dir, databaseFile)) },
 		"the log is removed":    func(f *fixture) error { return os.Remove(filepath.Join(f.dir, logFile)) },
@@ -28,7 +28,7 @@ func TestNothingIsAcknowledgedOnceTheFilesAreGone(t *testing.T) {
 			defer folder.Close()
 			f := &fixture{Folder: folder, Assertions: require.New(t), tb: t, dir: dir}
 			f.commit(put(score("ann", 1)))
-			f.NoError(harm(f))
+			f.NoError(damage(f))
 			for range 2 {
 				_, err := f.try(board, put(score("bob", 2)))
 				f.ErrorContains(err, "removed, emptied or replaced")
@@ -51,7 +51,7 @@ func TestWritesGoOnWhenTheFolderIsPutBack(t *testing.T) {
 
 func TestANodeAcknowledgesNothingOnceItsDatabaseFileIsGone(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	n := p.node()
 	n.commit(change("ann", 0, 1))
 	p.NoError(os.Remove(p.database))
@@ -60,13 +60,13 @@ func TestANodeAcknowledgesNothingOnceItsDatabaseFileIsGone(t *testing.T) {
 
 func TestANodeRefusesADatabaseFileThatIsLostThoughRedisIsEmptyToo(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	n := p.node()
 	n.commit(change("ann", 0, 1))
 	p.NoError(n.Close())
 	p.do("FLUSHALL")
-	for _, harm := range []func(string) error{func(path string) error { return os.Truncate(path, 0) }, os.Remove} {
-		p.NoError(harm(p.database))
+	for _, damage := range []func(string) error{func(path string) error { return os.Truncate(path, 0) }, os.Remove} {
+		p.NoError(damage(p.database))
 		_, err := p.tryNode()
 		p.ErrorIs(err, errDamaged)
 		p.ErrorContains(err, "delete "+p.database+usedSuffix)

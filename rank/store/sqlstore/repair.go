@@ -18,35 +18,35 @@ const rebuildPoll = 25 * time.Millisecond
 // holds only if the shard is still as it was seen, so any number of nodes may
 // repair at once, and any may stop or pause at any point.
 type repair struct {
-	*Archive
+	*Store
 	shard store.Shard
 
-	seen  store.ShardState // as of the last look, or the last step since
-	since time.Time        // when it was first seen so
-	last  verdict          // of the latest look
-	token string           // of this repair's rebuild
+	seen   store.ShardState // as of the last look, or the last step since
+	since  time.Time        // when it was first seen so
+	result saveResult       // of the latest look
+	token  string           // of this repair's rebuild
 }
 
 // repair starts to repair a shard, unless this node is at it already.
-func (a *Archive) repair(shard store.Shard) *flight {
-	return a.repairs.join(a.crew, shard, func(ctx context.Context) error {
-		for r := (&repair{Archive: a, shard: shard}); ; {
-			switch done, err := r.look(ctx); {
+func (s *Store) repair(shard store.Shard) *job {
+	return s.repairs.join(s.workers, shard, func(ctx context.Context) error {
+		for r := (&repair{Store: s, shard: shard}); ; {
+			switch done, err := r.advance(ctx); {
 			case err != nil && !errors.Is(err, store.ErrMoved):
-				a.watch.touch(shard)
+				s.pending.touch(shard)
 				return fmt.Errorf("repair shard %s: %w", shard, err)
 			case done:
-				a.copies.drop(shard)
+				s.fallback.drop(shard)
 				return nil
 			}
 		}
 	})
 }
 
-// look reads the index and then the journal, and acts on what it finds. In that
+// advance reads the index and then the journal, and acts on what it finds. In that
 // order, an index that is behind and stays so cannot be one that is merely busy.
-func (r *repair) look(ctx context.Context) (done bool, err error) {
-	if r.usurped.Load() {
+func (r *repair) advance(ctx context.Context) (done bool, err error) {
+	if r.ownerChanged.Load() {
 		return false, errOtherOwner
 	}
 	era := r.index.Era()
@@ -61,30 +61,30 @@ func (r *repair) look(ctx context.Context) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	last := r.last
-	r.last = v
+	last := r.result
+	r.result = v
 
 	switch {
-	case v.life == 0 && isGone(tail.ShardState):
+	case v.incarnation == 0 && isGone(tail.ShardState):
 		return true, nil
-	case v.life != 0 && isTombstone(tail.ShardState):
-		return false, r.settleTombstone(ctx, v.life)
-	case v.lost:
+	case v.incarnation != 0 && isTombstone(tail.ShardState):
+		return false, r.resolveTombstone(ctx, v.incarnation)
+	case v.journalBehind:
 		return false, r.recover(ctx, v)
-	case v.isCopyOf(tail):
-		return false, r.step(ctx, store.Step{To: store.ShardState{Incarnation: v.life, Head: tail.Head, Confirmed: v.head.Position.Version}})
-	case v.life != 0 && tail.Rebuild != "" && !r.began(tail.Rebuild) && time.Since(r.since) < r.limits.stall:
+	case v.isRecoveredFrom(tail):
+		return false, r.step(ctx, store.Step{To: store.ShardState{Incarnation: v.incarnation, Head: tail.Head, Confirmed: v.head.Position.Version}})
+	case v.incarnation != 0 && tail.Rebuild != "" && !r.ownsRebuild(tail.Rebuild) && time.Since(r.since) < r.limits.rebuildLease:
 		wait.For(ctx, rebuildPoll)
 		return false, ctx.Err()
-	case v.life == 0 || v.life != tail.Incarnation || tail.Rebuild != "":
+	case v.incarnation == 0 || v.incarnation != tail.Incarnation || tail.Rebuild != "":
 		return false, r.rebuild(ctx)
 	case v.head == tail.Head && len(tail.Moves) > 0:
-		return true, r.step(ctx, store.Step{To: r.at(v.head)})
-	case v.head == tail.Head || v.held && last.life == v.life && tail.Head.Position.Version >= last.head.Position.Version:
+		return true, r.step(ctx, store.Step{To: r.stateAt(v.head)})
+	case v.head == tail.Head || v.saved && last.incarnation == v.incarnation && tail.Head.Position.Version >= last.head.Position.Version:
 		return true, nil
-	case v.held && last.life != v.life:
+	case v.saved && last.incarnation != v.incarnation:
 		return false, nil // the next look tells whether it stays behind
-	case v.held:
+	case v.saved:
 		return false, r.replay(ctx)
 	case len(tail.Moves) > 0:
 		return false, r.undo(ctx, tail.Moves[len(tail.Moves)-1])
@@ -94,16 +94,16 @@ func (r *repair) look(ctx context.Context) (done bool, err error) {
 
 // confirmedShard returns the shard as the last verdict found it, or else ErrMoved.
 // The index must not be given a later head, which a synchronous standby may lack.
-func (r *repair) confirmedShard(t *Tx) (shardState, error) {
+func (r *repair) confirmedShard(t *Tx) (shardRow, error) {
 	state, err := t.shard(r.shard)
-	if err == nil && (state.id != r.last.life || state.head != r.last.head) {
+	if err == nil && (state.id != r.result.incarnation || state.head != r.result.head) {
 		err = store.ErrMoved
 	}
 	return state, err
 }
 
-// at is the state of the shard at a head that the journal holds.
-func (r *repair) at(head store.Head) store.ShardState {
+// stateAt is the state of the shard at a head that the journal holds.
+func (r *repair) stateAt(head store.Head) store.ShardState {
 	return store.ShardState{Incarnation: r.seen.Incarnation, Head: head, Confirmed: head.Position.Version}
 }
 
@@ -118,18 +118,18 @@ func (r *repair) step(ctx context.Context, step store.Step) error {
 
 // undo takes back a move that the journal can never take.
 func (r *repair) undo(ctx context.Context, move store.Move) error {
-	changes, err := applied(move)
+	changes, err := decodeIntent(move)
 	if err != nil {
 		return err
 	}
-	change, ok := reversed(changes)
+	change, ok := undoChange(changes)
 	if !ok {
 		return r.rebuild(ctx)
 	}
 	to := r.seen
 	to.Head = move.From
 	if err = r.step(ctx, store.Step{To: to, Changes: []store.Change{change}, Spent: []store.BatchID{move.Batch}}); err == nil {
-		r.report("undid a batch in Redis that was never acknowledged", "version", move.To.Position.Version)
+		r.logRepair("undid a batch in Redis that was never acknowledged", "version", move.To.Position.Version)
 	}
 	return err
 }
@@ -142,28 +142,28 @@ func (r *repair) replay(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if held, err := t.holds(state, from); err != nil || !held {
+		if found, err := t.hasPosition(state, from); err != nil || !found {
 			return cmp.Or(err, store.ErrMoved)
 		}
-		var c chunk
+		var c stepBuilder
 		return t.entries(state, from.Version, func(e entry) error {
-			if err := e.effect.play(&c); err != nil {
+			if err := e.effect.replay(&c); err != nil {
 				return err
 			}
-			if c.spend(e.batch); c.weight < r.limits.chunk && e.head != state.head {
+			if c.markSpent(e.batch); c.weight < r.limits.chunk && e.head != state.head {
 				return nil
 			}
-			return r.step(ctx, c.take(r.at(e.head)))
+			return r.step(ctx, c.take(r.stateAt(e.head)))
 		})
 	})
 	if to := r.seen.Head.Position; to != from {
-		r.report("replayed the journal into Redis", "from", from.Version, "to", to.Version)
+		r.logRepair("replayed the journal into Redis", "from", from.Version, "to", to.Version)
 	}
 	return err
 }
 
-// report logs a repair. What harmed one shard has seldom spared the others.
-func (r *repair) report(message string, details ...any) {
-	r.watch.doubt.Store(true)
+// logRepair logs a repair. What harmed one shard has seldom spared the others.
+func (r *repair) logRepair(message string, details ...any) {
+	r.pending.checkAll.Store(true)
 	r.log.With("shard", r.shard).Info(message, details...)
 }

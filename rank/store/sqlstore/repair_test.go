@@ -19,21 +19,21 @@ var errLost = errors.New("the reply was lost")
 
 func TestTheNextWriterSavesWhatADeadNodeLeft(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	dead, alive := p.node(), p.node()
 	dead.commit(change("ann", 0, 1))
-	dead.die(newBatch(change("bob", 0, 2), change("ann", 7, 8)))
+	dead.applyUnsaved(newBatch(change("bob", 0, 2), change("ann", 7, 8)))
 	alive.commit(change("cy", 0, 3))
 	alive.journalHolds(map[string]int64{"ann": 1, "bob": 2, "cy": 3})
 }
 
 func TestACheckSavesWhatADeadNodeLeftAndLeavesNoTail(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	dead, alive := p.node(), p.node()
 	dead.commit(change("ann", 0, 1))
 	alive.tick()
-	dead.die(newBatch(change("bob", 0, 2)))
+	dead.applyUnsaved(newBatch(change("bob", 0, 2)))
 	alive.tick()
 	alive.journalHolds(map[string]int64{"ann": 1, "bob": 2})
 	fields := p.redis.Client().HKeys(t.Context(), "rankcast:1:{board}:state").Val()
@@ -43,13 +43,13 @@ func TestACheckSavesWhatADeadNodeLeftAndLeavesNoTail(t *testing.T) {
 
 func TestRedisKeepsOnlySoMuchThatIsUnconfirmed(t *testing.T) {
 	t.Parallel()
-	n := newPairing(t).node()
+	n := newDeployment(t).node()
 	n.commit(change("ann", 0, 1))
 	var err error
 	for i := 0; err == nil; i++ {
 		n.Less(i, 100)
 		batch := newBatch(put(score("ann", 2)))
-		_, _, err = n.road.Store.Apply(t.Context(), board, batch, newIntent(batch.Changes), store.Position{})
+		_, _, err = n.hooked.Store.Apply(t.Context(), board, batch, newIntent(batch.Changes), store.Position{})
 	}
 	n.ErrorIs(err, store.ErrUnready)
 	n.commit(change("ann", 2, 3))
@@ -58,7 +58,7 @@ func TestRedisKeepsOnlySoMuchThatIsUnconfirmed(t *testing.T) {
 
 func TestWritesConfirmThoseBefore(t *testing.T) {
 	t.Parallel()
-	n := newPairing(t).node()
+	n := newDeployment(t).node()
 	for i := range int64(5) {
 		n.commit(change("ann", i, i+1))
 	}
@@ -69,13 +69,13 @@ func TestWritesConfirmThoseBefore(t *testing.T) {
 
 func TestAnOldSnapshotIsReplayedWithNoFurtherCall(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	n := p.node()
 	n.commit(change("ann", 0, 1), change("gone", 0, 9))
 	n.tick()
 	p.do("save")
 	n.commit(change("bob", 0, 2), change("gone", 9, 0))
-	n.NoError(n.db.tidy(t.Context(), n.limits, true)) // a fold leaves the entries
+	n.NoError(n.db.maintain(t.Context(), n.limits, true)) // a fold leaves the entries
 	n.tick()
 
 	p.redis.Restart()
@@ -87,11 +87,11 @@ func TestAnOldSnapshotIsReplayedWithNoFurtherCall(t *testing.T) {
 
 func TestARedisThatIsMerelyBusyIsNotReplayed(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	n, writer := p.node(), p.node()
 	writer.commit(change("ann", 0, 1))
-	n.road.intercept(func(look func() error, _ *store.Step) error {
-		n.road.intercept(nil)
+	n.hooked.intercept(func(look func() error, _ *store.Step) error {
+		n.hooked.intercept(nil)
 		defer writer.commit(change("bob", 0, 2)) // before the journal is read
 		return look()
 	})
@@ -102,7 +102,7 @@ func TestARedisThatIsMerelyBusyIsNotReplayed(t *testing.T) {
 
 func TestNoReadShowsAnOldSnapshot(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	writer, reader := p.node(), p.node()
 	writer.commit(change("ann", 0, 1))
 	reader.holds(map[string]int64{"ann": 1})
@@ -114,7 +114,7 @@ func TestNoReadShowsAnOldSnapshot(t *testing.T) {
 
 func TestWhatWasWrittenOnAnOldSnapshotIsUndone(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	n, unaware := p.node(), p.node()
 	n.commit(change("ann", 0, 1), change("cy", 0, 3))
 	p.do("save")
@@ -124,7 +124,7 @@ func TestWhatWasWrittenOnAnOldSnapshotIsUndone(t *testing.T) {
 	// The versions are equal: only the hashes tell the two histories apart.
 	stray := newBatch(change("ann", 1, 5), change("ann", 5, 6), change("cy", 3, 0), change("di", 0, 4), change("cy", 9, 9))
 	_, err := unaware.Commit(t.Context(), board, stray)
-	n.ErrorIs(err, errOffChain)
+	n.ErrorIs(err, errDiverged)
 	n.redisHolds(map[string]int64{"ann": 1, "bob": 2, "cy": 3})
 	n.Equal([]int{1, 1, 0}, []int{unaware.logs.count(undid), unaware.logs.count(replayed), unaware.logs.count(rebuilt)})
 
@@ -136,20 +136,20 @@ func TestWhatWasWrittenOnAnOldSnapshotIsUndone(t *testing.T) {
 
 func TestWhatCannotBeUndoneOrReplayedIsRebuilt(t *testing.T) {
 	t.Parallel()
-	for name, harm := range map[string]func(*node){
-		"a drop":                     func(n *node) { n.die(newBatch(store.Change{Drop: []string{scores.Name}})) },
-		"a put that expects nothing": func(n *node) { n.die(newBatch(put(score("ann", 5)))) },
-		"entries that have expired":  func(n *node) { n.NoError(n.db.tidy(n.tb.Context(), tiny, true)) },
+	for name, damage := range map[string]func(*node){
+		"a drop":                     func(n *node) { n.applyUnsaved(newBatch(store.Change{Drop: []string{scores.Name}})) },
+		"a put that expects nothing": func(n *node) { n.applyUnsaved(newBatch(put(score("ann", 5)))) },
+		"entries that have expired":  func(n *node) { n.NoError(n.db.maintain(n.tb.Context(), tiny, true)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newPairing(t)
+			p := newDeployment(t)
 			n := p.node()
 			n.commit(change("ann", 0, 1))
 			p.do("save")
 			n.commit(change("bob", 0, 2))
 			p.redis.Restart()
-			harm(n)
+			damage(n)
 			n.holds(map[string]int64{"ann": 1, "bob": 2})
 			n.Equal(1, n.logs.count(rebuilt))
 		})
@@ -158,7 +158,7 @@ func TestWhatCannotBeUndoneOrReplayedIsRebuilt(t *testing.T) {
 
 func TestAnOldSnapshotCannotAnswerThatThereIsNothingToDo(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	n, unaware := p.node(), p.node()
 	n.commit(change("ann", 0, 1))
 	p.do("save")
@@ -172,7 +172,7 @@ func TestAnOldSnapshotCannotAnswerThatThereIsNothingToDo(t *testing.T) {
 
 func TestARevThatWasNeverAcknowledgedRefusesNobody(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	n := p.node()
 	n.commit(change("ann", 0, 1))
 	p.do("save")
@@ -180,21 +180,21 @@ func TestARevThatWasNeverAcknowledgedRefusesNobody(t *testing.T) {
 	p.redis.Restart()
 	raise := newBatch()
 	raise.Rev = 2
-	n.die(raise)
+	n.applyUnsaved(raise)
 	n.commit(change("cy", 0, 3))
 	n.holds(map[string]int64{"ann": 1, "bob": 2, "cy": 3})
 }
 
 func TestAnEmptyRedisIsNeverTakenAtItsWord(t *testing.T) {
 	t.Parallel()
-	for name, use := range map[string]func(*pairing, *node){
-		"by a read":             func(_ *pairing, n *node) { standings(n.tb, n, board) },
-		"by a commit to create": func(_ *pairing, n *node) { n.commit() },
-		"by a check":            func(_ *pairing, n *node) { n.tick() },
+	for name, use := range map[string]func(*deployment, *node){
+		"by a read":             func(_ *deployment, n *node) { standings(n.tb, n, board) },
+		"by a commit to create": func(_ *deployment, n *node) { n.commit() },
+		"by a check":            func(_ *deployment, n *node) { n.tick() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newPairing(t)
+			p := newDeployment(t)
 			writer, other := p.node(), p.node()
 			writer.commit(everyone(2000, 1))
 			p.do("flushall")
@@ -206,29 +206,29 @@ func TestAnEmptyRedisIsNeverTakenAtItsWord(t *testing.T) {
 
 func TestTheFirstShardIsRepairedBeforeOpenReturns(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	_, err := p.node().Commit(t.Context(), catalog, newBatch(put(score("secret", 1))))
 	p.NoError(err)
 	p.do("flushall")
-	p.Equal(map[string]int64{"secret": 1}, standings(t, p.node().road.Store, catalog))
+	p.Equal(map[string]int64{"secret": 1}, standings(t, p.node().hooked.Store, catalog))
 }
 
 func TestABatchThatIsResentAfterARepairCountsOnce(t *testing.T) {
 	t.Parallel()
-	for name, lose := range map[string]func(*pairing){
-		"a rebuild": func(p *pairing) { p.do("flushall") },
-		"a replay":  func(p *pairing) { p.redis.Restart() },
+	for name, lose := range map[string]func(*deployment){
+		"a rebuild": func(p *deployment) { p.do("flushall") },
+		"a replay":  func(p *deployment) { p.redis.Restart() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newPairing(t)
+			p := newDeployment(t)
 			n, other := p.node(), p.node()
 			n.commit(change("ann", 0, 1))
 			p.do("save")
 			batch := newBatch(change("ann", 1, 2))
-			n.die(batch)
+			n.applyUnsaved(batch)
 			other.commit(change("ann", 2, 1))
-			n.NoError(n.db.tidy(t.Context(), n.limits, true))
+			n.NoError(n.db.maintain(t.Context(), n.limits, true))
 
 			lose(p)
 			other.tick()
@@ -249,20 +249,20 @@ func lastStep(step store.Step) bool { return step.From.Rebuild != "" && step.To.
 func TestARebuildSurvivesWhateverHappensToRedisDuringIt(t *testing.T) {
 	t.Parallel()
 	for name, wanted := range map[string]func(store.Step) bool{"in the middle": stepNumber(4), "before the last step": lastStep} {
-		for fault, strike := range map[string]func(*pairing){
-			"a flush":                            func(p *pairing) { p.do("flushall") },
-			"a restart from earlier in the same": func(p *pairing) { p.redis.Restart() },
+		for fault, strike := range map[string]func(*deployment){
+			"a flush":                            func(p *deployment) { p.do("flushall") },
+			"a restart from earlier in the same": func(p *deployment) { p.redis.Restart() },
 		} {
 			t.Run(fault+" "+name, func(t *testing.T) {
 				t.Parallel()
-				p := newPairing(t)
+				p := newDeployment(t)
 				n, struck := p.node(), false
 				n.limits.chunk = 20
 				n.commit(everyone(100, 1))
 				p.do("flushall")
-				n.road.beforeStep(stepNumber(3), func() {
+				n.hooked.beforeStep(stepNumber(3), func() {
 					p.do("save")
-					n.road.beforeStep(wanted, func() {
+					n.hooked.beforeStep(wanted, func() {
 						strike(p)
 						struck = true
 					})
@@ -279,12 +279,12 @@ func TestARebuilderThatPausedCannotHarmTheOneThatTookOver(t *testing.T) {
 	for name, wanted := range map[string]func(store.Step) bool{"at its start": stepNumber(1), "in the middle": stepNumber(2), "at its end": lastStep} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newPairing(t)
+			p := newDeployment(t)
 			slow, other := p.node(), p.node()
-			slow.limits.chunk, other.limits.stall = 20, 2*rebuildPoll
+			slow.limits.chunk, other.limits.rebuildLease = 20, 2*rebuildPoll
 			slow.commit(everyone(50, 1))
 			p.do("flushall")
-			slow.road.beforeStep(wanted, func() { other.commit(everyone(50, 2)) })
+			slow.hooked.beforeStep(wanted, func() { other.commit(everyone(50, 2)) })
 			slow.NoError(slow.repair(board).wait(t.Context(), 0))
 			slow.redisHolds(scoresOf(50, 2))
 			slow.Zero(slow.logs.count(rebuilt))
@@ -294,12 +294,12 @@ func TestARebuilderThatPausedCannotHarmTheOneThatTookOver(t *testing.T) {
 
 func TestAShardThatIsBeingRebuiltTakesNoWritesAndIsReadFromTheJournal(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	n, other := p.node(), p.node()
-	n.limits.chunk, other.limits.hurry, other.limits.stall = 20, poll, patience
+	n.limits.chunk, other.limits.repairWait, other.limits.rebuildLease = 20, poll, patience
 	n.commit(everyone(100, 1))
 	p.do("flushall")
-	n.road.beforeStep(stepNumber(4), func() {
+	n.hooked.beforeStep(stepNumber(4), func() {
 		_, _, err := other.index.Apply(t.Context(), board, newBatch(), newIntent(nil), store.Position{})
 		n.ErrorIs(err, store.ErrUnready)
 		answers, head, err := other.Read(t.Context(), board, []store.Query{{Op: store.Size, Table: scores}})
@@ -314,11 +314,11 @@ func TestAShardThatIsBeingRebuiltTakesNoWritesAndIsReadFromTheJournal(t *testing
 
 func TestAStepThatIsSentTwiceIsTakenOnce(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	n := p.node()
 	n.commit(everyone(2000, 1))
 	p.do("flushall")
-	n.road.intercept(func(call func() error, _ *store.Step) error {
+	n.hooked.intercept(func(call func() error, _ *store.Step) error {
 		_ = call()
 		return call()
 	})
@@ -326,7 +326,7 @@ func TestAStepThatIsSentTwiceIsTakenOnce(t *testing.T) {
 	n.Equal(1, n.logs.count(rebuilt))
 }
 
-func (p *pairing) hasOnlyATombstone() {
+func (p *deployment) hasOnlyATombstone() {
 	p.tb.Helper()
 	const state = "rankcast:1:{board}:state"
 	p.Equal([]string{state}, p.redis.Client().Keys(p.tb.Context(), "*board*").Val())
@@ -335,7 +335,7 @@ func (p *pairing) hasOnlyATombstone() {
 
 func TestADestroyedShardStaysGone(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	n := p.node()
 	n.commit(change("ann", 0, 1)) // still unconfirmed in Redis, from the shard's very start
 	p.do("save")
@@ -346,7 +346,7 @@ func TestADestroyedShardStaysGone(t *testing.T) {
 	n.journalHolds(map[string]int64{})
 
 	// The old entry would continue the chain of a new shard that has no head yet.
-	n.NoError(n.ready(t.Context(), board, true))
+	n.NoError(n.prepareShard(t.Context(), board, true))
 	p.redis.Restart()
 	n.tick()
 	n.commit(change("bob", 0, 2))
@@ -356,7 +356,7 @@ func TestADestroyedShardStaysGone(t *testing.T) {
 
 func TestAFullRedisStillLetsAPlayerAndAShardGo(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	n := p.node()
 	n.commit(everyone(100, 1))
 	p.do("config", "set", "maxmemory", "1")
@@ -369,7 +369,7 @@ func TestAFullRedisStillLetsAPlayerAndAShardGo(t *testing.T) {
 	n.journalHolds(scoresOf(99, 1))
 
 	// The node that ends the shard in the journal dies, and a repair removes it from Redis.
-	_, err = n.queue.save(t.Context(), &run{shard: board, ends: true, remembers: true})
+	_, err = n.queue.save(t.Context(), &saveRequest{shard: board, destroy: true, recordDestroy: true})
 	n.NoError(err)
 	n.NoError(n.Repair(t.Context()))
 	p.hasOnlyATombstone()
@@ -379,8 +379,8 @@ func TestAFullRedisStillLetsAPlayerAndAShardGo(t *testing.T) {
 
 func TestAnIdleCheckCoversFewShardsUntilOneIsWrong(t *testing.T) {
 	t.Parallel()
-	const shards = 3 * patrol
-	p := newPairing(t)
+	const shards = 3 * shardsPerCheck
+	p := newDeployment(t)
 	n := p.node()
 	n.exec(`PRAGMA synchronous = OFF`)
 	for i := range shards {
@@ -390,13 +390,13 @@ func TestAnIdleCheckCoversFewShardsUntilOneIsWrong(t *testing.T) {
 	n.tick()
 	p.do("config", "resetstat")
 	n.tick()
-	n.Regexp(fmt.Sprintf(`cmdstat_hmget:calls=%d,`, patrol+1), p.redis.Client().Info(t.Context(), "commandstats").Val())
+	n.Regexp(fmt.Sprintf(`cmdstat_hmget:calls=%d,`, shardsPerCheck+1), p.redis.Client().Info(t.Context(), "commandstats").Val())
 
-	p.do("del", fmt.Sprintf("rankcast:1:{s%03d}:state", patrol), "rankcast:1:{s000}:state")
+	p.do("del", fmt.Sprintf("rankcast:1:{s%03d}:state", shardsPerCheck), "rankcast:1:{s000}:state")
 	n.tick()
 	n.Equal(1, n.logs.count(rebuilt))
-	n.watch.swept = n.watch.swept.Add(-sweepEvery)
-	n.watch.cursor = "s900"
+	n.pending.checkedAll = n.pending.checkedAll.Add(-checkAllInterval)
+	n.pending.cursor = "s900"
 	n.tick()
 	n.Equal(2, n.logs.count(rebuilt))
 }
@@ -407,11 +407,11 @@ func (n *node) exec(query string) {
 	n.NoError(err)
 }
 
-func TestFoldedEntriesGoOnceTheyHaveBeenKeptLongEnough(t *testing.T) {
+func TestCheckpointedEntriesGoOnceTheyHaveBeenKeptLongEnough(t *testing.T) {
 	t.Parallel()
-	n := newPairing(t).node()
+	n := newDeployment(t).node()
 	left := func() (count int) {
-		n.NoError(n.db.tidy(t.Context(), n.limits, true))
+		n.NoError(n.db.maintain(t.Context(), n.limits, true))
 		n.NoError(n.db.pool.QueryRowContext(t.Context(), `SELECT COUNT(*) FROM rankcast_journal`).Scan(&count))
 		return count
 	}
@@ -427,19 +427,19 @@ func TestFoldedEntriesGoOnceTheyHaveBeenKeptLongEnough(t *testing.T) {
 	n.journalHolds(map[string]int64{"ann": 1, "bob": 2})
 }
 
-func TestAFoldThatIsUnderWayIsLeftAlone(t *testing.T) {
+func TestACheckpointThatIsUnderWayIsLeftAlone(t *testing.T) {
 	t.Parallel()
-	n := newPairing(t).node()
+	n := newDeployment(t).node()
 	n.commit(change("ann", 0, 1))
 	folded := func() uint64 {
-		n.NoError(n.db.tidy(t.Context(), n.limits, true))
+		n.NoError(n.db.maintain(t.Context(), n.limits, true))
 		state, err := n.db.shard(t.Context(), board)
 		n.NoError(err)
-		return state.folded
+		return state.checkpointed
 	}
 	state, err := n.db.shard(t.Context(), board)
 	n.NoError(err)
-	n.NoError(n.db.Write(t.Context(), func(t *Tx) error { return t.claim(state, n.limits.lease) }))
+	n.NoError(n.db.Write(t.Context(), func(t *Tx) error { return t.beginCheckpoint(state, n.limits.lease) }))
 	n.Zero(folded())
 	n.exec(`UPDATE rankcast_shards SET fold_until = fold_until - 21`)
 	n.EqualValues(1, folded())

@@ -25,7 +25,7 @@ var guards = store.Table{Name: "guards"}
 // Its clients add to scores and delete players, each under a guard, as the
 // engine does. A guard holds its request's number in the shard's history.
 type simulation struct {
-	*pairing
+	*deployment
 	random *rand.Rand
 	idle   []*node
 	faulty bool
@@ -42,17 +42,17 @@ type request struct {
 
 func TestNoHistoryOfFaultsLosesOrDoublesAScore(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	nodes := []*node{p.node(), p.node(), p.node()}
 	for _, n := range nodes {
 		n.exec(`PRAGMA synchronous = OFF`)
-		n.limits.chunk, n.limits.stall = 16, 0
+		n.limits.chunk, n.limits.rebuildLease = 16, 0
 	}
 	for seed := range *seeds {
 		t.Log("seed", seed)
-		s := &simulation{pairing: p, random: rand.New(rand.NewPCG(seed, 1)), idle: slices.Clone(nodes)}
+		s := &simulation{deployment: p, random: rand.New(rand.NewPCG(seed, 1)), idle: slices.Clone(nodes)}
 		for _, n := range nodes {
-			n.road.intercept(s.cross)
+			n.hooked.intercept(s.injectFaults)
 		}
 		for range 2 { // the second life of the shard meets snapshots of the first
 			s.faulty, s.requests = true, nil
@@ -60,7 +60,7 @@ func TestNoHistoryOfFaultsLosesOrDoublesAScore(t *testing.T) {
 				s.act()
 			}
 			s.faulty = false
-			s.judge(nodes[0])
+			s.check(nodes[0])
 			p.NoError(nodes[1].Destroy(t.Context(), board))
 		}
 	}
@@ -71,7 +71,7 @@ func TestNoHistoryOfFaultsLosesOrDoublesAScore(t *testing.T) {
 
 func (s *simulation) chance(percent int) bool { return s.faulty && s.random.IntN(100) < percent }
 
-func (s *simulation) cross(call func() error, _ *store.Step) error {
+func (s *simulation) injectFaults(call func() error, _ *store.Step) error {
 	s.pause()
 	if s.chance(3) {
 		return errLost
@@ -112,7 +112,7 @@ func (s *simulation) act() {
 		case roll < 40:
 			_ = n.repair(board).wait(ctx, 0) // it may crash
 		case roll < 45:
-			s.NoError(n.db.tidy(ctx, n.limits, true))
+			s.NoError(n.db.maintain(ctx, n.limits, true))
 		case roll < 47:
 			n.exec(`UPDATE rankcast_shards SET expires = 1 WHERE expires > 0`)
 		case roll < 60 && len(s.requests) > 0:
@@ -184,8 +184,8 @@ func intOf(key string) int64 {
 	return store.KeyInt(key)
 }
 
-// judge has Redis repaired, and compares it and the journal with the requests taken in order, once each.
-func (s *simulation) judge(n *node) {
+// check has Redis repaired, and compares it and the journal with the requests taken in order, once each.
+func (s *simulation) check(n *node) {
 	ctx := s.tb.Context()
 	s.NoError(n.Repair(ctx))
 	counted := map[int64]*request{}

@@ -90,8 +90,8 @@ func (db *DB) newStatement(ctx context.Context, query string) (s statement, err 
 	return s, err
 }
 
-// run is exec for a statement.
-func (t *Tx) run(s statement, args ...any) (bool, error) {
+// execPrepared is exec for a statement.
+func (t *Tx) execPrepared(s statement, args ...any) (bool, error) {
 	if s.prepared == nil {
 		return t.exec(s.query, args...)
 	}
@@ -106,8 +106,8 @@ func rowsAffected(result sql.Result, err error) (int64, error) {
 	return result.RowsAffected()
 }
 
-// errEnough, from the callback of each, ends the query early and is no failure.
-var errEnough = errors.New("enough rows")
+// errStop, from the callback of each, ends the query early and is no failure.
+var errStop = errors.New("enough rows")
 
 func (t *Tx) each(fields []any, row func() error, query string, args ...any) error {
 	return EachRow(t.ctx, t.tx, fields, row, query, args...)
@@ -124,7 +124,7 @@ func EachRow(ctx context.Context, on querier, fields []any, row func() error, qu
 		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
-		if err := row(); errors.Is(err, errEnough) {
+		if err := row(); errors.Is(err, errStop) {
 			break
 		} else if err != nil {
 			return err
@@ -135,6 +135,6 @@ func EachRow(ctx context.Context, on querier, fields []any, row func() error, qu
 
 // first scans the first row of a query into fields, and tells whether there was one.
 func (t *Tx) first(fields []any, query string, args ...any) (found bool, err error) {
-	err = t.each(fields, func() error { found = true; return errEnough }, query, args...)
+	err = t.each(fields, func() error { found = true; return errStop }, query, args...)
 	return found, err
 }

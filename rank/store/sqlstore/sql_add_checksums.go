@@ -5,8 +5,8 @@ import "fmt"
 // checksumLayout is the first layout that has checksums.
 const checksumLayout = 3
 
-// rowsAtOnce is how many rows addChecksums holds in memory, and replaces with one statement.
-const rowsAtOnce = 50
+// migrationBatch is how many rows addChecksums holds in memory, and replaces with one statement.
+const migrationBatch = 50
 
 // addChecksums is the part of the migration to checksumLayout that SQL cannot do.
 // It keeps every size and position, so damage that those reveal is still found afterwards.
@@ -30,7 +30,7 @@ func (t *Tx) addChecksums() error {
 	return nil
 }
 
-func (t *Tx) addPageChecksums(shard shardState) (totals pageTotals, err error) {
+func (t *Tx) addPageChecksums(shard shardRow) (totals pageTotals, err error) {
 	const after = `shard = $1 AND (table_name, last_id) > ($2, $3) `
 	for from := (page{}); ; {
 		var pages []page
@@ -38,7 +38,7 @@ func (t *Tx) addPageChecksums(shard shardState) (totals pageTotals, err error) {
 			totals.add(p, 1)
 			pages = append(pages, p)
 			return nil
-		}, after+`ORDER BY table_name, last_id LIMIT $4`, shard.id, []byte(from.table), []byte(from.lastID), rowsAtOnce)
+		}, after+`ORDER BY table_name, last_id LIMIT $4`, shard.id, []byte(from.table), []byte(from.lastID), migrationBatch)
 		if err != nil || len(pages) == 0 {
 			return totals, err
 		}
@@ -54,7 +54,7 @@ func (t *Tx) addPageChecksums(shard shardState) (totals pageTotals, err error) {
 	}
 }
 
-func (t *Tx) addEntryChecksums(shard shardState) error {
+func (t *Tx) addEntryChecksums(shard shardRow) error {
 	for last := uint64(0); ; {
 		var rows [][]any
 		from := last
@@ -64,7 +64,7 @@ func (t *Tx) addEntryChecksums(shard shardState) error {
 				shard.id, last, e.head.Position.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), e.stored(shard.name),
 			})
 			return nil
-		}, `shard = $1 AND version > $2 ORDER BY version LIMIT $3`, shard.id, from, rowsAtOnce)
+		}, `shard = $1 AND version > $2 ORDER BY version LIMIT $3`, shard.id, from, migrationBatch)
 		if err != nil || len(rows) == 0 {
 			return err
 		}

@@ -37,8 +37,8 @@ func (t *Tx) entryRows(column string, row func(entry) error, where string, args 
 }
 
 // verified takes the mark and the checksum off an entry's stored effect.
-func (e entry) verified(shard shardState) (entry, error) {
-	if shard.unchecked {
+func (e entry) verified(shard shardRow) (entry, error) {
+	if shard.noChecksums {
 		e.erases = true // nothing says that it does not
 		return e, nil
 	}
@@ -52,7 +52,7 @@ func (e entry) verified(shard shardState) (entry, error) {
 
 // entries calls row with a shard's entries after a version, in order. It fails
 // if one is damaged or missing, or if they do not lead to the shard's head.
-func (t *Tx) entries(shard shardState, after uint64, row func(entry) error) error {
+func (t *Tx) entries(shard shardRow, after uint64, row func(entry) error) error {
 	var last store.Head
 	next, size, ended := after+1, 0, false
 	err := t.entryRows(shard.column("effect"), func(e entry) (err error) {
@@ -72,7 +72,7 @@ func (t *Tx) entries(shard shardState, after uint64, row func(entry) error) erro
 		return err
 	case next <= shard.head.Position.Version:
 		return damaged("journal entry %d is missing", next)
-	case after > shard.head.Position.Version, size > 0 && last != shard.head, after == shard.folded && size != shard.journalBytes:
+	case after > shard.head.Position.Version, size > 0 && last != shard.head, after == shard.checkpointed && size != shard.journalBytes:
 		return damaged("its row in rankcast_shards does not match its journal")
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 
 // Behind a pooler a node has no session to hold a lock. It renews a row every second instead.
 const (
-	heartbeatLife    = 10 * time.Second
+	heartbeatTTL     = 10 * time.Second
 	heartbeatTimeout = 2 * time.Second
 
 	postgresNow = `(extract(epoch FROM clock_timestamp()) * 1000)::bigint`
@@ -18,7 +18,7 @@ const (
 // heartbeat shows that a node behind a pooler is using the database.
 func (db *DB) heartbeat(ctx context.Context) error {
 	return db.execIfPooled(ctx, `INSERT INTO rankcast_nodes VALUES ($1, `+postgresNow+` + $2)
-		ON CONFLICT (node) DO UPDATE SET expires = excluded.expires`, db.node, heartbeatLife.Milliseconds())
+		ON CONFLICT (node) DO UPDATE SET expires = excluded.expires`, db.node, heartbeatTTL.Milliseconds())
 }
 
 // endHeartbeat removes the node's row, and those of nodes that were killed.
@@ -51,7 +51,7 @@ func (db *DB) checkNoHeartbeat(ctx context.Context) error {
 		case first == 0:
 			first = latest
 		case latest > first:
-			return errStillServed
+			return errSourceInUse
 		}
 	}
 }

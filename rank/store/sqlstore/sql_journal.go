@@ -24,17 +24,17 @@ func (db *DB) prepare(ctx context.Context) (err error) {
 }
 
 // advanceArgs are the arguments of advanceSQL.
-func advanceArgs(r *run, e entry) []any {
+func advanceArgs(r *saveRequest, e entry) []any {
 	at := e.head.Position
-	return []any{string(r.shard), at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.size(), e.previous.Version, r.life}
+	return []any{string(r.shard), at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.size(), e.previous.Version, r.incarnation}
 }
 
-// matches sets the verdicts of runs that only ask about a head that the index has as confirmed, and
+// confirmUnchanged sets the verdicts of runs that only ask about a head that the index has as confirmed, and
 // tells whether the journal has exactly those heads. They need no commit, as one confirmed them.
-func (db *DB) matches(ctx context.Context, runs []*run) (bool, error) {
-	names := make([]store.Shard, len(runs))
-	for i, r := range runs {
-		if r.life == 0 || len(r.entries) > 0 || r.ends {
+func (db *DB) confirmUnchanged(ctx context.Context, requests []*saveRequest) (bool, error) {
+	names := make([]store.Shard, len(requests))
+	for i, r := range requests {
+		if r.incarnation == 0 || len(r.entries) > 0 || r.destroy {
 			return false, nil
 		}
 		names[i] = r.shard
@@ -43,31 +43,31 @@ func (db *DB) matches(ctx context.Context, runs []*run) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	for _, r := range runs {
-		if !slices.ContainsFunc(states, func(s shardState) bool { return s.name == r.shard && s.id == r.life && s.head == r.head }) {
+	for _, r := range requests {
+		if !slices.ContainsFunc(states, func(s shardRow) bool { return s.name == r.shard && s.id == r.incarnation && s.head == r.head }) {
 			return false, nil
 		}
-		r.verdict = r.taken()
+		r.result = r.accepted()
 	}
 	return true, nil
 }
 
 // save returns once all that the verdicts rest on is durable, on any synchronous standby too.
 // It is safe to repeat. It takes shards in one order, so that two nodes cannot deadlock.
-func (db *DB) save(ctx context.Context, runs []*run) error {
+func (db *DB) save(ctx context.Context, requests []*saveRequest) error {
 	// PostgreSQL can take a lone entry in one round trip, where a transaction needs four.
-	if r := runs[0]; db.dialect == PostgreSQL && len(runs) == 1 && len(r.entries) == 1 && !r.begins {
+	if r := requests[0]; db.dialect == PostgreSQL && len(requests) == 1 && len(r.entries) == 1 && !r.create {
 		e := r.entries[0]
 		taken, err := db.writer(ctx).exec(
 			`WITH shard AS (`+advanceSQL+` RETURNING id) `+insertSQL+`SELECT id, $2, $3, $4, $5, $9, $10, $11 FROM shard`,
 			append(advanceArgs(r, e), e.batch.Writer, int64(e.batch.Seq), e.stored(r.shard))...)
-		if r.verdict = r.taken(); taken || err != nil {
+		if r.result = r.accepted(); taken || err != nil {
 			return err
 		}
 	}
 	return db.Write(withBarrier(ctx), func(t *Tx) (err error) {
-		for _, r := range slices.SortedStableFunc(slices.Values(runs), func(a, b *run) int { return cmp.Compare(a.shard, b.shard) }) {
-			if r.verdict, err = t.save(r); err != nil {
+		for _, r := range slices.SortedStableFunc(slices.Values(requests), func(a, b *saveRequest) int { return cmp.Compare(a.shard, b.shard) }) {
+			if r.result, err = t.save(r); err != nil {
 				return err
 			}
 		}
@@ -77,69 +77,69 @@ func (db *DB) save(ctx context.Context, runs []*run) error {
 
 // save adds the entries of a run that continue its shard's chain. Another node,
 // or a commit that seemed to fail, may have added some or all of them.
-func (t *Tx) save(r *run) (verdict, error) {
-	if r.ends {
-		return verdict{held: true}, t.end(r)
+func (t *Tx) save(r *saveRequest) (saveResult, error) {
+	if r.destroy {
+		return saveResult{saved: true}, t.destroy(r)
 	}
-	if r.begins {
-		if _, err := t.exec(`INSERT INTO rankcast_shards (id, name) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING`, newLife(), string(r.shard)); err != nil {
-			return verdict{}, err
+	if r.create {
+		if _, err := t.exec(`INSERT INTO rankcast_shards (id, name) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING`, newIncarnation(), string(r.shard)); err != nil {
+			return saveResult{}, err
 		}
 	}
 	for entries := r.entries; ; {
 		for len(entries) > 0 {
-			if taken, err := t.take(r, entries[0]); err != nil {
-				return verdict{}, err
+			if taken, err := t.appendEntry(r, entries[0]); err != nil {
+				return saveResult{}, err
 			} else if !taken {
 				break
 			}
 			if entries = entries[1:]; len(entries) == 0 {
-				return r.taken(), nil
+				return r.accepted(), nil
 			}
 		}
 		state, err := t.shard(r.shard)
-		v := verdict{life: state.id, head: state.head}
+		v := saveResult{incarnation: state.id, head: state.head}
 		if err == nil {
-			v.lost, err = t.hasLost(state, r)
+			v.journalBehind, err = t.isBehind(state, r)
 		}
-		if err != nil || state.id == 0 || r.life != 0 && r.life != state.id {
+		if err != nil || state.id == 0 || r.incarnation != 0 && r.incarnation != state.id {
 			return v, err
 		}
 		next := slices.IndexFunc(entries, func(e entry) bool { return e.previous == state.head.Position })
 		if next < 0 {
-			v.held, err = t.holds(state, r.head.Position)
+			v.saved, err = t.hasPosition(state, r.head.Position)
 			return v, err
 		}
 		entries = entries[next:]
 	}
 }
 
-func (t *Tx) end(r *run) error {
-	_, err := t.endShards(`name IN ($1, $2) AND CAST($3 AS BIGINT) IN (id, 0)`, string(r.shard), string(draftOf(r.shard)), r.life)
-	if err == nil && r.remembers {
+func (t *Tx) destroy(r *saveRequest) error {
+	_, err := t.destroyShards(`name IN ($1, $2) AND CAST($3 AS BIGINT) IN (id, 0)`, string(r.shard), string(draftOf(r.shard)), r.incarnation)
+	if err == nil && r.recordDestroy {
 		_, err = t.exec(`INSERT INTO rankcast_destroyed VALUES ($1) ON CONFLICT (name) DO NOTHING`, string(r.shard))
 	}
 	return err
 }
 
-// hasLost tells whether the journal has gone back: the run comes from an index that was told
+// isBehind tells whether the journal has gone back: the run comes from an index that was told
 // of batches, or of a life of the shard, that the journal neither has nor has destroyed.
-func (t *Tx) hasLost(shard shardState, r *run) (bool, error) {
-	if r.life == 0 || r.head.Rev == 0 {
+func (t *Tx) isBehind(shard shardRow, r *saveRequest) (bool, error) {
+	if r.incarnation == 0 || r.head.Rev == 0 {
 		return false, nil
 	}
 	confirmed := r.head.Position.Version - uint64(len(r.entries))
 	behind := confirmed > shard.head.Position.Version
-	if shard.id == r.life || !behind && shard.head.Rev != 0 {
+	if shard.id == r.incarnation || !behind && shard.head.Rev != 0 {
 		return behind, nil
 	}
 	destroyed, err := t.wasDestroyed(r.shard)
 	return !destroyed && err == nil, err
 }
 
-// take adds an entry, if it continues its shard's chain.
-func (t *Tx) take(r *run, e entry) (bool, error) {
-	continues, err := t.run(t.db.advance, advanceArgs(r, e)...)
+// appendEntry adds an entry, if it continues its shard's chain.
+func (t *Tx) appendEntry(r *saveRequest, e entry) (bool, error) {
+	continues, err := t.execPrepared(t.db.advance, advanceArgs(r, e)...)
 	if !continues {
 		return false, err
 	}
@@ -148,12 +148,12 @@ func (t *Tx) take(r *run, e entry) (bool, error) {
 
 func (t *Tx) addEntry(shard store.Shard, e entry) error {
 	at := e.head.Position
-	_, err := t.run(t.db.insert, string(shard), at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), e.stored(shard))
+	_, err := t.execPrepared(t.db.insert, string(shard), at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), e.stored(shard))
 	return err
 }
 
-// holds tells whether a position is a shard's head, or one that its entries lead on from.
-func (t *Tx) holds(shard shardState, p store.Position) (bool, error) {
+// hasPosition tells whether a position is a shard's head, or one that its entries lead on from.
+func (t *Tx) hasPosition(shard shardRow, p store.Position) (bool, error) {
 	if p.Version >= shard.head.Position.Version {
 		return p == shard.head.Position, nil
 	}
@@ -161,7 +161,7 @@ func (t *Tx) holds(shard shardState, p store.Position) (bool, error) {
 }
 
 // lastBatches returns the last batch of each writer that has entries.
-func (t *Tx) lastBatches(shard shardState) (ids []store.BatchID, err error) {
+func (t *Tx) lastBatches(shard shardRow) (ids []store.BatchID, err error) {
 	var id store.BatchID
 	err = t.each([]any{&id.Writer, &id.Seq}, func() error { ids = append(ids, id); return nil },
 		`SELECT writer, MAX(seq) FROM rankcast_journal WHERE shard = $1 GROUP BY writer`, shard.id)

@@ -11,9 +11,9 @@ func (p page) stored() []byte {
 }
 
 // verified takes the checksum off a page's stored cells.
-func (p page) verified(shard shardState) (page, error) {
+func (p page) verified(shard shardRow) (page, error) {
 	ok := true
-	if !shard.unchecked {
+	if !shard.noChecksums {
 		p.cells, ok = cutChecksum(p.key(), p.cells)
 	}
 	if !ok {
@@ -42,7 +42,7 @@ func (t *Tx) pageRows(column string, row func(page) error, where string, args ..
 }
 
 // pages calls row with each page of a shard. It fails if one is damaged or missing, or if the shard's row is damaged.
-func (t *Tx) pages(shard shardState, row func(page) error) error {
+func (t *Tx) pages(shard shardRow, row func(page) error) error {
 	var found pageTotals
 	err := t.pageRows(shard.column("cells"), func(p page) (err error) {
 		if p, err = p.verified(shard); err != nil {
@@ -57,7 +57,7 @@ func (t *Tx) pages(shard shardState, row func(page) error) error {
 	if found.bytes != shard.pageBytes {
 		return damaged("its pages have %d bytes, and should have %d", found.bytes, shard.pageBytes)
 	}
-	if shard.unchecked {
+	if shard.noChecksums {
 		return nil
 	}
 	var pageSum, foldedSum int64
@@ -66,24 +66,24 @@ func (t *Tx) pages(shard shardState, row func(page) error) error {
 		return err
 	case pageSum != found.sum:
 		return damaged("its pages are not those that were written")
-	case shard.folded == shard.head.Position.Version && foldedSum != headChecksum(shard.name, shard.head):
+	case shard.checkpointed == shard.head.Position.Version && foldedSum != headChecksum(shard.name, shard.head):
 		// Where there are entries to fold, their checksums cover the name and the head.
 		return damaged("its row in rankcast_shards fails its checksum")
 	}
 	return nil
 }
 
-// takePageFrom removes and returns a table's first page that does not end before id.
-func (t *Tx) takePageFrom(shard shardState, table, id string) (page, bool, error) {
-	return t.takePage(`AND last_id >= $3 ORDER BY last_id`, shard, table, []byte(id))
+// removePageFrom removes and returns a table's first page that does not end before id.
+func (t *Tx) removePageFrom(shard shardRow, table, id string) (page, bool, error) {
+	return t.removePage(`AND last_id >= $3 ORDER BY last_id`, shard, table, []byte(id))
 }
 
-// takeLastPage removes and returns a table's last page.
-func (t *Tx) takeLastPage(shard shardState, table string) (page, bool, error) {
-	return t.takePage(`ORDER BY last_id DESC`, shard, table)
+// removeLastPage removes and returns a table's last page.
+func (t *Tx) removeLastPage(shard shardRow, table string) (page, bool, error) {
+	return t.removePage(`ORDER BY last_id DESC`, shard, table)
 }
 
-func (t *Tx) takePage(which string, shard shardState, table string, args ...any) (p page, found bool, err error) {
+func (t *Tx) removePage(which string, shard shardRow, table string, args ...any) (p page, found bool, err error) {
 	err = t.pageRows(shard.column("cells"), func(row page) (err error) {
 		found = true
 		p, err = row.verified(shard)
@@ -96,7 +96,7 @@ func (t *Tx) takePage(which string, shard shardState, table string, args ...any)
 }
 
 // addPages leaves it to the caller to update the totals in the shard's row.
-func (t *Tx) addPages(shard shardState, pages ...page) error {
+func (t *Tx) addPages(shard shardRow, pages ...page) error {
 	var rows [][]any
 	for _, p := range pages {
 		rows = append(rows, []any{shard.id, []byte(p.table), []byte(p.lastID), p.stored()})

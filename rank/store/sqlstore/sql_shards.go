@@ -9,56 +9,56 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A shardState is what the database knows of one life of a shard.
-type shardState struct {
+// A shardRow is what the database knows of one life of a shard.
+type shardRow struct {
 	id           int64
 	name         store.Shard // empty once destroyed
 	head         store.Head
-	folded       uint64
-	turn         int64
+	checkpointed uint64
+	fence        int64
 	journalBytes int
 	pageBytes    int
 	expiring     uint64
 	expires      int64
 
-	unchecked bool // the database has not yet been migrated to checksumLayout
+	noChecksums bool // the database has not yet been migrated to checksumLayout
 }
 
 // column returns the name, in the shard's layout, of the column with the cells of a page or the effect of an entry.
-func (s shardState) column(name string) string {
-	if s.unchecked {
+func (s shardRow) column(name string) string {
+	if s.noChecksums {
 		return name
 	}
 	return "checked_" + name
 }
 
-func (s shardState) bytes() int { return s.pageBytes + s.journalBytes }
+func (s shardRow) bytes() int { return s.pageBytes + s.journalBytes }
 
-func namesOf(states []shardState) (names []store.Shard) {
+func namesOf(states []shardRow) (names []store.Shard) {
 	for _, state := range states {
 		names = append(names, state.name)
 	}
 	return names
 }
 
-func newLife() int64 { return 1 + rand.Int64N(math.MaxInt64) }
+func newIncarnation() int64 { return 1 + rand.Int64N(math.MaxInt64) }
 
 // liveShards leaves out drafts, and shards that are destroyed.
-func (t *Tx) liveShards() ([]shardState, error) {
+func (t *Tx) liveShards() ([]shardRow, error) {
 	return t.shards(`name NOT LIKE '` + draftPrefix + `%'`)
 }
 
 // shard returns the zero state if there is no such shard.
-func (t *Tx) shard(name store.Shard) (shardState, error) {
+func (t *Tx) shard(name store.Shard) (shardRow, error) {
 	states, err := t.shardsNamed([]store.Shard{name})
 	if len(states) == 0 {
-		return shardState{}, err
+		return shardRow{}, err
 	}
 	return states[0], err
 }
 
 // shardsNamed returns those that exist of some shards, which are at least one.
-func (t *Tx) shardsNamed(names []store.Shard) ([]shardState, error) {
+func (t *Tx) shardsNamed(names []store.Shard) ([]shardRow, error) {
 	args := make([]any, len(names))
 	for i, name := range names {
 		args[i] = string(name)
@@ -66,21 +66,21 @@ func (t *Tx) shardsNamed(names []store.Shard) ([]shardState, error) {
 	return t.shards(`name IN `+placeholders(0, len(args)), args...)
 }
 
-func (t *Tx) shardsAfter(name store.Shard, limit int) ([]shardState, error) {
+func (t *Tx) shardsAfter(name store.Shard, limit int) ([]shardRow, error) {
 	return t.shards(`name > $1 ORDER BY name LIMIT $2`, string(name), limit)
 }
 
-// untidyShards returns those that are destroyed, have entries that have expired
+// shardsToMaintain returns those that are destroyed, have entries that have expired
 // or need an expiry, or have at least so much to fold.
-func (t *Tx) untidyShards(journalBytes int, now time.Time) ([]shardState, error) {
+func (t *Tx) shardsToMaintain(journalBytes int, now time.Time) ([]shardRow, error) {
 	return t.shards(`name IS NULL OR journal_bytes >= $1 OR expires BETWEEN 1 AND $2 OR (expires = 0 AND folded > expiring)`, journalBytes, now.Unix())
 }
 
-func (t *Tx) shards(where string, args ...any) (states []shardState, err error) {
-	var s shardState
+func (t *Tx) shards(where string, args ...any) (states []shardRow, err error) {
+	var s shardRow
 	var rev int64
 	at := &s.head.Position
-	err = t.each([]any{&s.id, &s.name, &at.Version, &at.Hash, &rev, &s.folded, &s.turn, &s.journalBytes, &s.pageBytes, &s.expiring, &s.expires}, func() error {
+	err = t.each([]any{&s.id, &s.name, &at.Version, &at.Hash, &rev, &s.checkpointed, &s.fence, &s.journalBytes, &s.pageBytes, &s.expiring, &s.expires}, func() error {
 		s.head.Rev = uint64(rev)
 		states = append(states, s)
 		return nil
@@ -89,29 +89,29 @@ func (t *Tx) shards(where string, args ...any) (states []shardState, err error) 
 	return states, err
 }
 
-// setFoldedHead says that a shard's pages hold it up to a head.
-func (t *Tx) setFoldedHead(life int64, head store.Head) error {
+// setCheckpointedHead says that a shard's pages hold it up to a head.
+func (t *Tx) setCheckpointedHead(incarnation int64, head store.Head) error {
 	var name store.Shard
-	if _, err := t.first([]any{&name}, `SELECT COALESCE(name, '') FROM rankcast_shards WHERE id = $1`, life); err != nil {
+	if _, err := t.first([]any{&name}, `SELECT COALESCE(name, '') FROM rankcast_shards WHERE id = $1`, incarnation); err != nil {
 		return err
 	}
 	_, err := t.exec(`UPDATE rankcast_shards SET version = $1, folded = $1, hash = $2, rev = $3, folded_sum = $4 WHERE id = $5`,
-		head.Position.Version, head.Position.Hash, int64(head.Rev), headChecksum(name, head), life)
+		head.Position.Version, head.Position.Hash, int64(head.Rev), headChecksum(name, head), incarnation)
 	return err
 }
 
 // setChecksums completes the row of a shard whose pages were added as they were, and not by a fold.
 // The checksum of the head is used only if there is no entry to fold, and the next fold replaces it.
-func (t *Tx) setChecksums(shard shardState, pages pageTotals) error {
+func (t *Tx) setChecksums(shard shardRow, pages pageTotals) error {
 	_, err := t.exec(`UPDATE rankcast_shards SET page_sum = $1, folded_sum = $2 WHERE id = $3`, pages.sum, headChecksum(shard.name, shard.head), shard.id)
 	return err
 }
 
 // addShard makes a shard whose pages and entries are about to be added as they are.
-func (t *Tx) addShard(s shardState) error {
+func (t *Tx) addShard(s shardRow) error {
 	_, err := t.exec(`INSERT INTO rankcast_shards (id, name, version, hash, rev, folded, journal_bytes, page_bytes)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		s.id, string(s.name), s.head.Position.Version, s.head.Position.Hash, int64(s.head.Rev), s.folded, s.journalBytes, s.pageBytes)
+		s.id, string(s.name), s.head.Position.Version, s.head.Position.Hash, int64(s.head.Rev), s.checkpointed, s.journalBytes, s.pageBytes)
 	return err
 }
 

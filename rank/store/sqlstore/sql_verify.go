@@ -10,13 +10,13 @@ import (
 
 // storedShards is liveShards for a database that may not be migrated. It tells whether that has checksums.
 // A damaged layout number cannot turn them off, as the columns that have none go by other names.
-func (t *Tx) storedShards() (shards []shardState, checked bool, err error) {
+func (t *Tx) storedShards() (shards []shardRow, checked bool, err error) {
 	version, _, err := t.layout()
 	if err == nil {
 		shards, err = t.liveShards()
 	}
 	for i := range shards {
-		shards[i].unchecked = version < checksumLayout
+		shards[i].noChecksums = version < checksumLayout
 	}
 	return shards, version >= checksumLayout, err
 }
@@ -67,10 +67,10 @@ func (t *Tx) checkCommits(acknowledged uint64, checked bool) error {
 	return err
 }
 
-// nameDamage makes an error match errDamaged if it shows that a database is not as
+// wrapDamage makes an error match errDamaged if it shows that a database is not as
 // it was written: SQLite finds it malformed, a table or column is not as the layout
 // says, or a value has the wrong type.
-func nameDamage(err error) error {
+func wrapDamage(err error) error {
 	if err == nil || errors.Is(err, errDamaged) {
 		return err
 	}

@@ -116,8 +116,8 @@ func lacksRoomForIndex(err error) bool {
 	return sqliteCode(err) == sqlite3.SQLITE_IOERR_SHMOPEN || sqliteCode(err) == sqlite3.SQLITE_IOERR_SHMSIZE
 }
 
-// nameFullDisk makes an error that a full disk caused match [store.ErrFull].
-func nameFullDisk(err error) error {
+// wrapFullDisk makes an error that a full disk caused match [store.ErrFull].
+func wrapFullDisk(err error) error {
 	full := sqliteCode(err) == sqlite3.SQLITE_FULL || lacksRoomForIndex(err) || errors.Is(err, syscall.ENOSPC)
 	if full && !errors.Is(err, store.ErrFull) {
 		return fmt.Errorf("%w: %w", store.ErrFull, err)

@@ -49,7 +49,7 @@ func (c sqliteConnector) Connect(ctx context.Context) (driver.Conn, error) {
 		return nil, err
 	}
 	conn, err := c.connect(ctx, c.file)
-	return conn, nameFullDisk(err)
+	return conn, wrapFullDisk(err)
 }
 
 // A sqliteConn has all the methods of the driver's connections that package sql looks for.
@@ -125,7 +125,7 @@ func connectWriter(ctx context.Context, file knownFile) (driver.Conn, error) {
 func (c *writerConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
 	tx, err := c.sqliteConn.BeginTx(ctx, options)
 	if err != nil {
-		return nil, nameFullDisk(err)
+		return nil, wrapFullDisk(err)
 	}
 	return writerTx{tx, c}, nil
 }
@@ -139,5 +139,5 @@ func (t writerTx) Commit() error {
 	if err := cmp.Or(t.conn.file.checkInPlace(1), t.conn.log.checkInPlace(0)); err != nil {
 		return errors.Join(err, t.Rollback())
 	}
-	return nameFullDisk(t.Tx.Commit())
+	return wrapFullDisk(t.Tx.Commit())
 }

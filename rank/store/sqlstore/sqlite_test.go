@@ -29,9 +29,9 @@ func (f *fixture) traces(text string) (n int) {
 	return n
 }
 
-func (f *fixture) emptyLog() bool {
+func (f *fixture) truncateWAL() bool {
 	f.tb.Helper()
-	done, err := f.db.emptyLog(f.tb.Context())
+	done, err := f.db.truncateWAL(f.tb.Context())
 	f.NoError(err)
 	return done
 }
@@ -47,11 +47,11 @@ func TestADeletedCellLeavesNoTraceInTheFiles(t *testing.T) {
 		written = append(written, cell)
 	}
 	f.commit(put(written...), put(score("kept", 1)))
-	f.foldAll()
+	f.checkpointAll()
 	f.commit(put(deleted...))
-	f.foldAll()
+	f.checkpointAll()
 
-	f.True(f.emptyLog())
+	f.True(f.truncateWAL())
 	f.Zero(f.traces("private"))
 	f.NotZero(f.traces("kept"))
 }
@@ -63,7 +63,7 @@ func TestARunningFolderWipesWhatWasDeleted(t *testing.T) {
 		names := store.Table{Name: "names"}
 		f.commit(put(store.Cell{Table: names, ID: "private", Value: "a name"}, score("kept", 1)))
 		f.commit(put(store.Cell{Table: names, ID: "private"}))
-		ctx, cancel := context.WithTimeout(t.Context(), thoroughEvery+time.Minute)
+		ctx, cancel := context.WithTimeout(t.Context(), fullCheckpointInterval+time.Minute)
 		defer cancel()
 		f.Run(ctx)
 		f.Zero(f.traces("private"))
@@ -77,12 +77,12 @@ func TestEmptyingTheLogWaitsForNoReader(t *testing.T) {
 	f.NoError(f.db.read(t.Context(), func(reader *Tx) error {
 		_, err := reader.liveShards()
 		began := time.Now()
-		f.False(f.emptyLog())
+		f.False(f.truncateWAL())
 		f.Less(time.Since(began), 5*time.Second, "it waited out the busy timeout")
 		return err
 	}))
 	f.Equal(5000, f.number(`PRAGMA busy_timeout`), "commits still wait for other processes")
-	f.True(f.emptyLog())
+	f.True(f.truncateWAL())
 }
 
 // erase commits a change as part of a deletion.
@@ -115,7 +115,7 @@ func erasedWithStrayCopies(t *testing.T) *fixture {
 				change.Put = append(change.Put, store.Cell{Table: table, ID: "ann", Value: strings.Repeat("x", 1+random.IntN(300))})
 			}
 			f.commit(change)
-			f.foldAll()
+			f.checkpointAll()
 		}
 		last := everyone(500, 13)
 		for i := 0; i < 200; i += 2 {
@@ -123,8 +123,8 @@ func erasedWithStrayCopies(t *testing.T) *fixture {
 		}
 		f.erase(last)
 		f = f.reopen()
-		f.foldAll()
-		f.True(f.emptyLog())
+		f.checkpointAll()
+		f.True(f.truncateWAL())
 		if f.crash().traces("private") > 0 {
 			return f
 		}
@@ -150,7 +150,7 @@ func TestAnEraseRemovesTheCopiesThatSQLiteLeavesWhenItMovesRows(t *testing.T) {
 // vacuums tells whether a database is rewritten once its journal is folded and a day has passed.
 func vacuums(tb testing.TB, db *DB) bool {
 	tb.Helper()
-	require.NoError(tb, db.tidy(tb.Context(), defaultLimits, true))
+	require.NoError(tb, db.maintain(tb.Context(), defaultLimits, true))
 	tried, err := db.vacuumIfDue(tb.Context(), time.Now())
 	require.NoError(tb, err)
 	require.False(tb, tried, "it comes after a delay")
@@ -179,7 +179,7 @@ func TestTheFileIsRewrittenOnlyAfterADeletion(t *testing.T) {
 
 func TestASharedFileIsRewrittenOnceTheEntryOfAnEraseHasExpired(t *testing.T) {
 	t.Parallel()
-	n := newPairing(t).node()
+	n := newDeployment(t).node()
 	n.commit(change("ann", 0, 1), change("bob", 0, 2))
 	n.False(vacuums(t, n.db))
 
@@ -187,7 +187,7 @@ func TestASharedFileIsRewrittenOnceTheEntryOfAnEraseHasExpired(t *testing.T) {
 	batch.Purpose = store.Erasure
 	_, err := n.Commit(t.Context(), board, batch)
 	n.NoError(err)
-	n.NoError(n.db.tidy(t.Context(), n.limits, true))
+	n.NoError(n.db.maintain(t.Context(), n.limits, true))
 	n.False(vacuums(t, n.db), "the entries are kept for a while")
 	_, err = n.db.pool.ExecContext(t.Context(), `UPDATE rankcast_shards SET expires = 1 WHERE expires > 0`)
 	n.NoError(err)
@@ -199,7 +199,7 @@ func TestARewriteThatFailsIsTriedAgainLater(t *testing.T) {
 	t.Parallel()
 	f, now := open(t, t.TempDir()), time.Now()
 	f.erase(put(score("ann", 1)))
-	f.foldAll()
+	f.checkpointAll()
 	after := func(delays int) (bool, error) {
 		return f.db.vacuumIfDue(t.Context(), now.Add(time.Duration(delays)*vacuumDelay(0)))
 	}

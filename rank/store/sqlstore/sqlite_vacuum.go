@@ -53,10 +53,10 @@ func (db *DB) vacuumIfDue(ctx context.Context, now time.Time) (tried bool, err e
 	return true, err
 }
 
-// emptyLog copies SQLite's log to the main file and truncates it: until then,
+// truncateWAL copies SQLite's log to the main file and truncates it: until then,
 // either may have what was deleted. It reports whether that is done. Commits
 // wait for it, so it gives up at once if a reader is in the way.
-func (db *DB) emptyLog(ctx context.Context) (done bool, err error) {
+func (db *DB) truncateWAL(ctx context.Context) (done bool, err error) {
 	if db.dialect != SQLite {
 		return true, nil
 	}

@@ -12,21 +12,21 @@ import (
 
 // A replicated pairing has a PostgreSQL with a synchronous standby.
 type replicated struct {
-	*pairing
+	*deployment
 	primary, standby *pgtest.Server
 }
 
 func newReplicated(t *testing.T) *replicated {
 	// Neither of these settings may weaken a commit, or hide that it is not confirmed.
-	p := &replicated{pairing: newPairing(t), primary: pgtest.Start(t, "synchronous_commit=local", "client_min_messages=error")}
+	p := &replicated{deployment: newDeployment(t), primary: pgtest.Start(t, "synchronous_commit=local", "client_min_messages=error")}
 	p.standby, p.database = p.primary.Standby(), p.primary.URL()
 	p.primary.Exec(`ALTER SYSTEM SET synchronous_standby_names = '*'`)
 	p.primary.Restart()
 	return p
 }
 
-// briefly is the context of a call that cannot succeed.
-func briefly(tb testing.TB) context.Context {
+// shortContext is the context of a call that cannot succeed.
+func shortContext(tb testing.TB) context.Context {
 	ctx, cancel := context.WithTimeout(tb.Context(), 300*time.Millisecond)
 	tb.Cleanup(cancel)
 	return ctx
@@ -67,14 +67,14 @@ func TestNoAnswerRestsOnACommitThatTheStandbyLacks(t *testing.T) {
 
 	duplicate, refusal := newBatch(store.Change{Expect: change("bob", 0, 2).Put}), newBatch(change("bob", 0, 3))
 	for n, batch := range map[*node]store.Batch{writer: score, others[0]: duplicate, others[1]: refusal} {
-		_, err := n.Commit(briefly(t), board, batch)
+		_, err := n.Commit(shortContext(t), board, batch)
 		p.ErrorIs(err, errUnreplicated)
 	}
 
 	// After a restart no session remembers that the commit was waiting.
 	p.primary.Restart()
 	others[2].db.pool.SetMaxIdleConns(0)
-	_, err := others[2].Commit(briefly(t), board, duplicate)
+	_, err := others[2].Commit(shortContext(t), board, duplicate)
 	p.ErrorIs(err, errUnreplicated)
 	others[3].db.pool.SetMaxIdleConns(0)
 	repair := func() error { return others[3].repair(board).wait(t.Context(), 0) }
@@ -107,13 +107,13 @@ func TestADestructionThatTheStandbyLacksIsNotAcknowledgedAndANodeStillStarts(t *
 
 	p.ErrorIs(n.cancelWait(func() error { return n.Destroy(t.Context(), board) }), errUnreplicated)
 	other := p.node()
-	p.ErrorIs(other.Destroy(briefly(t), board), errUnreplicated)
+	p.ErrorIs(other.Destroy(shortContext(t), board), errUnreplicated)
 	n.redisHolds(map[string]int64{"ann": 1})
 }
 
 func TestANodeLeavesAReadOnlyServerAndSaysWhy(t *testing.T) {
 	t.Parallel()
-	p, primary := newPairing(t), pgtest.Start(t)
+	p, primary := newDeployment(t), pgtest.Start(t)
 	address := primary.Address()
 	p.database = address.URL()
 	n := p.node()
@@ -127,7 +127,7 @@ func TestANodeLeavesAReadOnlyServerAndSaysWhy(t *testing.T) {
 	_, err := p.tryNode()
 	p.ErrorIs(err, errReadOnlyServer)
 	n.holds(map[string]int64{"ann": 1})
-	p.NoError(peek(t.Context(), standby.URL(), func(*Tx) error { return nil }), "a backup may read a standby")
+	p.NoError(readOnce(t.Context(), standby.URL(), func(*Tx) error { return nil }), "a backup may read a standby")
 
 	address.PointAt(primary)
 	p.Eventually(func() bool { return n.check(t.Context()) == nil }, patience, poll)
@@ -142,7 +142,7 @@ func TestANodeLeavesAReadOnlyServerAndSaysWhy(t *testing.T) {
 
 func TestOpenConnectionsAreDroppedOnceTheirServerTurnsReadOnly(t *testing.T) {
 	t.Parallel()
-	p, old := newPairing(t), pgtest.Start(t)
+	p, old := newDeployment(t), pgtest.Start(t)
 	address := old.Address()
 	p.database = address.URL()
 	lone, many := p.node(), p.node()

@@ -20,9 +20,9 @@ type Report struct {
 // Check reads all data as it is at one instant, and names whatever is damaged or
 // missing. A server may be using it. It changes no data. No error holds a password.
 func Check(ctx context.Context, place Place) (report Report, err error) {
-	err = place.inspect(ctx, func(t *Tx, shards []shardState) error {
+	err = place.inspect(ctx, func(t *Tx, shards []shardRow) error {
 		for _, shard := range shards {
-			report = Report{report.Shards + 1, report.Bytes + shard.bytes(), shard.unchecked}
+			report = Report{report.Shards + 1, report.Bytes + shard.bytes(), shard.noChecksums}
 		}
 		return verify(t, shards)
 	})
@@ -30,7 +30,7 @@ func Check(ctx context.Context, place Place) (report Report, err error) {
 }
 
 // verify checks a database's structure, and reads the whole of each shard. It reports every shard that is damaged.
-func verify(t *Tx, shards []shardState) error {
+func verify(t *Tx, shards []shardRow) error {
 	if err := t.checkStructure(); err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func (discard) Drop(string)    {}
 // inspect shows do a place and its live shards at one instant, in whichever layout
 // it has. It refuses a folder that lacks commits that were acknowledged. If the
 // place never had data, the error matches [fs.ErrNotExist].
-func (p Place) inspect(ctx context.Context, do func(*Tx, []shardState) error) error {
+func (p Place) inspect(ctx context.Context, do func(*Tx, []shardRow) error) error {
 	var acknowledged uint64
 	var used bool
 	if p.Folder != "" {
@@ -71,7 +71,7 @@ func (p Place) inspect(ctx context.Context, do func(*Tx, []shardState) error) er
 		}
 	}
 	found := false
-	err := peek(ctx, p.address(), func(t *Tx) error {
+	err := readOnce(ctx, p.address(), func(t *Tx) error {
 		found = true
 		shards, checked, err := t.storedShards()
 		if err == nil && acknowledged > 0 {
@@ -85,5 +85,5 @@ func (p Place) inspect(ctx context.Context, do func(*Tx, []shardState) error) er
 	if used && !found && errors.Is(err, fs.ErrNotExist) {
 		return damaged("%[1]s has none of Rankcast's tables, though the folder has been used: it was cut short, or %[1]s-wal was lost", databaseFile)
 	}
-	return nameDamage(err)
+	return wrapDamage(err)
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-var errUnderWay = errors.New("the shard is being repaired")
+var errRepairRunning = errors.New("the shard is being repaired")
 
-// A crew owns the work that outlives the call that asked for it.
-type crew struct {
+// A workers owns the work that outlives the call that asked for it.
+type workers struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
@@ -21,14 +21,14 @@ type crew struct {
 	group sync.WaitGroup
 }
 
-func newCrew() *crew {
-	c := &crew{}
+func newWorkers() *workers {
+	c := &workers{}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	return c
 }
 
 // start tells whether it started the work, which it does not after stop.
-func (c *crew) start(work func(context.Context)) bool {
+func (c *workers) start(work func(context.Context)) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.ctx.Err() != nil {
@@ -38,33 +38,33 @@ func (c *crew) start(work func(context.Context)) bool {
 	return true
 }
 
-func (c *crew) stop() {
+func (c *workers) stop() {
 	c.mu.Lock()
 	c.cancel()
 	c.mu.Unlock()
 	c.group.Wait()
 }
 
-// flights has at most one piece of work under way for each shard.
-type flights struct {
+// jobs has at most one piece of work under way for each shard.
+type jobs struct {
 	mu      sync.Mutex
-	running map[store.Shard]*flight
+	running map[store.Shard]*job
 }
 
-type flight struct {
+type job struct {
 	began time.Time
 	done  chan struct{}
 	err   error
 }
 
 // join returns a shard's flight, and starts one that does work if there is none.
-func (fs *flights) join(c *crew, shard store.Shard, work func(context.Context) error) *flight {
+func (fs *jobs) join(c *workers, shard store.Shard, work func(context.Context) error) *job {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
 	if f := fs.running[shard]; f != nil {
 		return f
 	}
-	f, name := &flight{began: time.Now(), done: make(chan struct{})}, store.Shard(strings.Clone(string(shard)))
+	f, name := &job{began: time.Now(), done: make(chan struct{})}, store.Shard(strings.Clone(string(shard)))
 	started := c.start(func(ctx context.Context) {
 		f.err = work(ctx)
 		fs.mu.Lock()
@@ -78,14 +78,14 @@ func (fs *flights) join(c *crew, shard store.Shard, work func(context.Context) e
 		return f
 	}
 	if fs.running == nil {
-		fs.running = map[store.Shard]*flight{}
+		fs.running = map[store.Shard]*job{}
 	}
 	fs.running[name] = f
 	return f
 }
 
 // wait returns the flight's error, or errUnderWay once it has reached an age that is not 0.
-func (f *flight) wait(ctx context.Context, age time.Duration) error {
+func (f *job) wait(ctx context.Context, age time.Duration) error {
 	var old <-chan time.Time
 	if age != 0 {
 		old = time.After(age - time.Since(f.began))
@@ -94,8 +94,8 @@ func (f *flight) wait(ctx context.Context, age time.Duration) error {
 	case <-f.done:
 		return f.err
 	case <-old:
-		return errUnderWay
+		return errRepairRunning
 	case <-ctx.Done():
-		return errors.Join(errUnderWay, ctx.Err())
+		return errors.Join(errRepairRunning, ctx.Err())
 	}
 }

@@ -2,8 +2,8 @@ package sqlstore
 
 import "github.com/rankcast/rankcast/rank/store"
 
-// A chunk gathers the changes of a step. It is a sink.
-type chunk struct {
+// A stepBuilder gathers the changes of a step. It is a sink.
+type stepBuilder struct {
 	step   store.Step
 	weight int // in cells, or the time that they take
 }
@@ -16,7 +16,7 @@ const (
 	cellsPerTable = 4
 )
 
-func (c *chunk) Put(cell store.Cell) {
+func (c *stepBuilder) Put(cell store.Cell) {
 	if n := len(c.step.Changes); n == 0 || len(c.step.Changes[n-1].Drop) > 0 || c.step.Changes[n-1].Put[0].Table != cell.Table {
 		c.step.Changes = append(c.step.Changes, store.Change{})
 		c.weight += cellsPerTable
@@ -26,19 +26,19 @@ func (c *chunk) Put(cell store.Cell) {
 	c.weight += 1 + len(cell.Value)/bytesPerCell
 }
 
-func (c *chunk) Drop(table string) {
+func (c *stepBuilder) Drop(table string) {
 	c.step.Changes = append(c.step.Changes, store.Change{Drop: []string{table}})
 	c.weight += cellsPerTable
 }
 
-func (c *chunk) spend(id store.BatchID) {
+func (c *stepBuilder) markSpent(id store.BatchID) {
 	c.step.Spent = append(c.step.Spent, id)
 	c.weight += 2
 }
 
 // take empties the chunk into a step.
-func (c *chunk) take(to store.ShardState) store.Step {
+func (c *stepBuilder) take(to store.ShardState) store.Step {
 	step := c.step
-	step.To, *c = to, chunk{}
+	step.To, *c = to, stepBuilder{}
 	return step
 }

@@ -75,7 +75,7 @@ func TestEveryAnswerWaitsForWhatItRestsOn(t *testing.T) {
 	unchanged, refused, stale := newBatch(), newBatch(store.Change{Expect: []store.Cell{score("ann", 9)}}), newBatch()
 	unchanged.Rev, refused.Rev = 2, 2
 
-	f.queue.turn <- struct{}{} // a sync that does not end
+	f.queue.leader <- struct{}{} // a sync that does not end
 	var writer errgroup.Group
 	writer.Go(func() error {
 		_, err := f.Commit(t.Context(), board, first)
@@ -88,7 +88,7 @@ func TestEveryAnswerWaitsForWhatItRestsOn(t *testing.T) {
 		cancel()
 		f.ErrorIs(err, context.DeadlineExceeded)
 	}
-	<-f.queue.turn
+	<-f.queue.leader
 
 	f.NoError(writer.Wait())
 	f.crash().holds(map[string]int64{"ann": 1})
@@ -99,7 +99,7 @@ func TestCommitsThatQueueShareOneSync(t *testing.T) {
 	const shards = 50
 	f := open(t, t.TempDir())
 	f.exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
-	f.queue.turn <- struct{}{}
+	f.queue.leader <- struct{}{}
 	var writers errgroup.Group
 	for i := range shards {
 		writers.Go(func() error {
@@ -108,7 +108,7 @@ func TestCommitsThatQueueShareOneSync(t *testing.T) {
 		})
 	}
 	f.Eventually(func() bool { return f.waiting() == shards }, patience, poll)
-	<-f.queue.turn
+	<-f.queue.leader
 	f.NoError(writers.Wait())
 
 	// Each transaction adds at least a page to the log.
@@ -150,13 +150,13 @@ func chain(players ...string) (entries []entry) {
 
 // append saves each entry as the folder would, the zero one as the shard's end, and judges the last.
 func (f *fixture) append(entries ...entry) error {
-	var runs []*run
+	var requests []*saveRequest
 	for _, e := range entries {
-		runs = append(runs, &run{shard: board, head: e.head, entries: []entry{e}, begins: e.previous.Version == 0, ends: e.head.Rev == 0})
+		requests = append(requests, &saveRequest{shard: board, head: e.head, entries: []entry{e}, create: e.previous.Version == 0, destroy: e.head.Rev == 0})
 	}
-	f.NoError(f.db.save(f.tb.Context(), runs))
-	if !runs[len(runs)-1].verdict.held {
-		return errOffChain
+	f.NoError(f.db.save(f.tb.Context(), requests))
+	if !requests[len(requests)-1].result.saved {
+		return errDiverged
 	}
 	return nil
 }
@@ -165,13 +165,13 @@ func TestTheJournalTakesOnlyWhatContinuesTheChain(t *testing.T) {
 	t.Parallel()
 	f := open(t, t.TempDir())
 	entries := chain("ann", "bob", "cy")
-	f.ErrorIs(f.append(entries[1]), errOffChain, "a shard that never began")
+	f.ErrorIs(f.append(entries[1]), errDiverged, "a shard that never began")
 	f.NoError(f.append(entries[0]))
 
 	fork := chain("di", "ed")
-	f.ErrorIs(f.append(entries[2]), errOffChain, "a gap")
-	f.ErrorIs(f.append(fork[0]), errOffChain, "a second beginning")
-	f.ErrorIs(f.append(fork[1]), errOffChain, "the right version by another road")
+	f.ErrorIs(f.append(entries[2]), errDiverged, "a gap")
+	f.ErrorIs(f.append(fork[0]), errDiverged, "a second beginning")
+	f.ErrorIs(f.append(fork[1]), errDiverged, "the right version by another road")
 	f.reopen().holds(map[string]int64{"ann": 1})
 }
 

@@ -21,12 +21,12 @@ func everyone(players int, n int64) (change store.Change) {
 	return change
 }
 
-func TestAFoldMayStopAfterAnyTransaction(t *testing.T) {
+func TestACheckpointMayStopAfterAnyTransaction(t *testing.T) {
 	t.Parallel()
 	f := open(t, t.TempDir())
 	f.limits = tiny
 	f.commit(everyone(40, 1))
-	f.foldAll()
+	f.checkpointAll()
 	f.commit(everyone(10, 2))
 	f.commit(store.Change{Drop: []string{scores.Name}})
 	f.commit(everyone(45, 3))
@@ -42,7 +42,7 @@ func TestAFoldMayStopAfterAnyTransaction(t *testing.T) {
 	attempts := 0
 	for ; f.state().journalBytes > 0; attempts++ {
 		f.exec(fmt.Sprint(`UPDATE steps SET remaining = `, attempts))
-		if err := f.db.tidy(t.Context(), tiny, true); err != nil {
+		if err := f.db.maintain(t.Context(), tiny, true); err != nil {
 			f.ErrorContains(err, "stopped")
 		}
 		copied, err := PeekFolder(t.Context(), f.dir, board)
@@ -56,7 +56,7 @@ func TestPagesSplitAndJoinAsPlayersComeAndGo(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
 	f := open(t, t.TempDir())
-	f.limits = limits{page: 512, step: 16 << 10, minFold: 1, maxFold: 1 << 20}
+	f.limits = limits{page: 512, step: 16 << 10, minCheckpoint: 1, maxCheckpoint: 1 << 20}
 	want := map[string]int64{"stays": 0}
 	f.commit(put(score("stays", 0)))
 
@@ -72,30 +72,30 @@ func TestPagesSplitAndJoinAsPlayersComeAndGo(t *testing.T) {
 			change.Put = append(change.Put, cell)
 		}
 		f.commit(change)
-		f.foldAll()
+		f.checkpointAll()
 		f.crash().holds(maps.Clone(want))
 		f.Less(f.number(`SELECT MAX(length(checked_cells)) FROM rankcast_pages`), f.limits.page+32)
 		f.LessOrEqual(f.number(`SELECT COUNT(*) FROM rankcast_pages`), f.state().pageBytes/(f.limits.page/8)+1)
 	}
 }
 
-func TestAFoldWaitsUntilItIsWorthIt(t *testing.T) {
+func TestACheckpointWaitsUntilItIsWorthIt(t *testing.T) {
 	t.Parallel()
 	f := open(t, t.TempDir())
-	f.limits.minFold = 1
+	f.limits.minCheckpoint = 1
 	f.commit(everyone(1000, 1))
-	f.foldAll()
+	f.checkpointAll()
 	for _, c := range []struct{ players, entriesLeft int }{{300, 1}, {300, 0}} {
 		f.commit(everyone(c.players, 2))
-		f.NoError(f.db.tidy(t.Context(), f.limits, false))
+		f.NoError(f.db.maintain(t.Context(), f.limits, false))
 		f.Equal(c.entriesLeft, f.number(`SELECT COUNT(*) FROM rankcast_journal`))
 	}
 }
 
-func TestAnOvertakenFoldWritesNothing(t *testing.T) {
+func TestAnOvertakenCheckpointWritesNothing(t *testing.T) {
 	t.Parallel()
 	for name, overtake := range map[string]func(*fixture){
-		"by a later fold": (*fixture).foldAll,
+		"by a later fold": (*fixture).checkpointAll,
 		"by Destroy": func(f *fixture) {
 			f.NoError(f.Destroy(f.tb.Context(), board))
 			f.commit(put(score("ann", 2)))
@@ -105,14 +105,14 @@ func TestAnOvertakenFoldWritesNothing(t *testing.T) {
 			t.Parallel()
 			f := open(t, t.TempDir())
 			f.commit(put(score("ann", 1)))
-			slow := fold{db: f.db, limits: tiny, shard: f.state()}
-			changes, _, err := slow.gather(t.Context())
+			slow := checkpoint{db: f.db, limits: tiny, shard: f.state()}
+			changes, _, err := slow.collect(t.Context())
 			f.NoError(err)
 
 			f.commit(put(score("ann", 2)))
 			overtake(f)
-			f.ErrorIs(slow.apply(t.Context(), changes), errOvertaken)
-			f.ErrorIs(slow.run(t.Context()), errOvertaken)
+			f.ErrorIs(slow.apply(t.Context(), changes), errConflict)
+			f.ErrorIs(slow.run(t.Context()), errConflict)
 			f.reopen().holds(map[string]int64{"ann": 2})
 		})
 	}
@@ -123,13 +123,13 @@ func TestDroppedTablesAndDestroyedShardsAreCleared(t *testing.T) {
 	f := open(t, t.TempDir())
 	f.limits = tiny
 	f.commit(everyone(100, 1))
-	f.foldAll()
+	f.checkpointAll()
 	f.commit(store.Change{Drop: []string{scores.Name}})
-	f.foldAll()
+	f.checkpointAll()
 	f.Zero(f.number(`SELECT COUNT(*) FROM rankcast_pages`))
 
 	f.commit(everyone(100, 1))
-	f.foldAll()
+	f.checkpointAll()
 	f.commit(everyone(100, 2))
 	f.NoError(f.Destroy(t.Context(), board))
 	f.commit(put(score("ann", 1)))
@@ -150,7 +150,7 @@ func TestFilesStopGrowingUnderWritesToTheSamePlayers(t *testing.T) {
 	write := func(rounds int64) (pages int) {
 		for n := range rounds {
 			f.commit(everyone(2000, n))
-			f.NoError(f.db.tidy(t.Context(), f.limits, false))
+			f.NoError(f.db.maintain(t.Context(), f.limits, false))
 		}
 		return f.number(`PRAGMA page_count`)
 	}
@@ -159,19 +159,19 @@ func TestFilesStopGrowingUnderWritesToTheSamePlayers(t *testing.T) {
 	f.Less(f.fileSize(databaseFile+"-wal"), int64(3<<20))
 }
 
-func TestTheEntriesOfAFoldGoThoughItsNodeStoppedJustAfterIt(t *testing.T) {
+func TestTheEntriesOfACheckpointGoThoughItsNodeStoppedJustAfterIt(t *testing.T) {
 	t.Parallel()
 	f := open(t, t.TempDir())
 	f.commit(put(score("ann", 1)))
-	f.NoError((&fold{db: f.db, limits: f.limits, shard: f.state()}).run(t.Context()))
+	f.NoError((&checkpoint{db: f.db, limits: f.limits, shard: f.state()}).run(t.Context()))
 
 	f = f.reopen()
-	f.NoError(f.db.tidy(t.Context(), f.limits, true))
+	f.NoError(f.db.maintain(t.Context(), f.limits, true))
 	f.Zero(f.number(`SELECT COUNT(*) FROM rankcast_journal`))
 }
 
 // This measures the whole heap, and so runs alone.
-func TestTheCollectorNeedNotTraceTheChangesOfAFold(t *testing.T) {
+func TestTheCollectorNeedNotTraceTheChangesOfACheckpoint(t *testing.T) {
 	traced := func() int {
 		runtime.GC()
 		sample := []metrics.Sample{{Name: "/gc/scan/heap:bytes"}}

@@ -13,13 +13,13 @@ import (
 // recover copies a shard from the index into the journal, which has lost acknowledged
 // batches of it. The journal keeps what it had until the copy is complete. Reads go
 // on, and each node holds its writes back from the moment that it sees the loss.
-func (r *repair) recover(ctx context.Context, old verdict) error {
+func (r *repair) recover(ctx context.Context, old saveResult) error {
 	if owner, err := r.index.Owner(ctx, ""); err != nil {
 		return err
-	} else if owner != "" && owner != r.site {
+	} else if owner != "" && owner != r.databaseID {
 		return errOtherOwner
 	}
-	draft := shardState{id: newLife(), name: draftOf(r.shard)}
+	draft := shardRow{id: newIncarnation(), name: draftOf(r.shard)}
 	err := r.db.Write(ctx, func(t *Tx) error { return t.beginDraft(draft, r.limits.lease) })
 	if errors.Is(err, errDraftTaken) {
 		wait.For(ctx, rebuildPoll)
@@ -29,36 +29,36 @@ func (r *repair) recover(ctx context.Context, old verdict) error {
 		return err
 	}
 
-	cells, err := r.copyShard(ctx, r.shard, r.seen, draft)
+	cells, err := r.dumpShard(ctx, r.shard, r.seen, draft)
 	if err == nil {
 		err = r.db.Write(ctx, func(t *Tx) error { return t.publishDraft(draft, r.shard, old, r.seen.Head) })
 	}
 	if err != nil {
 		r.dropDraft(ctx, draft)
-		if errors.Is(err, errOvertaken) || errors.Is(err, errIndexChanged) {
+		if errors.Is(err, errConflict) || errors.Is(err, errIndexChanged) {
 			return store.ErrMoved
 		}
 		return err
 	}
-	r.watch.doubt.Store(true)
+	r.pending.checkAll.Store(true)
 	r.log.Warn("the database had gone back, as after a failover; what it lacked was taken back from Redis",
 		"shard", r.shard, "redis", r.seen.Head.Position.Version, "database", old.head.Position.Version, "cells", cells)
 	return nil
 }
 
 // dropDraft spares the next attempt the wait for the lease. If it fails, the lease runs out.
-func (r *repair) dropDraft(ctx context.Context, draft shardState) {
+func (r *repair) dropDraft(ctx context.Context, draft shardRow) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
 	_ = r.db.Write(ctx, func(t *Tx) error {
-		_, err := t.endShards(`id = $1 AND name = $2`, draft.id, string(draft.name))
+		_, err := t.destroyShards(`id = $1 AND name = $2`, draft.id, string(draft.name))
 		return err
 	})
 }
 
-// isCopyOf tells whether the journal's shard has another life than the index's and yet the
+// isRecoveredFrom tells whether the journal's shard has another life than the index's and yet the
 // same history, as recover leaves it. The index then only needs the number of the new life.
-func (v verdict) isCopyOf(tail store.Tail) bool {
-	return tail.Incarnation != 0 && v.life != tail.Incarnation && v.head.Rev != 0 &&
+func (v saveResult) isRecoveredFrom(tail store.Tail) bool {
+	return tail.Incarnation != 0 && v.incarnation != tail.Incarnation && v.head.Rev != 0 &&
 		(v.head == tail.Head || slices.ContainsFunc(tail.Moves, func(move store.Move) bool { return move.From == v.head }))
 }

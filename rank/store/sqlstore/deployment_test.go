@@ -21,11 +21,11 @@ import (
 
 const catalog store.Shard = "catalog"
 
-// forgetful are the settings of a Redis that keeps nothing but the snapshots that it is told to.
-var forgetful = []string{"--appendonly", "no"}
+// noPersistence are the settings of a Redis that keeps nothing but the snapshots that it is told to.
+var noPersistence = []string{"--appendonly", "no"}
 
-// A pairing is a Redis and its database.
-type pairing struct {
+// A deployment is a Redis and its database.
+type deployment struct {
 	*require.Assertions
 	tb       testing.TB
 	redis    *redistest.Server
@@ -33,10 +33,10 @@ type pairing struct {
 	database string
 }
 
-func newPairing(tb testing.TB) *pairing {
+func newDeployment(tb testing.TB) *deployment {
 	tb.Helper()
-	server := redistest.Start(tb, forgetful...)
-	return &pairing{require.New(tb), tb, server, server.URL(), sqliteFile(tb)}
+	server := redistest.Start(tb, noPersistence...)
+	return &deployment{require.New(tb), tb, server, server.URL(), sqliteFile(tb)}
 }
 
 func sqliteFile(tb testing.TB) string { return filepath.Join(tb.TempDir(), "journal.db") }
@@ -47,12 +47,12 @@ var databases = map[string]func(testing.TB) string{
 	"PostgreSQL": func(tb testing.TB) string { return pgtest.Start(tb).URL() },
 }
 
-func (p *pairing) do(command ...any) {
+func (p *deployment) do(command ...any) {
 	p.tb.Helper()
 	p.NoError(p.redis.Client().Do(p.tb.Context(), command...).Err())
 }
 
-func (p *pairing) connect(options redisstore.Options) *redisstore.Store {
+func (p *deployment) connect(options redisstore.Options) *redisstore.Store {
 	p.tb.Helper()
 	options.Log = quiet
 	s, err := redisstore.Open(p.tb.Context(), p.url, options)
@@ -63,26 +63,26 @@ func (p *pairing) connect(options redisstore.Options) *redisstore.Store {
 
 // A node is an archive that does nothing in the background, and its way to Redis.
 type node struct {
-	*Archive
+	*Store
 	*require.Assertions
-	tb   testing.TB
-	road *road
-	logs *logs
+	tb     testing.TB
+	hooked *hookedIndex
+	logs   *logs
 }
 
-func (p *pairing) tryNode() (*node, error) {
+func (p *deployment) tryNode() (*node, error) {
 	p.tb.Helper()
-	n := &node{Assertions: p.Assertions, tb: p.tb, logs: &logs{}, road: &road{Store: p.connect(redisstore.Options{Journalled: true})}}
-	a, err := Open(p.tb.Context(), n.road, p.database, Options{First: catalog, Log: slog.New(slog.NewTextHandler(n.logs, nil))})
+	n := &node{Assertions: p.Assertions, tb: p.tb, logs: &logs{}, hooked: &hookedIndex{Store: p.connect(redisstore.Options{Journalled: true})}}
+	a, err := Open(p.tb.Context(), n.hooked, p.database, Options{First: catalog, Log: slog.New(slog.NewTextHandler(n.logs, nil))})
 	if err != nil {
 		return nil, err
 	}
 	p.tb.Cleanup(func() { p.NoError(a.Close()) })
-	n.Archive, a.limits.hurry = a, 0
+	n.Store, a.limits.repairWait = a, 0
 	return n, nil
 }
 
-func (p *pairing) node() *node {
+func (p *deployment) node() *node {
 	p.tb.Helper()
 	n, err := p.tryNode()
 	p.NoError(err)
@@ -108,7 +108,7 @@ func (n *node) holds(want map[string]int64) {
 
 func (n *node) redisHolds(want map[string]int64) {
 	n.tb.Helper()
-	n.Equal(want, standings(n.tb, n.road.Store, board))
+	n.Equal(want, standings(n.tb, n.hooked.Store, board))
 }
 
 func (n *node) journalHolds(want map[string]int64) {
@@ -116,7 +116,7 @@ func (n *node) journalHolds(want map[string]int64) {
 	memory, err := n.copyOf(n.tb.Context(), board)
 	n.NoError(err)
 	n.Equal(want, standings(n.tb, memory, board))
-	n.copies.drop(board)
+	n.fallback.drop(board)
 }
 
 // tick does what Run does every second.
@@ -125,10 +125,10 @@ func (n *node) tick() {
 	n.NoError(n.check(n.tb.Context()))
 }
 
-// die applies a batch to Redis as a node that is killed before it reaches the journal.
-func (n *node) die(batch store.Batch) {
+// applyUnsaved applies a batch to Redis as a node that is killed before it reaches the journal.
+func (n *node) applyUnsaved(batch store.Batch) {
 	n.tb.Helper()
-	_, _, err := n.road.Store.Apply(n.tb.Context(), board, batch, newIntent(batch.Changes), store.Position{})
+	_, _, err := n.hooked.Store.Apply(n.tb.Context(), board, batch, newIntent(batch.Changes), store.Position{})
 	n.NoError(err)
 }
 
@@ -143,32 +143,32 @@ func change(id string, from, to int64) store.Change {
 	return store.Change{Expect: cells[:1], Put: cells[1:]}
 }
 
-// A road lets a test act before and after each call that a write or a repair makes to Redis.
-type road struct {
+// A hookedIndex lets a test act before and after each call that a write or a repair makes to Redis.
+type hookedIndex struct {
 	*redisstore.Store
 
-	mu    sync.Mutex
-	cross func(call func() error, step *store.Step) error
+	mu   sync.Mutex
+	hook func(call func() error, step *store.Step) error
 }
 
-func (r *road) intercept(cross func(call func() error, step *store.Step) error) {
+func (r *hookedIndex) intercept(hook func(call func() error, step *store.Step) error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.cross = cross
+	r.hook = hook
 }
 
-func (r *road) pass(step *store.Step, call func() error) error {
+func (r *hookedIndex) pass(step *store.Step, call func() error) error {
 	r.mu.Lock()
-	cross := r.cross
+	hook := r.hook
 	r.mu.Unlock()
-	if cross == nil {
+	if hook == nil {
 		return call()
 	}
-	return cross(call, step)
+	return hook(call, step)
 }
 
 // beforeStep runs do, once, before the next step that is wanted.
-func (r *road) beforeStep(wanted func(store.Step) bool, do func()) {
+func (r *hookedIndex) beforeStep(wanted func(store.Step) bool, do func()) {
 	r.intercept(func(call func() error, step *store.Step) error {
 		if step != nil && wanted(*step) {
 			r.intercept(nil)
@@ -178,7 +178,7 @@ func (r *road) beforeStep(wanted func(store.Step) bool, do func()) {
 	})
 }
 
-func (r *road) Apply(ctx context.Context, shard store.Shard, batch store.Batch, intent []byte, held store.Position) (receipt store.Receipt, tail store.Tail, err error) {
+func (r *hookedIndex) Apply(ctx context.Context, shard store.Shard, batch store.Batch, intent []byte, held store.Position) (receipt store.Receipt, tail store.Tail, err error) {
 	err = r.pass(nil, func() (err error) {
 		receipt, tail, err = r.Store.Apply(ctx, shard, batch, intent, held)
 		return err
@@ -186,7 +186,7 @@ func (r *road) Apply(ctx context.Context, shard store.Shard, batch store.Batch, 
 	return receipt, tail, err
 }
 
-func (r *road) Tail(ctx context.Context, shard store.Shard) (tail store.Tail, err error) {
+func (r *hookedIndex) Tail(ctx context.Context, shard store.Shard) (tail store.Tail, err error) {
 	err = r.pass(nil, func() (err error) {
 		tail, err = r.Store.Tail(ctx, shard)
 		return err
@@ -194,7 +194,7 @@ func (r *road) Tail(ctx context.Context, shard store.Shard) (tail store.Tail, er
 	return tail, err
 }
 
-func (r *road) Repair(ctx context.Context, shard store.Shard, step store.Step) error {
+func (r *hookedIndex) Repair(ctx context.Context, shard store.Shard, step store.Step) error {
 	return r.pass(&step, func() error { return r.Store.Repair(ctx, shard, step) })
 }
 
@@ -211,8 +211,8 @@ func scoresOf(players int, n int64) map[string]int64 {
 	return all
 }
 
-// quickly is the context of a request.
-func quickly(tb testing.TB) context.Context {
+// requestContext is the context of a request.
+func requestContext(tb testing.TB) context.Context {
 	ctx, cancel := context.WithTimeout(tb.Context(), 4*time.Second)
 	tb.Cleanup(cancel)
 	return ctx

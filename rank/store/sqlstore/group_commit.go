@@ -13,54 +13,56 @@ import (
 )
 
 // A transaction that is not retained has as long as the caller who begins it, within these bounds.
-const minSave, maxSave = time.Second, 5 * time.Second
+const minSaveTimeout, maxSaveTimeout = time.Second, 5 * time.Second
 
-// A run asks the journal to take a shard to the head that a store reported.
-type run struct {
-	shard   store.Shard
-	life    int64 // 0 for whichever the journal has
-	head    store.Head
-	entries []entry // the last of those that lead to the head; the journal may have some
+// A saveRequest asks the journal to take a shard to the head that a store reported.
+type saveRequest struct {
+	shard       store.Shard
+	incarnation int64 // 0 for whichever the journal has
+	head        store.Head
+	entries     []entry // the last of those that lead to the head; the journal may have some
 
-	begins    bool // first make the shard, if there is none
-	ends      bool // only destroy the shard
-	remembers bool // and record that, so that no index can pass it off as lost
+	create        bool // first make the shard, if there is none
+	destroy       bool // only destroy the shard
+	recordDestroy bool // and record that, so that no index can pass it off as lost
 
-	done    chan struct{} // closed once these are set
-	verdict verdict
-	err     error
+	done   chan struct{} // closed once these are set
+	result saveResult
+	err    error
 }
 
-// taken is the verdict on a run whose last entry has just been added.
-func (r *run) taken() verdict { return verdict{held: true, life: r.life, head: r.head} }
+// accepted is the verdict on a run whose last entry has just been added.
+func (r *saveRequest) accepted() saveResult {
+	return saveResult{saved: true, incarnation: r.incarnation, head: r.head}
+}
 
-// A verdict is what the journal made of a run.
-type verdict struct {
-	held bool // the head is on the chain, and every entry after it is still there
-	lost bool // the journal has gone back, and the index has acknowledged batches that it lacks
+// A saveResult is what the journal made of a run.
+type saveResult struct {
+	saved         bool // the head is on the chain, and every entry after it is still there
+	journalBehind bool // the journal has gone back, and the index has acknowledged batches that it lacks
 
 	// The shard in the journal, which is zero if there is none.
-	life int64
-	head store.Head
+	incarnation int64
+	head        store.Head
 }
 
-// A queue holds runs until the journal has them. It has no goroutine and no
+// A groupCommit holds runs until the journal has them. It has no goroutine and no
 // timer: whoever has the turn saves all that is waiting, in one transaction.
-type queue struct {
-	db   *DB
-	log  *slog.Logger
-	turn chan struct{} // full while somebody saves
+type groupCommit struct {
+	db     *DB
+	log    *slog.Logger
+	leader chan struct{} // full while somebody saves
 
 	// retains keeps runs after a failure, for a store that cannot hand them back.
-	retains bool
+	retryFailed bool
 
 	mu      sync.Mutex
-	waiting []*run
+	waiting []*saveRequest
 	advice  string // on why the last attempt to save failed; empty if it did not
 }
 
 // add queues a run. Those of one shard are saved in the order in which they were added.
-func (q *queue) add(r *run) *run {
+func (q *groupCommit) add(r *saveRequest) *saveRequest {
 	r.done = make(chan struct{})
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -68,42 +70,44 @@ func (q *queue) add(r *run) *run {
 	return r
 }
 
-func (q *queue) state() (waiting []*run, failing bool) {
+func (q *groupCommit) state() (waiting []*saveRequest, failing bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return q.waiting, q.advice != ""
 }
 
-func (q *queue) isFailing() bool {
+func (q *groupCommit) isFailing() bool {
 	_, failing := q.state()
 	return failing
 }
 
 // save returns once a run is durable, as far as it continues the chain.
-func (q *queue) save(ctx context.Context, r *run) (verdict, error) { return q.await(ctx, q.add(r)) }
+func (q *groupCommit) save(ctx context.Context, r *saveRequest) (saveResult, error) {
+	return q.await(ctx, q.add(r))
+}
 
 // sync returns once the journal has every run that was added before the call.
-func (q *queue) sync(ctx context.Context) (err error) {
+func (q *groupCommit) sync(ctx context.Context) (err error) {
 	if waiting, _ := q.state(); len(waiting) > 0 {
 		_, err = q.await(ctx, waiting[len(waiting)-1])
 	}
 	return err
 }
 
-func (q *queue) await(ctx context.Context, r *run) (verdict, error) {
+func (q *groupCommit) await(ctx context.Context, r *saveRequest) (saveResult, error) {
 	select {
 	case <-r.done:
 	case <-ctx.Done():
-		return verdict{}, ctx.Err()
-	case q.turn <- struct{}{}:
-		defer func() { <-q.turn }()
+		return saveResult{}, ctx.Err()
+	case q.leader <- struct{}{}:
+		defer func() { <-q.leader }()
 		if !isClosed(r.done) {
 			if err := q.flush(ctx); err != nil {
-				return verdict{}, err
+				return saveResult{}, err
 			}
 		}
 	}
-	return r.verdict, r.err
+	return r.result, r.err
 }
 
 func isClosed(done <-chan struct{}) bool {
@@ -115,28 +119,28 @@ func isClosed(done <-chan struct{}) bool {
 	}
 }
 
-func (q *queue) flush(caller context.Context) error {
+func (q *groupCommit) flush(caller context.Context) error {
 	// The transaction serves many, so one caller's leaving must not end it.
 	ctx := context.WithoutCancel(caller)
-	if !q.retains {
+	if !q.retryFailed {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, min(max(timeLeft(caller), minSave), maxSave))
+		ctx, cancel = context.WithTimeout(ctx, min(max(timeLeft(caller), minSaveTimeout), maxSaveTimeout))
 		defer cancel()
 	}
-	runs, failing := q.state()
+	requests, failing := q.state()
 	var matched bool
 	var err error
 	if !failing { // only a commit shows that a failure is over
-		matched, err = q.db.matches(ctx, runs)
+		matched, err = q.db.confirmUnchanged(ctx, requests)
 	}
 	if !matched && err == nil {
-		err = q.db.save(ctx, runs)
+		err = q.db.save(ctx, requests)
 	}
 	if err != nil {
 		err = fmt.Errorf("write the journal: %w", err)
 	}
-	if q.settle(runs, err) {
-		q.report(err)
+	if q.finish(requests, err) {
+		q.logOutcome(err)
 	}
 	return err
 }
@@ -149,21 +153,21 @@ func timeLeft(ctx context.Context) time.Duration {
 	return time.Hour
 }
 
-// settle notes an attempt to save the first runs, and tells whether it ended
+// finish notes an attempt to save the first runs, and tells whether it ended
 // otherwise than the one before.
-func (q *queue) settle(runs []*run, err error) (news bool) {
+func (q *groupCommit) finish(requests []*saveRequest, err error) (changed bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if err == nil || !q.retains {
-		for _, r := range runs {
+	if err == nil || !q.retryFailed {
+		for _, r := range requests {
 			r.err = err
 			close(r.done)
 		}
-		q.waiting = slices.Clone(q.waiting[len(runs):])
+		q.waiting = slices.Clone(q.waiting[len(requests):])
 	}
 	advice := adviceOn(err)
-	news, q.advice = q.advice != advice, advice
-	return news
+	changed, q.advice = q.advice != advice, advice
+	return changed
 }
 
 // adviceOn says what an operator should do about a failure to save, if there was one.
@@ -179,7 +183,7 @@ func adviceOn(err error) string {
 	return "check that its database is up and its disk has room"
 }
 
-func (q *queue) report(err error) {
+func (q *groupCommit) logOutcome(err error) {
 	if err != nil {
 		q.log.Error("the journal cannot be written, so writes are refused until it can; "+adviceOn(err), "error", err)
 	} else {

@@ -14,10 +14,10 @@ import (
 const (
 	// Only so many large rebuilds run at once on a node. Each holds a connection
 	// to the database, and more would leave small shards and writes none.
-	largeRebuilds = 2
-	largeShard    = 1 << 20 // bytes
+	maxLargeRebuilds = 2
+	largeShard       = 1 << 20 // bytes
 
-	progressEvery = 2 * time.Second
+	progressInterval = 2 * time.Second
 )
 
 // A rebuild empties a shard of the index, and fills it from the journal as that
@@ -25,9 +25,9 @@ const (
 type rebuild struct {
 	*repair
 	ctx   context.Context
-	state shardState
+	state shardRow
 	steps int
-	chunk chunk
+	chunk stepBuilder
 	err   error // of the first step that failed
 }
 
@@ -39,8 +39,8 @@ func (r *repair) rebuild(ctx context.Context) error {
 	}
 	if state.bytes() >= largeShard {
 		select {
-		case r.rebuilds <- struct{}{}:
-			defer func() { <-r.rebuilds }()
+		case r.rebuildSlots <- struct{}{}:
+			defer func() { <-r.rebuildSlots }()
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -55,8 +55,8 @@ func (r *repair) rebuild(ctx context.Context) error {
 	})
 }
 
-// began tells whether a rebuild is this repair's own, which need not be waited for.
-func (r *repair) began(rebuild string) bool {
+// ownsRebuild tells whether a rebuild is this repair's own, which need not be waited for.
+func (r *repair) ownsRebuild(rebuild string) bool {
 	return r.token != "" && strings.HasPrefix(rebuild, r.token)
 }
 
@@ -80,14 +80,14 @@ func (b *rebuild) run(t *Tx) error {
 		}
 		return b.step(b.ctx, store.Step{To: end})
 	case b.state.head.Rev == 0:
-		return b.step(b.ctx, store.Step{To: b.at(store.Head{})})
+		return b.step(b.ctx, store.Step{To: b.stateAt(store.Head{})})
 	}
 
 	done, logged := 0, began
 	err = load(t, b.state, b, func(bytes int) error {
-		if done += bytes; time.Since(logged) >= progressEvery {
+		if done += bytes; time.Since(logged) >= progressInterval {
 			logged = time.Now()
-			b.report("rebuilding Redis from the database", "percent", 100*done/b.state.bytes())
+			b.logRepair("rebuilding Redis from the database", "percent", 100*done/b.state.bytes())
 		}
 		return b.err
 	})
@@ -95,10 +95,10 @@ func (b *rebuild) run(t *Tx) error {
 		return err
 	}
 	for _, id := range spent {
-		b.chunk.spend(id)
+		b.chunk.markSpent(id)
 	}
-	if err = b.step(b.ctx, b.chunk.take(b.at(b.state.head))); err == nil {
-		b.report("rebuilt Redis from the database", "bytes", b.state.bytes(), "took", time.Since(began).Round(time.Millisecond))
+	if err = b.step(b.ctx, b.chunk.take(b.stateAt(b.state.head))); err == nil {
+		b.logRepair("rebuilt Redis from the database", "bytes", b.state.bytes(), "took", time.Since(began).Round(time.Millisecond))
 	}
 	return err
 }

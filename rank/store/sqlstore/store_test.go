@@ -23,23 +23,23 @@ func (n *node) background() {
 	})
 }
 
-func TestAnArchiveKeepsTheContractOfAStore(t *testing.T) {
+func TestAStoreKeepsTheContractOfAStore(t *testing.T) {
 	t.Parallel()
 	for name, where := range map[string]func(*testing.T) (redis, database string){
 		"Redis and PostgreSQL": func(t *testing.T) (string, string) {
-			return redistest.Start(t, forgetful...).URL(), pgtest.Start(t).URL()
+			return redistest.Start(t, noPersistence...).URL(), pgtest.Start(t).URL()
 		},
 		"a cluster and SQLite": func(t *testing.T) (string, string) {
-			return redistest.StartCluster(t, forgetful...).URL(), sqliteFile(t)
+			return redistest.StartCluster(t, noPersistence...).URL(), sqliteFile(t)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := &pairing{Assertions: require.New(t), tb: t}
+			p := &deployment{Assertions: require.New(t), tb: t}
 			p.url, p.database = where(t)
 			n := p.node()
 			n.background()
-			storetest.Run(t, func(*testing.T) store.Store { return n.Archive })
+			storetest.Run(t, func(*testing.T) store.Store { return n.Store })
 		})
 	}
 }

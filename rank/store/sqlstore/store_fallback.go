@@ -31,9 +31,9 @@ var (
 	errBehind = errors.New("other nodes are writing, and this node's copy of the shard is behind")
 )
 
-// copies are the shards that are answered from memory while the index is away.
-type copies struct {
-	loads flights
+// fallbackCache are the shards that are answered from memory while the index is away.
+type fallbackCache struct {
+	loads jobs
 
 	mu     sync.Mutex
 	shards map[store.Shard]*shardCopy
@@ -49,9 +49,9 @@ type shardCopy struct {
 	reload time.Time // it is not loaded again before this
 }
 
-// readCopy answers from the journal what the index, for the given cause, could not.
-func (a *Archive) readCopy(ctx context.Context, shard store.Shard, queries []store.Query, cause error) ([]store.Answer, store.Head, error) {
-	memory, err := a.copyOf(ctx, shard)
+// readFallback answers from the journal what the index, for the given cause, could not.
+func (s *Store) readFallback(ctx context.Context, shard store.Shard, queries []store.Query, cause error) ([]store.Answer, store.Head, error) {
+	memory, err := s.copyOf(ctx, shard)
 	if err != nil {
 		return nil, store.Head{}, fmt.Errorf("%w; %w", cause, err)
 	}
@@ -61,15 +61,15 @@ func (a *Archive) readCopy(ctx context.Context, shard store.Shard, queries []sto
 }
 
 // copyOf returns a copy of a shard with all that the journal had when it was called.
-func (a *Archive) copyOf(ctx context.Context, shard store.Shard) (*memstore.Store, error) {
+func (s *Store) copyOf(ctx context.Context, shard store.Shard) (*memstore.Store, error) {
 	var least store.Position
 	for {
-		state, err := a.db.shard(ctx, shard)
+		state, err := s.db.shard(ctx, shard)
 		if err != nil || state.head.Rev == 0 {
 			return memstore.New(), err
 		}
 		least = cmp.Or(least, state.head.Position)
-		memory, reload := a.copies.serve(state, least)
+		memory, reload := s.fallback.serve(state, least)
 		if memory != nil {
 			return memory, nil
 		}
@@ -79,37 +79,37 @@ func (a *Archive) copyOf(ctx context.Context, shard store.Shard) (*memstore.Stor
 			}
 			continue
 		}
-		load := a.copies.loads.join(a.crew, shard, func(ctx context.Context) error { return a.loadCopy(ctx, shard) })
+		load := s.fallback.loads.join(s.workers, shard, func(ctx context.Context) error { return s.loadCopy(ctx, shard) })
 		if err := load.wait(ctx, 0); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func (a *Archive) loadCopy(ctx context.Context, shard store.Shard) error {
-	return a.db.read(ctx, func(t *Tx) error {
+func (s *Store) loadCopy(ctx context.Context, shard store.Shard) error {
+	return s.db.read(ctx, func(t *Tx) error {
 		began := time.Now()
 		state, err := t.shard(shard)
 		if err != nil || state.id == 0 {
 			return err
 		}
-		reserved := a.copies.reserve(state, a.limits.copies)
+		reserved := s.fallback.reserve(state, s.limits.fallback)
 		if reserved == nil {
 			return errNoRoom
 		}
-		memory, err := restore(t, []shardState{state})
+		memory, err := restore(t, []shardRow{state})
 		if err != nil {
-			a.copies.drop(shard)
+			s.fallback.drop(shard)
 			return err
 		}
-		a.copies.mu.Lock()
-		defer a.copies.mu.Unlock()
+		s.fallback.mu.Lock()
+		defer s.fallback.mu.Unlock()
 		reserved.memory, reserved.head, reserved.reload = memory, state.head, time.Now().Add(reloadAfter*time.Since(began))
 		return nil
 	})
 }
 
-func (c *copies) find(shard store.Shard) *shardCopy {
+func (c *fallbackCache) find(shard store.Shard) *shardCopy {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.shards[shard]
@@ -117,7 +117,7 @@ func (c *copies) find(shard store.Shard) *shardCopy {
 
 // serve returns the copy of a shard if it is of the journal's state, or on the way there from
 // an earlier position. Otherwise it returns when the shard may be loaded.
-func (c *copies) serve(state shardState, least store.Position) (_ *memstore.Store, reload time.Time) {
+func (c *fallbackCache) serve(state shardRow, least store.Position) (_ *memstore.Store, reload time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	found := c.shards[state.name]
@@ -134,7 +134,7 @@ func (c *copies) serve(state shardState, least store.Position) (_ *memstore.Stor
 
 // reserve replaces a shard's copy with an empty one, if there is room. No copy
 // in use gives way, as a board that does not fit would be loaded for every read.
-func (c *copies) reserve(state shardState, room int) *shardCopy {
+func (c *fallbackCache) reserve(state shardRow, room int) *shardCopy {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	maps.DeleteFunc(c.shards, func(name store.Shard, other *shardCopy) bool {
@@ -154,13 +154,13 @@ func (c *copies) reserve(state shardState, room int) *shardCopy {
 	return reserved
 }
 
-func (c *copies) drop(shard store.Shard) {
+func (c *fallbackCache) drop(shard store.Shard) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.shards, shard)
 }
 
-func (c *copies) names() (names []store.Shard) {
+func (c *fallbackCache) names() (names []store.Shard) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for name := range c.shards {

@@ -14,29 +14,29 @@ import (
 // never ends, so the index refuses reads and writes of it. Its token is this prefix and a Unix time.
 const tombstonePrefix = "destroyed."
 
-// tombstoneLife is how long a tombstone stays, at least. A replica is seldom further behind.
-const tombstoneLife = time.Hour
+// tombstoneTTL is how long a tombstone stays, at least. A replica is seldom further behind.
+const tombstoneTTL = time.Hour
 
-func newTombstone(life int64) store.ShardState {
-	return store.ShardState{Incarnation: life, Rebuild: tombstonePrefix + strconv.FormatInt(time.Now().Unix(), 10)}
+func newTombstone(incarnation int64) store.ShardState {
+	return store.ShardState{Incarnation: incarnation, Rebuild: tombstonePrefix + strconv.FormatInt(time.Now().Unix(), 10)}
 }
 
 func isTombstone(state store.ShardState) bool {
 	return strings.HasPrefix(state.Rebuild, tombstonePrefix)
 }
 
-// settleTombstone deals with a tombstone of a shard that lives in the journal. A journal that knows of
+// resolveTombstone deals with a tombstone of a shard that lives in the journal. A journal that knows of
 // the destruction has made the shard again. Any other has gone back, and must destroy the shard once more.
-func (r *repair) settleTombstone(ctx context.Context, life int64) error {
-	known, err := r.db.reader(ctx).wasDestroyed(r.shard)
+func (r *repair) resolveTombstone(ctx context.Context, incarnation int64) error {
+	destroyed, err := r.db.reader(ctx).wasDestroyed(r.shard)
 	if err != nil {
 		return err
 	}
-	if known && life != r.seen.Incarnation {
+	if destroyed && incarnation != r.seen.Incarnation {
 		return r.rebuild(ctx)
 	}
-	if _, err = r.queue.save(ctx, &run{shard: r.shard, life: life, ends: true, remembers: true}); err == nil {
-		r.report("the database had gone back, as after a failover; a shard that it brought back was destroyed again")
+	if _, err = r.queue.save(ctx, &saveRequest{shard: r.shard, incarnation: incarnation, destroy: true, recordDestroy: true}); err == nil {
+		r.logRepair("the database had gone back, as after a failover; a shard that it brought back was destroyed again")
 	}
 	return err
 }
@@ -47,5 +47,5 @@ func isGone(state store.ShardState) bool {
 		return state == store.ShardState{}
 	}
 	made, err := strconv.ParseInt(strings.TrimPrefix(state.Rebuild, tombstonePrefix), 10, 64)
-	return err == nil && time.Since(time.Unix(made, 0)) < tombstoneLife
+	return err == nil && time.Since(time.Unix(made, 0)) < tombstoneTTL
 }

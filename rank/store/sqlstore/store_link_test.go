@@ -11,8 +11,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store/redisstore"
 )
 
-// assortment returns cells in every kind of table, and queries that tell the kinds apart.
-func assortment() (change store.Change, queries []store.Query) {
+// cellsOfEveryKind returns cells in every kind of table, and queries that tell the kinds apart.
+func cellsOfEveryKind() (change store.Change, queries []store.Query) {
 	for i := range 300 {
 		change.Put = append(change.Put, store.Cell{Table: store.Table{Name: "records"}, ID: fmt.Sprint(i), Value: fmt.Sprint("\x00", i)})
 	}
@@ -36,9 +36,9 @@ func TestNodesThatStartAtOnceOnANewDatabaseTakeInWhatRedisHas(t *testing.T) {
 	for name, database := range databases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newPairing(t)
+			p := newDeployment(t)
 			p.database = database(t)
-			change, queries := assortment()
+			change, queries := cellsOfEveryKind()
 			alone := p.connect(redisstore.Options{Volatile: true})
 			_, err := alone.Commit(t.Context(), board, newBatch(change))
 			p.NoError(err)
@@ -73,13 +73,13 @@ func TestNodesThatStartAtOnceOnANewDatabaseTakeInWhatRedisHas(t *testing.T) {
 
 func TestTakingRedisInStartsAgainAfterACrash(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	alone := p.connect(redisstore.Options{Volatile: true})
 	for _, shard := range []store.Shard{catalog, board} {
 		_, err := alone.Commit(t.Context(), shard, newBatch(everyone(10, 1)))
 		p.NoError(err)
 	}
-	failing, steps := &road{Store: p.connect(redisstore.Options{Journalled: true})}, 0
+	failing, steps := &hookedIndex{Store: p.connect(redisstore.Options{Journalled: true})}, 0
 	failing.intercept(func(call func() error, step *store.Step) error {
 		if step != nil {
 			if steps++; steps == 2 {
@@ -99,7 +99,7 @@ func TestTakingRedisInStartsAgainAfterACrash(t *testing.T) {
 
 func TestARedisWithOtherDataIsLeftAlone(t *testing.T) {
 	t.Parallel()
-	ours, theirs := newPairing(t), newPairing(t)
+	ours, theirs := newDeployment(t), newDeployment(t)
 	ours.node().commit(change("ann", 0, 1))
 	alone := theirs.connect(redisstore.Options{Volatile: true})
 	_, err := alone.Commit(t.Context(), board, newBatch(change("bob", 0, 2)))
@@ -117,7 +117,7 @@ func TestARedisWithOtherDataIsLeftAlone(t *testing.T) {
 
 func TestANodeStopsRepairingARedisThatAnotherDatabaseHasTaken(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	old := p.node()
 	old.commit(change("ann", 0, 1))
 
@@ -134,7 +134,7 @@ func TestANodeStopsRepairingARedisThatAnotherDatabaseHasTaken(t *testing.T) {
 
 func TestARedisThatEvictsIsRefusedEvenWithADatabase(t *testing.T) {
 	t.Parallel()
-	p := newPairing(t)
+	p := newDeployment(t)
 	p.do("config", "set", "maxmemory", "1gb", "maxmemory-policy", "allkeys-lru")
 	_, err := redisstore.Open(t.Context(), p.url, redisstore.Options{Journalled: true, Log: quiet})
 	p.ErrorContains(err, "noeviction")

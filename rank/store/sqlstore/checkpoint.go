@@ -1,0 +1,172 @@
+package sqlstore
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/wait"
+)
+
+// statementCost is the number of bytes that take as long to write as finding a
+// page does, so that a step through many tiny tables is short too.
+const statementCost = 4 << 10
+
+// A checkpoint moves a shard's oldest entries into its pages, in short transactions.
+// The entries count as folded only at the end, so it may stop after any of them.
+type checkpoint struct {
+	db        *DB
+	limits    limits
+	shard     shardRow
+	restRatio int // how many times longer than a step the pause after it is
+
+	work                 int        // bytes handled in this transaction
+	growth               pageTotals // of this transaction
+	old, changes, merged []pair     // buffers
+}
+
+// A entryRange is a run of entries that a fold takes.
+type entryRange struct {
+	last  store.Head
+	bytes int
+}
+
+func (c *checkpoint) run(ctx context.Context) error {
+	if err := c.db.Write(ctx, func(t *Tx) error { return t.beginCheckpoint(c.shard, c.limits.lease) }); err != nil {
+		return err
+	}
+	c.shard.fence++
+
+	changes, taken, err := c.collect(ctx)
+	if err != nil || taken.bytes == 0 {
+		return err
+	}
+	if err := c.apply(ctx, changes); err != nil {
+		return err
+	}
+	return c.db.Write(ctx, func(t *Tx) error { return t.finishCheckpoint(c.shard, taken) })
+}
+
+// collect returns the net effect of the entries to fold.
+func (c *checkpoint) collect(ctx context.Context) (changes delta, taken entryRange, err error) {
+	// They are read first and played afterwards, as an open reader makes SQLite's log grow.
+	var effects []effect
+	renew := c.leaseRenewer(ctx)
+	err = c.db.read(ctx, func(t *Tx) error {
+		return t.entries(c.shard, c.shard.checkpointed, func(e entry) error {
+			effects, taken = append(effects, e.effect), entryRange{e.head, taken.bytes + e.size()}
+			if taken.bytes >= c.limits.maxCheckpoint {
+				return errStop
+			}
+			return renew()
+		})
+	})
+	changes = delta{}
+	for rest, replayed := wait.Pace(ctx, c.restRatio), 0; err == nil && len(effects) > 0; effects = effects[1:] {
+		if replayed += len(effects[0]); replayed > c.limits.step/4 {
+			replayed = 0
+			rest()
+		}
+		err = cmp.Or(effects[0].replay(changes), renew(), ctx.Err())
+		effects[0] = nil
+	}
+	return changes, taken, err
+}
+
+// leaseRenewer returns a function that keeps the lease, if it is called often.
+func (c *checkpoint) leaseRenewer(ctx context.Context) func() error {
+	renewed := time.Now()
+	return func() error {
+		if c.limits.lease == 0 || time.Since(renewed) < c.limits.lease/4 {
+			return nil
+		}
+		renewed = time.Now()
+		return c.step(ctx, func(*Tx) error { return nil })
+	}
+}
+
+// apply writes the changes to the pages.
+func (c *checkpoint) apply(ctx context.Context, changes delta) error {
+	tables := changes.sorted()
+	for rest := wait.Pace(ctx, c.restRatio); len(tables) > 0; rest() {
+		err := c.step(ctx, func(t *Tx) (err error) {
+			for err == nil && len(tables) > 0 && c.work < c.limits.step {
+				switch table := tables[0]; {
+				case table.dropped:
+					_, table.dropped, err = c.countRemoved(t.removeLastPage(c.shard, table.table.Name))
+				case table.changes.Len() > 0:
+					err = c.rewrite(t, table)
+				default:
+					tables = tables[1:]
+				}
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// step runs do in a transaction, which commits only if it is still this fold's turn.
+// The turn is checked last, as that locks the shard's row, which every write needs.
+func (c *checkpoint) step(ctx context.Context, do func(*Tx) error) error {
+	c.work, c.growth = 0, pageTotals{}
+	err := c.db.Write(ctx, func(t *Tx) error {
+		if err := do(t); err != nil {
+			return err
+		}
+		return t.renewCheckpoint(c.shard, c.limits.lease, c.growth)
+	})
+	if err == nil {
+		c.shard.fence++
+	}
+	return err
+}
+
+// rewrite replaces the page that a table's next change belongs in, and takes
+// from the table the changes that went into it.
+func (c *checkpoint) rewrite(t *Tx, table *tableDelta) error {
+	name := table.table.Name
+	p, inside, err := c.countRemoved(t.removePageFrom(c.shard, name, table.firstID()))
+	c.changes = table.take(c.changes[:0], c.limits.step/2, p.lastID)
+	if !inside && err == nil {
+		p, _, err = c.countRemoved(t.removeLastPage(c.shard, name))
+	}
+	if err != nil {
+		return err
+	}
+	if _, c.old, err = p.decode(c.old[:0]); err != nil {
+		return err
+	}
+	c.merged = merge(c.merged[:0], c.old, c.changes)
+
+	if size := sizeOf(c.merged); inside && size > 0 && size < c.limits.page/4 {
+		next, _, err := c.countRemoved(t.removePageFrom(c.shard, name, p.lastID))
+		if err != nil {
+			return err
+		}
+		if _, c.merged, err = next.decode(c.merged); err != nil {
+			return err
+		}
+	}
+	for _, p := range paginate(table.table, c.merged, c.limits.page) {
+		if err := t.addPages(c.shard, p); err != nil {
+			return err
+		}
+		c.work += len(p.cells)
+		c.growth.add(p, 1)
+	}
+	return nil
+}
+
+// countRemoved accounts for a page that was taken out, if one was.
+func (c *checkpoint) countRemoved(p page, found bool, err error) (page, bool, error) {
+	c.work += statementCost + len(p.cells)/4
+	if found {
+		c.growth.add(p, -1)
+	}
+	return p, found, err
+}

@@ -1,0 +1,89 @@
+package sqlstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/wait"
+)
+
+// maintain clears destroyed shards and folds those that are due, or with thorough
+// all that have entries. A shard that fails does not hold back the others.
+func (db *DB) maintain(ctx context.Context, l limits, full bool) error {
+	if full {
+		l.minCheckpoint = 1
+	}
+	var shards []shardRow
+	failure := db.read(ctx, func(t *Tx) (err error) {
+		shards, err = t.shardsToMaintain(l.minCheckpoint, time.Now())
+		return err
+	})
+	for _, shard := range shards {
+		var err error
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case shard.name == "":
+			err = db.deleteDestroyed(ctx, l, shard)
+		case full && shard.journalBytes > 0 || shard.journalBytes >= l.checkpointThreshold(shard):
+			if err = (&checkpoint{db: db, limits: l, shard: shard, restRatio: l.restRatioFor(shard)}).run(ctx); err == nil {
+				err = db.expire(ctx, l, shard.name)
+			}
+		case shard.hasExpired() || shard.needsExpiry():
+			err = db.expire(ctx, l, shard.name)
+		}
+		if err != nil && !errors.Is(err, errConflict) && failure == nil {
+			failure = fmt.Errorf("shard %q: %w", shard.name, err)
+		}
+	}
+	return failure
+}
+
+func (s shardRow) hasExpired() bool { return s.expires != 0 && s.expires <= time.Now().Unix() }
+
+// needsExpiry tells whether entries are folded, and no time is set for any to go.
+func (s shardRow) needsExpiry() bool { return s.expires == 0 && s.checkpointed > s.expiring }
+
+// expire deletes a shard's folded entries, a generation at a time, once they have been kept long enough.
+func (db *DB) expire(ctx context.Context, l limits, name store.Shard) error {
+	const rows = 100
+	for {
+		shard, err := db.shard(ctx, name)
+		switch {
+		case err != nil:
+			return err
+		case shard.hasExpired():
+			err = db.writeInSteps(ctx, l, func(t *Tx) (bool, error) { return t.deleteExpired(shard, rows) })
+		case !shard.needsExpiry():
+			return nil
+		}
+		if err == nil {
+			err = db.Write(ctx, func(t *Tx) error { return t.setExpiry(shard, time.Now().Add(l.retention)) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (db *DB) deleteDestroyed(ctx context.Context, l limits, shard shardRow) error {
+	// Freeing a page costs less than rewriting it.
+	return db.writeInSteps(ctx, l, func(t *Tx) (bool, error) { return t.deleteDestroyed(shard, 4*l.step/l.page) })
+}
+
+// writeInSteps runs step in one transaction after another, for as long as it says that there is more.
+func (db *DB) writeInSteps(ctx context.Context, l limits, step func(*Tx) (more bool, err error)) error {
+	for rest := wait.Pace(ctx, l.restRatio); ; rest() {
+		var more bool
+		err := db.Write(ctx, func(t *Tx) (err error) {
+			more, err = step(t)
+			return err
+		})
+		if err != nil || !more {
+			return err
+		}
+	}
+}

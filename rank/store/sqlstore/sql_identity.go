@@ -1,0 +1,20 @@
+package sqlstore
+
+// A identity is the tie between a database and its index. One that has none has the zero site.
+type identity struct {
+	id        string
+	importing bool // the index's data is not all in yet
+}
+
+func (t *Tx) identity() (id identity, err error) {
+	_, err = t.first([]any{&id.id, &id.importing}, `SELECT id, adopting FROM rankcast_site`)
+	return id, err
+}
+
+func (t *Tx) setIdentity(id identity) error {
+	_, err := t.exec(`DELETE FROM rankcast_site`)
+	if err == nil && id.id != "" {
+		_, err = t.exec(`INSERT INTO rankcast_site VALUES ($1, $2)`, id.id, id.importing)
+	}
+	return err
+}

@@ -1,0 +1,201 @@
+package sqlstore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+const (
+	// shardsPerCheck is how many quiet shards a check covers, so that it costs the same however many there are.
+	shardsPerCheck = 128
+
+	// checkChunk is how many shards are compared at once.
+	checkChunk = 500
+
+	// checkTimeout is how long a frozen server may hold a check up at each call.
+	checkTimeout = 1500 * time.Millisecond
+
+	// While something stays wrong, every shard is checked only this often.
+	checkAllInterval = 3 * time.Second
+
+	maxRepairs = 4
+)
+
+// A pendingChecks is what the next check must cover.
+type pendingChecks struct {
+	checkAll atomic.Bool // any shard may be wrong
+
+	mu      sync.Mutex
+	touched map[store.Shard]bool
+
+	// These belong to whoever checks.
+	era        uint64
+	checkedAll time.Time
+	cursor     store.Shard // of the patrol
+}
+
+func (w *pendingChecks) touch(shard store.Shard) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.touched == nil {
+		w.touched = map[store.Shard]bool{}
+	}
+	if !w.touched[shard] {
+		w.touched[store.Shard(strings.Clone(string(shard)))] = true
+	}
+}
+
+func (w *pendingChecks) takeTouched() []store.Shard {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	touched := slices.Collect(maps.Keys(w.touched))
+	w.touched = nil
+	return touched
+}
+
+// check compares the index with the journal, and repairs what differs. It covers
+// the shards in use and a few others, or all after any sign of a loss.
+func (s *Store) check(ctx context.Context) error {
+	w := &s.pending
+	failure := errors.Join(s.checkOwner(ctx), s.repair(s.first).wait(ctx, checkTimeout))
+	if s.ownerChanged.Load() || s.queue.isFailing() {
+		return failure
+	}
+	if era := s.index.Era(); era != w.era {
+		w.era, w.checkedAll = era, time.Time{}
+		w.checkAll.Store(true)
+	}
+
+	// Only a sweep finds the tombstones that have expired.
+	if since := time.Since(w.checkedAll); since >= checkAllInterval && (w.checkAll.Swap(false) || since >= tombstoneTTL) {
+		failure = errors.Join(failure, s.checkAll(ctx, s.limits.repairWait))
+		w.checkedAll = time.Now()
+	} else {
+		failure = errors.Join(failure, s.checkNext(ctx))
+	}
+	if failure != nil {
+		w.checkAll.Store(true)
+	}
+	return failure
+}
+
+// checkOwner also claims an index that has lost its data.
+func (s *Store) checkOwner(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	owner, err := s.index.Owner(ctx, s.databaseID)
+	if err != nil {
+		return err
+	}
+	if owner == "" {
+		s.pending.checkedAll = time.Time{}
+		s.pending.checkAll.Store(true)
+	}
+	if s.ownerChanged.Store(owner != "" && owner != s.databaseID); s.ownerChanged.Load() {
+		return errOtherOwner
+	}
+	return nil
+}
+
+// Repair returns once every shard of the index is in step with the journal.
+func (s *Store) Repair(ctx context.Context) error { return s.checkAll(ctx, 0) }
+
+// checkAll covers every shard that either side has.
+func (s *Store) checkAll(ctx context.Context, maxWait time.Duration) error {
+	shards, unlisted := s.index.Shards(ctx)
+	err := s.db.read(ctx, func(t *Tx) error {
+		live, err := t.liveShards()
+		shards = append(shards, namesOf(live)...)
+		return err
+	})
+	return errors.Join(unlisted, err, s.checkShards(ctx, shards, maxWait))
+}
+
+func (s *Store) checkNext(ctx context.Context) error {
+	var shards []store.Shard
+	err := s.db.read(ctx, func(t *Tx) error {
+		next, err := t.shardsAfter(s.pending.cursor, shardsPerCheck)
+		shards = namesOf(next)
+		return err
+	})
+	if s.pending.cursor = ""; len(shards) == shardsPerCheck {
+		s.pending.cursor = shards[shardsPerCheck-1]
+	}
+	return errors.Join(err, s.checkShards(ctx, shards, s.limits.repairWait))
+}
+
+// checkShards adds the shards that are in use. It leaves a repair to go on alone after patience, unless that is 0.
+func (s *Store) checkShards(ctx context.Context, shards []store.Shard, maxWait time.Duration) (failure error) {
+	shards = slices.Concat(shards, s.pending.takeTouched(), s.fallback.names())
+	for _, shard := range shards {
+		if isDraft(shard) {
+			failure = cmp.Or(failure, s.dropIfAbandoned(ctx, shard))
+		}
+	}
+	shards = slices.DeleteFunc(shards, isDraft)
+	slices.Sort(shards)
+	var repairs errgroup.Group
+	repairs.SetLimit(maxRepairs)
+	for chunk := range slices.Chunk(slices.Compact(shards), checkChunk) {
+		outOfSync, err := s.findOutOfSync(ctx, chunk)
+		failure = cmp.Or(failure, err)
+		for _, shard := range outOfSync {
+			repairs.Go(func() error {
+				if err := s.repair(shard).wait(ctx, maxWait); maxWait == 0 || !errors.Is(err, errRepairRunning) {
+					return err
+				}
+				return nil
+			})
+		}
+	}
+	return cmp.Or(failure, repairs.Wait())
+}
+
+func (s *Store) dropIfAbandoned(ctx context.Context, draft store.Shard) error {
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	return s.db.Write(ctx, func(t *Tx) error { return t.destroyAbandonedDraft(draft) })
+}
+
+// findOutOfSync returns the shards that can be reached and are not plainly in step.
+func (s *Store) findOutOfSync(ctx context.Context, shards []store.Shard) (outOfSync []store.Shard, err error) {
+	era := s.index.Era()
+	limited, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	seen, unreached := s.index.States(limited, shards)
+
+	inJournal := map[store.Shard]shardRow{}
+	err = s.db.read(ctx, func(t *Tx) error {
+		states, err := t.shardsNamed(shards)
+		for _, state := range states {
+			inJournal[state.name] = state
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, shard := range shards {
+		state, reached := seen[shard]
+		switch want := inJournal[shard]; {
+		case !reached:
+		case want.id == 0 && isGone(state), state == store.ShardState{Incarnation: want.id, Head: want.head, Confirmed: want.head.Position.Version}:
+			s.updateStatus(shard, saveResult{saved: true, incarnation: want.id, head: want.head}, era)
+			s.fallback.drop(shard)
+		default:
+			outOfSync = append(outOfSync, shard)
+		}
+	}
+	return outOfSync, unreached
+}
