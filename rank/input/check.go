@@ -23,10 +23,10 @@ const (
 
 // CheckName checks a name that goes in URLs as it is, such as a board's.
 func CheckName(field, name string) error {
-	foreign := func(r rune) bool {
+	isForbidden := func(r rune) bool {
 		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-'
 	}
-	if name == "" || len(name) > maxNameLen || strings.ContainsFunc(name, foreign) {
+	if name == "" || len(name) > maxNameLen || strings.ContainsFunc(name, isForbidden) {
 		return fault.Invalid.New("%s %.70q must be 1 to %d of A-Z a-z 0-9 _ -", field, name, maxNameLen)
 	}
 	return nil

@@ -17,7 +17,7 @@ import (
 	"github.com/rankcast/rankcast/rank/fault"
 )
 
-var strictly = json.RejectUnknownMembers(true)
+var rejectUnknown = json.RejectUnknownMembers(true)
 
 // Decode reads one JSON object into the struct at dst, over the values that it
 // has. It refuses unknown and repeated fields, bad UTF-8, trailing text, and
@@ -26,7 +26,7 @@ func Decode(data []byte, dst any, nullable ...string) error {
 	if kind := jsontext.Value(data).Kind(); kind != '{' {
 		return fault.InvalidJSON.New("expected a JSON object, {…}")
 	}
-	if err := json.Unmarshal(data, dst, strictly); err != nil {
+	if err := json.Unmarshal(data, dst, rejectUnknown); err != nil {
 		return explain(err)
 	}
 	return refuseNull(data, nullable)

@@ -21,7 +21,7 @@ const (
 	MaxDecimals = 6
 
 	// A double holds this many decimal digits; those after them are noise.
-	trueDigits = 15
+	doubleDigits = 15
 
 	// Any double can be written within these, and they keep the arithmetic quick.
 	maxLength   = 400
@@ -81,7 +81,7 @@ func (s Scale) exact(field string, n input.Number) (decimal.Decimal, error) {
 		return decimal.Zero, fault.Invalid.New("%s must be a number of ordinary size, not %.64q", field, n)
 	}
 	// A number that the scale can hold is meant, however long; and noise is only ever in a fraction.
-	places := trueDigits - int32(number.NumDigits()) - number.Exponent()
+	places := doubleDigits - int32(number.NumDigits()) - number.Exponent()
 	if places > 0 && !number.Shift(int32(s)).IsInteger() {
 		number = number.Round(max(places, int32(s))) // never coarser than a unit
 	}

@@ -12,7 +12,7 @@ type Index interface {
 	// These are as in Store. A shard that is being rebuilt does not exist to them.
 	Read(ctx context.Context, shard Shard, queries []Query) ([]Answer, Head, error)
 	Heads(ctx context.Context, shards []Shard) ([]Head, error)
-	Listen(ctx context.Context, heard func(Notice), missed func())
+	Listen(ctx context.Context, onNotice func(Notice), onGap func())
 
 	// Apply is Commit, and if the shard moves keeps intent, unread, in its tail.
 	// The journal is known to hold the given position, which confirms it.

@@ -35,7 +35,7 @@ type Store interface {
 	// lost: it calls missed each time it starts to hear them, the first time
 	// too, and each time it finds that it has stopped. The callbacks must
 	// neither block nor call the store.
-	Listen(ctx context.Context, heard func(Notice), missed func())
+	Listen(ctx context.Context, onNotice func(Notice), onGap func())
 }
 
 // A Clock is a Store or an Index that runs on another machine, and tells that machine's time.

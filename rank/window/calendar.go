@@ -25,9 +25,9 @@ type Period struct{ Start, End int64 }
 // A Calendar cuts time into periods, with no gap or overlap. It is safe for
 // concurrent use.
 type Calendar struct {
-	rule  rule
-	clock clock
-	form  *form // nil if periods are labelled by their start
+	rule   rule
+	clock  zoneClock
+	labels *labelFormat // nil if periods are labelled by their start
 
 	recent [8]atomic.Pointer[Period]
 	misses atomic.Uint32
@@ -39,17 +39,17 @@ type Calendar struct {
 // A time that the zone's clocks skip comes when they jump over it. One that they
 // repeat counts the first time only, except that "hour" has the hour twice.
 func NewCalendar(every string, zone *time.Location) (*Calendar, error) {
-	c := &Calendar{clock: clock{zone}}
+	c := &Calendar{clock: zoneClock{zone}}
 	var err error
 	switch {
 	case every == "hour":
 		c.rule = hours{c.clock}
 	case every == "day":
-		c.rule, c.form = dates{c.clock, span{length: day}}, &dayForm
+		c.rule, c.labels = dates{c.clock, span{length: day}}, &dayLabels
 	case every == "week":
-		c.rule, c.form = dates{c.clock, isoWeeks}, &weekForm
+		c.rule, c.labels = dates{c.clock, isoWeeks}, &weekLabels
 	case every == "month":
-		c.rule, c.form = dates{c.clock, months{}}, &monthForm
+		c.rule, c.labels = dates{c.clock, months{}}, &monthLabels
 	case strings.ContainsAny(every, " \t@"):
 		c.rule, err = parseCron(every, c.clock)
 	default:

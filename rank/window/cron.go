@@ -9,20 +9,20 @@ import (
 )
 
 // The rarest line, a 29 February that is a given weekday, can wait this many years.
-const longestWait = 40
+const maxYearsBetweenRuns = 40
 
 // The two day fields combine as in crontab: either may match, unless one starts with *.
 var cronParser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom | cron.StepWildcard).
-	WithMaxSearchYears(longestWait + 1)
+	WithMaxSearchYears(maxYearsBetweenRuns + 1)
 
-// firings is the rule of a cron line. The schedule sees only readings, as times
+// cronRule is the rule of a cron line. The schedule sees only readings, as times
 // in UTC, so that daylight saving is treated as it is for days.
-type firings struct {
-	clock    clock
+type cronRule struct {
+	clock    zoneClock
 	schedule *cron.SpecSchedule
 }
 
-func parseCron(line string, clock clock) (rule, error) {
+func parseCron(line string, clock zoneClock) (rule, error) {
 	switch {
 	case strings.Contains(line, "TZ="):
 		return nil, fault.Invalid.New("every must not name a zone with TZ=; set the board's time zone instead")
@@ -38,12 +38,12 @@ func parseCron(line string, clock clock) (rule, error) {
 	if schedule.Minute == 0 || schedule.Hour == 0 || schedule.Next(utc(0)).IsZero() {
 		return nil, fault.Invalid.New("every %.64q never fires; choose a time and a date that exist", line)
 	}
-	return firings{clock, schedule}, nil
+	return cronRule{clock, schedule}, nil
 }
 
-func (f firings) at(unix int64) Period { return f.clock.between(unix, f.around) }
+func (f cronRule) at(unix int64) Period { return f.clock.periodAt(unix, f.wallPeriod) }
 
-func (f firings) around(reading int64) Period {
+func (f cronRule) wallPeriod(wallTime int64) Period {
 	// Prev and Next both exclude the time that they are given.
-	return Period{f.schedule.Prev(utc(reading + 1)).Unix(), f.schedule.Next(utc(reading)).Unix()}
+	return Period{f.schedule.Prev(utc(wallTime + 1)).Unix(), f.schedule.Next(utc(wallTime)).Unix()}
 }

@@ -8,21 +8,21 @@ import (
 	"github.com/rankcast/rankcast/rank/fault"
 )
 
-// A form is a way to label periods by date.
-type form struct {
+// A labelFormat is a way to label periods by date.
+type labelFormat struct {
 	example string
 	format  func(time.Time) string
 	parse   func(label string) (time.Time, error) // the first date, in UTC
 }
 
 var (
-	dayForm   = layoutForm("2026-03-08", time.DateOnly)
-	weekForm  = form{"2025-W01", formatWeek, parseWeek}
-	monthForm = layoutForm("2026-03", "2006-01")
+	dayLabels   = layoutFormat("2026-03-08", time.DateOnly)
+	weekLabels  = labelFormat{"2025-W01", formatWeek, parseWeek}
+	monthLabels = layoutFormat("2026-03", "2006-01")
 )
 
-func layoutForm(example, layout string) form {
-	return form{
+func layoutFormat(example, layout string) labelFormat {
+	return labelFormat{
 		example: example,
 		format:  func(t time.Time) string { return t.Format(layout) },
 		parse:   func(label string) (time.Time, error) { return time.Parse(layout, label) },
@@ -46,8 +46,8 @@ func parseWeek(label string) (time.Time, error) {
 // RFC 3339. No two periods of a calendar share a label.
 func (c *Calendar) Label(p Period) string {
 	start := c.clock.time(p.Start)
-	if c.form != nil {
-		return c.form.format(start)
+	if c.labels != nil {
+		return c.labels.format(start)
 	}
 	if c.clock.offset(p.Start)%60 != 0 {
 		start = start.UTC() // RFC 3339 cannot write the seconds of an offset
@@ -62,14 +62,14 @@ func (c *Calendar) Parse(label string) (Period, error) {
 		return c.At(instant.Unix()), nil
 	}
 	const anInstant = `a time with its zone, such as "2026-03-08T10:00:00Z"`
-	if c.form == nil {
+	if c.labels == nil {
 		return Period{}, fault.Invalid.New("period must be %s, not %.64q", anInstant, label)
 	}
-	if date, err := c.form.parse(label); err == nil {
+	if date, err := c.labels.parse(label); err == nil {
 		// The labels differ for a week that the year lacks, or a day that the zone skipped.
-		if p := c.At(c.clock.reach(date.Unix())); c.Label(p) == label {
+		if p := c.At(c.clock.firstInstantAt(date.Unix())); c.Label(p) == label {
 			return p, nil
 		}
 	}
-	return Period{}, fault.Invalid.New("period %.64q is not in this calendar; give a label such as %q, or %s", label, c.form.example, anInstant)
+	return Period{}, fault.Invalid.New("period %.64q is not in this calendar; give a label such as %q, or %s", label, c.labels.example, anInstant)
 }

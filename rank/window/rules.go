@@ -30,45 +30,45 @@ func (months) at(second int64) Period {
 
 // dates is the rule of a zone's days, weeks or months.
 type dates struct {
-	clock    clock
-	readings rule
+	clock zoneClock
+	wall  rule
 }
 
-func (d dates) at(unix int64) Period { return d.clock.between(unix, d.readings.at) }
+func (d dates) at(unix int64) Period { return d.clock.periodAt(unix, d.wall.at) }
 
 // hours is the rule of a zone's hours. One starts whenever the clocks show a
 // whole hour, or jump into another hour.
-type hours struct{ clock clock }
+type hours struct{ clock zoneClock }
 
 var wholeHours = span{length: hour}
 
 func (h hours) at(unix int64) Period { return Period{h.start(unix), h.end(unix)} }
 
 func (h hours) start(unix int64) int64 {
-	start := h.steady(unix).Start
+	start := h.hourAtFixedOffset(unix).Start
 	if h.clock.offset(start) != h.clock.offset(unix) {
-		start = h.clock.change(start, unix)
+		start = h.clock.nextTransition(start, unix)
 	}
-	if !h.starts(start) {
+	if !h.startsHour(start) {
 		return h.start(start - 1)
 	}
 	return start
 }
 
 func (h hours) end(unix int64) int64 {
-	end := h.clock.change(unix, h.steady(unix).End)
-	if !h.starts(end) {
+	end := h.clock.nextTransition(unix, h.hourAtFixedOffset(unix).End)
+	if !h.startsHour(end) {
 		return h.end(end)
 	}
 	return end
 }
 
-// steady returns the hour that would hold an instant if its offset never changed.
-func (h hours) steady(unix int64) Period {
+// hourAtFixedOffset returns the hour that would hold an instant if its offset never changed.
+func (h hours) hourAtFixedOffset(unix int64) Period {
 	return span{length: hour, origin: -h.clock.offset(unix)}.at(unix)
 }
 
-func (h hours) starts(unix int64) bool {
-	reading := h.clock.reading(unix)
-	return reading%hour == 0 || wholeHours.at(reading) != wholeHours.at(h.clock.reading(unix-1))
+func (h hours) startsHour(unix int64) bool {
+	wallTime := h.clock.wallTime(unix)
+	return wallTime%hour == 0 || wholeHours.at(wallTime) != wholeHours.at(h.clock.wallTime(unix-1))
 }

@@ -10,7 +10,7 @@ const WorthKeyLen = 16
 
 const (
 	// A sum this small beside its larger operand is taken for rounding error.
-	noise = 0x1p-44
+	roundingError = 0x1p-44
 
 	// A key's first word is zeroWord plus the sign times the biased exponent.
 	zeroWord     = 1 << 63
@@ -49,7 +49,7 @@ func (w Worth) Plus(other Worth) Worth {
 		w, other = other, w
 	}
 	sum := w.mantissa + ldexp(other.mantissa, other.exponent-w.exponent)
-	if math.Abs(sum) < noise {
+	if math.Abs(sum) < roundingError {
 		return Worth{}
 	}
 	return newWorth(sum, w.exponent)

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// patience bounds a start or a stop. It is long, since a loaded machine is no fault.
-	patience     = 2 * time.Minute
+	// waitTimeout bounds a start or a stop. It is long, since a loaded machine is no fault.
+	waitTimeout  = 2 * time.Minute
 	pollInterval = 2 * time.Millisecond
 )
 
@@ -34,10 +34,10 @@ type Process struct {
 }
 
 // Start starts cmd, which gets the signal orphaned if this process dies first.
-func Start(cmd *exec.Cmd, orphaned syscall.Signal) (*Process, error) {
+func Start(cmd *exec.Cmd, onParentDeath syscall.Signal) (*Process, error) {
 	p := &Process{cmd: cmd, exited: make(chan struct{})}
 	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
-	dieWithParent(cmd, orphaned)
+	dieWithParent(cmd, onParentDeath)
 
 	started := make(chan error)
 	go func() {
@@ -73,7 +73,7 @@ func (p *Process) Output() string { return p.Stdout() + p.Stderr() }
 
 // Await returns once ready says so. If it fails, the process has ended.
 func (p *Process) Await(ctx context.Context, ready func(context.Context) bool) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	for !ready(ctx) {
 		select {
@@ -100,7 +100,7 @@ func (p *Process) Stop() error {
 	_ = p.Signal(syscall.SIGTERM)
 	select {
 	case <-p.exited:
-	case <-time.After(patience):
+	case <-time.After(waitTimeout):
 		p.Kill()
 	}
 	if p.err != nil {

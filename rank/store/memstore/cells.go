@@ -21,9 +21,9 @@ var seed = maphash.MakeSeed()
 // cells finds a cell by its ID. It is a linear hash table: it grows by splitting
 // one bucket at a time, so no write waits for more. The zero value is empty.
 type cells struct {
-	pages          [][]bucket
-	buckets        int
-	count, inBytes int
+	pages             [][]bucket
+	buckets           int
+	count, totalBytes int
 }
 
 // A bucket is cells one after another, each after the lengths of its value and ID.
@@ -60,8 +60,8 @@ func (b bucket) find(id string) (c cell, from, to int) {
 
 func (s *cells) bucket(i int) *bucket { return &s.pages[i/pageBuckets][i%pageBuckets] }
 
-// home returns the bucket for a hash: as many of its low bits as name one that exists.
-func (s *cells) home(hash uint64) *bucket {
+// bucketFor returns the bucket for a hash: as many of its low bits as name one that exists.
+func (s *cells) bucketFor(hash uint64) *bucket {
 	span := uint64(1) << bits.Len(uint(s.buckets-1))
 	if hash &= span - 1; hash >= uint64(s.buckets) {
 		hash -= span / 2
@@ -72,21 +72,21 @@ func (s *cells) home(hash uint64) *bucket {
 // get returns the zero cell if there is none.
 func (s *cells) get(id string) (c cell) {
 	if s.count > 0 {
-		c, _, _ = s.home(maphash.String(seed, id)).find(id)
+		c, _, _ = s.bucketFor(maphash.String(seed, id)).find(id)
 	}
 	return c
 }
 
 // put sets a cell, or with an empty value deletes it. It first shows replacing,
 // if there is one, the cell as it is.
-func (s *cells) put(id, value string, replacing func(old cell)) {
-	if s.buckets == 0 || s.buckets < min(s.count, s.inBytes/bucketBytes) {
+func (s *cells) put(id, value string, beforeWrite func(old cell)) {
+	if s.buckets == 0 || s.buckets < min(s.count, s.totalBytes/bucketBytes) {
 		s.grow()
 	}
-	b := s.home(maphash.String(seed, id))
+	b := s.bucketFor(maphash.String(seed, id))
 	old, from, to := b.find(id)
-	if replacing != nil {
-		replacing(old)
+	if beforeWrite != nil {
+		beforeWrite(old)
 	}
 	if old.valueLen == len(value) {
 		copy(old.text, value)
@@ -97,7 +97,7 @@ func (s *cells) put(id, value string, replacing func(old cell)) {
 		entry = binary.AppendUvarint(binary.AppendUvarint(entry, uint64(len(value))), uint64(len(id)))
 		entry = append(append(entry, value...), id...)
 	}
-	s.count, s.inBytes = s.count+min(len(value), 1)-min(old.valueLen, 1), s.inBytes+len(entry)-(to-from)
+	s.count, s.totalBytes = s.count+min(len(value), 1)-min(old.valueLen, 1), s.totalBytes+len(entry)-(to-from)
 	*b = slices.Concat((*b)[:from], entry, (*b)[to:]) // which leaves no spare room
 }
 
@@ -115,7 +115,7 @@ func (s *cells) grow() {
 	stay, move := make(bucket, 0, len(*source)), make(bucket, 0, len(*source))
 	for from := 0; from < len(*source); {
 		c, to := source.next(from)
-		if s.home(maphash.Bytes(seed, c.id())) == source {
+		if s.bucketFor(maphash.Bytes(seed, c.id())) == source {
 			stay = append(stay, (*source)[from:to]...)
 		} else {
 			move = append(move, (*source)[from:to]...)

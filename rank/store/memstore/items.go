@@ -11,19 +11,19 @@ import (
 // An item repeats the first bytes of its text as a number, so that most
 // comparisons need not fetch the text.
 type item struct {
-	lead uint64
-	text []byte
+	prefix uint64
+	text   []byte
 }
 
 func newItem(text []byte) item {
-	var lead [8]byte
-	copy(lead[:], text)
-	return item{lead: binary.BigEndian.Uint64(lead[:]), text: text}
+	var prefix [8]byte
+	copy(prefix[:], text)
+	return item{prefix: binary.BigEndian.Uint64(prefix[:]), text: text}
 }
 
 func compare(a, b item) int {
-	if a.lead != b.lead {
-		return cmp.Compare(a.lead, b.lead)
+	if a.prefix != b.prefix {
+		return cmp.Compare(a.prefix, b.prefix)
 	}
 	return bytes.Compare(a.text, b.text)
 }
@@ -36,7 +36,7 @@ type items struct {
 }
 
 type span struct {
-	lead     uint64
+	prefix   uint64
 	from, to uint32
 }
 
@@ -56,7 +56,7 @@ func (s *items) count() int { return len(s.spans) }
 
 func (s *items) at(i int) item {
 	span := s.spans[i]
-	return item{span.lead, s.texts[span.from:span.to]}
+	return item{span.prefix, s.texts[span.from:span.to]}
 }
 
 func (s *items) find(it item) (int, bool) {
@@ -72,7 +72,7 @@ func (s *items) insert(i int, it item) {
 	if len(s.spans) == cap(s.spans) { // append would double it
 		s.spans = append(make([]span, 0, len(s.spans)*5/4+1), s.spans...)
 	}
-	s.spans = slices.Insert(s.spans, i, span{it.lead, uint32(from), uint32(len(s.texts))})
+	s.spans = slices.Insert(s.spans, i, span{it.prefix, uint32(from), uint32(len(s.texts))})
 }
 
 func (s *items) remove(i int) item {
@@ -81,9 +81,9 @@ func (s *items) remove(i int) item {
 	return it
 }
 
-// cut takes away all but the first n. Neither part keeps spare room, since rows
+// splitOff takes away all but the first n. Neither part keeps spare room, since rows
 // that arrive in order would never use it.
-func (s *items) cut(n int) items {
+func (s *items) splitOff(n int) items {
 	rest := pack(s.count()-n, func(i int) item { return s.at(n + i) }, 0)
 	*s = pack(n, s.at, 0)
 	return rest

@@ -79,16 +79,16 @@ func (s *Store) Destroy(ctx context.Context, name store.Shard) error {
 }
 
 // Listen implements [store.Store]. The callbacks are called one at a time.
-func (s *Store) Listen(ctx context.Context, heard func(store.Notice), missed func()) {
+func (s *Store) Listen(ctx context.Context, onNotice func(store.Notice), onGap func()) {
 	s.mu.Lock()
-	s.listeners[&heard] = struct{}{}
-	missed()
+	s.listeners[&onNotice] = struct{}{}
+	onGap()
 	s.mu.Unlock()
 
 	<-ctx.Done()
 
 	s.mu.Lock()
-	delete(s.listeners, &heard)
+	delete(s.listeners, &onNotice)
 	s.mu.Unlock()
 }
 
@@ -96,8 +96,8 @@ func (s *Store) Listen(ctx context.Context, heard func(store.Notice), missed fun
 func (s *Store) publish(notice store.Notice) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for heard := range s.listeners {
-		(*heard)(notice)
+	for onNotice := range s.listeners {
+		(*onNotice)(notice)
 	}
 }
 
@@ -119,7 +119,7 @@ func (s *Store) lock(name store.Shard) *shard {
 		}
 		sh := found.(*shard)
 		sh.mu.Lock()
-		if !sh.forgotten {
+		if !sh.removed {
 			return sh
 		}
 		sh.mu.Unlock()
@@ -129,7 +129,7 @@ func (s *Store) lock(name store.Shard) *shard {
 // unlock ends a change, and forgets the shard if it does not exist afterwards.
 func (s *Store) unlock(sh *shard) {
 	if !sh.exists() {
-		sh.forgotten = true
+		sh.removed = true
 		s.shards.Delete(sh.name)
 	}
 	sh.mu.Unlock()

@@ -39,8 +39,8 @@ func build(sorted []item) node {
 func (n *node) width() int { return max(n.items.count(), len(n.children)) }
 
 func (n *node) childFor(it item) int {
-	i, divides := n.items.find(it)
-	if divides {
+	i, isSeparator := n.items.find(it)
+	if isSeparator {
 		i++
 	}
 	return i
@@ -74,7 +74,7 @@ func (n *node) remove(it item) bool {
 	} else if i := n.childFor(it); !n.children[i].remove(it) {
 		return false
 	} else if n.children[i].width() < minWidth {
-		n.join(max(0, i-1))
+		n.merge(max(0, i-1))
 	}
 	n.size--
 	return true
@@ -84,7 +84,7 @@ func (n *node) remove(it item) bool {
 func (n *node) split(i int) {
 	left := &n.children[i]
 	half := left.width() / 2
-	right := node{items: left.items.cut(half)}
+	right := node{items: left.items.splitOff(half)}
 	if left.children == nil {
 		n.items.insert(i, right.items.at(0))
 		right.size = right.items.count()
@@ -99,11 +99,11 @@ func (n *node) split(i int) {
 	n.children = slices.Insert(n.children, i+1, right)
 }
 
-// join makes one of children i and i+1, or two even ones if that is too wide.
-func (n *node) join(i int) {
+// merge makes one of children i and i+1, or two even ones if that is too wide.
+func (n *node) merge(i int) {
 	left, right := &n.children[i], n.children[i+1]
-	if divider := n.items.remove(i); left.children != nil {
-		left.items.insert(left.items.count(), divider)
+	if separator := n.items.remove(i); left.children != nil {
+		left.items.insert(left.items.count(), separator)
 	}
 	for j := range right.items.count() {
 		left.items.insert(left.items.count(), right.items.at(j))

@@ -37,7 +37,7 @@ func (st *state) answer(q *store.Query) (answer store.Answer) {
 			answer.Ahead, answer.Count = t.place(answer.Value, q.ID)
 		}
 	case store.Range:
-		start := t.firstWith(q.Skip)
+		start := t.countToPlace(q.Skip)
 		if q.Key != "" {
 			start = max(start, t.rows.countBefore(after(q.Key, q.ID)))
 		}
@@ -73,7 +73,7 @@ func (st *state) page(t *table, start int, q *store.Query) store.Answer {
 	if n <= 0 {
 		return store.Answer{}
 	}
-	records := noTable
+	records := emptyTable
 	if q.With != "" {
 		records = st.table(q.With)
 	}

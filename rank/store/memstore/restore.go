@@ -33,7 +33,7 @@ func (s *Store) Restore(name store.Shard, head store.Head, draft *Draft) {
 	restored := state{head: head}
 	for _, t := range draft.tables {
 		if t.cells.count > 0 {
-			t.order()
+			t.buildIndexes()
 			restored.tables.Set(t.Name, t)
 		}
 	}
@@ -44,8 +44,8 @@ func (s *Store) Restore(name store.Shard, head store.Head, draft *Draft) {
 	sh.state = restored
 }
 
-// order builds the indexes of a table that has only cells.
-func (t *table) order() {
+// buildIndexes builds the indexes of a table that has only cells.
+func (t *table) buildIndexes() {
 	if t.Kind == store.Records {
 		return
 	}

@@ -16,8 +16,8 @@ import (
 type shard struct {
 	name store.Shard
 
-	mu        sync.RWMutex
-	forgotten bool // no longer in the store: look the name up again
+	mu      sync.RWMutex
+	removed bool // no longer in the store: look the name up again
 	state
 }
 
@@ -56,7 +56,7 @@ func (sh *shard) commit(batch store.Batch, publish func(store.Notice)) (store.Re
 		return store.Receipt{}, store.ErrStale
 	}
 
-	results, sizes, wrote := sh.try(batch)
+	results, sizes, wrote := sh.tryChanges(batch)
 	receipt := store.Receipt{
 		Notice:  store.Notice{Shard: sh.name, Previous: sh.head.Position, Head: sh.head, Sizes: sizes, Note: bytes.Clone(batch.Note)},
 		Results: results,
@@ -64,22 +64,22 @@ func (sh *shard) commit(batch store.Batch, publish func(store.Notice)) (store.Re
 	if wrote || batch.Rev > sh.head.Rev {
 		sh.head = store.Head{Position: sh.head.Position.Next(batch.ID), Rev: batch.Rev}
 		receipt.Notice.Head = sh.head
-		sh.remember(batch.ID, receipt)
+		sh.saveReceipt(batch.ID, receipt)
 		publish(receipt.Notice)
 	}
 	return receipt, nil
 }
 
-// try applies the changes that are not refused, and tells whether any of those
+// tryChanges applies the changes that are not refused, and tells whether any of those
 // had a Put or a Drop.
-func (st *state) try(batch store.Batch) (results []store.Result, sizes map[string]int, wrote bool) {
+func (st *state) tryChanges(batch store.Batch) (results []store.Result, sizes map[string]int, wrote bool) {
 	results = make([]store.Result, len(batch.Changes))
 	sizes = map[string]int{}
-	trusted := st.exists() && batch.Seen == st.head.Position
+	skipChecks := st.exists() && batch.Seen == st.head.Position
 	blocked := map[cellName]bool{}
 
 	for i, change := range batch.Changes {
-		if !trusted && !st.holds(change.Expect, blocked) {
+		if !skipChecks && !st.expectationsHold(change.Expect, blocked) {
 			results[i].Refused = true
 			for _, cell := range change.Put {
 				blocked[cellName{cell.Table.Name, cell.ID}] = true
@@ -104,7 +104,7 @@ func (st *state) try(batch store.Batch) (results []store.Result, sizes map[strin
 	return results, sizes, wrote
 }
 
-func (st *state) holds(expect []store.Cell, blocked map[cellName]bool) bool {
+func (st *state) expectationsHold(expect []store.Cell, blocked map[cellName]bool) bool {
 	for _, cell := range expect {
 		if blocked[cellName{cell.Table.Name, cell.ID}] || st.table(cell.Table.Name).get(cell.ID) != cell.Value {
 			return false
@@ -116,7 +116,7 @@ func (st *state) holds(expect []store.Cell, blocked map[cellName]bool) bool {
 // apply makes a change, and adds to sizes the tables that the notice must size.
 func (st *state) apply(change store.Change, sizes map[string]int) {
 	for _, cell := range change.Put {
-		t := st.open(cell.Table)
+		t := st.tableForWrite(cell.Table)
 		t.put(cell.ID, cell.Value)
 		if t.cells.count == 0 {
 			st.tables.Delete(t.Name)
@@ -136,11 +136,11 @@ func (st *state) table(name string) *table {
 	if t, ok := st.tables.Get(name); ok {
 		return t
 	}
-	return noTable
+	return emptyTable
 }
 
-// open returns a table to change. The caller removes it if it is left empty.
-func (st *state) open(spec store.Table) *table {
+// tableForWrite returns a table to change. The caller removes it if it is left empty.
+func (st *state) tableForWrite(spec store.Table) *table {
 	t, ok := st.tables.Get(spec.Name)
 	if !ok {
 		t = newTable(spec)
@@ -149,7 +149,7 @@ func (st *state) open(spec store.Table) *table {
 	return t
 }
 
-func (st *state) remember(id store.BatchID, receipt store.Receipt) {
+func (st *state) saveReceipt(id store.BatchID, receipt store.Receipt) {
 	now := time.Now()
 	if now.Sub(st.pruned) > store.ResendWindow {
 		maps.DeleteFunc(st.writers, func(_ string, last *lastBatch) bool { return now.Sub(last.at) > store.ResendWindow })

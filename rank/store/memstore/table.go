@@ -15,8 +15,8 @@ type table struct {
 	keys  index // the distinct keys; empty unless ties are dense
 }
 
-// noTable stands for any table that does not exist. It is never changed.
-var noTable = newTable(store.Table{})
+// emptyTable stands for any table that does not exist. It is never changed.
+var emptyTable = newTable(store.Table{})
 
 func newTable(spec store.Table) *table {
 	spec.Name = strings.Clone(spec.Name)
@@ -36,11 +36,11 @@ func (t *table) keyLen() int {
 func (t *table) split(row string) (key, id string) { return row[:t.keyLen()], row[t.keyLen():] }
 
 func (t *table) put(id, value string) {
-	t.cells.put(id, value, func(old cell) { t.move(old, id, value) })
+	t.cells.put(id, value, func(old cell) { t.updateIndexes(old, id, value) })
 }
 
-// move gives a row another key in the indexes, which records do not have.
-func (t *table) move(old cell, id, key string) {
+// updateIndexes gives a row another key in the indexes, which records do not have.
+func (t *table) updateIndexes(old cell, id, key string) {
 	if t.Kind == store.Records || string(old.value()) == key {
 		return
 	}
@@ -69,8 +69,8 @@ func (t *table) place(key, id string) (ahead, before int) {
 	return before, before
 }
 
-// firstWith returns the number of rows with fewer than the given places ahead.
-func (t *table) firstWith(places int) int {
+// countToPlace returns the number of rows with fewer than the given places ahead.
+func (t *table) countToPlace(places int) int {
 	switch {
 	case places <= 0:
 		return 0

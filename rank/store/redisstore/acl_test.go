@@ -78,7 +78,7 @@ func TestTheLeastACLOfOneServerIsEnoughAndAllUsedAndNoKeyExpires(t *testing.T) {
 
 	grant(t, "reset on >secret "+aclBase+aclIndex, server)
 	useAsIndex(t, openWith(t, url, journalled))
-	require.Eventually(t, func() bool { return calls(t, server, "ping") > 0 }, patience, poll)
+	require.Eventually(t, func() bool { return calls(t, server, "ping") > 0 }, waitTimeout, poll)
 
 	requireNothingDenied(t, server)
 	for rule := range strings.FieldsSeq(aclBase + aclAlone + aclIndex) {
@@ -130,7 +130,7 @@ func TestTheLeastACLUnderSentinelIsEnough(t *testing.T) {
 	require.Eventually(t, func() bool {
 		_, err := s.Tail(t.Context(), shard)
 		return err == nil
-	}, patience, poll)
+	}, waitTimeout, poll)
 	requireNothingDenied(t, set.Replica, set.Sentinel)
 }
 
@@ -144,7 +144,7 @@ func TestAUserWithoutTheChannelIsToldTheCureAndRetriesSlowly(t *testing.T) {
 
 	// The safety checks serve as a clock: a second passes between two.
 	checks := calls(t, server, "config|get")
-	require.Eventually(t, func() bool { return calls(t, server, "config|get") >= checks+2 }, patience, poll)
+	require.Eventually(t, func() bool { return calls(t, server, "config|get") >= checks+2 }, waitTimeout, poll)
 	denials, err := server.Client().ACLLog(t.Context(), 1).Result()
 	require.NoError(t, err)
 	require.LessOrEqual(t, denials[0].Count, int64(2))

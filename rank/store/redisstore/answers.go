@@ -6,9 +6,9 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// answers reads what query.lua found for questions that request.ask has sorted.
-func (r *reader) answers(questions []question) {
-	for step := range steps(questions) {
+// answers reads what query.lua found for questions that request.addQueries has sorted.
+func (r *reader) answers(pending []pendingQuery) {
+	for step := range groupByStep(pending) {
 		switch q := step[0]; q.op {
 		case opGet:
 			r.values(step)
@@ -47,10 +47,10 @@ func (r *reader) ids() []store.Row {
 	return rows
 }
 
-func (r *reader) values(step []question) {
+func (r *reader) values(step []pendingQuery) {
 	n := r.array()
 	if n != 0 && n != len(step) {
-		r.fail(errShape)
+		r.fail(errMismatch)
 		return
 	}
 	for _, q := range step[:n] {
@@ -58,7 +58,7 @@ func (r *reader) values(step []question) {
 	}
 }
 
-func (r *reader) places(step []question) {
+func (r *reader) places(step []pendingQuery) {
 	for _, q := range step {
 		if q.answer.Value == "" {
 			continue
@@ -71,7 +71,7 @@ func (r *reader) places(step []question) {
 	}
 }
 
-func (r *reader) page(q question) {
+func (r *reader) page(q pendingQuery) {
 	rows := r.rows(q.query.Table)
 	if len(rows) == 0 {
 		return
@@ -94,7 +94,7 @@ func (r *reader) rows(table store.Table) []store.Row {
 	for i := range rows {
 		member := r.string()
 		if len(member) < int(table.KeyLen) {
-			r.fail(errShape)
+			r.fail(errMismatch)
 			return nil
 		}
 		rows[i] = store.Row{Key: member[:table.KeyLen], ID: member[table.KeyLen:]}

@@ -21,5 +21,5 @@ func (s *Store) Time(ctx context.Context) (now time.Time, err error) {
 	if err = s.onAnyMaster(ctx, &s.clockMaster, ask); err != nil && s.cluster != nil && ctx.Err() == nil {
 		err = s.onAnyMaster(ctx, &s.clockMaster, ask)
 	}
-	return now, away(err)
+	return now, wrapReadError(err)
 }

@@ -17,7 +17,7 @@ func TestTheTimeIsRedisOwn(t *testing.T) {
 	s := open(t, server.URL())
 	now, err := s.Time(t.Context())
 	require.NoError(t, err)
-	require.WithinDuration(t, time.Now(), now, patience)
+	require.WithinDuration(t, time.Now(), now, waitTimeout)
 
 	server.Kill()
 	_, err = s.Time(t.Context())

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// While a slot moves, calls for it are tried every movePause, for at most moveTimeout.
-	movePause   = 20 * time.Millisecond
-	moveTimeout = 10 * time.Second
+	// While a slot moves, calls for it are tried every migrationPause, for at most migrationTimeout.
+	migrationPause   = 20 * time.Millisecond
+	migrationTimeout = 10 * time.Second
 )
 
 // masterOf returns the client for the one server that is thought to hold a key.
@@ -33,24 +33,24 @@ func (s *Store) eachMaster(ctx context.Context, visit func(context.Context, *red
 	return visit(ctx, s.client.(*redis.Client))
 }
 
-// outlastMove repeats a call while its slot is between two nodes of a cluster.
+// retryDuringMigration repeats a call while its slot is between two nodes of a cluster.
 // Neither runs a script then unless it has every key, even one that never
 // existed, so this can last until the move is over.
-func (s *Store) outlastMove(ctx context.Context, call func() error) error {
+func (s *Store) retryDuringMigration(ctx context.Context, call func() error) error {
 	for began := time.Now(); ; {
 		err := call()
-		if err == nil || s.cluster == nil || errors.Is(err, redis.Nil) || hasPrefix(err, "STALE", "UNREADY", "ELSEWHERE", "OOM") {
+		if err == nil || s.cluster == nil || errors.Is(err, redis.Nil) || hasPrefix(err, "STALE", "UNREADY", "CONFLICT", "OOM") {
 			return err
 		}
-		s.relocate(ctx)
-		if !hasPrefix(err, "TRYAGAIN", "ASK", "MOVED") || time.Since(began) > moveTimeout || !wait.For(ctx, movePause) {
+		s.reloadSlots(ctx)
+		if !hasPrefix(err, "TRYAGAIN", "ASK", "MOVED") || time.Since(began) > migrationTimeout || !wait.For(ctx, migrationPause) {
 			return err
 		}
 	}
 }
 
-// relocate has a cluster's map fetched again, in the background.
-func (s *Store) relocate(ctx context.Context) {
+// reloadSlots has a cluster's map fetched again, in the background.
+func (s *Store) reloadSlots(ctx context.Context) {
 	if s.cluster != nil {
 		s.cluster.ReloadState(ctx)
 	}

@@ -32,11 +32,11 @@ func (s *Store) commit(ctx context.Context, shard store.Shard, batch store.Batch
 			return nil, nil, fmt.Errorf("committing to Redis: %w", err)
 		}
 	}
-	script, args := commitScript.form(batch.Purpose != store.Write), []any{c.encode(), c.expected.finish(), header, batch.Note}
+	script, args := commitScript.variant(batch.Purpose != store.Write), []any{c.encode(), c.expected.finish(), header, batch.Note}
 
 	reply, err := s.write(ctx, script, c.keys, args...)
-	for redis.HasErrorPrefix(err, "UNSWEPT") {
-		if err = s.sweep(ctx, c.shard); err == nil {
+	for redis.HasErrorPrefix(err, "UNFREED") {
+		if err = s.freeTables(ctx, c.shard); err == nil {
 			reply, err = s.write(ctx, script, c.keys, args...)
 		}
 	}
@@ -67,10 +67,10 @@ func (s *Store) commitHeader(shard store.Shard, batch store.Batch) []byte {
 // A commit is a batch as commit.lua takes it.
 type commit struct {
 	*request
-	batch     store.Batch
-	expected  array
-	results   []store.Result
-	questions []question // of every change, in turn
+	batch    store.Batch
+	expected array
+	results  []store.Result
+	pending  []pendingQuery // of every change, in turn
 }
 
 func newCommit(shard store.Shard, batch store.Batch) *commit {
@@ -80,14 +80,14 @@ func newCommit(shard store.Shard, batch store.Batch) *commit {
 		queries += len(batch.Changes[i].Then)
 	}
 	c := &commit{
-		request:   newRequest(shard, 4*(cells+queries)),
-		batch:     batch,
-		expected:  newArray(4 * cells),
-		results:   make([]store.Result, len(batch.Changes)),
-		questions: make([]question, 0, queries),
+		request:  newRequest(shard, 4*(cells+queries)),
+		batch:    batch,
+		expected: newArray(4 * cells),
+		results:  make([]store.Result, len(batch.Changes)),
+		pending:  make([]pendingQuery, 0, queries),
 	}
 	if batch.Rev == 0 || max(batch.Rev, batch.ID.Seq) > store.MaxPlain {
-		c.refuse("batch %s at rev %d is out of range", batch.ID, batch.Rev)
+		c.fail("batch %s at rev %d is out of range", batch.ID, batch.Rev)
 	}
 	answers := make([]store.Answer, queries)
 	for i := range batch.Changes {
@@ -101,40 +101,40 @@ func newCommit(shard store.Shard, batch store.Batch) *commit {
 func (c *commit) add(change *store.Change, answers []store.Answer) {
 	c.expected.int(len(change.Expect))
 	for _, cell := range change.Expect {
-		c.cell(&c.expected, cell)
+		c.addCell(&c.expected, cell)
 	}
 
-	link := c.steps.link()
-	c.change(change)
-	first := len(c.questions)
+	jump := c.steps.reserveJump()
+	c.addWrites(change)
+	first := len(c.pending)
 	for i := range change.Then {
-		q := c.question(&change.Then[i], &answers[i])
+		q := c.newPending(&change.Then[i], &answers[i])
 		if q.op == opPlaceIDs {
-			q.placeAt(c.checked(q.query.Table, keyLeft(change, q.query)))
+			q.useKnownKey(c.validated(q.query.Table, keyAfterChange(change, q.query)))
 		}
-		c.questions = append(c.questions, q)
+		c.pending = append(c.pending, q)
 	}
-	c.ask(c.questions[first:])
-	c.steps.endLink(link)
+	c.addQueries(c.pending[first:])
+	c.steps.setJump(jump)
 }
 
-// change adds the steps of put.lua for a change.
-func (r *request) change(change *store.Change) {
+// addWrites adds the steps of put.lua for a change.
+func (r *request) addWrites(change *store.Change) {
 	for _, cell := range change.Put {
 		r.steps.int(opPut)
-		r.cell(&r.steps, cell)
+		r.addCell(&r.steps, cell)
 	}
 	for _, name := range change.Drop {
 		r.steps.int(opDrop)
-		r.steps.int(r.declare(anyKind(name)))
+		r.steps.int(r.declare(tableWithAllKeys(name)))
 	}
 }
 
-func (r *request) cell(to *array, cell store.Cell) {
-	value := r.checked(cell.Table, cell.Value)
+func (r *request) addCell(to *array, cell store.Cell) {
+	value := r.validated(cell.Table, cell.Value)
 	if cell.Table.Kind == store.Plain && value != "" {
 		if n := store.KeyInt(value); n < -store.MaxPlain || n > store.MaxPlain {
-			r.refuse("key %d is too large for plain table %q", n, cell.Table.Name)
+			r.fail("key %d is too large for plain table %q", n, cell.Table.Name)
 		}
 	}
 	to.int(r.declare(cell.Table))
@@ -142,9 +142,9 @@ func (r *request) cell(to *array, cell store.Cell) {
 	to.value(cell.Table, value)
 }
 
-// keyLeft returns the key that a change gives to the row that a query asks
+// keyAfterChange returns the key that a change gives to the row that a query asks
 // about, or none if only Redis can tell.
-func keyLeft(change *store.Change, query *store.Query) string {
+func keyAfterChange(change *store.Change, query *store.Query) string {
 	if len(change.Drop) > 0 {
 		return ""
 	}
@@ -163,13 +163,13 @@ func (c *commit) receipt(r *reader) (store.Receipt, error) {
 		c.readRefusal(r)
 	}
 	r.array()
-	questions := c.questions
+	pending := c.pending
 	for i, result := range c.results {
 		n := len(c.batch.Changes[i].Then)
 		if !result.Refused {
-			r.answers(questions[:n])
+			r.answers(pending[:n])
 		}
-		questions = questions[n:]
+		pending = pending[n:]
 	}
 	if r.err != nil {
 		return store.Receipt{}, r.err
@@ -180,7 +180,7 @@ func (c *commit) receipt(r *reader) (store.Receipt, error) {
 func (c *commit) readRefusal(r *reader) {
 	cells, index := r.array()-1, r.uint64()
 	if index >= uint64(len(c.results)) || cells != len(c.batch.Changes[index].Expect) {
-		r.fail(errShape)
+		r.fail(errMismatch)
 		return
 	}
 	now := make([]string, cells)

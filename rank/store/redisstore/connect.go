@@ -42,17 +42,17 @@ var (
 // ParseURL parses the redis:// or rediss:// URL of one server, with the tls_
 // options that [Open] describes. Its errors never contain a password.
 func ParseURL(rawURL string) (*redis.Options, error) {
-	u, secure, err := splitURL(rawURL)
+	u, tlsParams, err := splitURL(rawURL)
 	if err != nil {
 		return nil, err
 	}
-	o, err := parseStandalone(u.String(), secure)
+	o, err := parseStandalone(u.String(), tlsParams)
 	return o, explainURLError(u, err)
 }
 
 // connect makes the client, and returns an address that is fit to be shown.
 func (s *Store) connect(rawURL string) (address string, err error) {
-	u, secure, err := splitURL(rawURL)
+	u, tlsParams, err := splitURL(rawURL)
 	if err != nil {
 		return "", err
 	}
@@ -61,11 +61,11 @@ func (s *Store) connect(rawURL string) (address string, err error) {
 
 	switch s.mode {
 	case standalone:
-		err = s.connectStandalone(u.String(), secure)
+		err = s.connectStandalone(u.String(), tlsParams)
 	case sentinel:
-		err = s.connectSentinel(u.String(), secure)
+		err = s.connectSentinel(u.String(), tlsParams)
 	case cluster:
-		err = s.connectCluster(u.String(), secure)
+		err = s.connectCluster(u.String(), tlsParams)
 	default:
 		return "", errURL
 	}
@@ -92,28 +92,28 @@ func explainURLError(u *url.URL, err error) error {
 	return fmt.Errorf("the Redis URL is not valid: %w", err)
 }
 
-func parseStandalone(rawURL string, secure tlsOptions) (*redis.Options, error) {
+func parseStandalone(rawURL string, tlsParams tlsOptions) (*redis.Options, error) {
 	o, err := redis.ParseURL(rawURL)
 	if err != nil {
 		return nil, err
 	}
 	o.DisableIdentity, o.MaintNotificationsConfig = true, noMaintenance()
-	return o, secure.apply(o.TLSConfig)
+	return o, tlsParams.apply(o.TLSConfig)
 }
 
-func (s *Store) connectStandalone(rawURL string, secure tlsOptions) error {
-	o, err := parseStandalone(rawURL, secure)
+func (s *Store) connectStandalone(rawURL string, tlsParams tlsOptions) error {
+	o, err := parseStandalone(rawURL, tlsParams)
 	if err != nil {
 		return err
 	}
-	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled = s.vet, resp2, true
+	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled = s.checkConnection, resp2, true
 	o.MaxRetries = cmp.Or(o.MaxRetries, retries)
-	failFast(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
+	setShortTimeouts(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
 	s.client, s.channel = redis.NewClient(o), channel(o.DB)
 	return nil
 }
 
-func (s *Store) connectSentinel(rawURL string, secure tlsOptions) error {
+func (s *Store) connectSentinel(rawURL string, tlsParams tlsOptions) error {
 	o, err := redis.ParseFailoverURL(rawURL)
 	switch {
 	case err != nil:
@@ -123,17 +123,17 @@ func (s *Store) connectSentinel(rawURL string, secure tlsOptions) error {
 	case o.ReplicaOnly || o.RouteByLatency || o.RouteRandomly:
 		return errReplicaReads
 	}
-	if err = secure.apply(o.TLSConfig); err != nil {
+	if err = tlsParams.apply(o.TLSConfig); err != nil {
 		return err
 	}
-	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.vet, resp2, true, true
+	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.checkConnection, resp2, true, true
 	o.MaxRetries = cmp.Or(o.MaxRetries, retries)
-	failFast(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
+	setShortTimeouts(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
 	s.client, s.channel = redis.NewFailoverClient(o), channel(o.DB)
 	return nil
 }
 
-func (s *Store) connectCluster(rawURL string, secure tlsOptions) error {
+func (s *Store) connectCluster(rawURL string, tlsParams tlsOptions) error {
 	o, err := redis.ParseClusterURL(rawURL)
 	switch {
 	case err != nil:
@@ -141,13 +141,13 @@ func (s *Store) connectCluster(rawURL string, secure tlsOptions) error {
 	case o.ReadOnly || o.RouteByLatency || o.RouteRandomly:
 		return errReplicaReads
 	}
-	if err = secure.apply(o.TLSConfig); err != nil {
+	if err = tlsParams.apply(o.TLSConfig); err != nil {
 		return err
 	}
-	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.vet, resp2, true, true
+	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.checkConnection, resp2, true, true
 	o.MaintNotificationsConfig = noMaintenance()
 	o.MaxRetries = cmp.Or(o.MaxRetries, 1) // for writes, which go straight to a node
-	failFast(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
+	setShortTimeouts(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
 	s.cluster = redis.NewClusterClient(o)
 	s.client, s.channel = s.cluster, channel(0)
 	return nil
@@ -158,8 +158,8 @@ func noMaintenance() *maintnotifications.Config {
 	return &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 }
 
-// failFast fills in options that go-redis has in three unrelated structs.
-func failFast(dials *int, dial, read, backoff *time.Duration) {
+// setShortTimeouts fills in options that go-redis has in three unrelated structs.
+func setShortTimeouts(dials *int, dial, read, backoff *time.Duration) {
 	*dials = cmp.Or(*dials, 1)
 	*dial = cmp.Or(*dial, dialTimeout)
 	*read = cmp.Or(*read, ioTimeout) // writes follow it

@@ -57,7 +57,7 @@ func TestNoticesAndHeadsOfHealthyMastersOutliveAnother(t *testing.T) {
 }
 
 func bounded(t *testing.T) context.Context {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
 	t.Cleanup(cancel)
 	return ctx
 }

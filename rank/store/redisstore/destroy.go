@@ -7,8 +7,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// sweepChunk is how many tables one script frees: about a millisecond's work.
-const sweepChunk = 250
+// tableChunk is how many tables one script frees: about a millisecond's work.
+const tableChunk = 250
 
 // Destroy implements [store.Store]. If it is interrupted, the tables stay out of
 // sight until it is called again, or a batch makes the shard anew.
@@ -16,7 +16,7 @@ func (s *Store) Destroy(ctx context.Context, shard store.Shard) error {
 	keys := keysOf(shard)
 	_, err := s.write(ctx, destroyScript, []string{keys.state()}, s.channel, string(shard))
 	if err == nil {
-		err = s.sweep(ctx, keys)
+		err = s.freeTables(ctx, keys)
 	}
 	if err != nil {
 		return fmt.Errorf("destroying a shard in Redis: %w", err)
@@ -24,25 +24,25 @@ func (s *Store) Destroy(ctx context.Context, shard store.Shard) error {
 	return nil
 }
 
-// sweep frees the tables of a destroyed shard. Any number may run at once.
-func (s *Store) sweep(ctx context.Context, shard shardKeys) (err error) {
+// freeTables frees the tables of a destroyed shard. Any number may run at once.
+func (s *Store) freeTables(ctx context.Context, shard shardKeys) (err error) {
 	for more := true; more && err == nil; {
-		err = s.outlastMove(ctx, func() (err error) {
-			more, err = s.sweepSome(ctx, shard)
+		err = s.retryDuringMigration(ctx, func() (err error) {
+			more, err = s.freeSomeTables(ctx, shard)
 			return err
 		})
 	}
 	return err
 }
 
-func (s *Store) sweepSome(ctx context.Context, shard shardKeys) (more bool, err error) {
-	names, err := s.client.ZRange(ctx, shard.directory(), 0, sweepChunk-1).Result()
+func (s *Store) freeSomeTables(ctx context.Context, shard shardKeys) (more bool, err error) {
+	names, err := s.client.ZRange(ctx, shard.directory(), 0, tableChunk-1).Result()
 	if err != nil || len(names) == 0 {
 		return false, err
 	}
 	keys, args := shard.base(), make([]any, len(names))
 	for i, name := range names {
-		keys, args[i] = shard.appendTable(keys, anyKind(name)), name
+		keys, args[i] = shard.appendTable(keys, tableWithAllKeys(name)), name
 	}
-	return sweepScript.Run(ctx, s.client, keys, args...).Bool()
+	return freeTablesScript.Run(ctx, s.client, keys, args...).Bool()
 }

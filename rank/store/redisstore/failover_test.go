@@ -52,7 +52,7 @@ func TestWritesAndNoticesFollowAFailover(t *testing.T) {
 	require.Eventually(t, func() bool {
 		_, err := s.Commit(t.Context(), "other", putting(score("ann", 1)))
 		return err == nil && len(notices) > 0
-	}, patience, poll, "notices come from the new master")
+	}, waitTimeout, poll, "notices come from the new master")
 }
 
 func TestConformanceOnACluster(t *testing.T) {
@@ -71,7 +71,7 @@ func TestASlotMovesUnderWritesAndNoneFails(t *testing.T) {
 		from := cluster.Owner(string(shard))
 		cluster.MoveSlot(string(shard), func() {
 			before := turnedAway(t, from)
-			require.Eventually(t, func() bool { return turnedAway(t, from) != before }, patience, poll)
+			require.Eventually(t, func() bool { return turnedAway(t, from) != before }, waitTimeout, poll)
 		})
 	}
 	w.awaitProgress()
@@ -171,7 +171,7 @@ func pause(ctx context.Context) bool {
 func (w *writers) awaitProgress() {
 	w.t.Helper()
 	goal := w.acknowledged.Load() + 20
-	require.Eventually(w.t, func() bool { return w.acknowledged.Load() >= goal }, patience, poll)
+	require.Eventually(w.t, func() bool { return w.acknowledged.Load() >= goal }, waitTimeout, poll)
 }
 
 func (w *writers) stopAndCheck() {

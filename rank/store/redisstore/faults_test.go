@@ -37,7 +37,7 @@ func TestAKilledRedisComesBackWithItsScoresAndReceipts(t *testing.T) {
 
 	server.Kill()
 	receive(t, l.missed)
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
 	defer cancel()
 	_, err := s.Commit(ctx, shard, putting(score("bob", 1)))
 	require.ErrorContains(t, err, "connection refused")
@@ -108,7 +108,7 @@ func TestAQuietSubscriptionIsKept(t *testing.T) {
 	t.Parallel()
 	server := redistest.Start(t)
 	l := listen(t, open(t, server.URL()))
-	require.Eventually(t, func() bool { return calls(t, server, "ping") >= 2 }, patience, poll)
+	require.Eventually(t, func() bool { return calls(t, server, "ping") >= 2 }, waitTimeout, poll)
 	require.Empty(t, l.missed)
 }
 
@@ -167,7 +167,7 @@ func receive[T any](t *testing.T, c <-chan T) (value T) {
 	t.Helper()
 	select {
 	case value = <-c:
-	case <-time.After(patience):
+	case <-time.After(waitTimeout):
 		require.FailNow(t, "nothing came")
 	}
 	return value
@@ -179,6 +179,6 @@ func commitEventually(t *testing.T, s store.Store, batch store.Batch) (receipt s
 		var err error
 		receipt, err = s.Commit(t.Context(), shard, batch)
 		return err == nil
-	}, patience, poll)
+	}, waitTimeout, poll)
 	return receipt
 }

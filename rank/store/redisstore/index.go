@@ -32,7 +32,7 @@ func (s *Store) Apply(ctx context.Context, shard store.Shard, batch store.Batch,
 
 // Tail implements [store.Index].
 func (s *Store) Tail(ctx context.Context, shard store.Shard) (store.Tail, error) {
-	r, err := s.read(ctx, inspectScript, []string{keysOf(shard).state()})
+	r, err := s.read(ctx, readTailScript, []string{keysOf(shard).state()})
 	if err != nil {
 		return store.Tail{}, err
 	}
@@ -42,7 +42,7 @@ func (s *Store) Tail(ctx context.Context, shard store.Shard) (store.Tail, error)
 // States implements [store.Index], in one round trip to each server.
 func (s *Store) States(ctx context.Context, shards []store.Shard) (map[store.Shard]store.ShardState, error) {
 	replies := make([]*redis.SliceCmd, len(shards))
-	failure := s.outlastMove(ctx, func() error {
+	failure := s.retryDuringMigration(ctx, func() error {
 		pipe := s.client.Pipeline()
 		for i, shard := range shards {
 			replies[i] = pipe.HMGet(ctx, keysOf(shard).state(), "life", "rebuild", "confirmed", "head")
@@ -73,14 +73,14 @@ func (s *Store) States(ctx context.Context, shards []store.Shard) (map[store.Sha
 		}
 		states[shards[i]] = state
 	}
-	return states, away(failure)
+	return states, wrapReadError(failure)
 }
 
 // Repair implements [store.Index]. A full Redis takes a step that stores no value.
 func (s *Store) Repair(ctx context.Context, shard store.Shard, step store.Step) error {
 	r, frees := newRequest(shard, 0), true
 	for i := range step.Changes {
-		r.change(&step.Changes[i])
+		r.addWrites(&step.Changes[i])
 		frees = frees && !slices.ContainsFunc(step.Changes[i].Put, func(cell store.Cell) bool { return cell.Value != "" })
 	}
 	if r.err != nil {
@@ -92,8 +92,8 @@ func (s *Store) Repair(ctx context.Context, shard store.Shard, step store.Step) 
 		header = msgp.AppendUint64(msgp.AppendString(header, id.Writer), id.Seq)
 	}
 
-	_, err := s.write(ctx, mendScript.form(frees), r.keys, r.encode(), header)
-	if redis.HasErrorPrefix(err, "ELSEWHERE") {
+	_, err := s.write(ctx, repairScript.variant(frees), r.keys, r.encode(), header)
+	if redis.HasErrorPrefix(err, "CONFLICT") {
 		return store.ErrMoved
 	}
 	if err != nil {
@@ -112,7 +112,7 @@ func (s *Store) Era() uint64 { return s.servers.era.Load() }
 
 // claim returns the value of a key, and gives one that has none the value, unless that is empty.
 func (s *Store) claim(ctx context.Context, key, value string) (stored string, err error) {
-	err = s.outlastMove(ctx, func() (err error) {
+	err = s.retryDuringMigration(ctx, func() (err error) {
 		stored, err = s.client.Get(ctx, key).Result() // first, because a full Redis refuses any SET
 		if errors.Is(err, redis.Nil) && value != "" {
 			stored, err = s.client.SetArgs(ctx, key, value, redis.SetArgs{Mode: "NX", Get: true}).Result()

@@ -68,7 +68,7 @@ func (k shardKeys) appendTable(keys []string, table store.Table) []string {
 	return keys
 }
 
-// anyKind has every key that a table of this name can have.
-func anyKind(name string) store.Table {
+// tableWithAllKeys has every key that a table of this name can have.
+func tableWithAllKeys(name string) store.Table {
 	return store.Table{Name: name, Kind: store.Keyed, Ties: store.Dense}
 }

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// A link that is silent for quietTime is pinged, and after as long again given up.
-	quietTime = 1500 * time.Millisecond
+	// A link that is silent for idleTimeout is pinged, and after as long again given up.
+	idleTimeout = 1500 * time.Millisecond
 
 	resubscribePause = 200 * time.Millisecond
 
@@ -29,7 +29,7 @@ const (
 // Listen implements [store.Store]. While it runs, the store also checks every
 // second that Redis is safe and has lost nothing, and logs an error if not.
 // It deletes the receipts that can name an erased player, too.
-func (s *Store) Listen(ctx context.Context, heard func(store.Notice), missed func()) {
+func (s *Store) Listen(ctx context.Context, onNotice func(store.Notice), onGap func()) {
 	var checks sync.WaitGroup
 	defer checks.Wait()
 	checks.Go(func() {
@@ -41,19 +41,19 @@ func (s *Store) Listen(ctx context.Context, heard func(store.Notice), missed fun
 		checks.Go(func() { repeatCheck(ctx, s.watchSafety()) })
 	}
 	if s.journalled { // the journal finds and repairs losses
-		s.stayConnected(ctx, heard, func(bool) { missed() })
+		s.keepSubscribed(ctx, onNotice, func(bool) { onGap() })
 		return
 	}
 
 	losses := newLossDetector(s)
 	s.losses.Store(losses)
 	checks.Go(func() { repeatCheck(ctx, losses.check) })
-	s.stayConnected(ctx, func(n store.Notice) {
-		losses.noteNotice(n)
-		heard(n)
+	s.keepSubscribed(ctx, func(n store.Notice) {
+		losses.observeNotice(n)
+		onNotice(n)
 	}, func(subscribed bool) {
 		losses.setSubscribed(subscribed)
-		missed()
+		onGap()
 	})
 }
 
@@ -65,16 +65,16 @@ func repeatCheck(ctx context.Context, check func(context.Context)) {
 	}
 }
 
-// stayConnected subscribes again and again until ctx ends, and tells when each
+// keepSubscribed subscribes again and again until ctx ends, and tells when each
 // subscription begins and ends. go-redis's own loop hides reconnections, and
 // never notices a link that has only gone silent. In a cluster every master
 // hears every notice, so the subscription stays on any one that works.
-func (s *Store) stayConnected(ctx context.Context, heard func(store.Notice), changed func(subscribed bool)) {
+func (s *Store) keepSubscribed(ctx context.Context, onNotice func(store.Notice), changed func(subscribed bool)) {
 	var source stickyMaster
 	for warned, wasDenied := false, false; ; {
 		subscribed := false
 		err := s.onAnyMaster(ctx, &source, func(master *redis.Client) error {
-			return s.subscribe(ctx, master, heard, func() {
+			return s.subscribe(ctx, master, onNotice, func() {
 				if warned {
 					s.log.InfoContext(ctx, "hearing notices from Redis again")
 				}
@@ -107,18 +107,18 @@ func (s *Store) stayConnected(ctx context.Context, heard func(store.Notice), cha
 }
 
 // subscribe listens on one connection, until anything goes wrong with it.
-func (s *Store) subscribe(ctx context.Context, master *redis.Client, heard func(store.Notice), confirmed func()) error {
-	link := master.Subscribe(ctx)
-	defer link.Close()
-	defer context.AfterFunc(ctx, func() { _ = link.Close() })() // only this interrupts a read
-	if err := link.Subscribe(ctx, s.channel); err != nil {
+func (s *Store) subscribe(ctx context.Context, master *redis.Client, onNotice func(store.Notice), confirmed func()) error {
+	subscription := master.Subscribe(ctx)
+	defer subscription.Close()
+	defer context.AfterFunc(ctx, func() { _ = subscription.Close() })() // only this interrupts a read
+	if err := subscription.Subscribe(ctx, s.channel); err != nil {
 		return err
 	}
 
 	for pinged := false; ; {
-		received, err := link.ReceiveTimeout(ctx, quietTime)
+		received, err := subscription.ReceiveTimeout(ctx, idleTimeout)
 		if pinged = errors.Is(err, os.ErrDeadlineExceeded) && !pinged; pinged {
-			err = link.Ping(ctx)
+			err = subscription.Ping(ctx)
 		}
 		if err != nil {
 			return err
@@ -133,7 +133,7 @@ func (s *Store) subscribe(ctx context.Context, master *redis.Client, heard func(
 				return r.err
 			}
 			notice.Note = r.rest
-			heard(notice)
+			onNotice(notice)
 		}
 	}
 }

@@ -12,13 +12,13 @@ import (
 	"github.com/rankcast/rankcast/rank/store/redisstore"
 )
 
-// A logBook keeps the lines that a store logs.
-type logBook struct {
+// A logRecorder keeps the lines that a store logs.
+type logRecorder struct {
 	mu    sync.Mutex
 	lines []string
 }
 
-func (l *logBook) Write(line []byte) (int, error) {
+func (l *logRecorder) Write(line []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.lines = append(l.lines, string(line))
@@ -26,7 +26,7 @@ func (l *logBook) Write(line []byte) (int, error) {
 }
 
 // count returns the number of lines that have all the texts.
-func (l *logBook) count(texts ...string) (n int) {
+func (l *logRecorder) count(texts ...string) (n int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, line := range l.lines {
@@ -37,19 +37,19 @@ func (l *logBook) count(texts ...string) (n int) {
 	return n
 }
 
-func (l *logBook) await(t *testing.T, texts ...string) {
+func (l *logRecorder) await(t *testing.T, texts ...string) {
 	t.Helper()
-	require.Eventually(t, func() bool { return l.count(texts...) > 0 }, patience, poll, "no line has %q", texts)
+	require.Eventually(t, func() bool { return l.count(texts...) > 0 }, waitTimeout, poll, "no line has %q", texts)
 }
 
-func withLog(options redisstore.Options) (redisstore.Options, *logBook) {
-	log := &logBook{}
+func withLog(options redisstore.Options) (redisstore.Options, *logRecorder) {
+	log := &logRecorder{}
 	options.Log = slog.New(slog.NewTextHandler(log, nil))
 	return options, log
 }
 
 // openLogged returns a store that is listening, as a node's is.
-func openLogged(t *testing.T, url string, options redisstore.Options) (*redisstore.Store, *logBook) {
+func openLogged(t *testing.T, url string, options redisstore.Options) (*redisstore.Store, *logRecorder) {
 	t.Helper()
 	options, log := withLog(options)
 	s := openWith(t, url, options)

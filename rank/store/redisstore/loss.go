@@ -15,7 +15,7 @@ const (
 	lossSample = 128
 
 	// A destroyed shard is remembered for this long, so that a slow read does not bring it back.
-	destroyedMemory = time.Minute
+	destroyedRetention = time.Minute
 )
 
 // A lossDetector logs an error when a Redis with no journal has lost a shard or
@@ -25,14 +25,14 @@ type lossDetector struct {
 	store *Store
 
 	mu         sync.Mutex
-	shards     map[store.Shard]sighting
+	shards     map[store.Shard]observation
 	subscribed bool
 	gaps       int // how often the subscription has begun or ended
 	losses     map[store.Shard]loss
 }
 
-// A sighting is the last that the node knows of a shard.
-type sighting struct {
+// A observation is the last that the node knows of a shard.
+type observation struct {
 	position  store.Position
 	announced bool      // the position came in a notice, so the next notice must be further on
 	destroyed time.Time // zero while the shard exists
@@ -44,11 +44,11 @@ type sighting struct {
 type loss struct{ had, has uint64 }
 
 func newLossDetector(s *Store) *lossDetector {
-	return &lossDetector{store: s, shards: map[store.Shard]sighting{}, losses: map[store.Shard]loss{}}
+	return &lossDetector{store: s, shards: map[store.Shard]observation{}, losses: map[store.Shard]loss{}}
 }
 
-func (d *lossDetector) sighting(position store.Position) sighting {
-	return sighting{position: position, gaps: d.gaps, era: d.store.Era()}
+func (d *lossDetector) observation(position store.Position) observation {
+	return observation{position: position, gaps: d.gaps, era: d.store.Era()}
 }
 
 // setSubscribed records that notices have begun or ceased to arrive.
@@ -59,20 +59,20 @@ func (d *lossDetector) setSubscribed(subscribed bool) {
 	d.gaps++
 }
 
-// noteRead starts to follow a shard that was read.
-func (d *lossDetector) noteRead(shard store.Shard, position store.Position) {
+// observeRead starts to follow a shard that was read.
+func (d *lossDetector) observeRead(shard store.Shard, position store.Position) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if _, known := d.shards[shard]; !known {
-		d.shards[shard] = d.sighting(position)
+		d.shards[shard] = d.observation(position)
 	}
 }
 
-// noteNotice follows a shard's notices. They show a rollback that new writes would hide from the next check.
-func (d *lossDetector) noteNotice(n store.Notice) {
+// observeNotice follows a shard's notices. They show a rollback that new writes would hide from the next check.
+func (d *lossDetector) observeNotice(n store.Notice) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	last, next := d.shards[n.Shard], d.sighting(n.Head.Position)
+	last, next := d.shards[n.Shard], d.observation(n.Head.Position)
 	next.announced = true
 	switch {
 	case n.Head.Rev == 0:
@@ -107,17 +107,17 @@ func (d *lossDetector) check(ctx context.Context) {
 	}
 }
 
-func (d *lossDetector) takeWork() (losses map[store.Shard]loss, sample map[store.Shard]sighting) {
+func (d *lossDetector) takeWork() (losses map[store.Shard]loss, sample map[store.Shard]observation) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if !d.subscribed {
 		return nil, nil // the node would not hear that a shard was destroyed
 	}
-	losses, d.losses, sample = d.losses, map[store.Shard]loss{}, map[store.Shard]sighting{}
+	losses, d.losses, sample = d.losses, map[store.Shard]loss{}, map[store.Shard]observation{}
 	for shard, last := range d.shards {
 		if last.destroyed.IsZero() {
 			sample[shard] = last
-		} else if time.Since(last.destroyed) > destroyedMemory {
+		} else if time.Since(last.destroyed) > destroyedRetention {
 			delete(d.shards, shard)
 		}
 		if len(sample) == lossSample {
@@ -127,8 +127,8 @@ func (d *lossDetector) takeWork() (losses map[store.Shard]loss, sample map[store
 	return losses, sample
 }
 
-func (d *lossDetector) compare(shard store.Shard, last sighting, now store.Position) {
-	next, missing := d.sighting(now), now.Version == 0
+func (d *lossDetector) compare(shard store.Shard, last observation, now store.Position) {
+	next, missing := d.observation(now), now.Version == 0
 	// If only the subscription broke, and no server restarted, the node missed the notice of a deletion.
 	deleted := missing && next.gaps != last.gaps && next.era == last.era
 	if now != last.position && now.Version <= last.position.Version && !deleted {

@@ -15,7 +15,7 @@ func awaitLossChecks(t *testing.T, server *redistest.Server) {
 	t.Helper()
 	for range 3 {
 		before := calls(t, server, "hmget")
-		require.Eventually(t, func() bool { return calls(t, server, "hmget") > before }, patience, poll)
+		require.Eventually(t, func() bool { return calls(t, server, "hmget") > before }, waitTimeout, poll)
 	}
 }
 

@@ -14,11 +14,11 @@ import (
 func (s *Store) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
 	request := newRequest(shard, 2*len(queries))
 	answers := make([]store.Answer, len(queries))
-	questions := make([]question, len(queries))
+	pending := make([]pendingQuery, len(queries))
 	for i := range queries {
-		questions[i] = request.question(&queries[i], &answers[i])
+		pending[i] = request.newPending(&queries[i], &answers[i])
 	}
-	if request.ask(questions); request.err != nil {
+	if request.addQueries(pending); request.err != nil {
 		return nil, store.Head{}, request.err
 	}
 
@@ -31,10 +31,10 @@ func (s *Store) Read(ctx context.Context, shard store.Shard, queries []store.Que
 	}
 	head := r.head()
 	if losses := s.losses.Load(); losses != nil && r.err == nil {
-		losses.noteRead(shard, head.Position)
+		losses.observeRead(shard, head.Position)
 	}
 	r.array()
-	r.answers(questions)
+	r.answers(pending)
 	return answers, head, r.err
 }
 
@@ -54,14 +54,14 @@ func (s *Store) Heads(ctx context.Context, shards []store.Shard) ([]store.Head, 
 // read runs a script that changes nothing.
 func (s *Store) read(ctx context.Context, script *redis.Script, keys []string, args ...any) (*reader, error) {
 	var reply string
-	err := s.outlastMove(ctx, func() (err error) {
+	err := s.retryDuringMigration(ctx, func() (err error) {
 		reply, err = script.Run(ctx, s.client, keys, args...).Text()
 		return err
 	})
-	return &reader{rest: []byte(reply)}, away(err)
+	return &reader{rest: []byte(reply)}, wrapReadError(err)
 }
 
-func away(err error) error {
+func wrapReadError(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -30,9 +30,9 @@ func TestReceiptsThatNameAnErasedPlayerGoWithoutAnotherWrite(t *testing.T) {
 	require.Equal(t, 2, strings.Count(state(), "annabel"))
 
 	other := open(t, server.URL())
-	other.RememberWritersFor(time.Second)
+	other.SetResendWindow(time.Second)
 	listen(t, other)
-	require.Eventually(t, func() bool { return server.Client().Exists(t.Context(), "rankcast:1:erasures").Val() == 0 }, patience, poll)
+	require.Eventually(t, func() bool { return server.Client().Exists(t.Context(), "rankcast:1:erasures").Val() == 0 }, waitTimeout, poll)
 	require.NotContains(t, state(), "annabel")
 
 	heads, err := s.Heads(t.Context(), []store.Shard{shard})

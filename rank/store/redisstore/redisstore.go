@@ -79,7 +79,7 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = s.vetAtStart(ctx); err != nil {
+	if err = s.checkAtStart(ctx); err != nil {
 		_ = s.Close()
 		return nil, fmt.Errorf("cannot use Redis at %s: %w", address, err)
 	}

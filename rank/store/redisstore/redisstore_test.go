@@ -30,9 +30,9 @@ func TestConformance(t *testing.T) {
 const (
 	shard = store.Shard("board.0")
 
-	// patience bounds the wait for something that should come at once.
-	patience = 30 * time.Second
-	poll     = 10 * time.Millisecond
+	// waitTimeout bounds the wait for something that should come at once.
+	waitTimeout = 30 * time.Second
+	poll        = 10 * time.Millisecond
 )
 
 var (

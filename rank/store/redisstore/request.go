@@ -36,8 +36,8 @@ type request struct {
 	err    error // the first thing that the contract does not allow
 }
 
-// A question is a query on its way to a script, and the place for its answer.
-type question struct {
+// A pendingQuery is a query on its way to a script, and the place for its answer.
+type pendingQuery struct {
 	op, table int
 	query     *store.Query
 	answer    *store.Answer
@@ -53,7 +53,7 @@ func (r *request) encode() []byte {
 	return slices.Concat(msgp.AppendArrayHeader(nil, uint32(len(r.tables))), r.specs, r.steps.finish())
 }
 
-func (r *request) refuse(format string, args ...any) {
+func (r *request) fail(format string, args ...any) {
 	r.err = cmp.Or(r.err, fmt.Errorf(format, args...))
 }
 
@@ -72,19 +72,19 @@ func (r *request) declare(table store.Table) int {
 	return number
 }
 
-// checked returns a value, or none after refusing a key of the wrong length.
-func (r *request) checked(table store.Table, value string) string {
+// validated returns a value, or none after refusing a key of the wrong length.
+func (r *request) validated(table store.Table, value string) string {
 	if value != "" && (table.Kind == store.Plain && len(value) != store.IntKeyLen ||
 		table.Kind == store.Keyed && len(value) != int(table.KeyLen)) {
-		r.refuse("a key of %d bytes does not fit table %q", len(value), table.Name)
+		r.fail("a key of %d bytes does not fit table %q", len(value), table.Name)
 		return ""
 	}
 	return value
 }
 
-// question declares what a query needs. Its answer gets all that is known without Redis.
-func (r *request) question(query *store.Query, answer *store.Answer) question {
-	q := question{query: query, answer: answer}
+// newPending declares what a query needs. Its answer gets all that is known without Redis.
+func (r *request) newPending(query *store.Query, answer *store.Answer) pendingQuery {
+	q := pendingQuery{query: query, answer: answer}
 	switch query.Op {
 	case store.Get:
 		q.op = opGet
@@ -92,7 +92,7 @@ func (r *request) question(query *store.Query, answer *store.Answer) question {
 		q.op = opSize
 	case store.Place:
 		q.op = opPlaceIDs
-		q.placeAt(r.checked(query.Table, query.Key))
+		q.useKnownKey(r.validated(query.Table, query.Key))
 	case store.Range:
 		q.op = opRange
 	case store.Around:
@@ -104,52 +104,52 @@ func (r *request) question(query *store.Query, answer *store.Answer) question {
 		q.op = opScan
 	}
 	if q.op == 0 || q.op > opSize && q.op != opScan && query.Table.Kind == store.Records {
-		r.refuse("table %q cannot answer op %d", query.Table.Name, query.Op)
+		r.fail("table %q cannot answer op %d", query.Table.Name, query.Op)
 	}
 	q.table = r.declare(query.Table)
 	return q
 }
 
-// placeAt spares a Place the search for its row, if the key is known.
-func (q *question) placeAt(key string) {
+// useKnownKey spares a Place the search for its row, if the key is known.
+func (q *pendingQuery) useKnownKey(key string) {
 	if key != "" {
 		q.op, q.answer.Value = opPlaceKey, key
 	}
 }
 
-// ask adds the steps for questions about one instant. As their order does not
+// addQueries adds the steps for questions about one instant. As their order does not
 // matter, it sorts them so that many can share a step.
-func (r *request) ask(questions []question) {
-	slices.SortFunc(questions, func(a, b question) int { return cmp.Or(a.op-b.op, a.table-b.table) })
-	for step := range steps(questions) {
+func (r *request) addQueries(pending []pendingQuery) {
+	slices.SortFunc(pending, func(a, b pendingQuery) int { return cmp.Or(a.op-b.op, a.table-b.table) })
+	for step := range groupByStep(pending) {
 		r.steps.int(step[0].op)
 		r.steps.int(step[0].table)
-		r.arguments(step)
+		r.addArguments(step)
 	}
 }
 
-// steps splits sorted questions into those that share a step.
-func steps(questions []question) iter.Seq[[]question] {
-	return func(yield func([]question) bool) {
-		for len(questions) > 0 {
+// groupByStep splits sorted questions into those that share a step.
+func groupByStep(pending []pendingQuery) iter.Seq[[]pendingQuery] {
+	return func(yield func([]pendingQuery) bool) {
+		for len(pending) > 0 {
 			n := 1
-			for n < len(questions) && questions[n].joins(questions[0]) {
+			for n < len(pending) && pending[n].sharesStep(pending[0]) {
 				n++
 			}
-			if !yield(questions[:n]) {
+			if !yield(pending[:n]) {
 				return
 			}
-			questions = questions[n:]
+			pending = pending[n:]
 		}
 	}
 }
 
-// joins reports whether a question can share another's step: as one more id, or as a repeat of its range.
-func (q question) joins(other question) bool {
+// sharesStep reports whether a question can share another's step: as one more id, or as a repeat of its range.
+func (q pendingQuery) sharesStep(other pendingQuery) bool {
 	return q.op == other.op && q.table == other.table && (q.op <= opPlaceIDs || q.op == opRange && *q.query == *other.query)
 }
 
-func (r *request) arguments(step []question) {
+func (r *request) addArguments(step []pendingQuery) {
 	a, query := &r.steps, step[0].query
 	switch step[0].op {
 	case opGet, opPlaceIDs:
@@ -161,17 +161,17 @@ func (r *request) arguments(step []question) {
 		a.value(query.Table, step[0].answer.Value)
 		a.string(query.ID)
 	case opRange:
-		a.value(query.Table, r.checked(query.Table, query.Key))
+		a.value(query.Table, r.validated(query.Table, query.Key))
 		a.string(query.ID)
 		a.int(max(query.Skip, 0))
 		a.int(max(query.Offset, 0))
 		a.int(query.Limit)
-		a.int(r.with(query))
+		a.int(r.recordsTable(query))
 	case opAround:
-		a.value(query.Table, r.checked(query.Table, query.Key))
+		a.value(query.Table, r.validated(query.Table, query.Key))
 		a.string(query.ID)
 		a.int(query.Limit)
-		a.int(r.with(query))
+		a.int(r.recordsTable(query))
 	case opList:
 		from, to := listBounds(query)
 		a.string(from)
@@ -185,7 +185,7 @@ func (r *request) arguments(step []question) {
 	}
 }
 
-func (r *request) with(query *store.Query) int {
+func (r *request) recordsTable(query *store.Query) int {
 	if query.With == "" {
 		return 0
 	}

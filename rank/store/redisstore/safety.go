@@ -16,10 +16,10 @@ const checkInterval = time.Second
 
 const (
 	evictionRisk = "it evicts keys when full (CONFIG SET maxmemory-policy noeviction)"
-	otherCures   = "keep the scores in SQL with --database; or accept the risk with --volatile"
+	alternatives = "keep the scores in SQL with --database; or accept the risk with --volatile"
 
-	errSentinel = refusedError("Sentinel can promote a replica that lacks acknowledged scores: " + otherCures)
-	errReplicas = refusedError("this cluster has a replica, and can promote it while it lacks acknowledged scores: " + otherCures)
+	errSentinel = refusedError("Sentinel can promote a replica that lacks acknowledged scores: " + alternatives)
+	errReplicas = refusedError("this cluster has a replica, and can promote it while it lacks acknowledged scores: " + alternatives)
 	errFirstAOF = refusedError("this Redis could lose acknowledged scores: it may still be writing its first append-only file. " +
 		"Wait until INFO persistence has aof_rewrite_in_progress:0 and aof_rewrite_scheduled:0")
 )
@@ -83,9 +83,9 @@ func (s *Store) checkMaster(ctx context.Context, master *redis.Client) (verdict,
 // checkServer returns a refusedError if a server could lose what it acknowledges.
 func (s *Store) checkServer(ctx context.Context, c commander) (server info, err error) {
 	if s.journalled {
-		server, err = checkIndex(ctx, c)
+		server, err = checkWithJournal(ctx, c)
 	} else {
-		server, err = s.checkAlone(ctx, c)
+		server, err = s.checkWithoutJournal(ctx, c)
 	}
 	if err == nil {
 		s.safety.lastSafe.Store(server["run_id"], server)
@@ -93,8 +93,8 @@ func (s *Store) checkServer(ctx context.Context, c commander) (server info, err 
 	return server, err
 }
 
-// checkIndex checks a server that has a journal behind it.
-func checkIndex(ctx context.Context, c commander) (info, error) {
+// checkWithJournal checks a server that has a journal behind it.
+func checkWithJournal(ctx context.Context, c commander) (info, error) {
 	reply, err := c.Info(ctx).Result()
 	server := parseInfo(reply)
 	if err == nil && server.evicts() {
@@ -103,8 +103,8 @@ func checkIndex(ctx context.Context, c commander) (info, error) {
 	return server, err
 }
 
-// checkAlone checks a server that has the only copy of the data.
-func (s *Store) checkAlone(ctx context.Context, c commander) (info, error) {
+// checkWithoutJournal checks a server that has the only copy of the data.
+func (s *Store) checkWithoutJournal(ctx context.Context, c commander) (info, error) {
 	if err := s.checkNoFailover(ctx, c); err != nil {
 		return nil, err
 	}
@@ -120,7 +120,7 @@ func (s *Store) checkAlone(ctx context.Context, c commander) (info, error) {
 	server := parseInfo(reply)
 	if risks := server.risks(settings); len(risks) > 0 {
 		return server, refusedError("this Redis could lose acknowledged scores: " + strings.Join(risks, "; ") +
-			". Change that, in its configuration file too; or " + otherCures)
+			". Change that, in its configuration file too; or " + alternatives)
 	}
 	known, _ := s.safety.lastSafe.Load(server["run_id"])
 	if lastSafe, _ := known.(info); server.mayLackAOF(lastSafe) {

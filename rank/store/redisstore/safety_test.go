@@ -115,7 +115,7 @@ func TestOnlyAFirstRewriteStopsWrites(t *testing.T) {
 	commit(t, s, putting(score("ann", 1)))
 	awaitCheck := func() {
 		checks := calls(t, server, "config|get")
-		require.Eventually(t, func() bool { return calls(t, server, "config|get") > checks+1 }, patience, poll)
+		require.Eventually(t, func() bool { return calls(t, server, "config|get") > checks+1 }, waitTimeout, poll)
 	}
 
 	require.NoError(t, server.Client().BgRewriteAOF(t.Context()).Err())

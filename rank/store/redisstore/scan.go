@@ -15,8 +15,8 @@ const scanChunk = 1000
 
 // Tables implements [store.Index].
 func (s *Store) Tables(ctx context.Context, shard store.Shard) ([]string, error) {
-	names, err := s.client.ZRange(ctx, keysOf(shard).directory(), 0, sweepChunk-1).Result()
-	return names, away(err)
+	names, err := s.client.ZRange(ctx, keysOf(shard).directory(), 0, tableChunk-1).Result()
+	return names, wrapReadError(err)
 }
 
 // Shards implements [store.Index].
@@ -34,7 +34,7 @@ func (s *Store) Shards(ctx context.Context) (shards []store.Shard, err error) {
 		return keys.Err()
 	}
 	err = s.eachMaster(ctx, scan)
-	return shards, away(err)
+	return shards, wrapReadError(err)
 }
 
 // Dump implements [store.Index].
@@ -48,7 +48,7 @@ func (s *Store) Dump(ctx context.Context, shard store.Shard, put func(store.Cell
 // dumpTable tells the kind of a table by which of its keys exist.
 func (s *Store) dumpTable(ctx context.Context, shard shardKeys, name string, put func(store.Cell) error) error {
 	const rows, hash, distinct = 0, 1, 2
-	keys, pipe := shard.appendTable(nil, anyKind(name)), s.client.Pipeline()
+	keys, pipe := shard.appendTable(nil, tableWithAllKeys(name)), s.client.Pipeline()
 	var exists [3]*redis.IntCmd
 	for i, key := range keys {
 		exists[i] = pipe.Exists(ctx, key)

@@ -17,29 +17,29 @@ var include = regexp.MustCompile(`(?m)^--include \S+$`)
 var (
 	readScript         = redis.NewScript(luaSource("read.lua"))
 	destroyScript      = redis.NewScript(luaSource("destroy.lua"))
-	sweepScript        = redis.NewScript(luaSource("sweep.lua"))
-	inspectScript      = redis.NewScript(luaSource("inspect.lua"))
+	freeTablesScript   = redis.NewScript(luaSource("free_tables.lua"))
+	readTailScript     = redis.NewScript(luaSource("read_tail.lua"))
 	expireScript       = redis.NewScript(luaSource("expire.lua"))
 	queueErasureScript = redis.NewScript(luaSource("queue_erasure.lua"))
 
 	commitScript = newWriteScript("commit.lua")
-	mendScript   = newWriteScript("mend.lua")
+	repairScript = newWriteScript("repair.lua")
 )
 
 // A writeScript has two forms. A Redis that is at maxmemory refuses the first
 // before it starts, and runs the second.
-type writeScript struct{ growing, freeing *redis.Script }
+type writeScript struct{ normal, allowOOM *redis.Script }
 
 func newWriteScript(name string) writeScript {
 	source := luaSource(name)
-	return writeScript{growing: redis.NewScript("#!lua\n" + source), freeing: redis.NewScript("#!lua flags=allow-oom\n" + source)}
+	return writeScript{normal: redis.NewScript("#!lua\n" + source), allowOOM: redis.NewScript("#!lua flags=allow-oom\n" + source)}
 }
 
-func (w writeScript) form(frees bool) *redis.Script {
+func (w writeScript) variant(frees bool) *redis.Script {
 	if frees {
-		return w.freeing
+		return w.allowOOM
 	}
-	return w.growing
+	return w.normal
 }
 
 func luaSource(name string) string {

@@ -33,7 +33,7 @@ func (s *Store) onAnyMaster(ctx context.Context, choice *stickyMaster, call func
 	}
 	if err = call(master); err != nil && !errors.Is(ctx.Err(), context.Canceled) {
 		choice.drop(master)
-		s.relocate(ctx)
+		s.reloadSlots(ctx)
 	}
 	return err
 }

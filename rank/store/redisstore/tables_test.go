@@ -137,7 +137,7 @@ func TestANewWriterClearsAwayOnlyOldOnes(t *testing.T) {
 	}
 	require.EqualValues(t, 3, remembered())
 
-	s.RememberWritersFor(-time.Second)
+	s.SetResendWindow(-time.Second)
 	commit(t, s, putting(score("ann", 1)))
 	require.EqualValues(t, 1, remembered())
 }

@@ -16,7 +16,7 @@ const replicaTimeout = time.Second
 // write runs a script that is safe to repeat, and waits for the master's
 // replicas. The script gets one more argument, which says whether WAIT follows.
 func (s *Store) write(ctx context.Context, script *redis.Script, keys []string, args ...any) (reply string, err error) {
-	err = s.outlastMove(ctx, func() error {
+	err = s.retryDuringMigration(ctx, func() error {
 		master, err := s.masterOf(ctx, keys[0])
 		if err != nil {
 			return err
@@ -27,7 +27,7 @@ func (s *Store) write(ctx context.Context, script *redis.Script, keys []string, 
 		}
 		if replicas == 0 {
 			reply, err = script.Run(ctx, master, keys, append(args, false)...).Text()
-		} else if reply, err = replicate(ctx, master, replicas, script, keys, append(args, true)); err != nil {
+		} else if reply, err = runAndWait(ctx, master, replicas, script, keys, append(args, true)); err != nil {
 			s.safety.verdicts.Clear() // a replica may have gone
 		}
 		return err
@@ -41,9 +41,9 @@ func (s *Store) write(ctx context.Context, script *redis.Script, keys []string, 
 	return reply, err
 }
 
-// replicate sends the script and WAIT together: WAIT knows only of the writes on
+// runAndWait sends the script and WAIT together: WAIT knows only of the writes on
 // its own connection.
-func replicate(ctx context.Context, master *redis.Client, replicas int, script *redis.Script, keys []string, args []any) (string, error) {
+func runAndWait(ctx context.Context, master *redis.Client, replicas int, script *redis.Script, keys []string, args []any) (string, error) {
 	var reply, confirmed *redis.Cmd
 	send := func(eval func(context.Context, redis.Scripter, []string, ...any) *redis.Cmd) error {
 		pipe := master.Pipeline()

@@ -9,7 +9,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-var changeStories = map[string]func(*fixture){
+var changeCases = map[string]func(*fixture){
 	"a change is applied whole or refused whole": func(f *fixture) {
 		f.put(score("ann", 1), profile("ann", "Ann"))
 		change := store.Change{
@@ -19,18 +19,18 @@ var changeStories = map[string]func(*fixture){
 			Then:   []store.Query{{Op: store.Size, Table: scores}},
 		}
 		f.Equal([]store.Result{{Refused: true, Now: []string{store.IntKey(1), "", "Ann"}}}, f.commit(change).Results)
-		f.has(score("ann", 1), none(scores, "bob"), profile("ann", "Ann"))
+		f.requireCells(score("ann", 1), none(scores, "bob"), profile("ann", "Ann"))
 
 		change.Expect[2] = profile("ann", "Ann")
 		f.Equal([]store.Result{{Answers: []store.Answer{{Count: 2}}}}, f.commit(change).Results)
-		f.has(score("ann", 2), score("bob", 3), none(profiles, "ann"))
+		f.requireCells(score("ann", 2), score("bob", 3), none(profiles, "ann"))
 	},
 
 	"an empty value deletes a cell and expects none": func(f *fixture) {
 		f.put(score("ann", 0), profile("ann", "Ann"))
 		f.True(f.commit(swap(none(scores, "ann"), score("ann", 1))).Results[0].Refused)
 		f.put(none(scores, "ann"), none(profiles, "ann"), none(scores, "nobody"))
-		f.has(none(scores, "ann"), none(profiles, "ann"))
+		f.requireCells(none(scores, "ann"), none(profiles, "ann"))
 		f.False(f.commit(swap(none(scores, "ann"), score("ann", 1))).Results[0].Refused)
 	},
 
@@ -57,7 +57,7 @@ var changeStories = map[string]func(*fixture){
 			refused = append(refused, result.Refused)
 		}
 		f.Equal([]bool{true, true, true, false, false}, refused)
-		f.has(score("ann", 1), score("bob", 1), none(scores, "cy"), score("di", 2), score("ed", 2))
+		f.requireCells(score("ann", 1), score("bob", 1), none(scores, "cy"), score("di", 2), score("ed", 2))
 	},
 
 	"Now is as of the end of the batch": func(f *fixture) {
@@ -76,7 +76,7 @@ var changeStories = map[string]func(*fixture){
 			batch.Seen = seen
 			f.True(f.send(batch).Results[0].Refused, "seen %v", seen)
 		}
-		f.has(score("ann", 2))
+		f.requireCells(score("ann", 2))
 	},
 
 	"a zero Seen promises nothing about a new shard": func(f *fixture) {
@@ -104,7 +104,7 @@ var changeStories = map[string]func(*fixture){
 				Then: []store.Query{{Op: store.Size, Table: table}, {Op: store.List, Table: table, Limit: 1}},
 			}, swap(none(table, "ann"), row(table, "cy", 3))).Results
 			f.Equal([]store.Result{{Answers: []store.Answer{{}, {}}}, {}}, results)
-			f.has(none(table, "ann"), none(table, "bob"))
+			f.requireCells(none(table, "ann"), none(table, "bob"))
 			f.Equal(store.Answer{Value: key(table, 3)}, f.ask(store.Query{Op: store.Place, Table: table, ID: "cy"}))
 		}
 	},
@@ -117,7 +117,7 @@ var changeStories = map[string]func(*fixture){
 			f.put(none(table, "ann"), none(table, "bob"))
 
 			f.put(profile("cy", "Cy"))
-			f.has(profile("cy", "Cy"))
+			f.requireCells(profile("cy", "Cy"))
 			f.commit(drop(profiles.Name))
 		}
 	},
@@ -131,7 +131,7 @@ var changeStories = map[string]func(*fixture){
 			group.Go(func() error { return writer.countUp(each) })
 		}
 		f.NoError(group.Wait())
-		f.has(profile("count", strconv.Itoa(writers*each)), score("count", writers*each))
+		f.requireCells(profile("count", strconv.Itoa(writers*each)), score("count", writers*each))
 		f.EqualValues(1+writers*each, f.head().Position.Version)
 	},
 }

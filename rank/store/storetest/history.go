@@ -10,16 +10,16 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-func historyStories() map[string]func(*fixture) {
-	stories := map[string]func(*fixture){}
+func historyCases() map[string]func(*fixture) {
+	cases := map[string]func(*fixture){}
 	for seed := range uint64(2 * len(orderings)) {
-		stories[fmt.Sprintf("random history %d agrees with the model", seed)] = func(f *fixture) {
+		cases[fmt.Sprintf("random history %d agrees with the model", seed)] = func(f *fixture) {
 			history := NewHistory(f.shard, seed)
 			history.Play(f.t, f.store, 150)
 			history.Check(f.t, f.store)
 		}
 	}
-	return stories
+	return cases
 }
 
 // A History is a seeded run of random batches and reads on one shard, beside a
@@ -66,7 +66,7 @@ func (h *History) Check(t *testing.T, s store.Store) {
 	queries := []store.Query{{Op: store.List, Limit: 99}}
 	for _, table := range h.tables {
 		queries = append(queries, store.Query{Op: store.Size, Table: table})
-		for _, id := range awkward {
+		for _, id := range edgeCaseStrings {
 			query := get(none(table, id))
 			if table.Kind != store.Records {
 				query.Op = store.Place
@@ -94,7 +94,7 @@ func (h *History) compare(f *fixture, queries []store.Query) {
 
 func (h *History) batch() store.Batch {
 	h.last.Seq++
-	batch := store.Batch{ID: h.last, Rev: max(1, h.model.head.Rev), Create: true, Note: []byte(pick(h, awkward))}
+	batch := store.Batch{ID: h.last, Rev: max(1, h.model.head.Rev), Create: true, Note: []byte(pick(h, edgeCaseStrings))}
 	if h.oneIn(20) {
 		batch.Rev++
 	}
@@ -126,7 +126,7 @@ func (h *History) table() store.Table {
 }
 
 func (h *History) cell() store.Cell {
-	cell := none(h.table(), pick(h, awkward))
+	cell := none(h.table(), pick(h, edgeCaseStrings))
 	if !h.oneIn(5) {
 		cell.Value = h.value(cell.Table)
 	}
@@ -142,7 +142,7 @@ func (h *History) value(table store.Table) string {
 		bytes := []string{"\x00", "a", "\xff"}
 		return strings.Repeat(pick(h, bytes), int(table.KeyLen)-1) + pick(h, bytes)
 	default:
-		return pick(h, awkward)
+		return pick(h, edgeCaseStrings)
 	}
 }
 
@@ -151,7 +151,7 @@ func (h *History) query() store.Query {
 	if q.Table.Kind != store.Records && !h.oneIn(4) {
 		q.Op = pick(h, []store.Op{store.Place, store.Range, store.Range, store.Around})
 	}
-	id, with := pick(h, awkward), pick(h, []string{"", profiles.Name})
+	id, with := pick(h, edgeCaseStrings), pick(h, []string{"", profiles.Name})
 	switch q.Op {
 	case store.Get:
 		q.ID = id

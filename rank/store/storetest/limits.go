@@ -8,13 +8,13 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// awkward is in the order of bytes, which no locale shares.
-var awkward = []string{
+// edgeCaseStrings is in the order of bytes, which no locale shares.
+var edgeCaseStrings = []string{
 	"\x00", "\x00\x00", "\x00a", "\n", " ", "%s", "(", "*", "+", "-", "0", "00", "1e3", ":", "B", "[",
 	"a", "a\x00", "a\x00b", "a b", "ab", "a\xff", "{a}", "}", "\x80\xfe", "é", "名", "\xff", "\xff\x00", "\xff\xff",
 }
 
-var limitStories = map[string]func(*fixture){
+var limitCases = map[string]func(*fixture){
 	"plain keys are exact out to MaxPlain": func(f *fixture) {
 		numbers := []int64{-store.MaxPlain, 1 - store.MaxPlain, -1e15 - 1, -1 << 32, -1, 0, 1, 1 << 32, 1e14 + 1, store.MaxPlain - 1, store.MaxPlain}
 		for _, table := range orderings[:2] {
@@ -24,7 +24,7 @@ var limitStories = map[string]func(*fixture){
 				f.put(cell)
 				want = append(want, store.Row{Key: cell.Value, ID: cell.ID})
 			}
-			f.holdsInOrder(table, want)
+			f.requireOrder(table, want)
 			f.True(f.commit(swap(row(table, "99", 1-store.MaxPlain), none(table, "99"))).Results[0].Refused)
 		}
 	},
@@ -34,24 +34,24 @@ var limitStories = map[string]func(*fixture){
 			var want []store.Row
 			for _, fill := range []string{"\x00", "\x7f", "\x80", "\xff"} {
 				for _, last := range []string{"\x00", "\x01", "\xfe", "\xff"} {
-					id := awkward[len(awkward)-1-len(want)]
+					id := edgeCaseStrings[len(edgeCaseStrings)-1-len(want)]
 					cell := store.Cell{Table: table, ID: id, Value: strings.Repeat(fill, int(table.KeyLen)-1) + last}
 					f.put(cell)
 					want = append(want, store.Row{Key: cell.Value, ID: id})
 				}
 			}
-			f.holdsInOrder(table, want)
+			f.requireOrder(table, want)
 		}
 	},
 
 	"ids may hold any bytes and break ties by them": func(f *fixture) {
 		for _, table := range orderings {
-			for _, id := range slices.Backward(awkward) {
+			for _, id := range slices.Backward(edgeCaseStrings) {
 				f.put(row(table, id, 1), profile(id, id))
 			}
-			for i, id := range awkward {
-				f.has(row(table, id, 1), profile(id, id))
-				f.Equal(nilIfEmpty(awkward[i+1:]), f.ids(store.Query{Op: store.Range, Table: table, Key: key(table, 1), ID: id, Limit: 99}))
+			for i, id := range edgeCaseStrings {
+				f.requireCells(row(table, id, 1), profile(id, id))
+				f.Equal(nilIfEmpty(edgeCaseStrings[i+1:]), f.ids(store.Query{Op: store.Range, Table: table, Key: key(table, 1), ID: id, Limit: 99}))
 				answer := f.ask(store.Query{Op: store.Around, Table: table, ID: id, Limit: 1, With: profiles.Name})
 				f.Equal([]store.Row{{Key: key(table, 1), ID: id, Record: id}}, answer.Rows)
 				f.Equal(i, answer.Count)
@@ -60,7 +60,7 @@ var limitStories = map[string]func(*fixture){
 	},
 
 	"table names may hold any bytes but 0xff": func(f *fixture) {
-		names := slices.DeleteFunc(slices.Clone(awkward), func(name string) bool { return strings.Contains(name, "\xff") })
+		names := slices.DeleteFunc(slices.Clone(edgeCaseStrings), func(name string) bool { return strings.Contains(name, "\xff") })
 		var cells []store.Cell
 		for i, name := range names {
 			table := orderings[i%len(orderings)]
@@ -68,7 +68,7 @@ var limitStories = map[string]func(*fixture){
 			cells = append(cells, row(table, "ann", int64(i)))
 		}
 		f.Len(f.put(cells...).Notice.Sizes, len(names))
-		f.has(cells...)
+		f.requireCells(cells...)
 		f.Equal(names, f.ids(store.Query{Op: store.List, Limit: 99}))
 	},
 
@@ -99,15 +99,15 @@ var limitStories = map[string]func(*fixture){
 	"a record may be large": func(f *fixture) {
 		cell := profile("ann", strings.Repeat("\x00\xffé", 1<<16))
 		f.put(cell)
-		f.has(cell)
+		f.requireCells(cell)
 	},
 }
 
-// holdsInOrder checks every way to find the rows, whose keys all differ.
-func (f *fixture) holdsInOrder(table store.Table, rows []store.Row) {
+// requireOrder checks every way to find the rows, whose keys all differ.
+func (f *fixture) requireOrder(table store.Table, rows []store.Row) {
 	f.t.Helper()
 	for i, r := range rows {
-		f.has(store.Cell{Table: table, ID: r.ID, Value: r.Key})
+		f.requireCells(store.Cell{Table: table, ID: r.ID, Value: r.Key})
 		f.Equal(store.Answer{Value: r.Key, Count: i, Ahead: i}, f.ask(store.Query{Op: store.Place, Table: table, ID: r.ID}))
 		rest := store.Answer{Rows: rows[i:], Count: i, Ahead: i}
 		f.Equal(rest, f.ask(store.Query{Op: store.Range, Table: table, Key: r.Key, Limit: len(rows)}))

@@ -22,10 +22,10 @@ func (m *model) value(cell store.Cell) string { return m.tables[cell.Table.Name]
 func (m *model) commit(shard store.Shard, batch store.Batch) store.Receipt {
 	receipt := store.Receipt{Notice: store.Notice{Shard: shard, Previous: m.head.Position, Sizes: map[string]int{}, Note: batch.Note}}
 	moves := batch.Rev > m.head.Rev
-	var withheld []store.Cell
+	var blocked []store.Cell
 	for _, change := range batch.Changes {
-		if m.refuses(change, withheld) {
-			withheld = append(withheld, change.Put...)
+		if m.refuses(change, blocked) {
+			blocked = append(blocked, change.Put...)
 			receipt.Results = append(receipt.Results, store.Result{Refused: true})
 			continue
 		}
@@ -50,9 +50,9 @@ func (m *model) commit(shard store.Shard, batch store.Batch) store.Receipt {
 	return canonical(receipt)
 }
 
-func (m *model) refuses(change store.Change, withheld []store.Cell) bool {
+func (m *model) refuses(change store.Change, blocked []store.Cell) bool {
 	return slices.ContainsFunc(change.Expect, func(cell store.Cell) bool {
-		return m.value(cell) != cell.Value || slices.ContainsFunc(withheld, func(other store.Cell) bool {
+		return m.value(cell) != cell.Value || slices.ContainsFunc(blocked, func(other store.Cell) bool {
 			return other.Table.Name == cell.Table.Name && other.ID == cell.ID
 		})
 	})

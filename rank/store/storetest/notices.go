@@ -10,10 +10,10 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// patience bounds the wait for something that should come at once.
-const patience = 30 * time.Second
+// waitTimeout bounds the wait for something that should come at once.
+const waitTimeout = 30 * time.Second
 
-var noticeStories = map[string]func(*fixture){
+var noticeCases = map[string]func(*fixture){
 	"every listener hears the notice in the receipt": func(f *fixture) {
 		first, second := f.listen(), f.listen()
 		batch := f.batch(put(score("ann", 1)), drop("\x00 old"))
@@ -71,7 +71,7 @@ var noticeStories = map[string]func(*fixture){
 func (f *fixture) listen() <-chan store.Notice {
 	f.t.Helper()
 	notices := make(chan store.Notice, 1000) // more than any story causes
-	hearing := make(chan struct{})
+	subscribed := make(chan struct{})
 	heard := func(notice store.Notice) {
 		if notice.Shard == f.shard {
 			notices <- canonicalNotice(notice)
@@ -80,12 +80,12 @@ func (f *fixture) listen() <-chan store.Notice {
 
 	ctx, stop := context.WithCancel(f.t.Context())
 	var listener sync.WaitGroup
-	listener.Go(func() { f.store.Listen(ctx, heard, sync.OnceFunc(func() { close(hearing) })) })
+	listener.Go(func() { f.store.Listen(ctx, heard, sync.OnceFunc(func() { close(subscribed) })) })
 	f.t.Cleanup(func() {
 		stop()
 		listener.Wait()
 	})
-	receive(f, hearing)
+	receive(f, subscribed)
 	return notices
 }
 
@@ -93,7 +93,7 @@ func receive[T any](f *fixture, c <-chan T) (value T) {
 	f.t.Helper()
 	select {
 	case value = <-c:
-	case <-time.After(patience):
+	case <-time.After(waitTimeout):
 		f.FailNow("the listener was not called")
 	}
 	return value

@@ -6,9 +6,9 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// putField fills a table with a1, b2, c2, d2, e5, f5 and g7, and returns the
+// putSevenRows fills a table with a1, b2, c2, d2, e5, f5 and g7, and returns the
 // places ahead of each.
-func (f *fixture) putField(table store.Table) []int {
+func (f *fixture) putSevenRows(table store.Table) []int {
 	f.t.Helper()
 	f.put(row(table, "g", 7), row(table, "d", 2), row(table, "a", 1), row(table, "f", 5),
 		row(table, "b", 2), row(table, "e", 5), row(table, "c", 2))
@@ -19,8 +19,8 @@ func (f *fixture) putField(table store.Table) []int {
 	}[table.Ties]
 }
 
-// finds checks a page of the table that putField made.
-func (f *fixture) finds(want string, ahead []int, query store.Query) {
+// requirePage checks a page of the table that putSevenRows made.
+func (f *fixture) requirePage(want string, ahead []int, query store.Query) {
 	f.t.Helper()
 	f.Equal(want, strings.Join(f.ids(query), ""), "%+v", query)
 	answer := f.ask(query)
@@ -33,10 +33,10 @@ func (f *fixture) finds(want string, ahead []int, query store.Query) {
 	f.Equal(ahead[before], answer.Ahead, "%+v", query)
 }
 
-var queryStories = map[string]func(*fixture){
+var queryCases = map[string]func(*fixture){
 	"Place counts as the ties say": func(f *fixture) {
 		for _, table := range orderings {
-			ahead := f.putField(table)
+			ahead := f.putSevenRows(table)
 			smaller := []int{0, 1, 1, 1, 4, 4, 6}
 			if table.Ties == store.Unique {
 				smaller = ahead
@@ -54,7 +54,7 @@ var queryStories = map[string]func(*fixture){
 			query := store.Query{Op: store.Place, Table: table, ID: "ee", Key: key(table, 5)}
 			f.Equal(store.Answer{Value: query.Key}, f.ask(query))
 
-			f.putField(table)
+			f.putSevenRows(table)
 			f.Equal(map[store.Ties]store.Answer{
 				store.Shared: {Value: query.Key, Ahead: 4, Count: 4},
 				store.Dense:  {Value: query.Key, Ahead: 2, Count: 4},
@@ -68,7 +68,7 @@ var queryStories = map[string]func(*fixture){
 
 	"a dense place goes with the last row that has its key": func(f *fixture) {
 		for _, table := range []store.Table{orderings[1], orderings[3]} {
-			f.putField(table)
+			f.putSevenRows(table)
 			last := store.Query{Op: store.Place, Table: table, ID: "g"}
 			f.put(none(table, "e"))
 			f.Equal(3, f.ask(last).Ahead)
@@ -79,7 +79,7 @@ var queryStories = map[string]func(*fixture){
 
 	"Range pages by offset and from a row or key": func(f *fixture) {
 		for _, table := range orderings {
-			ahead := f.putField(table)
+			ahead := f.putSevenRows(table)
 			for want, query := range map[string]store.Query{
 				"abcdefg": {Limit: 100},
 				"cde":     {Offset: 2, Limit: 3},
@@ -90,34 +90,34 @@ var queryStories = map[string]func(*fixture){
 				"fg":      {Key: key(table, 3), ID: "z", Offset: 1, Limit: 5},
 			} {
 				query.Op, query.Table = store.Range, table
-				f.finds(want, ahead, query)
+				f.requirePage(want, ahead, query)
 			}
-			f.finds("", ahead, store.Query{Op: store.Range, Table: table})
+			f.requirePage("", ahead, store.Query{Op: store.Range, Table: table})
 		}
 	},
 
 	"Range skips places and never splits a tie": func(f *fixture) {
 		for _, table := range orderings {
-			ahead := f.putField(table)
+			ahead := f.putSevenRows(table)
 			for skip, want := range map[store.Ties][]string{
 				store.Shared: {"ab", "bc", "ef", "ef", "ef", "g", "g", "", ""},
 				store.Dense:  {"ab", "bc", "ef", "g", "", ""},
 				store.Unique: {"ab", "bc", "cd", "de", "ef", "fg", "g", "", ""},
 			}[table.Ties] {
-				f.finds(want, ahead, store.Query{Op: store.Range, Table: table, Skip: skip, Limit: 2})
+				f.requirePage(want, ahead, store.Query{Op: store.Range, Table: table, Skip: skip, Limit: 2})
 			}
-			f.finds("fg", ahead, store.Query{Op: store.Range, Table: table, Skip: 1, Key: key(table, 5), Offset: 1, Limit: 2})
+			f.requirePage("fg", ahead, store.Query{Op: store.Range, Table: table, Skip: 1, Key: key(table, 5), Offset: 1, Limit: 2})
 		}
 	},
 
 	"Around keeps its size at either end": func(f *fixture) {
 		for _, table := range orderings {
-			ahead := f.putField(table)
+			ahead := f.putSevenRows(table)
 			for id, want := range map[string]string{"a": "abc", "b": "abc", "d": "cde", "g": "efg", "nobody": ""} {
-				f.finds(want, ahead, store.Query{Op: store.Around, Table: table, ID: id, Limit: 3})
+				f.requirePage(want, ahead, store.Query{Op: store.Around, Table: table, ID: id, Limit: 3})
 			}
-			f.finds("d", ahead, store.Query{Op: store.Around, Table: table, ID: "d", Limit: 1})
-			f.finds("abcdefg", ahead, store.Query{Op: store.Around, Table: table, ID: "f", Limit: 11})
+			f.requirePage("d", ahead, store.Query{Op: store.Around, Table: table, ID: "d", Limit: 1})
+			f.requirePage("abcdefg", ahead, store.Query{Op: store.Around, Table: table, ID: "f", Limit: 11})
 		}
 	},
 

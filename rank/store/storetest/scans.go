@@ -7,7 +7,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-var scanStories = map[string]func(*fixture){
+var scanCases = map[string]func(*fixture){
 	"a scan meets each cell of any table once": func(f *fixture) {
 		for _, table := range append(slices.Clone(orderings), profiles) {
 			f.Empty(f.scan(table, func() {}))

@@ -2,7 +2,7 @@ package storetest
 
 import "github.com/rankcast/rankcast/rank/store"
 
-var shardStories = map[string]func(*fixture){
+var shardCases = map[string]func(*fixture){
 	"a shard that does not exist has the zero head and no tables": func(f *fixture) {
 		answers, head := f.read(
 			get(score("ann", 0)),
@@ -29,7 +29,7 @@ var shardStories = map[string]func(*fixture){
 		batch = f.batch(put(score("bob", 2)))
 		batch.Create = false
 		f.send(batch)
-		f.has(none(scores, "ann"), score("bob", 2))
+		f.requireCells(none(scores, "ann"), score("bob", 2))
 	},
 
 	"each batch that writes takes the shard to its next position": func(f *fixture) {
@@ -65,7 +65,7 @@ var shardStories = map[string]func(*fixture){
 		_, err := f.try(f.batchAt(9, put(score("ann", 1))))
 		f.ErrorIs(err, store.ErrStale)
 		f.Equal(after, f.head())
-		f.has(none(scores, "ann"))
+		f.requireCells(none(scores, "ann"))
 	},
 
 	"a resent batch gets its first receipt whatever has happened since": func(f *fixture) {
@@ -80,7 +80,7 @@ var shardStories = map[string]func(*fixture){
 		head := other.send(other.batchAt(2, put(score("ann", 5), score("bob", 7)))).Notice.Head
 		f.Equal(receipt, f.send(batch))
 		f.Equal(head, f.head())
-		f.has(score("ann", 5), score("bob", 7))
+		f.requireCells(score("ann", 5), score("bob", 7))
 	},
 
 	"a batch that moved nothing does not displace the remembered one": func(f *fixture) {
@@ -99,7 +99,7 @@ var shardStories = map[string]func(*fixture){
 		f.Error(err)
 		f.NotErrorIs(err, store.ErrStale, "that would promise that it was never applied")
 		f.Equal(head, f.head())
-		f.has(score("ann", 2))
+		f.requireCells(score("ann", 2))
 	},
 
 	"shards share neither cells nor batch ids": func(f *fixture) {
@@ -107,8 +107,8 @@ var shardStories = map[string]func(*fixture){
 		other.last = f.last
 		f.put(score("ann", 1))
 		other.put(score("ann", 2))
-		f.has(score("ann", 1))
-		other.has(score("ann", 2))
+		f.requireCells(score("ann", 1))
+		other.requireCells(score("ann", 2))
 	},
 
 	"Heads answers in the order asked": func(f *fixture) {
@@ -133,14 +133,14 @@ var shardStories = map[string]func(*fixture){
 		for range 2 {
 			f.destroy()
 			f.Zero(f.head())
-			f.has(none(scores, "ann"), none(profiles, "ann"))
+			f.requireCells(none(scores, "ann"), none(profiles, "ann"))
 			f.Empty(f.ids(store.Query{Op: store.List, Limit: 5}))
 		}
 		batch := f.batch(put(score("ann", 3)))
 		batch.Create = false
 		_, err := f.try(batch)
 		f.ErrorIs(err, store.ErrStale)
-		neighbour.has(score("ann", 2))
+		neighbour.requireCells(score("ann", 2))
 	},
 
 	"a shard made again starts clean": func(f *fixture) {
@@ -152,7 +152,7 @@ var shardStories = map[string]func(*fixture){
 		f.Zero(f.commit().Notice.Previous)
 		for _, table := range orderings {
 			f.put(row(table, "bob", 2))
-			f.has(none(table, "ann"))
+			f.requireCells(none(table, "ann"))
 			f.Equal(store.Answer{Value: key(table, 2)}, f.ask(store.Query{Op: store.Place, Table: table, ID: "bob"}))
 		}
 	},

@@ -19,13 +19,13 @@ import (
 // closing of the store to the cleanups that open registers.
 func Run(t *testing.T, open func(t *testing.T) store.Store) {
 	t.Helper()
-	for _, stories := range []map[string]func(*fixture){
-		shardStories, changeStories, queryStories, scanStories, limitStories, noticeStories, historyStories(),
+	for _, cases := range []map[string]func(*fixture){
+		shardCases, changeCases, queryCases, scanCases, limitCases, noticeCases, historyCases(),
 	} {
-		for name, story := range stories {
+		for name, run := range cases {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
-				story(newFixture(t, open(t)))
+				run(newFixture(t, open(t)))
 			})
 		}
 	}
@@ -127,8 +127,8 @@ func (f *fixture) head() store.Head {
 	return head
 }
 
-// has checks the values of cells.
-func (f *fixture) has(cells ...store.Cell) {
+// requireCells checks the values of cells.
+func (f *fixture) requireCells(cells ...store.Cell) {
 	f.t.Helper()
 	for _, cell := range cells {
 		f.Equal(store.Answer{Value: cell.Value}, f.ask(get(cell)), "cell %q of %q", cell.ID, cell.Table.Name)

@@ -9,17 +9,17 @@ import (
 
 var dates = notation[time.Time]{
 	option:   "dates",
-	ways:     [2]string{"dmy", "mdy"},
+	formats:  [2]string{"dmy", "mdy"},
 	meanings: [2]string{"the day first", "the month first"},
 	expected: "a date; write it like 2026-03-08, 2026-03-08 14:30 or 2026-03-08T14:30:00Z",
 	parse:    parseDate,
 	// No country that writes 08.03.2026 puts the month first.
-	plain: func(cell string, _ rune) bool { return strings.HasPrefix(strings.TrimLeft(cell, "0123456789"), ".") },
-	show:  func(t time.Time) string { return t.Format("2 January 2006") },
+	isDefault: func(cell string, _ rune) bool { return strings.HasPrefix(strings.TrimLeft(cell, "0123456789"), ".") },
+	show:      func(t time.Time) string { return t.Format("2 January 2006") },
 }
 
-// spelling matches a date in lower case: three parts, then perhaps a time and a zone.
-var spelling = regexp.MustCompile(`^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?` +
+// datePattern matches a date in lower case: three parts, then perhaps a time and a zone.
+var datePattern = regexp.MustCompile(`^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?` +
 	`(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/. ] ?(\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?\.?[-/., ] ?(\d{1,4})\.?` +
 	`(?:(?:t|,? | at )(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?(?: ?([ap])\.?m\.?)?` +
 	` ?(z|utc|gmt)?(?:([+-])(\d\d?)(?::?(\d\d))?)?)?$`)
@@ -42,20 +42,20 @@ func parseDate(cell string, zone *time.Location) [2]time.Time {
 	if t, ok := parseInstant(cell); ok {
 		return [2]time.Time{t, t}
 	}
-	parts := spelling.FindStringSubmatch(strings.ToLower(strings.Join(strings.Fields(cell), " ")))
+	parts := datePattern.FindStringSubmatch(strings.ToLower(strings.Join(strings.Fields(cell), " ")))
 	if parts == nil {
 		return [2]time.Time{}
 	}
 	var t time.Time
 	switch a, b, c := parts[1], parts[2], parts[3]; {
 	case !isDigits(a):
-		t = compose(c, a, b, parts, zone)
+		t = buildTime(c, a, b, parts, zone)
 	case len(a) == 4:
-		t = compose(a, b, c, parts, zone)
+		t = buildTime(a, b, c, parts, zone)
 	case !isDigits(b):
-		t = compose(c, b, a, parts, zone)
+		t = buildTime(c, b, a, parts, zone)
 	default:
-		return [2]time.Time{compose(c, b, a, parts, zone), compose(c, a, b, parts, zone)}
+		return [2]time.Time{buildTime(c, b, a, parts, zone), buildTime(c, a, b, parts, zone)}
 	}
 	return [2]time.Time{t, t}
 }
@@ -82,8 +82,8 @@ func atoi(digits string) int {
 	return n
 }
 
-// compose returns the zero time for a date or time that no calendar or clock shows.
-func compose(year, month, day string, parts []string, zone *time.Location) time.Time {
+// buildTime returns the zero time for a date or time that no calendar or clock shows.
+func buildTime(year, month, day string, parts []string, zone *time.Location) time.Time {
 	y, m, d := atoi(year), monthOf(month), atoi(day)
 	hour, minute, second := atoi(parts[hourPart]), atoi(parts[minutePart]), atoi(parts[secondPart])
 	valid := (len(year) == 2 || len(year) == 4) && minute < 60 && second < 60 && atoi(parts[offsetHourPart]) < 24 && atoi(parts[offsetMinutePart]) < 60
@@ -93,18 +93,18 @@ func compose(year, month, day string, parts []string, zone *time.Location) time.
 	if half := parts[halfDayPart]; half != "" {
 		valid, hour = valid && hour <= 12, hour%12+12*strings.Index("ap", half)
 	}
-	reading := time.Date(y, m, d, hour, minute, second, atoi((parts[fractionPart] + "000000000")[:9]), time.UTC)
-	if !valid || reading.Month() != m || reading.Day() != d {
+	wallTime := time.Date(y, m, d, hour, minute, second, atoi((parts[fractionPart] + "000000000")[:9]), time.UTC)
+	if !valid || wallTime.Month() != m || wallTime.Day() != d {
 		return time.Time{}
 	}
 	if parts[zonePart]+parts[offsetSignPart] == "" {
-		return firstShown(reading, zone)
+		return inZone(wallTime, zone)
 	}
 	offset := time.Duration(60*atoi(parts[offsetHourPart])+atoi(parts[offsetMinutePart])) * time.Minute
 	if parts[offsetSignPart] == "-" {
 		offset = -offset
 	}
-	return reading.Add(-offset).In(zone)
+	return wallTime.Add(-offset).In(zone)
 }
 
 func monthOf(text string) time.Month {
@@ -116,16 +116,16 @@ func monthOf(text string) time.Month {
 	return time.Month(atoi(text))
 }
 
-// firstShown returns when a zone's clocks first show a reading, or would have
+// inZone returns when a zone's clocks first show a reading, or would have
 // but for going forward. time.Date can put a missing midnight in the day before.
-func firstShown(reading time.Time, zone *time.Location) time.Time {
+func inZone(wallTime time.Time, zone *time.Location) time.Time {
 	offset := func(t time.Time) time.Duration {
 		_, seconds := t.In(zone).Zone()
 		return time.Duration(seconds) * time.Second
 	}
-	before, after := offset(reading.Add(-24*time.Hour)), offset(reading.Add(24*time.Hour))
-	if offset(reading.Add(-before)) != before && offset(reading.Add(-after)) == after {
-		return reading.Add(-after).In(zone)
+	before, after := offset(wallTime.Add(-24*time.Hour)), offset(wallTime.Add(24*time.Hour))
+	if offset(wallTime.Add(-before)) != before && offset(wallTime.Add(-after)) == after {
+		return wallTime.Add(-after).In(zone)
 	}
-	return reading.Add(-before).In(zone)
+	return wallTime.Add(-before).In(zone)
 }

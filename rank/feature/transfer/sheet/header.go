@@ -16,8 +16,8 @@ import (
 const (
 	byteOrderMark = "\ufeff"
 
-	// maxTitle is how many lines may stand above the header.
-	maxTitle = 100
+	// maxTitleLines is how many lines may stand above the header.
+	maxTitleLines = 100
 
 	// Besides those with a meaning, a column has no name, or is one to leave out.
 	unnamed Column = ""
@@ -47,7 +47,7 @@ func newCSV(text io.Reader, separator rune) *csv.Reader {
 // has the columns that a score needs.
 func readHeader(from *source, lines *bufio.Reader, ignore []string) (*header, error) {
 	separators, nearest := ",;\t|", &header{}
-	for line := 1; line <= maxTitle+1; line++ {
+	for line := 1; line <= maxTitleLines+1; line++ {
 		text, err := lines.ReadString('\n')
 		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, errLongRow) {
 			return nil, err
@@ -68,7 +68,7 @@ func readHeader(from *source, lines *bufio.Reader, ignore []string) (*header, er
 			if h.Has(Player) && (h.Has(Score) || h.Has(Event)) {
 				return h, h.check()
 			}
-			if h.likeness() > nearest.likeness() {
+			if h.similarity() > nearest.similarity() {
 				nearest = h
 			}
 		}
@@ -76,7 +76,7 @@ func readHeader(from *source, lines *bufio.Reader, ignore []string) (*header, er
 	if nearest.line == 0 {
 		return nil, fault.InvalidCSV.New("the file is empty; it needs a header, such as player,score, and then a line for each score")
 	}
-	return nil, refuse(nearest.line, "the header must have the columns player and score (or event), but this line has %s; rename them, or add a header",
+	return nil, lineError(nearest.line, "the header must have the columns player and score (or event), but this line has %s; rename them, or add a header",
 		list(nearest.cells))
 }
 
@@ -104,15 +104,15 @@ func (h *header) Ranked() bool {
 	return slices.ContainsFunc(h.cells, func(cell string) bool { return columnOf(cell) == Rank })
 }
 
-// likeness says how much a line looks like a header, so that the likeliest is the one in the message.
-func (h *header) likeness() int {
-	likeness := min(len(h.cells), 2)
+// similarity says how much a line looks like a header, so that the likeliest is the one in the message.
+func (h *header) similarity() int {
+	similarity := min(len(h.cells), 2)
 	for _, column := range columns {
 		if h.Has(column) {
-			likeness += 2
+			similarity += 2
 		}
 	}
-	return likeness
+	return similarity
 }
 
 func (h *header) check() error {
@@ -123,11 +123,11 @@ func (h *header) check() error {
 		}
 	}
 	if unknown != nil {
-		return refuse(h.line, "unknown column %s; rename it to one of %s, or leave it out with ignore=%.64s", list(unknown), list(columns), unknown[0])
+		return lineError(h.line, "unknown column %s; rename it to one of %s, or leave it out with ignore=%.64s", list(unknown), list(columns), unknown[0])
 	}
 	for _, column := range columns {
 		if first := slices.Index(h.columns, column); first >= 0 && slices.Contains(h.columns[first+1:], column) {
-			return refuse(h.line, "there are two columns called %s; remove one", column)
+			return lineError(h.line, "there are two columns called %s; remove one", column)
 		}
 	}
 	return nil

@@ -10,7 +10,7 @@ import (
 
 var numbers = notation[input.Number]{
 	option:   "decimal",
-	ways:     [2]string{"point", "comma"},
+	formats:  [2]string{"point", "comma"},
 	meanings: [2]string{"a decimal point", "a decimal comma"},
 	expected: "a number; write it like 1234.5, with no unit",
 	parse: func(cell string, _ *time.Location) [2]input.Number {
@@ -20,8 +20,8 @@ var numbers = notation[input.Number]{
 		return [2]input.Number{parseNumber(cell, ".", ','), parseNumber(cell, ",", '.')}
 	},
 	// 1.234 between commas is how every program writes that fraction.
-	plain: func(cell string, separator rune) bool { return separator == ',' && !strings.Contains(cell, ",") },
-	show:  func(n input.Number) string { return string(n) },
+	isDefault: func(cell string, separator rune) bool { return separator == ',' && !strings.Contains(cell, ",") },
+	show:      func(n input.Number) string { return string(n) },
 }
 
 const (

@@ -19,10 +19,10 @@ type Reader struct {
 	zone    *time.Location
 
 	*header
-	source *source
-	csv    *csv.Reader
-	at     int     // the line on which the last row began
-	habits []habit // of each column
+	source   *source
+	csv      *csv.Reader
+	rowLine  int         // the line on which the last row began
+	detected []detection // of each column
 }
 
 // NewReader reads a file's header. A time that names no zone is in the one given.
@@ -36,7 +36,7 @@ func NewReader(file *io.SectionReader, options Options, zone *time.Location) (*R
 	if r.header, err = readHeader(r.source, lines, options.Ignore); err != nil {
 		return nil, err
 	}
-	r.csv, r.at, r.habits = newCSV(lines, r.separator), r.line, make([]habit, len(r.columns))
+	r.csv, r.rowLine, r.detected = newCSV(lines, r.separator), r.line, make([]detection, len(r.columns))
 	return r, nil
 }
 
@@ -46,7 +46,7 @@ func (r *Reader) Read() (Row, error) {
 	if err != nil {
 		return Row{}, err
 	}
-	row := Row{Line: r.at}
+	row := Row{Line: r.rowLine}
 	for i, cell := range cells {
 		if cell == "" {
 			continue
@@ -63,13 +63,13 @@ func (r *Reader) next() ([]string, error) {
 	for {
 		cells, err := r.csv.Read()
 		if errors.Is(err, errLongRow) {
-			return nil, refuse(r.at+1, "a row from here on is over 1 MiB long; close its quote")
+			return nil, lineError(r.rowLine+1, "a row from here on is over 1 MiB long; close its quote")
 		}
 		if err != nil {
 			return nil, err
 		}
 		line, _ := r.csv.FieldPos(0)
-		r.at, r.source.pending = r.line+line, 0
+		r.rowLine, r.source.pending = r.line+line, 0
 		empty := true
 		for i, cell := range cells {
 			if err := r.checkCell(i, cell); err != nil {
@@ -87,9 +87,9 @@ func (r *Reader) next() ([]string, error) {
 // checkCell makes sure that an open quote has not swallowed later rows, whose separators would show.
 func (r *Reader) checkCell(i int, cell string) error {
 	if _, more, _ := strings.Cut(cell, "\n"); strings.ContainsRune(more, r.separator) && r.column(i) != Meta {
-		return refuse(r.at, `cell %d runs on into the next line; close its quote right before the separator, write a quote within it as "", or take out its line break`, i+1)
+		return lineError(r.rowLine, `cell %d runs on into the next line; close its quote right before the separator, write a quote within it as "", or take out its line break`, i+1)
 	}
-	return r.source.check(r.at, cell)
+	return r.source.check(r.rowLine, cell)
 }
 
 func (r *Reader) column(i int) Column {
@@ -102,19 +102,19 @@ func (r *Reader) column(i int) Column {
 func (r *Reader) fill(row *Row, i int, cell string) (err error) {
 	switch r.column(i) {
 	case Player:
-		row.Player = unguard(cell)
+		row.Player = unescape(cell)
 	case Event:
-		row.Event = unguard(cell)
+		row.Event = unescape(cell)
 	case ID:
-		row.ID = unguard(cell)
+		row.ID = unescape(cell)
 	case Name:
-		row.Name = unguard(cell)
+		row.Name = unescape(cell)
 	case Meta:
-		row.Meta = unguard(cell)
+		row.Meta = unescape(cell)
 	case Segment:
-		row.Segments = append(row.Segments, unguard(cell))
+		row.Segments = append(row.Segments, unescape(cell))
 	case Segments:
-		row.Segments = append(row.Segments, split(unguard(cell))...)
+		row.Segments = append(row.Segments, split(unescape(cell))...)
 	case Score:
 		row.Score, err = numbers.read(r, i, cell, r.options.Decimal)
 	case Count:
@@ -125,7 +125,7 @@ func (r *Reader) fill(row *Row, i int, cell string) (err error) {
 		row.At = new(time.Time)
 		*row.At, err = dates.read(r, i, cell, r.options.Dates)
 	case unnamed:
-		err = refuse(r.at, "cell %d, %.64q, is in no column of the header; name the column, or put quotes round a value that holds %q", i+1, cell, r.separator)
+		err = lineError(r.rowLine, "cell %d, %.64q, is in no column of the header; name the column, or put quotes round a value that holds %q", i+1, cell, r.separator)
 	}
 	return err
 }

@@ -78,7 +78,7 @@ func (o *Options) Check() error {
 	return cmp.Or(numbers.check(o.Decimal), dates.check(o.Dates))
 }
 
-// refuse returns the fault for a line of the file.
-func refuse(line int, format string, args ...any) error {
+// lineError returns the fault for a line of the file.
+func lineError(line int, format string, args ...any) error {
 	return fault.InvalidCSV.New("line %d: %s", line, fmt.Sprintf(format, args...))
 }

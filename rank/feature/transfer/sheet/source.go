@@ -64,9 +64,9 @@ func (s *source) unifyLineEnds(p []byte) (n int) {
 func (s *source) check(line int, text string) error {
 	switch hasZero := strings.IndexByte(text, 0) >= 0; {
 	case s.decoded && (hasZero || strings.ContainsRune(text, utf8.RuneError)):
-		return refuse(line, `the text is not in the encoding given; name another, or save the file as "CSV UTF-8" and give none`)
+		return lineError(line, `the text is not in the encoding given; name another, or save the file as "CSV UTF-8" and give none`)
 	case hasZero || !utf8.ValidString(text):
-		return refuse(line, `the text is not UTF-8; save the file as "CSV UTF-8", or say what it is, as in encoding=windows-1252 or encoding=utf-16`)
+		return lineError(line, `the text is not UTF-8; save the file as "CSV UTF-8", or say what it is, as in encoding=windows-1252 or encoding=utf-16`)
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ func (w *Writer) Write(cell func(Column) string) error {
 		case Rank, Score, Decayed, Count, Tiebreak, At:
 			w.cells[i] = cell(column)
 		default:
-			w.cells[i] = guard(cell(column))
+			w.cells[i] = escape(cell(column))
 		}
 	}
 	return w.csv.Write(w.cells)

@@ -14,7 +14,7 @@
 -- Reply    the receipt, in MessagePack: the notice without its note; for each
 --          refused change its index and its expected cells' values; the answers.
 --          With a journal the tail comes first, and alone stands for STALE.
---          Or an error that starts STALE, LATE, UNSWEPT, UNREADY or JOURNALLED.
+--          Or an error that starts STALE, LATE, UNFREED, UNREADY or JOURNALLED.
 --
 -- A notice is the shard, the previous version and hash, the head, an array of
 -- names and sizes, and last the bytes of the note.
@@ -30,9 +30,9 @@
 
 local MAX_UNCONFIRMED = 64
 
-local channel, shard, writer, seq, batchID, rev, create, seenVersion, seenHash, memory, heldVersion, heldHash, intent =
+local channel, shard, writer, seq, batchID, rev, create, seenVersion, seenHash, resendWindow, journalVersion, journalHash, intent =
   cmsgpack.unpack(ARGV[3])
-local head, lastBatch, life, confirmed = unpack(call('HMGET', STATE, 'head', 'w:' .. writer, 'life', 'confirmed'))
+local head, lastBatch, incarnation, confirmed = unpack(call('HMGET', STATE, 'head', 'w:' .. writer, 'life', 'confirmed'))
 local version, hash, headRev = 0, '', 0
 if head then
   version, hash, headRev = cmsgpack.unpack(head)
@@ -40,19 +40,19 @@ end
 
 if intent then
   confirmed = tonumber(confirmed) -- there is none without a life, or during a rebuild
-  if not confirmed or version < heldVersion then
+  if not confirmed or version < journalVersion then
     return redis.error_reply('UNREADY the shard is missing or behind')
   end
-  if heldVersion > confirmed and
-      heldHash == (heldVersion == version and hash or select(2, cmsgpack.unpack(call('HGET', STATE, moveField(heldVersion))))) then
-    forgetMoves(confirmed + 1, heldVersion)
-    call('HSET', STATE, 'confirmed', whole(heldVersion))
-    confirmed = heldVersion
+  if journalVersion > confirmed and
+      journalHash == (journalVersion == version and hash or select(2, cmsgpack.unpack(call('HGET', STATE, moveField(journalVersion))))) then
+    deleteMoves(confirmed + 1, journalVersion)
+    call('HSET', STATE, 'confirmed', formatInt(journalVersion))
+    confirmed = journalVersion
   end
   if version - confirmed >= MAX_UNCONFIRMED then
     return redis.error_reply('UNREADY too much is unconfirmed')
   end
-elseif life then
+elseif incarnation then
   return redis.error_reply('JOURNALLED')
 end
 
@@ -60,9 +60,9 @@ local function reply(receipt)
   return intent and tail() .. receipt or receipt
 end
 
--- unmoved replies for a batch that changed nothing. WAIT covers only what its
+-- replyUnchanged replies for a batch that changed nothing. WAIT covers only what its
 -- own connection wrote, so it needs a write to vouch for the earlier ones.
-local function unmoved(receipt)
+local function replyUnchanged(receipt)
   if ARGV[5] == '1' then
     call('HSET', STATE, 'head', head)
   end
@@ -70,39 +70,39 @@ local function unmoved(receipt)
 end
 
 local expected -- ARGV[2]; first and last below are the indexes of one change's cells
-local withheld = {} -- by table name and id, the cells that refused changes would have put
+local blocked = {} -- by table name and id, the cells that refused changes would have put
 
-local function holds(first, last)
+local function expectationsHold(first, last)
   for i = first, last, 3 do
     local t, id = tables[expected[i]], expected[i + 1]
-    if withheld[t.name] and withheld[t.name][id] or not same(t, value(t, id), expected[i + 2]) then
+    if blocked[t.name] and blocked[t.name][id] or not sameValue(t, value(t, id), expected[i + 2]) then
       return false
     end
   end
   return true
 end
 
-local function withhold(at, stop)
+local function blockCells(at, stop)
   while at < stop and steps[at] == PUT do
     local name = tables[steps[at + 1]].name
-    withheld[name] = withheld[name] or {}
-    withheld[name][steps[at + 2]] = true
+    blocked[name] = blocked[name] or {}
+    blocked[name][steps[at + 2]] = true
     at = at + 4
   end
 end
 
 -- tryChanges returns {index, value, value, ...} for each change that it refuses.
-local function tryChanges(trusted)
-  expected = not trusted and cmsgpack.unpack(ARGV[2])
+local function tryChanges(skipChecks)
+  expected = not skipChecks and cmsgpack.unpack(ARGV[2])
   local refusals, at, index, first, last = {}, 1, 0, 0, 0
   while steps[at] do
     if expected then
       first, last = last + 2, last + 1 + 3 * expected[last + 1]
     end
-    if trusted or holds(first, last) then
+    if skipChecks or expectationsHold(first, last) then
       run(at + 1, steps[at])
     else
-      withhold(at + 1, steps[at])
+      blockCells(at + 1, steps[at])
       refusals[#refusals + 1] = { index, first, last }
     end
     at, index = steps[at], index + 1
@@ -122,16 +122,16 @@ if lastBatch then
   local lastSeq = cmsgpack.unpack(lastBatch)
   local receipt = seq == lastSeq and call('HGET', STATE, 'r:' .. writer) -- a repair leaves none
   if receipt then
-    return unmoved(receipt)
+    return replyUnchanged(receipt)
   elseif seq <= lastSeq then
-    return redis.error_reply('LATE batch ' .. batchID .. " came after its writer's batch " .. whole(lastSeq))
+    return redis.error_reply('LATE batch ' .. batchID .. " came after its writer's batch " .. formatInt(lastSeq))
   end
 end
 
 if rev < headRev or not head and not create then
   return intent and tail() or redis.error_reply('STALE the shard is gone or has newer settings')
 elseif not head and call('EXISTS', DIRECTORY) == 1 then
-  return redis.error_reply('UNSWEPT the shard was destroyed and still has tables')
+  return redis.error_reply('UNFREED the shard was destroyed and still has tables')
 end
 
 local refusals = tryChanges(head and seenVersion == version and seenHash == hash)
@@ -139,15 +139,15 @@ local moves = rev > headRev or next(written) ~= nil
 if moves then
   head = cmsgpack.pack(version + 1, string.sub(redis.sha1hex(hash .. batchID), 1, 16), rev) -- as Position.Next
 end
-local notice = cmsgpack.pack(shard, version, hash) .. head .. cmsgpack.pack(settle())
+local notice = cmsgpack.pack(shard, version, hash) .. head .. cmsgpack.pack(flushAll())
 local receipt = notice .. cmsgpack.pack(refusals, answers)
 if not moves then
-  return unmoved(receipt)
+  return replyUnchanged(receipt)
 end
 
 local now = tonumber(call('TIME')[1])
 if not lastBatch then
-  forgetWritersBefore(now - memory)
+  deleteWritersBefore(now - resendWindow)
 end
 call('HSET', STATE, 'head', head, 'w:' .. writer, cmsgpack.pack(seq, now), 'r:' .. writer, receipt)
 if intent then

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- Ends a shard. Its tables stay in the directory, out of sight, for sweep.lua.
+-- Ends a shard. Its tables stay in the directory, out of sight, for free_tables.lua.
 --
 -- KEYS     the shard's state
 -- ARGV[1]  the channel

@@ -7,5 +7,5 @@
 
 --include writers.lua
 
-forgetWritersBefore(redis.call('TIME')[1] - ARGV[1])
+deleteWritersBefore(redis.call('TIME')[1] - ARGV[1])
 return redis.status_reply('OK')

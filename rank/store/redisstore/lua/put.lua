@@ -1,4 +1,4 @@
--- The steps that change tables, for commit.lua and mend.lua:
+-- The steps that change tables, for commit.lua and repair.lua:
 --
 --   op     arguments
 --   PUT    id, value
@@ -7,8 +7,8 @@
 local written = {} -- by name, each table as it was last changed
 local reported = {} -- the names whose sizes go in the notice
 
--- redistinguish updates the distinct keys after a row went from old to new.
-local function redistinguish(t, old, new)
+-- updateDistinct updates the distinct keys after a row went from old to new.
+local function updateDistinct(t, old, new)
   if new then
     call('ZADD', t.distinct, t.plain and new or '0', new)
   end
@@ -26,11 +26,11 @@ local function redistinguish(t, old, new)
   end
 end
 
-local function addLater(t, score, member)
-  local args = unadded[t.rows] or { n = 0 }
-  args[args.n + 1], args[args.n + 2], args.n, unadded[t.rows] = score, member, args.n + 2, args
+local function bufferRow(t, score, member)
+  local args = bufferedRows[t.rows] or { n = 0 }
+  args[args.n + 1], args[args.n + 2], args.n, bufferedRows[t.rows] = score, member, args.n + 2, args
   if args.n >= CHUNK then
-    addRows(t)
+    flushRows(t)
   end
 end
 
@@ -42,24 +42,24 @@ end
 local function putRow(t, id, new)
   local old = (t.distinct or not t.plain) and value(t, id)
   if not t.plain then
-    if old and unsaved[t.hash] and unsaved[t.hash][id] then -- its member may be yet to be added
-      addRows(t)
+    if old and bufferedFields[t.hash] and bufferedFields[t.hash][id] then -- its member may be yet to be added
+      flushRows(t)
     end
     if old then
       remove(t, old .. id)
     end
     if new then
-      addLater(t, '0', new .. id)
+      bufferRow(t, '0', new .. id)
     end
   elseif new then
-    addLater(t, new, id)
+    bufferRow(t, new, id)
   else
-    addRows(t)
+    flushRows(t)
     remove(t, id)
   end
   if t.distinct then
-    addRows(t)
-    redistinguish(t, old, new)
+    flushRows(t)
+    updateDistinct(t, old, new)
   end
 end
 
@@ -70,8 +70,8 @@ ops[PUT] = function(t, at)
     reported[t.name] = true
   end
   if t.hash then
-    local fields = unsaved[t.hash] or {}
-    fields[id], unsaved[t.hash] = new, fields
+    local fields = bufferedFields[t.hash] or {}
+    fields[id], bufferedFields[t.hash] = new, fields
   end
   written[t.name] = t
   return at + 2
@@ -79,18 +79,18 @@ end
 
 ops[DROP] = function(t, at)
   call('UNLINK', t.rows, t.hash, t.distinct)
-  sizes[t.rows], sizes[t.hash], unsaved[t.hash] = 0, 0, nil
+  sizes[t.rows], sizes[t.hash], bufferedFields[t.hash] = 0, 0, nil
   written[t.name], reported[t.name] = t, true
   return at
 end
 
--- settle does what the puts left for later: the rows, the hashes and the directory.
+-- flushAll does what the puts left for later: the rows, the hashes and the directory.
 -- It returns the names and sizes for the notice.
-local function settle()
+local function flushAll()
   for _, t in ipairs(tables) do
-    addRows(t)
+    flushRows(t)
     if t.hash then
-      saved(t)
+      flushHash(t)
     end
   end
   local report = {}
@@ -111,6 +111,6 @@ end
 
 local list = ops[LIST]
 ops[LIST] = function(t, at)
-  settle()
+  flushAll()
   return list(t, at)
 end

@@ -21,7 +21,7 @@ local PUT, DROP = 8, 9 -- see put.lua
 local SCAN = 10
 
 local specs, steps = cmsgpack.unpack(ARGV[1])
-local tables = declare(specs)
+local tables = bindKeys(specs)
 
 local answers, answered = {}, 0
 local function answer(found)
@@ -55,7 +55,7 @@ local function answerPage(t, start, limit, records)
   if count <= 0 then
     return answer({})
   end
-  local first, last = whole(start), whole(start + count - 1)
+  local first, last = formatInt(start), formatInt(start + count - 1)
   local rows, key
   if t.plain then
     rows = call('ZRANGE', t.rows, first, last, 'WITHSCORES')
@@ -70,8 +70,8 @@ local function answerPage(t, start, limit, records)
   answer(records and size(records) > 0 and values(records, idsOf(t, rows), 1, count) or {})
 end
 
--- follows compares bytes, where Lua's own > would consult the locale.
-local function follows(a, b)
+-- isGreater compares bytes, where Lua's own > would consult the locale.
+local function isGreater(a, b)
   for i = 1, min(#a, #b) do
     local x, y = string.byte(a, i), string.byte(b, i)
     if x ~= y then
@@ -87,14 +87,14 @@ local function countToCursor(t, key, id)
     return countBelow(t, t.rows, key)
   elseif not t.plain then
     return call('ZLEXCOUNT', t.rows, '-', '[' .. key .. id)
-  elseif same(t, value(t, id), key) then
+  elseif sameValue(t, value(t, id), key) then
     return indexOf(t, id) + 1
   end
   -- No command ranks an absent member, so halve the tie.
   local low, high = countBelow(t, t.rows, key), countThrough(t, key)
   while low < high do
     local middle = math.floor((low + high) / 2)
-    if follows(call('ZRANGE', t.rows, whole(middle), whole(middle))[1], id) then
+    if isGreater(call('ZRANGE', t.rows, formatInt(middle), formatInt(middle))[1], id) then
       high = middle
     else
       low = middle + 1
@@ -185,7 +185,7 @@ local function run(at, stop)
   while at < stop do
     local op, t = steps[at], tables[steps[at + 1]]
     if t and op ~= PUT then
-      addRows(t)
+      flushRows(t)
     end
     at = ops[op](t, at + 2)
   end

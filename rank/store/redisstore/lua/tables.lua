@@ -19,11 +19,11 @@ local CHUNK = 1000 -- unpack fails at 8,000 values
 
 -- These go by Redis key, since one batch may give a name to several kinds.
 local sizes = {} -- of the keys that were counted
-local unsaved = {} -- for a hash, the fields that are yet to be written
-local unadded = {} -- for a sorted set, the arguments of a ZADD that is yet to be sent, and their number n
+local bufferedFields = {} -- for a hash, the fields that are yet to be written
+local bufferedRows = {} -- for a sorted set, the arguments of a ZADD that is yet to be sent, and their number n
 
--- declare pairs each {name, kind, key length, ties} with its keys.
-local function declare(specs)
+-- bindKeys pairs each {name, kind, key length, ties} with its keys.
+local function bindKeys(specs)
   local tables, taken = {}, 2
   local function take()
     taken = taken + 1
@@ -42,20 +42,20 @@ local function declare(specs)
   return tables
 end
 
--- whole prints an index: Redis 7.2.0 would pass a round number on as 1e+9.
-local function whole(n)
+-- formatInt prints an index: Redis 7.2.0 would pass a round number on as 1e+9.
+local function formatInt(n)
   return string.format('%d', n)
 end
 
-local function send(command, key, args)
+local function callInChunks(command, key, args)
   for first = 1, #args, CHUNK do
     call(command, key, unpack(args, first, min(first + CHUNK - 1, #args)))
   end
 end
 
--- saved returns a table's hash, once it is up to date.
-local function saved(t)
-  local fields = unsaved[t.hash]
+-- flushHash returns a table's hash, once it is up to date.
+local function flushHash(t)
+  local fields = bufferedFields[t.hash]
   if fields then
     local set, deleted, n = {}, {}, 0
     for id, value in pairs(fields) do
@@ -65,16 +65,16 @@ local function saved(t)
         deleted[#deleted + 1] = id
       end
     end
-    send('HSET', t.hash, set)
-    send('HDEL', t.hash, deleted)
-    unsaved[t.hash], sizes[t.hash] = nil, nil
+    callInChunks('HSET', t.hash, set)
+    callInChunks('HDEL', t.hash, deleted)
+    bufferedFields[t.hash], sizes[t.hash] = nil, nil
   end
   return t.hash
 end
 
--- addRows brings a table's rows up to date. Rows that nothing asks about go in one ZADD.
-local function addRows(t)
-  local args = unadded[t.rows]
+-- flushRows brings a table's rows up to date. Rows that nothing asks about go in one ZADD.
+local function flushRows(t)
+  local args = bufferedRows[t.rows]
   if args and args.n > 0 then
     local growth = call('ZADD', t.rows, unpack(args, 1, args.n))
     sizes[t.rows], args.n = sizes[t.rows] and sizes[t.rows] + growth, 0
@@ -83,10 +83,10 @@ end
 
 local function value(t, id)
   if t.plain then
-    addRows(t)
+    flushRows(t)
     return call('ZSCORE', t.rows, id)
   end
-  local fields = unsaved[t.hash]
+  local fields = bufferedFields[t.hash]
   if fields and fields[id] ~= nil then
     return fields[id]
   end
@@ -94,7 +94,7 @@ local function value(t, id)
 end
 
 local function size(t)
-  local key = t.rows or saved(t)
+  local key = t.rows or flushHash(t)
   sizes[key] = sizes[key] or call(t.rows and 'ZCARD' or 'HLEN', key)
   return sizes[key]
 end
@@ -107,7 +107,7 @@ local function values(t, ids, first, last)
   end
   local command, key = 'ZMSCORE', t.rows
   if not t.plain then
-    command, key = 'HMGET', saved(t)
+    command, key = 'HMGET', flushHash(t)
   end
   local found = call(command, key, unpack(ids, first, min(first + CHUNK - 1, last)))
   for from = first + CHUNK, last, CHUNK do
@@ -118,8 +118,8 @@ local function values(t, ids, first, last)
   return found
 end
 
--- same allows for Redis printing a score in another way than it was given.
-local function same(t, a, b)
+-- sameValue allows for Redis printing a score in another way than it was given.
+local function sameValue(t, a, b)
   return a == b or t.plain and a and b and tonumber(a) == tonumber(b)
 end
 
@@ -142,7 +142,7 @@ end
 
 -- keyAt returns the key at an index of set, or nothing past its end.
 local function keyAt(t, set, index)
-  local entry = call('ZRANGE', set, whole(index), whole(index), 'WITHSCORES')
+  local entry = call('ZRANGE', set, formatInt(index), formatInt(index), 'WITHSCORES')
   if t.plain then
     return entry[2]
   end

@@ -8,7 +8,7 @@ local function moveField(version)
   return string.format('m:%d', version)
 end
 
-local function forgetMoves(first, last)
+local function deleteMoves(first, last)
   for version = first, last do
     redis.call('HDEL', KEYS[1], moveField(version))
   end
@@ -16,11 +16,11 @@ end
 
 -- tail returns, in MessagePack: life, rebuild, confirmed, the head, then each move.
 local function tail()
-  local life, rebuild, confirmed, head = unpack(redis.call('HMGET', KEYS[1], 'life', 'rebuild', 'confirmed', 'head'))
+  local incarnation, rebuild, confirmed, head = unpack(redis.call('HMGET', KEYS[1], 'life', 'rebuild', 'confirmed', 'head'))
   head = head or cmsgpack.pack(0, '', 0)
   local version = cmsgpack.unpack(head)
   confirmed = tonumber(confirmed) or version
-  local parts = { cmsgpack.pack(life or '0', rebuild or '', confirmed), head }
+  local parts = { cmsgpack.pack(incarnation or '0', rebuild or '', confirmed), head }
   for unconfirmed = confirmed + 1, version do
     parts[#parts + 1] = redis.call('HGET', KEYS[1], moveField(unconfirmed))
   end

@@ -3,7 +3,7 @@
 --   w:<writer>   MessagePack: the batch's seq, and the Unix time of its commit
 --   r:<writer>   the batch's receipt
 
-local function forgetWritersBefore(time)
+local function deleteWritersBefore(time)
   for _, field in ipairs(redis.call('HKEYS', KEYS[1])) do
     local writer = string.match(field, '^w:(.*)')
     if writer and select(2, cmsgpack.unpack(redis.call('HGET', KEYS[1], field))) < time then

@@ -16,18 +16,18 @@ type Proxy struct {
 	listener net.Listener
 	target   string
 
-	mu    sync.Mutex
-	links map[*link]struct{}
-	lost  chan struct{} // not nil while a commit's reply is to be lost
-	cut   bool
-	muted func() // not nil while messages are swallowed; called for each
+	mu          sync.Mutex
+	connections map[*connection]struct{}
+	lost        chan struct{} // not nil while a commit's reply is to be lost
+	cut         bool
+	muted       func() // not nil while messages are swallowed; called for each
 }
 
-// A link is one client's connection. The proxy's mutex guards its flags.
-type link struct {
+// A connection is one client's connection. The proxy's mutex guards its flags.
+type connection struct {
 	close      func()
 	subscribed bool
-	doomed     bool // the reply that it awaits is to be lost
+	losesReply bool // the reply that it awaits is to be lost
 }
 
 // Proxy starts a proxy in front of the server, until the test ends.
@@ -35,7 +35,7 @@ func (s *Server) Proxy(t testing.TB) *Proxy {
 	t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(loopback, "0"))
-	p := &Proxy{listener: listener, target: s.Addr(), links: map[*link]struct{}{}}
+	p := &Proxy{listener: listener, target: s.Addr(), connections: map[*connection]struct{}{}}
 
 	var running sync.WaitGroup
 	t.Cleanup(func() {
@@ -76,7 +76,7 @@ func (p *Proxy) CutPubSub() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.cut = true
-	for l := range p.links {
+	for l := range p.connections {
 		if l.subscribed {
 			l.close()
 		}
@@ -107,11 +107,11 @@ func (p *Proxy) serve(ctx context.Context, client net.Conn) {
 		_ = client.Close()
 		return
 	}
-	l := &link{close: func() { _, _ = client.Close(), server.Close() }}
+	l := &connection{close: func() { _, _ = client.Close(), server.Close() }}
 	defer context.AfterFunc(ctx, l.close)()
 
 	p.mu.Lock()
-	p.links[l] = struct{}{}
+	p.connections[l] = struct{}{}
 	p.mu.Unlock()
 
 	var both sync.WaitGroup
@@ -120,12 +120,12 @@ func (p *Proxy) serve(ctx context.Context, client net.Conn) {
 	both.Wait()
 
 	p.mu.Lock()
-	delete(p.links, l)
+	delete(p.connections, l)
 	p.mu.Unlock()
 }
 
 // relay copies the frames that pass, until either end closes.
-func (p *Proxy) relay(l *link, from, to net.Conn, pass func(*link, *frame) bool) {
+func (p *Proxy) relay(l *connection, from, to net.Conn, pass func(*connection, *frame) bool) {
 	defer l.close()
 	for r := bufio.NewReader(from); ; {
 		var f frame
@@ -144,8 +144,8 @@ func (p *Proxy) relay(l *link, from, to net.Conn, pass func(*link, *frame) bool)
 	}
 }
 
-func (p *Proxy) passCommand(l *link, f *frame) bool {
-	l.doomed = p.lost != nil && f.isCommit()
+func (p *Proxy) passCommand(l *connection, f *frame) bool {
+	l.losesReply = p.lost != nil && f.isCommit()
 	l.subscribed = l.subscribed || f.startsWith("subscribe")
 	if l.subscribed && p.cut {
 		l.close()
@@ -154,9 +154,9 @@ func (p *Proxy) passCommand(l *link, f *frame) bool {
 	return true
 }
 
-func (p *Proxy) passReply(l *link, f *frame) bool {
+func (p *Proxy) passReply(l *connection, f *frame) bool {
 	// An error, such as NOSCRIPT, means that the commit is still to come.
-	if l.doomed && p.lost != nil && !f.isError() {
+	if l.losesReply && p.lost != nil && !f.isError() {
 		close(p.lost)
 		p.lost = nil
 		l.close()

@@ -46,21 +46,21 @@ func (a *array) value(table store.Table, value string) {
 	}
 }
 
-// link adds a number for endLink to fill in, and returns where it is.
-func (a *array) link() int {
+// reserveJump adds a number for setJump to fill in, and returns where it is.
+func (a *array) reserveJump() int {
 	a.add(append(a.bytes, markUint32, 0, 0, 0, 0))
 	return len(a.bytes) - 4
 }
 
-// endLink points a link at the next item, counting from 1 as Lua does.
-func (a *array) endLink(at int) { binary.BigEndian.PutUint32(a.bytes[at:], uint32(a.items+1)) }
+// setJump points a link at the next item, counting from 1 as Lua does.
+func (a *array) setJump(at int) { binary.BigEndian.PutUint32(a.bytes[at:], uint32(a.items+1)) }
 
 func (a *array) finish() []byte {
 	binary.BigEndian.PutUint32(a.bytes[1:], uint32(a.items))
 	return a.bytes
 }
 
-var errShape = errors.New("it does not fit the request")
+var errMismatch = errors.New("it does not fit the request")
 
 // A reader takes MessagePack apart. After an error it returns only zeros.
 type reader struct {

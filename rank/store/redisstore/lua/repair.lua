@@ -4,7 +4,7 @@
 -- ARGV[1]  the tables and the steps: see put.lua
 -- ARGV[2]  MessagePack: channel, shard, the states from and to, each as {life,
 --          rebuild, version, hash, rev, confirmed}, and {writer, seq, ...}
--- Reply    OK, or an error that starts ELSEWHERE
+-- Reply    OK, or an error that starts CONFLICT
 
 --include tables.lua
 --include query.lua
@@ -12,25 +12,25 @@
 --include tail.lua
 
 local channel, shard, from, to, spent = cmsgpack.unpack(ARGV[2])
-local life, rebuild, confirmed, head = unpack(call('HMGET', STATE, 'life', 'rebuild', 'confirmed', 'head'))
+local incarnation, rebuild, confirmed, head = unpack(call('HMGET', STATE, 'life', 'rebuild', 'confirmed', 'head'))
 local version, hash = 0, ''
 if head then
   version, hash = cmsgpack.unpack(head)
 end
 confirmed = tonumber(confirmed) or version
 
-local function isAt(state)
-  return state[1] == (life or '0') and state[2] == (rebuild or '') and state[3] == version and state[4] == hash
+local function matches(state)
+  return state[1] == (incarnation or '0') and state[2] == (rebuild or '') and state[3] == version and state[4] == hash
 end
 
-if not isAt(from) then
-  return isAt(to) and redis.status_reply('OK') or redis.error_reply('ELSEWHERE the shard is not as it was seen')
+if not matches(from) then
+  return matches(to) and redis.status_reply('OK') or redis.error_reply('CONFLICT the shard is not as it was seen')
 end
 
 run(1, #steps + 1)
-settle()
+flushAll()
 
-local toLife, toRebuild, toVersion, toHash, toRev, toConfirmed = unpack(to)
+local toIncarnation, toRebuild, toVersion, toHash, toRev, toConfirmed = unpack(to)
 if toVersion == 0 then
   call('HDEL', STATE, 'head')
   if head then
@@ -40,17 +40,17 @@ else
   call('HSET', STATE, 'head', cmsgpack.pack(toVersion, toHash, toRev))
 end
 
-if toLife == '0' and toRebuild == '' then
+if toIncarnation == '0' and toRebuild == '' then
   call('UNLINK', STATE)
 elseif toRebuild ~= '' then
   call('UNLINK', STATE)
-  call('HSET', STATE, 'life', toLife, 'rebuild', toRebuild)
+  call('HSET', STATE, 'life', toIncarnation, 'rebuild', toRebuild)
 else
   toConfirmed = min(max(confirmed, toConfirmed), toVersion)
-  forgetMoves(confirmed + 1, min(toConfirmed, version))
-  forgetMoves(max(confirmed, toVersion) + 1, version)
+  deleteMoves(confirmed + 1, min(toConfirmed, version))
+  deleteMoves(max(confirmed, toVersion) + 1, version)
   call('HDEL', STATE, 'rebuild')
-  call('HSET', STATE, 'life', toLife, 'confirmed', whole(toConfirmed))
+  call('HSET', STATE, 'life', toIncarnation, 'confirmed', formatInt(toConfirmed))
 end
 
 local now = tonumber(call('TIME')[1])

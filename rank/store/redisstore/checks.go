@@ -32,10 +32,10 @@ type refusedError string
 
 func (e refusedError) Error() string { return string(e) }
 
-// vet checks each new connection, since a restart or a failover can put another
+// checkConnection checks each new connection, since a restart or a failover can put another
 // server behind the same URL. A server that has once been found safe keeps
 // serving reads whatever its settings become: admitWrite stops its writes.
-func (s *Store) vet(ctx context.Context, conn *redis.Conn) error {
+func (s *Store) checkConnection(ctx context.Context, conn *redis.Conn) error {
 	s.safety.verdicts.Clear()
 	reply, err := conn.Info(ctx).Result()
 	if err != nil {
@@ -45,8 +45,8 @@ func (s *Store) vet(ctx context.Context, conn *redis.Conn) error {
 	if s.mode == sentinel && server.mode() == sentinel {
 		return nil // it only points the way
 	}
-	s.servers.meet(server)
-	if err := server.suits(s.mode); err != nil || s.volatile {
+	s.servers.record(server)
+	if err := server.checkCompatible(s.mode); err != nil || s.volatile {
 		return err
 	}
 	if _, known := s.safety.lastSafe.Load(server["run_id"]); known {
@@ -59,8 +59,8 @@ func (s *Store) vet(ctx context.Context, conn *redis.Conn) error {
 	return err
 }
 
-// suits refuses a server that cannot do the job at all.
-func (i info) suits(want mode) error {
+// checkCompatible refuses a server that cannot do the job at all.
+func (i info) checkCompatible(want mode) error {
 	version := i["redis_version"]
 	major, _, _ := strings.Cut(version, ".")
 	if n, _ := strconv.Atoi(major); n < oldestMajor {
@@ -84,30 +84,30 @@ func (i info) suits(want mode) error {
 type servers struct {
 	era atomic.Uint64
 
-	mu  sync.Mutex
-	met map[string]bool
+	mu   sync.Mutex
+	seen map[string]bool
 }
 
-func (s *servers) meet(server info) {
+func (s *servers) record(server info) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.met == nil {
-		s.met = map[string]bool{}
+	if s.seen == nil {
+		s.seen = map[string]bool{}
 	}
-	s.met[server["run_id"]+server["master_replid"]] = true
-	s.era.Store(uint64(len(s.met)))
+	s.seen[server["run_id"]+server["master_replid"]] = true
+	s.era.Store(uint64(len(s.seen)))
 }
 
-// vetAtStart checks the servers and their data. It waits for a first append-only
+// checkAtStart checks the servers and their data. It waits for a first append-only
 // file, so that a node can be started straight after that file was turned on.
-func (s *Store) vetAtStart(ctx context.Context) error {
+func (s *Store) checkAtStart(ctx context.Context) error {
 	for began, logged := time.Now(), false; ; logged = true {
 		var err error
 		if s.cluster != nil {
-			err = s.vetCluster(ctx)
+			err = s.checkClusterNodes(ctx)
 		}
 		if err == nil {
-			err = s.vetData(ctx)
+			err = s.checkData(ctx)
 		}
 		if !errors.Is(err, errFirstAOF) || time.Since(began) > firstAOFWait {
 			return err
@@ -121,9 +121,9 @@ func (s *Store) vetAtStart(ctx context.Context) error {
 	}
 }
 
-// vetCluster meets every node now, so that a bad one is not first found in a
+// checkClusterNodes meets every node now, so that a bad one is not first found in a
 // failover. One that is down is no reason to leave the other shards unserved.
-func (s *Store) vetCluster(ctx context.Context) error {
+func (s *Store) checkClusterNodes(ctx context.Context) error {
 	return s.cluster.ForEachShard(ctx, func(ctx context.Context, node *redis.Client) error {
 		if refusal, ok := errors.AsType[refusedError](node.Ping(ctx).Err()); ok {
 			return fmt.Errorf("node %s: %w", node.Options().Addr, refusal)
@@ -132,9 +132,9 @@ func (s *Store) vetCluster(ctx context.Context) error {
 	})
 }
 
-// vetData marks a new Redis with the layout. It refuses one with another
+// checkData marks a new Redis with the layout. It refuses one with another
 // layout, or with a journal that would be passed by.
-func (s *Store) vetData(ctx context.Context) error {
+func (s *Store) checkData(ctx context.Context) error {
 	stored, err := s.claim(ctx, layoutKey, layout)
 	if stored != "" && stored != layout {
 		return refusedError(fmt.Sprintf("its data has layout %q, and this version of Rankcast reads layout %q: "+

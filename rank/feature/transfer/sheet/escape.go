@@ -6,11 +6,11 @@ import (
 	"unicode/utf8"
 )
 
-// guard makes text safe in a cell, and unguard undoes exactly that. An
+// escape makes text safe in a cell, and unguard undoes exactly that. An
 // apostrophe goes before whatever a spreadsheet could take for a formula, also
 // after a semicolon, where some would start a new cell. Text with space at an
 // end, which a Reader would trim, is put between two.
-func guard(text string) string {
+func escape(text string) string {
 	text = eachFormula(text, func(formula string) string { return "'" + formula })
 	if isPadded(text) {
 		return "'" + text + "'"
@@ -18,7 +18,7 @@ func guard(text string) string {
 	return text
 }
 
-func unguard(cell string) string {
+func unescape(cell string) string {
 	if !strings.Contains(cell, "'") {
 		return cell
 	}
