@@ -11,6 +11,7 @@ package memstore
 
 import (
 	"context"
+	"strings"
 	"sync"
 
 	"github.com/rankcast/rankcast/rank/store"
@@ -114,7 +115,7 @@ func (s *Store) lock(name store.Shard) *shard {
 	for {
 		found, ok := s.shards.Load(name)
 		if !ok {
-			fresh := newShard(name)
+			fresh := &shard{name: store.Shard(strings.Clone(string(name)))}
 			found, _ = s.shards.LoadOrStore(fresh.name, fresh)
 		}
 		sh := found.(*shard)

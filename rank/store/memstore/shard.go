@@ -37,10 +37,6 @@ type lastBatch struct {
 
 type cellName struct{ table, id string }
 
-func newShard(name store.Shard) *shard {
-	return &shard{name: store.Shard(strings.Clone(string(name)))}
-}
-
 func (st *state) exists() bool { return st.head.Rev != 0 }
 
 func (sh *shard) commit(batch store.Batch, publish func(store.Notice)) (store.Receipt, error) {

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -45,7 +43,12 @@ func (s *Store) checkConnection(ctx context.Context, conn *redis.Conn) error {
 	if s.mode == sentinel && server.mode() == sentinel {
 		return nil // it only points the way
 	}
-	s.servers.record(server)
+	// A server that has restarted or been promoted has a new id, and may lack earlier writes.
+	id := server["run_id"] + server["master_replid"]
+	if _, seen := s.seenServers.Load(id); !seen {
+		s.era.Add(1) // first, so that no other connection can skip ahead of it
+		s.seenServers.Store(id, true)
+	}
 	if err := server.checkCompatible(s.mode); err != nil || s.volatile {
 		return err
 	}
@@ -77,25 +80,6 @@ func (i info) checkCompatible(want mode) error {
 		return refusedError("this Redis is a replica: use its master, or redis+sentinel:// to follow a failover")
 	}
 	return nil
-}
-
-// servers counts the servers that have been met. One that restarts, or is
-// promoted, is another: it may lack what was written before.
-type servers struct {
-	era atomic.Uint64
-
-	mu   sync.Mutex
-	seen map[string]bool
-}
-
-func (s *servers) record(server info) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.seen == nil {
-		s.seen = map[string]bool{}
-	}
-	s.seen[server["run_id"]+server["master_replid"]] = true
-	s.era.Store(uint64(len(s.seen)))
 }
 
 // checkAtStart checks the servers and their data. It waits for a first append-only

@@ -3,7 +3,6 @@ package redisstore
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/redis/go-redis/v9"
@@ -29,7 +28,7 @@ func (s *Store) commit(ctx context.Context, shard store.Shard, batch store.Batch
 	}
 	if batch.Purpose == store.Erasure {
 		if err := s.queueErasure(ctx, shard); err != nil {
-			return nil, nil, fmt.Errorf("committing to Redis: %w", err)
+			return nil, nil, err
 		}
 	}
 	script, args := commitScript.variant(batch.Purpose != store.Write), []any{c.encode(), c.expected.finish(), header, batch.Note}
@@ -40,15 +39,7 @@ func (s *Store) commit(ctx context.Context, shard store.Shard, batch store.Batch
 			reply, err = s.write(ctx, script, c.keys, args...)
 		}
 	}
-	switch {
-	case err == nil:
-		return c, &reader{rest: []byte(reply)}, nil
-	case redis.HasErrorPrefix(err, "STALE"):
-		return nil, nil, store.ErrStale
-	case redis.HasErrorPrefix(err, "UNREADY"):
-		return nil, nil, store.ErrUnready
-	}
-	return nil, nil, fmt.Errorf("committing to Redis: %w", err)
+	return c, &reader{rest: []byte(reply)}, err
 }
 
 // commitHeader returns ARGV[3].

@@ -2,7 +2,6 @@ package redisstore
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -14,14 +13,10 @@ const tableChunk = 250
 // sight until it is called again, or a batch makes the shard anew.
 func (s *Store) Destroy(ctx context.Context, shard store.Shard) error {
 	keys := keysOf(shard)
-	_, err := s.write(ctx, destroyScript, []string{keys.state()}, s.channel, string(shard))
-	if err == nil {
-		err = s.freeTables(ctx, keys)
+	if _, err := s.write(ctx, destroyScript, []string{keys.state()}, s.channel, string(shard)); err != nil {
+		return err
 	}
-	if err != nil {
-		return fmt.Errorf("destroying a shard in Redis: %w", err)
-	}
-	return nil
+	return s.freeTables(ctx, keys)
 }
 
 // freeTables frees the tables of a destroyed shard. Any number may run at once.

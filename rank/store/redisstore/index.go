@@ -3,7 +3,6 @@ package redisstore
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -93,13 +92,7 @@ func (s *Store) Repair(ctx context.Context, shard store.Shard, step store.Step) 
 	}
 
 	_, err := s.write(ctx, repairScript.variant(frees), r.keys, r.encode(), header)
-	if redis.HasErrorPrefix(err, "CONFLICT") {
-		return store.ErrMoved
-	}
-	if err != nil {
-		return fmt.Errorf("repairing Redis: %w", err)
-	}
-	return nil
+	return err
 }
 
 // Owner implements [store.Index].
@@ -108,7 +101,7 @@ func (s *Store) Owner(ctx context.Context, claim string) (string, error) {
 }
 
 // Era implements [store.Index].
-func (s *Store) Era() uint64 { return s.servers.era.Load() }
+func (s *Store) Era() uint64 { return s.era.Load() }
 
 // claim returns the value of a key, and gives one that has none the value, unless that is empty.
 func (s *Store) claim(ctx context.Context, key, value string) (stored string, err error) {

@@ -17,6 +17,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -51,7 +52,8 @@ type Store struct {
 
 	volatile     bool
 	journalled   bool
-	servers      servers
+	seenServers  sync.Map      // the ids of the servers that were ever connected to
+	era          atomic.Uint64 // grows with seenServers
 	safety       safety
 	losses       atomic.Pointer[lossDetector] // set by Listen, unless there is a journal
 	resendWindow time.Duration

@@ -26,6 +26,10 @@ const (
 	opScan
 )
 
+var queryOps = [...]int{
+	store.Get: opGet, store.Size: opSize, store.Place: opPlaceIDs, store.Range: opRange, store.Around: opAround, store.List: opList, store.Scan: opScan,
+}
+
 // A request gathers the keys, the tables and the steps of one script call.
 type request struct {
 	shard  shardKeys
@@ -85,26 +89,16 @@ func (r *request) validated(table store.Table, value string) string {
 // newPending declares what a query needs. Its answer gets all that is known without Redis.
 func (r *request) newPending(query *store.Query, answer *store.Answer) pendingQuery {
 	q := pendingQuery{query: query, answer: answer}
-	switch query.Op {
-	case store.Get:
-		q.op = opGet
-	case store.Size:
-		q.op = opSize
-	case store.Place:
-		q.op = opPlaceIDs
-		q.useKnownKey(r.validated(query.Table, query.Key))
-	case store.Range:
-		q.op = opRange
-	case store.Around:
-		q.op = opAround
-	case store.List:
-		q.op = opList
-		return q
-	case store.Scan:
-		q.op = opScan
+	if int(query.Op) < len(queryOps) {
+		q.op = queryOps[query.Op]
 	}
-	if q.op == 0 || q.op > opSize && q.op != opScan && query.Table.Kind == store.Records {
+	switch needsRows := q.op > opSize && q.op != opScan; {
+	case q.op == opList:
+		return q
+	case q.op == 0 || needsRows && query.Table.Kind == store.Records:
 		r.fail("table %q cannot answer op %d", query.Table.Name, query.Op)
+	case q.op == opPlaceIDs:
+		q.useKnownKey(r.validated(query.Table, query.Key))
 	}
 	q.table = r.declare(query.Table)
 	return q

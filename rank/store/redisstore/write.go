@@ -13,6 +13,11 @@ import (
 // replicaTimeout is how long replicas have to confirm a write.
 const replicaTimeout = time.Second
 
+// scriptErrors has the error for each code with which a script refuses a write.
+var scriptErrors = map[string]error{
+	"STALE": store.ErrStale, "UNREADY": store.ErrUnready, "CONFLICT": store.ErrMoved, "JOURNALLED": errJournalled,
+}
+
 // write runs a script that is safe to repeat, and waits for the master's
 // replicas. The script gets one more argument, which says whether WAIT follows.
 func (s *Store) write(ctx context.Context, script *redis.Script, keys []string, args ...any) (reply string, err error) {
@@ -32,13 +37,18 @@ func (s *Store) write(ctx context.Context, script *redis.Script, keys []string, 
 		}
 		return err
 	})
-	switch {
-	case redis.HasErrorPrefix(err, "JOURNALLED"):
-		return "", errJournalled
-	case redis.HasErrorPrefix(err, "OOM"):
+	if err == nil {
+		return reply, nil
+	}
+	for code, meaning := range scriptErrors {
+		if redis.HasErrorPrefix(err, code) {
+			return "", meaning
+		}
+	}
+	if redis.HasErrorPrefix(err, "OOM") {
 		return "", fmt.Errorf("%w: Redis has reached its maxmemory: %w", store.ErrFull, err)
 	}
-	return reply, err
+	return "", fmt.Errorf("writing to Redis: %w", err)
 }
 
 // runAndWait sends the script and WAIT together: WAIT knows only of the writes on

@@ -125,15 +125,21 @@ var changeCases = map[string]func(*fixture){
 	"writers that race lose no update and readers see no half of one": func(f *fixture) {
 		const writers, each = 6, 15
 		f.put(profile("count", "0"), score("count", 0))
-		var group errgroup.Group
-		for range writers {
-			writer := f.otherWriter()
-			group.Go(func() error { return writer.countUp(each) })
-		}
-		f.NoError(group.Wait())
+		f.race(writers, each)
 		f.requireCells(profile("count", strconv.Itoa(writers*each)), score("count", writers*each))
 		f.EqualValues(1+writers*each, f.head().Position.Version)
 	},
+}
+
+// race has several writers count up at once.
+func (f *fixture) race(writers, each int) {
+	f.t.Helper()
+	var group errgroup.Group
+	for range writers {
+		writer := f.otherWriter()
+		group.Go(func() error { return writer.countUp(each) })
+	}
+	f.NoError(group.Wait())
 }
 
 // countUp adds one to a row and to its copy in a record, so many times.

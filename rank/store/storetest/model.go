@@ -103,14 +103,14 @@ func (m *model) answer(q store.Query) store.Answer {
 		rows := m.rows(q)
 		kept := slices.DeleteFunc(slices.Clone(rows), func(r store.Row) bool {
 			ahead, _ := placeAmong(rows, q.Table.Ties, r)
-			return ahead < q.Skip || q.Key != "" && compareRows(r, store.Row{Key: q.Key, ID: q.ID}) <= 0
+			return ahead < q.Skip || q.Key != "" && r.Compare(store.Row{Key: q.Key, ID: q.ID}) <= 0
 		})
 		return page(rows, len(rows)-len(kept)+q.Offset, q)
 	case store.Around:
 		rows := m.rows(q)
 		at := slices.IndexFunc(rows, func(r store.Row) bool { return r.ID == q.ID })
 		if q.Key != "" {
-			at = len(slices.DeleteFunc(slices.Clone(rows), func(r store.Row) bool { return compareRows(r, store.Row{Key: q.Key, ID: q.ID}) > 0 }))
+			at = len(slices.DeleteFunc(slices.Clone(rows), func(r store.Row) bool { return r.Compare(store.Row{Key: q.Key, ID: q.ID}) > 0 }))
 		}
 		if at < 0 {
 			return store.Answer{}
@@ -125,7 +125,7 @@ func (m *model) rows(q store.Query) (rows []store.Row) {
 	for id, key := range m.tables[q.Table.Name] {
 		rows = append(rows, store.Row{Key: key, ID: id, Record: m.tables[q.With][id]})
 	}
-	slices.SortFunc(rows, compareRows)
+	slices.SortFunc(rows, store.Row.Compare)
 	return rows
 }
 
@@ -144,14 +144,10 @@ func (m *model) list(q store.Query) (answer store.Answer) {
 	return answer
 }
 
-func compareRows(a, b store.Row) int {
-	return cmp.Or(strings.Compare(a.Key, b.Key), strings.Compare(a.ID, b.ID))
-}
-
 // placeAmong returns what Place calls Ahead and Count.
 func placeAmong(rows []store.Row, ties store.Ties, of store.Row) (ahead, smaller int) {
 	for i, r := range rows {
-		if r.Key < of.Key || ties == store.Unique && compareRows(r, of) < 0 {
+		if r.Key < of.Key || ties == store.Unique && r.Compare(of) < 0 {
 			smaller++
 			if ties != store.Dense || i == 0 || r.Key != rows[i-1].Key {
 				ahead++

@@ -5,8 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -46,15 +44,9 @@ var noticeCases = map[string]func(*fixture){
 	},
 
 	"the notices of racing writers form one chain": func(f *fixture) {
-		const writers, each = 4, 10
 		at := f.put(profile("count", "0"), score("count", 0)).Notice.Head.Position
 		notices := f.listen()
-		var group errgroup.Group
-		for range writers {
-			writer := f.otherWriter()
-			group.Go(func() error { return writer.countUp(each) })
-		}
-		f.NoError(group.Wait())
+		f.race(4, 10)
 
 		for last := f.head().Position; at != last; {
 			notice := receive(f, notices)

@@ -33,10 +33,7 @@ local MAX_UNCONFIRMED = 64
 local channel, shard, writer, seq, batchID, rev, create, seenVersion, seenHash, resendWindow, journalVersion, journalHash, intent =
   cmsgpack.unpack(ARGV[3])
 local head, lastBatch, incarnation, confirmed = unpack(call('HMGET', STATE, 'head', 'w:' .. writer, 'life', 'confirmed'))
-local version, hash, headRev = 0, '', 0
-if head then
-  version, hash, headRev = cmsgpack.unpack(head)
-end
+local version, hash, headRev = cmsgpack.unpack(head or cmsgpack.pack(0, '', 0))
 
 if intent then
   confirmed = tonumber(confirmed) -- there is none without a life, or during a rebuild

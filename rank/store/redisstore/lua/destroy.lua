@@ -9,11 +9,7 @@
 if redis.call('HEXISTS', KEYS[1], 'life') == 1 then
   return redis.error_reply('JOURNALLED')
 end
-local version, hash = 0, ''
-local head = redis.call('HGET', KEYS[1], 'head')
-if head then
-  version, hash = cmsgpack.unpack(head)
-end
+local version, hash = cmsgpack.unpack(redis.call('HGET', KEYS[1], 'head') or cmsgpack.pack(0, ''))
 redis.call('HSET', KEYS[1], 'head', '') -- so that a second call, too, gives WAIT a write to cover
 redis.call('UNLINK', KEYS[1])
 redis.pcall('PUBLISH', ARGV[1], cmsgpack.pack(ARGV[2], version, hash, 0, '', 0, {}))

@@ -38,14 +38,8 @@ end
 
 local function idsOf(t, rows)
   local ids = {}
-  if t.plain then
-    for i = 1, #rows / 2 do
-      ids[i] = rows[2 * i - 1]
-    end
-  else
-    for i = 1, #rows do
-      ids[i] = string.sub(rows[i], t.keyLen + 1)
-    end
+  for i = 1, t.plain and #rows / 2 or #rows do
+    ids[i] = t.plain and rows[2 * i - 1] or string.sub(rows[i], t.keyLen + 1)
   end
   return ids
 end

@@ -13,10 +13,7 @@
 
 local channel, shard, from, to, spent = cmsgpack.unpack(ARGV[2])
 local incarnation, rebuild, confirmed, head = unpack(call('HMGET', STATE, 'life', 'rebuild', 'confirmed', 'head'))
-local version, hash = 0, ''
-if head then
-  version, hash = cmsgpack.unpack(head)
-end
+local version, hash = cmsgpack.unpack(head or cmsgpack.pack(0, ''))
 confirmed = tonumber(confirmed) or version
 
 local function matches(state)
