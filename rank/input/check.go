@@ -21,7 +21,7 @@ const (
 	maxMetaDepth = 16
 )
 
-// CheckName checks a name that goes in URLs as it is, such as a board's.
+// CheckName checks a name that is used in URLs without escaping, such as a board's.
 func CheckName(field, name string) error {
 	isForbidden := func(r rune) bool {
 		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-'
@@ -32,7 +32,7 @@ func CheckName(field, name string) error {
 	return nil
 }
 
-// CheckID checks an id of the client's own choosing, such as a segment's.
+// CheckID checks an id that the client chooses, such as a segment's.
 func CheckID(field, id string) error {
 	switch {
 	case id == "":
@@ -43,8 +43,8 @@ func CheckID(field, id string) error {
 	return CheckText(field, id, maxIDBytes)
 }
 
-// CheckPlayer checks a player's id, which must also be able to stand in a URL's
-// path. Browsers and proxies resolve "." and ".." there, even when escaped.
+// CheckPlayer checks a player's id, which must also work as part of a URL's path. Browsers
+// and proxies resolve "." and ".." there, even when they are escaped.
 func CheckPlayer(field, id string) error {
 	if id == "." || id == ".." {
 		return fault.Invalid.New("%s cannot be %q, which browsers drop from a URL's path; use another id", field, id)
@@ -81,8 +81,8 @@ func CheckRange(field string, n, low, high int) error {
 	return nil
 }
 
-// Meta checks a client's free-form object and returns it without white space.
-// It goes out to every reader, so it holds nothing that could break a parser.
+// Meta checks a client's free-form object, and returns it without white space. Every
+// reader receives it, so Meta refuses whatever could break a JSON parser.
 func Meta(meta jsontext.Value) (jsontext.Value, error) {
 	meta = meta.Clone()
 	if meta.Kind() != '{' || !meta.IsValid() || meta.Compact() != nil {

@@ -1,5 +1,4 @@
-// Package input reads what clients send. It takes nothing on trust and guesses
-// nothing: whatever it refuses gets a fault that names the field.
+// Package input decodes and validates what clients send. It is strict, and each of its errors names the field at fault.
 package input
 
 import (
@@ -19,9 +18,9 @@ import (
 
 var rejectUnknown = json.RejectUnknownMembers(true)
 
-// Decode reads one JSON object into the struct at dst, over the values that it
-// has. It refuses unknown and repeated fields, bad UTF-8, trailing text, and
-// null anywhere but in the top-level fields named nullable.
+// Decode decodes one JSON object into the struct at dst, whose other fields keep their
+// values. It refuses unknown and repeated fields, invalid UTF-8 and trailing text. It
+// refuses null too, except in the top-level fields that nullable lists.
 func Decode(data []byte, dst any, nullable ...string) error {
 	if kind := jsontext.Value(data).Kind(); kind != '{' {
 		return fault.InvalidJSON.New("expected a JSON object, {…}")
@@ -32,7 +31,7 @@ func Decode(data []byte, dst any, nullable ...string) error {
 	return refuseNull(data, nullable)
 }
 
-// refuseNull exists because a null would otherwise be read as a zero.
+// refuseNull refuses a null, which the decoder would read as a zero value.
 func refuseNull(data []byte, nullable []string) error {
 	if !bytes.Contains(data, []byte("null")) {
 		return nil
@@ -74,7 +73,7 @@ func explain(err error) error {
 	return fault.Invalid.New("%s must be %s", field, expected(semantic.GoType))
 }
 
-// fieldAt spells a pointer as people do: windows.0.name.
+// fieldAt formats a JSON pointer for an error message, as in windows.0.name.
 func fieldAt(pointer jsontext.Pointer) string {
 	return fmt.Sprintf("%.100s", strings.Join(slices.Collect(pointer.Tokens()), "."))
 }

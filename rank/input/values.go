@@ -10,10 +10,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// errUnexpected makes Decode say what the type's Expected method returns.
+// errUnexpected makes Decode report an error with the text of the type's Expected method.
 var errUnexpected = errors.New("unexpected value")
 
-// An ID is a string that is not empty. A whole number counts as its digits.
+// An ID is a non-empty string. In JSON, an integer is accepted too, and read as its digits.
 type ID string
 
 // Expected describes the type to a client.
@@ -33,7 +33,7 @@ func (id *ID) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return nil
 }
 
-// A Number is a JSON number, digit for digit. It is empty if none was given.
+// A Number is the exact text of a JSON number. It is empty if none was given.
 type Number string
 
 // Expected describes the type to a client.
@@ -63,7 +63,7 @@ type Time struct{ time.Time }
 // Expected describes the type to a client.
 func (Time) Expected() string { return `a time with its zone, such as "2026-03-08T10:00:00Z"` }
 
-// A Delay is a length of time that may be zero. It keeps the spelling it was given.
+// A Delay is a length of time that may be zero. It is encoded with the text that it was decoded from.
 type Delay struct {
 	time.Duration
 	text string
@@ -72,7 +72,7 @@ type Delay struct {
 // Expected describes the type to a client.
 func (Delay) Expected() string { return `a length of time, such as "0s", "15m", "24h" or "30d"` }
 
-// UnmarshalText reads Go's spelling of a duration, or a number of 24-hour days.
+// UnmarshalText parses a duration in Go's syntax, or a number of 24-hour days.
 func (d *Delay) UnmarshalText(text []byte) error {
 	spelling, times := string(text), int64(1)
 	if days, ok := strings.CutSuffix(spelling, "d"); ok && !strings.ContainsFunc(days, unicode.IsLetter) {

@@ -22,7 +22,7 @@ func isVisible(r rune) bool {
 // changesLayout reports whether a character reorders the text around it, or breaks its line.
 func changesLayout(r rune) bool { return unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) }
 
-// CheckVisibleText is CheckText for text that a stranger chooses and others must be able to read. It allows
+// CheckVisibleText is CheckText for text that an untrusted user chooses and others must be able to read. It allows
 // invisible characters next to visible ones, as many scripts and emoji need joiners and variation selectors.
 func CheckVisibleText(field, text string, limit int) error {
 	if err := CheckText(field, text, limit); err != nil {

@@ -1,6 +1,5 @@
-// Package points turns the numbers that clients write into whole numbers of a
-// board's smallest unit, and back. No binary fraction is involved, so 0.1 + 0.2
-// is 0.3.
+// Package points converts the numbers that clients write to integers in a board's smallest
+// unit, and back. It uses no floating point, so 0.1 + 0.2 is 0.3.
 package points
 
 import (
@@ -14,27 +13,27 @@ import (
 )
 
 const (
-	// Max is the largest number of units, either side of zero.
+	// Max is the largest absolute number of units.
 	Max = store.MaxPlain
 
-	// MaxDecimals is the finest Scale.
+	// MaxDecimals is the most decimals that a board can have.
 	MaxDecimals = 6
 
-	// A double holds this many decimal digits; those after them are noise.
+	// A double holds this many decimal digits. Further digits are taken for a client's rounding error.
 	doubleDigits = 15
 
-	// Any double can be written within these, and they keep the arithmetic quick.
+	// These limits keep the arithmetic fast, and any double can be written within them.
 	maxLength   = 400
 	maxExponent = 400
 )
 
 var maxUnits = decimal.NewFromInt(Max)
 
-// A Scale is a number of decimals: a unit is one of the last.
+// A Scale is a number of decimals. At scale 2, a unit is 0.01.
 type Scale int
 
-// Parse returns a number in units. One with more decimals than the scale is
-// rounded, half away from zero, if round is set, and is otherwise refused.
+// Parse converts a number to units. If it has more decimals than the scale, Parse rounds
+// it half away from zero if round is set, and otherwise refuses it.
 func (s Scale) Parse(field string, n input.Number, round bool) (int64, error) {
 	if units, err := strconv.ParseInt(string(n), 10, 64); err == nil && s == 0 && Fits(units) {
 		return units, nil
@@ -55,8 +54,7 @@ func (s Scale) Parse(field string, n input.Number, round bool) (int64, error) {
 	return units.IntPart(), nil
 }
 
-// Bound returns the least number of units that is n or more, or with atMost the
-// greatest that is n or less. Past the range, it returns one more than Max.
+// Bound converts n to units, rounding up, or down if atMost is set. Beyond the range, it returns ±(Max+1).
 func (s Scale) Bound(field string, n input.Number, atMost bool) (int64, error) {
 	units, err := s.exact(field, n)
 	switch {
@@ -71,7 +69,8 @@ func (s Scale) Bound(field string, n input.Number, atMost bool) (int64, error) {
 	}
 }
 
-// exact returns n in units, whole or not, without its binary noise.
+// exact returns n in units, which may have a fraction. It removes floating-point rounding
+// error, as in 0.30000000000000004.
 func (s Scale) exact(field string, n input.Number) (decimal.Decimal, error) {
 	if len(n) > maxLength {
 		return decimal.Zero, fault.Invalid.New("%s has more than %d digits", field, maxLength)
@@ -80,7 +79,7 @@ func (s Scale) exact(field string, n input.Number) (decimal.Decimal, error) {
 	if err != nil || number.Exponent() > maxExponent || number.Exponent() < -maxExponent {
 		return decimal.Zero, fault.Invalid.New("%s must be a number of ordinary size, not %.64q", field, n)
 	}
-	// A number that the scale can hold is meant, however long; and noise is only ever in a fraction.
+	// Round only digits after the decimal point, and only if the scale cannot hold the number as it is.
 	places := doubleDigits - int32(number.NumDigits()) - number.Exponent()
 	if places > 0 && !number.Shift(int32(s)).IsInteger() {
 		number = number.Round(max(places, int32(s))) // never coarser than a unit
@@ -99,7 +98,7 @@ func (s Scale) Format(units int64) input.Number {
 // Fits reports whether a number of units is within Max.
 func Fits(units int64) bool { return -Max <= units && units <= Max }
 
-// OutOfRange is the fault for a number that does not fit.
+// OutOfRange returns the error for a number that does not fit.
 func (s Scale) OutOfRange(what string) error {
 	return fault.Invalid.New("%s must be within ±%s, the most that stays exact", what, s.Format(Max))
 }

@@ -5,69 +5,68 @@ import (
 	"errors"
 )
 
-// An Index is a store that stands in front of a journal, and may lose or go
-// back on anything. It only offers the steps of a repair: package archive
-// decides which to take. All its methods may be called at once.
+// An Index is a store in front of a journal. It may lose data or roll back, because it can be repaired from the journal. It
+// only offers the steps of a repair, and package sqlstore decides which to take. It is safe for concurrent use.
 type Index interface {
-	// These are as in Store. A shard that is being rebuilt does not exist to them.
+	// These methods are as in Store. They treat a shard that is being rebuilt as one that does not exist.
 	Read(ctx context.Context, shard Shard, queries []Query) ([]Answer, Head, error)
 	Heads(ctx context.Context, shards []Shard) ([]Head, error)
 	Listen(ctx context.Context, onNotice func(Notice), onGap func())
 
-	// Apply is Commit, and if the shard moves keeps intent, unread, in its tail.
-	// The journal is known to hold the given position, which confirms it.
-	// The tail comes with a receipt, and with ErrStale.
+	// Apply is like Commit. If the batch moves the shard, Apply also stores the opaque intent
+	// in the shard's tail. The journal is known to have the position held, so moves up to it
+	// become confirmed. Apply returns the tail on success and with ErrStale.
 	Apply(ctx context.Context, shard Shard, batch Batch, intent []byte, held Position) (Receipt, Tail, error)
 
-	// Tail returns the state of a shard, with what is unconfirmed.
+	// Tail returns the state of a shard and its unconfirmed moves.
 	Tail(ctx context.Context, shard Shard) (Tail, error)
 
-	// States returns the state of each shard that can be reached, even with an error.
+	// States returns the state of each shard. With an error, it still returns those that it reached.
 	States(ctx context.Context, shards []Shard) (map[Shard]ShardState, error)
 
-	// Repair takes a step at one instant, or returns ErrMoved. It is safe to repeat.
+	// Repair applies a step atomically, or returns ErrMoved. It is idempotent.
 	Repair(ctx context.Context, shard Shard, step Step) error
 
-	// Tables returns the names of some of a shard's tables, if it has any, whatever its state.
+	// Tables returns some of a shard's table names, whatever its state. It returns none only if there are none.
 	Tables(ctx context.Context, shard Shard) ([]string, error)
 
-	// Shards lists the shards that can be reached and have a state, even with an error.
+	// Shards lists the shards that have a state. With an error, it still returns those that it reached.
 	Shards(ctx context.Context) ([]Shard, error)
 
-	// Dump passes on each cell of a shard that nobody is changing, at least
-	// once. It gives Unique ties as Shared: only queries tell them apart.
+	// Dump calls put at least once for each cell of a shard, which must not change meanwhile.
+	// It reports Unique ties as Shared, because the two are stored alike.
 	Dump(ctx context.Context, shard Shard, put func(Cell) error) error
 
-	// Owner returns the name of the journal that the index belongs to. If there
-	// is none it returns none, and the index belongs to claim, unless that is empty.
+	// Owner returns the name of the journal that the index belongs to. If there is none, it
+	// returns "" and makes claim the owner, unless claim is empty.
 	Owner(ctx context.Context, claim string) (string, error)
 
-	// Era is a number that changes before a server that has restarted, or that
-	// has replaced another, gives its first answer.
+	// Era returns a number that changes when a server restarts or replaces another. It changes
+	// before that server gives its first answer.
 	Era() uint64
 }
 
 var (
-	// ErrAway marks a read that failed for no fault of its own.
+	// ErrAway marks a read that failed because the store is unavailable, and not because of the query.
 	ErrAway = errors.New("the store is away")
 
-	// ErrUnready refuses a whole batch, because its shard has no life, is being
-	// rebuilt, is behind the held position, or has too much that is unconfirmed.
+	// ErrUnready refuses a whole batch, because its shard has no Incarnation, is being
+	// rebuilt, is behind the journal, or has too many unconfirmed moves.
 	ErrUnready = errors.New("the shard is not in step with the journal")
 
 	// ErrMoved refuses a step, because the shard is no longer as it was seen.
 	ErrMoved = errors.New("the shard changed during its repair")
 )
 
-// A ShardState is where a shard of an Index stands. One that it has never heard of has the zero ShardState.
+// A ShardState describes a shard of an Index. An unknown shard has the zero ShardState.
 type ShardState struct {
-	Incarnation int64  // the journal's number for the shard, which differs each time it is made
+	Incarnation int64  // the journal's id for the shard, which differs each time the shard is created
 	Head        Head   // zero during a rebuild
-	Rebuild     string // during one: its token and the number of its last step
+	Rebuild     string // during a rebuild: its token and the number of its last step
 	Confirmed   uint64 // the version up to which the journal is known to hold the shard
 }
 
-// A Tail is a ShardState, and the batches that have moved the shard since Confirmed, in order.
+// A Tail is a ShardState with the batches that have moved the shard since Confirmed, in order.
 type Tail struct {
 	ShardState
 	Moves []Move
@@ -81,13 +80,12 @@ type Move struct {
 	Refused  []int // the indexes of the changes that were not applied
 }
 
-// A Step takes a shard from one state to another, if it still has the Incarnation,
-// Position and Rebuild of the first. Moves outside the new state's tail are
-// forgotten. A step that takes the head away publishes the zero Head.
+// A Step is one step of a repair. It takes a shard to the state To, if the shard still has the Incarnation, Position and
+// Rebuild of From. Moves outside the new tail are deleted. A step that removes the head publishes the zero Head.
 type Step struct {
 	From, To ShardState
 	Changes  []Change // only Put and Drop count
 
-	// Spent are batches that must never be applied again, nor get a receipt.
+	// Spent lists batches that were undone. If one is sent again, it gets an error and is not applied.
 	Spent []BatchID
 }

@@ -2,8 +2,8 @@ package store
 
 import "strings"
 
-// A Query asks one thing about a table. Each costs time in proportion to its
-// answer and the logarithm of the table's size, however many rows tie.
+// A Query asks one thing about a table. Its cost is proportional to the size of its answer
+// plus the logarithm of the table's size, however many rows tie.
 type Query struct {
 	Op      Op
 	Reverse bool
@@ -26,32 +26,29 @@ const (
 	// Size sets Count to the number of cells.
 	Size
 
-	// Place finds row ID and, if it is there, sets Value to its key, Ahead, and
-	// Count to the rows with a smaller key (under Unique, to Ahead). Given a
-	// Key, it does not look for the row but answers for one with that key.
+	// Place finds row ID. If the row exists, it sets Value to its key, Ahead to the places ahead
+	// of it, and Count to the number of rows with a smaller key (with Unique ties, to Ahead). If
+	// Key is set, it skips the look-up and answers for a row with that key.
 	Place
 
-	// Range leaves out the rows up to and including (Key, ID), if Key is set,
-	// and the rows with fewer than Skip places ahead. Of the rest it passes over
-	// Offset and sets Rows to the next Limit. If there are any, it sets Count to
-	// the number of rows before the first, and Ahead to the places ahead of it.
-	// With a Key and no ID, the rows that have the key stay in.
+	// Range reads a page. It skips the rows up to and including (Key, ID) if Key is set, and the rows
+	// with fewer than Skip places ahead. It then skips Offset more, and sets Rows to the next Limit. If
+	// it finds any, it sets Count to the number of rows before the first, and Ahead to the places ahead
+	// of it. With a Key and no ID, the rows that have that key are not skipped.
 	Range
 
-	// Around is Range for the Limit rows centred on row ID, shifted at either
-	// end of the table so that their number stays. Limit is odd. There are no
-	// rows if ID has none. Given a Key, it centres on the place after (Key, ID).
+	// Around is like Range, for the Limit rows centred on row ID. Limit is odd. At either end
+	// of the table the page shifts, so that it stays full. It is empty if row ID does not
+	// exist. If Key is set, the page is centred just after (Key, ID).
 	Around
 
-	// List sets Rows to the first Limit tables whose names start with
-	// Table.Name, by bytes, or the last ones backwards with Reverse. Each has
-	// the name as its ID. Given an ID, it starts past that name.
+	// List finds the first Limit tables whose names start with Table.Name, in byte order, or with Reverse the last
+	// ones in reverse order. It sets Rows, with the names as IDs. If ID is set, it starts after that name.
 	List
 
-	// Scan sets Rows to about Limit cells of a table of any kind, in no order and
-	// with only their IDs, and Value to the cursor to give as the next Scan's ID.
-	// The first and last cursors are empty. A cell that is there throughout comes at
-	// least once, and just once if the table does not change. Only a Read may scan.
+	// Scan sets Rows to the IDs of about Limit cells of any kind of table, in no order. It sets Value to the cursor
+	// to pass as the next Scan's ID. The first and last cursors are empty. A cell that exists throughout is returned
+	// at least once, and exactly once if the table does not change. Only Read accepts a Scan.
 	Scan
 )
 

@@ -2,8 +2,8 @@ package store
 
 import "encoding/binary"
 
-// A Table is a named set of cells. It exists while it has any, and until then
-// every mention of its name has the same Kind, KeyLen and Ties.
+// A Table is a named set of cells. It exists while it has a cell, and during that time
+// every use of its name must give the same Kind, KeyLen and Ties.
 type Table struct {
 	Name   string // any bytes but 0xff
 	Kind   Kind
@@ -35,17 +35,16 @@ const (
 	Unique
 )
 
-// A Cell is a record, or a row whose Value is its key. Rows are ordered by key
-// and then by ID, both ascending by bytes. ID is any bytes, at least one. An
-// empty Value stands for no cell: to put it deletes, to expect it expects none.
+// A Cell is a record, or a row whose Value is its key. Rows are ordered by key and then by
+// ID, both ascending by bytes. ID is any non-empty string. An empty Value means no cell:
+// putting it deletes the cell, and expecting it requires that there is none.
 type Cell struct {
 	Table Table
 	ID    string
 	Value string
 }
 
-// MaxPlain is the largest whole number that a double, and so a Redis sorted set
-// or a JavaScript client, can tell from its neighbours.
+// MaxPlain is the largest integer that is exact in a double, and so in a Redis sorted set or in JavaScript.
 const MaxPlain = 1<<53 - 1
 
 // IntKeyLen is the length of a key made by IntKey.

@@ -12,7 +12,7 @@ import (
 	"github.com/rankcast/rankcast/rank/input"
 )
 
-// Lengths in seconds, on a clock that never changes.
+// Lengths in seconds, without daylight saving.
 const (
 	hour = 60 * 60
 	day  = 24 * hour
@@ -36,8 +36,8 @@ type Calendar struct {
 // NewCalendar makes the calendar of "hour", "day", "week" (ISO) or "month" in a
 // zone, of a duration counted from the Unix epoch, or of a five-field cron line.
 //
-// A time that the zone's clocks skip comes when they jump over it. One that they
-// repeat counts the first time only, except that "hour" has the hour twice.
+// A boundary in a time that the zone's clocks skip moves to the moment of the jump. A boundary in a repeated
+// time counts only the first time, except that "hour" makes two periods of a repeated hour.
 func NewCalendar(every string, zone *time.Location) (*Calendar, error) {
 	c := &Calendar{clock: zoneClock{zone}}
 	var err error
@@ -76,7 +76,7 @@ func parseSpan(every string) (rule, error) {
 // At returns the period that holds a second.
 func (c *Calendar) At(unix int64) Period {
 	if fixed, ok := c.rule.(span); ok {
-		return fixed.at(unix) // one division, which is not worth remembering
+		return fixed.at(unix) // one division, which is not worth caching
 	}
 	for i := range c.recent {
 		if p := c.recent[i].Load(); p != nil && p.Start <= unix && unix < p.End {

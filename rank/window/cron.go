@@ -8,15 +8,15 @@ import (
 	"github.com/rankcast/rankcast/rank/fault"
 )
 
-// The rarest line, a 29 February that is a given weekday, can wait this many years.
+// The rarest schedule is a 29 February on a given weekday.
 const maxYearsBetweenRuns = 40
 
 // The two day fields combine as in crontab: either may match, unless one starts with *.
 var cronParser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom | cron.StepWildcard).
 	WithMaxSearchYears(maxYearsBetweenRuns + 1)
 
-// cronRule is the rule of a cron line. The schedule sees only readings, as times
-// in UTC, so that daylight saving is treated as it is for days.
+// cronRule is the rule of a cron line. The schedule is given wall times, as if they were
+// in UTC, so that daylight saving is handled in the same way as for days.
 type cronRule struct {
 	clock    zoneClock
 	schedule *cron.SpecSchedule

@@ -11,27 +11,26 @@ import (
 )
 
 const (
-	// With less, fractions of a second would cost the twelfth digit.
+	// With a shorter half-life, the rounding of times would affect the twelfth digit.
 	minHalfLife = 10 * time.Millisecond
 
 	maxRateLength = 400
 
-	// Twice the bits of a logarithm that a rate just below 1 needs.
+	// Twice the number of bits needed for the logarithm of a rate just below 1.
 	logPrecision = 256
 )
 
-// A Decay makes a score worth score × rate^(age ÷ per), to about 12 significant
-// digits. It scales every score to the Unix epoch, so that time changes neither
-// a stored Worth nor the order of two.
+// A Decay makes a score worth score × rate^(age ÷ per), to about 12 significant digits. It scales every
+// score to the Unix epoch, so the passing of time changes no stored Worth and no order.
 //
-// Results are the same to the bit on every architecture. So math.Exp2 and
-// math.Log2, which are not, go unused, and each product that meets a sum is
-// either fused with math.FMA or rounded by a conversion.
+// Results are identical on every architecture. To keep them so, this file avoids math.Exp2
+// and math.Log2. Each product that is added to something uses math.FMA or is rounded by a
+// conversion, so that the compiler has no choice of fusing it.
 type Decay struct {
-	halvings float64 // in a second
+	halvings float64 // per second
 }
 
-// NewDecay makes the decay that keeps the share rate of a score after each per.
+// NewDecay returns the decay that multiplies a score by rate in each interval per.
 func NewDecay(rate input.Number, per time.Duration) (Decay, error) {
 	share, ok := parseRate(rate)
 	if !ok {
@@ -47,8 +46,8 @@ func NewDecay(rate input.Number, per time.Duration) (Decay, error) {
 	return Decay{halvings}, nil
 }
 
-// parseRate keeps more digits than a double, in which 0.999999999 is only seven
-// digits' worth of its distance from 1.
+// parseRate parses a rate with more precision than a double. For 0.999999999, a double
+// would keep only seven digits of the distance from 1.
 func parseRate(rate input.Number) (*big.Float, bool) {
 	if rough, err := strconv.ParseFloat(string(rate), 64); err != nil || rough <= 0 || rough >= 1 || len(rate) > maxRateLength {
 		return nil, false
@@ -57,7 +56,7 @@ func parseRate(rate input.Number) (*big.Float, bool) {
 	return share, err == nil
 }
 
-// log2 finds a bit at a time: squaring a mantissa doubles its logarithm.
+// log2 computes the logarithm one bit at a time: squaring a mantissa doubles its logarithm.
 func log2(x *big.Float) float64 {
 	mantissa, sum := new(big.Float).Set(x), new(big.Float).SetPrec(logPrecision)
 	for bit := range logPrecision / 2 {
@@ -75,9 +74,8 @@ func (d Decay) Worth(units float64, at time.Time) Worth {
 	return newWorth(units*scale, exponent)
 }
 
-// Units returns what a worth comes to at a time: 0 if that is too small for a
-// double, and the largest double if too large. The last digits are noise, so
-// round the result rather than truncate it.
+// Units returns the value of a worth at a time. It returns 0 on underflow, and the largest double on
+// overflow. The last digits are inexact, so round the result rather than truncate it.
 func (d Decay) Units(w Worth, now time.Time) float64 {
 	scale, exponent := d.growth(now)
 	units := ldexp(w.mantissa/scale, w.exponent-exponent)

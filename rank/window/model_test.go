@@ -33,7 +33,7 @@ var awkward = []struct{ zone, date string }{
 	{"Pacific/Kiritimati", "1994-12-31"},
 }
 
-// opens says whether a period starts at a reading of the clock.
+// opens says whether a period starts at a wall time.
 var opens = map[string]func(time.Time) bool{
 	"day":          midnight,
 	"week":         func(r time.Time) bool { return midnight(r) && r.Weekday() == time.Monday },

@@ -2,7 +2,7 @@ package window
 
 import "time"
 
-// A rule cuts a line of seconds into periods.
+// A rule returns the period that holds a second.
 type rule interface{ at(second int64) Period }
 
 // A span is the rule of periods of one length, one of which starts at origin.
@@ -63,7 +63,7 @@ func (h hours) end(unix int64) int64 {
 	return end
 }
 
-// hourAtFixedOffset returns the hour that would hold an instant if its offset never changed.
+// hourAtFixedOffset returns the hour that would hold an instant if the zone's offset never changed.
 func (h hours) hourAtFixedOffset(unix int64) Period {
 	return span{length: hour, origin: -h.clock.offset(unix)}.at(unix)
 }

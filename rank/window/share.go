@@ -20,8 +20,8 @@ const (
 	maxFactor                = 1_000_000 * One
 )
 
-// ParseFactor reads a number within ±1,000,000 that has at most nine decimals,
-// binary noise aside.
+// ParseFactor parses a number within ±1,000,000 that has at most nine decimals. It ignores
+// floating-point rounding error.
 func ParseFactor(field string, n input.Number) (Factor, error) {
 	billionths, err := factorScale.Parse(field, n, false)
 	if f := Factor(billionths); err == nil && -maxFactor <= f && f <= maxFactor {
@@ -30,16 +30,14 @@ func ParseFactor(field string, n input.Number) (Factor, error) {
 	return 0, fault.Invalid.New("%s must be a number within ±%d with at most %d decimals, not %.64q", field, maxFactor/One, factorScale, n)
 }
 
-// Of returns that share of some units, rounded toward zero. For a factor from 0
-// to 1, it fits wherever the units did.
+// Of returns units times f, rounded toward zero. A factor from 0 to 1 cannot overflow.
 func (f Factor) Of(units int64) int64 {
 	share, _ := Weigh([]Factor{f}, []int64{units})
 	return share
 }
 
-// Weigh adds up each of units times the factor at its index, and rounds toward
-// zero once. It is exact for millions of terms that each satisfy points.Fits,
-// and reports whether the sum does too. A sum beyond an int64 stops at its limit.
+// Weigh returns the sum of each units[i] times factors[i], rounded toward zero once. It is exact for millions of terms that
+// each satisfy points.Fits, and reports whether the sum does too. The sum saturates at the limits of an int64.
 func Weigh(factors []Factor, units []int64) (sum int64, fits bool) {
 	var total int128
 	for i, f := range factors {

@@ -9,7 +9,7 @@ import (
 const WorthKeyLen = 16
 
 const (
-	// A sum this small beside its larger operand is taken for rounding error.
+	// A sum this small, relative to its larger operand, is taken for rounding error.
 	roundingError = 0x1p-44
 
 	// A key's first word is zeroWord plus the sign times the biased exponent.
@@ -17,8 +17,8 @@ const (
 	exponentBias = 1 << 62
 )
 
-// A Worth is a decaying score as it is stored: a number with an exponent too
-// wide to overflow. The zero value is zero, and == compares values.
+// A Worth is a decaying score as it is stored: a floating-point number with a 64-bit
+// exponent, which cannot overflow. The zero value is zero, and == compares values.
 type Worth struct {
 	mantissa float64 // signed; zero, or from ½ up to 1 in size
 	exponent int64

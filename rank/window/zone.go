@@ -13,8 +13,7 @@ import (
 var (
 	zones sync.Map // name to *time.Location
 
-	// This keeps out what only some hosts would load: "localtime", "right/UTC",
-	// and other paths to a zone's file.
+	// zoneName excludes names that only some hosts would load, such as "localtime", "right/UTC" and other file paths.
 	zoneName = regexp.MustCompile(`^[A-Z][\w+-]*(/[A-Z][\w+-]*)*$`)
 )
 
@@ -32,9 +31,9 @@ func Zone(name string) (*time.Location, error) {
 	return nil, fault.Invalid.New(`unknown time zone %.64q; give an IANA name, such as "UTC" or "America/New_York"`, name)
 }
 
-// A zoneClock converts between instants and readings: what a zone's clocks show, as
-// the Unix second at which UTC shows the same. It relies on changes of offset
-// being more than two days apart, as they have been everywhere since 1970.
+// A zoneClock converts between instants and wall times. A wall time is what the zone's clocks
+// show, encoded as the Unix second at which UTC shows the same. It assumes that changes of
+// offset are more than two days apart, as they have been everywhere since 1970.
 type zoneClock struct{ zone *time.Location }
 
 func (c zoneClock) time(unix int64) time.Time { return time.Unix(unix, 0).In(c.zone) }
@@ -46,8 +45,8 @@ func (c zoneClock) offset(unix int64) int64 {
 
 func (c zoneClock) wallTime(unix int64) int64 { return unix + c.offset(unix) }
 
-// firstInstantAt returns the first instant with that reading or a later one. time.Date
-// promises neither side of a missing or repeated time.
+// firstInstantAt returns the first instant whose wall time is the given one or later.
+// time.Date does not specify which instant it returns for a skipped or repeated time.
 func (c zoneClock) firstInstantAt(wallTime int64) int64 {
 	before, after := c.offset(wallTime-day), c.offset(wallTime+day)
 	if before == after {
@@ -60,7 +59,8 @@ func (c zoneClock) firstInstantAt(wallTime int64) int64 {
 	return max(transition, wallTime-after)
 }
 
-// nextTransition returns the first instant after from with another offset, or else to.
+// nextTransition returns the first instant between from and to at which the offset
+// changes. If there is none, it returns to.
 func (c zoneClock) nextTransition(from, to int64) int64 {
 	offset := c.offset(from)
 	if c.offset(to) == offset {
@@ -69,15 +69,15 @@ func (c zoneClock) nextTransition(from, to int64) int64 {
 	return from + int64(sort.Search(int(to-from), func(i int) bool { return c.offset(from+int64(i)) != offset }))
 }
 
-// periodAt returns the period that holds an instant, given how readings are cut.
+// periodAt returns the period that holds an instant. The function cut divides wall time into periods.
 func (c zoneClock) periodAt(unix int64, cut func(wallTime int64) Period) Period {
 	for wall := cut(c.wallTime(unix)); ; wall = cut(wall.End) {
-		// After the clocks go back, some readings ahead have been reached already.
+		// After the clocks go back, a later wall time can belong to an instant that has already passed.
 		if end := c.firstInstantAt(wall.End); end > unix {
 			return Period{c.firstInstantAt(wall.Start), end}
 		}
 	}
 }
 
-// utc returns a reading as a time, for its date.
+// utc converts a wall time to a time.Time with the same date and time of day.
 func utc(wallTime int64) time.Time { return time.Unix(wallTime, 0).UTC() }

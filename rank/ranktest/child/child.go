@@ -1,5 +1,5 @@
-// Package child runs the servers that tests and the benchmark start. A stop
-// returns once the process is gone, and on Linux none outlives its parent.
+// Package child runs the server processes of tests and of the benchmark. Stopping one
+// waits until it has exited, and on Linux none outlives its parent.
 package child
 
 import (
@@ -18,14 +18,14 @@ import (
 )
 
 const (
-	// waitTimeout bounds a start or a stop. It is long, since a loaded machine is no fault.
+	// waitTimeout bounds a start or a stop. It is long, so that a busy machine fails no test.
 	waitTimeout  = 2 * time.Minute
 	pollInterval = 2 * time.Millisecond
 )
 
 var errPortTaken = errors.New("the port is taken")
 
-// A Process is one run of a child. Its methods may be called at once.
+// A Process is a child process. It is safe for concurrent use.
 type Process struct {
 	cmd            *exec.Cmd
 	stdout, stderr Log
@@ -33,7 +33,7 @@ type Process struct {
 	err            error // how it ended, once exited is closed
 }
 
-// Start starts cmd, which gets the signal orphaned if this process dies first.
+// Start starts cmd. The child gets the signal onParentDeath if this process dies first.
 func Start(cmd *exec.Cmd, onParentDeath syscall.Signal) (*Process, error) {
 	p := &Process{cmd: cmd, exited: make(chan struct{})}
 	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
@@ -42,7 +42,7 @@ func Start(cmd *exec.Cmd, onParentDeath syscall.Signal) (*Process, error) {
 	started := make(chan error)
 	go func() {
 		defer close(p.exited)
-		// To Linux the parent is the thread, so it must live as long as the child.
+		// Linux sends that signal when the parent thread exits, so the thread must outlive the child.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 
@@ -71,7 +71,7 @@ func (p *Process) Stderr() string { return p.stderr.String() }
 // Output is Stdout, and then Stderr.
 func (p *Process) Output() string { return p.Stdout() + p.Stderr() }
 
-// Await returns once ready says so. If it fails, the process has ended.
+// Await polls ready until it returns true. After an error, the process has ended.
 func (p *Process) Await(ctx context.Context, ready func(context.Context) bool) error {
 	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
@@ -92,7 +92,7 @@ func (p *Process) Await(ctx context.Context, ready func(context.Context) bool) e
 	return nil
 }
 
-// Signal does not wait. It fails only if the process has ended already.
+// Signal sends a signal without waiting. It fails only if the process has already ended.
 func (p *Process) Signal(signal os.Signal) error { return p.cmd.Process.Signal(signal) }
 
 // Stop sends SIGTERM and waits. It fails unless the process ended with status 0.
@@ -122,8 +122,7 @@ func (p *Process) failure(what string, cause error) error {
 	return fmt.Errorf("%s %s: %w\n%s", filepath.Base(p.cmd.Path), what, cause, p.Output())
 }
 
-// UntilPortIsFree repeats start while it loses its port, as any socket on the
-// machine may be given one that nobody holds for a moment.
+// UntilPortIsFree retries start while it fails because another process has taken its port.
 func UntilPortIsFree(start func() error) error {
 	const attempts, pause = 20, 250 * time.Millisecond
 	err := start()
@@ -134,7 +133,7 @@ func UntilPortIsFree(start func() error) error {
 	return err
 }
 
-// A Log is text that may be read while it is written.
+// A Log is a text buffer that is safe for concurrent use.
 type Log struct {
 	mu   sync.Mutex
 	text bytes.Buffer

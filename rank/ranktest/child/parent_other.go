@@ -7,5 +7,5 @@ import (
 	"syscall"
 )
 
-// dieWithParent has nothing to ask of this system: only its owner ends a child.
+// dieWithParent does nothing, because only Linux signals a child when its parent dies.
 func dieWithParent(*exec.Cmd, syscall.Signal) {}

@@ -18,19 +18,19 @@ const (
 
 var seed = maphash.MakeSeed()
 
-// cells finds a cell by its ID. It is a linear hash table: it grows by splitting
-// one bucket at a time, so no write waits for more. The zero value is empty.
+// cells is a hash table of cells by ID. It uses linear hashing: it grows by splitting one
+// bucket at a time, so no write waits for a full rehash. The zero value is empty.
 type cells struct {
 	pages             [][]bucket
 	buckets           int
 	count, totalBytes int
 }
 
-// A bucket is cells one after another, each after the lengths of its value and ID.
+// A bucket is a sequence of cells, each preceded by the lengths of its value and its ID.
 type bucket []byte
 
-// A cell is a value and then an ID. The keys of a table have one length, so its
-// cells sort as its rows do. The text is good until the next put.
+// A cell is a value followed by an ID. All keys of a table have the same length, so these
+// texts sort in the order of the rows. The text is valid until the next put.
 type cell struct {
 	text     []byte
 	valueLen int
@@ -48,7 +48,7 @@ func (b bucket) next(from int) (c cell, to int) {
 	return cell{b[from:to], int(valueLen)}, to
 }
 
-// find returns a cell and its place, or else the zero cell and the bucket's end.
+// find returns a cell and its offsets, or else the zero cell and the bucket's end.
 func (b bucket) find(id string) (c cell, from, to int) {
 	for ; from < len(b); from = to {
 		if c, to = b.next(from); string(c.id()) == id {
@@ -60,7 +60,7 @@ func (b bucket) find(id string) (c cell, from, to int) {
 
 func (s *cells) bucket(i int) *bucket { return &s.pages[i/pageBuckets][i%pageBuckets] }
 
-// bucketFor returns the bucket for a hash: as many of its low bits as name one that exists.
+// bucketFor returns the bucket that a hash's low bits select. It uses one bit less if that bucket does not exist yet.
 func (s *cells) bucketFor(hash uint64) *bucket {
 	span := uint64(1) << bits.Len(uint(s.buckets-1))
 	if hash &= span - 1; hash >= uint64(s.buckets) {
@@ -77,8 +77,7 @@ func (s *cells) get(id string) (c cell) {
 	return c
 }
 
-// put sets a cell, or with an empty value deletes it. It first shows replacing,
-// if there is one, the cell as it is.
+// put sets a cell, or deletes it if value is empty. It first calls beforeWrite, unless that is nil, with the old cell.
 func (s *cells) put(id, value string, beforeWrite func(old cell)) {
 	if s.buckets == 0 || s.buckets < min(s.count, s.totalBytes/bucketBytes) {
 		s.grow()
@@ -98,10 +97,10 @@ func (s *cells) put(id, value string, beforeWrite func(old cell)) {
 		entry = append(append(entry, value...), id...)
 	}
 	s.count, s.totalBytes = s.count+min(len(value), 1)-min(old.valueLen, 1), s.totalBytes+len(entry)-(to-from)
-	*b = slices.Concat((*b)[:from], entry, (*b)[to:]) // which leaves no spare room
+	*b = slices.Concat((*b)[:from], entry, (*b)[to:]) // Concat allocates no spare capacity
 }
 
-// grow adds a bucket, and moves there the cells whose home that now is.
+// grow adds a bucket, and splits the cells of an older bucket between the two.
 func (s *cells) grow() {
 	added := s.buckets
 	if added%pageBuckets == 0 {
@@ -125,7 +124,8 @@ func (s *cells) grow() {
 	*source, *s.bucket(added) = slices.Concat(stay), slices.Concat(move)
 }
 
-// scan answers a store.Scan. The cursor is a bucket's number: a split only moves cells to later buckets.
+// scan answers a store.Scan. The cursor is a bucket's number. A split only moves cells to
+// later buckets, so a scan misses none.
 func (s *cells) scan(cursor string, limit int) (answer store.Answer) {
 	i, _ := strconv.Atoi(cursor)
 	i = max(i, 0)

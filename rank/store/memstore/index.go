@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// An index is a sorted set of strings that finds the rank of one, or the one at
-// a rank, in a single descent. The zero index is empty.
+// An index is a sorted set of strings in a counted B+ tree. It finds the rank of a string,
+// or the string at a rank, in one descent. The zero value is empty.
 type index struct{ root node }
 
 func (x *index) size() int { return x.root.size }
@@ -25,7 +25,7 @@ func (x *index) remove(text []byte) {
 	}
 }
 
-// fill puts items in an empty index, faster than one by one. It reorders them.
+// fill bulk-loads an empty index. It sorts and deduplicates all in place.
 func (x *index) fill(all []item) {
 	slices.SortFunc(all, compare)
 	x.root = build(slices.CompactFunc(all, func(a, b item) bool { return compare(a, b) == 0 }))
@@ -52,7 +52,7 @@ func (x *index) from(skip int) iter.Seq[string] {
 	}
 }
 
-// at returns the string that has n before it, or none if there are too few.
+// at returns the string at rank n, counting from 0, or "" past the end.
 func (x *index) at(n int) string {
 	for text := range x.from(n) {
 		return text

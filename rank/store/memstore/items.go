@@ -8,8 +8,7 @@ import (
 	"sort"
 )
 
-// An item repeats the first bytes of its text as a number, so that most
-// comparisons need not fetch the text.
+// An item is a text with its first eight bytes as a number, so that most comparisons need not read the text.
 type item struct {
 	prefix uint64
 	text   []byte
@@ -28,8 +27,8 @@ func compare(a, b item) int {
 	return bytes.Compare(a.text, b.text)
 }
 
-// items is a short list whose texts share one buffer. That is only added to, so
-// an item that was returned stays as it is.
+// items is a short list whose texts share one buffer. The buffer is append-only, so an
+// item stays valid after the list changes.
 type items struct {
 	spans []span
 	texts []byte
@@ -40,7 +39,7 @@ type span struct {
 	from, to uint32
 }
 
-// pack copies n items to a new list, with room for so many more bytes.
+// pack copies n items to a new list, which has spare capacity for room more bytes.
 func pack(n int, at func(int) item, room int) items {
 	for i := range n {
 		room += len(at(i).text)
@@ -65,7 +64,7 @@ func (s *items) find(it item) (int, bool) {
 
 func (s *items) insert(i int, it item) {
 	if len(s.texts)+len(it.text) > cap(s.texts) {
-		*s = pack(s.count(), s.at, len(it.text)*(1+s.count()/4)) // without what was removed
+		*s = pack(s.count(), s.at, len(it.text)*(1+s.count()/4)) // drops the texts of removed items
 	}
 	from := len(s.texts)
 	s.texts = append(s.texts, it.text...)
@@ -81,8 +80,8 @@ func (s *items) remove(i int) item {
 	return it
 }
 
-// splitOff takes away all but the first n. Neither part keeps spare room, since rows
-// that arrive in order would never use it.
+// splitOff removes and returns all but the first n items. Neither list keeps spare
+// capacity, since rows that arrive in order would never use it.
 func (s *items) splitOff(n int) items {
 	rest := pack(s.count()-n, func(i int) item { return s.at(n + i) }, 0)
 	*s = pack(n, s.at, 0)

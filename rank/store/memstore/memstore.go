@@ -1,11 +1,10 @@
-// Package memstore is the embedded store: a [store.Store] that keeps its shards
-// in memory. Package archive makes it durable.
+// Package memstore is the embedded store: a [store.Store] that keeps its shards in memory.
+// Package sqlstore makes it durable.
 //
-// Each shard has its own lock, so shards do not wait for one another. Notices
-// are never lost, and those of one shard arrive in order. Nothing that a caller
-// passes in is kept without being copied.
+// Each shard has its own lock. Notices are never lost, and those of one shard arrive in
+// order. The store copies whatever it keeps of its callers' data.
 //
-// Cells are packed into byte slices, many to each. With a string for each, the
+// Many cells are packed into each byte slice. With a string for each cell, the garbage
 // collector would trace millions of pointers, and reads would wait for it.
 package memstore
 
@@ -17,7 +16,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A Store keeps shards in memory. All its methods may be called at once.
+// A Store keeps shards in memory. It is safe for concurrent use.
 type Store struct {
 	shards sync.Map // store.Shard to *shard
 
@@ -110,7 +109,7 @@ func (s *Store) find(name store.Shard) *shard {
 	return &shard{}
 }
 
-// lock returns a shard to change, which is empty if there was none of that name.
+// lock locks a shard for writing and returns it. It adds an empty shard if there is none of that name.
 func (s *Store) lock(name store.Shard) *shard {
 	for {
 		found, ok := s.shards.Load(name)
@@ -127,7 +126,7 @@ func (s *Store) lock(name store.Shard) *shard {
 	}
 }
 
-// unlock ends a change, and forgets the shard if it does not exist afterwards.
+// unlock undoes lock. It removes the shard from the store if the shard was destroyed or never created.
 func (s *Store) unlock(sh *shard) {
 	if !sh.exists() {
 		sh.removed = true

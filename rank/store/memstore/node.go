@@ -11,8 +11,8 @@ type node struct {
 	size     int
 	children []node // nil in a leaf
 
-	// A leaf has its items here. In a branch, item i divides children i and
-	// i+1: it is greater than all in the first, and at most the least in the second.
+	// In a leaf, these are the items. In a branch, item i separates children i and i+1: it is
+	// greater than every item in the first, and not greater than any in the second.
 	items items
 }
 
@@ -99,7 +99,7 @@ func (n *node) split(i int) {
 	n.children = slices.Insert(n.children, i+1, right)
 }
 
-// merge makes one of children i and i+1, or two even ones if that is too wide.
+// merge joins children i and i+1, and splits the result evenly if it is too wide.
 func (n *node) merge(i int) {
 	left, right := &n.children[i], n.children[i+1]
 	if separator := n.items.remove(i); left.children != nil {

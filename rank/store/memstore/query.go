@@ -20,7 +20,7 @@ func (st *state) answers(queries []store.Query) []store.Answer {
 
 func (st *state) answer(q *store.Query) (answer store.Answer) {
 	t := st.table(q.Table.Name)
-	if q.Table.Ties == store.Unique && t.Ties == store.Shared { // as a table that was dumped from an index has
+	if q.Table.Ties == store.Unique && t.Ties == store.Shared { // store.Index.Dump reports Unique ties as Shared
 		unique := *t
 		unique.Ties, t = store.Unique, &unique
 	}
@@ -59,7 +59,7 @@ func (st *state) answer(q *store.Query) (answer store.Answer) {
 	return answer
 }
 
-// after returns the first string past a row, or with no ID the first with the key.
+// after returns the smallest string that sorts after a row. With no ID, it returns the smallest string that has the key.
 func after(key, id string) string {
 	if id == "" {
 		return key
@@ -67,7 +67,7 @@ func after(key, id string) string {
 	return key + id + "\x00"
 }
 
-// page answers with the rows that follow the first start.
+// page returns the rows from index start.
 func (st *state) page(t *table, start int, q *store.Query) store.Answer {
 	n := min(q.Limit, t.rows.size()-start)
 	if n <= 0 {

@@ -2,14 +2,12 @@ package memstore
 
 import "github.com/rankcast/rankcast/rank/store"
 
-// A Draft gathers the cells of a shard for [Store.Restore], which orders them
-// all at once. The zero Draft has no cells.
+// A Draft collects the cells of a shard for [Store.Restore], which indexes them in bulk. The zero value is empty.
 type Draft struct {
 	tables map[string]*table
 }
 
-// Put sets a cell, or with an empty Value deletes it. The last mention of a
-// table decides its Kind, KeyLen and Ties.
+// Put sets a cell, or deletes it if its Value is empty. The last Put to a table sets its Kind, KeyLen and Ties.
 func (d *Draft) Put(cell store.Cell) {
 	t := d.tables[cell.Table.Name]
 	if t == nil {

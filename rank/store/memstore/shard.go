@@ -17,7 +17,7 @@ type shard struct {
 	name store.Shard
 
 	mu      sync.RWMutex
-	removed bool // no longer in the store: look the name up again
+	removed bool // from the store's map, so look the name up again
 	state
 }
 
@@ -66,8 +66,7 @@ func (sh *shard) commit(batch store.Batch, publish func(store.Notice)) (store.Re
 	return receipt, nil
 }
 
-// tryChanges applies the changes that are not refused, and tells whether any of those
-// had a Put or a Drop.
+// tryChanges applies the changes that are not refused. wrote reports whether any of those had a Put or a Drop.
 func (st *state) tryChanges(batch store.Batch) (results []store.Result, sizes map[string]int, wrote bool) {
 	results = make([]store.Result, len(batch.Changes))
 	sizes = map[string]int{}
@@ -109,7 +108,7 @@ func (st *state) expectationsHold(expect []store.Cell, blocked map[cellName]bool
 	return true
 }
 
-// apply makes a change, and adds to sizes the tables that the notice must size.
+// apply applies a change, and adds a key to sizes for each table whose size goes in the notice.
 func (st *state) apply(change store.Change, sizes map[string]int) {
 	for _, cell := range change.Put {
 		t := st.tableForWrite(cell.Table)

@@ -32,14 +32,14 @@ func (t *table) keyLen() int {
 	return store.IntKeyLen
 }
 
-// split takes a row apart.
+// split splits the text of a row into its key and its ID.
 func (t *table) split(row string) (key, id string) { return row[:t.keyLen()], row[t.keyLen():] }
 
 func (t *table) put(id, value string) {
 	t.cells.put(id, value, func(old cell) { t.updateIndexes(old, id, value) })
 }
 
-// updateIndexes gives a row another key in the indexes, which records do not have.
+// updateIndexes moves a row to its new key in the indexes. Records have no indexes.
 func (t *table) updateIndexes(old cell, id, key string) {
 	if t.Kind == store.Records || string(old.value()) == key {
 		return

@@ -6,7 +6,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// answers reads what query.lua found for questions that request.addQueries has sorted.
+// answers decodes the reply of query.lua, for queries in the order in which addQueries left them.
 func (r *reader) answers(pending []pendingQuery) {
 	for step := range groupByStep(pending) {
 		switch q := step[0]; q.op {

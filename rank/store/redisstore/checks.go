@@ -24,15 +24,14 @@ const (
 		"give this node the same --database as the others")
 )
 
-// A refusedError says why a server will not do, and how to cure that. Unlike a
-// wrapped error, it comes through go-redis whole.
+// A refusedError says why a server cannot be used, and how to fix that. go-redis strips one
+// layer of wrapping from the errors of OnConnect, so this type wraps nothing.
 type refusedError string
 
 func (e refusedError) Error() string { return string(e) }
 
-// checkConnection checks each new connection, since a restart or a failover can put another
-// server behind the same URL. A server that has once been found safe keeps
-// serving reads whatever its settings become: admitWrite stops its writes.
+// checkConnection checks each new connection, since a restart or a failover can put another server behind the same URL. A
+// server that was once found safe keeps serving reads if its settings change, and admitWrite refuses its writes.
 func (s *Store) checkConnection(ctx context.Context, conn *redis.Conn) error {
 	s.safety.verdicts.Clear()
 	reply, err := conn.Info(ctx).Result()
@@ -41,7 +40,7 @@ func (s *Store) checkConnection(ctx context.Context, conn *redis.Conn) error {
 	}
 	server := parseInfo(reply)
 	if s.mode == sentinel && server.mode() == sentinel {
-		return nil // it only points the way
+		return nil // a Sentinel stores no data
 	}
 	// A server that has restarted or been promoted has a new id, and may lack earlier writes.
 	id := server["run_id"] + server["master_replid"]
@@ -57,12 +56,12 @@ func (s *Store) checkConnection(ctx context.Context, conn *redis.Conn) error {
 	}
 	_, err = s.checkServer(ctx, conn)
 	if err != nil && !s.journalled && conn.Exists(ctx, ownerKey).Val() > 0 {
-		return errJournalled // any other cure would only lead to this
+		return errJournalled // fixing the other problem would only lead to this one
 	}
 	return err
 }
 
-// checkCompatible refuses a server that cannot do the job at all.
+// checkCompatible refuses a server whose version, mode or role does not fit the URL.
 func (i info) checkCompatible(want mode) error {
 	version := i["redis_version"]
 	major, _, _ := strings.Cut(version, ".")
@@ -105,8 +104,8 @@ func (s *Store) checkAtStart(ctx context.Context) error {
 	}
 }
 
-// checkClusterNodes meets every node now, so that a bad one is not first found in a
-// failover. One that is down is no reason to leave the other shards unserved.
+// checkClusterNodes connects to every node, so that an unsuitable one is found before a failover
+// needs it. It ignores nodes that are down, so that the other shards can be served.
 func (s *Store) checkClusterNodes(ctx context.Context) error {
 	return s.cluster.ForEachShard(ctx, func(ctx context.Context, node *redis.Client) error {
 		if refusal, ok := errors.AsType[refusedError](node.Ping(ctx).Err()); ok {
@@ -116,8 +115,8 @@ func (s *Store) checkClusterNodes(ctx context.Context) error {
 	})
 }
 
-// checkData marks a new Redis with the layout. It refuses one with another
-// layout, or with a journal that would be passed by.
+// checkData stores the layout in a new Redis. It refuses a Redis with another layout, or
+// with a journal that this store would bypass.
 func (s *Store) checkData(ctx context.Context) error {
 	stored, err := s.claim(ctx, layoutKey, layout)
 	if stored != "" && stored != layout {

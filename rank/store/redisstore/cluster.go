@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	// While a slot moves, calls for it are tried every migrationPause, for at most migrationTimeout.
+	// While a slot migrates, calls for it are retried every migrationPause, for at most migrationTimeout.
 	migrationPause   = 20 * time.Millisecond
 	migrationTimeout = 10 * time.Second
 )
 
-// masterOf returns the client for the one server that is thought to hold a key.
+// masterOf returns the client for the master that has a key, according to the cached slot map.
 func (s *Store) masterOf(ctx context.Context, key string) (*redis.Client, error) {
 	if s.cluster != nil {
 		return s.cluster.MasterForKey(ctx, key)
@@ -25,7 +25,7 @@ func (s *Store) masterOf(ctx context.Context, key string) (*redis.Client, error)
 	return s.client.(*redis.Client), nil
 }
 
-// eachMaster visits all masters at once, and returns the first error.
+// eachMaster visits all masters concurrently, and returns the first error.
 func (s *Store) eachMaster(ctx context.Context, visit func(context.Context, *redis.Client) error) error {
 	if s.cluster != nil {
 		return s.cluster.ForEachMaster(ctx, visit)
@@ -33,9 +33,9 @@ func (s *Store) eachMaster(ctx context.Context, visit func(context.Context, *red
 	return visit(ctx, s.client.(*redis.Client))
 }
 
-// retryDuringMigration repeats a call while its slot is between two nodes of a cluster.
-// Neither runs a script then unless it has every key, even one that never
-// existed, so this can last until the move is over.
+// retryDuringMigration repeats a call while its slot migrates between two nodes of a
+// cluster. During a migration a node runs a script only if all its keys exist there. Some
+// keys never exist, so the retries can last until the migration ends.
 func (s *Store) retryDuringMigration(ctx context.Context, call func() error) error {
 	for began := time.Now(); ; {
 		err := call()
@@ -49,7 +49,7 @@ func (s *Store) retryDuringMigration(ctx context.Context, call func() error) err
 	}
 }
 
-// reloadSlots has a cluster's map fetched again, in the background.
+// reloadSlots refreshes a cluster's slot map in the background.
 func (s *Store) reloadSlots(ctx context.Context) {
 	if s.cluster != nil {
 		s.cluster.ReloadState(ctx)

@@ -55,13 +55,13 @@ func (s *Store) commitHeader(shard store.Shard, batch store.Batch) []byte {
 	return msgp.AppendInt(b, int(s.resendWindow.Seconds()))
 }
 
-// A commit is a batch as commit.lua takes it.
+// A commit is a batch that is encoded for commit.lua.
 type commit struct {
 	*request
 	batch    store.Batch
 	expected array
 	results  []store.Result
-	pending  []pendingQuery // of every change, in turn
+	pending  []pendingQuery // the Then queries of all changes, in order
 }
 
 func newCommit(shard store.Shard, batch store.Batch) *commit {
@@ -133,8 +133,7 @@ func (r *request) addCell(to *array, cell store.Cell) {
 	to.value(cell.Table, value)
 }
 
-// keyAfterChange returns the key that a change gives to the row that a query asks
-// about, or none if only Redis can tell.
+// keyAfterChange returns the key that a change puts for the row of a query, or "" if only Redis knows that key.
 func keyAfterChange(change *store.Change, query *store.Query) string {
 	if len(change.Drop) > 0 {
 		return ""

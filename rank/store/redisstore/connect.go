@@ -12,7 +12,7 @@ import (
 	"github.com/redis/go-redis/v9/maintnotifications"
 )
 
-// A mode is a way to run Redis, by the name that INFO gives it.
+// A mode is a way to run Redis, as INFO names it.
 type mode string
 
 const (
@@ -21,8 +21,8 @@ const (
 	cluster    mode = "cluster"
 )
 
-// These replace go-redis's defaults, under which a call to a server that is away
-// can take 20 seconds. A URL's own options, such as read_timeout, come first.
+// These replace go-redis's defaults, with which a call to an unreachable server can take
+// 20 seconds. Options in the URL, such as read_timeout, override them.
 const (
 	dialTimeout = time.Second
 	ioTimeout   = 2 * time.Second
@@ -30,7 +30,7 @@ const (
 	maxBackoff  = 40 * time.Millisecond
 )
 
-// resp2 has no push messages, for which the client would look before each reply.
+// The store uses RESP2, because with RESP3 the client checks for push messages before each reply.
 const resp2 = 2
 
 var (
@@ -50,7 +50,7 @@ func ParseURL(rawURL string) (*redis.Options, error) {
 	return o, explainURLError(u, err)
 }
 
-// connect makes the client, and returns an address that is fit to be shown.
+// connect creates the client, and returns its address without any password.
 func (s *Store) connect(rawURL string) (address string, err error) {
 	u, tlsParams, err := splitURL(rawURL)
 	if err != nil {
@@ -153,15 +153,16 @@ func (s *Store) connectCluster(rawURL string, tlsParams tlsOptions) error {
 	return nil
 }
 
-// noMaintenance spares each connection a handshake that only Redis Enterprise answers.
+// noMaintenance turns off a handshake that only Redis Enterprise supports.
 func noMaintenance() *maintnotifications.Config {
 	return &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 }
 
-// setShortTimeouts fills in options that go-redis has in three unrelated structs.
+// setShortTimeouts sets the options that the URL left unset. It takes pointers because
+// go-redis has them in three unrelated structs.
 func setShortTimeouts(dials *int, dial, read, backoff *time.Duration) {
 	*dials = cmp.Or(*dials, 1)
 	*dial = cmp.Or(*dial, dialTimeout)
-	*read = cmp.Or(*read, ioTimeout) // writes follow it
+	*read = cmp.Or(*read, ioTimeout) // also the default for the write timeout
 	*backoff = cmp.Or(*backoff, maxBackoff)
 }

@@ -6,11 +6,11 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// tableChunk is how many tables one script frees: about a millisecond's work.
+// tableChunk is how many tables are listed or freed at a time, which is about a millisecond's work.
 const tableChunk = 250
 
-// Destroy implements [store.Store]. If it is interrupted, the tables stay out of
-// sight until it is called again, or a batch makes the shard anew.
+// Destroy implements [store.Store]. If it is interrupted, the tables stay in Redis, but
+// cannot be read, until it is called again or a batch creates the shard again.
 func (s *Store) Destroy(ctx context.Context, shard store.Shard) error {
 	keys := keysOf(shard)
 	if _, err := s.write(ctx, destroyScript, []string{keys.state()}, s.channel, string(shard)); err != nil {
@@ -19,7 +19,7 @@ func (s *Store) Destroy(ctx context.Context, shard store.Shard) error {
 	return s.freeTables(ctx, keys)
 }
 
-// freeTables frees the tables of a destroyed shard. Any number may run at once.
+// freeTables deletes the tables of a destroyed shard. Calls may overlap.
 func (s *Store) freeTables(ctx context.Context, shard shardKeys) (err error) {
 	for more := true; more && err == nil; {
 		err = s.retryDuringMigration(ctx, func() (err error) {

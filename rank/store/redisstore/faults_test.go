@@ -149,7 +149,7 @@ type listener struct {
 	missed  chan struct{}
 }
 
-// listen returns once notices can be heard.
+// listen returns once the subscription has begun.
 func listen(t *testing.T, s store.Store) listener {
 	t.Helper()
 	const roomy = 100 // more than any test causes

@@ -58,7 +58,7 @@ func (s *Store) States(ctx context.Context, shards []store.Shard) (map[store.Sha
 			Confirmed   uint64 `redis:"confirmed"`
 			Head        []byte `redis:"head"`
 		}
-		if reply.SetErr(nil); len(reply.Val()) == 0 { // a pipeline that timed out blames those that were answered too
+		if reply.SetErr(nil); len(reply.Val()) == 0 { // a timeout sets the error even on commands that were answered
 			continue
 		}
 		if err := reply.Scan(&fields); err != nil {
@@ -75,7 +75,7 @@ func (s *Store) States(ctx context.Context, shards []store.Shard) (map[store.Sha
 	return states, wrapReadError(failure)
 }
 
-// Repair implements [store.Index]. A full Redis takes a step that stores no value.
+// Repair implements [store.Index]. A full Redis still accepts a step that only deletes.
 func (s *Store) Repair(ctx context.Context, shard store.Shard, step store.Step) error {
 	r, frees := newRequest(shard, 0), true
 	for i := range step.Changes {
@@ -103,7 +103,8 @@ func (s *Store) Owner(ctx context.Context, claim string) (string, error) {
 // Era implements [store.Index].
 func (s *Store) Era() uint64 { return s.era.Load() }
 
-// claim returns the value of a key, and gives one that has none the value, unless that is empty.
+// claim returns the value of a key. If the key does not exist, it returns "" and sets the
+// key to value, unless value is empty.
 func (s *Store) claim(ctx context.Context, key, value string) (stored string, err error) {
 	err = s.retryDuringMigration(ctx, func() (err error) {
 		stored, err = s.client.Get(ctx, key).Result() // first, because a full Redis refuses any SET
@@ -122,14 +123,14 @@ func appendPosition(b []byte, p store.Position) []byte {
 	return msgp.AppendString(msgp.AppendUint64(b, p.Version), p.Hash)
 }
 
-// appendState writes the life as text, since a Lua number cannot hold it.
+// appendState encodes a state. The incarnation is text, because it does not fit a Lua number.
 func appendState(b []byte, state store.ShardState) []byte {
 	b = msgp.AppendString(msgp.AppendArrayHeader(b, 6), strconv.FormatInt(state.Incarnation, 10))
 	b = appendPosition(msgp.AppendString(b, state.Rebuild), state.Head.Position)
 	return msgp.AppendUint64(msgp.AppendUint64(b, state.Head.Rev), state.Confirmed)
 }
 
-// tail reads what tail.lua wrote.
+// tail decodes the reply of tail.lua.
 func (r *reader) tail() (tail store.Tail) {
 	life, err := strconv.ParseInt(r.string(), 10, 64)
 	if err != nil {

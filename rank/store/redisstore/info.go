@@ -18,7 +18,7 @@ func parseInfo(reply string) info {
 	return fields
 }
 
-// mode is how the server runs. Valkey has a name of its own for the field.
+// mode returns how the server runs. Valkey calls the field server_mode.
 func (i info) mode() mode { return mode(cmp.Or(i["redis_mode"], i["server_mode"], string(standalone))) }
 
 // evicts reports whether the server can evict our keys. The volatile policies
@@ -38,8 +38,8 @@ func (i info) onlineReplicas() (n int) {
 	return n
 }
 
-// reconfigurations changes whenever the server runs a command that can turn
-// its append-only file off and on. It is empty if the server has run none.
+// reconfigurations returns a text that changes whenever the server runs a command that can
+// turn its append-only file off and on. It is empty if the server has run none.
 func (i info) reconfigurations() string {
 	return i["cmdstat_config|set"] + i["cmdstat_config|resetstat"] + i["cmdstat_replicaof"] + i["cmdstat_slaveof"]
 }

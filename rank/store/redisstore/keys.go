@@ -10,46 +10,46 @@ import (
 const (
 	prefix = "rankcast:"
 
-	// layout changes whenever the keys or what they hold do.
+	// layout is the version of the stored format. It changes when older data cannot be read as it is.
 	layout = "1"
 
-	// layoutKey holds the layout of the stored data, under the same name in all.
+	// layoutKey holds the layout of the stored data. Its name is the same in every layout.
 	layoutKey = prefix + "layout"
 
-	// ownerKey holds the name of the journal that stands behind this Redis, if one does.
+	// ownerKey holds the name of the journal that this Redis is the index of, if there is one.
 	ownerKey = prefix + "database"
 
 	// erasuresKey holds the erasures whose shards may still have receipts from before them.
 	erasuresKey = prefix + layout + ":erasures"
 )
 
-// channel carries the notices. Redis shares channels among its databases.
+// channel names the channel for notices. It includes the database, because Redis shares channels among databases.
 func channel(database int) string {
 	return prefix + layout + ":notices:" + strconv.Itoa(database)
 }
 
-// shardKeys starts every key of a shard. Redis Cluster places a key by its first
-// pair of braces, so those in a table's name, which comes last, do not count.
+// shardKeys is the prefix of a shard's keys. Redis Cluster hashes only the first pair of braces
+// in a key, so braces in a table's name, which comes last, do not change the slot.
 type shardKeys string
 
 func keysOf(shard store.Shard) shardKeys {
 	return shardKeys(prefix + layout + ":{" + shard + "}:")
 }
 
-// state is a hash of the head and the writers' receipts. The shard exists while it does.
+// state is the key of a hash with the shard's head and the writers' receipts. The shard exists while this key does.
 func (k shardKeys) state() string { return string(k) + "state" }
 
-// shardOfState returns the shard whose state a key is, if it is one.
+// shardOfState returns the shard that a key is the state of, or false for any other key.
 func shardOfState(key string) (store.Shard, bool) {
 	_, tagged, _ := strings.Cut(key, "{")
 	shard, _, _ := strings.Cut(tagged, "}")
 	return store.Shard(shard), keysOf(store.Shard(shard)).state() == key
 }
 
-// directory is a sorted set of the names of the tables that have cells.
+// directory is the key of a sorted set with the names of the tables that have cells.
 func (k shardKeys) directory() string { return string(k) + "tables" }
 
-// base returns the keys that a script's own follow.
+// base returns the first two keys of every script that uses tables.
 func (k shardKeys) base() []string {
 	return append(make([]string, 0, 8), k.state(), k.directory())
 }
@@ -68,7 +68,7 @@ func (k shardKeys) appendTable(keys []string, table store.Table) []string {
 	return keys
 }
 
-// tableWithAllKeys has every key that a table of this name can have.
+// tableWithAllKeys returns the kind of table that uses all three keys, for code that knows only a table's name.
 func tableWithAllKeys(name string) store.Table {
 	return store.Table{Name: name, Kind: store.Keyed, Ties: store.Dense}
 }

@@ -14,21 +14,20 @@ import (
 )
 
 const (
-	// A link that is silent for idleTimeout is pinged, and after as long again given up.
+	// A subscription that is silent for idleTimeout is pinged. After another idleTimeout of silence, it is closed.
 	idleTimeout = 1500 * time.Millisecond
 
 	resubscribePause = 200 * time.Millisecond
 
-	// deniedPause is the pause after an ACL has refused the subscription, which only an operator can cure.
+	// deniedPause is the pause after an ACL has refused the subscription, which only an operator can fix.
 	deniedPause = 5 * time.Second
 
 	// checkTimeout bounds one background check, so that a frozen master cannot stop the checks of the others.
 	checkTimeout = 2 * time.Second
 )
 
-// Listen implements [store.Store]. While it runs, the store also checks every
-// second that Redis is safe and has lost nothing, and logs an error if not.
-// It deletes the receipts that can name an erased player, too.
+// Listen implements [store.Store]. While it runs, the store checks every second that Redis is safe and
+// has lost nothing, and logs an error if not. It also deletes old receipts after an erasure.
 func (s *Store) Listen(ctx context.Context, onNotice func(store.Notice), onGap func()) {
 	var checks sync.WaitGroup
 	defer checks.Wait()
@@ -65,10 +64,9 @@ func repeatCheck(ctx context.Context, check func(context.Context)) {
 	}
 }
 
-// keepSubscribed subscribes again and again until ctx ends, and tells when each
-// subscription begins and ends. go-redis's own loop hides reconnections, and
-// never notices a link that has only gone silent. In a cluster every master
-// hears every notice, so the subscription stays on any one that works.
+// keepSubscribed subscribes, and resubscribes after each failure, until ctx ends. It calls changed when a
+// subscription begins or ends. go-redis's own loop hides reconnections, and does not notice a silent
+// connection. In a cluster every master gets every notice, so any working master will do.
 func (s *Store) keepSubscribed(ctx context.Context, onNotice func(store.Notice), changed func(subscribed bool)) {
 	var source stickyMaster
 	for warned, wasDenied := false, false; ; {

@@ -14,13 +14,12 @@ const (
 	// lossSample is how many shards, chosen at random, one check compares with Redis.
 	lossSample = 128
 
-	// A destroyed shard is remembered for this long, so that a slow read does not bring it back.
+	// A destroyed shard is remembered for this long, so that a slow read from before cannot make it look lost.
 	destroyedRetention = time.Minute
 )
 
-// A lossDetector logs an error when a Redis with no journal has lost a shard or
-// gone back to an earlier position. It remembers the last position of each
-// shard that the node has read or heard of. All its methods may be called at once.
+// A lossDetector logs an error when a Redis with no journal has lost a shard or rolled it back. It remembers the
+// last position of each shard that the node has read or had a notice of. It is safe for concurrent use.
 type lossDetector struct {
 	store *Store
 
@@ -31,10 +30,10 @@ type lossDetector struct {
 	losses     map[store.Shard]loss
 }
 
-// A observation is the last that the node knows of a shard.
+// An observation is the last position that the node knows of a shard.
 type observation struct {
 	position  store.Position
-	announced bool      // the position came in a notice, so the next notice must be further on
+	announced bool      // the position came in a notice, so the next notice must have a later one
 	destroyed time.Time // zero while the shard exists
 	gaps      int
 	era       uint64
@@ -51,7 +50,7 @@ func (d *lossDetector) observation(position store.Position) observation {
 	return observation{position: position, gaps: d.gaps, era: d.store.Era()}
 }
 
-// setSubscribed records that notices have begun or ceased to arrive.
+// setSubscribed records that the subscription has begun or ended.
 func (d *lossDetector) setSubscribed(subscribed bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -59,7 +58,7 @@ func (d *lossDetector) setSubscribed(subscribed bool) {
 	d.gaps++
 }
 
-// observeRead starts to follow a shard that was read.
+// observeRead starts to track a shard that was read.
 func (d *lossDetector) observeRead(shard store.Shard, position store.Position) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -68,7 +67,7 @@ func (d *lossDetector) observeRead(shard store.Shard, position store.Position) {
 	}
 }
 
-// observeNotice follows a shard's notices. They show a rollback that new writes would hide from the next check.
+// observeNotice tracks a shard's notices. They reveal a rollback even if new writes hide it from the next check.
 func (d *lossDetector) observeNotice(n store.Notice) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -96,7 +95,7 @@ func (d *lossDetector) check(ctx context.Context) {
 	if len(sample) == 0 {
 		return
 	}
-	states, _ := d.store.States(ctx, slices.Collect(maps.Keys(sample))) // shards that are out of reach are left out
+	states, _ := d.store.States(ctx, slices.Collect(maps.Keys(sample))) // unreachable shards are left out
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -111,7 +110,7 @@ func (d *lossDetector) takeWork() (losses map[store.Shard]loss, sample map[store
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if !d.subscribed {
-		return nil, nil // the node would not hear that a shard was destroyed
+		return nil, nil // the node would miss the notice of a destroyed shard
 	}
 	losses, d.losses, sample = d.losses, map[store.Shard]loss{}, map[store.Shard]observation{}
 	for shard, last := range d.shards {

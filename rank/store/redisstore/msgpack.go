@@ -11,13 +11,13 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// The MessagePack markers of the two things that are filled in afterwards.
+// The MessagePack markers of the two fixed-width values that are filled in later.
 const (
 	markArray32 = 0xdd
 	markUint32  = 0xce
 )
 
-// An array is one flat MessagePack array in the making.
+// An array builds one flat MessagePack array.
 type array struct {
 	bytes []byte
 	items int
@@ -46,13 +46,13 @@ func (a *array) value(table store.Table, value string) {
 	}
 }
 
-// reserveJump adds a number for setJump to fill in, and returns where it is.
+// reserveJump adds a placeholder for the index of a later item, and returns its offset for setJump.
 func (a *array) reserveJump() int {
 	a.add(append(a.bytes, markUint32, 0, 0, 0, 0))
 	return len(a.bytes) - 4
 }
 
-// setJump points a link at the next item, counting from 1 as Lua does.
+// setJump sets a placeholder to the index of the next item, counting from 1 as Lua does.
 func (a *array) setJump(at int) { binary.BigEndian.PutUint32(a.bytes[at:], uint32(a.items+1)) }
 
 func (a *array) finish() []byte {
@@ -62,7 +62,7 @@ func (a *array) finish() []byte {
 
 var errMismatch = errors.New("it does not fit the request")
 
-// A reader takes MessagePack apart. After an error it returns only zeros.
+// A reader decodes MessagePack. After an error it returns only zero values.
 type reader struct {
 	rest []byte
 	err  error
@@ -88,7 +88,7 @@ func (r *reader) int() int       { return next(r, msgp.ReadIntBytes) }
 func (r *reader) uint64() uint64 { return next(r, msgp.ReadUint64Bytes) }
 func (r *reader) string() string { return next(r, msgp.ReadStringBytes) }
 
-// array returns a length, which is never more than the bytes that are left.
+// array decodes the length of an array, and refuses one that exceeds the remaining bytes.
 func (r *reader) array() int {
 	n := int(next(r, msgp.ReadArrayHeaderBytes))
 	if n > len(r.rest) {
@@ -98,7 +98,7 @@ func (r *reader) array() int {
 	return n
 }
 
-// value undoes array.value.
+// value decodes what array.value encodes.
 func (r *reader) value(kind store.Kind) string {
 	if msgp.NextType(r.rest) == msgp.BoolType {
 		next(r, msgp.ReadBoolBytes)
@@ -123,7 +123,7 @@ func (r *reader) head() store.Head {
 	return store.Head{Position: r.position(), Rev: r.uint64()}
 }
 
-// notice reads all of a notice but its note.
+// notice decodes a notice, except for its note.
 func (r *reader) notice() store.Notice {
 	notice := store.Notice{Shard: store.Shard(r.string()), Previous: r.position(), Head: r.head()}
 	tables := r.array() / 2

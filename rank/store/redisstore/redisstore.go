@@ -1,15 +1,14 @@
 // Package redisstore is a [store.Store] in Redis 7.0 or later, or Valkey: one
 // server, a master under Sentinel, or a cluster.
 //
-// A read or a commit is one script, so one round trip and one instant. All the
-// keys of a shard share a slot. Notices travel on one Pub/Sub channel.
+// Each read or commit is one Lua script, so it is atomic and takes one round trip. All the keys
+// of a shard are in one cluster slot. Notices are published on one Pub/Sub channel.
 //
-// Unless told that the data is volatile, it acknowledges writes only on servers
-// that sync each write and cannot evict its keys, and checks that every second.
-// A commit waits for the replicas that are connected. Sentinel, and a cluster
-// with a replica, are refused, because they can promote a replica that is behind.
+// Unless the data is declared volatile, the store writes only to servers that sync each write and cannot
+// evict its keys, and it checks that every second. A commit waits for the connected replicas. Sentinel, and a
+// cluster with a replica, are refused, because they can promote a replica that is behind.
 //
-// It is also a [store.Index]. With a journal behind it, any Redis will do that cannot evict its keys.
+// A Store is also a [store.Index]. With a journal behind it, Redis only has to keep from evicting its keys.
 package redisstore
 
 import (
@@ -32,16 +31,16 @@ type Options struct {
 	// for no replica.
 	Volatile bool
 
-	// Journalled is for a store that is used as an Index. Redis then need not
-	// sync, and no replica is waited for. Without it, a Redis that has an Owner is refused.
+	// Journalled is for a store that is used as an Index. Redis then need not sync, and commits
+	// wait for no replica. Without this option, a Redis that has an Owner is refused.
 	Journalled bool
 
-	// Log hears when notices stop and start, and when Redis is unsafe or has lost data.
-	// The default is [slog.Default].
+	// Log is told when the subscription breaks or recovers, and when Redis is unsafe or has
+	// lost data. The default is [slog.Default].
 	Log *slog.Logger
 }
 
-// A Store keeps shards in Redis. All its methods may be called at once.
+// A Store keeps shards in Redis. It is safe for concurrent use.
 type Store struct {
 	client  redis.UniversalClient
 	cluster *redis.ClusterClient // the same client, if it is for a cluster
@@ -62,7 +61,7 @@ type Store struct {
 
 var _ store.Store = (*Store)(nil)
 
-// Open connects to Redis, and refuses one that will not do. The URL is one of
+// Open connects to Redis, and refuses a server that is unsuitable or unsafe. The URL is one of
 //
 //	redis://[USER:PASSWORD@]HOST:PORT[/DATABASE]
 //	redis+sentinel://HOST:PORT[/DATABASE]?master_name=NAME[&addr=HOST:PORT]
@@ -88,5 +87,5 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	return s, nil
 }
 
-// Close ends the connections. Calls that are under way fail.
+// Close closes the connections. Calls in progress fail.
 func (s *Store) Close() error { return s.client.Close() }

@@ -37,10 +37,10 @@ type request struct {
 	tables map[store.Table]int // numbered from 1
 	specs  []byte
 	steps  array
-	err    error // the first thing that the contract does not allow
+	err    error // the first violation of the store's contract
 }
 
-// A pendingQuery is a query on its way to a script, and the place for its answer.
+// A pendingQuery is a query that is being sent to a script, with the place for its answer.
 type pendingQuery struct {
 	op, table int
 	query     *store.Query
@@ -61,7 +61,7 @@ func (r *request) fail(format string, args ...any) {
 	r.err = cmp.Or(r.err, fmt.Errorf(format, args...))
 }
 
-// declare returns the number of a table.
+// declare adds a table to the request if it is new, and returns its number.
 func (r *request) declare(table store.Table) int {
 	number := r.tables[table]
 	if number == 0 {
@@ -76,7 +76,7 @@ func (r *request) declare(table store.Table) int {
 	return number
 }
 
-// validated returns a value, or none after refusing a key of the wrong length.
+// validated returns the value. For a key of the wrong length, it fails the request and returns "".
 func (r *request) validated(table store.Table, value string) string {
 	if value != "" && (table.Kind == store.Plain && len(value) != store.IntKeyLen ||
 		table.Kind == store.Keyed && len(value) != int(table.KeyLen)) {
@@ -86,7 +86,7 @@ func (r *request) validated(table store.Table, value string) string {
 	return value
 }
 
-// newPending declares what a query needs. Its answer gets all that is known without Redis.
+// newPending declares a query's table, and fills in the part of its answer that is known without Redis.
 func (r *request) newPending(query *store.Query, answer *store.Answer) pendingQuery {
 	q := pendingQuery{query: query, answer: answer}
 	if int(query.Op) < len(queryOps) {
@@ -104,15 +104,15 @@ func (r *request) newPending(query *store.Query, answer *store.Answer) pendingQu
 	return q
 }
 
-// useKnownKey spares a Place the search for its row, if the key is known.
+// useKnownKey lets a Place skip looking up its row, unless key is empty.
 func (q *pendingQuery) useKnownKey(key string) {
 	if key != "" {
 		q.op, q.answer.Value = opPlaceKey, key
 	}
 }
 
-// addQueries adds the steps for questions about one instant. As their order does not
-// matter, it sorts them so that many can share a step.
+// addQueries adds the steps for queries that have no write between them. Their order does
+// not matter, so it sorts them in order that similar ones share a step.
 func (r *request) addQueries(pending []pendingQuery) {
 	slices.SortFunc(pending, func(a, b pendingQuery) int { return cmp.Or(a.op-b.op, a.table-b.table) })
 	for step := range groupByStep(pending) {
@@ -122,7 +122,7 @@ func (r *request) addQueries(pending []pendingQuery) {
 	}
 }
 
-// groupByStep splits sorted questions into those that share a step.
+// groupByStep splits sorted queries into groups that each share a step.
 func groupByStep(pending []pendingQuery) iter.Seq[[]pendingQuery] {
 	return func(yield func([]pendingQuery) bool) {
 		for len(pending) > 0 {
@@ -138,7 +138,7 @@ func groupByStep(pending []pendingQuery) iter.Seq[[]pendingQuery] {
 	}
 }
 
-// sharesStep reports whether a question can share another's step: as one more id, or as a repeat of its range.
+// sharesStep reports whether two queries can share a step: as ids of one look-up, or as the same range.
 func (q pendingQuery) sharesStep(other pendingQuery) bool {
 	return q.op == other.op && q.table == other.table && (q.op <= opPlaceIDs || q.op == opRange && *q.query == *other.query)
 }
@@ -186,7 +186,7 @@ func (r *request) recordsTable(query *store.Query) int {
 	return r.declare(store.Table{Name: query.With, Kind: store.Records})
 }
 
-// listBounds returns the bounds of a List, in the order in which it meets them.
+// listBounds returns the start and the end of a List, as ZRANGEBYLEX or ZREVRANGEBYLEX takes them.
 func listBounds(query *store.Query) (from, to string) {
 	first, end := query.Table.Name, query.Table.Name+"\xff" // no name has this byte
 	switch {

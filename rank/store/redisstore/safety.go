@@ -11,7 +11,7 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// checkInterval is how long the result of a safety check is believed.
+// checkInterval is how long the result of a safety check stays valid.
 const checkInterval = time.Second
 
 const (
@@ -24,7 +24,7 @@ const (
 		"Wait until INFO persistence has aof_rewrite_in_progress:0 and aof_rewrite_scheduled:0")
 )
 
-// safety remembers what the safety checks have found.
+// safety caches the results of the safety checks.
 type safety struct {
 	lastSafe sync.Map // a server's run id to its info when it was last found safe
 	verdicts sync.Map // a master's address to its verdict
@@ -60,7 +60,7 @@ func (s *Store) admitWrite(ctx context.Context, master *redis.Client) (replicas 
 	return v.replicas, v.refusal
 }
 
-// checkMaster checks a master now, and remembers the verdict. An error means that the master did not answer.
+// checkMaster checks a master and caches the verdict. An error means that the master did not answer.
 func (s *Store) checkMaster(ctx context.Context, master *redis.Client) (verdict, error) {
 	v := verdict{at: time.Now()}
 	server, err := s.checkServer(ctx, master)
@@ -148,8 +148,8 @@ func (s *Store) checkNoFailover(ctx context.Context, c commander) error {
 	return err
 }
 
-// risks lists the settings by which a server could lose a write, each with its cure.
-// There are no settings if CONFIG is forbidden.
+// risks lists the settings by which a server could lose a write, each with its fix. The
+// settings are empty if an ACL forbids CONFIG.
 func (i info) risks(settings map[string]string) (risks []string) {
 	switch fsync := settings["appendfsync"]; {
 	case i["aof_enabled"] != "1":
@@ -175,7 +175,7 @@ func (s *Store) watchSafety() func(context.Context) {
 		_ = s.eachMaster(ctx, func(ctx context.Context, master *redis.Client) error {
 			v, err := s.checkMaster(ctx, master)
 			if err != nil {
-				return err // callers of the store report a master that is away
+				return err // an unreachable master is reported by the store's callers
 			}
 			addr := master.Options().Addr
 			if v.refusal == nil {

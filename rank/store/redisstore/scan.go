@@ -45,7 +45,7 @@ func (s *Store) Dump(ctx context.Context, shard store.Shard, put func(store.Cell
 	})
 }
 
-// dumpTable tells the kind of a table by which of its keys exist.
+// dumpTable dumps one table. It infers the table's kind from which of its keys exist.
 func (s *Store) dumpTable(ctx context.Context, shard shardKeys, name string, put func(store.Cell) error) error {
 	const rows, hash, distinct = 0, 1, 2
 	keys, pipe := shard.appendTable(nil, tableWithAllKeys(name)), s.client.Pipeline()
@@ -79,7 +79,7 @@ func (s *Store) dumpTable(ctx context.Context, shard shardKeys, name string, put
 	})
 }
 
-// eachPair follows a scan of a hash or a sorted set to its end.
+// eachPair visits every entry of a scan of a hash or a sorted set.
 func eachPair(ctx context.Context, scan *redis.ScanCmd, visit func(name, value string) error) error {
 	items, name, isValue := scan.Iterator(), "", false
 	for item := range items.Vals(ctx) {

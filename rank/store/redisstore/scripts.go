@@ -11,7 +11,7 @@ import (
 //go:embed lua/*.lua
 var luaFiles embed.FS
 
-// include is a line that stands for a file, since a script cannot load another.
+// include matches a line that is replaced with the file that it names, since a script cannot load another.
 var include = regexp.MustCompile(`(?m)^--include \S+$`)
 
 var (
@@ -26,8 +26,7 @@ var (
 	repairScript = newWriteScript("repair.lua")
 )
 
-// A writeScript has two forms. A Redis that is at maxmemory refuses the first
-// before it starts, and runs the second.
+// A writeScript has two variants. A Redis that has reached maxmemory refuses to start the normal one, but runs allowOOM.
 type writeScript struct{ normal, allowOOM *redis.Script }
 
 func newWriteScript(name string) writeScript {

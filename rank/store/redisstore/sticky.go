@@ -12,9 +12,8 @@ import (
 // maxProbeKeys is how many keys are tried in the search for another master. A cluster may have only one.
 const maxProbeKeys = 64
 
-// A stickyMaster chooses a master of a cluster for work that any master can do,
-// and keeps that master until it fails. The choice is the owner of a probe key,
-// so it needs only the client's map of slots, and no dead server can delay it.
+// A stickyMaster chooses a cluster master for work that any master can do, and keeps it until it fails. It picks the
+// owner of an arbitrary key, which needs only the cached slot map, so a dead server cannot delay the choice.
 type stickyMaster struct {
 	mu      sync.Mutex
 	probe   int

@@ -13,7 +13,7 @@ import (
 // tlsOptions are the parameters of a URL that go-redis does not know.
 type tlsOptions struct{ caFile, certFile, keyFile, serverName string }
 
-// takeTLSOptions removes the parameters from the URL.
+// takeTLSOptions removes the parameters from the URL, and returns them.
 func takeTLSOptions(u *url.URL) (o tlsOptions) {
 	query := u.Query()
 	for name, value := range map[string]*string{

@@ -18,8 +18,8 @@ var scriptErrors = map[string]error{
 	"STALE": store.ErrStale, "UNREADY": store.ErrUnready, "CONFLICT": store.ErrMoved, "JOURNALLED": errJournalled,
 }
 
-// write runs a script that is safe to repeat, and waits for the master's
-// replicas. The script gets one more argument, which says whether WAIT follows.
+// write runs an idempotent script, and waits for the master's replicas. It passes the
+// script one more argument, which says whether WAIT follows.
 func (s *Store) write(ctx context.Context, script *redis.Script, keys []string, args ...any) (reply string, err error) {
 	err = s.retryDuringMigration(ctx, func() error {
 		master, err := s.masterOf(ctx, keys[0])
@@ -51,8 +51,7 @@ func (s *Store) write(ctx context.Context, script *redis.Script, keys []string, 
 	return "", fmt.Errorf("writing to Redis: %w", err)
 }
 
-// runAndWait sends the script and WAIT together: WAIT knows only of the writes on
-// its own connection.
+// runAndWait sends the script and WAIT in one pipeline, because WAIT covers only the writes of its own connection.
 func runAndWait(ctx context.Context, master *redis.Client, replicas int, script *redis.Script, keys []string, args []any) (string, error) {
 	var reply, confirmed *redis.Cmd
 	send := func(eval func(context.Context, redis.Scripter, []string, ...any) *redis.Cmd) error {

@@ -2,8 +2,8 @@ package storetest
 
 import "github.com/rankcast/rankcast/rank/store"
 
-// canonical copies a receipt without what the contract leaves open: whether an
-// empty slice or map is nil, and the note of a batch that was not published.
+// canonical returns a copy of a receipt that can be compared. It normalizes what the contract leaves
+// unspecified: whether an empty slice or map is nil, and the note of a batch that was not published.
 func canonical(receipt store.Receipt) store.Receipt {
 	out := store.Receipt{Notice: canonicalNotice(receipt.Notice)}
 	if !moved(receipt) {

@@ -142,7 +142,7 @@ func (f *fixture) race(writers, each int) {
 	f.NoError(group.Wait())
 }
 
-// countUp adds one to a row and to its copy in a record, so many times.
+// countUp increments a row and its copy in a record the given number of times.
 func (f *fixture) countUp(times int) error {
 	for times > 0 {
 		answers, head, err := f.store.Read(f.t.Context(), f.shard, []store.Query{get(score("count", 0)), get(profile("count", ""))})

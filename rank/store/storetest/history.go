@@ -22,8 +22,8 @@ func historyCases() map[string]func(*fixture) {
 	return cases
 }
 
-// A History is a seeded run of random batches and reads on one shard, beside a
-// model of what the shard must hold. It may go on in a store that was reopened.
+// A History is a seeded sequence of random batches and reads on one shard, with a model of
+// what the shard must hold. It can be continued on a store that was reopened.
 type History struct {
 	rand   *rand.Rand
 	shard  store.Shard
@@ -178,7 +178,7 @@ func (h *History) oneIn(n int) bool { return h.rand.IntN(n) == 0 }
 
 func pick[T any](h *History, from []T) T { return from[h.rand.IntN(len(from))] }
 
-// some makes up to most values, perhaps none.
+// some returns from zero to most values.
 func some[T any](h *History, most int, next func() T) (values []T) {
 	for range h.rand.IntN(most + 1) {
 		values = append(values, next())

@@ -8,7 +8,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// edgeCaseStrings is in the order of bytes, which no locale shares.
+// edgeCaseStrings is sorted by bytes, which differs from the order of every locale.
 var edgeCaseStrings = []string{
 	"\x00", "\x00\x00", "\x00a", "\n", " ", "%s", "(", "*", "+", "-", "0", "00", "1e3", ":", "B", "[",
 	"a", "a\x00", "a\x00b", "a b", "ab", "a\xff", "{a}", "}", "\x80\xfe", "é", "名", "\xff", "\xff\x00", "\xff\xff",

@@ -9,7 +9,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A model is one shard, kept in the plainest way that the contract allows.
+// A model is a naive implementation of one shard.
 type model struct {
 	head   store.Head
 	tables map[string]map[string]string // by name, then by ID

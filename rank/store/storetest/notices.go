@@ -59,10 +59,10 @@ var noticeCases = map[string]func(*fixture){
 	},
 }
 
-// listen returns the notices of the fixture's shard, once they can be heard.
+// listen subscribes to the notices of the fixture's shard, and returns once the subscription has begun.
 func (f *fixture) listen() <-chan store.Notice {
 	f.t.Helper()
-	notices := make(chan store.Notice, 1000) // more than any story causes
+	notices := make(chan store.Notice, 1000) // more than any case causes
 	subscribed := make(chan struct{})
 	heard := func(notice store.Notice) {
 		if notice.Shard == f.shard {

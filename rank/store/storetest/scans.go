@@ -27,7 +27,7 @@ var scanCases = map[string]func(*fixture){
 	},
 }
 
-// fill puts so many cells in a table, and returns their IDs in order.
+// fill puts count cells in a table, and returns their IDs in order.
 func (f *fixture) fill(table store.Table, prefix string, count int) (ids []string) {
 	var cells []store.Cell
 	for i := range count {
@@ -39,7 +39,7 @@ func (f *fixture) fill(table store.Table, prefix string, count int) (ids []strin
 	return ids
 }
 
-// scan returns the IDs that a whole scan meets, and calls between after each step.
+// scan returns the IDs that a full scan finds, and calls between after each step.
 func (f *fixture) scan(table store.Table, between func()) (ids []string) {
 	for query := (store.Query{Op: store.Scan, Table: table, Limit: 40}); ; between() {
 		answer := f.ask(query)

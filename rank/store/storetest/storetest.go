@@ -1,6 +1,5 @@
-// Package storetest checks an implementation of [store.Store] against its
-// contract, with a story for each promise and with seeded random histories that
-// must agree with a naive model.
+// Package storetest is the conformance suite for [store.Store]. It has a case for each promise
+// of the contract, and seeded random histories that must agree with a naive model.
 //
 // Every subtest has shards of its own, so one server can serve them all at once.
 package storetest
@@ -15,8 +14,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// Run runs the suite in parallel subtests. Each calls open once, and leaves the
-// closing of the store to the cleanups that open registers.
+// Run runs the suite in parallel subtests. Each calls open once, which must register any cleanup of the store.
 func Run(t *testing.T, open func(t *testing.T) store.Store) {
 	t.Helper()
 	for _, cases := range []map[string]func(*fixture){

@@ -24,7 +24,7 @@ var datePattern = regexp.MustCompile(`^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\
 	`(?:(?:t|,? | at )(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?(?: ?([ap])\.?m\.?)?` +
 	` ?(z|utc|gmt)?(?:([+-])(\d\d?)(?::?(\d\d))?)?)?$`)
 
-// The groups of spelling, after the three parts.
+// The capture groups of datePattern, after the three parts of the date.
 const (
 	hourPart = iota + 4
 	minutePart
@@ -37,7 +37,7 @@ const (
 	offsetMinutePart
 )
 
-// parseDate reads a cell with the day before the month, and after it.
+// parseDate parses a cell twice: with the day first, and with the month first.
 func parseDate(cell string, zone *time.Location) [2]time.Time {
 	if t, ok := parseInstant(cell); ok {
 		return [2]time.Time{t, t}
@@ -73,7 +73,7 @@ func parseInstant(cell string) (time.Time, bool) {
 	return time.Time{}, false
 }
 
-// atoi reads a few digits, and takes anything else for 0.
+// atoi parses a few digits, and returns 0 for anything else.
 func atoi(digits string) int {
 	if digits == "" {
 		return 0
@@ -82,7 +82,7 @@ func atoi(digits string) int {
 	return n
 }
 
-// buildTime returns the zero time for a date or time that no calendar or clock shows.
+// buildTime combines the parts of a date. It returns the zero time if the date or the time is invalid.
 func buildTime(year, month, day string, parts []string, zone *time.Location) time.Time {
 	y, m, d := atoi(year), monthOf(month), atoi(day)
 	hour, minute, second := atoi(parts[hourPart]), atoi(parts[minutePart]), atoi(parts[secondPart])
@@ -116,8 +116,8 @@ func monthOf(text string) time.Month {
 	return time.Month(atoi(text))
 }
 
-// inZone returns when a zone's clocks first show a reading, or would have
-// but for going forward. time.Date can put a missing midnight in the day before.
+// inZone returns the first instant at which a zone's clocks show a wall time. For a skipped time, it uses the offset
+// from before the jump. time.Date is not used, because it can put a skipped midnight in the day before.
 func inZone(wallTime time.Time, zone *time.Location) time.Time {
 	offset := func(t time.Time) time.Duration {
 		_, seconds := t.In(zone).Zone()

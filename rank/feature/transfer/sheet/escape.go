@@ -6,10 +6,9 @@ import (
 	"unicode/utf8"
 )
 
-// escape makes text safe in a cell, and unguard undoes exactly that. An
-// apostrophe goes before whatever a spreadsheet could take for a formula, also
-// after a semicolon, where some would start a new cell. Text with space at an
-// end, which a Reader would trim, is put between two.
+// escape prevents formula injection, and unescape reverses it exactly. An apostrophe goes before whatever a
+// spreadsheet could take for a formula, also after a semicolon, where some spreadsheets start a new cell. Text
+// with leading or trailing space, which a Reader would trim, goes between two apostrophes.
 func escape(text string) string {
 	text = eachFormula(text, func(formula string) string { return "'" + formula })
 	if isPadded(text) {
@@ -28,14 +27,14 @@ func unescape(cell string) string {
 	return eachFormula(cell, func(formula string) string { return strings.TrimPrefix(formula, "'") })
 }
 
-// isPadded and isFormula look past apostrophes, so guarding changes neither.
+// isPadded and isFormula ignore apostrophes, so they give the same result for a text and its escaped form.
 func isPadded(text string) bool {
 	text = strings.Trim(text, "'")
 	return strings.TrimSpace(text) != text
 }
 
 func isFormula(text string) bool {
-	if text == "" || text[0] >= 'A' && text[0] < utf8.RuneSelf { // nearly all text, and no sign is among these
+	if text == "" || text[0] >= 'A' && text[0] < utf8.RuneSelf { // a fast path: every ASCII sign that starts a formula is below 'A'
 		return false
 	}
 	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, func(r rune) bool { return r == '\'' || r == '"' || unicode.IsSpace(r) }))

@@ -19,7 +19,7 @@ const (
 	// maxTitleLines is how many lines may stand above the header.
 	maxTitleLines = 100
 
-	// Besides those with a meaning, a column has no name, or is one to leave out.
+	// These stand for a column with an empty header, and for one that is ignored.
 	unnamed Column = ""
 	ignored Column = "-"
 )
@@ -35,7 +35,7 @@ type header struct {
 	columns   []Column
 }
 
-// newCSV takes a quote inside a cell for text, as spreadsheets do.
+// newCSV returns a reader that accepts a quote inside an unquoted cell, as spreadsheets do.
 func newCSV(text io.Reader, separator rune) *csv.Reader {
 	r := csv.NewReader(text)
 	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.ReuseRecord = separator, -1, true, true
@@ -43,8 +43,7 @@ func newCSV(text io.Reader, separator rune) *csv.Reader {
 	return r
 }
 
-// readHeader reads up to and including the first line that, by some separator,
-// has the columns that a score needs.
+// readHeader finds the header: the first line that has the required columns when it is split by one of the separators.
 func readHeader(from *source, lines *bufio.Reader, ignore []string) (*header, error) {
 	separators, nearest := ",;\t|", &header{}
 	for line := 1; line <= maxTitleLines+1; line++ {
@@ -104,7 +103,7 @@ func (h *header) Ranked() bool {
 	return slices.ContainsFunc(h.cells, func(cell string) bool { return columnOf(cell) == Rank })
 }
 
-// similarity says how much a line looks like a header, so that the likeliest is the one in the message.
+// similarity scores how much a line looks like a header, so that an error can quote the likeliest line.
 func (h *header) similarity() int {
 	similarity := min(len(h.cells), 2)
 	for _, column := range columns {

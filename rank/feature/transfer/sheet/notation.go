@@ -9,27 +9,27 @@ import (
 	"github.com/rankcast/rankcast/rank/input"
 )
 
-// A notation is a kind of value that people write in two rival ways. A column
-// keeps to one of them, which any cell that reads in only that way gives away.
+// A notation is a kind of value that has two conflicting formats, such as dates. A column must
+// use one format, which is detected from the first cell that is valid in only one.
 type notation[T comparable] struct {
 	option   string
 	formats  [2]string // the values of the option
 	meanings [2]string
 	expected string
 
-	// parse returns what a cell means in each way, or zero where it means nothing.
+	// parse returns a cell's value in each format, or the zero value where the cell is invalid.
 	parse func(cell string, zone *time.Location) [2]T
 
-	// isDefault reports whether a cell is read in the first way if nothing speaks against that.
+	// isDefault reports whether an ambiguous cell is read in the first format if its column has no other evidence.
 	isDefault func(cell string, separator rune) bool
 
 	show func(T) string
 }
 
-// A detection is what is known of a column's way.
+// A detection is what is known of a column's format.
 type detection struct {
 	format   int
-	line     int // of the cell that gave it away, or 0 if none has
+	line     int // of the cell that revealed the format, or 0 if none has
 	searched bool
 }
 
@@ -37,13 +37,13 @@ func (n *notation[T]) check(format string) error {
 	return input.CheckChoice(n.option, cmp.Or(format, n.formats[0]), n.formats[:]...)
 }
 
-// soleFormat returns the way in which a cell reads, if there is just one.
+// soleFormat returns the format in which a cell is valid, if there is exactly one.
 func soleFormat[T comparable](values [2]T) (format int, ok bool) {
 	var nothing T
 	return slices.IndexFunc(values[:], func(v T) bool { return v != nothing }), (values[0] == nothing) != (values[1] == nothing)
 }
 
-// read reads a cell of the reader's last row, in the way that was given or else that of its column.
+// read parses a cell of the current row. It uses the given format, or else the one detected for the column.
 func (n *notation[T]) read(r *Reader, column int, cell, given string) (T, error) {
 	var nothing T
 	values, h := n.parse(cell, r.zone), &r.detected[column]
@@ -78,8 +78,8 @@ func (n *notation[T]) read(r *Reader, column int, cell, given string) (T, error)
 	return values[h.format], nil
 }
 
-// detect goes through a column for the first cell that gives its way away. It
-// stops at a fault, which the reader itself will come to.
+// detect reads the file again, up to the first cell of a column that reveals its format. It
+// stops at an error, which the main reader will report when it gets there.
 func (n *notation[T]) detect(r *Reader, column int) detection {
 	ahead, err := NewReader(r.file, r.options, r.zone)
 	for err == nil {

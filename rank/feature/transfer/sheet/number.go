@@ -19,7 +19,7 @@ var numbers = notation[input.Number]{
 		}
 		return [2]input.Number{parseNumber(cell, ".", ','), parseNumber(cell, ",", '.')}
 	},
-	// 1.234 between commas is how every program writes that fraction.
+	// In a comma-separated file, 1.234 is how programs write that fraction.
 	isDefault: func(cell string, separator rune) bool { return separator == ',' && !strings.Contains(cell, ",") },
 	show:      func(n input.Number) string { return string(n) },
 }
@@ -27,7 +27,7 @@ var numbers = notation[input.Number]{
 const (
 	minusSigns = "-−–‒－"
 
-	// These part thousands wherever they are used, and never decimals.
+	// These separate thousands in some locales, and are never a decimal mark.
 	groupMarks = " \u00a0\u202f\u2009'’"
 )
 
@@ -45,7 +45,7 @@ func cutSign(text string) (sign, rest string) {
 	return "", strings.TrimPrefix(text, "+")
 }
 
-// parseNumber returns a number as JSON spells it, or nothing if it is not one with these marks.
+// parseNumber returns a number in JSON's syntax, or "" if the text is not a number with these marks.
 func parseNumber(text, decimalMark string, groupMark rune) input.Number {
 	sign, text := cutSign(text)
 	var exponent string
@@ -67,7 +67,7 @@ func parseNumber(text, decimalMark string, groupMark rune) input.Number {
 	return input.Number(sign + cmp.Or(strings.TrimLeft(whole, "0"), "0") + fraction + exponent)
 }
 
-// ungroup returns the digits of a whole number that may be parted in threes, or as in India: 12,34,567.
+// ungroup returns the digits of an integer that may be grouped in threes, or as in India: 12,34,567.
 func ungroup(text string, groupMark rune) (digits string, ok bool) {
 	for _, mark := range text {
 		if mark >= '0' && mark <= '9' {

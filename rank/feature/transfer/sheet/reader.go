@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// A Reader reads the rows of a file, in memory that does not grow with it.
+// A Reader reads the rows of a file in constant memory.
 type Reader struct {
 	file    *io.SectionReader
 	options Options
@@ -25,7 +25,7 @@ type Reader struct {
 	detected []detection // of each column
 }
 
-// NewReader reads a file's header. A time that names no zone is in the one given.
+// NewReader reads a file's header. Times without a zone are read in the given zone.
 func NewReader(file *io.SectionReader, options Options, zone *time.Location) (*Reader, error) {
 	err := options.Check()
 	if err != nil {
@@ -84,7 +84,8 @@ func (r *Reader) next() ([]string, error) {
 	}
 }
 
-// checkCell makes sure that an open quote has not swallowed later rows, whose separators would show.
+// checkCell checks a cell's encoding. It also detects an unclosed quote, by a line break
+// that is followed by a separator.
 func (r *Reader) checkCell(i int, cell string) error {
 	if _, more, _ := strings.Cut(cell, "\n"); strings.ContainsRune(more, r.separator) && r.column(i) != Meta {
 		return lineError(r.rowLine, `cell %d runs on into the next line; close its quote right before the separator, write a quote within it as "", or take out its line break`, i+1)
@@ -130,7 +131,7 @@ func (r *Reader) fill(row *Row, i int, cell string) (err error) {
 	return err
 }
 
-// split reads a list as JSON has it, or as people type it.
+// split parses a JSON array, or a list separated by commas, semicolons or bars.
 func split(cell string) (items []string) {
 	if cell[0] == '[' && json.Unmarshal([]byte(cell), &items) == nil {
 		return items

@@ -1,10 +1,8 @@
-// Package sheet reads and writes scores as CSV. It is pure: it knows no board,
-// store or clock.
+// Package sheet reads and writes scores as CSV. It uses no board, store or clock.
 //
-// A file as a spreadsheet or a person saves it reads as a clean one does. What
-// could mean two things is settled by the rest of its column, or refused with
-// the line, the cause and the cure. What a Writer writes is safe to open in a
-// spreadsheet, and reads back exactly.
+// A Reader accepts files as spreadsheets and people save them. It resolves an ambiguous number or
+// date from the rest of its column, or returns an error with the line, the cause and the fix. A
+// Writer's output is safe to open in a spreadsheet, and reads back exactly.
 package sheet
 
 import (
@@ -23,7 +21,7 @@ import (
 // A Column is a name in the header.
 type Column string
 
-// The columns. Rank and Decayed are for people: a Reader passes over them.
+// The columns. Rank and Decayed are only exported: a Reader ignores them.
 const (
 	Player   Column = "player"
 	Score    Column = "score"
@@ -42,7 +40,7 @@ const (
 
 var columns = []Column{Player, Score, Event, Count, Tiebreak, ID, At, Name, Meta, Segment, Segments, Rank, Decayed}
 
-// columnOf returns what a cell of the header names, whatever its case and spacing.
+// columnOf returns the column that a header cell names, ignoring case, spaces, underscores and hyphens.
 func columnOf(cell string) Column {
 	return Column(strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || r == '_' || r == '-' {
@@ -52,8 +50,7 @@ func columnOf(cell string) Column {
 	}, cell))
 }
 
-// A Row is one line of a file, with its numbers spelled as in JSON. What the
-// line leaves empty is zero.
+// A Row is one line of a file, with its numbers in JSON's syntax. An empty cell gives a zero value.
 type Row struct {
 	Line                          int
 	Player, Event, ID, Name, Meta string
@@ -62,7 +59,7 @@ type Row struct {
 	At                            *time.Time
 }
 
-// Options say what a file cannot. Each may be empty.
+// Options describe a file where its contents are ambiguous. Each may be empty.
 type Options struct {
 	Decimal  string   `json:"decimal,omitzero"`  // "point" or "comma"
 	Dates    string   `json:"dates,omitzero"`    // "dmy" or "mdy"
@@ -70,7 +67,7 @@ type Options struct {
 	Ignore   []string `json:"ignore,omitempty"`  // columns to leave out
 }
 
-// Check refuses an option that means nothing.
+// Check validates the options.
 func (o *Options) Check() error {
 	if _, err := htmlindex.Get(cmp.Or(o.Encoding, "utf-8")); err != nil {
 		return fault.Invalid.New("encoding must be a name such as windows-1252, utf-16 or shift_jis, not %.64q", o.Encoding)
@@ -78,7 +75,7 @@ func (o *Options) Check() error {
 	return cmp.Or(numbers.check(o.Decimal), dates.check(o.Dates))
 }
 
-// lineError returns the fault for a line of the file.
+// lineError returns the error for a line of the file.
 func lineError(line int, format string, args ...any) error {
 	return fault.InvalidCSV.New("line %d: %s", line, fmt.Sprintf(format, args...))
 }

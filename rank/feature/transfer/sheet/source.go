@@ -12,12 +12,12 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// maxRow bounds what encoding/csv gathers, which after an open quote would be the whole file.
+// maxRow limits the bytes of a row. After an unclosed quote, encoding/csv would otherwise buffer the whole file.
 const maxRow = 1 << 20
 
 var errLongRow = errors.New("the row is over the limit")
 
-// A source is a file as UTF-8, in which every line ends with \n.
+// A source reads a file as UTF-8, and converts every line ending to \n.
 type source struct {
 	text    io.Reader
 	decoded bool // from another encoding
@@ -27,7 +27,7 @@ type source struct {
 
 func newSource(file *io.SectionReader, name string) *source {
 	s := &source{text: io.NewSectionReader(file, 0, file.Size())}
-	if encoding, _ := htmlindex.Get(cmp.Or(name, "utf-8")); encoding != unicode.UTF8 { // Check has found it
+	if encoding, _ := htmlindex.Get(cmp.Or(name, "utf-8")); encoding != unicode.UTF8 { // Options.Check has validated the name
 		s.text, s.decoded = encoding.NewDecoder().Reader(s.text), true
 	}
 	return s
@@ -59,8 +59,8 @@ func (s *source) unifyLineEnds(p []byte) (n int) {
 	return n
 }
 
-// check refuses text that was saved in another encoding than it is read in.
-// ASCII in UTF-16 is valid UTF-8, but for its zeros.
+// check refuses text that was saved in another encoding than it is read in. ASCII saved as
+// UTF-16 is valid UTF-8, so it is recognized by its zero bytes.
 func (s *source) check(line int, text string) error {
 	switch hasZero := strings.IndexByte(text, 0) >= 0; {
 	case s.decoded && (hasZero || strings.ContainsRune(text, utf8.RuneError)):

@@ -23,8 +23,7 @@ func NewWriter(to io.Writer, columns ...Column) *Writer {
 	return w
 }
 
-// Write adds a row, asking for the cell of each column. Numbers are spelled as
-// in JSON, and times as in RFC 3339.
+// Write adds a row, and calls cell for the text of each column. Numbers must be in JSON's syntax, and times in RFC 3339.
 func (w *Writer) Write(cell func(Column) string) error {
 	for i, column := range w.columns {
 		switch column {

@@ -1,19 +1,19 @@
--- Commits a batch. Redis undoes nothing when a script fails, so every argument
--- was checked in Go, and a full Redis refuses it before it starts: see scripts.go.
+-- Commits a batch. Redis does not roll back a script that fails, so Go checks every argument
+-- first, and a full Redis refuses the script before it starts: see scripts.go.
 --
 -- KEYS     the shard's state, its directory, then the keys of each table
--- ARGV[1]  the tables and the steps: see query.lua and put.lua. Before the steps
---          of each change stands the index at which the next change starts.
+-- ARGV[1]  the tables and the steps: see query.lua and put.lua. Each change
+--          starts with the index of the next change.
 -- ARGV[2]  MessagePack, one flat array: for each change n, then n expected cells
 --          (table, id, value). It is not unpacked if Seen is current.
 -- ARGV[3]  MessagePack: channel, shard, writer, seq, batch id, rev, create, the
---          version and hash that were seen, and the seconds to remember a writer.
---          With a journal, then the version and hash that it holds, and the intent.
+--          version and hash that were seen, and the resend window in seconds.
+--          With a journal, also the journal's version and hash, and the intent.
 -- ARGV[4]  the note
 -- ARGV[5]  1 if WAIT follows
 -- Reply    the receipt, in MessagePack: the notice without its note; for each
 --          refused change its index and its expected cells' values; the answers.
---          With a journal the tail comes first, and alone stands for STALE.
+--          With a journal the tail comes first, and a tail alone means STALE.
 --          Or an error that starts STALE, LATE, UNFREED, UNREADY or JOURNALLED.
 --
 -- A notice is the shard, the previous version and hash, the head, an array of
@@ -36,7 +36,7 @@ local head, lastBatch, incarnation, confirmed = unpack(call('HMGET', STATE, 'hea
 local version, hash, headRev = cmsgpack.unpack(head or cmsgpack.pack(0, '', 0))
 
 if intent then
-  confirmed = tonumber(confirmed) -- there is none without a life, or during a rebuild
+  confirmed = tonumber(confirmed) -- nil if the shard has no incarnation, or is being rebuilt
   if not confirmed or version < journalVersion then
     return redis.error_reply('UNREADY the shard is missing or behind')
   end
@@ -57,8 +57,8 @@ local function reply(receipt)
   return intent and tail() .. receipt or receipt
 end
 
--- replyUnchanged replies for a batch that changed nothing. WAIT covers only what its
--- own connection wrote, so it needs a write to vouch for the earlier ones.
+-- replyUnchanged returns the reply for a batch that changed nothing. WAIT covers only the writes of its own
+-- connection, so this rewrites the head to make WAIT cover the earlier commits that the reply depends on.
 local function replyUnchanged(receipt)
   if ARGV[5] == '1' then
     call('HSET', STATE, 'head', head)
@@ -117,7 +117,7 @@ end
 
 if lastBatch then
   local lastSeq = cmsgpack.unpack(lastBatch)
-  local receipt = seq == lastSeq and call('HGET', STATE, 'r:' .. writer) -- a repair leaves none
+  local receipt = seq == lastSeq and call('HGET', STATE, 'r:' .. writer) -- a batch that a repair undid has none
   if receipt then
     return replyUnchanged(receipt)
   elseif seq <= lastSeq then

@@ -2,9 +2,9 @@
 --
 --   op     arguments
 --   PUT    id, value
---   DROP               its table is declared with every key that one can have
+--   DROP               the table is declared with all three keys
 
-local written = {} -- by name, each table as it was last changed
+local written = {} -- the tables that were changed, by name
 local reported = {} -- the names whose sizes go in the notice
 
 -- updateDistinct updates the distinct keys after a row went from old to new.
@@ -42,7 +42,7 @@ end
 local function putRow(t, id, new)
   local old = (t.distinct or not t.plain) and value(t, id)
   if not t.plain then
-    if old and bufferedFields[t.hash] and bufferedFields[t.hash][id] then -- its member may be yet to be added
+    if old and bufferedFields[t.hash] and bufferedFields[t.hash][id] then -- the old row may still be buffered
       flushRows(t)
     end
     if old then
@@ -84,8 +84,8 @@ ops[DROP] = function(t, at)
   return at
 end
 
--- flushAll does what the puts left for later: the rows, the hashes and the directory.
--- It returns the names and sizes for the notice.
+-- flushAll writes the buffered rows and fields, and updates the directory. It returns the
+-- names and sizes for the notice.
 local function flushAll()
   for _, t in ipairs(tables) do
     flushRows(t)
@@ -109,6 +109,7 @@ local function flushAll()
   return report
 end
 
+-- LIST reads the directory, so it must see the changes before it.
 local list = ops[LIST]
 ops[LIST] = function(t, at)
   flushAll()

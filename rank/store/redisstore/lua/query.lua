@@ -1,5 +1,5 @@
 -- The queries, for read.lua and commit.lua. ARGV[1] is MessagePack: the tables,
--- then the steps. The steps are one flat array, which spares Lua a table for
+-- then the steps. The steps are one flat array, so that Lua need not allocate a table for
 -- each. A step is an op, the number of a table, and its own arguments:
 --
 --   op          arguments                            adds to the answers
@@ -12,9 +12,9 @@
 --   LIST        from, to, reverse, limit             the names
 --   SCAN        cursor, count                        the next cursor, then the ids
 --
--- A place is the count, then under dense ties the places ahead. A page is the
--- reply to ZRANGE and, unless that is empty, the rows before it, the places
--- ahead of it, and the rows' records: none unless table number with has any.
+-- A place is the number of rows before it and, with dense ties, the places ahead. A page is the
+-- reply to ZRANGE and, unless that is empty, the number of rows before it, the places ahead of it,
+-- and the rows' records from the table numbered by "with", if that has any.
 
 local GET, SIZE, PLACE_IDS, PLACE_KEY, RANGE, AROUND, LIST = 1, 2, 3, 4, 5, 6, 7
 local PUT, DROP = 8, 9 -- see put.lua
@@ -84,7 +84,7 @@ local function countToCursor(t, key, id)
   elseif sameValue(t, value(t, id), key) then
     return indexOf(t, id) + 1
   end
-  -- No command ranks an absent member, so halve the tie.
+  -- No command ranks a member that does not exist, so binary-search the rows with this key.
   local low, high = countBelow(t, t.rows, key), countThrough(t, key)
   while low < high do
     local middle = math.floor((low + high) / 2)
@@ -97,7 +97,7 @@ local function countToCursor(t, key, id)
   return low
 end
 
--- countToPlace counts the rows with fewer than so many places ahead.
+-- countToPlace counts the rows that have fewer than the given number of places ahead.
 local function countToPlace(t, places)
   if places == 0 or t.unique or places >= size(t) then
     return places
@@ -108,7 +108,7 @@ local function countToPlace(t, places)
   return key and countBelow(t, t.rows, key) or size(t)
 end
 
--- Each op is given the index of its arguments, and returns that of the next step.
+-- Each op takes the index of its arguments, and returns the index of the next step.
 local ops = {}
 
 ops[GET] = function(t, at)
@@ -174,7 +174,7 @@ ops[SCAN] = function(t, at)
   return at + 2
 end
 
--- run takes the steps from at to just before stop.
+-- run executes the steps from index at up to, but not including, index stop.
 local function run(at, stop)
   while at < stop do
     local op, t = steps[at], tables[steps[at + 1]]

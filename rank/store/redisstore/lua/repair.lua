@@ -2,8 +2,8 @@
 --
 -- KEYS     the shard's state, its directory, then the keys of each table
 -- ARGV[1]  the tables and the steps: see put.lua
--- ARGV[2]  MessagePack: channel, shard, the states from and to, each as {life,
---          rebuild, version, hash, rev, confirmed}, and {writer, seq, ...}
+-- ARGV[2]  MessagePack: channel, shard, the states from and to, each as {incarnation,
+--          rebuild, version, hash, rev, confirmed}, and the spent batches as {writer, seq, ...}
 -- Reply    OK, or an error that starts CONFLICT
 
 --include tables.lua

@@ -1,4 +1,4 @@
--- How a table is kept, for every script that reads or changes one.
+-- How a table is stored, for every script that reads or changes one.
 --
 --   kind     rows (sorted set)         hash
 --   records                            id -> value
@@ -17,10 +17,10 @@ local RECORDS, PLAIN = 0, 1 -- store.Kind
 local DENSE, UNIQUE = 1, 2 -- store.Ties
 local CHUNK = 1000 -- unpack fails at 8,000 values
 
--- These go by Redis key, since one batch may give a name to several kinds.
-local sizes = {} -- of the keys that were counted
-local bufferedFields = {} -- for a hash, the fields that are yet to be written
-local bufferedRows = {} -- for a sorted set, the arguments of a ZADD that is yet to be sent, and their number n
+-- These are indexed by Redis key, since one batch may use a name for several kinds of table.
+local sizes = {} -- the cached sizes
+local bufferedFields = {} -- for a hash, the fields that are not yet written
+local bufferedRows = {} -- for a sorted set, the arguments of the next ZADD, and their number n
 
 -- bindKeys pairs each {name, kind, key length, ties} with its keys.
 local function bindKeys(specs)
@@ -42,7 +42,7 @@ local function bindKeys(specs)
   return tables
 end
 
--- formatInt prints an index: Redis 7.2.0 would pass a round number on as 1e+9.
+-- formatInt prints an integer in full: Redis 7.2.0 would pass a round number on as 1e+9.
 local function formatInt(n)
   return string.format('%d', n)
 end
@@ -53,7 +53,7 @@ local function callInChunks(command, key, args)
   end
 end
 
--- flushHash returns a table's hash, once it is up to date.
+-- flushHash writes a table's buffered fields, and returns the key of its hash.
 local function flushHash(t)
   local fields = bufferedFields[t.hash]
   if fields then
@@ -72,7 +72,7 @@ local function flushHash(t)
   return t.hash
 end
 
--- flushRows brings a table's rows up to date. Rows that nothing asks about go in one ZADD.
+-- flushRows writes a table's buffered rows in one ZADD.
 local function flushRows(t)
   local args = bufferedRows[t.rows]
   if args and args.n > 0 then
@@ -99,8 +99,8 @@ local function size(t)
   return sizes[key]
 end
 
--- values looks up ids[first] to ids[last], which are at least one. For a table
--- with no records it returns no values: most boards have several such.
+-- values looks up ids[first] to ids[last], where first <= last. For an empty table of records it
+-- returns an empty array, which saves work because most boards have several such tables.
 local function values(t, ids, first, last)
   if not t.rows and size(t) == 0 then
     return {}
@@ -118,12 +118,12 @@ local function values(t, ids, first, last)
   return found
 end
 
--- sameValue allows for Redis printing a score in another way than it was given.
+-- sameValue compares two values. Redis may print a score differently from how it was given.
 local function sameValue(t, a, b)
   return a == b or t.plain and a and b and tonumber(a) == tonumber(b)
 end
 
--- countBelow counts what has a smaller key in set, which is t.rows or t.distinct.
+-- countBelow counts the members with a smaller key in set, which is t.rows or t.distinct.
 local function countBelow(t, set, key)
   if t.plain then
     return call('ZCOUNT', set, '-inf', '(' .. key)

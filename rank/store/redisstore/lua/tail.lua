@@ -1,6 +1,6 @@
--- What a shard's state holds when a journal stands behind it: see store.ShardState.
+-- The fields that a shard's state has when there is a journal: see store.ShardState.
 --
---   life, rebuild, confirmed   as text
+--   life, rebuild, confirmed   Incarnation, Rebuild and Confirmed, as text
 --   m:<version>                MessagePack, for each version after confirmed: the head,
 --                              the head before, writer, seq, refused changes, intent
 
@@ -14,7 +14,7 @@ local function deleteMoves(first, last)
   end
 end
 
--- tail returns, in MessagePack: life, rebuild, confirmed, the head, then each move.
+-- tail returns, in MessagePack: incarnation, rebuild, confirmed, the head, then each move.
 local function tail()
   local incarnation, rebuild, confirmed, head = unpack(redis.call('HMGET', KEYS[1], 'life', 'rebuild', 'confirmed', 'head'))
   head = head or cmsgpack.pack(0, '', 0)

@@ -62,8 +62,8 @@ func (s *Server) meet(others []*Server) {
 	}
 }
 
-// Replica gives a master a replica, which is not among Nodes. It returns once
-// that confirms writes, and the master lists it as its own.
+// Replica adds a replica, which is not among Nodes, to a master. It returns once the
+// replica confirms writes and the master lists it.
 func (c *Cluster) Replica(master *Server) *Server {
 	c.t.Helper()
 	ctx, replica, id := c.t.Context(), c.startNode(), master.do("cluster", "myid").(string)

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// A Proxy stands between some clients and a Server, and loses what it is told
-// to lose. All its methods may be called at once.
+// A Proxy forwards clients' connections to a Server, and drops chosen replies and
+// messages. It is safe for concurrent use.
 type Proxy struct {
 	listener net.Listener
 	target   string
@@ -20,7 +20,7 @@ type Proxy struct {
 	connections map[*connection]struct{}
 	lost        chan struct{} // not nil while a commit's reply is to be lost
 	cut         bool
-	muted       func() // not nil while messages are swallowed; called for each
+	muted       func() // not nil while messages are dropped; called for each
 }
 
 // A connection is one client's connection. The proxy's mutex guards its flags.
@@ -56,11 +56,11 @@ func (s *Server) Proxy(t testing.TB) *Proxy {
 	return p
 }
 
-// URL is the server's URL by way of the proxy.
+// URL returns the proxy's URL.
 func (p *Proxy) URL() string { return "redis://" + p.listener.Addr().String() }
 
-// LoseNextCommitReply lets the next commit run, then cuts its connection in
-// place of the reply. The channel is closed just before the cut.
+// LoseNextCommitReply lets the next commit run, and closes its connection instead of
+// forwarding the reply. The channel is closed just before the connection.
 func (p *Proxy) LoseNextCommitReply() <-chan struct{} {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -83,9 +83,8 @@ func (p *Proxy) CutPubSub() {
 	}
 }
 
-// MutePubSub swallows published messages until Restore. Subscribers cannot
-// tell: their connections stay up and their pings are answered. The channel is
-// closed when the first message has been swallowed.
+// MutePubSub drops published messages until Restore. Subscribers cannot tell, as their connections stay up
+// and their pings are answered. The channel is closed when the first message has been dropped.
 func (p *Proxy) MutePubSub() <-chan struct{} {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -27,8 +27,7 @@ func (s *Server) awaitReplica(replica *Server) {
 	})
 }
 
-// CutOff parts a replica from its master for good, by spoiling its login.
-// Everyone else can still reach both.
+// CutOff disconnects a replica from its master for good, by giving it a wrong password. Clients can still reach both.
 func (s *Server) CutOff(replica *Server) {
 	s.t.Helper()
 	replica.do("config", "set", "masteruser", "nobody", "masterauth", "wrong")
@@ -40,10 +39,10 @@ func (s *Server) replication(text string) bool {
 	return strings.Contains(s.client.Info(s.t.Context(), "replication").Val(), text)
 }
 
-// A SentinelSet is a master, its replica and one Sentinel. A Sentinel gives no
-// server up unless it is told to, so that a busy machine causes no failover.
+// A SentinelSet is a master, its replica and one Sentinel. The Sentinel fails over only
+// when it is told to, so that a busy machine causes no failover.
 type SentinelSet struct {
-	Master, Replica, Sentinel *Server // as they began
+	Master, Replica, Sentinel *Server // their roles at the start
 }
 
 // StartSentinel returns once the Sentinel knows both servers.

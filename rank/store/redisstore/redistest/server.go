@@ -1,5 +1,5 @@
-// Package redistest gives a test a real Redis of its own, and ways to make that
-// Redis or the road to it fail. Whatever it starts ends with the test.
+// Package redistest starts a real Redis for a test, and can make that Redis or the network
+// to it fail. Whatever it starts ends with the test.
 //
 // The program is redis-server, or the one that RANKCAST_TEST_REDIS names.
 package redistest
@@ -28,8 +28,7 @@ import (
 const (
 	loopback = "127.0.0.1"
 
-	// These ports are below those that the system hands out, so that no
-	// listener or outgoing connection is given one while its server is down.
+	// These ports are below the ephemeral range, so the system gives none to another socket while its server is down.
 	firstPort, portCount = 12000, 20000
 
 	startTimeout = time.Minute
@@ -37,8 +36,8 @@ const (
 	plainOnly, withTLSPort = false, true
 )
 
-// A Server is a private redis-server on a loopback port. Kill, Restart, Pause
-// and Resume belong to the test's own goroutine; the rest may be called from any.
+// A Server is a private redis-server on a loopback port. Only the test's own goroutine may call
+// Kill, Restart, Pause and Resume. The other methods are safe for concurrent use.
 type Server struct {
 	t       testing.TB
 	port    string
@@ -99,7 +98,7 @@ func (s *Server) Addr() string { return net.JoinHostPort(loopback, s.port) }
 // URL has no path, so that a test can add a database number.
 func (s *Server) URL() string { return "redis://" + s.Addr() }
 
-// Client talks to database 0. It outlives restarts, and is closed for the test.
+// Client returns a client for database 0. It survives restarts, and is closed when the test ends.
 func (s *Server) Client() *redis.Client { return s.client }
 
 // Kill is kill -9. It returns once the process, if there is one, is gone.
@@ -129,8 +128,8 @@ func (s *Server) Resume() {
 	require.NoError(s.t, s.process.Resume())
 }
 
-// launch learns that the server is ready from its log. An answer on the port
-// would prove less: it could come from whoever got there first.
+// launch starts the process, and waits until its log says that it is ready. An answer on
+// the port could come from another process that took the port first.
 func (s *Server) launch(extra ...string) (err error) {
 	args := slices.Concat(s.args, extra, []string{"--port", s.port, "--cluster-port", s.bus})
 	if s.tlsPort != "" {
