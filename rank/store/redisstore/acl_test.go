@@ -134,7 +134,7 @@ func TestTheLeastACLUnderSentinelIsEnough(t *testing.T) {
 	requireNothingDenied(t, set.Replica, set.Sentinel)
 }
 
-func TestAUserWithoutTheChannelIsToldTheCureAndRetriesSlowly(t *testing.T) {
+func TestAUserWithoutTheChannelIsToldTheFixAndRetriesSlowly(t *testing.T) {
 	t.Parallel()
 	server := redistest.Start(t)
 	grant(t, aclBase+aclAlone+" resetchannels", server)

@@ -27,7 +27,7 @@ func refusal(t *testing.T, url string, options redisstore.Options) string {
 	return err.Error()
 }
 
-func TestARedisThatCouldLoseScoresIsRefusedWithACureThatWorks(t *testing.T) {
+func TestARedisThatCouldLoseScoresIsRefusedWithAFixThatWorks(t *testing.T) {
 	t.Parallel()
 	for settings, cure := range map[string]string{
 		"--appendonly no --appendfsync everysec":         "CONFIG SET appendonly yes appendfsync always",

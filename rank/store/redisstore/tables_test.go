@@ -110,7 +110,7 @@ func TestDestroyLeavesNoKey(t *testing.T) {
 	require.Greater(t, calls(t, server, "unlink"), 4, "no one script frees them all")
 }
 
-func TestAnInterruptedDestroyHidesItsTablesUntilTheyAreSwept(t *testing.T) {
+func TestAnInterruptedDestroyHidesItsTablesUntilTheyAreFreed(t *testing.T) {
 	t.Parallel()
 	server := redistest.Start(t)
 	s := open(t, server.URL())
@@ -127,7 +127,7 @@ func TestAnInterruptedDestroyHidesItsTablesUntilTheyAreSwept(t *testing.T) {
 	require.Len(t, shardKeys(t, server), 3, "the state, the directory and one table")
 }
 
-func TestANewWriterClearsAwayOnlyOldOnes(t *testing.T) {
+func TestANewWriterDeletesOnlyOldOnes(t *testing.T) {
 	t.Parallel()
 	server := redistest.Start(t)
 	s := open(t, server.URL())
