@@ -1,9 +1,6 @@
 package redisstore_test
 
 import (
-	"log/slog"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -112,10 +109,7 @@ func TestNoPasswordIsShown(t *testing.T) {
 	at := server.Addr()
 	open(t, "redis://:r%2Fght@"+at)
 
-	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
-	require.NoError(t, err)
-	defer log.Close()
-	options := redisstore.Options{Log: slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug}))}
+	options := redisstore.Options{Log: debugLog.logger()}
 	for url, want := range map[string]string{
 		"redis://:hunter2@" + at:                                       "WRONGPASS",
 		"redis://:hunter2@" + at + "?colour=red":                       "unexpected option: colour",
@@ -136,8 +130,6 @@ func TestNoPasswordIsShown(t *testing.T) {
 		require.Contains(t, message, want, url)
 		require.NotContains(t, message, "hunter2", url)
 	}
-	written, err := os.ReadFile(log.Name())
-	require.NoError(t, err)
-	require.Contains(t, string(written), "Redis client")
-	require.NotContains(t, string(written), "hunter2")
+	require.Positive(t, debugLog.count("Redis client", `master=\"m\"`), "go-redis logs to the logger that TestMain set")
+	require.Zero(t, debugLog.count("hunter2"))
 }

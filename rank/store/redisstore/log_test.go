@@ -18,6 +18,13 @@ type logRecorder struct {
 	lines []string
 }
 
+// debugLog gets the messages of go-redis in all tests.
+var debugLog logRecorder
+
+func (l *logRecorder) logger() *slog.Logger {
+	return slog.New(slog.NewTextHandler(l, &slog.HandlerOptions{Level: slog.LevelDebug}))
+}
+
 func (l *logRecorder) Write(line []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -44,7 +51,7 @@ func (l *logRecorder) await(t *testing.T, texts ...string) {
 
 func withLog(options redisstore.Options) (redisstore.Options, *logRecorder) {
 	log := &logRecorder{}
-	options.Log = slog.New(slog.NewTextHandler(log, nil))
+	options.Log = log.logger()
 	return options, log
 }
 

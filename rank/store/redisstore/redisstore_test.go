@@ -17,6 +17,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	redisstore.SetClientLogger(debugLog.logger())
 	// After many failed dials go-redis probes once a second, and sees Close only when it wakes.
 	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/redis/go-redis/v9/internal/pool.(*ConnPool).tryDial"))
 }
