@@ -2,7 +2,7 @@ package storetest
 
 import "github.com/rankcast/rankcast/rank/store"
 
-// canonical returns a copy of a receipt that can be compared. It normalizes what the contract leaves
+// canonical returns a copy of a receipt that can be compared. It normalises what the contract leaves
 // unspecified: whether an empty slice or map is nil, and the note of a batch that was not published.
 func canonical(receipt store.Receipt) store.Receipt {
 	out := store.Receipt{Notice: canonicalNotice(receipt.Notice)}

@@ -60,7 +60,7 @@ func (s *source) unifyLineEnds(p []byte) (n int) {
 }
 
 // check refuses text that was saved in another encoding than it is read in. ASCII saved as
-// UTF-16 is valid UTF-8, so it is recognized by its zero bytes.
+// UTF-16 is valid UTF-8, so it is recognised by its zero bytes.
 func (s *source) check(line int, text string) error {
 	switch hasZero := strings.IndexByte(text, 0) >= 0; {
 	case s.decoded && (hasZero || strings.ContainsRune(text, utf8.RuneError)):

@@ -47,7 +47,7 @@ func (f *frame) startsWith(word string) bool {
 
 func (f *frame) isError() bool { return f.raw[0] == '-' }
 
-// isCommit recognizes the commit script by the number of arguments after its keys.
+// isCommit recognises the commit script by the number of arguments after its keys.
 func (f *frame) isCommit() bool {
 	const keyCount, commitArgs = 2, 5
 	if !f.startsWith("evalsha") && !f.startsWith("eval") || len(f.words) <= keyCount {
