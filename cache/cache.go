@@ -8,6 +8,7 @@
 package cache
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,9 +16,6 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -28,11 +26,11 @@ const (
 
 // A Cache is one node's pages. All its methods may be called at once.
 type Cache struct {
-	engine   *rank.Engine
+	host     *rank.Host
 	views    *lru.Cache[key, *View]
 	bytes    atomic.Int64
 	feeds    sync.Map // store.Shard to *feed
-	watchers []func(store.Shard, *batch.Note)
+	watchers []func(store.Shard, *rank.Note)
 
 	ticked atomic.Pointer[time.Time] // when Run last ticked
 	misses atomic.Uint64             // times that notices may have been lost; each makes every page be read again
@@ -44,28 +42,28 @@ type Cache struct {
 type key struct {
 	data          string
 	rev           uint64
-	table         standings.Table
+	table         rank.Table
 	limit, offset int
 }
 
 // New returns a cache that follows the engine's own writes at once, and other
 // nodes' while both it and the engine run.
-func New(engine *rank.Engine) *Cache {
-	c := &Cache{engine: engine}
+func New(host *rank.Host) *Cache {
+	c := &Cache{host: host}
 	c.views, _ = lru.NewWithEvict(maxViews, func(_ key, v *View) { c.bytes.Add(-max(0, v.bytes.Swap(gone))) }) // fails only for a size below 1
-	engine.OnCommit(c.committed)
-	engine.ChangeFeed.Follow(c.hear, func() { c.misses.Add(1) })
+	host.OnCommit(c.committed)
+	host.ChangeFeed().Follow(c.hear, func() { c.misses.Add(1) })
 	c.ticked.Store(new(time.Now()))
 	return c
 }
 
 // OnChange has tell called, without blocking, after each notice for a shard
 // that has pages in use. Call it before the cache is used.
-func (c *Cache) OnChange(tell func(store.Shard, *batch.Note)) { c.watchers = append(c.watchers, tell) }
+func (c *Cache) OnChange(tell func(store.Shard, *rank.Note)) { c.watchers = append(c.watchers, tell) }
 
 // View returns a view that is kept fresh for as long as the caller holds it. The top of a
 // table is also kept in the LRU, where all callers share it, however they spell its period.
-func (c *Cache) View(b *board.Board, view *standings.View) *View {
+func (c *Cache) View(b *rank.Board, view *rank.View) *View {
 	if !view.IsTop() {
 		return c.Pin(c.source(view))
 	}
@@ -73,7 +71,7 @@ func (c *Cache) View(b *board.Board, view *standings.View) *View {
 	if v, ok := c.views.Get(k); ok { // most callers spell it canonically, and need no parsing
 		return v
 	}
-	canonical, err := view.Canonical(b, c.engine.Now())
+	canonical, err := view.Canonical(b, c.host.Now())
 	if err != nil {
 		return c.Pin(c.source(view)) // whose Get returns the error
 	}
@@ -90,10 +88,12 @@ func (c *Cache) View(b *board.Board, view *standings.View) *View {
 }
 
 // A Source reads a page from the store.
-type Source func(*board.Board) (*standings.Page, error)
+type Source func(context.Context, *rank.Board) (*rank.Page, error)
 
-func (c *Cache) source(view *standings.View) Source {
-	return func(b *board.Board) (*standings.Page, error) { return c.engine.Standings.Page(b, view) }
+func (c *Cache) source(view *rank.View) Source {
+	return func(ctx context.Context, b *rank.Board) (*rank.Page, error) {
+		return c.host.Standings().Page(ctx, b, view)
+	}
 }
 
 // Pin returns a view of any source, outside the LRU.
@@ -112,7 +112,7 @@ const entryBytes = 2 << 10
 
 // boardBytes is what a page keeps of its board. Most pages share that,
 // but one whose board has changed may be the last to keep the old settings.
-func boardBytes(b *board.Board) int {
+func boardBytes(b *rank.Board) int {
 	return 512*len(b.Windows) + 256*(b.Shards+len(b.Events)) + 2*len(b.Announcement)
 }
 

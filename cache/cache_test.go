@@ -1,6 +1,7 @@
 package cache_test
 
 import (
+	"context"
 	"fmt"
 	"runtime"
 	"strings"
@@ -13,11 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
@@ -56,8 +53,8 @@ func TestWritesBelowTheEdgeCostNoRefill(t *testing.T) {
 func TestOnlyANameThatIsShownAndDiffersCostsARefill(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, here, _ *node) {
 		rename := func(player, name string) uint64 {
-			here.do(func(b *board.Board) error {
-				_, err := here.engine.Patch(b, player, &rank.Patch{Description: rank.Description{Name: &name}})
+			here.do(func(b *rank.Board) error {
+				_, err := here.engine.Patch(ctx, b.Name, player, rank.Patch{Description: rank.Description{Name: &name}})
 				return err
 			})
 			here.top(1)
@@ -104,8 +101,8 @@ func TestStaleReadsEndAfterFiveMinutes(t *testing.T) {
 		require.Less(t, here.refills(), uint64(60), "each read waited on the store")
 
 		time.Sleep(3 * time.Second)
-		_, err := here.get(&standings.View{Limit: 1})
-		require.True(t, fault.Is(err, fault.Unavailable), err)
+		_, err := here.get(&rank.View{Limit: 1})
+		require.True(t, rank.HasCode(err, rank.CodeUnavailable), err)
 
 		here.away.Store(false)
 		require.Equal(t, "1 C 13 of 3", here.top(1))
@@ -160,22 +157,22 @@ func TestCallersShareARefillThatFails(t *testing.T) {
 	t.Parallel()
 	here := start(t, memstore.New())
 	here.put(`{}`)
-	b, err := here.engine.Catalog.Load("game")
+	b, err := here.engine.LoadBoard(ctx, "game")
 	require.NoError(t, err)
 
 	const callers = 20
 	var asking, done sync.WaitGroup
 	asking.Add(callers)
-	view := here.cache.Pin(func(*board.Board) (*standings.Page, error) {
+	view := here.cache.Pin(func(context.Context, *rank.Board) (*rank.Page, error) {
 		asking.Wait()
 		time.Sleep(100 * time.Millisecond)
-		return nil, fault.Unavailable.New("the store is frozen")
+		return nil, rank.CodeUnavailable.New("the store is frozen")
 	})
 	for range callers {
 		done.Go(func() {
 			asking.Done()
 			_, err := view.Get(b)
-			assert.True(t, fault.Is(err, fault.Unavailable), err)
+			assert.True(t, rank.HasCode(err, rank.CodeUnavailable), err)
 		})
 	}
 	done.Wait()
@@ -195,11 +192,11 @@ func TestPagesAreBoundedInBytes(t *testing.T) {
 	here.put(`{}`)
 	meta := fmt.Appendf(nil, `{"bio":%q}`, strings.Repeat("x", 1000))
 	for i := range 400 {
-		here.post(&rank.Score{Player: input.ID(fmt.Sprint(i)), Score: "1", Description: rank.Description{Meta: meta}})
+		here.post(&rank.Score{Player: rank.ID(fmt.Sprint(i)), Score: "1", Description: rank.Description{Meta: meta}})
 	}
 	before := heap()
 	for limit := 280; limit < 400; limit++ { // over 80 MB, as entries and as JSON
-		reply, err := here.get(&standings.View{Limit: limit})
+		reply, err := here.get(&rank.View{Limit: limit})
 		require.NoError(t, err)
 		require.Greater(t, len(reply.JSON()), limit*len(meta))
 	}
@@ -216,8 +213,8 @@ func TestAViewThatMakesNoSenseIsNotKept(t *testing.T) {
 	before := heap()
 	for i := range 100 {
 		window := fmt.Sprint(i) + strings.Repeat("x", 1<<19)
-		_, err := here.get(&standings.View{Table: standings.Table{Window: window}, Limit: 1})
-		require.True(t, fault.Is(err, fault.NoWindow), err)
+		_, err := here.get(&rank.View{Table: rank.Table{Window: window}, Limit: 1})
+		require.True(t, rank.HasCode(err, rank.CodeNoWindow), err)
 	}
 	require.Less(t, heap()-before, int64(4<<20))
 	runtime.KeepAlive(here)

@@ -9,9 +9,7 @@ import (
 
 	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store/redisstore"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 )
@@ -22,28 +20,26 @@ func TestADeadClusterMasterEvictsOnlyItsOwnPages(t *testing.T) {
 	redis, err := redisstore.Open(t.Context(), cluster.URL(), redisstore.Options{Volatile: true, Log: ranktest.Quiet})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, redis.Close()) })
-	engine := rank.New(redis, rank.Options{Log: ranktest.Quiet})
-	pages := cache.New(engine)
+	engine := ranktest.NewNode(redis, rank.Options{Log: ranktest.Quiet})
+	pages := cache.New(engine.Host)
 	ranktest.Background(t, engine.Run)
 	ranktest.Background(t, pages.Run)
-	owner := func(b *board.Board) *redistest.Server { return cluster.Owner(string(b.Target(0).Shard)) }
-	put := func(i int) *board.Board {
-		b, _, err := engine.Catalog.Put(fmt.Sprint("b", i), []byte(`{}`))
-		require.NoError(t, err)
-		return b
+	owner := func(b *rank.Board) *redistest.Server { return cluster.Owner(string(b.Target(0).Shard)) }
+	put := func(i int) *rank.Board {
+		return engine.NewBoard(t, fmt.Sprint("b", i), `{}`)
 	}
 	healthy, lost := put(0), put(1)
 	for i := 2; owner(lost) == owner(healthy); i++ {
 		lost = put(i)
 	}
-	top := &standings.View{Limit: 1}
-	for _, b := range []*board.Board{healthy, lost} {
+	top := &rank.View{Limit: 1}
+	for _, b := range []*rank.Board{healthy, lost} {
 		_, err := pages.View(b, top).Get(b)
 		require.NoError(t, err)
 	}
 
 	owner(lost).Kill()
-	var page *standings.Page
+	var page *rank.Page
 	var since time.Time
 	require.Eventually(t, func() bool { // a page outlasts its trust only if polls confirm it
 		pages.View(lost, top).Peek(lost)

@@ -5,8 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -39,7 +38,7 @@ type era struct {
 // A notice is as much of one as pages need. The players that it names are left out.
 type notice struct {
 	store.Notice
-	note batch.Note
+	note rank.Note
 }
 
 func newEra() *era {
@@ -101,7 +100,7 @@ func (c *Cache) hear(n store.Notice) {
 }
 
 // add returns the note of a notice that is news.
-func (f *feed) add(n store.Notice) *batch.Note {
+func (f *feed) add(n store.Notice) *rank.Note {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	position := n.Head.Position
@@ -109,7 +108,7 @@ func (f *feed) add(n store.Notice) *batch.Note {
 	if known != nil && known.Head == n.Head {
 		return nil
 	}
-	note, err := batch.DecodeNote(n.Note)
+	note, err := rank.DecodeNote(n.Note)
 	if err != nil || known != nil || n.Head.Rev == 0 {
 		f.restart() // the shard was destroyed, or has gone another way
 	}
@@ -117,7 +116,7 @@ func (f *feed) add(n store.Notice) *batch.Note {
 	f.see(position)
 	if err == nil && n.Previous != position {
 		n.Note = nil
-		f.notices[position.Version] = &notice{n, batch.Note{Moves: note.Moves, Marked: note.Marked}}
+		f.notices[position.Version] = &notice{n, rank.Note{Moves: note.Moves, Marked: note.Marked}}
 		if delete(f.notices, position.Version-recent); len(f.notices) > 2*recent {
 			clear(f.notices)
 		}
@@ -149,10 +148,10 @@ func (f *feed) see(position store.Position) {
 }
 
 // A pageTest reports whether a page holds after a batch, and the size of its table then.
-type pageTest func(*standings.ReadSet, *store.Notice, *batch.Note, int) (int, bool)
+type pageTest func(*rank.ReadSet, *store.Notice, *rank.Note, int) (int, bool)
 
 // follow takes a page's place in a shard up to the head, and reports whether the page still holds.
-func (f *feed) follow(s *shardState, readSet *standings.ReadSet, rev uint64, holds pageTest) bool {
+func (f *feed) follow(s *shardState, readSet *rank.ReadSet, rev uint64, holds pageTest) bool {
 	if f.era.Load() != s.era {
 		return false
 	}

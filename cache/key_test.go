@@ -11,8 +11,6 @@ import (
 
 	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
@@ -23,7 +21,7 @@ func TestEverySpellingOfAPeriodSharesOnePageAndNoneIsKept(t *testing.T) {
 	day, before := time.Now().UTC().Format(time.DateOnly), heap()
 	for i := range 200 {
 		period := fmt.Sprint(day, "T00:00:00.", strings.Repeat("0", 60_000), i, "Z")
-		reply, err := here.get(&standings.View{Table: standings.Table{Period: period}, Limit: 10})
+		reply, err := here.get(&rank.View{Table: rank.Table{Period: period}, Limit: 10})
 		require.NoError(t, err)
 		require.Equal(t, day, reply.Period)
 	}
@@ -38,7 +36,7 @@ func TestAPageKeepsNoPartOfItsRequest(t *testing.T) {
 	before := heap()
 	for i := range 200 {
 		request := fmt.Sprintf("%03d", i) + strings.Repeat("x", 60_000)
-		_, err := here.get(&standings.View{Table: standings.Table{Segment: request[:3]}, Limit: 10})
+		_, err := here.get(&rank.View{Table: rank.Table{Segment: request[:3]}, Limit: 10})
 		require.NoError(t, err)
 	}
 	require.Less(t, heap()-before, int64(2<<20))
@@ -52,12 +50,12 @@ func TestAPageKeepsNoRowThatItSkipped(t *testing.T) {
 	friends := make([]string, 100)
 	for i := range friends {
 		friends[i] = fmt.Sprint(i)
-		here.post(&rank.Score{Player: input.ID(friends[i]), Score: "1", Description: rank.Description{Meta: meta}})
+		here.post(&rank.Score{Player: rank.ID(friends[i]), Score: "1", Description: rank.Description{Meta: meta}})
 	}
 	before, counted := heap(), 0
 	replies := make([]*cache.Reply, 200)
 	for i := range replies {
-		reply, err := here.get(&standings.View{Players: friends, Offset: 90, Limit: 5})
+		reply, err := here.get(&rank.View{Players: friends, Offset: 90, Limit: 5})
 		require.NoError(t, err)
 		replies[i], counted = reply, counted+reply.Bytes+4<<10
 	}

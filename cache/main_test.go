@@ -13,13 +13,13 @@ import (
 
 	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/web/webtest"
 )
+
+// ctx is for calls that no test cancels.
+var ctx = context.Background()
 
 func TestMain(m *testing.M) {
 	// After many failed dials go-redis probes once a second, and sees Close only when it wakes.
@@ -91,7 +91,7 @@ func (l *link) Listen(ctx context.Context, heard func(store.Notice), missed func
 type node struct {
 	*link
 	t      *testing.T
-	engine *rank.Engine
+	engine ranktest.Node
 	cache  *cache.Cache
 	stop   func() // ends the cache's Run
 }
@@ -99,8 +99,8 @@ type node struct {
 func start(t *testing.T, s store.Store) *node {
 	t.Helper()
 	n := &node{link: &link{Store: s, hearing: make(chan struct{})}, t: t}
-	n.engine = rank.New(n.link, rank.Options{Log: ranktest.Quiet})
-	n.cache = cache.New(n.engine)
+	n.engine = ranktest.NewNode(n.link, rank.Options{Log: ranktest.Quiet})
+	n.cache = cache.New(n.engine.Host)
 	ranktest.Background(t, n.engine.Run)
 	n.stop = ranktest.Background(t, n.cache.Run)
 	<-n.hearing
@@ -109,33 +109,33 @@ func start(t *testing.T, s store.Store) *node {
 
 func (n *node) put(settings string) {
 	n.t.Helper()
-	_, _, err := n.engine.Catalog.Put("game", []byte(settings))
+	_, _, err := n.engine.PutBoard(ctx, "game", ranktest.JSON(settings))
 	require.NoError(n.t, err)
 }
 
-func (n *node) do(work func(*board.Board) error) {
+func (n *node) do(work func(*rank.Board) error) {
 	n.t.Helper()
-	require.NoError(n.t, n.engine.Catalog.With("game", work))
+	require.NoError(n.t, n.engine.WithBoard(ctx, "game", work))
 }
 
 func (n *node) post(score *rank.Score) {
 	n.t.Helper()
-	n.do(func(b *board.Board) error {
+	n.do(func(b *rank.Board) error {
 		act, err := n.engine.Prepare(b, score, rank.Nothing)
 		if err != nil {
 			return err
 		}
-		return n.engine.Do(b, act)
+		return n.engine.Do(ctx, b, act)
 	})
 }
 
 func (n *node) add(player string, points int) {
 	n.t.Helper()
-	n.post(&rank.Score{Player: input.ID(player), Score: input.Number(fmt.Sprint(points))})
+	n.post(&rank.Score{Player: rank.ID(player), Score: rank.Number(fmt.Sprint(points))})
 }
 
-func (n *node) get(view *standings.View) (reply *cache.Reply, err error) {
-	err = n.engine.Catalog.With("game", func(b *board.Board) error {
+func (n *node) get(view *rank.View) (reply *cache.Reply, err error) {
+	err = n.engine.WithBoard(ctx, "game", func(b *rank.Board) error {
 		reply, err = n.cache.View(b, view).Get(b)
 		return err
 	})
@@ -145,7 +145,7 @@ func (n *node) get(view *standings.View) (reply *cache.Reply, err error) {
 // top spells the cached top of the board as "1 ann 30 of 2", and "stale" after it if it is.
 func (n *node) top(limit int) string {
 	n.t.Helper()
-	reply, err := n.get(&standings.View{Limit: limit})
+	reply, err := n.get(&rank.View{Limit: limit})
 	require.NoError(n.t, err)
 	text := fmt.Sprint(webtest.Rows(reply.Entries), " of ", reply.Total)
 	if reply.Stale {

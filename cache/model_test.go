@@ -14,10 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
@@ -71,12 +67,12 @@ func (f *forgetful) rollBackTo(t *testing.T, commits int) {
 	}
 }
 
-var modelViews = []*standings.View{
+var modelViews = []*rank.View{
 	{Limit: 1},
 	{Limit: 3},
 	{Limit: 2, Offset: 2},
 	{Limit: 20},
-	{Limit: 2, Table: standings.Table{Segment: "s0"}},
+	{Limit: 2, Table: rank.Table{Segment: "s0"}},
 }
 
 // A history is random writes on two nodes, of which one hears its notices badly.
@@ -144,14 +140,14 @@ func (h *history) write(times int) {
 
 func (h *history) change(n *node) {
 	player := fmt.Sprint("p", h.IntN(12))
-	moderate := func(do func(*board.Board) error) {
-		if err := n.engine.Catalog.With("game", do); !fault.Is(err, fault.NoPlayer) {
+	moderate := func(do func(*rank.Board) error) {
+		if err := n.engine.WithBoard(ctx, "game", do); !rank.HasCode(err, rank.CodeNoPlayer) {
 			require.NoError(h.t, err)
 		}
 	}
 	patch := func(p *rank.Patch) {
-		moderate(func(b *board.Board) error {
-			_, err := n.engine.Patch(b, player, p)
+		moderate(func(b *rank.Board) error {
+			_, err := n.engine.Patch(ctx, b.Name, player, *p)
 			return err
 		})
 	}
@@ -161,10 +157,10 @@ func (h *history) change(n *node) {
 	case 1:
 		patch(&rank.Patch{Hidden: new(h.IntN(2) == 0)})
 	case 2:
-		moderate(func(b *board.Board) error { return n.engine.Erase(b, player, "") })
+		moderate(func(b *rank.Board) error { return n.engine.Erase(ctx, b.Name, player, "") })
 	default:
-		points, segment := input.Number(fmt.Sprint(h.IntN(9)-3)), input.ID(fmt.Sprint("s", h.IntN(2)))
-		n.post(&rank.Score{Player: input.ID(player), Score: points, Segments: []input.ID{segment}})
+		points, segment := rank.Number(fmt.Sprint(h.IntN(9)-3)), rank.ID(fmt.Sprint("s", h.IntN(2)))
+		n.post(&rank.Score{Player: rank.ID(player), Score: points, Segments: []rank.ID{segment}})
 	}
 	h.remember()
 }
@@ -206,9 +202,9 @@ func (h *history) mustBeTrue() {
 	}
 }
 
-func (h *history) direct(view *standings.View) (page *standings.Page) {
-	h.there.do(func(b *board.Board) (err error) {
-		page, err = h.there.engine.Standings.Page(b, view)
+func (h *history) direct(view *rank.View) (page *rank.Page) {
+	h.there.do(func(b *rank.Board) (err error) {
+		page, err = h.there.engine.Standings().Page(ctx, b, view)
 		return err
 	})
 	return page

@@ -110,9 +110,9 @@ func (c *Cache) poll(ctx context.Context, queries []query) {
 
 // heads is [store.Store.Heads], but with an error it may return heads too. Those that it did not reach are zero.
 func (c *Cache) heads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
-	servers, ok := c.engine.Store.(cluster)
+	servers, ok := c.host.Store().(cluster)
 	if !ok {
-		return c.engine.Store.Heads(ctx, shards)
+		return c.host.Store().Heads(ctx, shards)
 	}
 	states, err := servers.States(ctx, shards)
 	heads := make([]store.Head, len(shards))
@@ -126,7 +126,7 @@ func (c *Cache) heads(ctx context.Context, shards []store.Shard) ([]store.Head, 
 // meanwhile, the store is up and this node is cut off from it, so its pages must not be served.
 func (c *Cache) pollJournal(ctx context.Context, queries []query) {
 	var heads []store.Head
-	if j, ok := c.engine.Store.(journal); ok {
+	if j, ok := c.host.Store().(journal); ok {
 		heads, _ = ask(ctx, j.JournalHeads, queries) // with the journal away too, nothing more can be known
 	}
 	for i, q := range queries {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank"
 )
 
 const (
@@ -56,7 +56,7 @@ func (c *Cache) advanceStale(s *state) bool {
 	for i := range s.shards {
 		shard := &s.shards[i]
 		shard.era.use()
-		if !shard.feed.follow(shard, s.reply.ReadSet, s.board.Rev, (*standings.ReadSet).StaysShowable) {
+		if !shard.feed.follow(shard, s.reply.ReadSet, s.board.Rev, (*rank.ReadSet).StaysShowable) {
 			return false
 		}
 	}

@@ -8,10 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/standings"
 )
 
 // pause stops a node's polls and notices for a time, as if its process were stopped.
@@ -36,14 +33,14 @@ func (n *node) loseStore() {
 func (n *node) refusesTop() {
 	n.t.Helper()
 	for range 30 {
-		_, err := n.get(&standings.View{Limit: 2})
-		require.True(n.t, fault.Is(err, fault.Unavailable), err)
+		_, err := n.get(&rank.View{Limit: 2})
+		require.True(n.t, rank.HasCode(err, rank.CodeUnavailable), err)
 		time.Sleep(300 * time.Millisecond)
 	}
 }
 
 func (n *node) erase(player string) {
-	n.do(func(b *board.Board) error { return n.engine.Erase(b, player, "") })
+	n.do(func(b *rank.Board) error { return n.engine.Erase(ctx, b.Name, player, "") })
 }
 
 func TestANodeThatWasNotInStepServesNoStalePage(t *testing.T) {
@@ -80,8 +77,8 @@ func TestANodeThatWasNotInStepServesNoStalePage(t *testing.T) {
 			here.loseStore()
 		},
 		"it heard that a player on the page was renamed": func(here, there *node) {
-			there.do(func(b *board.Board) error {
-				_, err := there.engine.Patch(b, "B", &rank.Patch{Description: rank.Description{Name: new("Bo")}})
+			there.do(func(b *rank.Board) error {
+				_, err := there.engine.Patch(ctx, b.Name, "B", rank.Patch{Description: rank.Description{Name: new("Bo")}})
 				return err
 			})
 			here.loseStore()
@@ -96,7 +93,7 @@ func TestANodeThatWasNotInStepServesNoStalePage(t *testing.T) {
 		"the journal shows that the board was deleted": func(here, there *node) {
 			here.journal.Store(true)
 			here.loseStore()
-			require.NoError(here.t, there.engine.Catalog.Delete("game"))
+			require.NoError(here.t, there.engine.DeleteBoard(ctx, "game"))
 			time.Sleep(time.Second)
 		},
 	} {
@@ -142,11 +139,10 @@ func TestAPageIsReadAgainOnceNoticesMayHaveBeenLost(t *testing.T) {
 
 func TestAFrozenServerCostsOtherBoardsNoRefill(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, here, _ *node) {
-		other, _, err := here.engine.Catalog.Put("other", []byte(`{}`))
-		require.NoError(t, err)
+		other := here.engine.NewBoard(t, "other", `{}`)
 		readBoth := func(times int) (refillsOfGame uint64) {
 			for range times {
-				_, err := here.cache.View(other, &standings.View{Limit: 1}).Get(other)
+				_, err := here.cache.View(other, &rank.View{Limit: 1}).Get(other)
 				require.NoError(t, err)
 				before := here.refills()
 				here.top(1)

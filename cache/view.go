@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -8,9 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -19,12 +18,12 @@ const trust = 1800 * time.Millisecond
 
 // A Reply is a page with its JSON. It is shared, and never changes.
 type Reply struct {
-	*standings.Page
+	*rank.Page
 	JSON  func() []byte
 	Bytes int // of memory that the two take
 }
 
-func newReply(read *standings.Page) *Reply {
+func newReply(read *rank.Page) *Reply {
 	page, bytes := read.Compact()
 	r := (&Reply{}).with(page)
 	r.Bytes = bytes + len(r.JSON())
@@ -33,7 +32,7 @@ func newReply(read *standings.Page) *Reply {
 }
 
 // with returns the reply of a page that differs only in its Summary.
-func (r *Reply) with(page *standings.Page) *Reply {
+func (r *Reply) with(page *rank.Page) *Reply {
 	return &Reply{page, sync.OnceValue(func() []byte {
 		body, _ := json.Marshal(page) // its text and numbers were checked when they were posted
 		return body
@@ -55,7 +54,7 @@ type View struct {
 // A state is a reply, and what is known to leave it true. It never changes.
 type state struct {
 	reply  *Reply
-	board  *board.Board
+	board  *rank.Board
 	shards []shardState
 	misses uint64    // the cache's count when the refill began
 	read   time.Time // when the refill began
@@ -71,7 +70,7 @@ type shardState struct {
 }
 
 // Get returns the page. While that is the same, so is the pointer.
-func (v *View) Get(b *board.Board) (*Reply, error) {
+func (v *View) Get(b *rank.Board) (*Reply, error) {
 	if reply := v.Peek(b); reply != nil {
 		return reply, nil
 	}
@@ -100,16 +99,16 @@ func (v *View) Get(b *board.Board) (*Reply, error) {
 	return reply, err
 }
 
-func isOutage(err error) bool { return fault.Is(err, fault.Unavailable, fault.Overloaded) }
+func isOutage(err error) bool { return rank.HasCode(err, rank.CodeUnavailable, rank.CodeOverloaded) }
 
 // Peek is Get without the store: it returns nil where Get would ask that.
-func (v *View) Peek(b *board.Board) *Reply {
+func (v *View) Peek(b *rank.Board) *Reply {
 	s := v.state.Load()
 	if !s.serves(b) || !s.failed.IsZero() || s.misses != v.cache.misses.Load() {
 		return nil
 	}
 	now := time.Now()
-	if until := s.reply.ReadSet.Until; now.Sub(s.lastProven()) > trust || !until.IsZero() && !v.cache.engine.Now().Before(until) {
+	if until := s.reply.ReadSet.Until; now.Sub(s.lastProven()) > trust || !until.IsZero() && !v.cache.host.Now().Before(until) {
 		return nil
 	}
 	next := s.caughtUp()
@@ -126,7 +125,7 @@ func (v *View) Peek(b *board.Board) *Reply {
 // Last returns the newest page that Get or Peek has returned.
 func (v *View) Last() *Reply { return v.state.Load().reply }
 
-func (s *state) serves(b *board.Board) bool {
+func (s *state) serves(b *rank.Board) bool {
 	return s != nil && s.board.Generation == b.Generation && s.board.Rev == b.Rev
 }
 
@@ -148,7 +147,7 @@ func (s *state) lastProven() time.Time {
 func (s *state) caughtUp() *state {
 	next, total := s, 0
 	for i, shard := range s.shards {
-		if !shard.feed.follow(&shard, s.reply.ReadSet, s.board.Rev, (*standings.ReadSet).Survives) {
+		if !shard.feed.follow(&shard, s.reply.ReadSet, s.board.Rev, (*rank.ReadSet).Survives) {
 			return nil
 		}
 		if total += shard.size; shard != s.shards[i] {
@@ -167,7 +166,7 @@ func (s *state) caughtUp() *state {
 	return next
 }
 
-func (v *View) refill(b *board.Board, old *state) (*Reply, error) {
+func (v *View) refill(b *rank.Board, old *state) (*Reply, error) {
 	// The feeds are taken first, so that they hold whatever is written during the read.
 	s := &state{board: b, shards: make([]shardState, b.Shards), misses: v.cache.misses.Load(), read: time.Now()}
 	for i := range s.shards {
@@ -175,7 +174,7 @@ func (v *View) refill(b *board.Board, old *state) (*Reply, error) {
 		s.shards[i] = shardState{feed: feed, era: feed.era.Load()}
 	}
 	v.cache.refills.Add(1)
-	page, err := v.source(b)
+	page, err := v.source(context.Background(), b)
 	if isOutage(err) && old.serves(b) {
 		return v.goStale(err)
 	}

@@ -1,8 +1,7 @@
 package hub
 
 import (
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 )
 
 const (
@@ -15,11 +14,11 @@ const (
 )
 
 // enter counts a viewer in and gives them a topic. On a full node that sheds somebody, who may be the viewer.
-func (h *Hub) enter(b *board.Board, v *viewer) error {
+func (h *Hub) enter(b *rank.Board, v *viewer) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.stopping {
-		return fault.Stopping.New("this node is stopping; connect again")
+		return rank.CodeStopping.New("this node is stopping; connect again")
 	}
 	r := h.rooms[b.ID]
 	if r == nil {
@@ -88,13 +87,13 @@ func (h *Hub) weighBacklog(v *viewer) {
 	}
 }
 
-func (h *Hub) shedTopic(t *topic, cause *fault.Error) {
+func (h *Hub) shedTopic(t *topic, cause *rank.Error) {
 	for v := range t.admitted {
 		h.shed(v, cause)
 	}
 }
 
-func (h *Hub) shed(v *viewer, cause *fault.Error) {
+func (h *Hub) shed(v *viewer, cause *rank.Error) {
 	h.release(v)
 	if v.evict(cause) {
 		h.evicted.Add(1)
@@ -130,13 +129,13 @@ func (h *Hub) release(v *viewer) {
 }
 
 // refusals are the errors of a full node.
-type refusals struct{ viewers, views, memory *fault.Error }
+type refusals struct{ viewers, views, memory *rank.Error }
 
 func newRefusals(o Options) refusals {
 	const share = "and this board or caller has its share"
 	return refusals{
-		viewers: fault.TooManyViewers.New("this node has its limit of %d viewers, %s; try again, or raise --max-viewers", o.MaxViewers, share),
-		views:   fault.TooManyViews.New("this node has its limit of %d distinct views, %s; watch a common one, or raise --max-views", o.MaxViews, share),
-		memory:  fault.TooManyViews.New("this node's memory for views is full, %s; watch fewer rows or a common view, or raise --max-views", share),
+		viewers: rank.CodeTooManyViewers.New("this node has its limit of %d viewers, %s; try again, or raise --max-viewers", o.MaxViewers, share),
+		views:   rank.CodeTooManyViews.New("this node has its limit of %d distinct views, %s; watch a common one, or raise --max-views", o.MaxViews, share),
+		memory:  rank.CodeTooManyViews.New("this node's memory for views is full, %s; watch fewer rows or a common view, or raise --max-views", share),
 	}
 }

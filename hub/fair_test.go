@@ -12,9 +12,8 @@ import (
 	"github.com/coder/websocket"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/cmd/server/node"
 	"github.com/rankcast/rankcast/hub"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
 )
@@ -28,7 +27,7 @@ type site struct {
 func startSite(t *testing.T, options hub.Options) site {
 	t.Helper()
 	options.Ping = time.Hour
-	n := webtest.Start(t, memstore.New(), func(o *node.Options) { o.Hub, o.Proxies = options, []string{"127.0.0.1"} })
+	n := webtest.Start(t, memstore.New(), func(o *webtest.Options) { o.Hub, o.Proxies = options, []string{"127.0.0.1"} })
 	n.OK("PUT", "game", `{"public":true,"guests":true,"windows":[{"name":"all"},{"name":"daily","every":"day"}]}`)
 	n.OK("PUT", "other", nil)
 	return site{n, t}
@@ -56,7 +55,7 @@ func (s site) admits(address, path string) *websocket.Conn {
 	return conn
 }
 
-func (s site) refuses(address, path string, code fault.Code) {
+func (s site) refuses(address, path string, code rank.Code) {
 	s.t.Helper()
 	_, refusal := s.dial(address, path)
 	require.Contains(s.t, refusal, code)
@@ -80,7 +79,7 @@ func TestACallerWithEveryViewGivesWayToOthers(t *testing.T) {
 	for i := range 5 {
 		s.admits(greedy, fmt.Sprint("game/live?segment=none", i))
 	}
-	s.refuses(greedy, "game/live?segment=more", fault.TooManyViews)
+	s.refuses(greedy, "game/live?segment=more", rank.CodeTooManyViews)
 	s.admits(greedy, "game/live")
 	require.Zero(t, s.Parts.Hub.Shed(), "a default view takes nobody's place")
 
@@ -89,7 +88,7 @@ func TestACallerWithEveryViewGivesWayToOthers(t *testing.T) {
 	ann.Watch("other/live?limit=6").Shows("")
 	s.admits(modest, "game/live?segment=mine")
 	require.EqualValues(t, 3, s.Parts.Hub.Shed())
-	s.refuses(greedy, "game/live?segment=more", fault.TooManyViews)
+	s.refuses(greedy, "game/live?segment=more", rank.CodeTooManyViews)
 
 	add(s.Node, "A", 1)
 	popular.Shows("1 A 1")
@@ -111,8 +110,8 @@ func TestAViewerWhoIsShedIsToldToComeBack(t *testing.T) {
 	}
 	s.Watch("other/live").Shows("")
 	cause, _ := errors.AsType[websocket.CloseError](<-closed)
-	require.Equal(t, websocket.CloseError{Code: 1013, Reason: string(fault.TooManyViewers)}, cause)
-	s.refuses(modest, "game/live", fault.TooManyViewers) // equals do not take each other's places
+	require.Equal(t, websocket.CloseError{Code: 1013, Reason: string(rank.CodeTooManyViewers)}, cause)
+	s.refuses(modest, "game/live", rank.CodeTooManyViewers) // equals do not take each other's places
 	awaitStats(t, s.Node, 2, 2, 0)
 }
 
@@ -138,7 +137,7 @@ func TestGuestTokensAndAnIPv6NetworkAreOneCaller(t *testing.T) {
 			for i := range 3 {
 				s.admits(c.address(i), path())
 			}
-			s.refuses(c.address(3), path(), fault.TooManyViewers)
+			s.refuses(c.address(3), path(), rank.CodeTooManyViewers)
 			s.admits("2001:db8:0:1::1", "game/live")
 		})
 	}
@@ -163,7 +162,7 @@ func TestLargeViewsAreBoundedInBytes(t *testing.T) {
 		s.dial(greedy, fmt.Sprint("game/live?limit=100&min_rank=", 1+offset))
 	}
 	require.Less(t, heap()-before, int64(12<<20))
-	s.refuses(greedy, "game/live?limit=100&min_rank=101", fault.TooManyViews)
+	s.refuses(greedy, "game/live?limit=100&min_rank=101", rank.CodeTooManyViews)
 	s.admits(modest, "game/live?limit=100")
 
 	add(s.Node, "A", 9000)

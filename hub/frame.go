@@ -7,9 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/rankcast/rankcast/cache"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank"
 )
 
 var (
@@ -43,7 +41,7 @@ func (f *frame) next(reply *cache.Reply) *frame {
 	return next
 }
 
-func decays(reply *cache.Reply) bool { return reply.ReadSet.Slot.Kind == board.Decaying }
+func decays(reply *cache.Reply) bool { return reply.ReadSet.Slot.Kind == rank.Decaying }
 
 // differs reports whether viewers must be told of a page at once.
 func differs(old, next *cache.Reply) bool {
@@ -52,16 +50,16 @@ func differs(old, next *cache.Reply) bool {
 		a.Stale != b.Stale || old.Next != next.Next || !old.ReadSet.SameRows(next.ReadSet)
 }
 
-func encodeDelta(before, after *standings.Page) []byte {
+func encodeDelta(before, after *rank.Page) []byte {
 	delta := struct {
 		Type string `json:"type"`
-		standings.Summary
-		Changed []standings.Entry `json:"changed"`
-		Removed []string          `json:"removed"`
-		Next    string            `json:"next,omitzero"`
+		rank.Summary
+		Changed []rank.Entry `json:"changed"`
+		Removed []string     `json:"removed"`
+		Next    string       `json:"next,omitzero"`
 	}{Type: "delta", Summary: after.Summary, Next: after.Next}
 
-	left := make(map[string]*standings.Entry, len(before.Entries))
+	left := make(map[string]*rank.Entry, len(before.Entries))
 	for i, e := range before.Entries {
 		left[e.Player] = &before.Entries[i]
 	}
@@ -80,14 +78,14 @@ func encodeDelta(before, after *standings.Page) []byte {
 	return encode(delta)
 }
 
-func encodeMe(player string, r standings.Rank) []byte {
+func encodeMe(player string, r rank.Rank) []byte {
 	me := struct {
-		Type     string       `json:"type"`
-		Player   string       `json:"player"`
-		Rank     *int         `json:"rank"`
-		Score    input.Number `json:"score"`
-		Tiebreak input.Number `json:"tiebreak,omitzero"`
-		Ahead    input.Number `json:"ahead,omitzero"`
+		Type     string      `json:"type"`
+		Player   string      `json:"player"`
+		Rank     *int        `json:"rank"`
+		Score    rank.Number `json:"score"`
+		Tiebreak rank.Number `json:"tiebreak,omitzero"`
+		Ahead    rank.Number `json:"ahead,omitzero"`
 	}{Type: "me", Player: player, Score: "0"}
 	if r.Rank != 0 {
 		me.Rank, me.Score, me.Tiebreak, me.Ahead = &r.Rank, r.Score, r.Tiebreak, r.Ahead

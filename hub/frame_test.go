@@ -14,9 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/hub"
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 
@@ -45,20 +43,20 @@ func TestAViewerFollowsRowsOutOfTheView(t *testing.T) {
 }
 
 // apply does what docs/live.md tells a client to.
-func apply(t *testing.T, page standings.Page, frame webtest.Frame) standings.Page {
+func apply(t *testing.T, page rank.Page, frame webtest.Frame) rank.Page {
 	if frame.Type == "snapshot" {
 		return frame.Page
 	}
 	var delta struct {
-		Changed []standings.Entry `json:"changed"`
-		Removed []string          `json:"removed"`
+		Changed []rank.Entry `json:"changed"`
+		Removed []string     `json:"removed"`
 	}
 	require.NoError(t, json.Unmarshal([]byte(frame.Text), &delta))
-	kept := slices.DeleteFunc(page.Entries, func(e standings.Entry) bool {
+	kept := slices.DeleteFunc(page.Entries, func(e rank.Entry) bool {
 		return slices.Contains(delta.Removed, e.Player) ||
-			slices.ContainsFunc(delta.Changed, func(c standings.Entry) bool { return c.Player == e.Player })
+			slices.ContainsFunc(delta.Changed, func(c rank.Entry) bool { return c.Player == e.Player })
 	})
-	frame.Entries = slices.SortedFunc(slices.Values(slices.Concat(kept, delta.Changed)), func(a, b standings.Entry) int {
+	frame.Entries = slices.SortedFunc(slices.Values(slices.Concat(kept, delta.Changed)), func(a, b rank.Entry) int {
 		return cmp.Or(a.Rank-b.Rank, strings.Compare(a.Player, b.Player))
 	})
 	return frame.Page
@@ -72,7 +70,7 @@ func TestDeltasAlwaysGiveTheSnapshot(t *testing.T) {
 			onTwoNodes(t, settings, func(t *testing.T, writer, watched *webtest.Node) {
 				random := rand.New(rand.NewPCG(uint64(seed), 0))
 				views := []string{"limit=4", "limit=3&offset=2", "min_rank=2&max_score=5"}
-				sockets, pages, deltas := make([]webtest.Socket, len(views)), make([]standings.Page, len(views)), 0
+				sockets, pages, deltas := make([]webtest.Socket, len(views)), make([]rank.Page, len(views)), 0
 				for i, view := range views {
 					sockets[i] = watched.Watch("game/live?delta=true&" + view)
 					pages[i] = next(t, sockets[i]).Page
@@ -150,7 +148,7 @@ func TestAWriteOutOfSightSendsNoFrame(t *testing.T) {
 func TestNewsReachesViewersOldAndNewUntilItIsCleared(t *testing.T) {
 	onTwoNodes(t, `{}`, func(t *testing.T, writer, watched *webtest.Node) {
 		announce := func(news string) {
-			_, err := writer.Parts.Engine.Catalog.Amend("game", func(r *board.Record) (func(*batch.Tx) error, error) {
+			_, err := writer.Parts.Host.Amend(ctx, "game", func(r *rank.BoardRecord) (func(*rank.Tx) error, error) {
 				if r.Announcement = nil; news != "" {
 					r.Announcement = jsontext.Value(news)
 				}

@@ -23,10 +23,6 @@ import (
 
 	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -62,7 +58,7 @@ type Options struct {
 
 // A Subscription is what a viewer asks for.
 type Subscription struct {
-	View *standings.View
+	View *rank.View
 
 	// Source, if set, is read in place of View, and Key names it.
 	Source cache.Source
@@ -79,13 +75,13 @@ type Subscription struct {
 
 	// Allowed says whether the viewer may still watch. It is asked when the
 	// board changes and at each ping. The socket closes at Expires, if that is set.
-	Allowed func(*board.Board) bool
+	Allowed func(*rank.Board) bool
 	Expires time.Time
 }
 
 // A Hub is one node's viewers. All its methods may be called at once.
 type Hub struct {
-	engine       *rank.Engine
+	host         *rank.Host
 	cache        *cache.Cache
 	options      Options
 	full         refusals
@@ -106,9 +102,9 @@ type Hub struct {
 func cores() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
 
 // New returns a hub. Run must be called, to end it.
-func New(engine *rank.Engine, c *cache.Cache, options Options) *Hub {
-	h := &Hub{engine: engine, cache: c, rooms: map[string]*room{}}
-	h.lookUps = newBudget(lookUps, standings.MaxLimit+1)
+func New(host *rank.Host, c *cache.Cache, options Options) *Hub {
+	h := &Hub{host: host, cache: c, rooms: map[string]*room{}}
+	h.lookUps = newBudget(lookUps, rank.MaxLimit+1)
 	h.topRows = newBudget(topRows*cores(), topRows/5)
 	h.joins = newBudget(joins*cores(), joinsAtOnce)
 	h.options = Options{
@@ -117,8 +113,8 @@ func New(engine *rank.Engine, c *cache.Cache, options Options) *Hub {
 	}
 	h.sockets, h.views = newPool(h.options.MaxViewers), newPool(h.options.MaxViews)
 	h.memory, h.full = newPool(max(h.options.MaxViews*bytesPerView, minBytes)), newRefusals(h.options)
-	c.OnChange(func(shard store.Shard, note *batch.Note) {
-		if r, ok := h.byGeneration.Load(board.GenerationOf(shard)); ok {
+	c.OnChange(func(shard store.Shard, note *rank.Note) {
+		if r, ok := h.byGeneration.Load(rank.GenerationOf(shard)); ok {
 			r.(*room).hear(note)
 		}
 	})
@@ -144,8 +140,8 @@ func (h *Hub) Run(ctx context.Context) {
 
 // Serve makes a request a viewer, and returns while they watch. After an error
 // nothing has been written.
-func (h *Hub) Serve(w http.ResponseWriter, request *http.Request, b *board.Board, sub Subscription) error {
-	if err := sub.detach(b, h.engine.Now()); err != nil {
+func (h *Hub) Serve(w http.ResponseWriter, request *http.Request, b *rank.Board, sub Subscription) error {
+	if err := sub.detach(b, h.host.Now()); err != nil {
 		return err
 	}
 	queued, stop := context.WithCancel(request.Context())
@@ -159,7 +155,7 @@ func (h *Hub) Serve(w http.ResponseWriter, request *http.Request, b *board.Board
 		v.topic.room.adopt(b)
 		err = v.topic.refresh(b)
 	} else if request.Context().Err() != nil {
-		err = fault.Overloaded.New("the request ended while it waited to be taken in")
+		err = rank.CodeOverloaded.New("the request ended while it waited to be taken in")
 	}
 	if err == nil {
 		err = v.accept(w, request)
@@ -173,7 +169,7 @@ func (h *Hub) Serve(w http.ResponseWriter, request *http.Request, b *board.Board
 }
 
 // detach names a subscription by its parsed view, and has it keep no part of the request.
-func (s *Subscription) detach(b *board.Board, now time.Time) (err error) {
+func (s *Subscription) detach(b *rank.Board, now time.Time) (err error) {
 	if s.Me = strings.Clone(s.Me); s.Source != nil {
 		return nil
 	}

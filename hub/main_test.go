@@ -1,6 +1,7 @@
 package hub_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 	"time"
@@ -8,19 +9,21 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/rankcast/rankcast/cmd/server/node"
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 
+// ctx is for calls that no test cancels.
+var ctx = context.Background()
+
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type object = map[string]any
 
 // noPings is for stories that leave a socket unread, and so would answer none.
-func noPings(o *node.Options) { o.Hub.Ping = time.Hour }
+func noPings(o *webtest.Options) { o.Hub.Ping = time.Hour }
 
 // onTwoNodes runs a story on each store, with a board called game. Viewers go to the node that takes no writes.
 func onTwoNodes(t *testing.T, settings string, story func(t *testing.T, writer, watched *webtest.Node)) {
@@ -34,7 +37,7 @@ func onTwoNodes(t *testing.T, settings string, story func(t *testing.T, writer, 
 // alone starts a node with a public board called game.
 func alone(t *testing.T, options hub.Options) *webtest.Node {
 	t.Helper()
-	n := webtest.Start(t, memstore.New(), func(o *node.Options) { o.Hub = options })
+	n := webtest.Start(t, memstore.New(), func(o *webtest.Options) { o.Hub = options })
 	n.OK("PUT", "game", `{"public":true}`)
 	return n
 }

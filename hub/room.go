@@ -11,9 +11,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -31,7 +29,7 @@ type room struct {
 	ctx   context.Context
 	end   context.CancelFunc
 	woken chan struct{}
-	board atomic.Pointer[board.Board]
+	board atomic.Pointer[rank.Board]
 
 	mu     sync.Mutex // also guards each topic's viewers and each sweeper's players
 	topics map[string]*topic
@@ -42,14 +40,14 @@ type room struct {
 type task interface {
 	// look does what needs no store. It reports whether to run the task, and
 	// else when time alone may change that.
-	look(*board.Board) (due bool, until time.Time)
-	run(*board.Board) error
+	look(*rank.Board) (due bool, until time.Time)
+	run(*rank.Board) error
 	running() *atomic.Bool
 	viewers() []*viewer
 }
 
 // open is called with the hub locked.
-func (h *Hub) open(b *board.Board) *room {
+func (h *Hub) open(b *rank.Board) *room {
 	r := &room{hub: h, woken: make(chan struct{}, 1), topics: map[string]*topic{}, tables: map[sweepKey]*sweeper{}}
 	r.ctx, r.end = context.WithCancel(context.Background())
 	r.board.Store(b)
@@ -84,7 +82,7 @@ func (r *room) viewers() (viewers []*viewer) {
 	return viewers
 }
 
-func (r *room) hear(note *batch.Note) {
+func (r *room) hear(note *rank.Note) {
 	r.mu.Lock()
 	for _, s := range r.tables {
 		s.hear(note)
@@ -127,7 +125,7 @@ func (r *room) dispatch() time.Duration {
 	}
 	r.mu.Unlock()
 
-	b, now, wait := r.board.Load(), r.hub.engine.Now(), patrol
+	b, now, wait := r.board.Load(), r.hub.host.Now(), patrol
 	for _, t := range tasks {
 		if t.running().Load() {
 			continue
@@ -144,11 +142,11 @@ func (r *room) dispatch() time.Duration {
 
 func (r *room) perform(t task) {
 	known := r.board.Load()
-	err := r.hub.engine.Catalog.With(known.Name, func(b *board.Board) error {
+	err := r.hub.host.WithBoard(r.ctx, known.Name, func(b *rank.Board) error {
 		if b.ID != known.ID {
 			// Asked afresh, as it may be this node's memory that is of an earlier board.
-			if b, err := r.hub.engine.Catalog.Load(b.Name); err != nil || b.ID != known.ID {
-				return errors.Join(err, fault.NoBoard.New("the board was made anew"))
+			if b, err := r.hub.host.LoadBoard(r.ctx, b.Name); err != nil || b.ID != known.ID {
+				return errors.Join(err, rank.CodeNoBoard.New("the board was made anew"))
 			}
 			return store.ErrStale
 		}
@@ -162,17 +160,17 @@ func (r *room) perform(t task) {
 	case err == nil:
 		r.wake() // for whatever came meanwhile
 		return
-	case errors.Is(err, errLater):
+	case errors.Is(err, errLater) || r.ctx.Err() != nil:
 		return
-	case fault.Is(err, fault.NoBoard):
+	case rank.HasCode(err, rank.CodeNoBoard):
 		code = closeNoBoard
-	case fault.Is(err, fault.Invalid, fault.NoWindow, fault.NoPeriod):
+	case rank.HasCode(err, rank.CodeInvalid, rank.CodeNoWindow, rank.CodeNoPeriod):
 		code = closeInvalid
 	default:
 		code = websocket.StatusTryAgainLater
 	}
 	for _, v := range t.viewers() {
-		v.close(code, string(fault.Of(err).Code))
+		v.close(code, string(rank.ErrorOf(err).Code))
 	}
 }
 
@@ -181,7 +179,7 @@ var errLater = errors.New("the store is away")
 
 // adopt takes a board's newer settings. Whoever they shut out is gone before
 // anything that was read under them is sent.
-func (r *room) adopt(b *board.Board) {
+func (r *room) adopt(b *rank.Board) {
 	if b.Rev <= r.board.Load().Rev {
 		return
 	}

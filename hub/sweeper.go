@@ -8,10 +8,7 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/cache"
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank"
 )
 
 // sweepChunk is how many players a sweeper looks up in one read.
@@ -31,13 +28,13 @@ type sweeper struct {
 	// Guarded by the room.
 	players map[string]*followed
 	urgent  []*followed
-	rest    []*followed        // of the sweep under way
-	swept   *standings.ReadSet // that the sweep began at
-	table   string             // the name of its rows
+	rest    []*followed   // of the sweep under way
+	swept   *rank.ReadSet // that the sweep began at
+	table   string        // the name of its rows
 }
 
 type sweepKey struct {
-	table standings.Table
+	table rank.Table
 	gap   bool
 }
 
@@ -45,10 +42,10 @@ type sweepKey struct {
 type followed struct {
 	id      string
 	frame   atomic.Pointer[[]byte]
-	rank    standings.Rank
+	rank    rank.Rank
 	viewers []*viewer
 	urgent  bool
-	readAt  *standings.ReadSet // the probe's when they were last looked up: while it stands, so does their rank
+	readAt  *rank.ReadSet // the probe's when they were last looked up: while it stands, so does their rank
 }
 
 // follow is called with the room locked.
@@ -58,7 +55,7 @@ func (r *room) follow(v *viewer) {
 	if s == nil {
 		s = &sweeper{room: r, key: key, players: map[string]*followed{}}
 		s.ctx, s.end = context.WithCancel(r.ctx)
-		s.probe = r.hub.cache.View(r.board.Load(), &standings.View{Table: key.table})
+		s.probe = r.hub.cache.View(r.board.Load(), &rank.View{Table: key.table})
 		r.tables[key] = s
 	}
 	p := s.players[v.sub.Me]
@@ -85,8 +82,8 @@ func (r *room) unfollow(v *viewer) {
 }
 
 // hear puts first the players who have scored in the table. It is called with the room locked.
-func (s *sweeper) hear(note *batch.Note) {
-	if !slices.ContainsFunc(note.Moves, func(m batch.Move) bool { return m.Table == s.table }) {
+func (s *sweeper) hear(note *rank.Note) {
+	if !note.Changed(s.table) {
 		return
 	}
 	for player := range note.Mentioned() {
@@ -115,7 +112,7 @@ func (s *sweeper) viewers() (viewers []*viewer) {
 	return viewers
 }
 
-func (s *sweeper) look(b *board.Board) (due bool, until time.Time) {
+func (s *sweeper) look(b *rank.Board) (due bool, until time.Time) {
 	reply := s.probe.Peek(b)
 	s.room.mu.Lock()
 	defer s.room.mu.Unlock()
@@ -125,18 +122,18 @@ func (s *sweeper) look(b *board.Board) (due bool, until time.Time) {
 	return false, reply.ReadSet.Until
 }
 
-func (s *sweeper) run(b *board.Board) error {
+func (s *sweeper) run(b *rank.Board) error {
 	reply, err := s.probe.Get(b)
 	if err == nil && !reply.Stale {
 		err = s.sweep(reply.ReadSet)
 	}
-	if err == nil && reply.Stale || fault.Is(err, fault.Unavailable, fault.Overloaded) {
+	if err == nil && reply.Stale || rank.HasCode(err, rank.CodeUnavailable, rank.CodeOverloaded) {
 		return errLater
 	}
 	return err
 }
 
-func (s *sweeper) sweep(readSet *standings.ReadSet) error {
+func (s *sweeper) sweep(readSet *rank.ReadSet) error {
 	players := s.take(readSet)
 	if len(players) == 0 {
 		return nil
@@ -149,7 +146,7 @@ func (s *sweeper) sweep(readSet *standings.ReadSet) error {
 	if !s.room.hub.lookUps.wait(s.ctx, len(ids), s.room.board.Load().ID, "ranks", s.anyCaller()) {
 		return errLater
 	}
-	ranks, err := s.room.hub.engine.Standings.Ranks(readSet.Slot, ids, s.key.gap)
+	ranks, err := s.room.hub.host.Standings().Ranks(s.room.ctx, readSet.Slot, ids, s.key.gap)
 
 	var told []*viewer
 	s.room.mu.Lock()
@@ -178,7 +175,7 @@ func (s *sweeper) anyCaller() string {
 
 // take returns the next players to look up. Those who scored never have a
 // whole chunk, or they would starve those who are only overtaken.
-func (s *sweeper) take(readSet *standings.ReadSet) []*followed {
+func (s *sweeper) take(readSet *rank.ReadSet) []*followed {
 	s.room.mu.Lock()
 	defer s.room.mu.Unlock()
 	if len(s.rest) == 0 && !readSet.SameState(s.swept) {

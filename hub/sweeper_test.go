@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/hub"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
@@ -83,7 +83,7 @@ func TestLookUpsAreBoundedAndEveryoneEndsRight(t *testing.T) {
 	for i, viewer := range viewers[1:] {
 		sends(viewer, fmt.Sprintf(`{"type":"me","player":"p%d","rank":%d,"score":%d}`, i+1, i+2+climbers, 10*(players-i-1)))
 	}
-	allowed := 2*standings.MaxLimit + time.Since(began).Seconds()*hub.LookUps
+	allowed := 2*rank.MaxLimit + time.Since(began).Seconds()*hub.LookUps
 	require.Less(t, float64(metered.places.Load()-before), allowed)
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/cmd/server/node"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
@@ -16,7 +15,7 @@ import (
 func withClock(t *testing.T, windows string, story func(t *testing.T, clock *ranktest.Clock, writer, watched *webtest.Node)) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		clock, began := ranktest.NewClock(t, "2026-03-07T00:00:01Z"), time.Now()
-		running := func(o *node.Options) { o.Now = func() time.Time { return clock.Now().Add(time.Since(began)) } }
+		running := func(o *webtest.Options) { o.Now = func() time.Time { return clock.Now().Add(time.Since(began)) } }
 		writer, watched := webtest.Start(t, site(), running), webtest.Start(t, site(), running)
 		writer.OK("PUT", "game", `{"windows":`+windows+`}`)
 		story(t, clock, writer, watched)

@@ -10,15 +10,14 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/cache"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank"
 )
 
 // A topic is a view, and the viewers who share it.
 type topic struct {
 	room *room
 	key  string
-	spec *standings.View // nil for a Source
+	spec *rank.View // nil for a Source
 	view *cache.View
 	busy atomic.Bool
 	ctx  context.Context // ends when the last viewer has left
@@ -47,7 +46,7 @@ type topic struct {
 }
 
 // addTopic is called with the hub locked.
-func (r *room) addTopic(b *board.Board, sub *Subscription) *topic {
+func (r *room) addTopic(b *rank.Board, sub *Subscription) *topic {
 	t := &topic{room: r, key: sub.Key, spec: sub.View, budget: r.hub.lookUps, admitted: map[*viewer]struct{}{}}
 	t.ctx, t.end = context.WithCancel(r.ctx)
 	switch view := sub.View; {
@@ -84,7 +83,7 @@ func (t *topic) viewers() []*viewer {
 	return slices.Clone(t.members)
 }
 
-func (t *topic) look(b *board.Board) (due bool, until time.Time) {
+func (t *topic) look(b *rank.Board) (due bool, until time.Time) {
 	reply := t.view.Peek(b)
 	if reply == nil {
 		return true, until
@@ -93,7 +92,7 @@ func (t *topic) look(b *board.Board) (due bool, until time.Time) {
 	return false, reply.ReadSet.Until
 }
 
-func (t *topic) run(b *board.Board) error {
+func (t *topic) run(b *rank.Board) error {
 	if !t.isDefault && !t.budget.wait(t.ctx, t.cost, b.ID, "views", t.anyCaller()) {
 		return errLater
 	}
@@ -113,7 +112,7 @@ func (t *topic) anyCaller() string {
 	return t.members[rand.N(len(t.members))].sub.Caller
 }
 
-func (t *topic) refresh(b *board.Board) error {
+func (t *topic) refresh(b *rank.Board) error {
 	_, err := t.view.Get(b)
 	if err == nil {
 		t.publish()

@@ -8,7 +8,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 )
 
 // smallBuffer holds any control frame. Viewers send nothing else, and a wire does its own buffering.
@@ -22,7 +22,7 @@ func upgrade(w http.ResponseWriter, request *http.Request, over *wire) (*websock
 	if err == nil {
 		return conn, nil
 	}
-	return nil, fault.UpgradeRequired.New("connect with a WebSocket, or GET entries instead (%.200s)", strings.TrimSpace(h.refusal))
+	return nil, rank.CodeUpgradeRequired.New("connect with a WebSocket, or GET entries instead (%.200s)", strings.TrimSpace(h.refusal))
 }
 
 // A hijacker gives the library a wire with small buffers, and holds back its plain-text refusals.

@@ -13,8 +13,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 )
 
 // A viewer is one socket.
@@ -35,7 +34,7 @@ type viewer struct {
 	mu      sync.Mutex
 	timer   *time.Timer
 	cutOff  *time.Timer
-	refusal *fault.Error // why the viewer was shed
+	refusal *rank.Error // why the viewer was shed
 	closing bool
 	gone    bool
 
@@ -68,7 +67,7 @@ func (v *viewer) accept(w http.ResponseWriter, request *http.Request) error {
 }
 
 // evict closes the socket of a viewer who was shed, or if they have none yet, has them refused. It reports which.
-func (v *viewer) evict(cause *fault.Error) (closed bool) {
+func (v *viewer) evict(cause *rank.Error) (closed bool) {
 	v.mu.Lock()
 	v.refusal, closed = cause, v.conn != nil
 	v.mu.Unlock()
@@ -217,7 +216,7 @@ func (v *viewer) tick() {
 }
 
 // check closes the socket of a viewer who may not watch a board.
-func (v *viewer) check(b *board.Board) bool {
+func (v *viewer) check(b *rank.Board) bool {
 	switch {
 	case !v.sub.Expires.IsZero() && !time.Now().Before(v.sub.Expires):
 		v.close(closeUnauthorized, "token_expired")

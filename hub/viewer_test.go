@@ -13,9 +13,8 @@ import (
 	"github.com/coder/websocket"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/cmd/server/node"
 	"github.com/rankcast/rankcast/hub"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/access"
 	"github.com/rankcast/rankcast/web/webtest"
@@ -130,16 +129,16 @@ func TestAViewerWhoStopsReadingIsDropped(t *testing.T) {
 func TestLimitsRefuseWithTheCureAndAreGivenBack(t *testing.T) {
 	t.Parallel()
 	n := alone(t, hub.Options{MaxViewers: 3, MaxViews: 2})
-	n.Call("GET", "game/live?window=none", nil).Refused(http.StatusNotFound, fault.NoWindow)
-	n.Call("GET", "game/live", nil).Refused(http.StatusUpgradeRequired, fault.UpgradeRequired)
+	n.Call("GET", "game/live?window=none", nil).Refused(http.StatusNotFound, rank.CodeNoWindow)
+	n.Call("GET", "game/live", nil).Refused(http.StatusUpgradeRequired, rank.CodeUpgradeRequired)
 	awaitStats(t, n, 0, 0, 0)
 
 	n.Watch("game/live?limit=1")
 	second := n.Watch("game/live?limit=2")
-	require.Contains(t, n.Call("GET", "game/live?limit=3", nil).Refused(http.StatusServiceUnavailable, fault.TooManyViews), "--max-views")
+	require.Contains(t, n.Call("GET", "game/live?limit=3", nil).Refused(http.StatusServiceUnavailable, rank.CodeTooManyViews), "--max-views")
 	n.Watch("game/live?limit=1&me=ann&delta=true")
 	full := n.Call("GET", "game/live?limit=1", nil)
-	require.Contains(t, full.Refused(http.StatusServiceUnavailable, fault.TooManyViewers), "--max-viewers")
+	require.Contains(t, full.Refused(http.StatusServiceUnavailable, rank.CodeTooManyViewers), "--max-viewers")
 	require.NotEmpty(t, full.Header.Get("Retry-After"))
 
 	require.NoError(t, second.Close(websocket.StatusNormalClosure, ""))
@@ -174,7 +173,7 @@ func TestEachCloseCodeHasItsCause(t *testing.T) {
 
 func TestASocketEndsWithItsToken(t *testing.T) {
 	t.Parallel()
-	n := webtest.Start(t, memstore.New(), func(o *node.Options) { o.Secrets[access.TokenSecret], o.Hub.Ping = nil, 50*time.Millisecond })
+	n := webtest.Start(t, memstore.New(), func(o *webtest.Options) { o.Secrets[access.TokenSecret], o.Hub.Ping = nil, 50*time.Millisecond })
 	n.OK("PUT", "game", nil)
 	watch := func(life time.Duration) webtest.Socket {
 		token, err := n.Parts.Keys.Sign(access.Grant{Boards: []string{"game"}, Expires: time.Now().Add(life)})

@@ -1,7 +1,7 @@
 package rank
 
 import (
-	"slices"
+	"context"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/batch"
@@ -58,8 +58,8 @@ type Result struct {
 }
 
 // Do does one act, and returns its error or the store's.
-func (e *Engine) Do(b *board.Board, act *PlayerOp) error {
-	if err := e.DoAll(b, act); err != nil {
+func (h *Host) Do(ctx context.Context, b *board.Board, act *PlayerOp) error {
+	if err := h.DoAll(ctx, b, act); err != nil {
 		return err
 	}
 	return act.Err
@@ -67,9 +67,9 @@ func (e *Engine) Do(b *board.Board, act *PlayerOp) error {
 
 // CheckRoom refuses while any of a board's shards has too much waiting. It costs far
 // less than preparing acts that would be refused.
-func (e *Engine) CheckRoom(b *board.Board) error {
+func (h *Host) CheckRoom(b *board.Board) error {
 	for shard := range b.Shards {
-		if err := e.Batcher.CheckRoom(b.Target(shard)); err != nil {
+		if err := h.Shard(b, shard).CheckRoom(); err != nil {
 			return err
 		}
 	}
@@ -77,12 +77,12 @@ func (e *Engine) CheckRoom(b *board.Board) error {
 }
 
 // DoAll does acts, those of each player in order. After an error some may be Done.
-func (e *Engine) DoAll(b *board.Board, acts ...*PlayerOp) error {
+func (h *Host) DoAll(ctx context.Context, b *board.Board, acts ...*PlayerOp) error {
 	ops := make([][]*batch.Op, b.Shards)
 	for _, act := range acts {
-		now := e.Stamp()
+		now := h.Stamp()
 		act.op = batch.Op{Cells: 1 + max(act.cells, len(b.Windows)), Run: func(tx *batch.Tx) error {
-			p := e.open(tx, b, act.Player, now)
+			p := h.ledger.Open(tx, b, act.Player, now)
 			act.Result = Result{Player: act.Player, Score: "0"}
 			err := act.Run(p)
 			if err == nil && act.Wants != Nothing {
@@ -93,7 +93,7 @@ func (e *Engine) DoAll(b *board.Board, acts ...*PlayerOp) error {
 		shard := b.ShardOf(act.Player)
 		ops[shard] = append(ops[shard], &act.op)
 	}
-	err := batch.Each(b.Shards, func(shard int) error { return e.Batcher.Write(b.Target(shard), ops[shard]...) })
+	err := batch.Each(b.Shards, func(shard int) error { return h.Shard(b, shard).Write(ctx, ops[shard]...) })
 
 	var ranked []*PlayerOp
 	for _, act := range acts {
@@ -101,7 +101,7 @@ func (e *Engine) DoAll(b *board.Board, acts ...*PlayerOp) error {
 			continue
 		}
 		if act.progress != nil && !act.slot.Settled(act.progress, act.now) {
-			e.settling(act)
+			h.settling(act)
 		}
 		if act.key != "" {
 			act.Result.Rank = new(act.place.Ahead + 1)
@@ -110,23 +110,14 @@ func (e *Engine) DoAll(b *board.Board, acts ...*PlayerOp) error {
 			}
 		}
 	}
-	e.rankAcrossShards(ranked)
+	h.rankAcrossShards(ctx, ranked)
 	return err
 }
 
-// open begins to change a player.
-func (e *Engine) open(tx *batch.Tx, b *board.Board, player string, now time.Time) *ledger.PlayerTx {
-	p := ledger.Open(tx, b, player, now)
-	if slices.ContainsFunc(b.Windows, func(w *board.Window) bool { return w.Kind == board.Sliding }) {
-		p.SlidingExpiry = e.clock.SlidingExpiry(now)
-	}
-	return p
-}
-
 // settling says that an act's row may still change, and starts the job that will change it.
-func (e *Engine) settling(act *PlayerOp) {
+func (h *Host) settling(act *PlayerOp) {
 	act.Result.Settling = true
-	e.Jobs.Start(act.slot.Window)
+	h.jobs.Start(act.slot.Window)
 }
 
 func (a *PlayerOp) observe(p *ledger.PlayerTx) {
@@ -150,7 +141,7 @@ func (a *PlayerOp) observe(p *ledger.PlayerTx) {
 
 // rankAcrossShards adds the other shards' rows to ranks. The acts are done, so
 // if a shard cannot be asked they go without a rank rather than fail.
-func (e *Engine) rankAcrossShards(acts []*PlayerOp) {
+func (h *Host) rankAcrossShards(ctx context.Context, acts []*PlayerOp) {
 	for len(acts) > 0 {
 		var rows []store.Row
 		for _, act := range acts {
@@ -159,12 +150,12 @@ func (e *Engine) rankAcrossShards(acts []*PlayerOp) {
 			}
 			rows = append(rows, store.Row{Key: act.key, ID: act.Player})
 		}
-		ahead, settling, err := e.Standings.Elsewhere(acts[0].slot, rows)
+		ahead, settling, err := h.standings.Elsewhere(ctx, acts[0].slot, rows)
 		for i, act := range acts[:len(rows)] {
 			if err != nil {
 				act.Result.Rank = nil
 			} else if *act.Result.Rank += ahead[i]; settling {
-				e.settling(act)
+				h.settling(act)
 			}
 		}
 		acts = acts[len(rows):]

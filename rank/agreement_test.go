@@ -151,7 +151,7 @@ func (s *simulation) checkStanding(rows []modelRow, where standings.Table, playe
 
 	slot, err := where.Find(s.board(), s.clock.Now())
 	s.NoError(err)
-	ranks, err := s.Standings.Ranks(slot, []string{"nobody", player}, true)
+	ranks, err := s.Standings().Ranks(ctx, slot, []string{"nobody", player}, true)
 	s.NoError(err)
 	want := standings.Rank{Rank: rows[i].Rank, Score: rows[i].Score, Tiebreak: rows[i].Tiebreak, Key: ranks[1].Key}
 	if better > 0 {
@@ -168,7 +168,7 @@ func (s *simulation) checkSegments(r *rule, period int) {
 		}
 	}
 	for after, more := "", true; more; more = after != "" {
-		list, err := s.Standings.Segments(s.board(), s.table(r, period, after), 2)
+		list, err := s.Standings().Segments(ctx, s.board(), s.table(r, period, after), 2)
 		if s.NoError(err); list.Settling {
 			return
 		}
@@ -186,7 +186,7 @@ func (s *simulation) checkPeriods(r *rule) {
 		}
 	}
 	for after, more := "", true; more; more = after != "" {
-		list, err := s.Standings.Periods(s.board(), r.name, after, 20)
+		list, err := s.Standings().Periods(ctx, s.board(), r.name, after, 20)
 		if s.NoError(err); list.Settling {
 			return
 		}

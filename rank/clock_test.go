@@ -29,7 +29,7 @@ func (n *node) settable(s store.Store, ahead time.Duration) (*node, func(time.Du
 	var offset atomic.Int64
 	offset.Store(int64(ahead))
 	other, started := n.peer(), n.clock.Now()
-	other.Engine = rank.New(s, rank.Options{
+	other.Node = ranktest.NewNode(s, rank.Options{
 		Now:    func() time.Time { return n.clock.Now().Add(time.Duration(offset.Load())) },
 		Uptime: func() time.Duration { return n.clock.Now().Sub(started) },
 		Log:    ranktest.Quiet,
@@ -40,7 +40,7 @@ func (n *node) settable(s store.Store, ahead time.Duration) (*node, func(time.Du
 // works does all the background work that the node finds due.
 func (n *node) works() {
 	n.t.Helper()
-	n.NoError(n.Jobs.Sweep(n.t.Context()))
+	n.NoError(n.Jobs().Sweep(n.t.Context()))
 	n.NoError(n.settle())
 }
 
@@ -60,8 +60,8 @@ func TestANodeFarFromTheStoresClockNeitherWritesNorDeletes(t *testing.T) {
 			wrong, set := n.settable(timedStore{site(), n.clock}, ahead)
 			wrong.refuses("B", `"score":1`, fault.Unavailable, reason)
 			n.ErrorContains(wrong.Ready(), reason)
-			n.ErrorContains(wrong.Jobs.Sweep(t.Context()), reason)
-			n.ErrorContains(wrong.Catalog.Delete(n.name), reason)
+			n.ErrorContains(wrong.Jobs().Sweep(t.Context()), reason)
+			n.ErrorContains(wrong.DeleteBoard(ctx, n.name), reason)
 			_ = wrong.settle() // fails if it finds anything to do
 			n.hasLostNothing()
 
@@ -131,11 +131,11 @@ func TestADeletionThatWasAskedForIsNeverHeld(t *testing.T) {
 
 		before := n.board()
 		n.NoError(jumpy.erase("B", ""))
-		n.NoError(jumpy.Catalog.DeleteWindow(n.name, "doomed"))
+		n.NoError(jumpy.DeleteWindow(ctx, n.name, "doomed"))
 		jumpy.works()
 		n.shows("1.A:1", "all")
 		n.Empty(n.tables(before, before.Windows[1].Prefix()))
-		n.NoError(jumpy.Catalog.Delete(n.name))
+		n.NoError(jumpy.DeleteBoard(ctx, n.name))
 		n.Empty(n.tables(before, ""))
 	})
 }

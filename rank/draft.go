@@ -2,7 +2,9 @@ package rank
 
 import (
 	"bytes"
+	"context"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -66,14 +68,14 @@ type Details struct {
 }
 
 // Details reads those of some players, who must all be in one shard.
-func (e *Engine) Details(b *board.Board, players ...string) ([]Details, error) {
+func (h *Host) Details(ctx context.Context, b *board.Board, players ...string) ([]Details, error) {
 	queries := make([]store.Query, 0, 2*len(players))
 	for _, player := range players {
 		queries = append(queries,
 			store.Query{Op: store.Get, Table: board.States, ID: player},
 			store.Query{Op: store.Get, Table: board.Profiles, ID: player})
 	}
-	answers, _, err := e.Batcher.ReadCurrent(b.Target(b.ShardOf(players[0])), queries...)
+	answers, err := h.Shard(b, b.ShardOf(players[0])).Read(ctx, queries...)
 	if err != nil {
 		return nil, err
 	}
@@ -92,14 +94,14 @@ const moderateTries = 4
 //
 // Two changes to one field can reach a draft and the board in opposite orders.
 // The one that finishes last sees them disagree, and is made again.
-func (e *Engine) moderate(b *board.Board, player string, edits Edits, change func(*board.Board) error) error {
+func (h *Host) moderate(ctx context.Context, b *board.Board, player string, edits Edits, change func(*board.Board) error) error {
 	for range moderateTries {
 		for _, target := range b.WithDrafts() {
 			if err := change(target); err != nil {
 				return err
 			}
 		}
-		if len(b.Drafts) == 0 || !edits.touchFields() || !e.draftsDisagree(b, player, edits) {
+		if len(b.Drafts) == 0 || !edits.touchFields() || !h.draftsDisagree(ctx, b, player, edits) {
 			break
 		}
 	}
@@ -107,10 +109,10 @@ func (e *Engine) moderate(b *board.Board, player string, edits Edits, change fun
 }
 
 // draftsDisagree reports whether a draft is seen to differ from its board in an edited field.
-func (e *Engine) draftsDisagree(b *board.Board, player string, edits Edits) bool {
+func (h *Host) draftsDisagree(ctx context.Context, b *board.Board, player string, edits Edits) bool {
 	var all []Details
 	for _, target := range b.WithDrafts() {
-		found, err := e.Details(target, player)
+		found, err := h.Details(ctx, target, player)
 		if err != nil {
 			return false // the change has been made, so it must not fail
 		}
@@ -122,4 +124,15 @@ func (e *Engine) draftsDisagree(b *board.Board, player string, edits Edits) bool
 			edits.Name != Unedited && (d.NameLocked != live.NameLocked || d.NameLocked && d.Name != live.Name) ||
 			edits.Meta != Unedited && (d.MetaLocked != live.MetaLocked || d.MetaLocked && !bytes.Equal(d.Meta, live.Meta))
 	})
+}
+
+// Replace gives a board new standings at one instant. First fill has the given time to write them
+// to a draft, through WithDraft. Nothing changes if it fails, or if b is reset or replaced meanwhile.
+func (h *Host) Replace(ctx context.Context, b *Board, limit time.Duration, fill func(draft *Board) error) error {
+	return h.catalog.Replace(ctx, b, limit, fill)
+}
+
+// WithDraft is WithBoard for a draft: it calls do with the board and the draft, under their newest settings.
+func (h *Host) WithDraft(ctx context.Context, draft *Board, do func(live, draft *Board) error) error {
+	return h.catalog.WithDraft(ctx, draft, do)
 }

@@ -1,10 +1,8 @@
-// Package rank is the leaderboard: it takes scores, and changes and erases
-// players. It imports no Redis, SQL or HTTP, and behaves the same on any store.
+// Package rank is the leaderboard engine: it keeps boards, takes scores and gives exact ranks.
+// It behaves the same on any [store.Store], and imports no Redis, SQL or HTTP.
 //
-// An Engine also carries the parts that the rest is made of: the catalog of
-// boards, the reader of standings and the runner of jobs. Whatever takes a
-// *board.Board returns store.ErrStale if its settings are out of date, so call
-// it inside Catalog.With.
+// A program that embeds Rankcast makes an [Engine] and calls its methods. A [Feature] adds
+// to the engine through a [Host]. An error that a client may see is an [Error].
 package rank
 
 import (
@@ -12,17 +10,17 @@ import (
 	"context"
 	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/catalog"
 	"github.com/rankcast/rankcast/rank/changefeed"
 	"github.com/rankcast/rankcast/rank/clock"
+	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/rollover"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/tasks"
 )
 
 // Options have safe defaults.
@@ -38,76 +36,75 @@ type Options struct {
 	Log *slog.Logger
 }
 
-// An Engine is one node's leaderboards. All its methods may be called at once.
-type Engine struct {
-	Store      store.Store
-	Batcher    *batch.Batcher
-	Catalog    *catalog.Catalog
-	Standings  *standings.Reader
-	ChangeFeed *changefeed.Feed
-	Jobs       *rollover.Runner
-	Now        func() time.Time
+// An Engine is one node's way to the boards of a store. Any number of engines may share
+// a store. Once Use has added the features, all its methods may be called at once.
+type Engine struct{ host *Host }
 
-	clock       *clock.Clock
-	retryWindow time.Duration
-	lastStamp   atomic.Int64
-	committed   []func(store.Notice)
-	erasers     []Eraser
-
-	playerTables []func(*board.Board) []PlayerTable
-}
-
-// New returns an engine on a store.
+// New returns an engine on a store. Call Run too, or periods never end and subscribers hear nothing.
 func New(s store.Store, options Options) *Engine {
-	e := &Engine{Store: s, ChangeFeed: new(changefeed.Feed), Now: options.Now, retryWindow: cmp.Or(options.RetryWindow, 24*time.Hour)}
-	if e.Now == nil {
-		e.Now = time.Now
+	h := &Host{store: s, feed: new(changefeed.Feed), now: options.Now, log: cmp.Or(options.Log, slog.Default())}
+	if h.now == nil {
+		h.now = time.Now
 	}
-	e.Batcher = batch.NewBatcher(s, func(notice store.Notice) {
-		for _, tell := range e.committed {
-			tell(notice)
-		}
+	h.engine = &Engine{h}
+	h.clock = clock.New(s, h.now, options.Uptime, h.log)
+	h.ledger = &ledger.Ledger{RetryWindow: cmp.Or(options.RetryWindow, 24*time.Hour), SlidingExpiry: h.clock.SlidingExpiry}
+	h.batcher = batch.NewBatcher(s, batch.Hooks{
+		Admit:  h.clock.Check,
+		WakeUp: func(target batch.Target, due time.Time) error { return h.tasks.WakeUp(target, due) },
+		Committed: func(notice store.Notice) {
+			for _, hook := range h.onCommit {
+				hook(notice)
+			}
+		},
 	})
-	log := cmp.Or(options.Log, slog.Default())
-	e.clock = clock.New(s, e.Now, options.Uptime, log)
-	e.Batcher.Admit(e.clock.Check)
-	e.Catalog = catalog.New(s, e.Batcher, e.Now)
-	e.Jobs = rollover.NewRunner(e.Catalog, e.Batcher, e.clock, log, e.forgetIdleGuests)
-	e.Standings = standings.NewReader(e.Batcher, e.ChangeFeed, e.Now, e.Jobs.Hurry)
-	return e
+	h.catalog = catalog.New(s, h.batcher, h.now)
+	h.tasks = tasks.NewRunner(h.catalog, h.batcher, h.now, h.log)
+	h.jobs = rollover.NewRunner(h.catalog, h.batcher, h.ledger, h.clock, h.log, h.forgetIdleGuests)
+	h.standings = standings.NewReader(h.batcher, h.feed, h.now, h.jobs.Hurry)
+	h.OnCommit(h.tasks.Committed)
+	h.handleCoreTasks()
+	return h.engine
 }
 
-// OnCommit has the notice of each of this node's commits passed to tell before
-// its writers are answered. Call it before the engine is used.
-func (e *Engine) OnCommit(tell func(store.Notice)) { e.committed = append(e.committed, tell) }
+// Use adds features. Call it before anything else, and give every engine on a store the same ones.
+func (e *Engine) Use(features ...Feature) {
+	for _, feature := range features {
+		feature.Register(e.host)
+	}
+}
 
-// RetryWindow is how long, at least, an id is remembered.
-func (e *Engine) RetryWindow() time.Duration { return e.retryWindow }
-
-// Ready refuses while the node's clock is over a minute from the store's. Such a node does not write.
-func (e *Engine) Ready() error { return e.clock.Skewed() }
-
-// Run hears the store's notices and does the jobs, until ctx ends.
+// Run follows the store's changes and runs background tasks, until ctx ends.
 func (e *Engine) Run(ctx context.Context) {
+	h := e.host
 	var group sync.WaitGroup
 	defer group.Wait()
-	group.Go(func() { e.ChangeFeed.Run(ctx, e.Store) })
-	group.Go(func() { e.clock.Run(ctx) })
-	e.Jobs.Run(ctx, min(time.Minute, e.retryWindow))
+	group.Go(func() { h.feed.Run(ctx, h.store) })
+	group.Go(func() { h.clock.Run(ctx) })
+	group.Go(func() { h.upgrade(ctx) })
+	group.Go(func() { h.jobs.Run(ctx, min(time.Minute, h.ledger.RetryWindow)) })
+	h.tasks.Run(ctx)
 }
 
-// Stamp returns the time, later at each call, so that scores have an order
-// however coarse the clock. A tally has no room for odd nanoseconds.
-func (e *Engine) Stamp() time.Time {
-	now := e.Now().UnixNano() &^ 1
-	for {
-		last := e.lastStamp.Load()
-		next := now
-		if now <= last && last-now < int64(time.Second) { // past that, the clock was put right
-			next = last + 2
-		}
-		if e.lastStamp.CompareAndSwap(last, next) {
-			return time.Unix(0, next)
-		}
+// RunDueTasks runs background tasks until none is due. It is for tests that move the clock, in place of Run.
+func (e *Engine) RunDueTasks(ctx context.Context) error {
+	if err := e.host.clock.Sync(ctx, e.host.Catalog()); err != nil {
+		return err
 	}
+	err := e.host.EachBoard(ctx, func(b *Board) (err error) {
+		for _, w := range b.Windows {
+			err = cmp.Or(err, e.host.jobs.Settle(ctx, w))
+		}
+		return err
+	})
+	return cmp.Or(err, e.host.jobs.Sweep(ctx), e.host.tasks.RunDue(ctx))
+}
+
+// Ready refuses while the node's clock is over a minute from the store's. Such a node does not write.
+func (e *Engine) Ready() error { return e.host.clock.Skewed() }
+
+// WithAuthorization returns a context under which a call uses or changes a board only if check
+// returns no error. The check sees the very settings that the call then runs under.
+func WithAuthorization(ctx context.Context, check func(*Board) error) context.Context {
+	return catalog.WithAuthorization(ctx, check)
 }

@@ -2,6 +2,7 @@ package rank
 
 import (
 	"cmp"
+	"context"
 	"errors"
 
 	"github.com/rankcast/rankcast/rank/board"
@@ -16,42 +17,47 @@ import (
 // safe to repeat. A player of whom one finds anything counts as having existed.
 type Eraser struct {
 	// Before removes, in steps, what is too much for one act.
-	Before func(b *board.Board, player string) (found bool, err error)
+	Before func(ctx context.Context, b *board.Board, player string) (found bool, err error)
 
 	// With is part of the last act, so nothing written on the way escapes it.
 	// If too much has been, it returns ErrPlayerChanged, and Before is called again.
 	With func(*ledger.PlayerTx) (found bool, err error)
 
 	// After is called once the player is gone.
-	After func(b *board.Board, player string) error
+	After func(ctx context.Context, b *board.Board, player string) error
 }
 
 // OnErase gives a feature its part in every erase. Call it before the engine is used.
-func (e *Engine) OnErase(erasers ...Eraser) { e.erasers = append(e.erasers, erasers...) }
+func (h *Host) OnErase(erasers ...Eraser) { h.erasers = append(h.erasers, erasers...) }
 
 // Erase removes all trace of a player from a board or, given a segment, takes
 // them out of that one. If it fails, calling it again finishes the work.
 // It also keeps the player out of any replace that is running, even if only the replace has them.
-func (e *Engine) Erase(b *board.Board, player, segment string) error {
+func (e *Engine) Erase(ctx context.Context, name, player, segment string) error {
+	ctx = context.WithoutCancel(ctx)
+	return e.host.WithBoard(ctx, name, func(b *Board) error { return e.host.erase(ctx, b, player, segment) })
+}
+
+func (h *Host) erase(ctx context.Context, b *board.Board, player, segment string) error {
 	if err := cmp.Or(input.CheckPlayer("player", player), input.CheckID("segment", cmp.Or(segment, "-"))); err != nil {
 		return err
 	}
-	edits, eraseFrom := Edits{Left: []string{segment}}, e.walk
+	edits, eraseFrom := Edits{Left: []string{segment}}, h.walk
 	if segment == "" {
-		edits, eraseFrom = Edits{Erased: true, Hidden: true, Name: ValueEdited, Meta: ValueEdited}, e.eraseWholly
+		edits, eraseFrom = Edits{Erased: true, Hidden: true, Name: ValueEdited, Meta: ValueEdited}, h.eraseWholly
 	}
 	w := walk{erases: func(s string) bool { return segment == "" || s == segment }}
 
 	var found, hasTombstone bool
 	erase := func(b *board.Board) error {
-		return e.moderate(b.For(store.Erasure), player, edits, func(target *board.Board) error {
+		return h.moderate(ctx, b.For(store.Erasure), player, edits, func(target *board.Board) error {
 			if target.IsDraft() {
-				if err := e.Do(target, &PlayerOp{Player: player, Run: edits.addTo}); err != nil {
+				if err := h.Do(ctx, target, &PlayerOp{Player: player, Run: edits.addTo}); err != nil {
 					return err
 				}
 				hasTombstone = true
 			}
-			had, err := eraseFrom(target, player, w)
+			had, err := eraseFrom(ctx, target, player, w)
 			found = found || had && !target.IsDraft()
 			return err
 		})
@@ -59,7 +65,7 @@ func (e *Engine) Erase(b *board.Board, player, segment string) error {
 	err := erase(b)
 	if hasTombstone && errors.Is(err, store.ErrStale) {
 		// The draft may have been swapped in. A caller who tried again would be told that there was no such player.
-		return e.Catalog.With(b.Name, erase)
+		return h.WithBoard(ctx, b.Name, erase)
 	}
 	if err == nil && !found {
 		return fault.NoPlayer.New("there is no player %.64q there", player)
@@ -67,8 +73,8 @@ func (e *Engine) Erase(b *board.Board, player, segment string) error {
 	return err
 }
 
-func (e *Engine) eraseWholly(b *board.Board, player string, w walk) (found bool, err error) {
-	for _, eraser := range e.erasers {
+func (h *Host) eraseWholly(ctx context.Context, b *board.Board, player string, w walk) (found bool, err error) {
+	for _, eraser := range h.erasers {
 		if eraser.Before != nil {
 			w.before = append(w.before, eraser.Before)
 		}
@@ -77,10 +83,10 @@ func (e *Engine) eraseWholly(b *board.Board, player string, w walk) (found bool,
 		}
 	}
 	w.end = append(w.end, forget)
-	found, err = e.walk(b, player, w)
-	for _, eraser := range e.erasers {
+	found, err = h.walk(ctx, b, player, w)
+	for _, eraser := range h.erasers {
 		if err == nil && eraser.After != nil {
-			err = eraser.After(b, player)
+			err = eraser.After(ctx, b, player)
 		}
 	}
 	return found, err

@@ -1,14 +1,18 @@
 package rank
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"net/netip"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -36,26 +40,53 @@ var (
 	guestStorage = store.Table{Name: board.FeaturePrefix + "guest-storage"}
 )
 
+// Network returns the addresses that count as one caller: a household or a phone has a whole IPv6 /64.
+func Network(address netip.Addr) netip.Prefix {
+	network, _ := address.Unmap().Prefix(min(64, address.Unmap().BitLen())) // the length is within the address
+	return network
+}
+
 // networkID is 20 bits of a hash, so a table of them is bounded and holds no address.
 func networkID(address netip.Addr) string {
-	// One household or phone has a whole IPv6 network.
-	network, _ := address.Unmap().Prefix(min(64, address.Unmap().BitLen())) // the length is within the address
-	hash := sha256.Sum256([]byte(network.String()))
+	hash := sha256.Sum256([]byte(Network(address).String()))
 	hash[0] &= 0x0f
 	return string(hash[:3])
 }
 
-// AdmitGuest returns a new player id for someone at an address.
-func (e *Engine) AdmitGuest(b *board.Board, address netip.Addr) (string, error) {
+// A Guest is a player who joined a board with nothing but a name.
+type Guest struct {
+	Player, Name string
+	BoardID      string // of the board that they joined, and no later one of its name
+}
+
+// GuestLife is how long a guest may play.
+const GuestLife = ledger.GuestLife
+
+// CheckGuests refuses if a board takes no guests.
+func CheckGuests(b *Board) error {
 	if !b.Guests {
-		return "", fault.Forbidden.New("board %q takes no guests; its guests setting lets them in", b.Name)
+		return fault.Forbidden.New("board %q takes no guests; its guests setting lets them in", b.Name)
 	}
-	id, now := networkID(address), e.Now()
-	return ledger.NewGuestID(), e.Batcher.Do(b.Target(b.ShardOf(id)), func(tx *batch.Tx) error {
-		if wait := ledger.Spend(tx, arrivals, id, 1, guestsPerAddress, guestSpan, now); wait > 0 {
-			return fault.RateLimited.New("more than %d guests have joined from this address in %s; wait", guestsPerAddress, guestSpan).After(wait)
+	return nil
+}
+
+// AdmitGuest makes a new player of someone at an address. It stores nothing about them.
+func (e *Engine) AdmitGuest(ctx context.Context, name, guestName string, address netip.Addr) (*Guest, error) {
+	if guestName = strings.TrimSpace(guestName); guestName == "" {
+		return nil, fault.Invalid.New("name is required")
+	}
+	h, id := e.host, networkID(address)
+	return WithBoard(ctx, h, name, func(b *Board) (*Guest, error) {
+		if err := cmp.Or(input.CheckVisibleText("name", guestName, MaxName), CheckGuests(b)); err != nil {
+			return nil, err
 		}
-		return nil
+		now := h.now()
+		return &Guest{ledger.NewGuestID(), guestName, b.ID}, h.Shard(b, b.ShardOf(id)).Update(ctx, func(tx *batch.Tx) error {
+			if wait := ledger.Spend(tx, arrivals, id, 1, guestsPerAddress, guestSpan, now); wait > 0 {
+				return fault.RateLimited.New("more than %d guests have joined from this address in %s; wait", guestsPerAddress, guestSpan).After(wait)
+			}
+			return nil
+		})
 	})
 }
 
@@ -76,17 +107,17 @@ func ChargeGuest(p *ledger.PlayerTx, address netip.Addr, bytes int) error {
 
 // forgetIdleGuests deletes what a shard holds of the guests whose tokens have
 // ended and who have no row in any window. Their votes stand.
-func (e *Engine) forgetIdleGuests(b *board.Board, shard int) error {
+func (h *Host) forgetIdleGuests(ctx context.Context, b *board.Board, shard int) error {
 	for b = b.For(store.Upkeep); ; {
-		answers, _, err := e.Batcher.ReadCurrent(b.Target(shard), store.Query{Op: store.Range, Table: ledger.IdleGuests, Limit: guestsAtOnce})
+		answers, err := h.Shard(b, shard).Read(ctx, store.Query{Op: store.Range, Table: ledger.IdleGuests, Limit: guestsAtOnce})
 		if err != nil {
 			return err
 		}
-		due := slices.DeleteFunc(answers[0].Rows, func(row store.Row) bool { return store.KeyInt(row.Key) > e.clock.Expiry().Unix() })
+		due := slices.DeleteFunc(answers[0].Rows, func(row store.Row) bool { return store.KeyInt(row.Key) > h.clock.Expiry().Unix() })
 		if len(due) == 0 {
 			return nil
 		}
-		unscored, err := e.withoutRows(b, shard, due)
+		unscored, err := h.withoutRows(ctx, b, shard, due)
 		if err != nil {
 			return err
 		}
@@ -96,20 +127,20 @@ func (e *Engine) forgetIdleGuests(b *board.Board, shard int) error {
 				return expireGuest(p, row.Key, slices.Contains(unscored, row.ID))
 			}})
 		}
-		if err = e.DoAll(b, acts...); err != nil {
+		if err = h.DoAll(ctx, b, acts...); err != nil {
 			return err
 		}
 	}
 }
 
-func (e *Engine) withoutRows(b *board.Board, shard int, guests []store.Row) (players []string, err error) {
+func (h *Host) withoutRows(ctx context.Context, b *board.Board, shard int, guests []store.Row) (players []string, err error) {
 	for _, guest := range guests {
 		players = append(players, guest.ID)
 	}
-	tables, err := e.rowTables(b, shard)
+	tables, err := h.rowTables(ctx, b, shard)
 	for i := 0; err == nil && i < len(tables) && len(players) > 0; i++ {
 		source := playerSource{sourceID{Shard: shard}, PlayerTable{Table: tables[i]}}
-		players, err = e.filterPlayers(b, source, players, func(cell string) bool { return cell == "" })
+		players, err = h.filterPlayers(ctx, b, source, players, func(cell string) bool { return cell == "" })
 	}
 	return players, err
 }

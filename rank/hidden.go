@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -39,11 +40,15 @@ type HiddenPlayers struct {
 }
 
 // Hidden lists the hidden players whose ids come after the given one.
-func (e *Engine) Hidden(b *board.Board, after string, limit int) (*HiddenPlayers, error) {
+func (e *Engine) Hidden(ctx context.Context, name, after string, limit int) (*HiddenPlayers, error) {
+	return WithBoard(ctx, e.host, name, func(b *Board) (*HiddenPlayers, error) { return e.host.hidden(ctx, b, after, pageLimit(limit)) })
+}
+
+func (h *Host) hidden(ctx context.Context, b *board.Board, after string, limit int) (*HiddenPlayers, error) {
 	rows := store.Query{Op: store.Range, Table: hiddenIndex, Key: hiddenKey, ID: after, Limit: limit + 1, With: board.Profiles.Name}
 	answers := make([][]store.Answer, b.Shards)
 	err := batch.Each(b.Shards, func(shard int) (err error) {
-		answers[shard], _, err = e.Batcher.ReadCurrent(b.Target(shard), rows, store.Query{Op: store.Size, Table: hiddenIndex})
+		answers[shard], err = h.Shard(b, shard).Read(ctx, rows, store.Query{Op: store.Size, Table: hiddenIndex})
 		return err
 	})
 	if err != nil {
@@ -65,8 +70,8 @@ func (e *Engine) Hidden(b *board.Board, after string, limit int) (*HiddenPlayers
 
 // CopyHidden hides in a draft, which must have no rows yet, the next players who are hidden in its board.
 // It skips those whom a moderator has decided about since the draft was opened. It returns where to go on, or "" at the end.
-func (e *Engine) CopyHidden(b, draft *board.Board, after string) (next string, err error) {
-	part, err := e.Hidden(b, after, standings.MaxLimit)
+func (h *Host) CopyHidden(ctx context.Context, b, draft *board.Board, after string) (next string, err error) {
+	part, err := h.hidden(ctx, b, after, standings.MaxLimit)
 	if err != nil {
 		return "", err
 	}
@@ -80,5 +85,5 @@ func (e *Engine) CopyHidden(b, draft *board.Board, after string) (next string, e
 			return nil
 		}}
 	}
-	return part.Next, e.DoAll(draft, acts...)
+	return part.Next, h.DoAll(ctx, draft, acts...)
 }

@@ -25,7 +25,7 @@ import (
 // listen has an idle node hear notices, from the moment that it returns.
 func (n *node) listen() {
 	listening := make(chan struct{})
-	ranktest.Background(n.t, func(ctx context.Context) { n.Store.Listen(ctx, n.ChangeFeed.Hear, func() { close(listening) }) })
+	ranktest.Background(n.t, func(ctx context.Context) { n.Store().Listen(ctx, n.ChangeFeed().Hear, func() { close(listening) }) })
 	<-listening
 }
 
@@ -61,12 +61,12 @@ func (n *node) gather(players int) {
 			return cmp.Or(move(p), p.Add(&ledger.Score{Units: int64(i), Segments: []string{"a", "b"}}))
 		}}
 	}
-	n.NoError(n.DoAll(n.board(), acts...))
+	n.NoError(n.DoAll(ctx, n.board(), acts...))
 }
 
 func (n *node) search(s nearby.Search) *nearby.Page {
 	s.RadiusKm = "100"
-	page, err := nearby.Rank(n.t.Context(), n.Engine, n.board(), s, &standings.View{Limit: 1})
+	page, err := nearby.Rank(n.t.Context(), n.Host, n.board(), s, &standings.View{Limit: 1})
 	n.NoError(err)
 	return page
 }
@@ -90,7 +90,7 @@ func TestWhoeverMovesDuringASearchIsFoundOrTheReplyIsSettling(t *testing.T) {
 				if isLaterPart(queries) { // the ends of the line go to its middle, which has been read
 					moves++
 					for _, i := range []int{moves, crowded - moves} {
-						n.NoError(n.Do(n.board(), &rank.PlayerOp{Player: fmt.Sprint("p", i), Run: n.moveTo(10.1)}))
+						n.NoError(n.Do(ctx, n.board(), &rank.PlayerOp{Player: fmt.Sprint("p", i), Run: n.moveTo(10.1)}))
 					}
 				}
 				return false
@@ -156,14 +156,14 @@ func TestAReplyThatCannotSayStaleIsRefused(t *testing.T) {
 	n := newIdleBoard(t, inMemory(), `{"history":5}`)
 	n.gather(1)
 	b, reader := n.board(), n.meddled(func([]store.Query) bool { return true })
-	_, err := reader.History(b, "p0")
+	_, err := reader.History(ctx, b.Name, "p0")
 	n.ErrorIs(err, batch.ErrOutOfDate)
-	_, err = reader.Hidden(b, "", 1)
+	_, err = reader.Hidden(ctx, b.Name, "", 1)
 	n.ErrorIs(err, batch.ErrOutOfDate)
-	_, err = votes.Find(reader.Engine, b, votes.Vote{Item: "p0", Voter: "ann"})
+	_, err = votes.Find(ctx, reader.Host, b, votes.Vote{Item: "p0", Voter: "ann"})
 	n.ErrorIs(err, batch.ErrOutOfDate)
-	_, err = votes.List(reader.Engine, b, "p0", "", 1)
+	_, err = votes.List(ctx, reader.Host, b, "p0", "", 1)
 	n.ErrorIs(err, batch.ErrOutOfDate)
-	_, err = quiz.New(reader.Engine, ranktest.Quiet).List(b)
+	_, err = quiz.New(reader.Host, ranktest.Quiet).List(ctx, b)
 	n.ErrorIs(err, batch.ErrOutOfDate)
 }

@@ -1,6 +1,7 @@
 package rank_test
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"strings"
@@ -19,6 +20,9 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
+// ctx is for calls that no test cancels.
+var ctx = context.Background()
+
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const (
@@ -34,7 +38,7 @@ const (
 
 // A node is an engine, and the one board that a story is about.
 type node struct {
-	*rank.Engine
+	ranktest.Node
 	*require.Assertions
 	t     *testing.T
 	site  ranktest.Site
@@ -47,7 +51,7 @@ type node struct {
 func idleNode(t *testing.T, site ranktest.Site, clock *ranktest.Clock, name string) *node {
 	t.Helper()
 	s := &flakyStore{Store: site()}
-	engine := rank.New(s, rank.Options{Now: clock.Now, Log: ranktest.Quiet})
+	engine := ranktest.NewNode(s, rank.Options{Now: clock.Now, Log: ranktest.Quiet})
 	return &node{engine, require.New(t), t, site, clock, s, name}
 }
 
@@ -91,20 +95,20 @@ func (all stories) run(t *testing.T) {
 }
 
 func (n *node) put(settings string) error {
-	_, _, err := n.Catalog.Put(n.name, []byte(settings))
+	_, _, err := n.PutBoard(ctx, n.name, ranktest.JSON(settings))
 	return err
 }
 
 func (n *node) board() *board.Board {
 	n.t.Helper()
-	b, err := n.Catalog.Load(n.name)
+	b, err := n.LoadBoard(ctx, n.name)
 	n.NoError(err)
 	return b
 }
 
 // with calls do under current settings.
 func with[T any](n *node, do func(*board.Board) (T, error)) (result T, err error) {
-	err = n.Catalog.With(n.name, func(b *board.Board) error {
+	err = n.WithBoard(ctx, n.name, func(b *board.Board) error {
 		result, err = do(b)
 		return err
 	})
@@ -117,7 +121,7 @@ func (n *node) submit(score *rank.Score) (rank.Result, error) {
 		if err != nil {
 			return rank.Result{}, err
 		}
-		err = n.Do(b, act)
+		err = n.Do(ctx, b, act)
 		return act.Result, err
 	})
 }
@@ -169,7 +173,7 @@ func (n *node) read(v standings.View) (*standings.Page, error) {
 	if v.Limit == 0 {
 		v.Limit = standings.MaxLimit
 	}
-	return with(n, func(b *board.Board) (*standings.Page, error) { return n.Standings.Page(b, &v) })
+	return with(n, func(b *board.Board) (*standings.Page, error) { return n.Standings().Page(ctx, b, &v) })
 }
 
 // page waits for a view to settle.
@@ -212,11 +216,13 @@ func (n *node) views(want string, v standings.View) {
 }
 
 func (n *node) standing(where standings.Table, player string, around int) (*standings.Standing, error) {
-	return with(n, func(b *board.Board) (*standings.Standing, error) { return n.Standings.Player(b, where, player, around) })
+	return with(n, func(b *board.Board) (*standings.Standing, error) {
+		return n.Standings().Player(ctx, b, where, player, around)
+	})
 }
 
 func (n *node) patch(player string, patch rank.Patch) (*rank.PlayerInfo, error) {
-	return with(n, func(b *board.Board) (*rank.PlayerInfo, error) { return n.Patch(b, player, &patch) })
+	return n.Patch(ctx, n.name, player, patch)
 }
 
 func (n *node) hide(player string, hidden bool) error {
@@ -225,18 +231,18 @@ func (n *node) hide(player string, hidden bool) error {
 }
 
 func (n *node) erase(player, segment string) error {
-	return n.Catalog.With(n.name, func(b *board.Board) error { return n.Erase(b, player, segment) })
+	return n.Erase(ctx, n.name, player, segment)
 }
 
 func (n *node) correct(where standings.Table, player string, c rank.Correction) error {
-	return n.Catalog.With(n.name, func(b *board.Board) error { return n.Correct(b, where, player, c) })
+	return n.Correct(ctx, n.name, where, player, c)
 }
 
 // settle does every window's jobs.
 func (n *node) settle() error {
-	return n.Catalog.With(n.name, func(b *board.Board) error {
+	return n.WithBoard(ctx, n.name, func(b *board.Board) error {
 		for _, w := range b.Windows {
-			if err := n.Jobs.Settle(n.t.Context(), w); err != nil {
+			if err := n.Jobs().Settle(n.t.Context(), w); err != nil {
 				return err
 			}
 		}

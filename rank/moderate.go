@@ -2,9 +2,8 @@ package rank
 
 import (
 	"cmp"
+	"context"
 	"errors"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
@@ -37,7 +36,12 @@ type PlayerInfo struct {
 
 // Patch changes a player, who need not have scored yet, in the board and in any replace that is
 // running. If it fails, a player may be hidden in only some periods until it is called again.
-func (e *Engine) Patch(b *board.Board, player string, patch *Patch) (*PlayerInfo, error) {
+func (e *Engine) Patch(ctx context.Context, name, player string, patch Patch) (*PlayerInfo, error) {
+	ctx = context.WithoutCancel(ctx)
+	return WithBoard(ctx, e.host, name, func(b *Board) (*PlayerInfo, error) { return e.host.patch(ctx, b, player, &patch) })
+}
+
+func (h *Host) patch(ctx context.Context, b *board.Board, player string, patch *Patch) (*PlayerInfo, error) {
 	if err := cmp.Or(input.CheckPlayer("player", player), patch.check()); err != nil {
 		return nil, err
 	}
@@ -52,11 +56,11 @@ func (e *Engine) Patch(b *board.Board, player string, patch *Patch) (*PlayerInfo
 		}
 		return nil
 	}
-	err := e.moderate(b, player, edits, func(target *board.Board) (err error) {
+	err := h.moderate(ctx, b, player, edits, func(target *board.Board) (err error) {
 		if patch.Hidden != nil {
-			_, err = e.walk(target, player, walk{begin: edit})
+			_, err = h.walk(ctx, target, player, walk{begin: edit})
 		} else if edits.touchFields() || !target.IsDraft() {
-			err = e.Do(target, &PlayerOp{Player: player, Run: edit})
+			err = h.Do(ctx, target, &PlayerOp{Player: player, Run: edit})
 		}
 		return err
 	})
@@ -93,11 +97,15 @@ type Correction struct {
 }
 
 // Correct sets a player's score in one table, final or not. Carries and sums follow.
-func (e *Engine) Correct(b *board.Board, table standings.Table, player string, c Correction) error {
+func (e *Engine) Correct(ctx context.Context, name string, table Table, player string, c Correction) error {
+	return e.host.WithBoard(ctx, name, func(b *Board) error { return e.host.correct(ctx, b, table, player, c) })
+}
+
+func (h *Host) correct(ctx context.Context, b *board.Board, table standings.Table, player string, c Correction) error {
 	if c.Score == "" {
 		return fault.Invalid.New("score is required")
 	}
-	slot, badTable := table.Find(b, e.Now())
+	slot, badTable := table.Find(b, h.now())
 	units, badScore := b.Decimals.Parse("score", c.Score, b.Round)
 	given, badTiebreak := parseTiebreak(b, c.Tiebreak)
 	if err := cmp.Or(input.CheckPlayer("player", player), badTable, badScore, badTiebreak); err != nil {
@@ -108,18 +116,9 @@ func (e *Engine) Correct(b *board.Board, table standings.Table, player string, c
 		tiebreak = nil
 	}
 	correct := func(p *ledger.PlayerTx) error { return p.Correct(slot, units, tiebreak) }
-	err := e.Do(b, &PlayerOp{Player: player, Run: correct})
-	if errors.Is(err, ledger.ErrSettling) && e.Jobs.Hurry(slot.Window) {
-		err = e.Do(b, &PlayerOp{Player: player, Run: correct})
+	err := h.Do(ctx, b, &PlayerOp{Player: player, Run: correct})
+	if errors.Is(err, ledger.ErrSettling) && h.jobs.Hurry(slot.Window) {
+		err = h.Do(ctx, b, &PlayerOp{Player: player, Run: correct})
 	}
 	return err
-}
-
-// History returns a player's recent scores and corrections, newest first.
-func (e *Engine) History(b *board.Board, player string) ([]jsontext.Value, error) {
-	if b.History == 0 {
-		return nil, fault.Invalid.New("the board keeps no history; set history to the number of scores to keep for each player")
-	}
-	record, err := e.Standings.Cell(b, ledger.Histories, player)
-	return ledger.ParseHistory(record, b.History), err
 }

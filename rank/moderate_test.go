@@ -50,13 +50,13 @@ func TestModeration(t *testing.T) {
 				"":  {Total: 3, Players: []rank.HiddenPlayer{{Player: "A", Profile: rude}, {Player: "D", Profile: rude}}, Next: "D"},
 				"D": {Total: 3, Players: []rank.HiddenPlayer{{Player: "F"}}},
 			} {
-				list, err := n.Hidden(n.board(), after, 2)
+				list, err := n.Hidden(ctx, n.board().Name, after, 2)
 				n.NoError(err)
 				n.Equal(want, *list)
 			}
 		}},
 		"erasing reaches as many tables as the longest quiz has": {`{}`, func(n *node) {
-			n.NoError(n.Do(n.board(), &rank.PlayerOp{Player: "A", Run: func(p *ledger.PlayerTx) error {
+			n.NoError(n.Do(ctx, n.board(), &rank.PlayerOp{Player: "A", Run: func(p *ledger.PlayerTx) error {
 				for i := range 2100 {
 					p.Put(board.PerPlayer(store.Table{Name: fmt.Sprint(i)}), "A", "text")
 				}
@@ -68,7 +68,7 @@ func TestModeration(t *testing.T) {
 		"erasing closes the ranks, and leaves no trace": {`{"history":5,` + everyWindow + `}`, func(n *node) {
 			n.add("A:3000000000 B:2 C:1", `"segments":["kr"]`, `"name":"Ann"`, n.ago(20*day))
 			n.add("A:1", n.ago(day))
-			n.NoError(n.Do(n.board(), &rank.PlayerOp{Player: "A", Run: func(p *ledger.PlayerTx) error {
+			n.NoError(n.Do(ctx, n.board(), &rank.PlayerOp{Player: "A", Run: func(p *ledger.PlayerTx) error {
 				p.Put(board.PerPlayer(store.Table{Name: "feature", Kind: store.Keyed, KeyLen: 3}), "A", "key")
 				return p.Pace()
 			}}))
@@ -111,7 +111,7 @@ func TestModeration(t *testing.T) {
 			}
 		}},
 		"history has the last scores and corrections": {`{"tiebreak":"asc","events":{"win":3}}`, func(n *node) {
-			_, err := n.History(n.board(), "A")
+			_, err := n.History(ctx, n.board().Name, "A")
 			n.fails(err, fault.Invalid, "history")
 			n.NoError(n.put(`{"history":2}`))
 			n.add("A:1")
@@ -120,7 +120,7 @@ func TestModeration(t *testing.T) {
 			}
 			n.NoError(n.correct(table(), "A", rank.Correction{Score: "9", Tiebreak: "7"}))
 			n.shows("1.A:9/7")
-			history, err := n.History(n.board(), "A")
+			history, err := n.History(ctx, n.board().Name, "A")
 			n.NoError(err)
 			n.Len(history, 2)
 			n.JSONEq(`{"received":"`+noon+`","at":"`+noon+`","score":9,"tiebreak":7,"corrects":{"window":"all"}}`, string(history[0]))
@@ -207,7 +207,7 @@ func TestWhatIsWrittenDuringAnEraseGoesOrStaysWithItsScore(t *testing.T) {
 			n.Empty(n.tables(n.board(), board.PerPlayerPrefix))
 			return
 		}
-		history, err := n.History(n.board(), "A")
+		history, err := n.History(ctx, n.board().Name, "A")
 		n.NoError(err)
 		n.Len(history, 1)
 	})
@@ -217,16 +217,16 @@ func TestAScoreQueuedJustAheadOfAnEraseLeavesNoTableBehind(t *testing.T) {
 	atEveryCall(t, `{"history":5}`, func(n *node, interrupt interruption) {
 		b := n.board()
 		var queued sync.WaitGroup
-		err := interrupt(func() error { return n.Erase(b, "A", "") }, delayed, func() {
+		err := interrupt(func() error { return n.Erase(ctx, b.Name, "A", "") }, delayed, func() {
 			for _, write := range []func() error{
 				func() error { // holds the shard until all else has queued
-					return n.Batcher.Write(b.Target(0), &batch.Op{Cells: batch.MaxCells, Run: func(*batch.Tx) error {
+					return n.Shard(b, 0).Write(ctx, &batch.Op{Cells: batch.MaxCells, Run: func(*batch.Tx) error {
 						time.Sleep(time.Millisecond)
 						return nil
 					}})
 				},
 				func() error {
-					return n.Do(b, &rank.PlayerOp{Player: "A", Run: func(p *ledger.PlayerTx) error { return p.Add(&ledger.Score{}) }})
+					return n.Do(ctx, b, &rank.PlayerOp{Player: "A", Run: func(p *ledger.PlayerTx) error { return p.Add(&ledger.Score{}) }})
 				},
 			} {
 				queued.Go(func() { assert.NoError(n.t, write()) })
@@ -279,7 +279,7 @@ func TestAShownPlayerIsNotPassedOverByASum(t *testing.T) {
 		n.NoError(n.settle())
 		n.NoError(n.hide("A", true))
 		n.clock.Advance(day)
-		n.NoError(n.Jobs.Settle(n.t.Context(), n.board().Windows[1]))
+		n.NoError(n.Jobs().Settle(n.t.Context(), n.board().Windows[1]))
 		n.NoError(interrupt(n.settle, delayed, func() { n.NoError(n.peer().hide("A", false)) }))
 		n.shows("")
 	})

@@ -28,7 +28,7 @@ func combineAtEveryCall(t *testing.T, meanwhile func(other *node, nth int), chec
 		acts[i], err = n.Prepare(b, &rank.Score{Player: input.ID(fmt.Sprint("p", i)), Score: input.Number(fmt.Sprint(i)), Segments: []input.ID{"a", "b"}}, rank.Nothing)
 		n.NoError(err)
 	}
-	n.NoError(n.DoAll(b, acts...))
+	n.NoError(n.DoAll(ctx, b, acts...))
 
 	for nth := 1; ; nth++ {
 		var page *standings.Page
@@ -66,7 +66,9 @@ func TestAPercentileHoldsWhileShardsEmpty(t *testing.T) {
 		n.add("A:6 B:5 C:4 D:3 E:2 F:1")
 		var standing *standings.Standing
 		err := interrupt(func() (err error) {
-			standing, err = with(n, func(b *board.Board) (*standings.Standing, error) { return n.Standings.Player(b, table(), "F", 1) })
+			standing, err = with(n, func(b *board.Board) (*standings.Standing, error) {
+				return n.Standings().Player(ctx, b, table(), "F", 1)
+			})
 			return err
 		}, delayed, func() {
 			for _, player := range "ABCDEF" {

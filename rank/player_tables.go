@@ -1,9 +1,9 @@
 package rank
 
 import (
+	"context"
 	"slices"
 
-	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -19,10 +19,10 @@ type PlayerTable struct {
 	First func(player string) (store.Query, func(store.Answer) string)
 }
 
-// OnList has the list of players cover a feature's tables, besides those made by
+// OnListPlayers has the list of players cover a feature's tables, besides those made by
 // board.PerPlayer. Call it before the engine is used.
-func (e *Engine) OnList(tables ...func(*board.Board) []PlayerTable) {
-	e.playerTables = append(e.playerTables, tables...)
+func (h *Host) OnListPlayers(tables ...func(*board.Board) []PlayerTable) {
+	h.playerTables = append(h.playerTables, tables...)
 }
 
 func (t PlayerTable) owner(cell string) string {
@@ -51,17 +51,17 @@ type playerSource struct {
 }
 
 // playerSources returns, in order, all of a board's tables that have players.
-func (e *Engine) playerSources(b *board.Board) (sources []playerSource, err error) {
+func (h *Host) playerSources(ctx context.Context, b *board.Board) (sources []playerSource, err error) {
 	var features []PlayerTable
-	for _, tables := range e.playerTables {
+	for _, tables := range h.playerTables {
 		features = append(features, tables(b)...)
 	}
 	for shard := range b.Shards {
-		tables, err := e.rowTables(b, shard)
+		tables, err := h.rowTables(ctx, b, shard)
 		if err != nil {
 			return nil, err
 		}
-		names, err := e.tableNames(b, shard, board.PerPlayerPrefix)
+		names, err := h.Shard(b, shard).Tables(ctx, board.PerPlayerPrefix)
 		if err != nil {
 			return nil, err
 		}
@@ -80,10 +80,10 @@ func (e *Engine) playerSources(b *board.Board) (sources []playerSource, err erro
 }
 
 // rowTables returns a shard's tables of the whole board's rows, visible or hidden, in every window and period.
-func (e *Engine) rowTables(b *board.Board, shard int) (tables []store.Table, err error) {
+func (h *Host) rowTables(ctx context.Context, b *board.Board, shard int) (tables []store.Table, err error) {
 	for _, w := range b.Windows {
 		for hidden, prefix := range map[bool]string{false: w.RowPrefixes()[0], true: w.RowPrefixes()[2]} {
-			names, err := e.tableNames(b, shard, prefix)
+			names, err := h.Shard(b, shard).Tables(ctx, prefix)
 			if err != nil {
 				return nil, err
 			}
@@ -95,23 +95,8 @@ func (e *Engine) rowTables(b *board.Board, shard int) (tables []store.Table, err
 	return tables, nil
 }
 
-func (e *Engine) tableNames(b *board.Board, shard int, prefix string) (names []string, err error) {
-	for query := (store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 10 * tablesAtOnce}); ; {
-		answers, _, err := e.Batcher.ReadCurrent(b.Target(shard), query)
-		if err != nil {
-			return nil, err
-		}
-		for _, table := range answers[0].Rows {
-			names, query.ID = append(names, table.ID), table.ID
-		}
-		if len(answers[0].Rows) < query.Limit {
-			return names, nil
-		}
-	}
-}
-
 // filterPlayers keeps the players for whose first cell in a source, which may be none, keep is true.
-func (e *Engine) filterPlayers(b *board.Board, source playerSource, players []string, keep func(cell string) bool) (kept []string, err error) {
+func (h *Host) filterPlayers(ctx context.Context, b *board.Board, source playerSource, players []string, keep func(cell string) bool) (kept []string, err error) {
 	var queries []store.Query
 	cellOf := make([]func(store.Answer) string, len(players))
 	for i, player := range players {
@@ -121,7 +106,10 @@ func (e *Engine) filterPlayers(b *board.Board, source playerSource, players []st
 			queries = append(queries, query)
 		}
 	}
-	answers, err := e.readAll(b, source.Shard, queries)
+	if len(queries) == 0 && keep("") {
+		return players, nil
+	}
+	answers, err := h.Shard(b, source.Shard).Read(ctx, queries...)
 	if err != nil {
 		return nil, err
 	}
@@ -135,16 +123,4 @@ func (e *Engine) filterPlayers(b *board.Board, source playerSource, players []st
 		}
 	}
 	return kept, nil
-}
-
-// readAll asks a shard any number of queries, a few at a time.
-func (e *Engine) readAll(b *board.Board, shard int, queries []store.Query) (all []store.Answer, err error) {
-	for some := range slices.Chunk(queries, batch.MaxCells) {
-		answers, _, err := e.Batcher.ReadCurrent(b.Target(shard), some...)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, answers...)
-	}
-	return all, nil
 }

@@ -2,6 +2,7 @@ package rank
 
 import (
 	"cmp"
+	"context"
 	"encoding/base64"
 	"slices"
 	"strings"
@@ -50,7 +51,11 @@ type playerCursor struct {
 // Players lists everybody of whom a board holds anything, from the Next of an
 // earlier page if after is set. Each comes once, unless the board changes meanwhile:
 // then any may come twice, and one who is hidden or gains a table may be missed.
-func (e *Engine) Players(b *board.Board, after string, limit int) (*PlayerList, error) {
+func (e *Engine) Players(ctx context.Context, name, after string, limit int) (*PlayerList, error) {
+	return WithBoard(ctx, e.host, name, func(b *Board) (*PlayerList, error) { return e.host.players(ctx, b, after, pageLimit(limit)) })
+}
+
+func (h *Host) players(ctx context.Context, b *board.Board, after string, limit int) (*PlayerList, error) {
 	var at playerCursor
 	if after != "" {
 		text, err := base64.RawURLEncoding.DecodeString(after)
@@ -58,7 +63,7 @@ func (e *Engine) Players(b *board.Board, after string, limit int) (*PlayerList, 
 			return nil, fault.Invalid.New("after must be the next of an earlier list of players")
 		}
 	}
-	sources, err := e.playerSources(b)
+	sources, err := h.playerSources(ctx, b)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +73,7 @@ func (e *Engine) Players(b *board.Board, after string, limit int) (*PlayerList, 
 	}
 	var players []string
 	for step := 0; i < len(sources) && len(players) < limit && step < scanSteps; step++ {
-		found, end, err := e.scanPlayers(b, sources[:i+1], at.Scan)
+		found, end, err := h.scanPlayers(ctx, b, sources[:i+1], at.Scan)
 		if err != nil {
 			return nil, err
 		}
@@ -89,15 +94,15 @@ func (e *Engine) Players(b *board.Board, after string, limit int) (*PlayerList, 
 		text, _ := json.Marshal(at) // its text is valid, as are all names of tables and players
 		list.Next = base64.RawURLEncoding.EncodeToString(text)
 	}
-	list.Entries, err = e.describePlayers(b, players)
+	list.Entries, err = h.describePlayers(ctx, b, players)
 	return list, err
 }
 
 // scanPlayers takes one step through the last of some sources. It returns, sorted,
 // the players whose first cell in all of them is among those that it met.
-func (e *Engine) scanPlayers(b *board.Board, sources []playerSource, cursor string) (players []string, next string, err error) {
+func (h *Host) scanPlayers(ctx context.Context, b *board.Board, sources []playerSource, cursor string) (players []string, next string, err error) {
 	source, earlier := sources[len(sources)-1], sources[:len(sources)-1]
-	answers, _, err := e.Batcher.ReadCurrent(b.Target(source.Shard), store.Query{Op: store.Scan, Table: source.Table, ID: cursor, Limit: scanCells})
+	answers, err := h.Shard(b, source.Shard).Read(ctx, store.Query{Op: store.Scan, Table: source.Table, ID: cursor, Limit: scanCells})
 	if err != nil {
 		return nil, "", err
 	}
@@ -108,18 +113,18 @@ func (e *Engine) scanPlayers(b *board.Board, sources []playerSource, cursor stri
 	slices.Sort(players)
 	players = slices.Compact(players)
 	if source.First != nil {
-		players, err = e.filterPlayers(b, source, players, func(cell string) bool { return met[cell] })
+		players, err = h.filterPlayers(ctx, b, source, players, func(cell string) bool { return met[cell] })
 	}
 	for _, other := range slices.Backward(earlier) { // the period before is the likeliest to have them
 		if err != nil || len(players) == 0 {
 			break
 		}
-		players, err = e.filterPlayers(b, other, players, func(cell string) bool { return cell == "" })
+		players, err = h.filterPlayers(ctx, b, other, players, func(cell string) bool { return cell == "" })
 	}
 	return players, answers[0].Value, err
 }
 
-func (e *Engine) describePlayers(b *board.Board, players []string) ([]ListedPlayer, error) {
+func (h *Host) describePlayers(ctx context.Context, b *board.Board, players []string) ([]ListedPlayer, error) {
 	listed := make([]ListedPlayer, len(players))
 	for shard := range b.Shards {
 		var queries []store.Query
@@ -130,7 +135,10 @@ func (e *Engine) describePlayers(b *board.Board, players []string) ([]ListedPlay
 				queries = append(queries, store.Query{Op: store.Get, Table: board.Profiles, ID: player}, store.Query{Op: store.Get, Table: board.States, ID: player})
 			}
 		}
-		answers, err := e.readAll(b, shard, queries)
+		if len(queries) == 0 {
+			continue
+		}
+		answers, err := h.Shard(b, shard).Read(ctx, queries...)
 		if err != nil {
 			return nil, err
 		}

@@ -22,7 +22,7 @@ import (
 func (n *node) players(limit int) (players []string) {
 	n.t.Helper()
 	for after := ""; ; {
-		page, err := n.Players(n.board(), after, limit)
+		page, err := n.Players(ctx, n.board().Name, after, limit)
 		n.NoError(err)
 		n.LessOrEqual(len(page.Entries), limit)
 		for _, entry := range page.Entries {
@@ -36,7 +36,7 @@ func (n *node) players(limit int) (players []string) {
 }
 
 func (n *node) addToList(list lists.List, item string) error {
-	_, err := lists.Add(n.Engine, n.board(), list, lists.Change{Item: input.ID(item)})
+	_, err := lists.Add(ctx, n.Host, n.board(), list, lists.Change{Item: input.ID(item)})
 	return err
 }
 
@@ -44,7 +44,7 @@ func TestEveryPlayerOfWhomTheBoardHoldsAnythingIsListedOnce(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		for seed, settings := range []string{`{}`, `{"shards":3,"ties":"first","windows":[{"name":"daily","every":"day"},{"name":"hot","last":"1h"}]}`} {
 			n, random := newIdleBoard(t, site, settings), rand.New(rand.NewPCG(uint64(seed), 1))
-			n.OnList(votes.PlayerTables)
+			n.OnListPlayers(votes.PlayerTables)
 			n.Empty(n.players(10))
 
 			var want []string
@@ -62,7 +62,7 @@ func TestEveryPlayerOfWhomTheBoardHoldsAnythingIsListedOnce(t *testing.T) {
 				case 2:
 					err = n.addToList(lists.List{Player: pick(), Name: "recent"}, "tea")
 				case 3:
-					_, err = votes.Cast(n.Engine, n.board(), votes.Vote{Item: pick(), Voter: pick()}, rank.Nothing)
+					_, err = votes.Cast(ctx, n.Host, n.board(), votes.Vote{Item: pick(), Voter: pick()}, rank.Nothing)
 				default:
 					_, err = n.try(pick(), `"score":1,`+n.ago(day*[]time.Duration{0, 1, 2}[random.IntN(3)]))
 				}
@@ -72,7 +72,7 @@ func TestEveryPlayerOfWhomTheBoardHoldsAnythingIsListedOnce(t *testing.T) {
 			for _, limit := range []int{7, 1000} {
 				n.Equal(slices.Compact(slices.Clone(want)), n.players(limit), "%s, %d a page", settings, limit)
 			}
-			_, err := n.Players(n.board(), "not a cursor", 10)
+			_, err := n.Players(ctx, n.board().Name, "not a cursor", 10)
 			n.True(fault.Is(err, fault.Invalid))
 		}
 	})
@@ -86,7 +86,7 @@ func TestAGuestWithNoScoreIsForgottenOnceTheirTokenHasEnded(t *testing.T) {
 			n.NoError(n.addToList(lists.List{Player: player, Name: "recent", Own: true}, "tea"))
 		}
 		n.post(scorer, `"score":0`)
-		_, err := votes.Cast(n.Engine, n.board(), votes.Vote{Item: scorer, Voter: voter, Own: true}, rank.Nothing)
+		_, err := votes.Cast(ctx, n.Host, n.board(), votes.Vote{Item: scorer, Voter: voter, Own: true}, rank.Nothing)
 		n.NoError(err)
 		n.works()
 
@@ -98,7 +98,7 @@ func TestAGuestWithNoScoreIsForgottenOnceTheirTokenHasEnded(t *testing.T) {
 		n.clock.Advance(day)
 		n.works()
 		n.ElementsMatch([]string{scorer, returning, "guest-of-honour"}, n.players(100))
-		ballot, err := votes.Find(n.Engine, n.board(), votes.Vote{Item: scorer, Voter: voter})
+		ballot, err := votes.Find(ctx, n.Host, n.board(), votes.Vote{Item: scorer, Voter: voter})
 		n.NoError(err)
 		n.True(ballot.Voted)
 	})
@@ -115,7 +115,7 @@ func TestWhatGuestsStoreIsRationedByAddressAndByBoard(t *testing.T) {
 			guest := ledger.NewGuestID()
 			for i := 0; b.ShardOf(guest) == 0 && i < 20; i++ {
 				item := fmt.Sprint(strings.Repeat("x", 120), i)
-				if _, err := lists.Add(n.Engine, b, lists.List{Player: guest, Name: "l", Own: true, Guest: &from}, lists.Change{Item: input.ID(item)}); err != nil {
+				if _, err := lists.Add(ctx, n.Host, b, lists.List{Player: guest, Name: "l", Own: true, Guest: &from}, lists.Change{Item: input.ID(item)}); err != nil {
 					n.True(fault.Is(err, fault.RateLimited), err)
 					return stored, err
 				}

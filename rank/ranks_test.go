@@ -99,7 +99,7 @@ func TestRanks(t *testing.T) {
 		"a rank is counted only if it is wanted": {`{"shards":3}`, func(n *node) {
 			act, err := n.Prepare(n.board(), &rank.Score{Player: "A", Score: "4"}, rank.ScoreOnly)
 			n.NoError(err)
-			n.NoError(n.Do(n.board(), act))
+			n.NoError(n.Do(ctx, n.board(), act))
 			n.Equal(rank.Result{Player: "A", Score: "4"}, act.Result)
 		}},
 	}.run(t)
@@ -201,7 +201,7 @@ func TestDeepPagesOfShards(t *testing.T) {
 			acts[i], err = n.Prepare(b, &rank.Score{Player: input.ID(fmt.Sprintf("p%04d", i)), Score: number(int64(-i / 700))}, rank.Nothing)
 			n.NoError(err)
 		}
-		n.NoError(n.DoAll(b, acts...))
+		n.NoError(n.DoAll(ctx, b, acts...))
 		for _, i := range []int{1, 513, 699, 700, 1234, 2100, players - 1} {
 			n.views(fmt.Sprintf("%d.p%04d:%d", i/700*700+1, i, -i/700), view{Offset: i, Limit: 1})
 		}
@@ -224,7 +224,7 @@ func TestDeepPagesOfShardsThatHoldUnlikeScores(t *testing.T) {
 			acts[i], err = n.Prepare(b, &rank.Score{Player: input.ID(id), Score: number(int64(-i))}, rank.Nothing)
 			n.NoError(err)
 		}
-		n.NoError(n.DoAll(b, acts...))
+		n.NoError(n.DoAll(ctx, b, acts...))
 		for i := 1; i < players; i += 111 {
 			n.views(fmt.Sprintf("%d.%s:%d", i+1, ids[i], -i), view{Offset: i, Limit: 1})
 		}

@@ -31,7 +31,7 @@ func (s *countingStore) Read(ctx context.Context, shard store.Shard, queries []s
 // peerOn returns a peer with a store and a retry window of its own.
 func (n *node) peerOn(s store.Store, window time.Duration) *node {
 	peer := n.peer()
-	peer.Engine = rank.New(s, rank.Options{Now: n.clock.Now, RetryWindow: window, Log: ranktest.Quiet})
+	peer.Node = ranktest.NewNode(s, rank.Options{Now: n.clock.Now, RetryWindow: window, Log: ranktest.Quiet})
 	return peer
 }
 
@@ -42,7 +42,7 @@ func (n *node) cost(window time.Duration, score *rank.Score) (reads, queries int
 	peer, b := n.peerOn(counter, window), n.board()
 	act, err := peer.Prepare(b, score, rank.ScoreAndRank)
 	n.NoError(err)
-	n.NoError(peer.Do(b, act))
+	n.NoError(peer.Do(ctx, b, act))
 	return counter.reads.Load(), counter.queries.Load()
 }
 
@@ -59,7 +59,7 @@ func TestAScoreWithAnIDTakesOneReadOnAnyDay(t *testing.T) {
 					reads, _ := n.cost(window, &rank.Score{Player: input.ID(fmt.Sprint("p", i)), Score: "1", ID: "x", Own: own})
 					n.EqualValues(1, reads, "window %s, at %s", window, n.clock.Now())
 				}
-				n.NoError(n.Jobs.Sweep(t.Context()))
+				n.NoError(n.Jobs().Sweep(t.Context()))
 				n.clock.Advance(window / 4)
 			}
 		}
@@ -131,7 +131,7 @@ func TestGuardsOfTheFirstReleaseHoldUntilTheyExpire(t *testing.T) {
 		// What release 0.1.0 stores for a score of 5 with the id x at noon, whoever sent it.
 		who, what := sha256.Sum256([]byte("A\x00x")), sha256.Sum256([]byte{0, 10, 0})
 		who[0] &= 0x1f
-		n.NoError(n.Batcher.Do(n.board().Target(0), func(tx *batch.Tx) error {
+		n.NoError(n.Shard(n.board(), 0).Update(ctx, func(tx *batch.Tx) error {
 			tx.Put(store.Table{Name: "i1773273600"}, string(who[:3]), string(who[3:11])+string(what[:4]))
 			return nil
 		}))
@@ -142,7 +142,7 @@ func TestGuardsOfTheFirstReleaseHoldUntilTheyExpire(t *testing.T) {
 				n.fails(err, fault.IDConflict, `"x"`)
 			}
 			n.clock.Advance(day)
-			n.NoError(n.Jobs.Sweep(t.Context()))
+			n.NoError(n.Jobs().Sweep(t.Context()))
 		}
 		n.False(n.repeats(true, "5", "x"))
 		n.False(n.repeats(false, "5", "x"))

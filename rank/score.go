@@ -36,9 +36,12 @@ type Score struct {
 	At       *input.Time  `json:"at"`
 	Description
 
-	// Own says that the player posts it themselves, so the board's rate applies,
+	// Own says that the player posts it themselves, so the board's submit and rate apply,
 	// and its id is apart from those that a key sends.
 	Own bool `json:"-"`
+
+	// SkipRank leaves the rank out of the result, which spares a sharded board a call to every shard.
+	SkipRank bool `json:"-"`
 
 	// Imported says that it is a row of an import, so its id never expires.
 	Imported bool `json:"-"`
@@ -62,8 +65,8 @@ func (d *Description) check() (err error) {
 
 // Prepare checks a score against a board and returns the act that counts it, once
 // however often its id is posted.
-func (e *Engine) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, error) {
-	score, content, err := s.compile(b, e.Now)
+func (h *Host) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, error) {
+	score, content, err := s.compile(b, h.now)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +74,7 @@ func (e *Engine) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, erro
 	act.Run = func(p *ledger.PlayerTx) (err error) {
 		if score.ID != "" {
 			request := ledger.Request{ID: score.ID, Content: content, Own: s.Own, Imported: s.Imported}
-			if act.Result.Duplicate, err = p.Once(request, e.retryWindow); act.Result.Duplicate || err != nil {
+			if act.Result.Duplicate, err = p.Once(request); act.Result.Duplicate || err != nil {
 				return err
 			}
 		}
@@ -93,7 +96,7 @@ func ScoreCells(b *board.Board, segments int, described, guarded bool) int {
 
 // compile also returns the content by which a repeat of the score's id is judged.
 func (s *Score) compile(b *board.Board, now func() time.Time) (score ledger.Score, content []byte, err error) {
-	if err = cmp.Or(input.CheckPlayer("player", string(s.Player)), s.check()); err != nil {
+	if err = cmp.Or(s.checkOwn(b), input.CheckPlayer("player", string(s.Player)), s.check()); err != nil {
 		return score, nil, err
 	}
 	score.ID, score.Event = string(s.ID), s.Event

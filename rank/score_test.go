@@ -99,18 +99,17 @@ func TestWriting(t *testing.T) {
 
 func TestGuestsAreLimitedByNetwork(t *testing.T) {
 	stories{"": {`{"shards":3}`, func(n *node) {
-		admit := func(n *node, address string) (string, error) {
-			return n.AdmitGuest(n.board(), netip.MustParseAddr(address))
+		admit := func(n *node, address string) (*rank.Guest, error) {
+			return n.AdmitGuest(ctx, n.name, "Gus", netip.MustParseAddr(address))
 		}
 		_, err := admit(n, "192.0.2.1")
 		n.fails(err, fault.Forbidden, "guests")
 		n.NoError(n.put(`{"guests":true}`))
 
 		var ids sync.Map
-		b := n.board()
 		together(1000, func(i int) {
-			id, err := n.AdmitGuest(b, netip.MustParseAddr(fmt.Sprintf("2001:db8::%x", i)))
-			_, taken := ids.LoadOrStore(id, nil)
+			guest, err := n.AdmitGuest(ctx, n.name, "Gus", netip.MustParseAddr(fmt.Sprintf("2001:db8::%x", i)))
+			_, taken := ids.LoadOrStore(guest.Player, nil)
 			assert.True(n.t, err == nil && !taken, err)
 		})
 		_, err = admit(n.peer(), "2001:db8::ffff")

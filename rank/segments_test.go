@@ -13,7 +13,6 @@ import (
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
@@ -38,7 +37,7 @@ func (n *node) fillSegments(prefix string) {
 func newSweptBoard(t *testing.T, s store.Store, settings string) *node {
 	t.Helper()
 	n := idleNode(t, func() store.Store { return s }, ranktest.NewClock(t, noon), "cup")
-	n.NoError(n.Jobs.Sweep(t.Context()))
+	n.NoError(n.Jobs().Sweep(t.Context()))
 	n.NoError(n.put(settings))
 	return n
 }
@@ -53,7 +52,7 @@ func (n *node) pass(d time.Duration) {
 // storedSegments returns those of player A that hiding and erasing would visit.
 func (n *node) storedSegments() []string {
 	n.t.Helper()
-	record, err := n.Standings.Cell(n.board(), board.States, "A")
+	record, err := n.Standings().Cell(ctx, n.board(), board.States, "A")
 	n.NoError(err)
 	return board.ParseState(record).Segments
 }
@@ -74,7 +73,7 @@ func (n *node) isIn(want ...string) {
 // undate leaves player A as release 0.1.0 stores them.
 func (n *node) undate() {
 	n.t.Helper()
-	n.NoError(n.Batcher.Do(n.board().Target(0), func(tx *batch.Tx) error {
+	n.NoError(n.Shard(n.board(), 0).Update(ctx, func(tx *batch.Tx) error {
 		tx.Put(board.SegmentDates, "A", "")
 		return nil
 	}))
@@ -164,15 +163,14 @@ func TestSegmentsOverTime(t *testing.T) {
 			n.NoError(n.put(`{"windows":[{"name":"daily","every":"day","keep":3},{"name":"all"}]}`))
 			n.pass(9 * day)
 			n.add("A:1", `"segments":["old"]`)
-			n.NoError(n.Catalog.DeleteWindow(n.name, "all"))
+			n.NoError(n.DeleteWindow(ctx, n.name, "all"))
 			n.add("A:1", `"segments":["new"]`)
 			n.isIn("new", "old")
 		}},
 		"a late score that counts while expiry is held keeps its segment": {`{"windows":[{"name":"l","last":"2d","step":"1d"}]}`, func(n *node) {
-			n.NoError(n.Do(n.board(), &rank.PlayerOp{Player: "A", Run: func(p *ledger.PlayerTx) error {
-				p.SlidingExpiry = p.Now.Add(-5 * day)
-				return p.Add(&ledger.Score{Units: 1, At: p.SlidingExpiry, Segments: []string{"late"}})
-			}}))
+			jumpy, set := n.settable(n.site(), 0)
+			set(5 * day)
+			jumpy.add("A:1", `"segments":["late"]`, n.ago(0))
 			n.Equal([]string{"late"}, n.storedSegments())
 		}},
 		"another node scores in a segment just as it is left": {keepsThreeDays, func(n *node) {
@@ -220,7 +218,7 @@ func (n *node) segmentsWithCells() (segments []string) {
 				for _, table := range []store.Table{slot.Rows(false), slot.Rows(true), slot.Parts()} {
 					queries = append(queries, store.Query{Op: store.Get, Table: table, ID: "A"})
 				}
-				answers, _, err := n.Batcher.Read(b.Target(0), queries...)
+				answers, _, err := n.Shard(b, 0).ReadOrStale(ctx, queries...)
 				if n.NoError(err); slot.Segment != "" && slices.ContainsFunc(answers, func(a store.Answer) bool { return a.Value != "" }) {
 					segments = append(segments, slot.Segment)
 				}

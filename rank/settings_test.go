@@ -59,18 +59,18 @@ func TestSettings(t *testing.T) {
 		}},
 		"a window made again starts empty": {`{"windows":[{"name":"a"},{"name":"b"}]}`, func(n *node) {
 			n.add("A:1")
-			n.NoError(n.Catalog.DeleteWindow(n.name, "b"))
-			n.fails(n.Catalog.DeleteWindow(n.name, "b"), fault.NoWindow, `"b"`)
-			n.fails(n.Catalog.DeleteWindow(n.name, "a"), fault.Invalid, "windows")
+			n.NoError(n.DeleteWindow(ctx, n.name, "b"))
+			n.fails(n.DeleteWindow(ctx, n.name, "b"), fault.NoWindow, `"b"`)
+			n.fails(n.DeleteWindow(ctx, n.name, "a"), fault.Invalid, "windows")
 			n.NoError(n.put(`{"windows":[{"name":"a"},{"name":"b"}]}`))
 			n.shows("", "b")
 		}},
 		"a board made again starts clean, on every node": {`{"shards":3}`, func(n *node) {
 			other, old := n.peer(), n.board()
 			other.add("A:100", `"id":"x"`)
-			n.NoError(n.Catalog.Delete(n.name))
+			n.NoError(n.DeleteBoard(ctx, n.name))
 			n.Empty(n.tables(old, ""))
-			n.fails(n.Catalog.Delete(n.name), fault.NoBoard, n.name)
+			n.fails(n.DeleteBoard(ctx, n.name), fault.NoBoard, n.name)
 			n.NoError(n.put(`{}`))
 			other.add("B:5 A:1", `"id":"x"`)
 			n.shows("1.B:5 2.A:1")
@@ -100,13 +100,13 @@ func TestSettings(t *testing.T) {
 			n.Equal([]any{true, "Cup", 2, 4}, []any{b.Public, b.Title, b.Shards, b.History})
 		}},
 		"a lost shard is made again": {`{"shards":2}`, func(n *node) {
-			n.NoError(n.Store.Destroy(n.t.Context(), n.board().Target(1).Shard))
+			n.NoError(n.Store().Destroy(n.t.Context(), n.board().Target(1).Shard))
 			n.shows("")
 		}},
 		"standings are replaced at one instant": {`{"shards":3,` + everyWindow + `}`, func(n *node) {
 			other, old := n.peer(), n.board()
 			other.add("A:1")
-			n.NoError(n.Catalog.Replace(old, time.Hour, func(draft *board.Board) error {
+			n.NoError(n.Replace(ctx, old, time.Hour, func(draft *board.Board) error {
 				n.NoError(n.fill(draft, "B"))
 				n.NoError(other.put(`{"title":"Cup"}`))
 				other.shows("1.A:1")
@@ -118,10 +118,10 @@ func TestSettings(t *testing.T) {
 		}},
 		"a replacement that fails changes nothing": {`{}`, func(n *node) {
 			failure := errors.New("bad line")
-			n.ErrorIs(n.Catalog.Replace(n.board(), time.Hour, func(draft *board.Board) error {
+			n.ErrorIs(n.Replace(ctx, n.board(), time.Hour, func(draft *board.Board) error {
 				return errors.Join(n.fill(draft, "B"), failure)
 			}), failure)
-			n.fails(n.Catalog.Replace(n.board(), time.Hour, func(draft *board.Board) error {
+			n.fails(n.Replace(ctx, n.board(), time.Hour, func(draft *board.Board) error {
 				return errors.Join(n.fill(draft, "B"), n.put(`{"order":"asc"}`))
 			}), fault.Overloaded, "rules changed")
 			n.shows("")
@@ -135,7 +135,7 @@ func (n *node) fill(b *board.Board, player input.ID) error {
 	if err != nil {
 		return err
 	}
-	return n.Do(b, act)
+	return n.Do(ctx, b, act)
 }
 
 func TestBoardsAreListedByName(t *testing.T) {
@@ -145,11 +145,11 @@ func TestBoardsAreListedByName(t *testing.T) {
 			n.NoError(n.put(`{"public":true}`))
 		}
 		n.NoError(n.put(`{"public":false}`))
-		n.NoError(n.Catalog.Delete("d"))
+		n.NoError(n.DeleteBoard(ctx, "d"))
 		list := func(after string, limit int, onlyPublic bool) (names string) {
-			boards, err := n.Catalog.List(after, limit, onlyPublic)
+			boards, err := n.Boards(ctx, rank.BoardFilter{After: after, Limit: limit, PublicOnly: onlyPublic})
 			n.NoError(err)
-			for _, b := range boards {
+			for _, b := range boards.Boards {
 				names += b.Name
 			}
 			return names
@@ -180,10 +180,10 @@ func TestAStarredSettingNeverChangesUnderAScore(t *testing.T) {
 func TestAnAbandonedChangeHealsAndLeavesNoShards(t *testing.T) {
 	for name, change := range map[string]func(*node) error{
 		"settings": func(n *node) error { return n.put(`{"title":"Cup"}`) },
-		"delete":   func(n *node) error { return n.Catalog.Delete(n.name) },
+		"delete":   func(n *node) error { return n.DeleteBoard(ctx, n.name) },
 		"replace": func(n *node) error {
-			return n.Catalog.With(n.name, func(b *board.Board) error {
-				return n.Catalog.Replace(b, time.Hour, func(draft *board.Board) error { return n.fill(draft, "A") })
+			return n.WithBoard(ctx, n.name, func(b *board.Board) error {
+				return n.Replace(ctx, b, time.Hour, func(draft *board.Board) error { return n.fill(draft, "A") })
 			})
 		},
 	} {
@@ -202,7 +202,7 @@ func TestAnAbandonedChangeHealsAndLeavesNoShards(t *testing.T) {
 						want = append(want, n.board().Target(n.board().ShardOf("A")).Shard)
 					}
 					n.clock.Advance(time.Hour)
-					n.NoError(other.Jobs.Sweep(n.t.Context()))
+					n.NoError(other.Jobs().Sweep(n.t.Context()))
 					n.ElementsMatch(want, n.shards())
 				})
 			})
@@ -226,7 +226,7 @@ func TestASlowChangeDoesNotReviveOldStandings(t *testing.T) {
 		n.NoError(interrupt(func() error { return n.put(`{"history":1}`) }, delayed, func() {
 			n.NoError(admin.put(`{"title":"Cup"}`))
 			writer.shows("")
-			n.NoError(admin.Catalog.Replace(admin.board(), time.Hour, func(*board.Board) error { return nil }))
+			n.NoError(admin.Replace(ctx, admin.board(), time.Hour, func(*board.Board) error { return nil }))
 			replaced = true
 		}))
 		post()
@@ -238,7 +238,7 @@ func TestAnAmendmentCommitsWithItsRecordsOrNotAtAll(t *testing.T) {
 	stories{"": {`{}`, func(n *node) {
 		notes := store.Table{Name: catalog.OwnedBy(n.board()) + "notes"}
 		amend := func(note string, outcome error) error {
-			_, err := n.Catalog.Amend(n.name, func(record *board.Record) (func(*batch.Tx) error, error) {
+			_, err := n.Amend(ctx, n.name, func(record *board.Record) (func(*batch.Tx) error, error) {
 				record.Title = note
 				return func(tx *batch.Tx) error {
 					tx.Put(notes, "last", note)
@@ -248,7 +248,7 @@ func TestAnAmendmentCommitsWithItsRecordsOrNotAtAll(t *testing.T) {
 			return err
 		}
 		last := func() string {
-			answers, _, err := n.Batcher.Read(catalog.Target, store.Query{Op: store.Get, Table: notes, ID: "last"})
+			answers, _, err := n.Catalog().ReadOrStale(ctx, store.Query{Op: store.Get, Table: notes, ID: "last"})
 			n.NoError(err)
 			return answers[0].Value
 		}
@@ -256,7 +256,7 @@ func TestAnAmendmentCommitsWithItsRecordsOrNotAtAll(t *testing.T) {
 		n.fails(amend("second", fault.Closed.New("called off")), fault.Closed, "called off")
 		n.Equal([]string{"first", "first"}, []string{n.board().Title, last()})
 		n.NoError(n.fill(n.board(), "A"), "the board is not left fenced")
-		n.NoError(n.Catalog.Delete(n.name))
+		n.NoError(n.DeleteBoard(ctx, n.name))
 		n.Empty(last())
 	}}}.run(t)
 }

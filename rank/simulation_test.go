@@ -246,7 +246,7 @@ func (s *simulation) gather() {
 		s.NoError(err)
 		acts = append(acts, act)
 	}
-	s.NoError(s.DoAll(b, acts...))
+	s.NoError(s.DoAll(ctx, b, acts...))
 }
 
 func (s *simulation) score(player string) {

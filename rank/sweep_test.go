@@ -14,7 +14,7 @@ import (
 func (n *node) sweepsTo(prefix string, count int) {
 	n.t.Helper()
 	for began := time.Now(); len(n.tables(n.board(), prefix)) != count; time.Sleep(time.Millisecond) {
-		n.NoError(n.Jobs.Sweep(n.t.Context()))
+		n.NoError(n.Jobs().Sweep(n.t.Context()))
 		n.Less(time.Since(began), patience, "%q", n.tables(n.board(), prefix))
 	}
 }
@@ -28,7 +28,7 @@ func TestWhatExpiresIsFreedWithNoReader(t *testing.T) {
 		}
 		n.NoError(n.hide("p0", true))
 		n.shows("1.p1:1000 1.p3:1000", "sum")
-		n.NoError(n.Catalog.DeleteWindow(n.name, "doomed"))
+		n.NoError(n.DeleteWindow(ctx, n.name, "doomed"))
 		n.clock.Advance(10 * day)
 
 		n.sweepsTo(board.GuardPrefix, 0)
@@ -45,10 +45,10 @@ func TestAnIDIsRememberedForTheRetryWindow(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		n := newIdleBoard(t, site, `{}`)
 		brief := n.peer()
-		brief.Engine = rank.New(site(), rank.Options{Now: n.clock.Now, RetryWindow: time.Hour})
+		brief.Node = ranktest.NewNode(site(), rank.Options{Now: n.clock.Now, RetryWindow: time.Hour})
 		repeats := func(n *node, after time.Duration) bool {
 			n.clock.Advance(after)
-			n.NoError(n.Jobs.Sweep(t.Context()))
+			n.NoError(n.Jobs().Sweep(t.Context()))
 			return n.post("A", `"score":1,"id":"x"`).Duplicate
 		}
 		n.goTo("2026-03-10T23:59:59Z")

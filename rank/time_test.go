@@ -50,7 +50,7 @@ func TestPeriods(t *testing.T) {
 			n.add("A:1", `"at":"2024-12-31T10:00:07Z"`)
 			for window, label := range map[string]string{"w": "2025-W01", "m": "2024-12", "s": "2024-12-31T10:00:00Z", "c": "2024-12-30T09:00:00Z"} {
 				n.shows("1.A:1", window, label)
-				list, err := n.Standings.Periods(n.board(), window, "", 10)
+				list, err := n.Standings().Periods(ctx, n.board(), window, "", 10)
 				n.NoError(err)
 				n.Len(list.Periods, 2)
 				n.Equal(label, list.Periods[1].Period)

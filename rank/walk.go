@@ -2,6 +2,7 @@ package rank
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"math/rand/v2"
 	"slices"
@@ -22,8 +23,8 @@ type walk struct {
 	begin  func(*ledger.PlayerTx) error
 	erases func(segment string) bool // the whole board is ""
 
-	before []func(*board.Board, string) (found bool, err error) // just before the last act
-	end    []func(*ledger.PlayerTx) (found bool, err error)     // in it; may change State
+	before []func(context.Context, *board.Board, string) (found bool, err error) // just before the last act
+	end    []func(*ledger.PlayerTx) (found bool, err error)                      // in it; may change State
 }
 
 const (
@@ -37,11 +38,11 @@ const (
 var ErrPlayerChanged = fault.Overloaded.New("the player keeps changing; try again")
 
 // walk reports whether it erased anything, or before or end found anything.
-func (e *Engine) walk(b *board.Board, player string, w walk) (found bool, err error) {
+func (h *Host) walk(ctx context.Context, b *board.Board, player string, w walk) (found bool, err error) {
 	for try := range walkTries {
 		var state board.PlayerState
 		token := 1 + rand.Int64N(1<<48)
-		err = e.Do(b, &PlayerOp{Player: player, Run: func(p *ledger.PlayerTx) error {
+		err = h.Do(ctx, b, &PlayerOp{Player: player, Run: func(p *ledger.PlayerTx) error {
 			// A later try joins any other walk, or the two would disturb each other for ever.
 			if try == 0 || p.State.Walk == 0 {
 				p.State.Walk = token
@@ -58,7 +59,7 @@ func (e *Engine) walk(b *board.Board, player string, w walk) (found bool, err er
 			return found, err
 		}
 		var more bool
-		more, err = e.walkOnce(b, player, state, w)
+		more, err = h.walkOnce(ctx, b, player, state, w)
 		if found = found || more; !errors.Is(err, ErrPlayerChanged) {
 			break
 		}
@@ -85,28 +86,28 @@ func slotsOf(state board.PlayerState, whole board.Slot) []board.Slot {
 	return slots
 }
 
-func (e *Engine) walkOnce(b *board.Board, player string, state board.PlayerState, w walk) (found bool, err error) {
-	began := e.Now()
-	if found, err = e.walkPast(b, player, state, w, began); err != nil {
+func (h *Host) walkOnce(ctx context.Context, b *board.Board, player string, state board.PlayerState, w walk) (found bool, err error) {
+	began := h.now()
+	if found, err = h.walkPast(ctx, b, player, state, w, began); err != nil {
 		return false, err
 	}
 	var early []string // segments that the last act has no room for
 	if room := segmentsAtOnce(b); len(state.Segments) >= room {
 		early = state.Segments
 		for some := range slices.Chunk(early, room) {
-			erased, err := e.step(b, player, state.Walk, func(p *ledger.PlayerTx) (bool, error) { return w.visitCurrent(p, some, began), nil })
+			erased, err := h.step(ctx, b, player, state.Walk, func(p *ledger.PlayerTx) (bool, error) { return w.visitCurrent(p, some, began), nil })
 			if found = found || erased; err != nil {
 				return found, err
 			}
 		}
 	}
 	for _, before := range w.before {
-		more, err := before(b, player)
+		more, err := before(ctx, b, player)
 		if found = found || more; err != nil {
 			return found, err
 		}
 	}
-	more, err := e.step(b, player, state.Walk, func(p *ledger.PlayerTx) (bool, error) { return w.finish(p, early, began) })
+	more, err := h.step(ctx, b, player, state.Walk, func(p *ledger.PlayerTx) (bool, error) { return w.finish(p, early, began) })
 	return found || more, err
 }
 
@@ -121,10 +122,10 @@ func segmentsAtOnce(b *board.Board) int {
 
 // step changes a player, unless their walk has been disturbed. It fills a batch,
 // so that no write comes between what it asks and what it puts but another node's.
-func (e *Engine) step(b *board.Board, player string, token int64, run func(*ledger.PlayerTx) (bool, error)) (bool, error) {
-	found, now := false, e.Stamp()
+func (h *Host) step(ctx context.Context, b *board.Board, player string, token int64, run func(*ledger.PlayerTx) (bool, error)) (bool, error) {
+	found, now := false, h.Stamp()
 	op := &batch.Op{Cells: batch.MaxCells, Run: func(tx *batch.Tx) (err error) {
-		p := e.open(tx, b, player, now)
+		p := h.ledger.Open(tx, b, player, now)
 		if p.State.Walk != token {
 			return ErrPlayerChanged
 		}
@@ -132,7 +133,7 @@ func (e *Engine) step(b *board.Board, player string, token int64, run func(*ledg
 		p.SaveState()
 		return err
 	}}
-	err := e.Batcher.Write(b.Target(b.ShardOf(player)), op)
+	err := h.Shard(b, b.ShardOf(player)).Write(ctx, op)
 	err = cmp.Or(err, op.Err)
 	return found && err == nil, err
 }
@@ -172,7 +173,7 @@ func (w *walk) finish(p *ledger.PlayerTx, early []string, since time.Time) (foun
 
 // walkPast visits the periods that are not current. Meanwhile a job may carry the player's rows
 // into periods that had no table, so an erase goes round again while those keep appearing.
-func (e *Engine) walkPast(b *board.Board, player string, state board.PlayerState, w walk, now time.Time) (found bool, err error) {
+func (h *Host) walkPast(ctx context.Context, b *board.Board, player string, state board.PlayerState, w walk, now time.Time) (found bool, err error) {
 	visited := map[*board.Window][]int64{}
 	for round := range walkTries {
 		news := false
@@ -180,7 +181,7 @@ func (e *Engine) walkPast(b *board.Board, player string, state board.PlayerState
 			if round > 0 && (w.erases == nil || window.Kind != board.Carried) {
 				continue
 			}
-			periods, err := e.periods(window, player, state.Hidden, now)
+			periods, err := h.periods(ctx, window, player, state.Hidden, now)
 			if err != nil {
 				return found, err
 			}
@@ -189,7 +190,7 @@ func (e *Engine) walkPast(b *board.Board, player string, state board.PlayerState
 			}
 			visited[window], news = periods, true
 			for some := range slices.Chunk(periods, slotsAtOnce/(1+len(state.Segments))) {
-				erased, err := e.visitPeriods(b, window, some, player, state, w)
+				erased, err := h.visitPeriods(ctx, b, window, some, player, state, w)
 				if err != nil {
 					return found, err
 				}
@@ -204,7 +205,7 @@ func (e *Engine) walkPast(b *board.Board, player string, state board.PlayerState
 }
 
 // visitPeriods reports whether it erased anything.
-func (e *Engine) visitPeriods(b *board.Board, window *board.Window, periods []int64, player string, state board.PlayerState, w walk) (bool, error) {
+func (h *Host) visitPeriods(ctx context.Context, b *board.Board, window *board.Window, periods []int64, player string, state board.PlayerState, w walk) (bool, error) {
 	var acts []*PlayerOp
 	var erased []bool
 	for _, period := range periods {
@@ -216,14 +217,14 @@ func (e *Engine) visitPeriods(b *board.Board, window *board.Window, periods []in
 			}})
 		}
 	}
-	err := e.DoAll(b, acts...)
+	err := h.DoAll(ctx, b, acts...)
 	return slices.Contains(erased, true), err
 }
 
 // periods lists, oldest first, those of a window that have any table in one
 // player's shard, but for the current one. A carry or a drop can leave a segment's
 // table and no other, and a carry may be due in the period after a table.
-func (e *Engine) periods(w *board.Window, player string, hidden bool, now time.Time) (periods []int64, err error) {
+func (h *Host) periods(ctx context.Context, w *board.Window, player string, hidden bool, now time.Time) (periods []int64, err error) {
 	if !w.HasPeriods() {
 		return nil, nil
 	}
@@ -235,7 +236,7 @@ func (e *Engine) periods(w *board.Window, player string, hidden bool, now time.T
 	for _, prefix := range prefixes {
 		query := store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: tablesAtOnce}
 		for more := true; more; {
-			answers, _, err := e.Batcher.Read(w.Board.Target(w.Board.ShardOf(player)), query)
+			answers, _, err := h.Shard(w.Board, w.Board.ShardOf(player)).ReadOrStale(ctx, query)
 			if err != nil {
 				return nil, err
 			}

@@ -22,8 +22,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/access"
@@ -131,15 +130,15 @@ func (rule accessRule) try(t *testing.T, node *webtest.Node, public bool) {
 		who := fmt.Sprintf("%s, board %s: %s", caller, name, reply.Body)
 		switch {
 		case caller == "expired token":
-			reply.Refused(http.StatusUnauthorized, fault.TokenExpired)
+			reply.Refused(http.StatusUnauthorized, rank.CodeTokenExpired)
 		case caller == "guest of a deleted board": // told to join again, if that would help
 			require.Contains(t, []int{http.StatusUnauthorized, http.StatusForbidden}, reply.Status, who)
 		case caller == "nobody" || !slices.Contains(everyone, caller):
 			require.Equal(t, http.StatusUnauthorized, reply.Status, who)
-			reply.Refused(http.StatusUnauthorized, fault.Unauthorized)
+			reply.Refused(http.StatusUnauthorized, rank.CodeUnauthorized)
 		default:
 			require.Equal(t, http.StatusForbidden, reply.Status, who)
-			reply.Refused(http.StatusForbidden, fault.Forbidden)
+			reply.Refused(http.StatusForbidden, rank.CodeForbidden)
 		}
 		require.Equal(t, before, everything(t, node), "a refusal changed something: %s", who)
 	}
@@ -175,7 +174,7 @@ func (rule accessRule) stage(t *testing.T, node *webtest.Node, name string, publ
 		return signToken(t, jwt.SigningMethodHS256, []byte(webtest.TokenSecret), claims)
 	}
 	ann := jwt.MapClaims{"sub": "ann", "boards": boards, "exp": hour.Unix()}
-	former, err := node.Parts.Keys.Sign(access.Grant{Boards: boards, Player: "ann", BoardID: board.NewID(), Expires: hour})
+	former, err := node.Parts.Keys.Sign(access.Grant{Boards: boards, Player: "ann", BoardID: "an-earlier-board", Expires: hour})
 	require.NoError(t, err)
 	return map[string]string{
 		"admin key":                webtest.AdminKey,
@@ -218,13 +217,13 @@ func joinAsGuest(c webtest.Client, board, name string) (pass guestPass) {
 // everything differs after any change to a board, or to anything that it holds.
 func everything(t *testing.T, node *webtest.Node) (state []string) {
 	t.Helper()
-	engine := node.Parts.Engine
-	require.NoError(t, engine.Catalog.Each(func(b *board.Board) error {
+	engine := node.Parts.Host
+	require.NoError(t, engine.EachBoard(ctx, func(b *rank.Board) error {
 		var shards []store.Shard
 		for i := range b.Shards {
 			shards = append(shards, b.Target(i).Shard)
 		}
-		heads, err := engine.Store.Heads(t.Context(), shards)
+		heads, err := engine.Store().Heads(t.Context(), shards)
 		state = append(state, fmt.Sprint(b.Name, b.ID, b.Rev, heads))
 		return err
 	}))

@@ -7,9 +7,6 @@ import (
 	"net/http"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
 )
 
 // Each limit holds the largest valid body of its routes, indented and with every character escaped.
@@ -24,7 +21,7 @@ const (
 const maxDecoding = 2
 
 // A boardCheck refuses a call, before its body is read, for a reason that does not depend on the body.
-type boardCheck func(*call, *board.Board) error
+type boardCheck func(*call, *rank.Board) error
 
 // reads lets a route read a body of up to limit bytes. A route without it can read none.
 func (r Route) reads(limit int64) Route {
@@ -36,7 +33,7 @@ func (r Route) reads(limit int64) Route {
 // runs, the caller must have the route's level on the board and pass the checks.
 func (r Route) readsOnBoard(limit int64, checks ...boardCheck) Route {
 	r.admit = func(c *call) error {
-		return c.withBoard(func(b *board.Board) error {
+		return c.withBoard(func(b *rank.Board) error {
 			for _, check := range checks {
 				if err := check(c, b); err != nil {
 					return err
@@ -48,23 +45,18 @@ func (r Route) readsOnBoard(limit int64, checks ...boardCheck) Route {
 	return r.reads(limit)
 }
 
-func takesGuests(_ *call, b *board.Board) error {
-	if !b.Guests {
-		return fault.Forbidden.New("board %q takes no guests; its guests setting lets them in", b.Name)
-	}
-	return nil
-}
+func takesGuests(_ *call, b *rank.Board) error { return rank.CheckGuests(b) }
 
 // mayPost refuses a caller from whom the board takes no score at all.
-func mayPost(c *call, b *board.Board) error {
+func mayPost(c *call, b *rank.Board) error {
 	if c.caller.HasKey() {
 		return nil
 	}
-	return c.caller.Admit(b, new(rank.Score))
+	return rank.CheckOwnScores(b)
 }
 
 // actsAsPlayer refuses a token that is not for the player in the path.
-func actsAsPlayer(c *call, _ *board.Board) error {
+func actsAsPlayer(c *call, _ *rank.Board) error {
 	_, err := c.caller.ActsAs(c.path("player"))
 	return err
 }
@@ -80,10 +72,10 @@ func (c *call) withBody(use func([]byte) error) error {
 		_, err = buffer.ReadFrom(http.MaxBytesReader(c.gin.Writer, request.Body, limit))
 	}
 	if _, over := errors.AsType[*http.MaxBytesError](err); over || request.ContentLength > limit {
-		return fault.TooLarge.New("the body is over this route's limit of %s; send less at a time", sizeText(limit))
+		return rank.CodeTooLarge.New("the body is over this route's limit of %s; send less at a time", sizeText(limit))
 	}
 	if err != nil {
-		return fault.InvalidJSON.New("the body was cut off, or took too long to arrive")
+		return rank.CodeInvalidJSON.New("the body was cut off, or took too long to arrive")
 	}
 	c.received()
 	if buffer.Len() > mediumBody && !c.caller.HasKey() {
@@ -93,9 +85,9 @@ func (c *call) withBody(use func([]byte) error) error {
 	return use(buffer.Bytes())
 }
 
-// decode reads the body as input.Decode does.
+// decode reads the body as rank.DecodeJSON does.
 func (c *call) decode(dst any, nullable ...string) error {
-	return c.withBody(func(body []byte) error { return input.Decode(body, dst, nullable...) })
+	return c.withBody(func(body []byte) error { return rank.DecodeJSON(body, dst, nullable...) })
 }
 
 func sizeText(size int64) string {

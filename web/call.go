@@ -16,20 +16,22 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
 
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/web/access"
 	"github.com/rankcast/rankcast/web/conns"
 )
 
 // A call is a request whose caller is known, and has what the route needs of
-// anybody. What it needs on a board is checked by withBoard.
+// anybody. The engine checks what it needs on a board.
 type call struct {
 	gin    *gin.Context
 	server *Server
 	route  *Route
 	query  query
 	conn   *conns.Conn
+
+	// ctx ends when the client leaves. Under it, the engine refuses any board on which the caller lacks the route's level.
+	ctx context.Context
 
 	whole bool // the body, if there is one, has been read
 
@@ -73,8 +75,10 @@ func (c *call) begin() error {
 	if err := c.identify(); err != nil {
 		return err
 	}
-	if c.caller.HasKey() {
+	if c.ctx = request.Context(); c.caller.HasKey() {
 		c.conn.HasKey()
+	} else {
+		c.ctx = c.needing(c.route.Needs)
 	}
 	if c.whole {
 		c.received()
@@ -83,6 +87,12 @@ func (c *call) begin() error {
 		return nil
 	}
 	return c.route.admit(c)
+}
+
+// needing returns a context under which the caller must have a level on any board that is used.
+func (c *call) needing(level access.Level) context.Context {
+	caller := c.caller
+	return rank.WithAuthorization(c.gin.Request.Context(), func(b *rank.Board) error { return caller.NeedsOn(b, level) })
 }
 
 // received notes that the whole request has arrived.
@@ -122,7 +132,7 @@ func (c *call) identify() (err error) {
 		c.credential = c.query.text("token")
 		c.caller, err = c.server.Keys.IdentifyToken(c.credential)
 	case !strings.EqualFold(scheme, "Bearer") || c.credential == "":
-		err = fault.Unauthorized.New("Authorization must be Bearer, a space, and a key or a token")
+		err = rank.CodeUnauthorized.New("Authorization must be Bearer, a space, and a key or a token")
 	default:
 		c.caller, err = c.server.Keys.Identify(c.credential)
 	}
@@ -131,9 +141,6 @@ func (c *call) identify() (err error) {
 	}
 	return c.caller.Needs(c.route.Needs)
 }
-
-// context ends when the client leaves.
-func (c *call) context() context.Context { return c.gin.Request.Context() }
 
 // path returns a parameter of the path.
 func (c *call) path(name string) string {
@@ -146,18 +153,24 @@ func (c *call) path(name string) string {
 
 // withBoard calls do with the board in the path, if the caller has the route's
 // level on it. It may call it again, with newer settings, after an error.
-func (c *call) withBoard(do func(*board.Board) error) error {
-	return c.server.Engine.Catalog.With(c.path("board"), func(b *board.Board) error {
-		if err := c.caller.NeedsOn(b, c.route.Needs); err != nil {
-			return err
-		}
-		return do(b)
-	})
+func (c *call) withBoard(do func(*rank.Board) error) error {
+	return c.server.host.WithBoard(c.ctx, c.board(), do)
+}
+
+// board returns the name of the board in the path.
+func (c *call) board() string { return c.path("board") }
+
+// respond replies with a result, unless there is an error.
+func (c *call) respond(result any, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.reply(result)
 }
 
 // answer is withBoard for a call that replies with what do returns.
-func answer[T any](c *call, do func(*board.Board) (T, error)) error {
-	return c.withBoard(func(b *board.Board) error {
+func answer[T any](c *call, do func(*rank.Board) (T, error)) error {
+	return c.withBoard(func(b *rank.Board) error {
 		result, err := do(b)
 		if err != nil {
 			return err

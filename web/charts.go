@@ -1,9 +1,8 @@
 package web
 
 import (
-	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/activity"
-	"github.com/rankcast/rankcast/rank/standings"
 )
 
 func (s *Server) getActivity(c *call) error {
@@ -11,15 +10,13 @@ func (s *Server) getActivity(c *call) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
-	return answer(c, func(b *board.Board) (*activity.Report, error) { return s.Activity.Report(b, periods) })
+	return answer(c, func(b *rank.Board) (*activity.Report, error) { return s.activity.Report(c.ctx, b, periods) })
 }
 
 func (s *Server) getDistribution(c *call) error {
-	table, buckets := c.query.table(), c.query.whole("buckets", 20, standings.MinBuckets, standings.MaxBuckets)
+	table, buckets := c.query.table(), c.query.whole("buckets", 20, rank.MinBuckets, rank.MaxBuckets)
 	if c.query.err != nil {
 		return c.query.err
 	}
-	return answer(c, func(b *board.Board) (*standings.Distribution, error) {
-		return s.Engine.Standings.Distribution(b, table, buckets)
-	})
+	return c.respond(s.engine.Distribution(c.ctx, c.board(), table, buckets))
 }

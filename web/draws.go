@@ -1,26 +1,17 @@
 package web
 
 import (
-	"cmp"
-	crypto "crypto/rand"
-	"crypto/sha256"
-	"math/rand/v2"
-
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank"
 )
 
 func (s *Server) draw(c *call) error {
-	view, seed := c.query.tagged(c.query.view(standings.MaxLimit)), cmp.Or(c.query.text("seed"), crypto.Text())
-	lottery := standings.Lottery{Count: c.query.whole("count", 1, 1, standings.MaxLimit), Repeats: c.query.flag("repeats", false)}
+	view := c.query.tagged(c.query.view(rank.MaxLimit))
+	options := rank.DrawOptions{Count: c.query.whole("count", 1, 1, rank.MaxLimit), Repeats: c.query.flag("repeats", false), Seed: c.query.text("seed")}
 	if c.query.err != nil {
 		return c.query.err
 	}
 	c.forbidCaching()
-	return answer(c, func(b *board.Board) (*standings.Draw, error) {
-		lottery.Random = rand.New(rand.NewChaCha8(sha256.Sum256([]byte(seed))))
-		return s.Engine.Standings.Draw(c.context(), b, view, lottery)
-	})
+	return c.respond(s.engine.Draw(c.ctx, c.board(), *view, options))
 }
 
 // forbidCaching keeps a reply out of proxies and browsers.

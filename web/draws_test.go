@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -11,11 +12,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/web/webtest"
 )
+
+// ctx is for calls that no test cancels.
+var ctx = context.Background()
 
 // scatter makes a board of players p0, p1, … whose scores, from -10 to 19, often tie.
 func scatter(n *webtest.Node, board, settings string, players int) {
@@ -31,7 +34,7 @@ func scatter(n *webtest.Node, board, settings string, players int) {
 	n.OK("POST", board+"/scores/batch?rank=false", map[string]any{"scores": scores})
 }
 
-func drawFrom(n *webtest.Node, path string) (draw standings.Draw) {
+func drawFrom(n *webtest.Node, path string) (draw rank.Draw) {
 	n.OK("GET", path, nil).Into(&draw)
 	return draw
 }
@@ -85,7 +88,7 @@ func TestDrawsAreUniformOverUnevenShards(t *testing.T) {
 		}
 
 		// The test must tell this from a draw that picks a shard first, and then a row of it.
-		b, err := n.Parts.Engine.Catalog.Load("raffle")
+		b, err := n.Parts.Host.LoadBoard(ctx, "raffle")
 		require.NoError(t, err)
 		shards, biased, random := make([][]string, b.Shards), map[string]int{}, rand.New(rand.NewPCG(1, 1))
 		for _, e := range n.Page("raffle/entries?limit=14").Entries {
@@ -109,7 +112,7 @@ func TestADrawRepeatsOnlyWithItsSeed(t *testing.T) {
 		require.Len(t, drawFrom(a, "raffle/draw").Entries, 1)
 		require.Empty(t, drawFrom(a, "raffle/draw?min_score=99&repeats=true").Entries)
 		for _, bad := range []string{"count=0", "count=1001", "limit=3", "repeats=maybe", "min_score=x"} {
-			a.Call("GET", "raffle/draw?"+bad, nil).Refused(400, fault.Invalid)
+			a.Call("GET", "raffle/draw?"+bad, nil).Refused(400, rank.CodeInvalid)
 		}
 	})
 }
@@ -148,7 +151,7 @@ func TestADistributionCountsEachScoreInItsBucket(t *testing.T) {
 			board := fmt.Sprint("b", i)
 			scatter(n, board, settings, 200)
 			for _, most := range []int{2, 7, 100} {
-				var d standings.Distribution
+				var d rank.Distribution
 				n.OK("GET", fmt.Sprintf("%s/distribution?segment=half1&buckets=%d", board, most), nil).Into(&d)
 				require.LessOrEqual(t, len(d.Buckets), most)
 				entries, counted := n.Page(board+"/entries?segment=half1&limit=1000").Entries, 0

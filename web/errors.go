@@ -10,37 +10,39 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/feature/quiz"
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 )
 
-var statuses = map[fault.Code]int{
-	fault.InvalidJSON:      http.StatusBadRequest,
-	fault.InvalidCSV:       http.StatusBadRequest,
-	fault.Invalid:          http.StatusBadRequest,
-	fault.Unauthorized:     http.StatusUnauthorized,
-	fault.TokenExpired:     http.StatusUnauthorized,
-	fault.Forbidden:        http.StatusForbidden,
-	fault.NoRoute:          http.StatusNotFound,
-	fault.NoBoard:          http.StatusNotFound,
-	fault.NoWindow:         http.StatusNotFound,
-	fault.NoPeriod:         http.StatusNotFound,
-	fault.NoPlayer:         http.StatusNotFound,
-	fault.NoQuestion:       http.StatusNotFound,
-	fault.MethodNotAllowed: http.StatusMethodNotAllowed,
-	fault.IDConflict:       http.StatusConflict,
-	fault.HasScores:        http.StatusConflict,
-	fault.Closed:           http.StatusConflict,
-	fault.Answered:         http.StatusConflict,
-	fault.QuestionOpen:     http.StatusConflict,
-	fault.TooLarge:         http.StatusRequestEntityTooLarge,
-	fault.UpgradeRequired:  http.StatusUpgradeRequired,
-	fault.RateLimited:      http.StatusTooManyRequests,
-	fault.Internal:         http.StatusInternalServerError,
-	fault.Unavailable:      http.StatusServiceUnavailable,
-	fault.Overloaded:       http.StatusServiceUnavailable,
-	fault.TooManyViewers:   http.StatusServiceUnavailable,
-	fault.TooManyViews:     http.StatusServiceUnavailable,
-	fault.Stopping:         http.StatusServiceUnavailable,
+var statuses = map[rank.Code]int{
+	rank.CodeInvalidJSON:      http.StatusBadRequest,
+	sheet.CodeInvalidCSV:      http.StatusBadRequest,
+	rank.CodeInvalid:          http.StatusBadRequest,
+	rank.CodeUnauthorized:     http.StatusUnauthorized,
+	rank.CodeTokenExpired:     http.StatusUnauthorized,
+	rank.CodeForbidden:        http.StatusForbidden,
+	rank.CodeNoRoute:          http.StatusNotFound,
+	rank.CodeNoBoard:          http.StatusNotFound,
+	rank.CodeNoWindow:         http.StatusNotFound,
+	rank.CodeNoPeriod:         http.StatusNotFound,
+	rank.CodeNoPlayer:         http.StatusNotFound,
+	quiz.CodeNoQuestion:       http.StatusNotFound,
+	rank.CodeMethodNotAllowed: http.StatusMethodNotAllowed,
+	rank.CodeIDConflict:       http.StatusConflict,
+	rank.CodeHasScores:        http.StatusConflict,
+	rank.CodeClosed:           http.StatusConflict,
+	quiz.CodeAnswered:         http.StatusConflict,
+	quiz.CodeQuestionOpen:     http.StatusConflict,
+	rank.CodeTooLarge:         http.StatusRequestEntityTooLarge,
+	rank.CodeUpgradeRequired:  http.StatusUpgradeRequired,
+	rank.CodeRateLimited:      http.StatusTooManyRequests,
+	rank.CodeInternal:         http.StatusInternalServerError,
+	rank.CodeUnavailable:      http.StatusServiceUnavailable,
+	rank.CodeOverloaded:       http.StatusServiceUnavailable,
+	rank.CodeTooManyViewers:   http.StatusServiceUnavailable,
+	rank.CodeTooManyViews:     http.StatusServiceUnavailable,
+	rank.CodeStopping:         http.StatusServiceUnavailable,
 }
 
 // statusClientLeft is what nginx logs for a request whose client closed the connection first.
@@ -48,7 +50,7 @@ const statusClientLeft = 499
 
 // A failure is an error as clients get it.
 type failure struct {
-	Error *fault.Error `json:"error"`
+	Error *rank.Error `json:"error"`
 }
 
 func (s *Server) fail(g *gin.Context, err error) {
@@ -56,7 +58,7 @@ func (s *Server) fail(g *gin.Context, err error) {
 		g.Status(statusClientLeft)
 		return
 	}
-	f := fault.Of(err)
+	f := rank.ErrorOf(err)
 	status := cmp.Or(statuses[f.Code], http.StatusInternalServerError)
 	switch status {
 	case http.StatusUnauthorized:
@@ -70,14 +72,14 @@ func (s *Server) fail(g *gin.Context, err error) {
 }
 
 // record counts a fault, and logs the server's own. It names the route, as a URL may hold a token.
-func (s *Server) record(g *gin.Context, f *fault.Error, status int) {
+func (s *Server) record(g *gin.Context, f *rank.Error, status int) {
 	s.Metrics.Refused(f.Code)
 	log := func() {
-		s.Log.ErrorContext(g, "a request failed", "method", g.Request.Method, "route", g.FullPath(), "code", f.Code, "error", f)
+		s.host.Log().ErrorContext(g, "a request failed", "method", g.Request.Method, "route", g.FullPath(), "code", f.Code, "error", f)
 	}
 	if status == http.StatusInternalServerError {
 		log()
-	} else if status == http.StatusServiceUnavailable && f.Code != fault.Stopping {
+	} else if status == http.StatusServiceUnavailable && f.Code != rank.CodeStopping {
 		s.outages.Do(log)
 	}
 }

@@ -15,7 +15,6 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/nearby"
-	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
@@ -47,17 +46,17 @@ func BenchmarkFeatures(b *testing.B) {
 func crowdedMap(b *testing.B, site ranktest.Site) *webtest.Node {
 	n, side := webtest.Start(b, site()), math.Sqrt(math.Pi*float64(*featurePlayers)/1000)*10/111.195
 	n.OK("PUT", "map", `{"windows":[{"name":"monthly","every":"month"}]}`)
-	board, err := n.Parts.Engine.Catalog.Load("map")
+	board, err := n.Parts.Host.LoadBoard(ctx, "map")
 	require.NoError(b, err)
 	for first := 0; first < *featurePlayers; first += 1000 {
 		acts := make([]*rank.PlayerOp, 1000)
 		for i := range acts {
 			move, err := nearby.Move(jsontext.Value(fmt.Sprintf(`{"lat":%f,"lon":%f}`, side*(rand.Float64()-0.5), side*(rand.Float64()-0.5))))
 			require.NoError(b, err)
-			score := &ledger.Score{Units: rand.Int64N(1e6)}
-			acts[i] = &rank.PlayerOp{Player: fmt.Sprint("p", first+i), Run: func(p *ledger.PlayerTx) error { return cmp.Or(move(p), p.Add(score)) }}
+			score := &rank.Points{Units: rand.Int64N(1e6)}
+			acts[i] = &rank.PlayerOp{Player: fmt.Sprint("p", first+i), Run: func(p *rank.PlayerTx) error { return cmp.Or(move(p), p.Add(score)) }}
 		}
-		require.NoError(b, n.Parts.Engine.DoAll(board, acts...))
+		require.NoError(b, n.Parts.Host.DoAll(ctx, board, acts...))
 	}
 	return n
 }

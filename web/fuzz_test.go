@@ -14,9 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
 )
@@ -26,9 +24,9 @@ import (
 func FuzzQuery(f *testing.F) {
 	node := webtest.Start(f, memstore.New())
 	node.OK("PUT", "game", `{"shards":3,"windows":[{"name":"all"},{"name":"daily","every":"day"}]}`)
-	var all []standings.Entry
+	var all []rank.Entry
 	for i := range 15 {
-		e := standings.Entry{Rank: 1 + i/2*2, Player: string(rune('a' + i)), Score: input.Number(fmt.Sprint(4 - i/2))}
+		e := rank.Entry{Rank: 1 + i/2*2, Player: string(rune('a' + i)), Score: rank.Number(fmt.Sprint(4 - i/2))}
 		node.OK("POST", "game/scores", map[string]any{"player": e.Player, "score": e.Score, "segments": []string{"eu", "us"}})
 		all = append(all, e)
 	}
@@ -45,8 +43,8 @@ func FuzzQuery(f *testing.F) {
 		request.Header.Set("Authorization", "Bearer "+webtest.AdminKey)
 		node.Parts.ServeHTTP(reply, request)
 		var got struct {
-			standings.Page
-			Error fault.Error `json:"error"`
+			rank.Page
+			Error rank.Error `json:"error"`
 		}
 		require.NoError(t, json.Unmarshal(reply.Body.Bytes(), &got))
 		if reply.Code != http.StatusOK {
@@ -60,8 +58,8 @@ func FuzzQuery(f *testing.F) {
 		if want, ok := picked(all, values); ok {
 			require.Equal(t, webtest.Rows(want), webtest.Rows(got.Entries))
 		} else if !values.Has("window") {
-			shown := slices.DeleteFunc(slices.Clone(all), func(e standings.Entry) bool {
-				return !slices.ContainsFunc(got.Entries, func(g standings.Entry) bool { return g.Player == e.Player })
+			shown := slices.DeleteFunc(slices.Clone(all), func(e rank.Entry) bool {
+				return !slices.ContainsFunc(got.Entries, func(g rank.Entry) bool { return g.Player == e.Player })
 			})
 			require.Equal(t, webtest.Rows(shown), webtest.Rows(got.Entries))
 		}
@@ -69,7 +67,7 @@ func FuzzQuery(f *testing.F) {
 }
 
 // picked filters rows by a query, if it has only the parameters that need no board.
-func picked(all []standings.Entry, values url.Values) (rows []standings.Entry, ok bool) {
+func picked(all []rank.Entry, values url.Values) (rows []rank.Entry, ok bool) {
 	players := slices.Compact(slices.Sorted(slices.Values(values["player"])))
 	n := map[string]float64{
 		"limit": float64(cmp.Or(len(players), 10)), "offset": 0, "min_rank": 1, "max_rank": math.Inf(1), "min_score": math.Inf(-1), "max_score": math.Inf(1),

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
 )
@@ -20,7 +20,7 @@ func TestAGuestCannotGetAnUnreadableName(t *testing.T) {
 
 	for name, cause := range map[string]string{"\u200b": "blank", "\u3164": "blank", "\u2800": "blank", "\u202ennA": "U+202E"} {
 		joined := n.As("").Call("POST", "game/guests", map[string]string{"name": name})
-		require.Contains(t, joined.Refused(http.StatusBadRequest, fault.Invalid), cause)
+		require.Contains(t, joined.Refused(http.StatusBadRequest, rank.CodeInvalid), cause)
 
 		guest.OK("POST", "game/scores", map[string]any{"score": 1, "name": name})
 		require.Equal(t, astronaut, n.Page("game/entries").Entries[0].Name, "the name in the token outranks a posted one")

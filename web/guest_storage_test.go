@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
@@ -26,7 +26,7 @@ func TestTheOperatorCanListAndEraseGuestsWhoOnlyKeepLists(t *testing.T) {
 		list := "party/players/" + guest.Player + "/lists/recent"
 		reply := n.As(guest.Token).Call("POST", list, fmt.Sprintf(`{"item":%q}`, strings.Repeat("x", 128)))
 		if reply.Status != http.StatusOK {
-			require.Contains(t, reply.Refused(http.StatusTooManyRequests, fault.RateLimited), "may store 4 MiB a day")
+			require.Contains(t, reply.Refused(http.StatusTooManyRequests, rank.CodeRateLimited), "may store 4 MiB a day")
 			break
 		}
 		n.As(guest.Token).OK("DELETE", list, nil)

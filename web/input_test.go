@@ -11,7 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
@@ -21,31 +22,31 @@ import (
 type badRequest struct {
 	request, body string
 	status        int
-	code          fault.Code
+	code          rank.Code
 	cause         string
 }
 
 func badRequests() (all []badRequest) {
 	long, deep := strings.Repeat("x", 4000), strings.Repeat("[", 60_000)
-	bodies := func(request string, code fault.Code, causes map[string]string) {
+	bodies := func(request string, code rank.Code, causes map[string]string) {
 		for body, cause := range causes {
 			all = append(all, badRequest{request, body, http.StatusBadRequest, code, cause})
 		}
 	}
 	for _, request := range []string{"POST game/scores", "POST game/scores/batch", "POST game/guests", "POST /v1/tokens", "PATCH game/players/ann", "PUT game/players/ann/score", "PUT game", "PUT new"} {
-		bodies(request, fault.InvalidJSON, map[string]string{
+		bodies(request, rank.CodeInvalidJSON, map[string]string{
 			" ": "JSON object", "null": "JSON object", "[]": "JSON object", "a=1": "JSON object", "\ufeff{}": "JSON object", deep[:4000]: "JSON object",
 			"{": "broken", "{}{}": "broken", "{'a':1}": "broken", "{\"\xff\":1}": "broken",
 		})
-		bodies(request, fault.Invalid, map[string]string{`{"colour":1}`: "colour", `{"` + long + `":1}`: "unknown field"})
-		all = append(all, badRequest{request, strings.Repeat(" ", 1<<20+1), http.StatusRequestEntityTooLarge, fault.TooLarge, "limit of"})
+		bodies(request, rank.CodeInvalid, map[string]string{`{"colour":1}`: "colour", `{"` + long + `":1}`: "unknown field"})
+		all = append(all, badRequest{request, strings.Repeat(" ", 1<<20+1), http.StatusRequestEntityTooLarge, rank.CodeTooLarge, "limit of"})
 	}
 	score := func(fields string) string { return `{"player":"ann","score":1,` + fields + `}` }
-	bodies("POST game/scores", fault.InvalidJSON, map[string]string{
+	bodies("POST game/scores", rank.CodeInvalidJSON, map[string]string{
 		"": "JSON object", score(`"score":2`): "twice", score(`"meta":{"a":` + deep + `}`): "broken", score(`"name":"\ud800"`): "broken",
 		`{"player":"ann","score":NaN}`: "broken",
 	})
-	bodies("POST game/scores", fault.Invalid, map[string]string{
+	bodies("POST game/scores", rank.CodeInvalid, map[string]string{
 		`{"player":"ann"}`: "score", `{"score":1}`: "player", `{"player":"ann","score":null}`: "score", `{"player":null,"score":1}`: "player",
 		`{"player":"ann","score":"1"}`: "score", `{"player":"ann","score":1.5}`: "score", `{"player":"ann","Score":1}`: "Score",
 		`{"player":"ann","score":1e999999999}`: "score", `{"player":"ann","score":1e-999999999}`: "score",
@@ -59,17 +60,17 @@ func badRequests() (all []badRequest) {
 		score(`"at":"9999-01-01T00:00:00Z"`): "future", score(`"at":"0001-01-01T00:00:00Z"`): "1970", score(`"segments":[null]`): "segments",
 		score(`"segments":[1,2,3,4,5,6,7,8,9]`): "segments", score(`"Own":true`): "Own",
 	})
-	bodies("POST game/scores/batch", fault.Invalid, map[string]string{
+	bodies("POST game/scores/batch", rank.CodeInvalid, map[string]string{
 		`{}`: "scores", `{"scores":null}`: "scores", `{"scores":{}}`: "scores", `{"scores":[` + strings.Repeat(score(`"id":1`)+",", 1000) + `{}]}`: "1000",
 	})
-	bodies("POST game/guests", fault.Invalid, map[string]string{
+	bodies("POST game/guests", rank.CodeInvalid, map[string]string{
 		`{}`: "name", `{"name":" "}`: "name", `{"name":"a\tb"}`: "control", `{"name":"` + long + `"}`: "100", `{"name":"a","player":"ann"}`: "player",
 	})
-	bodies("POST /v1/tokens", fault.Invalid, map[string]string{
+	bodies("POST /v1/tokens", rank.CodeInvalid, map[string]string{
 		`{}`: "boards", `{"boards":["a b"]}`: "a b", `{"boards":"game"}`: "boards", `{"boards":["*"],"player":""}`: "player",
 		`{"boards":["*"],"ttl":"-1s"}`: "ttl", `{"boards":["*"],"ttl":60}`: "ttl", `{"boards":["*"],"ttl":"999999d"}`: "ttl",
 	})
-	bodies("PUT game", fault.Invalid, map[string]string{
+	bodies("PUT game", rank.CodeInvalid, map[string]string{
 		`{"public":"yes"}`: "public", `{"public":null}`: "public", `{"order":"up"}`: "order", `{"shards":1e99}`: "shards", `{"decimals":7}`: "decimals",
 		`{"windows":[]}`: "windows", `{"timezone":"../../etc/passwd"}`: "time zone", `{"name":"other"}`: "name",
 	})
@@ -81,7 +82,7 @@ func badRequests() (all []badRequest) {
 		"limit=1;offset=2": "malformed", "min_score=0." + strings.Repeat("0", 100_000): "min_score", "period=2026-01-01": "period",
 	} {
 		for _, route := range []string{"entries", "live"} {
-			all = append(all, badRequest{"GET game/" + route + "?" + query, "", http.StatusBadRequest, fault.Invalid, cause})
+			all = append(all, badRequest{"GET game/" + route + "?" + query, "", http.StatusBadRequest, rank.CodeInvalid, cause})
 		}
 	}
 	for request, cause := range map[string]string{
@@ -90,7 +91,7 @@ func badRequests() (all []badRequest) {
 		"DELETE game/players/ann?segment=": "empty", "DELETE game?window=all": "window", "DELETE game/scores?player=ann": "player",
 		"PUT a%20b": "name", "PUT a%2Fb": "name", "PUT " + long[:65]: "name", "GET %00/entries": "name", "POST game/scores?rank=no": "rank",
 	} {
-		all = append(all, badRequest{request, "", http.StatusBadRequest, fault.Invalid, cause})
+		all = append(all, badRequest{request, "", http.StatusBadRequest, rank.CodeInvalid, cause})
 	}
 	for _, dots := range []string{".", ".."} {
 		for request, body := range map[string]string{
@@ -98,21 +99,21 @@ func badRequests() (all []badRequest) {
 			"PUT game/players/ID/votes/ann": "", "PUT game/players/ann/votes/ID": "", "POST game/players/ID/lists/seen": `{"item":"x"}`,
 			"GET game/players/ID": "", "DELETE game/players/ID": "", "GET game/entries?player=ID": "", "GET game/live?me=ID": "",
 		} {
-			bodies(strings.ReplaceAll(request, "ID", dots), fault.Invalid, map[string]string{strings.ReplaceAll(body, "ID", dots): "URL's path"})
+			bodies(strings.ReplaceAll(request, "ID", dots), rank.CodeInvalid, map[string]string{strings.ReplaceAll(body, "ID", dots): "URL's path"})
 		}
-		bodies("POST game/import", fault.InvalidCSV, map[string]string{"player,score\nbo,1\n" + dots + ",1\n": "URL's path"})
+		bodies("POST game/import", sheet.CodeInvalidCSV, map[string]string{"player,score\nbo,1\n" + dots + ",1\n": "URL's path"})
 	}
 	return append(all,
-		badRequest{"GET none/entries", "", http.StatusNotFound, fault.NoBoard, "PUT /v1/boards/none"},
-		badRequest{"GET game/entries?window=none", "", http.StatusNotFound, fault.NoWindow, "this board has all"},
-		badRequest{"GET game/players/bo", "", http.StatusNotFound, fault.NoPlayer, "bo"},
-		badRequest{"GET /v2/" + long, "", http.StatusNotFound, fault.NoRoute, "/v1/boards"},
+		badRequest{"GET none/entries", "", http.StatusNotFound, rank.CodeNoBoard, "PUT /v1/boards/none"},
+		badRequest{"GET game/entries?window=none", "", http.StatusNotFound, rank.CodeNoWindow, "this board has all"},
+		badRequest{"GET game/players/bo", "", http.StatusNotFound, rank.CodeNoPlayer, "bo"},
+		badRequest{"GET /v2/" + long, "", http.StatusNotFound, rank.CodeNoRoute, "/v1/boards"},
 		// What a script sends when a variable at the end of its URL is not set must not delete the board.
-		badRequest{"DELETE game/", "", http.StatusNotFound, fault.NoRoute, "route"},
-		badRequest{"DELETE game/players/", "", http.StatusNotFound, fault.NoRoute, "route"},
-		badRequest{"POST game/entries", "", http.StatusMethodNotAllowed, fault.MethodNotAllowed, "GET"},
-		badRequest{"POST game/scores", `{"player":"ann","score":2,"id":"first"}`, http.StatusConflict, fault.IDConflict, "id"},
-		badRequest{"PUT game", `{"order":"asc"}`, http.StatusConflict, fault.HasScores, "order"},
+		badRequest{"DELETE game/", "", http.StatusNotFound, rank.CodeNoRoute, "route"},
+		badRequest{"DELETE game/players/", "", http.StatusNotFound, rank.CodeNoRoute, "route"},
+		badRequest{"POST game/entries", "", http.StatusMethodNotAllowed, rank.CodeMethodNotAllowed, "GET"},
+		badRequest{"POST game/scores", `{"player":"ann","score":2,"id":"first"}`, http.StatusConflict, rank.CodeIDConflict, "id"},
+		badRequest{"PUT game", `{"order":"asc"}`, http.StatusConflict, rank.CodeHasScores, "order"},
 	)
 }
 

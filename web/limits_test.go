@@ -16,7 +16,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web"
 	"github.com/rankcast/rankcast/web/access"
@@ -113,7 +113,7 @@ func TestEveryParameterHasALimit(t *testing.T) {
 	t.Parallel()
 	node := webtest.Start(t, memstore.New())
 	refused := func(r web.Route, path, name string) {
-		message := node.Call(r.Method, strings.ReplaceAll(path, ":", ""), nil).Refused(http.StatusBadRequest, fault.Invalid)
+		message := node.Call(r.Method, strings.ReplaceAll(path, ":", ""), nil).Refused(http.StatusBadRequest, rank.CodeInvalid)
 		require.Contains(t, message, name+" is ")
 		require.Contains(t, message, "bytes long; no value")
 	}
@@ -158,9 +158,9 @@ func TestATokenHasAMinutesLeewayOnNbfOnlyAndNoCrit(t *testing.T) {
 		return node.As(signed).Call("GET", "/v1/boards", nil)
 	}
 	require.Equal(t, http.StatusOK, call(time.Minute, time.Hour, nil).Status)
-	require.Contains(t, call(2*time.Minute, time.Hour, nil).Refused(http.StatusUnauthorized, fault.Unauthorized), "yet")
-	call(-time.Hour, -time.Second, nil).Refused(http.StatusUnauthorized, fault.TokenExpired)
+	require.Contains(t, call(2*time.Minute, time.Hour, nil).Refused(http.StatusUnauthorized, rank.CodeUnauthorized), "yet")
+	call(-time.Hour, -time.Second, nil).Refused(http.StatusUnauthorized, rank.CodeTokenExpired)
 	for _, crit := range []any{[]string{"region"}, []string{}, "region"} {
-		require.Contains(t, call(0, time.Hour, crit).Refused(http.StatusUnauthorized, fault.Unauthorized), "crit")
+		require.Contains(t, call(0, time.Hour, crit).Refused(http.StatusUnauthorized, rank.CodeUnauthorized), "crit")
 	}
 }

@@ -2,13 +2,13 @@ package web
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/gin-gonic/gin"
 
 	"github.com/rankcast/rankcast/hub"
-	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/lists"
-	"github.com/rankcast/rankcast/rank/standings"
 )
 
 // list returns the one in the path, if it is the caller's or they have a key.
@@ -27,8 +27,8 @@ func (s *Server) listLists(c *call) error {
 	if err != nil {
 		return err
 	}
-	return answer(c, func(b *board.Board) (gin.H, error) {
-		headings, err := lists.Of(s.Engine, b, list.Player)
+	return answer(c, func(b *rank.Board) (gin.H, error) {
+		headings, err := lists.Of(c.ctx, s.host, b, list.Player)
 		return gin.H{"lists": headings}, err
 	})
 }
@@ -38,7 +38,7 @@ func (s *Server) getList(c *call) error {
 	if err != nil {
 		return err
 	}
-	return answer(c, func(b *board.Board) (*standings.Page, error) { return lists.Page(s.Engine, b, list) })
+	return answer(c, func(b *rank.Board) (*rank.Page, error) { return lists.Page(c.ctx, s.host, b, list) })
 }
 
 func (s *Server) watchList(c *call) error {
@@ -48,7 +48,7 @@ func (s *Server) watchList(c *call) error {
 	}
 	return c.subscribe(hub.Subscription{
 		Key:    "list\x00" + list.Player + "\x00" + list.Name,
-		Source: func(b *board.Board) (*standings.Page, error) { return lists.Page(s.Engine, b, list) },
+		Source: func(ctx context.Context, b *rank.Board) (*rank.Page, error) { return lists.Page(ctx, s.host, b, list) },
 	})
 }
 
@@ -58,7 +58,7 @@ func (s *Server) addToList(c *call) error {
 	if err = cmp.Or(err, c.decode(&change)); err != nil {
 		return err
 	}
-	return answer(c, func(b *board.Board) (*lists.Result, error) { return lists.Add(s.Engine, b, list, change) })
+	return answer(c, func(b *rank.Board) (*lists.Result, error) { return lists.Add(c.ctx, s.host, b, list, change) })
 }
 
 func (s *Server) clearList(c *call) error {
@@ -67,5 +67,5 @@ func (s *Server) clearList(c *call) error {
 	if err = cmp.Or(err, c.query.err); err != nil {
 		return err
 	}
-	return answer(c, func(b *board.Board) (*lists.Result, error) { return lists.Clear(s.Engine, b, list, item, id) })
+	return answer(c, func(b *rank.Board) (*lists.Result, error) { return lists.Clear(c.ctx, s.host, b, list, item, id) })
 }

@@ -5,9 +5,7 @@ import (
 	"strings"
 
 	"github.com/rankcast/rankcast/hub"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/web/access"
 )
 
@@ -17,10 +15,10 @@ const maxLive = 100
 func (s *Server) watch(c *call) error {
 	sub := hub.Subscription{View: c.query.view(maxLive), Me: c.query.text("me"), Gap: c.query.flag("gap", false)}
 	if sub.Me != "" {
-		c.query.note(input.CheckPlayer("me", sub.Me))
+		c.query.note(rank.CheckPlayer("me", sub.Me))
 	}
 	if sub.View.Segments != nil {
-		c.query.note(fault.Invalid.New("a repeated segment cannot be watched; GET entries, or post scores to a segment that stands for the combination"))
+		c.query.note(rank.CodeInvalid.New("a repeated segment cannot be watched; GET entries, or post scores to a segment that stands for the combination"))
 	}
 	c.query.flag("fresh", false) // a socket always ends up fresh
 	return c.subscribe(sub)
@@ -34,7 +32,7 @@ func (c *call) subscribe(sub hub.Subscription) error {
 	}
 	sub.Caller = c.sharer()
 	sub.Allowed = allowed(c.server.Keys, c.credential, c.route.Needs)
-	return c.withBoard(func(b *board.Board) error { return c.server.Hub.Serve(c.gin.Writer, c.gin.Request, b, sub) })
+	return c.withBoard(func(b *rank.Board) error { return c.server.Hub.Serve(c.gin.Writer, c.gin.Request, b, sub) })
 }
 
 // sharer names whose share of the node a request takes. A guest's token counts as its
@@ -42,9 +40,7 @@ func (c *call) subscribe(sub hub.Subscription) error {
 func (c *call) sharer() string {
 	switch {
 	case c.credential == "" || c.caller.BoardID != "":
-		address := c.address()
-		network, _ := address.Prefix(min(address.BitLen(), 64)) // fails only for more bits than the address has
-		return "address " + network.String()
+		return "address " + rank.Network(c.address()).String()
 	case c.caller.Player != "":
 		return "player " + c.caller.Player
 	default:
@@ -54,9 +50,9 @@ func (c *call) sharer() string {
 }
 
 // allowed outlives the request, so it keeps no part of it.
-func allowed(keys *access.Keyring, credential string, needs access.Level) func(*board.Board) bool {
+func allowed(keys *access.Keyring, credential string, needs access.Level) func(*rank.Board) bool {
 	credential = strings.Clone(credential)
-	return func(b *board.Board) bool {
+	return func(b *rank.Board) bool {
 		caller, err := keys.Identify(credential)
 		return err == nil && caller.NeedsOn(b, needs) == nil
 	}

@@ -8,13 +8,13 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 )
 
 // stallTimeout is how long a longLine may stand still.
 const stallTimeout = 30 * time.Second
 
-var errCutOff = fault.InvalidCSV.New("the file was cut off, or stalled for %s, and none of it was applied; send it again", stallTimeout)
+var errCutOff = sheet.CodeInvalidCSV.New("the file was cut off, or stalled for %s, and none of it was applied; send it again", stallTimeout)
 
 // A longLine is a request's connection, with deadlines that move on as its bytes do.
 // A writer that has no deadlines needs none moved, so errors in setting them are dropped.

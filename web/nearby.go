@@ -1,9 +1,8 @@
 package web
 
 import (
-	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/nearby"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/web/access"
 )
 
@@ -12,15 +11,15 @@ func (q *query) search() nearby.Search {
 }
 
 // getNearby is for keys only, as three distances give a player's place away.
-func (s *Server) getNearby(c *call, search nearby.Search, view *standings.View) error {
+func (s *Server) getNearby(c *call, search nearby.Search, view *rank.View) error {
 	if err := c.caller.Needs(access.Writer); err != nil {
 		return err
 	}
 	c.forbidCaching()
-	return answer(c, func(b *board.Board) (*nearby.Page, error) { return nearby.Rank(c.context(), s.Engine, b, search, view) })
+	return answer(c, func(b *rank.Board) (*nearby.Page, error) { return nearby.Rank(c.ctx, s.host, b, search, view) })
 }
 
 func (s *Server) getLocation(c *call) error {
 	c.forbidCaching()
-	return answer(c, func(b *board.Board) (nearby.Location, error) { return nearby.Find(s.Engine, b, c.path("player")) })
+	return answer(c, func(b *rank.Board) (nearby.Location, error) { return nearby.Find(c.ctx, s.host, b, c.path("player")) })
 }

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/web/access"
 	"github.com/rankcast/rankcast/web/openapi"
 )
@@ -19,7 +19,7 @@ func (s *Server) operatorRoutes() []Route {
 }
 
 // Codes lists the codes of the errors that a server answers with.
-func Codes() []fault.Code { return slices.Sorted(maps.Keys(statuses)) }
+func Codes() []rank.Code { return slices.Sorted(maps.Keys(statuses)) }
 
 func (s *Server) getMetrics(c *call) error {
 	c.forbidCaching()

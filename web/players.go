@@ -8,20 +8,15 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/feature/nearby"
-	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/standings"
 )
 
 func (s *Server) getPlayer(c *call) error {
-	table, around := c.query.table(), c.query.whole("around", -1, 0, standings.MaxAround)
+	table, around := c.query.table(), c.query.whole("around", rank.NoNeighbours, 0, rank.MaxAround)
 	if c.query.flag("fresh", false); c.query.err != nil { // it always is
 		return c.query.err
 	}
-	return answer(c, func(b *board.Board) (*standings.Standing, error) {
-		return s.Engine.Standings.Player(b, table, c.path("player"), around)
-	})
+	return c.respond(s.engine.Player(c.ctx, c.board(), table, c.path("player"), around))
 }
 
 func (s *Server) patchPlayer(c *call) error {
@@ -33,7 +28,7 @@ func (s *Server) patchPlayer(c *call) error {
 	if err != nil {
 		return err
 	}
-	return answer(c, func(b *board.Board) (*rank.PlayerInfo, error) { return s.Engine.Patch(b, c.path("player"), patch) })
+	return c.respond(s.engine.Patch(c.ctx, c.board(), c.path("player"), *patch))
 }
 
 // decodePatch reads the body of a PATCH, in which null releases a name or meta, and clears a location.
@@ -45,7 +40,7 @@ func decodePatch(body []byte) (*rank.Patch, error) {
 	var raw struct { // tells a null name from an absent one
 		Name jsontext.Value `json:"name"`
 	}
-	err := cmp.Or(input.Decode(body, &patch, "name", freeForm, "location"), json.Unmarshal(body, &raw))
+	err := cmp.Or(rank.DecodeJSON(body, &patch, "name", freeForm, "location"), json.Unmarshal(body, &raw))
 	if err == nil && patch.Location != nil {
 		patch.Also, err = nearby.Move(patch.Location)
 	}
@@ -61,7 +56,7 @@ func (s *Server) erasePlayer(c *call) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
-	return c.done(c.withBoard(func(b *board.Board) error { return s.Engine.Erase(b, c.path("player"), segment) }))
+	return c.done(s.engine.Erase(c.ctx, c.board(), c.path("player"), segment))
 }
 
 func (s *Server) correctScore(c *call) error {
@@ -70,7 +65,7 @@ func (s *Server) correctScore(c *call) error {
 	if err := cmp.Or(c.query.err, c.decode(&correction)); err != nil {
 		return err
 	}
-	return c.done(c.withBoard(func(b *board.Board) error { return s.Engine.Correct(b, table, c.path("player"), correction) }))
+	return c.done(s.engine.Correct(c.ctx, c.board(), table, c.path("player"), correction))
 }
 
 func (s *Server) getHistory(c *call) error {
@@ -78,8 +73,6 @@ func (s *Server) getHistory(c *call) error {
 	if err != nil {
 		return err
 	}
-	return answer(c, func(b *board.Board) (gin.H, error) {
-		history, err := s.Engine.History(b, player)
-		return gin.H{"history": history}, err
-	})
+	history, err := s.engine.History(c.ctx, c.board(), player)
+	return c.respond(gin.H{"history": history}, err)
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
 )
@@ -66,7 +66,7 @@ func TestNullReleasesOnlyInAPatch(t *testing.T) {
 	n.OK("PATCH", "game/players/ann", `{"name":"Kind","meta":{"a":1}}`)
 	require.JSONEq(t, `{"player":"ann","name":"Kind","meta":{"a":1},"hidden":false,"segments":[]}`,
 		n.OK("PATCH", "game/players/ann", `{"name":null,"meta":null}`).Body)
-	require.Contains(t, n.Call("PATCH", "game/players/ann", `{"hidden":null}`).Refused(http.StatusBadRequest, fault.Invalid), "hidden")
-	require.Contains(t, n.Call("PATCH", "game/players/ann", `{"name":5}`).Refused(http.StatusBadRequest, fault.Invalid), "name must be a string")
-	require.Contains(t, n.Call("POST", "game/scores", `{"player":"ann","score":1,"name":null}`).Refused(http.StatusBadRequest, fault.Invalid), "name")
+	require.Contains(t, n.Call("PATCH", "game/players/ann", `{"hidden":null}`).Refused(http.StatusBadRequest, rank.CodeInvalid), "hidden")
+	require.Contains(t, n.Call("PATCH", "game/players/ann", `{"name":5}`).Refused(http.StatusBadRequest, rank.CodeInvalid), "name must be a string")
+	require.Contains(t, n.Call("POST", "game/scores", `{"player":"ann","score":1,"name":null}`).Refused(http.StatusBadRequest, rank.CodeInvalid), "name")
 }

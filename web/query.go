@@ -8,9 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank"
 )
 
 // A query is a request's parameters. Reading one that is wrong gives its zero
@@ -40,7 +38,7 @@ func checkLength(name, value string) error {
 		limit = maxToken
 	}
 	if len(value) > limit {
-		return fault.Invalid.New("%s is %d bytes long; no value of it may be over %d", name, len(value), limit)
+		return rank.CodeInvalid.New("%s is %d bytes long; no value of it may be over %d", name, len(value), limit)
 	}
 	return nil
 }
@@ -58,11 +56,11 @@ func parseQuery(request *http.Request, known []string) (q query, err error) {
 		case badName != nil || badValue != nil:
 			return q, malformed(cmp.Or(badName, badValue).Error())
 		case !slices.Contains(known, name):
-			return q, fault.Invalid.New("unknown parameter %.64q; this route takes %s", name, cmp.Or(strings.Join(known, ", "), "none"))
+			return q, rank.CodeInvalid.New("unknown parameter %.64q; this route takes %s", name, cmp.Or(strings.Join(known, ", "), "none"))
 		case value == "": // most often a variable that was not set, which must not widen a delete
-			return q, fault.Invalid.New("%s is empty; give it a value or leave it out", name)
+			return q, rank.CodeInvalid.New("%s is empty; give it a value or leave it out", name)
 		case len(q.parameters) == maxParameters:
-			return q, fault.Invalid.New("the query string has more than %d parameters", maxParameters)
+			return q, rank.CodeInvalid.New("the query string has more than %d parameters", maxParameters)
 		}
 		if err := checkLength(name, value); err != nil {
 			return q, err
@@ -78,7 +76,7 @@ func parseQuery(request *http.Request, known []string) (q query, err error) {
 func hasLongURL(request *http.Request) bool { return len(request.RequestURI) > shortURL }
 
 func malformed(cause string) error {
-	return fault.Invalid.New("the query string is malformed (%.100s); percent-encode its values", cause)
+	return rank.CodeInvalid.New("the query string is malformed (%.100s); percent-encode its values", cause)
 }
 
 func (q *query) note(err error) { q.err = cmp.Or(q.err, err) }
@@ -89,7 +87,7 @@ func (q *query) text(name string) (value string) {
 			continue
 		}
 		if value != "" {
-			q.note(fault.Invalid.New("%s is given more than once", name))
+			q.note(rank.CodeInvalid.New("%s is given more than once", name))
 			break
 		}
 		value = p.value
@@ -104,11 +102,14 @@ func (q *query) whole(name string, otherwise, low, high int) int {
 	}
 	n, err := strconv.Atoi(text)
 	if err != nil || n < low || n > high {
-		q.note(fault.Invalid.New("%s must be a whole number from %d to %d, not %.64q", name, low, high, text))
+		q.note(rank.CodeInvalid.New("%s must be a whole number from %d to %d, not %.64q", name, low, high, text))
 		return otherwise
 	}
 	return n
 }
+
+// limit reads the length of a list.
+func (q *query) limit() int { return q.whole("limit", 100, 1, rank.MaxLimit) }
 
 func (q *query) flag(name string, otherwise bool) bool {
 	text := q.text(name)
@@ -117,31 +118,31 @@ func (q *query) flag(name string, otherwise bool) bool {
 	}
 	on, err := strconv.ParseBool(text)
 	if err != nil {
-		q.note(fault.Invalid.New("%s must be true or false, not %.64q", name, text))
+		q.note(rank.CodeInvalid.New("%s must be true or false, not %.64q", name, text))
 	}
 	return on
 }
 
-func (q *query) table() standings.Table {
-	return standings.Table{Window: q.text("window"), Period: q.text("period"), Segment: q.text("segment")}
+func (q *query) table() rank.Table {
+	return rank.Table{Window: q.text("window"), Period: q.text("period"), Segment: q.text("segment")}
 }
 
 // farthest is past any row, and safe to add to.
 const farthest = 1<<31 - 1
 
-func (q *query) view(maxLimit int) *standings.View {
-	v := &standings.View{
-		Table:    standings.Table{Window: q.text("window"), Period: q.text("period")},
+func (q *query) view(maxLimit int) *rank.View {
+	v := &rank.View{
+		Table:    rank.Table{Window: q.text("window"), Period: q.text("period")},
 		Offset:   q.whole("offset", 0, 0, farthest),
 		After:    q.text("after"),
 		MinRank:  q.whole("min_rank", 0, 1, farthest),
 		MaxRank:  q.whole("max_rank", 0, 1, farthest),
-		MinScore: input.Number(q.text("min_score")),
-		MaxScore: input.Number(q.text("max_score")),
+		MinScore: rank.Number(q.text("min_score")),
+		MaxScore: rank.Number(q.text("max_score")),
 		Players:  q.ids("player", maxLimit),
 	}
-	v.Limit = q.whole("limit", cmp.Or(len(v.Players), 10), 1, maxLimit)
-	if segments := q.ids("segment", standings.MaxSegments); len(segments) == 1 {
+	v.Limit = q.whole("limit", cmp.Or(len(v.Players), rank.DefaultLimit), 1, maxLimit)
+	if segments := q.ids("segment", rank.MaxSegments); len(segments) == 1 {
 		v.Segment = segments[0]
 	} else {
 		v.Segments = segments
@@ -161,9 +162,9 @@ func (q *query) ids(name string, limit int) (ids []string) {
 	}
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
-	q.note(input.CheckRange("the number of "+name+" parameters", len(ids), 1, limit))
+	q.note(rank.CheckRange("the number of "+name+" parameters", len(ids), 1, limit))
 	for _, id := range ids {
-		q.note(input.CheckID(name, id))
+		q.note(rank.CheckID(name, id))
 	}
 	return ids
 }

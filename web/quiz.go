@@ -10,9 +10,8 @@ import (
 	"github.com/gin-gonic/gin"
 	qr "github.com/piglig/go-qr"
 
-	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/web/access"
 )
 
@@ -38,16 +37,16 @@ func (s *Server) quizRoutes() []Route {
 
 // getServer tells a phone the time, and a host whether phones can follow the join link.
 func (s *Server) getServer(c *call) error {
-	link, err := url.Parse(s.PublicURL)
+	link, err := url.Parse(s.publicURL)
 	if err != nil {
 		return err
 	}
 	address, _ := netip.ParseAddr(link.Hostname()) // a name leaves the zero address
 	c.gin.Header("Cache-Control", "no-store")
 	return c.reply(gin.H{
-		"public_url": s.PublicURL,
+		"public_url": s.publicURL,
 		"loopback":   address.IsLoopback() || link.Hostname() == "localhost",
-		"time":       s.Engine.Now().UTC().Truncate(time.Millisecond),
+		"time":       s.host.Now().UTC().Truncate(time.Millisecond),
 	})
 }
 
@@ -55,10 +54,10 @@ func (s *Server) getServer(c *call) error {
 func (s *Server) getJoinCode(c *call) error {
 	const modulePixels, quietModules = 8, 4
 	name := c.path("board")
-	if err := input.CheckName("the board's name", name); err != nil {
+	if err := rank.CheckName("the board's name", name); err != nil {
 		return err
 	}
-	code, err := qr.EncodeText(s.PublicURL+"/b/"+name+"/play", qr.Medium)
+	code, err := qr.EncodeText(s.publicURL+"/b/"+name+"/play", qr.Medium)
 	if err != nil {
 		return err
 	}
@@ -71,8 +70,8 @@ func (s *Server) getJoinCode(c *call) error {
 }
 
 func (s *Server) listQuestions(c *call) error {
-	return answer(c, func(b *board.Board) (gin.H, error) {
-		questions, err := s.Quiz.List(b)
+	return answer(c, func(b *rank.Board) (gin.H, error) {
+		questions, err := s.quiz.List(c.ctx, b)
 		return gin.H{"questions": questions}, err
 	})
 }
@@ -82,7 +81,7 @@ func (s *Server) putQuestion(c *call) error {
 	if err := c.decode(&spec); err != nil {
 		return err
 	}
-	view, created, err := s.Quiz.Put(c.path("board"), c.path("question"), spec)
+	view, created, err := s.quiz.Put(c.ctx, c.path("board"), c.path("question"), spec)
 	if err != nil {
 		return err
 	}
@@ -93,7 +92,7 @@ func (s *Server) putQuestion(c *call) error {
 }
 
 func (s *Server) deleteQuestion(c *call) error {
-	return c.done(s.Quiz.Delete(c.path("board"), c.path("question")))
+	return c.done(s.quiz.Delete(c.ctx, c.path("board"), c.path("question")))
 }
 
 func (s *Server) openQuestion(c *call) error {
@@ -104,12 +103,12 @@ func (s *Server) openQuestion(c *call) error {
 		if len(body) == 0 {
 			return nil
 		}
-		return input.Decode(body, &options)
+		return rank.DecodeJSON(body, &options)
 	})
 	if err != nil {
 		return err
 	}
-	view, err := s.Quiz.Open(c.path("board"), c.path("question"), options.Seconds)
+	view, err := s.quiz.Open(c.ctx, c.path("board"), c.path("question"), options.Seconds)
 	if err != nil {
 		return err
 	}
@@ -118,7 +117,7 @@ func (s *Server) openQuestion(c *call) error {
 
 // closeQuestion carries on if the host hangs up, as the room is waiting.
 func (s *Server) closeQuestion(c *call) error {
-	view, err := s.Quiz.Close(c.path("board"), c.path("question"))
+	view, err := s.quiz.Close(c.path("board"), c.path("question"))
 	if err != nil {
 		return err
 	}
@@ -126,7 +125,7 @@ func (s *Server) closeQuestion(c *call) error {
 }
 
 func (s *Server) getResults(c *call) error {
-	return answer(c, func(b *board.Board) (*quiz.View, error) { return s.Quiz.Results(b, c.path("question")) })
+	return answer(c, func(b *rank.Board) (*quiz.View, error) { return s.quiz.Results(c.ctx, b, c.path("question")) })
 }
 
 // contestant is the player whom a call is made as. A token's name comes before any in the request.
@@ -145,16 +144,16 @@ func (s *Server) getQuestion(c *call) error {
 		return c.query.err
 	}
 	c.gin.Header("Cache-Control", "no-store")
-	return answer(c, func(b *board.Board) (*quiz.Look, error) {
+	return answer(c, func(b *rank.Board) (*quiz.Look, error) {
 		notPlaying := c.caller.NeedsOn(b, access.Player)
 		if named != "" || notPlaying == nil && !c.caller.HasKey() {
 			who, err := c.contestant(named, nil)
 			if err = cmp.Or(notPlaying, err); err != nil {
 				return nil, err
 			}
-			return s.Quiz.Look(b, id, who)
+			return s.quiz.Look(c.ctx, b, id, who)
 		}
-		look, err := s.Quiz.Peek(b, id)
+		look, err := s.quiz.Peek(c.ctx, b, id)
 		if err == nil && !look.Hosted {
 			err = notPlaying // or anybody could read it first, and start their clock later
 		}
@@ -164,28 +163,28 @@ func (s *Server) getQuestion(c *call) error {
 
 func (s *Server) postAnswer(c *call) error {
 	var body struct {
-		Choice *int     `json:"choice"`
-		Player input.ID `json:"player"`
-		Name   *string  `json:"name"`
+		Choice *int    `json:"choice"`
+		Player rank.ID `json:"player"`
+		Name   *string `json:"name"`
 	}
 	if err := c.decode(&body); err != nil {
 		return err
 	}
-	return answer(c, func(b *board.Board) (*quiz.Receipt, error) {
+	return answer(c, func(b *rank.Board) (*quiz.Receipt, error) {
 		who, err := c.contestant(string(body.Player), body.Name)
 		if err != nil {
 			return nil, err
 		}
-		return s.Quiz.Answer(b, c.path("question"), who, body.Choice)
+		return s.quiz.Answer(c.ctx, b, c.path("question"), who, body.Choice)
 	})
 }
 
 func (s *Server) listAnswers(c *call) error {
-	return answer(c, func(b *board.Board) (*quiz.Script, error) {
+	return answer(c, func(b *rank.Board) (*quiz.Script, error) {
 		player, err := c.caller.ActsAs(c.path("player"))
 		if err != nil {
 			return nil, err
 		}
-		return s.Quiz.Answers(b, player)
+		return s.quiz.Answers(c.ctx, b, player)
 	})
 }

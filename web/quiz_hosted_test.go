@@ -14,9 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/catalog"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
@@ -50,14 +48,14 @@ func TestAHostedQuestionIsOpenedAnsweredAndClosed(t *testing.T) {
 		room.OK("PUT", "quiz/questions/q1", question(hosted))
 		room.OK("PUT", "quiz/questions/q2", question(hosted))
 		viewer := room.other.As("").Watch("quiz/live")
-		room.phone("ann").Call("GET", "quiz/questions/q1", nil).Refused(http.StatusNotFound, fault.NoQuestion)
-		choose(room.phone("ann"), "q1", 1).Refused(http.StatusNotFound, fault.NoQuestion)
-		room.Call("POST", "quiz/questions/q1/close", nil).Refused(http.StatusConflict, fault.Closed)
+		room.phone("ann").Call("GET", "quiz/questions/q1", nil).Refused(http.StatusNotFound, quiz.CodeNoQuestion)
+		choose(room.phone("ann"), "q1", 1).Refused(http.StatusNotFound, quiz.CodeNoQuestion)
+		room.Call("POST", "quiz/questions/q1/close", nil).Refused(http.StatusConflict, rank.CodeClosed)
 
 		room.OK("POST", "quiz/questions/q1/open", nil)
 		asked := `"type":"question","id":"q1","prompt":"2 + 2?","choices":["3","4","5"],"points":10,"attempts":1,"hosted":true,"opened_at":"2026-03-08T10:00:00Z"`
 		require.JSONEq(t, `{`+asked+`,"state":"open"}`, questionFrame(viewer, quiz.Open))
-		require.Contains(t, room.Call("POST", "quiz/questions/q2/open", nil).Refused(http.StatusConflict, fault.QuestionOpen), "q1")
+		require.Contains(t, room.Call("POST", "quiz/questions/q2/open", nil).Refused(http.StatusConflict, quiz.CodeQuestionOpen), "q1")
 
 		for i, player := range []string{"cy", "bo", "ann"} {
 			room.clock.Advance(time.Second)
@@ -73,8 +71,8 @@ func TestAHostedQuestionIsOpenedAnsweredAndClosed(t *testing.T) {
 		require.Contains(t, room.phone("bo").OK("GET", "quiz/questions/q1", nil).Body, `"milliseconds":2000,"correct":true,"points":10}`)
 
 		require.JSONEq(t, closed, room.other.OK("POST", "quiz/questions/q1/close", nil).Body)
-		choose(room.phone("di"), "q1", 1).Refused(http.StatusConflict, fault.Closed)
-		room.Call("POST", "quiz/questions/q1/open", nil).Refused(http.StatusConflict, fault.Closed)
+		choose(room.phone("di"), "q1", 1).Refused(http.StatusConflict, rank.CodeClosed)
+		room.Call("POST", "quiz/questions/q1/open", nil).Refused(http.StatusConflict, rank.CodeClosed)
 		require.Equal(t, "1 bo 10, 2 ann 10, 3 cy 0", room.standings())
 		room.OK("POST", "quiz/questions/q2/open", nil)
 	})
@@ -176,7 +174,7 @@ func TestACountdownClosesTheQuestionWithoutItsHost(t *testing.T) {
 		room.clock.Advance(20*time.Second - time.Millisecond)
 		room.choose("ann", "q1", 1)
 		room.clock.Advance(time.Millisecond)
-		choose(room.phone("bo"), "q1", 1).Refused(http.StatusConflict, fault.Closed)
+		choose(room.phone("bo"), "q1", 1).Refused(http.StatusConflict, rank.CodeClosed)
 		require.Contains(t, questionFrame(viewer, quiz.Closed), `"counts":[0,1,0]`)
 		require.Equal(t, "1 ann 10", webtest.Rows(room.other.Page("quiz/entries?fresh=true").Entries))
 	})
@@ -193,7 +191,7 @@ func (s *dyingStore) Commit(ctx context.Context, shard store.Shard, batch store.
 		return store.Receipt{}, errors.New("the node is dead")
 	}
 	for _, change := range batch.Changes {
-		if shard != catalog.Shard && slices.ContainsFunc(change.Put, func(c store.Cell) bool { return strings.HasPrefix(c.Table.Name, board.WindowPrefix) }) {
+		if shard != rank.CatalogShard && slices.ContainsFunc(change.Put, func(c store.Cell) bool { return strings.HasPrefix(c.Table.Name, "t") }) {
 			s.dead.Store(true)
 		}
 	}
@@ -209,13 +207,13 @@ func TestAnotherNodeFinishesACloseThatWasCutOff(t *testing.T) {
 		openQuestion(heir.Client, "quiz")
 		crowd(t, heir, players)
 
-		dying.Call("POST", "quiz/questions/q1/close", nil).Refused(http.StatusServiceUnavailable, fault.Unavailable)
+		dying.Call("POST", "quiz/questions/q1/close", nil).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
 		dying.Stop()
 		paid := heir.Page("quiz/entries?fresh=true").Total
 		require.True(t, 0 < paid && paid < players, paid)
 		viewer := heir.Watch("quiz/live")
 		require.NotContains(t, questionFrame(viewer, quiz.Closing), `"answer"`)
-		heir.Call("DELETE", "quiz/questions/q1", nil).Refused(http.StatusConflict, fault.QuestionOpen)
+		heir.Call("DELETE", "quiz/questions/q1", nil).Refused(http.StatusConflict, quiz.CodeQuestionOpen)
 
 		clock.Advance(time.Minute)
 		require.Contains(t, questionFrame(viewer, quiz.Closed), `"counts":[225,225,0]`)
@@ -277,7 +275,7 @@ func TestAResetKeepsTheQuestionsForTheNextClass(t *testing.T) {
 
 		room.OK("DELETE", "quiz/scores", nil)
 		viewer.Until(func(f webtest.Frame) bool { return f.Type == "reset" })
-		choose(room.phone("bo"), "q2", 1).Refused(http.StatusNotFound, fault.NoQuestion)
+		choose(room.phone("bo"), "q2", 1).Refused(http.StatusNotFound, quiz.CodeNoQuestion)
 		require.Equal(t, quiz.Hidden, room.results("q1").State)
 		require.JSONEq(t, `{"answers":[]}`, room.other.OK("GET", "quiz/players/ann/answers", nil).Body)
 
@@ -285,7 +283,7 @@ func TestAResetKeepsTheQuestionsForTheNextClass(t *testing.T) {
 		room.clock.Advance(time.Minute)
 		require.Eventually(t, func() bool {
 			due := store.Query{Op: store.Size, Table: store.Table{Name: "questions-due", Kind: store.Plain}}
-			answers, _, err := room.Parts.Engine.Batcher.Read(catalog.Target, due)
+			answers, _, err := room.Parts.Host.Catalog().ReadOrStale(ctx, due)
 			return err == nil && answers[0].Count == 0
 		}, webtest.Patience, 20*time.Millisecond, "the last class's countdown is forgotten, and closes nothing")
 		room.choose("ann", "q2", 1)
@@ -297,7 +295,7 @@ func TestAResetKeepsTheQuestionsForTheNextClass(t *testing.T) {
 func TestAnOpenQuestionMayBeRewordedOrCalledOff(t *testing.T) {
 	inClassroom(t, `{}`, func(t *testing.T, room classroom) {
 		openQuestion(room.Client, "quiz")
-		room.Call("PUT", "quiz/questions/q1", question("")).Refused(http.StatusConflict, fault.Answered)
+		room.Call("PUT", "quiz/questions/q1", question("")).Refused(http.StatusConflict, quiz.CodeAnswered)
 		viewer := room.other.Watch("quiz/live")
 		room.OK("POST", "quiz/questions/q1/answers", `{"player":"ann","choice":1}`) // by a key, so the answer is all there is of her
 		room.OK("PUT", "quiz/questions/q1", strings.Replace(question(hosted), "2 + 2?", "Twice two?", 1))
@@ -306,7 +304,7 @@ func TestAnOpenQuestionMayBeRewordedOrCalledOff(t *testing.T) {
 		room.OK("DELETE", "quiz/questions/q1", nil)
 		viewer.Until(func(f webtest.Frame) bool { return f.Type == "reset" })
 		require.Empty(t, room.standings())
-		room.Call("DELETE", "quiz/players/ann", nil).Refused(http.StatusNotFound, fault.NoPlayer)
+		room.Call("DELETE", "quiz/players/ann", nil).Refused(http.StatusNotFound, rank.CodeNoPlayer)
 	})
 }
 

@@ -12,8 +12,7 @@ import (
 	qr "github.com/piglig/go-qr"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/cmd/server/node"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store/memstore"
@@ -134,7 +133,7 @@ func TestAPlayerGetsAQuestionWrongAndThenRight(t *testing.T) {
 		right := `"question":"q1","choice":1,"attempts":2,"attempts_left":0,"answered_at":"2026-03-08T10:00:02.5Z","milliseconds":2500,"correct":true,"points":10`
 		require.JSONEq(t, `{`+right+`,"player":"`+guest.Player+`","score":10,"tiebreak":2500,"rank":1}`, choose(ann, "q1", 1).Body)
 
-		choose(ann, "q1", 1).Refused(http.StatusConflict, fault.Answered)
+		choose(ann, "q1", 1).Refused(http.StatusConflict, quiz.CodeAnswered)
 		require.JSONEq(t, `{"answers":[{`+right+`}]}`, ann.OK("GET", "quiz/players/"+guest.Player+"/answers", nil).Body)
 		require.Equal(t, "Ann", room.Page("quiz/entries?fresh=true").Entries[0].Name)
 	})
@@ -186,16 +185,16 @@ func TestAnAnsweredQuestionKeepsItsRulesUntilItIsDeleted(t *testing.T) {
 		require.Equal(t, http.StatusOK, room.OK("PUT", "quiz/questions/z", question("")).Status)
 		require.Contains(t, room.choose("ann", "z", 1), `"correct":true`, "the other node has the new answer at once")
 
-		room.Call("PUT", "quiz/questions/z", question(`,"attempts":2`)).Refused(http.StatusConflict, fault.Answered)
+		room.Call("PUT", "quiz/questions/z", question(`,"attempts":2`)).Refused(http.StatusConflict, quiz.CodeAnswered)
 		room.OK("PUT", "quiz/questions/z", strings.Replace(question(""), "2 + 2?", `Two\nplus two?`, 1))
-		choose(room.phone("ann"), "z", 1).Refused(http.StatusConflict, fault.Answered)
+		choose(room.phone("ann"), "z", 1).Refused(http.StatusConflict, quiz.CodeAnswered)
 		require.JSONEq(t, `{"questions":[
 			{"id":"z","prompt":"Two\nplus two?","choices":["3","4","5"],"answer":1,"points":10,"attempts":1,"hosted":false,"state":"open","answered":1},
 			{"id":"a","prompt":"2 + 2?","choices":["3","4","5"],"answer":1,"points":10,"attempts":1,"hosted":true,"state":"hidden","answered":0}]}`,
 			room.other.OK("GET", "quiz/questions", nil).Body)
 
 		room.OK("DELETE", "quiz/questions/z", nil)
-		choose(room.phone("bo"), "z", 1).Refused(http.StatusNotFound, fault.NoQuestion)
+		choose(room.phone("bo"), "z", 1).Refused(http.StatusNotFound, quiz.CodeNoQuestion)
 		room.OK("PUT", "quiz/questions/z", question(""))
 		require.Contains(t, room.choose("ann", "z", 1), `"score":20`)
 
@@ -211,11 +210,11 @@ func TestAnswersAreWritesLikeAnyOther(t *testing.T) {
 		openQuestion(room.Client, "quiz")
 		room.choose("ann", "q2", 0)
 		room.choose("ann", "q2", 0)
-		choose(room.phone("ann"), "q1", 1).Refused(http.StatusTooManyRequests, fault.RateLimited)
+		choose(room.phone("ann"), "q1", 1).Refused(http.StatusTooManyRequests, rank.CodeRateLimited)
 
 		room.clock.Advance(time.Hour)
-		choose(room.phone("ann"), "q1", 1).Refused(http.StatusConflict, fault.Closed)
-		choose(room.phone("ann"), "q2", 1).Refused(http.StatusConflict, fault.Closed)
+		choose(room.phone("ann"), "q1", 1).Refused(http.StatusConflict, rank.CodeClosed)
+		choose(room.phone("ann"), "q2", 1).Refused(http.StatusConflict, rank.CodeClosed)
 	})
 }
 
@@ -263,7 +262,7 @@ func TestBadQuestionsAndAnswersAreRefusedByName(t *testing.T) {
 		{"POST q1/answers", `{"player":"ann","choice":1,"points":99}`, "points"},
 	} {
 		method, path, _ := strings.Cut(bad.call, " ")
-		require.Contains(t, admin.Call(method, "quiz/questions/"+path, bad.body).Refused(http.StatusBadRequest, fault.Invalid), bad.names)
+		require.Contains(t, admin.Call(method, "quiz/questions/"+path, bad.body).Refused(http.StatusBadRequest, rank.CodeInvalid), bad.names)
 	}
 	require.Empty(t, admin.Page("quiz/entries").Entries)
 }
@@ -275,7 +274,7 @@ func TestTheHostLearnsWhetherPhonesCanJoin(t *testing.T) {
 		"http://127.0.0.1:8080": true, "http://[::1]:8080": true, "http://localhost": true,
 		"http://192.168.1.20:8080": false, "https://quiz.example.com": false,
 	} {
-		anyone := webtest.Start(t, memstore.New(), webtest.At(clock), func(o *node.Options) { o.PublicURL = link }).As("")
+		anyone := webtest.Start(t, memstore.New(), webtest.At(clock), func(o *webtest.Options) { o.PublicURL = link }).As("")
 		require.JSONEq(t, fmt.Sprintf(`{"public_url":%q,"loopback":%t,"time":"2026-03-08T10:00:00Z"}`, link, loopback),
 			anyone.OK("GET", "/v1/server", nil).Body)
 

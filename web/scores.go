@@ -6,9 +6,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
 )
 
 const maxBatch = 1000
@@ -23,108 +20,84 @@ func (q *query) wants() rank.Wants {
 	return rank.ScoreOnly
 }
 
-// post returns the act that counts a score, if the caller may post it.
-func (c *call) post(b *board.Board, score rank.Score, wants rank.Wants) (*rank.PlayerOp, error) {
-	if err := c.caller.Admit(b, &score); err != nil {
-		return nil, err
+// readScore decodes a score, and makes it the caller's own if they are a player.
+func (c *call) readScore(text []byte, withRank bool) (score rank.Score, err error) {
+	if err = rank.DecodeJSON(text, &score, freeForm); err == nil {
+		err = c.caller.Claim(&score)
 	}
-	return c.server.Engine.Prepare(b, &score, wants)
+	score.SkipRank = !withRank
+	return score, err
 }
 
 func (s *Server) postScore(c *call) error {
 	var score rank.Score
-	wants := c.query.wants()
-	if err := cmp.Or(c.query.err, c.decode(&score, freeForm)); err != nil {
+	withRank := c.query.flag("rank", true)
+	err := c.withBody(func(body []byte) (err error) {
+		score, err = c.readScore(body, withRank)
+		return err
+	})
+	if err = cmp.Or(c.query.err, err); err != nil {
 		return err
 	}
-	return answer(c, func(b *board.Board) (*rank.Result, error) {
-		act, err := c.post(b, score, wants)
-		if err != nil {
-			return nil, err
-		}
-		return &act.Result, s.Engine.Do(b, act)
-	})
+	return c.respond(s.engine.Submit(c.ctx, c.board(), score))
 }
 
-// An item is one score of a batch.
-type item struct {
-	score rank.Score
-	bad   error          // it could not be decoded
-	err   error          // the board refused it
-	act   *rank.PlayerOp // otherwise
-}
-
-func decodeItems(text []byte) ([]item, error) {
+// readBatch returns the scores that could be read, and for each item of the batch why it could not, or nil.
+func (c *call) readBatch(text []byte, withRank bool) (scores []rank.Score, refusals []error, _ error) {
 	var body struct {
 		Scores []jsontext.Value `json:"scores"`
 	}
-	if err := input.Decode(text, &body, "scores"); err != nil {
-		return nil, err
+	if err := rank.DecodeJSON(text, &body, "scores"); err != nil {
+		return nil, nil, err
 	}
 	if body.Scores == nil {
-		return nil, fault.Invalid.New("scores is required: a list of up to %d", maxBatch)
+		return nil, nil, rank.CodeInvalid.New("scores is required: a list of up to %d", maxBatch)
 	}
-	if err := input.CheckRange("the number of scores", len(body.Scores), 0, maxBatch); err != nil {
-		return nil, err
+	if err := rank.CheckRange("the number of scores", len(body.Scores), 0, maxBatch); err != nil {
+		return nil, nil, err
 	}
-	items := make([]item, len(body.Scores))
+	scores, refusals = make([]rank.Score, 0, len(body.Scores)), make([]error, len(body.Scores))
 	for i, text := range body.Scores {
-		items[i].bad = input.Decode(text, &items[i].score, freeForm)
+		var score rank.Score
+		if score, refusals[i] = c.readScore(text, withRank); refusals[i] == nil {
+			scores = append(scores, score)
+		}
 	}
-	return items, nil
+	return scores, refusals, nil
 }
 
 func (s *Server) postScores(c *call) error {
-	var items []item
-	wants := c.query.wants()
-	err := c.withBody(func(text []byte) (err error) {
+	var scores []rank.Score
+	var refusals []error
+	withRank := c.query.flag("rank", true)
+	err := c.withBody(func(body []byte) (err error) {
 		// Under a flood, decoding what will be refused would starve what was taken.
-		if err = c.withBoard(s.Engine.CheckRoom); err == nil {
-			items, err = decodeItems(text)
+		if err = c.withBoard(s.host.CheckRoom); err == nil {
+			scores, refusals, err = c.readBatch(body, withRank)
 		}
 		return err
 	})
 	if err = cmp.Or(c.query.err, err); err != nil {
 		return err
 	}
-	err = c.withBoard(func(b *board.Board) error { return c.postItems(b, items, wants) })
-
+	outcomes, err := s.engine.SubmitAll(c.ctx, c.board(), scores)
+	if err != nil {
+		return err
+	}
 	var reply struct {
 		Results []any `json:"results"`
 		Failed  int   `json:"failed"`
 	}
-	anyDone := false
-	for _, it := range items {
-		outcome := cmp.Or(it.bad, it.err, err)
-		if it.act != nil && it.act.Done {
-			outcome, anyDone = it.act.Err, true
+	for _, refusal := range refusals {
+		outcome := rank.Outcome{Err: refusal}
+		if refusal == nil {
+			outcome, outcomes = outcomes[0], outcomes[1:]
 		}
-		if outcome == nil {
-			reply.Results = append(reply.Results, &it.act.Result)
+		if outcome.Err == nil {
+			reply.Results = append(reply.Results, outcome.Result)
 		} else {
-			reply.Results, reply.Failed = append(reply.Results, failure{fault.Of(outcome)}), reply.Failed+1
+			reply.Results, reply.Failed = append(reply.Results, failure{rank.ErrorOf(outcome.Err)}), reply.Failed+1
 		}
-	}
-	if err != nil && !anyDone {
-		return err
 	}
 	return c.reply(reply)
-}
-
-// postItems posts those that an earlier call has not.
-func (c *call) postItems(b *board.Board, items []item, wants rank.Wants) error {
-	var acts []*rank.PlayerOp
-	for i := range items {
-		if it := &items[i]; it.bad == nil && (it.act == nil || !it.act.Done) {
-			if it.act, it.err = c.post(b, it.score, wants); it.err == nil {
-				acts = append(acts, it.act)
-			}
-		}
-	}
-	if len(acts) == 0 {
-		// Nothing else would show that the refusals came of old settings.
-		_, _, err := c.server.Engine.Batcher.Read(b.Target(0))
-		return err
-	}
-	return c.server.Engine.DoAll(b, acts...)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 	"github.com/rankcast/rankcast/web/webtest"
@@ -80,9 +80,9 @@ func TestABatchAnswersEachScoreInOrder(t *testing.T) {
 		node.OK("PUT", "game", `{"shards":2}`)
 		var reply struct {
 			Results []struct {
-				Score     int         `json:"score"`
-				Duplicate bool        `json:"duplicate"`
-				Error     fault.Error `json:"error"`
+				Score     int        `json:"score"`
+				Duplicate bool       `json:"duplicate"`
+				Error     rank.Error `json:"error"`
 			} `json:"results"`
 			Failed int `json:"failed"`
 		}
@@ -101,7 +101,7 @@ func TestABatchAnswersEachScoreInOrder(t *testing.T) {
 		require.Equal(t, "1 bo 7, 2 ann 3", freshRows(node.Client))
 
 		require.JSONEq(t, `{"results":[],"failed":0}`, node.OK("POST", "game/scores/batch", `{"scores":[]}`).Body)
-		node.Call("POST", "none/scores/batch", `{"scores":[]}`).Refused(http.StatusNotFound, fault.NoBoard)
+		node.Call("POST", "none/scores/batch", `{"scores":[]}`).Refused(http.StatusNotFound, rank.CodeNoBoard)
 	})
 }
 
@@ -110,7 +110,7 @@ func TestNewSettingsBindTheNextWriteOnAnyNode(t *testing.T) {
 		admin, other := webtest.Start(t, site()), webtest.Start(t, site())
 		admin.OK("PUT", "game", nil)
 		ann := other.AsPlayer("ann", "game")
-		ann.Call("POST", "game/scores", `{"score":1}`).Refused(http.StatusForbidden, fault.Forbidden)
+		ann.Call("POST", "game/scores", `{"score":1}`).Refused(http.StatusForbidden, rank.CodeForbidden)
 
 		admin.OK("PUT", "game", `{"submit":"scores"}`)
 		ann.OK("POST", "game/scores", `{"score":1}`)
@@ -119,7 +119,7 @@ func TestNewSettingsBindTheNextWriteOnAnyNode(t *testing.T) {
 		admin.OK("PUT", "game", `{"events":{"win":3,"draw":1}}`)
 		require.Contains(t, ann.OK("POST", "game/scores/batch", `{"scores":[{"event":"win"},{"event":"draw"}]}`).Body, `"failed":0`)
 		admin.OK("PUT", "game", `{"submit":"server"}`)
-		ann.Call("POST", "game/scores", `{"score":1}`).Refused(http.StatusForbidden, fault.Forbidden)
+		ann.Call("POST", "game/scores", `{"score":1}`).Refused(http.StatusForbidden, rank.CodeForbidden)
 		require.Equal(t, "1 ann 8", freshRows(admin.Client))
 
 		admin.OK("DELETE", "game", nil)
@@ -142,7 +142,7 @@ func TestAPlayerChoosesNothingButTheEvent(t *testing.T) {
 			`{"score":99}`, `{"score":0,"event":"win"}`, `{"event":"win","count":2}`, `{"event":"win","count":0}`, `{"event":"win","at":"2020-01-01T00:00:00Z"}`,
 			`{"event":"win","segments":["vip"]}`, `{"event":"win","tiebreak":0}`, `{"event":"win","player":"bo"}`, `{"event":"win","player":"Ann"}`,
 		} {
-			ann.Call("POST", "game/scores", body).Refused(http.StatusForbidden, fault.Forbidden)
+			ann.Call("POST", "game/scores", body).Refused(http.StatusForbidden, rank.CodeForbidden)
 			require.Contains(t, ann.OK("POST", "game/scores/batch", `{"scores":[`+body+`]}`).Body, `"code":"forbidden"`)
 		}
 		require.Equal(t, before, everything(t, node))
@@ -163,7 +163,7 @@ func TestAPlayersRateHoldsAcrossNodesAndInBatches(t *testing.T) {
 		require.Contains(t, b.AsPlayer("ann", "game").OK("POST", "game/scores/batch", `{"scores":[{"score":1},{"score":1},{"score":1}]}`).Body, `"failed":1`)
 
 		refused := a.AsPlayer("ann", "game").Call("POST", "game/scores", `{"score":1}`)
-		refused.Refused(http.StatusTooManyRequests, fault.RateLimited)
+		refused.Refused(http.StatusTooManyRequests, rank.CodeRateLimited)
 		require.Contains(t, []string{"20", "21"}, refused.Header.Get("Retry-After"))
 		require.Equal(t, "Retry-After", refused.Header.Get("Access-Control-Expose-Headers"))
 		a.AsPlayer("bo", "game").OK("POST", "game/scores", `{"score":1}`)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store/redisstore"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
@@ -24,8 +24,8 @@ func TestANodeWhoseClockIsFarFromRedisIsNotReady(t *testing.T) {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, timed.Close()) })
 	wrong := webtest.Start(t, timed, webtest.At(ranktest.NewClock(t, "2001-01-01T00:00:00Z")))
-	require.Contains(t, wrong.Call("POST", "cup/scores", `{"player":"ann","score":1}`).Refused(http.StatusServiceUnavailable, fault.Unavailable), "behind the store's")
-	require.Contains(t, wrong.Call("GET", "/readyz", nil).Refused(http.StatusServiceUnavailable, fault.Unavailable), "clock")
+	require.Contains(t, wrong.Call("POST", "cup/scores", `{"player":"ann","score":1}`).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable), "behind the store's")
+	require.Contains(t, wrong.Call("GET", "/readyz", nil).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable), "clock")
 	wrong.OK("GET", "/healthz", nil)
 	webtest.Start(t, timed).OK("POST", "cup/scores", `{"player":"ann","score":1}`)
 }
@@ -44,7 +44,7 @@ func TestAFullRedisSaysSoAndTakesDeletions(t *testing.T) {
 	}
 	require.NoError(t, server.Client().ConfigSet(t.Context(), "maxmemory", "1").Err())
 
-	refusal := n.Call("POST", "cup/scores", `{"player":"ann","score":1}`).Refused(http.StatusServiceUnavailable, fault.Unavailable)
+	refusal := n.Call("POST", "cup/scores", `{"player":"ann","score":1}`).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
 	require.Contains(t, refusal, "the store is full")
 	n.OK("DELETE", "cup/players/ann", nil)
 	n.OK("DELETE", "cup/players/cy?segment=eu", nil)
@@ -53,5 +53,5 @@ func TestAFullRedisSaysSoAndTakesDeletions(t *testing.T) {
 		n.OK("DELETE", path, nil)
 	}
 	require.Empty(t, n.Page("cup/entries").Entries)
-	n.Call("GET", "league", nil).Refused(http.StatusNotFound, fault.NoBoard)
+	n.Call("GET", "league", nil).Refused(http.StatusNotFound, rank.CodeNoBoard)
 }

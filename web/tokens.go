@@ -3,8 +3,7 @@ package web
 import (
 	"time"
 
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/web/access"
 )
 
@@ -25,16 +24,16 @@ func (s *Server) issue(grant access.Grant, life time.Duration) (issued, error) {
 
 func (s *Server) postToken(c *call) error {
 	body := struct {
-		Boards []string       `json:"boards"`
-		Player input.ID       `json:"player"`
-		Name   string         `json:"name"`
-		TTL    input.Duration `json:"ttl"`
-	}{TTL: input.Duration{Duration: tokenLife}}
+		Boards []string      `json:"boards"`
+		Player rank.ID       `json:"player"`
+		Name   string        `json:"name"`
+		TTL    rank.Duration `json:"ttl"`
+	}{TTL: rank.Duration{Duration: tokenLife}}
 	if err := c.decode(&body); err != nil {
 		return err
 	}
 	if len(body.Boards) == 0 {
-		return fault.Invalid.New(`boards is required: the names that the token is good for, or ["*"]`)
+		return rank.CodeInvalid.New(`boards is required: the names that the token is good for, or ["*"]`)
 	}
 	token, err := s.issue(access.Grant{Boards: body.Boards, Player: string(body.Player), Name: body.Name}, body.TTL.Duration)
 	if err != nil {
@@ -43,4 +42,4 @@ func (s *Server) postToken(c *call) error {
 	return c.reply(token)
 }
 
-func (s *Server) rotateKeys(c *call) error { return c.done(s.Keys.Rotate()) }
+func (s *Server) rotateKeys(c *call) error { return c.done(s.Keys.Rotate(c.ctx)) }

@@ -16,8 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/cmd/server/node"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
@@ -30,7 +29,7 @@ func TestAGuestOutlivesAResetButNotTheBoard(t *testing.T) {
 		a, b := webtest.Start(t, site()), webtest.Start(t, site())
 		const settings = `{"guests":true,"submit":"scores"}`
 		a.OK("PUT", "game", nil)
-		b.As("").Call("POST", "game/guests", `{"name":"Gus"}`).Refused(http.StatusForbidden, fault.Forbidden)
+		b.As("").Call("POST", "game/guests", `{"name":"Gus"}`).Refused(http.StatusForbidden, rank.CodeForbidden)
 		a.OK("PUT", "game", settings)
 		pass := joinAsGuest(b.Client, "game", "Gus")
 		require.NotEqual(t, pass.Player, joinAsGuest(b.Client, "game", "Gus").Player)
@@ -41,7 +40,7 @@ func TestAGuestOutlivesAResetButNotTheBoard(t *testing.T) {
 
 		a.OK("DELETE", "game", nil)
 		a.OK("PUT", "game", settings)
-		require.Contains(t, b.As(pass.Token).Call("POST", "game/scores", `{"score":1}`).Refused(http.StatusUnauthorized, fault.Unauthorized), "join again")
+		require.Contains(t, b.As(pass.Token).Call("POST", "game/scores", `{"score":1}`).Refused(http.StatusUnauthorized, rank.CodeUnauthorized), "join again")
 		require.JSONEq(t, `{"boards":[]}`, b.As(pass.Token).OK("GET", "/v1/boards", nil).Body)
 	})
 }
@@ -50,7 +49,7 @@ func TestGuestsAreLimitedByAnAddressThatTheyCannotForge(t *testing.T) {
 	t.Parallel()
 	s, clock := memstore.New(), ranktest.NewClock(t, "2026-03-08T10:00:00Z")
 	direct := webtest.Start(t, s, webtest.At(clock))
-	proxied := webtest.Start(t, s, webtest.At(clock), func(o *node.Options) { o.Proxies = []string{"127.0.0.0/8"} })
+	proxied := webtest.Start(t, s, webtest.At(clock), func(o *webtest.Options) { o.Proxies = []string{"127.0.0.0/8"} })
 	direct.OK("PUT", "game", `{"guests":true}`)
 	join := func(n *webtest.Node, header http.Header) int {
 		return sendWithHeaders(t, "POST", n.URL+"/v1/boards/game/guests", header, strings.NewReader(`{"name":"Gus"}`)).Status
@@ -64,11 +63,9 @@ func TestGuestsAreLimitedByAnAddressThatTheyCannotForge(t *testing.T) {
 		})
 	}
 	class.Wait()
-	b, err := direct.Parts.Engine.Catalog.Load("game")
-	require.NoError(t, err)
 	for _, address := range []string{"127.0.0.1", "192.0.2.1", "2001:db8::1"} {
-		for err = nil; err == nil; {
-			_, err = direct.Parts.Engine.AdmitGuest(b, netip.MustParseAddr(address))
+		for err := error(nil); err == nil; {
+			_, err = direct.Parts.Engine.AdmitGuest(t.Context(), "game", "Gus", netip.MustParseAddr(address))
 		}
 	}
 
@@ -133,7 +130,7 @@ func TestTokensAsABackendMightSignThem(t *testing.T) {
 		"name":    {"sub": "ann", "boards": game, "name": strings.Repeat("x", 101)},
 		"yet":     {"sub": "ann", "boards": game, "nbf": time.Now().Add(time.Hour).Unix()},
 	} {
-		require.Contains(t, post(claims).Refused(http.StatusUnauthorized, fault.Unauthorized), cause)
+		require.Contains(t, post(claims).Refused(http.StatusUnauthorized, rank.CodeUnauthorized), cause)
 	}
 
 	var longest guestPass
@@ -148,7 +145,7 @@ func TestATokenThatWasGoodExpires(t *testing.T) {
 	n.OK("POST", "/v1/tokens", `{"boards":["game"],"ttl":"2s"}`).Into(&issued)
 	n.As(issued.Token).OK("GET", "/v1/boards", nil)
 	time.Sleep(3 * time.Second)
-	n.As(issued.Token).Call("GET", "/v1/boards", nil).Refused(http.StatusUnauthorized, fault.TokenExpired)
+	n.As(issued.Token).Call("GET", "/v1/boards", nil).Refused(http.StatusUnauthorized, rank.CodeTokenExpired)
 }
 
 func TestAKeyIsRefusedInAURL(t *testing.T) {
@@ -156,7 +153,7 @@ func TestAKeyIsRefusedInAURL(t *testing.T) {
 	n := webtest.Start(t, memstore.New())
 	n.OK("PUT", "game", nil)
 	for _, key := range []string{webtest.AdminKey, webtest.WriteKey} {
-		message := n.As("").Call("GET", "game/live?token="+key, nil).Refused(http.StatusUnauthorized, fault.Unauthorized)
+		message := n.As("").Call("GET", "game/live?token="+key, nil).Refused(http.StatusUnauthorized, rank.CodeUnauthorized)
 		require.Contains(t, message, "never a key")
 		require.NotContains(t, message, key)
 	}
@@ -166,7 +163,7 @@ func TestNewAndOldSecretsOverlap(t *testing.T) {
 	t.Parallel()
 	s := memstore.New()
 	with := func(pattern string) *webtest.Node {
-		return webtest.Start(t, s, func(o *node.Options) {
+		return webtest.Start(t, s, func(o *webtest.Options) {
 			var err error
 			o.Secrets, err = access.FromEnvironment(func(name string) string { return strings.ReplaceAll(pattern, "%", name) })
 			require.NoError(t, err)
@@ -180,11 +177,11 @@ func TestNewAndOldSecretsOverlap(t *testing.T) {
 	} {
 		both.As(credential).OK("GET", "game", nil)
 		nodes[0].As(credential).OK("GET", "game", nil)
-		nodes[1].As(credential).Call("GET", "game", nil).Refused(http.StatusUnauthorized, fault.Unauthorized)
+		nodes[1].As(credential).Call("GET", "game", nil).Refused(http.StatusUnauthorized, rank.CodeUnauthorized)
 	}
 }
 
-func generated(o *node.Options) { o.Secrets = access.Secrets{access.WriteKey: {webtest.WriteKey}} }
+func generated(o *webtest.Options) { o.Secrets = access.Secrets{access.WriteKey: {webtest.WriteKey}} }
 
 func TestRotationReachesEveryNodeAndSparesWhatIsSet(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
@@ -195,18 +192,18 @@ func TestRotationReachesEveryNodeAndSparesWhatIsSet(t *testing.T) {
 		b.As(token).OK("GET", "game", nil)
 
 		a.OK("POST", "/v1/keys/rotate", nil)
-		a.Call("GET", "game", nil).Refused(http.StatusUnauthorized, fault.Unauthorized)
+		a.Call("GET", "game", nil).Refused(http.StatusUnauthorized, rank.CodeUnauthorized)
 		fresh := b.As(a.Parts.Keys.Current(access.AdminKey))
 		require.Eventually(t, func() bool { return fresh.Call("GET", "game", nil).Status == http.StatusOK }, webtest.Patience, 20*time.Millisecond)
-		b.Call("GET", "game", nil).Refused(http.StatusUnauthorized, fault.Unauthorized)
-		b.As(token).Call("GET", "game", nil).Refused(http.StatusUnauthorized, fault.Unauthorized)
+		b.Call("GET", "game", nil).Refused(http.StatusUnauthorized, rank.CodeUnauthorized)
+		b.As(token).Call("GET", "game", nil).Refused(http.StatusUnauthorized, rank.CodeUnauthorized)
 		b.As(webtest.WriteKey).OK("GET", "game", nil)
 	})
 }
 
 func TestARotationThatWouldWithdrawNothingIsRefused(t *testing.T) {
 	t.Parallel()
-	message := webtest.Start(t, memstore.New()).Call("POST", "/v1/keys/rotate", nil).Refused(http.StatusBadRequest, fault.Invalid)
+	message := webtest.Start(t, memstore.New()).Call("POST", "/v1/keys/rotate", nil).Refused(http.StatusBadRequest, rank.CodeInvalid)
 	require.Contains(t, message, "every secret is set in the environment")
 }
 
@@ -239,5 +236,5 @@ func TestARefreshInFlightDoesNotBringOldKeysBack(t *testing.T) {
 	<-refreshing
 	n.OK("POST", "/v1/keys/rotate", nil)
 	time.Sleep(300 * time.Millisecond)
-	n.Call("GET", "/v1/boards", nil).Refused(http.StatusUnauthorized, fault.Unauthorized)
+	n.Call("GET", "/v1/boards", nil).Refused(http.StatusUnauthorized, rank.CodeUnauthorized)
 }

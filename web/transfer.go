@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"io"
 	"strconv"
 	"time"
@@ -9,11 +8,9 @@ import (
 	"github.com/gin-gonic/gin"
 	"golang.org/x/time/rate"
 
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/web/access"
 )
 
@@ -32,15 +29,17 @@ func (s *Server) importFile(c *call) error {
 		Board: c.path("board"), Replace: mode == "replace", Append: mode == "append", ID: q.text("id"),
 		Options: sheet.Options{Decimal: q.text("decimal"), Dates: q.text("dates"), Encoding: q.text("encoding"), Ignore: q.ids("ignore", 100)},
 	}
-	q.note(input.CheckChoice("mode", cmp.Or(mode, "append"), "append", "replace"))
+	if mode != "" && !request.Replace && !request.Append {
+		q.note(rank.CodeInvalid.New("mode must be append or replace, not %.64q", mode))
+	}
 	if request.Replace && c.caller.Level < access.Admin { // as it does to reset the board
-		q.note(fault.Forbidden.New("mode=replace needs the admin key"))
+		q.note(rank.CodeForbidden.New("mode=replace needs the admin key"))
 	}
 	if c.gin.Request.ContentLength > c.route.MaxBody {
 		q.note(transfer.ErrTooLarge)
 	}
 	if c.gin.ContentType() == gin.MIMEMultipartPOSTForm {
-		q.note(fault.Invalid.New("send the file itself as the body, not a form: curl --data-binary @scores.csv"))
+		q.note(rank.CodeInvalid.New("send the file itself as the body, not a form: curl --data-binary @scores.csv"))
 	}
 	if q.err != nil {
 		return q.err
@@ -54,10 +53,10 @@ func (s *Server) importFile(c *call) error {
 			often.Do(func() { line.send(gin.H{"progress": gin.H{"done": done, "rows": rows}}) })
 		}
 	}
-	report, err := transfer.Import(c.context(), s.Engine, line, request)
+	report, err := transfer.Import(c.ctx, s.host, line, request)
 	switch {
 	case err != nil && c.gin.Writer.Written():
-		f := fault.Of(err)
+		f := rank.ErrorOf(err)
 		s.record(c.gin, f, statuses[f.Code])
 		line.send(failure{f})
 	case err != nil:
@@ -72,8 +71,8 @@ func (s *Server) importFile(c *call) error {
 }
 
 func (s *Server) listImports(c *call) error {
-	return answer(c, func(b *board.Board) (gin.H, error) {
-		imports, err := transfer.List(s.Engine, b)
+	return answer(c, func(b *rank.Board) (gin.H, error) {
+		imports, err := transfer.List(c.ctx, s.host, b)
 		return gin.H{"imports": imports}, err
 	})
 }
@@ -92,7 +91,7 @@ func (s *Server) exportFile(c *call) error {
 		return err
 	}
 	defer spool.Close()
-	err = c.withBoard(func(b *board.Board) error { return transfer.Export(c.context(), s.Engine, b, table, spool) })
+	err = c.withBoard(func(b *rank.Board) error { return transfer.Export(c.ctx, s.host, b, table, spool) })
 	if err != nil {
 		return err
 	}

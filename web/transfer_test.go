@@ -11,8 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
@@ -31,8 +32,8 @@ func TestAFileGoesInAndOutWhileViewersWatch(t *testing.T) {
 		viewer := other.Watch("cup/live")
 
 		const file = "Player;Score;Name;Club\r\nann;1.000;Zoë;x\r\n=bo;-2;;y\r\n"
-		require.Contains(t, one.Call("POST", "cup/import", file).Refused(400, fault.InvalidCSV), `unknown column "Club"`)
-		require.Contains(t, one.Call("POST", "cup/import?ignore=club", file).Refused(400, fault.InvalidCSV), "line 2")
+		require.Contains(t, one.Call("POST", "cup/import", file).Refused(400, sheet.CodeInvalidCSV), `unknown column "Club"`)
+		require.Contains(t, one.Call("POST", "cup/import?ignore=club", file).Refused(400, sheet.CodeInvalidCSV), "line 2")
 		var report transfer.Report
 		one.OK("POST", "cup/import?ignore=club&decimal=comma", file).Into(&report)
 		require.Equal(t, "imported 2 of 2 rows", report.Message)
@@ -68,14 +69,14 @@ func TestTransfersRefuseBadRequests(t *testing.T) {
 	admin := webtest.Start(t, memstore.New())
 	admin.OK("PUT", "cup", nil)
 	const file = "player,score\nann,1"
-	admin.As(webtest.WriteKey).Call("POST", "cup/import?mode=replace", file).Refused(403, fault.Forbidden)
-	admin.Call("POST", "nowhere/import", file).Refused(404, fault.NoBoard)
-	admin.Call("POST", "cup/import", nil).Refused(400, fault.InvalidCSV)
-	admin.Call("POST", "cup/import?progress=true", file+"x").Refused(400, fault.InvalidCSV)
+	admin.As(webtest.WriteKey).Call("POST", "cup/import?mode=replace", file).Refused(403, rank.CodeForbidden)
+	admin.Call("POST", "nowhere/import", file).Refused(404, rank.CodeNoBoard)
+	admin.Call("POST", "cup/import", nil).Refused(400, sheet.CodeInvalidCSV)
+	admin.Call("POST", "cup/import?progress=true", file+"x").Refused(400, sheet.CodeInvalidCSV)
 	for _, query := range []string{"mode=merge", "decimal=dot", "dates=ymd", "encoding=klingon", "id=%00"} {
-		admin.Call("POST", "cup/import?"+query, file).Refused(400, fault.Invalid)
+		admin.Call("POST", "cup/import?"+query, file).Refused(400, rank.CodeInvalid)
 	}
-	admin.Call("GET", "cup/export?window=weekly", nil).Refused(404, fault.NoWindow)
+	admin.Call("GET", "cup/export?window=weekly", nil).Refused(404, rank.CodeNoWindow)
 
 	for status, spoil := range map[int]func(*http.Request){
 		http.StatusRequestEntityTooLarge: func(r *http.Request) { r.ContentLength = transfer.MaxBytes + 1 },

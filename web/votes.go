@@ -2,11 +2,10 @@ package web
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/feature/votes"
-	"github.com/rankcast/rankcast/rank/standings"
 )
 
 // vote returns the one in the path, if it is the caller's or they have a key.
@@ -15,14 +14,14 @@ func (c *call) vote() (votes.Vote, error) {
 	return votes.Vote{Item: c.path("player"), Voter: voter, Own: !c.caller.HasKey()}, err
 }
 
-func (s *Server) changeVote(change func(*rank.Engine, *board.Board, votes.Vote, rank.Wants) (*rank.Result, error)) func(*call) error {
+func (s *Server) changeVote(change func(context.Context, *rank.Host, *rank.Board, votes.Vote, rank.Wants) (*rank.Result, error)) func(*call) error {
 	return func(c *call) error {
 		wants := c.query.wants()
 		vote, err := c.vote()
 		if err = cmp.Or(err, c.query.err); err != nil {
 			return err
 		}
-		return answer(c, func(b *board.Board) (*rank.Result, error) { return change(s.Engine, b, vote, wants) })
+		return answer(c, func(b *rank.Board) (*rank.Result, error) { return change(c.ctx, s.host, b, vote, wants) })
 	}
 }
 
@@ -31,15 +30,15 @@ func (s *Server) getVote(c *call) error {
 	if err != nil {
 		return err
 	}
-	return answer(c, func(b *board.Board) (votes.Ballot, error) { return votes.Find(s.Engine, b, vote) })
+	return answer(c, func(b *rank.Board) (votes.Ballot, error) { return votes.Find(c.ctx, s.host, b, vote) })
 }
 
 func (s *Server) listVoters(c *call) error {
-	after, limit := c.query.text("after"), c.query.whole("limit", 100, 1, standings.MaxLimit)
+	after, limit := c.query.text("after"), c.query.limit()
 	if c.query.err != nil {
 		return c.query.err
 	}
-	return answer(c, func(b *board.Board) (*votes.Voters, error) {
-		return votes.List(s.Engine, b, c.path("player"), after, limit)
+	return answer(c, func(b *rank.Board) (*votes.Voters, error) {
+		return votes.List(c.ctx, s.host, b, c.path("player"), after, limit)
 	})
 }

@@ -3,9 +3,10 @@
 package web
 
 import (
-	"log/slog"
+	"context"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -15,7 +16,6 @@ import (
 	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/feature/activity"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
 	"github.com/rankcast/rankcast/web/access"
@@ -23,47 +23,61 @@ import (
 	"github.com/rankcast/rankcast/web/pages"
 )
 
-// Parts are what a server is made of.
-type Parts struct {
-	Engine   *rank.Engine
-	Cache    *cache.Cache
-	Hub      *hub.Hub
-	Quiz     *quiz.Master
-	Activity *activity.Counter
-	Keys     *access.Keyring
-	Log      *slog.Logger
+// Options have safe defaults.
+type Options struct {
+	// Secrets are the keys and the token secret. Any that is not set is generated once, and kept in the store.
+	Secrets access.Secrets
 
 	// PublicURL is the address in links that are meant for other devices.
 	PublicURL string
 
 	// Proxies are the addresses and networks whose X-Forwarded-For is believed.
 	Proxies []string
+
+	// Hub limits the sockets.
+	Hub hub.Options
 }
 
-// A Server is an http.Handler.
+// A Server is an http.Handler for the API, the sockets and the pages.
 type Server struct {
-	Parts
 	http.Handler
+	Cache   *cache.Cache
+	Hub     *hub.Hub
+	Keys    *access.Keyring
 	Metrics *metrics.Metrics
 
-	proxies  proxies
-	decoding chan struct{} // holds a value for each large body that is being decoded
-	stopping atomic.Bool
-	outages  rate.Sometimes // an outage fails every request, and needs only one line in the log
+	engine   *rank.Engine
+	host     *rank.Host
+	quiz     *quiz.Master
+	activity *activity.Counter
+
+	publicURL string
+	proxies   proxies
+	decoding  chan struct{} // holds a value for each large body that is being decoded
+	stopping  atomic.Bool
+	outages   rate.Sometimes // an outage fails every request, and needs only one line in the log
 }
 
-func init() { gin.SetMode(gin.ReleaseMode) }
-
-// New returns a server.
-func New(parts Parts) (*Server, error) {
-	trusted, err := parseProxies(parts.Proxies)
-	if err != nil {
+// New returns a server for an engine, and adds to the engine the features that the API has routes for.
+// Call it before the engine is used. Then call Run, which runs the engine too.
+func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, err error) {
+	router := gin.New()
+	s = &Server{
+		Handler: router, engine: engine, publicURL: options.PublicURL,
+		decoding: make(chan struct{}, maxDecoding), outages: rate.Sometimes{Interval: 5 * time.Second},
+	}
+	if s.proxies, err = parseProxies(options.Proxies); err != nil {
 		return nil, err
 	}
-	router := gin.New()
-	s := &Server{Parts: parts, Handler: router, proxies: trusted, outages: rate.Sometimes{Interval: 5 * time.Second}}
-	s.decoding = make(chan struct{}, maxDecoding)
-	s.Metrics = metrics.New(parts.Engine, parts.Cache, parts.Hub, Codes())
+	engine.Use(rank.FeatureFunc(func(h *rank.Host) { s.host = h }))
+	s.addFeatures()
+	if s.Keys, err = access.Open(ctx, s.host.Catalog(), options.Secrets); err != nil {
+		return nil, err
+	}
+	s.Cache = cache.New(s.host)
+	s.Hub = hub.New(s.host, s.Cache, options.Hub)
+	s.Metrics = metrics.New(s.host, s.Cache, s.Hub, Codes())
+
 	router.ForwardedByClientIP = false                             // call.address reads the header, as gin ignores an address with a port
 	router.UseEscapedPath, router.UnescapePathValues = true, false // gin would read + as a space
 	router.HandleMethodNotAllowed = true
@@ -81,6 +95,16 @@ func New(parts Parts) (*Server, error) {
 	return s, nil
 }
 
+// Run runs the engine and the server's own background work. It returns once ctx has ended
+// and every viewer has been told to reconnect.
+func (s *Server) Run(ctx context.Context) {
+	var group sync.WaitGroup
+	for _, run := range []func(context.Context){s.engine.Run, s.Cache.Run, s.Hub.Run, s.quiz.Run, s.activity.Run, s.Keys.Run} {
+		group.Go(func() { run(ctx) })
+	}
+	group.Wait()
+}
+
 // Stop makes the server say that it is not ready. It goes on serving.
 func (s *Server) Stop() { s.stopping.Store(true) }
 
@@ -91,7 +115,7 @@ func (s *Server) noRoute(g *gin.Context) {
 		g.Redirect(http.StatusTemporaryRedirect, strings.TrimSuffix(page+"?"+g.Request.URL.RawQuery, "?"))
 		return
 	}
-	s.fail(g, fault.NoRoute.New("there is no route %.200q; the API is under /v1/boards", path))
+	s.fail(g, rank.CodeNoRoute.New("there is no route %.200q; the API is under /v1/boards", path))
 }
 
 // otherMethod answers a browser's preflight. A credential is never a cookie,
@@ -99,7 +123,7 @@ func (s *Server) noRoute(g *gin.Context) {
 func (s *Server) otherMethod(g *gin.Context) {
 	allowed := g.Writer.Header().Get("Allow")
 	if g.Request.Method != http.MethodOptions {
-		s.fail(g, fault.MethodNotAllowed.New("this route takes %s", strings.ReplaceAll(allowed, ", ", " or ")))
+		s.fail(g, rank.CodeMethodNotAllowed.New("this route takes %s", strings.ReplaceAll(allowed, ", ", " or ")))
 		return
 	}
 	g.Header("Access-Control-Allow-Origin", "*")
@@ -113,9 +137,9 @@ func (s *Server) health(c *call) error { return c.reply(gin.H{"status": "ok"}) }
 
 func (s *Server) ready(c *call) error {
 	if s.stopping.Load() {
-		return fault.Stopping.New("this node is stopping")
+		return rank.CodeStopping.New("this node is stopping")
 	}
-	if err := s.Engine.Ready(); err != nil {
+	if err := s.engine.Ready(); err != nil {
 		return err
 	}
 	return s.health(c)

@@ -8,7 +8,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/pages"
 	"github.com/rankcast/rankcast/web/webtest"
@@ -61,7 +61,7 @@ func TestAStoppingNodeIsAliveButNotReady(t *testing.T) {
 	n.OK("GET", "/readyz", nil)
 	n.OK("HEAD", "/readyz", nil)
 	n.Parts.Stop()
-	n.Call("GET", "/readyz", nil).Refused(http.StatusServiceUnavailable, fault.Stopping)
+	n.Call("GET", "/readyz", nil).Refused(http.StatusServiceUnavailable, rank.CodeStopping)
 	require.Equal(t, http.StatusServiceUnavailable, n.Call("HEAD", "/readyz", nil).Status)
 	n.OK("GET", "/healthz", nil)
 	n.OK("HEAD", "/healthz", nil)

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
@@ -160,7 +160,7 @@ func TestWithRedisAwayWritesAreRefusedAndReadsSayStale(t *testing.T) {
 					callers.Go(func() {
 						reply := c.Call(call[0], call[1], call[2])
 						assert.Equal(t, http.StatusServiceUnavailable, reply.Status, reply.Body)
-						assert.Contains(t, reply.Body, fault.Unavailable)
+						assert.Contains(t, reply.Body, rank.CodeUnavailable)
 						assert.NotEmpty(t, reply.Header.Get("Retry-After"))
 					})
 				}
@@ -199,7 +199,7 @@ func TestANodeRefusesScoresWhileRedisIsUnsafeAndReportsALoss(t *testing.T) {
 
 	require.NoError(t, redis.Client().ConfigSet(t.Context(), "appendonly", "no").Err())
 	awaitLog("writes are refused while Redis is unsafe")
-	node.admin.Call("POST", "game/scores", score).Refused(http.StatusServiceUnavailable, fault.Unavailable)
+	node.admin.Call("POST", "game/scores", score).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
 
 	require.NoError(t, redis.Client().ConfigSet(t.Context(), "appendonly", "yes").Err())
 	awaitLog("Redis is safe again")

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/rankcast/rankcast/rank/catalog"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/redisstore"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
@@ -37,7 +37,7 @@ func (s *site) openIndex(ctx context.Context) (*redisstore.Store, error) {
 }
 
 func (s *site) join(ctx context.Context, index store.Index) (*sqlstore.Store, error) {
-	return sqlstore.Open(ctx, index, s.Database, sqlstore.Options{First: catalog.Shard, Log: s.log})
+	return sqlstore.Open(ctx, index, s.Database, sqlstore.Options{First: rank.CatalogShard, Log: s.log})
 }
 
 // databaseFlag spells the site's database, if it has one, without its password.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 	"github.com/rankcast/rankcast/web/webtest"
@@ -133,7 +133,7 @@ func TestDataMovesUpAndIsBackedUpAndRestored(t *testing.T) {
 		}
 
 		// With an empty Redis it is a restore.
-		k.isAt(dir, withDatabase(t, restore())...).admin.As(k.key).Call("GET", "new", nil).Refused(http.StatusNotFound, fault.NoBoard)
+		k.isAt(dir, withDatabase(t, restore())...).admin.As(k.key).Call("GET", "new", nil).Refused(http.StatusNotFound, rank.CodeNoBoard)
 
 		// With the old one it is a failover, and the database takes back what it lacks.
 		site[3] = restore()
@@ -165,7 +165,7 @@ func TestDataMovesUpAndIsBackedUpAndRestored(t *testing.T) {
 		require.Contains(t, refusal(t, dir, "copy", "--redis", redis.URL(), "--to-data", "backup"), "give --database")
 		s := k.isAt(dir, site...)
 
-		old.admin.As(k.key).Call("POST", "plain/scores", `{"player":"lost","score":1}`).Refused(http.StatusServiceUnavailable, fault.Unavailable)
+		old.admin.As(k.key).Call("POST", "plain/scores", `{"player":"lost","score":1}`).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
 		old.Kill()
 		require.Contains(t, refusal(t, dir, site[:2]...), "the same --database")
 		require.Contains(t, refusal(t, dir, "--redis", redis.URL(), "--database", "other.db"), "belongs to another database")
@@ -173,7 +173,7 @@ func TestDataMovesUpAndIsBackedUpAndRestored(t *testing.T) {
 		redis.Kill()
 		k.isReadOn(s)
 		require.True(t, s.admin.As(k.key).Page("plain/entries?fresh=true").Stale)
-		s.admin.As(k.key).Call("POST", "plain/scores", keptScore).Refused(http.StatusServiceUnavailable, fault.Unavailable)
+		s.admin.As(k.key).Call("POST", "plain/scores", keptScore).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
 		require.Contains(t, refusal(t, dir, site...), "cannot use Redis at")
 		s.Kill()
 

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 	"github.com/rankcast/rankcast/web/webtest"
@@ -282,11 +282,11 @@ func TestEveryAcknowledgedScoreCountsOnceAndReachesEveryViewerAfter(t *testing.T
 
 		postgres.Stop()
 		for range 2 {
-			d.a.admin.Call("POST", "other/scores", score).Refused(http.StatusServiceUnavailable, fault.Unavailable)
+			d.a.admin.Call("POST", "other/scores", score).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
 		}
 		require.NotEmpty(t, d.b.admin.Page("game/entries?fresh=true").Entries)
 		command(t, redis, "flushall")
-		d.a.admin.Call("GET", "other/entries?fresh=true", nil).Refused(http.StatusServiceUnavailable, fault.Unavailable)
+		d.a.admin.Call("GET", "other/entries?fresh=true", nil).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
 
 		postgres.Restart()
 		d.finish()

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/cmd/server/servertest"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 
@@ -44,7 +44,7 @@ func TestViewersAndIdleConnectionsLeaveOpenFilesForOthers(t *testing.T) {
 	}
 
 	admin().OK("GET", "/healthz", nil)
-	admin().As("").Call("GET", "game/live", nil).Refused(http.StatusServiceUnavailable, fault.TooManyViewers)
+	admin().As("").Call("GET", "game/live", nil).Refused(http.StatusServiceUnavailable, rank.CodeTooManyViewers)
 	admin().OK("POST", "game/import", "player,score\nann,1\n")
 	for _, viewer := range viewers {
 		viewer.Shows("1 ann 1")

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 )
 
@@ -34,7 +34,7 @@ func TestANodeThatWakesWithRedisDownShowsNothing(t *testing.T) {
 	require.NoError(t, syscall.Kill(frozen.PID(), syscall.SIGCONT))
 
 	for _, path := range []string{"game/entries", "game/live", "game", "game/players/ann"} {
-		anybody.Call("GET", path, nil).Refused(http.StatusServiceUnavailable, fault.Unavailable)
+		anybody.Call("GET", path, nil).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
 	}
 	frame, err := viewer.Next()
 	require.Error(t, err, frame.Text)

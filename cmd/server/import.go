@@ -15,7 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
 )
 
@@ -108,7 +108,7 @@ func follow(reply io.Reader) (*transfer.Report, error) {
 	for lines := jsontext.NewDecoder(reply); ; {
 		var line struct {
 			transfer.Report
-			Error    *fault.Error `json:"error"`
+			Error    *rank.Error `json:"error"`
 			Progress *struct {
 				Done int64 `json:"done"`
 				Rows int64 `json:"rows"`
@@ -131,7 +131,7 @@ func follow(reply io.Reader) (*transfer.Report, error) {
 
 // cutOff says what to do after an error that is not the server's own word.
 func (c *importCommand) cutOff(err error) error {
-	if f, ok := errors.AsType[*fault.Error](err); err == nil || ok && f.Code != "node_unavailable" { // a proxy's
+	if f, ok := errors.AsType[*rank.Error](err); err == nil || ok && f.Code != "node_unavailable" { // a proxy's
 		return err
 	}
 	if c.Mode == "replace" {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/store/redisstore"
 )
 
@@ -112,5 +112,5 @@ func parseMember(member, score string) (float64, error) {
 	if err != nil || math.IsInf(value, 0) {
 		return 0, fmt.Errorf("its score is %s, which no board can hold", score)
 	}
-	return value, input.CheckPlayer("a player's id", member)
+	return value, rank.CheckPlayer("a player's id", member)
 }

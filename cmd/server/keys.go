@@ -12,9 +12,7 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/cmd/server/client"
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/catalog"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
 	"github.com/rankcast/rankcast/web/access"
@@ -52,8 +50,8 @@ func (*rotateCommand) Run(ctx context.Context, s *site) error {
 	if err != nil {
 		return err
 	}
-	err = s.withMerger(ctx, func(batcher *batch.Batcher) error {
-		_, err := s.secrets.Generate(batcher, true)
+	err = s.withCatalog(ctx, func(catalog rank.Shard) error {
+		_, err := s.secrets.Generate(ctx, catalog, true)
 		return err
 	})
 	if errors.Is(err, sqlstore.ErrInUse) {
@@ -79,7 +77,7 @@ func (s *site) askToRotate(ctx context.Context, adminKeys []string) error {
 		server := client.Client{URL: string(url), Credential: func() string { return adminKeys[0] }}
 		err = server.Call(ctx, http.MethodPost, "/v1/keys/rotate", nil, nil)
 	}
-	if err != nil && !fault.Is(err, fault.Invalid) {
+	if err != nil && !rank.HasCode(err, rank.CodeInvalid) {
 		return fmt.Errorf("the server that has the data folder did not replace its secrets: %w; try again, or stop it first", err)
 	}
 	return err
@@ -88,24 +86,24 @@ func (s *site) askToRotate(ctx context.Context, adminKeys []string) error {
 // readSecrets changes nothing, and needs no lock. With an error, it returns those that are set.
 func (s *site) readSecrets(ctx context.Context) (secrets access.Secrets, err error) {
 	secrets = s.secrets
-	read := func(batcher *batch.Batcher) error {
-		secrets, err = s.secrets.Stored(batcher)
+	read := func(catalog rank.Shard) error {
+		secrets, err = s.secrets.Stored(ctx, catalog)
 		return err
 	}
 	switch {
 	case s.Database != "":
 		var copied store.Store
-		if copied, err = sqlstore.PeekDatabase(ctx, s.Database, catalog.Shard); err == nil {
-			err = read(batch.NewBatcher(copied, func(store.Notice) {}))
+		if copied, err = sqlstore.PeekDatabase(ctx, s.Database, rank.CatalogShard); err == nil {
+			err = read(catalogOf(copied))
 		}
 	case s.Redis != "":
 		reader := *s
 		reader.Volatile = true // nothing is written
-		err = reader.withMerger(ctx, read)
+		err = reader.withCatalog(ctx, read)
 	default:
 		var copied store.Store
-		if copied, err = sqlstore.PeekFolder(ctx, s.Data, catalog.Shard); err == nil {
-			err = read(batch.NewBatcher(copied, func(store.Notice) {}))
+		if copied, err = sqlstore.PeekFolder(ctx, s.Data, rank.CatalogShard); err == nil {
+			err = read(catalogOf(copied))
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(slices.Concat(secrets[:]...)) == 0 {
@@ -114,10 +112,16 @@ func (s *site) readSecrets(ctx context.Context) (secrets access.Secrets, err err
 	return secrets, err
 }
 
-func (s *site) withMerger(ctx context.Context, use func(*batch.Batcher) error) error {
+func (s *site) withCatalog(ctx context.Context, use func(rank.Shard) error) error {
 	opened, closeStore, err := s.open(ctx)
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(batch.NewBatcher(opened, func(store.Notice) {})), closeStore())
+	return errors.Join(use(catalogOf(opened)), closeStore())
+}
+
+// catalogOf returns the shard of a store that has the secrets.
+func catalogOf(s store.Store) (catalog rank.Shard) {
+	rank.New(s, rank.Options{}).Use(rank.FeatureFunc(func(h *rank.Host) { catalog = h.Catalog() }))
+	return catalog
 }

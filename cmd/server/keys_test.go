@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
@@ -151,7 +151,7 @@ func TestNoSecretReachesTheOutput(t *testing.T) {
 	s.admin.As("").Watch("game/live?token=" + token).Shows("")
 
 	redis.Kill()
-	s.admin.As("").Call("GET", "game/live?limit=3&token="+token, nil).Refused(http.StatusServiceUnavailable, fault.Unavailable)
+	s.admin.As("").Call("GET", "game/live?limit=3&token="+token, nil).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
 	var replies strings.Builder
 	for _, secret := range secrets {
 		replies.WriteString(s.admin.As("").Call("GET", "game/live?token="+secret, nil).Body)

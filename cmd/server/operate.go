@@ -9,9 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rankcast/rankcast/cmd/server/node"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/sqlview"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/web"
 	"github.com/rankcast/rankcast/web/conns"
 )
 
@@ -22,8 +23,8 @@ type operatorFlags struct {
 }
 
 // start begins what the flags ask for, and returns a function that ends it.
-func (f *operatorFlags) start(s *site, n *node.Node) (stop func(), err error) {
-	stopMirror, err := f.mirrorStandings(s, n)
+func (f *operatorFlags) start(s *site, n *web.Server, host *rank.Host) (stop func(), err error) {
+	stopMirror, err := f.mirrorStandings(s, host)
 	if err != nil {
 		return nil, err
 	}
@@ -38,8 +39,8 @@ func (f *operatorFlags) start(s *site, n *node.Node) (stop func(), err error) {
 	}, nil
 }
 
-func (f *operatorFlags) mirrorStandings(s *site, n *node.Node) (stop func(), err error) {
-	database, hasSQL := n.Engine.Store.(sqlview.Database)
+func (f *operatorFlags) mirrorStandings(s *site, host *rank.Host) (stop func(), err error) {
+	database, hasSQL := host.Store().(sqlview.Database)
 	var every time.Duration
 	if f.StandingsEvery != nil {
 		every = *f.StandingsEvery
@@ -61,10 +62,10 @@ func (f *operatorFlags) mirrorStandings(s *site, n *node.Node) (stop func(), err
 	case !hasSQL:
 		return nil, errors.New("--standings-every needs somewhere to put them: add --database")
 	}
-	return background(sqlview.New(n.Engine, database, sqlview.Options{Every: every, Log: s.log}).Run), nil
+	return background(sqlview.New(host, database, sqlview.Options{Every: every, Log: s.log}).Run), nil
 }
 
-func (f *operatorFlags) serveMetrics(s *site, n *node.Node) (stop func(), err error) {
+func (f *operatorFlags) serveMetrics(s *site, n *web.Server) (stop func(), err error) {
 	if f.MetricsAddr == "" {
 		return func() {}, nil
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 	"github.com/rankcast/rankcast/web/webtest"
@@ -33,7 +33,7 @@ func TestTheMetricsAddressNeedsNoKeyAndServesNothingElse(t *testing.T) {
 	require.Eventually(t, func() bool { return announced.MatchString(node.Logs()) }, webtest.Patience, 10*time.Millisecond)
 	open := webtest.NewClient(t, announced.FindStringSubmatch(node.Logs())[1], "")
 
-	node.admin.As("").Call("GET", "/metrics", nil).Refused(401, fault.Unauthorized)
+	node.admin.As("").Call("GET", "/metrics", nil).Refused(401, rank.CodeUnauthorized)
 	require.Contains(t, open.OK("GET", "/metrics", nil).Body, `rankcast_refusals_total{code="unauthorized"} 1`)
 	require.Equal(t, 404, open.Call("GET", "/v1/boards", nil).Status)
 	require.NoError(t, node.Stop())

@@ -9,9 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gin-gonic/gin"
+
 	"github.com/rankcast/rankcast/cmd/server/demo"
-	"github.com/rankcast/rankcast/cmd/server/node"
 	"github.com/rankcast/rankcast/hub"
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/web"
 	"github.com/rankcast/rankcast/web/access"
 	"github.com/rankcast/rankcast/web/conns"
 )
@@ -71,15 +74,19 @@ func (c *serveCommand) Run(ctx context.Context, s *site) (err error) {
 		s.log.Info("the limit on open files lowers --max-viewers; raise it with ulimit -n", "max_viewers", files.viewers)
 		c.MaxViewers = files.viewers
 	}
-	n, err := node.New(store, node.Options{
-		Secrets: s.secrets, RetryWindow: c.RetryWindow, PublicURL: c.PublicURL, Proxies: c.TrustedProxies, Log: s.log,
+	gin.SetMode(gin.ReleaseMode)
+	engine := rank.New(store, rank.Options{RetryWindow: c.RetryWindow, Log: s.log})
+	var host *rank.Host
+	engine.Use(rank.FeatureFunc(func(h *rank.Host) { host = h }))
+	n, err := web.New(ctx, engine, web.Options{
+		Secrets: s.secrets, PublicURL: c.PublicURL, Proxies: c.TrustedProxies,
 		Hub: hub.Options{MaxViewers: c.MaxViewers, MaxViews: c.MaxViews},
 	})
 	if err != nil {
 		return err
 	}
 	defer background(n.Run)()
-	stopOperating, err := c.Operator.start(s, n)
+	stopOperating, err := c.Operator.start(s, n, host)
 	if err != nil {
 		return err
 	}
@@ -105,7 +112,7 @@ func (c *serveCommand) Run(ctx context.Context, s *site) (err error) {
 }
 
 // attend greets the user, plays the demo, and returns when it is time to stop.
-func (c *serveCommand) attend(ctx context.Context, s *site, n *node.Node, own string, failed <-chan error) error {
+func (c *serveCommand) attend(ctx context.Context, s *site, n *web.Server, own string, failed <-chan error) error {
 	if c.Demo {
 		show, err := demo.Open(ctx, own, func() string { return n.Keys.Current(access.AdminKey) }, s.log)
 		if ctx.Err() != nil {

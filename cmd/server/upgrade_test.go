@@ -18,7 +18,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
@@ -156,7 +156,7 @@ func (u *upgrade) checkDueWork() {
 	u.shows("due/entries?window=sum", "1 ann 120, 2 bo 60")
 	u.shows("due/entries?window=slide", "1 ann 20")
 	u.shows("due/entries?window=slide&segment=eu", "1 ann 20")
-	u.admin.Call("GET", "kept/entries?period=previous", nil).Refused(http.StatusNotFound, fault.NoPeriod)
+	u.admin.Call("GET", "kept/entries?period=previous", nil).Refused(http.StatusNotFound, rank.CodeNoPeriod)
 
 	u.shows("live/entries", "1 ann 10, 2 bo 0")
 	u.eventually(func() error {
@@ -173,7 +173,7 @@ func (u *upgrade) checkRetries() {
 	require.Contains(t, u.write(u.admin, "POST", "game/scores", lateScore).Body, duplicate)
 	require.Contains(t, u.write(u.admin.As(u.BoToken), "POST", "levels/scores", retriedOwn).Body, duplicate)
 	require.Contains(t, u.write(u.admin, "PUT", "songs/players/blue/votes/ann", nil).Body, duplicate)
-	u.write(u.admin, "POST", "game/scores", `{"player":"ann","score":1,"id":"match-1"}`).Refused(http.StatusConflict, fault.IDConflict)
+	u.write(u.admin, "POST", "game/scores", `{"player":"ann","score":1,"id":"match-1"}`).Refused(http.StatusConflict, rank.CodeIDConflict)
 	u.admin.OK("POST", "game/players/ann/lists/unread", retriedItem)
 	u.shows("game/players/ann/lists/unread", "1 random 1, 2 general 3")
 }
@@ -219,7 +219,7 @@ func (u *upgrade) checkNewWrites() {
 	u.write(u.admin, "POST", "laps/scores", `{"player":"di","score":61.5,"tiebreak":2,"at":"2025-01-10T12:30:00Z"}`)
 	u.shows("laps/entries", "1 cy 61.5, 2 bo 61.5, 3 di 61.5, 4 ann 61.5, 5 late 99")
 	require.Contains(t, u.admin.OK("POST", "levels/scores", `{"player":"ann","score":1,"at":"2025-01-10T12:07:00Z"}`).Body, `"score":9,"rank":2`)
-	u.write(u.admin, "POST", "season/scores", `{"player":"ann","score":1,"at":"2025-01-12T00:00:00Z"}`).Refused(http.StatusConflict, fault.Closed)
+	u.write(u.admin, "POST", "season/scores", `{"player":"ann","score":1,"at":"2025-01-12T00:00:00Z"}`).Refused(http.StatusConflict, rank.CodeClosed)
 
 	require.Contains(t, u.write(u.admin, "DELETE", "songs/players/green/votes/bo", nil).Body, `"score":0,`)
 	require.Contains(t, u.write(u.admin, "POST", "class/questions/paced/answers", `{"player":"ann","choice":0}`).Body, `"attempts":2,`)

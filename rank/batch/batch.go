@@ -40,31 +40,39 @@ var (
 // A Batcher is a store's one caller on a node. Its methods may be called at once.
 // They take no context: a call serves many, and ends by itself after Timeout.
 type Batcher struct {
-	store     store.Store
-	admit     func() error
-	committed func(store.Notice)
-	writer    string
-	sent      atomic.Uint64
-	reads     lanes[*read]
-	writes    lanes[*write]
+	store  store.Store
+	hooks  Hooks
+	writer string
+	sent   atomic.Uint64
+	reads  lanes[*read]
+	writes lanes[*write]
 }
 
-// NewBatcher returns a batcher that passes the notice of each commit to committed
-// before any writer in it returns.
-func NewBatcher(s store.Store, committed func(store.Notice)) *Batcher {
-	m := &Batcher{store: s, admit: func() error { return nil }, committed: committed, writer: rand.Text()[:16]}
+// Hooks are called around each commit. Any may be nil.
+type Hooks struct {
+	// Admit comes first, and may refuse the commit.
+	Admit func() error
+
+	// WakeUp comes before a commit that schedules tasks, with the time of the first. It may refuse it too.
+	WakeUp func(Target, time.Time) error
+
+	// Committed gets the commit's notice before any writer in it returns.
+	Committed func(store.Notice)
+}
+
+// NewBatcher returns the batcher of a store.
+func NewBatcher(s store.Store, hooks Hooks) *Batcher {
+	m := &Batcher{store: s, hooks: hooks, writer: rand.Text()[:16]}
 	m.reads.run = m.readAll
 	m.writes.run = m.writeAll
 	return m
 }
 
-// Admit has each commit refused for which check returns an error. Call it before the batcher is used.
-func (m *Batcher) Admit(check func() error) { m.admit = check }
-
 // A Target is a shard, and the revision of the settings that a caller holds for
 // it. A call returns store.ErrStale if the shard has another.
 type Target struct {
 	Shard  store.Shard
+	Board  string // the name of the shard's board, if it has one
 	Rev    uint64
 	Create bool // the shard need not exist, and may be behind Rev
 

@@ -20,6 +20,9 @@ import (
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
+// ctx is for calls that no test cancels.
+var ctx = context.Background()
+
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 var (
@@ -46,8 +49,8 @@ func story(t *testing.T, tell func(*testing.T, *fixture)) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		f := &fixture{Assertions: require.New(t), Store: memstore.New(), before: context.Cause}
-		f.Batcher = NewBatcher(watched{f.Store, f}, func(notice store.Notice) { f.notices = append(f.notices, notice) })
-		f.rival = NewBatcher(f.Store, func(store.Notice) {})
+		f.Batcher = NewBatcher(watched{f.Store, f}, Hooks{Committed: func(notice store.Notice) { f.notices = append(f.notices, notice) }})
+		f.rival = NewBatcher(f.Store, Hooks{})
 		tell(t, f)
 	})
 }
@@ -86,7 +89,7 @@ func (f *fixture) queue(calls ...func()) {
 }
 
 func (f *fixture) text(id string) string {
-	answers, _, err := f.rival.Read(Target{Shard: target.Shard, Rev: math.MaxUint64, Create: true}, store.Query{Op: store.Get, Table: texts, ID: id})
+	answers, _, err := f.rival.Shard(Target{Shard: target.Shard, Rev: math.MaxUint64, Create: true}).ReadOrStale(ctx, store.Query{Op: store.Get, Table: texts, ID: id})
 	f.NoError(err)
 	return answers[0].Value
 }
@@ -99,7 +102,7 @@ func appends(id, text string) func(*Tx) error {
 }
 
 func (f *fixture) appending(t *testing.T, text string) func() {
-	return func() { assert.NoError(t, f.Do(target, appends("log", text))) }
+	return func() { assert.NoError(t, f.Shard(target).Update(ctx, appends("log", text))) }
 }
 
 func TestWritesThatQueueGoInOneBatchInOrder(t *testing.T) {
@@ -115,9 +118,9 @@ func TestReadsThatQueueGoInOneCall(t *testing.T) {
 	story(t, func(t *testing.T, f *fixture) {
 		var calls []func()
 		for _, id := range []string{"a", "b", "c"} {
-			f.NoError(f.rival.Do(target, appends(id, id)))
+			f.NoError(f.rival.Shard(target).Update(ctx, appends(id, id)))
 			calls = append(calls, func() {
-				answers, _, err := f.Batcher.Read(target, store.Query{Op: store.Get, Table: texts, ID: id}, store.Query{Op: store.Size, Table: texts})
+				answers, _, err := f.Batcher.Shard(target).ReadOrStale(ctx, store.Query{Op: store.Get, Table: texts, ID: id}, store.Query{Op: store.Size, Table: texts})
 				assert.NoError(t, err)
 				assert.Equal(t, []store.Answer{{Value: id}, {Count: 3}}, answers)
 			})
@@ -133,7 +136,7 @@ func TestALongListLetsOthersIn(t *testing.T) {
 		for _, text := range []string{"a", "b", "c", "d"} {
 			ops = append(ops, &Op{Run: appends("log", text), Cells: MaxCells / 2})
 		}
-		f.queue(func() { assert.NoError(t, f.Write(target, ops...)) }, f.appending(t, "-"))
+		f.queue(func() { assert.NoError(t, f.Shard(target).Write(ctx, ops...)) }, f.appending(t, "-"))
 		f.Equal("ab-cd", f.text("log"))
 	})
 }
@@ -145,7 +148,7 @@ func TestAnOpThatFailsPutsNothingAndSpoilsNothing(t *testing.T) {
 			tx.Drop(texts.Name)
 			return errors.Join(appends("log", "b")(tx), failure)
 		}}, {Run: appends("log", "c")}}
-		f.NoError(f.Write(target, ops...))
+		f.NoError(f.Shard(target).Write(ctx, ops...))
 		f.True(ops[1].Done)
 		f.ErrorIs(ops[1].Err, failure)
 		f.Equal("ac", f.text("log"))
@@ -156,7 +159,7 @@ func TestOpsThatLoseARaceRunAgainInOrder(t *testing.T) {
 	story(t, func(_ *testing.T, f *fixture) {
 		f.before = func(context.Context) error {
 			if f.reads == 1 && f.commits == nil {
-				return f.rival.Do(target, appends("log", "r"))
+				return f.rival.Shard(target).Update(ctx, appends("log", "r"))
 			}
 			return nil
 		}
@@ -166,7 +169,7 @@ func TestOpsThatLoseARaceRunAgainInOrder(t *testing.T) {
 			}
 			return nil
 		}}
-		f.NoError(f.Write(target, needsRival, &Op{Run: appends("log", "a")}, &Op{Run: appends("other", "x")}, &Op{Run: appends("log", "b")}))
+		f.NoError(f.Shard(target).Write(ctx, needsRival, &Op{Run: appends("log", "a")}, &Op{Run: appends("other", "x")}, &Op{Run: appends("log", "b")}))
 		f.NoError(needsRival.Err)
 		f.Equal([]string{"rab", "x"}, []string{f.text("log"), f.text("other")})
 		f.Equal([]int{4, 3}, f.commits)
@@ -176,12 +179,12 @@ func TestOpsThatLoseARaceRunAgainInOrder(t *testing.T) {
 
 func TestAnOpSeesADropBeforeItInTheBatch(t *testing.T) {
 	story(t, func(_ *testing.T, f *fixture) {
-		f.NoError(f.Do(target, appends("log", "old")))
+		f.NoError(f.Shard(target).Update(ctx, appends("log", "old")))
 		drop := func(tx *Tx) error {
 			tx.Drop(texts.Name)
 			return nil
 		}
-		f.NoError(f.Write(target, &Op{Run: drop}, &Op{Run: appends("log", "new")}))
+		f.NoError(f.Shard(target).Write(ctx, &Op{Run: drop}, &Op{Run: appends("log", "new")}))
 		f.Equal("new", f.text("log"))
 	})
 }
@@ -190,9 +193,9 @@ func TestAnOpThatAlwaysLosesGivesUp(t *testing.T) {
 	story(t, func(_ *testing.T, f *fixture) {
 		f.before = func(context.Context) error {
 			time.Sleep(Timeout / 10)
-			return f.rival.Do(target, appends("log", "r"))
+			return f.rival.Shard(target).Update(ctx, appends("log", "r"))
 		}
-		f.True(fault.Is(f.Do(target, appends("log", "a")), fault.Overloaded))
+		f.True(fault.Is(f.Shard(target).Update(ctx, appends("log", "a")), fault.Overloaded))
 		f.NotContains(f.text("log"), "a")
 	})
 }
@@ -201,13 +204,13 @@ func TestOlderSettingsAreRefusedAndNeverShareABatch(t *testing.T) {
 	story(t, func(t *testing.T, f *fixture) {
 		under := func(rev uint64, want error) func() {
 			return func() {
-				assert.Equal(t, want, f.Do(Target{Shard: target.Shard, Rev: rev, Create: true}, appends("log", fmt.Sprint(rev))))
+				assert.Equal(t, want, f.Shard(Target{Shard: target.Shard, Rev: rev, Create: true}).Update(ctx, appends("log", fmt.Sprint(rev))))
 			}
 		}
 		f.queue(under(1, nil), under(1, nil), under(2, nil), under(1, store.ErrStale), under(2, nil))
 		f.Equal("1122", f.text("log"))
 		for _, stale := range []Target{{Shard: target.Shard, Rev: 1}, {Shard: target.Shard, Rev: 3}, {Shard: "gone", Rev: 1}} {
-			_, _, err := f.Batcher.Read(stale)
+			_, _, err := f.Batcher.Shard(stale).ReadOrStale(ctx)
 			f.ErrorIs(err, store.ErrStale)
 		}
 	})
@@ -215,14 +218,14 @@ func TestOlderSettingsAreRefusedAndNeverShareABatch(t *testing.T) {
 
 func TestAFullQueueRefusesAtOnce(t *testing.T) {
 	story(t, func(t *testing.T, f *fixture) {
-		big := func() { assert.NoError(t, f.Write(target, &Op{Run: appends("log", "."), Cells: MaxCells})) }
+		big := func() { assert.NoError(t, f.Shard(target).Write(ctx, &Op{Run: appends("log", "."), Cells: MaxCells})) }
 		const room = 1 + maxWaiting/MaxCells
 		f.queue(append(slices.Repeat([]func(){big}, room), func() {
-			assert.True(t, fault.Is(f.Do(target, appends("log", "x")), fault.Overloaded))
-			assert.True(t, fault.Is(f.CheckRoom(target), fault.Overloaded))
+			assert.True(t, fault.Is(f.Shard(target).Update(ctx, appends("log", "x")), fault.Overloaded))
+			assert.True(t, fault.Is(f.Shard(target).CheckRoom(), fault.Overloaded))
 		})...)
 		f.Len(f.text("log"), room)
-		f.NoError(f.CheckRoom(target))
+		f.NoError(f.Shard(target).CheckRoom())
 	})
 }
 
@@ -232,7 +235,7 @@ func TestASilentStoreCostsEverybodyOneTimeout(t *testing.T) {
 		began := time.Now()
 		for range 5 {
 			f.callers.Go(func() {
-				assert.True(t, fault.Is(f.Write(target, &Op{Run: appends("log", "x"), Cells: MaxCells}), fault.Unavailable))
+				assert.True(t, fault.Is(f.Shard(target).Write(ctx, &Op{Run: appends("log", "x"), Cells: MaxCells}), fault.Unavailable))
 			})
 		}
 		f.callers.Wait()
@@ -246,9 +249,9 @@ func TestAPanicFailsItsBatchAndFreesTheLane(t *testing.T) {
 	story(t, func(t *testing.T, f *fixture) {
 		f.queue(
 			f.appending(t, "a"),
-			func() { assert.Panics(t, func() { _ = f.Do(target, func(*Tx) error { panic("bug") }) }) },
-			func() { assert.True(t, fault.Is(f.Do(target, appends("log", "x")), fault.Internal)) },
-			func() { assert.NoError(t, f.Write(target, &Op{Run: appends("log", "b"), Cells: MaxCells})) },
+			func() { assert.Panics(t, func() { _ = f.Shard(target).Update(ctx, func(*Tx) error { panic("bug") }) }) },
+			func() { assert.True(t, fault.Is(f.Shard(target).Update(ctx, appends("log", "x")), fault.Internal)) },
+			func() { assert.NoError(t, f.Shard(target).Write(ctx, &Op{Run: appends("log", "b"), Cells: MaxCells})) },
 		)
 		f.Equal("ab", f.text("log"))
 	})
@@ -266,7 +269,7 @@ func TestQueriesAreAnsweredBeforeTheBatchOrAfterTheirOp(t *testing.T) {
 				return nil
 			}}
 		}
-		f.NoError(f.Write(target, adds(0), adds(1)))
+		f.NoError(f.Shard(target).Write(ctx, adds(0), adds(1)))
 		f.Equal([]int{0, 0, 1, 2}, []int{asked[0].Count, asked[1].Count, then[0].Count, then[1].Count})
 	})
 }
@@ -274,7 +277,7 @@ func TestQueriesAreAnsweredBeforeTheBatchOrAfterTheirOp(t *testing.T) {
 func TestTheNoteTellsHowFarUpABatchReached(t *testing.T) {
 	story(t, func(_ *testing.T, f *fixture) {
 		for _, key := range []int64{5, 9} {
-			f.NoError(f.Do(target, func(tx *Tx) error {
+			f.NoError(f.Shard(target).Update(ctx, func(tx *Tx) error {
 				tx.Put(rows, "ann", store.IntKey(key))
 				tx.Mention("ann")
 				tx.Mark("bob")

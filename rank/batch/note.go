@@ -20,6 +20,9 @@ type Note struct {
 // A Move is the best key, old or new, of the rows that changed in a table.
 type Move struct{ Table, Best string }
 
+// Changed reports whether any row of a table changed.
+func (n *Note) Changed(table string) bool { return n.find(table) >= 0 }
+
 // Reaches reports whether a row changed in a table at the key or ahead of it.
 func (n *Note) Reaches(table, key string) bool {
 	i := n.find(table)

@@ -64,7 +64,7 @@ func TestBatchesThatLoadDuringACommitMissNoneOfIt(t *testing.T) {
 	for seed := range uint64(12) {
 		synctest.Test(t, func(t *testing.T) {
 			d, cells := &distant{Store: memstore.New(), delay: randomDelays(seed)}, 1+int(seed)*30
-			mergers := []*Batcher{NewBatcher(d, func(store.Notice) {}), NewBatcher(d.Store, func(store.Notice) {})}
+			mergers := []*Batcher{NewBatcher(d, Hooks{}), NewBatcher(d.Store, Hooks{})}
 			rivals := int(seed % 2)
 			var group sync.WaitGroup
 			for caller := range callers {
@@ -72,7 +72,7 @@ func TestBatchesThatLoadDuringACommitMissNoneOfIt(t *testing.T) {
 					for round := range rounds {
 						time.Sleep(d.delay())
 						m := mergers[rivals*(caller/(callers-1))]
-						assert.NoError(t, m.Do(target, appends(fmt.Sprint((caller*7+round*13)%cells), "x")))
+						assert.NoError(t, m.Shard(target).Update(ctx, appends(fmt.Sprint((caller*7+round*13)%cells), "x")))
 					}
 				})
 			}
@@ -80,7 +80,7 @@ func TestBatchesThatLoadDuringACommitMissNoneOfIt(t *testing.T) {
 
 			var all strings.Builder
 			for id := range cells {
-				answers, _, err := mergers[1].Read(target, store.Query{Op: store.Get, Table: texts, ID: fmt.Sprint(id)})
+				answers, _, err := mergers[1].Shard(target).ReadOrStale(ctx, store.Query{Op: store.Get, Table: texts, ID: fmt.Sprint(id)})
 				require.NoError(t, err)
 				all.WriteString(answers[0].Value)
 			}
@@ -95,11 +95,11 @@ func TestBatchesThatLoadDuringACommitMissNoneOfIt(t *testing.T) {
 
 // inFullBatches queues each write behind the one before, so that it loads during that one's commit.
 func inFullBatches(commit time.Duration, runs ...func(*Tx) error) []error {
-	m := NewBatcher(&distant{Store: memstore.New(), delay: func() time.Duration { return commit }}, func(store.Notice) {})
+	m := NewBatcher(&distant{Store: memstore.New(), delay: func() time.Duration { return commit }}, Hooks{})
 	errs := make([]error, len(runs))
 	var group sync.WaitGroup
 	for i, run := range runs {
-		group.Go(func() { errs[i] = m.Write(target, &Op{Run: run, Cells: MaxCells}) })
+		group.Go(func() { errs[i] = m.Shard(target).Write(ctx, &Op{Run: run, Cells: MaxCells}) })
 		synctest.Wait()
 	}
 	group.Wait()

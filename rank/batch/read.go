@@ -3,7 +3,6 @@ package batch
 import (
 	"context"
 
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -16,8 +15,7 @@ type read struct {
 	head    store.Head
 }
 
-// Read answers the queries as of one instant, which is later than the call.
-func (m *Batcher) Read(target Target, queries ...store.Query) ([]store.Answer, store.Head, error) {
+func (m *Batcher) read(target Target, queries []store.Query) ([]store.Answer, store.Head, error) {
 	cells := 0
 	for i := range queries {
 		cells += 1 + queries[i].Limit/rowsPerCell
@@ -25,18 +23,6 @@ func (m *Batcher) Read(target Target, queries ...store.Query) ([]store.Answer, s
 	r := &read{queries: queries}
 	err := m.reads.do(target, r, cells)
 	return r.answers, r.head, err
-}
-
-// ErrOutOfDate refuses an answer from a copy of the store.
-var ErrOutOfDate = fault.Unavailable.New("the store is out of reach, and a copy of it may be out of date; try again")
-
-// ReadCurrent is Read for a caller who keeps the answers, and so can take no stale one.
-func (m *Batcher) ReadCurrent(target Target, queries ...store.Query) ([]store.Answer, store.Position, error) {
-	answers, head, err := m.Read(target, queries...)
-	if err == nil && head.Stale {
-		err = ErrOutOfDate
-	}
-	return answers, head.Position, err
 }
 
 func (m *Batcher) readAll(target Target, reads []*read, _ *outcome, makeWay func(*outcome)) error {

@@ -20,6 +20,8 @@ type Tx struct {
 	answers [][]*store.Answer // for each change, where its Then go
 	note    Note
 
+	firstDue string // the earliest key that Schedule has put
+
 	// The op that is running.
 	turn    int
 	touched []*cell
@@ -111,7 +113,7 @@ func (tx *Tx) pass(ops []*Op) []store.Query {
 	for _, c := range tx.cells {
 		c.value = c.stored
 	}
-	tx.wanted, tx.note = tx.wanted[:0], Note{}
+	tx.wanted, tx.note, tx.firstDue = tx.wanted[:0], Note{}, ""
 	tx.changes, tx.answers = make([]store.Change, 0, len(ops)), tx.answers[:0]
 	for _, op := range ops {
 		tx.turn++

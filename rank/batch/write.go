@@ -27,9 +27,7 @@ type Op struct {
 
 type write []*Op
 
-// Write runs the ops in order. After an error some may be Done. The others were
-// not applied, unless the error is fault.Unavailable: then they may have been.
-func (m *Batcher) Write(target Target, ops ...*Op) error {
+func (m *Batcher) write(target Target, ops []*Op) error {
 	// A long list queues a batch at a time, so that other callers get turns.
 	for len(ops) > 0 {
 		n, cells := 0, 0
@@ -45,18 +43,6 @@ func (m *Batcher) Write(target Target, ops ...*Op) error {
 		ops = ops[n:]
 	}
 	return nil
-}
-
-// CheckRoom refuses as Write would now, if too much is waiting for a shard.
-func (m *Batcher) CheckRoom(target Target) error { return m.writes.room(target.Shard) }
-
-// Do runs one op, and returns its error or the store's.
-func (m *Batcher) Do(target Target, run func(*Tx) error) error {
-	op := &Op{Run: run}
-	if err := m.Write(target, op); err != nil {
-		return err
-	}
-	return op.Err
 }
 
 func (w write) done() bool {
@@ -146,7 +132,13 @@ func (m *Batcher) compute(target Target, tx *Tx, ops []*Op) error {
 // commit goes to the store even with nothing to put: an answer such as
 // "duplicate" must rest on cells that are current, and durable.
 func (m *Batcher) commit(target Target, tx *Tx) (receipt store.Receipt, err error) {
-	if err = m.admit(); err != nil {
+	if m.hooks.Admit != nil {
+		err = m.hooks.Admit()
+	}
+	if err == nil && tx.firstDue != "" && m.hooks.WakeUp != nil {
+		err = m.hooks.WakeUp(target, DueTime(tx.firstDue))
+	}
+	if err != nil {
 		return receipt, err
 	}
 	err = Call(func(ctx context.Context) error {
@@ -161,8 +153,8 @@ func (m *Batcher) commit(target Target, tx *Tx) (receipt store.Receipt, err erro
 		})
 		return err
 	})
-	if err == nil {
-		m.committed(receipt.Notice)
+	if err == nil && m.hooks.Committed != nil {
+		m.hooks.Committed(receipt.Notice)
 	}
 	return receipt, err
 }

@@ -98,7 +98,7 @@ func GenerationOf(shard store.Shard) string {
 
 // Target is one of the board's shards, under these settings.
 func (b *Board) Target(shard int) batch.Target {
-	return batch.Target{Shard: b.shards[shard], Rev: b.Rev, Purpose: b.purpose}
+	return batch.Target{Shard: b.shards[shard], Board: b.Name, Rev: b.Rev, Purpose: b.purpose}
 }
 
 // For returns a copy of the board whose writes have a purpose.

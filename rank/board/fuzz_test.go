@@ -35,7 +35,7 @@ func FuzzSettings(f *testing.F) {
 		shown, err := json.Marshal(b.Settings, json.Deterministic(true))
 		require.NoError(t, err)
 		record := b.Record
-		record.Settings, err = board.Defaults("game").Updated(shown)
+		record.Settings, err = board.Defaults("game").Edited(merging(shown))
 		require.NoError(t, err)
 		next, conditions, err := b.Revise(record)
 		require.NoError(t, err)

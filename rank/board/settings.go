@@ -6,6 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/points"
@@ -29,10 +32,12 @@ type Settings struct {
 	Events   map[string]input.Number `json:"events,omitempty"`
 	Submit   Submit                  `json:"submit"`
 	Guests   bool                    `json:"guests"`
-	Votes    bool                    `json:"votes"`   // a player's token may vote
 	Rate     int                     `json:"rate"`    // writes a minute for each player's token
 	History  int                     `json:"history"` // recent scores kept for each player
 	Shards   int                     `json:"shards"`
+
+	// Features has the settings that features add, each as JSON under its name.
+	Features map[string]jsontext.Value `json:",embed"`
 }
 
 type (
@@ -81,32 +86,40 @@ func Defaults(name string) Settings {
 	}
 }
 
-// Updated returns the settings with those in a JSON object replaced.
-func (s Settings) Updated(patch []byte) (Settings, error) {
-	next := s
-	// Decoding would write through what these share with s.
-	next.Windows, next.Events, next.OpensAt, next.ClosesAt = nil, nil, clone(s.OpensAt), clone(s.ClosesAt)
-	if err := input.Decode(patch, &next, "tiebreak", "opens_at", "closes_at"); err != nil {
+// Edited returns a copy of the settings, which shares no memory with them, as edit leaves it.
+func (s Settings) Edited(edit func(*Settings) error) (next Settings, _ error) {
+	text, _ := json.Marshal(s) // they were decoded from the catalog's JSON
+	_ = json.Unmarshal(text, &next)
+	if err := edit(&next); err != nil {
 		return s, err
 	}
 	if next.Name != s.Name {
 		return s, fault.Invalid.New("name %.70q is not the one in the URL; a board cannot be renamed, but its title can", next.Name)
 	}
-	if next.Windows == nil {
-		next.Windows = s.Windows
-	}
-	if next.Events == nil {
-		next.Events = s.Events
-	}
 	next.Title = cmp.Or(next.Title, s.Name)
 	return next, nil
 }
 
-func clone[T any](p *T) *T {
-	if p == nil {
-		return nil
+// Merge replaces the settings that a JSON object has, as PUT does. It keeps the fields
+// that it does not know in Features.
+func (s *Settings) Merge(patch []byte) error {
+	var named Settings
+	_ = json.Unmarshal(patch, &named) // Decode reports what is wrong
+	windows, events, features := s.Windows, s.Events, s.Features
+	s.Windows, s.Events, s.Features = nil, nil, nil // each is replaced whole
+	err := input.Decode(patch, s, append(slices.Collect(maps.Keys(named.Features)), "tiebreak", "opens_at", "closes_at")...)
+	if s.Windows == nil {
+		s.Windows = windows
 	}
-	return new(*p)
+	if s.Events == nil {
+		s.Events = events
+	}
+	changed := s.Features
+	if s.Features = features; features == nil {
+		s.Features = changed
+	}
+	maps.Copy(s.Features, changed)
+	return err
 }
 
 // check covers all but the windows and events, which are checked as they are compiled.

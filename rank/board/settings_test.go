@@ -11,8 +11,12 @@ import (
 	"github.com/rankcast/rankcast/rank/fault"
 )
 
+func merging(patch []byte) func(*board.Settings) error {
+	return func(s *board.Settings) error { return s.Merge(patch) }
+}
+
 func create(name, patch string) (*board.Board, error) {
-	settings, err := board.Defaults(name).Updated([]byte(patch))
+	settings, err := board.Defaults(name).Edited(merging([]byte(patch)))
 	if err != nil {
 		return nil, err
 	}
@@ -97,11 +101,11 @@ func TestAnUpdateKeepsWhatItOmitsAndLeavesTheOldSettingsAlone(t *testing.T) {
 	twin, err := create("cup", settings)
 	require.NoError(t, err)
 
-	same, err := old.Updated([]byte(`{}`))
+	same, err := old.Edited(merging([]byte(`{}`)))
 	require.NoError(t, err)
 	assert.Equal(t, old.Settings, same)
 
-	next, err := old.Updated([]byte(`{"title":"","tiebreak":null,"events":{"draw":1},"opens_at":"2027-01-01T00:00:00Z","windows":[{"name":"all"}]}`))
+	next, err := old.Edited(merging([]byte(`{"title":"","tiebreak":null,"events":{"draw":1},"opens_at":"2027-01-01T00:00:00Z","windows":[{"name":"all"}]}`)))
 	require.NoError(t, err)
 	assert.Equal(t, twin.Settings, old.Settings)
 	assert.Equal(t, []any{"cup", board.Order(""), 1, 2027}, []any{next.Title, next.Tiebreak, len(next.Events), next.OpensAt.Year()})

@@ -7,6 +7,7 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -54,6 +55,9 @@ type Catalog struct {
 	batcher *batch.Batcher
 	now     func() time.Time
 	known   *lru.Cache[string, known]
+
+	// OnChange are called in the commit that makes, revises or deletes a board. Set it before the catalog is used.
+	OnChange []func(tx *batch.Tx, before, after *board.Board)
 }
 
 type known struct {
@@ -70,29 +74,50 @@ func New(s store.Store, batcher *batch.Batcher, now func() time.Time) *Catalog {
 // With calls do with a board, and again with newer settings for as long as it
 // fails because of older ones. Unless do reaches the board's shards or is
 // refused, the settings may be out of date.
-func (c *Catalog) With(name string, do func(*board.Board) error) (err error) {
+func (c *Catalog) With(ctx context.Context, name string, use func(*board.Board) error) (err error) {
+	do := func(b *board.Board) error {
+		if err := authorize(ctx, b); err != nil {
+			return err
+		}
+		return use(b)
+	}
 	k, remembered := c.known.Get(name)
 	b := k.board
 	if !remembered {
-		if b, err = c.Load(name); err != nil {
+		if b, err = c.Load(ctx, name); err != nil {
 			return err
 		}
 	}
 	if err = do(b); !errors.Is(err, store.ErrStale) && (!remembered || !restsOnSettings(err)) {
 		return err
 	}
-	return c.retry(b, err, do)
+	return c.retry(ctx, b, err, do)
 }
 
+// restsOnSettings reports whether an error may be a refusal that newer settings would not give.
 func restsOnSettings(err error) bool {
-	return fault.Is(err, fault.Invalid, fault.InvalidCSV, fault.Unauthorized, fault.Forbidden,
-		fault.NoWindow, fault.NoPeriod, fault.NoQuestion, fault.Closed)
+	return err != nil && !fault.Is(err, fault.NoPlayer, fault.IDConflict, fault.RateLimited,
+		fault.Internal, fault.Unavailable, fault.Overloaded, fault.Stopping, fault.TooManyViewers, fault.TooManyViews)
 }
 
-func (c *Catalog) retry(b *board.Board, failure error, do func(*board.Board) error) error {
+type authorizationKey struct{}
+
+// WithAuthorization returns a context under which a board is used or changed only if check returns no error.
+func WithAuthorization(ctx context.Context, check func(*board.Board) error) context.Context {
+	return context.WithValue(ctx, authorizationKey{}, check)
+}
+
+func authorize(ctx context.Context, b *board.Board) error {
+	if check, ok := ctx.Value(authorizationKey{}).(func(*board.Board) error); ok {
+		return check(b)
+	}
+	return nil
+}
+
+func (c *Catalog) retry(ctx context.Context, b *board.Board, failure error, do func(*board.Board) error) error {
 	for began, pause := time.Now(), time.Millisecond; time.Since(began) < 3*patience; pause = min(2*pause, patience/10) {
 		stale := errors.Is(failure, store.ErrStale)
-		fresh, err := c.Load(b.Name)
+		fresh, err := c.Load(ctx, b.Name)
 		switch {
 		case !stale && (fresh == b || fault.Is(err, fault.Unavailable, fault.Overloaded)):
 			return failure
@@ -102,7 +127,7 @@ func (c *Catalog) retry(b *board.Board, failure error, do func(*board.Board) err
 		case time.Since(began) < patience:
 			time.Sleep(pause) // a change has reached the shards and not yet the catalog
 		default:
-			if fresh, err = c.finish(b); err != nil {
+			if fresh, err = c.finish(ctx, b); err != nil {
 				return err
 			}
 		}
@@ -115,11 +140,11 @@ func (c *Catalog) retry(b *board.Board, failure error, do func(*board.Board) err
 }
 
 // Load returns a board as it is now.
-func (c *Catalog) Load(name string) (*board.Board, error) {
+func (c *Catalog) Load(ctx context.Context, name string) (*board.Board, error) {
 	if err := input.CheckName("the board's name", name); err != nil {
 		return nil, err
 	}
-	answers, _, err := c.batcher.Read(Target, store.Query{Op: store.Get, Table: records, ID: name})
+	answers, _, err := c.batcher.Shard(Target).ReadOrStale(ctx, store.Query{Op: store.Get, Table: records, ID: name})
 	if err != nil {
 		return nil, err
 	}
@@ -147,12 +172,12 @@ func (c *Catalog) remember(name, record string) (*board.Board, error) {
 }
 
 // List returns up to limit boards whose names come after the given one, in order.
-func (c *Catalog) List(after string, limit int, onlyPublic bool) ([]*board.Board, error) {
+func (c *Catalog) List(ctx context.Context, after string, limit int, onlyPublic bool) ([]*board.Board, error) {
 	query := store.Query{Op: store.Range, Table: allNames, Key: nameKey, ID: after, Limit: limit, With: records.Name}
 	if onlyPublic {
 		query.Table = publicNames
 	}
-	answers, _, err := c.batcher.Read(Target, query)
+	answers, _, err := c.batcher.Shard(Target).ReadOrStale(ctx, query)
 	if err != nil {
 		return nil, err
 	}
@@ -166,9 +191,9 @@ func (c *Catalog) List(after string, limit int, onlyPublic bool) ([]*board.Board
 }
 
 // Each calls visit with every board, until it fails.
-func (c *Catalog) Each(visit func(*board.Board) error) error {
+func (c *Catalog) Each(ctx context.Context, visit func(*board.Board) error) error {
 	for after := ""; ; {
-		boards, err := c.List(after, 100, false)
+		boards, err := c.List(ctx, after, 100, false)
 		if err != nil || len(boards) == 0 {
 			return err
 		}

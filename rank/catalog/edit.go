@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -10,22 +11,25 @@ import (
 	"github.com/rankcast/rankcast/rank/fault"
 )
 
-// Put makes a board, or updates it, from a JSON object of settings.
-func (c *Catalog) Put(name string, patch []byte) (b *board.Board, created bool, err error) {
-	b, err = c.change(name, func(old *board.Board) (plan, error) {
-		if created = old == nil; created {
-			settings, err := board.Defaults(name).Updated(patch)
-			if err != nil {
-				return plan{}, err
-			}
+// Put makes a board, or updates it. It may call edit several times, each with a copy of the settings to change.
+func (c *Catalog) Put(ctx context.Context, name string, edit func(*board.Settings) error) (b *board.Board, created bool, err error) {
+	b, err = c.change(ctx, name, func(old *board.Board) (plan, error) {
+		settings := board.Defaults(name)
+		if created = old == nil; !created {
+			settings = old.Settings
+		}
+		settings, err := settings.Edited(edit)
+		if err != nil {
+			return plan{}, err
+		}
+		if created {
 			next, err := board.Create(settings)
 			return plan{next: next}, err
 		}
-		record := old.Record
-		settings, err := old.Updated(patch)
-		if err != nil || encode(settings) == encode(old.Settings) {
-			return plan{next: old}, err
+		if encode(settings) == encode(old.Settings) {
+			return plan{next: old}, nil
 		}
+		record := old.Record
 		record.Settings = settings
 		return revision(old, record)
 	})
@@ -36,8 +40,8 @@ func (c *Catalog) Put(name string, patch []byte) (b *board.Board, created bool, 
 // whose maps and slices must be replaced rather than changed. If edit returns
 // a function, that changes the catalog's tables in the same commit, or calls
 // the revision off with an error. Both may be called several times.
-func (c *Catalog) Amend(name string, edit func(*board.Record) (func(*batch.Tx) error, error)) (*board.Board, error) {
-	return c.changeExisting(name, func(old *board.Board) (plan, error) {
+func (c *Catalog) Amend(ctx context.Context, name string, edit func(*board.Record) (func(*batch.Tx) error, error)) (*board.Board, error) {
+	return c.changeExisting(ctx, name, func(old *board.Board) (plan, error) {
 		record := old.Record
 		also, err := edit(&record)
 		if err != nil {
@@ -50,8 +54,8 @@ func (c *Catalog) Amend(name string, edit func(*board.Record) (func(*batch.Tx) e
 }
 
 // DeleteWindow removes a window with its scores.
-func (c *Catalog) DeleteWindow(name, window string) error {
-	_, err := c.changeExisting(name, func(old *board.Board) (plan, error) {
+func (c *Catalog) DeleteWindow(ctx context.Context, name, window string) error {
+	_, err := c.changeExisting(ctx, name, func(old *board.Board) (plan, error) {
 		if _, err := old.Window(window); err != nil {
 			return plan{}, err
 		}
@@ -64,14 +68,14 @@ func (c *Catalog) DeleteWindow(name, window string) error {
 }
 
 // Delete removes a board with all that it has.
-func (c *Catalog) Delete(name string) error {
-	_, err := c.changeExisting(name, func(*board.Board) (plan, error) { return plan{}, nil })
+func (c *Catalog) Delete(ctx context.Context, name string) error {
+	_, err := c.changeExisting(ctx, name, func(*board.Board) (plan, error) { return plan{}, nil })
 	return err
 }
 
 // finish ends a change that was left half done, by making it one that changes nothing.
-func (c *Catalog) finish(stuck *board.Board) (*board.Board, error) {
-	return c.changeExisting(stuck.Name, func(old *board.Board) (plan, error) {
+func (c *Catalog) finish(ctx context.Context, stuck *board.Board) (*board.Board, error) {
+	return c.changeExisting(ctx, stuck.Name, func(old *board.Board) (plan, error) {
 		if old.Rev != stuck.Rev || old.ID != stuck.ID {
 			return plan{next: old}, nil
 		}
@@ -79,8 +83,8 @@ func (c *Catalog) finish(stuck *board.Board) (*board.Board, error) {
 	})
 }
 
-func (c *Catalog) changeExisting(name string, decide func(*board.Board) (plan, error)) (*board.Board, error) {
-	return c.change(name, func(old *board.Board) (plan, error) {
+func (c *Catalog) changeExisting(ctx context.Context, name string, decide func(*board.Board) (plan, error)) (*board.Board, error) {
+	return c.change(ctx, name, func(old *board.Board) (plan, error) {
 		if old == nil {
 			_, err := c.remember(name, "")
 			return plan{}, err

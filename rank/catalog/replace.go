@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -29,17 +30,17 @@ var (
 // Replace gives a board new standings at one instant. It adds a draft to the board's record, where every
 // node sees it. Then fill has the given time to write to the draft, through WithDraft, before it is swapped in.
 // Replace changes nothing if fill fails, or if the board no longer has the standings and rules of b.
-func (c *Catalog) Replace(b *board.Board, limit time.Duration, fill func(draft *board.Board) error) error {
+func (c *Catalog) Replace(ctx context.Context, b *board.Board, limit time.Duration, fill func(draft *board.Board) error) error {
 	d := board.NewDraft(c.now().Add(limit))
-	draft, err := c.addDraft(b, d)
+	draft, err := c.addDraft(ctx, b, d)
 	if err == nil {
 		err = fill(draft)
 	}
 	if err == nil {
-		err = c.swapIn(draft)
+		err = c.swapIn(ctx, draft)
 	}
 	if err != nil {
-		_ = c.discard(b.Name, func(other board.Draft) bool { return other == d }) // if this fails, the draft expires
+		_ = c.discard(ctx, b.Name, func(other board.Draft) bool { return other == d }) // if this fails, the draft expires
 	}
 	if errors.Is(err, errExpired) {
 		return fault.Overloaded.New("the file took more than %s to arrive and be applied, so nothing was replaced", limit)
@@ -47,8 +48,8 @@ func (c *Catalog) Replace(b *board.Board, limit time.Duration, fill func(draft *
 	return err
 }
 
-func (c *Catalog) addDraft(b *board.Board, d board.Draft) (*board.Board, error) {
-	next, err := c.Amend(b.Name, func(record *board.Record) (func(*batch.Tx) error, error) {
+func (c *Catalog) addDraft(ctx context.Context, b *board.Board, d board.Draft) (*board.Board, error) {
+	next, err := c.Amend(ctx, b.Name, func(record *board.Record) (func(*batch.Tx) error, error) {
 		if record.Generation != b.Generation {
 			return nil, errOutrun
 		}
@@ -63,8 +64,8 @@ func (c *Catalog) addDraft(b *board.Board, d board.Draft) (*board.Board, error) 
 }
 
 // WithDraft is With for a draft: it calls do with the board and the draft, under their newest settings.
-func (c *Catalog) WithDraft(draft *board.Board, do func(live, draft *board.Board) error) error {
-	return c.With(draft.Name, func(live *board.Board) error {
+func (c *Catalog) WithDraft(ctx context.Context, draft *board.Board, do func(live, draft *board.Board) error) error {
+	return c.With(ctx, draft.Name, func(live *board.Board) error {
 		current, err := c.findDraft(live, draft)
 		if err != nil {
 			return err
@@ -92,8 +93,8 @@ func (c *Catalog) findDraft(live, draft *board.Board) (*board.Board, error) {
 }
 
 // swapIn makes a draft the board's standings, and then drops its edits, which hold the ids of erased players.
-func (c *Catalog) swapIn(draft *board.Board) error {
-	_, err := c.changeExisting(draft.Name, func(old *board.Board) (plan, error) {
+func (c *Catalog) swapIn(ctx context.Context, draft *board.Board) error {
+	_, err := c.changeExisting(ctx, draft.Name, func(old *board.Board) (plan, error) {
 		if _, err := c.findDraft(old, draft); err != nil {
 			return plan{}, err
 		}
@@ -104,9 +105,9 @@ func (c *Catalog) swapIn(draft *board.Board) error {
 	if err != nil {
 		return err
 	}
-	_ = c.With(draft.Name, func(b *board.Board) error { // if this fails, the table expires
+	_ = c.With(ctx, draft.Name, func(b *board.Board) error { // if this fails, the table expires
 		return batch.Each(b.Shards, func(shard int) error {
-			return c.batcher.Do(b.For(store.Erasure).Target(shard), func(tx *batch.Tx) error {
+			return c.batcher.Shard(b.For(store.Erasure).Target(shard)).Update(ctx, func(tx *batch.Tx) error {
 				tx.Drop(draft.Edits.Name)
 				return nil
 			})
@@ -116,8 +117,8 @@ func (c *Catalog) swapIn(draft *board.Board) error {
 }
 
 // discard removes some of a board's drafts, with their shards.
-func (c *Catalog) discard(name string, unwanted func(board.Draft) bool) error {
-	_, err := c.changeExisting(name, func(old *board.Board) (plan, error) {
+func (c *Catalog) discard(ctx context.Context, name string, unwanted func(board.Draft) bool) error {
+	_, err := c.changeExisting(ctx, name, func(old *board.Board) (plan, error) {
 		if !slices.ContainsFunc(old.Drafts, unwanted) {
 			return plan{next: old}, nil
 		}
@@ -129,14 +130,14 @@ func (c *Catalog) discard(name string, unwanted func(board.Draft) bool) error {
 }
 
 // discardExpired removes the drafts whose deadline had passed by a time.
-func (c *Catalog) discardExpired(by time.Time) error {
-	answers, _, err := c.batcher.Read(Target, store.Query{Op: store.Range, Table: deadlines, Limit: 1000})
+func (c *Catalog) discardExpired(ctx context.Context, by time.Time) error {
+	answers, _, err := c.batcher.Shard(Target).ReadOrStale(ctx, store.Query{Op: store.Range, Table: deadlines, Limit: 1000})
 	if err != nil {
 		return err
 	}
 	for _, row := range answers[0].Rows {
 		if store.KeyInt(row.Key) <= by.Unix() {
-			err = errors.Join(err, c.discard(row.ID, func(d board.Draft) bool { return d.Deadline <= by.Unix() }))
+			err = errors.Join(err, c.discard(ctx, row.ID, func(d board.Draft) bool { return d.Deadline <= by.Unix() }))
 		}
 	}
 	return err

@@ -25,20 +25,20 @@ var errAbandoned = fault.Overloaded.New("the new standings took more than %s to 
 func trashID(b *board.Board) string { return fmt.Sprintf("%s/%d", b.Generation, b.Shards) }
 
 // open makes a board's shards, or raises their revision, and renews their lease.
-func (c *Catalog) open(b *board.Board) error {
-	err := c.batcher.Do(targetFor(b), func(tx *batch.Tx) error {
+func (c *Catalog) open(ctx context.Context, b *board.Board) error {
+	err := c.batcher.Shard(targetFor(b)).Update(ctx, func(tx *batch.Tx) error {
 		tx.Put(trash, trashID(b), store.IntKey(c.now().Add(lease).Unix()))
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	return c.raise(b, b.Rev, true)
+	return c.raise(ctx, b, b.Rev, true)
 }
 
 // EmptyTrash destroys the shards that a failure left behind, and the shards and drafts that had expired by a time.
-func (c *Catalog) EmptyTrash(by time.Time) error {
-	answers, _, err := c.batcher.Read(Target, store.Query{Op: store.Range, Table: trash, Limit: 1000})
+func (c *Catalog) EmptyTrash(ctx context.Context, by time.Time) error {
+	answers, _, err := c.batcher.Shard(Target).ReadOrStale(ctx, store.Query{Op: store.Range, Table: trash, Limit: 1000})
 	if err != nil {
 		return err
 	}
@@ -46,14 +46,14 @@ func (c *Catalog) EmptyTrash(by time.Time) error {
 		if store.KeyInt(row.Key) > by.Unix() {
 			break
 		}
-		if err := c.destroy(row.ID); err != nil {
+		if err := c.destroy(ctx, row.ID); err != nil {
 			return err
 		}
 	}
-	return c.discardExpired(by)
+	return c.discardExpired(ctx, by)
 }
 
-func (c *Catalog) destroy(id string) error {
+func (c *Catalog) destroy(ctx context.Context, id string) error {
 	data, count, _ := strings.Cut(id, "/")
 	shards, _ := strconv.Atoi(count) // written by trashID
 	err := batch.Each(shards, func(shard int) error {
@@ -64,7 +64,7 @@ func (c *Catalog) destroy(id string) error {
 	}
 	target := Target
 	target.Purpose = store.Upkeep
-	return c.batcher.Do(target, func(tx *batch.Tx) error {
+	return c.batcher.Shard(target).Update(ctx, func(tx *batch.Tx) error {
 		tx.Put(trash, id, "")
 		return nil
 	})

@@ -89,20 +89,20 @@ func (ts *Trails[T]) end(shard store.Shard) store.Position {
 
 // Take reads a shard's position, waits for the notices to get there, and returns
 // the stretch since the last Take. The next begins there, whatever was lost.
-func (ts *Trails[T]) Take(ctx context.Context, batcher *batch.Batcher, target batch.Target) (Stretch[T], error) {
-	before := ts.end(target.Shard)
-	_, head, err := batcher.ReadCurrent(target)
+func (ts *Trails[T]) Take(ctx context.Context, shard batch.Shard) (Stretch[T], error) {
+	before := ts.end(shard.Shard)
+	head, err := shard.Position(ctx)
 	if err != nil {
 		return Stretch[T]{}, err
 	}
 	followed := before != store.Position{} // or there is no chain to wait for
-	for began := time.Now(); followed && ts.end(target.Shard).Version < head.Version && time.Since(began) < patience; {
+	for began := time.Now(); followed && ts.end(shard.Shard).Version < head.Version && time.Since(began) < patience; {
 		followed = wait.For(ctx, poll)
 	}
 
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	t := ts.of(target.Shard)
+	t := ts.of(shard.Shard)
 	stretch := Stretch[T]{head, t.heard, !t.broken}
 	rolledBack := before.Version >= head.Version && before != head
 	if rolledBack || t.to.Version <= head.Version && t.to != head {

@@ -1,6 +1,7 @@
 package changefeed_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -12,6 +13,9 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
+
+// ctx is for calls that no test cancels.
+var ctx = context.Background()
 
 // A shard's notices are heard only when a story says so.
 type shard struct {
@@ -26,11 +30,11 @@ var target = batch.Target{Shard: "s", Rev: 1, Create: true}
 
 // restart loses the shard's history.
 func (s *shard) restart() {
-	s.batcher = batch.NewBatcher(memstore.New(), func(n store.Notice) {
+	s.batcher = batch.NewBatcher(memstore.New(), batch.Hooks{Committed: func(n store.Notice) {
 		note, err := batch.DecodeNote(n.Note)
 		require.NoError(s.t, err)
 		s.notices[rune(note.Marked[0][0])] = n
-	})
+	}})
 }
 
 // play commits a batch for each small letter, hears its notice at the capital,
@@ -41,7 +45,7 @@ func (s *shard) play(story string) (stretches []string) {
 		case step == '!':
 			s.restart()
 		case step == '.':
-			stretch, err := s.trails.Take(s.t.Context(), s.batcher, target)
+			stretch, err := s.trails.Take(s.t.Context(), s.batcher.Shard(target))
 			if require.NoError(s.t, err); !stretch.Whole {
 				stretch.Heard = "?"
 			}
@@ -49,7 +53,7 @@ func (s *shard) play(story string) (stretches []string) {
 		case step < 'a':
 			s.feed.Hear(s.notices[step+'a'-'A'])
 		default:
-			require.NoError(s.t, s.batcher.Do(target, func(tx *batch.Tx) error {
+			require.NoError(s.t, s.batcher.Shard(target).Update(ctx, func(tx *batch.Tx) error {
 				tx.Put(store.Table{Name: "t"}, string(step), "x")
 				tx.Mark(string(step))
 				return nil

@@ -1,6 +1,7 @@
 package clock
 
 import (
+	"context"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -97,13 +98,13 @@ func (c *Clock) SlidingExpiry(now time.Time) time.Time {
 }
 
 // Sync reads the heartbeat if this node has not yet, and renews it if that is due.
-func (c *Clock) Sync(batcher *batch.Batcher, target batch.Target) error {
+func (c *Clock) Sync(ctx context.Context, catalog batch.Shard) error {
 	c.syncing.Lock()
 	defer c.syncing.Unlock()
 	if err := c.Check(); err != nil {
 		return err
 	}
-	answers, _, err := batcher.ReadCurrent(target, store.Query{Op: store.Get, Table: heartbeats, ID: heartbeatID})
+	answers, err := catalog.Read(ctx, store.Query{Op: store.Get, Table: heartbeats, ID: heartbeatID})
 	if err != nil {
 		return err
 	}
@@ -120,7 +121,7 @@ func (c *Clock) Sync(batcher *batch.Batcher, target batch.Target) error {
 	record, _ := json.Marshal(heartbeat{now.UTC(), own}) // holds only times that the clock gave
 
 	// A store that is full takes no heartbeat, and needs expiry all the more.
-	_ = batcher.Do(target, func(tx *batch.Tx) error {
+	_ = catalog.Update(ctx, func(tx *batch.Tx) error {
 		if tx.Get(heartbeats, heartbeatID) == answers[0].Value {
 			tx.Put(heartbeats, heartbeatID, string(record))
 		}

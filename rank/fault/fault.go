@@ -13,10 +13,9 @@ import (
 // A Code is what programs tell faults apart by.
 type Code string
 
-// Every code there is. The manual lists them with their HTTP statuses.
+// The codes. A feature may add its own. The manual lists them with their HTTP statuses.
 const (
 	InvalidJSON      Code = "invalid_json"
-	InvalidCSV       Code = "invalid_csv"
 	Invalid          Code = "invalid_request"
 	Unauthorized     Code = "unauthorized"
 	TokenExpired     Code = "token_expired"
@@ -26,13 +25,10 @@ const (
 	NoWindow         Code = "window_not_found"
 	NoPeriod         Code = "period_not_found"
 	NoPlayer         Code = "player_not_found"
-	NoQuestion       Code = "question_not_found"
 	MethodNotAllowed Code = "method_not_allowed"
 	IDConflict       Code = "id_conflict"
 	HasScores        Code = "board_has_scores"
 	Closed           Code = "closed"
-	Answered         Code = "already_answered"
-	QuestionOpen     Code = "question_open"
 	TooLarge         Code = "body_too_large"
 	UpgradeRequired  Code = "upgrade_required"
 	RateLimited      Code = "rate_limited"

@@ -78,6 +78,9 @@ func fieldAt(pointer jsontext.Pointer) string {
 	return fmt.Sprintf("%.100s", strings.Join(slices.Collect(pointer.Tokens()), "."))
 }
 
+// FieldsOf returns the JSON names of a struct's fields.
+func FieldsOf[T any]() []string { return fieldsOf(reflect.TypeFor[T]()) }
+
 func fieldsOf(object reflect.Type) (names []string) {
 	for _, field := range reflect.VisibleFields(object) {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {

@@ -69,7 +69,8 @@ type Request struct {
 
 // Once reports whether the player has had this request within the retry window or
 // in an import, and remembers it. It refuses an id that came with other content.
-func (p *PlayerTx) Once(r Request, window time.Duration) (repeat bool, err error) {
+func (p *PlayerTx) Once(r Request) (repeat bool, err error) {
+	window := p.ledger.RetryWindow
 	who, what := sha256.Sum256([]byte(p.ID+"\x00"+r.ID)), sha256.Sum256(r.Content)
 	who[0] &= 0x1f
 	record, content := string(who[:guardRecordLen]), string(what[:guardLen-guardHashLen])

@@ -18,20 +18,16 @@ type PlayerTx struct {
 	ID    string
 	Now   time.Time
 
-	// SlidingExpiry is the time by which scores leave sliding windows: Now, unless the clock has jumped.
-	SlidingExpiry time.Time
-
 	// State may be read. After a change to it, call SaveState.
 	State board.PlayerState
 
+	ledger    *Ledger
 	resuming  bool // work that a walk may have left to a job
 	mentioned bool
 }
 
-// Open begins to change a player. The op must be on the player's shard.
-func Open(tx *batch.Tx, b *board.Board, id string, now time.Time) *PlayerTx {
-	return &PlayerTx{Tx: tx, Board: b, ID: id, Now: now, SlidingExpiry: now, State: board.ParseState(tx.Get(board.States, id))}
-}
+// Other begins to change another player of the same shard, in the same op.
+func (p *PlayerTx) Other(id string) *PlayerTx { return p.ledger.Open(p.Tx, p.Board, id, p.Now) }
 
 // SaveState puts the player's State.
 func (p *PlayerTx) SaveState() { p.Put(board.States, p.ID, p.State.Record()) }
@@ -50,6 +46,7 @@ func (p *PlayerTx) Row(slot board.Slot) string {
 // setRow puts the row in the twin where it belongs, and reports whether that is a change.
 func (p *PlayerTx) setRow(slot board.Slot, key string) bool {
 	p.announce(slot, key)
+	p.callRowHooks(slot, key)
 	changed := p.Put(slot.Rows(p.State.Hidden), p.ID, key)
 	if changed = p.inEitherTwin() && p.Put(slot.Rows(!p.State.Hidden), p.ID, "") || changed; changed {
 		p.mention()
@@ -82,6 +79,9 @@ func (p *PlayerTx) Describe(name *string, meta []byte) {
 	}
 	if p.Put(board.Profiles, p.ID, profile.Record()) {
 		p.Mark(p.ID)
+		for _, hook := range p.ledger.OnProfileChange {
+			hook(p)
+		}
 	}
 }
 
@@ -120,7 +120,10 @@ func (p *PlayerTx) Refresh(slot board.Slot) {
 // Move puts the player's row in a slot into the twin where it belongs. The caller must then
 // Move the slot's Sums: to work them out for each period would take the square of their length.
 func (p *PlayerTx) Move(slot board.Slot) {
-	if p.setRow(slot, p.Row(slot)); slot.Kind == board.Summed {
+	if p.setRow(slot, p.Row(slot)) {
+		p.Mark(p.ID)
+	}
+	if slot.Kind == board.Summed {
 		p.sum(slot) // a pass may have been through the twin that the row comes to
 	}
 	p.carryOn(slot)
@@ -130,6 +133,9 @@ func (p *PlayerTx) Move(slot board.Slot) {
 // Like Move, it leaves the slot's Sums to the caller.
 func (p *PlayerTx) Erase(slot board.Slot) bool {
 	had := p.setRow(slot, "")
+	if had {
+		p.Mark(p.ID) // which ends even a stale page that shows them
+	}
 	p.Put(slot.Parts(), p.ID, "")
 	if slot.Kind == board.Sliding || slot.Kind == board.Carried {
 		p.Put(slot.Due(), p.dueID(slot), "")

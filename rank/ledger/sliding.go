@@ -18,7 +18,7 @@ type bucket struct {
 
 func (p *PlayerTx) addToBucket(slot board.Slot, s posting) error {
 	step := slot.Calendar.At(s.at.Unix()).Start
-	if step < slot.Oldest(p.SlidingExpiry) {
+	if step < slot.Oldest(p.ledger.SlidingExpiry(p.Now)) {
 		return nil
 	}
 	buckets := p.buckets(slot)
@@ -38,7 +38,7 @@ func (p *PlayerTx) buckets(slot board.Slot) []bucket {
 		record = record[length:]
 		return n
 	}
-	oldest, buckets := slot.Oldest(p.SlidingExpiry), make([]bucket, 0, len(record)/3+1)
+	oldest, buckets := slot.Oldest(p.ledger.SlidingExpiry(p.Now)), make([]bucket, 0, len(record)/3+1)
 	for b := (bucket{}); len(record) > 0; {
 		b.step += next()
 		if b.Score, b.At = next(), b.step*1e9; p.Board.Tiebreak != "" {

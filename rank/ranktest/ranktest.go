@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/redisstore"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
@@ -59,6 +60,40 @@ func Connect(tb testing.TB, url string) store.Store {
 	require.NoError(tb, err)
 	tb.Cleanup(func() { require.NoError(tb, s.Close()) })
 	return struct{ store.Store }{s} // without Redis's clock, from which a test's Clock is far
+}
+
+// HostOf returns what a feature would get of an engine.
+func HostOf(engine *rank.Engine) (host *rank.Host) {
+	engine.Use(rank.FeatureFunc(func(h *rank.Host) { host = h }))
+	return host
+}
+
+// JSON returns an edit for Engine.PutBoard that sets what a JSON object has.
+func JSON(settings string) func(*rank.Settings) error {
+	return func(s *rank.Settings) error { return s.Merge([]byte(settings)) }
+}
+
+// A Node has the methods of an engine and of its host.
+type Node struct {
+	*rank.Engine
+	*rank.Host
+}
+
+// NewNode returns an engine with features.
+func NewNode(s store.Store, options rank.Options, features ...rank.Feature) Node {
+	engine := rank.New(s, options)
+	engine.Use(features...)
+	return Node{engine, HostOf(engine)}
+}
+
+// NewBoard makes a board from a JSON object of settings.
+func (n Node) NewBoard(tb testing.TB, name, settings string) *rank.Board {
+	tb.Helper()
+	_, _, err := n.PutBoard(tb.Context(), name, JSON(settings))
+	require.NoError(tb, err)
+	b, err := n.LoadBoard(tb.Context(), name)
+	require.NoError(tb, err)
+	return b
 }
 
 // Background runs work until the test ends, or until stop is called.

@@ -16,6 +16,7 @@ import (
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/catalog"
 	"github.com/rankcast/rankcast/rank/clock"
+	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/wait"
 )
@@ -33,9 +34,10 @@ const (
 type Runner struct {
 	catalog *catalog.Catalog
 	batcher *batch.Batcher
+	ledger  *ledger.Ledger
 	clock   *clock.Clock
 	log     *slog.Logger
-	expire  func(b *board.Board, shard int) error
+	expire  func(ctx context.Context, b *board.Board, shard int) error
 	started chan *run
 
 	mu      sync.Mutex
@@ -52,8 +54,8 @@ type run struct {
 }
 
 // NewRunner returns a runner that does nothing until Run is called. Each sweep calls expire for every shard.
-func NewRunner(c *catalog.Catalog, batcher *batch.Batcher, clk *clock.Clock, log *slog.Logger, expire func(b *board.Board, shard int) error) *Runner {
-	return &Runner{catalog: c, batcher: batcher, clock: clk, log: log, expire: expire, started: make(chan *run, 1024), running: map[runName]*run{}}
+func NewRunner(c *catalog.Catalog, batcher *batch.Batcher, l *ledger.Ledger, clk *clock.Clock, log *slog.Logger, expire func(ctx context.Context, b *board.Board, shard int) error) *Runner {
+	return &Runner{catalog: c, batcher: batcher, ledger: l, clock: clk, log: log, expire: expire, started: make(chan *run, 1024), running: map[runName]*run{}}
 }
 
 // Run does the jobs that are started, and looks over every board at each
@@ -62,7 +64,7 @@ func (r *Runner) Run(ctx context.Context, interval time.Duration) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	group.Go(func() {
-		_ = r.clock.Sync(r.batcher, catalog.Target) // each sweep tries again
+		_ = r.clock.Sync(ctx, r.batcher.Shard(catalog.Target)) // each sweep tries again
 		for wait.For(ctx, interval) {
 			r.report(ctx, r.Sweep(ctx))
 		}
@@ -131,11 +133,11 @@ func (r *Runner) Hurry(w *board.Window) bool {
 func (r *Runner) Settle(ctx context.Context, w *board.Window) error {
 	return batch.Each(w.Board.Shards, func(shard int) error {
 		for ctx.Err() == nil {
-			j := job{Window: w, batcher: r.batcher, target: w.Board.Target(shard), now: r.clock.Now(), expiry: r.clock.Expiry()}
+			j := job{Window: w, ledger: r.ledger, batcher: r.batcher, target: w.Board.Target(shard), now: r.clock.Now(), expiry: r.clock.Expiry()}
 			if w.Kind == board.Sliding {
 				j.now = r.clock.SlidingExpiry(j.now)
 			}
-			switch outcome, err := j.step(); {
+			switch outcome, err := j.step(ctx); {
 			case err != nil || outcome == finished:
 				return err
 			case outcome == overtaken:

@@ -1,6 +1,7 @@
 package rollover
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -33,9 +34,9 @@ func parseCursor(record string) cursor {
 	return cursor{fields[0], fields[1], fields[2]}
 }
 
-func (j *job) advance(frontier board.Frontier, place string, current int64) (outcome, error) {
+func (j *job) advance(ctx context.Context, frontier board.Frontier, place string, current int64) (outcome, error) {
 	if place == "" {
-		return j.editFrontier(frontier.Done, place, func(f *board.Frontier) string {
+		return j.editFrontier(ctx, frontier.Done, place, func(f *board.Frontier) string {
 			f.Horizon = max(f.Horizon, current)
 			return cursor{}.record()
 		})
@@ -43,16 +44,16 @@ func (j *job) advance(frontier board.Frontier, place string, current int64) (out
 	at := parseCursor(place)
 	prefixes := slices.DeleteFunc(j.sources(frontier), func(prefix string) bool { return prefix+"\xfe" <= at.table })
 	if len(prefixes) == 0 {
-		return j.conclude(frontier, place)
+		return j.conclude(ctx, frontier, place)
 	}
-	ops, next, err := j.nextRows(frontier, at, prefixes[:min(prefixesAtOnce, len(prefixes))])
+	ops, next, err := j.nextRows(ctx, frontier, at, prefixes[:min(prefixesAtOnce, len(prefixes))])
 	if err == nil {
-		err = j.batcher.Write(j.target, ops...)
+		err = j.batcher.Shard(j.target).Write(ctx, ops...)
 	}
 	if err != nil {
 		return finished, err
 	}
-	return j.editFrontier(frontier.Done, place, func(*board.Frontier) string { return next.record() })
+	return j.editFrontier(ctx, frontier.Done, place, func(*board.Frontier) string { return next.record() })
 }
 
 // sources returns, in order, the prefixes of the tables that have every player
@@ -72,10 +73,10 @@ func (j *job) sources(f board.Frontier) []string {
 }
 
 // nextRows returns an op for each of the next rows of a pass, and the cursor after them.
-func (j *job) nextRows(f board.Frontier, at cursor, prefixes []string) (ops []*batch.Op, next cursor, err error) {
+func (j *job) nextRows(ctx context.Context, f board.Frontier, at cursor, prefixes []string) (ops []*batch.Op, next cursor, err error) {
 	tables, next, limit := []string{at.table}, cursor{table: at.table}, chunk
 	if at.key == "" {
-		if tables, err = j.list(prefixes, at.table, tablesAtOnce); err != nil {
+		if tables, err = j.list(ctx, prefixes, at.table, tablesAtOnce); err != nil {
 			return nil, at, err
 		}
 		next.table, limit = prefixes[len(prefixes)-1]+"\xfe", chunk/max(1, min(len(tables), tablesAtOnce))
@@ -97,7 +98,7 @@ func (j *job) nextRows(f board.Frontier, at cursor, prefixes []string) (ops []*b
 			slots[i].Period = j.Calendar.At(f.Done).End
 		}
 	}
-	answers, err := j.read(queries...)
+	answers, err := j.read(ctx, queries...)
 	for i, answer := range answers {
 		for _, row := range answer.Rows {
 			ops = append(ops, j.op(row.ID, func(p *ledger.PlayerTx) { p.Refresh(slots[i]) }))
@@ -111,12 +112,12 @@ func (j *job) nextRows(f board.Frontier, at cursor, prefixes []string) (ops []*b
 }
 
 // list returns, for each prefix in turn, the first names that come after the given one.
-func (j *job) list(prefixes []string, after string, limit int) (names []string, err error) {
+func (j *job) list(ctx context.Context, prefixes []string, after string, limit int) (names []string, err error) {
 	queries := make([]store.Query, len(prefixes))
 	for i, prefix := range prefixes {
 		queries[i] = store.Query{Op: store.List, Table: store.Table{Name: prefix}, ID: after, Limit: limit}
 	}
-	answers, err := j.read(queries...)
+	answers, err := j.read(ctx, queries...)
 	for _, answer := range answers {
 		for _, table := range answer.Rows {
 			names = append(names, table.ID)
@@ -126,7 +127,7 @@ func (j *job) list(prefixes []string, after string, limit int) (names []string, 
 }
 
 // conclude ends a pass. A carry skips the periods that have nothing to pass on.
-func (j *job) conclude(f board.Frontier, place string) (outcome, error) {
+func (j *job) conclude(ctx context.Context, f board.Frontier, place string) (outcome, error) {
 	done := f.Horizon
 	if j.Kind == board.Carried {
 		next := board.Slot{Window: j.Window, Period: f.Done}.Next()
@@ -135,7 +136,7 @@ func (j *job) conclude(f board.Frontier, place string) (outcome, error) {
 			start := strings.TrimSuffix(next.Tables()[i], "/")
 			queries = append(queries, store.Query{Op: store.List, Table: store.Table{Name: prefix}, ID: start, Limit: 1})
 		}
-		answers, err := j.read(queries...)
+		answers, err := j.read(ctx, queries...)
 		if err != nil {
 			return finished, err
 		}
@@ -145,7 +146,7 @@ func (j *job) conclude(f board.Frontier, place string) (outcome, error) {
 			}
 		}
 	}
-	return j.editFrontier(f.Done, place, func(f *board.Frontier) string {
+	return j.editFrontier(ctx, f.Done, place, func(f *board.Frontier) string {
 		f.Done = done
 		return ""
 	})

@@ -1,6 +1,7 @@
 package rollover
 
 import (
+	"context"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/batch"
@@ -25,21 +26,22 @@ const (
 type job struct {
 	*board.Window
 	batcher *batch.Batcher
+	ledger  *ledger.Ledger
 	target  batch.Target
 	now     time.Time
 	expiry  time.Time // periods are dropped by this time
 }
 
-func (j *job) read(queries ...store.Query) ([]store.Answer, error) {
-	answers, _, err := j.batcher.Read(j.target, queries...)
+func (j *job) read(ctx context.Context, queries ...store.Query) ([]store.Answer, error) {
+	answers, _, err := j.batcher.Shard(j.target).ReadOrStale(ctx, queries...)
 	return answers, err
 }
 
-func (j *job) step() (outcome, error) {
+func (j *job) step(ctx context.Context) (outcome, error) {
 	if !j.HasJobs() {
-		return j.dropBefore(j.Oldest(j.expiry))
+		return j.dropBefore(ctx, j.Oldest(j.expiry))
 	}
-	answers, err := j.read(
+	answers, err := j.read(ctx,
 		store.Query{Op: store.Get, Table: j.Progress(), ID: board.FrontierID},
 		store.Query{Op: store.Get, Table: j.Progress(), ID: cursorID},
 		store.Query{Op: store.Range, Table: j.Due(), Limit: 1},
@@ -54,21 +56,21 @@ func (j *job) step() (outcome, error) {
 		if len(due) == 0 || store.KeyInt(due[0].Key) >= j.Oldest(j.now) {
 			return finished, nil
 		}
-		return j.resume(j.Oldest(j.now))
+		return j.resume(ctx, j.Oldest(j.now))
 	case j.Kind == board.Carried && !begun:
 		return finished, nil
 	case frontier.Done < current:
-		return j.advance(frontier, answers[1].Value, current)
+		return j.advance(ctx, frontier, answers[1].Value, current)
 	case len(due) > 0:
-		return j.resume(frontier.Horizon + 1<<32)
+		return j.resume(ctx, frontier.Horizon+1<<32)
 	default:
-		return j.raiseFloor(frontier)
+		return j.raiseFloor(ctx, frontier)
 	}
 }
 
 // resume works out the first rows that are due before a time.
-func (j *job) resume(before int64) (outcome, error) {
-	answers, err := j.read(store.Query{Op: store.Range, Table: j.Due(), Limit: chunk})
+func (j *job) resume(ctx context.Context, before int64) (outcome, error) {
+	answers, err := j.read(ctx, store.Query{Op: store.Range, Table: j.Due(), Limit: chunk})
 	if err != nil {
 		return finished, err
 	}
@@ -83,7 +85,7 @@ func (j *job) resume(before int64) (outcome, error) {
 			p.Resume(j.Window, row.ID)
 		}))
 	}
-	if err = j.batcher.Write(j.target, ops...); len(ops) > 0 && !waiting[len(ops)/2] {
+	if err = j.batcher.Shard(j.target).Write(ctx, ops...); len(ops) > 0 && !waiting[len(ops)/2] {
 		return overtaken, err
 	}
 	return advanced, err
@@ -92,14 +94,14 @@ func (j *job) resume(before int64) (outcome, error) {
 // op counts the cells that it gets too, which keeps its batches short: scores wait behind them.
 func (j *job) op(player string, run func(*ledger.PlayerTx)) *batch.Op {
 	return &batch.Op{Cells: 8 + len(j.Factors)/4, Run: func(tx *batch.Tx) error {
-		run(ledger.Open(tx, j.Board, player, j.now))
+		run(j.ledger.Open(tx, j.Board, player, j.now))
 		return nil
 	}}
 }
 
 // editFrontier changes the frontier and the cursor, unless another node has moved on from them.
-func (j *job) editFrontier(done int64, cursor string, edit func(*board.Frontier) (cursor string)) (result outcome, err error) {
-	err = j.batcher.Do(j.target, func(tx *batch.Tx) error {
+func (j *job) editFrontier(ctx context.Context, done int64, cursor string, edit func(*board.Frontier) (cursor string)) (result outcome, err error) {
+	err = j.batcher.Shard(j.target).Update(ctx, func(tx *batch.Tx) error {
 		frontier, _ := board.ParseFrontier(tx.Get(j.Progress(), board.FrontierID))
 		if result = overtaken; tx.Get(j.Progress(), cursorID) == cursor && frontier.Done == done {
 			result = advanced

@@ -18,26 +18,26 @@ const dropsAtOnce = 32
 
 // Sweep starts the jobs that no reader has, and frees what has expired.
 func (r *Runner) Sweep(ctx context.Context) error {
-	if err := r.clock.Sync(r.batcher, catalog.Target); err != nil {
+	if err := r.clock.Sync(ctx, r.batcher.Shard(catalog.Target)); err != nil {
 		return err
 	}
 	var failure error // one board out of reach must not starve the rest
-	err := r.catalog.Each(func(b *board.Board) error {
+	err := r.catalog.Each(ctx, func(b *board.Board) error {
 		for _, w := range b.Windows {
 			if w.HasJobs() || w.Keep != nil {
-				r.Hurry(w)
+				r.Start(w)
 			}
 		}
-		if err := batch.Each(b.Shards, func(shard int) error { return errors.Join(r.tidy(b, shard), r.expire(b, shard)) }); !errors.Is(err, store.ErrStale) && err != nil {
+		if err := batch.Each(b.Shards, func(shard int) error { return errors.Join(r.tidy(ctx, b, shard), r.expire(ctx, b, shard)) }); !errors.Is(err, store.ErrStale) && err != nil {
 			failure = err
 		}
 		return ctx.Err()
 	})
-	return errors.Join(err, failure, r.catalog.EmptyTrash(r.clock.Expiry()))
+	return errors.Join(err, failure, r.catalog.EmptyTrash(ctx, r.clock.Expiry()))
 }
 
 // tidy drops a shard's expired tables and retry guards, and the tables of windows that are gone.
-func (r *Runner) tidy(b *board.Board, shard int) error {
+func (r *Runner) tidy(ctx context.Context, b *board.Board, shard int) error {
 	// Any stray table is the first of all, or the first after a window's own.
 	windows := store.Query{Op: store.List, Table: store.Table{Name: board.WindowPrefix}, Limit: dropsAtOnce}
 	expiring := store.Query{Op: store.List, Table: store.Table{Name: board.ExpiringPrefix}, Limit: dropsAtOnce}
@@ -47,7 +47,7 @@ func (r *Runner) tidy(b *board.Board, shard int) error {
 		queries = append(queries, windows)
 	}
 	for {
-		answers, _, err := r.batcher.Read(b.Target(shard), queries...)
+		answers, _, err := r.batcher.Shard(b.Target(shard)).ReadOrStale(ctx, queries...)
 		if err != nil {
 			return err
 		}
@@ -60,18 +60,18 @@ func (r *Runner) tidy(b *board.Board, shard int) error {
 				}
 			}
 		}
-		if outcome, err := drop(r.batcher, b.Target(shard), stray); outcome == finished || err != nil {
+		if outcome, err := drop(ctx, r.batcher, b.Target(shard), stray); outcome == finished || err != nil {
 			return err
 		}
 	}
 }
 
-func drop(batcher *batch.Batcher, target batch.Target, tables []string) (outcome, error) {
+func drop(ctx context.Context, batcher *batch.Batcher, target batch.Target, tables []string) (outcome, error) {
 	if len(tables) == 0 {
 		return finished, nil
 	}
 	target.Purpose = store.Upkeep
-	return advanced, batcher.Do(target, func(tx *batch.Tx) error {
+	return advanced, batcher.Shard(target).Update(ctx, func(tx *batch.Tx) error {
 		for _, table := range tables {
 			tx.Drop(table)
 		}
@@ -80,28 +80,28 @@ func drop(batcher *batch.Batcher, target batch.Target, tables []string) (outcome
 }
 
 // dropBefore drops some tables of the periods before one.
-func (j *job) dropBefore(period int64) (outcome, error) {
+func (j *job) dropBefore(ctx context.Context, period int64) (outcome, error) {
 	if j.Keep == nil {
 		return finished, nil
 	}
-	tables, err := j.list(j.SlotPrefixes(), "", dropsAtOnce)
+	tables, err := j.list(ctx, j.SlotPrefixes(), "", dropsAtOnce)
 	if err != nil {
 		return finished, err
 	}
-	return drop(j.batcher, j.target, slices.DeleteFunc(tables, func(name string) bool { return j.SlotOf(name).Period >= period }))
+	return drop(ctx, j.batcher, j.target, slices.DeleteFunc(tables, func(name string) bool { return j.SlotOf(name).Period >= period }))
 }
 
 // raiseFloor drops the periods of a carried window that are not kept, but for
 // the last, from which the first kept one is worked out.
-func (j *job) raiseFloor(f board.Frontier) (outcome, error) {
+func (j *job) raiseFloor(ctx context.Context, f board.Frontier) (outcome, error) {
 	if j.Keep == nil {
 		return finished, nil
 	}
 	floor := board.Slot{Window: j.Window, Period: j.Oldest(j.expiry)}.Previous().Period
 	if floor <= f.Floor {
-		return j.dropBefore(f.Floor)
+		return j.dropBefore(ctx, f.Floor)
 	}
-	return j.editFrontier(f.Done, "", func(f *board.Frontier) string {
+	return j.editFrontier(ctx, f.Done, "", func(f *board.Frontier) string {
 		f.Floor = max(f.Floor, floor)
 		return ""
 	})

@@ -28,8 +28,8 @@ type Periods struct {
 
 // Periods lists the current period and the earlier ones that have players,
 // going back from the one labelled after.
-func (r *Reader) Periods(b *board.Board, window, after string, limit int) (*Periods, error) {
-	return read(context.Background(), r, b, Table{Window: window, Period: after}, limit, func(t *reading) (*Periods, error) {
+func (r *Reader) Periods(ctx context.Context, b *board.Board, window, after string, limit int) (*Periods, error) {
+	return read(ctx, r, b, Table{Window: window, Period: after}, limit, func(t *reading) (*Periods, error) {
 		if !t.Slot.HasPeriods() {
 			return nil, fault.Invalid.New("window %q has no periods; name one that has every", t.Slot.Name)
 		}
@@ -65,8 +65,8 @@ type Segments struct {
 }
 
 // Segments lists those that have players in a window and period, after the one that table names.
-func (r *Reader) Segments(b *board.Board, table Table, limit int) (*Segments, error) {
-	return read(context.Background(), r, b, table, limit, func(t *reading) (*Segments, error) {
+func (r *Reader) Segments(ctx context.Context, b *board.Board, table Table, limit int) (*Segments, error) {
+	return read(ctx, r, b, table, limit, func(t *reading) (*Segments, error) {
 		prefix := t.Slot.SegmentPrefix()
 		names, err := t.list(store.Query{Table: store.Table{Name: prefix}, ID: prefix + table.Segment, Limit: limit + 1})
 		sizes, more, err := t.sizes(names, limit, err)

@@ -32,8 +32,8 @@ type Distribution struct {
 
 // Distribution counts a table's rows in at most so many buckets of one round
 // width. It costs a logarithmic count for each, however many rows there are.
-func (r *Reader) Distribution(b *board.Board, table Table, buckets int) (*Distribution, error) {
-	return read(context.Background(), r, b, table, buckets, func(t *reading) (*Distribution, error) {
+func (r *Reader) Distribution(ctx context.Context, b *board.Board, table Table, buckets int) (*Distribution, error) {
+	return read(ctx, r, b, table, buckets, func(t *reading) (*Distribution, error) {
 		extremes, err := t.extremes()
 		if err != nil {
 			return nil, err

@@ -27,11 +27,14 @@ import (
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
+// ctx is for calls that no test cancels.
+var ctx = context.Background()
+
 // A world is an engine whose store counts the rows that are read, and takes a millisecond for each read.
 type world struct {
 	store.Store
 	t      *testing.T
-	engine *rank.Engine
+	engine ranktest.Node
 	rows   atomic.Int64
 }
 
@@ -48,15 +51,14 @@ func inWorld(t *testing.T, test func(*testing.T, *world)) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{Store: memstore.New(), t: t}
-		w.engine = rank.New(w, rank.Options{Log: ranktest.Quiet})
+		w.engine = ranktest.NewNode(w, rank.Options{Log: ranktest.Quiet})
 		test(t, w)
 	})
 }
 
 // board has players p0, p1 and so on, with scores 0, 1 and so on, all in segment eu and at one place.
 func (w *world) board(name string, players int) *board.Board {
-	b, _, err := w.engine.Catalog.Put(name, []byte(`{}`))
-	require.NoError(w.t, err)
+	b := w.engine.NewBoard(w.t, name, `{}`)
 	move, err := nearby.Move(jsontext.Value(`{"lat":1,"lon":1}`))
 	require.NoError(w.t, err)
 	acts := make([]*rank.PlayerOp, players)
@@ -65,7 +67,7 @@ func (w *world) board(name string, players int) *board.Board {
 			return cmp.Or(move(p), p.Add(&ledger.Score{Units: int64(i), Segments: []string{"eu"}}))
 		}}
 	}
-	require.NoError(w.t, w.engine.DoAll(b, acts...))
+	require.NoError(w.t, w.engine.DoAll(ctx, b, acts...))
 	return b
 }
 
@@ -77,7 +79,7 @@ func tagged(offset int) *standings.View {
 func (w *world) hold(ctx context.Context, b *board.Board, key string, size int, listed *atomic.Int64, release <-chan struct{}) <-chan error {
 	done := make(chan error, 1)
 	go func() {
-		_, _, err := w.engine.Standings.Among(ctx, b, &standings.View{Limit: 1}, func(*standings.Source) (standings.Group, error) {
+		_, _, err := w.engine.Standings().Among(ctx, b, &standings.View{Limit: 1}, func(*standings.Source) (standings.Group, error) {
 			return standings.Group{Key: key, Size: size, List: func(*standings.Source) ([]store.Row, error) {
 				listed.Add(1)
 				<-release
@@ -104,20 +106,20 @@ func TestEqualReadsThatWaitShareOneRanking(t *testing.T) {
 		for i := range 30 {
 			want := fmt.Sprint("p", crowd-1-i)
 			readers.Go(func() {
-				if page, err := w.engine.Standings.Page(b, tagged(i)); assert.NoError(t, err) {
+				if page, err := w.engine.Standings().Page(ctx, b, tagged(i)); assert.NoError(t, err) {
 					assert.Equal(t, want, page.Entries[0].Player)
 				}
 			})
 			readers.Go(func() {
 				view := tagged(0)
 				view.MinRank, view.MaxRank = i+1, i+1
-				draw, err := w.engine.Standings.Draw(t.Context(), b, view, standings.Lottery{Count: 2, Random: rand.New(rand.NewPCG(1, 2))})
+				draw, err := w.engine.Standings().Draw(t.Context(), b, view, standings.Lottery{Count: 2, Random: rand.New(rand.NewPCG(1, 2))})
 				if assert.NoError(t, err) && assert.Len(t, draw.Entries, 1) {
 					assert.Equal(t, want, draw.Entries[0].Player)
 				}
 			})
 			readers.Go(func() {
-				page, err := nearby.Rank(t.Context(), w.engine, b, nearby.Search{Near: "1,2", RadiusKm: "200"}, &standings.View{Offset: i, Limit: 1})
+				page, err := nearby.Rank(t.Context(), w.engine.Host, b, nearby.Search{Near: "1,2", RadiusKm: "200"}, &standings.View{Offset: i, Limit: 1})
 				if assert.NoError(t, err) {
 					assert.Equal(t, want, page.Entries[0].Player)
 					assert.InDelta(t, 111.2, page.Entries[0].DistanceKm, 0.1)
@@ -165,7 +167,7 @@ func TestAFloodOfLargeReadsDelaysOnlyItsOwnKindOnItsOwnBoard(t *testing.T) {
 
 		for b, views := range map[*board.Board][]*standings.View{flooded: {{Limit: 10}, {Limit: 1000}, tagged(0)}, other: {tagged(0)}} {
 			for _, view := range views {
-				_, err := w.engine.Standings.Page(b, view)
+				_, err := w.engine.Standings().Page(ctx, b, view)
 				require.NoError(t, err)
 			}
 		}
@@ -218,7 +220,7 @@ func TestAReadStopsWhenItsClientLeaves(t *testing.T) {
 		w.rows.Store(0)
 		ctx, cancel := context.WithTimeout(t.Context(), 1500*time.Microsecond) // during the first part of the listing
 		defer cancel()
-		_, err := w.engine.Standings.PageContext(ctx, b, tagged(0))
+		_, err := w.engine.Standings().Page(ctx, b, tagged(0))
 		require.Error(t, err)
 		settle()
 		require.EqualValues(t, 2*standings.MaxLimit, w.rows.Load())
@@ -234,12 +236,12 @@ func TestLongListsOfFriendsLeaveRoomInTheStoresQueue(t *testing.T) {
 		var readers sync.WaitGroup
 		for range 40 {
 			readers.Go(func() {
-				_, err := w.engine.Standings.Page(b, friends)
+				_, err := w.engine.Standings().Page(ctx, b, friends)
 				assert.NoError(t, err)
 			})
 		}
 		synctest.Wait()
-		_, err := w.engine.Standings.Player(b, standings.Table{}, "p1", -1)
+		_, err := w.engine.Standings().Player(ctx, b, standings.Table{}, "p1", -1)
 		readers.Wait()
 		require.NoError(t, err)
 	})

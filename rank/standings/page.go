@@ -40,6 +40,12 @@ type Page struct {
 	ReadSet *ReadSet `json:"-"`
 }
 
+// Differs reports whether two pages of a view differ in more than the decay of their scores.
+func (p *Page) Differs(other *Page) bool {
+	return !p.ReadSet.SameRows(other.ReadSet) || p.Total != other.Total || p.Period != other.Period ||
+		p.Final != other.Final || p.Settling != other.Settling || p.Stale != other.Stale
+}
+
 // A ReadSet says what a page was made from, and so for how long it stays true.
 type ReadSet struct {
 	Slot      board.Slot       // its Window is never nil

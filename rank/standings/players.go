@@ -115,8 +115,8 @@ type Rank struct {
 }
 
 // Ranks reads the ranks of some players.
-func (r *Reader) Ranks(slot board.Slot, players []string, withAhead bool) ([]Rank, error) {
-	t := r.begin(context.Background(), slot, r.now())
+func (r *Reader) Ranks(ctx context.Context, slot board.Slot, players []string, withAhead bool) ([]Rank, error) {
+	t := r.begin(ctx, slot, r.now())
 	places, err := t.places(players, false)
 	if err != nil {
 		return nil, err
@@ -162,12 +162,12 @@ func (t *reading) keysAhead(places []place) ([]string, error) {
 
 // Elsewhere returns, for rows of a slot, how many rows are ahead of each outside
 // its own shard, and whether jobs may still change that.
-func (r *Reader) Elsewhere(slot board.Slot, rows []store.Row) (counts []int, settling bool, err error) {
+func (r *Reader) Elsewhere(ctx context.Context, slot board.Slot, rows []store.Row) (counts []int, settling bool, err error) {
 	places := make([]place, len(rows))
 	for i, row := range rows {
 		places[i] = place{ranked{Row: row}, make([]int, slot.Board.Shards)}
 	}
-	t := r.begin(context.Background(), slot, r.now())
+	t := r.begin(ctx, slot, r.now())
 	for chunk := range slices.Chunk(places, batch.MaxCells) {
 		if err := t.countElsewhere(chunk); err != nil {
 			return nil, false, err

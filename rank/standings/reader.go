@@ -165,12 +165,7 @@ func (t *reading) rank(rows []store.Row, before, ahead int) []ranked {
 }
 
 // Page reads a view.
-func (r *Reader) Page(b *board.Board, v *View) (*Page, error) {
-	return r.PageContext(context.Background(), b, v)
-}
-
-// PageContext is Page, and stops when ctx ends.
-func (r *Reader) PageContext(ctx context.Context, b *board.Board, v *View) (*Page, error) {
+func (r *Reader) Page(ctx context.Context, b *board.Board, v *View) (*Page, error) {
 	return read(ctx, r, b, v.Table, v.rowsRead(v.Limit), func(t *reading) (*Page, error) {
 		bounds, err := v.bounds(t.Slot.Window, t.now)
 		if err != nil {

@@ -22,8 +22,8 @@ func (s *Source) Cell(table store.Table, player string) (string, error) {
 }
 
 // Cell is [Source.Cell] for a reply that cannot say "stale", and so takes no stale answer.
-func (r *Reader) Cell(b *board.Board, table store.Table, player string) (string, error) {
-	source := Source{ctx: context.Background(), board: b, batcher: r.batcher}
+func (r *Reader) Cell(ctx context.Context, b *board.Board, table store.Table, player string) (string, error) {
+	source := Source{ctx: ctx, board: b, batcher: r.batcher}
 	cell, err := source.Cell(table, player)
 	if err == nil && source.stale.Load() {
 		return "", batch.ErrOutOfDate
@@ -34,8 +34,8 @@ func (r *Reader) Cell(b *board.Board, table store.Table, player string) (string,
 // RecordPage reads a page whose entries are made from one record in a player's
 // shard, with a ReadSet by which it can be watched. Notices do not tell of records,
 // so whoever changes this one must pass mark to batch.Tx.Mark.
-func (r *Reader) RecordPage(b *board.Board, table store.Table, player, mark string, entries func(record string) []Entry) (*Page, error) {
-	t, home := r.begin(context.Background(), b.Windows[0].Current(r.now()), r.now()), b.ShardOf(player)
+func (r *Reader) RecordPage(ctx context.Context, b *board.Board, table store.Table, player, mark string, entries func(record string) []Entry) (*Page, error) {
+	t, home := r.begin(ctx, b.Windows[0].Current(r.now()), r.now()), b.ShardOf(player)
 	answers, err := t.askOne(home, store.Query{Op: store.Get, Table: table, ID: player})
 	if err == nil {
 		err = t.complete()

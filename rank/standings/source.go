@@ -26,10 +26,7 @@ type Source struct {
 
 // Read puts queries to a shard. Every read of a reply goes through it, so the work stops once its client has left.
 func (s *Source) Read(shard int, queries ...store.Query) ([]store.Answer, store.Position, error) {
-	if err := s.ctx.Err(); err != nil {
-		return nil, store.Position{}, err
-	}
-	answers, head, err := s.batcher.Read(s.board.Target(shard), queries...)
+	answers, head, err := s.batcher.Shard(s.board.Target(shard)).ReadOrStale(s.ctx, queries...)
 	if head.Stale {
 		s.stale.Store(true)
 	}

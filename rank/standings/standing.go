@@ -31,11 +31,11 @@ type sighting struct {
 }
 
 // Player reads where a player stands and, unless around is negative, that many rows on each side.
-func (r *Reader) Player(b *board.Board, table Table, player string, around int) (*Standing, error) {
+func (r *Reader) Player(ctx context.Context, b *board.Board, table Table, player string, around int) (*Standing, error) {
 	if err := input.CheckPlayer("player", player); err != nil {
 		return nil, err
 	}
-	return read(context.Background(), r, b, table, 2*around, func(t *reading) (*Standing, error) {
+	return read(ctx, r, b, table, 2*around, func(t *reading) (*Standing, error) {
 		seen, err := t.sight(player, around)
 		switch {
 		case err != nil:

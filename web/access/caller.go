@@ -6,8 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 )
 
 // A Level is what a route needs, or what a caller has. Each includes those before it.
@@ -57,29 +56,34 @@ func (c *Caller) Needs(level Level) error {
 	}
 	needed := map[Level]string{Player: "a key or a player's token", Writer: "the write key or the admin key", Admin: "the admin key"}[level]
 	if c.Level == Anyone {
-		return fault.Unauthorized.New("send %s as Authorization: Bearer …", needed)
+		return rank.CodeUnauthorized.New("send %s as Authorization: Bearer …", needed)
 	}
-	return fault.Forbidden.New("this needs %s", needed)
+	return rank.CodeForbidden.New("this needs %s", needed)
 }
 
 // NeedsOn refuses a caller who lacks a level on one board.
-func (c *Caller) NeedsOn(b *board.Board, level Level) error {
+func (c *Caller) NeedsOn(b *rank.Board, level Level) error {
 	switch err := c.Needs(level); {
 	case err != nil || level == Anyone || level == Reader && b.Public || c.Covers(b):
 		return err
 	case c.Level == Anyone:
-		return fault.Unauthorized.New("board %q is private; send a key or a token as Authorization: Bearer …", b.Name)
+		return rank.CodeUnauthorized.New("board %q is private; send a key or a token as Authorization: Bearer …", b.Name)
 	case c.BoardID != "" && slices.Contains(c.Boards, b.Name):
-		return fault.Unauthorized.New("the board that this guest joined was deleted; join again")
+		return rank.CodeUnauthorized.New("the board that this guest joined was deleted; join again")
 	default:
-		return fault.Forbidden.New("the token is not for board %q", b.Name)
+		return rank.CodeForbidden.New("the token is not for board %q", b.Name)
 	}
 }
 
 // Covers reports whether the caller's credential is good for a board.
-func (c *Caller) Covers(b *board.Board) bool {
+func (c *Caller) Covers(b *rank.Board) bool {
 	listed := slices.Contains(c.Boards, b.Name) || slices.Contains(c.Boards, AllBoards)
 	return c.HasKey() || listed && (c.BoardID == "" || c.BoardID == b.ID)
+}
+
+// CoversAll reports whether the caller's credential is good for every board.
+func (c *Caller) CoversAll() bool {
+	return c.HasKey() || slices.Contains(c.Boards, AllBoards) && c.BoardID == ""
 }
 
 // ActsAs returns the player whom a request is about: the one that it names,
@@ -89,7 +93,7 @@ func (c *Caller) ActsAs(named string) (string, error) {
 		return named, nil
 	}
 	if named != "" && named != c.Player {
-		return "", fault.Forbidden.New("this token acts only as player %.64q", c.Player)
+		return "", rank.CodeForbidden.New("this token acts only as player %.64q", c.Player)
 	}
 	return c.Player, nil
 }

@@ -11,9 +11,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/wait"
+	"github.com/rankcast/rankcast/rank"
 )
 
 const (
@@ -25,7 +23,7 @@ const (
 
 // A Keyring is a node's secrets. All its methods may be called at once.
 type Keyring struct {
-	batcher *batch.Batcher
+	catalog rank.Shard
 	set     Secrets
 	ring    atomic.Pointer[ring]
 	mu      sync.Mutex // held from reading secrets to taking them, so that old ones never replace new
@@ -38,11 +36,11 @@ type ring struct {
 
 // Open generates the secrets that are neither set nor stored. With none to
 // generate, reading will do, so that a node can start while writes are refused.
-func Open(batcher *batch.Batcher, set Secrets) (*Keyring, error) {
-	k := &Keyring{batcher: batcher, set: set}
-	err := k.take(set.Generate(batcher, false))
-	if fault.Is(err, fault.Unavailable) {
-		err = k.refresh()
+func Open(ctx context.Context, catalog rank.Shard, set Secrets) (*Keyring, error) {
+	k := &Keyring{catalog: catalog, set: set}
+	err := k.take(set.Generate(ctx, catalog, false))
+	if rank.HasCode(err, rank.CodeUnavailable) {
+		err = k.refresh(ctx)
 	}
 	return k, err
 }
@@ -57,27 +55,32 @@ func (k *Keyring) take(secrets Secrets, err error) error {
 
 // Run follows the generated secrets until ctx ends. While the store is away, they stay as they were.
 func (k *Keyring) Run(ctx context.Context) {
-	for wait.For(ctx, Refresh) {
-		_ = k.refresh() // the next turn tries again
+	for tick := time.Tick(Refresh); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+			_ = k.refresh(ctx) // the next tick tries again
+		}
 	}
 }
 
-func (k *Keyring) refresh() error {
+func (k *Keyring) refresh(ctx context.Context) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	secrets, err := k.set.Stored(k.batcher)
+	secrets, err := k.set.Stored(ctx, k.catalog)
 	if err == nil && secrets.Lacks() { // a volatile store has lost them
-		secrets, err = k.set.Generate(k.batcher, false)
+		secrets, err = k.set.Generate(ctx, k.catalog, false)
 	}
 	return k.take(secrets, err)
 }
 
 // Rotate replaces the generated secrets. Other nodes follow within a second.
-func (k *Keyring) Rotate() error {
-	if _, err := k.set.Generate(k.batcher, true); err != nil {
+func (k *Keyring) Rotate(ctx context.Context) error {
+	if _, err := k.set.Generate(ctx, k.catalog, true); err != nil {
 		return err
 	}
-	return k.refresh()
+	return k.refresh(ctx)
 }
 
 // Current returns the value of a secret that is in use.
@@ -109,7 +112,7 @@ func (k *Keyring) Identify(credential string) (*Caller, error) {
 func (k *Keyring) IdentifyToken(token string) (*Caller, error) {
 	caller, err := k.Identify(token)
 	if err == nil && caller.HasKey() {
-		return nil, fault.Unauthorized.New("token must be a token, never a key; get one from POST /v1/tokens")
+		return nil, rank.CodeUnauthorized.New("token must be a token, never a key; get one from POST /v1/tokens")
 	}
 	return caller, err
 }

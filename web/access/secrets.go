@@ -1,15 +1,14 @@
 package access
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/catalog"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -40,7 +39,7 @@ var generated = store.Table{Name: "secrets"}
 func withdrawnID(value string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(value))) }
 
 // errNoneGenerated refuses a rotation that would withdraw nothing.
-var errNoneGenerated = fault.Invalid.New(`every secret is set in the environment; change one there, as "new,old" until the old is out of use`)
+var errNoneGenerated = rank.CodeInvalid.New(`every secret is set in the environment; change one there, as "new,old" until the old is out of use`)
 
 // FromEnvironment reads the secrets that are set.
 func FromEnvironment(getenv func(string) string) (set Secrets, err error) {
@@ -77,7 +76,7 @@ func (set Secrets) inForce(s Secret, record func(id string) string) []string {
 }
 
 // Stored returns the secrets in force, as far as a store has them. It changes nothing.
-func (set Secrets) Stored(batcher *batch.Batcher) (all Secrets, err error) {
+func (set Secrets) Stored(ctx context.Context, catalog rank.Shard) (all Secrets, err error) {
 	var queries []store.Query
 	for s := range Secret(len(set)) {
 		queries = append(queries, store.Query{Op: store.Get, Table: generated, ID: s.Variable()})
@@ -85,7 +84,7 @@ func (set Secrets) Stored(batcher *batch.Batcher) (all Secrets, err error) {
 			queries = append(queries, store.Query{Op: store.Get, Table: generated, ID: withdrawnID(value)})
 		}
 	}
-	answers, _, err := batcher.Read(catalog.Target, queries...)
+	answers, _, err := catalog.ReadOrStale(ctx, queries...)
 	records := map[string]string{}
 	for i, answer := range answers {
 		records[queries[i].ID] = answer.Value
@@ -98,8 +97,8 @@ func (set Secrets) Stored(batcher *batch.Batcher) (all Secrets, err error) {
 
 // Generate gives a store each secret that is not set and that it lacks, and returns them all.
 // With replace it withdraws and renews those that the store has instead, if they are in force.
-func (set Secrets) Generate(batcher *batch.Batcher, replace bool) (all Secrets, err error) {
-	err = batcher.Do(catalog.Target, func(tx *batch.Tx) error {
+func (set Secrets) Generate(ctx context.Context, catalog rank.Shard, replace bool) (all Secrets, err error) {
+	err = catalog.Update(ctx, func(tx *rank.Tx) error {
 		renewed, record := false, func(id string) string { return tx.Get(generated, id) }
 		for s := range Secret(len(set)) {
 			values, stored := set.inForce(s, record), record(s.Variable())

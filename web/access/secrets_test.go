@@ -8,11 +8,15 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/access"
 )
+
+// ctx is for calls that no test cancels.
+var ctx = context.Background()
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
@@ -32,16 +36,16 @@ func TestAWeakSecretIsRefusedWithoutBeingQuoted(t *testing.T) {
 
 func TestReplacingSecretsMakesUpNoneThatAServerHasSet(t *testing.T) {
 	t.Parallel()
-	batcher := batch.NewBatcher(memstore.New(), func(store.Notice) {})
-	first, err := access.Secrets{access.AdminKey: {"set-for-the-server"}}.Generate(batcher, false)
+	catalog := ranktest.HostOf(rank.New(memstore.New(), rank.Options{})).Catalog()
+	first, err := access.Secrets{access.AdminKey: {"set-for-the-server"}}.Generate(ctx, catalog, false)
 	require.NoError(t, err)
 
-	second, err := access.Secrets{}.Generate(batcher, true)
+	second, err := access.Secrets{}.Generate(ctx, catalog, true)
 	require.NoError(t, err)
 	require.Empty(t, second[access.AdminKey])
 	require.NotEqual(t, first[access.WriteKey], second[access.WriteKey])
 
-	stored, err := access.Secrets{}.Stored(batcher)
+	stored, err := access.Secrets{}.Stored(ctx, catalog)
 	require.NoError(t, err)
 	require.Equal(t, second[access.WriteKey:], stored[access.WriteKey:])
 	require.Empty(t, stored[access.AdminKey])
@@ -49,16 +53,16 @@ func TestReplacingSecretsMakesUpNoneThatAServerHasSet(t *testing.T) {
 
 func TestAGeneratedSecretThatIsListedAsTheOldOneIsWithdrawnToo(t *testing.T) {
 	t.Parallel()
-	batcher := batch.NewBatcher(memstore.New(), func(store.Notice) {})
-	first, err := access.Secrets{}.Generate(batcher, false)
+	catalog := ranktest.HostOf(rank.New(memstore.New(), rank.Options{})).Catalog()
+	first, err := access.Secrets{}.Generate(ctx, catalog, false)
 	require.NoError(t, err)
 
 	moving := access.Secrets{access.AdminKey: {"chosen-by-the-operator", first[access.AdminKey][0]}}
-	before, err := moving.Stored(batcher)
+	before, err := moving.Stored(ctx, catalog)
 	require.NoError(t, err)
 	require.Equal(t, moving[access.AdminKey], before[access.AdminKey])
 
-	after, err := moving.Generate(batcher, true)
+	after, err := moving.Generate(ctx, catalog, true)
 	require.NoError(t, err)
 	require.Equal(t, []string{"chosen-by-the-operator"}, after[access.AdminKey])
 }
@@ -73,7 +77,7 @@ func TestANodeStartsOnStoredSecretsWhileWritesAreRefused(t *testing.T) {
 	t.Parallel()
 	s := memstore.New()
 	open := func(s store.Store) (*access.Keyring, error) {
-		return access.Open(batch.NewBatcher(s, func(store.Notice) {}), access.Secrets{})
+		return access.Open(ctx, ranktest.HostOf(rank.New(s, rank.Options{})).Catalog(), access.Secrets{})
 	}
 	_, err := open(readOnly{s})
 	require.Error(t, err, "there are none yet")

@@ -10,8 +10,6 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
 )
 
 // maxBoards keeps a token short enough for a URL.
@@ -24,7 +22,7 @@ var parser = jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodHS256.
 
 type claims struct {
 	jwt.RegisteredClaims
-	Player  input.ID `json:"sub,omitempty"`
+	Player  rank.ID  `json:"sub,omitempty"`
 	Name    string   `json:"name,omitempty"`
 	Boards  []string `json:"boards"`
 	BoardID string   `json:"board_id,omitempty"`
@@ -45,13 +43,13 @@ func (c *claims) GetNotBefore() (*jwt.NumericDate, error) {
 }
 
 func (g *Grant) check() error {
-	err := cmp.Or(input.CheckRange("the number of boards", len(g.Boards), 1, maxBoards), input.CheckText("name", g.Name, rank.MaxName))
+	err := cmp.Or(rank.CheckRange("the number of boards", len(g.Boards), 1, maxBoards), rank.CheckText("name", g.Name, rank.MaxName))
 	if g.Player != "" {
-		err = cmp.Or(err, input.CheckPlayer("player", g.Player))
+		err = cmp.Or(err, rank.CheckPlayer("player", g.Player))
 	}
 	for _, name := range g.Boards {
 		if name != AllBoards {
-			err = cmp.Or(err, input.CheckName("a board's name", name))
+			err = cmp.Or(err, rank.CheckName("a board's name", name))
 		}
 	}
 	return err
@@ -62,13 +60,13 @@ func (k *Keyring) Sign(g Grant) (string, error) {
 	if err := g.check(); err != nil {
 		return "", err
 	}
-	c := &claims{jwt.RegisteredClaims{ExpiresAt: jwt.NewNumericDate(g.Expires)}, input.ID(g.Player), g.Name, g.Boards, g.BoardID}
+	c := &claims{jwt.RegisteredClaims{ExpiresAt: jwt.NewNumericDate(g.Expires)}, rank.ID(g.Player), g.Name, g.Boards, g.BoardID}
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString([]byte(k.Current(TokenSecret)))
 }
 
 func verify(token string, secrets []string) (*Caller, error) {
 	if strings.Count(token, ".") != 2 {
-		return nil, fault.Unauthorized.New("that is neither a key of this server nor a token; `rankcast keys` prints the keys")
+		return nil, rank.CodeUnauthorized.New("that is neither a key of this server nor a token; `rankcast keys` prints the keys")
 	}
 	var keys jwt.VerificationKeySet
 	for _, secret := range secrets {
@@ -78,19 +76,19 @@ func verify(token string, secrets []string) (*Caller, error) {
 	parsed, err := parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return keys, nil })
 	switch {
 	case errors.Is(err, jwt.ErrTokenExpired):
-		return nil, fault.TokenExpired.New("the token has expired; get a new one")
+		return nil, rank.CodeTokenExpired.New("the token has expired; get a new one")
 	case err != nil:
-		return nil, fault.Unauthorized.New("the token must be a JWT with exp and boards, signed by HS256 with the token secret (%.200s)", err)
+		return nil, rank.CodeUnauthorized.New("the token must be a JWT with exp and boards, signed by HS256 with the token secret (%.200s)", err)
 	}
 	if _, critical := parsed.Header["crit"]; critical { // RFC 7515, section 4.1.11
-		return nil, fault.Unauthorized.New("the token's header has crit, and this server supports no JWT extension; leave it out")
+		return nil, rank.CodeUnauthorized.New("the token's header has crit, and this server supports no JWT extension; leave it out")
 	}
 	caller := &Caller{Reader, Grant{c.Boards, string(c.Player), c.Name, c.ExpiresAt.Time, c.BoardID}}
 	if caller.Player != "" {
 		caller.Level = Player
 	}
 	if err := caller.check(); err != nil {
-		return nil, fault.Unauthorized.New("in the token, %s", err)
+		return nil, rank.CodeUnauthorized.New("in the token, %s", err)
 	}
 	return caller, nil
 }

@@ -16,30 +16,28 @@ import (
 	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
 // Metrics is an http.Handler that checks no credential. All its methods may be called at once.
 type Metrics struct {
 	http.Handler
-	refusals map[fault.Code]prometheus.Counter
+	refusals map[rank.Code]prometheus.Counter
 }
 
 // New starts to count. Call it before the parts are used. Each code has a series
 // from the start, so that its first refusal shows as an increase.
-func New(engine *rank.Engine, pages *cache.Cache, viewers *hub.Hub, codes []fault.Code) *Metrics {
+func New(host *rank.Host, pages *cache.Cache, viewers *hub.Hub, codes []rank.Code) *Metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), parts{engine, pages, viewers})
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), parts{host, pages, viewers})
 	factory := promauto.With(registry)
-	countWrites(factory, engine)
+	countWrites(factory, host)
 	timeNotices(factory, pages)
 
 	m := &Metrics{
 		// With the database away, the rest is needed more than ever.
 		Handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}),
-		refusals: map[fault.Code]prometheus.Counter{},
+		refusals: map[rank.Code]prometheus.Counter{},
 	}
 	refusals := factory.NewCounterVec(prometheus.CounterOpts{Name: "rankcast_refusals_total", Help: "Requests answered with an error."}, []string{"code"})
 	for _, code := range codes {
@@ -49,20 +47,20 @@ func New(engine *rank.Engine, pages *cache.Cache, viewers *hub.Hub, codes []faul
 }
 
 // Refused counts a request that was answered with an error.
-func (m *Metrics) Refused(code fault.Code) {
+func (m *Metrics) Refused(code rank.Code) {
 	if counter, known := m.refusals[code]; known {
 		counter.Inc()
 	}
 }
 
-func countWrites(factory promauto.Factory, engine *rank.Engine) {
+func countWrites(factory promauto.Factory, host *rank.Host) {
 	batches := factory.NewCounter(prometheus.CounterOpts{Name: "rankcast_batches_total", Help: "Batches of this node that changed the store."})
 	writes := factory.NewCounter(prometheus.CounterOpts{Name: "rankcast_writes_total", Help: "Scores, corrections and background steps in those batches that changed a player's rows."})
-	engine.OnCommit(func(n store.Notice) {
+	host.OnCommit(func(n store.Notice) {
 		if n.Previous == n.Head.Position {
 			return
 		}
-		note, _ := batch.DecodeNote(n.Note) // this node encoded it
+		note, _ := rank.DecodeNote(n.Note) // this node encoded it
 		named := 0
 		for range note.Mentioned() {
 			named++
@@ -78,7 +76,7 @@ func timeNotices(factory promauto.Factory, pages *cache.Cache) {
 		Help:    "From any node sending a batch to this node's cache hearing of it. It includes the difference between their clocks.",
 		Buckets: prometheus.ExponentialBuckets(0.00025, 2, 15),
 	})
-	pages.OnChange(func(_ store.Shard, note *batch.Note) {
+	pages.OnChange(func(_ store.Shard, note *rank.Note) {
 		if note.Sent != 0 {
 			lag.Observe(max(0, time.Since(time.UnixMicro(note.Sent)).Seconds()))
 		}

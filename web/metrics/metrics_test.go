@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
@@ -40,7 +40,7 @@ func TestANodeCountsWhatItDoes(t *testing.T) {
 	const scores = `{"scores":[{"player":"ann","score":2,"id":1},{"player":"bo","score":1,"id":1}]}`
 	node.OK("POST", "private-name/scores/batch", scores)
 	node.OK("POST", "private-name/scores/batch", scores) // a retry changes nothing
-	node.Call("GET", "other/entries", nil).Refused(404, fault.NoBoard)
+	node.Call("GET", "other/entries", nil).Refused(404, rank.CodeNoBoard)
 	node.Watch("private-name/live").Shows("1 ann 2, 2 bo 1")
 	node.Watch("private-name/live").Shows("1 ann 2, 2 bo 1")
 	require.Eventually(t, func() bool {

@@ -2,13 +2,13 @@ package metrics
 
 import (
 	"context"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
@@ -27,9 +27,9 @@ var (
 
 // parts is a collector of the figures that a node's parts keep for themselves.
 type parts struct {
-	engine *rank.Engine
-	cache  *cache.Cache
-	hub    *hub.Hub
+	host  *rank.Host
+	cache *cache.Cache
+	hub   *hub.Hub
 }
 
 func (parts) Describe(out chan<- *prometheus.Desc) {
@@ -48,11 +48,11 @@ func (p parts) Collect(out chan<- prometheus.Metric) {
 	out <- prometheus.MustNewConstMetric(viewersDropped, prometheus.CounterValue, float64(dropped))
 	out <- prometheus.MustNewConstMetric(viewersShed, prometheus.CounterValue, float64(p.hub.Shed()))
 
-	database, journalled := p.engine.Store.(interface{ DB() *sqlstore.DB })
+	database, journalled := p.host.Store().(interface{ DB() *sqlstore.DB })
 	if !journalled {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), batch.Timeout)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	entries, bytes, err := database.DB().Backlog(ctx)
 	if err != nil {

@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/cmd/server/node"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
 )
@@ -214,7 +213,7 @@ func TestEveryOperationKeepsToTheDocument(outer *testing.T) {
 	t.call(204, "deleteBoard", "")
 
 	// Only generated secrets can be replaced.
-	t.client = webtest.Start(outer, memstore.New(), func(o *node.Options) { o.Secrets = node.Options{}.Secrets }).Client
+	t.client = webtest.Start(outer, memstore.New(), func(o *webtest.Options) { o.Secrets = webtest.Options{}.Secrets }).Client
 	t.call(204, "rotateKeys", "")
 	for id := range t.routes {
 		assert.True(t, t.visited[id], "this test must call %s", id)
@@ -240,7 +239,7 @@ func TestEveryOperationsErrorsKeepToTheDocument(outer *testing.T) {
 func TestDerivedWindowsAndHeartbeatsKeepToTheDocument(outer *testing.T) {
 	outer.Parallel()
 	t := newTour(outer)
-	t.client = webtest.Start(outer, memstore.New(), func(o *node.Options) { o.Hub.Ping = 50 * time.Millisecond }).Client
+	t.client = webtest.Start(outer, memstore.New(), func(o *webtest.Options) { o.Hub.Ping = 50 * time.Millisecond }).Client
 	t.call(201, "putBoard", `{"windows":[{"name":"hot","decay":0.5,"per":"1h"},{"name":"daily","every":"day"},
 		{"name":"carried","every":"week","carry":0.5},{"name":"form","sum":"daily","weights":[2,1]},{"name":"week","sum":"daily","periods":7}]}`)
 	t.call(200, "postScore", `{"player":"ann","score":1}`)

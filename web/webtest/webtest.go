@@ -2,9 +2,11 @@
 package webtest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -12,14 +14,14 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/cmd/server/node"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/web"
 	"github.com/rankcast/rankcast/web/access"
 )
 
@@ -33,23 +35,41 @@ const (
 // Patience bounds the wait for something that should come soon, on however busy a machine.
 const Patience = 30 * time.Second
 
+// Options are those of a node's server and of its engine.
+type Options struct {
+	web.Options
+	Now func() time.Time
+	Log *slog.Logger
+}
+
+// Parts are what a node is made of.
+type Parts struct {
+	*web.Server
+	Engine *rank.Engine
+	Host   *rank.Host
+}
+
+func init() { gin.SetMode(gin.ReleaseMode) }
+
 // A Node is a running node. Its own calls carry the admin key.
 type Node struct {
 	Client
-	Parts *node.Node
+	Parts Parts
 
 	// Stop ends the node before the test does.
 	Stop func()
 }
 
 // Start runs a node on a store until the test ends.
-func Start(tb testing.TB, s store.Store, edits ...func(*node.Options)) *Node {
+func Start(tb testing.TB, s store.Store, edits ...func(*Options)) *Node {
 	tb.Helper()
-	options := node.Options{Secrets: access.Secrets{{AdminKey}, {WriteKey}, {TokenSecret}}, PublicURL: "http://127.0.0.1:8080", Log: ranktest.Quiet}
+	options := Options{Options: web.Options{Secrets: access.Secrets{{AdminKey}, {WriteKey}, {TokenSecret}}, PublicURL: "http://127.0.0.1:8080"}}
 	for _, edit := range edits {
 		edit(&options)
 	}
-	parts, err := node.New(s, options)
+	engine := rank.New(s, rank.Options{Now: options.Now, Log: cmp.Or(options.Log, ranktest.Quiet)})
+	handler, err := web.New(tb.Context(), engine, options.Options)
+	parts := Parts{handler, engine, ranktest.HostOf(engine)}
 	require.NoError(tb, err)
 	stop := ranktest.Background(tb, parts.Run)
 	server := httptest.NewServer(parts)
@@ -61,8 +81,8 @@ func Start(tb testing.TB, s store.Store, edits ...func(*node.Options)) *Node {
 }
 
 // At gives a node a clock.
-func At(clock *ranktest.Clock) func(*node.Options) {
-	return func(o *node.Options) { o.Now = clock.Now }
+func At(clock *ranktest.Clock) func(*Options) {
+	return func(o *Options) { o.Now = clock.Now }
 }
 
 // A Client calls one node as one caller. A path that does not start with a slash is under /v1/boards/.
@@ -164,11 +184,11 @@ func (r Reply) Into(dst any) {
 }
 
 // Refused fails the test unless the reply is this error, and returns its message.
-func (r Reply) Refused(status int, code fault.Code) string {
+func (r Reply) Refused(status int, code rank.Code) string {
 	r.tb.Helper()
 	require.Equal(r.tb, status, r.Status, r.Body)
 	var body struct {
-		Error fault.Error `json:"error"`
+		Error rank.Error `json:"error"`
 	}
 	r.Into(&body)
 	require.Equal(r.tb, code, body.Error.Code, r.Body)
@@ -176,15 +196,15 @@ func (r Reply) Refused(status int, code fault.Code) string {
 }
 
 // Page reads a reply with entries.
-func (c Client) Page(path string) *standings.Page {
+func (c Client) Page(path string) *rank.Page {
 	c.tb.Helper()
-	var page standings.Page
+	var page rank.Page
 	c.OK("GET", path, nil).Into(&page)
 	return &page
 }
 
 // Rows spells entries as "1 ann 30, 2 bo 20".
-func Rows(entries []standings.Entry) string {
+func Rows(entries []rank.Entry) string {
 	rows := make([]string, len(entries))
 	for i, e := range entries {
 		rows[i] = fmt.Sprint(e.Rank, " ", e.Player, " ", e.Score)
@@ -211,7 +231,7 @@ func (c Client) Watch(path string) Socket {
 // A Frame is a message of any type.
 type Frame struct {
 	Type string `json:"type"`
-	standings.Page
+	rank.Page
 	Text string `json:"-"`
 }
 

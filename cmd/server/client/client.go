@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 )
 
 // A Client calls one server as one caller.
@@ -20,7 +20,7 @@ type Client struct {
 }
 
 // Call sends a body as JSON, unless it is nil, and decodes the reply likewise.
-// A refusal is a *fault.Error.
+// A refusal is a *rank.Error.
 func (c *Client) Call(ctx context.Context, method, path string, body, reply any) error {
 	var text []byte
 	if body != nil {
@@ -57,7 +57,7 @@ func (c *Client) Stream(ctx context.Context, method, path string, body io.Reader
 	}
 	defer response.Body.Close()
 	var refusal struct {
-		Error *fault.Error `json:"error"`
+		Error *rank.Error `json:"error"`
 	}
 	if err = json.UnmarshalRead(response.Body, &refusal); err != nil || refusal.Error == nil {
 		return nil, fmt.Errorf("%s answered %q, and not as Rankcast does", c.URL, response.Status)

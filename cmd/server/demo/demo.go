@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/cmd/server/client"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 )
 
 type object = map[string]any
@@ -54,7 +54,7 @@ func Open(ctx context.Context, url string, adminKey func() string, log *slog.Log
 		b := &boardClient{&client.Client{URL: url, Credential: adminKey}, "/v1/boards/" + g.name}
 		var found object
 		err := b.call(ctx, http.MethodGet, "", nil, &found)
-		if fault.Is(err, fault.NoBoard) {
+		if rank.HasCode(err, rank.CodeNoBoard) {
 			if err = b.call(ctx, http.MethodPut, "", g.settings, &found); err == nil {
 				err = g.seed(ctx, b)
 			}
@@ -91,7 +91,7 @@ func (d *Demo) play(ctx context.Context, g *game, b *boardClient) {
 		switch err := g.step(ctx, b); {
 		case err == nil:
 			backoff = 0
-		case fault.Is(err, fault.NoBoard) || ctx.Err() != nil:
+		case rank.HasCode(err, rank.CodeNoBoard) || ctx.Err() != nil:
 			return
 		default:
 			d.log.WarnContext(ctx, "a turn of the demo failed", "board", g.name, "error", err)

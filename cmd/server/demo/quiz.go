@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/cmd/server/client"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
 )
 
@@ -82,7 +82,7 @@ func hostQuiz(ctx context.Context, b *boardClient) error {
 	case next < 0 && !lastClose.IsZero() && time.Since(lastClose) > resultsPause:
 		err = b.call(ctx, http.MethodDelete, "/scores", nil, nil)
 	}
-	if fault.Is(err, fault.Answered, fault.Closed, fault.QuestionOpen, fault.NoQuestion) {
+	if rank.HasCode(err, quiz.CodeAnswered, rank.CodeClosed, quiz.CodeQuestionOpen, quiz.CodeNoQuestion) {
 		return nil // somebody else, or the countdown, got there first
 	}
 	return err

@@ -9,12 +9,12 @@
 package activity
 
 import (
+	"context"
 	"errors"
 	"slices"
 
-	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -51,14 +51,14 @@ type Report struct {
 }
 
 // Report reflects every write that was acknowledged before it was called.
-func (c *Counter) Report(b *board.Board, r Range) (*Report, error) {
+func (c *Counter) Report(ctx context.Context, b *rank.Board, r Range) (*Report, error) {
 	w, periods, err := c.find(b, r)
 	if err != nil {
 		return nil, err
 	}
 	surveys := make([]*survey, b.Shards)
-	err = batch.Each(b.Shards, func(shard int) (err error) {
-		surveys[shard], err = c.settle(index{w, c.engine.Batcher, shard}, periods)
+	err = rank.EachShard(b, func(shard int) (err error) {
+		surveys[shard], err = c.settle(ctx, index{w, c.host, shard}, periods)
 		return err
 	})
 	if err != nil {
@@ -87,19 +87,19 @@ func (c *Counter) Report(b *board.Board, r Range) (*Report, error) {
 }
 
 // find returns the starts of a range's periods.
-func (c *Counter) find(b *board.Board, r Range) (w *board.Window, periods []int64, err error) {
+func (c *Counter) find(b *rank.Board, r Range) (w *rank.Window, periods []int64, err error) {
 	if w, err = b.Window(r.Window); err != nil {
 		return nil, nil, err
 	}
 	if w.Kind != board.Fixed {
-		return nil, nil, fault.Invalid.New("activity needs a window with every and no carry, and %q is not one", w.Name)
+		return nil, nil, rank.CodeInvalid.New("activity needs a window with every and no carry, and %q is not one", w.Name)
 	}
-	now := c.engine.Now()
+	now := c.host.Now()
 	slot, err := w.Find(r.To, now)
 	if err != nil {
 		return nil, nil, err
 	}
-	first, most := board.Slot{Period: min(slot.Period, max(0, w.Oldest(now)))}, usualPeriods
+	first, most := rank.Slot{Period: min(slot.Period, max(0, w.Oldest(now)))}, usualPeriods
 	if r.From != "" {
 		if first, err = w.Find(r.From, now); err != nil {
 			return nil, nil, err
@@ -107,13 +107,13 @@ func (c *Counter) find(b *board.Board, r Range) (w *board.Window, periods []int6
 		most = MaxPeriods
 	}
 	if first.Period > slot.Period {
-		return nil, nil, fault.Invalid.New("from must not be after to, which is the current period unless given")
+		return nil, nil, rank.CodeInvalid.New("from must not be after to, which is the current period unless given")
 	}
 	for periods = append(periods, slot.Period); slot.Period > first.Period && len(periods) < most; periods = append(periods, slot.Period) {
 		slot = slot.Previous()
 	}
 	if r.From != "" && slot.Period > first.Period {
-		return nil, nil, fault.Invalid.New("from and to may span %d periods; narrow them, or use a window of longer periods", MaxPeriods)
+		return nil, nil, rank.CodeInvalid.New("from and to may span %d periods; narrow them, or use a window of longer periods", MaxPeriods)
 	}
 	slices.Reverse(periods)
 	return w, periods, nil
@@ -135,28 +135,28 @@ type survey struct {
 }
 
 // settle surveys a shard, once its index has caught up if that is quick.
-func (c *Counter) settle(x index, periods []int64) (*survey, error) {
-	s, err := x.survey(periods)
+func (c *Counter) settle(ctx context.Context, x index, periods []int64) (*survey, error) {
+	s, err := x.survey(ctx, periods)
 	if err == nil && s.disagrees && !s.stale {
 		c.log.Warn("an activity index disagrees with its periods, and is made afresh", "board", x.Board.Name, "window", x.Name)
-		if err = x.reset(s.place); err == nil || errors.Is(err, errOvertaken) {
-			s, err = x.survey(periods)
+		if err = x.reset(ctx, s.place); err == nil || errors.Is(err, errOvertaken) {
+			s, err = x.survey(ctx, periods)
 		}
 	}
 	if err != nil || s.settled || s.stale {
 		return s, err
 	}
-	if err = x.follow(s.unfollowed); err != nil {
+	if err = x.follow(ctx, s.unfollowed); err != nil {
 		return nil, err
 	}
 	for i := 0; i < quickSteps && s.backlog < quickSteps*chunk; i++ {
-		caughtUp, err := c.step(x)
+		caughtUp, err := c.step(ctx, x)
 		if err != nil && !errors.Is(err, errOvertaken) {
 			return nil, err
 		}
 		if caughtUp && err == nil {
 			// Any movement now waiting is of a write that came after this request.
-			if s, err = x.survey(periods); err == nil {
+			if s, err = x.survey(ctx, periods); err == nil {
 				s.settled = s.scanned && !s.disagrees
 			}
 			return s, err
@@ -166,7 +166,7 @@ func (c *Counter) settle(x index, periods []int64) (*survey, error) {
 	return s, nil
 }
 
-func (x index) survey(periods []int64) (*survey, error) {
+func (x index) survey(ctx context.Context, periods []int64) (*survey, error) {
 	queries := []store.Query{{Op: store.Get, Table: x.Progress(), ID: placeID}, {Op: store.Size, Table: ledger.Movements(x.Window)}}
 	for _, period := range periods {
 		queries = append(queries, store.Query{Op: store.Size, Table: x.rows(period)})
@@ -176,7 +176,7 @@ func (x index) survey(periods []int64) (*survey, error) {
 			queries = append(queries, store.Query{Op: store.Get, Table: table, ID: ledger.PeriodID(period)})
 		}
 	}
-	answers, head, err := x.batcher.Read(x.Board.Target(x.shard), queries...)
+	answers, head, err := x.host.Shard(x.Board, x.shard).ReadOrStale(ctx, queries...)
 	if err != nil {
 		return nil, err
 	}

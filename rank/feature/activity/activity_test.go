@@ -1,6 +1,7 @@
 package activity_test
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -12,14 +13,16 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/rankcast/rankcast/cmd/server/node"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/activity"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
 )
+
+// ctx is for calls that no test cancels.
+var ctx = context.Background()
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
@@ -31,7 +34,7 @@ const (
 // strict starts a node that fails the test with any warning. An index that went
 // wrong is made afresh, so its answers alone would not show the fault.
 func strict(t *testing.T, site ranktest.Site, clock *ranktest.Clock) *webtest.Node {
-	return webtest.Start(t, site(), webtest.At(clock), func(o *node.Options) { o.Log = slog.New(slog.NewTextHandler(failOnWrite{t}, nil)) })
+	return webtest.Start(t, site(), webtest.At(clock), func(o *webtest.Options) { o.Log = slog.New(slog.NewTextHandler(failOnWrite{t}, nil)) })
 }
 
 type failOnWrite struct{ t *testing.T }
@@ -156,9 +159,9 @@ func crowd(n *webtest.Node, m model) {
 // inspect reads the position of the board's one shard, and how many timelines its index has.
 func inspect(t *testing.T, n *webtest.Node) (store.Position, int) {
 	t.Helper()
-	b, err := n.Parts.Engine.Catalog.Load("game")
+	b, err := n.Parts.Host.LoadBoard(ctx, "game")
 	require.NoError(t, err)
-	answers, head, err := n.Parts.Engine.Batcher.Read(b.Target(0), store.Query{Op: store.Size, Table: store.Table{Name: b.Windows[0].Prefix() + "n"}})
+	answers, head, err := n.Parts.Host.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.Size, Table: store.Table{Name: b.Windows[0].Prefix() + "n"}})
 	require.NoError(t, err)
 	return head.Position, answers[0].Count
 }
@@ -219,15 +222,13 @@ func TestTheIndexLetsGoOfPeriodsAndPlayersThatAreGone(t *testing.T) {
 		post(n, score("ann", 1, 0), score("bo", 1, 0))
 		require.Len(t, get(n, "game/activity").Periods, 3)
 		dropOld := func() {
-			b, err := n.Parts.Engine.Catalog.Load("game")
-			require.NoError(t, err)
-			require.NoError(t, n.Parts.Engine.Jobs.Settle(t.Context(), b.Windows[0]))
+			require.NoError(t, n.Parts.Engine.RunDueTasks(t.Context()))
 		}
 
 		clock.Advance(3 * 24 * time.Hour)
 		dropOld()
-		n.Call("GET", path(0, 3), nil).Refused(404, fault.NoPeriod)
-		n.Call("DELETE", "game/players/ann", nil).Refused(404, fault.NoPlayer)
+		n.Call("GET", path(0, 3), nil).Refused(404, rank.CodeNoPeriod)
+		n.Call("DELETE", "game/players/ann", nil).Refused(404, rank.CodeNoPlayer)
 		eventually(t, func() bool { return timelines(t, n) == 1 })
 
 		n.OK("PUT", "game", fmt.Sprintf(daily, 1, `,"keep":4`))
@@ -253,6 +254,6 @@ func TestRangesHaveDefaultsAndLimits(t *testing.T) {
 	require.JSONEq(t, `{"periods":[{"period":"2026-02","players":2},{"period":"2026-03","players":1}],"in_all":1,"in_any":2}`,
 		n.OK("GET", "game/activity?window=monthly&from=previous", nil).Body)
 	for _, bad := range []string{path(-366, 0), path(0, -1), "game/activity?from=soon", "game/activity?window=all", "game/activity?window=carried"} {
-		n.Call("GET", bad, nil).Refused(400, fault.Invalid)
+		n.Call("GET", bad, nil).Refused(400, rank.CodeInvalid)
 	}
 }

@@ -19,9 +19,9 @@ const sweepEvery = time.Minute
 
 // A Counter is one node's way to activity. All its methods may be called at once.
 type Counter struct {
-	engine *rank.Engine
-	log    *slog.Logger
-	woken  chan struct{}
+	host  *rank.Host
+	log   *slog.Logger
+	woken chan struct{}
 
 	mu      sync.Mutex
 	waiting map[indexName]index
@@ -33,8 +33,8 @@ type indexName struct {
 }
 
 // New returns a counter. A large range settles only while Run runs.
-func New(engine *rank.Engine, log *slog.Logger) *Counter {
-	return &Counter{engine: engine, log: log, woken: make(chan struct{}, 1), waiting: map[indexName]index{}}
+func New(host *rank.Host, log *slog.Logger) *Counter {
+	return &Counter{host: host, log: log, woken: make(chan struct{}, 1), waiting: map[indexName]index{}}
 }
 
 // Run takes a step for each index that is behind, in turn, until ctx ends. An
@@ -47,7 +47,7 @@ func (c *Counter) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-sweep.C:
-			c.report(ctx, c.engine.Catalog.Each(func(b *board.Board) error {
+			c.report(ctx, c.host.EachBoard(ctx, func(b *rank.Board) error {
 				for shard := range b.Shards {
 					c.startAll(b, shard)
 				}
@@ -68,7 +68,7 @@ func (c *Counter) round(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		caughtUp, err := c.step(x)
+		caughtUp, err := c.step(ctx, x)
 		if c.report(ctx, err); err == nil && !caughtUp {
 			c.start(x)
 		}
@@ -83,12 +83,12 @@ func (c *Counter) report(ctx context.Context, err error) {
 }
 
 // step lets an index reach back twice as far as its window keeps periods.
-func (c *Counter) step(x index) (caughtUp bool, err error) {
+func (c *Counter) step(ctx context.Context, x index) (caughtUp bool, err error) {
 	oldest := int64(math.MinInt64)
-	if now := c.engine.Now(); x.Keep != nil {
+	if now := c.host.Now(); x.Keep != nil {
 		oldest = 2*x.Oldest(now) - x.Calendar.At(now.Unix()).End
 	}
-	return x.step(oldest)
+	return x.step(ctx, oldest)
 }
 
 func (c *Counter) start(x index) {
@@ -101,16 +101,16 @@ func (c *Counter) start(x index) {
 	}
 }
 
-func (c *Counter) startAll(b *board.Board, shard int) {
+func (c *Counter) startAll(b *rank.Board, shard int) {
 	for _, w := range b.Windows {
 		if w.Kind == board.Fixed {
-			c.start(index{w, c.engine.Batcher, shard})
+			c.start(index{w, c.host, shard})
 		}
 	}
 }
 
 // PlayerTables puts the players in an index, which outlasts the periods that are kept, in the list of players.
-func PlayerTables(b *board.Board) (tables []rank.PlayerTable) {
+func PlayerTables(b *rank.Board) (tables []rank.PlayerTable) {
 	for _, w := range b.Windows {
 		if w.Kind == board.Fixed {
 			tables = append(tables, rank.PlayerTable{Table: index{Window: w}.timelines()})
@@ -123,16 +123,16 @@ func PlayerTables(b *board.Board) (tables []rank.PlayerTable) {
 func (c *Counter) Eraser() rank.Eraser { return rank.Eraser{After: c.forget} }
 
 // forget reports the periods that are no longer kept. Erasing has reported the rest.
-func (c *Counter) forget(b *board.Board, player string) error {
+func (c *Counter) forget(ctx context.Context, b *rank.Board, player string) error {
 	defer c.startAll(b, b.ShardOf(player))
-	return c.engine.Do(b, &rank.PlayerOp{Player: player, Run: func(p *ledger.PlayerTx) error {
+	return c.host.Do(ctx, b, &rank.PlayerOp{Player: player, Run: func(p *rank.PlayerTx) error {
 		for _, w := range b.Windows {
 			if w.Kind != board.Fixed {
 				continue
 			}
 			t := parseTimeline(p.Get(index{Window: w}.timelines(), player))
 			for ; len(t) > 0; t = t[2:] {
-				for slot := (board.Slot{Window: w, Period: t[0]}); slot.Period < min(t[1], w.Oldest(p.Now)); slot = slot.Next() {
+				for slot := (rank.Slot{Window: w, Period: t[0]}); slot.Period < min(t[1], w.Oldest(p.Now)); slot = slot.Next() {
 					p.Report(slot, ledger.Absent)
 				}
 			}

@@ -1,9 +1,11 @@
 package activity
 
 import (
+	"context"
 	"errors"
 	"slices"
 
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/ledger"
@@ -25,20 +27,20 @@ var errOvertaken = errors.New("another step came first")
 // An index is one shard's timelines and tallies for a window. Its tables are
 // among the window's, and go when that does.
 type index struct {
-	*board.Window
-	batcher *batch.Batcher
-	shard   int
+	*rank.Window
+	host  *rank.Host
+	shard int
 }
 
 func (x index) timelines() store.Table { return store.Table{Name: x.Prefix() + "n"} }
 func (x index) tallies() store.Table   { return store.Table{Name: x.Prefix() + "o"} }
 
 func (x index) rows(period int64) store.Table {
-	return board.Slot{Window: x.Window, Period: period}.Rows(false)
+	return rank.Slot{Window: x.Window, Period: period}.Rows(false)
 }
 
-func (x index) read(queries ...store.Query) ([]store.Answer, error) {
-	answers, _, err := x.batcher.Read(x.Board.Target(x.shard), queries...)
+func (x index) read(ctx context.Context, queries ...store.Query) ([]store.Answer, error) {
+	answers, _, err := x.host.Shard(x.Board, x.shard).ReadOrStale(ctx, queries...)
 	return answers, err
 }
 
@@ -67,9 +69,9 @@ func (p place) record() string {
 }
 
 // advance runs an edit that was worked out at one place, and moves to the next.
-func (x index) advance(from, to place, edit func(*batch.Tx)) error {
+func (x index) advance(ctx context.Context, from, to place, edit func(*rank.Tx)) error {
 	to.number = from.number + 1
-	op := &batch.Op{Cells: batch.MaxCells, Run: func(tx *batch.Tx) error {
+	op := &rank.Op{Cells: batch.MaxCells, Run: func(tx *rank.Tx) error {
 		edit(tx)
 		if x.parsePlace(tx.Get(x.Progress(), placeID)).number != from.number {
 			return errOvertaken
@@ -77,18 +79,18 @@ func (x index) advance(from, to place, edit func(*batch.Tx)) error {
 		tx.Put(x.Progress(), placeID, to.record())
 		return nil
 	}}
-	if err := x.batcher.Write(x.Board.Target(x.shard), op); err != nil {
+	if err := x.host.Shard(x.Board, x.shard).Write(ctx, op); err != nil {
 		return err
 	}
 	return op.Err
 }
 
 // follow queues periods to be scanned, and has writers report changes to them from now on.
-func (x index) follow(periods []int64) error {
+func (x index) follow(ctx context.Context, periods []int64) error {
 	if len(periods) == 0 {
 		return nil
 	}
-	return x.batcher.Do(x.Board.Target(x.shard), func(tx *batch.Tx) error {
+	return x.host.Shard(x.Board, x.shard).Update(ctx, func(tx *rank.Tx) error {
 		for _, period := range periods {
 			if id := ledger.PeriodID(period); tx.Get(ledger.Followed(x.Window), id) == "" {
 				tx.Put(ledger.Followed(x.Window), id, store.IntKey(period))
@@ -99,8 +101,8 @@ func (x index) follow(periods []int64) error {
 }
 
 // reset drops the index, unless a step has been taken since a place.
-func (x index) reset(from place) error {
-	return x.advance(from, place{}, func(tx *batch.Tx) {
+func (x index) reset(ctx context.Context, from place) error {
+	return x.advance(ctx, from, place{}, func(tx *rank.Tx) {
 		for _, table := range []store.Table{ledger.Followed(x.Window), ledger.Movements(x.Window), x.timelines(), x.tallies()} {
 			tx.Drop(table.Name)
 		}
@@ -109,10 +111,10 @@ func (x index) reset(from place) error {
 
 // step takes in some rows and movements, and reports whether that was all there
 // were. An index that reaches back before a time is dropped instead.
-func (x index) step(oldest int64) (caughtUp bool, err error) {
+func (x index) step(ctx context.Context, oldest int64) (caughtUp bool, err error) {
 	followed, movements := ledger.Followed(x.Window), ledger.Movements(x.Window)
 	answers, err := x.read(
-		store.Query{Op: store.Get, Table: x.Progress(), ID: placeID},
+		ctx, store.Query{Op: store.Get, Table: x.Progress(), ID: placeID},
 		store.Query{Op: store.Range, Table: followed, Limit: periodsAtOnce},
 		store.Query{Op: store.Range, Table: followed, Key: store.IntKey(ledger.Scanned / 2), Limit: 1},
 		store.Query{Op: store.Range, Table: movements, Limit: chunk},
@@ -122,18 +124,18 @@ func (x index) step(oldest int64) (caughtUp bool, err error) {
 	}
 	from, moved := x.parsePlace(answers[0].Value), answers[3].Rows
 	if first := answers[2].Rows; len(first) > 0 && store.KeyInt(first[0].Key)-ledger.Scanned < oldest {
-		return false, x.reset(from)
+		return false, x.reset(ctx, from)
 	}
 	queue := from.queue(answers[1].Rows)
 	if len(queue) == 0 && len(moved) == 0 {
 		return true, nil
 	}
-	found, to, err := x.scan(queue, from.after)
+	found, to, err := x.scan(ctx, queue, from.after)
 	if err != nil {
 		return false, err
 	}
 
-	return to.after.ID == "" && len(queue) < periodsAtOnce && len(moved) < chunk, x.advance(from, to, func(tx *batch.Tx) {
+	return to.after.ID == "" && len(queue) < periodsAtOnce && len(moved) < chunk, x.advance(ctx, from, to, func(tx *rank.Tx) {
 		r := revision{index: x, tx: tx, players: map[int64]int{}, turns: map[datedTurn]int{}}
 		for i, rows := range found {
 			// A row that has changed since it was read has left a movement, which comes later.
@@ -168,10 +170,10 @@ func (p place) queue(followed []store.Row) (periods []int64) {
 }
 
 // scan reads a chunk of rows from the first periods of a queue, and says where it stopped.
-func (x index) scan(queue []int64, after store.Row) (found [][]store.Row, to place, err error) {
+func (x index) scan(ctx context.Context, queue []int64, after store.Row) (found [][]store.Row, to place, err error) {
 	room := chunk
 	for _, period := range queue {
-		answers, err := x.read(store.Query{Op: store.Range, Table: x.rows(period), Key: after.Key, ID: after.ID, Limit: room})
+		answers, err := x.read(ctx, store.Query{Op: store.Range, Table: x.rows(period), Key: after.Key, ID: after.ID, Limit: room})
 		if err != nil {
 			return nil, to, err
 		}

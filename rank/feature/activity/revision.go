@@ -4,14 +4,14 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/ledger"
 )
 
 // A revision changes timelines, and gathers what that does to the tallies.
 type revision struct {
 	index
-	tx      *batch.Tx
+	tx      *rank.Tx
 	players map[int64]int
 	turns   map[datedTurn]int
 }

@@ -1,6 +1,7 @@
 package lists
 
 import (
+	"context"
 	"fmt"
 	"runtime"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/ranktest"
@@ -16,18 +18,21 @@ import (
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 )
 
+// ctx is for calls that no test cancels.
+var ctx = context.Background()
+
 // BenchmarkLayouts reports the memory that a player's one list takes on each
 // store, as it is kept and in two other ways. Run it with -benchtime 20000x.
 func BenchmarkLayouts(b *testing.B) {
 	layouts := []struct {
 		name string
-		put  func(tx *batch.Tx, player string, items []item, record shelf)
+		put  func(tx *rank.Tx, player string, items []item, record shelf)
 	}{
-		{"record", func(tx *batch.Tx, player string, _ []item, record shelf) { tx.Put(shelves, player, string(record)) }},
-		{"table-a-player", func(tx *batch.Tx, player string, _ []item, record shelf) {
+		{"record", func(tx *rank.Tx, player string, _ []item, record shelf) { tx.Put(shelves, player, string(record)) }},
+		{"table-a-player", func(tx *rank.Tx, player string, _ []item, record shelf) {
 			tx.Put(store.Table{Name: board.OwnedBy(player) + "lists"}, "recent", string(record[len("recent\t"):]))
 		}},
-		{"table-a-list", func(tx *batch.Tx, player string, items []item, _ shelf) {
+		{"table-a-list", func(tx *rank.Tx, player string, items []item, _ shelf) {
 			for _, it := range items {
 				tx.Put(store.Table{Name: board.OwnedBy(player) + "recent", Kind: store.Plain}, it.name, store.IntKey(it.count))
 			}
@@ -43,14 +48,14 @@ func BenchmarkLayouts(b *testing.B) {
 					}
 					record, err := shelf("").with("recent", items)
 					require.NoError(b, err)
-					weigh(b, where, length, func(tx *batch.Tx, player string) { layout.put(tx, player, items, record) })
+					weigh(b, where, length, func(tx *rank.Tx, player string) { layout.put(tx, player, items, record) })
 				})
 			}
 		}
 	}
 }
 
-func weigh(b *testing.B, where string, cells int, put func(tx *batch.Tx, player string)) {
+func weigh(b *testing.B, where string, cells int, put func(tx *rank.Tx, player string)) {
 	s, used := store.Store(memstore.New()), func() float64 {
 		var stats runtime.MemStats
 		runtime.GC()
@@ -65,17 +70,17 @@ func weigh(b *testing.B, where string, cells int, put func(tx *batch.Tx, player 
 			return bytes
 		}
 	}
-	batcher, target := batch.NewBatcher(s, func(store.Notice) {}), batch.Target{Shard: board.ShardName(board.NewID(), 0), Rev: 1, Create: true}
+	batcher, target := batch.NewBatcher(s, batch.Hooks{}), batch.Target{Shard: board.ShardName(board.NewID(), 0), Rev: 1, Create: true}
 	before := used()
 	for first := 0; first < b.N; first += 100 {
-		var ops []*batch.Op
+		var ops []*rank.Op
 		for i := first; i < min(first+100, b.N); i++ {
-			ops = append(ops, &batch.Op{Cells: cells, Run: func(tx *batch.Tx) error {
+			ops = append(ops, &rank.Op{Cells: cells, Run: func(tx *rank.Tx) error {
 				put(tx, fmt.Sprintf("player-%07d", i))
 				return nil
 			}})
 		}
-		require.NoError(b, batcher.Write(target, ops...))
+		require.NoError(b, batcher.Shard(target).Write(ctx, ops...))
 	}
 	b.ReportMetric((used()-before)/float64(b.N), "B/list")
 	b.ReportMetric(0, "ns/op")

@@ -6,17 +6,14 @@ package lists
 
 import (
 	"cmp"
+	"context"
 	"net/netip"
 	"slices"
 	"strconv"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/points"
-	"github.com/rankcast/rankcast/rank/standings"
 )
 
 // A List names one.
@@ -32,36 +29,36 @@ type List struct {
 
 // Check refuses names that no list can have.
 func (l List) Check() error {
-	return cmp.Or(input.CheckPlayer("player", l.Player), input.CheckName("the list's name", l.Name))
+	return cmp.Or(rank.CheckPlayer("player", l.Player), rank.CheckName("the list's name", l.Name))
 }
 
 // A Change adds to the count of an item.
 type Change struct {
-	Item input.ID     `json:"item"`
-	Add  input.Number `json:"add"`  // 1 if left out
-	Keep *int         `json:"keep"` // how many of the newest items to leave
-	ID   input.ID     `json:"id"`
+	Item rank.ID     `json:"item"`
+	Add  rank.Number `json:"add"`  // 1 if left out
+	Keep *int        `json:"keep"` // how many of the newest items to leave
+	ID   rank.ID     `json:"id"`
 }
 
 // A Result is a list just after a change.
 type Result struct {
-	Total     int               `json:"total"`
-	Entries   []standings.Entry `json:"entries"`
-	Duplicate bool              `json:"duplicate,omitzero"`
+	Total     int          `json:"total"`
+	Entries   []rank.Entry `json:"entries"`
+	Duplicate bool         `json:"duplicate,omitzero"`
 }
 
 // Add changes an item's count. Adding moves it to the front; subtracting leaves
 // it in place, or removes it at zero.
-func Add(e *rank.Engine, b *board.Board, l List, c Change) (*Result, error) {
+func Add(ctx context.Context, h *rank.Host, b *rank.Board, l List, c Change) (*Result, error) {
 	name, keep := string(c.Item), *cmp.Or(c.Keep, new(maxItems))
 	amount, badAmount := points.Scale(0).Parse("add", cmp.Or(c.Add, "1"), false)
 	if badAmount != nil {
-		badAmount = fault.Invalid.New("add must be a whole number within ±%d, not %.64s", points.Max, c.Add)
+		badAmount = rank.CodeInvalid.New("add must be a whole number within ±%d, not %.64s", points.Max, c.Add)
 	}
-	if err := cmp.Or(input.CheckID("item", name), badAmount, input.CheckRange("keep", keep, 1, maxItems)); err != nil {
+	if err := cmp.Or(rank.CheckID("item", name), badAmount, rank.CheckRange("keep", keep, 1, maxItems)); err != nil {
 		return nil, err
 	}
-	return l.edit(e, b, string(c.ID), ledger.Content(name, amount, int64(keep)), func(items []item) ([]item, error) {
+	return l.edit(ctx, h, b, string(c.ID), ledger.Content(name, amount, int64(keep)), func(items []item) ([]item, error) {
 		i := slices.IndexFunc(items, func(it item) bool { return it.name == name })
 		if i < 0 {
 			i, items = len(items), append(items, item{name: name})
@@ -81,30 +78,30 @@ func Add(e *rank.Engine, b *board.Board, l List, c Change) (*Result, error) {
 }
 
 // Clear removes an item or, given none, the whole list.
-func Clear(e *rank.Engine, b *board.Board, l List, name, id string) (*Result, error) {
+func Clear(ctx context.Context, h *rank.Host, b *rank.Board, l List, name, id string) (*Result, error) {
 	if name != "" {
-		if err := input.CheckID("item", name); err != nil {
+		if err := rank.CheckID("item", name); err != nil {
 			return nil, err
 		}
 	}
-	return l.edit(e, b, id, ledger.Content(name), func(items []item) ([]item, error) {
+	return l.edit(ctx, h, b, id, ledger.Content(name), func(items []item) ([]item, error) {
 		return slices.DeleteFunc(items, func(it item) bool { return name == "" || it.name == name }), nil
 	})
 }
 
 // edit changes a list, once for each id that is not empty.
-func (l List) edit(e *rank.Engine, b *board.Board, id string, content []byte, change func([]item) ([]item, error)) (*Result, error) {
-	if err := cmp.Or(l.Check(), input.CheckID("id", cmp.Or(id, "none"))); err != nil {
+func (l List) edit(ctx context.Context, h *rank.Host, b *rank.Board, id string, content []byte, change func([]item) ([]item, error)) (*Result, error) {
+	if err := cmp.Or(l.Check(), rank.CheckID("id", cmp.Or(id, "none"))); err != nil {
 		return nil, err
 	}
 	var items []item
 	var repeat bool
-	err := e.Do(b, &rank.PlayerOp{Player: l.Player, Run: func(p *ledger.PlayerTx) (err error) {
+	err := h.Do(ctx, b, &rank.PlayerOp{Player: l.Player, Run: func(p *rank.PlayerTx) (err error) {
 		all := shelf(p.Get(shelves, p.ID))
 		if items = all.items(l.Name); id != "" {
 			// No score's id has a control character, so none is taken for one of these.
-			if repeat, err = p.Once(ledger.Request{ID: l.Name + "\x00" + id, Content: content, Own: l.Own}, e.RetryWindow()); err != nil {
-				return fault.IDConflict.New("id %.64q was already used for another change to this list; give each change its own", id)
+			if repeat, err = p.Once(rank.Request{ID: l.Name + "\x00" + id, Content: content, Own: l.Own}); err != nil {
+				return rank.CodeIDConflict.New("id %.64q was already used for another change to this list; give each change its own", id)
 			}
 		}
 		if repeat {
@@ -141,7 +138,7 @@ func growth(from, to shelf, guarded bool) int {
 	return bytes
 }
 
-func put(p *ledger.PlayerTx, all shelf) (changed bool) {
+func put(p *rank.PlayerTx, all shelf) (changed bool) {
 	if changed = p.Put(shelves, p.ID, string(all)); changed {
 		p.Mark(mark(p.ID))
 	}
@@ -151,25 +148,25 @@ func put(p *ledger.PlayerTx, all shelf) (changed bool) {
 // mark stands for a player's lists in a notice. It is no player's id, so it evicts no standings.
 func mark(player string) string { return player + "\x00lists" }
 
-func entries(items []item) []standings.Entry {
-	list := make([]standings.Entry, len(items))
+func entries(items []item) []rank.Entry {
+	list := make([]rank.Entry, len(items))
 	for i, it := range items {
-		list[i] = standings.Entry{Rank: i + 1, Player: it.name, Score: input.Number(strconv.FormatInt(it.count, 10))}
+		list[i] = rank.Entry{Rank: i + 1, Player: it.name, Score: rank.Number(strconv.FormatInt(it.count, 10))}
 	}
 	return list
 }
 
 // Page reads a list in the form of standings, so that it is watched as they are.
-func Page(e *rank.Engine, b *board.Board, l List) (*standings.Page, error) {
+func Page(ctx context.Context, h *rank.Host, b *rank.Board, l List) (*rank.Page, error) {
 	if err := l.Check(); err != nil {
 		return nil, err
 	}
-	return e.Standings.RecordPage(b, shelves, l.Player, mark(l.Player), func(record string) []standings.Entry {
+	return h.Standings().RecordPage(ctx, b, shelves, l.Player, mark(l.Player), func(record string) []rank.Entry {
 		return entries(shelf(record).items(l.Name))
 	})
 }
 
 // Eraser deletes a player's lists. Erasing would too, but would not tell their viewers.
 func Eraser() rank.Eraser {
-	return rank.Eraser{With: func(p *ledger.PlayerTx) (bool, error) { return put(p, ""), nil }}
+	return rank.Eraser{With: func(p *rank.PlayerTx) (bool, error) { return put(p, ""), nil }}
 }

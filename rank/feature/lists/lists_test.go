@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/lists"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store/memstore"
@@ -66,7 +66,7 @@ func TestUnreadCountsAreExactOnTwoNodesAndSafeToRetry(t *testing.T) {
 		require.Equal(t, "1 random 3, 2 general 20", change(n, "POST", unread, `{"item":"random","add":3}`))
 		require.Equal(t, "1 random 3, 2 general 15", change(n, "POST", unread, `{"item":"general","add":-5}`))
 		require.Equal(t, "1 general 15", change(n, "POST", unread, `{"item":"random","add":-9}`))
-		n.Call("POST", unread, `{"item":"general","add":2,"id":"m0"}`).Refused(409, fault.IDConflict)
+		n.Call("POST", unread, `{"item":"general","add":2,"id":"m0"}`).Refused(409, rank.CodeIDConflict)
 
 		require.Empty(t, change(n, "DELETE", unread+"?item=general&id=read1", nil))
 		n.OK("POST", unread, `{"item":"general"}`)
@@ -129,11 +129,11 @@ func TestListsHaveLimits(t *testing.T) {
 	n := webtest.Start(t, memstore.New(), webtest.At(ranktest.NewClock(t, "2026-03-08T10:00:00Z")))
 	n.OK("PUT", "app", `{"rate":1}`)
 	for _, body := range []string{`{}`, `{"item":"a\tb"}`, `{"item":"a","add":0.5}`, `{"item":"a","keep":0}`, `{"item":"a","keep":101}`, `{"item":"a","id":"\n"}`} {
-		n.Call("POST", recent, body).Refused(400, fault.Invalid)
+		n.Call("POST", recent, body).Refused(400, rank.CodeInvalid)
 	}
-	n.Call("GET", anns+"/a%09b", nil).Refused(400, fault.Invalid)
+	n.Call("GET", anns+"/a%09b", nil).Refused(400, rank.CodeInvalid)
 	n.OK("POST", unread, `{"item":"a","add":9007199254740991}`)
-	n.Call("POST", unread, `{"item":"a"}`).Refused(400, fault.Invalid)
+	n.Call("POST", unread, `{"item":"a"}`).Refused(400, rank.CodeInvalid)
 
 	long := func(i int) map[string]any { return map[string]any{"item": fmt.Sprint(strings.Repeat("x", 125), 100+i)} }
 	for i := range 105 {
@@ -143,13 +143,13 @@ func TestListsHaveLimits(t *testing.T) {
 	for i := range 14 {
 		n.OK("POST", fmt.Sprint(anns, "/l", i), long(i))
 	}
-	require.Contains(t, n.Call("POST", anns+"/more", long(0)).Refused(400, fault.Invalid), "16 lists")
+	require.Contains(t, n.Call("POST", anns+"/more", long(0)).Refused(400, rank.CodeInvalid), "16 lists")
 	for i := range 10 {
 		n.OK("POST", unread, long(i))
 	}
-	require.Contains(t, n.Call("POST", unread, long(10)).Refused(400, fault.Invalid), "16 KiB")
+	require.Contains(t, n.Call("POST", unread, long(10)).Refused(400, rank.CodeInvalid), "16 KiB")
 
 	bo := n.AsPlayer("bo", "app")
 	bo.OK("POST", "app/players/bo/lists/recent", `{"item":"a"}`)
-	bo.Call("POST", "app/players/bo/lists/recent", `{"item":"b"}`).Refused(429, fault.RateLimited)
+	bo.Call("POST", "app/players/bo/lists/recent", `{"item":"b"}`).Refused(429, rank.CodeRateLimited)
 }

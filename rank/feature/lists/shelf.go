@@ -1,13 +1,12 @@
 package lists
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -20,7 +19,7 @@ const (
 
 // shelves has a record for each player. A table for each list, or for each
 // player, costs a store several times what a short list holds: see BenchmarkLayouts.
-var shelves = board.PerPlayer(store.Table{Name: "lists"})
+var shelves = rank.PerPlayer(store.Table{Name: "lists"})
 
 // A shelf is a player's lists, sorted, each on a line: its name, then each item
 // and its count, with tabs between. No name or item has a control character.
@@ -57,9 +56,9 @@ func (s shelf) with(list string, items []item) (shelf, error) {
 	next := shelf(strings.Join(lines, ""))
 	switch {
 	case len(lines) > maxLists:
-		return s, fault.Invalid.New("a player may have %d lists on a board; delete one first", maxLists)
+		return s, rank.CodeInvalid.New("a player may have %d lists on a board; delete one first", maxLists)
 	case len(next) > maxBytes:
-		return s, fault.Invalid.New("a player's lists may take %d KiB in all; keep fewer items, or delete a list", maxBytes>>10)
+		return s, rank.CodeInvalid.New("a player's lists may take %d KiB in all; keep fewer items, or delete a list", maxBytes>>10)
 	}
 	return next, nil
 }
@@ -71,8 +70,8 @@ type Heading struct {
 }
 
 // Of returns a player's lists, by name.
-func Of(e *rank.Engine, b *board.Board, player string) (lists []Heading, err error) {
-	record, err := e.Standings.Cell(b, shelves, player)
+func Of(ctx context.Context, h *rank.Host, b *rank.Board, player string) (lists []Heading, err error) {
+	record, err := h.Standings().Cell(ctx, b, shelves, player)
 	for line := range strings.Lines(record) {
 		name, _, _ := strings.Cut(line, "\t")
 		lists = append(lists, Heading{name, strings.Count(line, "\t") / 2})

@@ -9,7 +9,7 @@ import (
 	"github.com/golang/geo/s1"
 	"github.com/golang/geo/s2"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/standings"
 )
 
@@ -43,7 +43,7 @@ func (s Search) area(source *standings.Source) (*area, error) {
 	case s == Search{Box: s.Box}:
 		return parseBox(s.Box)
 	case s.Box != "" || s.RadiusKm == "" || (s.Near == "") == (s.Player == ""):
-		return nil, fault.Invalid.New("give radius_km with one of near and near_player, or else box alone")
+		return nil, rank.CodeInvalid.New("give radius_km with one of near and near_player, or else box alone")
 	}
 	km, err := parseNumber("radius_km", s.RadiusKm, 0, maxRadiusKm)
 	if err != nil {
@@ -58,7 +58,7 @@ func (s Search) area(source *standings.Source) (*area, error) {
 	} else if lat, lon, ok := strings.Cut(s.Near, ","); ok {
 		centre, err = parseLocation("near", strings.TrimSpace(lat), strings.TrimSpace(lon))
 	} else {
-		err = fault.Invalid.New("near must be LAT,LON, such as 51.5,-0.12, not %.64q", s.Near)
+		err = rank.CodeInvalid.New("near must be LAT,LON, such as 51.5,-0.12, not %.64q", s.Near)
 	}
 	return circle(centre, km), err
 }
@@ -78,7 +78,7 @@ func circle(centre Location, km float64) *area {
 func parseBox(text string) (*area, error) {
 	edges := strings.Split(strings.ReplaceAll(text, " ", ""), ",")
 	if len(edges) != 4 {
-		return nil, fault.Invalid.New("box must be SOUTH,WEST,NORTH,EAST, such as 51,-1,52,1, not %.64q", text)
+		return nil, rank.CodeInvalid.New("box must be SOUTH,WEST,NORTH,EAST, such as 51,-1,52,1, not %.64q", text)
 	}
 	low, badLow := parseLocation("the first corner of box", edges[0], edges[1])
 	high, badHigh := parseLocation("the second corner of box", edges[2], edges[3])
@@ -86,7 +86,7 @@ func parseBox(text string) (*area, error) {
 		return nil, err
 	}
 	if low.Lat > high.Lat {
-		return nil, fault.Invalid.New("box must be SOUTH,WEST,NORTH,EAST, and its south is north of its north")
+		return nil, rank.CodeInvalid.New("box must be SOUTH,WEST,NORTH,EAST, and its south is north of its north")
 	}
 	return box(low, high), nil
 }

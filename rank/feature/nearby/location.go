@@ -6,6 +6,7 @@ package nearby
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"math"
 	"strconv"
@@ -14,16 +15,12 @@ import (
 	"github.com/golang/geo/s2"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
 // locations is ordered by S2 leaf cell, so that any larger cell is a range of
 // rows. The rest of a key is the latitude and longitude, in steps.
-var locations = board.PerPlayer(store.Table{Name: "location", Kind: store.Keyed, KeyLen: 16})
+var locations = rank.PerPlayer(store.Table{Name: "location", Kind: store.Keyed, KeyLen: 16})
 
 // steps is how many make a degree. One is about a centimetre.
 const steps = 1e7
@@ -44,7 +41,7 @@ func parseNumber(field, text string, low, high float64) (float64, error) {
 	if n, err := strconv.ParseFloat(text, 64); err == nil && low <= n && n <= high {
 		return n, nil
 	}
-	return 0, fault.Invalid.New("%s must be a number from %v to %v, not %.64q", field, low, high, text)
+	return 0, rank.CodeInvalid.New("%s must be a number from %v to %v, not %.64q", field, low, high, text)
 }
 
 func (l Location) latLng() s2.LatLng { return s2.LatLngFromDegrees(l.Lat, l.Lon) }
@@ -67,15 +64,15 @@ func inSteps(lat, lon int32) Location { return Location{float64(lat) / steps, fl
 
 // Move checks a client's location, and returns the edit that gives it to a
 // player. A JSON null takes theirs away.
-func Move(location jsontext.Value) (func(*ledger.PlayerTx) error, error) {
+func Move(location jsontext.Value) (func(*rank.PlayerTx) error, error) {
 	var key string
 	if location.Kind() != 'n' {
 		var given struct {
-			Lat input.Number `json:"lat"`
-			Lon input.Number `json:"lon"`
+			Lat rank.Number `json:"lat"`
+			Lon rank.Number `json:"lon"`
 		}
-		if input.Decode(location, &given) != nil || given.Lat == "" || given.Lon == "" {
-			return nil, fault.Invalid.New(`location must be two numbers of degrees, as in {"lat":51.5,"lon":-0.12}; null clears it`)
+		if rank.DecodeJSON(location, &given) != nil || given.Lat == "" || given.Lon == "" {
+			return nil, rank.CodeInvalid.New(`location must be two numbers of degrees, as in {"lat":51.5,"lon":-0.12}; null clears it`)
 		}
 		l, err := parseLocation("location", string(given.Lat), string(given.Lon))
 		if err != nil {
@@ -83,7 +80,7 @@ func Move(location jsontext.Value) (func(*ledger.PlayerTx) error, error) {
 		}
 		key = l.key()
 	}
-	return func(p *ledger.PlayerTx) error {
+	return func(p *rank.PlayerTx) error {
 		if p.Put(locations, p.ID, key) {
 			p.Mention(p.ID) // for a search that is under way
 		}
@@ -92,8 +89,8 @@ func Move(location jsontext.Value) (func(*ledger.PlayerTx) error, error) {
 }
 
 // Find returns where a player is.
-func Find(e *rank.Engine, b *board.Board, player string) (Location, error) {
-	key, err := e.Standings.Cell(b, locations, player)
+func Find(ctx context.Context, h *rank.Host, b *rank.Board, player string) (Location, error) {
+	key, err := h.Standings().Cell(ctx, b, locations, player)
 	if err != nil {
 		return Location{}, err
 	}
@@ -103,7 +100,7 @@ func Find(e *rank.Engine, b *board.Board, player string) (Location, error) {
 // locationOf reads a player's cell of locations.
 func locationOf(player, key string) (Location, error) {
 	if key == "" {
-		return Location{}, fault.NoPlayer.New("player %.64q has no location; set one with PATCH", player)
+		return Location{}, rank.CodeNoPlayer.New("player %.64q has no location; set one with PATCH", player)
 	}
 	return keyLocation(key), nil
 }

@@ -2,6 +2,7 @@ package nearby_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -15,15 +16,16 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/feature/nearby"
-	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
 )
+
+// ctx is for calls that no test cancels.
+var ctx = context.Background()
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
@@ -34,17 +36,17 @@ type player struct {
 }
 
 // populate makes a board, faster than a request for each player would.
-func populate(tb testing.TB, n *webtest.Node, settings string, players []player) *board.Board {
+func populate(tb testing.TB, n *webtest.Node, settings string, players []player) *rank.Board {
 	n.OK("PUT", "map", settings)
-	b, err := n.Parts.Engine.Catalog.Load("map")
+	b, err := n.Parts.Host.LoadBoard(ctx, "map")
 	require.NoError(tb, err)
 	acts := make([]*rank.PlayerOp, len(players))
 	for i, who := range players {
 		move, err := nearby.Move(jsontext.Value(fmt.Sprintf(`{"lat":%v,"lon":%v}`, who.Lat, who.Lon)))
 		require.NoError(tb, err)
-		acts[i] = &rank.PlayerOp{Player: who.id, Run: func(p *ledger.PlayerTx) error { return cmp.Or(move(p), p.Add(&ledger.Score{Units: who.score})) }}
+		acts[i] = &rank.PlayerOp{Player: who.id, Run: func(p *rank.PlayerTx) error { return cmp.Or(move(p), p.Add(&rank.Points{Units: who.score})) }}
 	}
-	require.NoError(tb, n.Parts.Engine.DoAll(b, acts...))
+	require.NoError(tb, n.Parts.Host.DoAll(ctx, b, acts...))
 	return b
 }
 
@@ -135,7 +137,7 @@ func TestALocationIsSetReadClearedAndShownNowhereElse(t *testing.T) {
 		n.OK("PATCH", "map/players/ann", `{"location":null}`)
 		require.Zero(t, search(n, box).Total)
 		for _, path := range []string{"players/ann/location", "players/cy/location", "entries?near_player=ann&radius_km=1"} {
-			n.Call("GET", "map/"+path, nil).Refused(404, fault.NoPlayer)
+			n.Call("GET", "map/"+path, nil).Refused(404, rank.CodeNoPlayer)
 		}
 	})
 }
@@ -145,14 +147,14 @@ func TestBadPlacesAreRefused(t *testing.T) {
 	n := webtest.Start(t, memstore.New())
 	n.OK("PUT", "map", `{}`)
 	for _, location := range []string{`{"lat":91,"lon":0}`, `{"lat":0,"lon":-180.1}`, `{"lat":1}`, `{"lat":1,"lon":null}`, `{"lat":1,"lng":2}`, `{"lat":"1","lon":2}`, `[1,2]`} {
-		require.Contains(t, n.Call("PATCH", "map/players/ann", `{"location":`+location+`}`).Refused(400, fault.Invalid), "location")
+		require.Contains(t, n.Call("PATCH", "map/players/ann", `{"location":`+location+`}`).Refused(400, rank.CodeInvalid), "location")
 	}
 	for _, path := range []string{
 		"entries?near=1,2", "entries?radius_km=1", "entries?near=1&radius_km=1", "entries?near=NaN,2&radius_km=1", "entries?near=1,2&radius_km=-1",
 		"entries?near=1,2&radius_km=Inf", "entries?near=1,2&near_player=a&radius_km=1", "entries?box=1,2,3", "entries?box=3,0,1,1",
 		"entries?box=0,0,1,1&radius_km=1", "live?near=1,2&radius_km=1",
 	} {
-		n.Call("GET", "map/"+path, nil).Refused(400, fault.Invalid)
+		n.Call("GET", "map/"+path, nil).Refused(400, rank.CodeInvalid)
 	}
 }
 
@@ -166,19 +168,19 @@ func TestACrowdIsReadInPartsAndRefusedPastTheLimit(t *testing.T) {
 	b := populate(t, n, `{}`, players)
 
 	// The rest go straight to the store, many times faster than by acts.
-	engine, crowd := n.Parts.Engine, store.Change{}
-	answers, _, err := engine.Batcher.Read(b.Target(0), store.Query{Op: store.List, Table: store.Table{Name: board.PerPlayerPrefix}, Limit: 1})
+	engine, crowd := n.Parts.Host, store.Change{}
+	answers, _, err := engine.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.List, Table: store.Table{Name: board.PerPlayerPrefix}, Limit: 1})
 	require.NoError(t, err)
 	table := board.PerPlayerTable(answers[0].Rows[0].ID)
 	n.OK("PATCH", "map/players/far", `{"location":{"lat":1,"lon":0}}`)
-	answers, _, err = engine.Batcher.Read(b.Target(0), store.Query{Op: store.Get, Table: table, ID: "far"})
+	answers, _, err = engine.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.Get, Table: table, ID: "far"})
 	require.NoError(t, err)
 	for i := range standings.MaxAmong - len(players) {
 		crowd.Put = append(crowd.Put, store.Cell{Table: table, ID: strconv.Itoa(i), Value: answers[0].Value})
 	}
-	_, err = engine.Store.Commit(t.Context(), b.Target(0).Shard, store.Batch{ID: store.BatchID{Writer: "test", Seq: 1}, Rev: b.Rev, Changes: []store.Change{crowd}})
+	_, err = engine.Store().Commit(t.Context(), b.Target(0).Shard, store.Batch{ID: store.BatchID{Writer: "test", Seq: 1}, Rev: b.Rev, Changes: []store.Change{crowd}})
 	require.NoError(t, err)
 
 	require.Equal(t, 4500, search(n, "near=0,0&radius_km=1").Total)
-	require.Contains(t, n.Call("GET", "map/entries?near=0,0&radius_km=500", nil).Refused(400, fault.Invalid), "100001 players")
+	require.Contains(t, n.Call("GET", "map/entries?near=0,0&radius_km=500", nil).Refused(400, rank.CodeInvalid), "100001 players")
 }

@@ -10,9 +10,6 @@ import (
 	"github.com/golang/geo/s2"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -30,13 +27,13 @@ const (
 
 // An Entry is a row, and how far its player is from the centre of the area.
 type Entry struct {
-	standings.Entry
+	rank.Entry
 	DistanceKm float64 `json:"distance_km"`
 }
 
 // A Page is a view of the players in an area, ranked among themselves.
 type Page struct {
-	standings.Summary
+	rank.Summary
 	Entries []Entry `json:"entries"`
 	Next    string  `json:"next,omitzero"`
 }
@@ -44,9 +41,9 @@ type Page struct {
 // Rank reads a view as if its table had only the players in an area. It refuses
 // an area whose cells hold more than standings.MaxAmong, before it reads any.
 // It stops when ctx ends.
-func Rank(ctx context.Context, e *rank.Engine, b *board.Board, search Search, v *standings.View) (*Page, error) {
+func Rank(ctx context.Context, h *rank.Host, b *rank.Board, search Search, v *rank.View) (*Page, error) {
 	var a *area
-	ranked, keys, err := e.Standings.Among(ctx, b, v, func(source *standings.Source) (group standings.Group, err error) {
+	ranked, keys, err := h.Standings().Among(ctx, b, v, func(source *standings.Source) (group standings.Group, err error) {
 		if a, err = search.area(source); err != nil {
 			return group, err
 		}
@@ -74,10 +71,10 @@ type span struct {
 }
 
 // spans returns each shard's spans of the cells that cover the area, and how many rows they have in all.
-func (a *area) spans(source *standings.Source, b *board.Board) (spans [][]span, total int, err error) {
+func (a *area) spans(source *standings.Source, b *rank.Board) (spans [][]span, total int, err error) {
 	cells := (&s2.RegionCoverer{MaxLevel: s2.MaxLevel, MaxCells: maxCells}).Covering(a.region)
 	spans = make([][]span, b.Shards)
-	err = batch.Each(b.Shards, func(shard int) (err error) {
+	err = rank.EachShard(b, func(shard int) (err error) {
 		spans[shard], err = measure(source, shard, cells)
 		return err
 	})
@@ -85,20 +82,20 @@ func (a *area) spans(source *standings.Source, b *board.Board) (spans [][]span, 
 		total += s.rows
 	}
 	if err == nil && total > standings.MaxAmong {
-		err = fault.Invalid.New("%d players are in or close to that area, and a search looks at %d at most; give a smaller radius_km or box", total, standings.MaxAmong)
+		err = rank.CodeInvalid.New("%d players are in or close to that area, and a search looks at %d at most; give a smaller radius_km or box", total, standings.MaxAmong)
 	}
 	return spans, total, err
 }
 
 // players lists those in the area, each with the key of their location as its Record.
 // It measures the spans afresh, as players may have come while the search waited its turn.
-func (a *area) players(source *standings.Source, b *board.Board) ([]store.Row, error) {
+func (a *area) players(source *standings.Source, b *rank.Board) ([]store.Row, error) {
 	spans, total, err := a.spans(source, b)
 	if err != nil {
 		return nil, err
 	}
 	rows := make([][]store.Row, b.Shards)
-	err = batch.Each(b.Shards, func(shard int) (err error) {
+	err = rank.EachShard(b, func(shard int) (err error) {
 		rows[shard], err = source.List(shard, locations, func(read standings.Part) ([]store.Row, error) { return fetch(read, spans[shard]) })
 		return err
 	})

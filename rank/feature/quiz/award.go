@@ -7,20 +7,17 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
 // award judges every sheet of a closing question that has not been judged, and
 // returns how many the board refused. Those stay unjudged, so each call counts them all.
-func (m *Master) award(ctx context.Context, b *board.Board, q *question) (int, error) {
+func (m *Master) award(ctx context.Context, b *rank.Board, q *question) (int, error) {
 	var refused atomic.Int64
-	err := batch.Each(b.Shards, func(shard int) error {
+	err := rank.EachShard(b, func(shard int) error {
 		query := store.Query{Op: store.Range, Table: q.chosen(), Limit: batch.MaxCells, With: q.sheets().Name}
 		for ctx.Err() == nil {
-			answers, _, err := m.engine.Batcher.Read(b.Target(shard), query)
+			answers, _, err := m.host.Shard(b, shard).ReadOrStale(ctx, query)
 			if err != nil {
 				return err
 			}
@@ -30,7 +27,7 @@ func (m *Master) award(ctx context.Context, b *board.Board, q *question) (int, e
 					acts = append(acts, &rank.PlayerOp{Player: row.ID, Run: q.award})
 				}
 			}
-			if err = m.engine.DoAll(b, acts...); err != nil {
+			if err = m.host.DoAll(ctx, b, acts...); err != nil {
 				return err
 			}
 			// A score that the board refuses must not keep the room waiting for good.
@@ -43,12 +40,12 @@ func (m *Master) award(ctx context.Context, b *board.Board, q *question) (int, e
 				return nil
 			}
 		}
-		return fault.Stopping.New("this node is stopping; another, or its next start, finishes closing the question")
+		return rank.CodeStopping.New("this node is stopping; another, or its next start, finishes closing the question")
 	})
 	return int(refused.Load()), err
 }
 
-func (q *question) award(p *ledger.PlayerTx) error {
+func (q *question) award(p *rank.PlayerTx) error {
 	s := q.sheetOf(p)
 	if s.Attempts == 0 || s.Judged { // erased meanwhile, or judged by another node
 		return nil
@@ -61,7 +58,7 @@ func (q *question) award(p *ledger.PlayerTx) error {
 // date is when the player answered, which decides `first` ties and the period.
 // A period that has since become final cannot change, so then it is the close,
 // plus a few nanoseconds that keep the order of the answers; or, failing that, now.
-func (q *question) date(p *ledger.PlayerTx, s *sheet) time.Time {
+func (q *question) date(p *rank.PlayerTx, s *sheet) time.Time {
 	for _, at := range []time.Time{time.Unix(0, s.Answered), q.Round.ClosedAt.Add(2 * time.Duration(s.milliseconds()))} {
 		if p.Board.Accepts(at, p.Now) == nil {
 			return at

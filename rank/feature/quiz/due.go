@@ -6,9 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/catalog"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/wait"
 )
@@ -43,7 +41,7 @@ func (m *Master) Run(ctx context.Context) {
 	defer group.Wait()
 	for pause := poll; wait.For(ctx, pause); {
 		var rounds []string
-		rounds, pause = m.claim()
+		rounds, pause = m.claim(ctx)
 		for _, id := range rounds {
 			group.Go(func() {
 				if err := m.attend(ctx, id); err != nil && ctx.Err() == nil {
@@ -56,12 +54,12 @@ func (m *Master) Run(ctx context.Context) {
 
 // claim takes a lease on the rounds that are due, and says when to look again.
 // If the store is away it takes none: requests report that already.
-func (m *Master) claim() (rounds []string, pause time.Duration) {
-	answers, _, err := m.engine.Batcher.Read(catalog.Target, store.Query{Op: store.Range, Table: due, Limit: dueAtOnce})
+func (m *Master) claim(ctx context.Context) (rounds []string, pause time.Duration) {
+	answers, _, err := m.host.Catalog().ReadOrStale(ctx, store.Query{Op: store.Range, Table: due, Limit: dueAtOnce})
 	if err != nil {
 		return nil, poll
 	}
-	now, rows, pause := m.engine.Now(), answers[0].Rows, poll
+	now, rows, pause := m.host.Now(), answers[0].Rows, poll
 	for i, row := range rows {
 		if left := time.UnixMilli(store.KeyInt(row.Key)).Sub(now); left > 0 {
 			rows, pause = rows[:i], min(max(left, minPoll), poll)
@@ -71,7 +69,7 @@ func (m *Master) claim() (rounds []string, pause time.Duration) {
 	if len(rows) == 0 {
 		return nil, pause
 	}
-	err = m.engine.Batcher.Do(catalog.Target, func(tx *batch.Tx) error {
+	err = m.host.Catalog().Update(ctx, func(tx *rank.Tx) error {
 		rounds = nil
 		for _, row := range rows {
 			if tx.Get(due, row.ID) == row.Key {
@@ -91,10 +89,10 @@ func (m *Master) claim() (rounds []string, pause time.Duration) {
 func (m *Master) attend(ctx context.Context, id string) error {
 	parts := strings.Split(id, "/") // written by dueID
 	_, err := m.close(ctx, parts[0], parts[1], parts[2])
-	if !fault.Is(err, fault.NoBoard, fault.NoQuestion, fault.Closed, fault.Invalid) {
+	if !rank.HasCode(err, rank.CodeNoBoard, CodeNoQuestion, rank.CodeClosed, rank.CodeInvalid) {
 		return err
 	}
-	return m.engine.Batcher.Do(catalog.Target, func(tx *batch.Tx) error {
+	return m.host.Catalog().Update(ctx, func(tx *rank.Tx) error {
 		tx.Put(due, id, "")
 		return nil
 	})

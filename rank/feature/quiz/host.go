@@ -5,14 +5,14 @@ import (
 	"context"
 	"time"
 
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 )
 
 // Open shows a hosted question to every viewer and starts everyone's clock.
 // Seconds, unless nil, replaces its countdown. Opening it again changes nothing.
-func (m *Master) Open(name, id string, seconds *int) (view *View, err error) {
-	err = m.amend(name, func(d *draft) error {
+func (m *Master) Open(ctx context.Context, name, id string, seconds *int) (view *View, err error) {
+	err = m.amend(ctx, name, func(d *draft) error {
 		q, err := d.findHosted(id)
 		if err != nil {
 			return err
@@ -22,15 +22,15 @@ func (m *Master) Open(name, id string, seconds *int) (view *View, err error) {
 			view = q.playerView()
 			return nil
 		case q.Round.State != "":
-			return fault.Closed.New("question %q has been asked; reset the board with DELETE …/scores to ask it again", id)
+			return rank.CodeClosed.New("question %q has been asked; reset the board with DELETE …/scores to ask it again", id)
 		case running != nil:
-			return fault.QuestionOpen.New("question %q has not closed yet, and one is open at a time", running.ID)
+			return CodeQuestionOpen.New("question %q has not closed yet, and one is open at a time", running.ID)
 		}
 		countdown := *cmp.Or(seconds, &q.Seconds)
 		if err := checkSeconds(countdown); err != nil {
 			return err
 		}
-		q.Round = round{ID: board.NewID(), Generation: d.record.Generation, Progress: Progress{State: Open, OpenedAt: shown(m.engine.Now())}}
+		q.Round = round{ID: board.NewID(), Generation: d.record.Generation, Progress: Progress{State: Open, OpenedAt: shown(m.host.Now())}}
 		if countdown > 0 {
 			q.Round.ClosesAt = q.Round.OpenedAt.Add(time.Duration(countdown) * time.Second)
 			d.schedule(q, q.Round.ClosesAt)
@@ -48,7 +48,7 @@ func (d *draft) findHosted(id string) (*question, error) {
 		return nil, err
 	}
 	if !q.Hosted {
-		return nil, fault.Invalid.New(`question %q is always open; only one with "hosted":true opens and closes`, id)
+		return nil, rank.CodeInvalid.New(`question %q is always open; only one with "hosted":true opens and closes`, id)
 	}
 	return new(*q), nil
 }
@@ -62,7 +62,7 @@ func (m *Master) Close(name, id string) (*View, error) {
 
 // close is Close for one round of a question, or for whichever it is in.
 func (m *Master) close(ctx context.Context, name, id, roundID string) (*View, error) {
-	q, err := m.fence(name, id, roundID)
+	q, err := m.fence(ctx, name, id, roundID)
 	if err != nil {
 		return nil, err
 	}
@@ -74,15 +74,15 @@ func (m *Master) close(ctx context.Context, name, id, roundID string) (*View, er
 }
 
 // fence returns once no node can take another answer.
-func (m *Master) fence(name, id, roundID string) (q *question, err error) {
-	err = m.amend(name, func(d *draft) (err error) {
+func (m *Master) fence(ctx context.Context, name, id, roundID string) (q *question, err error) {
+	err = m.amend(ctx, name, func(d *draft) (err error) {
 		if q, err = d.findHosted(id); err != nil {
 			return err
 		}
 		if err = q.inRound(roundID); err != nil || q.Round.State != Open {
 			return err
 		}
-		now := m.engine.Now()
+		now := m.host.Now()
 		q.Round.State, q.Round.ClosedAt = Closing, shown(now)
 		d.schedule(q, now.Add(lease))
 		return d.announce(q)
@@ -92,7 +92,7 @@ func (m *Master) fence(name, id, roundID string) (q *question, err error) {
 
 func (q *question) inRound(roundID string) error {
 	if q.Round.ID == "" || roundID != "" && roundID != q.Round.ID {
-		return fault.Closed.New("question %q has not been opened, or the board has been reset since", q.ID)
+		return rank.CodeClosed.New("question %q has not been opened, or the board has been reset since", q.ID)
 	}
 	return nil
 }
@@ -100,8 +100,8 @@ func (q *question) inRound(roundID string) error {
 // settle takes a question from Closing to Closed. Any number of nodes may do so at once.
 func (m *Master) settle(ctx context.Context, name string, closing *question) (view *View, err error) {
 	var results *Results
-	err = m.engine.Catalog.With(name, func(b *board.Board) (err error) {
-		q, err := m.find(b, closing.ID)
+	err = m.host.WithBoard(ctx, name, func(b *rank.Board) (err error) {
+		q, err := m.find(ctx, b, closing.ID)
 		if err != nil {
 			return err
 		}
@@ -110,7 +110,7 @@ func (m *Master) settle(ctx context.Context, name string, closing *question) (vi
 		}
 		refused, err := m.award(ctx, b, closing)
 		if err == nil {
-			results, err = m.tally(b, closing)
+			results, err = m.tally(ctx, b, closing)
 			results.Refused = refused
 		}
 		return err
@@ -118,7 +118,7 @@ func (m *Master) settle(ctx context.Context, name string, closing *question) (vi
 	if err != nil {
 		return nil, err
 	}
-	err = m.amend(name, func(d *draft) error {
+	err = m.amend(ctx, name, func(d *draft) error {
 		q, err := d.findHosted(closing.ID)
 		if err != nil {
 			return err

@@ -1,16 +1,15 @@
 package quiz
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/catalog"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -25,24 +24,24 @@ type paper struct {
 }
 
 // tables returns where the catalog keeps a board's questions, and their order.
-func tables(record *board.Record) (texts, order store.Table) {
-	prefix := catalog.OwnedBy(&board.Board{Record: *record})
+func tables(record *rank.BoardRecord) (texts, order store.Table) {
+	prefix := catalog.OwnedBy(&rank.Board{Record: *record})
 	return store.Table{Name: prefix + "questions"}, store.Table{Name: prefix + "question-order", Kind: store.Plain}
 }
 
-func (m *Master) paper(record *board.Record) (*paper, error) {
+func (m *Master) paper(ctx context.Context, record *rank.BoardRecord) (*paper, error) {
 	if p, ok := m.papers.Get(record.ID); ok && p.rev == record.Rev {
 		return p, nil
 	}
-	p, err, _ := m.loading.Do(fmt.Sprint(record.ID, "/", record.Rev), func() (any, error) { return m.load(record) })
+	p, err, _ := m.loading.Do(fmt.Sprint(record.ID, "/", record.Rev), func() (any, error) { return m.load(ctx, record) })
 	return p.(*paper), err
 }
 
-func (m *Master) load(record *board.Record) (*paper, error) {
+func (m *Master) load(ctx context.Context, record *rank.BoardRecord) (*paper, error) {
 	texts, order := tables(record)
 	p, stale := &paper{rev: record.Rev}, false
 	for query := (store.Query{Op: store.Range, Table: order, Limit: questionsAtOnce, With: texts.Name}); ; {
-		answers, head, err := m.engine.Batcher.Read(catalog.Target, query)
+		answers, head, err := m.host.Catalog().ReadOrStale(ctx, query)
 		if err != nil {
 			return nil, err
 		}
@@ -82,11 +81,11 @@ func (p *paper) find(id string) (*question, error) {
 
 // noQuestion is the same for a hidden question as for none.
 func noQuestion(id string) error {
-	return fault.NoQuestion.New("there is no question %.70q, or its host has not opened it", id)
+	return CodeNoQuestion.New("there is no question %.70q, or its host has not opened it", id)
 }
 
-func (m *Master) find(b *board.Board, id string) (*question, error) {
-	p, err := m.paper(&b.Record)
+func (m *Master) find(ctx context.Context, b *rank.Board, id string) (*question, error) {
+	p, err := m.paper(ctx, &b.Record)
 	if err != nil {
 		return nil, err
 	}
@@ -94,8 +93,8 @@ func (m *Master) find(b *board.Board, id string) (*question, error) {
 }
 
 // findShown is find for players.
-func (m *Master) findShown(b *board.Board, id string) (*question, error) {
-	q, err := m.find(b, id)
+func (m *Master) findShown(ctx context.Context, b *rank.Board, id string) (*question, error) {
+	q, err := m.find(ctx, b, id)
 	if err == nil && q.Hosted && q.Round.State == "" {
 		return nil, noQuestion(id)
 	}
@@ -105,7 +104,7 @@ func (m *Master) findShown(b *board.Board, id string) (*question, error) {
 // A draft is a board's next revision, in the making.
 type draft struct {
 	*paper
-	record *board.Record
+	record *rank.BoardRecord
 	puts   []store.Cell // in the catalog
 }
 
@@ -113,9 +112,9 @@ var errUnchanged = errors.New("nothing to change")
 
 // amend commits what edit does to a draft, if anything, on the condition that
 // the paper is still the same. It may call edit several times.
-func (m *Master) amend(name string, edit func(*draft) error) error {
-	_, err := m.engine.Catalog.Amend(name, func(record *board.Record) (func(*batch.Tx) error, error) {
-		p, err := m.paper(record)
+func (m *Master) amend(ctx context.Context, name string, edit func(*draft) error) error {
+	_, err := m.host.Amend(ctx, name, func(record *rank.BoardRecord) (func(*rank.Tx) error, error) {
+		p, err := m.paper(ctx, record)
 		if err != nil {
 			return nil, err
 		}
@@ -135,7 +134,7 @@ func (d *draft) put(table store.Table, id, value string) {
 	d.puts = append(d.puts, store.Cell{Table: table, ID: id, Value: value})
 }
 
-func (d *draft) commit(tx *batch.Tx) error {
+func (d *draft) commit(tx *rank.Tx) error {
 	for _, cell := range d.puts {
 		tx.Put(cell.Table, cell.ID, cell.Value)
 	}

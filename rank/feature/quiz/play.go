@@ -2,13 +2,10 @@ package quiz
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -22,9 +19,9 @@ type Player struct {
 }
 
 func (who *Player) check() error {
-	err := input.CheckPlayer("player", who.ID)
+	err := rank.CheckPlayer("player", who.ID)
 	if who.Name != nil {
-		err = cmp.Or(err, input.CheckText("name", *who.Name, rank.MaxName))
+		err = cmp.Or(err, rank.CheckText("name", *who.Name, rank.MaxName))
 	}
 	return err
 }
@@ -36,28 +33,28 @@ type Look struct {
 }
 
 // Peek shows a question to nobody in particular, and starts no clock.
-func (m *Master) Peek(b *board.Board, id string) (*Look, error) {
-	q, err := m.findShown(b, id)
+func (m *Master) Peek(ctx context.Context, b *rank.Board, id string) (*Look, error) {
+	q, err := m.findShown(ctx, b, id)
 	if err != nil {
 		return nil, err
 	}
-	_, err = m.read(b, 0, nil)
+	_, err = m.read(ctx, b, 0, nil)
 	return &Look{View: q.playerView()}, err
 }
 
 // Look shows a player a question. Unless that is hosted, their first look starts their clock.
-func (m *Master) Look(b *board.Board, id string, who Player) (*Look, error) {
-	q, err := m.findShown(b, id)
+func (m *Master) Look(ctx context.Context, b *rank.Board, id string, who Player) (*Look, error) {
+	q, err := m.findShown(ctx, b, id)
 	if err = cmp.Or(who.check(), err); err != nil {
 		return nil, err
 	}
-	sheets, err := m.sheets(b, who.ID, q)
+	sheets, err := m.sheets(ctx, b, who.ID, q)
 	if err != nil {
 		return nil, err
 	}
 	s := sheets[0]
 	if !q.Hosted && s == (sheet{}) {
-		err = m.engine.Do(b, &rank.PlayerOp{Player: who.ID, Run: func(p *ledger.PlayerTx) error {
+		err = m.host.Do(ctx, b, &rank.PlayerOp{Player: who.ID, Run: func(p *rank.PlayerTx) error {
 			if s = q.sheetOf(p); s != (sheet{}) {
 				return nil
 			}
@@ -77,8 +74,8 @@ type Receipt struct {
 
 // Answer uses one of a player's attempts. A hosted question only notes the
 // choice, in place of any before it; any other scores it in the same act.
-func (m *Master) Answer(b *board.Board, id string, who Player, choice *int) (*Receipt, error) {
-	q, err := m.findShown(b, id)
+func (m *Master) Answer(ctx context.Context, b *rank.Board, id string, who Player, choice *int) (*Receipt, error) {
+	q, err := m.findShown(ctx, b, id)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +83,7 @@ func (m *Master) Answer(b *board.Board, id string, who Player, choice *int) (*Re
 		return nil, err
 	}
 	var s sheet
-	act := &rank.PlayerOp{Player: who.ID, Run: func(p *ledger.PlayerTx) error {
+	act := &rank.PlayerOp{Player: who.ID, Run: func(p *rank.PlayerTx) error {
 		s = q.sheetOf(p)
 		if err := cmp.Or(q.admits(&s, p.Now), b.Accepts(p.Now, p.Now), p.Introduce(who.Own, who.Name, nil)); err != nil {
 			return err
@@ -97,7 +94,7 @@ func (m *Master) Answer(b *board.Board, id string, who Player, choice *int) (*Re
 	if !q.Hosted {
 		act.Wants, receipt.Result = rank.ScoreAndRank, &act.Result
 	}
-	if err = m.engine.Do(b, act); err != nil {
+	if err = m.host.Do(ctx, b, act); err != nil {
 		return nil, err
 	}
 	receipt.Answer = q.report(b, s)
@@ -107,16 +104,16 @@ func (m *Master) Answer(b *board.Board, id string, who Player, choice *int) (*Re
 func (q *question) admits(s *sheet, now time.Time) error {
 	switch r := &q.Round; {
 	case q.Hosted && (r.State != Open || !r.ClosesAt.IsZero() && !now.Before(r.ClosesAt)):
-		return fault.Closed.New("question %q has closed, and takes no more answers", q.ID)
+		return rank.CodeClosed.New("question %q has closed, and takes no more answers", q.ID)
 	case s.Won:
-		return fault.Answered.New("the player has already answered question %q correctly", q.ID)
+		return CodeAnswered.New("the player has already answered question %q correctly", q.ID)
 	case int(s.Attempts) >= q.Attempts:
-		return fault.Answered.New("the player has no attempt left at question %q, which allows %d", q.ID, q.Attempts)
+		return CodeAnswered.New("the player has no attempt left at question %q, which allows %d", q.ID, q.Attempts)
 	}
 	return nil
 }
 
-func (q *question) attempt(p *ledger.PlayerTx, s *sheet, choice int) (err error) {
+func (q *question) attempt(p *rank.PlayerTx, s *sheet, choice int) (err error) {
 	s.Answered, s.Attempts, s.Choice, s.Judged = p.Now.UnixNano(), s.Attempts+1, uint8(choice), false
 	if q.Hosted {
 		s.Started = q.Round.OpenedAt.UnixNano()
@@ -137,12 +134,12 @@ type Script struct {
 }
 
 // Answers returns a player's script.
-func (m *Master) Answers(b *board.Board, player string) (*Script, error) {
-	p, err := m.paper(&b.Record)
-	if err = cmp.Or(input.CheckPlayer("player", player), err); err != nil {
+func (m *Master) Answers(ctx context.Context, b *rank.Board, player string) (*Script, error) {
+	p, err := m.paper(ctx, &b.Record)
+	if err = cmp.Or(rank.CheckPlayer("player", player), err); err != nil {
 		return nil, err
 	}
-	sheets, err := m.sheets(b, player, p.questions...)
+	sheets, err := m.sheets(ctx, b, player, p.questions...)
 	script := &Script{}
 	for i, s := range sheets {
 		q := p.questions[i]
@@ -157,12 +154,12 @@ func (m *Master) Answers(b *board.Board, player string) (*Script, error) {
 	return script, err
 }
 
-func (m *Master) sheets(b *board.Board, player string, questions ...*question) (sheets []sheet, err error) {
+func (m *Master) sheets(ctx context.Context, b *rank.Board, player string, questions ...*question) (sheets []sheet, err error) {
 	queries := make([]store.Query, len(questions))
 	for i, q := range questions {
 		queries[i] = store.Query{Op: store.Get, Table: q.sheets(), ID: player}
 	}
-	found, err := m.read(b, b.ShardOf(player), queries)
+	found, err := m.read(ctx, b, b.ShardOf(player), queries)
 	for _, answer := range found {
 		sheets = append(sheets, parseSheet(answer.Value))
 	}

@@ -6,9 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank"
 )
 
 const (
@@ -22,27 +20,27 @@ const (
 
 // A Spec is a question as an admin writes it.
 type Spec struct {
-	Prompt   string       `json:"prompt"`
-	Choices  []string     `json:"choices"`
-	Answer   *int         `json:"answer,omitzero"`
-	Points   input.Number `json:"points"`
-	Attempts int          `json:"attempts"`
-	Hosted   bool         `json:"hosted"`
-	Seconds  int          `json:"seconds,omitzero"` // of a hosted question's countdown, if it has one
+	Prompt   string      `json:"prompt"`
+	Choices  []string    `json:"choices"`
+	Answer   *int        `json:"answer,omitzero"`
+	Points   rank.Number `json:"points"`
+	Attempts int         `json:"attempts"`
+	Hosted   bool        `json:"hosted"`
+	Seconds  int         `json:"seconds,omitzero"` // of a hosted question's countdown, if it has one
 }
 
 // Defaults returns the spec of a question for which nothing was chosen.
 func Defaults() Spec { return Spec{Points: "1", Attempts: 1} }
 
 // checked returns the spec with its points spelled as the board spells them.
-func (s Spec) checked(settings *board.Settings) (Spec, error) {
+func (s Spec) checked(settings *rank.Settings) (Spec, error) {
 	units, badPoints := settings.Decimals.Parse("points", s.Points, settings.Round)
 	err := cmp.Or(
 		checkWords("prompt", strings.ReplaceAll(s.Prompt, "\n", " "), maxPrompt),
-		input.CheckRange("the number of choices", len(s.Choices), 2, maxChoices),
+		rank.CheckRange("the number of choices", len(s.Choices), 2, maxChoices),
 		s.checkIndex("answer", s.Answer),
 		badPoints,
-		input.CheckRange("attempts", s.Attempts, 1, maxAttempts),
+		rank.CheckRange("attempts", s.Attempts, 1, maxAttempts),
 		checkSeconds(s.Seconds),
 	)
 	for i, choice := range s.Choices {
@@ -52,9 +50,9 @@ func (s Spec) checked(settings *board.Settings) (Spec, error) {
 	case err != nil:
 		return s, err
 	case units < 0:
-		return s, fault.Invalid.New("points must be 0 or more")
+		return s, rank.CodeInvalid.New("points must be 0 or more")
 	case s.Seconds != 0 && !s.Hosted:
-		return s, fault.Invalid.New(`seconds is the countdown of a hosted question; add "hosted":true`)
+		return s, rank.CodeInvalid.New(`seconds is the countdown of a hosted question; add "hosted":true`)
 	}
 	s.Points = settings.Decimals.Format(units)
 	return s, nil
@@ -62,18 +60,18 @@ func (s Spec) checked(settings *board.Settings) (Spec, error) {
 
 func checkWords(field, text string, limit int) error {
 	if strings.TrimSpace(text) == "" {
-		return fault.Invalid.New("%s is required, and must not be blank", field)
+		return rank.CodeInvalid.New("%s is required, and must not be blank", field)
 	}
-	return input.CheckText(field, text, limit)
+	return rank.CheckText(field, text, limit)
 }
 
-func checkSeconds(seconds int) error { return input.CheckRange("seconds", seconds, 0, maxSeconds) }
+func checkSeconds(seconds int) error { return rank.CheckRange("seconds", seconds, 0, maxSeconds) }
 
 func (s *Spec) checkIndex(field string, index *int) error {
 	if index == nil {
-		return fault.Invalid.New("%s is required: the index of one of the choices, from 0", field)
+		return rank.CodeInvalid.New("%s is required: the index of one of the choices, from 0", field)
 	}
-	return input.CheckRange(field, *index, 0, len(s.Choices)-1)
+	return rank.CheckRange(field, *index, 0, len(s.Choices)-1)
 }
 
 // judgesLike reports whether two specs would take and score the same answers.

@@ -7,7 +7,7 @@
 // with their score. Until a hosted question closes, nothing that is stored or
 // sent depends on whether an answer to it was right.
 //
-// As in package rank, whatever takes a *board.Board belongs inside Catalog.With.
+// As in package rank, whatever takes a *rank.Board belongs inside Catalog.With.
 package quiz
 
 import (
@@ -19,13 +19,20 @@ import (
 	"github.com/rankcast/rankcast/rank"
 )
 
+// The codes of this package's errors.
+const (
+	CodeNoQuestion   rank.Code = "question_not_found"
+	CodeAnswered     rank.Code = "already_answered"
+	CodeQuestionOpen rank.Code = "question_open"
+)
+
 // remembered is how many boards' questions a node keeps at hand.
 const remembered = 1000
 
 // A Master runs the quizzes of a node. All its methods may be called at once.
 type Master struct {
-	engine *rank.Engine
-	log    *slog.Logger
+	host *rank.Host
+	log  *slog.Logger
 
 	papers   *lru.Cache[string, *paper] // by the board's ID
 	loading  singleflight.Group
@@ -33,7 +40,7 @@ type Master struct {
 }
 
 // New returns a master. No countdown ends until Run is called.
-func New(engine *rank.Engine, log *slog.Logger) *Master {
+func New(host *rank.Host, log *slog.Logger) *Master {
 	papers, _ := lru.New[string, *paper](remembered) // fails only for a size below 1
-	return &Master{engine: engine, log: log, papers: papers}
+	return &Master{host: host, log: log, papers: papers}
 }

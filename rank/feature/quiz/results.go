@@ -1,17 +1,18 @@
 package quiz
 
 import (
+	"context"
 	"sync"
 
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
 // List returns a board's questions for its host, in the order written, each
 // with its answer and how many players have answered.
-func (m *Master) List(b *board.Board) ([]*View, error) {
-	p, err := m.paper(&b.Record)
+func (m *Master) List(ctx context.Context, b *rank.Board) ([]*View, error) {
+	p, err := m.paper(ctx, &b.Record)
 	if err != nil {
 		return nil, err
 	}
@@ -19,7 +20,7 @@ func (m *Master) List(b *board.Board) ([]*View, error) {
 	for i, q := range p.questions {
 		queries[i] = q.answered()
 	}
-	answered, err := m.count(b, queries)
+	answered, err := m.count(ctx, b, queries)
 	views := make([]*View, len(p.questions))
 	for i, q := range p.questions {
 		if views[i] = q.hostView(); views[i].Results == nil {
@@ -30,28 +31,28 @@ func (m *Master) List(b *board.Board) ([]*View, error) {
 }
 
 // Results returns one question for its host, with how the room has answered so far.
-func (m *Master) Results(b *board.Board, id string) (*View, error) {
-	q, err := m.find(b, id)
+func (m *Master) Results(ctx context.Context, b *rank.Board, id string) (*View, error) {
+	q, err := m.find(ctx, b, id)
 	if err != nil {
 		return nil, err
 	}
 	view := q.hostView()
 	if view.Results != nil {
-		_, err = m.read(b, 0, nil)
+		_, err = m.read(ctx, b, 0, nil)
 	} else {
-		view.Results, err = m.tally(b, q)
+		view.Results, err = m.tally(ctx, b, q)
 	}
 	return view, err
 }
 
 func (q *question) answered() store.Query { return store.Query{Op: store.Size, Table: q.chosen()} }
 
-func (m *Master) tally(b *board.Board, q *question) (*Results, error) {
+func (m *Master) tally(ctx context.Context, b *rank.Board, q *question) (*Results, error) {
 	queries := make([]store.Query, len(q.Choices))
 	for i := range queries {
 		queries[i] = store.Query{Op: store.Place, Table: q.chosen(), Key: store.IntKey(int64(i + 1)), ID: "-"}
 	}
-	upTo, err := m.count(b, queries) // the players who chose each choice or one before it
+	upTo, err := m.count(ctx, b, queries) // the players who chose each choice or one before it
 	results := &Results{}
 	for _, players := range upTo {
 		results.Counts, results.Answered = append(results.Counts, players-results.Answered), players
@@ -60,11 +61,11 @@ func (m *Master) tally(b *board.Board, q *question) (*Results, error) {
 }
 
 // count adds up each query's Count over a board's shards.
-func (m *Master) count(b *board.Board, queries []store.Query) ([]int, error) {
+func (m *Master) count(ctx context.Context, b *rank.Board, queries []store.Query) ([]int, error) {
 	var mu sync.Mutex
 	sums := make([]int, len(queries))
-	return sums, batch.Each(b.Shards, func(shard int) error {
-		answers, err := m.read(b, shard, queries)
+	return sums, rank.EachShard(b, func(shard int) error {
+		answers, err := m.read(ctx, b, shard, queries)
 		mu.Lock()
 		defer mu.Unlock()
 		for i, answer := range answers {
@@ -76,10 +77,10 @@ func (m *Master) count(b *board.Board, queries []store.Query) ([]int, error) {
 
 // read asks a shard any number of queries. It goes there even with none, since
 // only the shard can tell that the board, and so its paper, is out of date.
-func (m *Master) read(b *board.Board, shard int, queries []store.Query) (all []store.Answer, err error) {
+func (m *Master) read(ctx context.Context, b *rank.Board, shard int, queries []store.Query) (all []store.Answer, err error) {
 	for {
 		n := min(len(queries), batch.MaxCells)
-		answers, _, err := m.engine.Batcher.ReadCurrent(b.Target(shard), queries[:n]...)
+		answers, err := m.host.Shard(b, shard).Read(ctx, queries[:n]...)
 		if all, queries = append(all, answers...), queries[n:]; err != nil || len(queries) == 0 {
 			return all, err
 		}

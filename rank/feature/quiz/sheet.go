@@ -4,9 +4,8 @@ import (
 	"encoding/binary"
 	"time"
 
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -16,12 +15,12 @@ const slowest = 24 * time.Hour
 
 // sheets has a sheet for each player who has looked or answered.
 func (q *question) sheets() store.Table {
-	return board.PerPlayer(store.Table{Name: "sheets/" + q.Key})
+	return rank.PerPlayer(store.Table{Name: "sheets/" + q.Key})
 }
 
 // chosen has a row for each player who has answered, keyed by their last choice.
 func (q *question) chosen() store.Table {
-	return board.PerPlayer(store.Table{Name: "chosen/" + q.Key, Kind: store.Plain})
+	return rank.PerPlayer(store.Table{Name: "chosen/" + q.Key, Kind: store.Plain})
 }
 
 // A sheet is what one player has done with one question. Its layout is a stored format.
@@ -41,9 +40,9 @@ func parseSheet(record string) (s sheet) {
 	return s
 }
 
-func (q *question) sheetOf(p *ledger.PlayerTx) sheet { return parseSheet(p.Get(q.sheets(), p.ID)) }
+func (q *question) sheetOf(p *rank.PlayerTx) sheet { return parseSheet(p.Get(q.sheets(), p.ID)) }
 
-func (q *question) save(p *ledger.PlayerTx, s *sheet) {
+func (q *question) save(p *rank.PlayerTx, s *sheet) {
 	record, _ := binary.Append(nil, binary.BigEndian, s) // every field has a fixed size
 	p.Put(q.sheets(), p.ID, string(record))
 }
@@ -57,13 +56,13 @@ func (s *sheet) milliseconds() int64 {
 }
 
 // worth is the question's points, rounded, as the board's decimals may have changed since it was written.
-func (q *question) worth(b *board.Board) (units int64, err error) {
+func (q *question) worth(b *rank.Board) (units int64, err error) {
 	return b.Decimals.Parse("the question's points", q.Points, true)
 }
 
 // judge scores a sheet's last attempt, dated at a time or, if that is zero, now.
-func (q *question) judge(p *ledger.PlayerTx, s *sheet, at time.Time) (err error) {
-	score := ledger.Score{At: at, ID: "question:" + q.ID}
+func (q *question) judge(p *rank.PlayerTx, s *sheet, at time.Time) (err error) {
+	score := rank.Points{At: at, ID: "question:" + q.ID}
 	if s.Judged, s.Won = true, int(s.Choice) == *q.Answer; s.Won {
 		if score.Units, err = q.worth(p.Board); err != nil {
 			return err
@@ -85,12 +84,12 @@ type Answer struct {
 	Milliseconds int64     `json:"milliseconds"`
 
 	// The verdict, which a hosted question holds back until it is closed.
-	Correct *bool        `json:"correct,omitzero"`
-	Points  input.Number `json:"points,omitzero"`
+	Correct *bool       `json:"correct,omitzero"`
+	Points  rank.Number `json:"points,omitzero"`
 }
 
 // report returns nil for a sheet with no attempt.
-func (q *question) report(b *board.Board, s sheet) *Answer {
+func (q *question) report(b *rank.Board, s sheet) *Answer {
 	if s.Attempts == 0 {
 		return nil
 	}

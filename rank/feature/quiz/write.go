@@ -1,22 +1,21 @@
 package quiz
 
 import (
+	"context"
 	"reflect"
 
-	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
 // Put writes a question, or replaces one and leaves it in its place. Once a
 // question has been opened or answered, only its wording and countdown may change.
-func (m *Master) Put(name, id string, spec Spec) (view *View, created bool, err error) {
-	if err = input.CheckName("the question's id", id); err != nil {
+func (m *Master) Put(ctx context.Context, name, id string, spec Spec) (view *View, created bool, err error) {
+	if err = rank.CheckName("the question's id", id); err != nil {
 		return nil, false, err
 	}
-	err = m.amend(name, func(d *draft) error {
+	err = m.amend(ctx, name, func(d *draft) error {
 		checked, err := spec.checked(&d.record.Settings)
 		if err != nil {
 			return err
@@ -26,7 +25,7 @@ func (m *Master) Put(name, id string, spec Spec) (view *View, created bool, err 
 		if created = old == nil; created {
 			err = d.add(next)
 		} else {
-			err = m.replace(d, old, next)
+			err = m.replace(ctx, d, old, next)
 		}
 		view = next.hostView()
 		return err
@@ -36,19 +35,19 @@ func (m *Master) Put(name, id string, spec Spec) (view *View, created bool, err 
 
 func (d *draft) add(q *question) error {
 	if len(d.questions) >= maxQuestions {
-		return fault.Invalid.New("a board holds %d questions; delete one first", maxQuestions)
+		return rank.CodeInvalid.New("a board holds %d questions; delete one first", maxQuestions)
 	}
 	_, order := tables(d.record)
 	d.put(order, q.ID, store.IntKey(int64(d.record.Rev)))
 	return d.save(q)
 }
 
-func (m *Master) replace(d *draft, old, next *question) error {
+func (m *Master) replace(ctx context.Context, d *draft, old, next *question) error {
 	if next.Key, next.Round = old.Key, old.Round; reflect.DeepEqual(old, next) {
 		return nil
 	}
 	if !next.judgesLike(&old.Spec) {
-		if err := m.refuseIfAsked(d.record.Name, old); err != nil {
+		if err := m.refuseIfAsked(ctx, d.record.Name, old); err != nil {
 			return err
 		}
 	}
@@ -60,29 +59,29 @@ func (m *Master) replace(d *draft, old, next *question) error {
 
 // refuseIfAsked can miss a first answer that is on its way. That one keeps the
 // verdict it was given, and its sheet still allows only one reward.
-func (m *Master) refuseIfAsked(name string, q *question) error {
+func (m *Master) refuseIfAsked(ctx context.Context, name string, q *question) error {
 	var answered []int
-	err := m.engine.Catalog.With(name, func(b *board.Board) (err error) {
-		answered, err = m.count(b, []store.Query{q.answered()})
+	err := m.host.WithBoard(ctx, name, func(b *rank.Board) (err error) {
+		answered, err = m.count(ctx, b, []store.Query{q.answered()})
 		return err
 	})
 	if err != nil || answered[0] == 0 && q.Round.State == "" {
 		return err
 	}
-	return fault.Answered.New("question %q has been opened or answered, so only its wording and seconds can change; "+
+	return CodeAnswered.New("question %q has been opened or answered, so only its wording and seconds can change; "+
 		"delete it and write it again, or reset the board with DELETE …/scores", q.ID)
 }
 
 // Delete removes a question and its answers. Points that it gave stay; an open
 // hosted question is called off, and gives none.
-func (m *Master) Delete(name, id string) error {
+func (m *Master) Delete(ctx context.Context, name, id string) error {
 	var q *question
-	err := m.amend(name, func(d *draft) (err error) {
+	err := m.amend(ctx, name, func(d *draft) (err error) {
 		if q, err = d.find(id); err != nil {
 			return err
 		}
 		if q.Round.State == Closing {
-			return fault.QuestionOpen.New("question %q is awarding its points; delete it once it has closed", id)
+			return CodeQuestionOpen.New("question %q is awarding its points; delete it once it has closed", id)
 		}
 		if d.announced(q) {
 			d.record.Announcement = nil
@@ -96,9 +95,9 @@ func (m *Master) Delete(name, id string) error {
 		return err
 	}
 	// Tables that a failure leaves are never read, and go with their players or the standings.
-	return m.engine.Catalog.With(name, func(b *board.Board) error {
-		return batch.Each(b.Shards, func(shard int) error {
-			return m.engine.Batcher.Do(b.Target(shard), func(tx *batch.Tx) error {
+	return m.host.WithBoard(ctx, name, func(b *rank.Board) error {
+		return rank.EachShard(b, func(shard int) error {
+			return m.host.Shard(b, shard).Update(ctx, func(tx *rank.Tx) error {
 				tx.Drop(q.sheets().Name)
 				tx.Drop(q.chosen().Name)
 				return nil

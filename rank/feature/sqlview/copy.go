@@ -8,11 +8,9 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/wait"
 )
 
@@ -20,22 +18,22 @@ import (
 type generation struct {
 	id    int64
 	board string
-	standings.Table
+	rank.Table
 	asOf   time.Time
 	digest string
 }
 
 // copyTable makes a table's rows in SQL what they are in the store. If the table
 // is still settling it does nothing, and returns the store's name for it.
-func (t *term) copyTable(ctx context.Context, b *board.Board, table standings.Table) (settling string, err error) {
-	g := &generation{id: rand.Int64(), board: b.Name, Table: table, asOf: t.engine.Now()}
+func (t *term) copyTable(ctx context.Context, b *rank.Board, table rank.Table) (settling string, err error) {
+	g := &generation{id: rand.Int64(), board: b.Name, Table: table, asOf: t.host.Now()}
 	slot, err := table.Find(b, g.asOf)
-	if fault.Is(err, fault.NoWindow, fault.NoPeriod, fault.Invalid) || err == nil && tableOf(slot) != table {
+	if rank.HasCode(err, rank.CodeNoWindow, rank.CodeNoPeriod, rank.CodeInvalid) || err == nil && tableOf(slot) != table {
 		return "", t.db.withdraw(ctx, g) // the window is gone, or no longer has the period
 	} else if err != nil {
 		return "", err
 	}
-	page, err := t.engine.Standings.Page(b, &standings.View{Table: table, Limit: standings.MaxLimit})
+	page, err := t.host.Standings().Page(ctx, b, &rank.View{Table: table, Limit: rank.MaxLimit})
 	switch {
 	case err != nil:
 		return "", err
@@ -47,9 +45,9 @@ func (t *term) copyTable(ctx context.Context, b *board.Board, table standings.Ta
 		return "", t.db.withdraw(ctx, g)
 	case page.Next != "":
 		// A cursor alone would miss each player who rose past it.
-		return "", transfer.WithEntries(ctx, t.engine, slot, g.asOf, func(entries transfer.Entries) error { return t.write(ctx, g, entries) })
+		return "", transfer.WithEntries(ctx, t.host, slot, g.asOf, func(entries transfer.Entries) error { return t.write(ctx, g, entries) })
 	}
-	return "", t.write(ctx, g, func(visit func(standings.Entry) error) error {
+	return "", t.write(ctx, g, func(visit func(rank.Entry) error) error {
 		for _, entry := range page.Entries {
 			if err := visit(entry); err != nil {
 				return err
@@ -62,7 +60,7 @@ func (t *term) copyTable(ctx context.Context, b *board.Board, table standings.Ta
 // write fills a generation and shows it, unless the one that is shown has the same rows.
 func (t *term) write(ctx context.Context, g *generation, entries transfer.Entries) error {
 	hash, rows, rest := sha256.New(), 0, wait.Pace(ctx, restRatio)
-	err := entries(func(e standings.Entry) error {
+	err := entries(func(e rank.Entry) error {
 		if rows++; rows%pageRows == 0 {
 			rest()
 		}
@@ -77,8 +75,8 @@ func (t *term) write(ctx context.Context, g *generation, entries transfer.Entrie
 		return err
 	}
 
-	page := make([]standings.Entry, 0, pageRows)
-	err = entries(func(e standings.Entry) (err error) {
+	page := make([]rank.Entry, 0, pageRows)
+	err = entries(func(e rank.Entry) (err error) {
 		if len(page) == pageRows {
 			err, page = t.db.fill(ctx, g, page, false), page[:0]
 		}

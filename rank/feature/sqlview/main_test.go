@@ -18,12 +18,14 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/feature/sqlview"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 )
+
+// ctx is for calls that no test cancels.
+var ctx = context.Background()
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
@@ -34,7 +36,7 @@ type site struct {
 	*testing.T
 	clock   *ranktest.Clock
 	store   *spy
-	engine  *rank.Engine
+	engine  ranktest.Node
 	db      *sql.DB
 	dialect sqlstore.Dialect
 }
@@ -74,7 +76,7 @@ func (s *spy) Listen(ctx context.Context, heard func(store.Notice), missed func(
 
 func newSite(t *testing.T, s store.Store, db *sql.DB, dialect sqlstore.Dialect) *site {
 	clock, watched := ranktest.NewClock(t, "2026-03-08T10:00:00Z"), &spy{Store: s}
-	engine := rank.New(watched, rank.Options{Now: clock.Now, Log: ranktest.Quiet})
+	engine := ranktest.NewNode(watched, rank.Options{Now: clock.Now, Log: ranktest.Quiet})
 	ranktest.Background(t, engine.Run)
 	return &site{t, clock, watched, engine, db, dialect}
 }
@@ -100,33 +102,33 @@ func onPostgres(t *testing.T, server *pgtest.Server, first ...string) *site {
 
 // start runs a node's mirror, which refreshes each minute of the site's clock.
 func (s *site) start(lease time.Duration) (stop func()) {
-	return ranktest.Background(s, sqlview.New(s.engine, s, sqlview.Options{Lease: lease, Tick: 10 * time.Millisecond, Log: ranktest.Quiet}).Run)
+	return ranktest.Background(s, sqlview.New(s.engine.Host, s, sqlview.Options{Lease: lease, Tick: 10 * time.Millisecond, Log: ranktest.Quiet}).Run)
 }
 
 func (s *site) put(name, settings string) {
 	s.Helper()
-	_, _, err := s.engine.Catalog.Put(name, []byte(settings))
+	_, _, err := s.engine.PutBoard(ctx, name, ranktest.JSON(settings))
 	require.NoError(s, err)
 }
 
-func (s *site) with(name string, do func(*board.Board) error) {
+func (s *site) with(name string, do func(*rank.Board) error) {
 	s.Helper()
-	require.NoError(s, s.engine.Catalog.With(name, do))
+	require.NoError(s, s.engine.WithBoard(ctx, name, do))
 }
 
 func (s *site) tryPost(name string, scores ...string) error {
-	return s.engine.Catalog.With(name, func(b *board.Board) (err error) {
+	return s.engine.WithBoard(ctx, name, func(b *rank.Board) (err error) {
 		acts := make([]*rank.PlayerOp, len(scores))
 		for i, text := range scores {
 			var score rank.Score
-			if err = input.Decode([]byte(text), &score); err != nil {
+			if err = rank.DecodeJSON([]byte(text), &score); err != nil {
 				return err
 			}
 			if acts[i], err = s.engine.Prepare(b, &score, rank.ScoreOnly); err != nil {
 				return err
 			}
 		}
-		return s.engine.DoAll(b, acts...)
+		return s.engine.DoAll(ctx, b, acts...)
 	})
 }
 

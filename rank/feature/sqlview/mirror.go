@@ -42,14 +42,14 @@ type Options struct {
 
 // A Mirror is one node's part in keeping the standings.
 type Mirror struct {
-	engine   *rank.Engine
+	host     *rank.Host
 	database Database
 	options  Options
 }
 
 // New returns a mirror of an engine's boards.
-func New(engine *rank.Engine, database Database, options Options) *Mirror {
-	return &Mirror{engine, database, Options{
+func New(host *rank.Host, database Database, options Options) *Mirror {
+	return &Mirror{host, database, Options{
 		Every: cmp.Or(options.Every, DefaultEvery), Lease: cmp.Or(options.Lease, 30*time.Second),
 		Tick: cmp.Or(options.Tick, time.Second), Log: cmp.Or(options.Log, slog.Default()),
 	}}

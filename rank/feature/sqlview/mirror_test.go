@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 )
@@ -56,8 +55,8 @@ func takeNoStaleName(s *site) {
 	s.start(longLease)
 	s.soon(`SELECT player, name FROM standings`, "ann -")
 	s.idle()
-	s.with("game", func(b *board.Board) error {
-		_, err := s.engine.Patch(b, "ann", &rank.Patch{Description: rank.Description{Name: new("Ann")}})
+	s.with("game", func(b *rank.Board) error {
+		_, err := s.engine.Patch(ctx, b.Name, "ann", rank.Patch{Description: rank.Description{Name: new("Ann")}})
 		return err
 	})
 	s.store.stale.Store(true)
@@ -90,21 +89,21 @@ func loseWhatIsGone(s *site) {
 	stop := s.start(longLease)
 	s.soon(`SELECT COUNT(*) FROM standings`, "13")
 
-	s.with("game", func(b *board.Board) error { return s.engine.Erase(b, "bo", "") })
-	s.with("game", func(b *board.Board) error {
-		_, err := s.engine.Patch(b, "ann", &rank.Patch{Hidden: new(true)})
+	s.with("game", func(b *rank.Board) error { return s.engine.Erase(ctx, b.Name, "bo", "") })
+	s.with("game", func(b *rank.Board) error {
+		_, err := s.engine.Patch(ctx, b.Name, "ann", rank.Patch{Hidden: new(true)})
 		return err
 	})
 	s.soon(everyRow, "game all - - 1 cy 1, game daily 2026-03-08 - 1 cy 1, game spare - - 1 cy 1, other all - - 1 ann 1")
 
 	s.clock.Advance(48 * time.Hour)
-	require.NoError(s, s.engine.Catalog.DeleteWindow("game", "spare"))
+	require.NoError(s, s.engine.DeleteWindow(ctx, "game", "spare"))
 	s.soon(everyRow, "game all - - 1 cy 1, other all - - 1 ann 1")
 
-	require.NoError(s, s.engine.Catalog.Delete("game"))
+	require.NoError(s, s.engine.DeleteBoard(ctx, "game"))
 	s.await(0, everyRow, "other all - - 1 ann 1")
 	stop()
-	require.NoError(s, s.engine.Catalog.Delete("other")) // with no node to see it
+	require.NoError(s, s.engine.DeleteBoard(ctx, "other")) // with no node to see it
 	s.start(3 * time.Second)
 	s.await(0, `SELECT (SELECT COUNT(*) FROM rankcast_standings_rows) + (SELECT COUNT(*) FROM rankcast_standings_generations)
 		+ (SELECT COUNT(*) FROM rankcast_standings_boards)`, "0")
@@ -130,7 +129,7 @@ func loseUnkeptPeriods(s *site) {
 	for _, want := range []string{"carried 2026-03-08, carried 2026-03-09, fixed 2026-03-08", "carried 2026-03-09, carried 2026-03-10"} {
 		s.idle()
 		s.clock.Advance(24 * time.Hour)
-		require.NoError(s, s.engine.Jobs.Sweep(s.Context()))
+		require.NoError(s, s.engine.RunDueTasks(s.Context()))
 		s.await(time.Second, periods, want)
 	}
 }

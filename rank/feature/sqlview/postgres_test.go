@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/catalog"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store/redisstore"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
@@ -21,7 +21,7 @@ func TestTheStandingsAreKeptThroughAPooler(t *testing.T) {
 		index, err := redisstore.Open(t.Context(), redis.URL(), redisstore.Options{Journalled: true, Log: ranktest.Quiet})
 		require.NoError(t, err)
 		t.Cleanup(func() { require.NoError(t, index.Close()) })
-		opened, err := sqlstore.Open(t.Context(), index, database, sqlstore.Options{First: catalog.Shard, Log: ranktest.Quiet})
+		opened, err := sqlstore.Open(t.Context(), index, database, sqlstore.Options{First: rank.CatalogShard, Log: ranktest.Quiet})
 		require.NoError(t, err)
 		t.Cleanup(func() { require.NoError(t, opened.Close()) })
 		db, dialect := opened.SQL()

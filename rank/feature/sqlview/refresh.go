@@ -7,20 +7,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
 // refresh brings a board's rows up to date, and says when it is next due.
 func (t *term) refresh(ctx context.Context, d *duty) error {
-	began := t.engine.Now()
+	began := t.host.Now()
 	d.gone = false
-	err := t.engine.Catalog.With(d.name, func(b *board.Board) error {
+	err := t.host.WithBoard(ctx, d.name, func(b *rank.Board) error {
 		// Jobs are given one interval to finish; after that, the tables that have settled go ahead.
-		settled, err := t.settled(b)
+		settled, err := t.settled(ctx, b)
 		if err != nil || !settled && began.Sub(d.due) < t.options.Every {
 			return err
 		}
@@ -29,7 +28,7 @@ func (t *term) refresh(ctx context.Context, d *duty) error {
 		}
 		return err
 	})
-	if fault.Is(err, fault.NoBoard) {
+	if rank.HasCode(err, rank.CodeNoBoard) {
 		d.stamp, d.edition = "", ""
 		err = t.db.forget(ctx, d.name)
 		d.gone = err == nil
@@ -38,12 +37,12 @@ func (t *term) refresh(ctx context.Context, d *duty) error {
 }
 
 // settled reports whether a board's jobs have caught up with the time. Asking hurries them.
-func (t *term) settled(b *board.Board) (bool, error) {
+func (t *term) settled(ctx context.Context, b *rank.Board) (bool, error) {
 	for _, w := range b.Windows {
 		if !w.HasJobs() {
 			continue
 		}
-		if page, err := t.engine.Standings.Page(b, &standings.View{Table: standings.Table{Window: w.Name}}); err != nil || page.Settling {
+		if page, err := t.host.Standings().Page(ctx, b, &rank.View{Table: rank.Table{Window: w.Name}}); err != nil || page.Settling {
 			return false, err
 		}
 	}
@@ -51,10 +50,10 @@ func (t *term) settled(b *board.Board) (bool, error) {
 }
 
 // takeStamp adds what the trails have heard to what a duty owes, and names the state that the board is in.
-func (t *term) takeStamp(ctx context.Context, d *duty, b *board.Board) (string, error) {
+func (t *term) takeStamp(ctx context.Context, d *duty, b *rank.Board) (string, error) {
 	heads, heard := make([]store.Position, b.Shards), make([]changes, b.Shards)
-	err := batch.Each(b.Shards, func(shard int) error {
-		stretch, err := t.trails.Take(ctx, t.engine.Batcher, b.Target(shard))
+	err := rank.EachShard(b, func(shard int) error {
+		stretch, err := t.trails.Take(ctx, t.host.Shard(b, shard))
 		heads[shard], heard[shard] = stretch.Head, stretch.Heard
 		heard[shard].add(changes{anything: err == nil && !stretch.Whole})
 		return err
@@ -68,7 +67,7 @@ func (t *term) takeStamp(ctx context.Context, d *duty, b *board.Board) (string, 
 	return fmt.Sprint(edition, heads), err
 }
 
-func (t *term) catchUp(ctx context.Context, d *duty, b *board.Board) error {
+func (t *term) catchUp(ctx context.Context, d *duty, b *rank.Board) error {
 	stamp, err := t.takeStamp(ctx, d, b)
 	if err != nil || stamp == d.stamp {
 		return err
@@ -96,7 +95,7 @@ func (t *term) setStamp(ctx context.Context, d *duty, stamp string) error {
 }
 
 // pay copies what a duty owes. The tables that are still settling stay owed.
-func (t *term) pay(ctx context.Context, d *duty, b *board.Board) error {
+func (t *term) pay(ctx context.Context, d *duty, b *rank.Board) error {
 	if err := t.db.sweep(ctx, b.Name); err != nil { // whatever a failure or another node left
 		return err
 	}
@@ -121,19 +120,19 @@ func (t *term) pay(ctx context.Context, d *duty, b *board.Board) error {
 }
 
 // suspects returns the tables that may differ from their copies.
-func (t *term) suspects(ctx context.Context, b *board.Board, owed changes) (map[standings.Table]bool, error) {
+func (t *term) suspects(ctx context.Context, b *rank.Board, owed changes) (map[rank.Table]bool, error) {
 	suspects, err := t.db.shown(ctx, b.Name)
 	if err != nil {
 		return nil, err
 	}
-	names, now := owed.tables, t.engine.Now()
+	names, now := owed.tables, t.host.Now()
 	if !owed.anything {
 		// No notice names a period that is no longer kept, if the store still needs it for a carry.
-		maps.DeleteFunc(suspects, func(table standings.Table, _ bool) bool {
+		maps.DeleteFunc(suspects, func(table rank.Table, _ bool) bool {
 			_, err := table.Find(b, now)
 			return err == nil
 		})
-	} else if names, err = t.tableNames(b); err != nil {
+	} else if names, err = t.tableNames(ctx, b); err != nil {
 		return nil, err
 	}
 	for name := range names {
@@ -146,8 +145,8 @@ func (t *term) suspects(ctx context.Context, b *board.Board, owed changes) (map[
 	return suspects, nil
 }
 
-func tableOf(slot board.Slot) standings.Table {
-	table := standings.Table{Window: slot.Name, Segment: slot.Segment}
+func tableOf(slot rank.Slot) rank.Table {
+	table := rank.Table{Window: slot.Name, Segment: slot.Segment}
 	if slot.HasPeriods() {
 		table.Period = slot.Calendar.Label(slot.Calendar.At(slot.Period))
 	}
@@ -155,12 +154,12 @@ func tableOf(slot board.Slot) standings.Table {
 }
 
 // tableNames lists the tables of all a board's windows.
-func (t *term) tableNames(b *board.Board) (map[string]bool, error) {
+func (t *term) tableNames(ctx context.Context, b *rank.Board) (map[string]bool, error) {
 	names := map[string]bool{}
 	for shard := range b.Shards {
 		query := store.Query{Op: store.List, Table: store.Table{Name: board.WindowPrefix}, Limit: batch.MaxCells}
 		for more := true; more; {
-			answers, _, err := t.engine.Batcher.ReadCurrent(b.Target(shard), query)
+			answers, err := t.host.Shard(b, shard).Read(ctx, query)
 			if err != nil {
 				return nil, err
 			}
@@ -174,7 +173,7 @@ func (t *term) tableNames(b *board.Board) (map[string]bool, error) {
 }
 
 // rename changes names where they stand, which spares copying every period that a player is in.
-func (t *term) rename(ctx context.Context, b *board.Board, players map[string]bool) error {
+func (t *term) rename(ctx context.Context, b *rank.Board, players map[string]bool) error {
 	const playersAtOnce = 50
 	byShard := map[int][]store.Query{}
 	for player := range players {
@@ -183,7 +182,7 @@ func (t *term) rename(ctx context.Context, b *board.Board, players map[string]bo
 	}
 	for shard, all := range byShard {
 		for queries := range slices.Chunk(all, playersAtOnce) {
-			answers, _, err := t.engine.Batcher.ReadCurrent(b.Target(shard), queries...)
+			answers, err := t.host.Shard(b, shard).Read(ctx, queries...)
 			if err != nil {
 				return err
 			}

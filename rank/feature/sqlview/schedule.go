@@ -9,8 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/catalog"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/changefeed"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/wait"
@@ -40,7 +39,7 @@ type duty struct {
 
 	busy  atomic.Bool
 	retry time.Time // by the real clock: no try before it
-	due   time.Time // by the engine's clock
+	due   time.Time // by the host's clock
 	gone  bool      // the board is deleted, and so are its rows
 
 	stamp   string  // as in the database
@@ -49,9 +48,9 @@ type duty struct {
 }
 
 func newTerm(m *Mirror, db *tables, stamps map[string]string) *term {
-	t := &term{Mirror: m, db: db, duties: map[string]*duty{}, trails: followBoards(m.engine.ChangeFeed)}
+	t := &term{Mirror: m, db: db, duties: map[string]*duty{}, trails: followBoards(m.host.ChangeFeed())}
 	for name, stamp := range stamps {
-		t.duties[name] = &duty{name: name, stamp: stamp, due: m.engine.Now()}
+		t.duties[name] = &duty{name: name, stamp: stamp, due: m.host.Now()}
 	}
 	return t
 }
@@ -62,7 +61,7 @@ func (t *term) run(ctx context.Context) {
 	workers.SetLimit(boardsAtOnce)
 	for {
 		pause := t.options.Tick
-		if err := t.list(); err != nil {
+		if err := t.list(ctx); err != nil {
 			t.complain(ctx, err)
 			pause *= retryTicks
 		} else {
@@ -76,18 +75,18 @@ func (t *term) run(ctx context.Context) {
 }
 
 // list gives every board a duty, and marks the duties that have lost their board.
-func (t *term) list() error {
-	_, head, err := t.engine.Batcher.ReadCurrent(catalog.Target)
+func (t *term) list(ctx context.Context) error {
+	head, err := t.host.Catalog().Position(ctx)
 	if err != nil || head == t.listed {
 		return err
 	}
 	names := map[string]bool{}
-	if err = t.engine.Catalog.Each(func(b *board.Board) error { names[b.Name] = true; return nil }); err != nil {
+	if err = t.host.EachBoard(ctx, func(b *rank.Board) error { names[b.Name] = true; return nil }); err != nil {
 		return err
 	}
 	for name := range names {
 		if t.duties[name] == nil {
-			t.duties[name] = &duty{name: name, due: t.engine.Now()}
+			t.duties[name] = &duty{name: name, due: t.host.Now()}
 		}
 	}
 	for name, d := range t.duties {
@@ -103,7 +102,7 @@ func (t *term) dispatch(ctx context.Context, workers *errgroup.Group) {
 		case ctx.Err() != nil || d.busy.Load() || time.Now().Before(d.retry):
 		case d.gone && d.unlisted:
 			delete(t.duties, d.name)
-		case d.gone || d.unlisted || !t.engine.Now().Before(d.due):
+		case d.gone || d.unlisted || !t.host.Now().Before(d.due):
 			d.busy.Store(true)
 			workers.Go(func() error {
 				defer d.busy.Store(false)
@@ -119,8 +118,8 @@ func (t *term) dispatch(ctx context.Context, workers *errgroup.Group) {
 
 // nextDue returns when to refresh a board again: after a pause at least as long
 // as this refresh, or as soon as one of its periods ends or becomes final.
-func (t *term) nextDue(b *board.Board, began time.Time) time.Time {
-	due := began.Add(max(t.options.Every, 2*t.engine.Now().Sub(began)))
+func (t *term) nextDue(b *rank.Board, began time.Time) time.Time {
+	due := began.Add(max(t.options.Every, 2*t.host.Now().Sub(began)))
 	sooner := func(at time.Time) {
 		if at.Before(due) {
 			due = at

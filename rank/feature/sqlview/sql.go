@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
@@ -72,9 +72,9 @@ func (db *tables) setStamp(ctx context.Context, board, stamp string) error {
 }
 
 // shown returns a board's tables that are in the view.
-func (db *tables) shown(ctx context.Context, board string) (map[standings.Table]bool, error) {
-	var table standings.Table
-	shown := map[standings.Table]bool{}
+func (db *tables) shown(ctx context.Context, board string) (map[rank.Table]bool, error) {
+	var table rank.Table
+	shown := map[rank.Table]bool{}
 	return shown, db.each(ctx, []any{&table.Window, &table.Period, &table.Segment}, func() { shown[table] = true },
 		`SELECT window_name, period, segment FROM rankcast_standings_generations WHERE shown AND board = $1`, board)
 }
@@ -86,7 +86,7 @@ func (db *tables) shows(ctx context.Context, g *generation) (same bool, err erro
 }
 
 // fill adds rows to a generation. With the last, it takes the place of the one that was shown.
-func (db *tables) fill(ctx context.Context, g *generation, entries []standings.Entry, last bool) error {
+func (db *tables) fill(ctx context.Context, g *generation, entries []rank.Entry, last bool) error {
 	rows := make([][5]any, len(entries))
 	for i, e := range entries {
 		rows[i] = [5]any{e.Rank, e.Player, string(e.Score), string(e.Tiebreak), e.Name}

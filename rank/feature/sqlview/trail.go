@@ -3,8 +3,7 @@ package sqlview
 import (
 	"maps"
 
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/catalog"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/changefeed"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -37,10 +36,10 @@ func union(a, b map[string]bool) map[string]bool {
 
 // followBoards follows every board's shards.
 func followBoards(w *changefeed.Feed) *changefeed.Trails[changes] {
-	return changefeed.Follow(w, func(s store.Shard) bool { return s != catalog.Shard }, (*changes).gather)
+	return changefeed.Follow(w, func(s store.Shard) bool { return s != rank.CatalogShard }, (*changes).gather)
 }
 
-func (c *changes) gather(n *store.Notice, note *batch.Note) {
+func (c *changes) gather(n *store.Notice, note *rank.Note) {
 	heard := changes{tables: map[string]bool{}, players: map[string]bool{}}
 	for table := range n.Sizes {
 		heard.tables[table] = true

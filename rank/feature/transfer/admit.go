@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-var errLooksExported = fault.Invalid.New("the file has a rank column, as an export does, and this board would add its scores to those it has; " +
+var errLooksExported = rank.CodeInvalid.New("the file has a rank column, as an export does, and this board would add its scores to those it has; " +
 	"give mode=replace to make them the only scores, or mode=append to add them")
 
 // admit checks a new import, and refuses one that may add scores which the board has counted already.
@@ -18,19 +17,19 @@ func (j *job) admit(ctx context.Context) error {
 	if j.Replace || j.board.Operator != board.Add {
 		return j.check(ctx)
 	}
-	if err := j.with(j.refuseExport); err != nil {
+	if err := j.with(ctx, func(b *rank.Board) error { return j.refuseExport(ctx, b) }); err != nil {
 		return err
 	}
-	if err := j.with(j.refuseSecondTry); err != nil {
+	if err := j.with(ctx, func(b *rank.Board) error { return j.refuseSecondTry(ctx, b) }); err != nil {
 		return err
 	}
 	if err := j.check(ctx); err != nil {
 		return err
 	}
-	return j.with(j.refuseSameScores)
+	return j.with(ctx, func(b *rank.Board) error { return j.refuseSameScores(ctx, b) })
 }
 
-func (j *job) refuseExport(b *board.Board) error {
+func (j *job) refuseExport(ctx context.Context, b *rank.Board) error {
 	if j.Append {
 		return nil
 	}
@@ -42,24 +41,24 @@ func (j *job) refuseExport(b *board.Board) error {
 	for _, w := range b.Windows {
 		hasRows.Prefixes = append(hasRows.Prefixes, w.RowPrefixes()...)
 	}
-	return batch.Each(b.Shards, func(shard int) error {
-		answers, _, err := j.engine.Batcher.Read(b.Target(shard), hasRows.Queries()...)
+	return rank.EachShard(b, func(shard int) error {
+		answers, _, err := j.host.Shard(b, shard).ReadOrStale(ctx, hasRows.Queries()...)
 		return cmp.Or(hasRows.Check(answers), err)
 	})
 }
 
 // refuseSecondTry never refuses an import that has an id, so one that is abandoned locks nobody out.
-func (j *job) refuseSecondTry(b *board.Board) error {
+func (j *job) refuseSecondTry(ctx context.Context, b *rank.Board) error {
 	if j.named {
 		return nil
 	}
-	imports, err := List(j.engine, b)
+	imports, err := List(ctx, j.host, b)
 	if err != nil {
 		return err
 	}
 	for _, other := range imports {
 		if !other.Finished {
-			return fault.IDConflict.New("import %.64q is unfinished, at %d of %d rows, and they would count twice if this is its file saved again; "+
+			return rank.CodeIDConflict.New("import %.64q is unfinished, at %d of %d rows, and they would count twice if this is its file saved again; "+
 				"send that import again unchanged to complete it, or use mode=replace, or give id=NAME if these are other scores", other.ID, other.Done, other.Rows)
 		}
 	}
@@ -67,13 +66,13 @@ func (j *job) refuseSecondTry(b *board.Board) error {
 }
 
 // refuseSameScores knows a file that was saved again by what it would add.
-func (j *job) refuseSameScores(b *board.Board) error {
+func (j *job) refuseSameScores(ctx context.Context, b *rank.Board) error {
 	if j.named || j.Rows == 0 {
 		return nil
 	}
-	answers, _, err := j.engine.Batcher.Read(b.Target(0), store.Query{Op: store.Get, Table: digests, ID: j.digest.id()})
+	answers, _, err := j.host.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.Get, Table: digests, ID: j.digest.id()})
 	if err == nil && answers[0].Value != "" {
-		err = fault.IDConflict.New("import %.64q had these very scores, so this looks like its file saved again; "+
+		err = rank.CodeIDConflict.New("import %.64q had these very scores, so this looks like its file saved again; "+
 			"give id=NAME to count them once more, or use mode=replace", answers[0].Value)
 	}
 	return err

@@ -7,9 +7,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 )
 
@@ -24,7 +23,7 @@ const (
 
 var (
 	errContended  = errors.New("another node keeps changing these players")
-	errRolledBack = fault.Overloaded.New("the store lost rows that it had taken")
+	errRolledBack = rank.CodeOverloaded.New("the store lost rows that it had taken")
 )
 
 // An entry is a row on its way into a shard.
@@ -52,7 +51,7 @@ func (j *job) apply(ctx context.Context, before []Progress) (applied int, err er
 			if j.Progress != nil {
 				j.Progress(done, j.Rows)
 			}
-			n, err := j.applyRound(round)
+			n, err := j.applyRound(ctx, round)
 			if applied, done = applied+n, done+len(round); err != nil {
 				return err
 			}
@@ -94,10 +93,10 @@ func (j *job) deal(ctx context.Context, before []Progress, rounds chan<- []*entr
 	return send()
 }
 
-func (j *job) applyRound(round []*entry) (applied int, err error) {
+func (j *job) applyRound(ctx context.Context, round []*entry) (applied int, err error) {
 	chunks, counts := make([][]*entry, j.board.Shards), make([]int, j.board.Shards)
 	for _, e := range round {
-		e.now = j.engine.Stamp() // in the file's order, whichever shard is quicker
+		e.now = j.host.Stamp() // in the file's order, whichever shard is quicker
 		chunks[e.shard] = append(chunks[e.shard], e)
 	}
 	err = batch.Each(len(chunks), func(shard int) error {
@@ -105,11 +104,11 @@ func (j *job) applyRound(round []*entry) (applied int, err error) {
 			return nil
 		}
 		if j.heir != nil {
-			if err := j.heir.lookUp(chunks[shard]); err != nil {
+			if err := j.heir.lookUp(ctx, chunks[shard]); err != nil {
 				return err
 			}
 		}
-		return j.applyChunk(chunks[shard], &counts[shard])
+		return j.applyChunk(ctx, chunks[shard], &counts[shard])
 	})
 	for _, n := range counts {
 		applied += n
@@ -118,17 +117,17 @@ func (j *job) applyRound(round []*entry) (applied int, err error) {
 }
 
 // applyChunk applies rows that follow one another in a shard. The shard's progress makes it safe to try again.
-func (j *job) applyChunk(chunk []*entry, applied *int) error {
+func (j *job) applyChunk(ctx context.Context, chunk []*entry, applied *int) error {
 	for failures := 0; ; {
-		err := j.with(func(b *board.Board) error { return j.commit(b, chunk, applied) })
+		err := j.with(ctx, func(b *rank.Board) error { return j.commit(ctx, b, chunk, applied) })
 		switch {
 		case errors.Is(err, errRefused):
 		case errors.Is(err, errContended):
-			if err = j.applyChunk(chunk[:len(chunk)/2], applied); err != nil {
+			if err = j.applyChunk(ctx, chunk[:len(chunk)/2], applied); err != nil {
 				return err
 			}
 			chunk = chunk[len(chunk)/2:]
-		case fault.Is(err, fault.Unavailable, fault.Overloaded) && failures < tries-1:
+		case rank.HasCode(err, rank.CodeUnavailable, rank.CodeOverloaded) && failures < tries-1:
 			failures++
 			time.Sleep(tryPause)
 		default:
@@ -141,8 +140,8 @@ func (j *job) applyChunk(chunk []*entry, applied *int) error {
 var errRefused = errors.New("a row was refused")
 
 // commit counts those of a chunk's rows that its shard has not, and moves the progress on, in one op.
-func (j *job) commit(b *board.Board, chunk []*entry, applied *int) (err error) {
-	op, postings := new(batch.Op), make([]posting, len(chunk))
+func (j *job) commit(ctx context.Context, b *rank.Board, chunk []*entry, applied *int) (err error) {
+	op, postings := new(rank.Op), make([]posting, len(chunk))
 	for i, e := range chunk {
 		if postings[i], err = j.post(b, e.Row, e.now); err != nil {
 			return err
@@ -151,7 +150,7 @@ func (j *job) commit(b *board.Board, chunk []*entry, applied *int) (err error) {
 	}
 	var runs, counted int
 	var culprit *entry
-	op.Run = func(tx *batch.Tx) error {
+	op.Run = func(tx *rank.Tx) error {
 		var refusal error
 		counted, culprit = 0, nil
 		if runs++; runs > maxRuns && len(chunk) > 1 {
@@ -170,7 +169,7 @@ func (j *job) commit(b *board.Board, chunk []*entry, applied *int) (err error) {
 				t.add(Progress{Refused: 1, Refusal: e.refusal.Error()})
 				continue
 			}
-			player := postings[i].open(tx, b)
+			player := postings[i].open(j.host, tx, b)
 			// A row may look refused only until its guard is loaded. The later rows
 			// run too, so that one read loads the cells of all.
 			switch err := j.count(player, e, &postings[i]); {
@@ -191,7 +190,7 @@ func (j *job) commit(b *board.Board, chunk []*entry, applied *int) (err error) {
 		tx.Put(progresses, j.ID, encode(t))
 		return nil
 	}
-	switch err = j.engine.Batcher.Write(b.Target(chunk[0].shard), op); {
+	switch err = j.host.Shard(b, chunk[0].shard).Write(ctx, op); {
 	case err != nil:
 		return err
 	case culprit != nil && j.heir == nil:

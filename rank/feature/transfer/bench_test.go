@@ -12,7 +12,6 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/standings"
 )
 
 // BenchmarkMillionRows imports a million named players, and exports them.
@@ -24,20 +23,19 @@ func BenchmarkMillionRows(b *testing.B) {
 	}
 	for name, open := range map[string]func(testing.TB) ranktest.Site{"embedded": ranktest.Embedded, "redis": ranktest.Redis} {
 		b.Run(name, func(b *testing.B) {
-			e := rank.New(open(b)(), rank.Options{Log: ranktest.Quiet})
-			cup, _, err := e.Catalog.Put("cup", []byte("{}"))
-			require.NoError(b, err)
+			e := ranktest.NewNode(open(b)(), rank.Options{Log: ranktest.Quiet})
+			cup := e.NewBoard(b, "cup", "{}")
 			imports := 0
 			b.Run("import", func(b *testing.B) {
 				for b.Loop() {
 					imports++
-					_, err := transfer.Import(b.Context(), e, strings.NewReader(file.String()), transfer.Request{Board: "cup", ID: fmt.Sprint(imports)})
+					_, err := transfer.Import(b.Context(), e.Host, strings.NewReader(file.String()), transfer.Request{Board: "cup", ID: fmt.Sprint(imports)})
 					require.NoError(b, err)
 				}
 			})
 			b.Run("export", func(b *testing.B) {
 				for b.Loop() {
-					require.NoError(b, transfer.Export(b.Context(), e, cup, standings.Table{}, io.Discard))
+					require.NoError(b, transfer.Export(b.Context(), e.Host, cup, rank.Table{}, io.Discard))
 				}
 			})
 		})

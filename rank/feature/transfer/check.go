@@ -6,7 +6,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/points"
@@ -40,22 +40,22 @@ func (j *job) check(ctx context.Context) error {
 		g.rows++
 		g.weight += weigh(j.board, row.Event, score, count, tiebreak)
 		g.doubtful = g.doubtful || row.ID != "" || row.Segments != nil
-		posted, err := j.post(j.board, row, j.engine.Now())
+		posted, err := j.post(j.board, row, j.host.Now())
 		if posted.mustRepeat {
 			repeats = append(repeats, []*sheet.Row{row})
 		}
 		if err == nil && len(repeats) == partRows {
-			err, repeats = j.rehearseEach(repeats), nil
+			err, repeats = j.rehearseEach(ctx, repeats), nil
 		}
 		return err
 	})
 	if err == nil {
-		err = j.rehearseEach(repeats)
+		err = j.rehearseEach(ctx, repeats)
 	}
 	if err != nil {
 		return err
 	}
-	room, err := j.room()
+	room, err := j.room(ctx)
 	if err != nil {
 		return err
 	}
@@ -72,13 +72,13 @@ func (j *job) check(ctx context.Context) error {
 }
 
 // weigh returns roughly the most units by which a row moves a total.
-func weigh(b *board.Board, event string, score, count, tiebreak float64) float64 {
+func weigh(b *rank.Board, event string, score, count, tiebreak float64) float64 {
 	return (math.Abs(score)+math.Abs(roughly(b.Events[event]))*max(math.Abs(count), 1))*math.Pow10(int(b.Decimals)) + math.Abs(tiebreak)
 }
 
 // room returns a weight that can be added to any total, judging by the
 // highest and lowest rows now current, with half to spare.
-func (j *job) room() (float64, error) {
+func (j *job) room(ctx context.Context) (float64, error) {
 	if j.board.Operator != board.Add {
 		return math.Inf(1), nil
 	}
@@ -86,9 +86,9 @@ func (j *job) room() (float64, error) {
 	for _, w := range j.board.Windows {
 		limit = min(limit, points.Max/2*float64(window.One)/float64(max(w.Gain, window.One)))
 	}
-	err := j.with(func(b *board.Board) error {
-		return batch.Each(b.Shards, func(shard int) (err error) {
-			reach[shard], err = j.reach(b, shard)
+	err := j.with(ctx, func(b *rank.Board) error {
+		return rank.EachShard(b, func(shard int) (err error) {
+			reach[shard], err = j.reach(ctx, b, shard)
 			return err
 		})
 	})
@@ -100,14 +100,14 @@ func (j *job) room() (float64, error) {
 }
 
 // reach returns how far from zero a shard's scores go.
-func (j *job) reach(b *board.Board, shard int) (units int64, err error) {
+func (j *job) reach(ctx context.Context, b *rank.Board, shard int) (units int64, err error) {
 	var sizes, ends []store.Query
 	for _, w := range b.Windows {
-		if slot := w.Current(j.engine.Now()); w.Kind != board.Decaying {
+		if slot := w.Current(j.host.Now()); w.Kind != board.Decaying {
 			sizes = append(sizes, store.Query{Op: store.Size, Table: slot.Rows(false)}, store.Query{Op: store.Size, Table: slot.Rows(true)})
 		}
 	}
-	answers, _, err := j.engine.Batcher.Read(b.Target(shard), sizes...)
+	answers, _, err := j.host.Shard(b, shard).ReadOrStale(ctx, sizes...)
 	if err != nil {
 		return 0, err
 	}
@@ -116,7 +116,7 @@ func (j *job) reach(b *board.Board, shard int) (units int64, err error) {
 			ends = append(ends, store.Query{Op: store.Range, Table: sizes[i].Table, Offset: offset, Limit: 1})
 		}
 	}
-	answers, _, err = j.engine.Batcher.Read(b.Target(shard), ends...)
+	answers, _, err = j.host.Shard(b, shard).ReadOrStale(ctx, ends...)
 	for _, end := range answers {
 		for _, row := range end.Rows {
 			t := b.Tally(row.Key)

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/points"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -16,7 +16,7 @@ import (
 const tick = 2 * time.Nanosecond
 
 // isDated reports whether the rows of a slot would import differently with no date.
-func isDated(slot board.Slot) bool {
+func isDated(slot rank.Slot) bool {
 	return slot.HasPeriods() || slot.Kind == board.Decaying || slot.Board.Ties == board.First
 }
 
@@ -42,7 +42,7 @@ func (l *line) date(row store.Row) time.Time {
 
 // undecay returns a decayed score rounded up to one that the board takes, and
 // when it was worth just that. Posted with that date, it decays to the same row.
-func undecay(w *board.Window, key string, now time.Time) (input.Number, time.Time) {
+func undecay(w *rank.Window, key string, now time.Time) (rank.Number, time.Time) {
 	worth := w.Board.Worth(key)
 	units := w.Fade.Units(worth, now)
 	if math.Abs(units) < 1e-100 { // soon too small for a double, so start from when it was not

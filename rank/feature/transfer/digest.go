@@ -7,9 +7,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -44,7 +44,7 @@ func (d *digest) add(row *sheet.Row, score, count, tiebreak float64) {
 func (d *digest) id() string { return strconv.FormatUint(d.sum, 16) }
 
 // roughly returns 0 for no number.
-func roughly(n input.Number) float64 {
+func roughly(n rank.Number) float64 {
 	if n == "" {
 		return 0
 	}

@@ -17,11 +17,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
@@ -29,14 +27,14 @@ import (
 // replaceAfter has something happen while the file arrives.
 func (d desk) replaceAfter(file string, meanwhile func()) error {
 	body := io.MultiReader(onRead(meanwhile), strings.NewReader(file))
-	_, err := transfer.Import(d.t.Context(), d.Engine, body, transfer.Request{Board: d.name, Replace: true})
+	_, err := transfer.Import(d.t.Context(), d.Host, body, transfer.Request{Board: d.name, Replace: true})
 	return err
 }
 
 // moderate is a PATCH from a node that may hold old settings.
 func (d desk) moderate(player string, patch rank.Patch) {
-	assert.NoError(d.t, d.Catalog.With(d.name, func(b *board.Board) error {
-		_, err := d.Patch(b, player, &patch)
+	assert.NoError(d.t, d.WithBoard(ctx, d.name, func(b *rank.Board) error {
+		_, err := d.Patch(ctx, b.Name, player, patch)
 		return err
 	}))
 }
@@ -49,7 +47,7 @@ func TestAReplaceFromAFarNodeFinishesUnderWrites(t *testing.T) {
 		for i := range hidden {
 			d.moderate(fmt.Sprint("cheat", i), rank.Patch{Hidden: new(true)})
 		}
-		far := d.on(&meddler{Store: d.Store, read: func([]store.Query) error {
+		far := d.on(&meddler{Store: d.Store(), read: func([]store.Query) error {
 			time.Sleep(300 * time.Millisecond)
 			return nil
 		}})
@@ -65,7 +63,7 @@ func TestAReplaceFromAFarNodeFinishesUnderWrites(t *testing.T) {
 		require.NoError(t, d.post("busy", 0))
 		require.NoError(t, d.erase("busy", ""))
 		require.Equal(t, "ann 5 Kind", d.top())
-		list, err := d.Hidden(d.board(), "", 1)
+		list, err := d.Hidden(ctx, d.board().Name, "", 1)
 		require.NoError(t, err)
 		require.Equal(t, hidden, list.Total)
 	})
@@ -166,7 +164,7 @@ func TestTooManyReplacesPushOutTheOldest(t *testing.T) {
 		}
 		return d.replaceAfter(file, func() {
 			if assert.LessOrEqual(t, len(d.board().Drafts), 8); depth < 8 {
-				assert.True(t, fault.Is(nest(depth+1), fault.InvalidCSV))
+				assert.True(t, rank.HasCode(nest(depth+1), sheet.CodeInvalidCSV))
 			}
 		})
 	}
@@ -181,10 +179,10 @@ func TestDeletingABoardDestroysItsDrafts(t *testing.T) {
 	d := newDesk(t, s, `{"shards":2}`)
 	err := d.replaceDespite("player,score\ngone,1\n", func() {
 		assert.NotEmpty(t, s.traces(t))
-		assert.NoError(t, d.Catalog.Delete(d.name))
+		assert.NoError(t, d.DeleteBoard(ctx, d.name))
 		assert.Empty(t, s.traces(t))
 	})
-	require.True(t, fault.Is(err, fault.NoBoard), err)
+	require.True(t, rank.HasCode(err, rank.CodeNoBoard), err)
 }
 
 // A modelPlayer is what a moderator has decided about a player who is in the file.
@@ -246,7 +244,7 @@ func TestAReplaceAgreesWithAModelOfModeration(t *testing.T) {
 					}
 				}
 			}
-			for _, entry := range d.entries(standings.Table{Segment: "kr"}) {
+			for _, entry := range d.entries(rank.Table{Segment: "kr"}) {
 				shown = append(shown, entry.Player)
 			}
 			require.Equal(t, strings.Join(whole, ", "), d.top(), "seed %d", seed)
@@ -256,7 +254,7 @@ func TestAReplaceAgreesWithAModelOfModeration(t *testing.T) {
 }
 
 func unlessAbsent(err error) error {
-	if fault.Is(err, fault.NoPlayer) {
+	if rank.HasCode(err, rank.CodeNoPlayer) {
 		return nil
 	}
 	return err

@@ -8,9 +8,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -21,9 +19,9 @@ const settleTimeout = 20 * time.Second
 // themselves. Whoever is there throughout is in it once, as they stood at some
 // instant of the call. It writes nothing until it has read them all, so after
 // store.ErrStale it can be called again.
-func Export(ctx context.Context, e *rank.Engine, b *board.Board, table standings.Table, to io.Writer) (err error) {
+func Export(ctx context.Context, h *rank.Host, b *rank.Board, table rank.Table, to io.Writer) (err error) {
 	for range tries {
-		if err = export(ctx, e, b, table, to); !errors.Is(err, errMissed) {
+		if err = export(ctx, h, b, table, to); !errors.Is(err, errMissed) {
 			break
 		}
 	}
@@ -31,31 +29,31 @@ func Export(ctx context.Context, e *rank.Engine, b *board.Board, table standings
 }
 
 // settle waits until a table's rows are worked out. Reading it hurries that on.
-func settle(ctx context.Context, e *rank.Engine, b *board.Board, table standings.Table) error {
+func settle(ctx context.Context, h *rank.Host, b *rank.Board, table rank.Table) error {
 	for began := time.Now(); time.Since(began) < settleTimeout && ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
-		if page, err := e.Standings.Page(b, &standings.View{Table: table}); err != nil || !page.Settling {
+		if page, err := h.Standings().Page(ctx, b, &rank.View{Table: table}); err != nil || !page.Settling {
 			return err
 		}
 	}
-	return fault.Overloaded.New("the window's rows are still being worked out; try again")
+	return rank.CodeOverloaded.New("the window's rows are still being worked out; try again")
 }
 
-func export(ctx context.Context, e *rank.Engine, b *board.Board, table standings.Table, to io.Writer) error {
-	slot, err := table.Find(b, e.Now())
+func export(ctx context.Context, h *rank.Host, b *rank.Board, table rank.Table, to io.Writer) error {
+	slot, err := table.Find(b, h.Now())
 	if err == nil {
-		err = settle(ctx, e, b, table) // after Find, or a period could begin in between
+		err = settle(ctx, h, b, table) // after Find, or a period could begin in between
 	}
 	if err != nil {
 		return err
 	}
-	rows, err := takeSnapshot(ctx, e, slot, flatOut)
+	rows, err := takeSnapshot(ctx, h, slot, flatOut)
 	defer rows.close()
 	if err != nil {
 		return err
 	}
-	l := &line{slot: slot, now: e.Now()}
+	l := &line{slot: slot, now: h.Now()}
 	if slot.HasPeriods() && slot.Period < slot.Oldest(l.now) {
-		return fault.NoPeriod.New("the period was dropped during the export: window %q keeps %d", slot.Name, *slot.Keep)
+		return rank.CodeNoPeriod.New("the period was dropped during the export: window %q keeps %d", slot.Name, *slot.Keep)
 	}
 	out, cell := sheet.NewWriter(to, columnsOf(slot)...), l.cell
 	err = rows.each(func(row store.Row) error {
@@ -72,7 +70,7 @@ func export(ctx context.Context, e *rank.Engine, b *board.Board, table standings
 }
 
 // columnsOf returns what it takes for rows to import into the same slot, in the same order.
-func columnsOf(slot board.Slot) []sheet.Column {
+func columnsOf(slot rank.Slot) []sheet.Column {
 	columns := []sheet.Column{sheet.Rank, sheet.Player, sheet.Score}
 	add := func(column sheet.Column, needed bool) {
 		if needed {

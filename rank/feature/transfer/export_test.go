@@ -17,11 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
@@ -54,18 +51,18 @@ func (d desk) play(random *rand.Rand) {
 			meta, err := json.Marshal(map[string]string{text(): text() + "\n"})
 			require.NoError(d.t, err)
 			score := &rank.Score{
-				Player: input.ID(players[random.IntN(len(players))]), Score: b.Decimals.Format(1001 * (random.Int64N(5) - 1)),
-				Segments: []input.ID{"=a, b"}, Description: rank.Description{Name: new(text()), Meta: meta},
-				At: &input.Time{Time: d.clock.Now().Add(-time.Duration(random.IntN(4)) * time.Minute)},
+				Player: rank.ID(players[random.IntN(len(players))]), Score: b.Decimals.Format(1001 * (random.Int64N(5) - 1)),
+				Segments: []rank.ID{"=a, b"}, Description: rank.Description{Name: new(text()), Meta: meta},
+				At: &rank.Time{Time: d.clock.Now().Add(-time.Duration(random.IntN(4)) * time.Minute)},
 			}
 			if b.Tiebreak != "" {
-				score.Tiebreak = input.Number(strconv.Itoa(random.IntN(3) - 1))
+				score.Tiebreak = rank.Number(strconv.Itoa(random.IntN(3) - 1))
 			}
 			act, err := d.Prepare(b, score, rank.Nothing)
 			require.NoError(d.t, err)
 			acts = append(acts, act)
 		}
-		require.NoError(d.t, d.DoAll(b, acts...))
+		require.NoError(d.t, d.DoAll(ctx, b, acts...))
 	}
 }
 
@@ -74,13 +71,13 @@ func TestAnExportImportsBackToTheSameStandings(t *testing.T) {
 		d := newDesk(t, site(), `{}`)
 		for i, c := range []struct {
 			settings string
-			table    standings.Table
+			table    rank.Table
 		}{
 			{settings: `{"decimals":3,"shards":3}`},
 			{settings: `{"ties":"dense","order":"asc","operator":"best","tiebreak":"desc"}`},
 			{settings: `{"ties":"first","shards":3,"windows":[{"name":"all"},{"name":"d","every":"day","grace":"1h"}]}`},
-			{settings: `{"ties":"first","operator":"latest","tiebreak":"asc"}`, table: standings.Table{Segment: "=a, b"}},
-			{settings: `{"timezone":"Asia/Seoul","windows":[{"name":"d","every":"day"}]}`, table: standings.Table{Period: "previous"}},
+			{settings: `{"ties":"first","operator":"latest","tiebreak":"asc"}`, table: rank.Table{Segment: "=a, b"}},
+			{settings: `{"timezone":"Asia/Seoul","windows":[{"name":"d","every":"day"}]}`, table: rank.Table{Period: "previous"}},
 			{settings: `{"ties":"first","shards":2,"windows":[{"name":"d","every":"day","carry":0.5}]}`},
 			{settings: `{"ties":"first","windows":[{"name":"hot","last":"30h","step":"1h"}]}`},
 		} {
@@ -105,11 +102,11 @@ func TestDecayedScoresComeBackHoweverSmall(t *testing.T) {
 	d := newDesk(t, memstore.New(), `{"windows":[{"name":"trend","decay":0.5,"per":"1h"}]}`)
 	d.add("player,score,at\nnow,30,2026-03-10 12:00\nmixed,5,2026-03-10 11:00\nmixed,5,2026-03-10 10:00\nb,3,2026-03-10\na,2,2026-03-10\n" +
 		"z,2,2026-03-10\nold2,9,2025-01-01\nold1,7,2025-01-01\nzero,0,2026-03-10\nowes,-4,2026-03-09\n")
-	want, file := d.entries(standings.Table{}), d.export(standings.Table{})
+	want, file := d.entries(rank.Table{}), d.export(rank.Table{})
 	require.Contains(t, file, "rank,player,score,decayed,at,name,meta\r\n1,now,30,30,2026-03-10T12:00:00Z,,\r\n2,mixed,4,3.75,2026-03-10T11:54:")
 
 	d.replace(file)
-	got := d.entries(standings.Table{})
+	got := d.entries(rank.Table{})
 	require.Len(t, got, len(want))
 	for i, e := range want {
 		require.Equal(t, fmt.Sprint(e.Rank, e.Player), fmt.Sprint(got[i].Rank, got[i].Player))
@@ -142,10 +139,10 @@ func TestPlayersWhoMoveDuringAnExportAreInItOnce(t *testing.T) {
 					for range 5 {
 						n := moves.Add(1)
 						assert.NoError(t, d.post(fmt.Sprint("p", n), 1e6))
-						assert.NoError(t, d.Correct(b, standings.Table{}, fmt.Sprint("p", players-n), rank.Correction{Score: "-1"}))
+						assert.NoError(t, d.Correct(ctx, b.Name, rank.Table{}, fmt.Sprint("p", players-n), rank.Correction{Score: "-1"}))
 					}
 					return nil
-				})}).export(standings.Table{})
+				})}).export(rank.Table{})
 
 				require.Positive(t, moves.Load())
 				seen, previous, place := map[string]bool{}, 1<<30, 0
@@ -174,9 +171,9 @@ func TestMoreMoversThanAreSortedAtOnceAreMergedInOrder(t *testing.T) {
 	file := d.on(&meddler{Store: s, read: betweenPages(func() error {
 		arrive.Do(func() { d.add(long(20_500)) })
 		return nil
-	})}).export(standings.Table{})
+	})}).export(rank.Table{})
 	require.Len(t, records(t, file), 20_500)
-	require.Equal(t, d.export(standings.Table{}), file)
+	require.Equal(t, d.export(rank.Table{}), file)
 }
 
 func TestAnExportThatLosesANoticeStartsAgain(t *testing.T) {
@@ -190,9 +187,9 @@ func TestAnExportThatLosesANoticeStartsAgain(t *testing.T) {
 			return nil
 		}
 		return errors.Join(d.post("p1", 1e6), d.post("p2", 1e6))
-	})}).export(standings.Table{})
+	})}).export(rank.Table{})
 	require.EqualValues(t, 2, scans.Load())
-	require.Equal(t, d.export(standings.Table{}), file)
+	require.Equal(t, d.export(rank.Table{}), file)
 }
 
 func TestAnExportThatCannotReadEveryRowWritesNone(t *testing.T) {
@@ -202,8 +199,8 @@ func TestAnExportThatCannotReadEveryRowWritesNone(t *testing.T) {
 	d.add(long(1500))
 	d = d.on(&meddler{Store: s, read: betweenPages(func() error { return errors.New("the store is away") })})
 	var file strings.Builder
-	err := transfer.Export(t.Context(), d.Engine, d.board(), standings.Table{}, &file)
-	require.True(t, fault.Is(err, fault.Unavailable), err)
+	err := transfer.Export(t.Context(), d.Host, d.board(), rank.Table{}, &file)
+	require.True(t, rank.HasCode(err, rank.CodeUnavailable), err)
 	require.Empty(t, file.String())
 }
 
@@ -213,12 +210,12 @@ func TestAnExportAtTheEndOfAPeriodHasThoseWhoAreCarried(t *testing.T) {
 	require.NoError(t, d.post("ann", 10))
 	d.top() // settles today
 	var ended atomic.Bool
-	d.Engine = rank.New(&meddler{Store: d.Store, read: func(queries []store.Query) error {
+	d.Node = ranktest.NewNode(&meddler{Store: d.Store(), read: func(queries []store.Query) error {
 		if len(queries) > 1 && !ended.Swap(true) { // as it asks whether the rows have settled
 			d.clock.Advance(12 * time.Hour)
 		}
 		return nil
 	}}, rank.Options{Now: d.clock.Now, Log: ranktest.Quiet})
-	require.Contains(t, d.export(standings.Table{}), "1,ann,")
+	require.Contains(t, d.export(rank.Table{}), "1,ann,")
 	require.True(t, ended.Load())
 }

@@ -11,10 +11,7 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/input"
 )
 
 // The most that one file may have.
@@ -24,9 +21,9 @@ const (
 )
 
 // ErrTooLarge refuses a file that is past a limit.
-var ErrTooLarge = fault.TooLarge.New("the file is over the limit of 1 GiB or %d rows; send it in parts", MaxRows)
+var ErrTooLarge = rank.CodeTooLarge.New("the file is over the limit of 1 GiB or %d rows; send it in parts", MaxRows)
 
-var errNewStandings = fault.Closed.New("the board's standings were reset or replaced during the import, and its rows went with them; send the file again to add it to the new ones")
+var errNewStandings = rank.CodeClosed.New("the board's standings were reset or replaced during the import, and its rows went with them; send the file again to add it to the new ones")
 
 // A Request says how to import a file.
 type Request struct {
@@ -56,20 +53,20 @@ type Report struct {
 type job struct {
 	Request
 	manifest
-	engine *rank.Engine
+	host   *rank.Host
 	file   *io.SectionReader
 	digest digest
 	named  bool // the caller gave the ID
 
-	board *board.Board // as it was when the job began or, in a replace, its draft
-	heir  *heir        // in a replace
+	board *rank.Board // as it was when the job began or, in a replace, its draft
+	heir  *heir       // in a replace
 }
 
 // Import reads a file to its end, checks it and applies it. If it fails after
 // the check, the error says that the import is unfinished, and the same call
 // completes it. A replace is whole or absent.
-func Import(ctx context.Context, e *rank.Engine, body io.Reader, request Request) (*Report, error) {
-	if err := cmp.Or(request.Options.Check(), input.CheckID("id", cmp.Or(request.ID, "-"))); err != nil {
+func Import(ctx context.Context, h *rank.Host, body io.Reader, request Request) (*Report, error) {
+	if err := cmp.Or(request.Options.Check(), rank.CheckID("id", cmp.Or(request.ID, "-"))); err != nil {
 		return nil, err
 	}
 	spool, err := NewSpool()
@@ -78,14 +75,14 @@ func Import(ctx context.Context, e *rank.Engine, body io.Reader, request Request
 	}
 	defer spool.Close()
 
-	j := &job{Request: request, engine: e, named: request.ID != ""}
+	j := &job{Request: request, host: h, named: request.ID != ""}
 	if j.Replace {
 		return j.replace(ctx, func() error { return j.receive(spool, body) })
 	}
 	if err = j.receive(spool, body); err != nil {
 		return nil, err
 	}
-	if j.board, err = e.Catalog.Load(j.Board); err != nil {
+	if j.board, err = h.LoadBoard(ctx, j.Board); err != nil {
 		return nil, err
 	}
 	return j.run(ctx)
@@ -103,11 +100,11 @@ func (j *job) receive(spool Spool, body io.Reader) error {
 }
 
 // with calls do with the standings that the job fills, under their newest settings.
-func (j *job) with(do func(*board.Board) error) error {
+func (j *job) with(ctx context.Context, do func(*rank.Board) error) error {
 	if j.heir != nil {
-		return j.heir.with(func(_, draft *board.Board) error { return do(draft) })
+		return j.heir.with(ctx, func(_, draft *rank.Board) error { return do(draft) })
 	}
-	return j.engine.Catalog.With(j.Board, func(b *board.Board) error {
+	return j.host.WithBoard(ctx, j.Board, func(b *rank.Board) error {
 		if b.Generation != j.board.Generation {
 			return errNewStandings
 		}
@@ -120,7 +117,7 @@ func (j *job) run(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	before, err := j.progress()
+	before, err := j.progress(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +126,7 @@ func (j *job) run(ctx context.Context) (*Report, error) {
 		report.Applied, err = j.apply(ctx, before)
 	}
 	if err == nil {
-		report.Status, err = j.finish()
+		report.Status, err = j.finish(ctx)
 	}
 	if err != nil {
 		return nil, j.interrupted(err)
@@ -138,9 +135,9 @@ func (j *job) run(ctx context.Context) (*Report, error) {
 	return report, nil
 }
 
-func (j *job) progress() (shards []Progress, err error) {
-	err = j.with(func(b *board.Board) error {
-		found, err := readProgress(j.engine, b, j.ID)
+func (j *job) progress(ctx context.Context) (shards []Progress, err error) {
+	err = j.with(ctx, func(b *rank.Board) error {
+		found, err := readProgress(ctx, j.host, b, j.ID)
 		shards = found[0]
 		return err
 	})
@@ -149,12 +146,12 @@ func (j *job) progress() (shards []Progress, err error) {
 
 // interrupted adds to an error what became of the import.
 func (j *job) interrupted(err error) error {
-	if j.heir != nil || errors.Is(err, errNewStandings) || fault.Is(err, fault.NoBoard) {
+	if j.heir != nil || errors.Is(err, errNewStandings) || rank.HasCode(err, rank.CodeNoBoard) {
 		return err
 	}
-	f := fault.Of(err)
+	f := rank.ErrorOf(err)
 	cause := f.Message
-	if f.Code == fault.Unavailable {
+	if f.Code == rank.CodeUnavailable {
 		cause = "the store did not answer"
 	}
 	return f.Code.New("the import is unfinished: %s. Send the same file again to complete it; nothing will count twice", cause).Because(errors.Unwrap(f))

@@ -14,13 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/points"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
@@ -32,7 +29,7 @@ func TestEachColumnCountsAsItsFieldDoes(t *testing.T) {
 			"ann,10,,,m1,2026-03-09 00:30,kr,Ann,\nann,10,,,m1,2026-03-09 00:30,kr,Ann,\nbo,,win,4,m1,,,,{\"a\":1}\nann,1\n")
 		require.Equal(t, "imported 3 of 4 rows; 1 repeated the id of a score already counted", report.Message)
 		require.Equal(t, `bo 12 {"a":1}, ann 11 Ann`, d.top())
-		yesterday := d.entries(standings.Table{Window: "daily", Period: "2026-03-09", Segment: "kr"})
+		yesterday := d.entries(rank.Table{Window: "daily", Period: "2026-03-09", Segment: "kr"})
 		require.Len(t, yesterday, 1)
 		require.EqualValues(t, "10", yesterday[0].Score)
 	})
@@ -54,26 +51,26 @@ func TestABadFileAppliesNothing(t *testing.T) {
 		for i := range 257 {
 			fmt.Fprintf(&joiner, "bo,1,,,s%d\n", i)
 		}
-		refuses := func(first, last string, code fault.Code, message string) {
+		refuses := func(first, last string, code rank.Code, message string) {
 			t.Helper()
 			before := d.top()
 			_, err := d.try("player,score,id,at,segments\n"+first+"\n"+filler+last, transfer.Request{})
-			require.True(t, fault.Is(err, code), err)
+			require.True(t, rank.HasCode(err, code), err)
 			require.Regexp(t, "^"+message, err.Error())
 			require.Equal(t, before, d.top())
 			require.Len(t, d.imports(), 1)
 		}
-		refuses("", "bo,1.5", fault.InvalidCSV, "line 1403: score must be a whole number")
-		refuses("", "bo,", fault.InvalidCSV, "line 1403: the score is empty")
-		refuses("", ",5", fault.InvalidCSV, "line 1403: player is required")
-		refuses("", "bo,5,,2027-01-01", fault.InvalidCSV, "line 1403: at is in the future")
-		refuses("", "bo,5,,2026-03-08", fault.Closed, "line 1403: at is in period 2026-03-08 .* final")
-		refuses("", "ann,2,m1", fault.IDConflict, `line 1403: id "m1" was already used`)
-		refuses("bo,1,m2", "bo,2,m2", fault.IDConflict, `line 1403: id "m2" was already used`)
-		refuses("bo,5e15", "bo,5e15", fault.InvalidCSV, "line 1403: the player's total score must be within")
-		refuses("", joiner.String(), fault.InvalidCSV, "line 1659: segments would put the player in more than 256")
+		refuses("", "bo,1.5", sheet.CodeInvalidCSV, "line 1403: score must be a whole number")
+		refuses("", "bo,", sheet.CodeInvalidCSV, "line 1403: the score is empty")
+		refuses("", ",5", sheet.CodeInvalidCSV, "line 1403: player is required")
+		refuses("", "bo,5,,2027-01-01", sheet.CodeInvalidCSV, "line 1403: at is in the future")
+		refuses("", "bo,5,,2026-03-08", rank.CodeClosed, "line 1403: at is in period 2026-03-08 .* final")
+		refuses("", "ann,2,m1", rank.CodeIDConflict, `line 1403: id "m1" was already used`)
+		refuses("bo,1,m2", "bo,2,m2", rank.CodeIDConflict, `line 1403: id "m2" was already used`)
+		refuses("bo,5e15", "bo,5e15", sheet.CodeInvalidCSV, "line 1403: the player's total score must be within")
+		refuses("", joiner.String(), sheet.CodeInvalidCSV, "line 1659: segments would put the player in more than 256")
 		require.NoError(t, d.post("low", -points.Max))
-		refuses("", "low,-1", fault.InvalidCSV, "line 1403: the player's total score must be within")
+		refuses("", "low,-1", sheet.CodeInvalidCSV, "line 1403: the player's total score must be within")
 
 		require.Equal(t, 2, d.add("player,score\nlow,9e15\nlow,9e15\n").Applied, "the total never leaves the range")
 	})
@@ -87,7 +84,7 @@ func TestAFileCountsOnceUnlessItIsGivenAnotherID(t *testing.T) {
 	require.NoError(t, err)
 
 	d.clock.Advance(1000 * time.Hour)
-	require.NoError(t, d.Jobs.Sweep(t.Context()))
+	require.NoError(t, d.RunDueTasks(t.Context()))
 	again := d.add(file)
 	require.True(t, again.AlreadyImported)
 	require.Contains(t, again.Message, "already imported, on 2026-03-10T12:00:00Z")
@@ -98,7 +95,7 @@ func TestAFileCountsOnceUnlessItIsGivenAnotherID(t *testing.T) {
 	_, err = d.try(file, transfer.Request{ID: "week-2", Options: sheet.Options{Decimal: "point"}})
 	require.NoError(t, err)
 	_, err = d.try("player,score\nann,5\n", transfer.Request{ID: "week-2"})
-	require.True(t, fault.Is(err, fault.IDConflict), err)
+	require.True(t, rank.HasCode(err, rank.CodeIDConflict), err)
 	require.Equal(t, "ann 2000", d.top())
 	require.Equal(t, "week-2", d.imports()[0].ID)
 }
@@ -127,7 +124,7 @@ func TestAFileSavedAgainIsNotAddedTwice(t *testing.T) {
 	require.NoError(t, err)
 	const again = "\ufeffScore;Player\r\n2;bo\r\n\r\n1000,0;ann\r\n"
 	_, err = d.try(again, transfer.Request{})
-	require.True(t, fault.Is(err, fault.IDConflict), err)
+	require.True(t, rank.HasCode(err, rank.CodeIDConflict), err)
 	require.ErrorContains(t, err, first.ID)
 	require.Equal(t, "ann 1000, bo 2", d.top())
 
@@ -143,12 +140,12 @@ func TestAnImportCutOffSaysSoAndIsCompletedByTwoNodesAtOnce(t *testing.T) {
 		const players = 3000
 		d, file := newDesk(t, site(), `{"shards":3}`), long(players)
 		_, err := d.on(failingAfter(site(), 4)).try(file, transfer.Request{})
-		require.True(t, fault.Is(err, fault.Unavailable), err)
+		require.True(t, rank.HasCode(err, rank.CodeUnavailable), err)
 		require.ErrorContains(t, err, "the import is unfinished")
 
 		d.clock.Advance(1000 * time.Hour)
 		_, err = d.try(file+"\n", transfer.Request{Append: true})
-		require.True(t, fault.Is(err, fault.IDConflict), "the file was saved again: %v", err)
+		require.True(t, rank.HasCode(err, rank.CodeIDConflict), "the file was saved again: %v", err)
 		require.ErrorContains(t, err, "id=NAME")
 		_, err = d.try("player,score\np1,0\n", transfer.Request{ID: "other"})
 		require.NoError(t, err)
@@ -188,12 +185,12 @@ func TestTheBoardMayChangeDuringAnImport(t *testing.T) {
 	d := newDesk(t, memstore.New(), `{}`)
 	put := func(settings string) func() {
 		return func() {
-			_, _, err := d.Catalog.Put(d.name, []byte(settings))
+			_, _, err := d.PutBoard(ctx, d.name, ranktest.JSON(settings))
 			assert.NoError(t, err)
 		}
 	}
 	_, err := d.try(long(1000), midway(put(`{"closes_at":"2026-03-01T00:00:00Z"}`)))
-	require.True(t, fault.Is(err, fault.Closed), err)
+	require.True(t, rank.HasCode(err, rank.CodeClosed), err)
 	require.ErrorContains(t, err, "the import is unfinished: line 602")
 	put(`{"closes_at":"2027-01-01T00:00:00Z"}`)()
 	report, err := d.try(long(1000), midway(put(`{"title":"Cup"}`)))
@@ -233,9 +230,9 @@ func TestAReplaceIsWholeOrAbsent(t *testing.T) {
 		d := newDesk(t, site(), `{"shards":2}`)
 		d.add("player,score\nann,1\n")
 		_, err := d.on(failingAfter(site(), 2)).try(long(1500), transfer.Request{Replace: true})
-		require.True(t, fault.Is(err, fault.Unavailable), err)
+		require.True(t, rank.HasCode(err, rank.CodeUnavailable), err)
 		_, err = d.try(long(1500)+"bo,x\n", transfer.Request{Replace: true})
-		require.True(t, fault.Is(err, fault.InvalidCSV), err)
+		require.True(t, rank.HasCode(err, sheet.CodeInvalidCSV), err)
 		require.Equal(t, "ann 1", d.top())
 		require.Len(t, d.imports(), 1)
 
@@ -260,7 +257,7 @@ func TestAReplaceKeepsWhatModeratorsDecidedAndWhatTheFileLeavesOut(t *testing.T)
 		d.replace("player,score\nann,5\ncheat,90\nrude,3\nunseen,80\n")
 		own, err := d.Prepare(d.board(), &rank.Score{Player: "rude", Score: "1", Own: true, Description: rank.Description{Name: new("Rude")}}, rank.Nothing)
 		require.NoError(t, err)
-		require.NoError(t, d.Do(d.board(), own))
+		require.NoError(t, d.Do(ctx, d.board(), own))
 		require.Equal(t, `ann 5 Ann{"a":1}, rude 4 Kind`, d.top())
 
 		d.replace("player,score,name\nann,6,\ncheat,91,\n")
@@ -277,7 +274,7 @@ func TestAnExportIsAddedToScoresOnlyOnRequest(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, memstore.New(), `{"shards":2,"windows":[{"name":"daily","every":"day"}]}`)
 	d.add("player,score\nann,5\n")
-	file := d.export(standings.Table{})
+	file := d.export(rank.Table{})
 	d.clock.Advance(24 * time.Hour) // the scores of a past period would double too
 	_, err := d.try(file, transfer.Request{})
 	require.Regexp(t, "mode=replace.*mode=append", err)
@@ -328,8 +325,8 @@ func TestAReplaceKeepsWhoIsHiddenUpToItsLastInstant(t *testing.T) {
 // describe is a PATCH. Once the board is fenced, it calls the swap off or comes after it.
 func (d desk) describe(player string, description rank.Description) {
 	patch := rank.Patch{Description: description}
-	assert.NoError(d.t, d.Catalog.With(d.name, func(b *board.Board) error {
-		_, err := d.Patch(b, player, &patch)
+	assert.NoError(d.t, d.WithBoard(ctx, d.name, func(b *rank.Board) error {
+		_, err := d.Patch(ctx, b.Name, player, patch)
 		return err
 	}))
 }
@@ -361,7 +358,7 @@ func patchAtEveryCommit(t *testing.T) {
 		}
 		own, err := d.Prepare(d.board(), &rank.Score{Player: "rude", Score: "1", Own: true, Description: rank.Description{Name: new("Rude")}}, rank.Nothing)
 		require.NoError(t, err)
-		require.NoError(t, d.Do(d.board(), own))
+		require.NoError(t, d.Do(ctx, d.board(), own))
 		require.Equal(t, `rude 4 Kind, ann 2 Ann{"a":2}, bo 1`, d.top())
 	})
 }

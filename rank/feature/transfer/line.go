@@ -4,20 +4,20 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
 // A line is the row that is being written.
 type line struct {
-	slot board.Slot
+	slot rank.Slot
 	now  time.Time
 
 	store.Row
 	count, rank              int
-	score, decayed, tiebreak input.Number
+	score, decayed, tiebreak rank.Number
 	at                       time.Time
 	profile                  board.Profile
 }

@@ -10,19 +10,19 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 )
+
+// ctx is for calls that no test cancels.
+var ctx = context.Background()
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // A desk is one board on one node.
 type desk struct {
-	*rank.Engine
+	ranktest.Node
 	t     *testing.T
 	clock *ranktest.Clock
 	name  string
@@ -35,29 +35,29 @@ func newDesk(t *testing.T, s store.Store, settings string) desk {
 
 // on returns the same board on another node.
 func (d desk) on(s store.Store) desk {
-	d.Engine = rank.New(s, rank.Options{Now: d.clock.Now, Log: ranktest.Quiet})
+	d.Node = ranktest.NewNode(s, rank.Options{Now: d.clock.Now, Log: ranktest.Quiet})
 	ranktest.Background(d.t, d.Run)
 	return d
 }
 
 func (d desk) create(name, settings string) desk {
 	d.t.Helper()
-	_, _, err := d.Catalog.Put(name, []byte(settings))
+	_, _, err := d.PutBoard(ctx, name, ranktest.JSON(settings))
 	require.NoError(d.t, err)
 	d.name = name
 	return d
 }
 
-func (d desk) board() *board.Board {
+func (d desk) board() *rank.Board {
 	d.t.Helper()
-	b, err := d.Catalog.Load(d.name)
+	b, err := d.LoadBoard(ctx, d.name)
 	require.NoError(d.t, err)
 	return b
 }
 
 func (d desk) try(file string, request transfer.Request) (*transfer.Report, error) {
 	request.Board = d.name
-	return transfer.Import(d.t.Context(), d.Engine, strings.NewReader(file), request)
+	return transfer.Import(d.t.Context(), d.Host, strings.NewReader(file), request)
 }
 
 func (d desk) add(file string) *transfer.Report {
@@ -74,40 +74,40 @@ func (d desk) replace(file string) {
 }
 
 func (d desk) post(player string, score int64) error {
-	return d.Catalog.With(d.name, func(b *board.Board) error {
-		act, err := d.Prepare(b, &rank.Score{Player: input.ID(player), Score: input.Number(fmt.Sprint(score))}, rank.Nothing)
+	return d.WithBoard(ctx, d.name, func(b *rank.Board) error {
+		act, err := d.Prepare(b, &rank.Score{Player: rank.ID(player), Score: rank.Number(fmt.Sprint(score))}, rank.Nothing)
 		if err != nil {
 			return err
 		}
-		return d.Do(b, act)
+		return d.Do(ctx, b, act)
 	})
 }
 
 func (d desk) patch(player string, patch rank.Patch) {
 	d.t.Helper()
-	_, err := d.Patch(d.board(), player, &patch)
+	_, err := d.Patch(ctx, d.board().Name, player, patch)
 	require.NoError(d.t, err)
 }
 
-func (d desk) export(table standings.Table) string {
+func (d desk) export(table rank.Table) string {
 	d.t.Helper()
 	var file strings.Builder
-	require.NoError(d.t, transfer.Export(d.t.Context(), d.Engine, d.board(), table, &file))
+	require.NoError(d.t, transfer.Export(d.t.Context(), d.Host, d.board(), table, &file))
 	return file.String()
 }
 
 func (d desk) imports() []transfer.Status {
 	d.t.Helper()
-	list, err := transfer.List(d.Engine, d.board())
+	list, err := transfer.List(ctx, d.Host, d.board())
 	require.NoError(d.t, err)
 	return list
 }
 
 // entries reads a whole table as clients do.
-func (d desk) entries(table standings.Table) (all []standings.Entry) {
+func (d desk) entries(table rank.Table) (all []rank.Entry) {
 	d.t.Helper()
-	for view := (standings.View{Table: table, Limit: standings.MaxLimit}); ; {
-		page, err := d.Standings.Page(d.board(), &view)
+	for view := (rank.View{Table: table, Limit: rank.MaxLimit}); ; {
+		page, err := d.Standings().Page(ctx, d.board(), &view)
 		require.NoError(d.t, err)
 		if all, view.After = append(all, page.Entries...), page.Next; page.Next == "" {
 			return all
@@ -119,7 +119,7 @@ func (d desk) entries(table standings.Table) (all []standings.Entry) {
 func (d desk) top() string {
 	d.t.Helper()
 	var rows []string
-	for _, e := range d.entries(standings.Table{}) {
+	for _, e := range d.entries(rank.Table{}) {
 		rows = append(rows, strings.TrimSpace(fmt.Sprint(e.Player, " ", e.Score, " ", e.Name, string(e.Meta))))
 	}
 	return strings.Join(rows, ", ")
@@ -138,7 +138,7 @@ func long(players int) string {
 // hasLong fails unless the board has just what long gives.
 func (d desk) hasLong(players int) {
 	d.t.Helper()
-	entries := d.entries(standings.Table{})
+	entries := d.entries(rank.Table{})
 	require.Len(d.t, entries, players)
 	for i, e := range entries {
 		n := players - 1 - i

@@ -4,9 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -30,14 +28,14 @@ func (m *manifest) place(finished bool) string {
 // begin checks the file and puts its manifest, unless an earlier call has: the
 // rows that it applied would then be held against the file.
 func (j *job) begin(ctx context.Context) (resumed bool, err error) {
-	record, err := j.readManifest()
+	record, err := j.readManifest(ctx)
 	if err != nil {
 		return false, err
 	}
 	if record == "" {
 		if refusal := j.admit(ctx); refusal == nil {
-			record, err = j.putManifest()
-		} else if record, _ = j.readManifest(); record == "" { // another node may have begun meanwhile
+			record, err = j.putManifest(ctx)
+		} else if record, _ = j.readManifest(ctx); record == "" { // another node may have begun meanwhile
 			return false, refusal
 		}
 	}
@@ -47,9 +45,9 @@ func (j *job) begin(ctx context.Context) (resumed bool, err error) {
 	return true, j.adopt(decode[manifest](record))
 }
 
-func (j *job) readManifest() (record string, err error) {
-	err = j.with(func(b *board.Board) error {
-		answers, _, err := j.engine.Batcher.Read(b.Target(0), store.Query{Op: store.Get, Table: manifests, ID: j.ID})
+func (j *job) readManifest(ctx context.Context) (record string, err error) {
+	err = j.with(ctx, func(b *rank.Board) error {
+		answers, _, err := j.host.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.Get, Table: manifests, ID: j.ID})
 		if err == nil {
 			record = answers[0].Value
 		}
@@ -59,9 +57,9 @@ func (j *job) readManifest() (record string, err error) {
 }
 
 // putManifest returns the record of any other that got there first.
-func (j *job) putManifest() (other string, err error) {
-	j.StartedAt = j.engine.Now().UTC().Truncate(time.Millisecond)
-	err = j.editFirstShard(func(tx *batch.Tx) {
+func (j *job) putManifest(ctx context.Context) (other string, err error) {
+	j.StartedAt = j.host.Now().UTC().Truncate(time.Millisecond)
+	err = j.editFirstShard(ctx, func(tx *rank.Tx) {
 		if other = tx.Get(manifests, j.ID); other == "" {
 			tx.Put(manifests, j.ID, encode(j.manifest))
 			tx.Put(listing, j.ID, j.place(false))
@@ -74,21 +72,21 @@ func (j *job) putManifest() (other string, err error) {
 // adopt goes on from an earlier call, reading the file as that did.
 func (j *job) adopt(m manifest) error {
 	if m.Hash != j.Hash {
-		return fault.IDConflict.New("import %.64q was of other rows; give this one an id of its own to add them as well, or use mode=replace", j.ID)
+		return rank.CodeIDConflict.New("import %.64q was of other rows; give this one an id of its own to add them as well, or use mode=replace", j.ID)
 	}
 	if given := encode(j.Options); given != "{}" && given != encode(m.Reading) {
-		return fault.IDConflict.New("this file was already imported, in whole or in part, with the options %s; send it with those, or use mode=replace", encode(m.Reading))
+		return rank.CodeIDConflict.New("this file was already imported, in whole or in part, with the options %s; send it with those, or use mode=replace", encode(m.Reading))
 	}
 	j.manifest = m
 	return nil
 }
 
 // finish moves the import among the finished ones in the listing.
-func (j *job) finish() (Status, error) {
-	if err := j.editFirstShard(func(tx *batch.Tx) { tx.Put(listing, j.ID, j.place(true)) }); err != nil {
+func (j *job) finish(ctx context.Context) (Status, error) {
+	if err := j.editFirstShard(ctx, func(tx *rank.Tx) { tx.Put(listing, j.ID, j.place(true)) }); err != nil {
 		return Status{}, err
 	}
-	shards, err := j.progress()
+	shards, err := j.progress(ctx)
 	status := newStatus(j.ID, &j.manifest, shards)
 	if err == nil && !status.Finished {
 		err = errRolledBack
@@ -96,9 +94,9 @@ func (j *job) finish() (Status, error) {
 	return status, err
 }
 
-func (j *job) editFirstShard(edit func(*batch.Tx)) error {
-	return j.with(func(b *board.Board) error {
-		return j.engine.Batcher.Do(b.Target(0), func(tx *batch.Tx) error {
+func (j *job) editFirstShard(ctx context.Context, edit func(*rank.Tx)) error {
+	return j.with(ctx, func(b *rank.Board) error {
+		return j.host.Shard(b, 0).Update(ctx, func(tx *rank.Tx) error {
 			edit(tx)
 			return nil
 		})

@@ -5,13 +5,12 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/changefeed"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-var errMissed = fault.Overloaded.New("the node lost track of the board's changes, so the export could lack a player; try again")
+var errMissed = rank.CodeOverloaded.New("the node lost track of the board's changes, so the export could lack a player; try again")
 
 // moversAtOnce is how many rows are sorted in memory.
 const moversAtOnce = 20_000
@@ -34,7 +33,7 @@ func fingerprintOf(player string) fingerprint {
 
 // followMovers gathers those of a shard's table. Stop it afterwards.
 func followMovers(node *changefeed.Feed, shard store.Shard, table string) *changefeed.Trails[movers] {
-	return changefeed.Follow(node, func(s store.Shard) bool { return s == shard }, func(m *movers, n *store.Notice, note *batch.Note) {
+	return changefeed.Follow(node, func(s store.Shard) bool { return s == shard }, func(m *movers, n *store.Notice, note *rank.Note) {
 		if _, changed := n.Sizes[table]; changed {
 			for player := range note.Mentioned() {
 				m.add(string(player))

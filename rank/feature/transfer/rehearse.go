@@ -10,8 +10,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 )
 
@@ -100,20 +99,20 @@ func (j *job) rehearsePart(ctx context.Context, p part, first *verdict) error {
 	if ctx.Err() != nil {
 		return errCalledOff
 	}
-	return j.rehearseLists(slices.Collect(maps.Values(players)), first)
+	return j.rehearseLists(ctx, slices.Collect(maps.Values(players)), first)
 }
 
 // rehearseEach tries some lists of rows, and returns the first line's refusal.
-func (j *job) rehearseEach(lists [][]*sheet.Row) error {
+func (j *job) rehearseEach(ctx context.Context, lists [][]*sheet.Row) error {
 	var first verdict
-	err := j.rehearseLists(lists, &first)
+	err := j.rehearseLists(ctx, lists, &first)
 	return cmp.Or(err, first.err)
 }
 
 // rehearseLists tries each list by itself. The rows of a list are one player's.
-func (j *job) rehearseLists(lists [][]*sheet.Row, first *verdict) error {
-	return j.with(func(b *board.Board) error {
-		ops, verdicts := make([][]*batch.Op, b.Shards), make([]verdict, len(lists))
+func (j *job) rehearseLists(ctx context.Context, lists [][]*sheet.Row, first *verdict) error {
+	return j.with(ctx, func(b *rank.Board) error {
+		ops, verdicts := make([][]*rank.Op, b.Shards), make([]verdict, len(lists))
 		for i, rows := range lists {
 			op, err := j.rehearsal(b, rows, &verdicts[i])
 			if err != nil {
@@ -122,7 +121,7 @@ func (j *job) rehearseLists(lists [][]*sheet.Row, first *verdict) error {
 			shard := b.ShardOf(rows[0].Player)
 			ops[shard] = append(ops[shard], op)
 		}
-		if err := batch.Each(b.Shards, func(shard int) error { return j.engine.Batcher.Write(b.Target(shard), ops[shard]...) }); err != nil {
+		if err := rank.EachShard(b, func(shard int) error { return j.host.Shard(b, shard).Write(ctx, ops[shard]...) }); err != nil {
 			return err
 		}
 		for _, v := range verdicts {
@@ -133,19 +132,19 @@ func (j *job) rehearseLists(lists [][]*sheet.Row, first *verdict) error {
 }
 
 // rehearsal returns an op that tries one player's rows, and puts nothing.
-func (j *job) rehearsal(b *board.Board, rows []*sheet.Row, outcome *verdict) (_ *batch.Op, err error) {
-	op, postings, now := new(batch.Op), make([]posting, len(rows)), j.engine.Now()
+func (j *job) rehearsal(b *rank.Board, rows []*sheet.Row, outcome *verdict) (_ *rank.Op, err error) {
+	op, postings, now := new(rank.Op), make([]posting, len(rows)), j.host.Now()
 	for i, row := range rows {
 		if postings[i], err = j.post(b, row, now); err != nil {
 			return nil, err
 		}
 		op.Cells += j.cells(row)
 	}
-	op.Run = func(tx *batch.Tx) error {
+	op.Run = func(tx *rank.Tx) error {
 		*outcome = verdict{}
 		// Rows after a refused one run too, so that one read loads the cells of all.
 		for _, p := range postings {
-			if err := p.Run(p.open(tx, b)); err != nil && outcome.err == nil {
+			if err := p.Run(p.open(j.host, tx, b)); err != nil && outcome.err == nil {
 				*outcome = verdict{p.line, atLine(p.line, err)}
 			}
 		}

@@ -6,9 +6,7 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/ledger"
 )
 
 // replaceLimit is how long a replace's file has to arrive and be applied.
@@ -18,9 +16,9 @@ const replaceLimit = 2 * time.Hour
 // the draft was opened, and names and meta if the file has no such column. Moderators write
 // their later changes to the draft themselves, and the heir leaves those alone.
 type heir struct {
-	engine      *rank.Engine
-	draft       *board.Board // as it was when the replace began
-	names, meta bool         // are kept even where they are not locked
+	host        *rank.Host
+	draft       *rank.Board // as it was when the replace began
+	names, meta bool        // are kept even where they are not locked
 }
 
 // A legacy is what a row's player has in the old standings.
@@ -29,12 +27,12 @@ type legacy = rank.Details
 // replace fills a draft of the board, which takes its place if all goes well. The draft is
 // opened before the file is received, so that it gets what moderators do during the upload.
 func (j *job) replace(ctx context.Context, receive func() error) (report *Report, err error) {
-	old, err := j.engine.Catalog.Load(j.Board)
+	old, err := j.host.LoadBoard(ctx, j.Board)
 	if err != nil {
 		return nil, err
 	}
-	err = j.engine.Catalog.Replace(old, replaceLimit, func(draft *board.Board) error {
-		j.heir = &heir{engine: j.engine, draft: draft}
+	err = j.host.Replace(ctx, old, replaceLimit, func(draft *rank.Board) error {
+		j.heir = &heir{host: j.host, draft: draft}
 		if err := receive(); err != nil {
 			return err
 		}
@@ -52,9 +50,9 @@ func (j *job) fillDraft(ctx context.Context) (*Report, error) {
 	// This finds the newest settings too, by which the file is read and checked.
 	for after, more := "", true; more; more = after != "" {
 		from := after
-		err := j.heir.with(func(old, draft *board.Board) (err error) {
+		err := j.heir.with(ctx, func(old, draft *rank.Board) (err error) {
 			j.board = draft
-			after, err = j.engine.CopyHidden(old, draft, from)
+			after, err = j.host.CopyHidden(ctx, old, draft, from)
 			return err
 		})
 		if err != nil {
@@ -70,18 +68,18 @@ func (j *job) fillDraft(ctx context.Context) (*Report, error) {
 }
 
 // with calls do with the old standings and the draft, under their newest settings.
-func (h *heir) with(do func(old, draft *board.Board) error) error {
-	return h.engine.Catalog.WithDraft(h.draft, do)
+func (h *heir) with(ctx context.Context, do func(old, draft *rank.Board) error) error {
+	return h.host.WithDraft(ctx, h.draft, do)
 }
 
 // lookUp finds the legacies of some rows of one shard.
-func (h *heir) lookUp(chunk []*entry) error {
+func (h *heir) lookUp(ctx context.Context, chunk []*entry) error {
 	players := make([]string, len(chunk))
 	for i, e := range chunk {
 		players[i] = e.Player
 	}
-	return h.with(func(old, _ *board.Board) error {
-		found, err := h.engine.Details(old, players...)
+	return h.with(ctx, func(old, _ *rank.Board) error {
+		found, err := h.host.Details(ctx, old, players...)
 		for i, l := range found {
 			chunk[i].legacy = l
 		}
@@ -90,7 +88,7 @@ func (h *heir) lookUp(chunk []*entry) error {
 }
 
 // inherit gives a player in the draft what they keep of their legacy.
-func (h *heir) inherit(p *ledger.PlayerTx, l *legacy, edits rank.Edits) {
+func (h *heir) inherit(p *rank.PlayerTx, l *legacy, edits rank.Edits) {
 	if l.Name != "" && (h.names || l.NameLocked) && edits.Name != rank.ValueEdited {
 		p.Describe(&l.Name, nil)
 	}
@@ -107,7 +105,7 @@ func (h *heir) inherit(p *ledger.PlayerTx, l *legacy, edits rank.Edits) {
 }
 
 // count runs a row's posting. In a replace, it leaves out a player or a segment that has been erased meanwhile.
-func (j *job) count(p *ledger.PlayerTx, e *entry, post *posting) (err error) {
+func (j *job) count(p *rank.PlayerTx, e *entry, post *posting) (err error) {
 	if j.heir == nil {
 		return post.Run(p)
 	}

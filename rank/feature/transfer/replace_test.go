@@ -16,18 +16,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/ranktest"
-	"github.com/rankcast/rankcast/rank/standings"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
 func (d desk) erase(player, segment string) error {
-	return d.Catalog.With(d.name, func(b *board.Board) error { return d.Erase(b, player, segment) })
+	return d.WithBoard(ctx, d.name, func(b *rank.Board) error { return d.Erase(ctx, b.Name, player, segment) })
 }
 
 // replaceDespite has something happen once the first rows are in the draft.
@@ -84,14 +82,14 @@ func TestWhoIsErasedDuringAReplaceStaysErased(t *testing.T) {
 		require.NoError(t, d.on(importer).replaceDespite(file, func() {
 			d.describe("gone", rank.Description{Name: new("gone's new name")})
 			assert.NoError(t, errors.Join(d.erase("gone", ""), d.erase("bo", "kr"), d.erase("back", ""), d.erase("banned", "")))
-			assert.True(t, fault.Is(d.erase("gone-too", ""), fault.NoPlayer), "only the file has them")
+			assert.True(t, rank.HasCode(d.erase("gone-too", ""), rank.CodeNoPlayer), "only the file has them")
 			d.describe("back", rank.Description{Name: new("New")})
 			d.patch("banned", rank.Patch{Hidden: new(true)})
 		}))
 		require.NoError(t, errors.Join(d.post("back", 1), d.post("banned", 1)))
 		require.Equal(t, "bo 7 Bo, cy 6, back 1 New, filler 0", d.top())
 		for segment, player := range map[string]string{"kr": "cy", "fr": "bo"} {
-			entries := d.entries(standings.Table{Segment: segment})
+			entries := d.entries(rank.Table{Segment: segment})
 			require.Len(t, entries, 1)
 			require.Equal(t, player, entries[0].Player)
 		}
@@ -117,7 +115,7 @@ func TestAnEraseHoldsUpToTheLastInstantOfAReplace(t *testing.T) {
 			d.describe("ann", rank.Description{Name: new("Ann")})
 			arm()
 			body := io.MultiReader(onRead(func() { read.Store(true) }), strings.NewReader("player,score\nann,20\nbo,10\n"))
-			_, err := transfer.Import(t.Context(), importer.Engine, body, transfer.Request{Board: d.name, Replace: true})
+			_, err := transfer.Import(t.Context(), importer.Host, body, transfer.Request{Board: d.name, Replace: true})
 			require.NoError(t, err)
 			if erased.Load() {
 				require.NoError(t, d.post("ann", 1))
@@ -143,7 +141,7 @@ func TestAReplaceIsUnderWayWhileItsFileArrives(t *testing.T) {
 		assert.NoError(t, d.erase("ann", ""))
 		d.describe("bo", rank.Description{Meta: []byte(`{"b":2}`)})
 	}), strings.NewReader("player,score,meta\nann,2,{}\nbo,1,{}\n"))
-	_, err := transfer.Import(t.Context(), d.Engine, body, transfer.Request{Board: d.name, Replace: true})
+	_, err := transfer.Import(t.Context(), d.Host, body, transfer.Request{Board: d.name, Replace: true})
 	require.NoError(t, err)
 	require.Equal(t, `bo 1 {"b":2}`, d.top())
 }
@@ -167,7 +165,7 @@ func TestAReplaceThatFailsOrDiesLeavesNothingOfWhoWasErased(t *testing.T) {
 			}))
 			if dies {
 				d.clock.Advance(2 * time.Hour)
-				require.NoError(t, d.Jobs.Sweep(t.Context()))
+				require.NoError(t, d.RunDueTasks(t.Context()))
 			}
 			require.Empty(t, s.traces(t))
 			require.NoError(t, errors.Join(d.post("gone", 1), d.erase("gone", "")))
@@ -183,9 +181,9 @@ func TestAReplaceThatTakesTooLongFails(t *testing.T) {
 	body := io.MultiReader(onRead(func() {
 		assert.NoError(t, d.erase("ann", ""))
 		d.clock.Advance(2 * time.Hour)
-		assert.NoError(t, d.Jobs.Sweep(t.Context()))
+		assert.NoError(t, d.RunDueTasks(t.Context()))
 	}), strings.NewReader("player,score\nann,2\n"))
-	_, err := transfer.Import(t.Context(), d.Engine, body, transfer.Request{Board: d.name, Replace: true})
+	_, err := transfer.Import(t.Context(), d.Host, body, transfer.Request{Board: d.name, Replace: true})
 	require.ErrorContains(t, err, "took more than 2h")
 	require.Equal(t, "bo 1", d.top())
 }
@@ -195,7 +193,7 @@ func TestAReplaceThatIsOutrunFailsAndLosesNothing(t *testing.T) {
 	for name, outrun := range map[string]func(desk){
 		"by a replace": func(d desk) { d.replace("player,score\nbo,0\n") },
 		"by a reset": func(d desk) {
-			_, err := d.Catalog.Amend(d.name, func(record *board.Record) (func(*batch.Tx) error, error) {
+			_, err := d.Amend(ctx, d.name, func(record *rank.BoardRecord) (func(*rank.Tx) error, error) {
 				record.Generation = board.NewID()
 				return nil, nil
 			})
@@ -218,7 +216,7 @@ func TestAReplaceThatIsOutrunFailsAndLosesNothing(t *testing.T) {
 					arm()
 					_, err := importer.try("player,score,name\nbo,0,Rude\n", transfer.Request{Replace: true})
 					if err != nil {
-						require.True(t, fault.Is(err, fault.Closed), err)
+						require.True(t, rank.HasCode(err, rank.CodeClosed), err)
 						require.ErrorContains(t, err, "reset or replaced")
 						failed.Store(true)
 					}
@@ -239,8 +237,8 @@ func TestAReplaceThatFailsLeavesAnotherItsErasures(t *testing.T) {
 	d.add("player,score\nann,1\nbo,1\n")
 	require.NoError(t, d.replaceDespite("player,score\nann,3\nbo,2\ncy,1\n", func() {
 		body := io.MultiReader(onRead(func() { assert.NoError(t, d.erase("ann", "")) }), strings.NewReader("no header"))
-		_, err := transfer.Import(t.Context(), d.Engine, body, transfer.Request{Board: d.name, Replace: true})
-		assert.True(t, fault.Is(err, fault.InvalidCSV), err)
+		_, err := transfer.Import(t.Context(), d.Host, body, transfer.Request{Board: d.name, Replace: true})
+		assert.True(t, rank.HasCode(err, sheet.CodeInvalidCSV), err)
 		assert.NoError(t, d.erase("bo", ""))
 	}))
 	require.Equal(t, "cy 1, filler 0", d.top())

@@ -9,12 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/ledger"
 )
 
 // opCells is about how many cells an op puts. It is more than a batch of
@@ -22,7 +17,7 @@ import (
 // a few milliseconds.
 const opCells = 600
 
-var errCalledOff = fault.Stopping.New("the request was called off")
+var errCalledOff = rank.CodeStopping.New("the request was called off")
 
 func (j *job) open() (*sheet.Reader, error) { return sheet.NewReader(j.file, j.Reading, j.board.Zone) }
 
@@ -61,13 +56,13 @@ type posting struct {
 }
 
 // post refuses a row as the API would, short of anything that depends on the player's cells.
-func (j *job) post(b *board.Board, row *sheet.Row, now time.Time) (posting, error) {
+func (j *job) post(b *rank.Board, row *sheet.Row, now time.Time) (posting, error) {
 	score := &rank.Score{
-		Player: input.ID(row.Player), Score: row.Score, Event: row.Event, Count: row.Count, ID: input.ID(row.ID), Tiebreak: row.Tiebreak,
+		Player: rank.ID(row.Player), Score: row.Score, Event: row.Event, Count: row.Count, ID: rank.ID(row.ID), Tiebreak: row.Tiebreak,
 		Imported: true,
 	}
 	for _, segment := range row.Segments {
-		score.Segments = append(score.Segments, input.ID(segment))
+		score.Segments = append(score.Segments, rank.ID(segment))
 	}
 	if row.Name != "" {
 		score.Name = &row.Name
@@ -77,14 +72,14 @@ func (j *job) post(b *board.Board, row *sheet.Row, now time.Time) (posting, erro
 	}
 	at := now
 	if row.At != nil {
-		if score.At = (&input.Time{Time: *row.At}); row.At.Before(now) {
+		if score.At = (&rank.Time{Time: *row.At}); row.At.Before(now) {
 			at = *row.At
 		}
 	}
 	if row.Score == "" && row.Event == "" {
-		return posting{}, atLine(row.Line, fault.Invalid.New("the score is empty; fill it in, or remove the row"))
+		return posting{}, atLine(row.Line, rank.CodeInvalid.New("the score is empty; fill it in, or remove the row"))
 	}
-	act, err := j.engine.Prepare(b, score, rank.Nothing)
+	act, err := j.host.Prepare(b, score, rank.Nothing)
 	if err != nil {
 		return posting{}, atLine(row.Line, err)
 	}
@@ -95,8 +90,8 @@ func (j *job) post(b *board.Board, row *sheet.Row, now time.Time) (posting, erro
 	return posting{PlayerOp: act, line: row.Line, now: now, mustRepeat: closed != nil}, nil
 }
 
-func (p *posting) open(tx *batch.Tx, b *board.Board) *ledger.PlayerTx {
-	return ledger.Open(tx, b, p.Player, p.now)
+func (p *posting) open(h *rank.Host, tx *rank.Tx, b *rank.Board) *rank.PlayerTx {
+	return h.OpenPlayer(tx, b, p.Player, p.now)
 }
 
 // atLine makes the refusal of a score that of a line.
@@ -104,10 +99,10 @@ func atLine(line int, err error) error {
 	if err == nil {
 		return nil
 	}
-	f := fault.Of(err)
+	f := rank.ErrorOf(err)
 	code := f.Code
-	if code == fault.Invalid {
-		code = fault.InvalidCSV
+	if code == rank.CodeInvalid {
+		code = sheet.CodeInvalidCSV
 	}
 	return code.New("line %d: %s", line, f.Message)
 }

@@ -10,9 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
-	"github.com/rankcast/rankcast/rank/input"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
@@ -23,17 +21,17 @@ const idHeader = "player,score,id\n"
 // outlastRetries lets the ids of posted scores expire.
 func (d desk) outlastRetries() {
 	d.t.Helper()
-	d.clock.Advance(3 * d.RetryWindow())
-	require.NoError(d.t, d.Jobs.Sweep(d.t.Context()))
+	d.clock.Advance(3 * 24 * time.Hour)
+	require.NoError(d.t, d.RunDueTasks(d.t.Context()))
 }
 
 // postID posts a score for ann, and reports whether it was a duplicate.
-func (d desk) postID(score input.Number, id input.ID) bool {
+func (d desk) postID(score rank.Number, id rank.ID) bool {
 	d.t.Helper()
 	b := d.board()
 	act, err := d.Prepare(b, &rank.Score{Player: "ann", Score: score, ID: id}, rank.Nothing)
 	require.NoError(d.t, err)
-	require.NoError(d.t, d.Do(b, act))
+	require.NoError(d.t, d.Do(ctx, b, act))
 	return act.Result.Duplicate
 }
 
@@ -48,7 +46,7 @@ func TestASheetThatGrowsCountsEachRowOnce(t *testing.T) {
 
 			d.outlastRetries()
 			_, err := d.try(idHeader+"ann,101,d1\n", transfer.Request{})
-			require.True(t, fault.Is(err, fault.IDConflict), err)
+			require.True(t, rank.HasCode(err, rank.CodeIDConflict), err)
 
 			d.replace(idHeader + "ann,7,d2\n")
 			d.outlastRetries()
@@ -95,7 +93,7 @@ func TestASheetMayRepeatRowsOfPeriodsThatAreFinal(t *testing.T) {
 
 	file.WriteString("ann,5,today,2026-03-11 09:00\n")
 	_, err := d.try(file.String()+"ann,1,forgotten,2026-03-10 09:00\n", transfer.Request{})
-	require.True(t, fault.Is(err, fault.Closed), err)
+	require.True(t, rank.HasCode(err, rank.CodeClosed), err)
 	require.ErrorContains(t, err, "line 1103: at is in period 2026-03-10")
 	require.Equal(t, "ann 1100", d.top())
 

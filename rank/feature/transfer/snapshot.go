@@ -33,8 +33,8 @@ var (
 // repeat one that falls. So the pages go to disk while the board's notices say
 // who moved, and then the rows of those players are read again and merged in.
 type snapshot struct {
-	engine *rank.Engine
-	slot   board.Slot
+	host   *rank.Host
+	slot   rank.Slot
 	pace   pace
 	copies []shardCopy
 }
@@ -64,8 +64,8 @@ func (c *shardCopy) endRun() error {
 }
 
 // takeSnapshot returns errMissed if a notice was lost. Close the snapshot whatever the error.
-func takeSnapshot(ctx context.Context, e *rank.Engine, slot board.Slot, p pace) (s *snapshot, err error) {
-	s = &snapshot{engine: e, slot: slot, pace: p}
+func takeSnapshot(ctx context.Context, h *rank.Host, slot rank.Slot, p pace) (s *snapshot, err error) {
+	s = &snapshot{host: h, slot: slot, pace: p}
 	for range slot.Board.Shards {
 		file, err := NewSpool()
 		if err != nil {
@@ -84,15 +84,15 @@ func takeSnapshot(ctx context.Context, e *rank.Engine, slot board.Slot, p pace) 
 // copyWatched copies a shard's pages, and returns who moved meanwhile.
 func (s *snapshot) copyWatched(ctx context.Context, shard int) (none movers, _ error) {
 	target := s.slot.Board.Target(shard)
-	w := followMovers(s.engine.ChangeFeed, target.Shard, s.slot.Rows(false).Name)
+	w := followMovers(s.host.ChangeFeed(), target.Shard, s.slot.Rows(false).Name)
 	defer w.Stop()
-	if _, err := w.Take(ctx, s.engine.Batcher, target); err != nil {
+	if _, err := w.Take(ctx, s.host.Shard(s.slot.Board, shard)); err != nil {
 		return none, err
 	}
 	if changed, err := s.copyPages(ctx, shard); err != nil || !changed {
 		return none, err
 	}
-	meanwhile, err := w.Take(ctx, s.engine.Batcher, target)
+	meanwhile, err := w.Take(ctx, s.host.Shard(s.slot.Board, shard))
 	switch {
 	case err != nil:
 		return none, err
@@ -121,7 +121,11 @@ func (s *snapshot) copyPages(ctx context.Context, shard int) (changed bool, err 
 	c := &s.copies[shard]
 	query := store.Query{Op: store.Range, Table: s.slot.Rows(false), Limit: s.pace.rows, With: board.Profiles.Name}
 	for rest := s.rests(ctx); ctx.Err() == nil; rest() {
-		answers, last, err := s.engine.Batcher.ReadCurrent(s.slot.Board.Target(shard), query)
+		answers, head, err := s.host.Shard(s.slot.Board, shard).ReadOrStale(ctx, query)
+		if err == nil && head.Stale {
+			err = batch.ErrOutOfDate
+		}
+		last := head.Position
 		if err != nil {
 			return false, err
 		}
@@ -146,7 +150,7 @@ func (s *snapshot) copyMovers(ctx context.Context, shard int) (err error) {
 			if ctx.Err() != nil {
 				return errCalledOff
 			}
-			if rows, err = s.appendRows(rows, shard, players); err != nil {
+			if rows, err = s.appendRows(ctx, rows, shard, players); err != nil {
 				return err
 			}
 			rest()
@@ -160,14 +164,14 @@ func (s *snapshot) copyMovers(ctx context.Context, shard int) (err error) {
 }
 
 // appendRows adds the rows of those players who have one.
-func (s *snapshot) appendRows(rows []store.Row, shard int, players []string) ([]store.Row, error) {
+func (s *snapshot) appendRows(ctx context.Context, rows []store.Row, shard int, players []string) ([]store.Row, error) {
 	var queries []store.Query
 	for _, table := range []store.Table{s.slot.Rows(false), board.Profiles} {
 		for _, player := range players {
 			queries = append(queries, store.Query{Op: store.Get, Table: table, ID: player})
 		}
 	}
-	answers, _, err := s.engine.Batcher.ReadCurrent(s.slot.Board.Target(shard), queries...)
+	answers, err := s.host.Shard(s.slot.Board, shard).Read(ctx, queries...)
 	if err != nil {
 		return nil, err
 	}

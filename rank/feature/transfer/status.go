@@ -2,12 +2,12 @@ package transfer
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/batch"
 	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -57,8 +57,8 @@ func newStatus(id string, m *manifest, shards []Progress) Status {
 }
 
 // List returns a board's imports: the unfinished, then the newest.
-func List(e *rank.Engine, b *board.Board) ([]Status, error) {
-	answers, _, err := e.Batcher.Read(b.Target(0), store.Query{Op: store.Range, Table: listing, Limit: maxListed, With: manifests.Name})
+func List(ctx context.Context, h *rank.Host, b *rank.Board) ([]Status, error) {
+	answers, _, err := h.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.Range, Table: listing, Limit: maxListed, With: manifests.Name})
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func List(e *rank.Engine, b *board.Board) ([]Status, error) {
 	for i, row := range rows {
 		ids[i] = row.ID
 	}
-	found, err := readProgress(e, b, ids...)
+	found, err := readProgress(ctx, h, b, ids...)
 	for i, row := range rows {
 		list[i] = newStatus(row.ID, new(decode[manifest](row.Record)), found[i])
 	}
@@ -75,13 +75,13 @@ func List(e *rank.Engine, b *board.Board) ([]Status, error) {
 }
 
 // readProgress returns, for each import, the progress of each shard.
-func readProgress(e *rank.Engine, b *board.Board, ids ...string) ([][]Progress, error) {
+func readProgress(ctx context.Context, h *rank.Host, b *rank.Board, ids ...string) ([][]Progress, error) {
 	queries, found := make([]store.Query, len(ids)), make([][]Progress, len(ids))
 	for i, id := range ids {
 		queries[i], found[i] = store.Query{Op: store.Get, Table: progresses, ID: id}, make([]Progress, b.Shards)
 	}
-	return found, batch.Each(b.Shards, func(shard int) error {
-		answers, _, err := e.Batcher.Read(b.Target(shard), queries...)
+	return found, rank.EachShard(b, func(shard int) error {
+		answers, _, err := h.Shard(b, shard).ReadOrStale(ctx, queries...)
 		for i, answer := range answers {
 			found[i][shard] = decode[Progress](answer.Value)
 		}

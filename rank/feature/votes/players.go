@@ -4,12 +4,11 @@ import (
 	"strings"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
 // PlayerTables puts the voter and the item of every standing vote in the list of players.
-func PlayerTables(*board.Board) []rank.PlayerTable {
+func PlayerTables(*rank.Board) []rank.PlayerTable {
 	return []rank.PlayerTable{
 		{Table: byVoter, Owner: func(id string) string { return parseVote(id).Voter }, First: firstBy},
 		{Table: byVoter, Owner: func(id string) string { return parseVote(id).Item }, First: firstFor},

@@ -1,12 +1,12 @@
 package votes
 
 import (
+	"context"
 	"encoding/base64"
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -25,11 +25,11 @@ func ballot(voter, key string) Ballot {
 }
 
 // Find reports whether a vote stands.
-func Find(e *rank.Engine, b *board.Board, v Vote) (Ballot, error) {
+func Find(ctx context.Context, h *rank.Host, b *rank.Board, v Vote) (Ballot, error) {
 	if err := v.check(b); err != nil {
 		return Ballot{}, err
 	}
-	answers, _, err := e.Batcher.ReadCurrent(b.Target(b.ShardOf(v.Item)),
+	answers, err := h.Shard(b, b.ShardOf(v.Item)).Read(ctx,
 		store.Query{Op: store.Get, Table: votersOf(v.Item), ID: v.Voter},
 		store.Query{Op: store.Get, Table: board.States, ID: v.Item})
 	if err != nil {
@@ -49,7 +49,7 @@ type Voters struct {
 }
 
 // List returns an item's voters, from the Next of an earlier part if after is set.
-func List(e *rank.Engine, b *board.Board, item, after string, limit int) (*Voters, error) {
+func List(ctx context.Context, h *rank.Host, b *rank.Board, item, after string, limit int) (*Voters, error) {
 	if err := checkItem(b, item); err != nil {
 		return nil, err
 	}
@@ -58,11 +58,11 @@ func List(e *rank.Engine, b *board.Board, item, after string, limit int) (*Voter
 	if after != "" {
 		row, err := base64.RawURLEncoding.DecodeString(after)
 		if err != nil || len(row) <= int(table.KeyLen) {
-			return nil, fault.Invalid.New("after must be the next of an earlier list of voters")
+			return nil, rank.CodeInvalid.New("after must be the next of an earlier list of voters")
 		}
 		query.Key, query.ID = string(row[:table.KeyLen]), string(row[table.KeyLen:])
 	}
-	answers, _, err := e.Batcher.ReadCurrent(b.Target(b.ShardOf(item)), query, store.Query{Op: store.Size, Table: table})
+	answers, err := h.Shard(b, b.ShardOf(item)).Read(ctx, query, store.Query{Op: store.Size, Table: table})
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ package votes
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"time"
 
@@ -14,9 +15,6 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/ledger"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -40,6 +38,19 @@ var byVoter = store.Table{Name: board.FeaturePrefix + "votes", Kind: store.Plain
 
 func voterKey(voter string) string { return store.IntKey(int64(xxhash.Sum64String(voter) >> 12)) }
 
+// allowed is the setting that lets a player's token vote.
+var allowed = rank.Setting[bool]{Name: "votes"}
+
+// Feature adds votes to an engine.
+type Feature struct{}
+
+// Register implements [rank.Feature].
+func (Feature) Register(h *rank.Host) {
+	allowed.Register(h)
+	h.OnErase(Eraser(h))
+	h.OnListPlayers(PlayerTables)
+}
+
 // A Vote is one voter's, for one item.
 type Vote struct {
 	Item, Voter string
@@ -54,20 +65,20 @@ func (v Vote) conceals(item board.PlayerState) bool { return v.Own && item.Hidde
 
 func (v Vote) id() string { return v.Voter + "\x00" + v.Item }
 
-func (v Vote) check(b *board.Board) error {
-	return cmp.Or(checkItem(b, v.Item), input.CheckPlayer("voter", v.Voter))
+func (v Vote) check(b *rank.Board) error {
+	return cmp.Or(checkItem(b, v.Item), rank.CheckPlayer("voter", v.Voter))
 }
 
-func checkItem(b *board.Board, item string) error {
+func checkItem(b *rank.Board, item string) error {
 	if b.Operator != board.Add {
-		return fault.Invalid.New("votes need a board whose operator is add, and this one's is %s", b.Operator)
+		return rank.CodeInvalid.New("votes need a board whose operator is add, and this one's is %s", b.Operator)
 	}
-	return input.CheckPlayer("player", item)
+	return rank.CheckPlayer("player", item)
 }
 
 // Cast counts a vote and returns the item's row, marked Duplicate if the vote already stood.
-func Cast(e *rank.Engine, b *board.Board, v Vote, wants rank.Wants) (*rank.Result, error) {
-	return v.change(e, b, wants, func(p *ledger.PlayerTx, key string) (bool, error) {
+func Cast(ctx context.Context, h *rank.Host, b *rank.Board, v Vote, wants rank.Wants) (*rank.Result, error) {
+	return v.change(ctx, h, b, wants, func(p *rank.PlayerTx, key string) (bool, error) {
 		if v.conceals(p.State) {
 			return false, v.errNoItem()
 		}
@@ -77,13 +88,13 @@ func Cast(e *rank.Engine, b *board.Board, v Vote, wants rank.Wants) (*rank.Resul
 		refusal := v.admit(p) // Add still runs, so that its cells are loaded with those of the check
 		p.Put(votersOf(v.Item), v.Voter, voteKey(p.Now, b.Rev))
 		p.Put(byVoter, v.id(), voterKey(v.Voter))
-		return true, cmp.Or(refusal, p.Add(&ledger.Score{Units: onePoint(b)}))
+		return true, cmp.Or(refusal, p.Add(&rank.Points{Units: onePoint(b)}))
 	})
 }
 
 // admit refuses a player's vote for an item that the board does not have, or any
 // text could be put on it. An item outlasts its rows if it has a name, meta or a vote.
-func (v Vote) admit(p *ledger.PlayerTx) error {
+func (v Vote) admit(p *rank.PlayerTx) error {
 	if !v.Own || p.Get(board.Profiles, v.Item) != "" {
 		return nil
 	}
@@ -99,12 +110,12 @@ func (v Vote) admit(p *ledger.PlayerTx) error {
 }
 
 func (v Vote) errNoItem() error {
-	return fault.NoPlayer.New("there is no player %.64q to vote for; a key adds one by posting a score of 0 with a name", v.Item)
+	return rank.CodeNoPlayer.New("there is no player %.64q to vote for; a key adds one by posting a score of 0 with a name", v.Item)
 }
 
 // TakeBack cancels a vote and returns the item's row, marked Duplicate if there was none.
-func TakeBack(e *rank.Engine, b *board.Board, v Vote, wants rank.Wants) (*rank.Result, error) {
-	return v.change(e, b, wants, func(p *ledger.PlayerTx, key string) (bool, error) {
+func TakeBack(ctx context.Context, h *rank.Host, b *rank.Board, v Vote, wants rank.Wants) (*rank.Result, error) {
+	return v.change(ctx, h, b, wants, func(p *rank.PlayerTx, key string) (bool, error) {
 		if key == "" {
 			return false, nil
 		}
@@ -124,9 +135,9 @@ func TakeBack(e *rank.Engine, b *board.Board, v Vote, wants rank.Wants) (*rank.R
 	})
 }
 
-func (v Vote) change(e *rank.Engine, b *board.Board, wants rank.Wants, edit func(p *ledger.PlayerTx, key string) (changed bool, err error)) (*rank.Result, error) {
-	if v.Own && !b.Votes {
-		return nil, fault.Forbidden.New("only a key may vote on this board; its votes setting can let players vote")
+func (v Vote) change(ctx context.Context, h *rank.Host, b *rank.Board, wants rank.Wants, edit func(p *rank.PlayerTx, key string) (changed bool, err error)) (*rank.Result, error) {
+	if v.Own && !allowed.Of(b) {
+		return nil, rank.CodeForbidden.New("only a key may vote on this board; its votes setting can let players vote")
 	}
 	if err := v.check(b); err != nil {
 		return nil, err
@@ -134,16 +145,16 @@ func (v Vote) change(e *rank.Engine, b *board.Board, wants rank.Wants, edit func
 	// The allowance is in the voter's shard. If that is the item's too, one commit does for both.
 	together := b.ShardOf(v.Voter) == b.ShardOf(v.Item)
 	if v.Own && !together {
-		if err := e.Do(b, &rank.PlayerOp{Player: v.Voter, Run: (*ledger.PlayerTx).Pace}); err != nil {
+		if err := h.Do(ctx, b, &rank.PlayerOp{Player: v.Voter, Run: (*rank.PlayerTx).Pace}); err != nil {
 			return nil, err
 		}
 	}
 	var concealed bool
 	act := &rank.PlayerOp{Player: v.Item, Wants: wants}
-	act.Run = func(p *ledger.PlayerTx) error {
+	act.Run = func(p *rank.PlayerTx) error {
 		concealed = v.conceals(p.State)
 		if v.Own && together {
-			if err := ledger.Open(p.Tx, b, v.Voter, p.Now).Pace(); err != nil {
+			if err := p.Other(v.Voter).Pace(); err != nil {
 				return err
 			}
 		}
@@ -151,33 +162,33 @@ func (v Vote) change(e *rank.Engine, b *board.Board, wants rank.Wants, edit func
 		act.Result.Duplicate = !changed
 		return err
 	}
-	err := e.Do(b, act)
+	err := h.Do(ctx, b, act)
 	if concealed {
 		act.Result.Score, act.Result.Tiebreak = "0", ""
 	}
 	return &act.Result, err
 }
 
-func (v Vote) remove(p *ledger.PlayerTx) {
+func (v Vote) remove(p *rank.PlayerTx) {
 	p.Put(votersOf(v.Item), v.Voter, "")
 	p.Put(byVoter, v.id(), "")
 }
 
-func onePoint(b *board.Board) int64 { return int64(math.Pow10(int(b.Decimals))) }
+func onePoint(b *rank.Board) int64 { return int64(math.Pow10(int(b.Decimals))) }
 
 // checkOpen refuses to change a result. A refund alone would pass on a closed
 // board, as it is dated before the close.
-func checkOpen(p *ledger.PlayerTx, key string) error {
+func checkOpen(p *rank.PlayerTx, key string) error {
 	if err := cmp.Or(p.Board.Accepts(p.Now, p.Now), p.Board.AsOf(revOf(key)).Accepts(dateOf(key), p.Now)); err != nil {
-		return fault.Closed.New("the vote can no longer be taken back: the board is closed, or the vote counts in a final period")
+		return rank.CodeClosed.New("the vote can no longer be taken back: the board is closed, or the vote counts in a final period")
 	}
 	return nil
 }
 
 // refund takes a vote's point out of the windows that counted it.
-func refund(p *ledger.PlayerTx, key string) error {
+func refund(p *rank.PlayerTx, key string) error {
 	b := p.Board
 	p.Board = b.AsOf(revOf(key))
 	defer func() { p.Board = b }()
-	return p.Add(&ledger.Score{Units: -onePoint(b), At: dateOf(key)})
+	return p.Add(&rank.Points{Units: -onePoint(b), At: dateOf(key)})
 }

@@ -1,6 +1,7 @@
 package votes_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"sync"
@@ -12,14 +13,17 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
 	"github.com/rankcast/rankcast/rank/feature/votes"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
 )
+
+// ctx is for calls that no test cancels.
+var ctx = context.Background()
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
@@ -85,11 +89,11 @@ func TestAVoteInAResultStands(t *testing.T) {
 		n.OK("PUT", "songs/players/hit/votes/ann", nil)
 		clock.Advance(day)
 		n.OK("PUT", "songs/players/hit/votes/bo", nil)
-		n.Call("DELETE", "songs/players/hit/votes/ann", nil).Refused(409, fault.Closed)
+		n.Call("DELETE", "songs/players/hit/votes/ann", nil).Refused(409, rank.CodeClosed)
 
 		clock.Advance(3 * time.Hour)
-		n.Call("DELETE", "songs/players/hit/votes/bo", nil).Refused(409, fault.Closed)
-		n.Call("PUT", "songs/players/hit/votes/cy", nil).Refused(409, fault.Closed)
+		n.Call("DELETE", "songs/players/hit/votes/bo", nil).Refused(409, rank.CodeClosed)
+		n.Call("PUT", "songs/players/hit/votes/cy", nil).Refused(409, rank.CodeClosed)
 
 		n.OK("DELETE", "songs/players/ann", nil)
 		require.Equal(t, "1 hit 2", rows(n, ""), "the point stays without the id")
@@ -102,7 +106,7 @@ func TestATokenVotesAsItselfAtTheBoardsRate(t *testing.T) {
 		n := webtest.Start(t, site(), webtest.At(ranktest.NewClock(t, "2026-03-08T10:00:00Z")))
 		n.OK("PUT", "songs", `{"shards":2,"rate":8}`)
 		ann := n.AsPlayer("ann", "songs")
-		require.Contains(t, ann.Call("PUT", "songs/players/s0/votes/ann", nil).Refused(403, fault.Forbidden), "votes setting")
+		require.Contains(t, ann.Call("PUT", "songs/players/s0/votes/ann", nil).Refused(403, rank.CodeForbidden), "votes setting")
 
 		n.OK("PUT", "songs", `{"votes":true}`)
 		for i := range 8 {
@@ -110,7 +114,7 @@ func TestATokenVotesAsItselfAtTheBoardsRate(t *testing.T) {
 			ann.OK("PUT", fmt.Sprintf("songs/players/s%d/votes/ann", i), nil)
 		}
 		for i := range 8 { // in her own shard and in the other
-			ann.Call("DELETE", fmt.Sprintf("songs/players/s%d/votes/ann", i), nil).Refused(429, fault.RateLimited)
+			ann.Call("DELETE", fmt.Sprintf("songs/players/s%d/votes/ann", i), nil).Refused(429, rank.CodeRateLimited)
 		}
 		n.AsPlayer("bo", "songs").OK("PUT", "songs/players/s0/votes/bo", nil)
 		require.Contains(t, ann.OK("GET", "songs/players/s0/votes/ann", nil).Body, `"voted":true`)
@@ -131,7 +135,7 @@ func TestATokenVotesOnlyForWhatIsOnTheBoard(t *testing.T) {
 
 		ann := n.AsPlayer("ann", "songs")
 		for _, item := range []string{"rude", "erased", "ann"} {
-			ann.Call("PUT", "songs/players/"+item+"/votes/ann", nil).Refused(404, fault.NoPlayer)
+			ann.Call("PUT", "songs/players/"+item+"/votes/ann", nil).Refused(404, rank.CodeNoPlayer)
 			ann.OK("DELETE", "songs/players/"+item+"/votes/ann", nil)
 			require.Contains(t, n.OK("GET", "songs/players/"+item+"/votes", nil).Body, `"total":0`)
 		}
@@ -163,10 +167,10 @@ func TestVotersAreListedNewestFirstInPages(t *testing.T) {
 		}
 		require.Equal(t, []string{"c", "a", "海", "a/b", "b"}, got)
 
-		n.Call("GET", "songs/players/hit/votes?after=abc", nil).Refused(400, fault.Invalid)
-		require.Contains(t, n.Call("PUT", "songs/players/hit/votes/a%00b", nil).Refused(400, fault.Invalid), "voter")
+		n.Call("GET", "songs/players/hit/votes?after=abc", nil).Refused(400, rank.CodeInvalid)
+		require.Contains(t, n.Call("PUT", "songs/players/hit/votes/a%00b", nil).Refused(400, rank.CodeInvalid), "voter")
 		n.OK("PUT", "laps", `{"operator":"best"}`)
-		require.Contains(t, n.Call("PUT", "laps/players/hit/votes/a", nil).Refused(400, fault.Invalid), "operator")
+		require.Contains(t, n.Call("PUT", "laps/players/hit/votes/a", nil).Refused(400, rank.CodeInvalid), "operator")
 	})
 }
 
@@ -185,7 +189,7 @@ func TestErasingAPlayerLeavesNoVoteByThemOrForThem(t *testing.T) {
 		n.OK("PUT", "songs/players/s7/votes/anna", nil)
 
 		n.OK("DELETE", "songs/players/ann", nil)
-		n.Call("DELETE", "songs/players/ann", nil).Refused(404, fault.NoPlayer)
+		n.Call("DELETE", "songs/players/ann", nil).Refused(404, rank.CodeNoPlayer)
 		n.OK("DELETE", "songs/players/hit", nil)
 		require.Equal(t, "1 s7 1, 2 s0 0", rows(n, "limit=2"))
 
@@ -197,12 +201,12 @@ func TestErasingAPlayerLeavesNoVoteByThemOrForThem(t *testing.T) {
 // voteTables lists the tables of voters and the indexes by voter that have any row.
 func voteTables(t *testing.T, n *webtest.Node) (tables []store.Row) {
 	t.Helper()
-	engine := n.Parts.Engine
-	b, err := engine.Catalog.Load("songs")
+	engine := n.Parts.Host
+	b, err := engine.LoadBoard(ctx, "songs")
 	require.NoError(t, err)
 	for shard := range b.Shards {
 		for _, prefix := range []string{board.FeaturePrefix, board.OwnedBy("")[:1]} {
-			answers, _, err := engine.Batcher.Read(b.Target(shard), store.Query{Op: store.List, Limit: 9, Table: store.Table{Name: prefix}})
+			answers, _, err := engine.Shard(b, shard).ReadOrStale(ctx, store.Query{Op: store.List, Limit: 9, Table: store.Table{Name: prefix}})
 			require.NoError(t, err)
 			tables = append(tables, answers[0].Rows...)
 		}

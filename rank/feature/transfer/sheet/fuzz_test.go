@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 )
 
@@ -23,7 +23,7 @@ func FuzzReader(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file string) {
 		rows, err := read(file, sheet.Options{}, "UTC")
 		if err != nil {
-			require.True(t, fault.Is(err, fault.InvalidCSV), err)
+			require.True(t, rank.HasCode(err, sheet.CodeInvalidCSV), err)
 		}
 		for _, row := range rows {
 			require.True(t, row.Score == "" || jsontext.Value(row.Score).IsValid(), row.Score)

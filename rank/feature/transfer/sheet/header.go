@@ -9,8 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/rankcast/rankcast/rank/fault"
 )
 
 const (
@@ -73,7 +71,7 @@ func readHeader(from *source, lines *bufio.Reader, ignore []string) (*header, er
 		}
 	}
 	if nearest.line == 0 {
-		return nil, fault.InvalidCSV.New("the file is empty; it needs a header, such as player,score, and then a line for each score")
+		return nil, CodeInvalidCSV.New("the file is empty; it needs a header, such as player,score, and then a line for each score")
 	}
 	return nil, lineError(nearest.line, "the header must have the columns player and score (or event), but this line has %s; rename them, or add a header",
 		list(nearest.cells))

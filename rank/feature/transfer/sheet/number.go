@@ -5,23 +5,23 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank"
 )
 
-var numbers = notation[input.Number]{
+var numbers = notation[rank.Number]{
 	option:   "decimal",
 	formats:  [2]string{"point", "comma"},
 	meanings: [2]string{"a decimal point", "a decimal comma"},
 	expected: "a number; write it like 1234.5, with no unit",
-	parse: func(cell string, _ *time.Location) [2]input.Number {
+	parse: func(cell string, _ *time.Location) [2]rank.Number {
 		if cell != "" && cell[0] != '0' && isDigits(cell) {
-			return [2]input.Number{input.Number(cell), input.Number(cell)}
+			return [2]rank.Number{rank.Number(cell), rank.Number(cell)}
 		}
-		return [2]input.Number{parseNumber(cell, ".", ','), parseNumber(cell, ",", '.')}
+		return [2]rank.Number{parseNumber(cell, ".", ','), parseNumber(cell, ",", '.')}
 	},
 	// In a comma-separated file, 1.234 is how programs write that fraction.
 	isDefault: func(cell string, separator rune) bool { return separator == ',' && !strings.Contains(cell, ",") },
-	show:      func(n input.Number) string { return string(n) },
+	show:      func(n rank.Number) string { return string(n) },
 }
 
 const (
@@ -46,7 +46,7 @@ func cutSign(text string) (sign, rest string) {
 }
 
 // parseNumber returns a number in JSON's syntax, or "" if the text is not a number with these marks.
-func parseNumber(text, decimalMark string, groupMark rune) input.Number {
+func parseNumber(text, decimalMark string, groupMark rune) rank.Number {
 	sign, text := cutSign(text)
 	var exponent string
 	if i := strings.IndexAny(text, "eE"); i >= 0 {
@@ -64,7 +64,7 @@ func parseNumber(text, decimalMark string, groupMark rune) input.Number {
 	if fraction = strings.TrimRight(fraction, "0"); fraction != "" {
 		fraction = "." + fraction
 	}
-	return input.Number(sign + cmp.Or(strings.TrimLeft(whole, "0"), "0") + fraction + exponent)
+	return rank.Number(sign + cmp.Or(strings.TrimLeft(whole, "0"), "0") + fraction + exponent)
 }
 
 // ungroup returns the digits of an integer that may be grouped in threes, or as in India: 12,34,567.

@@ -13,7 +13,7 @@ import (
 	"go.uber.org/goleak"
 	"golang.org/x/text/encoding/htmlindex"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 )
 
@@ -196,11 +196,11 @@ func TestARefusalNamesTheLineTheCauseAndTheCure(t *testing.T) {
 		{file: strings.Repeat("x", 2<<20), want: "line 1: the header must have"},
 	} {
 		_, err := read(c.file, c.options, "UTC")
-		require.True(t, fault.Is(err, fault.InvalidCSV), "%.80q: %v", c.file, err)
+		require.True(t, rank.HasCode(err, sheet.CodeInvalidCSV), "%.80q: %v", c.file, err)
 		require.Regexp(t, "^"+c.want, err.Error())
 	}
 	for _, options := range []sheet.Options{{Decimal: "dot"}, {Dates: "ymd"}, {Encoding: "klingon"}} {
 		_, err := read(clean, options, "UTC")
-		require.True(t, fault.Is(err, fault.Invalid), options)
+		require.True(t, rank.HasCode(err, rank.CodeInvalid), options)
 	}
 }

@@ -14,8 +14,7 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank"
 )
 
 // A Column is a name in the header.
@@ -54,7 +53,7 @@ func columnOf(cell string) Column {
 type Row struct {
 	Line                          int
 	Player, Event, ID, Name, Meta string
-	Score, Count, Tiebreak        input.Number
+	Score, Count, Tiebreak        rank.Number
 	Segments                      []string
 	At                            *time.Time
 }
@@ -70,12 +69,15 @@ type Options struct {
 // Check validates the options.
 func (o *Options) Check() error {
 	if _, err := htmlindex.Get(cmp.Or(o.Encoding, "utf-8")); err != nil {
-		return fault.Invalid.New("encoding must be a name such as windows-1252, utf-16 or shift_jis, not %.64q", o.Encoding)
+		return rank.CodeInvalid.New("encoding must be a name such as windows-1252, utf-16 or shift_jis, not %.64q", o.Encoding)
 	}
 	return cmp.Or(numbers.check(o.Decimal), dates.check(o.Dates))
 }
 
 // lineError returns the error for a line of the file.
 func lineError(line int, format string, args ...any) error {
-	return fault.InvalidCSV.New("line %d: %s", line, fmt.Sprintf(format, args...))
+	return CodeInvalidCSV.New("line %d: %s", line, fmt.Sprintf(format, args...))
 }
+
+// CodeInvalidCSV is the code of an error in a file.
+const CodeInvalidCSV rank.Code = "invalid_csv"

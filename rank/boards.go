@@ -1,0 +1,99 @@
+package rank
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/fault"
+)
+
+// PutBoard makes a board, or updates it, and returns its settings. The function edit changes the
+// board's settings, or the defaults, and may be called several times. The change binds every node before PutBoard returns.
+func (e *Engine) PutBoard(ctx context.Context, name string, edit func(*Settings) error) (_ *Settings, created bool, _ error) {
+	b, created, err := e.host.catalog.Put(ctx, name, func(s *Settings) error {
+		before := maps.Clone(s.Features)
+		if err := edit(s); err != nil {
+			return err
+		}
+		return e.host.checkFeatureSettings(s, before)
+	})
+	if err != nil {
+		return nil, false, err
+	}
+	return &b.Settings, created, nil
+}
+
+// Settings returns a board's settings as they are now. The caller must not change them.
+func (e *Engine) Settings(ctx context.Context, name string) (*Settings, error) {
+	if _, err := e.host.LoadBoard(ctx, name); err != nil {
+		return nil, err
+	}
+	return WithBoard(ctx, e.host, name, func(b *Board) (*Settings, error) { return &b.Settings, nil })
+}
+
+// DeleteBoard removes a board with all that it has.
+func (e *Engine) DeleteBoard(ctx context.Context, name string) error {
+	return e.host.catalog.Delete(ctx, name)
+}
+
+// DeleteWindow removes a window with its scores.
+func (e *Engine) DeleteWindow(ctx context.Context, name, window string) error {
+	return e.host.catalog.DeleteWindow(ctx, name, window)
+}
+
+// Reset removes every player of a board, and keeps its settings and subscribers.
+func (e *Engine) Reset(ctx context.Context, name string) error {
+	_, err := e.host.Amend(ctx, name, func(record *BoardRecord) (func(*Tx) error, error) {
+		record.Generation = board.NewID()
+		return nil, nil
+	})
+	return err
+}
+
+// A BoardFilter says which boards to list.
+type BoardFilter struct {
+	After string // the Next of an earlier list
+	Limit int
+
+	// PublicOnly leaves out private boards, but for those named in Also that the context's authorization allows.
+	PublicOnly bool
+	Also       []string
+}
+
+// A BoardList is a page of boards, by name. The last page has no Next.
+type BoardList struct {
+	Boards []*Settings `json:"boards"`
+	Next   string      `json:"next,omitzero"`
+}
+
+// Boards lists boards.
+func (e *Engine) Boards(ctx context.Context, filter BoardFilter) (*BoardList, error) {
+	filter.Limit = pageLimit(filter.Limit)
+	boards, err := e.host.catalog.List(ctx, filter.After, filter.Limit+1, filter.PublicOnly)
+	if err != nil {
+		return nil, err
+	}
+	list := &BoardList{}
+	for _, b := range boards {
+		list.Boards = append(list.Boards, &b.Settings)
+	}
+	for _, name := range filter.Also {
+		if !filter.PublicOnly || name <= filter.After {
+			continue
+		}
+		if settings, err := e.Settings(ctx, name); err == nil {
+			list.Boards = append(list.Boards, settings)
+		} else if !fault.Is(err, fault.NoBoard, fault.Invalid, fault.Unauthorized, fault.Forbidden) {
+			return nil, err
+		}
+	}
+	slices.SortFunc(list.Boards, func(a, b *Settings) int { return strings.Compare(a.Name, b.Name) })
+	list.Boards = slices.CompactFunc(list.Boards, func(a, b *Settings) bool { return a.Name == b.Name })
+	if len(list.Boards) > filter.Limit {
+		list.Boards, list.Next = list.Boards[:filter.Limit], list.Boards[filter.Limit-1].Name
+	}
+	return list, nil
+}

@@ -1,0 +1,59 @@
+package rank
+
+import (
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/catalog"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Feature adds to the engine, which knows of none by name. Engine.Use calls Register
+// once. The feature registers its hooks, tasks and settings there, and keeps the host.
+type Feature interface {
+	Register(*Host)
+}
+
+// A FeatureFunc is a function that is a Feature.
+type FeatureFunc func(*Host)
+
+// Register calls the function.
+func (f FeatureFunc) Register(h *Host) { f(h) }
+
+// OnRowChange has hook called inside each op that changes a player's visible row: for a score,
+// a correction, a carry, a hide or an erase, but not when a period is dropped or a board is reset.
+// What the hook puts is committed with the row. Like the op, it may run several times, with blanks
+// for the cells that are not yet loaded, so it must change nothing but the PlayerTx.
+func (h *Host) OnRowChange(hook func(*PlayerTx, RowChange)) {
+	h.ledger.OnRowChange = append(h.ledger.OnRowChange, hook)
+}
+
+// OnProfileChange is OnRowChange for a change to a player's name or meta.
+func (h *Host) OnProfileChange(hook func(*PlayerTx)) {
+	h.ledger.OnProfileChange = append(h.ledger.OnProfileChange, hook)
+}
+
+// OnBoardChange has hook called inside the catalog's commit that makes, revises, resets or deletes a
+// board. Before is nil for a new board, and after for a deleted one. For each board that was stored
+// before there were tasks, it is called once with both the same, so that it can schedule what is left to do.
+func (h *Host) OnBoardChange(hook func(tx *Tx, before, after *Board)) {
+	h.catalog.OnChange = append(h.catalog.OnChange, hook)
+}
+
+// OnCommit has hook called with the notice of each of this node's commits, before its writers are answered.
+func (h *Host) OnCommit(hook func(store.Notice)) { h.onCommit = append(h.onCommit, hook) }
+
+// PerPlayer names a feature's table in which each cell's ID is a player's, and is in that
+// player's shard. Erasing a player deletes their cell, and the list of players covers the table.
+func PerPlayer(table store.Table) store.Table { return board.PerPlayer(table) }
+
+// FeatureTable names any other table of a feature in a board's shards. Like every
+// table there, it goes when the board is reset, replaced or deleted.
+func FeatureTable(table store.Table) store.Table {
+	table.Name = board.FeaturePrefix + table.Name
+	return table
+}
+
+// CatalogTable names a feature's table in the catalog, which lasts until the board is deleted.
+func CatalogTable(record *BoardRecord, table store.Table) store.Table {
+	table.Name = catalog.OwnedBy(&Board{Record: *record}) + table.Name
+	return table
+}

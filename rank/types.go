@@ -1,0 +1,71 @@
+package rank
+
+import (
+	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/standings"
+)
+
+// The types of boards and replies. Their fields are those of the HTTP API, and they encode as its JSON.
+type (
+	// Settings are what an admin chooses for a board: Public, Order, Operator, Decimals, Windows and so on.
+	Settings = board.Settings
+
+	// A WindowSpec is one of Settings.Windows, such as WindowSpec{Name: "daily", Every: "day"}.
+	WindowSpec = board.WindowSpec
+
+	// A Table names a Window, Period and Segment. Its zero value is the first window, now, and the whole board.
+	Table = standings.Table
+
+	// A View is a part of a Table: a Limit and Offset, a cursor in After, or filters by rank, score and player.
+	View = standings.View
+
+	// A Page is the answer to a View: a Summary, Entries, and Next if there are more.
+	Page = standings.Page
+
+	// A Summary describes a table: its Total of players, its Period, and whether it is Final, Settling or Stale.
+	Summary = standings.Summary
+
+	// An Entry is a player's row: Rank, Player, Score, Tiebreak, Name and Meta.
+	Entry = standings.Entry
+
+	// A Standing is a player's Entry with the table's Summary, their Percentile, and the rows Around them.
+	Standing = standings.Standing
+
+	// A PeriodList is a page of a window's Periods.
+	PeriodList = standings.Periods
+
+	// A SegmentList is a page of a table's Segments.
+	SegmentList = standings.Segments
+
+	// A Distribution is a histogram of scores.
+	Distribution = standings.Distribution
+
+	// A Draw is a page of rows in the order drawn.
+	Draw = standings.Draw
+
+	// A Number is an exact number as JSON writes it, such as "30" or "59.612".
+	Number = input.Number
+
+	// An ID is a string that JSON may also give as a whole number.
+	ID = input.ID
+
+	// A Time is a time.Time that JSON gives in RFC 3339.
+	Time = input.Time
+
+	// A Duration is a time.Duration that JSON gives as "90s", "24h" or "30d".
+	Duration = input.Duration
+
+	// A Delay is a Duration that may be zero.
+	Delay = input.Delay
+)
+
+// The limits of reads.
+const (
+	DefaultLimit = standings.DefaultLimit // rows in a page
+	MaxLimit     = standings.MaxLimit
+	MaxAround    = standings.MaxAround   // rows on each side of a player
+	MaxSegments  = standings.MaxSegments // in a view
+	MinBuckets   = standings.MinBuckets
+	MaxBuckets   = standings.MaxBuckets
+)
