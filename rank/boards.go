@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/fault"
 )
 
 // PutBoard makes a board, or updates it, and returns its settings. The function edit changes the

@@ -12,15 +12,15 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/catalog"
-	"github.com/rankcast/rankcast/rank/changefeed"
-	"github.com/rankcast/rankcast/rank/clock"
-	"github.com/rankcast/rankcast/rank/ledger"
-	"github.com/rankcast/rankcast/rank/rollover"
-	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/internal/batch"
+	"github.com/rankcast/rankcast/rank/internal/catalog"
+	"github.com/rankcast/rankcast/rank/internal/changefeed"
+	"github.com/rankcast/rankcast/rank/internal/clock"
+	"github.com/rankcast/rankcast/rank/internal/ledger"
+	"github.com/rankcast/rankcast/rank/internal/rollover"
+	"github.com/rankcast/rankcast/rank/internal/standings"
+	"github.com/rankcast/rankcast/rank/internal/tasks"
 	"github.com/rankcast/rankcast/rank/store"
-	"github.com/rankcast/rankcast/rank/tasks"
 )
 
 // Options have safe defaults.

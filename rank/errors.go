@@ -1,6 +1,6 @@
 package rank
 
-import "github.com/rankcast/rankcast/rank/fault"
+import "github.com/rankcast/rankcast/rank/internal/fault"
 
 // An Error is a refusal or a failure that a client may be shown. Its Message names the
 // cause and the cure, its Code is for programs, and Wait is how long to leave before a retry.

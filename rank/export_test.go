@@ -1,7 +1,7 @@
 package rank
 
 import (
-	"github.com/rankcast/rankcast/rank/rollover"
+	"github.com/rankcast/rankcast/rank/internal/rollover"
 )
 
 // Jobs returns the engine's runner of jobs.

@@ -1,8 +1,8 @@
 package rank
 
 import (
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/catalog"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/catalog"
 	"github.com/rankcast/rankcast/rank/store"
 )
 

@@ -1,6 +1,6 @@
 package rank
 
-import "github.com/rankcast/rankcast/rank/input"
+import "github.com/rankcast/rankcast/rank/internal/input"
 
 // DecodeJSON reads a client's JSON object into the struct at dst. It refuses, by name, unknown
 // and repeated fields, and null anywhere but in the top-level fields named nullable.

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/standings"
-	"github.com/rankcast/rankcast/rank/window"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/input"
+	"github.com/rankcast/rankcast/rank/internal/standings"
+	"github.com/rankcast/rankcast/rank/internal/window"
 )
 
 // A model is a board as the manual defines it: a list of scores for each

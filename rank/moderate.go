@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
-	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/ledger"
-	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/internal/input"
+	"github.com/rankcast/rankcast/rank/internal/ledger"
+	"github.com/rankcast/rankcast/rank/internal/standings"
 )
 
 // A Patch changes a player. What is nil stays as it is. A name or meta that

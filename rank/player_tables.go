@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/store"
 )
 

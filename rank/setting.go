@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/internal/input"
 )
 
 // A Setting is a setting that a feature adds to every board. Clients set and read it beside the others.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/fault"
 )
 
 // Submit counts a score, once however often its ID is sent, and returns the player's score and rank

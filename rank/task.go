@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/batch"
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/internal/batch"
+	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/internal/tasks"
 	"github.com/rankcast/rankcast/rank/store"
-	"github.com/rankcast/rankcast/rank/tasks"
 )
 
 // A Task is a piece of background work: a Kind, a Key that tells it from others of its kind,

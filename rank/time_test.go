@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/fault"
+	"github.com/rankcast/rankcast/rank/internal/fault"
 )
 
 // everyWindow has a window of each kind.

@@ -1,9 +1,9 @@
 package rank
 
 import (
-	"github.com/rankcast/rankcast/rank/board"
-	"github.com/rankcast/rankcast/rank/input"
-	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/input"
+	"github.com/rankcast/rankcast/rank/internal/standings"
 )
 
 // The types of boards and replies. Their fields are those of the HTTP API, and they encode as its JSON.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/rankcast/rankcast/rank/internal/wait"
 	"github.com/rankcast/rankcast/rank/store"
-	"github.com/rankcast/rankcast/rank/wait"
 )
 
 // Release 0.1.0 stored no tasks: it looked over every board each minute. So the

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/ledger"
+	"github.com/rankcast/rankcast/rank/internal/ledger"
 )
 
 // A revision changes timelines, and gathers what that does to the tallies.

@@ -12,8 +12,8 @@ import (
 	"strconv"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/ledger"
-	"github.com/rankcast/rankcast/rank/points"
+	"github.com/rankcast/rankcast/rank/internal/ledger"
+	"github.com/rankcast/rankcast/rank/internal/points"
 )
 
 // A List names one.

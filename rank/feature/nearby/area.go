@@ -10,7 +10,7 @@ import (
 	"github.com/golang/geo/s2"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/standings"
+	"github.com/rankcast/rankcast/rank/internal/standings"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/internal/wait"
 	"github.com/rankcast/rankcast/rank/store"
-	"github.com/rankcast/rankcast/rank/wait"
 )
 
 // due lists the rounds of all boards that some node must close, by when, in Unix

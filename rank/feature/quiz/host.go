@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
+	"github.com/rankcast/rankcast/rank/internal/board"
 )
 
 // Open shows a hosted question to every viewer and starts everyone's clock.

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/catalog"
+	"github.com/rankcast/rankcast/rank/internal/catalog"
 	"github.com/rankcast/rankcast/rank/store"
 )
 

@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rankcast/rankcast/rank/internal/wait"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
-	"github.com/rankcast/rankcast/rank/wait"
 )
 
 const (

@@ -19,9 +19,9 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/batch"
+	"github.com/rankcast/rankcast/rank/internal/batch"
+	"github.com/rankcast/rankcast/rank/internal/wait"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
-	"github.com/rankcast/rankcast/rank/wait"
 )
 
 // A Database is a store that keeps its journal in SQL.

@@ -4,7 +4,7 @@ import (
 	"maps"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/changefeed"
+	"github.com/rankcast/rankcast/rank/internal/changefeed"
 	"github.com/rankcast/rankcast/rank/store"
 )
 

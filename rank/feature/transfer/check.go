@@ -7,11 +7,11 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/board"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/points"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/points"
+	"github.com/rankcast/rankcast/rank/internal/window"
 	"github.com/rankcast/rankcast/rank/store"
-	"github.com/rankcast/rankcast/rank/window"
 )
 
 // A group sums up the rows of the players whose ids hash alike. Most files show

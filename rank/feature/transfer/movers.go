@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/changefeed"
+	"github.com/rankcast/rankcast/rank/internal/changefeed"
 	"github.com/rankcast/rankcast/rank/store"
 )
 

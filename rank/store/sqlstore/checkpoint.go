@@ -5,8 +5,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/rankcast/rankcast/rank/internal/wait"
 	"github.com/rankcast/rankcast/rank/store"
-	"github.com/rankcast/rankcast/rank/wait"
 )
 
 // statementCost is the number of bytes that take as long to write as finding a

@@ -15,9 +15,9 @@ import (
 	"github.com/gofrs/flock"
 	sqlite3 "modernc.org/sqlite/lib"
 
+	"github.com/rankcast/rankcast/rank/internal/wait"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
-	"github.com/rankcast/rankcast/rank/wait"
 )
 
 const databaseFile = "rankcast.db"

@@ -7,7 +7,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/wait"
+	"github.com/rankcast/rankcast/rank/internal/wait"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/rankcast/rankcast/rank/internal/wait"
 	"github.com/rankcast/rankcast/rank/store"
-	"github.com/rankcast/rankcast/rank/wait"
 )
 
 // maintain clears destroyed shards and folds those that are due, or with thorough

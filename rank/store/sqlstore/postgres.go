@@ -16,7 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 
-	"github.com/rankcast/rankcast/rank/wait"
+	"github.com/rankcast/rankcast/rank/internal/wait"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/rankcast/rankcast/rank/internal/wait"
 	"github.com/rankcast/rankcast/rank/store"
-	"github.com/rankcast/rankcast/rank/wait"
 )
 
 // rebuildPoll is how often a node looks at a rebuild that another is doing.

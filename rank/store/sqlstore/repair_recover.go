@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rankcast/rankcast/rank/internal/wait"
 	"github.com/rankcast/rankcast/rank/store"
-	"github.com/rankcast/rankcast/rank/wait"
 )
 
 // recover copies a shard from the index into the journal, which has lost acknowledged

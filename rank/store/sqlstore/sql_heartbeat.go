@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/wait"
+	"github.com/rankcast/rankcast/rank/internal/wait"
 )
 
 // Behind a pooler a node has no session to hold a lock. It renews a row every second instead.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/rankcast/rankcast/rank/wait"
+	"github.com/rankcast/rankcast/rank/internal/wait"
 )
 
 // Every node of a shared database holds a shared lock, which ends with the node however that ends.

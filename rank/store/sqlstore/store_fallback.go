@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rankcast/rankcast/rank/internal/wait"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
-	"github.com/rankcast/rankcast/rank/wait"
 )
 
 const (

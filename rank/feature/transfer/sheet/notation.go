@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/input"
+	"github.com/rankcast/rankcast/rank/internal/input"
 )
 
 // A notation is a kind of value that has two conflicting formats, such as dates. A column must

@@ -1,0 +1,120 @@
+// Package batch merges the reads and writes of many callers into few calls to a
+// store, and gives each write the effect of having run alone.
+//
+// There is no timer and no goroutine: a caller who finds a shard idle calls the
+// store at once, and whatever queues meanwhile goes in the next call.
+package batch
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+const (
+	// MaxCells is about how many cells go in one call, so that no call holds
+	// the store for more than a few milliseconds.
+	MaxCells = 400
+
+	// maxWaiting is how many cells may queue for a shard: about a second's work.
+	maxWaiting = 100 * MaxCells
+
+	// Timeout is how long the store has to answer a call.
+	Timeout = 2 * time.Second
+)
+
+var (
+	errOverloaded  = fault.Overloaded.New("more requests are waiting than the store can take; try again")
+	errPanicked    = error(fault.Internal.New("the server failed while running a batch"))
+	errUnavailable = fault.Unavailable.New("the store did not answer; try again, with the same id if this was a score")
+	errFull        = fault.Unavailable.New("the store is full; give it more room, or delete players or boards")
+)
+
+// A Batcher is a store's one caller on a node. Its methods may be called at once.
+// They take no context: a call serves many, and ends by itself after Timeout.
+type Batcher struct {
+	store  store.Store
+	hooks  Hooks
+	writer string
+	sent   atomic.Uint64
+	reads  lanes[*read]
+	writes lanes[*write]
+}
+
+// Hooks are called around each commit. Any may be nil.
+type Hooks struct {
+	// Admit comes first, and may refuse the commit.
+	Admit func() error
+
+	// WakeUp comes before a commit that schedules tasks, with the time of the first. It may refuse it too.
+	WakeUp func(Target, time.Time) error
+
+	// Committed gets the commit's notice before any writer in it returns.
+	Committed func(store.Notice)
+}
+
+// NewBatcher returns the batcher of a store.
+func NewBatcher(s store.Store, hooks Hooks) *Batcher {
+	m := &Batcher{store: s, hooks: hooks, writer: rand.Text()[:16]}
+	m.reads.run = m.readAll
+	m.writes.run = m.writeAll
+	return m
+}
+
+// A Target is a shard, and the revision of the settings that a caller holds for
+// it. A call returns store.ErrStale if the shard has another.
+type Target struct {
+	Shard  store.Shard
+	Board  string // the name of the shard's board, if it has one
+	Rev    uint64
+	Create bool // the shard need not exist, and may be behind Rev
+
+	Purpose store.Purpose
+}
+
+func (t Target) check(head store.Head) error {
+	if head.Rev == t.Rev || t.Create && head.Rev < t.Rev {
+		return nil
+	}
+	return store.ErrStale
+}
+
+// Call makes one call to the store within Timeout, and turns a failure into the
+// fault that clients get.
+func Call(call func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
+	defer cancel()
+	err := call(ctx)
+	switch {
+	case err == nil || errors.Is(err, store.ErrStale):
+		return err
+	case errors.Is(err, store.ErrFull):
+		return errFull.Because(err)
+	default:
+		return errUnavailable.Because(err)
+	}
+}
+
+// unreachable reports whether an error means that the calls behind this one would fail too.
+func unreachable(err error) bool {
+	return fault.Is(err, fault.Unavailable) && !errors.Is(err, store.ErrFull)
+}
+
+// Each calls do for each of a board's shards at once, and returns the first error.
+func Each(shards int, do func(shard int) error) error {
+	if shards == 1 {
+		return do(0)
+	}
+	var group errgroup.Group
+	for shard := range shards {
+		group.Go(func() error { return do(shard) })
+	}
+	return group.Wait()
+}

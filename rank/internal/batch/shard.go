@@ -1,0 +1,125 @@
+package batch
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Shard reads and writes one Target through a Batcher. Its methods refuse to start once
+// their context has ended. A call that has started serves other callers too, and so runs to its end.
+type Shard struct {
+	Target
+	batcher *Batcher
+}
+
+// Shard returns the way to a target.
+func (m *Batcher) Shard(target Target) Shard { return Shard{target, m} }
+
+// ErrOutOfDate refuses an answer from a copy of the store.
+var ErrOutOfDate = fault.Unavailable.New("the store is out of reach, and a copy of it may be out of date; try again")
+
+// ReadOrStale answers the queries as of one instant after the call. While the store is
+// out of reach the answers may come from a copy, and the head then says Stale.
+func (s Shard) ReadOrStale(ctx context.Context, queries ...store.Query) ([]store.Answer, store.Head, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, store.Head{}, err
+	}
+	return s.batcher.read(s.Target, queries)
+}
+
+// Read is ReadOrStale for a caller who can take no stale answer. It asks more than
+// MaxCells queries in several calls, each at its own instant.
+func (s Shard) Read(ctx context.Context, queries ...store.Query) (all []store.Answer, _ error) {
+	for {
+		n := min(len(queries), MaxCells)
+		answers, head, err := s.ReadOrStale(ctx, queries[:n]...)
+		if err == nil && head.Stale {
+			err = ErrOutOfDate
+		}
+		if err != nil {
+			return nil, err
+		}
+		if all, queries = append(all, answers...), queries[n:]; len(queries) == 0 {
+			return all, nil
+		}
+	}
+}
+
+// Position returns how far the shard has got.
+func (s Shard) Position(ctx context.Context) (store.Position, error) {
+	_, head, err := s.ReadOrStale(ctx)
+	if err == nil && head.Stale {
+		err = ErrOutOfDate
+	}
+	return head.Position, err
+}
+
+// Pages yields the rows of a Range or a List to their end, Limit at a time. It stops after an error.
+func (s Shard) Pages(ctx context.Context, query store.Query) iter.Seq2[[]store.Row, error] {
+	return Pages(query, func(queries ...store.Query) ([]store.Answer, error) { return s.Read(ctx, queries...) })
+}
+
+// Pages is [Shard.Pages] for any way to read.
+func Pages(query store.Query, read func(...store.Query) ([]store.Answer, error)) iter.Seq2[[]store.Row, error] {
+	return func(yield func([]store.Row, error) bool) {
+		for query := query; ; {
+			answers, err := read(query)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			rows := answers[0].Rows
+			if len(rows) == 0 {
+				return
+			}
+			query.Key, query.ID = rows[len(rows)-1].Key, rows[len(rows)-1].ID
+			if !yield(slices.Clip(rows), nil) || len(rows) < query.Limit {
+				return
+			}
+		}
+	}
+}
+
+// Tables returns, in order, the names of all the shard's tables that start with a prefix.
+func (s Shard) Tables(ctx context.Context, prefix string) (names []string, _ error) {
+	for tables, err := range s.Pages(ctx, store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: MaxCells}) {
+		if err != nil {
+			return nil, err
+		}
+		for _, table := range tables {
+			names = append(names, table.ID)
+		}
+	}
+	return names, nil
+}
+
+// Write runs the ops in order. After an error some may be Done. The others were
+// not applied, unless the error is fault.Unavailable: then they may have been.
+func (s Shard) Write(ctx context.Context, ops ...*Op) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return s.batcher.write(s.Target, ops)
+}
+
+// Update runs one op, and returns its error or the store's.
+func (s Shard) Update(ctx context.Context, run func(*Tx) error) error {
+	op := &Op{Run: run}
+	if err := s.Write(ctx, op); err != nil {
+		return err
+	}
+	return op.Err
+}
+
+// CheckRoom refuses as Write would now, if too much is waiting for the shard.
+func (s Shard) CheckRoom() error { return s.batcher.writes.room(s.Target.Shard) }
+
+// For returns the shard, with its commits marked as having a purpose.
+func (s Shard) For(purpose store.Purpose) Shard {
+	s.Purpose = purpose
+	return s
+}

@@ -1,0 +1,171 @@
+package board
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/input"
+	"github.com/rankcast/rankcast/rank/internal/window"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Tally is one score, or several made one.
+type Tally struct {
+	Score, Tiebreak int64
+
+	// At is when the player got there, in Unix nanoseconds. The lowest bit is
+	// set on a sum of nothing but zeros, which says less about that than any
+	// other score.
+	At int64
+}
+
+// NewTally returns the tally of one score.
+func (b *Board) NewTally(score, tiebreak int64, at time.Time) Tally {
+	t := Tally{score, tiebreak, at.UnixNano() &^ 1}
+	if b.Operator == Add && score == 0 && tiebreak == 0 {
+		t.At |= 1
+	}
+	return t
+}
+
+// Merge makes two tallies one. Their order matters only to `latest` scores of
+// the very same instant, where the second wins.
+func (b *Board) Merge(t, u Tally) Tally {
+	switch b.Operator {
+	case Add:
+		return Tally{t.Score + u.Score, t.Tiebreak + u.Tiebreak, Reached(t.At, u.At)}
+	case Best:
+		if cmp.Or(
+			cmp.Compare(b.Order.signed(t.Score), b.Order.signed(u.Score)),
+			cmp.Compare(b.Tiebreak.signed(t.Tiebreak), b.Tiebreak.signed(u.Tiebreak)),
+			cmp.Compare(t.At, u.At),
+		) <= 0 {
+			return t
+		}
+	case Latest:
+		if t.At > u.At {
+			return t
+		}
+	}
+	return u
+}
+
+// Reached returns the At of the sum of two tallies.
+func Reached(t, u int64) int64 {
+	switch {
+	case t&1 == 0 && u&1 == 0:
+		return max(t, u)
+	case t&1 == 0:
+		return t
+	case u&1 == 0:
+		return u
+	default:
+		return min(t, u)
+	}
+}
+
+// signed maps a number to one that sorts best first, and back.
+func (o Order) signed(n int64) int64 {
+	if o == Desc {
+		return -n
+	}
+	return n
+}
+
+// Key returns a tally's place in the order: the score, then the tie-break and
+// the date if the board goes by them.
+func (b *Board) Key(t Tally) string {
+	key := store.IntKey(b.Order.signed(t.Score))
+	if b.Tiebreak != "" {
+		key += store.IntKey(b.Tiebreak.signed(t.Tiebreak))
+	}
+	return b.dated(key, t.At)
+}
+
+func (b *Board) dated(key string, at int64) string {
+	if b.Ties == First {
+		key += store.IntKey(at)
+	}
+	return key
+}
+
+// Tally is the inverse of Key. What the key does not hold is zero.
+func (b *Board) Tally(key string) Tally {
+	t := Tally{Score: b.Order.signed(store.KeyInt(key)), At: b.Date(key)}
+	if b.Tiebreak != "" {
+		t.Tiebreak = b.Tiebreak.signed(store.KeyInt(key[store.IntKeyLen:]))
+	}
+	return t
+}
+
+// Date returns the At in a key of any window, if the board goes by it.
+func (b *Board) Date(key string) int64 {
+	if b.Ties != First {
+		return 0
+	}
+	return store.KeyInt(key[len(key)-store.IntKeyLen:])
+}
+
+// WorthKey is Key for a decaying window.
+func (b *Board) WorthKey(worth window.Worth, at int64) string {
+	return b.dated(b.signedWorth(worth).Key(), at)
+}
+
+// Worth is the inverse of WorthKey.
+func (b *Board) Worth(key string) window.Worth { return b.signedWorth(window.KeyWorth(key)) }
+
+func (b *Board) signedWorth(worth window.Worth) window.Worth {
+	if b.Order == Desc {
+		return worth.Neg()
+	}
+	return worth
+}
+
+// decayDigits is how many digits of a decayed score are sure.
+const decayDigits = 12
+
+// Shown returns the score and tie-break in a key, as clients get them.
+func (w *Window) Shown(key string, now time.Time) (score, tiebreak input.Number) {
+	b := w.Board
+	if w.Kind == Decaying {
+		decayed := w.Fade.Units(b.Worth(key), now) / math.Pow10(int(b.Decimals))
+		return input.Number(strconv.FormatFloat(decayed+0, 'g', decayDigits, 64)), ""
+	}
+	t := b.Tally(key)
+	if b.Tiebreak != "" {
+		tiebreak = input.Number(strconv.FormatInt(t.Tiebreak, 10))
+	}
+	return b.Decimals.Format(t.Score), tiebreak
+}
+
+// Bound returns the best key, or the worst, that a row can have if its score is
+// at most n, or else at least n.
+func (w *Window) Bound(field string, n input.Number, atMost bool, now time.Time) (key string, worst bool, err error) {
+	b := w.Board
+	units, err := b.Decimals.Bound(field, n, atMost)
+	if err != nil {
+		return "", false, err
+	}
+	key = store.IntKey(b.Order.signed(units))
+	if w.Kind == Decaying {
+		exact, _ := strconv.ParseFloat(string(n), 64) // Bound has checked it
+		exact = max(-1e300, min(exact*math.Pow10(int(b.Decimals)), 1e300))
+		key = b.signedWorth(w.Fade.Worth(exact, now)).Key()
+	}
+	padding := "\x00"
+	if worst = atMost == (b.Order == Asc); worst {
+		padding = "\xff"
+	}
+	return key + strings.Repeat(padding, w.keyLen()-len(key)), worst, nil
+}
+
+// IsKey reports whether some bytes could be the key of a row in the window.
+func (w *Window) IsKey(key string) bool {
+	if len(key) != w.keyLen() {
+		return false
+	}
+	return w.rows.Kind == store.Keyed || store.KeyInt(key) >= -store.MaxPlain && store.KeyInt(key) <= store.MaxPlain
+}

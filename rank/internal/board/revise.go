@@ -1,0 +1,100 @@
+package board
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Condition is a refusal that applies if the board has any table with one of
+// the prefixes.
+type Condition struct {
+	Prefixes []string
+	Refusal  error
+}
+
+// Queries returns what Check needs to know of a shard.
+func (c Condition) Queries() (queries []store.Query) {
+	for _, prefix := range c.Prefixes {
+		queries = append(queries, store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 1})
+	}
+	return queries
+}
+
+// Check returns the refusal if it applies, from the answers to Queries.
+func (c Condition) Check(answers []store.Answer) error {
+	if slices.ContainsFunc(answers, func(a store.Answer) bool { return len(a.Rows) > 0 }) {
+		return c.Refusal
+	}
+	return nil
+}
+
+// Create returns the first revision of a board.
+func Create(settings Settings) (*Board, error) {
+	record := Record{Settings: settings, ID: NewID(), Generation: NewID(), Rev: 1, WindowIDs: map[string]string{}}
+	for i, spec := range settings.Windows {
+		record.WindowIDs[spec.Name] = windowID(record.Rev, i)
+	}
+	return New(record)
+}
+
+func windowID(rev uint64, index int) string { return fmt.Sprintf("%x.%d", rev, index) }
+
+// Revise returns the board's next revision, made from an edited copy of its
+// record, and the conditions under which that would spoil or lose scores.
+func (b *Board) Revise(record Record) (*Board, []Condition, error) {
+	record.Rev, record.WindowIDs = b.Rev+1, map[string]string{}
+	for i, spec := range record.Windows {
+		record.WindowIDs[spec.Name] = windowID(record.Rev, i)
+	}
+	draft, err := New(record)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	var conditions []Condition
+	rule := b.changedRule(&record.Settings)
+	if rule != "" {
+		conditions = append(conditions, b.ifScored(b.Windows, "%s cannot change on a board with scores; fill a new board instead", rule))
+	}
+	if b.Shards != record.Shards {
+		record.Generation = NewID()
+		conditions = append(conditions, Condition{playerPrefixes, fault.HasScores.New("shards cannot change on a board with players")})
+	}
+	for _, old := range b.Windows {
+		switch next, _ := draft.Window(old.Name); {
+		case next == nil:
+			conditions = append(conditions, b.ifScored([]*Window{old},
+				"windows leaves out %q, which has scores; list it, or DELETE …/windows/%[1]s first", old.Name))
+		case !old.sameRule(next):
+			conditions = append(conditions, b.ifScored(b.Windows,
+				"the rule of window %q cannot change on a board with scores; add a window of another name", old.Name))
+		case rule == "":
+			record.WindowIDs[old.Name] = old.ID
+		}
+	}
+	if record.Generation != b.Generation {
+		record.Announcement, record.Drafts = nil, nil // both belong to the old standings
+	}
+	next, err := New(record)
+	return next, conditions, err
+}
+
+func (b *Board) ifScored(windows []*Window, format, name string) Condition {
+	condition := Condition{Refusal: fault.HasScores.New(format, name)}
+	for _, w := range windows {
+		condition.Prefixes = append(condition.Prefixes, w.RowPrefixes()...)
+	}
+	return condition
+}
+
+// sameRule compares what two windows mean, however it was spelled.
+func (w *Window) sameRule(other *Window) bool {
+	if w.Kind != other.Kind || w.Kind == Summed && !w.Source.sameRule(other.Source) {
+		return false
+	}
+	return w.every == other.every && w.Share == other.Share && w.Steps == other.Steps &&
+		w.Fade == other.Fade && w.Sum == other.Sum && slices.Equal(w.Factors, other.Factors)
+}

@@ -1,0 +1,175 @@
+package board
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/internal/input"
+	"github.com/rankcast/rankcast/rank/internal/points"
+)
+
+// Settings are what an admin chooses for a board.
+type Settings struct {
+	Name     string                  `json:"name"`
+	Title    string                  `json:"title"`
+	Public   bool                    `json:"public"`
+	Order    Order                   `json:"order"`
+	Operator Operator                `json:"operator"`
+	Decimals points.Scale            `json:"decimals"`
+	Round    bool                    `json:"round"`
+	Tiebreak Order                   `json:"tiebreak,omitzero"`
+	Ties     Ties                    `json:"ties"`
+	Windows  []WindowSpec            `json:"windows"`
+	Timezone string                  `json:"timezone"`
+	OpensAt  *input.Time             `json:"opens_at,omitzero"`
+	ClosesAt *input.Time             `json:"closes_at,omitzero"`
+	Events   map[string]input.Number `json:"events,omitempty"`
+	Submit   Submit                  `json:"submit"`
+	Guests   bool                    `json:"guests"`
+	Rate     int                     `json:"rate"`    // writes a minute for each player's token
+	History  int                     `json:"history"` // recent scores kept for each player
+	Shards   int                     `json:"shards"`
+
+	// Features has the settings that features add, each as JSON under its name.
+	Features map[string]jsontext.Value `json:",embed"`
+}
+
+type (
+	// An Order says whether high or low numbers come first.
+	Order string
+	// An Operator says how a player's scores make one.
+	Operator string
+	// Ties says what ranks equal rows get.
+	Ties string
+	// Submit says what a player's token may post.
+	Submit string
+)
+
+// The values of the settings.
+const (
+	Desc Order = "desc"
+	Asc  Order = "asc"
+
+	Add    Operator = "add"
+	Best   Operator = "best"
+	Latest Operator = "latest"
+
+	Shared Ties = "shared"
+	Dense  Ties = "dense"
+	First  Ties = "first"
+
+	SubmitNothing Submit = "server"
+	SubmitEvents  Submit = "events"
+	SubmitScores  Submit = "scores"
+)
+
+const (
+	maxTitle   = 200
+	maxWindows = 8
+	maxEvents  = 256
+	maxRate    = 60_000
+	maxHistory = 100
+	maxShards  = 64
+)
+
+// Defaults returns the settings of a board for which nothing was chosen.
+func Defaults(name string) Settings {
+	return Settings{
+		Name: name, Title: name, Order: Desc, Operator: Add, Ties: Shared, Windows: []WindowSpec{{Name: "all"}},
+		Timezone: "UTC", Submit: SubmitNothing, Rate: 600, Shards: 1,
+	}
+}
+
+// Edited returns a copy of the settings, which shares no memory with them, as edit leaves it.
+func (s Settings) Edited(edit func(*Settings) error) (next Settings, _ error) {
+	text, _ := json.Marshal(s) // they were decoded from the catalog's JSON
+	_ = json.Unmarshal(text, &next)
+	if err := edit(&next); err != nil {
+		return s, err
+	}
+	if next.Name != s.Name {
+		return s, fault.Invalid.New("name %.70q is not the one in the URL; a board cannot be renamed, but its title can", next.Name)
+	}
+	next.Title = cmp.Or(next.Title, s.Name)
+	return next, nil
+}
+
+// Merge replaces the settings that a JSON object has, as PUT does. It keeps the fields
+// that it does not know in Features.
+func (s *Settings) Merge(patch []byte) error {
+	var named Settings
+	_ = json.Unmarshal(patch, &named) // Decode reports what is wrong
+	windows, events, features := s.Windows, s.Events, s.Features
+	s.Windows, s.Events, s.Features = nil, nil, nil // each is replaced whole
+	err := input.Decode(patch, s, append(slices.Collect(maps.Keys(named.Features)), "tiebreak", "opens_at", "closes_at")...)
+	if s.Windows == nil {
+		s.Windows = windows
+	}
+	if s.Events == nil {
+		s.Events = events
+	}
+	changed := s.Features
+	if s.Features = features; features == nil {
+		s.Features = changed
+	}
+	maps.Copy(s.Features, changed)
+	return err
+}
+
+// check covers all but the windows and events, which are checked as they are compiled.
+func (s *Settings) check() error {
+	return cmp.Or(
+		input.CheckName("the board's name", s.Name),
+		input.CheckText("title", s.Title, maxTitle),
+		input.CheckChoice("order", s.Order, Desc, Asc),
+		input.CheckChoice("operator", s.Operator, Add, Best, Latest),
+		input.CheckRange("decimals", int(s.Decimals), 0, points.MaxDecimals),
+		input.CheckChoice("tiebreak", cmp.Or(s.Tiebreak, Asc), Asc, Desc),
+		input.CheckChoice("ties", s.Ties, Shared, Dense, First),
+		input.CheckRange("the number of windows", len(s.Windows), 1, maxWindows),
+		input.CheckRange("the number of events", len(s.Events), 0, maxEvents),
+		input.CheckChoice("submit", s.Submit, SubmitNothing, SubmitEvents, SubmitScores),
+		input.CheckRange("rate", s.Rate, 1, maxRate),
+		input.CheckRange("history", s.History, 0, maxHistory),
+		input.CheckRange("shards", s.Shards, 1, maxShards),
+		refuse(s.Shards > 1 && s.Ties == Dense, "dense ties need one shard, as shards cannot add up their distinct scores"),
+		refuse(s.OpensAt != nil && s.ClosesAt != nil && !s.OpensAt.Before(s.ClosesAt.Time), "closes_at must be after opens_at"),
+	)
+}
+
+func refuse(wrong bool, format string, args ...any) error {
+	if !wrong {
+		return nil
+	}
+	return fault.Invalid.New(format, args...)
+}
+
+// within puts a prefix before the message of a fault.
+func within(err error, format string, name string) error {
+	if f, ok := errors.AsType[*fault.Error](err); ok {
+		return f.Code.New(format+": %s", name, f.Message)
+	}
+	return err
+}
+
+// changedRule names a setting that gives stored rows their meaning and that
+// next changes, or returns "".
+func (s *Settings) changedRule(next *Settings) string {
+	changed := map[string]bool{
+		"order": s.Order != next.Order, "operator": s.Operator != next.Operator, "decimals": s.Decimals != next.Decimals,
+		"tiebreak": s.Tiebreak != next.Tiebreak, "ties": s.Ties != next.Ties, "timezone": s.Timezone != next.Timezone,
+		"shards": s.Shards != next.Shards,
+	}
+	for _, name := range slices.Sorted(maps.Keys(changed)) {
+		if changed[name] {
+			return name
+		}
+	}
+	return ""
+}

@@ -1,0 +1,195 @@
+package board
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/window"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// Every table of a board's shard is named here. The names are a stored format:
+//
+//	e<time>/<random id>                  a feature's table that is dropped at that time
+//	g                                    the set of retry guards that was started last
+//	i<time>, i<time>/s                   a set of retry guards, dropped at that time
+//	p, s                                 profiles and states
+//	t<window id>/<role><period>/<segment>  rows, hidden rows and parts
+//	t<window id>/j, /k                   a window's progress, and what is due
+//	t<window id>/l, /m                   the periods that are followed, and who moved in them
+//	t<window id>/n, /o                   the timelines and tallies of the activity index
+//	x<kind><key length><name>            a feature's table with a cell for each player
+//	y<player>\0<name>                    a feature's table that belongs to one player
+//	z<name>                              a feature's table of any other shape
+const (
+	ExpiringPrefix  = "e"
+	GuardPrefix     = "i"
+	WindowPrefix    = "t"
+	PerPlayerPrefix = "x"
+	ownedPrefix     = "y"
+	FeaturePrefix   = "z"
+)
+
+// GuardStarts has one record, which changes whenever a set of guards is started.
+var GuardStarts = store.Table{Name: "g"}
+
+// The tables that describe players.
+var (
+	Profiles = store.Table{Name: "p"}
+	States   = store.Table{Name: "s"}
+
+	playerPrefixes = []string{Profiles.Name, States.Name, PerPlayerPrefix, ownedPrefix}
+)
+
+// PerPlayer names a feature's table whose cells have players' ids. Erasing a
+// player deletes their cell.
+func PerPlayer(table store.Table) store.Table {
+	table.Name = fmt.Sprintf("%s%d%02x%s", PerPlayerPrefix, table.Kind, table.KeyLen, table.Name)
+	return table
+}
+
+// PerPlayerTable returns the table that PerPlayer gave a name to.
+func PerPlayerTable(name string) store.Table {
+	table := store.Table{Name: name}
+	_, _ = fmt.Sscanf(name, PerPlayerPrefix+"%1d%2x", &table.Kind, &table.KeyLen) // the name is our own
+	return table
+}
+
+// OwnedBy is the prefix of one player's own tables. A feature that has one empties it in its rank.Eraser.
+func OwnedBy(player string) string { return ownedPrefix + player + "\x00" }
+
+// Expiring names a new table that lasts until a time.
+func Expiring(at time.Time) string { return fmt.Sprintf("%s%d/%s", ExpiringPrefix, at.Unix(), NewID()) }
+
+// Expired reports whether an Expiring table, or a set of guards, may be dropped.
+func Expired(table string, now time.Time) bool {
+	seconds, _, _ := strings.Cut(table[1:], "/")
+	until, _ := strconv.ParseInt(seconds, 10, 64) // the name is our own
+	return until <= now.Unix()
+}
+
+// The roles of a slot's tables, in the order in which jobs go through them.
+const (
+	wholeRows = iota + 'a'
+	segmentRows
+	hiddenWholeRows
+	hiddenSegmentRows
+	parts
+)
+
+// A Slot is a window, period and segment: the place of one row for each player.
+type Slot struct {
+	*Window
+	Period  int64  // its start, or 0 in a window without periods
+	Segment string // empty for the whole board
+}
+
+// In returns the slot of a segment in the same window and period.
+func (s Slot) In(segment string) Slot { return Slot{s.Window, s.Period, segment} }
+
+// Next returns the slot of the following period.
+func (s Slot) Next() Slot { return Slot{s.Window, s.Calendar.At(s.Period).End, s.Segment} }
+
+// Previous returns the slot of the period before.
+func (s Slot) Previous() Slot { return Slot{s.Window, s.Calendar.At(s.Period - 1).Start, s.Segment} }
+
+// Rows is the table of the slot's visible rows, or its twin for hidden players.
+func (s Slot) Rows(hidden bool) store.Table {
+	role, table := byte(wholeRows), s.rows
+	if s.Segment != "" {
+		role = segmentRows
+	}
+	if hidden {
+		role += hiddenWholeRows - wholeRows
+	}
+	if role != wholeRows || s.HasPeriods() {
+		table.Name = s.name(role)
+	}
+	return table
+}
+
+// Parts is the table of records from which the slot's rows are worked out:
+// buckets, scores without their carry, or dates.
+func (s Slot) Parts() store.Table { return store.Table{Name: s.name(parts)} }
+
+// periodOffset gives every period from 1970 to 2286 a name of one length.
+const periodOffset = 20_000_000_000
+
+func (s Slot) name(role byte) string {
+	name := append(append(append(make([]byte, 0, 64), WindowPrefix...), s.ID...), '/', role)
+	if s.HasPeriods() {
+		name = strconv.AppendInt(name, s.Period+periodOffset, 10)
+	}
+	return string(append(append(name, '/'), s.Segment...))
+}
+
+// SlotOf returns the slot that a table of this window belongs to.
+func (w *Window) SlotOf(table string) Slot {
+	period, segment, _ := strings.Cut(table[len(w.Prefix())+1:], "/")
+	slot := Slot{Window: w, Segment: segment}
+	if start, err := strconv.ParseInt(period, 10, 64); err == nil {
+		slot.Period = start - periodOffset
+	}
+	return slot
+}
+
+func (w *Window) rowTable() store.Table {
+	b := w.Board
+	table := store.Table{Name: Slot{Window: w}.name(wholeRows), Kind: store.Plain}
+	table.Ties = map[Ties]store.Ties{Shared: store.Shared, Dense: store.Dense, First: store.Unique}[b.Ties]
+	if length := w.keyLen(); length > store.IntKeyLen || w.Kind == Decaying {
+		table.Kind, table.KeyLen = store.Keyed, uint8(length)
+	}
+	return table
+}
+
+func (w *Window) keyLen() int {
+	length := len(w.Board.Key(Tally{}))
+	if w.Kind == Decaying {
+		length += window.WorthKeyLen - store.IntKeyLen
+	}
+	return length
+}
+
+// Prefix starts the name of every table of the window.
+func (w *Window) Prefix() string { return WindowPrefix + w.ID + "/" }
+
+func (w *Window) prefixes(roles ...byte) (prefixes []string) {
+	for _, role := range roles {
+		prefixes = append(prefixes, w.Prefix()+string(role))
+	}
+	return prefixes
+}
+
+// WholePrefix starts the names of the whole board's visible tables, one for each period.
+func (w *Window) WholePrefix() string { return w.prefixes(wholeRows)[0] }
+
+// PastSegments returns a name just after those that differ from a table's only by their segment.
+func (w *Window) PastSegments(table string) string {
+	return strings.TrimSuffix(table, w.SlotOf(table).Segment) + "\xfe"
+}
+
+// RowPrefixes start the names of all the window's tables of rows.
+func (w *Window) RowPrefixes() []string {
+	return w.prefixes(wholeRows, segmentRows, hiddenWholeRows, hiddenSegmentRows)
+}
+
+// SlotPrefixes start the names of all the window's tables that belong to a slot.
+func (w *Window) SlotPrefixes() []string { return append(w.RowPrefixes(), w.prefixes(parts)...) }
+
+// SegmentPrefix starts the names of the period's visible segment tables, which end with the segment.
+func (s Slot) SegmentPrefix() string { return s.In("").name(segmentRows) }
+
+// Tables start the names of all the tables of rows in the slot's period, in order.
+func (s Slot) Tables() []string {
+	s = s.In("")
+	return []string{s.name(wholeRows), s.name(segmentRows), s.name(hiddenWholeRows), s.name(hiddenSegmentRows)}
+}
+
+// Progress is the table of records in which the window's jobs keep their place.
+func (w *Window) Progress() store.Table { return store.Table{Name: w.Prefix() + "j"} }
+
+// Due is the table of rows that a job must work out again, by step or period.
+func (w *Window) Due() store.Table { return store.Table{Name: w.Prefix() + "k", Kind: store.Plain} }

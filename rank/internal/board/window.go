@@ -1,0 +1,117 @@
+package board
+
+import (
+	"math"
+	"sync/atomic"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/internal/window"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Kind is a way of counting scores over time.
+type Kind uint8
+
+// The kinds of window.
+const (
+	AllTime Kind = iota
+	Fixed
+	Carried // Fixed, with a carry
+	Sliding
+	Decaying
+	Summed
+)
+
+// A Window is a WindowSpec made ready for use. What its Kind does not use is zero.
+type Window struct {
+	WindowSpec
+	Board *Board
+	ID    string
+	Kind  Kind
+
+	Calendar *window.Calendar // of the periods, the steps, or the source's periods
+	Share    window.Factor    // carried into the next period
+	Steps    int
+	Fade     window.Decay
+	Source   *Window
+	Factors  []window.Factor // of the source's closed periods, oldest first
+	Gain     window.Factor   // the sum of the factors' magnitudes
+	Sums     []*Window       // that have this window as their source
+
+	every  string      // Every or Step, in one spelling
+	rows   store.Table // the whole board's, if there are no periods
+	recent atomic.Pointer[[]int64]
+}
+
+// HasPeriods reports whether the window has a set of tables for each period.
+func (w *Window) HasPeriods() bool { return w.Kind == Fixed || w.Kind == Carried }
+
+// HasJobs reports whether rows of the window change when only time passes.
+func (w *Window) HasJobs() bool { return w.Kind == Carried || w.Kind == Sliding || w.Kind == Summed }
+
+// Current returns the whole board's slot for a time.
+func (w *Window) Current(now time.Time) Slot {
+	if !w.HasPeriods() {
+		return Slot{Window: w}
+	}
+	return Slot{Window: w, Period: w.Calendar.At(now.Unix()).Start}
+}
+
+// Find returns the whole board's slot for a period's label, "previous", or none.
+func (w *Window) Find(label string, now time.Time) (Slot, error) {
+	slot := w.Current(now)
+	switch {
+	case label == "":
+		return slot, nil
+	case !w.HasPeriods():
+		return slot, fault.Invalid.New("period is for windows with every, and %q has none", w.Name)
+	case label == "previous":
+		slot = slot.Previous()
+	default:
+		period, err := w.Calendar.Parse(label)
+		if err != nil {
+			return slot, err
+		}
+		slot.Period = period.Start
+	}
+	if slot.Period < w.Oldest(now) {
+		return slot, fault.NoPeriod.New("period %.64q is gone: window %q keeps %d", label, w.Name, *w.Keep)
+	}
+	return slot, nil
+}
+
+// Oldest returns the start of the oldest period that is kept, or step that counts.
+func (w *Window) Oldest(now time.Time) int64 {
+	switch {
+	case w.Kind == Sliding:
+		return w.Back(now.Unix(), w.Steps-1)[0]
+	case w.Keep != nil:
+		return w.Back(now.Unix(), *w.Keep-1)[0]
+	default:
+		return math.MinInt64
+	}
+}
+
+// Back returns the starts of n periods and, last, of the one after them, which
+// holds the given second. A window always asks for the same n.
+func (w *Window) Back(unix int64, n int) []int64 {
+	last := w.Calendar.At(unix).Start
+	if known := w.recent.Load(); known != nil && (*known)[n] == last {
+		return *known
+	}
+	starts := make([]int64, n+1)
+	starts[n] = last
+	for i := n; i > 0; i-- {
+		if starts[i-1] = starts[i] - 1; starts[i] > 0 { // nothing is dated before 1970
+			starts[i-1] = w.Calendar.At(starts[i] - 1).Start
+		}
+	}
+	w.recent.Store(&starts)
+	return starts
+}
+
+// FinalAt returns when a period stops taking scores. The window has a grace.
+func (w *Window) FinalAt(period window.Period) time.Time {
+	return time.Unix(period.End, 0).Add(w.Grace.Duration)
+}

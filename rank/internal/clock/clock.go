@@ -1,0 +1,65 @@
+// Package clock keeps a wrong clock from destroying data.
+//
+// A node whose clock is far from the store's does not write. That cannot help
+// where both share a machine, so after a jump of the clock nothing expires for
+// an hour, which leaves time to set it right. Deletions that were asked for never wait.
+package clock
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/wait"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// MaxSkew is how far a node's clock may be from the store's, and the largest
+// change of it that is not a jump.
+const MaxSkew = time.Minute
+
+// A Clock is a node's time. All its methods may be called at once.
+type Clock struct {
+	Now func() time.Time
+
+	uptime func() time.Duration
+	log    *slog.Logger
+
+	shared    store.Clock // nil if the store is in this process
+	measured  atomic.Pointer[measurement]
+	measuring sync.Mutex
+
+	reading atomic.Pointer[reading]
+	syncing sync.Mutex
+}
+
+// New returns a clock that tells the time by now, and jumps from the passing of
+// time by uptime. If uptime is nil, it is the monotonic clock in now's readings.
+func New(s store.Store, now func() time.Time, uptime func() time.Duration, log *slog.Logger) *Clock {
+	started := now()
+	if uptime == nil {
+		uptime = func() time.Duration { return now().Sub(started) }
+	}
+	c := &Clock{Now: now, uptime: uptime, log: log}
+	c.shared, _ = s.(store.Clock)
+	c.reading.Store(&reading{started: started.Round(0).Add(-uptime())})
+	return c
+}
+
+// Run compares the clock with the store's every second, until ctx ends.
+func (c *Clock) Run(ctx context.Context) {
+	for skewed := false; c.shared != nil; {
+		_ = c.measure() // while the store is away, the last measurement stands
+		err := c.Skewed()
+		if err != nil && !skewed {
+			c.log.Error("this node is not ready", "error", err)
+		} else if err == nil && skewed {
+			c.log.Info("this node's clock agrees with the store's again")
+		}
+		if skewed = err != nil; !wait.For(ctx, time.Second) {
+			return
+		}
+	}
+}

@@ -1,0 +1,155 @@
+package ledger
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A guard remembers an id. It is 85 bits of a hash of the player and id, and 32 of
+// a hash of what was posted. The first 21 choose a record, which holds the rest of
+// many guards, so that at scale each costs little more than its 12 bytes.
+//
+// The records are grouped in sets. A set is a table that is dropped whole, between
+// one and two retry windows after its guards were made.
+const (
+	guardRecordLen = 3
+	guardHashLen   = 8
+	guardLen       = guardHashLen + 4
+
+	// bySender ends the name of a set in which an id has one hash for a player's token and
+	// another for a key. In a set without it, which release 0.1.0 wrote, both have the key's.
+	bySender = "/s"
+
+	// skew is how far the clocks of two nodes may differ.
+	skew = time.Minute
+
+	// dropDelay is about how long a set may still exist after it has expired.
+	dropDelay = 2 * time.Minute
+
+	newestSetID = "newest"
+)
+
+// GuardSets lists a shard's sets of guards. There are a few.
+var GuardSets = store.Query{Op: store.List, Table: store.Table{Name: board.GuardPrefix}, Limit: 64}
+
+// importedSet has the guards of imported rows. It never expires.
+var importedSet = guardSet(math.MaxInt64)
+
+func guardSet(expires int64) string {
+	return board.GuardPrefix + strconv.FormatInt(expires, 10) + bySender
+}
+
+// expiry returns when the guards that are made at a time expire, in Unix seconds.
+func expiry(at time.Time, window time.Duration) int64 {
+	span := int64((window + time.Second - 1) / time.Second)
+	return (at.Unix()/span + 2) * span
+}
+
+// A Request is a write that has an id, so that it can be sent again.
+type Request struct {
+	ID      string
+	Content []byte // from Content
+
+	// Own says that it came with the player's token. Such ids are apart from those
+	// that come with a key, so a player cannot use up an id that a backend will send.
+	Own bool
+
+	// Imported says that it is a row of an import, whose id never expires.
+	Imported bool
+}
+
+// Once reports whether the player has had this request within the retry window or
+// in an import, and remembers it. It refuses an id that came with other content.
+func (p *PlayerTx) Once(r Request) (repeat bool, err error) {
+	window := p.ledger.RetryWindow
+	who, what := sha256.Sum256([]byte(p.ID+"\x00"+r.ID)), sha256.Sum256(r.Content)
+	who[0] &= 0x1f
+	record, content := string(who[:guardRecordLen]), string(what[:guardLen-guardHashLen])
+	keyHash := string(who[guardRecordLen:][:guardHashLen])
+	hash := keyHash
+	if r.Own {
+		hash = string(who[guardRecordLen+guardHashLen:][:guardHashLen])
+	}
+
+	current := guardSet(expiry(p.Now, window))
+	sets, started := p.guardSets(current, window)
+	for _, set := range sets {
+		wanted := hash
+		if !strings.HasSuffix(set, bySender) {
+			wanted = keyHash
+		}
+		known := findGuard(p.Get(store.Table{Name: set}, record), wanted)
+		if known != "" && known != content {
+			return false, fault.IDConflict.New("id %.64q was already used for another score of this player; give each score its own", r.ID)
+		}
+		repeat = repeat || known != ""
+	}
+	switch {
+	case r.Imported: // a row that repeats a posted score must also outlast the retry window
+		p.putGuard(importedSet, record, hash, content)
+	case !repeat:
+		if p.putGuard(current, record, hash, content); !started {
+			p.Put(board.GuardStarts, newestSetID, current)
+		}
+	}
+	return repeat, nil
+}
+
+// findGuard returns the content of the guard that has a hash, or nothing.
+func findGuard(record, hash string) (content string) {
+	for ; record != ""; record = record[guardLen:] {
+		if record[:guardHashLen] == hash {
+			return record[guardHashLen:guardLen]
+		}
+	}
+	return ""
+}
+
+func (p *PlayerTx) putGuard(set, record, hash, content string) {
+	table := store.Table{Name: set}
+	if guards := p.Get(table, record); findGuard(guards, hash) == "" {
+		p.Put(table, record, guards+hash+content)
+	}
+}
+
+// guardSets returns every set that may hold a guard, and whether the current one exists.
+// It names those of this node's retry window without waiting for the listing, so that one
+// read loads them all. Only a set that was made under another window costs a second read.
+func (p *PlayerTx) guardSets(current string, window time.Duration) (sets []string, started bool) {
+	sets = append(make([]string, 0, 8), importedSet)
+	last := expiry(p.Now.Add(min(skew, window)), window)
+	for at := p.Now.Add(-window - min(dropDelay, window)); expiry(at, window) <= last; at = at.Add(window) {
+		sets = append(sets, guardSet(expiry(at, window)))
+	}
+
+	newest := GuardSets
+	newest.Reverse = true
+	for _, set := range p.Ask(newest).Rows {
+		if started = started || set.ID == current; !slices.Contains(sets, set.ID) {
+			sets = append(sets, set.ID)
+		}
+	}
+
+	// A commit does not check that a listing still holds, but it does check this
+	// cell. So an op runs again if another node starts a set that it has not seen.
+	p.Get(board.GuardStarts, newestSetID)
+	return sets, started
+}
+
+// Content packs the numbers by which Once tells two posts apart.
+func Content(text string, numbers ...int64) []byte {
+	content := append([]byte(text), 0)
+	for _, n := range numbers {
+		content = binary.AppendVarint(content, n)
+	}
+	return content
+}

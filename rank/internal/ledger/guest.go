@@ -1,0 +1,35 @@
+package ledger
+
+import (
+	"strings"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// GuestLife is how long a guest's token lasts.
+const GuestLife = 30 * 24 * time.Hour
+
+const guestPrefix = "guest-"
+
+var guestIDLen = len(NewGuestID())
+
+// NewGuestID returns an id that no player has had.
+func NewGuestID() string { return guestPrefix + board.NewID() }
+
+// IsGuest reports whether an id has the form that NewGuestID gives.
+func IsGuest(player string) bool {
+	return len(player) == guestIDLen && strings.HasPrefix(player, guestPrefix) &&
+		strings.Trim(player[len(guestPrefix):], "abcdefghijklmnopqrstuvwxyz234567") == ""
+}
+
+// IdleGuests has a row for each guest who has written anything. Its key is when
+// to look whether they have a score, in Unix seconds; their token has ended by then.
+var IdleGuests = board.PerPlayer(store.Table{Name: "guest", Kind: store.Plain})
+
+// postponeExpiry changes the row once a day at most.
+func (p *PlayerTx) postponeExpiry() {
+	const day = 24 * time.Hour
+	p.Put(IdleGuests, p.ID, store.IntKey(p.Now.Truncate(day).Add(day+GuestLife).Unix()))
+}

@@ -1,0 +1,72 @@
+package ledger
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/input"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// Histories has each player's recent entries, newest first, as lines of JSON.
+var Histories = board.PerPlayer(store.Table{Name: "history"})
+
+// An Entry is a score or a correction in a player's history.
+type Entry struct {
+	Received time.Time    `json:"received"`
+	At       time.Time    `json:"at"`
+	Score    input.Number `json:"score"`
+	Tiebreak input.Number `json:"tiebreak,omitzero"`
+	Event    string       `json:"event,omitzero"`
+	ID       string       `json:"id,omitzero"`
+	Segments []string     `json:"segments,omitempty"`
+	Corrects *Corrected   `json:"corrects,omitzero"`
+}
+
+// Corrected says where a correction set a score.
+type Corrected struct {
+	Window  string `json:"window"`
+	Period  string `json:"period,omitzero"`
+	Segment string `json:"segment,omitzero"`
+}
+
+func describe(slot board.Slot) *Corrected {
+	where := &Corrected{Window: slot.Name, Segment: slot.Segment}
+	if slot.HasPeriods() {
+		where.Period = slot.Calendar.Label(slot.Calendar.At(slot.Period))
+	}
+	return where
+}
+
+// note adds an entry, with the numbers of a tally, to the player's history.
+func (p *PlayerTx) note(t board.Tally, entry Entry) {
+	if p.Board.History == 0 {
+		return
+	}
+	if entry.Score = p.Board.Decimals.Format(t.Score); p.Board.Tiebreak != "" {
+		entry.Tiebreak = input.Number(strconv.FormatInt(t.Tiebreak, 10))
+	}
+	entry.Received, entry.At = p.Now.UTC().Truncate(time.Millisecond), entry.At.UTC().Truncate(time.Millisecond)
+	line, _ := json.Marshal(entry) // its text and numbers have been checked
+	record := slices.Concat(line, []byte{'\n'})
+	for _, older := range ParseHistory(p.Get(Histories, p.ID), p.Board.History-1) {
+		record = append(record, older...)
+	}
+	p.Put(Histories, p.ID, string(record))
+}
+
+// ParseHistory returns the first entries in a record of Histories.
+func ParseHistory(record string, limit int) (entries []jsontext.Value) {
+	for line := range strings.Lines(record) {
+		if len(entries) < limit {
+			entries = append(entries, jsontext.Value(line))
+		}
+	}
+	return entries
+}

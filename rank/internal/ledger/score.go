@@ -1,0 +1,181 @@
+package ledger
+
+import (
+	"math"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/internal/points"
+	"github.com/rankcast/rankcast/rank/internal/window"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Score is what a player earned at one time.
+type Score struct {
+	Units, Tiebreak int64
+	At              time.Time // zero for now
+	Segments        []string  // without repeats
+
+	ID, Event string // for the history
+}
+
+// A posting is a score on its way into the windows.
+type posting struct {
+	board.Tally
+	at    time.Time
+	dated bool
+}
+
+// onto merges the score into a tally. A score with no date is the latest,
+// whatever the clock said on the node that took the one before.
+func (s posting) onto(b *board.Board, old board.Tally) board.Tally {
+	if !s.dated && b.Operator == board.Latest {
+		s.At = max(s.At, old.At)
+	}
+	return b.Merge(old, s.Tally)
+}
+
+// Add counts a score in every window, for the whole board and its segments.
+func (p *PlayerTx) Add(score *Score) error {
+	s := posting{at: score.At, dated: !score.At.IsZero()}
+	if !s.dated {
+		s.at = p.Now
+	}
+	s.Tally = p.Board.NewTally(score.Units, score.Tiebreak, s.at)
+	if err := p.Board.Accepts(s.at, p.Now); err != nil {
+		return err
+	}
+	for _, w := range p.Board.Windows {
+		slot := w.Current(s.at)
+		err := p.count(slot, s)
+		for i := 0; err == nil && i < len(score.Segments); i++ {
+			err = p.count(slot.In(score.Segments[i]), s)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := p.join(score.Segments, s.at); err != nil {
+		return err
+	}
+	p.note(s.Tally, Entry{At: s.at, Event: score.Event, ID: score.ID, Segments: score.Segments})
+	p.mention()
+	return nil
+}
+
+func (p *PlayerTx) count(slot board.Slot, s posting) error {
+	if slot.HasPeriods() && !p.enter(slot) {
+		return nil
+	}
+	switch slot.Kind {
+	case board.Summed:
+		return nil // follows its source
+	case board.Sliding:
+		return p.addToBucket(slot, s)
+	case board.Carried:
+		return p.addToCarried(slot, s.Tally)
+	case board.Decaying:
+		return p.addDecaying(slot, s)
+	default:
+		tally, has := p.tally(slot)
+		if has {
+			s.Tally = s.onto(p.Board, tally)
+		}
+		return p.setTally(slot, s.Tally)
+	}
+}
+
+// enter reports whether a slot's period is still kept. A walk over the player's
+// periods may have passed it, and is told to start again. Even the current
+// period may be past or to come for the node that walks, which then left no row.
+func (p *PlayerTx) enter(slot board.Slot) bool {
+	if p.State.Walk != 0 && (slot.Period != slot.Current(p.Now).Period || p.Row(slot) == "") {
+		p.State.Walk++
+		p.SaveState()
+	}
+	return slot.Period >= slot.Oldest(p.Now)
+}
+
+// keepsDates reports whether a board needs dates that its keys do not hold.
+func keepsDates(b *board.Board) bool { return b.Operator == board.Latest && b.Ties != board.First }
+
+func (p *PlayerTx) tally(slot board.Slot) (t board.Tally, has bool) {
+	key := p.Row(slot)
+	if key == "" {
+		return t, false
+	}
+	if t = p.Board.Tally(key); keepsDates(p.Board) {
+		if date := p.Get(slot.Parts(), p.ID); date != "" {
+			t.At = store.KeyInt(date)
+		}
+	}
+	return t, true
+}
+
+func (p *PlayerTx) setTally(slot board.Slot, t board.Tally) error {
+	if err := p.fits(t); err != nil {
+		return err
+	}
+	for _, sum := range slot.Sums {
+		if _, fits := window.Weigh([]window.Factor{sum.Gain}, []int64{t.Score}); !fits {
+			return p.Board.Decimals.OutOfRange("the player's total, were it the same in each period of window " + sum.Name + ",")
+		}
+	}
+	if keepsDates(p.Board) {
+		p.Put(slot.Parts(), p.ID, store.IntKey(t.At))
+	}
+	p.setRow(slot, p.Board.Key(t))
+	p.passOn(slot)
+	return nil
+}
+
+func (p *PlayerTx) fits(t board.Tally) error {
+	if !points.Fits(t.Score) {
+		return p.Board.Decimals.OutOfRange("the player's total score")
+	}
+	if !points.Fits(t.Tiebreak) {
+		return points.Scale(0).OutOfRange("the player's total tiebreak")
+	}
+	return nil
+}
+
+func (p *PlayerTx) addDecaying(slot board.Slot, s posting) error {
+	worth := slot.Fade.Worth(float64(s.Score), s.at)
+	if key := p.Row(slot); key != "" {
+		worth, s.At = p.Board.Worth(key).Plus(worth), board.Reached(p.Board.Date(key), s.At)
+	}
+	// The margin is for rounding: the largest score there is must itself get in.
+	if math.Abs(slot.Fade.Units(worth, p.Now)) > points.Max*(1+1e-12) {
+		return p.Board.Decimals.OutOfRange("the player's total score")
+	}
+	p.setRow(slot, p.Board.WorthKey(worth, s.At))
+	return nil
+}
+
+// ErrSettling refuses to correct a row that may not have its carry yet.
+var ErrSettling = fault.Overloaded.New("the window is settling, so the score there is not yet known; try again")
+
+// Correct sets the player's score in one slot, and the tie-break unless that is nil.
+func (p *PlayerTx) Correct(slot board.Slot, units int64, tiebreak *int64) error {
+	if slot.Kind != board.AllTime && !slot.HasPeriods() {
+		return fault.Invalid.New("window %q is worked out from dated scores; post a refund, or correct its source", slot.Name)
+	}
+	if !p.Settled(slot) {
+		return ErrSettling
+	}
+	t, has := p.tally(slot)
+	if !has || slot.HasPeriods() && !p.enter(slot) {
+		return fault.NoPlayer.New("player %.64q has no score there to correct", p.ID)
+	}
+	// Dated so that it leaves the player's place in a tie alone.
+	difference := board.Tally{Score: units - t.Score, At: math.MaxInt64}
+	if t.Score = units; tiebreak != nil {
+		t.Tiebreak = *tiebreak
+	}
+	p.note(t, Entry{At: p.Now, Corrects: describe(slot)})
+	if slot.Kind == board.Carried {
+		return p.addToCarried(slot, difference)
+	}
+	return p.setTally(slot, t)
+}

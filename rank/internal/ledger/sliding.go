@@ -1,0 +1,89 @@
+package ledger
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A bucket is a player's scores in one step. In a sliding window a row is the
+// fold of the player's buckets, and is due when the oldest of them expires.
+type bucket struct {
+	step int64
+	board.Tally
+}
+
+func (p *PlayerTx) addToBucket(slot board.Slot, s posting) error {
+	step := slot.Calendar.At(s.at.Unix()).Start
+	if step < slot.Oldest(p.ledger.SlidingExpiry(p.Now)) {
+		return nil
+	}
+	buckets := p.buckets(slot)
+	if i, has := slices.BinarySearchFunc(buckets, step, func(b bucket, step int64) int { return cmp.Compare(b.step, step) }); has {
+		buckets[i].Tally = s.onto(p.Board, buckets[i].Tally)
+	} else {
+		buckets = slices.Insert(buckets, i, bucket{step, s.Tally})
+	}
+	return p.setBuckets(slot, buckets)
+}
+
+// buckets returns those that have not expired, oldest first.
+func (p *PlayerTx) buckets(slot board.Slot) []bucket {
+	record := []byte(p.Get(slot.Parts(), p.ID))
+	next := func() int64 {
+		n, length := binary.Varint(record)
+		record = record[length:]
+		return n
+	}
+	oldest, buckets := slot.Oldest(p.ledger.SlidingExpiry(p.Now)), make([]bucket, 0, len(record)/3+1)
+	for b := (bucket{}); len(record) > 0; {
+		b.step += next()
+		if b.Score, b.At = next(), b.step*1e9; p.Board.Tiebreak != "" {
+			b.Tiebreak = next()
+		}
+		if datesBuckets(p.Board) {
+			b.At += next()
+		}
+		if b.step >= oldest {
+			buckets = append(buckets, b)
+		}
+	}
+	return buckets
+}
+
+func datesBuckets(b *board.Board) bool { return b.Operator == board.Latest || b.Ties == board.First }
+
+// setBuckets refuses buckets whose fold would not fit, now or after any of them expire.
+func (p *PlayerTx) setBuckets(slot board.Slot, buckets []bucket) error {
+	var key, due string
+	if len(buckets) > 0 {
+		fold := buckets[len(buckets)-1].Tally
+		for i, b := range slices.Backward(buckets) {
+			if i < len(buckets)-1 {
+				fold = p.Board.Merge(b.Tally, fold)
+			}
+			if err := p.fits(fold); err != nil {
+				return err
+			}
+		}
+		key, due = p.Board.Key(fold), store.IntKey(buckets[0].step)
+	}
+
+	record, previous := make([]byte, 0, 4*len(buckets)+16), int64(0)
+	for _, b := range buckets {
+		record = binary.AppendVarint(binary.AppendVarint(record, b.step-previous), b.Score)
+		if previous = b.step; p.Board.Tiebreak != "" {
+			record = binary.AppendVarint(record, b.Tiebreak)
+		}
+		if datesBuckets(p.Board) {
+			record = binary.AppendVarint(record, b.At-b.step*1e9)
+		}
+	}
+	p.Put(slot.Parts(), p.ID, string(record))
+	p.Put(slot.Due(), p.dueID(slot), due)
+	p.setRow(slot, key)
+	return nil
+}

@@ -1,0 +1,104 @@
+// Package points converts the numbers that clients write to integers in a board's smallest
+// unit, and back. It uses no floating point, so 0.1 + 0.2 is 0.3.
+package points
+
+import (
+	"strconv"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/internal/input"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+const (
+	// Max is the largest absolute number of units.
+	Max = store.MaxPlain
+
+	// MaxDecimals is the most decimals that a board can have.
+	MaxDecimals = 6
+
+	// A double holds this many decimal digits. Further digits are taken for a client's rounding error.
+	doubleDigits = 15
+
+	// These limits keep the arithmetic fast, and any double can be written within them.
+	maxLength   = 400
+	maxExponent = 400
+)
+
+var maxUnits = decimal.NewFromInt(Max)
+
+// A Scale is a number of decimals. At scale 2, a unit is 0.01.
+type Scale int
+
+// Parse converts a number to units. If it has more decimals than the scale, Parse rounds
+// it half away from zero if round is set, and otherwise refuses it.
+func (s Scale) Parse(field string, n input.Number, round bool) (int64, error) {
+	if units, err := strconv.ParseInt(string(n), 10, 64); err == nil && s == 0 && Fits(units) {
+		return units, nil
+	}
+	units, err := s.exact(field, n)
+	if err != nil {
+		return 0, err
+	}
+	if !round && !units.IsInteger() {
+		if s == 0 {
+			return 0, fault.Invalid.New("%s must be a whole number here, not %.64s (see the board's decimals and round)", field, n)
+		}
+		return 0, fault.Invalid.New("%s %.64s has more than the board's %d decimals; round it, or set round on the board", field, n, s)
+	}
+	if units = units.Round(0); units.Abs().GreaterThan(maxUnits) {
+		return 0, s.OutOfRange(field)
+	}
+	return units.IntPart(), nil
+}
+
+// Bound converts n to units, rounding up, or down if atMost is set. Beyond the range, it returns ±(Max+1).
+func (s Scale) Bound(field string, n input.Number, atMost bool) (int64, error) {
+	units, err := s.exact(field, n)
+	switch {
+	case err != nil:
+		return 0, err
+	case units.Abs().GreaterThan(maxUnits):
+		return int64(units.Sign()) * (Max + 1), nil
+	case atMost:
+		return units.Floor().IntPart(), nil
+	default:
+		return units.Ceil().IntPart(), nil
+	}
+}
+
+// exact returns n in units, which may have a fraction. It removes floating-point rounding
+// error, as in 0.30000000000000004.
+func (s Scale) exact(field string, n input.Number) (decimal.Decimal, error) {
+	if len(n) > maxLength {
+		return decimal.Zero, fault.Invalid.New("%s has more than %d digits", field, maxLength)
+	}
+	number, err := decimal.NewFromString(string(n))
+	if err != nil || number.Exponent() > maxExponent || number.Exponent() < -maxExponent {
+		return decimal.Zero, fault.Invalid.New("%s must be a number of ordinary size, not %.64q", field, n)
+	}
+	// Round only digits after the decimal point, and only if the scale cannot hold the number as it is.
+	places := doubleDigits - int32(number.NumDigits()) - number.Exponent()
+	if places > 0 && !number.Shift(int32(s)).IsInteger() {
+		number = number.Round(max(places, int32(s))) // never coarser than a unit
+	}
+	return number.Shift(int32(s)), nil
+}
+
+// Format writes units as a number, with no trailing zeros.
+func (s Scale) Format(units int64) input.Number {
+	if s == 0 {
+		return input.Number(strconv.FormatInt(units, 10))
+	}
+	return input.Number(decimal.New(units, -int32(s)).String())
+}
+
+// Fits reports whether a number of units is within Max.
+func Fits(units int64) bool { return -Max <= units && units <= Max }
+
+// OutOfRange returns the error for a number that does not fit.
+func (s Scale) OutOfRange(what string) error {
+	return fault.Invalid.New("%s must be within ±%s, the most that stays exact", what, s.Format(Max))
+}

@@ -1,0 +1,153 @@
+package rollover
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/rankcast/rankcast/rank/internal/batch"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/ledger"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A pass moves a window's frontier on. It first raises the horizon, from when
+// on whoever changes a row works out what rests on it. Then it goes through the
+// rows that were there already, best first.
+
+const (
+	cursorID = "cursor"
+
+	// A step lists this many prefixes, and reads the first rows of this many tables.
+	prefixesAtOnce = 8
+	tablesAtOnce   = 32
+)
+
+// A cursor is the last row that a pass has been through or, with no key, the last table.
+type cursor struct{ table, id, key string }
+
+// Neither a table's name nor a player's id has the byte 0xff.
+func (c cursor) record() string { return c.table + "\xff" + c.id + "\xff" + c.key }
+
+func parseCursor(record string) cursor {
+	fields := strings.SplitN(record, "\xff", 3)
+	return cursor{fields[0], fields[1], fields[2]}
+}
+
+func (j *job) advance(ctx context.Context, frontier board.Frontier, place string, current int64) (outcome, error) {
+	if place == "" {
+		return j.editFrontier(ctx, frontier.Done, place, func(f *board.Frontier) string {
+			f.Horizon = max(f.Horizon, current)
+			return cursor{}.record()
+		})
+	}
+	at := parseCursor(place)
+	prefixes := slices.DeleteFunc(j.sources(frontier), func(prefix string) bool { return prefix+"\xfe" <= at.table })
+	if len(prefixes) == 0 {
+		return j.conclude(ctx, frontier, place)
+	}
+	ops, next, err := j.nextRows(ctx, frontier, at, prefixes[:min(prefixesAtOnce, len(prefixes))])
+	if err == nil {
+		err = j.batcher.Shard(j.target).Write(ctx, ops...)
+	}
+	if err != nil {
+		return finished, err
+	}
+	return j.editFrontier(ctx, frontier.Done, place, func(*board.Frontier) string { return next.record() })
+}
+
+// sources returns, in order, the prefixes of the tables that have every player
+// whose row the pass may change.
+func (j *job) sources(f board.Frontier) []string {
+	if j.Kind == board.Carried {
+		return board.Slot{Window: j.Window, Period: f.Done}.Tables()
+	}
+	prefixes := j.RowPrefixes()
+	for _, period := range j.Back(f.Horizon, len(j.Factors))[:len(j.Factors)] {
+		if period >= f.Done {
+			prefixes = append(prefixes, board.Slot{Window: j.Source, Period: period}.Tables()...)
+		}
+	}
+	slices.Sort(prefixes)
+	return prefixes
+}
+
+// nextRows returns an op for each of the next rows of a pass, and the cursor after them.
+func (j *job) nextRows(ctx context.Context, f board.Frontier, at cursor, prefixes []string) (ops []*batch.Op, next cursor, err error) {
+	tables, next, limit := []string{at.table}, cursor{table: at.table}, chunk
+	if at.key == "" {
+		if tables, err = j.list(ctx, prefixes, at.table, tablesAtOnce); err != nil {
+			return nil, at, err
+		}
+		next.table, limit = prefixes[len(prefixes)-1]+"\xfe", chunk/max(1, min(len(tables), tablesAtOnce))
+		if len(tables) >= tablesAtOnce {
+			tables, next.table = tables[:tablesAtOnce], tables[tablesAtOnce-1]
+		}
+	}
+
+	queries, slots := make([]store.Query, len(tables)), make([]board.Slot, len(tables))
+	for i, name := range tables {
+		owner := j.Window
+		if !strings.HasPrefix(name, j.Prefix()) {
+			owner = j.Source
+		}
+		source := owner.SlotOf(name)
+		queries[i] = store.Query{Op: store.Range, Table: source.Rows(false), Key: at.key, ID: at.id, Limit: limit}
+		queries[i].Table.Name = name
+		if slots[i] = (board.Slot{Window: j.Window, Segment: source.Segment}); j.Kind == board.Carried {
+			slots[i].Period = j.Calendar.At(f.Done).End
+		}
+	}
+	answers, err := j.read(ctx, queries...)
+	for i, answer := range answers {
+		for _, row := range answer.Rows {
+			ops = append(ops, j.op(row.ID, func(p *ledger.PlayerTx) { p.Refresh(slots[i]) }))
+		}
+		if len(answer.Rows) == limit {
+			last := answer.Rows[limit-1]
+			return ops, cursor{tables[i], last.ID, last.Key}, err
+		}
+	}
+	return ops, next, err
+}
+
+// list returns, for each prefix in turn, the first names that come after the given one.
+func (j *job) list(ctx context.Context, prefixes []string, after string, limit int) (names []string, err error) {
+	queries := make([]store.Query, len(prefixes))
+	for i, prefix := range prefixes {
+		queries[i] = store.Query{Op: store.List, Table: store.Table{Name: prefix}, ID: after, Limit: limit}
+	}
+	answers, err := j.read(ctx, queries...)
+	for _, answer := range answers {
+		for _, table := range answer.Rows {
+			names = append(names, table.ID)
+		}
+	}
+	return names, err
+}
+
+// conclude ends a pass. A carry skips the periods that have nothing to pass on.
+func (j *job) conclude(ctx context.Context, f board.Frontier, place string) (outcome, error) {
+	done := f.Horizon
+	if j.Kind == board.Carried {
+		next := board.Slot{Window: j.Window, Period: f.Done}.Next()
+		var queries []store.Query
+		for i, prefix := range j.RowPrefixes() {
+			start := strings.TrimSuffix(next.Tables()[i], "/")
+			queries = append(queries, store.Query{Op: store.List, Table: store.Table{Name: prefix}, ID: start, Limit: 1})
+		}
+		answers, err := j.read(ctx, queries...)
+		if err != nil {
+			return finished, err
+		}
+		for _, answer := range answers {
+			for _, table := range answer.Rows {
+				done = min(done, j.SlotOf(table.ID).Period)
+			}
+		}
+	}
+	return j.editFrontier(ctx, f.Done, place, func(f *board.Frontier) string {
+		f.Done = done
+		return ""
+	})
+}

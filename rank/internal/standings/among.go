@@ -1,0 +1,135 @@
+package standings
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sort"
+
+	"github.com/rankcast/rankcast/rank/internal/batch"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// MaxAmong is how many players can be ranked among themselves.
+const MaxAmong = 100_000
+
+// A Group is some players who are to be ranked among themselves.
+type Group struct {
+	Key  string // the same for two groups only if List finds the same players
+	Size int    // about how many rows List reads
+
+	// List returns a row for each player, once. The caller may keep a note in Record.
+	List func(*Source) ([]store.Row, error)
+
+	unchecked []string // the segments that they have yet to be looked up in
+}
+
+// Among reads a view as if its table had only the group that find returns, and may call find twice.
+// It also returns the notes of the page's players. It stops when ctx ends.
+func (r *Reader) Among(ctx context.Context, b *board.Board, v *View, find func(*Source) (Group, error)) (page *Page, notes map[string]string, err error) {
+	page, err = read(ctx, r, b, v.Table, 0, func(t *reading) (*Page, error) {
+		bounds, err := v.bounds(t.Slot.Window, t.now)
+		if err != nil {
+			return nil, err
+		}
+		if _, err = t.askAll(); err != nil {
+			return nil, err
+		}
+		group, err := find(&t.Source)
+		if err != nil {
+			return nil, err
+		}
+		group.unchecked, notes = v.Segments, map[string]string{}
+		return t.among(group, v, &bounds, func(row ranked) { notes[row.ID] = row.Record })
+	})
+	return page, notes, err
+}
+
+// intersection reads a view of several segments.
+func (t *reading) intersection(v *View, b *bounds) (*Page, error) {
+	group, err := t.smallestSegment(v)
+	if err != nil {
+		return nil, err
+	}
+	return t.among(group, v, b, func(ranked) {})
+}
+
+// smallestSegment returns the players of whichever of a view's segments has fewest.
+// The others follow by size, so that each leaves as few as it can to look up in the next.
+func (t *reading) smallestSegment(v *View) (Group, error) {
+	var queries []store.Query
+	for _, segment := range v.Segments {
+		queries = append(queries, store.Query{Op: store.Size, Table: t.Slot.In(segment).Rows(false)})
+	}
+	answers, err := t.askAll(queries...)
+	if err != nil {
+		return Group{}, err
+	}
+	sizes := map[string]int{}
+	for i, segment := range v.Segments {
+		sizes[segment] = 0 // it may be named twice
+		for _, found := range answers {
+			sizes[segment] += found[i].Count
+		}
+	}
+	segments := slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Or(sizes[a]-sizes[b], cmp.Compare(a, b)) })
+	if sizes[segments[0]] > MaxAmong {
+		return Group{}, fault.Invalid.New("each segment has over %d players, too many to combine; add a smaller one, or post scores to a segment that stands for the combination", MaxAmong)
+	}
+	table := t.Slot.In(segments[0]).Rows(false)
+	return Group{Size: sizes[segments[0]], unchecked: segments[1:], List: func(s *Source) ([]store.Row, error) {
+		rows := make([][]store.Row, s.board.Shards)
+		err := batch.Each(len(rows), func(shard int) (err error) {
+			rows[shard], err = s.playersIn(shard, table)
+			return err
+		})
+		return slices.Concat(rows...), err
+	}}, nil
+}
+
+// playersIn lists who is in a shard's table, each once.
+func (s *Source) playersIn(shard int, table store.Table) ([]store.Row, error) {
+	rows, err := s.List(shard, table, func(read Part) (rows []store.Row, _ error) {
+		for query := (store.Query{Op: store.Range, Table: table, Limit: 2 * MaxLimit}); ; {
+			answers, err := read(query)
+			if err != nil {
+				return nil, err
+			}
+			if rows = append(rows, answers[0].Rows...); len(answers[0].Rows) < query.Limit {
+				return rows, nil
+			}
+			query.Key, query.ID = rows[len(rows)-1].Key, rows[len(rows)-1].ID
+		}
+	})
+	if s.unsettled[shard] { // a player who moved down without a notice is listed twice
+		slices.SortFunc(rows, func(a, b store.Row) int { return cmp.Compare(a.ID, b.ID) })
+		rows = slices.CompactFunc(rows, func(a, b store.Row) bool { return a.ID == b.ID })
+	}
+	return rows, err
+}
+
+// among makes a page of a group. It shows each row to visit while the row still has its note.
+func (t *reading) among(g Group, v *View, b *bounds, visit func(ranked)) (*Page, error) {
+	all, err := t.ranking(g, v)
+	if err != nil {
+		return nil, err
+	}
+	rows, total := b.from(all.rows), all.total
+	rows = rows[min(v.Offset, len(rows)):]
+	rows = slices.Clone(rows[:min(v.Limit+1, len(rows))])
+	for _, row := range rows {
+		visit(row)
+	}
+	err = t.inTurn(len(rows), func() error { return t.describe(rows) })
+	page := t.page(rows, b, v.Limit)
+	page.Total = total
+	return page, err
+}
+
+// from returns the sorted rows from the start of the bounds on. Unlike skip, it changes none.
+func (b *bounds) from(rows []ranked) []ranked {
+	return rows[sort.Search(len(rows), func(i int) bool { return len(b.skip([]ranked{rows[i]}, 0)) == 1 }):]
+}

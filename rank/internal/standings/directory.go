@@ -1,0 +1,120 @@
+package standings
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Period is a period of a window, and how many players it has.
+type Period struct {
+	Period   string    `json:"period"`
+	StartsAt time.Time `json:"starts_at"`
+	EndsAt   time.Time `json:"ends_at"`
+	Total    int       `json:"total"`
+	Final    bool      `json:"final,omitzero"`
+}
+
+// Periods is a part of the list of a window's periods, newest first.
+type Periods struct {
+	Periods  []Period `json:"periods"`
+	Next     string   `json:"next,omitzero"`
+	Settling bool     `json:"settling,omitzero"`
+}
+
+// Periods lists the current period and the earlier ones that have players,
+// going back from the one labelled after.
+func (r *Reader) Periods(ctx context.Context, b *board.Board, window, after string, limit int) (*Periods, error) {
+	return read(ctx, r, b, Table{Window: window, Period: after}, limit, func(t *reading) (*Periods, error) {
+		if !t.Slot.HasPeriods() {
+			return nil, fault.Invalid.New("window %q has no periods; name one that has every", t.Slot.Name)
+		}
+		names, err := t.list(store.Query{Table: store.Table{Name: t.Slot.WholePrefix()}, ID: t.table, Limit: limit + 1, Reverse: true})
+		if after == "" {
+			names = slices.Insert(names, 0, t.table)
+		}
+		names = slices.DeleteFunc(names, func(name string) bool { return t.Slot.SlotOf(name).Period < t.Slot.Oldest(t.now) })
+		sizes, more, err := t.sizes(names, limit, err)
+
+		list := &Periods{Settling: t.settling()}
+		for i, total := range sizes {
+			s, _ := summarise(t.Slot.SlotOf(names[i]), t.now)
+			if list.Periods = append(list.Periods, Period{s.Period, s.StartsAt, s.EndsAt, total, s.Final}); more {
+				list.Next = s.Period
+			}
+		}
+		return list, err
+	})
+}
+
+// A Segment is a segment, and how many players it has in a window and period.
+type Segment struct {
+	Segment string `json:"segment"`
+	Total   int    `json:"total"`
+}
+
+// Segments is a part of the list of a table's segments, by name.
+type Segments struct {
+	Segments []Segment `json:"segments"`
+	Next     string    `json:"next,omitzero"`
+	Settling bool      `json:"settling,omitzero"`
+}
+
+// Segments lists those that have players in a window and period, after the one that table names.
+func (r *Reader) Segments(ctx context.Context, b *board.Board, table Table, limit int) (*Segments, error) {
+	return read(ctx, r, b, table, limit, func(t *reading) (*Segments, error) {
+		prefix := t.Slot.SegmentPrefix()
+		names, err := t.list(store.Query{Table: store.Table{Name: prefix}, ID: prefix + table.Segment, Limit: limit + 1})
+		sizes, more, err := t.sizes(names, limit, err)
+
+		list := &Segments{Settling: t.settling()}
+		for i, total := range sizes {
+			segment := names[i][len(prefix):]
+			if list.Segments = append(list.Segments, Segment{segment, total}); more {
+				list.Next = segment
+			}
+		}
+		return list, err
+	})
+}
+
+// list merges every shard's answer to a List.
+func (t *reading) list(query store.Query) (names []string, err error) {
+	query.Op = store.List
+	answers, err := t.askAll(query)
+	if err != nil {
+		return nil, err
+	}
+	for _, found := range answers {
+		for _, table := range found[0].Rows {
+			names = append(names, table.ID)
+		}
+	}
+	if slices.Sort(names); query.Reverse {
+		slices.Reverse(names)
+	}
+	return slices.Compact(names), nil
+}
+
+// sizes adds up the shards' sizes of the first tables of a list, unless listing failed.
+func (t *reading) sizes(names []string, limit int, failure error) (sizes []int, more bool, err error) {
+	if failure != nil {
+		return nil, false, failure
+	}
+	queries := make([]store.Query, min(limit, len(names)))
+	for i := range queries {
+		queries[i] = store.Query{Op: store.Size, Table: t.Slot.SlotOf(names[i]).Rows(false)}
+	}
+	answers, err := t.askAll(queries...)
+	sizes = make([]int, len(queries))
+	for _, found := range answers {
+		for i := range found {
+			sizes[i] += found[i].Count
+		}
+	}
+	return sizes, len(names) > limit, err
+}

@@ -1,0 +1,45 @@
+package standings
+
+import (
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/rankcast/rankcast/rank/internal/batch"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// Compact returns a copy of a page for a caller who keeps it, and the bytes that the copy takes.
+// A page as it was read may share memory with the rows that the read skipped.
+func (p *Page) Compact() (_ *Page, bytes int) {
+	own := func(text string) string {
+		bytes += len(text) + 16 // the allocator's step for short strings
+		return strings.Clone(text)
+	}
+	page, readSet := *p, *p.ReadSet
+	page.ReadSet, page.Entries, page.Next = &readSet, slices.Clone(p.Entries), own(p.Next)
+	readSet.rows, readSet.table, readSet.edge = slices.Clone(readSet.rows), own(readSet.table), own(readSet.edge)
+	for i := range page.Entries {
+		e := &page.Entries[i]
+		e.Player, e.Name, e.Meta = own(e.Player), own(e.Name), slices.Clone(e.Meta)
+		bytes += int(unsafe.Sizeof(*e)) + len(e.Score) + len(e.Tiebreak) + cap(e.Meta)
+	}
+	for i := range readSet.rows {
+		row := &readSet.rows[i]
+		row.ID, row.Key, row.Record = own(row.ID), own(row.Key), own(row.Record)
+		bytes += int(unsafe.Sizeof(*row))
+	}
+	return &page, bytes + int(unsafe.Sizeof(page)+unsafe.Sizeof(readSet))
+}
+
+// StaysShowable is Survives for a page that says it is stale. Its scores may be behind, but
+// a batch ends it by changing how one of its players looks, or by removing a row that may be its own.
+func (b *ReadSet) StaysShowable(notice *store.Notice, note *batch.Note, size int) (newSize int, showable bool) {
+	newSize, changed := notice.Sizes[b.table]
+	if !changed {
+		newSize = size
+	}
+	removed := newSize < size && (b.edge == "" || note.Reaches(b.table, b.edge))
+	shown := func(row ranked) bool { return slices.Contains(note.Marked, row.ID) }
+	return newSize, !removed && !slices.ContainsFunc(b.rows, shown)
+}

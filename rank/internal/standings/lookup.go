@@ -1,0 +1,62 @@
+package standings
+
+import (
+	"slices"
+
+	"github.com/rankcast/rankcast/rank/internal/batch"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+func rowsOf(players []string) []store.Row {
+	rows := make([]store.Row, len(players))
+	for i, player := range players {
+		rows[i].ID = player
+	}
+	return rows
+}
+
+// rowsIn keeps the rows of the players who are in a table, with their keys there.
+func (s *Source) rowsIn(table store.Table, rows []store.Row) ([]store.Row, error) {
+	err := s.lookUp(table, rows, func(row *store.Row) *string { return &row.Key })
+	return slices.DeleteFunc(rows, func(row store.Row) bool { return row.Key == "" }), err
+}
+
+// describe gives rows their profiles.
+func (s *Source) describe(rows []ranked) error {
+	profiles := make([]store.Row, len(rows))
+	for i := range rows {
+		profiles[i].ID = rows[i].ID
+	}
+	err := s.lookUp(board.Profiles, profiles, func(row *store.Row) *string { return &row.Record })
+	for i := range rows {
+		rows[i].Record = profiles[i].Record
+	}
+	return err
+}
+
+// lookUp gets each player's cell of a table into a field of their row.
+func (s *Source) lookUp(table store.Table, rows []store.Row, field func(*store.Row) *string) error {
+	b := s.board
+	byShard := make([][]*store.Row, b.Shards)
+	for i := range rows {
+		shard := b.ShardOf(rows[i].ID)
+		byShard[shard] = append(byShard[shard], &rows[i])
+	}
+	return batch.Each(b.Shards, func(shard int) error {
+		for chunk := range slices.Chunk(byShard[shard], MaxLimit) {
+			queries := make([]store.Query, len(chunk))
+			for i, row := range chunk {
+				queries[i] = store.Query{Op: store.Get, Table: table, ID: row.ID}
+			}
+			answers, _, err := s.Read(shard, queries...)
+			if err != nil {
+				return err
+			}
+			for i, row := range chunk {
+				*field(row) = answers[i].Value
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,170 @@
+package standings
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/batch"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/input"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Summary describes the table that a reply was read from.
+type Summary struct {
+	Total    int       `json:"total"`
+	Period   string    `json:"period,omitzero"` // of a sum, the last one summed
+	StartsAt time.Time `json:"starts_at,omitzero"`
+	EndsAt   time.Time `json:"ends_at,omitzero"` // of a sum, when it next moves on
+	Final    bool      `json:"final,omitzero"`
+	AsOf     time.Time `json:"as_of,omitzero"`
+	Settling bool      `json:"settling,omitzero"`
+	Stale    bool      `json:"stale,omitzero"`
+}
+
+// An Entry is a row as clients get it.
+type Entry struct {
+	Rank     int          `json:"rank"`
+	Player   string       `json:"player"`
+	Score    input.Number `json:"score"`
+	Tiebreak input.Number `json:"tiebreak,omitzero"`
+	board.Profile
+}
+
+// A Page is the answer to a View.
+type Page struct {
+	Summary
+	Entries []Entry `json:"entries"`
+	Next    string  `json:"next,omitzero"`
+
+	ReadSet *ReadSet `json:"-"`
+}
+
+// Differs reports whether two pages of a view differ in more than the decay of their scores.
+func (p *Page) Differs(other *Page) bool {
+	return !p.ReadSet.SameRows(other.ReadSet) || p.Total != other.Total || p.Period != other.Period ||
+		p.Final != other.Final || p.Settling != other.Settling || p.Stale != other.Stale
+}
+
+// A ReadSet says what a page was made from, and so for how long it stays true.
+type ReadSet struct {
+	Slot      board.Slot       // its Window is never nil
+	Positions []store.Position // one for each shard
+	Sizes     []int            // of the table in each shard
+	Until     time.Time        // when time alone may change the page; zero for never
+
+	table string
+	rows  []ranked
+	edge  string // no row past this key matters; empty if all do
+}
+
+// A ranked is a row with its rank.
+type ranked struct {
+	store.Row
+	rank int
+}
+
+// Survives reports whether a batch, by its notice and note, left the page as it
+// was but for the size of its table, which it returns if that changed.
+func (b *ReadSet) Survives(notice *store.Notice, note *batch.Note, size int) (newSize int, survives bool) {
+	if b.Slot.Kind == board.Carried {
+		if _, putOff := notice.Sizes[b.Slot.Due().Name]; putOff {
+			return 0, false
+		}
+	}
+	for _, player := range note.Marked {
+		if slices.ContainsFunc(b.rows, func(row ranked) bool { return row.ID == player }) {
+			return 0, false
+		}
+	}
+	newSize, changed := notice.Sizes[b.table]
+	if !changed {
+		return size, true
+	}
+	return newSize, b.edge != "" && !note.Reaches(b.table, b.edge)
+}
+
+// SameState reports whether two pages were read from one table, with no write in between.
+func (b *ReadSet) SameState(other *ReadSet) bool {
+	return b == other || other != nil && b.Slot == other.Slot && slices.Equal(b.Positions, other.Positions)
+}
+
+// SameRows reports whether two pages differ in no more than their Summary and
+// the decay of their scores.
+func (b *ReadSet) SameRows(other *ReadSet) bool { return slices.Equal(b.rows, other.rows) }
+
+const (
+	// A decayed score is this old at most, and so is word that a page is settling or stale.
+	decayLife = time.Second
+	doubtLife = 100 * time.Millisecond
+)
+
+// summarise describes a slot, and returns until when that holds.
+func summarise(slot board.Slot, now time.Time) (s Summary, until time.Time) {
+	if slot.Kind == board.AllTime {
+		return s, until
+	}
+	if slot.Kind == board.Decaying {
+		return Summary{AsOf: now.UTC()}, now.Add(decayLife)
+	}
+	local := func(unix int64) time.Time { return time.Unix(unix, 0).In(slot.Board.Zone) }
+	current := slot.Calendar.At(now.Unix())
+	until = local(current.End)
+	switch slot.Kind {
+	case board.Sliding:
+		s.StartsAt = local(slot.Oldest(now))
+	case board.Summed:
+		s.StartsAt, s.EndsAt = local(slot.Back(current.Start, len(slot.Factors))[0]), until
+		s.Period = slot.Calendar.Label(slot.Calendar.At(current.Start - 1))
+	default:
+		period := slot.Calendar.At(slot.Period)
+		s.Period, s.StartsAt, s.EndsAt = slot.Calendar.Label(period), local(period.Start), local(period.End)
+		if slot.Grace != nil {
+			final := slot.FinalAt(period)
+			if s.Final = !now.Before(final); !s.Final && final.Before(until) {
+				until = final
+			}
+		}
+	}
+	return s, until
+}
+
+// page makes a page of the first rows that are within bounds. The one after
+// them, if there is one, says whether there is more and how far changes matter.
+func (t *reading) page(rows []ranked, b *bounds, limit int) *Page {
+	n := 0
+	for n < min(limit, len(rows)) && !b.ends(rows[n]) {
+		n++
+	}
+	page := &Page{Entries: t.entries(rows[:n]), ReadSet: &t.ReadSet}
+	page.Summary, t.Until = t.summary()
+	if t.rows = rows[:n]; n < len(rows) {
+		if t.edge = rows[n].Key; n > 0 && !b.ends(rows[n]) {
+			page.Next = cursorAt(rows[n-1].Row).encode()
+		}
+	}
+	return page
+}
+
+func (t *reading) summary() (Summary, time.Time) {
+	s, until := summarise(t.Slot, t.now)
+	s.Total = t.size()
+	if s.Settling, s.Stale = t.settling(), t.stale.Load(); s.Settling || s.Stale {
+		until = t.now.Add(doubtLife)
+	}
+	return s, until
+}
+
+func (t *reading) entries(rows []ranked) []Entry {
+	entries := make([]Entry, len(rows))
+	for i, row := range rows {
+		entries[i] = t.entry(row)
+	}
+	return entries
+}
+
+func (t *reading) entry(row ranked) Entry {
+	e := Entry{Rank: row.rank, Player: row.ID, Profile: board.ParseProfile(row.Record)}
+	e.Score, e.Tiebreak = t.Slot.Shown(row.Key, t.now)
+	return e
+}

@@ -1,0 +1,212 @@
+// Package standings reads a board: pages of a table, the rows of some players,
+// and what lies about one of them. Ranks are exact. On a board of one shard,
+// the rows of a reply and their ranks are of one instant; on a board of several,
+// each shard is read at its own. Players ranked among themselves (by tags, combined
+// segments or an area) take several reads on any board, and each row is of its own.
+package standings
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/batch"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/changefeed"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Reader reads the boards of a store. All its methods may be called at once.
+type Reader struct {
+	batcher *batch.Batcher
+	feed    *changefeed.Feed
+	now     func() time.Time
+	settle  func(*board.Window) bool
+
+	medium, large *limiter
+	flights       flights
+}
+
+// NewReader returns a reader that calls settle when it finds a window's jobs
+// unfinished, and reads once more if that returns true.
+func NewReader(batcher *batch.Batcher, feed *changefeed.Feed, now func() time.Time, settle func(*board.Window) bool) *Reader {
+	return &Reader{
+		batcher: batcher, feed: feed, now: now, settle: settle, flights: flights{waiting: map[string]*flight{}},
+		medium: newLimiter(32, 2*manyRows, 16), large: newLimiter(MaxAmong/4, MaxAmong, 3),
+	}
+}
+
+// A reading is the state of one reply while it is read.
+type reading struct {
+	ReadSet
+	Source
+	reader   *Reader
+	now      time.Time
+	rowTable store.Table
+}
+
+func (r *Reader) begin(ctx context.Context, slot board.Slot, now time.Time) *reading {
+	shards, table := slot.Board.Shards, slot.Rows(false)
+	return &reading{
+		ReadSet: ReadSet{Slot: slot, Positions: make([]store.Position, shards), Sizes: make([]int, shards), table: table.Name},
+		Source:  Source{ctx: ctx, board: slot.Board, batcher: r.batcher, feed: r.feed, unsettled: make([]bool, shards)},
+		reader:  r, now: now, rowTable: table,
+	}
+}
+
+// size is how many rows the table had when each shard was last asked.
+func (t *reading) size() (rows int) {
+	for _, size := range t.Sizes {
+		rows += size
+	}
+	return rows
+}
+
+func (t *reading) settling() bool { return slices.Contains(t.unsettled, true) }
+
+// read runs a reading of a table, twice if that lets its jobs finish. A reading of many rows waits its turn.
+func read[T any](ctx context.Context, r *Reader, b *board.Board, table Table, rows int, run func(*reading) (T, error)) (reply T, err error) {
+	for again := true; ; again = false {
+		now := r.now()
+		slot, err := table.Find(b, now)
+		if err != nil {
+			return reply, err
+		}
+		t := r.begin(ctx, slot, now)
+		err = t.inTurn(rows, func() (err error) {
+			reply, err = run(t)
+			return err
+		})
+		if !again || t.stale.Load() || !t.settling() || !r.settle(slot.Window) {
+			return reply, err
+		}
+	}
+}
+
+// ask puts queries to each shard that there are any for.
+func (t *reading) ask(queries func(shard int) []store.Query) ([][]store.Answer, error) {
+	return t.visit(func(shard int) ([]store.Query, bool) {
+		asked := queries(shard)
+		return asked, len(asked) > 0
+	})
+}
+
+// askAll puts the same queries, or none, to every shard.
+func (t *reading) askAll(queries ...store.Query) ([][]store.Answer, error) {
+	return t.visit(func(int) ([]store.Query, bool) { return queries, true })
+}
+
+// askOne puts queries to one shard.
+func (t *reading) askOne(shard int, queries ...store.Query) ([]store.Answer, error) {
+	n, first := len(queries), t.isUnread(shard)
+	var progress []store.Query
+	if first {
+		progress = t.Slot.ProgressQueries()
+	}
+	size := []store.Query{{Op: store.Size, Table: t.rowTable}}
+	answers, position, err := t.Read(shard, slices.Concat(queries, size, progress)...)
+	if err != nil {
+		return nil, err
+	}
+	// A page depends on each round of queries, so its readSet is that of the first.
+	if t.Sizes[shard] = answers[n].Count; first {
+		t.Positions[shard], t.unsettled[shard] = position, !t.Slot.Settled(answers[n+1:], t.now)
+	}
+	return answers[:n], nil
+}
+
+// complete reads the shards that nothing was asked of, which a total and a readSet need too.
+func (t *reading) complete() error {
+	if !slices.Contains(t.Positions, store.Position{}) {
+		return nil
+	}
+	_, err := t.visit(func(shard int) ([]store.Query, bool) { return nil, t.isUnread(shard) })
+	return err
+}
+
+func (t *reading) isUnread(shard int) bool { return t.Positions[shard] == store.Position{} }
+
+func (t *reading) visit(queries func(shard int) (_ []store.Query, wanted bool)) ([][]store.Answer, error) {
+	all := make([][]store.Answer, len(t.Sizes))
+	var shards []int
+	asked := make([][]store.Query, len(all))
+	for shard := range all {
+		var wanted bool
+		if asked[shard], wanted = queries(shard); wanted {
+			shards = append(shards, shard)
+		}
+	}
+	return all, batch.Each(len(shards), func(i int) (err error) {
+		all[shards[i]], err = t.askOne(shards[i], asked[shards[i]]...)
+		return err
+	})
+}
+
+// following asks for the rows after a cursor, with their profiles.
+func (t *reading) following(c cursor, limit int) store.Query {
+	return store.Query{Op: store.Range, Table: t.rowTable, Key: c.key, ID: c.id, Limit: limit, With: board.Profiles.Name}
+}
+
+// rank numbers rows that follow one another, from the number of rows before the
+// first and of places ahead of it.
+func (t *reading) rank(rows []store.Row, before, ahead int) []ranked {
+	out := make([]ranked, len(rows))
+	for i, row := range rows {
+		switch {
+		case i == 0 || t.rowTable.Ties != store.Unique && row.Key == rows[i-1].Key:
+		case t.rowTable.Ties == store.Dense:
+			ahead++
+		default:
+			ahead = before + i
+		}
+		out[i] = ranked{row, ahead + 1}
+	}
+	return out
+}
+
+// Page reads a view.
+func (r *Reader) Page(ctx context.Context, b *board.Board, v *View) (*Page, error) {
+	return read(ctx, r, b, v.Table, v.rowsRead(v.Limit), func(t *reading) (*Page, error) {
+		bounds, err := v.bounds(t.Slot.Window, t.now)
+		if err != nil {
+			return nil, err
+		}
+		var rows []ranked
+		switch {
+		case v.Segments != nil:
+			return t.intersection(v, &bounds)
+		case v.Players != nil:
+			rows, err = t.friends(v.Players)
+			rows = bounds.skip(rows, v.Offset)
+		case v.Limit > 0:
+			rows, err = t.scan(bounds.after, bounds.minRank-1, v.Offset, v.Limit+1)
+		default:
+			_, err = t.askAll()
+		}
+		return t.page(rows, &bounds, v.Limit), err
+	})
+}
+
+// rowsRead is about how many rows it takes to show so many of a view. It is
+// zero for several segments, as those wait their turn once their sizes are known.
+func (v *View) rowsRead(shown int) int {
+	if v.Segments != nil {
+		return 0
+	}
+	return max(shown, 2*len(v.Players)) // a friend's place and profile
+}
+
+// scan returns rows as store.Range does, from all shards.
+func (t *reading) scan(after cursor, skip, offset, limit int) ([]ranked, error) {
+	if len(t.Sizes) > 1 {
+		return t.scanShards(after, skip, offset, limit)
+	}
+	query := t.following(after, limit)
+	query.Skip, query.Offset = skip, offset
+	answers, err := t.askAll(query)
+	if err != nil {
+		return nil, err
+	}
+	found := answers[0][0]
+	return t.rank(found.Rows, found.Count, found.Ahead), nil
+}

@@ -1,0 +1,117 @@
+package tasks
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/batch"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/wait"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+const (
+	// leaseTime is how long a task waits for a node that has died.
+	leaseTime = 5 * time.Second
+
+	// leasePrefix starts the ID of a lease, which is a row of the task table that is due when it runs out.
+	leasePrefix = "\x01"
+
+	// busyDelay postpones a task that falls due while its last run goes on.
+	busyDelay = 100 * time.Millisecond
+)
+
+var errLeaseLost = errors.New("another node has taken over the task")
+
+// A lease is a node's right to run a task.
+type lease struct {
+	place
+	id  string // the task's
+	key string // of the lease's row
+}
+
+// claim swaps a row that is due for a lease on its task. It returns none if another node came first.
+func (r *Runner) claim(tx *batch.Tx, at place, row store.Row) *lease {
+	id, now := strings.TrimPrefix(row.ID, leasePrefix), r.now()
+	held := tx.Get(batch.Tasks, leasePrefix+id)
+	if tx.Get(batch.Tasks, row.ID) != row.Key {
+		return nil
+	}
+	if held != "" && batch.DueTime(held).After(now) {
+		tx.Put(batch.Tasks, id, batch.DueKey(now.Add(busyDelay)))
+		return nil
+	}
+	l := &lease{at, id, batch.DueKey(now.Add(leaseTime))}
+	tx.Put(batch.Tasks, row.ID, "")
+	tx.Put(batch.Tasks, leasePrefix+id, l.key)
+	return l
+}
+
+// run takes a task's steps for a time slice, and then schedules the rest.
+func (r *Runner) run(ctx context.Context, group *workGroup, l *lease) {
+	var task Task
+	task.Kind, task.Key = batch.ParseTaskID(l.id)
+	var next time.Time
+	err := r.whileLeased(ctx, l, func(ctx context.Context) error {
+		if task.Kind == wakeUpKind {
+			return r.wakeUp(ctx, group, task.Key, &next)
+		}
+		return r.at(ctx, l.place, func(b *board.Board, _ batch.Shard) (err error) {
+			task.Board, task.Shard = b, l.shard
+			next, err = r.takeSteps(ctx, task, time.Now().Add(timeSlice))
+			return err
+		})
+	})
+	if err == nil {
+		err = r.update(ctx, l.place, func(tx *batch.Tx) error {
+			if tx.Get(batch.Tasks, leasePrefix+l.id) == l.key {
+				tx.Put(batch.Tasks, leasePrefix+l.id, "")
+			}
+			if !next.IsZero() {
+				tx.Schedule(task.Kind, task.Key, next)
+			}
+			return nil
+		})
+	}
+	if err != nil && !errors.Is(err, errGone) {
+		group.failed(task, err)
+	}
+}
+
+// whileLeased renews a lease while work runs, and cancels the work if the lease is lost.
+func (r *Runner) whileLeased(ctx context.Context, l *lease, work func(context.Context) error) error {
+	var renewer sync.WaitGroup
+	defer renewer.Wait()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	renewer.Go(func() {
+		for wait.For(ctx, leaseTime/3) {
+			if err := r.renew(ctx, l); err != nil {
+				cancel(errLeaseLost)
+			}
+		}
+	})
+	err := work(ctx)
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func (r *Runner) renew(ctx context.Context, l *lease) error {
+	key := batch.DueKey(r.now().Add(leaseTime))
+	err := r.update(ctx, l.place, func(tx *batch.Tx) error {
+		if tx.Get(batch.Tasks, leasePrefix+l.id) != l.key {
+			return errLeaseLost
+		}
+		tx.Put(batch.Tasks, leasePrefix+l.id, key)
+		return nil
+	})
+	if err == nil {
+		l.key = key
+	}
+	return err
+}
