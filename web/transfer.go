@@ -86,7 +86,7 @@ func (s *Server) exportFile(c *call) error {
 	}
 	line := newLongLine(c)
 	defer line.renewWrite()
-	spool, err := transfer.NewSpool()
+	spool, err := rank.NewTempFile()
 	if err != nil {
 		return err
 	}

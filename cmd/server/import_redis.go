@@ -28,7 +28,7 @@ func (c *importCommand) sendSet(ctx context.Context) (*transfer.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	spool, err := transfer.NewSpool()
+	spool, err := rank.NewTempFile()
 	if err != nil {
 		return nil, err
 	}

@@ -21,20 +21,20 @@ func isDated(slot rank.Slot) bool {
 }
 
 // date returns an at that puts a row in its period, and behind the line's row if they tie.
-func (l *line) date(row store.Row) time.Time {
+func (l *line) date(player, key string) time.Time {
 	b := l.slot.Board
-	at := time.Unix(0, b.Date(row.Key)&^1)
+	at := time.Unix(0, b.Date(key)&^1)
 	if start := time.Unix(l.slot.Period, 0); at.Before(start) { // a carried row is older than its period
 		at = start
 	}
 	if b.OpensAt != nil && at.Before(b.OpensAt.Time) && b.Ties != board.First {
 		at = b.OpensAt.Time
 	}
-	undated := len(row.Key) - store.IntKeyLen
-	if b.Ties != board.First || l.Key == "" || row.Key[:undated] != l.Key[:undated] || at.After(l.at) {
+	undated := len(key) - store.IntKeyLen
+	if b.Ties != board.First || l.key == "" || key[:undated] != l.key[:undated] || at.After(l.at) {
 		return at
 	}
-	if row.ID < l.ID {
+	if player < l.Player {
 		return l.at.Add(tick)
 	}
 	return l.at

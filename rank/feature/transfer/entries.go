@@ -1,33 +1,29 @@
 package transfer
 
 import (
-	"cmp"
 	"context"
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/store"
 )
 
 // Entries visits rows in order, until visit fails. They are the same at every call.
 type Entries func(visit func(rank.Entry) error) error
 
-// WithEntries lends use the rows that Export would write, with scores decayed to
-// now. It reads them slowly, to spare the store. They are then on disk, so use may take as long as it likes.
+// WithEntries lends use the rows of a snapshot, with scores decayed to now.
+//
+// Deprecated: call [rank.Host.Snapshot], as this does.
 func WithEntries(ctx context.Context, h *rank.Host, slot rank.Slot, now time.Time, use func(Entries) error) error {
-	rows, err := takeSnapshot(ctx, h, slot, inBackground)
-	defer rows.close()
+	table := rank.Table{Window: slot.Name, Segment: slot.Segment}
+	if slot.HasPeriods() {
+		table.Period = slot.Calendar.Label(slot.Calendar.At(slot.Period))
+	}
+	snapshot, err := h.Snapshot(ctx, slot.Board, table, rank.InBackground)
 	if err != nil {
 		return err
 	}
+	defer snapshot.Close()
 	return use(func(visit func(rank.Entry) error) error {
-		l := &line{slot: slot, now: now}
-		return rows.each(func(row store.Row) error {
-			if ctx.Err() != nil {
-				return errCalledOff
-			}
-			l.advance(row)
-			return visit(rank.Entry{Rank: l.rank, Player: l.ID, Score: cmp.Or(l.decayed, l.score), Tiebreak: l.tiebreak, Profile: l.profile})
-		})
+		return snapshot.Each(ctx, now, func(entry rank.Entry, _ string) error { return visit(entry) })
 	})
 }

@@ -69,7 +69,7 @@ func Import(ctx context.Context, h *rank.Host, body io.Reader, request Request) 
 	if err := cmp.Or(request.Options.Check(), rank.CheckID("id", cmp.Or(request.ID, "-"))); err != nil {
 		return nil, err
 	}
-	spool, err := NewSpool()
+	spool, err := rank.NewTempFile()
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func Import(ctx context.Context, h *rank.Host, body io.Reader, request Request) 
 	return j.run(ctx)
 }
 
-func (j *job) receive(spool Spool, body io.Reader) error {
+func (j *job) receive(spool rank.TempFile, body io.Reader) error {
 	hash := sha256.New()
 	size, err := io.Copy(io.MultiWriter(spool, hash), io.LimitReader(body, MaxBytes+1))
 	if size > MaxBytes {

@@ -7,58 +7,48 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/internal/board"
-	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A line is the row that is being written.
+// A line is the line of an export that is being written.
 type line struct {
 	slot rank.Slot
 	now  time.Time
 
-	store.Row
-	count, rank              int
-	score, decayed, tiebreak rank.Number
-	at                       time.Time
-	profile                  board.Profile
+	rank.Entry
+	key   string      // of the row in the store
+	score rank.Number // what to import at the time at, to get the same row
+	at    time.Time
 }
 
-func (l *line) advance(row store.Row) {
-	switch l.count++; {
-	case row.Key == l.Key && l.slot.Board.Ties != board.First:
-	case l.slot.Board.Ties == board.Dense:
-		l.rank++
-	default:
-		l.rank = l.count
-	}
+// advance moves on to the next row.
+func (l *line) advance(entry rank.Entry, key string) {
 	if l.slot.Kind == board.Decaying {
-		l.decayed, _ = l.slot.Shown(row.Key, l.now)
-		l.score, l.at = undecay(l.slot.Window, row.Key, l.now)
+		l.score, l.at = undecay(l.slot.Window, key, l.now)
 	} else {
-		l.score, l.tiebreak = l.slot.Shown(row.Key, l.now)
-		l.at = l.date(row)
+		l.score, l.at = entry.Score, l.date(entry.Player, key)
 	}
-	l.Row, l.profile = row, board.ParseProfile(row.Record)
+	l.Entry, l.key = entry, key
 }
 
 func (l *line) cell(column sheet.Column) string {
 	switch column {
 	case sheet.Rank:
-		return strconv.Itoa(l.rank)
+		return strconv.Itoa(l.Rank)
 	case sheet.Player:
-		return l.ID
+		return l.Player
 	case sheet.Score:
 		return string(l.score)
 	case sheet.Decayed:
-		return string(l.decayed)
+		return string(l.Score)
 	case sheet.Tiebreak:
-		return string(l.tiebreak)
+		return string(l.Tiebreak)
 	case sheet.At:
 		return l.at.UTC().Format(time.RFC3339Nano)
 	case sheet.Segment:
 		return l.slot.Segment
 	case sheet.Name:
-		return l.profile.Name
+		return l.Name
 	default:
-		return string(l.profile.Meta)
+		return string(l.Meta)
 	}
 }

@@ -28,7 +28,7 @@ var errRehearsed = errors.New("only a rehearsal")
 
 // A part is a file of rows.
 type part struct {
-	Spool
+	rank.TempFile
 	buffer *bufio.Writer
 	rows   *gob.Encoder
 }
@@ -52,7 +52,7 @@ func (v *verdict) note(other verdict) {
 func (j *job) rehearse(ctx context.Context, all *groups, rows int) error {
 	parts := make([]part, min(1+rows/partRows, maxParts))
 	for i := range parts {
-		spool, err := NewSpool()
+		spool, err := rank.NewTempFile()
 		if err != nil {
 			return err
 		}

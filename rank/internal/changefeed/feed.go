@@ -1,3 +1,6 @@
+// Package changefeed shares a node's one subscription to the store's notices. A Tracker uses it
+// to find whose rows changed between two reads. Notices can be lost and a store can
+// be rolled back, so a Tracker also says whether it found every change.
 package changefeed
 
 import (
@@ -12,62 +15,62 @@ import (
 // follow them. The zero value is ready, and its methods may be called at once.
 type Feed struct {
 	mu        sync.Mutex
-	followers map[store.Shard][]*follower // never changed in place, so they are called with no lock
+	followers map[store.Shard][]*follower // a slice is never changed in place, so it can be used without the lock
 }
 
-// everyShard is no shard's name.
+// everyShard is the key of the followers of all shards. No shard has this name.
 const everyShard = ""
 
 type follower struct {
-	heard  func(store.Notice)
-	missed func()
+	onNotice func(store.Notice)
+	onGap    func()
 }
 
 // Run listens until ctx ends.
-func (w *Feed) Run(ctx context.Context, s store.Store) {
-	s.Listen(ctx, w.Hear, func() {
-		for _, f := range w.of(everyShard) {
-			if f.missed != nil {
-				f.missed()
+func (f *Feed) Run(ctx context.Context, s store.Store) {
+	s.Listen(ctx, f.Hear, func() {
+		for _, follower := range f.followersOf(everyShard) {
+			if follower.onGap != nil {
+				follower.onGap()
 			}
 		}
 	})
 }
 
 // Hear passes a notice to its followers.
-func (w *Feed) Hear(n store.Notice) {
+func (f *Feed) Hear(n store.Notice) {
 	for _, shard := range [...]store.Shard{everyShard, n.Shard} {
-		for _, f := range w.of(shard) {
-			f.heard(n)
+		for _, follower := range f.followersOf(shard) {
+			follower.onNotice(n)
 		}
 	}
 }
 
-// Follow has the callbacks called as [store.Store.Listen] calls its own, until stop. Joining
-// does not call missed, which may be nil. A notice that is under way may still come after stop.
-func (w *Feed) Follow(heard func(store.Notice), missed func()) (stop func()) {
-	return w.add(everyShard, &follower{heard, missed})
+// Follow calls the callbacks as [store.Store.Listen] does, until stop. Joining does not
+// call onGap, which may be nil. A notice that is being delivered may still come after stop.
+func (f *Feed) Follow(onNotice func(store.Notice), onGap func()) (stop func()) {
+	return f.add(everyShard, &follower{onNotice, onGap})
 }
 
-func (w *Feed) add(shard store.Shard, f *follower) (remove func()) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.followers == nil {
-		w.followers = map[store.Shard][]*follower{}
+func (f *Feed) add(shard store.Shard, added *follower) (remove func()) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.followers == nil {
+		f.followers = map[store.Shard][]*follower{}
 	}
-	w.followers[shard] = append(slices.Clip(w.followers[shard]), f)
+	f.followers[shard] = append(slices.Clip(f.followers[shard]), added)
 	return func() {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		rest := slices.DeleteFunc(slices.Clone(w.followers[shard]), func(other *follower) bool { return other == f })
-		if w.followers[shard] = rest; len(rest) == 0 {
-			delete(w.followers, shard)
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		rest := slices.DeleteFunc(slices.Clone(f.followers[shard]), func(other *follower) bool { return other == added })
+		if f.followers[shard] = rest; len(rest) == 0 {
+			delete(f.followers, shard)
 		}
 	}
 }
 
-func (w *Feed) of(shard store.Shard) []*follower {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.followers[shard]
+func (f *Feed) followersOf(shard store.Shard) []*follower {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.followers[shard]
 }

@@ -1,6 +1,7 @@
 package changefeed
 
 import (
+	"context"
 	"sync"
 	"time"
 
@@ -9,94 +10,147 @@ import (
 )
 
 const (
-	// readerPatience is how long a reply may be kept waiting for a notice.
-	readerPatience = 500 * time.Millisecond
+	// A tracker decodes its notices once they take flushBytes, and drops further ones at maxBytes.
+	flushBytes = 1 << 20
+	maxBytes   = 8 << 20
 
-	// maxKept bounds the bytes that a watch holds: its notes, and linkSize for each notice.
-	maxKept  = 2 << 20
-	linkSize = 128
+	// noticeBytes is about how much memory a notice takes, without its note.
+	noticeBytes = 128
 )
 
-// A Watch tells one reader who moved in a table of a shard during a short listing.
-// It keeps notes as they come, and decodes only those that Moved needs.
-type Watch struct {
-	Stop func()
+// Changes say whose rows changed in a table between a reader's first read and its last.
+type Changes struct {
+	// Players may also have some whose rows did not change.
+	Players PlayerSet
 
-	table string
-	news  chan struct{}
-
-	mu    sync.Mutex
-	links map[store.Position]link // by where they lead
-	kept  int
+	// Complete is false if players may be missing: a notice was lost or dropped, or the store was rolled back.
+	Complete bool
 }
 
-type link struct {
+// A Tracker finds the Changes to one table of a shard while one goroutine reads it in several parts.
+// Each notice names the position before it, so a lost notice shows as a break in that chain.
+// Notices are decoded only if the shard changed between the reads.
+type Tracker struct {
+	Stop func()
+
+	table   string
+	timeout time.Duration
+	arrived chan struct{}
+
+	// Only the reader uses these. The changes go up to checked, and last is the position of the latest read.
+	changes       Changes
+	checked, last store.Position
+
+	mu      sync.Mutex
+	notices map[store.Position]notice // by the position that each leads to
+	bytes   int
+}
+
+type notice struct {
 	previous store.Position
 	note     []byte // nil if the table did not change
 }
 
-// Watch starts to keep notices, until Stop. Call it before the first read.
-func (w *Feed) Watch(shard store.Shard, table store.Table) *Watch {
-	watch := &Watch{table: table.Name, news: make(chan struct{}, 1), links: map[store.Position]link{}}
-	watch.Stop = w.add(shard, &follower{heard: watch.hear}) // a watch finds its own gaps
-	return watch
+// Track collects a shard's notices until Stop. Call it before the first read.
+// A notice counts as lost once the tracker has waited for it for the timeout.
+func (f *Feed) Track(shard store.Shard, table store.Table, timeout time.Duration) *Tracker {
+	t := &Tracker{
+		table: table.Name, timeout: timeout, arrived: make(chan struct{}, 1),
+		changes: Changes{Complete: true}, notices: map[store.Position]notice{},
+	}
+	t.Stop = f.add(shard, &follower{onNotice: t.receive})
+	return t
 }
 
-// hear takes notices in any order, and more than once.
-func (w *Watch) hear(n store.Notice) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if _, known := w.links[n.Head.Position]; known || w.kept > maxKept {
+// receive takes notices in any order, and more than once.
+func (t *Tracker) receive(n store.Notice) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if _, known := t.notices[n.Head.Position]; known || t.bytes > maxBytes {
 		return
 	}
-	l := link{previous: n.Previous}
-	if _, changed := n.Sizes[w.table]; changed {
-		l.note = n.Note
+	kept := notice{previous: n.Previous}
+	if _, changed := n.Sizes[t.table]; changed {
+		kept.note = n.Note
 	}
-	w.links[n.Head.Position] = l
-	w.kept += linkSize + len(l.note)
+	t.notices[n.Head.Position] = kept
+	t.bytes += noticeBytes + len(kept.note)
 	select {
-	case w.news <- struct{}{}:
+	case t.arrived <- struct{}{}:
 	default:
 	}
 }
 
-// Moved returns at least the players whose rows changed from one position to a later
-// one, if whole. It is not when a notice was lost, too much was heard, or the store was rolled back.
-func (w *Watch) Moved(from, to store.Position) (players map[string]bool, whole bool) {
-	players = map[string]bool{}
-	for timeout := time.After(readerPatience); to.Version > from.Version; {
-		l, ok := w.await(to, timeout)
-		if !ok {
-			return players, false
-		}
-		if to = l.previous; l.note == nil {
-			continue
-		}
-		note, err := batch.DecodeNote(l.note)
-		if err != nil {
-			return players, false
-		}
-		for player := range note.Mentioned() {
-			players[string(player)] = true
-		}
+// Observe takes the shard's position at each read. It frees the notices
+// up to there if they take much memory, so a reader may go on for any length of time.
+func (t *Tracker) Observe(ctx context.Context, position store.Position) {
+	if t.last = position; t.checked == (store.Position{}) {
+		t.checked = position
 	}
-	return players, to == from
+	t.mu.Lock()
+	large := t.bytes > flushBytes
+	t.mu.Unlock()
+	if large {
+		t.Changes(ctx)
+	}
 }
 
-func (w *Watch) await(to store.Position, timeout <-chan time.Time) (link, bool) {
+// Changes waits for the notices up to the last position that was observed, and returns all changes since the first.
+func (t *Tracker) Changes(ctx context.Context) Changes {
+	if t.last != t.checked && !t.followChain(ctx) {
+		t.changes.Complete = false
+	}
+	t.checked = t.last
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for position, n := range t.notices {
+		if position.Version <= t.checked.Version {
+			delete(t.notices, position)
+			t.bytes -= noticeBytes + len(n.note)
+		}
+	}
+	return t.changes
+}
+
+// followChain goes back through the notices from last, adds their players, and reports whether it got to checked.
+func (t *Tracker) followChain(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, t.timeout)
+	defer cancel()
+	position := t.last
+	for position.Version > t.checked.Version {
+		n, ok := t.await(ctx, position)
+		if !ok {
+			return false
+		}
+		if position = n.previous; n.note == nil {
+			continue
+		}
+		note, err := batch.DecodeNote(n.note)
+		if err != nil {
+			return false
+		}
+		for player := range note.Mentioned() {
+			t.changes.Players.add(player)
+		}
+	}
+	return position == t.checked
+}
+
+// await returns the notice that leads to a position, unless there is no room for it or ctx ends first.
+func (t *Tracker) await(ctx context.Context, position store.Position) (notice, bool) {
 	for {
-		w.mu.Lock()
-		l, heard := w.links[to]
-		full := w.kept > maxKept
-		w.mu.Unlock()
-		if heard || full {
-			return l, heard
+		t.mu.Lock()
+		n, received := t.notices[position]
+		full := t.bytes > maxBytes
+		t.mu.Unlock()
+		if received || full {
+			return n, received
 		}
 		select {
-		case <-w.news:
-		case <-timeout:
-			return l, false
+		case <-t.arrived:
+		case <-ctx.Done():
+			return n, false
 		}
 	}
 }

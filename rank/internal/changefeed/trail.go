@@ -1,6 +1,3 @@
-// Package changefeed shares a node's one subscription to notices, and gathers what they
-// say from one reading of a shard to the next. Notices can be lost and a store
-// rolled back, so it also says whether that is all that happened.
 package changefeed
 
 import (

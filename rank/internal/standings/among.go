@@ -93,16 +93,13 @@ func (t *reading) smallestSegment(v *View) (Group, error) {
 // playersIn lists who is in a shard's table, each once.
 func (s *Source) playersIn(shard int, table store.Table) ([]store.Row, error) {
 	rows, err := s.List(shard, table, func(read Part) (rows []store.Row, _ error) {
-		for query := (store.Query{Op: store.Range, Table: table, Limit: 2 * MaxLimit}); ; {
-			answers, err := read(query)
+		for page, err := range batch.Pages(store.Query{Op: store.Range, Table: table, Limit: 2 * MaxLimit}, read) {
 			if err != nil {
 				return nil, err
 			}
-			if rows = append(rows, answers[0].Rows...); len(answers[0].Rows) < query.Limit {
-				return rows, nil
-			}
-			query.Key, query.ID = rows[len(rows)-1].Key, rows[len(rows)-1].ID
+			rows = append(rows, page...)
 		}
+		return rows, nil
 	})
 	if s.unsettled[shard] { // a player who moved down without a notice is listed twice
 		slices.SortFunc(rows, func(a, b store.Row) int { return cmp.Compare(a.ID, b.ID) })

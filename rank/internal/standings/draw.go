@@ -112,7 +112,7 @@ func (t *reading) draw(b *bounds, l Lottery) (*Draw, error) {
 		// A write may have moved rows since they were numbered.
 		for _, p := range picks {
 			if p.Key != "" && b.admits(p.ranked) && (l.Repeats || !drawn[p.ID]) {
-				draw.Entries, drawn[p.ID] = append(draw.Entries, t.entry(p.ranked)), true
+				draw.Entries, drawn[p.ID] = append(draw.Entries, p.entry(t.Slot, t.now)), true
 			}
 		}
 	}

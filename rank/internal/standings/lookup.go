@@ -8,14 +8,6 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-func rowsOf(players []string) []store.Row {
-	rows := make([]store.Row, len(players))
-	for i, player := range players {
-		rows[i].ID = player
-	}
-	return rows
-}
-
 // rowsIn keeps the rows of the players who are in a table, with their keys there.
 func (s *Source) rowsIn(table store.Table, rows []store.Row) ([]store.Row, error) {
 	err := s.lookUp(table, rows, func(row *store.Row) *string { return &row.Key })

@@ -158,13 +158,7 @@ func (t *reading) summary() (Summary, time.Time) {
 func (t *reading) entries(rows []ranked) []Entry {
 	entries := make([]Entry, len(rows))
 	for i, row := range rows {
-		entries[i] = t.entry(row)
+		entries[i] = row.entry(t.Slot, t.now)
 	}
 	return entries
-}
-
-func (t *reading) entry(row ranked) Entry {
-	e := Entry{Rank: row.rank, Player: row.ID, Profile: board.ParseProfile(row.Record)}
-	e.Score, e.Tiebreak = t.Slot.Shown(row.Key, t.now)
-	return e
 }

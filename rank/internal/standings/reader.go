@@ -152,14 +152,11 @@ func (t *reading) following(c cursor, limit int) store.Query {
 func (t *reading) rank(rows []store.Row, before, ahead int) []ranked {
 	out := make([]ranked, len(rows))
 	for i, row := range rows {
-		switch {
-		case i == 0 || t.rowTable.Ties != store.Unique && row.Key == rows[i-1].Key:
-		case t.rowTable.Ties == store.Dense:
-			ahead++
-		default:
-			ahead = before + i
+		if i == 0 {
+			out[i] = ranked{row, ahead + 1}
+		} else {
+			out[i] = out[i-1].next(row, before+i, t.rowTable.Ties)
 		}
-		out[i] = ranked{row, ahead + 1}
 	}
 	return out
 }

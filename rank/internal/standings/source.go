@@ -1,10 +1,7 @@
 package standings
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"sync/atomic"
 
 	"github.com/rankcast/rankcast/rank/internal/batch"
@@ -31,30 +28,4 @@ func (s *Source) Read(shard int, queries ...store.Query) ([]store.Answer, store.
 		s.stale.Store(true)
 	}
 	return answers, head.Position, err
-}
-
-// A Part makes one of the reads of a listing.
-type Part func(...store.Query) ([]store.Answer, error)
-
-// List returns the rows that list finds in a shard's table of players. A row can move from an
-// unread part to a read one, so whoever moved meanwhile is looked up again, and returned
-// wherever in the table they now are. If it is not known who did, the reply says "settling".
-func (s *Source) List(shard int, table store.Table, list func(Part) ([]store.Row, error)) ([]store.Row, error) {
-	watch := s.feed.Watch(s.board.Target(shard).Shard, table)
-	defer watch.Stop()
-	var first, last store.Position
-	rows, err := list(func(queries ...store.Query) (answers []store.Answer, err error) {
-		answers, last, err = s.Read(shard, queries...)
-		first = cmp.Or(first, last)
-		return answers, err
-	})
-	if err != nil || first == last {
-		return rows, err
-	}
-	moved, whole := watch.Moved(first, last)
-	if !whole {
-		s.unsettled[shard] = true
-	}
-	again, err := s.rowsIn(table, rowsOf(slices.Collect(maps.Keys(moved))))
-	return append(slices.DeleteFunc(rows, func(row store.Row) bool { return moved[row.ID] }), again...), err
 }

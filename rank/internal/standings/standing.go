@@ -46,7 +46,7 @@ func (r *Reader) Player(ctx context.Context, b *board.Board, table Table, player
 			return nil, fault.NoPlayer.New("player %.64q has no visible score there", player)
 		}
 
-		s := &Standing{Entry: t.entry(seen.ranked), Segments: seen.segments}
+		s := &Standing{Entry: seen.entry(t.Slot, t.now), Segments: seen.segments}
 		s.Summary, _ = t.summary()
 		s.Total = max(s.Total, seen.better+1) // shards are sized at another instant than they are counted
 		if s.Percentile = 100 * float64(s.Total-seen.better) / float64(s.Total); around >= 0 {

@@ -1,0 +1,26 @@
+package standings
+
+import (
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// next ranks the row that follows r, and has so many rows before it. The first row follows the zero r.
+func (r ranked) next(row store.Row, before int, ties store.Ties) ranked {
+	switch {
+	case ties != store.Unique && row.Key == r.Key:
+		return ranked{row, r.rank}
+	case ties == store.Dense:
+		return ranked{row, r.rank + 1}
+	}
+	return ranked{row, before + 1}
+}
+
+// entry returns the row as clients get it at a time.
+func (r ranked) entry(slot board.Slot, now time.Time) Entry {
+	e := Entry{Rank: r.rank, Player: r.ID, Profile: board.ParseProfile(r.Record)}
+	e.Score, e.Tiebreak = slot.Shown(r.Key, now)
+	return e
+}

@@ -1,0 +1,141 @@
+package standings
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/batch"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/internal/wait"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// A Pace says how quickly a snapshot is read.
+type Pace uint8
+
+// InBackground makes small reads and pauses after each, because a score may have to wait for any read.
+const (
+	FullSpeed Pace = iota
+	InBackground
+)
+
+const (
+	// settleTimeout is how long a snapshot waits for a window's background work.
+	settleTimeout = 20 * time.Second
+
+	// snapshotTries is how often a snapshot is started while notices keep being lost.
+	snapshotTries = 4
+)
+
+var errNoticeLost = fault.Overloaded.New("the node lost track of the board's changes, so the export could lack a player; try again")
+
+// A Snapshot has each visible row of a table once, with its profile, on disk.
+type Snapshot struct {
+	Slot  board.Slot
+	files []*runFile // one for each shard
+}
+
+// Snapshot copies a table once it has settled. Each player who is in the
+// table throughout is copied once, as they stood at some instant of the call.
+func (r *Reader) Snapshot(ctx context.Context, b *board.Board, table Table, pace Pace) (*Snapshot, error) {
+	for try := 1; ; try++ {
+		s := &Snapshot{files: make([]*runFile, b.Shards)}
+		err := s.fill(ctx, r, b, table, pace)
+		if err == nil {
+			return s, nil
+		}
+		if s.Close(); !errors.Is(err, errNoticeLost) || try == snapshotTries {
+			return nil, err
+		}
+	}
+}
+
+func (s *Snapshot) fill(ctx context.Context, r *Reader, b *board.Board, table Table, pace Pace) (err error) {
+	if s.Slot, err = table.Find(b, r.now()); err != nil {
+		return err
+	}
+	if err = r.awaitSettled(ctx, b, table); err != nil { // after Find, or a period could begin in between
+		return err
+	}
+	source := &r.begin(ctx, s.Slot, r.now()).Source
+	if err = batch.Each(b.Shards, func(shard int) error { return s.copyShard(source, shard, pace) }); err != nil {
+		return err
+	}
+	if s.Slot.HasPeriods() && s.Slot.Period < s.Slot.Oldest(r.now()) {
+		return fault.NoPeriod.New("the period was dropped during the export: window %q keeps %d", s.Slot.Name, *s.Slot.Keep)
+	}
+	return nil
+}
+
+// awaitSettled waits until background work has nothing left to change in a table. Each read hurries that work.
+func (r *Reader) awaitSettled(ctx context.Context, b *board.Board, table Table) error {
+	for began := time.Now(); time.Since(began) < settleTimeout; wait.For(ctx, 50*time.Millisecond) {
+		if page, err := r.Page(ctx, b, &View{Table: table}); err != nil || !page.Settling {
+			return err
+		}
+	}
+	return fault.Overloaded.New("the window's rows are still being worked out; try again")
+}
+
+// copyShard writes the shard's pages as one sorted run, and each group of rows that were read again as another.
+func (s *Snapshot) copyShard(source *Source, shard int, pace Pace) (err error) {
+	file, err := newRunFile()
+	if err != nil {
+		return err
+	}
+	s.files[shard] = file
+	write := func(rows []store.Row) error {
+		if source.stale.Load() {
+			return batch.ErrOutOfDate
+		}
+		return file.write(rows)
+	}
+
+	l := listing{shard: shard, table: s.Slot.Rows(false), withProfiles: true, cellsPerRead: batch.MaxCells, timeout: 2 * time.Second}
+	pages := store.Query{Op: store.Range, Table: l.table, Limit: MaxLimit, With: board.Profiles.Name}
+	if pace == InBackground {
+		pages.Limit, l.pause = MaxLimit/4, 3*len(s.files) // all shards are read at once, and may be in one Redis
+	}
+	changes, err := l.run(source, func(read Part) error {
+		for rows, err := range batch.Pages(pages, read) {
+			if err = cmp.Or(err, write(rows)); err != nil {
+				return err
+			}
+		}
+		return cmp.Or(write(nil), file.endRun()) // the last read may have been stale and empty
+	}, func(rows []store.Row) error {
+		slices.SortFunc(rows, store.Row.Compare)
+		return cmp.Or(write(rows), file.endRun())
+	})
+	if file.outdated = changes.Players; err == nil && !changes.Complete {
+		return errNoticeLost
+	}
+	return err
+}
+
+// Each calls visit with every row in order, until it fails. An entry has its rank among the
+// snapshot's rows and its score at the time now. The key is that of its row in the store.
+func (s *Snapshot) Each(ctx context.Context, now time.Time, visit func(entry Entry, key string) error) error {
+	var previous ranked
+	before, ties := 0, s.Slot.Rows(false).Ties
+	return mergeRuns(s.files, func(row store.Row) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		previous, before = previous.next(row, before, ties), before+1
+		return visit(previous.entry(s.Slot, now), row.Key)
+	})
+}
+
+// Close deletes the snapshot's files.
+func (s *Snapshot) Close() {
+	for _, file := range s.files {
+		if file != nil {
+			file.Close()
+		}
+	}
+}
