@@ -174,6 +174,13 @@ func (f *feed) follow(s *shardState, readSet *rank.ReadSet, rev uint64, holds pa
 	return s.position.Version > head.Version || s.position == head
 }
 
+// lacksNext reports whether follow stopped at a notice that the node never heard.
+func (f *feed) lacksNext(s *shardState) bool {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return f.era.Load() == s.era && f.notices[s.position.Version+1] == nil
+}
+
 func (f *feed) reachedSince(t time.Time) bool {
 	f.era.Load().use()
 	f.mu.RLock()

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -16,16 +17,27 @@ const (
 	retryAfter = 5 * time.Second
 )
 
+// ErrMissedNotices comes with the error of an outage, if the last page is withheld because the node missed a
+// notice. The page may show a row that was since withdrawn, so it is for nobody who does not have it already.
+var ErrMissedNotices = errors.New("the node missed notices before the outage")
+
+// AsStale returns a copy of the reply that is marked stale.
+func (r *Reply) AsStale() *Reply {
+	page := *r.Page
+	page.Stale = true
+	return r.with(&page)
+}
+
 // goStale returns the last page, marked stale, in place of a refill that failed, if it may be served.
 func (v *View) goStale(failure error) (*Reply, error) {
 	old := v.state.Load()
 	s := *old
 	if s.failed = time.Now(); old.failed.IsZero() {
-		page := *old.reply.Page
-		page.Stale = true
-		s.reply, s.proven = old.reply.with(&page), old.lastProven()
+		s.reply, s.proven = old.reply.AsStale(), old.lastProven()
 	}
-	if !v.cache.advanceStale(&s) {
+	if ok, missed := v.cache.advanceStale(&s); missed {
+		return nil, errors.Join(failure, ErrMissedNotices)
+	} else if !ok {
 		return nil, failure
 	}
 	v.state.Store(&s)
@@ -38,7 +50,7 @@ func (v *View) mayServeStale(s *state) bool {
 		return false
 	}
 	next := *s
-	if !v.cache.advanceStale(&next) {
+	if ok, _ := v.cache.advanceStale(&next); !ok {
 		return false
 	}
 	v.state.CompareAndSwap(s, &next) // a feed keeps only its recent notices
@@ -48,19 +60,20 @@ func (v *View) mayServeStale(s *state) bool {
 // advanceStale follows the notices since a stale state, which the caller has not yet shared. It reports
 // whether the node was in step up to the outage: it has not been paused, and has the notice of
 // each commit that it knows of. None of those may have changed the settings or withdrawn a row.
-func (c *Cache) advanceStale(s *state) bool {
+// If not, missed reports whether the cause is a missing notice.
+func (c *Cache) advanceStale(s *state) (ok, missed bool) {
 	if time.Since(s.proven) >= staleLife || c.wasPaused() {
-		return false
+		return false, false
 	}
 	s.shards = slices.Clone(s.shards)
 	for i := range s.shards {
 		shard := &s.shards[i]
 		shard.era.use()
 		if !shard.feed.follow(shard, s.reply.ReadSet, s.board.Rev, (*rank.ReadSet).StaysShowable) {
-			return false
+			return false, shard.feed.lacksNext(shard)
 		}
 	}
-	return true
+	return true, false
 }
 
 // isInReach reports whether every shard has answered since the refill failed.

@@ -1,12 +1,15 @@
 package cache_test
 
 import (
+	"errors"
+	"fmt"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/ranktest"
 )
@@ -102,6 +105,24 @@ func TestANodeThatWasNotInStepServesNoStalePage(t *testing.T) {
 				here.top(2)
 				story(here, there)
 				here.refusesTop()
+			})
+		})
+	}
+}
+
+func TestARefusalSaysWhetherItsCauseIsAMissedNotice(t *testing.T) {
+	t.Parallel()
+	for _, deaf := range []bool{true, false} {
+		t.Run(fmt.Sprint("missed=", deaf), func(t *testing.T) {
+			inFakeTime(t, func(t *testing.T, here, there *node) {
+				here.top(2)
+				here.deaf.Store(deaf)
+				there.erase("A")
+				time.Sleep(600 * time.Millisecond)
+				here.loseStore()
+				_, err := here.get(&rank.View{Limit: 2})
+				require.True(t, rank.HasCode(err, rank.CodeUnavailable), err)
+				require.Equal(t, deaf, errors.Is(err, cache.ErrMissedNotices))
 			})
 		})
 	}

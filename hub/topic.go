@@ -2,6 +2,7 @@ package hub
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -96,10 +97,22 @@ func (t *topic) run(b *rank.Board) error {
 	if !t.isDefault && !t.budget.wait(t.ctx, t.cost, b.ID, "views", t.anyCaller()) {
 		return errLater
 	}
-	if err := t.refresh(b); err != nil || !t.frame.Load().reply.Stale {
+	if err := t.refresh(b); errors.Is(err, cache.ErrMissedNotices) {
+		t.markStale()
+	} else if err != nil || !t.frame.Load().reply.Stale {
 		return err
 	}
 	return errLater
+}
+
+// markStale tells the viewers that the rows which they already have are stale. New viewers are refused meanwhile.
+func (t *topic) markStale() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if old := t.frame.Load(); old != nil && !old.reply.Stale {
+		t.frame.Store(old.next(old.reply.AsStale()))
+		t.startRound()
+	}
 }
 
 // anyCaller picks whose turn a refill takes. It is a viewer at random, so that no one viewer can hold the rest up.
