@@ -21,26 +21,26 @@ import (
 
 const (
 	maxBytes = 64 << 20
-	maxViews = maxBytes / entryBytes
+	maxItems = maxBytes / itemBytes
 )
 
 // A Cache is one node's pages. All its methods may be called at once.
 type Cache struct {
-	host     *rank.Host
-	views    *lru.Cache[key, *View]
-	bytes    atomic.Int64
-	feeds    sync.Map // store.Shard to *feed
-	watchers []func(store.Shard, *rank.Note)
+	host      *rank.Host
+	items     *lru.Cache[key, *Item]
+	bytes     atomic.Int64
+	logs      sync.Map // store.Shard to *feed
+	listeners []func(store.Shard, *rank.Note)
 
-	ticked atomic.Pointer[time.Time] // when Run last ticked
-	misses atomic.Uint64             // times that notices may have been lost; each makes every page be read again
+	lastTick atomic.Pointer[time.Time] // when Run last ticked
+	gaps     atomic.Uint64             // times that notices may have been lost; each makes every page be read again
 
 	hits, refills atomic.Uint64
 }
 
 // A key names the top of a table. In the LRU, its table is canonical.
 type key struct {
-	data          string
+	generation    string
 	rev           uint64
 	table         rank.Table
 	limit, offset int
@@ -50,41 +50,43 @@ type key struct {
 // nodes' while both it and the engine run.
 func New(host *rank.Host) *Cache {
 	c := &Cache{host: host}
-	c.views, _ = lru.NewWithEvict(maxViews, func(_ key, v *View) { c.bytes.Add(-max(0, v.bytes.Swap(gone))) }) // fails only for a size below 1
-	host.OnCommit(c.committed)
-	host.ChangeFeed().Follow(c.hear, func() { c.misses.Add(1) })
-	c.ticked.Store(new(time.Now()))
+	c.items, _ = lru.NewWithEvict(maxItems, func(_ key, item *Item) { c.bytes.Add(-max(0, item.bytes.Swap(notInLRU))) }) // fails only for a size below 1
+	host.OnCommit(c.receiveOwn)
+	host.ChangeFeed().Follow(c.receive, func() { c.gaps.Add(1) })
+	c.lastTick.Store(new(time.Now()))
 	return c
 }
 
 // OnChange has tell called, without blocking, after each notice for a shard
 // that has pages in use. Call it before the cache is used.
-func (c *Cache) OnChange(tell func(store.Shard, *rank.Note)) { c.watchers = append(c.watchers, tell) }
+func (c *Cache) OnChange(listener func(store.Shard, *rank.Note)) {
+	c.listeners = append(c.listeners, listener)
+}
 
 // View returns a view that is kept fresh for as long as the caller holds it. The top of a
 // table is also kept in the LRU, where all callers share it, however they spell its period.
-func (c *Cache) View(b *rank.Board, view *rank.View) *View {
+func (c *Cache) Lookup(b *rank.Board, view *rank.View) *Item {
 	if !view.IsTop() {
-		return c.Pin(c.source(view))
+		return c.NewItem(c.source(view))
 	}
 	k := key{b.Generation, b.Rev, view.Table, view.Limit, view.Offset}
-	if v, ok := c.views.Get(k); ok { // most callers spell it canonically, and need no parsing
-		return v
+	if item, ok := c.items.Get(k); ok { // most callers spell it canonically, and need no parsing
+		return item
 	}
 	canonical, err := view.Canonical(b, c.host.Now())
 	if err != nil {
-		return c.Pin(c.source(view)) // whose Get returns the error
+		return c.NewItem(c.source(view)) // whose Get returns the error
 	}
 	k.table = canonical.Table
-	if v, ok := c.views.Get(k); ok {
-		return v
+	if item, ok := c.items.Get(k); ok {
+		return item
 	}
-	v := &View{cache: c, source: c.source(canonical)}
-	if other, raced, _ := c.views.PeekOrAdd(k, v); raced {
+	item := &Item{cache: c, source: c.source(canonical)}
+	if other, raced, _ := c.items.PeekOrAdd(k, item); raced {
 		return other
 	}
-	c.weigh(v, 0)
-	return v
+	c.setSize(item, 0)
+	return item
 }
 
 // A Source reads a page from the store.
@@ -97,18 +99,18 @@ func (c *Cache) source(view *rank.View) Source {
 }
 
 // Pin returns a view of any source, outside the LRU.
-func (c *Cache) Pin(source Source) *View {
-	v := &View{cache: c, source: source}
-	v.bytes.Store(gone)
-	return v
+func (c *Cache) NewItem(source Source) *Item {
+	item := &Item{cache: c, source: source}
+	item.bytes.Store(notInLRU)
+	return item
 }
 
 // gone is the size of a view that is not in the LRU.
-const gone = -1
+const notInLRU = -1
 
 // entryBytes covers a view apart from its page: the LRU's node, the View, its state, and
 // the names in its key, which are short because they are canonical.
-const entryBytes = 2 << 10
+const itemBytes = 2 << 10
 
 // boardBytes is what a page keeps of its board. Most pages share that,
 // but one whose board has changed may be the last to keep the old settings.
@@ -117,13 +119,13 @@ func boardBytes(b *rank.Board) int {
 }
 
 // weigh notes how much a view keeps besides entryBytes, and makes room for it.
-func (c *Cache) weigh(v *View, bytes int) {
-	size := int64(entryBytes + bytes)
-	if old := v.bytes.Load(); old != gone && v.bytes.CompareAndSwap(old, size) {
+func (c *Cache) setSize(item *Item, bytes int) {
+	size := int64(itemBytes + bytes)
+	if old := item.bytes.Load(); old != notInLRU && item.bytes.CompareAndSwap(old, size) {
 		c.bytes.Add(size - old)
 	}
-	for c.bytes.Load() > maxBytes && c.views.Len() > 0 {
-		c.views.RemoveOldest()
+	for c.bytes.Load() > maxBytes && c.items.Len() > 0 {
+		c.items.RemoveOldest()
 	}
 }
 

@@ -33,7 +33,7 @@ func inFakeTime(t *testing.T, story func(t *testing.T, here, there *node)) {
 	})
 }
 
-func TestWritesBelowTheEdgeCostNoRefill(t *testing.T) {
+func TestWritesBelowTheLastRowCostNoRefill(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, here, there *node) {
 		require.Equal(t, "1 A 9, 2 B 5 of 3", here.top(2))
 		for i := range 600 {
@@ -67,10 +67,10 @@ func TestOnlyANameThatIsShownAndDiffersCostsARefill(t *testing.T) {
 	})
 }
 
-func TestALostNoticeHealsWithinTwoSeconds(t *testing.T) {
+func TestALostNoticeIsDetectedWithinTwoSeconds(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, here, there *node) {
 		here.top(1)
-		here.deaf.Store(true)
+		here.dropNotices.Store(true)
 		for i := range 20 { // at each phase of the polls
 			there.add("A", 1)
 			time.Sleep(time.Second + 37*time.Millisecond)
@@ -91,8 +91,8 @@ func TestAPageThatNobodyAskedForIsNotTrustedLater(t *testing.T) {
 func TestStaleReadsEndAfterFiveMinutes(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, here, there *node) {
 		here.top(1)
-		here.deaf.Store(true)
-		here.away.Store(true)
+		here.dropNotices.Store(true)
+		here.down.Store(true)
 		there.add("C", 10)
 		for range 149 {
 			time.Sleep(2 * time.Second)
@@ -104,7 +104,7 @@ func TestStaleReadsEndAfterFiveMinutes(t *testing.T) {
 		_, err := here.get(&rank.View{Limit: 1})
 		require.True(t, rank.HasCode(err, rank.CodeUnavailable), err)
 
-		here.away.Store(false)
+		here.down.Store(false)
 		require.Equal(t, "1 C 13 of 3", here.top(1))
 	})
 }
@@ -112,11 +112,11 @@ func TestStaleReadsEndAfterFiveMinutes(t *testing.T) {
 func TestAWriteAfterAnOutageIsReadAtOnce(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, here, _ *node) {
 		here.top(1)
-		here.away.Store(true)
+		here.down.Store(true)
 		time.Sleep(2100 * time.Millisecond)
 		require.Equal(t, "1 A 9 of 3, stale", here.top(1))
 
-		here.away.Store(false)
+		here.down.Store(false)
 		time.Sleep(time.Millisecond)
 		here.add("C", 10)
 		require.Equal(t, "1 C 13 of 3", here.top(1))
@@ -141,7 +141,7 @@ func TestANodeReadsItsOwnWritesWithNoNotices(t *testing.T) {
 		var writers sync.WaitGroup
 		for i := range 6 {
 			n, player := nodes[i%2], fmt.Sprint("p", i)
-			n.deaf.Store(true)
+			n.dropNotices.Store(true)
 			writers.Go(func() {
 				for score := 1; score <= 40; score++ {
 					n.add(player, 1)
@@ -163,7 +163,7 @@ func TestCallersShareARefillThatFails(t *testing.T) {
 	const callers = 20
 	var asking, done sync.WaitGroup
 	asking.Add(callers)
-	view := here.cache.Pin(func(context.Context, *rank.Board) (*rank.Page, error) {
+	view := here.cache.NewItem(func(context.Context, *rank.Board) (*rank.Page, error) {
 		asking.Wait()
 		time.Sleep(100 * time.Millisecond)
 		return nil, rank.CodeUnavailable.New("the store is frozen")
@@ -207,7 +207,7 @@ func TestPagesAreBoundedInBytes(t *testing.T) {
 	require.Equal(t, refills+1, here.refills(), "the oldest page has gone")
 }
 
-func TestAViewThatMakesNoSenseIsNotKept(t *testing.T) {
+func TestAnInvalidViewIsNotKept(t *testing.T) {
 	here := start(t, memstore.New())
 	here.put(`{}`)
 	before := heap()

@@ -34,7 +34,7 @@ func TestADeadClusterMasterEvictsOnlyItsOwnPages(t *testing.T) {
 	}
 	top := &rank.View{Limit: 1}
 	for _, b := range []*rank.Board{healthy, lost} {
-		_, err := pages.View(b, top).Get(b)
+		_, err := pages.Lookup(b, top).Get(b)
 		require.NoError(t, err)
 	}
 
@@ -42,8 +42,8 @@ func TestADeadClusterMasterEvictsOnlyItsOwnPages(t *testing.T) {
 	var page *rank.Page
 	var since time.Time
 	require.Eventually(t, func() bool { // a page outlasts its trust only if polls confirm it
-		pages.View(lost, top).Peek(lost)
-		if reply, err := pages.View(healthy, top).Get(healthy); err != nil {
+		pages.Lookup(lost, top).Peek(lost)
+		if reply, err := pages.Lookup(healthy, top).Get(healthy); err != nil {
 			since = time.Now()
 		} else if reply.Page != page || reply.Stale {
 			page, since = reply.Page, time.Now()

@@ -27,58 +27,58 @@ func TestMain(m *testing.M) {
 }
 
 // A link is a node's way to a store, with the faults that a test gives it.
-type link struct {
+type faultyStore struct {
 	store.Store
-	away      atomic.Bool
-	afterRead atomic.Pointer[func()] // called once, when the next read has its answer
-	deaf      atomic.Bool            // notices are lost
-	frozen    sync.Map               // the shards whose server does not answer polls
-	journal   atomic.Bool            // JournalHeads works
+	down        atomic.Bool
+	afterRead   atomic.Pointer[func()] // called once, when the next read has its answer
+	dropNotices atomic.Bool            // notices are lost
+	frozen      sync.Map               // the shards whose server does not answer polls
+	journal     atomic.Bool            // JournalHeads works
 
-	missed  func()
-	heard   func(store.Notice)
-	hearing chan struct{}
+	missed    func()
+	heard     func(store.Notice)
+	listening chan struct{}
 }
 
-var errAway = errors.New("the store is away")
+var errDown = errors.New("the store is away")
 
-func (l *link) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
+func (l *faultyStore) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
 	answers, head, err := l.Store.Read(ctx, shard, queries)
 	if then := l.afterRead.Swap(nil); then != nil {
 		(*then)()
 	}
-	if l.away.Load() {
-		return nil, store.Head{}, errAway
+	if l.down.Load() {
+		return nil, store.Head{}, errDown
 	}
 	return answers, head, err
 }
 
-func (l *link) Heads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
-	if l.away.Load() {
-		return nil, errAway
+func (l *faultyStore) Heads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
+	if l.down.Load() {
+		return nil, errDown
 	}
 	heads, err := l.Store.Heads(ctx, shards)
 	for i, shard := range shards {
 		if _, frozen := l.frozen.Load(shard); frozen {
 			<-ctx.Done()
-			heads[i], err = store.Head{}, errAway
+			heads[i], err = store.Head{}, errDown
 		}
 	}
 	return heads, err
 }
 
-func (l *link) JournalHeads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
+func (l *faultyStore) JournalHeads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
 	if !l.journal.Load() {
-		return nil, errAway
+		return nil, errDown
 	}
 	return l.Store.Heads(ctx, shards)
 }
 
-func (l *link) Listen(ctx context.Context, heard func(store.Notice), missed func()) {
+func (l *faultyStore) Listen(ctx context.Context, heard func(store.Notice), missed func()) {
 	l.heard, l.missed = heard, missed
-	started := sync.OnceFunc(func() { close(l.hearing) })
+	started := sync.OnceFunc(func() { close(l.listening) })
 	l.Store.Listen(ctx, func(n store.Notice) {
-		if !l.deaf.Load() {
+		if !l.dropNotices.Load() {
 			heard(n)
 		}
 	}, func() {
@@ -89,7 +89,7 @@ func (l *link) Listen(ctx context.Context, heard func(store.Notice), missed func
 
 // A node is an engine and its cache. Its one board is called game.
 type node struct {
-	*link
+	*faultyStore
 	t      *testing.T
 	engine ranktest.Node
 	cache  *cache.Cache
@@ -98,12 +98,12 @@ type node struct {
 
 func start(t *testing.T, s store.Store) *node {
 	t.Helper()
-	n := &node{link: &link{Store: s, hearing: make(chan struct{})}, t: t}
-	n.engine = ranktest.NewNode(n.link, rank.Options{Log: ranktest.Quiet})
+	n := &node{faultyStore: &faultyStore{Store: s, listening: make(chan struct{})}, t: t}
+	n.engine = ranktest.NewNode(n.faultyStore, rank.Options{Log: ranktest.Quiet})
 	n.cache = cache.New(n.engine.Host)
 	ranktest.Background(t, n.engine.Run)
 	n.stop = ranktest.Background(t, n.cache.Run)
-	<-n.hearing
+	<-n.listening
 	return n
 }
 
@@ -136,7 +136,7 @@ func (n *node) add(player string, points int) {
 
 func (n *node) get(view *rank.View) (reply *cache.Reply, err error) {
 	err = n.engine.WithBoard(ctx, "game", func(b *rank.Board) error {
-		reply, err = n.cache.View(b, view).Get(b)
+		reply, err = n.cache.Lookup(b, view).Get(b)
 		return err
 	})
 	return reply, err

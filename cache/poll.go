@@ -16,7 +16,7 @@ const (
 	pollChunk    = 256
 
 	// A feed is dropped after this many polls in which no page of it was asked for.
-	maxIdle = 60
+	maxIdlePolls = 60
 )
 
 // A journal is a store that knows how far its shards have got even while Heads fails.
@@ -42,69 +42,69 @@ func (c *Cache) Run(ctx context.Context) {
 		case <-ticker.C:
 		}
 		paused := c.wasPaused()
-		for _, queries := range c.dueQueries(paused) {
-			for chunk := range slices.Chunk(queries, pollChunk) {
+		for _, targets := range c.duePolls(paused) {
+			for chunk := range slices.Chunk(targets, pollChunk) {
 				polls.Go(func() { c.poll(ctx, chunk) })
 			}
 		}
-		c.ticked.Store(new(time.Now())) // last, so that a pause shows until its pages are evicted
+		c.lastTick.Store(new(time.Now())) // last, so that a pause shows until its pages are evicted
 	}
 }
 
 // wasPaused reports whether the node has stood still since Run's last tick, and so may have missed anything.
 // It asks the wall clock too, as the monotonic clock stops while a machine is suspended.
 func (c *Cache) wasPaused() bool {
-	ticked, now := *c.ticked.Load(), time.Now()
-	return max(now.Sub(ticked), now.Round(0).Sub(ticked)) > trust
+	lastTick, now := *c.lastTick.Load(), time.Now()
+	return max(now.Sub(lastTick), now.Round(0).Sub(lastTick)) > maxUnconfirmed
 }
 
 // A query is a poll of one feed.
-type query struct {
+type pollTarget struct {
 	shard store.Shard
-	feed  *feed
+	log   *noticeLog
 	seen  store.Position // before the poll began
 }
 
 // dueQueries drops the idle feeds, and returns a query for each other one that has no poll under way.
 // The shards that missed their last poll are apart, so that a frozen server delays only its own.
-func (c *Cache) dueQueries(evict bool) (byReached map[bool][]query) {
-	byReached = map[bool][]query{}
-	for shard, found := range c.feeds.Range {
-		f := found.(*feed)
-		f.mu.Lock()
-		if f.dropped = f.era.Load().idle.Add(1) > maxIdle; f.dropped || evict {
-			f.restart()
+func (c *Cache) duePolls(evict bool) (byReachable map[bool][]pollTarget) {
+	byReachable = map[bool][]pollTarget{}
+	for shard, found := range c.logs.Range {
+		l := found.(*noticeLog)
+		l.mu.Lock()
+		if l.dropped = l.epoch.Load().idlePolls.Add(1) > maxIdlePolls; l.dropped || evict {
+			l.startEpoch()
 		}
-		if f.dropped {
-			c.feeds.Delete(shard)
-			f.era.Load().reach(store.Position{Version: math.MaxUint64}) // for a refill that has just taken the feed
-		} else if !f.polling {
-			f.polling = true
-			byReached[!f.unreached] = append(byReached[!f.unreached], query{shard.(store.Shard), f, f.seen})
+		if l.dropped {
+			c.logs.Delete(shard)
+			l.epoch.Load().advanceHead(store.Position{Version: math.MaxUint64}) // for a refill that has just taken the feed
+		} else if !l.polling {
+			l.polling = true
+			byReachable[!l.unreachable] = append(byReachable[!l.unreachable], pollTarget{shard.(store.Shard), l, l.seen})
 		}
-		f.mu.Unlock()
+		l.mu.Unlock()
 	}
-	return byReached
+	return byReachable
 }
 
-func (c *Cache) poll(ctx context.Context, queries []query) {
-	asked := time.Now()
-	heads, err := ask(ctx, c.heads, queries)
-	var unreached []query
-	for i, q := range queries {
-		f := q.feed
-		f.mu.Lock()
-		if f.unreached = err != nil && (heads == nil || heads[i].Rev == 0); f.unreached {
-			f.era.Load().reach(f.seen) // no notice is still on its way
-			unreached = append(unreached, q)
+func (c *Cache) poll(ctx context.Context, targets []pollTarget) {
+	began := time.Now()
+	heads, err := readHeads(ctx, c.heads, targets)
+	var unreachable []pollTarget
+	for i, target := range targets {
+		l := target.log
+		l.mu.Lock()
+		if l.unreachable = err != nil && (heads == nil || heads[i].Rev == 0); l.unreachable {
+			l.epoch.Load().advanceHead(l.seen) // no notice is still on its way
+			unreachable = append(unreachable, target)
 		} else {
-			f.take(heads[i].Position, q.seen, asked)
+			l.applyPoll(heads[i].Position, target.seen, began)
 		}
-		f.polling = f.unreached
-		f.mu.Unlock()
+		l.polling = l.unreachable
+		l.mu.Unlock()
 	}
-	if len(unreached) > 0 {
-		c.pollJournal(ctx, unreached)
+	if len(unreachable) > 0 {
+		c.pollJournal(ctx, unreachable)
 	}
 }
 
@@ -124,47 +124,47 @@ func (c *Cache) heads(ctx context.Context, shards []store.Shard) ([]store.Head, 
 
 // pollJournal ends the polls that the store did not answer. If the journal has gone on
 // meanwhile, the store is up and this node is cut off from it, so its pages must not be served.
-func (c *Cache) pollJournal(ctx context.Context, queries []query) {
+func (c *Cache) pollJournal(ctx context.Context, targets []pollTarget) {
 	var heads []store.Head
 	if j, ok := c.host.Store().(journal); ok {
-		heads, _ = ask(ctx, j.JournalHeads, queries) // with the journal away too, nothing more can be known
+		heads, _ = readHeads(ctx, j.JournalHeads, targets) // with the journal away too, nothing more can be known
 	}
-	for i, q := range queries {
-		f := q.feed
-		f.mu.Lock()
-		switch f.polling = false; {
+	for i, target := range targets {
+		l := target.log
+		l.mu.Lock()
+		switch l.polling = false; {
 		case heads == nil:
 		case heads[i].Rev == 0:
-			f.restart()
+			l.startEpoch()
 		default:
-			f.see(heads[i].Position)
-			f.era.Load().reach(heads[i].Position)
+			l.observeLocked(heads[i].Position)
+			l.epoch.Load().advanceHead(heads[i].Position)
 		}
-		f.mu.Unlock()
+		l.mu.Unlock()
 	}
 }
 
-func ask(ctx context.Context, heads func(context.Context, []store.Shard) ([]store.Head, error), queries []query) ([]store.Head, error) {
+func readHeads(ctx context.Context, heads func(context.Context, []store.Shard) ([]store.Head, error), targets []pollTarget) ([]store.Head, error) {
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
-	shards := make([]store.Shard, len(queries))
-	for i, q := range queries {
-		shards[i] = q.shard
+	shards := make([]store.Shard, len(targets))
+	for i, target := range targets {
+		shards[i] = target.shard
 	}
 	return heads(ctx, shards)
 }
 
 // take takes a poll's answer. Under load a poll runs ahead of the notices, so
 // pages are held to the answer before it.
-func (f *feed) take(position, seen store.Position, asked time.Time) {
+func (l *noticeLog) applyPoll(position, seen store.Position, began time.Time) {
 	if position.Version <= seen.Version && position != seen {
-		f.restart()
+		l.startEpoch()
 	}
-	era := f.era.Load()
-	era.reach(f.polled)
-	era.confirmed.Store(new(f.asked))
-	if f.polled, f.asked = position, asked; asked.After(f.reached) {
-		f.reached = asked
+	current := l.epoch.Load()
+	current.advanceHead(l.polled)
+	current.confirmedAt.Store(new(l.polledAt))
+	if l.polled, l.polledAt = position, began; began.After(l.lastContact) {
+		l.lastContact = began
 	}
-	f.see(position)
+	l.observeLocked(position)
 }

@@ -11,10 +11,10 @@ import (
 const (
 	// staleLife is how long a page is served, marked stale, while the store is away. It has an
 	// end because a node with no journal cannot tell a store that is down from one that it is cut off from.
-	staleLife = 5 * time.Minute
+	maxStaleAge = 5 * time.Minute
 
 	// retryAfter is how often a view tries the store while no poll has reached it.
-	retryAfter = 5 * time.Second
+	retryInterval = 5 * time.Second
 )
 
 // ErrMissedNotices comes with the error of an outage, if the last page is withheld because the node missed a
@@ -25,35 +25,35 @@ var ErrMissedNotices = errors.New("the node missed notices before the outage")
 func (r *Reply) AsStale() *Reply {
 	page := *r.Page
 	page.Stale = true
-	return r.with(&page)
+	return r.withPage(&page)
 }
 
 // goStale returns the last page, marked stale, in place of a refill that failed, if it may be served.
-func (v *View) goStale(failure error) (*Reply, error) {
-	old := v.state.Load()
-	s := *old
-	if s.failed = time.Now(); old.failed.IsZero() {
-		s.reply, s.proven = old.reply.AsStale(), old.lastProven()
+func (item *Item) fallBackToStale(failure error) (*Reply, error) {
+	old := item.cached.Load()
+	p := *old
+	if p.failedAt = time.Now(); old.failedAt.IsZero() {
+		p.reply, p.confirmedAt = old.reply.AsStale(), old.lastConfirmed()
 	}
-	if ok, missed := v.cache.advanceStale(&s); missed {
+	if ok, missed := item.cache.advanceStale(&p); missed {
 		return nil, errors.Join(failure, ErrMissedNotices)
 	} else if !ok {
 		return nil, failure
 	}
-	v.state.Store(&s)
-	return s.reply, nil
+	item.cached.Store(&p)
+	return p.reply, nil
 }
 
 // mayServeStale reports whether a state has gone stale, and may still be served.
-func (v *View) mayServeStale(s *state) bool {
-	if s.failed.IsZero() {
+func (item *Item) mayServeStale(p *cachedPage) bool {
+	if p.failedAt.IsZero() {
 		return false
 	}
-	next := *s
-	if ok, _ := v.cache.advanceStale(&next); !ok {
+	next := *p
+	if ok, _ := item.cache.advanceStale(&next); !ok {
 		return false
 	}
-	v.state.CompareAndSwap(s, &next) // a feed keeps only its recent notices
+	item.cached.CompareAndSwap(p, &next) // a feed keeps only its recent notices
 	return true
 }
 
@@ -61,26 +61,26 @@ func (v *View) mayServeStale(s *state) bool {
 // whether the node was in step up to the outage: it has not been paused, and has the notice of
 // each commit that it knows of. None of those may have changed the settings or withdrawn a row.
 // If not, missed reports whether the cause is a missing notice.
-func (c *Cache) advanceStale(s *state) (ok, missed bool) {
-	if time.Since(s.proven) >= staleLife || c.wasPaused() {
+func (c *Cache) advanceStale(p *cachedPage) (ok, missed bool) {
+	if time.Since(p.confirmedAt) >= maxStaleAge || c.wasPaused() {
 		return false, false
 	}
-	s.shards = slices.Clone(s.shards)
-	for i := range s.shards {
-		shard := &s.shards[i]
-		shard.era.use()
-		if !shard.feed.follow(shard, s.reply.ReadSet, s.board.Rev, (*rank.ReadSet).StaysShowable) {
-			return false, shard.feed.lacksNext(shard)
+	p.shards = slices.Clone(p.shards)
+	for i := range p.shards {
+		shard := &p.shards[i]
+		shard.epoch.markUsed()
+		if !shard.log.replay(shard, p.reply.ReadSet, p.board.Rev, (*rank.ReadSet).StaysShowable) {
+			return false, shard.log.lacksNext(shard)
 		}
 	}
 	return true, false
 }
 
 // isInReach reports whether every shard has answered since the refill failed.
-func (s *state) isInReach() bool {
+func (p *cachedPage) storeIsBack() bool {
 	reached := true
-	for _, shard := range s.shards {
-		reached = shard.feed.reachedSince(s.failed) && reached
+	for _, shard := range p.shards {
+		reached = shard.log.hadContactSince(p.failedAt) && reached
 	}
 	return reached
 }

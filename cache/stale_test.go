@@ -17,18 +17,18 @@ import (
 // pause stops a node's polls and notices for a time, as if its process were stopped.
 func (n *node) pause(length time.Duration, meanwhile func()) {
 	n.stop()
-	wasDeaf := n.deaf.Swap(true)
+	wasDeaf := n.dropNotices.Swap(true)
 	meanwhile()
 	time.Sleep(length)
-	n.deaf.Store(wasDeaf)
+	n.dropNotices.Store(wasDeaf)
 	n.stop = ranktest.Background(n.t, n.cache.Run)
 }
 
 // loseStore begins an outage, and lasts until no page is trusted.
 func (n *node) loseStore() {
 	synctest.Wait()
-	n.deaf.Store(true)
-	n.away.Store(true)
+	n.dropNotices.Store(true)
+	n.down.Store(true)
 	time.Sleep(2 * time.Second)
 }
 
@@ -46,13 +46,13 @@ func (n *node) erase(player string) {
 	n.do(func(b *rank.Board) error { return n.engine.Erase(ctx, b.Name, player, "") })
 }
 
-func TestANodeThatWasNotInStepServesNoStalePage(t *testing.T) {
+func TestANodeThatWasNotUpToDateServesNoStalePage(t *testing.T) {
 	t.Parallel()
 	for name, story := range map[string]func(here, there *node){
 		"it was paused up to the outage": func(here, there *node) {
 			here.pause(3*time.Second, func() {
 				there.erase("A")
-				here.away.Store(true)
+				here.down.Store(true)
 			})
 		},
 		"it was paused during the outage": func(here, there *node) {
@@ -66,7 +66,7 @@ func TestANodeThatWasNotInStepServesNoStalePage(t *testing.T) {
 			here.loseStore()
 		},
 		"a poll told it of a commit that it never heard": func(here, there *node) {
-			here.deaf.Store(true)
+			here.dropNotices.Store(true)
 			there.erase("A")
 			time.Sleep(600 * time.Millisecond)
 			here.loseStore()
@@ -116,7 +116,7 @@ func TestARefusalSaysWhetherItsCauseIsAMissedNotice(t *testing.T) {
 		t.Run(fmt.Sprint("missed=", deaf), func(t *testing.T) {
 			inFakeTime(t, func(t *testing.T, here, there *node) {
 				here.top(2)
-				here.deaf.Store(deaf)
+				here.dropNotices.Store(deaf)
 				there.erase("A")
 				time.Sleep(600 * time.Millisecond)
 				here.loseStore()
@@ -128,7 +128,7 @@ func TestARefusalSaysWhetherItsCauseIsAMissedNotice(t *testing.T) {
 	}
 }
 
-func TestANodeThatWasInStepServesItsLastPage(t *testing.T) {
+func TestANodeThatWasUpToDateServesItsLastPage(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, here, there *node) {
 		here.top(2)
 		here.pause(3*time.Second, func() {})
@@ -151,7 +151,7 @@ func TestANodeThatWasInStepServesItsLastPage(t *testing.T) {
 func TestAPageIsReadAgainOnceNoticesMayHaveBeenLost(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, here, there *node) {
 		here.top(1)
-		here.deaf.Store(true)
+		here.dropNotices.Store(true)
 		there.add("A", 1)
 		here.missed()
 		require.Equal(t, "1 A 10 of 3", here.top(1))
@@ -163,7 +163,7 @@ func TestAFrozenServerCostsOtherBoardsNoRefill(t *testing.T) {
 		other := here.engine.NewBoard(t, "other", `{}`)
 		readBoth := func(times int) (refillsOfGame uint64) {
 			for range times {
-				_, err := here.cache.View(other, &rank.View{Limit: 1}).Get(other)
+				_, err := here.cache.Lookup(other, &rank.View{Limit: 1}).Get(other)
 				require.NoError(t, err)
 				before := here.refills()
 				here.top(1)

@@ -14,76 +14,76 @@ const (
 )
 
 // enter counts a viewer in and gives them a topic. On a full node that sheds somebody, who may be the viewer.
-func (h *Hub) enter(b *rank.Board, v *viewer) error {
+func (h *Hub) admit(b *rank.Board, v *viewer) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.stopping {
 		return rank.CodeStopping.New("this node is stopping; connect again")
 	}
-	r := h.rooms[b.ID]
-	if r == nil {
-		r = h.open(b)
+	bh := h.boards[b.ID]
+	if bh == nil {
+		bh = h.addBoardHub(b)
 	}
-	t := r.topic(v.sub.Key)
+	t := bh.topic(v.sub.Key)
 	if t == nil {
-		t = r.addTopic(b, &v.sub)
-		t.place.shed = func() { h.shedTopic(t, h.full.views) }
-		t.memory.shed = func() { h.shedTopic(t, h.full.memory) }
+		t = bh.addTopic(b, &v.sub)
+		t.viewUse.shed = func() { h.shedTopic(t, h.errFull.views) }
+		t.memoryUse.shed = func() { h.shedTopic(t, h.errFull.memory) }
 		h.topics++
 	}
-	v.sub.View, v.sub.Source = t.spec, nil // a view can name a hundred players, so its viewers share one copy
+	v.sub.View, v.sub.Source = t.view, nil // a view can name a hundred players, so its viewers share one copy
 	v.topic, v.holder, t.admitted[v] = t, holder{b.ID, v.sub.Caller}, struct{}{}
-	v.place.shed = func() { h.shed(v, h.full.viewers) }
-	v.backlog.shed = func() {
-		h.shed(v, h.full.memory)
-		h.group.Go(func() { v.wire.Close() }) // a close frame would only join the backlog
+	v.socketUse.shed = func() { h.shed(v, h.errFull.viewers) }
+	v.backlogUse.shed = func() {
+		h.shed(v, h.errFull.memory)
+		h.group.Go(func() { v.netConn.Close() }) // a close frame would only join the backlog
 	}
-	h.sockets.hold(&v.place, v.holder, 1, 1)
-	h.charge(t)
+	h.sockets.allocate(&v.socketUse, v.holder, 1, 1)
+	h.allocateTopic(t)
 	h.group.Add(1)
 
-	h.views.enforce(&t.place)
-	h.sockets.enforce(&v.place)
+	h.views.enforce(&t.viewUse)
+	h.sockets.enforce(&v.socketUse)
 	return nil
 }
 
 // charge brings a topic's claims up to date. One of its viewers holds them, and passes them on when they leave.
-func (h *Hub) charge(t *topic) {
+func (h *Hub) allocateTopic(t *topic) {
 	if t.isDefault {
 		return
 	}
-	if _, stays := t.admitted[t.payer]; !stays {
-		for t.payer = range t.admitted {
+	if _, stays := t.admitted[t.owner]; !stays {
+		for t.owner = range t.admitted {
 			break
 		}
 	}
-	h.views.hold(&t.place, t.payer.holder, 1, len(t.admitted))
-	h.memory.hold(&t.memory, t.payer.holder, int(t.bytes.Load()), len(t.admitted))
+	h.views.allocate(&t.viewUse, t.owner.holder, 1, len(t.admitted))
+	h.memory.allocate(&t.memoryUse, t.owner.holder, int(t.bytes.Load()), len(t.admitted))
 }
 
 // weigh counts the memory of a topic's newest page.
-func (h *Hub) weigh(t *topic, pageBytes int) {
+func (h *Hub) countPage(t *topic, pageBytes int) {
 	// A frame keeps the page before it too, for the delta, and a snapshot.
-	bytes := int64(((t.specBytes+5*pageBytes/2)/byteStep + 1) * byteStep)
+	bytes := int64(((t.viewBytes+5*pageBytes/2)/byteStep + 1) * byteStep)
 	if t.isDefault || t.bytes.Load() == bytes {
 		return
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if t.bytes.Store(bytes); len(t.admitted) > 0 {
-		h.charge(t)
-		h.memory.enforce(&t.memory)
+		h.allocateTopic(t)
+		h.memory.enforce(&t.memoryUse)
 	}
 }
 
 // weighBacklog counts the memory of what a viewer's socket has not taken yet.
-func (h *Hub) weighBacklog(v *viewer) {
+func (h *Hub) countBacklog(v *viewer) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.memory.release(&v.backlog)
-	if bytes := v.wire.backlogBytes(); bytes > 0 && v.place.account != nil {
-		h.memory.hold(&v.backlog, v.holder, bytes, 1)
-		h.memory.enforce(&v.backlog)
+	h.memory.release(&v.backlogUse)
+	if bytes := v.netConn.backlogBytes(); bytes > 0 && v.socketUse.account != nil {
+		h.memory.allocate(&v.backlogUse, v.holder, bytes, 1)
+		h.memory.enforce(&v.backlogUse)
 	}
 }
 
@@ -110,30 +110,30 @@ func (h *Hub) leave(v *viewer) {
 
 // release gives back all that a viewer holds, unless that has been done.
 func (h *Hub) release(v *viewer) {
-	if v.place.account == nil {
+	if v.socketUse.account == nil {
 		return
 	}
 	t := v.topic
-	h.sockets.release(&v.place)
-	h.memory.release(&v.backlog)
+	h.sockets.release(&v.socketUse)
+	h.memory.release(&v.backlogUse)
 	if delete(t.admitted, v); len(t.admitted) > 0 {
-		h.charge(t)
+		h.allocateTopic(t)
 		return
 	}
-	h.views.release(&t.place)
-	h.memory.release(&t.memory)
-	if h.topics--; t.room.removeTopic(t) == 0 {
-		delete(h.rooms, t.room.board.Load().ID)
-		t.room.shut()
+	h.views.release(&t.viewUse)
+	h.memory.release(&t.memoryUse)
+	if h.topics--; t.boardHub.removeTopic(t) == 0 {
+		delete(h.boards, t.boardHub.board.Load().ID)
+		t.boardHub.close()
 	}
 }
 
 // refusals are the errors of a full node.
-type refusals struct{ viewers, views, memory *rank.Error }
+type limitErrors struct{ viewers, views, memory *rank.Error }
 
-func newRefusals(o Options) refusals {
+func newLimitErrors(o Options) limitErrors {
 	const share = "and this board or caller has its share"
-	return refusals{
+	return limitErrors{
 		viewers: rank.CodeTooManyViewers.New("this node has its limit of %d viewers, %s; try again, or raise --max-viewers", o.MaxViewers, share),
 		views:   rank.CodeTooManyViews.New("this node has its limit of %d distinct views, %s; watch a common one, or raise --max-views", o.MaxViews, share),
 		memory:  rank.CodeTooManyViews.New("this node's memory for views is full, %s; watch fewer rows or a common view, or raise --max-views", share),

@@ -3,10 +3,10 @@ package hub
 import "time"
 
 // LookUps is the budget for a second.
-const LookUps = lookUps
+const LookUps = lookUpsPerSecond
 
 // Overspend uses up the budget for a time to come.
 func (h *Hub) Overspend(length time.Duration) {
-	for h.lookUps.limiter.ReserveN(time.Now(), h.lookUps.limiter.Burst()).Delay() < length { //nolint:revive // the condition does the work
+	for h.lookUpLimiter.tokens.ReserveN(time.Now(), h.lookUpLimiter.tokens.Burst()).Delay() < length { //nolint:revive // the condition does the work
 	}
 }

@@ -19,22 +19,22 @@ import (
 )
 
 // A site is a node behind a proxy, with a public board called game and a private one called other.
-type site struct {
+type proxiedNode struct {
 	*webtest.Node
 	t *testing.T
 }
 
-func startSite(t *testing.T, options hub.Options) site {
+func startSite(t *testing.T, options hub.Options) proxiedNode {
 	t.Helper()
 	options.Ping = time.Hour
 	n := webtest.Start(t, memstore.New(), func(o *webtest.Options) { o.Hub, o.Proxies = options, []string{"127.0.0.1"} })
 	n.OK("PUT", "game", `{"public":true,"guests":true,"windows":[{"name":"all"},{"name":"daily","every":"day"}]}`)
 	n.OK("PUT", "other", nil)
-	return site{n, t}
+	return proxiedNode{n, t}
 }
 
 // dial returns a socket as from an address, or else the body of the refusal.
-func (s site) dial(address, path string) (conn *websocket.Conn, refusal string) {
+func (s proxiedNode) dial(address, path string) (conn *websocket.Conn, refusal string) {
 	s.t.Helper()
 	conn, response, err := websocket.Dial(s.t.Context(), s.URL+"/v1/boards/"+path, &websocket.DialOptions{ //nolint:bodyclose // the library closes it
 		HTTPHeader: http.Header{"X-Forwarded-For": {address}},
@@ -48,20 +48,20 @@ func (s site) dial(address, path string) (conn *websocket.Conn, refusal string) 
 	return conn, ""
 }
 
-func (s site) admits(address, path string) *websocket.Conn {
+func (s proxiedNode) admits(address, path string) *websocket.Conn {
 	s.t.Helper()
 	conn, refusal := s.dial(address, path)
 	require.Empty(s.t, refusal)
 	return conn
 }
 
-func (s site) refuses(address, path string, code rank.Code) {
+func (s proxiedNode) refuses(address, path string, code rank.Code) {
 	s.t.Helper()
 	_, refusal := s.dial(address, path)
 	require.Contains(s.t, refusal, code)
 }
 
-func (s site) guestToken() string {
+func (s proxiedNode) guestToken() string {
 	var guest struct {
 		Token string `json:"token"`
 	}
@@ -119,11 +119,11 @@ func TestGuestTokensAndAnIPv6NetworkAreOneCaller(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		address func(i int) string
-		token   func(site) string
+		token   func(proxiedNode) string
 	}{
-		"guests":              {func(int) string { return greedy }, site.guestToken},
+		"guests":              {func(int) string { return greedy }, proxiedNode.guestToken},
 		"a /64":               {func(i int) string { return fmt.Sprint("2001:db8::", i) }, nil},
-		"one player's tokens": {func(i int) string { return fmt.Sprint("198.51.100.", i) }, func(s site) string { return s.AsPlayer("ann", "game").Credential }},
+		"one player's tokens": {func(i int) string { return fmt.Sprint("198.51.100.", i) }, func(s proxiedNode) string { return s.AsPlayer("ann", "game").Credential }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

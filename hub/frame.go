@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	heartbeat = []byte(`{"type":"heartbeat"}`)
-	noNews    = []byte(`{"type":"reset"}`)
+	heartbeat      = []byte(`{"type":"heartbeat"}`)
+	noAnnouncement = []byte(`{"type":"reset"}`)
 )
 
 // A frame is a page, encoded once for all its viewers. It never changes.
@@ -23,17 +23,17 @@ type frame struct {
 	delta    func() []byte // from the number before; nil where that cannot be done
 }
 
-func firstFrame(reply *cache.Reply) *frame { return (&frame{number: 1}).retouched(reply) }
+func firstFrame(reply *cache.Reply) *frame { return (&frame{number: 1}).withReply(reply) }
 
 // retouched returns a frame that is for newcomers only.
-func (f *frame) retouched(reply *cache.Reply) *frame {
+func (f *frame) withReply(reply *cache.Reply) *frame {
 	return &frame{number: f.number, reply: reply, snapshot: sync.OnceValue(func() []byte {
 		return append([]byte(`{"type":"snapshot",`), reply.JSON()[len("{"):]...)
 	})}
 }
 
 func (f *frame) next(reply *cache.Reply) *frame {
-	next, before := f.retouched(reply), f.reply.Page
+	next, before := f.withReply(reply), f.reply.Page
 	// Decay changes every score, and viewers hold them as of different times.
 	if next.number++; !decays(f.reply) && !decays(reply) {
 		next.delta = sync.OnceValue(func() []byte { return encodeDelta(before, reply.Page) })

@@ -131,7 +131,7 @@ func TestAChangeToTheTotalAloneArrivesAndCostsNoRefill(t *testing.T) {
 	require.Less(t, refills, uint64(5))
 }
 
-func TestAWriteOutOfSightSendsNoFrame(t *testing.T) {
+func TestAWriteOutsideTheViewSendsNoFrame(t *testing.T) {
 	t.Parallel()
 	n := alone(t, hub.Options{})
 	fill(n, 5, nil)
@@ -145,7 +145,7 @@ func TestAWriteOutOfSightSendsNoFrame(t *testing.T) {
 	require.Equal(t, "1 p0 51", webtest.Rows(next(t, viewer).Entries))
 }
 
-func TestNewsReachesViewersOldAndNewUntilItIsCleared(t *testing.T) {
+func TestAnAnnouncementReachesViewersOldAndNewUntilItIsCleared(t *testing.T) {
 	onTwoNodes(t, `{}`, func(t *testing.T, writer, watched *webtest.Node) {
 		announce := func(news string) {
 			_, err := writer.Parts.Host.Amend(ctx, "game", func(r *rank.BoardRecord) (func(*rank.Tx) error, error) {
@@ -174,7 +174,7 @@ func TestNewsReachesViewersOldAndNewUntilItIsCleared(t *testing.T) {
 	})
 }
 
-func TestTopViewsDoNotWaitForTheBudgetOfLookUps(t *testing.T) {
+func TestTopViewsDoNotWaitForTheLookUpLimiter(t *testing.T) {
 	t.Parallel()
 	n := alone(t, hub.Options{})
 	viewer := n.Watch("game/live")

@@ -35,17 +35,17 @@ const (
 
 const (
 	// lookUps is how many rows a second a node looks up for `me=` and for filtered views.
-	lookUps = 5000
+	lookUpsPerSecond = 5000
 
 	// topRows is how many rows a second a node reads for views of the top, for each core.
-	topRows = 50_000
+	topRowsPerSecond = 50_000
 
 	// joins is how many viewers a second a node takes in, for each core. Unpaced, the
 	// thousands who come back after a restart would all be ahead of every other request.
-	joins, joinsAtOnce = 4000, 100
+	joinsPerSecond, joinBurst = 4000, 100
 
 	// farewell is how long viewers have to acknowledge that the node is stopping, or has shed them.
-	farewell = time.Second
+	closeTimeout = time.Second
 )
 
 // Options have safe defaults.
@@ -84,15 +84,15 @@ type Hub struct {
 	host         *rank.Host
 	cache        *cache.Cache
 	options      Options
-	full         refusals
+	errFull      limitErrors
 	group        sync.WaitGroup
 	byGeneration sync.Map // a board's Generation to its *room
 
-	lookUps, topRows, joins *budget
-	dropped, evicted        atomic.Uint64
+	lookUpLimiter, topRowLimiter, joinLimiter *fairLimiter
+	dropped, evicted                          atomic.Uint64
 
 	mu                     sync.Mutex
-	rooms                  map[string]*room // by board ID
+	boards                 map[string]*boardHub // by board ID
 	sockets, views, memory *pool
 	topics                 int
 	stopping               bool
@@ -103,19 +103,19 @@ func cores() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
 
 // New returns a hub. Run must be called, to end it.
 func New(host *rank.Host, c *cache.Cache, options Options) *Hub {
-	h := &Hub{host: host, cache: c, rooms: map[string]*room{}}
-	h.lookUps = newBudget(lookUps, rank.MaxLimit+1)
-	h.topRows = newBudget(topRows*cores(), topRows/5)
-	h.joins = newBudget(joins*cores(), joinsAtOnce)
+	h := &Hub{host: host, cache: c, boards: map[string]*boardHub{}}
+	h.lookUpLimiter = newFairLimiter(lookUpsPerSecond, rank.MaxLimit+1)
+	h.topRowLimiter = newFairLimiter(topRowsPerSecond*cores(), topRowsPerSecond/5)
+	h.joinLimiter = newFairLimiter(joinsPerSecond*cores(), joinBurst)
 	h.options = Options{
 		MaxViewers: cmp.Or(options.MaxViewers, 20_000), MaxViews: cmp.Or(options.MaxViews, 5000),
 		Ping: cmp.Or(options.Ping, 20*time.Second), Stall: cmp.Or(options.Stall, 10*time.Second),
 	}
 	h.sockets, h.views = newPool(h.options.MaxViewers), newPool(h.options.MaxViews)
-	h.memory, h.full = newPool(max(h.options.MaxViews*bytesPerView, minBytes)), newRefusals(h.options)
+	h.memory, h.errFull = newPool(max(h.options.MaxViews*bytesPerView, minBytes)), newLimitErrors(h.options)
 	c.OnChange(func(shard store.Shard, note *rank.Note) {
-		if r, ok := h.byGeneration.Load(rank.GenerationOf(shard)); ok {
-			r.(*room).hear(note)
+		if bh, ok := h.byGeneration.Load(rank.GenerationOf(shard)); ok {
+			bh.(*boardHub).onChange(note)
 		}
 	})
 	return h
@@ -127,13 +127,13 @@ func (h *Hub) Run(ctx context.Context) {
 	h.mu.Lock()
 	h.stopping = true
 	var viewers []*viewer
-	for _, r := range h.rooms {
-		viewers = append(viewers, r.viewers()...)
+	for _, bh := range h.boards {
+		viewers = append(viewers, bh.viewers()...)
 	}
 	h.mu.Unlock()
 
 	for _, v := range viewers {
-		v.closeWithin(websocket.StatusServiceRestart, "the node is stopping")
+		v.closeSoon(websocket.StatusServiceRestart, "the node is stopping")
 	}
 	h.group.Wait()
 }
@@ -141,18 +141,18 @@ func (h *Hub) Run(ctx context.Context) {
 // Serve makes a request a viewer, and returns while they watch. After an error
 // nothing has been written.
 func (h *Hub) Serve(w http.ResponseWriter, request *http.Request, b *rank.Board, sub Subscription) error {
-	if err := sub.detach(b, h.host.Now()); err != nil {
+	if err := sub.canonicalize(b, h.host.Now()); err != nil {
 		return err
 	}
 	queued, stop := context.WithCancel(request.Context())
 	defer stop()
-	v := &viewer{sub: sub, unqueue: stop}
-	if err := h.enter(b, v); err != nil {
+	v := &viewer{sub: sub, cancelJoin: stop}
+	if err := h.admit(b, v); err != nil {
 		return err
 	}
 	var err error
-	if queued.Err() == nil && h.joins.wait(queued, 1, b.ID, v.sub.Caller) { // MaxViewers bounds the queue
-		v.topic.room.adopt(b)
+	if queued.Err() == nil && h.joinLimiter.wait(queued, 1, b.ID, v.sub.Caller) { // MaxViewers bounds the queue
+		v.topic.boardHub.applySettings(b)
 		err = v.topic.refresh(b)
 	} else if request.Context().Err() != nil {
 		err = rank.CodeOverloaded.New("the request ended while it waited to be taken in")
@@ -164,12 +164,12 @@ func (h *Hub) Serve(w http.ResponseWriter, request *http.Request, b *rank.Board,
 		h.leave(v)
 		return err
 	}
-	go v.watch() //nolint:gosec // a socket outlives its request; enter has counted it
+	go v.readLoop() //nolint:gosec // a socket outlives its request; enter has counted it
 	return nil
 }
 
 // detach names a subscription by its parsed view, and has it keep no part of the request.
-func (s *Subscription) detach(b *rank.Board, now time.Time) (err error) {
+func (s *Subscription) canonicalize(b *rank.Board, now time.Time) (err error) {
 	if s.Me = strings.Clone(s.Me); s.Source != nil {
 		return nil
 	}

@@ -32,7 +32,7 @@ func TestAWriteWhilePubSubIsCutStillArrives(t *testing.T) {
 	require.Equal(t, "1 B 10, 2 A 9", webtest.Rows(watched.Page("game/entries").Entries))
 }
 
-func TestANodeThatHearsNothingAndCannotTellKeepsUp(t *testing.T) {
+func TestANodeThatSilentlyLosesAllNoticesKeepsUp(t *testing.T) {
 	writer, watched, proxy, viewer := behindProxy(t)
 	me := watched.Watch("game/live?me=A")
 	sends(me, `{"type":"me","player":"A","rank":1,"score":9}`)

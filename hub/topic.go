@@ -16,76 +16,76 @@ import (
 
 // A topic is a view, and the viewers who share it.
 type topic struct {
-	room *room
-	key  string
-	spec *rank.View // nil for a Source
-	view *cache.View
-	busy atomic.Bool
-	ctx  context.Context // ends when the last viewer has left
-	end  context.CancelFunc
+	boardHub *boardHub
+	key      string
+	view     *rank.View // nil for a Source
+	item     *cache.Item
+	busy     atomic.Bool
+	ctx      context.Context // ends when the last viewer has left
+	cancel   context.CancelFunc
 
 	// A refill takes its cost from a budget. A board's default view takes nothing from any budget or pool.
 	isDefault bool
-	budget    *budget
+	limiter   *fairLimiter
 	cost      int
-	specBytes int
+	viewBytes int
 	bytes     atomic.Int64 // that the memory pool was last told of
 
 	// Guarded by the hub.
-	admitted      map[*viewer]struct{} // with those who are not yet upgraded
-	payer         *viewer              // who holds the claims
-	place, memory claim
+	admitted           map[*viewer]struct{} // with those who are not yet upgraded
+	owner              *viewer              // who holds the claims
+	viewUse, memoryUse allocation
 
 	members []*viewer // guarded by the room
 
-	frame  atomic.Pointer[frame]
-	rounds atomic.Int32 // asked for and not finished
+	frame      atomic.Pointer[frame]
+	broadcasts atomic.Int32 // asked for and not finished
 
-	mu     sync.Mutex
-	pushed time.Time
-	owed   bool // the total has changed since
+	mu           sync.Mutex
+	pushedAt     time.Time
+	totalPending bool // the total has changed since
 }
 
 // addTopic is called with the hub locked.
-func (r *room) addTopic(b *rank.Board, sub *Subscription) *topic {
-	t := &topic{room: r, key: sub.Key, spec: sub.View, budget: r.hub.lookUps, admitted: map[*viewer]struct{}{}}
-	t.ctx, t.end = context.WithCancel(r.ctx)
+func (bh *boardHub) addTopic(b *rank.Board, sub *Subscription) *topic {
+	t := &topic{boardHub: bh, key: sub.Key, view: sub.View, limiter: bh.hub.lookUpLimiter, admitted: map[*viewer]struct{}{}}
+	t.ctx, t.cancel = context.WithCancel(bh.ctx)
 	switch view := sub.View; {
 	case sub.Source != nil:
-		t.view, t.cost = r.hub.cache.Pin(sub.Source), 1
+		t.item, t.cost = bh.hub.cache.NewItem(sub.Source), 1
 	case view.IsTop():
-		t.view, t.isDefault = r.hub.cache.View(b, view), view.IsDefault()
-		t.budget, t.cost = r.hub.topRows, 10+view.Limit+view.Offset/10
+		t.item, t.isDefault = bh.hub.cache.Lookup(b, view), view.IsDefault()
+		t.limiter, t.cost = bh.hub.topRowLimiter, 10+view.Limit+view.Offset/10
 	default:
-		t.view, t.cost = r.hub.cache.View(b, view), 1+max(len(view.Players), view.Limit/10)
+		t.item, t.cost = bh.hub.cache.Lookup(b, view), 1+max(len(view.Players), view.Limit/10)
 		for _, player := range view.Players {
-			t.specBytes += 32 + len(player)
+			t.viewBytes += 32 + len(player)
 		}
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.topics[t.key] = t
+	bh.mu.Lock()
+	defer bh.mu.Unlock()
+	bh.topics[t.key] = t
 	return t
 }
 
-func (r *room) removeTopic(t *topic) (left int) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	t.end()
-	delete(r.topics, t.key)
-	return len(r.topics)
+func (bh *boardHub) removeTopic(t *topic) (left int) {
+	bh.mu.Lock()
+	defer bh.mu.Unlock()
+	t.cancel()
+	delete(bh.topics, t.key)
+	return len(bh.topics)
 }
 
 func (t *topic) running() *atomic.Bool { return &t.busy }
 
 func (t *topic) viewers() []*viewer {
-	t.room.mu.Lock()
-	defer t.room.mu.Unlock()
+	t.boardHub.mu.Lock()
+	defer t.boardHub.mu.Unlock()
 	return slices.Clone(t.members)
 }
 
-func (t *topic) look(b *rank.Board) (due bool, until time.Time) {
-	reply := t.view.Peek(b)
+func (t *topic) check(b *rank.Board) (due bool, until time.Time) {
+	reply := t.item.Peek(b)
 	if reply == nil {
 		return true, until
 	}
@@ -93,16 +93,16 @@ func (t *topic) look(b *rank.Board) (due bool, until time.Time) {
 	return false, reply.ReadSet.Until
 }
 
-func (t *topic) run(b *rank.Board) error {
-	if !t.isDefault && !t.budget.wait(t.ctx, t.cost, b.ID, "views", t.anyCaller()) {
-		return errLater
+func (t *topic) update(b *rank.Board) error {
+	if !t.isDefault && !t.limiter.wait(t.ctx, t.cost, b.ID, "views", t.randomCaller()) {
+		return errRetryLater
 	}
 	if err := t.refresh(b); errors.Is(err, cache.ErrMissedNotices) {
 		t.markStale()
 	} else if err != nil || !t.frame.Load().reply.Stale {
 		return err
 	}
-	return errLater
+	return errRetryLater
 }
 
 // markStale tells the viewers that the rows which they already have are stale. New viewers are refused meanwhile.
@@ -111,14 +111,14 @@ func (t *topic) markStale() {
 	defer t.mu.Unlock()
 	if old := t.frame.Load(); old != nil && !old.reply.Stale {
 		t.frame.Store(old.next(old.reply.AsStale()))
-		t.startRound()
+		t.startBroadcast()
 	}
 }
 
 // anyCaller picks whose turn a refill takes. It is a viewer at random, so that no one viewer can hold the rest up.
-func (t *topic) anyCaller() string {
-	t.room.mu.Lock()
-	defer t.room.mu.Unlock()
+func (t *topic) randomCaller() string {
+	t.boardHub.mu.Lock()
+	defer t.boardHub.mu.Unlock()
 	if len(t.members) == 0 {
 		return ""
 	}
@@ -126,7 +126,7 @@ func (t *topic) anyCaller() string {
 }
 
 func (t *topic) refresh(b *rank.Board) error {
-	_, err := t.view.Get(b)
+	_, err := t.item.Get(b)
 	if err == nil {
 		t.publish()
 	}
@@ -136,41 +136,41 @@ func (t *topic) refresh(b *rank.Board) error {
 // totalWait is how long a change to the total alone waits. A round costs the
 // same whatever it carries, so the more viewers, the longer.
 func (t *topic) totalWait() time.Duration {
-	t.room.mu.Lock()
-	defer t.room.mu.Unlock()
+	t.boardHub.mu.Lock()
+	defer t.boardHub.mu.Unlock()
 	return min(time.Duration(len(t.members))*time.Millisecond, 4*time.Second)
 }
 
 // publish makes the view's newest page the topic's frame, and starts a round if viewers need it.
 func (t *topic) publish() {
-	t.room.hub.weigh(t, t.view.Last().Bytes)
+	t.boardHub.hub.countPage(t, t.item.Last().Bytes)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	reply, old := t.view.Last(), t.frame.Load()
+	reply, old := t.item.Last(), t.frame.Load()
 	switch {
 	case old == nil:
 		t.frame.Store(firstFrame(reply))
 		return
-	case reply == old.reply && !t.owed:
+	case reply == old.reply && !t.totalPending:
 		return
 	}
-	t.owed = t.owed || reply.Total != old.reply.Total
-	if differs(old.reply, reply) || t.owed && time.Since(t.pushed) >= t.totalWait() {
+	t.totalPending = t.totalPending || reply.Total != old.reply.Total
+	if differs(old.reply, reply) || t.totalPending && time.Since(t.pushedAt) >= t.totalWait() {
 		t.frame.Store(old.next(reply))
-		t.pushed, t.owed = time.Now(), false
-		t.startRound()
+		t.pushedAt, t.totalPending = time.Now(), false
+		t.startBroadcast()
 	} else if reply != old.reply {
-		t.frame.Store(old.retouched(reply))
+		t.frame.Store(old.withReply(reply))
 	}
 }
 
 // startRound has every viewer brought up to date, after the round under way if there is one.
-func (t *topic) startRound() {
-	if t.rounds.Add(1) > 1 {
+func (t *topic) startBroadcast() {
+	if t.broadcasts.Add(1) > 1 {
 		return
 	}
-	t.room.hub.group.Go(func() {
-		for asked := t.rounds.Load(); asked > 0; asked = t.rounds.Add(-asked) {
+	t.boardHub.hub.group.Go(func() {
+		for requested := t.broadcasts.Load(); requested > 0; requested = t.broadcasts.Add(-requested) {
 			flushAll(t.viewers())
 		}
 	})

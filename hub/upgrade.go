@@ -15,8 +15,8 @@ import (
 const smallBuffer = 144
 
 // upgrade accepts a WebSocket over a wire. If it refuses, it has written nothing.
-func upgrade(w http.ResponseWriter, request *http.Request, over *wire) (*websocket.Conn, error) {
-	h := &hijacker{ResponseWriter: w, wire: over}
+func upgrade(w http.ResponseWriter, request *http.Request, netConn *asyncConn) (*websocket.Conn, error) {
+	h := &hijacker{ResponseWriter: w, netConn: netConn}
 	// No cookie is ever a credential, so a page of any origin may connect.
 	conn, err := websocket.Accept(h, request, &websocket.AcceptOptions{InsecureSkipVerify: true})
 	if err == nil {
@@ -28,7 +28,7 @@ func upgrade(w http.ResponseWriter, request *http.Request, over *wire) (*websock
 // A hijacker gives the library a wire with small buffers, and holds back its plain-text refusals.
 type hijacker struct {
 	http.ResponseWriter
-	wire    *wire
+	netConn *asyncConn
 	refusal string
 }
 
@@ -55,11 +55,11 @@ func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	if tcp, ok := conn.(*net.TCPConn); ok {
 		_ = tcp.SetWriteBuffer(sendBuffer) // the kernel's own size also works
 	}
-	h.wire.Conn = conn
-	h.wire.socket.open(conn)
+	h.netConn.Conn = conn
+	h.netConn.socket.open(conn)
 	reader := buffers.Reader
 	if reader.Buffered() == 0 {
 		reader = bufio.NewReaderSize(conn, smallBuffer)
 	}
-	return h.wire, bufio.NewReadWriter(reader, bufio.NewWriterSize(h.wire, smallBuffer)), nil
+	return h.netConn, bufio.NewReadWriter(reader, bufio.NewWriterSize(h.netConn, smallBuffer)), nil
 }

@@ -18,31 +18,31 @@ import (
 
 // A viewer is one socket.
 type viewer struct {
-	topic *topic
-	sub   Subscription
-	conn  *websocket.Conn
-	wire  wire
-	index int // among the topic's members; guarded by the room
-	me    atomic.Pointer[followed]
+	topic   *topic
+	sub     Subscription
+	conn    *websocket.Conn
+	netConn asyncConn
+	index   int // among the topic's members; guarded by the room
+	me      atomic.Pointer[trackedPlayer]
 
 	// Guarded by the hub.
-	holder         holder
-	place, backlog claim
+	holder                holder
+	socketUse, backlogUse allocation
 
-	unqueue func() // ends the wait to be taken in
+	cancelJoin func() // ends the wait to be taken in
 
-	mu      sync.Mutex
-	timer   *time.Timer
-	cutOff  *time.Timer
-	refusal *rank.Error // why the viewer was shed
-	closing bool
-	gone    bool
+	mu         sync.Mutex
+	pingTimer  *time.Timer
+	closeTimer *time.Timer
+	refusal    *rank.Error // why the viewer was shed
+	closing    bool
+	closed     bool
 
 	// What the viewer has been sent.
-	number  uint64
-	news    []byte
-	meFrame *[]byte
-	beat    bool // a heartbeat is due
+	number       uint64
+	announcement []byte
+	meMessage    *[]byte
+	heartbeatDue bool // a heartbeat is due
 }
 
 // accept upgrades a request, unless the viewer has been shed.
@@ -54,8 +54,8 @@ func (v *viewer) accept(w http.ResponseWriter, request *http.Request) error {
 		return refusal
 	}
 	// Only the hub's own goroutines write to a viewer, so the group is not empty.
-	v.wire.full = func() { v.topic.room.hub.group.Go(v.drain) }
-	conn, err := upgrade(w, request, &v.wire)
+	v.netConn.onFull = func() { v.topic.boardHub.hub.group.Go(v.drain) }
+	conn, err := upgrade(w, request, &v.netConn)
 
 	v.mu.Lock()
 	v.conn, refusal = conn, v.refusal
@@ -71,49 +71,49 @@ func (v *viewer) evict(cause *rank.Error) (closed bool) {
 	v.mu.Lock()
 	v.refusal, closed = cause, v.conn != nil
 	v.mu.Unlock()
-	if v.unqueue(); closed {
-		v.closeWithin(websocket.StatusTryAgainLater, string(cause.Code))
+	if v.cancelJoin(); closed {
+		v.closeSoon(websocket.StatusTryAgainLater, string(cause.Code))
 	}
 	return closed
 }
 
 // closeWithin is close for a viewer who must be gone soon, whether or not they acknowledge it.
-func (v *viewer) closeWithin(code websocket.StatusCode, reason string) {
+func (v *viewer) closeSoon(code websocket.StatusCode, reason string) {
 	v.close(code, reason)
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if !v.gone && v.cutOff == nil {
-		v.cutOff = time.AfterFunc(farewell, func() { v.wire.Close() })
+	if !v.closed && v.closeTimer == nil {
+		v.closeTimer = time.AfterFunc(closeTimeout, func() { v.netConn.Close() })
 	}
 }
 
 // watch runs for as long as the socket is open. Reading is what answers pings and close frames.
-func (v *viewer) watch() {
-	room := v.topic.room
-	defer room.hub.leave(v)
-	room.add(v)
-	defer room.remove(v)
-	if room.hub.isStopping() {
-		v.closeWithin(websocket.StatusServiceRestart, "the node is stopping")
+func (v *viewer) readLoop() {
+	bh := v.topic.boardHub
+	defer bh.hub.leave(v)
+	bh.add(v)
+	defer bh.remove(v)
+	if bh.hub.isStopping() {
+		v.closeSoon(websocket.StatusServiceRestart, "the node is stopping")
 	}
 	// On a goroutine of its own, so that this one's stack, which stays, stays small.
 	v.spawn(func() {
 		v.flush()
-		v.schedule(room.hub.options.Ping/2 + rand.N(room.hub.options.Ping/2))
+		v.schedule(bh.hub.options.Ping/2 + rand.N(bh.hub.options.Ping/2))
 	})
 
 	if _, _, err := v.conn.Reader(context.Background()); err == nil {
 		_ = v.conn.Close(websocket.StatusUnsupportedData, "the socket is one-way") // it is closed either way
 	}
 	v.mu.Lock()
-	v.closing, v.gone = true, true
-	for _, timer := range [...]*time.Timer{v.timer, v.cutOff} {
+	v.closing, v.closed = true, true
+	for _, timer := range [...]*time.Timer{v.pingTimer, v.closeTimer} {
 		if timer != nil {
 			timer.Stop()
 		}
 	}
 	v.mu.Unlock()
-	v.wire.Close()
+	v.netConn.Close()
 	_ = v.conn.CloseNow() // only frees what the library holds
 }
 
@@ -121,8 +121,8 @@ func (v *viewer) watch() {
 func (v *viewer) spawn(run func()) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if !v.gone {
-		v.topic.room.hub.group.Go(run)
+	if !v.closed {
+		v.topic.boardHub.hub.group.Go(run)
 	}
 }
 
@@ -130,10 +130,10 @@ func (v *viewer) spawn(run func()) {
 func (v *viewer) flush() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.closing || !v.wire.cork() {
+	if v.closing || !v.netConn.cork() {
 		return
 	}
-	frame, news := v.topic.frame.Load(), v.topic.room.board.Load().Announcement
+	frame, announcement := v.topic.frame.Load(), v.topic.boardHub.board.Load().Announcement
 	switch {
 	case frame.number == v.number:
 	case v.sub.Delta && frame.number == v.number+1 && frame.delta != nil:
@@ -142,23 +142,23 @@ func (v *viewer) flush() {
 		v.send(frame.snapshot())
 	}
 	switch v.number = frame.number; {
-	case bytes.Equal(news, v.news):
-	case len(news) == 0:
-		v.send(noNews)
+	case bytes.Equal(announcement, v.announcement):
+	case len(announcement) == 0:
+		v.send(noAnnouncement)
 	default:
-		v.send(news)
+		v.send(announcement)
 	}
-	if v.news = news; v.me.Load() != nil {
-		if me := v.me.Load().frame.Load(); me != v.meFrame {
-			v.meFrame = me
+	if v.announcement = announcement; v.me.Load() != nil {
+		if me := v.me.Load().message.Load(); me != v.meMessage {
+			v.meMessage = me
 			v.send(*me)
 		}
 	}
-	if v.beat {
-		v.beat = false
+	if v.heartbeatDue {
+		v.heartbeatDue = false
 		v.send(heartbeat)
 	}
-	v.wire.uncork()
+	v.netConn.uncork()
 }
 
 // send neither waits nor reports: a socket that has failed ends watch.
@@ -168,21 +168,21 @@ func (v *viewer) send(message []byte) {
 
 // drain waits for a full socket to take the rest, and then catches the viewer up.
 func (v *viewer) drain() {
-	hub := v.topic.room.hub
-	hub.weighBacklog(v)
-	if err := v.wire.drain(hub.options.Stall); err != nil {
+	hub := v.topic.boardHub.hub
+	hub.countBacklog(v)
+	if err := v.netConn.drain(hub.options.Stall); err != nil {
 		v.drop(err)
 		return
 	}
-	hub.weighBacklog(v)
+	hub.countBacklog(v)
 	v.flush()
 }
 
 func (v *viewer) drop(cause error) {
 	if errors.Is(cause, os.ErrDeadlineExceeded) || errors.Is(cause, context.DeadlineExceeded) {
-		v.topic.room.hub.dropped.Add(1)
+		v.topic.boardHub.hub.dropped.Add(1)
 	}
-	v.wire.Close()
+	v.netConn.Close()
 }
 
 func (v *viewer) schedule(wait time.Duration) {
@@ -191,24 +191,24 @@ func (v *viewer) schedule(wait time.Duration) {
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if !v.gone {
-		v.timer = time.AfterFunc(wait, func() { v.spawn(v.tick) })
+	if !v.closed {
+		v.pingTimer = time.AfterFunc(wait, func() { v.spawn(v.keepAlive) })
 	}
 }
 
 // tick checks that the viewer may still watch, and is still there.
-func (v *viewer) tick() {
-	room := v.topic.room
-	if !v.check(room.board.Load()) {
+func (v *viewer) keepAlive() {
+	bh := v.topic.boardHub
+	if !v.checkAccess(bh.board.Load()) {
 		return
 	}
-	v.schedule(room.hub.options.Ping)
+	v.schedule(bh.hub.options.Ping)
 	v.mu.Lock()
-	v.beat = v.sub.Heartbeat
+	v.heartbeatDue = v.sub.Heartbeat
 	v.mu.Unlock()
 	v.flush()
 
-	ctx, cancel := context.WithTimeout(context.Background(), room.hub.options.Stall)
+	ctx, cancel := context.WithTimeout(context.Background(), bh.hub.options.Stall)
 	defer cancel()
 	if err := v.conn.Ping(ctx); errors.Is(err, context.DeadlineExceeded) {
 		v.drop(err)
@@ -216,7 +216,7 @@ func (v *viewer) tick() {
 }
 
 // check closes the socket of a viewer who may not watch a board.
-func (v *viewer) check(b *rank.Board) bool {
+func (v *viewer) checkAccess(b *rank.Board) bool {
 	switch {
 	case !v.sub.Expires.IsZero() && !time.Now().Before(v.sub.Expires):
 		v.close(closeUnauthorized, "token_expired")
@@ -234,6 +234,6 @@ func (v *viewer) close(code websocket.StatusCode, reason string) {
 	defer v.mu.Unlock()
 	if !v.closing {
 		v.closing = true
-		v.topic.room.hub.group.Go(func() { _ = v.conn.Close(code, reason) }) // it is closed either way
+		v.topic.boardHub.hub.group.Go(func() { _ = v.conn.Close(code, reason) }) // it is closed either way
 	}
 }

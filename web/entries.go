@@ -19,7 +19,7 @@ func (s *Server) getEntries(c *call) error {
 		return c.respond(s.engine.Page(c.ctx, c.board(), *view))
 	}
 	return c.withBoard(func(b *rank.Board) error {
-		reply, err := s.Cache.View(b, view).Get(b)
+		reply, err := s.Cache.Lookup(b, view).Get(b)
 		if err == nil {
 			write(c.gin, http.StatusOK, reply.JSON())
 		}

@@ -12,8 +12,8 @@ import (
 
 // A budget is a rate of work, shared by self-clocked fair queuing. Each wait names a path,
 // such as a board and then a caller, and at each step those who wait get equal shares.
-type budget struct {
-	limiter *rate.Limiter
+type fairLimiter struct {
+	tokens *rate.Limiter
 
 	mu    sync.Mutex
 	root  flow
@@ -26,25 +26,25 @@ type flow struct {
 	start int // the parent's clock when the flow's next turn began to count
 	index int // in the parent's queue
 
-	turns    []*turn
+	waiters  []*waiter
 	clock    int // how much work a child that never paused has been given
 	queue    flowQueue
 	children map[string]*flow
 }
 
-type turn struct {
+type waiter struct {
 	cost    int
 	granted chan struct{}
 }
 
-func newBudget(perSecond, burst int) *budget {
-	return &budget{limiter: rate.NewLimiter(rate.Limit(perSecond), burst)}
+func newFairLimiter(perSecond, burst int) *fairLimiter {
+	return &fairLimiter{tokens: rate.NewLimiter(rate.Limit(perSecond), burst)}
 }
 
 // wait returns true once some work may be done, or false if ctx ends first.
 // All paths of a budget have the same length.
-func (b *budget) wait(ctx context.Context, cost int, path ...string) bool {
-	t := &turn{min(cost, b.limiter.Burst()), make(chan struct{})}
+func (b *fairLimiter) wait(ctx context.Context, cost int, path ...string) bool {
+	t := &waiter{min(cost, b.tokens.Burst()), make(chan struct{})}
 	b.mu.Lock()
 	b.root.push(t, path)
 	b.grant()
@@ -62,17 +62,17 @@ func (b *budget) wait(ctx context.Context, cost int, path ...string) bool {
 }
 
 // grant is called with the budget locked.
-func (b *budget) grant() {
+func (b *fairLimiter) grant() {
 	if b.timer != nil {
 		b.timer.Stop()
 	}
 	for now := time.Now(); !b.root.isEmpty(); close(b.root.pop().granted) {
 		cost := b.root.next().cost
-		if b.limiter.AllowN(now, cost) {
+		if b.tokens.AllowN(now, cost) {
 			continue
 		}
-		lack := (float64(cost) - b.limiter.TokensAt(now)) / float64(b.limiter.Limit())
-		b.timer = time.AfterFunc(max(time.Duration(lack*float64(time.Second)), time.Millisecond), func() {
+		missing := (float64(cost) - b.tokens.TokensAt(now)) / float64(b.tokens.Limit())
+		b.timer = time.AfterFunc(max(time.Duration(missing*float64(time.Second)), time.Millisecond), func() {
 			b.mu.Lock()
 			defer b.mu.Unlock()
 			b.grant()
@@ -81,11 +81,11 @@ func (b *budget) grant() {
 	}
 }
 
-func (f *flow) isEmpty() bool { return len(f.turns)+len(f.queue) == 0 }
+func (f *flow) isEmpty() bool { return len(f.waiters)+len(f.queue) == 0 }
 
-func (f *flow) next() *turn {
-	if len(f.turns) > 0 {
-		return f.turns[0]
+func (f *flow) next() *waiter {
+	if len(f.waiters) > 0 {
+		return f.waiters[0]
 	}
 	return f.queue[0].next()
 }
@@ -93,9 +93,9 @@ func (f *flow) next() *turn {
 // finish is the parent's clock at which the flow's next turn is due.
 func (f *flow) finish() int { return f.start + f.next().cost }
 
-func (f *flow) push(t *turn, path []string) {
+func (f *flow) push(t *waiter, path []string) {
 	if len(path) == 0 {
-		f.turns = append(f.turns, t)
+		f.waiters = append(f.waiters, t)
 		return
 	}
 	if child := f.children[path[0]]; child != nil {
@@ -112,9 +112,9 @@ func (f *flow) push(t *turn, path []string) {
 	heap.Push(&f.queue, child)
 }
 
-func (f *flow) pop() (t *turn) {
-	if len(f.turns) > 0 {
-		t, f.turns = f.turns[0], f.turns[1:]
+func (f *flow) pop() (t *waiter) {
+	if len(f.waiters) > 0 {
+		t, f.waiters = f.waiters[0], f.waiters[1:]
 		return t
 	}
 	child := f.queue[0]
@@ -126,9 +126,9 @@ func (f *flow) pop() (t *turn) {
 }
 
 // cancel does nothing if the turn has been granted.
-func (f *flow) cancel(t *turn, path []string) {
+func (f *flow) cancel(t *waiter, path []string) {
 	if len(path) == 0 {
-		f.turns = slices.DeleteFunc(f.turns, func(other *turn) bool { return other == t })
+		f.waiters = slices.DeleteFunc(f.waiters, func(other *waiter) bool { return other == t })
 	} else if child := f.children[path[0]]; child != nil {
 		child.cancel(t, path[1:])
 		f.reorder(child)

@@ -15,20 +15,20 @@ const (
 	maxControl = 4 << 10
 
 	// drainPiece is how much a slow viewer must read to show that they have not stalled.
-	drainPiece = 16 << 10
+	drainChunk = 16 << 10
 )
 
 var errFlooded = errors.New("the viewer sends pings and reads no pongs")
 
-var corks = sync.Pool{New: func() any { return new([]byte) }}
+var corkBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // A wire is a connection whose Write never waits. Between cork and uncork it
 // gathers what is written, to send it in one system call. What the socket will
 // not take is kept, and full is called to have it drained.
-type wire struct {
+type asyncConn struct {
 	net.Conn
 	socket socket
-	full   func()
+	onFull func()
 
 	mu      sync.Mutex
 	corked  *[]byte
@@ -36,7 +36,7 @@ type wire struct {
 	control int    // bytes that have joined the backlog
 }
 
-func (w *wire) Write(p []byte) (int, error) {
+func (w *asyncConn) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
@@ -52,57 +52,57 @@ func (w *wire) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (w *wire) send(p []byte) {
+func (w *asyncConn) send(p []byte) {
 	if rest := p[w.socket.tryWrite(p):]; len(rest) > 0 {
 		w.backlog, w.control = append(w.backlog, rest...), 0
-		w.full()
+		w.onFull()
 	}
 }
 
 // cork reports false, and does nothing, while the socket is full.
-func (w *wire) cork() bool {
+func (w *asyncConn) cork() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(w.backlog) == 0 {
-		w.corked = corks.Get().(*[]byte)
+		w.corked = corkBuffers.Get().(*[]byte)
 	}
 	return w.corked != nil
 }
 
-func (w *wire) uncork() {
+func (w *asyncConn) uncork() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(*w.corked) > 0 {
 		w.send(*w.corked)
 	}
 	*w.corked = (*w.corked)[:0]
-	corks.Put(w.corked)
+	corkBuffers.Put(w.corked)
 	w.corked = nil
 }
 
 // backlogBytes is the memory that the backlog takes.
-func (w *wire) backlogBytes() int {
+func (w *asyncConn) backlogBytes() int {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return cap(w.backlog)
 }
 
 // drain sends the backlog, unless the viewer reads none of it for a time.
-func (w *wire) drain(stall time.Duration) error {
+func (w *asyncConn) drain(stall time.Duration) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for len(w.backlog) > 0 {
-		piece := w.backlog[:min(len(w.backlog), drainPiece)]
+		chunk := w.backlog[:min(len(w.backlog), drainChunk)]
 		w.mu.Unlock()
 		err := w.SetWriteDeadline(time.Now().Add(stall))
 		if err == nil {
-			_, err = w.Conn.Write(piece)
+			_, err = w.Conn.Write(chunk)
 		}
 		w.mu.Lock()
 		if err != nil {
 			return err
 		}
-		w.backlog = w.backlog[len(piece):]
+		w.backlog = w.backlog[len(chunk):]
 	}
 	w.backlog = nil
 	return w.SetWriteDeadline(time.Time{})

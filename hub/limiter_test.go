@@ -19,7 +19,7 @@ type demand struct {
 	share         float64 // of the budget, that they should get
 }
 
-func TestABudgetIsSharedByBoardAndThenByCaller(t *testing.T) {
+func TestALimiterIsSharedByBoardAndThenByCaller(t *testing.T) {
 	t.Parallel()
 	for name, demands := range map[string][]demand{
 		"one caller gets it all":     {{50, 7, []string{"a", "x"}, 1}},
@@ -32,7 +32,7 @@ func TestABudgetIsSharedByBoardAndThenByCaller(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				const perSecond, seconds = 5000, 20
-				b, done := newBudget(perSecond, 256), make([]atomic.Int64, len(demands))
+				b, done := newFairLimiter(perSecond, 256), make([]atomic.Int64, len(demands))
 				ctx, stop := context.WithTimeout(t.Context(), seconds*time.Second)
 				defer stop()
 				var workers sync.WaitGroup
@@ -55,10 +55,10 @@ func TestABudgetIsSharedByBoardAndThenByCaller(t *testing.T) {
 	}
 }
 
-func TestASmallTurnDoesNotWaitForAnotherBoardsQueue(t *testing.T) {
+func TestASmallCostDoesNotWaitForAnotherBoardsQueue(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		b := newBudget(lookUps, 1000)
+		b := newFairLimiter(lookUpsPerSecond, 1000)
 		for i := range 2000 {
 			go b.wait(t.Context(), 101, "a", fmt.Sprint("caller", i))
 		}

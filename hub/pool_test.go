@@ -10,26 +10,26 @@ import (
 )
 
 // A crowd is a pool of sockets, and a plain list of who holds them.
-type crowd struct {
+type poolModel struct {
 	*pool
-	held []*claim
+	held []*allocation
 }
 
-func (c *crowd) join(h holder) (admitted bool) {
-	newest := &claim{}
+func (c *poolModel) join(h holder) (admitted bool) {
+	newest := &allocation{}
 	newest.shed = func() { c.leave(newest) }
 	c.held = append(c.held, newest)
-	c.hold(newest, h, 1, 1)
+	c.allocate(newest, h, 1, 1)
 	c.enforce(newest)
 	return newest.account != nil
 }
 
-func (c *crowd) leave(gone *claim) {
+func (c *poolModel) leave(gone *allocation) {
 	c.release(gone)
-	c.held = slices.DeleteFunc(c.held, func(other *claim) bool { return other == gone })
+	c.held = slices.DeleteFunc(c.held, func(other *allocation) bool { return other == gone })
 }
 
-func (c *crowd) holders() (holders []holder) {
+func (c *poolModel) holders() (holders []holder) {
 	for _, held := range c.held {
 		holders = append(holders, held.account.holder)
 	}
@@ -57,7 +57,7 @@ func TestAFullPoolShedsFromTheLargestHolder(t *testing.T) {
 	t.Parallel()
 	const limit = 30
 	for seed := range uint64(10) {
-		random, c := rand.New(rand.NewPCG(seed, 0)), &crowd{pool: newPool(limit)}
+		random, c := rand.New(rand.NewPCG(seed, 0)), &poolModel{pool: newPool(limit)}
 		for range 500 {
 			if random.IntN(4) == 0 && len(c.held) > 0 {
 				c.leave(c.held[random.IntN(len(c.held))])
@@ -86,9 +86,9 @@ func TestTenThousandViewersBehindOneAddressKeepTheirSockets(t *testing.T) {
 	t.Parallel()
 	p := newPool(20_000)
 	join := func(h holder) {
-		c := &claim{}
+		c := &allocation{}
 		c.shed = func() { p.release(c) }
-		p.hold(c, h, 1, 1)
+		p.allocate(c, h, 1, 1)
 		p.enforce(c)
 	}
 	for range 10_000 {
@@ -97,6 +97,6 @@ func TestTenThousandViewersBehindOneAddressKeepTheirSockets(t *testing.T) {
 	for i := range 15_000 { // spread over boards, so that each has fewer than the event
 		join(holder{fmt.Sprint(i % 50), "greedy"})
 	}
-	require.Len(t, p.accounts[holder{"event", "stadium"}].claims, 10_000)
+	require.Len(t, p.accounts[holder{"event", "stadium"}].allocations, 10_000)
 	require.Equal(t, 20_000, p.used)
 }

@@ -19,17 +19,17 @@ type pool struct {
 // An account is the claims of one holder.
 type account struct {
 	holder
-	index    int // in the pool's list
-	claims   map[*claim]struct{}
-	load     int    // the sum of their shares
-	ofBoard  *total // the sizes of all claims on the board
-	ofCaller *total // the shares of all the caller's claims, on any board
+	index       int // in the pool's list
+	allocations map[*allocation]struct{}
+	load        int    // the sum of their shares
+	ofBoard     *total // the sizes of all claims on the board
+	ofCaller    *total // the shares of all the caller's claims, on any board
 }
 
 type total struct{ load, accounts int }
 
 // A claim is an amount of a pool, which some viewers use together.
-type claim struct {
+type allocation struct {
 	shed func() // closes those viewers, and must release the claim
 
 	account     *account // nil unless the claim is held
@@ -45,28 +45,28 @@ func newPool(limit int) *pool {
 
 // hold sets a claim's holder and size. The holder answers for one
 // viewer's share of it, so a view that many watch is the last to be shed.
-func (p *pool) hold(c *claim, h holder, size, viewers int) {
+func (p *pool) allocate(c *allocation, h holder, size, viewers int) {
 	p.release(c)
 	a := p.accounts[h]
 	if a == nil {
-		a = &account{holder: h, index: len(p.list), claims: map[*claim]struct{}{}}
+		a = &account{holder: h, index: len(p.list), allocations: map[*allocation]struct{}{}}
 		a.ofBoard, a.ofCaller = joinTotal(p.boards, h.board), joinTotal(p.callers, h.caller)
 		p.accounts[h], p.list = a, append(p.list, a)
 	}
 	c.account, c.size, c.share = a, size, size*unit/viewers
-	a.claims[c] = struct{}{}
+	a.allocations[c] = struct{}{}
 	p.count(c, +1)
 }
 
 // release does nothing to a claim that is not held.
-func (p *pool) release(c *claim) {
+func (p *pool) release(c *allocation) {
 	a := c.account
 	if a == nil {
 		return
 	}
 	p.count(c, -1)
 	c.account = nil
-	if delete(a.claims, c); len(a.claims) > 0 {
+	if delete(a.allocations, c); len(a.allocations) > 0 {
 		return
 	}
 	last := len(p.list) - 1
@@ -77,7 +77,7 @@ func (p *pool) release(c *claim) {
 	leaveTotal(p.callers, a.caller)
 }
 
-func (p *pool) count(c *claim, sign int) {
+func (p *pool) count(c *allocation, sign int) {
 	p.used += sign * c.size
 	c.account.ofBoard.load += sign * c.size * unit
 	c.account.ofCaller.load += sign * c.share
@@ -100,7 +100,7 @@ func leaveTotal(totals map[string]*total, name string) {
 
 // enforce sheds claims until the pool is within its limit. The newest
 // claim loses every tie, so that equals never take each other's places.
-func (p *pool) enforce(newest *claim) {
+func (p *pool) enforce(newest *allocation) {
 	for p.used > p.limit {
 		largest := cmp.Or(newest.account, p.list[0])
 		for _, a := range p.list {
@@ -108,7 +108,7 @@ func (p *pool) enforce(newest *claim) {
 				largest = a
 			}
 		}
-		victim := largest.largestClaim()
+		victim := largest.largestAllocation()
 		if largest == newest.account && newest.share == victim.share {
 			victim = newest
 		}
@@ -116,8 +116,8 @@ func (p *pool) enforce(newest *claim) {
 	}
 }
 
-func (a *account) largestClaim() (largest *claim) {
-	for c := range a.claims {
+func (a *account) largestAllocation() (largest *allocation) {
+	for c := range a.allocations {
 		if largest == nil || c.share > largest.share {
 			largest = c
 		}
