@@ -1,10 +1,9 @@
-// Package cache keeps the pages that many clients read, and evicts them by the
-// notices that every write publishes.
+// Package cache keeps the pages that many clients read, and evicts them when a commit changes them.
 //
-// A page remembers the position of each shard that it was read at. It is served
-// only while an unbroken chain of notices leads from there to the newest
-// position known, and none of them touches it. So a lost notice, a slow refill
-// or a store that was rolled back each cost a refill, and never a wrong page.
+// Every commit publishes a notice with its shard's old and new position. A cached page remembers the position of each
+// shard when it was read. It is served only if an unbroken chain of notices leads from there to the newest known
+// position, and none of those notices affects its rows. So a lost notice, a slow read or a store that was rolled back
+// costs a refill (a new read from the store), and never gives a wrong page.
 package cache
 
 import (
@@ -24,21 +23,21 @@ const (
 	maxItems = maxBytes / itemBytes
 )
 
-// A Cache is one node's pages. All its methods may be called at once.
+// A Cache holds one node's pages. Its methods are safe for concurrent use.
 type Cache struct {
 	host      *rank.Host
 	items     *lru.Cache[key, *Item]
 	bytes     atomic.Int64
-	logs      sync.Map // store.Shard to *feed
+	logs      sync.Map // maps a store.Shard to its *noticeLog
 	listeners []func(store.Shard, *rank.Note)
 
-	lastTick atomic.Pointer[time.Time] // when Run last ticked
-	gaps     atomic.Uint64             // times that notices may have been lost; each makes every page be read again
+	lastTick atomic.Pointer[time.Time] // when Run last started its polls
+	gaps     atomic.Uint64             // counts the times that notices may have been lost; each one evicts every page
 
 	hits, refills atomic.Uint64
 }
 
-// A key names the top of a table. In the LRU, its table is canonical.
+// A key identifies a page from the top of a table. Keys in the LRU have the table's canonical name.
 type key struct {
 	generation    string
 	rev           uint64
@@ -46,8 +45,8 @@ type key struct {
 	limit, offset int
 }
 
-// New returns a cache that follows the engine's own writes at once, and other
-// nodes' while both it and the engine run.
+// New returns a cache. It sees this node's writes at once, and other nodes' writes while both Cache.Run and Engine.Run
+// are running.
 func New(host *rank.Host) *Cache {
 	c := &Cache{host: host}
 	c.items, _ = lru.NewWithEvict(maxItems, func(_ key, item *Item) { c.bytes.Add(-max(0, item.bytes.Swap(notInLRU))) }) // fails only for a size below 1
@@ -57,25 +56,25 @@ func New(host *rank.Host) *Cache {
 	return c
 }
 
-// OnChange has tell called, without blocking, after each notice for a shard
-// that has pages in use. Call it before the cache is used.
+// OnChange registers a listener, which is called after each new notice for a shard that has pages in use. The listener
+// must not block. Call OnChange before the cache is used.
 func (c *Cache) OnChange(listener func(store.Shard, *rank.Note)) {
 	c.listeners = append(c.listeners, listener)
 }
 
-// View returns a view that is kept fresh for as long as the caller holds it. The top of a
-// table is also kept in the LRU, where all callers share it, however they spell its period.
+// Lookup returns the item for a view. A view of the top of a table is kept in the LRU, so all callers share one item,
+// however they write its period. Any other view gets a new item, which lasts as long as the caller keeps it.
 func (c *Cache) Lookup(b *rank.Board, view *rank.View) *Item {
 	if !view.IsTop() {
 		return c.NewItem(c.source(view))
 	}
 	k := key{b.Generation, b.Rev, view.Table, view.Limit, view.Offset}
-	if item, ok := c.items.Get(k); ok { // most callers spell it canonically, and need no parsing
+	if item, ok := c.items.Get(k); ok { // most callers give the canonical name, so try that before parsing it
 		return item
 	}
 	canonical, err := view.Canonical(b, c.host.Now())
 	if err != nil {
-		return c.NewItem(c.source(view)) // whose Get returns the error
+		return c.NewItem(c.source(view)) // its Get will return the error
 	}
 	k.table = canonical.Table
 	if item, ok := c.items.Get(k); ok {
@@ -98,27 +97,28 @@ func (c *Cache) source(view *rank.View) Source {
 	}
 }
 
-// Pin returns a view of any source, outside the LRU.
+// NewItem returns an item that reads its page from source. It is not in the LRU.
 func (c *Cache) NewItem(source Source) *Item {
 	item := &Item{cache: c, source: source}
 	item.bytes.Store(notInLRU)
 	return item
 }
 
-// gone is the size of a view that is not in the LRU.
+// notInLRU is the value of Item.bytes for an item that is not in the LRU.
 const notInLRU = -1
 
-// entryBytes covers a view apart from its page: the LRU's node, the View, its state, and
-// the names in its key, which are short because they are canonical.
+// itemBytes is the memory that an item takes apart from its page: the LRU's node, the Item, its cachedPage, and the
+// names in its key, which are short because they are canonical.
 const itemBytes = 2 << 10
 
-// boardBytes is what a page keeps of its board. Most pages share that,
-// but one whose board has changed may be the last to keep the old settings.
+// boardBytes estimates the memory of a board's settings. Pages usually share them, but after the settings change, one
+// page may be all that keeps the old ones alive.
 func boardBytes(b *rank.Board) int {
 	return 512*len(b.Windows) + 256*(b.Shards+len(b.Events)) + 2*len(b.Announcement)
 }
 
-// weigh notes how much a view keeps besides entryBytes, and makes room for it.
+// setSize records the memory that an item takes in addition to itemBytes, and evicts the oldest items until the cache
+// is within maxBytes.
 func (c *Cache) setSize(item *Item, bytes int) {
 	size := int64(itemBytes + bytes)
 	if old := item.bytes.Load(); old != notInLRU && item.bytes.CompareAndSwap(old, size) {

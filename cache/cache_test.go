@@ -18,7 +18,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
-// inFakeTime runs a story on two nodes and a board of A9, B5, C3. Time passes only while it sleeps.
+// inFakeTime runs a test on two nodes, with a board where A has 9, B 5 and C 3. Time passes only while the test sleeps.
 func inFakeTime(t *testing.T, story func(t *testing.T, here, there *node)) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
@@ -186,7 +186,7 @@ func heap() int64 {
 	return int64(stats.HeapAlloc)
 }
 
-// The tests of memory are not parallel, so that the heap is theirs.
+// The memory tests are not parallel, because they measure the heap.
 func TestPagesAreBoundedInBytes(t *testing.T) {
 	here := start(t, memstore.New())
 	here.put(`{}`)

@@ -41,7 +41,7 @@ func TestADeadClusterMasterEvictsOnlyItsOwnPages(t *testing.T) {
 	owner(lost).Kill()
 	var page *rank.Page
 	var since time.Time
-	require.Eventually(t, func() bool { // a page outlasts its trust only if polls confirm it
+	require.Eventually(t, func() bool { // a page is served past maxUnconfirmed only if polls confirm it
 		pages.Lookup(lost, top).Peek(lost)
 		if reply, err := pages.Lookup(healthy, top).Get(healthy); err != nil {
 			since = time.Now()

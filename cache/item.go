@@ -13,14 +13,14 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// trust is how long a page is served with no word from the store.
+// maxUnconfirmed is how long a page is served without a poll that confirms it.
 const maxUnconfirmed = 1800 * time.Millisecond
 
-// A Reply is a page with its JSON. It is shared, and never changes.
+// A Reply is a page with its JSON. Callers share it, and must not change it.
 type Reply struct {
 	*rank.Page
 	JSON  func() []byte
-	Bytes int // of memory that the two take
+	Bytes int // the memory that the page and its JSON take
 }
 
 func newReply(read *rank.Page) *Reply {
@@ -31,7 +31,7 @@ func newReply(read *rank.Page) *Reply {
 	return r
 }
 
-// with returns the reply of a page that differs only in its Summary.
+// withPage returns a reply for a page that differs from r's only in its Summary.
 func (r *Reply) withPage(page *rank.Page) *Reply {
 	return &Reply{page, sync.OnceValue(func() []byte {
 		body, _ := json.Marshal(page) // its text and numbers were checked when they were posted
@@ -39,27 +39,28 @@ func (r *Reply) withPage(page *rank.Page) *Reply {
 	}), r.Bytes}
 }
 
-// A View is a page that is kept fresh. Its methods may be called at once.
+// An Item is one cached page, which is read again whenever it may have changed. Its methods are safe for concurrent
+// use.
 type Item struct {
 	cache  *Cache
 	source Source
 	bytes  atomic.Int64
 	cached atomic.Pointer[cachedPage]
 
-	mu       sync.Mutex // held while the state is renewed, so that callers share a refill
-	outage   error      // that ended the last refill to get no page, not even a stale one
+	mu       sync.Mutex // held during a refill, so that concurrent callers share one
+	outage   error      // the error of the last refill that had no page to return, not even a stale one
 	outageAt time.Time
 }
 
-// A state is a reply, and what is known to leave it true. It never changes.
+// A cachedPage is a reply, with what is needed to check that it is still valid. It is immutable.
 type cachedPage struct {
 	reply       *Reply
 	board       *rank.Board
 	shards      []shardCursor
-	gaps        uint64    // the cache's count when the refill began
+	gaps        uint64    // Cache.gaps when the refill began
 	readAt      time.Time // when the refill began
-	failedAt    time.Time // when the last one since ended, if it failed
-	confirmedAt time.Time // if it did: when the reply was last known to be true
+	failedAt    time.Time // when the latest refill failed; zero unless the reply is stale
+	confirmedAt time.Time // for a stale reply, when it was last known to be valid
 }
 
 type shardCursor struct {
@@ -69,13 +70,13 @@ type shardCursor struct {
 	size     int
 }
 
-// Get returns the page. While that is the same, so is the pointer.
+// Get returns the page, and reads it from the store if need be. It returns the same pointer until the page changes.
 func (item *Item) Get(b *rank.Board) (*Reply, error) {
 	if reply := item.Peek(b); reply != nil {
 		return reply, nil
 	}
 	began := time.Now()
-	// While the store is away, only one caller now and then waits for it.
+	// During an outage, one caller in each retryInterval waits for the store. The others get the stale page at once.
 	if p := item.cached.Load(); p.matches(b) && item.mayServeStale(p) && !p.storeIsBack() {
 		if began.Sub(p.failedAt) <= retryInterval || !item.mu.TryLock() {
 			return p.reply, nil
@@ -87,10 +88,10 @@ func (item *Item) Get(b *rank.Board) (*Reply, error) {
 
 	p := item.cached.Load()
 	if p.matches(b) && (p.failedAt.After(began) && item.mayServeStale(p) || p.failedAt.IsZero() && p.readAt.After(began)) {
-		return p.reply, nil // another caller has been to the store since this one asked
+		return p.reply, nil // another caller read the store after this call began
 	}
 	if item.outageAt.After(began) {
-		return nil, item.outage // or each caller would wait out a timeout, in turn
+		return nil, item.outage // otherwise each waiting caller would wait for its own timeout, one after another
 	}
 	reply, err := item.refill(b, p)
 	if isOutage(err) {
@@ -101,7 +102,7 @@ func (item *Item) Get(b *rank.Board) (*Reply, error) {
 
 func isOutage(err error) bool { return rank.HasCode(err, rank.CodeUnavailable, rank.CodeOverloaded) }
 
-// Peek is Get without the store: it returns nil where Get would ask that.
+// Peek is like Get, but returns nil instead of reading the store.
 func (item *Item) Peek(b *rank.Board) *Reply {
 	p := item.cached.Load()
 	if !p.matches(b) || !p.failedAt.IsZero() || p.gaps != item.cache.gaps.Load() {
@@ -129,7 +130,7 @@ func (p *cachedPage) matches(b *rank.Board) bool {
 	return p != nil && p.board.Generation == b.Generation && p.board.Rev == b.Rev
 }
 
-// lastProven returns since when the feeds have been sure to hold every notice that matters.
+// lastConfirmed returns a time such that the logs account for every commit made before it.
 func (p *cachedPage) lastConfirmed() time.Time {
 	oldest := time.Time{}
 	for i := range p.shards {
@@ -143,7 +144,7 @@ func (p *cachedPage) lastConfirmed() time.Time {
 	return oldest
 }
 
-// caughtUp follows the notices since a state, and returns nil if they end it.
+// catchUp applies the notices that arrived since a page was last checked. It returns nil if they invalidate the page.
 func (p *cachedPage) catchUp() *cachedPage {
 	next, total := p, 0
 	for i, shard := range p.shards {
@@ -167,7 +168,7 @@ func (p *cachedPage) catchUp() *cachedPage {
 }
 
 func (item *Item) refill(b *rank.Board, old *cachedPage) (*Reply, error) {
-	// The feeds are taken first, so that they hold whatever is written during the read.
+	// Take the logs before the read, so that they collect the notices of commits made during it.
 	p := &cachedPage{board: b, shards: make([]shardCursor, b.Shards), gaps: item.cache.gaps.Load(), readAt: time.Now()}
 	for i := range p.shards {
 		log := item.cache.logOf(b.Target(i).Shard)

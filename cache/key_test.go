@@ -14,7 +14,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
-// The tests of memory are not parallel, so that the heap is theirs.
+// The memory tests are not parallel, because they measure the heap.
 func TestEverySpellingOfAPeriodSharesOnePageAndNoneIsKept(t *testing.T) {
 	here := start(t, memstore.New())
 	here.put(`{"windows":[{"name":"daily","every":"day"}]}`)

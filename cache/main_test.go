@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/redis/go-redis/v9/internal/pool.(*ConnPool).tryDial"))
 }
 
-// A link is a node's way to a store, with the faults that a test gives it.
+// A faultyStore wraps a store with the faults that a test turns on.
 type faultyStore struct {
 	store.Store
 	down        atomic.Bool
@@ -142,7 +142,7 @@ func (n *node) get(view *rank.View) (reply *cache.Reply, err error) {
 	return reply, err
 }
 
-// top spells the cached top of the board as "1 ann 30 of 2", and "stale" after it if it is.
+// top formats the cached top of the board as "1 ann 30 of 2", followed by ", stale" if it is stale.
 func (n *node) top(limit int) string {
 	n.t.Helper()
 	reply, err := n.get(&rank.View{Limit: limit})

@@ -75,7 +75,7 @@ var modelViews = []*rank.View{
 	{Limit: 2, Table: rank.Table{Segment: "s0"}},
 }
 
-// A history is random writes on two nodes, of which one hears its notices badly.
+// A history makes random writes on two nodes, one of which gets its notices late, twice or never.
 type history struct {
 	*rand.Rand
 	t           *testing.T
@@ -118,7 +118,7 @@ func (h *history) play(floor int) {
 			h.write(1 + h.IntN(4))
 			h.deliver(slices.DeleteFunc(h.store.notices, func(store.Notice) bool { return h.IntN(2) == 0 }))
 			h.pass(1100 * time.Millisecond)
-		case 3: // rolled back, and on by another road, while notices of the first still arrive
+		case 3: // the store is rolled back and takes other writes, while notices of the lost ones still arrive
 			h.write(h.IntN(3))
 			h.store.rollBackTo(h.t, max(floor, len(h.store.log)-1-h.IntN(4)))
 			h.remember()

@@ -9,33 +9,33 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// recent is how many notices a feed keeps. A page that is further behind is read again.
+// maxNotices is how many notices a noticeLog keeps. A page that is further behind is read again.
 const maxNotices = 256
 
-// A feed is what a node has heard of one shard.
+// A noticeLog holds the recent notices of one shard, and the results of polling its position.
 type noticeLog struct {
 	epoch atomic.Pointer[epoch]
 
 	mu          sync.RWMutex
-	notices     map[uint64]*notice // the recent ones, by version
-	seen        store.Position     // the furthest in any notice, poll or read
-	polled      store.Position     // the last poll's answer
+	notices     map[uint64]*notice // by version
+	seen        store.Position     // the newest position in any notice, poll or read
+	polled      store.Position     // the position that the last poll returned
 	polledAt    time.Time          // when that poll began
-	lastContact time.Time          // when a poll or a commit last got through
+	lastContact time.Time          // when a poll or a commit last reached the store
 
-	polling, unreachable bool // a poll is under way; the last one got no answer
+	polling, unreachable bool // a poll is in progress; the last poll got no answer
 	dropped              bool
 }
 
-// An era is a stretch of a feed in which the shard's history only grew, and the
-// node was running. Its end evicts every page.
+// An epoch is a span of time in which a shard's history was not rolled back and the node was not paused. A page belongs
+// to the epoch in which it was read, so a new epoch evicts every page of the shard.
 type epoch struct {
-	head        atomic.Pointer[store.Position] // pages must have reached this
-	confirmedAt atomic.Pointer[time.Time]      // head was the shard's then, or is later
-	idlePolls   atomic.Int32                   // polls since a page was asked for
+	head        atomic.Pointer[store.Position] // a page is served only if notices lead from its position to this one
+	confirmedAt atomic.Pointer[time.Time]      // head includes every commit made before this time
+	idlePolls   atomic.Int32                   // the number of polls since a page was last requested
 }
 
-// A notice is as much of one as pages need. The players that it names are left out.
+// A notice is the part of a store.Notice that pages need. It leaves out the list of players.
 type notice struct {
 	store.Notice
 	note rank.Note
@@ -48,7 +48,7 @@ func newEpoch() *epoch {
 	return e
 }
 
-// use keeps the feed polled, and returns when it was last confirmed.
+// markUsed keeps the shard polled, and returns confirmedAt.
 func (e *epoch) markUsed() time.Time {
 	if e.idlePolls.Load() != 0 {
 		e.idlePolls.Store(0)
@@ -62,7 +62,7 @@ func (e *epoch) advanceHead(position store.Position) {
 	}
 }
 
-// feed returns the feed of a shard, and starts one if there is none.
+// logOf returns the log of a shard, and creates one if there is none.
 func (c *Cache) logOf(shard store.Shard) *noticeLog {
 	found, ok := c.logs.Load(shard)
 	if !ok {
@@ -75,7 +75,7 @@ func (c *Cache) logOf(shard store.Shard) *noticeLog {
 	return l
 }
 
-// committed takes this node's own notice, which also shows that the store is within reach.
+// receiveOwn handles the notice of this node's own commit, which also proves that the store is reachable.
 func (c *Cache) receiveOwn(n store.Notice) {
 	if found, ok := c.logs.Load(n.Shard); ok {
 		l := found.(*noticeLog)
@@ -86,7 +86,8 @@ func (c *Cache) receiveOwn(n store.Notice) {
 	c.receive(n)
 }
 
-// hear takes a notice. This node's own come twice, and ahead of their turn.
+// receive handles a notice. This node's own notices arrive twice, and the first copy may come before earlier notices
+// from other nodes.
 func (c *Cache) receive(n store.Notice) {
 	found, ok := c.logs.Load(n.Shard)
 	if !ok {
@@ -99,7 +100,7 @@ func (c *Cache) receive(n store.Notice) {
 	}
 }
 
-// add returns the note of a notice that is news.
+// add stores a notice and returns its decoded note. It returns nil for a duplicate.
 func (l *noticeLog) add(n store.Notice) *rank.Note {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -110,7 +111,7 @@ func (l *noticeLog) add(n store.Notice) *rank.Note {
 	}
 	note, err := rank.DecodeNote(n.Note)
 	if err != nil || known != nil || n.Head.Rev == 0 {
-		l.startEpoch() // the shard was destroyed, or has gone another way
+		l.startEpoch() // the shard was destroyed, or its history has diverged from the one in the log
 	}
 	l.epoch.Load().advanceHead(position)
 	l.observeLocked(position)
@@ -128,29 +129,31 @@ func (l *noticeLog) startEpoch() {
 	next := newEpoch()
 	next.idlePolls.Store(l.epoch.Load().idlePolls.Load())
 	l.epoch.Store(next)
-	l.notices = map[uint64]*notice{} // clear would keep the memory, and pages keep a dropped feed
+	l.notices = map[uint64]*notice{} // clear would keep the map's memory, and pages may still point to a dropped log
 	l.seen, l.polled, l.polledAt = store.Position{}, store.Position{}, time.Time{}
 }
 
-// saw takes the position of a read. Other pages need not reach it before its
-// notice does, but a poll that answers with less shows a rollback.
+// observe records the position that a read returned. Other pages stay valid until its notice arrives, but a later poll
+// that returns an older position reveals a rollback.
 func (l *noticeLog) observe(position store.Position) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.observeLocked(position)
 }
 
-// see is called with the feed locked.
+// observeLocked is observe for a caller that holds the lock.
 func (l *noticeLog) observeLocked(position store.Position) {
 	if position.Version > l.seen.Version {
 		l.seen = position
 	}
 }
 
-// A pageTest reports whether a page holds after a batch, and the size of its table then.
+// A pageTest takes a notice and the size of a page's table before it. It returns the size after the notice, and whether
+// the page is still valid.
 type pageTest func(*rank.ReadSet, *store.Notice, *rank.Note, int) (int, bool)
 
-// follow takes a page's place in a shard up to the head, and reports whether the page still holds.
+// replay advances a cursor through the notices up to the epoch's head. It returns false if a notice is missing, changes
+// the settings or fails the test.
 func (l *noticeLog) replay(cursor *shardCursor, readSet *rank.ReadSet, rev uint64, test pageTest) bool {
 	if l.epoch.Load() != cursor.epoch {
 		return false
@@ -174,7 +177,7 @@ func (l *noticeLog) replay(cursor *shardCursor, readSet *rank.ReadSet, rev uint6
 	return cursor.position.Version > head.Version || cursor.position == head
 }
 
-// lacksNext reports whether follow stopped at a notice that the node never heard.
+// lacksNext reports whether replay stopped because the next notice is missing.
 func (l *noticeLog) lacksNext(cursor *shardCursor) bool {
 	l.mu.RLock()
 	defer l.mu.RUnlock()

@@ -15,11 +15,11 @@ const (
 	pollTimeout  = time.Second
 	pollChunk    = 256
 
-	// A feed is dropped after this many polls in which no page of it was asked for.
+	// A shard's log is dropped after this many polls during which none of its pages was requested.
 	maxIdlePolls = 60
 )
 
-// A journal is a store that knows how far its shards have got even while Heads fails.
+// A journal is a store that can read the shards' positions from SQL while Heads fails.
 type journal interface {
 	JournalHeads(context.Context, []store.Shard) ([]store.Head, error)
 }
@@ -29,7 +29,7 @@ type cluster interface {
 	States(context.Context, []store.Shard) (map[store.Shard]store.ShardState, error)
 }
 
-// Run polls the position of every shard that has pages in use, as notices can be lost, until ctx ends.
+// Run polls the position of every shard that has pages in use, to detect lost notices. It returns when ctx ends.
 func (c *Cache) Run(ctx context.Context) {
 	var polls sync.WaitGroup
 	defer polls.Wait()
@@ -47,26 +47,26 @@ func (c *Cache) Run(ctx context.Context) {
 				polls.Go(func() { c.poll(ctx, chunk) })
 			}
 		}
-		c.lastTick.Store(new(time.Now())) // last, so that a pause shows until its pages are evicted
+		c.lastTick.Store(new(time.Now())) // last, so that wasPaused stays true until the pages are evicted
 	}
 }
 
-// wasPaused reports whether the node has stood still since Run's last tick, and so may have missed anything.
-// It asks the wall clock too, as the monotonic clock stops while a machine is suspended.
+// wasPaused reports whether the process was suspended since Run's last tick, and so may have missed notices. It checks
+// the wall clock too, because the monotonic clock stops while a machine sleeps.
 func (c *Cache) wasPaused() bool {
 	lastTick, now := *c.lastTick.Load(), time.Now()
 	return max(now.Sub(lastTick), now.Round(0).Sub(lastTick)) > maxUnconfirmed
 }
 
-// A query is a poll of one feed.
+// A pollTarget is one shard in a poll.
 type pollTarget struct {
 	shard store.Shard
 	log   *noticeLog
-	seen  store.Position // before the poll began
+	seen  store.Position // log.seen before the poll began
 }
 
-// dueQueries drops the idle feeds, and returns a query for each other one that has no poll under way.
-// The shards that missed their last poll are apart, so that a frozen server delays only its own.
+// duePolls drops the idle logs, and returns the other shards that have no poll in progress. Shards whose last poll
+// failed are grouped separately, so that a frozen server delays only the polls of its own shards.
 func (c *Cache) duePolls(evict bool) (byReachable map[bool][]pollTarget) {
 	byReachable = map[bool][]pollTarget{}
 	for shard, found := range c.logs.Range {
@@ -77,7 +77,7 @@ func (c *Cache) duePolls(evict bool) (byReachable map[bool][]pollTarget) {
 		}
 		if l.dropped {
 			c.logs.Delete(shard)
-			l.epoch.Load().advanceHead(store.Position{Version: math.MaxUint64}) // for a refill that has just taken the feed
+			l.epoch.Load().advanceHead(store.Position{Version: math.MaxUint64}) // invalidates the page of a refill that has just taken this log
 		} else if !l.polling {
 			l.polling = true
 			byReachable[!l.unreachable] = append(byReachable[!l.unreachable], pollTarget{shard.(store.Shard), l, l.seen})
@@ -95,7 +95,7 @@ func (c *Cache) poll(ctx context.Context, targets []pollTarget) {
 		l := target.log
 		l.mu.Lock()
 		if l.unreachable = err != nil && (heads == nil || heads[i].Rev == 0); l.unreachable {
-			l.epoch.Load().advanceHead(l.seen) // no notice is still on its way
+			l.epoch.Load().advanceHead(l.seen) // with the store unreachable, a missing notice will not arrive
 			unreachable = append(unreachable, target)
 		} else {
 			l.applyPoll(heads[i].Position, target.seen, began)
@@ -108,7 +108,8 @@ func (c *Cache) poll(ctx context.Context, targets []pollTarget) {
 	}
 }
 
-// heads is [store.Store.Heads], but with an error it may return heads too. Those that it did not reach are zero.
+// heads is like [store.Store.Heads], but may return heads together with an error. The head of a shard that it could not
+// reach is zero.
 func (c *Cache) heads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
 	servers, ok := c.host.Store().(cluster)
 	if !ok {
@@ -122,12 +123,12 @@ func (c *Cache) heads(ctx context.Context, shards []store.Shard) ([]store.Head, 
 	return heads, err
 }
 
-// pollJournal ends the polls that the store did not answer. If the journal has gone on
-// meanwhile, the store is up and this node is cut off from it, so its pages must not be served.
+// pollJournal finishes the polls that the store did not answer. If the journal has advanced, then the store is up and
+// only this node is cut off from it, so the node must not serve its pages.
 func (c *Cache) pollJournal(ctx context.Context, targets []pollTarget) {
 	var heads []store.Head
 	if j, ok := c.host.Store().(journal); ok {
-		heads, _ = readHeads(ctx, j.JournalHeads, targets) // with the journal away too, nothing more can be known
+		heads, _ = readHeads(ctx, j.JournalHeads, targets) // if the journal is unreachable too, there is nothing to learn
 	}
 	for i, target := range targets {
 		l := target.log
@@ -154,8 +155,8 @@ func readHeads(ctx context.Context, heads func(context.Context, []store.Shard) (
 	return heads(ctx, shards)
 }
 
-// take takes a poll's answer. Under load a poll runs ahead of the notices, so
-// pages are held to the answer before it.
+// applyPoll records the position that a poll returned. Under load a poll overtakes the notices, so pages need only
+// reach the position of the previous poll.
 func (l *noticeLog) applyPoll(position, seen store.Position, began time.Time) {
 	if position.Version <= seen.Version && position != seen {
 		l.startEpoch()

@@ -9,16 +9,16 @@ import (
 )
 
 const (
-	// staleLife is how long a page is served, marked stale, while the store is away. It has an
-	// end because a node with no journal cannot tell a store that is down from one that it is cut off from.
+	// maxStaleAge is how long a page is served, marked stale, while the store is unreachable. It is limited because a
+	// node without a journal cannot tell whether the store is down or only this node is cut off from it.
 	maxStaleAge = 5 * time.Minute
 
-	// retryAfter is how often a view tries the store while no poll has reached it.
+	// retryInterval is how often an item tries a refill while no poll has reached the store.
 	retryInterval = 5 * time.Second
 )
 
-// ErrMissedNotices comes with the error of an outage, if the last page is withheld because the node missed a
-// notice. The page may show a row that was since withdrawn, so it is for nobody who does not have it already.
+// ErrMissedNotices is joined to the error of an outage when the last page is withheld because the node missed a notice.
+// That page may have a row that was since removed, so it must not go to anyone who does not already have it.
 var ErrMissedNotices = errors.New("the node missed notices before the outage")
 
 // AsStale returns a copy of the reply that is marked stale.
@@ -28,7 +28,8 @@ func (r *Reply) AsStale() *Reply {
 	return r.withPage(&page)
 }
 
-// goStale returns the last page, marked stale, in place of a refill that failed, if it may be served.
+// fallBackToStale handles a refill that failed. It returns the last page, marked stale, if that is safe to serve, and
+// otherwise the failure.
 func (item *Item) fallBackToStale(failure error) (*Reply, error) {
 	old := item.cached.Load()
 	p := *old
@@ -44,7 +45,7 @@ func (item *Item) fallBackToStale(failure error) (*Reply, error) {
 	return p.reply, nil
 }
 
-// mayServeStale reports whether a state has gone stale, and may still be served.
+// mayServeStale reports whether a page is stale and still safe to serve.
 func (item *Item) mayServeStale(p *cachedPage) bool {
 	if p.failedAt.IsZero() {
 		return false
@@ -53,14 +54,14 @@ func (item *Item) mayServeStale(p *cachedPage) bool {
 	if ok, _ := item.cache.advanceStale(&next); !ok {
 		return false
 	}
-	item.cached.CompareAndSwap(p, &next) // a feed keeps only its recent notices
+	item.cached.CompareAndSwap(p, &next) // save the progress, because a log keeps only recent notices
 	return true
 }
 
-// advanceStale follows the notices since a stale state, which the caller has not yet shared. It reports
-// whether the node was in step up to the outage: it has not been paused, and has the notice of
-// each commit that it knows of. None of those may have changed the settings or withdrawn a row.
-// If not, missed reports whether the cause is a missing notice.
+// advanceStale advances the cursors of a stale page, which the caller must not have shared yet. The page is safe to
+// serve if the node was up to date when the outage began: it was not paused, and it has the notice of every commit that
+// it knows of. None of those commits may have changed the settings or removed a row. If the page is not safe, missed
+// reports whether the cause is a missing notice.
 func (c *Cache) advanceStale(p *cachedPage) (ok, missed bool) {
 	if time.Since(p.confirmedAt) >= maxStaleAge || c.wasPaused() {
 		return false, false
@@ -76,7 +77,7 @@ func (c *Cache) advanceStale(p *cachedPage) (ok, missed bool) {
 	return true, false
 }
 
-// isInReach reports whether every shard has answered since the refill failed.
+// storeIsBack reports whether every shard has answered since the refill failed.
 func (p *cachedPage) storeIsBack() bool {
 	reached := true
 	for _, shard := range p.shards {

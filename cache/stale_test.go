@@ -24,7 +24,7 @@ func (n *node) pause(length time.Duration, meanwhile func()) {
 	n.stop = ranktest.Background(n.t, n.cache.Run)
 }
 
-// loseStore begins an outage, and lasts until no page is trusted.
+// loseStore starts an outage, and waits until every page is past maxUnconfirmed.
 func (n *node) loseStore() {
 	synctest.Wait()
 	n.dropNotices.Store(true)
@@ -32,7 +32,7 @@ func (n *node) loseStore() {
 	time.Sleep(2 * time.Second)
 }
 
-// refusesTop checks that the top two are refused at once, and whenever they are asked for in the next while.
+// refusesTop checks that a read of the top two fails, both at once and when it is repeated.
 func (n *node) refusesTop() {
 	n.t.Helper()
 	for range 30 {

@@ -5,15 +5,15 @@ import (
 )
 
 const (
-	// A node has bytesPerView of memory for each view that it may have, and at least minBytes.
-	// That is for the views' pages, and for what waits to be sent to slow viewers.
+	// The memory pool has bytesPerView for each view that the node allows, and at least minBytes. It covers the views'
+	// pages, and the data that waits to be sent to slow viewers.
 	bytesPerView, minBytes = 24 << 10, 8 << 20
 
-	// byteStep is the step in which a view's memory is counted, so that few new pages change the count.
+	// A view's memory is rounded up to a multiple of byteStep, so that most new pages leave the count unchanged.
 	byteStep = 4 << 10
 )
 
-// enter counts a viewer in and gives them a topic. On a full node that sheds somebody, who may be the viewer.
+// admit registers a viewer and gives them a topic. If the node is full it sheds a viewer, possibly this one.
 func (h *Hub) admit(b *rank.Board, v *viewer) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -47,7 +47,8 @@ func (h *Hub) admit(b *rank.Board, v *viewer) error {
 	return nil
 }
 
-// charge brings a topic's claims up to date. One of its viewers holds them, and passes them on when they leave.
+// allocateTopic updates a topic's allocations. They count against one of its viewers, the owner, and pass to another
+// when the owner leaves.
 func (h *Hub) allocateTopic(t *topic) {
 	if t.isDefault {
 		return
@@ -61,9 +62,9 @@ func (h *Hub) allocateTopic(t *topic) {
 	h.memory.allocate(&t.memoryUse, t.owner.holder, int(t.bytes.Load()), len(t.admitted))
 }
 
-// weigh counts the memory of a topic's newest page.
+// countPage records the memory of a topic's newest page.
 func (h *Hub) countPage(t *topic, pageBytes int) {
-	// A frame keeps the page before it too, for the delta, and a snapshot.
+	// Besides its own page, a frame keeps the previous page for the delta, and the encoded snapshot.
 	bytes := int64(((t.viewBytes+5*pageBytes/2)/byteStep + 1) * byteStep)
 	if t.isDefault || t.bytes.Load() == bytes {
 		return
@@ -76,7 +77,7 @@ func (h *Hub) countPage(t *topic, pageBytes int) {
 	}
 }
 
-// weighBacklog counts the memory of what a viewer's socket has not taken yet.
+// countBacklog records the memory of the data that waits for a viewer's full socket.
 func (h *Hub) countBacklog(v *viewer) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -100,7 +101,7 @@ func (h *Hub) shed(v *viewer, cause *rank.Error) {
 	}
 }
 
-// leave ends what enter began.
+// leave undoes admit.
 func (h *Hub) leave(v *viewer) {
 	defer h.group.Done()
 	h.mu.Lock()
@@ -108,7 +109,8 @@ func (h *Hub) leave(v *viewer) {
 	h.release(v)
 }
 
-// release gives back all that a viewer holds, unless that has been done.
+// release frees a viewer's allocations, and removes a topic or board that has no viewer left. A second call does
+// nothing.
 func (h *Hub) release(v *viewer) {
 	if v.socketUse.account == nil {
 		return
@@ -128,7 +130,7 @@ func (h *Hub) release(v *viewer) {
 	}
 }
 
-// refusals are the errors of a full node.
+// limitErrors are the errors of a full node, one for each pool.
 type limitErrors struct{ viewers, views, memory *rank.Error }
 
 func newLimitErrors(o Options) limitErrors {

@@ -16,14 +16,15 @@ import (
 )
 
 const (
-	// breath is the least time between two looks at a room, in which changes merge.
+	// minInterval is the shortest time between two checks of a board's topics. Changes within it are merged.
 	minInterval = 10 * time.Millisecond
 
-	// patrol is the most, so that what the cache learns from its polls is passed on.
+	// maxInterval is the longest time between two checks, so that changes which the cache finds by polling reach
+	// viewers.
 	maxInterval = 400 * time.Millisecond
 )
 
-// A room is the viewers of one board.
+// A boardHub holds the topics and rank trackers of one board, and has one goroutine that keeps them up to date.
 type boardHub struct {
 	hub    *Hub
 	ctx    context.Context
@@ -31,22 +32,22 @@ type boardHub struct {
 	woken  chan struct{}
 	board  atomic.Pointer[rank.Board]
 
-	mu       sync.Mutex // also guards each topic's viewers and each sweeper's players
+	mu       sync.Mutex // also guards each topic's members and each tracker's players
 	topics   map[string]*topic
 	trackers map[trackerKey]*rankTracker
 }
 
-// A task is a topic or a sweeper.
+// An updater is a topic or a rankTracker.
 type updater interface {
-	// look does what needs no store. It reports whether to run the task, and
-	// else when time alone may change that.
+	// check does whatever needs no read from the store, and reports whether update is due. If not, until is when the
+	// passing of time may make it due, or zero.
 	check(*rank.Board) (due bool, until time.Time)
 	update(*rank.Board) error
 	running() *atomic.Bool
 	viewers() []*viewer
 }
 
-// open is called with the hub locked.
+// addBoardHub starts the hub of a board. The caller must hold h.mu.
 func (h *Hub) addBoardHub(b *rank.Board) *boardHub {
 	bh := &boardHub{hub: h, woken: make(chan struct{}, 1), topics: map[string]*topic{}, trackers: map[trackerKey]*rankTracker{}}
 	bh.ctx, bh.cancel = context.WithCancel(context.Background())
@@ -113,7 +114,7 @@ func (bh *boardHub) run() {
 	}
 }
 
-// dispatch starts the tasks that are due, and returns how long the rest can wait.
+// dispatch starts the updates that are due, and returns how long to wait before the next check.
 func (bh *boardHub) dispatch() time.Duration {
 	bh.mu.Lock()
 	updaters := make([]updater, 0, len(bh.topics)+len(bh.trackers))
@@ -144,7 +145,8 @@ func (bh *boardHub) runUpdate(u updater) {
 	known := bh.board.Load()
 	err := bh.hub.host.WithBoard(bh.ctx, known.Name, func(b *rank.Board) error {
 		if b.ID != known.ID {
-			// Asked afresh, as it may be this node's memory that is of an earlier board.
+			// Load the board from the store, because this node's cached settings may be those of an earlier board of
+			// this name.
 			if b, err := bh.hub.host.LoadBoard(bh.ctx, b.Name); err != nil || b.ID != known.ID {
 				return errors.Join(err, rank.CodeNoBoard.New("the board was made anew"))
 			}
@@ -158,7 +160,7 @@ func (bh *boardHub) runUpdate(u updater) {
 	var code websocket.StatusCode
 	switch {
 	case err == nil:
-		bh.wake() // for whatever came meanwhile
+		bh.wake() // to pick up the changes that arrived during the update
 		return
 	case errors.Is(err, errRetryLater) || bh.ctx.Err() != nil:
 		return
@@ -174,11 +176,11 @@ func (bh *boardHub) runUpdate(u updater) {
 	}
 }
 
-// errLater ends a task that should be tried again at the next patrol.
+// errRetryLater ends an update without closing its viewers. The next check starts it again.
 var errRetryLater = errors.New("the update must be retried later")
 
-// adopt takes a board's newer settings. Whoever they shut out is gone before
-// anything that was read under them is sent.
+// applySettings switches to a board's newer settings. It first closes the viewers who lose access, so that they are
+// sent nothing that was read under the new settings.
 func (bh *boardHub) applySettings(b *rank.Board) {
 	if b.Rev <= bh.board.Load().Rev {
 		return
@@ -203,7 +205,7 @@ func (bh *boardHub) applySettings(b *rank.Board) {
 	}
 }
 
-// add puts a viewer among those that rounds and sweeps reach.
+// add makes a viewer a member of their topic, and starts tracking their player if they have one.
 func (bh *boardHub) add(v *viewer) {
 	bh.mu.Lock()
 	defer bh.mu.Unlock()

@@ -8,13 +8,13 @@ import (
 )
 
 const (
-	// sendBuffer bounds what the kernel queues for a viewer, all of which is older than the newest frame.
+	// sendBuffer limits the kernel's queue for a viewer. A larger one would only hold more outdated frames.
 	sendBuffer = 64 << 10
 
 	// maxControl bounds the pings and pongs that wait behind a full socket.
 	maxControl = 4 << 10
 
-	// drainPiece is how much a slow viewer must read to show that they have not stalled.
+	// drainChunk is how much a slow viewer must read within Options.Stall to stay connected.
 	drainChunk = 16 << 10
 )
 
@@ -22,9 +22,9 @@ var errFlooded = errors.New("the viewer sends pings and reads no pongs")
 
 var corkBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// A wire is a connection whose Write never waits. Between cork and uncork it
-// gathers what is written, to send it in one system call. What the socket will
-// not take is kept, and full is called to have it drained.
+// An asyncConn is a connection whose Write never blocks. Between cork and uncork it buffers writes, to send them in one
+// system call. Data that the socket does not take goes into the backlog, and onFull is called, which must have drain
+// run.
 type asyncConn struct {
 	net.Conn
 	socket socket
@@ -33,7 +33,7 @@ type asyncConn struct {
 	mu      sync.Mutex
 	corked  *[]byte
 	backlog []byte // not empty until drain has sent it all
-	control int    // bytes that have joined the backlog
+	control int    // the bytes of control frames added to the backlog
 }
 
 func (w *asyncConn) Write(p []byte) (int, error) {
@@ -59,7 +59,7 @@ func (w *asyncConn) send(p []byte) {
 	}
 }
 
-// cork reports false, and does nothing, while the socket is full.
+// cork starts buffering writes. While there is a backlog, it does nothing and returns false.
 func (w *asyncConn) cork() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -87,7 +87,7 @@ func (w *asyncConn) backlogBytes() int {
 	return cap(w.backlog)
 }
 
-// drain sends the backlog, unless the viewer reads none of it for a time.
+// drain sends the backlog. It fails if the viewer takes longer than stall to read a drainChunk.
 func (w *asyncConn) drain(stall time.Duration) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()

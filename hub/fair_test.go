@@ -33,7 +33,7 @@ func startSite(t *testing.T, options hub.Options) proxiedNode {
 	return proxiedNode{n, t}
 }
 
-// dial returns a socket as from an address, or else the body of the refusal.
+// dial connects as if from an address. It returns the socket, or else the body of the error reply.
 func (s proxiedNode) dial(address, path string) (conn *websocket.Conn, refusal string) {
 	s.t.Helper()
 	conn, response, err := websocket.Dial(s.t.Context(), s.URL+"/v1/boards/"+path, &websocket.DialOptions{ //nolint:bodyclose // the library closes it
@@ -153,7 +153,7 @@ func TestEverySpellingOfAViewIsOneView(t *testing.T) {
 	awaitStats(t, s.Node, 3, 1, 0)
 }
 
-// This test is not parallel, so that the heap is its own.
+// This test is not parallel, because it measures the heap.
 func TestLargeViewsAreBoundedInBytes(t *testing.T) {
 	s := startSite(t, hub.Options{MaxViews: 300})
 	fill(s.Node, 200, bulky)

@@ -15,17 +15,17 @@ var (
 	noAnnouncement = []byte(`{"type":"reset"}`)
 )
 
-// A frame is a page, encoded once for all its viewers. It never changes.
+// A frame is a page that is encoded once for all its viewers. It is immutable.
 type frame struct {
-	number   uint64 // viewers who have had it need no other frame of this number
+	number   uint64 // a viewer is sent at most one frame with each number
 	reply    *cache.Reply
 	snapshot func() []byte
-	delta    func() []byte // from the number before; nil where that cannot be done
+	delta    func() []byte // the changes since the previous number; nil if a snapshot must be sent
 }
 
 func firstFrame(reply *cache.Reply) *frame { return (&frame{number: 1}).withReply(reply) }
 
-// retouched returns a frame that is for newcomers only.
+// withReply returns a frame with a newer page and the same number, so only new viewers are sent it.
 func (f *frame) withReply(reply *cache.Reply) *frame {
 	return &frame{number: f.number, reply: reply, snapshot: sync.OnceValue(func() []byte {
 		return append([]byte(`{"type":"snapshot",`), reply.JSON()[len("{"):]...)
@@ -34,7 +34,8 @@ func (f *frame) withReply(reply *cache.Reply) *frame {
 
 func (f *frame) next(reply *cache.Reply) *frame {
 	next, before := f.withReply(reply), f.reply.Page
-	// Decay changes every score, and viewers hold them as of different times.
+	// A decaying window has no deltas: every score changes with time, and each viewer's scores are from a different
+	// moment.
 	if next.number++; !decays(f.reply) && !decays(reply) {
 		next.delta = sync.OnceValue(func() []byte { return encodeDelta(before, reply.Page) })
 	}
@@ -43,7 +44,7 @@ func (f *frame) next(reply *cache.Reply) *frame {
 
 func decays(reply *cache.Reply) bool { return reply.ReadSet.Slot.Kind == rank.Decaying }
 
-// differs reports whether viewers must be told of a page at once.
+// differs reports whether a page has changed in a way that viewers must be sent at once. A new total alone can wait.
 func differs(old, next *cache.Reply) bool {
 	a, b := &old.Summary, &next.Summary
 	return a.Period != b.Period || !a.EndsAt.Equal(b.EndsAt) || a.Final != b.Final || a.Settling != b.Settling ||

@@ -1,12 +1,11 @@
 // Package hub pushes boards to viewers over WebSockets.
 //
-// A viewer needs the newest board, not every board. So nothing is queued: each
-// view is encoded once, and a round of writes gives every viewer whatever is
-// newest when their turn comes. A write never waits for a socket, so a viewer
-// who stops reading delays nobody.
+// A viewer needs the newest page, not every page, so nothing is queued. Viewers of the same view share a topic, which
+// encodes each page once. A broadcast goes through the topic's viewers and sends each one the newest page at that
+// moment. Writes never block on a socket, so a viewer who stops reading delays nobody.
 //
-// Whatever is limited is shared fairly among boards and among callers: sockets,
-// views and memory by pools, and work by budgets.
+// Limited resources are shared fairly among boards and among callers. A pool shares sockets, views or memory, and a
+// fairLimiter shares a rate of work.
 package hub
 
 import (
@@ -26,7 +25,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// The codes with which a socket is closed, besides the standard ones.
+// The application's WebSocket close codes.
 const (
 	closeInvalid      websocket.StatusCode = 4400
 	closeUnauthorized websocket.StatusCode = 4401
@@ -34,59 +33,59 @@ const (
 )
 
 const (
-	// lookUps is how many rows a second a node looks up for `me=` and for filtered views.
+	// lookUpsPerSecond is how many rows a node looks up for `me=` and for filtered views.
 	lookUpsPerSecond = 5000
 
-	// topRows is how many rows a second a node reads for views of the top, for each core.
+	// topRowsPerSecond is how many rows a node reads for views of the top, for each core.
 	topRowsPerSecond = 50_000
 
-	// joins is how many viewers a second a node takes in, for each core. Unpaced, the
-	// thousands who come back after a restart would all be ahead of every other request.
+	// joinsPerSecond is how many viewers a node admits, for each core. Without a limit, the thousands who reconnect
+	// after a restart would delay every other request.
 	joinsPerSecond, joinBurst = 4000, 100
 
-	// farewell is how long viewers have to acknowledge that the node is stopping, or has shed them.
+	// closeTimeout is how long a viewer has to acknowledge the close, when they are shed or the node stops.
 	closeTimeout = time.Second
 )
 
-// Options have safe defaults.
+// Options are a hub's limits. A field that is zero takes the default in its comment.
 type Options struct {
 	MaxViewers int           // 20,000
 	MaxViews   int           // 5,000
-	Ping       time.Duration // between pings: 20 s
-	Stall      time.Duration // that a viewer may take to read, or to answer a ping: 10 s
+	Ping       time.Duration // the time between pings: 20 s
+	Stall      time.Duration // how long a viewer may take to read or to answer a ping: 10 s
 }
 
 // A Subscription is what a viewer asks for.
 type Subscription struct {
 	View *rank.View
 
-	// Source, if set, is read in place of View, and Key names it.
+	// Source, if set, is read instead of View. Subscriptions with the same Key share one Source.
 	Source cache.Source
 	Key    string
 
-	// Caller names whose share of the node the viewer takes.
+	// Caller identifies the client, for sharing the node's limits fairly.
 	Caller string
 
 	Delta, Heartbeat bool
 
-	// Me is a player whose rank in the view's table to send, with Gap also the next score up.
+	// Me is a player whose rank in the view's table is sent too. Gap adds the next better score.
 	Me  string
 	Gap bool
 
-	// Allowed says whether the viewer may still watch. It is asked when the
-	// board changes and at each ping. The socket closes at Expires, if that is set.
+	// Allowed reports whether the viewer may still watch. It is called when the board's settings change, and at each
+	// ping. The socket closes at Expires, if that is set.
 	Allowed func(*rank.Board) bool
 	Expires time.Time
 }
 
-// A Hub is one node's viewers. All its methods may be called at once.
+// A Hub serves one node's viewers. Its methods are safe for concurrent use.
 type Hub struct {
 	host         *rank.Host
 	cache        *cache.Cache
 	options      Options
 	errFull      limitErrors
 	group        sync.WaitGroup
-	byGeneration sync.Map // a board's Generation to its *room
+	byGeneration sync.Map // maps a board's Generation to its *boardHub
 
 	lookUpLimiter, topRowLimiter, joinLimiter *fairLimiter
 	dropped, evicted                          atomic.Uint64
@@ -98,10 +97,10 @@ type Hub struct {
 	stopping               bool
 }
 
-// cores is how many goroutines can really run at once.
+// cores returns how many goroutines can run in parallel.
 func cores() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
 
-// New returns a hub. Run must be called, to end it.
+// New returns a hub. The caller must call Run, which shuts the hub down when its context ends.
 func New(host *rank.Host, c *cache.Cache, options Options) *Hub {
 	h := &Hub{host: host, cache: c, boards: map[string]*boardHub{}}
 	h.lookUpLimiter = newFairLimiter(lookUpsPerSecond, rank.MaxLimit+1)
@@ -138,8 +137,8 @@ func (h *Hub) Run(ctx context.Context) {
 	h.group.Wait()
 }
 
-// Serve makes a request a viewer, and returns while they watch. After an error
-// nothing has been written.
+// Serve upgrades a request to a WebSocket and returns; the hub then keeps the viewer up to date. If Serve returns an
+// error, it has written nothing to w.
 func (h *Hub) Serve(w http.ResponseWriter, request *http.Request, b *rank.Board, sub Subscription) error {
 	if err := sub.canonicalize(b, h.host.Now()); err != nil {
 		return err
@@ -168,7 +167,8 @@ func (h *Hub) Serve(w http.ResponseWriter, request *http.Request, b *rank.Board,
 	return nil
 }
 
-// detach names a subscription by its parsed view, and has it keep no part of the request.
+// canonicalize puts the view in canonical form and derives Key from it. It copies all strings, so that the subscription
+// does not keep the request in memory.
 func (s *Subscription) canonicalize(b *rank.Board, now time.Time) (err error) {
 	if s.Me = strings.Clone(s.Me); s.Source != nil {
 		return nil
@@ -179,14 +179,14 @@ func (s *Subscription) canonicalize(b *rank.Board, now time.Time) (err error) {
 	return err
 }
 
-// Stats counts the viewers and distinct views now, and the viewers dropped so far for stalling.
+// Stats returns the current numbers of viewers and distinct views, and the total of viewers dropped for stalling.
 func (h *Hub) Stats() (viewers, views int, dropped uint64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.sockets.used, h.topics, h.dropped.Load()
 }
 
-// Shed counts the viewers closed so far to make room for a smaller holder.
+// Shed returns the total of viewers who were closed to make room for a board or caller with a smaller share.
 func (h *Hub) Shed() uint64 { return h.evicted.Load() }
 
 func (h *Hub) isStopping() bool {

@@ -10,24 +10,24 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// A budget is a rate of work, shared by self-clocked fair queuing. Each wait names a path,
-// such as a board and then a caller, and at each step those who wait get equal shares.
+// A fairLimiter limits a rate of work, and shares it by self-clocked fair queuing. Each call of wait names a path, such
+// as a board and then a caller. At each level of the path, the names that are waiting get equal shares.
 type fairLimiter struct {
 	tokens *rate.Limiter
 
 	mu    sync.Mutex
 	root  flow
-	timer *time.Timer // set for when the next turn can be paid for
+	timer *time.Timer // fires when there are enough tokens for the next waiter
 }
 
-// A flow is the turns under one path. Only the end of a path has turns of its own.
+// A flow is a node in the tree of paths. Only a leaf has waiters; any other flow has children.
 type flow struct {
 	name  string
-	start int // the parent's clock when the flow's next turn began to count
+	start int // the virtual start time of the flow's next waiter, on the parent's clock
 	index int // in the parent's queue
 
 	waiters  []*waiter
-	clock    int // how much work a child that never paused has been given
+	clock    int // virtual time: the work granted to a child that has always been waiting
 	queue    flowQueue
 	children map[string]*flow
 }
@@ -41,8 +41,8 @@ func newFairLimiter(perSecond, burst int) *fairLimiter {
 	return &fairLimiter{tokens: rate.NewLimiter(rate.Limit(perSecond), burst)}
 }
 
-// wait returns true once some work may be done, or false if ctx ends first.
-// All paths of a budget have the same length.
+// wait blocks until work of the given cost may be done. It returns false if ctx ends first. All paths of a limiter must
+// have the same length.
 func (b *fairLimiter) wait(ctx context.Context, cost int, path ...string) bool {
 	t := &waiter{min(cost, b.tokens.Burst()), make(chan struct{})}
 	b.mu.Lock()
@@ -61,7 +61,7 @@ func (b *fairLimiter) wait(ctx context.Context, cost int, path ...string) bool {
 	}
 }
 
-// grant is called with the budget locked.
+// grant releases as many waiters as there are tokens for. The caller must hold the lock.
 func (b *fairLimiter) grant() {
 	if b.timer != nil {
 		b.timer.Stop()
@@ -90,7 +90,7 @@ func (f *flow) next() *waiter {
 	return f.queue[0].next()
 }
 
-// finish is the parent's clock at which the flow's next turn is due.
+// finish returns the virtual finish time of the flow's next waiter, on the parent's clock.
 func (f *flow) finish() int { return f.start + f.next().cost }
 
 func (f *flow) push(t *waiter, path []string) {
@@ -125,7 +125,7 @@ func (f *flow) pop() (t *waiter) {
 	return t
 }
 
-// cancel does nothing if the turn has been granted.
+// cancel removes a waiter, unless it was already granted.
 func (f *flow) cancel(t *waiter, path []string) {
 	if len(path) == 0 {
 		f.waiters = slices.DeleteFunc(f.waiters, func(other *waiter) bool { return other == t })
@@ -135,7 +135,7 @@ func (f *flow) cancel(t *waiter, path []string) {
 	}
 }
 
-// reorder puts a child whose turns have changed in its place, or forgets it if it has none.
+// reorder moves a child to its place in the queue after its waiters changed, or removes it if it has none.
 func (f *flow) reorder(child *flow) {
 	if !child.isEmpty() {
 		heap.Fix(&f.queue, child.index)
@@ -145,7 +145,7 @@ func (f *flow) reorder(child *flow) {
 	heap.Remove(&f.queue, child.index)
 }
 
-// A flowQueue is a heap of flows that have turns, by when their next is due.
+// A flowQueue is a heap of the flows that have waiters, ordered by finish time.
 type flowQueue []*flow
 
 func (q *flowQueue) Len() int { return len(*q) }

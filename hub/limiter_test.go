@@ -12,11 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// A demand is workers who each ask for the same work again and again.
+// A demand is a group of workers who each request the same work in a loop.
 type demand struct {
 	workers, cost int
 	path          []string
-	share         float64 // of the budget, that they should get
+	share         float64 // the fraction of the rate that they should get
 }
 
 func TestALimiterIsSharedByBoardAndThenByCaller(t *testing.T) {

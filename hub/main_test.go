@@ -22,10 +22,10 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type object = map[string]any
 
-// noPings is for stories that leave a socket unread, and so would answer none.
+// noPings is for tests that do not read a socket, and so would not answer a ping.
 func noPings(o *webtest.Options) { o.Hub.Ping = time.Hour }
 
-// onTwoNodes runs a story on each store, with a board called game. Viewers go to the node that takes no writes.
+// onTwoNodes runs a test on each store, with a board called game. Viewers connect to the node that takes no writes.
 func onTwoNodes(t *testing.T, settings string, story func(t *testing.T, writer, watched *webtest.Node)) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		writer, watched := webtest.Start(t, site()), webtest.Start(t, site(), noPings)

@@ -5,34 +5,33 @@ import "cmp"
 // A holder is a caller on a board.
 type holder struct{ board, caller string }
 
-// A pool shares a resource by max-min fairness. Anybody may take what is free, and a
-// pool that is over its limit sheds from the largest holder, be that a board or a caller.
-// Its methods are called with the hub locked.
+// A pool shares a resource by max-min fairness. Anyone may take what is free. When the pool is over its limit, it sheds
+// from the board or caller that holds the most. Its methods need Hub.mu to be held.
 type pool struct {
 	limit, used int
 
 	accounts        map[holder]*account
-	list            []*account // the same, as a slice is quicker to scan
+	list            []*account // the same accounts, because a slice is faster to scan
 	boards, callers map[string]*total
 }
 
-// An account is the claims of one holder.
+// An account holds the allocations of one holder.
 type account struct {
 	holder
 	index       int // in the pool's list
 	allocations map[*allocation]struct{}
 	load        int    // the sum of their shares
-	ofBoard     *total // the sizes of all claims on the board
-	ofCaller    *total // the shares of all the caller's claims, on any board
+	ofBoard     *total // the sizes of all allocations on the board
+	ofCaller    *total // the shares of all the caller's allocations, on any board
 }
 
 type total struct{ load, accounts int }
 
-// A claim is an amount of a pool, which some viewers use together.
+// An allocation is an amount of a pool's resource, which one or more viewers use together.
 type allocation struct {
-	shed func() // closes those viewers, and must release the claim
+	shed func() // closes those viewers, and must release the allocation
 
-	account     *account // nil unless the claim is held
+	account     *account // nil unless it is allocated
 	size, share int
 }
 
@@ -43,8 +42,8 @@ func newPool(limit int) *pool {
 	return &pool{limit: limit, accounts: map[holder]*account{}, boards: map[string]*total{}, callers: map[string]*total{}}
 }
 
-// hold sets a claim's holder and size. The holder answers for one
-// viewer's share of it, so a view that many watch is the last to be shed.
+// allocate sets an allocation's holder and size. The holder's share is the size divided by the number of viewers, so a
+// view that many watch is the last to be shed.
 func (p *pool) allocate(c *allocation, h holder, size, viewers int) {
 	p.release(c)
 	a := p.accounts[h]
@@ -58,7 +57,7 @@ func (p *pool) allocate(c *allocation, h holder, size, viewers int) {
 	p.count(c, +1)
 }
 
-// release does nothing to a claim that is not held.
+// release frees an allocation, if it is allocated.
 func (p *pool) release(c *allocation) {
 	a := c.account
 	if a == nil {
@@ -98,8 +97,8 @@ func leaveTotal(totals map[string]*total, name string) {
 	}
 }
 
-// enforce sheds claims until the pool is within its limit. The newest
-// claim loses every tie, so that equals never take each other's places.
+// enforce sheds allocations until the pool is within its limit. In a tie the newest is shed, so that equal holders
+// never displace each other.
 func (p *pool) enforce(newest *allocation) {
 	for p.used > p.limit {
 		largest := cmp.Or(newest.account, p.list[0])

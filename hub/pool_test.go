@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// A crowd is a pool of sockets, and a plain list of who holds them.
+// A poolModel is a pool of sockets, and a plain list of who holds them.
 type poolModel struct {
 	*pool
 	held []*allocation
@@ -36,7 +36,7 @@ func (c *poolModel) holders() (holders []holder) {
 	return holders
 }
 
-// weight is what the rule orders holders by, counted afresh.
+// weight recomputes from the list the number by which the pool orders holders.
 func weight(all []holder, h holder) []int {
 	var onBoard, ofCaller, own int
 	for _, other := range all {

@@ -4,7 +4,7 @@ package hub
 
 import "net"
 
-// A socket here cannot be written without waiting, so every write is drained.
+// A socket on this system has no non-blocking write, so all data goes through asyncConn.drain.
 type socket struct{}
 
 func (*socket) open(net.Conn) {}

@@ -7,7 +7,7 @@ import (
 	"syscall"
 )
 
-// A socket writes without waiting. One call runs at a time.
+// A socket makes non-blocking writes. It is not safe for concurrent use.
 type socket struct {
 	raw   syscall.RawConn
 	write func(fd uintptr) bool // made once, so that a write allocates nothing
@@ -17,15 +17,15 @@ type socket struct {
 
 func (s *socket) open(conn net.Conn) {
 	if sc, ok := conn.(syscall.Conn); ok {
-		s.raw, _ = sc.SyscallConn() // without it, every write is drained
+		s.raw, _ = sc.SyscallConn() // if this fails, all data goes through asyncConn.drain
 	}
 	s.write = func(fd uintptr) bool {
-		s.wrote, _ = syscall.Write(int(fd), s.data) // a failure comes up again when the rest is drained
+		s.wrote, _ = syscall.Write(int(fd), s.data) // asyncConn.drain will meet the same error
 		return true
 	}
 }
 
-// tryWrite returns how much of p the socket took at once.
+// tryWrite writes as much of p as the socket takes without blocking, and returns that count.
 func (s *socket) tryWrite(p []byte) int {
 	s.data, s.wrote = p, 0
 	if s.raw != nil {

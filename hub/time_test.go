@@ -11,7 +11,7 @@ import (
 	"github.com/rankcast/rankcast/web/webtest"
 )
 
-// withClock is onTwoNodes with a clock that runs from just after a midnight, and that a story can put forward.
+// withClock is onTwoNodes with a clock that starts just after midnight, and that the test can advance.
 func withClock(t *testing.T, windows string, story func(t *testing.T, clock *ranktest.Clock, writer, watched *webtest.Node)) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		clock, began := ranktest.NewClock(t, "2026-03-07T00:00:01Z"), time.Now()

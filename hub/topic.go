@@ -24,29 +24,29 @@ type topic struct {
 	ctx      context.Context // ends when the last viewer has left
 	cancel   context.CancelFunc
 
-	// A refill takes its cost from a budget. A board's default view takes nothing from any budget or pool.
+	// Each refill takes cost from limiter. A board's default view is exempt from every limiter and pool.
 	isDefault bool
 	limiter   *fairLimiter
 	cost      int
 	viewBytes int
-	bytes     atomic.Int64 // that the memory pool was last told of
+	bytes     atomic.Int64 // the size last reported to the memory pool
 
-	// Guarded by the hub.
-	admitted           map[*viewer]struct{} // with those who are not yet upgraded
-	owner              *viewer              // who holds the claims
+	// Guarded by Hub.mu.
+	admitted           map[*viewer]struct{} // includes viewers whose request is not yet upgraded
+	owner              *viewer              // the viewer whom the allocations count against
 	viewUse, memoryUse allocation
 
-	members []*viewer // guarded by the room
+	members []*viewer // the connected viewers; guarded by boardHub.mu
 
 	frame      atomic.Pointer[frame]
-	broadcasts atomic.Int32 // asked for and not finished
+	broadcasts atomic.Int32 // requested and not yet finished
 
 	mu           sync.Mutex
 	pushedAt     time.Time
-	totalPending bool // the total has changed since
+	totalPending bool // the total has changed since pushedAt
 }
 
-// addTopic is called with the hub locked.
+// addTopic creates the topic for a subscription. The caller must hold Hub.mu.
 func (bh *boardHub) addTopic(b *rank.Board, sub *Subscription) *topic {
 	t := &topic{boardHub: bh, key: sub.Key, view: sub.View, limiter: bh.hub.lookUpLimiter, admitted: map[*viewer]struct{}{}}
 	t.ctx, t.cancel = context.WithCancel(bh.ctx)
@@ -105,7 +105,7 @@ func (t *topic) update(b *rank.Board) error {
 	return errRetryLater
 }
 
-// markStale tells the viewers that the rows which they already have are stale. New viewers are refused meanwhile.
+// markStale tells the connected viewers that the rows they already have are stale. New viewers are refused until the store is back.
 func (t *topic) markStale() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -115,7 +115,8 @@ func (t *topic) markStale() {
 	}
 }
 
-// anyCaller picks whose turn a refill takes. It is a viewer at random, so that no one viewer can hold the rest up.
+// randomCaller picks the caller whose share of the limiter pays for a refill. It picks at random, so that one caller
+// who has used up their share cannot delay the other viewers for long.
 func (t *topic) randomCaller() string {
 	t.boardHub.mu.Lock()
 	defer t.boardHub.mu.Unlock()
@@ -133,15 +134,15 @@ func (t *topic) refresh(b *rank.Board) error {
 	return err
 }
 
-// totalWait is how long a change to the total alone waits. A round costs the
-// same whatever it carries, so the more viewers, the longer.
+// totalWait is how long to delay a page in which only the total changed. It grows with the number of viewers, as the
+// cost of a broadcast does.
 func (t *topic) totalWait() time.Duration {
 	t.boardHub.mu.Lock()
 	defer t.boardHub.mu.Unlock()
 	return min(time.Duration(len(t.members))*time.Millisecond, 4*time.Second)
 }
 
-// publish makes the view's newest page the topic's frame, and starts a round if viewers need it.
+// publish makes the item's newest page the topic's frame, and starts a broadcast if viewers need it.
 func (t *topic) publish() {
 	t.boardHub.hub.countPage(t, t.item.Last().Bytes)
 	t.mu.Lock()
@@ -164,7 +165,7 @@ func (t *topic) publish() {
 	}
 }
 
-// startRound has every viewer brought up to date, after the round under way if there is one.
+// startBroadcast brings every viewer up to date. If a broadcast is in progress, one more follows it.
 func (t *topic) startBroadcast() {
 	if t.broadcasts.Add(1) > 1 {
 		return
@@ -192,7 +193,7 @@ func flushAll(viewers []*viewer) {
 	flushEach(viewers)
 }
 
-// flushEach yields now and then, so that the refill of the next frame does not wait for a round.
+// flushEach yields the processor regularly, so that a long broadcast does not delay the read of the next page.
 func flushEach(viewers []*viewer) {
 	for i, v := range viewers {
 		if v.flush(); i%64 == 63 {

@@ -11,26 +11,25 @@ import (
 	"github.com/rankcast/rankcast/rank"
 )
 
-// sweepChunk is how many players a sweeper looks up in one read.
+// chunkSize is how many players a rankTracker looks up in one read.
 const chunkSize = 256
 
-// A sweeper keeps up the ranks of the players whom viewers follow in one table.
-// Any write may change any rank, so after one it looks them all up, as fast as
-// the budget allows, and first those who scored.
+// A rankTracker keeps up to date the ranks of the `me=` players in one table. Any write may change any rank, so after a
+// write it makes a pass over all its players, as fast as the limiter allows. Players who scored have priority.
 type rankTracker struct {
 	boardHub *boardHub
 	key      trackerKey
-	probe    *cache.Item // has no rows, and so a new readSet after every change to the table
+	probe    *cache.Item // a page with no rows, which gets a new ReadSet after every change to the table
 	busy     atomic.Bool
 	ctx      context.Context // ends when the last viewer has left
 	cancel   context.CancelFunc
 
-	// Guarded by the room.
+	// Guarded by boardHub.mu.
 	players   map[string]*trackedPlayer
 	priority  []*trackedPlayer
-	remaining []*trackedPlayer // of the sweep under way
-	passStart *rank.ReadSet    // that the sweep began at
-	table     string           // the name of its rows
+	remaining []*trackedPlayer // the players left in the current pass
+	passStart *rank.ReadSet    // the probe's ReadSet when the pass began
+	table     string           // the name of the table in the store
 }
 
 type trackerKey struct {
@@ -38,17 +37,17 @@ type trackerKey struct {
 	gap   bool
 }
 
-// A followed is a player, and the viewers who follow them.
+// A trackedPlayer is a player, and the viewers who named them in `me=`.
 type trackedPlayer struct {
 	id          string
 	message     atomic.Pointer[[]byte]
 	rank        rank.Rank
 	viewers     []*viewer
 	hasPriority bool
-	readAt      *rank.ReadSet // the probe's when they were last looked up: while it stands, so does their rank
+	readAt      *rank.ReadSet // the probe's ReadSet at the last look-up; the rank is valid until that changes
 }
 
-// follow is called with the room locked.
+// track adds a viewer's player to the tracker of their table. The caller must hold bh.mu.
 func (bh *boardHub) track(v *viewer) {
 	key := trackerKey{v.sub.View.Table, v.sub.Gap}
 	t := bh.trackers[key]
@@ -69,7 +68,7 @@ func (bh *boardHub) track(v *viewer) {
 	v.me.Store(p)
 }
 
-// unfollow is called with the room locked.
+// untrack undoes track. The caller must hold bh.mu.
 func (bh *boardHub) untrack(v *viewer) {
 	t, p := bh.trackers[trackerKey{v.sub.View.Table, v.sub.Gap}], v.me.Load()
 	if p.viewers = slices.DeleteFunc(p.viewers, func(other *viewer) bool { return other == v }); len(p.viewers) == 0 {
@@ -81,7 +80,7 @@ func (bh *boardHub) untrack(v *viewer) {
 	}
 }
 
-// hear puts first the players who have scored in the table. It is called with the room locked.
+// onChange gives priority to the players whom a commit changed in the table. The caller must hold boardHub.mu.
 func (t *rankTracker) onChange(note *rank.Note) {
 	if !note.Changed(t.table) {
 		return
@@ -91,7 +90,7 @@ func (t *rankTracker) onChange(note *rank.Note) {
 	}
 }
 
-// hurry is called with the room locked.
+// prioritize queues a player, if not nil, ahead of the current pass. The caller must hold boardHub.mu.
 func (t *rankTracker) prioritize(p *trackedPlayer) {
 	if p == nil {
 		return
@@ -142,7 +141,7 @@ func (t *rankTracker) lookUpChunk(readSet *rank.ReadSet) error {
 	for i, p := range players {
 		ids[i] = p.id
 	}
-	// Ranks have a share of their own, so that no number of filtered views can crowd them out.
+	// Ranks have their own share of the limiter, so that filtered views cannot starve them.
 	if !t.boardHub.hub.lookUpLimiter.wait(t.ctx, len(ids), t.boardHub.board.Load().ID, "ranks", t.anyCaller()) {
 		return errRetryLater
 	}
@@ -163,7 +162,7 @@ func (t *rankTracker) lookUpChunk(readSet *rank.ReadSet) error {
 	return err
 }
 
-// anyCaller picks whose turn a look-up takes, as [topic.anyCaller] does.
+// anyCaller picks the caller whose share of the limiter pays for a look-up.
 func (t *rankTracker) anyCaller() string {
 	t.boardHub.mu.Lock()
 	defer t.boardHub.mu.Unlock()
@@ -173,8 +172,8 @@ func (t *rankTracker) anyCaller() string {
 	return ""
 }
 
-// take returns the next players to look up. Those who scored never have a
-// whole chunk, or they would starve those who are only overtaken.
+// nextChunk returns the next players to look up. It reserves a quarter of the chunk for the current pass, so that
+// players who keep scoring cannot starve the others.
 func (t *rankTracker) nextChunk(readSet *rank.ReadSet) []*trackedPlayer {
 	t.boardHub.mu.Lock()
 	defer t.boardHub.mu.Unlock()

@@ -11,10 +11,11 @@ import (
 	"github.com/rankcast/rankcast/rank"
 )
 
-// smallBuffer holds any control frame. Viewers send nothing else, and a wire does its own buffering.
+// smallBuffer is large enough for any control frame. Viewers send nothing else, and an asyncConn does its own
+// buffering.
 const smallBuffer = 144
 
-// upgrade accepts a WebSocket over a wire. If it refuses, it has written nothing.
+// upgrade accepts a WebSocket, and connects it through netConn. If it returns an error, it has written nothing.
 func upgrade(w http.ResponseWriter, request *http.Request, netConn *asyncConn) (*websocket.Conn, error) {
 	h := &hijacker{ResponseWriter: w, netConn: netConn}
 	// No cookie is ever a credential, so a page of any origin may connect.
@@ -25,7 +26,8 @@ func upgrade(w http.ResponseWriter, request *http.Request, netConn *asyncConn) (
 	return nil, rank.CodeUpgradeRequired.New("connect with a WebSocket, or GET entries instead (%.200s)", strings.TrimSpace(h.refusal))
 }
 
-// A hijacker gives the library a wire with small buffers, and holds back its plain-text refusals.
+// A hijacker gives the WebSocket library an asyncConn with small buffers. It captures the library's plain-text errors,
+// so that the caller can reply in JSON.
 type hijacker struct {
 	http.ResponseWriter
 	netConn *asyncConn

@@ -16,20 +16,20 @@ import (
 	"github.com/rankcast/rankcast/rank"
 )
 
-// A viewer is one socket.
+// A viewer is one WebSocket connection.
 type viewer struct {
 	topic   *topic
 	sub     Subscription
 	conn    *websocket.Conn
 	netConn asyncConn
-	index   int // among the topic's members; guarded by the room
+	index   int // in topic.members; guarded by boardHub.mu
 	me      atomic.Pointer[trackedPlayer]
 
-	// Guarded by the hub.
+	// Guarded by Hub.mu.
 	holder                holder
 	socketUse, backlogUse allocation
 
-	cancelJoin func() // ends the wait to be taken in
+	cancelJoin func() // ends the wait for joinLimiter
 
 	mu         sync.Mutex
 	pingTimer  *time.Timer
@@ -42,7 +42,7 @@ type viewer struct {
 	number       uint64
 	announcement []byte
 	meMessage    *[]byte
-	heartbeatDue bool // a heartbeat is due
+	heartbeatDue bool // set by keepAlive, and cleared once it is sent
 }
 
 // accept upgrades a request, unless the viewer has been shed.
@@ -53,7 +53,7 @@ func (v *viewer) accept(w http.ResponseWriter, request *http.Request) error {
 	if refusal != nil {
 		return refusal
 	}
-	// Only the hub's own goroutines write to a viewer, so the group is not empty.
+	// Only goroutines of the hub's WaitGroup write to a viewer, so it is safe to add another here.
 	v.netConn.onFull = func() { v.topic.boardHub.hub.group.Go(v.drain) }
 	conn, err := upgrade(w, request, &v.netConn)
 
@@ -61,12 +61,13 @@ func (v *viewer) accept(w http.ResponseWriter, request *http.Request) error {
 	v.conn, refusal = conn, v.refusal
 	v.mu.Unlock()
 	if refusal != nil {
-		v.evict(refusal) // it came during the upgrade
+		v.evict(refusal) // the viewer was shed during the upgrade
 	}
 	return err
 }
 
-// evict closes the socket of a viewer who was shed, or if they have none yet, has them refused. It reports which.
+// evict closes the socket of a viewer who was shed, and returns true. If the viewer has no socket yet, it returns
+// false, and accept refuses them.
 func (v *viewer) evict(cause *rank.Error) (closed bool) {
 	v.mu.Lock()
 	v.refusal, closed = cause, v.conn != nil
@@ -77,7 +78,7 @@ func (v *viewer) evict(cause *rank.Error) (closed bool) {
 	return closed
 }
 
-// closeWithin is close for a viewer who must be gone soon, whether or not they acknowledge it.
+// closeSoon is like close, but cuts the connection after closeTimeout if the viewer has not acknowledged.
 func (v *viewer) closeSoon(code websocket.StatusCode, reason string) {
 	v.close(code, reason)
 	v.mu.Lock()
@@ -87,7 +88,7 @@ func (v *viewer) closeSoon(code websocket.StatusCode, reason string) {
 	}
 }
 
-// watch runs for as long as the socket is open. Reading is what answers pings and close frames.
+// readLoop runs while the socket is open. The library answers pings and close frames only during a read.
 func (v *viewer) readLoop() {
 	bh := v.topic.boardHub
 	defer bh.hub.leave(v)
@@ -96,7 +97,7 @@ func (v *viewer) readLoop() {
 	if bh.hub.isStopping() {
 		v.closeSoon(websocket.StatusServiceRestart, "the node is stopping")
 	}
-	// On a goroutine of its own, so that this one's stack, which stays, stays small.
+	// Use another goroutine, so that the stack of this long-lived one stays small.
 	v.spawn(func() {
 		v.flush()
 		v.schedule(bh.hub.options.Ping/2 + rand.N(bh.hub.options.Ping/2))
@@ -117,7 +118,7 @@ func (v *viewer) readLoop() {
 	_ = v.conn.CloseNow() // only frees what the library holds
 }
 
-// spawn runs a function that the hub waits for, unless the viewer has gone.
+// spawn runs a function in a goroutine that the hub waits for, unless the socket is closed.
 func (v *viewer) spawn(run func()) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -161,12 +162,12 @@ func (v *viewer) flush() {
 	v.netConn.uncork()
 }
 
-// send neither waits nor reports: a socket that has failed ends watch.
+// send never blocks. It ignores errors, because a failed socket also ends readLoop.
 func (v *viewer) send(message []byte) {
 	_ = v.conn.Write(context.Background(), websocket.MessageText, message)
 }
 
-// drain waits for a full socket to take the rest, and then catches the viewer up.
+// drain waits for a full socket to take the backlog, and then brings the viewer up to date.
 func (v *viewer) drain() {
 	hub := v.topic.boardHub.hub
 	hub.countBacklog(v)
@@ -196,7 +197,7 @@ func (v *viewer) schedule(wait time.Duration) {
 	}
 }
 
-// tick checks that the viewer may still watch, and is still there.
+// keepAlive checks that the viewer still has access, and pings them.
 func (v *viewer) keepAlive() {
 	bh := v.topic.boardHub
 	if !v.checkAccess(bh.board.Load()) {
@@ -215,7 +216,7 @@ func (v *viewer) keepAlive() {
 	}
 }
 
-// check closes the socket of a viewer who may not watch a board.
+// checkAccess reports whether the viewer may watch the board, and closes the socket if not.
 func (v *viewer) checkAccess(b *rank.Board) bool {
 	switch {
 	case !v.sub.Expires.IsZero() && !time.Now().Before(v.sub.Expires):
@@ -228,7 +229,7 @@ func (v *viewer) checkAccess(b *rank.Board) bool {
 	return false
 }
 
-// close returns at once. Nothing more is sent but the close frame.
+// close starts the closing handshake and returns at once. Only the close frame is sent after it.
 func (v *viewer) close(code websocket.StatusCode, reason string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()

@@ -66,7 +66,7 @@ func heap() int64 {
 	return int64(stats.HeapAlloc)
 }
 
-// This test is not parallel, so that the heap is its own.
+// This test is not parallel, because it measures the heap.
 func TestStalledViewersDelayNobodyAndQueueNothing(t *testing.T) {
 	n := alone(t, hub.Options{Ping: time.Hour, Stall: time.Hour})
 	fill(n, 100, bulky)
