@@ -42,9 +42,9 @@ func (h *Host) erase(ctx context.Context, b *board.Board, player, segment string
 	if err := cmp.Or(input.CheckPlayer("player", player), input.CheckID("segment", cmp.Or(segment, "-"))); err != nil {
 		return err
 	}
-	edits, eraseFrom := Edits{Left: []string{segment}}, h.walk
+	edits, eraseFrom := draftEdits{Left: []string{segment}}, h.walk
 	if segment == "" {
-		edits, eraseFrom = Edits{Erased: true, Hidden: true, Name: ValueEdited, Meta: ValueEdited}, h.eraseWholly
+		edits, eraseFrom = draftEdits{Erased: true, Hidden: true, Name: valueEdited, Meta: valueEdited}, h.eraseWholly
 	}
 	w := walk{erases: func(s string) bool { return segment == "" || s == segment }}
 

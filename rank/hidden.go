@@ -8,7 +8,6 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/ledger"
-	"github.com/rankcast/rankcast/rank/internal/standings"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -66,24 +65,4 @@ func (h *Host) hidden(ctx context.Context, b *board.Board, after string, limit i
 		list.Players, list.Next = list.Players[:limit], list.Players[limit-1].Player
 	}
 	return list, nil
-}
-
-// CopyHidden hides in a draft, which must have no rows yet, the next players who are hidden in its board.
-// It skips those whom a moderator has decided about since the draft was opened. It returns where to go on, or "" at the end.
-func (h *Host) CopyHidden(ctx context.Context, b, draft *board.Board, after string) (next string, err error) {
-	part, err := h.hidden(ctx, b, after, standings.MaxLimit)
-	if err != nil {
-		return "", err
-	}
-	acts := make([]*PlayerOp, len(part.Players))
-	for i, hidden := range part.Players {
-		acts[i] = &PlayerOp{Player: hidden.Player, Run: func(p *ledger.PlayerTx) error {
-			if !EditsOf(p).Hidden {
-				setHidden(p, true)
-				p.SaveState()
-			}
-			return nil
-		}}
-	}
-	return part.Next, h.DoAll(ctx, draft, acts...)
 }

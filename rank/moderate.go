@@ -77,17 +77,17 @@ func (patch *Patch) apply(p *ledger.PlayerTx) {
 	p.SaveState()
 }
 
-func (patch *Patch) edits() Edits {
-	field := func(set, released bool) FieldEdit {
+func (patch *Patch) edits() draftEdits {
+	field := func(set, released bool) fieldEdit {
 		switch {
 		case set:
-			return ValueEdited
+			return valueEdited
 		case released:
-			return LockEdited
+			return lockEdited
 		}
-		return Unedited
+		return unedited
 	}
-	return Edits{Hidden: patch.Hidden != nil, Name: field(patch.Name != nil, patch.ReleaseName), Meta: field(patch.Meta != nil, patch.ReleaseMeta)}
+	return draftEdits{Hidden: patch.Hidden != nil, Name: field(patch.Name != nil, patch.ReleaseName), Meta: field(patch.Meta != nil, patch.ReleaseMeta)}
 }
 
 // A Correction is the score that a player should have.

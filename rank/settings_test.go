@@ -106,8 +106,8 @@ func TestSettings(t *testing.T) {
 		"standings are replaced at one instant": {`{"shards":3,` + everyWindow + `}`, func(n *node) {
 			other, old := n.peer(), n.board()
 			other.add("A:1")
-			n.NoError(n.Replace(ctx, old, time.Hour, func(draft *board.Board) error {
-				n.NoError(n.fill(draft, "B"))
+			n.NoError(n.Replace(ctx, n.name, func(draft *rank.Draft) error {
+				n.NoError(draft.Submit(ctx, rank.Score{Player: "B", Score: "7"}))
 				n.NoError(other.put(`{"title":"Cup"}`))
 				other.shows("1.A:1")
 				return nil
@@ -118,18 +118,18 @@ func TestSettings(t *testing.T) {
 		}},
 		"a replacement that fails changes nothing": {`{}`, func(n *node) {
 			failure := errors.New("bad line")
-			n.ErrorIs(n.Replace(ctx, n.board(), time.Hour, func(draft *board.Board) error {
-				return errors.Join(n.fill(draft, "B"), failure)
+			n.ErrorIs(n.Replace(ctx, n.name, func(draft *rank.Draft) error {
+				return errors.Join(draft.Submit(ctx, rank.Score{Player: "B", Score: "7"}), failure)
 			}), failure)
-			n.fails(n.Replace(ctx, n.board(), time.Hour, func(draft *board.Board) error {
-				return errors.Join(n.fill(draft, "B"), n.put(`{"order":"asc"}`))
+			n.fails(n.Replace(ctx, n.name, func(draft *rank.Draft) error {
+				return errors.Join(draft.Submit(ctx, rank.Score{Player: "B", Score: "7"}), n.put(`{"order":"asc"}`))
 			}), fault.Overloaded, "rules changed")
 			n.shows("")
 		}},
 	}.run(t)
 }
 
-// fill gives a player 7 points on a board that may be in no catalog.
+// fill gives a player 7 points under the given settings, with no retry.
 func (n *node) fill(b *board.Board, player input.ID) error {
 	act, err := n.Prepare(b, &rank.Score{Player: player, Score: "7"}, rank.Nothing)
 	if err != nil {
@@ -182,9 +182,7 @@ func TestAnAbandonedChangeHealsAndLeavesNoShards(t *testing.T) {
 		"settings": func(n *node) error { return n.put(`{"title":"Cup"}`) },
 		"delete":   func(n *node) error { return n.DeleteBoard(ctx, n.name) },
 		"replace": func(n *node) error {
-			return n.WithBoard(ctx, n.name, func(b *board.Board) error {
-				return n.Replace(ctx, b, time.Hour, func(draft *board.Board) error { return n.fill(draft, "A") })
-			})
+			return n.Replace(ctx, n.name, func(draft *rank.Draft) error { return draft.Submit(ctx, rank.Score{Player: "A", Score: "7"}) })
 		},
 	} {
 		for _, outcome := range []mishap{requestLost, replyLost} {
@@ -226,7 +224,7 @@ func TestASlowChangeDoesNotReviveOldStandings(t *testing.T) {
 		n.NoError(interrupt(func() error { return n.put(`{"history":1}`) }, delayed, func() {
 			n.NoError(admin.put(`{"title":"Cup"}`))
 			writer.shows("")
-			n.NoError(admin.Replace(ctx, admin.board(), time.Hour, func(*board.Board) error { return nil }))
+			n.NoError(admin.Replace(ctx, admin.name, func(*rank.Draft) error { return nil }))
 			replaced = true
 		}))
 		post()

@@ -26,7 +26,7 @@ func (s *Server) importFile(c *call) error {
 	q := &c.query
 	mode, showsProgress := q.text("mode"), q.flag("progress", false)
 	request := transfer.Request{
-		Board: c.path("board"), Replace: mode == "replace", Append: mode == "append", ID: q.text("id"),
+		Replace: mode == "replace", Append: mode == "append", ID: q.text("id"),
 		Options: sheet.Options{Decimal: q.text("decimal"), Dates: q.text("dates"), Encoding: q.text("encoding"), Ignore: q.ids("ignore", 100)},
 	}
 	if mode != "" && !request.Replace && !request.Append {
@@ -53,7 +53,7 @@ func (s *Server) importFile(c *call) error {
 			often.Do(func() { line.send(gin.H{"progress": gin.H{"done": done, "rows": rows}}) })
 		}
 	}
-	report, err := transfer.Import(c.ctx, s.host, line, request)
+	report, err := s.transfer.Import(c.ctx, c.board(), line, request)
 	switch {
 	case err != nil && c.gin.Writer.Written():
 		f := rank.ErrorOf(err)
@@ -71,10 +71,8 @@ func (s *Server) importFile(c *call) error {
 }
 
 func (s *Server) listImports(c *call) error {
-	return answer(c, func(b *rank.Board) (gin.H, error) {
-		imports, err := transfer.List(c.ctx, s.host, b)
-		return gin.H{"imports": imports}, err
-	})
+	imports, err := s.transfer.Imports(c.ctx, c.board())
+	return c.respond(gin.H{"imports": imports}, err)
 }
 
 // exportFile sends nothing until the file is whole. So a failure to read the
@@ -91,8 +89,7 @@ func (s *Server) exportFile(c *call) error {
 		return err
 	}
 	defer spool.Close()
-	err = c.withBoard(func(b *rank.Board) error { return transfer.Export(c.ctx, s.host, b, table, spool) })
-	if err != nil {
+	if err = s.transfer.Export(c.ctx, c.board(), table, spool); err != nil {
 		return err
 	}
 	file, err := spool.Contents()
@@ -102,7 +99,7 @@ func (s *Server) exportFile(c *call) error {
 	for name, value := range map[string]string{
 		"Content-Type":                  "text/csv; charset=utf-8",
 		"Content-Length":                strconv.FormatInt(file.Size(), 10),
-		"Content-Disposition":           `attachment; filename="` + c.path("board") + `.csv"`, // a board's name needs no escapes
+		"Content-Disposition":           `attachment; filename="` + c.board() + `.csv"`, // a board's name needs no escapes
 		"X-Content-Type-Options":        "nosniff",
 		"Access-Control-Allow-Origin":   "*",
 		"Access-Control-Expose-Headers": "Content-Disposition",

@@ -18,6 +18,7 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/activity"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
+	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/web/access"
 	"github.com/rankcast/rankcast/web/metrics"
 	"github.com/rankcast/rankcast/web/pages"
@@ -50,6 +51,7 @@ type Server struct {
 	host     *rank.Host
 	quiz     *quiz.Master
 	activity *activity.Counter
+	transfer *transfer.Feature
 
 	publicURL string
 	proxies   proxies

@@ -1,11 +1,10 @@
 package transfer
 
 import (
-	"cmp"
 	"context"
+	"slices"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -14,7 +13,7 @@ var errLooksExported = rank.CodeInvalid.New("the file has a rank column, as an e
 
 // admit checks a new import, and refuses one that may add scores which the board has counted already.
 func (j *job) admit(ctx context.Context) error {
-	if j.Replace || j.board.Operator != board.Add {
+	if j.Replace || j.board.Operator != rank.OperatorAdd {
 		return j.check(ctx)
 	}
 	if err := j.with(ctx, func(b *rank.Board) error { return j.refuseExport(ctx, b) }); err != nil {
@@ -37,13 +36,18 @@ func (j *job) refuseExport(ctx context.Context, b *rank.Board) error {
 	if err != nil || !header.Ranked() {
 		return err
 	}
-	hasRows := board.Condition{Refusal: errLooksExported}
+	var queries []store.Query
 	for _, w := range b.Windows {
-		hasRows.Prefixes = append(hasRows.Prefixes, w.RowPrefixes()...)
+		for _, prefix := range w.RowPrefixes() {
+			queries = append(queries, store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 1})
+		}
 	}
 	return rank.EachShard(b, func(shard int) error {
-		answers, _, err := j.host.Shard(b, shard).ReadOrStale(ctx, hasRows.Queries()...)
-		return cmp.Or(hasRows.Check(answers), err)
+		answers, _, err := j.host.Shard(b, shard).ReadOrStale(ctx, queries...)
+		if slices.ContainsFunc(answers, func(tables store.Answer) bool { return len(tables.Rows) > 0 }) {
+			return errLooksExported
+		}
+		return err
 	})
 }
 
@@ -52,7 +56,7 @@ func (j *job) refuseSecondTry(ctx context.Context, b *rank.Board) error {
 	if j.named {
 		return nil
 	}
-	imports, err := List(ctx, j.host, b)
+	imports, err := listImports(ctx, j.host, b)
 	if err != nil {
 		return err
 	}

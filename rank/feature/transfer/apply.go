@@ -9,7 +9,6 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/internal/batch"
 )
 
 const (
@@ -33,7 +32,6 @@ type entry struct {
 	nth     int // among the file's rows for that shard, from 0
 	now     time.Time
 	refusal error
-	legacy  legacy
 }
 
 // apply counts the rows that the shards have not, and returns how many.
@@ -99,14 +97,9 @@ func (j *job) applyRound(ctx context.Context, round []*entry) (applied int, err 
 		e.now = j.host.Stamp() // in the file's order, whichever shard is quicker
 		chunks[e.shard] = append(chunks[e.shard], e)
 	}
-	err = batch.Each(len(chunks), func(shard int) error {
+	err = rank.EachShard(j.board, func(shard int) error {
 		if len(chunks[shard]) == 0 {
 			return nil
-		}
-		if j.heir != nil {
-			if err := j.heir.lookUp(ctx, chunks[shard]); err != nil {
-				return err
-			}
 		}
 		return j.applyChunk(ctx, chunks[shard], &counts[shard])
 	})
@@ -136,16 +129,39 @@ func (j *job) applyChunk(ctx context.Context, chunk []*entry, applied *int) erro
 	}
 }
 
+// prepareChunk makes a score of each row. In a replace, their ops are the draft's.
+func (j *job) prepareChunk(ctx context.Context, b *rank.Board, chunk []*entry) (postings []posting, err error) {
+	postings = make([]posting, len(chunk))
+	for i, e := range chunk {
+		if postings[i], err = j.post(b, e.Row, e.now); err != nil {
+			return nil, err
+		}
+	}
+	if j.draft == nil {
+		return postings, nil
+	}
+	scores := make([]rank.Score, len(chunk))
+	for i, e := range chunk {
+		scores[i] = *scoreOf(e.Row)
+	}
+	ops, err := j.draft.Prepare(ctx, b, scores)
+	for i, op := range ops {
+		postings[i].PlayerOp = op
+	}
+	return postings, err
+}
+
 // errRefused says that a row has been marked as refused, and that its chunk must run again without it.
 var errRefused = errors.New("a row was refused")
 
 // commit counts those of a chunk's rows that its shard has not, and moves the progress on, in one op.
-func (j *job) commit(ctx context.Context, b *rank.Board, chunk []*entry, applied *int) (err error) {
-	op, postings := new(rank.Op), make([]posting, len(chunk))
-	for i, e := range chunk {
-		if postings[i], err = j.post(b, e.Row, e.now); err != nil {
-			return err
-		}
+func (j *job) commit(ctx context.Context, b *rank.Board, chunk []*entry, applied *int) error {
+	postings, err := j.prepareChunk(ctx, b, chunk)
+	if err != nil {
+		return err
+	}
+	op := new(rank.Op)
+	for _, e := range chunk {
 		op.Cells += j.cells(e.Row)
 	}
 	var runs, counted int
@@ -172,7 +188,7 @@ func (j *job) commit(ctx context.Context, b *rank.Board, chunk []*entry, applied
 			player := postings[i].open(j.host, tx, b)
 			// A row may look refused only until its guard is loaded. The later rows
 			// run too, so that one read loads the cells of all.
-			switch err := j.count(player, e, &postings[i]); {
+			switch err := postings[i].Run(player); {
 			case err != nil && culprit == nil:
 				culprit, refusal = e, atLine(e.Line, err)
 			case postings[i].Result.Duplicate:
@@ -193,7 +209,7 @@ func (j *job) commit(ctx context.Context, b *rank.Board, chunk []*entry, applied
 	switch err = j.host.Shard(b, chunk[0].shard).Write(ctx, op); {
 	case err != nil:
 		return err
-	case culprit != nil && j.heir == nil:
+	case culprit != nil && j.draft == nil:
 		// To stop here would leave an import that no resend could finish.
 		culprit.refusal = op.Err
 		return errRefused

@@ -23,19 +23,20 @@ func BenchmarkMillionRows(b *testing.B) {
 	}
 	for name, open := range map[string]func(testing.TB) ranktest.Site{"embedded": ranktest.Embedded, "redis": ranktest.Redis} {
 		b.Run(name, func(b *testing.B) {
-			e := ranktest.NewNode(open(b)(), rank.Options{Log: ranktest.Quiet})
-			cup := e.NewBoard(b, "cup", "{}")
+			files := transfer.New()
+			e := ranktest.NewNode(open(b)(), rank.Options{Log: ranktest.Quiet}, files)
+			e.NewBoard(b, "cup", "{}")
 			imports := 0
 			b.Run("import", func(b *testing.B) {
 				for b.Loop() {
 					imports++
-					_, err := transfer.Import(b.Context(), e.Host, strings.NewReader(file.String()), transfer.Request{Board: "cup", ID: fmt.Sprint(imports)})
+					_, err := files.Import(b.Context(), "cup", strings.NewReader(file.String()), transfer.Request{ID: fmt.Sprint(imports)})
 					require.NoError(b, err)
 				}
 			})
 			b.Run("export", func(b *testing.B) {
 				for b.Loop() {
-					require.NoError(b, transfer.Export(b.Context(), e.Host, cup, rank.Table{}, io.Discard))
+					require.NoError(b, files.Export(b.Context(), "cup", rank.Table{}, io.Discard))
 				}
 			})
 		})

@@ -8,9 +8,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/points"
-	"github.com/rankcast/rankcast/rank/internal/window"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -79,12 +77,13 @@ func weigh(b *rank.Board, event string, score, count, tiebreak float64) float64 
 // room returns a weight that can be added to any total, judging by the
 // highest and lowest rows now current, with half to spare.
 func (j *job) room(ctx context.Context) (float64, error) {
-	if j.board.Operator != board.Add {
+	if j.board.Operator != rank.OperatorAdd {
 		return math.Inf(1), nil
 	}
 	limit, reach := float64(points.Max/2), make([]int64, j.board.Shards)
 	for _, w := range j.board.Windows {
-		limit = min(limit, points.Max/2*float64(window.One)/float64(max(w.Gain, window.One)))
+		gain := w.Gain.Of(1) + 1 // at least the factor by which a sum multiplies a score
+		limit = min(limit, points.Max/2/float64(gain))
 	}
 	err := j.with(ctx, func(b *rank.Board) error {
 		return rank.EachShard(b, func(shard int) (err error) {
@@ -103,7 +102,7 @@ func (j *job) room(ctx context.Context) (float64, error) {
 func (j *job) reach(ctx context.Context, b *rank.Board, shard int) (units int64, err error) {
 	var sizes, ends []store.Query
 	for _, w := range b.Windows {
-		if slot := w.Current(j.host.Now()); w.Kind != board.Decaying {
+		if slot := w.Current(j.host.Now()); w.Kind != rank.Decaying {
 			sizes = append(sizes, store.Query{Op: store.Size, Table: slot.Rows(false)}, store.Query{Op: store.Size, Table: slot.Rows(true)})
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/points"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -17,7 +16,7 @@ const tick = 2 * time.Nanosecond
 
 // isDated reports whether the rows of a slot would import differently with no date.
 func isDated(slot rank.Slot) bool {
-	return slot.HasPeriods() || slot.Kind == board.Decaying || slot.Board.Ties == board.First
+	return slot.HasPeriods() || slot.Kind == rank.Decaying || slot.Board.Ties == rank.TiesFirst
 }
 
 // date returns an at that puts a row in its period, and behind the line's row if they tie.
@@ -27,11 +26,11 @@ func (l *line) date(player, key string) time.Time {
 	if start := time.Unix(l.slot.Period, 0); at.Before(start) { // a carried row is older than its period
 		at = start
 	}
-	if b.OpensAt != nil && at.Before(b.OpensAt.Time) && b.Ties != board.First {
+	if b.OpensAt != nil && at.Before(b.OpensAt.Time) && b.Ties != rank.TiesFirst {
 		at = b.OpensAt.Time
 	}
 	undated := len(key) - store.IntKeyLen
-	if b.Ties != board.First || l.key == "" || key[:undated] != l.key[:undated] || at.After(l.at) {
+	if b.Ties != rank.TiesFirst || l.key == "" || key[:undated] != l.key[:undated] || at.After(l.at) {
 		return at
 	}
 	if player < l.Player {

@@ -9,12 +9,11 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
 // digests has, in the first shard, the id of the last import with each digest.
-var digests = store.Table{Name: board.FeaturePrefix + "import/digest"}
+var digests = rank.FeatureTable(store.Table{Name: "import/digest"})
 
 // A digest sums up the scores in a file, whatever their order and spelling.
 type digest struct {

@@ -27,7 +27,7 @@ import (
 // replaceAfter has something happen while the file arrives.
 func (d desk) replaceAfter(file string, meanwhile func()) error {
 	body := io.MultiReader(onRead(meanwhile), strings.NewReader(file))
-	_, err := transfer.Import(d.t.Context(), d.Host, body, transfer.Request{Board: d.name, Replace: true})
+	_, err := d.transfer.Import(d.t.Context(), d.name, body, transfer.Request{Replace: true})
 	return err
 }
 

@@ -6,18 +6,19 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/internal/board"
 )
 
 // Export writes a table's visible rows in order, with their ranks among themselves. Each player who is there
 // throughout is in it once, as they stood at some instant of the call. It writes nothing until it has read them all.
-func Export(ctx context.Context, h *rank.Host, b *rank.Board, table rank.Table, to io.Writer) error {
-	snapshot, err := h.Snapshot(ctx, b, table, rank.FullSpeed)
+func (f *Feature) Export(ctx context.Context, name string, table rank.Table, to io.Writer) error {
+	snapshot, err := rank.WithBoard(ctx, f.host, name, func(b *rank.Board) (*rank.Snapshot, error) {
+		return f.host.Snapshot(ctx, b, table, rank.FullSpeed)
+	})
 	if err != nil {
 		return err
 	}
 	defer snapshot.Close()
-	l := &line{slot: snapshot.Slot, now: h.Now()}
+	l := &line{slot: snapshot.Slot, now: f.host.Now()}
 	out, cell := sheet.NewWriter(to, columnsOf(l.slot)...), l.cell
 	err = snapshot.Each(ctx, l.now, func(entry rank.Entry, key string) error {
 		l.advance(entry, key)
@@ -37,7 +38,7 @@ func columnsOf(slot rank.Slot) []sheet.Column {
 			columns = append(columns, column)
 		}
 	}
-	add(sheet.Decayed, slot.Kind == board.Decaying)
+	add(sheet.Decayed, slot.Kind == rank.Decaying)
 	add(sheet.Tiebreak, slot.Board.Tiebreak != "")
 	add(sheet.At, isDated(slot))
 	add(sheet.Segment, slot.Segment != "")

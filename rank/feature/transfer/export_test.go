@@ -17,7 +17,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
@@ -199,7 +198,7 @@ func TestAnExportThatCannotReadEveryRowWritesNone(t *testing.T) {
 	d.add(long(1500))
 	d = d.on(&meddler{Store: s, read: betweenPages(func() error { return errors.New("the store is away") })})
 	var file strings.Builder
-	err := transfer.Export(t.Context(), d.Host, d.board(), rank.Table{}, &file)
+	err := d.transfer.Export(t.Context(), d.name, rank.Table{}, &file)
 	require.True(t, rank.HasCode(err, rank.CodeUnavailable), err)
 	require.Empty(t, file.String())
 }
@@ -210,12 +209,12 @@ func TestAnExportAtTheEndOfAPeriodHasThoseWhoAreCarried(t *testing.T) {
 	require.NoError(t, d.post("ann", 10))
 	d.top() // settles today
 	var ended atomic.Bool
-	d.Node = ranktest.NewNode(&meddler{Store: d.Store(), read: func(queries []store.Query) error {
+	d = d.idleOn(&meddler{Store: d.Store(), read: func(queries []store.Query) error {
 		if len(queries) > 1 && !ended.Swap(true) { // as it asks whether the rows have settled
 			d.clock.Advance(12 * time.Hour)
 		}
 		return nil
-	}}, rank.Options{Now: d.clock.Now, Log: ranktest.Quiet})
+	}})
 	require.Contains(t, d.export(rank.Table{}), "1,ann,")
 	require.True(t, ended.Load())
 }

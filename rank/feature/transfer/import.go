@@ -27,7 +27,6 @@ var errNewStandings = rank.CodeClosed.New("the board's standings were reset or r
 
 // A Request says how to import a file.
 type Request struct {
-	Board   string
 	Replace bool
 	Options sheet.Options
 
@@ -55,17 +54,17 @@ type job struct {
 	manifest
 	host   *rank.Host
 	file   *io.SectionReader
+	name   string // of the board
 	digest digest
 	named  bool // the caller gave the ID
 
 	board *rank.Board // as it was when the job began or, in a replace, its draft
-	heir  *heir       // in a replace
+	draft *rank.Draft // in a replace
 }
 
-// Import reads a file to its end, checks it and applies it. If it fails after
-// the check, the error says that the import is unfinished, and the same call
-// completes it. A replace is whole or absent.
-func Import(ctx context.Context, h *rank.Host, body io.Reader, request Request) (*Report, error) {
+// Import reads a file to its end, checks it and applies it to a board. If it fails after the check, the
+// error says that the import is unfinished, and the same call completes it. A replace that fails changes nothing.
+func (f *Feature) Import(ctx context.Context, name string, body io.Reader, request Request) (*Report, error) {
 	if err := cmp.Or(request.Options.Check(), rank.CheckID("id", cmp.Or(request.ID, "-"))); err != nil {
 		return nil, err
 	}
@@ -75,16 +74,51 @@ func Import(ctx context.Context, h *rank.Host, body io.Reader, request Request) 
 	}
 	defer spool.Close()
 
-	j := &job{Request: request, host: h, named: request.ID != ""}
+	j := &job{Request: request, host: f.host, name: name, named: request.ID != ""}
 	if j.Replace {
-		return j.replace(ctx, func() error { return j.receive(spool, body) })
+		return j.replace(ctx, spool, body)
 	}
 	if err = j.receive(spool, body); err != nil {
 		return nil, err
 	}
-	if j.board, err = h.LoadBoard(ctx, j.Board); err != nil {
+	if j.board, err = f.host.LoadBoard(ctx, name); err != nil {
 		return nil, err
 	}
+	return j.run(ctx)
+}
+
+// replace opens the draft before it receives the file, so that the draft gets what moderators do during the upload.
+func (j *job) replace(ctx context.Context, spool rank.TempFile, body io.Reader) (report *Report, err error) {
+	err = j.host.Engine().Replace(ctx, j.name, func(draft *rank.Draft) error {
+		if err := j.receive(spool, body); err != nil {
+			return err
+		}
+		report, err = j.fill(ctx, draft)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	report.Message = "replaced the standings: " + report.Message
+	return report, nil
+}
+
+// fill imports the file into a draft. Players keep their names and meta only if the file has no such column.
+func (j *job) fill(ctx context.Context, draft *rank.Draft) (*Report, error) {
+	j.draft = draft
+	err := j.with(ctx, func(b *rank.Board) (err error) {
+		j.board = b
+		_, err = j.host.Shard(b, 0).Position(ctx) // the store refuses settings that changed during the upload
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	header, err := j.open()
+	if err != nil {
+		return nil, err
+	}
+	draft.DropNames, draft.DropMeta = header.Has(sheet.Name), header.Has(sheet.Meta)
 	return j.run(ctx)
 }
 
@@ -101,10 +135,10 @@ func (j *job) receive(spool rank.TempFile, body io.Reader) error {
 
 // with calls do with the standings that the job fills, under their newest settings.
 func (j *job) with(ctx context.Context, do func(*rank.Board) error) error {
-	if j.heir != nil {
-		return j.heir.with(ctx, func(_, draft *rank.Board) error { return do(draft) })
+	if j.draft != nil {
+		return j.draft.WithBoard(ctx, do)
 	}
-	return j.host.WithBoard(ctx, j.Board, func(b *rank.Board) error {
+	return j.host.WithBoard(ctx, j.name, func(b *rank.Board) error {
 		if b.Generation != j.board.Generation {
 			return errNewStandings
 		}
@@ -146,7 +180,7 @@ func (j *job) progress(ctx context.Context) (shards []Progress, err error) {
 
 // interrupted adds to an error what became of the import.
 func (j *job) interrupted(err error) error {
-	if j.heir != nil || errors.Is(err, errNewStandings) || rank.HasCode(err, rank.CodeNoBoard) {
+	if j.draft != nil || errors.Is(err, errNewStandings) || rank.HasCode(err, rank.CodeNoBoard) {
 		return err
 	}
 	f := rank.ErrorOf(err)

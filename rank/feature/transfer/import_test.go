@@ -338,7 +338,7 @@ func TestAReplaceKeepsWhatIsPatchedUpToItsLastInstant(t *testing.T) {
 
 func patchAtEveryCommit(t *testing.T) {
 	slow := &ranktest.SlowStore{Store: memstore.New()}
-	d := newDesk(t, slow.Store, `{"shards":2}`)
+	d := newDesk(t, slow.Store, `{"shards":2,"submit":"scores"}`)
 	importer := d.on(slow)
 	var patched atomic.Bool
 	slow.AtEveryCommit(func() {

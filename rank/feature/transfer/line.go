@@ -6,7 +6,6 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/internal/board"
 )
 
 // A line is the line of an export that is being written.
@@ -22,7 +21,7 @@ type line struct {
 
 // advance moves on to the next row.
 func (l *line) advance(entry rank.Entry, key string) {
-	if l.slot.Kind == board.Decaying {
+	if l.slot.Kind == rank.Decaying {
 		l.score, l.at = undecay(l.slot.Window, key, l.now)
 	} else {
 		l.score, l.at = entry.Score, l.date(entry.Player, key)

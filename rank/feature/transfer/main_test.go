@@ -23,9 +23,10 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // A desk is one board on one node.
 type desk struct {
 	ranktest.Node
-	t     *testing.T
-	clock *ranktest.Clock
-	name  string
+	transfer *transfer.Feature
+	t        *testing.T
+	clock    *ranktest.Clock
+	name     string
 }
 
 func newDesk(t *testing.T, s store.Store, settings string) desk {
@@ -35,8 +36,15 @@ func newDesk(t *testing.T, s store.Store, settings string) desk {
 
 // on returns the same board on another node.
 func (d desk) on(s store.Store) desk {
-	d.Node = ranktest.NewNode(s, rank.Options{Now: d.clock.Now, Log: ranktest.Quiet})
+	d = d.idleOn(s)
 	ranktest.Background(d.t, d.Run)
+	return d
+}
+
+// idleOn is on for a node that does no background work.
+func (d desk) idleOn(s store.Store) desk {
+	d.transfer = transfer.New()
+	d.Node = ranktest.NewNode(s, rank.Options{Now: d.clock.Now, Log: ranktest.Quiet}, d.transfer)
 	return d
 }
 
@@ -56,8 +64,7 @@ func (d desk) board() *rank.Board {
 }
 
 func (d desk) try(file string, request transfer.Request) (*transfer.Report, error) {
-	request.Board = d.name
-	return transfer.Import(d.t.Context(), d.Host, strings.NewReader(file), request)
+	return d.transfer.Import(d.t.Context(), d.name, strings.NewReader(file), request)
 }
 
 func (d desk) add(file string) *transfer.Report {
@@ -92,13 +99,13 @@ func (d desk) patch(player string, patch rank.Patch) {
 func (d desk) export(table rank.Table) string {
 	d.t.Helper()
 	var file strings.Builder
-	require.NoError(d.t, transfer.Export(d.t.Context(), d.Host, d.board(), table, &file))
+	require.NoError(d.t, d.transfer.Export(d.t.Context(), d.name, table, &file))
 	return file.String()
 }
 
 func (d desk) imports() []transfer.Status {
 	d.t.Helper()
-	list, err := transfer.List(ctx, d.Host, d.board())
+	list, err := d.transfer.Imports(ctx, d.name)
 	require.NoError(d.t, err)
 	return list
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
@@ -115,7 +114,7 @@ func TestAnEraseHoldsUpToTheLastInstantOfAReplace(t *testing.T) {
 			d.describe("ann", rank.Description{Name: new("Ann")})
 			arm()
 			body := io.MultiReader(onRead(func() { read.Store(true) }), strings.NewReader("player,score\nann,20\nbo,10\n"))
-			_, err := transfer.Import(t.Context(), importer.Host, body, transfer.Request{Board: d.name, Replace: true})
+			_, err := importer.transfer.Import(t.Context(), d.name, body, transfer.Request{Replace: true})
 			require.NoError(t, err)
 			if erased.Load() {
 				require.NoError(t, d.post("ann", 1))
@@ -141,7 +140,7 @@ func TestAReplaceIsUnderWayWhileItsFileArrives(t *testing.T) {
 		assert.NoError(t, d.erase("ann", ""))
 		d.describe("bo", rank.Description{Meta: []byte(`{"b":2}`)})
 	}), strings.NewReader("player,score,meta\nann,2,{}\nbo,1,{}\n"))
-	_, err := transfer.Import(t.Context(), d.Host, body, transfer.Request{Board: d.name, Replace: true})
+	_, err := d.transfer.Import(t.Context(), d.name, body, transfer.Request{Replace: true})
 	require.NoError(t, err)
 	require.Equal(t, `bo 1 {"b":2}`, d.top())
 }
@@ -183,7 +182,7 @@ func TestAReplaceThatTakesTooLongFails(t *testing.T) {
 		d.clock.Advance(2 * time.Hour)
 		assert.NoError(t, d.RunDueTasks(t.Context()))
 	}), strings.NewReader("player,score\nann,2\n"))
-	_, err := transfer.Import(t.Context(), d.Host, body, transfer.Request{Board: d.name, Replace: true})
+	_, err := d.transfer.Import(t.Context(), d.name, body, transfer.Request{Replace: true})
 	require.ErrorContains(t, err, "took more than 2h")
 	require.Equal(t, "bo 1", d.top())
 }
@@ -192,13 +191,7 @@ func TestAReplaceThatIsOutrunFailsAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	for name, outrun := range map[string]func(desk){
 		"by a replace": func(d desk) { d.replace("player,score\nbo,0\n") },
-		"by a reset": func(d desk) {
-			_, err := d.Amend(ctx, d.name, func(record *rank.BoardRecord) (func(*rank.Tx) error, error) {
-				record.Generation = board.NewID()
-				return nil, nil
-			})
-			assert.NoError(d.t, err)
-		},
+		"by a reset":   func(d desk) { assert.NoError(d.t, d.Reset(ctx, d.name)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -237,7 +230,7 @@ func TestAReplaceThatFailsLeavesAnotherItsErasures(t *testing.T) {
 	d.add("player,score\nann,1\nbo,1\n")
 	require.NoError(t, d.replaceDespite("player,score\nann,3\nbo,2\ncy,1\n", func() {
 		body := io.MultiReader(onRead(func() { assert.NoError(t, d.erase("ann", "")) }), strings.NewReader("no header"))
-		_, err := transfer.Import(t.Context(), d.Host, body, transfer.Request{Board: d.name, Replace: true})
+		_, err := d.transfer.Import(t.Context(), d.name, body, transfer.Request{Replace: true})
 		assert.True(t, rank.HasCode(err, sheet.CodeInvalidCSV), err)
 		assert.NoError(t, d.erase("bo", ""))
 	}))

@@ -44,19 +44,7 @@ func (j *job) cells(row *sheet.Row) int {
 	return rank.ScoreCells(j.board, len(row.Segments), row.Name != "" || row.Meta != "", row.ID != "")
 }
 
-// A posting is a row that has been made a score.
-type posting struct {
-	*rank.PlayerOp
-	line int
-	now  time.Time
-
-	// mustRepeat says that the board is closed for the row's date, and so takes
-	// the row only as the repeat of an id that it has counted.
-	mustRepeat bool
-}
-
-// post refuses a row as the API would, short of anything that depends on the player's cells.
-func (j *job) post(b *rank.Board, row *sheet.Row, now time.Time) (posting, error) {
+func scoreOf(row *sheet.Row) *rank.Score {
 	score := &rank.Score{
 		Player: rank.ID(row.Player), Score: row.Score, Event: row.Event, Count: row.Count, ID: rank.ID(row.ID), Tiebreak: row.Tiebreak,
 		Imported: true,
@@ -70,16 +58,33 @@ func (j *job) post(b *rank.Board, row *sheet.Row, now time.Time) (posting, error
 	if row.Meta != "" {
 		score.Meta = jsontext.Value(row.Meta)
 	}
-	at := now
 	if row.At != nil {
-		if score.At = (&rank.Time{Time: *row.At}); row.At.Before(now) {
-			at = *row.At
-		}
+		score.At = &rank.Time{Time: *row.At}
+	}
+	return score
+}
+
+// A posting is a row that has been made a score.
+type posting struct {
+	*rank.PlayerOp
+	line int
+	now  time.Time
+
+	// mustRepeat says that the board is closed for the row's date, and so takes
+	// the row only as the repeat of an id that it has counted.
+	mustRepeat bool
+}
+
+// post refuses a row as the API would, short of anything that depends on the player's cells.
+func (j *job) post(b *rank.Board, row *sheet.Row, now time.Time) (posting, error) {
+	at := now
+	if row.At != nil && row.At.Before(now) {
+		at = *row.At
 	}
 	if row.Score == "" && row.Event == "" {
 		return posting{}, atLine(row.Line, rank.CodeInvalid.New("the score is empty; fill it in, or remove the row"))
 	}
-	act, err := j.host.Prepare(b, score, rank.Nothing)
+	act, err := j.host.Prepare(b, scoreOf(row), rank.Nothing)
 	if err != nil {
 		return posting{}, atLine(row.Line, err)
 	}

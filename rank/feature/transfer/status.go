@@ -8,18 +8,17 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
 // These have a cell for each import, by its id, for as long as the standings last.
 var (
-	manifests  = store.Table{Name: board.FeaturePrefix + "import/manifest"}                // in the first shard
-	listing    = store.Table{Name: board.FeaturePrefix + "import/list", Kind: store.Plain} // likewise
-	progresses = store.Table{Name: board.FeaturePrefix + "import/tally"}                   // in every shard
+	manifests  = rank.FeatureTable(store.Table{Name: "import/manifest"})                // in the first shard
+	listing    = rank.FeatureTable(store.Table{Name: "import/list", Kind: store.Plain}) // likewise
+	progresses = rank.FeatureTable(store.Table{Name: "import/tally"})                   // in every shard
 )
 
-// maxListed is how many imports List returns.
+// maxListed is how many imports are listed.
 const maxListed = 100
 
 // Progress says how far an import has come, in one shard or in all.
@@ -56,8 +55,12 @@ func newStatus(id string, m *manifest, shards []Progress) Status {
 	return s
 }
 
-// List returns a board's imports: the unfinished, then the newest.
-func List(ctx context.Context, h *rank.Host, b *rank.Board) ([]Status, error) {
+// Imports lists up to 100 of a board's imports: the unfinished ones first, and then the newest.
+func (f *Feature) Imports(ctx context.Context, name string) ([]Status, error) {
+	return rank.WithBoard(ctx, f.host, name, func(b *rank.Board) ([]Status, error) { return listImports(ctx, f.host, b) })
+}
+
+func listImports(ctx context.Context, h *rank.Host, b *rank.Board) ([]Status, error) {
 	answers, _, err := h.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.Range, Table: listing, Limit: maxListed, With: manifests.Name})
 	if err != nil {
 		return nil, err

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/internal/input"
+	"github.com/rankcast/rankcast/rank"
 )
 
 // A notation is a kind of value that has two conflicting formats, such as dates. A column must
@@ -34,7 +34,7 @@ type detection struct {
 }
 
 func (n *notation[T]) check(format string) error {
-	return input.CheckChoice(n.option, cmp.Or(format, n.formats[0]), n.formats[:]...)
+	return rank.CheckChoice(n.option, cmp.Or(format, n.formats[0]), n.formats[:]...)
 }
 
 // soleFormat returns the format in which a cell is valid, if there is exactly one.

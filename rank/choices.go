@@ -1,0 +1,25 @@
+package rank
+
+import (
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/input"
+)
+
+// The values of Settings.Order, Operator and Ties.
+const (
+	OrderDesc = board.Desc
+	OrderAsc  = board.Asc
+
+	OperatorAdd    = board.Add
+	OperatorBest   = board.Best
+	OperatorLatest = board.Latest
+
+	TiesShared = board.Shared
+	TiesDense  = board.Dense
+	TiesFirst  = board.First
+)
+
+// CheckChoice refuses a value that is none of the choices, and names the field in its error.
+func CheckChoice[T ~string](field string, value T, choices ...T) error {
+	return input.CheckChoice(field, value, choices...)
+}
