@@ -45,26 +45,26 @@ func (s *Server) importFile(c *call) error {
 		return q.err
 	}
 
-	line := newLongLine(c)
-	defer line.renewWrite()
+	conn := newStream(c)
+	defer conn.extendWriteDeadline()
 	if showsProgress {
 		often := rate.Sometimes{Interval: 200 * time.Millisecond}
 		request.Progress = func(done, rows int) {
-			often.Do(func() { line.send(gin.H{"progress": gin.H{"done": done, "rows": rows}}) })
+			often.Do(func() { conn.send(gin.H{"progress": gin.H{"done": done, "rows": rows}}) })
 		}
 	}
-	report, err := s.transfer.Import(c.ctx, c.board(), line, request)
+	report, err := s.transfer.Import(c.ctx, c.board(), conn, request)
 	switch {
 	case err != nil && c.gin.Writer.Written():
 		f := rank.ErrorOf(err)
 		s.record(c.gin, f, statuses[f.Code])
-		line.send(failure{f})
+		conn.send(failure{f})
 	case err != nil:
 		return err
 	case showsProgress:
-		line.send(report)
+		conn.send(report)
 	default:
-		line.renewWrite()
+		conn.extendWriteDeadline()
 		return c.reply(report)
 	}
 	return nil
@@ -82,17 +82,17 @@ func (s *Server) exportFile(c *call) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
-	line := newLongLine(c)
-	defer line.renewWrite()
-	spool, err := rank.NewTempFile()
+	conn := newStream(c)
+	defer conn.extendWriteDeadline()
+	temp, err := rank.NewTempFile()
 	if err != nil {
 		return err
 	}
-	defer spool.Close()
-	if err = s.transfer.Export(c.ctx, c.board(), table, spool); err != nil {
+	defer temp.Close()
+	if err = s.transfer.Export(c.ctx, c.board(), table, temp); err != nil {
 		return err
 	}
-	file, err := spool.Contents()
+	file, err := temp.Contents()
 	if err != nil {
 		return err
 	}
@@ -106,6 +106,6 @@ func (s *Server) exportFile(c *call) error {
 	} {
 		c.gin.Header(name, value)
 	}
-	_, _ = io.Copy(line, file) // net/http closes the connection of a reply that falls short
+	_, _ = io.Copy(conn, file) // net/http closes the connection of a reply that falls short
 	return nil
 }

@@ -25,31 +25,31 @@ var (
 	errRolledBack = rank.CodeOverloaded.New("the store lost rows that it had taken")
 )
 
-// An entry is a row on its way into a shard.
-type entry struct {
+// An pendingRow is a row on its way into a shard.
+type pendingRow struct {
 	*sheet.Row
 	shard   int
-	nth     int // among the file's rows for that shard, from 0
+	index   int // among the file's rows for that shard, from 0
 	now     time.Time
 	refusal error
 }
 
 // apply counts the rows that the shards have not, and returns how many.
 // The file is read a round ahead of the store.
-func (j *job) apply(ctx context.Context, before []Progress) (applied int, err error) {
+func (im *importer) apply(ctx context.Context, before []Progress) (applied int, err error) {
 	group, ctx := errgroup.WithContext(ctx)
-	rounds := make(chan []*entry)
+	rounds := make(chan []*pendingRow)
 	group.Go(func() error {
 		defer close(rounds)
-		return j.deal(ctx, before, rounds)
+		return im.readRounds(ctx, before, rounds)
 	})
 	group.Go(func() error {
-		done := newStatus(j.ID, &j.manifest, before).Done
+		done := newStatus(im.ID, &im.manifest, before).Done
 		for round := range rounds {
-			if j.Progress != nil {
-				j.Progress(done, j.Rows)
+			if im.Progress != nil {
+				im.Progress(done, im.Rows)
 			}
-			n, err := j.applyRound(ctx, round)
+			n, err := im.applyRound(ctx, round)
 			if applied, done = applied+n, done+len(round); err != nil {
 				return err
 			}
@@ -60,27 +60,27 @@ func (j *job) apply(ctx context.Context, before []Progress) (applied int, err er
 	return applied, err
 }
 
-// deal cuts the file into rounds, each of which ends when a shard has an op's worth.
-func (j *job) deal(ctx context.Context, before []Progress, rounds chan<- []*entry) error {
-	var round []*entry
+// readRounds cuts the file into rounds, each of which ends when a shard has an op's worth.
+func (im *importer) readRounds(ctx context.Context, before []Progress, rounds chan<- []*pendingRow) error {
+	var round []*pendingRow
 	seen, cells := make([]int, len(before)), make([]int, len(before))
 	send := func() error {
 		select {
 		case rounds <- round:
-			round = make([]*entry, 0, len(round))
+			round = make([]*pendingRow, 0, len(round))
 			clear(cells)
 			return nil
 		case <-ctx.Done():
-			return errCalledOff
+			return errCanceled
 		}
 	}
-	err := j.each(ctx, func(row *sheet.Row) error {
-		shard := j.board.ShardOf(row.Player)
+	err := im.eachRow(ctx, func(row *sheet.Row) error {
+		shard := im.board.ShardOf(row.Player)
 		if seen[shard]++; seen[shard] <= before[shard].Done {
 			return nil
 		}
-		round = append(round, &entry{Row: row, shard: shard, nth: seen[shard] - 1})
-		if cells[shard] += j.cells(row); cells[shard] < opCells {
+		round = append(round, &pendingRow{Row: row, shard: shard, index: seen[shard] - 1})
+		if cells[shard] += im.cells(row); cells[shard] < opCells {
 			return nil
 		}
 		return send()
@@ -91,17 +91,17 @@ func (j *job) deal(ctx context.Context, before []Progress, rounds chan<- []*entr
 	return send()
 }
 
-func (j *job) applyRound(ctx context.Context, round []*entry) (applied int, err error) {
-	chunks, counts := make([][]*entry, j.board.Shards), make([]int, j.board.Shards)
+func (im *importer) applyRound(ctx context.Context, round []*pendingRow) (applied int, err error) {
+	chunks, counts := make([][]*pendingRow, im.board.Shards), make([]int, im.board.Shards)
 	for _, e := range round {
-		e.now = j.host.Stamp() // in the file's order, whichever shard is quicker
+		e.now = im.host.Stamp() // in the file's order, whichever shard is quicker
 		chunks[e.shard] = append(chunks[e.shard], e)
 	}
-	err = rank.EachShard(j.board, func(shard int) error {
+	err = rank.EachShard(im.board, func(shard int) error {
 		if len(chunks[shard]) == 0 {
 			return nil
 		}
-		return j.applyChunk(ctx, chunks[shard], &counts[shard])
+		return im.applyChunk(ctx, chunks[shard], &counts[shard])
 	})
 	for _, n := range counts {
 		applied += n
@@ -110,13 +110,13 @@ func (j *job) applyRound(ctx context.Context, round []*entry) (applied int, err 
 }
 
 // applyChunk applies rows that follow one another in a shard. The shard's progress makes it safe to try again.
-func (j *job) applyChunk(ctx context.Context, chunk []*entry, applied *int) error {
+func (im *importer) applyChunk(ctx context.Context, chunk []*pendingRow, applied *int) error {
 	for failures := 0; ; {
-		err := j.with(ctx, func(b *rank.Board) error { return j.commit(ctx, b, chunk, applied) })
+		err := im.with(ctx, func(b *rank.Board) error { return im.commit(ctx, b, chunk, applied) })
 		switch {
 		case errors.Is(err, errRefused):
 		case errors.Is(err, errContended):
-			if err = j.applyChunk(ctx, chunk[:len(chunk)/2], applied); err != nil {
+			if err = im.applyChunk(ctx, chunk[:len(chunk)/2], applied); err != nil {
 				return err
 			}
 			chunk = chunk[len(chunk)/2:]
@@ -130,69 +130,69 @@ func (j *job) applyChunk(ctx context.Context, chunk []*entry, applied *int) erro
 }
 
 // prepareChunk makes a score of each row. In a replace, their ops are the draft's.
-func (j *job) prepareChunk(ctx context.Context, b *rank.Board, chunk []*entry) (postings []posting, err error) {
-	postings = make([]posting, len(chunk))
+func (im *importer) prepareChunk(ctx context.Context, b *rank.Board, chunk []*pendingRow) (prepared []preparedRow, err error) {
+	prepared = make([]preparedRow, len(chunk))
 	for i, e := range chunk {
-		if postings[i], err = j.post(b, e.Row, e.now); err != nil {
+		if prepared[i], err = im.prepare(b, e.Row, e.now); err != nil {
 			return nil, err
 		}
 	}
-	if j.draft == nil {
-		return postings, nil
+	if im.draft == nil {
+		return prepared, nil
 	}
 	scores := make([]rank.Score, len(chunk))
 	for i, e := range chunk {
 		scores[i] = *scoreOf(e.Row)
 	}
-	ops, err := j.draft.Prepare(ctx, b, scores)
+	ops, err := im.draft.Prepare(ctx, b, scores)
 	for i, op := range ops {
-		postings[i].PlayerOp = op
+		prepared[i].PlayerOp = op
 	}
-	return postings, err
+	return prepared, err
 }
 
 // errRefused says that a row has been marked as refused, and that its chunk must run again without it.
 var errRefused = errors.New("a row was refused")
 
 // commit counts those of a chunk's rows that its shard has not, and moves the progress on, in one op.
-func (j *job) commit(ctx context.Context, b *rank.Board, chunk []*entry, applied *int) error {
-	postings, err := j.prepareChunk(ctx, b, chunk)
+func (im *importer) commit(ctx context.Context, b *rank.Board, chunk []*pendingRow, applied *int) error {
+	prepared, err := im.prepareChunk(ctx, b, chunk)
 	if err != nil {
 		return err
 	}
 	op := new(rank.Op)
 	for _, e := range chunk {
-		op.Cells += j.cells(e.Row)
+		op.Cells += im.cells(e.Row)
 	}
 	var runs, counted int
-	var culprit *entry
+	var refused *pendingRow
 	op.Run = func(tx *rank.Tx) error {
 		var refusal error
-		counted, culprit = 0, nil
+		counted, refused = 0, nil
 		if runs++; runs > maxRuns && len(chunk) > 1 {
 			return errContended
 		}
-		record := tx.Get(progresses, j.ID)
-		t := decode[Progress](record)
+		record := tx.Get(progressTable, im.ID)
+		progress := decode[Progress](record)
 		// Progress that is not loaded yet looks behind: go on, so that the rows' cells are loaded with it.
-		behind := t.Done < chunk[0].nth
+		behind := progress.Done < chunk[0].index
 		for i, e := range chunk {
-			if e.nth < t.Done {
+			if e.index < progress.Done {
 				continue
 			}
-			t.Done, t.UpdatedAt = e.nth+1, e.now.UTC().Truncate(time.Millisecond)
+			progress.Done, progress.UpdatedAt = e.index+1, e.now.UTC().Truncate(time.Millisecond)
 			if e.refusal != nil {
-				t.add(Progress{Refused: 1, Refusal: e.refusal.Error()})
+				progress.add(Progress{Refused: 1, Refusal: e.refusal.Error()})
 				continue
 			}
-			player := postings[i].open(j.host, tx, b)
+			player := prepared[i].open(im.host, tx, b)
 			// A row may look refused only until its guard is loaded. The later rows
 			// run too, so that one read loads the cells of all.
-			switch err := postings[i].Run(player); {
-			case err != nil && culprit == nil:
-				culprit, refusal = e, atLine(e.Line, err)
-			case postings[i].Result.Duplicate:
-				t.Duplicates++
+			switch err := prepared[i].Run(player); {
+			case err != nil && refused == nil:
+				refused, refusal = e, atLine(e.Line, err)
+			case prepared[i].Result.Duplicate:
+				progress.Duplicates++
 			default:
 				counted++
 			}
@@ -203,15 +203,15 @@ func (j *job) commit(ctx context.Context, b *rank.Board, chunk []*entry, applied
 		if behind {
 			return errRolledBack
 		}
-		tx.Put(progresses, j.ID, encode(t))
+		tx.Put(progressTable, im.ID, encode(progress))
 		return nil
 	}
-	switch err = j.host.Shard(b, chunk[0].shard).Write(ctx, op); {
+	switch err = im.host.Shard(b, chunk[0].shard).Write(ctx, op); {
 	case err != nil:
 		return err
-	case culprit != nil && j.draft == nil:
+	case refused != nil && im.draft == nil:
 		// To stop here would leave an import that no resend could finish.
-		culprit.refusal = op.Err
+		refused.refusal = op.Err
 		return errRefused
 	case op.Err == nil:
 		*applied += counted

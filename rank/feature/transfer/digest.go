@@ -42,8 +42,8 @@ func (d *digest) add(row *sheet.Row, score, count, tiebreak float64) {
 
 func (d *digest) id() string { return strconv.FormatUint(d.sum, 16) }
 
-// roughly returns 0 for no number.
-func roughly(n rank.Number) float64 {
+// approximate returns 0 for no number.
+func approximate(n rank.Number) float64 {
 	if n == "" {
 		return 0
 	}

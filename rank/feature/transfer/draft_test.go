@@ -24,15 +24,15 @@ import (
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
-// replaceAfter has something happen while the file arrives.
-func (d desk) replaceAfter(file string, meanwhile func()) error {
+// replaceWithUpload has something happen while the file arrives.
+func (d fixture) replaceWithUpload(file string, meanwhile func()) error {
 	body := io.MultiReader(onRead(meanwhile), strings.NewReader(file))
 	_, err := d.transfer.Import(d.t.Context(), d.name, body, transfer.Request{Replace: true})
 	return err
 }
 
 // moderate is a PATCH from a node that may hold old settings.
-func (d desk) moderate(player string, patch rank.Patch) {
+func (d fixture) moderate(player string, patch rank.Patch) {
 	assert.NoError(d.t, d.WithBoard(ctx, d.name, func(b *rank.Board) error {
 		_, err := d.Patch(ctx, b.Name, player, patch)
 		return err
@@ -42,12 +42,12 @@ func (d desk) moderate(player string, patch rank.Patch) {
 func TestAReplaceFromAFarNodeFinishesUnderWrites(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		d := newDesk(t, memstore.New(), `{}`)
+		d := newFixture(t, memstore.New(), `{}`)
 		const hidden = 2500 // several pages of the list
 		for i := range hidden {
 			d.moderate(fmt.Sprint("cheat", i), rank.Patch{Hidden: new(true)})
 		}
-		far := d.on(&meddler{Store: d.Store(), read: func([]store.Query) error {
+		far := d.on(&hookedStore{Store: d.Store(), read: func([]store.Query) error {
 			time.Sleep(300 * time.Millisecond)
 			return nil
 		}})
@@ -73,25 +73,25 @@ func TestAReplaceFromAFarNodeFinishesUnderWrites(t *testing.T) {
 func TestAChangeHoldsWhereverAReplaceInterruptsIt(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
-		change func(desk)
+		change func(fixture)
 		want   string
 	}{
-		"erase":  {func(d desk) { assert.NoError(d.t, d.erase("ann", "")) }, "bo 1"},
-		"hide":   {func(d desk) { d.moderate("ann", rank.Patch{Hidden: new(true)}) }, "bo 1"},
-		"rename": {func(d desk) { d.describe("ann", rank.Description{Name: new("Kind")}) }, "ann 2 Kind, bo 1"},
+		"erase":  {func(d fixture) { assert.NoError(d.t, d.erase("ann", "")) }, "bo 1"},
+		"hide":   {func(d fixture) { d.moderate("ann", rank.Patch{Hidden: new(true)}) }, "bo 1"},
+		"rename": {func(d fixture) { d.describe("ann", rank.Description{Name: new("Kind")}) }, "ann 2 Kind, bo 1"},
 	} {
 		for _, step := range []string{"begins", "ends"} {
 			t.Run(name+"/"+step, func(t *testing.T) {
 				t.Parallel()
 				slow := &ranktest.SlowStore{Store: memstore.New()}
-				d := newDesk(t, slow.Store, `{"shards":2}`)
+				d := newFixture(t, slow.Store, `{"shards":2}`)
 				moderator := d.on(slow)
 				var finish func()
 				begin := func() {
 					open, proceed := make(chan struct{}), make(chan struct{})
 					var importer sync.WaitGroup
 					importer.Go(func() {
-						assert.NoError(t, d.replaceAfter("player,score,name\nann,2,Rude\nbo,1\n", func() { close(open); <-proceed }))
+						assert.NoError(t, d.replaceWithUpload("player,score,name\nann,2,Rude\nbo,1\n", func() { close(open); <-proceed }))
 					})
 					<-open
 					finish = sync.OnceFunc(func() { close(proceed); importer.Wait() })
@@ -116,17 +116,17 @@ func TestAChangeHoldsWhereverAReplaceInterruptsIt(t *testing.T) {
 	}
 }
 
-func TestChangesThatCrossLeaveTheDraftAsTheyLeaveTheBoard(t *testing.T) {
+func TestRacingChangesLeaveTheDraftAsTheyLeaveTheBoard(t *testing.T) {
 	t.Parallel()
 	name := func(name string) rank.Patch { return rank.Patch{Description: rank.Description{Name: &name}} }
 	for _, pair := range [][2]rank.Patch{{name("One"), name("Two")}, {{Hidden: new(true)}, {Hidden: new(false)}}} {
 		slow := &ranktest.SlowStore{Store: memstore.New()}
-		d := newDesk(t, slow.Store, `{}`)
+		d := newFixture(t, slow.Store, `{}`)
 		first := d.on(slow)
 		d.add("player,score\nann,1\n")
 		slow.AtEveryCommit(func() { d.moderate("ann", pair[1]) }, func(arm func()) {
 			var before string
-			require.NoError(t, d.replaceAfter("player,score\nann,1\n", func() {
+			require.NoError(t, d.replaceWithUpload("player,score\nann,1\n", func() {
 				arm()
 				first.moderate("ann", pair[0])
 				before = d.top()
@@ -138,8 +138,8 @@ func TestChangesThatCrossLeaveTheDraftAsTheyLeaveTheBoard(t *testing.T) {
 
 func TestAReplaceFollowsAChangeOfSettingsButNotOfRules(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, memstore.New(), `{"shards":2}`)
-	require.NoError(t, d.replaceDespite("player,score\nann,2\nbo,1\n", func() {
+	d := newFixture(t, memstore.New(), `{"shards":2}`)
+	require.NoError(t, d.replaceWithMidway("player,score\nann,2\nbo,1\n", func() {
 		d.create(d.name, `{"title":"Cup"}`)
 		assert.NoError(t, d.post("ann", 1))
 		assert.NoError(t, d.erase("ann", ""))
@@ -147,7 +147,7 @@ func TestAReplaceFollowsAChangeOfSettingsButNotOfRules(t *testing.T) {
 	require.Equal(t, "bo 1, filler 0", d.top())
 	require.Equal(t, "Cup", d.board().Title)
 
-	err := d.replaceAfter("player,score\ncy,1\n", func() { d.create(d.name, `{"windows":[{"name":"all"},{"name":"daily","every":"day"}]}`) })
+	err := d.replaceWithUpload("player,score\ncy,1\n", func() { d.create(d.name, `{"windows":[{"name":"all"},{"name":"daily","every":"day"}]}`) })
 	require.ErrorContains(t, err, "rules changed")
 	require.Equal(t, "bo 1, filler 0", d.top())
 	require.Empty(t, d.board().Drafts)
@@ -155,14 +155,14 @@ func TestAReplaceFollowsAChangeOfSettingsButNotOfRules(t *testing.T) {
 
 func TestTooManyReplacesPushOutTheOldest(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, memstore.New(), `{}`)
+	d := newFixture(t, memstore.New(), `{}`)
 	var nest func(depth int) error
 	nest = func(depth int) error {
 		file := "no header"
 		if depth == 0 {
 			file = "player,score\nann,1\n"
 		}
-		return d.replaceAfter(file, func() {
+		return d.replaceWithUpload(file, func() {
 			if assert.LessOrEqual(t, len(d.board().Drafts), 8); depth < 8 {
 				assert.True(t, rank.HasCode(nest(depth+1), sheet.CodeInvalidCSV))
 			}
@@ -176,8 +176,8 @@ func TestTooManyReplacesPushOutTheOldest(t *testing.T) {
 func TestDeletingABoardDestroysItsDrafts(t *testing.T) {
 	t.Parallel()
 	s := &recorder{Store: memstore.New()}
-	d := newDesk(t, s, `{"shards":2}`)
-	err := d.replaceDespite("player,score\ngone,1\n", func() {
+	d := newFixture(t, s, `{"shards":2}`)
+	err := d.replaceWithMidway("player,score\ngone,1\n", func() {
 		assert.NotEmpty(t, s.traces(t))
 		assert.NoError(t, d.DeleteBoard(ctx, d.name))
 		assert.Empty(t, s.traces(t))
@@ -200,7 +200,7 @@ func TestAReplaceAgreesWithAModelOfModeration(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) { // a change at the fence waits a second
 			random := rand.New(rand.NewPCG(seed, 0))
 			slow := &ranktest.SlowStore{Store: memstore.New()}
-			d := newDesk(t, slow.Store, `{"shards":2}`)
+			d := newFixture(t, slow.Store, `{"shards":2}`)
 			model, file := make([]modelPlayer, players), "player,score,name,segment\n"
 			for i := range players {
 				file += fmt.Sprintf("p%d,%d,File,kr\n", i, players-i)
@@ -227,7 +227,7 @@ func TestAReplaceAgreesWithAModelOfModeration(t *testing.T) {
 				}
 			}
 			moderate()
-			require.NoError(t, d.on(slow).replaceAfter(file, func() {
+			require.NoError(t, d.on(slow).replaceWithUpload(file, func() {
 				running.Store(true)
 				moderate()
 				slow.AtCommit(1+random.Int64N(10), moderate)
@@ -262,8 +262,8 @@ func unlessAbsent(err error) error {
 
 func TestAReleaseDuringAReplaceHolds(t *testing.T) {
 	t.Parallel()
-	for name, replace := range map[string]func(desk, string, func()) error{"before the rows": desk.replaceAfter, "after the rows": desk.replaceDespite} {
-		d := newDesk(t, memstore.New(), `{}`)
+	for name, replace := range map[string]func(fixture, string, func()) error{"before the rows": fixture.replaceWithUpload, "after the rows": fixture.replaceWithMidway} {
+		d := newFixture(t, memstore.New(), `{}`)
 		d.describe("ann", rank.Description{Name: new("Kind"), Meta: []byte(`{"a":1}`)})
 		require.NoError(t, replace(d, "player,score\nann,1\n", func() { d.moderate("ann", rank.Patch{ReleaseName: true, ReleaseMeta: true}) }))
 		require.Contains(t, d.top(), `ann 1 Kind{"a":1}`, name)

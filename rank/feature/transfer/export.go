@@ -18,7 +18,7 @@ func (f *Feature) Export(ctx context.Context, name string, table rank.Table, to 
 		return err
 	}
 	defer snapshot.Close()
-	l := &line{slot: snapshot.Slot, now: f.host.Now()}
+	l := &exportLine{slot: snapshot.Slot, now: f.host.Now()}
 	out, cell := sheet.NewWriter(to, columnsOf(l.slot)...), l.cell
 	err = snapshot.Each(ctx, l.now, func(entry rank.Entry, key string) error {
 		l.advance(entry, key)

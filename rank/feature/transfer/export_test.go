@@ -29,8 +29,8 @@ func records(t *testing.T, file string) [][]string {
 	return all[1:]
 }
 
-// play posts three days of scores that often tie, from players with hostile ids, names and meta.
-func (d desk) play(random *rand.Rand) {
+// postRandomScores posts three days of scores that often tie, from players with hostile ids, names and meta.
+func (d fixture) postRandomScores(random *rand.Rand) {
 	d.t.Helper()
 	pieces := []string{"=", "-", "@", "'", `"`, ";", ",", " ", "a", "7", "é", "김"}
 	text := func() (s string) {
@@ -45,7 +45,7 @@ func (d desk) play(random *rand.Rand) {
 	}
 	for range 3 {
 		d.clock.Advance(24 * time.Hour)
-		var acts []*rank.PlayerOp
+		var ops []*rank.PlayerOp
 		for range 60 {
 			meta, err := json.Marshal(map[string]string{text(): text() + "\n"})
 			require.NoError(d.t, err)
@@ -57,17 +57,17 @@ func (d desk) play(random *rand.Rand) {
 			if b.Tiebreak != "" {
 				score.Tiebreak = rank.Number(strconv.Itoa(random.IntN(3) - 1))
 			}
-			act, err := d.Prepare(b, score, rank.Nothing)
+			op, err := d.Prepare(b, score, rank.Nothing)
 			require.NoError(d.t, err)
-			acts = append(acts, act)
+			ops = append(ops, op)
 		}
-		require.NoError(d.t, d.DoAll(ctx, b, acts...))
+		require.NoError(d.t, d.DoAll(ctx, b, ops...))
 	}
 }
 
 func TestAnExportImportsBackToTheSameStandings(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
-		d := newDesk(t, site(), `{}`)
+		d := newFixture(t, site(), `{}`)
 		for i, c := range []struct {
 			settings string
 			table    rank.Table
@@ -81,7 +81,7 @@ func TestAnExportImportsBackToTheSameStandings(t *testing.T) {
 			{settings: `{"ties":"first","windows":[{"name":"hot","last":"30h","step":"1h"}]}`},
 		} {
 			d = d.create(fmt.Sprint("b", i), c.settings)
-			d.play(rand.New(rand.NewPCG(6, uint64(i))))
+			d.postRandomScores(rand.New(rand.NewPCG(6, uint64(i))))
 			file := d.export(c.table)
 			want := d.entries(c.table)
 			require.Greater(t, len(want), 20)
@@ -98,7 +98,7 @@ func TestAnExportImportsBackToTheSameStandings(t *testing.T) {
 
 func TestDecayedScoresComeBackHoweverSmall(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, memstore.New(), `{"windows":[{"name":"trend","decay":0.5,"per":"1h"}]}`)
+	d := newFixture(t, memstore.New(), `{"windows":[{"name":"trend","decay":0.5,"per":"1h"}]}`)
 	d.add("player,score,at\nnow,30,2026-03-10 12:00\nmixed,5,2026-03-10 11:00\nmixed,5,2026-03-10 10:00\nb,3,2026-03-10\na,2,2026-03-10\n" +
 		"z,2,2026-03-10\nold2,9,2025-01-01\nold1,7,2025-01-01\nzero,0,2026-03-10\nowes,-4,2026-03-09\n")
 	want, file := d.entries(rank.Table{}), d.export(rank.Table{})
@@ -130,11 +130,11 @@ func TestPlayersWhoMoveDuringAnExportAreInItOnce(t *testing.T) {
 		t.Run(fmt.Sprint(shards, " shards"), func(t *testing.T) {
 			ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 				const players = 2500
-				d := newDesk(t, site(), fmt.Sprintf(`{"shards":%d}`, shards))
-				d.add(long(players))
+				d := newFixture(t, site(), fmt.Sprintf(`{"shards":%d}`, shards))
+				d.add(longFile(players))
 				b := d.board()
 				var moves atomic.Int64
-				file := d.on(&meddler{Store: site(), read: betweenPages(func() error {
+				file := d.on(&hookedStore{Store: site(), read: betweenPages(func() error {
 					for range 5 {
 						n := moves.Add(1)
 						assert.NoError(t, d.post(fmt.Sprint("p", n), 1e6))
@@ -144,14 +144,14 @@ func TestPlayersWhoMoveDuringAnExportAreInItOnce(t *testing.T) {
 				})}).export(rank.Table{})
 
 				require.Positive(t, moves.Load())
-				seen, previous, place := map[string]bool{}, 1<<30, 0
+				seen, previous, wantRank := map[string]bool{}, 1<<30, 0
 				for i, record := range records(t, file) {
 					score, _ := strconv.Atoi(record[2])
 					require.LessOrEqual(t, score, previous)
 					if score < previous {
-						place = i + 1
+						wantRank = i + 1
 					}
-					require.Equal(t, strconv.Itoa(place), record[0])
+					require.Equal(t, strconv.Itoa(wantRank), record[0])
 					require.False(t, seen[record[1]], "%s twice", record[1])
 					seen[record[1]], previous = true, score
 				}
@@ -161,14 +161,14 @@ func TestPlayersWhoMoveDuringAnExportAreInItOnce(t *testing.T) {
 	}
 }
 
-func TestMoreMoversThanAreSortedAtOnceAreMergedInOrder(t *testing.T) {
+func TestMoreChangedRowsThanAreSortedAtOnceAreMergedInOrder(t *testing.T) {
 	t.Parallel()
 	s := memstore.New()
-	d := newDesk(t, s, `{}`)
-	d.add(long(1500))
+	d := newFixture(t, s, `{}`)
+	d.add(longFile(1500))
 	var arrive sync.Once
-	file := d.on(&meddler{Store: s, read: betweenPages(func() error {
-		arrive.Do(func() { d.add(long(20_500)) })
+	file := d.on(&hookedStore{Store: s, read: betweenPages(func() error {
+		arrive.Do(func() { d.add(longFile(20_500)) })
 		return nil
 	})}).export(rank.Table{})
 	require.Len(t, records(t, file), 20_500)
@@ -178,10 +178,10 @@ func TestMoreMoversThanAreSortedAtOnceAreMergedInOrder(t *testing.T) {
 func TestAnExportThatLosesANoticeStartsAgain(t *testing.T) {
 	t.Parallel()
 	s := memstore.New()
-	d := newDesk(t, s, `{}`)
-	d.add(long(1500))
+	d := newFixture(t, s, `{}`)
+	d.add(longFile(1500))
 	var scans, notices atomic.Int64
-	file := d.on(&meddler{Store: s, hears: func() bool { return notices.Add(1) > 1 }, read: betweenPages(func() error {
+	file := d.on(&hookedStore{Store: s, delivers: func() bool { return notices.Add(1) > 1 }, read: betweenPages(func() error {
 		if scans.Add(1) > 1 {
 			return nil
 		}
@@ -194,9 +194,9 @@ func TestAnExportThatLosesANoticeStartsAgain(t *testing.T) {
 func TestAnExportThatCannotReadEveryRowWritesNone(t *testing.T) {
 	t.Parallel()
 	s := memstore.New()
-	d := newDesk(t, s, `{}`)
-	d.add(long(1500))
-	d = d.on(&meddler{Store: s, read: betweenPages(func() error { return errors.New("the store is away") })})
+	d := newFixture(t, s, `{}`)
+	d.add(longFile(1500))
+	d = d.on(&hookedStore{Store: s, read: betweenPages(func() error { return errors.New("the store is away") })})
 	var file strings.Builder
 	err := d.transfer.Export(t.Context(), d.name, rank.Table{}, &file)
 	require.True(t, rank.HasCode(err, rank.CodeUnavailable), err)
@@ -205,11 +205,11 @@ func TestAnExportThatCannotReadEveryRowWritesNone(t *testing.T) {
 
 func TestAnExportAtTheEndOfAPeriodHasThoseWhoAreCarried(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, memstore.New(), `{"windows":[{"name":"daily","every":"day","carry":0.5}]}`)
+	d := newFixture(t, memstore.New(), `{"windows":[{"name":"daily","every":"day","carry":0.5}]}`)
 	require.NoError(t, d.post("ann", 10))
 	d.top() // settles today
 	var ended atomic.Bool
-	d = d.idleOn(&meddler{Store: d.Store(), read: func(queries []store.Query) error {
+	d = d.idleOn(&hookedStore{Store: d.Store(), read: func(queries []store.Query) error {
 		if len(queries) > 1 && !ended.Swap(true) { // as it asks whether the rows have settled
 			d.clock.Advance(12 * time.Hour)
 		}

@@ -48,15 +48,15 @@ type Report struct {
 	Message         string `json:"message"`
 }
 
-// A job is an import under way.
-type job struct {
+// A importer is an import under way.
+type importer struct {
 	Request
 	manifest
 	host   *rank.Host
 	file   *io.SectionReader
 	name   string // of the board
 	digest digest
-	named  bool // the caller gave the ID
+	hasID  bool // the caller gave the ID
 
 	board *rank.Board // as it was when the job began or, in a replace, its draft
 	draft *rank.Draft // in a replace
@@ -68,32 +68,32 @@ func (f *Feature) Import(ctx context.Context, name string, body io.Reader, reque
 	if err := cmp.Or(request.Options.Check(), rank.CheckID("id", cmp.Or(request.ID, "-"))); err != nil {
 		return nil, err
 	}
-	spool, err := rank.NewTempFile()
+	file, err := rank.NewTempFile()
 	if err != nil {
 		return nil, err
 	}
-	defer spool.Close()
+	defer file.Close()
 
-	j := &job{Request: request, host: f.host, name: name, named: request.ID != ""}
-	if j.Replace {
-		return j.replace(ctx, spool, body)
+	im := &importer{Request: request, host: f.host, name: name, hasID: request.ID != ""}
+	if im.Replace {
+		return im.replace(ctx, file, body)
 	}
-	if err = j.receive(spool, body); err != nil {
+	if err = im.receive(file, body); err != nil {
 		return nil, err
 	}
-	if j.board, err = f.host.LoadBoard(ctx, name); err != nil {
+	if im.board, err = f.host.LoadBoard(ctx, name); err != nil {
 		return nil, err
 	}
-	return j.run(ctx)
+	return im.run(ctx)
 }
 
 // replace opens the draft before it receives the file, so that the draft gets what moderators do during the upload.
-func (j *job) replace(ctx context.Context, spool rank.TempFile, body io.Reader) (report *Report, err error) {
-	err = j.host.Engine().Replace(ctx, j.name, func(draft *rank.Draft) error {
-		if err := j.receive(spool, body); err != nil {
+func (im *importer) replace(ctx context.Context, file rank.TempFile, body io.Reader) (report *Report, err error) {
+	err = im.host.Engine().Replace(ctx, im.name, func(draft *rank.Draft) error {
+		if err := im.receive(file, body); err != nil {
 			return err
 		}
-		report, err = j.fill(ctx, draft)
+		report, err = im.fill(ctx, draft)
 		return err
 	})
 	if err != nil {
@@ -104,83 +104,83 @@ func (j *job) replace(ctx context.Context, spool rank.TempFile, body io.Reader) 
 }
 
 // fill imports the file into a draft. Players keep their names and meta only if the file has no such column.
-func (j *job) fill(ctx context.Context, draft *rank.Draft) (*Report, error) {
-	j.draft = draft
-	err := j.with(ctx, func(b *rank.Board) (err error) {
-		j.board = b
-		_, err = j.host.Shard(b, 0).Position(ctx) // the store refuses settings that changed during the upload
+func (im *importer) fill(ctx context.Context, draft *rank.Draft) (*Report, error) {
+	im.draft = draft
+	err := im.with(ctx, func(b *rank.Board) (err error) {
+		im.board = b
+		_, err = im.host.Shard(b, 0).Position(ctx) // the store refuses settings that changed during the upload
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	header, err := j.open()
+	header, err := im.open()
 	if err != nil {
 		return nil, err
 	}
 	draft.DropNames, draft.DropMeta = header.Has(sheet.Name), header.Has(sheet.Meta)
-	return j.run(ctx)
+	return im.run(ctx)
 }
 
-func (j *job) receive(spool rank.TempFile, body io.Reader) error {
+func (im *importer) receive(file rank.TempFile, body io.Reader) error {
 	hash := sha256.New()
-	size, err := io.Copy(io.MultiWriter(spool, hash), io.LimitReader(body, MaxBytes+1))
+	size, err := io.Copy(io.MultiWriter(file, hash), io.LimitReader(body, MaxBytes+1))
 	if size > MaxBytes {
 		return ErrTooLarge
 	}
-	j.file, j.Hash = io.NewSectionReader(spool, 0, size), hex.EncodeToString(hash.Sum(nil))
-	j.ID, j.Reading = cmp.Or(j.ID, j.Hash[:16]), j.Options
+	im.file, im.Hash = io.NewSectionReader(file, 0, size), hex.EncodeToString(hash.Sum(nil))
+	im.ID, im.ReadOptions = cmp.Or(im.ID, im.Hash[:16]), im.Options
 	return err
 }
 
 // with calls do with the standings that the job fills, under their newest settings.
-func (j *job) with(ctx context.Context, do func(*rank.Board) error) error {
-	if j.draft != nil {
-		return j.draft.WithBoard(ctx, do)
+func (im *importer) with(ctx context.Context, do func(*rank.Board) error) error {
+	if im.draft != nil {
+		return im.draft.WithBoard(ctx, do)
 	}
-	return j.host.WithBoard(ctx, j.name, func(b *rank.Board) error {
-		if b.Generation != j.board.Generation {
+	return im.host.WithBoard(ctx, im.name, func(b *rank.Board) error {
+		if b.Generation != im.board.Generation {
 			return errNewStandings
 		}
 		return do(b)
 	})
 }
 
-func (j *job) run(ctx context.Context) (*Report, error) {
-	resumed, err := j.begin(ctx)
+func (im *importer) run(ctx context.Context) (*Report, error) {
+	resumed, err := im.begin(ctx)
 	if err != nil {
 		return nil, err
 	}
-	before, err := j.progress(ctx)
+	before, err := im.progress(ctx)
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{Status: newStatus(j.ID, &j.manifest, before)}
+	report := &Report{Status: newStatus(im.ID, &im.manifest, before)}
 	if report.AlreadyImported = resumed && report.Finished; !report.Finished {
-		report.Applied, err = j.apply(ctx, before)
+		report.Applied, err = im.apply(ctx, before)
 	}
 	if err == nil {
-		report.Status, err = j.finish(ctx)
+		report.Status, err = im.finish(ctx)
 	}
 	if err != nil {
-		return nil, j.interrupted(err)
+		return nil, im.describeFailure(err)
 	}
 	report.Message = report.describe()
 	return report, nil
 }
 
-func (j *job) progress(ctx context.Context) (shards []Progress, err error) {
-	err = j.with(ctx, func(b *rank.Board) error {
-		found, err := readProgress(ctx, j.host, b, j.ID)
+func (im *importer) progress(ctx context.Context) (shards []Progress, err error) {
+	err = im.with(ctx, func(b *rank.Board) error {
+		found, err := readProgress(ctx, im.host, b, im.ID)
 		shards = found[0]
 		return err
 	})
 	return shards, err
 }
 
-// interrupted adds to an error what became of the import.
-func (j *job) interrupted(err error) error {
-	if j.draft != nil || errors.Is(err, errNewStandings) || rank.HasCode(err, rank.CodeNoBoard) {
+// describeFailure adds to an error what became of the import.
+func (im *importer) describeFailure(err error) error {
+	if im.draft != nil || errors.Is(err, errNewStandings) || rank.HasCode(err, rank.CodeNoBoard) {
 		return err
 	}
 	f := rank.ErrorOf(err)

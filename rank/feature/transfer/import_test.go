@@ -24,7 +24,7 @@ import (
 
 func TestEachColumnCountsAsItsFieldDoes(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
-		d := newDesk(t, site(), `{"events":{"win":3},"timezone":"Asia/Seoul","shards":2,"windows":[{"name":"all"},{"name":"daily","every":"day"}]}`)
+		d := newFixture(t, site(), `{"events":{"win":3},"timezone":"Asia/Seoul","shards":2,"windows":[{"name":"all"},{"name":"daily","every":"day"}]}`)
 		report := d.add("player,score,event,count,id,at,segments,name,meta\n" +
 			"ann,10,,,m1,2026-03-09 00:30,kr,Ann,\nann,10,,,m1,2026-03-09 00:30,kr,Ann,\nbo,,win,4,m1,,,,{\"a\":1}\nann,1\n")
 		require.Equal(t, "imported 3 of 4 rows; 1 repeated the id of a score already counted", report.Message)
@@ -37,16 +37,16 @@ func TestEachColumnCountsAsItsFieldDoes(t *testing.T) {
 
 func TestUndatedRowsKeepTheOrderOfTheFile(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, memstore.New(), `{"ties":"first","operator":"latest","shards":4}`)
+	d := newFixture(t, memstore.New(), `{"ties":"first","operator":"latest","shards":4}`)
 	d.add("player,score\nzed,9\nzed,1\nmo,1\nyo,1\nann,1\nkim,1\n")
 	require.Equal(t, "zed 1, mo 1, yo 1, ann 1, kim 1", d.top())
 }
 
 func TestABadFileAppliesNothing(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
-		d := newDesk(t, site(), `{"shards":2,"windows":[{"name":"all"},{"name":"daily","every":"day","grace":"1h"}]}`)
+		d := newFixture(t, site(), `{"shards":2,"windows":[{"name":"all"},{"name":"daily","every":"day","grace":"1h"}]}`)
 		d.add("player,score,id\nann,1,m1\n")
-		filler := strings.TrimPrefix(long(700), "player,score\n")
+		filler := strings.TrimPrefix(longFile(700), "player,score\n")
 		var joiner strings.Builder
 		for i := range 257 {
 			fmt.Fprintf(&joiner, "bo,1,,,s%d\n", i)
@@ -78,7 +78,7 @@ func TestABadFileAppliesNothing(t *testing.T) {
 
 func TestAFileCountsOnceUnlessItIsGivenAnotherID(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, memstore.New(), `{}`)
+	d := newFixture(t, memstore.New(), `{}`)
 	const file = "player,score\nann,\"1,000\"\n"
 	_, err := d.try(file, transfer.Request{Options: sheet.Options{Decimal: "point"}})
 	require.NoError(t, err)
@@ -109,7 +109,7 @@ func failingAfter(s store.Store, commits int32) store.Store {
 		}
 		return nil
 	}
-	return &meddler{Store: s, read: away, commit: func(batch store.Batch) error {
+	return &hookedStore{Store: s, read: away, commit: func(batch store.Batch) error {
 		if len(batch.Changes[0].Put) > 100 {
 			seen.Add(1)
 		}
@@ -119,7 +119,7 @@ func failingAfter(s store.Store, commits int32) store.Store {
 
 func TestAFileSavedAgainIsNotAddedTwice(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, memstore.New(), `{}`)
+	d := newFixture(t, memstore.New(), `{}`)
 	first, err := d.try("player,score\nann,1000\nbo,2\n", transfer.Request{})
 	require.NoError(t, err)
 	const again = "\ufeffScore;Player\r\n2;bo\r\n\r\n1000,0;ann\r\n"
@@ -138,7 +138,7 @@ func TestAFileSavedAgainIsNotAddedTwice(t *testing.T) {
 func TestAnImportCutOffSaysSoAndIsCompletedByTwoNodesAtOnce(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		const players = 3000
-		d, file := newDesk(t, site(), `{"shards":3}`), long(players)
+		d, file := newFixture(t, site(), `{"shards":3}`), longFile(players)
 		_, err := d.on(failingAfter(site(), 4)).try(file, transfer.Request{})
 		require.True(t, rank.HasCode(err, rank.CodeUnavailable), err)
 		require.ErrorContains(t, err, "the import is unfinished")
@@ -155,7 +155,7 @@ func TestAnImportCutOffSaysSoAndIsCompletedByTwoNodesAtOnce(t *testing.T) {
 
 		var applied atomic.Int64
 		var nodes sync.WaitGroup
-		for _, node := range []desk{d, d.on(site())} {
+		for _, node := range []fixture{d, d.on(site())} {
 			nodes.Go(func() {
 				if report, err := node.try(file, transfer.Request{}); assert.NoError(t, err) {
 					assert.True(t, report.Finished)
@@ -165,7 +165,7 @@ func TestAnImportCutOffSaysSoAndIsCompletedByTwoNodesAtOnce(t *testing.T) {
 		}
 		nodes.Wait()
 		require.EqualValues(t, 2*players-cut.Done, applied.Load())
-		d.hasLong(players)
+		d.requireLongFile(players)
 		require.True(t, d.imports()[0].Finished && d.imports()[1].Finished)
 	})
 }
@@ -182,29 +182,29 @@ func midway(do func()) transfer.Request {
 
 func TestTheBoardMayChangeDuringAnImport(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, memstore.New(), `{}`)
+	d := newFixture(t, memstore.New(), `{}`)
 	put := func(settings string) func() {
 		return func() {
 			_, _, err := d.PutBoard(ctx, d.name, ranktest.JSON(settings))
 			assert.NoError(t, err)
 		}
 	}
-	_, err := d.try(long(1000), midway(put(`{"closes_at":"2026-03-01T00:00:00Z"}`)))
+	_, err := d.try(longFile(1000), midway(put(`{"closes_at":"2026-03-01T00:00:00Z"}`)))
 	require.True(t, rank.HasCode(err, rank.CodeClosed), err)
 	require.ErrorContains(t, err, "the import is unfinished: line 602")
 	put(`{"closes_at":"2027-01-01T00:00:00Z"}`)()
-	report, err := d.try(long(1000), midway(put(`{"title":"Cup"}`)))
+	report, err := d.try(longFile(1000), midway(put(`{"title":"Cup"}`)))
 	require.NoError(t, err)
 	require.Equal(t, "imported 1400 of 2000 rows; 600 had been imported already", report.Message)
-	d.hasLong(1000)
+	d.requireLongFile(1000)
 
 	d = d.create("other", `{}`)
-	report, err = d.try(long(1000)+"max,1\nlast,1\n", midway(func() { assert.NoError(t, d.post("max", points.Max)) }))
+	report, err = d.try(longFile(1000)+"max,1\nlast,1\n", midway(func() { assert.NoError(t, d.post("max", points.Max)) }))
 	require.NoError(t, err)
 	require.True(t, report.Finished)
 	require.Contains(t, report.Message, "imported 2001 of 2002 rows; the board refused 1, such as line 2002: the player's total")
 
-	_, err = d.try(long(900), midway(func() {
+	_, err = d.try(longFile(900), midway(func() {
 		_, err := d.try("player,score\nann,1", transfer.Request{Replace: true})
 		assert.NoError(t, err)
 	}))
@@ -215,39 +215,39 @@ func TestTheBoardMayChangeDuringAnImport(t *testing.T) {
 func TestAPlayerWhoNeverStopsScoringElsewhereDoesNotHoldUpAnImport(t *testing.T) {
 	t.Parallel()
 	s := memstore.New()
-	d := newDesk(t, s, `{}`)
+	d := newFixture(t, s, `{}`)
 	var posted int
-	rival := &forestaller{Store: s, first: func() {
+	contended := &contendedStore{Store: s, first: func() {
 		posted++
 		assert.NoError(t, d.post("hot", 1))
 	}}
-	require.Equal(t, 41, d.on(rival).add(long(20)+"hot,1000\n").Applied)
+	require.Equal(t, 41, d.on(contended).add(longFile(20)+"hot,1000\n").Applied)
 	require.Regexp(t, fmt.Sprintf("^hot %d, p19 38", 1000+posted), d.top())
 }
 
 func TestAReplaceIsWholeOrAbsent(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
-		d := newDesk(t, site(), `{"shards":2}`)
+		d := newFixture(t, site(), `{"shards":2}`)
 		d.add("player,score\nann,1\n")
-		_, err := d.on(failingAfter(site(), 2)).try(long(1500), transfer.Request{Replace: true})
+		_, err := d.on(failingAfter(site(), 2)).try(longFile(1500), transfer.Request{Replace: true})
 		require.True(t, rank.HasCode(err, rank.CodeUnavailable), err)
-		_, err = d.try(long(1500)+"bo,x\n", transfer.Request{Replace: true})
+		_, err = d.try(longFile(1500)+"bo,x\n", transfer.Request{Replace: true})
 		require.True(t, rank.HasCode(err, sheet.CodeInvalidCSV), err)
 		require.Equal(t, "ann 1", d.top())
 		require.Len(t, d.imports(), 1)
 
 		for range 2 {
-			d.replace(long(1500))
-			d.hasLong(1500)
+			d.replace(longFile(1500))
+			d.requireLongFile(1500)
 			require.NoError(t, d.post("p7", 5))
 		}
-		require.True(t, d.add(long(1500)).AlreadyImported)
+		require.True(t, d.add(longFile(1500)).AlreadyImported)
 	})
 }
 
 func TestAReplaceKeepsWhatModeratorsDecidedAndWhatTheFileLeavesOut(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
-		d := newDesk(t, site(), `{"shards":2,"submit":"scores"}`)
+		d := newFixture(t, site(), `{"shards":2,"submit":"scores"}`)
 		d.add("player,score,name,meta\nann,1,Ann,{\"a\":1}\ncheat,99\naway,98\nrude,2,Rude\n")
 		for _, player := range []string{"cheat", "away", "unseen", "banned"} {
 			d.patch(player, rank.Patch{Hidden: new(true)})
@@ -272,7 +272,7 @@ func TestAReplaceKeepsWhatModeratorsDecidedAndWhatTheFileLeavesOut(t *testing.T)
 
 func TestAnExportIsAddedToScoresOnlyOnRequest(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, memstore.New(), `{"shards":2,"windows":[{"name":"daily","every":"day"}]}`)
+	d := newFixture(t, memstore.New(), `{"shards":2,"windows":[{"name":"daily","every":"day"}]}`)
 	d.add("player,score\nann,5\n")
 	file := d.export(rank.Table{})
 	d.clock.Advance(24 * time.Hour) // the scores of a past period would double too
@@ -292,7 +292,7 @@ func TestAnExportIsAddedToScoresOnlyOnRequest(t *testing.T) {
 
 func TestAModeratorsNameOutranksTheFileOfAReplace(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, memstore.New(), `{}`)
+	d := newFixture(t, memstore.New(), `{}`)
 	d.add("player,score,name\nann,2,Ann\nrude,1,Rude\n")
 	d.patch("rude", rank.Patch{Description: rank.Description{Name: new("Kind")}})
 	d.replace("player,score,name\nann,4,Anna\nrude,3,Rude\n")
@@ -301,7 +301,7 @@ func TestAModeratorsNameOutranksTheFileOfAReplace(t *testing.T) {
 
 func TestAReplaceKeepsWhoIsHiddenUpToItsLastInstant(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
-		d := newDesk(t, site(), `{}`)
+		d := newFixture(t, site(), `{}`)
 		d.patch("cleared", rank.Patch{Hidden: new(true)})
 		var listed atomic.Bool
 		moderate := sync.OnceFunc(func() {
@@ -309,7 +309,7 @@ func TestAReplaceKeepsWhoIsHiddenUpToItsLastInstant(t *testing.T) {
 			d.patch("cleared", rank.Patch{Hidden: new(false)})
 		})
 		// The moderator acts at the first read after that of the hidden players.
-		late := &meddler{Store: site(), read: func(queries []store.Query) error {
+		late := &hookedStore{Store: site(), read: func(queries []store.Query) error {
 			if listed.Load() {
 				moderate()
 			} else if len(queries) > 0 && queries[0].Op == store.Range && strings.Contains(queries[0].Table.Name, "hidden") {
@@ -323,7 +323,7 @@ func TestAReplaceKeepsWhoIsHiddenUpToItsLastInstant(t *testing.T) {
 }
 
 // describe is a PATCH. Once the board is fenced, it calls the swap off or comes after it.
-func (d desk) describe(player string, description rank.Description) {
+func (d fixture) describe(player string, description rank.Description) {
 	patch := rank.Patch{Description: description}
 	assert.NoError(d.t, d.WithBoard(ctx, d.name, func(b *rank.Board) error {
 		_, err := d.Patch(ctx, b.Name, player, patch)
@@ -338,7 +338,7 @@ func TestAReplaceKeepsWhatIsPatchedUpToItsLastInstant(t *testing.T) {
 
 func patchAtEveryCommit(t *testing.T) {
 	slow := &ranktest.SlowStore{Store: memstore.New()}
-	d := newDesk(t, slow.Store, `{"shards":2,"submit":"scores"}`)
+	d := newFixture(t, slow.Store, `{"shards":2,"submit":"scores"}`)
 	importer := d.on(slow)
 	var patched atomic.Bool
 	slow.AtEveryCommit(func() {
@@ -365,7 +365,7 @@ func patchAtEveryCommit(t *testing.T) {
 
 func TestAReplaceKeepsManyLateRenamesAndAnEarlierMeta(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, memstore.New(), `{}`)
+	d := newFixture(t, memstore.New(), `{}`)
 	d.describe("p0", rank.Description{Meta: []byte(`{"old":1}`)})
 	const players = 700 // more than are carried at once
 	var file strings.Builder
@@ -373,7 +373,7 @@ func TestAReplaceKeepsManyLateRenamesAndAnEarlierMeta(t *testing.T) {
 	for i := range players {
 		fmt.Fprintf(&file, "p%d,1,{}\n", i)
 	}
-	require.NoError(t, d.replaceDespite(file.String(), func() {
+	require.NoError(t, d.replaceWithMidway(file.String(), func() {
 		for i := range players {
 			d.describe(fmt.Sprint("p", i), rank.Description{Name: new("Kind")})
 		}

@@ -20,8 +20,8 @@ var ctx = context.Background()
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// A desk is one board on one node.
-type desk struct {
+// A fixture is one board on one node.
+type fixture struct {
 	ranktest.Node
 	transfer *transfer.Feature
 	t        *testing.T
@@ -29,26 +29,26 @@ type desk struct {
 	name     string
 }
 
-func newDesk(t *testing.T, s store.Store, settings string) desk {
+func newFixture(t *testing.T, s store.Store, settings string) fixture {
 	t.Helper()
-	return desk{t: t, clock: ranktest.NewClock(t, "2026-03-10T12:00:00Z")}.on(s).create("cup", settings)
+	return fixture{t: t, clock: ranktest.NewClock(t, "2026-03-10T12:00:00Z")}.on(s).create("cup", settings)
 }
 
 // on returns the same board on another node.
-func (d desk) on(s store.Store) desk {
+func (d fixture) on(s store.Store) fixture {
 	d = d.idleOn(s)
 	ranktest.Background(d.t, d.Run)
 	return d
 }
 
 // idleOn is on for a node that does no background work.
-func (d desk) idleOn(s store.Store) desk {
+func (d fixture) idleOn(s store.Store) fixture {
 	d.transfer = transfer.New()
 	d.Node = ranktest.NewNode(s, rank.Options{Now: d.clock.Now, Log: ranktest.Quiet}, d.transfer)
 	return d
 }
 
-func (d desk) create(name, settings string) desk {
+func (d fixture) create(name, settings string) fixture {
 	d.t.Helper()
 	_, _, err := d.PutBoard(ctx, name, ranktest.JSON(settings))
 	require.NoError(d.t, err)
@@ -56,54 +56,54 @@ func (d desk) create(name, settings string) desk {
 	return d
 }
 
-func (d desk) board() *rank.Board {
+func (d fixture) board() *rank.Board {
 	d.t.Helper()
 	b, err := d.LoadBoard(ctx, d.name)
 	require.NoError(d.t, err)
 	return b
 }
 
-func (d desk) try(file string, request transfer.Request) (*transfer.Report, error) {
+func (d fixture) try(file string, request transfer.Request) (*transfer.Report, error) {
 	return d.transfer.Import(d.t.Context(), d.name, strings.NewReader(file), request)
 }
 
-func (d desk) add(file string) *transfer.Report {
+func (d fixture) add(file string) *transfer.Report {
 	d.t.Helper()
 	report, err := d.try(file, transfer.Request{})
 	require.NoError(d.t, err)
 	return report
 }
 
-func (d desk) replace(file string) {
+func (d fixture) replace(file string) {
 	d.t.Helper()
 	_, err := d.try(file, transfer.Request{Replace: true})
 	require.NoError(d.t, err)
 }
 
-func (d desk) post(player string, score int64) error {
+func (d fixture) post(player string, score int64) error {
 	return d.WithBoard(ctx, d.name, func(b *rank.Board) error {
-		act, err := d.Prepare(b, &rank.Score{Player: rank.ID(player), Score: rank.Number(fmt.Sprint(score))}, rank.Nothing)
+		op, err := d.Prepare(b, &rank.Score{Player: rank.ID(player), Score: rank.Number(fmt.Sprint(score))}, rank.Nothing)
 		if err != nil {
 			return err
 		}
-		return d.Do(ctx, b, act)
+		return d.Do(ctx, b, op)
 	})
 }
 
-func (d desk) patch(player string, patch rank.Patch) {
+func (d fixture) patch(player string, patch rank.Patch) {
 	d.t.Helper()
 	_, err := d.Patch(ctx, d.board().Name, player, patch)
 	require.NoError(d.t, err)
 }
 
-func (d desk) export(table rank.Table) string {
+func (d fixture) export(table rank.Table) string {
 	d.t.Helper()
 	var file strings.Builder
 	require.NoError(d.t, d.transfer.Export(d.t.Context(), d.name, table, &file))
 	return file.String()
 }
 
-func (d desk) imports() []transfer.Status {
+func (d fixture) imports() []transfer.Status {
 	d.t.Helper()
 	list, err := d.transfer.Imports(ctx, d.name)
 	require.NoError(d.t, err)
@@ -111,7 +111,7 @@ func (d desk) imports() []transfer.Status {
 }
 
 // entries reads a whole table as clients do.
-func (d desk) entries(table rank.Table) (all []rank.Entry) {
+func (d fixture) entries(table rank.Table) (all []rank.Entry) {
 	d.t.Helper()
 	for view := (rank.View{Table: table, Limit: rank.MaxLimit}); ; {
 		page, err := d.Standings().Page(ctx, d.board(), &view)
@@ -123,7 +123,7 @@ func (d desk) entries(table rank.Table) (all []rank.Entry) {
 }
 
 // top spells the default table as "ann 30 Ann, bo 20".
-func (d desk) top() string {
+func (d fixture) top() string {
 	d.t.Helper()
 	var rows []string
 	for _, e := range d.entries(rank.Table{}) {
@@ -132,8 +132,8 @@ func (d desk) top() string {
 	return strings.Join(rows, ", ")
 }
 
-// long returns a file in which player pN scores N, twice, far apart.
-func long(players int) string {
+// longFile returns a file in which player pN scores N, twice, far apart.
+func longFile(players int) string {
 	var file strings.Builder
 	file.WriteString("player,score\n")
 	for i := range 2 * players {
@@ -142,8 +142,8 @@ func long(players int) string {
 	return file.String()
 }
 
-// hasLong fails unless the board has just what long gives.
-func (d desk) hasLong(players int) {
+// requireLongFile fails unless the board has just what long gives.
+func (d fixture) requireLongFile(players int) {
 	d.t.Helper()
 	entries := d.entries(rank.Table{})
 	require.Len(d.t, entries, players)
@@ -153,15 +153,15 @@ func (d desk) hasLong(players int) {
 	}
 }
 
-// A meddler is a store in whose calls a test can step in.
-type meddler struct {
+// A hookedStore is a store in whose calls a test can step in.
+type hookedStore struct {
 	store.Store
-	read   func([]store.Query) error // before each read
-	commit func(store.Batch) error   // after each commit, as if its reply were lost
-	hears  func() bool
+	read     func([]store.Query) error // before each read
+	commit   func(store.Batch) error   // after each commit, as if its reply were lost
+	delivers func() bool
 }
 
-func (m *meddler) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
+func (m *hookedStore) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
 	if m.read != nil {
 		if err := m.read(queries); err != nil {
 			return nil, store.Head{}, err
@@ -170,7 +170,7 @@ func (m *meddler) Read(ctx context.Context, shard store.Shard, queries []store.Q
 	return m.Store.Read(context.WithoutCancel(ctx), shard, queries) // the test's own time does not count
 }
 
-func (m *meddler) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
+func (m *hookedStore) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
 	receipt, err := m.Store.Commit(ctx, shard, batch)
 	if err == nil && m.commit != nil {
 		err = m.commit(batch)
@@ -178,21 +178,21 @@ func (m *meddler) Commit(ctx context.Context, shard store.Shard, batch store.Bat
 	return receipt, err
 }
 
-func (m *meddler) Listen(ctx context.Context, heard func(store.Notice), missed func()) {
+func (m *hookedStore) Listen(ctx context.Context, onNotice func(store.Notice), onGap func()) {
 	m.Store.Listen(ctx, func(notice store.Notice) {
-		if m.hears == nil || m.hears() {
-			heard(notice)
+		if m.delivers == nil || m.delivers() {
+			onNotice(notice)
 		}
-	}, missed)
+	}, onGap)
 }
 
-// A forestaller is a store in which another node always gets in before a change of many cells.
-type forestaller struct {
+// A contendedStore is a store in which another node always gets in before a change of many cells.
+type contendedStore struct {
 	store.Store
 	first func()
 }
 
-func (f *forestaller) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
+func (f *contendedStore) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
 	if len(batch.Changes[0].Put) > 5 {
 		f.first()
 	}

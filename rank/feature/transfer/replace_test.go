@@ -23,12 +23,12 @@ import (
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
-func (d desk) erase(player, segment string) error {
+func (d fixture) erase(player, segment string) error {
 	return d.WithBoard(ctx, d.name, func(b *rank.Board) error { return d.Erase(ctx, b.Name, player, segment) })
 }
 
-// replaceDespite has something happen once the first rows are in the draft.
-func (d desk) replaceDespite(file string, meanwhile func()) error {
+// replaceWithMidway has something happen once the first rows are in the draft.
+func (d fixture) replaceWithMidway(file string, meanwhile func()) error {
 	request := midway(meanwhile)
 	request.Replace = true
 	_, err := d.try(file+strings.Repeat("filler,0\n", 2000), request)
@@ -41,7 +41,7 @@ type recorder struct {
 	put sync.Map
 }
 
-type place struct {
+type cellAddress struct {
 	shard store.Shard
 	query store.Query
 }
@@ -49,7 +49,7 @@ type place struct {
 func (s *recorder) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
 	for _, change := range batch.Changes {
 		for _, cell := range change.Put {
-			s.put.Store(place{shard, store.Query{Op: store.Get, Table: cell.Table, ID: cell.ID}}, true)
+			s.put.Store(cellAddress{shard, store.Query{Op: store.Get, Table: cell.Table, ID: cell.ID}}, true)
 		}
 	}
 	return s.Store.Commit(ctx, shard, batch)
@@ -58,7 +58,7 @@ func (s *recorder) Commit(ctx context.Context, shard store.Shard, batch store.Ba
 // traces returns the cells, of any shard, that still speak of the player called gone.
 func (s *recorder) traces(t *testing.T) (found []string) {
 	for key := range s.put.Range {
-		p := key.(place)
+		p := key.(cellAddress)
 		answers, head, err := s.Read(t.Context(), p.shard, []store.Query{p.query})
 		require.NoError(t, err)
 		if head.Rev == 0 || answers[0].Value == "" {
@@ -74,11 +74,11 @@ func (s *recorder) traces(t *testing.T) (found []string) {
 func TestWhoIsErasedDuringAReplaceStaysErased(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		importer, moderator := &recorder{Store: site()}, &recorder{Store: site()}
-		d := newDesk(t, moderator, `{"shards":2,"windows":[{"name":"all"},{"name":"daily","every":"day"}]}`)
+		d := newFixture(t, moderator, `{"shards":2,"windows":[{"name":"all"},{"name":"daily","every":"day"}]}`)
 		d.add("player,score,segments,name\ngone,1,kr,gone's name\nbo,1,kr,Bo\nback,1,,Old\nbanned,1\n")
 		d.patch("gone", rank.Patch{Hidden: new(true)})
 		const file = "player,score,segments,at\ngone,9,kr,2026-03-01\ngone-too,8\nbo,7,kr|fr\ncy,6,kr\nback,5\nbanned,4\n"
-		require.NoError(t, d.on(importer).replaceDespite(file, func() {
+		require.NoError(t, d.on(importer).replaceWithMidway(file, func() {
 			d.describe("gone", rank.Description{Name: new("gone's new name")})
 			assert.NoError(t, errors.Join(d.erase("gone", ""), d.erase("bo", "kr"), d.erase("back", ""), d.erase("banned", "")))
 			assert.True(t, rank.HasCode(d.erase("gone-too", ""), rank.CodeNoPlayer), "only the file has them")
@@ -100,7 +100,7 @@ func TestAnEraseHoldsUpToTheLastInstantOfAReplace(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) { // an erase at the fence waits a second
 		slow := &ranktest.SlowStore{Store: memstore.New()}
-		d := newDesk(t, slow.Store, `{"shards":2}`)
+		d := newFixture(t, slow.Store, `{"shards":2}`)
 		importer := d.on(slow)
 		var erased, read atomic.Bool
 		slow.AtEveryCommit(func() {
@@ -134,7 +134,7 @@ func (do onRead) Read([]byte) (int, error) {
 
 func TestAReplaceIsUnderWayWhileItsFileArrives(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, memstore.New(), `{}`)
+	d := newFixture(t, memstore.New(), `{}`)
 	d.add("player,score\nann,1\n")
 	body := io.MultiReader(onRead(func() {
 		assert.NoError(t, d.erase("ann", ""))
@@ -148,17 +148,17 @@ func TestAReplaceIsUnderWayWhileItsFileArrives(t *testing.T) {
 func TestAReplaceThatFailsOrDiesLeavesNothingOfWhoWasErased(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		s := &recorder{Store: site()}
-		d := newDesk(t, s, `{"shards":2}`)
+		d := newFixture(t, s, `{"shards":2}`)
 		for _, dies := range []bool{false, true} {
 			require.NoError(t, d.post("gone", 1))
 			var away atomic.Bool
-			importer := d.on(&meddler{Store: s, read: func(queries []store.Query) error {
+			importer := d.on(&hookedStore{Store: s, read: func(queries []store.Query) error {
 				if away.Load() && (dies || len(queries) > 100) {
 					return errors.New("the store is away")
 				}
 				return nil
 			}})
-			require.Error(t, importer.replaceDespite("player,score\ngone,5\n", func() {
+			require.Error(t, importer.replaceWithMidway("player,score\ngone,5\n", func() {
 				assert.NoError(t, d.erase("gone", ""))
 				away.Store(true)
 			}))
@@ -175,7 +175,7 @@ func TestAReplaceThatFailsOrDiesLeavesNothingOfWhoWasErased(t *testing.T) {
 
 func TestAReplaceThatTakesTooLongFails(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, memstore.New(), `{}`)
+	d := newFixture(t, memstore.New(), `{}`)
 	d.add("player,score\nann,1\nbo,1\n")
 	body := io.MultiReader(onRead(func() {
 		assert.NoError(t, d.erase("ann", ""))
@@ -187,20 +187,20 @@ func TestAReplaceThatTakesTooLongFails(t *testing.T) {
 	require.Equal(t, "bo 1", d.top())
 }
 
-func TestAReplaceThatIsOutrunFailsAndLosesNothing(t *testing.T) {
+func TestAReplaceThatIsOvertakenFailsAndLosesNothing(t *testing.T) {
 	t.Parallel()
-	for name, outrun := range map[string]func(desk){
-		"by a replace": func(d desk) { d.replace("player,score\nbo,0\n") },
-		"by a reset":   func(d desk) { assert.NoError(d.t, d.Reset(ctx, d.name)) },
+	for name, overtake := range map[string]func(fixture){
+		"by a replace": func(d fixture) { d.replace("player,score\nbo,0\n") },
+		"by a reset":   func(d fixture) { assert.NoError(d.t, d.Reset(ctx, d.name)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				slow := &ranktest.SlowStore{Store: memstore.New()}
-				d := newDesk(t, slow.Store, `{"shards":2}`)
+				d := newFixture(t, slow.Store, `{"shards":2}`)
 				importer := d.on(slow)
 				var came, failed atomic.Bool
 				slow.AtEveryCommit(func() {
-					outrun(d)
+					overtake(d)
 					d.describe("bo", rank.Description{Name: new("Kind")})
 					came.Store(true)
 				}, func(arm func()) {
@@ -226,9 +226,9 @@ func TestAReplaceThatIsOutrunFailsAndLosesNothing(t *testing.T) {
 
 func TestAReplaceThatFailsLeavesAnotherItsErasures(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, memstore.New(), `{}`)
+	d := newFixture(t, memstore.New(), `{}`)
 	d.add("player,score\nann,1\nbo,1\n")
-	require.NoError(t, d.replaceDespite("player,score\nann,3\nbo,2\ncy,1\n", func() {
+	require.NoError(t, d.replaceWithMidway("player,score\nann,3\nbo,2\ncy,1\n", func() {
 		body := io.MultiReader(onRead(func() { assert.NoError(t, d.erase("ann", "")) }), strings.NewReader("no header"))
 		_, err := d.transfer.Import(t.Context(), d.name, body, transfer.Request{Replace: true})
 		assert.True(t, rank.HasCode(err, sheet.CodeInvalidCSV), err)

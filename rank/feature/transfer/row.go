@@ -17,20 +17,22 @@ import (
 // a few milliseconds.
 const opCells = 600
 
-var errCalledOff = rank.CodeStopping.New("the request was called off")
+var errCanceled = rank.CodeStopping.New("the request was called off")
 
-func (j *job) open() (*sheet.Reader, error) { return sheet.NewReader(j.file, j.Reading, j.board.Zone) }
+func (im *importer) open() (*sheet.Reader, error) {
+	return sheet.NewReader(im.file, im.ReadOptions, im.board.Zone)
+}
 
-// each goes through the file's rows.
-func (j *job) each(ctx context.Context, visit func(*sheet.Row) error) error {
-	rows, err := j.open()
+// eachRow goes through the file's rows.
+func (im *importer) eachRow(ctx context.Context, visit func(*sheet.Row) error) error {
+	rows, err := im.open()
 	for err == nil {
 		var row sheet.Row
 		if row, err = rows.Read(); errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err == nil && ctx.Err() != nil {
-			err = errCalledOff
+			err = errCanceled
 		}
 		if err == nil {
 			err = visit(&row)
@@ -40,8 +42,8 @@ func (j *job) each(ctx context.Context, visit func(*sheet.Row) error) error {
 }
 
 // cells is about how many a row puts.
-func (j *job) cells(row *sheet.Row) int {
-	return rank.ScoreCells(j.board, len(row.Segments), row.Name != "" || row.Meta != "", row.ID != "")
+func (im *importer) cells(row *sheet.Row) int {
+	return rank.ScoreCells(im.board, len(row.Segments), row.Name != "" || row.Meta != "", row.ID != "")
 }
 
 func scoreOf(row *sheet.Row) *rank.Score {
@@ -64,8 +66,8 @@ func scoreOf(row *sheet.Row) *rank.Score {
 	return score
 }
 
-// A posting is a row that has been made a score.
-type posting struct {
+// A preparedRow is a row that has been made a score.
+type preparedRow struct {
 	*rank.PlayerOp
 	line int
 	now  time.Time
@@ -75,27 +77,27 @@ type posting struct {
 	mustRepeat bool
 }
 
-// post refuses a row as the API would, short of anything that depends on the player's cells.
-func (j *job) post(b *rank.Board, row *sheet.Row, now time.Time) (posting, error) {
+// prepare refuses a row as the API would, short of anything that depends on the player's cells.
+func (im *importer) prepare(b *rank.Board, row *sheet.Row, now time.Time) (preparedRow, error) {
 	at := now
 	if row.At != nil && row.At.Before(now) {
 		at = *row.At
 	}
 	if row.Score == "" && row.Event == "" {
-		return posting{}, atLine(row.Line, rank.CodeInvalid.New("the score is empty; fill it in, or remove the row"))
+		return preparedRow{}, atLine(row.Line, rank.CodeInvalid.New("the score is empty; fill it in, or remove the row"))
 	}
-	act, err := j.host.Prepare(b, scoreOf(row), rank.Nothing)
+	op, err := im.host.Prepare(b, scoreOf(row), rank.Nothing)
 	if err != nil {
-		return posting{}, atLine(row.Line, err)
+		return preparedRow{}, atLine(row.Line, err)
 	}
 	closed := b.Accepts(at, now)
 	if closed != nil && row.ID == "" {
-		return posting{}, atLine(row.Line, closed)
+		return preparedRow{}, atLine(row.Line, closed)
 	}
-	return posting{PlayerOp: act, line: row.Line, now: now, mustRepeat: closed != nil}, nil
+	return preparedRow{PlayerOp: op, line: row.Line, now: now, mustRepeat: closed != nil}, nil
 }
 
-func (p *posting) open(h *rank.Host, tx *rank.Tx, b *rank.Board) *rank.PlayerTx {
+func (p *preparedRow) open(h *rank.Host, tx *rank.Tx, b *rank.Board) *rank.PlayerTx {
 	return h.OpenPlayer(tx, b, p.Player, p.now)
 }
 

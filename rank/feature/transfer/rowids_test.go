@@ -18,38 +18,38 @@ import (
 
 const idHeader = "player,score,id\n"
 
-// outlastRetries lets the ids of posted scores expire.
-func (d desk) outlastRetries() {
+// expireIDs lets the ids of posted scores expire.
+func (d fixture) expireIDs() {
 	d.t.Helper()
 	d.clock.Advance(3 * 24 * time.Hour)
 	require.NoError(d.t, d.RunDueTasks(d.t.Context()))
 }
 
 // postID posts a score for ann, and reports whether it was a duplicate.
-func (d desk) postID(score rank.Number, id rank.ID) bool {
+func (d fixture) postID(score rank.Number, id rank.ID) bool {
 	d.t.Helper()
 	b := d.board()
-	act, err := d.Prepare(b, &rank.Score{Player: "ann", Score: score, ID: id}, rank.Nothing)
+	op, err := d.Prepare(b, &rank.Score{Player: "ann", Score: score, ID: id}, rank.Nothing)
 	require.NoError(d.t, err)
-	require.NoError(d.t, d.Do(ctx, b, act))
-	return act.Result.Duplicate
+	require.NoError(d.t, d.Do(ctx, b, op))
+	return op.Result.Duplicate
 }
 
 func TestASheetThatGrowsCountsEachRowOnce(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		for i, settings := range []string{`{}`, `{"history":5,"shards":3}`} {
-			d := newDesk(t, site(), `{}`).create(fmt.Sprint("sheet", i), settings)
+			d := newFixture(t, site(), `{}`).create(fmt.Sprint("sheet", i), settings)
 			d.add(idHeader + "ann,100,d1\n")
-			d.outlastRetries()
+			d.expireIDs()
 			require.Equal(t, 1, d.add(idHeader+"ann,100,d1\nann,10,d2\n").Duplicates)
 			require.Equal(t, "ann 110", d.top())
 
-			d.outlastRetries()
+			d.expireIDs()
 			_, err := d.try(idHeader+"ann,101,d1\n", transfer.Request{})
 			require.True(t, rank.HasCode(err, rank.CodeIDConflict), err)
 
 			d.replace(idHeader + "ann,7,d2\n")
-			d.outlastRetries()
+			d.expireIDs()
 			d.add(idHeader + "ann,100,d1\nann,7,d2\n")
 			require.Equal(t, "ann 107", d.top(), "a replace forgets the earlier ids, and keeps its own")
 		}
@@ -58,7 +58,7 @@ func TestASheetThatGrowsCountsEachRowOnce(t *testing.T) {
 
 func TestAPostedScoreAndARowWithItsIDAreOneScore(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
-		d := newDesk(t, site(), `{}`)
+		d := newFixture(t, site(), `{}`)
 		require.False(t, d.postID("1", "posted"))
 		require.False(t, d.postID("1000", "only posted"))
 		file := idHeader + "ann,1,posted\nann,10,imported\n"
@@ -66,7 +66,7 @@ func TestAPostedScoreAndARowWithItsIDAreOneScore(t *testing.T) {
 		require.True(t, d.postID("10", "imported"))
 		require.Equal(t, "ann 1011", d.top())
 
-		d.outlastRetries()
+		d.expireIDs()
 		d.add(file + "ann,100,later\n")
 		require.True(t, d.postID("1", "posted"))
 		require.True(t, d.postID("10", "imported"))
@@ -78,11 +78,11 @@ func TestAPostedScoreAndARowWithItsIDAreOneScore(t *testing.T) {
 func TestASheetMayRepeatRowsOfPeriodsThatAreFinal(t *testing.T) {
 	t.Parallel()
 	var reads atomic.Int64
-	counter := &meddler{Store: memstore.New(), read: func([]store.Query) error {
+	counter := &hookedStore{Store: memstore.New(), read: func([]store.Query) error {
 		reads.Add(1)
 		return nil
 	}}
-	d := newDesk(t, counter, `{"windows":[{"name":"all"},{"name":"daily","every":"day","grace":"1h"}]}`)
+	d := newFixture(t, counter, `{"windows":[{"name":"all"},{"name":"daily","every":"day","grace":"1h"}]}`)
 	var file strings.Builder
 	file.WriteString("player,score,id,at\n")
 	for i := range 1100 { // more than are rehearsed together for one player

@@ -13,9 +13,9 @@ import (
 
 // These have a cell for each import, by its id, for as long as the standings last.
 var (
-	manifests  = rank.FeatureTable(store.Table{Name: "import/manifest"})                // in the first shard
-	listing    = rank.FeatureTable(store.Table{Name: "import/list", Kind: store.Plain}) // likewise
-	progresses = rank.FeatureTable(store.Table{Name: "import/tally"})                   // in every shard
+	manifests     = rank.FeatureTable(store.Table{Name: "import/manifest"})                // in the first shard
+	importList    = rank.FeatureTable(store.Table{Name: "import/list", Kind: store.Plain}) // likewise
+	progressTable = rank.FeatureTable(store.Table{Name: "import/tally"})                   // in every shard
 )
 
 // maxListed is how many imports are listed.
@@ -30,10 +30,10 @@ type Progress struct {
 	UpdatedAt  time.Time `json:"updated_at,omitzero"`
 }
 
-func (t *Progress) add(u Progress) {
-	t.Done, t.Duplicates, t.Refused = t.Done+u.Done, t.Duplicates+u.Duplicates, t.Refused+u.Refused
-	if t.Refusal = cmp.Or(t.Refusal, u.Refusal); u.UpdatedAt.After(t.UpdatedAt) {
-		t.UpdatedAt = u.UpdatedAt
+func (progress *Progress) add(other Progress) {
+	progress.Done, progress.Duplicates, progress.Refused = progress.Done+other.Done, progress.Duplicates+other.Duplicates, progress.Refused+other.Refused
+	if progress.Refusal = cmp.Or(progress.Refusal, other.Refusal); other.UpdatedAt.After(progress.UpdatedAt) {
+		progress.UpdatedAt = other.UpdatedAt
 	}
 }
 
@@ -48,8 +48,8 @@ type Status struct {
 
 func newStatus(id string, m *manifest, shards []Progress) Status {
 	s := Status{ID: id, Rows: m.Rows, StartedAt: m.StartedAt}
-	for _, t := range shards {
-		s.add(t)
+	for _, progress := range shards {
+		s.add(progress)
 	}
 	s.Finished = s.Done == s.Rows
 	return s
@@ -61,7 +61,7 @@ func (f *Feature) Imports(ctx context.Context, name string) ([]Status, error) {
 }
 
 func listImports(ctx context.Context, h *rank.Host, b *rank.Board) ([]Status, error) {
-	answers, _, err := h.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.Range, Table: listing, Limit: maxListed, With: manifests.Name})
+	answers, _, err := h.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.Range, Table: importList, Limit: maxListed, With: manifests.Name})
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func listImports(ctx context.Context, h *rank.Host, b *rank.Board) ([]Status, er
 func readProgress(ctx context.Context, h *rank.Host, b *rank.Board, ids ...string) ([][]Progress, error) {
 	queries, found := make([]store.Query, len(ids)), make([][]Progress, len(ids))
 	for i, id := range ids {
-		queries[i], found[i] = store.Query{Op: store.Get, Table: progresses, ID: id}, make([]Progress, b.Shards)
+		queries[i], found[i] = store.Query{Op: store.Get, Table: progressTable, ID: id}, make([]Progress, b.Shards)
 	}
 	return found, rank.EachShard(b, func(shard int) error {
 		answers, _, err := h.Shard(b, shard).ReadOrStale(ctx, queries...)

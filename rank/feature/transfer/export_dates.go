@@ -20,7 +20,7 @@ func isDated(slot rank.Slot) bool {
 }
 
 // date returns an at that puts a row in its period, and behind the line's row if they tie.
-func (l *line) date(player, key string) time.Time {
+func (l *exportLine) date(player, key string) time.Time {
 	b := l.slot.Board
 	at := time.Unix(0, b.Date(key)&^1)
 	if start := time.Unix(l.slot.Period, 0); at.Before(start) { // a carried row is older than its period

@@ -8,8 +8,8 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 )
 
-// A line is the line of an export that is being written.
-type line struct {
+// A exportLine is the line of an export that is being written.
+type exportLine struct {
 	slot rank.Slot
 	now  time.Time
 
@@ -20,7 +20,7 @@ type line struct {
 }
 
 // advance moves on to the next row.
-func (l *line) advance(entry rank.Entry, key string) {
+func (l *exportLine) advance(entry rank.Entry, key string) {
 	if l.slot.Kind == rank.Decaying {
 		l.score, l.at = undecay(l.slot.Window, key, l.now)
 	} else {
@@ -29,7 +29,7 @@ func (l *line) advance(entry rank.Entry, key string) {
 	l.Entry, l.key = entry, key
 }
 
-func (l *line) cell(column sheet.Column) string {
+func (l *exportLine) cell(column sheet.Column) string {
 	switch column {
 	case sheet.Rank:
 		return strconv.Itoa(l.Rank)

@@ -11,28 +11,28 @@ import (
 var errLooksExported = rank.CodeInvalid.New("the file has a rank column, as an export does, and this board would add its scores to those it has; " +
 	"give mode=replace to make them the only scores, or mode=append to add them")
 
-// admit checks a new import, and refuses one that may add scores which the board has counted already.
-func (j *job) admit(ctx context.Context) error {
-	if j.Replace || j.board.Operator != rank.OperatorAdd {
-		return j.check(ctx)
+// checkNew checks a new import, and refuses one that may add scores which the board has counted already.
+func (im *importer) checkNew(ctx context.Context) error {
+	if im.Replace || im.board.Operator != rank.OperatorAdd {
+		return im.check(ctx)
 	}
-	if err := j.with(ctx, func(b *rank.Board) error { return j.refuseExport(ctx, b) }); err != nil {
+	if err := im.with(ctx, func(b *rank.Board) error { return im.refuseExport(ctx, b) }); err != nil {
 		return err
 	}
-	if err := j.with(ctx, func(b *rank.Board) error { return j.refuseSecondTry(ctx, b) }); err != nil {
+	if err := im.with(ctx, func(b *rank.Board) error { return im.refuseWhileUnfinished(ctx, b) }); err != nil {
 		return err
 	}
-	if err := j.check(ctx); err != nil {
+	if err := im.check(ctx); err != nil {
 		return err
 	}
-	return j.with(ctx, func(b *rank.Board) error { return j.refuseSameScores(ctx, b) })
+	return im.with(ctx, func(b *rank.Board) error { return im.refuseSameScores(ctx, b) })
 }
 
-func (j *job) refuseExport(ctx context.Context, b *rank.Board) error {
-	if j.Append {
+func (im *importer) refuseExport(ctx context.Context, b *rank.Board) error {
+	if im.Append {
 		return nil
 	}
-	header, err := j.open()
+	header, err := im.open()
 	if err != nil || !header.Ranked() {
 		return err
 	}
@@ -43,7 +43,7 @@ func (j *job) refuseExport(ctx context.Context, b *rank.Board) error {
 		}
 	}
 	return rank.EachShard(b, func(shard int) error {
-		answers, _, err := j.host.Shard(b, shard).ReadOrStale(ctx, queries...)
+		answers, _, err := im.host.Shard(b, shard).ReadOrStale(ctx, queries...)
 		if slices.ContainsFunc(answers, func(tables store.Answer) bool { return len(tables.Rows) > 0 }) {
 			return errLooksExported
 		}
@@ -51,12 +51,12 @@ func (j *job) refuseExport(ctx context.Context, b *rank.Board) error {
 	})
 }
 
-// refuseSecondTry never refuses an import that has an id, so one that is abandoned locks nobody out.
-func (j *job) refuseSecondTry(ctx context.Context, b *rank.Board) error {
-	if j.named {
+// refuseWhileUnfinished never refuses an import that has an id, so one that is abandoned locks nobody out.
+func (im *importer) refuseWhileUnfinished(ctx context.Context, b *rank.Board) error {
+	if im.hasID {
 		return nil
 	}
-	imports, err := listImports(ctx, j.host, b)
+	imports, err := listImports(ctx, im.host, b)
 	if err != nil {
 		return err
 	}
@@ -70,11 +70,11 @@ func (j *job) refuseSecondTry(ctx context.Context, b *rank.Board) error {
 }
 
 // refuseSameScores knows a file that was saved again by what it would add.
-func (j *job) refuseSameScores(ctx context.Context, b *rank.Board) error {
-	if j.named || j.Rows == 0 {
+func (im *importer) refuseSameScores(ctx context.Context, b *rank.Board) error {
+	if im.hasID || im.Rows == 0 {
 		return nil
 	}
-	answers, _, err := j.host.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.Get, Table: digests, ID: j.digest.id()})
+	answers, _, err := im.host.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.Get, Table: digests, ID: im.digest.id()})
 	if err == nil && answers[0].Value != "" {
 		err = rank.CodeIDConflict.New("import %.64q had these very scores, so this looks like its file saved again; "+
 			"give id=NAME to count them once more, or use mode=replace", answers[0].Value)
