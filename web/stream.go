@@ -11,13 +11,13 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 )
 
-// stallTimeout is how long a stream may stand still.
+// stallTimeout is how long a stream may go without any bytes moving.
 const stallTimeout = 30 * time.Second
 
 var errCutOff = sheet.CodeInvalidCSV.New("the file was cut off, or stalled for %s, and none of it was applied; send it again", stallTimeout)
 
-// A stream is a request's connection, with deadlines that move on as its bytes do.
-// A writer that has no deadlines needs none moved, so errors in setting them are dropped.
+// A stream reads a large request body or writes a large reply. It extends the connection's deadlines whenever bytes
+// move. Errors in setting deadlines are ignored, because they only mean that the writer has none.
 type stream struct {
 	*call
 	control *http.ResponseController
@@ -26,7 +26,7 @@ type stream struct {
 func newStream(c *call) stream {
 	c.conn.Streams()
 	s := stream{c, http.NewResponseController(c.gin.Writer)}
-	_ = s.control.SetWriteDeadline(time.Time{}) // one that has passed cannot be moved
+	_ = s.control.SetWriteDeadline(time.Time{}) // a deadline that has passed cannot be extended
 	return s
 }
 
@@ -37,7 +37,7 @@ func (s stream) Read(p []byte) (int, error) {
 	_ = s.control.SetReadDeadline(time.Now().Add(stallTimeout))
 	n, err := s.gin.Request.Body.Read(p)
 	if errors.Is(err, io.EOF) {
-		_ = s.control.SetReadDeadline(time.Time{}) // it would cancel the request
+		_ = s.control.SetReadDeadline(time.Time{}) // or the deadline would cancel the request
 		s.received()
 	} else if err != nil {
 		err = errCutOff
@@ -51,12 +51,12 @@ func (s stream) Write(p []byte) (int, error) {
 	return s.gin.Writer.Write(p)
 }
 
-// send adds a line of JSON to the reply, and has it leave at once.
+// send writes a line of JSON and flushes it.
 func (s stream) send(value any) {
 	s.gin.Header("Content-Type", "application/x-ndjson")
 	s.gin.Header("Access-Control-Allow-Origin", "*")
 	s.gin.Header("X-Accel-Buffering", "no")
-	text, _ := json.Marshal(value, json.Deterministic(true)) // reports and faults can always be encoded
+	text, _ := json.Marshal(value, json.Deterministic(true)) // reports and errors can always be encoded
 	_, _ = s.Write(append(text, '\n'))                       // a client that has gone cancels the request
 	_ = s.control.Flush()
 }

@@ -32,7 +32,7 @@ func (s *Server) importFile(c *call) error {
 	if mode != "" && !request.Replace && !request.Append {
 		q.note(rank.CodeInvalid.New("mode must be append or replace, not %.64q", mode))
 	}
-	if request.Replace && c.caller.Level < access.Admin { // as it does to reset the board
+	if request.Replace && c.caller.Level < access.Admin { // like a reset
 		q.note(rank.CodeForbidden.New("mode=replace needs the admin key"))
 	}
 	if c.gin.Request.ContentLength > c.route.MaxBody {
@@ -75,8 +75,8 @@ func (s *Server) listImports(c *call) error {
 	return c.respond(gin.H{"imports": imports}, err)
 }
 
-// exportFile sends nothing until the file is whole. So a failure to read the
-// board is an ordinary error, and a cut line falls short of Content-Length.
+// exportFile sends nothing until the file is complete. So a failure to read the board is an
+// ordinary error, and a client can tell a broken download by Content-Length.
 func (s *Server) exportFile(c *call) error {
 	table := c.query.table()
 	if c.query.err != nil {

@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// An op that has run this often keeps losing to another node's writes, and is split.
+	// An op that has run maxRuns times keeps conflicting with another node's writes, so its chunk is split in two.
 	maxRuns = 8
 
-	// A store that does not answer is tried this often: a failover is soon over.
+	// A commit is tried this often while the store does not answer, which is long enough for a short failover.
 	tries    = 4
 	tryPause = 250 * time.Millisecond
 )
@@ -25,7 +25,7 @@ var (
 	errRolledBack = rank.CodeOverloaded.New("the store lost rows that it had taken")
 )
 
-// An pendingRow is a row on its way into a shard.
+// A pendingRow is a row that has been read but not yet applied.
 type pendingRow struct {
 	*sheet.Row
 	shard   int
@@ -34,8 +34,8 @@ type pendingRow struct {
 	refusal error
 }
 
-// apply counts the rows that the shards have not, and returns how many.
-// The file is read a round ahead of the store.
+// apply counts the rows that the shards' progress does not yet cover, and returns how many it
+// counted. It reads the next round of rows while the store applies the last.
 func (im *importer) apply(ctx context.Context, before []Progress) (applied int, err error) {
 	group, ctx := errgroup.WithContext(ctx)
 	rounds := make(chan []*pendingRow)
@@ -60,7 +60,7 @@ func (im *importer) apply(ctx context.Context, before []Progress) (applied int, 
 	return applied, err
 }
 
-// readRounds cuts the file into rounds, each of which ends when a shard has an op's worth.
+// readRounds cuts the file into rounds. A round ends when one shard has enough rows for an op.
 func (im *importer) readRounds(ctx context.Context, before []Progress, rounds chan<- []*pendingRow) error {
 	var round []*pendingRow
 	seen, cells := make([]int, len(before)), make([]int, len(before))
@@ -94,7 +94,7 @@ func (im *importer) readRounds(ctx context.Context, before []Progress, rounds ch
 func (im *importer) applyRound(ctx context.Context, round []*pendingRow) (applied int, err error) {
 	chunks, counts := make([][]*pendingRow, im.board.Shards), make([]int, im.board.Shards)
 	for _, e := range round {
-		e.now = im.host.Stamp() // in the file's order, whichever shard is quicker
+		e.now = im.host.Stamp() // so that ties keep the file's order, whichever shard commits first
 		chunks[e.shard] = append(chunks[e.shard], e)
 	}
 	err = rank.EachShard(im.board, func(shard int) error {
@@ -109,7 +109,7 @@ func (im *importer) applyRound(ctx context.Context, round []*pendingRow) (applie
 	return applied, err
 }
 
-// applyChunk applies rows that follow one another in a shard. The shard's progress makes it safe to try again.
+// applyChunk applies consecutive rows of one shard. The shard's saved progress makes a retry safe.
 func (im *importer) applyChunk(ctx context.Context, chunk []*pendingRow, applied *int) error {
 	for failures := 0; ; {
 		err := im.with(ctx, func(b *rank.Board) error { return im.commit(ctx, b, chunk, applied) })
@@ -129,7 +129,7 @@ func (im *importer) applyChunk(ctx context.Context, chunk []*pendingRow, applied
 	}
 }
 
-// prepareChunk makes a score of each row. In a replace, their ops are the draft's.
+// prepareChunk prepares the op of each row. In a replace, the draft prepares them.
 func (im *importer) prepareChunk(ctx context.Context, b *rank.Board, chunk []*pendingRow) (prepared []preparedRow, err error) {
 	prepared = make([]preparedRow, len(chunk))
 	for i, e := range chunk {
@@ -154,7 +154,7 @@ func (im *importer) prepareChunk(ctx context.Context, b *rank.Board, chunk []*pe
 // errRefused says that a row has been marked as refused, and that its chunk must run again without it.
 var errRefused = errors.New("a row was refused")
 
-// commit counts those of a chunk's rows that its shard has not, and moves the progress on, in one op.
+// commit applies those rows of a chunk that are past the shard's progress, and saves the new progress in the same op.
 func (im *importer) commit(ctx context.Context, b *rank.Board, chunk []*pendingRow, applied *int) error {
 	prepared, err := im.prepareChunk(ctx, b, chunk)
 	if err != nil {
@@ -174,7 +174,7 @@ func (im *importer) commit(ctx context.Context, b *rank.Board, chunk []*pendingR
 		}
 		record := tx.Get(progressTable, im.ID)
 		progress := decode[Progress](record)
-		// Progress that is not loaded yet looks behind: go on, so that the rows' cells are loaded with it.
+		// The progress also looks behind while it is not yet loaded. Go on, so that one read loads it and the rows' cells.
 		behind := progress.Done < chunk[0].index
 		for i, e := range chunk {
 			if e.index < progress.Done {
@@ -186,8 +186,8 @@ func (im *importer) commit(ctx context.Context, b *rank.Board, chunk []*pendingR
 				continue
 			}
 			player := prepared[i].open(im.host, tx, b)
-			// A row may look refused only until its guard is loaded. The later rows
-			// run too, so that one read loads the cells of all.
+			// A row may seem refused only because its idempotency key is not yet loaded. The
+			// later rows run too, so that one read loads the cells of all.
 			switch err := prepared[i].Run(player); {
 			case err != nil && refused == nil:
 				refused, refusal = e, atLine(e.Line, err)
@@ -210,7 +210,7 @@ func (im *importer) commit(ctx context.Context, b *rank.Board, chunk []*pendingR
 	case err != nil:
 		return err
 	case refused != nil && im.draft == nil:
-		// To stop here would leave an import that no resend could finish.
+		// Skip the row and go on. If the import stopped here, sending the file again could never finish it.
 		refused.refusal = op.Err
 		return errRefused
 	case op.Err == nil:

@@ -12,11 +12,11 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A group sums up the rows of the players whose ids hash alike. Most files show
-// by their groups alone that no row can be refused for what came before it.
+// A group sums up the rows of the players whose ids have the same hash. A row can be refused because of earlier scores
+// only if it has an id or segments, or if a total could overflow. Only groups with such a row need a dry run.
 type group struct {
 	rows        int
-	change      float64 // no total moves further than this
+	change      float64 // the most that the rows can change any total
 	needsDryRun bool
 }
 
@@ -29,7 +29,7 @@ func (g *playerGroups) index(player string) int {
 // check counts the file's rows, and refuses it if the board would refuse any.
 func (im *importer) check(ctx context.Context) error {
 	all := new(playerGroups)
-	var repeats [][]*sheet.Row // each is a row that must repeat an id, however many its player has
+	var repeats [][]*sheet.Row // rows that are valid only as repeats of an id; each is tried alone
 	err := im.eachRow(ctx, func(row *sheet.Row) error {
 		if im.Rows++; im.Rows > MaxRows {
 			return ErrTooLarge
@@ -71,13 +71,13 @@ func (im *importer) check(ctx context.Context) error {
 	return im.dryRun(ctx, all, needsDryRun)
 }
 
-// maxChange returns roughly the most units by which a row moves a total.
+// maxChange returns about the most units by which a row changes a total.
 func maxChange(b *rank.Board, event string, score, count, tiebreak float64) float64 {
 	return (math.Abs(score)+math.Abs(approximate(b.Events[event]))*max(math.Abs(count), 1))*math.Pow10(int(b.Decimals)) + math.Abs(tiebreak)
 }
 
-// headroom returns a weight that can be added to any total, judging by the
-// highest and lowest rows now current, with half to spare.
+// headroom returns how many units can safely be added to any total. It judges by the highest and
+// lowest rows of the current periods, and leaves half of the range to spare.
 func (im *importer) headroom(ctx context.Context) (float64, error) {
 	if im.board.Operator != rank.OperatorAdd {
 		return math.Inf(1), nil
@@ -100,7 +100,7 @@ func (im *importer) headroom(ctx context.Context) (float64, error) {
 	return headroom, err
 }
 
-// largestScore returns how far from zero a shard's scores go.
+// largestScore returns the largest absolute score or tiebreak among the first and last rows of a shard's current tables.
 func (im *importer) largestScore(ctx context.Context, b *rank.Board, shard int) (units int64, err error) {
 	var sizes, ends []store.Query
 	for _, w := range b.Windows {

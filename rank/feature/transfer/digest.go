@@ -15,7 +15,7 @@ import (
 // digests has, in the first shard, the id of the last import with each digest.
 var digests = rank.FeatureTable(store.Table{Name: "import/digest"})
 
-// A digest sums up the scores in a file, whatever their order and spelling.
+// A digest is a hash of the scores in a file that does not depend on their order or format.
 type digest struct {
 	sum    uint64
 	buffer []byte
@@ -42,11 +42,11 @@ func (d *digest) add(row *sheet.Row, score, count, tiebreak float64) {
 
 func (d *digest) id() string { return strconv.FormatUint(d.sum, 16) }
 
-// approximate returns 0 for no number.
+// approximate returns a number as a float, or 0 if it is empty.
 func approximate(n rank.Number) float64 {
 	if n == "" {
 		return 0
 	}
-	value, _ := strconv.ParseFloat(string(n), 64) // the row is refused if it is no number
+	value, _ := strconv.ParseFloat(string(n), 64) // prepare refuses the row if this is not a number
 	return value
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// Rows are dealt by player into parts of about partitionRows, each of which fits in memory.
+	// Rows are split by player into partitions of about partitionRows, each of which fits in memory.
 	partitionRows = 20_000
 	maxPartitions = 256
 
@@ -23,8 +23,8 @@ const (
 	maxDryRunRows = 1000
 )
 
-// errDryRun undoes an op.
-var errDryRun = errors.New("only a rehearsal")
+// errDryRun makes an op fail, so that it commits nothing.
+var errDryRun = errors.New("only a dry run")
 
 // A partition is a file of rows.
 type partition struct {
@@ -46,9 +46,8 @@ func (v *lineError) keepFirst(other lineError) {
 	}
 }
 
-// dryRun runs the rows of the doubtful groups on their players' cells and
-// undoes them, so that the board's own rules say whether a total would overflow
-// or an id is taken.
+// dryRun runs the rows of the groups that need it, and commits nothing. So the board's
+// own rules say whether a total would overflow or an id is taken.
 func (im *importer) dryRun(ctx context.Context, all *playerGroups, rows int) error {
 	partitions := make([]partition, min(1+rows/partitionRows, maxPartitions))
 	for i := range partitions {
@@ -102,7 +101,7 @@ func (im *importer) dryRunPartition(ctx context.Context, p partition, first *lin
 	return im.dryRunLists(ctx, slices.Collect(maps.Values(players)), first)
 }
 
-// dryRunEach tries some lists of rows, and returns the first line's refusal.
+// dryRunEach tries some lists of rows, and returns the refusal of the earliest line.
 func (im *importer) dryRunEach(ctx context.Context, lists [][]*sheet.Row) error {
 	var first lineError
 	err := im.dryRunLists(ctx, lists, &first)

@@ -30,7 +30,7 @@ func (f *Feature) Export(ctx context.Context, name string, table rank.Table, to 
 	return out.Flush()
 }
 
-// columnsOf returns what it takes for rows to import into the same slot, in the same order.
+// columnsOf returns the columns that the rows need in order to import back into the same slot, in the same order.
 func columnsOf(slot rank.Slot) []sheet.Column {
 	columns := []sheet.Column{sheet.Rank, sheet.Player, sheet.Score}
 	add := func(column sheet.Column, needed bool) {

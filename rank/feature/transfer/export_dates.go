@@ -11,15 +11,16 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// tick is the least time by which a board tells two scores apart.
+// tick is the smallest difference in time that a board records.
 const tick = 2 * time.Nanosecond
 
-// isDated reports whether the rows of a slot would import differently with no date.
+// isDated reports whether an export of a slot needs dates in order to import back to the same rows.
 func isDated(slot rank.Slot) bool {
 	return slot.HasPeriods() || slot.Kind == rank.Decaying || slot.Board.Ties == rank.TiesFirst
 }
 
-// date returns an at that puts a row in its period, and behind the line's row if they tie.
+// date returns a time that puts a row in its period when it is imported. If the row ties with the previous line
+// on a board that ranks the earlier score first, the time also keeps it behind that line.
 func (l *exportLine) date(player, key string) time.Time {
 	b := l.slot.Board
 	at := time.Unix(0, b.Date(key)&^1)
@@ -39,12 +40,12 @@ func (l *exportLine) date(player, key string) time.Time {
 	return l.at
 }
 
-// undecay returns a decayed score rounded up to one that the board takes, and
-// when it was worth just that. Posted with that date, it decays to the same row.
+// undecay returns a score and a time that, when imported, decay to the same row. The score is the decayed one,
+// rounded up to the board's decimals, and the time is when the row was worth exactly that.
 func undecay(w *rank.Window, key string, now time.Time) (rank.Number, time.Time) {
 	worth := w.Board.Worth(key)
 	units := w.Fade.Units(worth, now)
-	if math.Abs(units) < 1e-100 { // soon too small for a double, so start from when it was not
+	if math.Abs(units) < 1e-100 { // close to underflow, so start from the last time that it was larger
 		back := func(seconds int) time.Time { return now.Add(-time.Duration(seconds) * time.Second) }
 		seconds := sort.Search(int(now.Unix()), func(s int) bool { return math.Abs(w.Fade.Units(worth, back(s))) >= 1e-100 })
 		if seconds == int(now.Unix()) {

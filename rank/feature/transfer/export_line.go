@@ -8,7 +8,7 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 )
 
-// A exportLine is the line of an export that is being written.
+// An exportLine is the line of an export that is being written.
 type exportLine struct {
 	slot rank.Slot
 	now  time.Time

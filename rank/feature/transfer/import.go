@@ -27,16 +27,16 @@ var errNewStandings = rank.CodeClosed.New("the board's standings were reset or r
 
 // A Request says how to import a file.
 type Request struct {
-	Replace bool
+	Replace bool // the file's scores become the only ones, as by Engine.Replace
 	Options sheet.Options
 
 	// Append says that the caller chose to add the file, even if it looks like an export.
 	Append bool
 
-	// ID names the import, as the hash of its file otherwise does. An id is applied once.
+	// ID names the import, and is by default a hash of the file. Each id is applied once.
 	ID string
 
-	// Progress, if set, is told of the rows done, from when the file has passed its check.
+	// Progress, if set, is called with the number of rows done, once the file has passed its check.
 	Progress func(done, rows int)
 }
 
@@ -48,7 +48,7 @@ type Report struct {
 	Message         string `json:"message"`
 }
 
-// A importer is an import under way.
+// An importer is the state of one call of Import.
 type importer struct {
 	Request
 	manifest
@@ -58,7 +58,7 @@ type importer struct {
 	digest digest
 	hasID  bool // the caller gave the ID
 
-	board *rank.Board // as it was when the job began or, in a replace, its draft
+	board *rank.Board // as it was when the import began; in a replace, the draft
 	draft *rank.Draft // in a replace
 }
 
@@ -133,7 +133,7 @@ func (im *importer) receive(file rank.TempFile, body io.Reader) error {
 	return err
 }
 
-// with calls do with the standings that the job fills, under their newest settings.
+// with calls do with the board or draft that is being filled, under its newest settings.
 func (im *importer) with(ctx context.Context, do func(*rank.Board) error) error {
 	if im.draft != nil {
 		return im.draft.WithBoard(ctx, do)
@@ -178,7 +178,7 @@ func (im *importer) progress(ctx context.Context) (shards []Progress, err error)
 	return shards, err
 }
 
-// describeFailure adds to an error what became of the import.
+// describeFailure adds to an error that the import is unfinished, unless its rows are gone with their draft or board.
 func (im *importer) describeFailure(err error) error {
 	if im.draft != nil || errors.Is(err, errNewStandings) || rank.HasCode(err, rank.CodeNoBoard) {
 		return err

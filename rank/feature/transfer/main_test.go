@@ -153,7 +153,7 @@ func (d fixture) requireLongFile(players int) {
 	}
 }
 
-// A hookedStore is a store in whose calls a test can step in.
+// A hookedStore calls a test's hooks during its reads and commits.
 type hookedStore struct {
 	store.Store
 	read     func([]store.Query) error // before each read
@@ -186,7 +186,7 @@ func (m *hookedStore) Listen(ctx context.Context, onNotice func(store.Notice), o
 	}, onGap)
 }
 
-// A contendedStore is a store in which another node always gets in before a change of many cells.
+// A contendedStore lets another node write first before each commit of many cells.
 type contendedStore struct {
 	store.Store
 	first func()

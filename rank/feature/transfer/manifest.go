@@ -17,7 +17,7 @@ type manifest struct {
 	StartedAt   time.Time     `json:"started_at"`
 }
 
-// listKey is the manifest's key in the listing: the unfinished come first, then the newest.
+// listKey returns the import's key in importList: unfinished imports come first, and then the newest.
 func (m *manifest) listKey(finished bool) string {
 	if finished {
 		return store.IntKey(-m.StartedAt.UnixMilli())
@@ -25,8 +25,8 @@ func (m *manifest) listKey(finished bool) string {
 	return store.IntKey(-m.StartedAt.UnixMilli() - 1<<50)
 }
 
-// begin checks the file and puts its manifest, unless an earlier call has: the
-// rows that it applied would then be held against the file.
+// begin checks the file and saves its manifest, or resumes from the manifest of an earlier call. A resumed file is
+// not checked again, because the rows that were already applied could make the check fail.
 func (im *importer) begin(ctx context.Context) (resumed bool, err error) {
 	record, err := im.readManifest(ctx)
 	if err != nil {
@@ -56,7 +56,7 @@ func (im *importer) readManifest(ctx context.Context) (record string, err error)
 	return record, err
 }
 
-// putManifest returns the record of any other that got there first.
+// putManifest saves the manifest, unless another call has saved one with this id. Then it returns that record.
 func (im *importer) putManifest(ctx context.Context) (other string, err error) {
 	im.StartedAt = im.host.Now().UTC().Truncate(time.Millisecond)
 	err = im.editFirstShard(ctx, func(tx *rank.Tx) {
@@ -69,7 +69,7 @@ func (im *importer) putManifest(ctx context.Context) (other string, err error) {
 	return other, err
 }
 
-// resume goes on from an earlier call, reading the file as that did.
+// resume takes over the manifest of an earlier call, so that the file is read with the same options.
 func (im *importer) resume(m manifest) error {
 	if m.Hash != im.Hash {
 		return rank.CodeIDConflict.New("import %.64q was of other rows; give this one an id of its own to add them as well, or use mode=replace", im.ID)
@@ -81,7 +81,7 @@ func (im *importer) resume(m manifest) error {
 	return nil
 }
 
-// finish moves the import among the finished ones in the listing.
+// finish marks the import as finished in importList, and returns its status.
 func (im *importer) finish(ctx context.Context) (Status, error) {
 	if err := im.editFirstShard(ctx, func(tx *rank.Tx) { tx.Put(importList, im.ID, im.listKey(true)) }); err != nil {
 		return Status{}, err

@@ -11,7 +11,8 @@ import (
 var errLooksExported = rank.CodeInvalid.New("the file has a rank column, as an export does, and this board would add its scores to those it has; " +
 	"give mode=replace to make them the only scores, or mode=append to add them")
 
-// checkNew checks a new import, and refuses one that may add scores which the board has counted already.
+// checkNew checks a file that has not been imported. If the board adds scores up, it also
+// refuses a file whose scores the board may have counted already.
 func (im *importer) checkNew(ctx context.Context) error {
 	if im.Replace || im.board.Operator != rank.OperatorAdd {
 		return im.check(ctx)
@@ -28,6 +29,7 @@ func (im *importer) checkNew(ctx context.Context) error {
 	return im.with(ctx, func(b *rank.Board) error { return im.refuseSameScores(ctx, b) })
 }
 
+// refuseExport refuses to add a file with a rank column to a board that has rows, unless the caller chose to.
 func (im *importer) refuseExport(ctx context.Context, b *rank.Board) error {
 	if im.Append {
 		return nil
@@ -51,7 +53,8 @@ func (im *importer) refuseExport(ctx context.Context, b *rank.Board) error {
 	})
 }
 
-// refuseWhileUnfinished never refuses an import that has an id, so one that is abandoned locks nobody out.
+// refuseWhileUnfinished refuses while another import is unfinished, as this may be the same file saved
+// again. It never refuses an import that has an id, so an abandoned import blocks nobody.
 func (im *importer) refuseWhileUnfinished(ctx context.Context, b *rank.Board) error {
 	if im.hasID {
 		return nil
@@ -69,7 +72,7 @@ func (im *importer) refuseWhileUnfinished(ctx context.Context, b *rank.Board) er
 	return nil
 }
 
-// refuseSameScores knows a file that was saved again by what it would add.
+// refuseSameScores refuses a file that has the same digest as an earlier import.
 func (im *importer) refuseSameScores(ctx context.Context, b *rank.Board) error {
 	if im.hasID || im.Rows == 0 {
 		return nil

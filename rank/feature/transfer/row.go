@@ -12,9 +12,8 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 )
 
-// opCells is about how many cells an op puts. It is more than a batch of
-// requests has, as each commit waits for the disk, and still takes a store only
-// a few milliseconds.
+// opCells is about how many cells one op of an import puts. That is more than a batch of requests has,
+// because each commit waits for the disk. It still takes a store only a few milliseconds.
 const opCells = 600
 
 var errCanceled = rank.CodeStopping.New("the request was called off")
@@ -23,7 +22,7 @@ func (im *importer) open() (*sheet.Reader, error) {
 	return sheet.NewReader(im.file, im.ReadOptions, im.board.Zone)
 }
 
-// eachRow goes through the file's rows.
+// eachRow calls visit with each of the file's rows, until it fails.
 func (im *importer) eachRow(ctx context.Context, visit func(*sheet.Row) error) error {
 	rows, err := im.open()
 	for err == nil {
@@ -41,7 +40,7 @@ func (im *importer) eachRow(ctx context.Context, visit func(*sheet.Row) error) e
 	return err
 }
 
-// cells is about how many a row puts.
+// cells returns about how many cells a row puts.
 func (im *importer) cells(row *sheet.Row) int {
 	return rank.ScoreCells(im.board, len(row.Segments), row.Name != "" || row.Meta != "", row.ID != "")
 }
@@ -66,18 +65,18 @@ func scoreOf(row *sheet.Row) *rank.Score {
 	return score
 }
 
-// A preparedRow is a row that has been made a score.
+// A preparedRow is a row with the op that counts it.
 type preparedRow struct {
 	*rank.PlayerOp
 	line int
 	now  time.Time
 
-	// mustRepeat says that the board is closed for the row's date, and so takes
-	// the row only as the repeat of an id that it has counted.
+	// mustRepeat says that the board is closed for the row's date. The row is then
+	// valid only if the board has already counted its id.
 	mustRepeat bool
 }
 
-// prepare refuses a row as the API would, short of anything that depends on the player's cells.
+// prepare checks a row as the API checks a score. What depends on the player's cells is checked when the op runs.
 func (im *importer) prepare(b *rank.Board, row *sheet.Row, now time.Time) (preparedRow, error) {
 	at := now
 	if row.At != nil && row.At.Before(now) {
@@ -101,7 +100,7 @@ func (p *preparedRow) open(h *rank.Host, tx *rank.Tx, b *rank.Board) *rank.Playe
 	return h.OpenPlayer(tx, b, p.Player, p.now)
 }
 
-// atLine makes the refusal of a score that of a line.
+// atLine adds a line number to the refusal of a score.
 func atLine(line int, err error) error {
 	if err == nil {
 		return nil

@@ -11,7 +11,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// These have a cell for each import, by its id, for as long as the standings last.
+// These tables have a cell for each import, by its id. They go when the board is reset or replaced.
 var (
 	manifests     = rank.FeatureTable(store.Table{Name: "import/manifest"})                // in the first shard
 	importList    = rank.FeatureTable(store.Table{Name: "import/list", Kind: store.Plain}) // likewise
@@ -23,10 +23,10 @@ const maxListed = 100
 
 // Progress says how far an import has come, in one shard or in all.
 type Progress struct {
-	Done       int       `json:"done"`             // rows, including those below
-	Duplicates int       `json:"duplicates"`       // whose id the board had seen
-	Refused    int       `json:"refused"`          // that passed the check, but no longer fitted when their turn came
-	Refusal    string    `json:"refusal,omitzero"` // of one such row
+	Done       int       `json:"done"`             // rows, including duplicates and refused ones
+	Duplicates int       `json:"duplicates"`       // rows whose id the board had already counted
+	Refused    int       `json:"refused"`          // rows that passed the check, but were refused when they were applied
+	Refusal    string    `json:"refusal,omitzero"` // why one of them was refused
 	UpdatedAt  time.Time `json:"updated_at,omitzero"`
 }
 
