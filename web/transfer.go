@@ -1,6 +1,8 @@
 package web
 
 import (
+	"context"
+	"errors"
 	"io"
 	"strconv"
 	"time"
@@ -55,6 +57,7 @@ func (s *Server) importFile(c *call) error {
 	}
 	report, err := s.transfer.Import(c.ctx, c.board(), conn, request)
 	switch {
+	case errors.Is(err, context.Canceled) && c.gin.Writer.Written(): // the client has left
 	case err != nil && c.gin.Writer.Written():
 		f := rank.ErrorOf(err)
 		s.record(c.gin, f, statuses[f.Code])

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
+	"github.com/rankcast/rankcast/rank/internal/wait"
 )
 
 const (
@@ -71,7 +72,7 @@ func (im *importer) readRounds(ctx context.Context, before []Progress, rounds ch
 			clear(cells)
 			return nil
 		case <-ctx.Done():
-			return errCanceled
+			return ctx.Err()
 		}
 	}
 	err := im.eachRow(ctx, func(row *sheet.Row) error {
@@ -122,7 +123,7 @@ func (im *importer) applyChunk(ctx context.Context, chunk []*pendingRow, applied
 			chunk = chunk[len(chunk)/2:]
 		case rank.HasCode(err, rank.CodeUnavailable, rank.CodeOverloaded) && failures < tries-1:
 			failures++
-			time.Sleep(tryPause)
+			wait.For(ctx, tryPause)
 		default:
 			return err
 		}

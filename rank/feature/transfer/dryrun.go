@@ -95,9 +95,6 @@ func (im *importer) dryRunPartition(ctx context.Context, p partition, first *lin
 	if err != nil {
 		return err
 	}
-	if ctx.Err() != nil {
-		return errCanceled
-	}
 	return im.dryRunLists(ctx, slices.Collect(maps.Values(players)), first)
 }
 

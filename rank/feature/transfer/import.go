@@ -184,6 +184,9 @@ func (im *importer) describeFailure(err error) error {
 		return err
 	}
 	f := rank.ErrorOf(err)
+	if errors.Is(err, context.Canceled) {
+		f = rank.CodeStopping.New("the request was canceled").Because(err)
+	}
 	cause := f.Message
 	if f.Code == rank.CodeUnavailable {
 		cause = "the store did not answer"

@@ -1,6 +1,7 @@
 package transfer_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -178,6 +179,18 @@ func midway(do func()) transfer.Request {
 			once()
 		}
 	}}
+}
+
+func TestACanceledImportSaysThatItIsUnfinished(t *testing.T) {
+	t.Parallel()
+	d, file := newFixture(t, memstore.New(), `{}`), longFile(1000)
+	canceled, cancel := context.WithCancel(t.Context())
+	_, err := d.transfer.Import(canceled, d.name, strings.NewReader(file), midway(cancel))
+	require.ErrorIs(t, err, context.Canceled)
+	require.True(t, rank.HasCode(err, rank.CodeStopping), err)
+	require.ErrorContains(t, err, "the import is unfinished")
+	d.add(file)
+	d.requireLongFile(1000)
 }
 
 func TestTheBoardMayChangeDuringAnImport(t *testing.T) {

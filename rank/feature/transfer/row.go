@@ -16,8 +16,6 @@ import (
 // because each commit waits for the disk. It still takes a store only a few milliseconds.
 const opCells = 600
 
-var errCanceled = rank.CodeStopping.New("the request was called off")
-
 func (im *importer) open() (*sheet.Reader, error) {
 	return sheet.NewReader(im.file, im.ReadOptions, im.board.Zone)
 }
@@ -30,8 +28,8 @@ func (im *importer) eachRow(ctx context.Context, visit func(*sheet.Row) error) e
 		if row, err = rows.Read(); errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err == nil && ctx.Err() != nil {
-			err = errCanceled
+		if err == nil {
+			err = ctx.Err()
 		}
 		if err == nil {
 			err = visit(&row)
