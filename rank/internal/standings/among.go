@@ -29,7 +29,7 @@ type Group struct {
 
 // Among reads a view as if its table had only the group that find returns, and may call find twice.
 // It also returns the notes of the page's players. It stops when ctx ends.
-func (r *Reader) Among(ctx context.Context, b *board.Board, v *View, find func(*Source) (Group, error)) (page *Page, notes map[string]string, err error) {
+func (r *Reader) Among(ctx context.Context, b *board.Board, v *View, find func(*Source) (Group, error)) (page *Page, records map[string]string, err error) {
 	page, err = read(ctx, r, b, v.Table, 0, func(t *reading) (*Page, error) {
 		bounds, err := v.bounds(t.Slot.Window, t.now)
 		if err != nil {
@@ -42,10 +42,10 @@ func (r *Reader) Among(ctx context.Context, b *board.Board, v *View, find func(*
 		if err != nil {
 			return nil, err
 		}
-		group.unchecked, notes = v.Segments, map[string]string{}
-		return t.among(group, v, &bounds, func(row ranked) { notes[row.ID] = row.Record })
+		group.unchecked, records = v.Segments, map[string]string{}
+		return t.among(group, v, &bounds, func(row ranked) { records[row.ID] = row.Record })
 	})
-	return page, notes, err
+	return page, records, err
 }
 
 // intersection reads a view of several segments.
@@ -120,7 +120,7 @@ func (t *reading) among(g Group, v *View, b *bounds, visit func(ranked)) (*Page,
 	for _, row := range rows {
 		visit(row)
 	}
-	err = t.inTurn(len(rows), func() error { return t.describe(rows) })
+	err = t.inTurn(len(rows), func() error { return t.addProfiles(rows) })
 	page := t.page(rows, b, v.Limit)
 	page.Total = total
 	return page, err

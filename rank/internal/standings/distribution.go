@@ -99,7 +99,7 @@ func (t *reading) fill(buckets []Bucket) error {
 			return err
 		}
 		if queries[i] = (store.Query{Op: store.Range, Table: t.rowTable, Key: key, Limit: 1}); worst {
-			queries[i].ID = pastAll
+			queries[i].ID = afterAllIDs
 		}
 	}
 	answers, err := t.askAll(queries...)

@@ -51,19 +51,19 @@ func (r *Reader) Draw(ctx context.Context, b *board.Board, v *View, l Lottery) (
 
 // drawFromList draws from a view whose rows are not neighbours, by ranking them all.
 func (t *reading) drawFromList(v *View, b *bounds, l Lottery) (*Draw, error) {
-	rows, total, err := t.listed(v)
+	rows, total, err := t.rankListed(v)
 	if err != nil {
 		return nil, err
 	}
 	rows = b.from(rows)
 	rows = rows[:sort.Search(len(rows), func(i int) bool { return b.ends(rows[i]) })]
 	var picks []ranked
-	for _, n := range newUrn(l, len(rows)).take(l.Count) {
+	for _, n := range newSampler(l, len(rows)).take(l.Count) {
 		picks = append(picks, rows[n])
 	}
 	draw := &Draw{Pool: len(rows)}
 	if v.Segments != nil { // friends come with their profiles
-		err = t.inTurn(len(picks), func() error { return t.describe(picks) })
+		err = t.inTurn(len(picks), func() error { return t.addProfiles(picks) })
 	}
 	draw.Entries = t.entries(picks)
 	draw.Summary, _ = t.summary()
@@ -71,8 +71,8 @@ func (t *reading) drawFromList(v *View, b *bounds, l Lottery) (*Draw, error) {
 	return draw, err
 }
 
-// listed returns the rows of a view of friends or of several segments, and its total. Others may share the rows.
-func (t *reading) listed(v *View) (rows []ranked, total int, err error) {
+// rankListed returns the rows of a view of friends or of several segments, and its total. Others may share the rows.
+func (t *reading) rankListed(v *View) (rows []ranked, total int, err error) {
 	if v.Segments == nil {
 		rows, err = t.friends(v.Players)
 		return rows, t.size(), err
@@ -98,9 +98,9 @@ func (t *reading) draw(b *bounds, l Lottery) (*Draw, error) {
 	for shard := range from {
 		draw.Pool += to[shard] - from[shard]
 	}
-	urn, drawn := newUrn(l, draw.Pool), map[string]bool{}
+	sampler, drawn := newSampler(l, draw.Pool), map[string]bool{}
 	for range drawRounds {
-		numbers := urn.take(min(l.Count-len(draw.Entries), picksAtOnce))
+		numbers := sampler.take(min(l.Count-len(draw.Entries), picksAtOnce))
 		if len(numbers) == 0 {
 			draw.Summary, _ = t.summary()
 			return draw, nil
@@ -111,7 +111,7 @@ func (t *reading) draw(b *bounds, l Lottery) (*Draw, error) {
 		}
 		// A write may have moved rows since they were numbered.
 		for _, p := range picks {
-			if p.Key != "" && b.admits(p.ranked) && (l.Repeats || !drawn[p.ID]) {
+			if p.Key != "" && b.contains(p.ranked) && (l.Repeats || !drawn[p.ID]) {
 				draw.Entries, drawn[p.ID] = append(draw.Entries, p.entry(t.Slot, t.now)), true
 			}
 		}
@@ -119,7 +119,7 @@ func (t *reading) draw(b *bounds, l Lottery) (*Draw, error) {
 	return nil, fault.Overloaded.New("the view keeps changing under the draw; try again")
 }
 
-func (b *bounds) admits(row ranked) bool {
+func (b *bounds) contains(row ranked) bool {
 	return !b.ends(row) && len(b.skip([]ranked{row}, 0)) == 1
 }
 
@@ -139,7 +139,7 @@ func (t *reading) extent(b *bounds) (from, to []int, err error) {
 		err = narrow(t.countsBefore(cursor{}, b.maxRank+1))
 	}
 	if b.worst != "" && err == nil {
-		err = narrow(t.counts(cursor{b.worst, pastAll}))
+		err = narrow(t.counts(cursor{b.worst, afterAllIDs}))
 	}
 	for shard := range to {
 		to[shard] = max(from[shard], to[shard])
@@ -169,7 +169,7 @@ func (t *reading) countsBefore(c cursor, rank int) ([]int, error) {
 }
 
 // pick fetches and ranks the rows that have some numbers. One that has gone has no key.
-func (t *reading) pick(numbers, from, to []int) ([]place, error) {
+func (t *reading) pick(numbers, from, to []int) ([]placement, error) {
 	queries, shards := make([][]store.Query, len(from)), make([]int, len(numbers))
 	for i, n := range numbers {
 		shard := 0
@@ -184,40 +184,40 @@ func (t *reading) pick(numbers, from, to []int) ([]place, error) {
 	if err != nil {
 		return nil, err
 	}
-	picks := make([]place, len(numbers))
+	picks := make([]placement, len(numbers))
 	for i, shard := range shards {
 		if found := answers[shard][0]; len(found.Rows) > 0 {
-			picks[i] = place{ranked{found.Rows[0], found.Ahead + 1}, make([]int, len(from))}
+			picks[i] = placement{ranked{found.Rows[0], found.Ahead + 1}, make([]int, len(from))}
 		}
 		answers[shard] = answers[shard][1:]
 	}
 	return picks, t.countElsewhere(picks)
 }
 
-// An urn holds the numbers from zero up to a size. It is a Fisher–Yates shuffle
+// An sampler holds the numbers from zero up to a size. It is a Fisher–Yates shuffle
 // that stores only what has been swapped.
-type urn struct {
+type sampler struct {
 	Lottery
 	left    int
 	swapped map[int]int
 }
 
-func newUrn(l Lottery, size int) *urn { return &urn{l, size, map[int]int{}} }
+func newSampler(l Lottery, size int) *sampler { return &sampler{l, size, map[int]int{}} }
 
 // take draws n numbers, or as many as are left.
-func (u *urn) take(n int) (numbers []int) {
-	for len(numbers) < n && u.left > 0 {
-		i := u.Random.IntN(u.left)
-		if numbers = append(numbers, u.at(i)); !u.Repeats {
-			u.left--
-			u.swapped[i] = u.at(u.left)
+func (s *sampler) take(n int) (numbers []int) {
+	for len(numbers) < n && s.left > 0 {
+		i := s.Random.IntN(s.left)
+		if numbers = append(numbers, s.at(i)); !s.Repeats {
+			s.left--
+			s.swapped[i] = s.at(s.left)
 		}
 	}
 	return numbers
 }
 
-func (u *urn) at(i int) int {
-	if n, ok := u.swapped[i]; ok {
+func (s *sampler) at(i int) int {
+	if n, ok := s.swapped[i]; ok {
 		return n
 	}
 	return i

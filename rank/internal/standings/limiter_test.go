@@ -30,15 +30,15 @@ import (
 // ctx is for calls that no test cancels.
 var ctx = context.Background()
 
-// A world is an engine whose store counts the rows that are read, and takes a millisecond for each read.
-type world struct {
+// A fixture is an engine whose store counts the rows that are read, and takes a millisecond for each read.
+type fixture struct {
 	store.Store
 	t      *testing.T
 	engine ranktest.Node
 	rows   atomic.Int64
 }
 
-func (w *world) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
+func (w *fixture) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
 	time.Sleep(time.Millisecond)
 	answers, head, err := w.Store.Read(ctx, shard, queries)
 	for _, answer := range answers {
@@ -47,17 +47,17 @@ func (w *world) Read(ctx context.Context, shard store.Shard, queries []store.Que
 	return answers, head, err
 }
 
-func inWorld(t *testing.T, test func(*testing.T, *world)) {
+func withFixture(t *testing.T, test func(*testing.T, *fixture)) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		w := &world{Store: memstore.New(), t: t}
+		w := &fixture{Store: memstore.New(), t: t}
 		w.engine = ranktest.NewNode(w, rank.Options{Log: ranktest.Quiet})
 		test(t, w)
 	})
 }
 
 // board has players p0, p1 and so on, with scores 0, 1 and so on, all in segment eu and at one place.
-func (w *world) board(name string, players int) *board.Board {
+func (w *fixture) board(name string, players int) *board.Board {
 	b := w.engine.NewBoard(w.t, name, `{}`)
 	move, err := nearby.Move(jsontext.Value(`{"lat":1,"lon":1}`))
 	require.NoError(w.t, err)
@@ -76,12 +76,12 @@ func tagged(offset int) *standings.View {
 }
 
 // hold starts a read of a group that claims a size, and keeps its turn until release is closed.
-func (w *world) hold(ctx context.Context, b *board.Board, key string, size int, listed *atomic.Int64, release <-chan struct{}) <-chan error {
+func (w *fixture) hold(ctx context.Context, b *board.Board, key string, size int, rankListed *atomic.Int64, release <-chan struct{}) <-chan error {
 	done := make(chan error, 1)
 	go func() {
 		_, _, err := w.engine.Standings().Among(ctx, b, &standings.View{Limit: 1}, func(*standings.Source) (standings.Group, error) {
 			return standings.Group{Key: key, Size: size, List: func(*standings.Source) ([]store.Row, error) {
-				listed.Add(1)
+				rankListed.Add(1)
 				<-release
 				return []store.Row{{ID: "p0"}}, nil
 			}}, nil
@@ -97,7 +97,7 @@ func settle() { time.Sleep(time.Second) }
 const crowd = 4500
 
 func TestEqualReadsThatWaitShareOneRanking(t *testing.T) {
-	inWorld(t, func(t *testing.T, w *world) {
+	withFixture(t, func(t *testing.T, w *fixture) {
 		b, release := w.board("game", crowd), make(chan struct{})
 		w.hold(t.Context(), b, "", standings.MaxAmong, new(atomic.Int64), release)
 		settle()
@@ -135,28 +135,28 @@ func TestEqualReadsThatWaitShareOneRanking(t *testing.T) {
 }
 
 func TestAReadNeverSharesARankingThatHasBegun(t *testing.T) {
-	inWorld(t, func(t *testing.T, w *world) {
-		b, release, listed := w.board("game", 1), make(chan struct{}), new(atomic.Int64)
-		first := w.hold(t.Context(), b, "", standings.MaxAmong, listed, release)
+	withFixture(t, func(t *testing.T, w *fixture) {
+		b, release, rankListed := w.board("game", 1), make(chan struct{}), new(atomic.Int64)
+		first := w.hold(t.Context(), b, "", standings.MaxAmong, rankListed, release)
 		settle()
-		second := w.hold(t.Context(), b, "", standings.MaxAmong, listed, release)
+		second := w.hold(t.Context(), b, "", standings.MaxAmong, rankListed, release)
 		settle()
 		close(release)
 		require.NoError(t, cmp.Or(<-first, <-second))
-		require.EqualValues(t, 2, listed.Load())
+		require.EqualValues(t, 2, rankListed.Load())
 	})
 }
 
 func TestAFloodOfLargeReadsDelaysOnlyItsOwnKindOnItsOwnBoard(t *testing.T) {
-	inWorld(t, func(t *testing.T, w *world) {
+	withFixture(t, func(t *testing.T, w *fixture) {
 		flooded, other := w.board("flooded", 300), w.board("other", crowd)
-		release, listed := make(chan struct{}), new(atomic.Int64)
+		release, rankListed := make(chan struct{}), new(atomic.Int64)
 		var flood []<-chan error
 		for i := range 2100 {
-			flood = append(flood, w.hold(t.Context(), flooded, fmt.Sprint(i), 90_000, listed, release))
+			flood = append(flood, w.hold(t.Context(), flooded, fmt.Sprint(i), 90_000, rankListed, release))
 		}
 		settle()
-		require.EqualValues(t, 1, listed.Load())
+		require.EqualValues(t, 1, rankListed.Load())
 		answered := func() (n int) {
 			for _, done := range flood {
 				n += len(done)
@@ -180,14 +180,14 @@ func TestAFloodOfLargeReadsDelaysOnlyItsOwnKindOnItsOwnBoard(t *testing.T) {
 }
 
 func TestLargeReadsOfManyBoardsAreBoundedTogether(t *testing.T) {
-	inWorld(t, func(t *testing.T, w *world) {
-		release, listed := make(chan struct{}), new(atomic.Int64)
+	withFixture(t, func(t *testing.T, w *fixture) {
+		release, rankListed := make(chan struct{}), new(atomic.Int64)
 		var reads []<-chan error
 		for i := range 10 {
-			reads = append(reads, w.hold(t.Context(), w.board(fmt.Sprint("b", i), 1), "", standings.MaxAmong, listed, release))
+			reads = append(reads, w.hold(t.Context(), w.board(fmt.Sprint("b", i), 1), "", standings.MaxAmong, rankListed, release))
 		}
 		settle()
-		require.EqualValues(t, 3, listed.Load())
+		require.EqualValues(t, 3, rankListed.Load())
 		close(release)
 		for _, done := range reads {
 			require.NoError(t, <-done)
@@ -196,12 +196,12 @@ func TestLargeReadsOfManyBoardsAreBoundedTogether(t *testing.T) {
 }
 
 func TestASharedReadGoesOnUntilItsLastClientLeaves(t *testing.T) {
-	inWorld(t, func(t *testing.T, w *world) {
-		b, release, listed := w.board("game", 1), make(chan struct{}), new(atomic.Int64)
+	withFixture(t, func(t *testing.T, w *fixture) {
+		b, release, rankListed := w.board("game", 1), make(chan struct{}), new(atomic.Int64)
 		leaving, leave := context.WithCancel(t.Context())
 		start := func(ctx context.Context, key string) <-chan error {
 			defer settle()
-			return w.hold(ctx, b, key, standings.MaxAmong, listed, release)
+			return w.hold(ctx, b, key, standings.MaxAmong, rankListed, release)
 		}
 		running := start(t.Context(), "running")
 		leader, follower, alone := start(leaving, "shared"), start(t.Context(), "shared"), start(leaving, "alone")
@@ -210,12 +210,12 @@ func TestASharedReadGoesOnUntilItsLastClientLeaves(t *testing.T) {
 		close(release)
 		require.NoError(t, cmp.Or(<-running, <-follower))
 		<-leader
-		require.EqualValues(t, 2, listed.Load())
+		require.EqualValues(t, 2, rankListed.Load())
 	})
 }
 
 func TestAReadStopsWhenItsClientLeaves(t *testing.T) {
-	inWorld(t, func(t *testing.T, w *world) {
+	withFixture(t, func(t *testing.T, w *fixture) {
 		b := w.board("game", crowd)
 		w.rows.Store(0)
 		ctx, cancel := context.WithTimeout(t.Context(), 1500*time.Microsecond) // during the first part of the listing
@@ -228,7 +228,7 @@ func TestAReadStopsWhenItsClientLeaves(t *testing.T) {
 }
 
 func TestLongListsOfFriendsLeaveRoomInTheStoresQueue(t *testing.T) {
-	inWorld(t, func(t *testing.T, w *world) {
+	withFixture(t, func(t *testing.T, w *fixture) {
 		b, friends := w.board("game", 10), &standings.View{Limit: 1}
 		for i := range standings.MaxLimit {
 			friends.Players = append(friends.Players, fmt.Sprint("p", i))

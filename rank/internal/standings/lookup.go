@@ -14,8 +14,8 @@ func (s *Source) rowsIn(table store.Table, rows []store.Row) ([]store.Row, error
 	return slices.DeleteFunc(rows, func(row store.Row) bool { return row.Key == "" }), err
 }
 
-// describe gives rows their profiles.
-func (s *Source) describe(rows []ranked) error {
+// addProfiles gives rows their profiles.
+func (s *Source) addProfiles(rows []ranked) error {
 	profiles := make([]store.Row, len(rows))
 	for i := range rows {
 		profiles[i].ID = rows[i].ID

@@ -10,15 +10,15 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A place is a player's row, if they have one, and the number of rows that are
+// A placement is a player's row, if they have one, and the number of rows that are
 // ranked better in each shard.
-type place struct {
+type placement struct {
 	ranked
 	better []int
 }
 
-// places finds some players and, if asked, their profiles.
-func (t *reading) places(players []string, withProfiles bool) ([]place, error) {
+// placements finds some players and, if asked, their profiles.
+func (t *reading) placements(players []string, withProfiles bool) ([]placement, error) {
 	b := t.Slot.Board
 	queries, shards := make([][]store.Query, b.Shards), make([]int, len(players))
 	for i, player := range players {
@@ -35,36 +35,36 @@ func (t *reading) places(players []string, withProfiles bool) ([]place, error) {
 		found, answers[shard] = answers[shard][0], answers[shard][1:]
 		return found
 	}
-	places := make([]place, len(players))
+	placements := make([]placement, len(players))
 	for i, shard := range shards {
-		if places[i] = t.newPlace(shard, players[i], next(shard)); withProfiles {
-			places[i].Record = next(shard).Value
+		if placements[i] = t.newPlacement(shard, players[i], next(shard)); withProfiles {
+			placements[i].Record = next(shard).Value
 		}
 	}
-	return places, t.countElsewhere(places)
+	return placements, t.countElsewhere(placements)
 }
 
 func (t *reading) placeOf(player string) store.Query {
 	return store.Query{Op: store.Place, Table: t.rowTable, ID: player}
 }
 
-// newPlace takes the answer to placeOf, which counts only the player's own shard.
-func (t *reading) newPlace(shard int, player string, found store.Answer) place {
-	p := place{ranked{store.Row{Key: found.Value, ID: player}, found.Ahead + 1}, make([]int, len(t.Sizes))}
+// newPlacement takes the answer to placeOf, which counts only the player's own shard.
+func (t *reading) newPlacement(shard int, player string, found store.Answer) placement {
+	p := placement{ranked{store.Row{Key: found.Value, ID: player}, found.Ahead + 1}, make([]int, len(t.Sizes))}
 	p.better[shard] = found.Count
 	return p
 }
 
 // countElsewhere adds to ranks within players' own shards the rows ahead in the others.
-func (t *reading) countElsewhere(places []place) error {
+func (t *reading) countElsewhere(placements []placement) error {
 	b := t.Slot.Board
 	if b.Shards == 1 {
 		return nil
 	}
-	asks := func(shard int, p *place) bool { return p.Key != "" && b.ShardOf(p.ID) != shard }
+	asks := func(shard int, p *placement) bool { return p.Key != "" && b.ShardOf(p.ID) != shard }
 	answers, err := t.ask(func(shard int) (queries []store.Query) {
-		for i := range places {
-			if p := &places[i]; asks(shard, p) {
+		for i := range placements {
+			if p := &placements[i]; asks(shard, p) {
 				queries = append(queries, store.Query{Op: store.Place, Table: t.rowTable, Key: p.Key, ID: p.ID})
 			}
 		}
@@ -74,8 +74,8 @@ func (t *reading) countElsewhere(places []place) error {
 		return err
 	}
 	for shard, found := range answers {
-		for i := range places {
-			if p := &places[i]; asks(shard, p) {
+		for i := range placements {
+			if p := &placements[i]; asks(shard, p) {
 				p.rank, p.better[shard], found = p.rank+found[0].Ahead, found[0].Count, found[1:]
 			}
 		}
@@ -89,15 +89,15 @@ func profileOf(player string) store.Query {
 
 // friends returns, in order, the rows of those of some players who have one.
 func (t *reading) friends(players []string) ([]ranked, error) {
-	places, err := t.places(slices.Compact(slices.Sorted(slices.Values(players))), true)
+	placements, err := t.placements(slices.Compact(slices.Sorted(slices.Values(players))), true)
 	if err == nil {
 		err = t.complete()
 	}
 	if err != nil {
 		return nil, err
 	}
-	rows := make([]ranked, 0, len(places))
-	for _, p := range places {
+	rows := make([]ranked, 0, len(placements))
+	for _, p := range placements {
 		if p.Key != "" {
 			rows = append(rows, p.ranked)
 		}
@@ -117,18 +117,18 @@ type Rank struct {
 // Ranks reads the ranks of some players.
 func (r *Reader) Ranks(ctx context.Context, slot board.Slot, players []string, withAhead bool) ([]Rank, error) {
 	t := r.begin(ctx, slot, r.now())
-	places, err := t.places(players, false)
+	placements, err := t.placements(players, false)
 	if err != nil {
 		return nil, err
 	}
-	ahead := make([]string, len(places))
+	ahead := make([]string, len(placements))
 	if withAhead {
-		if ahead, err = t.keysAhead(places); err != nil {
+		if ahead, err = t.keysAhead(placements); err != nil {
 			return nil, err
 		}
 	}
-	ranks := make([]Rank, len(places))
-	for i, p := range places {
+	ranks := make([]Rank, len(placements))
+	for i, p := range placements {
 		if p.Key != "" {
 			ranks[i] = Rank{Rank: p.rank, Key: p.Key + ahead[i]}
 			ranks[i].Score, ranks[i].Tiebreak = slot.Shown(p.Key, t.now)
@@ -141,18 +141,18 @@ func (r *Reader) Ranks(ctx context.Context, slot board.Slot, players []string, w
 }
 
 // keysAhead returns the key of the worst row that is better than each place.
-func (t *reading) keysAhead(places []place) ([]string, error) {
+func (t *reading) keysAhead(placements []placement) ([]string, error) {
 	answers, err := t.ask(func(shard int) []store.Query {
-		queries := make([]store.Query, len(places))
-		for i, p := range places {
+		queries := make([]store.Query, len(placements))
+		for i, p := range placements {
 			queries[i] = store.Query{Op: store.Range, Table: t.rowTable, Offset: max(0, p.better[shard]-1), Limit: min(1, p.better[shard])}
 		}
 		return queries
 	})
-	keys := make([]string, len(places))
+	keys := make([]string, len(placements))
 	for _, found := range answers {
 		for i := range found {
-			if rows := found[i].Rows; len(rows) > 0 && rows[0].Key <= places[i].Key {
+			if rows := found[i].Rows; len(rows) > 0 && rows[0].Key <= placements[i].Key {
 				keys[i] = max(keys[i], rows[0].Key)
 			}
 		}
@@ -163,12 +163,12 @@ func (t *reading) keysAhead(places []place) ([]string, error) {
 // Elsewhere returns, for rows of a slot, how many rows are ahead of each outside
 // its own shard, and whether jobs may still change that.
 func (r *Reader) Elsewhere(ctx context.Context, slot board.Slot, rows []store.Row) (counts []int, settling bool, err error) {
-	places := make([]place, len(rows))
+	placements := make([]placement, len(rows))
 	for i, row := range rows {
-		places[i] = place{ranked{Row: row}, make([]int, slot.Board.Shards)}
+		placements[i] = placement{ranked{Row: row}, make([]int, slot.Board.Shards)}
 	}
 	t := r.begin(ctx, slot, r.now())
-	for chunk := range slices.Chunk(places, batch.MaxCells) {
+	for chunk := range slices.Chunk(placements, batch.MaxCells) {
 		if err := t.countElsewhere(chunk); err != nil {
 			return nil, false, err
 		}

@@ -9,11 +9,11 @@ import (
 // mergeLimit is how many rows, for each shard, are cheaper to fetch and merge than to pivot over.
 const mergeLimit = 24
 
-// hunts is how often a table that keeps shrinking is searched, before the reply says "settling".
-const hunts = 3
+// seekTries is how often a table that keeps shrinking is searched, before the reply says "settling".
+const seekTries = 3
 
-// A hunt is for the nth of the rows that lie, in each shard, from one offset up to another.
-type hunt struct {
+// A selection is for the nth of the rows that lie, in each shard, from one offset up to another.
+type selection struct {
 	low, high []int
 	n         int
 }
@@ -24,7 +24,7 @@ func (t *reading) seek(from cursor, n int) (to cursor, more bool, err error) {
 	if n == 0 {
 		return from, true, nil
 	}
-	for range hunts {
+	for range seekTries {
 		low, err := t.counts(from)
 		if err != nil {
 			return to, false, err
@@ -37,7 +37,7 @@ func (t *reading) seek(from cursor, n int) (to cursor, more bool, err error) {
 			return to, false, nil
 		}
 		var short bool
-		if to, short, err = t.find(hunt{low, slices.Clone(t.Sizes), n}); err != nil || !short {
+		if to, short, err = t.selectRow(selection{low, slices.Clone(t.Sizes), n}); err != nil || !short {
 			return to, true, err
 		}
 	}
@@ -45,69 +45,69 @@ func (t *reading) seek(from cursor, n int) (to cursor, more bool, err error) {
 	return to, to.key != "", nil
 }
 
-// find counts on every shard the rows up to a pivot, which narrows all their ranges, until
+// selectRow counts on every shard the rows up to a pivot, which narrows all their ranges, until
 // few enough are left to merge. If a shard falls short, it returns a row close by, or none.
-func (t *reading) find(h hunt) (_ cursor, short bool, _ error) {
-	left := h.tighten()
-	for ; left > mergeLimit*len(h.low); left = h.tighten() {
-		shard, offset := h.guess(left)
+func (t *reading) selectRow(s selection) (_ cursor, short bool, _ error) {
+	left := s.trim()
+	for ; left > mergeLimit*len(s.low); left = s.trim() {
+		shard, offset := s.pickPivot(left)
 		pivot, counts, err := t.pivot(shard, offset)
 		if err != nil || pivot.key == "" {
 			return cursor{}, true, err
 		}
-		if h.narrow(shard, offset, counts) && h.n == 0 {
+		if s.narrow(shard, offset, counts) && s.n == 0 {
 			return pivot, false, nil
 		}
 	}
-	rows, err := t.between(h.low, h.high)
+	rows, err := t.between(s.low, s.high)
 	if len(rows) == 0 {
 		return cursor{}, true, err
 	}
-	return cursorAt(rows[min(h.n, len(rows))-1]), len(rows) < left, nil
+	return cursorAt(rows[min(s.n, len(rows))-1]), len(rows) < left, nil
 }
 
-// tighten leaves out the rows that have too many before or after them in their
+// trim leaves out the rows that have too many before or after them in their
 // own shard to be the one, and returns how many are left.
-func (h *hunt) tighten() (left int) {
-	for shard, low := range h.low {
-		h.high[shard] = max(low, min(h.high[shard], low+h.n))
-		left += h.high[shard] - low
+func (s *selection) trim() (left int) {
+	for shard, low := range s.low {
+		s.high[shard] = max(low, min(s.high[shard], low+s.n))
+		left += s.high[shard] - low
 	}
-	h.n = min(h.n, left)
-	after := left - h.n
-	for shard, high := range h.high {
-		passed := max(0, high-h.low[shard]-after-1)
-		h.low[shard], h.n, left = h.low[shard]+passed, h.n-passed, left-passed
+	s.n = min(s.n, left)
+	after := left - s.n
+	for shard, high := range s.high {
+		passed := max(0, high-s.low[shard]-after-1)
+		s.low[shard], s.n, left = s.low[shard]+passed, s.n-passed, left-passed
 	}
 	return left
 }
 
-// guess picks the likeliest row of the widest range. A hash spreads players
+// pickPivot picks the likeliest row of the widest range. A hash spreads players
 // evenly, so the one is about as far into each range as it is into all.
-func (h *hunt) guess(left int) (shard, offset int) {
-	width := func(shard int) int { return h.high[shard] - h.low[shard] }
-	for other := range h.low {
+func (s *selection) pickPivot(left int) (shard, offset int) {
+	width := func(shard int) int { return s.high[shard] - s.low[shard] }
+	for other := range s.low {
 		if width(other) > width(shard) {
 			shard = other
 		}
 	}
-	return shard, h.low[shard] + (h.n-1)*width(shard)/left
+	return shard, s.low[shard] + (s.n-1)*width(shard)/left
 }
 
 // narrow takes each shard's count of rows up to a pivot, and reports whether they were passed over.
-func (h *hunt) narrow(shard, offset int, counts []int) bool {
+func (s *selection) narrow(shard, offset int, counts []int) bool {
 	passed := 0
 	counts[shard] = offset + 1
 	for i := range counts {
 		// Rows may have moved since the last round; the ranges must narrow all the same.
-		counts[i] = max(h.low[i], min(counts[i], h.high[i]))
-		passed += counts[i] - h.low[i]
+		counts[i] = max(s.low[i], min(counts[i], s.high[i]))
+		passed += counts[i] - s.low[i]
 	}
-	if passed > h.n {
-		h.high, counts[shard] = counts, offset
+	if passed > s.n {
+		s.high, counts[shard] = counts, offset
 		return false
 	}
-	h.low, h.n = counts, h.n-passed
+	s.low, s.n = counts, s.n-passed
 	return true
 }
 

@@ -15,7 +15,7 @@ func (t *reading) scanShards(after cursor, skip, offset, limit int) ([]ranked, e
 			return nil, err
 		}
 		if t.rowTable.Ties == store.Shared {
-			last.id = pastAll // the rest of that row's tie has its rank
+			last.id = afterAllIDs // the rest of that row's tie has its rank
 		}
 		after = later(after, last)
 	}
@@ -30,7 +30,7 @@ func (t *reading) scanShards(after cursor, skip, offset, limit int) ([]ranked, e
 func (t *reading) merged(after cursor, limit int) ([]ranked, error) {
 	queries := []store.Query{t.following(after, limit)}
 	if after.key != "" && t.rowTable.Ties == store.Shared {
-		queries = append(queries, store.Query{Op: store.Place, Table: t.rowTable, Key: after.key, ID: pastAll})
+		queries = append(queries, store.Query{Op: store.Place, Table: t.rowTable, Key: after.key, ID: afterAllIDs})
 	}
 	answers, err := t.askAll(queries...)
 	if err != nil {

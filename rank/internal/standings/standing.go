@@ -22,8 +22,8 @@ type Standing struct {
 	Around     []Entry  `json:"around,omitzero"`
 }
 
-// A sighting is a player's row, the number that are better, their segments, and the rows about them.
-type sighting struct {
+// A playerRead is a player's row, the number that are better, their segments, and the rows about them.
+type playerRead struct {
 	ranked
 	better   int
 	segments []string
@@ -36,21 +36,21 @@ func (r *Reader) Player(ctx context.Context, b *board.Board, table Table, player
 		return nil, err
 	}
 	return read(ctx, r, b, table, 2*around, func(t *reading) (*Standing, error) {
-		seen, err := t.sight(player, around)
+		got, err := t.findPlayer(player, around)
 		switch {
 		case err != nil:
 			return nil, err
-		case seen.Key == "" && t.settling():
+		case got.Key == "" && t.settling():
 			return nil, fault.NoPlayer.New("player %.64q has no visible score there yet, but the window is settling; ask again", player)
-		case seen.Key == "":
+		case got.Key == "":
 			return nil, fault.NoPlayer.New("player %.64q has no visible score there", player)
 		}
 
-		s := &Standing{Entry: seen.entry(t.Slot, t.now), Segments: seen.segments}
+		s := &Standing{Entry: got.entry(t.Slot, t.now), Segments: got.segments}
 		s.Summary, _ = t.summary()
-		s.Total = max(s.Total, seen.better+1) // shards are sized at another instant than they are counted
-		if s.Percentile = 100 * float64(s.Total-seen.better) / float64(s.Total); around >= 0 {
-			s.Around = t.entries(seen.near)
+		s.Total = max(s.Total, got.better+1) // shards are sized at another instant than they are counted
+		if s.Percentile = 100 * float64(s.Total-got.better) / float64(s.Total); around >= 0 {
+			s.Around = t.entries(got.near)
 		}
 		return s, nil
 	})
@@ -73,28 +73,28 @@ func (t *reading) segments(answers []store.Answer) []string {
 	return t.Slot.Board.CurrentSegments(state, answers[1].Value, t.now)
 }
 
-// sight finds a player, with one call to their shard and then one to each other.
-func (t *reading) sight(player string, around int) (seen sighting, err error) {
+// findPlayer finds a player, with one call to their shard and then one to each other.
+func (t *reading) findPlayer(player string, around int) (got playerRead, err error) {
 	home := t.Slot.Board.ShardOf(player)
 	if around >= 0 {
-		return t.sightAmongNeighbours(home, player, 2*around+1)
+		return t.findWithNeighbours(home, player, 2*around+1)
 	}
 	found, err := t.askOne(home, t.withSegments(player, t.placeOf(player), profileOf(player))...)
 	if err != nil {
-		return seen, err
+		return got, err
 	}
-	places := []place{t.newPlace(home, player, found[0])}
-	err = t.countElsewhere(places)
-	seen = sighting{ranked: places[0].ranked, segments: t.segments(found[2:])}
-	seen.Record = found[1].Value
-	for _, count := range places[0].better {
-		seen.better += count
+	placements := []placement{t.newPlacement(home, player, found[0])}
+	err = t.countElsewhere(placements)
+	got = playerRead{ranked: placements[0].ranked, segments: t.segments(found[2:])}
+	got.Record = found[1].Value
+	for _, count := range placements[0].better {
+		got.better += count
 	}
-	return seen, err
+	return got, err
 }
 
-// sightAmongNeighbours needs no look-up of the player's row, as the rows about it include it.
-func (t *reading) sightAmongNeighbours(home int, player string, limit int) (seen sighting, err error) {
+// findWithNeighbours needs no look-up of the player's row, as the rows about it include it.
+func (t *reading) findWithNeighbours(home int, player string, limit int) (got playerRead, err error) {
 	query := store.Query{Op: store.Around, Table: t.rowTable, ID: player, Limit: limit, With: board.Profiles.Name}
 	queries := []store.Query{query}
 	dense := t.rowTable.Ties == store.Dense
@@ -103,18 +103,18 @@ func (t *reading) sightAmongNeighbours(home int, player string, limit int) (seen
 	}
 	found, err := t.askOne(home, t.withSegments(player, queries...)...)
 	if err != nil || len(found[0].Rows) == 0 {
-		return seen, err
+		return got, err
 	}
 	near, err := t.joinNeighbours(home, query, found[0])
 	if err != nil {
-		return seen, err
+		return got, err
 	}
-	seen = sighting{near: t.rank(near.Rows, near.Count, near.Ahead), segments: t.segments(found[len(queries):])}
-	seen.ranked = seen.near[indexOf(near.Rows, player)]
-	if seen.better = seen.rank - 1; dense {
-		seen.better = found[1].Count
+	got = playerRead{near: t.rank(near.Rows, near.Count, near.Ahead), segments: t.segments(found[len(queries):])}
+	got.ranked = got.near[indexOf(near.Rows, player)]
+	if got.better = got.rank - 1; dense {
+		got.better = found[1].Count
 	}
-	return seen, nil
+	return got, nil
 }
 
 func indexOf(rows []store.Row, player string) int {

@@ -125,8 +125,8 @@ func (v *View) Key() string {
 // id. With no id it is before all that have the key, and with neither, at the top.
 type cursor struct{ key, id string }
 
-// pastAll is an id after every player's, as UTF-8 never has this byte.
-const pastAll = "\xff"
+// afterAllIDs is an id after every player's, as UTF-8 never has this byte.
+const afterAllIDs = "\xff"
 
 func cursorAt(row store.Row) cursor { return cursor{row.Key, row.ID} }
 
