@@ -24,7 +24,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
-// replaceWithUpload has something happen while the file arrives.
+// replaceWithUpload calls meanwhile while the file arrives.
 func (d fixture) replaceWithUpload(file string, meanwhile func()) error {
 	body := io.MultiReader(onRead(meanwhile), strings.NewReader(file))
 	_, err := d.transfer.Import(d.t.Context(), d.name, body, transfer.Request{Replace: true})

@@ -335,7 +335,7 @@ func TestAReplaceKeepsWhoIsHiddenUpToItsLastInstant(t *testing.T) {
 	})
 }
 
-// describe is a PATCH. Once the board is fenced, it calls the swap off or comes after it.
+// describe is a PATCH. During a swap, it either makes the swap start again or comes after it.
 func (d fixture) describe(player string, description rank.Description) {
 	patch := rank.Patch{Description: description}
 	assert.NoError(d.t, d.WithBoard(ctx, d.name, func(b *rank.Board) error {
@@ -380,7 +380,7 @@ func TestAReplaceKeepsManyLateRenamesAndAnEarlierMeta(t *testing.T) {
 	t.Parallel()
 	d := newFixture(t, memstore.New(), `{}`)
 	d.describe("p0", rank.Description{Meta: []byte(`{"old":1}`)})
-	const players = 700 // more than are carried at once
+	const players = 700 // more than one op of the import has
 	var file strings.Builder
 	file.WriteString("player,score,meta\n")
 	for i := range players {

@@ -142,7 +142,7 @@ func longFile(players int) string {
 	return file.String()
 }
 
-// requireLongFile fails unless the board has just what long gives.
+// requireLongFile fails unless the board has exactly the scores of longFile.
 func (d fixture) requireLongFile(players int) {
 	d.t.Helper()
 	entries := d.entries(rank.Table{})

@@ -27,7 +27,7 @@ func (d fixture) erase(player, segment string) error {
 	return d.WithBoard(ctx, d.name, func(b *rank.Board) error { return d.Erase(ctx, b.Name, player, segment) })
 }
 
-// replaceWithMidway has something happen once the first rows are in the draft.
+// replaceWithMidway calls meanwhile once the first rows are in the draft.
 func (d fixture) replaceWithMidway(file string, meanwhile func()) error {
 	request := midway(meanwhile)
 	request.Replace = true
@@ -55,7 +55,7 @@ func (s *recorder) Commit(ctx context.Context, shard store.Shard, batch store.Ba
 	return s.Store.Commit(ctx, shard, batch)
 }
 
-// traces returns the cells, of any shard, that still speak of the player called gone.
+// traces returns the cells, of any shard, that still mention the player called gone.
 func (s *recorder) traces(t *testing.T) (found []string) {
 	for key := range s.put.Range {
 		p := key.(cellAddress)
@@ -124,7 +124,7 @@ func TestAnEraseHoldsUpToTheLastInstantOfAReplace(t *testing.T) {
 	})
 }
 
-// onRead is an empty part of a file, at which something happens.
+// onRead is an empty part of a file that calls a function when it is read.
 type onRead func()
 
 func (do onRead) Read([]byte) (int, error) {

@@ -85,7 +85,7 @@ func TestASheetMayRepeatRowsOfPeriodsThatAreFinal(t *testing.T) {
 	d := newFixture(t, counter, `{"windows":[{"name":"all"},{"name":"daily","every":"day","grace":"1h"}]}`)
 	var file strings.Builder
 	file.WriteString("player,score,id,at\n")
-	for i := range 1100 { // more than are rehearsed together for one player
+	for i := range 1100 { // more than a dry run tries together for one player
 		fmt.Fprintf(&file, "ann,1,m%d,2026-03-10 09:00\n", i)
 	}
 	d.add(file.String())

@@ -10,7 +10,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A script is a store whose subscription plays a story and ends.
+// A script is a store whose Listen calls play and returns.
 type script struct {
 	store.Store
 	play func(heard func(store.Notice), missed func())

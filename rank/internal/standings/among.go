@@ -21,14 +21,14 @@ type Group struct {
 	Key  string // the same for two groups only if List finds the same players
 	Size int    // about how many rows List reads
 
-	// List returns a row for each player, once. The caller may keep a note in Record.
+	// List returns one row for each player. It may put data of its own in Record.
 	List func(*Source) ([]store.Row, error)
 
-	unchecked []string // the segments that they have yet to be looked up in
+	unchecked []string // the segments that the players must still be looked up in
 }
 
-// Among reads a view as if its table had only the group that find returns, and may call find twice.
-// It also returns the notes of the page's players. It stops when ctx ends.
+// Among reads a view as if its table had only the group that find returns, and may call find twice. It also
+// returns the Record that the group gave to each player of the page. It stops when ctx ends.
 func (r *Reader) Among(ctx context.Context, b *board.Board, v *View, find func(*Source) (Group, error)) (page *Page, records map[string]string, err error) {
 	page, err = read(ctx, r, b, v.Table, 0, func(t *reading) (*Page, error) {
 		bounds, err := v.bounds(t.Slot.Window, t.now)
@@ -57,8 +57,8 @@ func (t *reading) intersection(v *View, b *bounds) (*Page, error) {
 	return t.among(group, v, b, func(ranked) {})
 }
 
-// smallestSegment returns the players of whichever of a view's segments has fewest.
-// The others follow by size, so that each leaves as few as it can to look up in the next.
+// smallestSegment returns the players of the view's smallest segment as a group. The other segments
+// are checked from the smallest up, which keeps the number of look-ups low.
 func (t *reading) smallestSegment(v *View) (Group, error) {
 	var queries []store.Query
 	for _, segment := range v.Segments {
@@ -90,7 +90,7 @@ func (t *reading) smallestSegment(v *View) (Group, error) {
 	}}, nil
 }
 
-// playersIn lists who is in a shard's table, each once.
+// playersIn returns each row of a shard's table once.
 func (s *Source) playersIn(shard int, table store.Table) ([]store.Row, error) {
 	rows, err := s.List(shard, table, func(read Part) (rows []store.Row, _ error) {
 		for page, err := range batch.Pages(store.Query{Op: store.Range, Table: table, Limit: 2 * MaxLimit}, read) {
@@ -101,14 +101,14 @@ func (s *Source) playersIn(shard int, table store.Table) ([]store.Row, error) {
 		}
 		return rows, nil
 	})
-	if s.unsettled[shard] { // a player who moved down without a notice is listed twice
+	if s.unsettled[shard] { // if a notice was lost, a player who moved down is listed twice
 		slices.SortFunc(rows, func(a, b store.Row) int { return cmp.Compare(a.ID, b.ID) })
 		rows = slices.CompactFunc(rows, func(a, b store.Row) bool { return a.ID == b.ID })
 	}
 	return rows, err
 }
 
-// among makes a page of a group. It shows each row to visit while the row still has its note.
+// among makes a page of a group. It calls visit with each row before a profile replaces the row's Record.
 func (t *reading) among(g Group, v *View, b *bounds, visit func(ranked)) (*Page, error) {
 	all, err := t.ranking(g, v)
 	if err != nil {
@@ -126,7 +126,7 @@ func (t *reading) among(g Group, v *View, b *bounds, visit func(ranked)) (*Page,
 	return page, err
 }
 
-// from returns the sorted rows from the start of the bounds on. Unlike skip, it changes none.
+// from returns the sorted rows from the start of the bounds on. Unlike skip, it leaves the slice unchanged.
 func (b *bounds) from(rows []ranked) []ranked {
 	return rows[sort.Search(len(rows), func(i int) bool { return len(b.skip([]ranked{rows[i]}, 0)) == 1 }):]
 }

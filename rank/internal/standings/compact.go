@@ -13,7 +13,7 @@ import (
 // A page as it was read may share memory with the rows that the read skipped.
 func (p *Page) Compact() (_ *Page, bytes int) {
 	own := func(text string) string {
-		bytes += len(text) + 16 // the allocator's step for short strings
+		bytes += len(text) + 16 // the allocator rounds short strings up to 16 bytes
 		return strings.Clone(text)
 	}
 	page, readSet := *p, *p.ReadSet
@@ -32,8 +32,8 @@ func (p *Page) Compact() (_ *Page, bytes int) {
 	return &page, bytes + int(unsafe.Sizeof(page)+unsafe.Sizeof(readSet))
 }
 
-// StaysShowable is Survives for a page that says it is stale. Its scores may be behind, but
-// a batch ends it by changing how one of its players looks, or by removing a row that may be its own.
+// StaysShowable is Survives for a stale page. Such a page may show old scores. But it must not be shown once a
+// batch has changed how one of its players looks, or has removed a row that may be on it.
 func (b *ReadSet) StaysShowable(notice *store.Notice, note *batch.Note, size int) (newSize int, showable bool) {
 	newSize, changed := notice.Sizes[b.table]
 	if !changed {

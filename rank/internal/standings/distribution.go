@@ -10,8 +10,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// The least and most buckets that a Distribution can be asked for. Round edges
-// may need two, for scores on both sides of zero.
+// A Distribution can be asked for MinBuckets to MaxBuckets buckets. With round
+// edges, scores on both sides of zero need at least two.
 const (
 	MinBuckets = 2
 	MaxBuckets = 100
@@ -30,8 +30,8 @@ type Distribution struct {
 	Buckets []Bucket `json:"buckets"`
 }
 
-// Distribution counts a table's rows in at most so many buckets of one round
-// width. It costs a logarithmic count for each, however many rows there are.
+// Distribution counts a table's rows in at most the given number of buckets, which all have
+// the same round width. Each bucket takes one query of logarithmic cost.
 func (r *Reader) Distribution(ctx context.Context, b *board.Board, table Table, buckets int) (*Distribution, error) {
 	return read(ctx, r, b, table, buckets, func(t *reading) (*Distribution, error) {
 		extremes, err := t.extremes()
@@ -71,8 +71,8 @@ func (t *reading) extremes() (scores []decimal.Decimal, err error) {
 	return scores, err
 }
 
-// roundBuckets covers low to high with the narrowest width that will do of 1, 2
-// or 5 times a power of ten, from 10^exponent up.
+// roundBuckets covers low to high with at most the given number of buckets. Their width is the
+// smallest that is enough of 1, 2 or 5 times a power of ten, and at least 10^exponent.
 func roundBuckets(low, high decimal.Decimal, exponent int32, most int) (buckets []Bucket) {
 	for step := 0; ; step++ {
 		width := decimal.New([...]int64{1, 2, 5}[step%3], exponent+int32(step/3))
@@ -90,7 +90,8 @@ func roundBuckets(low, high decimal.Decimal, exponent int32, most int) (buckets 
 	}
 }
 
-// fill counts at the inner edges, so the buckets add up to the total even if rows have moved.
+// fill counts the players in each bucket. It counts only at the edges between
+// buckets, so they add up to the total even if rows have moved.
 func (t *reading) fill(buckets []Bucket) error {
 	queries := make([]store.Query, len(buckets)-1)
 	for i := range queries {

@@ -16,7 +16,7 @@ const (
 	// picksAtOnce is how many rows one round of a draw fetches.
 	picksAtOnce = 200
 
-	// drawRounds bounds a draw whose picks keep moving out of the view.
+	// drawRounds is the most rounds of one draw. A draw needs extra rounds when its picks move out of the view.
 	drawRounds = MaxLimit/picksAtOnce + 16
 )
 
@@ -30,7 +30,7 @@ type Lottery struct {
 // A Draw is some rows of a view, in the order in which they were drawn.
 type Draw struct {
 	Summary
-	Pool    int     `json:"pool"` // the rows that could have been
+	Pool    int     `json:"pool"` // how many rows could have been drawn
 	Entries []Entry `json:"entries"`
 }
 
@@ -49,7 +49,7 @@ func (r *Reader) Draw(ctx context.Context, b *board.Board, v *View, l Lottery) (
 	})
 }
 
-// drawFromList draws from a view whose rows are not neighbours, by ranking them all.
+// drawFromList draws from a view whose rows are not consecutive in the table. It ranks them all first.
 func (t *reading) drawFromList(v *View, b *bounds, l Lottery) (*Draw, error) {
 	rows, total, err := t.rankListed(v)
 	if err != nil {
@@ -62,7 +62,7 @@ func (t *reading) drawFromList(v *View, b *bounds, l Lottery) (*Draw, error) {
 		picks = append(picks, rows[n])
 	}
 	draw := &Draw{Pool: len(rows)}
-	if v.Segments != nil { // friends come with their profiles
+	if v.Segments != nil { // the rows of named players already have their profiles
 		err = t.inTurn(len(picks), func() error { return t.addProfiles(picks) })
 	}
 	draw.Entries = t.entries(picks)
@@ -71,7 +71,8 @@ func (t *reading) drawFromList(v *View, b *bounds, l Lottery) (*Draw, error) {
 	return draw, err
 }
 
-// rankListed returns the rows of a view of friends or of several segments, and its total. Others may share the rows.
+// rankListed returns the rows of a view of named players or of several
+// segments, and its total. Other requests may share the slice.
 func (t *reading) rankListed(v *View) (rows []ranked, total int, err error) {
 	if v.Segments == nil {
 		rows, err = t.friends(v.Players)
@@ -88,7 +89,7 @@ func (t *reading) rankListed(v *View) (rows []ranked, total int, err error) {
 	return all.rows, all.total, nil
 }
 
-// draw numbers the rows within bounds through one shard after another, and draws numbers.
+// draw numbers the rows that are within bounds, shard by shard, and then picks numbers at random.
 func (t *reading) draw(b *bounds, l Lottery) (*Draw, error) {
 	from, to, err := t.extent(b)
 	if err != nil {
@@ -168,7 +169,7 @@ func (t *reading) countsBefore(c cursor, rank int) ([]int, error) {
 	return counts, nil
 }
 
-// pick fetches and ranks the rows that have some numbers. One that has gone has no key.
+// pick fetches and ranks the rows with the given numbers. A row that no longer exists has an empty key.
 func (t *reading) pick(numbers, from, to []int) ([]placement, error) {
 	queries, shards := make([][]store.Query, len(from)), make([]int, len(numbers))
 	for i, n := range numbers {
@@ -194,8 +195,7 @@ func (t *reading) pick(numbers, from, to []int) ([]placement, error) {
 	return picks, t.countElsewhere(picks)
 }
 
-// An sampler holds the numbers from zero up to a size. It is a Fisher–Yates shuffle
-// that stores only what has been swapped.
+// A sampler draws numbers from zero up to a size. It is a Fisher–Yates shuffle that stores only the swapped positions.
 type sampler struct {
 	Lottery
 	left    int

@@ -12,22 +12,22 @@ import (
 )
 
 const (
-	// A read of up to fewRows rows, such as a top page or a rank, never waits its turn.
+	// A read of up to fewRows rows, such as a top page or a rank, bypasses the limiter.
 	fewRows = 200
 
 	// A read of over manyRows rows waits in a queue of its own, so that it cannot delay smaller ones.
 	manyRows = 4000
 
-	// maxQueued is how many requests may be in one queue of a board, and maxWait is for how long.
+	// maxQueued is how many requests may wait in one queue of a board, and maxWait is how long each may wait.
 	maxQueued = 2000
 	maxWait   = 10 * time.Second
 )
 
 var errQueueFull = fault.Overloaded.New("too many large reads of this board are waiting, such as by tag, area or a long list of players; try again")
 
-// A limiter bounds the rows that reads work on at once, which bounds their memory and
-// their share of the store's queues. Reads take turns in the order that they came. One
-// board gets only a part of the node's rows, so its reads cannot keep other boards' waiting long.
+// A limiter bounds how many rows are being read at once. That bounds the memory of reads, and their share
+// of the store's queues. Reads run in the order in which they came. One board gets only a part of the
+// node's limit, so its reads cannot delay those of other boards for long.
 type limiter struct {
 	least, perBoard int // the fewest rows that a read counts as, and the most for one board
 	node            *semaphore.Weighted

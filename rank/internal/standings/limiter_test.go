@@ -75,7 +75,7 @@ func tagged(offset int) *standings.View {
 	return &standings.View{Segments: []string{"eu"}, Offset: offset, Limit: 1}
 }
 
-// hold starts a read of a group that claims a size, and keeps its turn until release is closed.
+// hold starts a read of a group that claims a size. The read keeps its room in the limiter until release is closed.
 func (w *fixture) hold(ctx context.Context, b *board.Board, key string, size int, rankListed *atomic.Int64, release <-chan struct{}) <-chan error {
 	done := make(chan error, 1)
 	go func() {

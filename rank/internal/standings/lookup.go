@@ -8,13 +8,13 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// rowsIn keeps the rows of the players who are in a table, with their keys there.
+// rowsIn drops the rows of players who are not in a table, and gives the others their keys in it.
 func (s *Source) rowsIn(table store.Table, rows []store.Row) ([]store.Row, error) {
 	err := s.lookUp(table, rows, func(row *store.Row) *string { return &row.Key })
 	return slices.DeleteFunc(rows, func(row store.Row) bool { return row.Key == "" }), err
 }
 
-// addProfiles gives rows their profiles.
+// addProfiles puts each player's profile in the Record of their row.
 func (s *Source) addProfiles(rows []ranked) error {
 	profiles := make([]store.Row, len(rows))
 	for i := range rows {
@@ -27,7 +27,7 @@ func (s *Source) addProfiles(rows []ranked) error {
 	return err
 }
 
-// lookUp gets each player's cell of a table into a field of their row.
+// lookUp reads each player's cell of a table into the given field of their row.
 func (s *Source) lookUp(table store.Table, rows []store.Row, field func(*store.Row) *string) error {
 	b := s.board
 	byShard := make([][]*store.Row, b.Shards)

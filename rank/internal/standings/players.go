@@ -10,14 +10,13 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A placement is a player's row, if they have one, and the number of rows that are
-// ranked better in each shard.
+// A placement is a player's row, if they have one, and the number of better rows in each shard.
 type placement struct {
 	ranked
 	better []int
 }
 
-// placements finds some players and, if asked, their profiles.
+// placements reads the rows and ranks of some players and, if asked, their profiles.
 func (t *reading) placements(players []string, withProfiles bool) ([]placement, error) {
 	b := t.Slot.Board
 	queries, shards := make([][]store.Query, b.Shards), make([]int, len(players))
@@ -48,14 +47,14 @@ func (t *reading) placeOf(player string) store.Query {
 	return store.Query{Op: store.Place, Table: t.rowTable, ID: player}
 }
 
-// newPlacement takes the answer to placeOf, which counts only the player's own shard.
+// newPlacement makes a placement from the answer to placeOf, which counts only the player's own shard.
 func (t *reading) newPlacement(shard int, player string, found store.Answer) placement {
 	p := placement{ranked{store.Row{Key: found.Value, ID: player}, found.Ahead + 1}, make([]int, len(t.Sizes))}
 	p.better[shard] = found.Count
 	return p
 }
 
-// countElsewhere adds to ranks within players' own shards the rows ahead in the others.
+// countElsewhere adds to each rank the rows that are ahead in the shards other than the player's own.
 func (t *reading) countElsewhere(placements []placement) error {
 	b := t.Slot.Board
 	if b.Shards == 1 {
@@ -87,7 +86,7 @@ func profileOf(player string) store.Query {
 	return store.Query{Op: store.Get, Table: board.Profiles, ID: player}
 }
 
-// friends returns, in order, the rows of those of some players who have one.
+// friends returns the rows of the named players in order, leaving out those who have none.
 func (t *reading) friends(players []string) ([]ranked, error) {
 	placements, err := t.placements(slices.Compact(slices.Sorted(slices.Values(players))), true)
 	if err == nil {
@@ -140,7 +139,7 @@ func (r *Reader) Ranks(ctx context.Context, slot board.Slot, players []string, w
 	return ranks, nil
 }
 
-// keysAhead returns the key of the worst row that is better than each place.
+// keysAhead returns, for each placement, the key of the nearest better row.
 func (t *reading) keysAhead(placements []placement) ([]string, error) {
 	answers, err := t.ask(func(shard int) []store.Query {
 		queries := make([]store.Query, len(placements))
@@ -160,8 +159,7 @@ func (t *reading) keysAhead(placements []placement) ([]string, error) {
 	return keys, err
 }
 
-// Elsewhere returns, for rows of a slot, how many rows are ahead of each outside
-// its own shard, and whether jobs may still change that.
+// Elsewhere returns how many rows of other shards are ahead of each of some rows, and whether tasks may still change that.
 func (r *Reader) Elsewhere(ctx context.Context, slot board.Slot, rows []store.Row) (counts []int, settling bool, err error) {
 	placements := make([]placement, len(rows))
 	for i, row := range rows {

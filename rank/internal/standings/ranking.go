@@ -17,8 +17,8 @@ type ranking struct {
 	stale, settling bool
 }
 
-// A flight is one computation of a ranking, for all the requests that want it. A request
-// joins only a flight that has not started, so its reply has every write made before it came.
+// A flight computes a ranking once for all the requests that want it, as package singleflight would. But a request joins
+// only a flight that has not started, so its reply includes every write that was made before it came.
 type flight struct {
 	ctx      context.Context // ends once every request has left
 	cancel   context.CancelFunc
@@ -29,7 +29,7 @@ type flight struct {
 	err     error
 }
 
-// flights are those that wait their turn.
+// flights are those that wait for the limiter, and can still be joined.
 type flights struct {
 	mu      sync.Mutex
 	waiting map[string]*flight
@@ -72,8 +72,8 @@ func (fs *flights) closeLocked(key string, f *flight) {
 	}
 }
 
-// ranking ranks a group in its turn, once for all the equal requests that wait. Requests
-// are equal even if they want different pages of the ranking, or draw from it.
+// ranking ranks a group once the limiter has room. Waiting requests for the same group share
+// the work, even if they want different pages of it or draw from it.
 func (t *reading) ranking(g Group, v *View) (*ranking, error) {
 	q, err := t.reader.limiterFor(g.Size).join(t.board)
 	if err != nil {

@@ -21,7 +21,7 @@ func (s *Source) Cell(table store.Table, player string) (string, error) {
 	return answers[0].Value, nil
 }
 
-// Cell is [Source.Cell] for a reply that cannot say "stale", and so takes no stale answer.
+// Cell is [Source.Cell] for a reply that cannot say "stale". It fails rather than return a stale value.
 func (r *Reader) Cell(ctx context.Context, b *board.Board, table store.Table, player string) (string, error) {
 	source := Source{ctx: ctx, board: b, batcher: r.batcher}
 	cell, err := source.Cell(table, player)
@@ -31,9 +31,8 @@ func (r *Reader) Cell(ctx context.Context, b *board.Board, table store.Table, pl
 	return cell, err
 }
 
-// RecordPage reads a page whose entries are made from one record in a player's
-// shard, with a ReadSet by which it can be watched. Notices do not tell of records,
-// so whoever changes this one must pass mark to batch.Tx.Mark.
+// RecordPage reads a page whose entries are made from one record in a player's shard. The page has a ReadSet, so it can be
+// cached and followed. Notices do not mention records, so each op that changes this one must pass mark to Tx.Mark.
 func (r *Reader) RecordPage(ctx context.Context, b *board.Board, table store.Table, player, mark string, entries func(record string) []Entry) (*Page, error) {
 	t, home := r.begin(ctx, b.Windows[0].Current(r.now()), r.now()), b.ShardOf(player)
 	answers, err := t.askOne(home, store.Query{Op: store.Get, Table: table, ID: player})

@@ -6,20 +6,21 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// mergeLimit is how many rows, for each shard, are cheaper to fetch and merge than to pivot over.
+// At up to mergeLimit rows for each shard, it is cheaper to fetch and merge the rows than to try another pivot.
 const mergeLimit = 24
 
-// seekTries is how often a table that keeps shrinking is searched, before the reply says "settling".
+// seekTries is how often seek starts again in a table that keeps shrinking. After that, the reply says "settling".
 const seekTries = 3
 
-// A selection is for the nth of the rows that lie, in each shard, from one offset up to another.
+// A selection looks for the nth row of several shards together, as quickselect does. The
+// candidates are each shard's rows from offset low up to offset high.
 type selection struct {
 	low, high []int
 	n         int
 }
 
-// seek moves a cursor on by n rows, and reports whether any may follow it.
-// Removals can leave a hunt's offsets past the end of a shard, and it then starts again.
+// seek moves a cursor on by n rows, and reports whether more rows may follow. It starts again if
+// rows were removed meanwhile and an offset is past the end of a shard.
 func (t *reading) seek(from cursor, n int) (to cursor, more bool, err error) {
 	if n == 0 {
 		return from, true, nil
@@ -45,8 +46,9 @@ func (t *reading) seek(from cursor, n int) (to cursor, more bool, err error) {
 	return to, to.key != "", nil
 }
 
-// selectRow counts on every shard the rows up to a pivot, which narrows all their ranges, until
-// few enough are left to merge. If a shard falls short, it returns a row close by, or none.
+// selectRow picks a pivot row and counts the rows up to it in every shard, which narrows all the
+// ranges. It repeats that until few enough rows are left to merge. If a shard has fewer rows than
+// expected, it reports short, and returns a nearby row or none.
 func (t *reading) selectRow(s selection) (_ cursor, short bool, _ error) {
 	left := s.trim()
 	for ; left > mergeLimit*len(s.low); left = s.trim() {
@@ -66,8 +68,8 @@ func (t *reading) selectRow(s selection) (_ cursor, short bool, _ error) {
 	return cursorAt(rows[min(s.n, len(rows))-1]), len(rows) < left, nil
 }
 
-// trim leaves out the rows that have too many before or after them in their
-// own shard to be the one, and returns how many are left.
+// trim drops the candidates that have too many rows before or after them in their
+// own shard to be the nth. It returns how many are left.
 func (s *selection) trim() (left int) {
 	for shard, low := range s.low {
 		s.high[shard] = max(low, min(s.high[shard], low+s.n))
@@ -82,8 +84,8 @@ func (s *selection) trim() (left int) {
 	return left
 }
 
-// pickPivot picks the likeliest row of the widest range. A hash spreads players
-// evenly, so the one is about as far into each range as it is into all.
+// pickPivot picks the row of the widest range that is most likely to be the nth. A hash spreads players
+// evenly, so the nth row is about as far into each range as it is into all of them together.
 func (s *selection) pickPivot(left int) (shard, offset int) {
 	width := func(shard int) int { return s.high[shard] - s.low[shard] }
 	for other := range s.low {
@@ -94,7 +96,8 @@ func (s *selection) pickPivot(left int) (shard, offset int) {
 	return shard, s.low[shard] + (s.n-1)*width(shard)/left
 }
 
-// narrow takes each shard's count of rows up to a pivot, and reports whether they were passed over.
+// narrow shrinks the ranges by each shard's count of rows up to a pivot. It
+// reports whether the nth row is the pivot or after it.
 func (s *selection) narrow(shard, offset int, counts []int) bool {
 	passed := 0
 	counts[shard] = offset + 1
@@ -111,7 +114,7 @@ func (s *selection) narrow(shard, offset int, counts []int) bool {
 	return true
 }
 
-// pivot returns a shard's row at an offset, if it still has one, and the rows up to it in each shard.
+// pivot returns a shard's row at an offset, if there still is one, and how many rows each shard has up to it.
 func (t *reading) pivot(shard, offset int) (cursor, []int, error) {
 	answers, _, err := t.Read(shard, store.Query{Op: store.Range, Table: t.rowTable, Offset: offset, Limit: 1})
 	if err != nil || len(answers[0].Rows) == 0 {

@@ -26,7 +26,7 @@ func (t *reading) scanShards(after cursor, skip, offset, limit int) ([]ranked, e
 	return t.merged(after, limit)
 }
 
-// merged reads the rows after a cursor, and what ranks them, in one round.
+// merged reads the rows after a cursor from every shard, in one call to each, and merges and ranks them.
 func (t *reading) merged(after cursor, limit int) ([]ranked, error) {
 	queries := []store.Query{t.following(after, limit)}
 	if after.key != "" && t.rowTable.Ties == store.Shared {
@@ -72,8 +72,8 @@ func (t *reading) counts(c cursor) ([]int, error) {
 	return counts, nil
 }
 
-// joinNeighbours makes an answer to Around in a player's shard into that of the whole
-// table. The rows about their key in each shard hold all that the whole can need.
+// joinNeighbours extends the answer to Around from the player's shard to the whole table. It
+// merges in the rows around the player's key from each other shard.
 func (t *reading) joinNeighbours(home int, query store.Query, own store.Answer) (whole store.Answer, err error) {
 	if len(t.Sizes) == 1 {
 		return own, nil
@@ -104,8 +104,8 @@ func (t *reading) joinNeighbours(home int, query store.Query, own store.Answer) 
 	return whole, nil
 }
 
-// countBetter returns how many of a shard's rows have a better key, from a run of its
-// rows that is the first, or starts no later than that key.
+// countBetter returns how many of a shard's rows have a better key. The given run of rows
+// must start at the top of the shard, or no later than that key.
 func countBetter(run store.Answer, key string) int {
 	n, _ := slices.BinarySearchFunc(run.Rows, key, func(row store.Row, key string) int { return strings.Compare(row.Key, key) })
 	if n == 0 {

@@ -21,7 +21,7 @@ type Source struct {
 	stale     atomic.Bool
 }
 
-// Read puts queries to a shard. Every read of a reply goes through it, so the work stops once its client has left.
+// Read sends queries to a shard. Every read of a reply goes through it, so the work stops once the client has left.
 func (s *Source) Read(shard int, queries ...store.Query) ([]store.Answer, store.Position, error) {
 	answers, head, err := s.batcher.Shard(s.board.Target(shard)).ReadOrStale(s.ctx, queries...)
 	if head.Stale {

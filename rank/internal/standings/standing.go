@@ -22,7 +22,7 @@ type Standing struct {
 	Around     []Entry  `json:"around,omitzero"`
 }
 
-// A playerRead is a player's row, the number that are better, their segments, and the rows about them.
+// A playerRead is a player's row, the number of better rows, the player's segments, and the rows around them.
 type playerRead struct {
 	ranked
 	better   int
@@ -48,7 +48,7 @@ func (r *Reader) Player(ctx context.Context, b *board.Board, table Table, player
 
 		s := &Standing{Entry: got.entry(t.Slot, t.now), Segments: got.segments}
 		s.Summary, _ = t.summary()
-		s.Total = max(s.Total, got.better+1) // shards are sized at another instant than they are counted
+		s.Total = max(s.Total, got.better+1) // the sizes and the counts were read at different instants
 		if s.Percentile = 100 * float64(s.Total-got.better) / float64(s.Total); around >= 0 {
 			s.Around = t.entries(got.near)
 		}
@@ -56,7 +56,7 @@ func (r *Reader) Player(ctx context.Context, b *board.Board, table Table, player
 	})
 }
 
-// withSegments appends the queries from whose answers t.segments finds a player's segments.
+// withSegments appends the queries whose answers the method segments needs.
 func (t *reading) withSegments(player string, queries ...store.Query) []store.Query {
 	queries = append(queries, store.Query{Op: store.Get, Table: board.States, ID: player})
 	if t.Slot.Board.SegmentsExpire() {
@@ -73,7 +73,7 @@ func (t *reading) segments(answers []store.Answer) []string {
 	return t.Slot.Board.CurrentSegments(state, answers[1].Value, t.now)
 }
 
-// findPlayer finds a player, with one call to their shard and then one to each other.
+// findPlayer makes one call to the player's shard, and then one to each other shard.
 func (t *reading) findPlayer(player string, around int) (got playerRead, err error) {
 	home := t.Slot.Board.ShardOf(player)
 	if around >= 0 {
@@ -93,7 +93,7 @@ func (t *reading) findPlayer(player string, around int) (got playerRead, err err
 	return got, err
 }
 
-// findWithNeighbours needs no look-up of the player's row, as the rows about it include it.
+// findWithNeighbours needs no look-up of the player's row, because the rows around it include it.
 func (t *reading) findWithNeighbours(home int, player string, limit int) (got playerRead, err error) {
 	query := store.Query{Op: store.Around, Table: t.rowTable, ID: player, Limit: limit, With: board.Profiles.Name}
 	queries := []store.Query{query}

@@ -74,8 +74,8 @@ func (v *View) isFiltered() bool {
 	return v.Segments != nil || v.After != "" || v.MinRank != 0 || v.MaxRank != 0 || v.MinScore != "" || v.MaxScore != "" || v.Players != nil
 }
 
-// Canonical checks a view against a board, and returns it as every client that means it would
-// spell it. The result is short, and shares no memory with the view, so it is safe to keep.
+// Canonical checks a view against a board, and returns its normal form, which is the same for all equivalent
+// views. The result is small and shares no memory with the view, so it is safe to keep.
 func (v *View) Canonical(b *board.Board, now time.Time) (*View, error) {
 	slot, err := v.Find(b, now)
 	if err == nil {
@@ -98,7 +98,7 @@ func (v *View) Canonical(b *board.Board, now time.Time) (*View, error) {
 	return &c, nil
 }
 
-// canonicalNumber spells a number in plain decimal, unless that is longer than any score.
+// canonicalNumber writes a number in plain decimal, unless that would be longer than any score.
 func canonicalNumber(n input.Number) input.Number {
 	if number, err := decimal.NewFromString(string(n)); err == nil && len(number.String()) <= 32 {
 		return input.Number(number.String())
@@ -115,7 +115,7 @@ func canonicalSet(ids []string) []string {
 	return slices.Compact(set)
 }
 
-// Key is a digest that is the same for two views only if they are spelled the same.
+// Key returns a hash of all the view's fields.
 func (v *View) Key() string {
 	digest := sha256.Sum256(fmt.Appendf(nil, "%#v", *v))
 	return string(digest[:])
@@ -125,7 +125,7 @@ func (v *View) Key() string {
 // id. With no id it is before all that have the key, and with neither, at the top.
 type cursor struct{ key, id string }
 
-// afterAllIDs is an id after every player's, as UTF-8 never has this byte.
+// afterAllIDs sorts after every player's id, because UTF-8 never has this byte.
 const afterAllIDs = "\xff"
 
 func cursorAt(row store.Row) cursor { return cursor{row.Key, row.ID} }
@@ -156,7 +156,7 @@ func decodeCursor(text string, w *board.Window) (cursor, error) {
 	return cursor{}, fault.Invalid.New("after must be the next of an earlier reply for this window")
 }
 
-// bounds are a view's filters, in terms of keys.
+// bounds are a view's filters, with scores converted to keys.
 type bounds struct {
 	after            cursor
 	worst            string // the last key to let through, if any
