@@ -164,6 +164,8 @@ func TestAReplyThatCannotSayStaleIsRefused(t *testing.T) {
 	n.ErrorIs(err, batch.ErrOutOfDate)
 	_, err = votes.List(ctx, reader.Host, b, "p0", "", 1)
 	n.ErrorIs(err, batch.ErrOutOfDate)
-	_, err = quiz.New(reader.Host, ranktest.Quiet).List(ctx, b)
+	quizzes := quiz.New()
+	quizzes.Register(reader.Host)
+	_, err = quizzes.List(ctx, b.Name)
 	n.ErrorIs(err, batch.ErrOutOfDate)
 }

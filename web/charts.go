@@ -10,7 +10,7 @@ func (s *Server) getActivity(c *call) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
-	return answer(c, func(b *rank.Board) (*activity.Report, error) { return s.activity.Report(c.ctx, b, periods) })
+	return c.respond(s.activity.Report(c.ctx, c.board(), periods))
 }
 
 func (s *Server) getDistribution(c *call) error {

@@ -10,9 +10,9 @@ import (
 
 func (s *Server) addFeatures() {
 	s.engine.Use(votes.Feature{})
-	s.quiz, s.activity = quiz.New(s.host, s.host.Log()), activity.New(s.host, s.host.Log())
-	s.host.OnErase(lists.Eraser(), s.activity.Eraser())
-	s.host.OnListPlayers(activity.PlayerTables)
+	s.quiz, s.activity = quiz.New(), activity.New()
+	s.engine.Use(s.quiz, s.activity)
+	s.host.OnErase(lists.Eraser())
 	s.transfer = transfer.New()
 	s.engine.Use(s.transfer)
 }

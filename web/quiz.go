@@ -53,7 +53,7 @@ func (s *Server) getServer(c *call) error {
 // getJoinCode draws a link and looks at no board, so an <img> needs no credential for it.
 func (s *Server) getJoinCode(c *call) error {
 	const modulePixels, quietModules = 8, 4
-	name := c.path("board")
+	name := c.board()
 	if err := rank.CheckName("the board's name", name); err != nil {
 		return err
 	}
@@ -70,10 +70,8 @@ func (s *Server) getJoinCode(c *call) error {
 }
 
 func (s *Server) listQuestions(c *call) error {
-	return answer(c, func(b *rank.Board) (gin.H, error) {
-		questions, err := s.quiz.List(c.ctx, b)
-		return gin.H{"questions": questions}, err
-	})
+	questions, err := s.quiz.List(c.ctx, c.board())
+	return c.respond(gin.H{"questions": questions}, err)
 }
 
 func (s *Server) putQuestion(c *call) error {
@@ -81,7 +79,7 @@ func (s *Server) putQuestion(c *call) error {
 	if err := c.decode(&spec); err != nil {
 		return err
 	}
-	view, created, err := s.quiz.Put(c.ctx, c.path("board"), c.path("question"), spec)
+	view, created, err := s.quiz.Put(c.ctx, c.board(), c.path("question"), spec)
 	if err != nil {
 		return err
 	}
@@ -92,7 +90,7 @@ func (s *Server) putQuestion(c *call) error {
 }
 
 func (s *Server) deleteQuestion(c *call) error {
-	return c.done(s.quiz.Delete(c.ctx, c.path("board"), c.path("question")))
+	return c.done(s.quiz.Delete(c.ctx, c.board(), c.path("question")))
 }
 
 func (s *Server) openQuestion(c *call) error {
@@ -108,24 +106,15 @@ func (s *Server) openQuestion(c *call) error {
 	if err != nil {
 		return err
 	}
-	view, err := s.quiz.Open(c.ctx, c.path("board"), c.path("question"), options.Seconds)
-	if err != nil {
-		return err
-	}
-	return c.reply(view)
+	return c.respond(s.quiz.Open(c.ctx, c.board(), c.path("question"), options.Seconds))
 }
 
-// closeQuestion carries on if the host hangs up, as the room is waiting.
 func (s *Server) closeQuestion(c *call) error {
-	view, err := s.quiz.Close(c.path("board"), c.path("question"))
-	if err != nil {
-		return err
-	}
-	return c.reply(view)
+	return c.respond(s.quiz.Close(c.ctx, c.board(), c.path("question")))
 }
 
 func (s *Server) getResults(c *call) error {
-	return answer(c, func(b *rank.Board) (*quiz.View, error) { return s.quiz.Results(c.ctx, b, c.path("question")) })
+	return c.respond(s.quiz.Results(c.ctx, c.board(), c.path("question")))
 }
 
 // contestant is the player whom a call is made as. A token's name comes before any in the request.
@@ -144,21 +133,23 @@ func (s *Server) getQuestion(c *call) error {
 		return c.query.err
 	}
 	c.gin.Header("Cache-Control", "no-store")
-	return answer(c, func(b *rank.Board) (*quiz.Look, error) {
-		notPlaying := c.caller.NeedsOn(b, access.Player)
-		if named != "" || notPlaying == nil && !c.caller.HasKey() {
-			who, err := c.contestant(named, nil)
-			if err = cmp.Or(notPlaying, err); err != nil {
-				return nil, err
-			}
-			return s.quiz.Look(c.ctx, b, id, who)
+	var cannotPlay error
+	if named != "" || !c.caller.HasKey() {
+		var look *quiz.Look
+		who, err := c.contestant(named, nil)
+		if err = cmp.Or(c.caller.Needs(access.Player), err); err == nil {
+			look, err = s.quiz.Look(c.needing(access.Player), c.board(), id, who)
 		}
-		look, err := s.quiz.Peek(c.ctx, b, id)
-		if err == nil && !look.Hosted {
-			err = notPlaying // or anybody could read it first, and start their clock later
+		if named != "" || !rank.HasCode(err, rank.CodeUnauthorized, rank.CodeForbidden) {
+			return c.respond(look, err)
 		}
-		return look, err
-	})
+		cannotPlay = err
+	}
+	look, err := s.quiz.Peek(c.ctx, c.board(), id)
+	if err == nil && !look.Hosted {
+		err = cannotPlay // or anybody could read the question first, and start their clock later
+	}
+	return c.respond(look, err)
 }
 
 func (s *Server) postAnswer(c *call) error {
@@ -170,21 +161,17 @@ func (s *Server) postAnswer(c *call) error {
 	if err := c.decode(&body); err != nil {
 		return err
 	}
-	return answer(c, func(b *rank.Board) (*quiz.Receipt, error) {
-		who, err := c.contestant(string(body.Player), body.Name)
-		if err != nil {
-			return nil, err
-		}
-		return s.quiz.Answer(c.ctx, b, c.path("question"), who, body.Choice)
-	})
+	who, err := c.contestant(string(body.Player), body.Name)
+	if err != nil {
+		return err
+	}
+	return c.respond(s.quiz.Answer(c.ctx, c.board(), c.path("question"), who, body.Choice))
 }
 
 func (s *Server) listAnswers(c *call) error {
-	return answer(c, func(b *rank.Board) (*quiz.Script, error) {
-		player, err := c.caller.ActsAs(c.path("player"))
-		if err != nil {
-			return nil, err
-		}
-		return s.quiz.Answers(c.ctx, b, player)
-	})
+	player, err := c.caller.ActsAs(c.path("player"))
+	if err != nil {
+		return err
+	}
+	return c.respond(s.quiz.Answers(c.ctx, c.board(), player))
 }

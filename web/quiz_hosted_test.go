@@ -105,7 +105,7 @@ func TestARightAnswerLooksLikeAWrongOneUntilTheClose(t *testing.T) {
 	})
 }
 
-func TestAPlayerWithAttemptsLeftMayChangeTheirMind(t *testing.T) {
+func TestAPlayerWithAttemptsLeftMayChangeTsurvivorMind(t *testing.T) {
 	inClassroom(t, `{}`, func(t *testing.T, room classroom) {
 		room.OK("PUT", "quiz/questions/q1", question(hosted+`,"attempts":2`))
 		room.OK("POST", "quiz/questions/q1/open", nil)
@@ -202,23 +202,23 @@ func TestAnotherNodeFinishesACloseThatWasCutOff(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		const players = 450
 		clock := ranktest.NewClock(t, "2026-03-08T10:00:00Z")
-		dying, heir := webtest.Start(t, &dyingStore{Store: site()}, webtest.At(clock)), webtest.Start(t, site(), webtest.At(clock))
-		heir.OK("PUT", "quiz", nil)
-		openQuestion(heir.Client, "quiz")
-		crowd(t, heir, players)
+		dying, survivor := webtest.Start(t, &dyingStore{Store: site()}, webtest.At(clock)), webtest.Start(t, site(), webtest.At(clock))
+		survivor.OK("PUT", "quiz", nil)
+		openQuestion(survivor.Client, "quiz")
+		crowd(t, survivor, players)
 
 		dying.Call("POST", "quiz/questions/q1/close", nil).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
 		dying.Stop()
-		paid := heir.Page("quiz/entries?fresh=true").Total
+		paid := survivor.Page("quiz/entries?fresh=true").Total
 		require.True(t, 0 < paid && paid < players, paid)
-		viewer := heir.Watch("quiz/live")
+		viewer := survivor.Watch("quiz/live")
 		require.NotContains(t, questionFrame(viewer, quiz.Closing), `"answer"`)
-		heir.Call("DELETE", "quiz/questions/q1", nil).Refused(http.StatusConflict, quiz.CodeQuestionOpen)
+		survivor.Call("DELETE", "quiz/questions/q1", nil).Refused(http.StatusConflict, quiz.CodeQuestionOpen)
 
 		clock.Advance(time.Minute)
 		require.Contains(t, questionFrame(viewer, quiz.Closed), `"counts":[225,225,0]`)
 		scores := map[string]int{}
-		for _, e := range heir.Page("quiz/entries?fresh=true&limit=1000").Entries {
+		for _, e := range survivor.Page("quiz/entries?fresh=true&limit=1000").Entries {
 			scores[string(e.Score)]++
 		}
 		require.Equal(t, map[string]int{"10": players / 2, "0": players / 2}, scores)
@@ -281,11 +281,8 @@ func TestAResetKeepsTheQuestionsForTheNextClass(t *testing.T) {
 
 		room.OK("POST", "quiz/questions/q2/open", nil)
 		room.clock.Advance(time.Minute)
-		require.Eventually(t, func() bool {
-			due := store.Query{Op: store.Size, Table: store.Table{Name: "questions-due", Kind: store.Plain}}
-			answers, _, err := room.Parts.Host.Catalog().ReadOrStale(ctx, due)
-			return err == nil && answers[0].Count == 0
-		}, webtest.Patience, 20*time.Millisecond, "the last class's countdown is forgotten, and closes nothing")
+		room.runTasks()
+		require.Equal(t, quiz.Open, room.results("q2").State, "the last class's countdown closes nothing")
 		room.choose("ann", "q2", 1)
 		room.OK("POST", "quiz/questions/q2/close", nil)
 		require.Equal(t, "1 ann 10", room.standings())
@@ -308,7 +305,7 @@ func TestAnOpenQuestionMayBeRewordedOrCalledOff(t *testing.T) {
 	})
 }
 
-func TestErasingAPlayerErasesTheirAnswers(t *testing.T) {
+func TestErasingAPlayerErasesTsurvivorAnswers(t *testing.T) {
 	inClassroom(t, `{"shards":2}`, func(t *testing.T, room classroom) {
 		room.OK("PUT", "quiz/questions/q2", question(""))
 		openQuestion(room.Client, "quiz")

@@ -101,7 +101,7 @@ func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, 
 // and every viewer has been told to reconnect.
 func (s *Server) Run(ctx context.Context) {
 	var group sync.WaitGroup
-	for _, run := range []func(context.Context){s.engine.Run, s.Cache.Run, s.Hub.Run, s.quiz.Run, s.activity.Run, s.Keys.Run} {
+	for _, run := range []func(context.Context){s.engine.Run, s.Cache.Run, s.Hub.Run, s.Keys.Run} {
 		group.Go(func() { run(ctx) })
 	}
 	group.Wait()

@@ -14,8 +14,6 @@ import (
 	"slices"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/board"
-	"github.com/rankcast/rankcast/rank/internal/ledger"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -51,7 +49,11 @@ type Report struct {
 }
 
 // Report reflects every write that was acknowledged before it was called.
-func (c *Counter) Report(ctx context.Context, b *rank.Board, r Range) (*Report, error) {
+func (c *Counter) Report(ctx context.Context, name string, r Range) (*Report, error) {
+	return rank.WithBoard(ctx, c.host, name, func(b *rank.Board) (*Report, error) { return c.report(ctx, b, r) })
+}
+
+func (c *Counter) report(ctx context.Context, b *rank.Board, r Range) (*Report, error) {
 	w, periods, err := c.find(b, r)
 	if err != nil {
 		return nil, err
@@ -82,6 +84,9 @@ func (c *Counter) Report(ctx context.Context, b *rank.Board, r Range) (*Report, 
 	}
 	if report.Settling {
 		report.InAll, report.InAny = nil, nil
+		if !report.Stale {
+			c.host.Hurry(b, indexTask, w.ID)
+		}
 	}
 	return report, nil
 }
@@ -91,7 +96,7 @@ func (c *Counter) find(b *rank.Board, r Range) (w *rank.Window, periods []int64,
 	if w, err = b.Window(r.Window); err != nil {
 		return nil, nil, err
 	}
-	if w.Kind != board.Fixed {
+	if w.Kind != rank.Fixed {
 		return nil, nil, rank.CodeInvalid.New("activity needs a window with every and no carry, and %q is not one", w.Name)
 	}
 	now := c.host.Now()
@@ -138,8 +143,8 @@ type survey struct {
 func (c *Counter) settle(ctx context.Context, x index, periods []int64) (*survey, error) {
 	s, err := x.survey(ctx, periods)
 	if err == nil && s.disagrees && !s.stale {
-		c.log.Warn("an activity index disagrees with its periods, and is made afresh", "board", x.Board.Name, "window", x.Name)
-		if err = x.reset(ctx, s.place); err == nil || errors.Is(err, errOvertaken) {
+		c.host.Log().Warn("an activity index disagrees with its periods, and is made afresh", "board", x.Board.Name, "window", x.Name)
+		if err = x.reset(ctx, s.place); err == nil || errors.Is(err, rank.ErrContended) {
 			s, err = x.survey(ctx, periods)
 		}
 	}
@@ -150,11 +155,12 @@ func (c *Counter) settle(ctx context.Context, x index, periods []int64) (*survey
 		return nil, err
 	}
 	for i := 0; i < quickSteps && s.backlog < quickSteps*chunk; i++ {
-		caughtUp, err := c.step(ctx, x)
-		if err != nil && !errors.Is(err, errOvertaken) {
+		now := c.host.Now()
+		next, err := x.step(ctx, now)
+		if err != nil && !errors.Is(err, rank.ErrContended) {
 			return nil, err
 		}
-		if caughtUp && err == nil {
+		if err == nil && !next.Equal(now) {
 			// Any movement now waiting is of a write that came after this request.
 			if s, err = x.survey(ctx, periods); err == nil {
 				s.settled = s.scanned && !s.disagrees
@@ -162,18 +168,17 @@ func (c *Counter) settle(ctx context.Context, x index, periods []int64) (*survey
 			return s, err
 		}
 	}
-	c.start(x)
 	return s, nil
 }
 
 func (x index) survey(ctx context.Context, periods []int64) (*survey, error) {
-	queries := []store.Query{{Op: store.Get, Table: x.Progress(), ID: placeID}, {Op: store.Size, Table: ledger.Movements(x.Window)}}
+	queries := []store.Query{{Op: store.Get, Table: x.Progress(), ID: placeID}, {Op: store.Size, Table: x.movements()}}
 	for _, period := range periods {
 		queries = append(queries, store.Query{Op: store.Size, Table: x.rows(period)})
 	}
-	for _, table := range []store.Table{ledger.Followed(x.Window), x.tallies()} {
+	for _, table := range []store.Table{x.followed(), x.tallies()} {
 		for _, period := range periods {
-			queries = append(queries, store.Query{Op: store.Get, Table: table, ID: ledger.PeriodID(period)})
+			queries = append(queries, store.Query{Op: store.Get, Table: table, ID: periodID(period)})
 		}
 	}
 	answers, head, err := x.host.Shard(x.Board, x.shard).ReadOrStale(ctx, queries...)
@@ -186,7 +191,7 @@ func (x index) survey(ctx context.Context, periods []int64) (*survey, error) {
 		size, state, t := answers[2+i].Count, answers[2+n+i].Value, parseTally(answers[2+2*n+i].Value)
 		s.sizes, s.tallies = append(s.sizes, size), append(s.tallies, t)
 		switch {
-		case ledger.IsScanned(state):
+		case isScanned(state):
 			s.disagrees = s.disagrees || moved == 0 && t.players != size
 		case state != "":
 			s.scanned, s.backlog = false, s.backlog+size

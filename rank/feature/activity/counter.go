@@ -2,141 +2,100 @@ package activity
 
 import (
 	"context"
-	"errors"
-	"log/slog"
-	"math"
-	"sync"
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/board"
-	"github.com/rankcast/rankcast/rank/internal/ledger"
-	"github.com/rankcast/rankcast/rank/store"
 )
 
-// sweepEvery is how often a node looks for work that no reader has started.
-const sweepEvery = time.Minute
+const (
+	// indexTask brings one shard's index up to date. Its key is the window's ID.
+	indexTask = "index-activity"
 
-// A Counter is one node's way to activity. All its methods may be called at once.
-type Counter struct {
-	host  *rank.Host
-	log   *slog.Logger
-	woken chan struct{}
+	// indexDelay lets changes gather, so that one run of the task applies many.
+	indexDelay = time.Second
+)
 
-	mu      sync.Mutex
-	waiting map[indexName]index
+// A Counter counts active players. Once it is registered, all its methods may be called at once.
+type Counter struct{ host *rank.Host }
+
+// New returns the feature, for Engine.Use.
+func New() *Counter { return new(Counter) }
+
+// Register implements rank.Feature.
+func (c *Counter) Register(h *rank.Host) {
+	c.host = h
+	h.HandleTask(indexTask, c.runTask)
+	h.OnRowChange(onRowChange)
+	h.OnBoardChange(onBoardChange)
+	h.OnErase(rank.Eraser{After: c.afterErase})
+	h.OnListPlayers(playerTables)
 }
 
-type indexName struct {
-	shard  store.Shard
-	window string
-}
-
-// New returns a counter. A large range settles only while Run runs.
-func New(host *rank.Host, log *slog.Logger) *Counter {
-	return &Counter{host: host, log: log, woken: make(chan struct{}, 1), waiting: map[indexName]index{}}
-}
-
-// Run takes a step for each index that is behind, in turn, until ctx ends. An
-// index on which another node is at work is left to that one.
-func (c *Counter) Run(ctx context.Context) {
-	sweep := time.NewTicker(sweepEvery)
-	defer sweep.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-sweep.C:
-			c.report(ctx, c.host.EachBoard(ctx, func(b *rank.Board) error {
-				for shard := range b.Shards {
-					c.startAll(b, shard)
-				}
-				return ctx.Err()
-			}))
-		case <-c.woken:
-			c.round(ctx)
-		}
-	}
-}
-
-func (c *Counter) round(ctx context.Context) {
-	c.mu.Lock()
-	waiting := c.waiting
-	c.waiting = map[indexName]index{}
-	c.mu.Unlock()
-	for _, x := range waiting {
-		if ctx.Err() != nil {
-			return
-		}
-		caughtUp, err := c.step(ctx, x)
-		if c.report(ctx, err); err == nil && !caughtUp {
-			c.start(x)
-		}
-	}
-}
-
-// report logs a failure. The next read or sweep starts the work again.
-func (c *Counter) report(ctx context.Context, err error) {
-	if err != nil && ctx.Err() == nil && !errors.Is(err, store.ErrStale) && !errors.Is(err, errOvertaken) {
-		c.log.WarnContext(ctx, "counting activity stopped, and will be resumed", "error", err)
-	}
-}
-
-// step lets an index reach back twice as far as its window keeps periods.
-func (c *Counter) step(ctx context.Context, x index) (caughtUp bool, err error) {
-	oldest := int64(math.MinInt64)
-	if now := c.host.Now(); x.Keep != nil {
-		oldest = 2*x.Oldest(now) - x.Calendar.At(now.Unix()).End
-	}
-	return x.step(ctx, oldest)
-}
-
-func (c *Counter) start(x index) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.waiting[indexName{x.Board.Target(x.shard).Shard, x.ID}] = x
-	select {
-	case c.woken <- struct{}{}:
-	default:
-	}
-}
-
-func (c *Counter) startAll(b *rank.Board, shard int) {
+// indexable returns the windows that can have an index.
+func indexable(b *rank.Board) (windows []*rank.Window) {
 	for _, w := range b.Windows {
-		if w.Kind == board.Fixed {
-			c.start(index{w, c.host, shard})
+		if w.Kind == rank.Fixed {
+			windows = append(windows, w)
+		}
+	}
+	return windows
+}
+
+func (c *Counter) runTask(ctx context.Context, task rank.Task) (time.Time, error) {
+	for _, w := range indexable(task.Board) {
+		if w.ID == task.Key {
+			return index{w, c.host, task.Shard}.step(ctx, c.host.Now())
+		}
+	}
+	return time.Time{}, nil // the window has been deleted
+}
+
+// onRowChange queues a player's arrival in a tracked period, or their departure. While the period is being
+// scanned it queues every change, as a row that moves may pass the cursor. A period that is not tracked
+// costs one look-up, which all the writes of a batch share.
+func onRowChange(p *rank.PlayerTx, change rank.RowChange) {
+	slot := change.Slot
+	if slot.Kind != rank.Fixed || slot.Segment != "" {
+		return
+	}
+	key := p.Get(index{Window: slot.Window}.followed(), periodID(slot.Period))
+	if key != "" && (change.From == "" || change.To == "" || !isScanned(key)) {
+		queueChange(p, slot, change.To != "")
+	}
+}
+
+// onBoardChange schedules the task for a board that release 0.1.0 stored, whose index may be
+// behind, and for a window that has been given a keep, whose index must then expire.
+func onBoardChange(catalog *rank.Tx, before, after *rank.Board) {
+	if before == nil || after == nil {
+		return
+	}
+	for _, w := range indexable(after) {
+		if old, err := before.Window(w.Name); before == after || err == nil && old.Keep == nil && w.Keep != nil {
+			rank.ScheduleInShards(catalog, after, indexTask, w.ID)
 		}
 	}
 }
 
-// PlayerTables puts the players in an index, which outlasts the periods that are kept, in the list of players.
-func PlayerTables(b *rank.Board) (tables []rank.PlayerTable) {
-	for _, w := range b.Windows {
-		if w.Kind == board.Fixed {
-			tables = append(tables, rank.PlayerTable{Table: index{Window: w}.timelines()})
-		}
-	}
-	return tables
-}
-
-// Eraser has an erased player taken out of the indexes, in the background.
-func (c *Counter) Eraser() rank.Eraser { return rank.Eraser{After: c.forget} }
-
-// forget reports the periods that are no longer kept. Erasing has reported the rest.
-func (c *Counter) forget(ctx context.Context, b *rank.Board, player string) error {
-	defer c.startAll(b, b.ShardOf(player))
+// afterErase queues the player's departure from the periods that are no longer
+// kept. Those have no rows, so the erase did not reach onRowChange for them.
+func (c *Counter) afterErase(ctx context.Context, b *rank.Board, player string) error {
 	return c.host.Do(ctx, b, &rank.PlayerOp{Player: player, Run: func(p *rank.PlayerTx) error {
-		for _, w := range b.Windows {
-			if w.Kind != board.Fixed {
-				continue
-			}
-			t := parseTimeline(p.Get(index{Window: w}.timelines(), player))
-			for ; len(t) > 0; t = t[2:] {
+		for _, w := range indexable(b) {
+			for t := parseTimeline(p.Get(index{Window: w}.timelines(), player)); len(t) > 0; t = t[2:] {
 				for slot := (rank.Slot{Window: w, Period: t[0]}); slot.Period < min(t[1], w.Oldest(p.Now)); slot = slot.Next() {
-					p.Report(slot, ledger.Absent)
+					queueChange(p, slot, false)
 				}
 			}
 		}
 		return nil
 	}})
+}
+
+// playerTables has the list of players cover the timelines, which outlast the periods that are kept.
+func playerTables(b *rank.Board) (tables []rank.PlayerTable) {
+	for _, w := range indexable(b) {
+		tables = append(tables, rank.PlayerTable{Table: index{Window: w}.timelines()})
+	}
+	return tables
 }

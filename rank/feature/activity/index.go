@@ -2,13 +2,10 @@ package activity
 
 import (
 	"context"
-	"errors"
 	"slices"
+	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/batch"
-	"github.com/rankcast/rankcast/rank/internal/board"
-	"github.com/rankcast/rankcast/rank/internal/ledger"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -22,26 +19,8 @@ const (
 	placeID = "activity"
 )
 
-var errOvertaken = errors.New("another step came first")
-
-// An index is one shard's timelines and tallies for a window. Its tables are
-// among the window's, and go when that does.
-type index struct {
-	*rank.Window
-	host  *rank.Host
-	shard int
-}
-
-func (x index) timelines() store.Table { return store.Table{Name: x.Prefix() + "n"} }
-func (x index) tallies() store.Table   { return store.Table{Name: x.Prefix() + "o"} }
-
-func (x index) rows(period int64) store.Table {
-	return rank.Slot{Window: x.Window, Period: period}.Rows(false)
-}
-
 func (x index) read(ctx context.Context, queries ...store.Query) ([]store.Answer, error) {
-	answers, _, err := x.host.Shard(x.Board, x.shard).ReadOrStale(ctx, queries...)
-	return answers, err
+	return x.host.Shard(x.Board, x.shard).Read(ctx, queries...)
 }
 
 // A place is how far the work has come. Each step raises the number, and takes
@@ -58,7 +37,7 @@ func (x index) parsePlace(record string) (p place) {
 		p.number, p.period = store.KeyInt(record), store.KeyInt(record[store.IntKeyLen:])
 	}
 	if len(record) > head {
-		keyLen := len(x.Board.Key(board.Tally{}))
+		keyLen := max(store.IntKeyLen, int(x.rows(p.period).KeyLen))
 		p.after = store.Row{Key: record[head:][:keyLen], ID: record[head+keyLen:]}
 	}
 	return p
@@ -71,10 +50,10 @@ func (p place) record() string {
 // advance runs an edit that was worked out at one place, and moves to the next.
 func (x index) advance(ctx context.Context, from, to place, edit func(*rank.Tx)) error {
 	to.number = from.number + 1
-	op := &rank.Op{Cells: batch.MaxCells, Run: func(tx *rank.Tx) error {
+	op := &rank.Op{Cells: 2 * chunk, Run: func(tx *rank.Tx) error {
 		edit(tx)
 		if x.parsePlace(tx.Get(x.Progress(), placeID)).number != from.number {
-			return errOvertaken
+			return rank.ErrContended
 		}
 		tx.Put(x.Progress(), placeID, to.record())
 		return nil
@@ -92,8 +71,9 @@ func (x index) follow(ctx context.Context, periods []int64) error {
 	}
 	return x.host.Shard(x.Board, x.shard).Update(ctx, func(tx *rank.Tx) error {
 		for _, period := range periods {
-			if id := ledger.PeriodID(period); tx.Get(ledger.Followed(x.Window), id) == "" {
-				tx.Put(ledger.Followed(x.Window), id, store.IntKey(period))
+			if id := periodID(period); tx.Get(x.followed(), id) == "" {
+				tx.Put(x.followed(), id, store.IntKey(period))
+				tx.Schedule(indexTask, x.ID, x.host.Now().Add(indexDelay))
 			}
 		}
 		return nil
@@ -103,39 +83,45 @@ func (x index) follow(ctx context.Context, periods []int64) error {
 // reset drops the index, unless a step has been taken since a place.
 func (x index) reset(ctx context.Context, from place) error {
 	return x.advance(ctx, from, place{}, func(tx *rank.Tx) {
-		for _, table := range []store.Table{ledger.Followed(x.Window), ledger.Movements(x.Window), x.timelines(), x.tallies()} {
+		for _, table := range []store.Table{x.followed(), x.movements(), x.timelines(), x.tallies()} {
 			tx.Drop(table.Name)
 		}
 	})
 }
 
-// step takes in some rows and movements, and reports whether that was all there
-// were. An index that reaches back before a time is dropped instead.
-func (x index) step(ctx context.Context, oldest int64) (caughtUp bool, err error) {
-	followed, movements := ledger.Followed(x.Window), ledger.Movements(x.Window)
+// step scans some rows and applies some queued changes. It returns when the next step is due, which is
+// now if there is more to do. An index that reaches back twice as far as its window keeps periods is dropped.
+func (x index) step(ctx context.Context, now time.Time) (next time.Time, _ error) {
+	followed, movements := x.followed(), x.movements()
 	answers, err := x.read(
 		ctx, store.Query{Op: store.Get, Table: x.Progress(), ID: placeID},
 		store.Query{Op: store.Range, Table: followed, Limit: periodsAtOnce},
-		store.Query{Op: store.Range, Table: followed, Key: store.IntKey(ledger.Scanned / 2), Limit: 1},
+		store.Query{Op: store.Range, Table: followed, Key: store.IntKey(scannedOffset / 2), Limit: 1},
 		store.Query{Op: store.Range, Table: movements, Limit: chunk},
 	)
 	if err != nil {
-		return false, err
+		return next, err
 	}
 	from, moved := x.parsePlace(answers[0].Value), answers[3].Rows
-	if first := answers[2].Rows; len(first) > 0 && store.KeyInt(first[0].Key)-ledger.Scanned < oldest {
-		return false, x.reset(ctx, from)
+	if x.Keep != nil && len(answers[1].Rows) > 0 {
+		end := x.Calendar.At(now.Unix()).End
+		if first := answers[2].Rows; len(first) > 0 && store.KeyInt(first[0].Key)-scannedOffset < 2*x.Oldest(now)-end {
+			return now, x.reset(ctx, from)
+		}
+		next = time.Unix(end, 0) // to check its age again
 	}
 	queue := from.queue(answers[1].Rows)
 	if len(queue) == 0 && len(moved) == 0 {
-		return true, nil
+		return next, nil
 	}
 	found, to, err := x.scan(ctx, queue, from.after)
 	if err != nil {
-		return false, err
+		return next, err
 	}
-
-	return to.after.ID == "" && len(queue) < periodsAtOnce && len(moved) < chunk, x.advance(ctx, from, to, func(tx *rank.Tx) {
+	if to.after.ID != "" || len(queue) >= periodsAtOnce || len(moved) == chunk {
+		next = now
+	}
+	return next, x.advance(ctx, from, to, func(tx *rank.Tx) {
 		r := revision{index: x, tx: tx, players: map[int64]int{}, turns: map[datedTurn]int{}}
 		for i, rows := range found {
 			// A row that has changed since it was read has left a movement, which comes later.
@@ -143,13 +129,13 @@ func (x index) step(ctx context.Context, oldest int64) (caughtUp bool, err error
 				r.set(row.ID, queue[i], true)
 			}
 			if i < len(found)-1 || to.after.ID == "" {
-				tx.Put(followed, ledger.PeriodID(queue[i]), store.IntKey(queue[i]+ledger.Scanned))
+				tx.Put(followed, periodID(queue[i]), store.IntKey(queue[i]+scannedOffset))
 			}
 		}
 		for _, row := range moved {
-			player, period := ledger.ParseMovement(row.ID)
-			key, counts := tx.Get(movements, row.ID), tx.Get(followed, ledger.PeriodID(period)) != ""
-			r.set(player, period, counts && key == ledger.Present)
+			player, period := parseChange(row.ID)
+			key, counts := tx.Get(movements, row.ID), tx.Get(followed, periodID(period)) != ""
+			r.set(player, period, counts && key == presentKey)
 			tx.Put(movements, row.ID, "")
 		}
 		r.save()
@@ -162,7 +148,7 @@ func (p place) queue(followed []store.Row) (periods []int64) {
 		periods = append(periods, p.period)
 	}
 	for _, row := range followed {
-		if period := store.KeyInt(row.Key); !ledger.IsScanned(row.Key) && !slices.Contains(periods, period) {
+		if period := store.KeyInt(row.Key); !isScanned(row.Key) && !slices.Contains(periods, period) {
 			periods = append(periods, period)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/ledger"
 )
 
 // A revision changes timelines, and gathers what that does to the tallies.
@@ -55,7 +54,7 @@ func (r *revision) save() {
 	tallies := map[int64]*tally{}
 	of := func(at int64) *tally {
 		if tallies[at] == nil {
-			tallies[at] = parseTally(r.tx.Get(r.tallies(), ledger.PeriodID(at)))
+			tallies[at] = parseTally(r.tx.Get(r.tallies(), periodID(at)))
 		}
 		return tallies[at]
 	}
@@ -68,6 +67,6 @@ func (r *revision) save() {
 		}
 	}
 	for _, at := range slices.Sorted(maps.Keys(tallies)) {
-		r.tx.Put(r.tallies(), ledger.PeriodID(at), tallies[at].record())
+		r.tx.Put(r.tallies(), periodID(at), tallies[at].record())
 	}
 }

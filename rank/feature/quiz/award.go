@@ -6,24 +6,25 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/store"
 )
+
+// answersPerPage is how many answers a close reads and scores at a time.
+const answersPerPage = 400
 
 // award judges every sheet of a closing question that has not been judged, and
 // returns how many the board refused. Those stay unjudged, so each call counts them all.
 func (m *Master) award(ctx context.Context, b *rank.Board, q *question) (int, error) {
 	var refused atomic.Int64
 	err := rank.EachShard(b, func(shard int) error {
-		query := store.Query{Op: store.Range, Table: q.chosen(), Limit: batch.MaxCells, With: q.sheets().Name}
-		for ctx.Err() == nil {
-			answers, _, err := m.host.Shard(b, shard).ReadOrStale(ctx, query)
+		query := store.Query{Op: store.Range, Table: q.chosen(), Limit: answersPerPage, With: q.sheets().Name}
+		for rows, err := range m.host.Shard(b, shard).Pages(ctx, query) {
 			if err != nil {
 				return err
 			}
 			var acts []*rank.PlayerOp
-			for _, row := range answers[0].Rows {
-				if query.Key, query.ID = row.Key, row.ID; !parseSheet(row.Record).Judged {
+			for _, row := range rows {
+				if !parseSheet(row.Record).Judged {
 					acts = append(acts, &rank.PlayerOp{Player: row.ID, Run: q.award})
 				}
 			}
@@ -33,14 +34,11 @@ func (m *Master) award(ctx context.Context, b *rank.Board, q *question) (int, er
 			// A score that the board refuses must not keep the room waiting for good.
 			for _, act := range acts {
 				if act.Err != nil && refused.Add(1) == 1 {
-					m.log.WarnContext(ctx, "the board refused some of a question's points", "board", b.Name, "question", q.ID, "error", act.Err)
+					m.host.Log().WarnContext(ctx, "the board refused some of a question's points", "board", b.Name, "question", q.ID, "error", act.Err)
 				}
 			}
-			if len(answers[0].Rows) < query.Limit {
-				return nil
-			}
 		}
-		return rank.CodeStopping.New("this node is stopping; another, or its next start, finishes closing the question")
+		return nil
 	})
 	return int(refused.Load()), err
 }

@@ -3,10 +3,10 @@ package quiz
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/board"
 )
 
 // Open shows a hosted question to every viewer and starts everyone's clock.
@@ -30,10 +30,10 @@ func (m *Master) Open(ctx context.Context, name, id string, seconds *int) (view 
 		if err := checkSeconds(countdown); err != nil {
 			return err
 		}
-		q.Round = round{ID: board.NewID(), Generation: d.record.Generation, Progress: Progress{State: Open, OpenedAt: shown(m.host.Now())}}
+		q.Round = round{ID: rand.Text(), Generation: d.record.Generation, Progress: Progress{State: Open, OpenedAt: shown(m.host.Now())}}
 		if countdown > 0 {
 			q.Round.ClosesAt = q.Round.OpenedAt.Add(time.Duration(countdown) * time.Second)
-			d.schedule(q, q.Round.ClosesAt)
+			d.closeAt = q.Round.ClosesAt
 		}
 		view = q.playerView()
 		return d.announce(q)
@@ -54,10 +54,10 @@ func (d *draft) findHosted(id string) (*question, error) {
 }
 
 // Close stops the answers to a hosted question, awards its points, and only then
-// gives viewers the verdict. If it fails once it has stopped them, Run on any
+// gives viewers the verdict. If it fails once it has stopped them, a task on any
 // node does the rest. Closing it again changes nothing.
-func (m *Master) Close(name, id string) (*View, error) {
-	return m.close(context.Background(), name, id, "")
+func (m *Master) Close(ctx context.Context, name, id string) (*View, error) {
+	return m.close(context.WithoutCancel(ctx), name, id, "") // the players are waiting, even if the caller leaves
 }
 
 // close is Close for one round of a question, or for whichever it is in.
@@ -69,8 +69,7 @@ func (m *Master) close(ctx context.Context, name, id, roundID string) (*View, er
 	if q.Round.State == Closed {
 		return q.playerView(), nil
 	}
-	view, err, _ := m.settling.Do(q.Round.ID, func() (any, error) { return m.settle(ctx, name, q) })
-	return view.(*View), err
+	return m.settle(ctx, name, q)
 }
 
 // fence returns once no node can take another answer.
@@ -84,7 +83,7 @@ func (m *Master) fence(ctx context.Context, name, id, roundID string) (q *questi
 		}
 		now := m.host.Now()
 		q.Round.State, q.Round.ClosedAt = Closing, shown(now)
-		d.schedule(q, now.Add(lease))
+		d.closeAt = now.Add(takeoverDelay)
 		return d.announce(q)
 	})
 	return q, err
@@ -125,7 +124,6 @@ func (m *Master) settle(ctx context.Context, name string, closing *question) (vi
 		}
 		if err = q.inRound(closing.Round.ID); err == nil && q.Round.State != Closed {
 			q.Round.State, q.Round.Results = Closed, results
-			d.unschedule(q)
 			err = d.announce(q)
 		}
 		view = q.playerView()

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/catalog"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -25,27 +25,27 @@ type paper struct {
 
 // tables returns where the catalog keeps a board's questions, and their order.
 func tables(record *rank.BoardRecord) (texts, order store.Table) {
-	prefix := catalog.OwnedBy(&rank.Board{Record: *record})
-	return store.Table{Name: prefix + "questions"}, store.Table{Name: prefix + "question-order", Kind: store.Plain}
+	return rank.CatalogTable(record, store.Table{Name: "questions"}),
+		rank.CatalogTable(record, store.Table{Name: "question-order", Kind: store.Plain})
 }
 
 func (m *Master) paper(ctx context.Context, record *rank.BoardRecord) (*paper, error) {
 	if p, ok := m.papers.Get(record.ID); ok && p.rev == record.Rev {
 		return p, nil
 	}
+	ctx = context.WithoutCancel(ctx) // other callers may be waiting for this load
 	p, err, _ := m.loading.Do(fmt.Sprint(record.ID, "/", record.Rev), func() (any, error) { return m.load(ctx, record) })
 	return p.(*paper), err
 }
 
 func (m *Master) load(ctx context.Context, record *rank.BoardRecord) (*paper, error) {
 	texts, order := tables(record)
-	p, stale := &paper{rev: record.Rev}, false
-	for query := (store.Query{Op: store.Range, Table: order, Limit: questionsAtOnce, With: texts.Name}); ; {
-		answers, head, err := m.host.Catalog().ReadOrStale(ctx, query)
+	p := &paper{rev: record.Rev}
+	for rows, err := range m.host.Catalog().Pages(ctx, store.Query{Op: store.Range, Table: order, Limit: questionsAtOnce, With: texts.Name}) {
 		if err != nil {
 			return nil, err
 		}
-		for _, row := range answers[0].Rows {
+		for _, row := range rows {
 			q := new(question)
 			if err := json.Unmarshal([]byte(row.Record), q); err != nil {
 				return nil, err
@@ -53,16 +53,17 @@ func (m *Master) load(ctx context.Context, record *rank.BoardRecord) (*paper, er
 			if q.Round.Generation != record.Generation {
 				q.Round = round{}
 			}
-			p.questions, query.Key, query.ID = append(p.questions, q), row.Key, row.ID
-		}
-		if stale = stale || head.Stale; len(answers[0].Rows) < query.Limit {
-			break
+			p.questions = append(p.questions, q)
 		}
 	}
-	if !stale {
-		m.papers.Add(record.ID, p)
-	}
+	m.papers.Add(record.ID, p)
 	return p, nil
+}
+
+// checkCurrent fails if the board, and so the questions that were read for it, are out of date. Only a shard can tell.
+func (m *Master) checkCurrent(ctx context.Context, b *rank.Board) error {
+	_, err := m.host.Shard(b, 0).Position(ctx)
+	return err
 }
 
 func (p *paper) first(wanted func(*question) bool) *question {
@@ -92,20 +93,26 @@ func (m *Master) find(ctx context.Context, b *rank.Board, id string) (*question,
 	return p.find(id)
 }
 
-// findShown is find for players.
-func (m *Master) findShown(ctx context.Context, b *rank.Board, id string) (*question, error) {
-	q, err := m.find(ctx, b, id)
-	if err == nil && q.Hosted && q.Round.State == "" {
-		return nil, noQuestion(id)
-	}
-	return q, err
+// withShown calls do, inside rank.WithBoard, with a question that players may see.
+func withShown[T any](ctx context.Context, m *Master, name, id string, do func(*rank.Board, *question) (*T, error)) (*T, error) {
+	return rank.WithBoard(ctx, m.host, name, func(b *rank.Board) (*T, error) {
+		q, err := m.find(ctx, b, id)
+		if err != nil {
+			return nil, err
+		}
+		if q.Hosted && q.Round.State == "" {
+			return nil, noQuestion(id)
+		}
+		return do(b, q)
+	})
 }
 
 // A draft is a board's next revision, in the making.
 type draft struct {
 	*paper
-	record *rank.BoardRecord
-	puts   []store.Cell // in the catalog
+	record  *rank.BoardRecord
+	puts    []store.Cell // in the catalog
+	closeAt time.Time    // when closeTask must run, if it must
 }
 
 var errUnchanged = errors.New("nothing to change")
@@ -137,6 +144,9 @@ func (d *draft) put(table store.Table, id, value string) {
 func (d *draft) commit(tx *rank.Tx) error {
 	for _, cell := range d.puts {
 		tx.Put(cell.Table, cell.ID, cell.Value)
+	}
+	if !d.closeAt.IsZero() {
+		tx.Schedule(closeTask, d.record.Name, d.closeAt)
 	}
 	return nil
 }

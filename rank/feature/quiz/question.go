@@ -114,6 +114,9 @@ type round struct {
 	Results *Results `json:"results,omitzero"` // once it is closed
 }
 
+// timeIsUp reports whether the round has a countdown that has ended.
+func (r *round) timeIsUp(now time.Time) bool { return !r.ClosesAt.IsZero() && !now.Before(r.ClosesAt) }
+
 // A question is what the catalog keeps. Those in a paper are shared, and never change.
 type question struct {
 	ID string `json:"id"`

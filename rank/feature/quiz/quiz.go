@@ -6,13 +6,9 @@
 // What a player has done is kept in that player's shard, and changes together
 // with their score. Until a hosted question closes, nothing that is stored or
 // sent depends on whether an answer to it was right.
-//
-// As in package rank, whatever takes a *rank.Board belongs inside Catalog.With.
 package quiz
 
 import (
-	"log/slog"
-
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/singleflight"
 
@@ -29,18 +25,22 @@ const (
 // remembered is how many boards' questions a node keeps at hand.
 const remembered = 1000
 
-// A Master runs the quizzes of a node. All its methods may be called at once.
+// A Master runs the quizzes of a node. Once it is registered, all its methods may be called at once.
 type Master struct {
-	host *rank.Host
-	log  *slog.Logger
-
-	papers   *lru.Cache[string, *paper] // by the board's ID
-	loading  singleflight.Group
-	settling singleflight.Group
+	host    *rank.Host
+	papers  *lru.Cache[string, *paper] // by the board's ID
+	loading singleflight.Group
 }
 
-// New returns a master. No countdown ends until Run is called.
-func New(host *rank.Host, log *slog.Logger) *Master {
+// New returns the feature, for Engine.Use.
+func New() *Master {
 	papers, _ := lru.New[string, *paper](remembered) // fails only for a size below 1
-	return &Master{host: host, log: log, papers: papers}
+	return &Master{papers: papers}
+}
+
+// Register implements rank.Feature.
+func (m *Master) Register(h *rank.Host) {
+	m.host = h
+	h.HandleTask(closeTask, m.closeIfDue)
+	h.OnBoardChange(upgrade)
 }

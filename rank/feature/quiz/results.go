@@ -5,44 +5,46 @@ import (
 	"sync"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
 // List returns a board's questions for its host, in the order written, each
 // with its answer and how many players have answered.
-func (m *Master) List(ctx context.Context, b *rank.Board) ([]*View, error) {
-	p, err := m.paper(ctx, &b.Record)
-	if err != nil {
-		return nil, err
-	}
-	queries := make([]store.Query, len(p.questions))
-	for i, q := range p.questions {
-		queries[i] = q.answered()
-	}
-	answered, err := m.count(ctx, b, queries)
-	views := make([]*View, len(p.questions))
-	for i, q := range p.questions {
-		if views[i] = q.hostView(); views[i].Results == nil {
-			views[i].Results = &Results{Answered: answered[i]}
+func (m *Master) List(ctx context.Context, name string) ([]*View, error) {
+	return rank.WithBoard(ctx, m.host, name, func(b *rank.Board) ([]*View, error) {
+		p, err := m.paper(ctx, &b.Record)
+		if err != nil {
+			return nil, err
 		}
-	}
-	return views, err
+		queries := make([]store.Query, len(p.questions))
+		for i, q := range p.questions {
+			queries[i] = q.answered()
+		}
+		answered, err := m.count(ctx, b, queries)
+		views := make([]*View, len(p.questions))
+		for i, q := range p.questions {
+			if views[i] = q.hostView(); views[i].Results == nil {
+				views[i].Results = &Results{Answered: answered[i]}
+			}
+		}
+		return views, err
+	})
 }
 
 // Results returns one question for its host, with how the room has answered so far.
-func (m *Master) Results(ctx context.Context, b *rank.Board, id string) (*View, error) {
-	q, err := m.find(ctx, b, id)
-	if err != nil {
-		return nil, err
-	}
-	view := q.hostView()
-	if view.Results != nil {
-		_, err = m.read(ctx, b, 0, nil)
-	} else {
+func (m *Master) Results(ctx context.Context, name, id string) (*View, error) {
+	return rank.WithBoard(ctx, m.host, name, func(b *rank.Board) (*View, error) {
+		q, err := m.find(ctx, b, id)
+		if err != nil {
+			return nil, err
+		}
+		view := q.hostView()
+		if view.Results != nil {
+			return view, m.checkCurrent(ctx, b)
+		}
 		view.Results, err = m.tally(ctx, b, q)
-	}
-	return view, err
+		return view, err
+	})
 }
 
 func (q *question) answered() store.Query { return store.Query{Op: store.Size, Table: q.chosen()} }
@@ -65,7 +67,7 @@ func (m *Master) count(ctx context.Context, b *rank.Board, queries []store.Query
 	var mu sync.Mutex
 	sums := make([]int, len(queries))
 	return sums, rank.EachShard(b, func(shard int) error {
-		answers, err := m.read(ctx, b, shard, queries)
+		answers, err := m.host.Shard(b, shard).Read(ctx, queries...)
 		mu.Lock()
 		defer mu.Unlock()
 		for i, answer := range answers {
@@ -73,16 +75,4 @@ func (m *Master) count(ctx context.Context, b *rank.Board, queries []store.Query
 		}
 		return err
 	})
-}
-
-// read asks a shard any number of queries. It goes there even with none, since
-// only the shard can tell that the board, and so its paper, is out of date.
-func (m *Master) read(ctx context.Context, b *rank.Board, shard int, queries []store.Query) (all []store.Answer, err error) {
-	for {
-		n := min(len(queries), batch.MaxCells)
-		answers, err := m.host.Shard(b, shard).Read(ctx, queries[:n]...)
-		if all, queries = append(all, answers...), queries[n:]; err != nil || len(queries) == 0 {
-			return all, err
-		}
-	}
 }

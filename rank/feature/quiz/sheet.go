@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -67,7 +66,7 @@ func (q *question) judge(p *rank.PlayerTx, s *sheet, at time.Time) (err error) {
 		if score.Units, err = q.worth(p.Board); err != nil {
 			return err
 		}
-		if p.Board.Tiebreak == board.Asc {
+		if p.Board.Tiebreak == rank.OrderAsc {
 			score.Tiebreak = s.milliseconds()
 		}
 	}

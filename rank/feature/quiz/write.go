@@ -2,10 +2,10 @@ package quiz
 
 import (
 	"context"
+	"crypto/rand"
 	"reflect"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -20,7 +20,7 @@ func (m *Master) Put(ctx context.Context, name, id string, spec Spec) (view *Vie
 		if err != nil {
 			return err
 		}
-		next := &question{ID: id, Spec: checked, Key: board.NewID()}
+		next := &question{ID: id, Spec: checked, Key: rand.Text()}
 		old, _ := d.find(id)
 		if created = old == nil; created {
 			err = d.add(next)
@@ -60,10 +60,8 @@ func (m *Master) replace(ctx context.Context, d *draft, old, next *question) err
 // refuseIfAsked can miss a first answer that is on its way. That one keeps the
 // verdict it was given, and its sheet still allows only one reward.
 func (m *Master) refuseIfAsked(ctx context.Context, name string, q *question) error {
-	var answered []int
-	err := m.host.WithBoard(ctx, name, func(b *rank.Board) (err error) {
-		answered, err = m.count(ctx, b, []store.Query{q.answered()})
-		return err
+	answered, err := rank.WithBoard(ctx, m.host, name, func(b *rank.Board) ([]int, error) {
+		return m.count(ctx, b, []store.Query{q.answered()})
 	})
 	if err != nil || answered[0] == 0 && q.Round.State == "" {
 		return err

@@ -18,8 +18,6 @@ import (
 //	p, s                                 profiles and states
 //	t<window id>/<role><period>/<segment>  rows, hidden rows and parts
 //	t<window id>/j, /k                   a window's progress, and what is due
-//	t<window id>/l, /m                   the periods that are followed, and who moved in them
-//	t<window id>/n, /o                   the timelines and tallies of the activity index
 //	x<kind><key length><name>            a feature's table with a cell for each player
 //	y<player>\0<name>                    a feature's table that belongs to one player
 //	z<name>                              a feature's table of any other shape

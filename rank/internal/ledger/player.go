@@ -45,7 +45,6 @@ func (p *PlayerTx) Row(slot board.Slot) string {
 
 // setRow puts the row in the twin where it belongs, and reports whether that is a change.
 func (p *PlayerTx) setRow(slot board.Slot, key string) bool {
-	p.announce(slot, key)
 	p.callRowHooks(slot, key)
 	changed := p.Put(slot.Rows(p.State.Hidden), p.ID, key)
 	if changed = p.inEitherTwin() && p.Put(slot.Rows(!p.State.Hidden), p.ID, "") || changed; changed {
