@@ -8,6 +8,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/store/redisstore"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
@@ -34,8 +36,8 @@ func (c *copyCommand) Run(ctx context.Context, s *site) error {
 		return c.copyJournal(ctx, from)
 	}
 
-	to := &site{Redis: c.ToRedis, Database: c.ToDatabase, Volatile: s.Volatile, log: s.log}
-	index, err := to.openIndex(ctx)
+	// The Redis is opened before its database, to check that it is empty before anything is copied.
+	index, err := redisstore.Open(ctx, c.ToRedis, redisstore.Options{Journalled: true, Volatile: s.Volatile, Log: s.log})
 	if err != nil {
 		return err
 	}
@@ -55,7 +57,7 @@ func (c *copyCommand) Run(ctx context.Context, s *site) error {
 		return err
 	}
 
-	filled, err := to.join(ctx, index)
+	filled, err := sqlstore.Open(ctx, index, c.ToDatabase, sqlstore.Options{First: rank.CatalogShard, Log: s.log})
 	if err == nil {
 		err = errors.Join(filled.Repair(ctx), filled.Close())
 	}

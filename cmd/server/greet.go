@@ -51,6 +51,19 @@ func (s *site) commandLine(command string) string {
 	return line + s.databaseFlag()
 }
 
+// databaseFlag spells the site's database, if it has one, without its password.
+func (s *site) databaseFlag() string {
+	if s.Database == "" {
+		return ""
+	}
+	if link, err := url.Parse(s.Database); err == nil && !strings.Contains(link.RawQuery, "password") {
+		if _, secret := link.User.Password(); !secret {
+			return " --database " + shellWord(s.Database)
+		}
+	}
+	return ` --database "$RANKCAST_DATABASE"`
+}
+
 func shellWord(text string) string {
 	if !strings.ContainsAny(text, " \t\n'\"\\$&;|<>()*?[]#~`!{}") {
 		return text

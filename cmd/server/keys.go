@@ -113,11 +113,11 @@ func (s *site) readSecrets(ctx context.Context) (secrets access.Secrets, err err
 }
 
 func (s *site) withCatalog(ctx context.Context, use func(rank.Shard) error) error {
-	opened, closeStore, err := s.open(ctx)
+	opened, err := s.open(ctx)
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(catalogOf(opened)), closeStore())
+	return errors.Join(use(catalogOf(opened)), opened.Close())
 }
 
 // catalogOf returns the shard of a store that has the secrets.

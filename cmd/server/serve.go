@@ -51,11 +51,11 @@ func (c *serveCommand) Validate() error {
 func (c *serveCommand) Run(ctx context.Context, s *site) (err error) {
 	spareSmallHeap()
 	spareThreads()
-	store, closeStore, err := s.open(ctx)
+	store, err := s.open(ctx)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, closeStore()) }()
+	defer func() { err = errors.Join(err, store.Close()) }()
 
 	listener, err := net.Listen("tcp", s.Addr)
 	if err != nil {

@@ -2,36 +2,21 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"sync"
 
-	"github.com/rankcast/rankcast/rank/store"
-	"github.com/rankcast/rankcast/rank/store/redisstore"
+	"github.com/rankcast/rankcast/rank/storage"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
-// open opens the site's store and starts its background work. The function that it returns ends both.
-func (s *site) open(ctx context.Context) (store.Store, func() error, error) {
-	if s.Database != "" {
-		return s.openArchive(ctx)
+// open opens the store that the flags choose.
+func (s *site) open(ctx context.Context) (storage.Store, error) {
+	if s.Database != "" && s.Redis == "" {
+		return nil, errors.New("--database works together with Redis, so give --redis too; without Redis, the data is in the folder that --data names")
 	}
-	if s.Redis != "" {
-		redis, err := redisstore.Open(ctx, s.Redis, redisstore.Options{Volatile: s.Volatile, Log: s.log})
-		if err != nil {
-			return nil, nil, err
-		}
-		return redis, redis.Close, nil
-	}
-	folder, err := sqlstore.OpenFolder(ctx, s.Data, s.log)
-	if err != nil {
-		return nil, nil, err
-	}
-	stop := background(folder.Run)
-	return folder, func() error {
-		stop()
-		return folder.Close()
-	}, nil
+	return storage.Open(ctx, storage.Options{Folder: s.Data, Redis: s.Redis, Database: s.Database, Volatile: s.Volatile, Log: s.log})
 }
 
 // place returns where the site's journal is. A Redis alone has none.

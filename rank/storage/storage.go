@@ -1,0 +1,110 @@
+// Package storage opens any of Rankcast's stores in one call: a data folder, Redis,
+// or Redis with a SQL database. The server's flags make the same choice through it.
+package storage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/redisstore"
+	"github.com/rankcast/rankcast/rank/store/sqlstore"
+)
+
+// Options say where the data is. Set Folder, or Redis, or Redis and Database.
+type Options struct {
+	// Folder is the folder of the embedded store, which one process may have open at a time.
+	// It is created if it does not exist, and ignored if Redis is set.
+	Folder string
+
+	// Redis is a redis://, rediss://, redis+sentinel:// or redis+cluster:// URL.
+	Redis string
+
+	// Database keeps every score in SQL as well as in Redis. It is a postgres:// URL or the path of a SQLite file.
+	Database string
+
+	// Volatile accepts a Redis that could lose acknowledged scores.
+	Volatile bool
+
+	// Log defaults to [slog.Default].
+	Log *slog.Logger
+}
+
+// A Store is an open store, to pass to [rank.New].
+type Store interface {
+	store.Store
+
+	// Close stops the store's background work and releases its files and connections.
+	// Call it once, after the engine has stopped.
+	Close() error
+}
+
+// Open opens a store and starts its background work. The context limits only the opening.
+func Open(ctx context.Context, options Options) (Store, error) {
+	switch {
+	case options.Redis != "":
+		return openRedis(ctx, options)
+	case options.Database != "":
+		return nil, errors.New("a database works only together with Redis: set Redis too, or else only Folder")
+	case options.Folder == "":
+		return nil, errors.New("no store was chosen: set Folder or Redis")
+	}
+	folder, err := sqlstore.OpenFolder(ctx, options.Folder, cmp.Or(options.Log, slog.Default()))
+	if err != nil {
+		return nil, err
+	}
+	return folderStore{folder, start(folder.Run)}, nil
+}
+
+func openRedis(ctx context.Context, o Options) (Store, error) {
+	redis, err := redisstore.Open(ctx, o.Redis, redisstore.Options{Journalled: o.Database != "", Volatile: o.Volatile, Log: o.Log})
+	if err != nil {
+		return nil, err
+	}
+	if o.Database == "" {
+		return redis, nil
+	}
+	journalled, err := sqlstore.Open(ctx, redis, o.Database, sqlstore.Options{First: rank.CatalogShard, Log: o.Log})
+	if err != nil {
+		return nil, errors.Join(err, redis.Close())
+	}
+	return databaseStore{journalled, redis, start(journalled.Run)}, nil
+}
+
+// The wrappers embed the concrete types, because callers find a store's optional methods by type assertion.
+type (
+	folderStore struct {
+		*sqlstore.Folder
+		stop func()
+	}
+	databaseStore struct {
+		*sqlstore.Store
+		redis *redisstore.Store
+		stop  func()
+	}
+)
+
+func (s folderStore) Close() error {
+	s.stop()
+	return s.Folder.Close()
+}
+
+func (s databaseStore) Close() error {
+	s.stop()
+	return errors.Join(s.Store.Close(), s.redis.Close())
+}
+
+// start calls run in a goroutine. The function that it returns cancels run and waits for it.
+func start(run func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var group sync.WaitGroup
+	group.Go(func() { run(ctx) })
+	return func() {
+		cancel()
+		group.Wait()
+	}
+}
