@@ -12,26 +12,31 @@ import (
 )
 
 const (
-	// A subscriber's page is read at most and at least this often. The second covers lost notices.
+	// minReadInterval is the shortest time between two reads of a subscriber's page. Changes within it are merged.
 	minReadInterval = 10 * time.Millisecond
+
+	// maxReadInterval is the longest, so that a lost notice or the end of a period shows within it.
 	maxReadInterval = time.Second
 )
 
 // Subscribe yields a page at once, and again whenever it has changed, whichever node took the write.
-// Changes that come close together are merged. It ends when ctx does. After an error it tries
-// again, unless the loop stops. Each subscriber reads the store: package hub shares reads among many.
+// Changes that come close together are merged. It ends when ctx does. After yielding an error it tries again
+// in a second, unless the loop stops. Each subscriber reads the store; package hub shares reads among many.
 func (e *Engine) Subscribe(ctx context.Context, name string, view View) iter.Seq2[*Page, error] {
 	return func(yield func(*Page, error) bool) {
-		var generation atomic.Value
+		var generation atomic.Value // of the board at the last read
 		changed := make(chan struct{}, 1)
-		defer e.host.feed.Follow(func(notice store.Notice) {
-			if known := generation.Load(); known == nil || known == board.GenerationOf(notice.Shard) {
-				select {
-				case changed <- struct{}{}:
-				default:
-				}
+		wake := func() {
+			select {
+			case changed <- struct{}{}:
+			default:
 			}
-		}, nil)()
+		}
+		defer e.host.feed.Follow(func(notice store.Notice) {
+			if generation.Load() == board.GenerationOf(notice.Shard) {
+				wake()
+			}
+		}, wake)()
 
 		for last := (*Page)(nil); ; wait.For(ctx, minReadInterval) {
 			page, err := e.Page(ctx, name, view)
@@ -39,12 +44,17 @@ func (e *Engine) Subscribe(ctx context.Context, name string, view View) iter.Seq
 				return
 			}
 			if err == nil {
-				generation.Store(page.ReadSet.Slot.Board.Generation)
+				if current := page.ReadSet.Slot.Board.Generation; generation.Swap(current) != current {
+					wake() // notices of this generation were ignored during the read
+				}
 			}
 			if (err != nil || last == nil || page.Differs(last)) && !yield(page, err) {
 				return
 			}
-			last = page
+			if last = page; err != nil {
+				wait.For(ctx, maxReadInterval)
+				continue
+			}
 			select {
 			case <-ctx.Done():
 			case <-changed:
