@@ -63,6 +63,10 @@ type Server struct {
 // New returns a server for an engine, and adds to the engine the features that the API has routes for.
 // Call it before the engine is used. Then call Run, which runs the engine too.
 func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, err error) {
+	if gin.IsDebugging() { // gin's default mode, in which it would print every route to standard output
+		gin.SetMode(gin.ReleaseMode)
+		defer gin.SetMode(gin.DebugMode) // the mode is global, and the program may have its own use for it
+	}
 	router := gin.New()
 	s = &Server{
 		Handler: router, engine: engine, publicURL: options.PublicURL,
