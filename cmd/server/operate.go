@@ -12,6 +12,7 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/sqlview"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/sqlstore"
 	"github.com/rankcast/rankcast/web"
 	"github.com/rankcast/rankcast/web/conns"
 )
@@ -22,25 +23,9 @@ type operatorFlags struct {
 	StandingsEvery *time.Duration `placeholder:"DURATION" help:"How often to refresh the SQL view standings, or 0 for never (1m with --database, otherwise 0)."`
 }
 
-// start begins what the flags ask for, and returns a function that ends it.
-func (f *operatorFlags) start(s *site, n *web.Server, host *rank.Host) (stop func(), err error) {
-	stopMirror, err := f.mirrorStandings(s, host)
-	if err != nil {
-		return nil, err
-	}
-	stopMetrics, err := f.serveMetrics(s, n)
-	if err != nil {
-		stopMirror()
-		return nil, err
-	}
-	return func() {
-		stopMetrics()
-		stopMirror()
-	}, nil
-}
-
-func (f *operatorFlags) mirrorStandings(s *site, host *rank.Host) (stop func(), err error) {
-	database, hasSQL := host.Store().(sqlview.Database)
+// addSQLView adds the SQL view to an engine that is not yet in use, as the flags ask.
+func (f *operatorFlags) addSQLView(ctx context.Context, s *site, engine *rank.Engine, data store.Store) error {
+	database, hasSQL := data.(interface{ DB() *sqlstore.DB })
 	var every time.Duration
 	if f.StandingsEvery != nil {
 		every = *f.StandingsEvery
@@ -48,21 +33,29 @@ func (f *operatorFlags) mirrorStandings(s *site, host *rank.Host) (stop func(), 
 		every = sqlview.DefaultEvery
 	}
 	switch {
-	case every == 0 && hasSQL && s.Redis == "": // a folder has no other node to refresh the view
-		if err := sqlview.Clear(context.Background(), database); errors.Is(err, store.ErrFull) {
-			s.log.Warn("the SQL view standings cannot be emptied until a start at which the disk has room", "error", err)
-		} else if err != nil {
-			return nil, fmt.Errorf("cannot empty the SQL view standings: %w", err)
+	case every == 0 && !hasSQL:
+		return nil
+	case every == 0 && s.Redis == "": // a folder has no other node to refresh the view
+		if err := sqlview.Clear(ctx, database.DB()); err == nil {
+			return nil
+		} else if !errors.Is(err, store.ErrFull) {
+			return fmt.Errorf("cannot empty the SQL view standings: %w", err)
 		}
-		return func() {}, nil
-	case every == 0:
-		return func() {}, nil
-	case every < time.Second:
-		return nil, errors.New("--standings-every must be 1s or more, or 0 for never")
+		// The rows stay, so changes must still be marked.
+		s.log.Warn("the SQL view standings cannot be emptied until a start at which the disk has room")
+	case every != 0 && every < time.Second:
+		return errors.New("--standings-every must be 1s or more, or 0 for never")
 	case !hasSQL:
-		return nil, errors.New("--standings-every needs somewhere to put them: add --database")
+		return errors.New("--standings-every needs somewhere to put them: add --database")
 	}
-	return background(sqlview.New(host, database, sqlview.Options{Every: every, Log: s.log}).Run), nil
+	mirror := sqlview.New(database.DB(), every)
+	engine.Use(mirror)
+	if err := mirror.Start(ctx); errors.Is(err, store.ErrFull) {
+		s.log.Warn("the SQL view standings may be incomplete until a start at which the store has room", "error", err)
+	} else if err != nil {
+		return fmt.Errorf("cannot start the SQL view standings: %w", err)
+	}
+	return nil
 }
 
 func (f *operatorFlags) serveMetrics(s *site, n *web.Server) (stop func(), err error) {

@@ -45,7 +45,7 @@ func TestStandingsReachSQL(t *testing.T) {
 		node.admin.OK("PUT", "game", nil)
 		node.admin.OK("POST", "game/scores", `{"player":"ann","score":30}`)
 		require.NoError(t, node.Stop())
-		require.NoError(t, node.Restart(t.Context())) // a node that takes over refreshes at once
+		require.NoError(t, node.Restart(t.Context())) // the mark and its task outlast the node
 		db, err := sql.Open(driver, address)
 		require.NoError(t, err)
 		defer db.Close()

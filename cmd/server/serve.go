@@ -76,8 +76,9 @@ func (c *serveCommand) Run(ctx context.Context, s *site) (err error) {
 	}
 	gin.SetMode(gin.ReleaseMode)
 	engine := rank.New(store, rank.Options{RetryWindow: c.RetryWindow, Log: s.log})
-	var host *rank.Host
-	engine.Use(rank.FeatureFunc(func(h *rank.Host) { host = h }))
+	if err = c.Operator.addSQLView(ctx, s, engine, store); err != nil {
+		return err
+	}
 	n, err := web.New(ctx, engine, web.Options{
 		Secrets: s.secrets, PublicURL: c.PublicURL, Proxies: c.TrustedProxies,
 		Hub: hub.Options{MaxViewers: c.MaxViewers, MaxViews: c.MaxViews},
@@ -86,11 +87,11 @@ func (c *serveCommand) Run(ctx context.Context, s *site) (err error) {
 		return err
 	}
 	defer background(n.Run)()
-	stopOperating, err := c.Operator.start(s, n, host)
+	stopMetrics, err := c.Operator.serveMetrics(s, n)
 	if err != nil {
 		return err
 	}
-	defer stopOperating()
+	defer stopMetrics()
 
 	server := conns.NewServer(n, conns.Limits{Files: func() int {
 		viewers, _, _ := n.Hub.Stats()

@@ -9,60 +9,77 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/feature/transfer"
-	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/internal/wait"
+	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
 // A generation is one copy of one table.
 type generation struct {
-	id    int64
-	board string
+	id int64
 	rank.Table
 	asOf   time.Time
 	digest string
 }
 
-// copyTable makes a table's rows in SQL what they are in the store. If the table
-// is still settling it does nothing, and returns the store's name for it.
-func (t *term) copyTable(ctx context.Context, b *rank.Board, table rank.Table) (settling string, err error) {
-	g := &generation{id: rand.Int64(), board: b.Name, Table: table, asOf: t.host.Now()}
-	slot, err := table.Find(b, g.asOf)
-	if rank.HasCode(err, rank.CodeNoWindow, rank.CodeNoPeriod, rank.CodeInvalid) || err == nil && tableOf(slot) != table {
-		return "", t.db.withdraw(ctx, g) // the window is gone, or no longer has the period
-	} else if err != nil {
-		return "", err
+func tableOf(slot rank.Slot) rank.Table {
+	table := rank.Table{Window: slot.Name, Segment: slot.Segment}
+	if slot.HasPeriods() {
+		table.Period = slot.Calendar.Label(slot.Calendar.At(slot.Period))
 	}
-	page, err := t.host.Standings().Page(ctx, b, &rank.View{Table: table, Limit: rank.MaxLimit})
-	switch {
-	case err != nil:
-		return "", err
-	case page.Stale:
-		return "", batch.ErrOutOfDate
-	case page.Settling:
-		return slot.Rows(false).Name, nil
-	case len(page.Entries) == 0:
-		return "", t.db.withdraw(ctx, g)
-	case page.Next != "":
-		// A cursor alone would miss each player who rose past it.
-		return "", transfer.WithEntries(ctx, t.host, slot, g.asOf, func(entries transfer.Entries) error { return t.write(ctx, g, entries) })
-	}
-	return "", t.write(ctx, g, func(visit func(rank.Entry) error) error {
-		for _, entry := range page.Entries {
-			if err := visit(entry); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return table
 }
 
-// write fills a generation and shows it, unless the one that is shown has the same rows.
-func (t *term) write(ctx context.Context, g *generation, entries transfer.Entries) error {
-	hash, rows, rest := sha256.New(), 0, wait.Pace(ctx, restRatio)
-	err := entries(func(e rank.Entry) error {
+// findTable returns a table's slot, unless its window is gone or does not have its period.
+func findTable(b *rank.Board, table rank.Table, now time.Time) (slot rank.Slot, exists bool) {
+	slot, err := table.Find(b, now)
+	return slot, err == nil && tableOf(slot) == table
+}
+
+// copyTable makes a table's rows in SQL what they are in the store. If the table is settling, it only marks it again.
+func (w *writer) copyTable(ctx context.Context, b *rank.Board, table rank.Table) error {
+	g := &generation{id: rand.Int64(), Table: table, asOf: w.host.Now()}
+	slot, exists := findTable(b, table, g.asOf)
+	if !exists {
+		return w.deleteTable(ctx, table)
+	}
+	page, err := w.host.Standings().Page(ctx, b, &rank.View{Table: table, Limit: rank.MaxLimit})
+	switch {
+	case err != nil:
+		return err
+	case page.Stale:
+		return rank.CodeUnavailable.New("the store is out of reach")
+	case page.Settling:
+		return w.host.Shard(b, 0).For(store.Upkeep).Update(ctx, func(tx *rank.Tx) error {
+			addMark(tx, g.asOf, dirtyTables, slot.Rows(false).Name)
+			return nil
+		})
+	case len(page.Entries) == 0:
+		return w.deleteTable(ctx, table)
+	case page.Next == "":
+		return w.writeGeneration(ctx, g, func(visit visitor) (err error) {
+			for i := 0; i < len(page.Entries) && err == nil; i++ {
+				err = visit(page.Entries[i], "")
+			}
+			return err
+		})
+	}
+	snapshot, err := w.host.Snapshot(ctx, b, table, rank.InBackground)
+	if err != nil {
+		return err
+	}
+	defer snapshot.Close()
+	return w.writeGeneration(ctx, g, func(visit visitor) error { return snapshot.Each(ctx, g.asOf, visit) })
+}
+
+type visitor = func(entry rank.Entry, key string) error
+
+// writeGeneration fills a generation and shows it, unless the one that is shown has the same rows.
+func (w *writer) writeGeneration(ctx context.Context, g *generation, entries func(visitor) error) error {
+	hash, rows, pause := sha256.New(), 0, wait.Pace(ctx, pauseRatio)
+	err := entries(func(e rank.Entry, _ string) error {
 		if rows++; rows%pageRows == 0 {
-			rest()
+			pause()
 		}
 		_, err := fmt.Fprintf(hash, "%d\t%s\t%s\t%s\t%s\n", e.Rank, e.Player, e.Score, e.Tiebreak, e.Name) // none holds a control character
 		return err
@@ -71,14 +88,14 @@ func (t *term) write(ctx context.Context, g *generation, entries transfer.Entrie
 		return err
 	}
 	g.digest = hex.EncodeToString(hash.Sum(nil))
-	if same, err := t.db.shows(ctx, g); err != nil || same {
+	if same, err := w.isShown(ctx, g); err != nil || same {
 		return err
 	}
 
 	page := make([]rank.Entry, 0, pageRows)
-	err = entries(func(e rank.Entry) (err error) {
+	err = entries(func(e rank.Entry, _ string) (err error) {
 		if len(page) == pageRows {
-			err, page = t.db.fill(ctx, g, page, false), page[:0]
+			err, page = w.insertRows(ctx, g, page, false), page[:0]
 		}
 		page = append(page, e)
 		return err
@@ -86,8 +103,25 @@ func (t *term) write(ctx context.Context, g *generation, entries transfer.Entrie
 	if err != nil {
 		return err
 	}
-	if err = t.db.fill(ctx, g, page, true); err != nil {
+	if err = w.insertRows(ctx, g, page, true); err != nil {
 		return err
 	}
-	return t.db.sweep(ctx, g.board)
+	return w.deleteUnshown(ctx)
+}
+
+// copyNames changes some players' names in place, which spares copying every period that they are in.
+func (w *writer) copyNames(ctx context.Context, shard rank.Shard, marks []store.Row) error {
+	players := make([]string, len(marks))
+	for i, mark := range marks {
+		players[i] = mark.ID
+	}
+	names, err := w.host.Names(ctx, shard, players...)
+	if err != nil {
+		return err
+	}
+	return w.write(ctx, func(tx *sqlstore.Tx) {
+		for i, player := range players {
+			w.setName(tx, player, names[i])
+		}
+	})
 }

@@ -1,10 +1,10 @@
 package sqlview_test
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -20,8 +20,9 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/redisstore"
+	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
-	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 )
 
 // ctx is for calls that no test cancels.
@@ -29,80 +30,125 @@ var ctx = context.Background()
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-const patience = time.Minute
+const (
+	everyRow = `SELECT board, "window", period, segment, rank, player, score_text FROM standings ORDER BY 1, 2, 3, 4, 5, 6`
+	ranking  = `SELECT rank, player, score FROM standings ORDER BY rank, player`
+	leftOver = `SELECT (SELECT COUNT(*) FROM rankcast_standings_rows) - (SELECT COUNT(*) FROM standings)`
+)
 
-// A site is an engine, a clock, and the database that its standings go to.
+// A site is a store, a clock, the node that is in use, and a user's connection to the database.
 type site struct {
 	*testing.T
-	clock   *ranktest.Clock
-	store   *spy
-	engine  ranktest.Node
-	db      *sql.DB
-	dialect sqlstore.Dialect
+	clock  *ranktest.Clock
+	store  *spy
+	viewDB *sqlstore.DB
+	engine ranktest.Node
+	db     *sql.DB
 }
 
-func (s *site) SQL() (*sql.DB, sqlstore.Dialect) { return s.db, s.dialect }
-
-// A spy counts the pages read of a store, and can lose its notices or give one old profile.
+// A spy watches the calls to a store, and can change what they return.
 type spy struct {
 	store.Store
-	pages atomic.Int64
-	deaf  atomic.Bool
-	stale atomic.Bool
+	pages      atomic.Int64 // of rows with their profiles
+	cells      atomic.Int64 // that were read by id
+	boardCalls atomic.Int64 // reads and commits outside the catalog
+
+	fullOfMarks  atomic.Bool                  // the tables of marks seem huge
+	staleProfile atomic.Bool                  // the next read of a profile is stale
+	afterPage    atomic.Pointer[func() error] // called once, when the next page has been read
 }
 
 func (s *spy) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
-	for _, q := range queries {
-		if q.Op == store.Range && q.With == board.Profiles.Name {
-			s.pages.Add(1)
-		}
+	if shard != rank.CatalogShard {
+		s.boardCalls.Add(1)
 	}
 	answers, head, err := s.Store.Read(ctx, shard, queries)
 	for i := range answers {
-		if queries[i].Op == store.Get && queries[i].Table == board.Profiles && s.stale.Swap(false) {
-			answers[i].Value, head.Stale = "", true
+		switch q := queries[i]; {
+		case q.Op == store.Range && q.With == board.Profiles.Name:
+			s.pages.Add(1)
+			if hook := s.afterPage.Swap(nil); hook != nil {
+				err = (*hook)()
+			}
+		case q.Op == store.Size && strings.HasSuffix(q.Table.Name, "sqlview") && s.fullOfMarks.Load():
+			answers[i].Count = 1e9
+		case q.Op == store.Get:
+			s.cells.Add(1)
+			if q.Table == board.Profiles && s.staleProfile.Swap(false) {
+				answers[i].Value, head.Stale = "", true
+			}
 		}
 	}
 	return answers, head, err
 }
 
-func (s *spy) Listen(ctx context.Context, heard func(store.Notice), missed func()) {
-	s.Store.Listen(ctx, func(n store.Notice) {
-		if !s.deaf.Load() {
-			heard(n)
-		}
-	}, missed)
+func (s *spy) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
+	if shard != rank.CatalogShard {
+		s.boardCalls.Add(1)
+	}
+	return s.Store.Commit(ctx, shard, batch)
 }
 
-func newSite(t *testing.T, s store.Store, db *sql.DB, dialect sqlstore.Dialect) *site {
-	clock, watched := ranktest.NewClock(t, "2026-03-08T10:00:00Z"), &spy{Store: s}
-	engine := ranktest.NewNode(watched, rank.Options{Now: clock.Now, Log: ranktest.Quiet})
-	ranktest.Background(t, engine.Run)
-	return &site{t, clock, watched, engine, db, dialect}
+func connect(t *testing.T, driver, address string) *sql.DB {
+	db, err := sql.Open(driver, address)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	return db
+}
+
+func newSite(t *testing.T, data store.Store, viewDB *sqlstore.DB, db *sql.DB) *site {
+	s := &site{T: t, clock: ranktest.NewClock(t, "2026-03-08T10:00:00Z"), store: &spy{Store: data}, viewDB: viewDB, db: db}
+	s.restart(time.Minute)
+	return s
 }
 
 func onSQLite(t *testing.T) *site {
-	folder := ranktest.Embedded(t)()
-	db, dialect := folder.(sqlview.Database).SQL()
-	return newSite(t, folder, db, dialect)
+	dir := t.TempDir()
+	folder, err := sqlstore.OpenFolder(ctx, dir, ranktest.Quiet)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, folder.Close()) })
+	return newSite(t, folder, folder.DB(), connect(t, "sqlite", filepath.Join(dir, "rankcast.db")+"?_pragma=busy_timeout(60000)"))
 }
 
-func onPostgres(t *testing.T, server *pgtest.Server, first ...string) *site {
-	db, err := sql.Open("pgx", server.NewDatabase(t))
+func onPostgres(t *testing.T, url string) *site {
+	index, err := redisstore.Open(ctx, redistest.Start(t).URL(), redisstore.Options{Journalled: true, Log: ranktest.Quiet})
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, db.Close()) })
-	names, err := filepath.Glob("../../store/sqlstore/migrations/*_standings.sql")
+	t.Cleanup(func() { require.NoError(t, index.Close()) })
+	opened, err := sqlstore.Open(ctx, index, url, sqlstore.Options{First: rank.CatalogShard, Log: ranktest.Quiet})
 	require.NoError(t, err)
-	script, err := os.ReadFile(names[0])
-	require.NoError(t, err)
-	_, err = db.Exec(strings.Join(first, ";") + ";" + strings.ReplaceAll(string(script), "\n--postgres ", "\n"))
-	require.NoError(t, err)
-	return newSite(t, ranktest.Redis(t)(), db, sqlstore.PostgreSQL)
+	t.Cleanup(func() { require.NoError(t, opened.Close()) })
+	return newSite(t, opened, opened.DB(), connect(t, "pgx", url+"&default_query_exec_mode=simple_protocol"))
 }
 
-// start runs a node's mirror, which refreshes each minute of the site's clock.
-func (s *site) start(lease time.Duration) (stop func()) {
-	return ranktest.Background(s, sqlview.New(s.engine.Host, s, sqlview.Options{Lease: lease, Tick: 10 * time.Millisecond, Log: ranktest.Quiet}).Run)
+func (s *site) newNode(features ...rank.Feature) ranktest.Node {
+	return ranktest.NewNode(s.store, rank.Options{Now: s.clock.Now, Log: ranktest.Quiet}, features...)
+}
+
+// restart replaces the site's node with one that refreshes at an interval.
+func (s *site) restart(every time.Duration) {
+	mirror := sqlview.New(s.viewDB, every)
+	s.engine = s.newNode(mirror)
+	require.NoError(s, mirror.Start(ctx))
+}
+
+// pass moves the clock, and runs the tasks that are then due.
+func (s *site) pass(d time.Duration) {
+	s.Helper()
+	s.clock.Advance(d)
+	require.NoError(s, s.engine.RunDueTasks(ctx))
+}
+
+// after checks a query's answer once some time has passed.
+func (s *site) after(d time.Duration, query, want string) {
+	s.Helper()
+	s.pass(d)
+	require.Equal(s, want, s.ask(query))
+}
+
+func (s *site) exec(statements string) {
+	s.Helper()
+	_, err := s.db.Exec(statements)
+	require.NoError(s, err)
 }
 
 func (s *site) put(name, settings string) {
@@ -111,30 +157,29 @@ func (s *site) put(name, settings string) {
 	require.NoError(s, err)
 }
 
-func (s *site) with(name string, do func(*rank.Board) error) {
+func (s *site) patch(name, player string, patch rank.Patch) {
 	s.Helper()
-	require.NoError(s, s.engine.WithBoard(ctx, name, do))
+	_, err := s.engine.Patch(ctx, name, player, patch)
+	require.NoError(s, err)
 }
 
-func (s *site) tryPost(name string, scores ...string) error {
-	return s.engine.WithBoard(ctx, name, func(b *rank.Board) (err error) {
-		acts := make([]*rank.PlayerOp, len(scores))
-		for i, text := range scores {
-			var score rank.Score
-			if err = rank.DecodeJSON([]byte(text), &score); err != nil {
-				return err
-			}
-			if acts[i], err = s.engine.Prepare(b, &score, rank.ScoreOnly); err != nil {
-				return err
-			}
+func postTo(node ranktest.Node, name string, texts ...string) error {
+	scores := make([]rank.Score, len(texts))
+	for i, text := range texts {
+		if err := rank.DecodeJSON([]byte(text), &scores[i]); err != nil {
+			return err
 		}
-		return s.engine.DoAll(ctx, b, acts...)
-	})
+	}
+	outcomes, err := node.SubmitAll(ctx, name, scores)
+	for _, outcome := range outcomes {
+		err = cmp.Or(err, outcome.Err)
+	}
+	return err
 }
 
 func (s *site) post(name string, scores ...string) {
 	s.Helper()
-	require.NoError(s, s.tryPost(name, scores...))
+	require.NoError(s, postTo(s.engine, name, scores...))
 }
 
 func score(player string, points any) string {
@@ -166,26 +211,4 @@ func (s *site) ask(query string) string {
 	}
 	assert.NoError(s, rows.Err())
 	return strings.Join(lines, ", ")
-}
-
-// await waits for a query's answer, moving the clock by a step between tries.
-func (s *site) await(step time.Duration, query, want string) {
-	s.Helper()
-	require.EventuallyWithT(s, func(c *assert.CollectT) {
-		if !assert.Equal(c, want, s.ask(query)) {
-			s.clock.Advance(step)
-		}
-	}, patience, 20*time.Millisecond)
-}
-
-// soon is await for what the schedule brings.
-func (s *site) soon(query, want string) {
-	s.Helper()
-	s.await(10*time.Second, query, want)
-}
-
-// idle waits until every board's copy is of one state.
-func (s *site) idle() {
-	s.Helper()
-	s.soon(`SELECT COUNT(*) FROM rankcast_standings_boards WHERE stamp = ''`, "0")
 }

@@ -1,100 +1,92 @@
 // Package sqlview keeps the SQL view "standings" in step with the boards, for
 // users' own joins and filters. Nothing else reads it.
 //
-// A table that has changed is copied whole, a page at a time, into a generation
-// that the view does not show. One short transaction then shows it in place of
-// the last, so a query sees one copy of each table, with each player once.
+// The commit that changes a row also marks its table as dirty, and a task then refreshes the board.
+// The refresh copies each dirty table whole, a page at a time, into a generation that the view does not
+// show. One short transaction then shows it in place of the last, so a query sees one copy of each table.
 //
-// One node does the work, under a lease that every transaction checks. It rests
-// between transactions, and the boards' notices tell it which tables to leave alone.
+// Each board has a fencing token in SQL. A refresh replaces the token when it starts and again when it
+// ends, and then records it in the catalog. If the two agree, the marks cover all that SQL lacks. If they
+// differ, a refresh has failed or the database has lost writes, and the next refresh reads every table.
 package sqlview
 
 import (
-	"cmp"
 	"context"
-	"database/sql"
 	"errors"
-	"log/slog"
+	"maps"
+	"reflect"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/batch"
-	"github.com/rankcast/rankcast/rank/internal/wait"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
-
-// A Database is a store that keeps its journal in SQL.
-type Database interface {
-	SQL() (*sql.DB, sqlstore.Dialect)
-}
 
 // DefaultEvery is the usual time between refreshes of a board.
 const DefaultEvery = time.Minute
 
-// Options have safe defaults.
-type Options struct {
-	Every time.Duration // between refreshes of a board
-	Lease time.Duration // that a dead node goes unreplaced: 30 s
-	Tick  time.Duration // between looks at what is due: 1 s
-	Log   *slog.Logger
-}
+// The kinds of task. All but the first are in the catalog.
+const (
+	requestKind   = "sqlview-request" // passes a shard's request for a refresh on to the catalog
+	refreshKind   = "sqlview-refresh" // its key is a board's name
+	heartbeatKind = "sqlview-heartbeat"
+	resyncKind    = "sqlview-resync"
+)
 
-// A Mirror is one node's part in keeping the standings.
+// A Mirror is the feature that keeps the view. Every node of a store must have one, or its writes are not marked.
 type Mirror struct {
-	host     *rank.Host
-	database Database
-	options  Options
+	host    *rank.Host
+	db      *sqlstore.DB
+	every   time.Duration
+	running *semaphore.Weighted // of refresh tasks
+	writing sync.Mutex          // held for a transaction and the pause after it
 }
 
-// New returns a mirror of an engine's boards.
-func New(host *rank.Host, database Database, options Options) *Mirror {
-	return &Mirror{host, database, Options{
-		Every: cmp.Or(options.Every, DefaultEvery), Lease: cmp.Or(options.Lease, 30*time.Second),
-		Tick: cmp.Or(options.Tick, time.Second), Log: cmp.Or(options.Log, slog.Default()),
-	}}
+// New returns a mirror that refreshes a changed board at an interval. With an
+// interval of 0 it only marks what changes, and leaves the refreshes to other nodes.
+func New(db *sqlstore.DB, every time.Duration) *Mirror {
+	return &Mirror{db: db, every: every, running: semaphore.NewWeighted(maxRefreshes)}
 }
 
-// Run does the work whenever no other node does, until ctx ends.
-func (m *Mirror) Run(ctx context.Context) {
-	db := newTables(m.database, m.options.Lease)
-	for {
-		taken, err := db.takeLease(ctx)
-		if taken {
-			err = m.lead(ctx, db)
+// Register adds the mirror's hooks and tasks.
+func (m *Mirror) Register(h *rank.Host) {
+	m.host = h
+	h.OnRowChange(markTable)
+	h.OnProfileChange(markPlayer)
+	h.OnBoardChange(m.boardChanged)
+	h.HandleTask(requestKind, m.passOnRequest)
+	for kind, handler := range map[string]func(context.Context, rank.Task) (time.Time, error){
+		refreshKind: m.runRefresh, heartbeatKind: m.heartbeat, resyncKind: m.resync,
+	} {
+		if m.every == 0 {
+			handler = m.leaveToOthers
 		}
-		m.complain(ctx, err)
-		if !wait.For(ctx, m.options.Lease/6) {
-			break
-		}
+		h.HandleTask(kind, handler)
 	}
-	farewell, cancel := context.WithTimeout(context.WithoutCancel(ctx), batch.Timeout)
-	defer cancel()
-	_ = db.releaseLease(farewell) // or it runs out
 }
 
-// lead works until ctx ends or the lease is in doubt.
-func (m *Mirror) lead(ctx context.Context, db *tables) error {
-	stamps, err := db.stamps(ctx)
-	if err != nil {
-		return err
+// Start turns the view on, unless it is on already. Call it once, after Engine.Use.
+func (m *Mirror) Start(ctx context.Context) (err error) {
+	if m.every != 0 {
+		_, err = m.heartbeat(ctx, rank.Task{})
 	}
-	t := newTerm(m, db, stamps)
-	defer t.trails.Stop()
-	var group sync.WaitGroup
-	defer group.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	group.Go(func() { t.run(ctx) })
-
-	for err == nil && wait.For(ctx, m.options.Lease/3) {
-		err = db.transact(ctx, nil)
+	if errors.Is(err, rank.ErrContended) {
+		return nil // another node has written the heartbeat
 	}
 	return err
 }
 
-func (m *Mirror) complain(ctx context.Context, err error, about ...any) {
-	if err != nil && ctx.Err() == nil && !errors.Is(err, errReplaced) {
-		m.options.Log.Warn("the SQL standings were not refreshed; trying again soon", append(about, "error", err)...)
+// boardChanged has every table of a board read again, unless the change cannot have touched its rows.
+func (m *Mirror) boardChanged(tx *rank.Tx, before, after *rank.Board) {
+	switch {
+	case after == nil:
+		tx.Put(syncRecords, before.Name, "")
+		tx.Schedule(refreshKind, before.Name, m.host.Now())
+	case before == nil || before.Generation != after.Generation ||
+		!maps.Equal(before.WindowIDs, after.WindowIDs) || !reflect.DeepEqual(before.Settings, after.Settings):
+		tx.Put(syncRecords, after.Name, syncRecord{token: newToken()}.encode()) // a token that SQL does not have
+		tx.Schedule(refreshKind, after.Name, m.host.Now())
 	}
 }

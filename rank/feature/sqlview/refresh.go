@@ -2,198 +2,178 @@ package sqlview
 
 import (
 	"context"
-	"fmt"
-	"maps"
+	"math/rand/v2"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/batch"
-	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// refresh brings a board's rows up to date, and says when it is next due.
-func (t *term) refresh(ctx context.Context, d *duty) error {
-	began := t.host.Now()
-	d.gone = false
-	err := t.host.WithBoard(ctx, d.name, func(b *rank.Board) error {
-		// Jobs are given one interval to finish; after that, the tables that have settled go ahead.
-		settled, err := t.settled(ctx, b)
-		if err != nil || !settled && began.Sub(d.due) < t.options.Every {
-			return err
-		}
-		if err = t.catchUp(ctx, d, b); err == nil {
-			d.due = t.nextDue(b, began)
-		}
-		return err
-	})
-	if rank.HasCode(err, rank.CodeNoBoard) {
-		d.stamp, d.edition = "", ""
-		err = t.db.forget(ctx, d.name)
-		d.gone = err == nil
+const (
+	// maxRefreshes is how many refresh tasks a node runs at once. It puts any more
+	// back for up to maxBusyDelay, so that a slow database does not hold up other kinds of task.
+	maxRefreshes = 16
+	maxBusyDelay = 10 * time.Second
+
+	// retryDelay is how long a task waits for tables to settle, or for another node to claim it.
+	retryDelay = time.Second
+
+	// renamesAtOnce is how many players one transaction renames.
+	renamesAtOnce = 50
+)
+
+func (m *Mirror) runRefresh(ctx context.Context, task rank.Task) (time.Time, error) {
+	if !m.running.TryAcquire(1) {
+		return m.host.Now().Add(retryDelay + rand.N(maxBusyDelay)), nil
 	}
-	return err
+	defer m.running.Release(1)
+	return m.refresh(ctx, task.Key)
 }
 
-// settled reports whether a board's jobs have caught up with the time. Asking hurries them.
-func (t *term) settled(ctx context.Context, b *rank.Board) (bool, error) {
-	for _, w := range b.Windows {
-		if !w.HasJobs() {
+// refresh brings a board's rows in SQL up to date if that is due, and returns when to look at the board again.
+func (m *Mirror) refresh(ctx context.Context, name string) (time.Time, error) {
+	w, err := m.newWriter(ctx, name)
+	if err != nil {
+		return time.Time{}, err
+	}
+	next, err := rank.WithBoard(ctx, m.host, name, func(b *rank.Board) (time.Time, error) { return w.refreshIfDue(ctx, b) })
+	if !rank.HasCode(err, rank.CodeNoBoard) {
+		return next, err
+	}
+	if w.token != "" {
+		next = m.host.Now().Add(recheckAfter)
+	}
+	return next, w.deleteBoard(ctx)
+}
+
+func (w *writer) refreshIfDue(ctx context.Context, b *rank.Board) (next time.Time, _ error) {
+	answers, err := w.host.Catalog().Read(ctx, store.Query{Op: store.Get, Table: syncRecords, ID: b.Name})
+	if err != nil {
+		return next, err
+	}
+	dirtySince, err := w.oldestMark(ctx, b)
+	if err != nil {
+		return next, err
+	}
+	last, now := decodeSyncRecord(answers[0].Value), w.host.Now()
+	inSync, dirty := last.matches(w.token), !dirtySince.IsZero()
+	if due := w.nextRefresh(b, last); inSync && dirty && now.Before(due) {
+		return earliest(due, now.Add(time.Minute)), nil // a node may be started with a shorter interval meanwhile
+	}
+	shown, err := w.shownTables(ctx)
+	if err != nil {
+		return next, err
+	}
+	tables := map[rank.Table]bool{}
+	for _, table := range shown {
+		if slot, exists := findTable(b, table, now); !exists {
+			tables[table] = true
+		} else if slot.Keep != nil { // it may leave the view when the current period ends
+			next = earliest(next, time.Unix(slot.Calendar.At(now.Unix()).End, 0))
+		}
+	}
+	if inSync && !dirty && len(tables) == 0 {
+		if recheck := time.UnixMilli(last.ended).Add(recheckAfter); now.Before(recheck) {
+			next = earliest(next, recheck)
+		}
+		return next, nil
+	}
+	// A mark waits up to one interval to come due, and up to another for the board to settle.
+	if settled, err := w.settled(ctx, b); err != nil || !settled && now.Sub(dirtySince) < 2*w.every {
+		return now.Add(retryDelay), err
+	}
+	if err = w.copyChanges(ctx, b, tables, shown, !inSync); err != nil {
+		return next, err
+	}
+	done := syncRecord{token: w.token}
+	if dirty || len(tables) > 0 {
+		done.began, done.ended = now.UnixMilli(), w.host.Now().UnixMilli()
+	}
+	// The next call finds when the board is due again.
+	return w.host.Now(), w.updateCatalog(ctx, func(tx *rank.Tx) {
+		if decodeSyncRecord(tx.Get(syncRecords, b.Name)) == last { // or the board has changed meanwhile
+			tx.Put(syncRecords, b.Name, done.encode())
+		}
+	})
+}
+
+// nextRefresh returns when a dirty board is due: after the interval and a pause as
+// long as its last refresh took, or as soon as one of its periods ends or becomes final.
+func (m *Mirror) nextRefresh(b *rank.Board, last syncRecord) time.Time {
+	began := time.UnixMilli(last.began)
+	due := began.Add(max(m.every, 2*time.UnixMilli(last.ended).Sub(began)))
+	for _, window := range b.Windows {
+		if last.began == 0 || !window.HasPeriods() {
 			continue
 		}
-		if page, err := t.host.Standings().Page(ctx, b, &rank.View{Table: rank.Table{Window: w.Name}}); err != nil || page.Settling {
+		due = earliest(due, time.Unix(window.Calendar.At(began.Unix()).End, 0))
+		if window.Grace != nil {
+			due = earliest(due, window.FinalAt(window.Calendar.At(began.Add(-window.Grace.Duration).Unix())))
+		}
+	}
+	return due
+}
+
+// earliest returns the earlier of two times. The first may be zero, for never.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// settled reports whether the carried, sliding and summed windows have caught up with the time. Asking hurries them.
+func (m *Mirror) settled(ctx context.Context, b *rank.Board) (bool, error) {
+	for _, window := range b.Windows {
+		if !window.HasJobs() {
+			continue
+		}
+		if page, err := m.host.Standings().Page(ctx, b, &rank.View{Table: rank.Table{Window: window.Name}}); err != nil || page.Settling {
 			return false, err
 		}
 	}
 	return true, nil
 }
 
-// takeStamp adds what the trails have heard to what a duty owes, and names the state that the board is in.
-func (t *term) takeStamp(ctx context.Context, d *duty, b *rank.Board) (string, error) {
-	heads, heard := make([]store.Position, b.Shards), make([]changes, b.Shards)
-	err := rank.EachShard(b, func(shard int) error {
-		stretch, err := t.trails.Take(ctx, t.host.Shard(b, shard))
-		heads[shard], heard[shard] = stretch.Head, stretch.Heard
-		heard[shard].add(changes{anything: err == nil && !stretch.Whole})
-		return err
-	})
-	edition := fmt.Sprint(b.Generation, " ", b.Rev)
-	for _, more := range heard {
-		d.owed.add(more)
-	}
-	d.owed.add(changes{anything: edition != d.edition})
-	d.edition = edition
-	return fmt.Sprint(edition, heads), err
-}
-
-func (t *term) catchUp(ctx context.Context, d *duty, b *rank.Board) error {
-	stamp, err := t.takeStamp(ctx, d, b)
-	if err != nil || stamp == d.stamp {
-		return err
-	}
-	if err = t.setStamp(ctx, d, ""); err != nil {
-		return err
-	}
-	if err = t.pay(ctx, d, b); err != nil {
-		return err
-	}
-	// The copies are of one state only if the board stood still while they were made.
-	if after, err := t.takeStamp(ctx, d, b); err != nil || after != stamp || d.owed.anything || len(d.owed.tables) > 0 {
-		return err
-	}
-	return t.setStamp(ctx, d, stamp)
-}
-
-func (t *term) setStamp(ctx context.Context, d *duty, stamp string) error {
-	d.stamp = "" // a write that fails may still have been made
-	err := t.db.setStamp(ctx, d.name, stamp)
-	if err == nil {
-		d.stamp = stamp
-	}
-	return err
-}
-
-// pay copies what a duty owes. The tables that are still settling stay owed.
-func (t *term) pay(ctx context.Context, d *duty, b *rank.Board) error {
-	if err := t.db.sweep(ctx, b.Name); err != nil { // whatever a failure or another node left
-		return err
-	}
-	suspects, err := t.suspects(ctx, b, d.owed)
+// copyChanges copies the given tables and the marked ones or, if all is set, every table in SQL and in the store.
+// It clears the marks before it copies, so a write during the copy marks its table again. It replaces
+// the token before it clears them, so that after a failure the next refresh reads every table.
+func (w *writer) copyChanges(ctx context.Context, b *rank.Board, tables map[rank.Table]bool, shown []rank.Table, all bool) error {
+	marks, err := w.readMarks(ctx, b)
 	if err != nil {
 		return err
 	}
-	left := map[string]bool{}
-	for table := range suspects {
-		settling, err := t.copyTable(ctx, b, table)
-		if err != nil {
+	if err = w.replaceToken(ctx); err != nil {
+		return err
+	}
+	if all = all || slices.ContainsFunc(marks, shardMarks.hasEverything); all {
+		for _, table := range shown {
+			tables[table] = true
+		}
+	}
+	for _, shard := range marks {
+		if err = shard.clear(ctx); err != nil {
 			return err
 		}
-		if settling != "" {
-			left[settling] = true
+		if err = shard.addTables(ctx, b, tables, all); err != nil {
+			return err
 		}
 	}
-	if err = t.rename(ctx, b, d.owed.players); err == nil {
-		d.owed = changes{tables: left}
+	if err = w.deleteUnshown(ctx); err != nil { // whatever a failure left
+		return err
 	}
-	return err
-}
-
-// suspects returns the tables that may differ from their copies.
-func (t *term) suspects(ctx context.Context, b *rank.Board, owed changes) (map[rank.Table]bool, error) {
-	suspects, err := t.db.shown(ctx, b.Name)
-	if err != nil {
-		return nil, err
-	}
-	names, now := owed.tables, t.host.Now()
-	if !owed.anything {
-		// No notice names a period that is no longer kept, if the store still needs it for a carry.
-		maps.DeleteFunc(suspects, func(table rank.Table, _ bool) bool {
-			_, err := table.Find(b, now)
-			return err == nil
-		})
-	} else if names, err = t.tableNames(ctx, b); err != nil {
-		return nil, err
-	}
-	for name := range names {
-		for _, w := range b.Windows {
-			if strings.HasPrefix(name, w.Prefix()) && w.SlotOf(name).Rows(false).Name == name {
-				suspects[tableOf(w.SlotOf(name))] = true
-			}
+	for table := range tables {
+		if err = w.copyTable(ctx, b, table); err != nil {
+			return err
 		}
 	}
-	return suspects, nil
-}
-
-func tableOf(slot rank.Slot) rank.Table {
-	table := rank.Table{Window: slot.Name, Segment: slot.Segment}
-	if slot.HasPeriods() {
-		table.Period = slot.Calendar.Label(slot.Calendar.At(slot.Period))
-	}
-	return table
-}
-
-// tableNames lists the tables of all a board's windows.
-func (t *term) tableNames(ctx context.Context, b *rank.Board) (map[string]bool, error) {
-	names := map[string]bool{}
-	for shard := range b.Shards {
-		query := store.Query{Op: store.List, Table: store.Table{Name: board.WindowPrefix}, Limit: batch.MaxCells}
-		for more := true; more; {
-			answers, err := t.host.Shard(b, shard).Read(ctx, query)
-			if err != nil {
-				return nil, err
-			}
-			for _, table := range answers[0].Rows {
-				names[table.ID], query.ID = true, table.ID
-			}
-			more = len(answers[0].Rows) == query.Limit
-		}
-	}
-	return names, nil
-}
-
-// rename changes names where they stand, which spares copying every period that a player is in.
-func (t *term) rename(ctx context.Context, b *rank.Board, players map[string]bool) error {
-	const playersAtOnce = 50
-	byShard := map[int][]store.Query{}
-	for player := range players {
-		shard := b.ShardOf(player)
-		byShard[shard] = append(byShard[shard], store.Query{Op: store.Get, Table: board.Profiles, ID: player})
-	}
-	for shard, all := range byShard {
-		for queries := range slices.Chunk(all, playersAtOnce) {
-			answers, err := t.host.Shard(b, shard).Read(ctx, queries...)
-			if err != nil {
-				return err
-			}
-			names := map[string]string{}
-			for i, query := range queries {
-				names[query.ID] = board.ParseProfile(answers[i].Value).Name
-			}
-			if err = t.db.rename(ctx, b.Name, names); err != nil {
+	for _, shard := range marks {
+		for players := range slices.Chunk(shard.rows[renamedPlayers], renamesAtOnce) {
+			if err = w.copyNames(ctx, shard.shard, players); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+	return w.replaceToken(ctx)
 }
