@@ -31,7 +31,7 @@ func (e *Engine) Replace(ctx context.Context, name string, fill func(*Draft) err
 	if err != nil {
 		return err
 	}
-	// The draft must be discarded even if ctx has ended.
+	// The cleanup after the swap deletes the ids of erased players, so it must run even if ctx has ended.
 	return e.host.catalog.Replace(context.WithoutCancel(ctx), b, replaceTimeout, func(opened *Board) error {
 		d := &Draft{host: e.host, opened: opened}
 		if err := d.copyHidden(ctx); err != nil {

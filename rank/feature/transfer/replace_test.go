@@ -236,3 +236,16 @@ func TestAReplaceThatFailsLeavesAnotherItsErasures(t *testing.T) {
 	}))
 	require.Equal(t, "cy 1, filler 0", d.top())
 }
+
+func TestAReplaceWhoseCallerLeavesAtTheEndKeepsNothingOfWhoWasErased(t *testing.T) {
+	t.Parallel()
+	s := &recorder{Store: memstore.New()}
+	d := newFixture(t, s, `{}`)
+	require.NoError(t, d.post("gone", 1))
+	canceled, cancel := context.WithCancel(t.Context())
+	require.NoError(t, d.Replace(canceled, d.name, func(*rank.Draft) error {
+		defer cancel()
+		return d.erase("gone", "")
+	}))
+	require.Empty(t, s.traces(t))
+}
