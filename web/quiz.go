@@ -118,9 +118,9 @@ func (s *Server) getResults(c *call) error {
 }
 
 // contestant is the player whom a call is made as. A token's name comes before any in the request.
-func (c *call) contestant(named string, name *string) (quiz.Player, error) {
+func (c *call) contestant(named string, name *string) (quiz.Contestant, error) {
 	id, err := c.caller.ActsAs(named)
-	who := quiz.Player{ID: id, Name: name, Own: !c.caller.HasKey()}
+	who := quiz.Contestant{ID: id, Name: name, Own: !c.caller.HasKey()}
 	if c.caller.Name != "" {
 		who.Name = &c.caller.Name
 	}
@@ -135,17 +135,17 @@ func (s *Server) getQuestion(c *call) error {
 	c.gin.Header("Cache-Control", "no-store")
 	var cannotPlay error
 	if named != "" || !c.caller.HasKey() {
-		var look *quiz.Look
+		var look *quiz.PlayerQuestion
 		who, err := c.contestant(named, nil)
 		if err = cmp.Or(c.caller.Needs(access.Player), err); err == nil {
-			look, err = s.quiz.Look(c.needing(access.Player), c.board(), id, who)
+			look, err = s.quiz.Show(c.needing(access.Player), c.board(), id, who)
 		}
 		if named != "" || !rank.HasCode(err, rank.CodeUnauthorized, rank.CodeForbidden) {
 			return c.respond(look, err)
 		}
 		cannotPlay = err
 	}
-	look, err := s.quiz.Peek(c.ctx, c.board(), id)
+	look, err := s.quiz.Preview(c.ctx, c.board(), id)
 	if err == nil && !look.Hosted {
 		err = cannotPlay // or anybody could read the question first, and start their clock later
 	}

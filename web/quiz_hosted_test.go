@@ -21,7 +21,7 @@ import (
 	"github.com/rankcast/rankcast/web/webtest"
 )
 
-func questionFrame(viewer webtest.Socket, state quiz.State) string {
+func questionFrame(viewer webtest.Socket, state quiz.Phase) string {
 	return viewer.Until(func(f webtest.Frame) bool {
 		return f.Type == "question" && strings.Contains(f.Text, fmt.Sprintf(`"state":%q`, state))
 	}).Text
@@ -276,13 +276,13 @@ func TestAResetKeepsTheQuestionsForTheNextClass(t *testing.T) {
 		room.OK("DELETE", "quiz/scores", nil)
 		viewer.Until(func(f webtest.Frame) bool { return f.Type == "reset" })
 		choose(room.phone("bo"), "q2", 1).Refused(http.StatusNotFound, quiz.CodeNoQuestion)
-		require.Equal(t, quiz.Hidden, room.results("q1").State)
+		require.Equal(t, quiz.Hidden, room.results("q1").Phase)
 		require.JSONEq(t, `{"answers":[]}`, room.other.OK("GET", "quiz/players/ann/answers", nil).Body)
 
 		room.OK("POST", "quiz/questions/q2/open", nil)
 		room.clock.Advance(time.Minute)
 		room.runTasks()
-		require.Equal(t, quiz.Open, room.results("q2").State, "the last class's countdown closes nothing")
+		require.Equal(t, quiz.Open, room.results("q2").Phase, "the last class's countdown closes nothing")
 		room.choose("ann", "q2", 1)
 		room.OK("POST", "quiz/questions/q2/close", nil)
 		require.Equal(t, "1 ann 10", room.standings())

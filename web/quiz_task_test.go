@@ -41,10 +41,10 @@ func TestACountdownOutlastsTheTaskOfTheQuestionBefore(t *testing.T) {
 
 		room.clock.Advance(30 * time.Second)
 		room.runTasks()
-		require.Equal(t, quiz.Open, room.results("q2").State)
+		require.Equal(t, quiz.Open, room.results("q2").Phase)
 		room.clock.Advance(30 * time.Second)
 		room.runTasks()
-		require.Equal(t, quiz.Closed, room.results("q2").State)
+		require.Equal(t, quiz.Closed, room.results("q2").Phase)
 	})
 }
 

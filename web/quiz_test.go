@@ -83,7 +83,7 @@ func (r classroom) standings() string {
 	return webtest.Rows(r.Page("quiz/entries?fresh=true&limit=1000").Entries)
 }
 
-func (r classroom) results(id string) (view quiz.View) {
+func (r classroom) results(id string) (view quiz.QuestionInfo) {
 	r.OK("GET", "quiz/questions/"+id+"/results", nil).Into(&view)
 	return view
 }
@@ -228,7 +228,7 @@ func TestALongQuizIsListedWhole(t *testing.T) {
 		admin.OK("PUT", fmt.Sprint("quiz/questions/q", i), question(""))
 	}
 	var list struct {
-		Questions []quiz.View `json:"questions"`
+		Questions []quiz.QuestionInfo `json:"questions"`
 	}
 	admin.OK("GET", "quiz/questions", nil).Into(&list)
 	for _, q := range list.Questions {

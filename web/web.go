@@ -49,8 +49,8 @@ type Server struct {
 
 	engine   *rank.Engine
 	host     *rank.Host
-	quiz     *quiz.Master
-	activity *activity.Counter
+	quiz     *quiz.Feature
+	activity *activity.Feature
 	transfer *transfer.Feature
 
 	publicURL string

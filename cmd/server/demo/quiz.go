@@ -59,14 +59,14 @@ func writeQuestions(ctx context.Context, b *boardClient) error {
 // node's demo or a visitor also hosts.
 func hostQuiz(ctx context.Context, b *boardClient) error {
 	var list struct {
-		Questions []quiz.View `json:"questions"`
+		Questions []quiz.QuestionInfo `json:"questions"`
 	}
 	err := b.call(ctx, http.MethodGet, "/questions", nil, &list)
 	if err != nil {
 		return err
 	}
-	in := func(state quiz.State) int {
-		return slices.IndexFunc(list.Questions, func(q quiz.View) bool { return q.Hosted && q.State == state })
+	in := func(state quiz.Phase) int {
+		return slices.IndexFunc(list.Questions, func(q quiz.QuestionInfo) bool { return q.Hosted && q.Phase == state })
 	}
 	var lastClose time.Time
 	for _, q := range list.Questions {
@@ -89,7 +89,7 @@ func hostQuiz(ctx context.Context, b *boardClient) error {
 }
 
 // answerAsBot has one simulated player answer with their own token. Nobody answers in the first two seconds.
-func answerAsBot(ctx context.Context, b *boardClient, q *quiz.View) error {
+func answerAsBot(ctx context.Context, b *boardClient, q *quiz.QuestionInfo) error {
 	if time.Since(q.OpenedAt) < 2*time.Second {
 		return nil
 	}

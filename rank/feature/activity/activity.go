@@ -21,10 +21,10 @@ const (
 	// MaxPeriods is the longest range.
 	MaxPeriods = 366
 
-	usualPeriods = 30
+	defaultPeriods = 30
 
-	// quickSteps is how many steps a reader would rather take than be told that a range is settling.
-	quickSteps = 5
+	// maxInlineSteps is how many steps a reader would rather take than be told that a range is settling.
+	maxInlineSteps = 5
 )
 
 // A Range names periods as a client does. Whatever is empty is the default: the
@@ -49,18 +49,18 @@ type Report struct {
 }
 
 // Report reflects every write that was acknowledged before it was called.
-func (c *Counter) Report(ctx context.Context, name string, r Range) (*Report, error) {
-	return rank.WithBoard(ctx, c.host, name, func(b *rank.Board) (*Report, error) { return c.report(ctx, b, r) })
+func (f *Feature) Report(ctx context.Context, name string, r Range) (*Report, error) {
+	return rank.WithBoard(ctx, f.host, name, func(b *rank.Board) (*Report, error) { return f.report(ctx, b, r) })
 }
 
-func (c *Counter) report(ctx context.Context, b *rank.Board, r Range) (*Report, error) {
-	w, periods, err := c.find(b, r)
+func (f *Feature) report(ctx context.Context, b *rank.Board, r Range) (*Report, error) {
+	w, periods, err := f.periodsOf(b, r)
 	if err != nil {
 		return nil, err
 	}
-	surveys := make([]*survey, b.Shards)
+	statuses := make([]*shardStatus, b.Shards)
 	err = rank.EachShard(b, func(shard int) (err error) {
-		surveys[shard], err = c.settle(ctx, index{w, c.host, shard}, periods)
+		statuses[shard], err = f.catchUp(ctx, index{w, f.host, shard}, periods)
 		return err
 	})
 	if err != nil {
@@ -71,40 +71,40 @@ func (c *Counter) report(ctx context.Context, b *rank.Board, r Range) (*Report, 
 	for i, period := range periods {
 		report.Periods[i].Period = w.Calendar.Label(w.Calendar.At(period))
 	}
-	for _, s := range surveys {
+	for _, s := range statuses {
 		for i, size := range s.sizes {
 			if s.settled {
-				size = s.tallies[i].players // of the same instant as the overlap
+				size = s.counts[i].players // of the same instant as the overlap
 			}
 			report.Periods[i].Players += size
 		}
-		inAll, inAny := overlap(periods[0], s.tallies)
+		inAll, inAny := overlap(periods[0], s.counts)
 		*report.InAll, *report.InAny = *report.InAll+inAll, *report.InAny+inAny
 		report.Settling, report.Stale = report.Settling || !s.settled, report.Stale || s.stale
 	}
 	if report.Settling {
 		report.InAll, report.InAny = nil, nil
 		if !report.Stale {
-			c.host.Hurry(b, indexTask, w.ID)
+			f.host.Hurry(b, indexTask, w.ID)
 		}
 	}
 	return report, nil
 }
 
-// find returns the starts of a range's periods.
-func (c *Counter) find(b *rank.Board, r Range) (w *rank.Window, periods []int64, err error) {
+// periodsOf returns the starts of a range's periods.
+func (f *Feature) periodsOf(b *rank.Board, r Range) (w *rank.Window, periods []int64, err error) {
 	if w, err = b.Window(r.Window); err != nil {
 		return nil, nil, err
 	}
 	if w.Kind != rank.Fixed {
 		return nil, nil, rank.CodeInvalid.New("activity needs a window with every and no carry, and %q is not one", w.Name)
 	}
-	now := c.host.Now()
+	now := f.host.Now()
 	slot, err := w.Find(r.To, now)
 	if err != nil {
 		return nil, nil, err
 	}
-	first, most := rank.Slot{Period: min(slot.Period, max(0, w.Oldest(now)))}, usualPeriods
+	first, most := rank.Slot{Period: min(slot.Period, max(0, w.Oldest(now)))}, defaultPeriods
 	if r.From != "" {
 		if first, err = w.Find(r.From, now); err != nil {
 			return nil, nil, err
@@ -124,46 +124,46 @@ func (c *Counter) find(b *rank.Board, r Range) (w *rank.Window, periods []int64,
 	return w, periods, nil
 }
 
-// A survey is what one shard has for a range, at one instant.
-type survey struct {
-	sizes      []int
-	tallies    []*tally
-	place      place
-	unfollowed []int64 // periods that have players
-	scanned    bool    // every period that has players
-	backlog    int     // rows and movements still to take in
-	settled    bool
-	stale      bool
+// A shardStatus is what one shard has for a range, at one instant.
+type shardStatus struct {
+	sizes     []int
+	counts    []*periodCounts
+	cursor    cursor
+	untracked []int64 // periods that have players
+	scanned   bool    // every period that has players
+	backlog   int     // rows and movements still to take in
+	settled   bool
+	stale     bool
 
-	// disagrees is set if a period lost its rows to keep, which was then raised.
-	disagrees bool
+	// inconsistent is set if a period lost its rows to keep, which was then raised.
+	inconsistent bool
 }
 
-// settle surveys a shard, once its index has caught up if that is quick.
-func (c *Counter) settle(ctx context.Context, x index, periods []int64) (*survey, error) {
-	s, err := x.survey(ctx, periods)
-	if err == nil && s.disagrees && !s.stale {
-		c.host.Log().Warn("an activity index disagrees with its periods, and is made afresh", "board", x.Board.Name, "window", x.Name)
-		if err = x.reset(ctx, s.place); err == nil || errors.Is(err, rank.ErrContended) {
-			s, err = x.survey(ctx, periods)
+// catchUp surveys a shard, once its index has caught up if that is quick.
+func (f *Feature) catchUp(ctx context.Context, x index, periods []int64) (*shardStatus, error) {
+	s, err := x.status(ctx, periods)
+	if err == nil && s.inconsistent && !s.stale {
+		f.host.Log().Warn("an activity index disagrees with its periods, and is made afresh", "board", x.Board.Name, "window", x.Name)
+		if err = x.reset(ctx, s.cursor); err == nil || errors.Is(err, rank.ErrContended) {
+			s, err = x.status(ctx, periods)
 		}
 	}
 	if err != nil || s.settled || s.stale {
 		return s, err
 	}
-	if err = x.follow(ctx, s.unfollowed); err != nil {
+	if err = x.track(ctx, s.untracked); err != nil {
 		return nil, err
 	}
-	for i := 0; i < quickSteps && s.backlog < quickSteps*chunk; i++ {
-		now := c.host.Now()
+	for i := 0; i < maxInlineSteps && s.backlog < maxInlineSteps*rowsPerStep; i++ {
+		now := f.host.Now()
 		next, err := x.step(ctx, now)
 		if err != nil && !errors.Is(err, rank.ErrContended) {
 			return nil, err
 		}
 		if err == nil && !next.Equal(now) {
 			// Any movement now waiting is of a write that came after this request.
-			if s, err = x.survey(ctx, periods); err == nil {
-				s.settled = s.scanned && !s.disagrees
+			if s, err = x.status(ctx, periods); err == nil {
+				s.settled = s.scanned && !s.inconsistent
 			}
 			return s, err
 		}
@@ -171,12 +171,12 @@ func (c *Counter) settle(ctx context.Context, x index, periods []int64) (*survey
 	return s, nil
 }
 
-func (x index) survey(ctx context.Context, periods []int64) (*survey, error) {
-	queries := []store.Query{{Op: store.Get, Table: x.Progress(), ID: placeID}, {Op: store.Size, Table: x.movements()}}
+func (x index) status(ctx context.Context, periods []int64) (*shardStatus, error) {
+	queries := []store.Query{{Op: store.Get, Table: x.Progress(), ID: cursorID}, {Op: store.Size, Table: x.changes()}}
 	for _, period := range periods {
 		queries = append(queries, store.Query{Op: store.Size, Table: x.rows(period)})
 	}
-	for _, table := range []store.Table{x.followed(), x.tallies()} {
+	for _, table := range []store.Table{x.tracked(), x.counts()} {
 		for _, period := range periods {
 			queries = append(queries, store.Query{Op: store.Get, Table: table, ID: periodID(period)})
 		}
@@ -185,20 +185,20 @@ func (x index) survey(ctx context.Context, periods []int64) (*survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	moved, n := answers[1].Count, len(periods)
-	s := &survey{place: x.parsePlace(answers[0].Value), backlog: moved, scanned: true, stale: head.Stale}
+	queued, n := answers[1].Count, len(periods)
+	s := &shardStatus{cursor: x.parseCursor(answers[0].Value), backlog: queued, scanned: true, stale: head.Stale}
 	for i, period := range periods {
-		size, state, t := answers[2+i].Count, answers[2+n+i].Value, parseTally(answers[2+2*n+i].Value)
-		s.sizes, s.tallies = append(s.sizes, size), append(s.tallies, t)
+		size, state, t := answers[2+i].Count, answers[2+n+i].Value, parseCounts(answers[2+2*n+i].Value)
+		s.sizes, s.counts = append(s.sizes, size), append(s.counts, t)
 		switch {
 		case isScanned(state):
-			s.disagrees = s.disagrees || moved == 0 && t.players != size
+			s.inconsistent = s.inconsistent || queued == 0 && t.players != size
 		case state != "":
 			s.scanned, s.backlog = false, s.backlog+size
 		case size > 0:
-			s.scanned, s.backlog, s.unfollowed = false, s.backlog+size, append(s.unfollowed, period)
+			s.scanned, s.backlog, s.untracked = false, s.backlog+size, append(s.untracked, period)
 		}
 	}
-	s.settled = s.scanned && moved == 0 && !s.disagrees
+	s.settled = s.scanned && queued == 0 && !s.inconsistent
 	return s, nil
 }

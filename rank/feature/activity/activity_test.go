@@ -31,9 +31,9 @@ const (
 	daily = `{"shards":%d,"timezone":"America/New_York","windows":[{"name":"daily","every":"day"%s}]}`
 )
 
-// strict starts a node that fails the test with any warning. An index that went
+// startStrict starts a node that fails the test with any warning. An index that went
 // wrong is made afresh, so its answers alone would not show the fault.
-func strict(t *testing.T, site ranktest.Site, clock *ranktest.Clock) *webtest.Node {
+func startStrict(t *testing.T, site ranktest.Site, clock *ranktest.Clock) *webtest.Node {
 	return webtest.Start(t, site(), webtest.At(clock), func(o *webtest.Options) { o.Log = slog.New(slog.NewTextHandler(failOnWrite{t}, nil)) })
 }
 
@@ -116,7 +116,7 @@ func (m model) report(from, to int) activity.Report {
 func TestActivityAgreesWithAModelThroughLateScoresHidingAndErasing(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		clock, random, m := ranktest.NewClock(t, start), rand.New(rand.NewPCG(5, 6)), newModel()
-		nodes := []*webtest.Node{strict(t, site, clock), strict(t, site, clock)}
+		nodes := []*webtest.Node{startStrict(t, site, clock), startStrict(t, site, clock)}
 		nodes[0].OK("PUT", "game", fmt.Sprintf(daily, 2, ""))
 		for today, step := 0, 0; step < 500; step++ {
 			n, player := nodes[random.IntN(2)], fmt.Sprint("p", random.IntN(10))
@@ -142,8 +142,8 @@ func TestActivityAgreesWithAModelThroughLateScoresHidingAndErasing(t *testing.T)
 	})
 }
 
-// crowd has 2,500 players score on most of three days.
-func crowd(n *webtest.Node, m model) {
+// postManyScores has 2,500 players score on most of three days.
+func postManyScores(n *webtest.Node, m model) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for first := 0; first < 2500; first += 250 {
 		var scores []map[string]any
@@ -175,9 +175,9 @@ func timelines(t *testing.T, n *webtest.Node) int {
 func TestALargeRangeSettlesOnceInTheBackgroundOnAnyNode(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		clock, m := ranktest.NewClock(t, start), newModel()
-		first, second := strict(t, site, clock), strict(t, site, clock)
+		first, second := startStrict(t, site, clock), startStrict(t, site, clock)
 		first.OK("PUT", "game", fmt.Sprintf(daily, 1, ""))
-		crowd(first, m)
+		postManyScores(first, m)
 		require.Equal(t, activity.Report{Periods: m.report(-2, 0).Periods, Settling: true}, get(first, path(-2, 0)))
 		eventually(t, func() bool { return timelines(t, second) > 0 })
 		first.Stop()
@@ -195,9 +195,9 @@ func TestALargeRangeSettlesOnceInTheBackgroundOnAnyNode(t *testing.T) {
 func TestRowsThatJumpPastTheScanAreCounted(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		clock, m := ranktest.NewClock(t, start), newModel()
-		a, b := strict(t, site, clock), strict(t, site, clock)
+		a, b := startStrict(t, site, clock), startStrict(t, site, clock)
 		a.OK("PUT", "game", fmt.Sprintf(daily, 1, ""))
-		crowd(a, m)
+		postManyScores(a, m)
 		require.True(t, get(a, path(-2, 0)).Settling)
 		var writers sync.WaitGroup
 		for day := -2; day <= 0; day++ {
@@ -214,7 +214,7 @@ func TestRowsThatJumpPastTheScanAreCounted(t *testing.T) {
 	})
 }
 
-func TestTheIndexLetsGoOfPeriodsAndPlayersThatAreGone(t *testing.T) {
+func TestTheIndexDropsPeriodsAndPlayersThatAreGone(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		clock, m := ranktest.NewClock(t, start), newModel()
 		n := webtest.Start(t, site(), webtest.At(clock))

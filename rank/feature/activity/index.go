@@ -10,28 +10,28 @@ import (
 )
 
 const (
-	// chunk is how many rows, and how many movements, a step takes in.
-	chunk = 200
+	// rowsPerStep is how many rows, and how many movements, a step takes in.
+	rowsPerStep = 200
 
-	// periodsAtOnce is how many small periods a step goes through.
-	periodsAtOnce = 32
+	// periodsPerStep is how many small periods a step goes through.
+	periodsPerStep = 32
 
-	placeID = "activity"
+	cursorID = "activity"
 )
 
 func (x index) read(ctx context.Context, queries ...store.Query) ([]store.Answer, error) {
 	return x.host.Shard(x.Board, x.shard).Read(ctx, queries...)
 }
 
-// A place is how far the work has come. Each step raises the number, and takes
+// A cursor is how far the work has come. Each step raises the number, and takes
 // effect only if none has since it began to read: so steps never overlap.
-type place struct {
+type cursor struct {
 	number int64
 	period int64     // being scanned, if after is set
 	after  store.Row // the last one taken in
 }
 
-func (x index) parsePlace(record string) (p place) {
+func (x index) parseCursor(record string) (p cursor) {
 	const head = 2 * store.IntKeyLen
 	if record != "" {
 		p.number, p.period = store.KeyInt(record), store.KeyInt(record[store.IntKeyLen:])
@@ -43,19 +43,19 @@ func (x index) parsePlace(record string) (p place) {
 	return p
 }
 
-func (p place) record() string {
+func (p cursor) record() string {
 	return store.IntKey(p.number) + store.IntKey(p.period) + p.after.Key + p.after.ID
 }
 
 // advance runs an edit that was worked out at one place, and moves to the next.
-func (x index) advance(ctx context.Context, from, to place, edit func(*rank.Tx)) error {
+func (x index) advance(ctx context.Context, from, to cursor, edit func(*rank.Tx)) error {
 	to.number = from.number + 1
-	op := &rank.Op{Cells: 2 * chunk, Run: func(tx *rank.Tx) error {
+	op := &rank.Op{Cells: 2 * rowsPerStep, Run: func(tx *rank.Tx) error {
 		edit(tx)
-		if x.parsePlace(tx.Get(x.Progress(), placeID)).number != from.number {
+		if x.parseCursor(tx.Get(x.Progress(), cursorID)).number != from.number {
 			return rank.ErrContended
 		}
-		tx.Put(x.Progress(), placeID, to.record())
+		tx.Put(x.Progress(), cursorID, to.record())
 		return nil
 	}}
 	if err := x.host.Shard(x.Board, x.shard).Write(ctx, op); err != nil {
@@ -64,15 +64,15 @@ func (x index) advance(ctx context.Context, from, to place, edit func(*rank.Tx))
 	return op.Err
 }
 
-// follow queues periods to be scanned, and has writers report changes to them from now on.
-func (x index) follow(ctx context.Context, periods []int64) error {
+// track queues periods to be scanned, and has writers report changes to them from now on.
+func (x index) track(ctx context.Context, periods []int64) error {
 	if len(periods) == 0 {
 		return nil
 	}
 	return x.host.Shard(x.Board, x.shard).Update(ctx, func(tx *rank.Tx) error {
 		for _, period := range periods {
-			if id := periodID(period); tx.Get(x.followed(), id) == "" {
-				tx.Put(x.followed(), id, store.IntKey(period))
+			if id := periodID(period); tx.Get(x.tracked(), id) == "" {
+				tx.Put(x.tracked(), id, store.IntKey(period))
 				tx.Schedule(indexTask, x.ID, x.host.Now().Add(indexDelay))
 			}
 		}
@@ -81,9 +81,9 @@ func (x index) follow(ctx context.Context, periods []int64) error {
 }
 
 // reset drops the index, unless a step has been taken since a place.
-func (x index) reset(ctx context.Context, from place) error {
-	return x.advance(ctx, from, place{}, func(tx *rank.Tx) {
-		for _, table := range []store.Table{x.followed(), x.movements(), x.timelines(), x.tallies()} {
+func (x index) reset(ctx context.Context, from cursor) error {
+	return x.advance(ctx, from, cursor{}, func(tx *rank.Tx) {
+		for _, table := range []store.Table{x.tracked(), x.changes(), x.timelines(), x.counts()} {
 			tx.Drop(table.Name)
 		}
 	})
@@ -92,17 +92,17 @@ func (x index) reset(ctx context.Context, from place) error {
 // step scans some rows and applies some queued changes. It returns when the next step is due, which is
 // now if there is more to do. An index that reaches back twice as far as its window keeps periods is dropped.
 func (x index) step(ctx context.Context, now time.Time) (next time.Time, _ error) {
-	followed, movements := x.followed(), x.movements()
+	tracked, changes := x.tracked(), x.changes()
 	answers, err := x.read(
-		ctx, store.Query{Op: store.Get, Table: x.Progress(), ID: placeID},
-		store.Query{Op: store.Range, Table: followed, Limit: periodsAtOnce},
-		store.Query{Op: store.Range, Table: followed, Key: store.IntKey(scannedOffset / 2), Limit: 1},
-		store.Query{Op: store.Range, Table: movements, Limit: chunk},
+		ctx, store.Query{Op: store.Get, Table: x.Progress(), ID: cursorID},
+		store.Query{Op: store.Range, Table: tracked, Limit: periodsPerStep},
+		store.Query{Op: store.Range, Table: tracked, Key: store.IntKey(scannedOffset / 2), Limit: 1},
+		store.Query{Op: store.Range, Table: changes, Limit: rowsPerStep},
 	)
 	if err != nil {
 		return next, err
 	}
-	from, moved := x.parsePlace(answers[0].Value), answers[3].Rows
+	from, queued := x.parseCursor(answers[0].Value), answers[3].Rows
 	if x.Keep != nil && len(answers[1].Rows) > 0 {
 		end := x.Calendar.At(now.Unix()).End
 		if first := answers[2].Rows; len(first) > 0 && store.KeyInt(first[0].Key)-scannedOffset < 2*x.Oldest(now)-end {
@@ -111,43 +111,43 @@ func (x index) step(ctx context.Context, now time.Time) (next time.Time, _ error
 		next = time.Unix(end, 0) // to check its age again
 	}
 	queue := from.queue(answers[1].Rows)
-	if len(queue) == 0 && len(moved) == 0 {
+	if len(queue) == 0 && len(queued) == 0 {
 		return next, nil
 	}
 	found, to, err := x.scan(ctx, queue, from.after)
 	if err != nil {
 		return next, err
 	}
-	if to.after.ID != "" || len(queue) >= periodsAtOnce || len(moved) == chunk {
+	if to.after.ID != "" || len(queue) >= periodsPerStep || len(queued) == rowsPerStep {
 		next = now
 	}
 	return next, x.advance(ctx, from, to, func(tx *rank.Tx) {
-		r := revision{index: x, tx: tx, players: map[int64]int{}, turns: map[datedTurn]int{}}
+		u := update{index: x, tx: tx, players: map[int64]int{}, transitions: map[timedTransition]int{}}
 		for i, rows := range found {
 			// A row that has changed since it was read has left a movement, which comes later.
 			for _, row := range rows {
-				r.set(row.ID, queue[i], true)
+				u.set(row.ID, queue[i], true)
 			}
 			if i < len(found)-1 || to.after.ID == "" {
-				tx.Put(followed, periodID(queue[i]), store.IntKey(queue[i]+scannedOffset))
+				tx.Put(tracked, periodID(queue[i]), store.IntKey(queue[i]+scannedOffset))
 			}
 		}
-		for _, row := range moved {
+		for _, row := range queued {
 			player, period := parseChange(row.ID)
-			key, counts := tx.Get(movements, row.ID), tx.Get(followed, periodID(period)) != ""
-			r.set(player, period, counts && key == presentKey)
-			tx.Put(movements, row.ID, "")
+			key, isTracked := tx.Get(changes, row.ID), tx.Get(tracked, periodID(period)) != ""
+			u.set(player, period, isTracked && key == presentKey)
+			tx.Put(changes, row.ID, "")
 		}
-		r.save()
+		u.save()
 	})
 }
 
 // queue returns the periods that wait among rows of Followed, after the one under way.
-func (p place) queue(followed []store.Row) (periods []int64) {
+func (p cursor) queue(tracked []store.Row) (periods []int64) {
 	if p.after.ID != "" {
 		periods = append(periods, p.period)
 	}
-	for _, row := range followed {
+	for _, row := range tracked {
 		if period := store.KeyInt(row.Key); !isScanned(row.Key) && !slices.Contains(periods, period) {
 			periods = append(periods, period)
 		}
@@ -156,8 +156,8 @@ func (p place) queue(followed []store.Row) (periods []int64) {
 }
 
 // scan reads a chunk of rows from the first periods of a queue, and says where it stopped.
-func (x index) scan(ctx context.Context, queue []int64, after store.Row) (found [][]store.Row, to place, err error) {
-	room := chunk
+func (x index) scan(ctx context.Context, queue []int64, after store.Row) (found [][]store.Row, to cursor, err error) {
+	room := rowsPerStep
 	for _, period := range queue {
 		answers, err := x.read(ctx, store.Query{Op: store.Range, Table: x.rows(period), Key: after.Key, ID: after.ID, Limit: room})
 		if err != nil {
@@ -166,7 +166,7 @@ func (x index) scan(ctx context.Context, queue []int64, after store.Row) (found 
 		rows := answers[0].Rows
 		found, after = append(found, rows), store.Row{}
 		if room -= len(rows); room == 0 {
-			return found, place{period: period, after: rows[len(rows)-1]}, nil
+			return found, cursor{period: period, after: rows[len(rows)-1]}, nil
 		}
 	}
 	return found, to, nil

@@ -16,18 +16,18 @@ type index struct {
 	shard int
 }
 
-// followed has a row for each period that the index covers, under its periodID. The key
+// tracked has a row for each period that the index covers, under its periodID. The key
 // is the period's start while its rows are being scanned, and afterwards that plus scannedOffset.
-func (x index) followed() store.Table { return store.Table{Name: x.Prefix() + "l", Kind: store.Plain} }
+func (x index) tracked() store.Table { return store.Table{Name: x.Prefix() + "l", Kind: store.Plain} }
 
-// movements has a row for each player and period whose change the index has yet to apply. Its key is presentKey or absentKey.
-func (x index) movements() store.Table { return store.Table{Name: x.Prefix() + "m", Kind: store.Plain} }
+// changes has a row for each player and period whose change the index has yet to apply. Its key is presentKey or absentKey.
+func (x index) changes() store.Table { return store.Table{Name: x.Prefix() + "m", Kind: store.Plain} }
 
 // timelines has each player's timeline.
 func (x index) timelines() store.Table { return store.Table{Name: x.Prefix() + "n"} }
 
-// tallies has each period's tally, under its periodID.
-func (x index) tallies() store.Table { return store.Table{Name: x.Prefix() + "o"} }
+// counts has each period's tally, under its periodID.
+func (x index) counts() store.Table { return store.Table{Name: x.Prefix() + "o"} }
 
 // rows is the engine's table of a period's visible rows.
 func (x index) rows(period int64) store.Table {
@@ -50,7 +50,7 @@ func queueChange(p *rank.PlayerTx, slot rank.Slot, present bool) {
 	if present {
 		key = presentKey
 	}
-	p.Put(index{Window: slot.Window}.movements(), p.ID+"\x00"+periodID(slot.Period), key)
+	p.Put(index{Window: slot.Window}.changes(), p.ID+"\x00"+periodID(slot.Period), key)
 	p.Schedule(indexTask, slot.ID, p.Now.Add(indexDelay))
 }
 

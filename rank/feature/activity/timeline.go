@@ -44,8 +44,8 @@ func (t timeline) has(start int64) bool {
 	return passed%2 == 1
 }
 
-// flipped returns the timeline with the player in a period that they were not in, or the reverse.
-func (t timeline) flipped(start, end int64) timeline {
+// toggled returns the timeline with the player in a period that they were not in, or the reverse.
+func (t timeline) toggled(start, end int64) timeline {
 	t = slices.Clone(t)
 	for _, at := range [...]int64{start, end} {
 		if i, found := slices.BinarySearch(t, at); found {
@@ -57,32 +57,32 @@ func (t timeline) flipped(start, end int64) timeline {
 	return t
 }
 
-// A turn is an arrival or a departure, with the instant of the player's turn before.
-type turn struct {
+// A transition is an arrival or a departure, with the instant of the player's turn before.
+type transition struct {
 	since   int64
 	departs bool
 }
 
-// turn returns the one at an index, and its instant.
-func (t timeline) turn(i int) (int64, turn) {
+// transition returns the one at an index, and its instant.
+func (t timeline) transition(i int) (int64, transition) {
 	if i == 0 {
-		return t[0], turn{since: never}
+		return t[0], transition{since: never}
 	}
-	return t[i], turn{t[i-1], i%2 == 1}
+	return t[i], transition{t[i-1], i%2 == 1}
 }
 
-// A tally counts a period's players, and the turns that are taken at its start.
-type tally struct {
-	players int
-	turns   map[turn]int
+// A periodCounts counts a period's players, and the turns that are taken at its start.
+type periodCounts struct {
+	players     int
+	transitions map[transition]int
 }
 
-func parseTally(record string) *tally {
-	t := &tally{turns: map[turn]int{}}
+func parseCounts(record string) *periodCounts {
+	t := &periodCounts{transitions: map[transition]int{}}
 	if numbers := parseNumbers(record); len(numbers) > 0 {
 		t.players = int(numbers[0])
 		for pair := range slices.Chunk(numbers[1:], 2) {
-			t.turns[turn{pair[0] >> 1, pair[0]&1 == 1}] += int(pair[1])
+			t.transitions[transition{pair[0] >> 1, pair[0]&1 == 1}] += int(pair[1])
 		}
 	}
 	return t
@@ -90,41 +90,41 @@ func parseTally(record string) *tally {
 
 // record merges the turns that follow one older than any range is long, which
 // no answer tells apart. So a record's size has a bound, however long the history.
-func (t *tally) record() string {
-	counts := map[int64]int{}
-	for turn, count := range t.turns {
-		if key := turn.since << 1; count != 0 && turn.departs {
-			counts[key|1] = count
+func (t *periodCounts) record() string {
+	byKey := map[int64]int{}
+	for transition, count := range t.transitions {
+		if key := transition.since << 1; count != 0 && transition.departs {
+			byKey[key|1] = count
 		} else if count != 0 {
-			counts[key] = count
+			byKey[key] = count
 		}
 	}
-	keys := slices.Sorted(maps.Keys(counts))
+	keys := slices.Sorted(maps.Keys(byKey))
 	for _, key := range keys[:max(0, len(keys)-2*MaxPeriods)] {
-		count := counts[key]
-		delete(counts, key)
-		counts[never<<1|key&1] += count
+		count := byKey[key]
+		delete(byKey, key)
+		byKey[never<<1|key&1] += count
 	}
-	if t.players == 0 && len(counts) == 0 {
+	if t.players == 0 && len(byKey) == 0 {
 		return ""
 	}
 	record := binary.AppendVarint(nil, int64(t.players))
-	for _, key := range slices.Sorted(maps.Keys(counts)) {
-		record = binary.AppendVarint(binary.AppendVarint(record, key), int64(counts[key]))
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		record = binary.AppendVarint(binary.AppendVarint(record, key), int64(byKey[key]))
 	}
 	return string(record)
 }
 
 // overlap counts the players in all, and in any, of the periods that follow one
 // another from an instant. Both begin as those in the first. A player's first
-// turn after that either takes them out of all, or brings them into any.
-func overlap(start int64, tallies []*tally) (inAll, inAny int) {
-	inAll, inAny = tallies[0].players, tallies[0].players
-	for _, t := range tallies[1:] {
-		for turn, count := range t.turns {
+// transition after that either takes them out of all, or brings them into any.
+func overlap(start int64, counts []*periodCounts) (inAll, inAny int) {
+	inAll, inAny = counts[0].players, counts[0].players
+	for _, t := range counts[1:] {
+		for transition, count := range t.transitions {
 			switch {
-			case turn.since > start:
-			case turn.departs:
+			case transition.since > start:
+			case transition.departs:
 				inAll -= count
 			default:
 				inAny += count

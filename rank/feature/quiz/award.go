@@ -14,27 +14,28 @@ const answersPerPage = 400
 
 // award judges every sheet of a closing question that has not been judged, and
 // returns how many the board refused. Those stay unjudged, so each call counts them all.
-func (m *Master) award(ctx context.Context, b *rank.Board, q *question) (int, error) {
+func (f *Feature) award(ctx context.Context, b *rank.Board, q *question) (int, error) {
 	var refused atomic.Int64
 	err := rank.EachShard(b, func(shard int) error {
-		query := store.Query{Op: store.Range, Table: q.chosen(), Limit: answersPerPage, With: q.sheets().Name}
-		for rows, err := range m.host.Shard(b, shard).Pages(ctx, query) {
+		query := store.Query{Op: store.Range, Table: q.choiceTable(), Limit: answersPerPage, With: q.recordTable().Name}
+		for rows, err := range f.host.Shard(b, shard).Pages(ctx, query) {
 			if err != nil {
 				return err
 			}
-			var acts []*rank.PlayerOp
+			var ops []*rank.PlayerOp
 			for _, row := range rows {
-				if !parseSheet(row.Record).Judged {
-					acts = append(acts, &rank.PlayerOp{Player: row.ID, Run: q.award})
+				if !parseRecord(row.Record).Scored {
+					ops = append(ops, &rank.PlayerOp{Player: row.ID, Run: q.award})
 				}
 			}
-			if err = m.host.DoAll(ctx, b, acts...); err != nil {
+			if err = f.host.DoAll(ctx, b, ops...); err != nil {
 				return err
 			}
+
 			// A score that the board refuses must not keep the room waiting for good.
-			for _, act := range acts {
-				if act.Err != nil && refused.Add(1) == 1 {
-					m.host.Log().WarnContext(ctx, "the board refused some of a question's points", "board", b.Name, "question", q.ID, "error", act.Err)
+			for _, op := range ops {
+				if op.Err != nil && refused.Add(1) == 1 {
+					f.host.Log().WarnContext(ctx, "the board refused some of a question's points", "board", b.Name, "question", q.ID, "error", op.Err)
 				}
 			}
 		}
@@ -44,20 +45,20 @@ func (m *Master) award(ctx context.Context, b *rank.Board, q *question) (int, er
 }
 
 func (q *question) award(p *rank.PlayerTx) error {
-	s := q.sheetOf(p)
-	if s.Attempts == 0 || s.Judged { // erased meanwhile, or judged by another node
+	record := q.recordOf(p)
+	if record.Attempts == 0 || record.Scored { // erased meanwhile, or judged by another node
 		return nil
 	}
-	err := q.judge(p, &s, q.date(p, &s))
-	q.save(p, &s)
+	err := q.score(p, &record, q.scoreTime(p, &record))
+	q.save(p, &record)
 	return err
 }
 
-// date is when the player answered, which decides `first` ties and the period.
+// scoreTime is when the player answered, which decides `first` ties and the period.
 // A period that has since become final cannot change, so then it is the close,
 // plus a few nanoseconds that keep the order of the answers; or, failing that, now.
-func (q *question) date(p *rank.PlayerTx, s *sheet) time.Time {
-	for _, at := range []time.Time{time.Unix(0, s.Answered), q.Round.ClosedAt.Add(2 * time.Duration(s.milliseconds()))} {
+func (q *question) scoreTime(p *rank.PlayerTx, record *playerRecord) time.Time {
+	for _, at := range []time.Time{time.Unix(0, record.Answered), q.Round.ClosedAt.Add(2 * time.Duration(record.milliseconds()))} {
 		if p.Board.Accepts(at, p.Now) == nil {
 			return at
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A Player is whoever looks or answers.
-type Player struct {
+// A Contestant is whoever looks or answers.
+type Contestant struct {
 	ID   string
 	Name *string // nil leaves their name as it is
 
@@ -18,7 +18,7 @@ type Player struct {
 	Own bool
 }
 
-func (who *Player) check() error {
+func (who *Contestant) check() error {
 	err := rank.CheckPlayer("player", who.ID)
 	if who.Name != nil {
 		err = cmp.Or(err, rank.CheckText("name", *who.Name, rank.MaxName))
@@ -26,103 +26,103 @@ func (who *Player) check() error {
 	return err
 }
 
-// A Look is a question as a player sees it, with their answer if they have given one.
-type Look struct {
-	*View
+// A PlayerQuestion is a question as a player sees it, with their answer if they have given one.
+type PlayerQuestion struct {
+	*QuestionInfo
 	Yours *Answer `json:"yours,omitzero"`
 }
 
-// Peek shows a question to nobody in particular, and starts no clock.
-func (m *Master) Peek(ctx context.Context, name, id string) (*Look, error) {
-	return withShown(ctx, m, name, id, func(b *rank.Board, q *question) (*Look, error) {
-		return &Look{View: q.playerView()}, m.checkCurrent(ctx, b)
+// Preview shows a question to nobody in particular, and starts no clock.
+func (f *Feature) Preview(ctx context.Context, name, id string) (*PlayerQuestion, error) {
+	return withVisible(ctx, f, name, id, func(b *rank.Board, q *question) (*PlayerQuestion, error) {
+		return &PlayerQuestion{QuestionInfo: q.forPlayer()}, f.checkCurrent(ctx, b)
 	})
 }
 
-// Look shows a player a question. Unless that is hosted, their first look starts their clock.
-func (m *Master) Look(ctx context.Context, name, id string, who Player) (*Look, error) {
+// Show shows a player a question. Unless that is hosted, their first look starts their clock.
+func (f *Feature) Show(ctx context.Context, name, id string, who Contestant) (*PlayerQuestion, error) {
 	if err := who.check(); err != nil {
 		return nil, err
 	}
-	return withShown(ctx, m, name, id, func(b *rank.Board, q *question) (*Look, error) {
-		sheets, err := m.sheets(ctx, b, who.ID, q)
+	return withVisible(ctx, f, name, id, func(b *rank.Board, q *question) (*PlayerQuestion, error) {
+		records, err := f.readRecords(ctx, b, who.ID, q)
 		if err != nil {
 			return nil, err
 		}
-		s := sheets[0]
-		if !q.Hosted && s == (sheet{}) {
-			err = m.host.Do(ctx, b, &rank.PlayerOp{Player: who.ID, Run: func(p *rank.PlayerTx) error {
-				if s = q.sheetOf(p); s != (sheet{}) {
+		record := records[0]
+		if !q.Hosted && record == (playerRecord{}) {
+			err = f.host.Do(ctx, b, &rank.PlayerOp{Player: who.ID, Run: func(p *rank.PlayerTx) error {
+				if record = q.recordOf(p); record != (playerRecord{}) {
 					return nil
 				}
-				s.Started = p.Now.UnixNano()
-				q.save(p, &s)
+				record.Started = p.Now.UnixNano()
+				q.save(p, &record)
 				return p.Introduce(who.Own, who.Name, nil)
 			}})
 		}
-		return &Look{q.playerView(), q.report(b, s)}, err
+		return &PlayerQuestion{q.forPlayer(), q.answerOf(b, record)}, err
 	})
 }
 
-// A Receipt is the reply to an answer. That to a hosted question has no row.
-type Receipt struct {
+// A AnswerResult is the reply to an answer. That to a hosted question has no row.
+type AnswerResult struct {
 	*Answer
 	*rank.Result
 }
 
 // Answer uses one of a player's attempts. A hosted question only notes the
-// choice, in place of any before it; any other scores it in the same act.
-func (m *Master) Answer(ctx context.Context, name, id string, who Player, choice *int) (*Receipt, error) {
-	return withShown(ctx, m, name, id, func(b *rank.Board, q *question) (*Receipt, error) {
+// choice, in place of any before it; any other scores it in the same op.
+func (f *Feature) Answer(ctx context.Context, name, id string, who Contestant, choice *int) (*AnswerResult, error) {
+	return withVisible(ctx, f, name, id, func(b *rank.Board, q *question) (*AnswerResult, error) {
 		if err := cmp.Or(who.check(), q.checkIndex("choice", choice)); err != nil {
 			return nil, err
 		}
-		var s sheet
-		act := &rank.PlayerOp{Player: who.ID, Run: func(p *rank.PlayerTx) error {
-			s = q.sheetOf(p)
-			if err := cmp.Or(q.admits(&s, p.Now), b.Accepts(p.Now, p.Now), p.Introduce(who.Own, who.Name, nil)); err != nil {
+		var record playerRecord
+		op := &rank.PlayerOp{Player: who.ID, Run: func(p *rank.PlayerTx) error {
+			record = q.recordOf(p)
+			if err := cmp.Or(q.checkCanAnswer(&record, p.Now), b.Accepts(p.Now, p.Now), p.Introduce(who.Own, who.Name, nil)); err != nil {
 				return err
 			}
-			return q.attempt(p, &s, *choice)
+			return q.attempt(p, &record, *choice)
 		}}
-		receipt := &Receipt{}
+		result := &AnswerResult{}
 		if !q.Hosted {
-			act.Wants, receipt.Result = rank.ScoreAndRank, &act.Result
+			op.Wants, result.Result = rank.ScoreAndRank, &op.Result
 		}
-		if err := m.host.Do(ctx, b, act); err != nil {
+		if err := f.host.Do(ctx, b, op); err != nil {
 			return nil, err
 		}
-		receipt.Answer = q.report(b, s)
-		return receipt, nil
+		result.Answer = q.answerOf(b, record)
+		return result, nil
 	})
 }
 
-func (q *question) admits(s *sheet, now time.Time) error {
+func (q *question) checkCanAnswer(record *playerRecord, now time.Time) error {
 	switch {
-	case q.Hosted && (q.Round.State != Open || q.Round.timeIsUp(now)):
+	case q.Hosted && (q.Round.Phase != Open || q.Round.timeIsUp(now)):
 		return rank.CodeClosed.New("question %q has closed, and takes no more answers", q.ID)
-	case s.Won:
+	case record.Won:
 		return CodeAnswered.New("the player has already answered question %q correctly", q.ID)
-	case int(s.Attempts) >= q.Attempts:
+	case int(record.Attempts) >= q.Attempts:
 		return CodeAnswered.New("the player has no attempt left at question %q, which allows %d", q.ID, q.Attempts)
 	}
 	return nil
 }
 
-func (q *question) attempt(p *rank.PlayerTx, s *sheet, choice int) (err error) {
-	s.Answered, s.Attempts, s.Choice, s.Judged = p.Now.UnixNano(), s.Attempts+1, uint8(choice), false
+func (q *question) attempt(p *rank.PlayerTx, record *playerRecord, choice int) (err error) {
+	record.Answered, record.Attempts, record.Choice, record.Scored = p.Now.UnixNano(), record.Attempts+1, uint8(choice), false
 	if q.Hosted {
-		s.Started = q.Round.OpenedAt.UnixNano()
+		record.Started = q.Round.OpenedAt.UnixNano()
 	} else {
-		err = q.judge(p, s, time.Time{})
+		err = q.score(p, record, time.Time{})
 	}
-	q.save(p, s)
-	p.Put(q.chosen(), p.ID, store.IntKey(int64(choice)))
+	q.save(p, record)
+	p.Put(q.choiceTable(), p.ID, store.IntKey(int64(choice)))
 	return err
 }
 
-// A Script is what a player has done with a board's questions, in the order written.
-type Script struct {
+// A AnswerList is what a player has done with a board's questions, in the order written.
+type AnswerList struct {
 	Answers []*Answer `json:"answers"`
 
 	// Unfinished names the self-paced questions that they can still answer. It starts no clock.
@@ -130,36 +130,36 @@ type Script struct {
 }
 
 // Answers returns a player's script.
-func (m *Master) Answers(ctx context.Context, name, player string) (*Script, error) {
-	return rank.WithBoard(ctx, m.host, name, func(b *rank.Board) (*Script, error) {
-		p, err := m.paper(ctx, &b.Record)
+func (f *Feature) Answers(ctx context.Context, name, player string) (*AnswerList, error) {
+	return rank.WithBoard(ctx, f.host, name, func(b *rank.Board) (*AnswerList, error) {
+		set, err := f.questionsOf(ctx, &b.Record)
 		if err = cmp.Or(rank.CheckPlayer("player", player), err); err != nil {
 			return nil, err
 		}
-		sheets, err := m.sheets(ctx, b, player, p.questions...)
-		script := &Script{}
-		for i, s := range sheets {
-			q := p.questions[i]
-			answer := q.report(b, s)
+		records, err := f.readRecords(ctx, b, player, set.questions...)
+		list := &AnswerList{}
+		for i, record := range records {
+			q := set.questions[i]
+			answer := q.answerOf(b, record)
 			if answer != nil {
-				script.Answers = append(script.Answers, answer)
+				list.Answers = append(list.Answers, answer)
 			}
 			if !q.Hosted && (answer == nil || answer.AttemptsLeft > 0) {
-				script.Unfinished = append(script.Unfinished, q.ID)
+				list.Unfinished = append(list.Unfinished, q.ID)
 			}
 		}
-		return script, err
+		return list, err
 	})
 }
 
-func (m *Master) sheets(ctx context.Context, b *rank.Board, player string, questions ...*question) (sheets []sheet, err error) {
+func (f *Feature) readRecords(ctx context.Context, b *rank.Board, player string, questions ...*question) (records []playerRecord, err error) {
 	queries := make([]store.Query, len(questions))
 	for i, q := range questions {
-		queries[i] = store.Query{Op: store.Get, Table: q.sheets(), ID: player}
+		queries[i] = store.Query{Op: store.Get, Table: q.recordTable(), ID: player}
 	}
-	found, err := m.host.Shard(b, b.ShardOf(player)).Read(ctx, queries...)
+	found, err := f.host.Shard(b, b.ShardOf(player)).Read(ctx, queries...)
 	for _, answer := range found {
-		sheets = append(sheets, parseSheet(answer.Value))
+		records = append(records, parseRecord(answer.Value))
 	}
-	return sheets, err
+	return records, err
 }

@@ -36,7 +36,7 @@ func Defaults() Spec { return Spec{Points: "1", Attempts: 1} }
 func (s Spec) checked(settings *rank.Settings) (Spec, error) {
 	units, badPoints := settings.Decimals.Parse("points", s.Points, settings.Round)
 	err := cmp.Or(
-		checkWords("prompt", strings.ReplaceAll(s.Prompt, "\n", " "), maxPrompt),
+		checkRequiredText("prompt", strings.ReplaceAll(s.Prompt, "\n", " "), maxPrompt),
 		rank.CheckRange("the number of choices", len(s.Choices), 2, maxChoices),
 		s.checkIndex("answer", s.Answer),
 		badPoints,
@@ -44,7 +44,7 @@ func (s Spec) checked(settings *rank.Settings) (Spec, error) {
 		checkSeconds(s.Seconds),
 	)
 	for i, choice := range s.Choices {
-		err = cmp.Or(err, checkWords(fmt.Sprintf("choices.%d", i), choice, maxChoice))
+		err = cmp.Or(err, checkRequiredText(fmt.Sprintf("choices.%d", i), choice, maxChoice))
 	}
 	switch {
 	case err != nil:
@@ -58,7 +58,7 @@ func (s Spec) checked(settings *rank.Settings) (Spec, error) {
 	return s, nil
 }
 
-func checkWords(field, text string, limit int) error {
+func checkRequiredText(field, text string, limit int) error {
 	if strings.TrimSpace(text) == "" {
 		return rank.CodeInvalid.New("%s is required, and must not be blank", field)
 	}
@@ -74,26 +74,26 @@ func (s *Spec) checkIndex(field string, index *int) error {
 	return rank.CheckRange(field, *index, 0, len(s.Choices)-1)
 }
 
-// judgesLike reports whether two specs would take and score the same answers.
-func (s *Spec) judgesLike(other *Spec) bool {
+// scoresLike reports whether two specs would take and score the same answers.
+func (s *Spec) scoresLike(other *Spec) bool {
 	return len(s.Choices) == len(other.Choices) && *s.Answer == *other.Answer &&
 		s.Points == other.Points && s.Attempts == other.Attempts && s.Hosted == other.Hosted
 }
 
-// A State is how far a question has got. One that is not hosted is always Open.
-type State string
+// A Phase is how far a question has got. One that is not hosted is always Open.
+type Phase string
 
 // The states, in the order in which a hosted question passes through them.
 const (
-	Hidden  State = "hidden"
-	Open    State = "open"
-	Closing State = "closing" // takes no answers, and is awarding points
-	Closed  State = "closed"
+	Hidden  Phase = "hidden"
+	Open    Phase = "open"
+	Closing Phase = "closing" // takes no answers, and is awarding points
+	Closed  Phase = "closed"
 )
 
 // Progress is a question's state, and when it got there.
 type Progress struct {
-	State    State     `json:"state"`
+	Phase    Phase     `json:"state"`
 	OpenedAt time.Time `json:"opened_at,omitzero"`
 	ClosesAt time.Time `json:"closes_at,omitzero"` // when the countdown ends
 	ClosedAt time.Time `json:"closed_at,omitzero"`
@@ -126,32 +126,32 @@ type question struct {
 }
 
 // running reports whether the question has the room's attention.
-func (q *question) running() bool { return q.Round.State == Open || q.Round.State == Closing }
+func (q *question) running() bool { return q.Round.Phase == Open || q.Round.Phase == Closing }
 
-// A View is a question as a caller sees it.
-type View struct {
+// A QuestionInfo is a question as a caller sees it.
+type QuestionInfo struct {
 	ID string `json:"id"`
 	Spec
 	Progress
 	*Results
 }
 
-// hostView holds nothing back.
-func (q *question) hostView() *View {
-	view := &View{ID: q.ID, Spec: q.Spec, Progress: q.Round.Progress, Results: q.Round.Results}
+// forAdmin holds nothing back.
+func (q *question) forAdmin() *QuestionInfo {
+	info := &QuestionInfo{ID: q.ID, Spec: q.Spec, Progress: q.Round.Progress, Results: q.Round.Results}
 	if !q.Hosted {
-		view.State = Open
-	} else if view.State == "" {
-		view.State = Hidden
+		info.Phase = Open
+	} else if info.Phase == "" {
+		info.Phase = Hidden
 	}
-	return view
+	return info
 }
 
-// playerView has the answer only once the question is closed.
-func (q *question) playerView() *View {
-	view := q.hostView()
-	if view.State != Closed {
-		view.Answer = nil
+// forPlayer has the answer only once the question is closed.
+func (q *question) forPlayer() *QuestionInfo {
+	info := q.forAdmin()
+	if info.Phase != Closed {
+		info.Answer = nil
 	}
-	return view
+	return info
 }

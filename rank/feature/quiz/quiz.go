@@ -22,25 +22,25 @@ const (
 	CodeQuestionOpen rank.Code = "question_open"
 )
 
-// remembered is how many boards' questions a node keeps at hand.
-const remembered = 1000
+// cachedBoards is how many boards' questions a node keeps at hand.
+const cachedBoards = 1000
 
-// A Master runs the quizzes of a node. Once it is registered, all its methods may be called at once.
-type Master struct {
+// A Feature runs the quizzes of a node. Once it is registered, all its methods may be called at once.
+type Feature struct {
 	host    *rank.Host
-	papers  *lru.Cache[string, *paper] // by the board's ID
+	cache   *lru.Cache[string, *questionSet] // by the board's ID
 	loading singleflight.Group
 }
 
 // New returns the feature, for Engine.Use.
-func New() *Master {
-	papers, _ := lru.New[string, *paper](remembered) // fails only for a size below 1
-	return &Master{papers: papers}
+func New() *Feature {
+	cache, _ := lru.New[string, *questionSet](cachedBoards) // fails only for a size below 1
+	return &Feature{cache: cache}
 }
 
 // Register implements rank.Feature.
-func (m *Master) Register(h *rank.Host) {
-	m.host = h
-	h.HandleTask(closeTask, m.closeIfDue)
+func (f *Feature) Register(h *rank.Host) {
+	f.host = h
+	h.HandleTask(closeTask, f.closeIfDue)
 	h.OnBoardChange(upgrade)
 }

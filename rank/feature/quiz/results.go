@@ -10,51 +10,51 @@ import (
 
 // List returns a board's questions for its host, in the order written, each
 // with its answer and how many players have answered.
-func (m *Master) List(ctx context.Context, name string) ([]*View, error) {
-	return rank.WithBoard(ctx, m.host, name, func(b *rank.Board) ([]*View, error) {
-		p, err := m.paper(ctx, &b.Record)
+func (f *Feature) List(ctx context.Context, name string) ([]*QuestionInfo, error) {
+	return rank.WithBoard(ctx, f.host, name, func(b *rank.Board) ([]*QuestionInfo, error) {
+		set, err := f.questionsOf(ctx, &b.Record)
 		if err != nil {
 			return nil, err
 		}
-		queries := make([]store.Query, len(p.questions))
-		for i, q := range p.questions {
+		queries := make([]store.Query, len(set.questions))
+		for i, q := range set.questions {
 			queries[i] = q.answered()
 		}
-		answered, err := m.count(ctx, b, queries)
-		views := make([]*View, len(p.questions))
-		for i, q := range p.questions {
-			if views[i] = q.hostView(); views[i].Results == nil {
-				views[i].Results = &Results{Answered: answered[i]}
+		answered, err := f.count(ctx, b, queries)
+		infos := make([]*QuestionInfo, len(set.questions))
+		for i, q := range set.questions {
+			if infos[i] = q.forAdmin(); infos[i].Results == nil {
+				infos[i].Results = &Results{Answered: answered[i]}
 			}
 		}
-		return views, err
+		return infos, err
 	})
 }
 
 // Results returns one question for its host, with how the room has answered so far.
-func (m *Master) Results(ctx context.Context, name, id string) (*View, error) {
-	return rank.WithBoard(ctx, m.host, name, func(b *rank.Board) (*View, error) {
-		q, err := m.find(ctx, b, id)
+func (f *Feature) Results(ctx context.Context, name, id string) (*QuestionInfo, error) {
+	return rank.WithBoard(ctx, f.host, name, func(b *rank.Board) (*QuestionInfo, error) {
+		q, err := f.find(ctx, b, id)
 		if err != nil {
 			return nil, err
 		}
-		view := q.hostView()
-		if view.Results != nil {
-			return view, m.checkCurrent(ctx, b)
+		info := q.forAdmin()
+		if info.Results != nil {
+			return info, f.checkCurrent(ctx, b)
 		}
-		view.Results, err = m.tally(ctx, b, q)
-		return view, err
+		info.Results, err = f.countChoices(ctx, b, q)
+		return info, err
 	})
 }
 
-func (q *question) answered() store.Query { return store.Query{Op: store.Size, Table: q.chosen()} }
+func (q *question) answered() store.Query { return store.Query{Op: store.Size, Table: q.choiceTable()} }
 
-func (m *Master) tally(ctx context.Context, b *rank.Board, q *question) (*Results, error) {
+func (f *Feature) countChoices(ctx context.Context, b *rank.Board, q *question) (*Results, error) {
 	queries := make([]store.Query, len(q.Choices))
 	for i := range queries {
-		queries[i] = store.Query{Op: store.Place, Table: q.chosen(), Key: store.IntKey(int64(i + 1)), ID: "-"}
+		queries[i] = store.Query{Op: store.Place, Table: q.choiceTable(), Key: store.IntKey(int64(i + 1)), ID: "-"}
 	}
-	upTo, err := m.count(ctx, b, queries) // the players who chose each choice or one before it
+	upTo, err := f.count(ctx, b, queries) // the players who chose each choice or one before it
 	results := &Results{}
 	for _, players := range upTo {
 		results.Counts, results.Answered = append(results.Counts, players-results.Answered), players
@@ -63,11 +63,11 @@ func (m *Master) tally(ctx context.Context, b *rank.Board, q *question) (*Result
 }
 
 // count adds up each query's Count over a board's shards.
-func (m *Master) count(ctx context.Context, b *rank.Board, queries []store.Query) ([]int, error) {
+func (f *Feature) count(ctx context.Context, b *rank.Board, queries []store.Query) ([]int, error) {
 	var mu sync.Mutex
 	sums := make([]int, len(queries))
 	return sums, rank.EachShard(b, func(shard int) error {
-		answers, err := m.host.Shard(b, shard).Read(ctx, queries...)
+		answers, err := f.host.Shard(b, shard).Read(ctx, queries...)
 		mu.Lock()
 		defer mu.Unlock()
 		for i, answer := range answers {

@@ -16,19 +16,19 @@ const (
 )
 
 // closeIfDue closes a question whose countdown has ended, or whose close was cut off.
-func (m *Master) closeIfDue(ctx context.Context, task rank.Task) (next time.Time, _ error) {
-	q, err := rank.WithBoard(ctx, m.host, task.Key, func(b *rank.Board) (*question, error) {
-		p, err := m.paper(ctx, &b.Record)
+func (f *Feature) closeIfDue(ctx context.Context, task rank.Task) (next time.Time, _ error) {
+	q, err := rank.WithBoard(ctx, f.host, task.Key, func(b *rank.Board) (*question, error) {
+		set, err := f.questionsOf(ctx, &b.Record)
 		if err != nil {
 			return nil, err
 		}
-		return p.first((*question).running), m.checkCurrent(ctx, b)
+		return set.first((*question).running), f.checkCurrent(ctx, b)
 	})
 	if err == nil && q != nil {
-		if q.Round.State == Open && !q.Round.timeIsUp(m.host.Now()) {
+		if q.Round.Phase == Open && !q.Round.timeIsUp(f.host.Now()) {
 			return q.Round.ClosesAt, nil // zero if there is no countdown
 		}
-		_, err = m.close(ctx, task.Key, q.ID, q.Round.ID)
+		_, err = f.close(ctx, task.Key, q.ID, q.Round.ID)
 	}
 	if rank.HasCode(err, rank.CodeNoBoard, CodeNoQuestion, rank.CodeClosed, rank.CodeInvalid) {
 		err = nil // a delete or a reset has ended the round

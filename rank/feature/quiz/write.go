@@ -11,59 +11,59 @@ import (
 
 // Put writes a question, or replaces one and leaves it in its place. Once a
 // question has been opened or answered, only its wording and countdown may change.
-func (m *Master) Put(ctx context.Context, name, id string, spec Spec) (view *View, created bool, err error) {
+func (f *Feature) Put(ctx context.Context, name, id string, spec Spec) (info *QuestionInfo, created bool, err error) {
 	if err = rank.CheckName("the question's id", id); err != nil {
 		return nil, false, err
 	}
-	err = m.amend(ctx, name, func(d *draft) error {
-		checked, err := spec.checked(&d.record.Settings)
+	err = f.amend(ctx, name, func(change *revision) error {
+		checked, err := spec.checked(&change.record.Settings)
 		if err != nil {
 			return err
 		}
 		next := &question{ID: id, Spec: checked, Key: rand.Text()}
-		old, _ := d.find(id)
+		old, _ := change.find(id)
 		if created = old == nil; created {
-			err = d.add(next)
+			err = change.add(next)
 		} else {
-			err = m.replace(ctx, d, old, next)
+			err = f.replace(ctx, change, old, next)
 		}
-		view = next.hostView()
+		info = next.forAdmin()
 		return err
 	})
-	return view, created, err
+	return info, created, err
 }
 
-func (d *draft) add(q *question) error {
-	if len(d.questions) >= maxQuestions {
+func (change *revision) add(q *question) error {
+	if len(change.questions) >= maxQuestions {
 		return rank.CodeInvalid.New("a board holds %d questions; delete one first", maxQuestions)
 	}
-	_, order := tables(d.record)
-	d.put(order, q.ID, store.IntKey(int64(d.record.Rev)))
-	return d.save(q)
+	_, order := tables(change.record)
+	change.put(order, q.ID, store.IntKey(int64(change.record.Rev)))
+	return change.save(q)
 }
 
-func (m *Master) replace(ctx context.Context, d *draft, old, next *question) error {
+func (f *Feature) replace(ctx context.Context, change *revision, old, next *question) error {
 	if next.Key, next.Round = old.Key, old.Round; reflect.DeepEqual(old, next) {
 		return nil
 	}
-	if !next.judgesLike(&old.Spec) {
-		if err := m.refuseIfAsked(ctx, d.record.Name, old); err != nil {
+	if !next.scoresLike(&old.Spec) {
+		if err := f.refuseIfAsked(ctx, change.record.Name, old); err != nil {
 			return err
 		}
 	}
-	if d.announced(old) {
-		return d.announce(next)
+	if change.announced(old) {
+		return change.announce(next)
 	}
-	return d.save(next)
+	return change.save(next)
 }
 
 // refuseIfAsked can miss a first answer that is on its way. That one keeps the
 // verdict it was given, and its sheet still allows only one reward.
-func (m *Master) refuseIfAsked(ctx context.Context, name string, q *question) error {
-	answered, err := rank.WithBoard(ctx, m.host, name, func(b *rank.Board) ([]int, error) {
-		return m.count(ctx, b, []store.Query{q.answered()})
+func (f *Feature) refuseIfAsked(ctx context.Context, name string, q *question) error {
+	answered, err := rank.WithBoard(ctx, f.host, name, func(b *rank.Board) ([]int, error) {
+		return f.count(ctx, b, []store.Query{q.answered()})
 	})
-	if err != nil || answered[0] == 0 && q.Round.State == "" {
+	if err != nil || answered[0] == 0 && q.Round.Phase == "" {
 		return err
 	}
 	return CodeAnswered.New("question %q has been opened or answered, so only its wording and seconds can change; "+
@@ -72,32 +72,32 @@ func (m *Master) refuseIfAsked(ctx context.Context, name string, q *question) er
 
 // Delete removes a question and its answers. Points that it gave stay; an open
 // hosted question is called off, and gives none.
-func (m *Master) Delete(ctx context.Context, name, id string) error {
+func (f *Feature) Delete(ctx context.Context, name, id string) error {
 	var q *question
-	err := m.amend(ctx, name, func(d *draft) (err error) {
-		if q, err = d.find(id); err != nil {
+	err := f.amend(ctx, name, func(change *revision) (err error) {
+		if q, err = change.find(id); err != nil {
 			return err
 		}
-		if q.Round.State == Closing {
+		if q.Round.Phase == Closing {
 			return CodeQuestionOpen.New("question %q is awarding its points; delete it once it has closed", id)
 		}
-		if d.announced(q) {
-			d.record.Announcement = nil
+		if change.announced(q) {
+			change.record.Announcement = nil
 		}
-		texts, order := tables(d.record)
-		d.put(texts, id, "")
-		d.put(order, id, "")
+		texts, order := tables(change.record)
+		change.put(texts, id, "")
+		change.put(order, id, "")
 		return nil
 	})
 	if err != nil {
 		return err
 	}
 	// Tables that a failure leaves are never read, and go with their players or the standings.
-	return m.host.WithBoard(ctx, name, func(b *rank.Board) error {
+	return f.host.WithBoard(ctx, name, func(b *rank.Board) error {
 		return rank.EachShard(b, func(shard int) error {
-			return m.host.Shard(b, shard).Update(ctx, func(tx *rank.Tx) error {
-				tx.Drop(q.sheets().Name)
-				tx.Drop(q.chosen().Name)
+			return f.host.Shard(b, shard).Update(ctx, func(tx *rank.Tx) error {
+				tx.Drop(q.recordTable().Name)
+				tx.Drop(q.choiceTable().Name)
 				return nil
 			})
 		})

@@ -15,19 +15,19 @@ const (
 	indexDelay = time.Second
 )
 
-// A Counter counts active players. Once it is registered, all its methods may be called at once.
-type Counter struct{ host *rank.Host }
+// A Feature counts active players. Once it is registered, all its methods may be called at once.
+type Feature struct{ host *rank.Host }
 
 // New returns the feature, for Engine.Use.
-func New() *Counter { return new(Counter) }
+func New() *Feature { return new(Feature) }
 
 // Register implements rank.Feature.
-func (c *Counter) Register(h *rank.Host) {
-	c.host = h
-	h.HandleTask(indexTask, c.runTask)
+func (f *Feature) Register(h *rank.Host) {
+	f.host = h
+	h.HandleTask(indexTask, f.runTask)
 	h.OnRowChange(onRowChange)
 	h.OnBoardChange(onBoardChange)
-	h.OnErase(rank.Eraser{After: c.afterErase})
+	h.OnErase(rank.Eraser{After: f.afterErase})
 	h.OnListPlayers(playerTables)
 }
 
@@ -41,10 +41,10 @@ func indexable(b *rank.Board) (windows []*rank.Window) {
 	return windows
 }
 
-func (c *Counter) runTask(ctx context.Context, task rank.Task) (time.Time, error) {
+func (f *Feature) runTask(ctx context.Context, task rank.Task) (time.Time, error) {
 	for _, w := range indexable(task.Board) {
 		if w.ID == task.Key {
-			return index{w, c.host, task.Shard}.step(ctx, c.host.Now())
+			return index{w, f.host, task.Shard}.step(ctx, f.host.Now())
 		}
 	}
 	return time.Time{}, nil // the window has been deleted
@@ -58,7 +58,7 @@ func onRowChange(p *rank.PlayerTx, change rank.RowChange) {
 	if slot.Kind != rank.Fixed || slot.Segment != "" {
 		return
 	}
-	key := p.Get(index{Window: slot.Window}.followed(), periodID(slot.Period))
+	key := p.Get(index{Window: slot.Window}.tracked(), periodID(slot.Period))
 	if key != "" && (change.From == "" || change.To == "" || !isScanned(key)) {
 		queueChange(p, slot, change.To != "")
 	}
@@ -79,8 +79,8 @@ func onBoardChange(catalog *rank.Tx, before, after *rank.Board) {
 
 // afterErase queues the player's departure from the periods that are no longer
 // kept. Those have no rows, so the erase did not reach onRowChange for them.
-func (c *Counter) afterErase(ctx context.Context, b *rank.Board, player string) error {
-	return c.host.Do(ctx, b, &rank.PlayerOp{Player: player, Run: func(p *rank.PlayerTx) error {
+func (f *Feature) afterErase(ctx context.Context, b *rank.Board, player string) error {
+	return f.host.Do(ctx, b, &rank.PlayerOp{Player: player, Run: func(p *rank.PlayerTx) error {
 		for _, w := range indexable(b) {
 			for t := parseTimeline(p.Get(index{Window: w}.timelines(), player)); len(t) > 0; t = t[2:] {
 				for slot := (rank.Slot{Window: w, Period: t[0]}); slot.Period < min(t[1], w.Oldest(p.Now)); slot = slot.Next() {

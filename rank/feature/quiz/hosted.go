@@ -1,0 +1,133 @@
+package quiz
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"time"
+
+	"github.com/rankcast/rankcast/rank"
+)
+
+// Open shows a hosted question to every viewer and starts everyone's clock.
+// Seconds, unless nil, replaces its countdown. Opening it again changes nothing.
+func (f *Feature) Open(ctx context.Context, name, id string, seconds *int) (info *QuestionInfo, err error) {
+	err = f.amend(ctx, name, func(change *revision) error {
+		q, err := change.findHosted(id)
+		if err != nil {
+			return err
+		}
+		switch running := change.first((*question).running); {
+		case q.Round.Phase == Open:
+			info = q.forPlayer()
+			return nil
+		case q.Round.Phase != "":
+			return rank.CodeClosed.New("question %q has been asked; reset the board with DELETE …/scores to ask it again", id)
+		case running != nil:
+			return CodeQuestionOpen.New("question %q has not closed yet, and one is open at a time", running.ID)
+		}
+		countdown := *cmp.Or(seconds, &q.Seconds)
+		if err := checkSeconds(countdown); err != nil {
+			return err
+		}
+		q.Round = round{ID: rand.Text(), Generation: change.record.Generation, Progress: Progress{Phase: Open, OpenedAt: clientTime(f.host.Now())}}
+		if countdown > 0 {
+			q.Round.ClosesAt = q.Round.OpenedAt.Add(time.Duration(countdown) * time.Second)
+			change.closeAt = q.Round.ClosesAt
+		}
+		info = q.forPlayer()
+		return change.announce(q)
+	})
+	return info, err
+}
+
+// findHosted returns a copy, to be changed.
+func (change *revision) findHosted(id string) (*question, error) {
+	q, err := change.find(id)
+	if err != nil {
+		return nil, err
+	}
+	if !q.Hosted {
+		return nil, rank.CodeInvalid.New(`question %q is always open; only one with "hosted":true opens and closes`, id)
+	}
+	return new(*q), nil
+}
+
+// Close stops the answers to a hosted question, awards its points, and only then
+// gives viewers the verdict. If it fails once it has stopped them, a task on any
+// node does the rest. Closing it again changes nothing.
+func (f *Feature) Close(ctx context.Context, name, id string) (*QuestionInfo, error) {
+	return f.close(context.WithoutCancel(ctx), name, id, "") // the players are waiting, even if the caller leaves
+}
+
+// close is Close for one round of a question, or for whichever it is in.
+func (f *Feature) close(ctx context.Context, name, id, roundID string) (*QuestionInfo, error) {
+	q, err := f.stopAnswers(ctx, name, id, roundID)
+	if err != nil {
+		return nil, err
+	}
+	if q.Round.Phase == Closed {
+		return q.forPlayer(), nil
+	}
+	return f.finishClose(ctx, name, q)
+}
+
+// stopAnswers returns once no node can take another answer.
+func (f *Feature) stopAnswers(ctx context.Context, name, id, roundID string) (q *question, err error) {
+	err = f.amend(ctx, name, func(change *revision) (err error) {
+		if q, err = change.findHosted(id); err != nil {
+			return err
+		}
+		if err = q.checkRound(roundID); err != nil || q.Round.Phase != Open {
+			return err
+		}
+		now := f.host.Now()
+		q.Round.Phase, q.Round.ClosedAt = Closing, clientTime(now)
+		change.closeAt = now.Add(takeoverDelay)
+		return change.announce(q)
+	})
+	return q, err
+}
+
+func (q *question) checkRound(roundID string) error {
+	if q.Round.ID == "" || roundID != "" && roundID != q.Round.ID {
+		return rank.CodeClosed.New("question %q has not been opened, or the board has been reset since", q.ID)
+	}
+	return nil
+}
+
+// finishClose takes a question from Closing to Closed. Any number of nodes may do so at once.
+func (f *Feature) finishClose(ctx context.Context, name string, closing *question) (info *QuestionInfo, err error) {
+	var results *Results
+	err = f.host.WithBoard(ctx, name, func(b *rank.Board) (err error) {
+		q, err := f.find(ctx, b, closing.ID)
+		if err != nil {
+			return err
+		}
+		if err = q.checkRound(closing.Round.ID); err != nil {
+			return err
+		}
+		refused, err := f.award(ctx, b, closing)
+		if err == nil {
+			results, err = f.countChoices(ctx, b, closing)
+			results.Refused = refused
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = f.amend(ctx, name, func(change *revision) error {
+		q, err := change.findHosted(closing.ID)
+		if err != nil {
+			return err
+		}
+		if err = q.checkRound(closing.Round.ID); err == nil && q.Round.Phase != Closed {
+			q.Round.Phase, q.Round.Results = Closed, results
+			err = change.announce(q)
+		}
+		info = q.forPlayer()
+		return err
+	})
+	return info, err
+}

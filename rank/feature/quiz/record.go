@@ -1,0 +1,117 @@
+package quiz
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// maxSolveTime is the longest solve time. It is also that of a player who never
+// looked at the question here, so hearing it from somebody else cannot pay.
+const maxSolveTime = 24 * time.Hour
+
+// recordTable has a sheet for each player who has looked or answered.
+func (q *question) recordTable() store.Table {
+	return rank.PerPlayer(store.Table{Name: "sheets/" + q.Key})
+}
+
+// choiceTable has a row for each player who has answered, keyed by their last choice.
+func (q *question) choiceTable() store.Table {
+	return rank.PerPlayer(store.Table{Name: "chosen/" + q.Key, Kind: store.Plain})
+}
+
+// A playerRecord is what one player has done with one question. Its layout is a stored format.
+type playerRecord struct {
+	Started  int64 // their clock, in Unix nanoseconds; 0 if it never was
+	Answered int64 // their last attempt
+	Attempts uint8
+	Choice   uint8
+	Scored   bool // the last attempt has been scored
+	Won      bool
+}
+
+func parseRecord(data string) (record playerRecord) {
+	if data != "" {
+		_, _ = binary.Decode([]byte(data), binary.BigEndian, &record) // written by save
+	}
+	return record
+}
+
+func (q *question) recordOf(p *rank.PlayerTx) playerRecord {
+	return parseRecord(p.Get(q.recordTable(), p.ID))
+}
+
+func (q *question) save(p *rank.PlayerTx, record *playerRecord) {
+	data, _ := binary.Append(nil, binary.BigEndian, record) // every field has a fixed size
+	p.Put(q.recordTable(), p.ID, string(data))
+}
+
+// milliseconds is the solve time. It is never zero, even if the clocks of two nodes differ.
+func (record *playerRecord) milliseconds() int64 {
+	if record.Started == 0 {
+		return maxSolveTime.Milliseconds()
+	}
+	return min(max(time.Duration(record.Answered-record.Started), time.Millisecond), maxSolveTime).Milliseconds()
+}
+
+// units is the question's points, rounded, as the board's decimals may have changed since it was written.
+func (q *question) units(b *rank.Board) (units int64, err error) {
+	return b.Decimals.Parse("the question's points", q.Points, true)
+}
+
+// score scores a sheet's last attempt, dated at a time or, if that is zero, now.
+func (q *question) score(p *rank.PlayerTx, record *playerRecord, at time.Time) (err error) {
+	score := rank.Points{At: at, ID: "question:" + q.ID}
+	if record.Scored, record.Won = true, int(record.Choice) == *q.Answer; record.Won {
+		if score.Units, err = q.units(p.Board); err != nil {
+			return err
+		}
+		if p.Board.Tiebreak == rank.OrderAsc {
+			score.Tiebreak = record.milliseconds()
+		}
+	}
+	return p.Add(&score)
+}
+
+// An Answer is a player's last attempt at a question.
+type Answer struct {
+	Question     string    `json:"question"`
+	Choice       int       `json:"choice"`
+	Attempts     int       `json:"attempts"`
+	AttemptsLeft int       `json:"attempts_left"`
+	AnsweredAt   time.Time `json:"answered_at"`
+	Milliseconds int64     `json:"milliseconds"`
+
+	// The verdict, which a hosted question holds back until it is closed.
+	Correct *bool       `json:"correct,omitzero"`
+	Points  rank.Number `json:"points,omitzero"`
+}
+
+// answerOf returns nil for a sheet with no attempt.
+func (q *question) answerOf(b *rank.Board, record playerRecord) *Answer {
+	if record.Attempts == 0 {
+		return nil
+	}
+	a := &Answer{
+		Question: q.ID, Choice: int(record.Choice), Attempts: int(record.Attempts), AttemptsLeft: max(0, q.Attempts-int(record.Attempts)),
+		AnsweredAt: clientTime(time.Unix(0, record.Answered)), Milliseconds: record.milliseconds(),
+	}
+	if q.Hosted && q.Round.Phase != Closed {
+		return a
+	}
+	// A playerRecord of a closed question is unjudged if the board refused its score.
+	a.Correct, a.Points = new(record.Won || !record.Scored && a.Choice == *q.Answer), "0"
+	if record.Won {
+		units, _ := q.units(b) // score has taken it
+		a.Points = b.Decimals.Format(units)
+	}
+	if record.Won || q.Hosted {
+		a.AttemptsLeft = 0
+	}
+	return a
+}
+
+// clientTime is a time as clients get it.
+func clientTime(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
