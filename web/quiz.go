@@ -35,7 +35,7 @@ func (s *Server) quizRoutes() []Route {
 	}
 }
 
-// getServer tells a phone the time, and a host whether phones can follow the join link.
+// getServer gives a player's page the time, and tells the quiz's host whether other devices can use the join link.
 func (s *Server) getServer(c *call) error {
 	link, err := url.Parse(s.publicURL)
 	if err != nil {
@@ -50,7 +50,7 @@ func (s *Server) getServer(c *call) error {
 	})
 }
 
-// getJoinCode draws a link and looks at no board, so an <img> needs no credential for it.
+// getJoinCode draws the join link as a QR code. It reads no board, so an <img> needs no credential for it.
 func (s *Server) getJoinCode(c *call) error {
 	const modulePixels, quietModules = 8, 4
 	name := c.board()
@@ -117,7 +117,7 @@ func (s *Server) getResults(c *call) error {
 	return c.respond(s.quiz.Results(c.ctx, c.board(), c.path("question")))
 }
 
-// contestant is the player whom a call is made as. A token's name comes before any in the request.
+// contestant returns the player whom a call acts as. A token's name takes the place of any in the request.
 func (c *call) contestant(named string, name *string) (quiz.Contestant, error) {
 	id, err := c.caller.ActsAs(named)
 	who := quiz.Contestant{ID: id, Name: name, Own: !c.caller.HasKey()}
@@ -127,6 +127,7 @@ func (c *call) contestant(named string, name *string) (quiz.Contestant, error) {
 	return who, err
 }
 
+// getQuestion shows a question to a player. Any other reader gets a preview.
 func (s *Server) getQuestion(c *call) error {
 	id, named := c.path("question"), c.query.text("player")
 	if c.query.err != nil {
@@ -147,7 +148,7 @@ func (s *Server) getQuestion(c *call) error {
 	}
 	look, err := s.quiz.Preview(c.ctx, c.board(), id)
 	if err == nil && !look.Hosted {
-		err = cannotPlay // or anybody could read the question first, and start their clock later
+		err = cannotPlay // or a player could read the question before their solve time starts
 	}
 	return c.respond(look, err)
 }

@@ -1,11 +1,11 @@
-// Package activity counts the players who were active in each period of a
-// window, and in all or any of a range of them. Every figure is exact.
+// Package activity counts the players who were active in each period of a window,
+// and in all or any of a range of periods. Every figure is exact.
 //
-// The first request to cover a period has its rows scanned, once, into an index:
-// a timeline for each player, and for each period a tally of the arrivals and
-// departures at its start. From then on writers report each change, and any
-// range of such periods is answered from its tallies alone. The work goes in
-// small steps that leave their place in the store, so any node can take it over.
+// The first request that covers a period scans its rows into an index. The index has a timeline
+// for each player, and for each period the counts of the players who arrive and depart at its
+// start. From then on the period is tracked: a write queues each change to it, and a task
+// applies the changes. A range of tracked periods is answered from their counts alone.
+// The task works in small steps and stores its cursor, so any node can resume it.
 package activity
 
 import (
@@ -18,12 +18,12 @@ import (
 )
 
 const (
-	// MaxPeriods is the longest range.
+	// MaxPeriods is the most periods that a range may have.
 	MaxPeriods = 366
 
 	defaultPeriods = 30
 
-	// maxInlineSteps is how many steps a reader would rather take than be told that a range is settling.
+	// maxInlineSteps is how many steps of indexing a read takes itself. If more are needed, it says Settling.
 	maxInlineSteps = 5
 )
 
@@ -33,7 +33,7 @@ type Range struct {
 	Window, From, To string
 }
 
-// A Period is how many visible players scored in one.
+// A Period has the number of visible players who scored in a period.
 type Period struct {
 	Period  string `json:"period"`
 	Players int    `json:"players"`
@@ -48,7 +48,7 @@ type Report struct {
 	Stale    bool     `json:"stale,omitzero"`
 }
 
-// Report reflects every write that was acknowledged before it was called.
+// Report returns the activity in a range. It reflects every write that was acknowledged before the call.
 func (f *Feature) Report(ctx context.Context, name string, r Range) (*Report, error) {
 	return rank.WithBoard(ctx, f.host, name, func(b *rank.Board) (*Report, error) { return f.report(ctx, b, r) })
 }
@@ -74,7 +74,7 @@ func (f *Feature) report(ctx context.Context, b *rank.Board, r Range) (*Report, 
 	for _, s := range statuses {
 		for i, size := range s.sizes {
 			if s.settled {
-				size = s.counts[i].players // of the same instant as the overlap
+				size = s.counts[i].players // read at the same instant as InAll and InAny
 			}
 			report.Periods[i].Players += size
 		}
@@ -124,26 +124,27 @@ func (f *Feature) periodsOf(b *rank.Board, r Range) (w *rank.Window, periods []i
 	return w, periods, nil
 }
 
-// A shardStatus is what one shard has for a range, at one instant.
+// A shardStatus is one shard's rows and index for a range, read at one instant.
 type shardStatus struct {
 	sizes     []int
 	counts    []*periodCounts
 	cursor    cursor
-	untracked []int64 // periods that have players
-	scanned   bool    // every period that has players
-	backlog   int     // rows and movements still to take in
+	untracked []int64 // the periods that have players but are not tracked
+	scanned   bool    // every period that has players has been scanned
+	backlog   int     // how many rows and queued changes the index still lacks
 	settled   bool
 	stale     bool
 
-	// inconsistent is set if a period lost its rows to keep, which was then raised.
+	// inconsistent is set if a period's count differs from its number of rows. That happens
+	// when keep drops a period, and is then raised to cover it again.
 	inconsistent bool
 }
 
-// catchUp surveys a shard, once its index has caught up if that is quick.
+// catchUp returns a shard's status. If the index is only a little behind, it first brings it up to date.
 func (f *Feature) catchUp(ctx context.Context, x index, periods []int64) (*shardStatus, error) {
 	s, err := x.status(ctx, periods)
 	if err == nil && s.inconsistent && !s.stale {
-		f.host.Log().Warn("an activity index disagrees with its periods, and is made afresh", "board", x.Board.Name, "window", x.Name)
+		f.host.Log().Warn("an activity index does not match its periods, and is being rebuilt", "board", x.Board.Name, "window", x.Name)
 		if err = x.reset(ctx, s.cursor); err == nil || errors.Is(err, rank.ErrContended) {
 			s, err = x.status(ctx, periods)
 		}
@@ -161,7 +162,7 @@ func (f *Feature) catchUp(ctx context.Context, x index, periods []int64) (*shard
 			return nil, err
 		}
 		if err == nil && !next.Equal(now) {
-			// Any movement now waiting is of a write that came after this request.
+			// Any change that is still queued comes from a write that began after this request.
 			if s, err = x.status(ctx, periods); err == nil {
 				s.settled = s.scanned && !s.inconsistent
 			}

@@ -31,8 +31,8 @@ const (
 	daily = `{"shards":%d,"timezone":"America/New_York","windows":[{"name":"daily","every":"day"%s}]}`
 )
 
-// startStrict starts a node that fails the test with any warning. An index that went
-// wrong is made afresh, so its answers alone would not show the fault.
+// startStrict starts a node that fails the test if it logs a warning. A wrong index is
+// rebuilt with a warning, so the answers alone would not show the fault.
 func startStrict(t *testing.T, site ranktest.Site, clock *ranktest.Clock) *webtest.Node {
 	return webtest.Start(t, site(), webtest.At(clock), func(o *webtest.Options) { o.Log = slog.New(slog.NewTextHandler(failOnWrite{t}, nil)) })
 }
@@ -66,7 +66,7 @@ func get(n *webtest.Node, path string) (report activity.Report) {
 func eventually(t *testing.T, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(webtest.Patience); !done(); time.Sleep(10 * time.Millisecond) {
-		require.True(t, time.Now().Before(deadline), "it never came to pass")
+		require.True(t, time.Now().Before(deadline), "the condition was never met")
 	}
 }
 

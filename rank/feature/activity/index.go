@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// rowsPerStep is how many rows, and how many movements, a step takes in.
+	// rowsPerStep is how many rows a step scans, and how many queued changes it applies.
 	rowsPerStep = 200
 
-	// periodsPerStep is how many small periods a step goes through.
+	// periodsPerStep is how many periods a step scans at most.
 	periodsPerStep = 32
 
 	cursorID = "activity"
@@ -23,12 +23,12 @@ func (x index) read(ctx context.Context, queries ...store.Query) ([]store.Answer
 	return x.host.Shard(x.Board, x.shard).Read(ctx, queries...)
 }
 
-// A cursor is how far the work has come. Each step raises the number, and takes
-// effect only if none has since it began to read: so steps never overlap.
+// A cursor is the progress of indexing. Each step raises the number, and commits only if
+// the number is the one that it read. So of two steps that overlap, only one takes effect.
 type cursor struct {
 	number int64
-	period int64     // being scanned, if after is set
-	after  store.Row // the last one taken in
+	period int64     // the period being scanned, if after is set
+	after  store.Row // the last row scanned
 }
 
 func (x index) parseCursor(record string) (p cursor) {
@@ -47,7 +47,7 @@ func (p cursor) record() string {
 	return store.IntKey(p.number) + store.IntKey(p.period) + p.after.Key + p.after.ID
 }
 
-// advance runs an edit that was worked out at one place, and moves to the next.
+// advance commits an edit and moves the cursor. It returns rank.ErrContended if the cursor is no longer from.
 func (x index) advance(ctx context.Context, from, to cursor, edit func(*rank.Tx)) error {
 	to.number = from.number + 1
 	op := &rank.Op{Cells: 2 * rowsPerStep, Run: func(tx *rank.Tx) error {
@@ -64,7 +64,7 @@ func (x index) advance(ctx context.Context, from, to cursor, edit func(*rank.Tx)
 	return op.Err
 }
 
-// track queues periods to be scanned, and has writers report changes to them from now on.
+// track queues periods to be scanned. From then on, writes queue their changes to those periods.
 func (x index) track(ctx context.Context, periods []int64) error {
 	if len(periods) == 0 {
 		return nil
@@ -80,7 +80,7 @@ func (x index) track(ctx context.Context, periods []int64) error {
 	})
 }
 
-// reset drops the index, unless a step has been taken since a place.
+// reset drops the index, unless the cursor has moved.
 func (x index) reset(ctx context.Context, from cursor) error {
 	return x.advance(ctx, from, cursor{}, func(tx *rank.Tx) {
 		for _, table := range []store.Table{x.tracked(), x.changes(), x.timelines(), x.counts()} {
@@ -124,7 +124,7 @@ func (x index) step(ctx context.Context, now time.Time) (next time.Time, _ error
 	return next, x.advance(ctx, from, to, func(tx *rank.Tx) {
 		u := update{index: x, tx: tx, players: map[int64]int{}, transitions: map[timedTransition]int{}}
 		for i, rows := range found {
-			// A row that has changed since it was read has left a movement, which comes later.
+			// If a row has changed since it was read, a queued change corrects the index later.
 			for _, row := range rows {
 				u.set(row.ID, queue[i], true)
 			}
@@ -142,7 +142,7 @@ func (x index) step(ctx context.Context, now time.Time) (next time.Time, _ error
 	})
 }
 
-// queue returns the periods that wait among rows of Followed, after the one under way.
+// queue returns the tracked periods that are still to be scanned, starting with the one in progress.
 func (p cursor) queue(tracked []store.Row) (periods []int64) {
 	if p.after.ID != "" {
 		periods = append(periods, p.period)
@@ -155,7 +155,7 @@ func (p cursor) queue(tracked []store.Row) (periods []int64) {
 	return periods
 }
 
-// scan reads a chunk of rows from the first periods of a queue, and says where it stopped.
+// scan reads up to rowsPerStep rows from the first periods of a queue, and returns where it stopped.
 func (x index) scan(ctx context.Context, queue []int64, after store.Row) (found [][]store.Row, to cursor, err error) {
 	room := rowsPerStep
 	for _, period := range queue {

@@ -26,7 +26,7 @@ func (x index) changes() store.Table { return store.Table{Name: x.Prefix() + "m"
 // timelines has each player's timeline.
 func (x index) timelines() store.Table { return store.Table{Name: x.Prefix() + "n"} }
 
-// counts has each period's tally, under its periodID.
+// counts has each period's periodCounts, under its periodID.
 func (x index) counts() store.Table { return store.Table{Name: x.Prefix() + "o"} }
 
 // rows is the engine's table of a period's visible rows.
@@ -39,7 +39,7 @@ func periodID(start int64) string { return strconv.FormatInt(start, 36) }
 // scannedOffset is later than any period.
 const scannedOffset = 1 << 40
 
-// isScanned reports whether a key of the followed table is that of a period whose scan has ended.
+// isScanned reports whether a key of the tracked table is that of a period whose scan has ended.
 func isScanned(key string) bool { return key != "" && store.KeyInt(key) > scannedOffset/2 }
 
 var absentKey, presentKey = store.IntKey(0), store.IntKey(1)

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// A timeline is the instants, in order, at which one player arrives and departs
-// by turns. Each is the start of a period.
+// A timeline is the times, in order, at which one player arrives (becomes active) and departs.
+// Arrivals and departures alternate, and each is at the start of a period.
 type timeline []int64
 
 // never is before any period.
@@ -44,7 +44,7 @@ func (t timeline) has(start int64) bool {
 	return passed%2 == 1
 }
 
-// toggled returns the timeline with the player in a period that they were not in, or the reverse.
+// toggled returns a copy with the player added to a period, or removed if they were in it.
 func (t timeline) toggled(start, end int64) timeline {
 	t = slices.Clone(t)
 	for _, at := range [...]int64{start, end} {
@@ -57,13 +57,13 @@ func (t timeline) toggled(start, end int64) timeline {
 	return t
 }
 
-// A transition is an arrival or a departure, with the instant of the player's turn before.
+// A transition is an arrival or a departure. Since is the time of the player's previous one, or never.
 type transition struct {
 	since   int64
 	departs bool
 }
 
-// transition returns the one at an index, and its instant.
+// transition returns the time of the transition at an index, and the transition.
 func (t timeline) transition(i int) (int64, transition) {
 	if i == 0 {
 		return t[0], transition{since: never}
@@ -71,7 +71,7 @@ func (t timeline) transition(i int) (int64, transition) {
 	return t[i], transition{t[i-1], i%2 == 1}
 }
 
-// A periodCounts counts a period's players, and the turns that are taken at its start.
+// periodCounts has the number of a period's players, and of each transition at its start.
 type periodCounts struct {
 	players     int
 	transitions map[transition]int
@@ -88,8 +88,8 @@ func parseCounts(record string) *periodCounts {
 	return t
 }
 
-// record merges the turns that follow one older than any range is long, which
-// no answer tells apart. So a record's size has a bound, however long the history.
+// record encodes the counts. It merges the transitions whose since is further back than the longest
+// range, as no query can tell those apart. So its size is bounded, however long the history.
 func (t *periodCounts) record() string {
 	byKey := map[int64]int{}
 	for transition, count := range t.transitions {
@@ -115,9 +115,9 @@ func (t *periodCounts) record() string {
 	return string(record)
 }
 
-// overlap counts the players in all, and in any, of the periods that follow one
-// another from an instant. Both begin as those in the first. A player's first
-// transition after that either takes them out of all, or brings them into any.
+// overlap counts the players who are in all, and in any, of consecutive periods from start. Both counts
+// begin as the first period's players. After that only a player's first transition matters:
+// a departure removes them from inAll, and an arrival adds them to inAny.
 func overlap(start int64, counts []*periodCounts) (inAll, inAny int) {
 	inAll, inAny = counts[0].players, counts[0].players
 	for _, t := range counts[1:] {

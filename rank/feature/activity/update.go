@@ -7,7 +7,7 @@ import (
 	"github.com/rankcast/rankcast/rank"
 )
 
-// A update changes timelines, and gathers what that does to the tallies.
+// An update changes timelines in one op, and adds up what that changes in the periods' counts.
 type update struct {
 	index
 	tx          *rank.Tx
@@ -20,7 +20,7 @@ type timedTransition struct {
 	transition
 }
 
-// set says whether a player is in a period. To say it again changes nothing.
+// set records whether a player is in a period. Repeating it changes nothing.
 func (u *update) set(player string, period int64, present bool) {
 	table := u.timelines()
 	before := parseTimeline(u.tx.Get(table, player))
@@ -38,8 +38,8 @@ func (u *update) set(player string, period int64, present bool) {
 	u.count(after, period, +1)
 }
 
-// count adds the turns that a change to a period can alter: those at its start
-// and its end, and the first one after.
+// count adds sign to the count of each transition that a change to a period can alter:
+// those at the period's start and end, and the first one after.
 func (u *update) count(t timeline, period int64, sign int) {
 	end := u.Calendar.At(period).End
 	for i, _ := slices.BinarySearch(t, period); i < len(t); i++ {

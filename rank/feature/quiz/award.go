@@ -12,8 +12,8 @@ import (
 // answersPerPage is how many answers a close reads and scores at a time.
 const answersPerPage = 400
 
-// award judges every sheet of a closing question that has not been judged, and
-// returns how many the board refused. Those stay unjudged, so each call counts them all.
+// award scores every answer to a closing question that has not been scored, and returns how
+// many scores the board refused. Those answers stay unscored, so a repeated call counts them again.
 func (f *Feature) award(ctx context.Context, b *rank.Board, q *question) (int, error) {
 	var refused atomic.Int64
 	err := rank.EachShard(b, func(shard int) error {
@@ -32,7 +32,7 @@ func (f *Feature) award(ctx context.Context, b *rank.Board, q *question) (int, e
 				return err
 			}
 
-			// A score that the board refuses must not keep the room waiting for good.
+			// A score that the board refuses must not stop the question from closing.
 			for _, op := range ops {
 				if op.Err != nil && refused.Add(1) == 1 {
 					f.host.Log().WarnContext(ctx, "the board refused some of a question's points", "board", b.Name, "question", q.ID, "error", op.Err)
@@ -46,7 +46,7 @@ func (f *Feature) award(ctx context.Context, b *rank.Board, q *question) (int, e
 
 func (q *question) award(p *rank.PlayerTx) error {
 	record := q.recordOf(p)
-	if record.Attempts == 0 || record.Scored { // erased meanwhile, or judged by another node
+	if record.Attempts == 0 || record.Scored { // the player has been erased, or another node has scored the answer
 		return nil
 	}
 	err := q.score(p, &record, q.scoreTime(p, &record))
@@ -54,9 +54,9 @@ func (q *question) award(p *rank.PlayerTx) error {
 	return err
 }
 
-// scoreTime is when the player answered, which decides `first` ties and the period.
-// A period that has since become final cannot change, so then it is the close,
-// plus a few nanoseconds that keep the order of the answers; or, failing that, now.
+// scoreTime returns the date of a hosted answer's score, which decides its period and `first` ties. That is
+// the time of the answer. If that period has become final, it is the time of the close, plus a few
+// nanoseconds that keep the answers in order. If that is final too, it is the zero time, which means now.
 func (q *question) scoreTime(p *rank.PlayerTx, record *playerRecord) time.Time {
 	for _, at := range []time.Time{time.Unix(0, record.Answered), q.Round.ClosedAt.Add(2 * time.Duration(record.milliseconds()))} {
 		if p.Board.Accepts(at, p.Now) == nil {

@@ -13,11 +13,11 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// questionsPerPage keeps a read of long questions short.
+// questionsPerPage keeps each read short, even if the questions are long.
 const questionsPerPage = 100
 
-// A questionSet is a board's questions, in the order written, as of a revision or
-// later. If it is later, the board's shards refuse whatever is done with it.
+// A questionSet is a board's questions, in the order written, as read for one revision. The read may
+// see a later revision. That is safe, because the board's shards then refuse any call under the earlier one.
 type questionSet struct {
 	rev       uint64
 	questions []*question
@@ -80,7 +80,7 @@ func (set *questionSet) find(id string) (*question, error) {
 	return nil, noQuestion(id)
 }
 
-// noQuestion is the same for a hidden question as for none.
+// noQuestion is also the error for a hidden question, so that players cannot tell that it exists.
 func noQuestion(id string) error {
 	return CodeNoQuestion.New("there is no question %.70q, or its host has not opened it", id)
 }
@@ -107,7 +107,8 @@ func withVisible[T any](ctx context.Context, f *Feature, name, id string, do fun
 	})
 }
 
-// A revision is a board's next revision, in the making.
+// amend commits the changes that edit makes, if any, provided that the board has not
+// changed since its questions were read. It may call edit several times.
 type revision struct {
 	*questionSet
 	record  *rank.BoardRecord
@@ -158,7 +159,7 @@ func (change *revision) save(q *question) error {
 	return err
 }
 
-// announce saves a question, and makes it the frame that every viewer has.
+// announce saves a question, and makes it the board's announcement, which every viewer is sent.
 func (change *revision) announce(q *question) (err error) {
 	change.record.Announcement, err = json.Marshal(struct {
 		Type string `json:"type"`
@@ -167,7 +168,7 @@ func (change *revision) announce(q *question) (err error) {
 	return errors.Join(err, change.save(q))
 }
 
-// announced reports whether viewers have a question as their frame.
+// announced reports whether a question is the board's announcement.
 func (change *revision) announced(q *question) bool {
 	var frame QuestionInfo
 	return json.Unmarshal(change.record.Announcement, &frame) == nil && frame.ID == q.ID

@@ -9,7 +9,7 @@ import (
 	"github.com/rankcast/rankcast/rank"
 )
 
-// Open shows a hosted question to every viewer and starts everyone's clock.
+// Open shows a hosted question to every viewer and starts every player's solve time.
 // Seconds, unless nil, replaces its countdown. Opening it again changes nothing.
 func (f *Feature) Open(ctx context.Context, name, id string, seconds *int) (info *QuestionInfo, err error) {
 	err = f.amend(ctx, name, func(change *revision) error {
@@ -41,7 +41,7 @@ func (f *Feature) Open(ctx context.Context, name, id string, seconds *int) (info
 	return info, err
 }
 
-// findHosted returns a copy, to be changed.
+// findHosted returns a copy of a hosted question, which the caller may change.
 func (change *revision) findHosted(id string) (*question, error) {
 	q, err := change.find(id)
 	if err != nil {
@@ -53,14 +53,14 @@ func (change *revision) findHosted(id string) (*question, error) {
 	return new(*q), nil
 }
 
-// Close stops the answers to a hosted question, awards its points, and only then
-// gives viewers the verdict. If it fails once it has stopped them, a task on any
-// node does the rest. Closing it again changes nothing.
+// Close stops the answers to a hosted question, awards its points, and only then shows
+// viewers the right answer. If it fails after it has stopped the answers, a task finishes
+// the work. Closing the question again changes nothing.
 func (f *Feature) Close(ctx context.Context, name, id string) (*QuestionInfo, error) {
 	return f.close(context.WithoutCancel(ctx), name, id, "") // the players are waiting, even if the caller leaves
 }
 
-// close is Close for one round of a question, or for whichever it is in.
+// close is Close for one round of a question. An empty roundID means the current round.
 func (f *Feature) close(ctx context.Context, name, id, roundID string) (*QuestionInfo, error) {
 	q, err := f.stopAnswers(ctx, name, id, roundID)
 	if err != nil {
@@ -72,7 +72,7 @@ func (f *Feature) close(ctx context.Context, name, id, roundID string) (*Questio
 	return f.finishClose(ctx, name, q)
 }
 
-// stopAnswers returns once no node can take another answer.
+// stopAnswers moves an open question to Closing. Once it returns, no node can take another answer.
 func (f *Feature) stopAnswers(ctx context.Context, name, id, roundID string) (q *question, err error) {
 	err = f.amend(ctx, name, func(change *revision) (err error) {
 		if q, err = change.findHosted(id); err != nil {
@@ -96,7 +96,7 @@ func (q *question) checkRound(roundID string) error {
 	return nil
 }
 
-// finishClose takes a question from Closing to Closed. Any number of nodes may do so at once.
+// finishClose awards the points and moves a question from Closing to Closed. Several calls may run at once.
 func (f *Feature) finishClose(ctx context.Context, name string, closing *question) (info *QuestionInfo, err error) {
 	var results *Results
 	err = f.host.WithBoard(ctx, name, func(b *rank.Board) (err error) {

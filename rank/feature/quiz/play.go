@@ -9,12 +9,12 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A Contestant is whoever looks or answers.
+// A Contestant is the player who is shown a question, or answers it.
 type Contestant struct {
 	ID   string
 	Name *string // nil leaves their name as it is
 
-	// Own says that the player acts with their own token, so the board's rate applies.
+	// Own says that the player calls with their own token, so the board's rate limit applies.
 	Own bool
 }
 
@@ -32,14 +32,14 @@ type PlayerQuestion struct {
 	Yours *Answer `json:"yours,omitzero"`
 }
 
-// Preview shows a question to nobody in particular, and starts no clock.
+// Preview returns a question as players see it, and starts nobody's solve time.
 func (f *Feature) Preview(ctx context.Context, name, id string) (*PlayerQuestion, error) {
 	return withVisible(ctx, f, name, id, func(b *rank.Board, q *question) (*PlayerQuestion, error) {
 		return &PlayerQuestion{QuestionInfo: q.forPlayer()}, f.checkCurrent(ctx, b)
 	})
 }
 
-// Show shows a player a question. Unless that is hosted, their first look starts their clock.
+// Show returns a question for a player. If it is self-paced, the first call starts their solve time.
 func (f *Feature) Show(ctx context.Context, name, id string, who Contestant) (*PlayerQuestion, error) {
 	if err := who.check(); err != nil {
 		return nil, err
@@ -64,14 +64,14 @@ func (f *Feature) Show(ctx context.Context, name, id string, who Contestant) (*P
 	})
 }
 
-// A AnswerResult is the reply to an answer. That to a hosted question has no row.
+// An AnswerResult is the reply to an answer. Result is nil for a hosted question.
 type AnswerResult struct {
 	*Answer
 	*rank.Result
 }
 
-// Answer uses one of a player's attempts. A hosted question only notes the
-// choice, in place of any before it; any other scores it in the same op.
+// Answer uses one of a player's attempts. For a hosted question it only stores the choice,
+// in place of any earlier one. For a self-paced question it also scores it, in the same op.
 func (f *Feature) Answer(ctx context.Context, name, id string, who Contestant, choice *int) (*AnswerResult, error) {
 	return withVisible(ctx, f, name, id, func(b *rank.Board, q *question) (*AnswerResult, error) {
 		if err := cmp.Or(who.check(), q.checkIndex("choice", choice)); err != nil {
@@ -121,15 +121,15 @@ func (q *question) attempt(p *rank.PlayerTx, record *playerRecord, choice int) (
 	return err
 }
 
-// A AnswerList is what a player has done with a board's questions, in the order written.
+// An AnswerList is a player's answers to a board's questions, in the order of the questions.
 type AnswerList struct {
 	Answers []*Answer `json:"answers"`
 
-	// Unfinished names the self-paced questions that they can still answer. It starts no clock.
+	// Unfinished has the IDs of the self-paced questions that the player can still answer.
 	Unfinished []string `json:"unfinished,omitempty"`
 }
 
-// Answers returns a player's script.
+// Answers returns a player's answers. It starts no solve time.
 func (f *Feature) Answers(ctx context.Context, name, player string) (*AnswerList, error) {
 	return rank.WithBoard(ctx, f.host, name, func(b *rank.Board) (*AnswerList, error) {
 		set, err := f.questionsOf(ctx, &b.Record)

@@ -29,10 +29,10 @@ type Spec struct {
 	Seconds  int         `json:"seconds,omitzero"` // of a hosted question's countdown, if it has one
 }
 
-// Defaults returns the spec of a question for which nothing was chosen.
+// Defaults returns a spec with the default points and attempts.
 func Defaults() Spec { return Spec{Points: "1", Attempts: 1} }
 
-// checked returns the spec with its points spelled as the board spells them.
+// checked validates the spec, and returns it with its points formatted to the board's decimals.
 func (s Spec) checked(settings *rank.Settings) (Spec, error) {
 	units, badPoints := settings.Decimals.Parse("points", s.Points, settings.Round)
 	err := cmp.Or(
@@ -80,10 +80,10 @@ func (s *Spec) scoresLike(other *Spec) bool {
 		s.Points == other.Points && s.Attempts == other.Attempts && s.Hosted == other.Hosted
 }
 
-// A Phase is how far a question has got. One that is not hosted is always Open.
+// A Phase is the stage that a question is in. A self-paced question is always Open.
 type Phase string
 
-// The states, in the order in which a hosted question passes through them.
+// The phases, in the order in which a hosted question passes through them.
 const (
 	Hidden  Phase = "hidden"
 	Open    Phase = "open"
@@ -91,7 +91,7 @@ const (
 	Closed  Phase = "closed"
 )
 
-// Progress is a question's state, and when it got there.
+// Progress is a question's phase, with the times at which it opened and closed.
 type Progress struct {
 	Phase    Phase     `json:"state"`
 	OpenedAt time.Time `json:"opened_at,omitzero"`
@@ -99,17 +99,17 @@ type Progress struct {
 	ClosedAt time.Time `json:"closed_at,omitzero"`
 }
 
-// Results are how the room answered, by each player's last choice.
+// Results count the players who answered, by each one's last choice.
 type Results struct {
 	Answered int   `json:"answered"`
 	Counts   []int `json:"counts,omitempty"`
 	Refused  int   `json:"refused,omitzero"` // answers whose score the board did not take at the close
 }
 
-// A round is one asking of a hosted question.
+// A round is one run of a hosted question, from open to close.
 type round struct {
 	ID         string `json:"id"`
-	Generation string `json:"data"` // the round is forgotten once the board has other standings
+	Generation string `json:"data"` // the board's; a reset or a replace changes it, which discards the round
 	Progress
 	Results *Results `json:"results,omitzero"` // once it is closed
 }
@@ -117,15 +117,15 @@ type round struct {
 // timeIsUp reports whether the round has a countdown that has ended.
 func (r *round) timeIsUp(now time.Time) bool { return !r.ClosesAt.IsZero() && !now.Before(r.ClosesAt) }
 
-// A question is what the catalog keeps. Those in a paper are shared, and never change.
+// A question is a question as the catalog stores it. Those in a questionSet are shared, and must not be changed.
 type question struct {
 	ID string `json:"id"`
 	Spec
-	Key   string `json:"key"` // names its tables, so that one written again after a delete starts clean
+	Key   string `json:"key"` // names its tables, so that a question that is deleted and written again has no answers
 	Round round  `json:"round,omitzero"`
 }
 
-// running reports whether the question has the room's attention.
+// running reports whether a hosted question is open or closing.
 func (q *question) running() bool { return q.Round.Phase == Open || q.Round.Phase == Closing }
 
 // A QuestionInfo is a question as a caller sees it.
@@ -136,7 +136,7 @@ type QuestionInfo struct {
 	*Results
 }
 
-// forAdmin holds nothing back.
+// forAdmin returns the question with its right answer.
 func (q *question) forAdmin() *QuestionInfo {
 	info := &QuestionInfo{ID: q.ID, Spec: q.Spec, Progress: q.Round.Progress, Results: q.Round.Results}
 	if !q.Hosted {
@@ -147,7 +147,7 @@ func (q *question) forAdmin() *QuestionInfo {
 	return info
 }
 
-// forPlayer has the answer only once the question is closed.
+// forPlayer returns the question without its right answer, unless it is closed.
 func (q *question) forPlayer() *QuestionInfo {
 	info := q.forAdmin()
 	if info.Phase != Closed {

@@ -1,11 +1,10 @@
 // Package quiz asks questions and scores the answers. The server decides the
-// points, and gives them once for each player and question.
+// points, and awards them once for each player and question.
 //
-// Questions are kept in the catalog, and each change to one is a new revision of
-// its board, so it binds every answer on every node before it is acknowledged.
-// What a player has done is kept in that player's shard, and changes together
-// with their score. Until a hosted question closes, nothing that is stored or
-// sent depends on whether an answer to it was right.
+// Questions are stored in the catalog. Each change to one makes a new revision of its board, so
+// once the change is acknowledged no node takes an answer under the old question. A player's
+// answers are stored in that player's shard, and are committed together with their score.
+// Until a hosted question closes, nothing that is stored or sent shows whether an answer was right.
 package quiz
 
 import (
@@ -22,7 +21,7 @@ const (
 	CodeQuestionOpen rank.Code = "question_open"
 )
 
-// cachedBoards is how many boards' questions a node keeps at hand.
+// cachedBoards is how many boards a node caches the questions of.
 const cachedBoards = 1000
 
 // A Feature runs the quizzes of a node. Once it is registered, all its methods may be called at once.

@@ -8,11 +8,11 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// maxSolveTime is the longest solve time. It is also that of a player who never
-// looked at the question here, so hearing it from somebody else cannot pay.
+// maxSolveTime caps the solve time. A player who answers without having been shown the
+// question gets it too, so learning the question from somebody else gains nothing.
 const maxSolveTime = 24 * time.Hour
 
-// recordTable has a sheet for each player who has looked or answered.
+// recordTable has a playerRecord for each player who has been shown the question or has answered it.
 func (q *question) recordTable() store.Table {
 	return rank.PerPlayer(store.Table{Name: "sheets/" + q.Key})
 }
@@ -24,8 +24,8 @@ func (q *question) choiceTable() store.Table {
 
 // A playerRecord is what one player has done with one question. Its layout is a stored format.
 type playerRecord struct {
-	Started  int64 // their clock, in Unix nanoseconds; 0 if it never was
-	Answered int64 // their last attempt
+	Started  int64 // when their solve time began, in Unix nanoseconds, or 0
+	Answered int64 // when they made their last attempt
 	Attempts uint8
 	Choice   uint8
 	Scored   bool // the last attempt has been scored
@@ -56,12 +56,12 @@ func (record *playerRecord) milliseconds() int64 {
 	return min(max(time.Duration(record.Answered-record.Started), time.Millisecond), maxSolveTime).Milliseconds()
 }
 
-// units is the question's points, rounded, as the board's decimals may have changed since it was written.
+// units returns the question's points in the board's smallest unit. It rounds, as the board's decimals may have changed.
 func (q *question) units(b *rank.Board) (units int64, err error) {
 	return b.Decimals.Parse("the question's points", q.Points, true)
 }
 
-// score scores a sheet's last attempt, dated at a time or, if that is zero, now.
+// score adds the points of a player's last attempt. The score is dated at, or now if that is zero.
 func (q *question) score(p *rank.PlayerTx, record *playerRecord, at time.Time) (err error) {
 	score := rank.Points{At: at, ID: "question:" + q.ID}
 	if record.Scored, record.Won = true, int(record.Choice) == *q.Answer; record.Won {
@@ -84,12 +84,12 @@ type Answer struct {
 	AnsweredAt   time.Time `json:"answered_at"`
 	Milliseconds int64     `json:"milliseconds"`
 
-	// The verdict, which a hosted question holds back until it is closed.
+	// A hosted question leaves out these two until it is closed.
 	Correct *bool       `json:"correct,omitzero"`
 	Points  rank.Number `json:"points,omitzero"`
 }
 
-// answerOf returns nil for a sheet with no attempt.
+// answerOf returns nil if the player has made no attempt.
 func (q *question) answerOf(b *rank.Board, record playerRecord) *Answer {
 	if record.Attempts == 0 {
 		return nil
@@ -101,10 +101,10 @@ func (q *question) answerOf(b *rank.Board, record playerRecord) *Answer {
 	if q.Hosted && q.Round.Phase != Closed {
 		return a
 	}
-	// A playerRecord of a closed question is unjudged if the board refused its score.
+	// An answer to a closed question is unscored only if the board refused its score.
 	a.Correct, a.Points = new(record.Won || !record.Scored && a.Choice == *q.Answer), "0"
 	if record.Won {
-		units, _ := q.units(b) // score has taken it
+		units, _ := q.units(b) // score has parsed the points already
 		a.Points = b.Decimals.Format(units)
 	}
 	if record.Won || q.Hosted {
@@ -113,5 +113,5 @@ func (q *question) answerOf(b *rank.Board, record playerRecord) *Answer {
 	return a
 }
 
-// clientTime is a time as clients get it.
+// clientTime returns a time as replies show it.
 func clientTime(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }

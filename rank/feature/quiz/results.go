@@ -8,8 +8,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// List returns a board's questions for its host, in the order written, each
-// with its answer and how many players have answered.
+// List returns a board's questions for an admin, in the order written, each
+// with its right answer and how many players have answered.
 func (f *Feature) List(ctx context.Context, name string) ([]*QuestionInfo, error) {
 	return rank.WithBoard(ctx, f.host, name, func(b *rank.Board) ([]*QuestionInfo, error) {
 		set, err := f.questionsOf(ctx, &b.Record)
@@ -31,7 +31,7 @@ func (f *Feature) List(ctx context.Context, name string) ([]*QuestionInfo, error
 	})
 }
 
-// Results returns one question for its host, with how the room has answered so far.
+// Results returns one question for an admin, with the count of each choice so far.
 func (f *Feature) Results(ctx context.Context, name, id string) (*QuestionInfo, error) {
 	return rank.WithBoard(ctx, f.host, name, func(b *rank.Board) (*QuestionInfo, error) {
 		q, err := f.find(ctx, b, id)

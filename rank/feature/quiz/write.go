@@ -57,8 +57,8 @@ func (f *Feature) replace(ctx context.Context, change *revision, old, next *ques
 	return change.save(next)
 }
 
-// refuseIfAsked can miss a first answer that is on its way. That one keeps the
-// verdict it was given, and its sheet still allows only one reward.
+// refuseIfAsked refuses if a question has been opened or answered. It can miss a first answer that is
+// being committed. That answer keeps its result, and the player can still win the points only once.
 func (f *Feature) refuseIfAsked(ctx context.Context, name string, q *question) error {
 	answered, err := rank.WithBoard(ctx, f.host, name, func(b *rank.Board) ([]int, error) {
 		return f.count(ctx, b, []store.Query{q.answered()})
@@ -70,8 +70,8 @@ func (f *Feature) refuseIfAsked(ctx context.Context, name string, q *question) e
 		"delete it and write it again, or reset the board with DELETE …/scores", q.ID)
 }
 
-// Delete removes a question and its answers. Points that it gave stay; an open
-// hosted question is called off, and gives none.
+// Delete removes a question and its answers. Points that it has awarded stay. An open
+// hosted question awards none.
 func (f *Feature) Delete(ctx context.Context, name, id string) error {
 	var q *question
 	err := f.amend(ctx, name, func(change *revision) (err error) {
@@ -92,7 +92,7 @@ func (f *Feature) Delete(ctx context.Context, name, id string) error {
 	if err != nil {
 		return err
 	}
-	// Tables that a failure leaves are never read, and go with their players or the standings.
+	// If this fails, the tables are never read again. An erase or a reset still removes their cells.
 	return f.host.WithBoard(ctx, name, func(b *rank.Board) error {
 		return rank.EachShard(b, func(shard int) error {
 			return f.host.Shard(b, shard).Update(ctx, func(tx *rank.Tx) error {
