@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 )
 
 // ErrNotEmpty refuses to copy over data.
@@ -49,7 +48,6 @@ func Copy(ctx context.Context, from, to Place, progress func(done, total int)) e
 		if err != nil {
 			return err
 		}
-		shards = slices.DeleteFunc(shards, func(id shardRow) bool { return isDraft(id.name) })
 		if len(shards) == 0 || id.importing {
 			return fmt.Errorf("it has no data yet: %w", fs.ErrNotExist)
 		}

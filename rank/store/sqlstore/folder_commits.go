@@ -29,22 +29,35 @@ type commitCount struct {
 
 func encodeCount(n uint64) []byte { return appendChecksum(nil, binary.BigEndian.AppendUint64(nil, n)) }
 
+// writeCount opens a folder's count with an extra flag, and writes and syncs a value.
+func writeCount(dir string, flag int, count uint64) (*os.File, error) {
+	file, err := os.OpenFile(filepath.Join(filepath.Clean(dir), commitsFile), os.O_CREATE|os.O_WRONLY|flag, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	stored := encodeCount(count)
+	if _, err = file.Write(stored); err == nil {
+		err = errors.Join(file.Truncate(int64(len(stored))), file.Sync())
+	}
+	if err == nil {
+		return file, nil
+	}
+	if err = errors.Join(err, file.Close()); flag == os.O_EXCL {
+		err = errors.Join(err, os.Remove(file.Name()))
+	}
+	return nil, err
+}
+
 // createCommitCount marks a folder as new, so that it may lack a database.
 func createCommitCount(dir string) error {
-	file, err := os.OpenFile(filepath.Join(filepath.Clean(dir), commitsFile), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	file, err := writeCount(dir, os.O_EXCL, 0)
+	if err == nil {
+		return file.Close()
+	}
 	if errors.Is(err, fs.ErrExist) {
 		return nil
 	}
-	if err != nil {
-		return err
-	}
-	if _, err = file.Write(encodeCount(0)); err == nil {
-		err = file.Sync()
-	}
-	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return nil
+	return err
 }
 
 // readCommitCount returns a folder's count, and whether it must have a database.
@@ -62,25 +75,14 @@ func readCommitCount(dir string) (count uint64, used bool, err error) {
 	return count, count > 0, nil
 }
 
-// open starts from the commits that a folder's migrated database has.
+// open sets the count to the number of commits in a folder's migrated database.
 func (c *commitCount) open(ctx context.Context, dir string, db *DB) error {
 	count, err := db.reader(ctx).commits(true)
-	if err != nil {
-		return err
+	if err == nil {
+		c.queued, c.recorded = count, count
+		c.file, err = writeCount(dir, 0, count)
 	}
-	file, err := os.OpenFile(filepath.Join(filepath.Clean(dir), commitsFile), os.O_CREATE|os.O_WRONLY, 0o600)
-	if err != nil {
-		return err
-	}
-	stored := encodeCount(count)
-	if _, err = file.Write(stored); err == nil {
-		err = errors.Join(file.Truncate(int64(len(stored))), file.Sync())
-	}
-	if err != nil {
-		return errors.Join(err, file.Close())
-	}
-	c.file, c.queued, c.recorded = file, count, count
-	return nil
+	return err
 }
 
 // enqueue adds a run, unless it is nil, and returns the count once the journal has all that is queued.

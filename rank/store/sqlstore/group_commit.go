@@ -26,9 +26,10 @@ type saveRequest struct {
 	destroy       bool // only destroy the shard
 	recordDestroy bool // and record that, so that no index can pass it off as lost
 
-	done   chan struct{} // closed once these are set
-	result saveResult
-	err    error
+	done     chan struct{} // closed once these are set
+	finished bool
+	result   saveResult
+	err      error
 }
 
 // accepted is the verdict on a run whose last entry has just been added.
@@ -101,22 +102,13 @@ func (q *groupCommit) await(ctx context.Context, r *saveRequest) (saveResult, er
 		return saveResult{}, ctx.Err()
 	case q.leader <- struct{}{}:
 		defer func() { <-q.leader }()
-		if !isClosed(r.done) {
+		if !r.finished {
 			if err := q.flush(ctx); err != nil {
 				return saveResult{}, err
 			}
 		}
 	}
 	return r.result, r.err
-}
-
-func isClosed(done <-chan struct{}) bool {
-	select {
-	case <-done:
-		return true
-	default:
-		return false
-	}
 }
 
 func (q *groupCommit) flush(caller context.Context) error {
@@ -160,7 +152,7 @@ func (q *groupCommit) finish(requests []*saveRequest, err error) (changed bool) 
 	defer q.mu.Unlock()
 	if err == nil || !q.retryFailed {
 		for _, r := range requests {
-			r.err = err
+			r.finished, r.err = true, err
 			close(r.done)
 		}
 		q.waiting = slices.Clone(q.waiting[len(requests):])

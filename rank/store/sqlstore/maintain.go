@@ -16,18 +16,17 @@ func (db *DB) maintain(ctx context.Context, l limits, full bool) error {
 	if full {
 		l.minCheckpoint = 1
 	}
-	var shards []shardRow
-	failure := db.read(ctx, func(t *Tx) (err error) {
-		shards, err = t.shardsToMaintain(l.minCheckpoint, time.Now())
-		return err
-	})
+	shards, failure := db.reader(ctx).shardsToMaintain(l.minCheckpoint, time.Now())
 	for _, shard := range shards {
 		var err error
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case shard.name == "":
-			err = db.deleteDestroyed(ctx, l, shard)
+			// A step deletes more pages than a checkpoint's step rewrites, as deleting is cheaper.
+			err = db.writeInSteps(ctx, l, func(t *Tx) (bool, error) { return t.deleteDestroyed(shard, 4*l.step/l.page) })
+		case isDraft(shard.name):
+			err = db.Write(ctx, func(t *Tx) error { return t.destroyAbandonedDraft(shard.name) })
 		case full && shard.journalBytes > 0 || shard.journalBytes >= l.checkpointThreshold(shard):
 			if err = (&checkpoint{db: db, limits: l, shard: shard, restRatio: l.restRatioFor(shard)}).run(ctx); err == nil {
 				err = db.expire(ctx, l, shard.name)
@@ -67,11 +66,6 @@ func (db *DB) expire(ctx context.Context, l limits, name store.Shard) error {
 			return err
 		}
 	}
-}
-
-func (db *DB) deleteDestroyed(ctx context.Context, l limits, shard shardRow) error {
-	// Freeing a page costs less than rewriting it.
-	return db.writeInSteps(ctx, l, func(t *Tx) (bool, error) { return t.deleteDestroyed(shard, 4*l.step/l.page) })
 }
 
 // writeInSteps runs step in one transaction after another, for as long as it says that there is more.

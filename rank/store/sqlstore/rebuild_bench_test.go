@@ -29,7 +29,7 @@ func BenchmarkRebuild(b *testing.B) {
 		}
 		p.NoError((&checkpoint{db: n.db, limits: n.limits, shard: state}).apply(b.Context(), changes))
 	}
-	p.NoError(n.db.Write(b.Context(), func(t *Tx) error { return t.setCheckpointedHead(state.id, state.head) }))
+	p.NoError(n.db.Write(b.Context(), func(t *Tx) error { return t.setCheckpointedHead(state.id, board, state.head) }))
 
 	var heap uint64
 	n.hooked.intercept(func(call func() error, _ *store.Step) error {

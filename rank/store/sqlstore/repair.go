@@ -29,7 +29,7 @@ type repair struct {
 
 // repair starts to repair a shard, unless this node is at it already.
 func (s *Store) repair(shard store.Shard) *job {
-	return s.repairs.join(s.workers, shard, func(ctx context.Context) error {
+	return s.repairs.join(shard, func(ctx context.Context) error {
 		for r := (&repair{Store: s, shard: shard}); ; {
 			switch done, err := r.advance(ctx); {
 			case err != nil && !errors.Is(err, store.ErrMoved):
@@ -79,7 +79,7 @@ func (r *repair) advance(ctx context.Context) (done bool, err error) {
 	case v.incarnation == 0 || v.incarnation != tail.Incarnation || tail.Rebuild != "":
 		return false, r.rebuild(ctx)
 	case v.head == tail.Head && len(tail.Moves) > 0:
-		return true, r.step(ctx, store.Step{To: r.stateAt(v.head)})
+		return true, r.step(ctx, store.Step{To: confirmedState(r.seen.Incarnation, v.head)})
 	case v.head == tail.Head || v.saved && last.incarnation == v.incarnation && tail.Head.Position.Version >= last.head.Position.Version:
 		return true, nil
 	case v.saved && last.incarnation != v.incarnation:
@@ -102,9 +102,9 @@ func (r *repair) confirmedShard(t *Tx) (shardRow, error) {
 	return state, err
 }
 
-// stateAt is the state of the shard at a head that the journal holds.
-func (r *repair) stateAt(head store.Head) store.ShardState {
-	return store.ShardState{Incarnation: r.seen.Incarnation, Head: head, Confirmed: head.Position.Version}
+// confirmedState is the state of a shard in the index whose head the journal is known to have.
+func confirmedState(incarnation int64, head store.Head) store.ShardState {
+	return store.ShardState{Incarnation: incarnation, Head: head, Confirmed: head.Position.Version}
 }
 
 func (r *repair) step(ctx context.Context, step store.Step) error {
@@ -153,7 +153,7 @@ func (r *repair) replay(ctx context.Context) error {
 			if c.markSpent(e.batch); c.weight < r.limits.chunk && e.head != state.head {
 				return nil
 			}
-			return r.step(ctx, c.take(r.stateAt(e.head)))
+			return r.step(ctx, c.take(confirmedState(r.seen.Incarnation, e.head)))
 		})
 	})
 	if to := r.seen.Head.Position; to != from {

@@ -80,7 +80,7 @@ func (b *rebuild) run(t *Tx) error {
 		}
 		return b.step(b.ctx, store.Step{To: end})
 	case b.state.head.Rev == 0:
-		return b.step(b.ctx, store.Step{To: b.stateAt(store.Head{})})
+		return b.step(b.ctx, store.Step{To: confirmedState(b.seen.Incarnation, store.Head{})})
 	}
 
 	done, logged := 0, began
@@ -97,7 +97,7 @@ func (b *rebuild) run(t *Tx) error {
 	for _, id := range spent {
 		b.chunk.markSpent(id)
 	}
-	if err = b.step(b.ctx, b.chunk.take(b.stateAt(b.state.head))); err == nil {
+	if err = b.step(b.ctx, b.chunk.take(confirmedState(b.seen.Incarnation, b.state.head))); err == nil {
 		b.logRepair("rebuilt Redis from the database", "bytes", b.state.bytes(), "took", time.Since(began).Round(time.Millisecond))
 	}
 	return err

@@ -21,7 +21,7 @@ func (r *repair) recover(ctx context.Context, old saveResult) error {
 	}
 	draft := shardRow{id: newIncarnation(), name: draftOf(r.shard)}
 	err := r.db.Write(ctx, func(t *Tx) error { return t.beginDraft(draft, r.limits.lease) })
-	if errors.Is(err, errDraftTaken) {
+	if errors.Is(err, errConflict) {
 		wait.For(ctx, rebuildPoll)
 		return ctx.Err()
 	}
@@ -50,10 +50,7 @@ func (r *repair) recover(ctx context.Context, old saveResult) error {
 func (r *repair) dropDraft(ctx context.Context, draft shardRow) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
-	_ = r.db.Write(ctx, func(t *Tx) error {
-		_, err := t.destroyShards(`id = $1 AND name = $2`, draft.id, string(draft.name))
-		return err
-	})
+	_, _ = r.db.writer(ctx).destroyShards(`id = $1 AND name = $2`, draft.id, string(draft.name))
 }
 
 // isRecoveredFrom tells whether the journal's shard has another life than the index's and yet the

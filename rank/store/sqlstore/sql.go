@@ -95,8 +95,11 @@ func (t *Tx) execPrepared(s statement, args ...any) (bool, error) {
 	if s.prepared == nil {
 		return t.exec(s.query, args...)
 	}
-	rows, err := rowsAffected(t.tx.(*sql.Tx).StmtContext(t.ctx, s.prepared).ExecContext(t.ctx, args...))
-	return rows > 0, err
+	var rows int64
+	if t.err == nil {
+		rows, t.err = rowsAffected(t.tx.(*sql.Tx).StmtContext(t.ctx, s.prepared).ExecContext(t.ctx, args...))
+	}
+	return rows > 0, t.err
 }
 
 func rowsAffected(result sql.Result, err error) (int64, error) {
@@ -137,4 +140,16 @@ func EachRow(ctx context.Context, on querier, fields []any, row func() error, qu
 func (t *Tx) first(fields []any, query string, args ...any) (found bool, err error) {
 	err = t.each(fields, func() error { found = true; return errStop }, query, args...)
 	return found, err
+}
+
+// exists reports whether a query of one column finds a row.
+func (t *Tx) exists(query string, args ...any) (bool, error) {
+	return t.first([]any{new(any)}, query, args...)
+}
+
+func (t *Tx) hasTable(name string) (bool, error) {
+	if t.db.dialect == SQLite {
+		return t.exists(`SELECT 1 FROM sqlite_schema WHERE name = $1`, name)
+	}
+	return t.exists(`SELECT 1 WHERE to_regclass($1) IS NOT NULL`, name)
 }

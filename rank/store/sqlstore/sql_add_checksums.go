@@ -43,10 +43,8 @@ func (t *Tx) addPageChecksums(shard shardRow) (totals pageTotals, err error) {
 			return totals, err
 		}
 		to := pages[len(pages)-1]
-		if _, err := t.exec(`DELETE FROM rankcast_pages WHERE `+after+`AND (table_name, last_id) <= ($4, $5)`,
-			shard.id, []byte(from.table), []byte(from.lastID), []byte(to.table), []byte(to.lastID)); err != nil {
-			return totals, err
-		}
+		t.Exec(`DELETE FROM rankcast_pages WHERE `+after+`AND (table_name, last_id) <= ($4, $5)`,
+			shard.id, []byte(from.table), []byte(from.lastID), []byte(to.table), []byte(to.lastID))
 		if err := t.addPages(shard, pages...); err != nil {
 			return totals, err
 		}
@@ -60,18 +58,14 @@ func (t *Tx) addEntryChecksums(shard shardRow) error {
 		from := last
 		err := t.entryRows("checked_effect", func(e entry) error {
 			e.erases, last = true, e.head.Position.Version // nothing says that it does not erase
-			rows = append(rows, []any{
-				shard.id, last, e.head.Position.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), e.stored(shard.name),
-			})
+			rows = append(rows, e.values(shard.id, shard.name))
 			return nil
 		}, `shard = $1 AND version > $2 ORDER BY version LIMIT $3`, shard.id, from, migrationBatch)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		if _, err := t.exec(`DELETE FROM rankcast_journal WHERE shard = $1 AND version > $2 AND version <= $3`, shard.id, from, last); err != nil {
-			return err
-		}
-		if err := t.insertRows(`rankcast_journal (shard, version, hash, previous, rev, writer, seq, checked_effect)`, rows); err != nil {
+		t.Exec(`DELETE FROM rankcast_journal WHERE shard = $1 AND version > $2 AND version <= $3`, shard.id, from, last)
+		if err := t.insertRows(entryColumns, rows); err != nil {
 			return err
 		}
 	}

@@ -53,18 +53,14 @@ func (t *Tx) deleteExpired(shard shardRow, rows int) (bool, error) {
 		AND version < (SELECT MIN(version) FROM rankcast_journal WHERE shard = $1) + $3`, shard.id, min(shard.expiring, shard.checkpointed), rows)
 }
 
-// deleteDestroyed removes some of what a destroyed shard left, and tells whether to go on.
+// deleteDestroyed deletes some of a destroyed shard's pages, or else entries, or else its row. It reports whether more is left.
 func (t *Tx) deleteDestroyed(shard shardRow, rows int) (more bool, err error) {
-	for _, query := range []string{
-		`DELETE FROM rankcast_pages WHERE (shard, table_name, last_id) IN
-			(SELECT shard, table_name, last_id FROM rankcast_pages WHERE shard = $1 LIMIT $2)`,
-		`DELETE FROM rankcast_journal WHERE (shard, version) IN
-			(SELECT shard, version FROM rankcast_journal WHERE shard = $1 LIMIT $2)`,
-	} {
-		if more, err = t.exec(query, shard.id, rows); more || err != nil {
-			return more, err
-		}
+	more = t.Exec(`DELETE FROM rankcast_pages WHERE (shard, table_name, last_id) IN
+			(SELECT shard, table_name, last_id FROM rankcast_pages WHERE shard = $1 LIMIT $2)`, shard.id, rows) > 0 ||
+		t.Exec(`DELETE FROM rankcast_journal WHERE (shard, version) IN
+			(SELECT shard, version FROM rankcast_journal WHERE shard = $1 LIMIT $2)`, shard.id, rows) > 0
+	if !more {
+		t.Exec(`DELETE FROM rankcast_shards WHERE id = $1`, shard.id)
 	}
-	_, err = t.exec(`DELETE FROM rankcast_shards WHERE id = $1`, shard.id)
-	return false, err
+	return more, t.err
 }

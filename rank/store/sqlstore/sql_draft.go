@@ -1,7 +1,6 @@
 package sqlstore
 
 import (
-	"errors"
 	"strings"
 	"time"
 
@@ -10,9 +9,7 @@ import (
 
 // A draft is a shard of the journal that is being filled from the index. It replaces the shard
 // that it is named after once it is complete. No store's shard has this prefix.
-const draftPrefix = "~"
-
-var errDraftTaken = errors.New("another node is filling the draft")
+const draftPrefix, isDraftSQL = "~", `name LIKE '~%'`
 
 func draftOf(shard store.Shard) store.Shard { return draftPrefix + shard }
 
@@ -34,12 +31,8 @@ func (t *Tx) beginDraft(draft shardRow, lease time.Duration) error {
 	if err := t.destroyAbandonedDraft(draft.name); err != nil {
 		return err
 	}
-	made, err := t.exec(`INSERT INTO rankcast_shards (id, name, fold_until) VALUES ($1, $2, $3) ON CONFLICT (name) DO NOTHING`,
-		draft.id, string(draft.name), time.Now().Add(lease).Unix())
-	if err == nil && !made {
-		return errDraftTaken
-	}
-	return err
+	return requireChange(t.exec(`INSERT INTO rankcast_shards (id, name, fold_until) VALUES ($1, $2, $3) ON CONFLICT (name) DO NOTHING`,
+		draft.id, string(draft.name), time.Now().Add(lease).Unix()))
 }
 
 // publishDraft gives a draft a shard's name and a head, if the journal still has that shard as the verdict found it.
@@ -56,9 +49,9 @@ func (t *Tx) publishDraft(draft shardRow, shard store.Shard, old saveResult, hea
 	if err != nil {
 		return err
 	}
-	return t.setCheckpointedHead(draft.id, head)
+	return t.setCheckpointedHead(draft.id, shard, head)
 }
 
 func (t *Tx) wasDestroyed(shard store.Shard) (bool, error) {
-	return t.first([]any{new(int)}, `SELECT 1 FROM rankcast_destroyed WHERE name = $1`, string(shard))
+	return t.exists(`SELECT 1 FROM rankcast_destroyed WHERE name = $1`, string(shard))
 }

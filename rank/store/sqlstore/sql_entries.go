@@ -25,6 +25,14 @@ func (e entry) stored(shard store.Shard) []byte {
 	return appendChecksum(e.key(shard), append(b, e.effect...))
 }
 
+const entryColumns = `rankcast_journal (shard, version, hash, previous, rev, writer, seq, checked_effect) `
+
+// values returns the values of entryColumns. The first is whatever the statement finds the shard by.
+func (e entry) values(first any, shard store.Shard) []any {
+	at := e.head.Position
+	return []any{first, at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), e.stored(shard)}
+}
+
 // entryRows calls row with the entries that a query finds, unverified: each has the value of column as its effect.
 func (t *Tx) entryRows(column string, row func(entry) error, where string, args ...any) error {
 	var rev, seq int64

@@ -39,7 +39,7 @@ func (db *DB) execIfPooled(ctx context.Context, query string, args ...any) error
 // checkNoHeartbeat returns errStillServed once a node renews its row. It waits for the row of a killed node to expire.
 func (db *DB) checkNoHeartbeat(ctx context.Context) error {
 	t := db.reader(ctx)
-	if exists, err := t.first([]any{new(int)}, `SELECT 1 WHERE to_regclass('rankcast_nodes') IS NOT NULL`); !exists {
+	if exists, err := t.hasTable("rankcast_nodes"); !exists {
 		return err
 	}
 	for first := int64(0); ; wait.For(ctx, lockPoll) {

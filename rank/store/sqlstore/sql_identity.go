@@ -12,9 +12,9 @@ func (t *Tx) identity() (id identity, err error) {
 }
 
 func (t *Tx) setIdentity(id identity) error {
-	_, err := t.exec(`DELETE FROM rankcast_site`)
-	if err == nil && id.id != "" {
-		_, err = t.exec(`INSERT INTO rankcast_site VALUES ($1, $2)`, id.id, id.importing)
+	t.Exec(`DELETE FROM rankcast_site`)
+	if id.id != "" {
+		t.Exec(`INSERT INTO rankcast_site VALUES ($1, $2)`, id.id, id.importing)
 	}
-	return err
+	return t.err
 }

@@ -11,7 +11,7 @@ import (
 const (
 	advanceSQL = `UPDATE rankcast_shards SET version = $2, hash = $3, rev = $5, journal_bytes = journal_bytes + $6
 		WHERE name = $1 AND version = $7 AND hash = $4 AND CAST($8 AS BIGINT) IN (id, 0)`
-	insertSQL = `INSERT INTO rankcast_journal (shard, version, hash, previous, rev, writer, seq, checked_effect) `
+	insertSQL = `INSERT INTO ` + entryColumns
 )
 
 // prepare readies a migrated database for appending.
@@ -39,12 +39,12 @@ func (db *DB) confirmUnchanged(ctx context.Context, requests []*saveRequest) (bo
 		}
 		names[i] = r.shard
 	}
-	states, err := db.writer(ctx).shardsNamed(names)
+	rows, err := db.writer(ctx).shardsNamed(names...)
 	if err != nil {
 		return false, err
 	}
 	for _, r := range requests {
-		if !slices.ContainsFunc(states, func(s shardRow) bool { return s.name == r.shard && s.id == r.incarnation && s.head == r.head }) {
+		if row := rows[r.shard]; row.id != r.incarnation || row.head != r.head {
 			return false, nil
 		}
 		r.result = r.accepted()
@@ -147,8 +147,7 @@ func (t *Tx) appendEntry(r *saveRequest, e entry) (bool, error) {
 }
 
 func (t *Tx) addEntry(shard store.Shard, e entry) error {
-	at := e.head.Position
-	_, err := t.execPrepared(t.db.insert, string(shard), at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), e.stored(shard))
+	_, err := t.execPrepared(t.db.insert, e.values(string(shard), shard)...)
 	return err
 }
 
@@ -157,7 +156,7 @@ func (t *Tx) hasPosition(shard shardRow, p store.Position) (bool, error) {
 	if p.Version >= shard.head.Position.Version {
 		return p == shard.head.Position, nil
 	}
-	return t.first([]any{new(int)}, `SELECT 1 FROM rankcast_journal WHERE shard = $1 AND version = $2 AND previous = $3`, shard.id, p.Version+1, p.Hash)
+	return t.exists(`SELECT 1 FROM rankcast_journal WHERE shard = $1 AND version = $2 AND previous = $3`, shard.id, p.Version+1, p.Hash)
 }
 
 // lastBatches returns the last batch of each writer that has entries.

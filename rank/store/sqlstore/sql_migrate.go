@@ -16,31 +16,23 @@ var migrations embed.FS
 
 // migrate brings the layout up to date, all or nothing.
 func (t *Tx) migrate() error {
-	if _, err := t.exec(`CREATE TABLE IF NOT EXISTS rankcast_migrations (version BIGINT PRIMARY KEY)`); err != nil {
-		return err
-	}
+	t.Exec(`CREATE TABLE IF NOT EXISTS rankcast_migrations (version BIGINT PRIMARY KEY)`)
 	version, missing, err := t.layout()
-	if err != nil {
-		return err
-	}
 	for _, name := range missing {
 		version++
 		script, err := migrations.ReadFile(name)
-		if err != nil {
-			return err
+		if err == nil {
+			_, err = t.exec(strings.ReplaceAll(string(script), "\n--"+string(t.db.dialect)+" ", "\n"))
 		}
-		_, err = t.exec(strings.ReplaceAll(string(script), "\n--"+string(t.db.dialect)+" ", "\n"))
 		if err == nil && version == checksumLayout {
 			err = t.addChecksums()
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		if _, err := t.exec(`INSERT INTO rankcast_migrations VALUES ($1)`, version); err != nil {
-			return err
-		}
+		t.Exec(`INSERT INTO rankcast_migrations VALUES ($1)`, version)
 	}
-	return nil
+	return err
 }
 
 // layout returns the stored version and the migrations that it lacks. It
@@ -66,10 +58,7 @@ func (t *Tx) layout() (version int, missing []string, err error) {
 
 // checkLayout refuses a database that this program cannot read as it is.
 func (t *Tx) checkLayout() error {
-	migrated, err := t.first([]any{new(int)}, map[Dialect]string{
-		SQLite:     `SELECT 1 FROM sqlite_schema WHERE name = 'rankcast_migrations'`,
-		PostgreSQL: `SELECT 1 WHERE to_regclass('rankcast_migrations') IS NOT NULL`,
-	}[t.db.dialect])
+	migrated, err := t.hasTable("rankcast_migrations")
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func checkNoNodes(ctx context.Context, address string) error {
 
 func (db *DB) hasLockedNode(ctx context.Context) (bool, error) {
 	if db.dialect == PostgreSQL {
-		return db.reader(ctx).first([]any{new(int)}, postgresFindNodeLock)
+		return db.reader(ctx).exists(postgresFindNodeLock)
 	}
 	lock := flock.New(db.name+nodeLockSuffix, flock.SetFlag(os.O_RDONLY))
 	taken, err := lock.TryLock()

@@ -44,36 +44,37 @@ func namesOf(states []shardRow) (names []store.Shard) {
 func newIncarnation() int64 { return 1 + rand.Int64N(math.MaxInt64) }
 
 // liveShards leaves out drafts, and shards that are destroyed.
-func (t *Tx) liveShards() ([]shardRow, error) {
-	return t.shards(`name NOT LIKE '` + draftPrefix + `%'`)
-}
+func (t *Tx) liveShards() ([]shardRow, error) { return t.shards(`NOT ` + isDraftSQL) }
 
-// shard returns the zero state if there is no such shard.
+// shard returns the zero row if there is no such shard.
 func (t *Tx) shard(name store.Shard) (shardRow, error) {
-	states, err := t.shardsNamed([]store.Shard{name})
-	if len(states) == 0 {
-		return shardRow{}, err
-	}
-	return states[0], err
+	rows, err := t.shardsNamed(name)
+	return rows[name], err
 }
 
-// shardsNamed returns those that exist of some shards, which are at least one.
-func (t *Tx) shardsNamed(names []store.Shard) ([]shardRow, error) {
+// shardsNamed returns the rows of those shards that exist. It needs at least one name.
+func (t *Tx) shardsNamed(names ...store.Shard) (map[store.Shard]shardRow, error) {
 	args := make([]any, len(names))
 	for i, name := range names {
 		args[i] = string(name)
 	}
-	return t.shards(`name IN `+placeholders(0, len(args)), args...)
+	rows, err := t.shards(`name IN `+placeholders(0, len(args)), args...)
+	byName := make(map[store.Shard]shardRow, len(rows))
+	for _, row := range rows {
+		byName[row.name] = row
+	}
+	return byName, err
 }
 
 func (t *Tx) shardsAfter(name store.Shard, limit int) ([]shardRow, error) {
-	return t.shards(`name > $1 ORDER BY name LIMIT $2`, string(name), limit)
+	return t.shards(`name > $1 AND NOT `+isDraftSQL+` ORDER BY name LIMIT $2`, string(name), limit)
 }
 
 // shardsToMaintain returns those that are destroyed, have entries that have expired
 // or need an expiry, or have at least so much to fold.
 func (t *Tx) shardsToMaintain(journalBytes int, now time.Time) ([]shardRow, error) {
-	return t.shards(`name IS NULL OR journal_bytes >= $1 OR expires BETWEEN 1 AND $2 OR (expires = 0 AND folded > expiring)`, journalBytes, now.Unix())
+	return t.shards(`name IS NULL OR journal_bytes >= $1 OR expires BETWEEN 1 AND $2 OR (expires = 0 AND folded > expiring)
+		OR (`+isDraftSQL+` AND fold_until <= $2)`, journalBytes, now.Unix())
 }
 
 func (t *Tx) shards(where string, args ...any) (states []shardRow, err error) {
@@ -89,15 +90,11 @@ func (t *Tx) shards(where string, args ...any) (states []shardRow, err error) {
 	return states, err
 }
 
-// setCheckpointedHead says that a shard's pages hold it up to a head.
-func (t *Tx) setCheckpointedHead(incarnation int64, head store.Head) error {
-	var name store.Shard
-	if _, err := t.first([]any{&name}, `SELECT COALESCE(name, '') FROM rankcast_shards WHERE id = $1`, incarnation); err != nil {
-		return err
-	}
-	_, err := t.exec(`UPDATE rankcast_shards SET version = $1, folded = $1, hash = $2, rev = $3, folded_sum = $4 WHERE id = $5`,
+// setCheckpointedHead gives a head to a shard whose cells are all in its pages.
+func (t *Tx) setCheckpointedHead(incarnation int64, name store.Shard, head store.Head) error {
+	t.Exec(`UPDATE rankcast_shards SET version = $1, folded = $1, hash = $2, rev = $3, folded_sum = $4 WHERE id = $5`,
 		head.Position.Version, head.Position.Hash, int64(head.Rev), headChecksum(name, head), incarnation)
-	return err
+	return t.err
 }
 
 // setChecksums completes the row of a shard whose pages were added as they were, and not by a fold.

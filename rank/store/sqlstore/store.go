@@ -46,8 +46,8 @@ type Store struct {
 	pending      pendingChecks
 	fallback     fallbackCache
 
-	workers      *workers
-	repairs      jobs
+	repairs      *jobs
+	loads        *jobs         // of copies for the fallback
 	rebuildSlots chan struct{} // has an item for each large one under way
 }
 
@@ -66,10 +66,9 @@ func Open(ctx context.Context, index store.Index, address string, options Option
 	}
 	s := &Store{
 		journal: newJournal(db, sharedLimits, cmp.Or(options.Log, slog.Default())),
-		index:   index, first: options.First, workers: newWorkers(), rebuildSlots: make(chan struct{}, maxLargeRebuilds),
+		index:   index, first: options.First, repairs: newJobs(), loads: newJobs(), rebuildSlots: make(chan struct{}, maxLargeRebuilds),
 	}
 	s.statuses, _ = lru.New[store.Shard, shardStatus](statusCacheSize) // fails only for a size below 1
-	s.pending.checkAll.Store(true)
 
 	if err = db.registerNode(ctx); err == nil {
 		err = db.setUp(ctx, func() error {
@@ -111,7 +110,8 @@ func (s *Store) Time(ctx context.Context) (time.Time, error) {
 // Close ends the repairs, which any node can take up, and leaves the index open.
 // Call it once Run has returned.
 func (s *Store) Close() error {
-	s.workers.stop()
+	s.repairs.stop()
+	s.loads.stop()
 	_ = s.db.endHeartbeat(context.Background()) // or the row expires
 	return s.db.close()
 }

@@ -74,7 +74,6 @@ func (s *Store) check(ctx context.Context) error {
 	}
 	if era := s.index.Era(); era != w.era {
 		w.era, w.checkedAll = era, time.Time{}
-		w.checkAll.Store(true)
 	}
 
 	// Only a sweep finds the tombstones that have expired.
@@ -100,7 +99,6 @@ func (s *Store) checkOwner(ctx context.Context) error {
 	}
 	if owner == "" {
 		s.pending.checkedAll = time.Time{}
-		s.pending.checkAll.Store(true)
 	}
 	if s.ownerChanged.Store(owner != "" && owner != s.databaseID); s.ownerChanged.Load() {
 		return errOtherOwner
@@ -114,21 +112,13 @@ func (s *Store) Repair(ctx context.Context) error { return s.checkAll(ctx, 0) }
 // checkAll covers every shard that either side has.
 func (s *Store) checkAll(ctx context.Context, maxWait time.Duration) error {
 	shards, unlisted := s.index.Shards(ctx)
-	err := s.db.read(ctx, func(t *Tx) error {
-		live, err := t.liveShards()
-		shards = append(shards, namesOf(live)...)
-		return err
-	})
-	return errors.Join(unlisted, err, s.checkShards(ctx, shards, maxWait))
+	live, err := s.db.reader(ctx).liveShards()
+	return errors.Join(unlisted, err, s.checkShards(ctx, append(shards, namesOf(live)...), maxWait))
 }
 
 func (s *Store) checkNext(ctx context.Context) error {
-	var shards []store.Shard
-	err := s.db.read(ctx, func(t *Tx) error {
-		next, err := t.shardsAfter(s.pending.cursor, shardsPerCheck)
-		shards = namesOf(next)
-		return err
-	})
+	next, err := s.db.reader(ctx).shardsAfter(s.pending.cursor, shardsPerCheck)
+	shards := namesOf(next)
 	if s.pending.cursor = ""; len(shards) == shardsPerCheck {
 		s.pending.cursor = shards[shardsPerCheck-1]
 	}
@@ -138,12 +128,6 @@ func (s *Store) checkNext(ctx context.Context) error {
 // checkShards adds the shards that are in use. It leaves a repair to go on alone after patience, unless that is 0.
 func (s *Store) checkShards(ctx context.Context, shards []store.Shard, maxWait time.Duration) (failure error) {
 	shards = slices.Concat(shards, s.pending.takeTouched(), s.fallback.names())
-	for _, shard := range shards {
-		if isDraft(shard) {
-			failure = cmp.Or(failure, s.dropIfAbandoned(ctx, shard))
-		}
-	}
-	shards = slices.DeleteFunc(shards, isDraft)
 	slices.Sort(shards)
 	var repairs errgroup.Group
 	repairs.SetLimit(maxRepairs)
@@ -162,27 +146,13 @@ func (s *Store) checkShards(ctx context.Context, shards []store.Shard, maxWait t
 	return cmp.Or(failure, repairs.Wait())
 }
 
-func (s *Store) dropIfAbandoned(ctx context.Context, draft store.Shard) error {
-	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
-	defer cancel()
-	return s.db.Write(ctx, func(t *Tx) error { return t.destroyAbandonedDraft(draft) })
-}
-
 // findOutOfSync returns the shards that can be reached and are not plainly in step.
 func (s *Store) findOutOfSync(ctx context.Context, shards []store.Shard) (outOfSync []store.Shard, err error) {
 	era := s.index.Era()
 	limited, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	seen, unreached := s.index.States(limited, shards)
-
-	inJournal := map[store.Shard]shardRow{}
-	err = s.db.read(ctx, func(t *Tx) error {
-		states, err := t.shardsNamed(shards)
-		for _, state := range states {
-			inJournal[state.name] = state
-		}
-		return err
-	})
+	inJournal, err := s.db.reader(ctx).shardsNamed(shards...)
 	if err != nil {
 		return nil, err
 	}
@@ -190,7 +160,7 @@ func (s *Store) findOutOfSync(ctx context.Context, shards []store.Shard) (outOfS
 		state, reached := seen[shard]
 		switch want := inJournal[shard]; {
 		case !reached:
-		case want.id == 0 && isGone(state), state == store.ShardState{Incarnation: want.id, Head: want.head, Confirmed: want.head.Position.Version}:
+		case want.id == 0 && isGone(state), state == confirmedState(want.id, want.head):
 			s.updateStatus(shard, saveResult{saved: true, incarnation: want.id, head: want.head}, era)
 			s.fallback.drop(shard)
 		default:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -33,8 +34,6 @@ var (
 
 // fallbackCache are the shards that are answered from memory while the index is away.
 type fallbackCache struct {
-	loads jobs
-
 	mu     sync.Mutex
 	shards map[store.Shard]*shardCopy
 }
@@ -79,7 +78,7 @@ func (s *Store) copyOf(ctx context.Context, shard store.Shard) (*memstore.Store,
 			}
 			continue
 		}
-		load := s.fallback.loads.join(s.workers, shard, func(ctx context.Context) error { return s.loadCopy(ctx, shard) })
+		load := s.loads.join(shard, func(ctx context.Context) error { return s.loadCopy(ctx, shard) })
 		if err := load.wait(ctx, 0); err != nil {
 			return nil, err
 		}
@@ -160,11 +159,8 @@ func (c *fallbackCache) drop(shard store.Shard) {
 	delete(c.shards, shard)
 }
 
-func (c *fallbackCache) names() (names []store.Shard) {
+func (c *fallbackCache) names() []store.Shard {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for name := range c.shards {
-		names = append(names, name)
-	}
-	return names
+	return slices.Collect(maps.Keys(c.shards))
 }

@@ -47,7 +47,7 @@ func (s *Store) importShard(ctx context.Context, shard store.Shard) error {
 
 	cells, err := s.dumpShard(ctx, shard, state, shardRow{id: state.Incarnation, name: shard})
 	if err == nil {
-		err = s.db.Write(ctx, func(t *Tx) error { return t.setCheckpointedHead(state.Incarnation, state.Head) })
+		err = s.db.Write(ctx, func(t *Tx) error { return t.setCheckpointedHead(state.Incarnation, shard, state.Head) })
 	}
 	if err != nil {
 		return fmt.Errorf("copy shard %s from Redis: %w", shard, err)
@@ -96,7 +96,7 @@ func (s *Store) fenceShard(ctx context.Context, shard store.Shard) (store.ShardS
 				return store.ShardState{}, err
 			}
 		}
-		to := store.ShardState{Incarnation: incarnation, Head: tail.Head, Confirmed: tail.Head.Position.Version}
+		to := confirmedState(incarnation, tail.Head)
 		if err = s.index.Repair(ctx, shard, store.Step{From: tail.ShardState, To: to}); !errors.Is(err, store.ErrMoved) {
 			return to, err
 		}

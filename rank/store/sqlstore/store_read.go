@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/store"
@@ -74,16 +73,13 @@ func (s *Store) States(ctx context.Context, shards []store.Shard) (map[store.Sha
 
 // JournalHeads is Heads as the journal has them, for a caller who cannot reach the index.
 func (s *Store) JournalHeads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
-	heads := make([]store.Head, len(shards))
-	err := s.db.read(ctx, func(t *Tx) error {
-		states, err := t.shardsNamed(shards)
-		for _, state := range states {
-			heads[slices.Index(shards, state.name)] = state.head
-		}
-		return err
-	})
+	rows, err := s.db.reader(ctx).shardsNamed(shards...)
 	if err != nil {
 		return nil, fmt.Errorf("read the journal: %w", err)
+	}
+	heads := make([]store.Head, len(shards))
+	for i, shard := range shards {
+		heads[i] = rows[shard].head
 	}
 	return heads, nil
 }

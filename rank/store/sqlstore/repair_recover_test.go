@@ -42,7 +42,7 @@ func (n *node) commitTo(shard store.Shard, changes ...store.Change) {
 func (n *node) shardsInJournal() (names []store.Shard) {
 	n.tb.Helper()
 	n.NoError(n.db.read(n.tb.Context(), func(t *Tx) error {
-		states, err := t.shardsAfter("", shardsPerCheck)
+		states, err := t.shards(`name IS NOT NULL`)
 		names = namesOf(states)
 		return err
 	}))
@@ -189,10 +189,10 @@ func TestTakingAShardBackNeitherRebuildsRedisNorLeavesADraft(t *testing.T) {
 	p.NoError(n.db.Write(t.Context(), func(t *Tx) error {
 		return t.beginDraft(shardRow{id: newIncarnation(), name: draftOf(board)}, time.Hour)
 	}))
-	p.NoError(n.checkNext(t.Context()))
+	p.NoError(n.db.maintain(t.Context(), n.limits, false))
 	p.Contains(n.shardsInJournal(), draftOf(board))
 	n.exec(`UPDATE rankcast_shards SET fold_until = 1`)
-	p.NoError(n.checkNext(t.Context()))
+	p.NoError(n.db.maintain(t.Context(), n.limits, false))
 	p.Equal([]store.Shard{board}, n.shardsInJournal())
 }
 
