@@ -119,11 +119,12 @@ func TestAnyPathWorksAndOnlyTheOwnerCanReadIt(t *testing.T) {
 	f.Equal(map[string]int64{"ann": 1}, standings(t, copied, board))
 }
 
-func TestEveryCommitIsSynced(t *testing.T) {
+func TestSQLiteIsSetToSyncThroughTheDriveCache(t *testing.T) {
 	t.Parallel()
 	const full = 2
 	f := open(t, t.TempDir())
 	f.Equal(full, f.number(`PRAGMA synchronous`))
+	f.Equal(1, f.number(`PRAGMA fullfsync`))
 }
 
 func TestDataThatCannotBeTrustedIsRefused(t *testing.T) {
