@@ -126,6 +126,17 @@ func (r *repair) undo(ctx context.Context, move store.Move) error {
 	if !ok {
 		return r.rebuild(ctx)
 	}
+	// A damaged head in the journal would make an acknowledged batch look like one to undo.
+	err = r.db.read(ctx, func(t *Tx) error {
+		row, err := r.confirmedShard(t)
+		if err != nil {
+			return err
+		}
+		return t.verifyHead(row)
+	})
+	if err != nil {
+		return err
+	}
 	to := r.seen
 	to.Head = move.From
 	if err = r.step(ctx, store.Step{To: to, Changes: []store.Change{change}, Spent: []store.BatchID{move.Batch}}); err == nil {

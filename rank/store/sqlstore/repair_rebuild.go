@@ -50,6 +50,13 @@ func (r *repair) rebuild(ctx context.Context) error {
 		if b.state, err = r.confirmedShard(t); err != nil {
 			return err
 		}
+		// A damaged journal must not destroy what the index has, nor pass for an empty shard.
+		// Otherwise nothing is at stake, and the rebuild verifies the data as it reads it.
+		if r.seen.Head.Rev != 0 || b.state.head.Rev == 0 {
+			if err := verifyShard(t, b.state); err != nil {
+				return err
+			}
+		}
 		r.token = rand.Text()
 		return b.run(t)
 	})

@@ -82,6 +82,14 @@ func (t *Tx) entries(shard shardRow, after uint64, row func(entry) error) error 
 		return damaged("journal entry %d is missing", next)
 	case after > shard.head.Position.Version, size > 0 && last != shard.head, after == shard.checkpointed && size != shard.journalBytes:
 		return damaged("its row in rankcast_shards does not match its journal")
+	case size == 0 && after == shard.checkpointed:
+		// No entry was read whose checksum covers the shard's name and head.
+		return t.verifyColumn(shard, "folded_sum", headChecksum(shard.name, shard.head), "its row in rankcast_shards fails its checksum")
 	}
 	return nil
+}
+
+// verifyHead fails if the head in a shard's row is damaged. It reads at most one entry.
+func (t *Tx) verifyHead(shard shardRow) error {
+	return t.entries(shard, max(shard.checkpointed, max(shard.head.Position.Version, 1)-1), func(entry) error { return nil })
 }

@@ -57,20 +57,7 @@ func (t *Tx) pages(shard shardRow, row func(page) error) error {
 	if found.bytes != shard.pageBytes {
 		return damaged("its pages have %d bytes, and should have %d", found.bytes, shard.pageBytes)
 	}
-	if shard.noChecksums {
-		return nil
-	}
-	var pageSum, foldedSum int64
-	switch _, err := t.first([]any{&pageSum, &foldedSum}, `SELECT page_sum, folded_sum FROM rankcast_shards WHERE id = $1`, shard.id); {
-	case err != nil:
-		return err
-	case pageSum != found.sum:
-		return damaged("its pages are not those that were written")
-	case shard.checkpointed == shard.head.Position.Version && foldedSum != headChecksum(shard.name, shard.head):
-		// Where there are entries to fold, their checksums cover the name and the head.
-		return damaged("its row in rankcast_shards fails its checksum")
-	}
-	return nil
+	return t.verifyColumn(shard, "page_sum", found.sum, "its pages are not those that were written")
 }
 
 // removePageFrom removes and returns a table's first page that does not end before id.

@@ -83,3 +83,15 @@ func wrapDamage(err error) error {
 	}
 	return err
 }
+
+// verifyColumn reports the given damage unless a checksum column of the shard's row has the wanted value.
+func (t *Tx) verifyColumn(shard shardRow, column string, want int64, damage string) error {
+	if shard.noChecksums {
+		return nil
+	}
+	wrong, err := t.exists(`SELECT 1 FROM rankcast_shards WHERE id = $1 AND `+column+` <> $2`, shard.id, want)
+	if wrong {
+		return damaged("%s", damage)
+	}
+	return err
+}

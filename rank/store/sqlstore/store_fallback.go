@@ -64,7 +64,7 @@ func (s *Store) copyOf(ctx context.Context, shard store.Shard) (*memstore.Store,
 	var least store.Position
 	for {
 		state, err := s.db.shard(ctx, shard)
-		if err != nil || state.head.Rev == 0 {
+		if err != nil || state.head == (store.Head{}) {
 			return memstore.New(), err
 		}
 		least = cmp.Or(least, state.head.Position)

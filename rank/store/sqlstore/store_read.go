@@ -31,7 +31,7 @@ func (s *Store) Read(ctx context.Context, shard store.Shard, queries []store.Que
 			if err != nil {
 				return nil, store.Head{}, fmt.Errorf("read the journal: %w", err)
 			}
-			if state.head.Rev == 0 {
+			if state.head == (store.Head{}) {
 				return answers, head, nil
 			}
 		}

@@ -36,7 +36,7 @@ func verify(t *Tx, shards []shardRow) error {
 	}
 	var damage []error
 	for _, shard := range shards {
-		err := load(t, shard, discard{}, func(int) error { return nil })
+		err := verifyShard(t, shard)
 		if err == nil {
 			continue
 		}
@@ -45,6 +45,10 @@ func verify(t *Tx, shards []shardRow) error {
 		}
 	}
 	return errors.Join(damage...)
+}
+
+func verifyShard(t *Tx, shard shardRow) error {
+	return load(t, shard, discard{}, func(int) error { return nil })
 }
 
 // discard is a sink that keeps nothing.
