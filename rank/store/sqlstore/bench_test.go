@@ -38,7 +38,7 @@ func crowded(b *testing.B) *fixture {
 	return f
 }
 
-// backlog writes until a fold is due, and returns how many writes that took.
+// backlog writes until a checkpoint is due, and returns how many writes that took.
 func (f *fixture) backlog() (writes int) {
 	for ; f.state().journalBytes < f.limits.checkpointThreshold(f.state()); writes += 400 {
 		f.commit(randomScores(400)...)
@@ -88,7 +88,7 @@ func BenchmarkFold(b *testing.B) {
 	reportPerWrite(b, writes)
 }
 
-// BenchmarkCommitDuringFold reports how long a fold holds commits up.
+// BenchmarkCommitDuringFold reports how long a checkpoint holds commits up.
 func BenchmarkCommitDuringFold(b *testing.B) {
 	f := crowded(b)
 	f.checkpointAll()

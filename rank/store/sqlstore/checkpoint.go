@@ -9,24 +9,23 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// statementCost is the number of bytes that take as long to write as finding a
-// page does, so that a step through many tiny tables is short too.
+// statementCost is the cost of finding a page, counted in bytes written. It keeps a step through many tiny tables short.
 const statementCost = 4 << 10
 
-// A checkpoint moves a shard's oldest entries into its pages, in short transactions.
-// The entries count as folded only at the end, so it may stop after any of them.
+// A checkpoint applies a shard's oldest entries to its pages, in short transactions called steps. It
+// marks the entries as checkpointed only at the end, so it is safe to stop after any step.
 type checkpoint struct {
 	db        *DB
 	limits    limits
 	shard     shardRow
-	restRatio int // how many times longer than a step the pause after it is
+	restRatio int // the pause after a step, as a multiple of the step's duration
 
 	work                 int        // bytes handled in this transaction
-	growth               pageTotals // of this transaction
+	growth               pageTotals // how this transaction changes the shard's totals
 	old, changes, merged []pair     // buffers
 }
 
-// A entryRange is a run of entries that a fold takes.
+// An entryRange describes the entries that a checkpoint covers.
 type entryRange struct {
 	last  store.Head
 	bytes int
@@ -48,9 +47,9 @@ func (c *checkpoint) run(ctx context.Context) error {
 	return c.db.Write(ctx, func(t *Tx) error { return t.finishCheckpoint(c.shard, taken) })
 }
 
-// collect returns the net effect of the entries to fold.
+// collect reads the entries to checkpoint, and returns their net effect.
 func (c *checkpoint) collect(ctx context.Context) (changes delta, taken entryRange, err error) {
-	// They are read first and played afterwards, as an open reader makes SQLite's log grow.
+	// Read all the entries before decoding any, because SQLite's log grows while a reader is open.
 	var effects []effect
 	renew := c.leaseRenewer(ctx)
 	err = c.db.read(ctx, func(t *Tx) error {
@@ -74,7 +73,7 @@ func (c *checkpoint) collect(ctx context.Context) (changes delta, taken entryRan
 	return changes, taken, err
 }
 
-// leaseRenewer returns a function that keeps the lease, if it is called often.
+// leaseRenewer returns a function that renews the lease when that is due. Call it often.
 func (c *checkpoint) leaseRenewer(ctx context.Context) func() error {
 	renewed := time.Now()
 	return func() error {
@@ -110,8 +109,8 @@ func (c *checkpoint) apply(ctx context.Context, changes delta) error {
 	return nil
 }
 
-// step runs do in a transaction, which commits only if it is still this fold's turn.
-// The turn is checked last, as that locks the shard's row, which every write needs.
+// step runs do in a transaction, which commits only if no other checkpoint has taken over. It checks
+// that last, because the check locks the shard's row, which every write needs.
 func (c *checkpoint) step(ctx context.Context, do func(*Tx) error) error {
 	c.work, c.growth = 0, pageTotals{}
 	err := c.db.Write(ctx, func(t *Tx) error {
@@ -126,8 +125,7 @@ func (c *checkpoint) step(ctx context.Context, do func(*Tx) error) error {
 	return err
 }
 
-// rewrite replaces the page that a table's next change belongs in, and takes
-// from the table the changes that went into it.
+// rewrite finds the page for a table's next change, and replaces it with pages that include the changes in its range.
 func (c *checkpoint) rewrite(t *Tx, table *tableDelta) error {
 	name := table.table.Name
 	p, inside, err := c.countRemoved(t.removePageFrom(c.shard, name, table.firstID()))
@@ -162,7 +160,7 @@ func (c *checkpoint) rewrite(t *Tx, table *tableDelta) error {
 	return nil
 }
 
-// countRemoved accounts for a page that was taken out, if one was.
+// countRemoved passes on the result of removing a page, and adds it to the step's work and growth.
 func (c *checkpoint) countRemoved(p page, found bool, err error) (page, bool, error) {
 	c.work += statementCost + len(p.cells)/4
 	if found {

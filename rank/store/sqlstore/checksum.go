@@ -12,7 +12,7 @@ import (
 var errDamaged = errors.New(`the stored data is damaged; restore a backup to an empty folder or database, ` +
 	`with "rankcast copy --data BACKUP" and --to-data FOLDER or --to-database URL`)
 
-// damaged returns an error that names the damage, and matches errDamaged.
+// damaged returns an error that describes the damage and matches errDamaged.
 func damaged(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", fmt.Sprintf(format, args...), errDamaged)
 }
@@ -28,7 +28,7 @@ func appendChecksum(key, data []byte) []byte {
 	return binary.BigEndian.AppendUint32(data, checksum(key, data))
 }
 
-// cutChecksum undoes appendChecksum, and tells whether the checksum is right.
+// cutChecksum undoes appendChecksum, and reports whether the checksum is right.
 func cutChecksum(key, stored []byte) (data []byte, ok bool) {
 	n := len(stored) - crc32.Size
 	if n < 0 {
@@ -42,7 +42,7 @@ func appendHead(b []byte, shard store.Shard, head store.Head) []byte {
 	return binary.AppendUvarint(binary.AppendUvarint(b, head.Position.Version), head.Rev)
 }
 
-// headChecksum is 0 for a shard that has just been made, as in its new row.
+// headChecksum covers a shard's name and head. It is 0 for a new shard, to match the column's default.
 func headChecksum(shard store.Shard, head store.Head) int64 {
 	if head == (store.Head{}) {
 		return 0

@@ -10,7 +10,7 @@ func appendNumber(b []byte, n int) []byte { return binary.AppendUvarint(b, uint6
 
 func appendText(b []byte, s string) []byte { return append(appendNumber(b, len(s)), s...) }
 
-// appendKind writes all of a table but its name.
+// appendKind encodes every field of a table except its name.
 func appendKind(b []byte, t store.Table) []byte {
 	return append(b, byte(t.Kind), t.KeyLen, byte(t.Ties))
 }
@@ -37,7 +37,7 @@ func (d *decoder) number(limit int) int {
 	return int(n)
 }
 
-// count reads the length of a list or a text, which cannot outrun the data.
+// count reads the length of a list or a text, which cannot exceed the bytes that are left.
 func (d *decoder) count() int { return d.number(len(d.rest)) }
 
 func (d *decoder) take(n int) (s string) {

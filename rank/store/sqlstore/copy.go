@@ -11,7 +11,7 @@ import (
 // ErrNotEmpty refuses to copy over data.
 var ErrNotEmpty = errors.New("it has data already, and a copy never replaces any: give an empty one")
 
-// A Place is where a journal is: in a data folder, or else in a database as Open takes it.
+// A Place says where a journal is stored: in Folder if that is set, and otherwise in Database, an address as for [Open].
 type Place struct{ Folder, Database string }
 
 func (p Place) address() string {
@@ -21,10 +21,9 @@ func (p Place) address() string {
 	return p.Database
 }
 
-// Copy copies all data as it is at one instant to a place that has none. A server
-// may be using it, unless the copy is to a database. It verifies the source before
-// and the copy after, copies everything or nothing, and tells progress how many bytes are
-// done. No error holds a password.
+// Copy copies a snapshot of all data to an empty place, all or nothing. It verifies both the source
+// and the copy, and calls progress with the bytes copied so far. A server may be using the source only
+// if the destination is a folder. No error contains a password.
 func Copy(ctx context.Context, from, to Place, progress func(done, total int)) error {
 	if from.Folder != "" && to.Folder == "" {
 		lock, err := lockFolderShared(from.Folder)
@@ -72,7 +71,7 @@ type copier struct {
 	shards   []shardRow
 	progress func(done, total int)
 
-	checkSource func() error // is called again at the end, as a node may have started meanwhile
+	checkSource func() error // runs again at the end, because a node may have started meanwhile
 }
 
 func (c *copier) into(ctx context.Context, to Place) (err error) {
@@ -82,7 +81,7 @@ func (c *copier) into(ctx context.Context, to Place) (err error) {
 			return err
 		}
 		defer lock.Unlock() //nolint:errcheck // it ends with the process anyway
-		// What is left of damaged data must not be taken for an empty folder.
+		// Refuse a folder with the remains of damaged data, which would otherwise look empty.
 		if err := to.inspect(ctx, func(*Tx, []shardRow) error { return nil }); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

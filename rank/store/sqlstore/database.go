@@ -25,30 +25,30 @@ const (
 // A DB is the SQL database of a store. A feature may keep its own tables in it,
 // which a migration of this package must make. It is safe for concurrent use.
 type DB struct {
-	name    string // fit to be shown
+	name    string // safe to show: it has no password
 	dialect Dialect
 
 	pool    *sql.DB
-	readers *sql.DB // for reads, which may last without holding up a write
+	readers *sql.DB // a long read here does not block a write
 
-	// lock keeps every other node that calls it waiting, until unlock.
+	// lock takes a lock that only one node can hold at a time.
 	lock func(context.Context) (unlock func() error, err error)
 
-	node     string       // a random name, if this is a node's way to a database that nodes share
-	nodeLock *flock.Flock // and, for SQLite, its lock
-	pooled   atomic.Bool  // a pooler stands in front of PostgreSQL
+	node     string       // a random name; empty unless a Store opened the database
+	nodeLock *flock.Flock // in SQLite, shows that a node is using the file
+	pooled   atomic.Bool  // a connection pooler, such as PgBouncer, is in front of PostgreSQL
 
 	// Every commit runs these, so they are parsed once.
 	advance, insert statement
 }
 
-// isURL tells a server's address from the path of a file. Whatever could hold
-// a password counts as an address, so that it is never shown or made a file's name.
+// isURL reports whether an address names a server and not a file. Anything that could contain a
+// password counts as a URL, so that it is never shown or used as a file name.
 func isURL(address string) bool {
 	return strings.Contains(address, "://") || strings.HasPrefix(address, "postgres:") || strings.Contains(address, "password=")
 }
 
-// connect reaches a PostgreSQL URL or an existing SQLite file, and changes nothing.
+// connect opens a PostgreSQL URL or an existing SQLite file, and changes nothing.
 func connect(address string) (*DB, error) {
 	if isURL(address) {
 		return connectPostgres(address)
@@ -56,7 +56,7 @@ func connect(address string) (*DB, error) {
 	return connectSQLite(address)
 }
 
-// create is connect, and makes a SQLite file that is missing.
+// create is like connect, but first creates a SQLite file that is missing.
 func create(address string) (*DB, error) {
 	if !isURL(address) {
 		if err := createSQLite(address); err != nil {
@@ -66,8 +66,7 @@ func create(address string) (*DB, error) {
 	return connect(address)
 }
 
-// setUp migrates a database, readies it for writing, and then runs finish.
-// Meanwhile any other node that sets it up waits.
+// setUp migrates the database, prepares its statements, and runs finish. Only one node at a time does this.
 func (db *DB) setUp(ctx context.Context, finish func() error) error {
 	unlock, err := db.lock(ctx)
 	if err != nil {
@@ -87,7 +86,7 @@ func noLock(context.Context) (unlock func() error, err error) {
 	return func() error { return nil }, nil
 }
 
-// probe tells whether a write could succeed, and changes nothing.
+// probe reports whether a write could succeed, and changes nothing.
 func (db *DB) probe(ctx context.Context) error {
 	if db.dialect == SQLite {
 		return db.pool.PingContext(ctx)
@@ -95,13 +94,13 @@ func (db *DB) probe(ctx context.Context) error {
 	return db.Write(withBarrier(ctx), func(*Tx) error { return nil })
 }
 
-// shard returns what the database knows of a shard, which is zero if there is none.
+// shard returns a shard's row, or the zero row if there is none.
 func (db *DB) shard(ctx context.Context, name store.Shard) (shardRow, error) {
 	return db.reader(ctx).shard(name)
 }
 
-// readOnce shows do a database at one instant, whether or not a server has it open.
-// It creates nothing. If there is no data, the error matches [fs.ErrNotExist].
+// readOnce connects to a database, which a server may be using, and runs do on a snapshot of it. It
+// creates nothing. If there is no data, the error matches [fs.ErrNotExist].
 func readOnce(ctx context.Context, address string, do func(*Tx) error) error {
 	db, err := connect(address)
 	if err != nil {
@@ -116,7 +115,7 @@ func readOnce(ctx context.Context, address string, do func(*Tx) error) error {
 	})
 }
 
-// close lets the writer go last, as it is the one to tidy SQLite's side files.
+// close closes the writer last, because only it can clean up SQLite's -wal and -shm files.
 func (db *DB) close() error {
 	err := errors.Join(db.readers.Close(), db.pool.Close())
 	if db.nodeLock != nil {

@@ -10,22 +10,22 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// blockSize is the length past which a block of changes takes no more, so that none is slow to grow.
+// blockSize limits a block of changes, so that growing one never copies much.
 const blockSize = 32 << 10
 
-// A delta is the net effect of a run of entries, by table name. It is a sink.
+// A delta is the net effect of consecutive entries, by table name. It is a sink.
 type delta map[string]*tableDelta
 
-// A tableDelta has no pointer for each change: a fold can hold millions of those
-// for minutes, and reads would wait while the collector traced them.
+// A tableDelta packs its changes into blocks. A checkpoint can hold millions for minutes, and with a
+// pointer for each, the garbage collector would slow reads down.
 type tableDelta struct {
 	table   store.Table
-	dropped bool                    // before the changes were put
+	dropped bool                    // the table was dropped before these changes
 	blocks  [][]byte                // each ID and then its value, which is empty to delete
-	changes *btree.BTreeG[blockRef] // by ID. Sorting at the end could not be paced.
+	changes *btree.BTreeG[blockRef] // kept sorted by ID, because one large sort could not pause
 }
 
-// A blockRef is where a change is.
+// A blockRef locates a change in the blocks.
 type blockRef struct{ block, from, valueFrom, to uint32 }
 
 func newTableDelta(table store.Table, dropped bool) *tableDelta {
@@ -63,13 +63,14 @@ func (d delta) sorted() (tables []*tableDelta) {
 
 func (t *tableDelta) id(r blockRef) []byte { return t.blocks[r.block][r.from:r.valueFrom] }
 
-// firstID is that of the next change to be taken. There must be one.
+// firstID returns the lowest ID that has a change. There must be one.
 func (t *tableDelta) firstID() string {
 	r, _ := t.changes.Min()
 	return string(t.id(r))
 }
 
-// take moves the first changes to pairs, until they come to size, and none past lastID unless that is empty.
+// take removes about size bytes of the first changes, and appends them to pairs. It stops after
+// lastID, unless that is empty.
 func (t *tableDelta) take(pairs []pair, size int, lastID string) []pair {
 	for size > 0 {
 		r, found := t.changes.Min()

@@ -61,7 +61,7 @@ func (p *deployment) connect(options redisstore.Options) *redisstore.Store {
 	return s
 }
 
-// A node is an archive that does nothing in the background, and its way to Redis.
+// A node is a Store that does nothing in the background, and its way to Redis.
 type node struct {
 	*Store
 	*require.Assertions

@@ -1,25 +1,28 @@
-// Package sqlstore makes a store durable with a journal in SQL.
+// Package sqlstore has the two stores that keep their data in SQL. A [Folder] needs no server: it holds its shards
+// in memory, and saves them in a SQLite file. A [Store] answers from an index that several nodes share, such as
+// Redis, and saves to PostgreSQL or SQLite.
 //
-// Each batch that moves a shard yields an entry: the two positions and the cells
-// that resulted. The journal takes an entry only if it continues the shard's
-// chain, and no write is answered until the position that the answer rests on
-// is synced. Entries that queue during one sync share the next.
+// Open a store, run its background work, and close it once Run has returned. [Open] is used in the same way.
 //
-// In the background, entries are folded into pages, each a run of one table's
-// cells in the order of their IDs. An SQL row for every cell would cost more to
-// update than the whole request that changed it; a page is rewritten once for
-// all the changes that fall in it. Entries hold values, never differences, so
-// replaying them over pages that a crash left half folded gives the same shard.
+//	folder, err := sqlstore.OpenFolder(ctx, "data", slog.Default())
+//	running.Go(func() { folder.Run(ctx) })                      // running is a sync.WaitGroup
+//	defer func() { cancel(); running.Wait(); folder.Close() }() // cancel ends ctx
 //
-// A [Folder] puts the journal behind a store in memory, which it loads at the
-// start. An [Archive] puts it behind an index that several nodes share, such as
-// Redis. The index keeps each batch until the journal is known to have it, and
-// the archive repairs an index that has lost data, gone back, or gone another
-// way: by undoing what was never acknowledged, by replaying entries, or by a rebuild.
+// # How data is stored
 //
-// Each page and entry has a checksum that covers its key too, and a shard's row
-// has totals by which a missing one is noticed. Whatever reads them verifies them.
-// A Folder also counts its commits outside the database, to notice a lost log.
+// The journal is a write-ahead log. Each batch that changes a shard adds an entry, with the new cells and the
+// shard's positions before and after. The journal accepts only an entry that follows the shard's head, and no write
+// is answered until its entry is synced. Entries that queue during one sync share the next (group commit).
 //
-// Only the files named sql*.go, postgres*.go and the migrations hold SQL.
+// A checkpoint applies entries to pages in the background. A page holds many cells of one table, because updating
+// an SQL row for each cell would cost more than the request that changed it. Entries hold values and never
+// differences, so replaying them over pages that a crash left half updated gives the same shard.
+//
+// Each page and entry has a checksum, and a shard's row has totals that reveal a missing one. Every read verifies them.
+//
+// # How an index is repaired
+//
+// A shard's incarnation is a random number, which changes when the shard is created again. The index keeps each batch
+// until the journal confirms it. If the index loses data or is rolled back, a Store undoes batches that were never
+// acknowledged, replays entries, or rebuilds the shard. If the journal is rolled back, it recovers from the index.
 package sqlstore

@@ -6,19 +6,19 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// An entry is a step in the history of a shard, whichever store took it.
+// An entry is the journal's record of one batch that changed a shard.
 type entry struct {
 	previous store.Position
 	head     store.Head
 	batch    store.BatchID
 	effect   effect
-	erases   bool // once the entry is deleted, a SQLite file is rewritten
+	erases   bool // deleting this entry schedules a VACUUM of a SQLite file
 }
 
-// entryOverhead is about what the journal spends on an entry besides its effect.
+// entryOverhead is the approximate stored size of an entry without its effect.
 const entryOverhead = 100
 
-// newEntry records a batch that moved its shard.
+// newEntry returns the entry for a batch that changed its shard.
 func newEntry(batch store.Batch, receipt store.Receipt) entry {
 	return entry{
 		previous: receipt.Notice.Previous,
@@ -29,16 +29,16 @@ func newEntry(batch store.Batch, receipt store.Receipt) entry {
 	}
 }
 
-// erases tells whether a batch is part of a deletion that somebody asked for.
-// One that only drops tables is not: that is how periods and retry guards expire.
+// erases reports whether a batch deletes data at a user's request. A batch that only drops tables does
+// not count, because periods and retry guards expire that way.
 func erases(batch store.Batch) bool {
 	return batch.Purpose == store.Erasure && slices.ContainsFunc(batch.Changes, func(c store.Change) bool { return len(c.Put) > 0 })
 }
 
 func (e entry) size() int { return entryOverhead + len(e.effect) }
 
-// An effect is the encoded drops and puts of a batch, in order. Each is a step
-// code and its texts. A table is described once, and then known by its number.
+// An effect is the stored encoding of a batch's puts and drops, in order. Each is a step code and then
+// the fields listed below. A table is described once, and later steps refer to it by number.
 type effect []byte
 
 const (
@@ -47,7 +47,7 @@ const (
 	stepPut          // ID, value; the table's number is added to the code
 )
 
-// newEffect encodes the changes that were not refused: with no results, all.
+// newEffect encodes the changes that were not refused. If results is nil, it encodes them all.
 func newEffect(changes []store.Change, results []store.Result) effect {
 	const usualChange = 48
 	b := make([]byte, 0, usualChange*len(changes))
@@ -71,7 +71,7 @@ func newEffect(changes []store.Change, results []store.Result) effect {
 	return b
 }
 
-// A sink is what pages and entries are played into.
+// A sink receives the cells of pages and the changes of entries.
 type sink interface {
 	Put(store.Cell)
 	Drop(table string)

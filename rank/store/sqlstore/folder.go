@@ -22,11 +22,11 @@ import (
 
 const databaseFile = "rankcast.db"
 
-// A Folder is the embedded store: shards in memory, and their journal in a
-// SQLite file. All its methods may be called at once.
+// A Folder is the embedded store. It keeps its shards in memory, and their journal in a SQLite file.
+// It implements [store.Store], and is safe for concurrent use.
 //
-// Reads and notices do not wait for the journal, so they can show a batch that
-// is not yet acknowledged. While the journal fails, writes are refused and reads go on.
+// Reads and notices do not wait for the journal, so they can show a batch that is not yet
+// acknowledged. While the journal cannot be written, writes are refused and reads go on.
 type Folder struct {
 	reader
 	journal
@@ -37,7 +37,7 @@ type Folder struct {
 
 	unwritable atomic.Pointer[error] // what makeWritable last returned
 
-	// A shard's stripe is held from a write in memory until its entry is queued.
+	// A write holds its shard's lock until its entry is queued, so that entries queue in order.
 	stripes [64]sync.Mutex
 	seed    maphash.Seed
 }
@@ -51,9 +51,9 @@ type reader interface {
 
 var _ store.Store = (*Folder)(nil)
 
-// OpenFolder loads the data in dir, which it makes if need be, and keeps other
-// servers out of it until Close. What it makes, only its owner can read. It
-// refuses data that is damaged or missing. On a full disk it opens for reading.
+// OpenFolder loads the data in dir, creating dir if needed, and locks it until [Folder.Close]. Only
+// the owner can read the files that it creates. It refuses data that is damaged or missing, and on a
+// full disk it opens read-only. Start [Folder.Run] in a goroutine afterwards.
 func OpenFolder(ctx context.Context, dir string, log *slog.Logger) (*Folder, error) {
 	f := &Folder{dir: dir, seed: maphash.MakeSeed()}
 	if err := f.open(ctx, log); err != nil {
@@ -93,7 +93,7 @@ func (f *Folder) open(ctx context.Context, log *slog.Logger) (err error) {
 	return wrapDamage(err)
 }
 
-// makeWritable migrates the database and readies it for commits. Until it succeeds, writes are refused with its error.
+// makeWritable migrates the database and prepares it for commits. Until it succeeds, writes fail with its error.
 func (f *Folder) makeWritable(ctx context.Context) error {
 	err := wrapFullDisk(f.db.setUp(ctx, func() error { return f.commits.open(ctx, f.dir, f.db) }))
 	if err != nil {
@@ -103,8 +103,8 @@ func (f *Folder) makeWritable(ctx context.Context) error {
 	return err
 }
 
-// Commit implements [store.Store]. Every outcome, a refusal too, rests on the
-// batches before it, and so waits until the journal has them.
+// Commit implements [store.Store]. Even a refusal depends on the batches before it, so every answer
+// waits until the journal has those.
 func (f *Folder) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
 	var receipt store.Receipt
 	err := f.write(ctx, shard, func() (*saveRequest, error) {
@@ -114,7 +114,7 @@ func (f *Folder) Commit(ctx context.Context, shard store.Shard, batch store.Batc
 		}
 		receipt, err = f.memory.Commit(ctx, shard, batch)
 		notice := receipt.Notice
-		// The receipt of a resent batch starts from an earlier position.
+		// Only a batch that changed the shard in this call needs an entry. A resent one has an earlier Previous.
 		if err != nil || notice.Previous != before.Position || notice.Head == before {
 			return nil, err
 		}
@@ -126,8 +126,7 @@ func (f *Folder) Commit(ctx context.Context, shard store.Shard, batch store.Batc
 	return receipt, nil
 }
 
-// Destroy implements [store.Store]. It returns once the end of the shard is in
-// the journal; Run frees the space.
+// Destroy implements [store.Store]. It returns once the journal marks the shard as destroyed. Run frees the space later.
 func (f *Folder) Destroy(ctx context.Context, shard store.Shard) error {
 	return f.write(ctx, shard, func() (*saveRequest, error) {
 		_, head, err := f.memory.Read(ctx, shard, nil)
@@ -141,8 +140,8 @@ func (f *Folder) Destroy(ctx context.Context, shard store.Shard) error {
 	})
 }
 
-// write makes a change to a shard in memory, and waits for the journal. After a
-// failure none is made until the journal has caught up, which bounds how far memory runs ahead.
+// write changes a shard in memory, and waits for the journal. After a failure it first saves what is
+// queued, so that memory cannot run far ahead of the journal.
 func (f *Folder) write(ctx context.Context, shard store.Shard, change func() (*saveRequest, error)) error {
 	if err := *f.unwritable.Load(); err != nil {
 		return err
@@ -164,7 +163,7 @@ func (f *Folder) write(ctx context.Context, shard store.Shard, change func() (*s
 	return outcome
 }
 
-// awaitJournal returns once the journal has a run and all before it, or if that is nil, all that is queued.
+// awaitJournal returns once r and all earlier requests are durable. If r is nil, it waits for all that is queued.
 func (f *Folder) awaitJournal(ctx context.Context, r *saveRequest) error {
 	if r == nil {
 		return f.queue.sync(ctx)
@@ -176,11 +175,10 @@ func (f *Folder) awaitJournal(ctx context.Context, r *saveRequest) error {
 	return err
 }
 
-// Run folds the journal until ctx ends, and saves what a failure left waiting.
-// Without it writes are as safe, but the files only grow, and a folder that was
-// opened on a full disk stays closed to writes.
+// Run does the background work until ctx ends: it checkpoints the journal, and retries saves that failed. Without
+// it writes are just as durable, but the files only grow, and a folder opened on a full disk stays read-only.
 func (f *Folder) Run(ctx context.Context) {
-	// A migration that fails for lack of room can take long, so the tries are paced.
+	// A migration can run for long before it finds the disk full, so pause in proportion between attempts.
 	for pause := tick; *f.unwritable.Load() != nil; {
 		if !wait.For(ctx, pause) {
 			return
@@ -194,8 +192,7 @@ func (f *Folder) Run(ctx context.Context) {
 	f.runMaintenance(ctx)
 }
 
-// Close saves what is waiting and lets another server have the folder. Call it
-// once Run has returned.
+// Close saves what is queued and unlocks the folder. Call it after Run has returned.
 func (f *Folder) Close() error {
 	return errors.Join(f.queue.sync(context.Background()), f.release())
 }

@@ -12,12 +12,11 @@ import (
 
 const commitsFile = "rankcast.commits"
 
-// A commitCount keeps the number of a folder's acknowledged commits in a file of
-// its own. A database that has lost its log, or was replaced by an older copy, is
-// sound in itself: only this count shows that something is missing.
+// A commitCount keeps the number of a folder's acknowledged commits in a separate file. A database that has
+// lost its log, or was replaced by an older copy, looks intact: only this count shows that commits are missing.
 //
-// The count is written after a commit is durable and before it is acknowledged,
-// and is not synced. So a power cut can leave it too low, but never too high.
+// The count is written after a commit is durable and before it is acknowledged, and is not synced. So
+// a power cut can leave it too low, but never too high.
 type commitCount struct {
 	queuing sync.Mutex
 	queued  uint64
@@ -60,8 +59,8 @@ func createCommitCount(dir string) error {
 	return err
 }
 
-// readCommitCount returns a folder's count, and whether it must have a database.
-// If the count is missing or damaged it is 0, and any folder that was used must have one.
+// readCommitCount returns a folder's count, and whether the folder must have a database. A missing or
+// damaged count reads as 0, and then any folder that was ever locked must have one.
 func readCommitCount(dir string) (count uint64, used bool, err error) {
 	stored, err := os.ReadFile(filepath.Join(filepath.Clean(dir), commitsFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -85,7 +84,7 @@ func (c *commitCount) open(ctx context.Context, dir string, db *DB) error {
 	return err
 }
 
-// enqueue adds a run, unless it is nil, and returns the count once the journal has all that is queued.
+// enqueue queues r, unless it is nil. It returns what the count will be once everything queued is saved.
 func (c *commitCount) enqueue(q *groupCommit, r *saveRequest) uint64 {
 	c.queuing.Lock()
 	defer c.queuing.Unlock()
@@ -96,7 +95,7 @@ func (c *commitCount) enqueue(q *groupCommit, r *saveRequest) uint64 {
 	return c.queued
 }
 
-// record notes that so many commits are durable. If that fails they are as safe, and the next call tries again.
+// record writes the count of durable commits. A failure loses no data, and the next call tries again.
 func (c *commitCount) record(count uint64) {
 	c.recording.Lock()
 	defer c.recording.Unlock()

@@ -18,7 +18,7 @@ var errSourceInUse = errors.New("a server is using it, and the scores that it ta
 
 const lockFile = "rankcast.lock"
 
-// lockFolder makes a folder if need be, and keeps others out of it.
+// lockFolder creates a folder if needed, and locks it against other processes.
 func lockFolder(dir string) (*flock.Flock, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
@@ -35,13 +35,13 @@ func lockFolder(dir string) (*flock.Flock, error) {
 	return lock, nil
 }
 
-// wasLocked tells whether a server or a copy has ever had a folder.
+// wasLocked reports whether a server or a copy has ever used a folder.
 func wasLocked(dir string) bool {
 	_, err := os.Stat(filepath.Join(dir, lockFile))
 	return err == nil
 }
 
-// lockFolderShared keeps servers out of a folder, which may be read-only. It creates nothing.
+// lockFolderShared keeps servers out of a folder. It creates nothing, so the folder may be read-only.
 func lockFolderShared(dir string) (*flock.Flock, error) {
 	lock := flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_RDONLY))
 	if taken, err := lock.TryRLock(); !taken && !errors.Is(err, fs.ErrNotExist) {

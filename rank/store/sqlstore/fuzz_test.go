@@ -52,7 +52,7 @@ func scripted(script string) (changes []store.Change) {
 	return changes
 }
 
-// FuzzEntry takes a batch by each road into the journal, and on into pages. All must agree with the model.
+// FuzzEntry takes a batch by each path into the journal, and on into pages. All must agree with the model.
 func FuzzEntry(f *testing.F) {
 	f.Add("t,ann,1;p,ann,Ann\nt,bo,2;t,ann,\nt,cy,\x00\xff", uint8(1))
 	f.Add("t,a,1\nt;uu,b,"+strings.Repeat("v", 130)+"\nt,c,3", uint8(9))

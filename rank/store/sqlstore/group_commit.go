@@ -12,57 +12,57 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A transaction that is not retained has as long as the caller who begins it, within these bounds.
+// Without retryFailed, a transaction gets the time that its leader has left, within these bounds.
 const minSaveTimeout, maxSaveTimeout = time.Second, 5 * time.Second
 
-// A saveRequest asks the journal to take a shard to the head that a store reported.
+// A saveRequest asks the journal to bring a shard up to the head that a store reported.
 type saveRequest struct {
 	shard       store.Shard
-	incarnation int64 // 0 for whichever the journal has
+	incarnation int64 // 0 matches any incarnation
 	head        store.Head
-	entries     []entry // the last of those that lead to the head; the journal may have some
+	entries     []entry // the latest entries up to head; the journal may already have some
 
-	create        bool // first make the shard, if there is none
-	destroy       bool // only destroy the shard
-	recordDestroy bool // and record that, so that no index can pass it off as lost
+	create        bool // first create the shard if it does not exist
+	destroy       bool // destroy the shard, and save no entries
+	recordDestroy bool // also record its name, so that it is not recovered from an index as lost data
 
-	done     chan struct{} // closed once these are set
+	done     chan struct{} // closed once the fields below are set
 	finished bool
 	result   saveResult
 	err      error
 }
 
-// accepted is the verdict on a run whose last entry has just been added.
+// accepted returns the result of a request whose head is the journal's.
 func (r *saveRequest) accepted() saveResult {
 	return saveResult{saved: true, incarnation: r.incarnation, head: r.head}
 }
 
-// A saveResult is what the journal made of a run.
+// A saveResult is the journal's answer to a saveRequest.
 type saveResult struct {
-	saved         bool // the head is on the chain, and every entry after it is still there
-	journalBehind bool // the journal has gone back, and the index has acknowledged batches that it lacks
+	saved         bool // the head is in the journal's history, and every later entry is still stored
+	journalBehind bool // the journal was rolled back: it lacks acknowledged batches that the index has
 
-	// The shard in the journal, which is zero if there is none.
+	// These describe the shard in the journal, and are zero if it has no such shard.
 	incarnation int64
 	head        store.Head
 }
 
-// A groupCommit holds runs until the journal has them. It has no goroutine and no
-// timer: whoever has the turn saves all that is waiting, in one transaction.
+// A groupCommit queues save requests, so that many share one transaction and one sync. It has no
+// goroutine: one waiting caller, the leader, saves everything that is queued.
 type groupCommit struct {
 	db     *DB
 	log    *slog.Logger
-	leader chan struct{} // full while somebody saves
+	leader chan struct{} // holds an item while a leader is saving
 
-	// retains keeps runs after a failure, for a store that cannot hand them back.
+	// retryFailed keeps requests queued after a failure. A Folder needs that, as it has no other copy of the entries.
 	retryFailed bool
 
 	mu      sync.Mutex
 	waiting []*saveRequest
-	advice  string // on why the last attempt to save failed; empty if it did not
+	advice  string // for the operator, about the last failure; empty if the last save succeeded
 }
 
-// add queues a run. Those of one shard are saved in the order in which they were added.
+// add queues a request. A shard's requests are saved in the order in which they were added.
 func (q *groupCommit) add(r *saveRequest) *saveRequest {
 	r.done = make(chan struct{})
 	q.mu.Lock()
@@ -82,12 +82,12 @@ func (q *groupCommit) isFailing() bool {
 	return failing
 }
 
-// save returns once a run is durable, as far as it continues the chain.
+// save queues a request, and returns once its result is durable.
 func (q *groupCommit) save(ctx context.Context, r *saveRequest) (saveResult, error) {
 	return q.await(ctx, q.add(r))
 }
 
-// sync returns once the journal has every run that was added before the call.
+// sync returns once every request that was queued before the call is saved.
 func (q *groupCommit) sync(ctx context.Context) (err error) {
 	if waiting, _ := q.state(); len(waiting) > 0 {
 		_, err = q.await(ctx, waiting[len(waiting)-1])
@@ -112,7 +112,7 @@ func (q *groupCommit) await(ctx context.Context, r *saveRequest) (saveResult, er
 }
 
 func (q *groupCommit) flush(caller context.Context) error {
-	// The transaction serves many, so one caller's leaving must not end it.
+	// The transaction serves many callers, so it must go on if the leader's context is cancelled.
 	ctx := context.WithoutCancel(caller)
 	if !q.retryFailed {
 		var cancel context.CancelFunc
@@ -137,7 +137,7 @@ func (q *groupCommit) flush(caller context.Context) error {
 	return err
 }
 
-// timeLeft is very long for a context with no deadline.
+// timeLeft returns the time until a context's deadline, or an hour if it has none.
 func timeLeft(ctx context.Context) time.Duration {
 	if deadline, ok := ctx.Deadline(); ok {
 		return time.Until(deadline)
@@ -145,8 +145,7 @@ func timeLeft(ctx context.Context) time.Duration {
 	return time.Hour
 }
 
-// finish notes an attempt to save the first runs, and tells whether it ended
-// otherwise than the one before.
+// finish records the outcome of saving the first requests in the queue. It reports whether the advice changed.
 func (q *groupCommit) finish(requests []*saveRequest, err error) (changed bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -7,8 +7,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// erasingIntent goes before the intent of a batch that erases.
-// Any other starts with a count, and no count is encoded so.
+// erasingIntent is a prefix that marks the intent of a batch that erases. Any other intent starts with
+// a count, and no count is encoded as these bytes.
 const erasingIntent = "\x80\x00"
 
 func intentOf(batch store.Batch) []byte {
@@ -18,9 +18,9 @@ func intentOf(batch store.Batch) []byte {
 	return newIntent(batch.Changes)
 }
 
-// newIntent encodes what a batch means to do, for an index to keep until the
-// journal has the outcome. What it expects is what its puts will replace.
-// A table is described at its first mention, and then known by its number.
+// newIntent encodes a batch before it is applied. The index keeps the intent until the journal has the entry, so that
+// any node can save the batch or undo it. Unlike an effect, an intent keeps the changes apart, as some may be refused,
+// and has the expected cells, which an undo puts back. A table is described once, and then referred to by number.
 func newIntent(changes []store.Change) []byte {
 	const usualChange = 96
 	b := appendNumber(make([]byte, 0, usualChange*len(changes)), len(changes))
@@ -49,7 +49,7 @@ func newIntent(changes []store.Change) []byte {
 	return b
 }
 
-// decodeIntent returns the changes that a move made.
+// decodeIntent returns the changes of a move that were not refused.
 func decodeIntent(move store.Move) ([]store.Change, error) {
 	d := decoder{rest: strings.TrimPrefix(move.Intent, erasingIntent)}
 	var tables []store.Table
@@ -82,7 +82,7 @@ func decodeIntent(move store.Move) ([]store.Change, error) {
 	return changes, d.err
 }
 
-// newSaveRequest asks the journal to hold all that an index has of a shard.
+// newSaveRequest returns a request to save all the unconfirmed batches that the index has of a shard.
 func newSaveRequest(shard store.Shard, tail store.Tail) (*saveRequest, error) {
 	r := &saveRequest{shard: shard, incarnation: tail.Incarnation, head: tail.Head}
 	for _, move := range tail.Moves {
@@ -98,8 +98,8 @@ func newSaveRequest(shard store.Shard, tail store.Tail) (*saveRequest, error) {
 	return r, nil
 }
 
-// undoChange returns the change that undoes some. There is none if they dropped a
-// table, or put a cell without saying what they expected of it.
+// undoChange returns the change that reverses the given ones. There is none if they dropped a table,
+// or put a cell without expecting its old value.
 func undoChange(changes []store.Change) (undo store.Change, ok bool) {
 	for _, change := range slices.Backward(changes) {
 		if len(change.Drop) > 0 {

@@ -14,14 +14,14 @@ const (
 	// tick is how often the background work is done.
 	tick = time.Second
 
-	// fullCheckpointInterval bounds how long a quiet shard keeps dropped tables and
-	// deleted cells in its pages.
+	// fullCheckpointInterval is how often even the smallest journal is checkpointed. It limits how long a
+	// quiet shard's pages keep dropped tables and deleted cells.
 	fullCheckpointInterval = 10 * time.Minute
 )
 
 var errDiverged = errors.New("the store's history is not the journal's")
 
-// A journal is all that a Folder and an Archive do in SQL.
+// A journal is the part that Folder and Store have in common: the database, its group commit and its maintenance.
 type journal struct {
 	db     *DB
 	queue  *groupCommit
@@ -41,15 +41,15 @@ func (j *journal) DB() *DB { return j.db }
 // wait for, and PostgreSQL ends one that is idle for ten seconds.
 func (j *journal) SQL() (*sql.DB, Dialect) { return j.db.pool, j.db.dialect }
 
-// runMaintenance folds the journal until ctx ends, and saves what a failure left waiting.
+// runMaintenance checkpoints, vacuums and retries failed saves, until ctx ends.
 func (j *journal) runMaintenance(ctx context.Context) {
 	lastFull, logDue := time.Now(), false
-	j.repeat(ctx, "the journal cannot be tidied; trying again", func() error {
+	j.repeat(ctx, "maintenance of the journal failed; trying again", func() error {
 		full := time.Since(lastFull) >= fullCheckpointInterval
 		if full {
 			lastFull = time.Now()
 		}
-		// Tidying goes on while the journal fails, as it may free the space.
+		// Maintenance goes on while saves fail, because it may free the space that they need.
 		err := j.db.maintain(ctx, j.limits, full)
 		vacuumed, failure := j.db.vacuumIfDue(ctx, time.Now())
 		if err = errors.Join(err, failure); logDue || full || vacuumed {

@@ -24,7 +24,7 @@ const (
 	childRows   = 50
 )
 
-// A child process writes and folds without rest, on a disk that keeps failing,
+// A child process writes and checkpoints without rest, on a disk that keeps failing,
 // until it is killed. Batch n of a shard sets player n mod 50 to n, so the
 // version of a shard tells what it must hold.
 func TestAcknowledgedWritesSurviveKill(t *testing.T) {

@@ -5,18 +5,18 @@ import "time"
 // limits pace the background work. Sizes are in bytes.
 type limits struct {
 	page          int // a page is split above this, and joined to the next below a quarter of it
-	step          int // what one transaction reads or writes, and so how long a commit may wait
-	minCheckpoint int // the least journal that is worth a fold
-	maxCheckpoint int // the most journal that a fold takes into memory
-	restRatio     int // how many times longer than a fold's step the pause after it is
+	step          int // the most that one transaction handles, which bounds how long a commit waits for it
+	minCheckpoint int // the smallest journal that is worth a checkpoint
+	maxCheckpoint int // the most journal that a checkpoint reads into memory
+	restRatio     int // the pause after a step, as a multiple of the step's duration
 
-	// These are for a journal that nodes share.
-	retention    time.Duration // how long folded entries stay, at least, for a replay and against a resend
-	lease        time.Duration // how long a fold that shows no progress is left alone
+	// Only a Store sets these.
+	retention    time.Duration // checkpointed entries stay at least this long, for replays and to detect resent batches
+	lease        time.Duration // another node may take over a checkpoint that makes no progress for this long
 	rebuildLease time.Duration // the same for a rebuild
-	repairWait   time.Duration // how long after a repair starts a reader would rather wait for it
-	chunk        int           // how many cells a step of a repair puts
-	fallback     int           // how much stored data is held for stale reads, in several times as much memory
+	repairWait   time.Duration // a read waits for a repair only until the repair is this old
+	chunk        int           // the cells in one step of a repair
+	fallback     int           // the stored size of the fallback copies, which take several times as much memory
 }
 
 var (
@@ -30,14 +30,13 @@ var (
 	}()
 )
 
-// checkpointThreshold is the size at which a shard's journal is folded: half that of its pages. A
-// fold may rewrite them all, so this keeps its cost for each write constant,
-// and the size of the journal in proportion.
+// checkpointThreshold is the journal size at which a shard is checkpointed: half the size of its pages. A checkpoint
+// may rewrite every page, so this keeps its cost per write constant, and the journal in proportion to the data.
 func (l limits) checkpointThreshold(shard shardRow) int {
 	return min(max(shard.pageBytes/2, l.minCheckpoint), l.maxCheckpoint)
 }
 
-// restRatioFor leaves the database to scores for most of a fold, unless folds are falling behind.
+// restRatioFor makes a checkpoint pause between steps to let scores through, unless checkpoints are falling behind.
 func (l limits) restRatioFor(shard shardRow) int {
 	if shard.journalBytes > l.checkpointThreshold(shard)*3/2 {
 		return 0

@@ -7,8 +7,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
-// load plays the whole of a shard into a sink: its pages, then its journal. It
-// calls played with the size of each, and stops if that fails.
+// load sends a whole shard to a sink: its pages, and then its entries. It calls progress with the size
+// of each, and stops if that fails.
 func load(t *Tx, shard shardRow, into sink, progress func(bytes int) error) error {
 	var pairs []pair
 	err := t.pages(shard, func(p page) (err error) {

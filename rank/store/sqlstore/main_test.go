@@ -30,7 +30,7 @@ var (
 	scores = store.Table{Name: "scores", Kind: store.Plain}
 	quiet  = slog.New(slog.DiscardHandler)
 
-	// tiny makes a few cells span many pages, and a fold many transactions.
+	// tiny makes a few cells span many pages, and a checkpoint many transactions.
 	tiny = limits{page: 64, step: 256, minCheckpoint: 1, maxCheckpoint: 4 << 10}
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// maintain clears destroyed shards and folds those that are due, or with thorough
-// all that have entries. A shard that fails does not hold back the others.
+// maintain deletes destroyed shards, abandoned drafts and expired entries, and checkpoints the shards that
+// are due. With full, every shard that has entries is due. A shard that fails does not stop the others.
 func (db *DB) maintain(ctx context.Context, l limits, full bool) error {
 	if full {
 		l.minCheckpoint = 1
@@ -43,10 +43,10 @@ func (db *DB) maintain(ctx context.Context, l limits, full bool) error {
 
 func (s shardRow) hasExpired() bool { return s.expires != 0 && s.expires <= time.Now().Unix() }
 
-// needsExpiry tells whether entries are folded, and no time is set for any to go.
+// needsExpiry reports whether the shard has checkpointed entries, and no time is set for deleting any.
 func (s shardRow) needsExpiry() bool { return s.expires == 0 && s.checkpointed > s.expiring }
 
-// expire deletes a shard's folded entries, a generation at a time, once they have been kept long enough.
+// expire deletes a shard's entries whose retention is over, and starts the retention of those checkpointed since.
 func (db *DB) expire(ctx context.Context, l limits, name store.Shard) error {
 	const rows = 100
 	for {
@@ -68,7 +68,7 @@ func (db *DB) expire(ctx context.Context, l limits, name store.Shard) error {
 	}
 }
 
-// writeInSteps runs step in one transaction after another, for as long as it says that there is more.
+// writeInSteps runs step in one transaction after another, with pauses, until it reports that nothing is left.
 func (db *DB) writeInSteps(ctx context.Context, l limits, step func(*Tx) (more bool, err error)) error {
 	for rest := wait.Pace(ctx, l.restRatio); ; rest() {
 		var more bool

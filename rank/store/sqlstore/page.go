@@ -2,15 +2,15 @@ package sqlstore
 
 import "github.com/rankcast/rankcast/rank/store"
 
-// A page is a run of a table's cells, in the order of their IDs. A cell belongs
-// in the first page that does not end before it, or else in the last.
+// A page holds consecutive cells of a table, sorted by ID. A cell belongs in the first page whose
+// lastID is not below the cell's ID, or else in the last page.
 type page struct {
 	table  string
 	lastID string
 	cells  []byte // the table's kind, then each ID and value
 }
 
-// A pair is a cell of a known table.
+// A pair is a cell without its table.
 type pair struct{ id, value string }
 
 func (p pair) size() int { return len(p.id) + len(p.value) + 2 }
@@ -45,7 +45,7 @@ func (p page) decode(pairs []pair) (store.Table, []pair, error) {
 	return table, pairs, d.err
 }
 
-// paginate shares sorted cells evenly among pages of at most about pageSize.
+// paginate splits sorted cells evenly into pages of at most about pageSize.
 func paginate(table store.Table, pairs []pair, pageSize int) (pages []page) {
 	total := sizeOf(pairs)
 	share := total/(total/pageSize+1) + 1
@@ -61,7 +61,7 @@ func paginate(table store.Table, pairs []pair, pageSize int) (pages []page) {
 	return pages
 }
 
-// merge appends to out the old cells as the changes leave them. Both are sorted.
+// merge applies changes to the old cells, and appends the result to out. Both inputs are sorted.
 func merge(out, old, changes []pair) []pair {
 	for _, change := range changes {
 		for len(old) > 0 && old[0].id < change.id {

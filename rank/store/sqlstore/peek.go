@@ -21,7 +21,7 @@ func PeekFolder(ctx context.Context, dir string, shard store.Shard) (store.Store
 	return copied, nil
 }
 
-// PeekDatabase is PeekFolder for a database as Open takes it.
+// PeekDatabase is like [PeekFolder], for a database address as for [Open].
 func PeekDatabase(ctx context.Context, address string, shard store.Shard) (store.Store, error) {
 	return Place{Database: address}.peek(ctx, shard)
 }

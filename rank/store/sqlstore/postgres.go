@@ -30,10 +30,10 @@ const (
 var errPostgresURL = errors.New("it must be the path of a SQLite file, or look like " +
 	"postgres://USER:PASSWORD@HOST:PORT/NAME, with the password percent-encoded and only options that PostgreSQL has")
 
-// connectPostgres returns no error that holds any part of the URL.
+// connectPostgres opens a URL. Its errors never quote the URL, which may contain a password.
 func connectPostgres(url string) (*DB, error) {
 	scheme, rest, _ := strings.Cut(url, "://")
-	// A password that was not encoded can spill into the parts that errors quote.
+	// A password that is not percent-encoded can be parsed as the host or the database name, which errors quote.
 	unescaped := strings.Contains(rest[strings.IndexAny(rest+"/", "/?#"):], "@") || strings.Count(rest, "@") > 1
 	config, err := pgx.ParseConfig(url)
 	if err != nil || unescaped || scheme != "postgres" && scheme != "postgresql" {
@@ -61,7 +61,8 @@ type postgresConnector struct {
 
 func (*postgresConnector) Driver() driver.Driver { return stdlib.GetDefaultDriver() }
 
-// Connect uses named statements, which the server plans once, only if the connection has a session of its own.
+// Connect implements [driver.Connector]. It uses named prepared statements, which the server plans
+// once, unless it finds a pooler: that may move the connection to another session.
 func (c *postgresConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	config, pooled := c.config, c.db.pooled.Load()
 	config.OnNotice = noteCancelledWait
@@ -78,7 +79,7 @@ func (c *postgresConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	conn := &postgresConn{Conn: opened.(*stdlib.Conn), hasStandby: &c.hasStandby}
 	conn.pgx = conn.Conn.Conn()
 
-	// A pooler greets its client with a process id that it has made up.
+	// A pooler gives its client a made-up process id, which differs from the server's.
 	var backend uint32
 	err = conn.pgx.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&backend)
 	switch direct := backend == conn.pgx.PgConn().PID(); {
@@ -96,7 +97,7 @@ func (c *postgresConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	return conn, nil
 }
 
-// checkWritable keeps a node off a read-only server. The driver then tries the URL's next host.
+// checkWritable rejects a read-only server. The driver then tries the URL's next host.
 func (c *postgresConnector) checkWritable(ctx context.Context, conn *pgconn.PgConn) error {
 	hasStandby, err := beginWrite(ctx, conn)
 	if err != nil {
@@ -106,8 +107,8 @@ func (c *postgresConnector) checkWritable(ctx context.Context, conn *pgconn.PgCo
 	return conn.Exec(ctx, "ROLLBACK").Close()
 }
 
-// lockPostgres ties the lock to a transaction, as a pooler may change the session. It polls,
-// because nodes that waited in transactions could take all of a pooler's connections from the holder.
+// lockPostgres takes the set-up lock within a transaction, because a pooler may change the session. It polls,
+// because nodes that waited inside transactions could use up the pooler's connections and starve the holder.
 func lockPostgres(ctx context.Context, pool *sql.DB) (unlock func() error, err error) {
 	for {
 		tx, err := pool.BeginTx(ctx, nil)

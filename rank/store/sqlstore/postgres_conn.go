@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	// postgresSettings last for one transaction, because a pooler gives the session to other clients.
-	// The commit waits for the disk and for any synchronous standby, and warns if that wait is cancelled.
-	// The server ends the transaction of a frozen node, whose locks would stop every other.
-	// The first two columns tell whether the transaction is read-only, and whether there is such a standby.
+	// postgresSettings apply to one transaction only, because a pooler gives the session to other clients
+	// afterwards. They make the commit wait for the disk and any synchronous standby, and warn if that wait is
+	// cancelled. They also have the server end a frozen node's transaction, whose locks would block the other nodes.
+	// The first two columns report whether the transaction is read-only, and whether there is a synchronous standby.
 	postgresSettings = `SELECT current_setting('transaction_read_only') = 'on', current_setting('synchronous_standby_names') <> '',
 		CASE WHEN current_setting('synchronous_commit') NOT LIKE 'remote%' THEN set_config('synchronous_commit', 'on', true) END,
 		set_config('client_min_messages', 'warning', true), set_config('idle_in_transaction_session_timeout', '10s', true)`
@@ -42,7 +42,7 @@ var (
 	errUnreplicated   = errors.New("PostgreSQL's synchronous standby did not confirm the commit")
 )
 
-// A readOnlyConnError is errReadOnlyServer, and makes database/sql try another connection.
+// A readOnlyConnError matches errReadOnlyServer, and makes database/sql try another connection.
 type readOnlyConnError struct{}
 
 func (readOnlyConnError) Error() string   { return errReadOnlyServer.Error() }
@@ -50,21 +50,21 @@ func (readOnlyConnError) Unwrap() []error { return []error{errReadOnlyServer, dr
 
 type barrierKey struct{}
 
-// withBarrier marks a write transaction whose commit must also cover what it only read. PostgreSQL shows a
-// commit that its standby lacks once the wait for the standby is cancelled, and after a restart.
+// withBarrier makes a write transaction wait for the synchronous standby even if it changes nothing. It may have read
+// a commit that the standby lacks: PostgreSQL shows such a commit after its wait is cancelled, and after a restart.
 func withBarrier(ctx context.Context) context.Context {
 	return context.WithValue(ctx, barrierKey{}, true)
 }
 
-// noteCancelledWait catches the only sign that a successful COMMIT did not wait for the standby.
+// noteCancelledWait records the server's warning, which is the only sign that a COMMIT did not wait for the standby.
 func noteCancelledWait(conn *pgconn.PgConn, notice *pgconn.Notice) {
 	if notice.Routine == "SyncRepWaitForLSN" {
 		conn.CustomData()[waitCancelled] = true
 	}
 }
 
-// A postgresConn gives every write postgresSettings, at the cost of no further round trip.
-// A write transaction is READ COMMITTED, and a read-only one is REPEATABLE READ.
+// A postgresConn applies postgresSettings to every transaction, without an extra round trip. A write
+// transaction is READ COMMITTED, and a read-only one is REPEATABLE READ.
 type postgresConn struct {
 	*stdlib.Conn
 	pgx        *pgx.Conn
@@ -72,8 +72,8 @@ type postgresConn struct {
 	wrote      bool         // the open transaction has changed a row
 }
 
-// beginWrite leaves the transaction open even on a read-only server. When the
-// caller then closes the connection, a pooler closes its own to that server too.
+// beginWrite begins a transaction, and leaves it open even if the server is read-only. When the caller
+// then closes the connection, a pooler drops its own connection to that server too.
 func beginWrite(ctx context.Context, conn *pgconn.PgConn) (hasStandby bool, err error) {
 	results, err := conn.Exec(ctx, postgresBeginWrite+"; "+postgresSettings).ReadAll()
 	if err != nil {
@@ -103,7 +103,8 @@ func (c *postgresConn) BeginTx(ctx context.Context, options driver.TxOptions) (d
 	return postgresTx{ctx: ctx, conn: c, awaitsStandby: hasStandby}, nil
 }
 
-// ExecContext implements [driver.ExecerContext]. A lone statement goes out together with a transaction of its own.
+// ExecContext implements [driver.ExecerContext]. It wraps a statement that is outside a transaction in
+// one, in a single round trip.
 func (c *postgresConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
 	if c.pgx.PgConn().TxStatus() != 'I' {
 		result, err := c.Conn.ExecContext(ctx, query, args)
@@ -129,7 +130,7 @@ func (c *postgresConn) ExecContext(ctx context.Context, query string, args []dri
 	return driver.RowsAffected(rows), c.committed(c.pgx.SendBatch(ctx, &batch).Close(), c.hasStandby.Load())
 }
 
-// committed returns the outcome of a commit, given the driver's.
+// committed turns the driver's result of a commit into an error unless the commit is known to be durable.
 func (c *postgresConn) committed(err error, awaitsStandby bool) error {
 	_, cancelled := c.pgx.PgConn().CustomData()[waitCancelled]
 	switch {

@@ -11,23 +11,22 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// rebuildPoll is how often a node looks at a rebuild that another is doing.
+// rebuildPoll is how often a node checks on a rebuild or a recovery that another node is doing.
 const rebuildPoll = 25 * time.Millisecond
 
-// A repair brings one shard of the index into step with the journal. Each step
-// holds only if the shard is still as it was seen, so any number of nodes may
-// repair at once, and any may stop or pause at any point.
+// A repair makes one shard agree between the index and the journal. Each step is a compare-and-set on the
+// shard's state in the index, so several nodes may repair at once, and any may stop or pause at any point.
 type repair struct {
 	*Store
 	shard store.Shard
 
-	seen   store.ShardState // as of the last look, or the last step since
-	since  time.Time        // when it was first seen so
-	result saveResult       // of the latest look
-	token  string           // of this repair's rebuild
+	seen   store.ShardState // the shard's state in the index, as last read or written
+	since  time.Time        // when that state was first read
+	result saveResult       // the journal's latest answer
+	token  string           // identifies this repair's rebuild
 }
 
-// repair starts to repair a shard, unless this node is at it already.
+// repair returns the job that repairs a shard, and starts one if this node has none.
 func (s *Store) repair(shard store.Shard) *job {
 	return s.repairs.join(shard, func(ctx context.Context) error {
 		for r := (&repair{Store: s, shard: shard}); ; {
@@ -43,8 +42,8 @@ func (s *Store) repair(shard store.Shard) *job {
 	})
 }
 
-// advance reads the index and then the journal, and acts on what it finds. In that
-// order, an index that is behind and stays so cannot be one that is merely busy.
+// advance reads the index and then the journal, and takes the next action that they call for. In that order
+// a busy index can seem behind, so it counts as behind only if it still lacks the previous round's head.
 func (r *repair) advance(ctx context.Context) (done bool, err error) {
 	if r.ownerChanged.Load() {
 		return false, errOtherOwner
@@ -83,7 +82,7 @@ func (r *repair) advance(ctx context.Context) (done bool, err error) {
 	case v.head == tail.Head || v.saved && last.incarnation == v.incarnation && tail.Head.Position.Version >= last.head.Position.Version:
 		return true, nil
 	case v.saved && last.incarnation != v.incarnation:
-		return false, nil // the next look tells whether it stays behind
+		return false, nil // the next round shows whether the index is really behind
 	case v.saved:
 		return false, r.replay(ctx)
 	case len(tail.Moves) > 0:
@@ -92,8 +91,8 @@ func (r *repair) advance(ctx context.Context) (done bool, err error) {
 	return false, r.rebuild(ctx)
 }
 
-// confirmedShard returns the shard as the last verdict found it, or else ErrMoved.
-// The index must not be given a later head, which a synchronous standby may lack.
+// confirmedShard returns the shard's row, or ErrMoved if it has changed since the journal's latest
+// answer. The index must not be given a later head, which a synchronous standby may lack.
 func (r *repair) confirmedShard(t *Tx) (shardRow, error) {
 	state, err := t.shard(r.shard)
 	if err == nil && (state.id != r.result.incarnation || state.head != r.result.head) {
@@ -116,7 +115,7 @@ func (r *repair) step(ctx context.Context, step store.Step) error {
 	return err
 }
 
-// undo takes back a move that the journal can never take.
+// undo reverses a batch in the index that does not continue the journal's history.
 func (r *repair) undo(ctx context.Context, move store.Move) error {
 	changes, err := decodeIntent(move)
 	if err != nil {
@@ -145,7 +144,7 @@ func (r *repair) undo(ctx context.Context, move store.Move) error {
 	return err
 }
 
-// replay applies the entries that the index lacks. A step ends where an entry does.
+// replay applies the entries that the index lacks. No step splits an entry.
 func (r *repair) replay(ctx context.Context) error {
 	from := r.seen.Head.Position
 	err := r.db.read(ctx, func(t *Tx) error {
@@ -173,7 +172,7 @@ func (r *repair) replay(ctx context.Context) error {
 	return err
 }
 
-// logRepair logs a repair. What harmed one shard has seldom spared the others.
+// logRepair logs a repair, and schedules a check of all shards, because the same fault has usually affected others.
 func (r *repair) logRepair(message string, details ...any) {
 	r.pending.checkAll.Store(true)
 	r.log.With("shard", r.shard).Info(message, details...)

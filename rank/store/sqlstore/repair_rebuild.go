@@ -12,16 +12,16 @@ import (
 )
 
 const (
-	// Only so many large rebuilds run at once on a node. Each holds a connection
-	// to the database, and more would leave small shards and writes none.
+	// maxLargeRebuilds limits the large rebuilds that a node runs at once. Each holds a database
+	// connection, and more would leave none for writes and small shards.
 	maxLargeRebuilds = 2
 	largeShard       = 1 << 20 // bytes
 
 	progressInterval = 2 * time.Second
 )
 
-// A rebuild empties a shard of the index, and fills it from the journal as that
-// is at one instant. Its memory does not grow with the shard. It is a sink.
+// A rebuild empties a shard in the index, and fills it from a snapshot of the journal. It streams the
+// data, so its memory does not grow with the shard. It is a sink.
 type rebuild struct {
 	*repair
 	ctx   context.Context
@@ -31,7 +31,7 @@ type rebuild struct {
 	err   error // of the first step that failed
 }
 
-// rebuild also ends a shard that the journal does not have, by filling it with nothing.
+// rebuild runs a rebuild. If the journal has no such shard, that removes it from the index.
 func (r *repair) rebuild(ctx context.Context) error {
 	state, err := r.db.shard(ctx, r.shard)
 	if err != nil {
@@ -62,14 +62,14 @@ func (r *repair) rebuild(ctx context.Context) error {
 	})
 }
 
-// ownsRebuild tells whether a rebuild is this repair's own, which need not be waited for.
+// ownsRebuild reports whether this repair started the given rebuild, and so need not wait for it.
 func (r *repair) ownsRebuild(rebuild string) bool {
 	return r.token != "" && strings.HasPrefix(rebuild, r.token)
 }
 
 func (b *rebuild) run(t *Tx) error {
 	began, expired := time.Now(), isTombstone(b.seen)
-	// This can be slow, and once the shard is taken a pause would look like a stall.
+	// This query can be slow, so it comes first: after clear, other nodes would take the pause for a stalled rebuild.
 	spent, err := t.lastBatches(b.state)
 	if err == nil {
 		err = b.clear()
@@ -110,7 +110,7 @@ func (b *rebuild) run(t *Tx) error {
 	return err
 }
 
-// clear takes the shard over, which shuts out reads, writes and any other rebuild, and drops its tables.
+// clear marks the shard as being rebuilt, which blocks reads, writes and other rebuilds, and drops its tables.
 func (b *rebuild) clear() error {
 	for b.flush(); b.err == nil; b.flush() {
 		tables, err := b.index.Tables(b.ctx, b.shard)
@@ -140,7 +140,7 @@ func (b *rebuild) flushIfFull() {
 	}
 }
 
-// flush numbers the steps, so that an index that goes back to an earlier one refuses the next.
+// flush sends the collected changes as a step. Steps are numbered, so an index that was rolled back refuses the next.
 func (b *rebuild) flush() {
 	b.steps++
 	step := b.chunk.take(store.ShardState{Incarnation: cmp.Or(b.state.id, b.seen.Incarnation), Rebuild: b.token + "." + strconv.Itoa(b.steps)})

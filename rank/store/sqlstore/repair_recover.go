@@ -10,9 +10,9 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// recover copies a shard from the index into the journal, which has lost acknowledged
-// batches of it. The journal keeps what it had until the copy is complete. Reads go
-// on, and each node holds its writes back from the moment that it sees the loss.
+// recover copies a shard from the index into a journal that has lost acknowledged batches, as after a
+// failover. The journal keeps its old shard until the copy is complete. Meanwhile reads go on, and
+// each node that has noticed the loss makes its writes wait.
 func (r *repair) recover(ctx context.Context, old saveResult) error {
 	if owner, err := r.index.Owner(ctx, ""); err != nil {
 		return err
@@ -46,15 +46,15 @@ func (r *repair) recover(ctx context.Context, old saveResult) error {
 	return nil
 }
 
-// dropDraft spares the next attempt the wait for the lease. If it fails, the lease runs out.
+// dropDraft destroys a draft, so that the next attempt need not wait for its lease. If that fails, the lease expires.
 func (r *repair) dropDraft(ctx context.Context, draft shardRow) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
 	_, _ = r.db.writer(ctx).destroyShards(`id = $1 AND name = $2`, draft.id, string(draft.name))
 }
 
-// isRecoveredFrom tells whether the journal's shard has another life than the index's and yet the
-// same history, as recover leaves it. The index then only needs the number of the new life.
+// isRecoveredFrom reports whether the journal's shard has the index's history under a different
+// incarnation, which is what recover leaves. The index then needs only the new incarnation.
 func (v saveResult) isRecoveredFrom(tail store.Tail) bool {
 	return tail.Incarnation != 0 && v.incarnation != tail.Incarnation && v.head.Rev != 0 &&
 		(v.head == tail.Head || slices.ContainsFunc(tail.Moves, func(move store.Move) bool { return move.From == v.head }))

@@ -2,17 +2,17 @@ package sqlstore
 
 import "github.com/rankcast/rankcast/rank/store"
 
-// A stepBuilder gathers the changes of a step. It is a sink.
+// A stepBuilder collects the changes for one step of a repair. It is a sink.
 type stepBuilder struct {
 	step   store.Step
-	weight int // in cells, or the time that they take
+	weight int // the estimated cost of the step, where putting one small cell costs 1
 }
 
 const (
-	// bytesPerCell is how much data takes as long to store as a cell does to place.
+	// bytesPerCell is how many bytes of value cost as much as one more cell.
 	bytesPerCell = 1 << 10
 
-	// cellsPerTable is the cost of coming to another table.
+	// cellsPerTable is the cost of starting on another table.
 	cellsPerTable = 4
 )
 
@@ -36,7 +36,7 @@ func (c *stepBuilder) markSpent(id store.BatchID) {
 	c.weight += 2
 }
 
-// take empties the chunk into a step.
+// take returns the step, and resets the builder.
 func (c *stepBuilder) take(to store.ShardState) store.Step {
 	step := c.step
 	step.To, *c = to, stepBuilder{}

@@ -75,7 +75,7 @@ func TestAnOldSnapshotIsReplayedWithNoFurtherCall(t *testing.T) {
 	n.tick()
 	p.do("save")
 	n.commit(change("bob", 0, 2), change("gone", 9, 0))
-	n.NoError(n.db.maintain(t.Context(), n.limits, true)) // a fold leaves the entries
+	n.NoError(n.db.maintain(t.Context(), n.limits, true)) // a checkpoint leaves the entries
 	n.tick()
 
 	p.redis.Restart()

@@ -9,12 +9,12 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A destroyed shard leaves a tombstone in the index, so that a database that goes back to before
-// the destruction cannot bring the shard back. A tombstone is the state of a rebuild that
-// never ends, so the index refuses reads and writes of it. Its token is this prefix and a Unix time.
+// A destroyed shard leaves a tombstone in the index, so that a database that is rolled back cannot
+// bring the shard back. A tombstone looks like a rebuild that never ends, so the index refuses to read
+// or write the shard. Its rebuild token is this prefix and a Unix time.
 const tombstonePrefix = "destroyed."
 
-// tombstoneTTL is how long a tombstone stays, at least. A replica is seldom further behind.
+// tombstoneTTL is the least time that a tombstone stays. A database replica is seldom further behind.
 const tombstoneTTL = time.Hour
 
 func newTombstone(incarnation int64) store.ShardState {
@@ -25,8 +25,8 @@ func isTombstone(state store.ShardState) bool {
 	return strings.HasPrefix(state.Rebuild, tombstonePrefix)
 }
 
-// resolveTombstone deals with a tombstone of a shard that lives in the journal. A journal that knows of
-// the destruction has made the shard again. Any other has gone back, and must destroy the shard once more.
+// resolveTombstone handles a tombstone for a shard that exists in the journal. If the journal recorded the destruction,
+// the shard was created again since, and is rebuilt. Otherwise the journal was rolled back, and destroys it again.
 func (r *repair) resolveTombstone(ctx context.Context, incarnation int64) error {
 	destroyed, err := r.db.reader(ctx).wasDestroyed(r.shard)
 	if err != nil {
@@ -41,7 +41,7 @@ func (r *repair) resolveTombstone(ctx context.Context, incarnation int64) error 
 	return err
 }
 
-// isGone tells whether the index has a destroyed shard as it should: not at all, or as a recent tombstone.
+// isGone reports whether a state in the index is right for a destroyed shard: no state, or a recent tombstone.
 func isGone(state store.ShardState) bool {
 	if !isTombstone(state) {
 		return state == store.ShardState{}

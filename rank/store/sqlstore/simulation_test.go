@@ -31,7 +31,7 @@ type simulation struct {
 	faulty bool
 
 	snapshots []map[string]string
-	requests  []*request // of this life of the shard
+	requests  []*request // of this incarnation of the shard
 }
 
 type request struct {
@@ -54,7 +54,7 @@ func TestNoHistoryOfFaultsLosesOrDoublesAScore(t *testing.T) {
 		for _, n := range nodes {
 			n.hooked.intercept(s.injectFaults)
 		}
-		for range 2 { // the second life of the shard meets snapshots of the first
+		for range 2 { // the second incarnation of the shard meets snapshots of the first
 			s.faulty, s.requests = true, nil
 			for range 25 {
 				s.act()

@@ -14,7 +14,7 @@ type Tx struct {
 	err error // of the first Exec that failed
 }
 
-// A querier is a *sql.Tx, or for a lone statement a pool.
+// A querier is a *sql.Tx, or a *sql.DB for statements outside a transaction.
 type querier interface {
 	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
@@ -40,7 +40,7 @@ func (db *DB) Each(ctx context.Context, fields []any, row func(), query string, 
 	return db.reader(ctx).each(fields, func() error { row(); return nil }, query, args...)
 }
 
-// read shows do the database at one instant, for as long as it likes.
+// read runs do on a read-only snapshot of the database. It may take long without blocking writes.
 func (db *DB) read(ctx context.Context, do func(*Tx) error) error {
 	return db.transact(ctx, db.readers, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, do)
 }
@@ -76,8 +76,8 @@ func (t *Tx) exec(query string, args ...any) (bool, error) {
 	return rows > 0, t.err
 }
 
-// A statement is a query that is parsed once. SQLite's is prepared. PostgreSQL's
-// driver prepares queries by itself, where a pooler does not forbid it.
+// A statement is a query that is parsed only once. For SQLite it is prepared here. PostgreSQL's driver
+// prepares queries by itself, unless there is a pooler.
 type statement struct {
 	query    string
 	prepared *sql.Stmt
@@ -109,7 +109,7 @@ func rowsAffected(result sql.Result, err error) (int64, error) {
 	return result.RowsAffected()
 }
 
-// errStop, from the callback of each, ends the query early and is no failure.
+// A callback of each returns errStop to end the query early without an error.
 var errStop = errors.New("enough rows")
 
 func (t *Tx) each(fields []any, row func() error, query string, args ...any) error {
@@ -136,7 +136,7 @@ func EachRow(ctx context.Context, on querier, fields []any, row func() error, qu
 	return rows.Err()
 }
 
-// first scans the first row of a query into fields, and tells whether there was one.
+// first scans the first row of a query into fields, and reports whether there was one.
 func (t *Tx) first(fields []any, query string, args ...any) (found bool, err error) {
 	err = t.each(fields, func() error { found = true; return errStop }, query, args...)
 	return found, err

@@ -5,10 +5,10 @@ import (
 	"time"
 )
 
-var errConflict = errors.New("the shard was destroyed, or a later fold took over")
+var errConflict = errors.New("the shard was destroyed, or another node has taken over the work on it")
 
-// beginCheckpoint takes the turn to fold a shard, if no fold has moved since it was seen
-// and none has a lease. The lease only spares work: the turn keeps the pages safe.
+// beginCheckpoint takes a shard's lease, and raises its fencing token (fold_turn). It fails if another checkpoint
+// holds the lease, or has run since the row was read. The lease only avoids wasted work: the token protects the pages.
 func (t *Tx) beginCheckpoint(shard shardRow, lease time.Duration) error {
 	now := time.Now()
 	return requireChange(t.exec(`UPDATE rankcast_shards SET fold_turn = fold_turn + 1, fold_until = $1
@@ -16,15 +16,14 @@ func (t *Tx) beginCheckpoint(shard shardRow, lease time.Duration) error {
 		now.Add(lease).Unix(), shard.id, shard.fence, shard.checkpointed, now.Unix(), now.Add(2*lease).Unix()))
 }
 
-// renewCheckpoint checks that the turn has not passed, and keeps it until the transaction ends.
-// It raises the turn by one, so that a database that loses this step refuses the next.
-// It renews the lease, and accounts for the pages that were added and removed.
+// renewCheckpoint checks the fencing token, renews the lease, and adds growth to the shard's page totals.
+// It also raises the token, so that a database that loses this step in a failover refuses the next.
 func (t *Tx) renewCheckpoint(shard shardRow, lease time.Duration, growth pageTotals) error {
 	return requireChange(t.exec(`UPDATE rankcast_shards SET fold_turn = fold_turn + 1, fold_until = $1, page_bytes = page_bytes + $2, page_sum = page_sum + $3
 		WHERE id = $4 AND fold_turn = $5`, time.Now().Add(lease).Unix(), growth.bytes, growth.sum, shard.id, shard.fence))
 }
 
-// requireChange fails a statement that changed no row.
+// requireChange returns errConflict if a statement changed no row.
 func requireChange(changed bool, err error) error {
 	if err == nil && !changed {
 		return errConflict
@@ -32,22 +31,22 @@ func requireChange(changed bool, err error) error {
 	return err
 }
 
-// finishCheckpoint ends a fold whose entries the pages now hold, if the turn has not passed.
+// finishCheckpoint checks the fencing token, marks the entries as checkpointed, and releases the lease.
 func (t *Tx) finishCheckpoint(shard shardRow, s entryRange) error {
 	return requireChange(t.exec(`UPDATE rankcast_shards SET folded = $1, folded_sum = $2, journal_bytes = journal_bytes - $3, fold_until = 0
 		WHERE id = $4 AND fold_turn = $5`, s.last.Position.Version, headChecksum(shard.name, s.last), s.bytes, shard.id, shard.fence))
 }
 
-// setExpiry has the entries that are folded now expire at a time, if the last
-// expiry is still the given shard's, whose entries are gone.
+// setExpiry schedules the deletion of all checkpointed entries. The entries of the previous schedule
+// must be gone. It does nothing if another node has changed the schedule since the row was read.
 func (t *Tx) setExpiry(shard shardRow, at time.Time) error {
 	_, err := t.exec(`UPDATE rankcast_shards SET expires = CASE WHEN folded > expiring THEN CAST($1 AS BIGINT) ELSE 0 END, expiring = folded
 		WHERE id = $2 AND expiring = $3 AND expires = $4`, at.Unix(), shard.id, shard.expiring, shard.expires)
 	return err
 }
 
-// deleteExpired removes some of the oldest entries that have expired, and tells whether there were any.
-// It spares those that are not folded, even if the shard's row is damaged.
+// deleteExpired deletes some of the oldest expired entries, and reports whether it found any. It never
+// deletes one that is not checkpointed, even if the expiry in the shard's row is damaged.
 func (t *Tx) deleteExpired(shard shardRow, rows int) (bool, error) {
 	return t.exec(`DELETE FROM rankcast_journal WHERE shard = $1 AND version <= $2
 		AND version < (SELECT MIN(version) FROM rankcast_journal WHERE shard = $1) + $3`, shard.id, min(shard.expiring, shard.checkpointed), rows)

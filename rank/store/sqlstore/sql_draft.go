@@ -7,26 +7,26 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A draft is a shard of the journal that is being filled from the index. It replaces the shard
-// that it is named after once it is complete. No store's shard has this prefix.
+// A draft is a temporary shard in the journal, which a recovery fills from the index. Once complete,
+// it replaces the shard that it is named after. No real shard's name has this prefix.
 const draftPrefix, isDraftSQL = "~", `name LIKE '~%'`
 
 func draftOf(shard store.Shard) store.Shard { return draftPrefix + shard }
 
 func isDraft(shard store.Shard) bool { return strings.HasPrefix(string(shard), draftPrefix) }
 
-// destroyShards ends the shards that match. Tidying then deletes their data, and a fold of one fails.
+// destroyShards marks the matching shards as destroyed, which fails their checkpoints. Maintenance deletes their data later.
 func (t *Tx) destroyShards(where string, args ...any) (bool, error) {
 	return t.exec(`UPDATE rankcast_shards SET name = NULL, fold_turn = fold_turn + 1 WHERE `+where, args...)
 }
 
-// destroyAbandonedDraft ends a draft whose lease has run out.
+// destroyAbandonedDraft destroys a draft whose lease has expired.
 func (t *Tx) destroyAbandonedDraft(draft store.Shard) error {
 	_, err := t.destroyShards(`name = $1 AND fold_until <= $2`, string(draft), time.Now().Unix())
 	return err
 }
 
-// beginDraft makes an empty draft, unless another node holds the lease of one.
+// beginDraft creates an empty draft. It returns errConflict if another node holds the lease of one.
 func (t *Tx) beginDraft(draft shardRow, lease time.Duration) error {
 	if err := t.destroyAbandonedDraft(draft.name); err != nil {
 		return err
@@ -35,7 +35,8 @@ func (t *Tx) beginDraft(draft shardRow, lease time.Duration) error {
 		draft.id, string(draft.name), time.Now().Add(lease).Unix()))
 }
 
-// publishDraft gives a draft a shard's name and a head, if the journal still has that shard as the verdict found it.
+// publishDraft replaces a shard with its draft, at the given head. It returns errConflict if the shard
+// is no longer as old describes it.
 func (t *Tx) publishDraft(draft shardRow, shard store.Shard, old saveResult, head store.Head) error {
 	if old.incarnation != 0 {
 		if err := requireChange(t.destroyShards(`id = $1 AND name = $2 AND hash = $3`, old.incarnation, string(shard), old.head.Position.Hash)); err != nil {

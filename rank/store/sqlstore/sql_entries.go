@@ -16,7 +16,7 @@ func (e entry) key(shard store.Shard) []byte {
 	return binary.AppendUvarint(appendText(appendText(b, e.previous.Hash), e.batch.Writer), e.batch.Seq)
 }
 
-// stored returns what the journal keeps of an entry's effect: a mark, the effect and a checksum.
+// stored returns the stored form of an entry's effect: a mark, the effect and a checksum.
 func (e entry) stored(shard store.Shard) []byte {
 	b := append(make([]byte, 0, 1+len(e.effect)+crc32.Size), markOrdinary)
 	if e.erases {
@@ -27,7 +27,7 @@ func (e entry) stored(shard store.Shard) []byte {
 
 const entryColumns = `rankcast_journal (shard, version, hash, previous, rev, writer, seq, checked_effect) `
 
-// values returns the values of entryColumns. The first is whatever the statement finds the shard by.
+// values returns the values for entryColumns. first is the shard's id or name, as the statement needs.
 func (e entry) values(first any, shard store.Shard) []any {
 	at := e.head.Position
 	return []any{first, at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), e.stored(shard)}
@@ -44,10 +44,10 @@ func (t *Tx) entryRows(column string, row func(entry) error, where string, args 
 	}, `SELECT version, hash, previous, rev, writer, seq, `+column+` FROM rankcast_journal WHERE `+where, args...)
 }
 
-// verified takes the mark and the checksum off an entry's stored effect.
+// verified checks an entry's stored effect, and strips its mark and checksum.
 func (e entry) verified(shard shardRow) (entry, error) {
 	if shard.noChecksums {
-		e.erases = true // nothing says that it does not
+		e.erases = true // an old entry has no mark, so assume that it erases
 		return e, nil
 	}
 	data, ok := cutChecksum(e.key(shard.name), e.effect)

@@ -7,7 +7,7 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/wait"
 )
 
-// Behind a pooler a node has no session to hold a lock. It renews a row every second instead.
+// Behind a pooler a node has no session in which to hold the node lock. It renews a row every second instead.
 const (
 	heartbeatTTL     = 10 * time.Second
 	heartbeatTimeout = 2 * time.Second
@@ -36,7 +36,7 @@ func (db *DB) execIfPooled(ctx context.Context, query string, args ...any) error
 	return err
 }
 
-// checkNoHeartbeat returns errStillServed once a node renews its row. It waits for the row of a killed node to expire.
+// checkNoHeartbeat returns errSourceInUse if a node renews its row. It waits for the row of a killed node to expire.
 func (db *DB) checkNoHeartbeat(ctx context.Context) error {
 	t := db.reader(ctx)
 	if exists, err := t.hasTable("rankcast_nodes"); !exists {

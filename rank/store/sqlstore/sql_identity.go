@@ -1,9 +1,9 @@
 package sqlstore
 
-// A identity is the tie between a database and its index. One that has none has the zero site.
+// An identity names a database. Its index stores the same id as its owner. It is zero until the two are linked.
 type identity struct {
 	id        string
-	importing bool // the index's data is not all in yet
+	importing bool // the index's data is still being copied into the database
 }
 
 func (t *Tx) identity() (id identity, err error) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// placeholders returns a list in brackets of n parameters, numbered after those before them.
+// placeholders returns n parameters in brackets, such as ($3,$4), numbered from before+1.
 func placeholders(before, n int) string {
 	marks := make([]string, n)
 	for i := range marks {

@@ -14,7 +14,7 @@ const (
 	insertSQL = `INSERT INTO ` + entryColumns
 )
 
-// prepare readies a migrated database for appending.
+// prepare parses the statements that every commit runs. The database must be migrated.
 func (db *DB) prepare(ctx context.Context) (err error) {
 	if db.advance, err = db.newStatement(ctx, advanceSQL); err != nil {
 		return err
@@ -29,8 +29,8 @@ func advanceArgs(r *saveRequest, e entry) []any {
 	return []any{string(r.shard), at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.size(), e.previous.Version, r.incarnation}
 }
 
-// confirmUnchanged sets the verdicts of runs that only ask about a head that the index has as confirmed, and
-// tells whether the journal has exactly those heads. They need no commit, as one confirmed them.
+// confirmUnchanged answers requests without a commit, and reports whether it could. That needs every
+// request to have no entries, and a head that the index has as confirmed and that is still the journal's.
 func (db *DB) confirmUnchanged(ctx context.Context, requests []*saveRequest) (bool, error) {
 	names := make([]store.Shard, len(requests))
 	for i, r := range requests {
@@ -52,10 +52,10 @@ func (db *DB) confirmUnchanged(ctx context.Context, requests []*saveRequest) (bo
 	return true, nil
 }
 
-// save returns once all that the verdicts rest on is durable, on any synchronous standby too.
-// It is safe to repeat. It takes shards in one order, so that two nodes cannot deadlock.
+// save sets the requests' results, and returns once all that they depend on is durable, on any synchronous
+// standby too. It is safe to repeat. It locks shards in order of name, so that two nodes cannot deadlock.
 func (db *DB) save(ctx context.Context, requests []*saveRequest) error {
-	// PostgreSQL can take a lone entry in one round trip, where a transaction needs four.
+	// PostgreSQL can save a single entry in one round trip, where a transaction needs four.
 	if r := requests[0]; db.dialect == PostgreSQL && len(requests) == 1 && len(r.entries) == 1 && !r.create {
 		e := r.entries[0]
 		taken, err := db.writer(ctx).exec(
@@ -75,8 +75,8 @@ func (db *DB) save(ctx context.Context, requests []*saveRequest) error {
 	})
 }
 
-// save adds the entries of a run that continue its shard's chain. Another node,
-// or a commit that seemed to fail, may have added some or all of them.
+// save appends those of a request's entries that continue the shard's history. Another node, or a
+// commit that seemed to fail, may already have saved some or all of them.
 func (t *Tx) save(r *saveRequest) (saveResult, error) {
 	if r.destroy {
 		return saveResult{saved: true}, t.destroy(r)
@@ -122,8 +122,8 @@ func (t *Tx) destroy(r *saveRequest) error {
 	return err
 }
 
-// isBehind tells whether the journal has gone back: the run comes from an index that was told
-// of batches, or of a life of the shard, that the journal neither has nor has destroyed.
+// isBehind reports whether the journal was rolled back: the request shows that the journal once
+// confirmed batches, or an incarnation of the shard, that it neither has nor has destroyed.
 func (t *Tx) isBehind(shard shardRow, r *saveRequest) (bool, error) {
 	if r.incarnation == 0 || r.head.Rev == 0 {
 		return false, nil
@@ -137,7 +137,7 @@ func (t *Tx) isBehind(shard shardRow, r *saveRequest) (bool, error) {
 	return !destroyed && err == nil, err
 }
 
-// appendEntry adds an entry, if it continues its shard's chain.
+// appendEntry saves an entry if it follows the shard's head, and reports whether it did.
 func (t *Tx) appendEntry(r *saveRequest, e entry) (bool, error) {
 	continues, err := t.execPrepared(t.db.advance, advanceArgs(r, e)...)
 	if !continues {
@@ -151,7 +151,7 @@ func (t *Tx) addEntry(shard store.Shard, e entry) error {
 	return err
 }
 
-// hasPosition tells whether a position is a shard's head, or one that its entries lead on from.
+// hasPosition reports whether a position is the shard's head, or the one just before a stored entry.
 func (t *Tx) hasPosition(shard shardRow, p store.Position) (bool, error) {
 	if p.Version >= shard.head.Position.Version {
 		return p == shard.head.Position, nil

@@ -13,23 +13,24 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/wait"
 )
 
-// Every node of a shared database holds a shared lock, which ends with the node however that ends.
+// Each node holds a shared lock on its database, so that Copy can tell that it is in use. The lock
+// goes when the node ends, even by a crash.
 const (
-	// nodeLockSuffix names the file that is locked, beside SQLite's.
+	// nodeLockSuffix names the lock file beside a SQLite database.
 	nodeLockSuffix = ".nodes"
 
-	// In PostgreSQL each direct connection has the lock. Its keys are "rank" in ASCII and
-	// the schema, as one database may have a site in each.
+	// In PostgreSQL each direct connection holds an advisory lock. Its keys are "rank" in ASCII and the
+	// schema, because each schema of a database may hold a separate installation.
 	postgresTakeNodeLock = `SELECT pg_advisory_lock_shared(1918987883, oid::int) FROM pg_namespace WHERE nspname = current_schema()`
 	postgresFindNodeLock = `SELECT 1 FROM pg_locks JOIN pg_database ON database = pg_database.oid
 		WHERE datname = current_database() AND locktype = 'advisory' AND classid = 1918987883 AND objsubid = 2
 		AND objid = (SELECT relnamespace FROM pg_class WHERE oid = to_regclass('rankcast_shards'))`
 
-	// disconnectDelay allows for the sessions of a node, which outlast it by a moment.
+	// disconnectDelay is how long a node's sessions may outlast the node.
 	disconnectDelay = time.Second
 )
 
-// registerNode shows that a node is using the database, until close. It must come before any query.
+// registerNode marks the database as in use by this node until it is closed. Call it before any query.
 func (db *DB) registerNode(ctx context.Context) (err error) {
 	db.node = rand.Text()
 	if db.dialect == SQLite {
@@ -39,7 +40,7 @@ func (db *DB) registerNode(ctx context.Context) (err error) {
 	return err
 }
 
-// checkNoNodes returns errStillServed if a node is using a database. It creates nothing.
+// checkNoNodes returns errSourceInUse if a node is using a database. It creates nothing.
 func checkNoNodes(ctx context.Context, address string) error {
 	db, err := connect(address)
 	if err != nil {

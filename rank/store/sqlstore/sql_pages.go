@@ -5,12 +5,12 @@ import "hash/crc32"
 // key encodes all that the checksum covers besides the cells.
 func (p page) key() []byte { return appendText(appendText(nil, p.table), p.lastID) }
 
-// stored returns what the database keeps of a page's cells: those, and a checksum.
+// stored returns the stored form of a page's cells, which ends in a checksum.
 func (p page) stored() []byte {
 	return appendChecksum(p.key(), append(make([]byte, 0, len(p.cells)+crc32.Size), p.cells...))
 }
 
-// verified takes the checksum off a page's stored cells.
+// verified checks a page's stored cells, and strips their checksum.
 func (p page) verified(shard shardRow) (page, error) {
 	ok := true
 	if !shard.noChecksums {
@@ -22,13 +22,13 @@ func (p page) verified(shard shardRow) (page, error) {
 	return p, nil
 }
 
-// pageTotals are what a shard's row says of its pages, so that one that is missing or out of date is noticed.
+// pageTotals sum up a shard's pages. The shard's row keeps them, to detect a page that is missing or out of date.
 type pageTotals struct {
 	bytes int
 	sum   int64 // of their checksums
 }
 
-// add counts a page in, or out if sign is -1.
+// add adds a page to the totals, or subtracts it if sign is -1.
 func (s *pageTotals) add(p page, sign int) {
 	s.bytes += sign * len(p.cells)
 	s.sum += int64(sign) * int64(checksum(p.key(), p.cells))
@@ -41,7 +41,7 @@ func (t *Tx) pageRows(column string, row func(page) error, where string, args ..
 		`SELECT table_name, last_id, `+column+` FROM rankcast_pages WHERE `+where, args...)
 }
 
-// pages calls row with each page of a shard. It fails if one is damaged or missing, or if the shard's row is damaged.
+// pages calls row with each page of a shard. It fails if a page is damaged or missing.
 func (t *Tx) pages(shard shardRow, row func(page) error) error {
 	var found pageTotals
 	err := t.pageRows(shard.column("cells"), func(p page) (err error) {
@@ -60,7 +60,7 @@ func (t *Tx) pages(shard shardRow, row func(page) error) error {
 	return t.verifyColumn(shard, "page_sum", found.sum, "its pages are not those that were written")
 }
 
-// removePageFrom removes and returns a table's first page that does not end before id.
+// removePageFrom removes and returns a table's first page whose lastID is not below id.
 func (t *Tx) removePageFrom(shard shardRow, table, id string) (page, bool, error) {
 	return t.removePage(`AND last_id >= $3 ORDER BY last_id`, shard, table, []byte(id))
 }
@@ -82,7 +82,7 @@ func (t *Tx) removePage(which string, shard shardRow, table string, args ...any)
 	return p, found, err
 }
 
-// addPages leaves it to the caller to update the totals in the shard's row.
+// addPages inserts pages. The caller must update the totals in the shard's row.
 func (t *Tx) addPages(shard shardRow, pages ...page) error {
 	var rows [][]any
 	for _, p := range pages {

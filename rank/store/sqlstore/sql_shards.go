@@ -9,7 +9,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A shardRow is what the database knows of one life of a shard.
+// A shardRow is a row of rankcast_shards: one incarnation of a shard. migrations/001_journal.sql explains
+// the columns. SQL calls a checkpoint a fold, so checkpointed is its "folded" and fence is its "fold_turn".
 type shardRow struct {
 	id           int64
 	name         store.Shard // empty once destroyed
@@ -24,7 +25,7 @@ type shardRow struct {
 	noChecksums bool // the database has not yet been migrated to checksumLayout
 }
 
-// column returns the name, in the shard's layout, of the column with the cells of a page or the effect of an entry.
+// column returns the name that the "cells" or "effect" column has in the shard's layout.
 func (s shardRow) column(name string) string {
 	if s.noChecksums {
 		return name
@@ -70,8 +71,8 @@ func (t *Tx) shardsAfter(name store.Shard, limit int) ([]shardRow, error) {
 	return t.shards(`name > $1 AND NOT `+isDraftSQL+` ORDER BY name LIMIT $2`, string(name), limit)
 }
 
-// shardsToMaintain returns those that are destroyed, have entries that have expired
-// or need an expiry, or have at least so much to fold.
+// shardsToMaintain returns destroyed shards, abandoned drafts, shards whose entries have expired or
+// need an expiry, and shards with at least journalBytes to checkpoint.
 func (t *Tx) shardsToMaintain(journalBytes int, now time.Time) ([]shardRow, error) {
 	return t.shards(`name IS NULL OR journal_bytes >= $1 OR expires BETWEEN 1 AND $2 OR (expires = 0 AND folded > expiring)
 		OR (`+isDraftSQL+` AND fold_until <= $2)`, journalBytes, now.Unix())
@@ -97,14 +98,14 @@ func (t *Tx) setCheckpointedHead(incarnation int64, name store.Shard, head store
 	return t.err
 }
 
-// setChecksums completes the row of a shard whose pages were added as they were, and not by a fold.
-// The checksum of the head is used only if there is no entry to fold, and the next fold replaces it.
+// setChecksums completes the row of a shard whose pages were copied or migrated. The head's checksum
+// is used only while there is no entry to checkpoint, and the next checkpoint replaces it.
 func (t *Tx) setChecksums(shard shardRow, pages pageTotals) error {
 	_, err := t.exec(`UPDATE rankcast_shards SET page_sum = $1, folded_sum = $2 WHERE id = $3`, pages.sum, headChecksum(shard.name, shard.head), shard.id)
 	return err
 }
 
-// addShard makes a shard whose pages and entries are about to be added as they are.
+// addShard inserts the row of a shard whose pages and entries are about to be copied in.
 func (t *Tx) addShard(s shardRow) error {
 	_, err := t.exec(`INSERT INTO rankcast_shards (id, name, version, hash, rev, folded, journal_bytes, page_bytes)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,

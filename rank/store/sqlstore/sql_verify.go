@@ -8,8 +8,8 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// storedShards is liveShards for a database that may not be migrated. It tells whether that has checksums.
-// A damaged layout number cannot turn them off, as the columns that have none go by other names.
+// storedShards is like liveShards, for a database of any layout, and reports whether it has checksums. A
+// damaged layout number cannot turn those off, because the columns have other names in a layout without them.
 func (t *Tx) storedShards() (shards []shardRow, checked bool, err error) {
 	version, _, err := t.layout()
 	if err == nil {
@@ -21,8 +21,8 @@ func (t *Tx) storedShards() (shards []shardRow, checked bool, err error) {
 	return shards, version >= checksumLayout, err
 }
 
-// checkStructure finds the damage that no one shard shows: rows that belong to no
-// shard, and faults in SQLite's trees, indexes and free list, which a later write could spread.
+// checkStructure finds damage that reading the shards would miss: rows that belong to no shard, and
+// faults in SQLite's trees, indexes and free list, which a later write could spread.
 func (t *Tx) checkStructure() error {
 	if t.db.dialect == SQLite {
 		var finding string
@@ -46,8 +46,8 @@ func (t *Tx) checkStructure() error {
 	return nil
 }
 
-// commits counts all that a SQLite file has ever taken: each entry, and the end of each shard.
-// Only a file that has checksums counts the shards that were cleared.
+// commits counts every entry and every destruction that a SQLite file has ever saved. The count
+// includes shards whose rows are deleted only if the file has checksums.
 func (t *Tx) commits(checked bool) (count uint64, err error) {
 	query := `SELECT COALESCE(SUM(version + (name IS NULL)), 0)`
 	if checked {

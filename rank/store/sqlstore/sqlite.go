@@ -19,19 +19,18 @@ import (
 )
 
 const (
-	// sqliteForWriting syncs every commit, through the drive's cache on macOS too.
-	// The commit that fills the log also copies it to the main file, so the log is
-	// kept short: 2 MB.
+	// sqliteForWriting syncs every commit, through the drive's cache on macOS too. The commit that fills
+	// SQLite's log also copies it to the main file, so the log is kept to 2 MB.
 	//
-	// It zeroes what is deleted. FAST would skip pages that are freed whole, which
-	// is where a long value is. Folds free those; a commit of scores only adds.
+	// It also zeroes deleted data. secure_delete(FAST) would skip the overflow pages that hold long
+	// values. Only checkpoints free those, so a commit of scores pays nothing for it.
 	sqliteForWriting = "_journal_mode=WAL&_synchronous=FULL&_pragma=fullfsync(1)&_txlock=immediate" +
 		"&_pragma=wal_autocheckpoint(500)&_pragma=journal_size_limit(8388608)&_pragma=secure_delete(ON)"
 
-	// Under mode=ro, SQLite would make side files and be unable to remove them.
+	// With mode=ro, SQLite would create its -wal and -shm files and be unable to remove them.
 	sqliteForReading = "_query_only=1"
 
-	// With an exclusive lock, SQLite keeps the index of its log in memory and not in a side file.
+	// With an exclusive lock, SQLite keeps its log's index in memory, and needs no -shm file.
 	sqliteForReadingAlone = "_pragma=locking_mode(EXCLUSIVE)&" + sqliteForReading
 
 	sqliteBusyTimeout = "5000" // milliseconds
@@ -40,8 +39,8 @@ const (
 	lockPoll      = 20 * time.Millisecond
 )
 
-// usedSuffix names an empty file beside a database that nodes share. It says that the database
-// has been set up, so that one that is lost is not taken for a new one.
+// usedSuffix names an empty file beside a shared SQLite database. It shows that the database was set
+// up, so that a lost database is not mistaken for a new one.
 const usedSuffix = ".used"
 
 func isMissingOrEmpty(path string) bool {
@@ -49,13 +48,13 @@ func isMissingOrEmpty(path string) bool {
 	return errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0
 }
 
-// createSQLite makes a file if there has never been one. SQLite would let everyone
-// read it, and the side files, which copy its mode.
+// createSQLite creates the file, unless there has been one before. SQLite itself would make it
+// readable by everyone, and with it the -wal and -shm files, which copy its mode.
 func createSQLite(path string) error {
 	if _, err := os.Stat(path + usedSuffix); err == nil && isMissingOrEmpty(path) {
 		return damaged("%[1]s is missing or empty, though it has been used (to start afresh, delete %[1]s%[2]s)", path, usedSuffix)
 	}
-	// Closing a file drops every lock that the process has on it, so one that exists is not opened.
+	// O_EXCL avoids opening an existing file, because closing it would drop every lock that the process has on it.
 	file, err := os.OpenFile(filepath.Clean(path), os.O_CREATE|os.O_EXCL|os.O_RDWR, 0o600)
 	if errors.Is(err, os.ErrExist) {
 		return nil
@@ -90,8 +89,8 @@ func connectSQLite(path string) (*DB, error) {
 			return errors.Join(os.WriteFile(absolute+usedSuffix, nil, 0o600), lock.Unlock())
 		}, err
 	}
-	// SQLite has one writer. Queueing for the connection, unlike polling for its
-	// lock, lets a commit in between any two steps of a fold.
+	// SQLite has one writer. With a single connection, writers queue instead of polling for the lock, so a
+	// commit gets in between any two steps of a checkpoint.
 	db.pool = sqlitePool(file, connectWriter, 1)
 	db.readers = sqlitePool(file, connectReader, sqliteReaders)
 	return db, nil
@@ -111,7 +110,7 @@ func sqliteCode(err error) int {
 	return 0
 }
 
-// lacksRoomForIndex tells whether SQLite could not size the side file that indexes its log.
+// lacksRoomForIndex reports whether SQLite could not create or grow its -shm file.
 func lacksRoomForIndex(err error) bool {
 	return sqliteCode(err) == sqlite3.SQLITE_IOERR_SHMOPEN || sqliteCode(err) == sqlite3.SQLITE_IOERR_SHMSIZE
 }

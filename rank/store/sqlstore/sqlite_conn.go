@@ -15,7 +15,7 @@ import (
 	"modernc.org/sqlite"
 )
 
-// A knownFile is a path, and the file that it led to.
+// A knownFile is a path, and the file that was there when it was first found.
 type knownFile struct {
 	path string
 	info fs.FileInfo
@@ -26,8 +26,8 @@ func findFile(path string) (knownFile, error) {
 	return knownFile{path, info}, err
 }
 
-// checkInPlace fails if the path leads to another file, to none, or to one with fewer bytes than minSize.
-// SQLite would go on writing to the file that it has open, and nobody would find those commits again.
+// checkInPlace fails if the file was removed or replaced, or is smaller than minSize. SQLite would go
+// on writing to the file that it has open, and those commits would be lost at the next start.
 func (f knownFile) checkInPlace(minSize int64) error {
 	info, err := os.Stat(f.path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && (!os.SameFile(f.info, info) || info.Size() < minSize) {
@@ -64,7 +64,7 @@ type sqliteConn interface {
 	driver.Validator
 }
 
-// openSQLite returns a connection that has read the file, and so has opened its side files.
+// openSQLite returns a connection that has already read the file, so its -wal and -shm files are open.
 func openSQLite(ctx context.Context, file knownFile, settings string) (sqliteConn, error) {
 	address := url.URL{
 		Scheme:   "file",
@@ -82,7 +82,7 @@ func openSQLite(ctx context.Context, file knownFile, settings string) (sqliteCon
 	return conn, nil
 }
 
-// connectReader works on a full disk too, where SQLite cannot make the side file that connections share.
+// connectReader also works on a full disk, where SQLite cannot create its -shm file.
 func connectReader(ctx context.Context, file knownFile) (driver.Conn, error) {
 	conn, err := openSQLite(ctx, file, sqliteForReading)
 	if !lacksRoomForIndex(err) {

@@ -147,7 +147,7 @@ func TestAnEraseRemovesTheCopiesThatSQLiteLeavesWhenItMovesRows(t *testing.T) {
 	})
 }
 
-// vacuums tells whether a database is rewritten once its journal is folded and a day has passed.
+// vacuums reports whether a database is rewritten once its journal is checkpointed and a day has passed.
 func vacuums(tb testing.TB, db *DB) bool {
 	tb.Helper()
 	require.NoError(tb, db.maintain(tb.Context(), defaultLimits, true))

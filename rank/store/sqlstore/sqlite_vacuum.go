@@ -7,9 +7,8 @@ import (
 	"time"
 )
 
-// vacuumDelay is the time from the deletion of erased data to the VACUUM, for a
-// file of some size. Writes wait while the file is rewritten, so a large one is
-// rewritten less often. The least delay lets the SQL standings drop their rows first.
+// vacuumDelay is the time from the deletion of erased data to the VACUUM. Writes wait during a VACUUM,
+// so a larger file gets one less often. The shortest delay lets the SQL view drop its rows first.
 func vacuumDelay(fileBytes int64) time.Duration {
 	const bytesPerMinute = 2 << 20
 	return min(max(time.Duration(fileBytes/bytesPerMinute)*time.Minute, 10*time.Minute), maxVacuumDelay)
@@ -17,7 +16,7 @@ func vacuumDelay(fileBytes int64) time.Duration {
 
 const maxVacuumDelay = 24 * time.Hour
 
-// vacuumIfDue rewrites a SQLite file some time after an erase, and tells whether it
+// vacuumIfDue rewrites a SQLite file some time after an erase, and reports whether it
 // tried. SQLite zeroes the rows that it deletes, but not the copies that it left in
 // unused space when it moved them. The schedule is in the file, so it survives a restart.
 func (db *DB) vacuumIfDue(ctx context.Context, now time.Time) (tried bool, err error) {
@@ -42,7 +41,7 @@ func (db *DB) vacuumIfDue(ctx context.Context, now time.Time) (tried bool, err e
 		_, err = writer.exec(`UPDATE rankcast_file SET erased = FALSE, vacuum_at = $1 WHERE vacuum_at = 0`, next)
 		return false, err
 	}
-	// Putting the time off keeps other nodes from doing the same, and sets the retry if this fails.
+	// Postponing the time keeps other nodes from vacuuming too, and schedules a retry in case this fails.
 	if claimed, err := writer.exec(`UPDATE rankcast_file SET vacuum_at = $1 WHERE vacuum_at = $2`, next, due); !claimed {
 		return false, err
 	}
@@ -53,9 +52,8 @@ func (db *DB) vacuumIfDue(ctx context.Context, now time.Time) (tried bool, err e
 	return true, err
 }
 
-// truncateWAL copies SQLite's log to the main file and truncates it: until then,
-// either may have what was deleted. It reports whether that is done. Commits
-// wait for it, so it gives up at once if a reader is in the way.
+// truncateWAL copies SQLite's log to the main file and truncates it. Until then, either file may hold deleted
+// data. Commits wait for it, so it gives up at once if a reader is in the way, and reports whether it finished.
 func (db *DB) truncateWAL(ctx context.Context) (done bool, err error) {
 	if db.dialect != SQLite {
 		return true, nil

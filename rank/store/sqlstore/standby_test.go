@@ -10,7 +10,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 )
 
-// A replicated pairing has a PostgreSQL with a synchronous standby.
+// A replicated deployment has a PostgreSQL with a synchronous standby.
 type replicated struct {
 	*deployment
 	primary, standby *pgtest.Server

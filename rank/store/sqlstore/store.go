@@ -15,40 +15,38 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// statusCacheSize is how many shards a node vouches for without asking the journal again.
+// statusCacheSize is the number of shards whose status a node remembers.
 const statusCacheSize = 100_000
 
-// Options are the settings of an Archive.
+// Options are the settings of a [Store].
 type Options struct {
-	// First is the shard that names all the others. It is repaired before them,
-	// and before Open returns.
+	// First is the shard that lists all the others. It is repaired first, before Open returns.
 	First store.Shard
 
-	// Log hears of repairs and outages. The default is [slog.Default].
+	// Log receives messages about repairs and outages. The default is [slog.Default].
 	Log *slog.Logger
 }
 
-// An Store is a store that has its truth in a journal and answers from an
-// index, which it repairs. Any number of nodes may share the two. All its
-// methods may be called at once.
+// A Store answers from an index, such as Redis, and keeps the authoritative copy in a journal, from
+// which it repairs the index. Any number of nodes may share the two. It is safe for concurrent use.
 //
-// Reads and notices do not wait for the journal, so they can show a batch that
-// is not yet acknowledged. While the journal is away, writes are refused and
-// reads go on. While the index is, reads are answered from the journal, as stale.
+// Reads and notices do not wait for the journal, so they can show a batch that is not yet
+// acknowledged. While the journal is unreachable, writes are refused and reads go on. While the index
+// is unreachable, reads are answered from the journal and marked as stale.
 type Store struct {
 	journal
 	index      store.Index
 	first      store.Shard
-	databaseID string // the journal's name, which the index keeps as its owner
+	databaseID string // the index stores this as its owner
 
 	statuses     *lru.Cache[store.Shard, shardStatus]
-	ownerChanged atomic.Bool // the index has another owner, and must be left alone
+	ownerChanged atomic.Bool // another database owns the index, so this node must not change it
 	pending      pendingChecks
 	fallback     fallbackCache
 
 	repairs      *jobs
-	loads        *jobs         // of copies for the fallback
-	rebuildSlots chan struct{} // has an item for each large one under way
+	loads        *jobs         // load copies into fallback
+	rebuildSlots chan struct{} // a semaphore for large rebuilds
 }
 
 var (
@@ -56,9 +54,9 @@ var (
 	_ store.Clock = (*Store)(nil)
 )
 
-// Open joins an index to the database at a postgres:// URL or in a SQLite file,
-// which it makes or migrates as needed. A new database takes in what the index
-// has. No error holds a password.
+// Open returns a store on an index and a database. The address is a postgres:// URL or the path of a
+// SQLite file, which Open creates or migrates as needed. A new database imports what the index has. No
+// error contains a password. Start [Store.Run] in a goroutine afterwards.
 func Open(ctx context.Context, index store.Index, address string, options Options) (*Store, error) {
 	db, err := create(address)
 	if err != nil {
@@ -87,19 +85,19 @@ func Open(ctx context.Context, index store.Index, address string, options Option
 	return s, nil
 }
 
-// Run checks the index and folds the journal until ctx ends. Without it writes
-// are as safe, but a shard is repaired only when it is used, and the journal only grows.
+// Run does the background work until ctx ends: it checks the index and checkpoints the journal. Without it
+// writes are just as durable, but a shard is repaired only when it is used, and the journal only grows.
 func (s *Store) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	group.Go(func() { s.runMaintenance(ctx) })
 	group.Go(func() {
-		s.repeat(ctx, "the node cannot show the database that it is running; trying again every second", func() error { return s.db.heartbeat(ctx) })
+		s.repeat(ctx, "the node cannot write its heartbeat to the database; trying again every second", func() error { return s.db.heartbeat(ctx) })
 	})
 	s.repeat(ctx, "Redis cannot be checked against the database; trying again every second", func() error { return s.check(ctx) })
 }
 
-// Time implements [store.Clock] with the index's clock. An index that has none runs on this machine.
+// Time implements [store.Clock] with the index's clock, or with this machine's if the index has none.
 func (s *Store) Time(ctx context.Context) (time.Time, error) {
 	if clock, ok := s.index.(store.Clock); ok {
 		return clock.Time(ctx)
@@ -107,8 +105,8 @@ func (s *Store) Time(ctx context.Context) (time.Time, error) {
 	return time.Now(), nil
 }
 
-// Close ends the repairs, which any node can take up, and leaves the index open.
-// Call it once Run has returned.
+// Close stops this node's repairs, which other nodes can take over, and closes the database but not
+// the index. Call it after Run has returned.
 func (s *Store) Close() error {
 	s.repairs.stop()
 	s.loads.stop()
@@ -116,11 +114,11 @@ func (s *Store) Close() error {
 	return s.db.close()
 }
 
-// shardStatus is what a node last learnt of a shard from the journal.
+// A shardStatus is what a node last learnt about a shard from the journal.
 type shardStatus struct {
 	durable       store.Position
-	era           uint64 // of the index when it was found on the chain; 0 if it was not
-	journalBehind bool   // the journal has gone back, and is to follow the index
+	era           uint64 // the index's era when it was last found to agree with the journal; 0 if it did not
+	journalBehind bool   // the journal was rolled back, and the shard must be recovered from the index
 }
 
 func (s *Store) status(shard store.Shard) shardStatus {
@@ -128,7 +126,7 @@ func (s *Store) status(shard store.Shard) shardStatus {
 	return status
 }
 
-// updateStatus takes a verdict on what the index said in the given era, or a later one.
+// updateStatus records the journal's answer about a state that was read from the index in the given era or later.
 func (s *Store) updateStatus(shard store.Shard, v saveResult, era uint64) {
 	switch {
 	case v.journalBehind:
@@ -142,7 +140,7 @@ func (s *Store) updateStatus(shard store.Shard, v saveResult, era uint64) {
 	}
 }
 
-// showsRollback tells whether an index that is at this position has gone back.
+// showsRollback reports whether an index at position p lacks a batch that the journal is known to have.
 func (s shardStatus) showsRollback(p store.Position) bool {
 	return p.Version <= s.durable.Version && p != s.durable
 }

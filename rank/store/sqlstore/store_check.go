@@ -17,32 +17,32 @@ import (
 )
 
 const (
-	// shardsPerCheck is how many quiet shards a check covers, so that it costs the same however many there are.
+	// shardsPerCheck is how many idle shards a check covers, so that its cost does not grow with their number.
 	shardsPerCheck = 128
 
 	// checkChunk is how many shards are compared at once.
 	checkChunk = 500
 
-	// checkTimeout is how long a frozen server may hold a check up at each call.
+	// checkTimeout is how long a check waits for each call to a frozen server.
 	checkTimeout = 1500 * time.Millisecond
 
-	// While something stays wrong, every shard is checked only this often.
+	// checkAllInterval is the least time between checks of all shards while a fault lasts.
 	checkAllInterval = 3 * time.Second
 
 	maxRepairs = 4
 )
 
-// A pendingChecks is what the next check must cover.
+// pendingChecks says which shards the next check must cover.
 type pendingChecks struct {
-	checkAll atomic.Bool // any shard may be wrong
+	checkAll atomic.Bool // there was a sign of lost data, so any shard may be wrong
 
 	mu      sync.Mutex
 	touched map[store.Shard]bool
 
-	// These belong to whoever checks.
+	// Only the goroutine that checks uses these. A zero checkedAll makes the next check cover all shards.
 	era        uint64
 	checkedAll time.Time
-	cursor     store.Shard // of the patrol
+	cursor     store.Shard // the last idle shard that was checked
 }
 
 func (w *pendingChecks) touch(shard store.Shard) {
@@ -64,8 +64,8 @@ func (w *pendingChecks) takeTouched() []store.Shard {
 	return touched
 }
 
-// check compares the index with the journal, and repairs what differs. It covers
-// the shards in use and a few others, or all after any sign of a loss.
+// check compares the index with the journal, and repairs what differs. It covers the shards in use and
+// a few idle ones, or all shards after any sign of lost data.
 func (s *Store) check(ctx context.Context) error {
 	w := &s.pending
 	failure := errors.Join(s.checkOwner(ctx), s.repair(s.first).wait(ctx, checkTimeout))
@@ -76,7 +76,7 @@ func (s *Store) check(ctx context.Context) error {
 		w.era, w.checkedAll = era, time.Time{}
 	}
 
-	// Only a sweep finds the tombstones that have expired.
+	// All shards are also checked once in each tombstoneTTL, because nothing else finds expired tombstones.
 	if since := time.Since(w.checkedAll); since >= checkAllInterval && (w.checkAll.Swap(false) || since >= tombstoneTTL) {
 		failure = errors.Join(failure, s.checkAll(ctx, s.limits.repairWait))
 		w.checkedAll = time.Now()
@@ -89,7 +89,7 @@ func (s *Store) check(ctx context.Context) error {
 	return failure
 }
 
-// checkOwner also claims an index that has lost its data.
+// checkOwner fails if another database owns the index. It claims an index that has lost its data, and so has no owner.
 func (s *Store) checkOwner(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
@@ -106,10 +106,10 @@ func (s *Store) checkOwner(ctx context.Context) error {
 	return nil
 }
 
-// Repair returns once every shard of the index is in step with the journal.
+// Repair returns once every shard of the index agrees with the journal.
 func (s *Store) Repair(ctx context.Context) error { return s.checkAll(ctx, 0) }
 
-// checkAll covers every shard that either side has.
+// checkAll checks every shard that the index or the journal has.
 func (s *Store) checkAll(ctx context.Context, maxWait time.Duration) error {
 	shards, unlisted := s.index.Shards(ctx)
 	live, err := s.db.reader(ctx).liveShards()
@@ -125,7 +125,7 @@ func (s *Store) checkNext(ctx context.Context) error {
 	return errors.Join(err, s.checkShards(ctx, shards, s.limits.repairWait))
 }
 
-// checkShards adds the shards that are in use. It leaves a repair to go on alone after patience, unless that is 0.
+// checkShards checks the given shards and those in use. It waits for each repair as [job.wait] does with maxWait.
 func (s *Store) checkShards(ctx context.Context, shards []store.Shard, maxWait time.Duration) (failure error) {
 	shards = slices.Concat(shards, s.pending.takeTouched(), s.fallback.names())
 	slices.Sort(shards)
@@ -146,7 +146,7 @@ func (s *Store) checkShards(ctx context.Context, shards []store.Shard, maxWait t
 	return cmp.Or(failure, repairs.Wait())
 }
 
-// findOutOfSync returns the shards that can be reached and are not plainly in step.
+// findOutOfSync returns the reachable shards whose state in the index is not exactly the journal's.
 func (s *Store) findOutOfSync(ctx context.Context, shards []store.Shard) (outOfSync []store.Shard, err error) {
 	era := s.index.Era()
 	limited, cancel := context.WithTimeout(ctx, checkTimeout)

@@ -16,14 +16,14 @@ import (
 )
 
 const (
-	// A copy that is behind the journal is never served. It is loaded again once it is this
-	// many times as old as it took to load. Only a node that is cut off alone sees that.
+	// A copy that is behind the journal is never served. It may be reloaded once its age is reloadAfter
+	// times its load time. A copy falls behind only while other nodes can still reach the index.
 	reloadAfter = 10
 
-	// copyIdle is how long a copy that nobody reads keeps its room.
+	// copyIdle is how long an unread copy stays before another may evict it.
 	copyIdle = 30 * time.Second
 
-	// shardOverhead is what an empty copy counts for.
+	// shardOverhead is the size counted for an empty copy.
 	shardOverhead = 1 << 10
 )
 
@@ -32,7 +32,7 @@ var (
 	errBehind = errors.New("other nodes are writing, and this node's copy of the shard is behind")
 )
 
-// fallbackCache are the shards that are answered from memory while the index is away.
+// A fallbackCache holds in-memory copies of shards, loaded from the journal, for reads while the index is unavailable.
 type fallbackCache struct {
 	mu     sync.Mutex
 	shards map[store.Shard]*shardCopy
@@ -48,7 +48,7 @@ type shardCopy struct {
 	reload time.Time // it is not loaded again before this
 }
 
-// readFallback answers from the journal what the index, for the given cause, could not.
+// readFallback answers a read from a copy of the journal. cause is why the index could not answer.
 func (s *Store) readFallback(ctx context.Context, shard store.Shard, queries []store.Query, cause error) ([]store.Answer, store.Head, error) {
 	memory, err := s.copyOf(ctx, shard)
 	if err != nil {
@@ -114,8 +114,8 @@ func (c *fallbackCache) find(shard store.Shard) *shardCopy {
 	return c.shards[shard]
 }
 
-// serve returns the copy of a shard if it is of the journal's state, or on the way there from
-// an earlier position. Otherwise it returns when the shard may be loaded.
+// serve returns a shard's copy if that is at the journal's head, or between least and the head.
+// Otherwise it returns the time from which the shard may be reloaded.
 func (c *fallbackCache) serve(state shardRow, least store.Position) (_ *memstore.Store, reload time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -131,8 +131,8 @@ func (c *fallbackCache) serve(state shardRow, least store.Position) (_ *memstore
 	return nil, found.reload
 }
 
-// reserve replaces a shard's copy with an empty one, if there is room. No copy
-// in use gives way, as a board that does not fit would be loaded for every read.
+// reserve replaces a shard's copy with an empty one, or returns nil if there is no room. It evicts
+// only idle copies, or else a board too large for the cache would be reloaded for every read.
 func (c *fallbackCache) reserve(state shardRow, room int) *shardCopy {
 	c.mu.Lock()
 	defer c.mu.Unlock()

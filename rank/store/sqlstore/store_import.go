@@ -13,14 +13,14 @@ import (
 
 var errIndexChanged = errors.New("it changed while it was read; start the node again")
 
-// importAll copies the index into a new database, in place of what an interrupted attempt left.
+// importAll copies the index into a new database. It first destroys the shards that an interrupted attempt left.
 func (s *Store) importAll(ctx context.Context, left []shardRow) error {
 	for _, shard := range left {
 		if _, err := s.queue.save(ctx, &saveRequest{shard: shard.name, destroy: true}); err != nil {
 			return err
 		}
 	}
-	// Once the first shard is taken, a node with no journal can add no other.
+	// The first shard lists the others. Once it is fenced, a node that runs without a database can add no shard.
 	if err := s.importShard(ctx, s.first); err != nil {
 		return err
 	}
@@ -56,8 +56,8 @@ func (s *Store) importShard(ctx context.Context, shard store.Shard) error {
 	return nil
 }
 
-// dumpShard writes the cells of a shard of the index to the pages of an empty shard
-// of the journal. It fails unless the index has the shard in the given state throughout.
+// dumpShard copies a shard's cells from the index to the pages of an empty shard in the journal. It
+// fails unless the shard keeps the given state throughout.
 func (s *Store) dumpShard(ctx context.Context, shard store.Shard, state store.ShardState, into shardRow) (cells int, err error) {
 	c := &checkpoint{db: s.db, limits: s.limits, shard: into}
 	c.limits.step *= 16 // speed matters more than short transactions
@@ -83,7 +83,7 @@ func (s *Store) dumpShard(ctx context.Context, shard store.Shard, state store.Sh
 	return cells, err
 }
 
-// fenceShard gives a shard that exists a new life, which shuts out the nodes that have no journal.
+// fenceShard gives an existing shard an incarnation in the index. Nodes that run without a database then cannot write to it.
 func (s *Store) fenceShard(ctx context.Context, shard store.Shard) (store.ShardState, error) {
 	for incarnation := int64(0); ; {
 		tail, err := s.index.Tail(ctx, shard)
@@ -103,7 +103,7 @@ func (s *Store) fenceShard(ctx context.Context, shard store.Shard) (store.ShardS
 	}
 }
 
-// checkUnchanged finds fault with a shard that changed while it was being read, or whose server did.
+// checkUnchanged returns errIndexChanged if a shard's state or the index's era is no longer the given one.
 func (s *Store) checkUnchanged(ctx context.Context, shard store.Shard, state store.ShardState, era uint64) error {
 	tail, err := s.index.Tail(ctx, shard)
 	if err == nil && (tail.ShardState != state || s.index.Era() != era) {

@@ -14,8 +14,8 @@ var (
 		"which takes in what Redis has, or an empty Redis, which is filled from the database")
 )
 
-// linkIndex ties the database and the index to each other, and refuses an index whose
-// data a repair would wrongly destroy. No other node of the database is pairing meanwhile.
+// linkIndex makes the database the owner of the index. It refuses an index with unrelated data, which
+// a repair would destroy. The caller holds the set-up lock.
 func (s *Store) linkIndex(ctx context.Context) error {
 	var id identity
 	var live []shardRow
@@ -48,7 +48,7 @@ func (s *Store) linkIndex(ctx context.Context) error {
 	return nil
 }
 
-// claimIndex takes an index that has no owner, and returns the owner if another got there first.
+// claimIndex claims an index that has no owner. If another database was quicker, it returns that one's id.
 func (s *Store) claimIndex(ctx context.Context, id identity, live []shardRow) (owner string, err error) {
 	if !id.importing {
 		names, err := s.index.Shards(ctx)

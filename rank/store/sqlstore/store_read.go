@@ -9,11 +9,11 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// indexReadTimeout is how long the index has to answer for a shard that has a copy.
+// indexReadTimeout is how long a read waits for the index if there is already a fallback copy of the shard.
 const indexReadTimeout = 100 * time.Millisecond
 
-// Read implements [store.Store]. It believes the index only about a shard that
-// was checked since the index last restarted, and never that there is no shard.
+// Read implements [store.Store]. It trusts the index only for a shard that was checked since the index
+// last restarted. If the index has no such shard, Read asks the journal.
 func (s *Store) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
 	for attempt := 1; ; attempt++ {
 		status := s.status(shard)
@@ -49,7 +49,7 @@ func (s *Store) Read(ctx context.Context, shard store.Shard, queries []store.Que
 	}
 }
 
-// readIndex leaves time to read a copy.
+// readIndex reads the index, with a timeout that leaves time for the fallback.
 func (s *Store) readIndex(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
 	timeout := timeLeft(ctx) / 2
 	if s.fallback.find(shard) != nil {
@@ -60,18 +60,18 @@ func (s *Store) readIndex(ctx context.Context, shard store.Shard, queries []stor
 	return s.index.Read(ctx, shard, queries)
 }
 
-// Heads implements [store.Store]. It tells what the index has, so that whoever
-// polls it sees a loss, and then its repair, as changes.
+// Heads implements [store.Store]. It returns the index's heads unchecked, so that a poller sees both a
+// loss and its repair as changes.
 func (s *Store) Heads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
 	return s.index.Heads(ctx, shards)
 }
 
-// States is [store.Index.States], for a caller who can use the shards that were reached when others were not.
+// States calls [store.Index.States], which returns the shards that were reached even if others were not.
 func (s *Store) States(ctx context.Context, shards []store.Shard) (map[store.Shard]store.ShardState, error) {
 	return s.index.States(ctx, shards)
 }
 
-// JournalHeads is Heads as the journal has them, for a caller who cannot reach the index.
+// JournalHeads returns the heads that the journal has, for a caller who cannot reach the index.
 func (s *Store) JournalHeads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
 	rows, err := s.db.reader(ctx).shardsNamed(shards...)
 	if err != nil {
@@ -84,8 +84,8 @@ func (s *Store) JournalHeads(ctx context.Context, shards []store.Shard) ([]store
 	return heads, nil
 }
 
-// Listen implements [store.Store]. The next check covers whatever it hears of,
-// since the node that wrote may have died before it reached the journal.
+// Listen implements [store.Store]. The next check covers each shard that has a notice, because the
+// node that wrote it may have died before saving to the journal.
 func (s *Store) Listen(ctx context.Context, heard func(store.Notice), missed func()) {
 	s.index.Listen(ctx, func(notice store.Notice) {
 		s.pending.touch(notice.Shard)

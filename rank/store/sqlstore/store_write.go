@@ -13,25 +13,25 @@ const (
 	// maxAttempts bounds the calls to the index for one read or write.
 	maxAttempts = 6
 
-	// probeTimeout is how long a journal that has failed may keep a write waiting.
+	// probeTimeout is how long a write waits to learn whether a failing journal has recovered.
 	probeTimeout = 250 * time.Millisecond
 )
 
-// Commit implements [store.Store]. Every outcome, a refusal too, waits until the
-// journal holds the position that it rests on.
+// Commit implements [store.Store]. It applies the batch to the index, and then saves it. Every answer,
+// even a refusal, waits until the journal has the position that the answer depends on.
 func (s *Store) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
 	if err := s.checkWritable(ctx); err != nil {
 		return store.Receipt{}, err
 	}
 	s.pending.touch(shard)
-	if s.status(shard).journalBehind { // the shard must stay still while it is copied
+	if s.status(shard).journalBehind { // the shard must not change while it is recovered
 		if err := s.repair(shard).wait(ctx, 0); err != nil {
 			return store.Receipt{}, err
 		}
 	}
 	intent, durable := intentOf(batch), s.status(shard).durable
 
-	var current int64 // the life in which held was the journal's head during this call, if it was
+	var current int64 // set once durable is the head that the journal had during this call, in this incarnation
 	for range maxAttempts {
 		era := s.index.Era()
 		receipt, tail, outcome := s.index.Apply(ctx, shard, batch, intent, durable)
@@ -53,8 +53,8 @@ func (s *Store) Commit(ctx context.Context, shard store.Shard, batch store.Batch
 		case v.saved && (moved || v.head == tail.Head || current == v.incarnation):
 			return receipt, outcome
 		case v.saved:
-			// An index that has gone back is on the chain too, and its "nothing to
-			// do" may be wrong. So it is asked again, and refuses if it is behind.
+			// The batch changed nothing, but the index may have been rolled back, and then that answer may be
+			// wrong. Ask again with the journal's head, so that an index that is behind refuses.
 			durable, current = v.head.Position, v.incarnation
 		default:
 			if err := s.repair(shard).wait(ctx, 0); err != nil || moved {
@@ -66,7 +66,7 @@ func (s *Store) Commit(ctx context.Context, shard store.Shard, batch store.Batch
 	return store.Receipt{}, fmt.Errorf("shard %s: %w", shard, store.ErrUnready)
 }
 
-// checkWritable keeps writes that the journal could not take out of the index.
+// checkWritable refuses a write before it reaches the index, if the journal could not save it.
 func (s *Store) checkWritable(ctx context.Context) error {
 	if s.ownerChanged.Load() {
 		return errOtherOwner
@@ -82,8 +82,8 @@ func (s *Store) checkWritable(ctx context.Context) error {
 	return nil
 }
 
-// prepareShard brings a shard into step, or returns ErrStale if there is none. A shard
-// begins in the journal, so an index that has lost one can never start it afresh.
+// prepareShard repairs a shard, or returns ErrStale if it does not exist. Shards are created in the
+// journal first, so an index that has lost one can never start it again empty.
 func (s *Store) prepareShard(ctx context.Context, shard store.Shard, create bool) error {
 	v, err := s.queue.save(ctx, &saveRequest{shard: shard, create: create})
 	if err != nil {
@@ -95,7 +95,7 @@ func (s *Store) prepareShard(ctx context.Context, shard store.Shard, create bool
 	return s.repair(shard).wait(ctx, 0)
 }
 
-// confirm saves what is unconfirmed in a shard, whichever node wrote it.
+// confirm saves a shard's unconfirmed batches, whichever node wrote them.
 func (s *Store) confirm(ctx context.Context, shard store.Shard, tail store.Tail, era uint64) (saveResult, error) {
 	r, err := newSaveRequest(shard, tail)
 	if err != nil {
@@ -110,8 +110,8 @@ func (s *Store) confirm(ctx context.Context, shard store.Shard, tail store.Tail,
 	return v, nil
 }
 
-// Destroy implements [store.Store]. The shard ends in the journal first, so no
-// old state of the index can bring it back.
+// Destroy implements [store.Store]. It destroys the shard in the journal first, so that no old state
+// of the index can bring it back.
 func (s *Store) Destroy(ctx context.Context, shard store.Shard) error {
 	if err := s.checkWritable(ctx); err != nil {
 		return err
@@ -120,6 +120,6 @@ func (s *Store) Destroy(ctx context.Context, shard store.Shard) error {
 	if _, err := s.queue.save(ctx, &saveRequest{shard: shard, destroy: true, recordDestroy: true}); err != nil {
 		return err
 	}
-	_ = s.repair(shard).wait(ctx, 0) // this one may have begun too early to see the end
+	_ = s.repair(shard).wait(ctx, 0) // this may join a repair that began before the destruction
 	return s.repair(shard).wait(ctx, 0)
 }

@@ -17,8 +17,8 @@ type Report struct {
 	Unchecked bool
 }
 
-// Check reads all data as it is at one instant, and names whatever is damaged or
-// missing. A server may be using it. It changes no data. No error holds a password.
+// Check reads a snapshot of all data, and returns an error that lists whatever is damaged or missing.
+// A server may be using the data, and Check changes none. No error contains a password.
 func Check(ctx context.Context, place Place) (report Report, err error) {
 	err = place.inspect(ctx, func(t *Tx, shards []shardRow) error {
 		for _, shard := range shards {
@@ -57,9 +57,8 @@ type discard struct{}
 func (discard) Put(store.Cell) {}
 func (discard) Drop(string)    {}
 
-// inspect shows do a place and its live shards at one instant, in whichever layout
-// it has. It refuses a folder that lacks commits that were acknowledged. If the
-// place never had data, the error matches [fs.ErrNotExist].
+// inspect runs do on a snapshot of a place and its live shards, without migrating it. It refuses a folder
+// that lacks acknowledged commits. If the place never had data, the error matches [fs.ErrNotExist].
 func (p Place) inspect(ctx context.Context, do func(*Tx, []shardRow) error) error {
 	var acknowledged uint64
 	var used bool

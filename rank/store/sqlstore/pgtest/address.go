@@ -10,13 +10,13 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// An Address leads to one server or another, as the name of a hosted database does.
+// An Address is a TCP proxy that a test can point at another server, as a hosted database's name moves in a failover.
 type Address struct {
 	port   string
 	target atomic.Pointer[Server]
 }
 
-// Address returns one that leads to the server.
+// Address returns a new proxy to the server.
 func (s *Server) Address() *Address {
 	s.t.Helper()
 	listener, err := new(net.ListenConfig).Listen(s.t.Context(), "tcp", "127.0.0.1:0")
@@ -52,5 +52,5 @@ func relay(from, to net.Conn) {
 // PointAt sends new connections to a server. Those that are open stay where they are.
 func (a *Address) PointAt(s *Server) { a.target.Store(s) }
 
-// URL leads to the database that the servers began with.
+// URL returns the URL of the default database, through the proxy.
 func (a *Address) URL() string { return (&Server{port: a.port}).URL() }

@@ -99,7 +99,7 @@ func Program(t testing.TB, name string) string {
 	return filepath.Join(filepath.Dir(initdb), name)
 }
 
-// URL leads to the database that the server began with.
+// URL returns the URL of the server's default database.
 func (s *Server) URL() string { return s.url("postgres") }
 
 func (s *Server) url(database string) string {

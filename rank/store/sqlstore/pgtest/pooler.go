@@ -28,11 +28,11 @@ default_pool_size = %d
 server_round_robin = 1
 `
 
-// Pooler starts PgBouncer in transaction mode, with so many connections to the
-// server. It returns the URL that leads through it to the server's first database.
+// Pooler starts PgBouncer in transaction mode, with the given number of connections to the
+// server. It returns the URL of the default database, through PgBouncer.
 func (s *Server) Pooler(connections int) (url string) { return startPooler(s.t, s.port, connections) }
 
-// Pooler is like the server's, and leads to wherever the address does.
+// Pooler is like [Server.Pooler], but PgBouncer connects through the proxy.
 func (a *Address) Pooler(connections int) (url string) {
 	return startPooler(a.target.Load().t, a.port, connections)
 }

@@ -22,7 +22,7 @@ func (s *Server) Promote() {
 	s.Exec(`SELECT pg_promote()`)
 }
 
-// Exec runs a statement in the database that the server began with.
+// Exec runs a statement in the server's default database.
 func (s *Server) Exec(statement string) {
 	s.t.Helper()
 	pool, err := sql.Open("pgx", s.URL())
