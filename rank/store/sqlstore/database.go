@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
@@ -38,8 +39,7 @@ type DB struct {
 	nodeLock *flock.Flock // in SQLite, shows that a node is using the file
 	pooled   atomic.Bool  // a connection pooler, such as PgBouncer, is in front of PostgreSQL
 
-	// Every commit runs these, so they are parsed once.
-	advance, insert statement
+	prepared sync.Map // of *sql.Stmt by query, for use in a transaction
 }
 
 // isURL reports whether an address names a server and not a file. Anything that could contain a
@@ -72,7 +72,7 @@ func (db *DB) setUp(ctx context.Context, finish func() error) error {
 	if err != nil {
 		return err
 	}
-	if err = db.Write(ctx, (*Tx).migrate); err == nil {
+	if err = db.Write(ctx, (*Tx).migrate); err == nil && db.dialect == SQLite {
 		err = db.prepare(ctx)
 	}
 	if err == nil {

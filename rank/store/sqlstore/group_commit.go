@@ -131,8 +131,11 @@ func (q *groupCommit) flush(caller context.Context) error {
 	if err != nil {
 		err = fmt.Errorf("write the journal: %w", err)
 	}
-	if q.finish(requests, err) {
-		q.logOutcome(err)
+	switch changed := q.finish(requests, err); {
+	case changed && err != nil:
+		q.log.Error("the journal cannot be written, so writes are refused until it can; "+adviceOn(err), "error", err)
+	case changed:
+		q.log.Info("the journal can be written again")
 	}
 	return err
 }
@@ -172,12 +175,4 @@ func adviceOn(err error) string {
 		return "check that PostgreSQL and its synchronous standby are up"
 	}
 	return "check that its database is up and its disk has room"
-}
-
-func (q *groupCommit) logOutcome(err error) {
-	if err != nil {
-		q.log.Error("the journal cannot be written, so writes are refused until it can; "+adviceOn(err), "error", err)
-	} else {
-		q.log.Info("the journal can be written again")
-	}
 }

@@ -91,14 +91,16 @@ func (r *repair) advance(ctx context.Context) (done bool, err error) {
 	return false, r.rebuild(ctx)
 }
 
-// confirmedShard returns the shard's row, or ErrMoved if it has changed since the journal's latest
-// answer. The index must not be given a later head, which a synchronous standby may lack.
-func (r *repair) confirmedShard(t *Tx) (shardRow, error) {
-	state, err := t.shard(r.shard)
-	if err == nil && (state.id != r.result.incarnation || state.head != r.result.head) {
-		err = store.ErrMoved
-	}
-	return state, err
+// readShard runs do on a snapshot of the journal, or returns ErrMoved if the shard has changed since the
+// journal's latest answer. The index must not be given a later head, which a synchronous standby may lack.
+func (r *repair) readShard(ctx context.Context, do func(*Tx, shardRow) error) error {
+	return r.db.read(ctx, func(t *Tx) error {
+		row, err := t.shard(r.shard)
+		if err != nil || row.id != r.result.incarnation || row.head != r.result.head {
+			return cmp.Or(err, store.ErrMoved)
+		}
+		return do(t, row)
+	})
 }
 
 // confirmedState is the state of a shard in the index whose head the journal is known to have.
@@ -126,14 +128,7 @@ func (r *repair) undo(ctx context.Context, move store.Move) error {
 		return r.rebuild(ctx)
 	}
 	// A damaged head in the journal would make an acknowledged batch look like one to undo.
-	err = r.db.read(ctx, func(t *Tx) error {
-		row, err := r.confirmedShard(t)
-		if err != nil {
-			return err
-		}
-		return t.verifyHead(row)
-	})
-	if err != nil {
+	if err := r.readShard(ctx, (*Tx).verifyHead); err != nil {
 		return err
 	}
 	to := r.seen
@@ -147,11 +142,7 @@ func (r *repair) undo(ctx context.Context, move store.Move) error {
 // replay applies the entries that the index lacks. No step splits an entry.
 func (r *repair) replay(ctx context.Context) error {
 	from := r.seen.Head.Position
-	err := r.db.read(ctx, func(t *Tx) error {
-		state, err := r.confirmedShard(t)
-		if err != nil {
-			return err
-		}
+	err := r.readShard(ctx, func(t *Tx, state shardRow) error {
 		if found, err := t.hasPosition(state, from); err != nil || !found {
 			return cmp.Or(err, store.ErrMoved)
 		}

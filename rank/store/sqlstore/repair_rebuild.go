@@ -45,20 +45,16 @@ func (r *repair) rebuild(ctx context.Context) error {
 			return ctx.Err()
 		}
 	}
-	return r.db.read(ctx, func(t *Tx) (err error) {
-		b := &rebuild{repair: r, ctx: ctx}
-		if b.state, err = r.confirmedShard(t); err != nil {
-			return err
-		}
+	return r.readShard(ctx, func(t *Tx, state shardRow) error {
 		// A damaged journal must not destroy what the index has, nor pass for an empty shard.
 		// Otherwise nothing is at stake, and the rebuild verifies the data as it reads it.
-		if r.seen.Head.Rev != 0 || b.state.head.Rev == 0 {
-			if err := verifyShard(t, b.state); err != nil {
+		if r.seen.Head.Rev != 0 || state.head.Rev == 0 {
+			if err := verifyShard(t, state); err != nil {
 				return err
 			}
 		}
 		r.token = rand.Text()
-		return b.run(t)
+		return (&rebuild{repair: r, ctx: ctx, state: state}).run(t)
 	})
 }
 

@@ -64,7 +64,11 @@ func (db *DB) transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions
 // Exec runs a statement, and returns how many rows it changed. Once a statement
 // has failed, Exec does nothing and returns 0, and [DB.Write] returns the error.
 func (t *Tx) Exec(query string, args ...any) (rows int64) {
-	if t.err == nil {
+	switch prepared, ok := t.db.prepared.Load(query); {
+	case t.err != nil:
+	case ok:
+		rows, t.err = rowsAffected(t.tx.(*sql.Tx).StmtContext(t.ctx, prepared.(*sql.Stmt)).ExecContext(t.ctx, args...))
+	default:
 		rows, t.err = rowsAffected(t.tx.ExecContext(t.ctx, query, args...))
 	}
 	return rows
@@ -73,32 +77,6 @@ func (t *Tx) Exec(query string, args ...any) (rows int64) {
 // exec is Exec for a caller who needs the error at once. It reports whether any row changed.
 func (t *Tx) exec(query string, args ...any) (bool, error) {
 	rows := t.Exec(query, args...)
-	return rows > 0, t.err
-}
-
-// A statement is a query that is parsed only once. For SQLite it is prepared here. PostgreSQL's driver
-// prepares queries by itself, unless there is a pooler.
-type statement struct {
-	query    string
-	prepared *sql.Stmt
-}
-
-func (db *DB) newStatement(ctx context.Context, query string) (s statement, err error) {
-	if s.query = query; db.dialect == SQLite {
-		s.prepared, err = db.pool.PrepareContext(ctx, query)
-	}
-	return s, err
-}
-
-// execPrepared is exec for a statement.
-func (t *Tx) execPrepared(s statement, args ...any) (bool, error) {
-	if s.prepared == nil {
-		return t.exec(s.query, args...)
-	}
-	var rows int64
-	if t.err == nil {
-		rows, t.err = rowsAffected(t.tx.(*sql.Tx).StmtContext(t.ctx, s.prepared).ExecContext(t.ctx, args...))
-	}
 	return rows > 0, t.err
 }
 

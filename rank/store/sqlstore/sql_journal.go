@@ -11,16 +11,19 @@ import (
 const (
 	advanceSQL = `UPDATE rankcast_shards SET version = $2, hash = $3, rev = $5, journal_bytes = journal_bytes + $6
 		WHERE name = $1 AND version = $7 AND hash = $4 AND CAST($8 AS BIGINT) IN (id, 0)`
-	insertSQL = `INSERT INTO ` + entryColumns
+	insertSQL = `INSERT INTO ` + entryColumns + `VALUES ((SELECT id FROM rankcast_shards WHERE name = $1), $2, $3, $4, $5, $6, $7, $8)`
 )
 
-// prepare parses the statements that every commit runs. The database must be migrated.
-func (db *DB) prepare(ctx context.Context) (err error) {
-	if db.advance, err = db.newStatement(ctx, advanceSQL); err != nil {
-		return err
+// prepare parses the statements that every commit runs. Only SQLite needs it: PostgreSQL's driver prepares by itself.
+func (db *DB) prepare(ctx context.Context) error {
+	for _, query := range []string{advanceSQL, insertSQL} {
+		statement, err := db.pool.PrepareContext(ctx, query)
+		if err != nil {
+			return err
+		}
+		db.prepared.Store(query, statement)
 	}
-	db.insert, err = db.newStatement(ctx, insertSQL+`VALUES ((SELECT id FROM rankcast_shards WHERE name = $1), $2, $3, $4, $5, $6, $7, $8)`)
-	return err
+	return nil
 }
 
 // advanceArgs are the arguments of advanceSQL.
@@ -59,7 +62,7 @@ func (db *DB) save(ctx context.Context, requests []*saveRequest) error {
 	if r := requests[0]; db.dialect == PostgreSQL && len(requests) == 1 && len(r.entries) == 1 && !r.create {
 		e := r.entries[0]
 		taken, err := db.writer(ctx).exec(
-			`WITH shard AS (`+advanceSQL+` RETURNING id) `+insertSQL+`SELECT id, $2, $3, $4, $5, $9, $10, $11 FROM shard`,
+			`WITH shard AS (`+advanceSQL+` RETURNING id) INSERT INTO `+entryColumns+`SELECT id, $2, $3, $4, $5, $9, $10, $11 FROM shard`,
 			append(advanceArgs(r, e), e.batch.Writer, int64(e.batch.Seq), e.stored(r.shard))...)
 		if r.result = r.accepted(); taken || err != nil {
 			return err
@@ -139,7 +142,7 @@ func (t *Tx) isBehind(shard shardRow, r *saveRequest) (bool, error) {
 
 // appendEntry saves an entry if it follows the shard's head, and reports whether it did.
 func (t *Tx) appendEntry(r *saveRequest, e entry) (bool, error) {
-	continues, err := t.execPrepared(t.db.advance, advanceArgs(r, e)...)
+	continues, err := t.exec(advanceSQL, advanceArgs(r, e)...)
 	if !continues {
 		return false, err
 	}
@@ -147,7 +150,7 @@ func (t *Tx) appendEntry(r *saveRequest, e entry) (bool, error) {
 }
 
 func (t *Tx) addEntry(shard store.Shard, e entry) error {
-	_, err := t.execPrepared(t.db.insert, e.values(string(shard), shard)...)
+	_, err := t.exec(insertSQL, e.values(string(shard), shard)...)
 	return err
 }
 

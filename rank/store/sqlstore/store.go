@@ -66,6 +66,7 @@ func Open(ctx context.Context, index store.Index, address string, options Option
 		journal: newJournal(db, sharedLimits, cmp.Or(options.Log, slog.Default())),
 		index:   index, first: options.First, repairs: newJobs(), loads: newJobs(), rebuildSlots: make(chan struct{}, maxLargeRebuilds),
 	}
+	s.pending.touched, s.fallback.shards = map[store.Shard]bool{}, map[store.Shard]*shardCopy{}
 	s.statuses, _ = lru.New[store.Shard, shardStatus](statusCacheSize) // fails only for a size below 1
 
 	if err = db.registerNode(ctx); err == nil {

@@ -17,9 +17,6 @@ import (
 )
 
 const (
-	// shardsPerCheck is how many idle shards a check covers, so that its cost does not grow with their number.
-	shardsPerCheck = 128
-
 	// checkChunk is how many shards are compared at once.
 	checkChunk = 500
 
@@ -48,9 +45,6 @@ type pendingChecks struct {
 func (w *pendingChecks) touch(shard store.Shard) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.touched == nil {
-		w.touched = map[store.Shard]bool{}
-	}
 	if !w.touched[shard] {
 		w.touched[store.Shard(strings.Clone(string(shard)))] = true
 	}
@@ -60,7 +54,7 @@ func (w *pendingChecks) takeTouched() []store.Shard {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	touched := slices.Collect(maps.Keys(w.touched))
-	w.touched = nil
+	w.touched = map[store.Shard]bool{}
 	return touched
 }
 
@@ -117,10 +111,10 @@ func (s *Store) checkAll(ctx context.Context, maxWait time.Duration) error {
 }
 
 func (s *Store) checkNext(ctx context.Context) error {
-	next, err := s.db.reader(ctx).shardsAfter(s.pending.cursor, shardsPerCheck)
+	next, err := s.db.reader(ctx).shardsAfter(s.pending.cursor, s.limits.idleShards)
 	shards := namesOf(next)
-	if s.pending.cursor = ""; len(shards) == shardsPerCheck {
-		s.pending.cursor = shards[shardsPerCheck-1]
+	if s.pending.cursor = ""; len(shards) == s.limits.idleShards {
+		s.pending.cursor = shards[s.limits.idleShards-1]
 	}
 	return errors.Join(err, s.checkShards(ctx, shards, s.limits.repairWait))
 }

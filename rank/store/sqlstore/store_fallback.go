@@ -146,9 +146,6 @@ func (c *fallbackCache) reserve(state shardRow, room int) *shardCopy {
 	if reserved.bytes > room {
 		return nil
 	}
-	if c.shards == nil {
-		c.shards = map[store.Shard]*shardCopy{}
-	}
 	c.shards[state.name] = reserved
 	return reserved
 }
