@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"syscall"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/require"
 
@@ -22,6 +23,11 @@ func limitFiles(t *testing.T, bytes uint64) (free func()) {
 	t.Cleanup(free)
 	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: bytes, Max: usual.Max}))
 	return free
+}
+
+// withFakeTime runs a test without waiting for the ticks of Run.
+func withFakeTime(test func(*testing.T)) func(*testing.T) {
+	return func(t *testing.T) { synctest.Test(t, test) }
 }
 
 // The limit is on the whole process, so this runs in one of its own.
@@ -51,7 +57,7 @@ func TestAFolderOpensOnAFullDiskAndTakesWritesOnceThereIsRoom(t *testing.T) {
 		"no checksums":                  {unchecked, wantUnchecked, 0},
 		"no room to finish a migration": {halfway, wantHalfway, 40 << 10},
 	} {
-		t.Run(name, func(t *testing.T) {
+		t.Run(name, withFakeTime(func(t *testing.T) {
 			free := limitFiles(t, c.room)
 			f := open(t, c.dir)
 			_, err := f.try(board, put(score("refused", 1)))
@@ -68,10 +74,10 @@ func TestAFolderOpensOnAFullDiskAndTakesWritesOnceThereIsRoom(t *testing.T) {
 			f.Eventually(func() bool {
 				_, err := f.try("other", put(score("ann", 1)))
 				return err == nil
-			}, patience, poll)
+			}, patience, tick)
 			requireChecked(t, Place{Folder: c.dir}, true)
 			f.Equal(c.want, served(t, f.crash()))
-		})
+		}))
 	}
 }
 

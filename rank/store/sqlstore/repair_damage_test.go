@@ -38,6 +38,7 @@ func TestARebuildVerifiesTheDatabaseBeforeItClearsRedis(t *testing.T) {
 			t.Parallel()
 			p := newDeployment(t)
 			n := p.node()
+			n.limits.rebuildLease = 0 // do not wait for a rebuild that failed
 			n.commit(change("ann", 0, 1))
 			n.tick()
 			p.do("save")

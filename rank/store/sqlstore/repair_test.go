@@ -379,9 +379,11 @@ func TestAFullRedisStillLetsAPlayerAndAShardGo(t *testing.T) {
 
 func TestAnIdleCheckCoversFewShardsUntilOneIsWrong(t *testing.T) {
 	t.Parallel()
+	const shardsPerCheck = 16
 	const shards = 3 * shardsPerCheck
 	p := newDeployment(t)
 	n := p.node()
+	n.limits.idleShards = shardsPerCheck
 	n.exec(`PRAGMA synchronous = OFF`)
 	for i := range shards {
 		_, err := n.Commit(t.Context(), store.Shard(fmt.Sprintf("s%03d", i)), newBatch(put(score("ann", 1))))

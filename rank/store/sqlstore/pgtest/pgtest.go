@@ -6,9 +6,9 @@
 package pgtest
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
-	"database/sql"
 	random "math/rand/v2"
 	"os"
 	"os/exec"
@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -48,9 +49,27 @@ type Server struct {
 func Start(t testing.TB, settings ...string) *Server {
 	t.Helper()
 	s := newServer(t, settings)
-	s.run("initdb", "-D", s.dir, "-U", "rankcast", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+	s.initialize()
 	s.launchOnFreePort()
 	return s
+}
+
+// template is a tar archive of what initdb makes. Unpacking it costs a fraction of running initdb again.
+var template struct {
+	sync.Mutex
+	archive []byte
+}
+
+func (s *Server) initialize() {
+	s.t.Helper()
+	template.Lock()
+	defer template.Unlock()
+	if template.archive != nil {
+		s.run(template.archive, "tar", "-xf", "-")
+		return
+	}
+	s.run(nil, Program(s.t, "initdb"), "-D", s.dir, "-U", "rankcast", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+	template.archive = s.run(nil, "tar", "-cf", "-", ".")
 }
 
 // newServer returns a server that has only its empty folder.
@@ -69,11 +88,15 @@ func newServer(t testing.TB, settings []string) *Server {
 	return s
 }
 
-// run runs one of PostgreSQL's programs to its end.
-func (s *Server) run(name string, args ...string) {
+// run runs a program to its end in the server's folder, and returns its output.
+func (s *Server) run(input []byte, program string, args ...string) []byte {
 	s.t.Helper()
-	output, err := s.command(Program(s.t, name), args...).CombinedOutput()
-	require.NoError(s.t, err, "%s", output)
+	var complaints strings.Builder
+	cmd := s.command(program, args...)
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &complaints
+	output, err := cmd.Output()
+	require.NoError(s.t, err, complaints.String())
+	return output
 }
 
 func randomPort() string { return strconv.Itoa(firstPort + random.IntN(portCount)) }
@@ -109,12 +132,8 @@ func (s *Server) url(database string) string {
 // NewDatabase returns the URL of a new, empty database. That costs far less than a server.
 func (s *Server) NewDatabase(t testing.TB) string {
 	t.Helper()
-	pool, err := sql.Open("pgx", s.URL())
-	require.NoError(t, err)
-	defer pool.Close()
 	name := "test_" + strings.ToLower(rand.Text())
-	_, err = pool.ExecContext(t.Context(), "CREATE DATABASE "+name)
-	require.NoError(t, err)
+	s.exec(t, "CREATE DATABASE "+name)
 	return s.url(name)
 }
 
