@@ -2,7 +2,6 @@ package sqlstore
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"log/slog"
 	"time"
@@ -35,11 +34,6 @@ func newJournal(db *DB, l limits, log *slog.Logger) journal {
 
 // DB returns the database that holds the journal.
 func (j *journal) DB() *DB { return j.db }
-
-// SQL returns the database, for tables of the caller's own, which a migration
-// must make. Keep transactions short: SQLite has one connection, which scores
-// wait for, and PostgreSQL ends one that is idle for ten seconds.
-func (j *journal) SQL() (*sql.DB, Dialect) { return j.db.pool, j.db.dialect }
 
 // runMaintenance checkpoints, vacuums and retries failed saves, until ctx ends.
 func (j *journal) runMaintenance(ctx context.Context) {

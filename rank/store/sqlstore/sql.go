@@ -90,13 +90,9 @@ func rowsAffected(result sql.Result, err error) (int64, error) {
 // A callback of each returns errStop to end the query early without an error.
 var errStop = errors.New("enough rows")
 
+// each runs a query, scans each row into fields, and calls row after each.
 func (t *Tx) each(fields []any, row func() error, query string, args ...any) error {
-	return EachRow(t.ctx, t.tx, fields, row, query, args...)
-}
-
-// EachRow runs a query on a transaction or a pool, scans every row into fields, and calls row after each.
-func EachRow(ctx context.Context, on querier, fields []any, row func() error, query string, args ...any) error {
-	rows, err := on.QueryContext(ctx, query, args...)
+	rows, err := t.tx.QueryContext(t.ctx, query, args...)
 	if err != nil {
 		return err
 	}
