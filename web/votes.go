@@ -30,7 +30,7 @@ func (s *Server) getVote(c *call) error {
 	if err != nil {
 		return err
 	}
-	return answer(c, func(b *rank.Board) (votes.Ballot, error) { return votes.Find(c.ctx, s.host, b, vote) })
+	return answer(c, func(b *rank.Board) (votes.Status, error) { return votes.Find(c.ctx, s.host, b, vote) })
 }
 
 func (s *Server) listVoters(c *call) error {

@@ -26,13 +26,13 @@ var ctx = context.Background()
 func BenchmarkLayouts(b *testing.B) {
 	layouts := []struct {
 		name string
-		put  func(tx *rank.Tx, player string, items []item, record shelf)
+		put  func(tx *rank.Tx, player string, items []item, all record)
 	}{
-		{"record", func(tx *rank.Tx, player string, _ []item, record shelf) { tx.Put(shelves, player, string(record)) }},
-		{"table-a-player", func(tx *rank.Tx, player string, _ []item, record shelf) {
-			tx.Put(store.Table{Name: board.OwnedBy(player) + "lists"}, "recent", string(record[len("recent\t"):]))
+		{"record", func(tx *rank.Tx, player string, _ []item, all record) { tx.Put(records, player, string(all)) }},
+		{"table-a-player", func(tx *rank.Tx, player string, _ []item, all record) {
+			tx.Put(store.Table{Name: board.OwnedBy(player) + "lists"}, "recent", string(all[len("recent\t"):]))
 		}},
-		{"table-a-list", func(tx *rank.Tx, player string, items []item, _ shelf) {
+		{"table-a-list", func(tx *rank.Tx, player string, items []item, _ record) {
 			for _, it := range items {
 				tx.Put(store.Table{Name: board.OwnedBy(player) + "recent", Kind: store.Plain}, it.name, store.IntKey(it.count))
 			}
@@ -46,9 +46,9 @@ func BenchmarkLayouts(b *testing.B) {
 					for i := range length {
 						items = append(items, item{fmt.Sprintf("searched-%03d", i), 1})
 					}
-					record, err := shelf("").with("recent", items)
+					all, err := record("").with("recent", items)
 					require.NoError(b, err)
-					weigh(b, where, length, func(tx *rank.Tx, player string) { layout.put(tx, player, items, record) })
+					weigh(b, where, length, func(tx *rank.Tx, player string) { layout.put(tx, player, items, all) })
 				})
 			}
 		}

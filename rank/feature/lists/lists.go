@@ -97,7 +97,7 @@ func (l List) edit(ctx context.Context, h *rank.Host, b *rank.Board, id string, 
 	var items []item
 	var repeat bool
 	err := h.Do(ctx, b, &rank.PlayerOp{Player: l.Player, Run: func(p *rank.PlayerTx) (err error) {
-		all := shelf(p.Get(shelves, p.ID))
+		all := record(p.Get(records, p.ID))
 		if items = all.items(l.Name); id != "" {
 			// No score's id has a control character, so none is taken for one of these.
 			if repeat, err = p.Once(rank.Request{ID: l.Name + "\x00" + id, Content: content, Own: l.Own}); err != nil {
@@ -126,7 +126,7 @@ func (l List) edit(ctx context.Context, h *rank.Host, b *rank.Board, id string, 
 }
 
 // growth is about how many bytes a change adds to the store.
-func growth(from, to shelf, guarded bool) int {
+func growth(from, to record, guarded bool) int {
 	const perPlayer, perGuard = 256, 16
 	bytes := len(to) - len(from)
 	if from == "" {
@@ -138,8 +138,8 @@ func growth(from, to shelf, guarded bool) int {
 	return bytes
 }
 
-func put(p *rank.PlayerTx, all shelf) (changed bool) {
-	if changed = p.Put(shelves, p.ID, string(all)); changed {
+func put(p *rank.PlayerTx, all record) (changed bool) {
+	if changed = p.Put(records, p.ID, string(all)); changed {
 		p.Mark(mark(p.ID))
 	}
 	return changed
@@ -161,8 +161,8 @@ func Page(ctx context.Context, h *rank.Host, b *rank.Board, l List) (*rank.Page,
 	if err := l.Check(); err != nil {
 		return nil, err
 	}
-	return h.Standings().RecordPage(ctx, b, shelves, l.Player, mark(l.Player), func(record string) []rank.Entry {
-		return entries(shelf(record).items(l.Name))
+	return h.Standings().RecordPage(ctx, b, records, l.Player, mark(l.Player), func(cell string) []rank.Entry {
+		return entries(record(cell).items(l.Name))
 	})
 }
 

@@ -19,11 +19,11 @@ import (
 )
 
 // locations is ordered by S2 leaf cell, so that any larger cell is a range of
-// rows. The rest of a key is the latitude and longitude, in steps.
+// rows. The rest of a key is the latitude and longitude, in unitsPerDegree.
 var locations = rank.PerPlayer(store.Table{Name: "location", Kind: store.Keyed, KeyLen: 16})
 
-// steps is how many make a degree. One is about a centimetre.
-const steps = 1e7
+// unitsPerDegree is how many make a degree. One is about a centimetre.
+const unitsPerDegree = 1e7
 
 // A Location is a point, in degrees.
 type Location struct {
@@ -47,8 +47,8 @@ func parseNumber(field, text string, low, high float64) (float64, error) {
 func (l Location) latLng() s2.LatLng { return s2.LatLngFromDegrees(l.Lat, l.Lon) }
 
 func (l Location) key() string {
-	lat, lon := int32(math.Round(l.Lat*steps)), int32(math.Round(l.Lon*steps))
-	return cellKey(s2.CellIDFromLatLng(inSteps(lat, lon).latLng()), uint64(uint32(lat))<<32|uint64(uint32(lon)))
+	lat, lon := int32(math.Round(l.Lat*unitsPerDegree)), int32(math.Round(l.Lon*unitsPerDegree))
+	return cellKey(s2.CellIDFromLatLng(fromUnits(lat, lon).latLng()), uint64(uint32(lat))<<32|uint64(uint32(lon)))
 }
 
 func cellKey(cell s2.CellID, rest uint64) string {
@@ -57,10 +57,10 @@ func cellKey(cell s2.CellID, rest uint64) string {
 
 func keyLocation(key string) Location {
 	rest := binary.BigEndian.Uint64([]byte(key[8:]))
-	return inSteps(int32(rest>>32), int32(rest))
+	return fromUnits(int32(rest>>32), int32(rest))
 }
 
-func inSteps(lat, lon int32) Location { return Location{float64(lat) / steps, float64(lon) / steps} }
+func fromUnits(lat, lon int32) Location { return Location{float64(lat) / unitsPerDegree, float64(lon) / unitsPerDegree} }
 
 // Move checks a client's location, and returns the edit that gives it to a
 // player. A JSON null takes theirs away.

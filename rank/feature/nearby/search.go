@@ -18,11 +18,11 @@ const (
 	// maxCells is how many cells cover an area. More fit it better, and each costs three queries.
 	maxCells = 24
 
-	// rowsAtOnce is about how many rows one read fetches.
-	rowsAtOnce = 2000
+	// rowsPerRead is about how many rows one read fetches.
+	rowsPerRead = 2000
 
-	// spare is how many rows are fetched past the expected end of a cell, to see that it is the end.
-	spare = 4
+	// extraRows is how many rows are fetched past the expected end of a cell, to see that it is the end.
+	extraRows = 4
 )
 
 // An Entry is a row, and how far its player is from the centre of the area.
@@ -132,9 +132,9 @@ func measure(source *standings.Source, shard int, cells []s2.CellID) (spans []sp
 func fetch(read standings.Part, spans []span) (rows []store.Row, err error) {
 	for len(spans) > 0 {
 		var queries []store.Query
-		for room := rowsAtOnce; room > 0 && len(queries) < len(spans); {
+		for room := rowsPerRead; room > 0 && len(queries) < len(spans); {
 			s := spans[len(queries)]
-			limit := min(s.rows+spare, room)
+			limit := min(s.rows+extraRows, room)
 			queries = append(queries, store.Query{Op: store.Range, Table: locations, Key: s.after.Key, ID: s.after.ID, Limit: limit})
 			room -= limit
 		}

@@ -10,41 +10,41 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A Ballot says whether a voter's vote stands, and since when.
-type Ballot struct {
+// A Status says whether a voter's vote stands, and since when.
+type Status struct {
 	Voter string    `json:"voter"`
 	Voted bool      `json:"voted"`
 	At    time.Time `json:"at,omitzero"`
 }
 
-func ballot(voter, key string) Ballot {
+func statusOf(voter, key string) Status {
 	if key == "" {
-		return Ballot{Voter: voter}
+		return Status{Voter: voter}
 	}
-	return Ballot{voter, true, dateOf(key)}
+	return Status{voter, true, dateOf(key)}
 }
 
 // Find reports whether a vote stands.
-func Find(ctx context.Context, h *rank.Host, b *rank.Board, v Vote) (Ballot, error) {
+func Find(ctx context.Context, h *rank.Host, b *rank.Board, v Vote) (Status, error) {
 	if err := v.check(b); err != nil {
-		return Ballot{}, err
+		return Status{}, err
 	}
 	answers, err := h.Shard(b, b.ShardOf(v.Item)).Read(ctx,
 		store.Query{Op: store.Get, Table: votersOf(v.Item), ID: v.Voter},
 		store.Query{Op: store.Get, Table: board.States, ID: v.Item})
 	if err != nil {
-		return Ballot{}, err
+		return Status{}, err
 	}
 	if v.conceals(board.ParseState(answers[1].Value)) {
-		return Ballot{Voter: v.Voter}, nil
+		return Status{Voter: v.Voter}, nil
 	}
-	return ballot(v.Voter, answers[0].Value), nil
+	return statusOf(v.Voter, answers[0].Value), nil
 }
 
 // Voters is a part of the list of an item's voters, newest first.
 type Voters struct {
 	Total  int      `json:"total"`
-	Voters []Ballot `json:"voters"`
+	Voters []Status `json:"voters"`
 	Next   string   `json:"next,omitzero"`
 }
 
@@ -72,7 +72,7 @@ func List(ctx context.Context, h *rank.Host, b *rank.Board, item, after string, 
 		list.Next = base64.RawURLEncoding.EncodeToString([]byte(rows[limit-1].Key + rows[limit-1].ID))
 	}
 	for _, row := range rows {
-		list.Voters = append(list.Voters, ballot(row.ID, row.Key))
+		list.Voters = append(list.Voters, statusOf(row.ID, row.Key))
 	}
 	return list, nil
 }

@@ -85,16 +85,16 @@ func Cast(ctx context.Context, h *rank.Host, b *rank.Board, v Vote, wants rank.W
 		if key != "" {
 			return false, nil
 		}
-		refusal := v.admit(p) // Add still runs, so that its cells are loaded with those of the check
+		refusal := v.checkItemExists(p) // Add still runs, so that its cells are loaded with those of the check
 		p.Put(votersOf(v.Item), v.Voter, voteKey(p.Now, b.Rev))
 		p.Put(byVoter, v.id(), voterKey(v.Voter))
 		return true, cmp.Or(refusal, p.Add(&rank.Points{Units: onePoint(b)}))
 	})
 }
 
-// admit refuses a player's vote for an item that the board does not have, or any
+// checkItemExists refuses a player's vote for an item that the board does not have, or any
 // text could be put on it. An item outlasts its rows if it has a name, meta or a vote.
-func (v Vote) admit(p *rank.PlayerTx) error {
+func (v Vote) checkItemExists(p *rank.PlayerTx) error {
 	if !v.Own || p.Get(board.Profiles, v.Item) != "" {
 		return nil
 	}

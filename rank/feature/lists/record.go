@@ -17,21 +17,21 @@ const (
 	maxBytes = 16 << 10
 )
 
-// shelves has a record for each player. A table for each list, or for each
+// records has a record for each player. A table for each list, or for each
 // player, costs a store several times what a short list holds: see BenchmarkLayouts.
-var shelves = rank.PerPlayer(store.Table{Name: "lists"})
+var records = rank.PerPlayer(store.Table{Name: "lists"})
 
-// A shelf is a player's lists, sorted, each on a line: its name, then each item
+// A record is a player's lists, sorted, each on a line: its name, then each item
 // and its count, with tabs between. No name or item has a control character.
-type shelf string
+type record string
 
 type item struct {
 	name  string
 	count int64
 }
 
-func (s shelf) items(list string) (items []item) {
-	for line := range strings.Lines(string(s)) {
+func (r record) items(list string) (items []item) {
+	for line := range strings.Lines(string(r)) {
 		if rest, ok := strings.CutPrefix(line, list+"\t"); ok {
 			for pair := range slices.Chunk(strings.Split(strings.TrimSuffix(rest, "\n"), "\t"), 2) {
 				count, _ := strconv.ParseInt(pair[1], 10, 64) // written by with
@@ -42,9 +42,9 @@ func (s shelf) items(list string) (items []item) {
 	return items
 }
 
-// with returns the shelf with one list replaced. A list with no items takes no room.
-func (s shelf) with(list string, items []item) (shelf, error) {
-	lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(s))), func(line string) bool { return strings.HasPrefix(line, list+"\t") })
+// with returns the record with one list replaced. A list with no items takes no room.
+func (r record) with(list string, items []item) (record, error) {
+	lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(r))), func(line string) bool { return strings.HasPrefix(line, list+"\t") })
 	if len(items) > 0 {
 		fields := []string{list}
 		for _, it := range items {
@@ -53,28 +53,28 @@ func (s shelf) with(list string, items []item) (shelf, error) {
 		lines = append(lines, strings.Join(fields, "\t")+"\n")
 	}
 	slices.Sort(lines)
-	next := shelf(strings.Join(lines, ""))
+	next := record(strings.Join(lines, ""))
 	switch {
 	case len(lines) > maxLists:
-		return s, rank.CodeInvalid.New("a player may have %d lists on a board; delete one first", maxLists)
+		return r, rank.CodeInvalid.New("a player may have %d lists on a board; delete one first", maxLists)
 	case len(next) > maxBytes:
-		return s, rank.CodeInvalid.New("a player's lists may take %d KiB in all; keep fewer items, or delete a list", maxBytes>>10)
+		return r, rank.CodeInvalid.New("a player's lists may take %d KiB in all; keep fewer items, or delete a list", maxBytes>>10)
 	}
 	return next, nil
 }
 
-// A Heading is a list in brief.
-type Heading struct {
+// A Summary is a list in brief.
+type Summary struct {
 	List  string `json:"list"`
 	Total int    `json:"total"`
 }
 
 // Of returns a player's lists, by name.
-func Of(ctx context.Context, h *rank.Host, b *rank.Board, player string) (lists []Heading, err error) {
-	record, err := h.Standings().Cell(ctx, b, shelves, player)
-	for line := range strings.Lines(record) {
+func Of(ctx context.Context, h *rank.Host, b *rank.Board, player string) (lists []Summary, err error) {
+	cell, err := h.Standings().Cell(ctx, b, records, player)
+	for line := range strings.Lines(cell) {
 		name, _, _ := strings.Cut(line, "\t")
-		lists = append(lists, Heading{name, strings.Count(line, "\t") / 2})
+		lists = append(lists, Summary{name, strings.Count(line, "\t") / 2})
 	}
 	return lists, err
 }

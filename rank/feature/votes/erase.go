@@ -9,33 +9,33 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// atOnce is how many votes one step of an erase removes.
-const atOnce = 100
+// votesPerStep is how many votes one step of an erase removes.
+const votesPerStep = 100
 
 // Eraser removes the votes by and for a player. Theirs are taken back, except
 // that a final result keeps the point without the id.
 func Eraser(h *rank.Host) rank.Eraser {
 	return rank.Eraser{
 		Before: func(ctx context.Context, b *rank.Board, player string) (bool, error) {
-			voted, err := forgetBy(ctx, h, b, player)
+			voted, err := eraseBy(ctx, h, b, player)
 			if err != nil {
 				return voted, err
 			}
-			votedFor, err := forgetFor(ctx, h, b, player)
+			votedFor, err := eraseFor(ctx, h, b, player)
 			return voted || votedFor, err
 		},
-		With: forgetLatest,
+		With: eraseLatest,
 
 		// The player's own votes are in their items' shards, where the last act cannot reach.
 		After: func(ctx context.Context, b *rank.Board, player string) error {
-			_, err := forgetBy(ctx, h, b, player)
+			_, err := eraseBy(ctx, h, b, player)
 			return err
 		},
 	}
 }
 
-// forgetBy takes back a voter's votes, and reports whether there were any.
-func forgetBy(ctx context.Context, h *rank.Host, b *rank.Board, voter string) (bool, error) {
+// eraseBy takes back a voter's votes, and reports whether there were any.
+func eraseBy(ctx context.Context, h *rank.Host, b *rank.Board, voter string) (bool, error) {
 	var found atomic.Bool
 	theirs := Vote{Voter: voter}.id()
 	err := rank.EachShard(b, func(shard int) error {
@@ -51,8 +51,8 @@ func forgetBy(ctx context.Context, h *rank.Host, b *rank.Board, voter string) (b
 	return found.Load(), err
 }
 
-// forgetFor removes an item's votes, and reports whether there were any.
-func forgetFor(ctx context.Context, h *rank.Host, b *rank.Board, item string) (bool, error) {
+// eraseFor removes an item's votes, and reports whether there were any.
+func eraseFor(ctx context.Context, h *rank.Host, b *rank.Board, item string) (bool, error) {
 	return drain(ctx, h, b, b.ShardOf(item), store.Query{Table: votersOf(item)}, func(row store.Row) *rank.PlayerOp {
 		return &rank.PlayerOp{Player: item, Run: func(p *rank.PlayerTx) error {
 			Vote{Item: item, Voter: row.ID}.remove(p)
@@ -63,7 +63,7 @@ func forgetFor(ctx context.Context, h *rank.Host, b *rank.Board, item string) (b
 
 // drain removes rows a few at a time, until act has none for a row or they run out.
 func drain(ctx context.Context, h *rank.Host, b *rank.Board, shard int, query store.Query, act func(store.Row) *rank.PlayerOp) (found bool, _ error) {
-	query.Op, query.Limit = store.Range, atOnce
+	query.Op, query.Limit = store.Range, votesPerStep
 	for {
 		answers, err := h.Shard(b, shard).Read(ctx, query)
 		if err != nil {
@@ -75,7 +75,7 @@ func drain(ctx context.Context, h *rank.Host, b *rank.Board, shard int, query st
 				acts, found = append(acts, a), true
 			}
 		}
-		if err = h.DoAll(ctx, b, acts...); err != nil || len(acts) < atOnce {
+		if err = h.DoAll(ctx, b, acts...); err != nil || len(acts) < votesPerStep {
 			return found, err
 		}
 	}
@@ -90,11 +90,11 @@ func (v Vote) withdraw(p *rank.PlayerTx) error {
 	return nil
 }
 
-// forgetLatest removes the votes that an item has had since forgetFor. One that
+// eraseLatest removes the votes that an item has had since eraseFor. One that
 // comes after the list is read changes the item's rows, so the act runs again.
-func forgetLatest(p *rank.PlayerTx) (found bool, err error) {
-	voters := p.Ask(store.Query{Op: store.Range, Table: votersOf(p.ID), Limit: atOnce + 1}).Rows
-	if len(voters) > atOnce {
+func eraseLatest(p *rank.PlayerTx) (found bool, err error) {
+	voters := p.Ask(store.Query{Op: store.Range, Table: votersOf(p.ID), Limit: votesPerStep + 1}).Rows
+	if len(voters) > votesPerStep {
 		return false, rank.ErrPlayerChanged
 	}
 	for _, voter := range voters {
