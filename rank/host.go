@@ -38,6 +38,7 @@ type Host struct {
 	erasers      []Eraser
 	playerTables []func(*Board) []PlayerTable
 	settings     map[string]settingCheck
+	patchFields  map[string]PatchField
 }
 
 // WithBoard calls do with a board's settings. A node remembers settings and is not told of changes:

@@ -66,7 +66,7 @@ func (n *node) gather(players int) {
 
 func (n *node) search(s nearby.Search) *nearby.Page {
 	s.RadiusKm = "100"
-	page, err := nearby.Rank(n.t.Context(), n.Host, n.board(), s, &standings.View{Limit: 1})
+	page, err := use(n, nearby.New()).Page(n.t.Context(), n.name, s, standings.View{Limit: 1})
 	n.NoError(err)
 	return page
 }
@@ -160,9 +160,9 @@ func TestAReplyThatCannotSayStaleIsRefused(t *testing.T) {
 	n.ErrorIs(err, batch.ErrOutOfDate)
 	_, err = reader.Hidden(ctx, b.Name, "", 1)
 	n.ErrorIs(err, batch.ErrOutOfDate)
-	_, err = votes.Find(ctx, reader.Host, b, votes.Vote{Item: "p0", Voter: "ann"})
+	_, err = use(reader, votes.New()).Status(ctx, b.Name, votes.Vote{Item: "p0", Voter: "ann"})
 	n.ErrorIs(err, batch.ErrOutOfDate)
-	_, err = votes.List(ctx, reader.Host, b, "p0", "", 1)
+	_, err = use(reader, votes.New()).Voters(ctx, b.Name, "p0", "", 1)
 	n.ErrorIs(err, batch.ErrOutOfDate)
 	quizzes := quiz.New()
 	quizzes.Register(reader.Host)

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/fault"
 	"github.com/rankcast/rankcast/rank/internal/input"
@@ -22,8 +24,8 @@ type Patch struct {
 	ReleaseName bool `json:"-"`
 	ReleaseMeta bool `json:"-"`
 
-	// Also, if set, changes a feature's cells in the same act. A replace does not keep them.
-	Also func(*ledger.PlayerTx) error `json:"-"`
+	// Features has the fields that features add, each as JSON under its name, such as "location".
+	Features map[string]jsontext.Value `json:",embed"`
 }
 
 // A PlayerInfo is what a moderator sees of one.
@@ -42,7 +44,8 @@ func (e *Engine) Patch(ctx context.Context, name, player string, patch Patch) (*
 }
 
 func (h *Host) patch(ctx context.Context, b *board.Board, player string, patch *Patch) (*PlayerInfo, error) {
-	if err := cmp.Or(input.CheckPlayer("player", player), patch.check()); err != nil {
+	applyFeatures, badField := h.checkPatchFields(patch.Features)
+	if err := cmp.Or(badField, input.CheckPlayer("player", player), patch.check()); err != nil {
 		return nil, err
 	}
 	var patched *PlayerInfo
@@ -51,10 +54,8 @@ func (h *Host) patch(ctx context.Context, b *board.Board, player string, patch *
 		if patch.apply(p); p.Board.IsDraft() {
 			return edits.addTo(p)
 		}
-		if patched = (&PlayerInfo{player, p.Profile(), p.State.Hidden, p.Segments()}); patch.Also != nil {
-			return patch.Also(p)
-		}
-		return nil
+		patched = &PlayerInfo{player, p.Profile(), p.State.Hidden, p.Segments()}
+		return applyFeatures(p)
 	}
 	err := h.moderate(ctx, b, player, edits, func(target *board.Board) (err error) {
 		if patch.Hidden != nil {

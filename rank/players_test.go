@@ -35,8 +35,14 @@ func (n *node) players(limit int) (players []string) {
 	}
 }
 
+// use adds a feature to an idle node, and returns it.
+func use[F rank.Feature](n *node, feature F) F {
+	n.Use(feature)
+	return feature
+}
+
 func (n *node) addToList(list lists.List, item string) error {
-	_, err := lists.Add(ctx, n.Host, n.board(), list, lists.Change{Item: input.ID(item)})
+	_, err := use(n, lists.New()).Add(ctx, n.name, list, lists.Change{Item: input.ID(item)})
 	return err
 }
 
@@ -44,7 +50,7 @@ func TestEveryPlayerOfWhomTheBoardHoldsAnythingIsListedOnce(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		for seed, settings := range []string{`{}`, `{"shards":3,"ties":"first","windows":[{"name":"daily","every":"day"},{"name":"hot","last":"1h"}]}`} {
 			n, random := newIdleBoard(t, site, settings), rand.New(rand.NewPCG(uint64(seed), 1))
-			n.OnListPlayers(votes.PlayerTables)
+			voting := use(n, votes.New())
 			n.Empty(n.players(10))
 
 			var want []string
@@ -62,7 +68,7 @@ func TestEveryPlayerOfWhomTheBoardHoldsAnythingIsListedOnce(t *testing.T) {
 				case 2:
 					err = n.addToList(lists.List{Player: pick(), Name: "recent"}, "tea")
 				case 3:
-					_, err = votes.Cast(ctx, n.Host, n.board(), votes.Vote{Item: pick(), Voter: pick()}, rank.Nothing)
+					_, err = voting.Cast(ctx, n.name, votes.Vote{Item: pick(), Voter: pick()}, rank.Nothing)
 				default:
 					_, err = n.try(pick(), `"score":1,`+n.ago(day*[]time.Duration{0, 1, 2}[random.IntN(3)]))
 				}
@@ -80,13 +86,16 @@ func TestEveryPlayerOfWhomTheBoardHoldsAnythingIsListedOnce(t *testing.T) {
 
 func TestAGuestWithNoScoreIsForgottenOnceTheirTokenHasEnded(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
-		n := newIdleBoard(t, site, `{"shards":2,"guests":true,"votes":true,"windows":[{"name":"daily","every":"day"}]}`)
+		n := newIdleBoard(t, site, `{"shards":2,"guests":true,"windows":[{"name":"daily","every":"day"}]}`)
+		peer := n.peer() // if n had the feature, it would list a voter for their vote alone
+		voting := use(peer, votes.New())
+		n.NoError(peer.put(`{"votes":true}`))
 		idle, scorer, voter, returning := ledger.NewGuestID(), ledger.NewGuestID(), ledger.NewGuestID(), ledger.NewGuestID()
 		for _, player := range []string{idle, scorer, returning, "guest-of-honour"} {
 			n.NoError(n.addToList(lists.List{Player: player, Name: "recent", Own: true}, "tea"))
 		}
 		n.post(scorer, `"score":0`)
-		_, err := votes.Cast(ctx, n.Host, n.board(), votes.Vote{Item: scorer, Voter: voter, Own: true}, rank.Nothing)
+		_, err := voting.Cast(ctx, n.name, votes.Vote{Item: scorer, Voter: voter, Own: true}, rank.Nothing)
 		n.NoError(err)
 		n.works()
 
@@ -98,7 +107,7 @@ func TestAGuestWithNoScoreIsForgottenOnceTheirTokenHasEnded(t *testing.T) {
 		n.clock.Advance(day)
 		n.works()
 		n.ElementsMatch([]string{scorer, returning, "guest-of-honour"}, n.players(100))
-		ballot, err := votes.Find(ctx, n.Host, n.board(), votes.Vote{Item: scorer, Voter: voter})
+		ballot, err := voting.Status(ctx, n.name, votes.Vote{Item: scorer, Voter: voter})
 		n.NoError(err)
 		n.True(ballot.Voted)
 	})
@@ -107,7 +116,7 @@ func TestAGuestWithNoScoreIsForgottenOnceTheirTokenHasEnded(t *testing.T) {
 func TestWhatGuestsStoreIsRationedByAddressAndByBoard(t *testing.T) {
 	t.Parallel()
 	n := newIdleBoard(t, ranktest.Redis(t), `{"guests":true,"shards":64}`)
-	b := n.board()
+	b, stores := n.board(), use(n, lists.New())
 	// fill has new guests of one shard store lists from an address until they are refused.
 	fill := func(address int) (stored int, refusal error) {
 		from := netip.AddrFrom4([4]byte{192, 0, 2, byte(address)})
@@ -115,7 +124,7 @@ func TestWhatGuestsStoreIsRationedByAddressAndByBoard(t *testing.T) {
 			guest := ledger.NewGuestID()
 			for i := 0; b.ShardOf(guest) == 0 && i < 20; i++ {
 				item := fmt.Sprint(strings.Repeat("x", 120), i)
-				if _, err := lists.Add(ctx, n.Host, b, lists.List{Player: guest, Name: "l", Own: true, Guest: &from}, lists.Change{Item: input.ID(item)}); err != nil {
+				if _, err := stores.Add(ctx, n.name, lists.List{Player: guest, Name: "l", Own: true, Guest: &from}, lists.Change{Item: input.ID(item)}); err != nil {
 					n.True(fault.Is(err, fault.RateLimited), err)
 					return stored, err
 				}

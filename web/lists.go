@@ -2,16 +2,14 @@ package web
 
 import (
 	"cmp"
-	"context"
 
 	"github.com/gin-gonic/gin"
 
 	"github.com/rankcast/rankcast/hub"
-	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/lists"
 )
 
-// list returns the one in the path, if it is the caller's or they have a key.
+// list returns the list that the path names. It refuses a token that is not its player's.
 func (c *call) list() (lists.List, error) {
 	c.forbidCaching()
 	player, err := c.caller.ActsAs(c.path("player"))
@@ -27,10 +25,8 @@ func (s *Server) listLists(c *call) error {
 	if err != nil {
 		return err
 	}
-	return answer(c, func(b *rank.Board) (gin.H, error) {
-		headings, err := lists.Of(c.ctx, s.host, b, list.Player)
-		return gin.H{"lists": headings}, err
-	})
+	summaries, err := s.lists.Lists(c.ctx, c.board(), list.Player)
+	return c.respond(gin.H{"lists": summaries}, err)
 }
 
 func (s *Server) getList(c *call) error {
@@ -38,18 +34,16 @@ func (s *Server) getList(c *call) error {
 	if err != nil {
 		return err
 	}
-	return answer(c, func(b *rank.Board) (*rank.Page, error) { return lists.Page(c.ctx, s.host, b, list) })
+	return c.respond(s.lists.Page(c.ctx, c.board(), list))
 }
 
 func (s *Server) watchList(c *call) error {
 	list, err := c.list()
-	if err = cmp.Or(err, list.Check()); err != nil {
+	key, source, badList := s.lists.Source(list)
+	if err = cmp.Or(err, badList); err != nil {
 		return err
 	}
-	return c.subscribe(hub.Subscription{
-		Key:    "list\x00" + list.Player + "\x00" + list.Name,
-		Source: func(ctx context.Context, b *rank.Board) (*rank.Page, error) { return lists.Page(ctx, s.host, b, list) },
-	})
+	return c.subscribe(hub.Subscription{Key: key, Source: source})
 }
 
 func (s *Server) addToList(c *call) error {
@@ -58,7 +52,7 @@ func (s *Server) addToList(c *call) error {
 	if err = cmp.Or(err, c.decode(&change)); err != nil {
 		return err
 	}
-	return answer(c, func(b *rank.Board) (*lists.Result, error) { return lists.Add(c.ctx, s.host, b, list, change) })
+	return c.respond(s.lists.Add(c.ctx, c.board(), list, change))
 }
 
 func (s *Server) clearList(c *call) error {
@@ -67,5 +61,5 @@ func (s *Server) clearList(c *call) error {
 	if err = cmp.Or(err, c.query.err); err != nil {
 		return err
 	}
-	return answer(c, func(b *rank.Board) (*lists.Result, error) { return lists.Clear(c.ctx, s.host, b, list, item, id) })
+	return c.respond(s.lists.Clear(c.ctx, c.board(), list, item, id))
 }

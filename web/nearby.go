@@ -10,16 +10,16 @@ func (q *query) search() nearby.Search {
 	return nearby.Search{Near: q.text("near"), Player: q.text("near_player"), RadiusKm: q.text("radius_km"), Box: q.text("box")}
 }
 
-// getNearby is for keys only, as three distances give a player's place away.
+// getNearby needs a key, because three distances reveal a player's location.
 func (s *Server) getNearby(c *call, search nearby.Search, view *rank.View) error {
 	if err := c.caller.Needs(access.Writer); err != nil {
 		return err
 	}
 	c.forbidCaching()
-	return answer(c, func(b *rank.Board) (*nearby.Page, error) { return nearby.Rank(c.ctx, s.host, b, search, view) })
+	return c.respond(s.nearby.Page(c.ctx, c.board(), search, *view))
 }
 
 func (s *Server) getLocation(c *call) error {
 	c.forbidCaching()
-	return answer(c, func(b *rank.Board) (nearby.Location, error) { return nearby.Find(c.ctx, s.host, b, c.path("player")) })
+	return c.respond(s.nearby.Location(c.ctx, c.board(), c.path("player")))
 }

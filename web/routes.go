@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rankcast/rankcast/rank/feature/votes"
 	"github.com/rankcast/rankcast/web/access"
 )
 
@@ -76,8 +75,8 @@ func (s *Server) coreRoutes() []Route {
 
 func (s *Server) featureRoutes() []Route {
 	return []Route{
-		route("PUT "+votePath, access.Player, "rank", s.changeVote(votes.Cast)),
-		route("DELETE "+votePath, access.Player, "rank", s.changeVote(votes.TakeBack)),
+		route("PUT "+votePath, access.Player, "rank", changeVote(s.votes.Cast)),
+		route("DELETE "+votePath, access.Player, "rank", changeVote(s.votes.TakeBack)),
 		route("GET "+votePath, access.Player, "", s.getVote),
 		route("GET "+playerPath+"/votes", access.Writer, "after limit", s.listVoters),
 

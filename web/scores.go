@@ -13,13 +13,6 @@ const maxBatch = 1000
 // In meta, a null is the client's own.
 const freeForm = "meta"
 
-func (q *query) wants() rank.Wants {
-	if q.flag("rank", true) {
-		return rank.ScoreAndRank
-	}
-	return rank.ScoreOnly
-}
-
 // readScore decodes a score, and makes it the caller's own if they are a player.
 func (c *call) readScore(text []byte, withRank bool) (score rank.Score, err error) {
 	if err = rank.DecodeJSON(text, &score, freeForm); err == nil {

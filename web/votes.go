@@ -8,20 +8,23 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/votes"
 )
 
-// vote returns the one in the path, if it is the caller's or they have a key.
+// vote returns the vote that the path names. It refuses a token that is not the voter's.
 func (c *call) vote() (votes.Vote, error) {
 	voter, err := c.caller.ActsAs(c.path("voter"))
 	return votes.Vote{Item: c.path("player"), Voter: voter, Own: !c.caller.HasKey()}, err
 }
 
-func (s *Server) changeVote(change func(context.Context, *rank.Host, *rank.Board, votes.Vote, rank.Wants) (*rank.Result, error)) func(*call) error {
+func changeVote(change func(context.Context, string, votes.Vote, rank.Wants) (*rank.Result, error)) func(*call) error {
 	return func(c *call) error {
-		wants := c.query.wants()
+		wants := rank.ScoreOnly
+		if c.query.flag("rank", true) {
+			wants = rank.ScoreAndRank
+		}
 		vote, err := c.vote()
 		if err = cmp.Or(err, c.query.err); err != nil {
 			return err
 		}
-		return answer(c, func(b *rank.Board) (*rank.Result, error) { return change(c.ctx, s.host, b, vote, wants) })
+		return c.respond(change(c.ctx, c.board(), vote, wants))
 	}
 }
 
@@ -30,7 +33,7 @@ func (s *Server) getVote(c *call) error {
 	if err != nil {
 		return err
 	}
-	return answer(c, func(b *rank.Board) (votes.Status, error) { return votes.Find(c.ctx, s.host, b, vote) })
+	return c.respond(s.votes.Status(c.ctx, c.board(), vote))
 }
 
 func (s *Server) listVoters(c *call) error {
@@ -38,7 +41,5 @@ func (s *Server) listVoters(c *call) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
-	return answer(c, func(b *rank.Board) (*votes.Voters, error) {
-		return votes.List(c.ctx, s.host, b, c.path("player"), after, limit)
-	})
+	return c.respond(s.votes.Voters(c.ctx, c.board(), c.path("player"), after, limit))
 }

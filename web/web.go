@@ -17,8 +17,11 @@ import (
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/activity"
+	"github.com/rankcast/rankcast/rank/feature/lists"
+	"github.com/rankcast/rankcast/rank/feature/nearby"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
+	"github.com/rankcast/rankcast/rank/feature/votes"
 	"github.com/rankcast/rankcast/web/access"
 	"github.com/rankcast/rankcast/web/metrics"
 	"github.com/rankcast/rankcast/web/pages"
@@ -51,6 +54,9 @@ type Server struct {
 	host     *rank.Host
 	quiz     *quiz.Feature
 	activity *activity.Feature
+	votes    *votes.Feature
+	lists    *lists.Feature
+	nearby   *nearby.Feature
 	transfer *transfer.Feature
 
 	publicURL string

@@ -1,7 +1,5 @@
-// Package lists keeps small lists that belong to one player, such as recent
-// searches or unread counts. A list has each item once, with a count above
-// zero, and the item that was last added to comes first. Nothing happens to a
-// list in the background.
+// Package lists keeps small lists that belong to one player, such as recent searches or unread counts.
+// A list has each item once, with a count above zero. The item that was last added to comes first.
 package lists
 
 import (
@@ -10,25 +8,37 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/ledger"
 	"github.com/rankcast/rankcast/rank/internal/points"
 )
 
-// A List names one.
+// A Feature adds lists to an engine. Its methods are safe for concurrent use.
+type Feature struct{ host *rank.Host }
+
+// New returns a feature for [rank.Engine.Use].
+func New() *Feature { return &Feature{} }
+
+// Register implements [rank.Feature].
+func (f *Feature) Register(h *rank.Host) {
+	f.host = h
+	// An erase deletes the player's record anyway, but only put tells the viewers of their lists.
+	h.OnErase(rank.Eraser{With: func(p *rank.PlayerTx) (bool, error) { return put(p, ""), nil }})
+}
+
+// A List identifies one of a player's lists, and says who is changing it.
 type List struct {
 	Player, Name string
 
-	// Own says that the player changes it themselves, so the board's rate applies.
+	// Own says that the player changes the list themselves, so the board's rate applies.
 	Own bool
 
-	// Guest is the address of a guest who does so. What guests store is rationed.
+	// Guest is the player's address if they are a guest. The guests at one address share a storage quota.
 	Guest *netip.Addr
 }
 
-// Check refuses names that no list can have.
-func (l List) Check() error {
+func (l List) check() error {
 	return cmp.Or(rank.CheckPlayer("player", l.Player), rank.CheckName("the list's name", l.Name))
 }
 
@@ -49,7 +59,7 @@ type Result struct {
 
 // Add changes an item's count. Adding moves it to the front; subtracting leaves
 // it in place, or removes it at zero.
-func Add(ctx context.Context, h *rank.Host, b *rank.Board, l List, c Change) (*Result, error) {
+func (f *Feature) Add(ctx context.Context, board string, l List, c Change) (*Result, error) {
 	name, keep := string(c.Item), *cmp.Or(c.Keep, new(maxItems))
 	amount, badAmount := points.Scale(0).Parse("add", cmp.Or(c.Add, "1"), false)
 	if badAmount != nil {
@@ -58,7 +68,7 @@ func Add(ctx context.Context, h *rank.Host, b *rank.Board, l List, c Change) (*R
 	if err := cmp.Or(rank.CheckID("item", name), badAmount, rank.CheckRange("keep", keep, 1, maxItems)); err != nil {
 		return nil, err
 	}
-	return l.edit(ctx, h, b, string(c.ID), ledger.Content(name, amount, int64(keep)), func(items []item) ([]item, error) {
+	return f.edit(ctx, board, l, string(c.ID), rank.RequestContent(name, amount, int64(keep)), func(items []item) ([]item, error) {
 		i := slices.IndexFunc(items, func(it item) bool { return it.name == name })
 		if i < 0 {
 			i, items = len(items), append(items, item{name: name})
@@ -77,29 +87,29 @@ func Add(ctx context.Context, h *rank.Host, b *rank.Board, l List, c Change) (*R
 	})
 }
 
-// Clear removes an item or, given none, the whole list.
-func Clear(ctx context.Context, h *rank.Host, b *rank.Board, l List, name, id string) (*Result, error) {
+// Clear removes the named item, or the whole list if name is empty. An id makes a retry safe.
+func (f *Feature) Clear(ctx context.Context, board string, l List, name, id string) (*Result, error) {
 	if name != "" {
 		if err := rank.CheckID("item", name); err != nil {
 			return nil, err
 		}
 	}
-	return l.edit(ctx, h, b, id, ledger.Content(name), func(items []item) ([]item, error) {
+	return f.edit(ctx, board, l, id, rank.RequestContent(name), func(items []item) ([]item, error) {
 		return slices.DeleteFunc(items, func(it item) bool { return name == "" || it.name == name }), nil
 	})
 }
 
-// edit changes a list, once for each id that is not empty.
-func (l List) edit(ctx context.Context, h *rank.Host, b *rank.Board, id string, content []byte, change func([]item) ([]item, error)) (*Result, error) {
-	if err := cmp.Or(l.Check(), rank.CheckID("id", cmp.Or(id, "none"))); err != nil {
+// edit changes a list. If id is not empty, a retry with the same id and content changes nothing.
+func (f *Feature) edit(ctx context.Context, board string, l List, id string, content []byte, change func([]item) ([]item, error)) (*Result, error) {
+	if err := cmp.Or(l.check(), rank.CheckID("id", cmp.Or(id, "none"))); err != nil {
 		return nil, err
 	}
 	var items []item
 	var repeat bool
-	err := h.Do(ctx, b, &rank.PlayerOp{Player: l.Player, Run: func(p *rank.PlayerTx) (err error) {
+	run := func(p *rank.PlayerTx) (err error) {
 		all := record(p.Get(records, p.ID))
 		if items = all.items(l.Name); id != "" {
-			// No score's id has a control character, so none is taken for one of these.
+			// A score's id has no control character, so this idempotency key never equals one.
 			if repeat, err = p.Once(rank.Request{ID: l.Name + "\x00" + id, Content: content, Own: l.Own}); err != nil {
 				return rank.CodeIDConflict.New("id %.64q was already used for another change to this list; give each change its own", id)
 			}
@@ -121,19 +131,22 @@ func (l List) edit(ctx context.Context, h *rank.Host, b *rank.Board, id string, 
 			return p.Pace()
 		}
 		return nil
-	}})
+	}
+	err := f.host.WithBoard(ctx, board, func(b *rank.Board) error {
+		return f.host.Do(ctx, b, &rank.PlayerOp{Player: l.Player, Run: run})
+	})
 	return &Result{len(items), entries(items), repeat}, err
 }
 
 // growth is about how many bytes a change adds to the store.
-func growth(from, to record, guarded bool) int {
-	const perPlayer, perGuard = 256, 16
+func growth(from, to record, hasID bool) int {
+	const perPlayer, perID = 256, 16
 	bytes := len(to) - len(from)
 	if from == "" {
 		bytes += perPlayer
 	}
-	if guarded {
-		bytes += perGuard
+	if hasID {
+		bytes += perID
 	}
 	return bytes
 }
@@ -145,7 +158,7 @@ func put(p *rank.PlayerTx, all record) (changed bool) {
 	return changed
 }
 
-// mark stands for a player's lists in a notice. It is no player's id, so it evicts no standings.
+// mark identifies a player's lists in a commit's notice. It cannot be a player's id, so it evicts no cached standings.
 func mark(player string) string { return player + "\x00lists" }
 
 func entries(items []item) []rank.Entry {
@@ -156,17 +169,22 @@ func entries(items []item) []rank.Entry {
 	return list
 }
 
-// Page reads a list in the form of standings, so that it is watched as they are.
-func Page(ctx context.Context, h *rank.Host, b *rank.Board, l List) (*rank.Page, error) {
-	if err := l.Check(); err != nil {
+// Page reads a list. The page has the form of standings: an entry's Player is the item, and its Score is the count.
+func (f *Feature) Page(ctx context.Context, board string, l List) (*rank.Page, error) {
+	_, read, err := f.Source(l)
+	if err != nil {
 		return nil, err
 	}
-	return h.Standings().RecordPage(ctx, b, records, l.Player, mark(l.Player), func(cell string) []rank.Entry {
-		return entries(record(cell).items(l.Name))
-	})
+	return rank.WithBoard(ctx, f.host, board, func(b *rank.Board) (*rank.Page, error) { return read(ctx, b) })
 }
 
-// Eraser deletes a player's lists. Erasing would too, but would not tell their viewers.
-func Eraser() rank.Eraser {
-	return rank.Eraser{With: func(p *rank.PlayerTx) (bool, error) { return put(p, ""), nil }}
+// Source returns what a hub subscription needs to watch a list: a key that is unique to the list, and a function
+// that reads its Page. Both may be kept for hours, so they hold copies of the names, which may be parts of a request.
+func (f *Feature) Source(l List) (key string, read func(context.Context, *rank.Board) (*rank.Page, error), err error) {
+	player, name := strings.Clone(l.Player), strings.Clone(l.Name)
+	return "list\x00" + player + "\x00" + name, func(ctx context.Context, b *rank.Board) (*rank.Page, error) {
+		return f.host.Standings().RecordPage(ctx, b, records, player, mark(player), func(cell string) []rank.Entry {
+			return entries(record(cell).items(name))
+		})
+	}, l.check()
 }

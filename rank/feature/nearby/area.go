@@ -10,7 +10,6 @@ import (
 	"github.com/golang/geo/s2"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/standings"
 )
 
 const (
@@ -19,14 +18,15 @@ const (
 	// maxRadiusKm reaches the far side of the Earth.
 	maxRadiusKm = 20_016
 
-	// margin, some centimetres, keeps rounding from leaving a point on an area's edge out of its cells.
+	// margin widens an area's cells by a few centimetres, so that rounding cannot leave out a point on its edge.
 	margin s1.Angle = 1e-8
 
-	// slackKm, a micrometre, keeps it from parting two spellings of one point, such as a pole.
+	// slackKm widens a radius by a micrometre, so that one point with two sets of coordinates, such as a pole, matches itself.
 	slackKm = 1e-9
 )
 
-// A Search names an area as a client does: a box, or a radius about a point or a player.
+// A Search describes an area in the text of a client's request. It has either a Box, "SOUTH,WEST,NORTH,EAST",
+// or a RadiusKm around one of Near, "LAT,LON", and Player.
 type Search struct {
 	Near, Player, RadiusKm, Box string
 }
@@ -38,7 +38,7 @@ type area struct {
 	contains func(Location) bool
 }
 
-func (s Search) area(source *standings.Source) (*area, error) {
+func (s Search) area(reader *rank.GroupReader) (*area, error) {
 	switch {
 	case s == Search{Box: s.Box}:
 		return parseBox(s.Box)
@@ -52,7 +52,7 @@ func (s Search) area(source *standings.Source) (*area, error) {
 	var centre Location
 	if s.Player != "" {
 		var key string
-		if key, err = source.Cell(locations, s.Player); err == nil {
+		if key, err = reader.Cell(locations, s.Player); err == nil {
 			centre, err = locationOf(s.Player, key)
 		}
 	} else if lat, lon, ok := strings.Cut(s.Near, ","); ok {
@@ -91,7 +91,7 @@ func parseBox(text string) (*area, error) {
 	return box(low, high), nil
 }
 
-// box runs east from one corner to the other, over the date line if need be.
+// box returns the area that extends east from the low corner to the high one, across the date line if necessary.
 func box(low, high Location) *area {
 	width := high.Lon - low.Lon
 	if width < 0 {
@@ -118,8 +118,8 @@ func box(low, high Location) *area {
 	}
 }
 
-// A looseRect meets each cell whose bounds it meets. So if it reaches a pole it
-// meets all the cells there, whichever of them holds a player at the pole.
+// A looseRect intersects every cell whose bounding rectangle it intersects. If it reaches a pole, it
+// therefore covers all the cells around the pole, any of which may hold a player who is exactly there.
 type looseRect struct{ s2.Rect }
 
 func (r looseRect) IntersectsCell(cell s2.Cell) bool { return r.Intersects(cell.RectBound()) }

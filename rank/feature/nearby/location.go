@@ -1,7 +1,8 @@
-// Package nearby keeps where players are, and ranks those in an area among
-// themselves. The Earth is taken for a sphere, which has no seam at the poles or
-// the date line. A location leaves this package only through Find, and as the
-// distances in the reply of Rank.
+// Package nearby stores players' locations, and ranks the players in an area among themselves.
+// It treats the Earth as a sphere, so an area may include a pole or cross the date line.
+//
+// A location is set by the "location" field of a [rank.Patch]. It is revealed only by
+// [Feature.Location], and by the distances that [Feature.Page] returns.
 package nearby
 
 import (
@@ -18,11 +19,23 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// locations is ordered by S2 leaf cell, so that any larger cell is a range of
-// rows. The rest of a key is the latitude and longitude, in unitsPerDegree.
+// A Feature adds locations to an engine. Its methods are safe for concurrent use.
+type Feature struct{ host *rank.Host }
+
+// New returns a feature for [rank.Engine.Use].
+func New() *Feature { return &Feature{} }
+
+// Register implements [rank.Feature].
+func (f *Feature) Register(h *rank.Host) {
+	f.host = h
+	h.HandlePatchField("location", Move)
+}
+
+// locations has a row for each player who has a location. A key starts with the S2 leaf cell, so
+// that any larger cell is a range of rows, and ends with the latitude and longitude as whole units.
 var locations = rank.PerPlayer(store.Table{Name: "location", Kind: store.Keyed, KeyLen: 16})
 
-// unitsPerDegree is how many make a degree. One is about a centimetre.
+// unitsPerDegree is the precision of a stored location. A unit is about a centimetre.
 const unitsPerDegree = 1e7
 
 // A Location is a point, in degrees.
@@ -60,10 +73,12 @@ func keyLocation(key string) Location {
 	return fromUnits(int32(rest>>32), int32(rest))
 }
 
-func fromUnits(lat, lon int32) Location { return Location{float64(lat) / unitsPerDegree, float64(lon) / unitsPerDegree} }
+func fromUnits(lat, lon int32) Location {
+	return Location{float64(lat) / unitsPerDegree, float64(lon) / unitsPerDegree}
+}
 
-// Move checks a client's location, and returns the edit that gives it to a
-// player. A JSON null takes theirs away.
+// Move is the [rank.PatchField] of "location". It checks a value such as {"lat":51.5,"lon":-0.12}, and
+// returns the function that gives a player that location. A null removes the player's location.
 func Move(location jsontext.Value) (func(*rank.PlayerTx) error, error) {
 	var key string
 	if location.Kind() != 'n' {
@@ -82,22 +97,24 @@ func Move(location jsontext.Value) (func(*rank.PlayerTx) error, error) {
 	}
 	return func(p *rank.PlayerTx) error {
 		if p.Put(locations, p.ID, key) {
-			p.Mention(p.ID) // for a search that is under way
+			p.Mention(p.ID) // so that a search in progress reads this player again
 		}
 		return nil
 	}, nil
 }
 
-// Find returns where a player is.
-func Find(ctx context.Context, h *rank.Host, b *rank.Board, player string) (Location, error) {
-	key, err := h.Standings().Cell(ctx, b, locations, player)
-	if err != nil {
-		return Location{}, err
-	}
-	return locationOf(player, key)
+// Location returns a player's location.
+func (f *Feature) Location(ctx context.Context, board, player string) (Location, error) {
+	return rank.WithBoard(ctx, f.host, board, func(b *rank.Board) (Location, error) {
+		key, err := f.host.Standings().Cell(ctx, b, locations, player)
+		if err != nil {
+			return Location{}, err
+		}
+		return locationOf(player, key)
+	})
 }
 
-// locationOf reads a player's cell of locations.
+// locationOf decodes a player's key in locations.
 func locationOf(player, key string) (Location, error) {
 	if key == "" {
 		return Location{}, rank.CodeNoPlayer.New("player %.64q has no location; set one with PATCH", player)

@@ -10,18 +10,17 @@ import (
 	"github.com/golang/geo/s2"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/standings"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
 const (
-	// maxCells is how many cells cover an area. More fit it better, and each costs three queries.
+	// maxCells is the most S2 cells that cover an area. More cells fit it better, but each costs three queries.
 	maxCells = 24
 
 	// rowsPerRead is about how many rows one read fetches.
 	rowsPerRead = 2000
 
-	// extraRows is how many rows are fetched past the expected end of a cell, to see that it is the end.
+	// extraRows is how many rows are fetched past the expected end of a cell, to confirm that it ends there.
 	extraRows = 4
 )
 
@@ -38,18 +37,21 @@ type Page struct {
 	Next    string  `json:"next,omitzero"`
 }
 
-// Rank reads a view as if its table had only the players in an area. It refuses
-// an area whose cells hold more than standings.MaxAmong, before it reads any.
-// It stops when ctx ends.
-func Rank(ctx context.Context, h *rank.Host, b *rank.Board, search Search, v *rank.View) (*Page, error) {
+// Page reads a view as if its table had only the players in an area. If the cells that cover
+// the area hold more than rank.MaxGroup players, it refuses without reading them.
+func (f *Feature) Page(ctx context.Context, board string, search Search, view rank.View) (*Page, error) {
+	return rank.WithBoard(ctx, f.host, board, func(b *rank.Board) (*Page, error) { return f.page(ctx, b, search, view) })
+}
+
+func (f *Feature) page(ctx context.Context, b *rank.Board, search Search, view rank.View) (*Page, error) {
 	var a *area
-	ranked, keys, err := h.Standings().Among(ctx, b, v, func(source *standings.Source) (group standings.Group, err error) {
-		if a, err = search.area(source); err != nil {
+	ranked, keys, err := f.host.RankGroup(ctx, b, view, func(reader *rank.GroupReader) (group rank.Group, err error) {
+		if a, err = search.area(reader); err != nil {
 			return group, err
 		}
 		group.Key = fmt.Sprintf("%q %v", search, a.centre)
-		group.List = func(source *standings.Source) ([]store.Row, error) { return a.players(source, b) }
-		_, group.Size, err = a.spans(source, b)
+		group.List = func(reader *rank.GroupReader) ([]store.Row, error) { return a.players(reader, b) }
+		_, group.Size, err = a.spans(reader, b)
 		return group, err
 	})
 	if err != nil {
@@ -63,40 +65,40 @@ func Rank(ctx context.Context, h *rank.Host, b *rank.Board, search Search, v *ra
 	return page, nil
 }
 
-// A span is the rows of a cell that are yet to be read.
+// A span is the range of an S2 cell's rows that remains to be read.
 type span struct {
 	after store.Row
-	end   string // no row has this key, and those past it are another cell's
-	rows  int    // when they were counted
+	end   string // a key that no row has; the rows after it belong to other cells
+	rows  int    // how many there were when they were counted
 }
 
 // spans returns each shard's spans of the cells that cover the area, and how many rows they have in all.
-func (a *area) spans(source *standings.Source, b *rank.Board) (spans [][]span, total int, err error) {
+func (a *area) spans(reader *rank.GroupReader, b *rank.Board) (spans [][]span, total int, err error) {
 	cells := (&s2.RegionCoverer{MaxLevel: s2.MaxLevel, MaxCells: maxCells}).Covering(a.region)
 	spans = make([][]span, b.Shards)
 	err = rank.EachShard(b, func(shard int) (err error) {
-		spans[shard], err = measure(source, shard, cells)
+		spans[shard], err = measure(reader, shard, cells)
 		return err
 	})
 	for _, s := range slices.Concat(spans...) {
 		total += s.rows
 	}
-	if err == nil && total > standings.MaxAmong {
-		err = rank.CodeInvalid.New("%d players are in or close to that area, and a search looks at %d at most; give a smaller radius_km or box", total, standings.MaxAmong)
+	if err == nil && total > rank.MaxGroup {
+		err = rank.CodeInvalid.New("%d players are in or close to that area, and a search looks at %d at most; give a smaller radius_km or box", total, rank.MaxGroup)
 	}
 	return spans, total, err
 }
 
-// players lists those in the area, each with the key of their location as its Record.
-// It measures the spans afresh, as players may have come while the search waited its turn.
-func (a *area) players(source *standings.Source, b *rank.Board) ([]store.Row, error) {
-	spans, total, err := a.spans(source, b)
+// players returns a row for each player in the area, with the key of their location as its Record.
+// It counts the spans again, because players may have arrived while the search was queued.
+func (a *area) players(reader *rank.GroupReader, b *rank.Board) ([]store.Row, error) {
+	spans, total, err := a.spans(reader, b)
 	if err != nil {
 		return nil, err
 	}
 	rows := make([][]store.Row, b.Shards)
 	err = rank.EachShard(b, func(shard int) (err error) {
-		rows[shard], err = source.List(shard, locations, func(read standings.Part) ([]store.Row, error) { return fetch(read, spans[shard]) })
+		rows[shard], err = reader.List(shard, locations, func(read rank.ReadFunc) ([]store.Row, error) { return fetch(read, spans[shard]) })
 		return err
 	})
 	found := make(map[string]store.Row, total) // a player who moved without a notice may be listed twice
@@ -108,9 +110,9 @@ func (a *area) players(source *standings.Source, b *rank.Board) ([]store.Row, er
 	return slices.Collect(maps.Values(found)), err
 }
 
-// measure returns a span for each cell, since a player may yet move to an empty
-// one, or none if the shard has nobody in any.
-func measure(source *standings.Source, shard int, cells []s2.CellID) (spans []span, err error) {
+// measure counts a shard's rows in each cell. It returns a span even for an empty cell, which
+// a player may still move into, but it returns no spans if all the cells are empty.
+func measure(reader *rank.GroupReader, shard int, cells []s2.CellID) (spans []span, err error) {
 	var queries []store.Query
 	for _, cell := range cells {
 		queries = append(queries,
@@ -118,7 +120,7 @@ func measure(source *standings.Source, shard int, cells []s2.CellID) (spans []sp
 			store.Query{Op: store.Place, Table: locations, Key: cellKey(cell.RangeMax()+1, 0)}, // a leaf's id is odd
 		)
 	}
-	answers, _, err := source.Read(shard, queries...)
+	answers, _, err := reader.Read(shard, queries...)
 	for i := 0; i < len(answers); i += 2 {
 		spans = append(spans, span{store.Row{Key: queries[i].Key}, queries[i+1].Key, answers[i+1].Count - answers[i].Count})
 	}
@@ -128,8 +130,8 @@ func measure(source *standings.Source, shard int, cells []s2.CellID) (spans []sp
 	return spans, err
 }
 
-// fetch reads spans to their ends, wherever those now are.
-func fetch(read standings.Part, spans []span) (rows []store.Row, err error) {
+// fetch reads all the rows of the spans, even if there are more than were counted.
+func fetch(read rank.ReadFunc, spans []span) (rows []store.Row, err error) {
 	for len(spans) > 0 {
 		var queries []store.Query
 		for room := rowsPerRead; room > 0 && len(queries) < len(spans); {

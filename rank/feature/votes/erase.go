@@ -12,86 +12,89 @@ import (
 // votesPerStep is how many votes one step of an erase removes.
 const votesPerStep = 100
 
-// Eraser removes the votes by and for a player. Theirs are taken back, except
-// that a final result keeps the point without the id.
-func Eraser(h *rank.Host) rank.Eraser {
+// eraser removes the votes by and for a player. The player's own votes are taken back,
+// except that a final result keeps the point and loses only the voter's id.
+func (f *Feature) eraser() rank.Eraser {
 	return rank.Eraser{
 		Before: func(ctx context.Context, b *rank.Board, player string) (bool, error) {
-			voted, err := eraseBy(ctx, h, b, player)
+			voted, err := f.eraseBy(ctx, b, player)
 			if err != nil {
 				return voted, err
 			}
-			votedFor, err := eraseFor(ctx, h, b, player)
+			votedFor, err := f.eraseFor(ctx, b, player)
 			return voted || votedFor, err
 		},
 		With: eraseLatest,
 
-		// The player's own votes are in their items' shards, where the last act cannot reach.
+		// Votes that the player cast during the erase are in their items' shards, which the last op cannot change.
 		After: func(ctx context.Context, b *rank.Board, player string) error {
-			_, err := eraseBy(ctx, h, b, player)
+			_, err := f.eraseBy(ctx, b, player)
 			return err
 		},
 	}
 }
 
 // eraseBy takes back a voter's votes, and reports whether there were any.
-func eraseBy(ctx context.Context, h *rank.Host, b *rank.Board, voter string) (bool, error) {
+func (f *Feature) eraseBy(ctx context.Context, b *rank.Board, voter string) (bool, error) {
 	var found atomic.Bool
-	theirs := Vote{Voter: voter}.id()
+	prefix := Vote{Voter: voter}.id()
+	query := store.Query{Table: byVoter, Key: voterKey(voter), ID: prefix}
 	err := rank.EachShard(b, func(shard int) error {
-		some, err := drain(ctx, h, b, shard, store.Query{Table: byVoter, Key: voterKey(voter), ID: theirs}, func(row store.Row) *rank.PlayerOp {
-			if item, ok := strings.CutPrefix(row.ID, theirs); ok {
-				return &rank.PlayerOp{Player: item, Run: Vote{Item: item, Voter: voter}.withdraw}
+		return f.eraseRows(ctx, b, shard, query, func(row store.Row) *rank.PlayerOp {
+			item, ok := strings.CutPrefix(row.ID, prefix)
+			if !ok {
+				return nil
 			}
-			return nil
+			found.Store(true)
+			return &rank.PlayerOp{Player: item, Run: Vote{Item: item, Voter: voter}.withdraw}
 		})
-		found.CompareAndSwap(false, some)
-		return err
 	})
 	return found.Load(), err
 }
 
 // eraseFor removes an item's votes, and reports whether there were any.
-func eraseFor(ctx context.Context, h *rank.Host, b *rank.Board, item string) (bool, error) {
-	return drain(ctx, h, b, b.ShardOf(item), store.Query{Table: votersOf(item)}, func(row store.Row) *rank.PlayerOp {
+func (f *Feature) eraseFor(ctx context.Context, b *rank.Board, item string) (found bool, err error) {
+	err = f.eraseRows(ctx, b, b.ShardOf(item), store.Query{Table: votersOf(item)}, func(row store.Row) *rank.PlayerOp {
+		found = true
 		return &rank.PlayerOp{Player: item, Run: func(p *rank.PlayerTx) error {
 			Vote{Item: item, Voter: row.ID}.remove(p)
 			return nil
 		}}
 	})
+	return found, err
 }
 
-// drain removes rows a few at a time, until act has none for a row or they run out.
-func drain(ctx context.Context, h *rank.Host, b *rank.Board, shard int, query store.Query, act func(store.Row) *rank.PlayerOp) (found bool, _ error) {
+// eraseRows runs the op that opFor returns for each row, a page at a time. It stops at the first page with a row that has none.
+func (f *Feature) eraseRows(ctx context.Context, b *rank.Board, shard int, query store.Query, opFor func(store.Row) *rank.PlayerOp) error {
 	query.Op, query.Limit = store.Range, votesPerStep
-	for {
-		answers, err := h.Shard(b, shard).Read(ctx, query)
+	for rows, err := range f.host.Shard(b, shard).Pages(ctx, query) {
 		if err != nil {
-			return found, err
+			return err
 		}
-		var acts []*rank.PlayerOp
-		for _, row := range answers[0].Rows {
-			if a := act(row); a != nil {
-				acts, found = append(acts, a), true
+		var ops []*rank.PlayerOp
+		for _, row := range rows {
+			if op := opFor(row); op != nil {
+				ops = append(ops, op)
 			}
 		}
-		if err = h.DoAll(ctx, b, acts...); err != nil || len(acts) < votesPerStep {
-			return found, err
+		if err = f.host.DoAll(ctx, b, ops...); err != nil || len(ops) < len(rows) {
+			return err
 		}
 	}
+	return nil
 }
 
-// withdraw never fails, so that the voter's id always goes.
+// withdraw removes a vote, and its point if that may still change. It never fails, so the voter's id is always erased.
 func (v Vote) withdraw(p *rank.PlayerTx) error {
 	if key := p.Get(votersOf(v.Item), v.Voter); key != "" && checkOpen(p, key) == nil {
-		_ = refund(p, key) // refused only for a total at the very end of the range
+		_ = refund(p, key) // fails only if the total would go out of range
 	}
 	v.remove(p)
 	return nil
 }
 
-// eraseLatest removes the votes that an item has had since eraseFor. One that
-// comes after the list is read changes the item's rows, so the act runs again.
+// eraseLatest removes the votes that an item has received since eraseFor. A vote that arrives
+// after this reads the voters also changes the item's rows, which makes the op run again.
 func eraseLatest(p *rank.PlayerTx) (found bool, err error) {
 	voters := p.Ask(store.Query{Op: store.Range, Table: votersOf(p.ID), Limit: votesPerStep + 1}).Rows
 	if len(voters) > votesPerStep {

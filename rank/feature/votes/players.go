@@ -7,8 +7,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// PlayerTables puts the voter and the item of every standing vote in the list of players.
-func PlayerTables(*rank.Board) []rank.PlayerTable {
+// playerTables adds the voter and the item of every vote to the board's list of players.
+func playerTables(*rank.Board) []rank.PlayerTable {
 	return []rank.PlayerTable{
 		{Table: byVoter, Owner: func(id string) string { return parseVote(id).Voter }, First: firstBy},
 		{Table: byVoter, Owner: func(id string) string { return parseVote(id).Item }, First: firstFor},

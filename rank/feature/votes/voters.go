@@ -1,16 +1,16 @@
 package votes
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A Status says whether a voter's vote stands, and since when.
+// A Status says whether a voter has voted for an item, and when.
 type Status struct {
 	Voter string    `json:"voter"`
 	Voted bool      `json:"voted"`
@@ -24,33 +24,39 @@ func statusOf(voter, key string) Status {
 	return Status{voter, true, dateOf(key)}
 }
 
-// Find reports whether a vote stands.
-func Find(ctx context.Context, h *rank.Host, b *rank.Board, v Vote) (Status, error) {
-	if err := v.check(b); err != nil {
-		return Status{}, err
-	}
-	answers, err := h.Shard(b, b.ShardOf(v.Item)).Read(ctx,
-		store.Query{Op: store.Get, Table: votersOf(v.Item), ID: v.Voter},
-		store.Query{Op: store.Get, Table: board.States, ID: v.Item})
-	if err != nil {
-		return Status{}, err
-	}
-	if v.conceals(board.ParseState(answers[1].Value)) {
-		return Status{Voter: v.Voter}, nil
-	}
-	return statusOf(v.Voter, answers[0].Value), nil
+// Status reports whether a vote has been cast.
+func (f *Feature) Status(ctx context.Context, board string, v Vote) (Status, error) {
+	return rank.WithBoard(ctx, f.host, board, func(b *rank.Board) (Status, error) {
+		if err := v.check(b); err != nil {
+			return Status{}, err
+		}
+		if v.Own {
+			if hidden, err := f.host.IsHidden(ctx, b, v.Item); hidden || err != nil {
+				return Status{Voter: v.Voter}, err
+			}
+		}
+		answers, err := f.host.Shard(b, b.ShardOf(v.Item)).Read(ctx, store.Query{Op: store.Get, Table: votersOf(v.Item), ID: v.Voter})
+		if err != nil {
+			return Status{}, err
+		}
+		return statusOf(v.Voter, answers[0].Value), nil
+	})
 }
 
-// Voters is a part of the list of an item's voters, newest first.
+// Voters is a page of an item's voters, newest first.
 type Voters struct {
 	Total  int      `json:"total"`
 	Voters []Status `json:"voters"`
 	Next   string   `json:"next,omitzero"`
 }
 
-// List returns an item's voters, from the Next of an earlier part if after is set.
-func List(ctx context.Context, h *rank.Host, b *rank.Board, item, after string, limit int) (*Voters, error) {
-	if err := checkItem(b, item); err != nil {
+// Voters returns up to limit of an item's voters. After is empty, or the Next of the page before.
+func (f *Feature) Voters(ctx context.Context, board, item, after string, limit int) (*Voters, error) {
+	return rank.WithBoard(ctx, f.host, board, func(b *rank.Board) (*Voters, error) { return f.voters(ctx, b, item, after, limit) })
+}
+
+func (f *Feature) voters(ctx context.Context, b *rank.Board, item, after string, limit int) (*Voters, error) {
+	if err := cmp.Or(checkItem(b, item), rank.CheckRange("limit", limit, 1, rank.MaxLimit)); err != nil {
 		return nil, err
 	}
 	table := votersOf(item)
@@ -62,7 +68,7 @@ func List(ctx context.Context, h *rank.Host, b *rank.Board, item, after string, 
 		}
 		query.Key, query.ID = string(row[:table.KeyLen]), string(row[table.KeyLen:])
 	}
-	answers, err := h.Shard(b, b.ShardOf(item)).Read(ctx, query, store.Query{Op: store.Size, Table: table})
+	answers, err := f.host.Shard(b, b.ShardOf(item)).Read(ctx, query, store.Query{Op: store.Size, Table: table})
 	if err != nil {
 		return nil, err
 	}

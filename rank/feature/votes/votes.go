@@ -1,8 +1,8 @@
 // Package votes gives a player, here called an item, one point for each voter.
 //
-// A vote and its point are made and taken back in one act on the item, so each
-// window counts exactly the standing votes that are dated in it. A vote that
-// counts in a final period, or on a closed board, can no longer be taken back.
+// A vote and its point are stored, and removed, in one op on the item. Each window therefore counts
+// exactly the votes that are dated in it. A vote cannot be taken back once the board is closed, or once
+// the vote counts in a final period.
 package votes
 
 import (
@@ -14,14 +14,13 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// votersOf has a row for each of an item's voters, newest first. Its key is the
-// date of the vote and the revision of the board at the time.
+// votersOf is the table with a row for each of an item's voters, newest first. A row's
+// key is the time of the vote, and then the board's revision at that time.
 func votersOf(item string) store.Table {
-	return store.Table{Name: board.OwnedBy(item) + "votes", Kind: store.Keyed, KeyLen: 2 * store.IntKeyLen}
+	return rank.OwnedTable(item, store.Table{Name: "votes", Kind: store.Keyed, KeyLen: 2 * store.IntKeyLen})
 }
 
 func voteKey(at time.Time, rev uint64) string {
@@ -32,36 +31,40 @@ func dateOf(key string) time.Time { return time.Unix(0, -store.KeyInt(key)).UTC(
 
 func revOf(key string) uint64 { return uint64(store.KeyInt(key[store.IntKeyLen:])) }
 
-// byVoter has a row for each vote in a shard, with a voter's together, so that
-// erasing them needs no search. It is in the item's shard, to change with the vote.
-var byVoter = store.Table{Name: board.FeaturePrefix + "votes", Kind: store.Plain}
+// byVoter indexes a shard's votes by voter, so that erasing a voter needs no scan. A vote's
+// row is in the item's shard, so that it changes in the same commit as the vote.
+var byVoter = rank.FeatureTable(store.Table{Name: "votes", Kind: store.Plain})
 
 func voterKey(voter string) string { return store.IntKey(int64(xxhash.Sum64String(voter) >> 12)) }
 
 // allowed is the setting that lets a player's token vote.
 var allowed = rank.Setting[bool]{Name: "votes"}
 
-// Feature adds votes to an engine.
-type Feature struct{}
+// A Feature adds votes to an engine. Its methods are safe for concurrent use.
+type Feature struct{ host *rank.Host }
+
+// New returns a feature for [rank.Engine.Use].
+func New() *Feature { return &Feature{} }
 
 // Register implements [rank.Feature].
-func (Feature) Register(h *rank.Host) {
+func (f *Feature) Register(h *rank.Host) {
+	f.host = h
 	allowed.Register(h)
-	h.OnErase(Eraser(h))
-	h.OnListPlayers(PlayerTables)
+	h.OnErase(f.eraser())
+	h.OnListPlayers(playerTables)
 }
 
-// A Vote is one voter's, for one item.
+// A Vote is one voter's vote for one item.
 type Vote struct {
 	Item, Voter string
 
-	// Own says that the voter sends it themselves, so the board's votes and rate apply,
-	// the item must exist, and the reply about a hidden item is that about an unknown one.
+	// Own says that the voter sends the request themselves. Then the board's votes and rate
+	// settings apply, the item must exist, and a hidden item is treated as an unknown one.
 	Own bool
 }
 
 // conceals reports whether the caller must not learn that the item exists.
-func (v Vote) conceals(item board.PlayerState) bool { return v.Own && item.Hidden }
+func (v Vote) conceals(item *rank.PlayerTx) bool { return v.Own && item.State.Hidden }
 
 func (v Vote) id() string { return v.Voter + "\x00" + v.Item }
 
@@ -70,32 +73,32 @@ func (v Vote) check(b *rank.Board) error {
 }
 
 func checkItem(b *rank.Board, item string) error {
-	if b.Operator != board.Add {
+	if b.Operator != rank.OperatorAdd {
 		return rank.CodeInvalid.New("votes need a board whose operator is add, and this one's is %s", b.Operator)
 	}
 	return rank.CheckPlayer("player", item)
 }
 
-// Cast counts a vote and returns the item's row, marked Duplicate if the vote already stood.
-func Cast(ctx context.Context, h *rank.Host, b *rank.Board, v Vote, wants rank.Wants) (*rank.Result, error) {
-	return v.change(ctx, h, b, wants, func(p *rank.PlayerTx, key string) (bool, error) {
-		if v.conceals(p.State) {
+// Cast counts a vote and returns the item's row. The result is marked Duplicate if the vote was already counted.
+func (f *Feature) Cast(ctx context.Context, board string, v Vote, wants rank.Wants) (*rank.Result, error) {
+	return f.change(ctx, board, v, wants, func(p *rank.PlayerTx, key string) (bool, error) {
+		if v.conceals(p) {
 			return false, v.errNoItem()
 		}
 		if key != "" {
 			return false, nil
 		}
-		refusal := v.checkItemExists(p) // Add still runs, so that its cells are loaded with those of the check
-		p.Put(votersOf(v.Item), v.Voter, voteKey(p.Now, b.Rev))
+		refusal := v.checkItemExists(p) // Add runs even so, so that one read loads the cells of both
+		p.Put(votersOf(v.Item), v.Voter, voteKey(p.Now, p.Board.Rev))
 		p.Put(byVoter, v.id(), voterKey(v.Voter))
-		return true, cmp.Or(refusal, p.Add(&rank.Points{Units: onePoint(b)}))
+		return true, cmp.Or(refusal, p.Add(&rank.Points{Units: onePoint(p.Board)}))
 	})
 }
 
-// checkItemExists refuses a player's vote for an item that the board does not have, or any
-// text could be put on it. An item outlasts its rows if it has a name, meta or a vote.
+// checkItemExists refuses a player's vote for an unknown item, which would let them put any
+// text on the board. An item exists if it has a name, meta, a current row or a vote.
 func (v Vote) checkItemExists(p *rank.PlayerTx) error {
-	if !v.Own || p.Get(board.Profiles, v.Item) != "" {
+	if !v.Own || p.Profile().Record() != "" {
 		return nil
 	}
 	for _, w := range p.Board.Windows {
@@ -113,15 +116,15 @@ func (v Vote) errNoItem() error {
 	return rank.CodeNoPlayer.New("there is no player %.64q to vote for; a key adds one by posting a score of 0 with a name", v.Item)
 }
 
-// TakeBack cancels a vote and returns the item's row, marked Duplicate if there was none.
-func TakeBack(ctx context.Context, h *rank.Host, b *rank.Board, v Vote, wants rank.Wants) (*rank.Result, error) {
-	return v.change(ctx, h, b, wants, func(p *rank.PlayerTx, key string) (bool, error) {
+// TakeBack cancels a vote and returns the item's row. The result is marked Duplicate if there was no such vote.
+func (f *Feature) TakeBack(ctx context.Context, board string, v Vote, wants rank.Wants) (*rank.Result, error) {
+	return f.change(ctx, board, v, wants, func(p *rank.PlayerTx, key string) (bool, error) {
 		if key == "" {
 			return false, nil
 		}
 		closed := checkOpen(p, key)
-		if v.conceals(p.State) {
-			// The reply says that no vote stands, so the vote goes if it still can.
+		if v.conceals(p) {
+			// The reply must say that there was no vote, but the vote is still removed if it may be.
 			if closed == nil {
 				return false, v.withdraw(p)
 			}
@@ -135,38 +138,44 @@ func TakeBack(ctx context.Context, h *rank.Host, b *rank.Board, v Vote, wants ra
 	})
 }
 
-func (v Vote) change(ctx context.Context, h *rank.Host, b *rank.Board, wants rank.Wants, edit func(p *rank.PlayerTx, key string) (changed bool, err error)) (*rank.Result, error) {
-	if v.Own && !allowed.Of(b) {
-		return nil, rank.CodeForbidden.New("only a key may vote on this board; its votes setting can let players vote")
-	}
-	if err := v.check(b); err != nil {
-		return nil, err
-	}
-	// The allowance is in the voter's shard. If that is the item's too, one commit does for both.
-	together := b.ShardOf(v.Voter) == b.ShardOf(v.Item)
-	if v.Own && !together {
-		if err := h.Do(ctx, b, &rank.PlayerOp{Player: v.Voter, Run: (*rank.PlayerTx).Pace}); err != nil {
+// An edit casts or cancels a vote in an op on its item. Key is the vote's key in votersOf, or empty if there is no such vote.
+type edit func(item *rank.PlayerTx, key string) (changed bool, err error)
+
+// change checks that the caller may vote, counts the request against their rate, and runs the edit.
+func (f *Feature) change(ctx context.Context, board string, v Vote, wants rank.Wants, edit edit) (*rank.Result, error) {
+	return rank.WithBoard(ctx, f.host, board, func(b *rank.Board) (*rank.Result, error) {
+		if v.Own && !allowed.Of(b) {
+			return nil, rank.CodeForbidden.New("only a key may vote on this board; its votes setting can let players vote")
+		}
+		if err := v.check(b); err != nil {
 			return nil, err
 		}
-	}
-	var concealed bool
-	act := &rank.PlayerOp{Player: v.Item, Wants: wants}
-	act.Run = func(p *rank.PlayerTx) error {
-		concealed = v.conceals(p.State)
-		if v.Own && together {
-			if err := p.Other(v.Voter).Pace(); err != nil {
-				return err
+		// The voter's rate limit is in the voter's shard. If the item is there too, one commit changes both.
+		sameShard := b.ShardOf(v.Voter) == b.ShardOf(v.Item)
+		if v.Own && !sameShard {
+			if err := f.host.Do(ctx, b, &rank.PlayerOp{Player: v.Voter, Run: (*rank.PlayerTx).Pace}); err != nil {
+				return nil, err
 			}
 		}
-		changed, err := edit(p, p.Get(votersOf(v.Item), v.Voter))
-		act.Result.Duplicate = !changed
-		return err
-	}
-	err := h.Do(ctx, b, act)
-	if concealed {
-		act.Result.Score, act.Result.Tiebreak = "0", ""
-	}
-	return &act.Result, err
+		var concealed bool
+		op := &rank.PlayerOp{Player: v.Item, Wants: wants}
+		op.Run = func(p *rank.PlayerTx) error {
+			concealed = v.conceals(p)
+			if v.Own && sameShard {
+				if err := p.Other(v.Voter).Pace(); err != nil {
+					return err
+				}
+			}
+			changed, err := edit(p, p.Get(votersOf(v.Item), v.Voter))
+			op.Result.Duplicate = !changed
+			return err
+		}
+		err := f.host.Do(ctx, b, op)
+		if concealed {
+			op.Result.Score, op.Result.Tiebreak = "0", ""
+		}
+		return &op.Result, err
+	})
 }
 
 func (v Vote) remove(p *rank.PlayerTx) {
@@ -176,8 +185,8 @@ func (v Vote) remove(p *rank.PlayerTx) {
 
 func onePoint(b *rank.Board) int64 { return int64(math.Pow10(int(b.Decimals))) }
 
-// checkOpen refuses to change a result. A refund alone would pass on a closed
-// board, as it is dated before the close.
+// checkOpen refuses to take back a vote that is part of a final result. The refund's own
+// check would pass on a closed board, because a refund has the date of its vote.
 func checkOpen(p *rank.PlayerTx, key string) error {
 	if err := cmp.Or(p.Board.Accepts(p.Now, p.Now), p.Board.AsOf(revOf(key)).Accepts(dateOf(key), p.Now)); err != nil {
 		return rank.CodeClosed.New("the vote can no longer be taken back: the board is closed, or the vote counts in a final period")

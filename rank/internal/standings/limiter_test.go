@@ -35,6 +35,7 @@ type fixture struct {
 	store.Store
 	t      *testing.T
 	engine ranktest.Node
+	nearby *nearby.Feature
 	rows   atomic.Int64
 }
 
@@ -50,8 +51,8 @@ func (w *fixture) Read(ctx context.Context, shard store.Shard, queries []store.Q
 func withFixture(t *testing.T, test func(*testing.T, *fixture)) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		w := &fixture{Store: memstore.New(), t: t}
-		w.engine = ranktest.NewNode(w, rank.Options{Log: ranktest.Quiet})
+		w := &fixture{Store: memstore.New(), t: t, nearby: nearby.New()}
+		w.engine = ranktest.NewNode(w, rank.Options{Log: ranktest.Quiet}, w.nearby)
 		test(t, w)
 	})
 }
@@ -119,7 +120,7 @@ func TestEqualReadsThatWaitShareOneRanking(t *testing.T) {
 				}
 			})
 			readers.Go(func() {
-				page, err := nearby.Rank(t.Context(), w.engine.Host, b, nearby.Search{Near: "1,2", RadiusKm: "200"}, &standings.View{Offset: i, Limit: 1})
+				page, err := w.nearby.Page(t.Context(), b.Name, nearby.Search{Near: "1,2", RadiusKm: "200"}, standings.View{Offset: i, Limit: 1})
 				if assert.NoError(t, err) {
 					assert.Equal(t, want, page.Entries[0].Player)
 					assert.InDelta(t, 111.2, page.Entries[0].DistanceKm, 0.1)
