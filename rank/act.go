@@ -117,7 +117,7 @@ func (h *Host) DoAll(ctx context.Context, b *board.Board, acts ...*PlayerOp) err
 // settling says that an act's row may still change, and starts the job that will change it.
 func (h *Host) settling(act *PlayerOp) {
 	act.Result.Settling = true
-	h.jobs.Start(act.slot.Window)
+	h.Hurry(act.slot.Board, ledger.RolloverTask, act.slot.ID)
 }
 
 func (a *PlayerOp) observe(p *ledger.PlayerTx) {

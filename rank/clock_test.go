@@ -40,7 +40,7 @@ func (n *node) settable(s store.Store, ahead time.Duration) (*node, func(time.Du
 // works does all the background work that the node finds due.
 func (n *node) works() {
 	n.t.Helper()
-	n.NoError(n.Jobs().Sweep(n.t.Context()))
+	n.NoError(n.RunDueTasks(n.t.Context()))
 	n.NoError(n.settle())
 }
 
@@ -60,7 +60,7 @@ func TestANodeFarFromTheStoresClockNeitherWritesNorDeletes(t *testing.T) {
 			wrong, set := n.settable(timedStore{site(), n.clock}, ahead)
 			wrong.refuses("B", `"score":1`, fault.Unavailable, reason)
 			n.ErrorContains(wrong.Ready(), reason)
-			n.ErrorContains(wrong.Jobs().Sweep(t.Context()), reason)
+			n.ErrorContains(wrong.RunDueTasks(t.Context()), reason)
 			n.ErrorContains(wrong.DeleteBoard(ctx, n.name), reason)
 			_ = wrong.settle() // fails if it finds anything to do
 			n.hasLostNothing()
@@ -138,4 +138,29 @@ func TestADeletionThatWasAskedForIsNeverHeld(t *testing.T) {
 		n.NoError(jumpy.DeleteBoard(ctx, n.name))
 		n.Empty(n.tables(before, ""))
 	})
+}
+
+func TestARestartDoesNotEndAHold(t *testing.T) {
+	t.Parallel()
+	n := newIdleBoard(t, inMemory(), expiring)
+	n.post("A", `"score":10,"id":"x"`)
+	jumpy, set := n.settable(n.site(), 0)
+	set(3 * day)
+	jumpy.works()
+	n.clock.Advance(10 * time.Minute)
+	restarted, _ := n.settable(n.site(), 3*day)
+	restarted.works()
+	n.hasLostNothing()
+}
+
+func TestAnIDFromASlowClockOutlastsItsCorrection(t *testing.T) {
+	t.Parallel()
+	n := newIdleBoard(t, inMemory(), `{}`)
+	jumpy, set := n.settable(n.site(), 0)
+	jumpy.works()
+	set(-3 * day)
+	jumpy.post("A", `"score":10,"id":"x"`)
+	set(0)
+	jumpy.works()
+	n.True(jumpy.post("A", `"score":10,"id":"x"`).Duplicate)
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/changefeed"
 	"github.com/rankcast/rankcast/rank/internal/clock"
 	"github.com/rankcast/rankcast/rank/internal/ledger"
-	"github.com/rankcast/rankcast/rank/internal/rollover"
 	"github.com/rankcast/rankcast/rank/internal/standings"
 	"github.com/rankcast/rankcast/rank/internal/tasks"
 	"github.com/rankcast/rankcast/rank/store"
@@ -60,8 +59,7 @@ func New(s store.Store, options Options) *Engine {
 	})
 	h.catalog = catalog.New(s, h.batcher, h.now)
 	h.tasks = tasks.NewRunner(h.catalog, h.batcher, h.now, h.log)
-	h.jobs = rollover.NewRunner(h.catalog, h.batcher, h.ledger, h.clock, h.log, h.forgetIdleGuests)
-	h.standings = standings.NewReader(h.batcher, h.feed, h.now, h.jobs.Hurry)
+	h.standings = standings.NewReader(h.batcher, h.feed, h.now, h.hurryWindow)
 	h.OnCommit(h.tasks.Committed)
 	h.handleCoreTasks()
 	return h.engine
@@ -80,9 +78,9 @@ func (e *Engine) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	group.Go(func() { h.feed.Run(ctx, h.store) })
-	group.Go(func() { h.clock.Run(ctx) })
+	group.Go(func() { h.clock.Run(ctx, h.Catalog()) })
 	group.Go(func() { h.upgrade(ctx) })
-	group.Go(func() { h.jobs.Run(ctx, min(time.Minute, h.ledger.RetryWindow)) })
+	_ = h.clock.Sync(ctx, h.Catalog()) // nothing expires until this succeeds, and the clock keeps trying
 	h.tasks.Run(ctx)
 }
 
@@ -91,13 +89,7 @@ func (e *Engine) RunDueTasks(ctx context.Context) error {
 	if err := e.host.clock.Sync(ctx, e.host.Catalog()); err != nil {
 		return err
 	}
-	err := e.host.EachBoard(ctx, func(b *Board) (err error) {
-		for _, w := range b.Windows {
-			err = cmp.Or(err, e.host.jobs.Settle(ctx, w))
-		}
-		return err
-	})
-	return cmp.Or(err, e.host.jobs.Sweep(ctx), e.host.tasks.RunDue(ctx))
+	return e.host.tasks.RunDue(ctx)
 }
 
 // Ready refuses while the node's clock is over a minute from the store's. Such a node does not write.

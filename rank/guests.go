@@ -107,30 +107,29 @@ func ChargeGuest(p *ledger.PlayerTx, address netip.Addr, bytes int) error {
 
 // forgetIdleGuests deletes what a shard holds of the guests whose tokens have
 // ended and who have no row in any window. Their votes stand.
-func (h *Host) forgetIdleGuests(ctx context.Context, b *board.Board, shard int) error {
-	for b = b.For(store.Upkeep); ; {
-		answers, err := h.Shard(b, shard).Read(ctx, store.Query{Op: store.Range, Table: ledger.IdleGuests, Limit: guestsAtOnce})
-		if err != nil {
-			return err
-		}
-		due := slices.DeleteFunc(answers[0].Rows, func(row store.Row) bool { return store.KeyInt(row.Key) > h.clock.Expiry().Unix() })
-		if len(due) == 0 {
-			return nil
-		}
-		unscored, err := h.withoutRows(ctx, b, shard, due)
-		if err != nil {
-			return err
-		}
-		var acts []*PlayerOp
-		for _, row := range due {
-			acts = append(acts, &PlayerOp{Player: row.ID, Run: func(p *ledger.PlayerTx) error {
-				return expireGuest(p, row.Key, slices.Contains(unscored, row.ID))
-			}})
-		}
-		if err = h.DoAll(ctx, b, acts...); err != nil {
-			return err
-		}
+func (h *Host) forgetIdleGuests(ctx context.Context, task Task) (next time.Time, _ error) {
+	b := task.Board.For(store.Upkeep)
+	answers, err := h.Shard(b, task.Shard).Read(ctx, store.Query{Op: store.Range, Table: ledger.IdleGuests, Limit: guestsAtOnce})
+	if err != nil || len(answers[0].Rows) == 0 {
+		return next, err
 	}
+	expiry := func(row store.Row) time.Time { return time.Unix(store.KeyInt(row.Key), 0) }
+	next = h.clock.AfterHold(expiry(answers[0].Rows[0]))
+	due := slices.DeleteFunc(answers[0].Rows, func(row store.Row) bool { return expiry(row).After(h.clock.Expiry()) })
+	if len(due) == 0 {
+		return next, nil
+	}
+	unscored, err := h.withoutRows(ctx, b, task.Shard, due)
+	if err != nil {
+		return next, err
+	}
+	var ops []*PlayerOp
+	for _, row := range due {
+		ops = append(ops, &PlayerOp{Player: row.ID, Run: func(p *PlayerTx) error {
+			return expireGuest(p, row.Key, slices.Contains(unscored, row.ID))
+		}})
+	}
+	return next, h.DoAll(ctx, b, ops...)
 }
 
 func (h *Host) withoutRows(ctx context.Context, b *board.Board, shard int, guests []store.Row) (players []string, err error) {

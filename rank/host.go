@@ -11,7 +11,6 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/changefeed"
 	"github.com/rankcast/rankcast/rank/internal/clock"
 	"github.com/rankcast/rankcast/rank/internal/ledger"
-	"github.com/rankcast/rankcast/rank/internal/rollover"
 	"github.com/rankcast/rankcast/rank/internal/standings"
 	"github.com/rankcast/rankcast/rank/internal/tasks"
 	"github.com/rankcast/rankcast/rank/store"
@@ -28,7 +27,6 @@ type Host struct {
 	standings *standings.Reader
 	feed      *changefeed.Feed
 	tasks     *tasks.Runner
-	jobs      *rollover.Runner
 	clock     *clock.Clock
 	now       func() time.Time
 	log       *slog.Logger

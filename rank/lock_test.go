@@ -26,7 +26,7 @@ func TestWhatAPatchSetsStandsUntilItIsReleased(t *testing.T) {
 		return rank.Patch{Description: rank.Description{Name: &name, Meta: []byte(meta)}}
 	}
 	stories{
-		"name and meta are locked and released apart": {`{}`, func(n *node) {
+		"name and meta are locked and released apart": {`{"submit":"scores"}`, func(n *node) {
 			patch(n, rank.Patch{Description: rank.Description{Name: new("Kind")}})
 			n.Equal(`Kind|{"by":"score"}`, shownAfter(n, "Rude"))
 			patch(n, set("Kinder", `{"by":"patch"}`))
@@ -36,12 +36,12 @@ func TestWhatAPatchSetsStandsUntilItIsReleased(t *testing.T) {
 			patch(n, rank.Patch{ReleaseMeta: true})
 			n.Equal(`Anna|{"by":"score"}`, shownAfter(n, "Anna"))
 		}},
-		"empty values are locked too": {`{}`, func(n *node) {
+		"empty values are locked too": {`{"submit":"scores"}`, func(n *node) {
 			shownAfter(n, "Rude")
 			patch(n, set("", `{}`))
 			n.Equal("|", shownAfter(n, "Rude"))
 		}},
-		"a lock outlasts hiding and leaving a segment, but not an erase": {`{` + everyWindow + `}`, func(n *node) {
+		"a lock outlasts hiding and leaving a segment, but not an erase": {`{"submit":"scores",` + everyWindow + `}`, func(n *node) {
 			n.add("A:1", `"segments":["kr"]`)
 			patch(n, set("Kind", `{"by":"patch"}`))
 			n.NoError(n.hide("A", true))

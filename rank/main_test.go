@@ -12,6 +12,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/fault"
 	"github.com/rankcast/rankcast/rank/internal/input"
@@ -79,19 +80,20 @@ type story struct {
 	tell     func(*node)
 }
 
-// stories are told on both stores.
+// Each story is told on a new store of every kind.
 type stories map[string]story
 
 func (all stories) run(t *testing.T) {
 	t.Helper()
-	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
+	t.Parallel()
+	for kind, open := range map[string]func(testing.TB) ranktest.Site{"embedded": ranktest.Embedded, "redis": ranktest.Redis, "redis with sql": ranktest.RedisWithSQL} {
 		for name, story := range all {
-			t.Run(name, func(t *testing.T) {
+			t.Run(kind+"/"+name, func(t *testing.T) {
 				t.Parallel()
-				story.tell(newBoard(t, site, story.settings))
+				story.tell(newBoard(t, open(t), story.settings))
 			})
 		}
-	})
+	}
 }
 
 func (n *node) put(settings string) error {
@@ -242,7 +244,7 @@ func (n *node) correct(where standings.Table, player string, c rank.Correction) 
 func (n *node) settle() error {
 	return n.WithBoard(ctx, n.name, func(b *board.Board) error {
 		for _, w := range b.Windows {
-			if err := n.Jobs().Settle(n.t.Context(), w); err != nil {
+			if err := n.Settle(n.t.Context(), w); err != nil {
 				return err
 			}
 		}
@@ -250,7 +252,7 @@ func (n *node) settle() error {
 	})
 }
 
-// tables lists those of all a board's shards that start with a prefix.
+// tables lists those of all a board's shards that start with a prefix, but for the two tables of tasks.
 func (n *node) tables(b *board.Board, prefix string) (names []string) {
 	n.t.Helper()
 	for shard := range b.Shards {
@@ -258,7 +260,9 @@ func (n *node) tables(b *board.Board, prefix string) (names []string) {
 		answers, _, err := n.store.Store.Read(n.t.Context(), b.Target(shard).Shard, []store.Query{list})
 		n.NoError(err)
 		for _, row := range answers[0].Rows {
-			names = append(names, row.ID)
+			if row.ID != batch.Tasks.Name && row.ID != "r" {
+				names = append(names, row.ID)
+			}
 		}
 	}
 	return names

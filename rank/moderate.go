@@ -118,7 +118,7 @@ func (h *Host) correct(ctx context.Context, b *board.Board, table standings.Tabl
 	}
 	correct := func(p *ledger.PlayerTx) error { return p.Correct(slot, units, tiebreak) }
 	err := h.Do(ctx, b, &PlayerOp{Player: player, Run: correct})
-	if errors.Is(err, ledger.ErrSettling) && h.jobs.Hurry(slot.Window) {
+	if errors.Is(err, ledger.ErrSettling) && h.hurryWindow(slot.Window) {
 		err = h.Do(ctx, b, &PlayerOp{Player: player, Run: correct})
 	}
 	return err

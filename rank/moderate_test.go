@@ -197,7 +197,7 @@ func TestAnEraseLeavesNothingOfALongCarryForAJobToRemove(t *testing.T) {
 }
 
 func TestWhatIsWrittenDuringAnEraseGoesOrStaysWithItsScore(t *testing.T) {
-	atEveryCall(t, `{"history":5,`+everyWindow+`}`, func(n *node, interrupt interruption) {
+	atEveryCall(t, `{"history":5,"submit":"scores",`+everyWindow+`}`, func(n *node, interrupt interruption) {
 		n.add("A:8", n.ago(day))
 		n.NoError(interrupt(func() error { return n.erase("A", "") }, delayed, func() {
 			_, err := n.peer().submit(&rank.Score{Player: "A", Score: "1", Own: true})
@@ -279,7 +279,7 @@ func TestAShownPlayerIsNotPassedOverByASum(t *testing.T) {
 		n.NoError(n.settle())
 		n.NoError(n.hide("A", true))
 		n.clock.Advance(day)
-		n.NoError(n.Jobs().Settle(n.t.Context(), n.board().Windows[1]))
+		n.NoError(n.Settle(n.t.Context(), n.board().Windows[1]))
 		n.NoError(interrupt(n.settle, delayed, func() { n.NoError(n.peer().hide("A", false)) }))
 		n.shows("")
 	})

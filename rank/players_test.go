@@ -70,7 +70,7 @@ func TestEveryPlayerOfWhomTheBoardHoldsAnythingIsListedOnce(t *testing.T) {
 				case 3:
 					_, err = voting.Cast(ctx, n.name, votes.Vote{Item: pick(), Voter: pick()}, rank.Nothing)
 				default:
-					_, err = n.try(pick(), `"score":1,`+n.ago(day*[]time.Duration{0, 1, 2}[random.IntN(3)]))
+					_, err = n.try(pick(), `"score":1,`+n.ago([]time.Duration{0, day, 2 * day}[random.IntN(3)]))
 				}
 				n.NoError(err)
 			}

@@ -16,15 +16,17 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A countingStore counts reads, and the queries in them.
+// A countingStore counts the reads of boards, and the queries in them.
 type countingStore struct {
 	store.Store
 	reads, queries atomic.Int64
 }
 
 func (s *countingStore) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
-	s.reads.Add(1)
-	s.queries.Add(int64(len(queries)))
+	if shard != rank.CatalogShard { // where the first score of a period also stores a wake-up
+		s.reads.Add(1)
+		s.queries.Add(int64(len(queries)))
+	}
 	return s.Store.Read(ctx, shard, queries)
 }
 
@@ -49,7 +51,7 @@ func (n *node) cost(window time.Duration, score *rank.Score) (reads, queries int
 func TestAScoreWithAnIDTakesOneReadOnAnyDay(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		for _, window := range []time.Duration{day, time.Hour, 1500 * time.Millisecond, 7 * day} {
-			n := newIdleBoard(t, site, `{}`)
+			n := newIdleBoard(t, site, `{"submit":"scores"}`)
 			_, err := n.peerOn(n.store, window).submit(&rank.Score{Player: "A", Score: "1", ID: "row", Imported: true})
 			n.NoError(err)
 			n.goTo("2026-03-12T00:00:00Z") // each window's sets change here
@@ -59,7 +61,7 @@ func TestAScoreWithAnIDTakesOneReadOnAnyDay(t *testing.T) {
 					reads, _ := n.cost(window, &rank.Score{Player: input.ID(fmt.Sprint("p", i)), Score: "1", ID: "x", Own: own})
 					n.EqualValues(1, reads, "window %s, at %s", window, n.clock.Now())
 				}
-				n.NoError(n.Jobs().Sweep(t.Context()))
+				n.NoError(n.RunDueTasks(t.Context()))
 				n.clock.Advance(window / 4)
 			}
 		}
@@ -99,7 +101,7 @@ func (n *node) repeats(own bool, points input.Number, id input.ID) bool {
 
 func TestAPlayersIDsAreApartFromAKeys(t *testing.T) {
 	stories{
-		"whoever is first, with the same score or another": {`{}`, func(n *node) {
+		"whoever is first, with the same score or another": {`{"submit":"scores"}`, func(n *node) {
 			for i, own := range []bool{true, false} {
 				same, other := input.ID(fmt.Sprint("same", i)), input.ID(fmt.Sprint("other", i))
 				for _, again := range []bool{false, true} {
@@ -113,7 +115,7 @@ func TestAPlayersIDsAreApartFromAKeys(t *testing.T) {
 			}
 			n.shows("1.A:224")
 		}},
-		"an imported row has a key's id": {`{}`, func(n *node) {
+		"an imported row has a key's id": {`{"submit":"scores"}`, func(n *node) {
 			n.False(n.repeats(true, "1", "x"))
 			row, err := n.submit(&rank.Score{Player: "A", Score: "10", ID: "x", Imported: true})
 			n.NoError(err)
@@ -127,7 +129,7 @@ func TestAPlayersIDsAreApartFromAKeys(t *testing.T) {
 
 func TestGuardsOfTheFirstReleaseHoldUntilTheyExpire(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
-		n := newIdleBoard(t, site, `{}`)
+		n := newIdleBoard(t, site, `{"submit":"scores"}`)
 		// What release 0.1.0 stores for a score of 5 with the id x at noon, whoever sent it.
 		who, what := sha256.Sum256([]byte("A\x00x")), sha256.Sum256([]byte{0, 10, 0})
 		who[0] &= 0x1f
@@ -142,7 +144,8 @@ func TestGuardsOfTheFirstReleaseHoldUntilTheyExpire(t *testing.T) {
 				n.fails(err, fault.IDConflict, `"x"`)
 			}
 			n.clock.Advance(day)
-			n.NoError(n.Jobs().Sweep(t.Context()))
+			n.NoError(n.BeginUpgrade(t.Context()))
+			n.NoError(n.RunDueTasks(t.Context()))
 		}
 		n.False(n.repeats(true, "5", "x"))
 		n.False(n.repeats(false, "5", "x"))

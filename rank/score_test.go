@@ -57,6 +57,8 @@ func TestWriting(t *testing.T) {
 		}},
 		"a retry after a lost reply counts once": {`{}`, func(n *node) {
 			n.add("A:0")
+			n = n.peer() // which calls the store for nothing else
+			n.board()
 			post := func() error { _, err := n.try("A", `"score":10,"id":"x"`); return err }
 			for call := 1; ; call++ {
 				reached, err := n.store.interrupt(post, call, replyLost, func() {})
@@ -77,7 +79,7 @@ func TestWriting(t *testing.T) {
 			n.add("A:1", `"segments":["more"]`)
 			n.shows("1.A:34")
 		}},
-		"a player's rate holds across nodes": {`{"rate":2}`, func(n *node) {
+		"a player's rate holds across nodes": {`{"rate":2,"submit":"scores"}`, func(n *node) {
 			own := func(n *node, player, id input.ID) error {
 				_, err := n.submit(&rank.Score{Player: player, Score: "1", ID: id, Own: true})
 				return err

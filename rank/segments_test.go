@@ -37,7 +37,7 @@ func (n *node) fillSegments(prefix string) {
 func newSweptBoard(t *testing.T, s store.Store, settings string) *node {
 	t.Helper()
 	n := idleNode(t, func() store.Store { return s }, ranktest.NewClock(t, noon), "cup")
-	n.NoError(n.Jobs().Sweep(t.Context()))
+	n.NoError(n.RunDueTasks(t.Context()))
 	n.NoError(n.put(settings))
 	return n
 }
@@ -199,7 +199,7 @@ func TestTheCostOfAScoreDoesNotGrowWithItsPlayersSegments(t *testing.T) {
 			expiring = max(expiring, queries)
 		}
 		reads, queries := n.cost(day, score)
-		n.EqualValues([]int64{1, 5}, []int64{reads, queries}, "the state, the dates, two rows, and whether the period is followed")
+		n.EqualValues([]int64{1, 6}, []int64{reads, queries}, "the state, the dates, two rows, the window's task and its epoch")
 		n.pass(day)
 	}
 	n.Len(n.storedSegments(), 50)

@@ -200,7 +200,7 @@ func TestAnAbandonedChangeHealsAndLeavesNoShards(t *testing.T) {
 						want = append(want, n.board().Target(n.board().ShardOf("A")).Shard)
 					}
 					n.clock.Advance(time.Hour)
-					n.NoError(other.Jobs().Sweep(n.t.Context()))
+					n.NoError(other.RunDueTasks(n.t.Context()))
 					n.ElementsMatch(want, n.shards())
 				})
 			})

@@ -14,7 +14,7 @@ import (
 func (n *node) sweepsTo(prefix string, count int) {
 	n.t.Helper()
 	for began := time.Now(); len(n.tables(n.board(), prefix)) != count; time.Sleep(time.Millisecond) {
-		n.NoError(n.Jobs().Sweep(n.t.Context()))
+		n.NoError(n.RunDueTasks(n.t.Context()))
 		n.Less(time.Since(began), patience, "%q", n.tables(n.board(), prefix))
 	}
 }
@@ -48,7 +48,7 @@ func TestAnIDIsRememberedForTheRetryWindow(t *testing.T) {
 		brief.Node = ranktest.NewNode(site(), rank.Options{Now: n.clock.Now, RetryWindow: time.Hour})
 		repeats := func(n *node, after time.Duration) bool {
 			n.clock.Advance(after)
-			n.NoError(n.Jobs().Sweep(t.Context()))
+			n.NoError(n.RunDueTasks(t.Context()))
 			return n.post("A", `"score":1,"id":"x"`).Duplicate
 		}
 		n.goTo("2026-03-10T23:59:59Z")

@@ -43,8 +43,8 @@ func ScheduleInShards(catalog *Tx, b *Board, kind, key string) {
 	catalog.Schedule(fanOutKind, b.Name+"/"+batch.TaskID(kind, key), time.UnixMilli(0))
 }
 
-func (h *Host) fanOut(ctx context.Context, task Task) (time.Time, error) {
-	name, id, _ := strings.Cut(task.Key, "/")
+func (h *Host) fanOut(ctx context.Context, fanOutKey string) error {
+	name, id, _ := strings.Cut(fanOutKey, "/")
 	kind, key := batch.ParseTaskID(id)
 	err := h.WithBoard(ctx, name, func(b *Board) error {
 		return EachShard(b, func(shard int) error {
@@ -55,12 +55,7 @@ func (h *Host) fanOut(ctx context.Context, task Task) (time.Time, error) {
 		})
 	})
 	if fault.Is(err, fault.NoBoard) {
-		err = nil
+		return nil
 	}
-	return time.Time{}, err
-}
-
-func (h *Host) handleCoreTasks() {
-	h.HandleTask(fanOutKind, h.fanOut)
-	h.HandleTask(upgradeKind, h.upgradeBoards)
+	return err
 }

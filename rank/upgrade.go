@@ -38,6 +38,9 @@ func (h *Host) beginUpgrade(ctx context.Context) error {
 	if err != nil || answers[0].Value != "" {
 		return err
 	}
+	if err = h.catalog.UpgradeTrash(ctx); err != nil {
+		return err
+	}
 	boards, err := h.catalog.List(ctx, "", 1, false)
 	if err != nil {
 		return err

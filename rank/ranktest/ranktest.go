@@ -3,7 +3,9 @@ package ranktest
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -21,7 +23,8 @@ import (
 // Quiet is a log that says nothing.
 var Quiet = slog.New(slog.DiscardHandler)
 
-// A Site is one set of data. Each call of it gives a node its way there.
+// A Site is one set of data. Any node may run any board's tasks, so all must share a clock.
+// Each call of it gives a node its way there.
 type Site func() store.Store
 
 // EachStore runs a test on the embedded store and on Redis, in parallel.
@@ -51,6 +54,21 @@ func Redis(tb testing.TB) Site {
 	tb.Helper()
 	server := redistest.Start(tb, "--appendonly", "no")
 	return func() store.Store { return Connect(tb, server.URL()) }
+}
+
+// RedisWithSQL returns a new Redis, with a journal in a SQLite file behind it.
+func RedisWithSQL(tb testing.TB) Site {
+	tb.Helper()
+	server, database := redistest.Start(tb, "--appendonly", "no"), filepath.Join(tb.TempDir(), "journal.db")
+	return func() store.Store {
+		index, err := redisstore.Open(tb.Context(), server.URL(), redisstore.Options{Journalled: true, Log: Quiet})
+		require.NoError(tb, err)
+		s, err := sqlstore.Open(tb.Context(), index, database, sqlstore.Options{First: rank.CatalogShard, Log: Quiet})
+		require.NoError(tb, err)
+		tb.Cleanup(func() { require.NoError(tb, errors.Join(s.Close(), index.Close())) })
+		Background(tb, s.Run)
+		return struct{ store.Store }{s} // without Redis's clock, as in Connect
+	}
 }
 
 // Connect opens a Redis, durable or not, until the test ends.

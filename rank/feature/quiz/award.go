@@ -59,7 +59,7 @@ func (q *question) award(p *rank.PlayerTx) error {
 // nanoseconds that keep the answers in order. If that is final too, it is the zero time, which means now.
 func (q *question) scoreTime(p *rank.PlayerTx, record *playerRecord) time.Time {
 	for _, at := range []time.Time{time.Unix(0, record.Answered), q.Round.ClosedAt.Add(2 * time.Duration(record.milliseconds()))} {
-		if p.Board.Accepts(at, p.Now) == nil {
+		if p.Accepts(at) == nil {
 			return at
 		}
 	}

@@ -80,7 +80,7 @@ func (f *Feature) Answer(ctx context.Context, name, id string, who Contestant, c
 		var record playerRecord
 		op := &rank.PlayerOp{Player: who.ID, Run: func(p *rank.PlayerTx) error {
 			record = q.recordOf(p)
-			if err := cmp.Or(q.checkCanAnswer(&record, p.Now), b.Accepts(p.Now, p.Now), p.Introduce(who.Own, who.Name, nil)); err != nil {
+			if err := cmp.Or(q.checkCanAnswer(&record, p.Now), p.Accepts(time.Time{}), p.Introduce(who.Own, who.Name, nil)); err != nil {
 				return err
 			}
 			return q.attempt(p, &record, *choice)

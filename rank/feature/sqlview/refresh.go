@@ -109,7 +109,7 @@ func (m *Mirror) nextRefresh(b *rank.Board, last syncRecord) time.Time {
 		}
 		due = earliest(due, time.Unix(window.Calendar.At(began.Unix()).End, 0))
 		if window.Grace != nil {
-			due = earliest(due, window.FinalAt(window.Calendar.At(began.Add(-window.Grace.Duration).Unix())))
+			due = earliest(due, window.FinalAt(began.Add(-window.Grace.Duration).Unix()))
 		}
 	}
 	return due

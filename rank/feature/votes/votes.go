@@ -188,7 +188,7 @@ func onePoint(b *rank.Board) int64 { return int64(math.Pow10(int(b.Decimals))) }
 // checkOpen refuses to take back a vote that is part of a final result. The refund's own
 // check would pass on a closed board, because a refund has the date of its vote.
 func checkOpen(p *rank.PlayerTx, key string) error {
-	if err := cmp.Or(p.Board.Accepts(p.Now, p.Now), p.Board.AsOf(revOf(key)).Accepts(dateOf(key), p.Now)); err != nil {
+	if err := cmp.Or(p.Accepts(time.Time{}), p.Board.AsOf(revOf(key)).Accepts(dateOf(key), p.Now)); err != nil {
 		return rank.CodeClosed.New("the vote can no longer be taken back: the board is closed, or the vote counts in a final period")
 	}
 	return nil

@@ -31,6 +31,10 @@ type Record struct {
 	// WindowIDs name each window's tables. A window whose rule changes gets a new one.
 	WindowIDs map[string]string `json:"window_ids"`
 
+	// FinalBefore has, by id, the windows whose grace was raised or removed. The periods that start
+	// before that Unix second were final by then, and stay so.
+	FinalBefore map[string]int64 `json:"final_before,omitempty"`
+
 	// Announcement is a frame that every viewer of the board must have, such as the open question.
 	Announcement jsontext.Value `json:"news,omitzero"`
 
@@ -130,23 +134,4 @@ func (b *Board) Window(name string) (*Window, error) {
 func (b *Board) Event(name string) (int64, error) {
 	units, ok := b.events[name]
 	return units, refuse(!ok, "event %.70q is not among the board's events", name)
-}
-
-// Accepts refuses a score that is dated when the board, or a period, is closed.
-func (b *Board) Accepts(at, now time.Time) error {
-	if b.OpensAt != nil && at.Before(b.OpensAt.Time) {
-		return fault.Closed.New("the board takes no score dated before opens_at, %s", b.OpensAt.Format(time.RFC3339))
-	}
-	if b.ClosesAt != nil && !at.Before(b.ClosesAt.Time) {
-		return fault.Closed.New("the board takes no score dated from closes_at, %s", b.ClosesAt.Format(time.RFC3339))
-	}
-	for _, w := range b.Windows {
-		if w.Grace == nil {
-			continue
-		}
-		if period := w.Calendar.At(at.Unix()); !now.Before(w.FinalAt(period)) {
-			return fault.Closed.New("at is in period %s of window %q, which is final: its grace has passed", w.Calendar.Label(period), w.Name)
-		}
-	}
-	return nil
 }

@@ -24,6 +24,7 @@ func (b *Board) compileDrafts() error {
 	for _, d := range b.Drafts {
 		record := b.Record
 		record.Generation, record.Drafts, record.Windows = d.Generation, nil, slices.Clone(record.Windows)
+		record.FinalBefore = nil
 		for i := range record.Windows {
 			record.Windows[i].Grace = nil // final periods start empty too, so the file must be able to fill them
 		}

@@ -37,7 +37,7 @@ func FuzzSettings(f *testing.F) {
 		record := b.Record
 		record.Settings, err = board.Defaults("game").Edited(merging(shown))
 		require.NoError(t, err)
-		next, conditions, err := b.Revise(record)
+		next, conditions, err := b.Revise(record, time.Now())
 		require.NoError(t, err)
 		require.Empty(t, conditions)
 		require.Equal(t, b.WindowIDs, next.WindowIDs)

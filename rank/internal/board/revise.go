@@ -3,6 +3,7 @@ package board
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/rankcast/rankcast/rank/internal/fault"
 	"github.com/rankcast/rankcast/rank/store"
@@ -44,7 +45,7 @@ func windowID(rev uint64, index int) string { return fmt.Sprintf("%x.%d", rev, i
 
 // Revise returns the board's next revision, made from an edited copy of its
 // record, and the conditions under which that would spoil or lose scores.
-func (b *Board) Revise(record Record) (*Board, []Condition, error) {
+func (b *Board) Revise(record Record, now time.Time) (*Board, []Condition, error) {
 	record.Rev, record.WindowIDs = b.Rev+1, map[string]string{}
 	for i, spec := range record.Windows {
 		record.WindowIDs[spec.Name] = windowID(record.Rev, i)
@@ -78,6 +79,10 @@ func (b *Board) Revise(record Record) (*Board, []Condition, error) {
 	if record.Generation != b.Generation {
 		record.Announcement, record.Drafts = nil, nil // both belong to the old standings
 	}
+	if draft, err = New(record); err != nil {
+		return nil, nil, err
+	}
+	record.FinalBefore = b.keepFinal(draft, now)
 	next, err := New(record)
 	return next, conditions, err
 }

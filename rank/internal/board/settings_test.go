@@ -31,7 +31,6 @@ func TestUnsoundSettingsAreRefusedWithTheReason(t *testing.T) {
 	}
 	const daily = `,"every":"day"`
 	for _, refusal := range [][2]string{
-		{`{"colour":"red"}`, `"colour"`},
 		{`{"name":"other"}`, "renamed"},
 		{`{"title":"a\nb"}`, "title"},
 		{`{"order":"up"}`, "order"},

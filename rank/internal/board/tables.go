@@ -16,8 +16,9 @@ import (
 //	g                                    the set of retry guards that was started last
 //	i<time>, i<time>/s                   a set of retry guards, dropped at that time
 //	p, s                                 profiles and states
+//	q, r                                 tasks, and their epoch: see package batch
 //	t<window id>/<role><period>/<segment>  rows, hidden rows and parts
-//	t<window id>/j, /k                   a window's progress, and what is due
+//	t<window id>/j, /k                   a window's progress and seal, and what is due
 //	x<kind><key length><name>            a feature's table with a cell for each player
 //	y<player>\0<name>                    a feature's table that belongs to one player
 //	z<name>                              a feature's table of any other shape
@@ -61,12 +62,15 @@ func OwnedBy(player string) string { return ownedPrefix + player + "\x00" }
 // Expiring names a new table that lasts until a time.
 func Expiring(at time.Time) string { return fmt.Sprintf("%s%d/%s", ExpiringPrefix, at.Unix(), NewID()) }
 
-// Expired reports whether an Expiring table, or a set of guards, may be dropped.
-func Expired(table string, now time.Time) bool {
+// ExpiryOf returns when an Expiring table, or a set of guards, may be dropped.
+func ExpiryOf(table string) time.Time {
 	seconds, _, _ := strings.Cut(table[1:], "/")
 	until, _ := strconv.ParseInt(seconds, 10, 64) // the name is our own
-	return until <= now.Unix()
+	return time.Unix(min(until, never), 0)
 }
+
+// never is a Unix second in the year 36812, which a time.Time and a task's key can both hold.
+const never = 1 << 40
 
 // The roles of a slot's tables, in the order in which jobs go through them.
 const (
@@ -121,6 +125,11 @@ func (s Slot) name(role byte) string {
 		name = strconv.AppendInt(name, s.Period+periodOffset, 10)
 	}
 	return string(append(append(name, '/'), s.Segment...))
+}
+
+// BeforePeriod returns a name just before those of a period's tables, among the names that have one of SlotPrefixes.
+func BeforePeriod(prefix string, period int64) string {
+	return prefix + strconv.FormatInt(period+periodOffset, 10)
 }
 
 // SlotOf returns the slot that a table of this window belongs to.

@@ -110,8 +110,3 @@ func (w *Window) Back(unix int64, n int) []int64 {
 	w.recent.Store(&starts)
 	return starts
 }
-
-// FinalAt returns when a period stops taking scores. The window has a grace.
-func (w *Window) FinalAt(period window.Period) time.Time {
-	return time.Unix(period.End, 0).Add(w.Grace.Duration)
-}

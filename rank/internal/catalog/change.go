@@ -151,12 +151,12 @@ func (c *Catalog) install(ctx context.Context, old *board.Board, p plan) error {
 			return err
 		}
 		for _, b := range arriving {
-			if !tx.Put(trash, trashID(b), "") {
+			if !tx.Unschedule(DestroyTask, destroyKey(b)) {
 				return errAbandoned
 			}
 		}
 		for _, b := range leaving {
-			tx.Put(trash, trashID(b), store.IntKey(0))
+			tx.Schedule(DestroyTask, destroyKey(b), c.now().Add(destroyDelay))
 		}
 		for _, hook := range c.OnChange {
 			hook(tx, old, p.next)
@@ -170,18 +170,18 @@ func (c *Catalog) install(ctx context.Context, old *board.Board, p plan) error {
 		return err
 	}
 	for _, b := range leaving {
-		_ = c.destroy(ctx, trashID(b)) // if this fails, EmptyTrash comes back to it
+		_ = c.Destroy(ctx, destroyKey(b)) // if this fails, the task does it
 	}
 	return nil
 }
 
 func swap(tx *batch.Tx, old, next *board.Board) error {
-	var name, after, listed, public, deadline string
+	var name, after, listed, public string
 	if old != nil {
 		name = old.Name
 	}
 	if next != nil {
-		name, after, listed, deadline = next.Name, encode(next.Record), nameKey, deadlineKey(next)
+		name, after, listed = next.Name, encode(next.Record), nameKey
 		if next.Public {
 			public = nameKey
 		}
@@ -196,7 +196,6 @@ func swap(tx *batch.Tx, old, next *board.Board) error {
 	tx.Put(records, name, after)
 	tx.Put(allNames, name, listed)
 	tx.Put(publicNames, name, public)
-	tx.Put(deadlines, name, deadline)
 	return nil
 }
 

@@ -31,7 +31,7 @@ func (c *Catalog) Put(ctx context.Context, name string, edit func(*board.Setting
 		}
 		record := old.Record
 		record.Settings = settings
-		return revision(old, record)
+		return c.revision(old, record)
 	})
 	return b, created, err
 }
@@ -47,7 +47,7 @@ func (c *Catalog) Amend(ctx context.Context, name string, edit func(*board.Recor
 		if err != nil {
 			return plan{}, err
 		}
-		p, err := revision(old, record)
+		p, err := c.revision(old, record)
 		p.also = also
 		return p, err
 	})
@@ -61,7 +61,7 @@ func (c *Catalog) DeleteWindow(ctx context.Context, name, window string) error {
 		}
 		record := old.Record
 		record.Windows = slices.DeleteFunc(slices.Clone(record.Windows), func(spec board.WindowSpec) bool { return spec.Name == window })
-		next, _, err := old.Revise(record)
+		next, _, err := old.Revise(record, c.now())
 		return plan{next: next}, err
 	})
 	return err
@@ -79,7 +79,7 @@ func (c *Catalog) finish(ctx context.Context, stuck *board.Board) (*board.Board,
 		if old.Rev != stuck.Rev || old.ID != stuck.ID {
 			return plan{next: old}, nil
 		}
-		return revision(old, old.Record)
+		return c.revision(old, old.Record)
 	})
 }
 
@@ -93,8 +93,8 @@ func (c *Catalog) changeExisting(ctx context.Context, name string, decide func(*
 	})
 }
 
-func revision(old *board.Board, record board.Record) (plan, error) {
-	next, conditions, err := old.Revise(record)
+func (c *Catalog) revision(old *board.Board, record board.Record) (plan, error) {
+	next, conditions, err := old.Revise(record, c.now())
 	return plan{next: next, conditions: conditions}, err
 }
 

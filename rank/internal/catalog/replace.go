@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/internal/batch"
@@ -16,9 +17,6 @@ import (
 // maxDrafts bounds the extra writes that a moderator's change costs. A further
 // draft pushes out the oldest, so drafts whose nodes have died block nobody.
 const maxDrafts = 8
-
-// deadlines has a row for each board that has drafts. Its key is their earliest deadline.
-var deadlines = store.Table{Name: "drafts", Kind: store.Plain}
 
 var (
 	errOutrun       = fault.Closed.New("the board's standings were reset or replaced during this replace, which changed nothing; send the file again to replace the new ones")
@@ -40,7 +38,7 @@ func (c *Catalog) Replace(ctx context.Context, b *board.Board, limit time.Durati
 		err = c.swapIn(ctx, draft)
 	}
 	if err != nil {
-		_ = c.discard(ctx, b.Name, func(other board.Draft) bool { return other == d }) // if this fails, the draft expires
+		_ = c.DiscardDraft(ctx, b.Name+"/"+d.Generation) // if this fails, the draft expires
 	}
 	if errors.Is(err, errExpired) {
 		return fault.Overloaded.New("the file took more than %s to arrive and be applied, so nothing was replaced", limit)
@@ -55,7 +53,10 @@ func (c *Catalog) addDraft(ctx context.Context, b *board.Board, d board.Draft) (
 		}
 		drafts := append(slices.Clone(record.Drafts), d)
 		record.Drafts = drafts[max(0, len(drafts)-maxDrafts):]
-		return nil, nil
+		return func(tx *batch.Tx) error {
+			tx.Schedule(DraftTask, b.Name+"/"+d.Generation, time.Unix(d.Deadline, 0))
+			return nil
+		}, nil
 	})
 	if err != nil {
 		return nil, err
@@ -84,7 +85,7 @@ func (c *Catalog) findDraft(live, draft *board.Board) (*board.Board, error) {
 		return nil, store.ErrStale
 	case !maps.Equal(live.WindowIDs, draft.WindowIDs):
 		return nil, errRulesChanged
-	case board.Expired(draft.Edits.Name, c.now()):
+	case !c.now().Before(board.ExpiryOf(draft.Edits.Name)):
 		return nil, errExpired
 	case current == nil:
 		return nil, errPushedOut
@@ -100,7 +101,7 @@ func (c *Catalog) swapIn(ctx context.Context, draft *board.Board) error {
 		}
 		record := old.Record
 		record.Generation = draft.Generation
-		return revision(old, record)
+		return c.revision(old, record)
 	})
 	if err != nil {
 		return err
@@ -116,39 +117,22 @@ func (c *Catalog) swapIn(ctx context.Context, draft *board.Board) error {
 	return nil
 }
 
-// discard removes some of a board's drafts, with their shards.
-func (c *Catalog) discard(ctx context.Context, name string, unwanted func(board.Draft) bool) error {
+// DraftTask is the kind of task that discards a draft whose node has died. Its key is the board's name and the draft's generation.
+const DraftTask = "draft"
+
+// DiscardDraft does the work of a DraftTask.
+func (c *Catalog) DiscardDraft(ctx context.Context, key string) error {
+	name, generation, _ := strings.Cut(key, "/")
 	_, err := c.changeExisting(ctx, name, func(old *board.Board) (plan, error) {
-		if !slices.ContainsFunc(old.Drafts, unwanted) {
+		record := old.Record
+		record.Drafts = slices.DeleteFunc(slices.Clone(record.Drafts), func(d board.Draft) bool { return d.Generation == generation })
+		if len(record.Drafts) == len(old.Drafts) {
 			return plan{next: old}, nil
 		}
-		record := old.Record
-		record.Drafts = slices.DeleteFunc(slices.Clone(record.Drafts), unwanted)
-		return revision(old, record)
+		return c.revision(old, record)
 	})
-	return err
-}
-
-// discardExpired removes the drafts whose deadline had passed by a time.
-func (c *Catalog) discardExpired(ctx context.Context, by time.Time) error {
-	answers, _, err := c.batcher.Shard(Target).ReadOrStale(ctx, store.Query{Op: store.Range, Table: deadlines, Limit: 1000})
-	if err != nil {
-		return err
-	}
-	for _, row := range answers[0].Rows {
-		if store.KeyInt(row.Key) <= by.Unix() {
-			err = errors.Join(err, c.discard(ctx, row.ID, func(d board.Draft) bool { return d.Deadline <= by.Unix() }))
-		}
+	if fault.Is(err, fault.NoBoard) {
+		return nil
 	}
 	return err
-}
-
-// deadlineKey returns a board's key in deadlines, which is empty if it has no draft.
-func deadlineKey(b *board.Board) (key string) {
-	for _, d := range b.Drafts {
-		if deadline := store.IntKey(d.Deadline); key == "" || deadline < key {
-			key = deadline
-		}
-	}
-	return key
 }

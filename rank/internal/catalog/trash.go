@@ -13,21 +13,26 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// trash lists the shards that no board has, by when to destroy them. Shards are
-// in it before they are made and after they are left, so none is ever forgotten.
-var trash = store.Table{Name: "trash", Kind: store.Plain}
+// DestroyTask is the kind of task that destroys shards which no board has. It is scheduled before
+// shards are made, and in the commit that takes them from their board, so none is ever forgotten.
+const DestroyTask = "destroy"
 
-// lease is how long shards wait for a board to take them.
-const lease = time.Hour
+const (
+	// adoptionTime is how long new shards wait for a board to take them.
+	adoptionTime = time.Hour
 
-var errAbandoned = fault.Overloaded.New("the new standings took more than %s to fill, and were thrown away", lease)
+	// destroyDelay leaves the node that removed some shards time to destroy them itself.
+	destroyDelay = 5 * time.Second
+)
 
-func trashID(b *board.Board) string { return fmt.Sprintf("%s/%d", b.Generation, b.Shards) }
+var errAbandoned = fault.Overloaded.New("the new standings took more than %s to fill, and were thrown away", adoptionTime)
 
-// open makes a board's shards, or raises their revision, and renews their lease.
+func destroyKey(b *board.Board) string { return fmt.Sprintf("%s/%d", b.Generation, b.Shards) }
+
+// open makes a board's shards, or raises their revision.
 func (c *Catalog) open(ctx context.Context, b *board.Board) error {
 	err := c.batcher.Shard(targetFor(b)).Update(ctx, func(tx *batch.Tx) error {
-		tx.Put(trash, trashID(b), store.IntKey(c.now().Add(lease).Unix()))
+		tx.Schedule(DestroyTask, destroyKey(b), c.now().Add(adoptionTime))
 		return nil
 	})
 	if err != nil {
@@ -36,36 +41,39 @@ func (c *Catalog) open(ctx context.Context, b *board.Board) error {
 	return c.raise(ctx, b, b.Rev, true)
 }
 
-// EmptyTrash destroys the shards that a failure left behind, and the shards and drafts that had expired by a time.
-func (c *Catalog) EmptyTrash(ctx context.Context, by time.Time) error {
-	answers, _, err := c.batcher.Shard(Target).ReadOrStale(ctx, store.Query{Op: store.Range, Table: trash, Limit: 1000})
+// Destroy does the work of a DestroyTask.
+func (c *Catalog) Destroy(ctx context.Context, key string) error {
+	generation, count, _ := strings.Cut(key, "/")
+	shards, _ := strconv.Atoi(count) // written by destroyKey
+	err := batch.Each(shards, func(shard int) error {
+		return batch.Call(func(ctx context.Context) error { return c.store.Destroy(ctx, board.ShardName(generation, shard)) })
+	})
 	if err != nil {
 		return err
 	}
-	for _, row := range answers[0].Rows {
-		if store.KeyInt(row.Key) > by.Unix() {
-			break
+	return c.batcher.Shard(Target).For(store.Upkeep).Update(ctx, func(tx *batch.Tx) error {
+		tx.Unschedule(DestroyTask, key)
+		return nil
+	})
+}
+
+// UpgradeTrash turns the list of shards to destroy that release 0.1.0 kept into tasks.
+func (c *Catalog) UpgradeTrash(ctx context.Context) error {
+	trash, catalog := store.Table{Name: "trash", Kind: store.Plain}, c.batcher.Shard(Target).For(store.Upkeep)
+	for rows, err := range catalog.Pages(ctx, store.Query{Op: store.Range, Table: trash, Limit: 100}) {
+		if err == nil {
+			err = catalog.Update(ctx, func(tx *batch.Tx) error {
+				for _, row := range rows {
+					if tx.Put(trash, row.ID, "") {
+						tx.Schedule(DestroyTask, row.ID, time.Unix(store.KeyInt(row.Key), 0))
+					}
+				}
+				return nil
+			})
 		}
-		if err := c.destroy(ctx, row.ID); err != nil {
+		if err != nil {
 			return err
 		}
 	}
-	return c.discardExpired(ctx, by)
-}
-
-func (c *Catalog) destroy(ctx context.Context, id string) error {
-	data, count, _ := strings.Cut(id, "/")
-	shards, _ := strconv.Atoi(count) // written by trashID
-	err := batch.Each(shards, func(shard int) error {
-		return batch.Call(func(ctx context.Context) error { return c.store.Destroy(ctx, board.ShardName(data, shard)) })
-	})
-	if err != nil {
-		return err
-	}
-	target := Target
-	target.Purpose = store.Upkeep
-	return c.batcher.Shard(target).Update(ctx, func(tx *batch.Tx) error {
-		tx.Put(trash, id, "")
-		return nil
-	})
+	return nil
 }

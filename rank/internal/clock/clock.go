@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/internal/wait"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -48,18 +49,21 @@ func New(s store.Store, now func() time.Time, uptime func() time.Duration, log *
 	return c
 }
 
-// Run compares the clock with the store's every second, until ctx ends.
-func (c *Clock) Run(ctx context.Context) {
-	for skewed := false; c.shared != nil; {
-		_ = c.measure() // while the store is away, the last measurement stands
+// Run compares the clock with the store's every second, and keeps the heartbeat in the catalog, until ctx ends.
+func (c *Clock) Run(ctx context.Context, catalog batch.Shard) {
+	for skewed, synced := false, time.Now(); wait.For(ctx, time.Second); {
+		if c.shared != nil {
+			_ = c.measure() // while the store is away, the last measurement stands
+		}
 		err := c.Skewed()
 		if err != nil && !skewed {
 			c.log.Error("this node is not ready", "error", err)
 		} else if err == nil && skewed {
 			c.log.Info("this node's clock agrees with the store's again")
 		}
-		if skewed = err != nil; !wait.For(ctx, time.Second) {
-			return
+		skewed = err != nil
+		if (time.Since(synced) >= heartbeatEvery || !c.reading.Load().synced) && c.Sync(ctx, catalog) == nil {
+			synced = time.Now()
 		}
 	}
 }

@@ -68,8 +68,8 @@ func (c *Clock) read() (time.Time, *reading) {
 		next := &reading{last.started.Add(jump), last.trusted, hold{last.hold.limit(before), now.Add(Hold), true}, last.synced}
 		if !before.Before(last.hold.Until) {
 			next.trusted = last.started
-		} else if next.started.Sub(last.trusted).Abs() <= MaxSkew {
-			next.hold = hold{} // the clock has been set right
+		} else if jump < 0 && next.started.Sub(last.trusted).Abs() <= MaxSkew {
+			next.hold = hold{} // a fast clock has been set right; what a slow one dated still needs the hold
 		}
 		if c.reading.CompareAndSwap(last, next) && next.hold.Jumped {
 			c.log.Warn("the clock jumped, so nothing expires for an hour", "by", jump.Round(time.Second))
@@ -95,6 +95,14 @@ func (c *Clock) SlidingExpiry(now time.Time) time.Time {
 		return now
 	}
 	return r.hold.limit(now)
+}
+
+// AfterHold returns when to look again at something that expires at a time, and has been found not to have expired.
+func (c *Clock) AfterHold(expiry time.Time) time.Time {
+	if now, _ := c.read(); !expiry.IsZero() && !expiry.After(now) && expiry.After(c.Expiry()) {
+		return now.Add(time.Minute) // the hold may be lifted before its end
+	}
+	return expiry
 }
 
 // Sync reads the heartbeat if this node has not yet, and renews it if that is due.
@@ -137,10 +145,10 @@ func (c *Clock) adopt(stored heartbeat) (time.Time, hold) {
 		next := &reading{last.started, last.trusted, last.hold, true}
 		switch {
 		case now.Before(last.hold.Until):
+		case now.Before(stored.Hold.Until) && stored.Hold.Until.Sub(now) <= Hold+MaxSkew: // a later one is from a clock that was fast
+			next.hold = stored.Hold
 		case !last.synced && !stored.Seen.IsZero() && now.Sub(stored.Seen) > maxGap:
 			next.hold = hold{At: stored.Seen, Until: now.Add(Hold)}
-		case stored.Hold.Until.Sub(now) <= Hold+MaxSkew: // a later one is from a clock that was fast
-			next.hold = stored.Hold
 		}
 		if c.reading.CompareAndSwap(last, next) {
 			return now, next.hold

@@ -21,6 +21,7 @@ type measurement struct {
 // Check refuses while the node's clock is more than MaxSkew from the store's.
 // While they agree it makes no call, yet notices a jump of the node's clock at once.
 func (c *Clock) Check() error {
+	c.read() // so that no write is dated by a jump that goes unnoticed
 	if c.shared == nil || c.compare(c.measured.Load()) == nil {
 		return nil
 	}

@@ -65,6 +65,7 @@ func (p *PlayerTx) carry(slot board.Slot) (fits bool) {
 		slot = slot.Next()
 	}
 	p.Put(slot.Due(), p.dueID(slot), store.IntKey(slot.Period))
+	p.Schedule(RolloverTask, slot.ID, p.Now)
 	return fits
 }
 

@@ -41,8 +41,8 @@ const (
 // GuardSets lists a shard's sets of guards. There are a few.
 var GuardSets = store.Query{Op: store.List, Table: store.Table{Name: board.GuardPrefix}, Limit: 64}
 
-// importedSet has the guards of imported rows. It never expires.
-var importedSet = guardSet(math.MaxInt64)
+// ImportedSet has the guards of imported rows. It never expires.
+var ImportedSet = guardSet(math.MaxInt64)
 
 func guardSet(expires int64) string {
 	return board.GuardPrefix + strconv.FormatInt(expires, 10) + bySender
@@ -95,10 +95,11 @@ func (p *PlayerTx) Once(r Request) (repeat bool, err error) {
 	}
 	switch {
 	case r.Imported: // a row that repeats a posted score must also outlast the retry window
-		p.putGuard(importedSet, record, hash, content)
+		p.putGuard(ImportedSet, record, hash, content)
 	case !repeat:
 		if p.putGuard(current, record, hash, content); !started {
 			p.Put(board.GuardStarts, newestSetID, current)
+			p.Schedule(ExpiryTask, "", board.ExpiryOf(current))
 		}
 	}
 	return repeat, nil
@@ -125,7 +126,7 @@ func (p *PlayerTx) putGuard(set, record, hash, content string) {
 // It names those of this node's retry window without waiting for the listing, so that one
 // read loads them all. Only a set that was made under another window costs a second read.
 func (p *PlayerTx) guardSets(current string, window time.Duration) (sets []string, started bool) {
-	sets = append(make([]string, 0, 8), importedSet)
+	sets = append(make([]string, 0, 8), ImportedSet)
 	last := expiry(p.Now.Add(min(skew, window)), window)
 	for at := p.Now.Add(-window - min(dropDelay, window)); expiry(at, window) <= last; at = at.Add(window) {
 		sets = append(sets, guardSet(expiry(at, window)))

@@ -31,5 +31,7 @@ var IdleGuests = board.PerPlayer(store.Table{Name: "guest", Kind: store.Plain})
 // postponeExpiry changes the row once a day at most.
 func (p *PlayerTx) postponeExpiry() {
 	const day = 24 * time.Hour
-	p.Put(IdleGuests, p.ID, store.IntKey(p.Now.Truncate(day).Add(day+GuestLife).Unix()))
+	if due := p.Now.Truncate(day).Add(day + GuestLife); p.Put(IdleGuests, p.ID, store.IntKey(due.Unix())) {
+		p.Schedule(GuestsTask, "", due)
+	}
 }

@@ -22,7 +22,9 @@ type Ledger struct {
 
 // Open begins to change a player. The op must be on the player's shard.
 func (l *Ledger) Open(tx *batch.Tx, b *board.Board, id string, now time.Time) *PlayerTx {
-	return &PlayerTx{Tx: tx, Board: b, ID: id, Now: now, State: board.ParseState(tx.Get(board.States, id)), ledger: l}
+	p := &PlayerTx{Tx: tx, Board: b, ID: id, Now: now, State: board.ParseState(tx.Get(board.States, id)), ledger: l}
+	p.catchUpWithSeals()
+	return p
 }
 
 // A RowChange is a change to a player's visible row in a slot. From and To are the row's

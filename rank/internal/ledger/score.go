@@ -43,10 +43,11 @@ func (p *PlayerTx) Add(score *Score) error {
 		s.at = p.Now
 	}
 	s.Tally = p.Board.NewTally(score.Units, score.Tiebreak, s.at)
-	if err := p.Board.Accepts(s.at, p.Now); err != nil {
+	if err := p.Accepts(score.At); err != nil {
 		return err
 	}
 	for _, w := range p.Board.Windows {
+		p.scheduleFor(w, s.at)
 		slot := w.Current(s.at)
 		err := p.count(slot, s)
 		for i := 0; err == nil && i < len(score.Segments); i++ {
@@ -175,6 +176,7 @@ func (p *PlayerTx) Correct(slot board.Slot, units int64, tiebreak *int64) error 
 	}
 	p.note(t, Entry{At: p.Now, Corrects: describe(slot)})
 	if slot.Kind == board.Carried {
+		p.scheduleFor(slot.Window, p.Now) // the carry may reach further than it did
 		return p.addToCarried(slot, difference)
 	}
 	return p.setTally(slot, t)

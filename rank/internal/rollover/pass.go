@@ -34,38 +34,38 @@ func parseCursor(record string) cursor {
 	return cursor{fields[0], fields[1], fields[2]}
 }
 
-func (j *job) advance(ctx context.Context, frontier board.Frontier, place string, current int64) (outcome, error) {
+func (s *step) advance(ctx context.Context, frontier board.Frontier, place string, current int64) (worked bool, _ error) {
 	if place == "" {
-		return j.editFrontier(ctx, frontier.Done, place, func(f *board.Frontier) string {
+		return s.editFrontier(ctx, frontier.Done, place, func(f *board.Frontier) string {
 			f.Horizon = max(f.Horizon, current)
 			return cursor{}.record()
 		})
 	}
 	at := parseCursor(place)
-	prefixes := slices.DeleteFunc(j.sources(frontier), func(prefix string) bool { return prefix+"\xfe" <= at.table })
+	prefixes := slices.DeleteFunc(s.sources(frontier), func(prefix string) bool { return prefix+"\xfe" <= at.table })
 	if len(prefixes) == 0 {
-		return j.conclude(ctx, frontier, place)
+		return s.conclude(ctx, frontier, place)
 	}
-	ops, next, err := j.nextRows(ctx, frontier, at, prefixes[:min(prefixesAtOnce, len(prefixes))])
+	ops, next, err := s.nextRows(ctx, frontier, at, prefixes[:min(prefixesAtOnce, len(prefixes))])
 	if err == nil {
-		err = j.batcher.Shard(j.target).Write(ctx, ops...)
+		err = s.shard.Write(ctx, ops...)
 	}
 	if err != nil {
-		return finished, err
+		return false, err
 	}
-	return j.editFrontier(ctx, frontier.Done, place, func(*board.Frontier) string { return next.record() })
+	return s.editFrontier(ctx, frontier.Done, place, func(*board.Frontier) string { return next.record() })
 }
 
 // sources returns, in order, the prefixes of the tables that have every player
 // whose row the pass may change.
-func (j *job) sources(f board.Frontier) []string {
-	if j.Kind == board.Carried {
-		return board.Slot{Window: j.Window, Period: f.Done}.Tables()
+func (s *step) sources(f board.Frontier) []string {
+	if s.Kind == board.Carried {
+		return board.Slot{Window: s.Window, Period: f.Done}.Tables()
 	}
-	prefixes := j.RowPrefixes()
-	for _, period := range j.Back(f.Horizon, len(j.Factors))[:len(j.Factors)] {
+	prefixes := s.RowPrefixes()
+	for _, period := range s.Back(f.Horizon, len(s.Factors))[:len(s.Factors)] {
 		if period >= f.Done {
-			prefixes = append(prefixes, board.Slot{Window: j.Source, Period: period}.Tables()...)
+			prefixes = append(prefixes, board.Slot{Window: s.Source, Period: period}.Tables()...)
 		}
 	}
 	slices.Sort(prefixes)
@@ -73,10 +73,10 @@ func (j *job) sources(f board.Frontier) []string {
 }
 
 // nextRows returns an op for each of the next rows of a pass, and the cursor after them.
-func (j *job) nextRows(ctx context.Context, f board.Frontier, at cursor, prefixes []string) (ops []*batch.Op, next cursor, err error) {
+func (s *step) nextRows(ctx context.Context, f board.Frontier, at cursor, prefixes []string) (ops []*batch.Op, next cursor, err error) {
 	tables, next, limit := []string{at.table}, cursor{table: at.table}, chunk
 	if at.key == "" {
-		if tables, err = j.list(ctx, prefixes, at.table, tablesAtOnce); err != nil {
+		if tables, err = s.list(ctx, prefixes, at.table, tablesAtOnce); err != nil {
 			return nil, at, err
 		}
 		next.table, limit = prefixes[len(prefixes)-1]+"\xfe", chunk/max(1, min(len(tables), tablesAtOnce))
@@ -87,21 +87,21 @@ func (j *job) nextRows(ctx context.Context, f board.Frontier, at cursor, prefixe
 
 	queries, slots := make([]store.Query, len(tables)), make([]board.Slot, len(tables))
 	for i, name := range tables {
-		owner := j.Window
-		if !strings.HasPrefix(name, j.Prefix()) {
-			owner = j.Source
+		owner := s.Window
+		if !strings.HasPrefix(name, s.Prefix()) {
+			owner = s.Source
 		}
 		source := owner.SlotOf(name)
 		queries[i] = store.Query{Op: store.Range, Table: source.Rows(false), Key: at.key, ID: at.id, Limit: limit}
 		queries[i].Table.Name = name
-		if slots[i] = (board.Slot{Window: j.Window, Segment: source.Segment}); j.Kind == board.Carried {
-			slots[i].Period = j.Calendar.At(f.Done).End
+		if slots[i] = (board.Slot{Window: s.Window, Segment: source.Segment}); s.Kind == board.Carried {
+			slots[i].Period = s.Calendar.At(f.Done).End
 		}
 	}
-	answers, err := j.read(ctx, queries...)
+	answers, err := s.shard.Read(ctx, queries...)
 	for i, answer := range answers {
 		for _, row := range answer.Rows {
-			ops = append(ops, j.op(row.ID, func(p *ledger.PlayerTx) { p.Refresh(slots[i]) }))
+			ops = append(ops, s.op(row.ID, func(p *ledger.PlayerTx) { p.Refresh(slots[i]) }))
 		}
 		if len(answer.Rows) == limit {
 			last := answer.Rows[limit-1]
@@ -112,12 +112,12 @@ func (j *job) nextRows(ctx context.Context, f board.Frontier, at cursor, prefixe
 }
 
 // list returns, for each prefix in turn, the first names that come after the given one.
-func (j *job) list(ctx context.Context, prefixes []string, after string, limit int) (names []string, err error) {
+func (s *step) list(ctx context.Context, prefixes []string, after string, limit int) (names []string, err error) {
 	queries := make([]store.Query, len(prefixes))
 	for i, prefix := range prefixes {
 		queries[i] = store.Query{Op: store.List, Table: store.Table{Name: prefix}, ID: after, Limit: limit}
 	}
-	answers, err := j.read(ctx, queries...)
+	answers, err := s.shard.Read(ctx, queries...)
 	for _, answer := range answers {
 		for _, table := range answer.Rows {
 			names = append(names, table.ID)
@@ -127,26 +127,18 @@ func (j *job) list(ctx context.Context, prefixes []string, after string, limit i
 }
 
 // conclude ends a pass. A carry skips the periods that have nothing to pass on.
-func (j *job) conclude(ctx context.Context, f board.Frontier, place string) (outcome, error) {
+func (s *step) conclude(ctx context.Context, f board.Frontier, place string) (worked bool, _ error) {
 	done := f.Horizon
-	if j.Kind == board.Carried {
-		next := board.Slot{Window: j.Window, Period: f.Done}.Next()
-		var queries []store.Query
-		for i, prefix := range j.RowPrefixes() {
-			start := strings.TrimSuffix(next.Tables()[i], "/")
-			queries = append(queries, store.Query{Op: store.List, Table: store.Table{Name: prefix}, ID: start, Limit: 1})
-		}
-		answers, err := j.read(ctx, queries...)
+	if s.Kind == board.Carried {
+		period, found, err := s.firstPeriod(ctx, s.Window, s.Calendar.At(f.Done).End)
 		if err != nil {
-			return finished, err
+			return false, err
 		}
-		for _, answer := range answers {
-			for _, table := range answer.Rows {
-				done = min(done, j.SlotOf(table.ID).Period)
-			}
+		if found {
+			done = min(done, period)
 		}
 	}
-	return j.editFrontier(ctx, f.Done, place, func(f *board.Frontier) string {
+	return s.editFrontier(ctx, f.Done, place, func(f *board.Frontier) string {
 		f.Done = done
 		return ""
 	})

@@ -1,78 +1,56 @@
 package rollover
 
 import (
+	"cmp"
 	"context"
-	"time"
 
 	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/ledger"
+	"github.com/rankcast/rankcast/rank/internal/tasks"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
 // chunk is how many rows a step works out.
 const chunk = 512
 
-// An outcome says what a step came to.
-type outcome int
-
-const (
-	finished  outcome = iota // there was nothing to do
-	advanced                 // there may be more
-	overtaken                // another node did it first
-)
-
-// A job is one step of the work on one shard of a window.
-type job struct {
-	*board.Window
-	batcher *batch.Batcher
-	ledger  *ledger.Ledger
-	target  batch.Target
-	now     time.Time
-	expiry  time.Time // periods are dropped by this time
-}
-
-func (j *job) read(ctx context.Context, queries ...store.Query) ([]store.Answer, error) {
-	answers, _, err := j.batcher.Shard(j.target).ReadOrStale(ctx, queries...)
-	return answers, err
-}
-
-func (j *job) step(ctx context.Context) (outcome, error) {
-	if !j.HasJobs() {
-		return j.dropBefore(ctx, j.Oldest(j.expiry))
+// work does the next piece of a window's work, and reports whether there was any.
+func (s *step) work(ctx context.Context) (worked bool, _ error) {
+	if !s.HasJobs() {
+		return s.dropBefore(ctx, s.Oldest(s.expiry))
 	}
-	answers, err := j.read(ctx,
-		store.Query{Op: store.Get, Table: j.Progress(), ID: board.FrontierID},
-		store.Query{Op: store.Get, Table: j.Progress(), ID: cursorID},
-		store.Query{Op: store.Range, Table: j.Due(), Limit: 1},
+	answers, err := s.shard.Read(ctx,
+		store.Query{Op: store.Get, Table: s.Progress(), ID: board.FrontierID},
+		store.Query{Op: store.Get, Table: s.Progress(), ID: cursorID},
+		store.Query{Op: store.Range, Table: s.Due(), Limit: 1},
 	)
 	if err != nil {
-		return finished, err
+		return false, err
 	}
 	frontier, begun := board.ParseFrontier(answers[0].Value)
-	current, due := j.Calendar.At(j.now.Unix()).Start, answers[2].Rows
+	current, due := s.Calendar.At(s.now.Unix()).Start, answers[2].Rows
 	switch {
-	case j.Kind == board.Sliding:
-		if len(due) == 0 || store.KeyInt(due[0].Key) >= j.Oldest(j.now) {
-			return finished, nil
+	case s.Kind == board.Sliding:
+		if len(due) == 0 || store.KeyInt(due[0].Key) >= s.Oldest(s.now) {
+			return false, nil
 		}
-		return j.resume(ctx, j.Oldest(j.now))
-	case j.Kind == board.Carried && !begun:
-		return finished, nil
+		return s.resume(ctx, s.Oldest(s.now))
+	case s.Kind == board.Carried && !begun:
+		return false, nil
 	case frontier.Done < current:
-		return j.advance(ctx, frontier, answers[1].Value, current)
+		return s.advance(ctx, frontier, answers[1].Value, current)
 	case len(due) > 0:
-		return j.resume(ctx, frontier.Horizon+1<<32)
+		return s.resume(ctx, frontier.Horizon+1<<32)
 	default:
-		return j.raiseFloor(ctx, frontier)
+		return s.raiseFloor(ctx, frontier)
 	}
 }
 
 // resume works out the first rows that are due before a time.
-func (j *job) resume(ctx context.Context, before int64) (outcome, error) {
-	answers, err := j.read(ctx, store.Query{Op: store.Range, Table: j.Due(), Limit: chunk})
+func (s *step) resume(ctx context.Context, before int64) (worked bool, _ error) {
+	answers, err := s.shard.Read(ctx, store.Query{Op: store.Range, Table: s.Due(), Limit: chunk})
 	if err != nil {
-		return finished, err
+		return false, err
 	}
 	var ops []*batch.Op
 	waiting := make([]bool, len(answers[0].Rows))
@@ -80,35 +58,34 @@ func (j *job) resume(ctx context.Context, before int64) (outcome, error) {
 		if store.KeyInt(row.Key) >= before {
 			break
 		}
-		ops = append(ops, j.op(ledger.DuePlayer(row.ID), func(p *ledger.PlayerTx) {
-			waiting[i] = p.Get(j.Due(), row.ID) == row.Key
-			p.Resume(j.Window, row.ID)
+		ops = append(ops, s.op(ledger.DuePlayer(row.ID), func(p *ledger.PlayerTx) {
+			waiting[i] = p.Get(s.Due(), row.ID) == row.Key
+			p.Resume(s.Window, row.ID)
 		}))
 	}
-	if err = j.batcher.Shard(j.target).Write(ctx, ops...); len(ops) > 0 && !waiting[len(ops)/2] {
-		return overtaken, err
+	if err = s.shard.Write(ctx, ops...); len(ops) > 0 && !waiting[len(ops)/2] {
+		return true, cmp.Or(err, tasks.ErrContended)
 	}
-	return advanced, err
+	return true, err
 }
 
 // op counts the cells that it gets too, which keeps its batches short: scores wait behind them.
-func (j *job) op(player string, run func(*ledger.PlayerTx)) *batch.Op {
-	return &batch.Op{Cells: 8 + len(j.Factors)/4, Run: func(tx *batch.Tx) error {
-		run(j.ledger.Open(tx, j.Board, player, j.now))
+func (s *step) op(player string, run func(*ledger.PlayerTx)) *batch.Op {
+	return &batch.Op{Cells: 8 + len(s.Factors)/4, Run: func(tx *batch.Tx) error {
+		run(s.ledger.Open(tx, s.Board, player, s.now))
 		return nil
 	}}
 }
 
 // editFrontier changes the frontier and the cursor, unless another node has moved on from them.
-func (j *job) editFrontier(ctx context.Context, done int64, cursor string, edit func(*board.Frontier) (cursor string)) (result outcome, err error) {
-	err = j.batcher.Shard(j.target).Update(ctx, func(tx *batch.Tx) error {
-		frontier, _ := board.ParseFrontier(tx.Get(j.Progress(), board.FrontierID))
-		if result = overtaken; tx.Get(j.Progress(), cursorID) == cursor && frontier.Done == done {
-			result = advanced
-			tx.Put(j.Progress(), cursorID, edit(&frontier))
-			tx.Put(j.Progress(), board.FrontierID, frontier.Record())
+func (s *step) editFrontier(ctx context.Context, done int64, cursor string, edit func(*board.Frontier) (cursor string)) (worked bool, _ error) {
+	return true, s.shard.Update(ctx, func(tx *batch.Tx) error {
+		frontier, _ := board.ParseFrontier(tx.Get(s.Progress(), board.FrontierID))
+		if tx.Get(s.Progress(), cursorID) != cursor || frontier.Done != done {
+			return tasks.ErrContended
 		}
+		tx.Put(s.Progress(), cursorID, edit(&frontier))
+		tx.Put(s.Progress(), board.FrontierID, frontier.Record())
 		return nil
 	})
-	return result, err
 }

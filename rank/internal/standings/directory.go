@@ -40,10 +40,12 @@ func (r *Reader) Periods(ctx context.Context, b *board.Board, window, after stri
 		names = slices.DeleteFunc(names, func(name string) bool { return t.Slot.SlotOf(name).Period < t.Slot.Oldest(t.now) })
 		sizes, more, err := t.sizes(names, limit, err)
 
+		t.awaitSeals()
 		list := &Periods{Settling: t.settling()}
 		for i, total := range sizes {
-			s, _ := summarise(t.Slot.SlotOf(names[i]), t.now)
-			if list.Periods = append(list.Periods, Period{s.Period, s.StartsAt, s.EndsAt, total, s.Final}); more {
+			slot := t.Slot.SlotOf(names[i])
+			s, _ := summarise(slot, t.now)
+			if list.Periods = append(list.Periods, Period{s.Period, s.StartsAt, s.EndsAt, total, t.isFinal(slot)}); more {
 				list.Next = s.Period
 			}
 		}

@@ -120,13 +120,18 @@ func summarise(slot board.Slot, now time.Time) (s Summary, until time.Time) {
 		period := slot.Calendar.At(slot.Period)
 		s.Period, s.StartsAt, s.EndsAt = slot.Calendar.Label(period), local(period.Start), local(period.End)
 		if slot.Grace != nil {
-			final := slot.FinalAt(period)
-			if s.Final = !now.Before(final); !s.Final && final.Before(until) {
-				until = final
-			}
+			until = sooner(until, slot.FinalAt(slot.Period), now)
 		}
 	}
 	return s, until
+}
+
+// sooner returns event if that is still to come and is before until, which may be zero for never.
+func sooner(until, event, now time.Time) time.Time {
+	if event.After(now) && (until.IsZero() || event.Before(until)) {
+		return event
+	}
+	return until
 }
 
 // page makes a page of the first rows that are within bounds. The one after
@@ -148,7 +153,9 @@ func (t *reading) page(rows []ranked, b *bounds, limit int) *Page {
 
 func (t *reading) summary() (Summary, time.Time) {
 	s, until := summarise(t.Slot, t.now)
-	s.Total = t.size()
+	if s.Total, s.Final = t.size(), t.isFinal(t.Slot); t.board.ClosesAt != nil {
+		until = sooner(until, t.board.ClosesAt.Time, t.now)
+	}
 	if s.Settling, s.Stale = t.settling(), t.stale.Load(); s.Settling || s.Stale {
 		until = t.now.Add(doubtLife)
 	}

@@ -43,15 +43,20 @@ type reading struct {
 	reader   *Reader
 	now      time.Time
 	rowTable store.Table
+	progress []progress // for each shard, if the window has seals
 }
 
 func (r *Reader) begin(ctx context.Context, slot board.Slot, now time.Time) *reading {
 	shards, table := slot.Board.Shards, slot.Rows(false)
-	return &reading{
+	t := &reading{
 		ReadSet: ReadSet{Slot: slot, Positions: make([]store.Position, shards), Sizes: make([]int, shards), table: table.Name},
 		Source:  Source{ctx: ctx, board: slot.Board, batcher: r.batcher, feed: r.feed, unsettled: make([]bool, shards)},
 		reader:  r, now: now, rowTable: table,
 	}
+	if slot.HasSeal() {
+		t.progress = make([]progress, shards)
+	}
+	return t
 }
 
 // size is how many rows the table had when each shard was last asked.
@@ -101,7 +106,9 @@ func (t *reading) askOne(shard int, queries ...store.Query) ([]store.Answer, err
 	n, first := len(queries), t.isUnread(shard)
 	var progress []store.Query
 	if first {
-		progress = t.Slot.ProgressQueries()
+		if progress = t.Slot.ProgressQueries(); t.Slot.HasSeal() {
+			progress = append(progress, store.Query{Op: store.Get, Table: t.Slot.Progress(), ID: board.SealID})
+		}
 	}
 	size := []store.Query{{Op: store.Size, Table: t.rowTable}}
 	answers, position, err := t.Read(shard, slices.Concat(queries, size, progress)...)
@@ -110,7 +117,11 @@ func (t *reading) askOne(shard int, queries ...store.Query) ([]store.Answer, err
 	}
 	// A page depends on each round of queries, so its readSet is that of the first.
 	if t.Sizes[shard] = answers[n].Count; first {
-		t.Positions[shard], t.unsettled[shard] = position, !t.Slot.Settled(answers[n+1:], t.now)
+		state := progressOf(t.Slot, answers[n+1:])
+		t.Positions[shard], t.unsettled[shard] = position, !t.Slot.Settled(state.answers, t.now) || t.Slot.AwaitsSeal(state.seal, t.now)
+		if t.progress != nil {
+			t.progress[shard] = state
+		}
 	}
 	return answers[:n], nil
 }

@@ -1,0 +1,49 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/board"
+)
+
+// maxCatchUp is how far a seal may be ahead of an op's time for the op to be dated after it.
+// That covers a wait in the queue, and the difference between two nodes' clocks.
+const maxCatchUp = 2 * skew
+
+func (p *PlayerTx) seal(w *board.Window) board.Seal {
+	return board.ParseSeal(p.Get(w.Progress(), board.SealID))
+}
+
+// catchUpWithSeals moves Now into the next period if its own was sealed while the op waited.
+func (p *PlayerTx) catchUpWithSeals() {
+	for _, w := range p.Board.Windows {
+		if w.HasSeal() {
+			if open := time.Unix(p.seal(w).Before, 0); p.Now.Before(open) && open.Sub(p.Now) <= maxCatchUp {
+				p.Now = open
+			}
+		}
+	}
+}
+
+// Accepts refuses a score that is dated when the board, or a period, is closed. The zero time stands for a score with no date.
+func (p *PlayerTx) Accepts(at time.Time) error {
+	b, dated := p.Board, !at.IsZero()
+	if !dated {
+		at = p.Now
+	}
+	if err := b.Accepts(at, p.Now); err != nil {
+		return err
+	}
+	for _, w := range b.Windows {
+		if !w.HasSeal() {
+			continue
+		}
+		switch seal := p.seal(w); {
+		case at.Unix() < seal.Before:
+			return w.ErrFinal(at)
+		case !dated && b.ClosesAt != nil && seal.ClosesAt == b.ClosesAt.UnixNano():
+			return b.ErrClosed()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package rollover
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/batch"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/ledger"
+	"github.com/rankcast/rankcast/rank/internal/tasks"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// dropsAtOnce is how many tables of one prefix a step drops.
+const dropsAtOnce = 32
+
+// Expiry handles a ledger.ExpiryTask.
+func (h Handlers) Expiry(ctx context.Context, task tasks.Task) (next time.Time, _ error) {
+	b, shard := task.Board, h.Batcher.Shard(task.Board.Target(task.Shard))
+
+	// A table of a deleted window is the first of all, or the first after a window's own.
+	windows := store.Query{Op: store.List, Table: store.Table{Name: board.WindowPrefix}, Limit: dropsAtOnce}
+	queries := []store.Query{{Op: store.List, Table: store.Table{Name: board.ExpiringPrefix}, Limit: dropsAtOnce}, ledger.GuardSets, windows}
+	for _, w := range b.Windows {
+		windows.ID = w.Prefix() + "\xfe"
+		queries = append(queries, windows)
+	}
+	answers, err := shard.Read(ctx, queries...)
+	if err != nil {
+		return next, err
+	}
+	var unwanted []string
+	for _, table := range slices.Concat(answers[0].Rows, answers[1].Rows) {
+		if expiry := board.ExpiryOf(table.ID); !expiry.After(h.Clock.Expiry()) {
+			unwanted = append(unwanted, table.ID)
+		} else if table.ID != ledger.ImportedSet && (next.IsZero() || expiry.Before(next)) {
+			next = expiry
+		}
+	}
+	for _, answer := range answers[2:] {
+		for _, table := range answer.Rows {
+			if !slices.ContainsFunc(b.Windows, func(w *board.Window) bool { return strings.HasPrefix(table.ID, w.Prefix()) }) {
+				unwanted = append(unwanted, table.ID)
+			}
+		}
+	}
+	if dropped, err := drop(ctx, shard, unwanted); dropped {
+		return h.Clock.Now(), err
+	}
+	return h.Clock.AfterHold(next), nil
+}
+
+func drop(ctx context.Context, shard batch.Shard, tables []string) (worked bool, _ error) {
+	if len(tables) == 0 {
+		return false, nil
+	}
+	return true, shard.For(store.Upkeep).Update(ctx, func(tx *batch.Tx) error {
+		for _, table := range tables {
+			tx.Drop(table)
+		}
+		return nil
+	})
+}
+
+// dropBefore drops some tables of the periods before one.
+func (s *step) dropBefore(ctx context.Context, period int64) (worked bool, _ error) {
+	if s.Keep == nil {
+		return false, nil
+	}
+	tables, err := s.list(ctx, s.SlotPrefixes(), "", dropsAtOnce)
+	if err != nil {
+		return false, err
+	}
+	return drop(ctx, s.shard, slices.DeleteFunc(tables, func(name string) bool { return s.SlotOf(name).Period >= period }))
+}
+
+// raiseFloor drops the periods of a carried window that are not kept, but for
+// the last, from which the first kept one is worked out.
+func (s *step) raiseFloor(ctx context.Context, f board.Frontier) (worked bool, _ error) {
+	if s.Keep == nil {
+		return false, nil
+	}
+	floor := board.Slot{Window: s.Window, Period: s.Oldest(s.expiry)}.Previous().Period
+	if floor <= f.Floor {
+		return s.dropBefore(ctx, f.Floor)
+	}
+	return s.editFrontier(ctx, f.Done, "", func(f *board.Frontier) string {
+		f.Floor = max(f.Floor, floor)
+		return ""
+	})
+}
