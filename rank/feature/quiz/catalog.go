@@ -107,8 +107,7 @@ func withVisible[T any](ctx context.Context, f *Feature, name, id string, do fun
 	})
 }
 
-// amend commits the changes that edit makes, if any, provided that the board has not
-// changed since its questions were read. It may call edit several times.
+// A revision collects the changes that amend commits as a board's next revision.
 type revision struct {
 	*questionSet
 	record  *rank.BoardRecord
@@ -118,8 +117,8 @@ type revision struct {
 
 var errUnchanged = errors.New("nothing to change")
 
-// amend commits what edit does to a draft, if anything, on the condition that
-// the paper is still the same. It may call edit several times.
+// amend commits the changes that edit makes, if any, provided that the board has not
+// changed since its questions were read. It may call edit several times.
 func (f *Feature) amend(ctx context.Context, name string, edit func(*revision) error) error {
 	_, err := f.host.Amend(ctx, name, func(record *rank.BoardRecord) (func(*rank.Tx) error, error) {
 		set, err := f.questionsOf(ctx, record)
