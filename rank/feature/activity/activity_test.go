@@ -229,8 +229,7 @@ func TestTheIndexDropsPeriodsAndPlayersThatAreGone(t *testing.T) {
 		dropOld()
 		n.Call("GET", path(0, 3), nil).Refused(404, rank.CodeNoPeriod)
 		n.Call("DELETE", "game/players/ann", nil).Refused(404, rank.CodeNoPlayer)
-		clock.Advance(time.Second)
-		eventually(t, func() bool { return timelines(t, n) == 1 })
+		advanceUntil(t, clock, func() bool { return timelines(t, n) == 1 })
 
 		n.OK("PUT", "game", fmt.Sprintf(daily, 1, `,"keep":4`))
 		post(n, m.score("cy", 1, 3))

@@ -29,12 +29,22 @@ func startIndexed(t *testing.T, s store.Store, keep string) (*webtest.Node, *ran
 	return n, clock
 }
 
+// advanceUntil moves the clock in small steps until done. The runner postpones a task whose
+// last run has not ended, so with a clock that stood still the task might never run.
+func advanceUntil(t *testing.T, clock *ranktest.Clock, done func() bool) {
+	t.Helper()
+	eventually(t, func() bool {
+		clock.Advance(100 * time.Millisecond)
+		return done()
+	})
+}
+
 // awaitIdle returns once the board's shard has no indexing task, waiting or running.
-func awaitIdle(t *testing.T, n *webtest.Node) {
+func awaitIdle(t *testing.T, n *webtest.Node, clock *ranktest.Clock) {
 	t.Helper()
 	b, err := n.Parts.Host.LoadBoard(t.Context(), "game")
 	require.NoError(t, err)
-	eventually(t, func() bool {
+	advanceUntil(t, clock, func() bool {
 		answers, err := n.Parts.Host.Shard(b, 0).Read(t.Context(), store.Query{Op: store.Range, Table: batch.Tasks, Limit: 100})
 		require.NoError(t, err)
 		return !slices.ContainsFunc(answers[0].Rows, func(row store.Row) bool { return strings.Contains(row.ID, "index-activity") })
@@ -45,14 +55,14 @@ func TestWritesReachTheIndexAfterASecondWithNoRead(t *testing.T) {
 	t.Parallel()
 	n, clock := startIndexed(t, memstore.New(), "")
 	clock.Advance(time.Second)
-	awaitIdle(t, n)
+	awaitIdle(t, n, clock)
 
 	post(n, score("bo", 1, 0))
 	post(n, score("cy", 1, 0))
 	require.NoError(t, n.Parts.Engine.RunDueTasks(t.Context()))
 	require.Equal(t, 1, timelines(t, n), "the changes are still gathering")
 	clock.Advance(time.Second)
-	awaitIdle(t, n)
+	awaitIdle(t, n, clock)
 	require.Equal(t, 3, timelines(t, n))
 }
 
@@ -65,14 +75,14 @@ func TestTheIndexOfAnIdleBoardExpires(t *testing.T) {
 			n, clock := startIndexed(t, memstore.New(), keepAtFirst)
 			clock.Advance(time.Second)
 			if keepAtFirst == "" {
-				awaitIdle(t, n)
+				awaitIdle(t, n, clock)
 				n.OK("PUT", "game", fmt.Sprintf(daily, 1, keep))
 			}
 			require.NoError(t, n.Parts.Engine.RunDueTasks(t.Context()))
 			require.Equal(t, 1, timelines(t, n))
 			clock.Advance(5 * 24 * time.Hour)
-			eventually(t, func() bool { return timelines(t, n) == 0 })
-			awaitIdle(t, n)
+			advanceUntil(t, clock, func() bool { return timelines(t, n) == 0 })
+			awaitIdle(t, n, clock)
 		})
 	}
 }
@@ -94,6 +104,6 @@ func TestChangesThatRelease010LeftQueuedAreApplied(t *testing.T) {
 			}))
 		}
 		upgraded := webtest.Start(t, site(), webtest.At(clock))
-		eventually(t, func() bool { return timelines(t, upgraded) == 2 })
+		advanceUntil(t, clock, func() bool { return timelines(t, upgraded) == 2 })
 	})
 }
