@@ -12,8 +12,8 @@ import (
 
 type checkCommand struct{}
 
-func (*checkCommand) Run(ctx context.Context, s *site) error {
-	place, ok := s.place()
+func (*checkCommand) Run(ctx context.Context, cfg *config) error {
+	place, ok := cfg.journalLocation()
 	if !ok {
 		return errors.New("this command checks a data folder or a database: give --data or --database. Redis has redis-check-aof for its own files")
 	}

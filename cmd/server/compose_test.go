@@ -32,7 +32,7 @@ func composeLocally(t *testing.T) (nodes []server, proxy *servertest.Nginx, admi
 func TestARollingRestartBehindNginxFailsNoRetriedRequest(t *testing.T) {
 	t.Parallel()
 	nodes, proxy, admin := composeLocally(t)
-	writers := startCrowd(t, admin)
+	writers := startWriters(t, admin)
 	token := admin.AsPlayer("ann", "game").Credential
 	watch := func() webtest.Socket { return admin.As("").Watch("game/live?limit=100&token=" + token) }
 	viewer, closed := watch(), make(chan int, 1)

@@ -27,8 +27,8 @@ func (c *copyCommand) Validate() error {
 	return nil
 }
 
-func (c *copyCommand) Run(ctx context.Context, s *site) error {
-	from, ok := s.place()
+func (c *copyCommand) Run(ctx context.Context, cfg *config) error {
+	from, ok := cfg.journalLocation()
 	if !ok {
 		return errors.New("a Redis is copied by way of its database: give --database. If it has none, start a node with an empty one, which takes in what Redis has")
 	}
@@ -37,7 +37,7 @@ func (c *copyCommand) Run(ctx context.Context, s *site) error {
 	}
 
 	// The Redis is opened before its database, to check that it is empty before anything is copied.
-	index, err := redisstore.Open(ctx, c.ToRedis, redisstore.Options{Journalled: true, Volatile: s.Volatile, Log: s.log})
+	index, err := redisstore.Open(ctx, c.ToRedis, redisstore.Options{Journalled: true, Volatile: cfg.Volatile, Log: cfg.log})
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (c *copyCommand) Run(ctx context.Context, s *site) error {
 		return err
 	}
 
-	filled, err := sqlstore.Open(ctx, index, c.ToDatabase, sqlstore.Options{First: rank.CatalogShard, Log: s.log})
+	filled, err := sqlstore.Open(ctx, index, c.ToDatabase, sqlstore.Options{First: rank.CatalogShard, Log: cfg.log})
 	if err == nil {
 		err = errors.Join(filled.Repair(ctx), filled.Close())
 	}

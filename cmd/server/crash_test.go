@@ -17,9 +17,9 @@ import (
 	"github.com/rankcast/rankcast/web/webtest"
 )
 
-// A crowd is 16 writers, who each add to a player of their own and one that they
-// all share. They send a score again, by its id, until some node acknowledges it.
-type crowd struct {
+// A writerGroup is 16 writers, who each add to a player of their own and to one that they all share. They resend each
+// score, with the same id, until some node acknowledges it.
+type writerGroup struct {
 	t            *testing.T
 	writers      sync.WaitGroup
 	stopping     atomic.Bool
@@ -28,9 +28,9 @@ type crowd struct {
 	totals       [16]int
 }
 
-func startCrowd(t *testing.T, nodes ...webtest.Client) *crowd {
+func startWriters(t *testing.T, nodes ...webtest.Client) *writerGroup {
 	nodes[0].OK("PUT", "game", `{"public":true}`)
-	c := &crowd{t: t}
+	c := &writerGroup{t: t}
 	t.Cleanup(c.stop)
 	for w := range c.totals {
 		c.writers.Go(func() {
@@ -42,7 +42,7 @@ func startCrowd(t *testing.T, nodes ...webtest.Client) *crowd {
 	return c
 }
 
-func (c *crowd) post(nodes []webtest.Client, writer int, player string) bool {
+func (c *writerGroup) post(nodes []webtest.Client, writer int, player string) bool {
 	score := fmt.Sprintf(`{"player":%q,"score":1,"id":"%d-%d"}`, player, writer, c.totals[writer])
 	for try := writer; c.t.Context().Err() == nil; try++ {
 		switch reply := nodes[try%len(nodes)].Call("POST", "game/scores", score); reply.Status {
@@ -61,19 +61,19 @@ func (c *crowd) post(nodes []webtest.Client, writer int, player string) bool {
 }
 
 // progress returns once more scores have been acknowledged.
-func (c *crowd) progress() {
+func (c *writerGroup) progress() {
 	c.t.Helper()
 	goal := c.acknowledged.Load() + 100
 	require.Eventually(c.t, func() bool { return c.acknowledged.Load() >= goal }, webtest.Patience, time.Millisecond)
 }
 
-func (c *crowd) stop() {
+func (c *writerGroup) stop() {
 	c.stopping.Store(true)
 	c.writers.Wait()
 }
 
 // check stops the writers, and returns the rows of the board once it has found each score there exactly once.
-func (c *crowd) check(reader webtest.Client) string {
+func (c *writerGroup) check(reader webtest.Client) string {
 	c.t.Helper()
 	c.progress()
 	c.stop()
@@ -95,7 +95,7 @@ func (c *crowd) check(reader webtest.Client) string {
 func TestKillingTheEmbeddedServerLosesAndDoublesNothing(t *testing.T) {
 	t.Parallel()
 	s := serve(t)
-	writers := startCrowd(t, s.admin)
+	writers := startWriters(t, s.admin)
 	for range 4 {
 		writers.progress()
 		require.NoError(t, s.Restart(t.Context()))
@@ -108,7 +108,7 @@ func TestKillingANodeLosesAndDoublesNothing(t *testing.T) {
 	t.Parallel()
 	redis := redistest.Start(t)
 	a, b := serve(t, "--redis", redis.URL()), serve(t, "--redis", redis.URL())
-	writers := startCrowd(t, a.admin, b.admin)
+	writers := startWriters(t, a.admin, b.admin)
 	viewer := b.admin.Watch("game/live?limit=100")
 	for range 3 {
 		writers.progress()
@@ -124,7 +124,7 @@ func TestKillingRedisLosesAndDoublesNothingAndKeepsSockets(t *testing.T) {
 	t.Parallel()
 	redis := redistest.Start(t)
 	a, b := serve(t, "--redis", redis.URL()), serve(t, "--redis", redis.URL())
-	writers := startCrowd(t, a.admin, b.admin)
+	writers := startWriters(t, a.admin, b.admin)
 	viewer := b.admin.Watch("game/live?limit=100")
 	for range 3 {
 		writers.progress()
@@ -152,7 +152,7 @@ func TestWithRedisAwayWritesAreRefusedAndReadsSayStale(t *testing.T) {
 			viewer.Shows("1 ann 1")
 
 			outage.begin(redis)
-			// Had these waited for Redis in turn, the last would outlast the client's patience.
+			// If these waited for Redis one after another, the last would time out.
 			const score = `{"player":"bo","score":2,"id":"once"}`
 			var callers sync.WaitGroup
 			for range 20 {

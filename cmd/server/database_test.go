@@ -18,8 +18,8 @@ import (
 	"github.com/rankcast/rankcast/web/webtest"
 )
 
-// A keepsake is a site's data: a generated key, two kinds of board, and a retry id.
-type keepsake struct {
+// A sampleData is what a test expects to survive a copy: a generated key, two kinds of board, and a score's id.
+type sampleData struct {
 	t   *testing.T
 	key string
 }
@@ -42,12 +42,12 @@ func refusal(t *testing.T, dir string, args ...string) string {
 	return stdout + stderr
 }
 
-// leaveKeepsake starts a server that generates its secrets, and gives it data.
-func leaveKeepsake(t *testing.T, dir string, site ...string) (keepsake, server) {
+// createSampleData starts a server that generates its secrets, and gives it data.
+func createSampleData(t *testing.T, dir string, flags ...string) (sampleData, server) {
 	t.Helper()
-	s := serveIn(t, dir, nil, site...)
-	_, keys, _ := strings.Cut(succeed(t, dir, append([]string{"keys"}, site...)...), "RANKCAST_ADMIN_KEY=")
-	k := keepsake{t, strings.Fields(keys)[0]}
+	s := serveIn(t, dir, nil, flags...)
+	_, keys, _ := strings.Cut(succeed(t, dir, append([]string{"keys"}, flags...)...), "RANKCAST_ADMIN_KEY=")
+	k := sampleData{t, strings.Fields(keys)[0]}
 	for board, settings := range map[string]string{"plain": `{"shards":2}`, "first": `{"ties":"first"}`} {
 		s.admin.As(k.key).OK("PUT", board, settings)
 		for _, score := range []string{`{"player":"bo","score":30}`, keptScore, `{"player":"cy","score":7}`} {
@@ -57,7 +57,7 @@ func leaveKeepsake(t *testing.T, dir string, site ...string) (keepsake, server) 
 	return k, s
 }
 
-func (k keepsake) isReadOn(s server) {
+func (k sampleData) checkOn(s server) {
 	k.t.Helper()
 	admin := s.admin.As(k.key)
 	require.Equal(k.t, "1 ann 30, 1 bo 30, 3 cy 7", webtest.Rows(admin.Page("plain/entries?fresh=true").Entries))
@@ -65,14 +65,14 @@ func (k keepsake) isReadOn(s server) {
 	require.Contains(k.t, admin.OK("GET", "first/players/ann", nil).Body, `"rank":2`)
 }
 
-// isAt starts a server on a site, and finds all the data there.
-func (k keepsake) isAt(dir string, site ...string) server {
+// checkOnNewServer starts a server with the flags, and checks that it has all the data.
+func (k sampleData) checkOnNewServer(dir string, flags ...string) server {
 	k.t.Helper()
-	s := serveIn(k.t, dir, nil, site...)
+	s := serveIn(k.t, dir, nil, flags...)
 	require.Eventually(k.t, func() bool {
 		return s.admin.As(k.key).Call("POST", "plain/scores", keptScore).Status == http.StatusOK
 	}, webtest.Patience, 10*time.Millisecond)
-	k.isReadOn(s)
+	k.checkOn(s)
 	return s
 }
 
@@ -88,34 +88,34 @@ func TestDataMovesUpAndIsBackedUpAndRestored(t *testing.T) {
 	t.Run("a running folder, by copy", func(t *testing.T) {
 		t.Parallel()
 		dir := t.TempDir()
-		k, _ := leaveKeepsake(t, dir)
+		k, _ := createSampleData(t, dir)
 		succeed(t, dir, "copy", "--to-data", "backup")
 		require.Contains(t, refusal(t, dir, "copy", "--to-data", "backup"), "has data already")
 		require.Contains(t, refusal(t, dir, "copy", "--data", "backup", "--to-data", "rankcast-data"), "another server is using it")
 		succeed(t, dir, "copy", "--data", "backup", "--to-data", "restored")
-		k.isAt(dir, "--data", "restored")
+		k.checkOnNewServer(dir, "--data", "restored")
 	})
 
 	t.Run("a folder to Redis and PostgreSQL, and back", func(t *testing.T) {
 		t.Parallel()
-		dir, site := t.TempDir(), withDatabase(t, postgres.NewDatabase(t))
-		k, old := leaveKeepsake(t, dir)
+		dir, flags := t.TempDir(), withDatabase(t, postgres.NewDatabase(t))
+		k, old := createSampleData(t, dir)
 		require.Contains(t, refusal(t, dir, "copy", "--to-redis", site[1], "--to-database", site[3]), "stop it first")
 		require.NoError(t, old.Stop())
 		succeed(t, dir, "copy", "--to-redis", site[1], "--to-database", site[3])
-		require.NotContains(t, k.isAt(dir, site...).Logs(), "rebuilt", "the copy filled Redis")
+		require.NotContains(t, k.checkOnNewServer(dir, flags...).Logs(), "rebuilt", "the copy filled Redis")
 		require.Contains(t, refusal(t, dir, "copy", "--to-database", site[3]), "has data already")
 		require.Contains(t, refusal(t, dir, "copy", "--to-redis", site[1], "--to-database", "new.db"), "has data already")
 		require.NoFileExists(t, filepath.Join(dir, "new.db"))
 
-		succeed(t, dir, append([]string{"copy", "--to-data", "backup"}, site...)...)
-		k.isAt(dir, "--data", "backup")
+		succeed(t, dir, append([]string{"copy", "--to-data", "backup"}, flags...)...)
+		k.checkOnNewServer(dir, "--data", "backup")
 	})
 
 	t.Run("PostgreSQL, by its own tools, with an empty Redis and with one that has moved on", func(t *testing.T) {
 		t.Parallel()
-		dir, site := t.TempDir(), withDatabase(t, postgres.NewDatabase(t))
-		k, s := leaveKeepsake(t, dir, site...)
+		dir, flags := t.TempDir(), withDatabase(t, postgres.NewDatabase(t))
+		k, s := createSampleData(t, dir, flags...)
 		_, stderr, err := execute(t, dir, nil, pgtest.Program(t, "pg_dump"), "--format=custom", "--file=rankcast.dump", site[3])
 		require.NoError(t, err, stderr)
 		admin := s.admin.As(k.key)
@@ -133,11 +133,11 @@ func TestDataMovesUpAndIsBackedUpAndRestored(t *testing.T) {
 		}
 
 		// With an empty Redis it is a restore.
-		k.isAt(dir, withDatabase(t, restore())...).admin.As(k.key).Call("GET", "new", nil).Refused(http.StatusNotFound, rank.CodeNoBoard)
+		k.checkOnNewServer(dir, withDatabase(t, restore())...).admin.As(k.key).Call("GET", "new", nil).Refused(http.StatusNotFound, rank.CodeNoBoard)
 
 		// With the old one it is a failover, and the database takes back what it lacks.
 		site[3] = restore()
-		s = serveIn(t, dir, nil, site...)
+		s = serveIn(t, dir, nil, flags...)
 		require.Eventually(t, func() bool { return strings.Count(s.Logs(), "taken back from Redis") >= 4 }, webtest.Patience, 10*time.Millisecond)
 		require.NoError(t, s.Stop())
 		admin = serveIn(t, dir, nil, withDatabase(t, site[3])...).admin.As(k.key)
@@ -148,22 +148,22 @@ func TestDataMovesUpAndIsBackedUpAndRestored(t *testing.T) {
 	t.Run("Redis alone, by its snapshot", func(t *testing.T) {
 		t.Parallel()
 		dir, redis := t.TempDir(), redistest.Start(t)
-		k, _ := leaveKeepsake(t, dir, "--redis", redis.URL())
+		k, _ := createSampleData(t, dir, "--redis", redis.URL())
 		_, stderr, err := execute(t, dir, nil, "redis-cli", "-u", redis.URL(), "--rdb", "dump.rdb")
 		require.NoError(t, err, stderr)
 
 		restored := redistest.Start(t, "--dir", dir, "--appendonly", "no")
 		command(t, restored, "config", "set", "appendonly", "yes", "appendfsync", "always")
-		k.isAt(dir, "--redis", restored.URL())
+		k.checkOnNewServer(dir, "--redis", restored.URL())
 	})
 
 	t.Run("Redis alone gains a database", func(t *testing.T) {
 		t.Parallel()
 		dir, redis := t.TempDir(), redistest.Start(t)
-		k, old := leaveKeepsake(t, dir, "--redis", redis.URL())
-		site := []string{"--redis", redis.URL(), "--database", postgres.NewDatabase(t)}
+		k, old := createSampleData(t, dir, "--redis", redis.URL())
+		flags := []string{"--redis", redis.URL(), "--database", postgres.NewDatabase(t)}
 		require.Contains(t, refusal(t, dir, "copy", "--redis", redis.URL(), "--to-data", "backup"), "give --database")
-		s := k.isAt(dir, site...)
+		s := k.checkOnNewServer(dir, flags...)
 
 		old.admin.As(k.key).Call("POST", "plain/scores", `{"player":"lost","score":1}`).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
 		old.Kill()
@@ -171,15 +171,15 @@ func TestDataMovesUpAndIsBackedUpAndRestored(t *testing.T) {
 		require.Contains(t, refusal(t, dir, "--redis", redis.URL(), "--database", "other.db"), "belongs to another database")
 
 		redis.Kill()
-		k.isReadOn(s)
+		k.checkOn(s)
 		require.True(t, s.admin.As(k.key).Page("plain/entries?fresh=true").Stale)
 		s.admin.As(k.key).Call("POST", "plain/scores", keptScore).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
-		require.Contains(t, refusal(t, dir, site...), "cannot use Redis at")
+		require.Contains(t, refusal(t, dir, flags...), "cannot use Redis at")
 		s.Kill()
 
 		redis.Restart()
 		command(t, redis, "flushall")
-		k.isAt(dir, site...)
+		k.checkOnNewServer(dir, flags...)
 	})
 }
 
@@ -200,10 +200,10 @@ func TestAnUnsafeRedisIsOfferedADatabaseAndNoPasswordIsShown(t *testing.T) {
 	link, err := url.Parse(postgres.URL())
 	require.NoError(t, err)
 	link.User = url.UserPassword(link.User.Username(), "hunter2")
-	site := withDatabase(t, link.String())
+	flags := withDatabase(t, link.String())
 	require.Contains(t, refusal(t, dir, site[:2]...), "--database")
 
-	s := serveIn(t, dir, nil, site...)
+	s := serveIn(t, dir, nil, flags...)
 	require.Contains(t, s.Stdout(), `--database "$RANKCAST_DATABASE"`)
 	postgres.Stop()
 	require.Eventually(t, func() bool { return strings.Contains(s.Logs(), "cannot be written") }, webtest.Patience, 10*time.Millisecond)

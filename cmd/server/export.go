@@ -20,12 +20,12 @@ type exportCommand struct {
 	Segment string `placeholder:"NAME" help:"The segment (the whole board)."`
 }
 
-func (c *exportCommand) Run(ctx context.Context, s *site) error {
-	imports, err := c.Remote.connect(ctx, s)
+func (c *exportCommand) Run(ctx context.Context, cfg *config) error {
+	imports, err := c.Remote.connect(ctx, cfg)
 	if err != nil {
 		return err
 	}
-	warnOfUnfinished(imports, "")
+	warnOfUnfinishedImports(imports, "")
 
 	waiting := newBar("Reading the board", -1, true)
 	path := c.Remote.path("export", url.Values{"window": {c.Window}, "period": {c.Period}, "segment": {c.Segment}})
@@ -39,7 +39,7 @@ func (c *exportCommand) Run(ctx context.Context, s *site) error {
 		_, err = io.Copy(os.Stdout, reply.Body)
 	} else {
 		bar := newBar("Saving", reply.ContentLength, true)
-		err = saveWhole(c.File, io.TeeReader(reply.Body, bar))
+		err = saveAtomically(c.File, io.TeeReader(reply.Body, bar))
 		_ = bar.Clear()
 	}
 	if err != nil {
@@ -48,8 +48,8 @@ func (c *exportCommand) Run(ctx context.Context, s *site) error {
 	return nil
 }
 
-// saveWhole leaves any earlier file as it was unless all of the new one arrives.
-func saveWhole(name string, contents io.Reader) error {
+// saveAtomically writes a file. An existing file is replaced only once all of the new one has arrived.
+func saveAtomically(name string, contents io.Reader) error {
 	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a file; name one, or none for standard output", name)
 	}

@@ -24,26 +24,26 @@ import (
 
 var forgetful = []string{"--appendonly", "no"}
 
-// A drill is two nodes on a Redis and a database, with writers and a viewer on each throughout.
-type drill struct {
-	*crowd
+// A faultRun is two nodes on a Redis and a database. Each has writers and a viewer for the whole test.
+type faultRun struct {
+	*writerGroup
 	a, b    server
-	screens []*screen
+	screens []*recordingViewer
 }
 
-func startDrill(t *testing.T, redis, database, settings string) *drill {
+func startFaultRun(t *testing.T, redis, database, settings string) *faultRun {
 	t.Helper()
 	args := []string{"--redis", redis, "--database", database}
-	d := &drill{a: serve(t, args...), b: serve(t, args...)}
+	d := &faultRun{a: serve(t, args...), b: serve(t, args...)}
 	d.a.admin.OK("PUT", "game", settings)
-	d.crowd = startCrowd(t, d.a.admin, d.b.admin)
-	d.screens = []*screen{watch(t, d.a), watch(t, d.b)}
+	d.crowd = startWriters(t, d.a.admin, d.b.admin)
+	d.screens = []*recordingViewer{watch(t, d.a), watch(t, d.b)}
 	d.progress()
 	return d
 }
 
 // finish stops the writers, and checks each score and each viewer. It returns the true board.
-func (d *drill) finish() string {
+func (d *faultRun) finish() string {
 	d.t.Helper()
 	d.progress()
 	d.stop()
@@ -70,7 +70,7 @@ func (d *drill) finish() string {
 	return webtest.Rows(page.Entries)
 }
 
-func (d *drill) shows(rows string, stale bool) {
+func (d *faultRun) shows(rows string, stale bool) {
 	d.t.Helper()
 	for _, s := range d.screens {
 		require.EventuallyWithT(d.t, func(t *assert.CollectT) {
@@ -81,19 +81,19 @@ func (d *drill) shows(rows string, stale bool) {
 	}
 }
 
-func (d *drill) await(what string, done func() bool) {
+func (d *faultRun) await(what string, done func() bool) {
 	d.t.Helper()
 	require.Eventually(d.t, done, webtest.Patience, 10*time.Millisecond, "waiting for %s", what)
 }
 
-func (d *drill) logged(text string) int { return strings.Count(d.a.Logs()+d.b.Logs(), text) }
+func (d *faultRun) logged(text string) int { return strings.Count(d.a.Logs()+d.b.Logs(), text) }
 
-// A screen is a viewer that keeps the last board that it was sent.
-type screen struct{ last atomic.Pointer[webtest.Frame] }
+// A recordingViewer keeps the last page that it was sent.
+type recordingViewer struct{ last atomic.Pointer[webtest.Frame] }
 
-func watch(t *testing.T, node server) *screen {
+func watch(t *testing.T, node server) *recordingViewer {
 	t.Helper()
-	s, socket := &screen{}, node.admin.Watch("game/live?limit=100")
+	s, socket := &recordingViewer{}, node.admin.Watch("game/live?limit=100")
 	s.last.Store(&webtest.Frame{})
 	var reader sync.WaitGroup
 	t.Cleanup(reader.Wait)
@@ -149,7 +149,7 @@ func TestEveryAcknowledgedScoreCountsOnceAndReachesEveryViewerAfter(t *testing.T
 	postgres := pgtest.Start(t)
 	for name, story := range map[string]func(t *testing.T, database string){
 		"a node is killed between Redis and SQL": func(t *testing.T, database string) {
-			d := startDrill(t, redistest.Start(t, forgetful...).URL(), database, `{}`)
+			d := startFaultRun(t, redistest.Start(t, forgetful...).URL(), database, `{}`)
 			held, unlock := lockJournal(t, database)
 			d.await("both nodes to be between the two", held)
 			d.a.Kill()
@@ -161,7 +161,7 @@ func TestEveryAcknowledgedScoreCountsOnceAndReachesEveryViewerAfter(t *testing.T
 
 		"Redis restarts from an old snapshot": func(t *testing.T, database string) {
 			redis := redistest.Start(t, forgetful...)
-			d := startDrill(t, redis.URL(), database, `{}`)
+			d := startFaultRun(t, redis.URL(), database, `{}`)
 			command(t, redis, "save")
 			d.progress()
 			redis.Restart()
@@ -178,7 +178,7 @@ func TestEveryAcknowledgedScoreCountsOnceAndReachesEveryViewerAfter(t *testing.T
 
 		"Redis is flushed, and again while it is rebuilt": func(t *testing.T, database string) {
 			redis := redistest.Start(t, forgetful...)
-			d := startDrill(t, redis.URL(), database, `{}`)
+			d := startFaultRun(t, redis.URL(), database, `{}`)
 			const players = 20_000
 			d.a.admin.OK("PUT", "big", `{}`)
 			for first := 0; first < players; first += 1000 {
@@ -214,7 +214,7 @@ func TestEveryAcknowledgedScoreCountsOnceAndReachesEveryViewerAfter(t *testing.T
 
 		"a failover to a replica that lags": func(t *testing.T, database string) {
 			set := redistest.StartSentinel(t)
-			d := startDrill(t, set.URL(), database, `{}`)
+			d := startFaultRun(t, set.URL(), database, `{}`)
 			// A new replica may get nothing for a second, and one that never had the shards needs a rebuild.
 			begun := replicated(t, set.Master)
 			d.await("the replica to have the board", func() bool { return replicated(t, set.Replica) >= begun })
@@ -231,7 +231,7 @@ func TestEveryAcknowledgedScoreCountsOnceAndReachesEveryViewerAfter(t *testing.T
 
 		"slots move under a sharded board": func(t *testing.T, database string) {
 			cluster := redistest.StartCluster(t, forgetful...)
-			d := startDrill(t, cluster.URL(), database, `{"shards":4}`)
+			d := startFaultRun(t, cluster.URL(), database, `{"shards":4}`)
 			for _, tag := range append(boardShards(t, cluster)[:2], "catalog") {
 				cluster.MoveSlot(tag, func() { time.Sleep(20 * time.Millisecond) })
 				d.progress()
@@ -242,7 +242,7 @@ func TestEveryAcknowledgedScoreCountsOnceAndReachesEveryViewerAfter(t *testing.T
 
 		"a node of a cluster freezes, and then dies": func(t *testing.T, database string) {
 			cluster := redistest.StartCluster(t, forgetful...)
-			d := startDrill(t, cluster.URL(), database, `{"shards":4}`)
+			d := startFaultRun(t, cluster.URL(), database, `{"shards":4}`)
 			node := cluster.Owner(boardShards(t, cluster)[0])
 			node.Restart()
 			board := d.finish()
@@ -275,7 +275,7 @@ func TestEveryAcknowledgedScoreCountsOnceAndReachesEveryViewerAfter(t *testing.T
 	t.Run("PostgreSQL stops", func(t *testing.T) {
 		t.Parallel()
 		postgres, redis := pgtest.Start(t), redistest.Start(t, forgetful...)
-		d := startDrill(t, redis.URL(), postgres.URL(), `{}`)
+		d := startFaultRun(t, redis.URL(), postgres.URL(), `{}`)
 		d.a.admin.OK("PUT", "other", `{}`)
 		d.a.admin.OK("POST", "other/scores", `{"player":"ann","score":1}`)
 		const score = `{"player":"ann","score":5,"id":"once"}`

@@ -40,11 +40,11 @@ func (c *importCommand) Validate() error {
 	return nil
 }
 
-// parameterInMessage finds the cures in the server's messages, which here are flags.
+// parameterInMessage matches the query parameters that the server's errors suggest, so that they can be shown as flags.
 var parameterInMessage = regexp.MustCompile(` (mode|id|decimal|dates|encoding|ignore)=`)
 
-func (c *importCommand) Run(ctx context.Context, s *site) error {
-	imports, err := c.Remote.connect(ctx, s)
+func (c *importCommand) Run(ctx context.Context, cfg *config) error {
+	imports, err := c.Remote.connect(ctx, cfg)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (c *importCommand) Run(ctx context.Context, s *site) error {
 		return errors.New(report.Message)
 	}
 	if fmt.Printf("%s: %s\n", c.Remote.Board, report.Message); c.Mode != "replace" {
-		warnOfUnfinished(imports, report.ID)
+		warnOfUnfinishedImports(imports, report.ID)
 	}
 	return nil
 }
@@ -95,15 +95,15 @@ func (c *importCommand) send(ctx context.Context, file io.Reader, size int64) (*
 	bar := newBar("Sending and checking", size, true)
 	reply, err := c.Remote.server.Stream(ctx, http.MethodPost, path, io.TeeReader(file, bar))
 	if _ = bar.Clear(); err != nil {
-		return nil, c.cutOff(err)
+		return nil, c.explainInterruption(err)
 	}
 	defer reply.Body.Close()
-	report, err := follow(reply.Body)
-	return report, c.cutOff(err)
+	report, err := showProgress(reply.Body)
+	return report, c.explainInterruption(err)
 }
 
-// follow shows an import's progress until its outcome arrives.
-func follow(reply io.Reader) (*transfer.Report, error) {
+// showProgress displays an import's progress, and returns its final report.
+func showProgress(reply io.Reader) (*transfer.Report, error) {
 	var bar *progressbar.ProgressBar
 	for lines := jsontext.NewDecoder(reply); ; {
 		var line struct {
@@ -129,9 +129,10 @@ func follow(reply io.Reader) (*transfer.Report, error) {
 	}
 }
 
-// cutOff says what to do after an error that is not the server's own word.
-func (c *importCommand) cutOff(err error) error {
-	if f, ok := errors.AsType[*rank.Error](err); err == nil || ok && f.Code != "node_unavailable" { // a proxy's
+// explainInterruption adds advice to an error from the network or a proxy. It leaves the server's own errors as they
+// are.
+func (c *importCommand) explainInterruption(err error) error {
+	if f, ok := errors.AsType[*rank.Error](err); err == nil || ok && f.Code != "node_unavailable" { // that code comes from a proxy
 		return err
 	}
 	if c.Mode == "replace" {

@@ -30,8 +30,8 @@ type (
 	rotateCommand struct{}
 )
 
-func (*showCommand) Run(ctx context.Context, s *site) error {
-	secrets, err := s.readSecrets(ctx)
+func (*showCommand) Run(ctx context.Context, cfg *config) error {
+	secrets, err := cfg.readSecrets(ctx)
 	if err != nil && (secrets.Lacks() || !errors.Is(err, errNoSecrets)) {
 		return err
 	}
@@ -45,34 +45,34 @@ func (*showCommand) Run(ctx context.Context, s *site) error {
 	return nil
 }
 
-func (*rotateCommand) Run(ctx context.Context, s *site) error {
-	old, err := s.readSecrets(ctx)
+func (*rotateCommand) Run(ctx context.Context, cfg *config) error {
+	old, err := cfg.readSecrets(ctx)
 	if err != nil {
 		return err
 	}
-	err = s.withCatalog(ctx, func(catalog rank.Shard) error {
-		_, err := s.secrets.Generate(ctx, catalog, true)
+	err = cfg.withCatalog(ctx, func(catalog rank.Shard) error {
+		_, err := cfg.secrets.Generate(ctx, catalog, true)
 		return err
 	})
 	if errors.Is(err, sqlstore.ErrInUse) {
-		err = s.askToRotate(ctx, old[access.AdminKey])
+		err = cfg.rotateViaServer(ctx, old[access.AdminKey])
 	}
 	if err != nil {
 		return err
 	}
-	if s.Redis != "" {
-		time.Sleep(2 * access.Refresh) // so that what is printed works on every node
+	if cfg.Redis != "" {
+		time.Sleep(2 * access.Refresh) // wait until every node has loaded the new secrets
 	}
-	return new(showCommand).Run(ctx, s)
+	return new(showCommand).Run(ctx, cfg)
 }
 
-// askToRotate calls the server that has the data folder. It never guesses the
-// address, as whatever listened there would be given the admin key.
-func (s *site) askToRotate(ctx context.Context, adminKeys []string) error {
+// rotateViaServer asks the server that has the data folder open to rotate the secrets. It takes the address only from
+// urlFile, because a guessed address could give the admin key to another program.
+func (cfg *config) rotateViaServer(ctx context.Context, adminKeys []string) error {
 	if len(adminKeys) == 0 {
 		return fmt.Errorf("a server has the data folder; stop it, or set %s as it is set for that server", access.AdminKey.Variable())
 	}
-	url, err := os.ReadFile(s.urlFile())
+	url, err := os.ReadFile(cfg.urlFile())
 	if err == nil {
 		server := client.Client{URL: string(url), Credential: func() string { return adminKeys[0] }}
 		err = server.Call(ctx, http.MethodPost, "/v1/keys/rotate", nil, nil)
@@ -83,26 +83,27 @@ func (s *site) askToRotate(ctx context.Context, adminKeys []string) error {
 	return err
 }
 
-// readSecrets changes nothing, and needs no lock. With an error, it returns those that are set.
-func (s *site) readSecrets(ctx context.Context) (secrets access.Secrets, err error) {
-	secrets = s.secrets
+// readSecrets returns the secrets in use. It writes nothing and takes no lock, so it works while a server runs. With an
+// error, it still returns the secrets from the environment.
+func (cfg *config) readSecrets(ctx context.Context) (secrets access.Secrets, err error) {
+	secrets = cfg.secrets
 	read := func(catalog rank.Shard) error {
-		secrets, err = s.secrets.Stored(ctx, catalog)
+		secrets, err = cfg.secrets.Stored(ctx, catalog)
 		return err
 	}
 	switch {
-	case s.Database != "":
+	case cfg.Database != "":
 		var copied store.Store
-		if copied, err = sqlstore.PeekDatabase(ctx, s.Database, rank.CatalogShard); err == nil {
+		if copied, err = sqlstore.PeekDatabase(ctx, cfg.Database, rank.CatalogShard); err == nil {
 			err = read(catalogOf(copied))
 		}
-	case s.Redis != "":
-		reader := *s
+	case cfg.Redis != "":
+		reader := *cfg
 		reader.Volatile = true // nothing is written
 		err = reader.withCatalog(ctx, read)
 	default:
 		var copied store.Store
-		if copied, err = sqlstore.PeekFolder(ctx, s.Data, rank.CatalogShard); err == nil {
+		if copied, err = sqlstore.PeekFolder(ctx, cfg.Data, rank.CatalogShard); err == nil {
 			err = read(catalogOf(copied))
 		}
 	}
@@ -112,8 +113,8 @@ func (s *site) readSecrets(ctx context.Context) (secrets access.Secrets, err err
 	return secrets, err
 }
 
-func (s *site) withCatalog(ctx context.Context, use func(rank.Shard) error) error {
-	opened, err := s.open(ctx)
+func (cfg *config) withCatalog(ctx context.Context, use func(rank.Shard) error) error {
+	opened, err := cfg.openStore(ctx)
 	if err != nil {
 		return err
 	}

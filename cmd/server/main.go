@@ -21,7 +21,7 @@ const description = `Rankcast is a real-time leaderboard server. With no command
 Each flag is also an environment variable. Secrets come from RANKCAST_ADMIN_KEY, RANKCAST_WRITE_KEY and RANKCAST_TOKEN_SECRET, each as "new" or "new,old"; one that is not set is generated once and kept with the data.`
 
 type cli struct {
-	Site    site             `embed:""`
+	Config  config           `embed:""`
 	Version kong.VersionFlag `env:"-" help:"Print the version."`
 
 	Serve    serveCommand     `cmd:"" default:"withargs" help:"Serve the API and the pages."`
@@ -31,8 +31,8 @@ type cli struct {
 	Check    checkCommand     `cmd:"" help:"Read all data in the folder or the database, and name any damage. The server may be running."`
 }
 
-// A site is where a server and its data are. Every command needs to know.
-type site struct {
+// A config holds what every command needs: the server's address, where its data is, the secrets and the log.
+type config struct {
 	Addr     string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen (${default})."`
 	Data     string `default:"rankcast-data" placeholder:"FOLDER" help:"Folder of the embedded store (${default})."`
 	Redis    string `placeholder:"URL" help:"Keep the data in Redis: redis://, rediss://, redis+sentinel:// or redis+cluster://."`
@@ -43,7 +43,7 @@ type site struct {
 	log     *slog.Logger
 }
 
-// help shows the flags for serving on the first page too, as they need no command.
+// help adds the flags of serve to the top-level help, because they work without a command.
 func help(options kong.HelpOptions, ctx *kong.Context) error {
 	if ctx.Selected() == nil {
 		ctx.Model.Flags = append(ctx.Model.Flags, ctx.Model.DefaultCmd.Flags...)
@@ -69,15 +69,15 @@ func run() (err error) {
 	command := kong.Parse(&c, kong.Name("rankcast"), kong.Description(description), kong.DefaultEnvars("RANKCAST"), kong.Help(help),
 		kong.Vars{"version": version()})
 
-	c.Site.log = slog.New(slog.NewTextHandler(os.Stderr, nil))
-	slog.SetDefault(c.Site.log)
-	redisstore.SetClientLogger(c.Site.log)
-	if c.Site.secrets, err = access.FromEnvironment(os.Getenv); err != nil {
+	c.Config.log = slog.New(slog.NewTextHandler(os.Stderr, nil))
+	slog.SetDefault(c.Config.log)
+	redisstore.SetClientLogger(c.Config.log)
+	if c.Config.secrets, err = access.FromEnvironment(os.Getenv); err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
 	command.BindTo(ctx, (*context.Context)(nil))
-	return command.Run(&c.Site)
+	return command.Run(&c.Config)
 }

@@ -24,25 +24,25 @@ type operatorFlags struct {
 }
 
 // addSQLView adds the SQL view to an engine that is not yet in use, as the flags ask.
-func (f *operatorFlags) addSQLView(ctx context.Context, s *site, engine *rank.Engine, data store.Store) error {
+func (f *operatorFlags) addSQLView(ctx context.Context, cfg *config, engine *rank.Engine, data store.Store) error {
 	database, hasSQL := data.(interface{ DB() *sqlstore.DB })
 	var every time.Duration
 	if f.StandingsEvery != nil {
 		every = *f.StandingsEvery
-	} else if hasSQL && s.Redis != "" {
+	} else if hasSQL && cfg.Redis != "" {
 		every = sqlview.DefaultEvery
 	}
 	switch {
 	case every == 0 && !hasSQL:
 		return nil
-	case every == 0 && s.Redis == "": // a folder has no other node to refresh the view
+	case every == 0 && cfg.Redis == "": // a folder has no other node to refresh the view
 		if err := sqlview.Clear(ctx, database.DB()); err == nil {
 			return nil
 		} else if !errors.Is(err, store.ErrFull) {
 			return fmt.Errorf("cannot empty the SQL view standings: %w", err)
 		}
 		// The rows stay, so changes must still be marked.
-		s.log.Warn("the SQL view standings cannot be emptied until a start at which the disk has room")
+		cfg.log.Warn("the SQL view standings cannot be emptied until a start at which the disk has room")
 	case every != 0 && every < time.Second:
 		return errors.New("--standings-every must be 1s or more, or 0 for never")
 	case !hasSQL:
@@ -51,14 +51,14 @@ func (f *operatorFlags) addSQLView(ctx context.Context, s *site, engine *rank.En
 	mirror := sqlview.New(database.DB(), every)
 	engine.Use(mirror)
 	if err := mirror.Start(ctx); errors.Is(err, store.ErrFull) {
-		s.log.Warn("the SQL view standings may be incomplete until a start at which the store has room", "error", err)
+		cfg.log.Warn("the SQL view standings may be incomplete until a start at which the store has room", "error", err)
 	} else if err != nil {
 		return fmt.Errorf("cannot start the SQL view standings: %w", err)
 	}
 	return nil
 }
 
-func (f *operatorFlags) serveMetrics(s *site, n *web.Server) (stop func(), err error) {
+func (f *operatorFlags) serveMetrics(cfg *config, n *web.Server) (stop func(), err error) {
 	if f.MetricsAddr == "" {
 		return func() {}, nil
 	}
@@ -68,14 +68,14 @@ func (f *operatorFlags) serveMetrics(s *site, n *web.Server) (stop func(), err e
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", n.Metrics)
-	server := conns.NewServer(mux, conns.Limits{Connections: newFileBudget(openFileLimit()).metrics}, s.log)
+	server := conns.NewServer(mux, conns.Limits{Connections: newFileBudget(openFileLimit()).metrics}, cfg.log)
 	var group sync.WaitGroup
 	group.Go(func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			s.log.Error("--metrics-addr is no longer served", "error", err)
+			cfg.log.Error("--metrics-addr is no longer served", "error", err)
 		}
 	})
-	s.log.Info("metrics are open", "url", localURL(listener.Addr().String())+"/metrics")
+	cfg.log.Info("metrics are open", "url", localURL(listener.Addr().String())+"/metrics")
 	return func() {
 		server.Close()
 		group.Wait()

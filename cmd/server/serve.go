@@ -48,84 +48,85 @@ func (c *serveCommand) Validate() error {
 	return nil
 }
 
-func (c *serveCommand) Run(ctx context.Context, s *site) (err error) {
+func (c *serveCommand) Run(ctx context.Context, cfg *config) (err error) {
 	spareSmallHeap()
 	spareThreads()
-	store, err := s.open(ctx)
+	store, err := cfg.openStore(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
 
-	listener, err := net.Listen("tcp", s.Addr)
+	listener, err := net.Listen("tcp", cfg.Addr)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --addr", err)
 	}
 	defer listener.Close()
-	own := localURL(listener.Addr().String())
-	if s.Redis == "" {
-		defer s.writeURLFile(own)()
+	ownURL := localURL(listener.Addr().String())
+	if cfg.Redis == "" {
+		defer cfg.writeURLFile(ownURL)()
 	}
 	if c.PublicURL = strings.TrimSuffix(c.PublicURL, "/"); c.PublicURL == "" {
-		c.PublicURL = own
+		c.PublicURL = ownURL
 	}
 	files := newFileBudget(openFileLimit())
 	if c.MaxViewers > files.viewers {
-		s.log.Info("the limit on open files lowers --max-viewers; raise it with ulimit -n", "max_viewers", files.viewers)
+		cfg.log.Info("the limit on open files lowers --max-viewers; raise it with ulimit -n", "max_viewers", files.viewers)
 		c.MaxViewers = files.viewers
 	}
 	gin.SetMode(gin.ReleaseMode)
-	engine := rank.New(store, rank.Options{RetryWindow: c.RetryWindow, Log: s.log})
-	if err = c.Operator.addSQLView(ctx, s, engine, store); err != nil {
+	engine := rank.New(store, rank.Options{RetryWindow: c.RetryWindow, Log: cfg.log})
+	if err = c.Operator.addSQLView(ctx, cfg, engine, store); err != nil {
 		return err
 	}
-	n, err := web.New(ctx, engine, web.Options{
-		Secrets: s.secrets, PublicURL: c.PublicURL, Proxies: c.TrustedProxies,
+	handler, err := web.New(ctx, engine, web.Options{
+		Secrets: cfg.secrets, PublicURL: c.PublicURL, Proxies: c.TrustedProxies,
 		Hub: hub.Options{MaxViewers: c.MaxViewers, MaxViews: c.MaxViews},
 	})
 	if err != nil {
 		return err
 	}
-	defer background(n.Run)()
-	stopMetrics, err := c.Operator.serveMetrics(s, n)
+	defer background(handler.Run)()
+	stopMetrics, err := c.Operator.serveMetrics(cfg, handler)
 	if err != nil {
 		return err
 	}
 	defer stopMetrics()
 
-	server := conns.NewServer(n, conns.Limits{Files: func() int {
-		viewers, _, _ := n.Hub.Stats()
+	server := conns.NewServer(handler, conns.Limits{Files: func() int {
+		viewers, _, _ := handler.Hub.Stats()
 		return files.sockets - viewers
-	}}, s.log)
+	}}, cfg.log)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 
-	err = c.attend(ctx, s, n, own, failed)
-	s.log.Info("stopping")
-	n.Stop()
-	grace, cancel := context.WithTimeout(context.Background(), stopTimeout)
+	err = c.runUntilStopped(ctx, cfg, handler, ownURL, failed)
+	cfg.log.Info("stopping")
+	handler.Stop()
+	shutdown, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
-	if server.Shutdown(grace) != nil {
-		s.log.Warn("some requests were cut off", "after", stopTimeout)
+	if server.Shutdown(shutdown) != nil {
+		cfg.log.Warn("some requests were cut off", "after", stopTimeout)
 		err = errors.Join(err, server.Close())
 	}
 	return err
 }
 
-// attend greets the user, plays the demo, and returns when it is time to stop.
-func (c *serveCommand) attend(ctx context.Context, s *site, n *web.Server, own string, failed <-chan error) error {
+// runUntilStopped starts the demo if there is one, prints the next steps, and waits for a signal or for the listener to
+// fail.
+func (c *serveCommand) runUntilStopped(ctx context.Context, cfg *config, handler *web.Server, ownURL string, failed <-chan error) error {
 	if c.Demo {
-		show, err := demo.Open(ctx, own, func() string { return n.Keys.Current(access.AdminKey) }, s.log)
+		simulation, err := demo.Open(ctx, ownURL, func() string { return handler.Keys.Current(access.AdminKey) }, cfg.log)
 		if ctx.Err() != nil {
 			return nil // a signal came first
 		}
 		if err != nil {
 			return err
 		}
-		defer background(show.Run)()
+		defer background(simulation.Run)()
 	}
-	s.log.Info("serving", "addr", own)
-	c.greet(s, own)
+	cfg.log.Info("serving", "addr", ownURL)
+	c.printNextSteps(cfg, ownURL)
 	select {
 	case <-ctx.Done():
 		return nil
@@ -134,7 +135,7 @@ func (c *serveCommand) attend(ctx context.Context, s *site, n *web.Server, own s
 	}
 }
 
-// localURL is how to reach a listening address from the same machine.
+// localURL returns the URL at which the same machine reaches a listening address.
 func localURL(addr string) string {
 	host, port, _ := net.SplitHostPort(addr) // a bad address fails where it is used
 	if host == "" || net.ParseIP(host).IsUnspecified() {

@@ -11,34 +11,35 @@ import (
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
-// open opens the store that the flags choose.
-func (s *site) open(ctx context.Context) (storage.Store, error) {
-	if s.Database != "" && s.Redis == "" {
+// openStore opens the store that the flags choose.
+func (cfg *config) openStore(ctx context.Context) (storage.Store, error) {
+	if cfg.Database != "" && cfg.Redis == "" {
 		return nil, errors.New("--database works together with Redis, so give --redis too; without Redis, the data is in the folder that --data names")
 	}
-	return storage.Open(ctx, storage.Options{Folder: s.Data, Redis: s.Redis, Database: s.Database, Volatile: s.Volatile, Log: s.log})
+	return storage.Open(ctx, storage.Options{Folder: cfg.Data, Redis: cfg.Redis, Database: cfg.Database, Volatile: cfg.Volatile, Log: cfg.log})
 }
 
-// place returns where the site's journal is. A Redis alone has none.
-func (s *site) place() (place sqlstore.Place, ok bool) {
-	if s.Database != "" {
-		return sqlstore.Place{Database: s.Database}, true
+// journalLocation returns the folder or database that has the journal. Redis without a database has none.
+func (cfg *config) journalLocation() (place sqlstore.Place, ok bool) {
+	if cfg.Database != "" {
+		return sqlstore.Place{Database: cfg.Database}, true
 	}
-	return sqlstore.Place{Folder: s.Data}, s.Redis == ""
+	return sqlstore.Place{Folder: cfg.Data}, cfg.Redis == ""
 }
 
-// writeURLFile returns a function that removes the file. A server can do without it, as it must on a full disk.
-func (s *site) writeURLFile(url string) (remove func()) {
-	if err := os.WriteFile(s.urlFile(), []byte(url), 0o600); err != nil {
-		s.log.Warn("rankcast keys rotate will not find this server", "error", err)
+// writeURLFile records the server's URL in the data folder, and returns a function that removes the file. A failure is
+// only a warning, so that a server can start on a full disk.
+func (cfg *config) writeURLFile(url string) (remove func()) {
+	if err := os.WriteFile(cfg.urlFile(), []byte(url), 0o600); err != nil {
+		cfg.log.Warn("rankcast keys rotate will not find this server", "error", err)
 	}
-	return func() { _ = os.Remove(s.urlFile()) } // the next server replaces one that stays
+	return func() { _ = os.Remove(cfg.urlFile()) } // if this fails, the next server overwrites the file
 }
 
-// urlFile is where the server that has the data folder says how to reach it.
-func (s *site) urlFile() string { return filepath.Join(s.Data, "server.url") }
+// urlFile is the path of the file in which a running server records its URL, for `rankcast keys rotate`.
+func (cfg *config) urlFile() string { return filepath.Join(cfg.Data, "server.url") }
 
-// background runs work until the function that it returns is called, which waits for it.
+// background calls run in a goroutine. The function that it returns cancels run and waits for it.
 func background(run func(context.Context)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var group sync.WaitGroup

@@ -33,14 +33,14 @@ type remote struct {
 	server client.Client
 }
 
-// connect finds a key, and returns the board's imports, which shows that the key and the board are good.
-func (r *remote) connect(ctx context.Context, s *site) ([]transfer.Status, error) {
+// connect finds a key and returns the board's imports. That call also checks the key and the board's name.
+func (r *remote) connect(ctx context.Context, cfg *config) ([]transfer.Status, error) {
 	if r.URL == "" {
-		r.URL = localURL(s.Addr)
+		r.URL = localURL(cfg.Addr)
 	} else if link, err := url.Parse(r.URL); err != nil || link.Host == "" || link.Scheme != "http" && link.Scheme != "https" {
 		return nil, errors.New("--url must be like https://boards.example.com")
 	}
-	key, err := s.findKey(ctx)
+	key, err := cfg.findKey(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -57,15 +57,15 @@ func (r *remote) connect(ctx context.Context, s *site) ([]transfer.Status, error
 }
 
 // findKey returns the strongest key in the environment or kept with the data.
-func (s *site) findKey(ctx context.Context) (string, error) {
-	secrets, err := s.readSecrets(ctx)
+func (cfg *config) findKey(ctx context.Context) (string, error) {
+	secrets, err := cfg.readSecrets(ctx)
 	if keys := slices.Concat(secrets[access.AdminKey], secrets[access.WriteKey]); len(keys) > 0 {
 		return keys[0], nil
 	}
 	return "", errors.Join(fmt.Errorf("found no key; set %s", access.AdminKey.Variable()), err)
 }
 
-// path leaves out the parameters that are empty.
+// path returns the path and query of a call on the board. It leaves out empty parameters.
 func (r *remote) path(call string, parameters url.Values) string {
 	for name, values := range parameters {
 		parameters[name] = slices.DeleteFunc(values, func(value string) bool { return value == "" })
@@ -77,8 +77,8 @@ type importsCommand struct {
 	Remote remote `embed:""`
 }
 
-func (c *importsCommand) Run(ctx context.Context, s *site) error {
-	imports, err := c.Remote.connect(ctx, s)
+func (c *importsCommand) Run(ctx context.Context, cfg *config) error {
+	imports, err := c.Remote.connect(ctx, cfg)
 	for _, status := range imports {
 		fmt.Println(describeImport(status))
 	}
@@ -96,7 +96,7 @@ func describeImport(s transfer.Status) string {
 	return fmt.Sprintf("%s is unfinished: %d of %d rows. Unless it is still running, import the same file again to complete it.", began, s.Done, s.Rows)
 }
 
-func warnOfUnfinished(imports []transfer.Status, except string) {
+func warnOfUnfinishedImports(imports []transfer.Status, except string) {
 	for _, status := range imports {
 		if !status.Finished && status.ID != except {
 			fmt.Fprintln(os.Stderr, describeImport(status))

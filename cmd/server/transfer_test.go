@@ -186,7 +186,7 @@ func (sh transferShell) outlivesAKill() {
 	whole := sh.ok("export", "cup")
 	require.Equal(t, players, strings.Count(whole, fmt.Sprintf(",%d,,", rounds)))
 
-	// A replace has begun to fill its twin by the time that its reply starts.
+	// A replace has begun to fill its draft by the time that its reply starts.
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, sh.node.URL()+"/v1/boards/cup/import?mode=replace&progress=true",
 		strings.NewReader(strings.ReplaceAll(file.String(), ",1", ",2")))
 	require.NoError(t, err)

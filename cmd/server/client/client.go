@@ -19,8 +19,8 @@ type Client struct {
 	Credential func() string
 }
 
-// Call sends a body as JSON, unless it is nil, and decodes the reply likewise.
-// A refusal is a *rank.Error.
+// Call sends body as JSON and decodes the response into reply. Either may be nil. An error from the API is a
+// *rank.Error.
 func (c *Client) Call(ctx context.Context, method, path string, body, reply any) error {
 	var text []byte
 	if body != nil {

@@ -122,7 +122,7 @@ func shippedConfig(ctx context.Context) (string, error) {
 	return string(config), err
 }
 
-// freeAddr stands in for port 0, which nginx does not take.
+// freeAddr finds a free port, because nginx cannot listen on port 0.
 func freeAddr() (string, error) {
 	listener, err := net.Listen("tcp", anyPort)
 	if err != nil {

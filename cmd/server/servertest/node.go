@@ -112,11 +112,11 @@ func (n *Node) latest() *child.Process {
 	return n.runs[len(n.runs)-1]
 }
 
-// printedAddr ends in a non-digit, so that it cannot match half of a port.
+// printedAddr requires a character after the port, so that it cannot match a port that is only partly printed.
 var printedAddr = regexp.MustCompile(`http://(127\.0\.0\.1:\d+)\D`)
 
-// launch waits for the node to print its address before it asks there: until
-// then, an answer could come from someone else.
+// launch starts the process. It probes /readyz only after the node has printed its address, because until then another
+// program could answer on that port.
 func (n *Node) launch(ctx context.Context, listen string) (addr string, err error) {
 	cmd := exec.Command(n.Config.Binary, slices.Concat(n.Config.Args, []string{"--addr", listen})...) //nolint:gosec // the caller's own server
 	cmd.Dir = n.Config.Dir
