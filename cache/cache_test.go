@@ -19,7 +19,7 @@ import (
 )
 
 // inFakeTime runs a test on two nodes, with a board where A has 9, B 5 and C 3. Time passes only while the test sleeps.
-func inFakeTime(t *testing.T, story func(t *testing.T, here, there *node)) {
+func inFakeTime(t *testing.T, test func(t *testing.T, here, there *node)) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		s := memstore.New()
@@ -29,7 +29,7 @@ func inFakeTime(t *testing.T, story func(t *testing.T, here, there *node)) {
 		there.add("B", 5)
 		there.add("C", 3)
 		synctest.Wait()
-		story(t, here, there)
+		test(t, here, there)
 	})
 }
 

@@ -40,7 +40,7 @@ type faultyStore struct {
 	listening chan struct{}
 }
 
-var errDown = errors.New("the store is away")
+var errDown = errors.New("the store is down")
 
 func (l *faultyStore) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
 	answers, head, err := l.Store.Read(ctx, shard, queries)

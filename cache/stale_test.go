@@ -48,7 +48,7 @@ func (n *node) erase(player string) {
 
 func TestANodeThatWasNotUpToDateServesNoStalePage(t *testing.T) {
 	t.Parallel()
-	for name, story := range map[string]func(here, there *node){
+	for name, test := range map[string]func(here, there *node){
 		"it was paused up to the outage": func(here, there *node) {
 			here.pause(3*time.Second, func() {
 				there.erase("A")
@@ -103,7 +103,7 @@ func TestANodeThatWasNotUpToDateServesNoStalePage(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inFakeTime(t, func(_ *testing.T, here, there *node) {
 				here.top(2)
-				story(here, there)
+				test(here, there)
 				here.refusesTop()
 			})
 		})

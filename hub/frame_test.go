@@ -147,24 +147,24 @@ func TestAWriteOutsideTheViewSendsNoFrame(t *testing.T) {
 
 func TestAnAnnouncementReachesViewersOldAndNewUntilItIsCleared(t *testing.T) {
 	onTwoNodes(t, `{}`, func(t *testing.T, writer, watched *webtest.Node) {
-		announce := func(news string) {
+		announce := func(banner string) {
 			_, err := writer.Parts.Host.Amend(ctx, "game", func(r *rank.BoardRecord) (func(*rank.Tx) error, error) {
-				if r.Announcement = nil; news != "" {
-					r.Announcement = jsontext.Value(news)
+				if r.Announcement = nil; banner != "" {
+					r.Announcement = jsontext.Value(banner)
 				}
 				return nil, nil
 			})
 			require.NoError(t, err)
 		}
-		const news = `{"type":"banner","text":"Last round"}`
+		const banner = `{"type":"banner","text":"Last round"}`
 		early := watched.Watch("game/live")
 		early.Shows("")
-		announce(news)
-		require.Equal(t, news, next(t, early).Text)
+		announce(banner)
+		require.Equal(t, banner, next(t, early).Text)
 
 		late := watched.Watch("game/live?limit=3")
 		require.Equal(t, "snapshot", next(t, late).Type)
-		require.Equal(t, news, next(t, late).Text)
+		require.Equal(t, banner, next(t, late).Text)
 
 		add(writer, "A", 1)
 		early.Shows("1 A 1")

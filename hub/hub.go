@@ -47,7 +47,7 @@ const (
 	closeTimeout = time.Second
 )
 
-// Options are a hub's limits. A field that is zero takes the default in its comment.
+// Options are a hub's limits. A field that is not positive takes the default in its comment.
 type Options struct {
 	MaxViewers int           // 20,000
 	MaxViews   int           // 5,000
@@ -107,8 +107,8 @@ func New(host *rank.Host, c *cache.Cache, options Options) *Hub {
 	h.topRowLimiter = newFairLimiter(topRowsPerSecond*cores(), topRowsPerSecond/5)
 	h.joinLimiter = newFairLimiter(joinsPerSecond*cores(), joinBurst)
 	h.options = Options{
-		MaxViewers: cmp.Or(options.MaxViewers, 20_000), MaxViews: cmp.Or(options.MaxViews, 5000),
-		Ping: cmp.Or(options.Ping, 20*time.Second), Stall: cmp.Or(options.Stall, 10*time.Second),
+		MaxViewers: cmp.Or(max(options.MaxViewers, 0), 20_000), MaxViews: cmp.Or(max(options.MaxViews, 0), 5000),
+		Ping: cmp.Or(max(options.Ping, 0), 20*time.Second), Stall: cmp.Or(max(options.Stall, 0), 10*time.Second),
 	}
 	h.sockets, h.views = newPool(h.options.MaxViewers), newPool(h.options.MaxViews)
 	h.memory, h.errFull = newPool(max(h.options.MaxViews*bytesPerView, minBytes)), newLimitErrors(h.options)

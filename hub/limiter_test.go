@@ -24,7 +24,7 @@ func TestALimiterIsSharedByBoardAndThenByCaller(t *testing.T) {
 	for name, demands := range map[string][]demand{
 		"one caller gets it all":     {{50, 7, []string{"a", "x"}, 1}},
 		"a long queue gains nothing": {{2000, 100, []string{"a", "x"}, 0.5}, {2, 10, []string{"b", "y"}, 0.5}},
-		"large turns gain nothing":   {{1, 256, []string{"a", "x"}, 0.5}, {500, 6, []string{"b", "y"}, 0.5}},
+		"large costs gain nothing":   {{1, 256, []string{"a", "x"}, 0.5}, {500, 6, []string{"b", "y"}, 0.5}},
 		"callers split their board's share": {
 			{500, 100, []string{"a", "x"}, 0.25}, {5, 10, []string{"a", "y"}, 0.25}, {50, 30, []string{"b", "x"}, 0.5},
 		},

@@ -26,11 +26,11 @@ type object = map[string]any
 func noPings(o *webtest.Options) { o.Hub.Ping = time.Hour }
 
 // onTwoNodes runs a test on each store, with a board called game. Viewers connect to the node that takes no writes.
-func onTwoNodes(t *testing.T, settings string, story func(t *testing.T, writer, watched *webtest.Node)) {
+func onTwoNodes(t *testing.T, settings string, test func(t *testing.T, writer, watched *webtest.Node)) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		writer, watched := webtest.Start(t, site()), webtest.Start(t, site(), noPings)
 		writer.OK("PUT", "game", settings)
-		story(t, writer, watched)
+		test(t, writer, watched)
 	})
 }
 

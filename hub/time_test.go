@@ -12,13 +12,13 @@ import (
 )
 
 // withClock is onTwoNodes with a clock that starts just after midnight, and that the test can advance.
-func withClock(t *testing.T, windows string, story func(t *testing.T, clock *ranktest.Clock, writer, watched *webtest.Node)) {
+func withClock(t *testing.T, windows string, test func(t *testing.T, clock *ranktest.Clock, writer, watched *webtest.Node)) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		clock, began := ranktest.NewClock(t, "2026-03-07T00:00:01Z"), time.Now()
 		running := func(o *webtest.Options) { o.Now = func() time.Time { return clock.Now().Add(time.Since(began)) } }
 		writer, watched := webtest.Start(t, site(), running), webtest.Start(t, site(), running)
 		writer.OK("PUT", "game", `{"windows":`+windows+`}`)
-		story(t, clock, writer, watched)
+		test(t, clock, writer, watched)
 	})
 }
 

@@ -246,3 +246,11 @@ func TestViewersWhoComeAndGoLeaveNothingBehind(t *testing.T) {
 	visitors.Wait()
 	awaitStats(t, n, 0, 0, 0)
 }
+
+func TestNegativeOptionsTakeTheDefaults(t *testing.T) {
+	t.Parallel()
+	n := alone(t, hub.Options{MaxViewers: -1, MaxViews: -1, Ping: -1, Stall: -1})
+	viewer := n.Watch("game/live?limit=1")
+	add(n, "ann", 5)
+	viewer.Shows("1 ann 5")
+}
