@@ -100,12 +100,12 @@ func TestDataMovesUpAndIsBackedUpAndRestored(t *testing.T) {
 		t.Parallel()
 		dir, flags := t.TempDir(), withDatabase(t, postgres.NewDatabase(t))
 		k, old := createSampleData(t, dir)
-		require.Contains(t, refusal(t, dir, "copy", "--to-redis", site[1], "--to-database", site[3]), "stop it first")
+		require.Contains(t, refusal(t, dir, "copy", "--to-redis", flags[1], "--to-database", flags[3]), "stop it first")
 		require.NoError(t, old.Stop())
-		succeed(t, dir, "copy", "--to-redis", site[1], "--to-database", site[3])
+		succeed(t, dir, "copy", "--to-redis", flags[1], "--to-database", flags[3])
 		require.NotContains(t, k.checkOnNewServer(dir, flags...).Logs(), "rebuilt", "the copy filled Redis")
-		require.Contains(t, refusal(t, dir, "copy", "--to-database", site[3]), "has data already")
-		require.Contains(t, refusal(t, dir, "copy", "--to-redis", site[1], "--to-database", "new.db"), "has data already")
+		require.Contains(t, refusal(t, dir, "copy", "--to-database", flags[3]), "has data already")
+		require.Contains(t, refusal(t, dir, "copy", "--to-redis", flags[1], "--to-database", "new.db"), "has data already")
 		require.NoFileExists(t, filepath.Join(dir, "new.db"))
 
 		succeed(t, dir, append([]string{"copy", "--to-data", "backup"}, flags...)...)
@@ -116,7 +116,7 @@ func TestDataMovesUpAndIsBackedUpAndRestored(t *testing.T) {
 		t.Parallel()
 		dir, flags := t.TempDir(), withDatabase(t, postgres.NewDatabase(t))
 		k, s := createSampleData(t, dir, flags...)
-		_, stderr, err := execute(t, dir, nil, pgtest.Program(t, "pg_dump"), "--format=custom", "--file=rankcast.dump", site[3])
+		_, stderr, err := execute(t, dir, nil, pgtest.Program(t, "pg_dump"), "--format=custom", "--file=rankcast.dump", flags[3])
 		require.NoError(t, err, stderr)
 		admin := s.admin.As(k.key)
 		for _, score := range []string{"90", "9"} { // the second confirms the first, which Redis then keeps only as standings
@@ -136,11 +136,11 @@ func TestDataMovesUpAndIsBackedUpAndRestored(t *testing.T) {
 		k.checkOnNewServer(dir, withDatabase(t, restore())...).admin.As(k.key).Call("GET", "new", nil).Refused(http.StatusNotFound, rank.CodeNoBoard)
 
 		// With the old one it is a failover, and the database takes back what it lacks.
-		site[3] = restore()
+		flags[3] = restore()
 		s = serveIn(t, dir, nil, flags...)
 		require.Eventually(t, func() bool { return strings.Count(s.Logs(), "taken back from Redis") >= 4 }, webtest.Patience, 10*time.Millisecond)
 		require.NoError(t, s.Stop())
-		admin = serveIn(t, dir, nil, withDatabase(t, site[3])...).admin.As(k.key)
+		admin = serveIn(t, dir, nil, withDatabase(t, flags[3])...).admin.As(k.key)
 		require.Equal(t, "1 late 99, 2 ann 30, 2 bo 30, 4 cy 7", webtest.Rows(admin.Page("plain/entries?fresh=true").Entries))
 		require.Equal(t, "1 di 5", webtest.Rows(admin.Page("new/entries?fresh=true").Entries))
 	})
@@ -167,7 +167,7 @@ func TestDataMovesUpAndIsBackedUpAndRestored(t *testing.T) {
 
 		old.admin.As(k.key).Call("POST", "plain/scores", `{"player":"lost","score":1}`).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
 		old.Kill()
-		require.Contains(t, refusal(t, dir, site[:2]...), "the same --database")
+		require.Contains(t, refusal(t, dir, flags[:2]...), "the same --database")
 		require.Contains(t, refusal(t, dir, "--redis", redis.URL(), "--database", "other.db"), "belongs to another database")
 
 		redis.Kill()
@@ -201,7 +201,7 @@ func TestAnUnsafeRedisIsOfferedADatabaseAndNoPasswordIsShown(t *testing.T) {
 	require.NoError(t, err)
 	link.User = url.UserPassword(link.User.Username(), "hunter2")
 	flags := withDatabase(t, link.String())
-	require.Contains(t, refusal(t, dir, site[:2]...), "--database")
+	require.Contains(t, refusal(t, dir, flags[:2]...), "--database")
 
 	s := serveIn(t, dir, nil, flags...)
 	require.Contains(t, s.Stdout(), `--database "$RANKCAST_DATABASE"`)
@@ -218,7 +218,7 @@ func TestAnUnsafeRedisIsOfferedADatabaseAndNoPasswordIsShown(t *testing.T) {
 		"host=127.0.0.1 password=hunter2",
 	} {
 		for _, args := range [][]string{nil, {"keys"}, {"copy", "--to-data", "backup"}} {
-			require.NotContains(t, refusal(t, dir, slices.Concat(args, site[:3], []string{database})...), "hunter2")
+			require.NotContains(t, refusal(t, dir, slices.Concat(args, flags[:3], []string{database})...), "hunter2")
 		}
 	}
 }

@@ -36,7 +36,7 @@ func startFaultRun(t *testing.T, redis, database, settings string) *faultRun {
 	args := []string{"--redis", redis, "--database", database}
 	d := &faultRun{a: serve(t, args...), b: serve(t, args...)}
 	d.a.admin.OK("PUT", "game", settings)
-	d.crowd = startWriters(t, d.a.admin, d.b.admin)
+	d.writerGroup = startWriters(t, d.a.admin, d.b.admin)
 	d.screens = []*recordingViewer{watch(t, d.a), watch(t, d.b)}
 	d.progress()
 	return d
