@@ -120,7 +120,7 @@ func (t *reading) among(g Group, v *View, b *bounds, visit func(ranked)) (*Page,
 	for _, row := range rows {
 		visit(row)
 	}
-	err = t.inTurn(len(rows), func() error { return t.addProfiles(rows) })
+	err = t.limited(len(rows), func() error { return t.addProfiles(rows) })
 	page := t.page(rows, b, v.Limit)
 	page.Total = total
 	return page, err

@@ -18,7 +18,7 @@ func (p *Page) Compact() (_ *Page, bytes int) {
 	}
 	page, readSet := *p, *p.ReadSet
 	page.ReadSet, page.Entries, page.Next = &readSet, slices.Clone(p.Entries), own(p.Next)
-	readSet.rows, readSet.table, readSet.edge = slices.Clone(readSet.rows), own(readSet.table), own(readSet.edge)
+	readSet.rows, readSet.table, readSet.nextKey = slices.Clone(readSet.rows), own(readSet.table), own(readSet.nextKey)
 	for i := range page.Entries {
 		e := &page.Entries[i]
 		e.Player, e.Name, e.Meta = own(e.Player), own(e.Name), slices.Clone(e.Meta)
@@ -39,7 +39,7 @@ func (b *ReadSet) StaysShowable(notice *store.Notice, note *batch.Note, size int
 	if !changed {
 		newSize = size
 	}
-	removed := newSize < size && (b.edge == "" || note.Reaches(b.table, b.edge))
+	removed := newSize < size && (b.nextKey == "" || note.Reaches(b.table, b.nextKey))
 	shown := func(row ranked) bool { return slices.Contains(note.Marked, row.ID) }
 	return newSize, !removed && !slices.ContainsFunc(b.rows, shown)
 }

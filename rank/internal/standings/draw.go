@@ -63,7 +63,7 @@ func (t *reading) drawFromList(v *View, b *bounds, l Lottery) (*Draw, error) {
 	}
 	draw := &Draw{Pool: len(rows)}
 	if v.Segments != nil { // the rows of named players already have their profiles
-		err = t.inTurn(len(picks), func() error { return t.addProfiles(picks) })
+		err = t.limited(len(picks), func() error { return t.addProfiles(picks) })
 	}
 	draw.Entries = t.entries(picks)
 	draw.Summary, _ = t.summary()
@@ -75,7 +75,7 @@ func (t *reading) drawFromList(v *View, b *bounds, l Lottery) (*Draw, error) {
 // segments, and its total. Other requests may share the slice.
 func (t *reading) rankListed(v *View) (rows []ranked, total int, err error) {
 	if v.Segments == nil {
-		rows, err = t.friends(v.Players)
+		rows, err = t.namedRows(v.Players)
 		return rows, t.size(), err
 	}
 	group, err := t.smallestSegment(v)
@@ -177,7 +177,7 @@ func (t *reading) pick(numbers, from, to []int) ([]placement, error) {
 		for ; n >= to[shard]-from[shard]; shard++ {
 			n -= to[shard] - from[shard]
 		}
-		query := t.following(cursor{}, 1)
+		query := t.rowsAfter(cursor{}, 1)
 		query.Offset = from[shard] + n
 		shards[i], queries[shard] = shard, append(queries[shard], query)
 	}

@@ -95,8 +95,8 @@ func (r *Reader) limiterFor(rows int) *limiter {
 	return r.medium
 }
 
-// inTurn runs work that reads about so many rows, once the limiter has room for it.
-func (t *reading) inTurn(rows int, work func() error) error {
+// limited runs work that reads about so many rows, once the limiter has room for it.
+func (t *reading) limited(rows int, work func() error) error {
 	if rows <= fewRows {
 		return work()
 	}

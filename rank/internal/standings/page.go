@@ -53,22 +53,16 @@ type ReadSet struct {
 	Sizes     []int            // of the table in each shard
 	Until     time.Time        // when time alone may change the page; zero for never
 
-	table string
-	rows  []ranked
-	edge  string // no row past this key matters; empty if all do
-}
-
-// A ranked is a row with its rank.
-type ranked struct {
-	store.Row
-	rank int
+	table   string
+	rows    []ranked
+	nextKey string // no row past this key matters; empty if all do
 }
 
 // Survives reports whether a batch, by its notice and note, left the page as it
 // was but for the size of its table, which it returns if that changed.
 func (b *ReadSet) Survives(notice *store.Notice, note *batch.Note, size int) (newSize int, survives bool) {
 	if b.Slot.Kind == board.Carried {
-		if _, putOff := notice.Sizes[b.Slot.Due().Name]; putOff {
+		if _, deferred := notice.Sizes[b.Slot.Due().Name]; deferred {
 			return 0, false
 		}
 	}
@@ -81,7 +75,7 @@ func (b *ReadSet) Survives(notice *store.Notice, note *batch.Note, size int) (ne
 	if !changed {
 		return size, true
 	}
-	return newSize, b.edge != "" && !note.Reaches(b.table, b.edge)
+	return newSize, b.nextKey != "" && !note.Reaches(b.table, b.nextKey)
 }
 
 // SameState reports whether two pages were read from one table, with no write in between.
@@ -95,8 +89,8 @@ func (b *ReadSet) SameRows(other *ReadSet) bool { return slices.Equal(b.rows, ot
 
 const (
 	// A decayed score is this old at most, and so is word that a page is settling or stale.
-	decayLife = time.Second
-	doubtLife = 100 * time.Millisecond
+	decayTTL     = time.Second
+	unsettledTTL = 100 * time.Millisecond
 )
 
 // summarise describes a slot, and returns until when that holds.
@@ -105,7 +99,7 @@ func summarise(slot board.Slot, now time.Time) (s Summary, until time.Time) {
 		return s, until
 	}
 	if slot.Kind == board.Decaying {
-		return Summary{AsOf: now.UTC()}, now.Add(decayLife)
+		return Summary{AsOf: now.UTC()}, now.Add(decayTTL)
 	}
 	local := func(unix int64) time.Time { return time.Unix(unix, 0).In(slot.Board.Zone) }
 	current := slot.Calendar.At(now.Unix())
@@ -144,7 +138,7 @@ func (t *reading) page(rows []ranked, b *bounds, limit int) *Page {
 	page := &Page{Entries: t.entries(rows[:n]), ReadSet: &t.ReadSet}
 	page.Summary, t.Until = t.summary()
 	if t.rows = rows[:n]; n < len(rows) {
-		if t.edge = rows[n].Key; n > 0 && !b.ends(rows[n]) {
+		if t.nextKey = rows[n].Key; n > 0 && !b.ends(rows[n]) {
 			page.Next = cursorAt(rows[n-1].Row).encode()
 		}
 	}
@@ -157,7 +151,7 @@ func (t *reading) summary() (Summary, time.Time) {
 		until = sooner(until, t.board.ClosesAt.Time, t.now)
 	}
 	if s.Settling, s.Stale = t.settling(), t.stale.Load(); s.Settling || s.Stale {
-		until = t.now.Add(doubtLife)
+		until = t.now.Add(unsettledTTL)
 	}
 	return s, until
 }

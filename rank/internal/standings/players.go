@@ -86,11 +86,11 @@ func profileOf(player string) store.Query {
 	return store.Query{Op: store.Get, Table: board.Profiles, ID: player}
 }
 
-// friends returns the rows of the named players in order, leaving out those who have none.
-func (t *reading) friends(players []string) ([]ranked, error) {
+// namedRows returns the rows of the named players in order, leaving out those who have none.
+func (t *reading) namedRows(players []string) ([]ranked, error) {
 	placements, err := t.placements(slices.Compact(slices.Sorted(slices.Values(players))), true)
 	if err == nil {
-		err = t.complete()
+		err = t.readRemaining()
 	}
 	if err != nil {
 		return nil, err

@@ -7,6 +7,12 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
+// A ranked is a row with its rank.
+type ranked struct {
+	store.Row
+	rank int
+}
+
 // next ranks the row that follows r, and has so many rows before it. The first row follows the zero r.
 func (r ranked) next(row store.Row, before int, ties store.Ties) ranked {
 	switch {

@@ -128,10 +128,10 @@ func (t *reading) rankGroup(g Group, v *View) (*ranking, error) {
 
 	named := t.rank(rows, 0, 0)
 	if v.Players != nil {
-		friends := slices.Sorted(slices.Values(v.Players))
+		players := slices.Sorted(slices.Values(v.Players))
 		named = slices.DeleteFunc(named, func(row ranked) bool {
-			_, isFriend := slices.BinarySearch(friends, row.ID)
-			return !isFriend
+			_, isNamed := slices.BinarySearch(players, row.ID)
+			return !isNamed
 		})
 	}
 	return &ranking{named, len(rows), t.stale.Load(), t.settling()}, nil

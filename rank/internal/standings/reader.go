@@ -78,7 +78,7 @@ func read[T any](ctx context.Context, r *Reader, b *board.Board, table Table, ro
 			return reply, err
 		}
 		t := r.begin(ctx, slot, now)
-		err = t.inTurn(rows, func() (err error) {
+		err = t.limited(rows, func() (err error) {
 			reply, err = run(t)
 			return err
 		})
@@ -90,7 +90,7 @@ func read[T any](ctx context.Context, r *Reader, b *board.Board, table Table, ro
 
 // ask puts queries to each shard that there are any for.
 func (t *reading) ask(queries func(shard int) []store.Query) ([][]store.Answer, error) {
-	return t.visit(func(shard int) ([]store.Query, bool) {
+	return t.askSome(func(shard int) ([]store.Query, bool) {
 		asked := queries(shard)
 		return asked, len(asked) > 0
 	})
@@ -98,7 +98,7 @@ func (t *reading) ask(queries func(shard int) []store.Query) ([][]store.Answer, 
 
 // askAll puts the same queries, or none, to every shard.
 func (t *reading) askAll(queries ...store.Query) ([][]store.Answer, error) {
-	return t.visit(func(int) ([]store.Query, bool) { return queries, true })
+	return t.askSome(func(int) ([]store.Query, bool) { return queries, true })
 }
 
 // askOne puts queries to one shard.
@@ -126,18 +126,18 @@ func (t *reading) askOne(shard int, queries ...store.Query) ([]store.Answer, err
 	return answers[:n], nil
 }
 
-// complete reads the shards that nothing was asked of, which a total and a readSet need too.
-func (t *reading) complete() error {
+// readRemaining reads the shards that nothing was asked of, which a total and a readSet need too.
+func (t *reading) readRemaining() error {
 	if !slices.Contains(t.Positions, store.Position{}) {
 		return nil
 	}
-	_, err := t.visit(func(shard int) ([]store.Query, bool) { return nil, t.isUnread(shard) })
+	_, err := t.askSome(func(shard int) ([]store.Query, bool) { return nil, t.isUnread(shard) })
 	return err
 }
 
 func (t *reading) isUnread(shard int) bool { return t.Positions[shard] == store.Position{} }
 
-func (t *reading) visit(queries func(shard int) (_ []store.Query, wanted bool)) ([][]store.Answer, error) {
+func (t *reading) askSome(queries func(shard int) (_ []store.Query, wanted bool)) ([][]store.Answer, error) {
 	all := make([][]store.Answer, len(t.Sizes))
 	var shards []int
 	asked := make([][]store.Query, len(all))
@@ -153,8 +153,8 @@ func (t *reading) visit(queries func(shard int) (_ []store.Query, wanted bool)) 
 	})
 }
 
-// following asks for the rows after a cursor, with their profiles.
-func (t *reading) following(c cursor, limit int) store.Query {
+// rowsAfter asks for the rows after a cursor, with their profiles.
+func (t *reading) rowsAfter(c cursor, limit int) store.Query {
 	return store.Query{Op: store.Range, Table: t.rowTable, Key: c.key, ID: c.id, Limit: limit, With: board.Profiles.Name}
 }
 
@@ -184,7 +184,7 @@ func (r *Reader) Page(ctx context.Context, b *board.Board, v *View) (*Page, erro
 		case v.Segments != nil:
 			return t.intersection(v, &bounds)
 		case v.Players != nil:
-			rows, err = t.friends(v.Players)
+			rows, err = t.namedRows(v.Players)
 			rows = bounds.skip(rows, v.Offset)
 		case v.Limit > 0:
 			rows, err = t.scan(bounds.after, bounds.minRank-1, v.Offset, v.Limit+1)
@@ -209,7 +209,7 @@ func (t *reading) scan(after cursor, skip, offset, limit int) ([]ranked, error) 
 	if len(t.Sizes) > 1 {
 		return t.scanShards(after, skip, offset, limit)
 	}
-	query := t.following(after, limit)
+	query := t.rowsAfter(after, limit)
 	query.Skip, query.Offset = skip, offset
 	answers, err := t.askAll(query)
 	if err != nil {

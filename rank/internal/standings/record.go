@@ -37,7 +37,7 @@ func (r *Reader) RecordPage(ctx context.Context, b *board.Board, table store.Tab
 	t, home := r.begin(ctx, b.Windows[0].Current(r.now()), r.now()), b.ShardOf(player)
 	answers, err := t.askOne(home, store.Query{Op: store.Get, Table: table, ID: player})
 	if err == nil {
-		err = t.complete()
+		err = t.readRemaining()
 	}
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (r *Reader) RecordPage(ctx context.Context, b *board.Board, table store.Tab
 		page.ReadSet.rows = append(page.ReadSet.rows, ranked{store.Row{ID: e.Player, Record: string(e.Score)}, e.Rank})
 	}
 	if page.Stale = t.stale.Load(); page.Stale {
-		page.ReadSet.Until = t.now.Add(doubtLife)
+		page.ReadSet.Until = t.now.Add(unsettledTTL)
 	}
 	return page, nil
 }

@@ -28,7 +28,7 @@ func (t *reading) scanShards(after cursor, skip, offset, limit int) ([]ranked, e
 
 // merged reads the rows after a cursor from every shard, in one call to each, and merges and ranks them.
 func (t *reading) merged(after cursor, limit int) ([]ranked, error) {
-	queries := []store.Query{t.following(after, limit)}
+	queries := []store.Query{t.rowsAfter(after, limit)}
 	if after.key != "" && t.rowTable.Ties == store.Shared {
 		queries = append(queries, store.Query{Op: store.Place, Table: t.rowTable, Key: after.key, ID: afterAllIDs})
 	}
@@ -81,7 +81,7 @@ func (t *reading) joinNeighbours(home int, query store.Query, own store.Answer) 
 	query.Key = own.Rows[indexOf(own.Rows, query.ID)].Key
 	queries := []store.Query{query}
 	queries[0].Limit = max(query.Limit, 3) // a row before the player's, for countBetter
-	parts, err := t.visit(func(shard int) ([]store.Query, bool) { return queries, shard != home })
+	parts, err := t.askSome(func(shard int) ([]store.Query, bool) { return queries, shard != home })
 	if err != nil {
 		return whole, err
 	}
