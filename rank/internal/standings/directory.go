@@ -66,7 +66,7 @@ type Segments struct {
 	Settling bool      `json:"settling,omitzero"`
 }
 
-// Segments lists those that have players in a window and period, after the one that table names.
+// Segments lists the segments that have players in a window and period, starting after table.Segment.
 func (r *Reader) Segments(ctx context.Context, b *board.Board, table Table, limit int) (*Segments, error) {
 	return read(ctx, r, b, table, limit, func(t *reading) (*Segments, error) {
 		prefix := t.Slot.SegmentPrefix()
@@ -84,7 +84,7 @@ func (r *Reader) Segments(ctx context.Context, b *board.Board, table Table, limi
 	})
 }
 
-// list merges every shard's answer to a List.
+// list sends a List query to every shard, and merges the names of the tables.
 func (t *reading) list(query store.Query) (names []string, err error) {
 	query.Op = store.List
 	answers, err := t.askAll(query)
@@ -102,7 +102,8 @@ func (t *reading) list(query store.Query) (names []string, err error) {
 	return slices.Compact(names), nil
 }
 
-// sizes adds up the shards' sizes of the first tables of a list, unless listing failed.
+// sizes returns the size over all shards of each of the first limit tables, and
+// whether there are more. It returns failure if that is not nil.
 func (t *reading) sizes(names []string, limit int, failure error) (sizes []int, more bool, err error) {
 	if failure != nil {
 		return nil, false, failure

@@ -55,11 +55,11 @@ type ReadSet struct {
 
 	table   string
 	rows    []ranked
-	nextKey string // no row past this key matters; empty if all do
+	nextKey string // of the row after the page; no row past it matters, and if it is empty all do
 }
 
-// Survives reports whether a batch, by its notice and note, left the page as it
-// was but for the size of its table, which it returns if that changed.
+// Survives reports whether a batch left the page's rows as they were, judging by its notice and note. It
+// takes the table's size in the batch's shard, and returns the size after the batch.
 func (b *ReadSet) Survives(notice *store.Notice, note *batch.Note, size int) (newSize int, survives bool) {
 	if b.Slot.Kind == board.Carried {
 		if _, deferred := notice.Sizes[b.Slot.Due().Name]; deferred {
@@ -88,7 +88,7 @@ func (b *ReadSet) SameState(other *ReadSet) bool {
 func (b *ReadSet) SameRows(other *ReadSet) bool { return slices.Equal(b.rows, other.rows) }
 
 const (
-	// A decayed score is this old at most, and so is word that a page is settling or stale.
+	// A page of decayed scores is valid for decayTTL, and one that is settling or stale for unsettledTTL.
 	decayTTL     = time.Second
 	unsettledTTL = 100 * time.Millisecond
 )
@@ -128,8 +128,8 @@ func sooner(until, event, now time.Time) time.Time {
 	return until
 }
 
-// page makes a page of the first rows that are within bounds. The one after
-// them, if there is one, says whether there is more and how far changes matter.
+// page makes a page of the first rows that are within bounds. The row after them, if there is one, shows
+// whether there is a next page, and how far down the table a change can affect this one.
 func (t *reading) page(rows []ranked, b *bounds, limit int) *Page {
 	n := 0
 	for n < min(limit, len(rows)) && !b.ends(rows[n]) {

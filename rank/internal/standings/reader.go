@@ -1,8 +1,9 @@
-// Package standings reads a board: pages of a table, the rows of some players,
-// and what lies about one of them. Ranks are exact. On a board of one shard,
-// the rows of a reply and their ranks are of one instant; on a board of several,
-// each shard is read at its own. Players ranked among themselves (by tags, combined
-// segments or an area) take several reads on any board, and each row is of its own.
+// Package standings reads a board: pages of a table, the rows of some players, the rows around
+// one, and snapshots. Ranks are exact. On a board of one shard, a reply shows one instant. On a
+// board of several, each shard is read at its own instant.
+//
+// Ranking players among themselves (by tags, combined segments or an area) takes several reads on any
+// board, so each row may be of a different instant. The same goes for a snapshot.
 package standings
 
 import (
@@ -27,8 +28,8 @@ type Reader struct {
 	flights       flights
 }
 
-// NewReader returns a reader that calls settle when it finds a window's jobs
-// unfinished, and reads once more if that returns true.
+// NewReader returns a reader. When it finds a window's tasks unfinished it
+// calls settle, and reads once more if that returns true.
 func NewReader(batcher *batch.Batcher, feed *changefeed.Feed, now func() time.Time, settle func(*board.Window) bool) *Reader {
 	return &Reader{
 		batcher: batcher, feed: feed, now: now, settle: settle, flights: flights{waiting: map[string]*flight{}},
@@ -69,7 +70,8 @@ func (t *reading) size() (rows int) {
 
 func (t *reading) settling() bool { return slices.Contains(t.unsettled, true) }
 
-// read runs a reading of a table, twice if that lets its jobs finish. A reading of many rows waits its turn.
+// read calls run with a reading of a table, under the limiter. If the table was
+// settling and its tasks could be waited for, it calls run once more.
 func read[T any](ctx context.Context, r *Reader, b *board.Board, table Table, rows int, run func(*reading) (T, error)) (reply T, err error) {
 	for again := true; ; again = false {
 		now := r.now()
@@ -88,7 +90,7 @@ func read[T any](ctx context.Context, r *Reader, b *board.Board, table Table, ro
 	}
 }
 
-// ask puts queries to each shard that there are any for.
+// ask sends each shard its own queries, and skips the shards that have none.
 func (t *reading) ask(queries func(shard int) []store.Query) ([][]store.Answer, error) {
 	return t.askSome(func(shard int) ([]store.Query, bool) {
 		asked := queries(shard)
@@ -96,12 +98,13 @@ func (t *reading) ask(queries func(shard int) []store.Query) ([][]store.Answer, 
 	})
 }
 
-// askAll puts the same queries, or none, to every shard.
+// askAll sends the same queries, or none, to every shard.
 func (t *reading) askAll(queries ...store.Query) ([][]store.Answer, error) {
 	return t.askSome(func(int) ([]store.Query, bool) { return queries, true })
 }
 
-// askOne puts queries to one shard.
+// askOne sends queries to one shard. It also reads the table's size and,
+// the first time, the progress of the window's tasks.
 func (t *reading) askOne(shard int, queries ...store.Query) ([]store.Answer, error) {
 	n, first := len(queries), t.isUnread(shard)
 	var progress []store.Query
@@ -115,7 +118,7 @@ func (t *reading) askOne(shard int, queries ...store.Query) ([]store.Answer, err
 	if err != nil {
 		return nil, err
 	}
-	// A page depends on each round of queries, so its readSet is that of the first.
+	// A page depends on every round of queries, so its ReadSet has the position of the first.
 	if t.Sizes[shard] = answers[n].Count; first {
 		state := progressOf(t.Slot, answers[n+1:])
 		t.Positions[shard], t.unsettled[shard] = position, !t.Slot.Settled(state.answers, t.now) || t.Slot.AwaitsSeal(state.seal, t.now)
@@ -126,7 +129,7 @@ func (t *reading) askOne(shard int, queries ...store.Query) ([]store.Answer, err
 	return answers[:n], nil
 }
 
-// readRemaining reads the shards that nothing was asked of, which a total and a readSet need too.
+// readRemaining reads the shards that have not been asked anything, because a total and a ReadSet need them all.
 func (t *reading) readRemaining() error {
 	if !slices.Contains(t.Positions, store.Position{}) {
 		return nil
@@ -158,8 +161,7 @@ func (t *reading) rowsAfter(c cursor, limit int) store.Query {
 	return store.Query{Op: store.Range, Table: t.rowTable, Key: c.key, ID: c.id, Limit: limit, With: board.Profiles.Name}
 }
 
-// rank numbers rows that follow one another, from the number of rows before the
-// first and of places ahead of it.
+// rank ranks consecutive rows, given how many rows are before the first and how many places are ahead of it.
 func (t *reading) rank(rows []store.Row, before, ahead int) []ranked {
 	out := make([]ranked, len(rows))
 	for i, row := range rows {
@@ -195,13 +197,13 @@ func (r *Reader) Page(ctx context.Context, b *board.Board, v *View) (*Page, erro
 	})
 }
 
-// rowsRead is about how many rows it takes to show so many of a view. It is
-// zero for several segments, as those wait their turn once their sizes are known.
+// rowsRead returns about how many rows are read to show so many of a view. It returns zero for several
+// segments, because those go through the limiter later, once their sizes are known.
 func (v *View) rowsRead(shown int) int {
 	if v.Segments != nil {
 		return 0
 	}
-	return max(shown, 2*len(v.Players)) // a friend's place and profile
+	return max(shown, 2*len(v.Players)) // a rank and a profile for each named player
 }
 
 // scan returns rows as store.Range does, from all shards.
