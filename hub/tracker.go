@@ -61,7 +61,7 @@ func (bh *boardHub) track(v *viewer) {
 	if p == nil {
 		p = &trackedPlayer{id: v.sub.Me}
 		t.players[p.id] = p
-		t.prioritize(p)
+		t.givePriority(p)
 		bh.wake()
 	}
 	p.viewers = append(p.viewers, v)
@@ -86,12 +86,12 @@ func (t *rankTracker) onChange(note *rank.Note) {
 		return
 	}
 	for player := range note.Mentioned() {
-		t.prioritize(t.players[string(player)])
+		t.givePriority(t.players[string(player)])
 	}
 }
 
-// prioritize queues a player, if not nil, ahead of the current pass. The caller must hold boardHub.mu.
-func (t *rankTracker) prioritize(p *trackedPlayer) {
+// givePriority queues a player, if not nil, ahead of the current pass. The caller must hold boardHub.mu.
+func (t *rankTracker) givePriority(p *trackedPlayer) {
 	if p == nil {
 		return
 	}
@@ -151,7 +151,7 @@ func (t *rankTracker) lookUpChunk(readSet *rank.ReadSet) error {
 	t.boardHub.mu.Lock()
 	for i, p := range players {
 		if err != nil {
-			t.prioritize(p)
+			t.givePriority(p)
 		} else if r := ranks[i]; p.message.Load() == nil || r.Rank != p.rank.Rank || r.Key != p.rank.Key {
 			p.rank, changed = r, append(changed, p.viewers...)
 			p.message.Store(new(encodeMe(p.id, r)))
