@@ -75,7 +75,7 @@ func BenchmarkCommit(b *testing.B) {
 	}
 }
 
-func BenchmarkFold(b *testing.B) {
+func BenchmarkCheckpoint(b *testing.B) {
 	f := crowded(b)
 	f.checkpointAll()
 	writes := 0
@@ -88,8 +88,8 @@ func BenchmarkFold(b *testing.B) {
 	reportPerWrite(b, writes)
 }
 
-// BenchmarkCommitDuringFold reports how long a checkpoint holds commits up.
-func BenchmarkCommitDuringFold(b *testing.B) {
+// BenchmarkCommitDuringCheckpoint reports how long a checkpoint holds commits up.
+func BenchmarkCommitDuringCheckpoint(b *testing.B) {
 	f := crowded(b)
 	f.checkpointAll()
 	var waits []time.Duration
