@@ -16,5 +16,5 @@ func (s *Server) postGuest(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.respond(s.issue(access.Grant{Boards: []string{c.board()}, Player: guest.Player, Name: guest.Name, BoardID: guest.BoardID}, rank.GuestLife))
+	return c.respond(s.Keys.Issue(access.Grant{Boards: []string{c.board()}, Player: guest.Player, Name: guest.Name, BoardID: guest.BoardID}, rank.GuestLife))
 }

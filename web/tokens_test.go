@@ -4,14 +4,17 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"net/netip"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -20,6 +23,7 @@ import (
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
+	"github.com/rankcast/rankcast/web"
 	"github.com/rankcast/rankcast/web/access"
 	"github.com/rankcast/rankcast/web/webtest"
 )
@@ -138,14 +142,40 @@ func TestTokensAsABackendMightSignThem(t *testing.T) {
 	n.As(longest.Token).OK("GET", "game", nil)
 }
 
-func TestATokenThatWasGoodExpires(t *testing.T) {
+// startInBubble runs a node that uses no network, so that it can run on the fake clock of package synctest.
+// The function that it returns makes a request, and returns the reply's status and body.
+func startInBubble(t *testing.T, s store.Store) (*web.Server, func(credential, method, path, body string) (int, string)) {
+	server, err := web.New(t.Context(), rank.New(s, rank.Options{Log: ranktest.Quiet}), web.Options{})
+	require.NoError(t, err)
+	ranktest.Background(t, server.Keys.Run)
+	return server, func(credential, method, path, body string) (int, string) {
+		request, reply := httptest.NewRequestWithContext(t.Context(), method, path, strings.NewReader(body)), httptest.NewRecorder()
+		request.Header.Set("Authorization", "Bearer "+credential)
+		server.ServeHTTP(reply, request)
+		return reply.Code, reply.Body.String()
+	}
+}
+
+func TestATokenIsGoodForItsWholeTTLAndThenExpires(t *testing.T) {
 	t.Parallel()
-	n := webtest.Start(t, memstore.New())
-	var issued guestPass
-	n.OK("POST", "/v1/tokens", `{"boards":["game"],"ttl":"2s"}`).Into(&issued)
-	n.As(issued.Token).OK("GET", "/v1/boards", nil)
-	time.Sleep(3 * time.Second)
-	n.As(issued.Token).Call("GET", "/v1/boards", nil).Refused(http.StatusUnauthorized, rank.CodeTokenExpired)
+	synctest.Test(t, func(t *testing.T) {
+		server, call := startInBubble(t, memstore.New())
+		time.Sleep(400 * time.Millisecond) // on the fake clock, as is every sleep here
+		_, body := call(server.Keys.Current(access.WriteKey), "POST", "/v1/tokens", `{"boards":["game"],"ttl":"1m"}`)
+		var issued access.Token
+		require.NoError(t, json.Unmarshal([]byte(body), &issued))
+		require.Equal(t, time.Minute+600*time.Millisecond, time.Until(issued.ExpiresAt), "rounded up to a whole second")
+
+		for _, wait := range []time.Duration{0, time.Until(issued.ExpiresAt) - 1} { // verified, and then remembered
+			time.Sleep(wait)
+			status, body := call(issued.Token, "GET", "/v1/boards", "")
+			require.Equal(t, http.StatusOK, status, body)
+		}
+		time.Sleep(1)
+		status, body := call(issued.Token, "GET", "/v1/boards", "")
+		require.Equal(t, http.StatusUnauthorized, status)
+		require.Contains(t, body, rank.CodeTokenExpired)
+	})
 }
 
 func TestAKeyIsRefusedInAURL(t *testing.T) {
@@ -226,15 +256,29 @@ func (s *laggingStore) Read(ctx context.Context, shard store.Shard, queries []st
 
 func TestARefreshInFlightDoesNotBringOldKeysBack(t *testing.T) {
 	t.Parallel()
-	s := &laggingStore{Store: memstore.New()}
-	n := webtest.Start(t, s, generated)
-	refreshing := make(chan struct{})
-	s.lag.Store(new(func() {
-		close(refreshing)
-		time.Sleep(200 * time.Millisecond)
-	}))
-	<-refreshing
-	n.OK("POST", "/v1/keys/rotate", nil)
-	time.Sleep(300 * time.Millisecond)
-	n.Call("GET", "/v1/boards", nil).Refused(http.StatusUnauthorized, rank.CodeUnauthorized)
+	synctest.Test(t, func(t *testing.T) {
+		s := &laggingStore{Store: memstore.New()}
+		server, call := startInBubble(t, s)
+		old, hasRead, release := server.Keys.Current(access.AdminKey), make(chan struct{}), make(chan struct{})
+		s.lag.Store(new(func() {
+			close(hasRead)
+			<-release
+		}))
+		<-hasRead // the periodic refresh has read the old keys
+
+		rotated := make(chan int, 1)
+		go func() {
+			status, _ := call(old, "POST", "/v1/keys/rotate", "")
+			rotated <- status
+		}()
+		synctest.Wait() // the rotation has gone as far as it can
+		close(release)
+		require.Equal(t, http.StatusNoContent, <-rotated)
+		synctest.Wait() // the refresh has ended, and the next is not yet due
+
+		status, _ := call(old, "GET", "/v1/boards", "")
+		require.Equal(t, http.StatusUnauthorized, status)
+		status, _ = call(server.Keys.Current(access.AdminKey), "GET", "/v1/boards", "")
+		require.Equal(t, http.StatusOK, status)
+	})
 }

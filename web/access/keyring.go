@@ -5,7 +5,6 @@ import (
 	"crypto/subtle"
 	"reflect"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -26,7 +25,9 @@ type Keyring struct {
 	catalog rank.Shard
 	set     Secrets
 	ring    atomic.Pointer[ring]
-	mu      sync.Mutex // held from reading secrets to taking them, so that old ones never replace new
+
+	// refreshing is a lock that is held from reading the secrets to storing them, so that old ones never replace new.
+	refreshing chan struct{}
 }
 
 type ring struct {
@@ -37,7 +38,7 @@ type ring struct {
 // Open generates the secrets that are neither set nor stored. With none to
 // generate, reading will do, so that a node can start while writes are refused.
 func Open(ctx context.Context, catalog rank.Shard, set Secrets) (*Keyring, error) {
-	k := &Keyring{catalog: catalog, set: set}
+	k := &Keyring{catalog: catalog, set: set, refreshing: make(chan struct{}, 1)}
 	err := k.take(set.Generate(ctx, catalog, false))
 	if rank.HasCode(err, rank.CodeUnavailable) {
 		err = k.refresh(ctx)
@@ -66,8 +67,12 @@ func (k *Keyring) Run(ctx context.Context) {
 }
 
 func (k *Keyring) refresh(ctx context.Context) error {
-	k.mu.Lock()
-	defer k.mu.Unlock()
+	select {
+	case k.refreshing <- struct{}{}:
+		defer func() { <-k.refreshing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	secrets, err := k.set.Stored(ctx, k.catalog)
 	if err == nil && secrets.Lacks() { // a volatile store has lost them
 		secrets, err = k.set.Generate(ctx, k.catalog, false)

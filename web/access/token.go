@@ -55,7 +55,25 @@ func (g *Grant) check() error {
 	return err
 }
 
-// Sign returns a token.
+// A Token is a signed Grant, as a client receives it.
+type Token struct {
+	Token     string    `json:"token"`
+	Player    string    `json:"player,omitzero"`
+	Name      string    `json:"name,omitzero"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// Issue returns a token that lasts for at least ttl. It rounds the expiry up to a whole second, as a JWT stores it.
+func (k *Keyring) Issue(g Grant, ttl time.Duration) (Token, error) {
+	if len(g.Boards) == 0 {
+		return Token{}, rank.CodeInvalid.New(`boards is required: the names that the token is good for, or ["*"]`)
+	}
+	g.Expires = time.Now().Add(ttl).Add(time.Second - 1).Truncate(time.Second).UTC()
+	signed, err := k.Sign(g)
+	return Token{signed, g.Player, g.Name, g.Expires}, err
+}
+
+// Sign returns the JWT for a grant.
 func (k *Keyring) Sign(g Grant) (string, error) {
 	if err := g.check(); err != nil {
 		return "", err
