@@ -25,6 +25,7 @@ import (
 // anybody. The engine checks what it needs on a board.
 type call struct {
 	gin    *gin.Context
+	writer writer
 	server *Server
 	route  *Route
 	query  query
@@ -39,36 +40,33 @@ type call struct {
 	credential string
 }
 
-func (s *Server) serve(r Route) gin.HandlerFunc {
-	return func(g *gin.Context) {
-		defer func() {
-			if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // net/http compares it so too
-				panic(cause)
-			} else if cause != nil {
-				s.fail(g, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
-			}
-		}()
-		c := &call{gin: g, server: s, route: &r, conn: conns.Of(g.Request.Context())}
-		err := c.begin()
-		if err == nil {
-			err = r.handle(c)
+// serve checks the request, runs the route's handler, and sends any error.
+func (c *call) serve(route *Route) {
+	defer func() {
+		if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // net/http also compares it with ==
+			panic(cause)
+		} else if cause != nil {
+			c.server.fail(c.gin, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 		}
-		if err == nil {
-			return
-		}
-		if !c.whole {
-			g.Header("Connection", "close") // or net/http would wait for the body before it sent the refusal
-		}
-		s.fail(g, err)
+	}()
+	c.route, c.conn = route, conns.Of(c.gin.Request.Context())
+	err := c.begin()
+	if err == nil {
+		err = route.handle(c)
 	}
+	if err == nil {
+		return
+	}
+	if !c.whole {
+		c.gin.Header("Connection", "close") // otherwise net/http would read the body before it sent the error
+	}
+	c.server.fail(c.gin, err)
 }
 
 // begin makes every check that needs no body.
 func (c *call) begin() error {
 	request := c.gin.Request
-	if c.whole = request.ContentLength == 0; len(request.Header["Upgrade"]) > 0 {
-		c.gin.Writer = upgrader{c.gin.Writer}
-	}
+	c.whole = request.ContentLength == 0
 	if err := c.parseURL(); err != nil {
 		return err
 	}
@@ -101,15 +99,27 @@ func (c *call) received() {
 	c.conn.Received()
 }
 
-// An upgrader hands a WebSocket the plain TCP connection, whose buffers it sets.
-type upgrader struct{ gin.ResponseWriter }
+// A writer is the http.ResponseWriter that gin wraps. It carries the call through the shared router.
+type writer struct {
+	http.ResponseWriter
+	call *call
+}
 
-func (u upgrader) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	conn, buffers, err := u.ResponseWriter.Hijack()
+func callOf(g *gin.Context) *call {
+	c := g.Writer.(interface{ Unwrap() http.ResponseWriter }).Unwrap().(*writer).call
+	c.gin = g
+	return c
+}
+
+// Hijack gives a WebSocket the plain TCP connection, so that the hub can set its buffer sizes.
+func (w *writer) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, buffers, err := http.NewResponseController(w.ResponseWriter).Hijack()
 	return conns.Unwrap(conn), buffers, err
 }
 
-func (u upgrader) Unwrap() http.ResponseWriter { return u.ResponseWriter }
+func (w *writer) Flush() { _ = http.NewResponseController(w.ResponseWriter).Flush() } // if the client has left, the next write fails too
+
+func (w *writer) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 func (c *call) parseURL() (err error) {
 	for _, p := range c.gin.Params {
@@ -166,17 +176,6 @@ func (c *call) respond(result any, err error) error {
 		return err
 	}
 	return c.reply(result)
-}
-
-// answer is withBoard for a call that replies with what do returns.
-func answer[T any](c *call, do func(*rank.Board) (T, error)) error {
-	return c.withBoard(func(b *rank.Board) error {
-		result, err := do(b)
-		if err != nil {
-			return err
-		}
-		return c.reply(result)
-	})
 }
 
 // A bufferPool keeps buffers of up to a size for reuse.

@@ -55,7 +55,9 @@ type failure struct {
 
 func (s *Server) fail(g *gin.Context, err error) {
 	if errors.Is(err, context.Canceled) && g.Request.Context().Err() != nil {
-		g.Status(statusClientLeft)
+		if !g.Writer.Written() {
+			g.Status(statusClientLeft)
+		}
 		return
 	}
 	f := rank.ErrorOf(err)
@@ -68,7 +70,9 @@ func (s *Server) fail(g *gin.Context, err error) {
 		g.Header("Access-Control-Expose-Headers", "Retry-After")
 	}
 	s.record(g, f, status)
-	_ = writeJSON(g, status, failure{f}) // a fault can always be encoded
+	if !g.Writer.Written() { // a reply that has begun cannot become an error
+		_ = writeJSON(g, status, failure{f}) // an Error can always be encoded
+	}
 }
 
 // record counts a fault, and logs the server's own. It names the route, as a URL may hold a token.

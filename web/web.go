@@ -4,8 +4,6 @@ package web
 
 import (
 	"context"
-	"net/http"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,7 +22,6 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/votes"
 	"github.com/rankcast/rankcast/web/access"
 	"github.com/rankcast/rankcast/web/metrics"
-	"github.com/rankcast/rankcast/web/pages"
 )
 
 // Options have safe defaults.
@@ -32,7 +29,7 @@ type Options struct {
 	// Secrets are the keys and the token secret. Any that is not set is generated once, and kept in the store.
 	Secrets access.Secrets
 
-	// PublicURL is the address in links that are meant for other devices.
+	// PublicURL is the server's URL, with any path prefix, in links for other devices, such as a quiz's QR code.
 	PublicURL string
 
 	// Proxies are the addresses and networks whose X-Forwarded-For is believed.
@@ -42,9 +39,8 @@ type Options struct {
 	Hub hub.Options
 }
 
-// A Server is an http.Handler for the API, the sockets and the pages.
+// A Server is an http.Handler for the API, the sockets and the pages. To serve it under a path, wrap it in http.StripPrefix.
 type Server struct {
-	http.Handler
 	Cache   *cache.Cache
 	Hub     *hub.Hub
 	Keys    *access.Keyring
@@ -59,6 +55,7 @@ type Server struct {
 	nearby   *nearby.Feature
 	transfer *transfer.Feature
 
+	routes    []Route
 	publicURL string
 	proxies   proxies
 	decoding  chan struct{} // holds a value for each large body that is being decoded
@@ -69,41 +66,24 @@ type Server struct {
 // New returns a server for an engine, and adds to the engine the features that the API has routes for.
 // Call it before the engine is used. Then call Run, which runs the engine too.
 func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, err error) {
-	if gin.IsDebugging() { // gin's default mode, in which it would print every route to standard output
-		gin.SetMode(gin.ReleaseMode)
-		defer gin.SetMode(gin.DebugMode) // the mode is global, and the program may have its own use for it
-	}
-	router := gin.New()
 	s = &Server{
-		Handler: router, engine: engine, publicURL: options.PublicURL,
+		engine: engine, publicURL: options.PublicURL,
 		decoding: make(chan struct{}, maxDecoding), outages: rate.Sometimes{Interval: 5 * time.Second},
 	}
 	if s.proxies, err = parseProxies(options.Proxies); err != nil {
 		return nil, err
 	}
 	engine.Use(rank.FeatureFunc(func(h *rank.Host) { s.host = h }))
-	s.addFeatures()
+	s.votes, s.lists, s.nearby = votes.New(), lists.New(), nearby.New()
+	s.quiz, s.activity, s.transfer = quiz.New(), activity.New(), transfer.New()
+	engine.Use(s.votes, s.lists, s.nearby, s.quiz, s.activity, s.transfer)
 	if s.Keys, err = access.Open(ctx, s.host.Catalog(), options.Secrets); err != nil {
 		return nil, err
 	}
 	s.Cache = cache.New(s.host)
 	s.Hub = hub.New(s.host, s.Cache, options.Hub)
 	s.Metrics = metrics.New(s.host, s.Cache, s.Hub, Codes())
-
-	router.ForwardedByClientIP = false                             // call.address reads the header, as gin ignores an address with a port
-	router.UseEscapedPath, router.UnescapePathValues = true, false // gin would read + as a space
-	router.HandleMethodNotAllowed = true
-	// Redirected, DELETE /v1/boards/game/$UNSET would delete the board.
-	router.RedirectTrailingSlash = false
-
-	for _, r := range s.Routes() {
-		router.Match(r.methods, r.Path, s.serve(r))
-	}
-	for path, page := range pages.Routes() {
-		router.Match([]string{http.MethodGet, http.MethodHead}, path, gin.WrapH(page))
-	}
-	router.NoRoute(s.noRoute)
-	router.NoMethod(s.otherMethod)
+	s.routes = s.Routes()
 	return s, nil
 }
 
@@ -119,31 +99,6 @@ func (s *Server) Run(ctx context.Context) {
 
 // Stop makes the server say that it is not ready. It goes on serving.
 func (s *Server) Stop() { s.stopping.Store(true) }
-
-// noRoute forgives a trailing slash on a page's address, which people type.
-func (s *Server) noRoute(g *gin.Context) {
-	path := g.Request.URL.EscapedPath()
-	if page := strings.TrimRight(path, "/"); page != path && (strings.HasPrefix(page, "/b/") || pages.Routes()[page] != nil) {
-		g.Redirect(http.StatusTemporaryRedirect, strings.TrimSuffix(page+"?"+g.Request.URL.RawQuery, "?"))
-		return
-	}
-	s.fail(g, rank.CodeNoRoute.New("there is no route %.200q; the API is under /v1/boards", path))
-}
-
-// otherMethod answers a browser's preflight. A credential is never a cookie,
-// so a page of any origin may send what it holds.
-func (s *Server) otherMethod(g *gin.Context) {
-	allowed := g.Writer.Header().Get("Allow")
-	if g.Request.Method != http.MethodOptions {
-		s.fail(g, rank.CodeMethodNotAllowed.New("this route takes %s", strings.ReplaceAll(allowed, ", ", " or ")))
-		return
-	}
-	g.Header("Access-Control-Allow-Origin", "*")
-	g.Header("Access-Control-Allow-Methods", allowed)
-	g.Header("Access-Control-Allow-Headers", "Authorization, Content-Type")
-	g.Header("Access-Control-Max-Age", "86400")
-	g.AbortWithStatus(http.StatusNoContent)
-}
 
 func (s *Server) health(c *call) error { return c.reply(gin.H{"status": "ok"}) }
 

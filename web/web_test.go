@@ -47,8 +47,11 @@ func TestOnlyAPageForgivesATrailingSlash(t *testing.T) {
 			continue
 		}
 		path = strings.ReplaceAll(path, ":board", "game")
-		page := sendWithHeaders(t, "GET", n.URL+path+"/?window=daily", http.Header{"X-Forwarded-Prefix": {"/elsewhere"}}, nil)
-		require.Equal(t, path+"?window=daily", page.Header.Get("Location"))
+		for _, slashes := range []string{"/", "//"} {
+			asked := n.URL + path + slashes + "?window=daily"
+			page := sendWithHeaders(t, "GET", asked, http.Header{"X-Forwarded-Prefix": {"/elsewhere"}}, nil)
+			require.Equal(t, n.URL+path+"?window=daily", resolve(t, asked, page.Header.Get("Location")))
+		}
 	}
 	for _, path := range []string{"/v1/boards/", "//game.example/", "/b/"} {
 		require.Equal(t, http.StatusNotFound, sendWithHeaders(t, "GET", n.URL+path, http.Header{}, nil).Status, path)

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gin-gonic/gin"
-
 	"github.com/rankcast/rankcast/cmd/server/demo"
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank"
@@ -74,7 +72,6 @@ func (c *serveCommand) Run(ctx context.Context, cfg *config) (err error) {
 		cfg.log.Info("the limit on open files lowers --max-viewers; raise it with ulimit -n", "max_viewers", files.viewers)
 		c.MaxViewers = files.viewers
 	}
-	gin.SetMode(gin.ReleaseMode)
 	engine := rank.New(store, rank.Options{RetryWindow: c.RetryWindow, Log: cfg.log})
 	if err = c.Operator.addSQLView(ctx, cfg, engine, store); err != nil {
 		return err

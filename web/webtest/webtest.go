@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
-	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/require"
 
@@ -48,8 +47,6 @@ type Parts struct {
 	Engine *rank.Engine
 	Host   *rank.Host
 }
-
-func init() { gin.SetMode(gin.ReleaseMode) }
 
 // A Node is a running node. Its own calls carry the admin key.
 type Node struct {
