@@ -34,7 +34,7 @@ type call struct {
 	// ctx ends when the client leaves. Under it, the engine refuses any board on which the caller lacks the route's level.
 	ctx context.Context
 
-	whole bool // the body, if there is one, has been read
+	bodyRead bool // the body, if there is one, has been read
 
 	caller     *access.Caller
 	credential string
@@ -57,7 +57,7 @@ func (c *call) serve(route *Route) {
 	if err == nil {
 		return
 	}
-	if !c.whole {
+	if !c.bodyRead {
 		c.gin.Header("Connection", "close") // otherwise net/http would read the body before it sent the error
 	}
 	c.server.fail(c.gin, err)
@@ -66,7 +66,7 @@ func (c *call) serve(route *Route) {
 // begin makes every check that needs no body.
 func (c *call) begin() error {
 	request := c.gin.Request
-	c.whole = request.ContentLength == 0
+	c.bodyRead = request.ContentLength == 0
 	if err := c.parseURL(); err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (c *call) begin() error {
 	} else {
 		c.ctx = c.needing(c.route.Needs)
 	}
-	if c.whole {
+	if c.bodyRead {
 		c.received()
 	}
 	if c.route.admit == nil {
@@ -95,7 +95,7 @@ func (c *call) needing(level access.Level) context.Context {
 
 // received notes that the whole request has arrived.
 func (c *call) received() {
-	c.whole = true
+	c.bodyRead = true
 	c.conn.Received()
 }
 

@@ -30,14 +30,14 @@ func (c *call) subscribe(sub hub.Subscription) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
-	sub.Caller = c.sharer()
+	sub.Caller = c.quotaKey()
 	sub.Allowed = allowed(c.server.Keys, c.credential, c.route.Needs)
 	return c.withBoard(func(b *rank.Board) error { return c.server.Hub.Serve(c.gin.Writer, c.gin.Request, b, sub) })
 }
 
 // sharer names whose share of the node a request takes. A guest's token counts as its
 // address, since anybody can get many, and all the tokens of one player count as one.
-func (c *call) sharer() string {
+func (c *call) quotaKey() string {
 	switch {
 	case c.credential == "" || c.caller.BoardID != "":
 		return "address " + rank.Network(c.address()).String()

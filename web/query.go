@@ -128,15 +128,15 @@ func (q *query) table() rank.Table {
 }
 
 // farthest is past any row, and safe to add to.
-const farthest = 1<<31 - 1
+const maxOffset = 1<<31 - 1
 
 func (q *query) view(maxLimit int) *rank.View {
 	v := &rank.View{
 		Table:    rank.Table{Window: q.text("window"), Period: q.text("period")},
-		Offset:   q.whole("offset", 0, 0, farthest),
+		Offset:   q.whole("offset", 0, 0, maxOffset),
 		After:    q.text("after"),
-		MinRank:  q.whole("min_rank", 0, 1, farthest),
-		MaxRank:  q.whole("max_rank", 0, 1, farthest),
+		MinRank:  q.whole("min_rank", 0, 1, maxOffset),
+		MaxRank:  q.whole("max_rank", 0, 1, maxOffset),
 		MinScore: rank.Number(q.text("min_score")),
 		MaxScore: rank.Number(q.text("max_score")),
 		Players:  q.ids("player", maxLimit),

@@ -39,14 +39,14 @@ type ring struct {
 // generate, reading will do, so that a node can start while writes are refused.
 func Open(ctx context.Context, catalog rank.Shard, set Secrets) (*Keyring, error) {
 	k := &Keyring{catalog: catalog, set: set, refreshing: make(chan struct{}, 1)}
-	err := k.take(set.Generate(ctx, catalog, false))
+	err := k.install(set.Generate(ctx, catalog, false))
 	if rank.HasCode(err, rank.CodeUnavailable) {
 		err = k.refresh(ctx)
 	}
 	return k, err
 }
 
-func (k *Keyring) take(secrets Secrets, err error) error {
+func (k *Keyring) install(secrets Secrets, err error) error {
 	if old := k.ring.Load(); err == nil && (old == nil || !reflect.DeepEqual(old.Secrets, secrets)) {
 		verified, _ := lru.New[string, *Caller](rememberedTokens) // fails only for a size below 1
 		k.ring.Store(&ring{secrets, verified})
@@ -77,7 +77,7 @@ func (k *Keyring) refresh(ctx context.Context) error {
 	if err == nil && secrets.Lacks() { // a volatile store has lost them
 		secrets, err = k.set.Generate(ctx, k.catalog, false)
 	}
-	return k.take(secrets, err)
+	return k.install(secrets, err)
 }
 
 // Rotate replaces the generated secrets. Other nodes follow within a second.

@@ -36,9 +36,9 @@ type Secrets [3][]string
 // generated has each generated secret under its variable's name, and a record for each that was withdrawn.
 var generated = store.Table{Name: "secrets"}
 
-func withdrawnID(value string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(value))) }
+func revokedID(value string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(value))) }
 
-// errNoneGenerated refuses a rotation that would withdraw nothing.
+// errNoneGenerated refuses a rotation that would revoke nothing.
 var errNoneGenerated = rank.CodeInvalid.New(`every secret is set in the environment; change one there, as "new,old" until the old is out of use`)
 
 // FromEnvironment reads the secrets that are set.
@@ -68,7 +68,7 @@ func (set Secrets) Lacks() bool {
 // inForce returns a secret's values, given the records of generated. One that is set may have been
 // generated and withdrawn since, as `export $(rankcast keys)` puts those in a node's environment.
 func (set Secrets) inForce(s Secret, record func(id string) string) []string {
-	values := slices.DeleteFunc(slices.Clone(set[s]), func(value string) bool { return record(withdrawnID(value)) != "" })
+	values := slices.DeleteFunc(slices.Clone(set[s]), func(value string) bool { return record(revokedID(value)) != "" })
 	if len(values) == 0 {
 		return strings.Fields(record(s.Variable()))
 	}
@@ -81,7 +81,7 @@ func (set Secrets) Stored(ctx context.Context, catalog rank.Shard) (all Secrets,
 	for s := range Secret(len(set)) {
 		queries = append(queries, store.Query{Op: store.Get, Table: generated, ID: s.Variable()})
 		for _, value := range set[s] {
-			queries = append(queries, store.Query{Op: store.Get, Table: generated, ID: withdrawnID(value)})
+			queries = append(queries, store.Query{Op: store.Get, Table: generated, ID: revokedID(value)})
 		}
 	}
 	answers, _, err := catalog.ReadOrStale(ctx, queries...)
@@ -102,11 +102,11 @@ func (set Secrets) Generate(ctx context.Context, catalog rank.Shard, replace boo
 		renewed, record := false, func(id string) string { return tx.Get(generated, id) }
 		for s := range Secret(len(set)) {
 			values, stored := set.inForce(s, record), record(s.Variable())
-			withdraw := replace && slices.Contains(values, stored)
-			if withdraw {
-				tx.Put(generated, withdrawnID(stored), s.Variable())
+			revoke := replace && slices.Contains(values, stored)
+			if revoke {
+				tx.Put(generated, revokedID(stored), s.Variable())
 			}
-			if withdraw || !replace && len(values) == 0 {
+			if revoke || !replace && len(values) == 0 {
 				renewed = tx.Put(generated, s.Variable(), strings.ToLower(rand.Text()+rand.Text()[:14]))
 			}
 			all[s] = set.inForce(s, record)
