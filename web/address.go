@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// proxies are the networks whose X-Forwarded-For is believed.
+// proxies are the networks whose X-Forwarded-For header is trusted.
 type proxies []netip.Prefix
 
 func parseProxies(texts []string) (networks proxies, err error) {

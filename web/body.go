@@ -23,7 +23,7 @@ const maxDecoding = 2
 // A boardCheck refuses a call, before its body is read, for a reason that does not depend on the body.
 type boardCheck func(*call, *rank.Board) error
 
-// reads lets a route read a body of up to limit bytes. A route without it can read none.
+// reads lets a route read a body of up to limit bytes. Other routes cannot read a body.
 func (r Route) reads(limit int64) Route {
 	r.MaxBody = limit
 	return r
@@ -47,7 +47,7 @@ func (r Route) readsOnBoard(limit int64, checks ...boardCheck) Route {
 
 func takesGuests(_ *call, b *rank.Board) error { return rank.CheckGuests(b) }
 
-// mayPost refuses a caller from whom the board takes no score at all.
+// mayPost refuses a token if the board takes no scores from players.
 func mayPost(c *call, b *rank.Board) error {
 	if c.caller.HasKey() {
 		return nil
@@ -61,7 +61,7 @@ func actsAsPlayer(c *call, _ *rank.Board) error {
 	return err
 }
 
-// withBody lends the request's body to use.
+// withBody reads the request's body and passes it to use, which must not keep it.
 func (c *call) withBody(use func([]byte) error) error {
 	buffer := bodyBuffers.get()
 	defer bodyBuffers.put(buffer)

@@ -21,8 +21,8 @@ import (
 	"github.com/rankcast/rankcast/web/conns"
 )
 
-// A call is a request whose caller is known, and has what the route needs of
-// anybody. The engine checks what it needs on a board.
+// A call is one request. Before its handler runs, the caller is identified and their access
+// level is checked. The engine checks their access to a board, through ctx.
 type call struct {
 	gin    *gin.Context
 	writer writer
@@ -87,7 +87,7 @@ func (c *call) begin() error {
 	return c.route.admit(c)
 }
 
-// needing returns a context under which the caller must have a level on any board that is used.
+// needing returns a context under which the engine refuses any board on which the caller lacks the level.
 func (c *call) needing(level access.Level) context.Context {
 	caller := c.caller
 	return rank.WithAuthorization(c.gin.Request.Context(), func(b *rank.Board) error { return caller.NeedsOn(b, level) })
@@ -156,13 +156,13 @@ func (c *call) identify() (err error) {
 func (c *call) path(name string) string {
 	value, _ := url.PathUnescape(c.gin.Param(name)) // net/http has refused any bad escape
 	if hasLongURL(c.gin.Request) {
-		return strings.Clone(value) // or whoever kept it would keep the whole URL
+		return strings.Clone(value) // a substring would keep the whole URL in memory
 	}
 	return value
 }
 
-// withBoard calls do with the board in the path, if the caller has the route's
-// level on it. It may call it again, with newer settings, after an error.
+// withBoard calls do with the settings of the board in the path, if the caller has the route's level on
+// it. It calls do again if the settings were stale. It is for the cache, the hub and checks that precede the body.
 func (c *call) withBoard(do func(*rank.Board) error) error {
 	return c.server.host.WithBoard(c.ctx, c.board(), do)
 }
@@ -184,7 +184,7 @@ type bufferPool struct {
 	maxSize int
 }
 
-// A slow client holds its body's buffer however little it sends, so those are kept small.
+// Body buffers are small, because a slow client holds one however little it sends.
 var bodyBuffers, replyBuffers = bufferPool{maxSize: 2 << 10}, bufferPool{maxSize: 64 << 10}
 
 func (p *bufferPool) get() *bytes.Buffer {
@@ -203,7 +203,7 @@ func (p *bufferPool) put(buffer *bytes.Buffer) {
 
 func (c *call) reply(value any) error { return writeJSON(c.gin, http.StatusOK, value) }
 
-// done replies with nothing, unless there is an error.
+// done replies with 204 No Content, unless there is an error.
 func (c *call) done(err error) error {
 	if err == nil {
 		c.gin.Writer.Header()["Access-Control-Allow-Origin"] = anyOrigin
@@ -232,7 +232,7 @@ var (
 func write(g *gin.Context, status int, body []byte) {
 	header := g.Writer.Header()
 	header["Content-Type"], header["Access-Control-Allow-Origin"] = jsonType, anyOrigin
-	if len(body) >= 2048 { // net/http measures anything shorter by itself
+	if len(body) >= 2048 { // net/http sets Content-Length by itself for anything shorter
 		header["Content-Length"] = []string{strconv.Itoa(len(body) + 1)}
 	}
 	g.Writer.WriteHeader(status)

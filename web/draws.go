@@ -14,5 +14,5 @@ func (s *Server) draw(c *call) error {
 	return c.respond(s.engine.Draw(c.ctx, c.board(), *view, options))
 }
 
-// forbidCaching keeps a reply out of proxies and browsers.
+// forbidCaching tells proxies and browsers not to store the reply.
 func (c *call) forbidCaching() { c.gin.Header("Cache-Control", "no-store") }

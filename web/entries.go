@@ -27,8 +27,8 @@ func (s *Server) getEntries(c *call) error {
 	})
 }
 
-// tagged narrows a view to the players in some segments. Unlike a single
-// segment, a single tag leaves them ranked by their score in the view's table.
+// tagged narrows a view to the players in the segments that tag names. A single tag ranks
+// them by their scores in the view's table, whereas a single segment has a table of its own.
 func (q *query) tagged(v *rank.View) *rank.View {
 	v.Segments = append(v.Segments, q.ids("tag", rank.MaxSegments)...)
 	return v

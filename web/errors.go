@@ -48,7 +48,7 @@ var statuses = map[rank.Code]int{
 // statusClientLeft is what nginx logs for a request whose client closed the connection first.
 const statusClientLeft = 499
 
-// A failure is an error as clients get it.
+// A failure is the JSON body of an error reply.
 type failure struct {
 	Error *rank.Error `json:"error"`
 }
@@ -75,7 +75,7 @@ func (s *Server) fail(g *gin.Context, err error) {
 	}
 }
 
-// record counts a fault, and logs the server's own. It names the route, as a URL may hold a token.
+// record counts an error, and logs it if the server is at fault. It logs the route, because a URL may hold a token.
 func (s *Server) record(g *gin.Context, f *rank.Error, status int) {
 	s.Metrics.Refused(f.Code)
 	log := func() {

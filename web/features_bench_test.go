@@ -49,14 +49,14 @@ func crowdedMap(b *testing.B, site ranktest.Site) *webtest.Node {
 	board, err := n.Parts.Host.LoadBoard(ctx, "map")
 	require.NoError(b, err)
 	for first := 0; first < *featurePlayers; first += 1000 {
-		acts := make([]*rank.PlayerOp, 1000)
-		for i := range acts {
+		ops := make([]*rank.PlayerOp, 1000)
+		for i := range ops {
 			move, err := nearby.Move(jsontext.Value(fmt.Sprintf(`{"lat":%f,"lon":%f}`, side*(rand.Float64()-0.5), side*(rand.Float64()-0.5))))
 			require.NoError(b, err)
 			score := &rank.Points{Units: rand.Int64N(1e6)}
-			acts[i] = &rank.PlayerOp{Player: fmt.Sprint("p", first+i), Run: func(p *rank.PlayerTx) error { return cmp.Or(move(p), p.Add(score)) }}
+			ops[i] = &rank.PlayerOp{Player: fmt.Sprint("p", first+i), Run: func(p *rank.PlayerTx) error { return cmp.Or(move(p), p.Add(score)) }}
 		}
-		require.NoError(b, n.Parts.Host.DoAll(ctx, board, acts...))
+		require.NoError(b, n.Parts.Host.DoAll(ctx, board, ops...))
 	}
 	return n
 }

@@ -20,11 +20,11 @@ func (s *Server) watch(c *call) error {
 	if sub.View.Segments != nil {
 		c.query.note(rank.CodeInvalid.New("a repeated segment cannot be watched; GET entries, or post scores to a segment that stands for the combination"))
 	}
-	c.query.flag("fresh", false) // a socket always ends up fresh
+	c.query.flag("fresh", false) // accepted and ignored, because a socket always catches up
 	return c.subscribe(sub)
 }
 
-// subscribe makes the caller a viewer, for as long as they have the route's level on the board.
+// subscribe upgrades the request to a WebSocket, which stays open while the caller has the route's level on the board.
 func (c *call) subscribe(sub hub.Subscription) error {
 	sub.Delta, sub.Heartbeat, sub.Expires = c.query.flag("delta", false), c.query.flag("heartbeat", false), c.caller.Expires
 	if c.query.err != nil {
@@ -35,8 +35,8 @@ func (c *call) subscribe(sub hub.Subscription) error {
 	return c.withBoard(func(b *rank.Board) error { return c.server.Hub.Serve(c.gin.Writer, c.gin.Request, b, sub) })
 }
 
-// sharer names whose share of the node a request takes. A guest's token counts as its
-// address, since anybody can get many, and all the tokens of one player count as one.
+// quotaKey identifies the caller for the hub's fair sharing. A guest counts as their address,
+// because anybody can get many guest tokens. All the tokens of one player count as one caller.
 func (c *call) quotaKey() string {
 	switch {
 	case c.credential == "" || c.caller.BoardID != "":
@@ -49,7 +49,7 @@ func (c *call) quotaKey() string {
 	}
 }
 
-// allowed outlives the request, so it keeps no part of it.
+// allowed returns the hub's access check. It outlives the request, so it holds a copy of the credential.
 func allowed(keys *access.Keyring, credential string, needs access.Level) func(*rank.Board) bool {
 	credential = strings.Clone(credential)
 	return func(b *rank.Board) bool {

@@ -11,8 +11,7 @@ import (
 	"github.com/rankcast/rankcast/rank"
 )
 
-// A query is a request's parameters. Reading one that is wrong gives its zero
-// value, and leaves the first such fault in err.
+// A query is a request's parameters. Reading an invalid one returns a default, and stores the first such error in err.
 type query struct {
 	parameters []parameter // not url.Values, whose map is a fifth of the cost of handling a cached read
 	err        error
@@ -57,7 +56,7 @@ func parseQuery(request *http.Request, known []string) (q query, err error) {
 			return q, malformed(cmp.Or(badName, badValue).Error())
 		case !slices.Contains(known, name):
 			return q, rank.CodeInvalid.New("unknown parameter %.64q; this route takes %s", name, cmp.Or(strings.Join(known, ", "), "none"))
-		case value == "": // most often a variable that was not set, which must not widen a delete
+		case value == "": // usually an unset shell variable; ignoring it could make a DELETE remove too much
 			return q, rank.CodeInvalid.New("%s is empty; give it a value or leave it out", name)
 		case len(q.parameters) == maxParameters:
 			return q, rank.CodeInvalid.New("the query string has more than %d parameters", maxParameters)
@@ -127,7 +126,7 @@ func (q *query) table() rank.Table {
 	return rank.Table{Window: q.text("window"), Period: q.text("period"), Segment: q.text("segment")}
 }
 
-// farthest is past any row, and safe to add to.
+// maxOffset is larger than any table, and small enough that adding to it cannot overflow.
 const maxOffset = 1<<31 - 1
 
 func (q *query) view(maxLimit int) *rank.View {

@@ -15,7 +15,7 @@ type Route struct {
 	MaxBody      int64             // the most bytes of a body that the handler can read
 	admit        func(*call) error // if set, it runs before the handler
 	handle       func(*call) error
-	methods      []string // Method, and any that are served as it is
+	methods      []string // Method, and any others that have the same handler
 }
 
 const (

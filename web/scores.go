@@ -10,7 +10,7 @@ import (
 
 const maxBatch = 1000
 
-// In meta, a null is the client's own.
+// freeForm is the field of a score that may contain null.
 const freeForm = "meta"
 
 // readScore decodes a score, and makes it the caller's own if they are a player.
@@ -35,7 +35,7 @@ func (s *Server) postScore(c *call) error {
 	return c.respond(s.engine.Submit(c.ctx, c.board(), score))
 }
 
-// readBatch returns the scores that could be read, and for each item of the batch why it could not, or nil.
+// readBatch returns the valid scores, and each item's error, which is nil for a valid one.
 func (c *call) readBatch(text []byte, withRank bool) (scores []rank.Score, refusals []error, _ error) {
 	var body struct {
 		Scores []jsontext.Value `json:"scores"`
@@ -64,7 +64,7 @@ func (s *Server) postScores(c *call) error {
 	var refusals []error
 	withRank := c.query.flag("rank", true)
 	err := c.withBody(func(body []byte) (err error) {
-		// Under a flood, decoding what will be refused would starve what was taken.
+		// Check for room first: under overload, decoding batches that will be refused would slow those that were accepted.
 		if err = c.withBoard(s.host.CheckRoom); err == nil {
 			scores, refusals, err = c.readBatch(body, withRank)
 		}

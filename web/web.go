@@ -32,7 +32,7 @@ type Options struct {
 	// PublicURL is the server's URL, with any path prefix, in links for other devices, such as a quiz's QR code.
 	PublicURL string
 
-	// Proxies are the addresses and networks whose X-Forwarded-For is believed.
+	// Proxies are the addresses and networks whose X-Forwarded-For header is trusted.
 	Proxies []string
 
 	// Hub limits the sockets.
@@ -97,7 +97,7 @@ func (s *Server) Run(ctx context.Context) {
 	group.Wait()
 }
 
-// Stop makes the server say that it is not ready. It goes on serving.
+// Stop makes /readyz fail, so that load balancers stop sending requests. The server keeps serving.
 func (s *Server) Stop() { s.stopping.Store(true) }
 
 func (s *Server) health(c *call) error { return c.reply(gin.H{"status": "ok"}) }

@@ -1,5 +1,5 @@
-// Package access says who a caller is and what they may do. It holds the keys,
-// and signs and checks tokens. No secret is built in, and none is ever in an error.
+// Package access identifies callers and decides what they may do. It holds the keys, and
+// signs and verifies tokens. No secret has a built-in value, and no error contains one.
 package access
 
 import (
@@ -21,19 +21,19 @@ const (
 	Admin        // the admin key
 )
 
-// A Caller is whoever a credential stands for. It never changes.
+// A Caller is the identity behind a credential. It is immutable.
 type Caller struct {
 	Level Level
 	Grant
 }
 
-// A Grant is what a token says.
+// A Grant is the claims of a token.
 type Grant struct {
 	Boards       []string
 	Player, Name string
 	Expires      time.Time
 
-	// BoardID ties a guest to one life of a board.
+	// BoardID is set for a guest. It makes the token invalid for a later board with the same name.
 	BoardID string
 }
 
@@ -49,7 +49,7 @@ var (
 // HasKey reports whether the caller is a backend or an admin.
 func (c *Caller) HasKey() bool { return c.Level >= Writer }
 
-// Needs refuses a caller who lacks a level on every board.
+// Needs refuses a caller who cannot have the level on any board. Anyone may be a Reader of a public board.
 func (c *Caller) Needs(level Level) error {
 	if c.Level >= level || level == Reader {
 		return nil
@@ -86,8 +86,8 @@ func (c *Caller) CoversAll() bool {
 	return c.HasKey() || slices.Contains(c.Boards, AllBoards) && c.BoardID == ""
 }
 
-// ActsAs returns the player whom a request is about: the one that it names,
-// which for a player's token must be, and defaults to, their own.
+// ActsAs returns the player whom a request is about. A key may name any player.
+// A player's token may name only its own player, who is also the default.
 func (c *Caller) ActsAs(named string) (string, error) {
 	if c.HasKey() {
 		return named, nil

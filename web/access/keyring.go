@@ -35,8 +35,8 @@ type ring struct {
 	verified *lru.Cache[string, *Caller]
 }
 
-// Open generates the secrets that are neither set nor stored. With none to
-// generate, reading will do, so that a node can start while writes are refused.
+// Open returns a keyring, and generates the secrets that are neither set nor stored. If the store
+// refuses writes, it only reads them, so that a node can still start.
 func Open(ctx context.Context, catalog rank.Shard, set Secrets) (*Keyring, error) {
 	k := &Keyring{catalog: catalog, set: set, refreshing: make(chan struct{}, 1)}
 	err := k.install(set.Generate(ctx, catalog, false))
@@ -54,7 +54,7 @@ func (k *Keyring) install(secrets Secrets, err error) error {
 	return err
 }
 
-// Run follows the generated secrets until ctx ends. While the store is away, they stay as they were.
+// Run reloads the generated secrets until ctx ends. While the store is unavailable, it keeps the last ones.
 func (k *Keyring) Run(ctx context.Context) {
 	for tick := time.Tick(Refresh); ; {
 		select {
@@ -91,7 +91,7 @@ func (k *Keyring) Rotate(ctx context.Context) error {
 // Current returns the value of a secret that is in use.
 func (k *Keyring) Current(s Secret) string { return k.ring.Load().Secrets[s][0] }
 
-// Identify returns who a key or a token stands for, or with neither, nobody.
+// Identify returns the caller for a key or a token. An empty credential gives a caller with the level Anyone.
 func (k *Keyring) Identify(credential string) (*Caller, error) {
 	r := k.ring.Load()
 	switch {
@@ -113,7 +113,7 @@ func (k *Keyring) Identify(credential string) (*Caller, error) {
 	return caller, err
 }
 
-// IdentifyToken is Identify for a URL, which is no place for a key: it ends up in logs and histories.
+// IdentifyToken is Identify for a credential in a URL. It refuses a key, because URLs end up in logs and histories.
 func (k *Keyring) IdentifyToken(token string) (*Caller, error) {
 	caller, err := k.Identify(token)
 	if err == nil && caller.HasKey() {

@@ -33,7 +33,7 @@ const minLength = 16
 // Secrets has each secret's values: the one in use, then older ones that are still accepted.
 type Secrets [3][]string
 
-// generated has each generated secret under its variable's name, and a record for each that was withdrawn.
+// generated stores each generated secret under its variable's name, and a hash of each revoked one.
 var generated = store.Table{Name: "secrets"}
 
 func revokedID(value string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(value))) }
@@ -65,8 +65,8 @@ func (set Secrets) Lacks() bool {
 	return slices.ContainsFunc(set[:], func(values []string) bool { return len(values) == 0 })
 }
 
-// inForce returns a secret's values, given the records of generated. One that is set may have been
-// generated and withdrawn since, as `export $(rankcast keys)` puts those in a node's environment.
+// inForce returns a secret's valid values, given the records of generated. A value from the environment may
+// have been revoked, because `export $(rankcast keys)` copies generated secrets there.
 func (set Secrets) inForce(s Secret, record func(id string) string) []string {
 	values := slices.DeleteFunc(slices.Clone(set[s]), func(value string) bool { return record(revokedID(value)) != "" })
 	if len(values) == 0 {
@@ -75,7 +75,7 @@ func (set Secrets) inForce(s Secret, record func(id string) string) []string {
 	return values
 }
 
-// Stored returns the secrets in force, as far as a store has them. It changes nothing.
+// Stored returns the valid secrets without generating any, so some may be missing.
 func (set Secrets) Stored(ctx context.Context, catalog rank.Shard) (all Secrets, err error) {
 	var queries []store.Query
 	for s := range Secret(len(set)) {
@@ -95,8 +95,8 @@ func (set Secrets) Stored(ctx context.Context, catalog rank.Shard) (all Secrets,
 	return all, err
 }
 
-// Generate gives a store each secret that is not set and that it lacks, and returns them all.
-// With replace it withdraws and renews those that the store has instead, if they are in force.
+// Generate stores a new value for each secret that is neither set nor stored, and returns all the secrets.
+// With replace, it instead revokes and regenerates the stored secrets that are in use.
 func (set Secrets) Generate(ctx context.Context, catalog rank.Shard, replace bool) (all Secrets, err error) {
 	err = catalog.Update(ctx, func(tx *rank.Tx) error {
 		renewed, record := false, func(id string) string { return tx.Get(generated, id) }

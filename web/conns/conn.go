@@ -157,8 +157,8 @@ func (c *Conn) requestPool() (_ *pool, limit int) {
 	return &c.server.requests, c.server.limits.RequestBytes
 }
 
-// chargeRequest allows no grace, as requests can arrive faster than any grace would
-// bound. If all the others are being handled, it closes this connection.
+// chargeRequest counts a request's bytes. It evicts with no grace period, because requests can arrive fast enough
+// to exceed the limit within one. If all the other requests are being handled, it closes this connection.
 func (c *Conn) chargeRequest(total int64) {
 	if total > freeBytes {
 		requests, limit := c.requestPool()

@@ -35,7 +35,7 @@ func New(host *rank.Host, pages *cache.Cache, viewers *hub.Hub, codes []rank.Cod
 	timeNotices(factory, pages)
 
 	m := &Metrics{
-		// With the database away, the rest is needed more than ever.
+		// If the database is down, the other metrics are still served.
 		Handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}),
 		refusals: map[rank.Code]prometheus.Counter{},
 	}

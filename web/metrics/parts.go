@@ -21,7 +21,7 @@ var (
 	viewsNow       = describe("rankcast_views", "Distinct views that they watch.")
 	viewersDropped = describe("rankcast_viewers_dropped_total", "Viewers cut off for not reading, or not answering a ping.")
 	viewersShed    = describe("rankcast_viewers_shed_total", "Viewers closed by a full node, to make room for a board or caller with less.")
-	backlogEntries = describe("rankcast_journal_backlog_entries", "Entries in the SQL journal that are not yet folded, from all nodes.")
+	backlogEntries = describe("rankcast_journal_backlog_entries", "Entries in the SQL journal that are not yet in a checkpoint, from all nodes.")
 	backlogBytes   = describe("rankcast_journal_backlog_bytes", "The size of those entries.")
 )
 

@@ -1,5 +1,5 @@
-// Package openapi holds the API's description, which is written by hand. Its
-// tests hold it to the server's real routes, replies, frames and error codes.
+// Package openapi holds the API's OpenAPI document, which is not generated. Its tests
+// check it against the server's real routes, replies, frames and error codes.
 package openapi
 
 import (

@@ -31,7 +31,7 @@ const (
 	TokenSecret = "token-secret-for-tests"
 )
 
-// Patience bounds the wait for something that should come soon, on however busy a machine.
+// Patience is the timeout for something that should happen soon, even on a busy machine.
 const Patience = 30 * time.Second
 
 // Options are those of a node's server and of its engine.
@@ -200,7 +200,7 @@ func (c Client) Page(path string) *rank.Page {
 	return &page
 }
 
-// Rows spells entries as "1 ann 30, 2 bo 20".
+// Rows formats entries as "1 ann 30, 2 bo 20".
 func Rows(entries []rank.Entry) string {
 	rows := make([]string, len(entries))
 	for i, e := range entries {

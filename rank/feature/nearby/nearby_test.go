@@ -40,13 +40,13 @@ func populate(tb testing.TB, n *webtest.Node, settings string, players []player)
 	n.OK("PUT", "map", settings)
 	b, err := n.Parts.Host.LoadBoard(ctx, "map")
 	require.NoError(tb, err)
-	acts := make([]*rank.PlayerOp, len(players))
+	ops := make([]*rank.PlayerOp, len(players))
 	for i, who := range players {
 		move, err := nearby.Move(jsontext.Value(fmt.Sprintf(`{"lat":%v,"lon":%v}`, who.Lat, who.Lon)))
 		require.NoError(tb, err)
-		acts[i] = &rank.PlayerOp{Player: who.id, Run: func(p *rank.PlayerTx) error { return cmp.Or(move(p), p.Add(&rank.Points{Units: who.score})) }}
+		ops[i] = &rank.PlayerOp{Player: who.id, Run: func(p *rank.PlayerTx) error { return cmp.Or(move(p), p.Add(&rank.Points{Units: who.score})) }}
 	}
-	require.NoError(tb, n.Parts.Host.DoAll(ctx, b, acts...))
+	require.NoError(tb, n.Parts.Host.DoAll(ctx, b, ops...))
 	return b
 }
 
@@ -167,7 +167,7 @@ func TestACrowdIsReadInPartsAndRefusedPastTheLimit(t *testing.T) {
 	}
 	b := populate(t, n, `{}`, players)
 
-	// The rest go straight to the store, many times faster than by acts.
+	// The rest go straight to the store, many times faster than by ops.
 	engine, crowd := n.Parts.Host, store.Change{}
 	answers, _, err := engine.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.List, Table: store.Table{Name: board.PerPlayerPrefix}, Limit: 1})
 	require.NoError(t, err)
