@@ -86,8 +86,8 @@ func (c *call) withBody(use func([]byte) error) error {
 }
 
 // decode reads the body as rank.DecodeJSON does.
-func (c *call) decode(dst any, nullable ...string) error {
-	return c.withBody(func(body []byte) error { return rank.DecodeJSON(body, dst, nullable...) })
+func (c *call) decode(dst any) error {
+	return c.withBody(func(body []byte) error { return rank.DecodeJSON(body, dst) })
 }
 
 func sizeText(size int64) string {

@@ -171,7 +171,7 @@ func TestATokenIsGoodForItsWholeTTLAndThenExpires(t *testing.T) {
 			status, body := call(issued.Token, "GET", "/v1/boards", "")
 			require.Equal(t, http.StatusOK, status, body)
 		}
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		status, body := call(issued.Token, "GET", "/v1/boards", "")
 		require.Equal(t, http.StatusUnauthorized, status)
 		require.Contains(t, body, rank.CodeTokenExpired)

@@ -37,6 +37,10 @@ const Patience = 30 * time.Second
 // Options are those of a node's server and of its engine.
 type Options struct {
 	web.Options
+
+	// Idle keeps the engine from running, so that only requests change the store.
+	Idle bool
+
 	Now func() time.Time
 	Log *slog.Logger
 }
@@ -68,7 +72,11 @@ func Start(tb testing.TB, s store.Store, edits ...func(*Options)) *Node {
 	handler, err := web.New(tb.Context(), engine, options.Options)
 	parts := Parts{handler, engine, ranktest.HostOf(engine)}
 	require.NoError(tb, err)
-	stop := ranktest.Background(tb, parts.Run)
+	run := parts.Run
+	if options.Idle {
+		run = parts.Hub.Run
+	}
+	stop := ranktest.Background(tb, run)
 	server := httptest.NewServer(parts)
 	tb.Cleanup(server.Close)
 	return &Node{NewClient(tb, server.URL, parts.Keys.Current(access.AdminKey)), parts, func() {

@@ -15,7 +15,7 @@ import (
 func TestASourceKeepsNoPartOfItsRequest(t *testing.T) {
 	t.Parallel()
 	request := strings.Repeat("ann/recent?token=", 10)
-	kept := weak.Make(unsafe.StringData(request)) //nolint:gosec // only to see whether the text is collected
+	kept := weak.Make(unsafe.StringData(request))
 	key, read, err := lists.New().Source(lists.List{Player: request[:3], Name: request[4:10]})
 	require.NoError(t, err)
 	runtime.GC()
