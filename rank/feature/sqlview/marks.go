@@ -34,21 +34,20 @@ const (
 	marksAtOnce = 500
 )
 
-// markTable costs one cell if the table is already marked. A draft needs no
-// marks, as every table is read when it replaces its board's standings.
+// markTable costs one cell if the table is already marked.
 func markTable(p *rank.PlayerTx, change rank.RowChange) {
-	if p.Board.IsDraft() {
-		return
-	}
-	name := change.Slot.Rows(false).Name
-	if key, loaded := p.Lookup(dirtyTables, name); loaded && key == "" {
-		addMark(p.Tx, p.Now, dirtyTables, name)
+	if name := change.Slot.Rows(false).Name; p.Get(dirtyTables, name) == "" {
+		markFor(p, dirtyTables, name)
 	}
 }
 
-func markPlayer(p *rank.PlayerTx) {
-	if !p.Board.IsDraft() {
-		addMark(p.Tx, p.Now, renamedPlayers, p.ID)
+func markPlayer(p *rank.PlayerTx) { markFor(p, renamedPlayers, p.ID) }
+
+// markFor is addMark for a hook. On blanks every table seems unmarked and every name seems new, so it waits
+// for the real values. A draft needs no marks, as every table is read when it replaces its board's standings.
+func markFor(p *rank.PlayerTx, table store.Table, id string) {
+	if !p.IsBlank() && !p.Board.IsDraft() {
+		addMark(p.Tx, p.Now, table, id)
 	}
 }
 

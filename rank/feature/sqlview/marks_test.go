@@ -93,7 +93,7 @@ func TestAMarkedTableCostsABatchOneCell(t *testing.T) {
 	cost := func(node ranktest.Node) (cells, calls int64) {
 		for range 2 { // the first makes the mark
 			cells, calls = s.store.cells.Load(), s.store.boardCalls.Load()
-			require.NoError(t, postTo(node, "game", score("ann", 1), score("bo", 1), score("cy", 1)))
+			require.NoError(t, postTo(node, "game", score("ann", 1), score("bo", 1), `{"player":"cy","score":1,"name":"Cy"}`))
 		}
 		return s.store.cells.Load() - cells, s.store.boardCalls.Load() - calls
 	}
@@ -119,4 +119,19 @@ func TestTooManyMarksBecomeOneForEveryTable(t *testing.T) {
 	s.post("game", `{"player":"ann","score":1,"name":"Ann","segments":["kr"]}`)
 	require.NotRegexp(t, "sqlview.*(ann|kr)", s.contents(s.firstShard("game")))
 	s.after(time.Minute, `SELECT segment, score, name FROM standings ORDER BY 1`, "- 2 Ann, kr 1 Ann")
+}
+
+func TestAReplaceIsCopiedOnceItIsComplete(t *testing.T) {
+	t.Parallel()
+	s := withAnn(onSQLite(t))
+	require.NoError(t, s.engine.Engine.Replace(ctx, "game", func(draft *rank.Draft) error {
+		var bo rank.Score
+		require.NoError(t, rank.DecodeJSON([]byte(score("bo", 5)), &bo))
+		require.NoError(t, draft.Submit(ctx, bo))
+		pages := s.store.pages.Load()
+		s.after(time.Minute, ranking, "1 ann 1")
+		require.Equal(t, pages, s.store.pages.Load(), "opening a draft changes no table")
+		return nil
+	}))
+	s.after(0, ranking, "1 bo 5")
 }
