@@ -58,6 +58,8 @@ type spy struct {
 	afterPage    atomic.Pointer[func() error] // called once, when the next page has been read
 }
 
+func (s *spy) afterNextPage(hook func() error) { s.afterPage.Store(&hook) }
+
 func (s *spy) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
 	if shard != rank.CatalogShard {
 		s.boardCalls.Add(1)

@@ -24,8 +24,8 @@ func (s *site) contents(shard rank.Shard) (ids string) {
 	return ids
 }
 
-func (s *site) firstShard(name string) rank.Shard {
-	b, err := s.engine.LoadBoard(ctx, name)
+func (s *site) gameShard() rank.Shard {
+	b, err := s.engine.LoadBoard(ctx, "game")
 	require.NoError(s, err)
 	return s.engine.Shard(b, 0)
 }
@@ -47,7 +47,7 @@ func TestASlowRefreshIsFollowedByAsLongAPause(t *testing.T) {
 	s := withAnn(onSQLite(t))
 	s.restart(time.Second)
 	s.post("game", score("ann", 1))
-	s.store.afterPage.Store(new(func() error { s.clock.Advance(3 * time.Second); return nil }))
+	s.store.afterNextPage(func() error { s.clock.Advance(3 * time.Second); return nil })
 	s.after(time.Minute, ranking, "1 ann 2")
 	s.post("game", score("ann", 1))
 	s.after(2*time.Second, ranking, "1 ann 2")
@@ -74,7 +74,7 @@ func TestAWriteDuringACopyMarksItsTableAgain(t *testing.T) {
 	other := s.engine
 	s.restart(time.Minute)
 	s.post("game", score("ann", 1))
-	s.store.afterPage.Store(new(func() error { return postTo(other, "game", score("ann", 1)) }))
+	s.store.afterNextPage(func() error { return postTo(other, "game", score("ann", 1)) })
 	s.after(time.Minute, ranking, "1 ann 2")
 	s.after(time.Minute, ranking, "1 ann 3")
 }
@@ -84,7 +84,7 @@ func TestAnIdleBoardCostsNothing(t *testing.T) {
 	s := withAnn(onSQLite(t))
 	s.pass(time.Hour)
 	require.NotContains(t, s.contents(s.engine.Catalog()), "sqlview-refresh")
-	require.NotContains(t, s.contents(s.firstShard("game")), "sqlview")
+	require.NotContains(t, s.contents(s.gameShard()), "sqlview")
 }
 
 func TestAMarkedTableCostsABatchOneCell(t *testing.T) {
@@ -107,9 +107,9 @@ func TestNoMarkKeepsAnErasedPlayersID(t *testing.T) {
 	t.Parallel()
 	s := withAnn(onSQLite(t))
 	s.post("game", `{"player":"secret","score":1,"name":"Bo"}`)
-	require.Regexp(t, "sqlview.*secret", s.contents(s.firstShard("game")))
+	require.Regexp(t, "sqlview.*secret", s.contents(s.gameShard()))
 	require.NoError(t, s.engine.Erase(ctx, "game", "secret", ""))
-	require.NotContains(t, s.contents(s.firstShard("game"))+s.contents(s.engine.Catalog()), "secret")
+	require.NotContains(t, s.contents(s.gameShard())+s.contents(s.engine.Catalog()), "secret")
 }
 
 func TestTooManyMarksBecomeOneForEveryTable(t *testing.T) {
@@ -117,14 +117,14 @@ func TestTooManyMarksBecomeOneForEveryTable(t *testing.T) {
 	s := withAnn(onSQLite(t))
 	s.store.fullOfMarks.Store(true)
 	s.post("game", `{"player":"ann","score":1,"name":"Ann","segments":["kr"]}`)
-	require.NotRegexp(t, "sqlview.*(ann|kr)", s.contents(s.firstShard("game")))
+	require.NotRegexp(t, "sqlview.*(ann|kr)", s.contents(s.gameShard()))
 	s.after(time.Minute, `SELECT segment, score, name FROM standings ORDER BY 1`, "- 2 Ann, kr 1 Ann")
 }
 
 func TestAReplaceIsCopiedOnceItIsComplete(t *testing.T) {
 	t.Parallel()
 	s := withAnn(onSQLite(t))
-	require.NoError(t, s.engine.Engine.Replace(ctx, "game", func(draft *rank.Draft) error {
+	require.NoError(t, s.engine.Replace(ctx, "game", func(draft *rank.Draft) error {
 		var bo rank.Score
 		require.NoError(t, rank.DecodeJSON([]byte(score("bo", 5)), &bo))
 		require.NoError(t, draft.Submit(ctx, bo))

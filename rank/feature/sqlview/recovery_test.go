@@ -27,7 +27,7 @@ func catchUpAfterAFailure(s *site) {
 	generation := s.ask(other)
 
 	s.post("game", `{"player":"ann","score":1,"segments":["kr"]}`)
-	s.store.afterPage.Store(new(func() error { return errors.New("the node has died") })) // after it cleared the marks
+	s.store.afterNextPage(func() error { return errors.New("the node has died") }) // after it cleared the marks
 	s.clock.Advance(time.Minute)
 	require.Error(s, s.engine.RunDueTasks(ctx))
 	s.restart(time.Minute)
@@ -40,7 +40,7 @@ func refuseAReplacedNode(s *site) {
 
 	// This node stalls with a page in hand. Its lease runs out, and another node copies a later score.
 	stalled, resume, done := make(chan struct{}), make(chan struct{}), make(chan error)
-	s.store.afterPage.Store(new(func() error { close(stalled); <-resume; return nil }))
+	s.store.afterNextPage(func() error { close(stalled); <-resume; return nil })
 	s.clock.Advance(time.Minute)
 	first := s.engine
 	go func() { done <- first.RunDueTasks(ctx) }()
