@@ -100,8 +100,17 @@ func takeAClosedPeriod(s *site) {
 	s.post("game", score("ann", 10))
 	s.after(0, everyRow, "game daily 2026-03-08 - 1 ann 10")
 	s.post("game", score("ann", 10))
-	s.pass(time.Second) // far short of the interval
-	s.after(time.Second, everyRow, "game daily 2026-03-08 - 1 ann 20, game daily 2026-03-09 - 1 ann 10")
+	s.pass(0)
+
+	// The carry's own task and the interval are a minute away, so the refresh must hurry the carry. That needs Run.
+	ranktest.Background(s, s.engine.Run)
+	limit := s.clock.Now().Add(50 * time.Second)
+	require.EventuallyWithT(s, func(c *assert.CollectT) {
+		if s.clock.Now().Before(limit) {
+			s.clock.Advance(250 * time.Millisecond)
+		}
+		assert.Equal(c, "game daily 2026-03-08 - 1 ann 20, game daily 2026-03-09 - 1 ann 10", s.ask(everyRow))
+	}, time.Minute, 250*time.Millisecond)
 }
 
 func loseUnkeptPeriods(s *site) {
