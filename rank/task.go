@@ -49,6 +49,7 @@ func (h *Host) fanOut(ctx context.Context, fanOutKey string) error {
 	err := h.WithBoard(ctx, name, func(b *Board) error {
 		return EachShard(b, func(shard int) error {
 			return h.Shard(b, shard).For(store.Upkeep).Update(ctx, func(tx *Tx) error {
+				tx.Unschedule(kind, key) // so that Schedule stores a wake-up: a shard that was a draft's may have none
 				tx.Schedule(kind, key, h.now())
 				return nil
 			})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/internal/wait"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -28,7 +29,7 @@ const (
 
 // upgrade schedules the upgrade of a store that needs it. It tries until that succeeds or ctx ends.
 func (h *Host) upgrade(ctx context.Context) {
-	for h.beginUpgrade(ctx) != nil && wait.For(ctx, time.Second) {
+	for h.beginUpgrade(batch.WithoutStaleReads(ctx)) != nil && wait.For(ctx, time.Second) {
 		continue
 	}
 }

@@ -22,13 +22,24 @@ func (m *Batcher) Shard(target Target) Shard { return Shard{target, m} }
 // ErrOutOfDate refuses an answer from a copy of the store.
 var ErrOutOfDate = fault.Unavailable.New("the store is out of reach, and a copy of it may be out of date; try again")
 
+type noStaleKey struct{}
+
+// WithoutStaleReads returns a context under which ReadOrStale returns ErrOutOfDate instead of a stale answer.
+func WithoutStaleReads(ctx context.Context) context.Context {
+	return context.WithValue(ctx, noStaleKey{}, true)
+}
+
 // ReadOrStale answers the queries as of one instant after the call. While the store is
 // out of reach the answers may come from a copy, and the head then says Stale.
 func (s Shard) ReadOrStale(ctx context.Context, queries ...store.Query) ([]store.Answer, store.Head, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, store.Head{}, err
 	}
-	return s.batcher.read(s.Target, queries)
+	answers, head, err := s.batcher.read(s.Target, queries)
+	if err == nil && head.Stale && ctx.Value(noStaleKey{}) != nil {
+		return nil, head, ErrOutOfDate
+	}
+	return answers, head, err
 }
 
 // Read is ReadOrStale for a caller who can take no stale answer. It asks more than

@@ -118,8 +118,10 @@ func (tx *Tx) pass(ops []*Op) []store.Query {
 	for _, op := range ops {
 		tx.turn++
 		tx.touched, tx.change, tx.into = tx.touched[:0], store.Change{}, nil
+		firstDue := tx.firstDue
 		if op.Err = op.Run(tx); op.Err != nil {
 			tx.undo()
+			tx.firstDue = firstDue
 		}
 		if len(tx.wanted) == 0 {
 			tx.record()

@@ -66,9 +66,14 @@ func (r *Runner) at(ctx context.Context, p place, do func(*board.Board, batch.Sh
 	if p.board == "" {
 		return do(nil, r.batcher.Shard(catalog.Target))
 	}
-	err := r.catalog.With(ctx, p.board, func(b *board.Board) error {
+	err := r.catalog.With(ctx, p.board, func(b *board.Board) (err error) {
+		if b.Generation != p.generation { // the cached settings may be out of date
+			if b, err = r.catalog.Load(ctx, p.board); err != nil {
+				return err
+			}
+		}
 		if b.Generation != p.generation {
-			return fault.NoBoard.New("the board has other shards") // which makes the catalog check its settings
+			return errGone
 		}
 		return do(b, r.batcher.Shard(b.Target(p.shard)))
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/clock"
 	"github.com/rankcast/rankcast/rank/internal/wait"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -20,8 +21,8 @@ const (
 	// leasePrefix starts the ID of a lease, which is a row of the task table that is due when it runs out.
 	leasePrefix = "\x01"
 
-	// busyDelay postpones a task that falls due while its last run goes on.
-	busyDelay = 100 * time.Millisecond
+	// longestLease is how far ahead a live lease can expire. A later one was taken while a clock was wrong.
+	longestLease = leaseTime + 2*clock.MaxSkew
 )
 
 var errLeaseLost = errors.New("another node has taken over the task")
@@ -33,15 +34,17 @@ type lease struct {
 	key string // of the lease's row
 }
 
-// claim swaps a row that is due for a lease on its task. It returns none if another node came first.
+// claim swaps a row that is due for a lease on its task. It returns nil if another node came first.
+// A task that is still leased is postponed to the lease's expiry. The holder recognises it by that
+// key, moves it along with each renewal, and makes it due when the run ends.
 func (r *Runner) claim(tx *batch.Tx, at place, row store.Row) *lease {
 	id, now := strings.TrimPrefix(row.ID, leasePrefix), r.now()
 	held := tx.Get(batch.Tasks, leasePrefix+id)
 	if tx.Get(batch.Tasks, row.ID) != row.Key {
 		return nil
 	}
-	if held != "" && batch.DueTime(held).After(now) {
-		tx.Put(batch.Tasks, id, batch.DueKey(now.Add(busyDelay)))
+	if batch.DueKey(now) < held && held <= batch.DueKey(now.Add(longestLease)) {
+		tx.Put(batch.Tasks, id, held)
 		return nil
 	}
 	l := &lease{at, id, batch.DueKey(now.Add(leaseTime))}
@@ -70,7 +73,9 @@ func (r *Runner) run(ctx context.Context, group *workGroup, l *lease) {
 			if tx.Get(batch.Tasks, leasePrefix+l.id) == l.key {
 				tx.Put(batch.Tasks, leasePrefix+l.id, "")
 			}
-			if !next.IsZero() {
+			if tx.Get(batch.Tasks, l.id) == l.key {
+				tx.Schedule(task.Kind, task.Key, r.now())
+			} else if !next.IsZero() {
 				tx.Schedule(task.Kind, task.Key, next)
 			}
 			return nil
@@ -85,7 +90,7 @@ func (r *Runner) run(ctx context.Context, group *workGroup, l *lease) {
 func (r *Runner) whileLeased(ctx context.Context, l *lease, work func(context.Context) error) error {
 	var renewer sync.WaitGroup
 	defer renewer.Wait()
-	ctx, cancel := context.WithCancelCause(ctx)
+	ctx, cancel := context.WithCancelCause(batch.WithoutStaleReads(ctx)) // a task must not end because an old copy shows no work
 	defer cancel(nil)
 	renewer.Go(func() {
 		for wait.For(ctx, leaseTime/3) {
@@ -108,6 +113,9 @@ func (r *Runner) renew(ctx context.Context, l *lease) error {
 			return errLeaseLost
 		}
 		tx.Put(batch.Tasks, leasePrefix+l.id, key)
+		if tx.Get(batch.Tasks, l.id) == l.key {
+			tx.Put(batch.Tasks, l.id, key)
+		}
 		return nil
 	})
 	if err == nil {
