@@ -34,7 +34,6 @@ var (
 	errOverloaded  = fault.Overloaded.New("more requests are waiting than the store can take; try again")
 	errPanicked    = error(fault.Internal.New("the server failed while running a batch"))
 	errUnavailable = fault.Unavailable.New("the store did not answer; try again, with the same id if this was a score")
-	errFull        = fault.Unavailable.New("the store is full; give it more room, or delete players or boards")
 )
 
 // A Batcher is a store's one caller on a node. Its methods may be called at once.
@@ -92,19 +91,19 @@ func Call(call func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
 	defer cancel()
 	err := call(ctx)
-	switch {
-	case err == nil || errors.Is(err, store.ErrStale):
+	if err == nil || errors.Is(err, store.ErrStale) {
 		return err
-	case errors.Is(err, store.ErrFull):
-		return errFull.Because(err)
-	default:
-		return errUnavailable.Because(err)
 	}
+	if refusal, ok := errors.AsType[store.Refusal](err); ok {
+		return fault.Unavailable.New("%s", refusal).Because(err)
+	}
+	return errUnavailable.Because(err)
 }
 
 // unreachable reports whether an error means that the calls behind this one would fail too.
 func unreachable(err error) bool {
-	return fault.Is(err, fault.Unavailable) && !errors.Is(err, store.ErrFull)
+	_, refused := errors.AsType[store.Refusal](err)
+	return !refused && fault.Is(err, fault.Unavailable)
 }
 
 // Each calls do for each of a board's shards at once, and returns the first error.

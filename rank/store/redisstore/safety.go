@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/rankcast/rankcast/rank/store"
 )
 
 // checkInterval is how long the result of a safety check stays valid.
@@ -17,6 +19,8 @@ const checkInterval = time.Second
 const (
 	evictionRisk = "it evicts keys when full (CONFIG SET maxmemory-policy noeviction)"
 	alternatives = "keep the scores in SQL with --database; or accept the risk with --volatile"
+
+	errUnsafe = store.Refusal("writes are refused while Redis is unsafe; the server's log says what to change")
 
 	errSentinel = refusedError("Sentinel can promote a replica that lacks acknowledged scores: " + alternatives)
 	errReplicas = refusedError("this cluster has a replica, and can promote it while it lacks acknowledged scores: " + alternatives)
@@ -57,7 +61,10 @@ func (s *Store) admitWrite(ctx context.Context, master *redis.Client) (replicas 
 			return 0, fmt.Errorf("checking the settings of Redis: %w", err)
 		}
 	}
-	return v.replicas, v.refusal
+	if v.refusal != nil {
+		return 0, fmt.Errorf("%w: %w", errUnsafe, v.refusal)
+	}
+	return v.replicas, nil
 }
 
 // checkMaster checks a master and caches the verdict. An error means that the master did not answer.

@@ -31,7 +31,7 @@ func TestNothingIsAcknowledgedOnceTheFilesAreGone(t *testing.T) {
 			f.NoError(damage(f))
 			for range 2 {
 				_, err := f.try(board, put(score("bob", 2)))
-				f.ErrorContains(err, "removed, emptied or replaced")
+				f.ErrorIs(err, errRemoved)
 			}
 			f.EqualValues(1, standings(t, f, board)["ann"])
 		})

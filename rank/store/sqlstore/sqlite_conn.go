@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"modernc.org/sqlite"
+
+	"github.com/rankcast/rankcast/rank/store"
 )
 
 // A knownFile is a path, and the file that was there when it was first found.
@@ -26,12 +28,14 @@ func findFile(path string) (knownFile, error) {
 	return knownFile{path, info}, err
 }
 
+const errRemoved = store.Refusal("a file of the data folder was removed, emptied or replaced while in use: put it back, or restart the server")
+
 // checkInPlace fails if the file was removed or replaced, or is smaller than minSize. SQLite would go
 // on writing to the file that it has open, and those commits would be lost at the next start.
 func (f knownFile) checkInPlace(minSize int64) error {
 	info, err := os.Stat(f.path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && (!os.SameFile(f.info, info) || info.Size() < minSize) {
-		return fmt.Errorf("%s was removed, emptied or replaced while in use: put it back, or restart", f.path)
+		return fmt.Errorf("%s: %w", f.path, errRemoved)
 	}
 	return err
 }
