@@ -38,7 +38,7 @@ func (h *Host) Hurry(b *Board, kind, key string) (await func() bool) {
 // fanOutKind is the task, in the catalog, that schedules another in each of a board's shards.
 const fanOutKind = "fan-out"
 
-// ScheduleInShards has a task run soon on each of a board's shards. Call it in an op on the catalog.
+// ScheduleInShards schedules a task, due now, in each of a board's shards. Call it in an op on the catalog.
 func ScheduleInShards(catalog *Tx, b *Board, kind, key string) {
 	catalog.Schedule(fanOutKind, b.Name+"/"+batch.TaskID(kind, key), time.UnixMilli(0))
 }

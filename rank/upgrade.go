@@ -9,8 +9,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// Release 0.1.0 stored no tasks: it looked over every board each minute. So the
-// first later node passes each board to the OnBoardChange hooks, which schedule them.
+// Release 0.1.0 stored no tasks: it scanned every board each minute. So the first node of a
+// later release passes each board to the OnBoardChange hooks, which schedule the board's tasks.
 
 const (
 	upgradeKind = "upgrade"
@@ -19,7 +19,7 @@ const (
 	boardsPerStep = 20
 )
 
-// formats has the version of the stored format and, while the boards are being upgraded, the last that was.
+// formats has the version of the stored format and, during an upgrade, the name of the last board upgraded.
 var formats = store.Table{Name: "format"}
 
 const (

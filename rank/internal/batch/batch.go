@@ -1,5 +1,5 @@
-// Package batch merges the reads and writes of many callers into few calls to a
-// store, and gives each write the effect of having run alone.
+// Package batch combines the reads and writes of many callers into few calls to a
+// store (group commit). Each write has the same effect as if it had run alone.
 //
 // There is no timer and no goroutine: a caller who finds a shard idle calls the
 // store at once, and whatever queues meanwhile goes in the next call.
@@ -36,23 +36,22 @@ var (
 	errUnavailable = fault.Unavailable.New("the store did not answer; try again, with the same id if this was a score")
 )
 
-// A Batcher is a store's one caller on a node. Its methods may be called at once.
-// They take no context: a call serves many, and ends by itself after Timeout.
+// A Batcher makes a node's reads and commits. It is safe for concurrent use.
 type Batcher struct {
 	store  store.Store
 	hooks  Hooks
 	writer string
 	sent   atomic.Uint64
-	reads  lanes[*read]
-	writes lanes[*write]
+	reads  queues[*read]
+	writes queues[*write]
 }
 
 // Hooks are called around each commit. Any may be nil.
 type Hooks struct {
-	// Admit comes first, and may refuse the commit.
+	// Admit is called first. An error cancels the commit.
 	Admit func() error
 
-	// WakeUp comes before a commit that schedules tasks, with the time of the first. It may refuse it too.
+	// WakeUp is called before a commit that schedules tasks, with the earliest due time. An error cancels the commit.
 	WakeUp func(Target, time.Time) error
 
 	// Committed gets the commit's notice before any writer in it returns.
@@ -61,14 +60,14 @@ type Hooks struct {
 
 // NewBatcher returns the batcher of a store.
 func NewBatcher(s store.Store, hooks Hooks) *Batcher {
-	m := &Batcher{store: s, hooks: hooks, writer: rand.Text()[:16]}
-	m.reads.run = m.readAll
-	m.writes.run = m.writeAll
-	return m
+	b := &Batcher{store: s, hooks: hooks, writer: rand.Text()[:16]}
+	b.reads.run = b.readAll
+	b.writes.run = b.writeAll
+	return b
 }
 
-// A Target is a shard, and the revision of the settings that a caller holds for
-// it. A call returns store.ErrStale if the shard has another.
+// A Target is a shard, and the revision of the board's settings that the caller is using.
+// A call returns store.ErrStale if the shard has a different revision.
 type Target struct {
 	Shard  store.Shard
 	Board  string // the name of the shard's board, if it has one
@@ -100,13 +99,13 @@ func Call(call func(context.Context) error) error {
 	return errUnavailable.Because(err)
 }
 
-// unreachable reports whether an error means that the calls behind this one would fail too.
+// unreachable reports whether an error means that the calls queued behind this one would fail too.
 func unreachable(err error) bool {
 	_, refused := errors.AsType[store.Refusal](err)
 	return !refused && fault.Is(err, fault.Unavailable)
 }
 
-// Each calls do for each of a board's shards at once, and returns the first error.
+// Each calls do concurrently for each of a board's shards, and returns the first error.
 func Each(shards int, do func(shard int) error) error {
 	if shards == 1 {
 		return do(0)

@@ -245,7 +245,7 @@ func TestASilentStoreCostsEverybodyOneTimeout(t *testing.T) {
 	})
 }
 
-func TestAPanicFailsItsBatchAndFreesTheLane(t *testing.T) {
+func TestAPanicFailsItsBatchAndFreesTheQueue(t *testing.T) {
 	story(t, func(t *testing.T, f *fixture) {
 		f.queue(
 			f.appending(t, "a"),

@@ -124,7 +124,7 @@ func TestAQueryAndACellAreAsTheBatchBeforeLeftThem(t *testing.T) {
 	})
 }
 
-func TestASilentCommitCostsTheBatchBesideItNoSecondTimeout(t *testing.T) {
+func TestASilentCommitCostsTheOverlappingBatchNoSecondTimeout(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()

@@ -15,18 +15,18 @@ type read struct {
 	head    store.Head
 }
 
-func (m *Batcher) read(target Target, queries []store.Query) ([]store.Answer, store.Head, error) {
+func (b *Batcher) read(target Target, queries []store.Query) ([]store.Answer, store.Head, error) {
 	cells := 0
 	for i := range queries {
 		cells += 1 + queries[i].Limit/rowsPerCell
 	}
 	r := &read{queries: queries}
-	err := m.reads.do(target, r, cells)
+	err := b.reads.do(target, r, cells)
 	return r.answers, r.head, err
 }
 
-func (m *Batcher) readAll(target Target, reads []*read, _ *outcome, makeWay func(*outcome)) error {
-	makeWay(nil)
+func (b *Batcher) readAll(target Target, reads []*read, _ *outcome, allowNext func(*outcome)) error {
+	allowNext(nil)
 	count := 0
 	for _, r := range reads {
 		count += len(r.queries)
@@ -35,7 +35,7 @@ func (m *Batcher) readAll(target Target, reads []*read, _ *outcome, makeWay func
 	for _, r := range reads {
 		queries = append(queries, r.queries...)
 	}
-	answers, head, err := m.fetch(target, queries)
+	answers, head, err := b.fetch(target, queries)
 	if err != nil {
 		return err
 	}
@@ -46,9 +46,9 @@ func (m *Batcher) readAll(target Target, reads []*read, _ *outcome, makeWay func
 	return nil
 }
 
-func (m *Batcher) fetch(target Target, queries []store.Query) (answers []store.Answer, head store.Head, err error) {
+func (b *Batcher) fetch(target Target, queries []store.Query) (answers []store.Answer, head store.Head, err error) {
 	err = Call(func(ctx context.Context) error {
-		if answers, head, err = m.store.Read(ctx, target.Shard, queries); err != nil {
+		if answers, head, err = b.store.Read(ctx, target.Shard, queries); err != nil {
 			return err
 		}
 		return target.check(head)

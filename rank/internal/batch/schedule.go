@@ -33,7 +33,7 @@ func DueKey(due time.Time) string { return store.IntKey(due.UnixMilli()) }
 // DueTime is the inverse of DueKey.
 func DueTime(key string) time.Time { return time.UnixMilli(store.KeyInt(key)) }
 
-// Schedule has a task run on this shard at a time, unless it is already due by then.
+// Schedule stores a task in this shard, due at the given time. If the task is already waiting, the earlier time is kept.
 func (tx *Tx) Schedule(kind, key string, due time.Time) {
 	id, at := TaskID(kind, key), DueKey(due)
 	if old := tx.Get(Tasks, id); old != "" && old <= at {
@@ -41,7 +41,7 @@ func (tx *Tx) Schedule(kind, key string, due time.Time) {
 	}
 	tx.Put(Tasks, id, at)
 
-	// The shard's wake-up is stored before this commit. If a runner uses it up in
+	// The shard's wake-up is stored before this commit. If a runner handles it in
 	// between, the epoch changes, and the op runs again and stores another.
 	tx.Get(taskEpochs, epochID)
 	if tx.firstDue == "" || at < tx.firstDue {
@@ -49,7 +49,7 @@ func (tx *Tx) Schedule(kind, key string, due time.Time) {
 	}
 }
 
-// Unschedule calls off a task, and reports whether it was waiting. One that has started goes on.
+// Unschedule removes a waiting task, and reports whether there was one. It does not stop a running task.
 func (tx *Tx) Unschedule(kind, key string) bool { return tx.Put(Tasks, TaskID(kind, key), "") }
 
 // NextEpoch makes every op that is about to schedule a task on this shard run again.

@@ -16,8 +16,8 @@ type Shard struct {
 	batcher *Batcher
 }
 
-// Shard returns the way to a target.
-func (m *Batcher) Shard(target Target) Shard { return Shard{target, m} }
+// Shard returns a handle for reading and writing a target.
+func (b *Batcher) Shard(target Target) Shard { return Shard{target, b} }
 
 // ErrOutOfDate refuses an answer from a copy of the store.
 var ErrOutOfDate = fault.Unavailable.New("the store is out of reach, and a copy of it may be out of date; try again")
@@ -32,25 +32,26 @@ func WithoutStaleReads(ctx context.Context) context.Context {
 // ReadOrStale answers the queries as of one instant after the call. While the store is
 // out of reach the answers may come from a copy, and the head then says Stale.
 func (s Shard) ReadOrStale(ctx context.Context, queries ...store.Query) ([]store.Answer, store.Head, error) {
+	return s.read(ctx, true, queries)
+}
+
+func (s Shard) read(ctx context.Context, allowStale bool, queries []store.Query) ([]store.Answer, store.Head, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, store.Head{}, err
 	}
 	answers, head, err := s.batcher.read(s.Target, queries)
-	if err == nil && head.Stale && ctx.Value(noStaleKey{}) != nil {
+	if err == nil && head.Stale && (!allowStale || ctx.Value(noStaleKey{}) != nil) {
 		return nil, head, ErrOutOfDate
 	}
 	return answers, head, err
 }
 
-// Read is ReadOrStale for a caller who can take no stale answer. It asks more than
-// MaxCells queries in several calls, each at its own instant.
+// Read is like ReadOrStale, but returns ErrOutOfDate instead of a stale answer. It splits
+// more than MaxCells queries into several calls, which may see different commits.
 func (s Shard) Read(ctx context.Context, queries ...store.Query) (all []store.Answer, _ error) {
 	for {
 		n := min(len(queries), MaxCells)
-		answers, head, err := s.ReadOrStale(ctx, queries[:n]...)
-		if err == nil && head.Stale {
-			err = ErrOutOfDate
-		}
+		answers, _, err := s.read(ctx, false, queries[:n])
 		if err != nil {
 			return nil, err
 		}
@@ -60,12 +61,9 @@ func (s Shard) Read(ctx context.Context, queries ...store.Query) (all []store.An
 	}
 }
 
-// Position returns how far the shard has got.
+// Position returns the position of the shard's latest commit.
 func (s Shard) Position(ctx context.Context) (store.Position, error) {
-	_, head, err := s.ReadOrStale(ctx)
-	if err == nil && head.Stale {
-		err = ErrOutOfDate
-	}
+	_, head, err := s.read(ctx, false, nil)
 	return head.Position, err
 }
 
@@ -74,7 +72,7 @@ func (s Shard) Pages(ctx context.Context, query store.Query) iter.Seq2[[]store.R
 	return Pages(query, func(queries ...store.Query) ([]store.Answer, error) { return s.Read(ctx, queries...) })
 }
 
-// Pages is [Shard.Pages] for any way to read.
+// Pages is like [Shard.Pages], but reads through the given function.
 func Pages(query store.Query, read func(...store.Query) ([]store.Answer, error)) iter.Seq2[[]store.Row, error] {
 	return func(yield func([]store.Row, error) bool) {
 		for query := query; ; {
@@ -126,10 +124,10 @@ func (s Shard) Update(ctx context.Context, run func(*Tx) error) error {
 	return op.Err
 }
 
-// CheckRoom refuses as Write would now, if too much is waiting for the shard.
-func (s Shard) CheckRoom() error { return s.batcher.writes.room(s.Target.Shard) }
+// CheckRoom returns the error that Write would, if the shard's queue is full.
+func (s Shard) CheckRoom() error { return s.batcher.writes.checkRoom(s.Target.Shard) }
 
-// For returns the shard, with its commits marked as having a purpose.
+// For returns a copy of the handle whose commits have the given purpose.
 func (s Shard) For(purpose store.Purpose) Shard {
 	s.Purpose = purpose
 	return s

@@ -6,24 +6,24 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A Tx is an op's view of its shard: the store's cells, under what the earlier
-// ops of the batch have put.
+// A Tx is an op's view of its shard: the store's cells, with the changes
+// that earlier ops of the batch have made.
 type Tx struct {
-	cells map[cellName]*cell
-	asked map[store.Query]*store.Answer
-	seen  store.Position // of the first load: if it is still current, so is every cell
-	begun bool           // there has been one, though it may have found no shard
+	cells   map[cellName]*cell
+	asked   map[store.Query]*store.Answer
+	seen    store.Position // at the first load; if the shard is still there, every cell is current
+	hasSeen bool           // seen is set; it is zero if the shard did not exist
 
 	// What this pass over the ops has found.
 	wanted  []store.Query
 	changes []store.Change
-	answers [][]*store.Answer // for each change, where its Then go
+	answers [][]*store.Answer // for each change, where to store the answers to its Then queries
 	note    Note
 
 	firstDue string // the earliest key that Schedule has put
 
 	// The op that is running.
-	turn    int
+	opRun   int // counts the calls of Op.Run
 	touched []*cell
 	change  store.Change
 	into    []*store.Answer
@@ -38,16 +38,20 @@ type cell struct {
 	stored string // in the store, as far as is known
 	before string // when the running op began
 	value  string
-	turn   int // of the last op that touched it
+	opRun  int // the Tx.opRun that last touched it
 }
 
-// newTx has room for about so many cells.
+// newTx returns a Tx with capacity for a number of cells.
 func newTx(cells int) *Tx {
 	return &Tx{cells: make(map[cellName]*cell, cells), asked: map[store.Query]*store.Answer{}, wanted: make([]store.Query, 0, cells)}
 }
 
 // Get returns the value of a cell, empty if there is none.
 func (tx *Tx) Get(table store.Table, id string) string { return tx.touch(table, id).value }
+
+// IsBlank reports whether the op has got only blanks, as no cell is loaded yet. It will then run
+// again, so it need not ask for cells that it would seldom want once it has the real values.
+func (tx *Tx) IsBlank() bool { return !tx.hasSeen && len(tx.wanted) > 0 }
 
 // Put sets the value of a cell; an empty one deletes it. It reports whether
 // that is a change.
@@ -100,8 +104,8 @@ func (tx *Tx) touch(table store.Table, id string) *cell {
 		tx.cells[cellName{table.Name, id}] = c
 		tx.wanted = append(tx.wanted, store.Query{Op: store.Get, Table: table, ID: id})
 	}
-	if c.turn != tx.turn {
-		c.turn, c.before = tx.turn, c.value
+	if c.opRun != tx.opRun {
+		c.opRun, c.before = tx.opRun, c.value
 		tx.touched = append(tx.touched, c)
 	}
 	return c
@@ -116,7 +120,7 @@ func (tx *Tx) pass(ops []*Op) []store.Query {
 	tx.wanted, tx.note, tx.firstDue = tx.wanted[:0], Note{}, ""
 	tx.changes, tx.answers = make([]store.Change, 0, len(ops)), tx.answers[:0]
 	for _, op := range ops {
-		tx.turn++
+		tx.opRun++
 		tx.touched, tx.change, tx.into = tx.touched[:0], store.Change{}, nil
 		firstDue := tx.firstDue
 		if op.Err = op.Run(tx); op.Err != nil {
@@ -155,8 +159,9 @@ func (tx *Tx) record() {
 	tx.answers = append(tx.answers, tx.into)
 }
 
-// promise returns the batch's Seen. It has none if it drops a table, as later ops may expect cells there.
-func (tx *Tx) promise() store.Position {
+// seenForCommit returns the batch's Seen, which lets the store skip comparing cells. It is
+// zero if the batch drops a table, because later ops may expect cells in that table.
+func (tx *Tx) seenForCommit() store.Position {
 	if drops(tx.changes) {
 		return store.Position{}
 	}
@@ -167,10 +172,10 @@ func drops(changes []store.Change) bool {
 	return slices.ContainsFunc(changes, func(change store.Change) bool { return len(change.Drop) > 0 })
 }
 
-// load takes the answers to the queries that the last pass returned.
+// load stores the answers to the queries that the last pass returned.
 func (tx *Tx) load(answers []store.Answer, position store.Position) {
-	if !tx.begun {
-		tx.seen, tx.begun = position, true
+	if !tx.hasSeen {
+		tx.seen, tx.hasSeen = position, true
 	}
 	for i := range tx.wanted {
 		query := &tx.wanted[i]
@@ -183,7 +188,7 @@ func (tx *Tx) load(answers []store.Answer, position store.Position) {
 }
 
 // catchUp forgets whatever a commit may have changed since the cells were loaded,
-// and reports whether the last pass still stands.
+// and reports whether the last pass is still valid.
 func (tx *Tx) catchUp(notice *store.Notice, changes []store.Change) bool {
 	if tx.seen.Version >= notice.Head.Position.Version {
 		return true
@@ -192,7 +197,7 @@ func (tx *Tx) catchUp(notice *store.Notice, changes []store.Change) bool {
 	clear(tx.asked)
 	if tx.seen != notice.Previous || drops(changes) {
 		clear(tx.cells)
-		tx.seen, tx.begun = store.Position{}, false
+		tx.seen, tx.hasSeen = store.Position{}, false
 		return false
 	}
 	for i := range changes {
@@ -204,12 +209,12 @@ func (tx *Tx) catchUp(notice *store.Notice, changes []store.Change) bool {
 	return len(tx.cells) == known
 }
 
-// settle marks the ops whose changes were applied as done, and returns the rest.
-// For their next pass it knows only the cells that the refusals brought back.
-func (tx *Tx) settle(ops []*Op, receipt store.Receipt) (refused []*Op) {
+// applyReceipt marks the ops whose changes were applied as done, and returns the rest.
+// For their next pass, it keeps only the cell values that the store returned with its refusals.
+func (tx *Tx) applyReceipt(ops []*Op, receipt store.Receipt) (refused []*Op) {
 	clear(tx.cells)
 	clear(tx.asked)
-	tx.seen, tx.begun = receipt.Notice.Head.Position, true
+	tx.seen, tx.hasSeen = receipt.Notice.Head.Position, true
 	for i, result := range receipt.Results {
 		if ops[i].Done = !result.Refused; ops[i].Done {
 			for j, answer := range result.Answers {

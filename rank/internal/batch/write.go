@@ -9,10 +9,10 @@ import (
 )
 
 // An Op is a write: a function from the cells that it gets to the cells that it
-// puts. It takes effect whole, on the very values that it last saw, or not at all.
+// puts. It is applied atomically, and only if those cells still have the values that it saw.
 type Op struct {
-	// Run is called several times: with blanks for the cells that are not yet
-	// loaded, and again whenever another node changed one first. Only the last
+	// Run is called several times: with empty values for cells that are not yet
+	// loaded, and again whenever another node changes one first. Only the last
 	// call counts. If that returns an error, nothing is put.
 	Run func(*Tx) error
 
@@ -27,7 +27,7 @@ type Op struct {
 
 type write []*Op
 
-func (m *Batcher) write(target Target, ops []*Op) error {
+func (b *Batcher) write(target Target, ops []*Op) error {
 	// A long list queues a batch at a time, so that other callers get turns.
 	for len(ops) > 0 {
 		n, cells := 0, 0
@@ -36,8 +36,8 @@ func (m *Batcher) write(target Target, ops []*Op) error {
 			n++
 		}
 		part := write(ops[:n])
-		// The batch may have failed only after this caller's ops were through.
-		if err := m.writes.do(target, &part, cells); err != nil && !part.done() {
+		// An error does not concern this caller if its ops were committed before it.
+		if err := b.writes.do(target, &part, cells); err != nil && !part.done() {
 			return err
 		}
 		ops = ops[n:]
@@ -49,76 +49,77 @@ func (w write) done() bool {
 	return !slices.ContainsFunc(w, func(op *Op) bool { return !op.Done })
 }
 
-// An outcome is how a batch of writes ended, for the one that loaded its cells meanwhile.
+// An outcome tells the next batch, which loaded its cells meanwhile, how a batch of writes ended.
 type outcome struct {
-	known   chan struct{} // closed once the rest is set
+	done    chan struct{} // closed once the rest is set
 	err     error
 	notice  store.Notice // of its last commit
 	changes []store.Change
 }
 
-// writeAll makes way only to commit, and so a shard's commits go one at a time, in order.
-func (m *Batcher) writeAll(target Target, writes []*write, beside *outcome, makeWay func(*outcome)) (err error) {
+// writeAll runs a batch of writes. It allows the next batch only when it is about to commit, and
+// that batch waits for the outcome, so a shard's commits go one at a time, in order.
+func (b *Batcher) writeAll(target Target, writes []*write, previous *outcome, allowNext func(*outcome)) (err error) {
 	var ops []*Op
 	for _, w := range writes {
 		ops = append(ops, *w...)
 	}
-	tx, err := m.prepare(target, ops, beside)
+	tx, err := b.prepare(target, ops, previous)
 	if err != nil {
 		return err
 	}
-	own := &outcome{known: make(chan struct{})}
+	own := &outcome{done: make(chan struct{})}
 	defer func() {
 		own.err = err
-		close(own.known)
+		close(own.done)
 	}()
-	makeWay(own)
+	allowNext(own)
 
-	// A refusal brings the cells as they are now, so a retry costs one call where
-	// the node that won needs two for its next batch: no node starves.
+	// A refused change comes back with the cells' current values. So a retry takes one call,
+	// while the node that won needs two for its next batch, and no node starves.
 	for began := time.Now(); time.Since(began) <= Timeout; {
-		receipt, err := m.commit(target, tx)
+		receipt, err := b.commit(target, tx)
 		if err != nil {
 			return err
 		}
 		own.notice, own.changes = receipt.Notice, tx.changes
-		if ops = tx.settle(ops, receipt); len(ops) == 0 {
+		if ops = tx.applyReceipt(ops, receipt); len(ops) == 0 {
 			return nil
 		}
-		if err := m.compute(target, tx, ops); err != nil {
+		if err := b.compute(target, tx, ops); err != nil {
 			return err
 		}
 	}
 	return errOverloaded
 }
 
-// prepare computes a batch's changes, as of the end of the batch beside it.
-func (m *Batcher) prepare(target Target, ops []*Op, beside *outcome) (*Tx, error) {
+// prepare computes a batch's changes, from the cells as the previous batch leaves them.
+func (b *Batcher) prepare(target Target, ops []*Op, previous *outcome) (*Tx, error) {
 	cells := 0
 	for _, op := range ops {
 		cells += op.Cells
 	}
 	tx := newTx(cells)
-	if err := m.compute(target, tx, ops); err != nil || beside == nil {
+	if err := b.compute(target, tx, ops); err != nil || previous == nil {
 		return tx, err
 	}
-	if <-beside.known; unreachable(beside.err) {
-		return nil, beside.err // as for all who are waiting
+	if <-previous.done; unreachable(previous.err) {
+		return nil, previous.err // the waiting callers get this error too
 	}
-	if tx.catchUp(&beside.notice, beside.changes) {
+	if tx.catchUp(&previous.notice, previous.changes) {
 		return tx, nil
 	}
-	return tx, m.compute(target, tx, ops)
+	return tx, b.compute(target, tx, ops)
 }
 
 // compute runs the ops until they ask for nothing that is not loaded.
-func (m *Batcher) compute(target Target, tx *Tx, ops []*Op) error {
+func (b *Batcher) compute(target Target, tx *Tx, ops []*Op) error {
 	for {
 		wanted := tx.pass(ops)
 		if len(wanted) == 0 {
 			return nil
 		}
-		answers, head, err := m.fetch(target, wanted)
+		answers, head, err := b.fetch(target, wanted)
 		if err != nil {
 			return err
 		}
@@ -129,32 +130,32 @@ func (m *Batcher) compute(target Target, tx *Tx, ops []*Op) error {
 	}
 }
 
-// commit goes to the store even with nothing to put: an answer such as
-// "duplicate" must rest on cells that are current, and durable.
-func (m *Batcher) commit(target Target, tx *Tx) (receipt store.Receipt, err error) {
-	if m.hooks.Admit != nil {
-		err = m.hooks.Admit()
+// commit calls the store even with nothing to put, because an answer such as
+// "duplicate" is right only if the cells behind it are current and durable.
+func (b *Batcher) commit(target Target, tx *Tx) (receipt store.Receipt, err error) {
+	if b.hooks.Admit != nil {
+		err = b.hooks.Admit()
 	}
-	if err == nil && tx.firstDue != "" && m.hooks.WakeUp != nil {
-		err = m.hooks.WakeUp(target, DueTime(tx.firstDue))
+	if err == nil && tx.firstDue != "" && b.hooks.WakeUp != nil {
+		err = b.hooks.WakeUp(target, DueTime(tx.firstDue))
 	}
 	if err != nil {
 		return receipt, err
 	}
 	err = Call(func(ctx context.Context) error {
-		receipt, err = m.store.Commit(ctx, target.Shard, store.Batch{
-			ID:      store.BatchID{Writer: m.writer, Seq: m.sent.Add(1)},
+		receipt, err = b.store.Commit(ctx, target.Shard, store.Batch{
+			ID:      store.BatchID{Writer: b.writer, Seq: b.sent.Add(1)},
 			Rev:     target.Rev,
 			Create:  target.Create,
 			Purpose: target.Purpose,
-			Seen:    tx.promise(),
+			Seen:    tx.seenForCommit(),
 			Changes: tx.changes,
 			Note:    tx.note.encode(),
 		})
 		return err
 	})
-	if err == nil && m.hooks.Committed != nil {
-		m.hooks.Committed(receipt.Notice)
+	if err == nil && b.hooks.Committed != nil {
+		b.hooks.Committed(receipt.Notice)
 	}
 	return receipt, err
 }

@@ -1,9 +1,9 @@
 // Package catalog keeps the list of boards and their settings, in a shard of
-// its own, and makes a change of settings bind every node before it is answered.
+// its own. A change of settings applies on every node before the call returns.
 //
-// Nodes remember boards and are not told of changes. A change first raises the
-// revision of the board's shards, so a node that holds older settings is
-// refused by the store, loads the new ones, and tries again.
+// Nodes cache boards and are not told of changes. A change first raises the revision
+// of the board's shards, which is called fencing them. The store then refuses a node
+// that has older settings, and that node loads the new ones and tries again.
 package catalog
 
 import (
@@ -40,40 +40,40 @@ var (
 func OwnedBy(b *board.Board) string { return "of/" + b.ID + "/" }
 
 const (
-	remembered = 50_000
+	cacheSize = 50_000
 
-	// patience is how long a change of settings may take before the node that
-	// began it is taken for dead.
-	patience = time.Second
+	// changeTimeout is how long a change of settings may take before the node that
+	// began it is assumed to have died.
+	changeTimeout = time.Second
 )
 
 var errBusy = fault.Overloaded.New("the board's settings keep changing; try again")
 
-// A Catalog is a node's way to the boards. All its methods may be called at once.
+// A Catalog reads and changes the boards' records. It is safe for concurrent use.
 type Catalog struct {
 	store   store.Store
 	batcher *batch.Batcher
 	now     func() time.Time
-	known   *lru.Cache[string, known]
+	cache   *lru.Cache[string, cached]
 
 	// OnChange are called in the commit that makes, revises or deletes a board. Set it before the catalog is used.
 	OnChange []func(tx *batch.Tx, before, after *board.Board)
 }
 
-type known struct {
+type cached struct {
 	record string
 	board  *board.Board
 }
 
 // New returns the catalog of a store.
 func New(s store.Store, batcher *batch.Batcher, now func() time.Time) *Catalog {
-	boards, _ := lru.New[string, known](remembered) // fails only for a size below 1
-	return &Catalog{store: s, batcher: batcher, now: now, known: boards}
+	boards, _ := lru.New[string, cached](cacheSize) // fails only for a size below 1
+	return &Catalog{store: s, batcher: batcher, now: now, cache: boards}
 }
 
-// With calls do with a board, and again with newer settings for as long as it
-// fails because of older ones. Unless do reaches the board's shards or is
-// refused, the settings may be out of date.
+// With calls use with a board. If use fails because the settings were out of date, With loads
+// the new ones and calls it again. If use succeeds without calling the board's shards, nothing
+// has checked that its settings were current.
 func (c *Catalog) With(ctx context.Context, name string, use func(*board.Board) error) (err error) {
 	do := func(b *board.Board) error {
 		if err := authorize(ctx, b); err != nil {
@@ -81,21 +81,21 @@ func (c *Catalog) With(ctx context.Context, name string, use func(*board.Board) 
 		}
 		return use(b)
 	}
-	k, remembered := c.known.Get(name)
+	k, wasCached := c.cache.Get(name)
 	b := k.board
-	if !remembered {
+	if !wasCached {
 		if b, err = c.Load(ctx, name); err != nil {
 			return err
 		}
 	}
-	if err = do(b); !errors.Is(err, store.ErrStale) && (!remembered || !restsOnSettings(err)) {
+	if err = do(b); !errors.Is(err, store.ErrStale) && (!wasCached || !mayDependOnSettings(err)) {
 		return err
 	}
 	return c.retry(ctx, b, err, do)
 }
 
-// restsOnSettings reports whether an error may be a refusal that newer settings would not give.
-func restsOnSettings(err error) bool {
+// mayDependOnSettings reports whether newer settings might avoid an error.
+func mayDependOnSettings(err error) bool {
 	return err != nil && !fault.Is(err, fault.NoPlayer, fault.IDConflict, fault.RateLimited,
 		fault.Internal, fault.Unavailable, fault.Overloaded, fault.Stopping, fault.TooManyViewers, fault.TooManyViews)
 }
@@ -114,8 +114,9 @@ func authorize(ctx context.Context, b *board.Board) error {
 	return nil
 }
 
+// retry reloads a board after do has failed with it, and calls do again if the settings have changed.
 func (c *Catalog) retry(ctx context.Context, b *board.Board, failure error, do func(*board.Board) error) error {
-	for began, pause := time.Now(), time.Millisecond; time.Since(began) < 3*patience; pause = min(2*pause, patience/10) {
+	for began, pause := time.Now(), time.Millisecond; time.Since(began) < 3*changeTimeout; pause = min(2*pause, changeTimeout/10) {
 		stale := errors.Is(failure, store.ErrStale)
 		fresh, err := c.Load(ctx, b.Name)
 		switch {
@@ -124,10 +125,10 @@ func (c *Catalog) retry(ctx context.Context, b *board.Board, failure error, do f
 		case err != nil:
 			return err
 		case fresh != b:
-		case time.Since(began) < patience:
+		case time.Since(began) < changeTimeout:
 			time.Sleep(pause) // a change has reached the shards and not yet the catalog
 		default:
-			if fresh, err = c.finish(ctx, b); err != nil {
+			if fresh, err = c.unblock(ctx, b); err != nil {
 				return err
 			}
 		}
@@ -148,16 +149,16 @@ func (c *Catalog) Load(ctx context.Context, name string) (*board.Board, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.remember(name, answers[0].Value)
+	return c.decode(name, answers[0].Value)
 }
 
-// remember returns the same *Board for as long as a record stays the same.
-func (c *Catalog) remember(name, record string) (*board.Board, error) {
+// decode parses and caches a board's record. It returns the same *Board while the record is unchanged.
+func (c *Catalog) decode(name, record string) (*board.Board, error) {
 	if record == "" {
-		c.known.Remove(name)
+		c.cache.Remove(name)
 		return nil, fault.NoBoard.New("there is no board %q; an admin makes one with PUT /v1/boards/%[1]s", name)
 	}
-	if k, ok := c.known.Peek(name); ok && k.record == record {
+	if k, ok := c.cache.Peek(name); ok && k.record == record {
 		return k.board, nil
 	}
 	var stored board.Record
@@ -166,7 +167,7 @@ func (c *Catalog) remember(name, record string) (*board.Board, error) {
 	}
 	b, err := board.New(stored)
 	if err == nil {
-		c.known.Add(name, known{record, b})
+		c.cache.Add(name, cached{record, b})
 	}
 	return b, err
 }
@@ -183,7 +184,7 @@ func (c *Catalog) List(ctx context.Context, after string, limit int, onlyPublic 
 	}
 	boards := make([]*board.Board, len(answers[0].Rows))
 	for i, row := range answers[0].Rows {
-		if boards[i], err = c.remember(row.ID, row.Record); err != nil {
+		if boards[i], err = c.decode(row.ID, row.Record); err != nil {
 			return nil, err
 		}
 	}

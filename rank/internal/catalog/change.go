@@ -16,72 +16,72 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A plan is what a board is to become.
-type plan struct {
-	next       *board.Board // nil for nothing
-	conditions []board.Condition
-	also       func(*batch.Tx) error
+// A boardUpdate describes a change to a board.
+type boardUpdate struct {
+	next       *board.Board          // nil deletes the board
+	conditions []board.Condition     // what must be true of the shards
+	inCommit   func(*batch.Tx) error // runs in the commit that saves next
 }
 
-// deletes reports whether the plan removes a board, its standings, a draft or a window.
-func (p plan) deletes(old *board.Board) bool {
-	return old != nil && (len(onlyIn(old, p.next)) > 0 || len(p.next.Windows) < len(old.Windows))
+// deletes reports whether the update removes a board, its standings, a draft or a window.
+func (u boardUpdate) deletes(old *board.Board) bool {
+	return old != nil && (len(onlyIn(old, u.next)) > 0 || len(u.next.Windows) < len(old.Windows))
 }
 
-// onlyIn returns those of a board and its drafts whose shards the other does not have. Either board may be nil.
+// onlyIn returns the generations (the board and its drafts) that b has and other lacks. Either may be nil.
 func onlyIn(b, other *board.Board) []*board.Board {
 	return slices.DeleteFunc(b.WithDrafts(), func(own *board.Board) bool { return other.FindGeneration(own.Generation) != nil })
 }
 
-// targetFor is the catalog's shard, for a commit that is part of a deletion if the board's writes are.
+// targetFor returns the catalog's shard, with the same purpose as the board's writes.
 func targetFor(b *board.Board) batch.Target {
 	target := Target
 	target.Purpose = b.Target(0).Purpose
 	return target
 }
 
-// change carries out the plan that decide makes for a board, which is nil if
-// there is none. It starts again whenever another change gets in first.
-func (c *Catalog) change(ctx context.Context, name string, decide func(old *board.Board) (plan, error)) (*board.Board, error) {
-	ctx = context.WithoutCancel(ctx) // a change that stopped half-way would hold up the board's writes
-	for began := time.Now(); time.Since(began) < 5*patience; time.Sleep(rand.N(10 * time.Millisecond)) {
+// change passes decide the current board, or nil if there is none, and applies the
+// update that it returns. It starts again if another change commits first.
+func (c *Catalog) change(ctx context.Context, name string, decide func(old *board.Board) (boardUpdate, error)) (*board.Board, error) {
+	ctx = context.WithoutCancel(ctx) // a change that stopped half-way would block the board's writes
+	for began := time.Now(); time.Since(began) < 5*changeTimeout; time.Sleep(rand.N(10 * time.Millisecond)) {
 		old, err := c.Load(ctx, name)
 		if err != nil && !fault.Is(err, fault.NoBoard) {
 			return nil, err
 		}
-		p, err := decide(old)
+		u, err := decide(old)
 		if err == nil {
-			err = authorize(ctx, cmp.Or(old, p.next))
+			err = authorize(ctx, cmp.Or(old, u.next))
 		}
-		if err != nil || p.next == old {
+		if err != nil || u.next == old {
 			return old, err
 		}
-		if err = c.carryOut(ctx, old, p); errors.Is(err, store.ErrStale) {
+		if err = c.apply(ctx, old, u); errors.Is(err, store.ErrStale) {
 			continue
 		}
-		if err != nil || p.next == nil {
-			c.known.Remove(name)
+		if err != nil || u.next == nil {
+			c.cache.Remove(name)
 			return nil, err
 		}
-		return c.remember(name, encode(p.next.Record))
+		return c.decode(name, encode(u.next.Record))
 	}
 	return nil, errBusy
 }
 
-// carryOut returns store.ErrStale if old is no longer the board.
-func (c *Catalog) carryOut(ctx context.Context, old *board.Board, p plan) error {
-	if p.deletes(old) {
-		if old = old.For(store.Erasure); p.next != nil {
-			p.next = p.next.For(store.Erasure)
+// apply applies an update. It returns store.ErrStale if the board has changed since old was loaded.
+func (c *Catalog) apply(ctx context.Context, old *board.Board, u boardUpdate) error {
+	if u.deletes(old) {
+		if old = old.For(store.Erasure); u.next != nil {
+			u.next = u.next.For(store.Erasure)
 		}
 	}
-	// Checked first so that a refusal disturbs nobody, and again once the
-	// fence has stopped all writes under the old settings.
-	if err := c.vet(ctx, old, p.conditions); err != nil {
+	// The conditions are checked first so that a refused change blocks no writes, and
+	// again once the fence has stopped all writes under the old settings.
+	if err := c.checkConditions(ctx, old, u.conditions); err != nil {
 		return err
 	}
-	for _, arriving := range onlyIn(p.next, old) { // before the fence, which holds up writes
-		if err := c.open(ctx, arriving); err != nil {
+	for _, added := range onlyIn(u.next, old) { // before the fence, which blocks writes
+		if err := c.createShards(ctx, added); err != nil {
 			return err
 		}
 	}
@@ -90,19 +90,19 @@ func (c *Catalog) carryOut(ctx context.Context, old *board.Board, p plan) error 
 			return err
 		}
 	}
-	err := c.vet(ctx, old, p.conditions)
+	err := c.checkConditions(ctx, old, u.conditions)
 	if err == nil {
-		err = c.install(ctx, old, p)
+		err = c.install(ctx, old, u)
 	}
 	if old == nil || err == nil || errors.Is(err, store.ErrStale) || fault.Is(err, fault.Unavailable, fault.Overloaded) {
 		return err
 	}
-	// The shards are fenced, so the board needs its next revision all the same.
-	_, unfinished := c.finish(ctx, old)
-	return errors.Join(err, unfinished)
+	// The shards are fenced, so the board needs its next revision even though the change failed.
+	_, unblockErr := c.unblock(ctx, old)
+	return errors.Join(err, unblockErr)
 }
 
-func (c *Catalog) vet(ctx context.Context, old *board.Board, conditions []board.Condition) error {
+func (c *Catalog) checkConditions(ctx context.Context, old *board.Board, conditions []board.Condition) error {
 	for _, condition := range conditions {
 		err := batch.Each(old.Shards, func(shard int) error {
 			fencedOrNot := batch.Target{Shard: old.Target(shard).Shard, Rev: old.Rev + 1, Create: true}
@@ -116,11 +116,11 @@ func (c *Catalog) vet(ctx context.Context, old *board.Board, conditions []board.
 	return nil
 }
 
-// fence stops all writes under a board's settings. It makes a missing shard
-// again only if the store lost it: one that the board has left would take the
-// scores of nodes that have not heard.
+// fence stops all writes under a board's settings. It recreates a missing shard only if
+// the board still has it, which means that the store lost it. A shard that was removed on
+// purpose must stay missing, or it would take scores from nodes with older settings.
 func (c *Catalog) fence(ctx context.Context, b *board.Board) error {
-	refusal := c.raise(ctx, b, b.Rev+1, false)
+	refusal := c.setRevision(ctx, b, b.Rev+1, false)
 	if !errors.Is(refusal, store.ErrStale) {
 		return refusal
 	}
@@ -130,11 +130,11 @@ func (c *Catalog) fence(ctx context.Context, b *board.Board) error {
 	case err != nil:
 		return err
 	}
-	return c.raise(ctx, b, b.Rev+1, true)
+	return c.setRevision(ctx, b, b.Rev+1, true)
 }
 
-// raise sets the revision of a board's shards, and of its drafts' shards.
-func (c *Catalog) raise(ctx context.Context, b *board.Board, rev uint64, create bool) error {
+// setRevision sets the revision of a board's shards, and of its drafts' shards.
+func (c *Catalog) setRevision(ctx context.Context, b *board.Board, rev uint64, create bool) error {
 	all := b.WithDrafts()
 	return batch.Each(len(all)*b.Shards, func(i int) error {
 		target := all[i/b.Shards].Target(i % b.Shards)
@@ -143,39 +143,39 @@ func (c *Catalog) raise(ctx context.Context, b *board.Board, rev uint64, create 
 	})
 }
 
-// install replaces old in the catalog, and frees the shards that it leaves behind.
-func (c *Catalog) install(ctx context.Context, old *board.Board, p plan) error {
-	arriving, leaving := onlyIn(p.next, old), onlyIn(old, p.next)
-	err := c.batcher.Shard(targetFor(cmp.Or(old, p.next))).Update(ctx, func(tx *batch.Tx) error {
-		if err := swap(tx, old, p.next); err != nil {
+// install saves the board's new record, and destroys the shards that only the old one had.
+func (c *Catalog) install(ctx context.Context, old *board.Board, u boardUpdate) error {
+	added, removed := onlyIn(u.next, old), onlyIn(old, u.next)
+	err := c.batcher.Shard(targetFor(cmp.Or(old, u.next))).Update(ctx, func(tx *batch.Tx) error {
+		if err := replaceRecord(tx, old, u.next); err != nil {
 			return err
 		}
-		for _, b := range arriving {
+		for _, b := range added {
 			if !tx.Unschedule(DestroyTask, destroyKey(b)) {
-				return errAbandoned
+				return errOrphaned
 			}
 		}
-		for _, b := range leaving {
+		for _, b := range removed {
 			tx.Schedule(DestroyTask, destroyKey(b), c.now().Add(destroyDelay))
 		}
 		for _, hook := range c.OnChange {
-			hook(tx, old, p.next)
+			hook(tx, old, u.next)
 		}
-		if p.also != nil {
-			return p.also(tx)
+		if u.inCommit != nil {
+			return u.inCommit(tx)
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	for _, b := range leaving {
+	for _, b := range removed {
 		_ = c.Destroy(ctx, destroyKey(b)) // if this fails, the task does it
 	}
 	return nil
 }
 
-func swap(tx *batch.Tx, old, next *board.Board) error {
+func replaceRecord(tx *batch.Tx, old, next *board.Board) error {
 	var name, after, listed, public string
 	if old != nil {
 		name = old.Name

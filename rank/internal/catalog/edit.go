@@ -13,21 +13,21 @@ import (
 
 // Put makes a board, or updates it. It may call edit several times, each with a copy of the settings to change.
 func (c *Catalog) Put(ctx context.Context, name string, edit func(*board.Settings) error) (b *board.Board, created bool, err error) {
-	b, err = c.change(ctx, name, func(old *board.Board) (plan, error) {
+	b, err = c.change(ctx, name, func(old *board.Board) (boardUpdate, error) {
 		settings := board.Defaults(name)
 		if created = old == nil; !created {
 			settings = old.Settings
 		}
 		settings, err := settings.Edited(edit)
 		if err != nil {
-			return plan{}, err
+			return boardUpdate{}, err
 		}
 		if created {
 			next, err := board.Create(settings)
-			return plan{next: next}, err
+			return boardUpdate{next: next}, err
 		}
 		if encode(settings) == encode(old.Settings) {
-			return plan{next: old}, nil
+			return boardUpdate{next: old}, nil
 		}
 		record := old.Record
 		record.Settings = settings
@@ -38,64 +38,65 @@ func (c *Catalog) Put(ctx context.Context, name string, edit func(*board.Setting
 
 // Amend makes a new revision of a board from an edited copy of its record,
 // whose maps and slices must be replaced rather than changed. If edit returns
-// a function, that changes the catalog's tables in the same commit, or calls
-// the revision off with an error. Both may be called several times.
+// a function, that changes the catalog's tables in the same commit, or cancels
+// the revision by returning an error. Both may be called several times.
 func (c *Catalog) Amend(ctx context.Context, name string, edit func(*board.Record) (func(*batch.Tx) error, error)) (*board.Board, error) {
-	return c.changeExisting(ctx, name, func(old *board.Board) (plan, error) {
+	return c.changeExisting(ctx, name, func(old *board.Board) (boardUpdate, error) {
 		record := old.Record
-		also, err := edit(&record)
+		inCommit, err := edit(&record)
 		if err != nil {
-			return plan{}, err
+			return boardUpdate{}, err
 		}
-		p, err := c.revision(old, record)
-		p.also = also
-		return p, err
+		u, err := c.revision(old, record)
+		u.inCommit = inCommit
+		return u, err
 	})
 }
 
 // DeleteWindow removes a window with its scores.
 func (c *Catalog) DeleteWindow(ctx context.Context, name, window string) error {
-	_, err := c.changeExisting(ctx, name, func(old *board.Board) (plan, error) {
+	_, err := c.changeExisting(ctx, name, func(old *board.Board) (boardUpdate, error) {
 		if _, err := old.Window(window); err != nil {
-			return plan{}, err
+			return boardUpdate{}, err
 		}
 		record := old.Record
 		record.Windows = slices.DeleteFunc(slices.Clone(record.Windows), func(spec board.WindowSpec) bool { return spec.Name == window })
 		next, _, err := old.Revise(record, c.now())
-		return plan{next: next}, err
+		return boardUpdate{next: next}, err
 	})
 	return err
 }
 
 // Delete removes a board with all that it has.
 func (c *Catalog) Delete(ctx context.Context, name string) error {
-	_, err := c.changeExisting(ctx, name, func(*board.Board) (plan, error) { return plan{}, nil })
+	_, err := c.changeExisting(ctx, name, func(*board.Board) (boardUpdate, error) { return boardUpdate{}, nil })
 	return err
 }
 
-// finish ends a change that was left half done, by making it one that changes nothing.
-func (c *Catalog) finish(ctx context.Context, stuck *board.Board) (*board.Board, error) {
-	return c.changeExisting(ctx, stuck.Name, func(old *board.Board) (plan, error) {
+// unblock unblocks a board whose shards were fenced by a change that never completed.
+// It saves the next revision with the same settings.
+func (c *Catalog) unblock(ctx context.Context, stuck *board.Board) (*board.Board, error) {
+	return c.changeExisting(ctx, stuck.Name, func(old *board.Board) (boardUpdate, error) {
 		if old.Rev != stuck.Rev || old.ID != stuck.ID {
-			return plan{next: old}, nil
+			return boardUpdate{next: old}, nil
 		}
 		return c.revision(old, old.Record)
 	})
 }
 
-func (c *Catalog) changeExisting(ctx context.Context, name string, decide func(*board.Board) (plan, error)) (*board.Board, error) {
-	return c.change(ctx, name, func(old *board.Board) (plan, error) {
+func (c *Catalog) changeExisting(ctx context.Context, name string, decide func(*board.Board) (boardUpdate, error)) (*board.Board, error) {
+	return c.change(ctx, name, func(old *board.Board) (boardUpdate, error) {
 		if old == nil {
-			_, err := c.remember(name, "")
-			return plan{}, err
+			_, err := c.decode(name, "")
+			return boardUpdate{}, err
 		}
 		return decide(old)
 	})
 }
 
-func (c *Catalog) revision(old *board.Board, record board.Record) (plan, error) {
+func (c *Catalog) revision(old *board.Board, record board.Record) (boardUpdate, error) {
 	next, conditions, err := old.Revise(record, c.now())
-	return plan{next: next, conditions: conditions}, err
+	return boardUpdate{next: next, conditions: conditions}, err
 }
 
 func encode(value any) string {

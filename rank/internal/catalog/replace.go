@@ -15,14 +15,14 @@ import (
 )
 
 // maxDrafts bounds the extra writes that a moderator's change costs. A further
-// draft pushes out the oldest, so drafts whose nodes have died block nobody.
+// draft evicts the oldest, so drafts whose nodes have died block nobody.
 const maxDrafts = 8
 
 var (
-	errOutrun       = fault.Closed.New("the board's standings were reset or replaced during this replace, which changed nothing; send the file again to replace the new ones")
-	errRulesChanged = fault.Overloaded.New("the board's rules changed while its new standings were filled; try again")
-	errPushedOut    = fault.Closed.New("%d later replaces of the board began during this one, which changed nothing", maxDrafts)
-	errExpired      = fault.Overloaded.New("the draft has expired")
+	errStandingsChanged = fault.Closed.New("the board's standings were reset or replaced during this replace, which changed nothing; send the file again to replace the new ones")
+	errRulesChanged     = fault.Overloaded.New("the board's rules changed while its new standings were filled; try again")
+	errDraftEvicted     = fault.Closed.New("%d later replaces of the board began during this one, which changed nothing", maxDrafts)
+	errDraftExpired     = fault.Overloaded.New("the draft has expired")
 )
 
 // Replace gives a board new standings at one instant. It adds a draft to the board's record, where every
@@ -40,7 +40,7 @@ func (c *Catalog) Replace(ctx context.Context, b *board.Board, limit time.Durati
 	if err != nil {
 		_ = c.DiscardDraft(ctx, b.Name+"/"+d.Generation) // if this fails, the draft expires
 	}
-	if errors.Is(err, errExpired) {
+	if errors.Is(err, errDraftExpired) {
 		return fault.Overloaded.New("the file took more than %s to arrive and be applied, so nothing was replaced", limit)
 	}
 	return err
@@ -49,7 +49,7 @@ func (c *Catalog) Replace(ctx context.Context, b *board.Board, limit time.Durati
 func (c *Catalog) addDraft(ctx context.Context, b *board.Board, d board.Draft) (*board.Board, error) {
 	next, err := c.Amend(ctx, b.Name, func(record *board.Record) (func(*batch.Tx) error, error) {
 		if record.Generation != b.Generation {
-			return nil, errOutrun
+			return nil, errStandingsChanged
 		}
 		drafts := append(slices.Clone(record.Drafts), d)
 		record.Drafts = drafts[max(0, len(drafts)-maxDrafts):]
@@ -80,24 +80,24 @@ func (c *Catalog) findDraft(live, draft *board.Board) (*board.Board, error) {
 	current := live.FindGeneration(draft.Generation)
 	switch {
 	case live.Generation != draft.Replaces:
-		return nil, errOutrun
+		return nil, errStandingsChanged
 	case live.Rev < draft.Rev:
 		return nil, store.ErrStale
 	case !maps.Equal(live.WindowIDs, draft.WindowIDs):
 		return nil, errRulesChanged
 	case !c.now().Before(board.ExpiryOf(draft.Edits.Name)):
-		return nil, errExpired
+		return nil, errDraftExpired
 	case current == nil:
-		return nil, errPushedOut
+		return nil, errDraftEvicted
 	}
 	return current, nil
 }
 
 // swapIn makes a draft the board's standings, and then drops its edits, which hold the ids of erased players.
 func (c *Catalog) swapIn(ctx context.Context, draft *board.Board) error {
-	_, err := c.changeExisting(ctx, draft.Name, func(old *board.Board) (plan, error) {
+	_, err := c.changeExisting(ctx, draft.Name, func(old *board.Board) (boardUpdate, error) {
 		if _, err := c.findDraft(old, draft); err != nil {
-			return plan{}, err
+			return boardUpdate{}, err
 		}
 		record := old.Record
 		record.Generation = draft.Generation
@@ -123,11 +123,11 @@ const DraftTask = "draft"
 // DiscardDraft does the work of a DraftTask.
 func (c *Catalog) DiscardDraft(ctx context.Context, key string) error {
 	name, generation, _ := strings.Cut(key, "/")
-	_, err := c.changeExisting(ctx, name, func(old *board.Board) (plan, error) {
+	_, err := c.changeExisting(ctx, name, func(old *board.Board) (boardUpdate, error) {
 		record := old.Record
 		record.Drafts = slices.DeleteFunc(slices.Clone(record.Drafts), func(d board.Draft) bool { return d.Generation == generation })
 		if len(record.Drafts) == len(old.Drafts) {
-			return plan{next: old}, nil
+			return boardUpdate{next: old}, nil
 		}
 		return c.revision(old, record)
 	})

@@ -21,7 +21,7 @@ import (
 // change of it that is not a jump.
 const MaxSkew = time.Minute
 
-// A Clock is a node's time. All its methods may be called at once.
+// A Clock tells a node's time, and detects when it is wrong. It is safe for concurrent use.
 type Clock struct {
 	Now func() time.Time
 
@@ -36,8 +36,8 @@ type Clock struct {
 	syncing sync.Mutex
 }
 
-// New returns a clock that tells the time by now, and jumps from the passing of
-// time by uptime. If uptime is nil, it is the monotonic clock in now's readings.
+// New returns a clock that reads the time from now, and detects a jump by comparing that
+// with uptime. If uptime is nil, the monotonic clock in now's results is used.
 func New(s store.Store, now func() time.Time, uptime func() time.Duration, log *slog.Logger) *Clock {
 	started := now()
 	if uptime == nil {
@@ -53,7 +53,7 @@ func New(s store.Store, now func() time.Time, uptime func() time.Duration, log *
 func (c *Clock) Run(ctx context.Context, catalog batch.Shard) {
 	for skewed, synced := false, time.Now(); wait.For(ctx, time.Second); {
 		if c.shared != nil {
-			_ = c.measure() // while the store is away, the last measurement stands
+			_ = c.measure() // while the store is unreachable, the last measurement is kept
 		}
 		err := c.Skewed()
 		if err != nil && !skewed {

@@ -17,7 +17,7 @@ const (
 	// heartbeatEvery is how often some node records the time in the store.
 	heartbeatEvery = time.Minute
 
-	// maxGap is the longest time without a heartbeat that a starting node takes on trust.
+	// maxGap is the longest time without a heartbeat after which a starting node still trusts its clock.
 	maxGap = 5 * heartbeatEvery
 )
 
@@ -31,7 +31,8 @@ type heartbeat struct {
 	Hold hold      `json:"hold,omitzero"`
 }
 
-// A hold stops expiry at the last time that was trusted. The zero value stops nothing.
+// A hold pauses expiry: up to Until, things expire as if the time were At, the last time
+// that was trusted. The zero value pauses nothing.
 type hold struct {
 	At    time.Time `json:"at"`
 	Until time.Time `json:"until"`
@@ -48,10 +49,10 @@ func (h hold) limit(now time.Time) time.Time {
 	return now
 }
 
-// A reading is the node's clock, set against its uptime.
+// A reading is how the node's clock last compared with its uptime.
 type reading struct {
-	started time.Time // the clock less the uptime, which changes only if the clock is set
-	trusted time.Time // what that was before the hold
+	started time.Time // the clock minus the uptime, which changes only if the clock is set
+	trusted time.Time // the value of started before the hold
 	hold    hold
 	synced  bool // the heartbeat has been read
 }
@@ -69,7 +70,7 @@ func (c *Clock) read() (time.Time, *reading) {
 		if !before.Before(last.hold.Until) {
 			next.trusted = last.started
 		} else if jump < 0 && next.started.Sub(last.trusted).Abs() <= MaxSkew {
-			next.hold = hold{} // a fast clock has been set right; what a slow one dated still needs the hold
+			next.hold = hold{} // a fast clock was corrected; after a slow one, what it dated would expire early, so the hold stays
 		}
 		if c.reading.CompareAndSwap(last, next) && next.hold.Jumped {
 			c.log.Warn("the clock jumped, so nothing expires for an hour", "by", jump.Round(time.Second))
@@ -78,7 +79,7 @@ func (c *Clock) read() (time.Time, *reading) {
 }
 
 // Expiry is the time by which to free what readers can no longer see, such as
-// old periods and retry ids. It is 1970 until Sync has succeeded.
+// old periods and idempotency keys. It is 1970 until Sync has succeeded.
 func (c *Clock) Expiry() time.Time {
 	now, r := c.read()
 	if !r.synced {
@@ -97,7 +98,8 @@ func (c *Clock) SlidingExpiry(now time.Time) time.Time {
 	return r.hold.limit(now)
 }
 
-// AfterHold returns when to look again at something that expires at a time, and has been found not to have expired.
+// AfterHold returns when a task should next check something that has not been expired yet:
+// at its expiry or, if a hold is delaying that, in a minute.
 func (c *Clock) AfterHold(expiry time.Time) time.Time {
 	if now, _ := c.read(); !expiry.IsZero() && !expiry.After(now) && expiry.After(c.Expiry()) {
 		return now.Add(time.Minute) // the hold may be lifted before its end
@@ -126,9 +128,9 @@ func (c *Clock) Sync(ctx context.Context, catalog batch.Shard) error {
 	if now.Sub(stored.Seen).Abs() < heartbeatEvery && !own.Until.After(stored.Hold.Until) {
 		return nil
 	}
-	record, _ := json.Marshal(heartbeat{now.UTC(), own}) // holds only times that the clock gave
+	record, _ := json.Marshal(heartbeat{now.UTC(), own}) // cannot fail for times from the clock
 
-	// A store that is full takes no heartbeat, and needs expiry all the more.
+	// The error is ignored because a full store refuses the heartbeat, and expiry must still free space there.
 	_ = catalog.Update(ctx, func(tx *batch.Tx) error {
 		if tx.Get(heartbeats, heartbeatID) == answers[0].Value {
 			tx.Put(heartbeats, heartbeatID, string(record))
@@ -138,7 +140,7 @@ func (c *Clock) Sync(ctx context.Context, catalog batch.Shard) error {
 	return nil
 }
 
-// adopt returns the hold that this node keeps to, now that it has seen the heartbeat.
+// adopt updates this node's hold from the stored heartbeat, and returns the time and the hold.
 func (c *Clock) adopt(stored heartbeat) (time.Time, hold) {
 	for {
 		now, last := c.read()

@@ -18,7 +18,7 @@ type measurement struct {
 	uptime time.Duration
 }
 
-// Check refuses while the node's clock is more than MaxSkew from the store's.
+// Check returns an error while the node's clock is more than MaxSkew from the store's.
 // While they agree it makes no call, yet notices a jump of the node's clock at once.
 func (c *Clock) Check() error {
 	c.read() // so that no write is dated by a jump that goes unnoticed
@@ -35,7 +35,7 @@ func (c *Clock) Check() error {
 	return c.compare(c.measured.Load())
 }
 
-// Skewed returns the refusal of Check if the clocks were last seen to differ. It makes no call.
+// Skewed is like Check, but uses the last measurement and never calls the store.
 func (c *Clock) Skewed() error {
 	if last := c.measured.Load(); last != nil {
 		return c.compare(last)

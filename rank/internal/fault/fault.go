@@ -1,5 +1,5 @@
-// Package fault is the catalogue of errors that a client can be given. The
-// message of a fault is safe to show, and names the cause and the cure.
+// Package fault defines the errors that a client can be given. The
+// message of a fault is safe to show, and names the cause and the fix.
 package fault
 
 import (
@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// A Code is what programs tell faults apart by.
+// A Code identifies a kind of fault for programs.
 type Code string
 
 // The codes. A feature may add its own. The manual lists them with their HTTP statuses.
@@ -45,14 +45,14 @@ type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
 
-	// Wait is how long to leave before trying again, if that is known.
+	// Wait is how long to wait before trying again, if that is known.
 	Wait time.Duration `json:"-"`
 
 	cause error
 }
 
-// New makes a fault. Put a client's own text in it with %.64q, so that it stays
-// short and stays text.
+// New makes a fault. Put a client's own text in it with %.64q, which
+// shortens and quotes it.
 func (c Code) New(format string, args ...any) *Error {
 	return &Error{Code: c, Message: strings.ToValidUTF8(fmt.Sprintf(format, args...), "\uFFFD")}
 }

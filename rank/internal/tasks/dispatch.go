@@ -32,7 +32,7 @@ const (
 // errGone says that a task's shard is no longer, or not yet, its board's.
 var errGone = errors.New("the board has other shards")
 
-// A place is a board's shard or, as the zero value, the catalog.
+// A place is where a task is stored: a board's shard or, as the zero value, the catalog.
 type place struct {
 	board, generation string
 	shard             int
@@ -50,19 +50,21 @@ func (r *Runner) WakeUp(target batch.Target, due time.Time) error {
 	})
 }
 
-func (r *Runner) wakeUp(ctx context.Context, group *workGroup, key string, next *time.Time) (err error) {
+// wakeUp handles a wake-up: it starts a shard's due tasks, and returns when the next is due.
+func (r *Runner) wakeUp(ctx context.Context, group *workGroup, key string) (time.Time, error) {
 	name, shard, _ := strings.Cut(key, "/")
 	generation, number, _ := strings.Cut(shard, ".")
 	at := place{board: name, generation: generation}
 	at.shard, _ = strconv.Atoi(number) // written by WakeUp
-	if *next, err = r.startDue(ctx, group, at); errors.Is(err, errGone) {
-		return nil
+	next, err := r.startDue(ctx, group, at)
+	if errors.Is(err, errGone) {
+		return time.Time{}, nil
 	}
-	return err
+	return next, err
 }
 
-// at calls do with a place's shard, and its board if it has one.
-func (r *Runner) at(ctx context.Context, p place, do func(*board.Board, batch.Shard) error) error {
+// withShard calls do with a place's shard, and its board if it has one.
+func (r *Runner) withShard(ctx context.Context, p place, do func(*board.Board, batch.Shard) error) error {
 	if p.board == "" {
 		return do(nil, r.batcher.Shard(catalog.Target))
 	}
@@ -85,7 +87,7 @@ func (r *Runner) at(ctx context.Context, p place, do func(*board.Board, batch.Sh
 
 // update changes a place's task table. A full store allows that, as tasks free what has expired.
 func (r *Runner) update(ctx context.Context, p place, run func(*batch.Tx) error) error {
-	return r.at(ctx, p, func(_ *board.Board, shard batch.Shard) error { return shard.For(store.Upkeep).Update(ctx, run) })
+	return r.withShard(ctx, p, func(_ *board.Board, shard batch.Shard) error { return shard.For(store.Upkeep).Update(ctx, run) })
 }
 
 // startDue claims and starts some of a place's tasks that are due, and returns when the next is.
@@ -94,9 +96,9 @@ func (r *Runner) startDue(ctx context.Context, group *workGroup, p place) (next 
 	if p.board == "" {
 		limit = max(0, maxRunning-int(r.running.Load()))
 	}
-	err = r.at(ctx, p, func(_ *board.Board, shard batch.Shard) error {
+	err = r.withShard(ctx, p, func(_ *board.Board, shard batch.Shard) error {
 		answers, err := shard.Read(ctx, store.Query{Op: store.Range, Table: batch.Tasks, Limit: limit})
-		if err != nil || p.board == "" && len(answers[0].Rows) == 0 {
+		if err != nil {
 			return err
 		}
 		next = time.Time{}
@@ -105,7 +107,7 @@ func (r *Runner) startDue(ctx context.Context, group *workGroup, p place) (next 
 		}
 		now := batch.DueKey(r.now())
 		due := slices.DeleteFunc(answers[0].Rows, func(row store.Row) bool { return row.Key > now })
-		if p.board == "" && len(due) == 0 {
+		if p.board == "" && len(due) == 0 { // a board's shard needs its next epoch even then
 			return nil
 		}
 		if err = r.start(ctx, group, p, shard, due); err == nil {
@@ -116,6 +118,7 @@ func (r *Runner) startDue(ctx context.Context, group *workGroup, p place) (next 
 	return next, err
 }
 
+// start claims the rows, and runs each task that it gets in a goroutine.
 func (r *Runner) start(ctx context.Context, group *workGroup, p place, shard batch.Shard, due []store.Row) error {
 	var leases []*lease
 	err := shard.For(store.Upkeep).Update(ctx, func(tx *batch.Tx) error {
@@ -154,7 +157,7 @@ func (r *Runner) start(ctx context.Context, group *workGroup, p place, shard bat
 	return nil
 }
 
-// firstDue returns the zero time if a shard has no task.
+// firstDue returns when a shard's first task is due, or the zero time if it has none.
 func firstDue(ctx context.Context, shard batch.Shard) (due time.Time, _ error) {
 	answers, err := shard.Read(ctx, store.Query{Op: store.Range, Table: batch.Tasks, Limit: 1})
 	if err == nil && len(answers[0].Rows) > 0 {

@@ -30,9 +30,9 @@ type hurry struct {
 	done  chan struct{}
 }
 
-// Hurry runs a task on each of a board's shards now, due or not, unless this node is at
-// it already. It takes no lease, so a scheduled run may overlap it. The function that it
-// returns waits for a run that is young, and reports whether it waited.
+// Hurry runs a task on each of a board's shards now, due or not, unless this node is already
+// hurrying it. It takes no lease, so a scheduled run may overlap it. The function that it
+// returns waits until the run ends or is hurryWait old, and reports whether it waited.
 func (r *Runner) Hurry(b *board.Board, kind, key string) (await func() bool) {
 	hs, id := &r.hurries, hurryID{b.Generation, kind, key}
 	hs.mu.Lock()

@@ -18,7 +18,7 @@ const (
 	// leaseTime is how long a task waits for a node that has died.
 	leaseTime = 5 * time.Second
 
-	// leasePrefix starts the ID of a lease, which is a row of the task table that is due when it runs out.
+	// leasePrefix starts the ID of a lease, which is a row of the task table that is due when the lease expires.
 	leasePrefix = "\x01"
 
 	// longestLease is how far ahead a live lease can expire. A later one was taken while a clock was wrong.
@@ -58,11 +58,12 @@ func (r *Runner) run(ctx context.Context, group *workGroup, l *lease) {
 	var task Task
 	task.Kind, task.Key = batch.ParseTaskID(l.id)
 	var next time.Time
-	err := r.whileLeased(ctx, l, func(ctx context.Context) error {
+	err := r.whileLeased(ctx, l, func(ctx context.Context) (err error) {
 		if task.Kind == wakeUpKind {
-			return r.wakeUp(ctx, group, task.Key, &next)
+			next, err = r.wakeUp(ctx, group, task.Key)
+			return err
 		}
-		return r.at(ctx, l.place, func(b *board.Board, _ batch.Shard) (err error) {
+		return r.withShard(ctx, l.place, func(b *board.Board, _ batch.Shard) (err error) {
 			task.Board, task.Shard = b, l.shard
 			next, err = r.takeSteps(ctx, task, time.Now().Add(timeSlice))
 			return err

@@ -35,7 +35,7 @@ const (
 	// timeSlice is how long a task takes steps before it goes back in the queue.
 	timeSlice = time.Second
 
-	// backoff is how long a node leaves a task to another that is doing it.
+	// backoff is how long a task pauses after ErrContended.
 	backoff = 200 * time.Millisecond
 
 	// unknownDelay postpones a task for which this node has no handler.
@@ -61,7 +61,7 @@ type Handler func(context.Context, Task) (next time.Time, err error)
 // ErrContended, from a Handler, says that another run of the task took the step first.
 var ErrContended = errors.New("another run of the task took this step")
 
-// A Runner runs a node's share of the tasks. All its methods may be called at once.
+// A Runner runs a node's share of the tasks. It is safe for concurrent use.
 type Runner struct {
 	catalog  *catalog.Catalog
 	batcher  *batch.Batcher
@@ -120,7 +120,7 @@ func (r *Runner) Run(ctx context.Context) {
 	group.Go(func() { r.runHurried(ctx, group) })
 	for ctx.Err() == nil {
 		pause := pollInterval
-		// While the store is away this fails, which requests already report.
+		// This fails while the store is unreachable. Requests report that, so it is not logged here.
 		if next, err := r.startDue(ctx, group, place{}); err == nil && !next.IsZero() && r.running.Load() < maxRunning {
 			pause = min(pause, next.Sub(r.now()))
 		}

@@ -1,4 +1,4 @@
-// Package wait has the pause of every loop that must stop when it is told to.
+// Package wait has pauses that end early when their context does.
 package wait
 
 import (
@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// For returns after a length of time, or once ctx ends. It reports whether it lasted.
+// For sleeps for a length of time. It returns false if ctx ends first.
 func For(ctx context.Context, length time.Duration) bool {
 	select {
 	case <-ctx.Done():
@@ -16,8 +16,8 @@ func For(ctx context.Context, length time.Duration) bool {
 	}
 }
 
-// Pace returns a function to call after each piece of some work. It rests so
-// many times as long as the piece took, which leaves that share of the time to others.
+// Pace returns a function to call after each piece of some work. That function sleeps for
+// the given multiple of the time that the piece took, so that the work does not crowd out requests.
 func Pace(ctx context.Context, times int) (rest func()) {
 	began := time.Now()
 	return func() {

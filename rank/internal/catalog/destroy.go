@@ -14,31 +14,31 @@ import (
 )
 
 // DestroyTask is the kind of task that destroys shards which no board has. It is scheduled before
-// shards are made, and in the commit that takes them from their board, so none is ever forgotten.
+// shards are made, and in the commit that removes them from their board, so none is ever forgotten.
 const DestroyTask = "destroy"
 
 const (
-	// adoptionTime is how long new shards wait for a board to take them.
-	adoptionTime = time.Hour
+	// orphanTimeout is how long new shards are kept if no board's record comes to name them.
+	orphanTimeout = time.Hour
 
 	// destroyDelay leaves the node that removed some shards time to destroy them itself.
 	destroyDelay = 5 * time.Second
 )
 
-var errAbandoned = fault.Overloaded.New("the new standings took more than %s to fill, and were thrown away", adoptionTime)
+var errOrphaned = fault.Overloaded.New("the new standings took more than %s to fill, and were thrown away", orphanTimeout)
 
 func destroyKey(b *board.Board) string { return fmt.Sprintf("%s/%d", b.Generation, b.Shards) }
 
-// open makes a board's shards, or raises their revision.
-func (c *Catalog) open(ctx context.Context, b *board.Board) error {
+// createShards creates a board's shards, after scheduling their destruction in case the change fails.
+func (c *Catalog) createShards(ctx context.Context, b *board.Board) error {
 	err := c.batcher.Shard(targetFor(b)).Update(ctx, func(tx *batch.Tx) error {
-		tx.Schedule(DestroyTask, destroyKey(b), c.now().Add(adoptionTime))
+		tx.Schedule(DestroyTask, destroyKey(b), c.now().Add(orphanTimeout))
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	return c.raise(ctx, b, b.Rev, true)
+	return c.setRevision(ctx, b, b.Rev, true)
 }
 
 // Destroy does the work of a DestroyTask.

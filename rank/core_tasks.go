@@ -18,20 +18,20 @@ func (h *Host) handleCoreTasks() {
 	h.HandleTask(ledger.RolloverTask, windows.Rollover)
 	h.HandleTask(ledger.ExpiryTask, windows.Expiry)
 	h.HandleTask(ledger.GuestsTask, h.forgetIdleGuests)
-	h.HandleTask(catalog.DestroyTask, once(h.catalog.Destroy))
-	h.HandleTask(catalog.DraftTask, once(h.catalog.DiscardDraft))
-	h.HandleTask(fanOutKind, once(h.fanOut))
+	h.HandleTask(catalog.DestroyTask, singleStep(h.catalog.Destroy))
+	h.HandleTask(catalog.DraftTask, singleStep(h.catalog.DiscardDraft))
+	h.HandleTask(fanOutKind, singleStep(h.fanOut))
 	h.HandleTask(upgradeKind, h.upgradeBoards)
-	h.OnBoardChange(reviewWindows)
+	h.OnBoardChange(rescheduleWindows)
 }
 
-// once makes the handler of a task that has a single step.
-func once(work func(ctx context.Context, key string) error) func(context.Context, Task) (time.Time, error) {
+// singleStep makes the handler of a task that has a single step.
+func singleStep(work func(ctx context.Context, key string) error) func(context.Context, Task) (time.Time, error) {
 	return func(ctx context.Context, task Task) (time.Time, error) { return time.Time{}, work(ctx, task.Key) }
 }
 
-// reviewWindows schedules the tasks of a board whose windows or standings have changed under them.
-func reviewWindows(tx *Tx, before, after *Board) {
+// rescheduleWindows schedules a board's window tasks again when its windows or its shards change, or it is upgraded.
+func rescheduleWindows(tx *Tx, before, after *Board) {
 	if before == nil || after == nil || before != after && before.Generation == after.Generation &&
 		maps.Equal(before.WindowIDs, after.WindowIDs) && reflect.DeepEqual(before.Settings.Windows, after.Settings.Windows) {
 		return
