@@ -117,7 +117,7 @@ func (l *noticeLog) add(n store.Notice) *rank.Note {
 	l.observeLocked(position)
 	if err == nil && n.Previous != position {
 		n.Note = nil
-		l.notices[position.Version] = &notice{n, rank.Note{Moves: note.Moves, Marked: note.Marked}}
+		l.notices[position.Version] = &notice{n, rank.Note{Tables: note.Tables, Invalidated: note.Invalidated}}
 		if delete(l.notices, position.Version-maxNotices); len(l.notices) > 2*maxNotices {
 			clear(l.notices)
 		}

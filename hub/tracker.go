@@ -85,7 +85,7 @@ func (t *rankTracker) onChange(note *rank.Note) {
 	if !note.Changed(t.table) {
 		return
 	}
-	for player := range note.Mentioned() {
+	for player := range note.MovedPlayers() {
 		t.givePriority(t.players[string(player)])
 	}
 }

@@ -62,7 +62,7 @@ func countWrites(factory promauto.Factory, host *rank.Host) {
 		}
 		note, _ := rank.DecodeNote(n.Note) // this node encoded it
 		named := 0
-		for range note.Mentioned() {
+		for range note.MovedPlayers() {
 			named++
 		}
 		batches.Inc()

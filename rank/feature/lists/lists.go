@@ -153,7 +153,7 @@ func growth(from, to record, hasID bool) int {
 
 func put(p *rank.PlayerTx, all record) (changed bool) {
 	if changed = p.Put(records, p.ID, string(all)); changed {
-		p.Mark(mark(p.ID))
+		p.InvalidatePlayer(mark(p.ID))
 	}
 	return changed
 }

@@ -97,7 +97,7 @@ func Move(location jsontext.Value) (func(*rank.PlayerTx) error, error) {
 	}
 	return func(p *rank.PlayerTx) error {
 		if p.Put(locations, p.ID, key) {
-			p.Mention(p.ID) // so that a search in progress reads this player again
+			p.ReportMove(p.ID) // so that a search in progress reads this player again
 		}
 		return nil
 	}, nil

@@ -279,8 +279,8 @@ func TestTheNoteTellsHowFarUpABatchReached(t *testing.T) {
 		for _, key := range []int64{5, 9} {
 			f.NoError(f.Shard(target).Update(ctx, func(tx *Tx) error {
 				tx.Put(rows, "ann", store.IntKey(key))
-				tx.Mention("ann")
-				tx.Mark("bob")
+				tx.ReportMove("ann")
+				tx.InvalidatePlayer("bob")
 				return nil
 			}))
 		}
@@ -289,8 +289,8 @@ func TestTheNoteTellsHowFarUpABatchReached(t *testing.T) {
 		f.NoError(err)
 		f.True(note.Reaches(rows.Name, store.IntKey(5)), "the row left from there")
 		f.False(note.Reaches(rows.Name, store.IntKey(4)))
-		f.Equal([]string{"bob"}, note.Marked)
-		f.Equal([][]byte{[]byte("ann")}, slices.Collect(note.Mentioned()))
+		f.Equal([]string{"bob"}, note.Invalidated)
+		f.Equal([][]byte{[]byte("ann")}, slices.Collect(note.MovedPlayers()))
 		_, err = DecodeNote(data[:5])
 		f.Error(err)
 	})

@@ -91,11 +91,15 @@ func (tx *Tx) Then(query store.Query, into *store.Answer) {
 	tx.into = append(tx.into, into)
 }
 
-// Mark says in the batch's note that a player looks different, wherever shown.
-func (tx *Tx) Mark(player string) { tx.note.Marked = append(tx.note.Marked, player) }
+// InvalidatePlayer tells every node that pages which show a player are out of date, even if
+// no row has moved. Call it after changing something that is shown, such as the player's name.
+func (tx *Tx) InvalidatePlayer(player string) {
+	tx.note.Invalidated = append(tx.note.Invalidated, player)
+}
 
-// Mention says in the batch's note that a player scored, or that a row of theirs moved.
-func (tx *Tx) Mention(player string) { tx.note.mention(player) }
+// ReportMove tells every node that a player has scored or moved, so that
+// whatever tracks players, such as a listing in progress, reads this one again.
+func (tx *Tx) ReportMove(player string) { tx.note.addMovedPlayer(player) }
 
 func (tx *Tx) touch(table store.Table, id string) *cell {
 	c := tx.cells[cellName{table.Name, id}]
@@ -152,7 +156,7 @@ func (tx *Tx) record() {
 		}
 		tx.change.Put = append(tx.change.Put, store.Cell{Table: c.table, ID: c.id, Value: c.value})
 		if c.table.Kind != store.Records {
-			tx.note.moved(c.table.Name, c.before, c.value)
+			tx.note.addRowChange(c.table.Name, c.before, c.value)
 		}
 	}
 	tx.changes = append(tx.changes, tx.change)

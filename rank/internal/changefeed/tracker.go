@@ -130,7 +130,7 @@ func (t *Tracker) followChain(ctx context.Context) bool {
 		if err != nil {
 			return false
 		}
-		for player := range note.Mentioned() {
+		for player := range note.MovedPlayers() {
 			t.changes.Players.add(player)
 		}
 	}

@@ -39,7 +39,7 @@ func (s *manualShard) restart() {
 func (s *manualShard) commit(table store.Table, player string) store.Notice {
 	require.NoError(s.t, s.shard.Update(context.Background(), func(tx *batch.Tx) error {
 		tx.Put(table, player, store.IntKey(1))
-		tx.Mention(player)
+		tx.ReportMove(player)
 		return nil
 	}))
 	return s.notices[len(s.notices)-1]

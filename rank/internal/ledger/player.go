@@ -57,7 +57,7 @@ func (p *PlayerTx) setRow(slot board.Slot, key string) bool {
 func (p *PlayerTx) mention() {
 	if !p.mentioned {
 		p.mentioned = true
-		p.Mention(p.ID)
+		p.ReportMove(p.ID)
 	}
 }
 
@@ -77,7 +77,7 @@ func (p *PlayerTx) Describe(name *string, meta []byte) {
 		profile.Meta = meta
 	}
 	if p.Put(board.Profiles, p.ID, profile.Record()) {
-		p.Mark(p.ID)
+		p.InvalidatePlayer(p.ID)
 		for _, hook := range p.ledger.OnProfileChange {
 			hook(p)
 		}
@@ -120,7 +120,7 @@ func (p *PlayerTx) Refresh(slot board.Slot) {
 // Move the slot's Sums: to work them out for each period would take the square of their length.
 func (p *PlayerTx) Move(slot board.Slot) {
 	if p.setRow(slot, p.Row(slot)) {
-		p.Mark(p.ID)
+		p.InvalidatePlayer(p.ID)
 	}
 	if slot.Kind == board.Summed {
 		p.sum(slot) // a pass may have been through the twin that the row comes to
@@ -133,7 +133,7 @@ func (p *PlayerTx) Move(slot board.Slot) {
 func (p *PlayerTx) Erase(slot board.Slot) bool {
 	had := p.setRow(slot, "")
 	if had {
-		p.Mark(p.ID) // which ends even a stale page that shows them
+		p.InvalidatePlayer(p.ID) // which ends even a stale page that shows them
 	}
 	p.Put(slot.Parts(), p.ID, "")
 	if slot.Kind == board.Sliding || slot.Kind == board.Carried {

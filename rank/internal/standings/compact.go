@@ -40,6 +40,6 @@ func (b *ReadSet) StaysShowable(notice *store.Notice, note *batch.Note, size int
 		newSize = size
 	}
 	removed := newSize < size && (b.nextKey == "" || note.Reaches(b.table, b.nextKey))
-	shown := func(row ranked) bool { return slices.Contains(note.Marked, row.ID) }
+	shown := func(row ranked) bool { return slices.Contains(note.Invalidated, row.ID) }
 	return newSize, !removed && !slices.ContainsFunc(b.rows, shown)
 }

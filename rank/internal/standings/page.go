@@ -66,7 +66,7 @@ func (b *ReadSet) Survives(notice *store.Notice, note *batch.Note, size int) (ne
 			return 0, false
 		}
 	}
-	for _, player := range note.Marked {
+	for _, player := range note.Invalidated {
 		if slices.ContainsFunc(b.rows, func(row ranked) bool { return row.ID == player }) {
 			return 0, false
 		}

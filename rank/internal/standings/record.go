@@ -32,7 +32,7 @@ func (r *Reader) Cell(ctx context.Context, b *board.Board, table store.Table, pl
 }
 
 // RecordPage reads a page whose entries are made from one record in a player's shard. The page has a ReadSet, so it can be
-// cached and followed. Notices do not mention records, so each op that changes this one must pass mark to Tx.Mark.
+// cached and followed. Notices do not mention records, so each op that changes this one must pass mark to Tx.InvalidatePlayer.
 func (r *Reader) RecordPage(ctx context.Context, b *board.Board, table store.Table, player, mark string, entries func(record string) []Entry) (*Page, error) {
 	t, home := r.begin(ctx, b.Windows[0].Current(r.now()), r.now()), b.ShardOf(player)
 	answers, err := t.askOne(home, store.Query{Op: store.Get, Table: table, ID: player})
