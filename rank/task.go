@@ -18,7 +18,7 @@ import (
 // at most one waiting task with a kind and key, at the earliest time that was asked for.
 type Task = tasks.Task
 
-// ErrContended, from a task's handler, says that another node took the step first. The handler is called again shortly.
+// ErrContended is returned by a task's handler if another node took the step first. The handler is called again shortly.
 var ErrContended = tasks.ErrContended
 
 // HandleTask sets the handler of a kind of task. A handler takes one small step, and returns when to

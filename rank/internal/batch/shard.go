@@ -125,7 +125,7 @@ func (s Shard) Update(ctx context.Context, run func(*Tx) error) error {
 }
 
 // CheckRoom returns the error that Write would, if the shard's queue is full.
-func (s Shard) CheckRoom() error { return s.batcher.writes.checkRoom(s.Target.Shard) }
+func (s Shard) CheckRoom() error { return s.batcher.writes.checkRoom(s.Shard) }
 
 // For returns a copy of the handle whose commits have the given purpose.
 func (s Shard) For(purpose store.Purpose) Shard {

@@ -58,7 +58,7 @@ type Task struct {
 // for never, or the current time if there is more to do. After an error it is called again.
 type Handler func(context.Context, Task) (next time.Time, err error)
 
-// ErrContended, from a Handler, says that another run of the task took the step first.
+// ErrContended is returned by a Handler to say that another run of the task took the step first.
 var ErrContended = errors.New("another run of the task took this step")
 
 // A Runner runs a node's share of the tasks. It is safe for concurrent use.
