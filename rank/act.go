@@ -29,7 +29,8 @@ type PlayerOp struct {
 	Result Result
 
 	op       batch.Op
-	cells    int // about how many it puts, if more than a row in each window
+	charge   func() // for a guest's op
+	cells    int    // about how many it puts, if more than a row in each window
 	slot     board.Slot
 	key      string // of a visible row
 	place    store.Answer
@@ -90,6 +91,7 @@ func (h *Host) DoAll(ctx context.Context, b *board.Board, acts ...*PlayerOp) err
 			}
 			return err
 		}}
+		act.charge = h.meterGuest(ctx, b, &act.op)
 		shard := b.ShardOf(act.Player)
 		ops[shard] = append(ops[shard], &act.op)
 	}
@@ -99,6 +101,9 @@ func (h *Host) DoAll(ctx context.Context, b *board.Board, acts ...*PlayerOp) err
 	for _, act := range acts {
 		if act.Done, act.Err = act.op.Done, act.op.Err; !act.Done || act.Err != nil {
 			continue
+		}
+		if act.charge != nil {
+			act.charge()
 		}
 		if act.progress != nil && !act.slot.Settled(act.progress, act.now) {
 			h.settling(act)

@@ -12,6 +12,9 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/time/rate"
+
 	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/internal/catalog"
 	"github.com/rankcast/rankcast/rank/internal/changefeed"
@@ -46,6 +49,7 @@ func New(s store.Store, options Options) *Engine {
 		h.now = time.Now
 	}
 	h.engine = &Engine{h}
+	h.meters, _ = lru.New[meterID, *rate.Limiter](maxMeters) // fails only for a size below 1
 	h.clock = clock.New(s, h.now, options.Uptime, h.log)
 	h.ledger = &ledger.Ledger{RetryWindow: cmp.Or(options.RetryWindow, 24*time.Hour), SlidingExpiry: h.clock.SlidingExpiry}
 	h.batcher = batch.NewBatcher(s, batch.Hooks{

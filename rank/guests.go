@@ -24,21 +24,11 @@ const (
 	guestSpan        = 10 * time.Minute
 )
 
-// The guests of one address, and all the guests of a board, may store so many bytes in a day.
-const (
-	bytesPerAddress = 4 << 20
-	bytesPerBoard   = 32 << 20
-	storageSpan     = 24 * time.Hour
-)
-
 // guestsAtOnce is how many idle guests one step looks at.
 const guestsAtOnce = 100
 
-// These hold allowances, by networkID.
-var (
-	arrivals     = store.Table{Name: board.FeaturePrefix + "arrivals"}
-	guestStorage = store.Table{Name: board.FeaturePrefix + "guest-storage"}
-)
+// arrivals holds the allowance of each networkID.
+var arrivals = store.Table{Name: board.FeaturePrefix + "arrivals"}
 
 // Network returns the addresses that count as one caller: a household or a phone has a whole IPv6 /64.
 func Network(address netip.Addr) netip.Prefix {
@@ -82,27 +72,12 @@ func (e *Engine) AdmitGuest(ctx context.Context, name, guestName string, address
 		}
 		now := h.now()
 		return &Guest{ledger.NewGuestID(), guestName, b.ID}, h.Shard(b, b.ShardOf(id)).Update(ctx, func(tx *batch.Tx) error {
-			if wait := ledger.Spend(tx, arrivals, id, 1, guestsPerAddress, guestSpan, now); wait > 0 {
+			if wait := ledger.Spend(tx, arrivals, id, guestsPerAddress, guestSpan, now); wait > 0 {
 				return fault.RateLimited.New("more than %d guests have joined from this address in %s; wait", guestsPerAddress, guestSpan).After(wait)
 			}
 			return nil
 		})
 	})
-}
-
-// ChargeGuest counts what a guest at an address is about to store against their
-// address's and their board's allowances. Each shard has its share of both.
-func ChargeGuest(p *ledger.PlayerTx, address netip.Addr, bytes int) error {
-	if bytes <= 0 {
-		return nil
-	}
-	if wait := ledger.Spend(p.Tx, guestStorage, networkID(address), bytes, bytesPerAddress/p.Board.Shards, storageSpan, p.Now); wait > 0 {
-		return fault.RateLimited.New("the guests at one address may store %d MiB a day on a board; wait", bytesPerAddress>>20).After(wait)
-	}
-	if wait := ledger.Spend(p.Tx, guestStorage, "board", bytes, bytesPerBoard/p.Board.Shards, storageSpan, p.Now); wait > 0 {
-		return fault.RateLimited.New("a board's guests may store %d MiB a day between them; wait", bytesPerBoard>>20).After(wait)
-	}
-	return nil
 }
 
 // forgetIdleGuests deletes what a shard holds of the guests whose tokens have

@@ -30,6 +30,7 @@ type Host struct {
 	clock     *clock.Clock
 	now       func() time.Time
 	log       *slog.Logger
+	meters    *meters
 	lastStamp atomic.Int64
 
 	onCommit     []func(store.Notice)

@@ -3,9 +3,7 @@ package rank_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"net/netip"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -111,41 +109,4 @@ func TestAGuestWithNoScoreIsForgottenOnceTheirTokenHasEnded(t *testing.T) {
 		n.NoError(err)
 		n.True(ballot.Voted)
 	})
-}
-
-func TestWhatGuestsStoreIsRationedByAddressAndByBoard(t *testing.T) {
-	t.Parallel()
-	n := newIdleBoard(t, ranktest.Redis(t), `{"guests":true,"shards":64}`)
-	b, stores := n.board(), use(n, lists.New())
-	// fill has new guests of one shard store lists from an address until they are refused.
-	fill := func(address int) (stored int, refusal error) {
-		from := netip.AddrFrom4([4]byte{192, 0, 2, byte(address)})
-		for {
-			guest := ledger.NewGuestID()
-			for i := 0; b.ShardOf(guest) == 0 && i < 20; i++ {
-				item := fmt.Sprint(strings.Repeat("x", 120), i)
-				if _, err := stores.Add(ctx, n.name, lists.List{Player: guest, Name: "l", Own: true, Guest: &from}, lists.Change{Item: input.ID(item)}); err != nil {
-					n.True(fault.Is(err, fault.RateLimited), err)
-					return stored, err
-				}
-				stored += len(item)
-			}
-		}
-	}
-	const perAddress, perBoard = 4 << 20 / 64, 32 << 20 / 64
-	total, err := fill(0)
-	n.ErrorContains(err, "at one address")
-	n.InDelta(0.9*perAddress, total, 0.1*perAddress)
-	for address := 1; strings.Contains(err.Error(), "at one address"); address++ {
-		var stored int
-		stored, err = fill(address)
-		total += stored
-	}
-	n.ErrorContains(err, "a board's guests")
-	n.InDelta(0.9*perBoard, total, 0.1*perBoard)
-
-	n.NoError(n.addToList(lists.List{Player: "member", Name: "l", Own: true}, "tea"))
-	n.clock.Advance(day)
-	stored, _ := fill(0)
-	n.InDelta(0.9*perAddress, stored, 0.1*perAddress)
 }

@@ -89,8 +89,11 @@ func (c *call) begin() error {
 
 // needing returns a context under which the engine refuses any board on which the caller lacks the level.
 func (c *call) needing(level access.Level) context.Context {
-	caller := c.caller
-	return rank.WithAuthorization(c.gin.Request.Context(), func(b *rank.Board) error { return caller.NeedsOn(b, level) })
+	ctx, caller := c.gin.Request.Context(), c.caller
+	if caller.BoardID != "" {
+		ctx = rank.WithGuest(ctx, c.address())
+	}
+	return rank.WithAuthorization(ctx, func(b *rank.Board) error { return caller.NeedsOn(b, level) })
 }
 
 // received notes that the whole request has arrived.

@@ -10,26 +10,26 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/ranktest"
+	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 
 func TestTheOperatorCanListAndEraseGuestsWhoOnlyKeepLists(t *testing.T) {
 	t.Parallel()
-	n := webtest.Start(t, ranktest.Embedded(t)())
-	n.OK("PUT", "party", `{"guests":true,"shards":64}`)
+	n := webtest.Start(t, memstore.New(), webtest.At(ranktest.NewClock(t, "2026-03-10T12:00:00Z")))
+	n.OK("PUT", "party", `{"guests":true,"shards":4,"rate":60000}`)
 	var guest struct {
 		Token  string `json:"token"`
 		Player string `json:"player"`
 	}
 	n.As("").OK("POST", "party/guests", `{"name":"Ann"}`).Into(&guest)
-	for { // each turn stores a list and deletes it
-		list := "party/players/" + guest.Player + "/lists/recent"
-		reply := n.As(guest.Token).Call("POST", list, fmt.Sprintf(`{"item":%q}`, strings.Repeat("x", 128)))
-		if reply.Status != http.StatusOK {
-			require.Contains(t, reply.Refused(http.StatusTooManyRequests, rank.CodeRateLimited), "may store 4 MiB a day")
+	// Each change writes all of the guest's lists again, which come to nearly 16 KiB.
+	for i := 0; ; i++ {
+		list, item := fmt.Sprint("party/players/", guest.Player, "/lists/l", i%2), fmt.Sprint(strings.Repeat("x", 120), i%120)
+		if reply := n.As(guest.Token).Call("POST", list, map[string]string{"item": item}); reply.Status != http.StatusOK {
+			require.Contains(t, reply.Refused(http.StatusTooManyRequests, rank.CodeRateLimited), "may write 16 MiB a minute")
 			break
 		}
-		n.As(guest.Token).OK("DELETE", list, nil)
 	}
 	require.Equal(t, []string{guest.Player}, listedPlayers(n, "party"))
 	n.OK("DELETE", "party/players/"+guest.Player, nil)

@@ -13,11 +13,7 @@ import (
 func (c *call) list() (lists.List, error) {
 	c.forbidCaching()
 	player, err := c.caller.ActsAs(c.path("player"))
-	list := lists.List{Player: player, Name: c.path("list"), Own: !c.caller.HasKey()}
-	if c.caller.BoardID != "" {
-		list.Guest = new(c.address())
-	}
-	return list, err
+	return lists.List{Player: player, Name: c.path("list"), Own: !c.caller.HasKey()}, err
 }
 
 func (s *Server) listLists(c *call) error {

@@ -5,7 +5,6 @@ package lists
 import (
 	"cmp"
 	"context"
-	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,9 +32,6 @@ type List struct {
 
 	// Own says that the player changes the list themselves, so the board's rate applies.
 	Own bool
-
-	// Guest is the player's address if they are a guest. The guests at one address share a storage quota.
-	Guest *netip.Addr
 }
 
 func (l List) check() error {
@@ -121,9 +117,6 @@ func (f *Feature) edit(ctx context.Context, board string, l List, id string, con
 			return err
 		}
 		next, err := all.with(l.Name, items)
-		if err == nil && l.Guest != nil {
-			err = rank.ChargeGuest(p, *l.Guest, growth(all, next, id != ""))
-		}
 		if err != nil {
 			return err
 		}
@@ -136,19 +129,6 @@ func (f *Feature) edit(ctx context.Context, board string, l List, id string, con
 		return f.host.Do(ctx, b, &rank.PlayerOp{Player: l.Player, Run: run})
 	})
 	return &Result{len(items), entries(items), repeat}, err
-}
-
-// growth is about how many bytes a change adds to the store.
-func growth(from, to record, hasID bool) int {
-	const perPlayer, perID = 256, 16
-	bytes := len(to) - len(from)
-	if from == "" {
-		bytes += perPlayer
-	}
-	if hasID {
-		bytes += perID
-	}
-	return bytes
 }
 
 func put(p *rank.PlayerTx, all record) (changed bool) {

@@ -11,10 +11,10 @@ import (
 
 var rates = board.PerPlayer(store.Table{Name: "rate"})
 
-// Spend takes a cost from an allowance of so much in a span, which may all be
-// spent at once, or returns how long to wait for that. The allowance is a cell,
+// Spend takes one turn from an allowance of so many in a span, which may all be
+// taken at once, or returns how long to wait for one. The allowance is a cell,
 // so it holds across nodes.
-func Spend(tx *batch.Tx, table store.Table, id string, cost, allowance int, span time.Duration, now time.Time) (wait time.Duration) {
+func Spend(tx *batch.Tx, table store.Table, id string, allowance int, span time.Duration, now time.Time) (wait time.Duration) {
 	restored := now.UnixNano() // when the allowance will be whole again
 	if record := tx.Get(table, id); record != "" {
 		// It is never more than a span away, unless a clock was fast.
@@ -22,7 +22,7 @@ func Spend(tx *batch.Tx, table store.Table, id string, cost, allowance int, span
 			restored = max(restored, stored)
 		}
 	}
-	restored += int64(cost) * (int64(span) / int64(allowance))
+	restored += int64(span) / int64(allowance)
 	if wait = time.Duration(restored-now.UnixNano()) - span; wait > 0 {
 		return wait
 	}
@@ -32,7 +32,7 @@ func Spend(tx *batch.Tx, table store.Table, id string, cost, allowance int, span
 
 // Pace counts a write that the player makes with their own token against the board's rate.
 func (p *PlayerTx) Pace() error {
-	if wait := Spend(p.Tx, rates, p.ID, 1, p.Board.Rate, time.Minute, p.Now); wait > 0 {
+	if wait := Spend(p.Tx, rates, p.ID, p.Board.Rate, time.Minute, p.Now); wait > 0 {
 		return fault.RateLimited.New("a player may write %d times a minute here (the board's rate); slow down", p.Board.Rate).After(wait)
 	}
 	if IsGuest(p.ID) {
