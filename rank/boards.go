@@ -10,10 +10,13 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/fault"
 )
 
-// PutBoard makes a board, or updates it, and returns its settings. The function edit changes the
+// PutBoard makes a board, or updates it, and returns its settings. The function edit, if not nil, changes the
 // board's settings, or the defaults, and may be called several times. The change binds every node before PutBoard returns.
 func (e *Engine) PutBoard(ctx context.Context, name string, edit func(*Settings) error) (_ *Settings, created bool, _ error) {
 	b, created, err := e.host.catalog.Put(ctx, name, func(s *Settings) error {
+		if edit == nil {
+			return nil
+		}
 		before := maps.Clone(s.Features)
 		if err := edit(s); err != nil {
 			return err

@@ -51,7 +51,7 @@ func New(s store.Store, options Options) *Engine {
 	h.engine = &Engine{h}
 	h.meters, _ = lru.New[meterID, *rate.Limiter](maxMeters) // fails only for a size below 1
 	h.clock = clock.New(s, h.now, options.Uptime, h.log)
-	h.ledger = &ledger.Ledger{RetryWindow: cmp.Or(options.RetryWindow, 24*time.Hour), SlidingExpiry: h.clock.SlidingExpiry}
+	h.ledger = &ledger.Ledger{RetryWindow: cmp.Or(max(options.RetryWindow, 0), 24*time.Hour), SlidingExpiry: h.clock.SlidingExpiry}
 	h.batcher = batch.NewBatcher(s, batch.Hooks{
 		Admit:  h.clock.Check,
 		WakeUp: func(target batch.Target, due time.Time) error { return h.tasks.WakeUp(target, due) },

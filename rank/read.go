@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -34,14 +35,23 @@ func (e *Engine) Page(ctx context.Context, name string, view View) (*Page, error
 	return WithBoard(ctx, e.host, name, func(b *Board) (*Page, error) { return e.host.standings.Page(ctx, b, &view) })
 }
 
-// checkView gives a view its default limit, and refuses numbers that are out of range.
+// checkView gives a view its default limit, removes repeats from its lists, and refuses numbers that are out of range.
 func checkView(view *View) error {
+	if len(view.Players) > 0 { // an empty list that is not nil matches nobody
+		view.Players = slices.Compact(slices.Sorted(slices.Values(view.Players)))
+	}
+	if view.Segments = slices.Compact(slices.Sorted(slices.Values(view.Segments))); view.Segments != nil && view.Segment != "" {
+		return fault.Invalid.New("give a view Segment or Segments, not both")
+	}
 	if view.Limit == 0 {
 		view.Limit = cmp.Or(len(view.Players), DefaultLimit)
 	}
 	return cmp.Or(
 		input.CheckRange("limit", view.Limit, 1, MaxLimit),
 		input.CheckRange("offset", view.Offset, 0, math.MaxInt32),
+		input.CheckRange("min_rank", view.MinRank, 0, math.MaxInt32),
+		input.CheckRange("max_rank", view.MaxRank, 0, math.MaxInt32),
+		input.CheckRange("the number of segments", len(view.Segments), 0, MaxSegments),
 		input.CheckRange("the number of players", len(view.Players), 0, MaxLimit),
 	)
 }

@@ -27,6 +27,9 @@ type Draft struct {
 // What moderators decided is kept, whether they did so before the replace or during it: hidden players stay
 // hidden, and locked names and meta stay. A player who is erased during the replace is left out of the draft.
 func (e *Engine) Replace(ctx context.Context, name string, fill func(*Draft) error) error {
+	if fill == nil {
+		return CodeInvalid.New("Replace needs a function that fills the draft; to empty a board, call Reset")
+	}
 	b, err := e.host.LoadBoard(ctx, name)
 	if err != nil {
 		return err

@@ -171,7 +171,7 @@ func checkDate(at, now time.Time) (time.Time, error) {
 	switch {
 	case at.Unix() < 0:
 		return at, fault.Invalid.New("at must be in 1970 or later; leave it out for now")
-	case at.After(now.Add(maxAhead)):
+	case at.After(now.Add(maxAhead)) || at.Unix() > now.Add(maxAhead).Unix(): // After overflows near the largest Unix time
 		return at, fault.Invalid.New("at is in the future: the server's time is %s", now.UTC().Format(time.RFC3339))
 	case at.After(now):
 		return time.Time{}, nil

@@ -38,6 +38,9 @@ type ring struct {
 // Open returns a keyring, and generates the secrets that are neither set nor stored. If the store
 // refuses writes, it only reads them, so that a node can still start.
 func Open(ctx context.Context, catalog rank.Shard, set Secrets) (*Keyring, error) {
+	if err := set.check(); err != nil {
+		return nil, err
+	}
 	k := &Keyring{catalog: catalog, set: set, refreshing: make(chan struct{}, 1)}
 	err := k.install(set.Generate(ctx, catalog, false))
 	if rank.HasCode(err, rank.CodeUnavailable) {

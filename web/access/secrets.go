@@ -45,19 +45,27 @@ var errNoneGenerated = rank.CodeInvalid.New(`every secret is set in the environm
 func FromEnvironment(getenv func(string) string) (set Secrets, err error) {
 	for s := range Secret(len(set)) {
 		for value := range strings.SplitSeq(getenv(s.Variable()), ",") {
-			if value = strings.TrimSpace(value); value == "" {
-				continue
+			if value = strings.TrimSpace(value); value != "" {
+				set[s] = append(set[s], value)
 			}
-			if len(value) < minLength {
-				return set, fmt.Errorf("%s must have at least %d characters; unset it to have one generated", s.Variable(), minLength)
-			}
-			if slices.Contains(slices.Concat(set[:s]...), value) {
-				return set, fmt.Errorf("%s must differ from the other secrets, or whoever has one has both", s.Variable())
-			}
-			set[s] = append(set[s], value)
 		}
 	}
-	return set, nil
+	return set, set.check()
+}
+
+// check refuses a secret that could be guessed, or that is also another secret.
+func (set Secrets) check() error {
+	for s := range Secret(len(set)) {
+		for _, value := range set[s] {
+			if len(value) < minLength {
+				return fmt.Errorf("%s must have at least %d characters; unset it to have one generated", s.Variable(), minLength)
+			}
+			if slices.Contains(slices.Concat(set[:s]...), value) {
+				return fmt.Errorf("%s must differ from the other secrets, or whoever has one has both", s.Variable())
+			}
+		}
+	}
+	return nil
 }
 
 // Lacks reports whether any secret is not set.

@@ -97,7 +97,14 @@ func (s Settings) Edited(edit func(*Settings) error) (next Settings, _ error) {
 		return s, fault.Invalid.New("name %.70q is not the one in the URL; a board cannot be renamed, but its title can", next.Name)
 	}
 	next.Title = cmp.Or(next.Title, s.Name)
-	return next, nil
+
+	// Go code can set values that JSON cannot hold, so return what the other nodes will decode.
+	var stored Settings
+	text, err := json.Marshal(next)
+	if err = cmp.Or(err, json.Unmarshal(text, &stored)); err != nil {
+		return s, fault.Invalid.New("the settings cannot be stored: %.200s", err)
+	}
+	return stored, nil
 }
 
 // Merge replaces the settings that a JSON object has, as PUT does. It keeps the fields

@@ -87,7 +87,12 @@ func (d *Delay) UnmarshalText(text []byte) error {
 }
 
 // MarshalText implements encoding.TextMarshaler.
-func (d Delay) MarshalText() ([]byte, error) { return []byte(d.text), nil }
+func (d Delay) MarshalText() ([]byte, error) {
+	if decoded := (Delay{}); decoded.UnmarshalText([]byte(d.text)) != nil || decoded != d {
+		return []byte(d.String()), nil // Go code set the Duration
+	}
+	return []byte(d.text), nil
+}
 
 // A Duration is a Delay above zero.
 type Duration Delay
