@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/fault"
 	"github.com/rankcast/rankcast/rank/internal/input"
@@ -96,13 +97,11 @@ func (h *Host) eraseWholly(ctx context.Context, b *board.Board, player string, w
 func forget(p *ledger.PlayerTx) (found bool, _ error) {
 	found = p.Put(board.Profiles, p.ID, "") || p.State.Record() != ""
 	p.State = board.PlayerState{}
-	for query := (store.Query{Op: store.List, Table: store.Table{Name: board.PerPlayerPrefix}, Limit: 10 * tablesAtOnce}); ; {
-		tables := p.Ask(query).Rows
+	list := store.Query{Op: store.List, Table: store.Table{Name: board.PerPlayerPrefix}, Limit: 10 * tablesAtOnce}
+	for tables := range batch.Pages(list, func(queries ...store.Query) ([]store.Answer, error) { return p.AskAll(queries), nil }) {
 		for _, table := range tables {
-			found, query.ID = p.Put(board.PerPlayerTable(table.ID), p.ID, "") || found, table.ID
-		}
-		if len(tables) < query.Limit {
-			return found, nil
+			found = p.Put(board.PerPlayerTable(table.ID), p.ID, "") || found
 		}
 	}
+	return found, nil
 }

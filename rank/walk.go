@@ -233,21 +233,24 @@ func (h *Host) periods(ctx context.Context, w *board.Window, player string, hidd
 	if !hidden {
 		slices.Reverse(prefixes)
 	}
+	read := func(queries ...store.Query) ([]store.Answer, error) {
+		if last := queries[0].ID; last != "" {
+			queries[0].ID = w.PastSegments(last) // one table is enough to show that a period exists
+		}
+		answers, _, err := h.Shard(w.Board, w.Board.ShardOf(player)).ReadOrStale(ctx, queries...)
+		return answers, err
+	}
 	for _, prefix := range prefixes {
-		query := store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: tablesAtOnce}
-		for more := true; more; {
-			answers, _, err := h.Shard(w.Board, w.Board.ShardOf(player)).ReadOrStale(ctx, query)
+		for tables, err := range batch.Pages(store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: tablesAtOnce}, read) {
 			if err != nil {
 				return nil, err
 			}
-			for _, table := range answers[0].Rows {
+			for _, table := range tables {
 				slot := w.SlotOf(table.ID)
-				periods, query.ID = append(periods, slot.Period), w.PastSegments(table.ID)
-				if w.Kind == board.Carried && slot.Period < current {
+				if periods = append(periods, slot.Period); w.Kind == board.Carried && slot.Period < current {
 					periods = append(periods, slot.Next().Period)
 				}
 			}
-			more = len(answers[0].Rows) == query.Limit
 		}
 	}
 	slices.Sort(periods)

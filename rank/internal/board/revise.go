@@ -3,6 +3,8 @@ package board
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/internal/fault"
@@ -34,22 +36,34 @@ func (c Condition) Check(answers []store.Answer) error {
 
 // Create returns the first revision of a board.
 func Create(settings Settings) (*Board, error) {
-	record := Record{Settings: settings, ID: NewID(), Generation: NewID(), Rev: 1, WindowIDs: map[string]string{}}
-	for i, spec := range settings.Windows {
-		record.WindowIDs[spec.Name] = windowID(record.Rev, i)
-	}
-	return New(record)
+	return New(Record{Settings: settings, ID: NewID(), Generation: NewID(), Rev: 1, WindowIDs: windowIDs(1, settings.Windows)})
 }
 
-func windowID(rev uint64, index int) string { return fmt.Sprintf("%x.%d", rev, index) }
+// windowIDs gives each window a new id, made of the revision and the window's index.
+func windowIDs(rev uint64, specs []WindowSpec) map[string]string {
+	ids := map[string]string{}
+	for i, spec := range specs {
+		ids[spec.Name] = fmt.Sprintf("%x.%d", rev, i)
+	}
+	return ids
+}
+
+// AsOf returns the board without the windows that were added after a revision,
+// and so never counted a score that was posted under it.
+func (b *Board) AsOf(rev uint64) *Board {
+	then := *b
+	then.Windows = slices.DeleteFunc(slices.Clone(b.Windows), func(w *Window) bool {
+		first, _, _ := strings.Cut(w.ID, ".")
+		added, _ := strconv.ParseUint(first, 16, 64) // written by windowIDs
+		return added > rev
+	})
+	return &then
+}
 
 // Revise returns the board's next revision, made from an edited copy of its
 // record, and the conditions under which that would spoil or lose scores.
 func (b *Board) Revise(record Record, now time.Time) (*Board, []Condition, error) {
-	record.Rev, record.WindowIDs = b.Rev+1, map[string]string{}
-	for i, spec := range record.Windows {
-		record.WindowIDs[spec.Name] = windowID(record.Rev, i)
-	}
+	record.Rev, record.WindowIDs = b.Rev+1, windowIDs(b.Rev+1, record.Windows)
 	draft, err := New(record)
 	if err != nil {
 		return nil, nil, err

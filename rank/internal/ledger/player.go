@@ -99,11 +99,6 @@ func (p *PlayerTx) Introduce(own bool, name *string, meta []byte) error {
 	return nil
 }
 
-// Settled reports whether, just before the batch, jobs had nothing left to change in a slot of the player's shard.
-func (p *PlayerTx) Settled(slot board.Slot) bool {
-	return slot.Settled(p.AskAll(slot.ProgressQueries()), p.Now)
-}
-
 // Refresh works out the player's row in a slot again. It is always safe.
 func (p *PlayerTx) Refresh(slot board.Slot) {
 	switch slot.Kind {

@@ -162,7 +162,7 @@ func (p *PlayerTx) Correct(slot board.Slot, units int64, tiebreak *int64) error 
 	if slot.Kind != board.AllTime && !slot.HasPeriods() {
 		return fault.Invalid.New("window %q is worked out from dated scores; post a refund, or correct its source", slot.Name)
 	}
-	if !p.Settled(slot) {
+	if !slot.Settled(p.AskAll(slot.ProgressQueries()), p.Now) {
 		return ErrSettling
 	}
 	t, has := p.tally(slot)
