@@ -11,19 +11,19 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A PlayerOp is something done to one player, whole or not at all, however many
-// nodes try it at once: it is how a feature guards and scores together.
+// A PlayerOp is an atomic change to one player, even if several nodes change that player at
+// once. A feature uses it to check a condition and add a score in one commit.
 type PlayerOp struct {
 	Player string
 
-	// Run is called several times, as batch.Op's is. Only the last call counts.
+	// Run may be called several times, like Op.Run. Only the last call counts.
 	Run func(*ledger.PlayerTx) error
 
 	// Wants says how much of Result to fill in.
 	Wants Wants
 
-	// Done is set once the store has confirmed the outcome. Then Err is what
-	// Run returned and, if that is nil, Result is the player's row just after.
+	// Done is set once the store has confirmed the outcome. Err is then what Run returned. If that
+	// is nil, Result is the player's row just after the change.
 	Done   bool
 	Err    error
 	Result Result
@@ -34,11 +34,11 @@ type PlayerOp struct {
 	slot     board.Slot
 	key      string // of a visible row
 	place    store.Answer
-	progress []store.Answer // of the slot's jobs, if it has any
+	progress []store.Answer // the answers to the slot's ProgressQueries, if it has any
 	now      time.Time
 }
 
-// Wants is how much a PlayerOp finds out.
+// Wants says how much of its Result a PlayerOp fills in.
 type Wants uint8
 
 // Each costs more than the one before.
@@ -58,7 +58,7 @@ type Result struct {
 	Settling  bool         `json:"settling,omitzero"`
 }
 
-// Do does one act, and returns its error or the store's.
+// Do runs one op, and returns its error or the store's.
 func (h *Host) Do(ctx context.Context, b *board.Board, act *PlayerOp) error {
 	if err := h.DoAll(ctx, b, act); err != nil {
 		return err
@@ -66,8 +66,8 @@ func (h *Host) Do(ctx context.Context, b *board.Board, act *PlayerOp) error {
 	return act.Err
 }
 
-// CheckRoom refuses while any of a board's shards has too much waiting. It costs far
-// less than preparing acts that would be refused.
+// CheckRoom returns an error while the write queue of any of a board's shards is full. It costs
+// far less than preparing ops that would be refused.
 func (h *Host) CheckRoom(b *board.Board) error {
 	for shard := range b.Shards {
 		if err := h.Shard(b, shard).CheckRoom(); err != nil {
@@ -77,7 +77,7 @@ func (h *Host) CheckRoom(b *board.Board) error {
 	return nil
 }
 
-// DoAll does acts, those of each player in order. After an error some may be Done.
+// DoAll runs ops, and keeps the order of each player's. After an error, some may be Done.
 func (h *Host) DoAll(ctx context.Context, b *board.Board, acts ...*PlayerOp) error {
 	ops := make([][]*batch.Op, b.Shards)
 	for _, act := range acts {
@@ -119,7 +119,7 @@ func (h *Host) DoAll(ctx context.Context, b *board.Board, acts ...*PlayerOp) err
 	return err
 }
 
-// settling says that an act's row may still change, and starts the job that will change it.
+// markSettling flags an op's row as one that may still change, and starts the task that will change it.
 func (h *Host) settling(act *PlayerOp) {
 	act.Result.Settling = true
 	h.Hurry(act.slot.Board, ledger.RolloverTask, act.slot.ID)
@@ -144,8 +144,8 @@ func (a *PlayerOp) observe(p *ledger.PlayerTx) {
 	}
 }
 
-// rankAcrossShards adds the other shards' rows to ranks. The acts are done, so
-// if a shard cannot be asked they go without a rank rather than fail.
+// rankAcrossShards adds to each op's rank the rows that are ahead in other shards. The ops are
+// already committed, so if a shard cannot be read they get no rank rather than an error.
 func (h *Host) rankAcrossShards(ctx context.Context, acts []*PlayerOp) {
 	for len(acts) > 0 {
 		var rows []store.Row

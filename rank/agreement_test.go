@@ -12,7 +12,7 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/standings"
 )
 
-// The checks of a simulation. Each passes over a reply that says it is settling.
+// These are the checks of a simulation. Each skips a reply that is marked as settling.
 
 // somewhere picks a table that can be read.
 func (s *simulation) somewhere() (r *rule, period int, segment string) {

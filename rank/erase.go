@@ -13,22 +13,22 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// An Eraser is a feature's part in erasing a player from a whole board, beyond
-// the cells of its board.PerPlayer tables. Each function may be nil, and must be
-// safe to repeat. A player of whom one finds anything counts as having existed.
+// An Eraser deletes a feature's data about a player who is erased from a whole board. The engine
+// itself deletes their cells in PerPlayer tables. Each function may be nil, and must be safe to
+// repeat. If any reports found, the player counts as having existed.
 type Eraser struct {
-	// Before removes, in steps, what is too much for one act.
+	// Before deletes, in several commits, whatever is too large for one op.
 	Before func(ctx context.Context, b *board.Board, player string) (found bool, err error)
 
-	// With is part of the last act, so nothing written on the way escapes it.
-	// If too much has been, it returns ErrPlayerChanged, and Before is called again.
+	// With runs inside the erase's last op, so it also sees what was written during the erase. If
+	// that is too much for one op, it returns ErrPlayerChanged, and Before is called again.
 	With func(*ledger.PlayerTx) (found bool, err error)
 
 	// After is called once the player is gone.
 	After func(ctx context.Context, b *board.Board, player string) error
 }
 
-// OnErase gives a feature its part in every erase. Call it before the engine is used.
+// OnErase registers erasers. Call it before the engine is used.
 func (h *Host) OnErase(erasers ...Eraser) { h.erasers = append(h.erasers, erasers...) }
 
 // Erase removes all trace of a player from a board or, given a segment, takes

@@ -18,7 +18,7 @@ func inMemory() ranktest.Site {
 	return func() store.Store { return s }
 }
 
-// A mishap is what becomes of a call that was held up.
+// A callOutcome is what happens to a call to the store after it was paused.
 type mishap int
 
 const (
@@ -30,7 +30,7 @@ const (
 
 var errLost = errors.New("lost on the way")
 
-// A flakyStore can hold up one call, and remembers which cells were ever put.
+// A flakyStore can pause one call, and records every cell that was ever put.
 type flakyStore struct {
 	store.Store
 	trap    atomic.Pointer[trap]
@@ -50,8 +50,8 @@ type trap struct {
 	outcome   chan mishap
 }
 
-// interrupt runs work, and runs meanwhile just before work's nth call to the
-// store, if it makes so many. That call then meets with the mishap.
+// interrupt runs work, and runs meanwhile just before work's nth call to the store, if it makes
+// so many. That call then has the given outcome.
 func (s *flakyStore) interrupt(work func() error, nth int, outcome mishap, meanwhile func()) (reached bool, err error) {
 	t := &trap{held: make(chan struct{}), outcome: make(chan mishap)}
 	t.countdown.Store(int64(nth))

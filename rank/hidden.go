@@ -25,13 +25,13 @@ func setHidden(p *ledger.PlayerTx, hidden bool) {
 	p.Put(hiddenIndex, p.ID, key)
 }
 
-// A HiddenPlayer is one who holds no rank until they are shown again.
+// A HiddenPlayer is a player who has no rank until a moderator shows them again.
 type HiddenPlayer struct {
 	Player string `json:"player"`
 	board.Profile
 }
 
-// HiddenPlayers is a part of the list of a board's hidden players, by id.
+// HiddenPlayers is a page of a board's hidden players, ordered by id.
 type HiddenPlayers struct {
 	Total   int            `json:"total"`
 	Players []HiddenPlayer `json:"players"`

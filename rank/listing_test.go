@@ -22,14 +22,14 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// listen has an idle node hear notices, from the moment that it returns.
+// listen makes an idle node receive notices, from the moment that it returns.
 func (n *node) listen() {
 	listening := make(chan struct{})
 	ranktest.Background(n.t, func(ctx context.Context) { n.Store().Listen(ctx, n.ChangeFeed().Hear, func() { close(listening) }) })
 	<-listening
 }
 
-// A meddledStore lets a story act before each read of a board, and say that the answer is from a copy.
+// An interceptedStore calls a hook before each read of a board. The hook can mark the answer as read from a stale copy.
 type meddledStore struct {
 	store.Store
 	before func([]store.Query) (stale bool)

@@ -27,7 +27,7 @@ var ctx = context.Background()
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const (
-	// noon is when every story starts: a Tuesday.
+	// noon is when every scenario starts: a Tuesday.
 	noon = "2026-03-10T12:00:00Z"
 	day  = 24 * time.Hour
 
@@ -37,7 +37,7 @@ const (
 	most = "9007199254740991"
 )
 
-// A node is an engine, and the one board that a story is about.
+// A node is an engine, and the one board that a scenario is about.
 type node struct {
 	ranktest.Node
 	*require.Assertions
@@ -74,13 +74,13 @@ func newBoard(t *testing.T, site ranktest.Site, settings string) *node {
 // peer returns another node for the same board, which does no background work.
 func (n *node) peer() *node { return idleNode(n.t, n.site, n.clock, n.name) }
 
-// A story is told of a board of its own.
+// A scenario is a test that runs on a board of its own.
 type story struct {
 	settings string
 	tell     func(*node)
 }
 
-// Each story is told on a new store of every kind.
+// Each scenario runs on a new store of every kind.
 type stories map[string]story
 
 func (all stories) run(t *testing.T) {
@@ -240,7 +240,7 @@ func (n *node) correct(where standings.Table, player string, c rank.Correction) 
 	return n.Correct(ctx, n.name, where, player, c)
 }
 
-// settle does every window's jobs.
+// settle runs every window's rollover to its end.
 func (n *node) settle() error {
 	return n.WithBoard(ctx, n.name, func(b *board.Board) error {
 		for _, w := range b.Windows {

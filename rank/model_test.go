@@ -15,7 +15,7 @@ import (
 )
 
 // A model is a board as the manual defines it: a list of scores for each
-// player, from which every table is worked out afresh. All its windows share a
+// player, from which every table is computed afresh. All its windows share a
 // calendar, and it numbers the periods from the first that a score may be in.
 type model struct {
 	board.Settings
@@ -52,7 +52,7 @@ type tally struct {
 	lastGain        int64 // under add, of the last that was not zero
 }
 
-// reached is when the player got there. Adding nothing gets nobody anywhere.
+// reached is when the player reached the score. Adding zero does not change it.
 func (m *model) reached(t tally) int64 {
 	if m.Operator != board.Add {
 		return t.at

@@ -14,13 +14,13 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/standings"
 )
 
-// A Patch changes a player. What is nil stays as it is. A name or meta that
-// it sets is locked: only another patch can change it.
+// A Patch changes a player. Nil fields are left unchanged. A name or meta that it sets is
+// locked: only another patch can change it.
 type Patch struct {
 	Description
 	Hidden *bool `json:"hidden"`
 
-	// ReleaseName and ReleaseMeta take the lock off, and keep the value.
+	// ReleaseName and ReleaseMeta remove the lock, and keep the value.
 	ReleaseName bool `json:"-"`
 	ReleaseMeta bool `json:"-"`
 
@@ -28,7 +28,7 @@ type Patch struct {
 	Features map[string]jsontext.Value `json:",embed"`
 }
 
-// A PlayerInfo is what a moderator sees of one.
+// A PlayerInfo is what a moderator sees of a player.
 type PlayerInfo struct {
 	Player string `json:"player"`
 	board.Profile
@@ -97,7 +97,7 @@ type Correction struct {
 	Tiebreak input.Number `json:"tiebreak"`
 }
 
-// Correct sets a player's score in one table, final or not. Carries and sums follow.
+// Correct sets a player's score in one table, even in a final period. Carries and sums are recomputed.
 func (e *Engine) Correct(ctx context.Context, name string, table Table, player string, c Correction) error {
 	return e.host.WithBoard(ctx, name, func(b *Board) error { return e.host.correct(ctx, b, table, player, c) })
 }

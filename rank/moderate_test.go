@@ -129,8 +129,8 @@ func TestModeration(t *testing.T) {
 	}.run(t)
 }
 
-// atEveryCall tells a story again and again, in memory and in no time. Each time,
-// interrupt holds a node's work up at a later call to the store, until none is left.
+// atEveryCall runs a scenario repeatedly, in memory and on a fake clock. In each run, interrupt
+// pauses a node's work at a later call to the store, until there are no more calls.
 func atEveryCall(t *testing.T, settings string, tell func(*node, interruption)) {
 	t.Helper()
 	t.Parallel()

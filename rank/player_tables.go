@@ -12,15 +12,15 @@ import (
 type PlayerTable struct {
 	Table store.Table
 
-	// These are nil if a cell's ID is its player's, and the cell is in that player's shard.
-	// Otherwise Owner says whose a cell is, and First returns a query for a player's
-	// first cell, with a function that gives its ID from the answer, or none.
+	// Leave these nil if each cell's ID is a player's id, and the cell is in that player's shard.
+	// Otherwise Owner returns the player of a cell. First returns a query for a player's first cell,
+	// and a function that extracts the cell's ID from the answer, or "" if there is none.
 	Owner func(cell string) string
 	First func(player string) (store.Query, func(store.Answer) string)
 }
 
-// OnListPlayers has the list of players cover a feature's tables, besides those made by
-// board.PerPlayer. Call it before the engine is used.
+// OnListPlayers adds a feature's tables to those that Engine.Players scans. PerPlayer tables are
+// always scanned. Call it before the engine is used.
 func (h *Host) OnListPlayers(tables ...func(*board.Board) []PlayerTable) {
 	h.playerTables = append(h.playerTables, tables...)
 }
@@ -95,7 +95,8 @@ func (h *Host) rowTables(ctx context.Context, b *board.Board, shard int) (tables
 	return tables, nil
 }
 
-// filterPlayers keeps the players for whose first cell in a source, which may be none, keep is true.
+// filterPlayers calls keep with the ID of each player's first cell in a source, or "", and
+// returns the players that it accepts.
 func (h *Host) filterPlayers(ctx context.Context, b *board.Board, source playerSource, players []string, keep func(cell string) bool) (kept []string, err error) {
 	var queries []store.Query
 	cellOf := make([]func(store.Answer) string, len(players))

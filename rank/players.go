@@ -14,18 +14,18 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// There is no index of players, which would double the cost of a plain board. The
-// list scans every table that has players, and gives each player at their first cell.
+// There is no index of players, because it would double the cost of a simple board. Instead the list scans every
+// table that has players, and returns each player only at the first cell that they have in any of them.
 
 const (
-	// scanCells is about how many cells one step of the list takes.
+	// scanCells is about how many cells one step of the scan reads.
 	scanCells = 200
 
 	// scanSteps bounds the work for one page, which may therefore be short.
 	scanSteps = 50
 )
 
-// A ListedPlayer is one of whom a board holds anything.
+// A ListedPlayer is a player about whom a board stores anything.
 type ListedPlayer struct {
 	Player string `json:"player"`
 	board.Profile
@@ -38,19 +38,19 @@ type PlayerList struct {
 	Next    string         `json:"next,omitzero"`
 }
 
-// A playerCursor is where a list of players goes on.
+// A playerCursor is where the next page of players starts.
 type playerCursor struct {
 	Source sourceID `json:"s"`
 	Scan   string   `json:"c,omitzero"`
 
-	// A page may end within a step. The step then ended at End, and the page at player Last.
+	// If a page ended partway through a step, End is the scan cursor after that step, and Last is the last player returned.
 	End  string `json:"e,omitzero"`
 	Last string `json:"p,omitzero"`
 }
 
-// Players lists everybody of whom a board holds anything, from the Next of an
-// earlier page if after is set. Each comes once, unless the board changes meanwhile:
-// then any may come twice, and one who is hidden or gains a table may be missed.
+// Players lists every player about whom a board stores anything. after is empty, or the Next of
+// an earlier page. Each player appears once, unless the board changes meanwhile: then any may
+// appear twice, and one who is hidden or first appears in another table may be missed.
 func (e *Engine) Players(ctx context.Context, name, after string, limit int) (*PlayerList, error) {
 	return WithBoard(ctx, e.host, name, func(b *Board) (*PlayerList, error) { return e.host.players(ctx, b, after, pageLimit(limit)) })
 }
@@ -98,8 +98,8 @@ func (h *Host) players(ctx context.Context, b *board.Board, after string, limit 
 	return list, err
 }
 
-// scanPlayers takes one step through the last of some sources. It returns, sorted,
-// the players whose first cell in all of them is among those that it met.
+// scanPlayers scans one step of the last source. It returns, sorted, the players whose first
+// cell in any of the sources is in that step.
 func (h *Host) scanPlayers(ctx context.Context, b *board.Board, sources []playerSource, cursor string) (players []string, next string, err error) {
 	source, earlier := sources[len(sources)-1], sources[:len(sources)-1]
 	answers, err := h.Shard(b, source.Shard).Read(ctx, store.Query{Op: store.Scan, Table: source.Table, ID: cursor, Limit: scanCells})

@@ -20,7 +20,7 @@ const MaxName = 100
 const (
 	maxScoreSegments = 8
 
-	// maxAhead is how far a client's clock may be ahead of ours.
+	// maxAhead is how far a client's clock may be ahead of the server's.
 	maxAhead = time.Minute
 )
 
@@ -36,8 +36,8 @@ type Score struct {
 	At       *input.Time  `json:"at"`
 	Description
 
-	// Own says that the player posts it themselves, so the board's submit and rate apply,
-	// and its id is apart from those that a key sends.
+	// Own says that the player posts the score themselves. The board's submit and rate settings then
+	// apply, and its id is separate from those sent with an API key.
 	Own bool `json:"-"`
 
 	// SkipRank leaves the rank out of the result, which spares a sharded board a call to every shard.
@@ -47,7 +47,7 @@ type Score struct {
 	Imported bool `json:"-"`
 }
 
-// A Description changes how a player is shown. What is nil stays as it is.
+// A Description sets a player's name and meta. Nil fields are left unchanged.
 type Description struct {
 	Name *string        `json:"name"`
 	Meta jsontext.Value `json:"meta"`
@@ -63,8 +63,7 @@ func (d *Description) check() (err error) {
 	return err
 }
 
-// Prepare checks a score against a board and returns the act that counts it, once
-// however often its id is posted.
+// Prepare validates a score and returns the op that counts it. A score with an id counts once, however often it is posted.
 func (h *Host) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, error) {
 	score, content, err := s.compile(b, h.now)
 	if err != nil {
@@ -94,7 +93,7 @@ func ScoreCells(b *board.Board, segments int, described, guarded bool) int {
 	return cells
 }
 
-// compile also returns the content by which a repeat of the score's id is judged.
+// compile validates and converts the score. It also returns the content that a retry with the same id must match.
 func (s *Score) compile(b *board.Board, now func() time.Time) (score ledger.Score, content []byte, err error) {
 	if err = cmp.Or(s.checkOwn(b), input.CheckPlayer("player", string(s.Player)), s.check()); err != nil {
 		return score, nil, err
@@ -119,7 +118,7 @@ func (s *Score) compile(b *board.Board, now func() time.Time) (score ledger.Scor
 	return score, content, err
 }
 
-// units returns what the score is worth, and the number that the client gave for that.
+// units returns the score in the board's smallest unit, and the score or count that the client sent.
 func (s *Score) units(b *board.Board) (units, amount int64, err error) {
 	switch {
 	case (s.Score == "") == (s.Event == ""):
@@ -166,7 +165,7 @@ func (s *Score) segments() (segments []string, err error) {
 	return slices.Compact(segments), nil
 }
 
-// checkDate returns the zero time, which is now, for one just ahead.
+// checkDate validates a score's date. For one slightly in the future it returns the zero time, which means now.
 func checkDate(at, now time.Time) (time.Time, error) {
 	switch {
 	case at.Unix() < 0:

@@ -42,7 +42,7 @@ func newSweptBoard(t *testing.T, s store.Store, settings string) *node {
 	return n
 }
 
-// pass lets time go by, and does the jobs.
+// pass lets time go by, and does the tasks.
 func (n *node) pass(d time.Duration) {
 	n.t.Helper()
 	n.clock.Advance(d)
@@ -70,7 +70,7 @@ func (n *node) isIn(want ...string) {
 	n.ElementsMatch(want, patched.Segments)
 }
 
-// undate leaves player A as release 0.1.0 stores them.
+// undate deletes player A's segment dates, which release 0.1.0 did not store.
 func (n *node) undate() {
 	n.t.Helper()
 	n.NoError(n.Shard(n.board(), 0).Update(ctx, func(tx *batch.Tx) error {
@@ -143,7 +143,7 @@ func TestSegmentsOverTime(t *testing.T) {
 		"a carry keeps its segment": {`{"windows":[{"name":"d","every":"day","keep":1,"carry":1}]}`, func(n *node) {
 			n.add("A:7", `"segments":["old"]`)
 			for range 3 {
-				n.clock.Advance(5 * day) // no job has carried the row yet
+				n.clock.Advance(5 * day) // no task has carried the row yet
 				n.add("A:1", `"segments":["new"]`)
 				n.NoError(n.settle())
 			}

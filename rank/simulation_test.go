@@ -33,7 +33,7 @@ func TestHistoriesAgreeWithTheModelOnEachStore(t *testing.T) {
 	})
 }
 
-// A crowd makes deep pages pivot, and jobs take many steps in one table.
+// With many players, deep pages need a pivot search, and tasks take many steps in one table.
 func TestCrowdsAgreeWithTheModel(t *testing.T) {
 	t.Parallel()
 	eachSeed(t, *seeds/8, func(t *testing.T, seed int) {
@@ -58,7 +58,7 @@ type simulation struct {
 	model *model
 	unit  time.Duration // about a period
 
-	all, free []*node // a node is not free while it is held up
+	all, free []*node // a node is not free while it is paused
 	players   []string
 	walking   map[string]bool // players whose rows are being moved or erased
 }
@@ -192,8 +192,7 @@ func (s *simulation) gap() time.Duration {
 	return time.Duration(periods * float64(s.unit))
 }
 
-// disturbed runs work on this node and, if others are free, has them take
-// turns in the middle of it. It may then fail.
+// interleaved runs work on this node, and lets any free nodes take turns in the middle of it. The work may then fail.
 func (s *simulation) disturbed(player string, work func() error) error {
 	if len(s.free) == 1 || s.rng.IntN(4) == 0 {
 		return work()

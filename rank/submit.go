@@ -30,20 +30,20 @@ func (s *Score) wants() Wants {
 	return ScoreAndRank
 }
 
-// An Outcome is what became of one score of several: a Result, or else an error.
+// An Outcome is the Result or the error of one score in SubmitAll.
 type Outcome struct {
 	Result *Result
 	Err    error
 }
 
-// SubmitAll is Submit for many scores, each of which succeeds or fails alone. It returns an outcome
-// for each, in order, unless the board or the store took none for a reason that they all share.
+// SubmitAll is Submit for many scores, each of which succeeds or fails alone. It returns their outcomes in
+// order. It returns an error instead if a failure of the board or the store kept all of them from being stored.
 func (e *Engine) SubmitAll(ctx context.Context, name string, scores []Score) ([]Outcome, error) {
 	outcomes, ops := make([]Outcome, len(scores)), make([]*PlayerOp, len(scores))
 	err := e.host.WithBoard(ctx, name, func(b *Board) error {
 		pending := make([]*PlayerOp, 0, len(scores))
 		for i := range scores {
-			if ops[i] != nil && ops[i].Done { // under older settings
+			if ops[i] != nil && ops[i].Done { // committed in an earlier try, under older settings
 				continue
 			}
 			if ops[i], outcomes[i].Err = e.host.Prepare(b, &scores[i], scores[i].wants()); outcomes[i].Err == nil {
@@ -51,7 +51,7 @@ func (e *Engine) SubmitAll(ctx context.Context, name string, scores []Score) ([]
 			}
 		}
 		if len(pending) == 0 {
-			_, _, err := e.host.Shard(b, 0).ReadOrStale(ctx) // only the store can tell if the refusals came of old settings
+			_, _, err := e.host.Shard(b, 0).ReadOrStale(ctx) // the scores may have been refused under stale settings, which only the store can tell
 			return err
 		}
 		return e.host.DoAll(ctx, b, pending...)
@@ -73,7 +73,7 @@ func (e *Engine) SubmitAll(ctx context.Context, name string, scores []Score) ([]
 	return outcomes, nil
 }
 
-// CheckOwnScores refuses if a board takes no score that a player posts themselves.
+// CheckOwnScores returns an error if a board does not let players post their own scores.
 func CheckOwnScores(b *Board) error {
 	if b.Submit == board.SubmitNothing {
 		return fault.Forbidden.New("only a key may post to this board; its submit setting can let players post")

@@ -15,16 +15,16 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A walk visits every slot in which a player may have a row, a few at a time:
-// past periods first, oldest first, and then all that is current, the whole board last.
-// Whatever it does not erase it moves to the right twin, so that any walk
-// finishes one that is under way or was given up.
+// A walk hides, shows or erases a player by visiting every slot in which they may have a row, a
+// few in each commit: past periods first, oldest first, then the current slots, with the whole
+// board's last. It moves each row that it does not erase to the visible or the hidden table, as
+// the player's state says. So any walk also completes one that is in progress or was abandoned.
 type walk struct {
 	begin  func(*ledger.PlayerTx) error
 	erases func(segment string) bool // the whole board is ""
 
-	before []func(context.Context, *board.Board, string) (found bool, err error) // just before the last act
-	end    []func(*ledger.PlayerTx) (found bool, err error)                      // in it; may change State
+	before []func(context.Context, *board.Board, string) (found bool, err error) // just before the last op
+	end    []func(*ledger.PlayerTx) (found bool, err error)                      // in the last op; may change State
 }
 
 const (
@@ -34,16 +34,16 @@ const (
 	cellsInSlot  = 6    // about how many a visit touches, besides the sources of a sum
 )
 
-// ErrPlayerChanged makes a walk start again, a few times.
+// ErrPlayerChanged restarts an erase, or the hiding or showing of a player. After a few restarts the caller gets it.
 var ErrPlayerChanged = fault.Overloaded.New("the player keeps changing; try again")
 
-// walk reports whether it erased anything, or before or end found anything.
+// walk runs w, and reports whether it erased anything or any of its hooks found anything.
 func (h *Host) walk(ctx context.Context, b *board.Board, player string, w walk) (found bool, err error) {
 	for try := range walkTries {
 		var state board.PlayerState
 		token := 1 + rand.Int64N(1<<48)
 		err = h.Do(ctx, b, &PlayerOp{Player: player, Run: func(p *ledger.PlayerTx) error {
-			// A later try joins any other walk, or the two would disturb each other for ever.
+			// A retry adopts the token of any other walk. Otherwise the two would restart each other for ever.
 			if try == 0 || p.State.Walk == 0 {
 				p.State.Walk = token
 				p.SaveState()
@@ -77,7 +77,7 @@ func (w *walk) visit(p *ledger.PlayerTx, slot board.Slot) (erased bool) {
 	return false
 }
 
-// slotsOf returns a player's slots in one period, from the whole board's.
+// slotsOf returns the whole board's slot, and the same slot in each of a player's segments.
 func slotsOf(state board.PlayerState, whole board.Slot) []board.Slot {
 	slots := []board.Slot{whole}
 	for _, segment := range state.Segments {
@@ -91,7 +91,7 @@ func (h *Host) walkOnce(ctx context.Context, b *board.Board, player string, stat
 	if found, err = h.walkPast(ctx, b, player, state, w, began); err != nil {
 		return false, err
 	}
-	var early []string // segments that the last act has no room for
+	var early []string // segments that the last op has no room for
 	if room := segmentsAtOnce(b); len(state.Segments) >= room {
 		early = state.Segments
 		for some := range slices.Chunk(early, room) {
@@ -120,8 +120,8 @@ func segmentsAtOnce(b *board.Board) int {
 	return max(1, batch.MaxCells/cells)
 }
 
-// step changes a player, unless their walk has been disturbed. It fills a batch,
-// so that no write comes between what it asks and what it puts but another node's.
+// walkStep runs one op of a walk, unless the walk's token has changed. The op takes a whole
+// batch, so that none of this node's writes comes between its queries and its changes.
 func (h *Host) step(ctx context.Context, b *board.Board, player string, token int64, run func(*ledger.PlayerTx) (bool, error)) (bool, error) {
 	found, now := false, h.Stamp()
 	op := &batch.Op{Cells: batch.MaxCells, Run: func(tx *batch.Tx) (err error) {
@@ -138,8 +138,8 @@ func (h *Host) step(ctx context.Context, b *board.Board, player string, token in
 	return found && err == nil, err
 }
 
-// visitCurrent visits some segments in all that has been current since a time,
-// and takes the player out of those that it erases.
+// visitCurrent visits some segments in every slot that has been current since a time. It removes
+// the segments that it erases from the player's state.
 func (w *walk) visitCurrent(p *ledger.PlayerTx, segments []string, since time.Time) (erased bool) {
 	for _, window := range p.Board.Windows {
 		for whole := window.Current(since); ; whole = whole.Next() {
@@ -156,8 +156,8 @@ func (w *walk) visitCurrent(p *ledger.PlayerTx, segments []string, since time.Ti
 	return erased || len(p.State.Segments) < before
 }
 
-// finish is the last act. A segment that was moved early stays right, whatever is
-// written there. One that was erased early is in State only if a score has put it back.
+// finish is the walk's last op. It skips the segments that were moved early, because later writes keep them correct.
+// A segment that was erased early is in State only if a new score has put it back, and is then erased again.
 func (w *walk) finish(p *ledger.PlayerTx, early []string, since time.Time) (found bool, err error) {
 	left := slices.DeleteFunc(slices.Clone(p.State.Segments), func(s string) bool { return !w.leaves(s) && slices.Contains(early, s) })
 	found = w.visitCurrent(p, append(left, ""), since)
@@ -171,8 +171,8 @@ func (w *walk) finish(p *ledger.PlayerTx, early []string, since time.Time) (foun
 	return found, nil
 }
 
-// walkPast visits the periods that are not current. Meanwhile a job may carry the player's rows
-// into periods that had no table, so an erase goes round again while those keep appearing.
+// walkPast visits the periods that are not current. Meanwhile the rollover task may carry the
+// player's rows into periods that had no table, so an erase repeats until no new period appears.
 func (h *Host) walkPast(ctx context.Context, b *board.Board, player string, state board.PlayerState, w walk, now time.Time) (found bool, err error) {
 	visited := map[*board.Window][]int64{}
 	for round := range walkTries {
@@ -221,14 +221,14 @@ func (h *Host) visitPeriods(ctx context.Context, b *board.Board, window *board.W
 	return slices.Contains(erased, true), err
 }
 
-// periods lists, oldest first, those of a window that have any table in one
-// player's shard, but for the current one. A carry or a drop can leave a segment's
-// table and no other, and a carry may be due in the period after a table.
+// storedPeriods returns, oldest first, the periods of a window that have any table in a player's
+// shard, except the current one. It lists every kind of table, because a carry or a drop can leave
+// only a segment's. In a carried window it adds the period after each, where a carry may be due.
 func (h *Host) periods(ctx context.Context, w *board.Window, player string, hidden bool, now time.Time) (periods []int64, err error) {
 	if !w.HasPeriods() {
 		return nil, nil
 	}
-	// Rows may move meanwhile, so the twins that they leave are listed first.
+	// Rows may move between visible and hidden tables meanwhile, so the tables that they leave are listed first.
 	prefixes, current := w.SlotPrefixes(), w.Current(now).Period
 	if !hidden {
 		slices.Reverse(prefixes)

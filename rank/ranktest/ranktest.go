@@ -20,11 +20,11 @@ import (
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
-// Quiet is a log that says nothing.
+// Quiet is a logger that discards everything.
 var Quiet = slog.New(slog.DiscardHandler)
 
-// A Site is one set of data. Any node may run any board's tasks, so all must share a clock.
-// Each call of it gives a node its way there.
+// A Site is one deployment's data. Each call returns a store through which one node reaches that
+// data. Any node may run any board's tasks, so all of a site's nodes must share a clock.
 type Site func() store.Store
 
 // EachStore runs a test on the embedded store and on Redis, in parallel.
@@ -77,7 +77,7 @@ func Connect(tb testing.TB, url string) store.Store {
 	s, err := redisstore.Open(tb.Context(), url, redisstore.Options{Volatile: true, Log: Quiet})
 	require.NoError(tb, err)
 	tb.Cleanup(func() { require.NoError(tb, s.Close()) })
-	return struct{ store.Store }{s} // without Redis's clock, from which a test's Clock is far
+	return struct{ store.Store }{s} // hides Redis's clock, which is far from a test's Clock
 }
 
 // HostOf returns what a feature would get of an engine.
@@ -86,7 +86,7 @@ func HostOf(engine *rank.Engine) (host *rank.Host) {
 	return host
 }
 
-// JSON returns an edit for Engine.PutBoard that sets what a JSON object has.
+// JSON returns an edit for Engine.PutBoard that applies a JSON object of settings.
 func JSON(settings string) func(*rank.Settings) error {
 	return func(s *rank.Settings) error { return s.Merge([]byte(settings)) }
 }

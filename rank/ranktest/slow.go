@@ -7,15 +7,15 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A SlowStore lets something happen just before a commit.
+// A SlowStore runs a function just before a chosen commit.
 type SlowStore struct {
 	store.Store
 	countdown atomic.Int64
 	meanwhile atomic.Pointer[func()]
 }
 
-// AtEveryCommit tells a story again and again. Once the story has called arm,
-// meanwhile runs before a later commit each time, until none is left.
+// AtEveryCommit runs a scenario once for each commit that it makes after calling arm. In the nth
+// run, meanwhile is called just before the nth such commit.
 func (s *SlowStore) AtEveryCommit(meanwhile func(), tell func(arm func())) {
 	s.meanwhile.Store(&meanwhile)
 	for nth := int64(1); s.countdown.Swap(0) <= 0; nth++ {
@@ -29,7 +29,7 @@ func (s *SlowStore) AtCommit(nth int64, meanwhile func()) {
 	s.countdown.Store(nth)
 }
 
-// Commit is the store's own.
+// Commit calls meanwhile if this is the chosen commit, and then commits.
 func (s *SlowStore) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
 	if s.countdown.Add(-1) == 0 {
 		(*s.meanwhile.Load())()

@@ -1,6 +1,5 @@
-// Package board says what a board is: its settings, the windows that they make,
-// the tables in which its rows are kept, and the keys that order them. It is
-// pure: it calls no store and reads no clock.
+// Package board defines a board: its settings, its windows, the names of the tables that hold its rows, and the keys that
+// order those rows. Table names, keys and records are a stored format. The package calls no store and reads no clock.
 package board
 
 import (
@@ -20,22 +19,23 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A Record is a board as the catalog keeps it.
+// A Record is a board as the catalog stores it.
 type Record struct {
 	Settings `json:"settings"`
 
 	ID         string `json:"id"`   // the same until the board is deleted
-	Generation string `json:"data"` // names the shards; a new one starts the standings afresh
+	Generation string `json:"data"` // names the shards; a new one starts with empty standings
 	Rev        uint64 `json:"rev"`
 
-	// WindowIDs name each window's tables. A window whose rule changes gets a new one.
+	// WindowIDs has, by window name, the id that starts the names of the window's tables. A window
+	// whose rule changes gets a new id.
 	WindowIDs map[string]string `json:"window_ids"`
 
-	// FinalBefore has, by id, the windows whose grace was raised or removed. The periods that start
-	// before that Unix second were final by then, and stay so.
+	// FinalBefore has a Unix second for each window, by id, whose grace was raised or removed.
+	// Periods that start before that second were already final, and stay final.
 	FinalBefore map[string]int64 `json:"final_before,omitempty"`
 
-	// Announcement is a frame that every viewer of the board must have, such as the open question.
+	// Announcement is a message that every viewer of the board must receive, such as a quiz's open question.
 	Announcement jsontext.Value `json:"news,omitzero"`
 
 	// Drafts are the replaces that are running, oldest first.
@@ -45,14 +45,17 @@ type Record struct {
 // NewID returns an id that no board has had.
 func NewID() string { return strings.ToLower(rand.Text()[:16]) }
 
-// A Board is a Record made ready for use. It never changes.
+// A Board is a Record that has been checked and compiled. It never changes, so goroutines may share it.
+//
+// A feature needs its settings, Windows, Window, ShardOf, Event and For. The other methods are
+// the engine's: they encode keys, name shards and make revisions.
 type Board struct {
 	Record
 	Zone    *time.Location
 	Windows []*Window // the first is the default
 
-	// Only a draft has these. Replaces is the Generation of the standings that it will replace.
-	// Edits is the table of what moderators have done since the draft was opened.
+	// Only a draft has these. Replaces is the Generation that the draft will replace. Edits is the
+	// table of the changes that moderators have made since the draft was opened.
 	Replaces string
 	Edits    store.Table
 
@@ -100,24 +103,24 @@ func GenerationOf(shard store.Shard) string {
 	return data
 }
 
-// Target is one of the board's shards, under these settings.
+// Target identifies one of the board's shards, and the revision that calls to it must match.
 func (b *Board) Target(shard int) batch.Target {
 	return batch.Target{Shard: b.shards[shard], Board: b.Name, Rev: b.Rev, Purpose: b.purpose}
 }
 
-// For returns a copy of the board whose writes have a purpose.
+// For returns a copy of the board whose writes are marked with a purpose.
 func (b *Board) For(purpose store.Purpose) *Board {
 	marked := *b
 	marked.purpose = purpose
 	return &marked
 }
 
-// ShardOf returns the shard that has everything about a player.
+// ShardOf returns the shard that holds all of a player's data.
 func (b *Board) ShardOf(player string) int {
 	return int(xxhash.Sum64String(player) % uint64(b.Shards))
 }
 
-// Window finds a window by name, or the default one by none.
+// Window returns the window with the given name, or the default window if the name is empty.
 func (b *Board) Window(name string) (*Window, error) {
 	i := slices.IndexFunc(b.Windows, func(w *Window) bool { return name == "" || w.Name == name })
 	if i >= 0 {
@@ -130,7 +133,7 @@ func (b *Board) Window(name string) (*Window, error) {
 	return nil, fault.NoWindow.New("there is no window %.70q; this board has %s", name, strings.Join(names, ", "))
 }
 
-// Event returns what an event is worth, in units.
+// Event returns the points of an event, in the board's smallest unit.
 func (b *Board) Event(name string) (int64, error) {
 	units, ok := b.events[name]
 	return units, refuse(!ok, "event %.70q is not among the board's events", name)

@@ -7,15 +7,15 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A Draft is a set of shards that a replace fills, and that then becomes the board's standings.
-// It has the board's settings and revision, so a change of settings fences it with the board.
+// A DraftRecord describes a set of shards that a replace fills, and that then becomes the board's
+// standings. A draft shares the board's settings and revision, so a change of settings makes both stale.
 type Draft struct {
 	Generation string `json:"data"`
 	Deadline   int64  `json:"deadline"` // in Unix seconds; an unfinished draft is then discarded
 	Edits      string `json:"edits"`    // names a table that expires at the deadline
 }
 
-// NewDraft returns a draft that no board has had.
+// NewDraft returns a draft with a new Generation.
 func NewDraft(deadline time.Time) Draft {
 	return Draft{Generation: NewID(), Deadline: deadline.Unix(), Edits: Expiring(deadline)}
 }

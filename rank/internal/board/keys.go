@@ -12,17 +12,16 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A Tally is one score, or several made one.
+// An Aggregate is one score, or several scores combined by the board's operator.
 type Tally struct {
 	Score, Tiebreak int64
 
-	// At is when the player got there, in Unix nanoseconds. The lowest bit is
-	// set on a sum of nothing but zeros, which says less about that than any
-	// other score.
+	// At is when the player reached this score, in Unix nanoseconds. Its lowest bit is set if only
+	// zeros were added, so that the time of any other score takes precedence.
 	At int64
 }
 
-// NewTally returns the tally of one score.
+// NewAggregate returns the aggregate of a single score.
 func (b *Board) NewTally(score, tiebreak int64, at time.Time) Tally {
 	t := Tally{score, tiebreak, at.UnixNano() &^ 1}
 	if b.Operator == Add && score == 0 && tiebreak == 0 {
@@ -31,8 +30,8 @@ func (b *Board) NewTally(score, tiebreak int64, at time.Time) Tally {
 	return t
 }
 
-// Merge makes two tallies one. Their order matters only to `latest` scores of
-// the very same instant, where the second wins.
+// Merge combines two aggregates by the board's operator. Their order matters only for `latest`
+// scores of the same instant, where the second wins.
 func (b *Board) Merge(t, u Tally) Tally {
 	switch b.Operator {
 	case Add:
@@ -53,7 +52,7 @@ func (b *Board) Merge(t, u Tally) Tally {
 	return u
 }
 
-// Reached returns the At of the sum of two tallies.
+// ReachedAt returns the At of the sum of two aggregates, given the At of each.
 func Reached(t, u int64) int64 {
 	switch {
 	case t&1 == 0 && u&1 == 0:
@@ -67,7 +66,7 @@ func Reached(t, u int64) int64 {
 	}
 }
 
-// signed maps a number to one that sorts best first, and back.
+// signed negates a number if high numbers come first, so that the best sorts first. It is its own inverse.
 func (o Order) signed(n int64) int64 {
 	if o == Desc {
 		return -n
@@ -75,8 +74,8 @@ func (o Order) signed(n int64) int64 {
 	return n
 }
 
-// Key returns a tally's place in the order: the score, then the tie-break and
-// the date if the board goes by them.
+// Key encodes an aggregate so that better ones sort first: the score, then the tie-break and the
+// time if the board ranks by them.
 func (b *Board) Key(t Tally) string {
 	key := store.IntKey(b.Order.signed(t.Score))
 	if b.Tiebreak != "" {
@@ -92,7 +91,7 @@ func (b *Board) dated(key string, at int64) string {
 	return key
 }
 
-// Tally is the inverse of Key. What the key does not hold is zero.
+// ParseKey is the inverse of Key. Fields that the key does not hold are zero.
 func (b *Board) Tally(key string) Tally {
 	t := Tally{Score: b.Order.signed(store.KeyInt(key)), At: b.Date(key)}
 	if b.Tiebreak != "" {
@@ -101,7 +100,7 @@ func (b *Board) Tally(key string) Tally {
 	return t
 }
 
-// Date returns the At in a key of any window, if the board goes by it.
+// KeyTime returns the At in a row's key, in any kind of window, or 0 if the board does not break ties by time.
 func (b *Board) Date(key string) int64 {
 	if b.Ties != First {
 		return 0
@@ -124,10 +123,10 @@ func (b *Board) signedWorth(worth window.Worth) window.Worth {
 	return worth
 }
 
-// decayDigits is how many digits of a decayed score are sure.
+// decayDigits is how many significant digits of a decayed score are accurate.
 const decayDigits = 12
 
-// Shown returns the score and tie-break in a key, as clients get them.
+// ScoreOf returns the score and tie-break in a row's key, formatted as clients get them.
 func (w *Window) Shown(key string, now time.Time) (score, tiebreak input.Number) {
 	b := w.Board
 	if w.Kind == Decaying {
@@ -141,8 +140,8 @@ func (w *Window) Shown(key string, now time.Time) (score, tiebreak input.Number)
 	return b.Decimals.Format(t.Score), tiebreak
 }
 
-// Bound returns the best key, or the worst, that a row can have if its score is
-// at most n, or else at least n.
+// Bound turns a filter on scores, at most n or at least n, into a limit on keys. worst reports
+// whether the key is the last that passes the filter, rather than the first.
 func (w *Window) Bound(field string, n input.Number, atMost bool, now time.Time) (key string, worst bool, err error) {
 	b := w.Board
 	units, err := b.Decimals.Bound(field, n, atMost)

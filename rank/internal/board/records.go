@@ -9,7 +9,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A Profile is how a player is shown.
+// A Profile is a player's display name and metadata.
 type Profile struct {
 	Name string         `json:"name,omitzero"`
 	Meta jsontext.Value `json:"meta,omitzero"`
@@ -40,8 +40,8 @@ type PlayerState struct {
 	// A moderator has set the name or the meta, so no other write may change it.
 	NameLocked, MetaLocked bool
 
-	// Walk is not zero while the player's rows are being moved or erased, when
-	// each may be in either twin. It changes with whatever that must start again for.
+	// WalkToken is not zero while the player is being hidden, shown or erased. Each row may then be in the visible
+	// table or the hidden one. A write that the walk could miss changes the token, which restarts the walk.
 	Walk int64
 }
 
@@ -85,18 +85,18 @@ func (s PlayerState) Record() string {
 	return store.IntKey(head) + strings.Join(s.Segments, "\x00")
 }
 
-// A Frontier says how far a carried or summed window has been worked out in one
+// Watermarks record how far the rows of a carried or summed window have been computed in one
 // shard. Each field is the start of a period.
 type Frontier struct {
-	Done    int64 // every row up to this period is right, or due
-	Horizon int64 // whoever changes a row must work out the rows up to this one
-	Floor   int64 // rows of this period are not worked out again: those before it are dropped
+	Done    int64 // every row up to this period is correct, or is listed in Due
+	Horizon int64 // a write must recompute the rows that depend on it, up to this period
+	Floor   int64 // this period is never recomputed, because the periods before it are dropped
 }
 
-// FrontierID is the id of the Frontier in a window's Progress.
+// WatermarksID is the id of the Watermarks in a window's Progress table.
 const FrontierID = "frontier"
 
-// ParseFrontier reads a frontier's record, and reports whether there is one.
+// ParseWatermarks decodes a record, and reports false if it is empty.
 func ParseFrontier(record string) (Frontier, bool) {
 	if record == "" {
 		return Frontier{}, false
@@ -109,7 +109,7 @@ func (f Frontier) Record() string {
 	return store.IntKey(f.Done) + store.IntKey(f.Horizon) + store.IntKey(f.Floor)
 }
 
-// ProgressQueries returns what Settled needs to know of a shard.
+// ProgressQueries returns the queries whose answers Settled takes.
 func (w *Window) ProgressQueries() []store.Query {
 	if !w.HasJobs() {
 		return nil
@@ -124,8 +124,8 @@ func (w *Window) ProgressQueries() []store.Query {
 	return queries
 }
 
-// Settled reports whether jobs have nothing left to change in a slot of one
-// shard, from the answers to ProgressQueries.
+// Settled reports whether the rollover task has nothing left to change in one shard of the slot.
+// It takes the answers to ProgressQueries.
 func (s Slot) Settled(answers []store.Answer, now time.Time) bool {
 	if !s.HasJobs() {
 		return true

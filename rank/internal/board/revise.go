@@ -11,14 +11,13 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A Condition is a refusal that applies if the board has any table with one of
-// the prefixes.
+// A Precondition refuses a change of settings if the board has any table that starts with one of the prefixes.
 type Condition struct {
 	Prefixes []string
 	Refusal  error
 }
 
-// Queries returns what Check needs to know of a shard.
+// Queries returns the queries, for one shard, whose answers Check takes.
 func (c Condition) Queries() (queries []store.Query) {
 	for _, prefix := range c.Prefixes {
 		queries = append(queries, store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 1})
@@ -48,8 +47,8 @@ func windowIDs(rev uint64, specs []WindowSpec) map[string]string {
 	return ids
 }
 
-// AsOf returns the board without the windows that were added after a revision,
-// and so never counted a score that was posted under it.
+// AsOf returns the board without the windows that were added after a revision. Those windows
+// never counted a score that was posted under that revision.
 func (b *Board) AsOf(rev uint64) *Board {
 	then := *b
 	then.Windows = slices.DeleteFunc(slices.Clone(b.Windows), func(w *Window) bool {
@@ -60,8 +59,8 @@ func (b *Board) AsOf(rev uint64) *Board {
 	return &then
 }
 
-// Revise returns the board's next revision, made from an edited copy of its
-// record, and the conditions under which that would spoil or lose scores.
+// Revise returns the board's next revision, made from an edited copy of its record. The caller
+// must check the preconditions, which keep the change from corrupting or losing scores.
 func (b *Board) Revise(record Record, now time.Time) (*Board, []Condition, error) {
 	record.Rev, record.WindowIDs = b.Rev+1, windowIDs(b.Rev+1, record.Windows)
 	draft, err := New(record)
@@ -109,7 +108,7 @@ func (b *Board) ifScored(windows []*Window, format, name string) Condition {
 	return condition
 }
 
-// sameRule compares what two windows mean, however it was spelled.
+// sameRule reports whether two windows count scores alike, even if their specs are spelled differently.
 func (w *Window) sameRule(other *Window) bool {
 	if w.Kind != other.Kind || w.Kind == Summed && !w.Source.sameRule(other.Source) {
 		return false

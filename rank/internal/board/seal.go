@@ -7,11 +7,11 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A Seal says which scores one shard of a window no longer takes. Every score's commit expects
-// it to be unchanged. So once a reader has seen a seal, no score that it excludes can still arrive.
+// A Seal records which scores one shard of a window refuses. A score commits only if the seal is
+// unchanged, so once a reader has seen a seal, no score that it excludes can still arrive.
 type Seal struct {
 	Before   int64 // the periods that start before this Unix second take no score
-	ClosesAt int64 // if this is the board's closes_at, in Unix nanoseconds, it takes no score without a date
+	ClosesAt int64 // if this equals the board's closes_at, in Unix nanoseconds, undated scores are refused
 }
 
 // SealID is the id of the Seal in a window's Progress.
@@ -34,7 +34,7 @@ func (w *Window) HasSeal() bool {
 	return w.Grace != nil || hadGrace || w.Board.ClosesAt != nil
 }
 
-// SealAt returns the seal that is due by a time.
+// SealAt returns the seal that the window should have at a time.
 func (w *Window) SealAt(now time.Time) Seal {
 	seal := Seal{Before: w.Board.FinalBefore[w.ID]}
 	if w.Grace != nil {
@@ -46,19 +46,19 @@ func (w *Window) SealAt(now time.Time) Seal {
 	return seal
 }
 
-// AwaitsSeal reports whether a shard, by its seal, could still take a score in the slot that it should refuse by now.
+// AwaitsSeal reports whether a shard's seal is behind the clock, so that the slot could still take a score that is too late.
 func (s Slot) AwaitsSeal(seal Seal, now time.Time) bool {
 	due := s.SealAt(now)
 	return s.HasPeriods() && seal.Before <= s.Period && s.Period < due.Before || due.ClosesAt != 0 && due.ClosesAt != seal.ClosesAt
 }
 
-// FinalAt returns when a period stops taking scores. The window has a grace.
+// FinalAt returns when a period stops taking scores. The window must have a grace.
 func (w *Window) FinalAt(period int64) time.Time {
 	return time.Unix(w.Calendar.At(period).End, 0).Add(w.Grace.Duration)
 }
 
-// Accepts refuses a score that is dated when the board, or a period, is closed by the clock.
-// A commit must also check the seals.
+// Accepts refuses a score that is dated outside opens_at and closes_at, or in a period whose grace
+// has passed. It goes by the clock alone: an op calls PlayerTx.Accepts, which also checks the seals.
 func (b *Board) Accepts(at, now time.Time) error {
 	if b.OpensAt != nil && at.Before(b.OpensAt.Time) {
 		return fault.Closed.New("the board takes no score dated before opens_at, %s", b.OpensAt.Format(time.RFC3339))
@@ -74,17 +74,17 @@ func (b *Board) Accepts(at, now time.Time) error {
 	return nil
 }
 
-// ErrClosed refuses a score that comes from closes_at on.
+// ErrClosed returns the error for a score at or after closes_at.
 func (b *Board) ErrClosed() error {
 	return fault.Closed.New("the board takes no score dated from closes_at, %s", b.ClosesAt.Format(time.RFC3339))
 }
 
-// ErrFinal refuses a score that is dated in a final period.
+// ErrFinal returns the error for a score that is dated in a final period.
 func (w *Window) ErrFinal(at time.Time) error {
 	return fault.Closed.New("at is in period %s of window %q, which is final: its grace has passed", w.Calendar.Label(w.Calendar.At(at.Unix())), w.Name)
 }
 
-// keepFinal returns FinalBefore for the board's next revision, which has these windows.
+// keepFinal returns the FinalBefore of the board's next revision.
 func (b *Board) keepFinal(next *Board, now time.Time) map[string]int64 {
 	kept := map[string]int64{}
 	for _, w := range b.Windows {

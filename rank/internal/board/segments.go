@@ -14,13 +14,13 @@ import (
 // SegmentDates has each player's Dates, on a board where SegmentsExpire.
 var SegmentDates = PerPlayer(store.Table{Name: "segments"})
 
-// SegmentsExpire reports whether time alone can empty a segment, which it can if every window forgets old scores.
+// SegmentsExpire reports whether a segment can become empty as time passes, which needs every window to drop old scores.
 func (b *Board) SegmentsExpire() bool {
 	return !slices.ContainsFunc(b.Windows, func(w *Window) bool { return w.Kind != Sliding && w.Kind != Summed && w.Keep == nil })
 }
 
-// Counts reports whether any window still counts the scores of a Unix second. It is for boards where SegmentsExpire.
-// A sum needs no check, because its source keeps every period that it adds up.
+// StillCounts reports whether any window still counts a score dated at a Unix second. It is for boards
+// where SegmentsExpire. A sum needs no check, because its source keeps every period that it adds up.
 func (b *Board) Counts(unix int64, now time.Time) bool {
 	return slices.ContainsFunc(b.Windows, func(w *Window) bool { return w.Kind != Summed && unix >= w.Oldest(now) })
 }
@@ -28,7 +28,7 @@ func (b *Board) Counts(unix int64, now time.Time) bool {
 // CurrentSegments returns a player's segments, without those in which all their
 // scores have expired. It takes their record of SegmentDates.
 func (b *Board) CurrentSegments(state PlayerState, record string, now time.Time) []string {
-	// A carry can outlast its score by any time, so a date does not tell when it is gone.
+	// Carried points can remain for any length of time, so a score's date does not tell when they are gone.
 	if record == "" || !b.SegmentsExpire() || slices.ContainsFunc(b.Windows, func(w *Window) bool { return w.Kind == Carried }) {
 		return state.Segments
 	}
@@ -39,8 +39,8 @@ func (b *Board) CurrentSegments(state PlayerState, record string, now time.Time)
 	})
 }
 
-// Dates has, for some of a player's segments, a Unix second that is no earlier than
-// the start of any period or step in which they scored there.
+// Dates maps a player's segments to when the player last scored there: a Unix second no earlier
+// than the start of that period or step. A segment whose date is unknown is missing.
 type Dates map[string]int64
 
 // A record of SegmentDates is the Rev of the settings under which it was written, and

@@ -43,7 +43,7 @@ type Settings struct {
 type (
 	// An Order says whether high or low numbers come first.
 	Order string
-	// An Operator says how a player's scores make one.
+	// An Operator says how a player's scores are combined.
 	Operator string
 	// Ties says what ranks equal rows get.
 	Ties string
@@ -78,7 +78,7 @@ const (
 	maxShards  = 64
 )
 
-// Defaults returns the settings of a board for which nothing was chosen.
+// Defaults returns the default settings of a board.
 func Defaults(name string) Settings {
 	return Settings{
 		Name: name, Title: name, Order: Desc, Operator: Add, Ties: Shared, Windows: []WindowSpec{{Name: "all"}},
@@ -86,7 +86,7 @@ func Defaults(name string) Settings {
 	}
 }
 
-// Edited returns a copy of the settings, which shares no memory with them, as edit leaves it.
+// Edited applies edit to a deep copy of the settings, and returns the copy.
 func (s Settings) Edited(edit func(*Settings) error) (next Settings, _ error) {
 	text, _ := json.Marshal(s) // they were decoded from the catalog's JSON
 	_ = json.Unmarshal(text, &next)
@@ -107,8 +107,7 @@ func (s Settings) Edited(edit func(*Settings) error) (next Settings, _ error) {
 	return stored, nil
 }
 
-// Merge replaces the settings that a JSON object has, as PUT does. It keeps the fields
-// that it does not know in Features.
+// Merge overwrites the settings that a JSON object names, as PUT does. Unknown fields go to Features.
 func (s *Settings) Merge(patch []byte) error {
 	var named Settings
 	_ = json.Unmarshal(patch, &named) // Decode reports what is wrong
@@ -129,7 +128,7 @@ func (s *Settings) Merge(patch []byte) error {
 	return err
 }
 
-// check covers all but the windows and events, which are checked as they are compiled.
+// check validates every setting but the windows and events, which are checked as they are compiled.
 func (s *Settings) check() error {
 	return cmp.Or(
 		input.CheckName("the board's name", s.Name),
@@ -157,7 +156,7 @@ func refuse(wrong bool, format string, args ...any) error {
 	return fault.Invalid.New(format, args...)
 }
 
-// within puts a prefix before the message of a fault.
+// within adds a prefix to the message of a *fault.Error.
 func within(err error, format string, name string) error {
 	if f, ok := errors.AsType[*fault.Error](err); ok {
 		return f.Code.New(format+": %s", name, f.Message)
@@ -165,8 +164,7 @@ func within(err error, format string, name string) error {
 	return err
 }
 
-// changedRule names a setting that gives stored rows their meaning and that
-// next changes, or returns "".
+// changedRule returns the name of a setting that next changes and that stored rows depend on, or "".
 func (s *Settings) changedRule(next *Settings) string {
 	changed := map[string]bool{
 		"order": s.Order != next.Order, "operator": s.Operator != next.Operator, "decimals": s.Decimals != next.Decimals,

@@ -48,7 +48,7 @@ func (b *Board) compileWindows() error {
 		}
 		b.Windows = append(b.Windows, &Window{WindowSpec: spec, ID: b.WindowIDs[spec.Name], Board: b})
 	}
-	// Sums go last, as they rest on other windows.
+	// Sums are compiled last, because they depend on other windows.
 	for _, sums := range []bool{false, true} {
 		for _, w := range b.Windows {
 			if sums != (w.Sum != "") {
@@ -126,12 +126,12 @@ func (w *Window) compileSliding() (err error) {
 	); err != nil {
 		return err
 	}
-	// Steps of an hour or a day follow the board's clocks.
+	// Steps of an hour or a day follow the board's time zone.
 	w.Calendar, err = window.NewCalendar(cmp.Or(map[time.Duration]string{time.Hour: "hour", day: "day"}[step], w.every), w.Board.Zone)
 	return err
 }
 
-// usualStep is the step of a sliding window that was given none.
+// defaultStep returns the step of a sliding window whose spec has none.
 func usualStep(last time.Duration) time.Duration {
 	switch {
 	case last > maxSteps*time.Hour:

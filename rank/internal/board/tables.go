@@ -13,8 +13,8 @@ import (
 // Every table of a board's shard is named here. The names are a stored format:
 //
 //	e<time>/<random id>                  a feature's table that is dropped at that time
-//	g                                    the set of retry guards that was started last
-//	i<time>, i<time>/s                   a set of retry guards, dropped at that time
+//	g                                    the set of idempotency keys that was started last
+//	i<time>, i<time>/s                   a set of idempotency keys, dropped at that time
 //	p, s                                 profiles and states
 //	q, r                                 tasks, and their epoch: see package batch
 //	t<window id>/<role><period>/<segment>  rows, hidden rows and parts
@@ -31,7 +31,7 @@ const (
 	FeaturePrefix   = "z"
 )
 
-// GuardStarts has one record, which changes whenever a set of guards is started.
+// NewestIdempotencySet has one record, which changes whenever a set of idempotency keys is created.
 var GuardStarts = store.Table{Name: "g"}
 
 // The tables that describe players.
@@ -42,8 +42,7 @@ var (
 	playerPrefixes = []string{Profiles.Name, States.Name, PerPlayerPrefix, ownedPrefix}
 )
 
-// PerPlayer names a feature's table whose cells have players' ids. Erasing a
-// player deletes their cell.
+// PerPlayer names a feature's table whose cells are keyed by player id. Erasing a player deletes their cell.
 func PerPlayer(table store.Table) store.Table {
 	table.Name = fmt.Sprintf("%s%d%02x%s", PerPlayerPrefix, table.Kind, table.KeyLen, table.Name)
 	return table
@@ -62,7 +61,7 @@ func OwnedBy(player string) string { return ownedPrefix + player + "\x00" }
 // Expiring names a new table that lasts until a time.
 func Expiring(at time.Time) string { return fmt.Sprintf("%s%d/%s", ExpiringPrefix, at.Unix(), NewID()) }
 
-// ExpiryOf returns when an Expiring table, or a set of guards, may be dropped.
+// ExpiryOf returns when an Expiring table, or a set of idempotency keys, may be dropped.
 func ExpiryOf(table string) time.Time {
 	seconds, _, _ := strings.Cut(table[1:], "/")
 	until, _ := strconv.ParseInt(seconds, 10, 64) // the name is our own
@@ -72,7 +71,8 @@ func ExpiryOf(table string) time.Time {
 // never is a Unix second in the year 36812, which a time.Time and a task's key can both hold.
 const never = 1 << 40
 
-// The roles of a slot's tables, in the order in which jobs go through them.
+// The roles of a slot's tables, in the order in which the rollover task scans them. "Whole" is
+// the whole board, as opposed to a segment.
 const (
 	wholeRows = iota + 'a'
 	segmentRows
@@ -81,7 +81,9 @@ const (
 	parts
 )
 
-// A Slot is a window, period and segment: the place of one row for each player.
+// A Slot is a window, a period and a segment. A player has at most one row in each slot.
+//
+// A feature needs In, Next, Previous and Rows, and the methods that Window lists. The others are the engine's.
 type Slot struct {
 	*Window
 	Period  int64  // its start, or 0 in a window without periods
@@ -97,7 +99,7 @@ func (s Slot) Next() Slot { return Slot{s.Window, s.Calendar.At(s.Period).End, s
 // Previous returns the slot of the period before.
 func (s Slot) Previous() Slot { return Slot{s.Window, s.Calendar.At(s.Period - 1).Start, s.Segment} }
 
-// Rows is the table of the slot's visible rows, or its twin for hidden players.
+// Rows returns the slot's table of visible rows, or its table of hidden players' rows.
 func (s Slot) Rows(hidden bool) store.Table {
 	role, table := byte(wholeRows), s.rows
 	if s.Segment != "" {
@@ -112,11 +114,11 @@ func (s Slot) Rows(hidden bool) store.Table {
 	return table
 }
 
-// Parts is the table of records from which the slot's rows are worked out:
-// buckets, scores without their carry, or dates.
+// Parts returns the table of the inputs from which the slot's rows are computed: a sliding
+// window's buckets, a carried window's scores before the carry, or the times of `latest` scores.
 func (s Slot) Parts() store.Table { return store.Table{Name: s.name(parts)} }
 
-// periodOffset gives every period from 1970 to 2286 a name of one length.
+// periodOffset gives every period from 1970 to 2286 the same number of digits, so that names sort by time.
 const periodOffset = 20_000_000_000
 
 func (s Slot) name(role byte) string {
@@ -127,7 +129,7 @@ func (s Slot) name(role byte) string {
 	return string(append(append(name, '/'), s.Segment...))
 }
 
-// BeforePeriod returns a name just before those of a period's tables, among the names that have one of SlotPrefixes.
+// BeforePeriod returns the List cursor from which a period's tables start, given one of SlotPrefixes.
 func BeforePeriod(prefix string, period int64) string {
 	return prefix + strconv.FormatInt(period+periodOffset, 10)
 }
@@ -173,7 +175,7 @@ func (w *Window) prefixes(roles ...byte) (prefixes []string) {
 // WholePrefix starts the names of the whole board's visible tables, one for each period.
 func (w *Window) WholePrefix() string { return w.prefixes(wholeRows)[0] }
 
-// PastSegments returns a name just after those that differ from a table's only by their segment.
+// AfterSegments returns a List cursor that skips the tables that differ from the given one only by segment.
 func (w *Window) PastSegments(table string) string {
 	return strings.TrimSuffix(table, w.SlotOf(table).Segment) + "\xfe"
 }
@@ -189,14 +191,14 @@ func (w *Window) SlotPrefixes() []string { return append(w.RowPrefixes(), w.pref
 // SegmentPrefix starts the names of the period's visible segment tables, which end with the segment.
 func (s Slot) SegmentPrefix() string { return s.In("").name(segmentRows) }
 
-// Tables start the names of all the tables of rows in the slot's period, in order.
+// PeriodPrefixes start the names of all the tables of rows in the slot's period. They are sorted.
 func (s Slot) Tables() []string {
 	s = s.In("")
 	return []string{s.name(wholeRows), s.name(segmentRows), s.name(hiddenWholeRows), s.name(hiddenSegmentRows)}
 }
 
-// Progress is the table of records in which the window's jobs keep their place.
+// Progress returns the table that holds the window's Watermarks, its Seal and the rollover task's cursor.
 func (w *Window) Progress() store.Table { return store.Table{Name: w.Prefix() + "j"} }
 
-// Due is the table of rows that a job must work out again, by step or period.
+// Due returns the queue of rows that the rollover task must recompute, ordered by step or period.
 func (w *Window) Due() store.Table { return store.Table{Name: w.Prefix() + "k", Kind: store.Plain} }

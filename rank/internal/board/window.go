@@ -10,7 +10,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A Kind is a way of counting scores over time.
+// A WindowKind is a way of counting scores over time.
 type Kind uint8
 
 // The kinds of window.
@@ -23,7 +23,10 @@ const (
 	Summed
 )
 
-// A Window is a WindowSpec made ready for use. What its Kind does not use is zero.
+// A Window is a compiled WindowSpec. Fields that its Kind does not use are zero.
+//
+// A feature needs HasPeriods, Current, Find, Oldest, FinalAt and ScoreOf. The other methods are
+// the engine's: they name its tables and check its seals.
 type Window struct {
 	WindowSpec
 	Board *Board
@@ -47,10 +50,11 @@ type Window struct {
 // HasPeriods reports whether the window has a set of tables for each period.
 func (w *Window) HasPeriods() bool { return w.Kind == Fixed || w.Kind == Carried }
 
-// HasJobs reports whether rows of the window change when only time passes.
+// IsDerived reports whether the window is carried, sliding or summed. The rollover task must
+// recompute such a window's rows as time passes.
 func (w *Window) HasJobs() bool { return w.Kind == Carried || w.Kind == Sliding || w.Kind == Summed }
 
-// Current returns the whole board's slot for a time.
+// Current returns the whole board's slot that contains a time.
 func (w *Window) Current(now time.Time) Slot {
 	if !w.HasPeriods() {
 		return Slot{Window: w}
@@ -58,7 +62,8 @@ func (w *Window) Current(now time.Time) Slot {
 	return Slot{Window: w, Period: w.Calendar.At(now.Unix()).Start}
 }
 
-// Find returns the whole board's slot for a period's label, "previous", or none.
+// Find returns the whole board's slot for a period's label. The label may also be "previous", or
+// empty for the current period.
 func (w *Window) Find(label string, now time.Time) (Slot, error) {
 	slot := w.Current(now)
 	switch {
@@ -81,7 +86,7 @@ func (w *Window) Find(label string, now time.Time) (Slot, error) {
 	return slot, nil
 }
 
-// Oldest returns the start of the oldest period that is kept, or step that counts.
+// Oldest returns the start of the oldest period that is kept, or of the oldest step that a sliding window counts.
 func (w *Window) Oldest(now time.Time) int64 {
 	switch {
 	case w.Kind == Sliding:
@@ -93,8 +98,8 @@ func (w *Window) Oldest(now time.Time) int64 {
 	}
 }
 
-// Back returns the starts of n periods and, last, of the one after them, which
-// holds the given second. A window always asks for the same n.
+// PeriodStarts returns the starts of the period that contains a Unix second and of the n before
+// it, oldest first. The result is cached, so all calls on one window must pass the same n.
 func (w *Window) Back(unix int64, n int) []int64 {
 	last := w.Calendar.At(unix).Start
 	if known := w.recent.Load(); known != nil && (*known)[n] == last {

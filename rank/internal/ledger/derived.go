@@ -10,12 +10,11 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// reach is how many periods one op carries a change through before it leaves
-// the rest to a job.
+// maxCarryPeriods is how many periods one op carries a change through. The rollover task does the rest.
 const reach = 16
 
-// addToCarried adds to the player's own score in a period. Their row there is
-// that, plus a share of their row in the period before.
+// addToCarried adds to the points that the player scored in a period. Their row there is those
+// points plus a share of their row in the period before.
 func (p *PlayerTx) addToCarried(slot board.Slot, t board.Tally) error {
 	current := slot.Current(p.Now).Period
 	frontier, begun := p.frontier(slot.Window)
@@ -38,8 +37,8 @@ func (p *PlayerTx) addToCarried(slot board.Slot, t board.Tally) error {
 	return nil
 }
 
-// carry works out a row, and each later one for as long as they change. It
-// reports whether they all fit.
+// carry recomputes the player's row in a slot, and in each later period until one does not
+// change. It reports whether all the scores are in range.
 func (p *PlayerTx) carry(slot board.Slot) (fits bool) {
 	frontier, _ := p.frontier(slot.Window)
 	fits = true
@@ -47,7 +46,7 @@ func (p *PlayerTx) carry(slot board.Slot) (fits bool) {
 		if slot.Period <= frontier.Floor || slot.Period > frontier.Horizon {
 			return fits
 		}
-		if p.State.Walk != 0 { // an erase must leave no row of Due in a period that it empties
+		if p.State.Walk != 0 { // an erase must not leave an entry in Due for a period that it empties
 			p.Put(slot.Due(), p.dueID(slot), "")
 		}
 		t, has := p.tally(slot.Previous())
@@ -69,7 +68,7 @@ func (p *PlayerTx) carry(slot board.Slot) (fits bool) {
 	return fits
 }
 
-// sum works out a row from the source's periods before the window's horizon.
+// sum recomputes the player's row in a summed window, from the source's periods before the Goal watermark.
 func (p *PlayerTx) sum(slot board.Slot) {
 	frontier, begun := p.frontier(slot.Window)
 	if !begun {
@@ -90,8 +89,8 @@ func (p *PlayerTx) sum(slot board.Slot) {
 	p.setRow(slot, p.derivedKey(total, has))
 }
 
-// derivedKey stops at the largest score there is. Writes are refused before
-// they lead there, but a job has nobody to refuse.
+// derivedKey returns a computed row's key, with the score clamped to the valid range. A write
+// that would overflow is refused, but a task has no caller to refuse.
 func (p *PlayerTx) derivedKey(t board.Tally, has bool) string {
 	if !has {
 		return ""
@@ -105,13 +104,13 @@ func (p *PlayerTx) dueID(slot board.Slot) string {
 	return p.ID + "\x00" + slot.Segment + "\x00" + strconv.FormatInt(slot.Period, 36)
 }
 
-// DuePlayer returns whose row of a window's Due has this id.
+// DuePlayer returns the player in the id of an entry of a window's Due table.
 func DuePlayer(id string) string {
 	player, _, _ := strings.Cut(id, "\x00")
 	return player
 }
 
-// Resume does what a row of a window's Due stands for.
+// RecomputeDue removes an entry from a window's Due table, and recomputes the row that it names.
 func (p *PlayerTx) Resume(w *board.Window, id string) {
 	fields := strings.Split(id, "\x00")
 	period, _ := strconv.ParseInt(fields[2], 36, 64) // written by dueID

@@ -14,19 +14,19 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A guard remembers an id. It is 85 bits of a hash of the player and id, and 32 of
-// a hash of what was posted. The first 21 choose a record, which holds the rest of
-// many guards, so that at scale each costs little more than its 12 bytes.
+// An idempotency key remembers a request's id. It is 85 bits of a hash of the player and the id, and
+// 32 bits of a hash of the request's content. The first 21 bits choose a record, which packs the
+// remaining 12 bytes of many keys, so that at scale a key costs little more than those bytes.
 //
-// The records are grouped in sets. A set is a table that is dropped whole, between
-// one and two retry windows after its guards were made.
+// The records are grouped in sets. A set is a table that is dropped whole, between one and two
+// retry windows after its keys were stored.
 const (
 	guardRecordLen = 3
 	guardHashLen   = 8
 	guardLen       = guardHashLen + 4
 
-	// bySender ends the name of a set in which an id has one hash for a player's token and
-	// another for a key. In a set without it, which release 0.1.0 wrote, both have the key's.
+	// bySender ends the name of a set that hashes an id differently for a player's token and for an
+	// API key. Sets without it, which release 0.1.0 wrote, use the API key's hash for both.
 	bySender = "/s"
 
 	// skew is how far the clocks of two nodes may differ.
@@ -38,37 +38,37 @@ const (
 	newestSetID = "newest"
 )
 
-// GuardSets lists a shard's sets of guards. There are a few.
+// ListIdempotencySets lists a shard's sets of idempotency keys. A shard has only a few.
 var GuardSets = store.Query{Op: store.List, Table: store.Table{Name: board.GuardPrefix}, Limit: 64}
 
-// ImportedSet has the guards of imported rows. It never expires.
+// ImportedSet has the idempotency keys of imported rows. It never expires.
 var ImportedSet = guardSet(math.MaxInt64)
 
 func guardSet(expires int64) string {
 	return board.GuardPrefix + strconv.FormatInt(expires, 10) + bySender
 }
 
-// expiry returns when the guards that are made at a time expire, in Unix seconds.
+// expiry returns when the idempotency keys that are stored at a time expire, in Unix seconds.
 func expiry(at time.Time, window time.Duration) int64 {
 	span := int64((window + time.Second - 1) / time.Second)
 	return (at.Unix()/span + 2) * span
 }
 
-// A Request is a write that has an id, so that it can be sent again.
+// A Request is a write that has an id, so that a client can safely retry it.
 type Request struct {
 	ID      string
 	Content []byte // from Content
 
-	// Own says that it came with the player's token. Such ids are apart from those
-	// that come with a key, so a player cannot use up an id that a backend will send.
+	// Own says that the request came with the player's token. Such ids are separate from those that
+	// come with an API key, so a player cannot use up an id that a backend will send.
 	Own bool
 
 	// Imported says that it is a row of an import, whose id never expires.
 	Imported bool
 }
 
-// Once reports whether the player has had this request within the retry window or
-// in an import, and remembers it. It refuses an id that came with other content.
+// Once records a request's id, and reports whether the player already sent it within the retry window or in an
+// import. The caller should then change nothing. Once returns an error if the id came with different content.
 func (p *PlayerTx) Once(r Request) (repeat bool, err error) {
 	window := p.ledger.RetryWindow
 	who, what := sha256.Sum256([]byte(p.ID+"\x00"+r.ID)), sha256.Sum256(r.Content)
@@ -105,7 +105,7 @@ func (p *PlayerTx) Once(r Request) (repeat bool, err error) {
 	return repeat, nil
 }
 
-// findGuard returns the content of the guard that has a hash, or nothing.
+// findKey returns the content hash of the idempotency key in a record that has the given hash, or "".
 func findGuard(record, hash string) (content string) {
 	for ; record != ""; record = record[guardLen:] {
 		if record[:guardHashLen] == hash {
@@ -122,9 +122,9 @@ func (p *PlayerTx) putGuard(set, record, hash, content string) {
 	}
 }
 
-// guardSets returns every set that may hold a guard, and whether the current one exists.
-// It names those of this node's retry window without waiting for the listing, so that one
-// read loads them all. Only a set that was made under another window costs a second read.
+// idempotencySets returns every set that may hold a key, and whether the current set exists. It
+// computes the names for this node's retry window without waiting for the listing, so that one read
+// loads them all. Only a set that was created under another retry window costs a second read.
 func (p *PlayerTx) guardSets(current string, window time.Duration) (sets []string, started bool) {
 	sets = append(make([]string, 0, 8), ImportedSet)
 	last := expiry(p.Now.Add(min(skew, window)), window)
@@ -140,13 +140,13 @@ func (p *PlayerTx) guardSets(current string, window time.Duration) (sets []strin
 		}
 	}
 
-	// A commit does not check that a listing still holds, but it does check this
-	// cell. So an op runs again if another node starts a set that it has not seen.
+	// A commit does not check that a listing is still true, but it does check this cell. So the op
+	// runs again if another node creates a set meanwhile.
 	p.Get(board.GuardStarts, newestSetID)
 	return sets, started
 }
 
-// Content packs the numbers by which Once tells two posts apart.
+// Content encodes what a request asks for, so that Once can tell a retry from a different request with the same id.
 func Content(text string, numbers ...int64) []byte {
 	content := append([]byte(text), 0)
 	for _, n := range numbers {

@@ -24,11 +24,11 @@ func IsGuest(player string) bool {
 		strings.Trim(player[len(guestPrefix):], "abcdefghijklmnopqrstuvwxyz234567") == ""
 }
 
-// IdleGuests has a row for each guest who has written anything. Its key is when
-// to look whether they have a score, in Unix seconds; their token has ended by then.
+// IdleGuests has a row for each guest who has written anything. Its key is a Unix second by
+// which their token has expired. A guest who has no score by then is deleted.
 var IdleGuests = board.PerPlayer(store.Table{Name: "guest", Kind: store.Plain})
 
-// postponeExpiry changes the row once a day at most.
+// postponeExpiry moves the guest's row in IdleGuests later. It rounds to a day, so the row changes at most daily.
 func (p *PlayerTx) postponeExpiry() {
 	const day = 24 * time.Hour
 	if due := p.Now.Truncate(day).Add(day + GuestLife); p.Put(IdleGuests, p.ID, store.IntKey(due.Unix())) {

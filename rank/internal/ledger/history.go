@@ -17,7 +17,7 @@ import (
 // Histories has each player's recent entries, newest first, as lines of JSON.
 var Histories = board.PerPlayer(store.Table{Name: "history"})
 
-// An Entry is a score or a correction in a player's history.
+// A HistoryEntry is a score or a correction in a player's history.
 type Entry struct {
 	Received time.Time    `json:"received"`
 	At       time.Time    `json:"at"`
@@ -29,7 +29,7 @@ type Entry struct {
 	Corrects *Corrected   `json:"corrects,omitzero"`
 }
 
-// Corrected says where a correction set a score.
+// A CorrectedSlot names the slot in which a correction set a score.
 type Corrected struct {
 	Window  string `json:"window"`
 	Period  string `json:"period,omitzero"`
@@ -44,7 +44,7 @@ func describe(slot board.Slot) *Corrected {
 	return where
 }
 
-// note adds an entry, with the numbers of a tally, to the player's history.
+// addHistory adds an entry to the player's history, with the score and tie-break of t.
 func (p *PlayerTx) note(t board.Tally, entry Entry) {
 	if p.Board.History == 0 {
 		return

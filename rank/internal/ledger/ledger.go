@@ -7,20 +7,20 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/board"
 )
 
-// A Ledger is what the rules need to know of their engine. It must not change once it is used.
+// A Ledger holds the engine's options and hooks for this package. It must not change once it is in use.
 type Ledger struct {
 	// RetryWindow is how long, at least, a request's id is remembered.
 	RetryWindow time.Duration
 
-	// SlidingExpiry returns the time by which scores leave sliding windows: now, unless the clock has jumped.
+	// SlidingExpiry returns the time to use for expiring scores from sliding windows: now, unless the clock has jumped.
 	SlidingExpiry func(now time.Time) time.Time
 
-	// These are called in the op that makes the change.
+	// These hooks run inside the op that makes the change.
 	OnRowChange     []func(*PlayerTx, RowChange)
 	OnProfileChange []func(*PlayerTx)
 }
 
-// Open begins to change a player. The op must be on the player's shard.
+// Open returns a PlayerTx for a player. tx must be on the player's shard.
 func (l *Ledger) Open(tx *batch.Tx, b *board.Board, id string, now time.Time) *PlayerTx {
 	p := &PlayerTx{Tx: tx, Board: b, ID: id, Now: now, State: board.ParseState(tx.Get(board.States, id)), ledger: l}
 	p.catchUpWithSeals()
@@ -34,7 +34,7 @@ type RowChange struct {
 	From, To string
 }
 
-// callRowHooks comes before the player's row in a slot gets a key.
+// callRowHooks must be called just before the player's row in a slot is set to key.
 func (p *PlayerTx) callRowHooks(slot board.Slot, key string) {
 	if len(p.ledger.OnRowChange) == 0 {
 		return

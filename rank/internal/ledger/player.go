@@ -1,7 +1,9 @@
-// Package ledger has the rules by which one player's cells change: how a score
-// counts in each kind of window, what time does to a row, and what guards a
-// retry. Each rule runs inside a batch.Tx, so whatever is done to a PlayerTx
-// takes effect whole or not at all.
+// Package ledger owns the rules that change one player's data: how a score counts in each kind
+// of window, how rows are recomputed as time passes, and how a retry is recognised. Every rule
+// runs inside a batch.Tx, so all of an op's changes are committed, or none.
+//
+// The methods of PlayerTx are public API, as rank.PlayerTx. What only the engine may do to a
+// player, such as MoveRow and Correct, is a function of this package instead.
 package ledger
 
 import (
@@ -11,30 +13,33 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/board"
 )
 
-// A PlayerTx is one player's cells, within an op.
+// A PlayerTx reads and changes one player's data inside an op. Every method is for features.
+//
+// A write that a client sends usually calls Once, to recognise a retry; then UpdateProfile or LimitRate; and then Add.
+// Row, Profile and Segments read the player. The embedded Tx has Get, Put and Schedule for the feature's own tables.
 type PlayerTx struct {
 	*batch.Tx
 	Board *board.Board
 	ID    string
 	Now   time.Time
 
-	// State may be read. After a change to it, call SaveState.
+	// State is read-only for features. The engine calls SaveState after changing it.
 	State board.PlayerState
 
 	ledger    *Ledger
-	resuming  bool // work that a walk may have left to a job
+	resuming  bool // an entry of Due, whose row a walk may have left in either table
 	mentioned bool
 }
 
-// Other begins to change another player of the same shard, in the same op.
+// Other returns a PlayerTx for another player of the same shard, in the same op.
 func (p *PlayerTx) Other(id string) *PlayerTx { return p.ledger.Open(p.Tx, p.Board, id, p.Now) }
 
-// SaveState puts the player's State.
+// SaveState stores the player's State.
 func (p *PlayerTx) SaveState() { p.Put(board.States, p.ID, p.State.Record()) }
 
 func (p *PlayerTx) inEitherTwin() bool { return p.State.Walk != 0 || p.resuming }
 
-// Row returns the key of the player's row in a slot, hidden or not.
+// Row returns the key of the player's row in a slot, visible or hidden, or "" if there is none. Slot.ScoreOf decodes it.
 func (p *PlayerTx) Row(slot board.Slot) string {
 	key := p.Get(slot.Rows(p.State.Hidden), p.ID)
 	if p.inEitherTwin() {
@@ -43,7 +48,7 @@ func (p *PlayerTx) Row(slot board.Slot) string {
 	return key
 }
 
-// setRow puts the row in the twin where it belongs, and reports whether that is a change.
+// setRow stores the row in the visible or the hidden table, as State says, and reports whether anything changed.
 func (p *PlayerTx) setRow(slot board.Slot, key string) bool {
 	p.callRowHooks(slot, key)
 	changed := p.Put(slot.Rows(p.State.Hidden), p.ID, key)
@@ -53,7 +58,7 @@ func (p *PlayerTx) setRow(slot board.Slot, key string) bool {
 	return changed
 }
 
-// mention puts the player in the batch's note, once. An export relies on it for every row that moves.
+// mention adds the player to the commit's note, once. Exports rely on the note to name every player whose row moves.
 func (p *PlayerTx) mention() {
 	if !p.mentioned {
 		p.mentioned = true
@@ -61,10 +66,10 @@ func (p *PlayerTx) mention() {
 	}
 }
 
-// Profile returns how the player is shown.
+// Profile returns the player's name and meta.
 func (p *PlayerTx) Profile() board.Profile { return board.ParseProfile(p.Get(board.Profiles, p.ID)) }
 
-// Describe sets the player's name and meta, or leaves one that is nil as it is.
+// SetProfile sets the player's name and meta, even if they are locked. A nil value is left unchanged.
 func (p *PlayerTx) Describe(name *string, meta []byte) {
 	if name == nil && meta == nil {
 		return
@@ -84,8 +89,8 @@ func (p *PlayerTx) Describe(name *string, meta []byte) {
 	}
 }
 
-// Introduce is Describe for every write but a moderator's: it leaves a locked name or meta as it is.
-// A write that the player makes with their own token counts against their rate.
+// UpdateProfile sets the player's name and meta, except one that is nil or that a moderator has locked.
+// If own is set, the write came with the player's token, and UpdateProfile also calls LimitRate.
 func (p *PlayerTx) Introduce(own bool, name *string, meta []byte) error {
 	if p.State.NameLocked {
 		name = nil
@@ -99,7 +104,7 @@ func (p *PlayerTx) Introduce(own bool, name *string, meta []byte) error {
 	return nil
 }
 
-// Refresh works out the player's row in a slot again. It is always safe.
+// RecomputeRow recomputes the player's row in a slot of a derived window. It is safe to call at any time.
 func (p *PlayerTx) Refresh(slot board.Slot) {
 	switch slot.Kind {
 	case board.Carried:
@@ -111,24 +116,24 @@ func (p *PlayerTx) Refresh(slot board.Slot) {
 	}
 }
 
-// Move puts the player's row in a slot into the twin where it belongs. The caller must then
-// Move the slot's Sums: to work them out for each period would take the square of their length.
+// MoveRow moves the player's row in a slot to the visible or the hidden table, as State says. The caller must
+// afterwards do the same in the slot's Sums: recomputing them for each period would take quadratic time.
 func (p *PlayerTx) Move(slot board.Slot) {
 	if p.setRow(slot, p.Row(slot)) {
 		p.InvalidatePlayer(p.ID)
 	}
 	if slot.Kind == board.Summed {
-		p.sum(slot) // a pass may have been through the twin that the row comes to
+		p.sum(slot) // the rollover task may already have scanned the table that the row moves to
 	}
 	p.carryOn(slot)
 }
 
-// Erase deletes what the player has in a slot, and reports whether there was a row.
-// Like Move, it leaves the slot's Sums to the caller.
+// EraseRow deletes the player's cells in a slot, and reports whether there was a row. Like
+// MoveRow, it leaves the slot's Sums to the caller.
 func (p *PlayerTx) Erase(slot board.Slot) bool {
 	had := p.setRow(slot, "")
 	if had {
-		p.InvalidatePlayer(p.ID) // which ends even a stale page that shows them
+		p.InvalidatePlayer(p.ID) // invalidates every cached page that shows the player, even a stale one
 	}
 	p.Put(slot.Parts(), p.ID, "")
 	if slot.Kind == board.Sliding || slot.Kind == board.Carried {
@@ -138,14 +143,14 @@ func (p *PlayerTx) Erase(slot board.Slot) bool {
 	return had
 }
 
-// carryOn works out the later periods of a carried slot.
+// carryForward recomputes the periods after a slot, if its window has a carry.
 func (p *PlayerTx) carryOn(slot board.Slot) {
 	if slot.Kind == board.Carried {
 		p.carry(slot.Next())
 	}
 }
 
-// passOn works out the sums that rest on the player's row in a slot.
+// updateSums recomputes the summed windows that include the player's row in a slot.
 func (p *PlayerTx) passOn(slot board.Slot) {
 	for _, sum := range slot.Sums {
 		if frontier, _ := p.frontier(sum); slot.Period < frontier.Horizon {

@@ -11,11 +11,10 @@ import (
 
 var rates = board.PerPlayer(store.Table{Name: "rate"})
 
-// Spend takes one turn from an allowance of so many in a span, which may all be
-// taken at once, or returns how long to wait for one. The allowance is a cell,
-// so it holds across nodes.
+// Throttle is a rate limiter that allows so many calls in a span, all at once if need be. It counts
+// one call, or returns how long to wait. Its state is a cell, so the limit holds across nodes.
 func Spend(tx *batch.Tx, table store.Table, id string, allowance int, span time.Duration, now time.Time) (wait time.Duration) {
-	restored := now.UnixNano() // when the allowance will be whole again
+	restored := now.UnixNano() // when the full allowance is available again
 	if record := tx.Get(table, id); record != "" {
 		// It is never more than a span away, unless a clock was fast.
 		if stored := store.KeyInt(record); stored <= restored+int64(span+time.Minute) {
@@ -30,7 +29,7 @@ func Spend(tx *batch.Tx, table store.Table, id string, allowance int, span time.
 	return 0
 }
 
-// Pace counts a write that the player makes with their own token against the board's rate.
+// LimitRate counts a write that came with the player's own token, and refuses it if the player is over the board's rate.
 func (p *PlayerTx) Pace() error {
 	if wait := Spend(p.Tx, rates, p.ID, p.Board.Rate, time.Minute, p.Now); wait > 0 {
 		return fault.RateLimited.New("a player may write %d times a minute here (the board's rate); slow down", p.Board.Rate).After(wait)

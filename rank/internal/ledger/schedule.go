@@ -9,13 +9,13 @@ import (
 // The kinds of task that a player's writes schedule. These names are a stored format.
 const (
 	SealTask     = "seal"     // seals a window's periods; the key is the window's id
-	RolloverTask = "rollover" // carries, slides or sums a window, and drops its old periods; likewise
+	RolloverTask = "rollover" // recomputes a derived window and drops old periods; the key is the window's id
 	ExpiryTask   = "expiry"   // drops expired idempotency keys, and the tables of deleted windows
 	GuestsTask   = "guests"   // forgets idle guests
 )
 
-// RolloverTime returns when to run a RolloverTask whose work is due at a time. Readers hurry
-// the work that they need, so a window of short periods can do the rest once a minute.
+// RolloverTime returns when to run a RolloverTask whose work is due at a time: at least a minute from now. A
+// reader starts the task early if it needs the result, so a window of short periods need not run it for each.
 func RolloverTime(due, now time.Time) time.Time {
 	if earliest := now.Add(time.Minute); due.Before(earliest) {
 		return earliest
@@ -23,7 +23,7 @@ func RolloverTime(due, now time.Time) time.Time {
 	return due
 }
 
-// scheduleFor schedules what time will do to a change that is dated at a time.
+// scheduleFor schedules the seal and rollover tasks that a window needs after a change dated at a time.
 func (p *PlayerTx) scheduleFor(w *board.Window, at time.Time) {
 	if w.Grace != nil {
 		p.Schedule(SealTask, w.ID, w.FinalAt(at.Unix()))

@@ -11,7 +11,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A Score is what a player earned at one time.
+// Points are one score, ready for PlayerTx.Add. Units are in the board's smallest unit.
 type Score struct {
 	Units, Tiebreak int64
 	At              time.Time // zero for now
@@ -20,15 +20,15 @@ type Score struct {
 	ID, Event string // for the history
 }
 
-// A posting is a score on its way into the windows.
+// A pendingScore is a score that Add is counting in each window.
 type posting struct {
 	board.Tally
 	at    time.Time
 	dated bool
 }
 
-// onto merges the score into a tally. A score with no date is the latest,
-// whatever the clock said on the node that took the one before.
+// mergeInto combines the score with an earlier aggregate. An undated score always counts as the
+// latest, even if the node that took the previous score had a faster clock.
 func (s posting) onto(b *board.Board, old board.Tally) board.Tally {
 	if !s.dated && b.Operator == board.Latest {
 		s.At = max(s.At, old.At)
@@ -71,7 +71,7 @@ func (p *PlayerTx) count(slot board.Slot, s posting) error {
 	}
 	switch slot.Kind {
 	case board.Summed:
-		return nil // follows its source
+		return nil // updated when its source is
 	case board.Sliding:
 		return p.addToBucket(slot, s)
 	case board.Carried:
@@ -87,9 +87,9 @@ func (p *PlayerTx) count(slot board.Slot, s posting) error {
 	}
 }
 
-// enter reports whether a slot's period is still kept. A walk over the player's
-// periods may have passed it, and is told to start again. Even the current
-// period may be past or to come for the node that walks, which then left no row.
+// touchPeriod must precede a write to a period, and reports whether that period is still kept. It
+// restarts any walk in progress, which may already have passed the period. That includes the current
+// period if the player has no row there, because the walking node's clock may be in another period.
 func (p *PlayerTx) enter(slot board.Slot) bool {
 	if p.State.Walk != 0 && (slot.Period != slot.Current(p.Now).Period || p.Row(slot) == "") {
 		p.State.Walk++
@@ -98,7 +98,7 @@ func (p *PlayerTx) enter(slot board.Slot) bool {
 	return slot.Period >= slot.Oldest(p.Now)
 }
 
-// keepsDates reports whether a board needs dates that its keys do not hold.
+// keepsDates reports whether a board must store each row's time in Parts, because it needs the time and its keys omit it.
 func keepsDates(b *board.Board) bool { return b.Operator == board.Latest && b.Ties != board.First }
 
 func (p *PlayerTx) tally(slot board.Slot) (t board.Tally, has bool) {
@@ -146,7 +146,7 @@ func (p *PlayerTx) addDecaying(slot board.Slot, s posting) error {
 	if key := p.Row(slot); key != "" {
 		worth, s.At = p.Board.Worth(key).Plus(worth), board.Reached(p.Board.Date(key), s.At)
 	}
-	// The margin is for rounding: the largest score there is must itself get in.
+	// The margin allows for rounding, so that the largest valid score is accepted.
 	if math.Abs(slot.Fade.Units(worth, p.Now)) > points.Max*(1+1e-12) {
 		return p.Board.Decimals.OutOfRange("the player's total score")
 	}
@@ -154,7 +154,7 @@ func (p *PlayerTx) addDecaying(slot board.Slot, s posting) error {
 	return nil
 }
 
-// ErrSettling refuses to correct a row that may not have its carry yet.
+// ErrSettling refuses a correction of a row whose carry may not have been computed yet.
 var ErrSettling = fault.Overloaded.New("the window is settling, so the score there is not yet known; try again")
 
 // Correct sets the player's score in one slot, and the tie-break unless that is nil.
@@ -169,14 +169,14 @@ func (p *PlayerTx) Correct(slot board.Slot, units int64, tiebreak *int64) error 
 	if !has || slot.HasPeriods() && !p.enter(slot) {
 		return fault.NoPlayer.New("player %.64q has no score there to correct", p.ID)
 	}
-	// Dated so that it leaves the player's place in a tie alone.
+	// With this At, the correction does not change the player's place in a tie.
 	difference := board.Tally{Score: units - t.Score, At: math.MaxInt64}
 	if t.Score = units; tiebreak != nil {
 		t.Tiebreak = *tiebreak
 	}
 	p.note(t, Entry{At: p.Now, Corrects: describe(slot)})
 	if slot.Kind == board.Carried {
-		p.scheduleFor(slot.Window, p.Now) // the carry may reach further than it did
+		p.scheduleFor(slot.Window, p.Now) // the carry may now last for more periods
 		return p.addToCarried(slot, difference)
 	}
 	return p.setTally(slot, t)

@@ -6,15 +6,15 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/board"
 )
 
-// maxCatchUp is how far a seal may be ahead of an op's time for the op to be dated after it.
-// That covers a wait in the queue, and the difference between two nodes' clocks.
+// maxCatchUp is the most that catchUpWithSeals moves an op's time. It covers a wait in the
+// queue, and the difference between two nodes' clocks.
 const maxCatchUp = 2 * skew
 
 func (p *PlayerTx) seal(w *board.Window) board.Seal {
 	return board.ParseSeal(p.Get(w.Progress(), board.SealID))
 }
 
-// catchUpWithSeals moves Now into the next period if its own was sealed while the op waited.
+// catchUpWithSeals moves Now to the start of the next period if its own period was sealed while the op waited.
 func (p *PlayerTx) catchUpWithSeals() {
 	for _, w := range p.Board.Windows {
 		if w.HasSeal() {
@@ -25,7 +25,8 @@ func (p *PlayerTx) catchUpWithSeals() {
 	}
 }
 
-// Accepts refuses a score that is dated when the board, or a period, is closed. The zero time stands for a score with no date.
+// Accepts refuses a score that is dated when the board is closed, or in a final period. The zero
+// time means now. Add calls it too.
 func (p *PlayerTx) Accepts(at time.Time) error {
 	b, dated := p.Board, !at.IsZero()
 	if !dated {

@@ -10,10 +10,9 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// Hiding and erasing visit only the segments in a player's State. So a segment
-// leaves State only when the player's cells there have been looked up and none is
-// left. The player's board.Dates say which segments are worth that look-up, and
-// how few periods it needs to cover.
+// Hiding and erasing visit only the segments in a player's State. So a segment is removed from State
+// only after a look-up shows that the player has no cell left in it. The player's board.Dates tell
+// which segments may be empty, and limit the periods that the look-up must cover.
 
 const (
 	// maxSegments is how many segments a player can be in.
@@ -32,8 +31,8 @@ func (p *PlayerTx) Segments() []string {
 	return p.Board.CurrentSegments(p.State, p.Get(board.SegmentDates, p.ID), p.Now)
 }
 
-// join puts the player in the segments of a score, and takes them out of any that are empty.
-// It must come after the score is counted, or it could take one of those for empty.
+// joinSegments adds the player to a score's segments, and removes them from segments that are empty.
+// Call it after counting the score, or it could mistake one of the score's segments for empty.
 func (p *PlayerTx) join(segments []string, at time.Time) error {
 	if len(segments) == 0 {
 		return nil
@@ -57,12 +56,12 @@ func (p *PlayerTx) join(segments []string, at time.Time) error {
 	return nil
 }
 
-// dateSegments brings the player's dates up to a score, and leaves the segments that have expired.
+// dateSegments updates the dates of a score's segments, and removes the player from segments that have expired.
 func (p *PlayerTx) dateSegments(segments, added []string, at time.Time) {
 	dates, rev := board.ParseDates(p.Get(board.SegmentDates, p.ID), p.State.Segments)
 	stored := maps.Clone(dates)
 	if rev != p.Board.Rev {
-		clear(dates) // under other settings, scores may have come without being dated
+		clear(dates) // scores under other settings may not have updated the dates
 	}
 	for _, segment := range segments {
 		date, known := dates[segment]
@@ -79,8 +78,8 @@ func (p *PlayerTx) dateSegments(segments, added []string, at time.Time) {
 	}
 }
 
-// dateOf returns the start of the latest period or step that a score changes at once.
-// Unlike the score's own time, that seldom changes the player's record of dates.
+// dateOf returns the start of the latest period or step that a score changes immediately.
+// Storing this rather than the score's own time means that the record of dates seldom changes.
 func (p *PlayerTx) dateOf(at time.Time) (date int64) {
 	for _, w := range p.Board.Windows {
 		if date = max(date, w.Calendar.At(at.Unix()).Start); w.Kind == board.Carried {
@@ -129,8 +128,9 @@ func (p *PlayerTx) leaveEmptyOf(segments []string, dates board.Dates, lastPeriod
 	}
 }
 
-// storedSlots returns the whole board's slots in every window. Periods go from the oldest that still
-// has a table, expired or not, to the one after lastPeriod, which another node's clock may have reached.
+// storedSlots returns the whole board's slots in every window. The periods run from the oldest
+// that still has a table, expired or not, to the one after lastPeriod, which another node's
+// clock may have reached. complete is false if there are too many to check.
 func (p *PlayerTx) storedSlots(lastPeriod func(*board.Window) int64) (slots []board.Slot, complete bool) {
 	for _, w := range p.Board.Windows {
 		if !w.HasPeriods() {

@@ -9,8 +9,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A bucket is a player's scores in one step. In a sliding window a row is the
-// fold of the player's buckets, and is due when the oldest of them expires.
+// A bucket is the aggregate of a player's scores in one step of a sliding window. The player's
+// row merges all their buckets, and must be recomputed when the oldest expires.
 type bucket struct {
 	step int64
 	board.Tally
@@ -30,7 +30,7 @@ func (p *PlayerTx) addToBucket(slot board.Slot, s posting) error {
 	return p.setBuckets(slot, buckets)
 }
 
-// buckets returns those that have not expired, oldest first.
+// buckets returns the player's unexpired buckets, oldest first.
 func (p *PlayerTx) buckets(slot board.Slot) []bucket {
 	record := []byte(p.Get(slot.Parts(), p.ID))
 	next := func() int64 {
@@ -56,7 +56,8 @@ func (p *PlayerTx) buckets(slot board.Slot) []bucket {
 
 func datesBuckets(b *board.Board) bool { return b.Operator == board.Latest || b.Ties == board.First }
 
-// setBuckets refuses buckets whose fold would not fit, now or after any of them expire.
+// setBuckets stores the buckets and the row that they make. It refuses them if their total is
+// out of range, or would be after the older ones expire.
 func (p *PlayerTx) setBuckets(slot board.Slot, buckets []bucket) error {
 	var key, due string
 	if len(buckets) > 0 {

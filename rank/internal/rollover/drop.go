@@ -20,7 +20,7 @@ const dropsAtOnce = 32
 func (h Handlers) Expiry(ctx context.Context, task tasks.Task) (next time.Time, _ error) {
 	b, shard := task.Board, h.Batcher.Shard(task.Board.Target(task.Shard))
 
-	// A table of a deleted window is the first of all, or the first after a window's own.
+	// A deleted window's tables sort either first of all or just after those of an existing window.
 	windows := store.Query{Op: store.List, Table: store.Table{Name: board.WindowPrefix}, Limit: dropsAtOnce}
 	queries := []store.Query{{Op: store.List, Table: store.Table{Name: board.ExpiringPrefix}, Limit: dropsAtOnce}, ledger.GuardSets, windows}
 	for _, w := range b.Windows {
@@ -64,7 +64,7 @@ func drop(ctx context.Context, shard batch.Shard, tables []string) (worked bool,
 	})
 }
 
-// dropBefore drops some tables of the periods before one.
+// dropBefore drops some of the tables of the periods before the given one.
 func (s *step) dropBefore(ctx context.Context, period int64) (worked bool, _ error) {
 	if s.Keep == nil {
 		return false, nil
@@ -76,8 +76,8 @@ func (s *step) dropBefore(ctx context.Context, period int64) (worked bool, _ err
 	return drop(ctx, s.shard, slices.DeleteFunc(tables, func(name string) bool { return s.SlotOf(name).Period >= period }))
 }
 
-// raiseFloor drops the periods of a carried window that are not kept, but for
-// the last, from which the first kept one is worked out.
+// dropCarried drops a carried window's expired periods, except the newest, from which the oldest kept period is
+// computed. It first raises the Frozen watermark, so that no write recomputes a row from a dropped period.
 func (s *step) raiseFloor(ctx context.Context, f board.Frontier) (worked bool, _ error) {
 	if s.Keep == nil {
 		return false, nil

@@ -11,9 +11,9 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A pass moves a window's frontier on. It first raises the horizon, from when
-// on whoever changes a row works out what rests on it. Then it goes through the
-// rows that were there already, best first.
+// A pass advances the watermarks of a carried or summed window. It first raises Goal, so that
+// every later write recomputes the rows that depend on it. It then scans the existing rows, best
+// first, recomputes what depends on each, and finally raises Done.
 
 const (
 	cursorID = "cursor"
@@ -23,7 +23,7 @@ const (
 	tablesAtOnce   = 32
 )
 
-// A cursor is the last row that a pass has been through or, with no key, the last table.
+// A cursor is the last row that a pass has handled. With no key, it is the last table that the pass has finished.
 type cursor struct{ table, id, key string }
 
 // Neither a table's name nor a player's id has the byte 0xff.
@@ -126,7 +126,7 @@ func (s *step) list(ctx context.Context, prefixes []string, after string, limit 
 	return names, err
 }
 
-// conclude ends a pass. A carry skips the periods that have nothing to pass on.
+// finishPass raises Done. A carried window skips the periods that have no rows to carry.
 func (s *step) conclude(ctx context.Context, f board.Frontier, place string) (worked bool, _ error) {
 	done := f.Horizon
 	if s.Kind == board.Carried {

@@ -1,7 +1,7 @@
-// Package rollover has the tasks that time makes: sealing a period, carrying it into the next,
-// moving a sum on, sliding a window, and dropping what is no longer kept.
+// Package rollover handles the tasks that fall due as time passes: sealing a period, recomputing
+// carried, summed and sliding windows, and dropping expired tables.
 //
-// Each step is safe to repeat and saves its progress in the store, so any node can take the next.
+// Each step is safe to repeat and saves its progress in the store, so any node can take the next step.
 package rollover
 
 import (
@@ -30,10 +30,10 @@ type step struct {
 	shard  batch.Shard
 	ledger *ledger.Ledger
 	now    time.Time
-	expiry time.Time // periods are dropped by this time
+	expiry time.Time // the time to use for dropping periods; behind now after a jump of the clock
 }
 
-// begin returns nil if the task's window is gone.
+// newStep returns nil if the task's window has been deleted.
 func (h Handlers) begin(task tasks.Task) *step {
 	i := slices.IndexFunc(task.Board.Windows, func(w *board.Window) bool { return w.ID == task.Key })
 	if i < 0 {
@@ -75,13 +75,13 @@ func (s *step) nextDue(ctx context.Context) (due time.Time, _ error) {
 			due = time.Unix(store.KeyInt(answers[0].Rows[0].Key), 0).Add(s.Last.Duration)
 		}
 		return due, err
-	case board.Summed: // until the last period that it adds up has left
+	case board.Summed: // due every period, while its source has any period to add up
 		_, found, err := s.firstPeriod(ctx, s.Source, s.Back(current.Start, len(s.Factors))[0])
 		if found {
 			due = time.Unix(current.End, 0)
 		}
 		return due, err
-	case board.Carried: // until nothing is left to carry
+	case board.Carried: // due every period, while there are rows to carry
 		if _, found, err := s.firstPeriod(ctx, s.Window, current.Start); found || err != nil {
 			return time.Unix(current.End, 0), err
 		}
@@ -96,7 +96,7 @@ func (s *step) nextDue(ctx context.Context) (due time.Time, _ error) {
 	for range *s.Keep {
 		oldest = s.Calendar.At(oldest).End
 	}
-	if s.Kind == board.Carried { // which holds one more, to work out the first that is kept
+	if s.Kind == board.Carried { // it stores one more period, from which the oldest kept one is computed
 		oldest = s.Calendar.At(oldest).End
 	}
 	return time.Unix(oldest, 0), nil

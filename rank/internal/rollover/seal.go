@@ -11,7 +11,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// Seal handles a ledger.SealTask. A seal cannot be taken back, so after a jump of the clock it waits with expiry.
+// Seal handles a ledger.SealTask. A seal cannot be undone, so after a jump of the clock it is delayed, as expiry is.
 func (h Handlers) Seal(ctx context.Context, task tasks.Task) (next time.Time, _ error) {
 	s := h.begin(task)
 	if s == nil || !s.HasSeal() {

@@ -11,7 +11,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// chunk is how many rows a step works out.
+// rowsPerStep is how many rows a step recomputes.
 const chunk = 512
 
 // work does the next piece of a window's work, and reports whether there was any.
@@ -46,7 +46,7 @@ func (s *step) work(ctx context.Context) (worked bool, _ error) {
 	}
 }
 
-// resume works out the first rows that are due before a time.
+// recomputeDue recomputes the first rows in Due whose step or period starts before a Unix second.
 func (s *step) resume(ctx context.Context, before int64) (worked bool, _ error) {
 	answers, err := s.shard.Read(ctx, store.Query{Op: store.Range, Table: s.Due(), Limit: chunk})
 	if err != nil {
@@ -69,7 +69,8 @@ func (s *step) resume(ctx context.Context, before int64) (worked bool, _ error) 
 	return true, err
 }
 
-// op counts the cells that it gets too, which keeps its batches short: scores wait behind them.
+// op returns an op on a player. Its Cells includes the cells that it only reads, to keep batches
+// short, because scores wait behind them.
 func (s *step) op(player string, run func(*ledger.PlayerTx)) *batch.Op {
 	return &batch.Op{Cells: 8 + len(s.Factors)/4, Run: func(tx *batch.Tx) error {
 		run(s.ledger.Open(tx, s.Board, player, s.now))
@@ -77,7 +78,7 @@ func (s *step) op(player string, run func(*ledger.PlayerTx)) *batch.Op {
 	}}
 }
 
-// editFrontier changes the frontier and the cursor, unless another node has moved on from them.
+// editWatermarks changes the watermarks and the cursor, unless another node has already advanced them.
 func (s *step) editFrontier(ctx context.Context, done int64, cursor string, edit func(*board.Frontier) (cursor string)) (worked bool, _ error) {
 	return true, s.shard.Update(ctx, func(tx *batch.Tx) error {
 		frontier, _ := board.ParseFrontier(tx.Get(s.Progress(), board.FrontierID))
