@@ -14,8 +14,8 @@ import (
 
 // These are the checks of a simulation. Each skips a reply that is marked as settling.
 
-// somewhere picks a table that can be read.
-func (s *simulation) somewhere() (r *rule, period int, segment string) {
+// randomTable picks a table that can be read.
+func (s *simulation) randomTable() (r *rule, period int, segment string) {
 	r, period = &s.model.rules[s.rng.IntN(len(s.model.rules))], s.model.current()
 	if back := s.rng.IntN(pick(s.rng, 1, 3, farBack)); r.hasPeriods() && r.keeps(period-back, period) {
 		period -= back
@@ -33,7 +33,7 @@ func (s *simulation) table(r *rule, period int, segment string) standings.Table 
 func (s *simulation) checkReply(row rank.Result) {
 	r, m := &s.model.rules[0], s.model
 	want := rank.Result{Player: row.Player, Score: "0"}
-	if t := m.tally(r, m.current(), "", row.Player); t != nil {
+	if t := m.aggregate(r, m.current(), "", row.Player); t != nil {
 		entry := m.entry(row.Player, t)
 		want.Score, want.Tiebreak = entry.Score, entry.Tiebreak
 	}
@@ -70,7 +70,7 @@ func (s *simulation) checkEverything() {
 }
 
 func (s *simulation) checkSomething() {
-	if r, period, segment := s.somewhere(); r.kind == board.Decaying {
+	if r, period, segment := s.randomTable(); r.kind == board.Decaying {
 		s.checkDecay(r, segment)
 	} else {
 		s.checkReads(r, period, segment)
@@ -121,7 +121,7 @@ func (s *simulation) checkView(rows []modelRow, v standings.View) bool {
 			return false
 		}
 		shown := min(v.Limit, len(want))
-		s.Equal(spellRows(want[:shown]), spell(page.Entries), "%+v", v)
+		s.Equal(spellRows(want[:shown]), formatEntries(page.Entries), "%+v", v)
 		s.Equal(len(rows), page.Total, "%+v", v)
 		s.Equal(shown < len(want), page.Next != "", "%+v", v)
 		if want, v.After, v.Offset = want[shown:], page.Next, 0; page.Next == "" {
@@ -145,7 +145,7 @@ func (s *simulation) checkStanding(rows []modelRow, where standings.Table, playe
 	s.NoError(err)
 	s.Equal(rows[i].Entry, standing.Entry)
 	from := max(0, min(i-around, len(rows)-2*around-1))
-	s.Equal(spellRows(rows[from:min(from+2*around+1, len(rows))]), spell(standing.Around))
+	s.Equal(spellRows(rows[from:min(from+2*around+1, len(rows))]), formatEntries(standing.Around))
 	better := slices.IndexFunc(rows, func(row modelRow) bool { return row.Rank == rows[i].Rank })
 	s.InDelta(100*float64(len(rows)-better)/float64(len(rows)), standing.Percentile, 1e-9)
 

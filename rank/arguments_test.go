@@ -170,7 +170,7 @@ func TestAViewsListsAreCheckedAsTheAPIChecksThem(t *testing.T) {
 		if c.refusal != "" {
 			assert.ErrorContains(t, err, c.refusal, "%+v", c.view)
 		} else if assert.NoError(t, err) {
-			assert.Equal(t, c.rows, spell(page.Entries), "%+v", c.view)
+			assert.Equal(t, c.rows, formatEntries(page.Entries), "%+v", c.view)
 		}
 	}
 }

@@ -111,13 +111,13 @@ func TestANodeThatStartsAfterAGapKeepsWhatIsOutOfSightForAnHour(t *testing.T) {
 		later.works()
 		later.shows("", "hot")
 		n.shows("1.A:10", "daily")
-		n.NotEmpty(n.tables(n.board(), board.GuardPrefix))
+		n.NotEmpty(n.tables(n.board(), board.IdempotencyPrefix))
 
 		// A server that never runs for an hour still frees what had expired when it last ran.
 		nextDay, _ := n.settable(site(), 4*day)
 		nextDay.works()
 		n.shows("", "daily")
-		n.Empty(n.tables(n.board(), board.GuardPrefix))
+		n.Empty(n.tables(n.board(), board.IdempotencyPrefix))
 	})
 }
 

@@ -41,7 +41,7 @@ func rescheduleWindows(tx *Tx, before, after *Board) {
 		if w.Grace != nil {
 			ScheduleInShards(tx, after, ledger.SealTask, w.ID)
 		}
-		if w.HasJobs() || w.Keep != nil {
+		if w.IsDerived() || w.Keep != nil {
 			ScheduleInShards(tx, after, ledger.RolloverTask, w.ID)
 		}
 	}
@@ -49,7 +49,7 @@ func rescheduleWindows(tx *Tx, before, after *Board) {
 
 // hurryWindow starts the work that a reader of a window needs. It waits a little for that, and reports whether it did.
 func (h *Host) hurryWindow(w *Window) (waited bool) {
-	if w.HasJobs() {
+	if w.IsDerived() {
 		await := h.Hurry(w.Board, ledger.RolloverTask, w.ID)
 		defer func() { waited = await() || waited }()
 	}

@@ -45,7 +45,7 @@ func (h *Host) erase(ctx context.Context, b *board.Board, player, segment string
 	}
 	edits, eraseFrom := draftEdits{Left: []string{segment}}, h.walk
 	if segment == "" {
-		edits, eraseFrom = draftEdits{Erased: true, Hidden: true, Name: valueEdited, Meta: valueEdited}, h.eraseWholly
+		edits, eraseFrom = draftEdits{Erased: true, Hidden: true, Name: valueEdited, Meta: valueEdited}, h.eraseFromBoard
 	}
 	w := walk{erases: func(s string) bool { return segment == "" || s == segment }}
 
@@ -74,7 +74,7 @@ func (h *Host) erase(ctx context.Context, b *board.Board, player, segment string
 	return err
 }
 
-func (h *Host) eraseWholly(ctx context.Context, b *board.Board, player string, w walk) (found bool, err error) {
+func (h *Host) eraseFromBoard(ctx context.Context, b *board.Board, player string, w walk) (found bool, err error) {
 	for _, eraser := range h.erasers {
 		if eraser.Before != nil {
 			w.before = append(w.before, eraser.Before)

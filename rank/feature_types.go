@@ -41,13 +41,13 @@ type (
 	PlayerTx = ledger.PlayerTx
 
 	// Points are a score for PlayerTx.Add. Units are in the board's smallest unit: hundredths, with two decimals.
-	Points = ledger.Score
+	Points = ledger.Points
 
 	// A Request is a write with an id, for PlayerTx.Once.
 	Request = ledger.Request
 
 	// A RowChange is a change to a player's visible row in a Slot. From and To are the row's keys,
-	// and one is empty if the row arrives or leaves. Slot.Shown(key, now) gives a key's score.
+	// and one is empty if the row arrives or leaves. Slot.ScoreOf(key, now) gives a key's score.
 	RowChange = ledger.RowChange
 
 	// A StandingsReader reads ranks. Cell(ctx, board, table, player) also reads a player's cell of a PerPlayer table.

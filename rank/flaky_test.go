@@ -19,10 +19,10 @@ func inMemory() ranktest.Site {
 }
 
 // A callOutcome is what happens to a call to the store after it was paused.
-type mishap int
+type callOutcome int
 
 const (
-	delayed mishap = iota
+	delayed callOutcome = iota
 	requestLost
 	replyLost
 	mishaps
@@ -47,13 +47,13 @@ type placedCell struct {
 type trap struct {
 	countdown atomic.Int64
 	held      chan struct{}
-	outcome   chan mishap
+	outcome   chan callOutcome
 }
 
 // interrupt runs work, and runs meanwhile just before work's nth call to the store, if it makes
 // so many. That call then has the given outcome.
-func (s *flakyStore) interrupt(work func() error, nth int, outcome mishap, meanwhile func()) (reached bool, err error) {
-	t := &trap{held: make(chan struct{}), outcome: make(chan mishap)}
+func (s *flakyStore) interrupt(work func() error, nth int, outcome callOutcome, meanwhile func()) (reached bool, err error) {
+	t := &trap{held: make(chan struct{}), outcome: make(chan callOutcome)}
 	t.countdown.Store(int64(nth))
 	s.trap.Store(t)
 	defer s.trap.Store(nil)

@@ -72,7 +72,7 @@ func (e *Engine) AdmitGuest(ctx context.Context, name, guestName string, address
 		}
 		now := h.now()
 		return &Guest{ledger.NewGuestID(), guestName, b.ID}, h.Shard(b, b.ShardOf(id)).Update(ctx, func(tx *batch.Tx) error {
-			if wait := ledger.Spend(tx, arrivals, id, guestsPerAddress, guestSpan, now); wait > 0 {
+			if wait := ledger.Throttle(tx, arrivals, id, guestsPerAddress, guestSpan, now); wait > 0 {
 				return fault.RateLimited.New("more than %d guests have joined from this address in %s; wait", guestsPerAddress, guestSpan).After(wait)
 			}
 			return nil
@@ -131,6 +131,6 @@ func expireGuest(p *ledger.PlayerTx, due string, unscored bool) error {
 		return nil
 	}
 	_, err := forget(p)
-	p.SaveState()
+	ledger.SaveState(p)
 	return err
 }

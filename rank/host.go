@@ -109,7 +109,7 @@ func (h *Host) Log() *slog.Logger { return h.log }
 func (h *Host) Now() time.Time { return h.now() }
 
 // Stamp returns the time, later at each call, so that scores have an order
-// however coarse the clock. It is even, as a tally has no room for odd nanoseconds.
+// however coarse the clock. It is even, because a score's time uses its lowest bit as a flag.
 func (h *Host) Stamp() time.Time {
 	now := h.now().UnixNano() &^ 1
 	for {

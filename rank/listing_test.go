@@ -30,12 +30,12 @@ func (n *node) listen() {
 }
 
 // An interceptedStore calls a hook before each read of a board. The hook can mark the answer as read from a stale copy.
-type meddledStore struct {
+type interceptedStore struct {
 	store.Store
 	before func([]store.Query) (stale bool)
 }
 
-func (s meddledStore) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
+func (s interceptedStore) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
 	stale := shard != catalog.Shard && s.before(queries)
 	answers, head, err := s.Store.Read(ctx, shard, queries)
 	head.Stale = stale
@@ -43,7 +43,7 @@ func (s meddledStore) Read(ctx context.Context, shard store.Shard, queries []sto
 }
 
 func (n *node) meddled(before func([]store.Query) (stale bool)) *node {
-	return idleNode(n.t, func() store.Store { return meddledStore{n.site(), before} }, n.clock, n.name)
+	return idleNode(n.t, func() store.Store { return interceptedStore{n.site(), before} }, n.clock, n.name)
 }
 
 func (n *node) moveTo(lat float64) func(*ledger.PlayerTx) error {
@@ -52,16 +52,16 @@ func (n *node) moveTo(lat float64) func(*ledger.PlayerTx) error {
 	return move
 }
 
-// gather puts players in two segments, and on a line that runs north from 10°.
-func (n *node) gather(players int) {
-	acts := make([]*rank.PlayerOp, players)
-	for i := range acts {
+// populate puts players in two segments, and on a line that runs north from 10°.
+func (n *node) populate(players int) {
+	ops := make([]*rank.PlayerOp, players)
+	for i := range ops {
 		move := n.moveTo(10 + float64(i)/1e4)
-		acts[i] = &rank.PlayerOp{Player: fmt.Sprint("p", i), Run: func(p *ledger.PlayerTx) error {
-			return cmp.Or(move(p), p.Add(&ledger.Score{Units: int64(i), Segments: []string{"a", "b"}}))
+		ops[i] = &rank.PlayerOp{Player: fmt.Sprint("p", i), Run: func(p *ledger.PlayerTx) error {
+			return cmp.Or(move(p), p.Add(&ledger.Points{Units: int64(i), Segments: []string{"a", "b"}}))
 		}}
 	}
-	n.NoError(n.DoAll(ctx, n.board(), acts...))
+	n.NoError(n.DoAll(ctx, n.board(), ops...))
 }
 
 func (n *node) search(s nearby.Search) *nearby.Page {
@@ -85,7 +85,7 @@ func TestWhoeverMovesDuringASearchIsFoundOrTheReplyIsSettling(t *testing.T) {
 	for _, hears := range []bool{true, false} {
 		synctest.Test(t, func(t *testing.T) {
 			n, moves := newIdleBoard(t, inMemory(), `{}`), 0
-			n.gather(crowded)
+			n.populate(crowded)
 			reader := n.meddled(func(queries []store.Query) bool {
 				if isLaterPart(queries) { // the ends of the line go to its middle, which has been read
 					moves++
@@ -110,7 +110,7 @@ func TestWhoeverMovesDuringASearchIsFoundOrTheReplyIsSettling(t *testing.T) {
 func TestWhoeverLeavesAndReturnsDoesNotCoverForWhoeverRises(t *testing.T) {
 	t.Parallel()
 	n, leader, away := newIdleBoard(t, inMemory(), `{}`), fmt.Sprint("p", crowded-1), false
-	n.gather(crowded)
+	n.populate(crowded)
 	reader := n.meddled(func(queries []store.Query) bool {
 		if isLaterPart(queries) {
 			n.NoError(n.hide(leader, true))
@@ -126,13 +126,13 @@ func TestWhoeverLeavesAndReturnsDoesNotCoverForWhoeverRises(t *testing.T) {
 	page, err := reader.read(standings.View{Segments: []string{"a", "b"}, Limit: 1})
 	n.NoError(err)
 	n.False(page.Settling)
-	n.Equal("1.p0:9999", spell(page.Entries))
+	n.Equal("1.p0:9999", formatEntries(page.Entries))
 }
 
 func TestAReplyIsStaleIfAnyOfItsReadsWas(t *testing.T) {
 	t.Parallel()
 	n := newIdleBoard(t, inMemory(), `{"shards":2}`)
-	n.gather(200)
+	n.populate(200)
 	for name, isStale := range map[string]func(*node) bool{
 		"far down": func(n *node) bool { return n.page(standings.View{Offset: 100}).Stale },
 		"combined": func(n *node) bool { return n.page(standings.View{Segments: []string{"a", "b"}}).Stale },
@@ -154,7 +154,7 @@ func TestAReplyIsStaleIfAnyOfItsReadsWas(t *testing.T) {
 func TestAReplyThatCannotSayStaleIsRefused(t *testing.T) {
 	t.Parallel()
 	n := newIdleBoard(t, inMemory(), `{"history":5}`)
-	n.gather(1)
+	n.populate(1)
 	b, reader := n.board(), n.meddled(func([]store.Query) bool { return true })
 	_, err := reader.History(ctx, b.Name, "p0")
 	n.ErrorIs(err, batch.ErrOutOfDate)

@@ -25,7 +25,7 @@ func TestWhatAPatchSetsStandsUntilItIsReleased(t *testing.T) {
 	set := func(name, meta string) rank.Patch {
 		return rank.Patch{Description: rank.Description{Name: &name, Meta: []byte(meta)}}
 	}
-	stories{
+	scenarios{
 		"name and meta are locked and released apart": {`{"submit":"scores"}`, func(n *node) {
 			patch(n, rank.Patch{Description: rank.Description{Name: new("Kind")}})
 			n.Equal(`Kind|{"by":"score"}`, shownAfter(n, "Rude"))

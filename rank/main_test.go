@@ -31,8 +31,8 @@ const (
 	noon = "2026-03-10T12:00:00Z"
 	day  = 24 * time.Hour
 
-	// patience bounds the wait for something that should come soon.
-	patience = time.Minute
+	// waitLimit bounds the wait for something that should come soon.
+	waitLimit = time.Minute
 
 	most = "9007199254740991"
 )
@@ -75,22 +75,22 @@ func newBoard(t *testing.T, site ranktest.Site, settings string) *node {
 func (n *node) peer() *node { return idleNode(n.t, n.site, n.clock, n.name) }
 
 // A scenario is a test that runs on a board of its own.
-type story struct {
+type scenario struct {
 	settings string
-	tell     func(*node)
+	play     func(*node)
 }
 
 // Each scenario runs on a new store of every kind.
-type stories map[string]story
+type scenarios map[string]scenario
 
-func (all stories) run(t *testing.T) {
+func (all scenarios) run(t *testing.T) {
 	t.Helper()
 	t.Parallel()
 	for kind, open := range map[string]func(testing.TB) ranktest.Site{"embedded": ranktest.Embedded, "redis": ranktest.Redis, "redis with sql": ranktest.RedisWithSQL} {
-		for name, story := range all {
+		for name, scenario := range all {
 			t.Run(kind+"/"+name, func(t *testing.T) {
 				t.Parallel()
-				story.tell(newBoard(t, open(t), story.settings))
+				scenario.play(newBoard(t, open(t), scenario.settings))
 			})
 		}
 	}
@@ -119,12 +119,12 @@ func with[T any](n *node, do func(*board.Board) (T, error)) (result T, err error
 
 func (n *node) submit(score *rank.Score) (rank.Result, error) {
 	return with(n, func(b *board.Board) (rank.Result, error) {
-		act, err := n.Prepare(b, score, rank.ScoreAndRank)
+		op, err := n.Prepare(b, score, rank.ScoreAndRank)
 		if err != nil {
 			return rank.Result{}, err
 		}
-		err = n.Do(ctx, b, act)
-		return act.Result, err
+		err = n.Do(ctx, b, op)
+		return op.Result, err
 	})
 }
 
@@ -186,12 +186,12 @@ func (n *node) page(v standings.View) *standings.Page {
 		if n.NoError(err); !page.Settling {
 			return page
 		}
-		n.Less(time.Since(began), patience, "still settling")
+		n.Less(time.Since(began), waitLimit, "still settling")
 	}
 }
 
-// spell writes entries as in "1.A:10 2.B:5".
-func spell(entries []standings.Entry) string {
+// formatEntries writes entries as in "1.A:10 2.B:5".
+func formatEntries(entries []standings.Entry) string {
 	words := make([]string, len(entries))
 	for i, e := range entries {
 		if words[i] = fmt.Sprintf("%d.%s:%s", e.Rank, e.Player, e.Score); e.Tiebreak != "" {
@@ -209,12 +209,12 @@ func table(names ...string) standings.Table {
 
 func (n *node) shows(want string, names ...string) {
 	n.t.Helper()
-	n.Equal(want, spell(n.page(standings.View{Table: table(names...)}).Entries), "table %q", names)
+	n.Equal(want, formatEntries(n.page(standings.View{Table: table(names...)}).Entries), "table %q", names)
 }
 
 func (n *node) views(want string, v standings.View) {
 	n.t.Helper()
-	n.Equal(want, spell(n.page(v).Entries))
+	n.Equal(want, formatEntries(n.page(v).Entries))
 }
 
 func (n *node) standing(where standings.Table, player string, around int) (*standings.Standing, error) {

@@ -30,7 +30,7 @@ type model struct {
 // A rule is a window. Carry and weights are in tenths.
 type rule struct {
 	name         string
-	kind         board.Kind
+	kind         board.WindowKind
 	keep, steps  int
 	carry        int64
 	weights      []int64
@@ -40,20 +40,20 @@ type rule struct {
 
 // A fact is a score, or else a correction of one window, period and segment.
 type fact struct {
-	tally
+	aggregate
 	segments        []string // "" is the whole board
 	period, arrived int
 	corrects        string
 }
 
-type tally struct {
+type aggregate struct {
 	score, tiebreak int64
 	at              int64 // of the score that counts; under add, of the first
 	lastGain        int64 // under add, of the last that was not zero
 }
 
 // reached is when the player reached the score. Adding zero does not change it.
-func (m *model) reached(t tally) int64 {
+func (m *model) reached(t aggregate) int64 {
 	if m.Operator != board.Add {
 		return t.at
 	}
@@ -89,16 +89,16 @@ func directed(order board.Order, a, b int64) int {
 	return cmp.Compare(a, b)
 }
 
-func (m *model) compare(a, b tally) int {
+func (m *model) compare(a, b aggregate) int {
 	return cmp.Or(directed(m.Order, a.score, b.score), directed(m.Tiebreak, a.tiebreak, b.tiebreak))
 }
 
 // merge takes nil for no score.
-func (m *model) merge(old *tally, next tally) *tally {
+func (m *model) merge(old *aggregate, next aggregate) *aggregate {
 	switch {
 	case old == nil:
 	case m.Operator == board.Add:
-		return &tally{old.score + next.score, old.tiebreak + next.tiebreak, min(old.at, next.at), max(old.lastGain, next.lastGain)}
+		return &aggregate{old.score + next.score, old.tiebreak + next.tiebreak, min(old.at, next.at), max(old.lastGain, next.lastGain)}
 	case m.Operator == board.Best && cmp.Or(m.compare(*old, next), cmp.Compare(old.at, next.at)) <= 0:
 		return old
 	case m.Operator == board.Latest && old.at > next.at:
@@ -108,14 +108,14 @@ func (m *model) merge(old *tally, next tally) *tally {
 }
 
 // fold merges the facts of some periods. A period that was dropped takes no more.
-func (m *model) fold(t *tally, r *rule, facts []fact, from, to int) *tally {
+func (m *model) fold(t *aggregate, r *rule, facts []fact, from, to int) *aggregate {
 	for _, f := range facts {
 		switch {
 		case f.period < from || f.period > to || !r.keeps(f.period, f.arrived):
 		case f.corrects == "" || f.corrects == r.name && r.kind == board.Carried:
-			t = m.merge(t, f.tally)
+			t = m.merge(t, f.aggregate)
 		case f.corrects == r.name:
-			t = &tally{f.score, t.tiebreak, t.at, t.lastGain}
+			t = &aggregate{f.score, t.tiebreak, t.at, t.lastGain}
 		}
 	}
 	return t
@@ -125,7 +125,7 @@ func (m *model) factsIn(player, segment string) []fact {
 	return slices.DeleteFunc(slices.Clone(m.facts[player]), func(f fact) bool { return !slices.Contains(f.segments, segment) })
 }
 
-func (m *model) tally(r *rule, period int, segment, player string) (t *tally) {
+func (m *model) aggregate(r *rule, period int, segment, player string) (t *aggregate) {
 	facts, current := m.factsIn(player, segment), m.current()
 	switch r.kind {
 	case board.Fixed:
@@ -170,28 +170,28 @@ func (m *model) decayed(r *rule, segment, player string) (score, size float64) {
 }
 
 type modelRow struct {
-	tally
+	aggregate
 	standings.Entry
 }
 
 // rows returns a table or, given some segments, its players who are in them all.
 func (m *model) rows(r *rule, period int, segment string, within ...string) (rows []modelRow) {
 	for player := range m.facts {
-		outside := func(segment string) bool { return m.tally(r, period, segment, player) == nil }
-		if t := m.tally(r, period, segment, player); t != nil && !m.hidden[player] && !slices.ContainsFunc(within, outside) {
+		outside := func(segment string) bool { return m.aggregate(r, period, segment, player) == nil }
+		if t := m.aggregate(r, period, segment, player); t != nil && !m.hidden[player] && !slices.ContainsFunc(within, outside) {
 			rows = append(rows, modelRow{*t, m.entry(player, t)})
 		}
 	}
 	slices.SortFunc(rows, func(a, b modelRow) int {
 		if m.Ties == board.First {
-			return cmp.Or(m.compare(a.tally, b.tally), cmp.Compare(m.reached(a.tally), m.reached(b.tally)), cmp.Compare(a.Player, b.Player))
+			return cmp.Or(m.compare(a.aggregate, b.aggregate), cmp.Compare(m.reached(a.aggregate), m.reached(b.aggregate)), cmp.Compare(a.Player, b.Player))
 		}
-		return cmp.Or(m.compare(a.tally, b.tally), cmp.Compare(a.Player, b.Player))
+		return cmp.Or(m.compare(a.aggregate, b.aggregate), cmp.Compare(a.Player, b.Player))
 	})
 	for i := range rows {
 		switch rows[i].Rank = i + 1; {
 		case i == 0 || m.Ties == board.First:
-		case m.compare(rows[i-1].tally, rows[i].tally) == 0:
+		case m.compare(rows[i-1].aggregate, rows[i].aggregate) == 0:
 			rows[i].Rank = rows[i-1].Rank
 		case m.Ties == board.Dense:
 			rows[i].Rank = rows[i-1].Rank + 1
@@ -202,7 +202,7 @@ func (m *model) rows(r *rule, period int, segment string, within ...string) (row
 
 func number(n int64) input.Number { return input.Number(strconv.FormatInt(n, 10)) }
 
-func (m *model) entry(player string, t *tally) standings.Entry {
+func (m *model) entry(player string, t *aggregate) standings.Entry {
 	e := standings.Entry{Player: player, Score: number(t.score)}
 	if m.Tiebreak != "" {
 		e.Tiebreak = number(t.tiebreak)
@@ -226,7 +226,7 @@ func spellRows(rows []modelRow) string {
 	for i, row := range rows {
 		entries[i] = row.Entry
 	}
-	return spell(entries)
+	return formatEntries(entries)
 }
 
 func (m *model) eraseSegment(player, segment string) {

@@ -69,13 +69,13 @@ func (h *Host) patch(ctx context.Context, b *board.Board, player string, patch *
 }
 
 func (patch *Patch) apply(p *ledger.PlayerTx) {
-	p.Describe(patch.Name, patch.Meta)
+	ledger.SetProfile(p, patch.Name, patch.Meta)
 	p.State.NameLocked = (p.State.NameLocked || patch.Name != nil) && !patch.ReleaseName
 	p.State.MetaLocked = (p.State.MetaLocked || patch.Meta != nil) && !patch.ReleaseMeta
 	if patch.Hidden != nil {
 		setHidden(p, *patch.Hidden)
 	}
-	p.SaveState()
+	ledger.SaveState(p)
 }
 
 func (patch *Patch) edits() draftEdits {
@@ -116,7 +116,7 @@ func (h *Host) correct(ctx context.Context, b *board.Board, table standings.Tabl
 	if c.Tiebreak == "" {
 		tiebreak = nil
 	}
-	correct := func(p *ledger.PlayerTx) error { return p.Correct(slot, units, tiebreak) }
+	correct := func(p *ledger.PlayerTx) error { return ledger.Correct(p, slot, units, tiebreak) }
 	err := h.Do(ctx, b, &PlayerOp{Player: player, Run: correct})
 	if errors.Is(err, ledger.ErrSettling) && h.hurryWindow(slot.Window) {
 		err = h.Do(ctx, b, &PlayerOp{Player: player, Run: correct})

@@ -19,7 +19,7 @@ import (
 )
 
 func TestModeration(t *testing.T) {
-	stories{
+	scenarios{
 		"a hidden player holds no rank, and loses nothing": {`{"shards":3,` + everyWindow + `}`, func(n *node) {
 			n.add("A:40 B:20", `"segments":["kr"]`, n.ago(day))
 			n.NoError(n.hide("A", true))
@@ -70,7 +70,7 @@ func TestModeration(t *testing.T) {
 			n.add("A:1", n.ago(day))
 			n.NoError(n.Do(ctx, n.board(), &rank.PlayerOp{Player: "A", Run: func(p *ledger.PlayerTx) error {
 				p.Put(board.PerPlayer(store.Table{Name: "feature", Kind: store.Keyed, KeyLen: 3}), "A", "key")
-				return p.Pace()
+				return p.LimitRate()
 			}}))
 			n.NoError(n.settle())
 			n.NoError(n.erase("A", ""))
@@ -93,7 +93,7 @@ func TestModeration(t *testing.T) {
 			n.add("A:-5", n.ago(40*day))
 			n.shows("1.A:5", "d", "previous", "kr")
 			n.NoError(n.hide("A", true))
-			n.Empty(n.tables(n.board(), n.board().Windows[0].RowPrefixes()[1]), "with no help from a job")
+			n.Empty(n.tables(n.board(), n.board().Windows[0].RowPrefixes()[1]), "with no help from a task")
 		}},
 		"a correction changes one table, and what rests on it": {`{` + everyWindow + `}`, func(n *node) {
 			n.add("A:100", `"segments":["kr"]`, n.ago(day))
@@ -131,14 +131,14 @@ func TestModeration(t *testing.T) {
 
 // atEveryCall runs a scenario repeatedly, in memory and on a fake clock. In each run, interrupt
 // pauses a node's work at a later call to the store, until there are no more calls.
-func atEveryCall(t *testing.T, settings string, tell func(*node, interruption)) {
+func atEveryCall(t *testing.T, settings string, play func(*node, interruption)) {
 	t.Helper()
 	t.Parallel()
 	for call, reached := 1, true; reached && !t.Failed(); call++ {
 		t.Run(fmt.Sprint("call ", call), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				n := newIdleBoard(t, inMemory(), settings)
-				tell(n, func(work func() error, outcome mishap, meanwhile func()) (err error) {
+				play(n, func(work func() error, outcome callOutcome, meanwhile func()) (err error) {
 					if reached, err = n.store.interrupt(work, call, outcome, meanwhile); !reached {
 						meanwhile()
 					}
@@ -150,7 +150,7 @@ func atEveryCall(t *testing.T, settings string, tell func(*node, interruption)) 
 }
 
 // An interruption is flakyStore.interrupt at a call that is already chosen.
-type interruption = func(work func() error, outcome mishap, meanwhile func()) error
+type interruption = func(work func() error, outcome callOutcome, meanwhile func()) error
 
 func TestLeavingASegmentDoesNotCutAHideShort(t *testing.T) {
 	atEveryCall(t, `{`+everyWindow+`}`, func(n *node, interrupt interruption) {
@@ -169,7 +169,7 @@ func TestAScoreFromASlowClockIsErasedWholeOrNotAtAll(t *testing.T) {
 		slow.add("A:8")
 		n.clock.Advance(day)
 		n.NoError(interrupt(func() error { return n.erase("A", "") }, delayed, func() { slow.add("A:1") }))
-		n.shows(spell(n.page(view{}).Entries), "daily", "previous")
+		n.shows(formatEntries(n.page(view{}).Entries), "daily", "previous")
 	})
 }
 
@@ -184,12 +184,12 @@ func TestAHiddenPlayerIsErasedUnderALongCarry(t *testing.T) {
 	})
 }
 
-func TestAnEraseLeavesNothingOfALongCarryForAJobToRemove(t *testing.T) {
-	for name, job := range map[string]func(*node){"alone": func(*node) {}, "beside a job": func(n *node) { n.NoError(n.peer().settle()) }} {
+func TestAnEraseLeavesNothingOfALongCarryForATaskToRemove(t *testing.T) {
+	for name, task := range map[string]func(*node){"alone": func(*node) {}, "beside a task": func(n *node) { n.NoError(n.peer().settle()) }} {
 		t.Run(name, func(t *testing.T) {
 			atEveryCall(t, `{"windows":[{"name":"d","every":"day","carry":1}]}`, func(n *node, interrupt interruption) {
 				n.add("A:8", `"segments":["kr"]`, n.ago(60*day))
-				n.NoError(interrupt(func() error { return n.erase("A", "") }, delayed, func() { job(n) }))
+				n.NoError(interrupt(func() error { return n.erase("A", "") }, delayed, func() { task(n) }))
 				n.Equal([]string{n.board().Windows[0].Progress().Name}, n.tables(n.board(), ""))
 			})
 		})
@@ -226,7 +226,7 @@ func TestAScoreQueuedJustAheadOfAnEraseLeavesNoTableBehind(t *testing.T) {
 					}})
 				},
 				func() error {
-					return n.Do(ctx, b, &rank.PlayerOp{Player: "A", Run: func(p *ledger.PlayerTx) error { return p.Add(&ledger.Score{}) }})
+					return n.Do(ctx, b, &rank.PlayerOp{Player: "A", Run: func(p *ledger.PlayerTx) error { return p.Add(&ledger.Points{}) }})
 				},
 			} {
 				queued.Go(func() { assert.NoError(n.t, write()) })
@@ -265,7 +265,7 @@ func TestAScoreInASegmentThatAnEraseHasLeftGoesOrStaysWhole(t *testing.T) {
 	atEveryCall(t, `{"windows":[{"name":"all"},{"name":"d","every":"day"},{"name":"w","sum":"d","periods":100}]}`, func(n *node, interrupt interruption) {
 		n.add("A:8", `"segments":["a","b","c"]`)
 		n.NoError(interrupt(func() error { return n.erase("A", "") }, delayed, func() { n.peer().add("A:1", `"segments":["a","c"]`) }))
-		whole := spell(n.page(view{}).Entries)
+		whole := formatEntries(n.page(view{}).Entries)
 		n.Contains([]string{"", "1.A:1"}, whole)
 		for segment, want := range map[string]string{"a": whole, "b": "", "c": whole} {
 			n.shows(want, "all", "", segment)

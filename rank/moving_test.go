@@ -22,13 +22,13 @@ func combineAtEveryCall(t *testing.T, meanwhile func(other *node, nth int), chec
 	t.Parallel()
 	n := newIdleBoard(t, inMemory(), `{}`)
 	n.listen()
-	b, acts := n.board(), make([]*rank.PlayerOp, crowded)
-	for i := range acts {
+	b, ops := n.board(), make([]*rank.PlayerOp, crowded)
+	for i := range ops {
 		var err error
-		acts[i], err = n.Prepare(b, &rank.Score{Player: input.ID(fmt.Sprint("p", i)), Score: input.Number(fmt.Sprint(i)), Segments: []input.ID{"a", "b"}}, rank.Nothing)
+		ops[i], err = n.Prepare(b, &rank.Score{Player: input.ID(fmt.Sprint("p", i)), Score: input.Number(fmt.Sprint(i)), Segments: []input.ID{"a", "b"}}, rank.Nothing)
 		n.NoError(err)
 	}
-	n.NoError(n.DoAll(ctx, b, acts...))
+	n.NoError(n.DoAll(ctx, b, ops...))
 
 	for nth := 1; ; nth++ {
 		var page *standings.Page

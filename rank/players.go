@@ -94,7 +94,7 @@ func (h *Host) players(ctx context.Context, b *board.Board, after string, limit 
 		text, _ := json.Marshal(at) // its text is valid, as are all names of tables and players
 		list.Next = base64.RawURLEncoding.EncodeToString(text)
 	}
-	list.Entries, err = h.describePlayers(ctx, b, players)
+	list.Entries, err = h.loadListedPlayers(ctx, b, players)
 	return list, err
 }
 
@@ -106,14 +106,14 @@ func (h *Host) scanPlayers(ctx context.Context, b *board.Board, sources []player
 	if err != nil {
 		return nil, "", err
 	}
-	met := map[string]bool{}
+	scanned := map[string]bool{}
 	for _, row := range answers[0].Rows {
-		met[row.ID], players = true, append(players, source.owner(row.ID))
+		scanned[row.ID], players = true, append(players, source.owner(row.ID))
 	}
 	slices.Sort(players)
 	players = slices.Compact(players)
 	if source.First != nil {
-		players, err = h.filterPlayers(ctx, b, source, players, func(cell string) bool { return met[cell] })
+		players, err = h.filterPlayers(ctx, b, source, players, func(cell string) bool { return scanned[cell] })
 	}
 	for _, other := range slices.Backward(earlier) { // the period before is the likeliest to have them
 		if err != nil || len(players) == 0 {
@@ -124,7 +124,7 @@ func (h *Host) scanPlayers(ctx context.Context, b *board.Board, sources []player
 	return players, answers[0].Value, err
 }
 
-func (h *Host) describePlayers(ctx context.Context, b *board.Board, players []string) ([]ListedPlayer, error) {
+func (h *Host) loadListedPlayers(ctx context.Context, b *board.Board, players []string) ([]ListedPlayer, error) {
 	listed := make([]ListedPlayer, len(players))
 	for shard := range b.Shards {
 		var queries []store.Query

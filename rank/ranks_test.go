@@ -15,7 +15,7 @@ import (
 type view = standings.View
 
 func TestRanks(t *testing.T) {
-	stories{
+	scenarios{
 		"shared ties skip ranks": {`{}`, func(n *node) {
 			n.add("A:101 C:100 B:100 D:99")
 			n.shows("1.A:101 2.B:100 2.C:100 4.D:99")
@@ -97,27 +97,27 @@ func TestRanks(t *testing.T) {
 			n.Equal(rank.Result{Player: "7", Score: "2", Rank: new(1)}, row)
 		}},
 		"a rank is counted only if it is wanted": {`{"shards":3}`, func(n *node) {
-			act, err := n.Prepare(n.board(), &rank.Score{Player: "A", Score: "4"}, rank.ScoreOnly)
+			op, err := n.Prepare(n.board(), &rank.Score{Player: "A", Score: "4"}, rank.ScoreOnly)
 			n.NoError(err)
-			n.NoError(n.Do(ctx, n.board(), act))
-			n.Equal(rank.Result{Player: "A", Score: "4"}, act.Result)
+			n.NoError(n.Do(ctx, n.board(), op))
+			n.Equal(rank.Result{Player: "A", Score: "4"}, op.Result)
 		}},
 	}.run(t)
 }
 
 func TestReading(t *testing.T) {
-	all := stories{}
-	for name, tell := range map[string]func(*node){
+	all := scenarios{}
+	for name, play := range map[string]func(*node){
 		"a tie runs across pages": func(n *node) {
 			n.add("A:9 B:9 C:9 D:5")
 			first := n.page(view{Limit: 2})
-			n.Equal("1.A:9 1.B:9", spell(first.Entries))
+			n.Equal("1.A:9 1.B:9", formatEntries(first.Entries))
 			n.views("1.C:9 4.D:5", view{Limit: 2, Offset: 2})
 			n.views("", view{Offset: 4})
 
 			n.add("E:10")
 			second := n.page(view{Limit: 2, After: first.Next})
-			n.Equal("2.C:9 5.D:5", spell(second.Entries), "a cursor keeps its place as rows come in above")
+			n.Equal("2.C:9 5.D:5", formatEntries(second.Entries), "a cursor keeps its place as rows come in above")
 			n.Empty(second.Next)
 		},
 		"filters are inclusive, and leave the total alone": func(n *node) {
@@ -133,7 +133,7 @@ func TestReading(t *testing.T) {
 			for player, want := range map[string]string{"a": "1.a:9 2.b:8 3.c:7", "e": "4.d:6 5.e:5 6.f:4", "i": "7.g:3 8.h:2 9.i:1"} {
 				standing, err := n.standing(table(), player, 1)
 				n.NoError(err)
-				n.Equal(want, spell(standing.Around))
+				n.Equal(want, formatEntries(standing.Around))
 			}
 		},
 		"percentile is the share ranked no better": func(n *node) {
@@ -154,7 +154,7 @@ func TestReading(t *testing.T) {
 			n.add("A:10")
 			n.shows("1.C:50 2.B:7 3.A:5", "", "", "kr")
 			both := n.page(view{Segments: []string{"kr", "red"}})
-			n.Equal("1.A:15 2.B:7", spell(both.Entries))
+			n.Equal("1.A:15 2.B:7", formatEntries(both.Entries))
 			n.Equal(2, both.Total)
 			n.views("", view{Segments: []string{"kr", "empty"}})
 		},
@@ -186,7 +186,7 @@ func TestReading(t *testing.T) {
 		},
 	} {
 		for _, shards := range []int{1, 3} {
-			all[fmt.Sprintf("%s/%d shards", name, shards)] = story{fmt.Sprintf(`{"shards":%d}`, shards), tell}
+			all[fmt.Sprintf("%s/%d shards", name, shards)] = scenario{fmt.Sprintf(`{"shards":%d}`, shards), play}
 		}
 	}
 	all.run(t)
@@ -194,40 +194,40 @@ func TestReading(t *testing.T) {
 
 func TestDeepPagesOfShards(t *testing.T) {
 	const players = 3000
-	tell := func(n *node) {
-		b, acts := n.board(), make([]*rank.PlayerOp, players)
-		for i := range acts {
+	play := func(n *node) {
+		b, ops := n.board(), make([]*rank.PlayerOp, players)
+		for i := range ops {
 			var err error
-			acts[i], err = n.Prepare(b, &rank.Score{Player: input.ID(fmt.Sprintf("p%04d", i)), Score: number(int64(-i / 700))}, rank.Nothing)
+			ops[i], err = n.Prepare(b, &rank.Score{Player: input.ID(fmt.Sprintf("p%04d", i)), Score: number(int64(-i / 700))}, rank.Nothing)
 			n.NoError(err)
 		}
-		n.NoError(n.DoAll(ctx, b, acts...))
+		n.NoError(n.DoAll(ctx, b, ops...))
 		for _, i := range []int{1, 513, 699, 700, 1234, 2100, players - 1} {
 			n.views(fmt.Sprintf("%d.p%04d:%d", i/700*700+1, i, -i/700), view{Offset: i, Limit: 1})
 		}
 		n.views("1401.p1900:-2", view{MinRank: 702, Offset: 500, Limit: 1})
 		n.views("", view{Offset: players})
 	}
-	stories{"3": {`{"shards":3}`, tell}, "16": {`{"shards":16}`, tell}}.run(t)
+	scenarios{"3": {`{"shards":3}`, play}, "16": {`{"shards":16}`, play}}.run(t)
 }
 
 func TestDeepPagesOfShardsThatHoldUnlikeScores(t *testing.T) {
 	const players = 2000
-	tell := func(n *node) {
-		b, ids, acts := n.board(), make([]string, players), make([]*rank.PlayerOp, players)
+	play := func(n *node) {
+		b, ids, ops := n.board(), make([]string, players), make([]*rank.PlayerOp, players)
 		for i := range ids {
 			ids[i] = fmt.Sprintf("p%04d", i)
 		}
 		slices.SortStableFunc(ids, func(p, q string) int { return b.ShardOf(p) - b.ShardOf(q) })
 		for i, id := range ids {
 			var err error
-			acts[i], err = n.Prepare(b, &rank.Score{Player: input.ID(id), Score: number(int64(-i))}, rank.Nothing)
+			ops[i], err = n.Prepare(b, &rank.Score{Player: input.ID(id), Score: number(int64(-i))}, rank.Nothing)
 			n.NoError(err)
 		}
-		n.NoError(n.DoAll(ctx, b, acts...))
+		n.NoError(n.DoAll(ctx, b, ops...))
 		for i := 1; i < players; i += 111 {
 			n.views(fmt.Sprintf("%d.%s:%d", i+1, ids[i], -i), view{Offset: i, Limit: 1})
 		}
 	}
-	stories{"2": {`{"shards":2}`, tell}, "7": {`{"shards":7}`, tell}}.run(t)
+	scenarios{"2": {`{"shards":2}`, play}, "7": {`{"shards":7}`, play}}.run(t)
 }

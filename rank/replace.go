@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/ledger"
 )
 
 // replaceTimeout is how long a replace has to fill its draft.
@@ -141,16 +143,16 @@ func carryOverLocks(p *PlayerTx, old *playerFields, edits draftEdits) {
 	if edits.Meta == unedited {
 		p.State.MetaLocked = old.MetaLocked
 	}
-	p.SaveState()
+	ledger.SaveState(p)
 }
 
 // carryOverProfile comes after a score. It restores a name or meta that is locked, or that no score has given.
 func (d *Draft) carryOverProfile(p *PlayerTx, old *playerFields, edits draftEdits) {
 	if old.Name != "" && edits.Name != valueEdited && (p.State.NameLocked || !d.DropNames && p.Profile().Name == "") {
-		p.Describe(&old.Name, nil)
+		ledger.SetProfile(p, &old.Name, nil)
 	}
 	if len(old.Meta) > 0 && edits.Meta != valueEdited && (p.State.MetaLocked || !d.DropMeta && len(p.Profile().Meta) == 0) {
-		p.Describe(nil, old.Meta)
+		ledger.SetProfile(p, nil, old.Meta)
 	}
 }
 
@@ -160,7 +162,7 @@ func (d *Draft) copyHidden(ctx context.Context) error {
 	hide := func(p *PlayerTx) error {
 		if !editsOf(p).Hidden {
 			setHidden(p, true)
-			p.SaveState()
+			ledger.SaveState(p)
 		}
 		return nil
 	}

@@ -42,9 +42,9 @@ func (n *node) cost(window time.Duration, score *rank.Score) (reads, queries int
 	n.t.Helper()
 	counter := &countingStore{Store: n.store}
 	peer, b := n.peerOn(counter, window), n.board()
-	act, err := peer.Prepare(b, score, rank.ScoreAndRank)
+	op, err := peer.Prepare(b, score, rank.ScoreAndRank)
 	n.NoError(err)
-	n.NoError(peer.Do(ctx, b, act))
+	n.NoError(peer.Do(ctx, b, op))
 	return counter.reads.Load(), counter.queries.Load()
 }
 
@@ -100,7 +100,7 @@ func (n *node) repeats(own bool, points input.Number, id input.ID) bool {
 }
 
 func TestAPlayersIDsAreApartFromAKeys(t *testing.T) {
-	stories{
+	scenarios{
 		"whoever is first, with the same score or another": {`{"submit":"scores"}`, func(n *node) {
 			for i, own := range []bool{true, false} {
 				same, other := input.ID(fmt.Sprint("same", i)), input.ID(fmt.Sprint("other", i))
@@ -127,7 +127,7 @@ func TestAPlayersIDsAreApartFromAKeys(t *testing.T) {
 	}.run(t)
 }
 
-func TestGuardsOfTheFirstReleaseHoldUntilTheyExpire(t *testing.T) {
+func TestIdempotencyKeysOfTheFirstReleaseHoldUntilTheyExpire(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		n := newIdleBoard(t, site, `{"submit":"scores"}`)
 		// What release 0.1.0 stores for a score of 5 with the id x at noon, whoever sent it.

@@ -69,23 +69,23 @@ func (h *Host) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, error)
 	if err != nil {
 		return nil, err
 	}
-	act := &PlayerOp{Player: string(s.Player), Wants: wants, cells: ScoreCells(b, len(score.Segments), s.Name != nil || s.Meta != nil, s.ID != "")}
-	act.Run = func(p *ledger.PlayerTx) (err error) {
+	op := &PlayerOp{Player: string(s.Player), Wants: wants, cells: ScoreCells(b, len(score.Segments), s.Name != nil || s.Meta != nil, s.ID != "")}
+	op.Run = func(p *ledger.PlayerTx) (err error) {
 		if score.ID != "" {
 			request := ledger.Request{ID: score.ID, Content: content, Own: s.Own, Imported: s.Imported}
-			if act.Result.Duplicate, err = p.Once(request); act.Result.Duplicate || err != nil {
+			if op.Result.Duplicate, err = p.Once(request); op.Result.Duplicate || err != nil {
 				return err
 			}
 		}
-		return cmp.Or(p.Introduce(s.Own, s.Name, s.Meta), p.Add(&score))
+		return cmp.Or(p.UpdateProfile(s.Own, s.Name, s.Meta), p.Add(&score))
 	}
-	return act, nil
+	return op, nil
 }
 
 // ScoreCells is about how many cells a score puts.
-func ScoreCells(b *board.Board, segments int, described, guarded bool) int {
+func ScoreCells(b *board.Board, segments int, hasProfile, hasID bool) int {
 	cells := len(b.Windows) * (1 + segments)
-	for _, more := range [...]bool{described, guarded, b.History > 0} {
+	for _, more := range [...]bool{hasProfile, hasID, b.History > 0} {
 		if more {
 			cells++
 		}
@@ -94,7 +94,7 @@ func ScoreCells(b *board.Board, segments int, described, guarded bool) int {
 }
 
 // compile validates and converts the score. It also returns the content that a retry with the same id must match.
-func (s *Score) compile(b *board.Board, now func() time.Time) (score ledger.Score, content []byte, err error) {
+func (s *Score) compile(b *board.Board, now func() time.Time) (score ledger.Points, content []byte, err error) {
 	if err = cmp.Or(s.checkOwn(b), input.CheckPlayer("player", string(s.Player)), s.check()); err != nil {
 		return score, nil, err
 	}

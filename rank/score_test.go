@@ -17,7 +17,7 @@ import (
 )
 
 func TestWriting(t *testing.T) {
-	stories{
+	scenarios{
 		"bad scores are refused by name, and leave nothing": {`{"events":{"win":3}}`, func(n *node) {
 			for fields, reason := range map[string]string{
 				`"score":1,"event":"win"`:                             "one of score and event",
@@ -100,7 +100,7 @@ func TestWriting(t *testing.T) {
 }
 
 func TestGuestsAreLimitedByNetwork(t *testing.T) {
-	stories{"": {`{"shards":3}`, func(n *node) {
+	scenarios{"": {`{"shards":3}`, func(n *node) {
 		admit := func(n *node, address string) (*rank.Guest, error) {
 			return n.AdmitGuest(ctx, n.name, "Gus", netip.MustParseAddr(address))
 		}
@@ -133,7 +133,7 @@ func together(count int, do func(i int)) {
 }
 
 func TestNodesAtOnce(t *testing.T) {
-	stories{
+	scenarios{
 		// Nobody rests until everybody has had their turns, so a node that starved would never finish.
 		"four add to one player, and none starves": {`{}`, func(n *node) {
 			const turns = 25

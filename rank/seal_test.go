@@ -43,7 +43,7 @@ func TestAScoreThatWaitedPastMidnightCountsInTheNextDay(t *testing.T) {
 	straddle(t, finalAtMidnight, "", yesterday, func(n *node, seen *rank.Page, err error) {
 		n.NoError(err)
 		n.True(seen.Final)
-		n.Equal("1.ann:5", spell(seen.Entries))
+		n.Equal("1.ann:5", formatEntries(seen.Entries))
 		n.views("1.ann:5", yesterday)
 		n.shows("1.bob:9")
 	})
@@ -61,15 +61,15 @@ func TestADatedScoreThatWaitedPastMidnightIsRefused(t *testing.T) {
 func TestAScoreThatWaitedPastTheCloseIsRefused(t *testing.T) {
 	straddle(t, `{"closes_at":"2026-03-11T00:00:00Z"}`, "", view{}, func(n *node, seen *rank.Page, err error) {
 		n.fails(err, fault.Closed, "closes_at")
-		n.Equal("1.ann:5", spell(seen.Entries))
+		n.Equal("1.ann:5", formatEntries(seen.Entries))
 		n.shows("1.ann:5")
 	})
 }
 
 func TestSeals(t *testing.T) {
 	const lateScore = `"score":9,"at":"2026-03-10T13:00:00Z"`
-	staysFinal := func(grace string, read bool) story {
-		return story{finalAtMidnight, func(n *node) {
+	staysFinal := func(grace string, read bool) scenario {
+		return scenario{finalAtMidnight, func(n *node) {
 			if read {
 				n.add("ann:5")
 			}
@@ -85,7 +85,7 @@ func TestSeals(t *testing.T) {
 			n.False(n.page(yesterday).Final, "the new grace holds for later periods")
 		}}
 	}
-	stories{
+	scenarios{
 		"raising grace reopens nothing":                staysFinal(`,"grace":"30d"`, true),
 		"removing grace reopens nothing":               staysFinal("", true),
 		"nor a period that nobody scored in, nor read": staysFinal(`,"grace":"30d"`, false),

@@ -120,7 +120,7 @@ func TestEachStoreFreesSegmentsThatKeepHasDropped(t *testing.T) {
 
 func TestSegmentsOverTime(t *testing.T) {
 	t.Parallel()
-	for name, story := range (stories{
+	for name, scenario := range (scenarios{
 		"replies leave out a segment once its last score has expired": {`{"ties":"dense",` + keepsThreeDays[1:], func(n *node) {
 			n.add("A:1", `"segments":["once","twice"]`)
 			n.add("A:1", `"segments":["late"]`, n.ago(day))
@@ -184,7 +184,7 @@ func TestSegmentsOverTime(t *testing.T) {
 	}) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			story.tell(newSweptBoard(t, memstore.New(), story.settings))
+			scenario.play(newSweptBoard(t, memstore.New(), scenario.settings))
 		})
 	}
 }

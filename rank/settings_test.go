@@ -25,7 +25,7 @@ func TestSettings(t *testing.T) {
 	starred := []string{
 		`"order":"asc"`, `"operator":"best"`, `"decimals":2`, `"tiebreak":"asc"`, `"ties":"first"`, `"timezone":"Asia/Seoul"`, `"shards":2`,
 	}
-	stories{
+	scenarios{
 		"an empty board can change in every way": {`{}`, func(n *node) {
 			other := n.peer()
 			other.shows("")
@@ -131,11 +131,11 @@ func TestSettings(t *testing.T) {
 
 // fill gives a player 7 points under the given settings, with no retry.
 func (n *node) fill(b *board.Board, player input.ID) error {
-	act, err := n.Prepare(b, &rank.Score{Player: player, Score: "7"}, rank.Nothing)
+	op, err := n.Prepare(b, &rank.Score{Player: player, Score: "7"}, rank.Nothing)
 	if err != nil {
 		return err
 	}
-	return n.Do(ctx, b, act)
+	return n.Do(ctx, b, op)
 }
 
 func TestBoardsAreListedByName(t *testing.T) {
@@ -185,7 +185,7 @@ func TestAnAbandonedChangeHealsAndLeavesNoShards(t *testing.T) {
 			return n.Replace(ctx, n.name, func(draft *rank.Draft) error { return draft.Submit(ctx, rank.Score{Player: "A", Score: "7"}) })
 		},
 	} {
-		for _, outcome := range []mishap{requestLost, replyLost} {
+		for _, outcome := range []callOutcome{requestLost, replyLost} {
 			t.Run(fmt.Sprint(name, outcome), func(t *testing.T) {
 				atEveryCall(t, `{"shards":2}`, func(n *node, interrupt interruption) {
 					other := n.peer()
@@ -233,7 +233,7 @@ func TestASlowChangeDoesNotReviveOldStandings(t *testing.T) {
 }
 
 func TestAnAmendmentCommitsWithItsRecordsOrNotAtAll(t *testing.T) {
-	stories{"": {`{}`, func(n *node) {
+	scenarios{"": {`{}`, func(n *node) {
 		notes := store.Table{Name: catalog.OwnedBy(n.board()) + "notes"}
 		amend := func(note string, outcome error) error {
 			_, err := n.Amend(ctx, n.name, func(record *board.Record) (func(*batch.Tx) error, error) {

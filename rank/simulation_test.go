@@ -34,7 +34,7 @@ func TestHistoriesAgreeWithTheModelOnEachStore(t *testing.T) {
 }
 
 // With many players, deep pages need a pivot search, and tasks take many steps in one table.
-func TestCrowdsAgreeWithTheModel(t *testing.T) {
+func TestLargeBoardsAgreeWithTheModel(t *testing.T) {
 	t.Parallel()
 	eachSeed(t, *seeds/8, func(t *testing.T, seed int) {
 		synctest.Test(t, func(t *testing.T) { simulate(t, inMemory(), seed, 1200).play(25) })
@@ -78,7 +78,7 @@ func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(c
 func simulate(t *testing.T, site ranktest.Site, seed, players int) *simulation {
 	t.Helper()
 	s := &simulation{rng: rand.New(rand.NewPCG(uint64(seed), 0)), model: &model{}, walking: map[string]bool{}}
-	settings := s.invent(shardCounts[seed%len(shardCounts)], players > crowd)
+	settings := s.randomSettings(shardCounts[seed%len(shardCounts)], players > crowd)
 	t.Log(settings)
 	s.node = newIdleBoard(t, site, settings)
 	s.all = []*node{s.node, s.peer(), s.peer()}
@@ -94,13 +94,13 @@ func simulate(t *testing.T, site ranktest.Site, seed, players int) *simulation {
 		s.players = append(s.players, fmt.Sprint("p", i))
 	}
 	if players > crowd {
-		s.gather()
+		s.populate()
 	}
 	return s
 }
 
-// invent chooses the board's settings, and gives the model its rules.
-func (s *simulation) invent(shards int, brief bool) string {
+// randomSettings chooses the board's settings, and gives the model its rules.
+func (s *simulation) randomSettings(shards int, brief bool) string {
 	rng := s.rng
 	every := pick(rng, "1m", "hour", "day")
 	s.unit = map[string]time.Duration{"1m": time.Minute, "hour": time.Hour, "day": day}[every]
@@ -173,7 +173,7 @@ func (s *simulation) turn(player string) {
 		s.clock.Advance(s.gap())
 	case die < 62:
 		s.t.Log("settle")
-		_ = s.disturbed(player, s.settle) // another node will resume it
+		_ = s.interleaved(player, s.settle) // another node will resume it
 	case die < 72:
 		s.moderate(player)
 	case die < 78:
@@ -193,7 +193,7 @@ func (s *simulation) gap() time.Duration {
 }
 
 // interleaved runs work on this node, and lets any free nodes take turns in the middle of it. The work may then fail.
-func (s *simulation) disturbed(player string, work func() error) error {
+func (s *simulation) interleaved(player string, work func() error) error {
 	if len(s.free) == 1 || s.rng.IntN(4) == 0 {
 		return work()
 	}
@@ -202,7 +202,7 @@ func (s *simulation) disturbed(player string, work func() error) error {
 	s.free = slices.DeleteFunc(slices.Clone(s.free), func(n *node) bool { return n == held })
 	nth, outcome := 1+s.rng.IntN(pick(s.rng, 8, 25, 100)), pick(s.rng, delayed, delayed, requestLost, replyLost)
 	_, err := held.store.interrupt(work, nth, outcome, func() {
-		s.t.Logf("held at call %d, for mishap %d {", nth, outcome)
+		s.t.Logf("held at call %d, for outcome %d {", nth, outcome)
 		for range s.rng.IntN(6) {
 			s.turn(pick(s.rng, player, player, pick(s.rng, s.players...)))
 		}
@@ -236,16 +236,16 @@ func (s *simulation) newScore(player string, late int) *rank.Score {
 	return score
 }
 
-// gather gives every player a score.
-func (s *simulation) gather() {
+// populate gives every player a score.
+func (s *simulation) populate() {
 	b := s.board()
-	var acts []*rank.PlayerOp
+	var ops []*rank.PlayerOp
 	for _, player := range s.players {
-		act, err := s.Prepare(b, s.newScore(player, 1), rank.Nothing)
+		op, err := s.Prepare(b, s.newScore(player, 1), rank.Nothing)
 		s.NoError(err)
-		acts = append(acts, act)
+		ops = append(ops, op)
 	}
-	s.NoError(s.DoAll(ctx, b, acts...))
+	s.NoError(s.DoAll(ctx, b, ops...))
 }
 
 func (s *simulation) score(player string) {
@@ -278,7 +278,7 @@ func (s *simulation) moderate(player string) {
 	}
 	nested, calm := s.walking[player], len(s.free) == 1
 	s.walking[player] = true
-	if err := s.disturbed(player, work); err != nil {
+	if err := s.interleaved(player, work); err != nil {
 		s.True(fault.Is(err, fault.Unavailable, fault.Overloaded), err)
 		s.NoError(work())
 		calm = true
@@ -313,7 +313,7 @@ func (s *simulation) checkErased(player string) {
 
 // amend corrects a score.
 func (s *simulation) amend(player string) {
-	r, period, segment := s.somewhere()
+	r, period, segment := s.randomTable()
 	if !r.hasPeriods() && r.kind != board.AllTime || s.walking[player] {
 		return
 	}
@@ -321,7 +321,7 @@ func (s *simulation) amend(player string) {
 	f.score, f.at = s.rng.Int64N(200)-50, math.MaxInt64-1
 	s.t.Logf("%s is corrected: %+v", player, f)
 	err := s.correct(s.table(r, period, segment), player, rank.Correction{Score: number(f.score)})
-	switch before := s.model.tally(r, period, segment, player); {
+	switch before := s.model.aggregate(r, period, segment, player); {
 	case r.kind == board.Carried && fault.Is(err, fault.Overloaded):
 		s.fails(err, fault.Overloaded, "settling")
 	case before == nil:

@@ -68,7 +68,7 @@ func (s *subscriber) gets(rows string) time.Duration {
 	page, err, ok := s.next()
 	s.True(ok, "the subscription ended")
 	s.NoError(err)
-	s.Equal(rows, spell(page.Entries))
+	s.Equal(rows, formatEntries(page.Entries))
 	return time.Since(began)
 }
 

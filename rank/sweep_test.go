@@ -15,7 +15,7 @@ func (n *node) sweepsTo(prefix string, count int) {
 	n.t.Helper()
 	for began := time.Now(); len(n.tables(n.board(), prefix)) != count; time.Sleep(time.Millisecond) {
 		n.NoError(n.RunDueTasks(n.t.Context()))
-		n.Less(time.Since(began), patience, "%q", n.tables(n.board(), prefix))
+		n.Less(time.Since(began), waitLimit, "%q", n.tables(n.board(), prefix))
 	}
 }
 
@@ -31,7 +31,7 @@ func TestWhatExpiresIsFreedWithNoReader(t *testing.T) {
 		n.NoError(n.DeleteWindow(ctx, n.name, "doomed"))
 		n.clock.Advance(10 * day)
 
-		n.sweepsTo(board.GuardPrefix, 0)
+		n.sweepsTo(board.IdempotencyPrefix, 0)
 		var progress []string
 		for _, w := range n.board().Windows {
 			progress = append(progress, n.tables(n.board(), w.Progress().Name)...)

@@ -62,7 +62,7 @@ func nothing() error { return nil }
 
 func TestATaskIsNotLostWhereverItsWriterOrItsRunnerIsHeldUp(t *testing.T) {
 	t.Parallel()
-	for _, outcome := range []mishap{delayed, requestLost, replyLost} {
+	for _, outcome := range []callOutcome{delayed, requestLost, replyLost} {
 		for _, holdWriter := range []bool{true, false} {
 			for call, reached := 1, true; reached; call++ {
 				writer := newIdleBoard(t, inMemory(), `{}`)
@@ -79,7 +79,7 @@ func TestATaskIsNotLostWhereverItsWriterOrItsRunnerIsHeldUp(t *testing.T) {
 				}
 				writer.clock.Advance(time.Minute) // past any lease
 				writer.NoError(run())
-				writer.False(writer.hasReminder("earlier") || writer.hasReminder("later"), "call %d, mishap %d, writer held: %t", call, outcome, holdWriter)
+				writer.False(writer.hasReminder("earlier") || writer.hasReminder("later"), "call %d, outcome %d, writer held: %t", call, outcome, holdWriter)
 			}
 		}
 	}
@@ -143,7 +143,7 @@ func TestARunningNodeStartsItsTasksAndOnlyOneRunsEach(t *testing.T) {
 		other.handleReminders(func() error { return errors.New("it is leased") })
 		first.NoError(other.RunDueTasks(ctx))
 		close(release)
-		first.Eventually(func() bool { return !first.hasReminder("k") }, patience, time.Millisecond)
+		first.Eventually(func() bool { return !first.hasReminder("k") }, waitLimit, time.Millisecond)
 		first.EqualValues(1, steps.Load())
 	})
 }

@@ -30,7 +30,7 @@ func (n *node) decayed(window, player string) float64 {
 }
 
 func TestPeriods(t *testing.T) {
-	stories{
+	scenarios{
 		"days follow the clocks": {`{"timezone":"America/New_York","windows":[{"name":"d","every":"day"}]}`, func(n *node) {
 			for midnight, length := range map[string]time.Duration{"2026-03-08T00:00:00-05:00": 23 * time.Hour, "2026-11-01T00:00:00-04:00": 25 * time.Hour} {
 				n.goTo(midnight)
@@ -111,15 +111,15 @@ func TestPeriods(t *testing.T) {
 
 func TestDerivedWindows(t *testing.T) {
 	carry := func(share string) string { return `{"windows":[{"name":"d","every":"day","carry":` + share + `}]}` }
-	decays := func(rate string, want map[int]float64) story {
-		return story{`{"windows":[{"name":"t","decay":` + rate + `,"per":"24h"}]}`, func(n *node) {
+	decays := func(rate string, want map[int]float64) scenario {
+		return scenario{`{"windows":[{"name":"t","decay":` + rate + `,"per":"24h"}]}`, func(n *node) {
 			for days, score := range want {
 				n.add(fmt.Sprint(days, ":100"), n.ago(time.Duration(days)*day))
 				n.InDelta(score, n.decayed("t", fmt.Sprint(days)), min(0.05, score/4))
 			}
 		}}
 	}
-	stories{
+	scenarios{
 		"a period opens with its carry": {carry("0.3"), func(n *node) {
 			n.add("A:1000 B:800 C:600")
 			n.clock.Advance(day)
@@ -204,7 +204,7 @@ func TestDerivedWindows(t *testing.T) {
 }
 
 func TestATotalPastTheLimitIsRefusedWhole(t *testing.T) {
-	all := stories{
+	all := scenarios{
 		"a tie-break": {`{"tiebreak":"asc"}`, func(n *node) {
 			n.add("A:1", `"tiebreak":`+most)
 			n.refuses("A", `"score":1,"tiebreak":1`, fault.Invalid, "tiebreak")
@@ -231,7 +231,7 @@ func TestATotalPastTheLimitIsRefusedWhole(t *testing.T) {
 		"all time": "", "fixed": `,"every":"day"`, "carried": `,"every":"day","carry":0.5`,
 		"sliding": `,"last":"1h"`, "decaying": `,"decay":0.9,"per":"1d"`,
 	} {
-		all[kind] = story{`{"windows":[{"name":"w"` + rule + `}]}`, func(n *node) {
+		all[kind] = scenario{`{"windows":[{"name":"w"` + rule + `}]}`, func(n *node) {
 			n.add("A:" + most + " B:-" + most)
 			n.NoError(n.put(`{"windows":[{"name":"new"},{"name":"w"` + rule + `}]}`))
 			n.refuses("A", `"score":100000,"id":"x","name":"Ann"`, fault.Invalid, most)

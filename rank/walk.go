@@ -44,9 +44,9 @@ func (h *Host) walk(ctx context.Context, b *board.Board, player string, w walk) 
 		token := 1 + rand.Int64N(1<<48)
 		err = h.Do(ctx, b, &PlayerOp{Player: player, Run: func(p *ledger.PlayerTx) error {
 			// A retry adopts the token of any other walk. Otherwise the two would restart each other for ever.
-			if try == 0 || p.State.Walk == 0 {
-				p.State.Walk = token
-				p.SaveState()
+			if try == 0 || p.State.WalkToken == 0 {
+				p.State.WalkToken = token
+				ledger.SaveState(p)
 			}
 			var err error
 			if try == 0 && w.begin != nil {
@@ -67,13 +67,13 @@ func (h *Host) walk(ctx context.Context, b *board.Board, player string, w walk) 
 	return found, err
 }
 
-func (w *walk) leaves(segment string) bool { return w.erases != nil && w.erases(segment) }
+func (w *walk) erasesSegment(segment string) bool { return w.erases != nil && w.erases(segment) }
 
 func (w *walk) visit(p *ledger.PlayerTx, slot board.Slot) (erased bool) {
-	if w.leaves(slot.Segment) {
-		return p.Erase(slot)
+	if w.erasesSegment(slot.Segment) {
+		return ledger.EraseRow(p, slot)
 	}
-	p.Move(slot)
+	ledger.MoveRow(p, slot)
 	return false
 }
 
@@ -95,7 +95,7 @@ func (h *Host) walkOnce(ctx context.Context, b *board.Board, player string, stat
 	if room := segmentsAtOnce(b); len(state.Segments) >= room {
 		early = state.Segments
 		for some := range slices.Chunk(early, room) {
-			erased, err := h.step(ctx, b, player, state.Walk, func(p *ledger.PlayerTx) (bool, error) { return w.visitCurrent(p, some, began), nil })
+			erased, err := h.walkStep(ctx, b, player, state.WalkToken, func(p *ledger.PlayerTx) (bool, error) { return w.visitCurrent(p, some, began), nil })
 			if found = found || erased; err != nil {
 				return found, err
 			}
@@ -107,7 +107,7 @@ func (h *Host) walkOnce(ctx context.Context, b *board.Board, player string, stat
 			return found, err
 		}
 	}
-	more, err := h.step(ctx, b, player, state.Walk, func(p *ledger.PlayerTx) (bool, error) { return w.finish(p, early, began) })
+	more, err := h.walkStep(ctx, b, player, state.WalkToken, func(p *ledger.PlayerTx) (bool, error) { return w.finish(p, early, began) })
 	return found || more, err
 }
 
@@ -122,15 +122,15 @@ func segmentsAtOnce(b *board.Board) int {
 
 // walkStep runs one op of a walk, unless the walk's token has changed. The op takes a whole
 // batch, so that none of this node's writes comes between its queries and its changes.
-func (h *Host) step(ctx context.Context, b *board.Board, player string, token int64, run func(*ledger.PlayerTx) (bool, error)) (bool, error) {
+func (h *Host) walkStep(ctx context.Context, b *board.Board, player string, token int64, run func(*ledger.PlayerTx) (bool, error)) (bool, error) {
 	found, now := false, h.Stamp()
 	op := &batch.Op{Cells: batch.MaxCells, Run: func(tx *batch.Tx) (err error) {
 		p := h.ledger.Open(tx, b, player, now)
-		if p.State.Walk != token {
+		if p.State.WalkToken != token {
 			return ErrPlayerChanged
 		}
 		found, err = run(p)
-		p.SaveState()
+		ledger.SaveState(p)
 		return err
 	}}
 	err := h.Shard(b, b.ShardOf(player)).Write(ctx, op)
@@ -152,16 +152,16 @@ func (w *walk) visitCurrent(p *ledger.PlayerTx, segments []string, since time.Ti
 		}
 	}
 	before := len(p.State.Segments)
-	p.State.Segments = slices.DeleteFunc(p.State.Segments, func(s string) bool { return w.leaves(s) && slices.Contains(segments, s) })
+	p.State.Segments = slices.DeleteFunc(p.State.Segments, func(s string) bool { return w.erasesSegment(s) && slices.Contains(segments, s) })
 	return erased || len(p.State.Segments) < before
 }
 
 // finish is the walk's last op. It skips the segments that were moved early, because later writes keep them correct.
 // A segment that was erased early is in State only if a new score has put it back, and is then erased again.
 func (w *walk) finish(p *ledger.PlayerTx, early []string, since time.Time) (found bool, err error) {
-	left := slices.DeleteFunc(slices.Clone(p.State.Segments), func(s string) bool { return !w.leaves(s) && slices.Contains(early, s) })
+	left := slices.DeleteFunc(slices.Clone(p.State.Segments), func(s string) bool { return !w.erasesSegment(s) && slices.Contains(early, s) })
 	found = w.visitCurrent(p, append(left, ""), since)
-	p.State.Walk = 0
+	p.State.WalkToken = 0
 	for _, end := range w.end {
 		more, err := end(p)
 		if found = found || more; err != nil {
@@ -176,19 +176,19 @@ func (w *walk) finish(p *ledger.PlayerTx, early []string, since time.Time) (foun
 func (h *Host) walkPast(ctx context.Context, b *board.Board, player string, state board.PlayerState, w walk, now time.Time) (found bool, err error) {
 	visited := map[*board.Window][]int64{}
 	for round := range walkTries {
-		news := false
+		foundNew := false
 		for _, window := range b.Windows {
 			if round > 0 && (w.erases == nil || window.Kind != board.Carried) {
 				continue
 			}
-			periods, err := h.periods(ctx, window, player, state.Hidden, now)
+			periods, err := h.storedPeriods(ctx, window, player, state.Hidden, now)
 			if err != nil {
 				return found, err
 			}
 			if slices.Equal(periods, visited[window]) {
 				continue
 			}
-			visited[window], news = periods, true
+			visited[window], foundNew = periods, true
 			for some := range slices.Chunk(periods, slotsAtOnce/(1+len(state.Segments))) {
 				erased, err := h.visitPeriods(ctx, b, window, some, player, state, w)
 				if err != nil {
@@ -197,7 +197,7 @@ func (h *Host) walkPast(ctx context.Context, b *board.Board, player string, stat
 				found = found || erased
 			}
 		}
-		if !news {
+		if !foundNew {
 			break
 		}
 	}
@@ -206,25 +206,25 @@ func (h *Host) walkPast(ctx context.Context, b *board.Board, player string, stat
 
 // visitPeriods reports whether it erased anything.
 func (h *Host) visitPeriods(ctx context.Context, b *board.Board, window *board.Window, periods []int64, player string, state board.PlayerState, w walk) (bool, error) {
-	var acts []*PlayerOp
+	var ops []*PlayerOp
 	var erased []bool
 	for _, period := range periods {
 		for _, slot := range slotsOf(state, board.Slot{Window: window, Period: period}) {
-			i := len(acts)
-			erased, acts = append(erased, false), append(acts, &PlayerOp{Player: player, Run: func(p *ledger.PlayerTx) error {
+			i := len(ops)
+			erased, ops = append(erased, false), append(ops, &PlayerOp{Player: player, Run: func(p *ledger.PlayerTx) error {
 				erased[i] = w.visit(p, slot)
 				return nil
 			}})
 		}
 	}
-	err := h.DoAll(ctx, b, acts...)
+	err := h.DoAll(ctx, b, ops...)
 	return slices.Contains(erased, true), err
 }
 
 // storedPeriods returns, oldest first, the periods of a window that have any table in a player's
 // shard, except the current one. It lists every kind of table, because a carry or a drop can leave
 // only a segment's. In a carried window it adds the period after each, where a carry may be due.
-func (h *Host) periods(ctx context.Context, w *board.Window, player string, hidden bool, now time.Time) (periods []int64, err error) {
+func (h *Host) storedPeriods(ctx context.Context, w *board.Window, player string, hidden bool, now time.Time) (periods []int64, err error) {
 	if !w.HasPeriods() {
 		return nil, nil
 	}
@@ -235,7 +235,7 @@ func (h *Host) periods(ctx context.Context, w *board.Window, player string, hidd
 	}
 	read := func(queries ...store.Query) ([]store.Answer, error) {
 		if last := queries[0].ID; last != "" {
-			queries[0].ID = w.PastSegments(last) // one table is enough to show that a period exists
+			queries[0].ID = w.AfterSegments(last) // one table is enough to show that a period exists
 		}
 		answers, _, err := h.Shard(w.Board, w.Board.ShardOf(player)).ReadOrStale(ctx, queries...)
 		return answers, err

@@ -16,10 +16,10 @@ type SlowStore struct {
 
 // AtEveryCommit runs a scenario once for each commit that it makes after calling arm. In the nth
 // run, meanwhile is called just before the nth such commit.
-func (s *SlowStore) AtEveryCommit(meanwhile func(), tell func(arm func())) {
+func (s *SlowStore) AtEveryCommit(meanwhile func(), play func(arm func())) {
 	s.meanwhile.Store(&meanwhile)
 	for nth := int64(1); s.countdown.Swap(0) <= 0; nth++ {
-		tell(func() { s.countdown.Store(nth) })
+		play(func() { s.countdown.Store(nth) })
 	}
 }
 

@@ -121,7 +121,7 @@ func (f *Feature) edit(ctx context.Context, board string, l List, id string, con
 			return err
 		}
 		if put(p, next); l.Own {
-			return p.Pace()
+			return p.LimitRate()
 		}
 		return nil
 	}

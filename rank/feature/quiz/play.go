@@ -57,7 +57,7 @@ func (f *Feature) Show(ctx context.Context, name, id string, who Contestant) (*P
 				}
 				record.Started = p.Now.UnixNano()
 				q.save(p, &record)
-				return p.Introduce(who.Own, who.Name, nil)
+				return p.UpdateProfile(who.Own, who.Name, nil)
 			}})
 		}
 		return &PlayerQuestion{q.forPlayer(), q.answerOf(b, record)}, err
@@ -80,7 +80,7 @@ func (f *Feature) Answer(ctx context.Context, name, id string, who Contestant, c
 		var record playerRecord
 		op := &rank.PlayerOp{Player: who.ID, Run: func(p *rank.PlayerTx) error {
 			record = q.recordOf(p)
-			if err := cmp.Or(q.checkCanAnswer(&record, p.Now), p.Accepts(time.Time{}), p.Introduce(who.Own, who.Name, nil)); err != nil {
+			if err := cmp.Or(q.checkCanAnswer(&record, p.Now), p.Accepts(time.Time{}), p.UpdateProfile(who.Own, who.Name, nil)); err != nil {
 				return err
 			}
 			return q.attempt(p, &record, *choice)

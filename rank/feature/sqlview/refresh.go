@@ -126,7 +126,7 @@ func earliest(a, b time.Time) time.Time {
 // settled reports whether the carried, sliding and summed windows have caught up with the time. Asking hurries them.
 func (m *Mirror) settled(ctx context.Context, b *rank.Board) (bool, error) {
 	for _, window := range b.Windows {
-		if !window.HasJobs() {
+		if !window.IsDerived() {
 			continue
 		}
 		if page, err := m.host.Standings().Page(ctx, b, &rank.View{Table: rank.Table{Window: window.Name}}); err != nil || page.Settling {

@@ -84,7 +84,7 @@ func (im *importer) headroom(ctx context.Context) (float64, error) {
 	}
 	limit, largestScore := float64(points.Max/2), make([]int64, im.board.Shards)
 	for _, w := range im.board.Windows {
-		gain := w.Gain.Of(1) + 1 // at least the factor by which a sum multiplies a score
+		gain := w.TotalWeight.Of(1) + 1 // at least the factor by which a sum multiplies a score
 		limit = min(limit, points.Max/2/float64(gain))
 	}
 	err := im.with(ctx, func(b *rank.Board) error {
@@ -120,7 +120,7 @@ func (im *importer) largestScore(ctx context.Context, b *rank.Board, shard int) 
 	answers, _, err = im.host.Shard(b, shard).ReadOrStale(ctx, ends...)
 	for _, end := range answers {
 		for _, row := range end.Rows {
-			t := b.Tally(row.Key)
+			t := b.ParseKey(row.Key)
 			units = max(units, t.Score, -t.Score, t.Tiebreak, -t.Tiebreak)
 		}
 	}

@@ -23,7 +23,7 @@ func isDated(slot rank.Slot) bool {
 // on a board that ranks the earlier score first, the time also keeps it behind that line.
 func (l *exportLine) date(player, key string) time.Time {
 	b := l.slot.Board
-	at := time.Unix(0, b.Date(key)&^1)
+	at := time.Unix(0, b.KeyTime(key)&^1)
 	if start := time.Unix(l.slot.Period, 0); at.Before(start) { // a carried row is older than its period
 		at = start
 	}
@@ -43,15 +43,15 @@ func (l *exportLine) date(player, key string) time.Time {
 // undecay returns a score and a time that, when imported, decay to the same row. The score is the decayed one,
 // rounded up to the board's decimals, and the time is when the row was worth exactly that.
 func undecay(w *rank.Window, key string, now time.Time) (rank.Number, time.Time) {
-	worth := w.Board.Worth(key)
-	units := w.Fade.Units(worth, now)
+	worth := w.Board.ParseDecayKey(key)
+	units := w.DecayRate.Units(worth, now)
 	if math.Abs(units) < 1e-100 { // close to underflow, so start from the last time that it was larger
 		back := func(seconds int) time.Time { return now.Add(-time.Duration(seconds) * time.Second) }
-		seconds := sort.Search(int(now.Unix()), func(s int) bool { return math.Abs(w.Fade.Units(worth, back(s))) >= 1e-100 })
+		seconds := sort.Search(int(now.Unix()), func(s int) bool { return math.Abs(w.DecayRate.Units(worth, back(s))) >= 1e-100 })
 		if seconds == int(now.Unix()) {
 			return "0", now
 		}
-		now, units = back(seconds), w.Fade.Units(worth, back(seconds))
+		now, units = back(seconds), w.DecayRate.Units(worth, back(seconds))
 	}
 	const noise = 1e-13
 	whole := min(math.Ceil(math.Abs(units)*(1-noise)), points.Max)

@@ -153,7 +153,7 @@ func (f *Feature) change(ctx context.Context, board string, v Vote, wants rank.W
 		// The voter's rate limit is in the voter's shard. If the item is there too, one commit changes both.
 		sameShard := b.ShardOf(v.Voter) == b.ShardOf(v.Item)
 		if v.Own && !sameShard {
-			if err := f.host.Do(ctx, b, &rank.PlayerOp{Player: v.Voter, Run: (*rank.PlayerTx).Pace}); err != nil {
+			if err := f.host.Do(ctx, b, &rank.PlayerOp{Player: v.Voter, Run: (*rank.PlayerTx).LimitRate}); err != nil {
 				return nil, err
 			}
 		}
@@ -162,7 +162,7 @@ func (f *Feature) change(ctx context.Context, board string, v Vote, wants rank.W
 		op.Run = func(p *rank.PlayerTx) error {
 			concealed = v.conceals(p)
 			if v.Own && sameShard {
-				if err := p.Other(v.Voter).Pace(); err != nil {
+				if err := p.Other(v.Voter).LimitRate(); err != nil {
 					return err
 				}
 			}

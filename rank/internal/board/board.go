@@ -39,7 +39,7 @@ type Record struct {
 	Announcement jsontext.Value `json:"news,omitzero"`
 
 	// Drafts are the replaces that are running, oldest first.
-	Drafts []Draft `json:"drafts,omitempty"`
+	Drafts []DraftRecord `json:"drafts,omitempty"`
 }
 
 // NewID returns an id that no board has had.
@@ -75,11 +75,11 @@ func New(record Record) (*Board, error) {
 	if b.Zone, err = window.Zone(b.Timezone); err != nil {
 		return nil, within(err, "%s", "timezone")
 	}
-	for name, worth := range b.Events {
+	for name, value := range b.Events {
 		if err = input.CheckID("an event's name", name); err != nil {
 			return nil, err
 		}
-		if b.events[name], err = b.Decimals.Parse(fmt.Sprintf("event %q", name), worth, b.Round); err != nil {
+		if b.events[name], err = b.Decimals.Parse(fmt.Sprintf("event %q", name), value, b.Round); err != nil {
 			return nil, err
 		}
 	}
@@ -93,14 +93,14 @@ func New(record Record) (*Board, error) {
 }
 
 // ShardName names one shard of a board's Generation.
-func ShardName(data string, shard int) store.Shard {
-	return store.Shard(fmt.Sprintf("%s.%d", data, shard))
+func ShardName(generation string, shard int) store.Shard {
+	return store.Shard(fmt.Sprintf("%s.%d", generation, shard))
 }
 
 // GenerationOf returns the Generation of the board that a shard belongs to.
 func GenerationOf(shard store.Shard) string {
-	data, _, _ := strings.Cut(string(shard), ".")
-	return data
+	generation, _, _ := strings.Cut(string(shard), ".")
+	return generation
 }
 
 // Target identifies one of the board's shards, and the revision that calls to it must match.

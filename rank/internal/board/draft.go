@@ -9,15 +9,15 @@ import (
 
 // A DraftRecord describes a set of shards that a replace fills, and that then becomes the board's
 // standings. A draft shares the board's settings and revision, so a change of settings makes both stale.
-type Draft struct {
+type DraftRecord struct {
 	Generation string `json:"data"`
 	Deadline   int64  `json:"deadline"` // in Unix seconds; an unfinished draft is then discarded
 	Edits      string `json:"edits"`    // names a table that expires at the deadline
 }
 
 // NewDraft returns a draft with a new Generation.
-func NewDraft(deadline time.Time) Draft {
-	return Draft{Generation: NewID(), Deadline: deadline.Unix(), Edits: Expiring(deadline)}
+func NewDraft(deadline time.Time) DraftRecord {
+	return DraftRecord{Generation: NewID(), Deadline: deadline.Unix(), Edits: Expiring(deadline)}
 }
 
 func (b *Board) compileDrafts() error {
@@ -55,9 +55,9 @@ func (b *Board) WithDrafts() []*Board {
 }
 
 // FindGeneration returns the board or the draft that has the given Generation, or nil.
-func (b *Board) FindGeneration(data string) *Board {
+func (b *Board) FindGeneration(generation string) *Board {
 	for _, candidate := range b.WithDrafts() {
-		if candidate.Generation == data {
+		if candidate.Generation == generation {
 			return candidate
 		}
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // An Aggregate is one score, or several scores combined by the board's operator.
-type Tally struct {
+type Aggregate struct {
 	Score, Tiebreak int64
 
 	// At is when the player reached this score, in Unix nanoseconds. Its lowest bit is set if only
@@ -22,8 +22,8 @@ type Tally struct {
 }
 
 // NewAggregate returns the aggregate of a single score.
-func (b *Board) NewTally(score, tiebreak int64, at time.Time) Tally {
-	t := Tally{score, tiebreak, at.UnixNano() &^ 1}
+func (b *Board) NewAggregate(score, tiebreak int64, at time.Time) Aggregate {
+	t := Aggregate{score, tiebreak, at.UnixNano() &^ 1}
 	if b.Operator == Add && score == 0 && tiebreak == 0 {
 		t.At |= 1
 	}
@@ -32,10 +32,10 @@ func (b *Board) NewTally(score, tiebreak int64, at time.Time) Tally {
 
 // Merge combines two aggregates by the board's operator. Their order matters only for `latest`
 // scores of the same instant, where the second wins.
-func (b *Board) Merge(t, u Tally) Tally {
+func (b *Board) Merge(t, u Aggregate) Aggregate {
 	switch b.Operator {
 	case Add:
-		return Tally{t.Score + u.Score, t.Tiebreak + u.Tiebreak, Reached(t.At, u.At)}
+		return Aggregate{t.Score + u.Score, t.Tiebreak + u.Tiebreak, ReachedAt(t.At, u.At)}
 	case Best:
 		if cmp.Or(
 			cmp.Compare(b.Order.signed(t.Score), b.Order.signed(u.Score)),
@@ -53,7 +53,7 @@ func (b *Board) Merge(t, u Tally) Tally {
 }
 
 // ReachedAt returns the At of the sum of two aggregates, given the At of each.
-func Reached(t, u int64) int64 {
+func ReachedAt(t, u int64) int64 {
 	switch {
 	case t&1 == 0 && u&1 == 0:
 		return max(t, u)
@@ -76,15 +76,15 @@ func (o Order) signed(n int64) int64 {
 
 // Key encodes an aggregate so that better ones sort first: the score, then the tie-break and the
 // time if the board ranks by them.
-func (b *Board) Key(t Tally) string {
+func (b *Board) Key(t Aggregate) string {
 	key := store.IntKey(b.Order.signed(t.Score))
 	if b.Tiebreak != "" {
 		key += store.IntKey(b.Tiebreak.signed(t.Tiebreak))
 	}
-	return b.dated(key, t.At)
+	return b.appendTime(key, t.At)
 }
 
-func (b *Board) dated(key string, at int64) string {
+func (b *Board) appendTime(key string, at int64) string {
 	if b.Ties == First {
 		key += store.IntKey(at)
 	}
@@ -92,8 +92,8 @@ func (b *Board) dated(key string, at int64) string {
 }
 
 // ParseKey is the inverse of Key. Fields that the key does not hold are zero.
-func (b *Board) Tally(key string) Tally {
-	t := Tally{Score: b.Order.signed(store.KeyInt(key)), At: b.Date(key)}
+func (b *Board) ParseKey(key string) Aggregate {
+	t := Aggregate{Score: b.Order.signed(store.KeyInt(key)), At: b.KeyTime(key)}
 	if b.Tiebreak != "" {
 		t.Tiebreak = b.Tiebreak.signed(store.KeyInt(key[store.IntKeyLen:]))
 	}
@@ -101,39 +101,41 @@ func (b *Board) Tally(key string) Tally {
 }
 
 // KeyTime returns the At in a row's key, in any kind of window, or 0 if the board does not break ties by time.
-func (b *Board) Date(key string) int64 {
+func (b *Board) KeyTime(key string) int64 {
 	if b.Ties != First {
 		return 0
 	}
 	return store.KeyInt(key[len(key)-store.IntKeyLen:])
 }
 
-// WorthKey is Key for a decaying window.
-func (b *Board) WorthKey(worth window.Worth, at int64) string {
-	return b.dated(b.signedWorth(worth).Key(), at)
+// DecayKey is Key for a decaying window.
+func (b *Board) DecayKey(value window.EpochScore, at int64) string {
+	return b.appendTime(b.signedEpochScore(value).Key(), at)
 }
 
-// Worth is the inverse of WorthKey.
-func (b *Board) Worth(key string) window.Worth { return b.signedWorth(window.KeyWorth(key)) }
+// ParseDecayKey is the inverse of DecayKey.
+func (b *Board) ParseDecayKey(key string) window.EpochScore {
+	return b.signedEpochScore(window.ParseEpochScore(key))
+}
 
-func (b *Board) signedWorth(worth window.Worth) window.Worth {
+func (b *Board) signedEpochScore(value window.EpochScore) window.EpochScore {
 	if b.Order == Desc {
-		return worth.Neg()
+		return value.Neg()
 	}
-	return worth
+	return value
 }
 
 // decayDigits is how many significant digits of a decayed score are accurate.
 const decayDigits = 12
 
 // ScoreOf returns the score and tie-break in a row's key, formatted as clients get them.
-func (w *Window) Shown(key string, now time.Time) (score, tiebreak input.Number) {
+func (w *Window) ScoreOf(key string, now time.Time) (score, tiebreak input.Number) {
 	b := w.Board
 	if w.Kind == Decaying {
-		decayed := w.Fade.Units(b.Worth(key), now) / math.Pow10(int(b.Decimals))
+		decayed := w.DecayRate.Units(b.ParseDecayKey(key), now) / math.Pow10(int(b.Decimals))
 		return input.Number(strconv.FormatFloat(decayed+0, 'g', decayDigits, 64)), ""
 	}
-	t := b.Tally(key)
+	t := b.ParseKey(key)
 	if b.Tiebreak != "" {
 		tiebreak = input.Number(strconv.FormatInt(t.Tiebreak, 10))
 	}
@@ -152,7 +154,7 @@ func (w *Window) Bound(field string, n input.Number, atMost bool, now time.Time)
 	if w.Kind == Decaying {
 		exact, _ := strconv.ParseFloat(string(n), 64) // Bound has checked it
 		exact = max(-1e300, min(exact*math.Pow10(int(b.Decimals)), 1e300))
-		key = b.signedWorth(w.Fade.Worth(exact, now)).Key()
+		key = b.signedEpochScore(w.DecayRate.AtEpoch(exact, now)).Key()
 	}
 	padding := "\x00"
 	if worst = atMost == (b.Order == Asc); worst {

@@ -42,15 +42,15 @@ type PlayerState struct {
 
 	// WalkToken is not zero while the player is being hidden, shown or erased. Each row may then be in the visible
 	// table or the hidden one. A write that the walk could miss changes the token, which restarts the walk.
-	Walk int64
+	WalkToken int64
 }
 
-// A PlayerState's record starts with one word that holds its flags and its Walk. This is a stored format.
+// A PlayerState's record starts with one word that holds its flags and its WalkToken. This is a stored format.
 const (
 	hiddenBit     = 1 << 0
 	nameLockedBit = 1 << 1
 	walkShift     = 2
-	metaLockedBit = 1 << 62 // above every Walk, which starts at no more than 1<<48
+	metaLockedBit = 1 << 62 // above every WalkToken, which starts at no more than 1<<48
 )
 
 // ParseState reads a record of States.
@@ -60,7 +60,7 @@ func ParseState(record string) (s PlayerState) {
 	}
 	head := store.KeyInt(record)
 	s.Hidden, s.NameLocked, s.MetaLocked = head&hiddenBit != 0, head&nameLockedBit != 0, head&metaLockedBit != 0
-	s.Walk = head &^ metaLockedBit >> walkShift
+	s.WalkToken = head &^ metaLockedBit >> walkShift
 	if segments := record[store.IntKeyLen:]; segments != "" {
 		s.Segments = strings.Split(segments, "\x00")
 	}
@@ -69,7 +69,7 @@ func ParseState(record string) (s PlayerState) {
 
 // Record is the inverse of ParseState.
 func (s PlayerState) Record() string {
-	head := s.Walk << walkShift
+	head := s.WalkToken << walkShift
 	if s.Hidden {
 		head |= hiddenBit
 	}
@@ -87,36 +87,36 @@ func (s PlayerState) Record() string {
 
 // Watermarks record how far the rows of a carried or summed window have been computed in one
 // shard. Each field is the start of a period.
-type Frontier struct {
-	Done    int64 // every row up to this period is correct, or is listed in Due
-	Horizon int64 // a write must recompute the rows that depend on it, up to this period
-	Floor   int64 // this period is never recomputed, because the periods before it are dropped
+type Watermarks struct {
+	Done   int64 // every row up to this period is correct, or is listed in Due
+	Goal   int64 // a write must recompute the rows that depend on it, up to this period
+	Frozen int64 // this period is never recomputed, because the periods before it are dropped
 }
 
 // WatermarksID is the id of the Watermarks in a window's Progress table.
-const FrontierID = "frontier"
+const WatermarksID = "frontier"
 
 // ParseWatermarks decodes a record, and reports false if it is empty.
-func ParseFrontier(record string) (Frontier, bool) {
+func ParseWatermarks(record string) (Watermarks, bool) {
 	if record == "" {
-		return Frontier{}, false
+		return Watermarks{}, false
 	}
-	return Frontier{store.KeyInt(record), store.KeyInt(record[store.IntKeyLen:]), store.KeyInt(record[2*store.IntKeyLen:])}, true
+	return Watermarks{store.KeyInt(record), store.KeyInt(record[store.IntKeyLen:]), store.KeyInt(record[2*store.IntKeyLen:])}, true
 }
 
-// Record is the inverse of ParseFrontier.
-func (f Frontier) Record() string {
-	return store.IntKey(f.Done) + store.IntKey(f.Horizon) + store.IntKey(f.Floor)
+// Record is the inverse of ParseWatermarks.
+func (f Watermarks) Record() string {
+	return store.IntKey(f.Done) + store.IntKey(f.Goal) + store.IntKey(f.Frozen)
 }
 
 // ProgressQueries returns the queries whose answers Settled takes.
 func (w *Window) ProgressQueries() []store.Query {
-	if !w.HasJobs() {
+	if !w.IsDerived() {
 		return nil
 	}
 	queries := make([]store.Query, 0, 2)
 	if w.Kind != Sliding {
-		queries = append(queries, store.Query{Op: store.Get, Table: w.Progress(), ID: FrontierID})
+		queries = append(queries, store.Query{Op: store.Get, Table: w.Progress(), ID: WatermarksID})
 	}
 	if w.Kind != Summed {
 		queries = append(queries, store.Query{Op: store.Range, Table: w.Due(), Limit: 1})
@@ -127,10 +127,10 @@ func (w *Window) ProgressQueries() []store.Query {
 // Settled reports whether the rollover task has nothing left to change in one shard of the slot.
 // It takes the answers to ProgressQueries.
 func (s Slot) Settled(answers []store.Answer, now time.Time) bool {
-	if !s.HasJobs() {
+	if !s.IsDerived() {
 		return true
 	}
-	frontier, begun := ParseFrontier(answers[0].Value)
+	watermarks, started := ParseWatermarks(answers[0].Value)
 	dueBefore := func(start int64) bool {
 		due := answers[len(answers)-1].Rows
 		return len(due) > 0 && store.KeyInt(due[0].Key) < start
@@ -139,8 +139,8 @@ func (s Slot) Settled(answers []store.Answer, now time.Time) bool {
 	case Sliding:
 		return !dueBefore(s.Oldest(now))
 	case Carried:
-		return !begun || frontier.Done >= min(s.Period, current) && !dueBefore(s.Period+1)
+		return !started || watermarks.Done >= min(s.Period, current) && !dueBefore(s.Period+1)
 	default:
-		return frontier.Done >= current
+		return watermarks.Done >= current
 	}
 }

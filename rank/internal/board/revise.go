@@ -12,13 +12,13 @@ import (
 )
 
 // A Precondition refuses a change of settings if the board has any table that starts with one of the prefixes.
-type Condition struct {
+type Precondition struct {
 	Prefixes []string
 	Refusal  error
 }
 
 // Queries returns the queries, for one shard, whose answers Check takes.
-func (c Condition) Queries() (queries []store.Query) {
+func (c Precondition) Queries() (queries []store.Query) {
 	for _, prefix := range c.Prefixes {
 		queries = append(queries, store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 1})
 	}
@@ -26,7 +26,7 @@ func (c Condition) Queries() (queries []store.Query) {
 }
 
 // Check returns the refusal if it applies, from the answers to Queries.
-func (c Condition) Check(answers []store.Answer) error {
+func (c Precondition) Check(answers []store.Answer) error {
 	if slices.ContainsFunc(answers, func(a store.Answer) bool { return len(a.Rows) > 0 }) {
 		return c.Refusal
 	}
@@ -61,29 +61,29 @@ func (b *Board) AsOf(rev uint64) *Board {
 
 // Revise returns the board's next revision, made from an edited copy of its record. The caller
 // must check the preconditions, which keep the change from corrupting or losing scores.
-func (b *Board) Revise(record Record, now time.Time) (*Board, []Condition, error) {
+func (b *Board) Revise(record Record, now time.Time) (*Board, []Precondition, error) {
 	record.Rev, record.WindowIDs = b.Rev+1, windowIDs(b.Rev+1, record.Windows)
 	draft, err := New(record)
 	if err != nil {
 		return nil, nil, err
 	}
 
-	var conditions []Condition
+	var conditions []Precondition
 	rule := b.changedRule(&record.Settings)
 	if rule != "" {
-		conditions = append(conditions, b.ifScored(b.Windows, "%s cannot change on a board with scores; fill a new board instead", rule))
+		conditions = append(conditions, b.refuseIfScored(b.Windows, "%s cannot change on a board with scores; fill a new board instead", rule))
 	}
 	if b.Shards != record.Shards {
 		record.Generation = NewID()
-		conditions = append(conditions, Condition{playerPrefixes, fault.HasScores.New("shards cannot change on a board with players")})
+		conditions = append(conditions, Precondition{playerPrefixes, fault.HasScores.New("shards cannot change on a board with players")})
 	}
 	for _, old := range b.Windows {
 		switch next, _ := draft.Window(old.Name); {
 		case next == nil:
-			conditions = append(conditions, b.ifScored([]*Window{old},
+			conditions = append(conditions, b.refuseIfScored([]*Window{old},
 				"windows leaves out %q, which has scores; list it, or DELETE …/windows/%[1]s first", old.Name))
 		case !old.sameRule(next):
-			conditions = append(conditions, b.ifScored(b.Windows,
+			conditions = append(conditions, b.refuseIfScored(b.Windows,
 				"the rule of window %q cannot change on a board with scores; add a window of another name", old.Name))
 		case rule == "":
 			record.WindowIDs[old.Name] = old.ID
@@ -100,8 +100,8 @@ func (b *Board) Revise(record Record, now time.Time) (*Board, []Condition, error
 	return next, conditions, err
 }
 
-func (b *Board) ifScored(windows []*Window, format, name string) Condition {
-	condition := Condition{Refusal: fault.HasScores.New(format, name)}
+func (b *Board) refuseIfScored(windows []*Window, format, name string) Precondition {
+	condition := Precondition{Refusal: fault.HasScores.New(format, name)}
 	for _, w := range windows {
 		condition.Prefixes = append(condition.Prefixes, w.RowPrefixes()...)
 	}
@@ -113,6 +113,6 @@ func (w *Window) sameRule(other *Window) bool {
 	if w.Kind != other.Kind || w.Kind == Summed && !w.Source.sameRule(other.Source) {
 		return false
 	}
-	return w.every == other.every && w.Share == other.Share && w.Steps == other.Steps &&
-		w.Fade == other.Fade && w.Sum == other.Sum && slices.Equal(w.Factors, other.Factors)
+	return w.every == other.every && w.CarryFactor == other.CarryFactor && w.Steps == other.Steps &&
+		w.DecayRate == other.DecayRate && w.Sum == other.Sum && slices.Equal(w.Factors, other.Factors)
 }

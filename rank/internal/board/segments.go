@@ -21,7 +21,7 @@ func (b *Board) SegmentsExpire() bool {
 
 // StillCounts reports whether any window still counts a score dated at a Unix second. It is for boards
 // where SegmentsExpire. A sum needs no check, because its source keeps every period that it adds up.
-func (b *Board) Counts(unix int64, now time.Time) bool {
+func (b *Board) StillCounts(unix int64, now time.Time) bool {
 	return slices.ContainsFunc(b.Windows, func(w *Window) bool { return w.Kind != Summed && unix >= w.Oldest(now) })
 }
 
@@ -35,7 +35,7 @@ func (b *Board) CurrentSegments(state PlayerState, record string, now time.Time)
 	dates, _ := ParseDates(record, state.Segments)
 	return slices.DeleteFunc(slices.Clone(state.Segments), func(segment string) bool {
 		date, known := dates[segment]
-		return known && !b.Counts(date, now)
+		return known && !b.StillCounts(date, now)
 	})
 }
 

@@ -97,7 +97,7 @@ func TestAnUpdateKeepsWhatItOmitsAndLeavesTheOldSettingsAlone(t *testing.T) {
 	const settings = `{"title":"Cup","tiebreak":"asc","events":{"win":3},"opens_at":"2026-01-01T00:00:00Z","windows":[{"name":"d","every":"day","keep":3}]}`
 	old, err := create("cup", settings)
 	require.NoError(t, err)
-	twin, err := create("cup", settings)
+	existing, err := create("cup", settings)
 	require.NoError(t, err)
 
 	same, err := old.Edited(merging([]byte(`{}`)))
@@ -106,7 +106,7 @@ func TestAnUpdateKeepsWhatItOmitsAndLeavesTheOldSettingsAlone(t *testing.T) {
 
 	next, err := old.Edited(merging([]byte(`{"title":"","tiebreak":null,"events":{"draw":1},"opens_at":"2027-01-01T00:00:00Z","windows":[{"name":"all"}]}`)))
 	require.NoError(t, err)
-	assert.Equal(t, twin.Settings, old.Settings)
+	assert.Equal(t, existing.Settings, old.Settings)
 	assert.Equal(t, []any{"cup", board.Order(""), 1, 2027}, []any{next.Title, next.Tiebreak, len(next.Events), next.OpensAt.Year()})
 	assert.Equal(t, []board.WindowSpec{{Name: "all"}}, next.Windows)
 }

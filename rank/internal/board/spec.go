@@ -43,7 +43,7 @@ func (b *Board) compileWindows() error {
 		if err := input.CheckName("a window's name", spec.Name); err != nil {
 			return err
 		}
-		if twin, _ := b.Window(spec.Name); twin != nil {
+		if existing, _ := b.Window(spec.Name); existing != nil {
 			return fault.Invalid.New("windows has %q twice", spec.Name)
 		}
 		b.Windows = append(b.Windows, &Window{WindowSpec: spec, ID: b.WindowIDs[spec.Name], Board: b})
@@ -86,7 +86,7 @@ func (w *Window) compile() error {
 		return w.compileSum()
 	case decaying:
 		w.Kind = Decaying
-		w.Fade, err = window.NewDecay(w.Decay, w.Per.Duration)
+		w.DecayRate, err = window.NewDecay(w.Decay, w.Per.Duration)
 	}
 	return err
 }
@@ -106,15 +106,15 @@ func (w *Window) compileFixed() (err error) {
 	if err != nil || w.Carry == "" {
 		return err
 	}
-	if w.Share, err = window.ParseFactor("carry", w.Carry); w.Share > 0 {
+	if w.CarryFactor, err = window.ParseFactor("carry", w.Carry); w.CarryFactor > 0 {
 		w.Kind = Carried
 	}
-	return cmp.Or(err, refuse(w.Share < 0 || w.Share > window.One, "carry is a share, from 0 to 1, not %.64s", w.Carry))
+	return cmp.Or(err, refuse(w.CarryFactor < 0 || w.CarryFactor > window.One, "carry is a share, from 0 to 1, not %.64s", w.Carry))
 }
 
 func (w *Window) compileSliding() (err error) {
 	last := w.Last.Duration
-	step := usualStep(last)
+	step := defaultStep(last)
 	if w.Step != nil {
 		step = w.Step.Duration
 	}
@@ -132,7 +132,7 @@ func (w *Window) compileSliding() (err error) {
 }
 
 // defaultStep returns the step of a sliding window whose spec has none.
-func usualStep(last time.Duration) time.Duration {
+func defaultStep(last time.Duration) time.Duration {
 	switch {
 	case last > maxSteps*time.Hour:
 		return day
@@ -170,7 +170,7 @@ func (w *Window) compileSum() (err error) {
 		}
 	}
 	for _, factor := range w.Factors {
-		w.Gain += max(factor, -factor)
+		w.TotalWeight += max(factor, -factor)
 	}
 	w.Source.Sums = append(w.Source.Sums, w)
 	return nil

@@ -23,16 +23,16 @@ import (
 //	y<player>\0<name>                    a feature's table that belongs to one player
 //	z<name>                              a feature's table of any other shape
 const (
-	ExpiringPrefix  = "e"
-	GuardPrefix     = "i"
-	WindowPrefix    = "t"
-	PerPlayerPrefix = "x"
-	ownedPrefix     = "y"
-	FeaturePrefix   = "z"
+	ExpiringPrefix    = "e"
+	IdempotencyPrefix = "i"
+	WindowPrefix      = "t"
+	PerPlayerPrefix   = "x"
+	ownedPrefix       = "y"
+	FeaturePrefix     = "z"
 )
 
 // NewestIdempotencySet has one record, which changes whenever a set of idempotency keys is created.
-var GuardStarts = store.Table{Name: "g"}
+var NewestIdempotencySet = store.Table{Name: "g"}
 
 // The tables that describe players.
 var (
@@ -155,9 +155,9 @@ func (w *Window) rowTable() store.Table {
 }
 
 func (w *Window) keyLen() int {
-	length := len(w.Board.Key(Tally{}))
+	length := len(w.Board.Key(Aggregate{}))
 	if w.Kind == Decaying {
-		length += window.WorthKeyLen - store.IntKeyLen
+		length += window.EpochScoreKeyLen - store.IntKeyLen
 	}
 	return length
 }
@@ -176,7 +176,7 @@ func (w *Window) prefixes(roles ...byte) (prefixes []string) {
 func (w *Window) WholePrefix() string { return w.prefixes(wholeRows)[0] }
 
 // AfterSegments returns a List cursor that skips the tables that differ from the given one only by segment.
-func (w *Window) PastSegments(table string) string {
+func (w *Window) AfterSegments(table string) string {
 	return strings.TrimSuffix(table, w.SlotOf(table).Segment) + "\xfe"
 }
 
@@ -192,7 +192,7 @@ func (w *Window) SlotPrefixes() []string { return append(w.RowPrefixes(), w.pref
 func (s Slot) SegmentPrefix() string { return s.In("").name(segmentRows) }
 
 // PeriodPrefixes start the names of all the tables of rows in the slot's period. They are sorted.
-func (s Slot) Tables() []string {
+func (s Slot) PeriodPrefixes() []string {
 	s = s.In("")
 	return []string{s.name(wholeRows), s.name(segmentRows), s.name(hiddenWholeRows), s.name(hiddenSegmentRows)}
 }

@@ -11,11 +11,11 @@ import (
 )
 
 // A WindowKind is a way of counting scores over time.
-type Kind uint8
+type WindowKind uint8
 
 // The kinds of window.
 const (
-	AllTime Kind = iota
+	AllTime WindowKind = iota
 	Fixed
 	Carried // Fixed, with a carry
 	Sliding
@@ -31,16 +31,16 @@ type Window struct {
 	WindowSpec
 	Board *Board
 	ID    string
-	Kind  Kind
+	Kind  WindowKind
 
-	Calendar *window.Calendar // of the periods, the steps, or the source's periods
-	Share    window.Factor    // carried into the next period
-	Steps    int
-	Fade     window.Decay
-	Source   *Window
-	Factors  []window.Factor // of the source's closed periods, oldest first
-	Gain     window.Factor   // the sum of the factors' magnitudes
-	Sums     []*Window       // that have this window as their source
+	Calendar    *window.Calendar // of the periods, the steps, or the source's periods
+	CarryFactor window.Factor    // carried into the next period
+	Steps       int
+	DecayRate   window.Decay
+	Source      *Window
+	Factors     []window.Factor // of the source's closed periods, oldest first
+	TotalWeight window.Factor   // the sum of the factors' magnitudes
+	Sums        []*Window       // that have this window as their source
 
 	every  string      // Every or Step, in one spelling
 	rows   store.Table // the whole board's, if there are no periods
@@ -52,7 +52,7 @@ func (w *Window) HasPeriods() bool { return w.Kind == Fixed || w.Kind == Carried
 
 // IsDerived reports whether the window is carried, sliding or summed. The rollover task must
 // recompute such a window's rows as time passes.
-func (w *Window) HasJobs() bool { return w.Kind == Carried || w.Kind == Sliding || w.Kind == Summed }
+func (w *Window) IsDerived() bool { return w.Kind == Carried || w.Kind == Sliding || w.Kind == Summed }
 
 // Current returns the whole board's slot that contains a time.
 func (w *Window) Current(now time.Time) Slot {
@@ -90,9 +90,9 @@ func (w *Window) Find(label string, now time.Time) (Slot, error) {
 func (w *Window) Oldest(now time.Time) int64 {
 	switch {
 	case w.Kind == Sliding:
-		return w.Back(now.Unix(), w.Steps-1)[0]
+		return w.PeriodStarts(now.Unix(), w.Steps-1)[0]
 	case w.Keep != nil:
-		return w.Back(now.Unix(), *w.Keep-1)[0]
+		return w.PeriodStarts(now.Unix(), *w.Keep-1)[0]
 	default:
 		return math.MinInt64
 	}
@@ -100,7 +100,7 @@ func (w *Window) Oldest(now time.Time) int64 {
 
 // PeriodStarts returns the starts of the period that contains a Unix second and of the n before
 // it, oldest first. The result is cached, so all calls on one window must pass the same n.
-func (w *Window) Back(unix int64, n int) []int64 {
+func (w *Window) PeriodStarts(unix int64, n int) []int64 {
 	last := w.Calendar.At(unix).Start
 	if known := w.recent.Load(); known != nil && (*known)[n] == last {
 		return *known

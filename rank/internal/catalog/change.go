@@ -19,7 +19,7 @@ import (
 // A boardUpdate describes a change to a board.
 type boardUpdate struct {
 	next       *board.Board          // nil deletes the board
-	conditions []board.Condition     // what must be true of the shards
+	conditions []board.Precondition  // what must be true of the shards
 	inCommit   func(*batch.Tx) error // runs in the commit that saves next
 }
 
@@ -102,7 +102,7 @@ func (c *Catalog) apply(ctx context.Context, old *board.Board, u boardUpdate) er
 	return errors.Join(err, unblockErr)
 }
 
-func (c *Catalog) checkConditions(ctx context.Context, old *board.Board, conditions []board.Condition) error {
+func (c *Catalog) checkConditions(ctx context.Context, old *board.Board, conditions []board.Precondition) error {
 	for _, condition := range conditions {
 		err := batch.Each(old.Shards, func(shard int) error {
 			fencedOrNot := batch.Target{Shard: old.Target(shard).Shard, Rev: old.Rev + 1, Create: true}

@@ -46,7 +46,7 @@ func (c *Catalog) Replace(ctx context.Context, b *board.Board, limit time.Durati
 	return err
 }
 
-func (c *Catalog) addDraft(ctx context.Context, b *board.Board, d board.Draft) (*board.Board, error) {
+func (c *Catalog) addDraft(ctx context.Context, b *board.Board, d board.DraftRecord) (*board.Board, error) {
 	next, err := c.Amend(ctx, b.Name, func(record *board.Record) (func(*batch.Tx) error, error) {
 		if record.Generation != b.Generation {
 			return nil, errStandingsChanged
@@ -125,7 +125,7 @@ func (c *Catalog) DiscardDraft(ctx context.Context, key string) error {
 	name, generation, _ := strings.Cut(key, "/")
 	_, err := c.changeExisting(ctx, name, func(old *board.Board) (boardUpdate, error) {
 		record := old.Record
-		record.Drafts = slices.DeleteFunc(slices.Clone(record.Drafts), func(d board.Draft) bool { return d.Generation == generation })
+		record.Drafts = slices.DeleteFunc(slices.Clone(record.Drafts), func(d board.DraftRecord) bool { return d.Generation == generation })
 		if len(record.Drafts) == len(old.Drafts) {
 			return boardUpdate{next: old}, nil
 		}

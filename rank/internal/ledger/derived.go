@@ -11,24 +11,24 @@ import (
 )
 
 // maxCarryPeriods is how many periods one op carries a change through. The rollover task does the rest.
-const reach = 16
+const maxCarryPeriods = 16
 
 // addToCarried adds to the points that the player scored in a period. Their row there is those
 // points plus a share of their row in the period before.
-func (p *PlayerTx) addToCarried(slot board.Slot, t board.Tally) error {
+func (p *PlayerTx) addToCarried(slot board.Slot, t board.Aggregate) error {
 	current := slot.Current(p.Now).Period
-	frontier, begun := p.frontier(slot.Window)
-	if !begun {
-		frontier = board.Frontier{Done: current, Floor: -1 << 40}
+	watermarks, started := p.watermarks(slot.Window)
+	if !started {
+		watermarks = board.Watermarks{Done: current, Frozen: -1 << 40}
 	}
-	if slot.Period <= frontier.Floor {
+	if slot.Period <= watermarks.Frozen {
 		return nil
 	}
-	frontier.Horizon = max(frontier.Horizon, current, slot.Period)
-	p.Put(slot.Progress(), board.FrontierID, frontier.Record())
+	watermarks.Goal = max(watermarks.Goal, current, slot.Period)
+	p.Put(slot.Progress(), board.WatermarksID, watermarks.Record())
 
 	if own := p.Get(slot.Parts(), p.ID); own != "" {
-		t = p.Board.Merge(p.Board.Tally(own), t)
+		t = p.Board.Merge(p.Board.ParseKey(own), t)
 	}
 	p.Put(slot.Parts(), p.ID, p.Board.Key(t))
 	if !p.carry(slot) || !points.Fits(t.Score) {
@@ -40,22 +40,22 @@ func (p *PlayerTx) addToCarried(slot board.Slot, t board.Tally) error {
 // carry recomputes the player's row in a slot, and in each later period until one does not
 // change. It reports whether all the scores are in range.
 func (p *PlayerTx) carry(slot board.Slot) (fits bool) {
-	frontier, _ := p.frontier(slot.Window)
+	watermarks, _ := p.watermarks(slot.Window)
 	fits = true
-	for range reach {
-		if slot.Period <= frontier.Floor || slot.Period > frontier.Horizon {
+	for range maxCarryPeriods {
+		if slot.Period <= watermarks.Frozen || slot.Period > watermarks.Goal {
 			return fits
 		}
-		if p.State.Walk != 0 { // an erase must not leave an entry in Due for a period that it empties
+		if p.State.WalkToken != 0 { // an erase must not leave an entry in Due for a period that it empties
 			p.Put(slot.Due(), p.dueID(slot), "")
 		}
-		t, has := p.tally(slot.Previous())
-		t.Score = slot.Share.Of(t.Score)
+		t, has := p.aggregate(slot.Previous())
+		t.Score = slot.CarryFactor.Of(t.Score)
 		has = has && t.Score != 0
 		if own := p.Get(slot.Parts(), p.ID); own != "" && has {
-			t = p.Board.Merge(t, p.Board.Tally(own))
+			t = p.Board.Merge(t, p.Board.ParseKey(own))
 		} else if own != "" {
-			t, has = p.Board.Tally(own), true
+			t, has = p.Board.ParseKey(own), true
 		}
 		fits = fits && points.Fits(t.Score)
 		if !p.setRow(slot, p.derivedKey(t, has)) {
@@ -70,17 +70,17 @@ func (p *PlayerTx) carry(slot board.Slot) (fits bool) {
 
 // sum recomputes the player's row in a summed window, from the source's periods before the Goal watermark.
 func (p *PlayerTx) sum(slot board.Slot) {
-	frontier, begun := p.frontier(slot.Window)
-	if !begun {
+	watermarks, started := p.watermarks(slot.Window)
+	if !started {
 		return
 	}
-	var total board.Tally
+	var total board.Aggregate
 	var has bool
 	scores := make([]int64, len(slot.Factors))
-	for i, period := range slot.Back(frontier.Horizon, len(scores))[:len(scores)] {
-		t, scored := p.tally(board.Slot{Window: slot.Source, Period: period, Segment: slot.Segment})
+	for i, period := range slot.PeriodStarts(watermarks.Goal, len(scores))[:len(scores)] {
+		t, scored := p.aggregate(board.Slot{Window: slot.Source, Period: period, Segment: slot.Segment})
 		if scores[i] = t.Score; scored && has {
-			total.At = board.Reached(total.At, t.At)
+			total.At = board.ReachedAt(total.At, t.At)
 		} else if scored {
 			total.At, has = t.At, true
 		}
@@ -91,7 +91,7 @@ func (p *PlayerTx) sum(slot board.Slot) {
 
 // derivedKey returns a computed row's key, with the score clamped to the valid range. A write
 // that would overflow is refused, but a task has no caller to refuse.
-func (p *PlayerTx) derivedKey(t board.Tally, has bool) string {
+func (p *PlayerTx) derivedKey(t board.Aggregate, has bool) string {
 	if !has {
 		return ""
 	}
@@ -111,10 +111,10 @@ func DuePlayer(id string) string {
 }
 
 // RecomputeDue removes an entry from a window's Due table, and recomputes the row that it names.
-func (p *PlayerTx) Resume(w *board.Window, id string) {
+func RecomputeDue(p *PlayerTx, w *board.Window, id string) {
 	fields := strings.Split(id, "\x00")
 	period, _ := strconv.ParseInt(fields[2], 36, 64) // written by dueID
 	p.Put(w.Due(), id, "")
-	p.resuming = w.Kind == board.Carried
-	p.Refresh(board.Slot{Window: w, Period: period, Segment: fields[1]})
+	p.recomputingDue = w.Kind == board.Carried
+	RecomputeRow(p, board.Slot{Window: w, Period: period, Segment: fields[1]})
 }

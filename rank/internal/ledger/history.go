@@ -18,26 +18,26 @@ import (
 var Histories = board.PerPlayer(store.Table{Name: "history"})
 
 // A HistoryEntry is a score or a correction in a player's history.
-type Entry struct {
-	Received time.Time    `json:"received"`
-	At       time.Time    `json:"at"`
-	Score    input.Number `json:"score"`
-	Tiebreak input.Number `json:"tiebreak,omitzero"`
-	Event    string       `json:"event,omitzero"`
-	ID       string       `json:"id,omitzero"`
-	Segments []string     `json:"segments,omitempty"`
-	Corrects *Corrected   `json:"corrects,omitzero"`
+type HistoryEntry struct {
+	Received time.Time      `json:"received"`
+	At       time.Time      `json:"at"`
+	Score    input.Number   `json:"score"`
+	Tiebreak input.Number   `json:"tiebreak,omitzero"`
+	Event    string         `json:"event,omitzero"`
+	ID       string         `json:"id,omitzero"`
+	Segments []string       `json:"segments,omitempty"`
+	Corrects *CorrectedSlot `json:"corrects,omitzero"`
 }
 
 // A CorrectedSlot names the slot in which a correction set a score.
-type Corrected struct {
+type CorrectedSlot struct {
 	Window  string `json:"window"`
 	Period  string `json:"period,omitzero"`
 	Segment string `json:"segment,omitzero"`
 }
 
-func describe(slot board.Slot) *Corrected {
-	where := &Corrected{Window: slot.Name, Segment: slot.Segment}
+func correctedSlot(slot board.Slot) *CorrectedSlot {
+	where := &CorrectedSlot{Window: slot.Name, Segment: slot.Segment}
 	if slot.HasPeriods() {
 		where.Period = slot.Calendar.Label(slot.Calendar.At(slot.Period))
 	}
@@ -45,7 +45,7 @@ func describe(slot board.Slot) *Corrected {
 }
 
 // addHistory adds an entry to the player's history, with the score and tie-break of t.
-func (p *PlayerTx) note(t board.Tally, entry Entry) {
+func (p *PlayerTx) addHistory(t board.Aggregate, entry HistoryEntry) {
 	if p.Board.History == 0 {
 		return
 	}

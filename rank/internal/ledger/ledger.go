@@ -28,7 +28,7 @@ func (l *Ledger) Open(tx *batch.Tx, b *board.Board, id string, now time.Time) *P
 }
 
 // A RowChange is a change to a player's visible row in a slot. From and To are the row's
-// keys, which Slot.Shown turns into scores. One is empty if the row arrives or leaves.
+// keys, which Slot.ScoreOf turns into scores. One is empty if the row arrives or leaves.
 type RowChange struct {
 	Slot     board.Slot
 	From, To string

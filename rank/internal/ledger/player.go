@@ -26,23 +26,23 @@ type PlayerTx struct {
 	// State is read-only for features. The engine calls SaveState after changing it.
 	State board.PlayerState
 
-	ledger    *Ledger
-	resuming  bool // an entry of Due, whose row a walk may have left in either table
-	mentioned bool
+	ledger         *Ledger
+	recomputingDue bool // an entry of Due, whose row a walk may have left in either table
+	mentioned      bool
 }
 
 // Other returns a PlayerTx for another player of the same shard, in the same op.
 func (p *PlayerTx) Other(id string) *PlayerTx { return p.ledger.Open(p.Tx, p.Board, id, p.Now) }
 
 // SaveState stores the player's State.
-func (p *PlayerTx) SaveState() { p.Put(board.States, p.ID, p.State.Record()) }
+func SaveState(p *PlayerTx) { p.Put(board.States, p.ID, p.State.Record()) }
 
-func (p *PlayerTx) inEitherTwin() bool { return p.State.Walk != 0 || p.resuming }
+func (p *PlayerTx) mayBeInEitherTable() bool { return p.State.WalkToken != 0 || p.recomputingDue }
 
 // Row returns the key of the player's row in a slot, visible or hidden, or "" if there is none. Slot.ScoreOf decodes it.
 func (p *PlayerTx) Row(slot board.Slot) string {
 	key := p.Get(slot.Rows(p.State.Hidden), p.ID)
-	if p.inEitherTwin() {
+	if p.mayBeInEitherTable() {
 		key = max(key, p.Get(slot.Rows(!p.State.Hidden), p.ID))
 	}
 	return key
@@ -52,7 +52,7 @@ func (p *PlayerTx) Row(slot board.Slot) string {
 func (p *PlayerTx) setRow(slot board.Slot, key string) bool {
 	p.callRowHooks(slot, key)
 	changed := p.Put(slot.Rows(p.State.Hidden), p.ID, key)
-	if changed = p.inEitherTwin() && p.Put(slot.Rows(!p.State.Hidden), p.ID, "") || changed; changed {
+	if changed = p.mayBeInEitherTable() && p.Put(slot.Rows(!p.State.Hidden), p.ID, "") || changed; changed {
 		p.mention()
 	}
 	return changed
@@ -70,7 +70,7 @@ func (p *PlayerTx) mention() {
 func (p *PlayerTx) Profile() board.Profile { return board.ParseProfile(p.Get(board.Profiles, p.ID)) }
 
 // SetProfile sets the player's name and meta, even if they are locked. A nil value is left unchanged.
-func (p *PlayerTx) Describe(name *string, meta []byte) {
+func SetProfile(p *PlayerTx, name *string, meta []byte) {
 	if name == nil && meta == nil {
 		return
 	}
@@ -91,21 +91,21 @@ func (p *PlayerTx) Describe(name *string, meta []byte) {
 
 // UpdateProfile sets the player's name and meta, except one that is nil or that a moderator has locked.
 // If own is set, the write came with the player's token, and UpdateProfile also calls LimitRate.
-func (p *PlayerTx) Introduce(own bool, name *string, meta []byte) error {
+func (p *PlayerTx) UpdateProfile(own bool, name *string, meta []byte) error {
 	if p.State.NameLocked {
 		name = nil
 	}
 	if p.State.MetaLocked {
 		meta = nil
 	}
-	if p.Describe(name, meta); own {
-		return p.Pace()
+	if SetProfile(p, name, meta); own {
+		return p.LimitRate()
 	}
 	return nil
 }
 
 // RecomputeRow recomputes the player's row in a slot of a derived window. It is safe to call at any time.
-func (p *PlayerTx) Refresh(slot board.Slot) {
+func RecomputeRow(p *PlayerTx, slot board.Slot) {
 	switch slot.Kind {
 	case board.Carried:
 		p.carry(slot)
@@ -118,19 +118,19 @@ func (p *PlayerTx) Refresh(slot board.Slot) {
 
 // MoveRow moves the player's row in a slot to the visible or the hidden table, as State says. The caller must
 // afterwards do the same in the slot's Sums: recomputing them for each period would take quadratic time.
-func (p *PlayerTx) Move(slot board.Slot) {
+func MoveRow(p *PlayerTx, slot board.Slot) {
 	if p.setRow(slot, p.Row(slot)) {
 		p.InvalidatePlayer(p.ID)
 	}
 	if slot.Kind == board.Summed {
 		p.sum(slot) // the rollover task may already have scanned the table that the row moves to
 	}
-	p.carryOn(slot)
+	p.carryForward(slot)
 }
 
 // EraseRow deletes the player's cells in a slot, and reports whether there was a row. Like
 // MoveRow, it leaves the slot's Sums to the caller.
-func (p *PlayerTx) Erase(slot board.Slot) bool {
+func EraseRow(p *PlayerTx, slot board.Slot) bool {
 	had := p.setRow(slot, "")
 	if had {
 		p.InvalidatePlayer(p.ID) // invalidates every cached page that shows the player, even a stale one
@@ -139,26 +139,26 @@ func (p *PlayerTx) Erase(slot board.Slot) bool {
 	if slot.Kind == board.Sliding || slot.Kind == board.Carried {
 		p.Put(slot.Due(), p.dueID(slot), "")
 	}
-	p.carryOn(slot)
+	p.carryForward(slot)
 	return had
 }
 
 // carryForward recomputes the periods after a slot, if its window has a carry.
-func (p *PlayerTx) carryOn(slot board.Slot) {
+func (p *PlayerTx) carryForward(slot board.Slot) {
 	if slot.Kind == board.Carried {
 		p.carry(slot.Next())
 	}
 }
 
 // updateSums recomputes the summed windows that include the player's row in a slot.
-func (p *PlayerTx) passOn(slot board.Slot) {
+func (p *PlayerTx) updateSums(slot board.Slot) {
 	for _, sum := range slot.Sums {
-		if frontier, _ := p.frontier(sum); slot.Period < frontier.Horizon {
+		if watermarks, _ := p.watermarks(sum); slot.Period < watermarks.Goal {
 			p.sum(board.Slot{Window: sum, Segment: slot.Segment})
 		}
 	}
 }
 
-func (p *PlayerTx) frontier(w *board.Window) (board.Frontier, bool) {
-	return board.ParseFrontier(p.Get(w.Progress(), board.FrontierID))
+func (p *PlayerTx) watermarks(w *board.Window) (board.Watermarks, bool) {
+	return board.ParseWatermarks(p.Get(w.Progress(), board.WatermarksID))
 }

@@ -13,7 +13,7 @@ var rates = board.PerPlayer(store.Table{Name: "rate"})
 
 // Throttle is a rate limiter that allows so many calls in a span, all at once if need be. It counts
 // one call, or returns how long to wait. Its state is a cell, so the limit holds across nodes.
-func Spend(tx *batch.Tx, table store.Table, id string, allowance int, span time.Duration, now time.Time) (wait time.Duration) {
+func Throttle(tx *batch.Tx, table store.Table, id string, allowance int, span time.Duration, now time.Time) (wait time.Duration) {
 	restored := now.UnixNano() // when the full allowance is available again
 	if record := tx.Get(table, id); record != "" {
 		// It is never more than a span away, unless a clock was fast.
@@ -30,8 +30,8 @@ func Spend(tx *batch.Tx, table store.Table, id string, allowance int, span time.
 }
 
 // LimitRate counts a write that came with the player's own token, and refuses it if the player is over the board's rate.
-func (p *PlayerTx) Pace() error {
-	if wait := Spend(p.Tx, rates, p.ID, p.Board.Rate, time.Minute, p.Now); wait > 0 {
+func (p *PlayerTx) LimitRate() error {
+	if wait := Throttle(p.Tx, rates, p.ID, p.Board.Rate, time.Minute, p.Now); wait > 0 {
 		return fault.RateLimited.New("a player may write %d times a minute here (the board's rate); slow down", p.Board.Rate).After(wait)
 	}
 	if IsGuest(p.ID) {

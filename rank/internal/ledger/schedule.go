@@ -32,7 +32,7 @@ func (p *PlayerTx) scheduleFor(w *board.Window, at time.Time) {
 	switch {
 	case w.Kind == board.Sliding:
 		due = time.Unix(w.Calendar.At(at.Unix()).Start, 0).Add(w.Last.Duration)
-	case w.HasJobs() || w.Keep != nil:
+	case w.IsDerived() || w.Keep != nil:
 		due = time.Unix(w.Calendar.At(p.Now.Unix()).End, 0)
 	default:
 		return

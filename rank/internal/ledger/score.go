@@ -12,7 +12,7 @@ import (
 )
 
 // Points are one score, ready for PlayerTx.Add. Units are in the board's smallest unit.
-type Score struct {
+type Points struct {
 	Units, Tiebreak int64
 	At              time.Time // zero for now
 	Segments        []string  // without repeats
@@ -21,28 +21,28 @@ type Score struct {
 }
 
 // A pendingScore is a score that Add is counting in each window.
-type posting struct {
-	board.Tally
+type pendingScore struct {
+	board.Aggregate
 	at    time.Time
 	dated bool
 }
 
 // mergeInto combines the score with an earlier aggregate. An undated score always counts as the
 // latest, even if the node that took the previous score had a faster clock.
-func (s posting) onto(b *board.Board, old board.Tally) board.Tally {
+func (s pendingScore) mergeInto(b *board.Board, old board.Aggregate) board.Aggregate {
 	if !s.dated && b.Operator == board.Latest {
 		s.At = max(s.At, old.At)
 	}
-	return b.Merge(old, s.Tally)
+	return b.Merge(old, s.Aggregate)
 }
 
 // Add counts a score in every window, for the whole board and its segments.
-func (p *PlayerTx) Add(score *Score) error {
-	s := posting{at: score.At, dated: !score.At.IsZero()}
+func (p *PlayerTx) Add(score *Points) error {
+	s := pendingScore{at: score.At, dated: !score.At.IsZero()}
 	if !s.dated {
 		s.at = p.Now
 	}
-	s.Tally = p.Board.NewTally(score.Units, score.Tiebreak, s.at)
+	s.Aggregate = p.Board.NewAggregate(score.Units, score.Tiebreak, s.at)
 	if err := p.Accepts(score.At); err != nil {
 		return err
 	}
@@ -57,16 +57,16 @@ func (p *PlayerTx) Add(score *Score) error {
 			return err
 		}
 	}
-	if err := p.join(score.Segments, s.at); err != nil {
+	if err := p.joinSegments(score.Segments, s.at); err != nil {
 		return err
 	}
-	p.note(s.Tally, Entry{At: s.at, Event: score.Event, ID: score.ID, Segments: score.Segments})
+	p.addHistory(s.Aggregate, HistoryEntry{At: s.at, Event: score.Event, ID: score.ID, Segments: score.Segments})
 	p.mention()
 	return nil
 }
 
-func (p *PlayerTx) count(slot board.Slot, s posting) error {
-	if slot.HasPeriods() && !p.enter(slot) {
+func (p *PlayerTx) count(slot board.Slot, s pendingScore) error {
+	if slot.HasPeriods() && !p.touchPeriod(slot) {
 		return nil
 	}
 	switch slot.Kind {
@@ -75,25 +75,25 @@ func (p *PlayerTx) count(slot board.Slot, s posting) error {
 	case board.Sliding:
 		return p.addToBucket(slot, s)
 	case board.Carried:
-		return p.addToCarried(slot, s.Tally)
+		return p.addToCarried(slot, s.Aggregate)
 	case board.Decaying:
 		return p.addDecaying(slot, s)
 	default:
-		tally, has := p.tally(slot)
+		aggregate, has := p.aggregate(slot)
 		if has {
-			s.Tally = s.onto(p.Board, tally)
+			s.Aggregate = s.mergeInto(p.Board, aggregate)
 		}
-		return p.setTally(slot, s.Tally)
+		return p.setAggregate(slot, s.Aggregate)
 	}
 }
 
 // touchPeriod must precede a write to a period, and reports whether that period is still kept. It
 // restarts any walk in progress, which may already have passed the period. That includes the current
 // period if the player has no row there, because the walking node's clock may be in another period.
-func (p *PlayerTx) enter(slot board.Slot) bool {
-	if p.State.Walk != 0 && (slot.Period != slot.Current(p.Now).Period || p.Row(slot) == "") {
-		p.State.Walk++
-		p.SaveState()
+func (p *PlayerTx) touchPeriod(slot board.Slot) bool {
+	if p.State.WalkToken != 0 && (slot.Period != slot.Current(p.Now).Period || p.Row(slot) == "") {
+		p.State.WalkToken++
+		SaveState(p)
 	}
 	return slot.Period >= slot.Oldest(p.Now)
 }
@@ -101,12 +101,12 @@ func (p *PlayerTx) enter(slot board.Slot) bool {
 // keepsDates reports whether a board must store each row's time in Parts, because it needs the time and its keys omit it.
 func keepsDates(b *board.Board) bool { return b.Operator == board.Latest && b.Ties != board.First }
 
-func (p *PlayerTx) tally(slot board.Slot) (t board.Tally, has bool) {
+func (p *PlayerTx) aggregate(slot board.Slot) (t board.Aggregate, has bool) {
 	key := p.Row(slot)
 	if key == "" {
 		return t, false
 	}
-	if t = p.Board.Tally(key); keepsDates(p.Board) {
+	if t = p.Board.ParseKey(key); keepsDates(p.Board) {
 		if date := p.Get(slot.Parts(), p.ID); date != "" {
 			t.At = store.KeyInt(date)
 		}
@@ -114,12 +114,12 @@ func (p *PlayerTx) tally(slot board.Slot) (t board.Tally, has bool) {
 	return t, true
 }
 
-func (p *PlayerTx) setTally(slot board.Slot, t board.Tally) error {
+func (p *PlayerTx) setAggregate(slot board.Slot, t board.Aggregate) error {
 	if err := p.fits(t); err != nil {
 		return err
 	}
 	for _, sum := range slot.Sums {
-		if _, fits := window.Weigh([]window.Factor{sum.Gain}, []int64{t.Score}); !fits {
+		if _, fits := window.Weigh([]window.Factor{sum.TotalWeight}, []int64{t.Score}); !fits {
 			return p.Board.Decimals.OutOfRange("the player's total, were it the same in each period of window " + sum.Name + ",")
 		}
 	}
@@ -127,11 +127,11 @@ func (p *PlayerTx) setTally(slot board.Slot, t board.Tally) error {
 		p.Put(slot.Parts(), p.ID, store.IntKey(t.At))
 	}
 	p.setRow(slot, p.Board.Key(t))
-	p.passOn(slot)
+	p.updateSums(slot)
 	return nil
 }
 
-func (p *PlayerTx) fits(t board.Tally) error {
+func (p *PlayerTx) fits(t board.Aggregate) error {
 	if !points.Fits(t.Score) {
 		return p.Board.Decimals.OutOfRange("the player's total score")
 	}
@@ -141,16 +141,16 @@ func (p *PlayerTx) fits(t board.Tally) error {
 	return nil
 }
 
-func (p *PlayerTx) addDecaying(slot board.Slot, s posting) error {
-	worth := slot.Fade.Worth(float64(s.Score), s.at)
+func (p *PlayerTx) addDecaying(slot board.Slot, s pendingScore) error {
+	value := slot.DecayRate.AtEpoch(float64(s.Score), s.at)
 	if key := p.Row(slot); key != "" {
-		worth, s.At = p.Board.Worth(key).Plus(worth), board.Reached(p.Board.Date(key), s.At)
+		value, s.At = p.Board.ParseDecayKey(key).Plus(value), board.ReachedAt(p.Board.KeyTime(key), s.At)
 	}
 	// The margin allows for rounding, so that the largest valid score is accepted.
-	if math.Abs(slot.Fade.Units(worth, p.Now)) > points.Max*(1+1e-12) {
+	if math.Abs(slot.DecayRate.Units(value, p.Now)) > points.Max*(1+1e-12) {
 		return p.Board.Decimals.OutOfRange("the player's total score")
 	}
-	p.setRow(slot, p.Board.WorthKey(worth, s.At))
+	p.setRow(slot, p.Board.DecayKey(value, s.At))
 	return nil
 }
 
@@ -158,26 +158,26 @@ func (p *PlayerTx) addDecaying(slot board.Slot, s posting) error {
 var ErrSettling = fault.Overloaded.New("the window is settling, so the score there is not yet known; try again")
 
 // Correct sets the player's score in one slot, and the tie-break unless that is nil.
-func (p *PlayerTx) Correct(slot board.Slot, units int64, tiebreak *int64) error {
+func Correct(p *PlayerTx, slot board.Slot, units int64, tiebreak *int64) error {
 	if slot.Kind != board.AllTime && !slot.HasPeriods() {
 		return fault.Invalid.New("window %q is worked out from dated scores; post a refund, or correct its source", slot.Name)
 	}
 	if !slot.Settled(p.AskAll(slot.ProgressQueries()), p.Now) {
 		return ErrSettling
 	}
-	t, has := p.tally(slot)
-	if !has || slot.HasPeriods() && !p.enter(slot) {
+	t, has := p.aggregate(slot)
+	if !has || slot.HasPeriods() && !p.touchPeriod(slot) {
 		return fault.NoPlayer.New("player %.64q has no score there to correct", p.ID)
 	}
 	// With this At, the correction does not change the player's place in a tie.
-	difference := board.Tally{Score: units - t.Score, At: math.MaxInt64}
+	difference := board.Aggregate{Score: units - t.Score, At: math.MaxInt64}
 	if t.Score = units; tiebreak != nil {
 		t.Tiebreak = *tiebreak
 	}
-	p.note(t, Entry{At: p.Now, Corrects: describe(slot)})
+	p.addHistory(t, HistoryEntry{At: p.Now, Corrects: correctedSlot(slot)})
 	if slot.Kind == board.Carried {
 		p.scheduleFor(slot.Window, p.Now) // the carry may now last for more periods
 		return p.addToCarried(slot, difference)
 	}
-	return p.setTally(slot, t)
+	return p.setAggregate(slot, t)
 }

@@ -8,7 +8,7 @@ import (
 
 // maxCatchUp is the most that catchUpWithSeals moves an op's time. It covers a wait in the
 // queue, and the difference between two nodes' clocks.
-const maxCatchUp = 2 * skew
+const maxCatchUp = 2 * maxClockSkew
 
 func (p *PlayerTx) seal(w *board.Window) board.Seal {
 	return board.ParseSeal(p.Get(w.Progress(), board.SealID))

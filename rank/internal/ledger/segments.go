@@ -33,7 +33,7 @@ func (p *PlayerTx) Segments() []string {
 
 // joinSegments adds the player to a score's segments, and removes them from segments that are empty.
 // Call it after counting the score, or it could mistake one of the score's segments for empty.
-func (p *PlayerTx) join(segments []string, at time.Time) error {
+func (p *PlayerTx) joinSegments(segments []string, at time.Time) error {
 	if len(segments) == 0 {
 		return nil
 	}
@@ -51,7 +51,7 @@ func (p *PlayerTx) join(segments []string, at time.Time) error {
 		return fault.Invalid.New("segments would put the player in more than %d; take them out of one with DELETE …?segment=", maxSegments)
 	}
 	if len(added) > 0 || len(p.State.Segments) < joined {
-		p.SaveState()
+		SaveState(p)
 	}
 	return nil
 }
@@ -96,7 +96,7 @@ func (p *PlayerTx) leaveEmpty(dates board.Dates) {
 	for _, segment := range p.State.Segments {
 		if date, known := dates[segment]; !known {
 			undated = append(undated, segment)
-		} else if !p.Board.Counts(date, p.Now) {
+		} else if !p.Board.StillCounts(date, p.Now) {
 			expired = append(expired, segment)
 		}
 	}
@@ -176,7 +176,7 @@ func (p *PlayerTx) latestIn(segment string, slots []board.Slot) (date int64, fou
 	return date, found
 }
 
-// hasCells reports whether Erase would find anything in a slot.
+// hasCells reports whether EraseRow would find anything in a slot.
 func (p *PlayerTx) hasCells(slot board.Slot) bool {
 	cells := p.Row(slot)
 	if slot.Kind == board.Sliding || slot.Kind == board.Carried {

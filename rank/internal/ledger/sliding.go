@@ -13,19 +13,19 @@ import (
 // row merges all their buckets, and must be recomputed when the oldest expires.
 type bucket struct {
 	step int64
-	board.Tally
+	board.Aggregate
 }
 
-func (p *PlayerTx) addToBucket(slot board.Slot, s posting) error {
+func (p *PlayerTx) addToBucket(slot board.Slot, s pendingScore) error {
 	step := slot.Calendar.At(s.at.Unix()).Start
 	if step < slot.Oldest(p.ledger.SlidingExpiry(p.Now)) {
 		return nil
 	}
 	buckets := p.buckets(slot)
 	if i, has := slices.BinarySearchFunc(buckets, step, func(b bucket, step int64) int { return cmp.Compare(b.step, step) }); has {
-		buckets[i].Tally = s.onto(p.Board, buckets[i].Tally)
+		buckets[i].Aggregate = s.mergeInto(p.Board, buckets[i].Aggregate)
 	} else {
-		buckets = slices.Insert(buckets, i, bucket{step, s.Tally})
+		buckets = slices.Insert(buckets, i, bucket{step, s.Aggregate})
 	}
 	return p.setBuckets(slot, buckets)
 }
@@ -61,16 +61,16 @@ func datesBuckets(b *board.Board) bool { return b.Operator == board.Latest || b.
 func (p *PlayerTx) setBuckets(slot board.Slot, buckets []bucket) error {
 	var key, due string
 	if len(buckets) > 0 {
-		fold := buckets[len(buckets)-1].Tally
+		total := buckets[len(buckets)-1].Aggregate
 		for i, b := range slices.Backward(buckets) {
 			if i < len(buckets)-1 {
-				fold = p.Board.Merge(b.Tally, fold)
+				total = p.Board.Merge(b.Aggregate, total)
 			}
-			if err := p.fits(fold); err != nil {
+			if err := p.fits(total); err != nil {
 				return err
 			}
 		}
-		key, due = p.Board.Key(fold), store.IntKey(buckets[0].step)
+		key, due = p.Board.Key(total), store.IntKey(buckets[0].step)
 	}
 
 	record, previous := make([]byte, 0, 4*len(buckets)+16), int64(0)

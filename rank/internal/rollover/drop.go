@@ -22,7 +22,7 @@ func (h Handlers) Expiry(ctx context.Context, task tasks.Task) (next time.Time, 
 
 	// A deleted window's tables sort either first of all or just after those of an existing window.
 	windows := store.Query{Op: store.List, Table: store.Table{Name: board.WindowPrefix}, Limit: dropsAtOnce}
-	queries := []store.Query{{Op: store.List, Table: store.Table{Name: board.ExpiringPrefix}, Limit: dropsAtOnce}, ledger.GuardSets, windows}
+	queries := []store.Query{{Op: store.List, Table: store.Table{Name: board.ExpiringPrefix}, Limit: dropsAtOnce}, ledger.ListIdempotencySets, windows}
 	for _, w := range b.Windows {
 		windows.ID = w.Prefix() + "\xfe"
 		queries = append(queries, windows)
@@ -78,16 +78,16 @@ func (s *step) dropBefore(ctx context.Context, period int64) (worked bool, _ err
 
 // dropCarried drops a carried window's expired periods, except the newest, from which the oldest kept period is
 // computed. It first raises the Frozen watermark, so that no write recomputes a row from a dropped period.
-func (s *step) raiseFloor(ctx context.Context, f board.Frontier) (worked bool, _ error) {
+func (s *step) dropCarried(ctx context.Context, marks board.Watermarks) (worked bool, _ error) {
 	if s.Keep == nil {
 		return false, nil
 	}
-	floor := board.Slot{Window: s.Window, Period: s.Oldest(s.expiry)}.Previous().Period
-	if floor <= f.Floor {
-		return s.dropBefore(ctx, f.Floor)
+	frozen := board.Slot{Window: s.Window, Period: s.Oldest(s.expiry)}.Previous().Period
+	if frozen <= marks.Frozen {
+		return s.dropBefore(ctx, marks.Frozen)
 	}
-	return s.editFrontier(ctx, f.Done, "", func(f *board.Frontier) string {
-		f.Floor = max(f.Floor, floor)
+	return s.editWatermarks(ctx, marks.Done, "", func(marks *board.Watermarks) string {
+		marks.Frozen = max(marks.Frozen, frozen)
 		return ""
 	})
 }

@@ -34,38 +34,38 @@ func parseCursor(record string) cursor {
 	return cursor{fields[0], fields[1], fields[2]}
 }
 
-func (s *step) advance(ctx context.Context, frontier board.Frontier, place string, current int64) (worked bool, _ error) {
-	if place == "" {
-		return s.editFrontier(ctx, frontier.Done, place, func(f *board.Frontier) string {
-			f.Horizon = max(f.Horizon, current)
+func (s *step) advance(ctx context.Context, watermarks board.Watermarks, savedCursor string, current int64) (worked bool, _ error) {
+	if savedCursor == "" {
+		return s.editWatermarks(ctx, watermarks.Done, savedCursor, func(marks *board.Watermarks) string {
+			marks.Goal = max(marks.Goal, current)
 			return cursor{}.record()
 		})
 	}
-	at := parseCursor(place)
-	prefixes := slices.DeleteFunc(s.sources(frontier), func(prefix string) bool { return prefix+"\xfe" <= at.table })
+	at := parseCursor(savedCursor)
+	prefixes := slices.DeleteFunc(s.sources(watermarks), func(prefix string) bool { return prefix+"\xfe" <= at.table })
 	if len(prefixes) == 0 {
-		return s.conclude(ctx, frontier, place)
+		return s.finishPass(ctx, watermarks, savedCursor)
 	}
-	ops, next, err := s.nextRows(ctx, frontier, at, prefixes[:min(prefixesAtOnce, len(prefixes))])
+	ops, next, err := s.nextRows(ctx, watermarks, at, prefixes[:min(prefixesAtOnce, len(prefixes))])
 	if err == nil {
 		err = s.shard.Write(ctx, ops...)
 	}
 	if err != nil {
 		return false, err
 	}
-	return s.editFrontier(ctx, frontier.Done, place, func(*board.Frontier) string { return next.record() })
+	return s.editWatermarks(ctx, watermarks.Done, savedCursor, func(*board.Watermarks) string { return next.record() })
 }
 
 // sources returns, in order, the prefixes of the tables that have every player
 // whose row the pass may change.
-func (s *step) sources(f board.Frontier) []string {
+func (s *step) sources(marks board.Watermarks) []string {
 	if s.Kind == board.Carried {
-		return board.Slot{Window: s.Window, Period: f.Done}.Tables()
+		return board.Slot{Window: s.Window, Period: marks.Done}.PeriodPrefixes()
 	}
 	prefixes := s.RowPrefixes()
-	for _, period := range s.Back(f.Horizon, len(s.Factors))[:len(s.Factors)] {
-		if period >= f.Done {
-			prefixes = append(prefixes, board.Slot{Window: s.Source, Period: period}.Tables()...)
+	for _, period := range s.PeriodStarts(marks.Goal, len(s.Factors))[:len(s.Factors)] {
+		if period >= marks.Done {
+			prefixes = append(prefixes, board.Slot{Window: s.Source, Period: period}.PeriodPrefixes()...)
 		}
 	}
 	slices.Sort(prefixes)
@@ -73,13 +73,13 @@ func (s *step) sources(f board.Frontier) []string {
 }
 
 // nextRows returns an op for each of the next rows of a pass, and the cursor after them.
-func (s *step) nextRows(ctx context.Context, f board.Frontier, at cursor, prefixes []string) (ops []*batch.Op, next cursor, err error) {
-	tables, next, limit := []string{at.table}, cursor{table: at.table}, chunk
+func (s *step) nextRows(ctx context.Context, marks board.Watermarks, at cursor, prefixes []string) (ops []*batch.Op, next cursor, err error) {
+	tables, next, limit := []string{at.table}, cursor{table: at.table}, rowsPerStep
 	if at.key == "" {
 		if tables, err = s.list(ctx, prefixes, at.table, tablesAtOnce); err != nil {
 			return nil, at, err
 		}
-		next.table, limit = prefixes[len(prefixes)-1]+"\xfe", chunk/max(1, min(len(tables), tablesAtOnce))
+		next.table, limit = prefixes[len(prefixes)-1]+"\xfe", rowsPerStep/max(1, min(len(tables), tablesAtOnce))
 		if len(tables) >= tablesAtOnce {
 			tables, next.table = tables[:tablesAtOnce], tables[tablesAtOnce-1]
 		}
@@ -95,13 +95,13 @@ func (s *step) nextRows(ctx context.Context, f board.Frontier, at cursor, prefix
 		queries[i] = store.Query{Op: store.Range, Table: source.Rows(false), Key: at.key, ID: at.id, Limit: limit}
 		queries[i].Table.Name = name
 		if slots[i] = (board.Slot{Window: s.Window, Segment: source.Segment}); s.Kind == board.Carried {
-			slots[i].Period = s.Calendar.At(f.Done).End
+			slots[i].Period = s.Calendar.At(marks.Done).End
 		}
 	}
 	answers, err := s.shard.Read(ctx, queries...)
 	for i, answer := range answers {
 		for _, row := range answer.Rows {
-			ops = append(ops, s.op(row.ID, func(p *ledger.PlayerTx) { p.Refresh(slots[i]) }))
+			ops = append(ops, s.op(row.ID, func(p *ledger.PlayerTx) { ledger.RecomputeRow(p, slots[i]) }))
 		}
 		if len(answer.Rows) == limit {
 			last := answer.Rows[limit-1]
@@ -127,10 +127,10 @@ func (s *step) list(ctx context.Context, prefixes []string, after string, limit 
 }
 
 // finishPass raises Done. A carried window skips the periods that have no rows to carry.
-func (s *step) conclude(ctx context.Context, f board.Frontier, place string) (worked bool, _ error) {
-	done := f.Horizon
+func (s *step) finishPass(ctx context.Context, marks board.Watermarks, savedCursor string) (worked bool, _ error) {
+	done := marks.Goal
 	if s.Kind == board.Carried {
-		period, found, err := s.firstPeriod(ctx, s.Window, s.Calendar.At(f.Done).End)
+		period, found, err := s.firstPeriod(ctx, s.Window, s.Calendar.At(marks.Done).End)
 		if err != nil {
 			return false, err
 		}
@@ -138,8 +138,8 @@ func (s *step) conclude(ctx context.Context, f board.Frontier, place string) (wo
 			done = min(done, period)
 		}
 	}
-	return s.editFrontier(ctx, f.Done, place, func(f *board.Frontier) string {
-		f.Done = done
+	return s.editWatermarks(ctx, marks.Done, savedCursor, func(marks *board.Watermarks) string {
+		marks.Done = done
 		return ""
 	})
 }

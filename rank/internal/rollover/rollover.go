@@ -34,7 +34,7 @@ type step struct {
 }
 
 // newStep returns nil if the task's window has been deleted.
-func (h Handlers) begin(task tasks.Task) *step {
+func (h Handlers) newStep(task tasks.Task) *step {
 	i := slices.IndexFunc(task.Board.Windows, func(w *board.Window) bool { return w.ID == task.Key })
 	if i < 0 {
 		return nil
@@ -44,7 +44,7 @@ func (h Handlers) begin(task tasks.Task) *step {
 
 // Rollover handles a ledger.RolloverTask.
 func (h Handlers) Rollover(ctx context.Context, task tasks.Task) (time.Time, error) {
-	s := h.begin(task)
+	s := h.newStep(task)
 	if s == nil {
 		return time.Time{}, nil
 	}
@@ -64,7 +64,7 @@ func (h Handlers) Rollover(ctx context.Context, task tasks.Task) (time.Time, err
 
 // nextDue returns when a window that has no work now will have some, or the zero time for never.
 func (s *step) nextDue(ctx context.Context) (due time.Time, _ error) {
-	if !s.HasJobs() && s.Keep == nil {
+	if !s.IsDerived() && s.Keep == nil {
 		return due, nil
 	}
 	current := s.Calendar.At(s.now.Unix())
@@ -76,7 +76,7 @@ func (s *step) nextDue(ctx context.Context) (due time.Time, _ error) {
 		}
 		return due, err
 	case board.Summed: // due every period, while its source has any period to add up
-		_, found, err := s.firstPeriod(ctx, s.Source, s.Back(current.Start, len(s.Factors))[0])
+		_, found, err := s.firstPeriod(ctx, s.Source, s.PeriodStarts(current.Start, len(s.Factors))[0])
 		if found {
 			due = time.Unix(current.End, 0)
 		}

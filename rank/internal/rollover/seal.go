@@ -13,7 +13,7 @@ import (
 
 // Seal handles a ledger.SealTask. A seal cannot be undone, so after a jump of the clock it is delayed, as expiry is.
 func (h Handlers) Seal(ctx context.Context, task tasks.Task) (next time.Time, _ error) {
-	s := h.begin(task)
+	s := h.newStep(task)
 	if s == nil || !s.HasSeal() {
 		return next, nil
 	}

@@ -12,43 +12,43 @@ import (
 )
 
 // rowsPerStep is how many rows a step recomputes.
-const chunk = 512
+const rowsPerStep = 512
 
 // work does the next piece of a window's work, and reports whether there was any.
 func (s *step) work(ctx context.Context) (worked bool, _ error) {
-	if !s.HasJobs() {
+	if !s.IsDerived() {
 		return s.dropBefore(ctx, s.Oldest(s.expiry))
 	}
 	answers, err := s.shard.Read(ctx,
-		store.Query{Op: store.Get, Table: s.Progress(), ID: board.FrontierID},
+		store.Query{Op: store.Get, Table: s.Progress(), ID: board.WatermarksID},
 		store.Query{Op: store.Get, Table: s.Progress(), ID: cursorID},
 		store.Query{Op: store.Range, Table: s.Due(), Limit: 1},
 	)
 	if err != nil {
 		return false, err
 	}
-	frontier, begun := board.ParseFrontier(answers[0].Value)
+	watermarks, started := board.ParseWatermarks(answers[0].Value)
 	current, due := s.Calendar.At(s.now.Unix()).Start, answers[2].Rows
 	switch {
 	case s.Kind == board.Sliding:
 		if len(due) == 0 || store.KeyInt(due[0].Key) >= s.Oldest(s.now) {
 			return false, nil
 		}
-		return s.resume(ctx, s.Oldest(s.now))
-	case s.Kind == board.Carried && !begun:
+		return s.recomputeDue(ctx, s.Oldest(s.now))
+	case s.Kind == board.Carried && !started:
 		return false, nil
-	case frontier.Done < current:
-		return s.advance(ctx, frontier, answers[1].Value, current)
+	case watermarks.Done < current:
+		return s.advance(ctx, watermarks, answers[1].Value, current)
 	case len(due) > 0:
-		return s.resume(ctx, frontier.Horizon+1<<32)
+		return s.recomputeDue(ctx, watermarks.Goal+1<<32)
 	default:
-		return s.raiseFloor(ctx, frontier)
+		return s.dropCarried(ctx, watermarks)
 	}
 }
 
 // recomputeDue recomputes the first rows in Due whose step or period starts before a Unix second.
-func (s *step) resume(ctx context.Context, before int64) (worked bool, _ error) {
-	answers, err := s.shard.Read(ctx, store.Query{Op: store.Range, Table: s.Due(), Limit: chunk})
+func (s *step) recomputeDue(ctx context.Context, before int64) (worked bool, _ error) {
+	answers, err := s.shard.Read(ctx, store.Query{Op: store.Range, Table: s.Due(), Limit: rowsPerStep})
 	if err != nil {
 		return false, err
 	}
@@ -60,7 +60,7 @@ func (s *step) resume(ctx context.Context, before int64) (worked bool, _ error) 
 		}
 		ops = append(ops, s.op(ledger.DuePlayer(row.ID), func(p *ledger.PlayerTx) {
 			waiting[i] = p.Get(s.Due(), row.ID) == row.Key
-			p.Resume(s.Window, row.ID)
+			ledger.RecomputeDue(p, s.Window, row.ID)
 		}))
 	}
 	if err = s.shard.Write(ctx, ops...); len(ops) > 0 && !waiting[len(ops)/2] {
@@ -79,14 +79,14 @@ func (s *step) op(player string, run func(*ledger.PlayerTx)) *batch.Op {
 }
 
 // editWatermarks changes the watermarks and the cursor, unless another node has already advanced them.
-func (s *step) editFrontier(ctx context.Context, done int64, cursor string, edit func(*board.Frontier) (cursor string)) (worked bool, _ error) {
+func (s *step) editWatermarks(ctx context.Context, done int64, cursor string, edit func(*board.Watermarks) (cursor string)) (worked bool, _ error) {
 	return true, s.shard.Update(ctx, func(tx *batch.Tx) error {
-		frontier, _ := board.ParseFrontier(tx.Get(s.Progress(), board.FrontierID))
-		if tx.Get(s.Progress(), cursorID) != cursor || frontier.Done != done {
+		watermarks, _ := board.ParseWatermarks(tx.Get(s.Progress(), board.WatermarksID))
+		if tx.Get(s.Progress(), cursorID) != cursor || watermarks.Done != done {
 			return tasks.ErrContended
 		}
-		tx.Put(s.Progress(), cursorID, edit(&frontier))
-		tx.Put(s.Progress(), board.FrontierID, frontier.Record())
+		tx.Put(s.Progress(), cursorID, edit(&watermarks))
+		tx.Put(s.Progress(), board.WatermarksID, watermarks.Record())
 		return nil
 	})
 }

@@ -63,7 +63,7 @@ func (t *reading) extremes() (scores []decimal.Decimal, err error) {
 	for _, found := range answers {
 		for _, answer := range found {
 			for _, row := range answer.Rows {
-				score, _ := t.Slot.Shown(row.Key, t.now)
+				score, _ := t.Slot.ScoreOf(row.Key, t.now)
 				scores = append(scores, decimal.RequireFromString(string(score)))
 			}
 		}

@@ -65,7 +65,7 @@ func (w *fixture) board(name string, players int) *board.Board {
 	acts := make([]*rank.PlayerOp, players)
 	for i := range acts {
 		acts[i] = &rank.PlayerOp{Player: fmt.Sprint("p", i), Run: func(p *ledger.PlayerTx) error {
-			return cmp.Or(move(p), p.Add(&ledger.Score{Units: int64(i), Segments: []string{"eu"}}))
+			return cmp.Or(move(p), p.Add(&ledger.Points{Units: int64(i), Segments: []string{"eu"}}))
 		}}
 	}
 	require.NoError(w.t, w.engine.DoAll(ctx, b, acts...))

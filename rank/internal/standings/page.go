@@ -108,7 +108,7 @@ func summarise(slot board.Slot, now time.Time) (s Summary, until time.Time) {
 	case board.Sliding:
 		s.StartsAt = local(slot.Oldest(now))
 	case board.Summed:
-		s.StartsAt, s.EndsAt = local(slot.Back(current.Start, len(slot.Factors))[0]), until
+		s.StartsAt, s.EndsAt = local(slot.PeriodStarts(current.Start, len(slot.Factors))[0]), until
 		s.Period = slot.Calendar.Label(slot.Calendar.At(current.Start - 1))
 	default:
 		period := slot.Calendar.At(slot.Period)

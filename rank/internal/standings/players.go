@@ -130,10 +130,10 @@ func (r *Reader) Ranks(ctx context.Context, slot board.Slot, players []string, w
 	for i, p := range placements {
 		if p.Key != "" {
 			ranks[i] = Rank{Rank: p.rank, Key: p.Key + ahead[i]}
-			ranks[i].Score, ranks[i].Tiebreak = slot.Shown(p.Key, t.now)
+			ranks[i].Score, ranks[i].Tiebreak = slot.ScoreOf(p.Key, t.now)
 		}
 		if ahead[i] != "" {
-			ranks[i].Ahead, _ = slot.Shown(ahead[i], t.now)
+			ranks[i].Ahead, _ = slot.ScoreOf(ahead[i], t.now)
 		}
 	}
 	return ranks, nil

@@ -27,6 +27,6 @@ func (r ranked) next(row store.Row, before int, ties store.Ties) ranked {
 // entry returns the row as clients get it at a time.
 func (r ranked) entry(slot board.Slot, now time.Time) Entry {
 	e := Entry{Rank: r.rank, Player: r.ID, Profile: board.ParseProfile(r.Record)}
-	e.Score, e.Tiebreak = slot.Shown(r.Key, now)
+	e.Score, e.Tiebreak = slot.ScoreOf(r.Key, now)
 	return e
 }

@@ -21,7 +21,7 @@ const (
 )
 
 // A Decay makes a score worth score × rate^(age ÷ per), to about 12 significant digits. It scales every
-// score to the Unix epoch, so the passing of time changes no stored Worth and no order.
+// score to the Unix epoch, so the passing of time changes no stored EpochScore and no order.
 //
 // Results are identical on every architecture. To keep them so, this file avoids math.Exp2
 // and math.Log2. Each product that is added to something uses math.FMA or is rounded by a
@@ -68,15 +68,15 @@ func log2(x *big.Float) float64 {
 	return log
 }
 
-// Worth returns the worth of a finite number of units scored at a time.
-func (d Decay) Worth(units float64, at time.Time) Worth {
+// AtEpoch returns the EpochScore of a finite number of units scored at a time.
+func (d Decay) AtEpoch(units float64, at time.Time) EpochScore {
 	scale, exponent := d.growth(at)
-	return newWorth(units*scale, exponent)
+	return newEpochScore(units*scale, exponent)
 }
 
-// Units returns the value of a worth at a time. It returns 0 on underflow, and the largest double on
+// Units returns the value of an EpochScore at a time. It returns 0 on underflow, and the largest double on
 // overflow. The last digits are inexact, so round the result rather than truncate it.
-func (d Decay) Units(w Worth, now time.Time) float64 {
+func (d Decay) Units(w EpochScore, now time.Time) float64 {
 	scale, exponent := d.growth(now)
 	units := ldexp(w.mantissa/scale, w.exponent-exponent)
 	if units == 0 {

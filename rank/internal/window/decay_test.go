@@ -38,7 +38,7 @@ func TestAHundredPointsAge(t *testing.T) {
 		d := decay(t, rate, 24*time.Hour)
 		for days, want := range byAge {
 			_, decimals, _ := strings.Cut(want, ".")
-			require.Equal(t, want, fmt.Sprintf("%.*f", len(decimals), d.Units(d.Worth(100, today), today.AddDate(0, 0, days))))
+			require.Equal(t, want, fmt.Sprintf("%.*f", len(decimals), d.Units(d.AtEpoch(100, today), today.AddDate(0, 0, days))))
 		}
 	}
 }
@@ -82,30 +82,30 @@ func TestDecayKeepsTwelveDigits(t *testing.T) {
 				power.Mul(power, power)
 			}
 			want, _ := exact.Float64()
-			require.InEpsilon(t, want, d.Units(d.Worth(units, at), at.Add(time.Duration(age)*c.per)), 5e-13, "%+v", c)
+			require.InEpsilon(t, want, d.Units(d.AtEpoch(units, at), at.Add(time.Duration(age)*c.per)), 5e-13, "%+v", c)
 		}
 	}
 }
 
-func TestWorthsAddUpAndRefundsCancel(t *testing.T) {
+func TestEpochScoresAddUpAndRefundsCancel(t *testing.T) {
 	t.Parallel()
 	random, d := rand.New(rand.NewPCG(11, 12)), decay(t, "0.5", time.Minute)
 	for range 1000 {
 		at, age, x, y := anyTime(random), time.Duration(random.Int64N(6e10)), 1+random.Float64(), 1+random.Float64()
-		a, b := d.Worth(x, at.Add(-age)), d.Worth(y, at)
+		a, b := d.AtEpoch(x, at.Add(-age)), d.AtEpoch(y, at)
 		require.InEpsilon(t, x*math.Pow(0.5, age.Minutes())+y, d.Units(a.Plus(b), at), 1e-13)
 		require.Equal(t, a.Plus(b), b.Plus(a))
-		require.Equal(t, b, window.Worth{}.Plus(b).Plus(window.Worth{}))
-		require.Zero(t, b.Plus(d.Worth(-y, at)))
+		require.Equal(t, b, window.EpochScore{}.Plus(b).Plus(window.EpochScore{}))
+		require.Zero(t, b.Plus(d.AtEpoch(-y, at)))
 		require.Zero(t, a.Plus(b).Plus(a.Neg()).Plus(b.Neg()))
 	}
-	require.InDelta(t, 1, d.Units(d.Worth(1e12+1, today).Plus(d.Worth(-1e12, today)), today), 1e-3, "a true remainder stays")
+	require.InDelta(t, 1, d.Units(d.AtEpoch(1e12+1, today).Plus(d.AtEpoch(-1e12, today)), today), 1e-3, "a true remainder stays")
 }
 
-func TestWorthsOutliveDoubles(t *testing.T) {
+func TestEpochScoresOutliveDoubles(t *testing.T) {
 	t.Parallel()
 	d, later := decay(t, "0.5", time.Second), today.AddDate(170, 0, 0)
-	old, fresh := d.Worth(-5, today), d.Worth(1, later)
+	old, fresh := d.AtEpoch(-5, today), d.AtEpoch(1, later)
 	require.Equal(t, "0", fmt.Sprint(d.Units(old, later)))
 	require.Equal(t, math.MaxFloat64, d.Units(fresh, today))
 	require.Equal(t, fresh, old.Plus(fresh))
@@ -119,12 +119,12 @@ func TestKeysSortAsValuesDo(t *testing.T) {
 		if i%2 == 0 {
 			now = time.Unix(0, 0) // where exponents change sign
 		}
-		score := func() window.Worth {
-			return d.Worth(float64(random.IntN(9)-4), now.Add(time.Duration(random.Int64N(2e10)-1e10)))
+		score := func() window.EpochScore {
+			return d.AtEpoch(float64(random.IntN(9)-4), now.Add(time.Duration(random.Int64N(2e10)-1e10)))
 		}
 		a, b := score(), score().Neg()
-		require.Len(t, a.Key(), window.WorthKeyLen)
-		require.Equal(t, a, window.KeyWorth(a.Key()+"and more"))
+		require.Len(t, a.Key(), window.EpochScoreKeyLen)
+		require.Equal(t, a, window.ParseEpochScore(a.Key()+"and more"))
 		require.Equal(t, cmp.Compare(d.Units(a, now), d.Units(b, now)), strings.Compare(a.Key(), b.Key()))
 	}
 }
@@ -133,9 +133,9 @@ func TestKeysSortAsValuesDo(t *testing.T) {
 func TestKeysNeverChange(t *testing.T) {
 	t.Parallel()
 	d, digest := decay(t, "0.9", time.Minute), sha256.New()
-	var sum window.Worth
+	var sum window.EpochScore
 	for i := range int64(1000) {
-		sum = sum.Plus(d.Worth(float64(i-300), today.Add(time.Duration(i*987654321))))
+		sum = sum.Plus(d.AtEpoch(float64(i-300), today.Add(time.Duration(i*987654321))))
 		digest.Write([]byte(sum.Key()))
 	}
 	require.Equal(t, "9b8923f091461380", fmt.Sprintf("%.8x", digest.Sum(nil)))
@@ -143,8 +143,8 @@ func TestKeysNeverChange(t *testing.T) {
 
 func BenchmarkDecayedWrite(b *testing.B) {
 	d := decay(b, "0.9", time.Hour)
-	key := d.Worth(1, today).Key()
+	key := d.AtEpoch(1, today).Key()
 	for b.Loop() {
-		key = window.KeyWorth(key).Plus(d.Worth(1, today)).Key()
+		key = window.ParseEpochScore(key).Plus(d.AtEpoch(1, today)).Key()
 	}
 }

@@ -28,7 +28,7 @@ type PlayerOp struct {
 	Err    error
 	Result Result
 
-	op       batch.Op
+	batchOp  batch.Op
 	charge   func() // for a guest's op
 	cells    int    // about how many it puts, if more than a row in each window
 	slot     board.Slot
@@ -59,11 +59,11 @@ type Result struct {
 }
 
 // Do runs one op, and returns its error or the store's.
-func (h *Host) Do(ctx context.Context, b *board.Board, act *PlayerOp) error {
-	if err := h.DoAll(ctx, b, act); err != nil {
+func (h *Host) Do(ctx context.Context, b *board.Board, op *PlayerOp) error {
+	if err := h.DoAll(ctx, b, op); err != nil {
 		return err
 	}
-	return act.Err
+	return op.Err
 }
 
 // CheckRoom returns an error while the write queue of any of a board's shards is full. It costs
@@ -78,40 +78,40 @@ func (h *Host) CheckRoom(b *board.Board) error {
 }
 
 // DoAll runs ops, and keeps the order of each player's. After an error, some may be Done.
-func (h *Host) DoAll(ctx context.Context, b *board.Board, acts ...*PlayerOp) error {
-	ops := make([][]*batch.Op, b.Shards)
-	for _, act := range acts {
+func (h *Host) DoAll(ctx context.Context, b *board.Board, ops ...*PlayerOp) error {
+	byShard := make([][]*batch.Op, b.Shards)
+	for _, op := range ops {
 		now := h.Stamp()
-		act.op = batch.Op{Cells: 1 + max(act.cells, len(b.Windows)), Run: func(tx *batch.Tx) error {
-			p := h.ledger.Open(tx, b, act.Player, now)
-			act.Result = Result{Player: act.Player, Score: "0"}
-			err := act.Run(p)
-			if err == nil && act.Wants != Nothing {
-				act.observe(p)
+		op.batchOp = batch.Op{Cells: 1 + max(op.cells, len(b.Windows)), Run: func(tx *batch.Tx) error {
+			p := h.ledger.Open(tx, b, op.Player, now)
+			op.Result = Result{Player: op.Player, Score: "0"}
+			err := op.Run(p)
+			if err == nil && op.Wants != Nothing {
+				op.readResult(p)
 			}
 			return err
 		}}
-		act.charge = h.meterGuest(ctx, b, &act.op)
-		shard := b.ShardOf(act.Player)
-		ops[shard] = append(ops[shard], &act.op)
+		op.charge = h.meterGuest(ctx, b, &op.batchOp)
+		shard := b.ShardOf(op.Player)
+		byShard[shard] = append(byShard[shard], &op.batchOp)
 	}
-	err := batch.Each(b.Shards, func(shard int) error { return h.Shard(b, shard).Write(ctx, ops[shard]...) })
+	err := batch.Each(b.Shards, func(shard int) error { return h.Shard(b, shard).Write(ctx, byShard[shard]...) })
 
 	var ranked []*PlayerOp
-	for _, act := range acts {
-		if act.Done, act.Err = act.op.Done, act.op.Err; !act.Done || act.Err != nil {
+	for _, op := range ops {
+		if op.Done, op.Err = op.batchOp.Done, op.batchOp.Err; !op.Done || op.Err != nil {
 			continue
 		}
-		if act.charge != nil {
-			act.charge()
+		if op.charge != nil {
+			op.charge()
 		}
-		if act.progress != nil && !act.slot.Settled(act.progress, act.now) {
-			h.settling(act)
+		if op.progress != nil && !op.slot.Settled(op.progress, op.now) {
+			h.markSettling(op)
 		}
-		if act.key != "" {
-			act.Result.Rank = new(act.place.Ahead + 1)
+		if op.key != "" {
+			op.Result.Rank = new(op.place.Ahead + 1)
 			if b.Shards > 1 {
-				ranked = append(ranked, act)
+				ranked = append(ranked, op)
 			}
 		}
 	}
@@ -120,49 +120,49 @@ func (h *Host) DoAll(ctx context.Context, b *board.Board, acts ...*PlayerOp) err
 }
 
 // markSettling flags an op's row as one that may still change, and starts the task that will change it.
-func (h *Host) settling(act *PlayerOp) {
-	act.Result.Settling = true
-	h.Hurry(act.slot.Board, ledger.RolloverTask, act.slot.ID)
+func (h *Host) markSettling(op *PlayerOp) {
+	op.Result.Settling = true
+	h.Hurry(op.slot.Board, ledger.RolloverTask, op.slot.ID)
 }
 
-func (a *PlayerOp) observe(p *ledger.PlayerTx) {
-	a.slot, a.key, a.progress, a.now = p.Board.Windows[0].Current(p.Now), "", nil, p.Now
-	if queries := a.slot.ProgressQueries(); queries != nil {
-		a.progress = make([]store.Answer, len(queries))
+func (op *PlayerOp) readResult(p *ledger.PlayerTx) {
+	op.slot, op.key, op.progress, op.now = p.Board.Windows[0].Current(p.Now), "", nil, p.Now
+	if queries := op.slot.ProgressQueries(); queries != nil {
+		op.progress = make([]store.Answer, len(queries))
 		for i, query := range queries {
-			p.Then(query, &a.progress[i])
+			p.Then(query, &op.progress[i])
 		}
 	}
-	key := p.Row(a.slot)
+	key := p.Row(op.slot)
 	if key == "" {
 		return
 	}
-	a.Result.Score, a.Result.Tiebreak = a.slot.Shown(key, p.Now)
-	if a.Wants == ScoreAndRank && !p.State.Hidden {
-		a.key = key
-		p.Then(store.Query{Op: store.Place, Table: a.slot.Rows(false), Key: key, ID: p.ID}, &a.place)
+	op.Result.Score, op.Result.Tiebreak = op.slot.ScoreOf(key, p.Now)
+	if op.Wants == ScoreAndRank && !p.State.Hidden {
+		op.key = key
+		p.Then(store.Query{Op: store.Place, Table: op.slot.Rows(false), Key: key, ID: p.ID}, &op.place)
 	}
 }
 
 // rankAcrossShards adds to each op's rank the rows that are ahead in other shards. The ops are
 // already committed, so if a shard cannot be read they get no rank rather than an error.
-func (h *Host) rankAcrossShards(ctx context.Context, acts []*PlayerOp) {
-	for len(acts) > 0 {
+func (h *Host) rankAcrossShards(ctx context.Context, ops []*PlayerOp) {
+	for len(ops) > 0 {
 		var rows []store.Row
-		for _, act := range acts {
-			if act.slot != acts[0].slot { // a period ended on the way
+		for _, op := range ops {
+			if op.slot != ops[0].slot { // a period ended on the way
 				break
 			}
-			rows = append(rows, store.Row{Key: act.key, ID: act.Player})
+			rows = append(rows, store.Row{Key: op.key, ID: op.Player})
 		}
-		ahead, settling, err := h.standings.Elsewhere(ctx, acts[0].slot, rows)
-		for i, act := range acts[:len(rows)] {
+		ahead, settling, err := h.standings.Elsewhere(ctx, ops[0].slot, rows)
+		for i, op := range ops[:len(rows)] {
 			if err != nil {
-				act.Result.Rank = nil
-			} else if *act.Result.Rank += ahead[i]; settling {
-				h.settling(act)
+				op.Result.Rank = nil
+			} else if *op.Result.Rank += ahead[i]; settling {
+				h.markSettling(op)
 			}
 		}
-		acts = acts[len(rows):]
+		ops = ops[len(rows):]
 	}
 }

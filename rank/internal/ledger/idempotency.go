@@ -21,16 +21,16 @@ import (
 // The records are grouped in sets. A set is a table that is dropped whole, between one and two
 // retry windows after its keys were stored.
 const (
-	guardRecordLen = 3
-	guardHashLen   = 8
-	guardLen       = guardHashLen + 4
+	recordIDLen  = 3
+	idHashLen    = 8
+	packedKeyLen = idHashLen + 4
 
 	// bySender ends the name of a set that hashes an id differently for a player's token and for an
 	// API key. Sets without it, which release 0.1.0 wrote, use the API key's hash for both.
 	bySender = "/s"
 
-	// skew is how far the clocks of two nodes may differ.
-	skew = time.Minute
+	// maxClockSkew is how far the clocks of two nodes may differ.
+	maxClockSkew = time.Minute
 
 	// dropDelay is about how long a set may still exist after it has expired.
 	dropDelay = 2 * time.Minute
@@ -39,13 +39,13 @@ const (
 )
 
 // ListIdempotencySets lists a shard's sets of idempotency keys. A shard has only a few.
-var GuardSets = store.Query{Op: store.List, Table: store.Table{Name: board.GuardPrefix}, Limit: 64}
+var ListIdempotencySets = store.Query{Op: store.List, Table: store.Table{Name: board.IdempotencyPrefix}, Limit: 64}
 
 // ImportedSet has the idempotency keys of imported rows. It never expires.
-var ImportedSet = guardSet(math.MaxInt64)
+var ImportedSet = setName(math.MaxInt64)
 
-func guardSet(expires int64) string {
-	return board.GuardPrefix + strconv.FormatInt(expires, 10) + bySender
+func setName(expires int64) string {
+	return board.IdempotencyPrefix + strconv.FormatInt(expires, 10) + bySender
 }
 
 // expiry returns when the idempotency keys that are stored at a time expire, in Unix seconds.
@@ -73,21 +73,21 @@ func (p *PlayerTx) Once(r Request) (repeat bool, err error) {
 	window := p.ledger.RetryWindow
 	who, what := sha256.Sum256([]byte(p.ID+"\x00"+r.ID)), sha256.Sum256(r.Content)
 	who[0] &= 0x1f
-	record, content := string(who[:guardRecordLen]), string(what[:guardLen-guardHashLen])
-	keyHash := string(who[guardRecordLen:][:guardHashLen])
-	hash := keyHash
+	record, content := string(who[:recordIDLen]), string(what[:packedKeyLen-idHashLen])
+	apiKeyHash := string(who[recordIDLen:][:idHashLen])
+	hash := apiKeyHash
 	if r.Own {
-		hash = string(who[guardRecordLen+guardHashLen:][:guardHashLen])
+		hash = string(who[recordIDLen+idHashLen:][:idHashLen])
 	}
 
-	current := guardSet(expiry(p.Now, window))
-	sets, started := p.guardSets(current, window)
+	current := setName(expiry(p.Now, window))
+	sets, started := p.idempotencySets(current, window)
 	for _, set := range sets {
 		wanted := hash
 		if !strings.HasSuffix(set, bySender) {
-			wanted = keyHash
+			wanted = apiKeyHash
 		}
-		known := findGuard(p.Get(store.Table{Name: set}, record), wanted)
+		known := findKey(p.Get(store.Table{Name: set}, record), wanted)
 		if known != "" && known != content {
 			return false, fault.IDConflict.New("id %.64q was already used for another score of this player; give each score its own", r.ID)
 		}
@@ -95,10 +95,10 @@ func (p *PlayerTx) Once(r Request) (repeat bool, err error) {
 	}
 	switch {
 	case r.Imported: // a row that repeats a posted score must also outlast the retry window
-		p.putGuard(ImportedSet, record, hash, content)
+		p.putKey(ImportedSet, record, hash, content)
 	case !repeat:
-		if p.putGuard(current, record, hash, content); !started {
-			p.Put(board.GuardStarts, newestSetID, current)
+		if p.putKey(current, record, hash, content); !started {
+			p.Put(board.NewestIdempotencySet, newestSetID, current)
 			p.Schedule(ExpiryTask, "", board.ExpiryOf(current))
 		}
 	}
@@ -106,33 +106,33 @@ func (p *PlayerTx) Once(r Request) (repeat bool, err error) {
 }
 
 // findKey returns the content hash of the idempotency key in a record that has the given hash, or "".
-func findGuard(record, hash string) (content string) {
-	for ; record != ""; record = record[guardLen:] {
-		if record[:guardHashLen] == hash {
-			return record[guardHashLen:guardLen]
+func findKey(record, hash string) (content string) {
+	for ; record != ""; record = record[packedKeyLen:] {
+		if record[:idHashLen] == hash {
+			return record[idHashLen:packedKeyLen]
 		}
 	}
 	return ""
 }
 
-func (p *PlayerTx) putGuard(set, record, hash, content string) {
+func (p *PlayerTx) putKey(set, record, hash, content string) {
 	table := store.Table{Name: set}
-	if guards := p.Get(table, record); findGuard(guards, hash) == "" {
-		p.Put(table, record, guards+hash+content)
+	if keys := p.Get(table, record); findKey(keys, hash) == "" {
+		p.Put(table, record, keys+hash+content)
 	}
 }
 
 // idempotencySets returns every set that may hold a key, and whether the current set exists. It
 // computes the names for this node's retry window without waiting for the listing, so that one read
 // loads them all. Only a set that was created under another retry window costs a second read.
-func (p *PlayerTx) guardSets(current string, window time.Duration) (sets []string, started bool) {
+func (p *PlayerTx) idempotencySets(current string, window time.Duration) (sets []string, started bool) {
 	sets = append(make([]string, 0, 8), ImportedSet)
-	last := expiry(p.Now.Add(min(skew, window)), window)
+	last := expiry(p.Now.Add(min(maxClockSkew, window)), window)
 	for at := p.Now.Add(-window - min(dropDelay, window)); expiry(at, window) <= last; at = at.Add(window) {
-		sets = append(sets, guardSet(expiry(at, window)))
+		sets = append(sets, setName(expiry(at, window)))
 	}
 
-	newest := GuardSets
+	newest := ListIdempotencySets
 	newest.Reverse = true
 	for _, set := range p.Ask(newest).Rows {
 		if started = started || set.ID == current; !slices.Contains(sets, set.ID) {
@@ -142,7 +142,7 @@ func (p *PlayerTx) guardSets(current string, window time.Duration) (sets []strin
 
 	// A commit does not check that a listing is still true, but it does check this cell. So the op
 	// runs again if another node creates a set meanwhile.
-	p.Get(board.GuardStarts, newestSetID)
+	p.Get(board.NewestIdempotencySet, newestSetID)
 	return sets, started
 }
 

@@ -5,8 +5,8 @@ import (
 	"math"
 )
 
-// WorthKeyLen is the length of a key made by Worth.Key.
-const WorthKeyLen = 16
+// EpochScoreKeyLen is the length of a key made by EpochScore.Key.
+const EpochScoreKeyLen = 16
 
 const (
 	// A sum this small, relative to its larger operand, is taken for rounding error.
@@ -17,20 +17,20 @@ const (
 	exponentBias = 1 << 62
 )
 
-// A Worth is a decaying score as it is stored: a floating-point number with a 64-bit
+// An EpochScore is a decaying score as it is stored: a floating-point number with a 64-bit
 // exponent, which cannot overflow. The zero value is zero, and == compares values.
-type Worth struct {
+type EpochScore struct {
 	mantissa float64 // signed; zero, or from ½ up to 1 in size
 	exponent int64
 }
 
-// newWorth returns x × 2^exponent.
-func newWorth(x float64, exponent int64) Worth {
+// newEpochScore returns x × 2^exponent.
+func newEpochScore(x float64, exponent int64) EpochScore {
 	if x == 0 {
-		return Worth{}
+		return EpochScore{}
 	}
 	mantissa, more := math.Frexp(x)
-	return Worth{mantissa, exponent + int64(more)}
+	return EpochScore{mantissa, exponent + int64(more)}
 }
 
 // ldexp is math.Ldexp for an exponent that may not fit an int.
@@ -39,7 +39,7 @@ func ldexp(x float64, exponent int64) float64 {
 }
 
 // Plus returns the sum, which is zero if it cancels to within rounding error.
-func (w Worth) Plus(other Worth) Worth {
+func (w EpochScore) Plus(other EpochScore) EpochScore {
 	switch {
 	case w.mantissa == 0:
 		return other
@@ -50,16 +50,16 @@ func (w Worth) Plus(other Worth) Worth {
 	}
 	sum := w.mantissa + ldexp(other.mantissa, other.exponent-w.exponent)
 	if math.Abs(sum) < roundingError {
-		return Worth{}
+		return EpochScore{}
 	}
-	return newWorth(sum, w.exponent)
+	return newEpochScore(sum, w.exponent)
 }
 
-// Neg returns the worth with the other sign.
-func (w Worth) Neg() Worth { return newWorth(-w.mantissa, w.exponent) }
+// Neg returns the score with the other sign.
+func (w EpochScore) Neg() EpochScore { return newEpochScore(-w.mantissa, w.exponent) }
 
-// Key returns WorthKeyLen bytes that sort as the values do, ascending.
-func (w Worth) Key() string {
+// Key returns EpochScoreKeyLen bytes that sort as the values do, ascending.
+func (w EpochScore) Key() string {
 	first, second := uint64(zeroWord), math.Float64bits(math.Abs(w.mantissa))
 	switch biased := uint64(w.exponent + exponentBias); {
 	case w.mantissa > 0:
@@ -67,21 +67,21 @@ func (w Worth) Key() string {
 	case w.mantissa < 0:
 		first, second = first-biased, ^second
 	}
-	var key [WorthKeyLen]byte
+	var key [EpochScoreKeyLen]byte
 	binary.BigEndian.PutUint64(key[:8], first)
 	binary.BigEndian.PutUint64(key[8:], second)
 	return string(key[:])
 }
 
-// KeyWorth decodes the key that a string starts with.
-func KeyWorth(key string) Worth {
-	first, second := binary.BigEndian.Uint64([]byte(key[:8])), binary.BigEndian.Uint64([]byte(key[8:WorthKeyLen]))
+// ParseEpochScore decodes the key that a string starts with.
+func ParseEpochScore(key string) EpochScore {
+	first, second := binary.BigEndian.Uint64([]byte(key[:8])), binary.BigEndian.Uint64([]byte(key[8:EpochScoreKeyLen]))
 	switch {
 	case first > zeroWord:
-		return Worth{math.Float64frombits(second), int64(first-zeroWord) - exponentBias}
+		return EpochScore{math.Float64frombits(second), int64(first-zeroWord) - exponentBias}
 	case first < zeroWord:
-		return Worth{-math.Float64frombits(^second), int64(zeroWord-first) - exponentBias}
+		return EpochScore{-math.Float64frombits(^second), int64(zeroWord-first) - exponentBias}
 	default:
-		return Worth{}
+		return EpochScore{}
 	}
 }
