@@ -74,3 +74,11 @@ func TestTheLibraryPagesProgramRunsOutsideTheModule(t *testing.T) {
 	require.Equal(t, "1 ann 30", webtest.Rows(visitor.Page("arcade/entries").Entries))
 	visitor.Watch("arcade/live").Shows("1 ann 30")
 }
+
+func TestTheExtendingPagesFeaturePrintsWhatThePageSays(t *testing.T) {
+	t.Parallel()
+	page := read(t, "extending.md")
+	output, err := exec.CommandContext(t.Context(), buildOutside(t, goProgram.FindStringSubmatch(page)[1])).CombinedOutput()
+	require.NoError(t, err, string(output))
+	require.Contains(t, page, "It prints:\n\n```text\n"+string(output)+"```")
+}
