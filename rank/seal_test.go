@@ -131,6 +131,17 @@ func TestNoPeriodIsSealedJustAfterAJumpOfTheClock(t *testing.T) {
 	jumpy.shows("1.ann:5 2.bob:1")
 }
 
+func TestANodeThatStartsAYearAheadSealsNothing(t *testing.T) {
+	t.Parallel()
+	n := newIdleBoard(t, inMemory(), finalAtMidnight)
+	n.add("ann:5")
+	n.works()
+	fast, _ := n.settable(n.site(), 365*day)
+	fast.works()
+	n.add("bob:1")
+	n.shows("1.ann:5 2.bob:1")
+}
+
 func TestAPeriodIsFinalOnlyOnceEveryShardIsSealed(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		n := newIdleBoard(t, site, `{"shards":4,"windows":[{"name":"daily","every":"day","grace":"1h"}]}`)

@@ -19,6 +19,9 @@ const (
 
 	// maxGap is the longest time without a heartbeat after which a starting node still trusts its clock.
 	maxGap = 5 * heartbeatEvery
+
+	// longGap is the gap that a starting node treats as a jump. It is longer than that of a server which runs once a week.
+	longGap = 8 * 24 * time.Hour
 )
 
 var heartbeats = store.Table{Name: "clock"}
@@ -37,8 +40,8 @@ type hold struct {
 	At    time.Time `json:"at"`
 	Until time.Time `json:"until"`
 
-	// Jumped is set if a node saw its clock jump. Otherwise a node found a gap
-	// when it started, which is usually just time during which none ran.
+	// Jumped is set if a node saw its clock jump, or started after a longGap. Otherwise a node
+	// found a shorter gap when it started, which is usually just time during which none ran.
 	Jumped bool `json:"jumped"`
 }
 
@@ -89,7 +92,7 @@ func (c *Clock) Expiry() time.Time {
 }
 
 // SlidingExpiry is the time by which scores leave sliding windows. Readers
-// would notice a delay, so it waits only after a jump that a node saw.
+// would notice a delay, so it waits only after a jump.
 func (c *Clock) SlidingExpiry(now time.Time) time.Time {
 	_, r := c.read()
 	if !r.hold.Jumped {
@@ -150,7 +153,7 @@ func (c *Clock) adopt(stored heartbeat) (time.Time, hold) {
 		case now.Before(stored.Hold.Until) && stored.Hold.Until.Sub(now) <= Hold+MaxSkew: // a later one is from a clock that was fast
 			next.hold = stored.Hold
 		case !last.synced && !stored.Seen.IsZero() && now.Sub(stored.Seen) > maxGap:
-			next.hold = hold{At: stored.Seen, Until: now.Add(Hold)}
+			next.hold = hold{At: stored.Seen, Until: now.Add(Hold), Jumped: now.Sub(stored.Seen) > longGap}
 		}
 		if c.reading.CompareAndSwap(last, next) {
 			return now, next.hold
