@@ -366,6 +366,7 @@ func patchAtEveryCommit(t *testing.T) {
 		d.describe("bo", rank.Description{Name: new("Bob"), Meta: []byte(`{"b":1}`)})
 		arm()
 		importer.replace("player,score,name\nrude,3,Rude\nann,2,Ann\nbo,1,\n")
+		synctest.Wait() // for the importer's background commits, at which the patch may still be made
 		if !patched.Load() {
 			return
 		}
