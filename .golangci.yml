@@ -54,6 +54,9 @@ linters:
       - path: ^(cmd|rank/store/sqlstore)/
         linters: [gosec]
         text: ^G70[34]
+      # The JSON library's tag option "embed" is newer than the linter's list of options.
+      - linters: [staticcheck]
+        text: ^SA5008.*embed
 
 formatters:
   enable:

@@ -56,7 +56,7 @@ func checkView(view *View) error {
 	)
 }
 
-// NoNeighbours, as Player's around, asks for no rows but the player's own.
+// NoNeighbours is the around of Player that asks for no rows but the player's own.
 const NoNeighbours = -1
 
 // Player reads where a player stands in a table, with so many rows on each side.

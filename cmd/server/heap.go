@@ -11,9 +11,12 @@ import (
 // Redis keeps next to nothing, so it would otherwise collect a hundred times a second.
 const smallHeap = 48 << 20
 
-// spareSmallHeap sets the collector's pace, now and after each collection, unless GOGC has.
-// A heap of over a third of smallHeap is collected as usual.
-func spareSmallHeap() {
+// largeHeap is the live size from which the heap grows by half between collections, instead of doubling.
+// That keeps down the memory of a node that has as many sockets as it takes.
+const largeHeap = 128 << 20
+
+// paceCollector sets the collector's pace, now and after each collection, unless GOGC has.
+func paceCollector() {
 	if os.Getenv("GOGC") == "" {
 		pace(0)
 	}
@@ -29,8 +32,11 @@ func pace(before int) {
 	runtime.AddCleanup(new(*byte), pace, percent)
 }
 
-// gcPercent is the GOGC that lets so many live bytes grow to about smallHeap, or else double.
+// gcPercent is the GOGC for so many live bytes.
 func gcPercent(live uint64) int {
+	if live >= largeHeap {
+		return 50
+	}
 	const leastGoal = 4 << 20 // the runtime's, at 100%
 	times := smallHeap / max(leastGoal, live)
 	return 100 * max(1, int(times)-1)

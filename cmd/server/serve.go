@@ -47,7 +47,7 @@ func (c *serveCommand) Validate() error {
 }
 
 func (c *serveCommand) Run(ctx context.Context, cfg *config) (err error) {
-	spareSmallHeap()
+	paceCollector()
 	spareThreads()
 	store, err := cfg.openStore(ctx)
 	if err != nil {
