@@ -151,13 +151,11 @@ func (c *checkpoint) rewrite(t *Tx, table *tableDelta) error {
 		}
 	}
 	for _, p := range paginate(table.table, c.merged, c.limits.page) {
-		if err := t.addPages(c.shard, p); err != nil {
-			return err
-		}
+		t.addPages(c.shard, p)
 		c.work += len(p.cells)
 		c.growth.add(p, 1)
 	}
-	return nil
+	return t.err
 }
 
 // countRemoved passes on the result of removing a page, and adds it to the step's work and growth.

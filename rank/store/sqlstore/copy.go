@@ -113,10 +113,10 @@ func (c *copier) write(to *Tx) error {
 	for _, shard := range c.shards {
 		total += shard.bytes()
 	}
-	advance := func(bytes int, err error) error {
+	advance := func(bytes int) error {
 		done += bytes
 		c.progress(done, total)
-		return err
+		return to.err
 	}
 
 	for _, shard := range c.shards {
@@ -127,14 +127,16 @@ func (c *copier) write(to *Tx) error {
 		if err == nil {
 			err = c.source.pages(shard, func(p page) error {
 				totals.add(p, 1)
-				return advance(len(p.cells), to.addPages(copied, p))
+				to.addPages(copied, p)
+				return advance(len(p.cells))
 			})
 		}
 		if err == nil {
-			err = to.setChecksums(copied, totals)
-		}
-		if err == nil {
-			err = c.source.entries(shard, shard.checkpointed, func(e entry) error { return advance(e.size(), to.addEntry(shard.name, e)) })
+			to.setChecksums(copied, totals)
+			err = c.source.entries(shard, shard.checkpointed, func(e entry) error {
+				to.addEntry(shard.name, e)
+				return advance(e.size())
+			})
 		}
 		if err != nil {
 			return fmt.Errorf("shard %s: %w", shard.name, err)

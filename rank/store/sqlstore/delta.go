@@ -2,6 +2,7 @@ package sqlstore
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 
@@ -54,11 +55,8 @@ func (d delta) Put(cell store.Cell) {
 func (d delta) Drop(name string) { d[name] = newTableDelta(store.Table{Name: name}, true) }
 
 // sorted returns the tables in the order in which pages are stored.
-func (d delta) sorted() (tables []*tableDelta) {
-	for _, name := range slices.Sorted(maps.Keys(d)) {
-		tables = append(tables, d[name])
-	}
-	return tables
+func (d delta) sorted() []*tableDelta {
+	return slices.SortedFunc(maps.Values(d), func(a, b *tableDelta) int { return cmp.Compare(a.table.Name, b.table.Name) })
 }
 
 func (t *tableDelta) id(r blockRef) []byte { return t.blocks[r.block][r.from:r.valueFrom] }

@@ -24,9 +24,9 @@ func (db *DB) maintain(ctx context.Context, l limits, full bool) error {
 			return ctx.Err()
 		case shard.name == "":
 			// A step deletes more pages than a checkpoint's step rewrites, as deleting is cheaper.
-			err = db.writeInSteps(ctx, l, func(t *Tx) (bool, error) { return t.deleteDestroyed(shard, 4*l.step/l.page) })
+			err = db.writeInSteps(ctx, l, func(t *Tx) bool { return t.deleteDestroyed(shard, 4*l.step/l.page) })
 		case isDraft(shard.name):
-			err = db.Write(ctx, func(t *Tx) error { return t.destroyAbandonedDraft(shard.name) })
+			err = db.Write(ctx, func(t *Tx) error { t.destroyAbandonedDraft(shard.name); return nil })
 		case full && shard.journalBytes > 0 || shard.journalBytes >= l.checkpointThreshold(shard):
 			if err = (&checkpoint{db: db, limits: l, shard: shard, restRatio: l.restRatioFor(shard)}).run(ctx); err == nil {
 				err = db.expire(ctx, l, shard.name)
@@ -55,7 +55,7 @@ func (db *DB) expire(ctx context.Context, l limits, name store.Shard) error {
 		case err != nil:
 			return err
 		case shard.hasExpired():
-			err = db.writeInSteps(ctx, l, func(t *Tx) (bool, error) { return t.deleteExpired(shard, rows) })
+			err = db.writeInSteps(ctx, l, func(t *Tx) bool { return t.deleteExpired(shard, rows) })
 		case !shard.needsExpiry():
 			return nil
 		}
@@ -69,12 +69,12 @@ func (db *DB) expire(ctx context.Context, l limits, name store.Shard) error {
 }
 
 // writeInSteps runs step in one transaction after another, with pauses, until it reports that nothing is left.
-func (db *DB) writeInSteps(ctx context.Context, l limits, step func(*Tx) (more bool, err error)) error {
+func (db *DB) writeInSteps(ctx context.Context, l limits, step func(*Tx) (more bool)) error {
 	for rest := wait.Pace(ctx, l.restRatio); ; rest() {
 		var more bool
-		err := db.Write(ctx, func(t *Tx) (err error) {
-			more, err = step(t)
-			return err
+		err := db.Write(ctx, func(t *Tx) error {
+			more = step(t)
+			return nil
 		})
 		if err != nil || !more {
 			return err

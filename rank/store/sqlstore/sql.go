@@ -90,8 +90,11 @@ func rowsAffected(result sql.Result, err error) (int64, error) {
 // A callback of each returns errStop to end the query early without an error.
 var errStop = errors.New("enough rows")
 
-// each runs a query, scans each row into fields, and calls row after each.
+// each runs a query, scans each row into fields, and calls row after each. Once an Exec has failed, it returns that error.
 func (t *Tx) each(fields []any, row func() error, query string, args ...any) error {
+	if t.err != nil {
+		return t.err
+	}
 	rows, err := t.tx.QueryContext(t.ctx, query, args...)
 	if err != nil {
 		return err

@@ -20,14 +20,12 @@ func (t *Tx) addChecksums() error {
 		if err == nil {
 			err = t.addEntryChecksums(shard)
 		}
-		if err == nil {
-			err = t.setChecksums(shard, totals)
-		}
 		if err != nil {
 			return fmt.Errorf("shard %s: %w", shard.name, err)
 		}
+		t.setChecksums(shard, totals)
 	}
-	return nil
+	return t.err
 }
 
 func (t *Tx) addPageChecksums(shard shardRow) (totals pageTotals, err error) {
@@ -45,9 +43,7 @@ func (t *Tx) addPageChecksums(shard shardRow) (totals pageTotals, err error) {
 		to := pages[len(pages)-1]
 		t.Exec(`DELETE FROM rankcast_pages WHERE `+after+`AND (table_name, last_id) <= ($4, $5)`,
 			shard.id, []byte(from.table), []byte(from.lastID), []byte(to.table), []byte(to.lastID))
-		if err := t.addPages(shard, pages...); err != nil {
-			return totals, err
-		}
+		t.addPages(shard, pages...)
 		from = to
 	}
 }
@@ -65,8 +61,6 @@ func (t *Tx) addEntryChecksums(shard shardRow) error {
 			return err
 		}
 		t.Exec(`DELETE FROM rankcast_journal WHERE shard = $1 AND version > $2 AND version <= $3`, shard.id, from, last)
-		if err := t.insertRows(entryColumns, rows); err != nil {
-			return err
-		}
+		t.insertRows(entryColumns, rows)
 	}
 }

@@ -16,21 +16,18 @@ func draftOf(shard store.Shard) store.Shard { return draftPrefix + shard }
 func isDraft(shard store.Shard) bool { return strings.HasPrefix(string(shard), draftPrefix) }
 
 // destroyShards marks the matching shards as destroyed, which fails their checkpoints. Maintenance deletes their data later.
-func (t *Tx) destroyShards(where string, args ...any) (bool, error) {
-	return t.exec(`UPDATE rankcast_shards SET name = NULL, fold_turn = fold_turn + 1 WHERE `+where, args...)
+func (t *Tx) destroyShards(where string, args ...any) (found bool) {
+	return t.Exec(`UPDATE rankcast_shards SET name = NULL, fold_turn = fold_turn + 1 WHERE `+where, args...) > 0
 }
 
 // destroyAbandonedDraft destroys a draft whose lease has expired.
-func (t *Tx) destroyAbandonedDraft(draft store.Shard) error {
-	_, err := t.destroyShards(`name = $1 AND fold_until <= $2`, string(draft), time.Now().Unix())
-	return err
+func (t *Tx) destroyAbandonedDraft(draft store.Shard) {
+	t.destroyShards(`name = $1 AND fold_until <= $2`, string(draft), time.Now().Unix())
 }
 
 // beginDraft creates an empty draft. It returns errConflict if another node holds the lease of one.
 func (t *Tx) beginDraft(draft shardRow, lease time.Duration) error {
-	if err := t.destroyAbandonedDraft(draft.name); err != nil {
-		return err
-	}
+	t.destroyAbandonedDraft(draft.name)
 	return requireChange(t.exec(`INSERT INTO rankcast_shards (id, name, fold_until) VALUES ($1, $2, $3) ON CONFLICT (name) DO NOTHING`,
 		draft.id, string(draft.name), time.Now().Add(lease).Unix()))
 }
@@ -38,10 +35,8 @@ func (t *Tx) beginDraft(draft shardRow, lease time.Duration) error {
 // publishDraft replaces a shard with its draft, at the given head. It returns errConflict if the shard
 // is no longer as old describes it.
 func (t *Tx) publishDraft(draft shardRow, shard store.Shard, old saveResult, head store.Head) error {
-	if old.incarnation != 0 {
-		if err := requireChange(t.destroyShards(`id = $1 AND name = $2 AND hash = $3`, old.incarnation, string(shard), old.head.Position.Hash)); err != nil {
-			return err
-		}
+	if old.incarnation != 0 && !t.destroyShards(`id = $1 AND name = $2 AND hash = $3`, old.incarnation, string(shard), old.head.Position.Hash) {
+		return errConflict
 	}
 	err := requireChange(t.exec(`UPDATE rankcast_shards SET name = $1, fold_until = 0 WHERE id = $2 AND name = $3
 		AND NOT EXISTS (SELECT 1 FROM rankcast_shards WHERE name = $1)

@@ -15,12 +15,11 @@ func placeholders(before, n int) string {
 }
 
 // insertRows adds at least one row, in one statement. into is a table with its columns.
-func (t *Tx) insertRows(into string, rows [][]any) error {
+func (t *Tx) insertRows(into string, rows [][]any) {
 	var lists []string
 	var args []any
 	for _, row := range rows {
 		lists, args = append(lists, placeholders(len(args), len(row))), append(args, row...)
 	}
-	_, err := t.exec(`INSERT INTO `+into+` VALUES `+strings.Join(lists, ","), args...)
-	return err
+	t.Exec(`INSERT INTO `+into+` VALUES `+strings.Join(lists, ","), args...)
 }

@@ -85,19 +85,12 @@ func (t *Tx) save(r *saveRequest) (saveResult, error) {
 		return saveResult{saved: true}, t.destroy(r)
 	}
 	if r.create {
-		if _, err := t.exec(`INSERT INTO rankcast_shards (id, name) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING`, newIncarnation(), string(r.shard)); err != nil {
-			return saveResult{}, err
-		}
+		t.Exec(`INSERT INTO rankcast_shards (id, name) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING`, newIncarnation(), string(r.shard))
 	}
 	for entries := r.entries; ; {
-		for len(entries) > 0 {
-			if taken, err := t.appendEntry(r, entries[0]); err != nil {
-				return saveResult{}, err
-			} else if !taken {
-				break
-			}
+		for len(entries) > 0 && t.appendEntry(r, entries[0]) {
 			if entries = entries[1:]; len(entries) == 0 {
-				return r.accepted(), nil
+				return r.accepted(), t.err
 			}
 		}
 		state, err := t.shard(r.shard)
@@ -118,11 +111,11 @@ func (t *Tx) save(r *saveRequest) (saveResult, error) {
 }
 
 func (t *Tx) destroy(r *saveRequest) error {
-	_, err := t.destroyShards(`name IN ($1, $2) AND CAST($3 AS BIGINT) IN (id, 0)`, string(r.shard), string(draftOf(r.shard)), r.incarnation)
-	if err == nil && r.recordDestroy {
-		_, err = t.exec(`INSERT INTO rankcast_destroyed VALUES ($1) ON CONFLICT (name) DO NOTHING`, string(r.shard))
+	t.destroyShards(`name IN ($1, $2) AND CAST($3 AS BIGINT) IN (id, 0)`, string(r.shard), string(draftOf(r.shard)), r.incarnation)
+	if r.recordDestroy {
+		t.Exec(`INSERT INTO rankcast_destroyed VALUES ($1) ON CONFLICT (name) DO NOTHING`, string(r.shard))
 	}
-	return err
+	return t.err
 }
 
 // isBehind reports whether the journal was rolled back: the request shows that the journal once
@@ -141,17 +134,16 @@ func (t *Tx) isBehind(shard shardRow, r *saveRequest) (bool, error) {
 }
 
 // appendEntry saves an entry if it follows the shard's head, and reports whether it did.
-func (t *Tx) appendEntry(r *saveRequest, e entry) (bool, error) {
-	continues, err := t.exec(advanceSQL, advanceArgs(r, e)...)
-	if !continues {
-		return false, err
+func (t *Tx) appendEntry(r *saveRequest, e entry) bool {
+	continues := t.Exec(advanceSQL, advanceArgs(r, e)...) > 0
+	if continues {
+		t.addEntry(r.shard, e)
 	}
-	return true, t.addEntry(r.shard, e)
+	return continues
 }
 
-func (t *Tx) addEntry(shard store.Shard, e entry) error {
-	_, err := t.exec(insertSQL, e.values(string(shard), shard)...)
-	return err
+func (t *Tx) addEntry(shard store.Shard, e entry) {
+	t.Exec(insertSQL, e.values(string(shard), shard)...)
 }
 
 // hasPosition reports whether a position is the shard's head, or the one just before a stored entry.

@@ -83,10 +83,10 @@ func (t *Tx) removePage(which string, shard shardRow, table string, args ...any)
 }
 
 // addPages inserts pages. The caller must update the totals in the shard's row.
-func (t *Tx) addPages(shard shardRow, pages ...page) error {
+func (t *Tx) addPages(shard shardRow, pages ...page) {
 	var rows [][]any
 	for _, p := range pages {
 		rows = append(rows, []any{shard.id, []byte(p.table), []byte(p.lastID), p.stored()})
 	}
-	return t.insertRows(`rankcast_pages (shard, table_name, last_id, checked_cells)`, rows)
+	t.insertRows(`rankcast_pages (shard, table_name, last_id, checked_cells)`, rows)
 }

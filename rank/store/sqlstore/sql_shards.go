@@ -100,9 +100,8 @@ func (t *Tx) setCheckpointedHead(incarnation int64, name store.Shard, head store
 
 // setChecksums completes the row of a shard whose pages were copied or migrated. The head's checksum
 // is used only while there is no entry to checkpoint, and the next checkpoint replaces it.
-func (t *Tx) setChecksums(shard shardRow, pages pageTotals) error {
-	_, err := t.exec(`UPDATE rankcast_shards SET page_sum = $1, folded_sum = $2 WHERE id = $3`, pages.sum, headChecksum(shard.name, shard.head), shard.id)
-	return err
+func (t *Tx) setChecksums(shard shardRow, pages pageTotals) {
+	t.Exec(`UPDATE rankcast_shards SET page_sum = $1, folded_sum = $2 WHERE id = $3`, pages.sum, headChecksum(shard.name, shard.head), shard.id)
 }
 
 // addShard inserts the row of a shard whose pages and entries are about to be copied in.
