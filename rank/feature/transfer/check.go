@@ -3,6 +3,7 @@ package transfer
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -93,11 +94,7 @@ func (im *importer) headroom(ctx context.Context) (float64, error) {
 			return err
 		})
 	})
-	headroom := limit
-	for _, units := range largestScore {
-		headroom = min(headroom, limit-float64(units))
-	}
-	return headroom, err
+	return limit - float64(slices.Max(largestScore)), err
 }
 
 // largestScore returns the largest absolute score or tiebreak among the first and last rows of a shard's current tables.

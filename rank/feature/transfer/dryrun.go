@@ -67,12 +67,16 @@ func (im *importer) dryRun(ctx context.Context, all *playerGroups, rows int) err
 	})
 	var first lineError
 	for i := 0; err == nil && i < len(partitions); i++ {
-		err = im.dryRunPartition(ctx, partitions[i], &first)
+		var lists [][]*sheet.Row
+		if lists, err = partitions[i].byPlayer(); err == nil {
+			err = im.dryRunLists(ctx, lists, &first)
+		}
 	}
 	return cmp.Or(err, first.err)
 }
 
-func (p partition) byPlayer() (map[string][]*sheet.Row, error) {
+// byPlayer returns a list of rows for each player.
+func (p partition) byPlayer() ([][]*sheet.Row, error) {
 	if err := p.buffer.Flush(); err != nil {
 		return nil, err
 	}
@@ -81,21 +85,13 @@ func (p partition) byPlayer() (map[string][]*sheet.Row, error) {
 	for rows := gob.NewDecoder(contents); err == nil; {
 		row := new(sheet.Row)
 		if err = rows.Decode(row); errors.Is(err, io.EOF) {
-			return players, nil
+			return slices.Collect(maps.Values(players)), nil
 		}
 		if len(players[row.Player]) < maxDryRunRows {
 			players[row.Player] = append(players[row.Player], row)
 		}
 	}
 	return nil, err
-}
-
-func (im *importer) dryRunPartition(ctx context.Context, p partition, first *lineError) error {
-	players, err := p.byPlayer()
-	if err != nil {
-		return err
-	}
-	return im.dryRunLists(ctx, slices.Collect(maps.Values(players)), first)
 }
 
 // dryRunEach tries some lists of rows, and returns the refusal of the earliest line.

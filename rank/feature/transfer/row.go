@@ -100,9 +100,6 @@ func (p *preparedRow) open(h *rank.Host, tx *rank.Tx, b *rank.Board) *rank.Playe
 
 // atLine adds a line number to the refusal of a score.
 func atLine(line int, err error) error {
-	if err == nil {
-		return nil
-	}
 	f := rank.ErrorOf(err)
 	code := f.Code
 	if code == rank.CodeInvalid {

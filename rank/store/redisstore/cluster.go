@@ -42,17 +42,10 @@ func (s *Store) retryDuringMigration(ctx context.Context, call func() error) err
 		if err == nil || s.cluster == nil || errors.Is(err, redis.Nil) || hasPrefix(err, "STALE", "UNREADY", "CONFLICT", "OOM") {
 			return err
 		}
-		s.reloadSlots(ctx)
+		s.cluster.ReloadState(ctx) // refreshes the slot map in the background
 		if !hasPrefix(err, "TRYAGAIN", "ASK", "MOVED") || time.Since(began) > migrationTimeout || !wait.For(ctx, migrationPause) {
 			return err
 		}
-	}
-}
-
-// reloadSlots refreshes a cluster's slot map in the background.
-func (s *Store) reloadSlots(ctx context.Context) {
-	if s.cluster != nil {
-		s.cluster.ReloadState(ctx)
 	}
 }
 

@@ -32,7 +32,7 @@ func (s *Store) onAnyMaster(ctx context.Context, choice *stickyMaster, call func
 	}
 	if err = call(master); err != nil && !errors.Is(ctx.Err(), context.Canceled) {
 		choice.drop(master)
-		s.reloadSlots(ctx)
+		s.cluster.ReloadState(ctx)
 	}
 	return err
 }
