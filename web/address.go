@@ -3,8 +3,11 @@ package web
 import (
 	"fmt"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/rankcast/rankcast/rank"
 )
 
 // proxies are the networks whose X-Forwarded-For header is trusted.
@@ -63,4 +66,27 @@ func parseAddress(text string) netip.Addr {
 // address is where a request came from. It is the zero Addr if that is not known.
 func (c *call) address() netip.Addr {
 	return c.server.proxies.client(c.gin.Request.RemoteAddr, c.gin.Request.Header["X-Forwarded-For"])
+}
+
+// publicURL returns Options.PublicURL or, if that is empty, the server's URL as the request gave it.
+func (c *call) publicURL() (*url.URL, error) {
+	if c.server.publicURL != "" {
+		return url.Parse(c.server.publicURL)
+	}
+	request, scheme := c.gin.Request, "http"
+	fromProxy := c.server.proxies.contain(parseAddress(request.RemoteAddr))
+	if request.TLS != nil || fromProxy && request.Header.Get("X-Forwarded-Proto") == "https" {
+		scheme = "https"
+	}
+	link, err := url.Parse(scheme + "://" + request.Host)
+	if err != nil || link.Host == "" || len(link.Host) > maxValue {
+		return nil, rank.CodeInvalid.New("the Host header must name this server, not %.64q", request.Host)
+	}
+	// http.StripPrefix removes the prefix from URL, and leaves it in RequestURI.
+	if original, err := url.ParseRequestURI(request.RequestURI); err == nil {
+		if prefix, ok := strings.CutSuffix(original.Path, request.URL.Path); ok {
+			link.Path = prefix
+		}
+	}
+	return link, nil
 }

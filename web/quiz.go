@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -37,14 +36,14 @@ func (s *Server) quizRoutes() []Route {
 
 // getServer gives a player's page the time, and tells the quiz's host whether other devices can use the join link.
 func (s *Server) getServer(c *call) error {
-	link, err := url.Parse(s.publicURL)
+	link, err := c.publicURL()
 	if err != nil {
 		return err
 	}
 	address, _ := netip.ParseAddr(link.Hostname()) // a name leaves the zero address
 	c.gin.Header("Cache-Control", "no-store")
 	return c.reply(gin.H{
-		"public_url": s.publicURL,
+		"public_url": link.String(),
 		"loopback":   address.IsLoopback() || link.Hostname() == "localhost",
 		"time":       s.host.Now().UTC().Truncate(time.Millisecond),
 	})
@@ -57,7 +56,11 @@ func (s *Server) getJoinCode(c *call) error {
 	if err := rank.CheckName("the board's name", name); err != nil {
 		return err
 	}
-	code, err := qr.EncodeText(s.publicURL+"/b/"+name+"/play", qr.Medium)
+	link, err := c.publicURL()
+	if err != nil {
+		return err
+	}
+	code, err := qr.EncodeText(link.JoinPath("b", name, "play").String(), qr.Medium)
 	if err != nil {
 		return err
 	}

@@ -30,9 +30,10 @@ type Options struct {
 	Secrets access.Secrets
 
 	// PublicURL is the server's URL, with any path prefix, in links for other devices, such as a quiz's QR code.
+	// If it is empty, links use the scheme, host and path prefix of the request that asks for them.
 	PublicURL string
 
-	// Proxies are the addresses and networks whose X-Forwarded-For header is trusted.
+	// Proxies are the addresses and networks whose X-Forwarded-For and X-Forwarded-Proto headers are trusted.
 	Proxies []string
 
 	// Hub limits the sockets.
