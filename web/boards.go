@@ -1,8 +1,6 @@
 package web
 
 import (
-	"net/http"
-
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/web/access"
 )
@@ -12,11 +10,7 @@ func (s *Server) putBoard(c *call) error {
 		if len(body) == 0 {
 			body = []byte("{}") // every setting is optional
 		}
-		settings, created, err := s.engine.PutBoard(c.ctx, c.board(), func(s *rank.Settings) error { return s.Merge(body) })
-		if err == nil && created {
-			return writeJSON(c.gin, http.StatusCreated, settings)
-		}
-		return c.respond(settings, err)
+		return c.respondToPut(s.engine.PutBoard(c.ctx, c.board(), func(s *rank.Settings) error { return s.Merge(body) }))
 	})
 }
 

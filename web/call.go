@@ -206,6 +206,17 @@ func (p *bufferPool) put(buffer *bytes.Buffer) {
 
 func (c *call) reply(value any) error { return writeJSON(c.gin, http.StatusOK, value) }
 
+// respondToPut is respond, with 201 Created for something new.
+func (c *call) respondToPut(result any, created bool, err error) error {
+	if err == nil && created {
+		return writeJSON(c.gin, http.StatusCreated, result)
+	}
+	return c.respond(result, err)
+}
+
+// forbidCaching tells proxies and browsers not to store the reply.
+func (c *call) forbidCaching() { c.gin.Header("Cache-Control", "no-store") }
+
 // done replies with 204 No Content, unless there is an error.
 func (c *call) done(err error) error {
 	if err == nil {

@@ -13,6 +13,3 @@ func (s *Server) draw(c *call) error {
 	c.forbidCaching()
 	return c.respond(s.engine.Draw(c.ctx, c.board(), *view, options))
 }
-
-// forbidCaching tells proxies and browsers not to store the reply.
-func (c *call) forbidCaching() { c.gin.Header("Cache-Control", "no-store") }

@@ -2,11 +2,23 @@ package web
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/gin-gonic/gin"
 
 	"github.com/rankcast/rankcast/rank"
 )
+
+// listPlayers returns the handler for a paged list of a board's players.
+func listPlayers[T any](list func(ctx context.Context, board, after string, limit int) (T, error)) func(*call) error {
+	return func(c *call) error {
+		after, limit := c.query.text("after"), c.query.limit()
+		if c.query.err != nil {
+			return c.query.err
+		}
+		return c.respond(list(c.ctx, c.board(), after, limit))
+	}
+}
 
 func (s *Server) getPlayer(c *call) error {
 	table, around := c.query.table(), c.query.whole("around", rank.NoNeighbours, 0, rank.MaxAround)

@@ -41,7 +41,7 @@ func (s *Server) getServer(c *call) error {
 		return err
 	}
 	address, _ := netip.ParseAddr(link.Hostname()) // a name leaves the zero address
-	c.gin.Header("Cache-Control", "no-store")
+	c.forbidCaching()
 	return c.reply(gin.H{
 		"public_url": link.String(),
 		"loopback":   address.IsLoopback() || link.Hostname() == "localhost",
@@ -82,14 +82,7 @@ func (s *Server) putQuestion(c *call) error {
 	if err := c.decode(&spec); err != nil {
 		return err
 	}
-	view, created, err := s.quiz.Put(c.ctx, c.board(), c.path("question"), spec)
-	if err != nil {
-		return err
-	}
-	if created {
-		return writeJSON(c.gin, http.StatusCreated, view)
-	}
-	return c.reply(view)
+	return c.respondToPut(s.quiz.Put(c.ctx, c.board(), c.path("question"), spec))
 }
 
 func (s *Server) deleteQuestion(c *call) error {
@@ -136,7 +129,7 @@ func (s *Server) getQuestion(c *call) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
-	c.gin.Header("Cache-Control", "no-store")
+	c.forbidCaching()
 	var cannotPlay error
 	if named != "" || !c.caller.HasKey() {
 		var look *quiz.PlayerQuestion
