@@ -60,20 +60,13 @@ func (t *reading) intersection(v *View, b *bounds) (*Page, error) {
 // smallestSegment returns the players of the view's smallest segment as a group. The other segments
 // are checked from the smallest up, which keeps the number of look-ups low.
 func (t *reading) smallestSegment(v *View) (Group, error) {
-	var queries []store.Query
-	for _, segment := range v.Segments {
-		queries = append(queries, store.Query{Op: store.Size, Table: t.Slot.In(segment).Rows(false)})
-	}
-	answers, err := t.askAll(queries...)
+	counts, err := t.sizesOf(v.Segments, t.Slot.In)
 	if err != nil {
 		return Group{}, err
 	}
 	sizes := map[string]int{}
 	for i, segment := range v.Segments {
-		sizes[segment] = 0 // it may be named twice
-		for _, found := range answers {
-			sizes[segment] += found[i].Count
-		}
+		sizes[segment] = counts[i]
 	}
 	segments := slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Or(sizes[a]-sizes[b], cmp.Compare(a, b)) })
 	if sizes[segments[0]] > MaxAmong {
@@ -128,5 +121,5 @@ func (t *reading) among(g Group, v *View, b *bounds, visit func(ranked)) (*Page,
 
 // from returns the sorted rows from the start of the bounds on. Unlike skip, it leaves the slice unchanged.
 func (b *bounds) from(rows []ranked) []ranked {
-	return rows[sort.Search(len(rows), func(i int) bool { return len(b.skip([]ranked{rows[i]}, 0)) == 1 }):]
+	return rows[sort.Search(len(rows), func(i int) bool { return b.starts(rows[i]) }):]
 }

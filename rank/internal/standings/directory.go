@@ -34,18 +34,21 @@ func (r *Reader) Periods(ctx context.Context, b *board.Board, window, after stri
 			return nil, fault.Invalid.New("window %q has no periods; name one that has every", t.Slot.Name)
 		}
 		names, err := t.list(store.Query{Table: store.Table{Name: t.Slot.WholePrefix()}, ID: t.table, Limit: limit + 1, Reverse: true})
+		if err != nil {
+			return nil, err
+		}
 		if after == "" {
 			names = slices.Insert(names, 0, t.table)
 		}
 		names = slices.DeleteFunc(names, func(name string) bool { return t.Slot.SlotOf(name).Period < t.Slot.Oldest(t.now) })
-		sizes, more, err := t.sizes(names, limit, err)
+		sizes, err := t.sizesOf(names[:min(limit, len(names))], t.Slot.SlotOf)
 
 		t.awaitSeals()
 		list := &Periods{Settling: t.settling()}
 		for i, total := range sizes {
 			slot := t.Slot.SlotOf(names[i])
 			s, _ := summarise(slot, t.now)
-			if list.Periods = append(list.Periods, Period{s.Period, s.StartsAt, s.EndsAt, total, t.isFinal(slot)}); more {
+			if list.Periods = append(list.Periods, Period{s.Period, s.StartsAt, s.EndsAt, total, t.isFinal(slot)}); len(names) > limit {
 				list.Next = s.Period
 			}
 		}
@@ -71,12 +74,15 @@ func (r *Reader) Segments(ctx context.Context, b *board.Board, table Table, limi
 	return read(ctx, r, b, table, limit, func(t *reading) (*Segments, error) {
 		prefix := t.Slot.SegmentPrefix()
 		names, err := t.list(store.Query{Table: store.Table{Name: prefix}, ID: prefix + table.Segment, Limit: limit + 1})
-		sizes, more, err := t.sizes(names, limit, err)
+		if err != nil {
+			return nil, err
+		}
+		sizes, err := t.sizesOf(names[:min(limit, len(names))], t.Slot.SlotOf)
 
 		list := &Segments{Settling: t.settling()}
 		for i, total := range sizes {
 			segment := names[i][len(prefix):]
-			if list.Segments = append(list.Segments, Segment{segment, total}); more {
+			if list.Segments = append(list.Segments, Segment{segment, total}); len(names) > limit {
 				list.Next = segment
 			}
 		}
@@ -102,22 +108,18 @@ func (t *reading) list(query store.Query) (names []string, err error) {
 	return slices.Compact(names), nil
 }
 
-// sizes returns the size over all shards of each of the first limit tables, and
-// whether there are more. It returns failure if that is not nil.
-func (t *reading) sizes(names []string, limit int, failure error) (sizes []int, more bool, err error) {
-	if failure != nil {
-		return nil, false, failure
-	}
-	queries := make([]store.Query, min(limit, len(names)))
-	for i := range queries {
-		queries[i] = store.Query{Op: store.Size, Table: t.Slot.SlotOf(names[i]).Rows(false)}
+// sizesOf returns the size over all shards of each table. The function slotOf says which table a name means.
+func (t *reading) sizesOf(names []string, slotOf func(string) board.Slot) ([]int, error) {
+	queries := make([]store.Query, len(names))
+	for i, name := range names {
+		queries[i] = store.Query{Op: store.Size, Table: slotOf(name).Rows(false)}
 	}
 	answers, err := t.askAll(queries...)
-	sizes = make([]int, len(queries))
+	sizes := make([]int, len(queries))
 	for _, found := range answers {
 		for i := range found {
 			sizes[i] += found[i].Count
 		}
 	}
-	return sizes, len(names) > limit, err
+	return sizes, err
 }

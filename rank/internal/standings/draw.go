@@ -112,16 +112,12 @@ func (t *reading) draw(b *bounds, l Lottery) (*Draw, error) {
 		}
 		// A write may have moved rows since they were numbered.
 		for _, p := range picks {
-			if p.Key != "" && b.contains(p.ranked) && (l.Repeats || !drawn[p.ID]) {
+			if p.Key != "" && b.starts(p.ranked) && !b.ends(p.ranked) && (l.Repeats || !drawn[p.ID]) {
 				draw.Entries, drawn[p.ID] = append(draw.Entries, p.entry(t.Slot, t.now)), true
 			}
 		}
 	}
 	return nil, fault.Overloaded.New("the view keeps changing under the draw; try again")
-}
-
-func (b *bounds) contains(row ranked) bool {
-	return !b.ends(row) && len(b.skip([]ranked{row}, 0)) == 1
 }
 
 // extent returns, for each shard, the offsets between which the rows within bounds lie.

@@ -201,10 +201,13 @@ func (b *bounds) ends(row ranked) bool {
 	return row.rank > b.maxRank || b.worst != "" && row.Key > b.worst
 }
 
+// starts reports whether a row, and so every later one, is at or past the start of the bounds.
+func (b *bounds) starts(row ranked) bool {
+	return row.rank >= b.minRank && cursorAt(row.Row).compare(b.after) > 0
+}
+
 // skip leaves out the rows before the bounds, and then offset more.
 func (b *bounds) skip(rows []ranked, offset int) []ranked {
-	rows = slices.DeleteFunc(rows, func(row ranked) bool {
-		return row.rank < b.minRank || cursorAt(row.Row).compare(b.after) <= 0
-	})
+	rows = slices.DeleteFunc(rows, func(row ranked) bool { return !b.starts(row) })
 	return rows[min(offset, len(rows)):]
 }
