@@ -66,9 +66,6 @@ func (bh *boardHub) close() {
 }
 
 func (bh *boardHub) topic(key string) *topic {
-	if bh == nil {
-		return nil
-	}
 	bh.mu.Lock()
 	defer bh.mu.Unlock()
 	return bh.topics[key]

@@ -91,21 +91,19 @@ func (cfg *config) readSecrets(ctx context.Context) (secrets access.Secrets, err
 		secrets, err = cfg.secrets.Stored(ctx, catalog)
 		return err
 	}
+	var copied store.Store
 	switch {
 	case cfg.Database != "":
-		var copied store.Store
-		if copied, err = sqlstore.PeekDatabase(ctx, cfg.Database, rank.CatalogShard); err == nil {
-			err = read(catalogOf(copied))
-		}
+		copied, err = sqlstore.PeekDatabase(ctx, cfg.Database, rank.CatalogShard)
 	case cfg.Redis != "":
 		reader := *cfg
 		reader.Volatile = true // nothing is written
 		err = reader.withCatalog(ctx, read)
 	default:
-		var copied store.Store
-		if copied, err = sqlstore.PeekFolder(ctx, cfg.Data, rank.CatalogShard); err == nil {
-			err = read(catalogOf(copied))
-		}
+		copied, err = sqlstore.PeekFolder(ctx, cfg.Data, rank.CatalogShard)
+	}
+	if copied != nil {
+		err = read(catalogOf(copied))
 	}
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(slices.Concat(secrets[:]...)) == 0 {
 		return secrets, errNoSecrets

@@ -19,12 +19,6 @@ import (
 	"github.com/rankcast/rankcast/web/access"
 )
 
-type transferCommands struct {
-	Import  importCommand  `cmd:"" help:"Add scores to a board from a CSV file or a Redis sorted set."`
-	Imports importsCommand `cmd:"" help:"List a board's imports, and say which are unfinished."`
-	Export  exportCommand  `cmd:"" help:"Save a board's standings as CSV."`
-}
-
 // A remote is a board on a running server.
 type remote struct {
 	Board string `arg:"" help:"The board's name."`
