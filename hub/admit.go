@@ -7,7 +7,7 @@ import (
 const (
 	// The memory pool has bytesPerView for each view that the node allows, and at least minBytes. It covers the views'
 	// pages, and the data that waits to be sent to slow viewers.
-	bytesPerView, minBytes = 24 << 10, 8 << 20
+	bytesPerView, minBytes = 16 << 10, 8 << 20
 
 	// A view's memory is rounded up to a multiple of byteStep, so that most new pages leave the count unchanged.
 	byteStep = 4 << 10
