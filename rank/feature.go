@@ -18,10 +18,17 @@ type FeatureFunc func(*Host)
 // Register calls the function.
 func (f FeatureFunc) Register(h *Host) { f(h) }
 
-// OnRowChange has hook called inside each op that changes a player's visible row: for a score,
-// a correction, a carry, a hide or an erase, but not when a period is dropped or a board is reset.
-// What the hook puts is committed with the row. Like the op, it may run several times, with blanks
-// for the cells that are not yet loaded, so it must change nothing but the PlayerTx.
+// OnScore has hook called inside the op that counts a score, once every window has it. That includes a score
+// of 0, a hidden player's, an imported one, and points from a feature. The score's At is always set. The hook
+// may call Add, which calls no hook again, and its error refuses the score. Like the op, it may run
+// several times, with blanks for the cells that are not yet loaded, so it must change nothing but the PlayerTx.
+func (h *Host) OnScore(hook func(*PlayerTx, Points) error) {
+	h.ledger.OnScore = append(h.ledger.OnScore, hook)
+}
+
+// OnRowChange has hook called inside each op that changes a player's visible row, whatever the cause: a score,
+// a correction, a carry, a sliding window's expiry, hiding, showing or an erase. It is not called when a period is
+// dropped or a board is reset. It may run several times, as OnScore may, and it cannot call Add.
 func (h *Host) OnRowChange(hook func(*PlayerTx, RowChange)) {
 	h.ledger.OnRowChange = append(h.ledger.OnRowChange, hook)
 }

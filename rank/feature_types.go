@@ -47,7 +47,7 @@ type (
 	Request = ledger.Request
 
 	// A RowChange is a change to a player's visible row in a Slot. From and To are the row's keys,
-	// and one is empty if the row arrives or leaves. Slot.ScoreOf(key, now) gives a key's score.
+	// and one is empty if the row arrives or leaves. Window.ScoreOf(key, now) gives a key's score.
 	RowChange = ledger.RowChange
 
 	// A StandingsReader reads ranks. Cell(ctx, board, table, player) also reads a player's cell of a PerPlayer table.

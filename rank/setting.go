@@ -13,7 +13,7 @@ import (
 )
 
 // A Setting is a setting that a feature adds to every board. Clients set and read it beside the others.
-// Its default is the zero T. If that is a nil pointer, settings leave it out, and null clears it.
+// Its default is the zero T. If that is a nil pointer or an empty Number, settings leave it out, and null clears it.
 type Setting[T any] struct {
 	Name string
 

@@ -45,6 +45,9 @@ var statuses = map[rank.Code]int{
 	rank.CodeStopping:         http.StatusServiceUnavailable,
 }
 
+// StatusOf returns the HTTP status of an error's code, for a program that adds routes of its own.
+func StatusOf(code rank.Code) int { return cmp.Or(statuses[code], http.StatusInternalServerError) }
+
 // statusClientLeft is what nginx logs for a request whose client closed the connection first.
 const statusClientLeft = 499
 
@@ -61,7 +64,7 @@ func (s *Server) fail(g *gin.Context, err error) {
 		return
 	}
 	f := rank.ErrorOf(err)
-	status := cmp.Or(statuses[f.Code], http.StatusInternalServerError)
+	status := StatusOf(f.Code)
 	switch status {
 	case http.StatusUnauthorized:
 		g.Header("WWW-Authenticate", "Bearer")

@@ -52,8 +52,11 @@ func (n *Number) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return nil
 }
 
-// MarshalJSONTo implements json.MarshalerTo.
+// MarshalJSONTo implements json.MarshalerTo. An empty Number is null.
 func (n Number) MarshalJSONTo(enc *jsontext.Encoder) error {
+	if n == "" {
+		return enc.WriteToken(jsontext.Null)
+	}
 	return enc.WriteValue(append(enc.AvailableBuffer(), n...))
 }
 

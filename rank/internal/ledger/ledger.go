@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/internal/batch"
@@ -16,6 +17,7 @@ type Ledger struct {
 	SlidingExpiry func(now time.Time) time.Time
 
 	// These hooks run inside the op that makes the change.
+	OnScore         []func(*PlayerTx, Points) error
 	OnRowChange     []func(*PlayerTx, RowChange)
 	OnProfileChange []func(*PlayerTx)
 }
@@ -28,7 +30,7 @@ func (l *Ledger) Open(tx *batch.Tx, b *board.Board, id string, now time.Time) *P
 }
 
 // A RowChange is a change to a player's visible row in a slot. From and To are the row's
-// keys, which Slot.ScoreOf turns into scores. One is empty if the row arrives or leaves.
+// keys, which Window.ScoreOf turns into scores. One is empty if the row arrives or leaves.
 type RowChange struct {
 	Slot     board.Slot
 	From, To string
@@ -43,8 +45,24 @@ func (p *PlayerTx) callRowHooks(slot board.Slot, key string) {
 		key = ""
 	}
 	if change := (RowChange{slot, p.Get(slot.Rows(false), p.ID), key}); change.From != change.To {
+		p.inRowHook = true
 		for _, hook := range p.ledger.OnRowChange {
 			hook(p, change)
 		}
+		p.inRowHook = false
 	}
+}
+
+// callScoreHooks is called once a score has counted. The points that a hook adds call no hook, so there is no loop.
+func (p *PlayerTx) callScoreHooks(score *Points, at time.Time) (err error) {
+	if len(p.ledger.OnScore) == 0 || p.inScoreHook {
+		return nil
+	}
+	dated := *score
+	dated.At, p.inScoreHook = at, true
+	for _, hook := range p.ledger.OnScore {
+		err = cmp.Or(err, hook(p, dated))
+	}
+	p.inScoreHook = false
+	return err
 }

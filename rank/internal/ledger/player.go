@@ -29,6 +29,8 @@ type PlayerTx struct {
 	ledger         *Ledger
 	recomputingDue bool // an entry of Due, whose row a walk may have left in either table
 	mentioned      bool
+
+	inRowHook, inScoreHook bool
 }
 
 // Other returns a PlayerTx for another player of the same shard, in the same op.
@@ -39,7 +41,7 @@ func SaveState(p *PlayerTx) { p.Put(board.States, p.ID, p.State.Record()) }
 
 func (p *PlayerTx) mayBeInEitherTable() bool { return p.State.WalkToken != 0 || p.recomputingDue }
 
-// Row returns the key of the player's row in a slot, visible or hidden, or "" if there is none. Slot.ScoreOf decodes it.
+// Row returns the key of the player's row in a slot, visible or hidden, or "" if there is none. Window.ScoreOf decodes it.
 func (p *PlayerTx) Row(slot board.Slot) string {
 	key := p.Get(slot.Rows(p.State.Hidden), p.ID)
 	if p.mayBeInEitherTable() {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"errors"
 	"math"
 	"time"
 
@@ -36,8 +37,14 @@ func (s pendingScore) mergeInto(b *board.Board, old board.Aggregate) board.Aggre
 	return b.Merge(old, s.Aggregate)
 }
 
+// errAddInRowHook refuses points that the row which is about to be set would overwrite.
+var errAddInRowHook = errors.New("an OnRowChange hook cannot add points; use OnScore or a task")
+
 // Add counts a score in every window, for the whole board and its segments.
 func (p *PlayerTx) Add(score *Points) error {
+	if p.inRowHook {
+		return errAddInRowHook
+	}
 	s := pendingScore{at: score.At, dated: !score.At.IsZero()}
 	if !s.dated {
 		s.at = p.Now
@@ -62,7 +69,7 @@ func (p *PlayerTx) Add(score *Points) error {
 	}
 	p.addHistory(s.Aggregate, HistoryEntry{At: s.at, Event: score.Event, ID: score.ID, Segments: score.Segments})
 	p.mention()
-	return nil
+	return p.callScoreHooks(score, s.at)
 }
 
 func (p *PlayerTx) count(slot board.Slot, s pendingScore) error {
