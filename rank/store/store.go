@@ -44,15 +44,15 @@ const ResendWindow = 5 * time.Minute
 // ErrStale refuses a whole batch, because its shard does not exist or has a higher Rev.
 var ErrStale = errors.New("the shard is gone or has newer settings")
 
-// A Refusal says why a store that is reachable will not take a call. Clients see its text, so it
+// A RefusalError says why a store that is reachable will not take a call. Clients see its text, so it
 // names no path, address or secret: wrap it in an error that has those. Clients are told of any
 // other failure only that the store did not answer.
-type Refusal string
+type RefusalError string
 
-func (r Refusal) Error() string { return string(r) }
+func (r RefusalError) Error() string { return string(r) }
 
 // ErrFull refuses a whole batch, because the store has no room in memory or on disk.
-const ErrFull = Refusal("the store is full; give it more room, or delete players or boards")
+const ErrFull = RefusalError("the store is full; give it more room, or delete players or boards")
 
 // A Shard names a set of tables that are read and changed together. The name is
 // made of ASCII letters, digits and dots.

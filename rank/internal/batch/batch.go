@@ -93,7 +93,7 @@ func Call(call func(context.Context) error) error {
 	if err == nil || errors.Is(err, store.ErrStale) {
 		return err
 	}
-	if refusal, ok := errors.AsType[store.Refusal](err); ok {
+	if refusal, ok := errors.AsType[store.RefusalError](err); ok {
 		return fault.Unavailable.New("%s", refusal).Because(err)
 	}
 	return errUnavailable.Because(err)
@@ -101,7 +101,7 @@ func Call(call func(context.Context) error) error {
 
 // unreachable reports whether an error means that the calls queued behind this one would fail too.
 func unreachable(err error) bool {
-	_, refused := errors.AsType[store.Refusal](err)
+	_, refused := errors.AsType[store.RefusalError](err)
 	return !refused && fault.Is(err, fault.Unavailable)
 }
 

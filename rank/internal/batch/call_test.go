@@ -15,7 +15,7 @@ import (
 func TestClientsSeeAStoresRefusalButNoOtherDetail(t *testing.T) {
 	t.Parallel()
 	for cause, message := range map[error]string{
-		store.Refusal("it is 100% unsafe"): "it is 100% unsafe",
+		store.RefusalError("it is 100% unsafe"): "it is 100% unsafe",
 		store.ErrFull:                      store.ErrFull.Error(),
 		errors.New("connection refused"):   errUnavailable.Message,
 	} {

@@ -91,10 +91,10 @@ func (d *Delay) UnmarshalText(text []byte) error {
 
 // MarshalText implements encoding.TextMarshaler.
 func (d Delay) MarshalText() ([]byte, error) {
-	if decoded := (Delay{}); decoded.UnmarshalText([]byte(d.text)) != nil || decoded != d {
-		return []byte(d.String()), nil // Go code set the Duration
+	if decoded := (Delay{}); decoded.UnmarshalText([]byte(d.text)) == nil && decoded == d {
+		return []byte(d.text), nil
 	}
-	return []byte(d.text), nil
+	return []byte(d.String()), nil // Go code set the Duration
 }
 
 // A Duration is a Delay above zero.

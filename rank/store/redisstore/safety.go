@@ -20,7 +20,7 @@ const (
 	evictionRisk = "it evicts keys when full (CONFIG SET maxmemory-policy noeviction)"
 	alternatives = "keep the scores in SQL with --database; or accept the risk with --volatile"
 
-	errUnsafe = store.Refusal("writes are refused while Redis is unsafe; the server's log says what to change")
+	errUnsafe = store.RefusalError("writes are refused while Redis is unsafe; the server's log says what to change")
 
 	errSentinel = refusedError("Sentinel can promote a replica that lacks acknowledged scores: " + alternatives)
 	errReplicas = refusedError("this cluster has a replica, and can promote it while it lacks acknowledged scores: " + alternatives)

@@ -48,7 +48,7 @@ func TestWritesStopWhileARunningRedisIsUnsafeAndReadsGoOn(t *testing.T) {
 			log.await(t, unsafeLine, c.cause)
 			_, err := s.Commit(t.Context(), shard, putting(score("ann", 2)))
 			require.ErrorContains(t, err, c.cause)
-			require.ErrorAs(t, err, new(store.Refusal))
+			require.ErrorAs(t, err, new(store.RefusalError))
 			require.ErrorContains(t, s.Destroy(t.Context(), shard), c.cause)
 			require.NoError(t, server.Client().ClientKillByFilter(t.Context(), "type", "normal").Err())
 			requireCell(t, s, score("ann", 1))

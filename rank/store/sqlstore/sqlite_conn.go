@@ -28,7 +28,7 @@ func findFile(path string) (knownFile, error) {
 	return knownFile{path, info}, err
 }
 
-const errRemoved = store.Refusal("a file of the data folder was removed, emptied or replaced while in use: put it back, or restart the server")
+const errRemoved = store.RefusalError("a file of the data folder was removed, emptied or replaced while in use: put it back, or restart the server")
 
 // checkInPlace fails if the file was removed or replaced, or is smaller than minSize. SQLite would go
 // on writing to the file that it has open, and those commits would be lost at the next start.
