@@ -106,7 +106,7 @@ func TestEachRouteServesItsAudienceAndNobodyElse(t *testing.T) {
 	for _, rule := range allAccessRules {
 		t.Run(rule.route, func(t *testing.T) {
 			t.Parallel()
-			node := webtest.Start(t, memstore.New(), func(o *webtest.Options) { o.Idle = true })
+			node := webtest.Start(t, memstore.New(), webtest.Idle)
 			for _, public := range []bool{true, false} {
 				rule.try(t, node, public)
 			}

@@ -119,7 +119,7 @@ func badRequests() (all []badRequest) {
 
 func TestBadInputIsRefusedByNameAndChangesNothing(t *testing.T) {
 	t.Parallel()
-	node := webtest.Start(t, memstore.New())
+	node := webtest.Start(t, memstore.New(), webtest.Idle)
 	node.OK("PUT", "game", `{"guests":true,"events":{"win":3}}`)
 	node.OK("POST", "game/scores", `{"player":"ann","score":10,"id":"first"}`)
 	for _, bad := range badRequests() {

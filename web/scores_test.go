@@ -133,7 +133,7 @@ func TestNewSettingsBindTheNextWriteOnAnyNode(t *testing.T) {
 
 func TestAPlayerChoosesNothingButTheEvent(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
-		node := webtest.Start(t, site())
+		node := webtest.Start(t, site(), webtest.Idle)
 		node.OK("PUT", "game", `{"submit":"events","events":{"win":3},"tiebreak":"asc"}`)
 		var issued guestPass
 		node.OK("POST", "/v1/tokens", `{"boards":["game"],"player":"ann","name":"Ann"}`).Into(&issued)

@@ -56,7 +56,7 @@ func TestAFileGoesInAndOutWhileViewersWatch(t *testing.T) {
 func TestWhatIsPatchedDuringAReplaceOutlastsIt(t *testing.T) {
 	t.Parallel()
 	slow := &ranktest.SlowStore{Store: memstore.New()}
-	importer, moderator := webtest.Start(t, slow), webtest.Start(t, slow.Store)
+	importer, moderator := webtest.Start(t, slow, webtest.Idle), webtest.Start(t, slow.Store)
 	moderator.OK("PUT", "cup", nil)
 	const onceBegun = 2
 	slow.AtCommit(onceBegun, func() { moderator.OK("PATCH", "cup/players/ann", `{"meta":{"from":"patch"}}`) })
@@ -126,7 +126,7 @@ func TestASlowImportOutlastsTheServersTimeoutsAndShowsProgress(t *testing.T) {
 func TestAPlayerErasedOnAnotherNodeDuringAReplaceStaysErased(t *testing.T) {
 	t.Parallel()
 	slow := &ranktest.SlowStore{Store: memstore.New()}
-	importer, other := webtest.Start(t, slow), webtest.Start(t, slow.Store)
+	importer, other := webtest.Start(t, slow, webtest.Idle), webtest.Start(t, slow.Store)
 	other.OK("PUT", "cup", `{}`)
 	other.OK("POST", "cup/import", "player,score,name\nann,1,Ann\n")
 	slow.AtCommit(5, func() { other.OK("DELETE", "cup/players/ann", nil) }) // four commits open the draft

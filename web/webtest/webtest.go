@@ -61,6 +61,9 @@ type Node struct {
 	Stop func()
 }
 
+// Idle is an edit for Start. Use it where a test counts or compares commits, which background tasks also make.
+func Idle(o *Options) { o.Idle = true }
+
 // Start runs a node on a store until the test ends.
 func Start(tb testing.TB, s store.Store, edits ...func(*Options)) *Node {
 	tb.Helper()

@@ -104,7 +104,7 @@ func TestAListIsWatchedFromAnotherNodeUntilItsPlayerIsErased(t *testing.T) {
 func TestViewersSeeWhatBecameOfAListAddedToDuringAnErase(t *testing.T) {
 	t.Parallel()
 	slow := &ranktest.SlowStore{Store: memstore.New()}
-	eraser, other := webtest.Start(t, slow), webtest.Start(t, slow.Store)
+	eraser, other := webtest.Start(t, slow, webtest.Idle), webtest.Start(t, slow.Store)
 	other.OK("PUT", "app", `{}`)
 	other.OK("POST", "app/players/bo/lists/recent", `{"item":"x"}`) // so that the table of lists stays
 	var viewer *webtest.Socket

@@ -85,7 +85,7 @@ func TestAChangeHoldsWhereverAReplaceInterruptsIt(t *testing.T) {
 				t.Parallel()
 				slow := &ranktest.SlowStore{Store: memstore.New()}
 				d := newFixture(t, slow.Store, `{"shards":2}`)
-				moderator := d.on(slow)
+				moderator := d.idleOn(slow)
 				var finish func()
 				begin := func() {
 					open, proceed := make(chan struct{}), make(chan struct{})
@@ -122,7 +122,7 @@ func TestRacingChangesLeaveTheDraftAsTheyLeaveTheBoard(t *testing.T) {
 	for _, pair := range [][2]rank.Patch{{name("One"), name("Two")}, {{Hidden: new(true)}, {Hidden: new(false)}}} {
 		slow := &ranktest.SlowStore{Store: memstore.New()}
 		d := newFixture(t, slow.Store, `{}`)
-		first := d.on(slow)
+		first := d.idleOn(slow)
 		d.add("player,score\nann,1\n")
 		slow.AtEveryCommit(func() { d.moderate("ann", pair[1]) }, func(arm func()) {
 			var before string
@@ -227,7 +227,7 @@ func TestAReplaceAgreesWithAModelOfModeration(t *testing.T) {
 				}
 			}
 			moderate()
-			require.NoError(t, d.on(slow).replaceWithUpload(file, func() {
+			require.NoError(t, d.idleOn(slow).replaceWithUpload(file, func() {
 				running.Store(true)
 				moderate()
 				slow.AtCommit(1+random.Int64N(10), moderate)

@@ -352,7 +352,7 @@ func TestAReplaceKeepsWhatIsPatchedUpToItsLastInstant(t *testing.T) {
 func patchAtEveryCommit(t *testing.T) {
 	slow := &ranktest.SlowStore{Store: memstore.New()}
 	d := newFixture(t, slow.Store, `{"shards":2,"submit":"scores"}`)
-	importer := d.on(slow)
+	importer := d.idleOn(slow)
 	var patched atomic.Bool
 	slow.AtEveryCommit(func() {
 		d.describe("rude", rank.Description{Name: new("Kind")})
@@ -366,7 +366,6 @@ func patchAtEveryCommit(t *testing.T) {
 		d.describe("bo", rank.Description{Name: new("Bob"), Meta: []byte(`{"b":1}`)})
 		arm()
 		importer.replace("player,score,name\nrude,3,Rude\nann,2,Ann\nbo,1,\n")
-		synctest.Wait() // for the importer's background commits, at which the patch may still be made
 		if !patched.Load() {
 			return
 		}

@@ -101,7 +101,7 @@ func TestAnEraseHoldsUpToTheLastInstantOfAReplace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // an erase at the fence waits a second
 		slow := &ranktest.SlowStore{Store: memstore.New()}
 		d := newFixture(t, slow.Store, `{"shards":2}`)
-		importer := d.on(slow)
+		importer := d.idleOn(slow)
 		var erased, read atomic.Bool
 		slow.AtEveryCommit(func() {
 			if erased.Store(read.Load()); erased.Load() { // any earlier, it comes before the replace
@@ -197,7 +197,7 @@ func TestAReplaceThatIsOvertakenFailsAndLosesNothing(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				slow := &ranktest.SlowStore{Store: memstore.New()}
 				d := newFixture(t, slow.Store, `{"shards":2}`)
-				importer := d.on(slow)
+				importer := d.idleOn(slow)
 				var came, failed atomic.Bool
 				slow.AtEveryCommit(func() {
 					overtake(d)

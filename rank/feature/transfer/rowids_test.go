@@ -37,8 +37,9 @@ func (d fixture) postID(score rank.Number, id rank.ID) bool {
 
 func TestASheetThatGrowsCountsEachRowOnce(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
+		node := newFixture(t, site(), `{}`)
 		for i, settings := range []string{`{}`, `{"history":5,"shards":3}`} {
-			d := newFixture(t, site(), `{}`).create(fmt.Sprint("sheet", i), settings)
+			d := node.create(fmt.Sprint("sheet", i), settings)
 			d.add(idHeader + "ann,100,d1\n")
 			d.expireIDs()
 			require.Equal(t, 1, d.add(idHeader+"ann,100,d1\nann,10,d2\n").Duplicates)

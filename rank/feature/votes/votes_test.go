@@ -218,7 +218,7 @@ func TestVotesCastWhileTheirItemIsErasedGoWithIt(t *testing.T) {
 	t.Parallel()
 	for _, voters := range []int{1, 101} { // more than a step removes
 		slow := &ranktest.SlowStore{Store: memstore.New()}
-		eraser, other := webtest.Start(t, slow), webtest.Start(t, slow.Store)
+		eraser, other := webtest.Start(t, slow, webtest.Idle), webtest.Start(t, slow.Store)
 		other.OK("PUT", "songs", `{}`)
 		slow.AtEveryCommit(func() {
 			for i := range voters {
@@ -241,7 +241,7 @@ func TestVotesCastWhileTheirItemIsErasedGoWithIt(t *testing.T) {
 func TestVotesCastWhileTheirVoterIsErasedGoWithThem(t *testing.T) {
 	t.Parallel()
 	slow := &ranktest.SlowStore{Store: memstore.New()}
-	eraser, other := webtest.Start(t, slow), webtest.Start(t, slow.Store)
+	eraser, other := webtest.Start(t, slow, webtest.Idle), webtest.Start(t, slow.Store)
 	other.OK("PUT", "songs", `{"shards":2}`)
 	slow.AtEveryCommit(func() {
 		for i := range 4 { // in her own shard and in the other
