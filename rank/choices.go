@@ -5,7 +5,7 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/input"
 )
 
-// The values of Settings.Order, Operator and Ties.
+// The values of Settings.Order, Operator and Ties, and of Format.Kind.
 const (
 	OrderDesc = board.Desc
 	OrderAsc  = board.Asc
@@ -17,6 +17,10 @@ const (
 	TiesShared = board.Shared
 	TiesDense  = board.Dense
 	TiesFirst  = board.First
+
+	FormatNumber = board.FormatNumber
+	FormatTime   = board.FormatTime
+	FormatPar    = board.FormatPar
 )
 
 // CheckChoice refuses a value that is none of the choices, and names the field in its error.

@@ -107,7 +107,7 @@ func (h *Host) correct(ctx context.Context, b *board.Board, table standings.Tabl
 		return fault.Invalid.New("score is required")
 	}
 	slot, badTable := table.Find(b, h.now())
-	units, badScore := b.Decimals.Parse("score", c.Score, b.Round)
+	units, badScore := b.ParseScore(c.Score)
 	given, badTiebreak := parseTiebreak(b, c.Tiebreak)
 	if err := cmp.Or(input.CheckPlayer("player", player), badTable, badScore, badTiebreak); err != nil {
 		return err

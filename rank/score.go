@@ -24,7 +24,7 @@ const (
 	maxAhead = time.Minute
 )
 
-// A Score is what a client posts.
+// A Score is what a client posts. If the board's format is time, the Score field may be a time such as "1:23.456".
 type Score struct {
 	Player   input.ID     `json:"player"`
 	Score    input.Number `json:"score"`
@@ -126,7 +126,7 @@ func (s *Score) units(b *board.Board) (units, amount int64, err error) {
 	case s.Event == "" && s.Count != "":
 		return 0, 0, fault.Invalid.New("count goes with event, not with score")
 	case s.Event == "":
-		units, err = b.Decimals.Parse("score", s.Score, b.Round)
+		units, err = b.ParseScore(s.Score)
 		return units, units, err
 	}
 	if units, err = b.Event(s.Event); err != nil {

@@ -14,6 +14,9 @@ type (
 	// A WindowSpec is one of Settings.Windows, such as WindowSpec{Name: "daily", Every: "day"}.
 	WindowSpec = board.WindowSpec
 
+	// A Format is Settings.Format, such as Format{Kind: FormatNumber, Prefix: "$"}.
+	Format = board.Format
+
 	// A Table names a Window, Period and Segment. Its zero value is the first window, now, and the whole board.
 	Table = standings.Table
 

@@ -26,6 +26,7 @@ x-pieces:
   - &name {type: string, pattern: "^[A-Za-z0-9_-]{1,64}$"}
   - &id {type: string, minLength: 1, maxLength: 128}
   - &givenID {oneOf: [*id, *whole], description: "Up to 128 bytes of text. A whole number counts as its digits. A player's cannot be . or .."}
+  - &givenScore {oneOf: [*number, *text], description: "A number. If the board's format is time, also text such as 1:23.456 or 2:05:11."}
   - &duration {type: string, description: "Such as 90s, 15m, 24h or 30d."}
   - &shownName {type: string, maxLength: 100}
   - &meta {type: object, additionalProperties: true, description: "Up to 1 KiB. {} clears it."}
@@ -483,7 +484,7 @@ paths:
       summary: Correct one row
       security: *writer
       parameters: [*window, *period, *segment]
-      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [score], properties: {score: *number, tiebreak: *whole}}}}}
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [score], properties: {score: *givenScore, tiebreak: *whole}}}}}
       responses: *done
   /v1/boards/{board}/players/{player}/history:
     parameters: [*inBoard, *inPlayer]
@@ -731,6 +732,11 @@ components:
         operator: {type: string, enum: [add, best, latest]}
         decimals: {type: integer, minimum: 0, maximum: 6}
         round: {type: boolean, description: "Round a score that has more decimals, rather than refuse it."}
+        format:
+          type: [object, "null"]
+          description: How pages show scores. Replies give them as numbers in every format. Only kind number has a prefix and a suffix.
+          required: [kind]
+          properties: {kind: {type: string, enum: [number, time, par]}, prefix: {type: string, maxLength: 16}, suffix: {type: string, maxLength: 16}}
         tiebreak: {type: [string, "null"], enum: [asc, desc, null], description: The order of a second number that separates equal scores.}
         ties: {type: string, enum: [shared, dense, first]}
         windows: {type: array, minItems: 1, maxItems: 8, items: {$ref: "#/components/schemas/Window"}, description: The first is the default.}
@@ -771,7 +777,7 @@ components:
       description: It has a score or an event. A player's token may leave out player. Only a key may send count, tiebreak, segments and at.
       properties:
         player: *givenID
-        score: *number
+        score: *givenScore
         event: *text
         count: *whole
         id: {oneOf: [*id, *whole], description: "An idempotency key, which makes a retry safe. A player's ids are separate from a key's."}

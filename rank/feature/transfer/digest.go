@@ -9,6 +9,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
+	"github.com/rankcast/rankcast/rank/internal/points"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -42,10 +43,13 @@ func (d *digest) add(row *sheet.Row, score, count, tiebreak float64) {
 
 func (d *digest) id() string { return strconv.FormatUint(d.sum, 16) }
 
-// approximate returns a number as a float, or 0 if it is empty.
+// approximate returns a number, or the seconds of a time, as a float. It returns 0 for an empty one.
 func approximate(n rank.Number) float64 {
 	if n == "" {
 		return 0
+	}
+	if points.IsText(n) {
+		n, _ = points.Seconds("score", n) // prepare refuses the row if this is not a time
 	}
 	value, _ := strconv.ParseFloat(string(n), 64) // prepare refuses the row if this is not a number
 	return value

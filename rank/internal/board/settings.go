@@ -23,6 +23,7 @@ type Settings struct {
 	Operator Operator                `json:"operator"`
 	Decimals points.Scale            `json:"decimals"`
 	Round    bool                    `json:"round"`
+	Format   *Format                 `json:"format,omitzero"`
 	Tiebreak Order                   `json:"tiebreak,omitzero"`
 	Ties     Ties                    `json:"ties"`
 	Windows  []WindowSpec            `json:"windows"`
@@ -113,7 +114,10 @@ func (s *Settings) Merge(patch []byte) error {
 	_ = json.Unmarshal(patch, &named) // Decode reports what is wrong
 	windows, events, features := s.Windows, s.Events, s.Features
 	s.Windows, s.Events, s.Features = nil, nil, nil // each is replaced whole
-	err := input.Decode(patch, s, append(slices.Collect(maps.Keys(named.Features)), "tiebreak", "opens_at", "closes_at")...)
+	if named.Format != nil {
+		s.Format = nil
+	}
+	err := input.Decode(patch, s, append(slices.Collect(maps.Keys(named.Features)), "format", "tiebreak", "opens_at", "closes_at")...)
 	if s.Windows == nil {
 		s.Windows = windows
 	}
@@ -136,6 +140,7 @@ func (s *Settings) check() error {
 		input.CheckChoice("order", s.Order, Desc, Asc),
 		input.CheckChoice("operator", s.Operator, Add, Best, Latest),
 		input.CheckRange("decimals", int(s.Decimals), 0, points.MaxDecimals),
+		s.Format.check(),
 		input.CheckChoice("tiebreak", cmp.Or(s.Tiebreak, Asc), Asc, Desc),
 		input.CheckChoice("ties", s.Ties, Shared, Dense, First),
 		input.CheckRange("the number of windows", len(s.Windows), 1, maxWindows),

@@ -29,7 +29,8 @@ type body struct {
 }
 
 type part struct {
-	Name string `json:"name"`
+	Name  string       `json:"name"`
+	Score input.Number `json:"score"`
 }
 
 func TestValuesKeepTheirSpelling(t *testing.T) {
@@ -65,7 +66,8 @@ func TestDecodeNamesWhatIsWrong(t *testing.T) {
 		fault.Invalid: {
 			`{"Score":1}`:               `unknown field "Score"; the fields are player, score, at`,
 			`{"parts":[{"nme":""}]}`:    `unknown field "parts.0.nme"; the fields are name`,
-			`{"score":"1"}`:             "score must be a number",
+			`{"score":true}`:            "score must be a number",
+			`{"parts":[{"score":"1"}]}`: "parts.0.score must be a number",
 			`{"score":null}`:            "score must",
 			`{"player":""}`:             "player must be a string that is not empty",
 			`{"player":1.5}`:            "player must be a string",

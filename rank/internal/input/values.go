@@ -34,6 +34,9 @@ func (id *ID) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 }
 
 // A Number is the exact text of a JSON number. It is empty if none was given.
+//
+// A request's score field may also hold a time as text. Its Number is then the JSON string, with
+// the quotes, and the board decides whether to accept it.
 type Number string
 
 // Expected describes the type to a client.
@@ -45,7 +48,7 @@ func (n *Number) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if err != nil {
 		return err
 	}
-	if value.Kind() != '0' {
+	if kind := value.Kind(); kind != '0' && (kind != '"' || dec.StackPointer() != "/score") {
 		return errUnexpected
 	}
 	*n = Number(value)

@@ -117,7 +117,7 @@ func (r *Reader) fill(row *Row, i int, cell string) (err error) {
 	case Segments:
 		row.Segments = append(row.Segments, split(unescape(cell))...)
 	case Score:
-		row.Score, err = numbers.read(r, i, cell, r.options.Decimal)
+		row.Score, err = scores.read(r, i, cell, r.options.Decimal)
 	case Count:
 		row.Count, err = numbers.read(r, i, cell, r.options.Decimal)
 	case Tiebreak:

@@ -49,7 +49,7 @@ func columnOf(cell string) Column {
 	}, cell))
 }
 
-// A Row is one line of a file, with its numbers in JSON's syntax. An empty cell gives a zero value.
+// A Row is one line of a file, with its numbers and times in JSON's syntax. An empty cell gives a zero value.
 type Row struct {
 	Line                          int
 	Player, Event, ID, Name, Meta string
