@@ -760,7 +760,8 @@ components:
       required: [name]
       properties:
         name: *name
-        every: {type: string, description: "Starts afresh at each period, such as day or week."}
+        title: {type: string, maxLength: 200, description: What pages call it.}
+        every: {type: string, description: "Starts afresh at each period: hour, day, week, month, quarter, year, a duration or a cron line."}
         carry: {type: number, description: "With every, the share of a score that starts the next period."}
         grace: *duration
         keep: {type: integer, description: "With every, how many periods to keep."}

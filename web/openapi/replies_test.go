@@ -146,7 +146,7 @@ func (t *tour) watch(call string) (await func(types ...string)) {
 
 const settings = `{"title":"Game","public":true,"decimals":2,"tiebreak":"asc","events":{"win":3},"submit":"scores","guests":true,"votes":true,
 	"history":5,"opens_at":"2020-01-01T00:00:00Z","closes_at":null,"windows":[{"name":"all"},{"name":"spare","last":"24h","step":"1h"},
-	{"name":"daily","every":"day","keep":9,"grace":"1h"}]}`
+	{"name":"daily","title":"Today","every":"day","keep":9,"grace":"1h"}]}`
 
 func TestEveryOperationKeepsToTheDocument(outer *testing.T) {
 	outer.Parallel()

@@ -13,7 +13,8 @@ import (
 
 // A WindowSpec is a window as an admin writes it.
 type WindowSpec struct {
-	Name string `json:"name"`
+	Name  string `json:"name"`
+	Title string `json:"title,omitzero"` // what pages call the window
 
 	Every string       `json:"every,omitzero"`
 	Carry input.Number `json:"carry,omitzero"`
@@ -67,6 +68,7 @@ func (w *Window) compile() error {
 	fixed, sliding, decaying, summed := w.Every != "", w.Last != nil, w.Decay != "", w.Sum != ""
 	kinds := slices.DeleteFunc([]bool{fixed, sliding, decaying, summed}, func(is bool) bool { return !is })
 	err := cmp.Or(
+		input.CheckText("title", w.Title, maxTitle),
 		refuse(len(kinds) > 1, "give only one of every, last, decay and sum: each is a different kind of window"),
 		refuse(!fixed && (w.Carry != "" || w.Grace != nil || w.Keep != nil), "carry, grace and keep are about periods, so they need every"),
 		refuse(!sliding && w.Step != nil, "step needs last"),

@@ -33,8 +33,8 @@ type Calendar struct {
 	misses atomic.Uint32
 }
 
-// NewCalendar makes the calendar of "hour", "day", "week" (ISO) or "month" in a
-// zone, of a duration counted from the Unix epoch, or of a five-field cron line.
+// NewCalendar makes the calendar of "hour", "day", "week" (ISO), "month", "quarter" or "year"
+// in a zone, of a duration counted from the Unix epoch, or of a five-field cron line.
 //
 // A boundary in a time that the zone's clocks skip moves to the moment of the jump. A boundary in a repeated
 // time counts only the first time, except that "hour" makes two periods of a repeated hour.
@@ -49,7 +49,11 @@ func NewCalendar(every string, zone *time.Location) (*Calendar, error) {
 	case every == "week":
 		c.rule, c.labels = dates{c.clock, isoWeeks}, &weekLabels
 	case every == "month":
-		c.rule, c.labels = dates{c.clock, months{}}, &monthLabels
+		c.rule, c.labels = dates{c.clock, months{1}}, &monthLabels
+	case every == "quarter":
+		c.rule, c.labels = dates{c.clock, months{3}}, &quarterLabels
+	case every == "year":
+		c.rule, c.labels = dates{c.clock, months{12}}, &yearLabels
 	case strings.ContainsAny(every, " \t@"):
 		c.rule, err = parseCron(every, c.clock)
 	default:
@@ -64,7 +68,7 @@ func NewCalendar(every string, zone *time.Location) (*Calendar, error) {
 func parseSpan(every string) (rule, error) {
 	var length input.Duration
 	if length.UnmarshalText([]byte(every)) != nil {
-		return nil, fault.Invalid.New(`every must be hour, day, week, month, a length of time such as "10s" or "7d", `+
+		return nil, fault.Invalid.New(`every must be hour, day, week, month, quarter, year, a length of time such as "10s" or "7d", `+
 			`or a cron line such as "0 9 * * MON", not %.64q`, every)
 	}
 	if length.Duration%time.Second != 0 {

@@ -27,7 +27,8 @@ func parseCron(line string, clock zoneClock) (rule, error) {
 	case strings.Contains(line, "TZ="):
 		return nil, fault.Invalid.New("every must not name a zone with TZ=; set the board's time zone instead")
 	case strings.Contains(line, "@"):
-		return nil, fault.Invalid.New(`every does not take %.64q; write hour, day, week, month, a length of time such as "90m", or five cron fields`, line)
+		return nil, fault.Invalid.New(`every does not take %.64q; write hour, day, week, month, quarter, year, `+
+			`a length of time such as "90m", or five cron fields`, line)
 	}
 	parsed, err := cronParser.Parse(line)
 	if err != nil {

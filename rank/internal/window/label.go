@@ -16,9 +16,11 @@ type labelFormat struct {
 }
 
 var (
-	dayLabels   = layoutFormat("2026-03-08", time.DateOnly)
-	weekLabels  = labelFormat{"2025-W01", formatWeek, parseWeek}
-	monthLabels = layoutFormat("2026-03", "2006-01")
+	dayLabels     = layoutFormat("2026-03-08", time.DateOnly)
+	weekLabels    = labelFormat{"2025-W01", formatWeek, parseWeek}
+	monthLabels   = layoutFormat("2026-03", "2006-01")
+	quarterLabels = labelFormat{"2026-Q1", formatQuarter, parseQuarter}
+	yearLabels    = layoutFormat("2026", "2006")
 )
 
 func layoutFormat(example, layout string) labelFormat {
@@ -42,7 +44,17 @@ func parseWeek(label string) (time.Time, error) {
 	return utc(isoWeeks.at(inWeek.Unix()).Start), err
 }
 
-// Label names a period: 2026-03-08, 2025-W01, 2026-03, or else its start in
+func formatQuarter(t time.Time) string {
+	return fmt.Sprintf("%04d-Q%d", t.Year(), (t.Month()+2)/3)
+}
+
+func parseQuarter(label string) (time.Time, error) {
+	var year, number int
+	_, err := fmt.Sscanf(label, "%4d-Q%1d", &year, &number)
+	return time.Date(year, time.Month(3*number-2), 1, 0, 0, 0, 0, time.UTC), err
+}
+
+// Label names a period: 2026-03-08, 2025-W01, 2026-03, 2026-Q1, 2026, or else its start in
 // RFC 3339. No two periods of a calendar share a label.
 func (c *Calendar) Label(p Period) string {
 	start := c.clock.time(p.Start)
@@ -66,7 +78,7 @@ func (c *Calendar) Parse(label string) (Period, error) {
 		return Period{}, fault.Invalid.New("period must be %s, not %.64q", anInstant, label)
 	}
 	if date, err := c.labels.parse(label); err == nil {
-		// The labels differ for a week that the year lacks, or a day that the zone skipped.
+		// The labels differ for a week or quarter that the year lacks, or a day that the zone skipped.
 		if p := c.At(c.clock.firstInstantAt(date.Unix())); c.Label(p) == label {
 			return p, nil
 		}

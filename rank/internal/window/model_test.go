@@ -100,7 +100,7 @@ func TestPeriodsTileTimeUntil2200(t *testing.T) {
 	t.Parallel()
 	random, end := rand.New(rand.NewPCG(3, 4)), instant(t, "2201-01-01T00:00:00Z").Unix()
 	for _, place := range awkward {
-		for _, every := range []string{"hour", "day", "week", "month", "10s", "36h", "15 0 * * SUN", "0 0 29 2 *"} {
+		for _, every := range []string{"hour", "day", "week", "month", "quarter", "year", "10s", "36h", "15 0 * * SUN", "0 0 29 2 *"} {
 			for range 30 {
 				second := random.Int64N(end)
 				p := calendar(t, every, place.zone).At(second)

@@ -19,16 +19,16 @@ func (s span) at(second int64) Period {
 	return Period{second - past, second - past + s.length}
 }
 
-// months is the rule of months in UTC.
-type months struct{}
+// months is the rule of periods of some months in UTC, one of which starts in January. The count must divide 12.
+type months struct{ count time.Month }
 
-func (months) at(second int64) Period {
+func (m months) at(second int64) Period {
 	year, month, _ := utc(second).Date()
-	first := time.Date(year, month, 1, 0, 0, 0, 0, time.UTC)
-	return Period{first.Unix(), first.AddDate(0, 1, 0).Unix()}
+	first := time.Date(year, month-(month-time.January)%m.count, 1, 0, 0, 0, 0, time.UTC)
+	return Period{first.Unix(), first.AddDate(0, int(m.count), 0).Unix()}
 }
 
-// dates is the rule of a zone's days, weeks or months.
+// dates is the rule of a zone's days, weeks, months, quarters or years.
 type dates struct {
 	clock zoneClock
 	wall  rule
