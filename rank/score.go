@@ -103,6 +103,9 @@ func (s *Score) compile(b *board.Board, now func() time.Time) (score ledger.Poin
 	if score.Units, amount, err = s.units(b); err != nil {
 		return score, nil, err
 	}
+	if err = b.CheckBounds(score.Units); err != nil {
+		return score, nil, err
+	}
 	if score.Tiebreak, err = parseTiebreak(b, s.Tiebreak); err != nil {
 		return score, nil, err
 	}

@@ -17,6 +17,9 @@ type (
 	// A Format is Settings.Format, such as Format{Kind: FormatNumber, Prefix: "$"}.
 	Format = board.Format
 
+	// Bounds are Settings.Bounds, such as Bounds{Min: "0", Max: "1000"}.
+	Bounds = board.Bounds
+
 	// A Table names a Window, Period and Segment. Its zero value is the first window, now, and the whole board.
 	Table = standings.Table
 

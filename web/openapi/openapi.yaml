@@ -737,6 +737,10 @@ components:
           description: How pages show scores. Replies give them as numbers in every format. Only kind number has a prefix and a suffix.
           required: [kind]
           properties: {kind: {type: string, enum: [number, time, par]}, prefix: {type: string, maxLength: 16}, suffix: {type: string, maxLength: 16}}
+        bounds:
+          type: [object, "null"]
+          description: "The lowest and highest single score, either or both. They do not limit totals, corrections, quiz points or votes."
+          properties: {min: *number, max: *number}
         tiebreak: {type: [string, "null"], enum: [asc, desc, null], description: The order of a second number that separates equal scores.}
         ties: {type: string, enum: [shared, dense, first]}
         windows: {type: array, minItems: 1, maxItems: 8, items: {$ref: "#/components/schemas/Window"}, description: The first is the default.}

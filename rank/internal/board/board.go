@@ -63,6 +63,8 @@ type Board struct {
 	events  map[string]int64
 	shards  []store.Shard
 	purpose store.Purpose
+
+	minUnits, maxUnits int64 // of a single score
 }
 
 // New checks a record's settings and compiles them.
@@ -74,6 +76,9 @@ func New(record Record) (*Board, error) {
 	}
 	if b.Zone, err = window.Zone(b.Timezone); err != nil {
 		return nil, within(err, "%s", "timezone")
+	}
+	if err = b.compileBounds(); err != nil {
+		return nil, err
 	}
 	for name, value := range b.Events {
 		if err = input.CheckID("an event's name", name); err != nil {

@@ -24,6 +24,7 @@ type Settings struct {
 	Decimals points.Scale            `json:"decimals"`
 	Round    bool                    `json:"round"`
 	Format   *Format                 `json:"format,omitzero"`
+	Bounds   *Bounds                 `json:"bounds,omitzero"`
 	Tiebreak Order                   `json:"tiebreak,omitzero"`
 	Ties     Ties                    `json:"ties"`
 	Windows  []WindowSpec            `json:"windows"`
@@ -117,7 +118,10 @@ func (s *Settings) Merge(patch []byte) error {
 	if named.Format != nil {
 		s.Format = nil
 	}
-	err := input.Decode(patch, s, append(slices.Collect(maps.Keys(named.Features)), "format", "tiebreak", "opens_at", "closes_at")...)
+	if named.Bounds != nil {
+		s.Bounds = nil
+	}
+	err := input.Decode(patch, s, append(slices.Collect(maps.Keys(named.Features)), "format", "bounds", "tiebreak", "opens_at", "closes_at")...)
 	if s.Windows == nil {
 		s.Windows = windows
 	}
@@ -132,7 +136,7 @@ func (s *Settings) Merge(patch []byte) error {
 	return err
 }
 
-// check validates every setting but the windows and events, which are checked as they are compiled.
+// check validates every setting but the bounds, windows and events, which are checked as they are compiled.
 func (s *Settings) check() error {
 	return cmp.Or(
 		input.CheckName("the board's name", s.Name),
