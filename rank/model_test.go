@@ -114,6 +114,8 @@ func (m *model) fold(t *aggregate, r *rule, facts []fact, from, to int) *aggrega
 		case f.period < from || f.period > to || !r.keeps(f.period, f.arrived):
 		case f.corrects == "" || f.corrects == r.name && r.kind == board.Carried:
 			t = m.merge(t, f.aggregate)
+		case f.corrects == r.name && r.kind == board.Sliding:
+			t = &f.aggregate
 		case f.corrects == r.name:
 			t = &aggregate{f.score, t.tiebreak, t.at, t.lastGain}
 		}
@@ -123,6 +125,16 @@ func (m *model) fold(t *aggregate, r *rule, facts []fact, from, to int) *aggrega
 
 func (m *model) factsIn(player, segment string) []fact {
 	return slices.DeleteFunc(slices.Clone(m.facts[player]), func(f fact) bool { return !slices.Contains(f.segments, segment) })
+}
+
+// newestPeriod returns the period of a player's latest score in a segment.
+func (m *model) newestPeriod(segment, player string) (period int) {
+	for _, f := range m.factsIn(player, segment) {
+		if f.corrects == "" {
+			period = max(period, f.period)
+		}
+	}
+	return period
 }
 
 func (m *model) aggregate(r *rule, period int, segment, player string) (t *aggregate) {
@@ -161,7 +173,10 @@ func (m *model) aggregate(r *rule, period int, segment, player string) (t *aggre
 // decayed returns a player's score in a decaying window, and the size of the terms in it.
 func (m *model) decayed(r *rule, segment, player string) (score, size float64) {
 	for _, f := range m.factsIn(player, segment) {
-		if f.corrects == "" {
+		if f.corrects == r.name {
+			score, size = 0, 0
+		}
+		if f.corrects == "" || f.corrects == r.name {
 			worth := float64(f.score) * math.Exp2(-m.now().Sub(time.Unix(0, f.at)).Hours()/r.halvingHours)
 			score, size = score+worth, size+math.Abs(worth)
 		}

@@ -98,6 +98,7 @@ type Correction struct {
 }
 
 // Correct sets a player's score in one table, even in a final period. Carries and sums are recomputed.
+// In a sliding window the score expires with the newest that it replaces, and in a decaying one it decays from now.
 func (e *Engine) Correct(ctx context.Context, name string, table Table, player string, c Correction) error {
 	return e.host.WithBoard(ctx, name, func(b *Board) error { return e.host.correct(ctx, b, table, player, c) })
 }

@@ -106,9 +106,7 @@ func TestModeration(t *testing.T) {
 			n.shows("1.A:100", "all")
 			n.fails(n.correct(table("daily"), "A", rank.Correction{Score: "1"}), fault.NoPlayer, "A")
 			n.fails(n.correct(table(), "A", rank.Correction{}), fault.Invalid, "score")
-			for _, window := range []string{"sliding", "decay", "sum"} {
-				n.fails(n.correct(table(window), "A", rank.Correction{Score: "1"}), fault.Invalid, "refund")
-			}
+			n.fails(n.correct(table("sum"), "A", rank.Correction{Score: "1"}), fault.Invalid, `correct its source, window "daily"`)
 		}},
 		"history has the last scores and corrections": {`{"tiebreak":"asc","events":{"win":3}}`, func(n *node) {
 			_, err := n.History(ctx, n.board().Name, "A")

@@ -314,7 +314,7 @@ func (s *simulation) checkErased(player string) {
 // amend corrects a score.
 func (s *simulation) amend(player string) {
 	r, period, segment := s.randomTable()
-	if !r.hasPeriods() && r.kind != board.AllTime || s.walking[player] {
+	if s.walking[player] {
 		return
 	}
 	f := fact{segments: []string{segment}, period: period, arrived: period, corrects: r.name}
@@ -322,13 +322,22 @@ func (s *simulation) amend(player string) {
 	s.t.Logf("%s is corrected: %+v", player, f)
 	err := s.correct(s.table(r, period, segment), player, rank.Correction{Score: number(f.score)})
 	switch before := s.model.aggregate(r, period, segment, player); {
+	case r.kind == board.Summed:
+		s.fails(err, fault.Invalid, "correct its source")
 	case r.kind == board.Carried && fault.Is(err, fault.Overloaded):
 		s.fails(err, fault.Overloaded, "settling")
 	case before == nil:
 		s.fails(err, fault.NoPlayer, player)
 	default:
-		if s.NoError(err); r.kind == board.Carried {
+		switch s.NoError(err); r.kind {
+		case board.Carried:
 			f.score -= before.score
+		case board.Sliding:
+			before.score = f.score
+			f.aggregate, f.period = *before, s.model.newestPeriod(segment, player)
+		case board.Decaying:
+			f.at = s.clock.Now().UnixNano()
+		default:
 		}
 		s.model.facts[player] = append(s.model.facts[player], f)
 	}

@@ -482,6 +482,9 @@ paths:
       operationId: correctScore
       tags: [players]
       summary: Correct one row
+      description: >-
+        In a sliding window the score expires with the newest that it replaces, and in a decaying one it decays from the call.
+        A sum is refused: correct its source.
       security: *writer
       parameters: [*window, *period, *segment]
       requestBody: {required: true, content: {application/json: {schema: {type: object, required: [score], properties: {score: *givenScore, tiebreak: *whole}}}}}

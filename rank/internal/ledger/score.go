@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank/internal/board"
-	"github.com/rankcast/rankcast/rank/internal/fault"
 	"github.com/rankcast/rankcast/rank/internal/points"
 	"github.com/rankcast/rankcast/rank/internal/window"
 	"github.com/rankcast/rankcast/rank/store"
@@ -159,32 +158,4 @@ func (p *PlayerTx) addDecaying(slot board.Slot, s pendingScore) error {
 	}
 	p.setRow(slot, p.Board.DecayKey(value, s.At))
 	return nil
-}
-
-// ErrSettling refuses a correction of a row whose carry may not have been computed yet.
-var ErrSettling = fault.Overloaded.New("the window is settling, so the score there is not yet known; try again")
-
-// Correct sets the player's score in one slot, and the tie-break unless that is nil.
-func Correct(p *PlayerTx, slot board.Slot, units int64, tiebreak *int64) error {
-	if slot.Kind != board.AllTime && !slot.HasPeriods() {
-		return fault.Invalid.New("window %q is worked out from dated scores; post a refund, or correct its source", slot.Name)
-	}
-	if !slot.Settled(p.AskAll(slot.ProgressQueries()), p.Now) {
-		return ErrSettling
-	}
-	t, has := p.aggregate(slot)
-	if !has || slot.HasPeriods() && !p.touchPeriod(slot) {
-		return fault.NoPlayer.New("player %.64q has no score there to correct", p.ID)
-	}
-	// With this At, the correction does not change the player's place in a tie.
-	difference := board.Aggregate{Score: units - t.Score, At: math.MaxInt64}
-	if t.Score = units; tiebreak != nil {
-		t.Tiebreak = *tiebreak
-	}
-	p.addHistory(t, HistoryEntry{At: p.Now, Corrects: correctedSlot(slot)})
-	if slot.Kind == board.Carried {
-		p.scheduleFor(slot.Window, p.Now) // the carry may now last for more periods
-		return p.addToCarried(slot, difference)
-	}
-	return p.setAggregate(slot, t)
 }
