@@ -135,7 +135,7 @@ func (s *Score) units(b *board.Board) (units, amount int64, err error) {
 	if units, err = b.Event(s.Event); err != nil {
 		return 0, 0, err
 	}
-	if amount, err = points.Scale(0).Parse("count", cmp.Or(s.Count, "1"), false); err != nil {
+	if amount, err = points.ParseWhole("count", cmp.Or(s.Count, "1")); err != nil {
 		return 0, 0, err
 	}
 	if amount != 0 && max(units, -units) > points.Max/max(amount, -amount) {
@@ -151,7 +151,7 @@ func parseTiebreak(b *board.Board, n input.Number) (int64, error) {
 	if b.Tiebreak == "" {
 		return 0, fault.Invalid.New("tiebreak is for boards that have the tiebreak setting")
 	}
-	return points.Scale(0).Parse("tiebreak", n, false)
+	return points.ParseWhole("tiebreak", n)
 }
 
 func (s *Score) segments() (segments []string, err error) {

@@ -57,7 +57,7 @@ type Result struct {
 // it in place, or removes it at zero.
 func (f *Feature) Add(ctx context.Context, board string, l List, c Change) (*Result, error) {
 	name, keep := string(c.Item), *cmp.Or(c.Keep, new(maxItems))
-	amount, badAmount := points.Scale(0).Parse("add", cmp.Or(c.Add, "1"), false)
+	amount, badAmount := points.ParseWhole("add", cmp.Or(c.Add, "1"))
 	if badAmount != nil {
 		badAmount = rank.CodeInvalid.New("add must be a whole number within ±%d, not %.64s", points.Max, c.Add)
 	}

@@ -54,6 +54,18 @@ func (s Scale) Parse(field string, n input.Number, round bool) (int64, error) {
 	return units.IntPart(), nil
 }
 
+// ParseWhole parses a number that must be whole whatever the board's decimals are, such as a count.
+func ParseWhole(field string, n input.Number) (int64, error) {
+	whole, err := Scale(0).Parse(field, n, false)
+	if err == nil {
+		return whole, nil
+	}
+	if exact, bad := Scale(0).exact(field, n); bad == nil && !exact.IsInteger() {
+		return 0, fault.Invalid.New("%s must be a whole number, not %.64s", field, n)
+	}
+	return 0, err
+}
+
 // Bound converts n to units, rounding up, or down if atMost is set. Beyond the range, it returns ±(Max+1).
 func (s Scale) Bound(field string, n input.Number, atMost bool) (int64, error) {
 	units, err := s.exact(field, n)

@@ -117,3 +117,10 @@ func TestAClientMayAddInDoubles(t *testing.T) {
 		require.Equal(t, a+b, got)
 	}
 }
+
+func TestAWholeNumbersErrorDoesNotAdviseDecimals(t *testing.T) {
+	t.Parallel()
+	_, err := points.ParseWhole("count", "1.5")
+	require.ErrorContains(t, err, "count must be a whole number, not 1.5")
+	require.NotContains(t, err.Error(), "decimals")
+}
