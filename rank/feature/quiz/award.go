@@ -1,6 +1,7 @@
 package quiz
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 	"time"
@@ -9,14 +10,15 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// answersPerPage is how many answers a close reads and scores at a time.
+// answersPerPage is how many answers a close or a regrade reads and scores at a time.
 const answersPerPage = 400
 
-// award scores every answer to a closing question that has not been scored, and returns how
-// many scores the board refused. Those answers stay unscored, so a repeated call counts them again.
-func (f *Feature) award(ctx context.Context, b *rank.Board, q *question) (int, error) {
-	var refused atomic.Int64
-	err := rank.EachShard(b, func(shard int) error {
+// eachAnswer runs an op on each player whose answer is wanted, and calls failed with each op that returns an error.
+// It stops if failed returns one. The shards run at once, so the functions must be safe for concurrent use.
+func (f *Feature) eachAnswer(ctx context.Context, b *rank.Board, q *question,
+	wanted func(playerRecord) bool, run func(*rank.PlayerTx) error, failed func(*rank.PlayerOp) error,
+) error {
+	return rank.EachShard(b, func(shard int) error {
 		query := store.Query{Op: store.Range, Table: q.choiceTable(), Limit: answersPerPage, With: q.recordTable().Name}
 		for rows, err := range f.host.Shard(b, shard).Pages(ctx, query) {
 			if err != nil {
@@ -24,32 +26,45 @@ func (f *Feature) award(ctx context.Context, b *rank.Board, q *question) (int, e
 			}
 			var ops []*rank.PlayerOp
 			for _, row := range rows {
-				if !parseRecord(row.Record).Scored {
-					ops = append(ops, &rank.PlayerOp{Player: row.ID, Run: q.award})
+				if wanted(parseRecord(row.Record)) {
+					ops = append(ops, &rank.PlayerOp{Player: row.ID, Run: run})
 				}
 			}
-			if err = f.host.DoAll(ctx, b, ops...); err != nil {
+			err = f.host.DoAll(ctx, b, ops...)
+			for _, op := range ops {
+				if err == nil && op.Err != nil {
+					err = failed(op)
+				}
+			}
+			if err != nil {
 				return err
 			}
+		}
+		return nil
+	})
+}
 
-			// A score that the board refuses must not stop the question from closing.
-			for _, op := range ops {
-				if op.Err != nil && refused.Add(1) == 1 {
-					f.host.Log().WarnContext(ctx, "the board refused some of a question's points", "board", b.Name, "question", q.ID, "error", op.Err)
-				}
-			}
+// scoreAnswers is eachAnswer for work that must finish even if the board refuses some scores. It returns how many those are.
+func (f *Feature) scoreAnswers(ctx context.Context, b *rank.Board, q *question, wanted func(playerRecord) bool, run func(*rank.PlayerTx) error) (int, error) {
+	var refused atomic.Int64
+	err := f.eachAnswer(ctx, b, q, wanted, run, func(op *rank.PlayerOp) error {
+		if refused.Add(1) == 1 {
+			f.host.Log().WarnContext(ctx, "the board refused some of a question's points", "board", b.Name, "question", q.ID, "error", op.Err)
 		}
 		return nil
 	})
 	return int(refused.Load()), err
 }
 
+// award scores a player's answer to a closing question. If the board refuses the score, the answer stays unscored.
 func (q *question) award(p *rank.PlayerTx) error {
 	record := q.recordOf(p)
 	if record.Attempts == 0 || record.Scored { // the player has been erased, or another node has scored the answer
 		return nil
 	}
-	err := q.score(p, &record, q.scoreTime(p, &record))
+	at := q.scoreTime(p, &record)
+	record.Dated, record.Rev = cmp.Or(at, p.Now).UnixNano(), p.Board.Rev
+	err := q.score(p, &record, at)
 	q.save(p, &record)
 	return err
 }

@@ -46,7 +46,7 @@ func (f *Feature) load(ctx context.Context, record *rank.BoardRecord) (*question
 			return nil, err
 		}
 		for _, row := range rows {
-			q := new(question)
+			q := &question{writtenAt: uint64(store.KeyInt(row.Key))}
 			if err := json.Unmarshal([]byte(row.Record), q); err != nil {
 				return nil, err
 			}
@@ -113,6 +113,8 @@ type revision struct {
 	record  *rank.BoardRecord
 	puts    []store.Cell // in the catalog
 	closeAt time.Time    // when closeTask must run, if it must
+
+	regradeAt time.Time // the same for regradeTask
 }
 
 var errUnchanged = errors.New("nothing to change")
@@ -148,6 +150,9 @@ func (change *revision) commit(tx *rank.Tx) error {
 	if !change.closeAt.IsZero() {
 		tx.Schedule(closeTask, change.record.Name, change.closeAt)
 	}
+	if !change.regradeAt.IsZero() {
+		tx.Schedule(regradeTask, change.record.Name, change.regradeAt)
+	}
 	return nil
 }
 
@@ -165,6 +170,14 @@ func (change *revision) announce(q *question) (err error) {
 		*QuestionInfo
 	}{"question", q.forPlayer()})
 	return errors.Join(err, change.save(q))
+}
+
+// update saves a question, and announces it again if it is the board's announcement.
+func (change *revision) update(q *question) error {
+	if change.announced(q) {
+		return change.announce(q)
+	}
+	return change.save(q)
 }
 
 // announced reports whether a question is the board's announcement.

@@ -104,10 +104,10 @@ func (f *Feature) finishClose(ctx context.Context, name string, closing *questio
 		if err != nil {
 			return err
 		}
-		if err = q.checkRound(closing.Round.ID); err != nil {
-			return err
+		if err = q.checkRound(closing.Round.ID); err != nil || q.Round.Phase == Closed {
+			return err // another call has closed the question, and it may have been regraded since
 		}
-		refused, err := f.award(ctx, b, closing)
+		refused, err := f.scoreAnswers(ctx, b, closing, func(record playerRecord) bool { return !record.Scored }, closing.award)
 		if err == nil {
 			results, err = f.countChoices(ctx, b, closing)
 			results.Refused = refused

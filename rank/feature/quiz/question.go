@@ -3,6 +3,7 @@ package quiz
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -103,7 +104,7 @@ type Progress struct {
 type Results struct {
 	Answered int   `json:"answered"`
 	Counts   []int `json:"counts,omitempty"`
-	Refused  int   `json:"refused,omitzero"` // answers whose score the board did not take at the close
+	Refused  int   `json:"refused,omitzero"` // answers whose score the board did not take at the close, or did not change in a regrade
 }
 
 // A round is one run of a hosted question, from open to close.
@@ -112,6 +113,7 @@ type round struct {
 	Generation string `json:"data"` // the board's; a reset or a replace changes it, which discards the round
 	Progress
 	Results *Results `json:"results,omitzero"` // once it is closed
+	Regrade regrade  `json:"regrade,omitzero"` // while one is moving the points
 }
 
 // timeIsUp reports whether the round has a countdown that has ended.
@@ -123,7 +125,21 @@ type question struct {
 	Spec
 	Key   string `json:"key"` // names its tables, so that a question that is deleted and written again has no answers
 	Round round  `json:"round,omitzero"`
+
+	// Answers has the right choices in order, if a regrade has given it several. Answer is then the first.
+	Answers []int `json:"answers,omitempty"`
+
+	writtenAt uint64 // the board's revision when the question was added
 }
+
+func (q *question) rightAnswers() []int {
+	if len(q.Answers) > 0 {
+		return q.Answers
+	}
+	return []int{*q.Answer}
+}
+
+func (q *question) isRight(choice int) bool { return slices.Contains(q.rightAnswers(), choice) }
 
 // running reports whether a hosted question is open or closing.
 func (q *question) running() bool { return q.Round.Phase == Open || q.Round.Phase == Closing }
@@ -132,13 +148,14 @@ func (q *question) running() bool { return q.Round.Phase == Open || q.Round.Phas
 type QuestionInfo struct {
 	ID string `json:"id"`
 	Spec
+	Answers []int `json:"answers,omitempty"` // if several choices are right
 	Progress
 	*Results
 }
 
 // forAdmin returns the question with its right answer.
 func (q *question) forAdmin() *QuestionInfo {
-	info := &QuestionInfo{ID: q.ID, Spec: q.Spec, Progress: q.Round.Progress, Results: q.Round.Results}
+	info := &QuestionInfo{ID: q.ID, Spec: q.Spec, Answers: q.Answers, Progress: q.Round.Progress, Results: q.Round.Results}
 	if !q.Hosted {
 		info.Phase = Open
 	} else if info.Phase == "" {
@@ -151,7 +168,7 @@ func (q *question) forAdmin() *QuestionInfo {
 func (q *question) forPlayer() *QuestionInfo {
 	info := q.forAdmin()
 	if info.Phase != Closed {
-		info.Answer = nil
+		info.Answer, info.Answers = nil, nil
 	}
 	return info
 }

@@ -41,5 +41,6 @@ func New() *Feature {
 func (f *Feature) Register(h *rank.Host) {
 	f.host = h
 	h.HandleTask(closeTask, f.closeIfDue)
+	h.HandleTask(regradeTask, f.resumeRegrade)
 	h.OnBoardChange(upgrade)
 }

@@ -29,12 +29,22 @@ type playerRecord struct {
 	Attempts uint8
 	Choice   uint8
 	Scored   bool // the last attempt has been scored
-	Won      bool
+	Won      bool // the player has the question's points
+
+	// The date of a hosted answer's score, in Unix nanoseconds, and the board's revision when it counted.
+	// A regrade needs them. Other records, and those of release 0.1.0, end before these fields.
+	Dated int64
+	Rev   uint64
 }
+
+// The sizes of a stored playerRecord, without and with Dated and Rev.
+const shortRecord, longRecord = 20, 36
 
 func parseRecord(data string) (record playerRecord) {
 	if data != "" {
-		_, _ = binary.Decode([]byte(data), binary.BigEndian, &record) // written by save
+		var padded [longRecord]byte
+		copy(padded[:], data)
+		_, _ = binary.Decode(padded[:], binary.BigEndian, &record) // written by save
 	}
 	return record
 }
@@ -45,6 +55,9 @@ func (q *question) recordOf(p *rank.PlayerTx) playerRecord {
 
 func (q *question) save(p *rank.PlayerTx, record *playerRecord) {
 	data, _ := binary.Append(nil, binary.BigEndian, record) // every field has a fixed size
+	if record.Rev == 0 {
+		data = data[:shortRecord]
+	}
 	p.Put(q.recordTable(), p.ID, string(data))
 }
 
@@ -61,16 +74,24 @@ func (q *question) units(b *rank.Board) (units int64, err error) {
 	return b.Decimals.Parse("the question's points", q.Points, true)
 }
 
-// score adds the points of a player's last attempt. The score is dated at, or now if that is zero.
-func (q *question) score(p *rank.PlayerTx, record *playerRecord, at time.Time) (err error) {
-	score := rank.Points{At: at, ID: "question:" + q.ID}
-	if record.Scored, record.Won = true, int(record.Choice) == *q.Answer; record.Won {
-		if score.Units, err = q.units(p.Board); err != nil {
-			return err
-		}
-		if p.Board.Tiebreak == rank.OrderAsc {
+// points returns the score that a player's last attempt is worth. It is dated at, or now if that is zero.
+func (q *question) points(b *rank.Board, record *playerRecord, right bool, at time.Time) (score rank.Points, err error) {
+	score = rank.Points{At: at, ID: "question:" + q.ID}
+	if right {
+		score.Units, err = q.units(b)
+		if b.Tiebreak == rank.OrderAsc {
 			score.Tiebreak = record.milliseconds()
 		}
+	}
+	return score, err
+}
+
+// score adds the points of a player's last attempt.
+func (q *question) score(p *rank.PlayerTx, record *playerRecord, at time.Time) error {
+	record.Scored, record.Won = true, q.isRight(int(record.Choice))
+	score, err := q.points(p.Board, record, record.Won, at)
+	if err != nil {
+		return err
 	}
 	return p.Add(&score)
 }
@@ -101,8 +122,10 @@ func (q *question) answerOf(b *rank.Board, record playerRecord) *Answer {
 	if q.Hosted && q.Round.Phase != Closed {
 		return a
 	}
-	// An answer to a closed question is unscored only if the board refused its score.
-	a.Correct, a.Points = new(record.Won || !record.Scored && a.Choice == *q.Answer), "0"
+	a.Correct, a.Points = new(record.Won), "0"
+	if q.Hosted { // the board may have refused to add the points, or to take them back
+		*a.Correct = q.isRight(a.Choice)
+	}
 	if record.Won {
 		units, _ := q.units(b) // score has parsed the points already
 		a.Points = b.Decimals.Format(units)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"reflect"
+	"slices"
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store"
@@ -43,7 +44,11 @@ func (change *revision) add(q *question) error {
 }
 
 func (f *Feature) replace(ctx context.Context, change *revision, old, next *question) error {
-	if next.Key, next.Round = old.Key, old.Round; reflect.DeepEqual(old, next) {
+	// A spec has one answer, so an edit keeps the others that a regrade added, unless they may no longer apply.
+	if old.Round.Phase != "" || *next.Answer == *old.Answer && slices.Equal(next.Choices, old.Choices) {
+		next.Answers = old.Answers
+	}
+	if next.Key, next.Round, next.writtenAt = old.Key, old.Round, old.writtenAt; reflect.DeepEqual(old, next) {
 		return nil
 	}
 	if !next.scoresLike(&old.Spec) {
@@ -51,10 +56,7 @@ func (f *Feature) replace(ctx context.Context, change *revision, old, next *ques
 			return err
 		}
 	}
-	if change.announced(old) {
-		return change.announce(next)
-	}
-	return change.save(next)
+	return change.update(next)
 }
 
 // refuseIfAsked refuses if a question has been opened or answered. It can miss a first answer that is
@@ -80,6 +82,9 @@ func (f *Feature) Delete(ctx context.Context, name, id string) error {
 		}
 		if q.Round.Phase == Closing {
 			return CodeQuestionOpen.New("question %q is awarding its points; delete it once it has closed", id)
+		}
+		if q.regrading() {
+			return CodeQuestionOpen.New("question %q is being regraded; delete it once its points have moved", id)
 		}
 		if change.announced(q) {
 			change.record.Announcement = nil
