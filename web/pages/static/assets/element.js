@@ -5,11 +5,11 @@ import { Client, Refusal } from "../client.js";
 import { checkToken } from "./client/client.js";
 import { messageFor } from "./messages.js";
 import { element, setAttribute } from "./ui/dom.js";
-import { scoreFormatter } from "./ui/format.js";
 import { Headline } from "./ui/headline.js";
 import { Notice } from "./ui/notice.js";
 import { Pager } from "./ui/pager.js";
 import { Picker } from "./ui/picker.js";
+import { scoreFormatter } from "./ui/score.js";
 import { StandingsTable } from "./ui/standings.js";
 import { OwnRank } from "./ui/own-rank.js";
 

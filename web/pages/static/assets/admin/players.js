@@ -4,7 +4,8 @@
 /** @import { PlayerResult } from "./search.js" */
 import { element, setText } from "../ui/dom.js";
 import { actions, button, field, input, itemText, Outcome, panel, submit } from "../ui/form.js";
-import { displayName, formatInteger, formatPlayers, scoreFormatter } from "../ui/format.js";
+import { displayName, formatInteger, formatPlayers } from "../ui/format.js";
+import { scoreFormatter } from "../ui/score.js";
 import { managePlayer } from "./player.js";
 import { lookUp, RESULTS_PER_PAGE, Search } from "./search.js";
 import { tablePicker } from "./table.js";

@@ -7,23 +7,27 @@
 const utf8 = new TextEncoder();
 
 /**
- * Parses a reply or a frame, and gives each row in it an `exactScore`.
+ * Parses a reply or a frame, and gives each row in it an `exactScore`. An `ahead` gets an `exactAhead`.
  * @param {string} text
  * @returns {any}
  */
 export function parseReply(text) {
   /** @type {Map<object, string | undefined>} */
   const digits = new Map();
+  /** @type {typeof digits} */
+  const aheads = new Map();
   /** @type {(this: object, key: string, value: unknown, context?: {source?: string}) => unknown} */
   const keepDigits = function (key, value, context) {
     if (key === "score") digits.set(this, context?.source);
+    if (key === "ahead") aheads.set(this, context?.source);
     return value;
   };
   const reply = JSON.parse(text, keepDigits);
-  for (const row of [reply, reply.entries, reply.changed, reply.around].flat()) {
+  for (const row of [reply, reply.entries, reply.changed, reply.around, reply.history].flat()) {
     // An older browser gives no source text, and is exact to 15 digits.
     if (digits.has(row)) row.exactScore = digits.get(row) ?? `${row.score}`;
   }
+  if (aheads.has(reply)) reply.exactAhead = aheads.get(reply) ?? `${reply.ahead}`;
   return reply;
 }
 

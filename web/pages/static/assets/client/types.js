@@ -8,6 +8,8 @@
  * @property {"desc" | "asc"} order
  * @property {"add" | "best" | "latest"} operator
  * @property {number} decimals
+ * @property {Format} [format]
+ * @property {{min?: number, max?: number}} [bounds]
  * @property {"asc" | "desc"} [tiebreak]
  * @property {WindowSpec[]} windows The first is the default.
  * @property {string} [opens_at]
@@ -24,9 +26,11 @@
  * @property {number} shards
  */
 
+/** @typedef {{kind: "number" | "time" | "par", prefix?: string, suffix?: string}} Format How pages show scores. */
+
 /**
- * @typedef {{name: string, every?: string, carry?: number, grace?: string, keep?: number, last?: string, step?: string,
- *   decay?: number, per?: string, sum?: string, periods?: number, weights?: number[]}} WindowSpec
+ * @typedef {{name: string, title?: string, every?: string, carry?: number, grace?: string, keep?: number, last?: string,
+ *   step?: string, decay?: number, per?: string, sum?: string, periods?: number, weights?: number[]}} WindowSpec
  */
 
 /**
@@ -61,6 +65,7 @@
  * @property {number} score
  * @property {`${number}`} exactScore
  * @property {number} [ahead] With `gap`, the score of the next place up.
+ * @property {`${number}`} [exactAhead] The digits of `ahead` as sent.
  */
 
 /**

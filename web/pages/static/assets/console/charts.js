@@ -12,8 +12,9 @@ import {
   formatPeriod,
   formatPlayers,
   formatWindow,
-  scoreFormatter,
+  windowOf,
 } from "../ui/format.js";
+import { scoreFormatter } from "../ui/score.js";
 import { columnChart, figure, rowChart } from "./plot.js";
 
 /** @typedef {{admin: Client, settings: Settings, table: Table}} ChartContext */
@@ -67,13 +68,15 @@ async function distribution({ admin, settings, table }) {
   const { total, buckets } = await admin.call("GET", ["boards", settings.name, "distribution"], { query: table });
   const [first, last] = [buckets[0], buckets.at(-1)];
   if (!first || !last) return [note("Nobody has a score in this table yet.")];
+  // Decayed scores have more decimals than the board.
+  const formatScore = scoreFormatter(windowOf({ settings, table })?.decay ? { format: settings.format } : settings);
   const bars = buckets.map(({ from, to, players }) => ({
-    label: `${formatNumber(from)} to under ${formatNumber(to)}`,
+    label: `${formatScore(from)} to under ${formatScore(to)}`,
     count: players,
   }));
   const fullest = bars.reduce((a, b) => (b.count > a.count ? b : a));
   return figure(
-    columnChart(bars, [formatNumber(first.from), formatNumber(last.to)]),
+    columnChart(bars, [formatScore(first.from), formatScore(last.to)]),
     `${formatPlayers(total)} by score. The fullest band is ${fullest.label}, with ${formatNumber(fullest.count)}.`,
     ["Score", "Players"],
     bars.map(({ label, count }) => [label, formatNumber(count)]),
@@ -81,13 +84,13 @@ async function distribution({ admin, settings, table }) {
 }
 
 /**
- * Returns the name of the chosen window if `suits` accepts it, or else of the first window that it accepts.
+ * Returns the chosen window if `suits` accepts it, or else the first window that it accepts.
  * @param {ChartContext} context
  * @param {(window: Settings["windows"][number]) => unknown} suits
  */
 function suitableWindow({ settings, table }, suits) {
   const suitable = settings.windows.filter(suits);
-  return (suitable.find(({ name }) => name === table.window) ?? suitable[0])?.name;
+  return suitable.find(({ name }) => name === table.window) ?? suitable[0];
 }
 
 /** @type {Chart} */
@@ -97,11 +100,11 @@ async function leaders(context) {
   if (!window) return [note("This takes a window with periods. Add one under Settings.")];
   /** @type {{periods: {period: string}[]}} */
   const { periods } = await admin.call("GET", ["boards", settings.name, "periods"], {
-    query: { window, limit: PERIODS },
+    query: { window: window.name, limit: PERIODS },
   });
   const formatScore = scoreFormatter(settings);
   const read = periods.map(async ({ period }, index) => {
-    const query = { window, period, segment: table.segment, max_rank: 1, limit: MAX_TIED_LEADERS };
+    const query = { window: window.name, period, segment: table.segment, max_rank: 1, limit: MAX_TIED_LEADERS };
     const { entries, next } = await admin.entries(settings.name, query);
     const label = formatPeriod(period) + (index === 0 ? ", so far" : "");
     const name = entries.map(displayName).join(", ") + (next ? " and others" : "");
@@ -125,7 +128,7 @@ async function activity(context, redrawSoon) {
   if (!window) return [note("This takes a window with fixed periods and no head start. Add one under Settings.")];
   /** @type {{periods: {period: string, players: number}[], in_all: number | null, in_any: number | null}} */
   const { periods, in_all, in_any } = await context.admin.call("GET", ["boards", context.settings.name, "activity"], {
-    query: { window },
+    query: { window: window.name },
   });
   const bars = periods.map(({ period, players }) => ({ label: formatPeriod(period), count: players }));
   const settling = in_all === null || in_any === null;

@@ -21,7 +21,8 @@ export async function embedPanels(admin, settings) {
   // Without a public URL, use the address that this page was loaded from.
   const server = loopback ? ownServer : new URL(`${public_url}/`);
   const names = settings.windows.map(({ name }) => name);
-  const window = select(names[0] ?? "", Object.fromEntries(names.map((name) => [name, formatWindow(name)])));
+  const titles = Object.fromEntries(settings.windows.map((spec) => [spec.name, formatWindow(spec)]));
+  const window = select(names[0] ?? "", titles);
   const limit = integerInput(10, 1, 100);
   const controls = checkbox(false);
   const ttlSelect = select("30d", TOKEN_TTLS);

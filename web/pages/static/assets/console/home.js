@@ -39,7 +39,7 @@ export async function homePanels(admin) {
 
 /** @param {Settings} settings */
 function row(settings) {
-  const windows = settings.windows.map(({ name }) => formatWindow(name)).join(", ");
+  const windows = settings.windows.map(formatWindow).join(", ");
   const link = element("a", { href: `#/${settings.name}/players` }, element("bdi", {}, settings.title));
   const access = element("span", { class: "note" }, settings.public ? "Public" : "Private");
   return element("li", {}, itemText(link, settings.name, formatRule(settings), windows), access);

@@ -9,6 +9,9 @@ const HEIGHT = 200;
 const TOP = 20;
 const BASELINE = HEIGHT - 24;
 const ROW = 42;
+const LINE = 16;
+/** The most characters that the two labels of an axis can have and still share a line on a phone. */
+const AXIS_LETTERS = 32;
 
 /**
  * @param {string} tag
@@ -61,8 +64,9 @@ export function columnChart(bars, [first, last]) {
     ),
   );
   const from = svgElement("text", { x: `${margin}%`, y: HEIGHT - 5 }, first);
-  const to = svgElement("text", { x: "100%", y: HEIGHT - 5, "text-anchor": "end" }, last);
-  return svgElement("svg", { height: HEIGHT }, ...grid, ...drawn, from, to);
+  const height = HEIGHT + (first.length + last.length > AXIS_LETTERS ? LINE : 0);
+  const to = svgElement("text", { x: "100%", y: height - 5, "text-anchor": "end" }, last);
+  return svgElement("svg", { height }, ...grid, ...drawn, from, to);
 }
 
 /**

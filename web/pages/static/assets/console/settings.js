@@ -19,6 +19,7 @@ import {
   select,
   submit,
 } from "../ui/form.js";
+import { formatEditor } from "./score-format.js";
 import { windowsEditor } from "./windows.js";
 
 /** @type {Settings} */
@@ -104,12 +105,14 @@ function moreSettings(c) {
 export function settingsForm(admin, saved, onSave) {
   const c = controlsOf(saved ?? NEW_BOARD);
   const name = boardNameInput();
+  const format = formatEditor(saved ?? NEW_BOARD);
   const windows = windowsEditor(
     (saved ?? NEW_BOARD).windows,
     saved && ((window) => removeWindow(admin, saved, window)),
   );
   const read = () => [
     ...Object.entries(c).map(([key, control]) => [key, valueOf(key, control)]),
+    ...Object.entries(format.read()),
     ["windows", windows.read()],
   ];
   // Send only the edited settings, so that someone else's concurrent changes to the others are kept.
@@ -154,6 +157,7 @@ export function settingsForm(admin, saved, onSave) {
         field("Time zone", c.timezone, "Where days begin, such as Europe/Paris."),
       ),
     ),
+    format.element,
     panel(
       "Windows",
       note("A window is a span of time with its own standings. Each score counts in all of them."),

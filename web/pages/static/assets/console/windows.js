@@ -11,7 +11,7 @@ const REQUIRED = { required: "" };
 
 /** @type {Record<string, [label: string, hint: string, attributes?: Record<string, string>]>} */
 const FIELDS = {
-  every: ["Starts again every", "hour, day, week, month, a length such as 15m, or a cron line.", REQUIRED],
+  every: ["Starts again every", "hour, day, week, month, quarter, year, a length such as 15m, or a cron line.", REQUIRED],
   carry: ["Share carried over", "With 0.3, a player starts with 30% of their last score.", SHARE],
   grace: ["Final after", "How long a period takes late scores, such as 1h or 0s. Empty is for ever."],
   keep: ["Periods to keep", "Older ones are dropped for good. Empty keeps all.", COUNT],
@@ -120,6 +120,7 @@ function windowCard(spec, saved) {
   const labels = Object.fromEntries(Object.entries(KINDS).map(([key, { label }]) => [key, label]));
   const kind = select(["carry", "every", "last", "decay", "sum"].find((key) => key in spec) ?? "all", labels);
   const name = input(spec.name, { required: "", maxlength: "64" });
+  const title = input(spec.title, { maxlength: "200" });
   const about = note();
   const rules = columns();
   /** @type {[string, HTMLInputElement][]} */
@@ -145,11 +146,13 @@ function windowCard(spec, saved) {
   name.readOnly = saved;
   draw(spec);
   const card = element("div", { class: "stack window", role: "group", "aria-label": "Window" });
-  card.append(columns(field("Kind", kind), field("Window’s name", name)), about, rules);
+  const shownAs = field("Shown as", title, "Its title for viewers. Empty shows its name.");
+  card.append(columns(field("Kind", kind), field("Window’s name", name), shownAs), about, rules);
   readers.set(card, () => {
     const given = controls.filter(([, control]) => control.value.trim());
     return {
       name: name.value.trim(),
+      title: title.value.trim() || undefined,
       ...Object.fromEntries(given.map(([key, control]) => [key, valueOf(key, control)])),
     };
   });

@@ -1,5 +1,6 @@
 // One player's quiz: the hosted question or a self-paced one, their answer, and what to tell them.
 
+/** @import { Settings } from "../../client.js" */
 /** @import { Identity } from "./identity.js" */
 /** @import { Answer, Question } from "./live.js" */
 import { Client, Outage, Refusal } from "../../client.js";
@@ -7,6 +8,7 @@ import { backOff } from "../client/errors.js";
 import { element, setAttribute, setText } from "../ui/dom.js";
 import { button, Outcome } from "../ui/form.js";
 import { formatCount } from "../ui/format.js";
+import { formatPoints } from "../ui/score.js";
 import { QuestionView } from "./question.js";
 import { board, roundKey, watchQuiz } from "./live.js";
 
@@ -162,11 +164,12 @@ export class Game {
 
   #draw() {
     const { question, yours } = this.#current ?? {};
-    const [headline, detail] = this.#current ? describe(this.#current) : describeWait(this.#unfinished.length);
+    const settings = this.#live.settings();
+    const [headline, detail] = this.#current ? describe(this.#current, settings) : describeWait(this.#unfinished.length);
     setText(this.#headline, headline);
     setText(this.#detail, detail);
     setAttribute(this.#message, "data-mark", yours?.correct === undefined ? "" : yours.correct ? "right" : "wrong");
-    this.#question.show(question, yours);
+    this.#question.show(question, settings, yours);
     setText(this.#next, question ? "Next question" : "Start");
     this.#next.hidden = this.#isAsking || this.#unfinished.length === 0;
     this.#live.standings.hidden = this.#isAsking;
@@ -189,13 +192,14 @@ function describeWait(unfinished) {
 
 /**
  * @param {Current} current
+ * @param {Settings} [settings]
  * @returns {[headline: string, detail: string]}
  */
-function describe({ question, yours, checked }) {
+function describe({ question, yours, checked }, settings) {
   const left = formatCount(yours?.attempts_left ?? question.attempts, "attempt");
   if (yours?.correct && question.refused && question.points && !yours.points)
     return ["Right!", "But the board could not take your points."];
-  if (yours?.correct) return ["Right!", `You win ${formatCount(yours.points ?? 0, "point")}.`];
+  if (yours?.correct) return ["Right!", `You win ${formatPoints(yours.points ?? 0, settings)}.`];
   if (yours?.correct === false)
     return ["Not this time", yours.attempts_left ? `${left} left.` : "No points for this one."];
   if (question.state === "closed" && checked && !yours) return ["Time’s up", "You did not answer this one."];

@@ -85,7 +85,7 @@ async function start() {
     showSections(nav, SECTIONS, section);
     presenter.element.hidden = section !== "#present";
     other.hidden = section === "#present";
-    if (section === "#questions") other.replaceChildren(questionListPanel(admin));
+    if (section === "#questions") other.replaceChildren(questionListPanel(admin, settings));
     else if (section === "#players") other.replaceChildren(...playersPanels(admin, settings));
     else void presenter.load();
   }

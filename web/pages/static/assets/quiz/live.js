@@ -42,8 +42,8 @@ async function syncClock() {
 }
 
 /**
- * Returns a <rankcast-board> and its status element. The board stays connected while it is in the document, even if
- * hidden.
+ * Returns a <rankcast-board>, its status element, and a function that gives the board's latest settings. The board stays
+ * connected while it is in the document, even if hidden.
  * @param {object} listeners
  * @param {(question: Question | undefined) => void} listeners.onQuestion Gets the hosted question, if any.
  * @param {() => void} listeners.onConnect
@@ -53,6 +53,8 @@ export function watchQuiz({ onQuestion, onConnect, onView }) {
   const standings = new BoardElement();
   const status = new Status();
   let wasConnected = false;
+  /** @type {BoardState["settings"]} */
+  let settings;
   standings.setAttribute("board", board);
   standings.toggleAttribute("bare");
   standings.addEventListener("rankcast-frame", (event) => {
@@ -63,6 +65,7 @@ export function watchQuiz({ onQuestion, onConnect, onView }) {
   standings.addEventListener("rankcast-view", (event) => {
     const shown = /** @type {CustomEvent<BoardState>} */ (event).detail;
     const connected = shown.state === "live" || shown.state === "stale";
+    settings = shown.settings;
     status.show(shown.state);
     if (shown.settings) showTitle(shown.settings.title);
     // Clear the question on a disconnect: a new socket is not told when there is none.
@@ -74,7 +77,7 @@ export function watchQuiz({ onQuestion, onConnect, onView }) {
     wasConnected = connected;
     onView(shown);
   });
-  return { standings, status: status.element };
+  return { standings, status: status.element, settings: () => settings };
 }
 
 /**

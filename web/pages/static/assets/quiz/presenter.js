@@ -140,7 +140,7 @@ export class Presenter {
     if (running) setText(this.#nextButton, "Close the question");
     else if (next) setText(this.#nextButton, `Open question ${(this.#hosted?.indexOf(next) ?? 0) + 1}`);
     this.#nextButton.hidden = !running && !next;
-    this.#question.show(this.#asked);
+    this.#question.show(this.#asked, this.#live.settings());
     this.element.dataset.state = this.#asked?.state ?? "waiting";
     this.#live.standings.hidden = this.#reset.hidden = Boolean(running);
   }

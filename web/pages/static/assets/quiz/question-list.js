@@ -1,11 +1,12 @@
 // The host's list of questions. It shows no choices, and so no answers.
 
-/** @import { Client } from "../../client.js" */
+/** @import { Client, Settings } from "../../client.js" */
 /** @import { Question } from "./live.js" */
 import { askToConfirm } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
 import { actions, button, itemText, note, Outcome, panel } from "../ui/form.js";
-import { formatCount, formatInteger } from "../ui/format.js";
+import { formatInteger } from "../ui/format.js";
+import { formatPoints } from "../ui/score.js";
 import { editQuestion } from "./editor.js";
 import { board } from "./live.js";
 
@@ -27,8 +28,11 @@ export async function openQuestion(admin, { id }) {
   await admin.call("POST", ["boards", board, "questions", id, "open"]);
 }
 
-/** @param {Client} admin */
-export function questionListPanel(admin) {
+/**
+ * @param {Client} admin
+ * @param {Settings} settings
+ */
+export function questionListPanel(admin, settings) {
   const list = element("ol", { class: "list question-list", "aria-label": "Questions" });
   const outcome = new Outcome();
   const add = button("New question", () => editQuestion(admin, undefined, changed), { class: "primary" });
@@ -50,7 +54,7 @@ export function questionListPanel(admin) {
     const { id, prompt, hosted, state, points, seconds, answered = 0 } = question;
     const facts = [
       hosted ? STATES[state] : "Self-paced",
-      formatCount(points, "point"),
+      formatPoints(points, settings),
       seconds && `${seconds} s`,
       answered && `${formatInteger(answered)} answered`,
     ];

@@ -1,8 +1,10 @@
 // Shows a question with its countdown, its choices and, once closed, the answer counts. Its styles are in question.css.
 
+/** @import { Settings } from "../../client.js" */
 /** @import { Answer, Question } from "./live.js" */
 import { element, setAttribute, setText } from "../ui/dom.js";
-import { formatCount, formatFacts, formatInteger, formatPlayers } from "../ui/format.js";
+import { formatFacts, formatInteger, formatPlayers } from "../ui/format.js";
+import { formatPoints } from "../ui/score.js";
 import { roundKey, serverNow } from "./live.js";
 
 const TICK_MS = 100;
@@ -39,9 +41,10 @@ export class QuestionView {
 
   /**
    * @param {Question | undefined} question If undefined, the view is hidden.
+   * @param {Settings | undefined} settings
    * @param {Answer} [yours]
    */
-  show(question, yours) {
+  show(question, settings, yours) {
     clearInterval(this.#timer);
     this.element.hidden = !question;
     if (!question) return;
@@ -55,7 +58,7 @@ export class QuestionView {
       setText(this.#prompt, question.prompt);
       if (this.#onChoose) this.#prompt.focus();
     }
-    setText(this.#points, formatCount(question.points, "point"));
+    setText(this.#points, formatPoints(question.points, settings));
     for (const choice of this.#choices) choice.show(question, yours);
 
     const timed = question.state === "open" && Boolean(question.closes_at);

@@ -3,7 +3,8 @@
 /** @import { Client, Settings, Standings } from "../../client.js" */
 import { ownServer } from "../client/client.js";
 import { element } from "./dom.js";
-import { formatPlayers, formatRule, nameAndTag, scoreFormatter } from "./format.js";
+import { formatPlayers, formatRule, nameAndTag } from "./format.js";
+import { scoreFormatter } from "./score.js";
 
 /**
  * @param {Client} client

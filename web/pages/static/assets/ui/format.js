@@ -1,32 +1,14 @@
 // Formats numbers, times and settings as text, in the viewer's locale.
 
-/** @import { Entry, Settings, Standings } from "../../client.js" */
+/** @import { Entry, Settings } from "../../client.js" */
+/** @import { WindowSpec } from "../client/types.js" */
 /** @import { BoardState } from "../element.js" */
 
-/** @typedef {(score: number | `${number}`) => string} ScoreFormatter */
-
-const MAX_DECIMALS = 6;
-/** How many digits of a decayed leader's score are worth reading. */
-const DECAYED_DIGITS = 4;
+/** The most decimals that a board can have. */
+export const MAX_DECIMALS = 6;
 
 export const formatInteger = new Intl.NumberFormat().format;
 export const formatNumber = new Intl.NumberFormat(undefined, { maximumFractionDigits: MAX_DECIMALS }).format;
-
-/**
- * Returns a formatter that gives every score of some standings the same decimals. It rounds only decayed scores.
- * @param {Settings} [settings]
- * @param {Standings} [standings]
- * @returns {ScoreFormatter}
- */
-export function scoreFormatter(settings, standings) {
-  let decimals = settings?.decimals;
-  if (standings?.as_of) {
-    const largest = Math.max(0, ...standings.entries.map(({ score }) => Math.abs(score))) || 1;
-    decimals = Math.min(MAX_DECIMALS, Math.max(0, DECAYED_DIGITS - 1 - Math.floor(Math.log10(largest))));
-  }
-  const digits = { minimumFractionDigits: decimals ?? 0, maximumFractionDigits: decimals ?? MAX_DECIMALS };
-  return new Intl.NumberFormat(undefined, { ...digits, signDisplay: "negative" }).format;
-}
 
 /** Matches a visible character. The server checks only guests' names for one. */
 const VISIBLE = /[^\p{Z}\p{M}\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800\ufffc\u{13441}\u{13442}\u{1d159}]/u;
@@ -89,17 +71,17 @@ export function formatRemaining(milliseconds) {
 /** @type {(at: number) => string} */
 export const formatInstant = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" }).format;
 
-/** @param {BoardState} shown */
+/** @param {Pick<BoardState, "settings" | "table">} shown */
 export function windowOf({ settings, table }) {
   return settings?.windows.find(({ name }) => !table.window || name === table.window);
 }
 
 /**
- * Gives "Last 7 days" for "last-7-days".
- * @param {string} name
+ * Gives a window's title. Without one, it gives "Last 7 days" for the name "last-7-days".
+ * @param {WindowSpec} window
  */
-export function formatWindow(name) {
-  return capitalised(name === "all" ? "all time" : name.replace(/(?<=.)[-_]+(?=.)/g, " "));
+export function formatWindow({ name, title }) {
+  return title || capitalised(name === "all" ? "all time" : name.replace(/(?<=.)[-_]+(?=.)/g, " "));
 }
 
 /** @param {Intl.DateTimeFormatOptions} options */
@@ -120,10 +102,12 @@ const PERIOD_FORMS = new Map([
 export function formatPeriod(label) {
   const week = /^(\d{4})-W(\d\d)$/.exec(label);
   if (week) return `Week ${Number(week[2])}, ${week[1]}`;
+  const quarter = /^(\d{4})-(Q\d)$/.exec(label);
+  if (quarter) return `${quarter[2]} ${quarter[1]}`;
   const local = label.slice(0, 19).replace(/(?<=T\d\d:\d\d):00$/, "");
   const at = Date.parse(local.includes("T") ? `${local}Z` : local);
   const format = PERIOD_FORMS.get(local.length);
-  return format && !Number.isNaN(at) ? format(at) : formatWindow(label);
+  return format && !Number.isNaN(at) ? format(at) : capitalised(label);
 }
 
 /**

@@ -36,7 +36,7 @@ export class Headline {
 
     const window = windowOf(shown);
     const scope = [
-      window && (window.name !== "all" || settings?.windows.length !== 1) && formatWindow(window.name),
+      window && (window.title || window.name !== "all" || settings?.windows.length !== 1) && formatWindow(window),
       window?.every && standings?.period && formatPeriod(standings.period),
       table.segment,
     ];

@@ -1,9 +1,10 @@
 // The viewer's own rank, pinned to the edge of the board. Its styles are in own-rank.css.
 
 /** @import { Me, View } from "../../client.js" */
-/** @import { ScoreFormatter } from "./format.js" */
+/** @import { ScoreFormatter } from "./score.js" */
 import { element, setText } from "./dom.js";
 import { formatInteger } from "./format.js";
+import { gapBetween } from "./score.js";
 
 export class OwnRank {
   #rank = element("span", { class: "badge" });
@@ -43,16 +44,17 @@ export class OwnRank {
 function ownRow({ me, standings }) {
   const own = standings?.entries.find((entry) => entry.player === me?.player);
   if (!own) return standings && me;
-  return { ...own, ahead: standings?.entries.findLast((entry) => entry.rank < own.rank)?.score };
+  return { ...own, exactAhead: standings?.entries.findLast((entry) => entry.rank < own.rank)?.exactScore };
 }
 
 /**
  * @param {Me} me
  * @param {ScoreFormatter} formatScore
  */
-function describeGap({ rank, score, ahead }, formatScore) {
+function describeGap({ rank, exactScore, exactAhead }, formatScore) {
   if (!rank) return "Not ranked yet";
   if (rank === 1) return "In the lead";
-  if (ahead === undefined) return "";
-  return ahead === score ? "Behind on the tie-break" : `${formatScore(Math.abs(ahead - score))} behind the next place`;
+  if (exactAhead === undefined) return "";
+  if (exactAhead === exactScore) return "Behind on the tie-break";
+  return `${formatScore(gapBetween(exactAhead, exactScore), "gap")} behind the next place`;
 }

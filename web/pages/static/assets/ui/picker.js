@@ -80,12 +80,12 @@ export class Picker {
     const window = windowOf(shown);
     const { period = "", segment = "" } = shown.table;
 
-    const names = shown.settings.windows.map(({ name }) => name);
-    fill(this.#tabs, names, (value) =>
-      element("label", {}, element("input", { type: "radio", name: "window", value }), formatWindow(value)),
+    const { windows } = shown.settings;
+    fill(this.#tabs, windows, (spec) =>
+      element("label", {}, element("input", { type: "radio", name: "window", value: spec.name }), formatWindow(spec)),
     );
     for (const tab of this.#tabs.querySelectorAll("input")) tab.checked = tab.value === window?.name;
-    this.#tabs.hidden = names.length === 1 && Boolean(window);
+    this.#tabs.hidden = windows.length === 1 && Boolean(window);
 
     // Skip the first period, which is the current one. The default option follows it across rollovers.
     setOptions(this.#period, this.#lists.periods.slice(1), period, (label) =>
@@ -115,9 +115,10 @@ const filledWith = new WeakMap();
 
 /**
  * Replaces the children only if the values changed, which keeps the focus and leaves an open list open.
+ * @template Value
  * @param {HTMLElement} parent
- * @param {string[]} values
- * @param {(value: string) => HTMLElement} make
+ * @param {Value[]} values
+ * @param {(value: Value) => HTMLElement} make
  */
 function fill(parent, values, make) {
   const key = JSON.stringify(values);

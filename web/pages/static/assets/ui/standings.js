@@ -1,7 +1,7 @@
 // The table of a view: rows keyed by player, in rank order. Its styles are in standings.css.
 
 /** @import { View } from "../../client.js" */
-/** @import { ScoreFormatter } from "./format.js" */
+/** @import { ScoreFormatter } from "./score.js" */
 import { element } from "./dom.js";
 import { formatInteger } from "./format.js";
 import { reorder } from "./animation.js";
@@ -55,10 +55,12 @@ export class StandingsTable {
     );
 
     const hasTiebreak = Boolean(settings?.tiebreak) || entries.some((entry) => entry.tiebreak !== undefined);
+    // A score to par is no amount, so it has no bar.
+    const leading = settings?.format?.kind === "par" ? 0 : (entries[0]?.score ?? 0);
     let digits = 1;
     for (const { entry, row } of lines) {
       const score = formatScore(entry.exactScore);
-      row.show(entry, score, shareOf(entry.score, entries[0]?.score ?? 0), !standings?.as_of);
+      row.show(entry, score, shareOf(entry.score, leading), !standings?.as_of);
       row.element.ariaCurrent = entry.player === me ? "true" : null;
       if (known.size > 0 && !known.has(entry.player)) row.mark("up");
       digits = Math.max(digits, score.length + (hasTiebreak ? formatInteger(entry.tiebreak ?? 0).length : 0));
