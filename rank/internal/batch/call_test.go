@@ -16,8 +16,8 @@ func TestClientsSeeAStoresRefusalButNoOtherDetail(t *testing.T) {
 	t.Parallel()
 	for cause, message := range map[error]string{
 		store.RefusalError("it is 100% unsafe"): "it is 100% unsafe",
-		store.ErrFull:                      store.ErrFull.Error(),
-		errors.New("connection refused"):   errUnavailable.Message,
+		store.ErrFull:                           store.ErrFull.Error(),
+		errors.New("connection refused"):        errUnavailable.Message,
 	} {
 		err := Call(func(context.Context) error { return fmt.Errorf("/secret/path: %w", cause) })
 		require.Equal(t, fault.Unavailable, fault.Of(err).Code)
