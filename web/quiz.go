@@ -26,6 +26,7 @@ func (s *Server) quizRoutes() []Route {
 		route("DELETE "+questionPath, access.Admin, "", s.deleteQuestion),
 		route("POST "+questionPath+"/open", access.Admin, "", s.openQuestion).readsOnBoard(smallBody),
 		route("POST "+questionPath+"/close", access.Admin, "", s.closeQuestion),
+		route("POST "+questionPath+"/regrade", access.Admin, "", s.regradeQuestion).readsOnBoard(smallBody),
 		route("GET "+questionPath+"/results", access.Admin, "", s.getResults),
 
 		route("GET "+questionPath, access.Reader, "player", s.getQuestion),
@@ -107,6 +108,23 @@ func (s *Server) openQuestion(c *call) error {
 
 func (s *Server) closeQuestion(c *call) error {
 	return c.respond(s.quiz.Close(c.ctx, c.board(), c.path("question")))
+}
+
+func (s *Server) regradeQuestion(c *call) error {
+	var body struct {
+		Answer  *int  `json:"answer"`
+		Answers []int `json:"answers"`
+	}
+	if err := c.decode(&body); err != nil {
+		return err
+	}
+	if (body.Answer == nil) == (body.Answers == nil) {
+		return rank.CodeInvalid.New(`send either answer or answers, as in {"answer":1} or {"answers":[0,2]}`)
+	}
+	if body.Answer != nil {
+		body.Answers = []int{*body.Answer}
+	}
+	return c.respond(s.quiz.Regrade(c.ctx, c.board(), c.path("question"), body.Answers))
 }
 
 func (s *Server) getResults(c *call) error {

@@ -224,6 +224,8 @@ func (u *upgrade) checkNewWrites() {
 	require.Contains(t, u.write(u.admin, "DELETE", "songs/players/green/votes/bo", nil).Body, `"score":0,`)
 	require.Contains(t, u.write(u.admin, "POST", "class/questions/paced/answers", `{"player":"ann","choice":0}`).Body, `"attempts":2,`)
 	require.Contains(t, u.admin.OK("GET", "class/players/ann", nil).Body, `"score":15,`)
+	u.write(u.admin, "POST", "class/questions/closed/regrade", `{"answer":0}`)
+	require.Contains(t, u.admin.OK("GET", "class/players/ann", nil).Body, `"score":5,`)
 	u.admin.OK("POST", "class/questions/unasked/open", nil)
 
 	u.admin.OK("PUT", "deleted", nil)

@@ -63,13 +63,14 @@ x-pieces:
   - &question
     <<: *spec
     id: *text
+    answers: {type: array, items: *whole, description: "The right choices, if a regrade has made several right. answer is then the first."}
     state: {type: string, enum: [hidden, open, closing, closed]}
     opened_at: *time
     closes_at: *time
     closed_at: *time
     answered: *whole
     counts: {type: array, items: *whole}
-    refused: {type: integer, description: "Answers whose score the board did not take at the close, if any."}
+    refused: {type: integer, description: "Answers whose score the board did not take at the close, or did not change in a regrade, if any."}
   - &answer
     question: *text
     choice: *whole
@@ -611,6 +612,16 @@ paths:
   /v1/boards/{board}/questions/{question}/close:
     parameters: [*inBoard, *inQuestion]
     post: {operationId: closeQuestion, tags: [quiz], summary: Close a hosted question and award its points, security: *admin, responses: *aQuestion}
+  /v1/boards/{board}/questions/{question}/regrade:
+    parameters: [*inBoard, *inQuestion]
+    post:
+      operationId: regradeQuestion
+      tags: [quiz]
+      summary: Change a closed question's right answers and move its points
+      description: Send either answer or answers. Each is an index of choices.
+      security: *admin
+      requestBody: {required: true, content: {application/json: {schema: {type: object, properties: {answer: *whole, answers: {type: array, items: *whole, minItems: 1}}}}}}
+      responses: *aQuestion
   /v1/boards/{board}/questions/{question}/results:
     parameters: [*inBoard, *inQuestion]
     get: {operationId: getResults, tags: [quiz], summary: Get a question with its counts so far, security: *admin, responses: *aQuestion}
@@ -855,7 +866,7 @@ components:
       properties: {type: {type: string, const: me}, player: *text, rank: {type: [integer, "null"]}, score: *number, tiebreak: *whole, ahead: *number}
     QuestionFrame:
       type: object
-      description: The latest hosted question, on connecting and at each change of its state.
+      description: The latest hosted question, on connecting and at each change of its state or its right answers.
       required: [type, id, prompt, choices, state]
       properties: {type: {type: string, const: question}, <<: *question}
     ResetFrame: {type: object, description: There is no longer a question., required: [type], properties: {type: {type: string, const: reset}}}

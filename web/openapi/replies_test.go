@@ -194,6 +194,7 @@ func TestEveryOperationKeepsToTheDocument(outer *testing.T) {
 	t.call(200, "openQuestion", `{"seconds":900}`)
 	t.call(200, "postAnswer", `{"choice":1,"player":"ann"}`)
 	t.get("getResults", "closeQuestion", "getQuestion?player=ann", "listQuestions", "listAnswers")
+	t.call(200, "regradeQuestion", `{"answers":[0,1]}`)
 	await("snapshot", "me", "question")
 	t.call(204, "deleteQuestion", "")
 	await("reset")
