@@ -179,12 +179,31 @@ suite("the quiz pages", ({ server, open }) => {
     await press(host, "Open question 1");
     await expectText(host, "[data-mark=right]", "A Yes ✓ Right 0");
     await host.getByRole("link", { name: "Questions" }).press("Enter");
-    await expectList(host, "Questions", ["1 Quick? Asked · 1 point · 1 s Edit Delete"]);
+    await expectList(host, "Questions", ["1 Quick? Asked · 1 point · 1 s Regrade Edit Delete"]);
     await press(host, "Delete question 1");
     await confirm(host, "Delete");
     await eventually(() => board.call("GET", "/questions"), { questions: [] });
     await press(host, "Lock");
     await host.getByLabel("Admin key").waitFor();
+  });
+
+  it("let the host regrade a question, and tell the player", async (t) => {
+    const board = await server.board({ guests: true });
+    await board.call("PUT", "/questions/a", { prompt: "Even?", choices: ["1", "2", MARKUP], answer: 0, hosted: true });
+    await board.call("POST", "/questions/a/open");
+    await board.call("POST", "/questions/a/answers", { player: "ann", choice: 2 });
+    await board.call("POST", "/questions/a/close");
+    const phone = await open(t, `${board.page}/play?token=${await board.token({ player: "ann" })}`, PHONE);
+    await expectMessage(phone, "Not this time");
+
+    const host = await open(t, `${board.page}/host#questions`, PHONE);
+    await unlock(host, server.adminKey);
+    await press(host, "Regrade question 1");
+    for (const name of ["1", "2", MARKUP]) await host.getByRole("checkbox", { name, exact: true }).press("Space");
+    await expectAccessibleAndFits(host);
+    await press(host, "Move the points");
+    await expectText(phone, ".quiz-message span", "You win 1 point.");
+    assert.deepEqual(await readAll(phone, ".choice[data-mark=right] bdi"), ["2", MARKUP]);
   });
 
   it("tell the host and the player of scores that the board refused", async (t) => {

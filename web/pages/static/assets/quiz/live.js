@@ -17,6 +17,7 @@ import { Status } from "../ui/status.js";
  * @property {boolean} hosted
  * @property {"hidden" | "open" | "closing" | "closed"} state
  * @property {number} [answer]
+ * @property {number[]} [answers] If several choices are right.
  * @property {number} [seconds]
  * @property {string} [opened_at]
  * @property {string} [closes_at]

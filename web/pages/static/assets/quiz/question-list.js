@@ -9,6 +9,7 @@ import { formatInteger } from "../ui/format.js";
 import { formatPoints } from "../ui/score.js";
 import { editQuestion } from "./editor.js";
 import { board } from "./live.js";
+import { regradeQuestion } from "./regrade.js";
 
 const STATES = { hidden: "Not asked yet", open: "Open now", closing: "Closing", closed: "Asked" };
 
@@ -78,6 +79,7 @@ export function questionListPanel(admin, settings) {
       itemText(element("bdi", {}, prompt), ...facts),
       actions(
         state === "hidden" ? act("Open", open) : "",
+        state === "closed" ? act("Regrade", () => regradeQuestion(admin, question, changed)) : "",
         act("Edit", () => editQuestion(admin, question, changed)),
         act("Delete", remove, "danger"),
       ),

@@ -102,10 +102,10 @@ class Choice {
    * @param {Question} question
    * @param {Answer} [yours]
    */
-  show({ state, answer, answered, counts }, yours) {
+  show({ state, answer, answers = [answer ?? -1], answered, counts }, yours) {
     const closed = state === "closed";
     const mine = yours?.choice === this.#index;
-    const right = (closed && answer === this.#index) || (mine && yours.correct);
+    const right = closed ? answers.includes(this.#index) : mine && yours.correct;
     const verdict = right ? "right" : mine && yours.correct === false ? "wrong" : undefined;
     const count = closed ? counts?.[this.#index] : undefined;
     const tags = [mine && "Your answer", verdict && { right: "✓ Right", wrong: "✗ Wrong" }[verdict]];
