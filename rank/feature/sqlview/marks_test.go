@@ -54,6 +54,14 @@ func TestASlowRefreshIsFollowedByAsLongAPause(t *testing.T) {
 	s.after(time.Second, ranking, "1 ann 3")
 }
 
+func TestQuartersAndYearsAreLabelledInTheBoardsZone(t *testing.T) {
+	t.Parallel()
+	s := onSQLite(t)
+	s.put("game", `{"timezone":"Pacific/Kiritimati","windows":[{"name":"q","every":"quarter"},{"name":"y","every":"year"}]}`)
+	s.post("game", `{"player":"ann","score":1,"at":"2025-12-31T09:59:59Z"}`, `{"player":"ann","score":2,"at":"2025-12-31T10:00:00Z"}`)
+	s.after(0, everyRow, "game q 2025-Q4 - 1 ann 1, game q 2026-Q1 - 1 ann 2, game y 2025 - 1 ann 1, game y 2026 - 1 ann 2")
+}
+
 func TestAPeriodIsCopiedWhenItBecomesFinal(t *testing.T) {
 	t.Parallel()
 	const late = `{"player":"ann","score":1,"at":"2026-03-08T10:00:00Z"}`
