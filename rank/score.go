@@ -69,6 +69,11 @@ func (h *Host) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, error)
 	if err != nil {
 		return nil, err
 	}
+	// A posted score with an id may have counted before the bounds changed, so only its op can refuse it.
+	outOfBounds := b.CheckBounds(score.Units)
+	if outOfBounds != nil && (score.ID == "" || s.Imported) {
+		return nil, outOfBounds
+	}
 	op := &PlayerOp{Player: string(s.Player), Wants: wants, cells: ScoreCells(b, len(score.Segments), s.Name != nil || s.Meta != nil, s.ID != "")}
 	op.Run = func(p *ledger.PlayerTx) (err error) {
 		if score.ID != "" {
@@ -76,6 +81,9 @@ func (h *Host) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, error)
 			if op.Result.Duplicate, err = p.Once(request); op.Result.Duplicate || err != nil {
 				return err
 			}
+		}
+		if outOfBounds != nil {
+			return outOfBounds
 		}
 		return cmp.Or(p.UpdateProfile(s.Own, s.Name, s.Meta), p.Add(&score))
 	}
@@ -101,9 +109,6 @@ func (s *Score) compile(b *board.Board, now func() time.Time) (score ledger.Poin
 	score.ID, score.Event = string(s.ID), s.Event
 	var amount int64
 	if score.Units, amount, err = s.units(b); err != nil {
-		return score, nil, err
-	}
-	if err = b.CheckBounds(score.Units); err != nil {
 		return score, nil, err
 	}
 	if score.Tiebreak, err = parseTiebreak(b, s.Tiebreak); err != nil {

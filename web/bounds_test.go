@@ -49,6 +49,27 @@ func TestBoundsRefuseASingleScoreHoweverItIsPosted(t *testing.T) {
 	require.Equal(t, "1 ann 3000", freshRows(admin.Client))
 }
 
+func TestARetryOfACountedScoreIsADuplicateWhateverTheBounds(t *testing.T) {
+	t.Parallel()
+	const counted, fresh = `{"player":"ann","score":50,"id":"a"}`, `{"player":"ann","score":50,"id":"b"}`
+	admin := webtest.Start(t, memstore.New())
+	admin.OK("PUT", "game", `{"submit":"scores"}`)
+	ann := admin.AsPlayer("ann", "game")
+	admin.OK("POST", "game/scores", counted)
+	ann.OK("POST", "game/scores", counted)
+	admin.OK("PUT", "game", `{"bounds":{"max":10}}`)
+
+	require.Contains(t, admin.OK("POST", "game/scores", counted).Body, `"duplicate":true`)
+	require.Contains(t, ann.OK("POST", "game/scores", counted).Body, `"duplicate":true`)
+	require.Contains(t, ann.Call("POST", "game/scores", fresh).Refused(400, rank.CodeInvalid), "bounds.max")
+	require.Regexp(t, `"duplicate":true.*bounds.max.*"failed":1`, admin.OK("POST", "game/scores/batch", `{"scores":[`+counted+`,`+fresh+`]}`).Body)
+	require.Equal(t, "1 ann 100", freshRows(admin.Client))
+
+	admin.OK("PUT", "game", `{"bounds":null}`)
+	admin.OK("POST", "game/scores", fresh) // the refusal did not use up its id
+	require.Equal(t, "1 ann 150", freshRows(admin.Client))
+}
+
 func TestBoundsLeaveCorrectionsAndVotesAlone(t *testing.T) {
 	t.Parallel()
 	admin := webtest.Start(t, memstore.New())
