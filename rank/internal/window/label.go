@@ -68,7 +68,16 @@ func (c *Calendar) Label(p Period) string {
 }
 
 // Parse returns the period that has a label, or that holds an RFC 3339 instant.
+// It refuses a period whose start or end RFC 3339 cannot write, because replies give both.
 func (c *Calendar) Parse(label string) (Period, error) {
+	p, err := c.find(label)
+	if err == nil && (c.clock.time(p.Start).Year() < 0 || c.clock.time(p.End).Year() > 9999) {
+		return Period{}, fault.Invalid.New("period %.64q must start and end within the years 0000 to 9999", label)
+	}
+	return p, err
+}
+
+func (c *Calendar) find(label string) (Period, error) {
 	// A query string turns an unescaped + into a space.
 	if instant, err := time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(label, " ", "+", 1))); err == nil {
 		return c.At(instant.Unix()), nil

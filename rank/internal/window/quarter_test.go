@@ -43,3 +43,15 @@ func TestOnlyExactLabelsNameQuartersAndYears(t *testing.T) {
 		}
 	}
 }
+
+func TestAPeriodMustStartAndEndInAFourDigitYear(t *testing.T) {
+	t.Parallel()
+	for every, label := range map[string]string{
+		"year": "9999", "quarter": "9999-Q4", "month": "9999-12", "day": "9999-12-31", "hour": "9999-12-31T23:30:00Z", "week": "0000-01-01T12:00:00Z",
+	} {
+		_, err := calendar(t, every, "Asia/Seoul").Parse(label)
+		requireInvalid(t, err, "within the years 0000 to 9999")
+	}
+	_, err := calendar(t, "quarter", "Asia/Seoul").Parse("9999-Q3")
+	require.NoError(t, err)
+}
