@@ -85,9 +85,9 @@ func TestBoundsThatAllowNothingAreRefused(t *testing.T) {
 	admin := webtest.Start(t, memstore.New())
 	for bounds, want := range map[string]string{
 		`{}`:                    "bounds needs min, max or both",
-		`{"min":2,"max":1}`:     "bounds.min must not be above bounds.max",
-		`{"min":0.2,"max":0.8}`: "no score with 0 decimals is from 0.2 to 0.8",
-		`{"min":1e30}`:          "no score with 0 decimals",
+		`{"min":2,"max":1}`:     "bounds allow no score: none with 0 decimals is at least 2 and at most 1",
+		`{"min":0.2,"max":0.8}`: "bounds allow no score: none with 0 decimals is at least 0.2 and at most 0.8",
+		`{"min":1e30}`:          "bounds allow no score",
 		`{"max":1e999}`:         "bounds.max must be a number of ordinary size",
 		`{"min":"1:00"}`:        "bounds.min must be a number",
 		`{"most":1}`:            `unknown field "bounds.most"`,

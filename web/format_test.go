@@ -65,6 +65,7 @@ func TestATimeMayBeTextWhereverAScoreIsGiven(t *testing.T) {
 		require.Regexp(t, "^line 2: .*"+want, admin.Call("POST", "game/import", "player,score\nann,"+score).Refused(400, sheet.CodeInvalidCSV))
 	}
 	refuses("1:75", `"1:75" is not a time`)
+	refuses("1:23s", `"1:23s" is not a time`)
 	refuses("1:00.0001", "more than the board's 3 decimals")
 	refuses("999999999999999:00:00", "must be within")
 	require.Contains(t, admin.Call("POST", "game/scores", `{"player":"ann","event":"lap","count":"1:00"}`).Refused(400, rank.CodeInvalid), "count must be a number")

@@ -27,7 +27,7 @@ func (b *Board) compileBounds() error {
 	return cmp.Or(
 		refuse(*b.Bounds == Bounds{}, "bounds needs min, max or both; null clears it"),
 		badMin, badMax,
-		refuse(b.minUnits > b.maxUnits, "bounds.min must not be above bounds.max: no score with %d decimals is from %.64s to %.64s", b.Decimals, low, high),
+		refuse(b.minUnits > b.maxUnits, "bounds allow no score: none with %d decimals is at least %.64s and at most %.64s", b.Decimals, low, high),
 	)
 }
 

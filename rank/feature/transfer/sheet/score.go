@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/rankcast/rankcast/rank"
 )
 
@@ -25,8 +27,12 @@ func parseScore(cell string, zone *time.Location) (values [2]rank.Number) {
 	}
 	sign, text := cutSign(cell)
 	match := timeShape.FindStringSubmatch(text)
+	if match == nil { // the board refuses it, and can say whether it expects a time or a number
+		quoted, _ := jsontext.AppendQuote(nil, cell) // it replaces invalid UTF-8
+		return [2]rank.Number{rank.Number(quoted), rank.Number(quoted)}
+	}
 	for format, mark := range [...]string{".", ","} {
-		if match != nil && (match[1] == "" || match[1] == mark) {
+		if match[1] == "" || match[1] == mark {
 			values[format] = rank.Number(`"` + sign + strings.Replace(text, ",", ".", 1) + `"`)
 		}
 	}
