@@ -44,7 +44,7 @@ func (e *Engine) DeleteBoard(ctx context.Context, name string) error {
 
 // DeleteWindow removes a window with its scores.
 func (e *Engine) DeleteWindow(ctx context.Context, name, window string) error {
-	return e.host.catalog.DeleteWindow(ctx, name, window)
+	return e.host.catalog.DeleteWindow(ctx, name, window, func(s *Settings) error { return e.host.checkFeatureSettings(s, s.Features) })
 }
 
 // Reset removes every player of a board, and keeps its settings and subscribers.

@@ -26,6 +26,12 @@ func (h *Host) OnScore(hook func(*PlayerTx, Points) error) {
 	h.ledger.OnScore = append(h.ledger.OnScore, hook)
 }
 
+// OnAccept lets a feature be the only source of a board's scores. An error from hook refuses every score whose
+// Points are not Exempt, in Host.Prepare, PlayerTx.Accepts and PlayerTx.Add. It runs for each score, so it must be fast.
+func (h *Host) OnAccept(hook func(*Board) error) {
+	h.ledger.OnAccept = append(h.ledger.OnAccept, hook)
+}
+
 // OnRowChange has hook called inside each op that changes a player's visible row, whatever the cause: a score,
 // a correction, a carry, a sliding window's expiry, hiding, showing or an erase. It is not called when a period is
 // dropped or a board is reset. It may run several times, as OnScore may, and it cannot call Add.

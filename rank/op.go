@@ -105,18 +105,57 @@ func (h *Host) DoAll(ctx context.Context, b *board.Board, ops ...*PlayerOp) erro
 		if op.charge != nil {
 			op.charge()
 		}
-		if op.progress != nil && !op.slot.Settled(op.progress, op.now) {
-			h.markSettling(op)
-		}
-		if op.key != "" {
-			op.Result.Rank = new(op.place.Ahead + 1)
-			if b.Shards > 1 {
-				ranked = append(ranked, op)
-			}
+		if h.finishResult(op); op.key != "" && b.Shards > 1 {
+			ranked = append(ranked, op)
 		}
 	}
 	h.rankAcrossShards(ctx, ranked)
 	return err
+}
+
+// DoTogether runs one op on several players of a board that has one shard, and returns their rows just after it.
+// There must be at least one player, and no repeats. Cells is about how many cells run puts.
+func (h *Host) DoTogether(ctx context.Context, b *board.Board, players []string, cells int, run func([]*PlayerTx) error) ([]Result, error) {
+	if b.Shards > 1 || len(players) == 0 {
+		return nil, CodeInvalid.New("an op on several players needs at least one, and a board whose shards is 1")
+	}
+	now, ops := h.Stamp(), make([]PlayerOp, len(players))
+	together := &batch.Op{Cells: cells, Run: func(tx *batch.Tx) error {
+		txs := make([]*PlayerTx, len(players))
+		for i, player := range players {
+			txs[i] = h.ledger.Open(tx, b, player, now)
+		}
+		if err := run(txs); err != nil {
+			return err
+		}
+		for i, p := range txs {
+			ops[i].Wants, ops[i].Result = ScoreAndRank, Result{Player: p.ID, Score: "0"}
+			ops[i].readResult(p)
+		}
+		return nil
+	}}
+	if err := h.Shard(b, 0).Write(ctx, together); err != nil {
+		return nil, err
+	}
+	if together.Err != nil {
+		return nil, together.Err
+	}
+	results := make([]Result, len(ops))
+	for i := range ops {
+		h.finishResult(&ops[i])
+		results[i] = ops[i].Result
+	}
+	return results, nil
+}
+
+// finishResult fills in what the store answered with a committed op: whether the row is settling, and its rank in its shard.
+func (h *Host) finishResult(op *PlayerOp) {
+	if op.progress != nil && !op.slot.Settled(op.progress, op.now) {
+		h.markSettling(op)
+	}
+	if op.key != "" {
+		op.Result.Rank = new(op.place.Ahead + 1)
+	}
 }
 
 // markSettling flags an op's row as one that may still change, and starts the task that will change it.

@@ -65,8 +65,8 @@ func (d *Description) check() (err error) {
 
 // Prepare validates a score and returns the op that counts it. A score with an id counts once, however often it is posted.
 func (h *Host) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, error) {
-	score, content, err := s.compile(b, h.now)
-	if err != nil {
+	score, content, err := s.compile(b, h.now, false)
+	if err = cmp.Or(err, h.ledger.Accepts(b)); err != nil {
 		return nil, err
 	}
 	// A posted score with an id may have counted before the bounds changed, so only its op can refuse it.
@@ -90,6 +90,13 @@ func (h *Host) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, error)
 	return op, nil
 }
 
+// Compile validates a score as Prepare does, for a feature that counts it in an op of its own. It also returns the Content of
+// a Request, if the score has an id. If computed is set, the feature sets Units itself, and Score, Event and Count are not checked.
+// The op must call Board.CheckBounds, once it knows that the score is not a retry.
+func (h *Host) Compile(b *board.Board, s *Score, computed bool) (_ Points, content []byte, _ error) {
+	return s.compile(b, h.now, computed)
+}
+
 // ScoreCells is about how many cells a score puts.
 func ScoreCells(b *board.Board, segments int, hasProfile, hasID bool) int {
 	cells := len(b.Windows) * (1 + segments)
@@ -102,14 +109,16 @@ func ScoreCells(b *board.Board, segments int, hasProfile, hasID bool) int {
 }
 
 // compile validates and converts the score. It also returns the content that a retry with the same id must match.
-func (s *Score) compile(b *board.Board, now func() time.Time) (score ledger.Points, content []byte, err error) {
+func (s *Score) compile(b *board.Board, now func() time.Time, computed bool) (score ledger.Points, content []byte, err error) {
 	if err = cmp.Or(s.checkOwn(b), input.CheckPlayer("player", string(s.Player)), s.check()); err != nil {
 		return score, nil, err
 	}
 	score.ID, score.Event = string(s.ID), s.Event
 	var amount int64
-	if score.Units, amount, err = s.units(b); err != nil {
-		return score, nil, err
+	if !computed {
+		if score.Units, amount, err = s.units(b); err != nil {
+			return score, nil, err
+		}
 	}
 	if score.Tiebreak, err = parseTiebreak(b, s.Tiebreak); err != nil {
 		return score, nil, err

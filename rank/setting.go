@@ -19,6 +19,10 @@ type Setting[T any] struct {
 
 	// Check, which may be nil, is called at every change of a board's settings.
 	Check func(T, *Settings) error
+
+	// ChangedRule, which may be nil, names what a new revision changes that stored rows depend
+	// on, or returns "". A board that has scores refuses such a change.
+	ChangedRule func(before, after *Board) string
 }
 
 // A settingCheck checks a feature's setting, and returns its JSON as it is to be stored.
@@ -29,6 +33,9 @@ func (setting Setting[T]) Register(h *Host) {
 	name, check := setting.Name, setting.Check
 	if h.settings == nil {
 		h.settings = map[string]settingCheck{}
+	}
+	if setting.ChangedRule != nil {
+		h.catalog.ChangedRules = append(h.catalog.ChangedRules, setting.ChangedRule)
 	}
 	h.settings[name] = func(s *Settings) (jsontext.Value, error) {
 		var values map[string]T

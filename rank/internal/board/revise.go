@@ -71,7 +71,7 @@ func (b *Board) Revise(record Record, now time.Time) (*Board, []Precondition, er
 	var conditions []Precondition
 	rule := b.changedRule(&record.Settings)
 	if rule != "" {
-		conditions = append(conditions, b.refuseIfScored(b.Windows, "%s cannot change on a board with scores; fill a new board instead", rule))
+		conditions = append(conditions, b.RefuseRuleChange(rule))
 	}
 	if b.Shards != record.Shards {
 		record.Generation = NewID()
@@ -98,6 +98,11 @@ func (b *Board) Revise(record Record, now time.Time) (*Board, []Precondition, er
 	record.FinalBefore = b.keepFinal(draft, now)
 	next, err := New(record)
 	return next, conditions, err
+}
+
+// RefuseRuleChange returns the precondition for changing a rule that stored rows depend on.
+func (b *Board) RefuseRuleChange(rule string) Precondition {
+	return b.refuseIfScored(b.Windows, "%s cannot change on a board with scores; fill a new board instead", rule)
 }
 
 func (b *Board) refuseIfScored(windows []*Window, format, name string) Precondition {

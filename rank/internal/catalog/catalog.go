@@ -58,6 +58,9 @@ type Catalog struct {
 
 	// OnChange are called in the commit that makes, revises or deletes a board. Set it before the catalog is used.
 	OnChange []func(tx *batch.Tx, before, after *board.Board)
+
+	// ChangedRules each name what a revision changes that a board with scores must keep, or return "". Set it as OnChange.
+	ChangedRules []func(before, after *board.Board) string
 }
 
 type cached struct {

@@ -53,8 +53,8 @@ func (c *Catalog) Amend(ctx context.Context, name string, edit func(*board.Recor
 	})
 }
 
-// DeleteWindow removes a window with its scores.
-func (c *Catalog) DeleteWindow(ctx context.Context, name, window string) error {
+// DeleteWindow removes a window with its scores, unless check refuses the settings that are left.
+func (c *Catalog) DeleteWindow(ctx context.Context, name, window string, check func(*board.Settings) error) error {
 	_, err := c.changeExisting(ctx, name, func(old *board.Board) (boardUpdate, error) {
 		if _, err := old.Window(window); err != nil {
 			return boardUpdate{}, err
@@ -62,7 +62,10 @@ func (c *Catalog) DeleteWindow(ctx context.Context, name, window string) error {
 		record := old.Record
 		record.Windows = slices.DeleteFunc(slices.Clone(record.Windows), func(spec board.WindowSpec) bool { return spec.Name == window })
 		next, _, err := old.Revise(record, c.now())
-		return boardUpdate{next: next}, err
+		if err != nil {
+			return boardUpdate{}, err
+		}
+		return boardUpdate{next: next, conditions: c.featureConditions(old, next)}, check(&record.Settings)
 	})
 	return err
 }
@@ -96,7 +99,20 @@ func (c *Catalog) changeExisting(ctx context.Context, name string, decide func(*
 
 func (c *Catalog) revision(old *board.Board, record board.Record) (boardUpdate, error) {
 	next, conditions, err := old.Revise(record, c.now())
-	return boardUpdate{next: next, conditions: conditions}, err
+	if err != nil {
+		return boardUpdate{}, err
+	}
+	return boardUpdate{next: next, conditions: append(conditions, c.featureConditions(old, next)...)}, nil
+}
+
+// featureConditions returns a precondition for each feature's rule that a revision changes.
+func (c *Catalog) featureConditions(old, next *board.Board) (conditions []board.Precondition) {
+	for _, changed := range c.ChangedRules {
+		if rule := changed(old, next); rule != "" {
+			conditions = append(conditions, old.RefuseRuleChange(rule))
+		}
+	}
+	return conditions
 }
 
 func encode(value any) string {

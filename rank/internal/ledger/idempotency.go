@@ -65,13 +65,19 @@ type Request struct {
 
 	// Imported says that it is a row of an import, whose id never expires.
 	Imported bool
+
+	// Shared says that the id belongs to the shard, and so is the same id whichever player the op is on.
+	Shared bool
 }
 
 // Once records a request's id, and reports whether the player already sent it within the retry window or in an
 // import. The caller should then change nothing. Once returns an error if the id came with different content.
 func (p *PlayerTx) Once(r Request) (repeat bool, err error) {
-	window := p.ledger.RetryWindow
-	who, what := sha256.Sum256([]byte(p.ID+"\x00"+r.ID)), sha256.Sum256(r.Content)
+	window, owner := p.ledger.RetryWindow, p.ID
+	if r.Shared {
+		owner = "" // no player has this id
+	}
+	who, what := sha256.Sum256([]byte(owner+"\x00"+r.ID)), sha256.Sum256(r.Content)
 	who[0] &= 0x1f
 	record, content := string(who[:recordIDLen]), string(what[:packedKeyLen-idHashLen])
 	apiKeyHash := string(who[recordIDLen:][:idHashLen])

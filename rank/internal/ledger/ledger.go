@@ -16,6 +16,9 @@ type Ledger struct {
 	// SlidingExpiry returns the time to use for expiring scores from sliding windows: now, unless the clock has jumped.
 	SlidingExpiry func(now time.Time) time.Time
 
+	// OnAccept may refuse all of a board's scores that are not exempt.
+	OnAccept []func(*board.Board) error
+
 	// These hooks run inside the op that makes the change.
 	OnScore         []func(*PlayerTx, Points) error
 	OnRowChange     []func(*PlayerTx, RowChange)
@@ -27,6 +30,16 @@ func (l *Ledger) Open(tx *batch.Tx, b *board.Board, id string, now time.Time) *P
 	p := &PlayerTx{Tx: tx, Board: b, ID: id, Now: now, State: board.ParseState(tx.Get(board.States, id)), ledger: l}
 	p.catchUpWithSeals()
 	return p
+}
+
+// Accepts returns the first refusal of an OnAccept hook.
+func (l *Ledger) Accepts(b *board.Board) error {
+	for _, hook := range l.OnAccept {
+		if err := hook(b); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // A RowChange is a change to a player's visible row in a slot. From and To are the row's

@@ -18,6 +18,12 @@ type Points struct {
 	Segments        []string  // without repeats
 
 	ID, Event string // for the history
+
+	// Start is the score from which a new row in the board's first window starts, if that window is all time or fixed.
+	Start int64
+
+	// Exempt says that the hooks of Host.OnAccept do not apply.
+	Exempt bool
 }
 
 // A pendingScore is a score that Add is counting in each window.
@@ -25,6 +31,7 @@ type pendingScore struct {
 	board.Aggregate
 	at    time.Time
 	dated bool
+	start int64 // of a new row in the window that is being counted
 }
 
 // mergeInto combines the score with an earlier aggregate. An undated score always counts as the
@@ -44,12 +51,12 @@ func (p *PlayerTx) Add(score *Points) error {
 	if p.inRowHook {
 		return errAddInRowHook
 	}
-	s := pendingScore{at: score.At, dated: !score.At.IsZero()}
+	s := pendingScore{at: score.At, dated: !score.At.IsZero(), start: score.Start}
 	if !s.dated {
 		s.at = p.Now
 	}
 	s.Aggregate = p.Board.NewAggregate(score.Units, score.Tiebreak, s.at)
-	if err := p.Accepts(score.At); err != nil {
+	if err := p.accepts(score.At, score.Exempt); err != nil {
 		return err
 	}
 	for _, w := range p.Board.Windows {
@@ -62,6 +69,7 @@ func (p *PlayerTx) Add(score *Points) error {
 		if err != nil {
 			return err
 		}
+		s.start = 0
 	}
 	if err := p.joinSegments(score.Segments, s.at); err != nil {
 		return err
@@ -88,6 +96,8 @@ func (p *PlayerTx) count(slot board.Slot, s pendingScore) error {
 		aggregate, has := p.aggregate(slot)
 		if has {
 			s.Aggregate = s.mergeInto(p.Board, aggregate)
+		} else {
+			s.Score += s.start
 		}
 		return p.setAggregate(slot, s.Aggregate)
 	}

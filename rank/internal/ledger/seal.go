@@ -25,9 +25,16 @@ func (p *PlayerTx) catchUpWithSeals() {
 	}
 }
 
-// Accepts refuses a score that is dated when the board is closed, or in a final period. The zero
-// time means now. Add calls it too.
-func (p *PlayerTx) Accepts(at time.Time) error {
+// Accepts refuses a score that is dated when the board is closed, or in a final period, or that an
+// OnAccept hook refuses. The zero time means now. Add makes the same checks.
+func (p *PlayerTx) Accepts(at time.Time) error { return p.accepts(at, false) }
+
+func (p *PlayerTx) accepts(at time.Time, exempt bool) error {
+	if !exempt {
+		if err := p.ledger.Accepts(p.Board); err != nil {
+			return err
+		}
+	}
 	b, dated := p.Board, !at.IsZero()
 	if !dated {
 		at = p.Now
