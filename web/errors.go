@@ -11,6 +11,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/feature/matches"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 )
@@ -34,6 +35,7 @@ var statuses = map[rank.Code]int{
 	rank.CodeClosed:           http.StatusConflict,
 	quiz.CodeAnswered:         http.StatusConflict,
 	quiz.CodeQuestionOpen:     http.StatusConflict,
+	matches.CodeMatchRequired: http.StatusConflict,
 	rank.CodeTooLarge:         http.StatusRequestEntityTooLarge,
 	rank.CodeUpgradeRequired:  http.StatusUpgradeRequired,
 	rank.CodeRateLimited:      http.StatusTooManyRequests,

@@ -75,6 +75,8 @@ func (s *Server) coreRoutes() []Route {
 
 func (s *Server) featureRoutes() []Route {
 	return []Route{
+		route("POST "+boardPath+"/matches", access.Writer, "", s.postMatch).readsOnBoard(largeBody),
+
 		route("PUT "+votePath, access.Player, "rank", changeVote(s.votes.Cast)),
 		route("DELETE "+votePath, access.Player, "rank", changeVote(s.votes.TakeBack)),
 		route("GET "+votePath, access.Player, "", s.getVote),

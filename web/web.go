@@ -16,6 +16,7 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/activity"
 	"github.com/rankcast/rankcast/rank/feature/lists"
+	"github.com/rankcast/rankcast/rank/feature/matches"
 	"github.com/rankcast/rankcast/rank/feature/nearby"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
@@ -53,6 +54,7 @@ type Server struct {
 	activity *activity.Feature
 	votes    *votes.Feature
 	lists    *lists.Feature
+	matches  *matches.Feature
 	nearby   *nearby.Feature
 	transfer *transfer.Feature
 
@@ -75,9 +77,9 @@ func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, 
 		return nil, err
 	}
 	engine.Use(rank.FeatureFunc(func(h *rank.Host) { s.host = h }))
-	s.votes, s.lists, s.nearby = votes.New(), lists.New(), nearby.New()
+	s.votes, s.lists, s.nearby, s.matches = votes.New(), lists.New(), nearby.New(), matches.New()
 	s.quiz, s.activity, s.transfer = quiz.New(), activity.New(), transfer.New()
-	engine.Use(s.votes, s.lists, s.nearby, s.quiz, s.activity, s.transfer)
+	engine.Use(s.votes, s.lists, s.nearby, s.matches, s.quiz, s.activity, s.transfer)
 	if s.Keys, err = access.Open(ctx, s.host.Catalog(), options.Secrets); err != nil {
 		return nil, err
 	}

@@ -266,6 +266,55 @@ paths:
                   failed: *whole
         default: *error
 
+  /v1/boards/{board}/matches:
+    parameters: [*inBoard]
+    post:
+      operationId: postMatch
+      tags: [scores]
+      summary: Count several players' scores together, or none of them
+      description: The board must have one shard.
+      security: *writer
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [players]
+              properties:
+                id: {oneOf: [*id, *whole], description: "An idempotency key, which makes a retry safe."}
+                at: *time
+                players:
+                  type: array
+                  minItems: 2
+                  maxItems: 100
+                  items:
+                    type: object
+                    description: It has a place, a score or an event.
+                    required: [player]
+                    properties:
+                      player: *givenID
+                      place: {type: integer, minimum: 1, description: "Equal places are a draw. The board needs places or elo."}
+                      score: *givenScore
+                      event: *text
+                      count: *whole
+                      name: *shownName
+                      meta: *meta
+                      tiebreak: *whole
+                      segments: {type: array, items: *givenID, maxItems: 8}
+      responses:
+        "200":
+          description: Each player's row after the match, in order.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [results]
+                properties:
+                  results: {type: array, items: {$ref: "#/components/schemas/Row"}}
+                  duplicate: {type: boolean, description: The match had already counted.}
+        default: *error
+
   /v1/boards/{board}/entries:
     parameters: [*inBoard]
     get:
@@ -732,7 +781,7 @@ components:
       enum: [
         invalid_json, invalid_csv, invalid_request, unauthorized, token_expired, forbidden,
         not_found, board_not_found, window_not_found, period_not_found, player_not_found, question_not_found, method_not_allowed,
-        id_conflict, board_has_scores, closed, already_answered, question_open, body_too_large, upgrade_required, rate_limited,
+        id_conflict, board_has_scores, closed, already_answered, question_open, match_required, body_too_large, upgrade_required, rate_limited,
         internal, store_unavailable, overloaded, too_many_viewers, too_many_views, stopping]
     Token: {type: object, required: [token, expires_at], properties: {token: *text, player: *text, name: *text, expires_at: *time}}
 
@@ -765,6 +814,11 @@ components:
         submit: {type: string, enum: [server, events, scores], description: What a player's token may post.}
         guests: {type: boolean, description: Anyone may join with a name.}
         votes: {type: boolean, description: A player's token may vote.}
+        places: {type: [array, "null"], minItems: 1, maxItems: 100, items: *number, description: The points for each place in a match.}
+        elo:
+          type: [object, "null"]
+          description: Rates players by their places in matches. The defaults are 1500 and 32.
+          properties: {start: *number, k: *number}
         rate: {type: integer, description: Writes a minute for each player's token.}
         history: {type: integer, minimum: 0, maximum: 100, description: Recent scores kept for each player.}
         shards: {type: integer, minimum: 1, maximum: 64}

@@ -215,6 +215,12 @@ func TestEveryOperationKeepsToTheDocument(outer *testing.T) {
 	t.call(204, "erasePlayer?segment=kr", "")
 	t.call(204, "deleteWindow", "")
 	t.call(204, "resetBoard", "")
+	t.call(200, "putBoard", `{"places":[3,1]}`)
+	t.call(200, "putBoard", `{"places":null,"elo":{"start":1500,"k":32}}`)
+	for range 2 {
+		t.call(200, "postMatch", `{"id":"m1","players":[{"player":"ann","place":1,"name":"Ann"},{"player":7,"place":2}]}`)
+	}
+	t.call(409, "postScore", `{"player":"ann","score":1}`)
 	t.call(204, "deleteBoard", "")
 
 	// Only generated secrets can be replaced.
