@@ -110,7 +110,11 @@ func (m *compiledMatch) count(players []*rank.PlayerTx) (refusal error) {
 		if m.elo != nil {
 			score.Units, score.Start, score.Exempt = changes[i], m.elo.start, true
 		}
-		err := cmp.Or(p.UpdateProfile(false, score.Name, score.Meta), p.Add(&score.Points))
+		var outOfBounds error
+		if m.places[i] == 0 {
+			outOfBounds = p.Board.CheckBounds(score.Units)
+		}
+		err := cmp.Or(outOfBounds, p.UpdateProfile(false, score.Name, score.Meta), p.Add(&score.Points))
 		refusal = cmp.Or(refusal, AboutPlayer(i, err))
 	}
 	return refusal

@@ -101,3 +101,12 @@ func TestStoredRatingsKeepTheirMeaning(t *testing.T) {
 	n.OK("POST", "b/scores", `{"player":"a","score":1}`)
 	n.Call("PUT", "b", `{"elo":{}}`).Refused(409, rank.CodeHasScores)
 }
+
+func TestARetriedMatchIsADuplicateWhateverTheBounds(t *testing.T) {
+	n := start(t, `{}`)
+	const players = `"players":[{"player":"a","score":9},{"player":"b","score":1}]}`
+	n.OK("POST", "b/matches", `{"id":"m1",`+players)
+	n.OK("PUT", "b", `{"bounds":{"max":5}}`)
+	require.Contains(t, n.OK("POST", "b/matches", `{"id":"m1",`+players).Body, `"duplicate":true`)
+	n.Call("POST", "b/matches", `{"id":"m2",`+players).Refused(400, rank.CodeInvalid)
+}
