@@ -81,12 +81,12 @@ func encodeDelta(before, after *rank.Page) []byte {
 
 func encodeMe(player string, r rank.Rank) []byte {
 	me := struct {
-		Type     string      `json:"type"`
-		Player   string      `json:"player"`
-		Rank     *int        `json:"rank"`
-		Score    rank.Number `json:"score"`
-		Tiebreak rank.Number `json:"tiebreak,omitzero"`
-		Ahead    rank.Number `json:"ahead,omitzero"`
+		Type     string       `json:"type"`
+		Player   string       `json:"player"`
+		Rank     *int         `json:"rank"`
+		Score    rank.Number  `json:"score"`
+		Tiebreak rank.Numbers `json:"tiebreak,omitzero"`
+		Ahead    rank.Number  `json:"ahead,omitzero"`
 	}{Type: "me", Player: player, Score: "0"}
 	if r.Rank != 0 {
 		me.Rank, me.Score, me.Tiebreak, me.Ahead = &r.Rank, r.Score, r.Tiebreak, r.Ahead

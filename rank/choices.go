@@ -5,7 +5,7 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/input"
 )
 
-// The values of Settings.Order, Operator and Ties, and of Format.Kind.
+// The values of Settings.Order, Operator, Ties and History, and of Format.Kind.
 const (
 	OrderDesc = board.Desc
 	OrderAsc  = board.Asc
@@ -17,6 +17,8 @@ const (
 	TiesShared = board.Shared
 	TiesDense  = board.Dense
 	TiesFirst  = board.First
+
+	HistoryAll = board.HistoryAll
 
 	FormatNumber = board.FormatNumber
 	FormatTime   = board.FormatTime

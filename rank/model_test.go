@@ -90,7 +90,11 @@ func directed(order board.Order, a, b int64) int {
 }
 
 func (m *model) compare(a, b aggregate) int {
-	return cmp.Or(directed(m.Order, a.score, b.score), directed(m.Tiebreak, a.tiebreak, b.tiebreak))
+	order := directed(m.Order, a.score, b.score)
+	for _, tiebreak := range m.Tiebreak { // at most one
+		order = cmp.Or(order, directed(tiebreak.Order, a.tiebreak, b.tiebreak))
+	}
+	return order
 }
 
 // merge takes nil for no score.
@@ -219,8 +223,8 @@ func number(n int64) input.Number { return input.Number(strconv.FormatInt(n, 10)
 
 func (m *model) entry(player string, t *aggregate) standings.Entry {
 	e := standings.Entry{Player: player, Score: number(t.score)}
-	if m.Tiebreak != "" {
-		e.Tiebreak = number(t.tiebreak)
+	if len(m.Tiebreak) > 0 {
+		e.Tiebreak = input.Numbers(number(t.tiebreak))
 	}
 	return e
 }

@@ -93,8 +93,8 @@ func (patch *Patch) edits() draftEdits {
 
 // A Correction is the score that a player should have.
 type Correction struct {
-	Score    input.Number `json:"score"`
-	Tiebreak input.Number `json:"tiebreak"`
+	Score    input.Number  `json:"score"`
+	Tiebreak input.Numbers `json:"tiebreak"`
 }
 
 // Correct sets a player's score in one table, even in a final period. Carries and sums are recomputed.
@@ -109,7 +109,7 @@ func (h *Host) correct(ctx context.Context, b *board.Board, table standings.Tabl
 	}
 	slot, badTable := table.Find(b, h.now())
 	units, badScore := b.ParseScore(c.Score)
-	given, badTiebreak := parseTiebreak(b, c.Tiebreak)
+	given, badTiebreak := b.ParseTiebreak(c.Tiebreak)
 	if err := cmp.Or(input.CheckPlayer("player", player), badTable, badScore, badTiebreak); err != nil {
 		return err
 	}

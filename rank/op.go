@@ -50,12 +50,12 @@ const (
 
 // A Result is a player's score in the default window. Rank is nil where they have no visible row.
 type Result struct {
-	Player    string       `json:"player"`
-	Score     input.Number `json:"score"`
-	Tiebreak  input.Number `json:"tiebreak,omitzero"`
-	Rank      *int         `json:"rank"`
-	Duplicate bool         `json:"duplicate,omitzero"`
-	Settling  bool         `json:"settling,omitzero"`
+	Player    string        `json:"player"`
+	Score     input.Number  `json:"score"`
+	Tiebreak  input.Numbers `json:"tiebreak,omitzero"`
+	Rank      *int          `json:"rank"`
+	Duplicate bool          `json:"duplicate,omitzero"`
+	Settling  bool          `json:"settling,omitzero"`
 }
 
 // Do runs one op, and returns its error or the store's.

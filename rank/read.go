@@ -116,6 +116,6 @@ func (e *Engine) History(ctx context.Context, name, player string) ([]jsontext.V
 			return nil, fault.Invalid.New("the board keeps no history; set history to the number of scores to keep for each player")
 		}
 		record, err := e.host.standings.Cell(ctx, b, ledger.Histories, player)
-		return ledger.ParseHistory(record, b.History), err
+		return ledger.ParseHistory(record, b.History.Recent()), err
 	})
 }

@@ -26,14 +26,14 @@ const (
 
 // A Score is what a client posts. If the board's format is time, the Score field may be a time such as "1:23.456".
 type Score struct {
-	Player   input.ID     `json:"player"`
-	Score    input.Number `json:"score"`
-	Event    string       `json:"event"`
-	Count    input.Number `json:"count"`
-	ID       input.ID     `json:"id"`
-	Tiebreak input.Number `json:"tiebreak"`
-	Segments []input.ID   `json:"segments"`
-	At       *input.Time  `json:"at"`
+	Player   input.ID      `json:"player"`
+	Score    input.Number  `json:"score"`
+	Event    string        `json:"event"`
+	Count    input.Number  `json:"count"`
+	ID       input.ID      `json:"id"`
+	Tiebreak input.Numbers `json:"tiebreak"`
+	Segments []input.ID    `json:"segments"`
+	At       *input.Time   `json:"at"`
 	Description
 
 	// Own says that the player posts the score themselves. The board's submit and rate settings then
@@ -100,7 +100,7 @@ func (h *Host) Compile(b *board.Board, s *Score, computed bool) (_ Points, conte
 // ScoreCells is about how many cells a score puts.
 func ScoreCells(b *board.Board, segments int, hasProfile, hasID bool) int {
 	cells := len(b.Windows) * (1 + segments)
-	for _, more := range [...]bool{hasProfile, hasID, b.History > 0} {
+	for _, more := range [...]bool{hasProfile, hasID, b.History != 0} {
 		if more {
 			cells++
 		}
@@ -120,7 +120,7 @@ func (s *Score) compile(b *board.Board, now func() time.Time, computed bool) (sc
 			return score, nil, err
 		}
 	}
-	if score.Tiebreak, err = parseTiebreak(b, s.Tiebreak); err != nil {
+	if score.Tiebreak, err = b.ParseTiebreak(s.Tiebreak); err != nil {
 		return score, nil, err
 	}
 	if score.Segments, err = s.segments(); err != nil {
@@ -130,7 +130,7 @@ func (s *Score) compile(b *board.Board, now func() time.Time, computed bool) (sc
 		score.At, err = checkDate(s.At.Time, now())
 	}
 	if err == nil && s.ID != "" {
-		content, err = ledger.Content(s.Event, amount, score.Tiebreak), input.CheckID("id", score.ID)
+		content, err = score.Content(amount), input.CheckID("id", score.ID)
 	}
 	return score, content, err
 }
@@ -156,16 +156,6 @@ func (s *Score) units(b *board.Board) (units, amount int64, err error) {
 		return 0, 0, b.Decimals.OutOfRange("count times the event's points")
 	}
 	return units * amount, amount, nil
-}
-
-func parseTiebreak(b *board.Board, n input.Number) (int64, error) {
-	if n == "" {
-		return 0, nil
-	}
-	if b.Tiebreak == "" {
-		return 0, fault.Invalid.New("tiebreak is for boards that have the tiebreak setting")
-	}
-	return points.ParseWhole("tiebreak", n)
 }
 
 func (s *Score) segments() (segments []string, err error) {

@@ -97,7 +97,7 @@ func TestSettings(t *testing.T) {
 			nodes := []*node{n, n.peer(), n.peer(), n.peer()}
 			together(len(patches), func(i int) { assert.NoError(n.t, nodes[i].put(patches[i])) })
 			b := n.board()
-			n.Equal([]any{true, "Cup", 2, 4}, []any{b.Public, b.Title, b.Shards, b.History})
+			n.Equal([]any{true, "Cup", 2, 4}, []any{b.Public, b.Title, b.Shards, int(b.History)})
 		}},
 		"a lost shard is made again": {`{"shards":2}`, func(n *node) {
 			n.NoError(n.Store().Destroy(n.t.Context(), n.board().Target(1).Shard))

@@ -216,9 +216,9 @@ func (s *simulation) newScore(player string, late int) *rank.Score {
 	f := fact{segments: []string{""}, arrived: s.model.current()}
 	f.score = pick(s.rng, 0, 1, 2, 3, -2, 100, -100, s.rng.Int64N(1000))
 	score := &rank.Score{Player: input.ID(player), Score: number(f.score)}
-	if s.model.Tiebreak != "" {
+	if len(s.model.Tiebreak) > 0 {
 		f.tiebreak = s.rng.Int64N(3) - 1
-		score.Tiebreak = number(f.tiebreak)
+		score.Tiebreak = rank.Numbers(number(f.tiebreak))
 	}
 	for range s.rng.IntN(3) {
 		segment := pick(s.rng, someSegments...)

@@ -20,6 +20,12 @@ type (
 	// Bounds are Settings.Bounds, such as Bounds{Min: "0", Max: "1000"}.
 	Bounds = board.Bounds
 
+	// A Tiebreak is one of Settings.Tiebreak, such as Tiebreak{Name: "time", Order: OrderAsc, Decimals: 2}.
+	Tiebreak = board.Tiebreak
+
+	// Tiebreaks are Settings.Tiebreak. Tiebreaks{{Order: OrderAsc}}, with no name, is the setting "asc".
+	Tiebreaks = board.Tiebreaks
+
 	// A Table names a Window, Period and Segment. Its zero value is the first window, now, and the whole board.
 	Table = standings.Table
 
@@ -53,6 +59,9 @@ type (
 	// A Number is an exact number as JSON writes it, such as "30" or "59.612".
 	Number = input.Number
 
+	// Numbers are a Number or a list of them as JSON writes it, such as "[44,12.25]". Items() returns each.
+	Numbers = input.Numbers
+
 	// An ID is a string that JSON may also give as a whole number.
 	ID = input.ID
 
@@ -65,6 +74,12 @@ type (
 	// A Delay is a Duration that may be zero.
 	Delay = input.Delay
 )
+
+// ListOf returns a list of numbers, such as a score's tie-breaks.
+func ListOf(items ...Number) Numbers { return input.ListOf(items...) }
+
+// MaxTiebreaks is the most tie-breaks that a board can have.
+const MaxTiebreaks = board.MaxTiebreaks
 
 // The limits of reads.
 const (

@@ -2,6 +2,7 @@ package quiz
 
 import (
 	"encoding/binary"
+	"math"
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
@@ -79,8 +80,8 @@ func (q *question) points(b *rank.Board, record *playerRecord, right bool, at ti
 	score = rank.Points{At: at, ID: "question:" + q.ID}
 	if right {
 		score.Units, err = q.units(b)
-		if b.Tiebreak == rank.OrderAsc {
-			score.Tiebreak = record.milliseconds()
+		if len(b.Tiebreak) > 0 && b.Tiebreak[0].Order == rank.OrderAsc {
+			score.Tiebreak[0] = record.milliseconds() * int64(math.Pow10(int(b.Tiebreak[0].Decimals)))
 		}
 	}
 	return score, err

@@ -120,7 +120,7 @@ func (q *question) move(p *rank.PlayerTx) error {
 		return err
 	}
 	if record.Won {
-		score.Units, score.Tiebreak = -score.Units, -score.Tiebreak
+		score.Units, score.Tiebreak = -score.Units, score.Tiebreak.Neg()
 	}
 	record.Won = !record.Won
 	q.save(p, &record)

@@ -118,7 +118,7 @@ func (im *importer) largestScore(ctx context.Context, b *rank.Board, shard int) 
 	for _, end := range answers {
 		for _, row := range end.Rows {
 			t := b.ParseKey(row.Key)
-			units = max(units, t.Score, -t.Score, t.Tiebreak, -t.Tiebreak)
+			units = max(units, t.Score, -t.Score, slices.Max(t.Tiebreak[:]), -slices.Min(t.Tiebreak[:]))
 		}
 	}
 	return units, err

@@ -39,7 +39,7 @@ func columnsOf(slot rank.Slot) []sheet.Column {
 		}
 	}
 	add(sheet.Decayed, slot.Kind == rank.Decaying)
-	add(sheet.Tiebreak, slot.Board.Tiebreak != "")
+	add(sheet.Tiebreak, len(slot.Board.Tiebreak) > 0)
 	add(sheet.At, isDated(slot))
 	add(sheet.Segment, slot.Segment != "")
 	return append(columns, sheet.Name, sheet.Meta)

@@ -54,8 +54,8 @@ func (d fixture) postRandomScores(random *rand.Rand) {
 				Segments: []rank.ID{"=a, b"}, Description: rank.Description{Name: new(text()), Meta: meta},
 				At: &rank.Time{Time: d.clock.Now().Add(-time.Duration(random.IntN(4)) * time.Minute)},
 			}
-			if b.Tiebreak != "" {
-				score.Tiebreak = rank.Number(strconv.Itoa(random.IntN(3) - 1))
+			if len(b.Tiebreak) > 0 {
+				score.Tiebreak = rank.Numbers(strconv.Itoa(random.IntN(3) - 1))
 			}
 			op, err := d.Prepare(b, score, rank.Nothing)
 			require.NoError(d.t, err)

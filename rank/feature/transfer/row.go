@@ -45,7 +45,7 @@ func (im *importer) cells(row *sheet.Row) int {
 
 func scoreOf(row *sheet.Row) *rank.Score {
 	score := &rank.Score{
-		Player: rank.ID(row.Player), Score: row.Score, Event: row.Event, Count: row.Count, ID: rank.ID(row.ID), Tiebreak: row.Tiebreak,
+		Player: rank.ID(row.Player), Score: row.Score, Event: row.Event, Count: row.Count, ID: rank.ID(row.ID), Tiebreak: rank.Numbers(row.Tiebreak),
 		Imported: true,
 	}
 	for _, segment := range row.Segments {

@@ -38,7 +38,14 @@ var byVoter = rank.FeatureTable(store.Table{Name: "votes", Kind: store.Plain})
 func voterKey(voter string) string { return store.IntKey(int64(xxhash.Sum64String(voter) >> 12)) }
 
 // allowed is the setting that lets a player's token vote.
-var allowed = rank.Setting[bool]{Name: "votes"}
+var allowed = rank.Setting[bool]{Name: "votes", Check: func(on bool, s *rank.Settings) error {
+	if on && s.KeepsAll() {
+		return errKeepsAll
+	}
+	return nil
+}}
+
+var errKeepsAll = rank.CodeInvalid.New(`votes do not go with history "all", as a vote is taken back by its voter and cannot be struck`)
 
 // A Feature adds votes to an engine. Its methods are safe for concurrent use.
 type Feature struct{ host *rank.Host }
@@ -75,6 +82,9 @@ func (v Vote) check(b *rank.Board) error {
 func checkItem(b *rank.Board, item string) error {
 	if b.Operator != rank.OperatorAdd {
 		return rank.CodeInvalid.New("votes need a board whose operator is add, and this one's is %s", b.Operator)
+	}
+	if b.KeepsAll() {
+		return errKeepsAll
 	}
 	return rank.CheckPlayer("player", item)
 }

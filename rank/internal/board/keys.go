@@ -14,7 +14,8 @@ import (
 
 // An Aggregate is one score, or several scores combined by the board's operator.
 type Aggregate struct {
-	Score, Tiebreak int64
+	Score    int64
+	Tiebreak TiebreakUnits
 
 	// At is when the player reached this score, in Unix nanoseconds. Its lowest bit is set if only
 	// zeros were added, so that the time of any other score takes precedence.
@@ -22,9 +23,9 @@ type Aggregate struct {
 }
 
 // NewAggregate returns the aggregate of a single score.
-func (b *Board) NewAggregate(score, tiebreak int64, at time.Time) Aggregate {
+func (b *Board) NewAggregate(score int64, tiebreak TiebreakUnits, at time.Time) Aggregate {
 	t := Aggregate{score, tiebreak, at.UnixNano() &^ 1}
-	if b.Operator == Add && score == 0 && tiebreak == 0 {
+	if b.Operator == Add && score == 0 && tiebreak == (TiebreakUnits{}) {
 		t.At |= 1
 	}
 	return t
@@ -33,23 +34,33 @@ func (b *Board) NewAggregate(score, tiebreak int64, at time.Time) Aggregate {
 // Merge combines two aggregates by the board's operator. Their order matters only for `latest`
 // scores of the same instant, where the second wins.
 func (b *Board) Merge(t, u Aggregate) Aggregate {
-	switch b.Operator {
-	case Add:
-		return Aggregate{t.Score + u.Score, t.Tiebreak + u.Tiebreak, ReachedAt(t.At, u.At)}
-	case Best:
-		if cmp.Or(
-			cmp.Compare(b.Order.signed(t.Score), b.Order.signed(u.Score)),
-			cmp.Compare(b.Tiebreak.signed(t.Tiebreak), b.Tiebreak.signed(u.Tiebreak)),
-			cmp.Compare(t.At, u.At),
-		) <= 0 {
-			return t
-		}
-	case Latest:
-		if t.At > u.At {
-			return t
-		}
+	switch {
+	case !b.PicksOne():
+		return Aggregate{t.Score + u.Score, t.Tiebreak.Plus(u.Tiebreak), ReachedAt(t.At, u.At)}
+	case b.Displaces(&u, &t):
+		return u
 	}
-	return u
+	return t
+}
+
+// PicksOne reports whether a row is one of the player's scores, as it is with `best` and `latest`.
+func (s *Settings) PicksOne() bool { return s.Operator == Best || s.Operator == Latest }
+
+// Displaces reports whether a score takes the place of an older one, on a board that PicksOne.
+func (b *Board) Displaces(score, old *Aggregate) bool {
+	if b.Operator == Latest {
+		return score.At >= old.At
+	}
+	return b.Compare(score, old) < 0
+}
+
+// Compare is negative if t is the better: by score, then by each tie-break, and then by being the earlier.
+func (b *Board) Compare(t, u *Aggregate) int {
+	order := cmp.Compare(b.Order.signed(t.Score), b.Order.signed(u.Score))
+	for i := 0; order == 0 && i < len(b.Tiebreak); i++ {
+		order = cmp.Compare(b.Tiebreak[i].Order.signed(t.Tiebreak[i]), b.Tiebreak[i].Order.signed(u.Tiebreak[i]))
+	}
+	return cmp.Or(order, cmp.Compare(t.At, u.At))
 }
 
 // ReachedAt returns the At of the sum of two aggregates, given the At of each.
@@ -74,12 +85,12 @@ func (o Order) signed(n int64) int64 {
 	return n
 }
 
-// Key encodes an aggregate so that better ones sort first: the score, then the tie-break and the
+// Key encodes an aggregate so that better ones sort first: the score, then the tie-breaks and the
 // time if the board ranks by them.
 func (b *Board) Key(t Aggregate) string {
 	key := store.IntKey(b.Order.signed(t.Score))
-	if b.Tiebreak != "" {
-		key += store.IntKey(b.Tiebreak.signed(t.Tiebreak))
+	for i := range b.Tiebreak {
+		key += store.IntKey(b.Tiebreak[i].Order.signed(t.Tiebreak[i]))
 	}
 	return b.appendTime(key, t.At)
 }
@@ -94,8 +105,8 @@ func (b *Board) appendTime(key string, at int64) string {
 // ParseKey is the inverse of Key. Fields that the key does not hold are zero.
 func (b *Board) ParseKey(key string) Aggregate {
 	t := Aggregate{Score: b.Order.signed(store.KeyInt(key)), At: b.KeyTime(key)}
-	if b.Tiebreak != "" {
-		t.Tiebreak = b.Tiebreak.signed(store.KeyInt(key[store.IntKeyLen:]))
+	for i := range b.Tiebreak {
+		t.Tiebreak[i] = b.Tiebreak[i].Order.signed(store.KeyInt(key[(1+i)*store.IntKeyLen:]))
 	}
 	return t
 }
@@ -129,17 +140,14 @@ func (b *Board) signedEpochScore(value window.EpochScore) window.EpochScore {
 const decayDigits = 12
 
 // ScoreOf returns the score and tie-break in a row's key, formatted as clients get them.
-func (w *Window) ScoreOf(key string, now time.Time) (score, tiebreak input.Number) {
+func (w *Window) ScoreOf(key string, now time.Time) (score input.Number, tiebreak input.Numbers) {
 	b := w.Board
 	if w.Kind == Decaying {
 		decayed := w.DecayRate.Units(b.ParseDecayKey(key), now) / math.Pow10(int(b.Decimals))
 		return input.Number(strconv.FormatFloat(decayed+0, 'g', decayDigits, 64)), ""
 	}
 	t := b.ParseKey(key)
-	if b.Tiebreak != "" {
-		tiebreak = input.Number(strconv.FormatInt(t.Tiebreak, 10))
-	}
-	return b.Decimals.Format(t.Score), tiebreak
+	return b.Decimals.Format(t.Score), b.Tiebreak.Format(t.Tiebreak)
 }
 
 // Bound turns a filter on scores, at most n or at least n, into a limit on keys. worst reports

@@ -25,7 +25,7 @@ type Settings struct {
 	Round    bool                    `json:"round"`
 	Format   *Format                 `json:"format,omitzero"`
 	Bounds   *Bounds                 `json:"bounds,omitzero"`
-	Tiebreak Order                   `json:"tiebreak,omitzero"`
+	Tiebreak Tiebreaks               `json:"tiebreak,omitzero"`
 	Ties     Ties                    `json:"ties"`
 	Windows  []WindowSpec            `json:"windows"`
 	Timezone string                  `json:"timezone"`
@@ -34,8 +34,8 @@ type Settings struct {
 	Events   map[string]input.Number `json:"events,omitempty"`
 	Submit   Submit                  `json:"submit"`
 	Guests   bool                    `json:"guests"`
-	Rate     int                     `json:"rate"`    // writes a minute for each player's token
-	History  int                     `json:"history"` // recent scores kept for each player
+	Rate     int                     `json:"rate"` // writes a minute for each player's token
+	History  History                 `json:"history"`
 	Shards   int                     `json:"shards"`
 
 	// Features has the settings that features add, each as JSON under its name.
@@ -76,7 +76,6 @@ const (
 	maxWindows = 8
 	maxEvents  = 256
 	maxRate    = 60_000
-	maxHistory = 100
 	maxShards  = 64
 )
 
@@ -145,13 +144,13 @@ func (s *Settings) check() error {
 		input.CheckChoice("operator", s.Operator, Add, Best, Latest),
 		input.CheckRange("decimals", int(s.Decimals), 0, points.MaxDecimals),
 		s.Format.check(),
-		input.CheckChoice("tiebreak", cmp.Or(s.Tiebreak, Asc), Asc, Desc),
+		s.Tiebreak.check(),
 		input.CheckChoice("ties", s.Ties, Shared, Dense, First),
 		input.CheckRange("the number of windows", len(s.Windows), 1, maxWindows),
 		input.CheckRange("the number of events", len(s.Events), 0, maxEvents),
 		input.CheckChoice("submit", s.Submit, SubmitNothing, SubmitEvents, SubmitScores),
 		input.CheckRange("rate", s.Rate, 1, maxRate),
-		input.CheckRange("history", s.History, 0, maxHistory),
+		s.History.check(),
 		input.CheckRange("shards", s.Shards, 1, maxShards),
 		refuse(s.Shards > 1 && s.Ties == Dense, "dense ties need one shard, as shards cannot add up their distinct scores"),
 		refuse(s.OpensAt != nil && s.ClosesAt != nil && !s.OpensAt.Before(s.ClosesAt.Time), "closes_at must be after opens_at"),
@@ -177,8 +176,8 @@ func within(err error, format string, name string) error {
 func (s *Settings) changedRule(next *Settings) string {
 	changed := map[string]bool{
 		"order": s.Order != next.Order, "operator": s.Operator != next.Operator, "decimals": s.Decimals != next.Decimals,
-		"tiebreak": s.Tiebreak != next.Tiebreak, "ties": s.Ties != next.Ties, "timezone": s.Timezone != next.Timezone,
-		"shards": s.Shards != next.Shards,
+		"tiebreak": !s.Tiebreak.sameRule(next.Tiebreak), "ties": s.Ties != next.Ties, "timezone": s.Timezone != next.Timezone,
+		"shards": s.Shards != next.Shards, `whether history is "all"`: s.KeepsAll() != next.KeepsAll(),
 	}
 	for _, name := range slices.Sorted(maps.Keys(changed)) {
 		if changed[name] {

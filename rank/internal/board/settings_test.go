@@ -107,7 +107,7 @@ func TestAnUpdateKeepsWhatItOmitsAndLeavesTheOldSettingsAlone(t *testing.T) {
 	next, err := old.Edited(merging([]byte(`{"title":"","tiebreak":null,"events":{"draw":1},"opens_at":"2027-01-01T00:00:00Z","windows":[{"name":"all"}]}`)))
 	require.NoError(t, err)
 	assert.Equal(t, existing.Settings, old.Settings)
-	assert.Equal(t, []any{"cup", board.Order(""), 1, 2027}, []any{next.Title, next.Tiebreak, len(next.Events), next.OpensAt.Year()})
+	assert.Equal(t, []any{"cup", board.Tiebreaks(nil), 1, 2027}, []any{next.Title, next.Tiebreak, len(next.Events), next.OpensAt.Year()})
 	assert.Equal(t, []board.WindowSpec{{Name: "all"}}, next.Windows)
 }
 

@@ -74,7 +74,7 @@ func (w *Window) compile() error {
 		refuse(!sliding && w.Step != nil, "step needs last"),
 		refuse(decaying != (w.Per != nil), `decay and per go together, as in "decay":0.9,"per":"24h"`),
 		refuse(!summed && (w.Weights != nil || w.Periods != nil), "weights and periods need sum"),
-		refuse((w.Carry != "" || decaying || summed) && (w.Board.Operator != Add || w.Board.Tiebreak != ""),
+		refuse((w.Carry != "" || decaying || summed) && (w.Board.Operator != Add || len(w.Board.Tiebreak) > 0),
 			"carry, decay and sum need operator add and no tiebreak, as only points that add up can be scaled"),
 	)
 	switch {

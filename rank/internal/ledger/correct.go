@@ -12,7 +12,7 @@ var ErrSettling = fault.Overloaded.New("the window is settling, so the score the
 
 // Correct sets the player's score in one slot, and the tie-break unless that is nil. The row
 // keeps the time at which it was reached, and so the player keeps their place in a tie.
-func Correct(p *PlayerTx, slot board.Slot, units int64, tiebreak *int64) error {
+func Correct(p *PlayerTx, slot board.Slot, units int64, tiebreak *board.TiebreakUnits) error {
 	if slot.Kind == board.Summed {
 		return fault.Invalid.New("window %q is a sum; correct its source, window %q, in the period that is wrong", slot.Name, slot.Sum)
 	}

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,7 +21,9 @@ type HistoryEntry struct {
 	Received time.Time      `json:"received"`
 	At       time.Time      `json:"at"`
 	Score    input.Number   `json:"score"`
-	Tiebreak input.Number   `json:"tiebreak,omitzero"`
+	Tiebreak input.Numbers  `json:"tiebreak,omitzero"`
+	Status   string         `json:"status,omitzero"`
+	Details  jsontext.Value `json:"details,omitzero"`
 	Event    string         `json:"event,omitzero"`
 	ID       string         `json:"id,omitzero"`
 	Segments []string       `json:"segments,omitempty"`
@@ -49,13 +50,11 @@ func (p *PlayerTx) addHistory(t board.Aggregate, entry HistoryEntry) {
 	if p.Board.History == 0 {
 		return
 	}
-	if entry.Score = p.Board.Decimals.Format(t.Score); p.Board.Tiebreak != "" {
-		entry.Tiebreak = input.Number(strconv.FormatInt(t.Tiebreak, 10))
-	}
+	entry.Score, entry.Tiebreak = p.Board.Decimals.Format(t.Score), p.Board.Tiebreak.Format(t.Tiebreak)
 	entry.Received, entry.At = p.Now.UTC().Truncate(time.Millisecond), entry.At.UTC().Truncate(time.Millisecond)
 	line, _ := json.Marshal(entry) // its text and numbers have been checked
 	record := slices.Concat(line, []byte{'\n'})
-	for _, older := range ParseHistory(p.Get(Histories, p.ID), p.Board.History-1) {
+	for _, older := range ParseHistory(p.Get(Histories, p.ID), p.Board.History.Recent()-1) {
 		record = append(record, older...)
 	}
 	p.Put(Histories, p.ID, string(record))

@@ -160,3 +160,13 @@ func Content(text string, numbers ...int64) []byte {
 	}
 	return content
 }
+
+// Content encodes a score for a Request. Amount is the score or the count that the client sent. A score
+// with at most one tie-break and no status has the encoding of release 0.1.0, whose keys are still stored.
+func (s *Points) Content(amount int64) []byte {
+	content := Content(s.Event, amount, s.Tiebreak[0])
+	if more := s.Tiebreak[1:]; s.Status != "" || slices.ContainsFunc(more, func(n int64) bool { return n != 0 }) {
+		content = append(content, Content(s.Status, more...)...)
+	}
+	return content
+}

@@ -13,11 +13,18 @@ import (
 
 // Points are one score, ready for PlayerTx.Add. Units are in the board's smallest unit.
 type Points struct {
-	Units, Tiebreak int64
-	At              time.Time // zero for now
-	Segments        []string  // without repeats
+	Units    int64
+	Tiebreak board.TiebreakUnits
+	At       time.Time // zero for now
+	Segments []string  // without repeats
 
 	ID, Event string // for the history
+
+	// Status, such as "DNF", says that the player took part and that this score counts for nothing.
+	Status string
+
+	// Details is a compact JSON object that belongs to this score, or "".
+	Details string
 
 	// Start is the score from which a new row in the board's first window starts, if that window is all time or fixed.
 	Start int64
@@ -151,10 +158,7 @@ func (p *PlayerTx) fits(t board.Aggregate) error {
 	if !points.Fits(t.Score) {
 		return p.Board.Decimals.OutOfRange("the player's total score")
 	}
-	if !points.Fits(t.Tiebreak) {
-		return points.Scale(0).OutOfRange("the player's total tiebreak")
-	}
-	return nil
+	return p.Board.Tiebreak.CheckTotals(&t.Tiebreak)
 }
 
 func (p *PlayerTx) addDecaying(slot board.Slot, s pendingScore) error {

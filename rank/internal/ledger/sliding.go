@@ -41,8 +41,9 @@ func (p *PlayerTx) buckets(slot board.Slot) []bucket {
 	oldest, buckets := slot.Oldest(p.ledger.SlidingExpiry(p.Now)), make([]bucket, 0, len(record)/3+1)
 	for b := (bucket{}); len(record) > 0; {
 		b.step += next()
-		if b.Score, b.At = next(), b.step*1e9; p.Board.Tiebreak != "" {
-			b.Tiebreak = next()
+		b.Score, b.At = next(), b.step*1e9
+		for i := range p.Board.Tiebreak {
+			b.Tiebreak[i] = next()
 		}
 		if datesBuckets(p.Board) {
 			b.At += next()
@@ -76,8 +77,9 @@ func (p *PlayerTx) setBuckets(slot board.Slot, buckets []bucket) error {
 	record, previous := make([]byte, 0, 4*len(buckets)+16), int64(0)
 	for _, b := range buckets {
 		record = binary.AppendVarint(binary.AppendVarint(record, b.step-previous), b.Score)
-		if previous = b.step; p.Board.Tiebreak != "" {
-			record = binary.AppendVarint(record, b.Tiebreak)
+		previous = b.step
+		for i := range p.Board.Tiebreak {
+			record = binary.AppendVarint(record, b.Tiebreak[i])
 		}
 		if datesBuckets(p.Board) {
 			record = binary.AppendVarint(record, b.At-b.step*1e9)

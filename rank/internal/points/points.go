@@ -35,6 +35,11 @@ type Scale int
 // Parse converts a number to units. If it has more decimals than the scale, Parse rounds
 // it half away from zero if round is set, and otherwise refuses it.
 func (s Scale) Parse(field string, n input.Number, round bool) (int64, error) {
+	return s.ParseOf(field, "the board's", n, round)
+}
+
+// ParseOf is Parse for a scale that may not be the board's. Whose says in an error what has the scale.
+func (s Scale) ParseOf(field, whose string, n input.Number, round bool) (int64, error) {
 	if units, err := strconv.ParseInt(string(n), 10, 64); err == nil && s == 0 && Fits(units) {
 		return units, nil
 	}
@@ -44,9 +49,9 @@ func (s Scale) Parse(field string, n input.Number, round bool) (int64, error) {
 	}
 	if !round && !units.IsInteger() {
 		if s == 0 {
-			return 0, fault.Invalid.New("%s must be a whole number here, not %.64s (see the board's decimals and round)", field, n)
+			return 0, fault.Invalid.New("%s must be a whole number here, not %.64s (see %s decimals and round)", field, n, whose)
 		}
-		return 0, fault.Invalid.New("%s %.64s has more than the board's %d decimals; round it, or set round on the board", field, n, s)
+		return 0, fault.Invalid.New("%s %.64s has more than %s %d decimals; round it, or set round on the board", field, n, whose, s)
 	}
 	if units = units.Round(0); units.Abs().GreaterThan(maxUnits) {
 		return 0, s.OutOfRange(field)

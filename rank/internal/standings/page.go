@@ -24,10 +24,10 @@ type Summary struct {
 
 // An Entry is a row as clients get it.
 type Entry struct {
-	Rank     int          `json:"rank"`
-	Player   string       `json:"player"`
-	Score    input.Number `json:"score"`
-	Tiebreak input.Number `json:"tiebreak,omitzero"`
+	Rank     int           `json:"rank"`
+	Player   string        `json:"player"`
+	Score    input.Number  `json:"score"`
+	Tiebreak input.Numbers `json:"tiebreak,omitzero"`
 	board.Profile
 }
 

@@ -107,10 +107,11 @@ func (t *reading) namedRows(players []string) ([]ranked, error) {
 
 // A Rank is a player's rank and score. Both are zero if they have no visible row.
 type Rank struct {
-	Rank            int
-	Score, Tiebreak input.Number
-	Ahead           input.Number // the score of the next place up, if asked for and there is one
-	Key             string       // unlike Score, it does not change by decay
+	Rank     int
+	Score    input.Number
+	Tiebreak input.Numbers
+	Ahead    input.Number // the score of the next place up, if asked for and there is one
+	Key      string       // unlike Score, it does not change by decay
 }
 
 // Ranks reads the ranks of some players.
