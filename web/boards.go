@@ -10,11 +10,22 @@ func (s *Server) putBoard(c *call) error {
 		if len(body) == 0 {
 			body = []byte("{}") // every setting is optional
 		}
-		return c.respondToPut(s.engine.PutBoard(c.ctx, c.board(), func(s *rank.Settings) error { return s.Merge(body) }))
+		check := func(current *rank.Settings) error { return checkPreconditions(c.gin.Request.Header, current) }
+		settings, created, err := s.engine.PutBoardIf(c.ctx, c.board(), check, func(s *rank.Settings) error { return s.Merge(body) })
+		if err == nil {
+			c.sendETag(settings)
+		}
+		return c.respondToPut(settings, created, err)
 	})
 }
 
-func (s *Server) getBoard(c *call) error { return c.respond(s.engine.Settings(c.ctx, c.board())) }
+func (s *Server) getBoard(c *call) error {
+	settings, err := s.engine.Settings(c.ctx, c.board())
+	if err == nil {
+		c.sendETag(settings)
+	}
+	return c.respond(settings, err)
+}
 
 func (s *Server) deleteBoard(c *call) error { return c.done(s.engine.DeleteBoard(c.ctx, c.board())) }
 

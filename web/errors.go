@@ -36,6 +36,7 @@ var statuses = map[rank.Code]int{
 	quiz.CodeAnswered:         http.StatusConflict,
 	quiz.CodeQuestionOpen:     http.StatusConflict,
 	matches.CodeMatchRequired: http.StatusConflict,
+	codePreconditionFailed:    http.StatusPreconditionFailed,
 	rank.CodeTooLarge:         http.StatusRequestEntityTooLarge,
 	rank.CodeUpgradeRequired:  http.StatusUpgradeRequired,
 	rank.CodeRateLimited:      http.StatusTooManyRequests,

@@ -85,7 +85,7 @@ func (c *call) otherMethod() {
 	}
 	g.Header("Access-Control-Allow-Origin", "*")
 	g.Header("Access-Control-Allow-Methods", allowed)
-	g.Header("Access-Control-Allow-Headers", "Authorization, Content-Type")
+	g.Header("Access-Control-Allow-Headers", "Authorization, Content-Type, If-Match, If-None-Match")
 	g.Header("Access-Control-Max-Age", "86400")
 	g.AbortWithStatus(http.StatusNoContent)
 }

@@ -26,7 +26,7 @@ func TestAPageOfAnyOriginMayCallEveryRoute(t *testing.T) {
 		require.Equal(t, http.StatusNoContent, preflight.Status, r.Path)
 		require.Equal(t, "*", preflight.Header.Get("Access-Control-Allow-Origin"))
 		require.Contains(t, preflight.Header.Get("Access-Control-Allow-Methods"), r.Method, r.Path)
-		require.Equal(t, "Authorization, Content-Type", preflight.Header.Get("Access-Control-Allow-Headers"))
+		require.Equal(t, "Authorization, Content-Type, If-Match, If-None-Match", preflight.Header.Get("Access-Control-Allow-Headers"))
 		require.Empty(t, preflight.Header.Get("Access-Control-Allow-Credentials"))
 	}
 

@@ -216,15 +216,26 @@ paths:
       tags: [boards]
       summary: Get a board's settings
       security: *reader
-      responses: {"200": {description: The settings., content: *settingsBody}, default: *error}
+      responses:
+        "200":
+          description: The settings.
+          headers: &etag {ETag: {description: "Changes when the settings do. Send it back as If-Match.", schema: *text}}
+          content: *settingsBody
+        default: *error
     put:
       operationId: putBoard
       tags: [boards]
       summary: Make or update a board
       description: Settings left out stay as they are. Once it has scores, a change to how they count is a 409.
       security: *admin
+      parameters:
+        - {name: If-Match, in: header, schema: *text, description: "An ETag, or * for any. It is a 412 if the board has another, or does not exist."}
+        - {name: If-None-Match, in: header, schema: *text, description: "With *, it is a 412 if the board exists."}
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Settings"}}}}
-      responses: {"200": {description: Updated., content: *settingsBody}, "201": {description: Made., content: *settingsBody}, default: *error}
+      responses:
+        "200": {description: Updated., headers: *etag, content: *settingsBody}
+        "201": {description: Made., headers: *etag, content: *settingsBody}
+        default: *error
     delete: {operationId: deleteBoard, tags: [boards], summary: Delete a board, security: *admin, responses: *done}
   /v1/boards/{board}/windows/{window}:
     parameters: [*inBoard, {name: window, in: path, required: true, schema: *name}]
@@ -782,7 +793,7 @@ components:
         invalid_json, invalid_csv, invalid_request, unauthorized, token_expired, forbidden,
         not_found, board_not_found, window_not_found, period_not_found, player_not_found, question_not_found, method_not_allowed,
         id_conflict, board_has_scores, closed, already_answered, question_open, match_required, body_too_large, upgrade_required, rate_limited,
-        internal, store_unavailable, overloaded, too_many_viewers, too_many_views, stopping]
+        precondition_failed, internal, store_unavailable, overloaded, too_many_viewers, too_many_views, stopping]
     Token: {type: object, required: [token, expires_at], properties: {token: *text, player: *text, name: *text, expires_at: *time}}
 
     Settings:

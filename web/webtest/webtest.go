@@ -99,18 +99,26 @@ type Client struct {
 	Credential string
 	tb         testing.TB
 	http       *http.Client
+	extra      http.Header
 }
 
 // NewClient returns a client of any server.
 func NewClient(tb testing.TB, url, credential string) Client {
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}, Timeout: Patience}
 	tb.Cleanup(client.CloseIdleConnections)
-	return Client{url, credential, tb, client}
+	return Client{url, credential, tb, client, http.Header{}}
 }
 
 // As returns the client with another credential, or none.
 func (c Client) As(credential string) Client {
 	c.Credential = credential
+	return c
+}
+
+// With returns the client with a header added to its requests.
+func (c Client) With(header, value string) Client {
+	c.extra = c.extra.Clone()
+	c.extra.Add(header, value)
 	return c
 }
 
@@ -171,10 +179,11 @@ func (c Client) call(method, path string, body any) (Reply, error) {
 }
 
 func (c Client) header() http.Header {
-	if c.Credential == "" {
-		return http.Header{}
+	header := c.extra.Clone()
+	if c.Credential != "" {
+		header.Set("Authorization", "Bearer "+c.Credential)
 	}
-	return http.Header{"Authorization": {"Bearer " + c.Credential}}
+	return header
 }
 
 // OK is Call, and fails the test unless the status is 2xx.

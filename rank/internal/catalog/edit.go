@@ -11,9 +11,15 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/fault"
 )
 
-// Put makes a board, or updates it. It may call edit several times, each with a copy of the settings to change.
-func (c *Catalog) Put(ctx context.Context, name string, edit func(*board.Settings) error) (b *board.Board, created bool, err error) {
+// Put makes a board, or updates it, unless check refuses the current board, which may be nil.
+// It may call check and edit several times, edit each time with a copy of the settings to change.
+func (c *Catalog) Put(
+	ctx context.Context, name string, check func(*board.Board) error, edit func(*board.Settings) error,
+) (b *board.Board, created bool, err error) {
 	b, err = c.change(ctx, name, func(old *board.Board) (boardUpdate, error) {
+		if err := check(old); err != nil {
+			return boardUpdate{}, err
+		}
 		settings := board.Defaults(name)
 		if created = old == nil; !created {
 			settings = old.Settings
