@@ -145,7 +145,7 @@ func (c *Catalog) setRevision(ctx context.Context, b *board.Board, rev uint64, c
 
 // install saves the board's new record, and destroys the shards that only the old one had.
 func (c *Catalog) install(ctx context.Context, old *board.Board, u boardUpdate) error {
-	added, removed := onlyIn(u.next, old), onlyIn(old, u.next)
+	added, removed := onlyIn(u.next, old), removedKeys(old, u.next)
 	err := c.batcher.Shard(targetFor(cmp.Or(old, u.next))).Update(ctx, func(tx *batch.Tx) error {
 		if err := replaceRecord(tx, old, u.next); err != nil {
 			return err
@@ -155,8 +155,8 @@ func (c *Catalog) install(ctx context.Context, old *board.Board, u boardUpdate) 
 				return errOrphaned
 			}
 		}
-		for _, b := range removed {
-			tx.Schedule(DestroyTask, destroyKey(b), c.now().Add(destroyDelay))
+		for _, key := range removed {
+			tx.Schedule(DestroyTask, key, c.now().Add(destroyDelay))
 		}
 		for _, hook := range c.OnChange {
 			hook(tx, old, u.next)
@@ -169,10 +169,21 @@ func (c *Catalog) install(ctx context.Context, old *board.Board, u boardUpdate) 
 	if err != nil {
 		return err
 	}
-	for _, b := range removed {
-		_ = c.Destroy(ctx, destroyKey(b)) // if this fails, the task does it
+	for _, key := range removed {
+		_ = c.Destroy(ctx, key) // if this fails, the task does it
 	}
 	return nil
+}
+
+// removedKeys returns the key of a DestroyTask for each set of shards that old has and next lacks.
+func removedKeys(old, next *board.Board) (keys []string) {
+	for _, b := range onlyIn(old, next) {
+		keys = append(keys, destroyKey(b))
+	}
+	if next == nil {
+		keys = append(keys, lastingKey(old))
+	}
+	return keys
 }
 
 func replaceRecord(tx *batch.Tx, old, next *board.Board) error {

@@ -38,6 +38,17 @@ type place struct {
 	shard             int
 }
 
+func (p place) isIn(b *board.Board) bool {
+	return p.generation == b.Generation || p.generation == b.LastingGeneration()
+}
+
+func (p place) target(b *board.Board) batch.Target {
+	if p.generation == b.Generation {
+		return b.Target(p.shard)
+	}
+	return b.LastingTarget()
+}
+
 // WakeUp stores the wake-up for a task that is about to be committed to a shard.
 func (r *Runner) WakeUp(target batch.Target, due time.Time) error {
 	if target.Shard == catalog.Shard {
@@ -69,15 +80,15 @@ func (r *Runner) withShard(ctx context.Context, p place, do func(*board.Board, b
 		return do(nil, r.batcher.Shard(catalog.Target))
 	}
 	err := r.catalog.With(ctx, p.board, func(b *board.Board) (err error) {
-		if b.Generation != p.generation { // the cached settings may be out of date
+		if !p.isIn(b) { // the cached settings may be out of date
 			if b, err = r.catalog.Load(ctx, p.board); err != nil {
 				return err
 			}
 		}
-		if b.Generation != p.generation {
+		if !p.isIn(b) {
 			return errGone
 		}
-		return do(b, r.batcher.Shard(b.Target(p.shard)))
+		return do(b, r.batcher.Shard(p.target(b)))
 	})
 	if fault.Is(err, fault.NoBoard) {
 		return errGone
