@@ -15,6 +15,7 @@ import (
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/activity"
+	"github.com/rankcast/rankcast/rank/feature/feed"
 	"github.com/rankcast/rankcast/rank/feature/lists"
 	"github.com/rankcast/rankcast/rank/feature/matches"
 	"github.com/rankcast/rankcast/rank/feature/nearby"
@@ -52,6 +53,7 @@ type Server struct {
 	host     *rank.Host
 	quiz     *quiz.Feature
 	activity *activity.Feature
+	feed     *feed.Feature
 	votes    *votes.Feature
 	lists    *lists.Feature
 	matches  *matches.Feature
@@ -77,6 +79,8 @@ func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, 
 		return nil, err
 	}
 	engine.Use(rank.FeatureFunc(func(h *rank.Host) { s.host = h }))
+	s.feed = feed.New(feed.Options{})
+	engine.Use(s.feed)
 	s.votes, s.lists, s.nearby, s.matches = votes.New(), lists.New(), nearby.New(), matches.New()
 	s.quiz, s.activity, s.transfer = quiz.New(), activity.New(), transfer.New()
 	engine.Use(s.votes, s.lists, s.nearby, s.matches, s.quiz, s.activity, s.transfer)

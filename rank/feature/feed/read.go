@@ -1,0 +1,160 @@
+package feed
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+const defaultLimit = 100
+
+// A Page is a part of a board's log, oldest first.
+type Page struct {
+	Events []Event `json:"events"`
+
+	// Missed is how many events between the cursor and Next were dropped before this read.
+	Missed int64 `json:"missed,omitzero"`
+
+	// Next is the cursor for the following read, even if there is nothing more yet.
+	Next string `json:"next"`
+}
+
+// Read returns up to limit events that follow a cursor, which is a page's Next, an event's ID, or "" for the start of the log.
+func (f *Feature) Read(ctx context.Context, board, after string, limit int) (*Page, error) {
+	limit = min(cmp.Or(max(limit, 0), defaultLimit), rank.MaxLimit)
+	if _, err := f.host.LoadBoard(ctx, board); err != nil { // a missing log does not tell of a deleted board
+		return nil, err
+	}
+	return rank.WithBoard(ctx, f.host, board, func(b *rank.Board) (*Page, error) {
+		from, err := parseCursor(b, after)
+		if err != nil {
+			return nil, err
+		}
+		list, to, err := f.list(ctx, b, Types(), from, limit)
+		if err != nil {
+			return nil, err
+		}
+		if to < from {
+			return nil, badCursor(after)
+		}
+		return &Page{Events: list, Missed: to - from - int64(len(list)), Next: eventID(b, to)}, nil
+	})
+}
+
+// eventID names an event among those of all boards.
+func eventID(b *rank.Board, seq int64) string {
+	return "evt_" + b.ID + "_" + strconv.FormatInt(seq, 10)
+}
+
+func parseCursor(b *rank.Board, cursor string) (int64, error) {
+	if cursor == "" {
+		return 0, nil
+	}
+	seq, err := strconv.ParseInt(cursor[strings.LastIndexByte(cursor, '_')+1:], 10, 64)
+	if err != nil || seq < 0 || seq > store.MaxPlain || cursor != eventID(b, seq) {
+		return 0, badCursor(cursor)
+	}
+	return seq, nil
+}
+
+func badCursor(cursor string) error {
+	return rank.CodeInvalid.New("after is %.64q, which is not from this board's feed; if the board was deleted and made again, leave after out", cursor)
+}
+
+// read is Shard.Read on the lasting shard, where a shard that does not exist is empty.
+func (f *Feature) read(ctx context.Context, b *rank.Board, queries ...store.Query) ([]store.Answer, error) {
+	answers, err := f.host.Lasting(b).Read(ctx, queries...)
+	if errors.Is(err, store.ErrStale) {
+		return make([]store.Answer, len(queries)), nil
+	}
+	return answers, err
+}
+
+var headQuery = store.Query{Op: store.Get, Table: singletons, ID: headID}
+
+// list returns up to limit events of some types that follow a number, and the number up to which it has looked.
+func (f *Feature) list(ctx context.Context, b *rank.Board, types []Type, after int64, limit int) (_ []Event, through int64, _ error) {
+	queries := []store.Query{headQuery}
+	for _, t := range types {
+		queries = append(queries, store.Query{Op: store.Range, Table: index(t), Key: store.IntKey(after + 1), Limit: limit, With: events.Name})
+	}
+	answers, err := f.read(ctx, b, queries...)
+	if err != nil {
+		return nil, 0, err
+	}
+	h, err := parseHead(answers[0].Value)
+	if err != nil {
+		return nil, 0, err
+	}
+	var rows []store.Row
+	for _, answer := range answers[1:] {
+		rows = append(rows, answer.Rows...)
+	}
+	slices.SortFunc(rows, store.Row.Compare)
+	if through = h.Last; len(rows) >= limit {
+		rows, through = rows[:limit], store.KeyInt(rows[limit-1].Key)
+	}
+	list, err := f.eventsOf(ctx, b, rows)
+	return list, through, err
+}
+
+// eventsOf turns rows of the indexes into events. It leaves out any that have been dropped
+// since, because their players may have gone with them and would look erased.
+func (f *Feature) eventsOf(ctx context.Context, b *rank.Board, rows []store.Row) (list []Event, _ error) {
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	entries, persons := make([]entry, len(rows)), map[alias]person{}
+	for i, row := range rows {
+		if err := decode(row.Record, &entries[i]); err != nil {
+			return nil, err
+		}
+		for _, a := range entries[i].Aliases {
+			persons[a] = person{}
+		}
+	}
+	h, err := f.loadPersons(ctx, b, persons)
+	if err != nil {
+		return nil, err
+	}
+	for i, e := range entries {
+		if e.Ordinal <= h.Dropped[e.Type] {
+			continue
+		}
+		data, err := restore(e.Data, persons)
+		if err != nil {
+			return nil, err
+		}
+		seq := store.KeyInt(rows[i].Key)
+		list = append(list, Event{ID: eventID(b, seq), Type: e.Type, Timestamp: time.UnixMilli(e.At).UTC(), Data: data, seq: seq, ordinal: e.Ordinal})
+	}
+	return list, nil
+}
+
+// loadPersons fills in the person of each alias, and returns the head as it is afterwards.
+func (f *Feature) loadPersons(ctx context.Context, b *rank.Board, persons map[alias]person) (head, error) {
+	var queries []store.Query
+	for a := range maps.Keys(persons) {
+		queries = append(queries, store.Query{Op: store.Get, Table: people, ID: string(a)})
+	}
+	answers, err := f.host.Lasting(b).Read(ctx, append(queries, headQuery)...)
+	if err != nil {
+		return head{}, err
+	}
+	for i, query := range queries {
+		var p person
+		if err := decode(answers[i].Value, &p); err != nil {
+			return head{}, err
+		}
+		persons[alias(query.ID)] = p
+	}
+	return parseHead(answers[len(queries)].Value)
+}
