@@ -83,7 +83,7 @@ func (h *Host) eraseFromBoard(ctx context.Context, b *board.Board, player string
 			w.end = append(w.end, eraser.With)
 		}
 	}
-	w.end = append(w.end, forget)
+	w.end = append(w.end, h.forget)
 	found, err = h.walk(ctx, b, player, w)
 	for _, eraser := range h.erasers {
 		if err == nil && eraser.After != nil {
@@ -94,8 +94,11 @@ func (h *Host) eraseFromBoard(ctx context.Context, b *board.Board, player string
 }
 
 // forget deletes a player's profile, state and cells in every board.PerPlayer table.
-func forget(p *ledger.PlayerTx) (found bool, _ error) {
-	found = p.Put(board.Profiles, p.ID, "") || p.State.Record() != ""
+func (h *Host) forget(p *ledger.PlayerTx) (found bool, _ error) {
+	for _, hook := range h.onForget {
+		found = hook(p) || found
+	}
+	found = p.Put(board.Profiles, p.ID, "") || p.State.Record() != "" || found
 	p.State = board.PlayerState{}
 	list := store.Query{Op: store.List, Table: store.Table{Name: board.PerPlayerPrefix}, Limit: 10 * tablesAtOnce}
 	for tables := range batch.Pages(list, func(queries ...store.Query) ([]store.Answer, error) { return p.AskAll(queries), nil }) {

@@ -44,6 +44,15 @@ func (h *Host) OnProfileChange(hook func(*PlayerTx)) {
 	h.ledger.OnProfileChange = append(h.ledger.OnProfileChange, hook)
 }
 
+// OnRename is OnRowChange for a change to a player's name. The hook gets the name that they had, which may be empty.
+func (h *Host) OnRename(hook func(p *PlayerTx, before string)) {
+	h.ledger.OnRename = append(h.ledger.OnRename, hook)
+}
+
+// OnForget has hook called inside the op that deletes a player's profile, just before it does: when they
+// are erased, and when an idle guest is deleted. The hook reports whether it found anything of theirs.
+func (h *Host) OnForget(hook func(*PlayerTx) (found bool)) { h.onForget = append(h.onForget, hook) }
+
 // OnBoardChange has hook called inside the catalog's commit that makes, revises, resets or deletes a
 // board. Before is nil for a new board, and after for a deleted one. For each board that was stored
 // before there were tasks, it is called once with both the same, so that it can schedule what is left to do.

@@ -101,7 +101,7 @@ func (h *Host) forgetIdleGuests(ctx context.Context, task Task) (next time.Time,
 	var ops []*PlayerOp
 	for _, row := range due {
 		ops = append(ops, &PlayerOp{Player: row.ID, Run: func(p *PlayerTx) error {
-			return expireGuest(p, row.Key, slices.Contains(unscored, row.ID))
+			return h.expireGuest(p, row.Key, slices.Contains(unscored, row.ID))
 		}})
 	}
 	return next, h.DoAll(ctx, b, ops...)
@@ -120,7 +120,7 @@ func (h *Host) withoutRows(ctx context.Context, b *board.Board, shard int, guest
 }
 
 // expireGuest does nothing if the guest has written since they were found due.
-func expireGuest(p *ledger.PlayerTx, due string, unscored bool) error {
+func (h *Host) expireGuest(p *ledger.PlayerTx, due string, unscored bool) error {
 	if p.Get(ledger.IdleGuests, p.ID) != due {
 		return nil
 	}
@@ -130,7 +130,7 @@ func expireGuest(p *ledger.PlayerTx, due string, unscored bool) error {
 	if p.Put(ledger.IdleGuests, p.ID, ""); !unscored {
 		return nil
 	}
-	_, err := forget(p)
+	_, err := h.forget(p)
 	ledger.SaveState(p)
 	return err
 }

@@ -34,6 +34,7 @@ type Host struct {
 	lastStamp atomic.Int64
 
 	onCommit     []func(store.Notice)
+	onForget     []func(*PlayerTx) bool
 	erasers      []Eraser
 	playerTables []func(*Board) []PlayerTable
 	settings     map[string]settingCheck

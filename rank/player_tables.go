@@ -3,6 +3,7 @@ package rank
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/store"
@@ -57,18 +58,11 @@ func (h *Host) playerSources(ctx context.Context, b *board.Board) (sources []pla
 		features = append(features, tables(b)...)
 	}
 	for shard := range b.Shards {
-		tables, err := h.rowTables(ctx, b, shard)
+		tables, err := h.PlayerTables(ctx, b, shard)
 		if err != nil {
 			return nil, err
 		}
-		names, err := h.Shard(b, shard).Tables(ctx, board.PerPlayerPrefix)
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range names {
-			tables = append(tables, board.PerPlayerTable(name))
-		}
-		for _, table := range append(tables, board.Profiles, board.States) {
+		for _, table := range tables {
 			sources = append(sources, playerSource{sourceID{0, shard, table.Name}, PlayerTable{Table: table}})
 		}
 		for i, table := range features {
@@ -77,6 +71,49 @@ func (h *Host) playerSources(ctx context.Context, b *board.Board) (sources []pla
 	}
 	slices.SortFunc(sources, func(s, t playerSource) int { return s.compare(t.sourceID) })
 	return sources, nil
+}
+
+// PlayerTables returns the tables of a shard whose cells' IDs are players: profiles, states, the whole
+// board's rows and PerPlayer tables. They are in order of name, which puts the profiles first.
+func (h *Host) PlayerTables(ctx context.Context, b *Board, shard int) ([]store.Table, error) {
+	tables, err := h.rowTables(ctx, b, shard)
+	if err != nil {
+		return nil, err
+	}
+	names, err := h.Shard(b, shard).Tables(ctx, board.PerPlayerPrefix)
+	for _, name := range names {
+		tables = append(tables, board.PerPlayerTable(name))
+	}
+	tables = append(tables, board.Profiles, board.States)
+	slices.SortFunc(tables, func(t, u store.Table) int { return strings.Compare(t.Name, u.Name) })
+	return tables, err
+}
+
+// PlayersIn returns, in the same order, those of some players who have a cell in a table of their shard.
+func (h *Host) PlayersIn(ctx context.Context, b *Board, table store.Table, players []string) ([]string, error) {
+	queries, answers := make([][]store.Query, b.Shards), make([][]store.Answer, b.Shards)
+	for _, player := range players {
+		shard := b.ShardOf(player)
+		queries[shard] = append(queries[shard], store.Query{Op: store.Get, Table: table, ID: player})
+	}
+	err := EachShard(b, func(shard int) (err error) {
+		if len(queries[shard]) > 0 {
+			answers[shard], err = h.Shard(b, shard).Read(ctx, queries[shard]...)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var found []string
+	for _, player := range players {
+		shard := b.ShardOf(player)
+		if answers[shard][0].Value != "" {
+			found = append(found, player)
+		}
+		answers[shard] = answers[shard][1:]
+	}
+	return found, nil
 }
 
 // rowTables returns a shard's tables of the whole board's rows, visible or hidden, in every window and period.

@@ -14,7 +14,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// There is no index of players, because it would double the cost of a simple board. Instead the list scans every
+// There is no index of all players, because it would double the cost of a simple board. Instead the list scans every
 // table that has players, and returns each player only at the first cell that they have in any of them.
 
 const (
@@ -94,7 +94,7 @@ func (h *Host) players(ctx context.Context, b *board.Board, after string, limit 
 		text, _ := json.Marshal(at) // its text is valid, as are all names of tables and players
 		list.Next = base64.RawURLEncoding.EncodeToString(text)
 	}
-	list.Entries, err = h.loadListedPlayers(ctx, b, players)
+	list.Entries, err = h.DescribePlayers(ctx, b, players)
 	return list, err
 }
 
@@ -124,7 +124,8 @@ func (h *Host) scanPlayers(ctx context.Context, b *board.Board, sources []player
 	return players, answers[0].Value, err
 }
 
-func (h *Host) loadListedPlayers(ctx context.Context, b *board.Board, players []string) ([]ListedPlayer, error) {
+// DescribePlayers reads the profile of each of some players, and whether they are hidden.
+func (h *Host) DescribePlayers(ctx context.Context, b *board.Board, players []string) ([]ListedPlayer, error) {
 	listed := make([]ListedPlayer, len(players))
 	for shard := range b.Shards {
 		var queries []store.Query

@@ -38,6 +38,9 @@ type Record struct {
 	// Announcement is a message that every viewer of the board must receive, such as a quiz's open question.
 	Announcement jsontext.Value `json:"news,omitzero"`
 
+	// Indexes has, for each index that a feature keeps only once it is needed, the Generation that has it.
+	Indexes map[string]string `json:"indexes,omitempty"`
+
 	// Drafts are the replaces that are running, oldest first.
 	Drafts []DraftRecord `json:"drafts,omitempty"`
 }

@@ -23,6 +23,7 @@ type Ledger struct {
 	OnScore         []func(*PlayerTx, Points) error
 	OnRowChange     []func(*PlayerTx, RowChange)
 	OnProfileChange []func(*PlayerTx)
+	OnRename        []func(p *PlayerTx, before string)
 }
 
 // Open returns a PlayerTx for a player. tx must be on the player's shard.

@@ -77,6 +77,7 @@ func SetProfile(p *PlayerTx, name *string, meta []byte) {
 		return
 	}
 	profile := p.Profile()
+	oldName := profile.Name
 	if name != nil {
 		profile.Name = *name
 	}
@@ -87,6 +88,11 @@ func SetProfile(p *PlayerTx, name *string, meta []byte) {
 		p.InvalidatePlayer(p.ID)
 		for _, hook := range p.ledger.OnProfileChange {
 			hook(p)
+		}
+	}
+	if profile.Name != oldName {
+		for _, hook := range p.ledger.OnRename {
+			hook(p, oldName)
 		}
 	}
 }

@@ -1,0 +1,213 @@
+package names
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// DefaultLimit is how many players a Search without a Limit returns.
+const DefaultLimit = 20
+
+// A Search asks for the players whose name, or id if they have none, has Name at the start of a
+// word, whatever the letter case, accents or Unicode form. Name may go on over several words.
+type Search struct {
+	rank.Table // in which to rank them
+	Name       string
+	Limit      int
+
+	// Everyone includes the players who have no visible row in the table. It is for moderators.
+	Everyone bool
+}
+
+// A Found is a player's row. If they have no visible one, Rank is nil and Score is 0.
+type Found struct {
+	Rank *int `json:"rank"`
+	rank.Entry
+	Hidden bool `json:"hidden,omitzero"`
+}
+
+// Results are the players whom a Search found, in order of name.
+type Results struct {
+	Entries []Found `json:"entries"`
+
+	// Partial says that too many words match for all to be considered. A longer Name finds the others.
+	Partial bool `json:"partial,omitzero"`
+
+	// Settling says that players may be missing until the index is filled, or that the table is settling.
+	Settling bool `json:"settling,omitzero"`
+}
+
+// A candidate is a player who matches, with their searchText.
+type candidate struct{ text, player string }
+
+// A search is the state of one call of Feature.Search.
+type search struct {
+	*Feature
+	Search
+	board      *rank.Board
+	prefix     string
+	candidates []candidate
+	results    Results
+}
+
+// Search finds players by name. Its work is bounded, however large the board.
+func (f *Feature) Search(ctx context.Context, board string, query Search) (*Results, error) {
+	query.Limit = cmp.Or(query.Limit, DefaultLimit)
+	prefix := searchText(query.Name)
+	if prefix == "" || strings.Contains(prefix, "\x00") {
+		return nil, rank.CodeInvalid.New("name must be the start of a word of a player's name")
+	}
+	if err := rank.CheckRange("limit", query.Limit, 1, rank.MaxLimit); err != nil {
+		return nil, err
+	}
+	return rank.WithBoard(ctx, f.host, board, func(b *rank.Board) (*Results, error) {
+		s := &search{Feature: f, Search: query, board: b, prefix: prefix}
+		if err := s.run(ctx); err != nil {
+			return nil, err
+		}
+		return &s.results, nil
+	})
+}
+
+func (s *search) run(ctx context.Context) error {
+	table, err := s.host.Standings().Page(ctx, s.board, &rank.View{Table: s.Table})
+	if err != nil {
+		return err
+	}
+	if !s.Everyone && table.Total <= s.smallTable {
+		err = s.readTable(ctx)
+	} else {
+		err = s.readBoard(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(s.candidates, func(a, b candidate) int {
+		return cmp.Or(strings.Compare(a.text, b.text), strings.Compare(a.player, b.player))
+	})
+	players, err := s.choose(ctx, table.ReadSet.Slot.Rows(false))
+	if err != nil || len(players) == 0 {
+		return err
+	}
+	return s.describe(ctx, players)
+}
+
+// consider makes a player a candidate if they match.
+func (s *search) consider(p Player) {
+	text := searchText(cmp.Or(p.Name, p.ID))
+	if strings.Contains(text, s.prefix) && slices.ContainsFunc(wordStarts(text), func(start int) bool { return strings.HasPrefix(text[start:], s.prefix) }) {
+		s.candidates = append(s.candidates, candidate{text, p.ID})
+	}
+}
+
+func (s *search) readTable(ctx context.Context) error {
+	page, err := s.host.Standings().Page(ctx, s.board, &rank.View{Table: s.Table, Limit: rank.MaxLimit})
+	if err != nil {
+		return err
+	}
+	for _, e := range page.Entries {
+		s.consider(Player{e.Player, e.Name})
+	}
+	s.results.Partial = page.Next != "" // it has just grown
+	return nil
+}
+
+// readBoard finds the candidates among all the board's players.
+func (s *search) readBoard(ctx context.Context) error {
+	if hasIndex(s.board) {
+		return s.readIndex(ctx)
+	}
+	small, err := s.isSmall(ctx)
+	if err != nil {
+		return err
+	}
+	if !small {
+		if s.board, err = s.turnOn(ctx, s.board); err != nil {
+			return err
+		}
+		return s.readIndex(ctx)
+	}
+	seen := map[string]bool{}
+	return s.eachPlayer(ctx, s.board, func(p Player) {
+		if !seen[p.ID] {
+			seen[p.ID] = true
+			s.consider(p)
+		}
+	})
+}
+
+// isSmall reports whether the board is cheap to scan.
+func (s *search) isSmall(ctx context.Context) (bool, error) {
+	const tableCost = 20 // a read takes about as long as so many cells
+	cells := 0
+	for n := 0; n < s.board.Shards && cells <= s.smallBoard; n++ {
+		tables, err := s.host.PlayerTables(ctx, s.board, n)
+		if err != nil {
+			return false, err
+		}
+		queries := make([]store.Query, len(tables))
+		for i, table := range tables {
+			queries[i] = store.Query{Op: store.Size, Table: table}
+		}
+		answers, err := s.host.Shard(s.board, n).Read(ctx, queries...)
+		if err != nil {
+			return false, err
+		}
+		for _, answer := range answers {
+			cells += tableCost + answer.Count
+		}
+	}
+	return cells <= s.smallBoard, nil
+}
+
+// choose returns the first Limit of the sorted candidates whom the caller may see.
+func (s *search) choose(ctx context.Context, rows store.Table) (chosen []string, err error) {
+	var players []string
+	for _, c := range slices.Compact(s.candidates) {
+		players = append(players, c.player)
+	}
+	for size := 2 * s.Limit; len(players) > 0 && len(chosen) < s.Limit; size *= 4 {
+		some := players[:min(size, len(players))]
+		if players = players[len(some):]; !s.Everyone {
+			if some, err = s.host.PlayersIn(ctx, s.board, rows, some); err != nil {
+				return nil, err
+			}
+		}
+		chosen = append(chosen, some...)
+	}
+	return chosen[:min(len(chosen), s.Limit)], nil
+}
+
+// describe fills in the results.
+func (s *search) describe(ctx context.Context, players []string) error {
+	page, err := s.host.Standings().Page(ctx, s.board, &rank.View{Table: s.Table, Players: players, Limit: len(players)})
+	if err != nil {
+		return err
+	}
+	s.results.Settling = s.results.Settling || page.Settling
+	found := map[string]Found{}
+	for _, e := range page.Entries {
+		found[e.Player] = Found{Rank: &e.Rank, Entry: e}
+	}
+	if s.Everyone {
+		others, err := s.host.DescribePlayers(ctx, s.board, slices.DeleteFunc(slices.Clone(players), func(p string) bool { return found[p].Rank != nil }))
+		if err != nil {
+			return err
+		}
+		for _, p := range others {
+			found[p.Player] = Found{Entry: rank.Entry{Player: p.Player, Score: "0", Profile: p.Profile}, Hidden: p.Hidden}
+		}
+	}
+	for _, player := range players {
+		if row, ok := found[player]; ok {
+			s.results.Entries = append(s.results.Entries, row)
+			delete(found, player) // a player who was renamed during the search may be a candidate twice
+		}
+	}
+	return nil
+}

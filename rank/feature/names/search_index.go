@@ -1,0 +1,59 @@
+package names
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// firstRead is how many of a shard's words a search reads before it knows that more match.
+const firstRead = 50
+
+// shardWords are the rows of one shard's index that match a search.
+type shardWords struct {
+	rows             []store.Row
+	partial, filling bool
+}
+
+// readIndex finds the candidates in the index. While that is being filled, it hurries the task and reads once more.
+func (s *search) readIndex(ctx context.Context) error {
+	found := make([]shardWords, s.board.Shards)
+	read := func() error {
+		return rank.EachShard(s.board, func(n int) (err error) {
+			found[n], err = s.readWords(ctx, s.host.Shard(s.board, n))
+			return err
+		})
+	}
+	err := read()
+	if slices.ContainsFunc(found, func(w shardWords) bool { return w.filling }) && s.host.Hurry(s.board, fillTask, "")() {
+		err = read()
+	}
+	for _, shard := range found {
+		s.results.Partial, s.results.Settling = s.results.Partial || shard.partial, s.results.Settling || shard.filling
+		for _, row := range shard.rows {
+			s.candidates = append(s.candidates, parseWordID(row.ID))
+		}
+	}
+	return err
+}
+
+// readWords reads a shard's share of maxWordsRead. The words come in order, so those that equal the prefix are first.
+func (s *search) readWords(ctx context.Context, shard rank.Shard) (found shardWords, _ error) {
+	share := max(firstRead, s.maxWordsRead/s.board.Shards)
+	for _, limit := range [...]int{firstRead, share + 1} {
+		answers, err := shard.Read(ctx,
+			store.Query{Op: store.Range, Table: words, Key: wordKey, ID: s.prefix, Limit: limit},
+			store.Query{Op: store.Get, Table: progress, ID: progressID})
+		if err != nil {
+			return found, err
+		}
+		rows := slices.DeleteFunc(answers[0].Rows, func(row store.Row) bool { return !strings.HasPrefix(row.ID, s.prefix) })
+		if found = (shardWords{rows[:min(len(rows), share)], len(rows) > share, answers[1].Value != filled}); len(rows) < limit {
+			break
+		}
+	}
+	return found, nil
+}
