@@ -63,7 +63,7 @@ func (s *Server) coreRoutes() []Route {
 		route("GET "+boardPath+"/periods", access.Reader, "window after limit", s.listPeriods),
 		route("GET "+boardPath+"/segments", access.Reader, "window period after limit", s.listSegments),
 
-		route("GET "+boardPath+"/players", access.Writer, "after limit", listPlayers(s.engine.Players)),
+		route("GET "+boardPath+"/players", access.Reader, tableParameters+" name after limit", s.getPlayers),
 		route("GET "+boardPath+"/hidden", access.Writer, "after limit", listPlayers(s.engine.Hidden)),
 		route("GET "+playerPath, access.Reader, tableParameters+" around fresh", s.getPlayer),
 		route("PATCH "+playerPath, access.Writer, "", s.patchPlayer).readsOnBoard(mediumBody),

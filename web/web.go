@@ -18,6 +18,7 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/feed"
 	"github.com/rankcast/rankcast/rank/feature/lists"
 	"github.com/rankcast/rankcast/rank/feature/matches"
+	"github.com/rankcast/rankcast/rank/feature/names"
 	"github.com/rankcast/rankcast/rank/feature/nearby"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
@@ -57,6 +58,7 @@ type Server struct {
 	votes    *votes.Feature
 	lists    *lists.Feature
 	matches  *matches.Feature
+	names    *names.Feature
 	nearby   *nearby.Feature
 	transfer *transfer.Feature
 
@@ -83,7 +85,8 @@ func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, 
 	engine.Use(s.feed)
 	s.votes, s.lists, s.nearby, s.matches = votes.New(), lists.New(), nearby.New(), matches.New()
 	s.quiz, s.activity, s.transfer = quiz.New(), activity.New(), transfer.New()
-	engine.Use(s.votes, s.lists, s.nearby, s.matches, s.quiz, s.activity, s.transfer)
+	s.names = names.New()
+	engine.Use(s.names, s.votes, s.lists, s.nearby, s.matches, s.quiz, s.activity, s.transfer)
 	if s.Keys, err = access.Open(ctx, s.host.Catalog(), options.Secrets); err != nil {
 		return nil, err
 	}

@@ -490,19 +490,36 @@ paths:
     get:
       operationId: listPlayers
       tags: [players]
-      summary: List every player of whom the board holds anything
-      security: *writer
-      parameters: [*after, *limit]
+      summary: Find players by name, or list them all
+      description: >-
+        With name, a reader gets the matching players who have a visible row in the table, and a key also gets the others.
+        Without it, a key gets every player of whom the board holds anything.
+      security: *reader
+      parameters: [
+        *window, *period, *segment, *after,
+        {name: name, in: query, schema: *text, description: "The start of a word of the name, or of the id if there is no name. Case and accents do not count."},
+        {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}, description: "20 by default with name, and otherwise 100."}]
       responses:
         "200":
-          description: In no order. A page may be short, or empty; only the last has no `next`.
+          description: With name, in order of name. Otherwise in no order, and a page may be short or empty; only the last has no `next`.
           content:
             application/json:
               schema:
                 type: object
                 required: [entries]
                 properties:
-                  entries: {type: array, items: {type: object, required: [player], properties: {player: *text, name: *text, meta: *meta, hidden: {type: boolean}}}}
+                  entries:
+                    type: array
+                    items:
+                      type: object
+                      required: [player]
+                      properties:
+                        <<: *row
+                        name: *text
+                        meta: *meta
+                        hidden: *flag
+                  partial: {type: boolean, description: Too many names match for all to be considered.}
+                  settling: *settling
                   next: *next
         default: *error
   /v1/boards/{board}/players/{player}:
