@@ -24,17 +24,26 @@ func checksum(key, data []byte) uint32 {
 	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, data)
 }
 
-func appendChecksum(key, data []byte) []byte {
-	return binary.BigEndian.AppendUint32(data, checksum(key, data))
+// withChecksum returns the stored form of a row's value: a copy that ends in the checksum.
+func withChecksum(key, data []byte) []byte {
+	return binary.BigEndian.AppendUint32(append(make([]byte, 0, len(data)+crc32.Size), data...), checksum(key, data))
 }
 
-// cutChecksum undoes appendChecksum, and reports whether the checksum is right.
+// cutChecksum undoes withChecksum, and reports whether the checksum is right.
 func cutChecksum(key, stored []byte) (data []byte, ok bool) {
 	n := len(stored) - crc32.Size
 	if n < 0 {
 		return nil, false
 	}
 	return stored[:n], binary.BigEndian.Uint32(stored[n:]) == checksum(key, stored[:n])
+}
+
+// verified is cutChecksum for a page or an entry of the shard, which may not have a checksum yet.
+func (s shardRow) verified(key, stored []byte) (data []byte, ok bool) {
+	if s.noChecksums {
+		return stored, true
+	}
+	return cutChecksum(key, stored)
 }
 
 func appendHead(b []byte, shard store.Shard, head store.Head) []byte {

@@ -128,7 +128,7 @@ func (n *node) tick() {
 // applyUnsaved applies a batch to Redis as a node that is killed before it reaches the journal.
 func (n *node) applyUnsaved(batch store.Batch) {
 	n.tb.Helper()
-	_, _, err := n.hooked.Store.Apply(n.tb.Context(), board, batch, newIntent(batch.Changes), store.Position{})
+	_, _, err := n.hooked.Store.Apply(n.tb.Context(), board, batch, newIntent(batch), store.Position{})
 	n.NoError(err)
 }
 

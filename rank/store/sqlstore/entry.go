@@ -12,7 +12,6 @@ type entry struct {
 	head     store.Head
 	batch    store.BatchID
 	effect   effect
-	erases   bool // deleting this entry schedules a VACUUM of a SQLite file
 }
 
 // entryOverhead is the approximate stored size of an entry without its effect.
@@ -24,8 +23,7 @@ func newEntry(batch store.Batch, receipt store.Receipt) entry {
 		previous: receipt.Notice.Previous,
 		head:     receipt.Notice.Head,
 		batch:    batch.ID,
-		effect:   newEffect(batch.Changes, receipt.Results),
-		erases:   erases(batch),
+		effect:   newEffect(batch.Changes, receipt.Results, erases(batch)),
 	}
 }
 
@@ -37,38 +35,25 @@ func erases(batch store.Batch) bool {
 
 func (e entry) size() int { return entryOverhead + len(e.effect) }
 
-// An effect is the stored encoding of a batch's puts and drops, in order. Each is a step code and then
-// the fields listed below. A table is described once, and later steps refer to it by number.
+// An effect is a mark, and then the puts and drops of a batch's changes, in order.
 type effect []byte
 
-const (
-	stepDrop  = iota // name
-	stepTable        // name, kind
-	stepPut          // ID, value; the table's number is added to the code
-)
+// Deleting an entry that is not marked as ordinary schedules a VACUUM of a SQLite file, by a trigger.
+const markOrdinary, markErases = 2, 3
 
 // newEffect encodes the changes that were not refused. If results is nil, it encodes them all.
-func newEffect(changes []store.Change, results []store.Result) effect {
-	const usualChange = 48
-	b := make([]byte, 0, usualChange*len(changes))
-	var tables []store.Table
+func newEffect(changes []store.Change, results []store.Result, erases bool) effect {
+	const usualChange = 52
+	e := encoder{bytes: append(make([]byte, 0, 1+usualChange*len(changes)), markOrdinary)}
+	if erases {
+		e.bytes[0] = markErases
+	}
 	for i, change := range changes {
-		if results != nil && results[i].Refused {
-			continue
-		}
-		for _, cell := range change.Put {
-			n := slices.Index(tables, cell.Table)
-			if n < 0 {
-				n, tables = len(tables), append(tables, cell.Table)
-				b = appendKind(appendText(appendNumber(b, stepTable), cell.Table.Name), cell.Table)
-			}
-			b = appendText(appendText(appendNumber(b, stepPut+n), cell.ID), cell.Value)
-		}
-		for _, name := range change.Drop {
-			b = appendText(appendNumber(b, stepDrop), name)
+		if (results == nil || !results[i].Refused) && len(change.Put)+len(change.Drop) > 0 {
+			e.change(store.Change{Put: change.Put, Drop: change.Drop})
 		}
 	}
-	return b
+	return e.bytes
 }
 
 // A sink receives the cells of pages and the changes of entries.
@@ -78,16 +63,35 @@ type sink interface {
 }
 
 func (e effect) replay(into sink) error {
+	if len(e) == 0 || e[0] < markOrdinary {
+		return e.replayUnmarked(into)
+	}
+	d := decoder{rest: string(e[1:])}
+	for change := (store.Change{}); d.more(); {
+		change = d.change(change)
+		for _, cell := range change.Put {
+			into.Put(cell)
+		}
+		for _, name := range change.Drop {
+			into.Drop(name)
+		}
+	}
+	return d.err
+}
+
+// replayUnmarked reads an effect that release 0.1.0 stored. That is a list of steps, each of which starts with a code: to drop
+// a table, to describe one, or to put a cell. The table's number is added to the code of a put, so a put never comes first.
+func (e effect) replayUnmarked(into sink) error {
+	const drop, describe, put = 0, 1, 2
 	d := decoder{rest: string(e)}
-	var tables []store.Table
 	for d.more() {
-		switch step := d.number(stepPut + len(tables) - 1); step {
-		case stepDrop:
+		switch code := d.number(put + len(d.tables) - 1); code {
+		case drop:
 			into.Drop(d.text())
-		case stepTable:
-			tables = append(tables, d.table(d.text()))
+		case describe:
+			d.tables = append(d.tables, d.table(d.text()))
 		default:
-			into.Put(store.Cell{Table: tables[step-stepPut], ID: d.text(), Value: d.text()})
+			into.Put(store.Cell{Table: d.tables[code-put], ID: d.text(), Value: d.text()})
 		}
 	}
 	return d.err

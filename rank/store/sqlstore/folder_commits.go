@@ -26,7 +26,7 @@ type commitCount struct {
 	file      *os.File
 }
 
-func encodeCount(n uint64) []byte { return appendChecksum(nil, binary.BigEndian.AppendUint64(nil, n)) }
+func encodeCount(n uint64) []byte { return withChecksum(nil, binary.BigEndian.AppendUint64(nil, n)) }
 
 // writeCount opens a folder's count with an extra flag, and writes and syncs a value.
 func writeCount(dir string, flag int, count uint64) (*os.File, error) {

@@ -64,11 +64,11 @@ func FuzzEntry(f *testing.F) {
 				want.apply(change)
 			}
 		}
-		direct, progress := newEffect(changes, results), flat{}
+		direct, progress := newEffect(changes, results, false), flat{}
 		require.NoError(t, direct.replay(progress))
 		require.Equal(t, want, progress)
 
-		r, err := newSaveRequest("s", store.Tail{Moves: []store.Move{{Intent: string(newIntent(changes)), Refused: []int{int(refused)}}}})
+		r, err := newSaveRequest("s", store.Tail{Moves: []store.Move{{Intent: string(newIntent(store.Batch{Changes: changes})), Refused: []int{int(refused)}}}})
 		require.NoError(t, err)
 		require.Equal(t, direct, r.entries[0].effect)
 
@@ -92,8 +92,8 @@ func FuzzEntry(f *testing.F) {
 // damaged, or says something that is written and read back the same.
 func FuzzDamage(f *testing.F) {
 	changes := scripted("t,ann,1;p,ann,Ann\nt;t,bo,")
-	f.Add([]byte(newEffect(changes, nil)))
-	f.Add(newIntent(changes))
+	f.Add([]byte(newEffect(changes, nil, false)))
+	f.Add(newIntent(store.Batch{Changes: changes}))
 	f.Add(paginate(store.Table{}, []pair{{"ann", "1"}, {"bo", "2"}}, 64)[0].cells)
 	f.Add([]byte("\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01"))
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -105,13 +105,13 @@ func FuzzDamage(f *testing.F) {
 		}
 		var first, second stepBuilder
 		if sound(effect(data).replay(&first)) {
-			require.NoError(t, newEffect(first.step.Changes, nil).replay(&second))
+			require.NoError(t, newEffect(first.step.Changes, nil, false).replay(&second))
 			require.Equal(t, first, second)
 		}
 		if changes, err := decodeIntent(store.Move{Intent: string(data)}); sound(err) {
-			again, err := decodeIntent(store.Move{Intent: string(newIntent(changes))})
+			again, err := decodeIntent(store.Move{Intent: string(newIntent(store.Batch{Changes: changes}))})
 			require.NoError(t, err)
-			require.Equal(t, newEffect(changes, nil), newEffect(again, nil))
+			require.Equal(t, newEffect(changes, nil, false), newEffect(again, nil, false))
 			_, err = decodeIntent(store.Move{Intent: string(data[:len(data)-1])})
 			require.ErrorIs(t, err, errDamaged)
 		}
@@ -122,4 +122,25 @@ func FuzzDamage(f *testing.F) {
 			require.Equal(t, pairs, again)
 		}
 	})
+}
+
+func TestEntriesAndIntentsOfTheFirstReleaseAreRead(t *testing.T) {
+	t.Parallel()
+	const (
+		storedEffect = "\x01\x01t\x01\x01\x00\x02\x03ann\x011\x01\x02pp\x02\x02\x00\x03\x03ann\x03Ann\x02\x02bo\x00\x00\x01t\x03\x02cy\x02Cy\x02\x02di\x014"
+		storedIntent = "\x03\x00\x02\x00\x01t\x01\x01\x00\x03ann\x011\x01\x02pp\x02\x02\x00\x03ann\x03Ann\x00\x00\x01\x00\x02bo\x00\x01\x01t" +
+			"\x01\x01\x02cy\x03old\x02\x01\x02cy\x02Cy\x00\x02di\x014\x00"
+	)
+	changes := scripted("t,ann,1;pp,ann,Ann\nt;t,bo,\npp,cy,Cy;t,di,4")
+	changes[2].Expect = scripted("pp,cy,old")[0].Put
+
+	var want, got stepBuilder
+	require.NoError(t, newEffect(changes, nil, false).replay(&want))
+	require.NoError(t, effect(storedEffect).replay(&got))
+	require.NoError(t, effect(nil).replay(&got), "a batch that only raised the revision")
+	require.Equal(t, want, got)
+
+	decoded, err := decodeIntent(store.Move{Intent: storedIntent})
+	require.NoError(t, err)
+	require.Equal(t, changes, decoded)
 }

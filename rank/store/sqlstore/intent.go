@@ -11,68 +11,32 @@ import (
 // a count, and no count is encoded as these bytes.
 const erasingIntent = "\x80\x00"
 
-func intentOf(batch store.Batch) []byte {
-	if erases(batch) {
-		return append([]byte(erasingIntent), newIntent(batch.Changes)...)
-	}
-	return newIntent(batch.Changes)
-}
-
 // newIntent encodes a batch before it is applied. The index keeps the intent until the journal has the entry, so that
-// any node can save the batch or undo it. Unlike an effect, an intent keeps the changes apart, as some may be refused,
-// and has the expected cells, which an undo puts back. A table is described once, and then referred to by number.
-func newIntent(changes []store.Change) []byte {
+// any node can save the batch or undo it. Unlike an effect, an intent has every change, as some may be refused,
+// and has the expected cells, which an undo puts back.
+func newIntent(batch store.Batch) []byte {
 	const usualChange = 96
-	b := appendNumber(make([]byte, 0, usualChange*len(changes)), len(changes))
-	var tables []store.Table
-	for _, change := range changes {
+	e := encoder{bytes: make([]byte, 0, usualChange*len(batch.Changes))}
+	if erases(batch) {
+		e.bytes = append(e.bytes, erasingIntent...)
+	}
+	e.bytes = appendNumber(e.bytes, len(batch.Changes))
+	for _, change := range batch.Changes {
 		if len(change.Put) == 0 {
 			change.Expect = nil
 		}
-		for _, cells := range [][]store.Cell{change.Expect, change.Put} {
-			b = appendNumber(b, len(cells))
-			for _, cell := range cells {
-				if n := slices.Index(tables, cell.Table); n >= 0 {
-					b = appendNumber(b, n)
-				} else {
-					b = appendKind(appendText(appendNumber(b, len(tables)), cell.Table.Name), cell.Table)
-					tables = append(tables, cell.Table)
-				}
-				b = appendText(appendText(b, cell.ID), cell.Value)
-			}
-		}
-		b = appendNumber(b, len(change.Drop))
-		for _, name := range change.Drop {
-			b = appendText(b, name)
-		}
+		e.change(change)
 	}
-	return b
+	return e.bytes
 }
 
 // decodeIntent returns the changes of a move that were not refused.
 func decodeIntent(move store.Move) ([]store.Change, error) {
 	d := decoder{rest: strings.TrimPrefix(move.Intent, erasingIntent)}
-	var tables []store.Table
-	cells := func() []store.Cell {
-		cells := make([]store.Cell, d.count())
-		for i := range cells {
-			n := d.number(len(tables))
-			if n == len(tables) {
-				tables = append(tables, d.table(d.text()))
-			}
-			cells[i] = store.Cell{Table: tables[n], ID: d.text(), Value: d.text()}
-		}
-		return cells
-	}
-
 	count := d.count()
 	changes := make([]store.Change, 0, count)
 	for i := range count {
-		change := store.Change{Expect: cells(), Put: cells()}
-		for range d.count() {
-			change.Drop = append(change.Drop, d.text())
-		}
-		if !slices.Contains(move.Refused, i) {
+		if change := d.change(store.Change{}); !slices.Contains(move.Refused, i) {
 			changes = append(changes, change)
 		}
 	}
@@ -92,7 +56,7 @@ func newSaveRequest(shard store.Shard, tail store.Tail) (*saveRequest, error) {
 		}
 		r.entries = append(r.entries, entry{
 			previous: move.From.Position, head: move.To, batch: move.Batch,
-			effect: newEffect(changes, nil), erases: strings.HasPrefix(move.Intent, erasingIntent),
+			effect: newEffect(changes, nil, strings.HasPrefix(move.Intent, erasingIntent)),
 		})
 	}
 	return r, nil

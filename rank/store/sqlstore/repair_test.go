@@ -49,7 +49,7 @@ func TestRedisKeepsOnlySoMuchThatIsUnconfirmed(t *testing.T) {
 	for i := 0; err == nil; i++ {
 		n.Less(i, 100)
 		batch := newBatch(put(score("ann", 2)))
-		_, _, err = n.hooked.Store.Apply(t.Context(), board, batch, newIntent(batch.Changes), store.Position{})
+		_, _, err = n.hooked.Store.Apply(t.Context(), board, batch, newIntent(batch), store.Position{})
 	}
 	n.ErrorIs(err, store.ErrUnready)
 	n.commit(change("ann", 2, 3))
@@ -300,7 +300,7 @@ func TestAShardThatIsBeingRebuiltTakesNoWritesAndIsReadFromTheJournal(t *testing
 	n.commit(everyone(100, 1))
 	p.do("flushall")
 	n.hooked.beforeStep(stepNumber(4), func() {
-		_, _, err := other.index.Apply(t.Context(), board, newBatch(), newIntent(nil), store.Position{})
+		_, _, err := other.index.Apply(t.Context(), board, newBatch(), newIntent(store.Batch{}), store.Position{})
 		n.ErrorIs(err, store.ErrUnready)
 		answers, head, err := other.Read(t.Context(), board, []store.Query{{Op: store.Size, Table: scores}})
 		n.NoError(err)

@@ -53,7 +53,7 @@ func (t *Tx) addEntryChecksums(shard shardRow) error {
 		var rows [][]any
 		from := last
 		err := t.entryRows("checked_effect", func(e entry) error {
-			e.erases, last = true, e.head.Position.Version // an old entry has no mark, so assume that it erases
+			last = e.head.Position.Version
 			rows = append(rows, e.values(shard.id, shard.name))
 			return nil
 		}, `shard = $1 AND version > $2 ORDER BY version LIMIT $3`, shard.id, from, migrationBatch)

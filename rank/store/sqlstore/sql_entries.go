@@ -2,13 +2,9 @@ package sqlstore
 
 import (
 	"encoding/binary"
-	"hash/crc32"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
-
-// The first byte of a stored entry is one of these. A trigger in SQLite looks for markErases.
-const markOrdinary, markErases = 2, 3
 
 // key encodes all that the checksum covers besides the effect.
 func (e entry) key(shard store.Shard) []byte {
@@ -16,21 +12,12 @@ func (e entry) key(shard store.Shard) []byte {
 	return binary.AppendUvarint(appendText(appendText(b, e.previous.Hash), e.batch.Writer), e.batch.Seq)
 }
 
-// stored returns the stored form of an entry's effect: a mark, the effect and a checksum.
-func (e entry) stored(shard store.Shard) []byte {
-	b := append(make([]byte, 0, 1+len(e.effect)+crc32.Size), markOrdinary)
-	if e.erases {
-		b[0] = markErases
-	}
-	return appendChecksum(e.key(shard), append(b, e.effect...))
-}
-
 const entryColumns = `rankcast_journal (shard, version, hash, previous, rev, writer, seq, checked_effect) `
 
 // values returns the values for entryColumns. first is the shard's id or name, as the statement needs.
 func (e entry) values(first any, shard store.Shard) []any {
 	at := e.head.Position
-	return []any{first, at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), e.stored(shard)}
+	return []any{first, at.Version, at.Hash, e.previous.Hash, int64(e.head.Rev), e.batch.Writer, int64(e.batch.Seq), withChecksum(e.key(shard), e.effect)}
 }
 
 // entryRows calls row with the entries that a query finds, unverified: each has the value of column as its effect.
@@ -44,20 +31,6 @@ func (t *Tx) entryRows(column string, row func(entry) error, where string, args 
 	}, `SELECT version, hash, previous, rev, writer, seq, `+column+` FROM rankcast_journal WHERE `+where, args...)
 }
 
-// verified checks an entry's stored effect, and strips its mark and checksum.
-func (e entry) verified(shard shardRow) (entry, error) {
-	if shard.noChecksums {
-		e.erases = true // an old entry has no mark, so assume that it erases
-		return e, nil
-	}
-	data, ok := cutChecksum(e.key(shard.name), e.effect)
-	if !ok || len(data) == 0 {
-		return e, damaged("journal entry %d fails its checksum", e.head.Position.Version)
-	}
-	e.erases, e.effect = data[0] == markErases, data[1:]
-	return e, nil
-}
-
 // entries calls row with a shard's entries after a version, in order. It fails
 // if one is damaged or missing, or if they do not lead to the shard's head.
 func (t *Tx) entries(shard shardRow, after uint64, row func(entry) error) error {
@@ -67,8 +40,9 @@ func (t *Tx) entries(shard shardRow, after uint64, row func(entry) error) error 
 		if e.head.Position.Version != next || next > after+1 && e.previous != last.Position {
 			return damaged("journal entry %d is missing", next)
 		}
-		if e, err = e.verified(shard); err != nil {
-			return err
+		var ok bool
+		if e.effect, ok = shard.verified(e.key(shard.name), e.effect); !ok {
+			return damaged("journal entry %d fails its checksum", next)
 		}
 		next, size, last = next+1, size+e.size(), e.head
 		err = row(e)

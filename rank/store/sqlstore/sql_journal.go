@@ -63,7 +63,7 @@ func (db *DB) save(ctx context.Context, requests []*saveRequest) error {
 		e := r.entries[0]
 		taken, err := db.writer(ctx).exec(
 			`WITH shard AS (`+advanceSQL+` RETURNING id) INSERT INTO `+entryColumns+`SELECT id, $2, $3, $4, $5, $9, $10, $11 FROM shard`,
-			append(advanceArgs(r, e), e.batch.Writer, int64(e.batch.Seq), e.stored(r.shard))...)
+			append(advanceArgs(r, e), e.batch.Writer, int64(e.batch.Seq), withChecksum(e.key(r.shard), e.effect))...)
 		if r.result = r.accepted(); taken || err != nil {
 			return err
 		}

@@ -1,26 +1,7 @@
 package sqlstore
 
-import "hash/crc32"
-
 // key encodes all that the checksum covers besides the cells.
 func (p page) key() []byte { return appendText(appendText(nil, p.table), p.lastID) }
-
-// stored returns the stored form of a page's cells, which ends in a checksum.
-func (p page) stored() []byte {
-	return appendChecksum(p.key(), append(make([]byte, 0, len(p.cells)+crc32.Size), p.cells...))
-}
-
-// verified checks a page's stored cells, and strips their checksum.
-func (p page) verified(shard shardRow) (page, error) {
-	ok := true
-	if !shard.noChecksums {
-		p.cells, ok = cutChecksum(p.key(), p.cells)
-	}
-	if !ok {
-		return page{}, damaged("a page of table %q fails its checksum", p.table)
-	}
-	return p, nil
-}
 
 // pageTotals sum up a shard's pages. The shard's row keeps them, to detect a page that is missing or out of date.
 type pageTotals struct {
@@ -41,13 +22,21 @@ func (t *Tx) pageRows(column string, row func(page) error, where string, args ..
 		`SELECT table_name, last_id, `+column+` FROM rankcast_pages WHERE `+where, args...)
 }
 
+// verifiedPages is like pageRows, but checks each page and strips its checksum.
+func (t *Tx) verifiedPages(shard shardRow, row func(page) error, where string, args ...any) error {
+	return t.pageRows(shard.column("cells"), func(p page) error {
+		var ok bool
+		if p.cells, ok = shard.verified(p.key(), p.cells); !ok {
+			return damaged("a page of table %q fails its checksum", p.table)
+		}
+		return row(p)
+	}, where, args...)
+}
+
 // pages calls row with each page of a shard. It fails if a page is damaged or missing.
 func (t *Tx) pages(shard shardRow, row func(page) error) error {
 	var found pageTotals
-	err := t.pageRows(shard.column("cells"), func(p page) (err error) {
-		if p, err = p.verified(shard); err != nil {
-			return err
-		}
+	err := t.verifiedPages(shard, func(p page) error {
 		found.add(p, 1)
 		return row(p)
 	}, `shard = $1 ORDER BY table_name, last_id`, shard.id)
@@ -71,10 +60,9 @@ func (t *Tx) removeLastPage(shard shardRow, table string) (page, bool, error) {
 }
 
 func (t *Tx) removePage(which string, shard shardRow, table string, args ...any) (p page, found bool, err error) {
-	err = t.pageRows(shard.column("cells"), func(row page) (err error) {
-		found = true
-		p, err = row.verified(shard)
-		return err
+	err = t.verifiedPages(shard, func(row page) error {
+		p, found = row, true
+		return nil
 	}, `shard = $1 AND table_name = $2 `+which+` LIMIT 1`, append([]any{shard.id, []byte(table)}, args...)...)
 	if found && err == nil {
 		_, err = t.exec(`DELETE FROM rankcast_pages WHERE shard = $1 AND table_name = $2 AND last_id = $3`, shard.id, []byte(table), []byte(p.lastID))
@@ -86,7 +74,7 @@ func (t *Tx) removePage(which string, shard shardRow, table string, args ...any)
 func (t *Tx) addPages(shard shardRow, pages ...page) {
 	var rows [][]any
 	for _, p := range pages {
-		rows = append(rows, []any{shard.id, []byte(p.table), []byte(p.lastID), p.stored()})
+		rows = append(rows, []any{shard.id, []byte(p.table), []byte(p.lastID), withChecksum(p.key(), p.cells)})
 	}
 	t.insertRows(`rankcast_pages (shard, table_name, last_id, checked_cells)`, rows)
 }

@@ -29,7 +29,7 @@ func (s *Store) Commit(ctx context.Context, shard store.Shard, batch store.Batch
 			return store.Receipt{}, err
 		}
 	}
-	intent, durable := intentOf(batch), s.status(shard).durable
+	intent, durable := newIntent(batch), s.status(shard).durable
 
 	var current int64 // set once durable is the head that the journal had during this call, in this incarnation
 	for range maxAttempts {

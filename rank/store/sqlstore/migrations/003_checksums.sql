@@ -18,7 +18,8 @@ UPDATE rankcast_shards SET fold_turn = fold_turn + 1, fold_until = 0;
 --sqlite INSERT INTO rankcast_file VALUES (0, EXISTS (SELECT 1 FROM rankcast_shards), 0);
 
 -- Entries are deleted in order, once they are folded. So when that of an erase goes, no row has the erased data.
---sqlite CREATE TRIGGER rankcast_entry_deleted AFTER DELETE ON rankcast_journal WHEN substr(old.checked_effect, 1, 1) = x'03'
+-- An ordinary entry starts with the byte 2. One from release 0.1.0 has no such mark, and may be an erase.
+--sqlite CREATE TRIGGER rankcast_entry_deleted AFTER DELETE ON rankcast_journal WHEN substr(old.checked_effect, 1, 1) <> x'02'
 --sqlite BEGIN UPDATE rankcast_file SET erased = TRUE; END;
 --sqlite CREATE TRIGGER rankcast_shard_cleared AFTER DELETE ON rankcast_shards
 --sqlite BEGIN UPDATE rankcast_file SET erased = TRUE, cleared = cleared + old.version + 1; END;
