@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,7 +85,7 @@ func (f *Folder) open(ctx context.Context, log *slog.Logger) (err error) {
 		return err
 	}
 	f.reader, f.journal = f.memory, newJournal(db, defaultLimits, log)
-	f.queue.retryFailed, db.lock = true, noLock
+	f.queue.retryFailed, f.queue.onSaved, db.lock = true, f.commits.add, noLock
 
 	if err = f.makeWritable(ctx); !isNew && (errors.Is(err, store.ErrFull) || sqliteCode(err)&0xff == sqlite3.SQLITE_IOERR) {
 		log.Error("the data folder cannot be written, so writes are refused until it can; check that its disk has room", "error", err)
@@ -154,13 +155,11 @@ func (f *Folder) write(ctx context.Context, shard store.Shard, change func() (*s
 	stripe := &f.stripes[maphash.Comparable(f.seed, shard)%uint64(len(f.stripes))]
 	stripe.Lock()
 	r, outcome := change()
-	count := f.commits.enqueue(f.queue, r)
-	stripe.Unlock()
-	if err := f.awaitJournal(ctx, r); err != nil {
-		return wrapFullDisk(err)
+	if r != nil {
+		f.queue.add(r)
 	}
-	f.commits.record(count)
-	return outcome
+	stripe.Unlock()
+	return cmp.Or(wrapFullDisk(f.awaitJournal(ctx, r)), outcome)
 }
 
 // awaitJournal returns once r and all earlier requests are durable. If r is nil, it waits for all that is queued.

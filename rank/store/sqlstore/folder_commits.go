@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 )
 
 const commitsFile = "rankcast.commits"
@@ -18,12 +17,8 @@ const commitsFile = "rankcast.commits"
 // The count is written after a commit is durable and before it is acknowledged, and is not synced. So
 // a power cut can leave it too low, but never too high.
 type commitCount struct {
-	queuing sync.Mutex
-	queued  uint64
-
-	recording sync.Mutex
-	recorded  uint64
-	file      *os.File
+	count uint64
+	file  *os.File
 }
 
 func encodeCount(n uint64) []byte { return withChecksum(nil, binary.BigEndian.AppendUint64(nil, n)) }
@@ -75,43 +70,27 @@ func readCommitCount(dir string) (count uint64, used bool, err error) {
 }
 
 // open sets the count to the number of commits in a folder's migrated database.
-func (c *commitCount) open(ctx context.Context, dir string, db *DB) error {
-	count, err := db.reader(ctx).commits(true)
-	if err == nil {
-		c.queued, c.recorded = count, count
-		c.file, err = writeCount(dir, 0, count)
+func (c *commitCount) open(ctx context.Context, dir string, db *DB) (err error) {
+	if c.count, err = db.reader(ctx).commits(true); err == nil {
+		c.file, err = writeCount(dir, 0, c.count)
 	}
 	return err
 }
 
-// enqueue queues r, unless it is nil. It returns what the count will be once everything queued is saved.
-func (c *commitCount) enqueue(q *groupCommit, r *saveRequest) uint64 {
-	c.queuing.Lock()
-	defer c.queuing.Unlock()
-	if r != nil {
-		q.add(r)
-		c.queued++
-	}
-	return c.queued
-}
-
-// record writes the count of durable commits. A failure loses no data, and the next call tries again.
-func (c *commitCount) record(count uint64) {
-	c.recording.Lock()
-	defer c.recording.Unlock()
-	if count > c.recorded {
-		if _, err := c.file.WriteAt(encodeCount(count), 0); err == nil {
-			c.recorded = count
+// add counts the requests that one transaction saved. Only the leader of the group commit calls it.
+func (c *commitCount) add(requests []*saveRequest) {
+	for _, r := range requests {
+		if r.result.saved {
+			c.count++
 		}
 	}
+	_, _ = c.file.WriteAt(encodeCount(c.count), 0) // a failure loses no data, and the next call writes again
 }
 
+// close does nothing if the file is not open.
 func (c *commitCount) close() error {
-	c.recording.Lock()
-	defer c.recording.Unlock()
-	file := c.file
-	if c.file = nil; file == nil {
-		return nil
+	if err := errors.Join(c.file.Sync(), c.file.Close()); c.file != nil && !errors.Is(err, fs.ErrClosed) {
+		return err
 	}
-	return errors.Join(file.Sync(), file.Close())
+	return nil
 }

@@ -57,6 +57,8 @@ type groupCommit struct {
 	// retryFailed keeps requests queued after a failure. A Folder needs that, as it has no other copy of the entries.
 	retryFailed bool
 
+	onSaved func([]*saveRequest) // if set, is called after each commit, before its callers return
+
 	mu      sync.Mutex
 	waiting []*saveRequest
 	advice  string // for the operator, about the last failure; empty if the last save succeeded
@@ -130,6 +132,8 @@ func (q *groupCommit) flush(caller context.Context) error {
 	}
 	if err != nil {
 		err = fmt.Errorf("write the journal: %w", err)
+	} else if q.onSaved != nil {
+		q.onSaved(requests)
 	}
 	switch changed := q.finish(requests, err); {
 	case changed && err != nil:
