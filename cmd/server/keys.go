@@ -91,19 +91,15 @@ func (cfg *config) readSecrets(ctx context.Context) (secrets access.Secrets, err
 		secrets, err = cfg.secrets.Stored(ctx, catalog)
 		return err
 	}
-	var copied store.Store
-	switch {
-	case cfg.Database != "":
-		copied, err = sqlstore.PeekDatabase(ctx, cfg.Database, rank.CatalogShard)
-	case cfg.Redis != "":
+	if place, ok := cfg.journalLocation(); ok {
+		var copied store.Store
+		if copied, err = sqlstore.Peek(ctx, place, rank.CatalogShard); err == nil {
+			err = read(catalogOf(copied))
+		}
+	} else {
 		reader := *cfg
 		reader.Volatile = true // nothing is written
 		err = reader.withCatalog(ctx, read)
-	default:
-		copied, err = sqlstore.PeekFolder(ctx, cfg.Data, rank.CatalogShard)
-	}
-	if copied != nil {
-		err = read(catalogOf(copied))
 	}
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(slices.Concat(secrets[:]...)) == 0 {
 		return secrets, errNoSecrets

@@ -45,7 +45,7 @@ func TestACheckpointMayStopAfterAnyTransaction(t *testing.T) {
 		if err := f.db.maintain(t.Context(), tiny, true); err != nil {
 			f.ErrorContains(err, "stopped")
 		}
-		copied, err := PeekFolder(t.Context(), f.dir, board)
+		copied, err := Peek(t.Context(), Place{Folder: f.dir}, board)
 		f.NoError(err)
 		f.Equal(want, standings(t, copied, board), "after %d steps", attempts)
 	}
@@ -139,7 +139,7 @@ func TestDroppedTablesAndDestroyedShardsAreCleared(t *testing.T) {
 		return f.number(`SELECT COUNT(*) FROM rankcast_shards`) == 1 && f.number(`SELECT COUNT(*) FROM rankcast_journal`) == 0
 	}, patience, poll)
 	f.Equal(1, f.number(`SELECT COUNT(*) FROM rankcast_pages`))
-	copied, err := PeekFolder(t.Context(), f.dir, board)
+	copied, err := Peek(t.Context(), Place{Folder: f.dir}, board)
 	f.NoError(err)
 	f.Equal(map[string]int64{"ann": 1}, standings(t, copied, board))
 }

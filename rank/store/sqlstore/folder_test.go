@@ -114,7 +114,7 @@ func TestAnyPathWorksAndOnlyTheOwnerCanReadIt(t *testing.T) {
 		f.NoError(err)
 		f.Zero(info.Mode().Perm()&0o077, name)
 	}
-	copied, err := PeekFolder(t.Context(), f.dir, board)
+	copied, err := Peek(t.Context(), Place{Folder: f.dir}, board)
 	f.NoError(err)
 	f.Equal(map[string]int64{"ann": 1}, standings(t, copied, board))
 }
@@ -152,7 +152,7 @@ func TestDataThatCannotBeTrustedIsRefused(t *testing.T) {
 				_, err := OpenFolder(t.Context(), f.dir, quiet)
 				f.ErrorContains(err, c.want)
 			}
-			_, err := PeekFolder(t.Context(), f.dir, board)
+			_, err := Peek(t.Context(), Place{Folder: f.dir}, board)
 			f.ErrorContains(err, c.want)
 		})
 	}
@@ -167,7 +167,7 @@ func TestPeekCopiesOneShardOfARunningServer(t *testing.T) {
 	_, err := f.try("other", put(score("di", 4)))
 	f.NoError(err)
 
-	copied, err := PeekFolder(t.Context(), f.dir, board)
+	copied, err := Peek(t.Context(), Place{Folder: f.dir}, board)
 	f.NoError(err)
 	f.commit(put(score("cy", 3)))
 	_, err = copied.Commit(t.Context(), board, newBatch(put(score("ann", 9))))
@@ -182,7 +182,7 @@ func TestPeekCreatesNothing(t *testing.T) {
 	dir := t.TempDir()
 	findsNothing := func(dir string) {
 		t.Helper()
-		_, err := PeekFolder(t.Context(), dir, board)
+		_, err := Peek(t.Context(), Place{Folder: dir}, board)
 		require.ErrorIs(t, err, fs.ErrNotExist)
 	}
 	findsNothing(filepath.Join(dir, "missing"))

@@ -71,7 +71,7 @@ func runAndKill(t *testing.T, dir string) (acknowledged map[store.Shard]int64) {
 		require.NoError(t, err, lines.Text())
 		acknowledged[shard] = version
 		if left == 0 {
-			copied, err := PeekFolder(t.Context(), dir, shard)
+			copied, err := Peek(t.Context(), Place{Folder: dir}, shard)
 			require.NoError(t, err)
 			require.GreaterOrEqual(t, standings(t, copied, shard)[fmt.Sprint(version%childRows)], version)
 			_, err = OpenFolder(t.Context(), dir, quiet)

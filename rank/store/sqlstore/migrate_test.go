@@ -70,7 +70,7 @@ func TestAFolderWithNoChecksumsOpensWholeAndGainsThem(t *testing.T) {
 	require.NoError(t, Copy(t.Context(), Place{Folder: dir}, Place{Folder: backup}, noProgress))
 	requireChecked(t, Place{Folder: backup}, true)
 	require.Equal(t, want, served(t, open(t, backup)))
-	copied, err := PeekFolder(t.Context(), dir, board)
+	copied, err := Peek(t.Context(), Place{Folder: dir}, board)
 	require.NoError(t, err)
 	require.Equal(t, want[board], served(t, copied)[board])
 	requireChecked(t, Place{Folder: dir}, false)

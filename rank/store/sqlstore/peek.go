@@ -10,23 +10,9 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// PeekFolder returns a read-only copy of one shard in a data folder, which a
-// server may be using. It creates nothing. If the folder, its data or the shard
-// does not exist, the error matches [fs.ErrNotExist].
-func PeekFolder(ctx context.Context, dir string, shard store.Shard) (store.Store, error) {
-	copied, err := Place{Folder: dir}.peek(ctx, shard)
-	if err != nil {
-		return nil, fmt.Errorf("data folder %q: %w", dir, err)
-	}
-	return copied, nil
-}
-
-// PeekDatabase is like [PeekFolder], for a database address as for [Open].
-func PeekDatabase(ctx context.Context, address string, shard store.Shard) (store.Store, error) {
-	return Place{Database: address}.peek(ctx, shard)
-}
-
-func (p Place) peek(ctx context.Context, shard store.Shard) (store.Store, error) {
+// Peek returns a read-only copy of one shard of a place, which a server may be using. It creates
+// nothing. If the place, its data or the shard does not exist, the error matches [fs.ErrNotExist].
+func Peek(ctx context.Context, p Place, shard store.Shard) (store.Store, error) {
 	var copied readOnly
 	err := p.inspect(ctx, func(t *Tx, shards []shardRow) (err error) {
 		i := slices.IndexFunc(shards, func(s shardRow) bool { return s.name == shard })
@@ -36,10 +22,10 @@ func (p Place) peek(ctx context.Context, shard store.Shard) (store.Store, error)
 		copied.reader, err = restore(t, shards[i:i+1])
 		return err
 	})
-	if err != nil {
-		return nil, err
+	if err != nil && p.Folder != "" {
+		err = fmt.Errorf("data folder %q: %w", p.Folder, err)
 	}
-	return copied, nil
+	return copied, err
 }
 
 var errReadOnly = errors.New("this is a read-only copy of the data")

@@ -59,7 +59,7 @@ func TestNodesThatStartAtOnceOnANewDatabaseTakeInWhatRedisHas(t *testing.T) {
 			p.ErrorContains(alone.Destroy(t.Context(), board), "--database")
 
 			p.do("flushall")
-			copied, err := PeekDatabase(t.Context(), p.database, board)
+			copied, err := Peek(t.Context(), Place{Database: p.database}, board)
 			p.NoError(err)
 			for _, s := range []store.Store{copied, nodes[0]} {
 				got, gotHead, err := s.Read(t.Context(), board, queries)
