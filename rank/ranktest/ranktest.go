@@ -3,7 +3,6 @@ package ranktest
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"path/filepath"
 	"sync"
@@ -14,10 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/storage"
 	"github.com/rankcast/rankcast/rank/store"
-	"github.com/rankcast/rankcast/rank/store/redisstore"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
-	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
 // Quiet is a logger that discards everything.
@@ -31,10 +29,10 @@ type Site func() store.Store
 func EachStore(t *testing.T, test func(*testing.T, Site)) {
 	t.Helper()
 	t.Parallel()
-	for name, open := range map[string]func(testing.TB) Site{"embedded": Embedded, "redis": Redis} {
+	for name, newSite := range map[string]func(testing.TB) Site{"embedded": Embedded, "redis": Redis} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(t, open(t))
+			test(t, newSite(t))
 		})
 	}
 }
@@ -42,10 +40,7 @@ func EachStore(t *testing.T, test func(*testing.T, Site)) {
 // Embedded returns a new data folder, which its nodes share.
 func Embedded(tb testing.TB) Site {
 	tb.Helper()
-	folder, err := sqlstore.OpenFolder(tb.Context(), tb.TempDir(), Quiet)
-	require.NoError(tb, err)
-	tb.Cleanup(func() { require.NoError(tb, folder.Close()) })
-	Background(tb, folder.Run)
+	folder := open(tb, storage.Options{Folder: tb.TempDir()})
 	return func() store.Store { return folder }
 }
 
@@ -61,23 +56,23 @@ func RedisWithSQL(tb testing.TB) Site {
 	tb.Helper()
 	server, database := redistest.Start(tb, "--appendonly", "no"), filepath.Join(tb.TempDir(), "journal.db")
 	return func() store.Store {
-		index, err := redisstore.Open(tb.Context(), server.URL(), redisstore.Options{Journalled: true, Log: Quiet})
-		require.NoError(tb, err)
-		s, err := sqlstore.Open(tb.Context(), index, database, sqlstore.Options{First: rank.CatalogShard, Log: Quiet})
-		require.NoError(tb, err)
-		tb.Cleanup(func() { require.NoError(tb, errors.Join(s.Close(), index.Close())) })
-		Background(tb, s.Run)
-		return struct{ store.Store }{s} // without Redis's clock, as in Connect
+		return struct{ store.Store }{open(tb, storage.Options{Redis: server.URL(), Database: database})} // without Redis's clock, as in Connect
 	}
 }
 
 // Connect opens a Redis, durable or not, until the test ends.
 func Connect(tb testing.TB, url string) store.Store {
 	tb.Helper()
-	s, err := redisstore.Open(tb.Context(), url, redisstore.Options{Volatile: true, Log: Quiet})
+	return struct{ store.Store }{open(tb, storage.Options{Redis: url, Volatile: true})} // hides Redis's clock, which is far from a test's Clock
+}
+
+func open(tb testing.TB, options storage.Options) store.Store {
+	tb.Helper()
+	options.Log = Quiet
+	s, err := storage.Open(tb.Context(), options)
 	require.NoError(tb, err)
 	tb.Cleanup(func() { require.NoError(tb, s.Close()) })
-	return struct{ store.Store }{s} // hides Redis's clock, which is far from a test's Clock
+	return s
 }
 
 // HostOf returns what a feature would get of an engine.
