@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"os/user"
@@ -74,13 +73,8 @@ func (n *Nginx) Logs() string { return n.run.Output() }
 func (n *Nginx) Stop() error { return errors.Join(n.run.Stop(), os.RemoveAll(n.dir)) }
 
 func (n *Nginx) launch(ctx context.Context, config string) (err error) {
-	if n.addr, err = freeAddr(); err != nil {
-		return err
-	}
-	if n.proxyAddr, err = freeAddr(); err != nil {
-		return err
-	}
-	_, proxyPort, _ := net.SplitHostPort(n.proxyAddr)
+	proxyPort := child.RandomPort() // nginx cannot listen on port 0
+	n.addr, n.proxyAddr = "127.0.0.1:"+child.RandomPort(), "127.0.0.1:"+proxyPort
 	path := filepath.Join(n.dir, "nginx.conf")
 	config = strings.NewReplacer("listen 8080", "listen "+n.addr, "listen 8180", "listen "+n.proxyAddr, "^8180 ", "^"+proxyPort+" ").Replace(config)
 	if err := os.WriteFile(path, []byte(config), 0o600); err != nil {
@@ -120,13 +114,4 @@ func shippedConfig(ctx context.Context) (string, error) {
 	}
 	config, err := os.ReadFile(filepath.Join(filepath.Dir(string(goMod)), "docs", "nginx.conf"))
 	return string(config), err
-}
-
-// freeAddr finds a free port, because nginx cannot listen on port 0.
-func freeAddr() (string, error) {
-	listener, err := net.Listen("tcp", anyPort)
-	if err != nil {
-		return "", err
-	}
-	return listener.Addr().String(), listener.Close()
 }

@@ -7,10 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -121,6 +123,10 @@ func (p *Process) End(signal os.Signal) {
 func (p *Process) failure(what string, cause error) error {
 	return fmt.Errorf("%s %s: %w\n%s", filepath.Base(p.cmd.Path), what, cause, p.Output())
 }
+
+// RandomPort returns a port to try. It is below the ephemeral range, so the
+// system gives it to no other socket while its server is down.
+func RandomPort() string { return strconv.Itoa(7000 + rand.IntN(25000)) }
 
 // UntilPortIsFree retries start while it fails because another process has taken its port.
 func UntilPortIsFree(start func() error) error {

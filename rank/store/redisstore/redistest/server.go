@@ -7,12 +7,10 @@ package redistest
 import (
 	"cmp"
 	"context"
-	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -27,9 +25,6 @@ import (
 
 const (
 	loopback = "127.0.0.1"
-
-	// These ports are below the ephemeral range, so the system gives none to another socket while its server is down.
-	firstPort, portCount = 12000, 20000
 
 	startTimeout = time.Minute
 
@@ -65,8 +60,6 @@ func serverArgs(t testing.TB, args []string) []string {
 
 func program() string { return cmp.Or(os.Getenv("RANKCAST_TEST_REDIS"), "redis-server") }
 
-func randomPort() string { return strconv.Itoa(firstPort + rand.IntN(portCount)) }
-
 func start(t testing.TB, args []string, hasTLS bool) *Server {
 	t.Helper()
 	_, err := exec.LookPath(program())
@@ -76,9 +69,9 @@ func start(t testing.TB, args []string, hasTLS bool) *Server {
 	t.Cleanup(s.Kill)
 
 	require.NoError(t, child.UntilPortIsFree(func() error {
-		s.port, s.bus = randomPort(), randomPort()
+		s.port, s.bus = child.RandomPort(), child.RandomPort()
 		if hasTLS {
-			s.tlsPort = randomPort()
+			s.tlsPort = child.RandomPort()
 		}
 		return s.launch()
 	}))

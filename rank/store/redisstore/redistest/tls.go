@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/rankcast/rankcast/rank/ranktest/child"
 )
 
 // A CA is a private certificate authority.
@@ -75,7 +77,7 @@ func (s *Server) ServeTLS(ca *CA, host string) (port string) {
 	file := ca.Issue(host)
 	s.do("config", "set", "tls-cert-file", file, "tls-key-file", file, "tls-ca-cert-file", ca.File, "tls-auth-clients", "no")
 	await(t, "a free port", func() bool {
-		port = randomPort()
+		port = child.RandomPort()
 		return s.client.ConfigSet(t.Context(), "tls-port", port).Err() == nil
 	})
 	return port

@@ -9,12 +9,10 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	random "math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -26,13 +24,7 @@ import (
 	"github.com/rankcast/rankcast/rank/ranktest/child"
 )
 
-const (
-	// These ports are below those that the system hands out, so that no
-	// listener or outgoing connection is given one while its server is down.
-	firstPort, portCount = 7000, 5000
-
-	nobody = 65534
-)
+const nobody = 65534
 
 // A Server is a private PostgreSQL. Stop and Restart belong to the test's own
 // goroutine; the rest may be called from any.
@@ -99,12 +91,10 @@ func (s *Server) run(input []byte, program string, args ...string) []byte {
 	return output
 }
 
-func randomPort() string { return strconv.Itoa(firstPort + random.IntN(portCount)) }
-
 func (s *Server) launchOnFreePort() {
 	s.t.Helper()
 	require.NoError(s.t, child.UntilPortIsFree(func() error {
-		s.port = randomPort()
+		s.port = child.RandomPort()
 		return s.launch()
 	}))
 }

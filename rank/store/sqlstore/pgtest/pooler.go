@@ -48,7 +48,7 @@ func startPooler(t testing.TB, serverPort string, connections int) (url string) 
 	pooler := newServer(t, nil)
 	config := filepath.Join(pooler.dir, "pgbouncer.ini")
 	require.NoError(t, child.UntilPortIsFree(func() (err error) {
-		pooler.port = randomPort()
+		pooler.port = child.RandomPort()
 		//nolint:gosec // PgBouncer may run as another user
 		require.NoError(t, os.WriteFile(config, fmt.Appendf(nil, poolerConfig, serverPort, pooler.port, connections), 0o644))
 		if pooler.process, err = child.Start(pooler.command(program, config), syscall.SIGQUIT); err != nil {
