@@ -41,13 +41,6 @@ type verdict struct {
 	at       time.Time
 }
 
-// A commander is a client or one of its connections.
-type commander interface {
-	Info(ctx context.Context, sections ...string) *redis.StringCmd
-	ConfigGet(ctx context.Context, pattern string) *redis.MapStringStringCmd
-	ClusterNodes(ctx context.Context) *redis.StringCmd
-}
-
 // admitWrite refuses a write to a master that is not safe, and otherwise
 // returns how many replicas must confirm the write.
 func (s *Store) admitWrite(ctx context.Context, master *redis.Client) (replicas int, err error) {
@@ -88,7 +81,7 @@ func (s *Store) checkMaster(ctx context.Context, master *redis.Client) (verdict,
 }
 
 // checkServer returns a refusedError if a server could lose what it acknowledges.
-func (s *Store) checkServer(ctx context.Context, c commander) (server info, err error) {
+func (s *Store) checkServer(ctx context.Context, c redis.Cmdable) (server info, err error) {
 	if s.journalled {
 		server, err = checkWithJournal(ctx, c)
 	} else {
@@ -101,7 +94,7 @@ func (s *Store) checkServer(ctx context.Context, c commander) (server info, err 
 }
 
 // checkWithJournal checks a server that has a journal behind it.
-func checkWithJournal(ctx context.Context, c commander) (info, error) {
+func checkWithJournal(ctx context.Context, c redis.Cmdable) (info, error) {
 	reply, err := c.Info(ctx).Result()
 	server := parseInfo(reply)
 	if err == nil && server.evicts() {
@@ -111,7 +104,7 @@ func checkWithJournal(ctx context.Context, c commander) (info, error) {
 }
 
 // checkWithoutJournal checks a server that has the only copy of the data.
-func (s *Store) checkWithoutJournal(ctx context.Context, c commander) (info, error) {
+func (s *Store) checkWithoutJournal(ctx context.Context, c redis.Cmdable) (info, error) {
 	if err := s.checkNoFailover(ctx, c); err != nil {
 		return nil, err
 	}
@@ -138,7 +131,7 @@ func (s *Store) checkWithoutJournal(ctx context.Context, c commander) (info, err
 
 // checkNoFailover refuses a set-up in which Redis itself can promote a replica.
 // A replica that is down counts, because it can come back and be promoted.
-func (s *Store) checkNoFailover(ctx context.Context, c commander) error {
+func (s *Store) checkNoFailover(ctx context.Context, c redis.Cmdable) error {
 	if s.mode == sentinel {
 		return errSentinel
 	}
