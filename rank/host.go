@@ -39,6 +39,10 @@ type Host struct {
 	playerTables []func(*Board) []PlayerTable
 	settings     map[string]settingCheck
 	patchFields  map[string]PatchField
+
+	windowSettings map[string]windowCheck
+	playerFields   []PlayerField
+	freezes        []Freeze
 }
 
 // WithBoard calls do with a board's settings. A node remembers settings and is not told of changes:

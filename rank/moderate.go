@@ -117,10 +117,14 @@ func (h *Host) correct(ctx context.Context, b *board.Board, table standings.Tabl
 	if c.Tiebreak == "" {
 		tiebreak = nil
 	}
-	correct := func(p *ledger.PlayerTx) error { return ledger.Correct(p, slot, units, tiebreak) }
-	err := h.Do(ctx, b, &PlayerOp{Player: player, Run: correct})
+	correct := func() error {
+		return h.Do(ctx, b, &PlayerOp{Player: player, Run: func(p *ledger.PlayerTx) error {
+			return cmp.Or(h.checkFrozen(p, slot, hasRow), ledger.Correct(p, slot, units, tiebreak))
+		}})
+	}
+	err := h.whenThawed(correct)
 	if errors.Is(err, ledger.ErrSettling) && h.hurryWindow(slot.Window) {
-		err = h.Do(ctx, b, &PlayerOp{Player: player, Run: correct})
+		err = h.whenThawed(correct)
 	}
 	return err
 }

@@ -56,6 +56,9 @@ type Result struct {
 	Rank      *int          `json:"rank"`
 	Duplicate bool          `json:"duplicate,omitzero"`
 	Settling  bool          `json:"settling,omitzero"`
+
+	// Features has the fields that features add.
+	Features Fields `json:",embed"`
 }
 
 // Do runs one op, and returns its error or the store's.
@@ -87,7 +90,7 @@ func (h *Host) DoAll(ctx context.Context, b *board.Board, ops ...*PlayerOp) erro
 			op.Result = Result{Player: op.Player, Score: "0"}
 			err := op.Run(p)
 			if err == nil && op.Wants != Nothing {
-				op.readResult(p)
+				h.readResult(op, p)
 			}
 			return err
 		}}
@@ -130,7 +133,7 @@ func (h *Host) DoTogether(ctx context.Context, b *board.Board, players []string,
 		}
 		for i, p := range txs {
 			ops[i].Wants, ops[i].Result = ScoreAndRank, Result{Player: p.ID, Score: "0"}
-			ops[i].readResult(p)
+			h.readResult(&ops[i], p)
 		}
 		return nil
 	}}
@@ -164,7 +167,10 @@ func (h *Host) markSettling(op *PlayerOp) {
 	h.Hurry(op.slot.Board, ledger.RolloverTask, op.slot.ID)
 }
 
-func (op *PlayerOp) readResult(p *ledger.PlayerTx) {
+func (h *Host) readResult(op *PlayerOp, p *ledger.PlayerTx) {
+	if op.Wants == ScoreAndRank {
+		op.Result.Features = h.fieldsInOp(p)
+	}
 	op.slot, op.key, op.progress, op.now = p.Board.Windows[0].Current(p.Now), "", nil, p.Now
 	if queries := op.slot.ProgressQueries(); queries != nil {
 		op.progress = make([]store.Answer, len(queries))

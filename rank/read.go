@@ -62,7 +62,11 @@ const NoNeighbours = -1
 // Player reads where a player stands in a table, with so many rows on each side.
 func (e *Engine) Player(ctx context.Context, name string, table Table, player string, around int) (*Standing, error) {
 	return WithBoard(ctx, e.host, name, func(b *Board) (*Standing, error) {
-		return e.host.standings.Player(ctx, b, table, player, min(around, MaxAround))
+		standing, err := e.host.standings.Player(ctx, b, table, player, min(around, MaxAround))
+		if err == nil {
+			err = e.host.addFields(ctx, b, table, standing)
+		}
+		return standing, err
 	})
 }
 

@@ -1,7 +1,6 @@
 package rank
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -38,18 +37,14 @@ func (setting Setting[T]) Register(h *Host) {
 		h.catalog.ChangedRules = append(h.catalog.ChangedRules, setting.ChangedRule)
 	}
 	h.settings[name] = func(s *Settings) (jsontext.Value, error) {
-		var values map[string]T
-		if text := s.Features[name]; text != nil && text.Kind() != 'n' {
-			if err := input.Decode(fmt.Appendf(nil, "{%q:%s}", name, text), &values); err != nil {
-				return nil, err
-			}
+		value, err := decodeSetting[T](name, s.Features[name])
+		if err == nil && check != nil {
+			err = check(value, s)
 		}
-		if check != nil {
-			if err := check(values[name], s); err != nil {
-				return nil, err
-			}
+		if err != nil {
+			return nil, err
 		}
-		return json.Marshal(values[name], json.Deterministic(true))
+		return json.Marshal(value, json.Deterministic(true))
 	}
 }
 
@@ -81,5 +76,5 @@ func (h *Host) checkFeatureSettings(s *Settings, before map[string]jsontext.Valu
 		}
 	}
 	s.Features = checked
-	return nil
+	return h.checkWindowSettings(s)
 }

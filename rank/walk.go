@@ -39,6 +39,16 @@ var ErrPlayerChanged = fault.Overloaded.New("the player keeps changing; try agai
 
 // walk runs w, and reports whether it erased anything or any of its hooks found anything.
 func (h *Host) walk(ctx context.Context, b *board.Board, player string, w walk) (found bool, err error) {
+	err = h.whenThawed(func() error {
+		more, err := h.walkUntilDone(ctx, b, player, w)
+		found = found || more
+		return err
+	})
+	return found, err
+}
+
+// walkUntilDone starts the walk again each time that a write changes its token.
+func (h *Host) walkUntilDone(ctx context.Context, b *board.Board, player string, w walk) (found bool, err error) {
 	for try := range walkTries {
 		var state board.PlayerState
 		token := 1 + rand.Int64N(1<<48)
@@ -53,7 +63,7 @@ func (h *Host) walk(ctx context.Context, b *board.Board, player string, w walk) 
 				err = w.begin(p)
 			}
 			state = p.State
-			return err
+			return cmp.Or(err, h.checkRecent(p, w.changes))
 		}})
 		if err != nil {
 			return found, err
@@ -107,7 +117,12 @@ func (h *Host) walkOnce(ctx context.Context, b *board.Board, player string, stat
 			return found, err
 		}
 	}
-	more, err := h.walkStep(ctx, b, player, state.WalkToken, func(p *ledger.PlayerTx) (bool, error) { return w.finish(p, early, began) })
+	more, err := h.walkStep(ctx, b, player, state.WalkToken, func(p *ledger.PlayerTx) (bool, error) {
+		if err := h.checkRecent(p, w.changes); err != nil {
+			return false, err
+		}
+		return w.finish(p, early, began)
+	})
 	return found || more, err
 }
 
@@ -212,12 +227,16 @@ func (h *Host) visitPeriods(ctx context.Context, b *board.Board, window *board.W
 		for _, slot := range slotsOf(state, board.Slot{Window: window, Period: period}) {
 			i := len(ops)
 			erased, ops = append(erased, false), append(ops, &PlayerOp{Player: player, Run: func(p *ledger.PlayerTx) error {
-				erased[i] = w.visit(p, slot)
-				return nil
+				err := h.checkFrozen(p, slot, w.changes)
+				erased[i] = err == nil && w.visit(p, slot)
+				return err
 			}})
 		}
 	}
 	err := h.DoAll(ctx, b, ops...)
+	for _, op := range ops {
+		err = cmp.Or(err, op.Err)
+	}
 	return slices.Contains(erased, true), err
 }
 

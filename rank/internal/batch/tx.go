@@ -101,6 +101,9 @@ func (tx *Tx) InvalidatePlayer(player string) {
 // whatever tracks players, such as a listing in progress, reads this one again.
 func (tx *Tx) ReportMove(player string) { tx.note.addMovedPlayer(player) }
 
+// ReportChange tells every node that the pages which depend on a name are out of date. The name must be no table's.
+func (tx *Tx) ReportChange(name string) { tx.note.addRowChange(name, "", "") }
+
 func (tx *Tx) touch(table store.Table, id string) *cell {
 	c := tx.cells[cellName{table.Name, id}]
 	if c == nil {

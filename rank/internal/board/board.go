@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -31,9 +32,12 @@ type Record struct {
 	// whose rule changes gets a new id.
 	WindowIDs map[string]string `json:"window_ids"`
 
-	// FinalBefore has a Unix second for each window, by id, whose grace was raised or removed.
-	// Periods that start before that second were already final, and stay final.
+	// FinalBefore has a Unix second for each window, by id, whose grace was raised or removed, or that an admin
+	// made final. Periods that start before that second are final, whatever the grace.
 	FinalBefore map[string]int64 `json:"final_before,omitempty"`
+
+	// FeatureState has what features keep in the record, each as JSON under its name.
+	FeatureState map[string]jsontext.Value `json:"state,omitempty"`
 
 	// Announcement is a message that every viewer of the board must receive, such as a quiz's open question.
 	Announcement jsontext.Value `json:"news,omitzero"`
@@ -62,6 +66,7 @@ type Board struct {
 	Replaces string
 	Edits    store.Table
 
+	cache   *sync.Map // what features derive from the record
 	drafts  []*Board
 	events  map[string]int64
 	shards  []store.Shard
@@ -72,7 +77,7 @@ type Board struct {
 
 // New checks a record's settings and compiles them.
 func New(record Record) (*Board, error) {
-	b := &Board{Record: record, events: map[string]int64{}}
+	b := &Board{Record: record, cache: new(sync.Map), events: map[string]int64{}}
 	err := b.check()
 	if err != nil {
 		return nil, err

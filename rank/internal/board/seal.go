@@ -1,6 +1,7 @@
 package board
 
 import (
+	"maps"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/internal/fault"
@@ -13,6 +14,9 @@ type Seal struct {
 	Before   int64 // the periods that start before this Unix second take no score
 	ClosesAt int64 // if this equals the board's closes_at, in Unix nanoseconds, undated scores are refused
 }
+
+// Forever is the Before of an all-time window that has ended.
+const Forever = never
 
 // SealID is the id of the Seal in a window's Progress.
 const SealID = "seal"
@@ -34,6 +38,28 @@ func (w *Window) HasSeal() bool {
 	return w.Grace != nil || hadGrace || w.Board.ClosesAt != nil
 }
 
+// Ended reports whether an admin has ended an all-time window.
+func (w *Window) Ended() bool { return w.Board.FinalBefore[w.ID] == Forever }
+
+// CanBeFinal reports whether the window's slots can be final: it has periods, or is all time.
+func (w *Window) CanBeFinal() bool { return w.HasPeriods() || w.Kind == AllTime }
+
+// Label names the slot's period, or is empty if its window has none.
+func (s Slot) Label() string {
+	if !s.HasPeriods() {
+		return ""
+	}
+	return s.Calendar.Label(s.Calendar.At(s.Period))
+}
+
+// MakeFinal makes final the periods of a window that start before a Unix second.
+func (r *Record) MakeFinal(windowID string, before int64) {
+	final := map[string]int64{}
+	maps.Copy(final, r.FinalBefore)
+	final[windowID] = max(final[windowID], before)
+	r.FinalBefore = final
+}
+
 // SealAt returns the seal that the window should have at a time.
 func (w *Window) SealAt(now time.Time) Seal {
 	seal := Seal{Before: w.Board.FinalBefore[w.ID]}
@@ -49,7 +75,7 @@ func (w *Window) SealAt(now time.Time) Seal {
 // AwaitsSeal reports whether a shard's seal is behind the clock, so that the slot could still take a score that is too late.
 func (s Slot) AwaitsSeal(seal Seal, now time.Time) bool {
 	due := s.SealAt(now)
-	return s.HasPeriods() && seal.Before <= s.Period && s.Period < due.Before || due.ClosesAt != 0 && due.ClosesAt != seal.ClosesAt
+	return s.CanBeFinal() && seal.Before <= s.Period && s.Period < due.Before || due.ClosesAt != 0 && due.ClosesAt != seal.ClosesAt
 }
 
 // FinalAt returns when a period stops taking scores. The window must have a grace.
@@ -81,21 +107,25 @@ func (b *Board) ErrClosed() error {
 
 // ErrFinal returns the error for a score that is dated in a final period.
 func (w *Window) ErrFinal(at time.Time) error {
-	return fault.Closed.New("at is in period %s of window %q, which is final: its grace has passed", w.Calendar.Label(w.Calendar.At(at.Unix())), w.Name)
+	if !w.HasPeriods() {
+		return fault.Closed.New("window %q has ended and is final; reset the board to start again", w.Name)
+	}
+	return fault.Closed.New("at is in period %s of window %q, which is final", w.Current(at).Label(), w.Name)
 }
 
-// keepFinal returns the FinalBefore of the board's next revision.
+// keepFinal returns the FinalBefore of the board's next revision. New standings reopen an all-time window.
 func (b *Board) keepFinal(next *Board, now time.Time) map[string]int64 {
 	kept := map[string]int64{}
 	for _, w := range b.Windows {
 		revised, err := next.Window(w.Name)
-		if err != nil || revised.ID != w.ID {
+		if err != nil || revised.ID != w.ID || w.Ended() && next.Generation != b.Generation {
 			continue
 		}
-		if w.Grace != nil && (revised.Grace == nil || revised.Grace.Duration > w.Grace.Duration) {
-			kept[w.ID] = w.SealAt(now).Before
-		} else if before, had := b.FinalBefore[w.ID]; had {
+		if before, has := next.FinalBefore[w.ID]; has {
 			kept[w.ID] = before
+		}
+		if w.Grace != nil && (revised.Grace == nil || revised.Grace.Duration > w.Grace.Duration) {
+			kept[w.ID] = max(kept[w.ID], w.SealAt(now).Before)
 		}
 	}
 	return kept

@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -120,7 +121,13 @@ func (s *Settings) Merge(patch []byte) error {
 	if named.Bounds != nil {
 		s.Bounds = nil
 	}
-	err := input.Decode(patch, s, append(slices.Collect(maps.Keys(named.Features)), "format", "bounds", "tiebreak", "opens_at", "closes_at")...)
+	nullable := slices.Collect(maps.Keys(named.Features))
+	for i, w := range named.Windows {
+		for name := range w.Features {
+			nullable = append(nullable, fmt.Sprintf("/windows/%d/%s", i, name))
+		}
+	}
+	err := input.Decode(patch, s, append(nullable, "format", "bounds", "tiebreak", "opens_at", "closes_at")...)
 	if s.Windows == nil {
 		s.Windows = windows
 	}

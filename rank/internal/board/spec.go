@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/rankcast/rankcast/rank/internal/fault"
 	"github.com/rankcast/rankcast/rank/internal/input"
 	"github.com/rankcast/rankcast/rank/internal/window"
@@ -30,6 +32,9 @@ type WindowSpec struct {
 	Sum     string         `json:"sum,omitzero"`
 	Weights []input.Number `json:"weights,omitzero"`
 	Periods *int           `json:"periods,omitzero"`
+
+	// Features has the settings that features add, each as JSON under its name.
+	Features map[string]jsontext.Value `json:",embed"`
 }
 
 const (

@@ -59,6 +59,9 @@ type Catalog struct {
 	// OnChange are called in the commit that makes, revises or deletes a board. Set it before the catalog is used.
 	OnChange []func(tx *batch.Tx, before, after *board.Board)
 
+	// OnRevise are called with each new revision before it is saved, and may change its FeatureState. Set it as OnChange.
+	OnRevise []func(before, after *board.Board) error
+
 	// ChangedRules each name what a revision changes that a board with scores must keep, or return "". Set it as OnChange.
 	ChangedRules []func(before, after *board.Board) string
 }

@@ -56,6 +56,11 @@ func (c *Catalog) change(ctx context.Context, name string, decide func(old *boar
 		if err != nil || u.next == old {
 			return old, err
 		}
+		for i := 0; u.next != nil && i < len(c.OnRevise); i++ {
+			if err = c.OnRevise[i](old, u.next); err != nil {
+				return old, err
+			}
+		}
 		if err = c.apply(ctx, old, u); errors.Is(err, store.ErrStale) {
 			continue
 		}

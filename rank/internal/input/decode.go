@@ -20,7 +20,7 @@ var rejectUnknown = json.RejectUnknownMembers(true)
 
 // Decode decodes one JSON object into the struct at dst, whose other fields keep their
 // values. It refuses unknown and repeated fields, invalid UTF-8 and trailing text. It
-// refuses null too, except in the top-level fields that nullable lists.
+// refuses null too, except in the top-level fields that nullable lists, and at the JSON pointers that it lists.
 func Decode(data []byte, dst any, nullable ...string) error {
 	if kind := jsontext.Value(data).Kind(); kind != '{' {
 		return fault.InvalidJSON.New("expected a JSON object, {…}")
@@ -46,7 +46,7 @@ func refuseNull(data []byte, nullable []string) error {
 		switch isField := dec.StackDepth() == 1 && read%2 == 1; {
 		case isField && slices.Contains(nullable, token.String()):
 			_ = dec.SkipValue() // cannot fail on valid text
-		case token.Kind() == 'n':
+		case token.Kind() == 'n' && !slices.Contains(nullable, string(dec.StackPointer())):
 			return fault.Invalid.New("%s must not be null; give it a value or leave it out", fieldAt(dec.StackPointer()))
 		}
 	}

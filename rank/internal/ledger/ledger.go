@@ -20,6 +20,7 @@ type Ledger struct {
 	OnAccept []func(*board.Board) error
 
 	// These hooks run inside the op that makes the change.
+	OnSeal          []func(*batch.Tx, *board.Window)
 	OnScore         []func(*PlayerTx, Points) error
 	OnRowChange     []func(*PlayerTx, RowChange)
 	OnProfileChange []func(*PlayerTx)

@@ -24,7 +24,7 @@ func progressOf(slot board.Slot, answers []store.Answer) progress {
 
 // isFinal reports whether every shard had sealed a period of the window, and had no work left in it.
 func (t *reading) isFinal(slot board.Slot) bool {
-	return slot.HasPeriods() && t.progress != nil && !slices.ContainsFunc(t.progress, func(p progress) bool {
+	return slot.CanBeFinal() && t.progress != nil && !slices.ContainsFunc(t.progress, func(p progress) bool {
 		return p.seal.Before <= slot.Period || !slot.Settled(p.answers, t.now)
 	})
 }

@@ -37,6 +37,9 @@ type Page struct {
 	Entries []Entry `json:"entries"`
 	Next    string  `json:"next,omitzero"`
 
+	// Features has the fields that a feature adds to its own kind of page.
+	Features map[string]any `json:",embed"`
+
 	ReadSet *ReadSet `json:"-"`
 }
 
@@ -53,6 +56,7 @@ type ReadSet struct {
 	Sizes     []int            // of the table in each shard
 	Until     time.Time        // when time alone may change the page; zero for never
 
+	names   []string // from DependOn
 	table   string
 	rows    []ranked
 	nextKey string // of the row after the page; no row past it matters, and if it is empty all do
@@ -61,6 +65,9 @@ type ReadSet struct {
 // Survives reports whether a batch left the page's rows as they were, judging by its notice and note. It
 // takes the table's size in the batch's shard, and returns the size after the batch.
 func (b *ReadSet) Survives(notice *store.Notice, note *batch.Note, size int) (newSize int, survives bool) {
+	if b.namedIn(note) {
+		return 0, false
+	}
 	if b.Slot.Kind == board.Carried {
 		if _, deferred := notice.Sizes[b.Slot.Due().Name]; deferred {
 			return 0, false

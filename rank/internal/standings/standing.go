@@ -20,6 +20,9 @@ type Standing struct {
 	Percentile float64  `json:"percentile"`
 	Segments   []string `json:"segments"`
 	Around     []Entry  `json:"around,omitzero"`
+
+	// Features has the fields that features add.
+	Features map[string]any `json:",embed"`
 }
 
 // A playerRead is a player's row, the number of better rows, the player's segments, and the rows around them.
