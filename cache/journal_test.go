@@ -2,7 +2,4 @@ package cache
 
 import "github.com/rankcast/rankcast/rank/store/sqlstore"
 
-var (
-	_ journal = (*sqlstore.Store)(nil)
-	_ cluster = (*sqlstore.Store)(nil)
-)
+var _ journal = (*sqlstore.Store)(nil)

@@ -24,11 +24,6 @@ type journal interface {
 	JournalHeads(context.Context, []store.Shard) ([]store.Head, error)
 }
 
-// A cluster is a store of several servers. When States fails, it still returns the shards that it reached.
-type cluster interface {
-	States(context.Context, []store.Shard) (map[store.Shard]store.ShardState, error)
-}
-
 // Run polls the position of every shard that has pages in use, to detect lost notices. It returns when ctx ends.
 func (c *Cache) Run(ctx context.Context) {
 	var polls sync.WaitGroup
@@ -89,7 +84,7 @@ func (c *Cache) duePolls(evict bool) (byReachable map[bool][]pollTarget) {
 
 func (c *Cache) poll(ctx context.Context, targets []pollTarget) {
 	began := time.Now()
-	heads, err := readHeads(ctx, c.heads, targets)
+	heads, err := readHeads(ctx, c.host.Store().Heads, targets)
 	var unreachable []pollTarget
 	for i, target := range targets {
 		l := target.log
@@ -106,21 +101,6 @@ func (c *Cache) poll(ctx context.Context, targets []pollTarget) {
 	if len(unreachable) > 0 {
 		c.pollJournal(ctx, unreachable)
 	}
-}
-
-// heads is like [store.Store.Heads], but may return heads together with an error. The head of a shard that it could not
-// reach is zero.
-func (c *Cache) heads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
-	servers, ok := c.host.Store().(cluster)
-	if !ok {
-		return c.host.Store().Heads(ctx, shards)
-	}
-	states, err := servers.States(ctx, shards)
-	heads := make([]store.Head, len(shards))
-	for i, shard := range shards {
-		heads[i] = states[shard].Head
-	}
-	return heads, err
 }
 
 // pollJournal finishes the polls that the store did not answer. If the journal has advanced, then the store is up and

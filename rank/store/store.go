@@ -20,7 +20,7 @@ type Store interface {
 	// store can make it. After any error but ErrStale, the batch may or may not have been applied.
 	Commit(ctx context.Context, shard Shard, batch Batch) (Receipt, error)
 
-	// Heads returns the head of each shard, in order.
+	// Heads returns the head of each shard, in order. With an error it may still return them, zero for those not reached.
 	Heads(ctx context.Context, shards []Shard) ([]Head, error)
 
 	// Destroy deletes a shard atomically, publishes a notice with the zero Head, and frees the

@@ -41,14 +41,11 @@ func (s *Store) Read(ctx context.Context, shard store.Shard, queries []store.Que
 // Heads implements [store.Store].
 func (s *Store) Heads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
 	states, err := s.States(ctx, shards)
-	if err != nil {
-		return nil, err
-	}
 	heads := make([]store.Head, len(shards))
 	for i, shard := range shards {
 		heads[i] = states[shard].Head
 	}
-	return heads, nil
+	return heads, err
 }
 
 // read runs a script that changes nothing.

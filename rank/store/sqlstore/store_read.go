@@ -66,11 +66,6 @@ func (s *Store) Heads(ctx context.Context, shards []store.Shard) ([]store.Head, 
 	return s.index.Heads(ctx, shards)
 }
 
-// States calls [store.Index.States], which returns the shards that were reached even if others were not.
-func (s *Store) States(ctx context.Context, shards []store.Shard) (map[store.Shard]store.ShardState, error) {
-	return s.index.States(ctx, shards)
-}
-
 // JournalHeads returns the heads that the journal has, for a caller who cannot reach the index.
 func (s *Store) JournalHeads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
 	rows, err := s.db.reader(ctx).shardsNamed(shards...)
