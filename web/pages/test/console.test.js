@@ -12,24 +12,19 @@ import {
   suite,
   unlock,
 } from "./browser.js";
+import { consoleOpener, expectOutcome, go } from "./console-pages.js";
 import { hostPage, rankedScores, score, Server } from "./server.js";
 
 const DAY_MS = 86_400_000;
 const MARKUP = "<img src=x onerror=alert(1)>";
 
-const go = (page, name) => page.getByRole("link", { name, exact: true }).press("Enter");
-const expectOutcome = (page, want) => expectText(page, ".outcome:not(:empty)", want);
 const chooseFile = (page, csv) =>
   page
     .getByLabel("File", { exact: true })
     .setInputFiles({ name: "s.csv", mimeType: "text/csv", buffer: Buffer.from(csv) });
 
 suite("the console", ({ server, open }) => {
-  async function openConsole(t, board, section, options) {
-    const page = await open(t, `${server.url}/console#/${board.name}/${section}`, options);
-    await unlock(page, server.adminKey);
-    return page;
-  }
+  const openConsole = consoleOpener({ server, open });
 
   it("takes an admin from an empty server to an imported board on another site", async (t) => {
     const empty = await new Server().start();
@@ -38,7 +33,9 @@ suite("the console", ({ server, open }) => {
     await go(page, "Console");
     await unlock(page, empty.adminKey);
     await go(page, "New board");
+    await page.getByRole("radio", { name: "From a file" }).check();
     await page.getByLabel("Name", { exact: true }).fill("sales");
+    await page.getByText("More settings").click();
     await page.getByLabel("Decimals", { exact: true }).fill("3");
     await press(page, "Add a window");
     await page.getByLabel("Kind").last().selectOption("Sliding");
@@ -74,7 +71,9 @@ suite("the console", ({ server, open }) => {
 
   it("exports a segment that an import has just brought, under its own name", async (t) => {
     const board = await server.board({});
-    const page = await openConsole(t, board, "data");
+    // Some browsers read a download's link well after the click.
+    const prepare = (page) => page.addInitScript(() => (URL.revokeObjectURL = () => (window.revoked = true)));
+    const page = await openConsole(t, board, "data", { prepare });
     await chooseFile(page, "player,score,segment\nann,3,eu\nbo,2,us\n");
     await press(page, "Import");
     await expectOutcome(page, "Imported 2 of 2 rows.");
@@ -82,6 +81,7 @@ suite("the console", ({ server, open }) => {
     const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download CSV")]);
     assert.equal(download.suggestedFilename(), `${board.name}-us.csv`);
     assert.match(await readFile(await download.path(), "utf8"), /^1,bo,2,/m);
+    assert.equal(await page.evaluate(() => window.revoked), undefined);
 
     await press(page, "Import");
     await page.getByText("give it a new id").waitFor();
@@ -129,7 +129,7 @@ suite("the console", ({ server, open }) => {
     await page.getByLabel("Name or id").fill("ZOE");
     await page.keyboard.press("Enter");
     await expectList(page, "Players", ["1,000 Zoë a/b 3 Manage", "1,001 Zoey x 2 Manage"]);
-    await page.getByText("the names and ids of the 1,002 players").waitFor();
+    await page.getByText("2 found.").waitFor();
 
     await press(page, "Manage Zoë");
     await page.getByLabel("Score in All time").fill("50000");
@@ -141,9 +141,9 @@ suite("the console", ({ server, open }) => {
     await expectAccessibleAndFits(page);
     await press(page, "Hide");
     await expectList(page, "Hidden players", ["– Zoë a/b · Hidden Manage"]);
-    await expectList(page, "Players", ["1,000 Zoey x 2 Manage"]);
+    await expectList(page, "Players", ["– Zoë a/b · Hidden Manage", "1,000 Zoey x 2 Manage"]);
     await expectAccessibleAndFits(page);
-    await press(page, "Manage Zoë");
+    await press(page.getByRole("list", { name: "Players", exact: true }), "Manage Zoë");
     await press(page, "Show again");
     await expectList(page, "Players", ["1 Zoë a/b 50,000 Manage", "1,001 Zoey x 2 Manage"]);
 
@@ -190,13 +190,56 @@ suite("the console", ({ server, open }) => {
     assert.deepEqual((await heights("Score distribution")).map(Boolean), [true, false, true, false, true]);
     await eventually(() => column("Leaders", 2), [`${MARKUP}, bo`, "ann"]);
     await page.getByRole("img", { name: "3 players scored in at least one, and 0 in every one" }).waitFor();
-    assert.deepEqual(
-      (await column("Activity", 2)).filter((count) => count !== "0"),
-      ["2", "2"],
-    );
+    assert.deepEqual((await column("Activity", 2)).slice(0, 3), ["2", "2", "0"]);
     await expectAccessibleAndFits(page);
     await page.getByRole("radio", { name: "Daily" }).check();
     await chart("Score distribution").getByText("Nobody has a score in this table yet.").waitFor();
+  });
+
+  it("charts the activity since a board began, and keeps an older board's quiet periods", async (t) => {
+    const board = await server.board({ windows: [{ name: "yearly", every: "year" }] }, score("ann", 1));
+    const page = await openConsole(t, board, "charts");
+    await page
+      .getByRole("img", { name: "the current period. 1 player scored in at least one, and 1 in every one" })
+      .waitFor();
+    await board.post(score("ann", 1, { at: "1980-06-01T00:00:00Z" }));
+    await page.reload();
+    await page
+      .getByRole("img", { name: "last 30 periods. 1 player scored in at least one, and 0 in every one" })
+      .waitFor();
+  });
+
+  it("reads a player afresh, takes numbers as they are shown, and closes the dialog on Back", async (t) => {
+    const tiebreak = [
+      { name: "Deals", order: "desc" },
+      { name: "Days", order: "asc", decimals: 1 },
+    ];
+    const board = await server.board({ decimals: 2, tiebreak }, score("ann", 1500, { tiebreak: [1200, 2.5] }));
+    const page = await openConsole(t, board, "embed", { locale: "de-DE" });
+    await go(page, "Players");
+    const expectScore = (shown) => expectList(page, "Players", [`1 ann Deals 1.200 · Days 2,5 ${shown} Manage`]);
+    await expectScore("1.500,00");
+    await board.post(score("ann", 500));
+    for (const [before, typed, after] of [
+      ["2.000,00", "2.100", "2.100,00"],
+      ["2.100,00", "12,5", "12,50"],
+      ["12,50", "90.071.992.547.409,91", "90.071.992.547.409,91"],
+    ]) {
+      await press(page, "Manage ann");
+      assert.equal(await page.getByLabel("Score in").inputValue(), before);
+      await page.getByLabel("Score in").fill(typed);
+      await press(page, "Correct");
+      await confirm(page, "Correct");
+      await expectScore(after);
+    }
+
+    await press(page, "Manage ann");
+    await page.getByLabel("Score in").fill("12.5");
+    await press(page, "Correct");
+    await page.getByText("Write a number, such as 1.250 or -3,5, not “12.5”.").waitFor();
+    await page.goBack();
+    await page.getByLabel("Embed code").waitFor();
+    await page.getByRole("dialog").waitFor({ state: "detached" });
   });
 
   it("changes only the settings that were edited, and deletes a board after asking", async (t) => {
@@ -224,7 +267,7 @@ suite("the console", ({ server, open }) => {
 
     await page.getByLabel("Who leads").selectOption("asc");
     await press(page, "Save settings");
-    await page.locator(".outcome[data-kind=failed]", { hasText: /order/i }).waitFor();
+    await page.getByText("“Who leads” cannot change, because the board has scores").waitFor();
     await press(page, "Delete the board");
     await confirm(page, "Delete");
     await expectText(page, "h1", "Console");

@@ -10,8 +10,8 @@ import {
   expectText,
   press,
   suite,
-  unlock,
 } from "./browser.js";
+import { consoleOpener } from "./console-pages.js";
 import { hostPage, score } from "./server.js";
 
 const PHONE = { viewport: { width: 360, height: 640 } };
@@ -19,11 +19,7 @@ const LAPS = { order: "asc", operator: "best", decimals: 3, format: { kind: "tim
 const MARKUP = "<img src=x>";
 
 suite("formats and titles", ({ server, open }) => {
-  async function openConsole(t, board, section) {
-    const page = await open(t, `${server.url}/console#/${board.name}/${section}`, PHONE);
-    await unlock(page, server.adminKey);
-    return page;
-  }
+  const openConsole = (t, board, section) => consoleOpener({ server, open })(t, board, section, PHONE);
 
   async function correct(page, player, typed) {
     await press(page, `Manage ${player}`);
@@ -98,11 +94,11 @@ suite("formats and titles", ({ server, open }) => {
     const page = await open(t, `${server.url}/console`);
     const got = await page.evaluate(async (given) => {
       const { scoreFormatter } = await import("/assets/ui/score.js");
-      const { parseScore } = await import("/assets/admin/score-text.js");
+      const { parseNumber } = await import("/assets/ui/number-text.js");
       const format = { kind: "time" };
       return given.map(({ decimals, digits, text }) => ({
         decimals,
-        digits: parseScore(text, format),
+        digits: parseNumber(text, { format }),
         text: scoreFormatter({ decimals, format })(digits),
       }));
     }, cases);

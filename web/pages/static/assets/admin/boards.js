@@ -22,6 +22,15 @@ export function findBoard(admin, board) {
 }
 
 /**
+ * Says who can read a board. A guest can, even if it is not public.
+ * @param {Settings} settings
+ */
+export function formatAccess(settings) {
+  if (settings.public) return "Public";
+  return settings.guests ? "Open to anyone who joins" : "Private";
+}
+
+/**
  * Returns a token that can only watch the board.
  * @param {Client} admin
  * @param {string} board

@@ -6,36 +6,61 @@
 /** @import { PlayerResult } from "./search.js" */
 import { askToConfirm, openDialog } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
-import { actions, button, field, form, input, itemText, note, Outcome } from "../ui/form.js";
-import { displayName, formatFacts, formatInstant, formatPeriod, formatWindow, windowOf } from "../ui/format.js";
+import { exactBody } from "../ui/exact-json.js";
+import { actions, button, field, form, input, note, Outcome } from "../ui/form.js";
+import { displayName, windowOf } from "../ui/format.js";
+import { numberInput, parseIn } from "../ui/number-field.js";
 import { scoreFormatter } from "../ui/score.js";
 import { noTimeout } from "./boards.js";
-import { parseScore, scoreText } from "./score-text.js";
+import { historyParts } from "./history.js";
+import { lookUp } from "./search.js";
+import { describeTable } from "./table.js";
 
-/** @typedef {{at: string, exactScore: `${number}`, event?: string, id?: string, corrects?: Table}} HistoryEntry */
+/**
+ * Opens the dialog. It reads the player again, because the list may be out of date.
+ * @param {Client} admin
+ * @param {Settings} settings
+ * @param {Table} table
+ * @param {PlayerResult} listed
+ * @param {(message: string) => void} onChange
+ */
+export async function managePlayer(admin, settings, table, listed, onChange) {
+  const loading = new Outcome();
+  const body = element("div", { class: "stack" }, note("Loading…"));
+  const dialog = openDialog(displayName(listed), body, loading.element);
+  /** @param {string} message */
+  const finish = (message) => {
+    dialog.close();
+    onChange(message);
+  };
+  await loading.run(async () => {
+    const { player } = listed;
+    const found = await lookUp(admin, settings.name, table, player).finally(() => body.replaceChildren());
+    // A correction goes to the period that was read, even if the next has begun since.
+    const read = { ...table, period: found?.period ?? table.period };
+    body.append(
+      ...controls(admin, settings, read, found ?? { player }, finish),
+      ...historyParts(admin, settings, player),
+    );
+  });
+}
 
 /**
  * @param {Client} admin
  * @param {Settings} settings
  * @param {Table} table
  * @param {PlayerResult} found
- * @param {(message: string) => void} onChange
+ * @param {(message: string) => void} finish
  */
-export function managePlayer(admin, settings, table, found, onChange) {
+function controls(admin, settings, table, found, finish) {
   const { player, hidden } = found;
   const path = ["boards", settings.name, "players", player];
   const label = displayName(found);
   const where = describeTable(settings, table);
   const window = windowOf({ settings, table });
   const name = input(found.name, { maxlength: "100" });
-  const score = input(scoreText(found.exactScore, settings), { required: "" });
+  const score = numberInput(found.exactScore, settings, { required: "" });
   const outcome = new Outcome();
-
-  /** @param {string} message */
-  function finish(message) {
-    dialog.close();
-    onChange(message);
-  }
 
   async function rename() {
     await admin.call("PATCH", path, { body: { name: name.value.trim() } });
@@ -48,13 +73,12 @@ export function managePlayer(admin, settings, table, found, onChange) {
   }
 
   async function correct() {
-    const digits = parseScore(score.value, settings.format);
+    const typed = parseIn(score, score.value, settings);
     // The question leaves the decimals as typed, because the server decides whether to round or refuse extra ones.
-    const question = `Set the score to ${scoreFormatter({ format: settings.format })(digits)}?`;
+    const question = `Set the score to ${scoreFormatter({ format: settings.format })(`${typed}`)}?`;
     const consequence = `It replaces the score of ${label} in ${where}. ${effectOfCorrection(window)}`;
     if (!(await askToConfirm(question, consequence, "Correct"))) return;
-    // Send the digits as typed, because a JavaScript number would round a long score.
-    await admin.call("PUT", [...path, "score"], { query: table, body: new Blob([`{"score":${digits}}`]) });
+    await admin.call("PUT", [...path, "score"], { query: table, body: exactBody({ score: typed }) });
     finish("Corrected.");
   }
 
@@ -70,10 +94,7 @@ export function managePlayer(admin, settings, table, found, onChange) {
     finish("Erased.");
   }
 
-  const history = element("ul", { class: "list", "aria-label": "History" });
-  const historyNote = note(settings.history ? "" : "This board keeps none. The console’s settings can turn it on.");
-  const dialog = openDialog(
-    label,
+  return [
     note("Id: ", element("bdi", {}, player)),
     form(
       rename,
@@ -93,18 +114,7 @@ export function managePlayer(admin, settings, table, found, onChange) {
     ),
     note("A hidden player is in no standings. Their scores still count, and come back whole."),
     outcome.element,
-    element("h3", {}, "History"),
-    history,
-    historyNote,
-  );
-  if (!settings.history) return;
-  admin.call("GET", [...path, "history"]).then(
-    (reply) => {
-      history.append(...reply.history.map((/** @type {HistoryEntry} */ entry) => historyRow(settings, entry)));
-      historyNote.append(`The board keeps each player’s last ${settings.history} scores and corrections.`);
-    },
-    (error) => outcome.fail(error),
-  );
+  ];
 }
 
 /** @param {WindowSpec} [window] */
@@ -112,23 +122,4 @@ function effectOfCorrection(window) {
   if (window?.last) return "It expires when their newest score would have. Other tables keep theirs.";
   if (window?.decay) return "It fades from now on. Other tables keep theirs.";
   return "Other tables keep theirs, but for carries and sums.";
-}
-
-/**
- * @param {Settings} settings
- * @param {HistoryEntry} entry
- */
-function historyRow(settings, { at, exactScore, event, id, corrects }) {
-  const what = corrects ? `Corrected in ${describeTable(settings, corrects)}` : (event ?? "Score");
-  const score = element("b", {}, scoreFormatter(settings)(exactScore));
-  return element("li", {}, itemText(what, formatInstant(Date.parse(at)), id), score);
-}
-
-/**
- * @param {Settings} settings
- * @param {Table} table Its window may have been removed.
- */
-function describeTable(settings, table) {
-  const window = windowOf({ settings, table }) ?? { name: table.window ?? "" };
-  return formatFacts(formatWindow(window), table.period && formatPeriod(table.period), table.segment);
 }

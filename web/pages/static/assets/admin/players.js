@@ -1,14 +1,20 @@
-// The list of a board's players, with a search.
+// The lists of a board's ranked, unranked and hidden players, with a search.
 
 /** @import { Client, Settings } from "../../client.js" */
+/** @import { Table } from "../element.js" */
 /** @import { PlayerResult } from "./search.js" */
 import { element, setText } from "../ui/dom.js";
-import { actions, button, field, input, itemText, Outcome, panel, submit } from "../ui/form.js";
-import { displayName, formatInteger, formatPlayers } from "../ui/format.js";
+import { actions, button, field, input, itemText, note, Outcome, panel, submit } from "../ui/form.js";
+import { displayName, formatInteger, formatPlayers, windowOf } from "../ui/format.js";
+import { numberText } from "../ui/number-text.js";
 import { scoreFormatter } from "../ui/score.js";
+import { PagedList } from "./paged-list.js";
 import { managePlayer } from "./player.js";
-import { lookUp, RESULTS_PER_PAGE, Search } from "./search.js";
+import { findPlayers } from "./search.js";
 import { tablePicker } from "./table.js";
+
+const PAGE_SIZE = 25;
+const POLL_MS = 1_000;
 
 /**
  * @param {Client} admin
@@ -18,31 +24,25 @@ export function playersPanels(admin, settings) {
   const board = settings.name;
   const formatScore = scoreFormatter(settings);
   const choice = tablePicker(admin, settings, () => void restart());
-  const text = input("", { type: "search" });
+  const text = input("", { type: "search", maxlength: "128" });
   const searchForm = element("form", { role: "search" }, actions(field("Name or id", text), submit("Search")));
-  const list = element("ul", { class: "list", "aria-label": "Players" });
-  const hiddenList = element("ul", { class: "list", "aria-label": "Hidden players" });
-  const moreHidden = button("More hidden players", () => {});
-  const hiddenPanel = panel("Hidden players", hiddenList, moreHidden);
+  const players = new PagedList("Players", "More", row);
+  const unranked = new PagedList("Unranked players", "More unranked players", row);
+  const hidden = new PagedList("Hidden players", "More hidden players", row);
   const summary = element("p", { class: "note", "aria-live": "polite" });
-  const more = button("More", () => {}, { hidden: "" });
   const outcome = new Outcome();
-  /** @type {Search | undefined} */
-  let latest;
+  let searches = 0;
 
   /** @param {PlayerResult} found */
   function row(found) {
     const name = displayName(found);
-    const facts = [name !== found.player && found.player, found.hidden ? "Hidden" : !found.rank && "No score here"];
-    // A correction goes to the period that was read, even if the next has begun since.
-    const table = { ...choice.table, period: found.period ?? choice.table.period };
-    const manage = () => managePlayer(admin, settings, table, found, changed);
+    const manage = () => managePlayer(admin, settings, choice.table, found, changed);
     return element(
       "li",
       { "data-rank": `${found.rank}` },
       element("span", { class: "badge" }, found.rank ? formatInteger(found.rank) : "–"),
-      itemText(element("bdi", {}, name), ...facts),
-      element("b", {}, found.exactScore ? formatScore(found.exactScore) : ""),
+      itemText(element("bdi", {}, name), name !== found.player && found.player, ...factsOf(settings, found)),
+      element("b", {}, found.exactScore && (found.rank || found.played) ? formatScore(found.exactScore) : ""),
       button("Manage", manage, { "aria-label": `Manage ${name}` }),
     );
   }
@@ -55,70 +55,121 @@ export function playersPanels(admin, settings) {
   }
 
   /**
-   * @param {Search} search If a newer search has started, the result is ignored.
-   * @param {string} [after]
+   * @param {string | undefined} after
+   * @param {true} [onlyUnranked]
    */
-  async function listHidden(search, after) {
-    moreHidden.onclick = null;
-    /** @type {{total: number, players: PlayerResult[], next?: string}} */
-    const page = await admin.call("GET", ["boards", board, "hidden"], { query: { after, limit: RESULTS_PER_PAGE } });
-    if (search !== latest) return;
-    if (!after) hiddenList.replaceChildren();
-    hiddenList.append(...page.players.map((found) => row({ ...found, hidden: true })));
-    hiddenPanel.hidden = page.total === 0;
-    moreHidden.hidden = !page.next;
-    moreHidden.onclick = () => listHidden(search, page.next).catch((error) => outcome.fail(error));
+  async function readTable(after, onlyUnranked) {
+    const query = { ...choice.table, unranked: onlyUnranked, limit: PAGE_SIZE, after, fresh: true };
+    const { entries, next, total } = await admin.entries(board, query);
+    return { items: entries, next, total };
+  }
+
+  /** @param {string} [after] */
+  async function readHidden(after) {
+    const page = await admin.call("GET", ["boards", board, "hidden"], { query: { after, limit: PAGE_SIZE } });
+    return { ...page, items: page.players.map((/** @type {PlayerResult} */ found) => ({ ...found, hidden: true })) };
+  }
+
+  function listTable() {
+    players.onChange = ({ listed, total = 0, finished, failed }) => {
+      const shown = finished ? formatPlayers(total) : `top ${formatInteger(listed)} of ${formatPlayers(total)}`;
+      setText(summary, failed ? "" : total ? `The ${shown} in this table.` : "Nobody has a rank in this table yet.");
+    };
+    return players.show(readTable);
+  }
+
+  /** @param {string} searched */
+  function listFound(searched) {
+    const search = searches;
+    const find = () => findPlayers(admin, board, choice.table, searched);
+    const isShown = () => search === searches && summary.isConnected;
+    /** @type {Awaited<ReturnType<typeof findPlayers>> | undefined} */
+    let found;
+
+    async function showOnceIndexed() {
+      while (isShown() && (await find()).settling) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      if (isShown()) await listFound(searched);
+    }
+
+    players.onChange = ({ failed }) => {
+      setText(summary, found && !failed ? describeSearch(found) : "");
+      if (found?.settling) showOnceIndexed().catch((error) => outcome.fail(error));
+    };
+    return players.show(async () => ({ items: (found = await find()).players }));
   }
 
   async function restart() {
-    const searchText = text.value.trim();
-    const search = (latest = new Search(admin, board, choice.table, searchText));
-    const listed = new Set();
-    /** @param {PlayerResult[]} players */
-    const add = (players) => {
-      if (search !== latest) return;
-      list.append(...players.filter(({ player }) => !listed.has(player)).map(row));
-      for (const { player } of players) listed.add(player);
-    };
-    const loadMore = async () => {
-      more.onclick = null;
-      await search.more(add).catch((error) => outcome.fail(error));
-      if (search !== latest) return;
-      more.onclick = loadMore;
-      more.hidden = search.finished;
-      setText(more, searchText ? "Search further" : "More");
-      setText(summary, describe(search, searchText, listed.size));
-    };
-
+    const searched = text.value.trim();
+    const hasUnranked = !searched && settings.min_scores && listsUnranked(settings, choice.table);
+    searches++;
     outcome.show("");
-    list.replaceChildren();
-    more.hidden = true;
     setText(summary, "Looking…");
-    try {
-      const [exact] = await Promise.all([lookUp(admin, board, choice.table, searchText), listHidden(search)]);
-      if (exact) add([exact]);
-    } catch (error) {
-      outcome.fail(error);
-    }
-    await loadMore();
+    await Promise.all([
+      searched ? listFound(searched) : listTable(),
+      unranked.show(async (after) => (hasUnranked ? readTable(after, true) : { items: [] })),
+      hidden.show(readHidden),
+    ]);
   }
 
   searchForm.onsubmit = (event) => {
     event.preventDefault();
     void restart();
   };
-  hiddenPanel.hidden = true;
+  const needed = settings.min_scores ?? 1;
+  const why =
+    needed > 1 ? `they have fewer than ${formatInteger(needed)} scores that count` : "none of their scores counts";
+  const panels = [
+    choice.element,
+    panel("Players", searchForm, outcome.element, ...players.elements, summary),
+    panelIfAny("Unranked players", unranked, note(`They took part, but ${why}.`)),
+    panelIfAny("Hidden players", hidden),
+  ];
   void restart();
-  return [choice.element, panel("Players", searchForm, outcome.element, list, summary, more), hiddenPanel];
+  return panels;
+}
+
+/** @param {Awaited<ReturnType<typeof findPlayers>>} found */
+function describeSearch({ players, complete, settling }) {
+  const count = formatInteger(players.length);
+  if (settling) return `${count} so far. The board’s names are being indexed, and the rest will appear here.`;
+  if (!complete) return `${count} found. There may be more: type more of the name.`;
+  return `${count} found.${players.length > 0 ? "" : " Type the start of any word of a name, or a whole id."}`;
 }
 
 /**
- * @param {Search} search
- * @param {string} searchText
- * @param {number} found
+ * A panel that shows only while its list has something in it.
+ * @param {string} title
+ * @param {PagedList} list
+ * @param {Node[]} about
  */
-function describe({ searched, total, finished }, searchText, found) {
-  const read = finished ? formatPlayers(total) : `top ${formatInteger(searched)} of ${formatPlayers(total)}`;
-  if (!searchText) return total ? `The ${read} in this table.` : "Nobody has a score in this table yet.";
-  return `${formatInteger(found)} found. Searched every player for that exact id, and the names and ids of the ${read} in this table.`;
+function panelIfAny(title, list, ...about) {
+  const node = Object.assign(panel(title, ...about, ...list.elements), { hidden: true });
+  list.onChange = ({ listed, finished }) => (node.hidden = listed === 0 && finished);
+  return node;
+}
+
+/**
+ * Only all-time and fixed windows with no carry have unranked players.
+ * @param {Settings} settings
+ * @param {Table} table
+ */
+function listsUnranked(settings, table) {
+  const { carry, last, decay, sum } = windowOf({ settings, table }) ?? {};
+  return !(carry || last || decay || sum);
+}
+
+/**
+ * What a list says of a player besides their rank and score.
+ * @param {Settings} settings
+ * @param {PlayerResult} found
+ */
+function factsOf({ tiebreak: rule }, { hidden, rank, played, status, tiebreak }) {
+  const tiebreaks = Array.isArray(rule) ? rule : [{ name: "Tie-break", decimals: 0 }];
+  const values = rank || played ? [tiebreak ?? []].flat() : [];
+  return [
+    hidden ? "Hidden" : !rank && !played && !status && "No rank here",
+    status,
+    played && `Played ${formatInteger(played)}`,
+    ...values.map((value, i) => `${tiebreaks[i]?.name} ${numberText(value, { decimals: tiebreaks[i]?.decimals })}`),
+  ];
 }

@@ -1,18 +1,17 @@
-// Finds players. The server can only look up an id, so a search by name scans a table from the top.
+// Finds players by name or by id.
 
 /** @import { Client, Entry } from "../../client.js" */
 /** @import { Table } from "../element.js" */
 import { Refusal } from "../../client.js";
-import { displayName } from "../ui/format.js";
+import { nameAndTag } from "../ui/format.js";
 
-/** @typedef {{player: string, name?: string, hidden?: boolean, period?: string} & Partial<Entry>} PlayerResult It has no rank if the player has no visible row. */
+/** @typedef {{player: string, hidden?: boolean, period?: string} & Partial<Entry>} PlayerResult It has no rank if the player has no visible row. */
 
-export const RESULTS_PER_PAGE = 25;
-const ROWS_PER_REQUEST = 1_000;
-const MAX_ROWS_PER_SCAN = 10_000;
+/** The most players that a search gives. */
+const MAX_FOUND = 100;
 
 /**
- * Looks up an exact id, hidden or not.
+ * Describes a player as they are now, hidden or not. It gives nothing if they have no row, no name and are not hidden.
  * @param {Client} admin
  * @param {string} board
  * @param {Table} table
@@ -24,56 +23,34 @@ export async function lookUp(admin, board, table, player) {
   try {
     return await admin.call("GET", path, { query: table });
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    if (error.code !== "player_not_found") return undefined; // The text cannot be an id.
+    if (!(error instanceof Refusal) || error.code !== "player_not_found") throw error;
   }
   // An empty PATCH changes nothing, and is the only call that describes a player who has no visible row.
   const found = await admin.call("PATCH", path, { body: {} });
   return found.hidden || found.name ? found : undefined;
 }
 
-/** @param {string} text */
-const normalizeText = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-
-/** Scans a table for rows whose id or name contains some text, ignoring case and accents. */
-export class Search {
-  /** @type {string | undefined} */
-  #after;
-  #read;
-  #text;
-
-  /** The number of rows scanned so far, and the number in the table. */
-  searched = 0;
-  total = 0;
-  finished = false;
-
-  /**
-   * @param {Client} admin
-   * @param {string} board
-   * @param {Table} table
-   * @param {string} text An empty text matches every row.
-   */
-  constructor(admin, board, table, text) {
-    const limit = text ? ROWS_PER_REQUEST : RESULTS_PER_PAGE;
-    this.#read = () => admin.entries(board, { ...table, limit, after: this.#after, fresh: true });
-    this.#text = normalizeText(text);
-  }
-
-  /**
-   * Continues until it has found a page of results, or has scanned MAX_ROWS_PER_SCAN rows.
-   * @param {(found: PlayerResult[]) => void} onFound
-   */
-  async more(onFound) {
-    const stop = this.searched + MAX_ROWS_PER_SCAN;
-    for (let found = 0; !this.finished && found < RESULTS_PER_PAGE && this.searched < stop;) {
-      const { entries, total, next, period } = await this.#read();
-      const matches = entries.filter((entry) =>
-        normalizeText(`${entry.player}\n${displayName(entry)}`).includes(this.#text),
-      );
-      [this.#after, this.total, this.finished] = [next, total, !next];
-      this.searched += entries.length;
-      found += matches.length;
-      onFound(matches.map((entry) => ({ ...entry, period })));
-    }
-  }
+/**
+ * Finds the player with exactly that id, and those with a word of their name that starts so. A guest's tag may follow.
+ * @param {Client} admin
+ * @param {string} board
+ * @param {Table} table
+ * @param {string} text
+ * @returns {Promise<{players: PlayerResult[], complete: boolean, settling?: boolean}>} It is settling while the server
+ *   indexes the names.
+ */
+export async function findPlayers(admin, board, table, text) {
+  const [, name = text, tag] = /^(.+?) *(#[a-z2-7]{4})$/.exec(text) ?? [];
+  /** @type {[PlayerResult | undefined, {entries: PlayerResult[], partial?: boolean, settling?: boolean}]} */
+  const [exact, { entries, partial, settling }] = await Promise.all([
+    lookUp(admin, board, table, text).catch((error) => {
+      if (error instanceof Refusal && error.code === "invalid_request") return undefined; // The text cannot be an id.
+      throw error;
+    }),
+    admin.call("GET", ["boards", board, "players"], { query: { ...table, name, limit: MAX_FOUND } }),
+  ]);
+  const fitsTag = (/** @type {PlayerResult} */ found) =>
+    !tag || nameAndTag(found).tag === tag || found.name?.includes(tag);
+  const named = entries.filter((found) => found.player !== exact?.player && fitsTag(found));
+  return { players: exact ? [exact, ...named] : named, complete: !partial && entries.length < MAX_FOUND, settling };
 }

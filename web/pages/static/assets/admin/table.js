@@ -2,6 +2,7 @@
 
 /** @import { Client, Settings } from "../../client.js" */
 /** @import { Table } from "../element.js" */
+import { formatFacts, formatPeriod, formatWindow, windowOf } from "../ui/format.js";
 import { Picker } from "../ui/picker.js";
 
 /**
@@ -26,4 +27,14 @@ export function tablePicker(admin, settings, onChange) {
   };
   show();
   return choice;
+}
+
+/**
+ * Gives "Monthly · March 2026 · eu".
+ * @param {Settings} settings
+ * @param {Table} table Its window may have been removed.
+ */
+export function describeTable(settings, table) {
+  const window = windowOf({ settings, table }) ?? { name: table.window ?? "" };
+  return formatFacts(formatWindow(window), table.period && formatPeriod(table.period), table.segment);
 }

@@ -10,6 +10,7 @@ import { Watcher } from "./watch.js";
  * @typedef {object} CallOptions
  * @property {Query} [query]
  * @property {unknown} [body] Sent as JSON, unless it is a Blob.
+ * @property {Record<string, string>} [headers] Such as If-Match.
  * @property {AbortSignal} [signal] Replaces the default timeout.
  */
 
@@ -130,11 +131,12 @@ export class Client {
    * @param {string[]} path
    * @param {CallOptions} [options]
    */
-  async request(method, path, { query, body, signal } = {}) {
+  async request(method, path, { query, body, headers: given, signal } = {}) {
     const url = this.#url(path, query);
     const isJSON = body !== undefined && !(body instanceof Blob);
     const send = () => {
-      const headers = new Headers(isJSON ? { "Content-Type": "application/json" } : {});
+      const headers = new Headers(given);
+      if (isJSON) headers.set("Content-Type", "application/json");
       if (this.token) headers.set("Authorization", `Bearer ${this.token}`);
       return fetch(url, {
         method,

@@ -6,11 +6,13 @@
  * @property {string} title
  * @property {boolean} public
  * @property {"desc" | "asc"} order
- * @property {"add" | "best" | "latest"} operator
+ * @property {"add" | "average" | "best" | "latest"} operator
+ * @property {number} [count_best]
+ * @property {number} [min_scores]
  * @property {number} decimals
  * @property {Format} [format]
  * @property {{min?: number, max?: number}} [bounds]
- * @property {"asc" | "desc"} [tiebreak]
+ * @property {"asc" | "desc" | Tiebreak[]} [tiebreak]
  * @property {WindowSpec[]} windows The first is the default.
  * @property {string} [opens_at]
  * @property {string} [closes_at]
@@ -22,9 +24,14 @@
  * @property {"shared" | "dense" | "first"} ties
  * @property {string} timezone
  * @property {number} rate
- * @property {number} history
+ * @property {number | "all"} history
  * @property {number} shards
+ * @property {number[]} [places]
+ * @property {{start?: number, k?: number}} [elo]
+ * @property {boolean} [settling] The board is being ranked again.
  */
+
+/** @typedef {{name: string, order: "asc" | "desc", decimals?: number}} Tiebreak */
 
 /** @typedef {{kind: "number" | "time" | "par", prefix?: string, suffix?: string}} Format How pages show scores. */
 
@@ -40,6 +47,8 @@
  * @property {number} score
  * @property {`${number}`} exactScore The score's digits as sent. `score` may lose the last of 16 digits.
  * @property {number} [tiebreak]
+ * @property {number} [played]
+ * @property {string} [status]
  * @property {string} [name]
  * @property {unknown} [meta]
  */

@@ -126,20 +126,37 @@ async function leaders(context) {
 async function activity(context, redrawSoon) {
   const window = suitableWindow(context, ({ every, carry }) => every && !carry);
   if (!window) return [note("This takes a window with fixed periods and no head start. Add one under Settings.")];
-  /** @type {{periods: {period: string, players: number}[], in_all: number | null, in_any: number | null}} */
-  const { periods, in_all, in_any } = await context.admin.call("GET", ["boards", context.settings.name, "activity"], {
-    query: { window: window.name },
-  });
+  const { periods, in_all, in_any } = await activitySinceStart(context, window.name);
+  if (periods.length === 0) return [note("No period has scores yet.")];
   const bars = periods.map(({ period, players }) => ({ label: formatPeriod(period), count: players }));
   const settling = in_all === null || in_any === null;
   if (settling) redrawSoon();
+  const span = bars.length === 1 ? "the current period" : `each of the last ${formatCount(bars.length, "period")}`;
   const overlap = settling
     ? "Working out how many came back…"
     : `${formatPlayers(in_any)} scored in at least one, and ${formatNumber(in_all)} in every one.`;
   return figure(
     columnChart(bars, [bars[0]?.label ?? "", bars.at(-1)?.label ?? ""]),
-    `${formatWindow(window)}: players on the whole board in each of the last ${formatCount(bars.length, "period")}. ${overlap}`,
+    `${formatWindow(window)}: players on the whole board in ${span}. ${overlap}`,
     ["Period", "Players"],
     bars.map(({ label, count }) => [label, formatNumber(count)]),
   );
+}
+
+/**
+ * Reads a window's recent activity, without the periods that came before its first score.
+ * @param {ChartContext} context
+ * @param {string} window
+ * @returns {Promise<{periods: {period: string, players: number}[], in_all: number | null, in_any: number | null}>}
+ */
+async function activitySinceStart({ admin, settings }, window) {
+  /** @type {(what: string, query?: {from?: string, after?: string, limit?: number}) => Promise<any>} */
+  const read = (what, query) => admin.call("GET", ["boards", settings.name, what], { query: { window, ...query } });
+  /** @type {Awaited<ReturnType<typeof activitySinceStart>>} */
+  const recent = await read("activity");
+  const first = recent.periods.find(({ players }) => players > 0);
+  if (first === recent.periods[0]) return recent;
+  const older = await read("periods", { after: recent.periods[0]?.period, limit: 1 });
+  if (older.periods.length > 0) return recent;
+  return first ? read("activity", { from: first.period }) : { ...recent, periods: [] };
 }

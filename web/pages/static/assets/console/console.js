@@ -1,9 +1,10 @@
 // The console's router. The URL's fragment selects the page: `#new`, `#/{board}/{section}`, or the list of boards.
 
 /** @import { Settings } from "../../client.js" */
-import { failurePanel, showSections } from "../admin/boards.js";
+import { failurePanel, formatAccess, showSections } from "../admin/boards.js";
 import { unlock } from "../admin/login.js";
 import { playersPanels } from "../admin/players.js";
+import { mayLeave } from "../admin/unsaved.js";
 import { byId, element, showTitle } from "../ui/dom.js";
 import { formatRule } from "../ui/format.js";
 import { chartPanels } from "./charts.js";
@@ -12,7 +13,9 @@ import { embedPanels } from "./embed.js";
 import { exportPanel } from "./export.js";
 import { homePanels } from "./home.js";
 import { importPanel } from "./import.js";
-import { settingsForm } from "./settings.js";
+import { newBoardForm } from "./new-board.js";
+import { settingsForm } from "./settings/form.js";
+import { SettlingNotice } from "./settling.js";
 
 const admin = await unlock();
 
@@ -24,7 +27,10 @@ const SECTIONS = {
   embed: ["Embed", (settings) => embedPanels(admin, settings)],
   settings: [
     "Settings",
-    (settings) => [settingsForm(admin, settings, showBanner), dangerPanel(admin, settings.name, goHome)],
+    async ({ name }) => [
+      await settingsForm(admin, name, (saved) => isShown(name) && showBanner(saved)),
+      dangerPanel(admin, name, goHome),
+    ],
   ],
 };
 
@@ -32,7 +38,11 @@ const nav = element("nav", { class: "sections", "aria-label": "Sections", hidden
 const content = element("div", { class: "stack" });
 const facts = element("p", { class: "facts" });
 const links = element("nav", { class: "actions", "aria-label": "Pages" });
+const settling = new SettlingNotice(admin, () => {
+  if (/\/(players|charts)$/.test(shownURL) && !document.querySelector("dialog")) void route();
+});
 let navigations = 0;
+let shownURL = location.href;
 
 /** @param {Settings} settings */
 function csvPanels(settings) {
@@ -41,7 +51,11 @@ function csvPanels(settings) {
   return [importPanel(admin, settings, () => exporting.replaceChildren(exportPanel(admin, settings))), exporting];
 }
 
+/** @param {string} board */
+const isShown = (board) => location.hash.startsWith(`#/${board}/`);
+
 function goHome() {
+  content.replaceChildren(); // The board is gone, so its unsaved edits do not matter.
   location.hash = "";
 }
 
@@ -54,8 +68,9 @@ function showBanner(settings) {
     element("a", { class: "button", href }, label);
   showTitle(settings?.title ?? "Console");
   facts.textContent = settings
-    ? `${settings.name} · ${settings.public ? "Public" : "Private"} · ${formatRule(settings)}`
+    ? `${settings.name} · ${formatAccess(settings)} · ${formatRule(settings)}`
     : "Boards, players, imports and charts";
+  settling.show(settings);
   links.replaceChildren(
     location.hash ? link("#", "All boards") : "",
     settings?.public ? link(`b/${settings.name}`, "Watch") : "",
@@ -66,8 +81,7 @@ function showBanner(settings) {
 /** @returns {Promise<{parts: Node[], settings?: Settings}>} */
 async function pageAt(/** @type {string} */ hash) {
   const [, board, section = ""] = /^#\/([\w-]+)\/(\w+)$/.exec(hash) ?? [];
-  if (hash === "#new")
-    return { parts: [settingsForm(admin, undefined, ({ name }) => (location.hash = `/${name}/data`))] };
+  if (hash === "#new") return { parts: [newBoardForm(admin)] };
   if (!board || !Object.hasOwn(SECTIONS, section)) return { parts: await homePanels(admin) };
   const settings = await admin.settings(board);
   return { settings, parts: (await SECTIONS[section]?.[1](settings)) ?? [] };
@@ -75,6 +89,7 @@ async function pageAt(/** @type {string} */ hash) {
 
 async function route() {
   const navigation = ++navigations;
+  shownURL = location.href;
   content.inert = true; // The old page's controls must not act on the old board while the new page loads.
   const { parts, settings } = await pageAt(location.hash).catch((error) => ({
     parts: [failurePanel(error)],
@@ -94,7 +109,17 @@ async function route() {
   if (nav.hidden || !nav.contains(document.activeElement)) content.querySelector("h2")?.focus({ preventScroll: true });
 }
 
+/** Follows a change of the URL, or puts the URL back if the admin chooses to keep their edits. */
+async function navigate() {
+  const asked = location.href;
+  if (asked === shownURL) return;
+  const leave = await mayLeave();
+  if (asked !== location.href) return; // A later change has closed the question.
+  if (leave) await route();
+  else history.pushState(null, "", shownURL);
+}
+
 byId("heading").append(facts, links);
-byId("main").append(nav, content);
-addEventListener("hashchange", route);
+byId("main").append(nav, settling.element, content);
+addEventListener("hashchange", navigate);
 await route();

@@ -3,6 +3,7 @@
 /** @import { Client, Settings } from "../../client.js" */
 import { Outage } from "../../client.js";
 import { noTimeout } from "../admin/boards.js";
+import { saveFile } from "../admin/download.js";
 import { tablePicker } from "../admin/table.js";
 import { element } from "../ui/dom.js";
 import { actions, form, note, panel } from "../ui/form.js";
@@ -21,10 +22,8 @@ export function exportPanel(admin, settings) {
     const blob = await response
       .blob()
       .catch((cause) => Promise.reject(new Outage("The download was cut off.", { cause })));
-    const href = URL.createObjectURL(blob);
     const name = [settings.name, table.window, table.period, table.segment].filter(Boolean).join("-");
-    element("a", { href, download: `${name}.csv` }).click();
-    URL.revokeObjectURL(href);
+    saveFile(blob, `${name}.csv`);
   }
 
   const about = note(

@@ -1,7 +1,7 @@
 // The console's first page: every board, and the ways to make one.
 
 /** @import { Client, Settings } from "../../client.js" */
-import { boardNameInput } from "../admin/boards.js";
+import { boardNameInput, formatAccess } from "../admin/boards.js";
 import { element } from "../ui/dom.js";
 import { actions, button, field, form, itemText, note, Outcome, panel } from "../ui/form.js";
 import { formatRule, formatWindow } from "../ui/format.js";
@@ -41,6 +41,6 @@ export async function homePanels(admin) {
 function row(settings) {
   const windows = settings.windows.map(formatWindow).join(", ");
   const link = element("a", { href: `#/${settings.name}/players` }, element("bdi", {}, settings.title));
-  const access = element("span", { class: "note" }, settings.public ? "Public" : "Private");
+  const access = element("span", { class: "note" }, formatAccess(settings));
   return element("li", {}, itemText(link, settings.name, formatRule(settings), windows), access);
 }

@@ -11,7 +11,13 @@ export function openDialog(title, ...children) {
   const heading = element("h2", {}, element("bdi", {}, title));
   const close = button("✕", () => dialog.close(), { "aria-label": "Close" });
   const dialog = element("dialog", { "aria-label": title }, element("header", {}, heading, close), ...children);
-  dialog.addEventListener("close", () => dialog.remove());
+  // A dialog belongs to the page under it, so it goes when Back or a link shows another.
+  const closeDialog = () => dialog.close();
+  addEventListener("hashchange", closeDialog);
+  dialog.addEventListener("close", () => {
+    removeEventListener("hashchange", closeDialog);
+    dialog.remove();
+  });
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

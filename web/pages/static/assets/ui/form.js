@@ -2,7 +2,8 @@
 
 import { Outage, Refusal } from "../../client.js";
 import { element, setText } from "./dom.js";
-import { asSentence, formatFacts } from "./format.js";
+import { explain } from "./explain.js";
+import { formatFacts } from "./format.js";
 
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
 
@@ -101,6 +102,25 @@ export function panel(title, ...children) {
   return element("section", { class: "panel" }, element("h2", { tabindex: "-1" }, title), ...children);
 }
 
+/** Refuses what was typed in a control. `Outcome` marks the control, and gives it the focus. */
+export class FieldRefusal extends Refusal {
+  /**
+   * @param {HTMLElement} control
+   * @param {string} message
+   */
+  constructor(control, message) {
+    super("invalid_request", message);
+    this.control = control;
+  }
+}
+
+/** @param {EventTarget | null} control It may be in a part of the page that is folded away. */
+function unfold(control) {
+  for (let node = /** @type {Element | null} */ (control); node; node = node.parentElement) {
+    if (node instanceof HTMLDetailsElement) node.open = true;
+  }
+}
+
 /** Runs one action at a time, and shows its result or error. */
 export class Outcome {
   #busy = false;
@@ -119,7 +139,13 @@ export class Outcome {
   /** @param {unknown} error Rethrown unless it is a Refusal or an Outage. */
   fail(error) {
     if (!(error instanceof Refusal || error instanceof Outage)) throw error;
-    this.show(asSentence(error.message), "failed");
+    this.show(explain(error), "failed");
+    if (!(error instanceof FieldRefusal)) return;
+    const { control } = error;
+    control.ariaInvalid = "true";
+    control.addEventListener("input", () => (control.ariaInvalid = null), { once: true });
+    unfold(control);
+    control.focus();
   }
 
   /**
@@ -148,9 +174,12 @@ export class Outcome {
 export function form(onSubmit, ...children) {
   const outcome = new Outcome();
   const node = element("form", {}, ...children, outcome.element);
+  node.addEventListener("invalid", ({ target }) => unfold(target), { capture: true });
   node.onsubmit = async (event) => {
     event.preventDefault();
-    await outcome.run(onSubmit);
+    if (node.ariaBusy) return;
+    node.ariaBusy = "true";
+    await outcome.run(onSubmit).finally(() => (node.ariaBusy = null));
     if (outcome.element.textContent) outcome.element.scrollIntoView({ block: "nearest" });
   };
   return node;

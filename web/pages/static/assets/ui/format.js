@@ -45,8 +45,10 @@ export function formatPlayers(total) {
 }
 
 /** @param {Settings} settings */
-export function formatRule({ order, operator }) {
-  const counted = { add: "total", best: "score", latest: "current score" }[operator];
+export function formatRule({ order, operator, elo }) {
+  const counted = elo
+    ? "rating"
+    : { add: "total", average: "average", best: "score", latest: "current score" }[operator];
   return `${order === "asc" ? "Lowest" : "Highest"} ${counted} leads`;
 }
 

@@ -1,0 +1,53 @@
+// Words the server's refusals of settings in the terms of the form.
+
+const FIXED = "cannot change, because the board has scores. Reset the board first, or make a new one";
+
+/**
+ * Refusals that need more than other names for the settings. A name in braces stands for its label.
+ * @type {[pattern: RegExp, sentence: string][]}
+ */
+const SENTENCES = [
+  [/^If-Match|^there is no such board/, "Nothing was saved: someone else changed the board just now. Save again"],
+  [/^(\w+) cannot change on a board with (?:scores|players).*/, `{$1} ${FIXED}`],
+  [
+    /^the rule of window "(.+?)" cannot change.*/,
+    "The window “$1” has scores, so its rule cannot change. Add another window",
+  ],
+  [/^windows leaves out "(.+?)".*/, "The window “$1” has scores. Reload the page, and press its Remove button"],
+  [/^the number of windows must.*not 0/, "A board needs a window. Save the new one first, and then remove this one"],
+  [/^windows has "(.+?)" twice/, "Two windows have the name “$1”. Give each its own"],
+  [/^tiebreak has "(.+?)" twice/, "Two tie-breaks have the name “$1”. Give each its own"],
+  [/^window "(.+?)": carry, decay and sum need.*/, "The window “$1” needs scores that are added up, and no tie-break"],
+  [/^window "(.+?)": sum must name.*/, "The window “$1” must add up another window that has fixed periods"],
+  [/^window "(.+?)": sum needs one of.*/, "Give the window “$1” either a number of periods or their weights"],
+  [
+    /^window "(.+?)": last (?:must be a whole|is \d+ steps).*/,
+    "In the window “$1”, {last} must be a whole number of {step}, up to 1,440",
+  ],
+  [/^elo needs operator.*/, "Elo ratings need {operator} to be “Add them up”"],
+  [/^elo needs order.*/, "Elo ratings need {order} to be “The highest score”"],
+  [/^elo needs the first.*/, "Elo ratings need the first window to be “All time”"],
+  [/^(\w+) needs shards to be 1.*/, "{$1} needs {shards} to be 1"],
+  [/^dense ties need one shard.*/, "Ranks with no gap need {shards} to be 1"],
+  [/^votes need a board whose operator.*/, "{votes} needs {operator} to be “Add them up”"],
+  [/^bounds allow no score.*/, "No score with this board’s decimals lies between the lowest and the highest allowed"],
+  [/^unknown time zone "(.*?)".*/, "There is no time zone “$1”. Choose one from the list, such as Europe/Paris"],
+];
+
+/**
+ * @param {string} message
+ * @param {Record<string, string>} labels By the setting's name.
+ */
+export function inPlainWords(message, labels) {
+  /** @type {(unknown: string, name: string) => string} */
+  const label = (unknown, name) => (Object.hasOwn(labels, name) ? `“${labels[name]}”` : unknown);
+  for (const [pattern, sentence] of SENTENCES) {
+    const match = pattern.exec(message);
+    if (match)
+      return sentence.replace("$1", () => match[1] ?? "").replace(/\{([\w.]+)\}/g, (_, name) => label(name, name));
+  }
+  // Many settings are named by ordinary words, so only a message's subject and names with an underscore are replaced.
+  return message
+    .replace(/(?<=^|^window "[\w-]+": )(\w+)(?:\.\w+)*/g, label)
+    .replace(/(?<![\w"])([a-z]+_[a-z]+)(?![\w"])/g, label);
+}
