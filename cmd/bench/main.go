@@ -53,6 +53,7 @@ var scenarios = append(workloadScenarios(),
 	scenario{"overload", overload},
 	scenario{"transfer", transfers},
 	scenario{"features", features},
+	scenario{"names", nameSearches},
 	scenario{"tour", interfaceTimes}, // last, because it changes the settings of the shared boards
 )
 
