@@ -51,6 +51,9 @@ var (
 	anyPlayer  = append(audience{"another player", "guest"}, annOnly...)
 	readers    = append(audience{"read token", "token for all boards"}, anyPlayer...) // on a public board, everyone
 	everyone   = append(audience{"nobody", "token for another board", "guest of a deleted board"}, readers...)
+
+	// These count as nobody in a read.
+	badTokens = audience{"unsigned token", "wrongly signed token", "token of another method", "token with no end", "expired token"}
 )
 
 var allAccessRules []accessRule
@@ -118,6 +121,9 @@ func (rule accessRule) try(t *testing.T, node *webtest.Node, public bool) {
 	served := rule.to
 	if public && slices.Equal(served, readers) {
 		served = everyone
+	}
+	if slices.Equal(served, everyone) && strings.HasPrefix(rule.route, http.MethodGet) {
+		served = slices.Concat(served, badTokens)
 	}
 	name := fmt.Sprint("public-", public)
 	callers := rule.stage(t, node, name, public)

@@ -149,6 +149,12 @@ func (c *call) identify() (err error) {
 	default:
 		c.caller, err = c.server.Keys.Identify(c.credential)
 	}
+	// An old link must still show a public board, so in a read a bad token counts as none.
+	if err != nil && c.route.Method == http.MethodGet && c.route.Needs <= access.Reader && access.LooksLikeToken(c.credential) {
+		c.gin.Header("WWW-Authenticate", `Bearer error="invalid_token"`)
+		c.gin.Header("Access-Control-Expose-Headers", "WWW-Authenticate")
+		c.caller, c.credential, err = access.WithBadToken(err), "", nil
+	}
 	if err != nil {
 		return err
 	}

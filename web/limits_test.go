@@ -146,6 +146,7 @@ func TestTheLongestCursorIsWithinTheLimit(t *testing.T) {
 func TestATokenHasAMinutesLeewayOnNbfOnlyAndNoCrit(t *testing.T) {
 	t.Parallel()
 	node := webtest.Start(t, memstore.New())
+	node.OK("PUT", "game", nil)
 	call := func(nbf, exp time.Duration, crit any) webtest.Reply {
 		token := jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.MapClaims{
 			"boards": []string{"*"}, "nbf": time.Now().Add(nbf).Unix(), "exp": time.Now().Add(exp).Unix(),
@@ -155,7 +156,7 @@ func TestATokenHasAMinutesLeewayOnNbfOnlyAndNoCrit(t *testing.T) {
 		}
 		signed, err := token.SignedString([]byte(webtest.TokenSecret))
 		require.NoError(t, err)
-		return node.As(signed).Call("GET", "/v1/boards", nil)
+		return node.As(signed).Call("GET", "game", nil)
 	}
 	require.Equal(t, http.StatusOK, call(time.Minute, time.Hour, nil).Status)
 	require.Contains(t, call(2*time.Minute, time.Hour, nil).Refused(http.StatusUnauthorized, rank.CodeUnauthorized), "yet")

@@ -155,7 +155,7 @@ func (s *Server) getQuestion(c *call) error {
 		if err = cmp.Or(c.caller.Needs(access.Player), err); err == nil {
 			look, err = s.quiz.Show(c.needing(access.Player), c.board(), id, who)
 		}
-		if named != "" || !rank.HasCode(err, rank.CodeUnauthorized, rank.CodeForbidden) {
+		if named != "" || !rank.HasCode(err, rank.CodeUnauthorized, rank.CodeTokenExpired, rank.CodeForbidden) {
 			return c.respond(look, err)
 		}
 		cannotPlay = err

@@ -160,6 +160,7 @@ func TestATokenIsGoodForItsWholeTTLAndThenExpires(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		server, call := startInBubble(t, memstore.New())
+		call(server.Keys.Current(access.AdminKey), "PUT", "/v1/boards/game", "")
 		time.Sleep(400 * time.Millisecond) // on the fake clock, as is every sleep here
 		_, body := call(server.Keys.Current(access.WriteKey), "POST", "/v1/tokens", `{"boards":["game"],"ttl":"1m"}`)
 		var issued access.Token
@@ -168,11 +169,11 @@ func TestATokenIsGoodForItsWholeTTLAndThenExpires(t *testing.T) {
 
 		for _, wait := range []time.Duration{0, time.Until(issued.ExpiresAt) - 1} { // verified, and then remembered
 			time.Sleep(wait)
-			status, body := call(issued.Token, "GET", "/v1/boards", "")
+			status, body := call(issued.Token, "GET", "/v1/boards/game", "")
 			require.Equal(t, http.StatusOK, status, body)
 		}
 		time.Sleep(time.Nanosecond)
-		status, body := call(issued.Token, "GET", "/v1/boards", "")
+		status, body := call(issued.Token, "GET", "/v1/boards/game", "")
 		require.Equal(t, http.StatusUnauthorized, status)
 		require.Contains(t, body, rank.CodeTokenExpired)
 	})

@@ -25,6 +25,8 @@ const (
 type Caller struct {
 	Level Level
 	Grant
+
+	badToken error // why the token of a caller with the level Anyone was not accepted
 }
 
 // A Grant is the claims of a token.
@@ -46,6 +48,9 @@ var (
 	admin  = &Caller{Level: Admin}
 )
 
+// WithBadToken returns a caller who may do what anyone may. Anything else is refused with the token's error.
+func WithBadToken(cause error) *Caller { return &Caller{Level: Anyone, badToken: cause} }
+
 // HasKey reports whether the caller is a backend or an admin.
 func (c *Caller) HasKey() bool { return c.Level >= Writer }
 
@@ -53,6 +58,9 @@ func (c *Caller) HasKey() bool { return c.Level >= Writer }
 func (c *Caller) Needs(level Level) error {
 	if c.Level >= level || level == Reader {
 		return nil
+	}
+	if c.badToken != nil {
+		return c.badToken
 	}
 	needed := map[Level]string{Player: "a key or a player's token", Writer: "the write key or the admin key", Admin: "the admin key"}[level]
 	if c.Level == Anyone {
@@ -66,6 +74,8 @@ func (c *Caller) NeedsOn(b *rank.Board, level Level) error {
 	switch err := c.Needs(level); {
 	case err != nil || level == Anyone || level == Reader && b.Public || c.Covers(b):
 		return err
+	case c.badToken != nil:
+		return c.badToken
 	case c.Level == Anyone:
 		return rank.CodeUnauthorized.New("board %q is private; send a key or a token as Authorization: Bearer …", b.Name)
 	case c.BoardID != "" && slices.Contains(c.Boards, b.Name):

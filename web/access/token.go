@@ -82,6 +82,9 @@ func (k *Keyring) Sign(g Grant) (string, error) {
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString([]byte(k.Current(TokenSecret)))
 }
 
+// LooksLikeToken reports whether a credential starts as a JWT does, with {" in base64.
+func LooksLikeToken(credential string) bool { return strings.HasPrefix(credential, "eyJ") }
+
 func verify(token string, secrets []string) (*Caller, error) {
 	if strings.Count(token, ".") != 2 {
 		return nil, rank.CodeUnauthorized.New("that is neither a key of this server nor a token; `rankcast keys` prints the keys")
@@ -101,7 +104,7 @@ func verify(token string, secrets []string) (*Caller, error) {
 	if _, critical := parsed.Header["crit"]; critical { // RFC 7515, section 4.1.11
 		return nil, rank.CodeUnauthorized.New("the token's header has crit, and this server supports no JWT extension; leave it out")
 	}
-	caller := &Caller{Reader, Grant{c.Boards, string(c.Player), c.Name, c.ExpiresAt.Time, c.BoardID}}
+	caller := &Caller{Level: Reader, Grant: Grant{c.Boards, string(c.Player), c.Name, c.ExpiresAt.Time, c.BoardID}}
 	if caller.Player != "" {
 		caller.Level = Player
 	}
