@@ -168,14 +168,16 @@ func (f *Feature) fillFrom(ctx context.Context, task rank.Task, record string) (
 	}
 	shard := f.host.Shard(task.Board, task.Shard)
 	players, cursor, err := scan(ctx, shard, tables[i], cursor)
+	if err == nil && i > 0 { // the first table, the profiles, has all who have a name
+		players, err = f.withoutNames(ctx, shard, players)
+	}
 	if err != nil {
 		return "", err
 	}
 	ops := make([]*rank.PlayerOp, len(players))
 	for j, player := range players {
 		ops[j] = &rank.PlayerOp{Player: player, Run: func(p *rank.PlayerTx) error {
-			// The player may have been erased since the scan. The first table, the profiles, has all who have a name.
-			if name := p.Profile().Name; p.Get(tables[i], player) != "" && (i == 0 || name == "") {
+			if name := p.Profile().Name; p.Get(tables[i], player) != "" { // they may have been erased since the scan
 				putWords(p.Tx, player, name, wordKey)
 			}
 			return nil
@@ -185,4 +187,14 @@ func (f *Feature) fillFrom(ctx context.Context, task rank.Task, record string) (
 		name += "\x00" // just after this table
 	}
 	return name + "\xff" + cursor, f.host.DoAll(ctx, task.Board, ops...)
+}
+
+func (f *Feature) withoutNames(ctx context.Context, shard rank.Shard, players []string) (unnamed []string, _ error) {
+	names, err := f.host.Names(ctx, shard, players...)
+	for i, name := range names {
+		if name == "" {
+			unnamed = append(unnamed, players[i])
+		}
+	}
+	return unnamed, err
 }

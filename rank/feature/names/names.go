@@ -23,7 +23,7 @@ type Feature struct {
 }
 
 // New returns the feature, for Engine.Use.
-func New() *Feature { return &Feature{smallTable: rank.MaxLimit, smallBoard: 4000, maxWordsRead: 2000} }
+func New() *Feature { return &Feature{smallTable: rank.MaxLimit, smallBoard: 4000, maxWordsRead: 1000} }
 
 // Register implements rank.Feature.
 func (f *Feature) Register(h *rank.Host) {

@@ -40,20 +40,22 @@ func (s *search) readIndex(ctx context.Context) error {
 	return err
 }
 
-// readWords reads a shard's share of maxWordsRead. The words come in order, so those that equal the prefix are first.
+// readWords reads up to a shard's share of maxWordsRead. The words come in order, so those that equal the prefix
+// are first. A range has no end but its limit, so each read is larger than the one before.
 func (s *search) readWords(ctx context.Context, shard rank.Shard) (found shardWords, _ error) {
 	share := max(firstRead, s.maxWordsRead/s.board.Shards)
-	for _, limit := range [...]int{firstRead, share + 1} {
-		answers, err := shard.Read(ctx,
-			store.Query{Op: store.Range, Table: words, Key: wordKey, ID: s.prefix, Limit: limit},
-			store.Query{Op: store.Get, Table: progress, ID: progressID})
+	query := store.Query{Op: store.Range, Table: words, Key: wordKey, ID: s.prefix, Limit: firstRead}
+	for {
+		answers, err := shard.Read(ctx, query, store.Query{Op: store.Get, Table: progress, ID: progressID})
 		if err != nil {
 			return found, err
 		}
 		rows := slices.DeleteFunc(answers[0].Rows, func(row store.Row) bool { return !strings.HasPrefix(row.ID, s.prefix) })
-		if found = (shardWords{rows[:min(len(rows), share)], len(rows) > share, answers[1].Value != filled}); len(rows) < limit {
-			break
+		found.rows, found.filling = append(found.rows, rows...), found.filling || answers[1].Value != filled
+		if found.partial = len(found.rows) > share; found.partial || len(rows) < query.Limit {
+			found.rows = found.rows[:min(len(found.rows), share)]
+			return found, nil
 		}
+		query.ID, query.Limit = rows[len(rows)-1].ID, min(4*query.Limit, share+1-len(found.rows))
 	}
-	return found, nil
 }
