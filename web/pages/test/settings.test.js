@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { confirm, eventually, expectAccessibleAndFits, expectText, press, suite } from "./browser.js";
+import { confirm, eventually, expectAccessibleAndFits, expectList, expectText, press, suite } from "./browser.js";
 import { consoleOpener, expectOutcome, go } from "./console-pages.js";
 import { score } from "./server.js";
 
@@ -137,6 +137,20 @@ suite("a board's settings in the console", ({ server, open }) => {
     await page.goBack();
     await confirm(page, "Leave");
     await page.getByRole("search").waitFor();
+  });
+
+  it("say when a board is being ranked again, and show its new standings afterwards", async (t) => {
+    const board = await server.board({}, score("ann", 1));
+    // A real board this small is ranked again too quickly to watch.
+    const settling = { ...(await board.call("GET", "")), settling: true };
+    const prepare = (page) => page.route(`**/boards/${board.name}`, (route) => route.fulfill({ json: settling }));
+    const page = await openConsole(t, board, "players", { prepare });
+    await page.getByText("The board is being ranked again").waitFor();
+    await expectList(page, "Players", ["1 ann 1 Manage"]);
+    await board.post(score("bo", 2));
+    await page.unrouteAll();
+    await expectList(page, "Players", ["1 bo 2 Manage", "2 ann 1 Manage"]);
+    await page.getByText("The board is being ranked again").waitFor({ state: "detached" });
   });
 
   it("take every number in the reader's locale, and keep its digits", async (t) => {

@@ -127,7 +127,7 @@ export function newBoardForm(admin) {
       element("div", { class: "presets", role: "radiogroup", "aria-label": "What it is for" }, ...choices),
     ),
     main,
-    element("details", { class: "more" }, element("summary", {}, "More settings"), rest),
+    element("details", {}, element("summary", {}, "More settings"), rest),
     actions(submit("Create board")),
   );
   guardEdits(node, () => !created && exactText(read()) !== untouched);

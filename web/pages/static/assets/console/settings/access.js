@@ -11,7 +11,7 @@ const NOT_PRIVATE =
 
 /** @type {CardMaker} */
 export function accessCard(settings) {
-  const title = input(settings.title, { maxlength: "200", name: "title" });
+  const title = input(settings.title, { maxlength: "200" });
   const isPublic = checkbox(settings.public);
   const guests = checkbox(settings.guests);
   const warning = element("p", { class: "outcome", "data-kind": "warning", "aria-live": "polite" });

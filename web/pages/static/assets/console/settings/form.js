@@ -75,6 +75,7 @@ export async function settingsForm(admin, board, onChange) {
 
   async function save() {
     const changes = readChanges();
+    const focused = /** @type {HTMLElement | null} */ (document.activeElement);
     holder.inert = true; // An edit made now would be lost when the cards are filled in again.
     try {
       const { settings, etag } = await readSettings(admin, board);
@@ -86,6 +87,7 @@ export async function settingsForm(admin, board, onChange) {
       return "Saved.";
     } finally {
       holder.inert = false;
+      if (holder.contains(focused)) focused?.focus({ preventScroll: true });
     }
   }
 
