@@ -2,6 +2,7 @@ package hub
 
 import (
 	"bytes"
+	"cmp"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -66,7 +67,8 @@ func encodeDelta(before, after *rank.Page) []byte {
 	}
 	for _, e := range after.Entries {
 		old := left[e.Player]
-		if old == nil || old.Rank != e.Rank || old.Score != e.Score || old.Tiebreak != e.Tiebreak || old.Name != e.Name || !bytes.Equal(old.Meta, e.Meta) {
+		if old == nil || old.Rank != e.Rank || old.Score != e.Score || old.Tiebreak != e.Tiebreak || old.Name != e.Name || !bytes.Equal(old.Meta, e.Meta) ||
+			!old.SameExtras(e.Extras) {
 			delta.Changed = append(delta.Changed, e)
 		}
 		delete(left, e.Player)
@@ -87,9 +89,10 @@ func encodeMe(player string, r rank.Rank) []byte {
 		Score    rank.Number  `json:"score"`
 		Tiebreak rank.Numbers `json:"tiebreak,omitzero"`
 		Ahead    rank.Number  `json:"ahead,omitzero"`
-	}{Type: "me", Player: player, Score: "0"}
+		rank.Extras
+	}{Type: "me", Player: player, Score: cmp.Or(r.Score, "0"), Tiebreak: r.Tiebreak, Extras: r.Extras}
 	if r.Rank != 0 {
-		me.Rank, me.Score, me.Tiebreak, me.Ahead = &r.Rank, r.Score, r.Tiebreak, r.Ahead
+		me.Rank, me.Ahead = &r.Rank, r.Ahead
 	}
 	return encode(me)
 }

@@ -10,9 +10,10 @@ const (
 	OrderDesc = board.Desc
 	OrderAsc  = board.Asc
 
-	OperatorAdd    = board.Add
-	OperatorBest   = board.Best
-	OperatorLatest = board.Latest
+	OperatorAdd     = board.Add
+	OperatorBest    = board.Best
+	OperatorLatest  = board.Latest
+	OperatorAverage = board.Average
 
 	TiesShared = board.Shared
 	TiesDense  = board.Dense

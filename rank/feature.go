@@ -39,6 +39,11 @@ func (h *Host) OnRowChange(hook func(*PlayerTx, RowChange)) {
 	h.ledger.OnRowChange = append(h.ledger.OnRowChange, hook)
 }
 
+// OnTallyChange is OnRowChange for a change to a row's Extras, or to an unranked player's row, visible or not.
+func (h *Host) OnTallyChange(hook func(*PlayerTx, Slot)) {
+	h.ledger.OnTallyChange = append(h.ledger.OnTallyChange, hook)
+}
+
 // OnProfileChange is OnRowChange for a change to a player's name or meta.
 func (h *Host) OnProfileChange(hook func(*PlayerTx)) {
 	h.ledger.OnProfileChange = append(h.ledger.OnProfileChange, hook)

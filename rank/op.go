@@ -48,14 +48,15 @@ const (
 	ScoreAndRank
 )
 
-// A Result is a player's score in the default window. Rank is nil where they have no visible row.
+// A Result is a player's score in the default window. Rank is nil where they have no visible row, or are unranked.
 type Result struct {
-	Player    string        `json:"player"`
-	Score     input.Number  `json:"score"`
-	Tiebreak  input.Numbers `json:"tiebreak,omitzero"`
-	Rank      *int          `json:"rank"`
-	Duplicate bool          `json:"duplicate,omitzero"`
-	Settling  bool          `json:"settling,omitzero"`
+	Player   string        `json:"player"`
+	Score    input.Number  `json:"score"`
+	Tiebreak input.Numbers `json:"tiebreak,omitzero"`
+	Rank     *int          `json:"rank"`
+	board.Extras
+	Duplicate bool `json:"duplicate,omitzero"`
+	Settling  bool `json:"settling,omitzero"`
 
 	// Features has the fields that features add.
 	Features Fields `json:",embed"`
@@ -178,8 +179,12 @@ func (h *Host) readResult(op *PlayerOp, p *ledger.PlayerTx) {
 			p.Then(query, &op.progress[i])
 		}
 	}
-	key := p.Row(op.slot)
-	if key == "" {
+	key, tally := p.Row(op.slot), p.TallyRecord(op.slot)
+	if key == "" && tally == "" {
+		return
+	}
+	if op.Result.Extras = p.Board.ExtrasOf(tally); key == "" {
+		op.Result.Score, op.Result.Tiebreak = p.Board.UnrankedScore(tally)
 		return
 	}
 	op.Result.Score, op.Result.Tiebreak = op.slot.ScoreOf(key, p.Now)

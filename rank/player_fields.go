@@ -85,7 +85,7 @@ func (h *Host) addFields(ctx context.Context, b *Board, table Table, s *Standing
 	}
 	fields, err := h.PlayerFields(ctx, w.Current(s.StartsAt), s.Player)
 	if err == nil {
-		s.Features = fields[0]
+		s.AddFeatures(fields[0])
 	}
 	return err
 }

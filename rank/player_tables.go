@@ -117,6 +117,7 @@ func (h *Host) PlayersIn(ctx context.Context, b *Board, table store.Table, playe
 }
 
 // rowTables returns a shard's tables of the whole board's rows, visible or hidden, in every window and period.
+// It includes the tables of tallies, which have the unranked players.
 func (h *Host) rowTables(ctx context.Context, b *board.Board, shard int) (tables []store.Table, err error) {
 	for _, w := range b.Windows {
 		for hidden, prefix := range map[bool]string{false: w.RowPrefixes()[0], true: w.RowPrefixes()[2]} {
@@ -127,6 +128,16 @@ func (h *Host) rowTables(ctx context.Context, b *board.Board, shard int) (tables
 			for _, name := range names {
 				tables = append(tables, w.SlotOf(name).Rows(hidden))
 			}
+		}
+		if !w.ListsUnranked() {
+			continue
+		}
+		names, err := h.Shard(b, shard).Tables(ctx, w.TallyPrefixes()[0])
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			tables = append(tables, w.SlotOf(name).Tallies())
 		}
 	}
 	return tables, nil

@@ -17,6 +17,9 @@ import (
 // MaxName is the most characters in a player's name.
 const MaxName = 100
 
+// MaxStatus is the most characters in a score's status.
+const MaxStatus = 16
+
 const (
 	maxScoreSegments = 8
 
@@ -35,6 +38,12 @@ type Score struct {
 	Segments []input.ID    `json:"segments"`
 	At       *input.Time   `json:"at"`
 	Description
+
+	// Status, such as "DNF", says that the player took part and that this score counts for nothing. Score may then be empty.
+	Status string `json:"status"`
+
+	// Details is an object that belongs to this score, such as a replay's address.
+	Details jsontext.Value `json:"details"`
 
 	// Own says that the player posts the score themselves. The board's submit and rate settings then
 	// apply, and its id is separate from those sent with an API key.
@@ -70,7 +79,7 @@ func (h *Host) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, error)
 		return nil, err
 	}
 	// A posted score with an id may have counted before the bounds changed, so only its op can refuse it.
-	outOfBounds := b.CheckBounds(score.Units)
+	outOfBounds := score.CheckBounds(b)
 	if outOfBounds != nil && (score.ID == "" || s.Imported) {
 		return nil, outOfBounds
 	}
@@ -92,7 +101,7 @@ func (h *Host) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, error)
 
 // Compile validates a score as Prepare does, for a feature that counts it in an op of its own. It also returns the Content of
 // a Request, if the score has an id. If computed is set, the feature sets Units itself, and Score, Event and Count are not checked.
-// The op must call Board.CheckBounds, once it knows that the score is not a retry.
+// The op must call Points.CheckBounds, once it knows that the score is not a retry.
 func (h *Host) Compile(b *board.Board, s *Score, computed bool) (_ Points, content []byte, _ error) {
 	return s.compile(b, h.now, computed)
 }
@@ -100,6 +109,11 @@ func (h *Host) Compile(b *board.Board, s *Score, computed bool) (_ Points, conte
 // ScoreCells is about how many cells a score puts.
 func ScoreCells(b *board.Board, segments int, hasProfile, hasID bool) int {
 	cells := len(b.Windows) * (1 + segments)
+	if b.CountsScores() {
+		cells *= 3 // with a tally and parts
+	} else if b.KeepsAll() {
+		cells *= 2
+	}
 	for _, more := range [...]bool{hasProfile, hasID, b.History != 0} {
 		if more {
 			cells++
@@ -114,6 +128,9 @@ func (s *Score) compile(b *board.Board, now func() time.Time, computed bool) (sc
 		return score, nil, err
 	}
 	score.ID, score.Event = string(s.ID), s.Event
+	if score.Status, score.Details, err = s.extras(); err != nil {
+		return score, nil, err
+	}
 	var amount int64
 	if !computed {
 		if score.Units, amount, err = s.units(b); err != nil {
@@ -135,9 +152,22 @@ func (s *Score) compile(b *board.Board, now func() time.Time, computed bool) (sc
 	return score, content, err
 }
 
+func (s *Score) extras() (status, details string, err error) {
+	if s.Status != "" {
+		err = input.CheckVisibleText("status", s.Status, MaxStatus)
+	}
+	if err != nil || s.Details == nil {
+		return s.Status, "", err
+	}
+	object, err := input.Object("details", s.Details)
+	return s.Status, string(object), err
+}
+
 // units returns the score in the board's smallest unit, and the score or count that the client sent.
 func (s *Score) units(b *board.Board) (units, amount int64, err error) {
 	switch {
+	case s.Status != "" && s.Score == "" && s.Event == "" && s.Count == "":
+		return 0, 0, nil
 	case (s.Score == "") == (s.Event == ""):
 		return 0, 0, fault.Invalid.New("give one of score and event")
 	case s.Event == "" && s.Count != "":

@@ -38,8 +38,11 @@ type (
 	// A Summary describes a table: its Total of players, its Period, and whether it is Final, Settling or Stale.
 	Summary = standings.Summary
 
-	// An Entry is a player's row: Rank, Player, Score, Tiebreak, Name and Meta.
+	// An Entry is a player's row: Rank, Player, Score, Tiebreak, Name, Meta and Extras. An unranked player's Rank is 0.
 	Entry = standings.Entry
+
+	// Extras are the Played, Status and Details of a row.
+	Extras = board.Extras
 
 	// A Standing is a player's Entry with the table's Summary, their Percentile, and the rows Around them.
 	Standing = standings.Standing

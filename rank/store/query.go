@@ -14,6 +14,7 @@ type Query struct {
 	Offset  int
 	Limit   int
 	With    string // for Range and Around: a table of records in which to look up each row's ID
+	Also    string // a second such table
 }
 
 // An Op says which fields of a Query are read, and which of its Answer are set.
@@ -65,6 +66,7 @@ type Row struct {
 	Key    string
 	ID     string
 	Record string // from Query.With
+	Extra  string // from Query.Also
 }
 
 // Compare orders rows as a table does.

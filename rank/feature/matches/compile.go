@@ -73,7 +73,7 @@ func (f *Feature) compile(b *rank.Board, match *Match) (*compiledMatch, error) {
 
 // check validates what Host.Compile does not.
 func (p *Player) check(b *rank.Board, hasPlaces bool) error {
-	hasAmount := p.Score.Score != "" || p.Event != "" || p.Count != ""
+	hasAmount := p.Score.Score != "" || p.Event != "" || p.Count != "" || p.Status != "" && p.Place == nil
 	switch {
 	case p.ID != "" || p.At != nil:
 		return rank.CodeInvalid.New("id and at belong to the match, not to a player")
@@ -81,6 +81,8 @@ func (p *Player) check(b *rank.Board, hasPlaces bool) error {
 		return rank.CodeInvalid.New("give one of place, score and event")
 	case hasAmount:
 		return refusePlainScore(b)
+	case p.Status != "" && hasElo(&b.Settings):
+		return rank.CodeInvalid.New("status does not go with elo, as what one player gains another must lose; give a last place, or leave the player out")
 	case *p.Place < 1:
 		return rank.CodeInvalid.New("place must be 1 or more, not %d", *p.Place)
 	case !hasPlaces && !hasElo(&b.Settings):

@@ -20,10 +20,10 @@ const (
 // An elo is a board's rating system. Its numbers are in the board's smallest unit.
 type elo struct{ start, k, point int64 }
 
-// ratingOf returns a player's rating, whether they are hidden or not.
+// ratingOf returns a player's rating, even if they are hidden or unranked.
 func (e *elo) ratingOf(p *rank.PlayerTx) int64 {
-	if key := p.Row(p.Board.Windows[0].Current(p.Now)); key != "" {
-		return p.Board.ParseKey(key).Score
+	if rating, has := p.Units(p.Board.Windows[0].Current(p.Now)); has {
+		return rating
 	}
 	return e.start
 }

@@ -112,7 +112,7 @@ func (m *compiledMatch) count(players []*rank.PlayerTx) (refusal error) {
 		}
 		var outOfBounds error
 		if m.places[i] == 0 {
-			outOfBounds = p.Board.CheckBounds(score.Units)
+			outOfBounds = score.CheckBounds(p.Board)
 		}
 		err := cmp.Or(outOfBounds, p.UpdateProfile(false, score.Name, score.Meta), p.Add(&score.Points))
 		refusal = cmp.Or(refusal, AboutPlayer(i, err))

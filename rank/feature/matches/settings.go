@@ -66,6 +66,8 @@ func checkElo(spec *eloSpec, s *rank.Settings) error {
 	switch {
 	case s.Operator != rank.OperatorAdd:
 		return rank.CodeInvalid.New("elo needs operator add, as a rating is the sum of its changes")
+	case s.CountBest != 0:
+		return rank.CodeInvalid.New("elo does not go with count_best, as a rating is the sum of all its changes")
 	case s.Order != rank.OrderDesc:
 		return rank.CodeInvalid.New("elo needs order desc, as the highest rating is the best")
 	case len(s.Windows) > 0 && !isAllTime(&s.Windows[0]):

@@ -39,6 +39,8 @@ func (f *Feature) checkExact(ctx context.Context, b *rank.Board, old, next *ques
 	switch {
 	case b.Operator != rank.OperatorAdd:
 		return refuse(rank.CodeInvalid, "the board's operator is %s, and only add can take points back", b.Operator)
+	case b.CountsScores():
+		return refuse(rank.CodeInvalid, "the board has count_best or min_scores, which would count a change of points as another score")
 	case b.ClosesAt != nil && !f.host.Now().Before(b.ClosesAt.Time):
 		return refuse(rank.CodeClosed, "the board's closes_at has passed")
 	case b.Ties == rank.TiesFirst && takesBack:

@@ -80,7 +80,7 @@ func maxChange(b *rank.Board, event string, score, count, tiebreak float64) floa
 // headroom returns how many units can safely be added to any total. It judges by the highest and
 // lowest rows of the current periods, and leaves half of the range to spare.
 func (im *importer) headroom(ctx context.Context) (float64, error) {
-	if im.board.Operator != rank.OperatorAdd {
+	if im.board.PicksOne() {
 		return math.Inf(1), nil
 	}
 	limit, largestScore := float64(points.Max/2), make([]int64, im.board.Shards)

@@ -14,7 +14,7 @@ var errLooksExported = rank.CodeInvalid.New("the file has a rank column, as an e
 // checkNew checks a file that has not been imported. If the board adds scores up, it also
 // refuses a file whose scores the board may have counted already.
 func (im *importer) checkNew(ctx context.Context) error {
-	if im.Replace || im.board.Operator != rank.OperatorAdd {
+	if im.Replace || im.board.PicksOne() {
 		return im.check(ctx)
 	}
 	if err := im.with(ctx, func(b *rank.Board) error { return im.refuseExport(ctx, b) }); err != nil {

@@ -40,6 +40,9 @@ type PlayerState struct {
 	// A moderator has set the name or the meta, so no other write may change it.
 	NameLocked, MetaLocked bool
 
+	// HasTallies says that the player may have a Tally. A board that keeps all its scores does not set it.
+	HasTallies bool
+
 	// WalkToken is not zero while the player is being hidden, shown or erased. Each row may then be in the visible
 	// table or the hidden one. A write that the walk could miss changes the token, which restarts the walk.
 	WalkToken int64
@@ -50,7 +53,8 @@ const (
 	hiddenBit     = 1 << 0
 	nameLockedBit = 1 << 1
 	walkShift     = 2
-	metaLockedBit = 1 << 62 // above every WalkToken, which starts at no more than 1<<48
+	talliesBit    = 1 << 61 // above every WalkToken, which starts at no more than 1<<48
+	metaLockedBit = 1 << 62
 )
 
 // ParseState reads a record of States.
@@ -60,7 +64,7 @@ func ParseState(record string) (s PlayerState) {
 	}
 	head := store.KeyInt(record)
 	s.Hidden, s.NameLocked, s.MetaLocked = head&hiddenBit != 0, head&nameLockedBit != 0, head&metaLockedBit != 0
-	s.WalkToken = head &^ metaLockedBit >> walkShift
+	s.HasTallies, s.WalkToken = head&talliesBit != 0, head&^(talliesBit|metaLockedBit)>>walkShift
 	if segments := record[store.IntKeyLen:]; segments != "" {
 		s.Segments = strings.Split(segments, "\x00")
 	}
@@ -78,6 +82,9 @@ func (s PlayerState) Record() string {
 	}
 	if s.MetaLocked {
 		head |= metaLockedBit
+	}
+	if s.HasTallies {
+		head |= talliesBit
 	}
 	if head == 0 && len(s.Segments) == 0 {
 		return ""

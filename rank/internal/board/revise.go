@@ -108,7 +108,7 @@ func (b *Board) RefuseRuleChange(rule string) Precondition {
 func (b *Board) refuseIfScored(windows []*Window, format, name string) Precondition {
 	condition := Precondition{Refusal: fault.HasScores.New(format, name)}
 	for _, w := range windows {
-		condition.Prefixes = append(condition.Prefixes, w.RowPrefixes()...)
+		condition.Prefixes = slices.Concat(condition.Prefixes, w.RowPrefixes(), w.TallyPrefixes())
 	}
 	return condition
 }

@@ -17,27 +17,29 @@ import (
 
 // Settings are what an admin chooses for a board.
 type Settings struct {
-	Name     string                  `json:"name"`
-	Title    string                  `json:"title"`
-	Public   bool                    `json:"public"`
-	Order    Order                   `json:"order"`
-	Operator Operator                `json:"operator"`
-	Decimals points.Scale            `json:"decimals"`
-	Round    bool                    `json:"round"`
-	Format   *Format                 `json:"format,omitzero"`
-	Bounds   *Bounds                 `json:"bounds,omitzero"`
-	Tiebreak Tiebreaks               `json:"tiebreak,omitzero"`
-	Ties     Ties                    `json:"ties"`
-	Windows  []WindowSpec            `json:"windows"`
-	Timezone string                  `json:"timezone"`
-	OpensAt  *input.Time             `json:"opens_at,omitzero"`
-	ClosesAt *input.Time             `json:"closes_at,omitzero"`
-	Events   map[string]input.Number `json:"events,omitempty"`
-	Submit   Submit                  `json:"submit"`
-	Guests   bool                    `json:"guests"`
-	Rate     int                     `json:"rate"` // writes a minute for each player's token
-	History  History                 `json:"history"`
-	Shards   int                     `json:"shards"`
+	Name      string                  `json:"name"`
+	Title     string                  `json:"title"`
+	Public    bool                    `json:"public"`
+	Order     Order                   `json:"order"`
+	Operator  Operator                `json:"operator"`
+	CountBest int                     `json:"count_best,omitzero"`
+	MinScores int                     `json:"min_scores,omitzero"`
+	Decimals  points.Scale            `json:"decimals"`
+	Round     bool                    `json:"round"`
+	Format    *Format                 `json:"format,omitzero"`
+	Bounds    *Bounds                 `json:"bounds,omitzero"`
+	Tiebreak  Tiebreaks               `json:"tiebreak,omitzero"`
+	Ties      Ties                    `json:"ties"`
+	Windows   []WindowSpec            `json:"windows"`
+	Timezone  string                  `json:"timezone"`
+	OpensAt   *input.Time             `json:"opens_at,omitzero"`
+	ClosesAt  *input.Time             `json:"closes_at,omitzero"`
+	Events    map[string]input.Number `json:"events,omitempty"`
+	Submit    Submit                  `json:"submit"`
+	Guests    bool                    `json:"guests"`
+	Rate      int                     `json:"rate"` // writes a minute for each player's token
+	History   History                 `json:"history"`
+	Shards    int                     `json:"shards"`
 
 	// Features has the settings that features add, each as JSON under its name.
 	Features map[string]jsontext.Value `json:",embed"`
@@ -59,9 +61,10 @@ const (
 	Desc Order = "desc"
 	Asc  Order = "asc"
 
-	Add    Operator = "add"
-	Best   Operator = "best"
-	Latest Operator = "latest"
+	Add     Operator = "add"
+	Best    Operator = "best"
+	Latest  Operator = "latest"
+	Average Operator = "average"
 
 	Shared Ties = "shared"
 	Dense  Ties = "dense"
@@ -127,7 +130,7 @@ func (s *Settings) Merge(patch []byte) error {
 			nullable = append(nullable, fmt.Sprintf("/windows/%d/%s", i, name))
 		}
 	}
-	err := input.Decode(patch, s, append(nullable, "format", "bounds", "tiebreak", "opens_at", "closes_at")...)
+	err := input.Decode(patch, s, append(nullable, "format", "bounds", "tiebreak", "count_best", "min_scores", "opens_at", "closes_at")...)
 	if s.Windows == nil {
 		s.Windows = windows
 	}
@@ -148,7 +151,8 @@ func (s *Settings) check() error {
 		input.CheckName("the board's name", s.Name),
 		input.CheckText("title", s.Title, maxTitle),
 		input.CheckChoice("order", s.Order, Desc, Asc),
-		input.CheckChoice("operator", s.Operator, Add, Best, Latest),
+		input.CheckChoice("operator", s.Operator, Add, Best, Latest, Average),
+		s.checkCounting(),
 		input.CheckRange("decimals", int(s.Decimals), 0, points.MaxDecimals),
 		s.Format.check(),
 		s.Tiebreak.check(),
@@ -184,6 +188,7 @@ func (s *Settings) changedRule(next *Settings) string {
 	changed := map[string]bool{
 		"order": s.Order != next.Order, "operator": s.Operator != next.Operator, "decimals": s.Decimals != next.Decimals,
 		"tiebreak": !s.Tiebreak.sameRule(next.Tiebreak), "ties": s.Ties != next.Ties, "timezone": s.Timezone != next.Timezone,
+		"count_best": s.CountBest != next.CountBest, "min_scores": s.MinScores != next.MinScores,
 		"shards": s.Shards != next.Shards, `whether history is "all"`: s.KeepsAll() != next.KeepsAll(),
 	}
 	for _, name := range slices.Sorted(maps.Keys(changed)) {

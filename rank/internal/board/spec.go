@@ -60,7 +60,7 @@ func (b *Board) compileWindows() error {
 			if sums != (w.Sum != "") {
 				continue
 			}
-			if err := w.compile(); err != nil {
+			if err := cmp.Or(w.compile(), w.checkCounting()); err != nil {
 				return within(err, "window %q", w.Name)
 			}
 			w.rows = w.rowTable()

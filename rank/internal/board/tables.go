@@ -17,7 +17,7 @@ import (
 //	i<time>, i<time>/s                   a set of idempotency keys, dropped at that time
 //	p, s                                 profiles and states
 //	q, r                                 tasks, and their epoch: see package batch
-//	t<window id>/<role><period>/<segment>  rows, hidden rows and parts
+//	t<window id>/<role><period>/<segment>  rows, hidden rows, parts, tallies and unranked rows
 //	t<window id>/j, /k                   a window's progress and seal, and what is due
 //	x<kind><key length><name>            a feature's table with a cell for each player
 //	y<player>\0<name>                    a feature's table that belongs to one player
@@ -79,6 +79,10 @@ const (
 	hiddenWholeRows
 	hiddenSegmentRows
 	parts
+	wholeTallies
+	segmentTallies
+	wholeUnranked
+	segmentUnranked
 )
 
 // A Slot is a window, a period and a segment. A player has at most one row in each slot.
@@ -101,10 +105,7 @@ func (s Slot) Previous() Slot { return Slot{s.Window, s.Calendar.At(s.Period - 1
 
 // Rows returns the slot's table of visible rows, or its table of hidden players' rows.
 func (s Slot) Rows(hidden bool) store.Table {
-	role, table := byte(wholeRows), s.rows
-	if s.Segment != "" {
-		role = segmentRows
-	}
+	role, table := s.role(wholeRows), s.rows
 	if hidden {
 		role += hiddenWholeRows - wholeRows
 	}
@@ -115,8 +116,27 @@ func (s Slot) Rows(hidden bool) store.Table {
 }
 
 // Parts returns the table of the inputs from which the slot's rows are computed: a sliding
-// window's buckets, a carried window's scores before the carry, or the times of `latest` scores.
+// window's buckets, a carried window's scores before the carry, the times of `latest` scores,
+// or the sum and the best scores on a board that CountsScores.
 func (s Slot) Parts() store.Table { return store.Table{Name: s.name(parts)} }
+
+// Tallies returns the table that has each player's Tally, whether they are hidden or not.
+func (s Slot) Tallies() store.Table { return store.Table{Name: s.name(s.role(wholeTallies))} }
+
+// Unranked returns the table of the visible players who hold no rank. Its keys are like those of Rows.
+func (s Slot) Unranked() store.Table {
+	table := s.rows
+	table.Name = s.name(s.role(wholeUnranked))
+	return table
+}
+
+// role returns the role that the slot has in place of one of the whole board's.
+func (s Slot) role(whole byte) byte {
+	if s.Segment != "" {
+		return whole + 1
+	}
+	return whole
+}
 
 // periodOffset gives every period from 1970 to 2286 the same number of digits, so that names sort by time.
 const periodOffset = 20_000_000_000
@@ -186,7 +206,18 @@ func (w *Window) RowPrefixes() []string {
 }
 
 // SlotPrefixes start the names of all the window's tables that belong to a slot.
-func (w *Window) SlotPrefixes() []string { return append(w.RowPrefixes(), w.prefixes(parts)...) }
+func (w *Window) SlotPrefixes() []string {
+	return append(w.RowPrefixes(), w.prefixes(parts, wholeTallies, segmentTallies, wholeUnranked, segmentUnranked)...)
+}
+
+// TallyPrefixes start the names of the window's tables of tallies: first the whole board's, and then the segments'.
+func (w *Window) TallyPrefixes() []string { return w.prefixes(wholeTallies, segmentTallies) }
+
+// UnrankedPrefix is WholePrefix for the tables of unranked players.
+func (w *Window) UnrankedPrefix() string { return w.prefixes(wholeUnranked)[0] }
+
+// UnrankedSegmentPrefix is SegmentPrefix for the tables of unranked players.
+func (s Slot) UnrankedSegmentPrefix() string { return s.In("").name(segmentUnranked) }
 
 // SegmentPrefix starts the names of the period's visible segment tables, which end with the segment.
 func (s Slot) SegmentPrefix() string { return s.In("").name(segmentRows) }

@@ -27,13 +27,13 @@ type Changes struct {
 	Complete bool
 }
 
-// A Tracker finds the Changes to one table of a shard while one goroutine reads it in several parts.
+// A Tracker finds the Changes to some tables of a shard while one goroutine reads them in several parts.
 // Each notice names the position before it, so a lost notice shows as a break in that chain.
 // Notices are decoded only if the shard changed between the reads.
 type Tracker struct {
 	Stop func()
 
-	table   string
+	tables  []store.Table
 	timeout time.Duration
 	arrived chan struct{}
 
@@ -53,9 +53,9 @@ type notice struct {
 
 // Track collects a shard's notices until Stop. Call it before the first read.
 // A notice counts as lost once the tracker has waited for it for the timeout.
-func (f *Feed) Track(shard store.Shard, table store.Table, timeout time.Duration) *Tracker {
+func (f *Feed) Track(shard store.Shard, table store.Table, timeout time.Duration, more ...store.Table) *Tracker {
 	t := &Tracker{
-		table: table.Name, timeout: timeout, arrived: make(chan struct{}, 1),
+		tables: append([]store.Table{table}, more...), timeout: timeout, arrived: make(chan struct{}, 1),
 		changes: Changes{Complete: true}, notices: map[store.Position]notice{},
 	}
 	t.Stop = f.add(shard, &follower{onNotice: t.receive})
@@ -70,8 +70,10 @@ func (t *Tracker) receive(n store.Notice) {
 		return
 	}
 	kept := notice{previous: n.Previous}
-	if _, changed := n.Sizes[t.table]; changed {
-		kept.note = n.Note
+	for _, table := range t.tables {
+		if _, changed := n.Sizes[table.Name]; changed {
+			kept.note = n.Note
+		}
 	}
 	t.notices[n.Head.Position] = kept
 	t.bytes += noticeBytes + len(kept.note)

@@ -81,27 +81,35 @@ func CheckRange(field string, n, low, high int) error {
 	return nil
 }
 
-// Meta checks a client's free-form object, and returns it without white space. Every
-// reader receives it, so Meta refuses whatever could break a JSON parser.
+// Meta checks a player's meta, as Object does.
 func Meta(meta jsontext.Value) (jsontext.Value, error) {
-	meta = meta.Clone()
-	if meta.Kind() != '{' || !meta.IsValid() || meta.Compact() != nil {
+	if meta.Kind() != '{' {
 		return nil, fault.Invalid.New("meta must be an object; {} clears it")
 	}
-	if len(meta) > maxMetaBytes {
-		return nil, fault.Invalid.New("meta is %d bytes long; the limit is %d", len(meta), maxMetaBytes)
+	return Object("meta", meta)
+}
+
+// Object checks a client's free-form object, and returns it without white space. Every
+// reader receives it, so Object refuses whatever could break a JSON parser.
+func Object(field string, object jsontext.Value) (jsontext.Value, error) {
+	object = object.Clone()
+	if object.Kind() != '{' || !object.IsValid() || object.Compact() != nil {
+		return nil, fault.Invalid.New("%s must be an object", field)
 	}
-	dec := jsontext.NewDecoder(bytes.NewBuffer(meta))
+	if len(object) > maxMetaBytes {
+		return nil, fault.Invalid.New("%s is %d bytes long; the limit is %d", field, len(object), maxMetaBytes)
+	}
+	dec := jsontext.NewDecoder(bytes.NewBuffer(object))
 	for token, err := dec.ReadToken(); err == nil; token, err = dec.ReadToken() {
 		if dec.StackDepth() > maxMetaDepth {
-			return nil, fault.Invalid.New("meta is nested more than %d deep", maxMetaDepth)
+			return nil, fault.Invalid.New("%s is nested more than %d deep", field, maxMetaDepth)
 		}
 		if token.Kind() != '0' {
 			continue
 		}
 		if n, _ := strconv.ParseFloat(token.String(), 64); math.IsInf(n, 0) {
-			return nil, fault.Invalid.New("meta holds %.64s, which is too large a number; send it as a string", token.String())
+			return nil, fault.Invalid.New("%s holds %.64s, which is too large a number; send it as a string", field, token.String())
 		}
 	}
-	return meta, nil
+	return object, nil
 }

@@ -2,69 +2,80 @@ package ledger
 
 import (
 	"math"
+	"time"
 
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/internal/points"
 )
 
 // ErrSettling refuses a correction of a row whose carry may not have been computed yet.
 var ErrSettling = fault.Overloaded.New("the window is settling, so the score there is not yet known; try again")
 
-// Correct sets the player's score in one slot, and the tie-break unless that is nil. The row
+// A Correction sets a player's score in one slot. It has all that Fold.Correct needs to repeat it.
+type Correction struct {
+	Units    int64
+	Tiebreak *board.TiebreakUnits // nil to leave them
+	At       time.Time            // when it was made
+	Carry    int64                // the part of the row that was then carried from the period before
+}
+
+// Correct sets the player's score in one slot, and the tie-breaks unless they are nil. The row
 // keeps the time at which it was reached, and so the player keeps their place in a tie.
 func Correct(p *PlayerTx, slot board.Slot, units int64, tiebreak *board.TiebreakUnits) error {
 	if slot.Kind == board.Summed {
 		return fault.Invalid.New("window %q is a sum; correct its source, window %q, in the period that is wrong", slot.Name, slot.Sum)
 	}
-	if slot.Kind == board.Carried && !slot.Settled(p.AskAll(slot.ProgressQueries()), p.Now) {
-		return ErrSettling
+	f, c := Fold{p: p, slot: slot}, Correction{Units: units, Tiebreak: tiebreak, At: p.Now}
+	if f.load(); slot.Kind == board.Carried {
+		if !slot.Settled(p.AskAll(slot.ProgressQueries()), p.Now) {
+			return ErrSettling
+		}
+		if row, has := p.aggregate(slot); has {
+			c.Carry = row.Score - f.total.Score
+		}
+		p.scheduleFor(slot.Window, p.Now) // the carry may now last for more periods
 	}
-	old, has := p.rowToCorrect(slot)
-	if !has || slot.HasPeriods() && !p.touchPeriod(slot) {
+	t, corrected := f.correct(&c)
+	if !corrected || slot.HasPeriods() && !p.touchPeriod(slot) {
 		return fault.NoPlayer.New("player %.64q has no score there to correct", p.ID)
 	}
-	t := old
-	if t.Score = units; tiebreak != nil {
-		t.Tiebreak = *tiebreak
-	}
 	p.addHistory(t, HistoryEntry{At: p.Now, Corrects: correctedSlot(slot)})
-	switch slot.Kind {
-	case board.Carried:
-		p.scheduleFor(slot.Window, p.Now) // the carry may now last for more periods
-		// With this At, the difference does not change the player's place in a tie.
-		return p.addToCarried(slot, board.Aggregate{Score: units - old.Score, At: math.MaxInt64})
-	case board.Sliding:
-		// One bucket replaces them all. A difference added to any one of them would be wrong once another expired.
-		buckets := p.buckets(slot)
-		return p.setBuckets(slot, []bucket{{buckets[len(buckets)-1].step, t}})
-	case board.Decaying:
-		p.setRow(slot, p.Board.DecayKey(slot.DecayRate.AtEpoch(float64(units), p.Now), t.At))
-		return nil
-	default:
-		return p.setAggregate(slot, t)
-	}
+	return f.store()
 }
 
-// rowToCorrect returns the player's aggregate in a slot. In a decaying window it has only the time.
-func (p *PlayerTx) rowToCorrect(slot board.Slot) (t board.Aggregate, has bool) {
-	switch slot.Kind {
-	case board.Sliding: // the stored row may still count buckets that have expired
-		buckets := p.buckets(slot)
-		if len(buckets) == 0 {
-			return t, false
-		}
-		t = buckets[0].Aggregate
-		for _, b := range buckets[1:] {
-			t = p.Board.Merge(t, b.Aggregate)
-		}
-		return t, true
-	case board.Decaying:
-		key := p.Row(slot)
-		if key == "" {
-			return t, false
-		}
-		return board.Aggregate{At: p.Board.KeyTime(key)}, true
-	default:
-		return p.aggregate(slot)
+// Correct repeats a correction of the fold's slot. It does nothing if there is no score to correct.
+func (f *Fold) Correct(c *Correction) {
+	if f.slot.Kind == board.Sliding {
+		f.expireBuckets(c.At)
 	}
+	f.correct(c)
+}
+
+// correct returns the corrected score and tie-breaks. Played stays, and the details go with the score that had them.
+func (f *Fold) correct(c *Correction) (t board.Aggregate, corrected bool) {
+	total := &f.total
+	switch {
+	case len(f.buckets) > 0:
+		// One bucket replaces them all. A difference added to any one of them would be wrong once another expired.
+		all, _ := f.p.mergeBuckets(f.buckets) // the total is about to be replaced
+		all.details = ""
+		f.buckets = []bucket{all}
+		if total = &f.buckets[0].Aggregate; !needsTimes(f.p.Board) {
+			total.At = all.step * 1e9
+		}
+	case !f.has && c.Carry != 0:
+		f.has, total.At = true, math.MaxInt64 // with this At, the points do not change the player's place in a tie
+	case !f.has:
+		return t, false
+	case f.slot.Kind == board.Decaying:
+		f.decayed = f.slot.DecayRate.AtEpoch(float64(c.Units), c.At)
+	}
+	// A mean is corrected as if each score that counts had been that mean. The limit keeps the product from wrapping.
+	limit := points.Max/f.divisor() + 1
+	total.Score, f.tally.Details = max(-limit, min(c.Units, limit))*f.divisor()-c.Carry, ""
+	if c.Tiebreak != nil {
+		total.Tiebreak = *c.Tiebreak
+	}
+	return board.Aggregate{Score: c.Units, Tiebreak: total.Tiebreak}, true
 }

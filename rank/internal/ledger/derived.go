@@ -13,9 +13,10 @@ import (
 // maxCarryPeriods is how many periods one op carries a change through. The rollover task does the rest.
 const maxCarryPeriods = 16
 
-// addToCarried adds to the points that the player scored in a period. Their row there is those
+// storeCarried stores the points that the player scored in a period. Their row there is those
 // points plus a share of their row in the period before.
-func (p *PlayerTx) addToCarried(slot board.Slot, t board.Aggregate) error {
+func (f *Fold) storeCarried() error {
+	p, slot := f.p, f.slot
 	current := slot.Current(p.Now).Period
 	watermarks, started := p.watermarks(slot.Window)
 	if !started {
@@ -27,11 +28,13 @@ func (p *PlayerTx) addToCarried(slot board.Slot, t board.Aggregate) error {
 	watermarks.Goal = max(watermarks.Goal, current, slot.Period)
 	p.Put(slot.Progress(), board.WatermarksID, watermarks.Record())
 
-	if own := p.Get(slot.Parts(), p.ID); own != "" {
-		t = p.Board.Merge(p.Board.ParseKey(own), t)
+	own, before := "", p.Row(slot)
+	if f.has {
+		own = p.Board.Key(f.total)
 	}
-	p.Put(slot.Parts(), p.ID, p.Board.Key(t))
-	if !p.carry(slot) || !points.Fits(t.Score) {
+	p.Put(slot.Parts(), p.ID, own)
+	fits := p.carry(slot)
+	if p.setTally(slot, &f.tally, p.Row(slot) != before); !fits || !points.Fits(f.total.Score) {
 		return p.Board.Decimals.OutOfRange("the player's total score, with its carry,")
 	}
 	return nil
@@ -76,9 +79,14 @@ func (p *PlayerTx) sum(slot board.Slot) {
 	}
 	var total board.Aggregate
 	var has bool
+	var tally board.Tally
 	scores := make([]int64, len(slot.Factors))
 	for i, period := range slot.PeriodStarts(watermarks.Goal, len(scores))[:len(scores)] {
-		t, scored := p.aggregate(board.Slot{Window: slot.Source, Period: period, Segment: slot.Segment})
+		source := board.Slot{Window: slot.Source, Period: period, Segment: slot.Segment}
+		if p.Board.KeepsAll() {
+			tally.Played += p.tally(source).Played
+		}
+		t, scored := p.aggregate(source)
 		if scores[i] = t.Score; scored && has {
 			total.At = board.ReachedAt(total.At, t.At)
 		} else if scored {
@@ -86,7 +94,7 @@ func (p *PlayerTx) sum(slot board.Slot) {
 		}
 	}
 	total.Score, _ = window.Weigh(slot.Factors, scores)
-	p.setRow(slot, p.derivedKey(total, has))
+	p.setTally(slot, &tally, p.setRow(slot, p.derivedKey(total, has)))
 }
 
 // derivedKey returns a computed row's key, with the score clamped to the valid range. A write

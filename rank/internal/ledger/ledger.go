@@ -23,6 +23,7 @@ type Ledger struct {
 	OnSeal          []func(*batch.Tx, *board.Window)
 	OnScore         []func(*PlayerTx, Points) error
 	OnRowChange     []func(*PlayerTx, RowChange)
+	OnTallyChange   []func(*PlayerTx, board.Slot)
 	OnProfileChange []func(*PlayerTx)
 	OnRename        []func(p *PlayerTx, before string)
 }
@@ -70,7 +71,7 @@ func (p *PlayerTx) callRowHooks(slot board.Slot, key string) {
 
 // callScoreHooks is called once a score has counted. The points that a hook adds call no hook, so there is no loop.
 func (p *PlayerTx) callScoreHooks(score *Points, at time.Time) (err error) {
-	if len(p.ledger.OnScore) == 0 || p.inScoreHook {
+	if len(p.ledger.OnScore) == 0 || p.inScoreHook || score.Status != "" {
 		return nil
 	}
 	dated := *score

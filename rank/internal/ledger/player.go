@@ -29,6 +29,7 @@ type PlayerTx struct {
 	ledger         *Ledger
 	recomputingDue bool // an entry of Due, whose row a walk may have left in either table
 	mentioned      bool
+	invalidated    bool // for a change to a tally
 
 	inRowHook, inScoreHook bool
 }
@@ -130,19 +131,23 @@ func MoveRow(p *PlayerTx, slot board.Slot) {
 	if p.setRow(slot, p.Row(slot)) {
 		p.InvalidatePlayer(p.ID)
 	}
+	if tally := p.tally(slot); tally.UnrankedKey != "" {
+		p.setTally(slot, &tally, false)
+	}
 	if slot.Kind == board.Summed {
 		p.sum(slot) // the rollover task may already have scanned the table that the row moves to
 	}
 	p.carryForward(slot)
 }
 
-// EraseRow deletes the player's cells in a slot, and reports whether there was a row. Like
+// EraseRow deletes the player's cells in a slot, and reports whether there was a row, ranked or not. Like
 // MoveRow, it leaves the slot's Sums to the caller.
 func EraseRow(p *PlayerTx, slot board.Slot) bool {
 	had := p.setRow(slot, "")
 	if had {
 		p.InvalidatePlayer(p.ID) // invalidates every cached page that shows the player, even a stale one
 	}
+	had = p.setTally(slot, &board.Tally{}, had) || had
 	p.Put(slot.Parts(), p.ID, "")
 	if slot.Kind == board.Sliding || slot.Kind == board.Carried {
 		p.Put(slot.Due(), p.dueID(slot), "")

@@ -2,13 +2,11 @@ package ledger
 
 import (
 	"errors"
-	"math"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/rankcast/rankcast/rank/internal/board"
-	"github.com/rankcast/rankcast/rank/internal/points"
-	"github.com/rankcast/rankcast/rank/internal/window"
-	"github.com/rankcast/rankcast/rank/store"
 )
 
 // Points are one score, ready for PlayerTx.Add. Units are in the board's smallest unit.
@@ -33,21 +31,42 @@ type Points struct {
 	Exempt bool
 }
 
+func (s *Points) details() jsontext.Value {
+	if s.Details == "" {
+		return nil
+	}
+	return jsontext.Value(s.Details)
+}
+
+// CheckBounds refuses a score that is outside a board's bounds, unless it counts for nothing.
+func (s *Points) CheckBounds(b *board.Board) error {
+	if s.Status != "" {
+		return nil
+	}
+	return b.CheckBounds(s.Units)
+}
+
 // A pendingScore is a score that Add is counting in each window.
 type pendingScore struct {
 	board.Aggregate
 	at    time.Time
 	dated bool
 	start int64 // of a new row in the window that is being counted
+
+	status, details string // details only if a row can show them
 }
 
-// mergeInto combines the score with an earlier aggregate. An undated score always counts as the
-// latest, even if the node that took the previous score had a faster clock.
-func (s pendingScore) mergeInto(b *board.Board, old board.Aggregate) board.Aggregate {
-	if !s.dated && b.Operator == board.Latest {
-		s.At = max(s.At, old.At)
+// pending returns a score that was received at a time, ready to be counted in the board's first window.
+func (p *PlayerTx) pending(score *Points, received time.Time) pendingScore {
+	s := pendingScore{at: score.At, dated: !score.At.IsZero(), start: score.Start, status: score.Status}
+	if !s.dated {
+		s.at = received
 	}
-	return b.Merge(old, s.Aggregate)
+	if p.Board.PicksOne() {
+		s.details = score.Details
+	}
+	s.Aggregate = p.Board.NewAggregate(score.Units, score.Tiebreak, s.at)
+	return s
 }
 
 // errAddInRowHook refuses points that the row which is about to be set would overwrite.
@@ -58,20 +77,16 @@ func (p *PlayerTx) Add(score *Points) error {
 	if p.inRowHook {
 		return errAddInRowHook
 	}
-	s := pendingScore{at: score.At, dated: !score.At.IsZero(), start: score.Start}
-	if !s.dated {
-		s.at = p.Now
-	}
-	s.Aggregate = p.Board.NewAggregate(score.Units, score.Tiebreak, s.at)
+	s := p.pending(score, p.Now)
 	if err := p.accepts(score.At, score.Exempt); err != nil {
 		return err
 	}
 	for _, w := range p.Board.Windows {
 		p.scheduleFor(w, s.at)
 		slot := w.Current(s.at)
-		err := p.count(slot, s)
+		err := p.count(slot, &s)
 		for i := 0; err == nil && i < len(score.Segments); i++ {
-			err = p.count(slot.In(score.Segments[i]), s)
+			err = p.count(slot.In(score.Segments[i]), &s)
 		}
 		if err != nil {
 			return err
@@ -81,33 +96,27 @@ func (p *PlayerTx) Add(score *Points) error {
 	if err := p.joinSegments(score.Segments, s.at); err != nil {
 		return err
 	}
-	p.addHistory(s.Aggregate, HistoryEntry{At: s.at, Event: score.Event, ID: score.ID, Segments: score.Segments})
+	p.addHistory(s.Aggregate, HistoryEntry{
+		At: s.at, Event: score.Event, ID: score.ID, Segments: score.Segments, Status: score.Status, Details: score.details(),
+	})
 	p.mention()
 	return p.callScoreHooks(score, s.at)
 }
 
-func (p *PlayerTx) count(slot board.Slot, s pendingScore) error {
-	if slot.HasPeriods() && !p.touchPeriod(slot) {
-		return nil
-	}
-	switch slot.Kind {
-	case board.Summed:
-		return nil // updated when its source is
-	case board.Sliding:
-		return p.addToBucket(slot, s)
-	case board.Carried:
-		return p.addToCarried(slot, s.Aggregate)
-	case board.Decaying:
-		return p.addDecaying(slot, s)
+// count takes one step in a slot.
+func (p *PlayerTx) count(slot board.Slot, s *pendingScore) error {
+	switch {
+	case slot.Kind == board.Summed: // updated when its source is
+	case s.status != "" && !slot.ListsUnranked():
+	case slot.HasPeriods() && !p.touchPeriod(slot):
+	case slot.Kind == board.Sliding && s.at.Unix() < slot.Oldest(p.ledger.SlidingExpiry(p.Now)):
 	default:
-		aggregate, has := p.aggregate(slot)
-		if has {
-			s.Aggregate = s.mergeInto(p.Board, aggregate)
-		} else {
-			s.Score += s.start
-		}
-		return p.setAggregate(slot, s.Aggregate)
+		f := Fold{p: p, slot: slot}
+		f.load()
+		f.step(s)
+		return f.store()
 	}
+	return nil
 }
 
 // touchPeriod must precede a write to a period, and reports whether that period is still kept. It
@@ -119,57 +128,4 @@ func (p *PlayerTx) touchPeriod(slot board.Slot) bool {
 		SaveState(p)
 	}
 	return slot.Period >= slot.Oldest(p.Now)
-}
-
-// keepsDates reports whether a board must store each row's time in Parts, because it needs the time and its keys omit it.
-func keepsDates(b *board.Board) bool { return b.Operator == board.Latest && b.Ties != board.First }
-
-func (p *PlayerTx) aggregate(slot board.Slot) (t board.Aggregate, has bool) {
-	key := p.Row(slot)
-	if key == "" {
-		return t, false
-	}
-	if t = p.Board.ParseKey(key); keepsDates(p.Board) {
-		if date := p.Get(slot.Parts(), p.ID); date != "" {
-			t.At = store.KeyInt(date)
-		}
-	}
-	return t, true
-}
-
-func (p *PlayerTx) setAggregate(slot board.Slot, t board.Aggregate) error {
-	if err := p.fits(t); err != nil {
-		return err
-	}
-	for _, sum := range slot.Sums {
-		if _, fits := window.Weigh([]window.Factor{sum.TotalWeight}, []int64{t.Score}); !fits {
-			return p.Board.Decimals.OutOfRange("the player's total, were it the same in each period of window " + sum.Name + ",")
-		}
-	}
-	if keepsDates(p.Board) {
-		p.Put(slot.Parts(), p.ID, store.IntKey(t.At))
-	}
-	p.setRow(slot, p.Board.Key(t))
-	p.updateSums(slot)
-	return nil
-}
-
-func (p *PlayerTx) fits(t board.Aggregate) error {
-	if !points.Fits(t.Score) {
-		return p.Board.Decimals.OutOfRange("the player's total score")
-	}
-	return p.Board.Tiebreak.CheckTotals(&t.Tiebreak)
-}
-
-func (p *PlayerTx) addDecaying(slot board.Slot, s pendingScore) error {
-	value := slot.DecayRate.AtEpoch(float64(s.Score), s.at)
-	if key := p.Row(slot); key != "" {
-		value, s.At = p.Board.ParseDecayKey(key).Plus(value), board.ReachedAt(p.Board.KeyTime(key), s.At)
-	}
-	// The margin allows for rounding, so that the largest valid score is accepted.
-	if math.Abs(slot.DecayRate.Units(value, p.Now)) > points.Max*(1+1e-12) {
-		return p.Board.Decimals.OutOfRange("the player's total score")
-	}
-	p.setRow(slot, p.Board.DecayKey(value, s.At))
-	return nil
 }

@@ -178,7 +178,7 @@ func (p *PlayerTx) latestIn(segment string, slots []board.Slot) (date int64, fou
 
 // hasCells reports whether EraseRow would find anything in a slot.
 func (p *PlayerTx) hasCells(slot board.Slot) bool {
-	cells := p.Row(slot)
+	cells := p.Row(slot) + p.TallyRecord(slot)
 	if slot.Kind == board.Sliding || slot.Kind == board.Carried {
 		cells += p.Get(slot.Parts(), p.ID) + p.Get(slot.Due(), p.dueID(slot))
 	} else if keepsDates(p.Board) {

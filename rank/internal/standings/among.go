@@ -30,6 +30,9 @@ type Group struct {
 // Among reads a view as if its table had only the group that find returns, and may call find twice. It also
 // returns the Record that the group gave to each player of the page. It stops when ctx ends.
 func (r *Reader) Among(ctx context.Context, b *board.Board, v *View, find func(*Source) (Group, error)) (page *Page, records map[string]string, err error) {
+	if v.Unranked {
+		return nil, nil, errUnrankedFilter
+	}
 	page, err = read(ctx, r, b, v.Table, 0, func(t *reading) (*Page, error) {
 		bounds, err := v.bounds(t.Slot.Window, t.now)
 		if err != nil {

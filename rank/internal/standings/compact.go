@@ -22,11 +22,14 @@ func (p *Page) Compact() (_ *Page, bytes int) {
 	for i := range page.Entries {
 		e := &page.Entries[i]
 		e.Player, e.Name, e.Meta = own(e.Player), own(e.Name), slices.Clone(e.Meta)
-		bytes += int(unsafe.Sizeof(*e)) + len(e.Score) + len(e.Tiebreak) + cap(e.Meta)
+		bytes += int(unsafe.Sizeof(*e)) + len(e.Score) + len(e.Tiebreak) + cap(e.Meta) + len(e.Status) + cap(e.Details)
 	}
 	for i := range readSet.rows {
 		row := &readSet.rows[i]
 		row.ID, row.Key, row.Record = own(row.ID), own(row.Key), own(row.Record)
+		if row.Extra != "" {
+			row.Extra = own(row.Extra)
+		}
 		bytes += int(unsafe.Sizeof(*row))
 	}
 	return &page, bytes + int(unsafe.Sizeof(page)+unsafe.Sizeof(readSet))

@@ -33,7 +33,7 @@ func (r *Reader) Periods(ctx context.Context, b *board.Board, window, after stri
 		if !t.Slot.HasPeriods() {
 			return nil, fault.Invalid.New("window %q has no periods; name one that has every", t.Slot.Name)
 		}
-		names, err := t.list(store.Query{Table: store.Table{Name: t.Slot.WholePrefix()}, ID: t.table, Limit: limit + 1, Reverse: true})
+		names, err := t.list(store.Query{Table: store.Table{Name: t.Slot.WholePrefix()}, ID: t.table, Limit: limit + 1, Reverse: true}, t.Slot.UnrankedPrefix())
 		if err != nil {
 			return nil, err
 		}
@@ -73,7 +73,7 @@ type Segments struct {
 func (r *Reader) Segments(ctx context.Context, b *board.Board, table Table, limit int) (*Segments, error) {
 	return read(ctx, r, b, table, limit, func(t *reading) (*Segments, error) {
 		prefix := t.Slot.SegmentPrefix()
-		names, err := t.list(store.Query{Table: store.Table{Name: prefix}, ID: prefix + table.Segment, Limit: limit + 1})
+		names, err := t.list(store.Query{Table: store.Table{Name: prefix}, ID: prefix + table.Segment, Limit: limit + 1}, t.Slot.UnrankedSegmentPrefix())
 		if err != nil {
 			return nil, err
 		}
@@ -90,16 +90,19 @@ func (r *Reader) Segments(ctx context.Context, b *board.Board, table Table, limi
 	})
 }
 
-// list sends a List query to every shard, and merges the names of the tables.
-func (t *reading) list(query store.Query) (names []string, err error) {
+// list sends a List query for tables of rows to every shard, and merges their names. It includes the
+// slots that have only unranked players, whose tables have another prefix.
+func (t *reading) list(query store.Query, unrankedPrefix string) (names []string, err error) {
 	query.Op = store.List
-	answers, err := t.askAll(query)
+	prefix, unranked := query.Table.Name, query
+	unranked.Table.Name, unranked.ID = unrankedPrefix, unrankedPrefix+query.ID[len(prefix):]
+	answers, err := t.askAll(query, unranked)
 	if err != nil {
 		return nil, err
 	}
 	for _, found := range answers {
-		for _, table := range found[0].Rows {
-			names = append(names, table.ID)
+		for _, table := range slices.Concat(found[0].Rows, found[1].Rows) {
+			names = append(names, prefix+table.ID[len(prefix):]) // the two prefixes have one length
 		}
 	}
 	if slices.Sort(names); query.Reverse {

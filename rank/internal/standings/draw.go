@@ -37,6 +37,9 @@ type Draw struct {
 // Draw picks rows at random from all that pass a view's filters, each as likely
 // as any other. The view's Limit and Offset do not count. It stops when ctx ends.
 func (r *Reader) Draw(ctx context.Context, b *board.Board, v *View, l Lottery) (*Draw, error) {
+	if v.Unranked {
+		return nil, errUnrankedFilter
+	}
 	return read(ctx, r, b, v.Table, v.rowsRead(l.Count), func(t *reading) (*Draw, error) {
 		bounds, err := v.bounds(t.Slot.Window, t.now)
 		if err != nil {
@@ -184,7 +187,7 @@ func (t *reading) pick(numbers, from, to []int) ([]placement, error) {
 	picks := make([]placement, len(numbers))
 	for i, shard := range shards {
 		if found := answers[shard][0]; len(found.Rows) > 0 {
-			picks[i] = placement{ranked{found.Rows[0], found.Ahead + 1}, make([]int, len(from))}
+			picks[i] = placement{ranked: ranked{found.Rows[0], found.Ahead + 1}, better: make([]int, len(from))}
 		}
 		answers[shard] = answers[shard][1:]
 	}

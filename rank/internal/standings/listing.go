@@ -19,8 +19,8 @@ type Part func(...store.Query) ([]store.Answer, error)
 type listing struct {
 	shard        int
 	table        store.Table
-	withProfiles bool          // in the rows that are read again
-	cellsPerRead int           // likewise
+	slot         *board.Slot   // of table, if the rows are read again as a snapshot has them
+	cellsPerRead int           // when rows are read again
 	pause        int           // after each read, as a multiple of the time that it took
 	timeout      time.Duration // for a late notice
 }
@@ -29,7 +29,7 @@ type listing struct {
 // a time. The caller must drop the rows of those players that readParts found.
 func (l listing) run(s *Source, readParts func(Part) error, onReread func([]store.Row) error) (changefeed.Changes, error) {
 	pause := wait.Pace(s.ctx, l.pause)
-	tracker := s.feed.Track(s.board.Target(l.shard).Shard, l.table, l.timeout)
+	tracker := s.feed.Track(s.board.Target(l.shard).Shard, l.table, l.timeout, l.otherTables()...)
 	defer tracker.Stop()
 	err := readParts(func(queries ...store.Query) ([]store.Answer, error) {
 		answers, position, err := s.Read(l.shard, queries...)
@@ -56,12 +56,17 @@ func (l listing) run(s *Source, readParts func(Part) error, onReread func([]stor
 	return changes, s.ctx.Err()
 }
 
+// otherTables returns the tables from which a snapshot's row is read besides l.table.
+func (l listing) otherTables() []store.Table {
+	if l.slot == nil {
+		return nil
+	}
+	return []store.Table{board.Profiles, l.slot.Tallies(), l.slot.Unranked()}
+}
+
 // reread returns the rows of those players who have one.
 func (l listing) reread(s *Source, players []string) (rows []store.Row, _ error) {
-	tables, pause := []store.Table{l.table}, wait.Pace(s.ctx, l.pause)
-	if l.withProfiles {
-		tables = append(tables, board.Profiles)
-	}
+	tables, pause := append([]store.Table{l.table}, l.otherTables()...), wait.Pace(s.ctx, l.pause)
 	for chunk := range slices.Chunk(players, l.cellsPerRead/len(tables)) {
 		var queries []store.Query
 		for _, table := range tables {
@@ -75,8 +80,11 @@ func (l listing) reread(s *Source, players []string) (rows []store.Row, _ error)
 		}
 		for i, player := range chunk {
 			row := store.Row{Key: answers[i].Value, ID: player}
-			if l.withProfiles {
-				row.Record = answers[len(chunk)+i].Value
+			if l.slot != nil {
+				row.Record, row.Extra = answers[len(chunk)+i].Value, answers[2*len(chunk)+i].Value
+				if key := answers[3*len(chunk)+i].Value; key != "" {
+					row.Key = unrankedMark + key
+				}
 			}
 			if row.Key != "" {
 				rows = append(rows, row)

@@ -14,15 +14,18 @@ func (s *Source) rowsIn(table store.Table, rows []store.Row) ([]store.Row, error
 	return slices.DeleteFunc(rows, func(row store.Row) bool { return row.Key == "" }), err
 }
 
-// addProfiles puts each player's profile in the Record of their row.
-func (s *Source) addProfiles(rows []ranked) error {
-	profiles := make([]store.Row, len(rows))
+// addProfiles puts each player's profile in the Record of their row, and their tally in its Extra.
+func (t *reading) addProfiles(rows []ranked) error {
+	found := make([]store.Row, len(rows))
 	for i := range rows {
-		profiles[i].ID = rows[i].ID
+		found[i].ID = rows[i].ID
 	}
-	err := s.lookUp(board.Profiles, profiles, func(row *store.Row) *string { return &row.Record })
+	err := t.lookUp(board.Profiles, found, func(row *store.Row) *string { return &row.Record })
+	if err == nil && t.tallies.Name != "" {
+		err = t.lookUp(t.tallies, found, func(row *store.Row) *string { return &row.Extra })
+	}
 	for i := range rows {
-		rows[i].Record = profiles[i].Record
+		rows[i].Record, rows[i].Extra = found[i].Record, found[i].Extra
 	}
 	return err
 }

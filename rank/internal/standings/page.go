@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/input"
@@ -24,11 +26,15 @@ type Summary struct {
 
 // An Entry is a row as clients get it.
 type Entry struct {
-	Rank     int           `json:"rank"`
+	Rank     int           `json:"rank,omitzero"` // 0 for an unranked player
 	Player   string        `json:"player"`
 	Score    input.Number  `json:"score"`
 	Tiebreak input.Numbers `json:"tiebreak,omitzero"`
+	board.Extras
 	board.Profile
+
+	// NullRank writes an unranked player's rank as null. It is of no other use.
+	NullRank jsontext.Value `json:",embed"`
 }
 
 // A Page is the answer to a View.
@@ -166,6 +172,9 @@ func (t *reading) summary() (Summary, time.Time) {
 func (t *reading) entries(rows []ranked) []Entry {
 	entries := make([]Entry, len(rows))
 	for i, row := range rows {
+		if t.unranked {
+			row.rank = 0
+		}
 		entries[i] = row.entry(t.Slot, t.now)
 	}
 	return entries

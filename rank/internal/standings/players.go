@@ -14,9 +14,12 @@ import (
 type placement struct {
 	ranked
 	better []int
+
+	mayBeUnranked bool // the player's shard has unranked players
 }
 
-// placements reads the rows and ranks of some players and, if asked, their profiles.
+// placements reads the rows, ranks and tallies of some players. It also reads either
+// their profiles, or whether they may be unranked.
 func (t *reading) placements(players []string, withProfiles bool) ([]placement, error) {
 	b := t.Slot.Board
 	queries, shards := make([][]store.Query, b.Shards), make([]int, len(players))
@@ -25,8 +28,15 @@ func (t *reading) placements(players []string, withProfiles bool) ([]placement, 
 		if shards[i], queries[shard] = shard, append(queries[shard], t.placeOf(player)); withProfiles {
 			queries[shard] = append(queries[shard], profileOf(player))
 		}
+		queries[shard] = t.withTally(player, queries[shard]...)
 	}
-	answers, err := t.ask(func(shard int) []store.Query { return queries[shard] })
+	countsUnranked := !withProfiles && t.Slot.ListsUnranked()
+	answers, err := t.ask(func(shard int) []store.Query {
+		if countsUnranked && len(queries[shard]) > 0 {
+			return append(queries[shard], store.Query{Op: store.Size, Table: t.Slot.Unranked()})
+		}
+		return queries[shard]
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -39,8 +49,20 @@ func (t *reading) placements(players []string, withProfiles bool) ([]placement, 
 		if placements[i] = t.newPlacement(shard, players[i], next(shard)); withProfiles {
 			placements[i].Record = next(shard).Value
 		}
+		if t.tallies.Name != "" {
+			placements[i].Extra = next(shard).Value
+		}
+		placements[i].mayBeUnranked = countsUnranked && answers[shard][len(answers[shard])-1].Count > 0
 	}
 	return placements, t.countElsewhere(placements)
+}
+
+// withTally appends a query for a player's tally, if the rows have tallies.
+func (t *reading) withTally(player string, queries ...store.Query) []store.Query {
+	if t.tallies.Name == "" {
+		return queries
+	}
+	return append(queries, store.Query{Op: store.Get, Table: t.tallies, ID: player})
 }
 
 func (t *reading) placeOf(player string) store.Query {
@@ -49,7 +71,7 @@ func (t *reading) placeOf(player string) store.Query {
 
 // newPlacement makes a placement from the answer to placeOf, which counts only the player's own shard.
 func (t *reading) newPlacement(shard int, player string, found store.Answer) placement {
-	p := placement{ranked{store.Row{Key: found.Value, ID: player}, found.Ahead + 1}, make([]int, len(t.Sizes))}
+	p := placement{ranked: ranked{store.Row{Key: found.Value, ID: player}, found.Ahead + 1}, better: make([]int, len(t.Sizes))}
 	p.better[shard] = found.Count
 	return p
 }
@@ -105,13 +127,14 @@ func (t *reading) namedRows(players []string) ([]ranked, error) {
 	return rows, nil
 }
 
-// A Rank is a player's rank and score. Both are zero if they have no visible row.
+// A Rank is a player's rank and score. Both are zero if they have no visible row. An unranked player has only a score.
 type Rank struct {
 	Rank     int
 	Score    input.Number
 	Tiebreak input.Numbers
 	Ahead    input.Number // the score of the next place up, if asked for and there is one
-	Key      string       // unlike Score, it does not change by decay
+	Key      string       // changes with all but Rank, and not by decay
+	board.Extras
 }
 
 // Ranks reads the ranks of some players.
@@ -127,11 +150,14 @@ func (r *Reader) Ranks(ctx context.Context, slot board.Slot, players []string, w
 			return nil, err
 		}
 	}
+	if err = t.addUnranked(placements); err != nil {
+		return nil, err
+	}
 	ranks := make([]Rank, len(placements))
 	for i, p := range placements {
 		if p.Key != "" {
-			ranks[i] = Rank{Rank: p.rank, Key: p.Key + ahead[i]}
-			ranks[i].Score, ranks[i].Tiebreak = slot.ScoreOf(p.Key, t.now)
+			e := p.entry(slot, t.now)
+			ranks[i] = Rank{Rank: e.Rank, Score: e.Score, Tiebreak: e.Tiebreak, Extras: e.Extras, Key: p.Key + ahead[i] + p.Extra}
 		}
 		if ahead[i] != "" {
 			ranks[i].Ahead, _ = slot.ScoreOf(ahead[i], t.now)
@@ -164,7 +190,7 @@ func (t *reading) keysAhead(placements []placement) ([]string, error) {
 func (r *Reader) Elsewhere(ctx context.Context, slot board.Slot, rows []store.Row) (counts []int, settling bool, err error) {
 	placements := make([]placement, len(rows))
 	for i, row := range rows {
-		placements[i] = placement{ranked{Row: row}, make([]int, slot.Board.Shards)}
+		placements[i] = placement{ranked: ranked{Row: row}, better: make([]int, slot.Board.Shards)}
 	}
 	t := r.begin(ctx, slot, r.now())
 	for chunk := range slices.Chunk(placements, batch.MaxCells) {

@@ -7,7 +7,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// A ranked is a row with its rank.
+// A ranked is a row with its rank, which is 0 if it is unranked. Its Record is the player's profile, and its Extra their tally.
 type ranked struct {
 	store.Row
 	rank int
@@ -26,7 +26,12 @@ func (r ranked) next(row store.Row, before int, ties store.Ties) ranked {
 
 // entry returns the row as clients get it at a time.
 func (r ranked) entry(slot board.Slot, now time.Time) Entry {
-	e := Entry{Rank: r.rank, Player: r.ID, Profile: board.ParseProfile(r.Record)}
-	e.Score, e.Tiebreak = slot.ScoreOf(r.Key, now)
+	e := Entry{Rank: r.rank, Player: r.ID, Profile: board.ParseProfile(r.Record), Extras: slot.Board.ExtrasOf(r.Extra)}
+	if r.rank == 0 {
+		e.Score, e.Tiebreak = slot.Board.UnrankedScore(r.Extra)
+		e.NullRank = nullRank
+	} else {
+		e.Score, e.Tiebreak = slot.ScoreOf(r.Key, now)
+	}
 	return e
 }

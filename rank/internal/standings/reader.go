@@ -44,7 +44,9 @@ type reading struct {
 	reader   *Reader
 	now      time.Time
 	rowTable store.Table
-	progress []progress // for each shard, if the window has seals
+	tallies  store.Table // with no name if the rows have none
+	unranked bool        // rowTable has the unranked players
+	progress []progress  // for each shard, if the window has seals
 }
 
 func (r *Reader) begin(ctx context.Context, slot board.Slot, now time.Time) *reading {
@@ -52,7 +54,7 @@ func (r *Reader) begin(ctx context.Context, slot board.Slot, now time.Time) *rea
 	t := &reading{
 		ReadSet: ReadSet{Slot: slot, Positions: make([]store.Position, shards), Sizes: make([]int, shards), table: table.Name},
 		Source:  Source{ctx: ctx, board: slot.Board, batcher: r.batcher, feed: r.feed, unsettled: make([]bool, shards)},
-		reader:  r, now: now, rowTable: table,
+		reader:  r, now: now, rowTable: table, tallies: talliesOf(slot),
 	}
 	if slot.HasSeal() {
 		t.progress = make([]progress, shards)
@@ -156,9 +158,9 @@ func (t *reading) askSome(queries func(shard int) (_ []store.Query, wanted bool)
 	})
 }
 
-// rowsAfter asks for the rows after a cursor, with their profiles.
+// rowsAfter asks for the rows after a cursor, with their profiles and tallies.
 func (t *reading) rowsAfter(c cursor, limit int) store.Query {
-	return store.Query{Op: store.Range, Table: t.rowTable, Key: c.key, ID: c.id, Limit: limit, With: board.Profiles.Name}
+	return store.Query{Op: store.Range, Table: t.rowTable, Key: c.key, ID: c.id, Limit: limit, With: board.Profiles.Name, Also: t.tallies.Name}
 }
 
 // rank ranks consecutive rows, given how many rows are before the first and how many places are ahead of it.
@@ -180,6 +182,9 @@ func (r *Reader) Page(ctx context.Context, b *board.Board, v *View) (*Page, erro
 		bounds, err := v.bounds(t.Slot.Window, t.now)
 		if err != nil {
 			return nil, err
+		}
+		if v.Unranked {
+			t.listUnranked()
 		}
 		var rows []ranked
 		switch {

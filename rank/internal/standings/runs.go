@@ -30,7 +30,7 @@ func newRunFile() (*runFile, error) {
 
 func (f *runFile) write(rows []store.Row) (err error) {
 	for _, row := range rows {
-		err = cmp.Or(err, f.out.WriteString(row.Key), f.out.WriteString(row.ID), f.out.WriteString(row.Record))
+		err = cmp.Or(err, f.out.WriteString(row.Key), f.out.WriteString(row.ID), f.out.WriteString(row.Record), f.out.WriteString(row.Extra))
 	}
 	return err
 }
@@ -63,7 +63,7 @@ func (f *runFile) readers() (readers []*runReader) {
 // next reads the next row, or returns io.EOF.
 func (r *runReader) next() (err error) {
 	for more := true; more; more = err == nil && r.skip.Has(r.head.ID) {
-		for _, field := range [...]*string{&r.head.Key, &r.head.ID, &r.head.Record} {
+		for _, field := range [...]*string{&r.head.Key, &r.head.ID, &r.head.Record, &r.head.Extra} {
 			if err == nil {
 				*field, err = r.from.ReadString()
 			}

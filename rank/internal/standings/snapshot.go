@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/internal/batch"
@@ -31,9 +32,12 @@ const (
 	snapshotTries = 4
 )
 
+// unrankedMark goes before an unranked row's key in a snapshot. No ranked row's key starts so, or sorts after it.
+const unrankedMark = "\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+
 var errNoticeLost = fault.Overloaded.New("the node lost track of the board's changes, so the export could lack a player; try again")
 
-// A Snapshot has each visible row of a table once, with its profile, on disk.
+// A Snapshot has each visible row of a table once, ranked or not, with its profile and tally, on disk.
 type Snapshot struct {
 	Slot  board.Slot
 	files []*runFile // one for each shard
@@ -95,14 +99,24 @@ func (s *Snapshot) copyShard(source *Source, shard int, pace Pace) (err error) {
 		return file.write(rows)
 	}
 
-	l := listing{shard: shard, table: s.Slot.Rows(false), withProfiles: true, cellsPerRead: batch.MaxCells, timeout: 2 * time.Second}
-	pages := store.Query{Op: store.Range, Table: l.table, Limit: MaxLimit, With: board.Profiles.Name}
+	l := listing{shard: shard, table: s.Slot.Rows(false), slot: &s.Slot, cellsPerRead: batch.MaxCells, timeout: 2 * time.Second}
+	pages := store.Query{Op: store.Range, Table: l.table, Limit: MaxLimit, With: board.Profiles.Name, Also: talliesOf(s.Slot).Name}
 	if pace == InBackground {
 		pages.Limit, l.pause = MaxLimit/4, 3*len(s.files) // all shards are read at once, and may be in one Redis
 	}
 	changes, err := l.run(source, func(read Part) error {
 		for rows, err := range batch.Pages(pages, read) {
 			if err = cmp.Or(err, write(rows)); err != nil {
+				return err
+			}
+		}
+		pages.Table, pages.Also = s.Slot.Unranked(), s.Slot.Tallies().Name
+		for rows, err := range batch.Pages(pages, read) {
+			marked := slices.Clone(rows) // the next page starts after the last of rows
+			for i := range marked {
+				marked[i].Key = unrankedMark + marked[i].Key
+			}
+			if err = cmp.Or(err, write(marked)); err != nil {
 				return err
 			}
 		}
@@ -117,14 +131,27 @@ func (s *Snapshot) copyShard(source *Source, shard int, pace Pace) (err error) {
 	return err
 }
 
-// Each calls visit with every row in order, until it fails. An entry has its rank among the
+// Each calls visit with every ranked row in order, until it fails. An entry has its rank among the
 // snapshot's rows and its score at the time now. The key is that of its row in the store.
 func (s *Snapshot) Each(ctx context.Context, now time.Time, visit func(entry Entry, key string) error) error {
+	return s.EachWithUnranked(ctx, now, func(entry Entry, key string) error {
+		if entry.Rank == 0 {
+			return nil
+		}
+		return visit(entry, key)
+	})
+}
+
+// EachWithUnranked is Each, followed by the unranked players. Their Rank is 0.
+func (s *Snapshot) EachWithUnranked(ctx context.Context, now time.Time, visit func(entry Entry, key string) error) error {
 	var previous ranked
 	before, ties := 0, s.Slot.Rows(false).Ties
 	return mergeRuns(s.files, func(row store.Row) error {
 		if err := ctx.Err(); err != nil {
 			return err
+		}
+		if key, unranked := strings.CutPrefix(row.Key, unrankedMark); unranked {
+			return visit(ranked{Row: row}.entry(s.Slot, now), key)
 		}
 		previous, before = previous.next(row, before, ties), before+1
 		return visit(previous.entry(s.Slot, now), row.Key)

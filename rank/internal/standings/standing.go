@@ -2,6 +2,7 @@ package standings
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/rankcast/rankcast/rank/internal/board"
@@ -25,21 +26,35 @@ type Standing struct {
 	Features map[string]any `json:",embed"`
 }
 
+// AddFeatures adds fields to Features.
+func (s *Standing) AddFeatures(fields map[string]any) {
+	if s.Features == nil {
+		s.Features = fields
+	} else {
+		maps.Copy(s.Features, fields)
+	}
+}
+
 // A playerRead is a player's row, the number of better rows, the player's segments, and the rows around them.
 type playerRead struct {
 	ranked
 	better   int
+	state    board.PlayerState
 	segments []string
 	near     []ranked
 }
 
 // Player reads where a player stands and, unless around is negative, that many rows on each side.
+// An unranked player has no neighbours, and a percentile of 0.
 func (r *Reader) Player(ctx context.Context, b *board.Board, table Table, player string, around int) (*Standing, error) {
 	if err := input.CheckPlayer("player", player); err != nil {
 		return nil, err
 	}
 	return read(ctx, r, b, table, 2*around, func(t *reading) (*Standing, error) {
 		got, err := t.findPlayer(player, around)
+		if err == nil && got.Key == "" {
+			got, err = t.findUnranked(player, around, got)
+		}
 		switch {
 		case err != nil:
 			return nil, err
@@ -50,7 +65,10 @@ func (r *Reader) Player(ctx context.Context, b *board.Board, table Table, player
 		}
 
 		s := &Standing{Entry: got.entry(t.Slot, t.now), Segments: got.segments}
-		s.Summary, _ = t.summary()
+		if s.Summary, _ = t.summary(); s.Rank == 0 {
+			s.Features = map[string]any{"rank": nil} // these take the place of the entry's NullRank
+			return s, nil
+		}
 		s.Total = max(s.Total, got.better+1) // the sizes and the counts were read at different instants
 		if s.Percentile = 100 * float64(s.Total-got.better) / float64(s.Total); around >= 0 {
 			s.Around = t.entries(got.near)
@@ -59,7 +77,7 @@ func (r *Reader) Player(ctx context.Context, b *board.Board, table Table, player
 	})
 }
 
-// withSegments appends the queries whose answers the method segments needs.
+// withSegments appends the queries whose answers newPlayerRead needs.
 func (t *reading) withSegments(player string, queries ...store.Query) []store.Query {
 	queries = append(queries, store.Query{Op: store.Get, Table: board.States, ID: player})
 	if t.Slot.Board.SegmentsExpire() {
@@ -68,12 +86,12 @@ func (t *reading) withSegments(player string, queries ...store.Query) []store.Qu
 	return queries
 }
 
-func (t *reading) segments(answers []store.Answer) []string {
-	state := board.ParseState(answers[0].Value)
-	if len(answers) == 1 {
-		return state.Segments
+func (t *reading) newPlayerRead(answers []store.Answer) playerRead {
+	got := playerRead{state: board.ParseState(answers[0].Value)}
+	if got.segments = got.state.Segments; len(answers) > 1 {
+		got.segments = t.Slot.Board.CurrentSegments(got.state, answers[1].Value, t.now)
 	}
-	return t.Slot.Board.CurrentSegments(state, answers[1].Value, t.now)
+	return got
 }
 
 // findPlayer makes one call to the player's shard, and then one to each other shard.
@@ -82,14 +100,18 @@ func (t *reading) findPlayer(player string, around int) (got playerRead, err err
 	if around >= 0 {
 		return t.findWithNeighbours(home, player, 2*around+1)
 	}
-	found, err := t.askOne(home, t.withSegments(player, t.placeOf(player), profileOf(player))...)
+	queries := t.withTally(player, t.placeOf(player), profileOf(player))
+	found, err := t.askOne(home, t.withSegments(player, queries...)...)
 	if err != nil {
 		return got, err
 	}
 	placements := []placement{t.newPlacement(home, player, found[0])}
 	err = t.countElsewhere(placements)
-	got = playerRead{ranked: placements[0].ranked, segments: t.segments(found[2:])}
-	got.Record = found[1].Value
+	got = t.newPlayerRead(found[len(queries):])
+	got.ranked = placements[0].ranked
+	if got.Record = found[1].Value; t.tallies.Name != "" {
+		got.Extra = found[2].Value
+	}
 	for _, count := range placements[0].better {
 		got.better += count
 	}
@@ -98,21 +120,24 @@ func (t *reading) findPlayer(player string, around int) (got playerRead, err err
 
 // findWithNeighbours needs no look-up of the player's row, because the rows around it include it.
 func (t *reading) findWithNeighbours(home int, player string, limit int) (got playerRead, err error) {
-	query := store.Query{Op: store.Around, Table: t.rowTable, ID: player, Limit: limit, With: board.Profiles.Name}
+	query := store.Query{Op: store.Around, Table: t.rowTable, ID: player, Limit: limit, With: board.Profiles.Name, Also: t.tallies.Name}
 	queries := []store.Query{query}
 	dense := t.rowTable.Ties == store.Dense
 	if dense { // a dense rank does not tell how many rows are better
 		queries = append(queries, t.placeOf(player))
 	}
 	found, err := t.askOne(home, t.withSegments(player, queries...)...)
-	if err != nil || len(found[0].Rows) == 0 {
+	if err != nil {
 		return got, err
+	}
+	if got = t.newPlayerRead(found[len(queries):]); len(found[0].Rows) == 0 {
+		return got, nil
 	}
 	near, err := t.joinNeighbours(home, query, found[0])
 	if err != nil {
 		return got, err
 	}
-	got = playerRead{near: t.rank(near.Rows, near.Count, near.Ahead), segments: t.segments(found[len(queries):])}
+	got.near = t.rank(near.Rows, near.Count, near.Ahead)
 	got.ranked = got.near[indexOf(near.Rows, player)]
 	if got.better = got.rank - 1; dense {
 		got.better = found[1].Count

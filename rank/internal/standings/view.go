@@ -53,6 +53,9 @@ type View struct {
 	// Segments, given in place of Segment, ranks the players who are in all of them.
 	Segments []string
 
+	// Unranked lists the players who took part and hold no rank, in place of those who hold one.
+	Unranked bool
+
 	Limit, Offset      int
 	After              string // a Page's Next
 	MinRank, MaxRank   int
@@ -67,7 +70,7 @@ func (v *View) IsTop() bool {
 
 // IsDefault reports whether a view is the one that a client gets by giving no parameter.
 func (v *View) IsDefault() bool {
-	return v.Table == Table{} && v.Limit == DefaultLimit && v.Offset == 0 && !v.isFiltered()
+	return v.Table == Table{} && !v.Unranked && v.Limit == DefaultLimit && v.Offset == 0 && !v.isFiltered()
 }
 
 func (v *View) isFiltered() bool {
@@ -165,6 +168,9 @@ type bounds struct {
 
 func (v *View) bounds(w *board.Window, now time.Time) (b bounds, err error) {
 	b.minRank, b.maxRank = max(v.MinRank, 1), cmp.Or(v.MaxRank, math.MaxInt)
+	if v.Unranked && (v.Segments != nil || v.MinRank != 0 || v.MaxRank != 0 || v.MinScore != "" || v.MaxScore != "") {
+		return b, errUnrankedFilter
+	}
 	for _, segment := range v.Segments {
 		err = cmp.Or(err, input.CheckID("segment", segment))
 	}

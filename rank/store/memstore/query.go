@@ -84,6 +84,12 @@ func (st *state) page(t *table, start int, q *store.Query) store.Answer {
 			break
 		}
 	}
+	if q.Also != "" {
+		extras := st.table(q.Also)
+		for i := range rows {
+			rows[i].Extra = extras.get(rows[i].ID)
+		}
+	}
 	ahead := start
 	if start > 0 && t.Ties != store.Unique {
 		ahead, _ = t.place(rows[0].Key, rows[0].ID)

@@ -80,6 +80,11 @@ func (r *reader) page(q pendingQuery) {
 	for i := range min(r.array(), len(rows)) {
 		rows[i].Record = r.value(store.Records)
 	}
+	if q.query.Also != "" {
+		for i := range min(r.array(), len(rows)) {
+			rows[i].Extra = r.value(store.Records)
+		}
+	}
 }
 
 func (r *reader) rows(table store.Table) []store.Row {

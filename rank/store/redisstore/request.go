@@ -160,12 +160,14 @@ func (r *request) addArguments(step []pendingQuery) {
 		a.int(max(query.Skip, 0))
 		a.int(max(query.Offset, 0))
 		a.int(query.Limit)
-		a.int(r.recordsTable(query))
+		a.int(r.recordsTable(query.With))
+		a.int(r.recordsTable(query.Also))
 	case opAround:
 		a.value(query.Table, r.validated(query.Table, query.Key))
 		a.string(query.ID)
 		a.int(query.Limit)
-		a.int(r.recordsTable(query))
+		a.int(r.recordsTable(query.With))
+		a.int(r.recordsTable(query.Also))
 	case opList:
 		from, to := listBounds(query)
 		a.string(from)
@@ -179,11 +181,11 @@ func (r *request) addArguments(step []pendingQuery) {
 	}
 }
 
-func (r *request) recordsTable(query *store.Query) int {
-	if query.With == "" {
+func (r *request) recordsTable(name string) int {
+	if name == "" {
 		return 0
 	}
-	return r.declare(store.Table{Name: query.With, Kind: store.Records})
+	return r.declare(store.Table{Name: name, Kind: store.Records})
 }
 
 // listBounds returns the start and the end of a List, as ZRANGEBYLEX or ZREVRANGEBYLEX takes them.

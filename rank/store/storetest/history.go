@@ -163,7 +163,7 @@ func (h *History) query() store.Query {
 			q.Key, q.ID = h.value(q.Table), pick(h, []string{"", id})
 		}
 		q.Skip, q.Offset = h.rand.IntN(2)*h.rand.IntN(15), h.rand.IntN(2)*h.rand.IntN(10)
-		q.Limit, q.With = h.rand.IntN(12), with
+		q.Limit, q.With, q.Also = h.rand.IntN(12), with, pick(h, []string{"", profiles.Name, "unknown"})
 	case store.Around:
 		q.ID, q.Key, q.Limit, q.With = id, pick(h, []string{"", h.value(q.Table)}), 1+2*h.rand.IntN(8), with
 	case store.List:

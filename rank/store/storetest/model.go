@@ -123,7 +123,7 @@ func (m *model) answer(q store.Query) store.Answer {
 
 func (m *model) rows(q store.Query) (rows []store.Row) {
 	for id, key := range m.tables[q.Table.Name] {
-		rows = append(rows, store.Row{Key: key, ID: id, Record: m.tables[q.With][id]})
+		rows = append(rows, store.Row{Key: key, ID: id, Record: m.tables[q.With][id], Extra: m.tables[q.Also][id]})
 	}
 	slices.SortFunc(rows, store.Row.Compare)
 	return rows

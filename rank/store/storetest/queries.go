@@ -131,6 +131,17 @@ var queryCases = map[string]func(*fixture){
 		f.Equal(want, f.ask(store.Query{Op: store.Range, Table: scores, Limit: 3, With: "unknown"}).Rows)
 	},
 
+	"Also brings a second record of each row": func(f *fixture) {
+		notes := store.Table{Name: "notes"}
+		f.put(score("ann", 1), score("bob", 2), profile("bob", "Bob"), store.Cell{Table: notes, ID: "ann", Value: "late"})
+		want := []store.Row{{Key: store.IntKey(1), ID: "ann", Extra: "late"}, {Key: store.IntKey(2), ID: "bob", Record: "Bob"}}
+		f.Equal(want, f.ask(store.Query{Op: store.Range, Table: scores, Limit: 3, With: profiles.Name, Also: notes.Name}).Rows)
+		f.Equal(want, f.ask(store.Query{Op: store.Around, Table: scores, ID: "ann", Limit: 3, With: profiles.Name, Also: notes.Name}).Rows)
+
+		want[1].Record = ""
+		f.Equal(want, f.ask(store.Query{Op: store.Range, Table: scores, Limit: 3, Also: notes.Name}).Rows)
+	},
+
 	"List finds the tables that have cells by prefix in either direction": func(f *fixture) {
 		for _, name := range []string{"b\xfe", "a", "b2", "b", "c", "b1", "B", "b3", "b4"} {
 			f.put(row(store.Table{Name: name, Kind: store.Plain}, "ann", 1))

@@ -7,14 +7,14 @@
 --   SIZE                                             the size
 --   PLACE_IDS   n, then n ids                        their keys, then a place for each key
 --   PLACE_KEY   key, id                              a place
---   RANGE       key, id, skip, offset, limit, with   a page
---   AROUND      key, id, limit, with                 a page
+--   RANGE       key, id, skip, offset, limit, w, a   a page
+--   AROUND      key, id, limit, w, a                 a page
 --   LIST        from, to, reverse, limit             the names
 --   SCAN        cursor, count                        the next cursor, then the ids
 --
 -- A place is the number of rows before it and, with dense ties, the places ahead. A page is the
 -- reply to ZRANGE and, unless that is empty, the number of rows before it, the places ahead of it,
--- and the rows' records from the table numbered by "with", if that has any.
+-- and the rows' records from the table numbered w, if that has any. If a is not 0, that table's follow.
 
 local GET, SIZE, PLACE_IDS, PLACE_KEY, RANGE, AROUND, LIST = 1, 2, 3, 4, 5, 6, 7
 local PUT, DROP = 8, 9 -- see put.lua
@@ -44,7 +44,7 @@ local function idsOf(t, rows)
   return ids
 end
 
-local function answerPage(t, start, limit, records)
+local function answerPage(t, start, limit, records, extras)
   local count = min(limit, size(t) - start)
   if count <= 0 then
     return answer({})
@@ -62,6 +62,9 @@ local function answerPage(t, start, limit, records)
   answer(start)
   answer((start == 0 or t.unique) and start or countBelow(t, t.distinct or t.rows, key))
   answer(records and size(records) > 0 and values(records, idsOf(t, rows), 1, count) or {})
+  if extras then
+    answer(size(extras) > 0 and values(extras, idsOf(t, rows), 1, count) or {})
+  end
 end
 
 -- isGreater compares bytes, where Lua's own > would consult the locale.
@@ -140,21 +143,21 @@ ops[PLACE_KEY] = function(t, at)
 end
 
 ops[RANGE] = function(t, at)
-  local key, id, skip, offset, limit, with = unpack(steps, at, at + 5)
+  local key, id, skip, offset, limit, with, also = unpack(steps, at, at + 6)
   local start = max(countToPlace(t, skip), key and countToCursor(t, key, id) or 0)
-  answerPage(t, start + offset, limit, tables[with])
-  return at + 6
+  answerPage(t, start + offset, limit, tables[with], tables[also])
+  return at + 7
 end
 
 ops[AROUND] = function(t, at)
-  local key, id, limit, with = unpack(steps, at, at + 3)
+  local key, id, limit, with, also = unpack(steps, at, at + 4)
   local index = key and countToCursor(t, key, id) or indexOf(t, id)
   if index then
-    answerPage(t, max(0, min(index - math.floor(limit / 2), size(t) - limit)), limit, tables[with])
+    answerPage(t, max(0, min(index - math.floor(limit / 2), size(t) - limit)), limit, tables[with], tables[also])
   else
     answer({})
   end
-  return at + 4
+  return at + 5
 end
 
 ops[LIST] = function(_, at)
