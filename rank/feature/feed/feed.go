@@ -36,8 +36,7 @@ type Event struct {
 	Timestamp time.Time      `json:"timestamp"`
 	Data      jsontext.Value `json:"data"`
 
-	seq     int64 // its number in the log
-	ordinal int64 // its number among the events of its type
+	mark Mark
 }
 
 // Options have safe defaults.
@@ -53,7 +52,8 @@ type Options struct {
 type Feature struct {
 	host     *rank.Host
 	options  Options
-	onAppend []func(*rank.Tx, Type, time.Time)
+	groups   Groups
+	onAppend []func(*rank.Tx, Type, time.Time) error
 }
 
 // New returns the feature, for Engine.Use.
@@ -68,9 +68,16 @@ func (f *Feature) Register(h *rank.Host) {
 	f.host = h
 	h.HandleTask(trimTask, f.trim)
 	h.OnErase(rank.Eraser{Before: f.mentions, After: f.erase})
+
+	announceSetting.Register(h)
+	h.OnRowChange(f.onRowChange)
+	h.OnBoardChange(onBoardChange)
+	h.HandleTask(watchTask, f.watch)
+	h.HandleTask(groupsTask, f.announceChangedGroups)
+	h.HandleTask(announceTask, f.announce)
 }
 
 // OnAppend has hook called inside each op on the lasting shard that appends events of a type. Call it before the engine is used.
-func (f *Feature) OnAppend(hook func(tx *rank.Tx, appended Type, now time.Time)) {
+func (f *Feature) OnAppend(hook func(tx *rank.Tx, appended Type, now time.Time) error) {
 	f.onAppend = append(f.onAppend, hook)
 }

@@ -13,7 +13,7 @@ import (
 
 // The tables of the lasting shard.
 var (
-	singletons = store.Table{Name: "feed/log"}     // headID and erasuresID
+	singletons = store.Table{Name: "feed/log"}     // headID, erasuresID and rulesID
 	events     = store.Table{Name: "feed/events"}  // an entry for each event, by its number
 	aliases    = store.Table{Name: "feed/aliases"} // each mentioned player's alias
 	people     = store.Table{Name: "feed/people"}  // a person for each alias
@@ -52,6 +52,11 @@ type entry struct {
 	Aliases []alias        `json:"aliases"`
 }
 
+func encode(value any) (string, error) {
+	record, err := json.Marshal(value, json.Deterministic(true))
+	return string(record), err
+}
+
 // decode leaves dst as it is if there is no record.
 func decode(record string, dst any) error {
 	if record == "" {
@@ -81,7 +86,7 @@ func (f *Feature) op(run func(*logTx) error) func(*rank.Tx) error {
 		for t := range l.appended {
 			tx.Schedule(trimTask, "", f.firstTrim(l, t))
 			for _, hook := range f.onAppend {
-				hook(tx, t, l.now)
+				l.note(hook(tx, t, l.now))
 			}
 		}
 		return l.err
@@ -102,9 +107,9 @@ func (l *logTx) load(table store.Table, id string, dst any) bool {
 }
 
 func (l *logTx) save(table store.Table, id string, value any) {
-	record, err := json.Marshal(value, json.Deterministic(true))
+	record, err := encode(value)
 	l.note(err)
-	l.Put(table, id, string(record))
+	l.Put(table, id, record)
 }
 
 // append adds an event, which takes over one reference to each of the aliases.

@@ -22,6 +22,10 @@ type person struct {
 
 	// Fields has the personal members, such as "name", that events last gave.
 	Fields map[string]jsontext.Value `json:"fields,omitempty"`
+
+	// Rank is the rank last announced, or 0 for none, and Table the id of the table that it is in.
+	Rank  int    `json:"rank"`
+	Table string `json:"table"`
 }
 
 // aliasOf returns a player's alias and person, which are new if the log does not mention the player.

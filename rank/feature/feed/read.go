@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,14 +37,23 @@ func (f *Feature) Read(ctx context.Context, board, after string, limit int) (*Pa
 		if err != nil {
 			return nil, err
 		}
-		list, to, err := f.list(ctx, b, Types(), from, limit)
+		position := Position{}
+		for _, t := range Types() {
+			position[t] = Mark{Seq: from}
+		}
+		rows, h, err := f.rowsAfter(ctx, b, position, limit)
 		if err != nil {
 			return nil, err
+		}
+		to := h.Last
+		if len(rows) == limit {
+			to = store.KeyInt(rows[limit-1].Key)
 		}
 		if to < from {
 			return nil, badCursor(after)
 		}
-		return &Page{Events: list, Missed: to - from - int64(len(list)), Next: eventID(b, to)}, nil
+		list, err := f.eventsOf(ctx, b, rows)
+		return &Page{Events: list, Missed: to - from - int64(len(list)), Next: eventID(b, to)}, err
 	})
 }
 
@@ -80,30 +88,22 @@ func (f *Feature) read(ctx context.Context, b *rank.Board, queries ...store.Quer
 
 var headQuery = store.Query{Op: store.Get, Table: singletons, ID: headID}
 
-// list returns up to limit events of some types that follow a number, and the number up to which it has looked.
-func (f *Feature) list(ctx context.Context, b *rank.Board, types []Type, after int64, limit int) (_ []Event, through int64, _ error) {
+// rowsAfter returns the index rows of up to limit events that follow a position, and the head at that instant.
+func (f *Feature) rowsAfter(ctx context.Context, b *rank.Board, position Position, limit int) (rows []store.Row, _ head, _ error) {
 	queries := []store.Query{headQuery}
-	for _, t := range types {
-		queries = append(queries, store.Query{Op: store.Range, Table: index(t), Key: store.IntKey(after + 1), Limit: limit, With: events.Name})
+	for t, mark := range position {
+		queries = append(queries, store.Query{Op: store.Range, Table: index(t), Key: store.IntKey(mark.Seq + 1), Limit: limit, With: events.Name})
 	}
 	answers, err := f.read(ctx, b, queries...)
 	if err != nil {
-		return nil, 0, err
+		return nil, head{}, err
 	}
-	h, err := parseHead(answers[0].Value)
-	if err != nil {
-		return nil, 0, err
-	}
-	var rows []store.Row
 	for _, answer := range answers[1:] {
 		rows = append(rows, answer.Rows...)
 	}
 	slices.SortFunc(rows, store.Row.Compare)
-	if through = h.Last; len(rows) >= limit {
-		rows, through = rows[:limit], store.KeyInt(rows[limit-1].Key)
-	}
-	list, err := f.eventsOf(ctx, b, rows)
-	return list, through, err
+	h, err := parseHead(answers[0].Value)
+	return rows[:min(limit, len(rows))], h, err
 }
 
 // eventsOf turns rows of the indexes into events. It leaves out any that have been dropped
@@ -134,7 +134,7 @@ func (f *Feature) eventsOf(ctx context.Context, b *rank.Board, rows []store.Row)
 			return nil, err
 		}
 		seq := store.KeyInt(rows[i].Key)
-		list = append(list, Event{ID: eventID(b, seq), Type: e.Type, Timestamp: time.UnixMilli(e.At).UTC(), Data: data, seq: seq, ordinal: e.Ordinal})
+		list = append(list, Event{ID: eventID(b, seq), Type: e.Type, Timestamp: time.UnixMilli(e.At).UTC(), Data: data, mark: Mark{seq, e.Ordinal}})
 	}
 	return list, nil
 }
@@ -142,7 +142,7 @@ func (f *Feature) eventsOf(ctx context.Context, b *rank.Board, rows []store.Row)
 // loadPersons fills in the person of each alias, and returns the head as it is afterwards.
 func (f *Feature) loadPersons(ctx context.Context, b *rank.Board, persons map[alias]person) (head, error) {
 	var queries []store.Query
-	for a := range maps.Keys(persons) {
+	for a := range persons {
 		queries = append(queries, store.Query{Op: store.Get, Table: people, ID: string(a)})
 	}
 	answers, err := f.host.Lasting(b).Read(ctx, append(queries, headQuery)...)
