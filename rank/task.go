@@ -29,6 +29,12 @@ func (h *Host) HandleTask(kind string, handler func(context.Context, Task) (next
 	h.tasks.Handle(kind, handler)
 }
 
+// HandleExternalTask is HandleTask for a task that waits for another server. A node runs only so many tasks at once, and
+// these do not count, so a slow server delays no other work. The feature must set its own timeouts and limits.
+func (h *Host) HandleExternalTask(kind string, handler func(context.Context, Task) (next time.Time, err error)) {
+	h.tasks.HandleExternal(kind, handler)
+}
+
 // Hurry starts a task on each of a board's shards now, on this node, because a reader needs its work.
 // The function that it returns waits until the task ends or has run for 100 ms, and reports whether it waited.
 func (h *Host) Hurry(b *Board, kind, key string) (await func() bool) {

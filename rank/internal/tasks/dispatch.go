@@ -148,6 +148,10 @@ func (r *Runner) start(ctx context.Context, group *workGroup, p place, shard bat
 	}
 	var started sync.WaitGroup
 	for _, l := range leases {
+		if kind, _ := batch.ParseTaskID(l.id); r.external[kind] {
+			group.Go(func() { r.run(group.ctx, group, l) })
+			continue
+		}
 		started.Add(1)
 		r.running.Add(1)
 		group.Go(func() {

@@ -69,6 +69,7 @@ type Runner struct {
 	log      *slog.Logger
 	failures rate.Sometimes
 	handlers map[string]Handler
+	external map[string]bool // by kind
 
 	running   atomic.Int64
 	scheduled chan struct{} // has an item if the catalog's tasks may have changed
@@ -79,7 +80,7 @@ type Runner struct {
 func NewRunner(c *catalog.Catalog, batcher *batch.Batcher, now func() time.Time, log *slog.Logger) *Runner {
 	return &Runner{
 		catalog: c, batcher: batcher, now: now, log: log, failures: rate.Sometimes{Interval: leaseTime},
-		handlers: map[string]Handler{}, scheduled: make(chan struct{}, 1),
+		handlers: map[string]Handler{}, external: map[string]bool{}, scheduled: make(chan struct{}, 1),
 		hurries: hurries{started: make(chan *hurry, 1024), running: map[hurryID]*hurry{}},
 	}
 }
@@ -90,6 +91,12 @@ func (r *Runner) Handle(kind string, handler Handler) {
 		panic("two handlers for tasks of kind " + kind)
 	}
 	r.handlers[kind] = handler
+}
+
+// HandleExternal is Handle for a kind of task that waits for another server. Such tasks do not count towards maxRunning.
+func (r *Runner) HandleExternal(kind string, handler Handler) {
+	r.Handle(kind, handler)
+	r.external[kind] = true
 }
 
 // Committed takes the notice of each of this node's commits, so that its own tasks start without a poll.
