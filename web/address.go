@@ -13,14 +13,17 @@ import (
 // proxies are the networks whose X-Forwarded-For header is trusted.
 type proxies []netip.Prefix
 
-func parseProxies(texts []string) (networks proxies, err error) {
+func parseProxies(texts []string) (proxies, error) { return parseNetworks("a proxy", texts) }
+
+// parseNetworks reads addresses and networks. Its error calls each of them what.
+func parseNetworks(what string, texts []string) (networks []netip.Prefix, err error) {
 	for _, text := range texts {
 		text = strings.TrimSpace(text)
 		network, err := netip.ParsePrefix(text)
 		if address, badAddress := netip.ParseAddr(text); badAddress == nil {
 			network = netip.PrefixFrom(address, address.BitLen())
 		} else if err != nil {
-			return nil, fmt.Errorf("a proxy must be an address or a network such as 10.0.0.0/8, not %q", text)
+			return nil, fmt.Errorf("%s must be an address or a network such as 10.0.0.0/8, not %q", what, text)
 		}
 		if mappedBits := 128 - 32; network.Addr().Is4In6() && network.Bits() >= mappedBits {
 			network = netip.PrefixFrom(network.Addr().Unmap(), network.Bits()-mappedBits)

@@ -14,6 +14,7 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/matches"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
+	"github.com/rankcast/rankcast/rank/feature/webhooks"
 )
 
 var statuses = map[rank.Code]int{
@@ -29,6 +30,7 @@ var statuses = map[rank.Code]int{
 	rank.CodeNoPeriod:         http.StatusNotFound,
 	rank.CodeNoPlayer:         http.StatusNotFound,
 	quiz.CodeNoQuestion:       http.StatusNotFound,
+	webhooks.CodeNoWebhook:    http.StatusNotFound,
 	rank.CodeMethodNotAllowed: http.StatusMethodNotAllowed,
 	rank.CodeIDConflict:       http.StatusConflict,
 	rank.CodeHasScores:        http.StatusConflict,

@@ -37,7 +37,7 @@ func route(pattern string, needs access.Level, parameters string, handle func(*c
 
 // Routes lists the whole API.
 func (s *Server) Routes() []Route {
-	return slices.Concat(s.coreRoutes(), s.featureRoutes(), s.quizRoutes(), s.transferRoutes(), s.operatorRoutes())
+	return slices.Concat(s.coreRoutes(), s.featureRoutes(), s.quizRoutes(), s.feedRoutes(), s.transferRoutes(), s.operatorRoutes())
 }
 
 func (s *Server) coreRoutes() []Route {

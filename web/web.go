@@ -23,6 +23,7 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/quiz"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/rank/feature/votes"
+	"github.com/rankcast/rankcast/rank/feature/webhooks"
 	"github.com/rankcast/rankcast/web/access"
 	"github.com/rankcast/rankcast/web/metrics"
 )
@@ -38,6 +39,9 @@ type Options struct {
 
 	// Proxies are the addresses and networks whose X-Forwarded-For and X-Forwarded-Proto headers are trusted.
 	Proxies []string
+
+	// WebhookNetworks are the addresses and networks to which webhooks may connect, besides public ones.
+	WebhookNetworks []string
 
 	// Hub limits the sockets.
 	Hub hub.Options
@@ -55,6 +59,7 @@ type Server struct {
 	quiz     *quiz.Feature
 	activity *activity.Feature
 	feed     *feed.Feature
+	webhooks *webhooks.Feature
 	votes    *votes.Feature
 	lists    *lists.Feature
 	matches  *matches.Feature
@@ -80,9 +85,14 @@ func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, 
 	if s.proxies, err = parseProxies(options.Proxies); err != nil {
 		return nil, err
 	}
+	networks, err := parseNetworks("a webhook network", options.WebhookNetworks)
+	if err != nil {
+		return nil, err
+	}
 	engine.Use(rank.FeatureFunc(func(h *rank.Host) { s.host = h }))
 	s.feed = feed.New(feed.Options{})
-	engine.Use(s.feed)
+	s.webhooks = webhooks.New(s.feed, webhooks.Options{Networks: networks})
+	engine.Use(s.feed, s.webhooks)
 	s.votes, s.lists, s.nearby, s.matches = votes.New(), lists.New(), nearby.New(), matches.New()
 	s.quiz, s.activity, s.transfer = quiz.New(), activity.New(), transfer.New()
 	s.names = names.New()
@@ -105,6 +115,7 @@ func (s *Server) Run(ctx context.Context) {
 		group.Go(func() { run(ctx) })
 	}
 	group.Wait()
+	s.webhooks.Close()
 }
 
 // Stop makes /readyz fail, so that load balancers stop sending requests. The server keeps serving.

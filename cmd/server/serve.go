@@ -21,12 +21,13 @@ import (
 const stopTimeout = 20 * time.Second
 
 type serveCommand struct {
-	PublicURL      string        `placeholder:"URL" help:"The address in printed links and QR codes (from --addr)."`
-	RetryWindow    time.Duration `default:"24h" help:"How long, at least, a score's id is remembered."`
-	TrustedProxies []string      `placeholder:"CIDR" help:"Addresses or networks of the proxies whose X-Forwarded-For is believed."`
-	MaxViewers     int           `default:"20000" help:"The most WebSockets that this node takes."`
-	MaxViews       int           `default:"5000" help:"The most distinct views that they may watch."`
-	Demo           bool          `help:"Add sample boards with simulated players."`
+	PublicURL       string        `placeholder:"URL" help:"The address in printed links and QR codes (from --addr)."`
+	RetryWindow     time.Duration `default:"24h" help:"How long, at least, a score's id is remembered."`
+	TrustedProxies  []string      `placeholder:"CIDR" help:"Addresses or networks of the proxies whose X-Forwarded-For is believed."`
+	WebhookNetworks []string      `placeholder:"CIDR" help:"Private addresses or networks to which webhooks may connect."`
+	MaxViewers      int           `default:"20000" help:"The most WebSockets that this node takes."`
+	MaxViews        int           `default:"5000" help:"The most distinct views that they may watch."`
+	Demo            bool          `help:"Add sample boards with simulated players."`
 
 	Operator operatorFlags `embed:""`
 }
@@ -77,7 +78,7 @@ func (c *serveCommand) Run(ctx context.Context, cfg *config) (err error) {
 		return err
 	}
 	handler, err := web.New(ctx, engine, web.Options{
-		Secrets: cfg.secrets, PublicURL: c.PublicURL, Proxies: c.TrustedProxies,
+		Secrets: cfg.secrets, PublicURL: c.PublicURL, Proxies: c.TrustedProxies, WebhookNetworks: c.WebhookNetworks,
 		Hub: hub.Options{MaxViewers: c.MaxViewers, MaxViews: c.MaxViews},
 	})
 	if err != nil {

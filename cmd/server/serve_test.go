@@ -31,6 +31,7 @@ func TestABadStartIsRefusedWithTheCure(t *testing.T) {
 		"its own folder":    {"--data", filepath.Join(running.Config.Dir, "rankcast-data")},
 		"another address":   {"--addr", running.Addr()},
 		"10.0.0.0/8":        {"--trusted-proxies", "nginx"},
+		"a webhook network": {"--webhook-networks", "office"},
 		"https://boards":    {"--public-url", "https://me:hunter2@boards.example"},
 		"1s or more":        {"--retry-window", "0s"},
 		"1 or more":         {"--max-viewers", "0"},

@@ -94,6 +94,7 @@ x-pieces:
   - &inBoard {name: board, in: path, required: true, schema: *name}
   - &inPlayer {name: player, in: path, required: true, schema: *id}
   - &inList {name: list, in: path, required: true, schema: *name}
+  - &inWebhook {name: webhook, in: path, required: true, schema: *name}
   - &inQuestion {name: question, in: path, required: true, schema: *name}
 
   - &window {name: window, in: query, schema: *name, description: The board's first by default.}
@@ -133,6 +134,8 @@ x-pieces:
   - &aRow {"200": {description: "The row, in the default window.", content: {application/json: {schema: {$ref: "#/components/schemas/Row"}}}}, default: *error}
   - &aPage {"200": {description: The rows., content: {application/json: {schema: {$ref: "#/components/schemas/Page"}}}}, default: *error}
   - &aList {"200": {description: The list as it now is., content: {application/json: {schema: {$ref: "#/components/schemas/List"}}}}, default: *error}
+  - &eventType {type: string, enum: [period.final, rank.changed]}
+  - &webhookBody {application/json: {schema: {$ref: "#/components/schemas/Webhook"}}}
   - &aToken {"200": {description: The token., content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}}, default: *error}
 
 paths:
@@ -612,6 +615,83 @@ paths:
       security: *player
       responses: {"200": {description: The answer., content: {application/json: {schema: {$ref: "#/components/schemas/Ballot"}}}}, default: *error}
 
+  /v1/boards/{board}/feed:
+    parameters: [*inBoard]
+    get:
+      operationId: getFeed
+      tags: [feed]
+      summary: Read a board's events
+      description: Events are kept for 7 days, and only the newest 100,000 of rank.changed.
+      security: *writer
+      parameters: [*after, *limit]
+      responses:
+        "200":
+          description: Oldest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [events, next]
+                properties:
+                  events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+                  missed: {type: integer, description: "Events between after and next that were dropped before this read, if any."}
+                  next: {type: string, description: "Always present: pass it as after."}
+        default: *error
+  /v1/boards/{board}/webhooks:
+    parameters: [*inBoard]
+    get:
+      operationId: listWebhooks
+      tags: [feed]
+      summary: List a board's webhooks
+      security: *admin
+      responses:
+        "200":
+          description: By name.
+          content: {application/json: {schema: {type: object, required: [webhooks], properties: {webhooks: {type: array, items: {$ref: "#/components/schemas/Webhook"}}}}}}
+        default: *error
+  /v1/boards/{board}/webhooks/{webhook}:
+    parameters: [*inBoard, *inWebhook]
+    put:
+      operationId: putWebhook
+      tags: [feed]
+      summary: Make or change a webhook
+      description: Each delivery is a POST of one Event, signed as Standard Webhooks describes. It also has missed, if events were lost before it.
+      security: *admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [url]
+              properties:
+                url: {type: string, maxLength: 2000}
+                types: {type: array, minItems: 1, items: *eventType, description: All of them by default.}
+                new_secret: {type: boolean, description: Replace the secret.}
+      responses:
+        "200": {description: "Changed. It keeps its backlog, and is tried again at once.", content: *webhookBody}
+        "201": {description: "Made. It gets the events from now on.", content: *webhookBody}
+        default: *error
+    get:
+      operationId: getWebhook
+      tags: [feed]
+      summary: Read a webhook's backlog and last error
+      security: *admin
+      responses: {"200": {description: The webhook., content: *webhookBody}, default: *error}
+    delete: {operationId: deleteWebhook, tags: [feed], summary: Remove a webhook with its backlog, security: *admin, responses: *done}
+  /v1/boards/{board}/webhooks/{webhook}/test:
+    parameters: [*inBoard, *inWebhook]
+    post:
+      operationId: testWebhook
+      tags: [feed]
+      summary: Send a webhook a sample of type webhook.test
+      security: *admin
+      responses:
+        "200":
+          description: How the receiver answered.
+          content: {application/json: {schema: {type: object, required: [delivered], properties: {delivered: *flag, status: *whole, error: *text}}}}
+        default: *error
+
   /v1/boards/{board}/players/{player}/lists:
     parameters: [*inBoard, *inPlayer]
     get:
@@ -808,10 +888,46 @@ components:
       type: string
       enum: [
         invalid_json, invalid_csv, invalid_request, unauthorized, token_expired, forbidden,
-        not_found, board_not_found, window_not_found, period_not_found, player_not_found, question_not_found, method_not_allowed,
+        not_found, board_not_found, window_not_found, period_not_found, player_not_found, question_not_found, webhook_not_found, method_not_allowed,
         id_conflict, board_has_scores, closed, already_answered, question_open, match_required, body_too_large, upgrade_required, rate_limited,
         precondition_failed, internal, store_unavailable, overloaded, too_many_viewers, too_many_views, stopping]
     Token: {type: object, required: [token, expires_at], properties: {token: *text, player: *text, name: *text, expires_at: *time}}
+
+    Event:
+      type: object
+      required: [id, type, timestamp, data]
+      properties:
+        id: *text
+        type: *eventType
+        timestamp: *time
+        data:
+          type: object
+          description: A period.final has window, period, total and top. A rank.changed has player, rank, previous_rank and, in a league, group.
+          required: [board]
+          properties:
+            board: *name
+            window: *name
+            period: *text
+            total: *whole
+            top: {type: array, items: {type: object, additionalProperties: true}, description: The first ten results.}
+            player: {type: [string, "null"], description: Null once the player has been erased.}
+            rank: {type: [integer, "null"], description: Null outside the announced places.}
+            previous_rank: {type: [integer, "null"], description: The rank last announced for the player.}
+            group: *text
+    Webhook:
+      type: object
+      required: [name, url, types, backlog]
+      properties:
+        name: *name
+        url: *text
+        types: {type: array, items: *eventType}
+        secret: {type: string, description: Only in the reply that made it.}
+        backlog: {type: integer, description: Events that are waiting.}
+        missed: {type: integer, description: Events that it will never get.}
+        delivered_at: *time
+        failures: {type: integer, description: Failed attempts in a row.}
+        retry_at: *time
+        last_error: {type: object, required: [at, event, message], properties: {at: *time, event: *text, message: *text}}
 
     Settings:
       type: object
@@ -842,6 +958,7 @@ components:
         submit: {type: string, enum: [server, events, scores], description: What a player's token may post.}
         guests: {type: boolean, description: Anyone may join with a name.}
         votes: {type: boolean, description: A player's token may vote.}
+        announce: {type: [integer, "null"], minimum: 0, maximum: 100, description: "How many first places have their changes in the feed."}
         places: {type: [array, "null"], minItems: 1, maxItems: 100, items: *number, description: The points for each place in a match.}
         elo:
           type: [object, "null"]

@@ -46,7 +46,7 @@ type tour struct {
 }
 
 // inPath fills in every path's parameters.
-var inPath = map[string]string{"board": "game", "player": "ann", "window": "spare", "voter": "bo", "list": "seen", "question": "q1"}
+var inPath = map[string]string{"board": "game", "player": "ann", "window": "spare", "voter": "bo", "list": "seen", "webhook": "push", "question": "q1"}
 
 func newTour(t *testing.T) *tour {
 	node, document := served(t, closeObjects)
@@ -221,6 +221,7 @@ func TestEveryOperationKeepsToTheDocument(outer *testing.T) {
 		t.call(200, "postMatch", `{"id":"m1","players":[{"player":"ann","place":1,"name":"Ann"},{"player":7,"place":2}]}`)
 	}
 	t.call(409, "postScore", `{"player":"ann","score":1}`)
+	t.visitFeed()
 	t.call(204, "deleteBoard", "")
 
 	// Only generated secrets can be replaced.

@@ -26,7 +26,9 @@ type Groups struct {
 // AnnounceGroups sets the source of groups. Call it before the engine is used.
 func (f *Feature) AnnounceGroups(groups Groups) { f.groups = groups }
 
-func (f *Feature) hasGroups(b *rank.Board) bool { return f.groups.Enabled != nil && f.groups.Enabled(b) }
+func (f *Feature) hasGroups(b *rank.Board) bool {
+	return f.groups.Enabled != nil && f.groups.Enabled(b)
+}
 
 const (
 	// groupsTask announces the groups of a shard that have changed.

@@ -28,7 +28,9 @@ const (
 )
 
 // index orders the events of a type. A row's key and its ID are both the event's number.
-func index(t Type) store.Table { return store.Table{Name: "feed/index/" + string(t), Kind: store.Plain} }
+func index(t Type) store.Table {
+	return store.Table{Name: "feed/index/" + string(t), Kind: store.Plain}
+}
 
 // A head has the log's counters. The oldest events of a type are always dropped first.
 type head struct {

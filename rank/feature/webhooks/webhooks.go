@@ -43,7 +43,7 @@ type Feature struct {
 	retries chan struct{} // holds a value for each running delivery to a receiver that is failing
 }
 
-// New returns the feature, for Engine.Use with the same feed.
+// New returns the feature, for Engine.Use. The engine must use the feed too.
 func New(events *feed.Feature, options Options) *Feature {
 	return &Feature{
 		feed: events, sender: newSender(options.Networks, cmp.Or(options.Timeout, 15*time.Second)),
