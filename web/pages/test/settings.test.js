@@ -139,6 +139,33 @@ suite("a board's settings in the console", ({ server, open }) => {
     await page.getByRole("search").waitFor();
   });
 
+  it("set the rules that count scores, whose results the list of players shows", async (t) => {
+    const board = await server.board({ windows: [{ name: "all" }, { name: "hot", last: "1h" }] });
+    const page = await openConsole(t, board, "settings");
+    await labelled(page, "A player’s scores").selectOption("average");
+    await labelled(page, "Count only the best").fill("2");
+    await labelled(page, "Scores needed for a rank").fill("2");
+    await save(page, "“Take their average” needs “Keep every score” to be on.");
+    await unfold(page, "Kept scores");
+    await labelled(page, "Keep every score").check();
+    await save(page, "With “Take their average”, the window “hot” must be “All time” or “Fixed periods”.");
+    await press(lastWindow(page), "Remove");
+    await confirm(page, "Remove");
+    await eventually(() => labelled(page, "Kind").count(), 1);
+    await save(page);
+
+    await board.post(score("ann", 10), score("ann", 20), score("ann", 2), score("bo", 7), {
+      player: "cy",
+      status: "DNF",
+    });
+    await go(page, "Players");
+    await expectList(page, "Players", ["1 ann Played 3 15 Manage"]);
+    await expectList(page, "Unranked players", ["– bo Played 1 7 Manage", "– cy DNF Manage"]);
+    await press(page, "Manage cy");
+    await page.getByRole("list", { name: "History" }).getByText("DNF").waitFor();
+    assert.equal(await page.getByLabel("Score in").count(), 0);
+  });
+
   it("say when a board is being ranked again, and show its new standings afterwards", async (t) => {
     const board = await server.board({}, score("ann", 1));
     // A real board this small is ranked again too quickly to watch.

@@ -59,7 +59,8 @@ function controls(admin, settings, table, found, finish) {
   const where = describeTable(settings, table);
   const window = windowOf({ settings, table });
   const name = input(found.name, { maxlength: "100" });
-  const score = numberInput(found.exactScore, settings, { required: "" });
+  const hasScore = Boolean(found.rank || found.played);
+  const score = numberInput(hasScore ? found.exactScore : undefined, settings, { required: "" });
   const outcome = new Outcome();
 
   async function rename() {
@@ -94,6 +95,13 @@ function controls(admin, settings, table, found, finish) {
     finish("Erased.");
   }
 
+  function correction() {
+    if (window?.sum) return note("This window adds up another. To change the score, correct it there.");
+    // The server does not show a hidden player's score, but lets it be corrected.
+    if (!hasScore && !hidden) return note(`They have no score in ${where}.`);
+    return form(correct, actions(field(`Score in ${where}`, score), element("button", {}, "Correct")));
+  }
+
   return [
     note("Id: ", element("bdi", {}, player)),
     form(
@@ -105,9 +113,7 @@ function controls(admin, settings, table, found, finish) {
       ),
     ),
     note("A name that you set here, even an empty one, stays until you release it. Then a score can change it again."),
-    window?.sum
-      ? note("This window adds up another. To change the score, correct it there.")
-      : form(correct, actions(field(`Score in ${where}`, score), element("button", {}, "Correct"))),
+    correction(),
     actions(
       button(hidden ? "Show again" : "Hide", () => outcome.run(toggleHidden)),
       button("Erase", () => outcome.run(erase), { class: "danger" }),

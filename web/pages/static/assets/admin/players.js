@@ -100,7 +100,7 @@ export function playersPanels(admin, settings) {
 
   async function restart() {
     const searched = text.value.trim();
-    const hasUnranked = !searched && settings.min_scores && listsUnranked(settings, choice.table);
+    const hasUnranked = !searched && listsUnranked(settings, choice.table);
     searches++;
     outcome.show("");
     setText(summary, "Looking…");

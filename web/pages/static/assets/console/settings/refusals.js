@@ -24,6 +24,12 @@ const SENTENCES = [
     /^window "(.+?)": last (?:must be a whole|is \d+ steps).*/,
     "In the window “$1”, {last} must be a whole number of {step}, up to 1,440",
   ],
+  [/^(?:operator )?(\w+) needs history to be "all".*/, "{$1} needs {history} to be on"],
+  [
+    /^window "(.+?)": \w+ does not go with (?:operator )?(\w+), which needs all-time.*/,
+    "With {$2}, the window “$1” must be “All time” or “Fixed periods”",
+  ],
+  [/^elo does not go with (\w+).*/, "Elo ratings do not go with {$1}"],
   [/^elo needs operator.*/, "Elo ratings need {operator} to be “Add them up”"],
   [/^elo needs order.*/, "Elo ratings need {order} to be “The highest score”"],
   [/^elo needs the first.*/, "Elo ratings need the first window to be “All time”"],
@@ -44,7 +50,9 @@ export function inPlainWords(message, labels) {
   for (const [pattern, sentence] of SENTENCES) {
     const match = pattern.exec(message);
     if (match)
-      return sentence.replace("$1", () => match[1] ?? "").replace(/\{([\w.]+)\}/g, (_, name) => label(name, name));
+      return sentence
+        .replace(/\$(\d)/g, (_, group) => match[group] ?? "")
+        .replace(/\{([\w.]+)\}/g, (_, name) => label(name, name));
   }
   // Many settings are named by ordinary words, so only a message's subject and names with an underscore are replaced.
   return message

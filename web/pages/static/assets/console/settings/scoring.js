@@ -5,18 +5,8 @@ import { checkbox, columns, field, note, panel, select } from "../../ui/form.js"
 import { MAX_DECIMALS } from "../../ui/format.js";
 import { readWhole, wholeInput } from "../../ui/number-field.js";
 
-/** The most scores that a player may have. */
-const MAX_SCORES = 100_000;
-
-const labels = {
-  order: "Who leads",
-  operator: "A player’s scores",
-  count_best: "Count only the best",
-  min_scores: "Scores needed for a rank",
-  ties: "Equal players",
-  decimals: "Decimals",
-  round: "Round scores that have too many decimals",
-};
+const MAX_COUNT_BEST = 1_000;
+const MAX_MIN_SCORES = 100_000;
 
 const ORDERS = { desc: "The highest score", asc: "The lowest, as with lap times" };
 const OPERATORS = {
@@ -29,6 +19,17 @@ const TIES = {
   shared: "Share a rank: 1, 2, 2, 4",
   dense: "Share, with no gap: 1, 2, 2, 3",
   first: "First there leads",
+};
+
+const labels = {
+  order: "Who leads",
+  operator: "A player’s scores",
+  count_best: "Count only the best",
+  min_scores: "Scores needed for a rank",
+  average: OPERATORS.average,
+  ties: "Equal players",
+  decimals: "Decimals",
+  round: "Round scores that have too many decimals",
 };
 
 /** @type {CardMaker} */
@@ -65,8 +66,8 @@ export function scoringCard(settings) {
     read: () => ({
       order: order.value,
       operator: operator.value,
-      count_best: (combinesScores() && readWhole(countBest, 1, MAX_SCORES)) || null,
-      min_scores: readWhole(minScores, 1, MAX_SCORES) ?? null,
+      count_best: (combinesScores() && readWhole(countBest, 1, MAX_COUNT_BEST)) || null,
+      min_scores: readWhole(minScores, 1, MAX_MIN_SCORES) ?? null,
       ties: ties.value,
       decimals: readWhole(decimals, 0, MAX_DECIMALS),
       round: round.checked,
