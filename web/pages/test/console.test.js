@@ -158,6 +158,18 @@ suite("the console", ({ server, open }) => {
     await expectList(page, "Players", ["1 Zoë a/b 50,000 Manage"]);
   });
 
+  it("finishes a search by itself once the board's names are indexed", async (t) => {
+    const page = await openConsole(t, await server.board({}, score("a", 1, { name: "Ann" })), "players");
+    // A real board needs thousands of players before its first search has to wait for an index.
+    await page.route("**/players?name=*", (route) => route.fulfill({ json: { entries: [], settling: true } }));
+    await page.getByLabel("Name or id").fill("an");
+    await page.keyboard.press("Enter");
+    await page.getByText("0 so far. The board’s names are being indexed").waitFor();
+    await page.unrouteAll();
+    await page.getByText("1 found.").waitFor();
+    await expectList(page, "Players", ["1 Ann a 1 Manage"]);
+  });
+
   it("lists the players who were hidden elsewhere, a part at a time", async (t) => {
     const board = await server.board({}, ...rankedScores(27));
     await Promise.all(

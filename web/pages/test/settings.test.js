@@ -164,6 +164,7 @@ suite("a board's settings in the console", ({ server, open }) => {
     await press(page, "Manage cy");
     await page.getByRole("list", { name: "History" }).getByText("DNF").waitFor();
     assert.equal(await page.getByLabel("Score in").count(), 0);
+    await expectAccessibleAndFits(page);
   });
 
   it("say when a board is being ranked again, and show its new standings afterwards", async (t) => {
