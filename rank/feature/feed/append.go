@@ -15,7 +15,7 @@ import (
 // that it has. Like a task's other errors, rank.ErrContended means that it must try again.
 //
 // The function data returns what is encoded as the event's "data". Any object in it whose "player" is a string
-// is about that player: once they are erased it has a null "player", and no "name", "meta" or "details". Read the players
+// is about that player: once they are erased it has a null "player", and no "name" or "meta". Read the players
 // inside data, from a source that an erase changes before its After hooks. Then an erase that overlaps the call reaches the event.
 func (f *Feature) Append(ctx context.Context, b *rank.Board, t Type, key string, data func() (any, error)) error {
 	if !slices.Contains(Types(), t) {

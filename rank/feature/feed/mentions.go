@@ -9,7 +9,7 @@ import (
 )
 
 // personalMembers are the members, beside "player", that an erase removes from an object.
-var personalMembers = []string{"name", "meta", "details"}
+var personalMembers = []string{"name", "meta"}
 
 var null = jsontext.Value("null")
 

@@ -68,7 +68,7 @@ type erasures struct {
 
 const recentErasures = 256
 
-func shortHash(player string) uint16 { return uint16(xxhash.Sum64String(player)) } //nolint:gosec // meant to truncate
+func shortHash(player string) uint16 { return uint16(xxhash.Sum64String(player)) }
 
 // since returns a test for whether a player may have been erased since the count had an earlier value.
 func (e erasures) since(count int64) func(player string) bool {

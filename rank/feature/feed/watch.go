@@ -70,7 +70,7 @@ func onBoardChange(catalog *rank.Tx, before, after *rank.Board) {
 }
 
 // watch is the handler of watchTask.
-func (f *Feature) watch(ctx context.Context, task rank.Task) (time.Time, error) {
+func (f *Feature) watch(ctx context.Context, task rank.Task) (next time.Time, _ error) {
 	b, shard := task.Board, f.host.Shard(task.Board, task.Shard)
 	table, places := b.Windows[0].Current(f.host.Now()).Rows(false), 0
 	if announces(b) {
@@ -90,15 +90,16 @@ func (f *Feature) watch(ctx context.Context, task rank.Task) (time.Time, error) 
 			tx.Put(cutoffs, cutoffID, table.Name+"\x00"+cutoff)
 			return nil
 		})
-		// Under a cutoff that was too high, a change since the read may have gone unnoticed.
-		if err != nil || !isWithin(cutoff, old) {
-			return f.host.Now(), err
-		}
+		// Rows may have changed between the read and the commit, so the task ends only once it finds the cutoff right.
+		next = nextSecond(f.host.Now())
 	}
-	if _, _, err = f.begin(ctx, b); err != nil {
-		return time.Time{}, err
+	if err == nil {
+		_, _, err = f.begin(ctx, b)
 	}
-	return time.Time{}, f.host.Lasting(b).Update(ctx, func(tx *rank.Tx) error {
+	if err != nil {
+		return next, err
+	}
+	return next, f.host.Lasting(b).Update(ctx, func(tx *rank.Tx) error {
 		tx.Schedule(announceTask, "", f.host.Now())
 		return nil
 	})
