@@ -146,12 +146,12 @@ func (p *cachedPage) lastConfirmed() time.Time {
 
 // catchUp applies the notices that arrived since a page was last checked. It returns nil if they invalidate the page.
 func (p *cachedPage) catchUp() *cachedPage {
-	next, total := p, 0
+	next, growth := p, 0
 	for i, shard := range p.shards {
 		if !shard.log.replay(&shard, p.reply.ReadSet, p.board.Rev, (*rank.ReadSet).Survives) {
 			return nil
 		}
-		if total += shard.size; shard != p.shards[i] {
+		if growth += shard.size - p.shards[i].size; shard != p.shards[i] {
 			if next == p {
 				next = new(*p)
 				next.shards = slices.Clone(p.shards)
@@ -159,9 +159,9 @@ func (p *cachedPage) catchUp() *cachedPage {
 			next.shards[i] = shard
 		}
 	}
-	if next != p && total != p.reply.Total {
+	if growth != 0 {
 		page := *p.reply.Page
-		page.Total = total
+		page.Total += growth
 		next.reply = p.reply.withPage(&page)
 	}
 	return next

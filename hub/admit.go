@@ -6,7 +6,7 @@ import (
 
 const (
 	// The memory pool has bytesPerView for each view that the node allows, and at least minBytes. It covers the views'
-	// pages, and the data that waits to be sent to slow viewers.
+	// pages, the rows around followed players, and the data that waits to be sent to slow viewers.
 	bytesPerView, minBytes = 16 << 10, 8 << 20
 
 	// A view's memory is rounded up to a multiple of byteStep, so that most new pages leave the count unchanged.
@@ -34,6 +34,7 @@ func (h *Hub) admit(b *rank.Board, v *viewer) error {
 	v.sub.View, v.sub.Source = t.view, nil // a view can name a hundred players, so its viewers share one copy
 	v.topic, v.holder, t.admitted[v] = t, holder{b.ID, v.sub.Caller}, struct{}{}
 	v.socketUse.shed = func() { h.shed(v, h.errFull.viewers) }
+	v.aroundUse.shed = func() { h.shed(v, h.errFull.memory) }
 	v.backlogUse.shed = func() {
 		h.shed(v, h.errFull.memory)
 		h.group.Go(func() { v.netConn.Close() }) // a close frame would only join the backlog
@@ -118,6 +119,7 @@ func (h *Hub) release(v *viewer) {
 	t := v.topic
 	h.sockets.release(&v.socketUse)
 	h.memory.release(&v.backlogUse)
+	h.memory.release(&v.aroundUse)
 	if delete(t.admitted, v); len(t.admitted) > 0 {
 		h.allocateTopic(t)
 		return

@@ -32,12 +32,15 @@ type boardHub struct {
 	woken  chan struct{}
 	board  atomic.Pointer[rank.Board]
 
-	mu       sync.Mutex // also guards each topic's members and each tracker's players
-	topics   map[string]*topic
-	trackers map[trackerKey]*rankTracker
+	settings atomic.Pointer[[]byte] // the frame with the board's settings
+
+	mu           sync.Mutex // also guards each topic's members and each tracker's players
+	topics       map[string]*topic
+	trackers     map[trackerKey]*rankTracker
+	segmentLists map[rank.Table]*segmentList
 }
 
-// An updater is a topic or a rankTracker.
+// An updater is a topic, a rankTracker or a segmentList.
 type updater interface {
 	// check does whatever needs no read from the store, and reports whether update is due. If not, until is when the
 	// passing of time may make it due, or zero.
@@ -51,7 +54,9 @@ type updater interface {
 func (h *Hub) addBoardHub(b *rank.Board) *boardHub {
 	bh := &boardHub{hub: h, woken: make(chan struct{}, 1), topics: map[string]*topic{}, trackers: map[trackerKey]*rankTracker{}}
 	bh.ctx, bh.cancel = context.WithCancel(context.Background())
+	bh.segmentLists = map[rank.Table]*segmentList{}
 	bh.board.Store(b)
+	bh.settings.Store(new(encodeSettings(b)))
 	h.boards[b.ID] = bh
 	h.byGeneration.Store(b.Generation, bh)
 	h.group.Go(bh.run)
@@ -84,6 +89,9 @@ func (bh *boardHub) onChange(note *rank.Note) {
 	bh.mu.Lock()
 	for _, tracker := range bh.trackers {
 		tracker.onChange(note)
+	}
+	for _, list := range bh.segmentLists {
+		list.written.Store(true)
 	}
 	bh.mu.Unlock()
 	bh.wake()
@@ -120,6 +128,9 @@ func (bh *boardHub) dispatch() time.Duration {
 	}
 	for _, tracker := range bh.trackers {
 		updaters = append(updaters, tracker)
+	}
+	for _, list := range bh.segmentLists {
+		updaters = append(updaters, list)
 	}
 	bh.mu.Unlock()
 
@@ -176,6 +187,8 @@ func (bh *boardHub) runUpdate(u updater) {
 // errRetryLater ends an update without closing its viewers. The next check starts it again.
 var errRetryLater = errors.New("the update must be retried later")
 
+func isOutage(err error) bool { return rank.HasCode(err, rank.CodeUnavailable, rank.CodeOverloaded) }
+
 // applySettings switches to a board's newer settings. It first closes the viewers who lose access, so that they are
 // sent nothing that was read under the new settings.
 func (bh *boardHub) applySettings(b *rank.Board) {
@@ -195,7 +208,12 @@ func (bh *boardHub) applySettings(b *rank.Board) {
 	}
 	bh.hub.byGeneration.CompareAndDelete(old.Generation, bh)
 	bh.hub.byGeneration.Store(b.Generation, bh)
-	if bh.board.Store(b); !bytes.Equal(old.Announcement, b.Announcement) {
+	settings := encodeSettings(b)
+	changed := !bytes.Equal(settings, *bh.settings.Load())
+	if changed {
+		bh.settings.Store(&settings)
+	}
+	if bh.board.Store(b); changed || !bytes.Equal(old.Announcement, b.Announcement) {
 		for _, t := range bh.topics {
 			t.startBroadcast()
 		}
@@ -212,6 +230,9 @@ func (bh *boardHub) add(v *viewer) {
 	if v.sub.Me != "" {
 		bh.track(v)
 	}
+	if v.sub.Segments {
+		bh.listSegments(v)
+	}
 }
 
 func (bh *boardHub) remove(v *viewer) {
@@ -223,5 +244,8 @@ func (bh *boardHub) remove(v *viewer) {
 	v.topic.members = slices.Delete(members, last, last+1)
 	if v.sub.Me != "" {
 		bh.untrack(v)
+	}
+	if list := v.segments.Load(); list != nil {
+		list.remove(v)
 	}
 }

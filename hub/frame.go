@@ -2,7 +2,6 @@ package hub
 
 import (
 	"bytes"
-	"cmp"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -28,10 +27,11 @@ func firstFrame(reply *cache.Reply) *frame { return (&frame{number: 1}).withRepl
 
 // withReply returns a frame with a newer page and the same number, so only new viewers are sent it.
 func (f *frame) withReply(reply *cache.Reply) *frame {
-	return &frame{number: f.number, reply: reply, snapshot: sync.OnceValue(func() []byte {
-		return append([]byte(`{"type":"snapshot",`), reply.JSON()[len("{"):]...)
-	})}
+	return &frame{number: f.number, reply: reply, snapshot: sync.OnceValue(func() []byte { return asSnapshot(reply.JSON()) })}
 }
+
+// asSnapshot adds the type to a page's JSON.
+func asSnapshot(page []byte) []byte { return append([]byte(`{"type":"snapshot",`), page[len("{"):]...) }
 
 func (f *frame) next(reply *cache.Reply) *frame {
 	next, before := f.withReply(reply), f.reply.Page
@@ -81,23 +81,14 @@ func encodeDelta(before, after *rank.Page) []byte {
 	return encode(delta)
 }
 
-func encodeMe(player string, r rank.Rank) []byte {
-	me := struct {
-		Type     string       `json:"type"`
-		Player   string       `json:"player"`
-		Rank     *int         `json:"rank"`
-		Score    rank.Number  `json:"score"`
-		Tiebreak rank.Numbers `json:"tiebreak,omitzero"`
-		Ahead    rank.Number  `json:"ahead,omitzero"`
-		rank.Extras
-	}{Type: "me", Player: player, Score: cmp.Or(r.Score, "0"), Tiebreak: r.Tiebreak, Extras: r.Extras}
-	if r.Rank != 0 {
-		me.Rank, me.Ahead = &r.Rank, r.Ahead
-	}
-	return encode(me)
+func encodeSettings(b *rank.Board) []byte {
+	return encode(struct {
+		Type     string         `json:"type"`
+		Settings *rank.Settings `json:"settings"`
+	}{"settings", &b.Settings})
 }
 
 func encode(value any) []byte {
-	data, _ := json.Marshal(value) // its text and numbers were checked when they were posted
+	data, _ := json.Marshal(value, json.Deterministic(true)) // its text and numbers were checked when they were posted
 	return data
 }

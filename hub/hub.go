@@ -68,9 +68,14 @@ type Subscription struct {
 
 	Delta, Heartbeat bool
 
-	// Me is a player whose rank in the view's table is sent too. Gap adds the next better score.
-	Me  string
-	Gap bool
+	// Settings and Segments add frames with the board's settings, and with the segments of the view's window and period.
+	Settings, Segments bool
+
+	// Me is a player whose rank in the view's table is sent too. Gap adds the next better score, and Around so many
+	// rows on each side, up to MaxAround. The player's name is sent only while they are visible, unless AlwaysNamed is set.
+	Me               string
+	Gap, AlwaysNamed bool
+	Around           int
 
 	// Allowed reports whether the viewer may still watch. It is called when the board's settings change, and at each
 	// ping. The socket closes at Expires, if that is set.

@@ -11,7 +11,7 @@ import (
 	"github.com/rankcast/rankcast/rank"
 )
 
-// chunkSize is how many players a rankTracker looks up in one read.
+// chunkSize is how many look-ups a rankTracker makes in one read.
 const chunkSize = 256
 
 // A rankTracker keeps up to date the ranks of the `me=` players in one table. Any write may change any rank, so after a
@@ -28,28 +28,51 @@ type rankTracker struct {
 	players   map[string]*trackedPlayer
 	priority  []*trackedPlayer
 	remaining []*trackedPlayer // the players left in the current pass
-	passStart *rank.ReadSet    // the probe's ReadSet when the pass began
-	table     string           // the name of the table in the store
+	passStart version          // when the pass began
+	renames   int              // counts the commits that may have changed how a neighbour looks
+	tables    []string         // the names in the store of the tables of ranked and of unranked players
 }
 
 type trackerKey struct {
-	table rank.Table
-	gap   bool
+	table  rank.Table
+	gap    bool
+	around int
+}
+
+func trackerKeyOf(sub *Subscription) trackerKey {
+	return trackerKey{sub.View.Table, sub.Gap, sub.Around}
+}
+
+// cost is how many look-ups one player counts as. The rows around them cost what a filtered view of that size does.
+func (k trackerKey) cost() int {
+	if k.around == 0 {
+		return 1
+	}
+	return 2 + 2*k.around/10
+}
+
+// A version identifies a state of a tracker's table. What was looked up stays valid until it changes.
+type version struct {
+	readSet *rank.ReadSet // the probe's
+	renames int
+}
+
+func (v version) same(other version) bool {
+	return v.renames == other.renames && v.readSet.SameState(other.readSet)
 }
 
 // A trackedPlayer is a player, and the viewers who named them in `me=`.
 type trackedPlayer struct {
 	id          string
-	message     atomic.Pointer[[]byte]
-	rank        rank.Rank
+	state       atomic.Pointer[meState]
 	viewers     []*viewer
 	hasPriority bool
-	readAt      *rank.ReadSet // the probe's ReadSet at the last look-up; the rank is valid until that changes
+	readAt      version // at the last look-up
 }
 
 // track adds a viewer's player to the tracker of their table. The caller must hold bh.mu.
 func (bh *boardHub) track(v *viewer) {
-	key := trackerKey{v.sub.View.Table, v.sub.Gap}
+	key := trackerKeyOf(&v.sub)
 	t := bh.trackers[key]
 	if t == nil {
 		t = &rankTracker{boardHub: bh, key: key, players: map[string]*trackedPlayer{}}
@@ -70,7 +93,7 @@ func (bh *boardHub) track(v *viewer) {
 
 // untrack undoes track. The caller must hold bh.mu.
 func (bh *boardHub) untrack(v *viewer) {
-	t, p := bh.trackers[trackerKey{v.sub.View.Table, v.sub.Gap}], v.me.Load()
+	t, p := bh.trackers[trackerKeyOf(&v.sub)], v.me.Load()
 	if p.viewers = slices.DeleteFunc(p.viewers, func(other *viewer) bool { return other == v }); len(p.viewers) == 0 {
 		delete(t.players, p.id)
 	}
@@ -80,9 +103,15 @@ func (bh *boardHub) untrack(v *viewer) {
 	}
 }
 
-// onChange gives priority to the players whom a commit changed in the table. The caller must hold boardHub.mu.
+// onChange gives priority to the players whom a commit renamed, or changed in the table. The caller must hold boardHub.mu.
 func (t *rankTracker) onChange(note *rank.Note) {
-	if !note.Changed(t.table) {
+	for _, player := range note.Invalidated {
+		t.givePriority(t.players[player])
+	}
+	if t.key.around > 0 && len(note.Invalidated) > 0 {
+		t.renames++
+	}
+	if !slices.ContainsFunc(t.tables, note.Changed) {
 		return
 	}
 	for player := range note.MovedPlayers() {
@@ -95,7 +124,7 @@ func (t *rankTracker) givePriority(p *trackedPlayer) {
 	if p == nil {
 		return
 	}
-	if p.readAt = nil; !p.hasPriority {
+	if p.readAt = (version{}); !p.hasPriority {
 		p.hasPriority, t.priority = true, append(t.priority, p)
 	}
 }
@@ -115,7 +144,7 @@ func (t *rankTracker) check(b *rank.Board) (due bool, until time.Time) {
 	reply := t.probe.Peek(b)
 	t.boardHub.mu.Lock()
 	defer t.boardHub.mu.Unlock()
-	if reply == nil || !reply.ReadSet.SameState(t.passStart) || len(t.priority)+len(t.remaining) > 0 {
+	if reply == nil || !(version{reply.ReadSet, t.renames}).same(t.passStart) || len(t.priority)+len(t.remaining) > 0 {
 		return true, until
 	}
 	return false, reply.ReadSet.Until
@@ -126,7 +155,7 @@ func (t *rankTracker) update(b *rank.Board) error {
 	if err == nil && !reply.Stale {
 		err = t.lookUpChunk(reply.ReadSet)
 	}
-	if err == nil && reply.Stale || rank.HasCode(err, rank.CodeUnavailable, rank.CodeOverloaded) {
+	if err == nil && reply.Stale || isOutage(err) {
 		return errRetryLater
 	}
 	return err
@@ -142,22 +171,27 @@ func (t *rankTracker) lookUpChunk(readSet *rank.ReadSet) error {
 		ids[i] = p.id
 	}
 	// Ranks have their own share of the limiter, so that filtered views cannot starve them.
-	if !t.boardHub.hub.lookUpLimiter.wait(t.ctx, len(ids), t.boardHub.board.Load().ID, "ranks", t.anyCaller()) {
+	if !t.boardHub.hub.lookUpLimiter.wait(t.ctx, len(ids)*t.key.cost(), t.boardHub.board.Load().ID, "ranks", t.anyCaller()) {
 		return errRetryLater
 	}
-	ranks, err := t.boardHub.hub.host.Standings().Ranks(t.boardHub.ctx, readSet.Slot, ids, t.key.gap)
+	followed, err := t.boardHub.hub.host.Standings().Follow(t.boardHub.ctx, readSet.Slot, ids, t.key.gap, t.key.around)
 
 	var changed []*viewer
 	t.boardHub.mu.Lock()
 	for i, p := range players {
 		if err != nil {
 			t.givePriority(p)
-		} else if r := ranks[i]; p.message.Load() == nil || r.Rank != p.rank.Rank || r.Key != p.rank.Key {
-			p.rank, changed = r, append(changed, p.viewers...)
-			p.message.Store(new(encodeMe(p.id, r)))
+		} else if old := p.state.Load(); old == nil || !old.Same(&followed[i]) {
+			changed = append(changed, p.viewers...)
+			p.state.Store(newMeState(followed[i], t.key.around > 0))
 		}
 	}
 	t.boardHub.mu.Unlock()
+	if t.key.around > 0 {
+		for _, v := range changed {
+			t.boardHub.hub.countAround(v, v.newestMe())
+		}
+	}
 	flushEach(changed)
 	return err
 }
@@ -177,24 +211,25 @@ func (t *rankTracker) anyCaller() string {
 func (t *rankTracker) nextChunk(readSet *rank.ReadSet) []*trackedPlayer {
 	t.boardHub.mu.Lock()
 	defer t.boardHub.mu.Unlock()
-	if len(t.remaining) == 0 && !readSet.SameState(t.passStart) {
-		t.passStart, t.table = readSet, readSet.Slot.Rows(false).Name
+	now, size := version{readSet, t.renames}, chunkSize/t.key.cost()
+	if len(t.remaining) == 0 && !now.same(t.passStart) {
+		t.passStart, t.tables = now, []string{readSet.Slot.Rows(false).Name, readSet.Slot.Unranked().Name}
 		for _, p := range t.players {
 			t.remaining = append(t.remaining, p)
 		}
 		slices.SortFunc(t.remaining, func(a, b *trackedPlayer) int { return strings.Compare(a.id, b.id) })
 	}
-	players := make([]*trackedPlayer, 0, chunkSize)
+	players := make([]*trackedPlayer, 0, size)
 	add := func(p *trackedPlayer) {
-		if !readSet.SameState(p.readAt) {
-			p.readAt, players = readSet, append(players, p)
+		if !now.same(p.readAt) {
+			p.readAt, players = now, append(players, p)
 		}
 	}
-	for ; len(t.priority) > 0 && len(players) < chunkSize-min(len(t.remaining), chunkSize/4); t.priority = t.priority[1:] {
+	for ; len(t.priority) > 0 && len(players) < size-min(len(t.remaining), size/4); t.priority = t.priority[1:] {
 		t.priority[0].hasPriority = false
 		add(t.priority[0])
 	}
-	for ; len(t.remaining) > 0 && len(players) < chunkSize; t.remaining = t.remaining[1:] {
+	for ; len(t.remaining) > 0 && len(players) < size; t.remaining = t.remaining[1:] {
 		add(t.remaining[0])
 	}
 	return players

@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -23,11 +22,13 @@ type viewer struct {
 	conn    *websocket.Conn
 	netConn asyncConn
 	index   int // in topic.members; guarded by boardHub.mu
-	me      atomic.Pointer[trackedPlayer]
+
+	me       atomic.Pointer[trackedPlayer]
+	segments atomic.Pointer[segmentList]
 
 	// Guarded by Hub.mu.
-	holder                holder
-	socketUse, backlogUse allocation
+	holder                           holder
+	socketUse, backlogUse, aroundUse allocation
 
 	cancelJoin func() // ends the wait for joinLimiter
 
@@ -39,10 +40,12 @@ type viewer struct {
 	closed     bool
 
 	// What the viewer has been sent.
-	number       uint64
-	announcement []byte
-	meMessage    *[]byte
-	heartbeatDue bool // set by keepAlive, and cleared once it is sent
+	number                     uint64
+	announcement               []byte
+	sentMe                     *meState
+	sentSettings, sentSegments *[]byte
+	heartbeatDue               bool // set by keepAlive, and cleared once it is sent
+	ticks                      int  // the calls of keepAlive
 }
 
 // accept upgrades a request, unless the viewer has been shed.
@@ -100,7 +103,7 @@ func (v *viewer) readLoop() {
 	// Use another goroutine, so that the stack of this long-lived one stays small.
 	v.spawn(func() {
 		v.flush()
-		v.schedule(bh.hub.options.Ping/2 + rand.N(bh.hub.options.Ping/2))
+		v.schedule(v.tick()/2 + rand.N(v.tick()/2))
 	})
 
 	if _, _, err := v.conn.Reader(context.Background()); err == nil {
@@ -125,46 +128,6 @@ func (v *viewer) spawn(run func()) {
 	if !v.closed {
 		v.topic.boardHub.hub.group.Go(run)
 	}
-}
-
-// flush sends whatever is newer than what the viewer has, unless their socket is still full.
-func (v *viewer) flush() {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if v.closing || !v.netConn.cork() {
-		return
-	}
-	frame, announcement := v.topic.frame.Load(), v.topic.boardHub.board.Load().Announcement
-	switch {
-	case frame.number == v.number:
-	case v.sub.Delta && frame.number == v.number+1 && frame.delta != nil:
-		v.send(frame.delta())
-	default:
-		v.send(frame.snapshot())
-	}
-	switch v.number = frame.number; {
-	case bytes.Equal(announcement, v.announcement):
-	case len(announcement) == 0:
-		v.send(noAnnouncement)
-	default:
-		v.send(announcement)
-	}
-	if v.announcement = announcement; v.me.Load() != nil {
-		if me := v.me.Load().message.Load(); me != v.meMessage {
-			v.meMessage = me
-			v.send(*me)
-		}
-	}
-	if v.heartbeatDue {
-		v.heartbeatDue = false
-		v.send(heartbeat)
-	}
-	v.netConn.uncork()
-}
-
-// send never blocks. It ignores errors, because a failed socket also ends readLoop.
-func (v *viewer) send(message []byte) {
-	_ = v.conn.Write(context.Background(), websocket.MessageText, message)
 }
 
 // drain waits for a full socket to take the backlog, and then brings the viewer up to date.
@@ -197,17 +160,32 @@ func (v *viewer) schedule(wait time.Duration) {
 	}
 }
 
-// keepAlive checks that the viewer still has access, and pings them.
+// heartbeatsPerPing makes heartbeats frequent enough for a client to notice a frozen server within 15 s.
+const heartbeatsPerPing = 4
+
+// tick is the time between two calls of keepAlive.
+func (v *viewer) tick() time.Duration {
+	if v.sub.Heartbeat {
+		return v.topic.boardHub.hub.options.Ping / heartbeatsPerPing
+	}
+	return v.topic.boardHub.hub.options.Ping
+}
+
+// keepAlive checks that the viewer still has access, and sends them a heartbeat, a ping or both.
 func (v *viewer) keepAlive() {
 	bh := v.topic.boardHub
 	if !v.checkAccess(bh.board.Load()) {
 		return
 	}
-	v.schedule(bh.hub.options.Ping)
+	v.schedule(v.tick())
 	v.mu.Lock()
+	v.ticks++
 	v.heartbeatDue = v.sub.Heartbeat
+	pingDue := !v.sub.Heartbeat || v.ticks%heartbeatsPerPing == 0
 	v.mu.Unlock()
-	v.flush()
+	if v.flush(); !pingDue {
+		return
+	}
 
 	ctx, cancel := context.WithTimeout(context.Background(), bh.hub.options.Stall)
 	defer cancel()

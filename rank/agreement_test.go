@@ -151,13 +151,19 @@ func (s *simulation) checkStanding(rows []modelRow, where standings.Table, playe
 
 	slot, err := where.Find(s.board(), s.clock.Now())
 	s.NoError(err)
-	ranks, err := s.Standings().Ranks(ctx, slot, []string{"nobody", player}, true)
+	followed, err := s.Standings().Follow(ctx, slot, []string{"nobody", player}, true, around)
 	s.NoError(err)
-	want := standings.Rank{Rank: rows[i].Rank, Score: rows[i].Score, Tiebreak: rows[i].Tiebreak, Key: ranks[1].Key}
-	if better > 0 {
-		want.Ahead = rows[better-1].Score
+	s.False(followed[0].IsVisible())
+	me, now := followed[1], s.clock.Now()
+	s.Equal(formatEntries([]standings.Entry{standing.Entry}), formatEntries([]standings.Entry{me.Entry(now)}))
+	if around > 0 {
+		s.Equal(standing.Around, me.Around(now))
 	}
-	s.Equal([]standings.Rank{{}, want}, ranks)
+	if better > 0 {
+		s.Equal(rows[better-1].Score, me.Ahead(now))
+	} else {
+		s.Empty(me.Ahead(now))
+	}
 }
 
 func (s *simulation) checkSegments(r *rule, period int) {

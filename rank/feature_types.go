@@ -53,8 +53,8 @@ type (
 	// A StandingsReader reads ranks. Cell(ctx, board, table, player) also reads a player's cell of a PerPlayer table.
 	StandingsReader = standings.Reader
 
-	// A Rank is a player's rank and score, from StandingsReader.Ranks.
-	Rank = standings.Rank
+	// A Followed is where a player stands, from StandingsReader.Follow.
+	Followed = standings.Followed
 
 	// A ReadSet says what a Page was read from, and so which later commits leave it true.
 	ReadSet = standings.ReadSet

@@ -36,6 +36,7 @@ type PlayerOp struct {
 	place    store.Answer
 	progress []store.Answer // the answers to the slot's ProgressQueries, if it has any
 	now      time.Time
+	previous *previousPlace
 }
 
 // Wants says how much of its Result a PlayerOp fills in.
@@ -57,6 +58,9 @@ type Result struct {
 	board.Extras
 	Duplicate bool `json:"duplicate,omitzero"`
 	Settling  bool `json:"settling,omitzero"`
+
+	// Previous is set only for a Score that has WithPrevious.
+	Previous *Previous `json:"previous,omitzero"`
 
 	// Features has the fields that features add.
 	Features Fields `json:",embed"`

@@ -102,10 +102,11 @@ func TestRankingRules(t *testing.T) {
 			_, err = n.read(standings.View{Unranked: true, MaxRank: 3})
 			n.fails(err, fault.Invalid, "unranked does not go with")
 
-			ranks, err := n.Standings().Ranks(ctx, n.board().Windows[0].Current(n.clock.Now()), []string{"A", "B", "Z"}, true)
+			followed, err := n.Standings().Follow(ctx, n.board().Windows[0].Current(n.clock.Now()), []string{"A", "B", "Z"}, true, 1)
 			n.NoError(err)
-			n.Equal([]any{0, rank.Number("90"), "WD", 1, 2}, []any{ranks[0].Rank, ranks[0].Score, ranks[0].Status, ranks[1].Rank, *ranks[1].Played})
-			n.Zero(ranks[2])
+			a, b := followed[0].Entry(n.clock.Now()), followed[1].Entry(n.clock.Now())
+			n.Equal([]any{0, rank.Number("90"), "WD", 1, 2}, []any{a.Rank, a.Score, a.Status, b.Rank, *b.Played})
+			n.False(followed[2].IsVisible())
 
 			n.NoError(n.correct(table(), "A", rank.Correction{Score: "60"}))
 			n.add("A:70")

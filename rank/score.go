@@ -52,6 +52,9 @@ type Score struct {
 	// SkipRank leaves the rank out of the result, which spares a sharded board a call to every shard.
 	SkipRank bool `json:"-"`
 
+	// WithPrevious has Submit and SubmitAll also return the row that the player had just before.
+	WithPrevious bool `json:"-"`
+
 	// Imported says that it is a row of an import, so its id never expires.
 	Imported bool `json:"-"`
 }

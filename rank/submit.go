@@ -12,15 +12,24 @@ import (
 // in the board's first window. It returns once the score is stored as durably as the store promises.
 func (e *Engine) Submit(ctx context.Context, name string, score Score) (*Result, error) {
 	return WithBoard(ctx, e.host, name, func(b *Board) (*Result, error) {
-		op, err := e.host.Prepare(b, &score, score.wants())
+		op, err := e.host.prepareSubmit(b, &score)
 		if err == nil {
 			err = e.host.Do(ctx, b, op)
 		}
 		if err != nil {
 			return nil, err
 		}
+		e.host.rankPrevious(ctx, op)
 		return &op.Result, nil
 	})
+}
+
+func (h *Host) prepareSubmit(b *Board, s *Score) (*PlayerOp, error) {
+	op, err := h.Prepare(b, s, s.wants())
+	if err == nil && s.WithPrevious {
+		op.readPrevious()
+	}
+	return op, err
 }
 
 func (s *Score) wants() Wants {
@@ -46,7 +55,7 @@ func (e *Engine) SubmitAll(ctx context.Context, name string, scores []Score) ([]
 			if ops[i] != nil && ops[i].Done { // committed in an earlier try, under older settings
 				continue
 			}
-			if ops[i], outcomes[i].Err = e.host.Prepare(b, &scores[i], scores[i].wants()); outcomes[i].Err == nil {
+			if ops[i], outcomes[i].Err = e.host.prepareSubmit(b, &scores[i]); outcomes[i].Err == nil {
 				pending = append(pending, ops[i])
 			}
 		}
@@ -54,6 +63,7 @@ func (e *Engine) SubmitAll(ctx context.Context, name string, scores []Score) ([]
 			_, _, err := e.host.Shard(b, 0).ReadOrStale(ctx) // the scores may have been refused under stale settings, which only the store can tell
 			return err
 		}
+		defer e.host.rankPrevious(ctx, pending...)
 		return e.host.DoAll(ctx, b, pending...)
 	})
 

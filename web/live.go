@@ -14,8 +14,11 @@ const maxLive = 100
 
 func (s *Server) watch(c *call) error {
 	sub := hub.Subscription{View: c.query.view(maxLive), Me: c.query.text("me"), Gap: c.query.flag("gap", false)}
-	if sub.Me != "" {
+	sub.Settings, sub.Segments = c.query.flag("settings", false), c.query.flag("segments", false)
+	if sub.Around = c.query.whole("around", 0, 0, hub.MaxAround); sub.Me != "" {
 		c.query.note(rank.CheckPlayer("me", sub.Me))
+	} else if sub.Around > 0 {
+		c.query.note(rank.CodeInvalid.New("around goes with me, which names the player"))
 	}
 	if sub.View.Segments != nil {
 		c.query.note(rank.CodeInvalid.New("a repeated segment cannot be watched; GET entries, or post scores to a segment that stands for the combination"))
@@ -32,7 +35,10 @@ func (c *call) subscribe(sub hub.Subscription) error {
 	}
 	sub.Caller = c.quotaKey()
 	sub.Allowed = allowed(c.server.Keys, c.credential, c.route.Needs)
-	return c.withBoard(func(b *rank.Board) error { return c.server.Hub.Serve(c.gin.Writer, c.gin.Request, b, sub) })
+	return c.withBoard(func(b *rank.Board) error {
+		sub.AlwaysNamed = c.caller.HasKey() || c.caller.Player == sub.Me && c.caller.Covers(b)
+		return c.server.Hub.Serve(c.gin.Writer, c.gin.Request, b, sub)
+	})
 }
 
 // quotaKey identifies the caller for the hub's fair sharing. A guest counts as their address,

@@ -139,6 +139,7 @@ func (q *query) view(maxLimit int) *rank.View {
 		MinScore: rank.Number(q.text("min_score")),
 		MaxScore: rank.Number(q.text("max_score")),
 		Players:  q.ids("player", maxLimit),
+		Among:    q.flag("among", false),
 		Unranked: q.flag("unranked", false),
 	}
 	v.Limit = q.whole("limit", cmp.Or(len(v.Players), rank.DefaultLimit), 1, maxLimit)

@@ -26,7 +26,7 @@ const (
 
 	tableParameters  = "window period segment"
 	filterParameters = tableParameters + " min_rank max_rank min_score max_score player"
-	viewParameters   = filterParameters + " limit offset after unranked"
+	viewParameters   = filterParameters + " among limit offset after unranked"
 )
 
 func route(pattern string, needs access.Level, parameters string, handle func(*call) error) Route {
@@ -54,12 +54,12 @@ func (s *Server) coreRoutes() []Route {
 		route("DELETE "+boardPath+"/windows/:window", access.Admin, "", s.deleteWindow),
 		route("DELETE "+boardPath+"/scores", access.Admin, "", s.resetBoard),
 
-		route("POST "+boardPath+"/scores", access.Player, "rank", s.postScore).readsOnBoard(mediumBody, mayPost),
-		route("POST "+boardPath+"/scores/batch", access.Player, "rank", s.postScores).readsOnBoard(largeBody, mayPost),
+		route("POST "+boardPath+"/scores", access.Player, "rank previous", s.postScore).readsOnBoard(mediumBody, mayPost),
+		route("POST "+boardPath+"/scores/batch", access.Player, "rank previous", s.postScores).readsOnBoard(largeBody, mayPost),
 		route("POST "+boardPath+"/guests", access.Anyone, "", s.postGuest).readsOnBoard(smallBody, takesGuests),
 
 		route("GET "+boardPath+"/entries", access.Reader, viewParameters+" fresh tag near near_player radius_km box", s.getEntries),
-		route("GET "+boardPath+"/live", access.Reader, viewParameters+" fresh token delta heartbeat me gap", s.watch),
+		route("GET "+boardPath+"/live", access.Reader, viewParameters+" fresh token delta heartbeat me gap around settings segments", s.watch),
 		route("GET "+boardPath+"/periods", access.Reader, "window after limit", s.listPeriods),
 		route("GET "+boardPath+"/segments", access.Reader, "window period after limit", s.listSegments),
 

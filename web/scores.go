@@ -13,20 +13,27 @@ const maxBatch = 1000
 // freeForm is the field of a score that may contain null.
 const freeForm = "meta"
 
+// replyOptions say what the reply to a score includes.
+type replyOptions struct{ rank, previous bool }
+
+func (q *query) replyOptions() replyOptions {
+	return replyOptions{q.flag("rank", true), q.flag("previous", false)}
+}
+
 // readScore decodes a score, and makes it the caller's own if they are a player.
-func (c *call) readScore(text []byte, withRank bool) (score rank.Score, err error) {
+func (c *call) readScore(text []byte, wanted replyOptions) (score rank.Score, err error) {
 	if err = rank.DecodeJSON(text, &score, freeForm); err == nil {
 		err = c.caller.Claim(&score)
 	}
-	score.SkipRank = !withRank
+	score.SkipRank, score.WithPrevious = !wanted.rank, wanted.previous
 	return score, err
 }
 
 func (s *Server) postScore(c *call) error {
 	var score rank.Score
-	withRank := c.query.flag("rank", true)
+	wanted := c.query.replyOptions()
 	err := c.withBody(func(body []byte) (err error) {
-		score, err = c.readScore(body, withRank)
+		score, err = c.readScore(body, wanted)
 		return err
 	})
 	if err = cmp.Or(c.query.err, err); err != nil {
@@ -36,7 +43,7 @@ func (s *Server) postScore(c *call) error {
 }
 
 // readBatch returns the valid scores, and each item's error, which is nil for a valid one.
-func (c *call) readBatch(text []byte, withRank bool) (scores []rank.Score, refusals []error, _ error) {
+func (c *call) readBatch(text []byte, wanted replyOptions) (scores []rank.Score, refusals []error, _ error) {
 	var body struct {
 		Scores []jsontext.Value `json:"scores"`
 	}
@@ -52,7 +59,7 @@ func (c *call) readBatch(text []byte, withRank bool) (scores []rank.Score, refus
 	scores, refusals = make([]rank.Score, 0, len(body.Scores)), make([]error, len(body.Scores))
 	for i, text := range body.Scores {
 		var score rank.Score
-		if score, refusals[i] = c.readScore(text, withRank); refusals[i] == nil {
+		if score, refusals[i] = c.readScore(text, wanted); refusals[i] == nil {
 			scores = append(scores, score)
 		}
 	}
@@ -62,11 +69,11 @@ func (c *call) readBatch(text []byte, withRank bool) (scores []rank.Score, refus
 func (s *Server) postScores(c *call) error {
 	var scores []rank.Score
 	var refusals []error
-	withRank := c.query.flag("rank", true)
+	wanted := c.query.replyOptions()
 	err := c.withBody(func(body []byte) (err error) {
 		// Check for room first: under overload, decoding batches that will be refused would slow those that were accepted.
 		if err = c.withBoard(s.host.CheckRoom); err == nil {
-			scores, refusals, err = c.readBatch(body, withRank)
+			scores, refusals, err = c.readBatch(body, wanted)
 		}
 		return err
 	})

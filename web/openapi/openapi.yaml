@@ -52,6 +52,11 @@ x-pieces:
     rank: {type: [integer, "null"], description: "Null with no visible row, or with rank=false."}
     duplicate: *duplicate
     settling: *settling
+    previous:
+      type: [object, "null"]
+      description: With previous=true, the row just before the score, or null if there was none.
+      required: [score, rank]
+      properties: {score: *number, tiebreak: *whole, rank: {type: [integer, "null"]}}
   - &spec
     prompt: {type: string, maxLength: 1000}
     choices: {type: array, items: *text, minItems: 2, maxItems: 26}
@@ -112,9 +117,11 @@ x-pieces:
   - &limit {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
   - &fresh {name: fresh, in: query, schema: *flag, description: Reflect the writes of every node.}
   - &rank {name: rank, in: query, schema: {type: boolean, default: true}, description: Whether to work out the rank.}
+  - &previous {name: previous, in: query, schema: *flag, description: Also give the player's row just before the score.}
+  - &among {name: among, in: query, schema: *flag, description: Rank the players that player names among themselves.}
   - &token {name: token, in: query, schema: *text, description: "A token, as a browser's socket has no headers. Never a key."}
   - &delta {name: delta, in: query, schema: *flag, description: "After the first frame, send only what changed."}
-  - &heartbeat {name: heartbeat, in: query, schema: *flag, description: Send a heartbeat frame every 20 s.}
+  - &heartbeat {name: heartbeat, in: query, schema: *flag, description: Send a heartbeat frame every 5 s.}
 
   - &error {$ref: "#/components/responses/Error"}
   - &done {"204": {description: Done.}, default: *error}
@@ -252,7 +259,7 @@ paths:
       summary: Post a score
       description: After a 503 or a broken connection it may or may not have counted. Send it again with the same id.
       security: *player
-      parameters: [*rank]
+      parameters: [*rank, *previous]
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Score"}}}}
       responses: *aRow
     delete: {operationId: resetBoard, tags: [scores], summary: Remove every player and keep the settings, security: *admin, responses: *done}
@@ -263,7 +270,7 @@ paths:
       tags: [scores]
       summary: Post scores, each of which succeeds or fails alone
       security: *player
-      parameters: [*rank]
+      parameters: [*rank, *previous]
       requestBody:
         required: true
         content: {application/json: {schema: {type: object, required: [scores], properties: {scores: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Score"}}}}}}
@@ -338,7 +345,7 @@ paths:
       description: A search by near, near_player or box needs a key, and ranks the players in the area among themselves.
       security: *reader
       parameters: [
-        *window, *period, *segments, *tag, *friends, *minRank, *maxRank, *minScore, *maxScore, *offset, *after, *fresh,
+        *window, *period, *segments, *tag, *friends, *minRank, *maxRank, *minScore, *maxScore, *among, *offset, *after, *fresh,
         {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}, description: "10 by default, or as many as player names."},
         {name: near, in: query, schema: *text, description: "LAT,LON"},
         {name: near_player, in: query, schema: *id},
@@ -356,10 +363,13 @@ paths:
         4404 (the board was deleted) or 4400 (its window or period is gone).
       security: *reader
       parameters: [
-        *window, *period, *segment, *minRank, *maxRank, *minScore, *maxScore, *offset, *after, *fresh, *token, *delta, *heartbeat,
+        *window, *period, *segment, *minRank, *maxRank, *minScore, *maxScore, *among, *offset, *after, *fresh, *token, *delta, *heartbeat,
         {name: player, in: query, schema: {type: array, items: *id, maxItems: 100}, description: Only these players.},
         {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100}},
         {name: me, in: query, schema: *id, description: Also send this player's rank and score.},
+        {name: around, in: query, schema: {type: integer, minimum: 0, maximum: 10}, description: "With me, add so many rows on each side."},
+        {name: settings, in: query, schema: *flag, description: "Also send the board's settings, first and at each change."},
+        {name: segments, in: query, schema: *flag, description: "Also send the segments of the window and period, and each change to them."},
         {name: gap, in: query, schema: *flag, description: "With me, add the score of the next place up."}]
       responses: *socket
   /v1/boards/{board}/periods:
@@ -1047,6 +1057,8 @@ components:
         - {$ref: "#/components/schemas/MeFrame"}
         - {$ref: "#/components/schemas/QuestionFrame"}
         - {$ref: "#/components/schemas/ResetFrame"}
+        - {$ref: "#/components/schemas/SettingsFrame"}
+        - {$ref: "#/components/schemas/SegmentsFrame"}
         - {$ref: "#/components/schemas/HeartbeatFrame"}
     SnapshotFrame:
       type: object
@@ -1062,11 +1074,13 @@ components:
       type: object
       description: The rank is null while the player has no visible row. With gap, ahead is the score of the next place up.
       required: [type, player, rank, score]
-      properties: {type: {type: string, const: me}, player: *text, rank: {type: [integer, "null"]}, score: *number, tiebreak: *whole, ahead: *number}
+      properties: {type: {type: string, const: me}, player: *text, rank: {type: [integer, "null"]}, score: *number, tiebreak: *whole, ahead: *number, name: *text, around: *entries}
     QuestionFrame:
       type: object
       description: The latest hosted question, on connecting and at each change of its state or its right answers.
       required: [type, id, prompt, choices, state]
       properties: {type: {type: string, const: question}, <<: *question}
     ResetFrame: {type: object, description: There is no longer a question., required: [type], properties: {type: {type: string, const: reset}}}
+    SettingsFrame: {type: object, required: [type, settings], properties: {type: {type: string, const: settings}, settings: {$ref: "#/components/schemas/Board"}}}
+    SegmentsFrame: {type: object, description: The first 200 segments by name., required: [type, segments], properties: {type: {type: string, const: segments}, segments: *texts, next: *next}}
     HeartbeatFrame: {type: object, description: The link is alive., required: [type], properties: {type: {type: string, const: heartbeat}}}

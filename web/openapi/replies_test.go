@@ -256,7 +256,10 @@ func TestDerivedWindowsAndHeartbeatsKeepToTheDocument(outer *testing.T) {
 		{"name":"carried","every":"week","carry":0.5},{"name":"form","sum":"daily","weights":[2,1]},{"name":"week","sum":"daily","periods":7}]}`)
 	t.call(200, "postScore", `{"player":"ann","score":1}`)
 	t.get("getEntries", "getEntries?window=carried", "getEntries?window=form")
-	t.watch("watchEntries?heartbeat=true")("snapshot", "heartbeat")
+	t.call(200, "postScore?previous=true", `{"player":"ann","score":1,"name":"Ann"}`)
+	t.call(200, "postScore?previous=true", `{"player":"bo","score":1}`)
+	t.get("getEntries?player=ann&among=true", "listPlayers?name=an", "listPlayers?name=an&segment=none")
+	t.watch("watchEntries?heartbeat=true&me=ann&around=1&settings=true&segments=true")("snapshot", "heartbeat", "me", "settings", "segments")
 }
 
 func TestTheValidatorRefusesWhatTheDocumentLacks(outer *testing.T) {

@@ -122,6 +122,29 @@ func (t *reading) among(g Group, v *View, b *bounds, visit func(ranked)) (*Page,
 	return page, err
 }
 
+// rankNamed returns the rows of the players that a view names, and its total.
+func (t *reading) rankNamed(v *View) (rows []ranked, total int, err error) {
+	if rows, err = t.namedRows(v.Players); !v.Among {
+		return rows, t.size(), err
+	}
+	var previous ranked
+	for i := range rows {
+		rows[i] = previous.next(rows[i].Row, i, t.rowTable.Ties)
+		previous = rows[i]
+	}
+	return rows, len(rows), err
+}
+
+// namedPage reads a view of named players.
+func (t *reading) namedPage(v *View, b *bounds) (*Page, error) {
+	rows, total, err := t.rankNamed(v)
+	page := t.page(b.skip(rows, v.Offset), b, v.Limit)
+	if page.Total = total; v.Among {
+		t.nextKey = "" // a row that arrives anywhere in the table may change the total
+	}
+	return page, err
+}
+
 // from returns the sorted rows from the start of the bounds on. Unlike skip, it leaves the slice unchanged.
 func (b *bounds) from(rows []ranked) []ranked {
 	return rows[sort.Search(len(rows), func(i int) bool { return b.starts(rows[i]) }):]

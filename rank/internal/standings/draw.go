@@ -78,8 +78,7 @@ func (t *reading) drawFromList(v *View, b *bounds, l Lottery) (*Draw, error) {
 // segments, and its total. Other requests may share the slice.
 func (t *reading) rankListed(v *View) (rows []ranked, total int, err error) {
 	if v.Segments == nil {
-		rows, err = t.namedRows(v.Players)
-		return rows, t.size(), err
+		return t.rankNamed(v)
 	}
 	group, err := t.smallestSegment(v)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/internal/board"
-	"github.com/rankcast/rankcast/rank/internal/input"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -125,45 +124,6 @@ func (t *reading) namedRows(players []string) ([]ranked, error) {
 	}
 	slices.SortFunc(rows, func(a, b ranked) int { return a.Compare(b.Row) })
 	return rows, nil
-}
-
-// A Rank is a player's rank and score. Both are zero if they have no visible row. An unranked player has only a score.
-type Rank struct {
-	Rank     int
-	Score    input.Number
-	Tiebreak input.Numbers
-	Ahead    input.Number // the score of the next place up, if asked for and there is one
-	Key      string       // changes with all but Rank, and not by decay
-	board.Extras
-}
-
-// Ranks reads the ranks of some players.
-func (r *Reader) Ranks(ctx context.Context, slot board.Slot, players []string, withAhead bool) ([]Rank, error) {
-	t := r.begin(ctx, slot, r.now())
-	placements, err := t.placements(players, false)
-	if err != nil {
-		return nil, err
-	}
-	ahead := make([]string, len(placements))
-	if withAhead {
-		if ahead, err = t.keysAhead(placements); err != nil {
-			return nil, err
-		}
-	}
-	if err = t.addUnranked(placements); err != nil {
-		return nil, err
-	}
-	ranks := make([]Rank, len(placements))
-	for i, p := range placements {
-		if p.Key != "" {
-			e := p.entry(slot, t.now)
-			ranks[i] = Rank{Rank: e.Rank, Score: e.Score, Tiebreak: e.Tiebreak, Extras: e.Extras, Key: p.Key + ahead[i] + p.Extra}
-		}
-		if ahead[i] != "" {
-			ranks[i].Ahead, _ = slot.ScoreOf(ahead[i], t.now)
-		}
-	}
-	return ranks, nil
 }
 
 // keysAhead returns, for each placement, the key of the nearest better row.

@@ -82,7 +82,7 @@ func (t *reading) ranking(g Group, v *View) (*ranking, error) {
 	defer q.leave()
 
 	flights := &t.reader.flights
-	key := fmt.Sprintf("%q %d %q %q %q %q", t.board.Generation, t.board.Rev, t.table, g.Key, v.Segments, v.Players)
+	key := fmt.Sprintf("%q %d %q %q %q %q %t", t.board.Generation, t.board.Rev, t.table, g.Key, v.Segments, v.Players, v.Among)
 	f, isNew := flights.join(key)
 	stop := context.AfterFunc(t.ctx, func() { flights.leave(key, f) })
 	defer stop()
@@ -124,15 +124,15 @@ func (t *reading) rankGroup(g Group, v *View) (*ranking, error) {
 			return nil, err
 		}
 	}
-	slices.SortFunc(rows, store.Row.Compare)
-
-	named := t.rank(rows, 0, 0)
-	if v.Players != nil {
-		players := slices.Sorted(slices.Values(v.Players))
-		named = slices.DeleteFunc(named, func(row ranked) bool {
-			_, isNamed := slices.BinarySearch(players, row.ID)
-			return !isNamed
-		})
+	players := slices.Sorted(slices.Values(v.Players))
+	isUnnamed := func(row store.Row) bool {
+		_, isNamed := slices.BinarySearch(players, row.ID)
+		return v.Players != nil && !isNamed
 	}
+	if v.Among {
+		rows = slices.DeleteFunc(rows, isUnnamed)
+	}
+	slices.SortFunc(rows, store.Row.Compare)
+	named := slices.DeleteFunc(t.rank(rows, 0, 0), func(row ranked) bool { return isUnnamed(row.Row) })
 	return &ranking{named, len(rows), t.stale.Load(), t.settling()}, nil
 }

@@ -191,8 +191,7 @@ func (r *Reader) Page(ctx context.Context, b *board.Board, v *View) (*Page, erro
 		case v.Segments != nil:
 			return t.intersection(v, &bounds)
 		case v.Players != nil:
-			rows, err = t.namedRows(v.Players)
-			rows = bounds.skip(rows, v.Offset)
+			return t.namedPage(v, &bounds)
 		case v.Limit > 0:
 			rows, err = t.scan(bounds.after, bounds.minRank-1, v.Offset, v.Limit+1)
 		default:

@@ -61,6 +61,9 @@ type View struct {
 	MinRank, MaxRank   int
 	MinScore, MaxScore input.Number
 	Players            []string
+
+	// Among ranks the Players among themselves.
+	Among bool
 }
 
 // IsTop reports whether a view is the first rows of a table: the kind that many clients ask for.
@@ -74,7 +77,7 @@ func (v *View) IsDefault() bool {
 }
 
 func (v *View) isFiltered() bool {
-	return v.Segments != nil || v.After != "" || v.MinRank != 0 || v.MaxRank != 0 || v.MinScore != "" || v.MaxScore != "" || v.Players != nil
+	return v.Segments != nil || v.After != "" || v.MinRank != 0 || v.MaxRank != 0 || v.MinScore != "" || v.MaxScore != "" || v.Players != nil || v.Among
 }
 
 // Canonical checks a view against a board, and returns its normal form, which is the same for all equivalent
@@ -170,6 +173,9 @@ func (v *View) bounds(w *board.Window, now time.Time) (b bounds, err error) {
 	b.minRank, b.maxRank = max(v.MinRank, 1), cmp.Or(v.MaxRank, math.MaxInt)
 	if v.Unranked && (v.Segments != nil || v.MinRank != 0 || v.MaxRank != 0 || v.MinScore != "" || v.MaxScore != "") {
 		return b, errUnrankedFilter
+	}
+	if v.Among && v.Players == nil {
+		return b, fault.Invalid.New("among ranks the players that player names; give at least one")
 	}
 	for _, segment := range v.Segments {
 		err = cmp.Or(err, input.CheckID("segment", segment))
