@@ -56,6 +56,7 @@ func apply(t *testing.T, page rank.Page, frame webtest.Frame) rank.Page {
 		return slices.Contains(delta.Removed, e.Player) ||
 			slices.ContainsFunc(delta.Changed, func(c rank.Entry) bool { return c.Player == e.Player })
 	})
+	frame.Features = nil // where a Page puts changed and removed
 	frame.Entries = slices.SortedFunc(slices.Values(slices.Concat(kept, delta.Changed)), func(a, b rank.Entry) int {
 		return cmp.Or(a.Rank-b.Rank, strings.Compare(a.Player, b.Player))
 	})
