@@ -43,17 +43,23 @@ func (w *writer) copyTable(ctx context.Context, b *rank.Board, table rank.Table)
 	if !exists {
 		return w.deleteTable(ctx, table)
 	}
+	// Only a snapshot reads both ranked and unranked rows with each player once. This view has just a total.
+	unranked, err := w.host.Standings().Page(ctx, b, &rank.View{Table: table, Unranked: true})
+	if err != nil {
+		return err
+	}
 	page, err := w.host.Standings().Page(ctx, b, &rank.View{Table: table, Limit: rank.MaxLimit})
 	switch {
 	case err != nil:
 		return err
-	case page.Stale:
+	case page.Stale || unranked.Stale:
 		return rank.CodeUnavailable.New("the store is out of reach")
 	case page.Settling:
 		return w.host.Shard(b, 0).For(store.Upkeep).Update(ctx, func(tx *rank.Tx) error {
 			addMark(tx, g.asOf, dirtyTables, slot.Rows(false).Name)
 			return nil
 		})
+	case unranked.Total > 0:
 	case len(page.Entries) == 0:
 		return w.deleteTable(ctx, table)
 	case page.Next == "":
@@ -69,7 +75,7 @@ func (w *writer) copyTable(ctx context.Context, b *rank.Board, table rank.Table)
 		return err
 	}
 	defer snapshot.Close()
-	return w.writeGeneration(ctx, g, func(visit visitor) error { return snapshot.Each(ctx, g.asOf, visit) })
+	return w.writeGeneration(ctx, g, func(visit visitor) error { return snapshot.EachWithUnranked(ctx, g.asOf, visit) })
 }
 
 type visitor = func(entry rank.Entry, key string) error
@@ -81,7 +87,7 @@ func (w *writer) writeGeneration(ctx context.Context, g *generation, entries fun
 		if rows++; rows%pageRows == 0 {
 			pause()
 		}
-		_, err := fmt.Fprintf(hash, "%d\t%s\t%s\t%s\t%s\n", e.Rank, e.Player, e.Score, e.Tiebreak, e.Name) // none holds a control character
+		_, err := fmt.Fprintf(hash, "%#v\n", columnsOf(&e))
 		return err
 	})
 	if err != nil {

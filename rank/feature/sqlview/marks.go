@@ -35,8 +35,8 @@ const (
 )
 
 // markTable costs one cell if the table is already marked.
-func markTable(p *rank.PlayerTx, change rank.RowChange) {
-	if name := change.Slot.Rows(false).Name; p.Get(dirtyTables, name) == "" {
+func markTable(p *rank.PlayerTx, slot rank.Slot) {
+	if name := slot.Rows(false).Name; p.Get(dirtyTables, name) == "" {
 		markFor(p, dirtyTables, name)
 	}
 }
@@ -152,8 +152,11 @@ func (s shardMarks) addTables(ctx context.Context, b *rank.Board, tables map[ran
 			}
 		}
 		for _, name := range slices.Concat(names, listed) {
-			if strings.HasPrefix(name, window.Prefix()) && window.SlotOf(name).Rows(false).Name == name {
-				tables[tableOf(window.SlotOf(name))] = true
+			if !strings.HasPrefix(name, window.Prefix()) {
+				continue
+			}
+			if slot := window.SlotOf(name); name == slot.Rows(false).Name || name == slot.Unranked().Name {
+				tables[tableOf(slot)] = true
 			}
 		}
 	}

@@ -53,7 +53,8 @@ func New(db *sqlstore.DB, every time.Duration) *Mirror {
 // Register adds the mirror's hooks and tasks.
 func (m *Mirror) Register(h *rank.Host) {
 	m.host = h
-	h.OnRowChange(markTable)
+	h.OnRowChange(func(p *rank.PlayerTx, change rank.RowChange) { markTable(p, change.Slot) })
+	h.OnTallyChange(markTable)
 	h.OnProfileChange(markPlayer)
 	h.OnBoardChange(m.boardChanged)
 	h.HandleTask(requestKind, m.passOnRequest)

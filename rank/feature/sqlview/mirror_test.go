@@ -20,6 +20,7 @@ func TestTheStandings(t *testing.T) {
 	server := pgtest.Start(t)
 	for name, story := range map[string]func(*site){
 		"have every table, with exact scores":       haveEveryTable,
+		"have the columns of the ranking rules":     haveTheColumnsOfTheRules,
 		"lose what is deleted, erased or hidden":    loseWhatIsGone,
 		"take a period as soon as it has settled":   takeAClosedPeriod,
 		"lose the periods that are not kept":        loseUnkeptPeriods,

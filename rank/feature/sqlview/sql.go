@@ -2,6 +2,7 @@ package sqlview
 
 import (
 	"context"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -24,10 +25,12 @@ const (
 // A page of rows goes as one JSON argument, so that the statement is always the same.
 var insertPage = map[sqlstore.Dialect]string{
 	sqlstore.PostgreSQL: `INSERT INTO rankcast_standings_rows
-		SELECT $1::bigint, (value->>0)::bigint, value->>1, (value->>2)::numeric, NULLIF(value->>3, '')::bigint, value->>4
+		SELECT $1::bigint, NULLIF((value->>0)::bigint, 0), value->>1, (value->>2)::numeric, NULLIF(value->>3, '')::bigint, value->>4,
+			NULLIF(value->>5, '')::jsonb, (value->>6)::bigint, NULLIF(value->>7, ''), NULLIF(value->>8, '')
 		FROM jsonb_array_elements($2::text::jsonb)`,
 	sqlstore.SQLite: `INSERT INTO rankcast_standings_rows
-		SELECT $1, value->>0, value->>1, value->>2, NULLIF(value->>3, ''), value->>4 FROM json_each($2)`,
+		SELECT $1, NULLIF(value->>0, 0), value->>1, value->>2, NULLIF(value->>3, ''), value->>4,
+			NULLIF(value->>5, ''), value->>6, NULLIF(value->>7, ''), NULLIF(value->>8, '') FROM json_each($2)`,
 }
 
 var deletePage = map[sqlstore.Dialect]string{
@@ -72,11 +75,24 @@ func (w *writer) isShown(ctx context.Context, g *generation) (same bool, err err
 	return same, err
 }
 
+// columnsOf returns the values that insertPage takes for a row.
+func columnsOf(e *rank.Entry) [9]any {
+	tiebreak, tiebreaks := string(e.Tiebreak), ""
+	if strings.HasPrefix(tiebreak, "[") {
+		tiebreak, tiebreaks = "", tiebreak
+	}
+	var played any
+	if e.Played != nil {
+		played = *e.Played
+	}
+	return [...]any{e.Rank, e.Player, string(e.Score), tiebreak, e.Name, tiebreaks, played, e.Status, string(e.Details)}
+}
+
 // insertRows adds rows to a generation. With the last rows, it takes the place of the one that was shown.
 func (w *writer) insertRows(ctx context.Context, g *generation, entries []rank.Entry, last bool) error {
-	rows := make([][5]any, len(entries))
+	rows := make([][9]any, len(entries))
 	for i, e := range entries {
-		rows[i] = [5]any{e.Rank, e.Player, string(e.Score), string(e.Tiebreak), e.Name}
+		rows[i] = columnsOf(&e)
 	}
 	page, err := json.Marshal(rows)
 	if err != nil {

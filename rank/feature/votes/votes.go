@@ -182,7 +182,7 @@ func (f *Feature) change(ctx context.Context, board string, v Vote, wants rank.W
 		}
 		err := f.host.Do(ctx, b, op)
 		if concealed {
-			op.Result.Score, op.Result.Tiebreak = "0", ""
+			op.Result.Score, op.Result.Tiebreak, op.Result.Extras = "0", "", rank.Extras{}
 		}
 		return &op.Result, err
 	})
