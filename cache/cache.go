@@ -43,6 +43,7 @@ type key struct {
 	rev           uint64
 	table         rank.Table
 	limit, offset int
+	unranked      bool
 }
 
 // New returns a cache. It sees this node's writes at once, and other nodes' writes while both Cache.Run and Engine.Run
@@ -68,7 +69,7 @@ func (c *Cache) Lookup(b *rank.Board, view *rank.View) *Item {
 	if !view.IsTop() {
 		return c.NewItem(c.source(view))
 	}
-	k := key{b.Generation, b.Rev, view.Table, view.Limit, view.Offset}
+	k := key{b.Generation, b.Rev, view.Table, view.Limit, view.Offset, view.Unranked}
 	if item, ok := c.items.Get(k); ok { // most callers give the canonical name, so try that before parsing it
 		return item
 	}

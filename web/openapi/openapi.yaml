@@ -44,19 +44,31 @@ x-pieces:
     as_of: {type: string, format: date-time, description: The time to which scores are decayed.}
     settling: *settling
     stale: *stale
-  - &entry {rank: *whole, player: *text, score: *number, tiebreak: *whole, name: *text, meta: *meta}
-  - &row
+  - &tiebreak {oneOf: [*whole, {type: array, items: *number, minItems: 1, maxItems: 4}], description: A list if the board names its tie-breaks.}
+  - &status {type: string, maxLength: 16, description: "Such as DNF. The score counts for nothing. An unranked player's row has their latest."}
+  - &details {type: object, additionalProperties: true, description: "Up to 1 KiB that belongs to one score. A row of a best or latest board has that of the score that stands."}
+  - &extras {played: {type: integer, description: "With a history of all, how many scores could count."}, status: *status, details: *details}
+  - &entry
+    rank: {type: [integer, "null"], description: Null for an unranked player.}
     player: *text
     score: *number
-    tiebreak: *whole
-    rank: {type: [integer, "null"], description: "Null with no visible row, or with rank=false."}
+    tiebreak: *tiebreak
+    <<: *extras
+    name: *text
+    meta: *meta
+  - &row
+    <<: *extras
+    player: *text
+    score: *number
+    tiebreak: *tiebreak
+    rank: {type: [integer, "null"], description: "Null with no visible row, for an unranked player, or with rank=false."}
     duplicate: *duplicate
     settling: *settling
     previous:
       type: [object, "null"]
       description: With previous=true, the row just before the score, or null if there was none.
       required: [score, rank]
-      properties: {score: *number, tiebreak: *whole, rank: {type: [integer, "null"]}}
+      properties: {score: *number, tiebreak: *tiebreak, rank: {type: [integer, "null"]}}
   - &spec
     prompt: {type: string, maxLength: 1000}
     choices: {type: array, items: *text, minItems: 2, maxItems: 26}
@@ -108,6 +120,7 @@ x-pieces:
   - &segments {name: segment, in: query, schema: {type: array, items: *id, maxItems: 8}, description: "A segment's own table or, if repeated, the players who are in all of them."}
   - &tag {name: tag, in: query, schema: {type: array, items: *id, maxItems: 8}, description: "Only the players in all of these segments, by their whole score."}
   - &friends {name: player, in: query, schema: {type: array, items: *id, maxItems: 1000}, description: "Only these players, with their ranks on the whole table."}
+  - &unranked {name: unranked, in: query, schema: {type: boolean}, description: List only the players who took part and hold no rank.}
   - &minRank {name: min_rank, in: query, schema: {type: integer, minimum: 1}}
   - &maxRank {name: max_rank, in: query, schema: {type: integer, minimum: 1}}
   - &minScore {name: min_score, in: query, schema: *number}
@@ -321,7 +334,7 @@ paths:
                       count: *whole
                       name: *shownName
                       meta: *meta
-                      tiebreak: *whole
+                      tiebreak: *tiebreak
                       segments: {type: array, items: *givenID, maxItems: 8}
       responses:
         "200":
@@ -345,7 +358,7 @@ paths:
       description: A search by near, near_player or box needs a key, and ranks the players in the area among themselves.
       security: *reader
       parameters: [
-        *window, *period, *segments, *tag, *friends, *minRank, *maxRank, *minScore, *maxScore, *among, *offset, *after, *fresh,
+        *window, *period, *segments, *tag, *friends, *minRank, *maxRank, *minScore, *maxScore, *among, *unranked, *offset, *after, *fresh,
         {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}, description: "10 by default, or as many as player names."},
         {name: near, in: query, schema: *text, description: "LAT,LON"},
         {name: near_player, in: query, schema: *id},
@@ -363,7 +376,7 @@ paths:
         4404 (the board was deleted) or 4400 (its window or period is gone).
       security: *reader
       parameters: [
-        *window, *period, *segment, *minRank, *maxRank, *minScore, *maxScore, *among, *offset, *after, *fresh, *token, *delta, *heartbeat,
+        *window, *period, *segment, *minRank, *maxRank, *minScore, *maxScore, *among, *unranked, *offset, *after, *fresh, *token, *delta, *heartbeat,
         {name: player, in: query, schema: {type: array, items: *id, maxItems: 100}, description: Only these players.},
         {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100}},
         {name: me, in: query, schema: *id, description: Also send this player's rank and score.},
@@ -578,7 +591,7 @@ paths:
         A sum is refused: correct its source.
       security: *writer
       parameters: [*window, *period, *segment]
-      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [score], properties: {score: *givenScore, tiebreak: *whole}}}}}
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [score], properties: {score: *givenScore, tiebreak: *tiebreak}}}}}
       responses: *done
   /v1/boards/{board}/players/{player}/history:
     parameters: [*inBoard, *inPlayer]
@@ -946,7 +959,9 @@ components:
         title: {type: string, maxLength: 200}
         public: {type: boolean, description: Anyone may read it.}
         order: {type: string, enum: [desc, asc]}
-        operator: {type: string, enum: [add, best, latest]}
+        operator: {type: string, enum: [add, best, latest, average]}
+        count_best: {type: [integer, "null"], minimum: 0, maximum: 1000, description: "With add or average, only so many of a player's best scores count. It needs a history of all."}
+        min_scores: {type: [integer, "null"], minimum: 0, maximum: 100000, description: A player with fewer scores in a table is unranked there. It needs a history of all.}
         decimals: {type: integer, minimum: 0, maximum: 6}
         round: {type: boolean, description: "Round a score that has more decimals, rather than refuse it."}
         format:
@@ -958,7 +973,16 @@ components:
           type: [object, "null"]
           description: "The lowest and highest single score, either or both. They do not limit totals, corrections, quiz points or votes."
           properties: {min: *number, max: *number}
-        tiebreak: {type: [string, "null"], enum: [asc, desc, null], description: The order of a second number that separates equal scores.}
+        tiebreak:
+          description: The order of a second number that separates equal scores, or a list of named ones.
+          oneOf:
+            - {type: [string, "null"], enum: [asc, desc, null]}
+            - type: array
+              maxItems: 4
+              items:
+                type: object
+                required: [name, order]
+                properties: {name: {type: string, maxLength: 64}, order: {type: string, enum: [asc, desc]}, decimals: {type: integer, minimum: 0, maximum: 6}}
         ties: {type: string, enum: [shared, dense, first]}
         windows: {type: array, minItems: 1, maxItems: 8, items: {$ref: "#/components/schemas/Window"}, description: The first is the default.}
         timezone: {type: string, description: An IANA name.}
@@ -975,7 +999,7 @@ components:
           description: Rates players by their places in matches. The defaults are 1500 and 32.
           properties: {start: *number, k: *number}
         rate: {type: integer, description: Writes a minute for each player's token.}
-        history: {type: integer, minimum: 0, maximum: 100, description: Recent scores kept for each player.}
+        history: {oneOf: [{type: integer, minimum: 0, maximum: 100}, {type: string, const: all}], description: "How many recent scores are kept for each player, or all."}
         shards: {type: integer, minimum: 1, maximum: 64}
     Board:
       type: object
@@ -1002,7 +1026,7 @@ components:
 
     Score:
       type: object
-      description: It has a score or an event. A player's token may leave out player. Only a key may send count, tiebreak, segments and at.
+      description: It has a score, an event or a status. A player's token may leave out player. Only a key may send count, tiebreak, status, segments and at.
       properties:
         player: *givenID
         score: *givenScore
@@ -1011,7 +1035,9 @@ components:
         id: {oneOf: [*id, *whole], description: "An idempotency key, which makes a retry safe. A player's ids are separate from a key's."}
         name: *shownName
         meta: *meta
-        tiebreak: *whole
+        tiebreak: *tiebreak
+        status: *status
+        details: *details
         segments: {type: array, items: *givenID, maxItems: 8}
         at: *time
     Row: {type: object, required: [player, score, rank], properties: *row}
@@ -1031,7 +1057,9 @@ components:
         received: *time
         at: *time
         score: *number
-        tiebreak: *whole
+        tiebreak: *tiebreak
+        status: *status
+        details: *details
         event: *text
         id: *text
         segments: *texts
@@ -1074,7 +1102,7 @@ components:
       type: object
       description: The rank is null while the player has no visible row. With gap, ahead is the score of the next place up.
       required: [type, player, rank, score]
-      properties: {type: {type: string, const: me}, player: *text, rank: {type: [integer, "null"]}, score: *number, tiebreak: *whole, ahead: *number, name: *text, around: *entries}
+      properties: {type: {type: string, const: me}, player: *text, rank: {type: [integer, "null"]}, score: *number, tiebreak: *tiebreak, <<: *extras, ahead: *number, name: *text, around: *entries}
     QuestionFrame:
       type: object
       description: The latest hosted question, on connecting and at each change of its state or its right answers.
