@@ -49,6 +49,9 @@ func (h *Host) OnProfileChange(hook func(*PlayerTx)) {
 	h.ledger.OnProfileChange = append(h.ledger.OnProfileChange, hook)
 }
 
+// OnStatus has hook called in place of OnScore's for a score with a status, which counts for nothing.
+func (h *Host) OnStatus(hook func(*PlayerTx)) { h.ledger.OnStatus = append(h.ledger.OnStatus, hook) }
+
 // OnRename is OnRowChange for a change to a player's name. The hook gets the name that they had, which may be empty.
 func (h *Host) OnRename(hook func(p *PlayerTx, before string)) {
 	h.ledger.OnRename = append(h.ledger.OnRename, hook)

@@ -69,11 +69,10 @@ func onRowChange(p *rank.PlayerTx, change rank.RowChange) {
 }
 
 // onScore covers the scores that give no visible row.
-func onScore(p *rank.PlayerTx, _ rank.Points) error {
+func onScore(p *rank.PlayerTx) {
 	if keepsIndex(p) && (p.State.Hidden || p.Row(p.Board.Windows[0].Current(p.Now)) == "") {
 		putWords(p.Tx, p.ID, p.Profile().Name, wordKey)
 	}
-	return nil
 }
 
 func onRename(p *rank.PlayerTx, before string) {

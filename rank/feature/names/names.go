@@ -30,7 +30,11 @@ func (f *Feature) Register(h *rank.Host) {
 	f.host = h
 	h.HandleTask(fillTask, f.fill)
 	h.OnRowChange(onRowChange)
-	h.OnScore(onScore)
+	h.OnScore(func(p *rank.PlayerTx, _ rank.Points) error {
+		onScore(p)
+		return nil
+	})
+	h.OnStatus(onScore)
 	h.OnRename(onRename)
 	h.OnForget(onForget)
 	h.OnListPlayers(playerTables)

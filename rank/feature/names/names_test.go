@@ -239,6 +239,19 @@ func TestOnlyALargeBoardThatIsSearchedHasAnIndex(t *testing.T) {
 	require.Equal(t, "p2499 2", g.found(names.Search{Name: "sam 2499"}))
 }
 
+func TestAModeratorFindsPlayersWhoNeverHadAVisibleRow(t *testing.T) {
+	t.Parallel()
+	g := newGame(t, memstore.New(), names.NewIndexed(2000), `{}`)
+	g.patch("a-hidden", rank.Patch{Hidden: new(true)})
+	g.post(rank.Score{Player: "a-early", Status: "DNF"})
+	require.Equal(t, "a-early -, a-hidden -", g.found(names.Search{Name: "a", Everyone: true}))
+
+	g.patch("b-hidden", rank.Patch{Hidden: new(true)})
+	g.post(rank.Score{Player: "b-late", Status: "DNF"}, scoreOf("b-hidden", "", 1))
+	require.Equal(t, "b-hidden -, b-late -", g.found(names.Search{Name: "b", Everyone: true}))
+	require.Empty(t, g.found(names.Search{Name: "b"}))
+}
+
 func TestTheIndexFollowsAReplace(t *testing.T) {
 	t.Parallel()
 	g := newGame(t, memstore.New(), names.NewIndexed(2000), `{}`)

@@ -25,6 +25,7 @@ type Ledger struct {
 	OnRowChange     []func(*PlayerTx, RowChange)
 	OnTallyChange   []func(*PlayerTx, board.Slot)
 	OnProfileChange []func(*PlayerTx)
+	OnStatus        []func(*PlayerTx)
 	OnRename        []func(p *PlayerTx, before string)
 }
 
@@ -71,7 +72,13 @@ func (p *PlayerTx) callRowHooks(slot board.Slot, key string) {
 
 // callScoreHooks is called once a score has counted. The points that a hook adds call no hook, so there is no loop.
 func (p *PlayerTx) callScoreHooks(score *Points, at time.Time) (err error) {
-	if len(p.ledger.OnScore) == 0 || p.inScoreHook || score.Status != "" {
+	if score.Status != "" {
+		for _, hook := range p.ledger.OnStatus {
+			hook(p)
+		}
+		return nil
+	}
+	if len(p.ledger.OnScore) == 0 || p.inScoreHook {
 		return nil
 	}
 	dated := *score
