@@ -199,3 +199,30 @@ func TestFoldingScoresEqualsPostingThem(t *testing.T) {
 		posted.Equal(posted.allListed(), folded.allListed(), settings)
 	}
 }
+
+func TestFoldingACorrectionEqualsMakingIt(t *testing.T) {
+	t.Parallel()
+	for _, settings := range []string{
+		`"operator":"average"`, `"count_best":1`, `"operator":"best"`, `"windows":[{"name":"w","last":"1h"}]`,
+		`"windows":[{"name":"w","decay":0.5,"per":"1h"}]`, `"windows":[{"name":"w","every":"day","carry":0.5}]`,
+	} {
+		n := newIdleBoard(t, inMemory(), `{"history":"all",`+settings+`}`)
+		slot, start := n.board().Windows[0].Current(n.clock.Now()), n.clock.Now()
+		n.add("A:4 A:6")
+		n.NoError(n.correct(table(), "A", rank.Correction{Score: "20"}))
+		n.clock.Advance(time.Minute)
+		n.add("A:8")
+		want := n.listed(table())
+
+		n.add("A:100") // which the fold leaves out
+		n.NoError(n.Do(ctx, slot.Board, &rank.PlayerOp{Player: "A", Run: func(p *rank.PlayerTx) error {
+			f := ledger.NewFold(p, slot)
+			f.Add(&ledger.Points{Units: 4}, start)
+			f.Add(&ledger.Points{Units: 6}, start)
+			f.Correct(&ledger.Correction{Units: 20, At: start})
+			f.Add(&ledger.Points{Units: 8}, p.Now)
+			return f.Store()
+		}}))
+		n.lists(want)
+	}
+}

@@ -158,7 +158,7 @@ func (f *Fold) divisor() int64 {
 	case b.CountBest > 0:
 		return int64(len(f.best))
 	}
-	return int64(f.tally.Played)
+	return max(1, int64(f.tally.Played)) // an op may run with a blank tally
 }
 
 // row returns the aggregate by which the player is ranked. A mean is rounded half away from zero.

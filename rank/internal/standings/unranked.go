@@ -11,7 +11,7 @@ import (
 // nullRank is the Entry.NullRank of an unranked player.
 var nullRank = jsontext.Value(`{"rank":null}`)
 
-var errUnrankedFilter = fault.Invalid.New("unranked does not go with min_rank, max_rank, min_score, max_score, tag, a repeated segment, an area or a draw")
+var errUnrankedFilter = fault.Invalid.New("unranked does not go with min_rank, max_rank, min_score, max_score, among, tag, a repeated segment, an area or a draw")
 
 // listUnranked makes a reading read the slot's unranked players in place of its ranked ones. Call it before any read.
 func (t *reading) listUnranked() {

@@ -171,7 +171,7 @@ type bounds struct {
 
 func (v *View) bounds(w *board.Window, now time.Time) (b bounds, err error) {
 	b.minRank, b.maxRank = max(v.MinRank, 1), cmp.Or(v.MaxRank, math.MaxInt)
-	if v.Unranked && (v.Segments != nil || v.MinRank != 0 || v.MaxRank != 0 || v.MinScore != "" || v.MaxScore != "") {
+	if v.Unranked && (v.Among || v.Segments != nil || v.MinRank != 0 || v.MaxRank != 0 || v.MinScore != "" || v.MaxScore != "") {
 		return b, errUnrankedFilter
 	}
 	if v.Among && v.Players == nil {
