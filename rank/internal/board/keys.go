@@ -88,11 +88,11 @@ func (o Order) signed(n int64) int64 {
 // Key encodes an aggregate so that better ones sort first: the score, then the tie-breaks and the
 // time if the board ranks by them.
 func (b *Board) Key(t Aggregate) string {
-	key := store.IntKey(b.Order.signed(t.Score))
+	key := append(make([]byte, 0, (2+MaxTiebreaks)*store.IntKeyLen), store.IntKey(b.Order.signed(t.Score))...)
 	for i := range b.Tiebreak {
-		key += store.IntKey(b.Tiebreak[i].Order.signed(t.Tiebreak[i]))
+		key = append(key, store.IntKey(b.Tiebreak[i].Order.signed(t.Tiebreak[i]))...)
 	}
-	return b.appendTime(key, t.At)
+	return b.appendTime(string(key), t.At)
 }
 
 func (b *Board) appendTime(key string, at int64) string {
