@@ -1,0 +1,113 @@
+package results
+
+import (
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+const (
+	// groupsAtOnce is how many groups one step expires.
+	groupsAtOnce = 8
+
+	// recheckDelay is when to look again at a period whose expiry the clock is holding back.
+	recheckDelay = time.Minute
+)
+
+// rescheduleExpiry schedules the task when a board that may have results loses a window or changes a keep.
+func rescheduleExpiry(catalog *rank.Tx, before, after *rank.Board) {
+	if before == nil || after == nil || before.FeatureState[historyState.Name] == nil {
+		return
+	}
+	sameKeep := func(v, w *rank.Window) bool { return reflect.DeepEqual(v.Keep, w.Keep) }
+	if !maps.Equal(before.WindowIDs, after.WindowIDs) || !slices.EqualFunc(before.Windows, after.Windows, sameKeep) {
+		rank.ScheduleInShards(catalog, after, expiryTask, "")
+	}
+}
+
+// expire drops a shard's tables of deleted windows, and of periods that are no longer kept.
+func (f *Feature) expire(ctx context.Context, task rank.Task) (next time.Time, _ error) {
+	b, now := task.Board, f.host.Now()
+	shard := f.host.Shard(b, task.Shard).For(store.Upkeep)
+	for after := ""; ; {
+		answers, err := shard.Read(ctx, store.Query{Op: store.List, Table: store.Table{Name: prefix}, ID: after, Limit: 1})
+		if err != nil || len(answers[0].Rows) == 0 {
+			return next, err
+		}
+		first := answers[0].Rows[0].ID
+		set, role := parseTable(b, first)
+		if set.Shard = task.Shard; set.Window == nil {
+			return now, drop(ctx, shard, first)
+		}
+		if role != "" && set.Keep != nil {
+			if set.Period < set.Oldest(f.host.Expiry()) {
+				return now, f.expirePeriod(ctx, shard, set)
+			}
+			if due := expiryOf(set.Slot, now); next.IsZero() || due.Before(next) {
+				next = due
+			}
+		}
+		after = windowPrefix(set.ID) + "\xfe"
+	}
+}
+
+func expiryOf(slot rank.Slot, now time.Time) time.Time {
+	for range *slot.Keep {
+		slot = slot.Next()
+	}
+	if due := time.Unix(slot.Period, 0); due.After(now) {
+		return due
+	}
+	return now.Add(recheckDelay)
+}
+
+func drop(ctx context.Context, shard rank.Shard, tables ...string) error {
+	return shard.Update(ctx, func(tx *rank.Tx) error {
+		for _, table := range tables {
+			tx.Drop(table)
+		}
+		return nil
+	})
+}
+
+// expirePeriod passes some of a period's groups to the grouping. When none is left, it drops the period's tables.
+func (f *Feature) expirePeriod(ctx context.Context, shard rank.Shard, set Set) (err error) {
+	var some bool
+	if set.Name = f.currentTerms(set.Window).Groups; set.Name != "" {
+		err = shard.Write(ctx, &rank.Op{Cells: 50 * groupsAtOnce, Run: func(tx *rank.Tx) error {
+			some = f.expireGroups(tx, set)
+			return nil
+		}})
+	}
+	if some || err != nil {
+		return err
+	}
+	tables, err := shard.Tables(ctx, periodPrefix(set.Slot))
+	if err != nil {
+		return err
+	}
+	return drop(ctx, shard, tables...)
+}
+
+// expireGroups deletes the last few groups of a set, and reports whether there were any.
+func (f *Feature) expireGroups(tx *rank.Tx, set Set) (some bool) {
+	sizes := set.Sizes(tx)
+	for range groupsAtOnce {
+		section := slices.IndexFunc(sizes, func(size int) bool { return size > 0 })
+		if section < 0 {
+			break
+		}
+		sizes[section]--
+		id := BlockID{section, sizes[section]}
+		f.grouping.Expire(tx, set, id, ParseBlock(tx.Get(set.Blocks(), id.String())))
+		tx.Put(set.Blocks(), id.String(), "")
+		some = true
+	}
+	set.SetSizes(tx, sizes)
+	return some
+}
