@@ -20,6 +20,7 @@ need PgBouncer pgbouncer pgbouncer pgbouncer
 need nginx nginx nginx nginx
 need Chromium chromium chromium "${CHROMIUM:-chromium}" chromium-browser google-chrome \
   "/Applications/Chromium.app/Contents/MacOS/Chromium" "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+need LibreOffice libreoffice-calc-nogui libreoffice soffice
 need Node.js nodejs node node
 need npm npm node npm
 need ps procps procps ps

@@ -69,8 +69,10 @@ func TestATimeMayBeTextWhereverAScoreIsGiven(t *testing.T) {
 	refuses("1:00.0001", "more than the board's 3 decimals")
 	refuses("999999999999999:00:00", "must be within")
 	require.Contains(t, admin.Call("POST", "game/scores", `{"player":"ann","event":"lap","count":"1:00"}`).Refused(400, rank.CodeInvalid), "count must be a number")
-	for _, format := range []string{`{"kind":"par"}`, "null"} {
-		admin.OK("PUT", "game", `{"format":`+format+`}`)
-		refuses("1:23", "only a board whose format is")
-	}
+	admin.OK("PUT", "game", `{"format":{"kind":"par"}}`)
+	refuses("1:23", "only a board whose format is")
+	admin.OK("PUT", "game", `{"format":null}`)
+	admin.Call("POST", "game/scores", `{"player":"ann","score":"1:23"}`).Refused(400, rank.CodeInvalid)
+	admin.OK("POST", "game/import?mode=replace", "player,score\nann,1:23")
+	require.Equal(t, "1 ann 83", freshRows(admin.Client))
 }

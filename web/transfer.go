@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -16,32 +17,70 @@ import (
 	"github.com/rankcast/rankcast/web/access"
 )
 
+// readingParameters say how to read a file.
+const readingParameters = "decimal dates encoding ignore map sheet"
+
 func (s *Server) transferRoutes() []Route {
 	return []Route{
-		route("POST "+boardPath+"/import", access.Writer, "mode id decimal dates encoding ignore progress", s.importFile).readsOnBoard(transfer.MaxBytes),
+		route("POST /v1/inspect", access.Writer, readingParameters, s.inspectFile).reads(transfer.MaxBytes),
+		route("POST "+boardPath+"/import", access.Writer, "mode id filename preview progress "+readingParameters, s.importFile).readsOnBoard(transfer.MaxBytes),
 		route("GET "+boardPath+"/imports", access.Writer, "", s.listImports),
-		route("GET "+boardPath+"/export", access.Writer, tableParameters, s.exportFile),
+		route("GET "+boardPath+"/export", access.Writer, tableParameters+" format", s.exportFile),
 	}
 }
 
-func (s *Server) importFile(c *call) error {
+// fileOptions reads readingParameters, and notes in the query's error what is wrong with the way that the file is sent.
+func (c *call) fileOptions() sheet.Options {
 	q := &c.query
-	mode, showsProgress := q.text("mode"), q.flag("progress", false)
-	request := transfer.Request{
-		Replace: mode == "replace", Append: mode == "append", ID: q.text("id"),
-		Options: sheet.Options{Decimal: q.text("decimal"), Dates: q.text("dates"), Encoding: q.text("encoding"), Ignore: q.ids("ignore", 100)},
-	}
-	if mode != "" && !request.Replace && !request.Append {
-		q.note(rank.CodeInvalid.New("mode must be append or replace, not %.64q", mode))
-	}
-	if request.Replace && c.caller.Level < access.Admin { // like a reset
-		q.note(rank.CodeForbidden.New("mode=replace needs the admin key"))
+	options := sheet.Options{Decimal: q.text("decimal"), Dates: q.text("dates"), Encoding: q.text("encoding"), Ignore: q.ids("ignore", 100), Sheet: q.text("sheet")}
+	for _, p := range q.parameters {
+		if p.name == "map" { // their order matters
+			options.Map = append(options.Map, p.value)
+		}
 	}
 	if c.gin.Request.ContentLength > c.route.MaxBody {
 		q.note(transfer.ErrTooLarge)
 	}
 	if c.gin.ContentType() == gin.MIMEMultipartPOSTForm {
 		q.note(rank.CodeInvalid.New("send the file itself as the body, not a form: curl --data-binary @scores.csv"))
+	}
+	return options
+}
+
+// respondToFile is respond for a call that has read a file. A refusal also describes the file, and the choices.
+func (c *call) respondToFile(result any, err error) error {
+	refusal, ok := errors.AsType[*sheet.Refusal](err)
+	if !ok {
+		return c.respond(result, err)
+	}
+	status := StatusOf(refusal.Err.Code)
+	c.server.record(c.gin, refusal.Err, status)
+	return writeJSON(c.gin, status, refusal)
+}
+
+func (s *Server) inspectFile(c *call) error {
+	options := c.fileOptions()
+	if c.query.err != nil {
+		return c.query.err
+	}
+	conn := newStream(c)
+	inspection, err := transfer.Inspect(c.ctx, conn, options)
+	conn.extendWriteDeadline()
+	return c.respondToFile(inspection, err)
+}
+
+func (s *Server) importFile(c *call) error {
+	q := &c.query
+	mode, showsProgress := q.text("mode"), q.flag("progress", false)
+	request := transfer.Request{
+		Replace: mode == "replace", Append: mode == "append", ID: q.text("id"), Filename: q.text("filename"),
+		Preview: q.flag("preview", false), Options: c.fileOptions(),
+	}
+	if mode != "" && !request.Replace && !request.Append {
+		q.note(rank.CodeInvalid.New("mode must be append or replace, not %.64q", mode))
+	}
+	if request.Replace && c.caller.Level < access.Admin { // like a reset
+		q.note(rank.CodeForbidden.New("mode=replace needs the admin key"))
 	}
 	if q.err != nil {
 		return q.err
@@ -62,13 +101,11 @@ func (s *Server) importFile(c *call) error {
 		f := rank.ErrorOf(err)
 		s.record(c.gin, f, statuses[f.Code])
 		conn.send(failure{f})
-	case err != nil:
-		return err
-	case showsProgress:
+	case err == nil && showsProgress:
 		conn.send(report)
 	default:
 		conn.extendWriteDeadline()
-		return c.reply(report)
+		return c.respondToFile(report, err)
 	}
 	return nil
 }
@@ -78,10 +115,15 @@ func (s *Server) listImports(c *call) error {
 	return c.respond(gin.H{"imports": imports}, err)
 }
 
+var contentTypes = map[sheet.Format]string{
+	sheet.CSV:  "text/csv; charset=utf-8",
+	sheet.XLSX: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
 // exportFile sends nothing until the file is complete. So a failure to read the board is an
 // ordinary error, and a client can tell a broken download by Content-Length.
 func (s *Server) exportFile(c *call) error {
-	table := c.query.table()
+	table, format := c.query.table(), cmp.Or(sheet.Format(c.query.text("format")), sheet.CSV)
 	if c.query.err != nil {
 		return c.query.err
 	}
@@ -92,7 +134,7 @@ func (s *Server) exportFile(c *call) error {
 		return err
 	}
 	defer temp.Close()
-	if err = s.transfer.Export(c.ctx, c.board(), table, temp); err != nil {
+	if err = s.transfer.Export(c.ctx, c.board(), table, format, temp); err != nil {
 		return err
 	}
 	file, err := temp.Contents()
@@ -100,9 +142,9 @@ func (s *Server) exportFile(c *call) error {
 		return err
 	}
 	for name, value := range map[string]string{
-		"Content-Type":                  "text/csv; charset=utf-8",
+		"Content-Type":                  contentTypes[format],
 		"Content-Length":                strconv.FormatInt(file.Size(), 10),
-		"Content-Disposition":           `attachment; filename="` + c.board() + `.csv"`, // a board's name needs no escapes
+		"Content-Disposition":           `attachment; filename="` + c.board() + "." + string(format) + `"`, // a board's name needs no escapes
 		"X-Content-Type-Options":        "nosniff",
 		"Access-Control-Allow-Origin":   "*",
 		"Access-Control-Expose-Headers": "Content-Disposition",

@@ -20,6 +20,7 @@ import (
 )
 
 var _ = accessRules(
+	accessRule{route: "POST /v1/inspect", to: keysOnly, body: "player,score\nbo,1"},
 	accessRule{route: "POST /v1/boards/:board/import", to: keysOnly, body: "player,score\nbo,1"},
 	accessRule{route: "GET /v1/boards/:board/imports", to: keysOnly},
 	accessRule{route: "GET /v1/boards/:board/export", to: keysOnly},
@@ -32,8 +33,7 @@ func TestAFileGoesInAndOutWhileViewersWatch(t *testing.T) {
 		viewer := other.Watch("cup/live")
 
 		const file = "Player;Score;Name;Club\r\nann;1.000;Zoë;x\r\n=bo;-2;;y\r\n"
-		require.Contains(t, one.Call("POST", "cup/import", file).Refused(400, sheet.CodeInvalidCSV), `unknown column "Club"`)
-		require.Contains(t, one.Call("POST", "cup/import?ignore=club", file).Refused(400, sheet.CodeInvalidCSV), "line 2")
+		require.Contains(t, one.Call("POST", "cup/import", file).Refused(400, sheet.CodeInvalidCSV), "line 2")
 		var report transfer.Report
 		one.OK("POST", "cup/import?ignore=club&decimal=comma", file).Into(&report)
 		require.Equal(t, "imported 2 of 2 rows", report.Message)
@@ -51,6 +51,46 @@ func TestAFileGoesInAndOutWhileViewersWatch(t *testing.T) {
 		one.OK("POST", "cup/import?mode=replace", "player,score\ncy,0.5")
 		viewer.Shows("1 cy 0.5")
 	})
+}
+
+func TestAProgramCanGuideSomeoneFromAFileToABoard(t *testing.T) {
+	t.Parallel()
+	admin := webtest.Start(t, memstore.New())
+	const file = "Spring 5k;;;\nPl;Runner;Gun Time;Chip Time\n1;Ada;19:58,5;19:55,1\n2;Ben;21:03,0;20:41,9\n;Cy;DNF;DNF\n"
+
+	var refusal sheet.Refusal
+	reply := admin.Call("POST", "/v1/inspect", file)
+	reply.Refused(400, sheet.CodeInvalidCSV)
+	reply.Into(&refusal)
+	require.Equal(t, []string{"name:Runner", "score:Gun Time", "rank:Pl"}, refusal.File.Map)
+	require.Equal(t, sheet.Column{Position: 4, Heading: "Chip Time", Samples: []string{"19:55,1", "20:41,9", "DNF"}, Kind: sheet.KindTime}, refusal.File.Columns[3])
+
+	const chosen = "map=name:Runner&map=score:%234&map=rank:Pl"
+	var found transfer.Inspection
+	inspected := admin.OK("POST", "/v1/inspect?"+chosen, file)
+	require.Contains(t, inspected.Body, `"settings":{"history":"all","order":"asc","decimals":1,"format":{"kind":"time"}}`)
+	inspected.Into(&found)
+	admin.OK("PUT", "5k", found.Settings)
+
+	require.Contains(t, admin.OK("POST", "5k/import?preview=true&"+chosen, file).Body,
+		`"top":[{"rank":1,"player":"Ada","score":1195.1,"played":1,"name":"Ada","new":true},{"rank":2,`)
+	require.Zero(t, admin.Page("5k/entries").Total)
+	require.JSONEq(t, `{"imports":[]}`, admin.OK("GET", "5k/imports", nil).Body)
+	admin.OK("POST", "5k/import?filename=spring.csv&"+chosen, file)
+	require.Contains(t, admin.OK("GET", "5k/imports", nil).Body, `"filename":"spring.csv","players":3,"new_players":3`)
+
+	admin.Call("POST", "5k/import", "name;time\nAda;1,250").Into(&refusal)
+	require.Equal(t, 2, refusal.Line)
+	require.Equal(t, []sheet.Choice{
+		{Parameter: "decimal", Value: "point", Meaning: "1,250 is 1250"}, {Parameter: "decimal", Value: "comma", Meaning: "1,250 is 1.25"},
+	}, refusal.Choices)
+
+	workbook := admin.OK("GET", "5k/export?format=xlsx", nil)
+	require.Equal(t, `attachment; filename="5k.xlsx"`, workbook.Header.Get("Content-Disposition"))
+	admin.OK("PUT", "copy", found.Settings)
+	admin.OK("POST", "copy/import", workbook.Body)
+	require.Equal(t, admin.OK("GET", "5k/export", nil).Body, admin.OK("GET", "copy/export", nil).Body)
+	require.Contains(t, admin.OK("GET", "copy/entries?unranked=true", nil).Body, `"status":"DNF"`)
 }
 
 func TestWhatIsPatchedDuringAReplaceOutlastsIt(t *testing.T) {
@@ -73,9 +113,10 @@ func TestTransfersRefuseBadRequests(t *testing.T) {
 	admin.Call("POST", "nowhere/import", file).Refused(404, rank.CodeNoBoard)
 	admin.Call("POST", "cup/import", nil).Refused(400, sheet.CodeInvalidCSV)
 	admin.Call("POST", "cup/import?progress=true", file+"x").Refused(400, sheet.CodeInvalidCSV)
-	for _, query := range []string{"mode=merge", "decimal=dot", "dates=ymd", "encoding=klingon", "id=%00"} {
+	for _, query := range []string{"mode=merge", "decimal=dot", "dates=ymd", "encoding=klingon", "id=%00", "map=score", "filename=%00", "preview=perhaps"} {
 		admin.Call("POST", "cup/import?"+query, file).Refused(400, rank.CodeInvalid)
 	}
+	admin.Call("GET", "cup/export?format=ods", nil).Refused(400, rank.CodeInvalid)
 	admin.Call("GET", "cup/export?window=weekly", nil).Refused(404, rank.CodeNoWindow)
 
 	for status, spoil := range map[int]func(*http.Request){
@@ -120,7 +161,7 @@ func TestASlowImportOutlastsTheServersTimeoutsAndShowsProgress(t *testing.T) {
 	defer reply.Body.Close()
 	lines, err := io.ReadAll(reply.Body)
 	require.NoError(t, err)
-	require.Regexp(t, `^\{"progress":\{"done":0,"rows":1\}\}\n\{.*"message":"imported 1 of 1 rows"\}\n$`, string(lines))
+	require.Regexp(t, `^\{"progress":\{"done":0,"rows":1\}\}\n\{.*"message":"imported 1 of 1 rows".*\}\n$`, string(lines))
 }
 
 func TestAPlayerErasedOnAnotherNodeDuringAReplaceStaysErased(t *testing.T) {

@@ -94,8 +94,8 @@ func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, 
 	s.webhooks = webhooks.New(s.feed, webhooks.Options{Networks: networks})
 	engine.Use(s.feed, s.webhooks)
 	s.votes, s.lists, s.nearby, s.matches = votes.New(), lists.New(), nearby.New(), matches.New()
-	s.quiz, s.activity, s.transfer = quiz.New(), activity.New(), transfer.New()
 	s.names = names.New()
+	s.quiz, s.activity, s.transfer = quiz.New(), activity.New(), transfer.New(s.names)
 	engine.Use(s.names, s.votes, s.lists, s.nearby, s.matches, s.quiz, s.activity, s.transfer)
 	if s.Keys, err = access.Open(ctx, s.host.Catalog(), options.Secrets); err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 type exportCommand struct {
@@ -18,6 +19,7 @@ type exportCommand struct {
 	Window  string `placeholder:"NAME" help:"The window (the board's first)."`
 	Period  string `placeholder:"LABEL" help:"The period, such as 2026-03-08 or previous (the current one)."`
 	Segment string `placeholder:"NAME" help:"The segment (the whole board)."`
+	Format  string `env:"-" placeholder:"csv|xlsx" help:"The kind of file (xlsx if its name ends so, or else csv)."`
 }
 
 func (c *exportCommand) Run(ctx context.Context, cfg *config) error {
@@ -27,8 +29,11 @@ func (c *exportCommand) Run(ctx context.Context, cfg *config) error {
 	}
 	warnOfUnfinishedImports(imports, "")
 
+	if c.Format == "" && strings.EqualFold(filepath.Ext(c.File), ".xlsx") {
+		c.Format = "xlsx"
+	}
 	waiting := newBar("Reading the board", -1, true)
-	path := c.Remote.path("export", url.Values{"window": {c.Window}, "period": {c.Period}, "segment": {c.Segment}})
+	path := c.Remote.path("export", url.Values{"window": {c.Window}, "period": {c.Period}, "segment": {c.Segment}, "format": {c.Format}})
 	reply, err := c.Remote.server.Stream(ctx, http.MethodGet, path, nil)
 	if _ = waiting.Clear(); err != nil {
 		return err

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -21,7 +24,7 @@ import (
 
 type importCommand struct {
 	Remote remote `embed:""`
-	Source string `arg:"" help:"A CSV file, - for standard input, or the redis:// or rediss:// URL of the Redis that has --set."`
+	Source string `arg:"" help:"A CSV or .xlsx file, - for standard input, or the redis:// or rediss:// URL of the Redis that has --set."`
 
 	Set      string   `placeholder:"KEY" help:"The sorted set to read."`
 	Mode     string   `env:"-" placeholder:"append|replace" help:"Add to the standings (append), or replace them all at one instant."`
@@ -30,6 +33,12 @@ type importCommand struct {
 	Dates    string   `placeholder:"dmy|mdy" help:"Whether the day or the month comes first, where the file leaves that in doubt."`
 	Encoding string   `placeholder:"NAME" help:"What the file is if not UTF-8, such as windows-1252 or utf-16."`
 	Ignore   []string `placeholder:"COLUMN" sep:"none" help:"A column to leave out. May be repeated."`
+	Map      []string `env:"-" placeholder:"FIELD:COLUMN" sep:"none" help:"Which column is which field, as in score:Points or name:#2. May be repeated."`
+	Sheet    string   `env:"-" placeholder:"NAME" help:"The sheet of a workbook (the first)."`
+	Preview  bool     `env:"-" help:"Change nothing, and show what the import would do."`
+	Create   bool     `env:"-" help:"Make the board if it is missing, with the settings that the file needs."`
+
+	missing bool // the board is to be made
 }
 
 // Validate is called by the parser.
@@ -41,11 +50,11 @@ func (c *importCommand) Validate() error {
 }
 
 // parameterInMessage matches the query parameters that the server's errors suggest, so that they can be shown as flags.
-var parameterInMessage = regexp.MustCompile(` (mode|id|decimal|dates|encoding|ignore)=`)
+var parameterInMessage = regexp.MustCompile(` (mode|id|decimal|dates|encoding|ignore|map|sheet|replaces)=`)
 
 func (c *importCommand) Run(ctx context.Context, cfg *config) error {
 	imports, err := c.Remote.connect(ctx, cfg)
-	if err != nil {
+	if c.missing = c.Create && rank.HasCode(err, rank.CodeNoBoard); err != nil && !c.missing {
 		return err
 	}
 	var report *transfer.Report
@@ -57,10 +66,13 @@ func (c *importCommand) Run(ctx context.Context, cfg *config) error {
 	if err != nil {
 		return errors.New(parameterInMessage.ReplaceAllString(err.Error(), " --$1="))
 	}
+	if report == nil { // a preview for a board that is still missing
+		return nil
+	}
 	if report.Refused > 0 {
 		return errors.New(report.Message)
 	}
-	if fmt.Printf("%s: %s\n", c.Remote.Board, report.Message); c.Mode != "replace" {
+	if c.printReport(report); c.Mode != "replace" {
 		warnOfUnfinishedImports(imports, report.ID)
 	}
 	return nil
@@ -78,20 +90,30 @@ func (c *importCommand) sendFile(ctx context.Context) (_ *transfer.Report, err e
 	case err != nil:
 		return nil, err
 	case info.IsDir():
-		return nil, fmt.Errorf("%s is a folder; name a CSV file", c.Source)
+		return nil, fmt.Errorf("%s is a folder; name a file", c.Source)
 	case info.Size() > transfer.MaxBytes:
 		return nil, transfer.ErrTooLarge
-	case info.Mode().IsRegular():
-		return c.send(ctx, file, info.Size())
+	case info.Mode().IsRegular() && c.Source != "-":
+		return c.sendSection(ctx, io.NewSectionReader(file, 0, info.Size()))
+	case c.missing:
+		return c.sendSpooled(ctx, file)
 	default:
 		return c.send(ctx, file, -1)
 	}
 }
 
+// readingParameters returns the flags that say how to read the file.
+func (c *importCommand) readingParameters() url.Values {
+	return url.Values{"decimal": {c.Decimal}, "dates": {c.Dates}, "encoding": {c.Encoding}, "ignore": c.Ignore, "map": c.Map, "sheet": {c.Sheet}}
+}
+
 func (c *importCommand) send(ctx context.Context, file io.Reader, size int64) (*transfer.Report, error) {
-	path := c.Remote.path("import", url.Values{
-		"mode": {c.Mode}, "id": {c.ID}, "decimal": {c.Decimal}, "dates": {c.Dates}, "encoding": {c.Encoding}, "ignore": c.Ignore, "progress": {"true"},
-	})
+	parameters := c.readingParameters()
+	maps.Copy(parameters, url.Values{"mode": {c.Mode}, "id": {c.ID}, "preview": {strconv.FormatBool(c.Preview)}, "progress": {"true"}})
+	if name := filepath.Base(c.Source); c.Set == "" && name != "-" && rank.CheckText("filename", name, len(name)) == nil {
+		parameters.Set("filename", name)
+	}
+	path := c.Remote.path("import", parameters)
 	bar := newBar("Sending and checking", size, true)
 	reply, err := c.Remote.server.Stream(ctx, http.MethodPost, path, io.TeeReader(file, bar))
 	if _ = bar.Clear(); err != nil {
@@ -132,7 +154,7 @@ func showProgress(reply io.Reader) (*transfer.Report, error) {
 // explainInterruption adds advice to an error from the network or a proxy. It leaves the server's own errors as they
 // are.
 func (c *importCommand) explainInterruption(err error) error {
-	if f, ok := errors.AsType[*rank.Error](err); err == nil || ok && f.Code != "node_unavailable" { // that code comes from a proxy
+	if f, ok := errors.AsType[*rank.Error](err); err == nil || c.Preview || ok && f.Code != "node_unavailable" { // that code comes from a proxy
 		return err
 	}
 	if c.Mode == "replace" {

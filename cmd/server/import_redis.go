@@ -33,13 +33,22 @@ func (c *importCommand) sendSet(ctx context.Context) (*transfer.Report, error) {
 		return nil, err
 	}
 	defer spool.Close()
-	members, out := slices.Sorted(maps.Keys(scores)), sheet.NewWriter(spool, sheet.Player, sheet.Score)
+	out, err := sheet.NewWriter(spool, sheet.CSV, sheet.Player, sheet.Score)
+	if err != nil {
+		return nil, err
+	}
+	defer out.Close()
+	members := slices.Sorted(maps.Keys(scores))
 	for _, member := range members {
-		_ = out.Write(func(column sheet.Column) string { // Flush has any error
+		_ = out.Write(func(column sheet.Field) string { // Flush has any error
 			if column == sheet.Player {
 				return member
 			}
-			return strconv.FormatFloat(scores[member], 'f', -1, 64)
+			number := strconv.FormatFloat(scores[member], 'f', -1, 64)
+			if _, fraction, _ := strings.Cut(number, "."); len(fraction) == 3 {
+				number += "0" // or the point could be taken to separate thousands
+			}
+			return number
 		})
 	}
 	if err = out.Flush(); err != nil {
@@ -52,7 +61,7 @@ func (c *importCommand) sendSet(ctx context.Context) (*transfer.Report, error) {
 	if c.ID == "" {
 		c.ID = "redis:" + c.Set
 	}
-	report, err := c.send(ctx, file, file.Size())
+	report, err := c.sendSection(ctx, file)
 	return report, nameMember(err, members)
 }
 

@@ -61,10 +61,16 @@ func (cfg *config) findKey(ctx context.Context) (string, error) {
 
 // path returns the path and query of a call on the board. It leaves out empty parameters.
 func (r *remote) path(call string, parameters url.Values) string {
+	return withQuery(r.boardPath()+"/"+call, parameters)
+}
+
+func (r *remote) boardPath() string { return "/v1/boards/" + url.PathEscape(r.Board) }
+
+func withQuery(path string, parameters url.Values) string {
 	for name, values := range parameters {
 		parameters[name] = slices.DeleteFunc(values, func(value string) bool { return value == "" })
 	}
-	return strings.TrimSuffix("/v1/boards/"+url.PathEscape(r.Board)+"/"+call+"?"+parameters.Encode(), "?")
+	return strings.TrimSuffix(path+"?"+parameters.Encode(), "?")
 }
 
 type importsCommand struct {
@@ -84,6 +90,9 @@ func (c *importsCommand) Run(ctx context.Context, cfg *config) error {
 
 func describeImport(s transfer.Status) string {
 	began := fmt.Sprintf("Import %q of %s", s.ID, s.StartedAt.Format(time.RFC3339))
+	if s.Filename != "" {
+		began += fmt.Sprintf(", from %q,", s.Filename)
+	}
 	if s.Finished {
 		return fmt.Sprintf("%s is finished: %d rows, %d of them refused.", began, s.Rows, s.Refused)
 	}

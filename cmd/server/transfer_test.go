@@ -75,6 +75,7 @@ func (sh transferShell) load(name string) string {
 func TestTransferCommands(t *testing.T) {
 	t.Parallel()
 	t.Run("files go in and out", func(t *testing.T) { newTransferShell(t).movesFiles() })
+	t.Run("a file makes its board", func(t *testing.T) { newTransferShell(t).makesABoard() })
 	t.Run("a sorted set comes in", func(t *testing.T) { newTransferShell(t).readsASortedSet() })
 	t.Run("a cut export is not saved", func(t *testing.T) { newTransferShell(t).keepsTheOldExport() })
 	t.Run("kill -9, embedded", func(t *testing.T) { newTransferShell(t).outlivesAKill() })
@@ -86,8 +87,8 @@ func TestTransferCommands(t *testing.T) {
 func (sh transferShell) movesFiles() {
 	t := sh.t
 	sh.save("in.csv", "player;score\nann;1.000\nZo\xeb;2\n")
-	require.Contains(t, sh.fails("import", "cup", "in.csv"), "--decimal=comma")
-	require.Contains(t, sh.fails("import", "cup", "in.csv", "--decimal=comma"), "--encoding=windows-1252")
+	require.Contains(t, sh.fails("import", "cup", "in.csv"), "--encoding=windows-1252")
+	require.Contains(t, sh.fails("import", "cup", "in.csv", "--encoding=windows-1252"), "--decimal=comma")
 	require.Equal(t, "cup: imported 2 of 2 rows\n", sh.ok("import", "cup", "in.csv", "--decimal=comma", "--encoding=windows-1252"))
 	require.Contains(t, sh.ok("import", "cup", "in.csv"), "already imported")
 	require.Contains(t, sh.fails("import", "mug", "in.csv"), `there is no board "mug"`)
@@ -105,6 +106,32 @@ func (sh transferShell) movesFiles() {
 	out, err := elsewhere.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	require.Equal(t, "1 cy 3", webtest.Rows(sh.admin.Page("cup/entries").Entries))
+}
+
+func (sh transferShell) makesABoard() {
+	t := sh.t
+	sh.save("golf.csv", "Pos,Golfer,Haul,Club\n1,Ada,-2,Hill\n2,Ben,E,Dale\n,Cy,,Dale\n")
+	require.Contains(t, sh.fails("import", "open", "golf.csv", "--create"), "--map=name:Golfer --map=score:Haul")
+	create := []string{"import", "open", "golf.csv", "--create", "--map=name:Golfer", "--map=score:Haul"}
+	const settings = `{"history":"all","order":"asc","decimals":0,"format":{"kind":"par"}}`
+	require.Contains(t, sh.ok(append(create, "--preview")...), "would make the board with "+settings)
+	require.Equal(t, http.StatusNotFound, sh.admin.Call("GET", "open", nil).Status)
+
+	require.Equal(t, "open: made the board with "+settings+`
+open: imported 2 of 2 rows; skipped 1 more, such as line 4, because it has no score
+  Read "Golfer" as name, "Haul" as score
+  Passed over the columns ["Pos" "Club"]
+  Skipped line 4: it has no score
+`, sh.ok(create...))
+	require.Contains(t, sh.ok("imports", "open"), `from "golf.csv"`)
+
+	sh.ok("export", "open", "out.xlsx")
+	piped := sh.command("import", "copy", "-", "--create")
+	piped.Stdin = strings.NewReader(sh.load("out.xlsx"))
+	out, err := piped.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	require.Contains(t, sh.ok("import", "copy", "out.xlsx", "--preview", "--mode=append", "--id=again"), `1  "Ada"  -4`)
+	require.Equal(t, "1 Ada -2, 2 Ben 0", webtest.Rows(sh.admin.Page("copy/entries").Entries))
 }
 
 func (sh transferShell) readsASortedSet() {

@@ -107,6 +107,24 @@ x-pieces:
     refusal: *text
     started_at: *time
     updated_at: *time
+    filename: *text
+    players: {type: integer, description: Different players in the file.}
+    new_players: {type: integer, description: Those of them whom the board did not know.}
+  - &person {player: *text, name: *text}
+  - &similar {type: array, items: {type: object, required: [player], properties: *person}, description: "Others whose name or id differs only in case, spacing or accents."}
+  - &skipped
+    type: object
+    description: The rows that were left out, and the first 20.
+    required: [count, examples]
+    properties: {count: *whole, examples: {type: array, items: {type: object, required: [line, reason], properties: {line: *whole, reason: *text}}}}
+  - &decimalMark {name: decimal, in: query, schema: {type: string, enum: [point, comma]}}
+  - &dateOrder {name: dates, in: query, schema: {type: string, enum: [dmy, mdy]}}
+  - &encoding {name: encoding, in: query, schema: *text, description: "A name that browsers know, such as windows-1252. A byte-order mark outranks it."}
+  - &ignore {name: ignore, in: query, schema: {type: array, items: *id, maxItems: 100}, description: Columns to leave out.}
+  - &map {name: map, in: query, schema: {type: array, items: *text, maxItems: 200}, description: "The only columns to use, each as FIELD:HEADING or FIELD:#3."}
+  - &sheet {name: sheet, in: query, schema: *text, description: "Of a workbook; the first that is not hidden by default."}
+  - &fileBody {required: true, description: "A CSV file or an .xlsx workbook. The server tells which by its contents.", content: {application/octet-stream: {schema: {type: string, format: binary}}}}
+  - &fileRefusal {description: "An error. If the caller can correct it, it has the file's columns and any choices.", content: {application/json: {schema: {$ref: "#/components/schemas/FileRefusal"}}}}
 
   - &inBoard {name: board, in: path, required: true, schema: *name}
   - &inPlayer {name: player, in: path, required: true, schema: *id}
@@ -844,18 +862,22 @@ paths:
     post:
       operationId: importScores
       tags: [transfer]
-      summary: Import a CSV file
+      summary: Import a CSV file or a workbook
       description: A bad file applies nothing. Sending a file again finishes it, and counts nothing twice.
       security: *writer
       parameters:
         - {name: mode, in: query, schema: {type: string, enum: [append, replace]}, description: "To replace needs the admin key. Left out, it appends, but refuses a file with a rank column on an add board that has scores."}
         - {name: id, in: query, schema: *text, description: "Names the import, in place of the file's hash. An add board needs it while another import is unfinished."}
-        - {name: decimal, in: query, schema: {type: string, enum: [point, comma]}}
-        - {name: dates, in: query, schema: {type: string, enum: [dmy, mdy]}}
-        - {name: encoding, in: query, schema: *text, description: "A name that browsers know, such as windows-1252."}
-        - {name: ignore, in: query, schema: {type: array, items: *id, maxItems: 100}, description: Columns to leave out.}
+        - {name: filename, in: query, schema: {type: string, maxLength: 255}, description: Stored with the import.}
+        - {name: preview, in: query, schema: *flag, description: "Change nothing, and give the reply that the import would."}
+        - *decimalMark
+        - *dateOrder
+        - *encoding
+        - *ignore
+        - *map
+        - *sheet
         - {name: progress, in: query, schema: *flag, description: Reply with a line of JSON at a time.}
-      requestBody: {required: true, content: {text/csv: {schema: *text}}}
+      requestBody: *fileBody
       responses:
         "200":
           description: The report. With progress, the schema is that of each line, and the last is the report or an error.
@@ -867,7 +889,25 @@ paths:
                   - {type: object, required: [progress], properties: {progress: {type: object, required: [done, rows], properties: {done: *whole, rows: *whole}}}}
                   - {$ref: "#/components/schemas/ImportReport"}
                   - {$ref: "#/components/schemas/Failure"}
-        default: *error
+        default: *fileRefusal
+  /v1/inspect:
+    post:
+      operationId: inspectFile
+      tags: [transfer]
+      summary: Find a file's columns, and the settings that a new board needs for it
+      security: *writer
+      parameters: [*decimalMark, *dateOrder, *encoding, *ignore, *map, *sheet]
+      requestBody: *fileBody
+      responses:
+        "200":
+          description: How the file would be read. Its settings are the body of a PUT.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [rows, skipped, settings, file]
+                properties: {rows: *whole, skipped: *skipped, settings: {$ref: "#/components/schemas/Settings"}, file: {$ref: "#/components/schemas/File"}}
+        default: *fileRefusal
   /v1/boards/{board}/imports:
     parameters: [*inBoard]
     get:
@@ -885,10 +925,20 @@ paths:
     get:
       operationId: exportScores
       tags: [transfer]
-      summary: Export a table as CSV
+      summary: Export a table as CSV or as a workbook
       security: *writer
-      parameters: [*window, *period, *segment]
-      responses: {"200": {description: The file., content: {text/csv: {schema: *text}}}, default: *error}
+      parameters:
+        - *window
+        - *period
+        - *segment
+        - {name: format, in: query, schema: {type: string, enum: [csv, xlsx]}}
+      responses:
+        "200":
+          description: The file.
+          content:
+            text/csv: {schema: *text}
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {type: string, format: binary}}
+        default: *error
 
 components:
   securitySchemes:
@@ -1074,8 +1124,56 @@ components:
     Answer: {type: object, required: [question, choice, attempts, attempts_left, answered_at, milliseconds], properties: *answer}
     ImportReport:
       type: object
-      required: [id, finished, rows, done, applied, already_imported, message]
-      properties: {<<: *import, applied: *whole, already_imported: *flag, message: *text}
+      required: [id, finished, rows, done, applied, already_imported, message, players, new_players, columns, ignored, skipped, file, top, newcomers]
+      properties:
+        <<: *import
+        applied: *whole
+        already_imported: *flag
+        preview: *flag
+        message: *text
+        columns: {type: object, additionalProperties: *text, description: "The heading of each field. Several are joined by commas."}
+        ignored: *texts
+        skipped: *skipped
+        file: {$ref: "#/components/schemas/File"}
+        top:
+          type: array
+          description: The first ten rows of the default table afterwards.
+          items: {type: object, required: [rank, player, score], properties: {<<: *entry, new: *flag, similar: *similar}}
+        newcomers:
+          type: array
+          description: Up to 100 new players, first those who resemble another. Only the call that begins an import lists them.
+          items: {type: object, required: [player, line], properties: {<<: *person, line: *whole, similar: *similar}}
+    File:
+      type: object
+      description: How a file is read or, in a refusal, the best guess.
+      required: [columns, map]
+      properties:
+        sheets: *texts
+        sheet: *text
+        header_line: {type: integer, description: Left out if the file has no header.}
+        map: {type: array, items: *text, description: The values of map that read the file in this way.}
+        columns:
+          type: array
+          items:
+            type: object
+            required: [position, heading, samples, kind]
+            properties:
+              position: {type: integer, description: "From 1, as in #3."}
+              heading: *text
+              samples: *texts
+              kind: {type: string, enum: [empty, text, number, time, date]}
+              field: {type: string, enum: [player, name, score, event, count, tiebreak, status, details, id, at, meta, segment, segments, rank]}
+    FileRefusal:
+      type: object
+      required: [error]
+      properties:
+        error: {$ref: "#/components/schemas/Failure/properties/error"}
+        line: *whole
+        file: {$ref: "#/components/schemas/File"}
+        choices:
+          type: array
+          description: Parameters with which to send the file again. The caller makes up a value that is empty.
+          items: {type: object, required: [parameter, value, meaning], properties: {parameter: *text, value: *text, meaning: *text}}
 
     Frame:
       description: A message on a socket. Ignore one of a type that you do not know.

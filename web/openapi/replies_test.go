@@ -209,6 +209,9 @@ func TestEveryOperationKeepsToTheDocument(outer *testing.T) {
 
 	t.call(200, "importScores?mode=append&decimal=point&dates=dmy&ignore=note", "player,score,note\ned,1,x\n")
 	t.call(200, "importScores?progress=true&id=second", "player,score\nflo,1\n")
+	t.call(200, "importScores?preview=true&map=name:Who&map=score:Pts&filename=cup.csv", "Who,Pts,Club\nÉd,2,x\nFLO,1,y\nGus,,z\n")
+	t.call(200, "inspectFile", "Name,Time,Tiebreak\nEd,1:00.5,2\n")
+	t.call(400, "inspectFile", "name;score\nEd;1,250\n")
 	t.call(400, "importScores", "player,score\ned,many\n")
 	t.get("listImports", "exportScores?window=daily")
 

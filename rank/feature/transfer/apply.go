@@ -191,7 +191,7 @@ func (im *importer) commit(ctx context.Context, b *rank.Board, chunk []*pendingR
 			// later rows run too, so that one read loads the cells of all.
 			switch err := prepared[i].Run(player); {
 			case err != nil && refused == nil:
-				refused, refusal = e, atLine(e.Line, err)
+				refused, refusal = e, sheet.AtLine(e.Line, err)
 			case prepared[i].Result.Duplicate:
 				progress.Duplicates++
 			default:

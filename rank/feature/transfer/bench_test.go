@@ -10,7 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/feature/names"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/ranktest"
 )
 
@@ -23,8 +25,9 @@ func BenchmarkMillionRows(b *testing.B) {
 	}
 	for name, open := range map[string]func(testing.TB) ranktest.Site{"embedded": ranktest.Embedded, "redis": ranktest.Redis} {
 		b.Run(name, func(b *testing.B) {
-			files := transfer.New()
-			e := ranktest.NewNode(open(b)(), rank.Options{Log: ranktest.Quiet}, files)
+			finder := names.New()
+			files := transfer.New(finder)
+			e := ranktest.NewNode(open(b)(), rank.Options{Log: ranktest.Quiet}, finder, files)
 			e.NewBoard(b, "cup", "{}")
 			imports := 0
 			b.Run("import", func(b *testing.B) {
@@ -36,7 +39,7 @@ func BenchmarkMillionRows(b *testing.B) {
 			})
 			b.Run("export", func(b *testing.B) {
 				for b.Loop() {
-					require.NoError(b, files.Export(b.Context(), "cup", rank.Table{}, io.Discard))
+					require.NoError(b, files.Export(b.Context(), "cup", rank.Table{}, sheet.CSV, io.Discard))
 				}
 			})
 		})

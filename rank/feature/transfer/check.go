@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -21,25 +22,28 @@ type group struct {
 	needsDryRun bool
 }
 
-type playerGroups [4096]group
+const groups = 4096
 
-func (g *playerGroups) index(player string) int {
-	return int(xxhash.Sum64String(player) % uint64(len(g)))
-}
+type playerGroups [groups]group
+
+func groupOf(player string) int { return int(xxhash.Sum64String(player) % groups) }
 
 // check counts the file's rows, and refuses it if the board would refuse any.
 func (im *importer) check(ctx context.Context) error {
 	all := new(playerGroups)
 	var repeats [][]*sheet.Row // rows that are valid only as repeats of an id; each is tried alone
-	err := im.eachRow(ctx, func(row *sheet.Row) error {
+	rows := im.sheet.Rows()
+	err := eachRow(ctx, rows, func(row *sheet.Row) error {
 		if im.Rows++; im.Rows > MaxRows {
 			return ErrTooLarge
 		}
-		score, count, tiebreak := approximate(row.Score), approximate(row.Count), approximate(row.Tiebreak)
-		im.digest.add(row, score, count, tiebreak)
-		g := &all[all.index(row.Player)]
+		im.identify(row)
+		im.roster.addRow(Person{row.Player, row.Name}, row.Line)
+		numbers := approximateRow(row)
+		im.digest.add(row, &numbers)
+		g := &all[groupOf(row.Player)]
 		g.rows++
-		g.change += maxChange(im.board, row.Event, score, count, tiebreak)
+		g.change += maxChange(im.board, row.Event, &numbers)
 		g.needsDryRun = g.needsDryRun || row.ID != "" || row.Segments != nil
 		prepared, err := im.prepare(im.board, row, im.host.Now())
 		if prepared.mustRepeat {
@@ -50,10 +54,13 @@ func (im *importer) check(ctx context.Context) error {
 		}
 		return err
 	})
-	if err == nil {
-		err = im.dryRunEach(ctx, repeats)
+	if im.Skipped = rows.Skipped; err == nil {
+		err = cmp.Or(checkNotAllSkipped(im.Rows, im.Skipped), im.dryRunEach(ctx, repeats))
 	}
-	if err != nil {
+	if err == nil {
+		err = im.findNewcomers(ctx)
+	}
+	if err != nil || im.Preview { // a preview goes on to try every row
 		return err
 	}
 	headroom, err := im.headroom(ctx)
@@ -72,9 +79,22 @@ func (im *importer) check(ctx context.Context) error {
 	return im.dryRun(ctx, all, needsDryRun)
 }
 
+// checkNotAllSkipped refuses a file that has rows and no score, because the wrong column is likely to blame.
+func checkNotAllSkipped(rows int, skipped sheet.Skipped) error {
+	if rows > 0 || skipped.Count == 0 {
+		return nil
+	}
+	first := skipped.Examples[0]
+	return sheet.AtLine(first.Line, rank.CodeInvalid.New("%s, and no other row has a score; fill them in, or name another column with map=score:COLUMN", first.Reason))
+}
+
 // maxChange returns about the most units by which a row changes a total.
-func maxChange(b *rank.Board, event string, score, count, tiebreak float64) float64 {
-	return (math.Abs(score)+math.Abs(approximate(b.Events[event]))*max(math.Abs(count), 1))*math.Pow10(int(b.Decimals)) + math.Abs(tiebreak)
+func maxChange(b *rank.Board, event string, n *rowNumbers) float64 {
+	change := (math.Abs(n.score) + math.Abs(approximate(b.Events[event]))*max(math.Abs(n.count), 1)) * math.Pow10(int(b.Decimals))
+	for i, t := range b.Tiebreak {
+		change += math.Abs(n.tiebreaks[i]) * math.Pow10(int(t.Decimals))
+	}
+	return change
 }
 
 // headroom returns how many units can safely be added to any total. It judges by the highest and

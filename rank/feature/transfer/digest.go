@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -9,7 +10,6 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
-	"github.com/rankcast/rankcast/rank/internal/points"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -22,13 +22,16 @@ type digest struct {
 	buffer []byte
 }
 
-func (d *digest) add(row *sheet.Row, score, count, tiebreak float64) {
+func (d *digest) add(row *sheet.Row, numbers *rowNumbers) {
 	b := d.buffer[:0]
 	for _, text := range [...]string{row.Player, row.Event, row.ID} {
 		b = msgp.AppendString(b, text)
 	}
-	for _, n := range [...]float64{score, count, tiebreak} {
+	for _, n := range [...]float64{numbers.score, numbers.count, numbers.tiebreaks[0]} {
 		b = msgp.AppendFloat64(b, n)
+	}
+	if more := [rank.MaxTiebreaks - 1]float64(numbers.tiebreaks[1:]); more != [len(more)]float64{} || row.Status != "" { // the digests of release 0.1.0 lack these
+		b = fmt.Append(b, more, row.Status)
 	}
 	if row.At != nil {
 		b = msgp.AppendInt64(b, row.At.Unix())
@@ -43,14 +46,26 @@ func (d *digest) add(row *sheet.Row, score, count, tiebreak float64) {
 
 func (d *digest) id() string { return strconv.FormatUint(d.sum, 16) }
 
-// approximate returns a number, or the seconds of a time, as a float. It returns 0 for an empty one.
+// rowNumbers are a row's numbers as floats, with 0 for those that it lacks.
+type rowNumbers struct {
+	score, count float64
+	tiebreaks    [rank.MaxTiebreaks]float64
+}
+
+func approximateRow(row *sheet.Row) rowNumbers {
+	numbers := rowNumbers{score: approximate(row.Score), count: approximate(row.Count)}
+	for i, n := range row.Tiebreak.Items() {
+		if i < len(numbers.tiebreaks) { // prepare refuses the row if it has more
+			numbers.tiebreaks[i] = approximate(n)
+		}
+	}
+	return numbers
+}
+
 func approximate(n rank.Number) float64 {
 	if n == "" {
 		return 0
 	}
-	if points.IsText(n) {
-		n, _ = points.Seconds("score", n) // prepare refuses the row if this is not a time
-	}
-	value, _ := strconv.ParseFloat(string(n), 64) // prepare refuses the row if this is not a number
+	value, _ := strconv.ParseFloat(string(n), 64) // prepare refuses the row if this is out of range
 	return value
 }

@@ -1,37 +1,28 @@
 package transfer
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"encoding/gob"
 	"errors"
-	"io"
-	"maps"
-	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
+	"github.com/rankcast/rankcast/rank/store"
 )
 
 const (
-	// Rows are split by player into partitions of about partitionRows, each of which fits in memory.
-	partitionRows = 20_000
-	maxPartitions = 256
-
-	// maxDryRunRows is how many of one player's rows are tried, as they must share an op.
+	// maxDryRunRows is how many of one player's rows the check of an import tries, as they must share an op.
 	maxDryRunRows = 1000
+
+	// dryRunsAtOnce is how many groups of ops run at once, so that one computes while another waits for the store.
+	dryRunsAtOnce = 3
 )
 
-// errDryRun makes an op fail, so that it commits nothing.
+// errDryRun makes an op fail, so that the next one does not see its changes.
 var errDryRun = errors.New("only a dry run")
-
-// A partition is a file of rows.
-type partition struct {
-	rank.TempFile
-	buffer *bufio.Writer
-	rows   *gob.Encoder
-}
 
 // A lineError is the refusal of a line. The zero value is none.
 type lineError struct {
@@ -46,101 +37,102 @@ func (v *lineError) keepFirst(other lineError) {
 	}
 }
 
+// A trial is what one player's rows would do.
+type trial struct {
+	refusal    lineError
+	duplicates int
+	row        store.Row // in a preview, their visible row in the default table afterwards, if they have one
+}
+
 // dryRun runs the rows of the groups that need it, and commits nothing. So the board's
 // own rules say whether a total would overflow or an id is taken.
 func (im *importer) dryRun(ctx context.Context, all *playerGroups, rows int) error {
-	partitions := make([]partition, min(1+rows/partitionRows, maxPartitions))
-	for i := range partitions {
-		file, err := rank.NewTempFile()
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		buffer := bufio.NewWriterSize(file, 16<<10)
-		partitions[i] = partition{file, buffer, gob.NewEncoder(buffer)}
-	}
-	err := im.eachRow(ctx, func(row *sheet.Row) error {
-		if i := all.index(row.Player); all[i].needsDryRun {
-			return partitions[i%len(partitions)].rows.Encode(row)
-		}
-		return nil
-	})
 	var first lineError
-	for i := 0; err == nil && i < len(partitions); i++ {
-		var lists [][]*sheet.Row
-		if lists, err = partitions[i].byPlayer(); err == nil {
-			err = im.dryRunLists(ctx, lists, &first)
-		}
-	}
+	wanted := func(row *sheet.Row) bool { return all[groupOf(row.Player)].needsDryRun }
+	err := im.byPlayer(ctx, wanted, rows, maxDryRunRows, func(group *playerRows) error {
+		_, err := im.try(ctx, group.lists, &first)
+		return err
+	})
 	return cmp.Or(err, first.err)
-}
-
-// byPlayer returns a list of rows for each player.
-func (p partition) byPlayer() ([][]*sheet.Row, error) {
-	if err := p.buffer.Flush(); err != nil {
-		return nil, err
-	}
-	contents, err := p.Contents()
-	players := map[string][]*sheet.Row{}
-	for rows := gob.NewDecoder(contents); err == nil; {
-		row := new(sheet.Row)
-		if err = rows.Decode(row); errors.Is(err, io.EOF) {
-			return slices.Collect(maps.Values(players)), nil
-		}
-		if len(players[row.Player]) < maxDryRunRows {
-			players[row.Player] = append(players[row.Player], row)
-		}
-	}
-	return nil, err
 }
 
 // dryRunEach tries some lists of rows, and returns the refusal of the earliest line.
 func (im *importer) dryRunEach(ctx context.Context, lists [][]*sheet.Row) error {
 	var first lineError
-	err := im.dryRunLists(ctx, lists, &first)
+	_, err := im.try(ctx, lists, &first)
 	return cmp.Or(err, first.err)
 }
 
-// dryRunLists tries each list by itself. The rows of a list are one player's.
-func (im *importer) dryRunLists(ctx context.Context, lists [][]*sheet.Row, first *lineError) error {
-	return im.with(ctx, func(b *rank.Board) error {
-		ops, refusals := make([][]*rank.Op, b.Shards), make([]lineError, len(lists))
+// try runs each list by itself, and keeps the earliest refusal in first. The rows of a list are one player's.
+func (im *importer) try(ctx context.Context, lists [][]*sheet.Row, first *lineError) ([]trial, error) {
+	trials := make([]trial, len(lists))
+	err := im.with(ctx, func(b *rank.Board) error {
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(dryRunsAtOnce)
+		queued, cells := make([][]int, b.Shards), make([]int, b.Shards)
+		start := func(shard int) {
+			indexes := queued[shard]
+			queued[shard], cells[shard] = nil, 0
+			group.Go(func() error { return im.tryInShard(ctx, b, shard, indexes, lists, trials) })
+		}
 		for i, rows := range lists {
-			op, err := im.dryRunOp(b, rows, &refusals[i])
-			if err != nil {
-				return err
-			}
 			shard := b.ShardOf(rows[0].Player)
-			ops[shard] = append(ops[shard], op)
+			queued[shard] = append(queued[shard], i)
+			if cells[shard] += len(rows) * im.cells(rows[0]); cells[shard] >= opCells {
+				start(shard)
+			}
 		}
-		if err := rank.EachShard(b, func(shard int) error { return im.host.Shard(b, shard).Write(ctx, ops[shard]...) }); err != nil {
-			return err
+		for shard := range queued {
+			start(shard)
 		}
-		for _, v := range refusals {
-			first.keepFirst(v)
-		}
-		return nil
+		return group.Wait()
 	})
+	for _, t := range trials {
+		first.keepFirst(t.refusal)
+	}
+	return trials, err
 }
 
-// dryRunOp returns an op that tries one player's rows, and puts nothing.
-func (im *importer) dryRunOp(b *rank.Board, rows []*sheet.Row, outcome *lineError) (_ *rank.Op, err error) {
-	op, prepared, now := new(rank.Op), make([]preparedRow, len(rows)), im.host.Now()
-	for i, row := range rows {
-		if prepared[i], err = im.prepare(b, row, now); err != nil {
-			return nil, err
-		}
-		op.Cells += im.cells(row)
+// tryInShard tries the lists that have the given indexes, and sets their trials.
+func (im *importer) tryInShard(ctx context.Context, b *rank.Board, shard int, indexes []int, lists [][]*sheet.Row, trials []trial) error {
+	if len(indexes) == 0 {
+		return nil
 	}
-	op.Run = func(tx *rank.Tx) error {
-		*outcome = lineError{}
+	var pending []*pendingRow
+	for _, i := range indexes {
+		for _, row := range lists[i] {
+			pending = append(pending, &pendingRow{Row: row, now: im.began.Add(time.Duration(row.Line) * tick)}) // so that ties keep the file's order
+		}
+	}
+	prepared, err := im.prepareChunk(ctx, b, pending)
+	if err != nil {
+		return err
+	}
+	ops := make([]*rank.Op, len(indexes))
+	for j, i := range indexes {
+		ops[j], prepared = im.dryRunOp(b, prepared[:len(lists[i])], &trials[i]), prepared[len(lists[i]):]
+	}
+	return im.host.Shard(b, shard).Try(ctx, ops...)
+}
+
+// dryRunOp returns an op that tries one player's rows.
+func (im *importer) dryRunOp(b *rank.Board, rows []preparedRow, outcome *trial) *rank.Op {
+	return &rank.Op{Cells: 3 * len(rows), Run: func(tx *rank.Tx) error {
+		*outcome = trial{}
+		var player *rank.PlayerTx
 		// Rows after a refused one run too, so that one read loads the cells of all.
-		for _, p := range prepared {
-			if err := p.Run(p.open(im.host, tx, b)); err != nil && outcome.err == nil {
-				*outcome = lineError{p.line, atLine(p.line, err)}
+		for i := range rows {
+			row := &rows[i]
+			player = row.open(im.host, tx, b)
+			if err := row.Run(player); err != nil && outcome.refusal.err == nil {
+				outcome.refusal = lineError{row.line, sheet.AtLine(row.line, err)}
+			} else if row.Result.Duplicate {
+				outcome.duplicates++
 			}
 		}
+		if im.Preview {
+			outcome.row = visibleRow(player, b.Windows[0].Current(im.began))
+		}
 		return errDryRun
-	}
-	return op, nil
+	}}
 }

@@ -8,9 +8,12 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 )
 
-// Export writes a table's visible rows in order, with their ranks among themselves. Each player who is there
-// throughout is in it once, as they stood at some instant of the call. It writes nothing until it has read them all.
-func (f *Feature) Export(ctx context.Context, name string, table rank.Table, to io.Writer) error {
+// Export writes a table's visible rows in order, with their ranks among themselves, and then its unranked players. Each player who
+// is there throughout is in it once, as they stood at some instant of the call. It writes nothing until it has read them all.
+func (f *Feature) Export(ctx context.Context, name string, table rank.Table, format sheet.Format, to io.Writer) error {
+	if err := format.Check(); err != nil {
+		return err
+	}
 	snapshot, err := rank.WithBoard(ctx, f.host, name, func(b *rank.Board) (*rank.Snapshot, error) {
 		return f.host.Snapshot(ctx, b, table, rank.FullSpeed)
 	})
@@ -19,8 +22,13 @@ func (f *Feature) Export(ctx context.Context, name string, table rank.Table, to 
 	}
 	defer snapshot.Close()
 	l := &exportLine{slot: snapshot.Slot, now: f.host.Now()}
-	out, cell := sheet.NewWriter(to, columnsOf(l.slot)...), l.cell
-	err = snapshot.Each(ctx, l.now, func(entry rank.Entry, key string) error {
+	out, err := sheet.NewWriter(to, format, columnsOf(snapshot)...)
+	if err != nil {
+		return err
+	}
+	defer out.Close()
+	cell := l.cell
+	err = snapshot.EachWithUnranked(ctx, l.now, func(entry rank.Entry, key string) error {
 		l.advance(entry, key)
 		return out.Write(cell)
 	})
@@ -31,15 +39,22 @@ func (f *Feature) Export(ctx context.Context, name string, table rank.Table, to 
 }
 
 // columnsOf returns the columns that the rows need in order to import back into the same slot, in the same order.
-func columnsOf(slot rank.Slot) []sheet.Column {
-	columns := []sheet.Column{sheet.Rank, sheet.Player, sheet.Score}
-	add := func(column sheet.Column, needed bool) {
+func columnsOf(snapshot *rank.Snapshot) []sheet.Field {
+	slot := snapshot.Slot
+	hasExtras := slot.Board.KeepsAll() || snapshot.HasExtras()
+	columns := []sheet.Field{sheet.Rank, sheet.Player, sheet.Score}
+	add := func(column sheet.Field, needed bool) {
 		if needed {
 			columns = append(columns, column)
 		}
 	}
 	add(sheet.Decayed, slot.Kind == rank.Decaying)
-	add(sheet.Tiebreak, len(slot.Board.Tiebreak) > 0)
+	for _, t := range slot.Board.Tiebreak {
+		columns = append(columns, sheet.TiebreakHeading(t))
+	}
+	add(sheet.Played, slot.Board.KeepsAll())
+	add(sheet.Status, hasExtras && slot.ListsUnranked())
+	add(sheet.Details, hasExtras && slot.Board.PicksOne())
 	add(sheet.At, isDated(slot))
 	add(sheet.Segment, slot.Segment != "")
 	return append(columns, sheet.Name, sheet.Meta)

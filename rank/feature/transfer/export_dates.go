@@ -40,6 +40,15 @@ func (l *exportLine) date(player, key string) time.Time {
 	return l.at
 }
 
+// earliest returns the first time at which the slot takes a score.
+func (l *exportLine) earliest() time.Time {
+	start := time.Unix(max(l.slot.Period, 0), 0)
+	if opens := l.slot.Board.OpensAt; opens != nil && start.Before(opens.Time) {
+		return opens.Time
+	}
+	return start
+}
+
 // undecay returns a score and a time that, when imported, decay to the same row. The score is the decayed one,
 // rounded up to the board's decimals, and the time is when the row was worth exactly that.
 func undecay(w *rank.Window, key string, now time.Time) (rank.Number, time.Time) {

@@ -198,7 +198,7 @@ func TestAnExportThatCannotReadEveryRowWritesNone(t *testing.T) {
 	d.add(longFile(1500))
 	d = d.on(&hookedStore{Store: s, read: betweenPages(func() error { return errors.New("the store is away") })})
 	var file strings.Builder
-	err := d.transfer.Export(t.Context(), d.name, rank.Table{}, &file)
+	err := d.transfer.Export(t.Context(), d.name, rank.Table{}, "", &file)
 	require.True(t, rank.HasCode(err, rank.CodeUnavailable), err)
 	require.Empty(t, file.String())
 }

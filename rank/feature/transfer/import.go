@@ -6,11 +6,15 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
+	"strconv"
+	"strings"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/feature/names"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 )
 
@@ -36,74 +40,102 @@ type Request struct {
 	// ID names the import, and is by default a hash of the file. Each id is applied once.
 	ID string
 
+	// Filename is stored with the import, for its list.
+	Filename string
+
+	// Preview changes nothing, and reports what the import would do.
+	Preview bool
+
 	// Progress, if set, is called with the number of rows done, once the file has passed its check.
 	Progress func(done, rows int)
 }
 
-// A Report is the outcome of an import.
-type Report struct {
-	Status
-	Applied         int    `json:"applied"` // rows that this call counted
-	AlreadyImported bool   `json:"already_imported"`
-	Message         string `json:"message"`
-}
+// maxFilename is the most characters that file systems allow.
+const maxFilename = 255
 
 // An importer is the state of one call of Import.
 type importer struct {
+	*Feature
 	Request
 	manifest
-	host   *rank.Host
-	file   *io.SectionReader
-	name   string // of the board
-	digest digest
-	hasID  bool // the caller gave the ID
+	name     string // of the board
+	began    time.Time
+	contents *io.SectionReader
+	sheet    *sheet.File
+	digest   digest
+	hasID    bool // the caller gave the ID
 
 	board *rank.Board // as it was when the import began; in a replace, the draft
 	draft *rank.Draft // in a replace
+
+	people    map[string]Person         // by names.Key, if the file has no ids
+	near      map[string][]names.Player // by the id of a new player: those on the board whom they resemble
+	roster    roster
+	newcomers []Newcomer
 }
 
 // Import reads a file to its end, checks it and applies it to a board. If it fails after the check, the
 // error says that the import is unfinished, and the same call completes it. A replace that fails changes nothing.
-func (f *Feature) Import(ctx context.Context, name string, body io.Reader, request Request) (*Report, error) {
-	if err := cmp.Or(request.Options.Check(), rank.CheckID("id", cmp.Or(request.ID, "-"))); err != nil {
-		return nil, err
-	}
-	file, err := rank.NewTempFile()
+// An error that the caller can correct is a *sheet.Refusal.
+func (f *Feature) Import(ctx context.Context, name string, body io.Reader, request Request) (report *Report, err error) {
+	err = cmp.Or(request.Options.Check(), rank.CheckID("id", cmp.Or(request.ID, "-")), rank.CheckText("filename", request.Filename, maxFilename))
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-
-	im := &importer{Request: request, host: f.host, name: name, hasID: request.ID != ""}
-	if im.Replace {
-		return im.replace(ctx, file, body)
-	}
-	if err = im.receive(file, body); err != nil {
+	spool, err := rank.NewTempFile()
+	if err != nil {
 		return nil, err
 	}
-	if im.board, err = f.host.LoadBoard(ctx, name); err != nil {
+	defer spool.Close()
+
+	im := &importer{Feature: f, Request: request, name: name, hasID: request.ID != ""}
+	defer im.closeSheet()
+	if im.Replace {
+		report, err = im.replace(ctx, spool, body)
+	} else {
+		report, err = im.add(ctx, spool, body)
+	}
+	if err != nil && im.sheet != nil {
+		return nil, im.sheet.Explain(err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if report.Top == nil {
+		report.Top = im.readTop(ctx)
+	}
+	report.Message = im.describe(report)
+	return report, nil
+}
+
+func (im *importer) add(ctx context.Context, spool rank.TempFile, body io.Reader) (_ *Report, err error) {
+	if err = im.receive(spool, body); err != nil {
+		return nil, err
+	}
+	if im.board, err = im.host.LoadBoard(ctx, im.name); err != nil {
 		return nil, err
 	}
 	return im.run(ctx)
 }
 
 // replace opens the draft before it receives the file, so that the draft gets what moderators do during the upload.
-func (im *importer) replace(ctx context.Context, file rank.TempFile, body io.Reader) (report *Report, err error) {
+func (im *importer) replace(ctx context.Context, spool rank.TempFile, body io.Reader) (report *Report, err error) {
 	err = im.host.Engine().Replace(ctx, im.name, func(draft *rank.Draft) error {
-		if err := im.receive(file, body); err != nil {
+		if err := im.receive(spool, body); err != nil {
 			return err
 		}
-		report, err = im.fill(ctx, draft)
+		if report, err = im.fill(ctx, draft); err == nil && im.Preview {
+			return errPreviewed
+		}
 		return err
 	})
-	if err != nil {
-		return nil, err
+	if errors.Is(err, errPreviewed) {
+		return report, nil
 	}
-	report.Message = "replaced the standings: " + report.Message
-	return report, nil
+	return report, err
 }
 
-// fill imports the file into a draft. Players keep their names and meta only if the file has no such column.
+// fill imports the file into a draft.
 func (im *importer) fill(ctx context.Context, draft *rank.Draft) (*Report, error) {
 	im.draft = draft
 	err := im.with(ctx, func(b *rank.Board) (err error) {
@@ -114,23 +146,26 @@ func (im *importer) fill(ctx context.Context, draft *rank.Draft) (*Report, error
 	if err != nil {
 		return nil, err
 	}
-	header, err := im.open()
-	if err != nil {
-		return nil, err
-	}
-	draft.DropNames, draft.DropMeta = header.Has(sheet.Name), header.Has(sheet.Meta)
 	return im.run(ctx)
 }
 
-func (im *importer) receive(file rank.TempFile, body io.Reader) error {
+func (im *importer) receive(spool rank.TempFile, body io.Reader) (err error) {
 	hash := sha256.New()
-	size, err := io.Copy(io.MultiWriter(file, hash), io.LimitReader(body, MaxBytes+1))
-	if size > MaxBytes {
-		return ErrTooLarge
+	im.contents, err = receive(spool, io.TeeReader(body, hash))
+	im.Hash, im.began = hex.EncodeToString(hash.Sum(nil)), im.host.Stamp()
+	im.ID, im.ReadOptions, im.Source = cmp.Or(im.ID, im.Hash[:16]), im.Options, im.Filename
+	if im.Options.Sheet != "" && !im.hasID { // each sheet of a workbook is an import of its own
+		im.ID += "-" + strconv.FormatUint(xxhash.Sum64String(strings.ToLower(im.Options.Sheet))>>32, 16)
 	}
-	im.file, im.Hash = io.NewSectionReader(file, 0, size), hex.EncodeToString(hash.Sum(nil))
-	im.ID, im.ReadOptions = cmp.Or(im.ID, im.Hash[:16]), im.Options
 	return err
+}
+
+func receive(spool rank.TempFile, body io.Reader) (*io.SectionReader, error) {
+	size, err := io.Copy(spool, io.LimitReader(body, MaxBytes+1))
+	if size > MaxBytes {
+		return nil, ErrTooLarge
+	}
+	return io.NewSectionReader(spool, 0, size), err
 }
 
 // with calls do with the board or draft that is being filled, under its newest settings.
@@ -155,8 +190,19 @@ func (im *importer) run(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{Status: newStatus(im.ID, &im.manifest, before)}
-	if report.AlreadyImported = resumed && report.Finished; !report.Finished {
+	report := im.newReport(before)
+	report.AlreadyImported = resumed && report.Finished
+	if resumed && !report.Finished {
+		err = im.resumeNames(ctx)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case im.Preview && report.AlreadyImported:
+		return report, nil
+	case im.Preview:
+		return report, im.preview(ctx, report, before)
+	case !report.Finished:
 		report.Applied, err = im.apply(ctx, before)
 	}
 	if err == nil {
@@ -165,7 +211,6 @@ func (im *importer) run(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, im.describeFailure(err)
 	}
-	report.Message = report.describe()
 	return report, nil
 }
 
@@ -192,22 +237,4 @@ func (im *importer) describeFailure(err error) error {
 		cause = "the store did not answer"
 	}
 	return f.Code.New("the import is unfinished: %s. Send the same file again to complete it; nothing will count twice", cause).Because(errors.Unwrap(f))
-}
-
-func (r *Report) describe() string {
-	if r.AlreadyImported {
-		return fmt.Sprintf("this file was already imported, on %s, so nothing was counted again; to count it once more, give it a new id",
-			r.StartedAt.Format(time.RFC3339))
-	}
-	message := fmt.Sprintf("imported %d of %d rows", r.Applied, r.Rows)
-	if elsewhere := r.Rows - r.Applied - r.Duplicates - r.Refused; elsewhere > 0 {
-		message += fmt.Sprintf("; %d had been imported already", elsewhere)
-	}
-	if r.Duplicates > 0 {
-		message += fmt.Sprintf("; %d repeated the id of a score already counted", r.Duplicates)
-	}
-	if r.Refused > 0 {
-		message += fmt.Sprintf("; the board refused %d, such as %s", r.Refused, r.Refusal)
-	}
-	return message
 }

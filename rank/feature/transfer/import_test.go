@@ -28,7 +28,7 @@ func TestEachColumnCountsAsItsFieldDoes(t *testing.T) {
 		d := newFixture(t, site(), `{"events":{"win":3},"timezone":"Asia/Seoul","shards":2,"windows":[{"name":"all"},{"name":"daily","every":"day"}]}`)
 		report := d.add("player,score,event,count,id,at,segments,name,meta\n" +
 			"ann,10,,,m1,2026-03-09 00:30,kr,Ann,\nann,10,,,m1,2026-03-09 00:30,kr,Ann,\nbo,,win,4,m1,,,,{\"a\":1}\nann,1\n")
-		require.Equal(t, "imported 3 of 4 rows; 1 repeated the id of a score already counted", report.Message)
+		require.Equal(t, "imported 3 of 4 rows; 1 repeated the id of a score already counted; 4 rows were 2 players", report.Message)
 		require.Equal(t, `bo 12 {"a":1}, ann 11 Ann`, d.top())
 		yesterday := d.entries(rank.Table{Window: "daily", Period: "2026-03-09", Segment: "kr"})
 		require.Len(t, yesterday, 1)
@@ -62,7 +62,6 @@ func TestABadFileAppliesNothing(t *testing.T) {
 			require.Len(t, d.imports(), 1)
 		}
 		refuses("", "bo,1.5", sheet.CodeInvalidCSV, "line 1403: score must be a whole number")
-		refuses("", "bo,", sheet.CodeInvalidCSV, "line 1403: the score is empty")
 		refuses("", ",5", sheet.CodeInvalidCSV, "line 1403: player is required")
 		refuses("", "bo,5,,2027-01-01", sheet.CodeInvalidCSV, "line 1403: at is in the future")
 		refuses("", "bo,5,,2026-03-08", rank.CodeClosed, "line 1403: at is in period 2026-03-08 .* final")
@@ -208,7 +207,7 @@ func TestTheBoardMayChangeDuringAnImport(t *testing.T) {
 	put(`{"closes_at":"2027-01-01T00:00:00Z"}`)()
 	report, err := d.try(longFile(1000), midway(put(`{"title":"Cup"}`)))
 	require.NoError(t, err)
-	require.Equal(t, "imported 1400 of 2000 rows; 600 had been imported already", report.Message)
+	require.Equal(t, "imported 1400 of 2000 rows; 600 had been imported already; 2000 rows were 1000 players", report.Message)
 	d.requireLongFile(1000)
 
 	d = d.create("other", `{}`)

@@ -10,7 +10,9 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/feature/names"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store"
 )
@@ -43,8 +45,9 @@ func (d fixture) on(s store.Store) fixture {
 
 // idleOn is on for a node that does no background work.
 func (d fixture) idleOn(s store.Store) fixture {
-	d.transfer = transfer.New()
-	d.Node = ranktest.NewNode(s, rank.Options{Now: d.clock.Now, Log: ranktest.Quiet}, d.transfer)
+	finder := names.New()
+	d.transfer = transfer.New(finder)
+	d.Node = ranktest.NewNode(s, rank.Options{Now: d.clock.Now, Log: ranktest.Quiet}, finder, d.transfer)
 	return d
 }
 
@@ -99,7 +102,7 @@ func (d fixture) patch(player string, patch rank.Patch) {
 func (d fixture) export(table rank.Table) string {
 	d.t.Helper()
 	var file strings.Builder
-	require.NoError(d.t, d.transfer.Export(d.t.Context(), d.name, table, &file))
+	require.NoError(d.t, d.transfer.Export(d.t.Context(), d.name, table, sheet.CSV, &file))
 	return file.String()
 }
 

@@ -15,6 +15,12 @@ type manifest struct {
 	ReadOptions sheet.Options `json:"reading"`
 	Rows        int           `json:"rows"`
 	StartedAt   time.Time     `json:"started_at"`
+
+	Source     string        `json:"filename,omitzero"`
+	Players    int           `json:"players,omitzero"`
+	NewPlayers int           `json:"new_players,omitzero"`
+	Skipped    sheet.Skipped `json:"skipped,omitzero"`
+	Placement  uint64        `json:"placement,omitzero"` // from resolveNames
 }
 
 // listKey returns the import's key in importList: unfinished imports come first, and then the newest.
@@ -42,7 +48,7 @@ func (im *importer) begin(ctx context.Context) (resumed bool, err error) {
 	if err != nil || record == "" {
 		return false, err
 	}
-	return true, im.resume(decode[manifest](record))
+	return true, im.resume(ctx, decode[manifest](record))
 }
 
 func (im *importer) readManifest(ctx context.Context) (record string, err error) {
@@ -59,6 +65,9 @@ func (im *importer) readManifest(ctx context.Context) (record string, err error)
 // putManifest saves the manifest, unless another call has saved one with this id. Then it returns that record.
 func (im *importer) putManifest(ctx context.Context) (other string, err error) {
 	im.StartedAt = im.host.Now().UTC().Truncate(time.Millisecond)
+	if im.Preview {
+		return "", nil
+	}
 	err = im.editFirstShard(ctx, func(tx *rank.Tx) {
 		if other = tx.Get(manifests, im.ID); other == "" {
 			tx.Put(manifests, im.ID, encode(im.manifest))
@@ -70,15 +79,26 @@ func (im *importer) putManifest(ctx context.Context) (other string, err error) {
 }
 
 // resume takes over the manifest of an earlier call, so that the file is read with the same options.
-func (im *importer) resume(m manifest) error {
+func (im *importer) resume(ctx context.Context, m manifest) error {
 	if m.Hash != im.Hash {
-		return rank.CodeIDConflict.New("import %.64q was of other rows; give this one an id of its own to add them as well, or use mode=replace", im.ID)
+		return offerToAdd(rank.CodeIDConflict.New("import %.64q was of other rows; give this one an id of its own to add them as well, or use mode=replace", im.ID))
 	}
 	if given := encode(im.Options); given != "{}" && given != encode(m.ReadOptions) {
-		return rank.CodeIDConflict.New("this file was already imported, in whole or in part, with the options %s; send it with those, or use mode=replace", encode(m.ReadOptions))
+		return offerToAdd(rank.CodeIDConflict.New(
+			"this file was already imported, in whole or in part, with the options %s; send it with those, or give id=NAME to count it once more, or use mode=replace", encode(m.ReadOptions)))
 	}
 	im.manifest = m
-	return nil
+	return im.open(ctx)
+}
+
+// resumeNames finds the players of a resumed file again. It refuses if one is now in another shard, whose progress would skip or repeat rows.
+func (im *importer) resumeNames(ctx context.Context) error {
+	placement, err := im.resolveNames(ctx)
+	if err == nil && placement != im.Placement {
+		return rank.CodeIDConflict.New("import %.64q is unfinished, and a name in its file now means another player than when it began; "+
+			"undo that change of name, or strike the import, or use mode=replace", im.ID)
+	}
+	return err
 }
 
 // finish marks the import as finished in importList, and returns its status.

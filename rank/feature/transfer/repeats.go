@@ -5,15 +5,30 @@ import (
 	"slices"
 
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-var errLooksExported = rank.CodeInvalid.New("the file has a rank column, as an export does, and this board would add its scores to those it has; " +
-	"give mode=replace to make them the only scores, or mode=append to add them")
+var replaceAll = sheet.Choice{Parameter: "mode", Value: "replace", Meaning: "Make these the board's only scores"}
+
+var errLooksExported = sheet.RefusalOf(rank.CodeInvalid.New("the file has a rank column, as an export does, and this board would add its scores to those it has; "+
+	"give mode=replace to make them the only scores, or mode=append to add them")).
+	Offering(sheet.Choice{Parameter: "mode", Value: "append", Meaning: "Add these scores to the board's"}, replaceAll)
+
+// offerToAdd gives the choices for a file that may have been counted already.
+func offerToAdd(err error) error {
+	return sheet.RefusalOf(err).Offering(sheet.Choice{Parameter: "id", Meaning: "Count these scores as well"}, replaceAll)
+}
 
 // checkNew checks a file that has not been imported. If the board adds scores up, it also
 // refuses a file whose scores the board may have counted already.
-func (im *importer) checkNew(ctx context.Context) error {
+func (im *importer) checkNew(ctx context.Context) (err error) {
+	if err = im.open(ctx); err != nil {
+		return err
+	}
+	if im.Placement, err = im.resolveNames(ctx); err != nil {
+		return err
+	}
 	if im.Replace || im.board.PicksOne() {
 		return im.check(ctx)
 	}
@@ -31,12 +46,8 @@ func (im *importer) checkNew(ctx context.Context) error {
 
 // refuseExport refuses to add a file with a rank column to a board that has rows, unless the caller chose to.
 func (im *importer) refuseExport(ctx context.Context, b *rank.Board) error {
-	if im.Append {
+	if im.Append || !im.sheet.Ranked() {
 		return nil
-	}
-	header, err := im.open()
-	if err != nil || !header.Ranked() {
-		return err
 	}
 	var queries []store.Query
 	for _, w := range b.Windows {
@@ -65,8 +76,8 @@ func (im *importer) refuseWhileUnfinished(ctx context.Context, b *rank.Board) er
 	}
 	for _, other := range imports {
 		if !other.Finished {
-			return rank.CodeIDConflict.New("import %.64q is unfinished, at %d of %d rows, and they would count twice if this is its file saved again; "+
-				"send that import again unchanged to complete it, or use mode=replace, or give id=NAME if these are other scores", other.ID, other.Done, other.Rows)
+			return offerToAdd(rank.CodeIDConflict.New("import %.64q is unfinished, at %d of %d rows, and they would count twice if this is its file saved again; "+
+				"send that import again unchanged to complete it, or use mode=replace, or give id=NAME if these are other scores", other.ID, other.Done, other.Rows))
 		}
 	}
 	return nil
@@ -79,8 +90,8 @@ func (im *importer) refuseSameScores(ctx context.Context, b *rank.Board) error {
 	}
 	answers, _, err := im.host.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.Get, Table: digests, ID: im.digest.id()})
 	if err == nil && answers[0].Value != "" {
-		err = rank.CodeIDConflict.New("import %.64q had these very scores, so this looks like its file saved again; "+
-			"give id=NAME to count them once more, or use mode=replace", answers[0].Value)
+		err = offerToAdd(rank.CodeIDConflict.New("import %.64q had these very scores, so this looks like its file saved again; "+
+			"give id=NAME to count them once more, or use mode=replace", answers[0].Value))
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -16,26 +17,43 @@ import (
 // because each commit waits for the disk. It still takes a store only a few milliseconds.
 const opCells = 600
 
-func (im *importer) open() (*sheet.Reader, error) {
-	return sheet.NewReader(im.file, im.ReadOptions, im.board.Zone)
-}
-
-// eachRow calls visit with each of the file's rows, until it fails.
-func (im *importer) eachRow(ctx context.Context, visit func(*sheet.Row) error) error {
-	rows, err := im.open()
-	for err == nil {
-		var row sheet.Row
-		if row, err = rows.Read(); errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = ctx.Err()
-		}
-		if err == nil {
-			err = visit(&row)
-		}
+// open reads the file's header. In a replace, players keep their names and meta only if the file gives none.
+func (im *importer) open(ctx context.Context) (err error) {
+	im.closeSheet()
+	im.sheet, err = sheet.Open(ctx, im.contents, im.ReadOptions, sheet.Target{Settings: &im.board.Settings, Zone: im.board.Zone})
+	if err == nil && im.draft != nil {
+		im.draft.DropNames, im.draft.DropMeta = im.sheet.Has(sheet.Name) && !im.byName(), im.sheet.Has(sheet.Meta)
 	}
 	return err
+}
+
+func (im *importer) closeSheet() {
+	if im.sheet != nil {
+		im.sheet.Close()
+	}
+}
+
+// eachRow calls visit with each of the file's rows and its player, until it fails.
+func (im *importer) eachRow(ctx context.Context, visit func(*sheet.Row) error) error {
+	return eachRow(ctx, im.sheet.Rows(), func(row *sheet.Row) error {
+		im.identify(row)
+		return visit(row)
+	})
+}
+
+func eachRow(ctx context.Context, rows *sheet.Reader, visit func(*sheet.Row) error) error {
+	for {
+		row, err := rows.Read()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err = cmp.Or(err, ctx.Err()); err == nil {
+			err = visit(&row)
+		}
+		if err != nil {
+			return err
+		}
+	}
 }
 
 // cells returns about how many cells a row puts.
@@ -45,8 +63,8 @@ func (im *importer) cells(row *sheet.Row) int {
 
 func scoreOf(row *sheet.Row) *rank.Score {
 	score := &rank.Score{
-		Player: rank.ID(row.Player), Score: row.Score, Event: row.Event, Count: row.Count, ID: rank.ID(row.ID), Tiebreak: rank.Numbers(row.Tiebreak),
-		Imported: true,
+		Player: rank.ID(row.Player), Score: row.Score, Event: row.Event, Count: row.Count, ID: rank.ID(row.ID), Tiebreak: row.Tiebreak,
+		Status: row.Status, Imported: true,
 	}
 	for _, segment := range row.Segments {
 		score.Segments = append(score.Segments, rank.ID(segment))
@@ -56,6 +74,9 @@ func scoreOf(row *sheet.Row) *rank.Score {
 	}
 	if row.Meta != "" {
 		score.Meta = jsontext.Value(row.Meta)
+	}
+	if row.Details != "" {
+		score.Details = jsontext.Value(row.Details)
 	}
 	if row.At != nil {
 		score.At = &rank.Time{Time: *row.At}
@@ -80,30 +101,17 @@ func (im *importer) prepare(b *rank.Board, row *sheet.Row, now time.Time) (prepa
 	if row.At != nil && row.At.Before(now) {
 		at = *row.At
 	}
-	if row.Score == "" && row.Event == "" {
-		return preparedRow{}, atLine(row.Line, rank.CodeInvalid.New("the score is empty; fill it in, or remove the row"))
-	}
 	op, err := im.host.Prepare(b, scoreOf(row), rank.Nothing)
 	if err != nil {
-		return preparedRow{}, atLine(row.Line, err)
+		return preparedRow{}, sheet.AtLine(row.Line, err)
 	}
 	closed := b.Accepts(at, now)
 	if closed != nil && row.ID == "" {
-		return preparedRow{}, atLine(row.Line, closed)
+		return preparedRow{}, sheet.AtLine(row.Line, closed)
 	}
 	return preparedRow{PlayerOp: op, line: row.Line, now: now, mustRepeat: closed != nil}, nil
 }
 
 func (p *preparedRow) open(h *rank.Host, tx *rank.Tx, b *rank.Board) *rank.PlayerTx {
 	return h.OpenPlayer(tx, b, p.Player, p.now)
-}
-
-// atLine adds a line number to the refusal of a score.
-func atLine(line int, err error) error {
-	f := rank.ErrorOf(err)
-	code := f.Code
-	if code == rank.CodeInvalid {
-		code = sheet.CodeInvalidCSV
-	}
-	return code.New("line %d: %s", line, f.Message)
 }

@@ -44,10 +44,14 @@ type Status struct {
 	Rows      int       `json:"rows"`
 	StartedAt time.Time `json:"started_at"`
 	Progress
+
+	Filename   string `json:"filename,omitzero"`
+	Players    int    `json:"players"` // 0 for an import by release 0.1.0
+	NewPlayers int    `json:"new_players"`
 }
 
 func newStatus(id string, m *manifest, shards []Progress) Status {
-	s := Status{ID: id, Rows: m.Rows, StartedAt: m.StartedAt}
+	s := Status{ID: id, Rows: m.Rows, StartedAt: m.StartedAt, Filename: m.Source, Players: m.Players, NewPlayers: m.NewPlayers}
 	for _, progress := range shards {
 		s.add(progress)
 	}

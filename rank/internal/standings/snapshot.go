@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/internal/batch"
@@ -41,7 +42,12 @@ var errNoticeLost = fault.Overloaded.New("the node lost track of the board's cha
 type Snapshot struct {
 	Slot  board.Slot
 	files []*runFile // one for each shard
+
+	hasExtras atomic.Bool
 }
+
+// HasExtras reports whether any row has Extras.
+func (s *Snapshot) HasExtras() bool { return s.hasExtras.Load() }
 
 // Snapshot copies a table once it has settled. Each player who is in the
 // table throughout is copied once, as they stood at some instant of the call.
@@ -95,6 +101,9 @@ func (s *Snapshot) copyShard(source *Source, shard int, pace Pace) (err error) {
 	write := func(rows []store.Row) error {
 		if source.stale.Load() {
 			return batch.ErrOutOfDate
+		}
+		if slices.ContainsFunc(rows, func(row store.Row) bool { return row.Extra != "" }) {
+			s.hasExtras.Store(true)
 		}
 		return file.write(rows)
 	}

@@ -1,10 +1,13 @@
 package sheet
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/text/width"
 )
 
 var dates = notation[time.Time]{
@@ -14,8 +17,10 @@ var dates = notation[time.Time]{
 	expected: "a date; write it like 2026-03-08, 2026-03-08 14:30 or 2026-03-08T14:30:00Z",
 	parse:    parseDate,
 	// No country that writes 08.03.2026 puts the month first.
-	isDefault: func(cell string, _ rune) bool { return strings.HasPrefix(strings.TrimLeft(cell, "0123456789"), ".") },
-	show:      func(t time.Time) string { return t.Format("2 January 2006") },
+	assume: func(_ *Reader, _ int, cell string) (int, bool) {
+		return 0, strings.HasPrefix(strings.TrimLeft(cell, "0123456789"), ".")
+	},
+	show: func(t time.Time) string { return t.Format("2 January 2006") },
 }
 
 // datePattern matches a date in lower case: three parts, then perhaps a time and a zone.
@@ -42,7 +47,11 @@ func parseDate(cell string, zone *time.Location) [2]time.Time {
 	if t, ok := parseInstant(cell); ok {
 		return [2]time.Time{t, t}
 	}
-	parts := datePattern.FindStringSubmatch(strings.ToLower(strings.Join(strings.Fields(cell), " ")))
+	cell = width.Fold.String(cell)
+	if values, ok := parseSerial(cell, zone); ok {
+		return values
+	}
+	parts := datePattern.FindStringSubmatch(usualOrder(cell))
 	if parts == nil {
 		return [2]time.Time{}
 	}
@@ -59,6 +68,55 @@ func parseDate(cell string, zone *time.Location) [2]time.Time {
 	}
 	return [2]time.Time{t, t}
 }
+
+var (
+	// otherSpellings turns German months and East Asian dates into what datePattern reads.
+	otherSpellings = strings.NewReplacer(
+		"januar ", "jan ", "februar ", "feb ", "märz", "mar", "mär", "mar", "mrz", "mar", "mai", "may", "juni", "jun", "juli", "jul",
+		"oktober", "oct", "okt", "oct", "dezember", "dec", "dez", "dec", "年", "-", "月", "-", "日", "",
+	)
+
+	compactDate = regexp.MustCompile(`^((?:19|20)\d\d)(\d\d)(\d\d)$`)
+	yearLast    = regexp.MustCompile(`^((?:[a-z]+ )?[a-z]+ \d\d?) (\d\d?:[\d:.]+(?: utc| gmt| [+-]\d{4})?) (\d{4})$`) // as C and Unix write
+	zoneName    = regexp.MustCompile(`([+-]\d{4}) \(.*\)$`)                                                           // as JavaScript writes
+)
+
+// usualOrder rewrites a date in lower case, with its parts apart and the time after them.
+func usualOrder(cell string) string {
+	text := otherSpellings.Replace(strings.ToLower(squeeze(cell)))
+	switch {
+	case isDigits(text):
+		return compactDate.ReplaceAllString(text, "$1-$2-$3")
+	case strings.HasSuffix(text, ")"):
+		return zoneName.ReplaceAllString(text, "$1")
+	case text >= "a": // it starts with a word
+		return yearLast.ReplaceAllString(text, "$1 $3 $2")
+	}
+	return text
+}
+
+// A spreadsheet stores a date as days since 30 December 1899. These are the first days of 1970 and 2070.
+const firstSerial, lastSerial = 25_569, 62_094
+
+// parseSerial reads a date that a spreadsheet has saved as a number.
+func parseSerial(cell string, zone *time.Location) (values [2]time.Time, ok bool) {
+	if len(cell) < 5 || !isDigits(cell[:5]) {
+		return values, false
+	}
+	days, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+	if err != nil || days < firstSerial || days >= lastSerial {
+		return values, false
+	}
+	t := inZone(wallTimeOf(days), zone)
+	return [2]time.Time{t, t}, true
+}
+
+// wallTimeOf converts a spreadsheet's date, which is exact to a millisecond.
+func wallTimeOf(days float64) time.Time {
+	return time.UnixMilli(int64(math.Round((days - firstSerial) * millisecondsPerDay))).UTC()
+}
+
+const millisecondsPerDay = 24 * 60 * 60 * 1000
 
 // parseInstant reads what programs write: RFC 3339, and Unix seconds or milliseconds.
 func parseInstant(cell string) (time.Time, bool) {

@@ -2,9 +2,7 @@ package sheet
 
 import (
 	"bufio"
-	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -17,124 +15,208 @@ const (
 	// maxTitleLines is how many lines may stand above the header.
 	maxTitleLines = 100
 
-	// These stand for a column with an empty header, and for one that is ignored.
-	unnamed Column = ""
-	ignored Column = "-"
+	// headLines is how many lines are read to find the header, and samples of the columns below it.
+	headLines = maxTitleLines + 30
+
+	// maxHeadingLines is how many lines a record of the head may span.
+	maxHeadingLines = 10
+
+	// maxColumns is the most that Excel has.
+	maxColumns = 16_384
 )
 
 // separatorLine is Excel's way to name the separator.
 var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([,;|\t: ])`)
 
-// A header is the line that names the columns.
-type header struct {
-	line      int
-	separator rune
-	cells     []string
-	columns   []Column
-}
+var errEmpty = CodeInvalidCSV.New("the file is empty; it needs a header, such as name,score, and then a line for each score")
 
-// newCSV returns a reader that accepts a quote inside an unquoted cell, as spreadsheets do.
-func newCSV(text io.Reader, separator rune) *csv.Reader {
-	r := csv.NewReader(text)
-	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.ReuseRecord = separator, -1, true, true
-	r.TrimLeadingSpace = separator != '\t' && separator != ' ' // it would swallow empty cells
-	return r
-}
-
-// readHeader finds the header: the first line that has the required columns when it is split by one of the separators.
-func readHeader(from *source, lines *bufio.Reader, ignore []string) (*header, error) {
-	separators, nearest := ",;\t|", &header{}
-	for line := 1; line <= maxTitleLines+1; line++ {
-		text, err := lines.ReadString('\n')
-		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, errLongRow) {
-			return nil, err
-		}
-		if err := from.check(line, text); err != nil {
-			return nil, err
-		}
-		text = strings.TrimLeft(text, byteOrderMark)
-		if named := separatorLine.FindStringSubmatch(text); named != nil {
-			separators = named[1]
-			continue
-		}
-		if strings.Trim(text, separators+" \n") == "" {
-			continue
-		}
-		for _, separator := range separators {
-			h := parseHeader(line, text, separator, ignore)
-			if h.Has(Player) && (h.Has(Score) || h.Has(Event)) {
-				return h, h.check()
-			}
-			if h.similarity() > nearest.similarity() {
-				nearest = h
-			}
+// findHeader chooses the separator and the header: of all ways to split the first lines, the one with the likeliest header.
+func (f *File) findHeader() error {
+	heads, err := f.readHeads()
+	if err != nil {
+		return err
+	}
+	var best File
+	var highest [2]int
+	for _, separator := range "\t;|,: " { // a decimal comma splits a line too, so the others win a tie
+		candidate := *f
+		candidate.separator, candidate.head = separator, heads[separator]
+		if likeness := candidate.chooseHeader(); slices.Compare(likeness[:], highest[:]) > 0 {
+			best, highest = candidate, likeness
 		}
 	}
-	if nearest.line == 0 {
-		return nil, CodeInvalidCSV.New("the file is empty; it needs a header, such as player,score, and then a line for each score")
+	if best.head == nil {
+		return errEmpty
 	}
-	return nil, lineError(nearest.line, "the header must have the columns player and score (or event), but this line has %s; rename them, or add a header",
-		list(nearest.cells))
-}
-
-func parseHeader(line int, text string, separator rune, ignore []string) *header {
-	cells, _ := newCSV(strings.NewReader(text), separator).Read() // an empty line has none
-	h := &header{line: line, separator: separator}
-	for _, cell := range cells {
-		column := columnOf(cell)
-		if column != unnamed {
-			h.cells = append(h.cells, strings.TrimSpace(cell))
-		}
-		if column == Rank || column == Decayed || slices.ContainsFunc(ignore, func(name string) bool { return columnOf(name) == column }) {
-			column = ignored
-		}
-		h.columns = append(h.columns, column)
-	}
-	return h
-}
-
-// Has reports whether the file has a column.
-func (h *header) Has(column Column) bool { return slices.Contains(h.columns, column) }
-
-// Ranked reports whether the header names a rank column, as that of an export does.
-func (h *header) Ranked() bool {
-	return slices.ContainsFunc(h.cells, func(cell string) bool { return columnOf(cell) == Rank })
-}
-
-// similarity scores how much a line looks like a header, so that an error can quote the likeliest line.
-func (h *header) similarity() int {
-	similarity := min(len(h.cells), 2)
-	for _, column := range columns {
-		if h.Has(column) {
-			similarity += 2
-		}
-	}
-	return similarity
-}
-
-func (h *header) check() error {
-	var unknown []string
-	for _, cell := range h.cells {
-		if column := columnOf(cell); h.Has(column) && !slices.Contains(columns, column) {
-			unknown = append(unknown, cell)
-		}
-	}
-	if unknown != nil {
-		return lineError(h.line, "unknown column %s; rename it to one of %s, or leave it out with ignore=%.64s", list(unknown), list(columns), unknown[0])
-	}
-	for _, column := range columns {
-		if first := slices.Index(h.columns, column); first >= 0 && slices.Contains(h.columns[first+1:], column) {
-			return lineError(h.line, "there are two columns called %s; remove one", column)
-		}
+	if *f = best; f.width() > maxColumns {
+		f.head, f.header = nil, record{}
+		return CodeInvalidCSV.New("the file has more than %d columns; remove those that are not needed", maxColumns)
 	}
 	return nil
 }
 
-// list quotes the first few cells.
-func list[T ~string](cells []T) string {
-	var quoted []string
-	for _, cell := range cells[:min(len(cells), len(columns))] {
-		quoted = append(quoted, fmt.Sprintf("%.64q", cell))
+// readHeads returns the first records for each separator that the file may have.
+func (f *File) readHeads() (map[rune][]record, error) {
+	heads := map[rune][]record{}
+	if f.workbook != nil {
+		for records := f.records(); len(heads[',']) < headLines; {
+			r, err := records.next()
+			if errors.Is(err, io.EOF) {
+				break
+			} else if err != nil {
+				return nil, err
+			}
+			r.cells = slices.Clone(r.cells)
+			heads[','] = append(heads[','], r)
+		}
+		return heads, nil
 	}
-	return strings.Join(quoted, ", ")
+	lines, err := f.readLines()
+	separators := ",;\t|"
+	for i, line := range lines {
+		if named := separatorLine.FindStringSubmatch(line); named != nil {
+			separators, lines[i], f.header.lastLine = named[1], "\n", i+1
+		}
+		if line != "\n" {
+			break
+		}
+	}
+	if strings.Trim(strings.Join(lines, ""), separators+" \n") == "" {
+		return nil, err
+	}
+	for _, separator := range separators {
+		heads[separator] = splitLines(lines, separator)
+	}
+	return heads, err
+}
+
+// readLines returns the first lines of a text file, up to about 1 MiB.
+func (f *File) readLines() (lines []string, _ error) {
+	source := newSource(f.text, f.options.Encoding)
+	for text := bufio.NewReaderSize(source, bufferSize); len(lines) < headLines; {
+		line, err := text.ReadString('\n')
+		switch {
+		case errors.Is(err, errLongRow) && len(lines) == 0:
+			return nil, longRow(1)
+		case errors.Is(err, errLongRow) || line == "" && errors.Is(err, io.EOF):
+			return lines, nil
+		case err != nil && !errors.Is(err, io.EOF):
+			return nil, err
+		}
+		if err := source.check(len(lines)+1, line); err != nil {
+			return nil, err
+		}
+		lines = append(lines, strings.TrimLeft(line, byteOrderMark))
+	}
+	return lines, nil
+}
+
+// splitLines parses lines as records. A quote that is never closed, as in a title, ends with its line.
+func splitLines(lines []string, separator rune) (records []record) {
+	for first := 0; first < len(lines); {
+		span, quotes := 1, strings.Count(lines[first], `"`)
+		for ; quotes%2 == 1 && span < maxHeadingLines && first+span < len(lines); span++ {
+			quotes += strings.Count(lines[first+span], `"`)
+		}
+		cells, _ := newCSV(strings.NewReader(strings.Join(lines[first:first+span], "")), separator).Read() // an empty line has none
+		runsOn := func(cell string) bool {
+			_, more, _ := strings.Cut(cell, "\n")
+			return strings.ContainsRune(more, separator)
+		}
+		if quotes%2 == 1 || slices.ContainsFunc(cells, runsOn) {
+			cells, _ = newCSV(strings.NewReader(strings.TrimSuffix(lines[first], "\n")), separator).Read()
+		}
+		span = 1 + strings.Count(strings.Join(cells, ""), "\n")
+		if trim(cells) {
+			records = append(records, record{line: first + 1, lastLine: first + span, cells: cells})
+		}
+		first += span
+	}
+	return records
+}
+
+// chooseHeader sets the header to the likeliest record of the head, if the file has one. It returns how likely that
+// record is, and then how many cells it has.
+func (f *File) chooseHeader() (likeness [2]int) {
+	mappings, _ := parseMap(f.options.Map) // Options.Check has validated it
+	head := f.head[:min(len(f.head), maxTitleLines+1)]
+	if len(mappings) > 0 && !slices.ContainsFunc(mappings, func(m mapping) bool { return positionOf(m.column) < 0 }) {
+		if likeness = f.headerAboveResults(head, mappings); likeness[0] > 0 {
+			return likeness
+		}
+	}
+	widest, header := 0, record{}
+	for _, r := range head {
+		widest = max(widest, len(r.filled()))
+	}
+	for _, r := range head {
+		cells := r.filled()
+		n := 100*evidence(cells, mappings) + 10*min(len(cells), 2)
+		if 2*len(cells) > widest {
+			n++
+		}
+		if n > likeness[0] {
+			likeness, header = [2]int{n, len(cells)}, r
+		}
+	}
+	if likeness[0] >= 100 || !slices.ContainsFunc(header.cells, isAmount) {
+		f.header = header
+	}
+	return likeness
+}
+
+// evidence says how sure it is that some cells are the headings, by those that are mapped or usual.
+func evidence(cells []string, mappings []mapping) (n int) {
+	var player, score, exactPlayer, exactScore bool
+	for _, cell := range cells {
+		h := headingOf(cell)
+		player, score = player || h.playerTier() > 0, score || h.scoreTier() > 0 || h.is(Event)
+		exactPlayer, exactScore = exactPlayer || h.is(Player), exactScore || h.is(Score) || h.is(Event)
+	}
+	for _, m := range mappings {
+		if column := fold(m.column); slices.ContainsFunc(cells, func(cell string) bool { return fold(cell) == column }) {
+			n += 4
+		}
+	}
+	switch {
+	case exactPlayer && exactScore:
+		return n + 3
+	case player && score:
+		return n + 2
+	case (player || score) && len(cells) > 1 && !slices.ContainsFunc(cells, isAmount):
+		return n + 1
+	}
+	return n
+}
+
+// headerAboveResults is chooseHeader for a map by position. The header is the record above the first result.
+func (f *File) headerAboveResults(head []record, mappings []mapping) (likeness [2]int) {
+	var l layout
+	for _, m := range mappings {
+		l.use(positionOf(m.column), m.field)
+	}
+	for i, r := range head {
+		if !l.hasResult(r) || headingOf(r.cell(l.playerColumn())).playerTier() > 0 && i == 0 { // as in Name,2025,2026
+			continue
+		}
+		for _, above := range slices.Backward(head[:i]) {
+			if cell := above.cell(l.scores[0]); cell != "" && !isMissing(cell) && !isUnit(cell) || evidence(above.filled(), nil) > 0 {
+				f.header = above
+				break
+			}
+		}
+		return [2]int{1000, len(r.cells)}
+	}
+	return likeness
+}
+
+// width returns the number of columns: those of the header, or else of the widest record.
+func (f *File) width() int {
+	width := len(f.header.cells)
+	for _, r := range f.head {
+		if f.header.cells == nil || f.workbook != nil { // a workbook leaves out empty headings at the end
+			width = max(width, len(r.cells))
+		}
+	}
+	return width
 }

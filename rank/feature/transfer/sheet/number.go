@@ -3,26 +3,9 @@ package sheet
 import (
 	"cmp"
 	"strings"
-	"time"
 
 	"github.com/rankcast/rankcast/rank"
 )
-
-var numbers = notation[rank.Number]{
-	option:   "decimal",
-	formats:  [2]string{"point", "comma"},
-	meanings: [2]string{"a decimal point", "a decimal comma"},
-	expected: "a number; write it like 1234.5, with no unit",
-	parse: func(cell string, _ *time.Location) [2]rank.Number {
-		if cell != "" && cell[0] != '0' && isDigits(cell) {
-			return [2]rank.Number{rank.Number(cell), rank.Number(cell)}
-		}
-		return [2]rank.Number{parseNumber(cell, ".", ','), parseNumber(cell, ",", '.')}
-	},
-	// In a comma-separated file, 1.234 is how programs write that fraction.
-	isDefault: func(cell string, separator rune) bool { return separator == ',' && !strings.Contains(cell, ",") },
-	show:      func(n rank.Number) string { return string(n) },
-}
 
 const (
 	minusSigns = "-−–‒－"

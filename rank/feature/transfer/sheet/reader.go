@@ -1,144 +1,206 @@
 package sheet
 
 import (
-	"bufio"
-	"encoding/csv"
 	"errors"
 	"io"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
-// A Reader reads the rows of a file in constant memory.
+// A Reader reads the scores of a file in constant memory.
 type Reader struct {
-	file    *io.SectionReader
-	options Options
-	zone    *time.Location
+	*File
 
-	*header
-	source   *source
-	csv      *csv.Reader
-	rowLine  int         // the line on which the last row began
-	detected []detection // of each column
+	// Skipped has the rows that were left out so far.
+	Skipped Skipped
+
+	records  *recordReader
+	columns  []columnState
+	isExport bool
+	started  bool // a record has been read
+
+	results []result // of the current record, one for each score column
+	ready   []Row
+	taken   int // of ready
+	totals  totals
+	ranks   rankOrder
 }
 
-// NewReader reads a file's header. Times without a zone are read in the given zone.
-func NewReader(file *io.SectionReader, options Options, zone *time.Location) (*Reader, error) {
-	err := options.Check()
-	if err != nil {
-		return nil, err
-	}
-	r := &Reader{file: file, options: options, zone: zone, source: newSource(file, options.Encoding)}
-	lines := bufio.NewReaderSize(r.source, 64<<10)
-	if r.header, err = readHeader(r.source, lines, options.Ignore); err != nil {
-		return nil, err
-	}
-	r.csv, r.rowLine, r.detected = newCSV(lines, r.separator), r.line, make([]detection, len(r.columns))
-	return r, nil
+// Skipped counts the rows that were left out, and has the first few.
+type Skipped struct {
+	Count    int          `json:"count"`
+	Examples []SkippedRow `json:"examples"`
 }
 
-// Read returns the next row that is not empty, or io.EOF.
-func (r *Reader) Read() (Row, error) {
-	cells, err := r.next()
-	if err != nil {
-		return Row{}, err
+// A SkippedRow says why a line was left out. The reason holds nothing of the file.
+type SkippedRow struct {
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+}
+
+const maxSkippedExamples = 20
+
+func (s *Skipped) add(line int, reason string) {
+	if s.Count++; len(s.Examples) < maxSkippedExamples {
+		s.Examples = append(s.Examples, SkippedRow{line, reason})
 	}
-	row := Row{Line: r.rowLine}
-	for i, cell := range cells {
-		if cell == "" {
-			continue
+}
+
+// A result is what a score column has: an amount, a status, or neither.
+type result struct {
+	amount
+	status string
+}
+
+// Rows starts to read the file from its first score.
+func (f *File) Rows() *Reader {
+	r := &Reader{
+		File: f, records: f.records(), columns: make([]columnState, len(f.fields)), isExport: f.exported(),
+		results: make([]result, len(f.scores)), totals: newTotals(len(f.scores)), ranks: rankOrder{column: slices.Index(f.fields, Rank)},
+	}
+	for _, above := range f.head {
+		if above.line < f.header.line && f.hasResult(above) {
+			r.Skipped.add(above.line, "it is above the header")
 		}
-		if err := r.fill(&row, i, cell); err != nil {
+	}
+	if f.header.line != 0 && !slices.ContainsFunc(f.order, f.isKnownByHeading) {
+		r.Skipped.add(f.header.line, "it was taken for the header")
+	}
+	return r
+}
+
+// isKnownByHeading reports whether a column has a usual heading, or was mapped by the one that it has.
+func (f *File) isKnownByHeading(column int) bool {
+	cell := f.header.cell(column)
+	mappings, _ := parseMap(f.options.Map) // Options.Check has validated it
+	return headingOf(cell).playerTier()+headingOf(cell).scoreTier() > 0 || len(mappings) == 0 ||
+		slices.ContainsFunc(mappings, func(m mapping) bool { return fold(m.column) == fold(cell) })
+}
+
+// Read returns the next score, or io.EOF. A line with several score columns gives a Row for each.
+func (r *Reader) Read() (Row, error) {
+	for r.taken == len(r.ready) {
+		r.ready, r.taken = r.ready[:0], 0
+		in, err := r.records.next()
+		if errors.Is(err, io.EOF) {
+			return Row{}, r.finish()
+		}
+		if err == nil {
+			err = r.take(in)
+		}
+		if err != nil {
 			return Row{}, err
 		}
 	}
-	return row, nil
+	r.taken++
+	return r.ready[r.taken-1], nil
 }
 
-// next returns the cells of the next row that has any, without the space around them.
-func (r *Reader) next() ([]string, error) {
-	for {
-		cells, err := r.csv.Read()
-		if errors.Is(err, errLongRow) {
-			return nil, lineError(r.rowLine+1, "a row from here on is over 1 MiB long; close its quote")
+// finish makes the checks that need the whole file, and returns io.EOF if they pass.
+func (r *Reader) finish() error {
+	for _, held := range r.totals.release() {
+		r.Skipped.add(held.line, held.reason)
+	}
+	slices.SortFunc(r.Skipped.Examples, func(a, b SkippedRow) int { return a.Line - b.Line })
+	if err := r.checkRanks(); err != nil {
+		return err
+	}
+	return io.EOF
+}
+
+// take turns a record into rows, skips it, or holds it back until it is known whether it is the last.
+func (r *Reader) take(in record) error {
+	if reason := r.whyNotScores(in); reason != "" {
+		r.Skipped.add(in.line, reason)
+		return nil
+	}
+	if err := r.checkWidth(in); err != nil {
+		return err
+	}
+	if err := r.readResults(in); err != nil {
+		return err
+	}
+	if !r.hasScore(in) {
+		r.Skipped.add(in.line, "it has no score")
+		return nil
+	}
+	if !r.isExport && r.setAside(in) {
+		return nil
+	}
+	for _, held := range r.totals.release() {
+		if err := r.emit(held.record, held.results); err != nil {
+			return err
 		}
-		if err != nil {
-			return nil, err
+	}
+	return r.emit(in, r.results)
+}
+
+// whyNotScores recognises a row of units below the header, and the header again at the top of a later page.
+func (r *Reader) whyNotScores(in record) string {
+	isFirst := !r.started
+	if r.started = true; len(r.scores) == 0 || r.header.cells == nil {
+		return ""
+	}
+	player, score := r.playerColumn(), in.cell(r.scores[0])
+	switch {
+	case score == "":
+	case score == r.header.cell(r.scores[0]) && in.cell(player) == r.header.cell(player):
+		return "it repeats the header"
+	case isFirst && (isUnit(score) || in.cell(player) == "" && kindOf(score) == KindText):
+		return "it gives the units"
+	}
+	return ""
+}
+
+// checkWidth refuses a line in which a separator that lacks quotes has split a value.
+func (r *Reader) checkWidth(in record) error {
+	if r.workbook != nil || r.header.cells == nil {
+		return nil
+	}
+	for column, cell := range in.cells {
+		if cell == "" || r.header.cell(column) != "" || r.field(column) != "" {
+			continue
 		}
-		line, _ := r.csv.FieldPos(0)
-		r.rowLine, r.source.pending = r.line+line, 0
-		empty := true
-		for i, cell := range cells {
-			if err := r.checkCell(i, cell); err != nil {
-				return nil, err
+		splitsNumber := r.separator == ',' && column > 0 && r.field(column-1) == Score && startsWithDigit(cell) && len(r.options.Map) == 0
+		if column >= len(r.header.cells) || splitsNumber {
+			return lineError(in.line, "cell %d, %.64q, is in no column of the header; name the column, or put quotes round a value that holds %q", column+1, cell, r.separator)
+		}
+	}
+	return nil
+}
+
+func (r *Reader) readResults(in record) (err error) {
+	for i, column := range r.scores {
+		switch cell := in.cell(column); {
+		case isMissing(cell):
+			r.results[i] = result{}
+		case isStatus(cell):
+			r.results[i] = result{status: strings.TrimSuffix(cell, ".")}
+		default:
+			r.results[i].status = ""
+			if r.results[i].amount, err = r.readAmount(in, column); err != nil {
+				return err
 			}
-			cells[i] = strings.TrimSpace(cell)
-			empty = empty && cells[i] == ""
-		}
-		if !empty {
-			return cells, nil
 		}
 	}
+	return nil
 }
 
-// checkCell checks a cell's encoding. It also detects an unclosed quote, by a line break
-// that is followed by a separator.
-func (r *Reader) checkCell(i int, cell string) error {
-	if _, more, _ := strings.Cut(cell, "\n"); strings.ContainsRune(more, r.separator) && r.column(i) != Meta {
-		return lineError(r.rowLine, `cell %d runs on into the next line; close its quote right before the separator, write a quote within it as "", or take out its line break`, i+1)
-	}
-	return r.source.check(r.rowLine, cell)
+// hasScore reports whether a record has a result, an event or a status.
+func (r *Reader) hasScore(in record) bool {
+	return slices.ContainsFunc(r.results, func(v result) bool { return v != result{} }) ||
+		in.cell(slices.Index(r.fields, Event)) != "" || r.statusOf(in, false) != ""
 }
 
-func (r *Reader) column(i int) Column {
-	if i >= len(r.columns) {
-		return unnamed
+// statusOf returns a record's status. Beside a score only a known code is one, unless the file is an export.
+func (r *Reader) statusOf(in record, scored bool) string {
+	switch cell := in.cell(slices.Index(r.fields, Status)); {
+	case r.isExport:
+		return unescape(cell)
+	case isStatus(cell) || !scored && !isMissing(cell) && in.cell(r.playerColumn()) != "":
+		return unescape(cell)
+	case isStatus(in.cell(r.ranks.column)):
+		return in.cells[r.ranks.column]
 	}
-	return r.columns[i]
-}
-
-func (r *Reader) fill(row *Row, i int, cell string) (err error) {
-	switch r.column(i) {
-	case Player:
-		row.Player = unescape(cell)
-	case Event:
-		row.Event = unescape(cell)
-	case ID:
-		row.ID = unescape(cell)
-	case Name:
-		row.Name = unescape(cell)
-	case Meta:
-		row.Meta = unescape(cell)
-	case Segment:
-		row.Segments = append(row.Segments, unescape(cell))
-	case Segments:
-		row.Segments = append(row.Segments, split(unescape(cell))...)
-	case Score:
-		row.Score, err = scores.read(r, i, cell, r.options.Decimal)
-	case Count:
-		row.Count, err = numbers.read(r, i, cell, r.options.Decimal)
-	case Tiebreak:
-		row.Tiebreak, err = numbers.read(r, i, cell, r.options.Decimal)
-	case At:
-		row.At = new(time.Time)
-		*row.At, err = dates.read(r, i, cell, r.options.Dates)
-	case unnamed:
-		err = lineError(r.rowLine, "cell %d, %.64q, is in no column of the header; name the column, or put quotes round a value that holds %q", i+1, cell, r.separator)
-	}
-	return err
-}
-
-// split parses a JSON array, or a list separated by commas, semicolons or bars.
-func split(cell string) (items []string) {
-	if cell[0] == '[' && json.Unmarshal([]byte(cell), &items) == nil {
-		return items
-	}
-	items = strings.FieldsFunc(cell, func(r rune) bool { return r == ',' || r == ';' || r == '|' })
-	for i, item := range items {
-		items[i] = strings.TrimSpace(item)
-	}
-	return slices.DeleteFunc(items, func(item string) bool { return item == "" })
+	return ""
 }

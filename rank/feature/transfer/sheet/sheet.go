@@ -1,61 +1,57 @@
-// Package sheet reads and writes scores as CSV. It uses no board, store or clock.
+// Package sheet reads and writes scores as CSV and as Excel workbooks. It uses no store or clock.
 //
-// A Reader accepts files as spreadsheets and people save them. It resolves an ambiguous number or
-// date from the rest of its column, or returns an error with the line, the cause and the fix. A
-// Writer's output is safe to open in a spreadsheet, and reads back exactly.
+// A File is read as spreadsheets and people save it. An ambiguous number or date is resolved from the
+// rest of its column, or refused with the line, the cause and the choice to make. Each row that is left
+// out is reported. A Writer's output is safe to open in a spreadsheet, and reads back exactly.
 package sheet
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
 	"time"
-	"unicode"
 
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/rankcast/rankcast/rank"
 )
 
-// A Column is a name in the header.
-type Column string
+// A Field is what a column means.
+type Field string
 
-// The columns. Rank and Decayed are only exported: a Reader ignores them.
+// The fields of a score. Segment is one name, and Segments a list.
 const (
-	Player   Column = "player"
-	Score    Column = "score"
-	Event    Column = "event"
-	Count    Column = "count"
-	Tiebreak Column = "tiebreak"
-	ID       Column = "id"
-	At       Column = "at"
-	Name     Column = "name"
-	Meta     Column = "meta"
-	Segment  Column = "segment"
-	Segments Column = "segments"
-	Rank     Column = "rank"
-	Decayed  Column = "decayed"
+	Player   Field = "player"
+	Name     Field = "name"
+	Score    Field = "score"
+	Event    Field = "event"
+	Count    Field = "count"
+	Tiebreak Field = "tiebreak"
+	Status   Field = "status"
+	Details  Field = "details"
+	ID       Field = "id"
+	At       Field = "at"
+	Meta     Field = "meta"
+	Segment  Field = "segment"
+	Segments Field = "segments"
 )
 
-var columns = []Column{Player, Score, Event, Count, Tiebreak, ID, At, Name, Meta, Segment, Segments, Rank, Decayed}
+// An export also writes these. Of them a Reader uses only Rank, to check the board's order and to find a status.
+const (
+	Rank    Field = "rank"
+	Decayed Field = "decayed"
+	Played  Field = "played"
+)
 
-// columnOf returns the column that a header cell names, ignoring case, spaces, underscores and hyphens.
-func columnOf(cell string) Column {
-	return Column(strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || r == '_' || r == '-' {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, cell))
-}
+// fields are those that a column can be mapped to.
+var fields = []Field{Player, Name, Score, Event, Count, Tiebreak, Status, Details, ID, At, Meta, Segment, Segments, Rank}
 
-// A Row is one line of a file, with its numbers and times in JSON's syntax. An empty cell gives a zero value.
+// A Row is one score of a file, with its numbers in JSON's syntax and its time in seconds. An empty cell gives a zero value.
 type Row struct {
-	Line                          int
-	Player, Event, ID, Name, Meta string
-	Score, Count, Tiebreak        rank.Number
-	Segments                      []string
-	At                            *time.Time
+	Line                                           int
+	Player, Name, Event, ID, Status, Details, Meta string
+	Score, Count                                   rank.Number
+	Tiebreak                                       rank.Numbers
+	Segments                                       []string
+	At                                             *time.Time
 }
 
 // Options describe a file where its contents are ambiguous. Each may be empty.
@@ -64,6 +60,8 @@ type Options struct {
 	Dates    string   `json:"dates,omitzero"`    // "dmy" or "mdy"
 	Encoding string   `json:"encoding,omitzero"` // a name that browsers know; UTF-8 by default
 	Ignore   []string `json:"ignore,omitempty"`  // columns to leave out
+	Map      []string `json:"map,omitempty"`     // the only columns to use, each as FIELD:HEADING or FIELD:#3
+	Sheet    string   `json:"sheet,omitzero"`    // of a workbook; the first by default
 }
 
 // Check validates the options.
@@ -71,13 +69,15 @@ func (o *Options) Check() error {
 	if _, err := htmlindex.Get(cmp.Or(o.Encoding, "utf-8")); err != nil {
 		return rank.CodeInvalid.New("encoding must be a name such as windows-1252, utf-16 or shift_jis, not %.64q", o.Encoding)
 	}
-	return cmp.Or(numbers.check(o.Decimal), dates.check(o.Dates))
+	_, err := parseMap(o.Map)
+	return cmp.Or(err, amounts.check(o.Decimal), dates.check(o.Dates))
 }
 
-// lineError returns the error for a line of the file.
-func lineError(line int, format string, args ...any) error {
-	return CodeInvalidCSV.New("line %d: %s", line, fmt.Sprintf(format, args...))
-}
+// A Target is the board that a file is read for.
+type Target struct {
+	// Settings is nil if there is no board yet. A Reader can then suggest them.
+	Settings *rank.Settings
 
-// CodeInvalidCSV is the code of an error in a file.
-const CodeInvalidCSV rank.Code = "invalid_csv"
+	// Zone is that of times which name none. The default is UTC.
+	Zone *time.Location
+}

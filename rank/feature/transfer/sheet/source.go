@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
@@ -10,10 +11,13 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // maxRow limits the bytes of a row. After an unclosed quote, encoding/csv would otherwise buffer the whole file.
 const maxRow = 1 << 20
+
+const bufferSize = 64 << 10
 
 var errLongRow = errors.New("the row is over the limit")
 
@@ -25,11 +29,13 @@ type source struct {
 	pending int // bytes read since the last row ended
 }
 
+// newSource reads a file in the named encoding, unless a byte-order mark names another.
 func newSource(file *io.SectionReader, name string) *source {
-	s := &source{text: io.NewSectionReader(file, 0, file.Size())}
+	s, decoder := new(source), transform.Transformer(transform.Nop)                    // UTF-8's own decoder would hide invalid bytes
 	if encoding, _ := htmlindex.Get(cmp.Or(name, "utf-8")); encoding != unicode.UTF8 { // Options.Check has validated the name
-		s.text, s.decoded = encoding.NewDecoder().Reader(s.text), true
+		decoder, s.decoded = encoding.NewDecoder(), true
 	}
+	s.text = transform.NewReader(bufio.NewReaderSize(io.NewSectionReader(file, 0, file.Size()), bufferSize), unicode.BOMOverride(decoder))
 	return s
 }
 
@@ -59,14 +65,24 @@ func (s *source) unifyLineEnds(p []byte) (n int) {
 	return n
 }
 
+var usualEncodings = []Choice{
+	{"encoding", "windows-1252", "Western European"},
+	{"encoding", "windows-1250", "Central European"},
+	{"encoding", "windows-1251", "Cyrillic"},
+	{"encoding", "shift_jis", "Japanese"},
+	{"encoding", "gb18030", "Simplified Chinese"},
+	{"encoding", "euc-kr", "Korean"},
+	{"encoding", "utf-16", "UTF-16"},
+}
+
 // check refuses text that was saved in another encoding than it is read in. ASCII saved as
 // UTF-16 is valid UTF-8, so it is recognised by its zero bytes.
 func (s *source) check(line int, text string) error {
 	switch hasZero := strings.IndexByte(text, 0) >= 0; {
 	case s.decoded && (hasZero || strings.ContainsRune(text, utf8.RuneError)):
-		return lineError(line, `the text is not in the encoding given; name another, or save the file as "CSV UTF-8" and give none`)
+		return lineError(line, `the text is not in the encoding given; name another, or save the file as "CSV UTF-8" and give none`).Offering(usualEncodings...)
 	case hasZero || !utf8.ValidString(text):
-		return lineError(line, `the text is not UTF-8; save the file as "CSV UTF-8", or say what it is, as in encoding=windows-1252 or encoding=utf-16`)
+		return lineError(line, `the text is not UTF-8; save the file as "CSV UTF-8", or say what it is, as in encoding=windows-1252 or encoding=utf-16`).Offering(usualEncodings...)
 	}
 	return nil
 }

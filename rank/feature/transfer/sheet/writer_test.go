@@ -14,10 +14,17 @@ import (
 
 func write(t *testing.T, texts ...string) string {
 	t.Helper()
+	return writeAs(t, sheet.CSV, texts...)
+}
+
+func writeAs(t *testing.T, format sheet.Format, texts ...string) string {
+	t.Helper()
 	var file strings.Builder
-	w := sheet.NewWriter(&file, sheet.Player, sheet.Score, sheet.Name)
+	w, err := sheet.NewWriter(&file, format, sheet.Player, sheet.Score, sheet.Name)
+	require.NoError(t, err)
+	defer w.Close()
 	for _, text := range texts {
-		require.NoError(t, w.Write(func(column sheet.Column) string {
+		require.NoError(t, w.Write(func(column sheet.Field) string {
 			if column == sheet.Score {
 				return "-1.234"
 			}
@@ -49,6 +56,11 @@ func TestHostileTextIsNoFormulaAndReadsBackExactly(t *testing.T) {
 	require.Len(t, rows, len(texts))
 	for i, text := range texts {
 		require.Equal(t, sheet.Row{Player: text, Score: "-1.234", Name: text}, rows[i])
+	}
+
+	texts = append(texts[:500], "_x0041_", "<a>&amp;", "007", "\ue0000")
+	for i, row := range mustRead(t, writeAs(t, sheet.XLSX, texts...), sheet.Options{}) {
+		require.Equal(t, sheet.Row{Player: texts[i], Score: "-1.234", Name: texts[i]}, row)
 	}
 
 	formula := regexp.MustCompile(`^[\s\p{Z}]*[-=+@＝]`)

@@ -1,0 +1,129 @@
+package sheet_test
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
+)
+
+// spell writes rows as "Ada 10, Ben DNF", and then the lines that were skipped.
+func spell(rows []sheet.Row, r *sheet.Reader) string {
+	var parts []string
+	for _, row := range rows {
+		parts = append(parts, strings.Join(strings.Fields(fmt.Sprint(cmp.Or(row.Player, row.Name), " ", row.Score, " ", row.Tiebreak, " ", row.Status, " ", row.ID)), " "))
+	}
+	for _, skipped := range r.Skipped.Examples {
+		parts = append(parts, fmt.Sprint("skip ", skipped.Line))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func TestScoresAsPeopleWriteThem(t *testing.T) {
+	t.Parallel()
+	for want, cells := range map[string][]string{
+		"-30":     {"(30)", "30-", "($30.00)", "$(30)", "-$30", "$ -30", "−30 €", "（３０）", "USD -30"},
+		"1200.5":  {"$1,200.50", "1.200,50 €", "CHF 1'200.50", "R$ 1.200,50", "1 200,5 kr", "１２００．５"},
+		"1200":    {"$1,200", "1.200 €", "£1,200", "1200 pts", "1200km"},
+		"0":       {"$-", "$ -", "- €", "E", "Even", "0:00"},
+		"4.5":     {"4½", "4 ½", "4 1/2", "4.5 / 7", "4½/7", "4,5 out of 7", "4.5%", "4,5 %"},
+		"0.5":     {"½"},
+		"83.45":   {"1:23.45", "1:23,45", "0:01:23.45", "12:01:23.45 AM", "1m23.45s", `1'23"45`, "83.45s"},
+		"7511":    {"2:05:11", "125:11", "02:05:11 AM", "2h 05m 11s", "2h5'11\""},
+		"DNF":     {"DNF", "DNF."},
+		"Retired": {"Retired"},
+		"skip 2":  {"", "-", "—", "--", "N/A", "n/a", "#N/A", "--:--"},
+	} {
+		for _, cell := range cells {
+			rows, r, err := readAll("player\tscore\n\t\nann\t"+cell+"\n", sheet.Options{}, sheet.Target{})
+			if assert.NoError(t, err, cell) {
+				assert.Equal(t, want, strings.NewReplacer("ann ", "", "skip 3", "skip 2").Replace(spell(rows, r)), cell)
+			}
+		}
+	}
+}
+
+func TestTablesAsTheyAreKept(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		file, want, settings string
+		mapped               []string
+	}{
+		"a race": {
+			file: "Harbour 10k\n\nPlace,Bib,First Name,Last Name,Team,Event,Time\n,,,,,,(h:mm:ss)\n1,7,Ada,Lee,Harriers,10k,0:35:02\n" +
+				"Place,Bib,First Name,Last Name,Team,Event,Time\n2,9,\"Mary\nAnn\",Ng,,10k,36:10.5\n,4,Cy,Orr,,10k,DNS\nTimed by hand",
+			want: "Ada Lee 2102, Mary Ann Ng 2170.5, Cy Orr DNS, skip 4, skip 6, skip 10", settings: `"asc","decimals":1,"format":{"kind":"time"}`,
+		},
+		"golf": {
+			file: "POS,PLAYER,TO PAR,R1,R2\n1,Ada,-4,70,70\nT2,Ben,E,72,72\nCUT,Cy,+9,76,77\n-,Di,WD,80,--",
+			want: "Ada -4, Ben 0, Cy 9 CUT, Di WD", settings: `"asc","decimals":0,"format":{"kind":"par"}`,
+		},
+		"a grand prix": {
+			file: "Pos,No,Driver,Team,Laps,Time/Retired,PTS\n1,4,Ada,Red,57,1:31:44.742,25\n2,9,Ben,Blue,57,+22.457s,18\nNC,3,Cy,Red,12,DNF,0",
+			want: "Ada 25, Ben 18, Cy 0 NC", settings: `"desc","decimals":0`,
+		},
+		"chess": {
+			file:   "Rk.;Name;Rtg;1;2;Pts. ;TB1;TB2\n1;Lee, Ada;2100;1;½;1,5;12,25;3\n2;Ng, Ben;1900;½;0;0,5;;1",
+			mapped: []string{"name:Name", "score:pts.", "tiebreak:TB2", "tiebreak:TB1"},
+			want:   "Lee, Ada 1.5 [3,12.25], Ng, Ben 0.5 [1,0]", settings: `"desc","decimals":1,"tiebreak":[{"name":"TB2","order":"desc"},{"name":"TB1","order":"desc","decimals":2}]`,
+		},
+		"a contest of teams": {
+			file: "place,team,country,score,member name,member score\n1,Otters,NZ,30,,\n,,,,ada,20\n,,,,ben,10", mapped: []string{"name:team", "score:score"},
+			want: "Otters 30, skip 3, skip 4", settings: `"desc","decimals":0`,
+		},
+		"sales with subtotals": {
+			file: "Region, Sales Rep ,Status, Amount ($) \nN,Ada,paid,$10.33\nN,Ben,open,$20.33\nN Total,,,$30.67\nS,Cy,paid,$5.00\nS Total,,,$5.00\nGrand Total,,,$35.67\n,Average,,$11.89\n* provisional",
+			want: "Ada 10.33, Ben 20.33, Cy 5, skip 4, skip 6, skip 7, skip 8, skip 9", settings: `"desc","decimals":2,"format":{"kind":"number","prefix":"$"}`,
+		},
+		"a team called Total": {
+			file: "Team,Points\nAda,10\nBen,20\nTotal,30\nCy,5\nTotal,64", want: "Ada 10, Ben 20, Total 30, Cy 5, Total 64", settings: `"desc","decimals":0`,
+		},
+		"a total of one row": {file: "Name,Points\nAda,10\nTotal,10", want: "Ada 10, Total 10", settings: `"desc","decimals":0`},
+		"an export": {
+			file: "rank,player,score,status,name,meta\n1,a,-1,,,\n2,b,-2,,,\n3,Total,-3,,,\n,c,4,late,,", want: "a -1, b -2, Total -3, c 4 late", settings: `"desc","decimals":0`,
+		},
+		"any status without a score": {
+			file: "Name,Points,Status\nAda,3,Finished\nBen,,Gearbox\nCy,2,dq", want: "Ada 3, Ben Gearbox, Cy 2 dq", settings: `"desc","decimals":0`,
+		},
+		"low points win": {file: "Rank,Name,Total\n1st,Ada,6\n2nd,Ben,7", want: "Ada 6, Ben 7", settings: `"asc","decimals":0`},
+		"rounds": {
+			file: "Name,2025,2026,id\nAda,3,4,a\nBen,,DNF,b\nCy,-,,c\nSum,3,4,", mapped: []string{"name:#1", "score:#2", "score:#3", "id:#4"},
+			want: "Ada 3 a:1, Ada 4 a:2, Ben DNF b:2, skip 4, skip 5", settings: `"desc","decimals":0`,
+		},
+		"no header": {
+			file: "Spring cup\nAda;1,5\nBen;2,5", mapped: []string{"name:#1", "score:#2"}, want: "Ada 1.5, Ben 2.5, skip 1", settings: `"desc","decimals":1`,
+		},
+		"a first row that may be a header": {
+			file: "Ada,oops\nBen,0.1234567", mapped: []string{"name:#1", "score:#2"}, want: "Ben 0.1234567, skip 1", settings: `"desc","decimals":6,"round":true`,
+		},
+		"words near a field": {file: "Name,County,Country,Stats,Details,Marks\nAda,Kent,UK,1,fine,85%", want: "Ada 85", settings: `"desc","decimals":0,"format":{"kind":"number","suffix":"%"}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			rows, r, err := readAll(c.file, sheet.Options{Map: c.mapped}, sheet.Target{})
+			require.NoError(t, err)
+			require.Equal(t, c.want, spell(rows, r))
+			settings, err := json.Marshal(r.Suggest())
+			require.NoError(t, err)
+			require.Equal(t, `{"history":"all","order":`+c.settings+`}`, string(settings))
+
+			again, _, err := readAll(c.file, sheet.Options{Map: r.Describe().Map}, sheet.Target{})
+			require.NoError(t, err)
+			require.Equal(t, rows, again, "the map that describes a file reads it in the same way")
+		})
+	}
+}
+
+func TestAFileForANewBoardMayLeaveItsPointsInDoubt(t *testing.T) {
+	t.Parallel()
+	_, _, err := readAll("name,score\nAda,1.250\nBen,980", sheet.Options{}, sheet.Target{})
+	require.ErrorContains(t, err, "decimal=comma")
+	_, r, err := readAll("name,score\nAda,1.250\nBen,9.800", sheet.Options{}, sheet.Target{})
+	require.NoError(t, err)
+	require.Equal(t, 3, r.Suggest().Decimals)
+}
