@@ -22,7 +22,10 @@ func (h *Host) handleCoreTasks() {
 	h.HandleTask(catalog.DraftTask, singleStep(h.catalog.DiscardDraft))
 	h.HandleTask(fanOutKind, singleStep(h.fanOut))
 	h.HandleTask(upgradeKind, h.upgradeBoards)
+	h.HandleTask(rerankTask, h.rerank)
 	h.OnBoardChange(rescheduleWindows)
+	h.OnBoardChange(scheduleRerank)
+	h.catalog.HurryRerank = h.hurryRerank
 }
 
 // singleStep makes the handler of a task that has a single step.
@@ -32,7 +35,7 @@ func singleStep(work func(ctx context.Context, key string) error) func(context.C
 
 // rescheduleWindows schedules a board's window tasks again when its windows or its shards change, or it is upgraded.
 func rescheduleWindows(tx *Tx, before, after *Board) {
-	if before == nil || after == nil || before != after && before.Generation == after.Generation &&
+	if before == nil || after == nil || before != after && before.Generation == after.Generation && before.FillingKey() == after.FillingKey() &&
 		maps.Equal(before.WindowIDs, after.WindowIDs) && reflect.DeepEqual(before.Settings.Windows, after.Settings.Windows) {
 		return
 	}

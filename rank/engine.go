@@ -65,6 +65,7 @@ func New(s store.Store, options Options) *Engine {
 	h.tasks = tasks.NewRunner(h.catalog, h.batcher, h.now, h.log)
 	h.standings = standings.NewReader(h.batcher, h.feed, h.now, h.hurryWindow)
 	h.OnCommit(h.tasks.Committed)
+	h.OnErase(h.logEraser())
 	h.handleCoreTasks()
 	return h.engine
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/internal/board"
@@ -43,7 +44,7 @@ func (h *Host) erase(ctx context.Context, b *board.Board, player, segment string
 	if err := cmp.Or(input.CheckPlayer("player", player), input.CheckID("segment", cmp.Or(segment, "-"))); err != nil {
 		return err
 	}
-	edits, eraseFrom := draftEdits{Left: []string{segment}}, h.walk
+	edits, eraseFrom := draftEdits{Left: []string{segment}}, h.eraseFromSegment(segment)
 	if segment == "" {
 		edits, eraseFrom = draftEdits{Erased: true, Hidden: true, Name: valueEdited, Meta: valueEdited}, h.eraseFromBoard
 	}
@@ -72,6 +73,24 @@ func (h *Host) erase(ctx context.Context, b *board.Board, player, segment string
 		return fault.NoPlayer.New("there is no player %.64q there", player)
 	}
 	return err
+}
+
+// eraseFromSegment returns a walk that also keeps the removal among the player's scores, if they were in the segment.
+func (h *Host) eraseFromSegment(segment string) func(context.Context, *board.Board, string, walk) (bool, error) {
+	return func(ctx context.Context, b *board.Board, player string, w walk) (bool, error) {
+		wasIn := false
+		w.begin = func(p *ledger.PlayerTx) error {
+			wasIn = wasIn || slices.Contains(p.State.Segments, segment)
+			return nil
+		}
+		w.end = append(w.end, func(p *ledger.PlayerTx) (found bool, err error) {
+			if wasIn {
+				err = ledger.KeepRemoval(p, segment)
+			}
+			return false, err
+		})
+		return h.walk(ctx, b, player, w)
+	}
 }
 
 func (h *Host) eraseFromBoard(ctx context.Context, b *board.Board, player string, w walk) (found bool, err error) {

@@ -21,9 +21,13 @@ const (
 	CodeNoWindow         = fault.NoWindow
 	CodeNoPeriod         = fault.NoPeriod
 	CodeNoPlayer         = fault.NoPlayer
+	CodeNoScore          = fault.NoScore
 	CodeMethodNotAllowed = fault.MethodNotAllowed
 	CodeIDConflict       = fault.IDConflict
 	CodeHasScores        = fault.HasScores
+	CodeHistoryRequired  = fault.HistoryRequired
+	CodeTooManyScores    = fault.TooManyScores
+	CodePartOfMatch      = fault.PartOfMatch
 	CodeClosed           = fault.Closed
 	CodeTooLarge         = fault.TooLarge
 	CodeUpgradeRequired  = fault.UpgradeRequired

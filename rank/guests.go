@@ -127,7 +127,7 @@ func (h *Host) expireGuest(p *ledger.PlayerTx, due string, unscored bool) error 
 	for _, w := range p.Board.Windows { // a key may have posted for them just now
 		unscored = p.Row(w.Current(p.Now))+p.TallyRecord(w.Current(p.Now)) == "" && unscored
 	}
-	if p.Put(ledger.IdleGuests, p.ID, ""); !unscored {
+	if p.Put(ledger.IdleGuests, p.ID, ""); !unscored || p.Get(board.Logs, p.ID) != "" {
 		return nil
 	}
 	_, err := h.forget(p)

@@ -108,8 +108,8 @@ func (h *Host) correct(ctx context.Context, b *board.Board, table standings.Tabl
 		return fault.Invalid.New("score is required")
 	}
 	slot, badTable := table.Find(b, h.now())
-	units, badScore := b.ParseScore(c.Score)
-	given, badTiebreak := b.ParseTiebreak(c.Tiebreak)
+	units, badScore := b.Newest().ParseScore(c.Score)
+	given, badTiebreak := b.Newest().ParseTiebreak(c.Tiebreak)
 	if err := cmp.Or(input.CheckPlayer("player", player), badTable, badScore, badTiebreak); err != nil {
 		return err
 	}
@@ -117,9 +117,13 @@ func (h *Host) correct(ctx context.Context, b *board.Board, table standings.Tabl
 	if c.Tiebreak == "" {
 		tiebreak = nil
 	}
+	apply := ledger.Correct
+	if b.KeepsAll() {
+		apply = ledger.CorrectKept
+	}
 	correct := func() error {
 		return h.Do(ctx, b, &PlayerOp{Player: player, Run: func(p *ledger.PlayerTx) error {
-			return cmp.Or(h.checkFrozen(p, slot, hasRow), ledger.Correct(p, slot, units, tiebreak))
+			return cmp.Or(h.checkFrozen(p, slot, hasRow), apply(p, slot, units, tiebreak))
 		}})
 	}
 	err := h.whenThawed(correct)

@@ -62,6 +62,10 @@ type Result struct {
 	// Previous is set only for a Score that has WithPrevious.
 	Previous *Previous `json:"previous,omitzero"`
 
+	// On a board with HistoryAll, ID is that of the score. After a strike or an edit, Final has the periods that were left as they were.
+	ID    string        `json:"id,omitzero"`
+	Final []FinalPeriod `json:"final,omitempty"`
+
 	// Features has the fields that features add.
 	Features Fields `json:",embed"`
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/rankcast/rankcast/rank/internal/fault"
 	"github.com/rankcast/rankcast/rank/internal/input"
-	"github.com/rankcast/rankcast/rank/internal/ledger"
 	"github.com/rankcast/rankcast/rank/internal/standings"
 )
 
@@ -115,11 +114,9 @@ func (e *Engine) Draw(ctx context.Context, name string, view View, options DrawO
 
 // History returns a player's recent scores and corrections as JSON objects, newest first.
 func (e *Engine) History(ctx context.Context, name, player string) ([]jsontext.Value, error) {
-	return WithBoard(ctx, e.host, name, func(b *Board) ([]jsontext.Value, error) {
-		if b.History == 0 {
-			return nil, fault.Invalid.New("the board keeps no history; set history to the number of scores to keep for each player")
-		}
-		record, err := e.host.standings.Cell(ctx, b, ledger.Histories, player)
-		return ledger.ParseHistory(record, b.History.Recent()), err
-	})
+	page, err := e.HistoryPage(ctx, name, player, ScoreFilter{})
+	if err != nil {
+		return nil, err
+	}
+	return page.History, nil
 }

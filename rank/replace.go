@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/internal/ledger"
@@ -20,6 +21,8 @@ type Draft struct {
 
 	host   *Host
 	opened *Board // with the settings that it had when the replace began
+
+	restored atomic.Bool // it has logs whose rows are yet to be computed
 }
 
 // Replace gives a board new standings at one instant. First fill has two hours to submit scores to a Draft, which
@@ -42,17 +45,25 @@ func (e *Engine) Replace(ctx context.Context, name string, fill func(*Draft) err
 		if err := d.copyHidden(ctx); err != nil {
 			return err
 		}
-		return fill(d)
+		if err := fill(d); err != nil {
+			return err
+		}
+		return d.rankRestored(ctx)
 	})
 }
 
 // Submit counts scores in the draft as Engine.Submit does on a board, those of each player in order.
 // It fails if any is refused. Some of the others may then have been counted.
 func (d *Draft) Submit(ctx context.Context, scores ...Score) error {
+	return fillDraft(ctx, d, scores, d.Prepare)
+}
+
+// fillDraft runs the op that prepare gives for each of some scores.
+func fillDraft[T any](ctx context.Context, d *Draft, scores []T, prepare func(context.Context, *Board, []T) ([]*PlayerOp, error)) error {
 	for pending := range slices.Chunk(scores, MaxLimit) {
 		var refusal error
 		err := d.WithBoard(ctx, func(b *Board) error {
-			ops, err := d.Prepare(ctx, b, pending)
+			ops, err := prepare(ctx, b, pending)
 			if err != nil {
 				return err
 			}
@@ -88,13 +99,29 @@ func (d *Draft) WithBoard(ctx context.Context, do func(*Board) error) error {
 // Prepare is [Host.Prepare] for a feature that fills a draft with ops of its own. Call it inside
 // WithBoard. It returns an op for each score, which also gives the player what a replace keeps.
 func (d *Draft) Prepare(ctx context.Context, b *Board, scores []Score) ([]*PlayerOp, error) {
-	ops, players := make([]*PlayerOp, len(scores)), make([]string, len(scores))
+	ops := make([]*PlayerOp, len(scores))
 	for i, score := range scores {
-		var err error
-		players[i] = string(score.Player)
-		if ops[i], err = d.host.Prepare(b, &score, Nothing); err != nil {
-			return nil, aboutPlayer(players[i], err)
+		op, err := d.host.Prepare(b, &score, Nothing)
+		if err != nil {
+			return nil, aboutPlayer(string(score.Player), err)
 		}
+		count := op.Run
+		op.Run = func(p *PlayerTx) error {
+			if left := editsOf(p).Left; len(left) > 0 {
+				return d.countOutside(left, p, score, &op.Result)
+			}
+			return count(p)
+		}
+		ops[i] = op
+	}
+	return ops, d.carryOver(ctx, ops)
+}
+
+// carryOver makes each op skip a player who has been erased, and give any other what a replace keeps.
+func (d *Draft) carryOver(ctx context.Context, ops []*PlayerOp) error {
+	players := make([]string, len(ops))
+	for i, op := range ops {
+		players[i] = op.Player
 	}
 	var old []playerFields
 	err := d.host.catalog.WithDraft(ctx, d.opened, func(live, _ *Board) (err error) {
@@ -102,26 +129,22 @@ func (d *Draft) Prepare(ctx context.Context, b *Board, scores []Score) ([]*Playe
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for i, op := range ops {
-		count := op.Run
-		op.Run = func(p *PlayerTx) (err error) {
+		run := op.Run
+		op.Run = func(p *PlayerTx) error {
 			edits := editsOf(p)
 			if edits.Erased {
 				return nil
 			}
 			carryOverLocks(p, &old[i], edits)
-			if len(edits.Left) > 0 {
-				err = d.countOutside(edits.Left, p, scores[i], &op.Result)
-			} else {
-				err = count(p)
-			}
+			err := run(p)
 			d.carryOverProfile(p, &old[i], edits)
 			return err
 		}
 	}
-	return ops, nil
+	return nil
 }
 
 // countOutside counts a score in all its segments but the given ones.

@@ -86,7 +86,7 @@ func TestRankingRules(t *testing.T) {
 			n.refuses("A", `"score":1,"details":{"a":"`+strings.Repeat("x", 1024)+`"}`, fault.Invalid, "details is 1032 bytes")
 		}},
 		"a golfer who quit does not lead": {`{"history":"all","order":"asc","min_scores":2,"shards":2}`, func(n *node) {
-			n.encodes(`{"player":"A","score":90,"rank":null,"played":1}`, n.post("A", `"score":90`))
+			n.encodes(`{"player":"A","id":"r1","score":90,"rank":null,"played":1}`, n.post("A", `"id":"r1","score":90`))
 			n.add("B:70 B:68")
 			n.post("A", `"status":"WD"`)
 			n.post("C", `"status":"DNS","score":3`)

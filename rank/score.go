@@ -57,6 +57,10 @@ type Score struct {
 
 	// Imported says that it is a row of an import, so its id never expires.
 	Imported bool `json:"-"`
+
+	// A board with HistoryAll keeps these with the score: the id of its import, for Host.StrikeImport, and the name of the key that sent it.
+	Import string `json:"-"`
+	Key    string `json:"-"`
 }
 
 // A Description sets a player's name and meta. Nil fields are left unchanged.
@@ -89,15 +93,20 @@ func (h *Host) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, error)
 	op := &PlayerOp{Player: string(s.Player), Wants: wants, cells: ScoreCells(b, len(score.Segments), s.Name != nil || s.Meta != nil, s.ID != "")}
 	op.Run = func(p *ledger.PlayerTx) (err error) {
 		if score.ID != "" {
-			request := ledger.Request{ID: score.ID, Content: content, Own: s.Own, Imported: s.Imported}
+			request := ledger.Request{ID: score.ID, Content: content, Own: s.Own, Imported: s.Imported, Kept: true}
 			if op.Result.Duplicate, err = p.Once(request); op.Result.Duplicate || err != nil {
+				if b.KeepsAll() {
+					op.Result.ID = score.ID
+				}
 				return err
 			}
 		}
 		if outOfBounds != nil {
 			return outOfBounds
 		}
-		return cmp.Or(p.UpdateProfile(s.Own, s.Name, s.Meta), p.Add(&score))
+		err = cmp.Or(p.UpdateProfile(s.Own, s.Name, s.Meta), p.Add(&score))
+		op.Result.ID = p.KeptID()
+		return err
 	}
 	return op, nil
 }
@@ -111,13 +120,13 @@ func (h *Host) Compile(b *board.Board, s *Score, computed bool) (_ Points, conte
 
 // ScoreCells is about how many cells a score puts.
 func ScoreCells(b *board.Board, segments int, hasProfile, hasID bool) int {
-	cells := len(b.Windows) * (1 + segments)
+	cells := len(b.AllWindows()) * (1 + segments)
 	if b.CountsScores() {
 		cells *= 3 // with a tally and parts
 	} else if b.KeepsAll() {
 		cells *= 2
 	}
-	for _, more := range [...]bool{hasProfile, hasID, b.History != 0} {
+	for _, more := range [...]bool{hasProfile, hasID, b.History != 0, b.KeepsAll()} {
 		if more {
 			cells++
 		}
@@ -127,6 +136,12 @@ func ScoreCells(b *board.Board, segments int, hasProfile, hasID bool) int {
 
 // compile validates and converts the score. It also returns the content that a retry with the same id must match.
 func (s *Score) compile(b *board.Board, now func() time.Time, computed bool) (score ledger.Points, content []byte, err error) {
+	if b.KeepsAll() {
+		b = b.Newest()
+		if score.Rules, score.By, score.Key, score.Import = b, ledger.ByKey, s.Key, s.Import; s.Own {
+			score.By = ledger.ByToken
+		}
+	}
 	if err = cmp.Or(s.checkOwn(b), input.CheckPlayer("player", string(s.Player)), s.check()); err != nil {
 		return score, nil, err
 	}
@@ -139,6 +154,9 @@ func (s *Score) compile(b *board.Board, now func() time.Time, computed bool) (sc
 		if score.Units, amount, err = s.units(b); err != nil {
 			return score, nil, err
 		}
+	}
+	if s.Event != "" {
+		score.Count = amount
 	}
 	if score.Tiebreak, err = b.ParseTiebreak(s.Tiebreak); err != nil {
 		return score, nil, err

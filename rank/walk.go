@@ -129,7 +129,7 @@ func (h *Host) walkOnce(ctx context.Context, b *board.Board, player string, stat
 // segmentsAtOnce is how many segments' current slots fit in one commit.
 func segmentsAtOnce(b *board.Board) int {
 	cells := 0
-	for _, window := range b.Windows {
+	for _, window := range b.AllWindows() {
 		cells += cellsInSlot + 2*len(window.Factors)
 	}
 	return max(1, batch.MaxCells/cells)
@@ -156,7 +156,7 @@ func (h *Host) walkStep(ctx context.Context, b *board.Board, player string, toke
 // visitCurrent visits some segments in every slot that has been current since a time. It removes
 // the segments that it erases from the player's state.
 func (w *walk) visitCurrent(p *ledger.PlayerTx, segments []string, since time.Time) (erased bool) {
-	for _, window := range p.Board.Windows {
+	for _, window := range p.Board.AllWindows() {
 		for whole := window.Current(since); ; whole = whole.Next() {
 			for _, segment := range segments {
 				erased = w.visit(p, whole.In(segment)) || erased
@@ -192,7 +192,7 @@ func (h *Host) walkPast(ctx context.Context, b *board.Board, player string, stat
 	visited := map[*board.Window][]int64{}
 	for round := range walkTries {
 		foundNew := false
-		for _, window := range b.Windows {
+		for _, window := range b.AllWindows() {
 			if round > 0 && (w.erases == nil || window.Kind != board.Carried) {
 				continue
 			}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/gin-gonic/gin"
-
 	"github.com/rankcast/rankcast/rank"
 )
 
@@ -59,9 +57,9 @@ func (s *Server) correctScore(c *call) error {
 
 func (s *Server) getHistory(c *call) error {
 	player, err := c.caller.ActsAs(c.path("player"))
-	if err != nil {
+	filter := c.query.scoreFilter()
+	if err = cmp.Or(err, c.query.err); err != nil {
 		return err
 	}
-	history, err := s.engine.History(c.ctx, c.board(), player)
-	return c.respond(gin.H{"history": history}, err)
+	return c.respond(s.engine.HistoryPage(c.ctx, c.board(), player, filter))
 }

@@ -37,7 +37,7 @@ func route(pattern string, needs access.Level, parameters string, handle func(*c
 
 // Routes lists the whole API.
 func (s *Server) Routes() []Route {
-	return slices.Concat(s.coreRoutes(), s.featureRoutes(), s.quizRoutes(), s.feedRoutes(), s.transferRoutes(), s.operatorRoutes())
+	return slices.Concat(s.coreRoutes(), s.keptRoutes(), s.featureRoutes(), s.quizRoutes(), s.feedRoutes(), s.transferRoutes(), s.operatorRoutes())
 }
 
 func (s *Server) coreRoutes() []Route {
@@ -69,7 +69,7 @@ func (s *Server) coreRoutes() []Route {
 		route("PATCH "+playerPath, access.Writer, "", s.patchPlayer).readsOnBoard(mediumBody),
 		route("DELETE "+playerPath, access.Writer, "segment", s.erasePlayer),
 		route("PUT "+playerPath+"/score", access.Writer, tableParameters, s.correctScore).readsOnBoard(smallBody),
-		route("GET "+playerPath+"/history", access.Player, "", s.getHistory),
+		route("GET "+playerPath+"/history", access.Player, "after limit struck", s.getHistory),
 	}
 }
 

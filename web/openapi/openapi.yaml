@@ -56,7 +56,36 @@ x-pieces:
     <<: *extras
     name: *text
     meta: *meta
+  - &finalPeriods
+    type: array
+    description: After a strike or an edit, the final periods that were left as they were.
+    items: {type: object, required: [window], properties: {window: *text, period: *text}}
+  - &kept
+    player: *text
+    id: *text
+    received: *time
+    at: *time
+    dated: {type: boolean, description: The caller gave at.}
+    by: {type: string, enum: [key, token, server], description: "Who posted it. A quiz's points are the server's."}
+    key: {type: string, description: "The name of the key, if it has one."}
+    score: *number
+    tiebreak: *tiebreak
+    status: *status
+    details: *details
+    event: *text
+    count: *whole
+    segments: *texts
+    start: {type: number, description: The Elo rating from which a new player started.}
+    match: *text
+    import: *text
+    fields: {type: object, additionalProperties: *text, description: What features keep with the score.}
+    corrects: {type: object, required: [window], properties: {window: *text, period: *text, segment: *text}}
+    leaves: {type: string, description: The segment that the player was taken out of.}
+    struck: *flag
+    edited: *flag
   - &row
+    id: {type: string, description: "With a history of all, the score's id: the caller's, or a chosen one."}
+    final: *finalPeriods
     <<: *extras
     player: *text
     score: *number
@@ -128,6 +157,7 @@ x-pieces:
 
   - &inBoard {name: board, in: path, required: true, schema: *name}
   - &inPlayer {name: player, in: path, required: true, schema: *id}
+  - &inID {name: id, in: path, required: true, schema: *id}
   - &inList {name: list, in: path, required: true, schema: *name}
   - &inWebhook {name: webhook, in: path, required: true, schema: *name}
   - &inQuestion {name: question, in: path, required: true, schema: *name}
@@ -146,6 +176,8 @@ x-pieces:
   - &offset {name: offset, in: query, schema: {type: integer, minimum: 0}}
   - &after {name: after, in: query, schema: *text, description: The next of the page before.}
   - &limit {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+  - &struck {name: struck, in: query, schema: *flag, description: List struck scores too.}
+  - &own {name: own, in: query, schema: *flag, description: "If a key and the player's token both used the id, choose the token's score."}
   - &fresh {name: fresh, in: query, schema: *flag, description: Reflect the writes of every node.}
   - &rank {name: rank, in: query, schema: {type: boolean, default: true}, description: Whether to work out the rank.}
   - &previous {name: previous, in: query, schema: *flag, description: Also give the player's row just before the score.}
@@ -284,6 +316,17 @@ paths:
 
   /v1/boards/{board}/scores:
     parameters: [*inBoard]
+    get:
+      operationId: listScores
+      tags: [scores]
+      summary: List the scores of a board with a history of all
+      security: *writer
+      parameters: [*after, *limit, *struck]
+      responses:
+        "200":
+          description: Newest received first, with corrections and removals from segments.
+          content: {application/json: {schema: {type: object, required: [scores], properties: {scores: {type: array, items: {$ref: "#/components/schemas/KeptScore"}}, next: *next}}}}
+        default: *error
     post:
       operationId: postScore
       tags: [scores]
@@ -354,9 +397,9 @@ paths:
                       meta: *meta
                       tiebreak: *tiebreak
                       segments: {type: array, items: *givenID, maxItems: 8}
-      responses:
+      responses: &aMatch
         "200":
-          description: Each player's row after the match, in order.
+          description: Each player's row afterwards, in the match's order.
           content:
             application/json:
               schema:
@@ -365,7 +408,12 @@ paths:
                 properties:
                   results: {type: array, items: {$ref: "#/components/schemas/Row"}}
                   duplicate: {type: boolean, description: The match had already counted.}
+                  id: {type: string, description: "With a history of all, the caller's id or a chosen one."}
+                  final: *finalPeriods
         default: *error
+  /v1/boards/{board}/matches/{id}:
+    parameters: [*inBoard, *inID]
+    delete: {operationId: strikeMatch, tags: [scores], summary: Strike all the scores of a match, security: *writer, responses: *aMatch}
 
   /v1/boards/{board}/entries:
     parameters: [*inBoard]
@@ -611,17 +659,37 @@ paths:
       parameters: [*window, *period, *segment]
       requestBody: {required: true, content: {application/json: {schema: {type: object, required: [score], properties: {score: *givenScore, tiebreak: *tiebreak}}}}}
       responses: *done
+  /v1/boards/{board}/players/{player}/scores/{id}:
+    parameters: [*inBoard, *inPlayer, *inID]
+    put:
+      operationId: putScore
+      tags: [scores]
+      summary: Edit a kept score, or post it if the id is new
+      description: It replaces the score with this id, struck or not. The score's at stays unless it is given.
+      security: *writer
+      parameters: [*own]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Score"}}}}
+      responses: *aRow
+    delete:
+      operationId: strikeScore
+      tags: [scores]
+      summary: Strike a kept score
+      description: Every table that is not final is then as if it had never been posted. A retry of the score stays a duplicate.
+      security: *writer
+      parameters: [*own]
+      responses: *aRow
   /v1/boards/{board}/players/{player}/history:
     parameters: [*inBoard, *inPlayer]
     get:
       operationId: getHistory
       tags: [players]
-      summary: List a player's recent scores and corrections
+      summary: List a player's scores and corrections
       security: *player
+      parameters: [*after, *limit, *struck]
       responses:
         "200":
           description: Newest first.
-          content: {application/json: {schema: {type: object, required: [history], properties: {history: {type: array, items: {$ref: "#/components/schemas/PastScore"}}}}}}
+          content: {application/json: {schema: {type: object, required: [history], properties: {history: {type: array, items: {$ref: "#/components/schemas/PastScore"}}, next: *next}}}}
         default: *error
   /v1/boards/{board}/players/{player}/location:
     parameters: [*inBoard, *inPlayer]
@@ -961,7 +1029,8 @@ components:
       type: string
       enum: [
         invalid_json, invalid_csv, invalid_request, unauthorized, token_expired, forbidden,
-        not_found, board_not_found, window_not_found, period_not_found, player_not_found, question_not_found, webhook_not_found, method_not_allowed,
+        not_found, board_not_found, window_not_found, period_not_found, player_not_found, score_not_found, match_not_found, question_not_found, webhook_not_found, method_not_allowed,
+        history_required, too_many_scores, part_of_match,
         id_conflict, board_has_scores, closed, already_answered, question_open, match_required, body_too_large, upgrade_required, rate_limited,
         precondition_failed, internal, store_unavailable, overloaded, too_many_viewers, too_many_views, stopping]
     Token: {type: object, required: [token, expires_at], properties: {token: *text, player: *text, name: *text, expires_at: *time}}
@@ -1051,6 +1120,7 @@ components:
         rate: {type: integer, description: Writes a minute for each player's token.}
         history: {oneOf: [{type: integer, minimum: 0, maximum: 100}, {type: string, const: all}], description: "How many recent scores are kept for each player, or all."}
         shards: {type: integer, minimum: 1, maximum: 64}
+        settling: {type: boolean, description: "The board is being ranked again, and is read by its old rules meanwhile. PUT ignores it."}
     Board:
       type: object
       required: [name, title, public, order, operator, decimals, round, ties, windows, timezone, submit, guests, votes, rate, history, shards]
@@ -1100,20 +1170,8 @@ components:
       type: object
       required: [rank, player, score, total, percentile, segments]
       properties: {<<: [*entry, *summary], percentile: *number, segments: *texts, around: *entries}
-    PastScore:
-      type: object
-      required: [received, at, score]
-      properties:
-        received: *time
-        at: *time
-        score: *number
-        tiebreak: *tiebreak
-        status: *status
-        details: *details
-        event: *text
-        id: *text
-        segments: *texts
-        corrects: {type: object, required: [window], properties: {window: *text, period: *text, segment: *text}}
+    PastScore: {type: object, required: [received, at], properties: *kept}
+    KeptScore: {type: object, required: [player, id, received, at, by], properties: {<<: *kept, name: *text, meta: *meta, hidden: *flag}}
     Location: {type: object, required: [lat, lon], properties: {lat: {type: number, minimum: -90, maximum: 90}, lon: {type: number, minimum: -180, maximum: 180}}}
     Ballot: {type: object, required: [voter, voted], properties: {voter: *text, voted: *flag, at: *time}}
     List: {type: object, required: [total, entries], properties: {total: *whole, entries: *entries, duplicate: *duplicate}}

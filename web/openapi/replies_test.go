@@ -46,7 +46,7 @@ type tour struct {
 }
 
 // inPath fills in every path's parameters.
-var inPath = map[string]string{"board": "game", "player": "ann", "window": "spare", "voter": "bo", "list": "seen", "webhook": "push", "question": "q1"}
+var inPath = map[string]string{"board": "game", "id": "s1", "player": "ann", "window": "spare", "voter": "bo", "list": "seen", "webhook": "push", "question": "q1"}
 
 func newTour(t *testing.T) *tour {
 	node, document := served(t, closeObjects)
@@ -226,6 +226,7 @@ func TestEveryOperationKeepsToTheDocument(outer *testing.T) {
 	t.call(409, "postScore", `{"player":"ann","score":1}`)
 	t.visitFeed()
 	t.call(204, "deleteBoard", "")
+	t.visitKeptScores()
 
 	// Only generated secrets can be replaced.
 	t.client = webtest.Start(outer, memstore.New(), func(o *webtest.Options) { o.Secrets = webtest.Options{}.Secrets }).Client

@@ -38,7 +38,11 @@ func (f *Feature) compile(b *rank.Board, match *Match) (*compiledMatch, error) {
 		return nil, err
 	}
 
-	m, places := &compiledMatch{elo: eloOf(b)}, placesSetting.Of(b)
+	rules := b.Newest() // in whose units Host.Compile gives points
+	m, places := &compiledMatch{elo: eloOf(rules)}, placesSetting.Of(rules)
+	if m.elo != nil && (b.Operator != rules.Operator || b.CountBest != 0 || b.Windows[0].Kind != rank.AllTime) {
+		return nil, rank.CodeOverloaded.New("the board is being ranked again for elo, so the ratings are not yet known; try again")
+	}
 	contents := make([]string, len(match.Players))
 	for i, player := range match.Players {
 		id, place := string(player.Player), 0
@@ -49,7 +53,7 @@ func (f *Feature) compile(b *rank.Board, match *Match) (*compiledMatch, error) {
 		points, content, err := f.host.Compile(b, &player.Score, player.Place != nil)
 		if player.Place != nil {
 			if place = *player.Place; places != nil && err == nil {
-				points.Units, err = placeUnits(*places, place, &b.Settings)
+				points.Units, err = placeUnits(*places, place, &rules.Settings)
 			}
 		}
 		if err != nil {
@@ -58,7 +62,7 @@ func (f *Feature) compile(b *rank.Board, match *Match) (*compiledMatch, error) {
 		if slices.Contains(m.players, id) {
 			return nil, rank.CodeInvalid.New("players has %.64q twice", id)
 		}
-		if i > 0 { // the clock may have passed the match's date since the first player's was checked
+		if points.Match = string(match.ID); i > 0 { // the clock may have passed the match's date since the first player's was checked
 			points.At = m.scores[0].At
 		}
 		m.players, m.places = append(m.players, id), append(m.places, place)
@@ -67,7 +71,7 @@ func (f *Feature) compile(b *rank.Board, match *Match) (*compiledMatch, error) {
 		contents[i] = fmt.Sprintf("%x %d %x\n", id, place, content)
 	}
 	slices.Sort(contents) // a retry may list the players in any order
-	m.request = rank.Request{ID: string(match.ID), Content: []byte(strings.Join(contents, "")), Shared: true}
+	m.request = rank.Request{ID: string(match.ID), Content: []byte(strings.Join(contents, "")), Shared: true, Kept: true}
 	return m, nil
 }
 

@@ -23,7 +23,7 @@ type elo struct{ start, k, point int64 }
 // ratingOf returns a player's rating, even if they are hidden or unranked.
 func (e *elo) ratingOf(p *rank.PlayerTx) int64 {
 	if rating, has := p.Units(p.Board.Windows[0].Current(p.Now)); has {
-		return rating
+		return p.Board.Newest().Decimals.Nearest(p.Board.Decimals.Format(rating))
 	}
 	return e.start
 }

@@ -7,6 +7,9 @@ package matches
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"slices"
+	"strings"
 
 	"github.com/rankcast/rankcast/rank"
 )
@@ -17,8 +20,13 @@ const (
 	MaxPlayers = 100
 )
 
-// CodeMatchRequired refuses any score on an Elo board but a place in a match.
-const CodeMatchRequired rank.Code = "match_required"
+const (
+	// CodeMatchRequired refuses any score on an Elo board but a place in a match.
+	CodeMatchRequired rank.Code = "match_required"
+
+	// CodeNoMatch refuses to strike a match that the board has never had.
+	CodeNoMatch rank.Code = "match_not_found"
+)
 
 // A Feature adds matches to an engine. Its methods are safe for concurrent use.
 type Feature struct{ host *rank.Host }
@@ -61,16 +69,24 @@ type Player struct {
 type Result struct {
 	Results   []rank.Result `json:"results"`
 	Duplicate bool          `json:"duplicate,omitzero"`
+
+	// On a board that keeps every score, ID is the caller's or a chosen one. After a strike, Final has the periods that were left as they were.
+	ID    string             `json:"id,omitzero"`
+	Final []rank.FinalPeriod `json:"final,omitempty"`
 }
 
 // Submit counts a match in one commit, once however often its ID is sent.
 func (f *Feature) Submit(ctx context.Context, board string, match Match) (*Result, error) {
 	return rank.WithBoard(ctx, f.host, board, func(b *rank.Board) (*Result, error) {
+		result := &Result{}
+		if b.KeepsAll() {
+			match.ID = cmp.Or(match.ID, rank.ID(strings.ToLower(rand.Text())))
+			result.ID = string(match.ID)
+		}
 		m, err := f.compile(b, &match)
 		if err != nil {
 			return nil, err
 		}
-		result := &Result{}
 		result.Results, err = f.host.DoTogether(ctx, b, m.players, m.cells, func(players []*rank.PlayerTx) (err error) {
 			if result.Duplicate, err = m.once(players[0]); result.Duplicate || err != nil {
 				return err
@@ -79,6 +95,29 @@ func (f *Feature) Submit(ctx context.Context, board string, match Match) (*Resul
 		})
 		if err != nil {
 			return nil, err
+		}
+		return result, nil
+	})
+}
+
+// Strike takes back all the scores of a match in one commit, on a board that keeps every score. Later
+// matches keep the points that they gave. The match's id stays taken, and striking it again changes nothing.
+func (f *Feature) Strike(ctx context.Context, board, id string) (*Result, error) {
+	return rank.WithBoard(ctx, f.host, board, func(b *rank.Board) (*Result, error) {
+		rows, found, err := f.host.StrikeMatch(ctx, b, id)
+		if err != nil {
+			return nil, err
+		}
+		if !found {
+			return nil, CodeNoMatch.New("there is no match %.64q", id)
+		}
+		result := &Result{Results: rows, ID: id}
+		for _, row := range rows {
+			for _, period := range row.Final {
+				if !slices.Contains(result.Final, period) {
+					result.Final = append(result.Final, period)
+				}
+			}
 		}
 		return result, nil
 	})

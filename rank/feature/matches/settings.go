@@ -107,14 +107,14 @@ func eloOf(b *rank.Board) *elo {
 // changedEloRule names a change that would give stored ratings another meaning.
 func changedEloRule(before, after *rank.Board) string {
 	switch old, next := eloOf(before), eloOf(after); {
-	case (old == nil) != (next == nil):
-		return "whether elo is set"
-	case old == nil:
-		return ""
-	case old.start != next.start:
-		return "elo.start"
+	case old == nil && next == nil:
 	case before.Windows[0].Name != after.Windows[0].Name:
 		return "the first of windows, which holds the elo ratings,"
+	case before.KeepsAll(): // each kept score has the start that it was given
+	case old == nil || next == nil:
+		return "whether elo is set"
+	case old.start != next.start:
+		return "elo.start"
 	}
 	return ""
 }

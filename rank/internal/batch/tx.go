@@ -35,6 +35,7 @@ type cell struct {
 	table  store.Table
 	id     string
 	loaded bool
+	isNew  bool   // Insert has vouched for its being empty, in this pass
 	stored string // in the store, as far as is known
 	before string // when the running op began
 	value  string
@@ -60,6 +61,14 @@ func (tx *Tx) Put(table store.Table, id, value string) bool {
 	differs := c.value != value
 	c.value = value
 	return differs
+}
+
+// Insert is Put for a cell that the op knows to be empty, from the cells that it has got. It spares the batch a read.
+func (tx *Tx) Insert(table store.Table, id, value string) {
+	if name := (cellName{table.Name, id}); tx.cells[name] == nil {
+		tx.cells[name] = &cell{table: table, id: id, isNew: true}
+	}
+	tx.Put(table, id, value)
 }
 
 // Drop empties a table, after the op's puts.
@@ -121,8 +130,10 @@ func (tx *Tx) touch(table store.Table, id string) *cell {
 // pass runs every op from the stored values, and returns the queries whose
 // answers were missing. If there are none, tx.changes has a change for each op.
 func (tx *Tx) pass(ops []*Op) []store.Query {
-	for _, c := range tx.cells {
-		c.value = c.stored
+	for name, c := range tx.cells {
+		if c.value = c.stored; c.isNew { // the last pass may have gone by blanks
+			delete(tx.cells, name)
+		}
 	}
 	tx.wanted, tx.note, tx.firstDue = tx.wanted[:0], Note{}, ""
 	tx.changes, tx.answers = make([]store.Change, 0, len(ops)), tx.answers[:0]

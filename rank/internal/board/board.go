@@ -3,6 +3,7 @@
 package board
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"slices"
@@ -45,6 +46,9 @@ type Record struct {
 	// Indexes has, for each index that a feature keeps only once it is needed, the Generation that has it.
 	Indexes map[string]string `json:"indexes,omitempty"`
 
+	// Pending is set while the board is being ranked again. Its Settings then still have the old rules.
+	Pending *Pending `json:"pending,omitzero"`
+
 	// Drafts are the replaces that are running, oldest first.
 	Drafts []DraftRecord `json:"drafts,omitempty"`
 }
@@ -71,6 +75,9 @@ type Board struct {
 	events  map[string]int64
 	shards  []store.Shard
 	purpose store.Purpose
+
+	next       *Board // with the Pending settings
+	allWindows []*Window
 
 	minUnits, maxUnits int64 // of a single score
 }
@@ -102,7 +109,7 @@ func New(record Record) (*Board, error) {
 	if err = b.compileWindows(); err != nil {
 		return b, err
 	}
-	return b, b.compileDrafts()
+	return b, cmp.Or(b.compilePending(), b.compileDrafts())
 }
 
 // ShardName names one shard of a board's Generation.

@@ -23,10 +23,11 @@ func NewDraft(deadline time.Time) DraftRecord {
 func (b *Board) compileDrafts() error {
 	for _, d := range b.Drafts {
 		record := b.Record
-		record.Generation, record.Drafts, record.Windows = d.Generation, nil, slices.Clone(record.Windows)
-		record.FinalBefore = nil
-		for i := range record.Windows {
-			record.Windows[i].Grace = nil // final periods start empty too, so the file must be able to fill them
+		// Final periods start empty too, so the file must be able to fill them.
+		record.Generation, record.Drafts, record.FinalBefore, record.Windows = d.Generation, nil, nil, withoutGrace(record.Windows)
+		if b.Pending != nil {
+			record.Pending = new(*b.Pending)
+			record.Pending.Settings.Windows = withoutGrace(b.Pending.Settings.Windows)
 		}
 		draft, err := New(record)
 		if err != nil {
@@ -36,6 +37,14 @@ func (b *Board) compileDrafts() error {
 		b.drafts = append(b.drafts, draft)
 	}
 	return nil
+}
+
+func withoutGrace(specs []WindowSpec) []WindowSpec {
+	specs = slices.Clone(specs)
+	for i := range specs {
+		specs[i].Grace = nil
+	}
+	return specs
 }
 
 // IsDraft reports whether b is a draft of a board rather than the board itself.

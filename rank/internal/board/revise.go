@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -15,6 +16,10 @@ import (
 type Precondition struct {
 	Prefixes []string
 	Refusal  error
+
+	// If applies is set, it must also be true of the first table of each prefix, followed by the answers to more.
+	applies func([]store.Answer) bool
+	more    []store.Query
 }
 
 // Queries returns the queries, for one shard, whose answers Check takes.
@@ -22,12 +27,12 @@ func (c Precondition) Queries() (queries []store.Query) {
 	for _, prefix := range c.Prefixes {
 		queries = append(queries, store.Query{Op: store.List, Table: store.Table{Name: prefix}, Limit: 1})
 	}
-	return queries
+	return append(queries, c.more...)
 }
 
 // Check returns the refusal if it applies, from the answers to Queries.
 func (c Precondition) Check(answers []store.Answer) error {
-	if slices.ContainsFunc(answers, func(a store.Answer) bool { return len(a.Rows) > 0 }) {
+	if slices.ContainsFunc(answers, func(a store.Answer) bool { return len(a.Rows) > 0 }) && (c.applies == nil || c.applies(answers)) {
 		return c.Refusal
 	}
 	return nil
@@ -48,8 +53,11 @@ func windowIDs(rev uint64, specs []WindowSpec) map[string]string {
 }
 
 // AsOf returns the board without the windows that were added after a revision. Those windows
-// never counted a score that was posted under that revision.
+// never counted a score that was posted under that revision, unless the board keeps every score.
 func (b *Board) AsOf(rev uint64) *Board {
+	if b.KeepsAll() {
+		return b
+	}
 	then := *b
 	then.Windows = slices.DeleteFunc(slices.Clone(b.Windows), func(w *Window) bool {
 		first, _, _ := strings.Cut(w.ID, ".")
@@ -64,7 +72,7 @@ func (b *Board) AsOf(rev uint64) *Board {
 func (b *Board) Revise(record Record, now time.Time) (*Board, []Precondition, error) {
 	record.Rev, record.WindowIDs = b.Rev+1, windowIDs(b.Rev+1, record.Windows)
 	draft, err := New(record)
-	if err != nil {
+	if err = cmp.Or(err, b.checkStillOpen(&record)); err != nil {
 		return nil, nil, err
 	}
 
@@ -73,9 +81,13 @@ func (b *Board) Revise(record Record, now time.Time) (*Board, []Precondition, er
 	if rule != "" {
 		conditions = append(conditions, b.RefuseRuleChange(rule))
 	}
+	if record.KeepsAll() && !b.KeepsAll() {
+		conditions = append(conditions, Precondition{Prefixes: []string{LogPrefix, Logs.Name},
+			Refusal: fault.Overloaded.New("the scores that the board used to keep are still being deleted; try again")})
+	}
 	if b.Shards != record.Shards {
 		record.Generation = NewID()
-		conditions = append(conditions, Precondition{playerPrefixes, fault.HasScores.New("shards cannot change on a board with players")})
+		conditions = append(conditions, Precondition{Prefixes: playerPrefixes, Refusal: fault.HasScores.New("shards cannot change on a board with players")})
 	}
 	for _, old := range b.Windows {
 		switch next, _ := draft.Window(old.Name); {
@@ -92,17 +104,23 @@ func (b *Board) Revise(record Record, now time.Time) (*Board, []Precondition, er
 	if record.Generation != b.Generation {
 		record.Announcement, record.Drafts = nil, nil // both belong to the old standings
 	}
-	if draft, err = New(record); err != nil {
-		return nil, nil, err
+	next, err := b.followedBy(record, now)
+	return next, conditions, err
+}
+
+// followedBy compiles the record of the board's next revision, in which final periods stay final.
+func (b *Board) followedBy(record Record, now time.Time) (*Board, error) {
+	draft, err := New(record)
+	if err != nil {
+		return nil, err
 	}
 	record.FinalBefore = b.keepFinal(draft, now)
-	next, err := New(record)
-	return next, conditions, err
+	return New(record)
 }
 
 // RefuseRuleChange returns the precondition for changing a rule that stored rows depend on.
 func (b *Board) RefuseRuleChange(rule string) Precondition {
-	return b.refuseIfScored(b.Windows, "%s cannot change on a board with scores; fill a new board instead", rule)
+	return b.refuseIfScored(b.Windows, `%s cannot change on a board with scores, unless it has kept them all with "history":"all"; reset the board first, or make another`, rule)
 }
 
 func (b *Board) refuseIfScored(windows []*Window, format, name string) Precondition {

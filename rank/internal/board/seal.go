@@ -86,16 +86,24 @@ func (w *Window) FinalAt(period int64) time.Time {
 // Accepts refuses a score that is dated outside opens_at and closes_at, or in a period whose grace
 // has passed. It goes by the clock alone: an op calls PlayerTx.Accepts, which also checks the seals.
 func (b *Board) Accepts(at, now time.Time) error {
-	if b.OpensAt != nil && at.Before(b.OpensAt.Time) {
-		return fault.Closed.New("the board takes no score dated before opens_at, %s", b.OpensAt.Format(time.RFC3339))
-	}
-	if b.ClosesAt != nil && !at.Before(b.ClosesAt.Time) {
-		return b.ErrClosed()
+	if err := b.CheckOpen(at); err != nil {
+		return err
 	}
 	for _, w := range b.Windows {
 		if w.HasSeal() && at.Unix() < w.SealAt(now).Before {
 			return w.ErrFinal(at)
 		}
+	}
+	return nil
+}
+
+// CheckOpen refuses a date outside opens_at and closes_at.
+func (b *Board) CheckOpen(at time.Time) error {
+	if b.OpensAt != nil && at.Before(b.OpensAt.Time) {
+		return fault.Closed.New("the board takes no score dated before opens_at, %s", b.OpensAt.Format(time.RFC3339))
+	}
+	if b.ClosesAt != nil && !at.Before(b.ClosesAt.Time) {
+		return b.ErrClosed()
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ var SegmentDates = PerPlayer(store.Table{Name: "segments"})
 
 // SegmentsExpire reports whether a segment can become empty as time passes, which needs every window to drop old scores.
 func (b *Board) SegmentsExpire() bool {
-	return !slices.ContainsFunc(b.Windows, func(w *Window) bool { return w.Kind != Sliding && w.Kind != Summed && w.Keep == nil })
+	return b.Pending == nil && !slices.ContainsFunc(b.Windows, func(w *Window) bool { return w.Kind != Sliding && w.Kind != Summed && w.Keep == nil })
 }
 
 // StillCounts reports whether any window still counts a score dated at a Unix second. It is for boards

@@ -41,6 +41,9 @@ type Settings struct {
 	History   History                 `json:"history"`
 	Shards    int                     `json:"shards"`
 
+	// Settling says that the board is being ranked again, and is read by its old rules meanwhile. An edit cannot set it.
+	Settling bool `json:"settling,omitzero"`
+
 	// Features has the settings that features add, each as JSON under its name.
 	Features map[string]jsontext.Value `json:",embed"`
 }
@@ -101,7 +104,7 @@ func (s Settings) Edited(edit func(*Settings) error) (next Settings, _ error) {
 	if next.Name != s.Name {
 		return s, fault.Invalid.New("name %.70q is not the one in the URL; a board cannot be renamed, but its title can", next.Name)
 	}
-	next.Title = cmp.Or(next.Title, s.Name)
+	next.Title, next.Settling = cmp.Or(next.Title, s.Name), false
 
 	// Go code can set values that JSON cannot hold, so return what the other nodes will decode.
 	var stored Settings

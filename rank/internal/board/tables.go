@@ -15,6 +15,7 @@ import (
 //	e<time>/<random id>                  a feature's table that is dropped at that time
 //	g                                    the set of idempotency keys that was started last
 //	i<time>, i<time>/s                   a set of idempotency keys, dropped at that time
+//	l<name>                              the chunks and indexes of players' logs: see package ledger
 //	p, s                                 profiles and states
 //	q, r                                 tasks, and their epoch: see package batch
 //	t<window id>/<role><period>/<segment>  rows, hidden rows, parts, tallies and unranked rows
@@ -25,6 +26,7 @@ import (
 const (
 	ExpiringPrefix    = "e"
 	IdempotencyPrefix = "i"
+	LogPrefix         = "l"
 	WindowPrefix      = "t"
 	PerPlayerPrefix   = "x"
 	ownedPrefix       = "y"
@@ -41,6 +43,9 @@ var (
 
 	playerPrefixes = []string{Profiles.Name, States.Name, PerPlayerPrefix, ownedPrefix}
 )
+
+// Logs has the head of each player's log, on a board that KeepsAll. Its name starts no feature's.
+var Logs = PerPlayer(store.Table{Name: "\x00log"})
 
 // PerPlayer names a feature's table whose cells are keyed by player id. Erasing a player deletes their cell.
 func PerPlayer(table store.Table) store.Table {

@@ -33,6 +33,9 @@ type Window struct {
 	ID    string
 	Kind  WindowKind
 
+	// IsFilling says that the window is among a board's Filling. Its Board is then the Newest.
+	IsFilling bool
+
 	Calendar    *window.Calendar // of the periods, the steps, or the source's periods
 	CarryFactor window.Factor    // carried into the next period
 	Steps       int

@@ -62,6 +62,9 @@ type Catalog struct {
 	// OnRevise are called with each new revision before it is saved, and may change its FeatureState. Set it as OnChange.
 	OnRevise []func(before, after *board.Board) error
 
+	// HurryRerank is called by Put with a board that has Pending settings, and returns the board as it then is. Set it as OnChange.
+	HurryRerank func(context.Context, *board.Board) *board.Board
+
 	// ChangedRules each name what a revision changes that a board with scores must keep, or return "". Set it as OnChange.
 	ChangedRules []func(before, after *board.Board) string
 }

@@ -13,17 +13,20 @@ import (
 
 // Put makes a board, or updates it, unless check refuses the current board, which may be nil.
 // It may call check and edit several times, edit each time with a copy of the settings to change.
+// The boards that it passes to check and returns are the Newest.
 func (c *Catalog) Put(
 	ctx context.Context, name string, check func(*board.Board) error, edit func(*board.Settings) error,
 ) (b *board.Board, created bool, err error) {
 	b, err = c.change(ctx, name, func(old *board.Board) (boardUpdate, error) {
-		if err := check(old); err != nil {
+		if err := check(old.Newest()); err != nil {
 			return boardUpdate{}, err
 		}
 		settings := board.Defaults(name)
 		if created = old == nil; !created {
-			settings = old.Settings
+			settings = old.Newest().Settings
 		}
+		settings.Settling = false
+		before := encode(settings)
 		settings, err := settings.Edited(edit)
 		if err != nil {
 			return boardUpdate{}, err
@@ -32,14 +35,15 @@ func (c *Catalog) Put(
 			next, err := board.Create(settings)
 			return boardUpdate{next: next}, err
 		}
-		if encode(settings) == encode(old.Settings) {
+		if encode(settings) == before {
 			return boardUpdate{next: old}, nil
 		}
-		record := old.Record
-		record.Settings = settings
-		return c.revision(old, record)
+		return c.withSettings(old, settings, "")
 	})
-	return b, created, err
+	if err == nil && b.Pending != nil {
+		b = c.HurryRerank(ctx, b)
+	}
+	return b.Newest(), created, err
 }
 
 // Amend makes a new revision of a board from an edited copy of its record,
@@ -62,16 +66,17 @@ func (c *Catalog) Amend(ctx context.Context, name string, edit func(*board.Recor
 // DeleteWindow removes a window with its scores, unless check refuses the settings that are left.
 func (c *Catalog) DeleteWindow(ctx context.Context, name, window string, check func(*board.Settings) error) error {
 	_, err := c.changeExisting(ctx, name, func(old *board.Board) (boardUpdate, error) {
-		if _, err := old.Window(window); err != nil {
+		if _, err := old.Newest().Window(window); err != nil {
 			return boardUpdate{}, err
 		}
-		record := old.Record
-		record.Windows = slices.DeleteFunc(slices.Clone(record.Windows), func(spec board.WindowSpec) bool { return spec.Name == window })
-		next, _, err := old.Revise(record, c.now())
+		settings := old.Newest().Settings
+		settings.Windows = slices.DeleteFunc(slices.Clone(settings.Windows), func(spec board.WindowSpec) bool { return spec.Name == window })
+		settings.Settling = false
+		u, err := c.withSettings(old, settings, window)
 		if err != nil {
-			return boardUpdate{}, err
+			return u, err
 		}
-		return boardUpdate{next: next, conditions: c.featureConditions(old, next)}, check(&record.Settings)
+		return u, check(&settings)
 	})
 	return err
 }

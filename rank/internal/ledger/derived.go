@@ -52,14 +52,8 @@ func (p *PlayerTx) carry(slot board.Slot) (fits bool) {
 		if p.State.WalkToken != 0 { // an erase must not leave an entry in Due for a period that it empties
 			p.Put(slot.Due(), p.dueID(slot), "")
 		}
-		t, has := p.aggregate(slot.Previous())
-		t.Score = slot.CarryFactor.Of(t.Score)
-		has = has && t.Score != 0
-		if own := p.Get(slot.Parts(), p.ID); own != "" && has {
-			t = p.Board.Merge(t, p.Board.ParseKey(own))
-		} else if own != "" {
-			t, has = p.Board.ParseKey(own), true
-		}
+		before, _ := p.aggregate(slot.Previous())
+		t, has := withCarry(slot, before, p.Get(slot.Parts(), p.ID))
 		fits = fits && points.Fits(t.Score)
 		if !p.setRow(slot, p.derivedKey(t, has)) {
 			return fits
@@ -69,6 +63,17 @@ func (p *PlayerTx) carry(slot board.Slot) (fits bool) {
 	p.Put(slot.Due(), p.dueID(slot), store.IntKey(slot.Period))
 	p.Schedule(RolloverTask, slot.ID, p.Now)
 	return fits
+}
+
+// withCarry returns a row of a carried window, from the row before, which may be zero, and the record of the player's own points.
+func withCarry(slot board.Slot, before board.Aggregate, own string) (t board.Aggregate, has bool) {
+	switch before.Score = slot.CarryFactor.Of(before.Score); {
+	case own == "":
+		return before, before.Score != 0
+	case before.Score == 0:
+		return slot.Board.ParseKey(own), true
+	}
+	return slot.Board.Merge(before, slot.Board.ParseKey(own)), true
 }
 
 // sum recomputes the player's row in a summed window, from the source's periods before the Goal watermark.
@@ -103,7 +108,7 @@ func (p *PlayerTx) derivedKey(t board.Aggregate, has bool) string {
 	if !has {
 		return ""
 	}
-	t.Score = max(-points.Max, min(t.Score, points.Max))
+	t.Score = points.Clamp(t.Score)
 	return p.Board.Key(t)
 }
 

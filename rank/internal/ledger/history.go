@@ -47,7 +47,7 @@ func correctedSlot(slot board.Slot) *CorrectedSlot {
 
 // addHistory adds an entry to the player's history, with the score and tie-break of t.
 func (p *PlayerTx) addHistory(t board.Aggregate, entry HistoryEntry) {
-	if p.Board.History == 0 {
+	if p.Board.History == 0 || p.Board.KeepsAll() {
 		return
 	}
 	entry.Score, entry.Tiebreak = p.Board.Decimals.Format(t.Score), p.Board.Tiebreak.Format(t.Tiebreak)

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank/internal/board"
-	"github.com/rankcast/rankcast/rank/internal/fault"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -68,11 +67,18 @@ type Request struct {
 
 	// Shared says that the id belongs to the shard, and so is the same id whichever player the op is on.
 	Shared bool
+
+	// Kept says that the op goes on to Add a score with this ID or, if it is Shared, scores with this
+	// Match. A board that keeps every score then remembers the id for as long as it has them.
+	Kept bool
 }
 
 // Once records a request's id, and reports whether the player already sent it within the retry window or in an
 // import. The caller should then change nothing. Once returns an error if the id came with different content.
 func (p *PlayerTx) Once(r Request) (repeat bool, err error) {
+	if r.Kept && p.Board.KeepsAll() {
+		return p.onceKept(r)
+	}
 	window, owner := p.ledger.RetryWindow, p.ID
 	if r.Shared {
 		owner = "" // no player has this id
@@ -95,7 +101,7 @@ func (p *PlayerTx) Once(r Request) (repeat bool, err error) {
 		}
 		known := findKey(p.Get(store.Table{Name: set}, record), wanted)
 		if known != "" && known != content {
-			return false, fault.IDConflict.New("id %.64q was already used for another score of this player; give each score its own", r.ID)
+			return false, errIDConflict(r.ID)
 		}
 		repeat = repeat || known != ""
 	}
@@ -164,6 +170,9 @@ func Content(text string, numbers ...int64) []byte {
 // Content encodes a score for a Request. Amount is the score or the count that the client sent. A score
 // with at most one tie-break and no status has the encoding of release 0.1.0, whose keys are still stored.
 func (s *Points) Content(amount int64) []byte {
+	if s.Rules != nil { // the id outlasts any change of decimals
+		return new(EntryOf(s, s.Rules)).content()
+	}
 	content := Content(s.Event, amount, s.Tiebreak[0])
 	if more := s.Tiebreak[1:]; s.Status != "" || slices.ContainsFunc(more, func(n int64) bool { return n != 0 }) {
 		content = append(content, Content(s.Status, more...)...)

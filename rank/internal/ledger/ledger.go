@@ -25,6 +25,8 @@ type Ledger struct {
 	OnRowChange     []func(*PlayerTx, RowChange)
 	OnTallyChange   []func(*PlayerTx, board.Slot)
 	OnProfileChange []func(*PlayerTx)
+	OnKeep          []func(*PlayerTx, *Entry)
+	OnRewrite       []func(p *PlayerTx, before, after *Entry)
 	OnStatus        []func(*PlayerTx)
 	OnRename        []func(p *PlayerTx, before string)
 }
@@ -55,7 +57,7 @@ type RowChange struct {
 
 // callRowHooks must be called just before the player's row in a slot is set to key.
 func (p *PlayerTx) callRowHooks(slot board.Slot, key string) {
-	if len(p.ledger.OnRowChange) == 0 {
+	if len(p.ledger.OnRowChange) == 0 || slot.IsFilling {
 		return
 	}
 	if p.State.Hidden {

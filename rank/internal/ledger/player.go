@@ -27,7 +27,8 @@ type PlayerTx struct {
 	State board.PlayerState
 
 	ledger         *Ledger
-	recomputingDue bool // an entry of Due, whose row a walk may have left in either table
+	kept           string // the id of the last score kept
+	recomputingDue bool   // an entry of Due, whose row a walk may have left in either table
 	mentioned      bool
 	invalidated    bool // for a change to a tally
 
@@ -128,6 +129,7 @@ func RecomputeRow(p *PlayerTx, slot board.Slot) {
 // MoveRow moves the player's row in a slot to the visible or the hidden table, as State says. The caller must
 // afterwards do the same in the slot's Sums: recomputing them for each period would take quadratic time.
 func MoveRow(p *PlayerTx, slot board.Slot) {
+	defer p.under(slot.Window)()
 	if p.setRow(slot, p.Row(slot)) {
 		p.InvalidatePlayer(p.ID)
 	}
@@ -143,6 +145,7 @@ func MoveRow(p *PlayerTx, slot board.Slot) {
 // EraseRow deletes the player's cells in a slot, and reports whether there was a row, ranked or not. Like
 // MoveRow, it leaves the slot's Sums to the caller.
 func EraseRow(p *PlayerTx, slot board.Slot) bool {
+	defer p.under(slot.Window)()
 	had := p.setRow(slot, "")
 	if had {
 		p.InvalidatePlayer(p.ID) // invalidates every cached page that shows the player, even a stale one

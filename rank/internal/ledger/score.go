@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -16,7 +17,16 @@ type Points struct {
 	At       time.Time // zero for now
 	Segments []string  // without repeats
 
-	ID, Event string // for the history
+	// These are for the history. Count goes with Event, and By is one of the values of Entry.By.
+	ID, Event string
+	Count     int64
+	By, Key   string
+
+	// Match and Import name the scores with which this one can be struck, on a board that keeps every score.
+	Match, Import string
+
+	// Rules is set by Host.Compile on such a board, to its Newest settings. The amounts are in their units.
+	Rules *board.Board
 
 	// Status, such as "DNF", says that the player took part and that this score counts for nothing.
 	Status string
@@ -43,7 +53,7 @@ func (s *Points) CheckBounds(b *board.Board) error {
 	if s.Status != "" {
 		return nil
 	}
-	return b.CheckBounds(s.Units)
+	return cmp.Or(s.Rules, b).CheckBounds(s.Units)
 }
 
 // A pendingScore is a score that Add is counting in each window.
@@ -77,7 +87,21 @@ func (p *PlayerTx) Add(score *Points) error {
 	if p.inRowHook {
 		return errAddInRowHook
 	}
+	if p.Board.KeepsAll() {
+		return p.addKept(score)
+	}
 	s := p.pending(score, p.Now)
+	if err := p.countEverywhere(score, s); err != nil {
+		return err
+	}
+	p.addHistory(s.Aggregate, HistoryEntry{
+		At: s.at, Event: score.Event, ID: score.ID, Segments: score.Segments, Status: score.Status, Details: score.details(),
+	})
+	return p.callScoreHooks(score, s.at)
+}
+
+// countEverywhere counts a score in each of its slots, unless the board refuses it.
+func (p *PlayerTx) countEverywhere(score *Points, s pendingScore) error {
 	if err := p.accepts(score.At, score.Exempt); err != nil {
 		return err
 	}
@@ -93,14 +117,8 @@ func (p *PlayerTx) Add(score *Points) error {
 		}
 		s.start = 0
 	}
-	if err := p.joinSegments(score.Segments, s.at); err != nil {
-		return err
-	}
-	p.addHistory(s.Aggregate, HistoryEntry{
-		At: s.at, Event: score.Event, ID: score.ID, Segments: score.Segments, Status: score.Status, Details: score.details(),
-	})
 	p.mention()
-	return p.callScoreHooks(score, s.at)
+	return p.joinSegments(score.Segments, s.at)
 }
 
 // count takes one step in a slot.

@@ -39,8 +39,8 @@ func (p *PlayerTx) joinSegments(segments []string, at time.Time) error {
 	}
 	var added []string
 	for _, segment := range segments {
-		if i, in := slices.BinarySearch(p.State.Segments, segment); !in {
-			p.State.Segments, added = slices.Insert(p.State.Segments, i, segment), append(added, segment)
+		if p.addSegment(segment) {
+			added = append(added, segment)
 		}
 	}
 	joined := len(p.State.Segments)
@@ -54,6 +54,15 @@ func (p *PlayerTx) joinSegments(segments []string, at time.Time) error {
 		SaveState(p)
 	}
 	return nil
+}
+
+// addSegment puts a segment in State, and reports whether it is new there.
+func (p *PlayerTx) addSegment(segment string) bool {
+	i, in := slices.BinarySearch(p.State.Segments, segment)
+	if !in {
+		p.State.Segments = slices.Insert(p.State.Segments, i, segment)
+	}
+	return !in
 }
 
 // dateSegments updates the dates of a score's segments, and removes the player from segments that have expired.

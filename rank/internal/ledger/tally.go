@@ -34,8 +34,8 @@ func (p *PlayerTx) setTally(slot board.Slot, t *board.Tally, moved bool) (change
 		}
 		changed = p.Put(slot.Unranked(), p.ID, key) || changed
 	}
-	if !changed {
-		return false
+	if !changed || slot.IsFilling {
+		return changed
 	}
 	if p.mention(); !moved && !p.invalidated {
 		p.invalidated = true

@@ -23,9 +23,13 @@ func (h Handlers) Expiry(ctx context.Context, task tasks.Task) (next time.Time, 
 	// A deleted window's tables sort either first of all or just after those of an existing window.
 	windows := store.Query{Op: store.List, Table: store.Table{Name: board.WindowPrefix}, Limit: dropsAtOnce}
 	queries := []store.Query{{Op: store.List, Table: store.Table{Name: board.ExpiringPrefix}, Limit: dropsAtOnce}, ledger.ListIdempotencySets, windows}
-	for _, w := range b.Windows {
+	for _, w := range b.AllWindows() {
 		windows.ID = w.Prefix() + "\xfe"
 		queries = append(queries, windows)
+	}
+	if !b.KeepsAll() { // it may once have, and the logs belong to no window either
+		queries = append(queries, store.Query{Op: store.List, Table: store.Table{Name: board.LogPrefix}, Limit: dropsAtOnce},
+			store.Query{Op: store.List, Table: board.Logs, Limit: 1})
 	}
 	answers, err := shard.Read(ctx, queries...)
 	if err != nil {
@@ -41,7 +45,7 @@ func (h Handlers) Expiry(ctx context.Context, task tasks.Task) (next time.Time, 
 	}
 	for _, answer := range answers[2:] {
 		for _, table := range answer.Rows {
-			if !slices.ContainsFunc(b.Windows, func(w *board.Window) bool { return strings.HasPrefix(table.ID, w.Prefix()) }) {
+			if !slices.ContainsFunc(b.AllWindows(), func(w *board.Window) bool { return strings.HasPrefix(table.ID, w.Prefix()) }) {
 				unwanted = append(unwanted, table.ID)
 			}
 		}

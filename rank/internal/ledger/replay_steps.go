@@ -1,0 +1,183 @@
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/internal/points"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+const (
+	// A step rewrites this many entries, and stores this many slots.
+	rewritesAtOnce = 48
+	slotsAtOnce    = 64
+
+	// slotsOfOneScore is the most that an edit touches: before and after, in every window and segment, under old and new rules.
+	slotsOfOneScore = 2 * 8 * 9 * 2
+
+	cellsInSlot = 3 // about how many a slot has
+)
+
+// ErrLogChanged says that a replay is out of date, and must begin again.
+var ErrLogChanged = fault.Overloaded.New("the player's scores keep changing; try again")
+
+// A Step is an op that stores part of a Replay. Each slot that it stores is correct from then on.
+type Step struct {
+	replay   *Replay
+	rewrites []rewrite
+	slots    []board.Slot
+	from, to int64 // the log's version before and after
+	last     bool
+}
+
+// Steps returns the ops that store the replay, to be run in order. There is at least
+// one, and only one for a change to a single score unless it has many corrections after it.
+func (r *Replay) Steps() (steps []*Step) {
+	slots, version := r.changedSlots(), r.Log.version
+	for positions := range slices.Chunk(slices.Sorted(maps.Keys(r.rewrites)), rewritesAtOnce) {
+		step := &Step{replay: r, from: version, to: newVersion()}
+		for _, position := range positions {
+			step.rewrites = append(step.rewrites, r.rewrites[position])
+		}
+		steps, version = append(steps, step), step.to
+	}
+	if len(steps) > 0 && (len(slots) <= slotsAtOnce || len(r.rewrites) == 1 && len(slots) <= slotsOfOneScore) {
+		steps[len(steps)-1].slots, slots = slots, nil
+	}
+	for some := range slices.Chunk(slots, slotsAtOnce) {
+		steps = append(steps, &Step{replay: r, slots: some, from: version, to: version})
+	}
+	if len(steps) == 0 {
+		steps = append(steps, &Step{replay: r, from: version, to: version})
+	}
+	steps[len(steps)-1].last = true
+	return steps
+}
+
+// Cells is about how many cells the step puts.
+func (s *Step) Cells() int { return 1 + 2*len(s.rewrites) + cellsInSlot*len(s.slots) }
+
+// Run stores the step's part, together with the scores that were posted after the log was read.
+// It returns ErrLogChanged if anything else has happened to the log.
+func (s *Step) Run(p *PlayerTx) (err error) {
+	l := p.log()
+	if l.version != s.from && !p.IsBlank() { // on blanks it goes on, so that one read loads every cell
+		return ErrLogChanged
+	}
+	for i := range s.rewrites {
+		err = cmp.Or(err, p.rewrite(&l, &s.rewrites[i]))
+	}
+	if l.version = s.to; len(s.rewrites) > 0 {
+		p.saveLog(&l)
+	}
+	var newer []Entry
+	for chunk := ChunkOf(s.replay.Log.end); chunk <= ChunkOf(l.end); chunk++ {
+		for e := range l.Entries(chunk, p.chunk(&l, chunk)) {
+			if e.position >= s.replay.Log.end {
+				newer = append(newer, *e)
+			}
+		}
+	}
+	for _, slot := range s.slots {
+		err = cmp.Or(err, s.replay.store(p, slot, newer))
+	}
+	if s.last {
+		err = cmp.Or(err, s.replay.finish(p, newer))
+	}
+	for i := range s.rewrites {
+		p.callRewriteHooks(&s.rewrites[i].before, &s.rewrites[i].after)
+	}
+	return err
+}
+
+func (p *PlayerTx) rewrite(l *Log, change *rewrite) error {
+	switch {
+	case change.after.forgotten:
+		p.forget(&change.before)
+	case !change.after.Struck:
+		p.noteEdit(&change.after)
+	}
+	p.overwrite(l, &change.after)
+	return cmp.Or(l.count(&change.before, -1), l.count(&change.after, +1))
+}
+
+// store stores a slot's fold, with the newer scores added.
+func (r *Replay) store(p *PlayerTx, slot board.Slot, newer []Entry) error {
+	if p.isFinal(slot) {
+		if whole := slot.In(""); !slices.Contains(r.Final, whole) {
+			r.Final = append(r.Final, whole)
+		}
+		return nil
+	}
+	defer p.under(slot.Window)()
+	f := NewFold(p, slot)
+	if done := r.folds[slot]; done != nil { // the op may run again, so it works on a copy
+		f.foldState = done.foldState
+		f.best, f.buckets = slices.Clone(f.best), slices.Clone(f.buckets)
+		if slot.Segment != "" && p.addSegment(slot.Segment) {
+			SaveState(p)
+		}
+	}
+	for i := range newer {
+		f.Add(new(newer[i].Points(slot.Board)), newer[i].At)
+	}
+	if slot.Kind == board.Carried && slot.Period < slot.Oldest(p.Now) {
+		r.storeDropped(f)
+		return nil
+	}
+	if r.edits {
+		return f.Store()
+	}
+	// Only an edit can be refused. A strike or a change of rules holds a total at the end of the range, as a carry does.
+	f.total.Score = points.Clamp(f.total.Score)
+	for i, n := range f.total.Tiebreak {
+		f.total.Tiebreak[i] = points.Clamp(n)
+	}
+	if f.Store() != nil {
+		f.Clear()
+		return f.Store()
+	}
+	return nil
+}
+
+// storeDropped stores a period of a carried window that is no longer kept, but whose points are still carried.
+func (r *Replay) storeDropped(f *Fold) {
+	p, slot := f.p, f.slot
+	p.scheduleFor(slot.Window, p.Now)
+	watermarks, started := p.watermarks(slot.Window)
+	if !started || slot.Period > watermarks.Frozen {
+		p.touchPeriod(slot)
+		_ = f.store() // it holds the rows within range
+	} else if slot.Period = watermarks.Frozen; !p.isFinal(slot) { // the oldest period that has a table
+		p.touchPeriod(slot)
+		p.setRow(slot, p.derivedKey(r.carriedRow(slot)))
+		p.carryForward(slot)
+	}
+}
+
+// finish updates the player's segments, and takes them out of an import that was struck.
+func (r *Replay) finish(p *PlayerTx, newer []Entry) (err error) {
+	if r.importID != "" {
+		if last := p.Get(ImportIndex(r.importID), p.ID); last != "" && store.KeyInt(last) < int64(r.Log.end) {
+			p.Put(ImportIndex(r.importID), p.ID, "")
+		}
+	}
+	// A final period keeps its rows, so the player must stay in their segments for an erase to find them.
+	hasFinal := slices.ContainsFunc(r.board.Windows, func(w *board.Window) bool { return w.HasPeriods() && w.HasSeal() })
+	for _, change := range r.rewrites {
+		for _, segment := range change.before.Segments {
+			if !hasFinal && !r.inSegment[segment] && !slices.ContainsFunc(newer, func(e Entry) bool { return slices.Contains(e.Segments, segment) }) {
+				p.State.Segments = slices.DeleteFunc(p.State.Segments, func(s string) bool { return s == segment })
+				SaveState(p)
+			}
+		}
+		if !change.after.Struck {
+			err = cmp.Or(err, p.joinSegments(change.after.Segments, change.after.At))
+		}
+	}
+	return err
+}

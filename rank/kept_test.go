@@ -1,0 +1,435 @@
+package rank_test
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/internal/input"
+	"github.com/rankcast/rankcast/rank/ranktest"
+)
+
+// keeping returns the settings of a board that keeps every score, with further ones.
+func keeping(more ...string) string {
+	return "{" + strings.Join(append([]string{`"history":"all"`}, more...), ",") + "}"
+}
+
+// runOnTwo is run without the SQL journal, which sees only the same commits.
+func (all scenarios) runOnTwo(t *testing.T) {
+	t.Helper()
+	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
+		for name, scenario := range all {
+			t.Run(name, func(t *testing.T) { // one at a time, as the nodes of a site must share a clock
+				n := newBoard(t, site, scenario.settings)
+				scenario.play(n)
+				n.NoError(n.DeleteBoard(ctx, n.name))
+			})
+		}
+	})
+}
+
+func (n *node) strike(player, id string) *rank.Result {
+	n.t.Helper()
+	row, err := n.Strike(ctx, n.name, rank.ScoreRef{Player: player, ID: id})
+	n.NoError(err)
+	return row
+}
+
+func (n *node) tryEdit(player, id, fields string) (*rank.Result, error) {
+	var score rank.Score
+	n.NoError(input.Decode(fmt.Appendf(nil, `{"player":%q,"id":%q,%s}`, player, id, fields), &score))
+	return n.PutScore(ctx, n.name, score, false)
+}
+
+func (n *node) edit(player, id, fields string) *rank.Result {
+	n.t.Helper()
+	row, err := n.tryEdit(player, id, fields)
+	n.NoError(err)
+	return row
+}
+
+// scoreList returns the board's scores, read a few at a time, written as in "A:10 B:5".
+func (n *node) scoreList(filter rank.ScoreFilter) string {
+	n.t.Helper()
+	var words []string
+	for {
+		list, err := n.Scores(ctx, n.name, filter)
+		n.NoError(err)
+		n.LessOrEqual(len(list.Scores), filter.Limit)
+		for _, score := range list.Scores {
+			words = append(words, score.Player+":"+string(score.Score))
+		}
+		if filter.After = list.Next; list.Next == "" {
+			return strings.Join(words, " ")
+		}
+	}
+}
+
+func (n *node) allScores() (scores []rank.KeptScore) {
+	n.t.Helper()
+	n.NoError(n.EachScore(ctx, n.name, func(score *rank.KeptScore) error {
+		scores = append(scores, *score)
+		return nil
+	}))
+	return scores
+}
+
+// postMany posts a player's scores of 1, 2 and so on, with ids s1, s2 and so on.
+func (n *node) postMany(player string, count int, change func(*rank.Score)) {
+	n.t.Helper()
+	scores := make([]rank.Score, count)
+	for i := range scores {
+		scores[i] = rank.Score{Player: rank.ID(player), Score: rank.Number(fmt.Sprint(i + 1)), ID: rank.ID(fmt.Sprint("s", i+1)), SkipRank: true}
+		if change != nil {
+			change(&scores[i])
+		}
+	}
+	outcomes, err := n.SubmitAll(ctx, n.name, scores)
+	n.NoError(err)
+	for _, outcome := range outcomes {
+		n.NoError(outcome.Err)
+	}
+}
+
+const threeWindows = `"windows":[{"name":"all"},{"name":"daily","every":"day"},{"name":"recent","last":"24h"}]`
+
+func TestStrikingAndEditing(t *testing.T) {
+	tiesAfterStrike := func(extra string) func(*node) {
+		return func(n *node) {
+			n.add("A:100 B:100")
+			n.strike("A", n.post("A", `"score":`+extra).ID)
+			n.shows("1.A:100 2.B:100")
+		}
+	}
+	scenarios{
+		"a strike reaches every table": {keeping(`"operator":"best"`, threeWindows), func(n *node) {
+			n.add("A:40 B:60", `"segments":["eu"]`)
+			row := n.strike("A", n.post("A", `"score":999999,"segments":["eu"]`).ID)
+			n.Equal([]any{rank.Number("40"), 2, 1}, []any{row.Score, *row.Rank, *row.Played})
+			for _, window := range []string{"all", "daily", "recent"} {
+				n.shows("1.B:60 2.A:40", window)
+				n.shows("1.B:60 2.A:40", window, "", "eu")
+			}
+		}},
+		"a strike gives back a place in a tie":         {keeping(`"ties":"first"`), tiesAfterStrike("50")},
+		"a strike gives back a place in a tie of best": {keeping(`"ties":"first","operator":"best"`), tiesAfterStrike("999")},
+		"an edit keeps its date unless it has one": {keeping(threeWindows), func(n *node) {
+			n.post("A", `"score":20,"id":"old",`+n.ago(day+time.Hour))
+			n.post("A", `"score":500,"id":"typo"`)
+			n.Equal(rank.Number("70"), n.edit("A", "typo", `"score":50`).Score)
+			n.shows("1.A:50", "daily")
+			n.shows("1.A:50", "recent")
+			n.edit("A", "old", `"score":21`)
+			n.shows("1.A:21", "daily", "previous")
+			n.edit("A", "old", `"score":21,`+n.ago(time.Hour))
+			n.shows("", "daily", "previous")
+			n.shows("1.A:71", "recent")
+		}},
+		"the next best counts after a strike": {keeping(`"count_best":2`), func(n *node) {
+			n.add("A:5")
+			nine := n.post("A", `"score":9`).ID
+			n.add("A:7")
+			n.shows("1.A:16")
+			n.strike("A", nine)
+			n.shows("1.A:12")
+		}},
+		"a player with no score left has no row and no segment": {keeping(), func(n *node) {
+			n.Nil(n.strike("A", n.post("A", `"score":5,"segments":["eu"]`).ID).Rank)
+			n.shows("")
+			info, err := n.patch("A", rank.Patch{})
+			n.NoError(err)
+			n.Empty(info.Segments)
+		}},
+		"ids never expire": {keeping(), func(n *node) {
+			n.Equal("a", n.post("A", `"score":5,"id":"a"`).ID)
+			chosen := n.post("A", `"score":2`).ID
+			n.strike("A", "a")
+			n.strike("A", "a")
+			n.clock.Advance(30 * day)
+			n.True(n.post("A", `"score":5,"id":"a"`).Duplicate)
+			n.True(n.post("A", fmt.Sprintf(`"score":2,"id":%q`, chosen)).Duplicate)
+			n.refuses("A", `"score":6,"id":"a"`, fault.IDConflict, "already used")
+			n.shows("1.A:2")
+
+			n.edit("A", "a", `"score":6`)
+			n.True(n.post("A", `"score":5,"id":"a"`).Duplicate)
+			n.True(n.post("A", `"score":6,"id":"a"`).Duplicate)
+			n.edit("A", "new", `"score":10`)
+			n.shows("1.A:18")
+			_, err := n.Strike(ctx, n.name, rank.ScoreRef{Player: "B", ID: chosen})
+			n.fails(err, fault.NoScore, "no score")
+		}},
+		"a token's ids are separate, and its bytes are limited": {keeping(`"submit":"scores","rate":60000`), func(n *node) {
+			n.post("A", `"score":1,"id":"x"`)
+			row, err := n.submit(&rank.Score{Player: "A", Score: "10", ID: "x", Own: true})
+			n.NoError(err)
+			n.False(row.Duplicate)
+			_, err = n.Strike(ctx, n.name, rank.ScoreRef{Player: "A", ID: "x", Own: true})
+			n.NoError(err)
+			n.shows("1.A:1")
+
+			big := rank.Score{Player: "A", Score: "1", Own: true, Details: fmt.Appendf(nil, `{"d":%q}`, strings.Repeat("x", 1000))}
+			n.postMany("A", 1000, func(s *rank.Score) { *s = big })
+			for i := 0; i < 48 && err == nil; i++ {
+				_, err = n.submit(&big)
+			}
+			n.fails(err, fault.TooManyScores, "1 MiB")
+			n.post("A", `"score":1`)
+		}},
+		"corrections and removals are replayed in order, and can be struck": {keeping(), func(n *node) {
+			first := n.post("A", `"score":10,"segments":["eu"]`).ID
+			n.add("A:20", `"segments":["eu"]`)
+			n.NoError(n.correct(table(), "A", rank.Correction{Score: "100"}))
+			n.NoError(n.erase("A", "eu"))
+			n.add("A:3", `"segments":["eu"]`)
+			n.strike("A", first)
+			n.shows("1.A:103")
+			n.shows("1.A:3", "", "", "eu")
+
+			kept := n.allScores()
+			_, err := n.tryEdit("A", kept[2].ID, `"score":1`)
+			n.fails(err, fault.IDConflict, "struck but not edited")
+			n.strike("A", kept[2].ID)
+			n.strike("A", kept[3].ID)
+			n.shows("1.A:23")
+			n.shows("1.A:23", "", "", "eu")
+		}},
+		"final periods stay as they are": {keeping(`"windows":[{"name":"all"},{"name":"daily","every":"day","grace":"0s"}]`), func(n *node) {
+			n.post("A", `"score":500,"id":"a","segments":["eu"]`)
+			n.clock.Advance(day)
+			final := []rank.FinalPeriod{{Window: "daily", Period: "2026-03-10"}}
+			n.Equal(final, n.edit("A", "a", `"score":50`).Final)
+			n.shows("1.A:50")
+			n.Equal(final, n.strike("A", "a").Final)
+			n.shows("")
+			n.shows("1.A:500", "daily", "previous")
+			_, err := n.tryEdit("A", "b", `"score":1,`+n.ago(day))
+			n.fails(err, fault.Closed, "final")
+			n.NoError(n.erase("A", ""))
+			n.shows("", "daily", "previous", "eu")
+		}},
+		"an edit is checked as a score is": {keeping(`"bounds":{"max":` + most + `,"min":0},"opens_at":"2026-03-10T00:00:00Z"`), func(n *node) {
+			n.post("A", `"score":1,"id":"a"`)
+			n.add("A:1")
+			for fields, reason := range map[string]string{`"score":-1`: "bounds.min", `"score":` + most: "total", `"score":1,` + n.ago(day): "opens_at"} {
+				_, err := n.tryEdit("A", "a", fields)
+				n.ErrorContains(err, reason)
+			}
+			n.shows("1.A:2")
+		}},
+		"strikes and posts of one player at once": {keeping(threeWindows), func(n *node) {
+			n.postMany("A", 200, nil)
+			var group sync.WaitGroup
+			errs := make([]error, 40)
+			for i := range errs {
+				group.Go(func() {
+					if i%2 == 0 {
+						_, errs[i] = n.Strike(ctx, n.name, rank.ScoreRef{Player: "A", ID: fmt.Sprint("s", i/2+1)})
+					} else {
+						_, errs[i] = n.try("A", `"score":1000`)
+					}
+				})
+			}
+			group.Wait()
+			n.Equal(make([]error, len(errs)), errs)
+			for _, window := range []string{"all", "daily", "recent"} {
+				n.shows(fmt.Sprint("1.A:", 200*201/2-20*21/2+20*1000), window)
+			}
+		}},
+		"other boards refuse": {`{"history":5}`, func(n *node) {
+			n.Empty(n.post("A", `"score":1,"id":"a"`).ID)
+			_, struck := n.Strike(ctx, n.name, rank.ScoreRef{Player: "A", ID: "a"})
+			_, edited := n.tryEdit("A", "a", `"score":2`)
+			_, listed := n.Scores(ctx, n.name, rank.ScoreFilter{})
+			for _, err := range []error{struck, edited, listed} {
+				n.fails(err, fault.HistoryRequired, `"history":"all"`)
+			}
+			n.fails(n.put(keeping()), fault.HasScores, "history")
+		}},
+	}.runOnTwo(t)
+}
+
+func TestListsOfKeptScores(t *testing.T) {
+	scenarios{
+		"the board's list merges its shards": {keeping(`"shards":4`), func(n *node) {
+			var want []string
+			n.postMany("", 300, func(s *rank.Score) {
+				s.Player = rank.ID(fmt.Sprint("p", len(want)%7))
+				want = append([]string{fmt.Sprint(s.Player, ":", s.Score)}, want...)
+			})
+			n.strike("p0", "s1")
+			n.Equal(strings.Join(want[:299], " "), n.scoreList(rank.ScoreFilter{Limit: 130}))
+			n.Equal(strings.Join(want, " "), n.scoreList(rank.ScoreFilter{Limit: 30, Struck: true}))
+			n.Len(n.allScores(), 300)
+			_, err := n.Scores(ctx, n.name, rank.ScoreFilter{After: "nonsense"})
+			n.fails(err, fault.Invalid, "after")
+		}},
+		"a history has pages": {keeping(), func(n *node) {
+			n.postMany("A", 150, nil)
+			n.strike("A", "s150")
+			want := 149
+			for filter := (rank.ScoreFilter{Limit: 40}); want > 0; {
+				page, err := n.HistoryPage(ctx, n.name, "A", filter)
+				n.NoError(err)
+				n.Len(page.History, min(want, 40))
+				for _, text := range page.History {
+					n.Contains(string(text), fmt.Sprintf(`"id":"s%d"`, want))
+					want--
+				}
+				filter.After = page.Next
+				n.Equal(want == 0, page.Next == "")
+			}
+		}},
+		"an erase leaves nothing": {keeping(threeWindows), func(n *node) {
+			n.postMany("A", 300, func(s *rank.Score) { s.Import = "file" })
+			n.strike("A", "s7")
+			n.NoError(n.erase("A", ""))
+			n.Empty(n.tables(n.board(), ""))
+			n.False(n.post("A", `"score":1,"id":"s1"`).Duplicate)
+			n.NoError(n.Reset(ctx, n.name))
+			n.Empty(n.allScores())
+		}},
+		"striking an import frees its ids": {keeping(`"shards":2`, threeWindows), func(n *node) {
+			n.add("A:1000")
+			n.postMany("A", 120, func(s *rank.Score) { s.Import = "first" })
+			n.postMany("B", 2, func(s *rank.Score) { s.Import = "first" })
+			n.postMany("C", 2, func(s *rank.Score) { s.Import = "second" })
+			b, total := n.board(), 0
+			for shard := range b.Shards {
+				for done := false; !done; {
+					struck, finished, err := n.StrikeImport(ctx, b, shard, "first")
+					n.NoError(err)
+					total, done = total+struck, finished
+				}
+			}
+			n.Equal(122, total)
+			n.shows("1.A:1000 2.C:3", "recent")
+			n.Equal("C:2 C:1 A:1000", n.scoreList(rank.ScoreFilter{Limit: 10, Struck: true}))
+			n.False(n.post("B", `"score":9,"id":"s1"`).Duplicate)
+			n.NoError(n.erase("A", ""))
+			n.Equal(rank.Number("9"), n.edit("B", "s1", `"score":9`).Score)
+		}},
+		"a restore checks what it is given": {keeping(), func(n *node) {
+			for text, reason := range map[string]string{
+				`{"player":"A"}`: "give a score", `{"player":"A","score":1e30}`: "within", `{"player":"A","score":1,"by":"me"}`: "by",
+				`{"player":"A","score":1,"at":"2030-01-01T00:00:00Z"}`: "at must", `{"player":"A","score":1,"corrects":{"window":""}}`: "window",
+			} {
+				var score rank.KeptScore
+				n.NoError(json.Unmarshal([]byte(text), &score))
+				n.fails(n.Replace(ctx, n.name, func(d *rank.Draft) error { return d.Restore(ctx, score) }), fault.Invalid, reason)
+			}
+		}},
+	}.runOnTwo(t)
+}
+
+func TestAFeatureKeepsAFieldAndHearsOfRewrites(t *testing.T) {
+	t.Parallel()
+	n := newIdleBoard(t, inMemory(), keeping())
+	var heard string
+	n.OnKeep(func(_ *rank.PlayerTx, e *rank.LogEntry) { e.Fields = map[string]string{"team": "red"} })
+	n.OnRewrite(func(_ *rank.PlayerTx, before, after *rank.LogEntry) {
+		heard = fmt.Sprint(before.Score, after.Score, after.Struck)
+	})
+	n.postMany("A", 2, nil)
+	n.edit("A", "s1", `"score":5`)
+	n.Equal(fmt.Sprint(rank.Number("1"), rank.Number("5"), false), heard)
+	n.strike("A", "s2")
+	var seen []string
+	n.NoError(n.EachEntry(ctx, n.board(), "A", func(e *rank.LogEntry) { seen = append(seen, string(e.Score)+e.Fields["team"]) }))
+	n.Equal([]string{"5red"}, seen)
+}
+
+func TestChangingTheRules(t *testing.T) {
+	scenarios{
+		"decimals": {keeping(), func(n *node) {
+			n.post("A", `"score":3,"id":"a"`)
+			n.NoError(n.put(`{"decimals":1}`))
+			n.True(n.post("A", `"score":3,"id":"a"`).Duplicate)
+			n.add("A:0.5")
+			n.shows("1.A:3.5")
+			n.NoError(n.put(`{"decimals":0}`))
+			n.shows("1.A:4")
+			n.NoError(n.put(`{"decimals":2}`))
+			n.shows("1.A:3.5")
+		}},
+		"an added window fills from the past, and new events reprice nothing": {keeping(`"events":{"win":3}`), func(n *node) {
+			n.post("A", `"event":"win","id":"a",`+n.ago(day))
+			before := n.board().Windows[0].ID
+			n.NoError(n.put(`{"events":{"win":5},` + threeWindows + `}`))
+			n.shows("1.A:3", "daily", "previous")
+			n.Equal(before, n.board().Windows[0].ID)
+			n.True(n.post("A", `"event":"win","id":"a"`).Duplicate)
+		}},
+		"a total that no longer fits is held at the limit": {keeping(), func(n *node) {
+			n.add("A:" + most + " B:1")
+			n.NoError(n.put(`{"decimals":1}`))
+			n.shows("1.A:900719925474099.1 2.B:1")
+		}},
+		"a final period is not ranked again": {keeping(`"windows":[{"name":"all"},{"name":"daily","every":"day","grace":"0s"}]`), func(n *node) {
+			n.add("A:1 A:2")
+			n.NoError(n.put(`{"operator":"best"}`))
+			n.clock.Advance(day)
+			for _, change := range []string{`{"operator":"add"}`, `{"windows":[{"name":"all"}]}`, `{"timezone":"Asia/Tokyo"}`} {
+				n.fails(n.put(change), fault.Closed, "final")
+			}
+			n.NoError(n.put(`{"title":"Cup","windows":[{"name":"all"},{"name":"daily","every":"day","grace":"1h"},{"name":"w","every":"week"}]}`))
+			n.shows("1.A:2", "w")
+			n.NoError(n.DeleteWindow(ctx, n.name, "daily"))
+			n.NoError(n.put(`{"operator":"add"}`))
+			n.shows("1.A:3")
+			n.fails(n.put(`{"shards":2}`), fault.HasScores, "shards")
+		}},
+		"a large board settles in the background": {keeping(`"shards":2`), func(n *node) {
+			n.postMany("", 5001, func(s *rank.Score) { s.Player = rank.ID(fmt.Sprint("p", len(s.ID), s.ID[len(s.ID)-2:])) })
+			settings, _, err := n.PutBoard(ctx, n.name, ranktest.JSON(`{"operator":"best"}`))
+			n.NoError(err)
+			n.True(settings.Settling)
+			n.Eventually(func() bool {
+				b, err := n.LoadBoard(ctx, n.name)
+				return err == nil && b.Pending == nil
+			}, waitLimit, 5*time.Millisecond)
+			n.Equal(rank.Number("5001"), n.page(rank.View{}).Entries[0].Score)
+		}},
+	}.runOnTwo(t)
+}
+
+func TestWhileABoardSettles(t *testing.T) {
+	t.Parallel()
+	n := newIdleBoard(t, inMemory(), keeping(`"windows":[{"name":"all"},{"name":"daily","every":"day","grace":"0s"}]`))
+	n.add("A:1 A:2")
+	n.NoError(n.PutWithoutHurry(ctx, n.name, `{"operator":"best","decimals":1,"bounds":{"max":9.5},"public":true}`))
+	settings := n.board().Newest().Settings
+	n.Equal([]any{true, rank.OperatorBest, true}, []any{settings.Settling, settings.Operator, n.board().Public})
+
+	n.refuses("B", `"score":10`, fault.Invalid, "bounds.max")
+	n.add("B:2.5")
+	n.shows("1.A:3 1.B:3")
+	n.clock.Advance(day)
+	n.refuses("B", `"score":1,`+n.ago(day), fault.Closed, "final")
+	n.False(n.page(rank.View{Table: table("daily", "previous")}).Final, "it is about to be ranked again")
+
+	n.NoError(n.PutWithoutHurry(ctx, n.name, `{"order":"asc","settling":false}`))
+	n.NoError(n.RunDueTasks(ctx))
+	n.shows("1.A:1 2.B:2.5")
+	n.True(n.page(rank.View{Table: table("daily", "previous")}).Final)
+	b := n.board()
+	n.False(b.Newest().Settling)
+	n.Len(n.tables(b, board.WindowPrefix), len(n.tables(b, b.Windows[0].Prefix()))+len(n.tables(b, b.Windows[1].Prefix())), "the old tables are dropped")
+}
+
+func TestABoardCanStopKeepingEveryScore(t *testing.T) {
+	t.Parallel()
+	n := newIdleBoard(t, inMemory(), keeping())
+	n.postMany("A", 40, nil)
+	n.NoError(n.put(`{"history":0,"operator":"best"}`))
+	n.NoError(n.RunDueTasks(ctx))
+	n.shows("1.A:40")
+	n.Len(n.tables(n.board(), ""), 1)
+}
