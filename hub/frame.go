@@ -2,6 +2,7 @@ package hub
 
 import (
 	"bytes"
+	"maps"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -49,7 +50,7 @@ func decays(reply *cache.Reply) bool { return reply.ReadSet.Slot.Kind == rank.De
 func differs(old, next *cache.Reply) bool {
 	a, b := &old.Summary, &next.Summary
 	return a.Period != b.Period || !a.EndsAt.Equal(b.EndsAt) || a.Final != b.Final || a.Settling != b.Settling ||
-		a.Stale != b.Stale || old.Next != next.Next || !old.ReadSet.SameRows(next.ReadSet)
+		a.Stale != b.Stale || old.Next != next.Next || !old.ReadSet.SameRows(next.ReadSet) || !maps.Equal(old.Features, next.Features)
 }
 
 func encodeDelta(before, after *rank.Page) []byte {
@@ -59,7 +60,8 @@ func encodeDelta(before, after *rank.Page) []byte {
 		Changed []rank.Entry `json:"changed"`
 		Removed []string     `json:"removed"`
 		Next    string       `json:"next,omitzero"`
-	}{Type: "delta", Summary: after.Summary, Next: after.Next}
+		Fields  rank.Fields  `json:",embed"`
+	}{Type: "delta", Summary: after.Summary, Next: after.Next, Fields: after.Features}
 
 	left := make(map[string]*rank.Entry, len(before.Entries))
 	for i, e := range before.Entries {

@@ -60,6 +60,7 @@ type Subscription struct {
 	View *rank.View
 
 	// Source, if set, is read instead of View. Subscriptions with the same Key share one Source.
+	// View is then needed only for Me and Segments, and must be canonical.
 	Source cache.Source
 	Key    string
 

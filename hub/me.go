@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"maps"
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
@@ -12,12 +13,13 @@ const MaxAround = 10
 // A meState is where a tracked player stands, with the frame that says so. It is immutable.
 type meState struct {
 	rank.Followed
+	fields     rank.Fields
 	withAround bool
 	message    []byte // as of ReadAt, for a viewer who may not see the name of a player with no row
 }
 
-func newMeState(followed rank.Followed, withAround bool) *meState {
-	me := &meState{Followed: followed, withAround: withAround}
+func newMeState(followed rank.Followed, fields rank.Fields, withAround bool) *meState {
+	me := &meState{Followed: followed, fields: fields, withAround: withAround}
 	me.message = me.encode(me.ReadAt, false)
 	return me
 }
@@ -34,7 +36,8 @@ func (me *meState) encode(at time.Time, alwaysNamed bool) []byte {
 		rank.Extras
 		Name   string       `json:"name,omitzero"`
 		Around []rank.Entry `json:"around,omitzero"`
-	}{Type: "me", Player: row.Player, Score: row.Score, Tiebreak: row.Tiebreak, Ahead: me.Ahead(at), Extras: row.Extras}
+		Fields rank.Fields  `json:",embed"`
+	}{Type: "me", Player: row.Player, Score: row.Score, Tiebreak: row.Tiebreak, Ahead: me.Ahead(at), Extras: row.Extras, Fields: me.fields}
 	if row.Rank != 0 {
 		frame.Rank = &row.Rank
 	}
@@ -61,8 +64,8 @@ func (v *viewer) sendMe(me *meState) {
 	case me == v.sentMe:
 	case !me.IsVisible() && v.sub.AlwaysNamed:
 		v.send(me.encode(me.ReadAt, true))
-	case me.IsVisible() || v.sentMe == nil || v.sentMe.IsVisible(): // otherwise only a name that the viewer may not see has changed
-		v.send(me.message)
+	case me.IsVisible() || v.sentMe == nil || v.sentMe.IsVisible() || !maps.Equal(me.fields, v.sentMe.fields):
+		v.send(me.message) // otherwise only a name that the viewer may not see has changed
 	}
 	v.sentMe = me
 }

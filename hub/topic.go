@@ -18,7 +18,7 @@ import (
 type topic struct {
 	boardHub *boardHub
 	key      string
-	view     *rank.View // nil for a Source
+	view     *rank.View // may be nil for a Source
 	item     *cache.Item
 	busy     atomic.Bool
 	ctx      context.Context // ends when the last viewer has left

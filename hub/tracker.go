@@ -2,6 +2,7 @@ package hub
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -19,7 +20,8 @@ const chunkSize = 256
 type rankTracker struct {
 	boardHub *boardHub
 	key      trackerKey
-	probe    *cache.Item // a page with no rows, which gets a new ReadSet after every change to the table
+	probe    *cache.Item            // a page with no rows, which gets a new ReadSet after every change to the table
+	fields   map[string]*fieldProbe // by window
 	busy     atomic.Bool
 	ctx      context.Context // ends when the last viewer has left
 	cancel   context.CancelFunc
@@ -29,7 +31,7 @@ type rankTracker struct {
 	priority  []*trackedPlayer
 	remaining []*trackedPlayer // the players left in the current pass
 	passStart version          // when the pass began
-	renames   int              // counts the commits that may have changed how a neighbour looks
+	others    int              // counts the changes outside the table: to how a neighbour looks, or to the players' fields
 	tables    []string         // the names in the store of the tables of ranked and of unranked players
 }
 
@@ -54,11 +56,11 @@ func (k trackerKey) cost() int {
 // A version identifies a state of a tracker's table. What was looked up stays valid until it changes.
 type version struct {
 	readSet *rank.ReadSet // the probe's
-	renames int
+	others  int
 }
 
 func (v version) same(other version) bool {
-	return v.renames == other.renames && v.readSet.SameState(other.readSet)
+	return v.others == other.others && v.readSet.SameState(other.readSet)
 }
 
 // A trackedPlayer is a player, and the viewers who named them in `me=`.
@@ -75,7 +77,7 @@ func (bh *boardHub) track(v *viewer) {
 	key := trackerKeyOf(&v.sub)
 	t := bh.trackers[key]
 	if t == nil {
-		t = &rankTracker{boardHub: bh, key: key, players: map[string]*trackedPlayer{}}
+		t = &rankTracker{boardHub: bh, key: key, fields: map[string]*fieldProbe{}, players: map[string]*trackedPlayer{}}
 		t.ctx, t.cancel = context.WithCancel(bh.ctx)
 		t.probe = bh.hub.cache.Lookup(bh.board.Load(), &rank.View{Table: key.table})
 		bh.trackers[key] = t
@@ -109,7 +111,7 @@ func (t *rankTracker) onChange(note *rank.Note) {
 		t.givePriority(t.players[player])
 	}
 	if t.key.around > 0 && len(note.Invalidated) > 0 {
-		t.renames++
+		t.others++
 	}
 	if !slices.ContainsFunc(t.tables, note.Changed) {
 		return
@@ -142,16 +144,20 @@ func (t *rankTracker) viewers() (viewers []*viewer) {
 
 func (t *rankTracker) check(b *rank.Board) (due bool, until time.Time) {
 	reply := t.probe.Peek(b)
-	t.boardHub.mu.Lock()
-	defer t.boardHub.mu.Unlock()
-	if reply == nil || !(version{reply.ReadSet, t.renames}).same(t.passStart) || len(t.priority)+len(t.remaining) > 0 {
+	if reply == nil {
 		return true, until
 	}
-	return false, reply.ReadSet.Until
+	due, until = t.checkFields(b, reply.ReadSet.Until)
+	t.boardHub.mu.Lock()
+	defer t.boardHub.mu.Unlock()
+	return due || !(version{reply.ReadSet, t.others}).same(t.passStart) || len(t.priority)+len(t.remaining) > 0, until
 }
 
 func (t *rankTracker) update(b *rank.Board) error {
 	reply, err := t.probe.Get(b)
+	if err == nil {
+		err = t.noteFieldChanges(b)
+	}
 	if err == nil && !reply.Stale {
 		err = t.lookUpChunk(reply.ReadSet)
 	}
@@ -175,15 +181,19 @@ func (t *rankTracker) lookUpChunk(readSet *rank.ReadSet) error {
 		return errRetryLater
 	}
 	followed, err := t.boardHub.hub.host.Standings().Follow(t.boardHub.ctx, readSet.Slot, ids, t.key.gap, t.key.around)
+	var fields []rank.Fields
+	if err == nil {
+		fields, err = t.boardHub.hub.host.PlayerFields(t.boardHub.ctx, readSet.Slot, ids...)
+	}
 
 	var changed []*viewer
 	t.boardHub.mu.Lock()
 	for i, p := range players {
 		if err != nil {
 			t.givePriority(p)
-		} else if old := p.state.Load(); old == nil || !old.Same(&followed[i]) {
+		} else if old := p.state.Load(); old == nil || !old.Same(&followed[i]) || !maps.Equal(old.fields, fields[i]) {
 			changed = append(changed, p.viewers...)
-			p.state.Store(newMeState(followed[i], t.key.around > 0))
+			p.state.Store(newMeState(followed[i], fields[i], t.key.around > 0))
 		}
 	}
 	t.boardHub.mu.Unlock()
@@ -211,7 +221,7 @@ func (t *rankTracker) anyCaller() string {
 func (t *rankTracker) nextChunk(readSet *rank.ReadSet) []*trackedPlayer {
 	t.boardHub.mu.Lock()
 	defer t.boardHub.mu.Unlock()
-	now, size := version{readSet, t.renames}, chunkSize/t.key.cost()
+	now, size := version{readSet, t.others}, chunkSize/t.key.cost()
 	if len(t.remaining) == 0 && !now.same(t.passStart) {
 		t.passStart, t.tables = now, []string{readSet.Slot.Rows(false).Name, readSet.Slot.Unranked().Name}
 		for _, p := range t.players {

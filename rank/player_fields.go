@@ -18,7 +18,7 @@ type PlayerField struct {
 // AddPlayerField registers a field. Call it before the engine is used.
 func (h *Host) AddPlayerField(field PlayerField) { h.playerFields = append(h.playerFields, field) }
 
-// Fields are the fields that features add to a reply, by name.
+// Fields are the fields that features add to a reply, by name. Each value must be comparable.
 type Fields = map[string]any
 
 func withField(fields Fields, name string, value any) Fields {
