@@ -91,7 +91,7 @@ func (f *Feature) nextWindowHistory(before *rank.Board, w *rank.Window) windowHi
 	if before.Generation != w.Board.Generation {
 		return windowHistory{Gone: w.SealAt(now).Before}
 	}
-	old := windowByID(before, w.ID)
+	old := windowByID(before.Windows, w.ID)
 	if old == nil {
 		return windowHistory{}
 	}

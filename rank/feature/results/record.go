@@ -48,7 +48,7 @@ func (f *Feature) wakeRecorder(ctx context.Context, task rank.Task) (never time.
 }
 
 func (f *Feature) record(ctx context.Context, task rank.Task) (next time.Time, err error) {
-	w := windowByID(task.Board, task.Key)
+	w := windowByID(task.Board.Windows, task.Key)
 	if w == nil || task.Shard != 0 || !w.HasSeal() || !w.CanBeFinal() {
 		return next, nil
 	}

@@ -63,9 +63,9 @@ func parseMark(record string) int64 {
 	return store.KeyInt(record)
 }
 
-func windowByID(b *rank.Board, id string) *rank.Window {
-	if i := slices.IndexFunc(b.Windows, func(w *rank.Window) bool { return w.ID == id }); i >= 0 {
-		return b.Windows[i]
+func windowByID(windows []*rank.Window, id string) *rank.Window {
+	if i := slices.IndexFunc(windows, func(w *rank.Window) bool { return w.ID == id }); i >= 0 {
+		return windows[i]
 	}
 	return nil
 }
@@ -74,7 +74,7 @@ func windowByID(b *rank.Board, id string) *rank.Window {
 // it has been deleted, and the role is empty for a window's progress.
 func parseTable(b *rank.Board, name string) (set Set, role string) {
 	parts := strings.Split(strings.TrimPrefix(name, prefix), "/")
-	if set.Window = windowByID(b, parts[0]); len(parts) < 4 {
+	if set.Window = windowByID(b.AllWindows(), parts[0]); len(parts) < 4 {
 		return set, ""
 	}
 	period, _ := strconv.ParseInt(parts[1], 10, 64) // written by periodPrefix

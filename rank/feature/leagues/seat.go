@@ -1,0 +1,105 @@
+package leagues
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/feature/feed"
+	"github.com/rankcast/rankcast/rank/feature/results"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+// lastSeats has each player's lastSeat.
+var lastSeats = rank.PerPlayer(store.Table{Name: "league"})
+
+// A lastSeat is the newest group that a player was seated in. Once that group has been dropped,
+// the epoch is 0, and the Section is the tier that they earned there.
+type lastSeat struct {
+	epoch  uint64
+	period int64
+	group  results.BlockID
+}
+
+func parseLastSeat(record string) (s lastSeat) {
+	if fields := strings.Fields(record); len(fields) == 3 {
+		s.epoch, _ = strconv.ParseUint(fields[0], 36, 64) // written by record
+		s.period, _ = strconv.ParseInt(fields[1], 36, 64)
+		s.group = results.ParseBlockID(fields[2])
+	}
+	return s
+}
+
+func (s lastSeat) record() string {
+	return strconv.FormatUint(s.epoch, 36) + " " + strconv.FormatInt(s.period, 36) + " " + s.group.String()
+}
+
+// These name what a page of a group depends on: the group's rows, and whether one player is among them.
+func groupTopic(name string) string    { return "league/group/" + name }
+func playerTopic(player string) string { return "league/player/" + player }
+
+// onRowChange keeps a player's group up to date, and seats a player whose row is new.
+func onRowChange(p *rank.PlayerTx, change rank.RowChange) {
+	slot := change.Slot
+	l := leagueOf(slot.Board)
+	if l == nil || slot.ID != l.window.ID || slot.Segment != "" {
+		return
+	}
+	set := l.set(slot.Period, p.Board.ShardOf(p.ID))
+	id, isFinal := p.Get(set.Index(), p.ID), slot.Period < p.FinalBefore(slot.Window)
+	var g group
+	switch {
+	case id != "":
+		if g = getGroup(p.Tx, set, results.ParseBlockID(id)); g.Head == "" { // not loaded yet
+			return
+		}
+	case p.IsBlank() || isFinal || change.To == "" || slot.Period < slot.Current(p.Now).Period:
+		return
+	default:
+		g = l.seat(p, set)
+	}
+	name := g.name()
+	if p.ReportChange(groupTopic(name)); id == "" || change.From == "" || change.To == "" {
+		p.ReportChange(playerTopic(p.ID))
+	}
+	if !isFinal {
+		g.setKey(p.ID, change.To)
+		g.put(p.Tx)
+		feed.GroupChanged(p, name)
+	}
+}
+
+// seat chooses a player's group in a period, and notes it. The caller adds them to it.
+func (l *league) seat(p *rank.PlayerTx, set results.Set) group {
+	last, sizes := parseLastSeat(p.Get(lastSeats, p.ID)), set.Sizes(p.Tx)
+	tier := last.group.Section
+	if last.epoch == l.epoch && last.period < set.Period {
+		p.Seal(l.window) // so that no score from a slower clock changes the outcome after this op
+		previous := getGroup(p.Tx, l.set(last.period, set.Shard), last.group)
+		tier = previous.nextTier(p.ID)
+	}
+	tier = min(tier, len(l.Tiers)-1)
+	for len(sizes) <= tier {
+		sizes = append(sizes, 0)
+	}
+
+	filling := results.BlockID{Section: tier, Number: max(sizes[tier]-1, 0)}
+	var g group
+	if last.epoch == l.epoch && last.period == set.Period { // the board is being ranked again, in new tables
+		g = getGroup(p.Tx, set, results.BlockID{Section: tier, Number: last.group.Number})
+	}
+	if g.set.Window == nil || g.isFull() {
+		g = getGroup(p.Tx, set, filling)
+	}
+	if g.isFull() {
+		g = group{set: set, id: results.BlockID{Section: tier, Number: sizes[tier]}}
+	}
+	if g.Head == "" {
+		g.Head, sizes[tier] = l.rulesOf(tier).head(), max(sizes[tier], g.id.Number+1)
+		set.SetSizes(p.Tx, sizes)
+	}
+	if p.Put(set.Index(), p.ID, g.id.String()); last.epoch != l.epoch || last.period <= set.Period {
+		p.Put(lastSeats, p.ID, lastSeat{l.epoch, set.Period, g.id}.record())
+	}
+	return g
+}
