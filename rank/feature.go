@@ -39,6 +39,12 @@ func (h *Host) OnRowChange(hook func(*PlayerTx, RowChange)) {
 	h.ledger.OnRowChange = append(h.ledger.OnRowChange, hook)
 }
 
+// OnRowFill is OnRowChange for the new windows of a board that is being ranked again. Use it to keep
+// tables of a feature's own for each window, so that they are ready when the board changes over.
+func (h *Host) OnRowFill(hook func(*PlayerTx, RowChange)) {
+	h.ledger.OnRowFill = append(h.ledger.OnRowFill, hook)
+}
+
 // OnTallyChange is OnRowChange for a change to a row's Extras, or to an unranked player's row, visible or not.
 func (h *Host) OnTallyChange(hook func(*PlayerTx, Slot)) {
 	h.ledger.OnTallyChange = append(h.ledger.OnTallyChange, hook)

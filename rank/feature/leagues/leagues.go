@@ -42,6 +42,7 @@ func (f *Feature) Register(h *rank.Host) {
 	setting.Register(h)
 	rank.State[uint64]{Name: epochState.Name, Next: nextEpoch}.Register(h)
 	h.OnRowChange(onRowChange)
+	h.OnRowFill(onRowChange)
 	h.AddPlayerField(rank.PlayerField{Name: Field, Window: windowOf, InOp: standingInOp, Read: f.readStandings})
 	f.results.SetGrouping(grouping{})
 	f.feed.AnnounceGroups(feed.Groups{Enabled: func(b *rank.Board) bool { return leagueOf(b) != nil }, Places: f.places})

@@ -23,6 +23,7 @@ type Ledger struct {
 	OnSeal          []func(*batch.Tx, *board.Window)
 	OnScore         []func(*PlayerTx, Points) error
 	OnRowChange     []func(*PlayerTx, RowChange)
+	OnRowFill       []func(*PlayerTx, RowChange)
 	OnTallyChange   []func(*PlayerTx, board.Slot)
 	OnProfileChange []func(*PlayerTx)
 	OnKeep          []func(*PlayerTx, *Entry)
@@ -57,7 +58,11 @@ type RowChange struct {
 
 // callRowHooks must be called just before the player's row in a slot is set to key.
 func (p *PlayerTx) callRowHooks(slot board.Slot, key string) {
-	if len(p.ledger.OnRowChange) == 0 || slot.IsFilling {
+	hooks := p.ledger.OnRowChange
+	if slot.IsFilling {
+		hooks = p.ledger.OnRowFill
+	}
+	if len(hooks) == 0 {
 		return
 	}
 	if p.State.Hidden {
@@ -65,7 +70,7 @@ func (p *PlayerTx) callRowHooks(slot board.Slot, key string) {
 	}
 	if change := (RowChange{slot, p.Get(slot.Rows(false), p.ID), key}); change.From != change.To {
 		p.inRowHook = true
-		for _, hook := range p.ledger.OnRowChange {
+		for _, hook := range hooks {
 			hook(p, change)
 		}
 		p.inRowHook = false
