@@ -46,7 +46,7 @@ func everyScenario(t *testing.T, server string) {
 		" --linger 1ms --shards 2 --boards 5 --soak 1s --owners 20"
 	runs := []string{
 		"headline write-id busy latency contend memory me --stores redis --players 1500 --chart=" + filepath.Join(dir, "chart.svg"),
-		"open files windows shapes shards transfer --stores embedded --players 200",
+		"kept strikes open files windows shapes shards transfer --stores embedded --players 200",
 		"rollover --stores redis --players 200",
 		"quiz strain features names --stores redis --players 200",
 		"scale --players 200",

@@ -54,6 +54,8 @@ var scenarios = append(workloadScenarios(),
 	scenario{"transfer", transfers},
 	scenario{"features", features},
 	scenario{"names", nameSearches},
+	scenario{"kept", keptWrites},
+	scenario{"strikes", keptChanges},
 	scenario{"tour", interfaceTimes}, // last, because it changes the settings of the shared boards
 )
 
