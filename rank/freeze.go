@@ -45,7 +45,7 @@ func hasRow(p *PlayerTx, slot Slot) bool { return p.Row(slot) != "" }
 // checkFrozen refuses a change to a frozen slot. A carry passes a change on, so there it also refuses one to an earlier slot.
 func (h *Host) checkFrozen(p *PlayerTx, slot Slot, changes rowTest) error {
 	final := p.FinalBefore(slot.Window)
-	if slot.Segment != "" || slot.Period >= final {
+	if slot.Segment != "" || slot.IsFilling || slot.Period >= final {
 		return nil
 	}
 	for _, f := range h.freezes {

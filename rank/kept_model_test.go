@@ -34,8 +34,10 @@ var ruleSets = func() (sets []string) {
 		`"operator":"average","min_scores":2,"windows":[` + wholeScoreWindows + `]`,
 		`"count_best":2,"ties":"first","tiebreak":"desc","windows":[` + wholeScoreWindows + `]`,
 	} {
-		merged := map[string]any{"order": "desc", "operator": "add", "ties": "shared", "decimals": 1, "round": true, "timezone": "UTC",
-			"tiebreak": nil, "count_best": nil, "min_scores": nil, "history": "all"}
+		merged := map[string]any{
+			"order": "desc", "operator": "add", "ties": "shared", "decimals": 1, "round": true, "timezone": "UTC",
+			"tiebreak": nil, "count_best": nil, "min_scores": nil, "history": "all",
+		}
 		if err := json.Unmarshal([]byte("{"+rules+"}"), &merged); err != nil {
 			panic(err)
 		}

@@ -22,6 +22,10 @@ type ScoreRef struct {
 	Own        bool
 }
 
+func (ref ScoreRef) errNotFound() error {
+	return fault.NoScore.New("player %.64q has no score with id %.64q", ref.Player, ref.ID)
+}
+
 // Strike takes back a kept score, a correction or a removal from a segment, and returns the player's row. Every table but
 // those of final periods is then as if it had never been posted. Its id stays taken. Striking it again changes nothing.
 func (e *Engine) Strike(ctx context.Context, name string, ref ScoreRef) (*Result, error) {
@@ -32,7 +36,7 @@ func (e *Engine) Strike(ctx context.Context, name string, ref ScoreRef) (*Result
 			return nil, err
 		}
 		if entry == nil {
-			return nil, fault.NoScore.New("player %.64q has no score with id %.64q", ref.Player, ref.ID)
+			return nil, ref.errNotFound()
 		}
 		replay.Strike(entry)
 		return h.rewrite(ctx, b, replay, ref.ID, nil)
@@ -40,7 +44,7 @@ func (e *Engine) Strike(ctx context.Context, name string, ref ScoreRef) (*Result
 }
 
 // PutScore puts a score in place of the kept one that has its ID, struck or not, or else counts it as Submit does.
-// The old score's time stays unless At is given. If own is set, the ID is one that the player's token used.
+// The old score's time stays unless At is given. If own is set, the ID must be one that the player's token used.
 func (e *Engine) PutScore(ctx context.Context, name string, score Score, own bool) (*Result, error) {
 	h, ref := e.host, ScoreRef{string(score.Player), string(score.ID), own}
 	return retryReplay(context.WithoutCancel(ctx), h, name, func(ctx context.Context, b *Board) (*Result, error) {
@@ -48,6 +52,8 @@ func (e *Engine) PutScore(ctx context.Context, name string, score Score, own boo
 		switch {
 		case err != nil:
 			return nil, err
+		case entry == nil && own:
+			return nil, ref.errNotFound()
 		case entry == nil:
 			return h.putNewScore(ctx, b, &score)
 		case !entry.IsScore():

@@ -78,6 +78,10 @@ func (q *question) units(b *rank.Board) (units int64, err error) {
 // points returns the score that a player's last attempt is worth. It is dated at, or now if that is zero.
 func (q *question) points(b *rank.Board, record *playerRecord, right bool, at time.Time) (score rank.Points, err error) {
 	score = rank.Points{At: at, ID: "question:" + q.ID}
+	if b.KeepsAll() { // the kept score must have the digits that new rules will need
+		b = b.Newest()
+		score.Rules = b
+	}
 	if right {
 		score.Units, err = q.units(b)
 		if len(b.Tiebreak) > 0 && b.Tiebreak[0].Order == rank.OrderAsc {

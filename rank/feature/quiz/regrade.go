@@ -124,6 +124,9 @@ func (q *question) move(p *rank.PlayerTx) error {
 	}
 	record.Won = !record.Won
 	q.save(p, &record)
+	if p.IsRewritten(score.ID) { // a moderator has decided what the answer is worth
+		return nil
+	}
 	p.Board = q.countedIn(p.Board, record)
 	return p.Add(&score)
 }

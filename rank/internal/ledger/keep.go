@@ -35,6 +35,9 @@ func (p *PlayerTx) addKept(score *Points) error {
 	if err != nil {
 		return err
 	}
+	if e.By == ByToken && p.log().ownBytes > MaxOwnBytes {
+		return fault.TooManyScores.New("a player's own tokens may add %d MiB of scores to a board that keeps them all", MaxOwnBytes>>20)
+	}
 	return p.callScoreHooks(score, e.At)
 }
 

@@ -137,9 +137,7 @@ func (p *PlayerTx) keep(e *Entry, received time.Time) error {
 		return err
 	}
 	if e.By == ByToken {
-		if l.ownBytes += len(record); l.ownBytes > MaxOwnBytes {
-			return fault.TooManyScores.New("a player's own tokens may add %d MiB of scores to a board that keeps them all", MaxOwnBytes>>20)
-		}
+		l.ownBytes += len(record)
 	}
 	chunk := ChunkOf(l.end)
 	if l.tail, l.end = l.tail+record, l.end+1; len(l.tail) >= chunkBytes || ChunkOf(l.end) > chunk {

@@ -167,10 +167,22 @@ func (p *PlayerTx) chosenEntry(id string) *Entry {
 		return nil
 	}
 	l := p.log()
-	if e := l.EntryAt(position, p.chunk(&l, ChunkOf(position))); e != nil && !e.forgotten && e.chosenID() == id {
+	if e := l.EntryAt(position, p.chunk(&l, ChunkOf(position))); e != nil && e.HasID(id) {
 		return e
 	}
 	return nil
+}
+
+// IsRewritten reports whether the player's kept score with an id, which no token sent, has been struck or edited.
+func (p *PlayerTx) IsRewritten(id string) bool {
+	if !p.Board.KeepsAll() {
+		return false
+	}
+	l := p.log()
+	return slices.ContainsFunc(parseIDRecord(p.Get(scoreIDs, scoreIDKey(p.ID, id, false))).refs, func(ref Ref) bool {
+		e := l.EntryAt(ref.Position, p.chunk(&l, ChunkOf(ref.Position)))
+		return e != nil && (e.Struck || e.Edited)
+	})
 }
 
 // IDQueries returns the queries whose answers FindID takes.

@@ -102,7 +102,9 @@ func (e *Entry) slotsIn(w *board.Window, slots []board.Slot) []board.Slot {
 			slots = append(slots, slots[len(slots)-1].In(segment))
 		}
 	default:
-		if slot, ok := e.Corrects.in(w); ok {
+		// After a change of time zone, the label may be that of a period that had not begun, or was no longer kept.
+		slot, ok := e.Corrects.in(w)
+		if ok && (w.Kind != board.Carried || w.Oldest(e.At) <= slot.Period && slot.Period <= e.At.Add(maxClockSkew).Unix()) {
 			slots = append(slots, slot)
 		}
 	}

@@ -167,7 +167,7 @@ func (r *Replay) finish(p *PlayerTx, newer []Entry) (err error) {
 		}
 	}
 	// A final period keeps its rows, so the player must stay in their segments for an erase to find them.
-	hasFinal := slices.ContainsFunc(r.board.Windows, func(w *board.Window) bool { return w.HasPeriods() && w.HasSeal() })
+	hasFinal := slices.ContainsFunc(r.board.Windows, func(w *board.Window) bool { return w.Grace != nil || r.board.FinalBefore[w.ID] > 0 })
 	for _, change := range r.rewrites {
 		for _, segment := range change.before.Segments {
 			if !hasFinal && !r.inSegment[segment] && !slices.ContainsFunc(newer, func(e Entry) bool { return slices.Contains(e.Segments, segment) }) {
