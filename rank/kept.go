@@ -67,11 +67,14 @@ func readLogs(ctx context.Context, shard Shard, players ...string) ([]ledger.Log
 		queries[i] = logQuery(player)
 	}
 	answers, err := shard.Read(ctx, queries...)
-	logs := make([]ledger.Log, len(answers))
-	for i, answer := range answers {
-		logs[i] = ledger.ParseLog(players[i], answer.Value)
+	if err != nil {
+		return nil, err
 	}
-	return logs, err
+	logs := make([]ledger.Log, len(players))
+	for i, player := range players {
+		logs[i] = ledger.ParseLog(player, answers[i].Value)
+	}
+	return logs, nil
 }
 
 // eachEntry calls visit with every entry of some logs, each log's oldest first, and with the index of its log.

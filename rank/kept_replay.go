@@ -74,9 +74,9 @@ func finalPeriods(replay *ledger.Replay) (periods []FinalPeriod) {
 
 // replayPlayers replays and stores the logs of the players in some rows of a shard. The function plan says what to compute.
 func (h *Host) replayPlayers(ctx context.Context, b *Board, shard int, rows []store.Row, plan func([]ledger.Log, []*ledger.Replay) error) error {
-	players := make([]string, len(rows))
-	for i, row := range rows {
-		players[i] = row.ID
+	players := make([]string, 0, len(rows))
+	for _, row := range rows {
+		players = append(players, row.ID)
 	}
 	return whileLogChanges(func() error {
 		logs, err := readLogs(ctx, h.Shard(b, shard), players...)

@@ -82,8 +82,10 @@ func (b *Board) Revise(record Record, now time.Time) (*Board, []Precondition, er
 		conditions = append(conditions, b.RefuseRuleChange(rule))
 	}
 	if record.KeepsAll() && !b.KeepsAll() {
-		conditions = append(conditions, Precondition{Prefixes: []string{LogPrefix, Logs.Name},
-			Refusal: fault.Overloaded.New("the scores that the board used to keep are still being deleted; try again")})
+		conditions = append(conditions, Precondition{
+			Prefixes: []string{LogPrefix, Logs.Name},
+			Refusal:  fault.Overloaded.New("the scores that the board used to keep are still being deleted; try again"),
+		})
 	}
 	if b.Shards != record.Shards {
 		record.Generation = NewID()
