@@ -17,7 +17,7 @@ import (
 const questionPath = boardPath + "/questions/:question"
 
 func (s *Server) quizRoutes() []Route {
-	return []Route{
+	return append(s.lessonRoutes(),
 		route("GET /v1/server", access.Anyone, "", s.getServer),
 		route("GET "+boardPath+"/qr", access.Anyone, "", s.getJoinCode),
 
@@ -29,10 +29,10 @@ func (s *Server) quizRoutes() []Route {
 		route("POST "+questionPath+"/regrade", access.Admin, "", s.regradeQuestion).readsOnBoard(smallBody),
 		route("GET "+questionPath+"/results", access.Admin, "", s.getResults),
 
-		route("GET "+questionPath, access.Reader, "player", s.getQuestion),
-		route("POST "+questionPath+"/answers", access.Player, "", s.postAnswer).readsOnBoard(smallBody),
-		route("GET "+playerPath+"/answers", access.Player, "", s.listAnswers),
-	}
+		route("GET "+questionPath, access.Reader, "player joined", s.getQuestion),
+		route("POST "+questionPath+"/answers", access.Player, "joined", s.postAnswer).readsOnBoard(smallBody),
+		route("GET "+playerPath+"/answers", access.Player, "questions", s.listAnswers),
+	)
 }
 
 // getServer gives a player's page the time, and tells the quiz's host whether other devices can use the join link.
@@ -134,11 +134,11 @@ func (s *Server) getResults(c *call) error {
 // contestant returns the player whom a call acts as. A token's name takes the place of any in the request.
 func (c *call) contestant(named string, name *string) (quiz.Contestant, error) {
 	id, err := c.caller.ActsAs(named)
-	who := quiz.Contestant{ID: id, Name: name, Own: !c.caller.HasKey()}
+	who := quiz.Contestant{ID: id, Name: name, Own: !c.caller.HasKey(), Joined: c.query.flag("joined", false)}
 	if c.caller.Name != "" {
 		who.Name = &c.caller.Name
 	}
-	return who, err
+	return who, cmp.Or(err, c.query.err)
 }
 
 // getQuestion shows a question to a player. Any other reader gets a preview.
@@ -169,9 +169,10 @@ func (s *Server) getQuestion(c *call) error {
 
 func (s *Server) postAnswer(c *call) error {
 	var body struct {
-		Choice *int    `json:"choice"`
-		Player rank.ID `json:"player"`
-		Name   *string `json:"name"`
+		Choice  *int    `json:"choice"`
+		Attempt *int    `json:"attempt"`
+		Player  rank.ID `json:"player"`
+		Name    *string `json:"name"`
 	}
 	if err := c.decode(&body); err != nil {
 		return err
@@ -180,13 +181,18 @@ func (s *Server) postAnswer(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.respond(s.quiz.Answer(c.ctx, c.board(), c.path("question"), who, body.Choice))
+	return c.respond(s.quiz.AnswerOnce(c.ctx, c.board(), c.path("question"), who, body.Choice, body.Attempt))
 }
 
 func (s *Server) listAnswers(c *call) error {
 	player, err := c.caller.ActsAs(c.path("player"))
-	if err != nil {
+	withQuestions := c.query.flag("questions", false)
+	if err = cmp.Or(err, c.query.err); err != nil {
 		return err
 	}
-	return c.respond(s.quiz.Answers(c.ctx, c.board(), player))
+	list, err := s.quiz.Answers(c.ctx, c.board(), player)
+	if err == nil && !withQuestions {
+		list.Questions = nil
+	}
+	return c.respond(list, err)
 }

@@ -120,13 +120,17 @@ var contentTypes = map[sheet.Format]string{
 	sheet.XLSX: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 
-// exportFile sends nothing until the file is complete. So a failure to read the board is an
-// ordinary error, and a client can tell a broken download by Content-Length.
 func (s *Server) exportFile(c *call) error {
 	table, format := c.query.table(), cmp.Or(sheet.Format(c.query.text("format")), sheet.CSV)
 	if c.query.err != nil {
 		return c.query.err
 	}
+	return c.sendFile(c.board(), format, func(file io.Writer) error { return s.transfer.Export(c.ctx, c.board(), table, format, file) })
+}
+
+// sendFile sends nothing until the file is complete. So a failure to read the board is an
+// ordinary error, and a client can tell a broken download by Content-Length.
+func (c *call) sendFile(name string, format sheet.Format, write func(io.Writer) error) error {
 	conn := newStream(c)
 	defer conn.extendWriteDeadline()
 	temp, err := rank.NewTempFile()
@@ -134,7 +138,7 @@ func (s *Server) exportFile(c *call) error {
 		return err
 	}
 	defer temp.Close()
-	if err = s.transfer.Export(c.ctx, c.board(), table, format, temp); err != nil {
+	if err = write(temp); err != nil {
 		return err
 	}
 	file, err := temp.Contents()
@@ -144,7 +148,7 @@ func (s *Server) exportFile(c *call) error {
 	for name, value := range map[string]string{
 		"Content-Type":                  contentTypes[format],
 		"Content-Length":                strconv.FormatInt(file.Size(), 10),
-		"Content-Disposition":           `attachment; filename="` + c.board() + "." + string(format) + `"`, // a board's name needs no escapes
+		"Content-Disposition":           `attachment; filename="` + name + "." + string(format) + `"`, // a board's name needs no escapes
 		"X-Content-Type-Options":        "nosniff",
 		"Access-Control-Allow-Origin":   "*",
 		"Access-Control-Expose-Headers": "Content-Disposition",

@@ -109,7 +109,7 @@ x-pieces:
   - &question
     <<: *spec
     id: *text
-    answers: {type: array, items: *whole, description: "The right choices, if a regrade has made several right. answer is then the first."}
+    answers: {type: array, items: *whole, description: "The right choices, if a regrade or an import has made several right. answer is then the first."}
     state: {type: string, enum: [hidden, open, closing, closed]}
     opened_at: *time
     closes_at: *time
@@ -158,6 +158,7 @@ x-pieces:
   - &inBoard {name: board, in: path, required: true, schema: *name}
   - &inPlayer {name: player, in: path, required: true, schema: *id}
   - &inID {name: id, in: path, required: true, schema: *id}
+  - &joined {name: joined, in: query, schema: *flag, description: "Refuse with player_not_found, and store nothing, unless the player is in the lobby or has a stored name."}
   - &inList {name: list, in: path, required: true, schema: *name}
   - &inWebhook {name: webhook, in: path, required: true, schema: *name}
   - &inQuestion {name: question, in: path, required: true, schema: *name}
@@ -200,6 +201,15 @@ x-pieces:
     default: *error
   - &settingsBody {application/json: {schema: {$ref: "#/components/schemas/Board"}}}
   - &questionBody {application/json: {schema: {$ref: "#/components/schemas/Question"}}}
+  - &aMember {"200": {description: "The player, under the name that the board shows.", content: {application/json: {schema: {type: object, required: [player], properties: {player: *text, name: *text}}}}}, default: *error}
+  - &addition
+    description: What was added. A question with the prompt, choices and answer of another is a duplicate, and is left out.
+    content:
+      application/json:
+        schema:
+          type: object
+          required: [added, duplicates]
+          properties: {added: *whole, duplicates: *whole, questions: {type: array, items: {$ref: "#/components/schemas/Question"}, description: Only in a preview.}}
   - &aQuestion {"200": {description: The question., content: *questionBody}, default: *error}
   - &aRow {"200": {description: "The row, in the default window.", content: {application/json: {schema: {$ref: "#/components/schemas/Row"}}}}, default: *error}
   - &aPage {"200": {description: The rows., content: {application/json: {schema: {$ref: "#/components/schemas/Page"}}}}, default: *error}
@@ -845,7 +855,7 @@ paths:
       security: *admin
       responses:
         "200":
-          description: In the order written.
+          description: In order.
           content: {application/json: {schema: {type: object, required: [questions], properties: {questions: {type: array, items: {$ref: "#/components/schemas/Question"}}}}}}
         default: *error
   /v1/boards/{board}/questions/{question}:
@@ -856,7 +866,7 @@ paths:
       summary: See a question
       description: A self-paced one needs a player's token or a key, and seeing it starts the player's clock.
       security: *reader
-      parameters: [{name: player, in: query, schema: *id, description: "With a key, the player to see it as."}]
+      parameters: [{name: player, in: query, schema: *id, description: "With a key, the player to see it as."}, *joined]
       responses: *aQuestion
     put:
       operationId: putQuestion
@@ -898,7 +908,19 @@ paths:
       tags: [quiz]
       summary: Answer a question
       security: *player
-      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [choice], properties: {choice: *whole, player: *givenID, name: *shownName}}}}}
+      parameters: [*joined]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [choice]
+              properties:
+                choice: *whole
+                attempt: {type: integer, minimum: 1, maximum: 100, description: "Which of the player's attempts this is. Sending it again uses no other."}
+                player: *givenID
+                name: *shownName
       responses:
         "200":
           description: The answer and, for a self-paced question, the player's row.
@@ -911,11 +933,114 @@ paths:
       tags: [quiz]
       summary: List a player's answers
       security: *player
+      parameters: [{name: questions, in: query, schema: *flag, description: Also give the question of each answer.}]
       responses:
         "200":
           description: The answers, and in unfinished the self-paced questions that they can still answer.
-          content: {application/json: {schema: {type: object, required: [answers], properties: {answers: {type: array, items: {$ref: "#/components/schemas/Answer"}}, unfinished: *texts}}}}
+          content: {application/json: {schema: {type: object, required: [answers], properties: {answers: {type: array, items: {$ref: "#/components/schemas/Answer"}}, unfinished: *texts, questions: {type: array, items: {$ref: "#/components/schemas/Question"}}}}}}
         default: *error
+  /v1/boards/{board}/quiz/import:
+    parameters: [*inBoard]
+    post:
+      operationId: importQuestions
+      tags: [quiz]
+      summary: Add the questions of a CSV file or a workbook
+      description: A bad file adds nothing. Sending a file again adds nothing twice.
+      security: *admin
+      parameters:
+        - {name: hosted, in: query, schema: *flag, description: "For the questions for which the file does not say."}
+        - {name: answers, in: query, schema: {type: string, enum: [text, letter, number]}, description: "How the file gives a right answer, if that is not clear."}
+        - {name: preview, in: query, schema: *flag, description: "Add nothing, and return the questions, even if their points need more decimals than the board has."}
+        - *encoding
+        - *sheet
+      requestBody: *fileBody
+      responses: {"200": *addition, default: *fileRefusal}
+  /v1/boards/{board}/quiz/copy:
+    parameters: [*inBoard]
+    post:
+      operationId: copyQuestions
+      tags: [quiz]
+      summary: Add another board's questions
+      description: Without questions, it copies them all.
+      security: *admin
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [from], properties: {from: *name, questions: *texts}}}}}
+      responses: {"200": *addition, default: *error}
+  /v1/boards/{board}/quiz/order:
+    parameters: [*inBoard]
+    put:
+      operationId: orderQuestions
+      tags: [quiz]
+      summary: Put the questions in order
+      description: Those that it lists come first. The others keep their order.
+      security: *admin
+      requestBody: {required: true, content: {application/json: {schema: {type: object, properties: {questions: *texts}}}}}
+      responses: *done
+  /v1/boards/{board}/quiz/finish:
+    parameters: [*inBoard]
+    post: {operationId: finishQuiz, tags: [quiz], summary: Tell every viewer that the quiz has ended, security: *admin, responses: *done}
+  /v1/boards/{board}/quiz/results:
+    parameters: [*inBoard]
+    get:
+      operationId: getQuizResults
+      tags: [quiz]
+      summary: List each player's answers
+      security: *admin
+      parameters: [*after, *limit]
+      responses:
+        "200":
+          description: Players in no order. Any page may be short or empty, and the last has no next.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [players]
+                properties:
+                  questions: {type: array, items: {$ref: "#/components/schemas/Question"}, description: "Only on the first page, each with its counts."}
+                  players:
+                    type: array
+                    items:
+                      type: object
+                      required: [player, points, answers]
+                      properties: {player: *text, name: *text, meta: {type: object}, hidden: *flag, points: *number, answers: {type: array, items: {$ref: "#/components/schemas/Answer"}}}
+                  next: *text
+        default: *error
+  /v1/boards/{board}/quiz/export:
+    parameters: [*inBoard]
+    get:
+      operationId: exportQuizResults
+      tags: [quiz]
+      summary: Export each player's answers as CSV or as a workbook
+      security: *admin
+      parameters: [{name: format, in: query, schema: {type: string, enum: [csv, xlsx]}}]
+      responses:
+        "200":
+          description: The file.
+          content:
+            text/csv: {schema: *text}
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {type: string, format: binary}}
+        default: *error
+  /v1/boards/{board}/quiz/lobby:
+    parameters: [*inBoard]
+    get:
+      operationId: getLobby
+      tags: [quiz]
+      summary: Count the players who have joined, and list the newest
+      security: *admin
+      parameters: [*limit]
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, players]
+                properties: {total: *whole, players: {type: array, items: {type: object, required: [player], properties: {player: *text, name: *text, meta: {type: object}, hidden: *flag}}}}
+        default: *error
+  /v1/boards/{board}/quiz/lobby/{player}:
+    parameters: [*inBoard, *inPlayer]
+    put: {operationId: joinLobby, tags: [quiz], summary: Join the lobby, security: *player, responses: *aMember}
+    get: {operationId: getLobbyMember, tags: [quiz], summary: "Get a player's name, or a 404 if they must join again", security: *player, responses: *aMember}
   /v1/boards/{board}/qr:
     parameters: [*inBoard]
     get:
@@ -1263,7 +1388,7 @@ components:
       type: object
       description: The latest hosted question, on connecting and at each change of its state or its right answers.
       required: [type, id, prompt, choices, state]
-      properties: {type: {type: string, const: question}, <<: *question}
+      properties: {type: {type: string, const: question}, finished: {type: boolean, description: The host has ended the quiz after this question.}, <<: *question}
     ResetFrame: {type: object, description: There is no longer a question., required: [type], properties: {type: {type: string, const: reset}}}
     SettingsFrame: {type: object, required: [type, settings], properties: {type: {type: string, const: settings}, settings: {$ref: "#/components/schemas/Board"}}}
     SegmentsFrame: {type: object, description: The first 200 segments by name., required: [type, segments], properties: {type: {type: string, const: segments}, segments: *texts, next: *next}}

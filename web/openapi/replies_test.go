@@ -195,6 +195,7 @@ func TestEveryOperationKeepsToTheDocument(outer *testing.T) {
 	t.call(200, "postAnswer", `{"choice":1,"player":"ann"}`)
 	t.get("getResults", "closeQuestion", "getQuestion?player=ann", "listQuestions", "listAnswers")
 	t.call(200, "regradeQuestion", `{"answers":[0,1]}`)
+	t.visitLesson()
 	await("snapshot", "me", "question")
 	t.call(204, "deleteQuestion", "")
 	await("reset")

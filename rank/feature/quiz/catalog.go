@@ -16,14 +16,14 @@ import (
 // questionsPerPage keeps each read short, even if the questions are long.
 const questionsPerPage = 100
 
-// A questionSet is a board's questions, in the order written, as read for one revision. The read may
+// A questionSet is a board's questions, in order, as read for one revision. The read may
 // see a later revision. That is safe, because the board's shards then refuse any call under the earlier one.
 type questionSet struct {
 	rev       uint64
 	questions []*question
 }
 
-// tables returns where the catalog keeps a board's questions, and their order.
+// tables returns where the catalog keeps a board's questions, and the order in which they were written.
 func tables(record *rank.BoardRecord) (texts, order store.Table) {
 	return rank.CatalogTable(record, store.Table{Name: "questions"}),
 		rank.CatalogTable(record, store.Table{Name: "question-order", Kind: store.Plain})
@@ -56,6 +56,11 @@ func (f *Feature) load(ctx context.Context, record *rank.BoardRecord) (*question
 			set.questions = append(set.questions, q)
 		}
 	}
+	sequence, err := f.host.Catalog().Read(ctx, store.Query{Op: store.Get, Table: sequenceTable(record), ID: sequenceID})
+	if err != nil {
+		return nil, err
+	}
+	set.sortBy(sequence[0].Value)
 	f.cache.Add(record.ID, set)
 	return set, nil
 }
@@ -168,7 +173,8 @@ func (change *revision) announce(q *question) (err error) {
 	change.record.Announcement, err = json.Marshal(struct {
 		Type string `json:"type"`
 		*QuestionInfo
-	}{"question", q.forPlayer()})
+		Finished bool `json:"finished,omitzero"`
+	}{"question", q.forPlayer(), q.Round.Finished})
 	return errors.Join(err, change.save(q))
 }
 

@@ -131,3 +131,25 @@ func (f *Feature) finishClose(ctx context.Context, name string, closing *questio
 	})
 	return info, err
 }
+
+// Finish ends a quiz: it marks the latest hosted question, which must be closed, as the last, and announces it again.
+// Opening another question carries the quiz on. Finishing again changes nothing.
+func (f *Feature) Finish(ctx context.Context, name string) error {
+	return f.amend(ctx, name, func(change *revision) error {
+		latest := change.first(change.announced)
+		if latest == nil { // the latest has been deleted, and any closed question can carry the news
+			latest = change.first(func(q *question) bool { return q.Round.Phase == Closed })
+		}
+		switch {
+		case latest == nil:
+			return rank.CodeClosed.New("no hosted question has been asked, so there is no quiz to finish")
+		case latest.running():
+			return CodeQuestionOpen.New("question %q has not closed yet; finish the quiz once it has", latest.ID)
+		case latest.Round.Finished && change.announced(latest):
+			return nil
+		}
+		latest = new(*latest)
+		latest.Round.Finished = true
+		return change.announce(latest)
+	})
+}

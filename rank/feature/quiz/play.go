@@ -16,6 +16,9 @@ type Contestant struct {
 
 	// Own says that the player calls with their own token, so the board's rate limit applies.
 	Own bool
+
+	// Joined refuses a write for a player who is not in the lobby, so that it cannot bring back a name that was removed.
+	Joined bool
 }
 
 func (who *Contestant) check() error {
@@ -57,7 +60,7 @@ func (f *Feature) Show(ctx context.Context, name, id string, who Contestant) (*P
 				}
 				record.Started = p.Now.UnixNano()
 				q.save(p, &record)
-				return p.UpdateProfile(who.Own, who.Name, nil)
+				return cmp.Or(who.admit(p), p.UpdateProfile(who.Own, who.Name, nil))
 			}})
 		}
 		return &PlayerQuestion{q.forPlayer(), q.answerOf(b, record)}, err
@@ -73,6 +76,17 @@ type AnswerResult struct {
 // Answer uses one of a player's attempts. For a hosted question it only stores the choice,
 // in place of any earlier one. For a self-paced question it also scores it, in the same op.
 func (f *Feature) Answer(ctx context.Context, name, id string, who Contestant, choice *int) (*AnswerResult, error) {
+	return f.AnswerOnce(ctx, name, id, who, choice, nil)
+}
+
+// AnswerOnce is Answer for a caller who may retry. Attempt, unless nil, numbers the attempt from 1. If the player has
+// made that attempt, it changes nothing: it returns the answer if that is their last and the same, and otherwise refuses.
+func (f *Feature) AnswerOnce(ctx context.Context, name, id string, who Contestant, choice, attempt *int) (*AnswerResult, error) {
+	if attempt != nil {
+		if err := rank.CheckRange("attempt", *attempt, 1, maxAttempts); err != nil {
+			return nil, err
+		}
+	}
 	return withVisible(ctx, f, name, id, func(b *rank.Board, q *question) (*AnswerResult, error) {
 		if err := cmp.Or(who.check(), q.checkIndex("choice", choice)); err != nil {
 			return nil, err
@@ -80,7 +94,10 @@ func (f *Feature) Answer(ctx context.Context, name, id string, who Contestant, c
 		var record playerRecord
 		op := &rank.PlayerOp{Player: who.ID, Run: func(p *rank.PlayerTx) error {
 			record = q.recordOf(p)
-			if err := cmp.Or(q.checkCanAnswer(&record, p.Now), p.Accepts(time.Time{}), p.UpdateProfile(who.Own, who.Name, nil)); err != nil {
+			if attempt != nil && *attempt <= int(record.Attempts) {
+				return q.checkRetry(&record, *choice, *attempt)
+			}
+			if err := cmp.Or(who.admit(p), q.checkCanAnswer(&record, p.Now), p.Accepts(time.Time{}), p.UpdateProfile(who.Own, who.Name, nil)); err != nil {
 				return err
 			}
 			return q.attempt(p, &record, *choice)
@@ -95,6 +112,13 @@ func (f *Feature) Answer(ctx context.Context, name, id string, who Contestant, c
 		result.Answer = q.answerOf(b, record)
 		return result, nil
 	})
+}
+
+func (q *question) checkRetry(record *playerRecord, choice, attempt int) error {
+	if attempt != int(record.Attempts) || choice != int(record.Choice) {
+		return CodeAnswered.New("the player has already made attempt %d at question %q, and it is not their last or had another choice", attempt, q.ID)
+	}
+	return nil
 }
 
 func (q *question) checkCanAnswer(record *playerRecord, now time.Time) error {
@@ -127,6 +151,9 @@ type AnswerList struct {
 
 	// Unfinished has the IDs of the self-paced questions that the player can still answer.
 	Unfinished []string `json:"unfinished,omitempty"`
+
+	// Questions has the question of each answer, as the player sees it.
+	Questions []*QuestionInfo `json:"questions,omitempty"`
 }
 
 // Answers returns a player's answers. It starts no solve time.
@@ -142,7 +169,7 @@ func (f *Feature) Answers(ctx context.Context, name, player string) (*AnswerList
 			q := set.questions[i]
 			answer := q.answerOf(b, record)
 			if answer != nil {
-				list.Answers = append(list.Answers, answer)
+				list.Answers, list.Questions = append(list.Answers, answer), append(list.Questions, q.forPlayer())
 			}
 			if !q.Hosted && (answer == nil || answer.AttemptsLeft > 0) {
 				list.Unfinished = append(list.Unfinished, q.ID)

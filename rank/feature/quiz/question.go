@@ -114,6 +114,9 @@ type round struct {
 	Progress
 	Results *Results `json:"results,omitzero"` // once it is closed
 	Regrade regrade  `json:"regrade,omitzero"` // while one is moving the points
+
+	// Finished says that the host ended the quiz after this question. It matters only while this is the announcement.
+	Finished bool `json:"finished,omitzero"`
 }
 
 // timeIsUp reports whether the round has a countdown that has ended.
@@ -126,7 +129,7 @@ type question struct {
 	Key   string `json:"key"` // names its tables, so that a question that is deleted and written again has no answers
 	Round round  `json:"round,omitzero"`
 
-	// Answers has the right choices in order, if a regrade has given it several. Answer is then the first.
+	// Answers has the right choices in order, if a regrade or an import has given it several. Answer is then the first.
 	Answers []int `json:"answers,omitempty"`
 
 	writtenAt uint64 // the board's revision when the question was added

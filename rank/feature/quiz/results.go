@@ -8,7 +8,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// List returns a board's questions for an admin, in the order written, each
+// List returns a board's questions for an admin, in order, each
 // with its right answer and how many players have answered.
 func (f *Feature) List(ctx context.Context, name string) ([]*QuestionInfo, error) {
 	return rank.WithBoard(ctx, f.host, name, func(b *rank.Board) ([]*QuestionInfo, error) {
@@ -38,13 +38,19 @@ func (f *Feature) Results(ctx context.Context, name, id string) (*QuestionInfo, 
 		if err != nil {
 			return nil, err
 		}
-		info := q.forAdmin()
-		if info.Results != nil {
-			return info, f.checkCurrent(ctx, b)
+		if q.Round.Results != nil {
+			return q.forAdmin(), f.checkCurrent(ctx, b)
 		}
-		info.Results, err = f.countChoices(ctx, b, q)
-		return info, err
+		return f.withCounts(ctx, b, q)
 	})
+}
+
+// withCounts returns a question for an admin. It counts the choices, unless the close has.
+func (f *Feature) withCounts(ctx context.Context, b *rank.Board, q *question) (info *QuestionInfo, err error) {
+	if info = q.forAdmin(); info.Results == nil {
+		info.Results, err = f.countChoices(ctx, b, q)
+	}
+	return info, err
 }
 
 func (q *question) answered() store.Query { return store.Query{Op: store.Size, Table: q.choiceTable()} }

@@ -22,12 +22,13 @@ type workbookWriter struct {
 	book     *excelize.File
 	stream   *excelize.StreamWriter
 	headings []Field
+	numeric  func(Field) bool
 	cells    []any
 	rows     int
 }
 
-func newWorkbookWriter(to io.Writer, headings []Field) (_ Writer, err error) {
-	w := &workbookWriter{to: to, book: excelize.NewFile(), headings: headings, cells: make([]any, len(headings))}
+func newWorkbookWriter(to io.Writer, headings []Field, numeric func(Field) bool) (_ Writer, err error) {
+	w := &workbookWriter{to: to, book: excelize.NewFile(), headings: headings, numeric: numeric, cells: make([]any, len(headings))}
 	if w.stream, err = w.book.NewStreamWriter(w.book.GetSheetName(0)); err == nil {
 		for i, heading := range headings {
 			w.cells[i] = string(heading)
@@ -46,7 +47,7 @@ func (w *workbookWriter) Write(cell func(Field) string) error {
 		switch text := cell(heading); {
 		case text == "":
 			w.cells[i] = nil
-		case isNumeric(heading):
+		case w.numeric(heading):
 			w.cells[i] = numberCell(text)
 		case unescape(strings.TrimSpace(text)) != text: // a Reader would change it
 			w.cells[i] = escape(text)

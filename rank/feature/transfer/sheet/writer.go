@@ -45,12 +45,17 @@ type Writer interface {
 	Close()
 }
 
-// NewWriter starts a file with its header.
+// NewWriter starts a file of scores with its header.
 func NewWriter(to io.Writer, format Format, headings ...Field) (Writer, error) {
+	return NewTableWriter(to, format, headings, isNumeric)
+}
+
+// NewTableWriter starts a file with any headings. Numeric says which have numbers under them.
+func NewTableWriter(to io.Writer, format Format, headings []Field, numeric func(Field) bool) (Writer, error) {
 	if format == XLSX {
-		return newWorkbookWriter(to, headings)
+		return newWorkbookWriter(to, headings, numeric)
 	}
-	return newCSVWriter(to, headings), format.Check()
+	return newCSVWriter(to, headings, numeric), format.Check()
 }
 
 func isNumeric(heading Field) bool {
@@ -64,14 +69,14 @@ type csvWriter struct {
 	cells    []string
 }
 
-func newCSVWriter(to io.Writer, headings []Field) *csvWriter {
+func newCSVWriter(to io.Writer, headings []Field, numeric func(Field) bool) *csvWriter {
 	buffer := bufio.NewWriterSize(to, bufferSize)
 	_, _ = buffer.WriteString(byteOrderMark) // without it, Excel takes UTF-8 for the local code page
 	w := &csvWriter{csv: csv.NewWriter(buffer), headings: headings, numeric: make([]bool, len(headings)), cells: make([]string, len(headings))}
 	w.csv.UseCRLF = true
 	_ = w.Write(func(heading Field) string { return string(heading) }) // Flush has any error
 	for i, heading := range headings {
-		w.numeric[i] = isNumeric(heading)
+		w.numeric[i] = numeric(heading)
 	}
 	return w
 }

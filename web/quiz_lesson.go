@@ -1,0 +1,104 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+
+	"github.com/rankcast/rankcast/rank/feature/quiz"
+	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
+	"github.com/rankcast/rankcast/web/access"
+)
+
+const (
+	quizPath = boardPath + "/quiz"
+
+	// questionFile holds a board's worth of questions, in a workbook with pictures.
+	questionFile = 16 << 20
+)
+
+// lessonRoutes are the calls about a whole quiz.
+func (s *Server) lessonRoutes() []Route {
+	return []Route{
+		route("POST "+quizPath+"/import", access.Admin, "hosted answers encoding sheet preview", s.importQuestions).readsOnBoard(questionFile),
+		route("POST "+quizPath+"/copy", access.Admin, "", s.copyQuestions).readsOnBoard(largeBody),
+		route("PUT "+quizPath+"/order", access.Admin, "", s.orderQuestions).readsOnBoard(largeBody),
+		route("POST "+quizPath+"/finish", access.Admin, "", s.finishQuiz),
+		route("GET "+quizPath+"/results", access.Admin, "after limit", listPlayers(s.quiz.Grid)),
+		route("GET "+quizPath+"/export", access.Admin, "format", s.exportQuiz),
+
+		route("GET "+quizPath+"/lobby", access.Admin, "limit", s.getLobby),
+		route("PUT "+quizPath+"/lobby/:player", access.Player, "", s.joinLobby),
+		route("GET "+quizPath+"/lobby/:player", access.Player, "", s.getLobbyMember),
+	}
+}
+
+func (s *Server) importQuestions(c *call) error {
+	q := &c.query
+	options := quiz.ImportOptions{
+		Encoding: q.text("encoding"), Sheet: q.text("sheet"), Answers: quiz.Notation(q.text("answers")),
+		Hosted: q.flag("hosted", false), Preview: q.flag("preview", false),
+	}
+	if q.err != nil {
+		return q.err
+	}
+	return c.withBody(func(body []byte) error {
+		return c.respondToFile(s.quiz.Import(c.ctx, c.board(), io.NewSectionReader(bytes.NewReader(body), 0, int64(len(body))), options))
+	})
+}
+
+func (s *Server) copyQuestions(c *call) error {
+	var body struct {
+		From      string   `json:"from"`
+		Questions []string `json:"questions"`
+	}
+	if err := c.decode(&body); err != nil {
+		return err
+	}
+	return c.respond(s.quiz.Copy(c.ctx, c.board(), body.From, body.Questions))
+}
+
+func (s *Server) orderQuestions(c *call) error {
+	var body struct {
+		Questions []string `json:"questions"`
+	}
+	if err := c.decode(&body); err != nil {
+		return err
+	}
+	return c.done(s.quiz.Reorder(c.ctx, c.board(), body.Questions))
+}
+
+func (s *Server) finishQuiz(c *call) error { return c.done(s.quiz.Finish(c.ctx, c.board())) }
+
+func (s *Server) exportQuiz(c *call) error {
+	format := cmp.Or(sheet.Format(c.query.text("format")), sheet.CSV)
+	if c.query.err != nil {
+		return c.query.err
+	}
+	return c.sendFile(c.board()+"-results", format, func(file io.Writer) error { return s.quiz.Export(c.ctx, c.board(), format, file) })
+}
+
+func (s *Server) getLobby(c *call) error {
+	limit := c.query.limit()
+	if c.query.err != nil {
+		return c.query.err
+	}
+	return c.respond(s.quiz.Lobby(c.ctx, c.board(), limit))
+}
+
+func (s *Server) joinLobby(c *call) error {
+	who, err := c.contestant(c.path("player"), nil)
+	if err != nil {
+		return err
+	}
+	return c.respond(s.quiz.Join(c.ctx, c.board(), who))
+}
+
+func (s *Server) getLobbyMember(c *call) error {
+	player, err := c.caller.ActsAs(c.path("player"))
+	if err != nil {
+		return err
+	}
+	c.forbidCaching()
+	return c.respond(s.quiz.Member(c.ctx, c.board(), player))
+}
