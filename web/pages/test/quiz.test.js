@@ -3,6 +3,7 @@ import { it } from "node:test";
 import {
   confirm,
   eventually,
+  expectAccessible,
   expectAccessibleAndFits,
   expectList,
   expectText,
@@ -10,22 +11,10 @@ import {
   suite,
   unlock,
 } from "./browser.js";
+import { choose, expectMessage, join, MARKUP, PHONE, PROJECTOR, readAll } from "./quiz-pages.js";
 import { score, twoNodes } from "./server.js";
 
-const PHONE = { viewport: { width: 360, height: 700 }, reducedMotion: "reduce" };
-const PROJECTOR = { viewport: { width: 1280, height: 720 }, reducedMotion: "reduce" };
-const MARKUP = "<img src=x onerror=alert(1)>";
-
-const expectMessage = (page, want) => expectText(page, ".quiz-message strong", want);
-const choose = (page, text) => page.locator(".choice", { hasText: text }).press("Enter");
-const readAll = (page, selector) => page.locator(`${selector}:visible`).allInnerTexts();
 const expectNames = (page, want) => eventually(() => readAll(page, "tbody bdi"), want);
-
-async function join(page, name) {
-  await page.getByLabel("Your name").fill(name);
-  await page.keyboard.press("Enter");
-  await expectText(page, "[role=status]", "Live");
-}
 
 async function write(host, prompt, choices, right, seconds) {
   await press(host, "New question");
@@ -76,7 +65,7 @@ suite("the quiz pages", ({ server, open }) => {
     await press(host, "Open question 1");
     await choose(ann, "56");
     await expectMessage(ann, "Answer sent");
-    await eventually(async () => parseInt(await bo.locator(".question [role=timer]").innerText()) > 400, true);
+    await eventually(async () => parseInt(await bo.locator("[role=timer]:visible").innerText()) > 400, true);
     await choose(bo, "56");
     await expectMessage(bo, "Answer sent");
     await bo.reload();
@@ -102,6 +91,7 @@ suite("the quiz pages", ({ server, open }) => {
     await host.getByLabel("Name", { exact: true }).fill("Cy");
     await press(host, "Rename");
     await expectNames(ann, ["Ann", "Bø", "Cy"]);
+    await markupPhone.getByText(/^Playing as Cy #\w{4}$/).waitFor();
     await host.getByRole("link", { name: "Present" }).press("Enter");
     await press(host, "Open question 2");
     await Promise.all([choose(bo, "Lima"), choose(markupPhone, "Quito")]);
@@ -112,6 +102,20 @@ suite("the quiz pages", ({ server, open }) => {
     await expectText(bo, ".you", "1 You In the lead 20");
     await expectNames(host, ["Bø", "Ann", "Cy"]);
     await expectText(host, ".quiz-message span", "Question 2 of 2. That was the last one.");
+    await press(host, "Show the podium");
+    await expectMessage(host, "Final standings");
+    assert.deepEqual(await readAll(host, ".podium bdi"), ["Bø", "Ann", "Cy"]);
+    assert.match((await readAll(host, ".tiebreak")).join(), /^time,[\d:.]+( s)?,[\d:.]+( s)?,–$/i);
+    await expectMessage(bo, "You came 1st of 3");
+    await expectMessage(markupPhone, "You came 3rd of 3");
+    await expectList(markupPhone, "Your answers", [
+      "✗ Seven eights? You chose: 54 Right answer: 56",
+      "✗ Capital of Peru? You chose: Quito Right answer: Lima",
+    ]);
+    await ann.reload();
+    await expectMessage(ann, "You came 2nd of 3");
+    await expectText(ann, ".quiz-message span", "1 of 1 answer right, for 10 points.");
+    await Promise.all([host, ann].map(expectAccessible));
     const traces = await host.evaluate(() => [
       location.href,
       document.documentElement.outerHTML,
@@ -121,7 +125,7 @@ suite("the quiz pages", ({ server, open }) => {
 
     await press(host, "Reset for the next class");
     await confirm(host, "Reset");
-    await expectMessage(bo, "You’re in");
+    await bo.getByLabel("Your name").waitFor();
     await expectText(host, ".quiz-message button", "Open question 1");
     await expectNames(host, []);
   });
@@ -148,6 +152,10 @@ suite("the quiz pages", ({ server, open }) => {
     await press(phone, "Start");
     await choose(phone, "6");
     await expectText(phone, ".you", "1 You In the lead 6");
+    await press(phone, "Finish");
+    await expectMessage(phone, "All done");
+    await expectText(phone, ".quiz-message span", "2 of 2 answers right, for 6 points.");
+    await expectList(phone, "Your answers", ["✓ 2 + 2? You chose: 4", "✓ 3 + 3? You chose: 6"]);
 
     await phone.goto(`${board.page}/play`);
     await join(phone, "Guest");

@@ -23,7 +23,7 @@ const LIVE_LIMIT = 100;
 const DEFAULT_TURN_S = 8;
 
 export class BoardElement extends HTMLElement {
-  static observedAttributes = [...SUBSCRIPTION, "paused", "controls", "bare", "hints", "fit", "turn"];
+  static observedAttributes = [...SUBSCRIPTION, "paused", "controls", "bare", "hints", "fit", "turn", "tiebreak"];
 
   #headline = new Headline("h2", () => this.toggleAttribute("paused"));
   #header = element("div", { class: "header", part: "header" }, this.#headline.heading, this.#headline.controls);
@@ -45,6 +45,8 @@ export class BoardElement extends HTMLElement {
   #attributeToken;
   #stop = () => {};
   #updateQueued = false;
+  /** The latest board to have announced a question. A quiz's tie-break is the time that the right answers took. */
+  #quizBoard = "";
   /** @type {View} */
   #latest = { state: "connecting" };
   /**
@@ -125,7 +127,13 @@ export class BoardElement extends HTMLElement {
     }
     const listeners = {
       onChange: (/** @type {View} */ view) => this.#receive(view.refusal ? view : { settings, ...view }),
-      onFrame: (/** @type {Frame} */ frame) => this.#emit("frame", frame),
+      onFrame: (/** @type {Frame} */ frame) => {
+        if (frame.type === "question" && this.#quizBoard !== board) {
+          this.#quizBoard = board;
+          this.#schedule();
+        }
+        this.#emit("frame", frame);
+      },
     };
     this.#stop = this.#client.watch(board, { ...query, limit: this.#limit, gap: query.me && true }, listeners);
   }
@@ -162,7 +170,8 @@ export class BoardElement extends HTMLElement {
       limit: this.#limit,
       turnMs: paused ? 0 : 1000 * Math.max(1, Number(this.getAttribute("turn")) || DEFAULT_TURN_S),
     });
-    this.#table.show(shown, { formatScore, page, me });
+    const inMilliseconds = this.getAttribute("tiebreak") === "milliseconds" || this.#quizBoard === board;
+    this.#table.show(shown, { formatScore, page, me, timed: inMilliseconds && shown.settings?.tiebreak === "asc" });
     this.#ownRank.show(shown, formatScore);
     this.#emit("view", shown);
   }

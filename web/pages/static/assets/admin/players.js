@@ -7,7 +7,7 @@ import { element, setText } from "../ui/dom.js";
 import { actions, button, field, input, itemText, note, Outcome, panel, submit } from "../ui/form.js";
 import { displayName, formatInteger, formatPlayers, windowOf } from "../ui/format.js";
 import { numberText } from "../ui/number-text.js";
-import { scoreFormatter } from "../ui/score.js";
+import { formatMilliseconds, scoreFormatter } from "../ui/score.js";
 import { PagedList } from "./paged-list.js";
 import { managePlayer } from "./player.js";
 import { findPlayers } from "./search.js";
@@ -19,8 +19,9 @@ const POLL_MS = 1_000;
 /**
  * @param {Client} admin
  * @param {Settings} settings
+ * @param {{timed?: boolean}} [options] `timed` says that the tie-break is in milliseconds.
  */
-export function playersPanels(admin, settings) {
+export function playersPanels(admin, settings, { timed } = {}) {
   const board = settings.name;
   const formatScore = scoreFormatter(settings);
   const choice = tablePicker(admin, settings, () => void restart());
@@ -41,7 +42,7 @@ export function playersPanels(admin, settings) {
       "li",
       { "data-rank": `${found.rank}` },
       element("span", { class: "badge" }, found.rank ? formatInteger(found.rank) : "–"),
-      itemText(element("bdi", {}, name), name !== found.player && found.player, ...factsOf(settings, found)),
+      itemText(element("bdi", {}, name), name !== found.player && found.player, ...factsOf(settings, found, timed)),
       element("b", {}, found.exactScore && (found.rank || found.played) ? formatScore(found.exactScore) : ""),
       button("Manage", manage, { "aria-label": `Manage ${name}` }),
     );
@@ -162,14 +163,19 @@ function listsUnranked(settings, table) {
  * What a list says of a player besides their rank and score.
  * @param {Settings} settings
  * @param {PlayerResult} found
+ * @param {boolean} [timed]
  */
-function factsOf({ tiebreak: rule }, { hidden, rank, played, status, tiebreak }) {
+function factsOf({ tiebreak: rule }, { hidden, rank, played, status, tiebreak }, timed) {
   const tiebreaks = Array.isArray(rule) ? rule : [{ name: "Tie-break", decimals: 0 }];
   const values = rank || played ? [tiebreak ?? []].flat() : [];
   return [
     hidden ? "Hidden" : !rank && !played && !status && "No rank here",
     status,
     played && `Played ${formatInteger(played)}`,
-    ...values.map((value, i) => `${tiebreaks[i]?.name} ${numberText(value, { decimals: tiebreaks[i]?.decimals })}`),
+    ...values.map((value, i) =>
+      timed
+        ? `Time ${formatMilliseconds(value)}`
+        : `${tiebreaks[i]?.name} ${numberText(value, { decimals: tiebreaks[i]?.decimals })}`,
+    ),
   ];
 }

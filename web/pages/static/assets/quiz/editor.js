@@ -2,14 +2,24 @@
 
 /** @import { Client } from "../../client.js" */
 /** @import { Question } from "./live.js" */
-import { openDialog } from "../ui/dialog.js";
+import { guardEdits } from "../admin/unsaved.js";
+import { askToConfirm, openDialog } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
-import { actions, button, columns, field, form, input, integerInput, note, select, submit } from "../ui/form.js";
-import { letterOf } from "./question.js";
+import { exactBody } from "../ui/exact-json.js";
+import { actions, button, columns, field, FieldRefusal, form, input, note, select, submit } from "../ui/form.js";
+import { numberInput, readNumber, readWhole, wholeInput } from "../ui/number-field.js";
+import { allowPoints, callBoard } from "./host-api.js";
 import { board } from "./live.js";
+import { letterOf } from "./question.js";
 
 const MAX_CHOICES = 26;
 const BLANK = { prompt: "", choices: ["", "", "", ""], points: 10, attempts: 1, hosted: true, seconds: 20 };
+
+/**
+ * Replaces the tabs and other control characters that come with pasted text.
+ * @param {string} text
+ */
+const tidy = (text) => text.replace(/ *(?:(?!\n)\p{Cc} *)+/gu, " ").trim();
 
 /**
  * @param {Client} admin
@@ -22,12 +32,13 @@ export function editQuestion(admin, question, onSave) {
   const id = question?.id ?? `q-${Date.now().toString(36)}`;
   const prompt = element("textarea", { required: "", maxlength: "1000", rows: "2", autofocus: "" }, initial.prompt);
   const pace = select(initial.hosted ? "hosted" : "own", { hosted: "When I open it", own: "At their own pace" });
-  const seconds = integerInput(initial.seconds ?? 0, 0, 3600);
-  const points = input(initial.points, { type: "number", min: "0", step: "any", required: "" });
-  const attempts = integerInput(initial.attempts, 1, 100);
+  const seconds = wholeInput(initial.seconds ?? 0);
+  const points = numberInput(initial.points, {}, { inputmode: "decimal", required: "" });
+  const attempts = wholeInput(initial.attempts, { required: "" });
   const list = element("div", { class: "stack" });
   /** @type {{text: HTMLInputElement, right: HTMLInputElement}[]} */
   const choices = [];
+  let edited = false;
   let answerHidden = Boolean(question);
 
   /** @param {string} value */
@@ -61,23 +72,51 @@ export function editQuestion(admin, question, onSave) {
     right?.focus();
   }
 
-  async function save() {
+  function read() {
     const right = choices[rightIndex() ?? -1];
-    // A right choice that was emptied is sent as it is, and the server refuses it.
-    const filled = choices.filter((choice) => choice.text.value.trim() || choice === right);
+    const filled = choices.filter(({ text }) => tidy(text.value));
+    const empty = choices.find((choice) => !filled.includes(choice));
     const hosted = pace.value === "hosted";
-    const body = {
-      prompt: prompt.value.trim(),
-      choices: filled.map(({ text }) => text.value.trim()),
+    const worth = readNumber(points) ?? 0;
+    if (!tidy(prompt.value)) throw new FieldRefusal(prompt, "Write the question.");
+    if (right && !filled.includes(right)) throw new FieldRefusal(right.text, "The right choice is empty.");
+    if (empty && filled.length < 2) throw new FieldRefusal(empty.text, "A question needs at least two choices.");
+    if (worth < 0 || /\.\d{7}|e-/.test(`${worth}`)) {
+      throw new FieldRefusal(points, "Give 0 points or more, with up to 6 decimals.");
+    }
+    return {
+      prompt: tidy(prompt.value),
+      choices: filled.map(({ text }) => tidy(text.value)),
       answer: filled.findIndex((choice) => choice === right),
-      points: points.valueAsNumber,
-      attempts: attempts.valueAsNumber,
+      points: worth,
+      attempts: readWhole(attempts, 1, 100),
       hosted,
-      seconds: hosted ? seconds.valueAsNumber : undefined,
+      seconds: hosted ? readWhole(seconds, 0, 3600) : undefined,
     };
-    await admin.call("PUT", ["boards", board, "questions", id], { body });
-    dialog.close();
+  }
+
+  async function save() {
+    const spec = read();
+    await allowPoints(admin, board, [spec]);
+    await callBoard(admin, "PUT", ["questions", id], { body: exactBody(spec) });
+    discard();
     onSave();
+  }
+
+  function discard() {
+    edited = false;
+    dialog.close();
+  }
+
+  /** Escape, Back and the close button all close a dialog, so one that has edits opens again to ask. */
+  function open() {
+    const opened = openDialog(question ? "Edit the question" : "New question", editor);
+    opened.addEventListener("close", async () => {
+      if (!edited) return;
+      dialog = open();
+      if (await askToConfirm("Discard your changes?", "They have not been saved.", "Discard")) discard();
+    });
+    return opened;
   }
 
   const add = button("Add a choice", () => {
@@ -105,7 +144,9 @@ export function editQuestion(admin, question, onSave) {
     actions(submit("Save question")),
   );
   editor.onchange = update;
+  editor.oninput = () => (edited = true);
   initial.choices.forEach(addChoice);
   update();
-  const dialog = openDialog(question ? "Edit the question" : "New question", editor);
+  guardEdits(editor, () => edited);
+  let dialog = open();
 }

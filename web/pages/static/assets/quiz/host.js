@@ -1,4 +1,4 @@
-// The host's page, for a projector: the QR code to join, and sections for presenting, questions and players.
+// The host's page, for a projector: the QR code to join, and its sections.
 
 /** @import { Settings } from "../../client.js" */
 import { failurePanel, findBoard, showSections } from "../admin/boards.js";
@@ -8,17 +8,19 @@ import { playersPanels } from "../admin/players.js";
 import { ownServer } from "../client/client.js";
 import { byId, element } from "../ui/dom.js";
 import { actions, field, form, input, note, panel, submit } from "../ui/form.js";
-import { questionListPanel } from "./question-list.js";
+import { QUIZ_SETTINGS } from "./host-api.js";
 import { board } from "./live.js";
+import { Lobby } from "./lobby.js";
 import { Presenter } from "./presenter.js";
-
-/** Among equal scores the quicker player leads. */
-const QUIZ = { public: true, guests: true, tiebreak: "asc", history: 20 };
+import { questionListPanel } from "./question-list.js";
+import { resultsPanels } from "./results.js";
 
 /** @type {[href: string, label: string][]} */
 const SECTIONS = [
   ["#present", "Present"],
+  ["#lobby", "Lobby"],
   ["#questions", "Questions"],
+  ["#results", "Results"],
   ["#players", "Players"],
 ];
 
@@ -56,7 +58,7 @@ async function prepareBoard() {
     "Make the quiz",
     text,
     "Make the quiz",
-    () => ({ ...QUIZ, title: title.value }),
+    () => ({ ...QUIZ_SETTINGS, title: title.value }),
     field("Title", title),
   );
 }
@@ -68,26 +70,34 @@ function joinLink(publicURL) {
     src: new URL(`v1/boards/${board}/qr`, ownServer).href,
     alt: "QR code of the link to join",
   });
-  const link = element("a", { href, target: "_blank" }, href.replace(/^http:\/\//, ""));
+  const parts = href.replace(/^http:\/\//, "").split(/(?<=\w)(?=\/)/);
+  const link = element("a", { href, target: "_blank" }, ...parts.flatMap((part) => [element("wbr"), part]));
   return element("div", { class: "join-link" }, code, link);
 }
 
 async function start() {
-  const settings = await prepareBoard();
+  const prepared = await prepareBoard();
   const { public_url, loopback } = await admin.call("GET", ["server"]);
-  const presenter = new Presenter(admin);
+  const lobby = new Lobby(admin);
+  const presenter = new Presenter(admin, lobby);
   const nav = element("nav", { class: "sections", "aria-label": "Sections" });
   const other = element("div", { class: "stack" });
 
   // The presenter is only hidden while another section shows, so that its socket stays connected.
-  function route() {
+  async function route() {
     const section = SECTIONS.find(([href]) => href === location.hash)?.[0] ?? "#present";
     showSections(nav, SECTIONS, section);
     presenter.element.hidden = section !== "#present";
     other.hidden = section === "#present";
+    other.replaceChildren(section === "#lobby" ? lobby.panel : "");
+    if (section === "#present") void presenter.load();
+    if (section === "#present" || section === "#lobby") return void lobby.load();
+    // Points with decimals may have changed the settings.
+    const settings = await admin.settings(board).catch(() => prepared);
+    if (location.hash !== section) return;
     if (section === "#questions") other.replaceChildren(questionListPanel(admin, settings));
-    else if (section === "#players") other.replaceChildren(...playersPanels(admin, settings));
-    else void presenter.load();
+    else if (section === "#results") other.replaceChildren(...resultsPanels(admin, settings));
+    else other.replaceChildren(...playersPanels(admin, settings, { timed: settings.tiebreak === "asc" }));
   }
 
   byId("heading").append(joinLink(public_url));
@@ -95,7 +105,7 @@ async function start() {
   const warning = loopback ? loopbackWarning("Phones cannot join yet", public_url) : "";
   main.replaceChildren(nav, warning, presenter.element, other);
   addEventListener("hashchange", route);
-  route();
+  await route();
 }
 
 await start().catch((error) => main.replaceChildren(failurePanel(error)));

@@ -3,11 +3,11 @@
 import { Client } from "../../client.js";
 import { checkToken } from "../client/client.js";
 import { urlToken } from "../link.js";
-import { field, form, input, note, panel, submit } from "../ui/form.js";
+import { field, FieldRefusal, form, input, note, panel, submit } from "../ui/form.js";
 import { storageItem } from "../ui/storage.js";
 import { board } from "./live.js";
 
-/** @typedef {{token: string, player: string, name: string}} Identity */
+/** @typedef {{token: string, player: string, name: string, isGuest?: boolean}} Identity */
 
 const guest = storageItem("localStorage", `guest.${board}`);
 
@@ -26,7 +26,23 @@ function identityOf(token = "") {
   }
 }
 
-export const knownIdentity = () => identityOf(urlToken) ?? identityOf(guest.get());
+/** Returns the guest whom this browser's tabs share, if any. */
+export function storedGuest() {
+  const identity = identityOf(guest.get());
+  return identity && { ...identity, isGuest: true };
+}
+
+/** @returns {Identity | undefined} */
+export const knownIdentity = () => identityOf(urlToken) ?? storedGuest();
+
+/**
+ * Adds a player to the host's lobby. It is safe to repeat.
+ * @param {Identity} identity
+ * @returns {Promise<{name?: string}>}
+ */
+export function enterLobby({ token, player }) {
+  return new Client({ token }).call("PUT", ["boards", board, "quiz", "lobby", player]);
+}
 
 /** @param {Identity} identity */
 export function forget({ token }) {
@@ -42,10 +58,17 @@ export function forget({ token }) {
  */
 export function joinPanel(reason, onJoin) {
   const name = input("", { required: "", maxlength: "100", autocomplete: "nickname", enterkeyhint: "go" });
+  /** @type {Identity | undefined} Kept after a failure, so that trying again does not leave a second name in the lobby. */
+  let admitted;
   const join = async () => {
-    const joined = await new Client().join(board, name.value);
-    guest.set(joined.token);
-    onJoin(joined);
+    const typed = name.value.replace(/\s+/g, " ").trim();
+    if (!typed) throw new FieldRefusal(name, "Type your name first.");
+    const other = storedGuest(); // A tab that was asleep may have missed another's joining.
+    if (other) return onJoin(other);
+    if (admitted?.name !== typed) admitted = { ...(await new Client().join(board, typed)), isGuest: true };
+    await enterLobby(admitted);
+    guest.set(admitted.token);
+    onJoin(admitted);
   };
   const node = panel("Join in", note(reason), form(join, field("Your name", name), submit("Join")));
   node.classList.add("join");

@@ -2,7 +2,8 @@
 
 /** @import { Frame } from "../../client.js" */
 /** @import { BoardState } from "../element.js" */
-import { Client } from "../../client.js";
+import { Client, Outage } from "../../client.js";
+import { backOff } from "../client/errors.js";
 import { BoardElement } from "../element.js";
 import { showTitle } from "../ui/dom.js";
 import { Status } from "../ui/status.js";
@@ -24,9 +25,20 @@ import { Status } from "../ui/status.js";
  * @property {number} [answered]
  * @property {number[]} [counts]
  * @property {number} [refused]
+ * @property {boolean} [finished] In a frame: the host has ended the quiz after this question.
  */
 
-/** @typedef {{choice: number, attempts: number, attempts_left: number, correct?: boolean, points?: number}} Answer */
+/**
+ * @typedef {object} Answer
+ * @property {string} question
+ * @property {number} choice
+ * @property {number} attempts
+ * @property {number} attempts_left
+ * @property {string} answered_at
+ * @property {number} milliseconds
+ * @property {boolean} [correct]
+ * @property {number} [points]
+ */
 
 /** From `/b/{board}/play` or `/b/{board}/host`. */
 export const board = location.pathname.split("/").at(-2) ?? "";
@@ -43,8 +55,8 @@ async function syncClock() {
 }
 
 /**
- * Returns a <rankcast-board>, its status element, and a function that gives the board's latest settings. The board stays
- * connected while it is in the document, even if hidden.
+ * Returns a <rankcast-board>, its status element, and functions that give what it shows. The board stays connected
+ * while it is in the document, even if hidden.
  * @param {object} listeners
  * @param {(question: Question | undefined) => void} listeners.onQuestion Gets the hosted question, if any.
  * @param {() => void} listeners.onConnect
@@ -53,32 +65,55 @@ async function syncClock() {
 export function watchQuiz({ onQuestion, onConnect, onView }) {
   const standings = new BoardElement();
   const status = new Status();
-  let wasConnected = false;
-  /** @type {BoardState["settings"]} */
-  let settings;
+  let connected = false;
+  /** @type {BoardState | undefined} */
+  let view;
+  /** @type {Question | undefined} */
+  let announced;
+
+  /** @param {Question | undefined} question */
+  const announce = (question) => onQuestion((announced = question));
+
+  /**
+   * A question stays on screen through an outage. A new socket is not told when there is none, so this asks.
+   * @param {Question} question
+   */
+  async function recheck(question) {
+    for (let failures = 0; connected && announced === question; failures++) {
+      try {
+        const now = await standings.client.call("GET", ["boards", board, "questions", question.id]);
+        if (announced === question && now.state !== question.state) announce(now.hosted ? now : undefined);
+        return;
+      } catch (error) {
+        if (error instanceof Outage) await backOff(failures, error.waitMs);
+        else if (announced === question) announce(undefined);
+      }
+    }
+  }
+
   standings.setAttribute("board", board);
+  standings.setAttribute("tiebreak", "milliseconds");
   standings.toggleAttribute("bare");
   standings.addEventListener("rankcast-frame", (event) => {
     const frame = /** @type {CustomEvent<Frame & Question>} */ (event).detail;
-    if (frame.type === "question") onQuestion(frame);
-    if (frame.type === "reset") onQuestion(undefined);
+    if (frame.type === "question") announce(frame);
+    if (frame.type === "reset") announce(undefined);
   });
   standings.addEventListener("rankcast-view", (event) => {
-    const shown = /** @type {CustomEvent<BoardState>} */ (event).detail;
-    const connected = shown.state === "live" || shown.state === "stale";
-    settings = shown.settings;
-    status.show(shown.state);
-    if (shown.settings) showTitle(shown.settings.title);
-    // Clear the question on a disconnect: a new socket is not told when there is none.
-    if (wasConnected && !connected) onQuestion(undefined);
+    const wasConnected = connected;
+    view = /** @type {CustomEvent<BoardState>} */ (event).detail;
+    connected = view.state === "live" || view.state === "stale";
+    status.show(view.state);
+    if (view.settings) showTitle(view.settings.title);
+    if (view.refusal && announced) announce(undefined);
     if (connected && !wasConnected) {
       syncClock().catch(() => {}); // On a failure, the previous offset stays.
+      if (announced) void recheck(announced);
       onConnect();
     }
-    wasConnected = connected;
-    onView(shown);
+    onView(view);
   });
-  return { standings, status: status.element, settings: () => settings };
+  return { standings, status: status.element, settings: () => view?.settings, view: () => view };
 }
 
 /**

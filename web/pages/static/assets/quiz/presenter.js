@@ -2,84 +2,117 @@
 
 /** @import { Client } from "../../client.js" */
 /** @import { Question } from "./live.js" */
+/** @import { Lobby } from "./lobby.js" */
+import { Outage } from "../../client.js";
 import { noTimeout, resetBoard, viewerToken } from "../admin/boards.js";
+import { backOff } from "../client/errors.js";
 import { element, setText } from "../ui/dom.js";
-import { button, Outcome } from "../ui/form.js";
+import { actions, button, Outcome } from "../ui/form.js";
 import { formatCount, formatInteger } from "../ui/format.js";
-import { listQuestions, openQuestion } from "./question-list.js";
-import { QuestionView } from "./question.js";
+import { callBoard, listQuestions, openQuestion } from "./host-api.js";
 import { board, roundKey, watchQuiz } from "./live.js";
+import { Podium } from "./podium.js";
+import { QuestionView } from "./question.js";
 
 const COUNT_POLL_MS = 700;
-/** How long the button is disabled after a close, so that a late press on "Close" does not open the next question. */
+/** How long the button ignores presses once its meaning has changed, so that a second press does not take the next step. */
 const COOLDOWN_MS = 800;
 
 export class Presenter {
   #admin;
+  #lobby;
   /** @type {Question | undefined} */
   #asked;
   /** @type {Question[] | undefined} */
   #hosted;
   #answered = 0;
   #loads = 0;
+  #cooldown = 0;
 
   #headline = element("strong");
   #detail = element("span");
   #outcome = new Outcome();
-  // One button both opens and closes questions, so a host can run the quiz with one key.
-  #nextButton = button("", () => this.#outcome.run(() => this.#advance()), { class: "primary", hidden: "" });
+  // One button takes every step, so a host can run the quiz with one key.
+  #nextButton = button("", () => {}, { class: "primary", hidden: "" });
+  #endEarly = button("End the quiz here", () => this.#outcome.run(() => this.#finish()));
   #reset = button("Reset for the next class", () => this.#outcome.run(() => this.#resetBoard()), { class: "danger" });
+  #footer = actions(this.#endEarly, this.#reset);
   #question = new QuestionView();
+  #podium = new Podium();
   #live = watchQuiz({
     onQuestion: (question) => this.#onQuestion(question),
-    onConnect: () => void this.load(),
-    onView() {},
+    onConnect: () => {
+      this.#outcome.show("");
+      void this.load();
+    },
+    onView: () => this.#asked?.finished && this.#draw(),
   });
 
   status = this.#live.status;
-  element = element(
-    "div",
-    { class: "stack presenter" },
-    element(
-      "div",
-      { class: "quiz-message" },
-      element("p", { "aria-live": "polite" }, this.#headline, this.#detail),
-      this.#nextButton,
-    ),
-    this.#outcome.element,
-    this.#question.element,
-    this.#live.standings,
-    this.#reset,
-  );
 
-  /** @param {Client} admin */
-  constructor(admin) {
+  /**
+   * @param {Client} admin
+   * @param {Lobby} lobby
+   */
+  constructor(admin, lobby) {
     this.#admin = admin;
+    this.#lobby = lobby;
+    const text = element("p", { "aria-live": "polite" }, this.#headline, this.#detail);
+    this.element = element(
+      "div",
+      { class: "stack presenter" },
+      element("div", { class: "quiz-message" }, text, this.#question.timer, this.#nextButton),
+      this.#outcome.element,
+      lobby.room,
+      this.#question.element,
+      this.#podium.element,
+      this.#live.standings,
+      this.#footer,
+    );
+    this.#nextButton.onclick = ({ detail }) => {
+      if (detail < 2 && !this.#nextButton.ariaDisabled) void this.#outcome.run(() => this.#advance());
+    };
+    this.#nextButton.onkeydown = (event) => void (event.repeat && event.key === "Enter" && event.preventDefault());
     // A socket takes no key, so a private board is watched with a token.
     this.#live.standings.refreshToken = async () => (await viewerToken(admin, board, "12h")).token;
+    addEventListener("resize", () => this.#draw());
     this.#draw();
   }
 
-  /** Reads the list of questions again. */
+  /** Reads the list of questions again. It retries during an outage, which the status shows. */
   async load() {
     const load = ++this.#loads;
-    const questions = await listQuestions(this.#admin).catch((error) => this.#outcome.fail(error));
-    if (questions && load === this.#loads) this.#hosted = questions.filter(({ hosted }) => hosted);
     this.#draw();
+    for (let failures = 0; load === this.#loads; failures++) {
+      try {
+        const questions = await listQuestions(this.#admin);
+        if (load === this.#loads) this.#hosted = questions.filter(({ hosted }) => hosted);
+        return this.#draw();
+      } catch (error) {
+        if (!(error instanceof Outage)) return this.#outcome.fail(error);
+        await backOff(failures, error.waitMs);
+      }
+    }
   }
 
   /** @param {Question | undefined} question */
   #onQuestion(question) {
     const isNew = roundKey(question) !== roundKey(this.#asked);
-    if (this.#running && question?.state === "closed") {
-      this.#nextButton.ariaDisabled = "true";
-      setTimeout(() => (this.#nextButton.ariaDisabled = null), COOLDOWN_MS);
-    }
+    if (isNew || question?.state !== this.#asked?.state || question?.finished !== this.#asked?.finished) this.#pause();
     this.#asked = question;
-    if (isNew) this.#answered = 0;
-    this.#draw();
-    if (question?.state !== "open") void this.load();
-    else if (isNew) void this.#pollAnswerCount(question);
+    if (isNew) {
+      this.#answered = 0;
+      this.#lobby.showNames(false); // The next class's names have not been checked.
+    }
+    this.#outcome.show("");
+    void this.load();
+    if (question?.state === "open" && isNew) void this.#pollAnswerCount(question);
+  }
+
+  #pause() {
+    clearTimeout(this.#cooldown);
+    this.#nextButton.ariaDisabled = "true";
+    this.#cooldown = setTimeout(() => (this.#nextButton.ariaDisabled = null), COOLDOWN_MS);
   }
 
   /**
@@ -89,8 +122,8 @@ export class Presenter {
   async #pollAnswerCount(question) {
     const isOpen = () => roundKey(this.#asked) === roundKey(question) && this.#asked?.state === "open";
     while (isOpen()) {
-      const path = ["boards", board, "questions", question.id, "results"];
-      const results = await this.#admin.call("GET", path).catch(() => undefined); // The status shows outages.
+      const path = ["questions", question.id, "results"];
+      const results = await callBoard(this.#admin, "GET", path).catch(() => undefined); // The status shows outages.
       if (results && isOpen()) this.#answered = results.answered;
       this.#draw();
       await new Promise((resolve) => setTimeout(resolve, COUNT_POLL_MS));
@@ -105,15 +138,25 @@ export class Presenter {
     return this.#hosted?.find(({ id, state }) => state === "hidden" && id !== this.#asked?.id);
   }
 
+  get #canFinish() {
+    return this.#asked?.state === "closed" && !this.#asked.finished && Boolean(this.#hosted);
+  }
+
   async #advance() {
-    if (this.#nextButton.ariaDisabled) return;
     const [running, next] = [this.#running, this.#next];
-    if (running) await this.#admin.call("POST", ["boards", board, "questions", running.id, "close"], noTimeout());
+    if (running) await callBoard(this.#admin, "POST", ["questions", running.id, "close"], noTimeout());
     else if (next) await openQuestion(this.#admin, next);
+    else if (this.#canFinish) await this.#finish();
+  }
+
+  async #finish() {
+    await callBoard(this.#admin, "POST", ["quiz", "finish"]);
   }
 
   async #resetBoard() {
-    if (await resetBoard(this.#admin, board)) await this.load();
+    if (!(await resetBoard(this.#admin, board))) return;
+    this.#lobby.showNames(false);
+    await this.load();
   }
 
   /** @returns {[headline: string, detail: string]} */
@@ -122,6 +165,7 @@ export class Presenter {
     if (!hosted) return ["Getting ready", ""];
     if (hosted.length === 0) return ["Nothing to open yet", "Write the quiz under Questions."];
     if (!asked) return ["Scan the code to join", formatCount(hosted.length, "question")];
+    if (asked.finished) return ["Final standings", "Each phone shows its own place."];
     const place = `Question ${hosted.findIndex(({ id }) => id === asked.id) + 1} of ${hosted.length}`;
     const answered = `${formatInteger(asked.answered ?? this.#answered)} answered`;
     if (asked.state === "closing") return [answered, "Counting the answers…"];
@@ -133,15 +177,22 @@ export class Presenter {
   }
 
   #draw() {
-    const [running, next] = [this.#running, this.#next];
+    const [asked, running, next] = [this.#asked, this.#running, this.#next];
     const [headline, detail] = this.#describe();
     setText(this.#headline, headline);
     setText(this.#detail, detail);
     if (running) setText(this.#nextButton, "Close the question");
     else if (next) setText(this.#nextButton, `Open question ${(this.#hosted?.indexOf(next) ?? 0) + 1}`);
-    this.#nextButton.hidden = !running && !next;
-    this.#question.show(this.#asked, this.#live.settings());
-    this.element.dataset.state = this.#asked?.state ?? "waiting";
-    this.#live.standings.hidden = this.#reset.hidden = Boolean(running);
+    else setText(this.#nextButton, "Show the podium");
+    this.#nextButton.hidden = !running && !next && !this.#canFinish;
+    this.#endEarly.hidden = !next || !this.#canFinish;
+    this.element.dataset.state = asked?.finished ? "finished" : (asked?.state ?? "waiting");
+    this.#lobby.room.hidden = Boolean(asked);
+    // Before the first question, the standings could show a name that the host has not checked.
+    this.#live.standings.hidden = Boolean(running) || (!asked && this.#hosted?.length !== 0);
+    this.#footer.hidden = Boolean(running);
+    this.#question.show(asked?.finished ? undefined : asked, this.#live.settings());
+    this.#question.fit();
+    this.#podium.show(asked?.finished ? this.#live.view() : undefined);
   }
 }

@@ -7,27 +7,13 @@ import { element } from "../ui/dom.js";
 import { actions, button, itemText, note, Outcome, panel } from "../ui/form.js";
 import { formatInteger } from "../ui/format.js";
 import { formatPoints } from "../ui/score.js";
+import { copyQuestions } from "./copy.js";
 import { editQuestion } from "./editor.js";
-import { board } from "./live.js";
+import { callBoard, listQuestions, openQuestion } from "./host-api.js";
+import { importQuestions } from "./import.js";
 import { regradeQuestion } from "./regrade.js";
 
 const STATES = { hidden: "Not asked yet", open: "Open now", closing: "Closing", closed: "Asked" };
-
-/**
- * @param {Client} admin
- * @returns {Promise<Question[]>}
- */
-export async function listQuestions(admin) {
-  return (await admin.call("GET", ["boards", board, "questions"])).questions;
-}
-
-/**
- * @param {Client} admin
- * @param {Question} question
- */
-export async function openQuestion(admin, { id }) {
-  await admin.call("POST", ["boards", board, "questions", id, "open"]);
-}
 
 /**
  * @param {Client} admin
@@ -37,17 +23,43 @@ export function questionListPanel(admin, settings) {
   const list = element("ol", { class: "list question-list", "aria-label": "Questions" });
   const outcome = new Outcome();
   const add = button("New question", () => editQuestion(admin, undefined, changed), { class: "primary" });
+  const copy = button("Copy to another board", () => copyQuestions(admin, questions), { hidden: "" });
+  /** @type {Question[]} */
+  let questions = [];
+  let savingOrder = Promise.resolve();
 
-  async function load() {
-    await listQuestions(admin).then(
-      (questions) => list.replaceChildren(...questions.map(row)),
-      (error) => outcome.fail(error),
-    );
+  /** @param {Question[]} next */
+  function show(next) {
+    questions = next;
+    list.replaceChildren(...questions.map(row));
+    copy.hidden = questions.length === 0;
   }
 
-  function changed() {
+  function load() {
+    return listQuestions(admin).then(show, (error) => outcome.fail(error));
+  }
+
+  /** @param {string} [message] */
+  function changed(message = "") {
     add.focus();
+    outcome.show(message);
     void load();
+  }
+
+  /**
+   * Moves a question at once, so that presses can follow each other quickly. The orders are saved one after another.
+   * @param {number} from
+   * @param {number} to
+   */
+  function move(from, to) {
+    const question = questions[from];
+    if (!question || !questions[to]) return;
+    show(questions.toSpliced(from, 1).toSpliced(to, 0, question));
+    /** @type {NodeListOf<HTMLElement>} */ (list.querySelectorAll(to < from ? ".up" : ".down"))[to]?.focus();
+    const body = { questions: questions.map(({ id }) => id) };
+    savingOrder = savingOrder.then(() =>
+      callBoard(admin, "PUT", ["quiz", "order"], { body }).catch((error) => load().then(() => outcome.fail(error))),
+    );
   }
 
   /** @type {(question: Question, index: number) => HTMLElement} */
@@ -55,7 +67,7 @@ export function questionListPanel(admin, settings) {
     const { id, prompt, hosted, state, points, seconds, answered = 0 } = question;
     const facts = [
       hosted ? STATES[state] : "Self-paced",
-      formatPoints(points, settings),
+      formatPoints(points, { format: settings.format }),
       seconds && `${seconds} s`,
       answered && `${formatInteger(answered)} answered`,
     ];
@@ -66,12 +78,19 @@ export function questionListPanel(admin, settings) {
     const remove = async () => {
       const consequence = "Its answers go too. Points that it gave stay.";
       if (!(await askToConfirm(`Delete question ${index + 1}?`, consequence, "Delete"))) return;
-      await admin.call("DELETE", ["boards", board, "questions", id]);
+      await callBoard(admin, "DELETE", ["questions", id]);
       changed();
     };
     /** @type {(verb: string, action: () => unknown, style?: string) => HTMLElement} */
     const act = (verb, action, style = "") =>
       button(verb, () => outcome.run(action), { class: style, "aria-label": `${verb} question ${index + 1}` });
+    /** @type {(arrow: string, direction: string, to: number) => HTMLElement} */
+    const mover = (arrow, direction, to) =>
+      button(arrow, () => move(index, to), {
+        class: direction,
+        "aria-label": `Move question ${index + 1} ${direction}`,
+        "aria-disabled": `${!questions[to]}`,
+      });
     return element(
       "li",
       {},
@@ -82,6 +101,7 @@ export function questionListPanel(admin, settings) {
         state === "closed" ? act("Regrade", () => regradeQuestion(admin, question, changed)) : "",
         act("Edit", () => editQuestion(admin, question, changed)),
         act("Delete", remove, "danger"),
+        ...(questions.length > 1 ? [mover("↑", "up", index - 1), mover("↓", "down", index + 1)] : []),
       ),
     );
   }
@@ -90,5 +110,6 @@ export function questionListPanel(admin, settings) {
   const warning = note(
     "Write them before the room is watching: this list shows the questions, though not their answers.",
   );
-  return panel("Questions", warning, list, outcome.element, actions(add));
+  const importFile = button("Import from a spreadsheet", () => importQuestions(admin, changed));
+  return panel("Questions", warning, list, outcome.element, actions(add, importFile, copy));
 }

@@ -5,6 +5,7 @@
 import { element, setAttribute, setText } from "../ui/dom.js";
 import { formatFacts, formatInteger, formatPlayers } from "../ui/format.js";
 import { formatPoints } from "../ui/score.js";
+import { fitText } from "./fit.js";
 import { roundKey, serverNow } from "./live.js";
 
 const TICK_MS = 100;
@@ -15,20 +16,22 @@ export const letterOf = (index) => String.fromCharCode("A".charCodeAt(0) + index
 
 export class QuestionView {
   #points = element("span");
-  #timeLeft = element("b", { role: "timer" });
   #timeBar = element("div", { class: "time-bar" });
   #prompt = element("h2", { dir: "auto", tabindex: "-1" });
   #list = element("ul", { class: "choices" });
   /** @type {Choice[]} */
   #choices = [];
   #drawn = "";
-  #timer = 0;
+  #ticker = 0;
   #onChoose;
+  #fitted = "";
 
+  /** The seconds that are left. The page puts it where it stays in view. */
+  timer = element("b", { role: "timer", hidden: "" });
   element = element(
     "section",
     { class: "panel question", hidden: "" },
-    element("header", {}, this.#points, this.#timeLeft),
+    element("header", {}, this.#points),
     this.#timeBar,
     this.#prompt,
     this.#list,
@@ -39,15 +42,25 @@ export class QuestionView {
     this.#onChoose = onChoose;
   }
 
+  /** Scales the text to the space that it has. The page calls this after each change of its layout. */
+  fit() {
+    const { offsetWidth, offsetTop } = this.element;
+    const layout = `${[this.#drawn, this.element.dataset.state, offsetWidth, offsetTop, innerHeight]}`;
+    if (offsetWidth > 0 && layout !== this.#fitted) fitText(this.element, "h2, .choice-text");
+    this.#fitted = layout;
+  }
+
   /**
    * @param {Question | undefined} question If undefined, the view is hidden.
    * @param {Settings | undefined} settings
    * @param {Answer} [yours]
+   * @param {number} [sending] The choice that is on its way to the server.
    */
-  show(question, settings, yours) {
-    clearInterval(this.#timer);
-    this.element.hidden = !question;
+  show(question, settings, yours, sending) {
+    clearInterval(this.#ticker);
+    this.element.hidden = this.timer.hidden = !question;
     if (!question) return;
+    this.element.dataset.state = yours?.correct === undefined ? question.state : "marked";
 
     // Reuse the buttons while the question is the same, so that they keep the focus.
     const wording = JSON.stringify([roundKey(question), question.prompt, question.choices]);
@@ -56,15 +69,18 @@ export class QuestionView {
       this.#choices = question.choices.map((text, index) => new Choice(text, index, this.#onChoose));
       this.#list.replaceChildren(...this.#choices.map((choice) => choice.element));
       setText(this.#prompt, question.prompt);
-      if (this.#onChoose) this.#prompt.focus();
+      if (this.#onChoose) {
+        this.#prompt.focus({ preventScroll: true });
+        scrollTo(0, 0);
+      }
     }
     setText(this.#points, formatPoints(question.points, settings));
-    for (const choice of this.#choices) choice.show(question, yours);
+    for (const choice of this.#choices) choice.show(question, yours, sending);
 
     const timed = question.state === "open" && Boolean(question.closes_at);
-    this.#timeLeft.hidden = this.#timeBar.hidden = !timed;
+    this.timer.hidden = this.#timeBar.hidden = !timed;
     if (!timed) return;
-    this.#timer = setInterval(() => this.#tick(question), TICK_MS);
+    this.#ticker = setInterval(() => this.#tick(question), TICK_MS);
     this.#tick(question);
   }
 
@@ -72,8 +88,8 @@ export class QuestionView {
   #tick({ opened_at = "", closes_at = "" }) {
     const total = Date.parse(closes_at) - Date.parse(opened_at);
     const left = Math.min(total, Math.max(0, Date.parse(closes_at) - serverNow()));
-    setText(this.#timeLeft, `${Math.ceil(left / 1000)} s`);
-    this.#timeLeft.classList.toggle("urgent", left <= URGENT_MS);
+    setText(this.timer, `${Math.ceil(left / 1000)} s`);
+    this.timer.classList.toggle("urgent", left <= URGENT_MS);
     this.#timeBar.style.setProperty("--share", `${left / total}`);
   }
 }
@@ -94,21 +110,25 @@ class Choice {
     const label = element("span", { class: "choice-text" }, element("bdi", {}, text), this.#tag);
     this.#index = index;
     this.#box = element(onChoose ? "button" : "div", { class: "choice" }, letter, label, this.#count);
-    this.#box.onclick = () => this.#box.ariaDisabled || onChoose?.(index);
+    // The second click of a double one may land here, when the first was on the button that showed the question.
+    this.#box.onclick = ({ detail }) => this.#box.ariaDisabled || detail > 1 || onChoose?.(index);
     this.element = element("li", {}, this.#box);
   }
 
   /**
    * @param {Question} question
    * @param {Answer} [yours]
+   * @param {number} [sending]
    */
-  show({ state, answer, answers = [answer ?? -1], answered, counts }, yours) {
+  show({ state, answer, answers = [answer ?? -1], answered, counts }, yours, sending) {
     const closed = state === "closed";
-    const mine = yours?.choice === this.#index;
-    const right = closed ? answers.includes(this.#index) : mine && yours.correct;
-    const verdict = right ? "right" : mine && yours.correct === false ? "wrong" : undefined;
+    const mine = (sending ?? yours?.choice) === this.#index;
+    const correct = mine && sending === undefined ? yours?.correct : undefined;
+    const right = closed ? answers.includes(this.#index) : correct;
+    const verdict = right ? "right" : correct === false ? "wrong" : undefined;
     const count = closed ? counts?.[this.#index] : undefined;
-    const tags = [mine && "Your answer", verdict && { right: "✓ Right", wrong: "✗ Wrong" }[verdict]];
+    const whose = sending === undefined ? "Your answer" : "Sending…";
+    const tags = [mine && whose, verdict && { right: "✓ Right", wrong: "✗ Wrong" }[verdict]];
 
     setAttribute(this.#box, "data-mark", verdict ?? (mine ? "chosen" : undefined));
     // Unlike `disabled`, this keeps the focus. A second press on the same choice would only spend an attempt.

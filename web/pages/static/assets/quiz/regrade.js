@@ -2,10 +2,11 @@
 
 /** @import { Client } from "../../client.js" */
 /** @import { Question } from "./live.js" */
+import { Refusal } from "../../client.js";
 import { noTimeout } from "../admin/boards.js";
 import { openDialog } from "../ui/dialog.js";
 import { actions, checkbox, field, form, note, submit } from "../ui/form.js";
-import { board } from "./live.js";
+import { callBoard } from "./host-api.js";
 
 /**
  * @param {Client} admin
@@ -17,7 +18,8 @@ export function regradeQuestion(admin, { id, prompt, choices, answer, answers = 
 
   async function save() {
     const body = { answers: options.flatMap(({ box }, index) => (box.checked ? [index] : [])) };
-    await admin.call("POST", ["boards", board, "questions", id, "regrade"], { body, ...noTimeout() });
+    if (body.answers.length === 0) throw new Refusal("invalid_request", "Mark at least one right answer.");
+    await callBoard(admin, "POST", ["questions", id, "regrade"], { body, ...noTimeout() });
     dialog.close();
     onSave();
   }

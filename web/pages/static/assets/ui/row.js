@@ -36,17 +36,17 @@ export class Row {
 
   /**
    * @param {Entry} entry
-   * @param {string} score The score as it is to be shown.
+   * @param {{score: string, tiebreak: string}} texts The numbers as they are to be shown.
    * @param {number} share How much of the row its bar fills, from 0 to 1.
    * @param {boolean} steady False for a decayed score, which falls without any write.
    */
-  show(entry, score, share, steady) {
+  show(entry, { score, tiebreak }, share, steady) {
     const before = this.#entry;
     this.#entry = entry;
     this.element.dataset.rank = `${entry.rank}`;
     this.element.style.setProperty("--share", `${share}`);
     setText(this.#rank, formatInteger(entry.rank));
-    setText(this.#tiebreak, formatInteger(entry.tiebreak ?? 0));
+    setText(this.#tiebreak, tiebreak);
     setText(this.#score, score);
 
     const { name, tag } = nameAndTag(entry);

@@ -84,6 +84,19 @@ export function timeFormatter(decimals, locale) {
   };
 }
 
+/** @type {ReturnType<typeof timeFormatter>[]} By their decimals. A formatter is slow to make. */
+const clocks = [];
+
+/**
+ * Gives "9.58 s" or "1:23.45".
+ * @param {number} milliseconds
+ * @param {number} [decimals]
+ */
+export function formatMilliseconds(milliseconds, decimals = 2) {
+  const time = (clocks[decimals] ??= timeFormatter(decimals))(milliseconds / 1000);
+  return time.includes(":") ? time : `${time} s`;
+}
+
 /**
  * Returns a formatter that writes a number as JSON does, with no exponent.
  * @param {number | undefined} decimals

@@ -2,15 +2,17 @@
 
 /** @import { View } from "../../client.js" */
 /** @import { ScoreFormatter } from "./score.js" */
-import { element } from "./dom.js";
+import { element, setText } from "./dom.js";
 import { formatInteger } from "./format.js";
 import { reorder } from "./animation.js";
 import { Row } from "./row.js";
+import { formatMilliseconds } from "./score.js";
 
 export class StandingsTable {
   /** @type {Map<string, Row>} */
   #rows = new Map();
   #body = element("tbody");
+  #tiebreakHeading = element("th", { scope: "col", class: "tiebreak" });
   /** @type {string | undefined} */
   #period;
 
@@ -28,7 +30,7 @@ export class StandingsTable {
           {},
           element("th", { scope: "col", class: "rank" }, "Rank"),
           element("th", { scope: "col", class: "player" }, "Player"),
-          element("th", { scope: "col", class: "tiebreak" }, "Tie-break"),
+          this.#tiebreakHeading,
           element("th", { scope: "col", class: "score" }, "Score"),
         ),
       ),
@@ -39,9 +41,10 @@ export class StandingsTable {
   /**
    * Shows a view's entries, or hides the table if there are none.
    * @param {View} view
-   * @param {{formatScore: ScoreFormatter, page: [from: number, to: number], me?: string}} options
+   * @param {{formatScore: ScoreFormatter, page: [from: number, to: number], me?: string, timed?: boolean}} options
+   *   `timed` says that the tie-break is in milliseconds.
    */
-  show({ standings, settings }, { formatScore, page, me }) {
+  show({ standings, settings }, { formatScore, page, me, timed }) {
     const entries = standings?.entries ?? [];
     // A new period gets new rows, so that no arrows show.
     const known = standings?.period === this.#period ? this.#rows : new Map();
@@ -60,11 +63,13 @@ export class StandingsTable {
     let digits = 1;
     for (const { entry, row } of lines) {
       const score = formatScore(entry.exactScore);
-      row.show(entry, score, shareOf(entry.score, leading), !standings?.as_of);
+      const tiebreak = timed ? formatTime(entry.tiebreak) : formatInteger(entry.tiebreak ?? 0);
+      row.show(entry, { score, tiebreak }, shareOf(entry.score, leading), !standings?.as_of);
       row.element.ariaCurrent = entry.player === me ? "true" : null;
       if (known.size > 0 && !known.has(entry.player)) row.mark("up");
-      digits = Math.max(digits, score.length + (hasTiebreak ? formatInteger(entry.tiebreak ?? 0).length : 0));
+      digits = Math.max(digits, score.length + (hasTiebreak ? tiebreak.length : 0));
     }
+    setText(this.#tiebreakHeading, timed ? "Time" : "Tie-break");
     this.element.classList.toggle("has-tiebreak", hasTiebreak);
     this.element.style.setProperty("--digits", `${digits}`);
   }
@@ -77,4 +82,9 @@ export class StandingsTable {
  */
 function shareOf(score, leading) {
   return score > 0 && leading > 0 ? Math.min(score / leading, leading / score) : 0;
+}
+
+/** @param {number} [milliseconds] Zero for a player who has no right answer. */
+function formatTime(milliseconds) {
+  return milliseconds ? formatMilliseconds(milliseconds) : "–";
 }
