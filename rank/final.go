@@ -16,9 +16,9 @@ const CodeNotEnded Code = "period_not_ended"
 // OnSeal has hook called inside each op that seals more periods of a window in one shard. Other shards may be behind.
 func (h *Host) OnSeal(hook func(*Tx, *Window)) { h.ledger.OnSeal = append(h.ledger.OnSeal, hook) }
 
-// Finalize makes a period that has ended final without waiting for its grace, and with it every earlier period of
+// MakeFinal makes a period that has ended final without waiting for its grace, and with it every earlier period of
 // the window. It also ends an all-time window of a board that has closed. It returns the slot that the names mean.
-func (h *Host) Finalize(ctx context.Context, name, window, period string) (slot Slot, err error) {
+func (h *Host) MakeFinal(ctx context.Context, name, window, period string) (slot Slot, err error) {
 	var before int64
 	err = h.WithBoard(ctx, name, func(b *Board) (err error) {
 		if b, err = h.LoadBoard(ctx, name); err != nil {

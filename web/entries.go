@@ -9,10 +9,17 @@ import (
 
 func (s *Server) getEntries(c *call) error {
 	view, search, fresh := c.query.tagged(c.query.view(rank.MaxLimit)), c.query.search(), c.query.flag("fresh", false)
+	groupOf, isNearby := c.query.groupOf(view), search != (nearby.Search{})
+	if groupOf != "" && isNearby {
+		c.query.note(rank.CodeInvalid.New("group_of does not go with near, near_player or box"))
+	}
 	if c.query.err != nil {
 		return c.query.err
 	}
-	if search != (nearby.Search{}) {
+	if groupOf != "" {
+		return c.respond(s.leagues.Group(c.ctx, c.board(), groupOf, *view))
+	}
+	if isNearby {
 		return s.getNearby(c, search, view)
 	}
 	if fresh || !view.IsTop() {

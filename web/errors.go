@@ -13,6 +13,7 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/matches"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
+	"github.com/rankcast/rankcast/rank/feature/results"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/feature/webhooks"
 )
@@ -33,6 +34,8 @@ var statuses = map[rank.Code]int{
 	matches.CodeNoMatch:       http.StatusNotFound,
 	quiz.CodeNoQuestion:       http.StatusNotFound,
 	webhooks.CodeNoWebhook:    http.StatusNotFound,
+	results.CodeNoResults:     http.StatusNotFound,
+	results.CodeNoPrize:       http.StatusNotFound,
 	rank.CodeMethodNotAllowed: http.StatusMethodNotAllowed,
 	rank.CodeIDConflict:       http.StatusConflict,
 	rank.CodeHasScores:        http.StatusConflict,
@@ -44,6 +47,8 @@ var statuses = map[rank.Code]int{
 	quiz.CodeQuestionOpen:     http.StatusConflict,
 	matches.CodeMatchRequired: http.StatusConflict,
 	codePreconditionFailed:    http.StatusPreconditionFailed,
+	rank.CodeNotEnded:         http.StatusConflict,
+	results.CodeClaimed:       http.StatusConflict,
 	rank.CodeTooLarge:         http.StatusRequestEntityTooLarge,
 	rank.CodeUpgradeRequired:  http.StatusUpgradeRequired,
 	rank.CodeRateLimited:      http.StatusTooManyRequests,

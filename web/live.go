@@ -24,6 +24,9 @@ func (s *Server) watch(c *call) error {
 		c.query.note(rank.CodeInvalid.New("a repeated segment cannot be watched; GET entries, or post scores to a segment that stands for the combination"))
 	}
 	c.query.flag("fresh", false) // accepted and ignored, because a socket always catches up
+	if player := c.query.groupOf(sub.View); player != "" && c.query.err == nil {
+		return s.watchGroup(c, sub, player)
+	}
 	return c.subscribe(sub)
 }
 

@@ -37,7 +37,7 @@ func route(pattern string, needs access.Level, parameters string, handle func(*c
 
 // Routes lists the whole API.
 func (s *Server) Routes() []Route {
-	return slices.Concat(s.coreRoutes(), s.keptRoutes(), s.featureRoutes(), s.quizRoutes(), s.feedRoutes(), s.transferRoutes(), s.operatorRoutes())
+	return slices.Concat(s.coreRoutes(), s.keptRoutes(), s.featureRoutes(), s.quizRoutes(), s.feedRoutes(), s.resultRoutes(), s.transferRoutes(), s.operatorRoutes())
 }
 
 func (s *Server) coreRoutes() []Route {
@@ -58,8 +58,8 @@ func (s *Server) coreRoutes() []Route {
 		route("POST "+boardPath+"/scores/batch", access.Player, "rank previous", s.postScores).readsOnBoard(largeBody, mayPost),
 		route("POST "+boardPath+"/guests", access.Anyone, "", s.postGuest).readsOnBoard(smallBody, takesGuests),
 
-		route("GET "+boardPath+"/entries", access.Reader, viewParameters+" fresh tag near near_player radius_km box", s.getEntries),
-		route("GET "+boardPath+"/live", access.Reader, viewParameters+" fresh token delta heartbeat me gap around settings segments", s.watch),
+		route("GET "+boardPath+"/entries", access.Reader, viewParameters+" fresh group_of tag near near_player radius_km box", s.getEntries),
+		route("GET "+boardPath+"/live", access.Reader, viewParameters+" fresh group_of token delta heartbeat me gap around settings segments", s.watch),
 		route("GET "+boardPath+"/periods", access.Reader, "window after limit", s.listPeriods),
 		route("GET "+boardPath+"/segments", access.Reader, "window period after limit", s.listSegments),
 

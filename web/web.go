@@ -16,11 +16,13 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/activity"
 	"github.com/rankcast/rankcast/rank/feature/feed"
+	"github.com/rankcast/rankcast/rank/feature/leagues"
 	"github.com/rankcast/rankcast/rank/feature/lists"
 	"github.com/rankcast/rankcast/rank/feature/matches"
 	"github.com/rankcast/rankcast/rank/feature/names"
 	"github.com/rankcast/rankcast/rank/feature/nearby"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
+	"github.com/rankcast/rankcast/rank/feature/results"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/rank/feature/votes"
 	"github.com/rankcast/rankcast/rank/feature/webhooks"
@@ -60,6 +62,8 @@ type Server struct {
 	activity *activity.Feature
 	feed     *feed.Feature
 	webhooks *webhooks.Feature
+	results  *results.Feature
+	leagues  *leagues.Feature
 	votes    *votes.Feature
 	lists    *lists.Feature
 	matches  *matches.Feature
@@ -92,7 +96,9 @@ func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, 
 	engine.Use(rank.FeatureFunc(func(h *rank.Host) { s.host = h }))
 	s.feed = feed.New(feed.Options{})
 	s.webhooks = webhooks.New(s.feed, webhooks.Options{Networks: networks})
-	engine.Use(s.feed, s.webhooks)
+	s.results = results.New(s.feed)
+	s.leagues = leagues.New(s.results, s.feed)
+	engine.Use(s.feed, s.webhooks, s.results, s.leagues)
 	s.votes, s.lists, s.nearby, s.matches = votes.New(), lists.New(), nearby.New(), matches.New()
 	s.names = names.New()
 	s.quiz, s.activity, s.transfer = quiz.New(), activity.New(), transfer.New(s.names)

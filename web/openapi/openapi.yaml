@@ -48,6 +48,33 @@ x-pieces:
   - &status {type: string, maxLength: 16, description: "Such as DNF. The score counts for nothing. An unranked player's row has their latest."}
   - &details {type: object, additionalProperties: true, description: "Up to 1 KiB that belongs to one score. A row of a best or latest board has that of the score that stands."}
   - &extras {played: {type: integer, description: "With a history of all, how many scores could count."}, status: *status, details: *details}
+  - &zone {type: string, enum: [promote, stay, demote]}
+  - &league
+    type: object
+    description: Where the player is in their league group, if they have a visible row in one.
+    required: [tier, group, rank, zone]
+    properties: {tier: *text, group: *text, rank: *whole, zone: *zone}
+  - &group
+    type: object
+    description: With group_of, the group that is shown, if the player is in one.
+    required: [tier, group, size]
+    properties:
+      tier: *text
+      group: *text
+      size: {type: integer, description: The most players that it takes.}
+      promote_to: {type: integer, description: "The last place that goes up, if any does."}
+      demote_from: {type: integer, description: "The first place that goes down, if any does."}
+  - &result
+    rank: {type: integer, description: "In a league, within the group."}
+    player: {type: [string, "null"], description: Null if they have since been hidden or erased.}
+    score: *number
+    tiebreak: *tiebreak
+    name: *text
+    meta: *meta
+    prize: *text
+    tier: *text
+    group: *text
+    outcome: *zone
   - &entry
     rank: {type: [integer, "null"], description: Null for an unranked player.}
     player: *text
@@ -93,6 +120,7 @@ x-pieces:
     rank: {type: [integer, "null"], description: "Null with no visible row, for an unranked player, or with rank=false."}
     duplicate: *duplicate
     settling: *settling
+    league: *league
     previous:
       type: [object, "null"]
       description: With previous=true, the row just before the score, or null if there was none.
@@ -183,6 +211,7 @@ x-pieces:
   - &rank {name: rank, in: query, schema: {type: boolean, default: true}, description: Whether to work out the rank.}
   - &previous {name: previous, in: query, schema: *flag, description: Also give the player's row just before the score.}
   - &among {name: among, in: query, schema: *flag, description: Rank the players that player names among themselves.}
+  - &groupOf {name: group_of, in: query, schema: *id, description: "Rank this player's league group among themselves. The window is then the league's, and limit is 100 by default."}
   - &token {name: token, in: query, schema: *text, description: "A token, as a browser's socket has no headers. Never a key."}
   - &delta {name: delta, in: query, schema: *flag, description: "After the first frame, send only what changed."}
   - &heartbeat {name: heartbeat, in: query, schema: *flag, description: Send a heartbeat frame every 5 s.}
@@ -434,7 +463,7 @@ paths:
       description: A search by near, near_player or box needs a key, and ranks the players in the area among themselves.
       security: *reader
       parameters: [
-        *window, *period, *segments, *tag, *friends, *minRank, *maxRank, *minScore, *maxScore, *among, *unranked, *offset, *after, *fresh,
+        *window, *period, *segments, *tag, *friends, *minRank, *maxRank, *minScore, *maxScore, *among, *unranked, *offset, *after, *fresh, *groupOf,
         {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}, description: "10 by default, or as many as player names."},
         {name: near, in: query, schema: *text, description: "LAT,LON"},
         {name: near_player, in: query, schema: *id},
@@ -452,7 +481,7 @@ paths:
         4404 (the board was deleted) or 4400 (its window or period is gone).
       security: *reader
       parameters: [
-        *window, *period, *segment, *minRank, *maxRank, *minScore, *maxScore, *among, *unranked, *offset, *after, *fresh, *token, *delta, *heartbeat,
+        *window, *period, *segment, *minRank, *maxRank, *minScore, *maxScore, *among, *unranked, *offset, *after, *fresh, *groupOf, *token, *delta, *heartbeat,
         {name: player, in: query, schema: {type: array, items: *id, maxItems: 100}, description: Only these players.},
         {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100}},
         {name: me, in: query, schema: *id, description: Also send this player's rank and score.},
@@ -483,6 +512,57 @@ paths:
                     items: {type: object, required: [period, starts_at, ends_at, total], properties: {period: *text, starts_at: *time, ends_at: *time, total: *whole, final: *flag}}
                   next: *next
                   settling: *settling
+        default: *error
+  /v1/boards/{board}/results:
+    parameters: [*inBoard]
+    get:
+      operationId: getFinalResults
+      tags: [results]
+      summary: Read the results of a final period
+      description: They have ranks 1 to 100, every prize winner and every member of a league. It is a 404 until all are recorded.
+      security: *reader
+      parameters: [*window, *period, *after, *limit]
+      responses:
+        "200": &finalResults {description: A page of the results., content: &finalContent {application/json: {schema: {$ref: "#/components/schemas/FinalResults"}}}}
+        default: *error
+    post:
+      operationId: makePeriodFinal
+      tags: [results]
+      summary: Make a period that has ended final, or end an all-time window of a board that has closed
+      security: *admin
+      parameters: [*window, *period]
+      responses:
+        "200": *finalResults
+        "202": {description: "The period is final, and its results are still being recorded.", content: *finalContent}
+        default: *error
+  /v1/boards/{board}/players/{player}/results:
+    parameters: [*inBoard, *inPlayer]
+    get:
+      operationId: listPlayerResults
+      tags: [results]
+      summary: List a player's results, newest first
+      security: *reader
+      parameters: [*after, *limit]
+      responses:
+        "200":
+          description: A page, which may be short and still have a next.
+          content:
+            application/json:
+              schema: {type: object, required: [results], properties: {results: {type: array, items: {$ref: "#/components/schemas/PlayerResult"}}, next: *next}}
+        default: *error
+  /v1/boards/{board}/players/{player}/claims:
+    parameters: [*inBoard, *inPlayer]
+    post:
+      operationId: claimPrize
+      tags: [results]
+      summary: Claim a prize, once
+      description: A claim with another id than the first is a 409.
+      security: *player
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [id], properties: {window: *name, period: *text, id: *givenID}}}}
+      responses:
+        "200": {description: The result that won the prize., content: {application/json: {schema: {$ref: "#/components/schemas/PlayerResult"}}}}
         default: *error
   /v1/boards/{board}/segments:
     parameters: [*inBoard]
@@ -1154,9 +1234,9 @@ components:
       type: string
       enum: [
         invalid_json, invalid_csv, invalid_request, unauthorized, token_expired, forbidden,
-        not_found, board_not_found, window_not_found, period_not_found, player_not_found, score_not_found, match_not_found, question_not_found, webhook_not_found, method_not_allowed,
+        not_found, board_not_found, window_not_found, period_not_found, player_not_found, score_not_found, match_not_found, question_not_found, results_not_found, prize_not_found, webhook_not_found, method_not_allowed,
         history_required, too_many_scores, part_of_match,
-        id_conflict, board_has_scores, closed, already_answered, question_open, match_required, body_too_large, upgrade_required, rate_limited,
+        id_conflict, board_has_scores, closed, already_answered, question_open, match_required, period_not_ended, already_claimed, body_too_large, upgrade_required, rate_limited,
         precondition_failed, internal, store_unavailable, overloaded, too_many_viewers, too_many_views, stopping]
     Token: {type: object, required: [token, expires_at], properties: {token: *text, player: *text, name: *text, expires_at: *time}}
 
@@ -1238,6 +1318,16 @@ components:
         votes: {type: boolean, description: A player's token may vote.}
         announce: {type: [integer, "null"], minimum: 0, maximum: 100, description: "How many first places have their changes in the feed."}
         places: {type: [array, "null"], minItems: 1, maxItems: 100, items: *number, description: The points for each place in a match.}
+        league:
+          type: [object, "null"]
+          description: Ranks a window's players in groups, and moves them between tiers. The window needs every, and a grace of 0s.
+          required: [tiers]
+          properties:
+            window: *name
+            tiers: {type: array, items: {type: string, minLength: 1, maxLength: 64}, minItems: 1, maxItems: 50, description: Lowest first.}
+            size: {type: integer, minimum: 2, maximum: 100, default: 30}
+            promote: {type: integer, minimum: 0}
+            demote: {type: integer, minimum: 0}
         elo:
           type: [object, "null"]
           description: Rates players by their places in matches. The defaults are 1500 and 32.
@@ -1268,6 +1358,18 @@ components:
         sum: {type: string, description: The window whose closed periods are added up.}
         weights: {type: array, items: *number}
         periods: *whole
+        prizes:
+          type: [array, "null"]
+          maxItems: 50
+          description: A player gets the first that fits. Each has ranks or top_percent.
+          items:
+            type: object
+            required: [name]
+            properties:
+              name: {type: string, minLength: 1, maxLength: 100}
+              ranks: {type: array, items: {type: integer, minimum: 1}, minItems: 2, maxItems: 2, description: The first and the last rank that win.}
+              top_percent: {type: number, maximum: 100}
+              tier: {type: string, description: Only for this tier of the league.}
 
     Score:
       type: object
@@ -1290,11 +1392,25 @@ components:
       type: object
       required: [rank, player, score]
       properties: {<<: *entry, distance_km: {type: number, description: In a search by area.}}
-    Page: {type: object, required: [total, entries], properties: {<<: *summary, entries: *entries, next: *next}}
+    Page: {type: object, required: [total, entries], properties: {<<: *summary, entries: *entries, next: *next, league: *group}}
+    FinalResults:
+      type: object
+      required: [window, total, results]
+      properties:
+        window: *text
+        period: *text
+        total: {type: integer, description: How many results the period has.}
+        results: {type: array, items: {type: object, required: [rank, player, score], properties: *result}}
+        next: *next
+        settling: *settling
+    PlayerResult:
+      type: object
+      required: [window, rank, player, score]
+      properties: {<<: *result, window: *text, period: *text, claimed: *flag, duplicate: *duplicate}
     Standing:
       type: object
       required: [rank, player, score, total, percentile, segments]
-      properties: {<<: [*entry, *summary], percentile: *number, segments: *texts, around: *entries}
+      properties: {<<: [*entry, *summary], percentile: *number, league: *league, segments: *texts, around: *entries}
     PastScore: {type: object, required: [received, at], properties: *kept}
     KeptScore: {type: object, required: [player, id, received, at, by], properties: {<<: *kept, name: *text, meta: *meta, hidden: *flag}}
     Location: {type: object, required: [lat, lon], properties: {lat: {type: number, minimum: -90, maximum: 90}, lon: {type: number, minimum: -180, maximum: 180}}}
@@ -1373,17 +1489,17 @@ components:
       type: object
       description: The whole view. One may come at any time.
       required: [type, total, entries]
-      properties: {type: {type: string, const: snapshot}, <<: *summary, entries: *entries, next: *next}
+      properties: {type: {type: string, const: snapshot}, <<: *summary, league: *group, entries: *entries, next: *next}
     DeltaFrame:
       type: object
       description: Replace and remove entries by player, then sort by rank and by the bytes of player. The other fields replace all of the old ones.
       required: [type, total, changed, removed]
-      properties: {type: {type: string, const: delta}, <<: *summary, changed: *entries, removed: *texts, next: *next}
+      properties: {type: {type: string, const: delta}, <<: *summary, league: *group, changed: *entries, removed: *texts, next: *next}
     MeFrame:
       type: object
       description: The rank is null while the player has no visible row. With gap, ahead is the score of the next place up.
       required: [type, player, rank, score]
-      properties: {type: {type: string, const: me}, player: *text, rank: {type: [integer, "null"]}, score: *number, tiebreak: *tiebreak, <<: *extras, ahead: *number, name: *text, around: *entries}
+      properties: {type: {type: string, const: me}, league: *league, player: *text, rank: {type: [integer, "null"]}, score: *number, tiebreak: *tiebreak, <<: *extras, ahead: *number, name: *text, around: *entries}
     QuestionFrame:
       type: object
       description: The latest hosted question, on connecting and at each change of its state or its right answers.

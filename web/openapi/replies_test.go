@@ -229,6 +229,8 @@ func TestEveryOperationKeepsToTheDocument(outer *testing.T) {
 	t.call(204, "deleteBoard", "")
 	t.visitKeptScores()
 
+	t.tourLeague()
+
 	// Only generated secrets can be replaced.
 	t.client = webtest.Start(outer, memstore.New(), func(o *webtest.Options) { o.Secrets = webtest.Options{}.Secrets }).Client
 	t.call(204, "rotateKeys", "")

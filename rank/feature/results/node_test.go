@@ -114,8 +114,8 @@ func format(all []results.Result) string {
 	return strings.Join(rows, ", ")
 }
 
-func (n node) read(period string) error {
-	_, err := n.results.Page(n.t.Context(), "game", results.Query{Period: period})
+func (n node) readMonday() error {
+	_, err := n.results.Page(n.t.Context(), "game", results.Query{Period: monday})
 	return err
 }
 

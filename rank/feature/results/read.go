@@ -16,8 +16,8 @@ import (
 const (
 	defaultLimit = 100
 
-	// Finalize waits this long for the results, and looks this often.
-	finalizeWait, finalizePoll = 2 * time.Second, 20 * time.Millisecond
+	// MakeFinal waits this long for the results, and looks this often.
+	recordingWait, recordingPoll = 2 * time.Second, 20 * time.Millisecond
 )
 
 // A Query names a page of a period's results. Whatever is empty is the default: the first window, now, the players, 100 rows.
@@ -36,7 +36,7 @@ type Page struct {
 	Results []Result `json:"results"`
 	Next    string   `json:"next,omitzero"`
 
-	// Settling is set only by Finalize, on a page that is empty because the results are still being recorded.
+	// Settling is set only by MakeFinal, on a page that is empty because the results are still being recorded.
 	Settling bool `json:"settling,omitzero"`
 }
 
@@ -123,14 +123,14 @@ func (f *Feature) open(ctx context.Context, b *rank.Board, window, period string
 	}
 }
 
-// Finalize makes a period that has ended final, or ends an all-time window of a board that has closed. It returns
+// MakeFinal makes a period that has ended final, or ends an all-time window of a board that has closed. It returns
 // the first page of the results, or one that says Settling if they take more than a moment to record.
-func (f *Feature) Finalize(ctx context.Context, board, window, period string) (*Page, error) {
-	slot, err := f.host.Finalize(ctx, board, window, period)
+func (f *Feature) MakeFinal(ctx context.Context, board, window, period string) (*Page, error) {
+	slot, err := f.host.MakeFinal(ctx, board, window, period)
 	if err != nil {
 		return nil, err
 	}
-	for began := time.Now(); time.Since(began) < finalizeWait; wait.For(ctx, finalizePoll) {
+	for began := time.Now(); time.Since(began) < recordingWait; wait.For(ctx, recordingPoll) {
 		page, err := f.Page(ctx, board, Query{Window: slot.Name, Period: slot.Label()})
 		if past, _ := historyOf(slot.Window); !rank.HasCode(err, CodeNoResults) || slot.Period < past.Gone {
 			return page, err

@@ -140,7 +140,7 @@ func TestAnotherTableIsRecordedOnceItIsFinal(t *testing.T) {
 	})
 	n.score("A9 B5")
 	n.wait(day)
-	refused(t, n.read(monday), results.CodeNoResults, "being recorded")
+	refused(t, n.readMonday(), results.CodeNoResults, "being recorded")
 	settled = true
 	n.wait(time.Second)
 	require.NoError(t, n.Erase(t.Context(), "game", "A", ""))

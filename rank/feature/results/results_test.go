@@ -23,7 +23,7 @@ func TestResultsStayAsTheyWereWhateverModeratorsDoAfterwards(t *testing.T) {
 		n.score("A9 B5 C5 D1 E7")
 		n.submit(rank.Score{Player: "A", Score: "0", Description: rank.Description{Name: new("Ann")}})
 		require.NoError(t, n.hide("E", true))
-		refused(t, n.read(monday), results.CodeNoResults, "not final")
+		refused(t, n.readMonday(), results.CodeNoResults, "not final")
 
 		n.wait(day)
 		assert.Equal(t, "1 A 9 gold, 2 B 5 gold, 2 C 5 gold, 4 D 1", n.rows("previous"))
@@ -66,7 +66,7 @@ func TestModerationThatTouchesAFinalPeriodWaitsForItsResults(t *testing.T) {
 	for _, change := range touching {
 		refused(t, change(), rank.CodeOverloaded, `period 2026-03-02 of window "day" are being recorded`)
 	}
-	refused(t, n.read(monday), results.CodeNoResults, "being recorded")
+	refused(t, n.readMonday(), results.CodeNoResults, "being recorded")
 	hidden, err := n.Hidden(ctx, "game", "", 0)
 	require.NoError(t, err)
 	assert.Equal(t, []rank.HiddenPlayer{{Player: "H"}}, hidden.Players, "a refused change has no effect")
@@ -145,7 +145,7 @@ func TestResultsGoWithTheirPeriodWindowOrStandings(t *testing.T) {
 	n.wait(day)
 	assert.Equal(t, "1 A 9 gold, 2 B 5 gold", n.rows(monday))
 	n.wait(day)
-	refused(t, n.read(monday), rank.CodeNoPeriod, "is gone")
+	refused(t, n.readMonday(), rank.CodeNoPeriod, "is gone")
 	assert.Len(t, n.tables(), 2, "only each shard's progress is left")
 
 	n = start()
@@ -156,7 +156,7 @@ func TestResultsGoWithTheirPeriodWindowOrStandings(t *testing.T) {
 	n = start()
 	require.NoError(t, n.Reset(t.Context(), "game"))
 	n.wait(0)
-	refused(t, n.read(monday), results.CodeNoResults, "reset or replaced")
+	refused(t, n.readMonday(), results.CodeNoResults, "reset or replaced")
 
 	n = start()
 	require.NoError(t, n.Replace(t.Context(), "game", func(d *rank.Draft) error {
@@ -164,7 +164,7 @@ func TestResultsGoWithTheirPeriodWindowOrStandings(t *testing.T) {
 	}))
 	require.NoError(t, n.hide("A", true))
 	n.wait(day)
-	refused(t, n.read(monday), results.CodeNoResults, "reset or replaced")
+	refused(t, n.readMonday(), results.CodeNoResults, "reset or replaced")
 	assert.Equal(t, "1 B 2 gold", n.rows("2026-03-03"))
 	assert.Len(t, n.events(), 2, "no period is announced twice")
 }

@@ -1,0 +1,55 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/rankcast/rankcast/rank/feature/results"
+	"github.com/rankcast/rankcast/web/access"
+)
+
+func (s *Server) resultRoutes() []Route {
+	return []Route{
+		route("GET "+boardPath+"/results", access.Reader, "window period limit after", s.getFinalResults),
+		route("POST "+boardPath+"/results", access.Admin, "window period", s.makeFinal),
+		route("GET "+playerPath+"/results", access.Reader, "limit after", s.getPlayerResults),
+		route("POST "+playerPath+"/claims", access.Player, "", s.postClaim).readsOnBoard(smallBody, actsAsPlayer),
+	}
+}
+
+func (s *Server) getFinalResults(c *call) error {
+	query := results.Query{Window: c.query.text("window"), Period: c.query.text("period"), After: c.query.text("after"), Limit: c.query.limit()}
+	if c.query.err != nil {
+		return c.query.err
+	}
+	return c.respond(s.results.Page(c.ctx, c.board(), query))
+}
+
+func (s *Server) makeFinal(c *call) error {
+	table := c.query.table()
+	if c.query.err != nil {
+		return c.query.err
+	}
+	page, err := s.results.MakeFinal(c.ctx, c.board(), table.Window, table.Period)
+	if err == nil && page.Settling {
+		return writeJSON(c.gin, http.StatusAccepted, page)
+	}
+	return c.respond(page, err)
+}
+
+func (s *Server) getPlayerResults(c *call) error {
+	after, limit := c.query.text("after"), c.query.limit()
+	if c.query.err != nil {
+		return c.query.err
+	}
+	return c.respond(s.results.OfPlayer(c.ctx, c.board(), c.path("player"), after, limit))
+}
+
+func (s *Server) postClaim(c *call) error {
+	var claim results.Claim
+	player, err := c.caller.ActsAs(c.path("player"))
+	if err = cmp.Or(err, c.decode(&claim)); err != nil {
+		return err
+	}
+	return c.respond(s.results.Claim(c.ctx, c.board(), player, claim))
+}
