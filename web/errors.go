@@ -14,6 +14,7 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/matches"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
 	"github.com/rankcast/rankcast/rank/feature/results"
+	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/feature/webhooks"
 )
@@ -30,6 +31,7 @@ var statuses = map[rank.Code]int{
 	rank.CodeNoWindow:         http.StatusNotFound,
 	rank.CodeNoPeriod:         http.StatusNotFound,
 	rank.CodeNoPlayer:         http.StatusNotFound,
+	transfer.CodeNoImport:     http.StatusNotFound,
 	rank.CodeNoScore:          http.StatusNotFound,
 	matches.CodeNoMatch:       http.StatusNotFound,
 	quiz.CodeNoQuestion:       http.StatusNotFound,

@@ -23,9 +23,10 @@ const readingParameters = "decimal dates encoding ignore map sheet"
 func (s *Server) transferRoutes() []Route {
 	return []Route{
 		route("POST /v1/inspect", access.Writer, readingParameters, s.inspectFile).reads(transfer.MaxBytes),
-		route("POST "+boardPath+"/import", access.Writer, "mode id filename preview progress "+readingParameters, s.importFile).readsOnBoard(transfer.MaxBytes),
+		route("POST "+boardPath+"/import", access.Writer, "mode id replaces filename preview progress "+readingParameters, s.importFile).readsOnBoard(transfer.MaxBytes),
 		route("GET "+boardPath+"/imports", access.Writer, "", s.listImports),
-		route("GET "+boardPath+"/export", access.Writer, tableParameters+" format", s.exportFile),
+		route("DELETE "+boardPath+"/imports/:id", access.Writer, "", s.strikeImport),
+		route("GET "+boardPath+"/export", access.Writer, tableParameters+" format what", s.exportFile),
 	}
 }
 
@@ -74,7 +75,7 @@ func (s *Server) importFile(c *call) error {
 	mode, showsProgress := q.text("mode"), q.flag("progress", false)
 	request := transfer.Request{
 		Replace: mode == "replace", Append: mode == "append", ID: q.text("id"), Filename: q.text("filename"),
-		Preview: q.flag("preview", false), Options: c.fileOptions(),
+		Replaces: q.text("replaces"), Preview: q.flag("preview", false), Options: c.fileOptions(),
 	}
 	if mode != "" && !request.Replace && !request.Append {
 		q.note(rank.CodeInvalid.New("mode must be append or replace, not %.64q", mode))
@@ -115,6 +116,13 @@ func (s *Server) listImports(c *call) error {
 	return c.respond(gin.H{"imports": imports}, err)
 }
 
+func (s *Server) strikeImport(c *call) error {
+	conn := newStream(c) // a large import takes longer than the server's usual timeout
+	struck, err := s.transfer.Strike(c.ctx, c.board(), c.path("id"))
+	conn.extendWriteDeadline()
+	return c.respond(struck, err)
+}
+
 var contentTypes = map[sheet.Format]string{
 	sheet.CSV:  "text/csv; charset=utf-8",
 	sheet.XLSX: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -122,10 +130,19 @@ var contentTypes = map[sheet.Format]string{
 
 func (s *Server) exportFile(c *call) error {
 	table, format := c.query.table(), cmp.Or(sheet.Format(c.query.text("format")), sheet.CSV)
+	what := cmp.Or(c.query.text("what"), "standings")
+	if c.query.note(rank.CheckChoice("what", what, "standings", "scores")); what == "scores" && table != (rank.Table{}) {
+		c.query.note(rank.CodeInvalid.New("what=scores exports the whole board, and does not go with window, period or segment"))
+	}
 	if c.query.err != nil {
 		return c.query.err
 	}
-	return c.sendFile(c.board(), format, func(file io.Writer) error { return s.transfer.Export(c.ctx, c.board(), table, format, file) })
+	return c.sendFile(c.board(), format, func(file io.Writer) error {
+		if what == "scores" {
+			return s.transfer.ExportScores(c.ctx, c.board(), format, file)
+		}
+		return s.transfer.Export(c.ctx, c.board(), table, format, file)
+	})
 }
 
 // sendFile sends nothing until the file is complete. So a failure to read the board is an

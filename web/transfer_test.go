@@ -23,6 +23,7 @@ var _ = accessRules(
 	accessRule{route: "POST /v1/inspect", to: keysOnly, body: "player,score\nbo,1"},
 	accessRule{route: "POST /v1/boards/:board/import", to: keysOnly, body: "player,score\nbo,1"},
 	accessRule{route: "GET /v1/boards/:board/imports", to: keysOnly},
+	accessRule{route: "DELETE /v1/boards/:board/imports/:id", to: keysOnly, path: ":board/imports/a", status: http.StatusConflict},
 	accessRule{route: "GET /v1/boards/:board/export", to: keysOnly},
 )
 
@@ -116,6 +117,11 @@ func TestTransfersRefuseBadRequests(t *testing.T) {
 	for _, query := range []string{"mode=merge", "decimal=dot", "dates=ymd", "encoding=klingon", "id=%00", "map=score", "filename=%00", "preview=perhaps"} {
 		admin.Call("POST", "cup/import?"+query, file).Refused(400, rank.CodeInvalid)
 	}
+	admin.Call("POST", "cup/import?replaces=a", file).Refused(409, rank.CodeHistoryRequired)
+	admin.Call("POST", "cup/import?replaces=a&mode=replace", file).Refused(400, rank.CodeInvalid)
+	admin.Call("DELETE", "cup/imports/a", nil).Refused(409, rank.CodeHistoryRequired)
+	admin.Call("GET", "cup/export?what=scores", nil).Refused(409, rank.CodeHistoryRequired)
+	admin.Call("GET", "cup/export?what=scores&window=all", nil).Refused(400, rank.CodeInvalid)
 	admin.Call("GET", "cup/export?format=ods", nil).Refused(400, rank.CodeInvalid)
 	admin.Call("GET", "cup/export?window=weekly", nil).Refused(404, rank.CodeNoWindow)
 

@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// transfers imports a board into a new node, and exports it. An embedded node's memory includes the board.
+// transfers previews files, imports a board into a new node, and exports it. An embedded node's memory includes the board.
 func transfers(ctx context.Context, r *runner) (*table, error) {
 	t := newTable(fmt.Sprintf("CSV in and out: %s rows, while the board is read", count(r.Players)),
 		"Store", "Work", "Time", "Target", "Node memory before", "Peak", "Another's read, p99", "Longest Redis command", "Target")
@@ -31,13 +31,19 @@ func transfers(ctx context.Context, r *runner) (*table, error) {
 		if err := adminCall(ctx, s.node, http.MethodPut, b.path, "{}", nil); err != nil {
 			return err
 		}
-		var exported bytes.Buffer
+		var exported, previewed bytes.Buffer
+		rows := min(r.Players, previewRows)
 		for _, step := range []struct {
 			work, method, path string
 			body               []byte
 			reply              any
 			targetSeconds      float64
-		}{{"Import", http.MethodPost, "/import", file, nil, 30}, {"Export", http.MethodGet, "/export", nil, &exported, 5}} {
+		}{
+			{"Preview " + count(rows) + " names, board empty", http.MethodPost, "/import?preview=true", previewFile("Name,Points", rows), nil, 2},
+			{"Import", http.MethodPost, "/import", file, nil, 30},
+			{"Preview " + count(rows) + " ids, board full", http.MethodPost, "/import?preview=true", previewFile("player,score", rows), &previewed, 2},
+			{"Export", http.MethodGet, "/export", nil, &exported, 5},
+		} {
 			before, err := residentMemory(ctx, s.node.PID())
 			if err = errors.Join(err, s.resetSlowLog(ctx)); err != nil {
 				return err
@@ -53,8 +59,27 @@ func transfers(ctx context.Context, r *runner) (*table, error) {
 			}
 			t.add(s.title, step.work, seconds(took), atMost(took.Seconds(), step.targetSeconds, " s"), megabytes(before), megabytes(peak), millis(reads.p99), slowest, held)
 		}
-		return errors.Join(b.verify(ctx, s.node), b.verifyExport(&exported))
+		return errors.Join(b.verify(ctx, s.node), b.verifyExport(&exported), verifyPreview(&previewed, rows))
 	})
+}
+
+// previewRows is the size of a previewed file.
+const previewRows = 100_000
+
+// previewFile gives each of the first players a point.
+func previewFile(header string, rows int) []byte {
+	file := []byte(header + "\n")
+	for player := range rows {
+		file = fmt.Appendf(file, "%s,1\n", playerID(player))
+	}
+	return file
+}
+
+func verifyPreview(reply *bytes.Buffer, rows int) error {
+	if want := fmt.Sprintf(`"players":%d,"new_players":0,"applied":%[1]d,`, rows); !bytes.Contains(reply.Bytes(), []byte(want)) {
+		return fmt.Errorf("wrong preview: %.300s", reply)
+	}
+	return nil
 }
 
 func (b *board) verifyExport(file *bytes.Buffer) error {

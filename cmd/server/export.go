@@ -19,6 +19,7 @@ type exportCommand struct {
 	Window  string `placeholder:"NAME" help:"The window (the board's first)."`
 	Period  string `placeholder:"LABEL" help:"The period, such as 2026-03-08 or previous (the current one)."`
 	Segment string `placeholder:"NAME" help:"The segment (the whole board)."`
+	What    string `env:"-" placeholder:"standings|scores" help:"One table (standings), or every score as a backup."`
 	Format  string `env:"-" placeholder:"csv|xlsx" help:"The kind of file (xlsx if its name ends so, or else csv)."`
 }
 
@@ -33,7 +34,7 @@ func (c *exportCommand) Run(ctx context.Context, cfg *config) error {
 		c.Format = "xlsx"
 	}
 	waiting := newBar("Reading the board", -1, true)
-	path := c.Remote.path("export", url.Values{"window": {c.Window}, "period": {c.Period}, "segment": {c.Segment}, "format": {c.Format}})
+	path := c.Remote.path("export", url.Values{"window": {c.Window}, "period": {c.Period}, "segment": {c.Segment}, "format": {c.Format}, "what": {c.What}})
 	reply, err := c.Remote.server.Stream(ctx, http.MethodGet, path, nil)
 	if _ = waiting.Clear(); err != nil {
 		return err

@@ -35,6 +35,7 @@ type importCommand struct {
 	Ignore   []string `placeholder:"COLUMN" sep:"none" help:"A column to leave out. May be repeated."`
 	Map      []string `env:"-" placeholder:"FIELD:COLUMN" sep:"none" help:"Which column is which field, as in score:Points or name:#2. May be repeated."`
 	Sheet    string   `env:"-" placeholder:"NAME" help:"The sheet of a workbook (the first)."`
+	Replaces string   `env:"-" placeholder:"ID" help:"An earlier import to strike as this one goes in."`
 	Preview  bool     `env:"-" help:"Change nothing, and show what the import would do."`
 	Create   bool     `env:"-" help:"Make the board if it is missing, with the settings that the file needs."`
 
@@ -109,7 +110,7 @@ func (c *importCommand) readingParameters() url.Values {
 
 func (c *importCommand) send(ctx context.Context, file io.Reader, size int64) (*transfer.Report, error) {
 	parameters := c.readingParameters()
-	maps.Copy(parameters, url.Values{"mode": {c.Mode}, "id": {c.ID}, "preview": {strconv.FormatBool(c.Preview)}, "progress": {"true"}})
+	maps.Copy(parameters, url.Values{"mode": {c.Mode}, "id": {c.ID}, "replaces": {c.Replaces}, "preview": {strconv.FormatBool(c.Preview)}, "progress": {"true"}})
 	if name := filepath.Base(c.Source); c.Set == "" && name != "-" && rank.CheckText("filename", name, len(name)) == nil {
 		parameters.Set("filename", name)
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/mattn/go-isatty"
 	"github.com/schollz/progressbar/v3"
 
@@ -75,15 +76,28 @@ func withQuery(path string, parameters url.Values) string {
 
 type importsCommand struct {
 	Remote remote `embed:""`
+	Strike string `env:"-" placeholder:"ID" help:"Take back the scores of this import, on a board that keeps them all."`
 }
 
 func (c *importsCommand) Run(ctx context.Context, cfg *config) error {
 	imports, err := c.Remote.connect(ctx, cfg)
+	if err == nil && c.Strike != "" {
+		return c.strike(ctx)
+	}
 	for _, status := range imports {
 		fmt.Println(describeImport(status))
 	}
 	if err == nil && len(imports) == 0 {
 		fmt.Fprintln(os.Stderr, "The board has had no import.")
+	}
+	return err
+}
+
+func (c *importsCommand) strike(ctx context.Context) error {
+	var struck transfer.StruckImport
+	err := c.Remote.server.Call(ctx, http.MethodDelete, c.Remote.path("imports/"+url.PathEscape(c.Strike), nil), nil, &struck)
+	if err == nil {
+		fmt.Printf("%s: struck import %q, which had counted %s\n", c.Remote.Board, struck.ID, english.Plural(struck.Struck, "row", ""))
 	}
 	return err
 }

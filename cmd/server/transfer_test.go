@@ -132,6 +132,13 @@ open: imported 2 of 2 rows; skipped 1 more, such as line 4, because it has no sc
 	require.NoError(t, err, "%s", out)
 	require.Contains(t, sh.ok("import", "copy", "out.xlsx", "--preview", "--mode=append", "--id=again"), `1  "Ada"  -4`)
 	require.Equal(t, "1 Ada -2, 2 Ben 0", webtest.Rows(sh.admin.Page("copy/entries").Entries))
+
+	sh.save("late.csv", "Name,Score\nada,-1\n")
+	sh.ok("import", "copy", "late.csv", "--id=round/2")
+	require.Contains(t, sh.ok("import", "copy", "late.csv", "--id=again", "--replaces=round/2"), `in place of 1 row of import "round/2"`)
+	require.Contains(t, sh.ok("export", "copy", "--what=scores"), "Ada,Ada,-1,")
+	require.Equal(t, "copy: struck import \"again\", which had counted 1 row\n", sh.ok("imports", "copy", "--strike=again"))
+	require.Equal(t, "1 Ada -2, 2 Ben 0", webtest.Rows(sh.admin.Page("copy/entries").Entries))
 }
 
 func (sh transferShell) readsASortedSet() {

@@ -13,5 +13,9 @@ func (t *tour) visitKeptScores() {
 	t.call(204, "erasePlayer?segment=kr", "")
 	t.call(200, "putScore", `{"status":"DNF","at":"2021-01-01T00:00:00Z"}`)
 	t.get("strikeScore?own=false", "listScores?limit=1", "listScores?struck=true", "getHistory?limit=1", "getHistory?struck=true")
+	t.call(200, "importScores?id=s1", "player,score\ned,1\n")
+	t.call(200, "importScores?id=s1&replaces=s1", "player,score\ned,2\n")
+	t.get("listImports", "exportScores?what=scores", "strikeImport")
+	t.call(404, "strikeImport", "")
 	t.call(204, "deleteBoard", "")
 }

@@ -167,6 +167,12 @@ x-pieces:
     filename: *text
     players: {type: integer, description: Different players in the file.}
     new_players: {type: integer, description: Those of them whom the board did not know.}
+    tag: {type: string, description: "The import that its kept scores name, if that is not its id."}
+    replaced: &struckImport
+      type: object
+      required: [id, struck]
+      properties: {id: *text, struck: {type: integer, description: The rows that the import had counted.}}
+    backup: {type: boolean, description: It restored an export of every score.}
   - &person {player: *text, name: *text}
   - &similar {type: array, items: {type: object, required: [player], properties: *person}, description: "Others whose name or id differs only in case, spacing or accents."}
   - &skipped
@@ -1141,6 +1147,7 @@ paths:
       parameters:
         - {name: mode, in: query, schema: {type: string, enum: [append, replace]}, description: "To replace needs the admin key. Left out, it appends, but refuses a file with a rank column on an add board that has scores."}
         - {name: id, in: query, schema: *text, description: "Names the import, in place of the file's hash. An add board needs it while another import is unfinished."}
+        - {name: replaces, in: query, schema: *text, description: "An earlier import, which is struck as this one goes in. The board must keep every score."}
         - {name: filename, in: query, schema: {type: string, maxLength: 255}, description: Stored with the import.}
         - {name: preview, in: query, schema: *flag, description: "Change nothing, and give the reply that the import would."}
         - *decimalMark
@@ -1193,6 +1200,15 @@ paths:
           description: The imports.
           content: {application/json: {schema: {type: object, required: [imports], properties: {imports: {type: array, items: {type: object, required: [id, finished, rows, done], properties: *import}}}}}}
         default: *error
+  /v1/boards/{board}/imports/{id}:
+    parameters: [*inBoard, {name: id, in: path, required: true, schema: *id}]
+    delete:
+      operationId: strikeImport
+      tags: [transfer]
+      summary: Strike an import's scores, and forget its file
+      description: The board must keep every score. Final periods stay as they are.
+      security: *writer
+      responses: {"200": {description: What was struck., content: {application/json: {schema: *struckImport}}}, default: *error}
   /v1/boards/{board}/export:
     parameters: [*inBoard]
     get:
@@ -1205,6 +1221,7 @@ paths:
         - *period
         - *segment
         - {name: format, in: query, schema: {type: string, enum: [csv, xlsx]}}
+        - {name: what, in: query, schema: {type: string, enum: [standings, scores]}, description: "scores is a backup of a board that keeps every score."}
       responses:
         "200":
           description: The file.
@@ -1234,7 +1251,7 @@ components:
       type: string
       enum: [
         invalid_json, invalid_csv, invalid_request, unauthorized, token_expired, forbidden,
-        not_found, board_not_found, window_not_found, period_not_found, player_not_found, score_not_found, match_not_found, question_not_found, results_not_found, prize_not_found, webhook_not_found, method_not_allowed,
+        not_found, board_not_found, window_not_found, period_not_found, player_not_found, score_not_found, match_not_found, question_not_found, import_not_found, results_not_found, prize_not_found, webhook_not_found, method_not_allowed,
         history_required, too_many_scores, part_of_match,
         id_conflict, board_has_scores, closed, already_answered, question_open, match_required, period_not_ended, already_claimed, body_too_large, upgrade_required, rate_limited,
         precondition_failed, internal, store_unavailable, overloaded, too_many_viewers, too_many_views, stopping]
@@ -1449,6 +1466,7 @@ components:
       properties:
         sheets: *texts
         sheet: *text
+        backup: {type: boolean, description: "It is an export of every score, which is restored whole and takes no map."}
         header_line: {type: integer, description: Left out if the file has no header.}
         map: {type: array, items: *text, description: The values of map that read the file in this way.}
         columns:

@@ -143,7 +143,7 @@ func (im *importer) prepareChunk(ctx context.Context, b *rank.Board, chunk []*pe
 	}
 	scores := make([]rank.Score, len(chunk))
 	for i, e := range chunk {
-		scores[i] = *scoreOf(e.Row)
+		scores[i] = *im.scoreOf(e.Row)
 	}
 	ops, err := im.draft.Prepare(ctx, b, scores)
 	for i, op := range ops {
@@ -173,7 +173,10 @@ func (im *importer) commit(ctx context.Context, b *rank.Board, chunk []*pendingR
 		if runs++; runs > maxRuns && len(chunk) > 1 {
 			return errContended
 		}
-		record := tx.Get(progressTable, im.ID)
+		record := tx.Get(progressTable, im.tag())
+		if record == struckProgress {
+			return errStruck
+		}
 		progress := decode[Progress](record)
 		// The progress also looks behind while it is not yet loaded. Go on, so that one read loads it and the rows' cells.
 		behind := progress.Done < chunk[0].index
@@ -204,7 +207,7 @@ func (im *importer) commit(ctx context.Context, b *rank.Board, chunk []*pendingR
 		if behind {
 			return errRolledBack
 		}
-		tx.Put(progressTable, im.ID, encode(progress))
+		tx.Put(progressTable, im.tag(), encode(progress))
 		return nil
 	}
 	switch err = im.host.Shard(b, chunk[0].shard).Write(ctx, op); {

@@ -16,7 +16,7 @@ import (
 	"github.com/rankcast/rankcast/rank/ranktest"
 )
 
-// BenchmarkMillionRows imports a million named players, and exports them.
+// BenchmarkMillionRows imports a million named players, previews some, and exports them.
 func BenchmarkMillionRows(b *testing.B) {
 	var file strings.Builder
 	file.WriteString("player,score,name\n")
@@ -34,6 +34,13 @@ func BenchmarkMillionRows(b *testing.B) {
 				for b.Loop() {
 					imports++
 					_, err := files.Import(b.Context(), "cup", strings.NewReader(file.String()), transfer.Request{ID: fmt.Sprint(imports)})
+					require.NoError(b, err)
+				}
+			})
+			b.Run("preview a tenth", func(b *testing.B) {
+				tenth := strings.Join(strings.SplitAfterN(file.String(), "\n", 100_002)[:100_001], "")
+				for b.Loop() {
+					_, err := files.Import(b.Context(), "cup", strings.NewReader(tenth), transfer.Request{Preview: true})
 					require.NoError(b, err)
 				}
 			})

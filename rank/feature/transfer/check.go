@@ -31,9 +31,9 @@ func groupOf(player string) int { return int(xxhash.Sum64String(player) % groups
 // check counts the file's rows, and refuses it if the board would refuse any.
 func (im *importer) check(ctx context.Context) error {
 	all := new(playerGroups)
-	var repeats [][]*sheet.Row // rows that are valid only as repeats of an id; each is tried alone
+	var repeats []playerList // rows that are valid only as repeats of an id; each is tried alone
 	rows := im.sheet.Rows()
-	err := eachRow(ctx, rows, func(row *sheet.Row) error {
+	err := eachRowAhead(ctx, rows, func(row *sheet.Row) error {
 		if im.Rows++; im.Rows > MaxRows {
 			return ErrTooLarge
 		}
@@ -47,14 +47,14 @@ func (im *importer) check(ctx context.Context) error {
 		g.needsDryRun = g.needsDryRun || row.ID != "" || row.Segments != nil
 		prepared, err := im.prepare(im.board, row, im.host.Now())
 		if prepared.mustRepeat {
-			repeats = append(repeats, []*sheet.Row{row})
+			repeats = append(repeats, playerList{player: row.Player, rows: []*sheet.Row{row}})
 		}
 		if err == nil && len(repeats) == partitionRows {
 			err, repeats = im.dryRunEach(ctx, repeats), nil
 		}
 		return err
 	})
-	if im.Skipped = rows.Skipped; err == nil {
+	if im.Skipped, im.Digest = rows.Skipped, im.digest.id(); err == nil {
 		err = cmp.Or(checkNotAllSkipped(im.Rows, im.Skipped), im.dryRunEach(ctx, repeats))
 	}
 	if err == nil {

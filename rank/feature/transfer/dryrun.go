@@ -57,14 +57,14 @@ func (im *importer) dryRun(ctx context.Context, all *playerGroups, rows int) err
 }
 
 // dryRunEach tries some lists of rows, and returns the refusal of the earliest line.
-func (im *importer) dryRunEach(ctx context.Context, lists [][]*sheet.Row) error {
+func (im *importer) dryRunEach(ctx context.Context, lists []playerList) error {
 	var first lineError
 	_, err := im.try(ctx, lists, &first)
 	return cmp.Or(err, first.err)
 }
 
-// try runs each list by itself, and keeps the earliest refusal in first. The rows of a list are one player's.
-func (im *importer) try(ctx context.Context, lists [][]*sheet.Row, first *lineError) ([]trial, error) {
+// try runs each list by itself, and keeps the earliest refusal in first.
+func (im *importer) try(ctx context.Context, lists []playerList, first *lineError) ([]trial, error) {
 	trials := make([]trial, len(lists))
 	err := im.with(ctx, func(b *rank.Board) error {
 		group, ctx := errgroup.WithContext(ctx)
@@ -75,10 +75,10 @@ func (im *importer) try(ctx context.Context, lists [][]*sheet.Row, first *lineEr
 			queued[shard], cells[shard] = nil, 0
 			group.Go(func() error { return im.tryInShard(ctx, b, shard, indexes, lists, trials) })
 		}
-		for i, rows := range lists {
-			shard := b.ShardOf(rows[0].Player)
+		for i, list := range lists {
+			shard := b.ShardOf(list.player)
 			queued[shard] = append(queued[shard], i)
-			if cells[shard] += len(rows) * im.cells(rows[0]); cells[shard] >= opCells {
+			if cells[shard] += max(len(list.rows), 1) * len(b.Windows); cells[shard] >= opCells {
 				start(shard)
 			}
 		}
@@ -94,44 +94,52 @@ func (im *importer) try(ctx context.Context, lists [][]*sheet.Row, first *lineEr
 }
 
 // tryInShard tries the lists that have the given indexes, and sets their trials.
-func (im *importer) tryInShard(ctx context.Context, b *rank.Board, shard int, indexes []int, lists [][]*sheet.Row, trials []trial) error {
+func (im *importer) tryInShard(ctx context.Context, b *rank.Board, shard int, indexes []int, lists []playerList, trials []trial) error {
 	if len(indexes) == 0 {
 		return nil
 	}
 	var pending []*pendingRow
-	for _, i := range indexes {
-		for _, row := range lists[i] {
+	players := make([]string, len(indexes))
+	for j, i := range indexes {
+		players[j] = lists[i].player
+		for _, row := range lists[i].rows {
 			pending = append(pending, &pendingRow{Row: row, now: im.began.Add(time.Duration(row.Line) * tick)}) // so that ties keep the file's order
 		}
 	}
 	prepared, err := im.prepareChunk(ctx, b, pending)
+	strikes := make([][]*rank.PlayerOp, len(players))
+	if err == nil && im.old != nil {
+		strikes, err = im.host.PlanStrikeImport(ctx, b, shard, im.old.tag(), players)
+	}
 	if err != nil {
 		return err
 	}
 	ops := make([]*rank.Op, len(indexes))
 	for j, i := range indexes {
-		ops[j], prepared = im.dryRunOp(b, prepared[:len(lists[i])], &trials[i]), prepared[len(lists[i]):]
+		rows := len(lists[i].rows)
+		ops[j], prepared = im.dryRunOp(b, &lists[i], strikes[j], prepared[:rows], &trials[i]), prepared[rows:]
 	}
 	return im.host.Shard(b, shard).Try(ctx, ops...)
 }
 
-// dryRunOp returns an op that tries one player's rows.
-func (im *importer) dryRunOp(b *rank.Board, rows []preparedRow, outcome *trial) *rank.Op {
+// dryRunOp returns an op that tries one player's rows, after the ops that strike those of the import that they replace.
+func (im *importer) dryRunOp(b *rank.Board, list *playerList, strikes []*rank.PlayerOp, rows []preparedRow, outcome *trial) *rank.Op {
 	return &rank.Op{Cells: 3 * len(rows), Run: func(tx *rank.Tx) error {
 		*outcome = trial{}
-		var player *rank.PlayerTx
+		for _, strike := range strikes {
+			outcome.refusal.keepFirst(lineError{0, strike.Run(im.host.OpenPlayer(tx, b, list.player, im.began))})
+		}
 		// Rows after a refused one run too, so that one read loads the cells of all.
 		for i := range rows {
 			row := &rows[i]
-			player = row.open(im.host, tx, b)
-			if err := row.Run(player); err != nil && outcome.refusal.err == nil {
+			if err := row.Run(row.open(im.host, tx, b)); err != nil && outcome.refusal.err == nil {
 				outcome.refusal = lineError{row.line, sheet.AtLine(row.line, err)}
 			} else if row.Result.Duplicate {
 				outcome.duplicates++
 			}
 		}
 		if im.Preview {
-			outcome.row = visibleRow(player, b.Windows[0].Current(im.began))
+			outcome.row = visibleRow(im.host.OpenPlayer(tx, b, list.player, im.began), b.Windows[0].Current(im.began), list.isShown)
 		}
 		return errDryRun
 	}}

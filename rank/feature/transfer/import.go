@@ -40,6 +40,9 @@ type Request struct {
 	// ID names the import, and is by default a hash of the file. Each id is applied once.
 	ID string
 
+	// Replaces is the id of an earlier import, which is struck before this one's rows go in. The board must keep every score.
+	Replaces string
+
 	// Filename is stored with the import, for its list.
 	Filename string
 
@@ -48,6 +51,13 @@ type Request struct {
 
 	// Progress, if set, is called with the number of rows done, once the file has passed its check.
 	Progress func(done, rows int)
+}
+
+func (r *Request) check() error {
+	if r.Replace && r.Replaces != "" {
+		return rank.CodeInvalid.New("replaces does not go with mode=replace, which takes away every earlier import")
+	}
+	return cmp.Or(r.Options.Check(), rank.CheckID("id", cmp.Or(r.ID, "-")), rank.CheckID("replaces", cmp.Or(r.Replaces, "-")), rank.CheckText("filename", r.Filename, maxFilename))
 }
 
 // maxFilename is the most characters that file systems allow.
@@ -67,6 +77,7 @@ type importer struct {
 
 	board *rank.Board // as it was when the import began; in a replace, the draft
 	draft *rank.Draft // in a replace
+	old   *strikable  // the import that this one replaces, until that is struck
 
 	people    map[string]Person         // by names.Key, if the file has no ids
 	near      map[string][]names.Player // by the id of a new player: those on the board whom they resemble
@@ -78,8 +89,7 @@ type importer struct {
 // error says that the import is unfinished, and the same call completes it. A replace that fails changes nothing.
 // An error that the caller can correct is a *sheet.Refusal.
 func (f *Feature) Import(ctx context.Context, name string, body io.Reader, request Request) (report *Report, err error) {
-	err = cmp.Or(request.Options.Check(), rank.CheckID("id", cmp.Or(request.ID, "-")), rank.CheckText("filename", request.Filename, maxFilename))
-	if err != nil {
+	if err = request.check(); err != nil {
 		return nil, err
 	}
 	spool, err := rank.NewTempFile()
@@ -115,16 +125,27 @@ func (im *importer) add(ctx context.Context, spool rank.TempFile, body io.Reader
 	if im.board, err = im.host.LoadBoard(ctx, im.name); err != nil {
 		return nil, err
 	}
-	return im.run(ctx)
+	report, err := im.run(ctx)
+	if errors.Is(err, errIsBackup) {
+		return im.restoreIntoEmpty(ctx)
+	}
+	return report, err
 }
 
 // replace opens the draft before it receives the file, so that the draft gets what moderators do during the upload.
-func (im *importer) replace(ctx context.Context, spool rank.TempFile, body io.Reader) (report *Report, err error) {
-	err = im.host.Engine().Replace(ctx, im.name, func(draft *rank.Draft) error {
+func (im *importer) replace(ctx context.Context, spool rank.TempFile, body io.Reader) (*Report, error) {
+	return im.inDraft(ctx, func(draft *rank.Draft) (*Report, error) {
 		if err := im.receive(spool, body); err != nil {
-			return err
+			return nil, err
 		}
-		if report, err = im.fill(ctx, draft); err == nil && im.Preview {
+		return im.fill(ctx, draft)
+	})
+}
+
+// inDraft replaces the board's standings with what fill puts in a draft. A preview discards the draft.
+func (im *importer) inDraft(ctx context.Context, fill func(*rank.Draft) (*Report, error)) (report *Report, err error) {
+	err = im.host.Engine().Replace(ctx, im.name, func(draft *rank.Draft) error {
+		if report, err = fill(draft); err == nil && im.Preview {
 			return errPreviewed
 		}
 		return err
@@ -146,7 +167,11 @@ func (im *importer) fill(ctx context.Context, draft *rank.Draft) (*Report, error
 	if err != nil {
 		return nil, err
 	}
-	return im.run(ctx)
+	report, err := im.run(ctx)
+	if errors.Is(err, errIsBackup) {
+		return im.restore(ctx)
+	}
+	return report, err
 }
 
 func (im *importer) receive(spool rank.TempFile, body io.Reader) (err error) {
@@ -166,75 +191,4 @@ func receive(spool rank.TempFile, body io.Reader) (*io.SectionReader, error) {
 		return nil, ErrTooLarge
 	}
 	return io.NewSectionReader(spool, 0, size), err
-}
-
-// with calls do with the board or draft that is being filled, under its newest settings.
-func (im *importer) with(ctx context.Context, do func(*rank.Board) error) error {
-	if im.draft != nil {
-		return im.draft.WithBoard(ctx, do)
-	}
-	return im.host.WithBoard(ctx, im.name, func(b *rank.Board) error {
-		if b.Generation != im.board.Generation {
-			return errNewStandings
-		}
-		return do(b)
-	})
-}
-
-func (im *importer) run(ctx context.Context) (*Report, error) {
-	resumed, err := im.begin(ctx)
-	if err != nil {
-		return nil, err
-	}
-	before, err := im.progress(ctx)
-	if err != nil {
-		return nil, err
-	}
-	report := im.newReport(before)
-	report.AlreadyImported = resumed && report.Finished
-	if resumed && !report.Finished {
-		err = im.resumeNames(ctx)
-	}
-	switch {
-	case err != nil:
-		return nil, err
-	case im.Preview && report.AlreadyImported:
-		return report, nil
-	case im.Preview:
-		return report, im.preview(ctx, report, before)
-	case !report.Finished:
-		report.Applied, err = im.apply(ctx, before)
-	}
-	if err == nil {
-		report.Status, err = im.finish(ctx)
-	}
-	if err != nil {
-		return nil, im.describeFailure(err)
-	}
-	return report, nil
-}
-
-func (im *importer) progress(ctx context.Context) (shards []Progress, err error) {
-	err = im.with(ctx, func(b *rank.Board) error {
-		found, err := readProgress(ctx, im.host, b, im.ID)
-		shards = found[0]
-		return err
-	})
-	return shards, err
-}
-
-// describeFailure adds to an error that the import is unfinished, unless its rows are gone with their draft or board.
-func (im *importer) describeFailure(err error) error {
-	if im.draft != nil || errors.Is(err, errNewStandings) || rank.HasCode(err, rank.CodeNoBoard) {
-		return err
-	}
-	f := rank.ErrorOf(err)
-	if errors.Is(err, context.Canceled) {
-		f = rank.CodeStopping.New("the request was canceled").Because(err)
-	}
-	cause := f.Message
-	if f.Code == rank.CodeUnavailable {
-		cause = "the store did not answer"
-	}
-	return f.Code.New("the import is unfinished: %s. Send the same file again to complete it; nothing will count twice", cause).Because(errors.Unwrap(f))
 }

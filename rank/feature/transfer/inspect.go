@@ -36,6 +36,9 @@ func Inspect(ctx context.Context, body io.Reader, options sheet.Options) (*Inspe
 	}
 	defer file.Close()
 
+	if file.IsBackup() {
+		return nil, file.Explain(rank.CodeInvalid.New("the file is a backup of a board's scores, and lacks its settings; make a board with the same settings, and import it there"))
+	}
 	found, rows := &Inspection{File: file.Describe()}, file.Rows()
 	err = eachRow(ctx, rows, func(row *sheet.Row) error {
 		if found.Rows++; found.Rows > MaxRows {

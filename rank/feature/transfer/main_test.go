@@ -2,8 +2,10 @@ package transfer_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -200,4 +202,22 @@ func (f *contendedStore) Commit(ctx context.Context, shard store.Shard, batch st
 		f.first()
 	}
 	return f.Store.Commit(ctx, shard, batch)
+}
+
+// dyingAfter returns the store of a node that dies after some commits.
+func dyingAfter(s store.Store, commits int32) store.Store {
+	return &dyingStore{Store: s, commits: commits}
+}
+
+type dyingStore struct {
+	store.Store
+	commits int32
+	seen    atomic.Int32
+}
+
+func (d *dyingStore) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
+	if d.seen.Add(1) > d.commits {
+		return store.Receipt{}, errors.New("the node is dead")
+	}
+	return d.Store.Commit(ctx, shard, batch)
 }

@@ -21,6 +21,10 @@ type manifest struct {
 	NewPlayers int           `json:"new_players,omitzero"`
 	Skipped    sheet.Skipped `json:"skipped,omitzero"`
 	Placement  uint64        `json:"placement,omitzero"` // from resolveNames
+	Digest     string        `json:"digest,omitzero"`
+	Tag        string        `json:"tag,omitzero"` // of its scores, if that is not its id
+	Replaced   *StruckImport `json:"replaced,omitzero"`
+	Backup     bool          `json:"backup,omitzero"`
 }
 
 // listKey returns the import's key in importList: unfinished imports come first, and then the newest.
@@ -51,10 +55,11 @@ func (im *importer) begin(ctx context.Context) (resumed bool, err error) {
 	return true, im.resume(ctx, decode[manifest](record))
 }
 
+// readManifest returns the record that an earlier call saved under the import's id, unless that is the import to replace.
 func (im *importer) readManifest(ctx context.Context) (record string, err error) {
 	err = im.with(ctx, func(b *rank.Board) error {
 		answers, _, err := im.host.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.Get, Table: manifests, ID: im.ID})
-		if err == nil {
+		if err == nil && (im.Replaces != im.ID || im.isSameCall(decode[manifest](answers[0].Value))) {
 			record = answers[0].Value
 		}
 		return err
@@ -68,14 +73,35 @@ func (im *importer) putManifest(ctx context.Context) (other string, err error) {
 	if im.Preview {
 		return "", nil
 	}
-	err = im.editFirstShard(ctx, func(tx *rank.Tx) {
-		if other = tx.Get(manifests, im.ID); other == "" {
-			tx.Put(manifests, im.ID, encode(im.manifest))
-			tx.Put(importList, im.ID, im.listKey(false))
-			tx.Put(digests, im.digest.id(), im.ID)
+	tagIsTaken, err := im.hasRestoredScores(ctx)
+	if err != nil {
+		return "", err
+	}
+	spareTag := newTag(im.ID)
+	err = im.editFirstShard(ctx, func(tx *rank.Tx) (err error) {
+		if other = tx.Get(manifests, im.ID); other != "" && (im.old == nil || other != im.old.record) {
+			return nil
 		}
+		if other, im.Tag = "", ""; im.old != nil {
+			err = im.forget(tx, im.old)
+		}
+		if tx.Get(progressTable, im.ID) != "" || tagIsTaken {
+			im.Tag = spareTag
+		}
+		tx.Put(manifests, im.ID, encode(im.manifest))
+		tx.Put(importList, im.ID, im.listKey(false))
+		if im.Digest != "" {
+			tx.Put(digests, im.Digest, im.ID)
+		}
+		return err
 	})
+	im.old = nil
 	return other, err
+}
+
+// isSameCall reports whether a manifest is of this file, read in this way, in place of the same import.
+func (im *importer) isSameCall(m manifest) bool {
+	return m.Hash == im.Hash && encode(m.ReadOptions) == encode(im.Options) && m.Replaced != nil && m.Replaced.ID == im.Replaces
 }
 
 // resume takes over the manifest of an earlier call, so that the file is read with the same options.
@@ -87,7 +113,10 @@ func (im *importer) resume(ctx context.Context, m manifest) error {
 		return offerToAdd(rank.CodeIDConflict.New(
 			"this file was already imported, in whole or in part, with the options %s; send it with those, or give id=NAME to count it once more, or use mode=replace", encode(m.ReadOptions)))
 	}
-	im.manifest = m
+	if im.Replaces != "" && (m.Replaced == nil || m.Replaced.ID != im.Replaces) {
+		return rank.CodeIDConflict.New("this file was already imported, as %.64q, and not in place of %.64q; strike the one that should not count", im.ID, im.Replaces)
+	}
+	im.manifest, im.old = m, nil
 	return im.open(ctx)
 }
 
@@ -103,7 +132,13 @@ func (im *importer) resumeNames(ctx context.Context) error {
 
 // finish marks the import as finished in importList, and returns its status.
 func (im *importer) finish(ctx context.Context) (Status, error) {
-	if err := im.editFirstShard(ctx, func(tx *rank.Tx) { tx.Put(importList, im.ID, im.listKey(true)) }); err != nil {
+	err := im.editFirstShard(ctx, func(tx *rank.Tx) error {
+		if tx.Put(importList, im.ID, im.listKey(true)); tx.Get(progressTable, im.tag()) == struckProgress {
+			return errStruck
+		}
+		return nil
+	})
+	if err != nil {
 		return Status{}, err
 	}
 	shards, err := im.progress(ctx)
@@ -114,11 +149,6 @@ func (im *importer) finish(ctx context.Context) (Status, error) {
 	return status, err
 }
 
-func (im *importer) editFirstShard(ctx context.Context, edit func(*rank.Tx)) error {
-	return im.with(ctx, func(b *rank.Board) error {
-		return im.host.Shard(b, 0).Update(ctx, func(tx *rank.Tx) error {
-			edit(tx)
-			return nil
-		})
-	})
+func (im *importer) editFirstShard(ctx context.Context, edit func(*rank.Tx) error) error {
+	return im.with(ctx, func(b *rank.Board) error { return im.host.Shard(b, 0).Update(ctx, edit) })
 }

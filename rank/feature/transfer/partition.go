@@ -21,9 +21,17 @@ const (
 	maxPartitions = 256
 )
 
+// A playerList is some of one player's rows.
+type playerList struct {
+	player string
+	rows   []*sheet.Row
+
+	isShown bool // among a preview's top rows
+}
+
 // A playerRows has a list of rows for each player, in the order of the file.
 type playerRows struct {
-	lists [][]*sheet.Row
+	lists []playerList
 	index map[string]int
 	limit int  // of a list
 	cut   bool // some player had more rows
@@ -32,14 +40,14 @@ type playerRows struct {
 func (p *playerRows) add(row *sheet.Row) {
 	i, found := p.index[row.Player]
 	if !found {
-		i, p.lists = len(p.lists), append(p.lists, nil)
+		i, p.lists = len(p.lists), append(p.lists, playerList{player: row.Player})
 		p.index[row.Player] = i
 	}
-	if len(p.lists[i]) == p.limit {
+	if len(p.lists[i].rows) == p.limit {
 		p.cut = true
 		return
 	}
-	p.lists[i] = append(p.lists[i], row)
+	p.lists[i].rows = append(p.lists[i].rows, row)
 }
 
 // byPlayer groups by player the wanted rows, of which there are about so many. It calls visit

@@ -65,7 +65,7 @@ func (im *importer) resolveNames(ctx context.Context) (placement uint64, err err
 	var spellings []string
 	var lines []int
 	im.people = map[string]Person{}
-	err = eachRow(ctx, im.sheet.Rows(), func(row *sheet.Row) error {
+	err = eachRowAhead(ctx, im.sheet.Rows(), func(row *sheet.Row) error {
 		switch key := names.Key(row.Name); {
 		case key == "":
 			return errNoName(row.Line)

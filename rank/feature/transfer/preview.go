@@ -21,17 +21,19 @@ var errPreviewed = errors.New("only a preview")
 type forecast struct {
 	players    playerSet
 	best       []store.Row
+	bestLists  []playerList // of the players of best
 	duplicates int
 	refusal    lineError
 }
 
-func (f *forecast) add(lists [][]*sheet.Row, trials []trial) {
+func (f *forecast) add(lists []playerList, trials []trial) {
 	for i, t := range trials {
-		f.players.add(lists[i][0].Player)
+		f.players.add(lists[i].player)
 		f.duplicates += t.duplicates
-		if at, _ := slices.BinarySearchFunc(f.best, t.row, store.Row.Compare); t.row.Key != "" && at < topRows {
-			f.best = slices.Insert(f.best, at, t.row)
-			f.best = f.best[:min(len(f.best), topRows)]
+		if at, listed := slices.BinarySearchFunc(f.best, t.row, store.Row.Compare); t.row.Key != "" && !listed && at < topRows {
+			n := min(len(f.best)+1, topRows)
+			f.best, f.bestLists = slices.Insert(f.best, at, t.row)[:n], slices.Insert(f.bestLists, at, lists[i])[:n]
+			f.bestLists[at].isShown = true
 		}
 	}
 }
@@ -54,24 +56,66 @@ func (im *importer) preview(ctx context.Context, report *Report, before []Progre
 		f.add(group.lists, trials)
 		return err
 	})
+	if f.players.seal(); err == nil && im.old != nil {
+		err = im.tryOthersOfOld(ctx, &f)
+	}
 	if err = cmp.Or(err, f.refusal.err); err != nil {
 		return err
 	}
-	f.players.seal()
+	shown, err := im.try(ctx, f.bestLists, &f.refusal)
+	if err != nil {
+		return err
+	}
+	var best []store.Row
+	for _, t := range shown {
+		if t.row.Key != "" { // they may have been hidden meanwhile
+			best = append(best, t.row)
+		}
+	}
 	report.Applied, report.Duplicates = left-f.duplicates, report.Duplicates+f.duplicates
 	report.Done, report.Finished = report.Rows, true
+	return im.forecastTop(ctx, report, best, f.players.has)
+}
+
+// tryOthersOfOld adds to a forecast the players of the replaced import who are not in the file.
+func (im *importer) tryOthersOfOld(ctx context.Context, f *forecast) error {
+	inFile := playerSet{slices.Clone(f.players.hashes)}
+	defer f.players.seal()
 	return im.with(ctx, func(b *rank.Board) error {
-		entries, err := im.host.Standings().TopIf(ctx, b.Windows[0].Current(im.began), topRows, f.best, f.players.has, im.began)
+		for shard := range b.Shards {
+			for players, err := range im.host.ImportedPlayers(ctx, b, shard, im.old.tag()) {
+				var lists []playerList
+				for _, player := range slices.DeleteFunc(players, inFile.has) {
+					lists = append(lists, playerList{player: player})
+				}
+				trials, failure := im.try(ctx, lists, &f.refusal)
+				if err = cmp.Or(err, failure); err != nil {
+					return err
+				}
+				f.add(lists, trials)
+			}
+		}
+		return nil
+	})
+}
+
+// forecastTop sets a report's top rows, given the best new rows of the players whose rows would change.
+func (im *importer) forecastTop(ctx context.Context, report *Report, best []store.Row, changes func(player string) bool) error {
+	return im.with(ctx, func(b *rank.Board) error {
+		entries, err := im.host.Standings().TopIf(ctx, b.Windows[0].Current(im.began), topRows, best, changes, im.began)
 		report.Top = im.mark(entries)
 		return err
 	})
 }
 
-// visibleRow returns a player's row as a read of a slot would. Its Key is empty if they have none that readers see.
-func visibleRow(p *rank.PlayerTx, slot rank.Slot) store.Row {
-	if p.State.Hidden {
-		return store.Row{}
+// visibleRow returns a player's row in a slot, with no Key if readers see none. Only a row that is shown has its profile and tally.
+func visibleRow(p *rank.PlayerTx, slot rank.Slot, isShown bool) (row store.Row) {
+	if !p.State.Hidden {
+		row = store.Row{Key: p.Row(slot), ID: p.ID}
 	}
-	profile := p.Profile()
-	return store.Row{Key: p.Row(slot), ID: p.ID, Record: profile.Record(), Extra: p.TallyRecord(slot)}
+	if isShown {
+		profile := p.Profile()
+		row.Record, row.Extra = profile.Record(), p.TallyRecord(slot)
+	}
+	return row
 }

@@ -39,8 +39,8 @@ func randomFile(random *rand.Rand) string {
 // comparableReport returns a report without what tells a preview from an import.
 func comparableReport(t *testing.T, r *transfer.Report) string {
 	t.Helper()
-	r.Preview, r.StartedAt, r.UpdatedAt = false, time.Time{}, time.Time{}
-	r.Message = strings.NewReplacer("would import", "imported", "would replace", "replaced", "would strike", "struck").Replace(r.Message)
+	r.Preview, r.Tag, r.StartedAt, r.UpdatedAt = false, "", time.Time{}, time.Time{}
+	r.Message = strings.NewReplacer("would import", "imported", "would replace", "replaced").Replace(r.Message)
 	text, err := json.Marshal(r, json.Deterministic(true))
 	require.NoError(t, err)
 	return string(text)
@@ -63,6 +63,9 @@ func TestAPreviewChangesNothingAndRepliesAsTheImportDoes(t *testing.T) {
 				d.clock.Advance(time.Minute)
 				file, request := randomFile(random), transfer.Request{Replace: step == 7, Preview: true}
 				before, imports := d.export(rank.Table{}), d.imports()
+				if d.board().KeepsAll() && step%3 == 2 {
+					request.Replaces = imports[random.IntN(len(imports))].ID
+				}
 				preview, previewErr := d.try(file, request)
 				require.Equal(t, before, d.export(rank.Table{}))
 				require.Equal(t, imports, d.imports())

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -26,6 +27,14 @@ func (im *importer) checkNew(ctx context.Context) (err error) {
 	if err = im.open(ctx); err != nil {
 		return err
 	}
+	if im.sheet.IsBackup() && im.Replaces == "" {
+		return errIsBackup
+	} else if im.sheet.IsBackup() {
+		return errHasScores
+	}
+	if err = cmp.Or(im.finishStrikes(ctx), im.findOld(ctx)); err != nil {
+		return err
+	}
 	if im.Placement, err = im.resolveNames(ctx); err != nil {
 		return err
 	}
@@ -44,9 +53,21 @@ func (im *importer) checkNew(ctx context.Context) (err error) {
 	return im.with(ctx, func(b *rank.Board) error { return im.refuseSameScores(ctx, b) })
 }
 
+// findOld finds the import that this one replaces.
+func (im *importer) findOld(ctx context.Context) error {
+	if im.Replaces == "" {
+		return nil
+	}
+	return im.with(ctx, func(b *rank.Board) (err error) {
+		im.old, err = im.findStrikable(ctx, b, im.Replaces)
+		im.Replaced = im.old.struck()
+		return err
+	})
+}
+
 // refuseExport refuses to add a file with a rank column to a board that has rows, unless the caller chose to.
 func (im *importer) refuseExport(ctx context.Context, b *rank.Board) error {
-	if im.Append || !im.sheet.Ranked() {
+	if im.Append || im.old != nil || !im.sheet.Ranked() {
 		return nil
 	}
 	var queries []store.Query
@@ -75,7 +96,7 @@ func (im *importer) refuseWhileUnfinished(ctx context.Context, b *rank.Board) er
 		return err
 	}
 	for _, other := range imports {
-		if !other.Finished {
+		if !other.Finished && other.ID != im.Replaces {
 			return offerToAdd(rank.CodeIDConflict.New("import %.64q is unfinished, at %d of %d rows, and they would count twice if this is its file saved again; "+
 				"send that import again unchanged to complete it, or use mode=replace, or give id=NAME if these are other scores", other.ID, other.Done, other.Rows))
 		}
@@ -88,8 +109,8 @@ func (im *importer) refuseSameScores(ctx context.Context, b *rank.Board) error {
 	if im.hasID || im.Rows == 0 {
 		return nil
 	}
-	answers, _, err := im.host.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.Get, Table: digests, ID: im.digest.id()})
-	if err == nil && answers[0].Value != "" {
+	answers, _, err := im.host.Shard(b, 0).ReadOrStale(ctx, store.Query{Op: store.Get, Table: digests, ID: im.Digest})
+	if err == nil && answers[0].Value != "" && answers[0].Value != im.Replaces {
 		err = offerToAdd(rank.CodeIDConflict.New("import %.64q had these very scores, so this looks like its file saved again; "+
 			"give id=NAME to count them once more, or use mode=replace", answers[0].Value))
 	}

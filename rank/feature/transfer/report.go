@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 )
@@ -83,16 +85,17 @@ func (im *importer) describe(r *Report) string {
 			message += "; " + fmt.Sprintf(format, append([]any{n}, args...)...)
 		}
 	}
+	if r.Replaced != nil {
+		message += fmt.Sprintf(", in place of %d %s of import %q", r.Replaced.Struck, english.PluralWord(r.Replaced.Struck, "row", ""), r.Replaced.ID)
+	}
 	add(r.Rows-r.Applied-r.Duplicates-r.Refused, "%d had been imported already")
 	add(r.Duplicates, "%d repeated the id of a score already counted")
 	add(r.Refused, "the board refused %d, such as %s", r.Refusal)
 	if first := r.Skipped.Examples; len(first) > 0 {
 		add(r.Skipped.Count, "skipped %d more, such as line %d, because %s", first[0].Line, first[0].Reason)
 	}
-	if r.Players == 1 && r.Rows > 1 {
-		add(r.Rows, "%d rows were 1 player")
-	} else if 0 < r.Players && r.Players < r.Rows {
-		add(r.Rows, "%d rows were %d players", r.Players)
+	if 0 < r.Players && r.Players < r.Rows {
+		add(r.Rows, "%d rows were %d %s", r.Players, english.PluralWord(r.Players, "player", ""))
 	}
 	return message
 }

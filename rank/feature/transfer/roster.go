@@ -3,6 +3,7 @@ package transfer
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -49,6 +50,7 @@ type roster struct {
 func (r *roster) addRow(player Person, line int) {
 	r.add(player.Player)
 	if r.incomplete = len(r.first) == maxRosterRows; !r.incomplete {
+		player.Player, player.Name = strings.Clone(player.Player), strings.Clone(player.Name) // not parts of the whole line
 		r.first = append(r.first, Newcomer{Person: player, Line: line})
 	}
 }

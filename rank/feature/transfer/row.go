@@ -56,15 +56,44 @@ func eachRow(ctx context.Context, rows *sheet.Reader, visit func(*sheet.Row) err
 	}
 }
 
+// eachRowAhead is eachRow that reads on in another goroutine while visit works. Either way, the error is that of the earliest line.
+func eachRowAhead(ctx context.Context, rows *sheet.Reader, visit func(*sheet.Row) error) error {
+	const batchRows = 256
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	batches := make(chan []*sheet.Row)
+	var readErr, visitErr error
+	go func() {
+		defer close(batches)
+		var batch []*sheet.Row
+		readErr = eachRow(ctx, rows, func(row *sheet.Row) error {
+			if batch = append(batch, row); len(batch) == batchRows {
+				batches <- batch
+				batch = make([]*sheet.Row, 0, batchRows)
+			}
+			return nil
+		})
+		batches <- batch
+	}()
+	for batch := range batches { // to its end, so that the goroutine has finished
+		for i := 0; i < len(batch) && visitErr == nil; i++ {
+			if visitErr = visit(batch[i]); visitErr != nil {
+				stop()
+			}
+		}
+	}
+	return cmp.Or(visitErr, readErr)
+}
+
 // cells returns about how many cells a row puts.
 func (im *importer) cells(row *sheet.Row) int {
 	return rank.ScoreCells(im.board, len(row.Segments), row.Name != "" || row.Meta != "", row.ID != "")
 }
 
-func scoreOf(row *sheet.Row) *rank.Score {
+func (im *importer) scoreOf(row *sheet.Row) *rank.Score {
 	score := &rank.Score{
 		Player: rank.ID(row.Player), Score: row.Score, Event: row.Event, Count: row.Count, ID: rank.ID(row.ID), Tiebreak: row.Tiebreak,
-		Status: row.Status, Imported: true,
+		Status: row.Status, Imported: true, Import: im.tag(),
 	}
 	for _, segment := range row.Segments {
 		score.Segments = append(score.Segments, rank.ID(segment))
@@ -101,7 +130,7 @@ func (im *importer) prepare(b *rank.Board, row *sheet.Row, now time.Time) (prepa
 	if row.At != nil && row.At.Before(now) {
 		at = *row.At
 	}
-	op, err := im.host.Prepare(b, scoreOf(row), rank.Nothing)
+	op, err := im.host.Prepare(b, im.scoreOf(row), rank.Nothing)
 	if err != nil {
 		return preparedRow{}, sheet.AtLine(row.Line, err)
 	}

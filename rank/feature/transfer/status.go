@@ -11,7 +11,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// These tables have a cell for each import, by its id. They go when the board is reset or replaced.
+// These tables have a cell for each import, by its id, or in progressTable by its tag. They go when the board is reset or replaced.
 var (
 	manifests     = rank.FeatureTable(store.Table{Name: "import/manifest"})                // in the first shard
 	importList    = rank.FeatureTable(store.Table{Name: "import/list", Kind: store.Plain}) // likewise
@@ -28,6 +28,12 @@ type Progress struct {
 	Refused    int       `json:"refused"`          // rows that passed the check, but were refused when they were applied
 	Refusal    string    `json:"refusal,omitzero"` // why one of them was refused
 	UpdatedAt  time.Time `json:"updated_at,omitzero"`
+}
+
+// A progressRecord is what a shard stores of an import.
+type progressRecord struct {
+	Progress
+	Struck bool `json:"struck,omitzero"`
 }
 
 func (progress *Progress) add(other Progress) {
@@ -48,10 +54,18 @@ type Status struct {
 	Filename   string `json:"filename,omitzero"`
 	Players    int    `json:"players"` // 0 for an import by release 0.1.0
 	NewPlayers int    `json:"new_players"`
+
+	// Tag is the Import of its kept scores, if that is not its ID.
+	Tag      string        `json:"tag,omitzero"`
+	Replaced *StruckImport `json:"replaced,omitzero"`
+	Backup   bool          `json:"backup,omitzero"`
 }
 
 func newStatus(id string, m *manifest, shards []Progress) Status {
-	s := Status{ID: id, Rows: m.Rows, StartedAt: m.StartedAt, Filename: m.Source, Players: m.Players, NewPlayers: m.NewPlayers}
+	s := Status{
+		ID: id, Rows: m.Rows, StartedAt: m.StartedAt, Filename: m.Source, Players: m.Players, NewPlayers: m.NewPlayers,
+		Tag: m.Tag, Replaced: m.Replaced, Backup: m.Backup,
+	}
 	for _, progress := range shards {
 		s.add(progress)
 	}
@@ -72,7 +86,7 @@ func listImports(ctx context.Context, h *rank.Host, b *rank.Board) ([]Status, er
 	rows := answers[0].Rows
 	ids, list := make([]string, len(rows)), make([]Status, len(rows))
 	for i, row := range rows {
-		ids[i] = row.ID
+		ids[i] = cmp.Or(decode[manifest](row.Record).Tag, row.ID)
 	}
 	found, err := readProgress(ctx, h, b, ids...)
 	for i, row := range rows {
@@ -81,7 +95,7 @@ func listImports(ctx context.Context, h *rank.Host, b *rank.Board) ([]Status, er
 	return list, err
 }
 
-// readProgress returns, for each import, the progress of each shard.
+// readProgress returns, for each import's tag, the progress of each shard.
 func readProgress(ctx context.Context, h *rank.Host, b *rank.Board, ids ...string) ([][]Progress, error) {
 	queries, found := make([]store.Query, len(ids)), make([][]Progress, len(ids))
 	for i, id := range ids {

@@ -21,4 +21,7 @@ type Feature struct {
 func New(names *names.Feature) *Feature { return &Feature{names: names} }
 
 // Register implements rank.Feature.
-func (f *Feature) Register(h *rank.Host) { f.host = h }
+func (f *Feature) Register(h *rank.Host) {
+	f.host = h
+	h.HandleTask(strikeTask, f.runStrikeTask)
+}

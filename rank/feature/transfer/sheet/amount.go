@@ -136,7 +136,7 @@ func cutNegation(text string) (sign, rest string) {
 	if len(text) > 2 && text[0] == '(' && text[len(text)-1] == ')' {
 		return "-", strings.TrimSpace(text[1 : len(text)-1])
 	}
-	if rest, ok := strings.CutSuffix(text, "-"); ok && rest != "" && unicode.IsDigit(rune(rest[len(rest)-1])) {
+	if rest, ok := strings.CutSuffix(text, "-"); ok && endsWithDigit(rest) {
 		return "-", rest
 	}
 	sign, rest = cutSign(text)
@@ -198,13 +198,13 @@ var (
 
 // isMissing reports whether a cell says that there is no value.
 func isMissing(cell string) bool {
-	return cell == "" || !startsWithDigit(cell) && (isDash(cell) || missing.MatchString(cell))
+	return cell == "" || !endsWithDigit(cell) && (isDash(cell) || missing.MatchString(cell))
 }
 
 func isStatus(cell string) bool {
-	return cell != "" && !startsWithDigit(cell) && statusCodes.MatchString(cell)
+	return cell != "" && !endsWithDigit(cell) && statusCodes.MatchString(cell)
 }
 
 func isUnit(cell string) bool { return units.MatchString(cell) && !isAmount(cell) }
 
-func startsWithDigit(cell string) bool { return cell[0] >= '0' && cell[0] <= '9' }
+func endsWithDigit(text string) bool { return text != "" && isDigits(text[len(text)-1:]) }

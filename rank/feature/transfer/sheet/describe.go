@@ -12,6 +12,7 @@ type Description struct {
 	Sheet      string   `json:"sheet,omitzero"`
 	HeaderLine int      `json:"header_line,omitzero"`
 	Columns    []Column `json:"columns"`
+	Backup     bool     `json:"backup,omitzero"` // it is restored whole, and its columns cannot be mapped
 
 	// Map has the values of the option Map that read the file in this way.
 	Map []string `json:"map"`
@@ -47,7 +48,7 @@ const (
 
 // Describe returns the file's columns, with samples and fields.
 func (f *File) Describe() *Description {
-	d := &Description{HeaderLine: f.header.line, Map: f.mapEntries()}
+	d := &Description{HeaderLine: f.header.line, Map: f.mapEntries(), Backup: f.IsBackup()}
 	if f.workbook != nil {
 		d.Sheets, d.Sheet = f.workbook.sheets, f.workbook.sheet
 	}
@@ -76,6 +77,9 @@ func (f *File) Used() map[Field]string {
 
 // Unused returns the headings of the columns that are not imported.
 func (f *File) Unused() []string {
+	if f.IsBackup() {
+		return nil
+	}
 	return f.titles(slices.DeleteFunc(f.described(), func(column int) bool { return f.field(column) != "" && f.field(column) != Rank }))
 }
 

@@ -42,7 +42,7 @@ func Open(ctx context.Context, contents *io.SectionReader, options Options, targ
 	if err == nil {
 		err = f.findHeader()
 	}
-	if err == nil {
+	if err == nil && !f.IsBackup() {
 		err = f.assignFields()
 	}
 	if err != nil {
@@ -106,7 +106,7 @@ func (f *File) exported() bool {
 
 // Explain adds the file's description to an error that a caller can correct.
 func (f *File) Explain(err error) error {
-	if !rank.HasCode(err, CodeInvalidCSV, rank.CodeInvalid, rank.CodeIDConflict, rank.CodeClosed) {
+	if !rank.HasCode(err, CodeInvalidCSV, rank.CodeInvalid, rank.CodeIDConflict, rank.CodeClosed, rank.CodeHasScores) {
 		return err
 	}
 	refusal := RefusalOf(err)

@@ -78,7 +78,7 @@ var ordinaryWords = wholly(`county|court|counts|stats|events|even|names|metal|me
 // misspells returns the optional field that a heading is one slip of the fingers from, or "".
 func (h heading) misspells() Field {
 	for _, field := range []Field{Name, Event, Count, Tiebreak, Status, Details, Meta, Segment, Segments} {
-		if h != "" && h[0] == field[0] && oneEditApart(string(h), string(field)) && !h.in(ordinaryWords) && !unicode.IsDigit(rune(h[len(h)-1])) {
+		if h != "" && h[0] == field[0] && oneEditApart(string(h), string(field)) && !h.in(ordinaryWords) && !endsWithDigit(string(h)) {
 			return field
 		}
 	}

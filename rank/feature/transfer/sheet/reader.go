@@ -161,7 +161,7 @@ func (r *Reader) checkWidth(in record) error {
 		if cell == "" || r.header.cell(column) != "" || r.field(column) != "" {
 			continue
 		}
-		splitsNumber := r.separator == ',' && column > 0 && r.field(column-1) == Score && startsWithDigit(cell) && len(r.options.Map) == 0
+		splitsNumber := r.separator == ',' && column > 0 && r.field(column-1) == Score && isDigits(cell[:1]) && len(r.options.Map) == 0
 		if column >= len(r.header.cells) || splitsNumber {
 			return lineError(in.line, "cell %d, %.64q, is in no column of the header; name the column, or put quotes round a value that holds %q", column+1, cell, r.separator)
 		}

@@ -12,7 +12,7 @@ import (
 const CodeInvalidCSV rank.Code = "invalid_csv"
 
 // A Refusal is an error with what a program needs in order to offer a way forward. It encodes as the API's reply.
-type Refusal struct {
+type Refusal struct { //nolint:errname // it is also the body of a reply
 	Err     *rank.Error  `json:"error"`
 	Line    int          `json:"line,omitzero"`
 	Choices []Choice     `json:"choices,omitempty"`

@@ -105,7 +105,7 @@ func (r *Reader) setAside(in record) bool {
 	t.measure(r.results)
 	isSum, isMean := t.all.rows >= 2 && t.all.sumTo(t.last, r.results), t.all.rows >= 2 && t.all.averageTo(t.last, r.results)
 	isGroupSum := t.group.rows >= 1 && t.group.sumTo(t.last, r.results)
-	if !isSum && !isMean && !isGroupSum || !mayBeLabel(in.cell(r.playerColumn())) {
+	if !isSum && !isMean && !isGroupSum || endsWithDigit(in.cell(r.playerColumn())) { // no label does, and many ids do
 		return false
 	}
 	label, reason := r.labelOf(in), ""
@@ -126,9 +126,6 @@ func (r *Reader) setAside(in record) bool {
 	t.held = append(t.held, heldRecord{in, slices.Clone(r.results), reason})
 	return true
 }
-
-// mayBeLabel spares a file of equal scores and numbered players the cost of looking at each name.
-func mayBeLabel(player string) bool { return player == "" || !startsWithDigit(player[len(player)-1:]) }
 
 // labelOf returns a record's player, or if it has none, the first cell that calls it a total or an average.
 func (r *Reader) labelOf(in record) heading {

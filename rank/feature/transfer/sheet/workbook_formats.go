@@ -60,10 +60,11 @@ func parseFormat(code string) numberFormat {
 	if match == nil {
 		return numberFormat{}
 	}
-	switch unit := strings.Join(match[1:], ""); {
+	unit := strings.Join(match[1:], "")
+	switch before, _, _ := strings.Cut(code, unit); {
 	case !wholeCurrency.MatchString(unit):
 		return numberFormat{}
-	case strings.ContainsAny(code[:strings.Index(code, unit)], "#0"):
+	case strings.ContainsAny(before, "#0"):
 		return numberFormat{suffix: " " + unit}
 	default:
 		return numberFormat{prefix: unit}

@@ -128,7 +128,7 @@ func TestADamagedOrHugeWorkbookIsRefusedWhole(t *testing.T) {
 	for name, c := range map[string]struct{ file, want string }{
 		"cut short":        {file[:len(file)/2], "damaged"},
 		"malformed midway": {replace(part, ">bo<", ">b&o<"), "damaged"},
-		"unfinished":       {rezip(t, file, part, func(text string) string { return text[:strings.Index(text, `<row r="4"`)] }), "damaged"},
+		"unfinished":       {rezip(t, file, part, func(text string) string { return strings.Split(text, `<row r="4"`)[0] }), "damaged"},
 		"bad styles":       {replace("xl/styles.xml", "<fonts", "<<fonts"), "damaged"},
 		"another archive":  {declaring("content.xml", 0), "no Excel workbook"},
 		"a huge sheet":     {declaring(part, 1<<30), "over a limit"},

@@ -59,7 +59,7 @@ func NewTableWriter(to io.Writer, format Format, headings []Field, numeric func(
 }
 
 func isNumeric(heading Field) bool {
-	return slices.Contains([]Field{Rank, Score, Decayed, Played, Count, Tiebreak}, heading) || strings.HasPrefix(string(heading), tiebreakPrefix)
+	return slices.Contains([]Field{Rank, Score, Decayed, Played, Count, Tiebreak, "start"}, heading) || strings.HasPrefix(string(heading), tiebreakPrefix)
 }
 
 type csvWriter struct {
