@@ -56,12 +56,16 @@ var scenarios = append(workloadScenarios(),
 	scenario{"names", nameSearches},
 	scenario{"kept", keptWrites},
 	scenario{"strikes", keptChanges},
+	scenario{"league", leagueCosts},
+	scenario{"league-end", leagueEnds},
+	scenario{"groups", watchedLeague},
 	scenario{"tour", interfaceTimes}, // last, because it changes the settings of the shared boards
 )
 
 // groups are names for several scenarios.
 var groups = map[string][]string{
 	"headline": {"write", "top", "rank", "around", "fanout"},
+	"leagues":  {"league", "league-end", "groups"},
 	"shapes":   {"boards", "small", "views"},
 	"strain":   {"soak", "reconnect", "stalled", "overload"},
 }

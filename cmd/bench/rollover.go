@@ -25,16 +25,17 @@ type change struct {
 	after   func(score int64) int64
 	points  int64         // what a write of 7 then adds to the first window
 	topIn   time.Duration // the target for the top 100
+	league  string        // the setting, if the board has one
 }
 
 func zeroScore(int64) int64 { return 0 }
 
 var changes = []change{
-	{"Rollover", `{"name":"w","every":"PERIOD","keep":1}`, zeroScore, 7, 0},
-	{"Carry", `{"name":"w","every":"PERIOD","carry":0.5}`, func(score int64) int64 { return score / 2 }, 7, time.Second},
-	{"Slide", `{"name":"w","last":"PERIOD","step":"PERIOD"}`, zeroScore, 7, 0},
-	{"Sum", `{"name":"w","sum":"source","weights":[1,2]},{"name":"source","every":"PERIOD"}`, func(score int64) int64 { return 2 * score }, 0, 0},
-	{"Delete", "", zeroScore, 7, 0},
+	{"Rollover", `{"name":"w","every":"PERIOD","keep":1}`, zeroScore, 7, 0, ""},
+	{"Carry", `{"name":"w","every":"PERIOD","carry":0.5}`, func(score int64) int64 { return score / 2 }, 7, time.Second, ""},
+	{"Slide", `{"name":"w","last":"PERIOD","step":"PERIOD"}`, zeroScore, 7, 0, ""},
+	{"Sum", `{"name":"w","sum":"source","weights":[1,2]},{"name":"source","every":"PERIOD"}`, func(score int64) int64 { return 2 * score }, 0, 0, ""},
+	{"Delete", "", zeroScore, 7, 0, ""},
 }
 
 // rollovers runs each change on a new node, so that the memory that it frees can be measured.
@@ -74,6 +75,9 @@ func (c change) boardSpec(period string, players int) boardSpec {
 	}}
 	if c.windows != "" {
 		spec.settings = `"windows":[` + strings.ReplaceAll(c.windows, "PERIOD", period) + "]"
+	}
+	if c.league != "" { // its periods are final at once, so a dated score that came late would be refused
+		spec.settings, spec.extra = spec.settings+","+c.league, ""
 	}
 	return spec
 }
