@@ -53,7 +53,7 @@ suite("the console", ({ server, open }) => {
     await press(page, "Import");
     await page.getByText("This file was already imported").waitFor();
     const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download CSV")]);
-    assert.match(await readFile(await download.path(), "utf8"), /2,ann,1\.234,Ann/);
+    assert.match(await readFile(await download.path(), "utf8"), /2,ann,1\.234,1,,Ann/);
     assert.deepEqual(
       (await empty.call("GET", "boards/sales")).windows.map(({ name }) => name),
       ["all", "recent"],

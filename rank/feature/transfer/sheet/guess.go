@@ -25,14 +25,29 @@ func (f *File) guessFields() error {
 	optional := g.guessOptional()
 	doubt := cmp.Or(g.guessPlayer(), g.guessScore())
 	slices.SortStableFunc(f.order, func(a, b int) int { return slices.Index(fields, f.fields[a]) - slices.Index(fields, f.fields[b]) })
-	switch try := "map=" + strings.Join(f.mapEntries(), " map="); {
+	switch {
 	case doubt == "":
 		return cmp.Or(optional, g.checkSpelling())
 	case f.playerColumn() < 0 || len(f.scores) == 0:
 		return f.headerError("%s; %s. Say which is which, as in map=name:#1 map=score:#2", doubt, f.listColumns())
 	default:
-		return f.headerError("%s; %s. Say which is which, as in %s", doubt, f.listColumns(), try)
+		return f.headerError("%s; %s. Say which is which, as in %s", doubt, f.listColumns(), f.mapToTry())
 	}
+}
+
+var plainWord = wholly(`[\pL\d._-]+`)
+
+// mapToTry writes the layout as parameters. It gives a position in place of a heading that a shell would split.
+func (f *File) mapToTry() string {
+	var parameters []string
+	for _, column := range f.order[:min(len(f.order), maxMappings)] {
+		reference := f.reference(column)
+		if !plainWord.MatchString(reference) {
+			reference = positionName(column)
+		}
+		parameters = append(parameters, "map="+string(f.fields[column])+":"+reference)
+	}
+	return strings.Join(parameters, " ")
 }
 
 // unused returns the columns that have no field yet, and whose headings pass a test.

@@ -169,6 +169,9 @@ func (f *File) chooseHeader() (likeness [2]int) {
 func evidence(cells []string, mappings []mapping) (n int) {
 	var player, score, exactPlayer, exactScore bool
 	for _, cell := range cells {
+		if endsWithDigit(cell) { // most cells below the header do, and no usual heading
+			continue
+		}
 		h := headingOf(cell)
 		player, score = player || h.playerTier() > 0, score || h.scoreTier() > 0 || h.is(Event)
 		exactPlayer, exactScore = exactPlayer || h.is(Player), exactScore || h.is(Score) || h.is(Event)

@@ -89,6 +89,8 @@ func positionOf(reference string) int {
 	return -1
 }
 
+func positionName(column int) string { return "#" + strconv.Itoa(column+1) }
+
 // find returns the columns that a heading or a position names.
 func (f *File) find(reference string) (columns []int) {
 	if column := positionOf(reference); column >= 0 {
@@ -111,7 +113,7 @@ func (f *File) title(column int) string {
 	if cell := f.header.cell(column); cell != "" {
 		return shorten(squeeze(cell))
 	}
-	return "#" + strconv.Itoa(column+1)
+	return positionName(column)
 }
 
 // reference returns what names a column, and no other, in a map.
@@ -119,7 +121,7 @@ func (f *File) reference(column int) string {
 	if title := f.title(column); slices.Equal(f.find(title), []int{column}) {
 		return title
 	}
-	return "#" + strconv.Itoa(column+1)
+	return positionName(column)
 }
 
 func (f *File) titles(columns []int) (titles []string) {
