@@ -19,11 +19,11 @@ func (h *Host) OnSeal(hook func(*Tx, *Window)) { h.ledger.OnSeal = append(h.ledg
 // MakeFinal makes a period that has ended final without waiting for its grace, and with it every earlier period of
 // the window. It also ends an all-time window of a board that has closed. It returns the slot that the names mean.
 func (h *Host) MakeFinal(ctx context.Context, name, window, period string) (slot Slot, err error) {
+	if _, err = h.LoadBoard(ctx, name); err != nil { // no read follows that would show the node's settings to be stale
+		return slot, err
+	}
 	var before int64
 	err = h.WithBoard(ctx, name, func(b *Board) (err error) {
-		if b, err = h.LoadBoard(ctx, name); err != nil {
-			return err
-		}
 		if slot, err = (Table{Window: window, Period: period}).Find(b, h.now()); err == nil {
 			before, err = finalBefore(slot, h.now())
 		}
