@@ -13,14 +13,17 @@ import (
 // PutBoard makes a board, or updates it, and returns its settings. The function edit, if not nil, changes the
 // board's settings, or the defaults, and may be called several times. The change binds every node before PutBoard returns.
 func (e *Engine) PutBoard(ctx context.Context, name string, edit func(*Settings) error) (_ *Settings, created bool, _ error) {
-	return e.PutBoardIf(ctx, name, func(*Settings) error { return nil }, edit)
+	return e.PutBoardIf(ctx, name, nil, edit)
 }
 
 // PutBoardIf is PutBoard, unless check returns an error. It passes check the current settings, or nil if there is no
 // such board, and no other change comes between that check and this change. The check must not change the settings.
 func (e *Engine) PutBoardIf(ctx context.Context, name string, check, edit func(*Settings) error) (_ *Settings, created bool, _ error) {
 	checkBoard := func(current *Board) error {
-		if current == nil {
+		switch {
+		case check == nil:
+			return nil
+		case current == nil:
 			return check(nil)
 		}
 		return check(&current.Settings)
