@@ -49,7 +49,7 @@ func (e *Engine) Settings(ctx context.Context, name string) (*Settings, error) {
 	if _, err := e.host.LoadBoard(ctx, name); err != nil {
 		return nil, err
 	}
-	return WithBoard(ctx, e.host, name, func(b *Board) (*Settings, error) { return &b.Settings, nil })
+	return WithBoard(ctx, e.host, name, func(b *Board) (*Settings, error) { return &b.Newest().Settings, nil })
 }
 
 // DeleteBoard removes a board with all that it has.
@@ -96,7 +96,7 @@ func (e *Engine) Boards(ctx context.Context, filter BoardFilter) (*BoardList, er
 	}
 	list := &BoardList{}
 	for _, b := range boards {
-		list.Boards = append(list.Boards, &b.Settings)
+		list.Boards = append(list.Boards, &b.Newest().Settings)
 	}
 	for _, name := range filter.Also {
 		if !filter.PublicOnly || name <= filter.After {
