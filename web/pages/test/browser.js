@@ -31,11 +31,11 @@ function findChromium() {
 
 /**
  * Runs some tests side by side, with one server and one browser between them. `define` gets `{server, open}`, where
- * `open(t, url, options)` is `openPage`.
+ * `open(t, url, options)` is `openPage`. The server gets `flags`.
  */
-export function suite(name, define) {
+export function suite(name, define, flags = []) {
   describe(name, { concurrency: 3 }, () => {
-    const server = new Server();
+    const server = new Server(...flags);
     let browser;
     const launch = async () =>
       (browser = await chromium.launch({ executablePath: findChromium(), args: CHROMIUM_FLAGS }));

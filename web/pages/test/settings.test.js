@@ -1,25 +1,12 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import { confirm, eventually, expectAccessibleAndFits, expectList, expectText, press, suite } from "./browser.js";
-import { consoleOpener, expectOutcome, go } from "./console-pages.js";
+import { consoleOpener, expectOutcome, expectSettings, go, labelled, save, unfold } from "./console-pages.js";
 import { score } from "./server.js";
 
 const PHONE = { viewport: { width: 360, height: 640 } };
 
-const labelled = (scope, label) => scope.getByLabel(label, { exact: true });
-const unfold = (page, title) => page.locator("summary", { hasText: title }).press("Enter");
 const lastWindow = (page) => page.getByRole("group", { name: "Window" }).last();
-
-async function save(page, outcome = "Saved.") {
-  await press(page, "Save settings");
-  await page.locator("form:not([aria-busy]) > .outcome", { hasText: outcome }).waitFor();
-}
-
-/** Fails unless a board has these settings, among others. */
-async function expectSettings(server, name, want) {
-  const settings = await server.call("GET", `boards/${name}`);
-  assert.deepEqual(Object.fromEntries(Object.keys(want).map((key) => [key, settings[key]])), want);
-}
 
 suite("a board's settings in the console", ({ server, open }) => {
   const openConsole = consoleOpener({ server, open });

@@ -23,7 +23,7 @@ export function parseReply(text) {
     return value;
   };
   const reply = JSON.parse(text, keepDigits);
-  for (const row of [reply, reply.entries, reply.changed, reply.around, reply.history].flat()) {
+  for (const row of [reply, reply.entries, reply.changed, reply.around, reply.history, reply.results].flat()) {
     // An older browser gives no source text, and is exact to 15 digits.
     if (digits.has(row)) row.exactScore = digits.get(row) ?? `${row.score}`;
   }

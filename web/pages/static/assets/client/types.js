@@ -1,5 +1,7 @@
 // The types of the API's replies and of the client's results.
 
+/** @import { Group, League, Prize, Teams } from "../contest/types.js" */
+
 /**
  * @typedef {object} Settings
  * @property {string} name
@@ -28,6 +30,9 @@
  * @property {number} shards
  * @property {number[]} [places]
  * @property {{start?: number, k?: number}} [elo]
+ * @property {League} [league]
+ * @property {Teams} [teams]
+ * @property {number} [announce]
  * @property {boolean} [settling] The board is being ranked again.
  */
 
@@ -37,7 +42,7 @@
 
 /**
  * @typedef {{name: string, title?: string, every?: string, carry?: number, grace?: string, keep?: number, last?: string,
- *   step?: string, decay?: number, per?: string, sum?: string, periods?: number, weights?: number[]}} WindowSpec
+ *   step?: string, decay?: number, per?: string, sum?: string, periods?: number, weights?: number[], prizes?: Prize[]}} WindowSpec
  */
 
 /**
@@ -48,6 +53,7 @@
  * @property {`${number}`} exactScore The score's digits as sent. `score` may lose the last of 16 digits.
  * @property {number} [tiebreak]
  * @property {number} [played]
+ * @property {number} [members] Of a team.
  * @property {string} [status]
  * @property {string} [name]
  * @property {unknown} [meta]
@@ -65,6 +71,7 @@
  * @property {boolean} [final]
  * @property {boolean} [settling]
  * @property {boolean} [stale]
+ * @property {Group} [league] With `group_of`, once the player has a seat.
  */
 
 /**

@@ -14,17 +14,21 @@ import { exportPanel } from "./export.js";
 import { homePanels } from "./home.js";
 import { importPanel } from "./import.js";
 import { newBoardForm } from "./new-board.js";
+import { resultsPanels } from "./results.js";
 import { settingsForm } from "./settings/form.js";
 import { SettlingNotice } from "./settling.js";
+import { webhookPanels } from "./webhooks.js";
 
 const admin = await unlock();
 
 /** @type {Record<string, [label: string, draw: (settings: Settings) => Node[] | Promise<Node[]>]>} */
 const SECTIONS = {
   players: ["Players", (settings) => playersPanels(admin, settings)],
+  results: ["Results", (settings) => resultsPanels(admin, settings)],
   charts: ["Charts", (settings) => chartPanels(admin, settings)],
   data: ["CSV", csvPanels],
   embed: ["Embed", (settings) => embedPanels(admin, settings)],
+  webhooks: ["Webhooks", (settings) => webhookPanels(admin, settings)],
   settings: [
     "Settings",
     async ({ name }) => [

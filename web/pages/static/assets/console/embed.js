@@ -5,6 +5,7 @@ import { viewerToken } from "../admin/boards.js";
 import { loopbackWarning } from "../admin/loopback.js";
 import { ownServer } from "../client/client.js";
 import { BoardElement } from "../element.js";
+import { copyFrom } from "../ui/clipboard.js";
 import { element, setAttribute, setText } from "../ui/dom.js";
 import { actions, button, checkbox, columns, field, integerInput, note, Outcome, panel, select } from "../ui/form.js";
 import { formatInstant, formatWindow } from "../ui/format.js";
@@ -73,13 +74,7 @@ export async function embedPanels(admin, settings) {
 
   async function copy() {
     if (!limit.reportValidity()) return;
-    code.select();
-    try {
-      await navigator.clipboard.writeText(code.value);
-      return "Copied. Paste it into your page’s HTML.";
-    } catch {
-      return "The code is selected: copy it with Ctrl+C or ⌘C."; // There is no clipboard over plain HTTP.
-    }
+    return copyFrom(code, "code", "Paste it into your page’s HTML.");
   }
 
   window.onchange = limit.onchange = controls.onchange = ttlSelect.onchange = draw;

@@ -3,8 +3,10 @@
 /** @import { Client, Settings } from "../../../client.js" */
 import { Refusal } from "../../../client.js";
 import { accessCard } from "./access.js";
+import { announceCard } from "./announce.js";
 import { datesCard } from "./dates.js";
 import { formatCard } from "./format.js";
+import { leagueCard } from "./league.js";
 import { matchesCard } from "./matches.js";
 import { postingCard } from "./posting.js";
 import { inPlainWords } from "./refusals.js";
@@ -41,8 +43,10 @@ const CARDS = [
   formatCard,
   windowsCard,
   datesCard,
+  leagueCard,
   matchesCard,
   postingCard,
+  announceCard,
   storageCard,
 ];
 

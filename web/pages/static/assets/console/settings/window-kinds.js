@@ -75,6 +75,9 @@ export const KINDS = {
   },
 };
 
+/** The kinds that can end, and so have results and prizes. */
+export const ENDING_KINDS = ["all", "every", "carry"];
+
 /** The title of a window that starts again with each unit of the calendar. */
 export const CALENDAR = new Map([
   ["hour", "Hourly"],

@@ -1,12 +1,13 @@
 // Edits one window. Its name and title follow its rule until someone types their own.
 
-/** @import { WindowSpec } from "../../client/types.js" */
+/** @import { Settings, WindowSpec } from "../../client/types.js" */
 import { element, setText } from "../../ui/dom.js";
 import { columns, field, input, note, select } from "../../ui/form.js";
 import { formatWindow } from "../../ui/format.js";
 import { numberInput, numbersInput, readNumber, readNumbers, readWhole } from "../../ui/number-field.js";
 import { suggestions } from "./parts.js";
-import { CALENDAR, FIELDS, kindOf, KINDS, suggestNames } from "./window-kinds.js";
+import { PrizeList } from "./prizes.js";
+import { CALENDAR, ENDING_KINDS, FIELDS, kindOf, KINDS, suggestNames } from "./window-kinds.js";
 
 /** The most periods that a window may keep. */
 const MAX_PERIODS = 10_000;
@@ -22,6 +23,7 @@ export class WindowEditor {
   /** @type {Map<string, HTMLInputElement>} */
   #controls = new Map();
   #suggested;
+  #prizes;
 
   /**
    * @param {WindowSpec} spec With an empty name, it is given one.
@@ -36,6 +38,7 @@ export class WindowEditor {
     this.#name = input(spec.name, { required: "", maxlength: "64", pattern: "[A-Za-z0-9_\\-]+" });
     this.#name.readOnly = saved;
     this.#title = input(spec.title, { maxlength: "200" });
+    this.#prizes = new PrizeList(spec.prizes);
     this.element = element(
       "div",
       { class: "stack item window", role: "group", "aria-label": "Window" },
@@ -46,6 +49,7 @@ export class WindowEditor {
         field("Shown as", this.#title, "Its title for viewers. Empty shows its name."),
         field("Window’s name", this.#name, "For links: letters, digits, - and _."),
       ),
+      this.#prizes.element,
     );
     this.#draw(spec);
     this.#suggested = this.#suggest();
@@ -72,7 +76,13 @@ export class WindowEditor {
       ...Object.fromEntries([...others, ...rule]),
       name: this.name,
       title: this.#title.value.trim() || undefined,
+      prizes: this.#prizes.element.hidden ? undefined : this.#prizes.read(),
     };
+  }
+
+  /** @param {Settings} draft */
+  update({ league }) {
+    this.#prizes.update(league?.window === this.name ? league.tiers : []);
   }
 
   /** @param {Record<string, any>} values */
@@ -86,6 +96,7 @@ export class WindowEditor {
       every ? suggestions(every, [...CALENDAR.keys()]) : "",
     );
     this.#rules.hidden = fields.length === 0;
+    this.#prizes.element.hidden = !ENDING_KINDS.includes(this.#kind.value);
   }
 
   /** Returns the title that suits the rule, and a name that no other window has. */

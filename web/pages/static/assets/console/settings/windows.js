@@ -16,6 +16,7 @@ const MAX_WINDOWS = 8;
 
 const labels = {
   windows: "Windows",
+  prizes: "Prizes",
   ...Object.fromEntries(Object.entries(FIELDS).map(([key, { label }]) => [key, label])),
 };
 
@@ -82,7 +83,10 @@ export function windowsCard(settings, saved) {
     labels,
     element: panel("Windows", about, list, outcome.element, actions(add)),
     read: () => ({ windows: all().map((editor) => editor.read()) }),
-    update: () => (add.hidden = list.childElementCount === MAX_WINDOWS),
+    update(draft) {
+      add.hidden = list.childElementCount === MAX_WINDOWS;
+      for (const editor of all()) editor.update(draft);
+    },
     confirm: async ({ windows = [] }, current) =>
       !dropsPeriods(current.windows, windows) ||
       askToConfirm("Keep fewer periods?", "The older ones go for good, with their scores.", "Drop them"),
