@@ -97,6 +97,20 @@ func TestModerationChangesAnOpenGroupAndNeverAnOutcome(t *testing.T) {
 	assert.Equal(t, "bronze bronze bronze silver bronze", n.score("A1 B1 C1 D1 H1"))
 }
 
+func TestANewPlayerIsNotSeatedInThePeriodBeforeTheirFirst(t *testing.T) {
+	t.Parallel()
+	s := memstore.New()
+	n := newNode(t, s, league(5, 1, 0))
+	slow := join(t, s, ranktest.NewClock(t, "2026-03-02T23:59:59.9Z"))
+	n.clock.Advance(day - time.Second)
+	n.score("A9")
+	n.clock.Advance(time.Second)
+	seated := n.post("N", 1)
+	assert.Equal(t, seated.Group, slow.post("N", 99).Group, "a promotion from the old period would come too late to count")
+	n.wait(0)
+	assert.Equal(t, "1 A bronze promote", n.outcomes())
+}
+
 func TestAnAbsentPlayerKeepsTheirOutcomeAfterItsPeriodIsDropped(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, memstore.New(), league(2, 1, 1)+`,"windows":[{`+daily+`,"keep":2}]`)

@@ -72,9 +72,11 @@ func onRowChange(p *rank.PlayerTx, change rank.RowChange) {
 // seat chooses a player's group in a period, and notes it. The caller adds them to it.
 func (l *league) seat(p *rank.PlayerTx, set results.Set) group {
 	last, sizes := parseLastSeat(p.Get(lastSeats, p.ID)), set.Sizes(p.Tx)
+	if !set.IsFilling {
+		p.Seal(l.window) // so that no score from a slower clock gives the player another outcome, or a first one, after this op
+	}
 	tier := last.group.Section
 	if last.epoch == l.epoch && last.period < set.Period {
-		p.Seal(l.window) // so that no score from a slower clock changes the outcome after this op
 		previous := getGroup(p.Tx, l.set(last.period, set.Shard), last.group)
 		tier = previous.nextTier(p.ID)
 	}
