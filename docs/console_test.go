@@ -40,6 +40,11 @@ func read(t *testing.T, path string) string {
 	return string(text)
 }
 
+// shellEnv is the environment of a reader who has exported the keys.
+func shellEnv() []string {
+	return append(os.Environ(), "no_proxy=*", "RANKCAST_ADMIN_KEY="+webtest.AdminKey, "RANKCAST_WRITE_KEY="+webtest.WriteKey)
+}
+
 // Each page's console blocks run in order, in one shell, against a new server.
 // In what they print, "…" stands for anything.
 func TestEveryCommandPrintsWhatThePageSays(t *testing.T) {
@@ -61,7 +66,7 @@ func TestEveryCommandPrintsWhatThePageSays(t *testing.T) {
 		shell := exec.CommandContext(t.Context(), "bash", "-c", strings.ReplaceAll(script, "http://127.0.0.1:8080", n.URL))
 		var log strings.Builder
 		shell.Dir, shell.Stderr = t.TempDir(), &log
-		shell.Env = append(os.Environ(), "no_proxy=*", "RANKCAST_ADMIN_KEY="+webtest.AdminKey, "RANKCAST_WRITE_KEY="+webtest.WriteKey)
+		shell.Env = shellEnv()
 		printed, err := shell.Output()
 		require.NoError(t, err, log.String())
 
