@@ -15,6 +15,7 @@ const (
   Make one:  curl -X PUT %[1]s/v1/boards/first -H "Authorization: Bearer $RANKCAST_ADMIN_KEY" -d '{"public":true}'
 `
 	demoSteps = `  Watch:     %[1]s/b/arcade
+  League:    %[1]s/b/league?me=bot-00
   Quiz:      %[1]s/b/quiz/play
   Console:   %[1]s/console
   Read:      curl '%[1]s/v1/boards/arcade/entries?limit=3'

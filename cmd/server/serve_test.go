@@ -122,6 +122,7 @@ func TestTheDemoMovesAndTakesThePrintedScore(t *testing.T) {
 	for _, window := range []string{"daily&period=previous", "carried", "decayed", "last-7-days"} {
 		visitor.Watch("trending/live?window=" + window).Until(func(f webtest.Frame) bool { return f.Total > 0 })
 	}
+	awaitPromotion(t, s)
 	require.NoError(t, s.Stop())
 	require.NotRegexp(t, "level=(WARN|ERROR)", s.Logs())
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-func games() []*game { return []*game{arcade(), tournament(), trending(), liveQuiz()} }
+func games() []*game { return []*game{arcade(), tournament(), trending(), league(), liveQuiz()} }
 
 var (
 	playerNames = []string{
