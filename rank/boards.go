@@ -16,8 +16,8 @@ func (e *Engine) PutBoard(ctx context.Context, name string, edit func(*Settings)
 	return e.PutBoardIf(ctx, name, nil, edit)
 }
 
-// PutBoardIf is PutBoard, unless check returns an error. It passes check the current settings, or nil if there is no
-// such board, and no other change comes between that check and this change. The check must not change the settings.
+// PutBoardIf is PutBoard, unless check returns an error. It passes check a shallow copy of the current
+// settings, or nil if there is no such board, and no other change comes between that check and this change.
 func (e *Engine) PutBoardIf(ctx context.Context, name string, check, edit func(*Settings) error) (_ *Settings, created bool, _ error) {
 	checkBoard := func(current *Board) error {
 		switch {
@@ -26,7 +26,7 @@ func (e *Engine) PutBoardIf(ctx context.Context, name string, check, edit func(*
 		case current == nil:
 			return check(nil)
 		}
-		return check(&current.Settings)
+		return check(new(current.Settings))
 	}
 	b, created, err := e.host.catalog.Put(ctx, name, checkBoard, func(s *Settings) error {
 		if edit == nil {
