@@ -8,13 +8,16 @@ WITH_PROGRAMS := PATH="$$PATH$$(printf ':%s' $(UNLISTED))"
 # This leaves out gin's MessagePack codec, which is unused and slow to compile.
 export GOFLAGS := $(shell go env GOFLAGS) -tags=nomsgpack
 
+# The race detector leaves out SQLite, which is translated C. Checking it would double the time of its tests.
+RACE := -race -gcflags='modernc.org/...=-race=false -d=checkptr=0 -dwarf=false'
+
 # A binary for shipping is static and trimmed, and knows its commit.
 RELEASE := CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags="-s -w"
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 GO_BIN = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
 
-.PHONY: build install dist test programs test-go test-bench lint vet-platforms check-compose test-pages test-client test-redis fuzz bench lint-version
+.PHONY: build build-race install dist test programs test-go test-bench lint vet-platforms check-compose test-pages test-client test-redis fuzz bench lint-version
 
 # Builds the server as ./rankcast.
 build:
@@ -39,13 +42,17 @@ test: programs test-go test-bench lint vet-platforms check-compose test-pages te
 programs:
 	@$(WITH_PROGRAMS) bash .ci/install.sh
 
+# Compiles what the Go tests need, for CI to do while it installs.
+build-race:
+	go build $(RACE) ./...
+
 # The linter runs go vet.
 test-go: programs
-	$(WITH_PROGRAMS) go test -race -vet=off ./...
+	$(WITH_PROGRAMS) go test $(RACE) -vet=off ./...
 
 # The benchmark is its own Go module, which ./... does not reach.
 test-bench: programs
-	$(WITH_PROGRAMS) go -C cmd/bench test -race -vet=off ./...
+	$(WITH_PROGRAMS) go -C cmd/bench test $(RACE) -vet=off ./...
 
 # A cache shared between clones would report another clone's paths, which no exclusion matches.
 lint: $(LINT)
