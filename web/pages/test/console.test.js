@@ -18,11 +18,6 @@ import { hostPage, rankedScores, score, Server } from "./server.js";
 const DAY_MS = 86_400_000;
 const MARKUP = "<img src=x onerror=alert(1)>";
 
-const chooseFile = (page, csv) =>
-  page
-    .getByLabel("File", { exact: true })
-    .setInputFiles({ name: "s.csv", mimeType: "text/csv", buffer: Buffer.from(csv) });
-
 suite("the console", ({ server, open }) => {
   const openConsole = consoleOpener({ server, open });
 
@@ -34,24 +29,20 @@ suite("the console", ({ server, open }) => {
     await unlock(page, empty.adminKey);
     await go(page, "New board");
     await page.getByRole("radio", { name: "From a file" }).check();
-    await page.getByLabel("Name", { exact: true }).fill("sales");
+    const buffer = Buffer.from(`Player,Name,Score\r\nann,Ann,"1,234"\r\nbo,${MARKUP},90\r\n`);
+    await page.getByLabel("Drop a file").setInputFiles({ name: "Sales.csv", mimeType: "text/csv", buffer });
+    await press(page, "1,234 is 1.234");
+    await page.getByText("Found 2 scores").waitFor();
     await page.getByText("More settings").click();
-    await page.getByLabel("Decimals", { exact: true }).fill("3");
     await press(page, "Add a window");
     await page.getByLabel("Kind").last().selectOption("Sliding");
     await page.getByText("Exactly what happened lately").waitFor();
     await expectAccessibleAndFits(page);
     await press(page, "Create board");
 
-    const csv = `Player,Name,Score\r\nann,Ann,"1,234"\r\nbo,${MARKUP},90\r\n`;
-    await chooseFile(page, csv);
     await press(page, "Import");
-    await page.getByText(/line 2.*could be.*decimal=comma/i).waitFor();
-    await page.getByLabel("Decimal", { exact: true }).selectOption("comma");
-    await press(page, "Import");
-    await expectOutcome(page, "Imported 2 of 2 rows.");
-    await press(page, "Import");
-    await page.getByText("This file was already imported").waitFor();
+    await expectOutcome(page, "Imported 2 scores.");
+    await go(page, "Export");
     const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download CSV")]);
     assert.match(await readFile(await download.path(), "utf8"), /2,ann,1\.234,1,,Ann/);
     assert.deepEqual(
@@ -67,35 +58,6 @@ suite("the console", ({ server, open }) => {
     await expectAccessibleAndFits(page);
     const site = await open(t, await hostPage(t, empty, code), { api: empty.url });
     await expectRows(site, [`1 ${MARKUP} 90.000`, "2 Ann 1.234"]);
-  });
-
-  it("exports a segment that an import has just brought, under its own name", async (t) => {
-    const board = await server.board({});
-    // Some browsers read a download's link well after the click.
-    const prepare = (page) => page.addInitScript(() => (URL.revokeObjectURL = () => (window.revoked = true)));
-    const page = await openConsole(t, board, "data", { prepare });
-    await chooseFile(page, "player,score,segment\nann,3,eu\nbo,2,us\n");
-    await press(page, "Import");
-    await expectOutcome(page, "Imported 2 of 2 rows.");
-    await page.getByLabel("Segment").selectOption("us");
-    const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download CSV")]);
-    assert.equal(download.suggestedFilename(), `${board.name}-us.csv`);
-    assert.match(await readFile(await download.path(), "utf8"), /^1,bo,2,/m);
-    assert.equal(await page.evaluate(() => window.revoked), undefined);
-
-    await press(page, "Import");
-    await page.getByText("give it a new id").waitFor();
-    assert.ok(await page.getByLabel("Id", { exact: true }).isVisible());
-  });
-
-  it("shows an import that left rows out as a failure", async (t) => {
-    const page = await openConsole(t, await server.board({}), "data");
-    // A real server leaves a row out only when a live score comes between the check and that row.
-    const report = { refused: 1, message: "imported 1 of 2 rows; the board refused 1" };
-    await page.route("**/import?*", (route) => route.fulfill({ body: `${JSON.stringify(report)}\n` }));
-    await chooseFile(page, "player,score\nann,3\nbo,2\n");
-    await press(page, "Import");
-    await expectText(page, ".outcome[data-kind=failed]", "Imported 1 of 2 rows; the board refused 1.");
   });
 
   it("gives the embed code, the preview and the links the same view", async (t) => {

@@ -40,7 +40,7 @@ export async function managePlayer(admin, settings, table, listed, onChange) {
     const read = { ...table, period: found?.period ?? table.period };
     body.append(
       ...controls(admin, settings, read, found ?? { player }, finish),
-      ...historyParts(admin, settings, player),
+      ...historyParts(admin, settings, player, finish),
     );
   });
 }

@@ -6,12 +6,12 @@
 import { element, setText } from "../ui/dom.js";
 import { actions, button, field, input, itemText, note, Outcome, panel, submit } from "../ui/form.js";
 import { displayName, formatInteger, formatPlayers, windowOf } from "../ui/format.js";
-import { numberText } from "../ui/number-text.js";
 import { formatMilliseconds, scoreFormatter } from "../ui/score.js";
 import { PagedList } from "./paged-list.js";
 import { managePlayer } from "./player.js";
 import { findPlayers } from "./search.js";
 import { tablePicker } from "./table.js";
+import { tiebreakFacts } from "./tiebreaks.js";
 
 const PAGE_SIZE = 25;
 const POLL_MS = 1_000;
@@ -165,17 +165,12 @@ function listsUnranked(settings, table) {
  * @param {PlayerResult} found
  * @param {boolean} [timed]
  */
-function factsOf({ tiebreak: rule }, { hidden, rank, played, status, tiebreak }, timed) {
-  const tiebreaks = Array.isArray(rule) ? rule : [{ name: "Tie-break", decimals: 0 }];
+function factsOf(settings, { hidden, rank, played, status, tiebreak }, timed) {
   const values = rank || played ? [tiebreak ?? []].flat() : [];
   return [
     hidden ? "Hidden" : !rank && !played && !status && "No rank here",
     status,
     played && `Played ${formatInteger(played)}`,
-    ...values.map((value, i) =>
-      timed
-        ? `Time ${formatMilliseconds(value)}`
-        : `${tiebreaks[i]?.name} ${numberText(value, { decimals: tiebreaks[i]?.decimals })}`,
-    ),
+    ...(timed ? values.map((value) => `Time ${formatMilliseconds(value)}`) : tiebreakFacts(settings, values)),
   ];
 }

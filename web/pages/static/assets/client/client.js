@@ -210,7 +210,7 @@ async function errorFromResponse(response) {
   const reply = await response.json().catch(() => undefined);
   if (!reply?.error?.code) return new Outage(`The server answered ${response.status}.`);
   const { code, message } = reply.error;
-  if (response.status < 500 && response.status !== 429) return new Refusal(code, message);
+  if (response.status < 500 && response.status !== 429) return new Refusal(code, message, reply);
   return new Outage(message, { code, waitMs: 1000 * Number(response.headers.get("Retry-After")) || 0 });
 }
 

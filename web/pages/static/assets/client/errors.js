@@ -8,11 +8,13 @@ export class Refusal extends Error {
   /**
    * @param {string} code The API's error code, such as `board_not_found`.
    * @param {string} message
+   * @param {any} [reply] The server's whole reply, which may say more, as that for a file does.
    */
-  constructor(code, message) {
+  constructor(code, message, reply) {
     super(message);
     this.name = "Refusal";
     this.code = code;
+    this.reply = reply;
   }
 }
 

@@ -10,11 +10,12 @@ import { formatRule } from "../ui/format.js";
 import { chartPanels } from "./charts.js";
 import { dangerPanel } from "./danger.js";
 import { embedPanels } from "./embed.js";
-import { exportPanel } from "./export.js";
+import { exportPanels } from "./export.js";
 import { homePanels } from "./home.js";
-import { importPanel } from "./import.js";
+import { importPanels } from "./import.js";
 import { newBoardForm } from "./new-board.js";
 import { resultsPanels } from "./results.js";
+import { scoresPanels } from "./scores.js";
 import { settingsForm } from "./settings/form.js";
 import { SettlingNotice } from "./settling.js";
 import { webhookPanels } from "./webhooks.js";
@@ -25,8 +26,10 @@ const admin = await unlock();
 const SECTIONS = {
   players: ["Players", (settings) => playersPanels(admin, settings)],
   results: ["Results", (settings) => resultsPanels(admin, settings)],
+  scores: ["Scores", (settings) => scoresPanels(admin, settings)],
+  import: ["Import", (settings) => importPanels(admin, settings)],
+  export: ["Export", (settings) => exportPanels(admin, settings)],
   charts: ["Charts", (settings) => chartPanels(admin, settings)],
-  data: ["CSV", csvPanels],
   embed: ["Embed", (settings) => embedPanels(admin, settings)],
   webhooks: ["Webhooks", (settings) => webhookPanels(admin, settings)],
   settings: [
@@ -47,13 +50,6 @@ const settling = new SettlingNotice(admin, () => {
 });
 let navigations = 0;
 let shownURL = location.href;
-
-/** @param {Settings} settings */
-function csvPanels(settings) {
-  // An import can bring new periods and segments to export.
-  const exporting = element("div", {}, exportPanel(admin, settings));
-  return [importPanel(admin, settings, () => exporting.replaceChildren(exportPanel(admin, settings))), exporting];
-}
 
 /** @param {string} board */
 const isShown = (board) => location.hash.startsWith(`#/${board}/`);

@@ -7,6 +7,8 @@ import { guardEdits } from "../admin/unsaved.js";
 import { element } from "../ui/dom.js";
 import { exactText } from "../ui/exact-json.js";
 import { actions, field, FieldRefusal, form, panel, submit } from "../ui/form.js";
+import { handOver } from "./import.js";
+import { FileInspection } from "./import/inspection.js";
 import { writeSettings } from "./settings/api.js";
 import { Cards } from "./settings/cards.js";
 
@@ -35,6 +37,14 @@ const DEFAULTS = {
 /** @type {Preset} */
 const POINTS = { label: "Points table", about: "Points add up, and the highest total leads.", settings: {} };
 
+/** @type {Preset} */
+const FROM_FILE = {
+  label: "From a file",
+  about: "Start with the results in a spreadsheet.",
+  settings: {},
+  next: (board) => `#/${board}/import`,
+};
+
 /** @type {Preset[]} */
 const PRESETS = [
   POINTS,
@@ -59,19 +69,14 @@ const PRESETS = [
     settings: { public: true, guests: true, tiebreak: "asc" },
     next: (board) => `b/${board}/host#questions`,
   },
-  {
-    label: "From a file",
-    about: "Start with the results in a spreadsheet.",
-    settings: {},
-    next: (board) => `#/${board}/data`,
-  },
+  FROM_FILE,
 ];
 
 /** @param {Client} admin */
 export function newBoardForm(admin) {
   const name = boardNameInput();
   const nameField = field("Name", name, "For its link: letters, digits, - and _. It cannot change.");
-  const main = element("div");
+  const main = element("div", { class: "stack" });
   const rest = element("div", { class: "stack" });
   let preset = POINTS;
   let cards = new Cards(DEFAULTS);
@@ -79,12 +84,24 @@ export function newBoardForm(admin) {
   let created = false;
   const read = () => cards.read({ skipRefused: true });
   const untouched = exactText(read());
+  let fromFile = FROM_FILE;
+  const inspection = new FileInspection(admin, (settings) => {
+    const isChosen = preset === fromFile;
+    fromFile = { ...FROM_FILE, settings };
+    if (isChosen) choose(fromFile);
+  });
 
   function draw() {
-    const [first = "", ...others] = cards.elements;
-    main.replaceChildren(first);
+    // A file only suggests who leads, so the card that says so is not folded away.
+    const unfolded = preset === fromFile && preset !== FROM_FILE ? 2 : 1;
+    main.replaceChildren(...cards.elements.slice(0, unfolded));
     main.querySelector(".field")?.after(nameField);
-    rest.replaceChildren(...others);
+    rest.replaceChildren(...cards.elements.slice(unfolded));
+    inspection.element.hidden = preset !== fromFile;
+  }
+
+  function suggestName() {
+    if (name.value === suggestedName) name.value = suggestedName = nameFor(read().title);
   }
 
   /**
@@ -98,26 +115,30 @@ export function newBoardForm(admin) {
     preset = chosen;
     cards = new Cards({ ...DEFAULTS, ...chosen.settings, ...kept });
     draw();
+    suggestName();
   }
 
   async function create() {
+    const file = preset === fromFile && inspection.choices;
+    if (file === undefined) throw new FieldRefusal(inspection.element, "Choose a file first, and answer any question about it.");
     const values = Object.entries(cards.read()).filter(([, value]) => value !== null);
     await writeSettings(admin, name.value, Object.fromEntries(values)).catch((error) => {
       if (!(error instanceof Refusal) || error.code !== "precondition_failed") throw cards.reword(error);
       throw new FieldRefusal(name, `There is a board called ${name.value} already. Choose another name.`);
     });
     created = true;
+    if (file) handOver(name.value, file);
     location.assign(preset.next?.(name.value) ?? `#/${name.value}/players`);
   }
 
   main.oninput = ({ target }) => {
-    if (target !== name && name.value === suggestedName) name.value = suggestedName = nameFor(read().title);
+    if (target !== name) suggestName();
   };
   draw();
   const choices = PRESETS.map((one) => {
     const radio = element("input", { type: "radio", name: "preset" });
     radio.checked = one === preset;
-    radio.onchange = () => choose(one);
+    radio.onchange = () => choose(one === FROM_FILE ? fromFile : one);
     return element("label", {}, radio, element("b", {}, one.label), element("small", {}, one.about));
   });
   const node = form(
@@ -125,6 +146,7 @@ export function newBoardForm(admin) {
     panel(
       "New board",
       element("div", { class: "presets", role: "radiogroup", "aria-label": "What it is for" }, ...choices),
+      inspection.element,
     ),
     main,
     element("details", {}, element("summary", {}, "More settings"), rest),
