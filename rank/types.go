@@ -14,6 +14,12 @@ type (
 	// A WindowSpec is one of Settings.Windows, such as WindowSpec{Name: "daily", Every: "day"}.
 	WindowSpec = board.WindowSpec
 
+	// An Order is Settings.Order: OrderDesc or OrderAsc.
+	Order = board.Order
+
+	// History is Settings.History: a number of recent scores, or HistoryAll.
+	History = board.History
+
 	// A Format is Settings.Format, such as Format{Kind: FormatNumber, Prefix: "$"}.
 	Format = board.Format
 

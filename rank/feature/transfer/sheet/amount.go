@@ -65,6 +65,9 @@ var (
 	suffixed = regexp.MustCompile(`^(.+?) ?(` + currency + `|` + measure + `|(?:/|of|out of) ?\d[\d.,]*)$`)
 	fraction = regexp.MustCompile(`^(\d*) ?([½¼¾])$|^(\d+) (1/2|1/4|3/4)$`)
 
+	// footnote matches the mark of a note after a number, as in 32* and 40[a].
+	footnote = regexp.MustCompile(`(\d) ?(?:[*†‡]+|\[[a-z]\])$`)
+
 	// dashedZero is how accountants write no money.
 	dashedZero = wholly(`(` + currency + `) ?[-–—]+|[-–—]+ ?(` + currency + `)`)
 
@@ -111,7 +114,7 @@ func (a *amount) parseDecorated(text string) (numbers [2]rank.Number) {
 		a.prefix, a.suffix = match[1], match[2]
 		return [2]rank.Number{"0", "0"}
 	}
-	sign, text := cutNegation(text)
+	sign, text := cutNegation(footnote.ReplaceAllString(text, "$1"))
 	if numbers = a.parseUnsigned(sign, text); numbers != [2]rank.Number{} {
 		return numbers
 	}
@@ -187,10 +190,10 @@ func isAmount(cell string) bool { return parseAmount(cell, nil) != [2]amount{} }
 func isDash(text string) bool { return text != "" && strings.Trim(text, minusSigns+"—") == "" }
 
 var (
-	missing = wholly(`(?i:n/?a|#n/a|#nv|n\.a\.|null|none|tbd|-+:-+(?::-+)?)`)
+	missing = wholly(`(?i:n/?a|#n/a|#nv|n\.a\.|k\. ?a\.|\\n|null|none|tbd|-+:-+(?::-+)?)`)
 
 	// statusCodes say that a player took part and has no result that counts.
-	statusCodes = wholly(`(?i:dnf|dns|dnq|dnc|dnp|dnpq|dq|dsq|disq|wd|w/d|wdn|cut|mc|mdf|ret|rtd|nc|nm|nr|otl|abd|scr|` +
+	statusCodes = wholly(`(?i:dnf|dns|dnq|dnc|dnp|dnpq|dq|dsq|disq|wd|w/d|wdn|cut|mc|mdf|ret|rtd|nc|nm|nr|ns|otl|abd|scr|` +
 		`retired|withdrawn|withdrew|disqualified|absent|missed cut|did not (?:finish|start|qualify))\.?`)
 
 	units = wholly(`[(\[](?:\D*|.*\pL.*|/ ?\d+)[)\]]|(?:in )?(?:` + currency + `|` + measure + `|(?i:[hms]+(?:[:.][hms0]+)+|min|mins|minutes|hours|strokes|units?|(?:/|out of) ?\d+))`)

@@ -27,10 +27,19 @@ func (r *Reader) readAmount(in record, column int) (a amount, err error) {
 	if s := r.target.Settings; r.fields[column] == Score && s != nil && s.Format != nil && s.Format.Kind != rank.FormatTime {
 		return a, r.cellError(in, column, `is a time; only a board whose format is {"kind":"time"}, or that has none, takes one`)
 	}
+	if r.isTally(column) {
+		return a, r.cellError(in, column, "looks like a time, in a column of points; write one number in each cell, or name the column with map if these are times")
+	}
 	if a.number, err = points.Seconds(string(r.fields[column]), a.number); err != nil {
 		return a, AtLine(in.line, err)
 	}
 	return a, nil
+}
+
+// isTally reports whether a column's 30:10 would more likely be points for and against than a time.
+func (r *Reader) isTally(column int) bool {
+	s := r.target.Settings
+	return r.columns[column].timeLine == 0 && len(r.options.Map) == 0 && (s == nil || s.Format == nil) && headingOf(r.header.cell(column)).in(pointHeadings)
 }
 
 // admit refuses an amount that cannot be compared with the others in its column.

@@ -25,10 +25,16 @@ type File struct {
 	layout
 }
 
-// otherFormats are the first bytes of files that people often send by mistake.
+// otherFormats are the first bytes of files that people often send by mistake, in lower case and without spaces.
 var otherFormats = map[string]string{
 	"\xd0\xcf\x11\xe0": "an old Excel workbook (.xls), or has a password",
-	"%PDF-":            "a PDF",
+	"%pdf-":            "a PDF",
+	"<!doctype":        "a web page",
+	"<html":            "a web page",
+	"<table":           "a web page",
+	"<?xml":            "XML",
+	`[{"`:              "JSON",
+	`{"`:               "JSON",
 }
 
 // Open reads a file's header, and works out what its columns mean. Close the file when you are done.
@@ -54,10 +60,11 @@ func Open(ctx context.Context, contents *io.SectionReader, options Options, targ
 
 // unpack recognises the file's format by its first bytes, and converts a workbook.
 func (f *File) unpack(ctx context.Context) error {
-	start := make([]byte, 8)
-	_, _ = f.text.ReadAt(start, 0) // a shorter file is text
+	start := make([]byte, 64)
+	_, _ = f.text.ReadAt(start, 0) // the rest stays zero
+	text := bytes.Join(bytes.Fields(bytes.TrimPrefix(start, []byte(byteOrderMark))), nil)
 	for signature, format := range otherFormats {
-		if bytes.HasPrefix(start, []byte(signature)) {
+		if bytes.HasPrefix(start, []byte(signature)) || bytes.HasPrefix(bytes.ToLower(text), []byte(signature)) {
 			return CodeInvalidCSV.New("the file is %s; save its table as .xlsx with no password, or as CSV", format)
 		}
 	}

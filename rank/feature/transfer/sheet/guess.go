@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -135,22 +136,36 @@ func (g guesser) guessPlayer() (doubt string) {
 		return cmp.Or(g.doubtOf(ids, "the player"), g.doubtOf(names, "the name"))
 	}
 	names := g.unused(func(h heading) bool { return h.playerTier() == nameTier })
-	given, family := g.unused(func(h heading) bool { return h.in(givenNames) }), g.unused(func(h heading) bool { return h.in(familyNames) })
+	given, family := g.nameParts(givenNames), g.nameParts(familyNames)
 	switch {
-	case len(given) == 1 && len(family) == 1 && names == nil:
+	case len(given) == 1 && len(family) > 0 && names == nil:
 		g.useAll(slices.Concat(given, family), Name)
-	case len(given)+len(family) == 1 && len(names) == 1 && g.isOneWord(names[0]): // as in Name,Surname or Vorname,Name
-		g.useAll(slices.Concat(given, names, family), Name)
+	case len(given) <= 1 && (len(given) == 0) != (len(family) == 0) && len(names) == 1 && !g.includes(names[0], slices.Concat(given, family)[0]):
+		g.useAll(slices.Concat(given, names, family), Name) // as in Name,Surname or Vorname,Name
 	default:
 		return g.choosePlayer(g.firstTier(len(playerHeadings), heading.playerTier))
 	}
 	return ""
 }
 
-// isOneWord reports whether most samples of a column are single words, and so not whole names.
-func (g guesser) isOneWord(column int) bool {
-	samples := g.samples(column)
-	return 2*len(slices.DeleteFunc(slices.Clone(samples), func(cell string) bool { return strings.Contains(cell, " ") })) > len(samples)
+// nameParts returns the columns of text with some headings. A First or a Last of numbers counts places or gives a round.
+func (g guesser) nameParts(headings *regexp.Regexp) []int {
+	return slices.DeleteFunc(g.ofKind(KindText), func(column int) bool { return !g.headings[column].in(headings) })
+}
+
+// includes reports whether, in most of the first rows, one column has the text of another, as a whole name has its parts.
+func (g guesser) includes(whole, part int) bool {
+	balance := 0
+	for _, r := range g.head {
+		switch {
+		case r.line <= g.header.lastLine || r.cell(part) == "":
+		case strings.Contains(fold(r.cell(whole)), fold(r.cell(part))):
+			balance++
+		default:
+			balance--
+		}
+	}
+	return balance > 0
 }
 
 func (g guesser) choosePlayer(candidates []int) (doubt string) {

@@ -49,20 +49,25 @@ var (
 	}
 	scoreHeadings = []*regexp.Regexp{
 		wholly(`score`),
-		wholly(`(?:total|final|net|nett|gross|chip|gun|finish|official|overall|best|high|elapsed|race|sales)?` +
+		wholly(`(?:total|finals?|net|nett|gross|chip|gun|finish|official|overall|best|high|elapsed|race|sales)?` +
 			`(?:score|points?|pts|time|total|amount|sales|revenue|result|marks?|strokes)|tot|(?:score)?topar|` +
 			`punkte|pkt|(?:netto|brutto|gesamt)?zeit|gesamt|ergebnis|umsatz|betrag|temps|puntos|tiempo|punti|pontos|punten|tijd|得点|点数|점수`),
 	}
 
-	rankHeadings   = wholly(`rank|ranking|rk|pos|position|place|pl|(?:overall|final)(?:rank|pos|position|place)|platz|platzierung|rang|順位`)
-	givenNames     = wholly(`firstname|first|forename|givenname|vorname|prénom`)
-	familyNames    = wholly(`lastname|last|surname|familyname|nachname`)
+	rankHeadings = wholly(`rank|ranking|rk|pos|position|place|pl|(?:overall|final)(?:rank|pos|position|place)|platz|platzierung|rang|rnk|classement|clt|puesto|posición|posizione|posição|plaats|順位`)
+	givenNames   = wholly(owners + `(?:first|given)name|first|forename|vorname|pr[ée]nom|voornaam|förnamn|fornavn|imię|名`)
+	familyNames  = wholly(owners + `(?:last|family|sur)name|last|nachname|familienname|nomdefamille|(?:primer|segundo)?apellidos?[12]?|cognome|sobrenome|apelido|` +
+		`achternaam|efternamn|etternavn|efternavn|nazwisko|姓`)
 	timeHeadings   = wholly(`.*(?:time|zeit)|temps|tiempo|tijd`)
+	pointHeadings  = wholly(`.*(?:points|punkte)|pts|pkt|puntos|punti|pontos|punten`)
 	strokeHeadings = wholly(`.*strokes`)
 	parHeadings    = wholly(`(?:score)?(?:to)?par`)
 )
 
 const nameTier = 2
+
+// owners may start the heading of a part of a name.
+const owners = `(?:player|runner|athlete|student|participant|employee)?`
 
 func (h heading) playerTier() int { return h.tier(playerHeadings) }
 func (h heading) scoreTier() int  { return h.tier(scoreHeadings) }

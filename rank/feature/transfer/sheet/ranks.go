@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/board"
 )
 
 // A rankOrder finds out from a file's own ranks whether high or low scores win. It compares each row with the one
@@ -13,6 +12,10 @@ type rankOrder struct {
 	column    int // -1 if there is none
 	previous  rankedLine
 	high, low votes
+
+	// winner is the row ranked first, until the ranks start again. above and below count the later rows whose scores are higher and lower.
+	winner       rankedLine
+	above, below votes
 }
 
 type rankedLine struct {
@@ -23,6 +26,12 @@ type rankedLine struct {
 // votes counts the pairs of rows that agree with an order, and has the lines of the first.
 type votes struct{ count, better, worse int }
 
+func (v *votes) add(better, worse rankedLine) {
+	if v.count++; v.count == 1 {
+		v.better, v.worse = better.line, worse.line
+	}
+}
+
 func (o *rankOrder) add(in record, score float64, scored bool) {
 	if o.column < 0 || !scored {
 		return
@@ -32,6 +41,7 @@ func (o *rankOrder) add(in record, score float64, scored bool) {
 	if a.rank == 0 {
 		return
 	}
+	o.compareWithWinner(a)
 	b := o.previous
 	if o.previous = a; b.rank == 0 || a.rank == b.rank || a.score == b.score {
 		return
@@ -39,17 +49,28 @@ func (o *rankOrder) add(in record, score float64, scored bool) {
 	if a.rank > b.rank {
 		a, b = b, a
 	}
-	v := &o.low
 	if a.score > b.score {
-		v = &o.high
+		o.high.add(a, b)
+	} else {
+		o.low.add(a, b)
 	}
-	if v.count++; v.count == 1 {
-		v.better, v.worse = a.line, b.line
+}
+
+func (o *rankOrder) compareWithWinner(a rankedLine) {
+	switch {
+	case a.rank == 1:
+		o.winner = a
+	case a.rank < o.previous.rank || o.winner.rank == 0:
+		o.winner = rankedLine{}
+	case a.score > o.winner.score:
+		o.above.add(o.winner, a)
+	case a.score < o.winner.score:
+		o.below.add(o.winner, a)
 	}
 }
 
 // order returns the order that the ranks follow, or "" if they follow none clearly.
-func (o *rankOrder) order() board.Order {
+func (o *rankOrder) order() rank.Order {
 	switch {
 	case o.high.count > 2*o.low.count:
 		return rank.OrderDesc
@@ -59,18 +80,39 @@ func (o *rankOrder) order() board.Order {
 	return ""
 }
 
-// checkRanks refuses a file whose winner would come last on the board.
+// checkRanks refuses a file whose winner would not win on the board.
 func (r *Reader) checkRanks() error {
 	order, s := r.ranks.order(), r.target.Settings
-	if order == "" || s == nil || order == s.Order {
+	var refusal *Refusal
+	if order != "" && s != nil && order != s.Order {
+		v, wins := r.ranks.high, "higher"
+		if order == rank.OrderAsc {
+			v, wins = r.ranks.low, "lower"
+		}
+		refusal = lineError(v.better, "the file's ranks run against the board's order: this row is ahead of line %d with a %s score, but order is %s. "+
+			"Use a board whose order is %s, or give ignore=rank to import it as it is", v.worse, wins, s.Order, order)
+	} else if v := r.beatsWinner(); v.count > 0 {
+		refusal = lineError(v.worse, "this row would come ahead of line %d, which the file ranks first. If the column mixes times with gaps, or minutes with hours, "+
+			"write it in one way; or else give ignore=rank to import it as it is", v.better)
+	} else {
 		return nil
 	}
-	v, wins := r.ranks.high, "higher"
-	if order == rank.OrderAsc {
-		v, wins = r.ranks.low, "lower"
+	return refusal.Offering(Choice{"ignore", r.reference(r.ranks.column), "Rank by the board's order, not the file's"})
+}
+
+// beatsWinner returns the rows that the board would put ahead of one that the file ranks first.
+func (r *Reader) beatsWinner() votes {
+	if r.ranks.above.count+r.ranks.below.count == 0 {
+		return votes{}
 	}
-	reference := r.reference(r.ranks.column)
-	return lineError(v.better, "the file's ranks run against the board's order: this row is ahead of line %d with a %s score, but order is %s. "+
-		"Use a board whose order is %s, or give ignore=rank to import it as it is", v.worse, wins, s.Order, order).
-		Offering(Choice{"ignore", reference, "Rank by the board's order, not the file's"})
+	var order rank.Order
+	if s := r.target.Settings; s != nil {
+		order = s.Order
+	} else {
+		order = r.Suggest().Order
+	}
+	if order == rank.OrderAsc {
+		return r.ranks.below
+	}
+	return r.ranks.above
 }

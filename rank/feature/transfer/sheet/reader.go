@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -102,10 +103,7 @@ func (r *Reader) finish() error {
 		r.Skipped.add(held.line, held.reason)
 	}
 	slices.SortFunc(r.Skipped.Examples, func(a, b SkippedRow) int { return a.Line - b.Line })
-	if err := r.checkRanks(); err != nil {
-		return err
-	}
-	return io.EOF
+	return cmp.Or(r.checkTotals(), r.checkRanks(), io.EOF)
 }
 
 // take turns a record into rows, skips it, or holds it back until it is known whether it is the last.
@@ -124,10 +122,15 @@ func (r *Reader) take(in record) error {
 		r.Skipped.add(in.line, "it has no score")
 		return nil
 	}
-	if !r.isExport && r.setAside(in) {
-		return nil
+	if !r.isExport {
+		if isAside, err := r.setAside(in); isAside || err != nil {
+			return err
+		}
 	}
 	for _, held := range r.totals.release() {
+		if r.label(held.record) == totalLabel {
+			r.totals.noteNamed(held.record, held.results)
+		}
 		if err := r.emit(held.record, held.results); err != nil {
 			return err
 		}
@@ -135,7 +138,7 @@ func (r *Reader) take(in record) error {
 	return r.emit(in, r.results)
 }
 
-// whyNotScores recognises a row of units below the header, and the header again at the top of a later page.
+// whyNotScores recognises a row of units or dashes below the header, and the header again at the top of a later page.
 func (r *Reader) whyNotScores(in record) string {
 	isFirst := !r.started
 	if r.started = true; len(r.scores) == 0 || r.header.cells == nil {
@@ -146,6 +149,8 @@ func (r *Reader) whyNotScores(in record) string {
 	case score == "":
 	case score == r.header.cell(r.scores[0]) && in.cell(player) == r.header.cell(player):
 		return "it repeats the header"
+	case isFirst && r.separator == '|' && strings.Trim(strings.Join(in.cells, ""), "-:") == "":
+		return "it underlines the header"
 	case isFirst && (isUnit(score) || in.cell(player) == "" && kindOf(score) == KindText):
 		return "it gives the units"
 	}

@@ -38,7 +38,8 @@ func TestScoresAsPeopleWriteThem(t *testing.T) {
 		"7511":    {"2:05:11", "125:11", "02:05:11 AM", "2h 05m 11s", "2h5'11\""},
 		"DNF":     {"DNF", "DNF."},
 		"Retired": {"Retired"},
-		"skip 2":  {"", "-", "—", "--", "N/A", "n/a", "#N/A", "--:--"},
+		"skip 2":  {"", "-", "—", "--", "N/A", "n/a", "#N/A", "--:--", `\N`, "k.A."},
+		"32":      {"32*", "32 †", "32[a]"},
 	} {
 		for _, cell := range cells {
 			rows, r, err := readAll("player\tscore\n\t\nann\t"+cell+"\n", sheet.Options{}, sheet.Target{})
@@ -84,6 +85,28 @@ func TestTablesAsTheyAreKept(t *testing.T) {
 		"a team called Total": {
 			file: "Team,Points\nAda,10\nBen,20\nTotal,30\nCy,5\nTotal,64", want: "Ada 10, Ben 20, Total 30, Cy 5, Total 64", settings: `"desc","decimals":0`,
 		},
+		"totals of regions": {
+			file: "Rep,Amount\nAda,100\nBen,200\nTotal North,300\nCy,5\nTotal: South,5\nTotal Q1,305", want: "Ada 100, Ben 200, Cy 5, skip 4, skip 6, skip 7", settings: `"desc","decimals":0`,
+		},
+		"a class's statistics": {
+			file: "Student,Marks\nMax,40\nMin,10\nCy,20\nAverage,23.3\nMax,40\nMin,10\nMedian,20", want: "Max 40, Min 10, Cy 20, skip 5, skip 6, skip 7, skip 8", settings: `"desc","decimals":0`,
+		},
+		"players who have the sum": {
+			file: "Team,Points\nAda,10\nTeetotal,10\nCy,20\nMax,40", want: "Ada 10, Teetotal 10, Cy 20, Max 40", settings: `"desc","decimals":0`,
+		},
+		"a tie with a team like a total": {file: "Team,Points\nAda,0\nTotal Recall,0\nSum Total,0", want: "Ada 0, Total Recall 0, Sum Total 0", settings: `"desc","decimals":0`},
+		"a sum with no label":            {file: "Name,Points\nAda,10\nBen,20\n,30", want: "Ada 10, Ben 20, 30", settings: `"desc","decimals":0`},
+		"French names": {
+			file: "Classement;Nom;Prénom;Points\n1;LE GALL;Éloïse;3\n2;LE GALL;Marc;5", want: "Éloïse LE GALL 3, Marc LE GALL 5", settings: `"asc","decimals":0`,
+		},
+		"Spanish names":                {file: "Nombre;Apellido 1;Apellido 2;Puntos\nAna María;Gil;Paz;3", want: "Ana María Gil Paz 3", settings: `"desc","decimals":0`},
+		"Italian names":                {file: "Cognome;Nome;Punti\nRossi;Marco;3\nNeri;Marco;2", want: "Marco Rossi 3, Marco Neri 2", settings: `"desc","decimals":0`},
+		"a whole name beside its part": {file: "Name,Surname,Points\nAda Lee,LEE,3", want: "Ada Lee 3", settings: `"desc","decimals":0`},
+		"a Last that is no name":       {file: "Name,Last,Points\nAda,7,3", want: "Ada 3", settings: `"desc","decimals":0`},
+		"Markdown":                     {file: "| Name | Points |\n|---|---:|\n| Ada | 3 |", want: "Ada 3, skip 2", settings: `"desc","decimals":0`},
+		"ranks that start again": {
+			file: "Pos,Name,Time\n1,Ada,40:00\n2,Ben,41:00\n3,Cy,42:00\n1,Di,30:00\n2,Ed,31:00", want: "Ada 2400, Ben 2460, Cy 2520, Di 1800, Ed 1860", settings: `"asc","decimals":0,"format":{"kind":"time"}`,
+		},
 		"a total of one row": {file: "Name,Points\nAda,10\nTotal,10", want: "Ada 10, Total 10", settings: `"desc","decimals":0`},
 		"an export": {
 			file: "rank,player,score,status,name,meta\n1,a,-1,,,\n2,b,-2,,,\n3,Total,-3,,,\n,c,4,late,,", want: "a -1, b -2, Total -3, c 4 late", settings: `"desc","decimals":0`,
@@ -126,4 +149,22 @@ func TestAFileForANewBoardMayLeaveItsPointsInDoubt(t *testing.T) {
 	_, r, err := readAll("name,score\nAda,1.250\nBen,9.800", sheet.Options{}, sheet.Target{})
 	require.NoError(t, err)
 	require.Equal(t, 3, r.Suggest().Decimals)
+}
+
+func TestAFileThatWouldGiveAWrongTableIsRefused(t *testing.T) {
+	t.Parallel()
+	for file, want := range map[string]string{
+		"Rep,Amount\nAda,100\nBen,200\nCy,50\nGrand Total,300":                       "line 5: the row is labelled as a total, but is not the sum",
+		"Rep,Amount\nAda,1\nBen,2\nTotal,3\nCy,5\nDi,6\nTotal,11\nGrand Total,14":    "line 8: the row is labelled as a total, but is not the sum",
+		"Name;Punkte\nAda;1\nBen;2\nZwischensumme;4":                                 "line 4: the row is labelled as a total, but is not the sum",
+		"Rep,Amount\nTotal,300\nAda,100\nBen,200":                                    "line 2: the row is labelled as a total and is the sum of all the others",
+		"Rnk,Rider,Time\n1,Ada,4:12:05\n2,Ben,0:12\n3,Cy,0:15\n4,Di,1:15\n5,Ed,1:20": "line 3: this row would come ahead of line 2",
+		"Place,Name,Time\n1,Ada,23:15:00\n2,Ben,25:01:00\n3,Cy,1:02:03":              "line 4: this row would come ahead of line 2",
+		"Mannschaft;Punkte\nTSV;30:10":                                               "line 2: score \"30:10\" looks like a time, in a column of points",
+		"\n<!DOCTYPE html>\n<table>":                                                 "the file is a web page",
+		"[\n  {\n    \"name\": \"Ada\"":                                              "the file is JSON",
+	} {
+		_, _, err := readAll(file, sheet.Options{}, sheet.Target{})
+		assert.ErrorContains(t, err, want)
+	}
 }

@@ -9,14 +9,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/points"
 )
 
 // A Suggestion has the settings that a new board needs for a file. It encodes as the body of a PUT.
 type Suggestion struct {
-	History  board.History  `json:"history"`
-	Order    board.Order    `json:"order"`
+	History  rank.History   `json:"history"`
+	Order    rank.Order     `json:"order"`
 	Decimals int            `json:"decimals"`
 	Round    bool           `json:"round,omitzero"`
 	Format   *rank.Format   `json:"format,omitzero"`
@@ -48,7 +47,7 @@ func (s *Suggestion) keep(decimals int) int {
 	return min(decimals, points.MaxDecimals)
 }
 
-func orderOf(lowWins bool) board.Order {
+func orderOf(lowWins bool) rank.Order {
 	if lowWins {
 		return rank.OrderAsc
 	}

@@ -1,31 +1,28 @@
 package sheet
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
 )
 
-var (
-	totalLabels    = wholly(`(?:grand|overall|team)?totals?|total(?:points|sales|score|amount|general|général)|sum|all|summe|gesamt(?:summe|ergebnis)?|insgesamt|totale|totaal|合計|合计|总计|합계`)
-	subtotalLabels = wholly(`.+total|zwischensumme|.+ergebnis|小計`)
-	averageLabels  = wholly(`(?:class|team|overall)?(?:average|avg|mean)|mittelwert|durchschnitt|moyenne|平均`)
-)
-
-// maxHeld is how many rows of totals and averages may end a file.
-const maxHeld = 4
+// maxHeld is how many rows of totals and other statistics may end a file.
+const maxHeld = 8
 
 // totals adds up each score column, to recognise the rows in which a spreadsheet has done the same.
 type totals struct {
 	all, group sums // of the file, and since the last subtotal
 	last       []float64
 	held       []heldRecord
+
+	hasSubtotal bool
+	named       *heldRecord // the first player who is called Total or the like
 }
 
 type sums struct {
 	rows      int
 	values    []float64
+	high, low []float64
 	counts    []int
 	fractions bool // some value is not whole
 }
@@ -42,7 +39,7 @@ func newTotals(columns int) totals {
 }
 
 func newSums(columns int) sums {
-	return sums{values: make([]float64, columns), counts: make([]int, columns)}
+	return sums{values: make([]float64, columns), high: make([]float64, columns), low: make([]float64, columns), counts: make([]int, columns)}
 }
 
 // measure sets last to the values of some results.
@@ -59,9 +56,14 @@ func (t *totals) add(results []result) {
 	for _, s := range [...]*sums{&t.all, &t.group} {
 		s.rows++
 		for i, value := range t.last {
-			if results[i].number != "" {
-				s.values[i], s.counts[i], s.fractions = s.values[i]+value, s.counts[i]+1, s.fractions || value != math.Trunc(value)
+			if results[i].number == "" {
+				continue
 			}
+			if s.counts[i] == 0 {
+				s.high[i], s.low[i] = value, value
+			}
+			s.high[i], s.low[i] = max(s.high[i], value), min(s.low[i], value)
+			s.values[i], s.counts[i], s.fractions = s.values[i]+value, s.counts[i]+1, s.fractions || value != math.Trunc(value)
 		}
 	}
 }
@@ -99,43 +101,75 @@ func everyNumber(results []result, test func(i int) bool) (found bool) {
 	return found
 }
 
-// setAside skips a record that is a subtotal, or holds back one that would be a total or an average if it were the last.
-func (r *Reader) setAside(in record) bool {
+// setAside skips a record that is a subtotal, or holds back one that would be a total or another statistic if it were the last.
+func (r *Reader) setAside(in record) (bool, error) {
 	t := &r.totals
 	t.measure(r.results)
 	isSum, isMean := t.all.rows >= 2 && t.all.sumTo(t.last, r.results), t.all.rows >= 2 && t.all.averageTo(t.last, r.results)
 	isGroupSum := t.group.rows >= 1 && t.group.sumTo(t.last, r.results)
-	if !isSum && !isMean && !isGroupSum || endsWithDigit(in.cell(r.playerColumn())) { // no label does, and many ids do
-		return false
+	player := in.cell(r.playerColumn())
+	if !isSum && !isGroupSum && t.held == nil && player != "" && !mayBeTotal(player) && (!isMean || endsWithDigit(player)) {
+		return false, nil // most rows end here, because reading a label is slow
 	}
-	label, reason := r.labelOf(in), ""
-	switch {
-	case isSum && (label == "" || label.in(totalLabels)):
+	equals := func(values []float64) bool {
+		return t.held != nil && everyNumber(r.results, func(i int) bool { return t.last[i] == values[i] })
+	}
+	// A name that only has the word in it needs more evidence: a row of zeros or a tie is no sign of a total.
+	isPlausible := slices.ContainsFunc(t.last, func(value float64) bool { return value != 0 })
+	var reason string
+	switch l := r.label(in); {
+	case isSum && (l == totalLabel || l == grandLabel):
 		reason = "it is the total of the rows above"
-	case isMean && label.in(averageLabels):
-		reason = "it is the average of the rows above"
-	case isGroupSum && label.in(subtotalLabels) && !label.in(totalLabels):
+	case isGroupSum && (l == subtotalLabel || isPlausible && (l == groupLabel || l == totalOfLabel && (t.group.rows >= 2 || t.hasSubtotal))):
 		r.Skipped.add(in.line, "it is a subtotal of the rows above")
-		t.group = newSums(len(r.results))
-		return true
+		t.group, t.hasSubtotal = newSums(len(r.results)), true
+		return true, nil
+	case isSum && isPlausible && (l == groupLabel || l == totalOfLabel):
+		reason = "it is the total of the rows above"
+	case isMean && l == averageLabel:
+		reason = "it is the average of the rows above"
+	case l == highestLabel && equals(t.all.high) || l == lowestLabel && equals(t.all.low) || l == statisticLabel && t.held != nil:
+		reason = "it is a statistic of the rows above"
+	case (l == grandLabel || l == subtotalLabel) && !r.Has(Player): // an id may be anything
+		return false, lineError(in.line, "the row is labelled as a total, but is not the sum of the rows above it; remove the row, or if it is a player, map its column to player")
+	case l == totalLabel || l == grandLabel || l == subtotalLabel:
+		t.noteNamed(in, r.results)
 	}
 	if reason == "" || len(t.held) == maxHeld {
-		return false
+		return false, nil
 	}
 	in.cells = slices.Clone(in.cells)
 	t.held = append(t.held, heldRecord{in, slices.Clone(r.results), reason})
-	return true
+	return true, nil
 }
 
-// labelOf returns a record's player, or if it has none, the first cell that calls it a total or an average.
-func (r *Reader) labelOf(in record) heading {
-	if player := in.cell(r.playerColumn()); player != "" {
-		return cmp.Or(headingOf(player), heading(player))
+// noteNamed remembers the first row that counts although it is labelled as a total.
+func (t *totals) noteNamed(in record, results []result) {
+	if t.named == nil {
+		t.named = &heldRecord{record: record{line: in.line}, results: slices.Clone(results)}
 	}
-	for _, cell := range in.cells {
-		if h := headingOf(cell); h.in(totalLabels) || h.in(subtotalLabels) || h.in(averageLabels) {
-			return h
-		}
+}
+
+// CountedTotal returns the line of the first row that was read as a player although it is labelled as a total, or 0.
+func (r *Reader) CountedTotal() int {
+	if r.totals.named == nil {
+		return 0
 	}
-	return ""
+	return r.totals.named.line
+}
+
+// checkTotals refuses a file of names whose total is not at its end, such as one above the rows that it adds up.
+func (r *Reader) checkTotals() error {
+	t := &r.totals
+	if t.named == nil || t.all.rows < 3 || r.Has(Player) {
+		return nil
+	}
+	t.measure(t.named.results)
+	for i := range t.last {
+		t.last[i] *= 2 // the sums include the row itself
+	}
+	if !t.all.sumTo(t.last, t.named.results) {
+		return nil
+	}
+	return lineError(t.named.line, "the row is labelled as a total and is the sum of all the others, but is not the last; remove it, or if it is a player, map its column to player")
 }
