@@ -43,14 +43,16 @@ var mediaTypes = map[string]string{
 // Routes returns the handler for each path. A page's script reads the board's name from the page's URL.
 func Routes() map[string]http.Handler {
 	return map[string]http.Handler{
-		"/":              file("index.html", framed),
-		"/b/:board":      file("board.html", framed),
-		"/b/:board/play": page{Title: "Play", Root: "../../", Asset: "quiz/play"},
-		"/b/:board/host": page{Title: "Host", Root: "../../", Asset: "quiz/host"},
-		"/console":       page{Title: "Console", Asset: "console/console"},
-		"/embed.js":      file("embed.js", unframed),
-		"/client.js":     file("client.js", unframed),
-		"/assets/*file":  http.HandlerFunc(asset),
+		"/":                file("index.html", framed),
+		"/b/:board":        file("board.html", framed),
+		"/b/:board/play":   page{Title: "Play", Root: "../../", Asset: "quiz/play"},
+		"/b/:board/host":   page{Title: "Host", Root: "../../", Asset: "quiz/host"},
+		"/b/:board/score":  page{Title: "Enter scores", Root: "../../", Asset: "score/score"},
+		"/console":         page{Title: "Console", Asset: "console/console"},
+		"/embed.js":        file("embed.js", unframed),
+		"/client.js":       file("client.js", unframed),
+		"/score-worker.js": file("score-worker.js", unframed),
+		"/assets/*file":    http.HandlerFunc(asset),
 	}
 }
 

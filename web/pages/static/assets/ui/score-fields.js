@@ -67,8 +67,11 @@ function tiebreakFields({ tiebreak }, given) {
   return { boxes: fields.map(({ box }) => box), read };
 }
 
-/** @param {string} [given] */
-function statusFields(given = "") {
+/**
+ * The fields of a status alone, to go in an element of the class `score-fields`.
+ * @param {string} [given]
+ */
+export function statusFields(given = "") {
   const choice = select(given && !STATUSES.includes(given) ? OTHER_STATUS : given, {
     "": "None",
     ...Object.fromEntries(STATUSES.map((status) => [status, status])),
