@@ -59,6 +59,7 @@ func TestEveryPageLinksToItsOwnFilesBehindAProxyPath(t *testing.T) {
 	links := regexp.MustCompile(`(?:href|src)="([^"]*assets/[^"]*)"`)
 	for route, script := range map[string]string{
 		"/": "index", "/b/:board": "board", "/b/:board/play": "quiz/play", "/b/:board/host": "quiz/host", "/console": "console/console",
+		"/b/:board/score": "score/score",
 	} {
 		reply := get(t, route, route, nil)
 		if header := reply.Header(); header.Get("Content-Type") != "text/html; charset=utf-8" || header.Get("Cache-Control") != "no-cache" ||

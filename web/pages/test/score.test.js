@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { it } from "node:test";
 import { areAlike, hasWordStarting, nameKey } from "../static/assets/score/names.js";
 import { confirm, eventually, expectAccessibleAndFits, expectAll, expectText, press, suite } from "./browser.js";
+import { consoleOpener, go } from "./console-pages.js";
 import { score, Server } from "./server.js";
 
 const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
@@ -29,6 +30,12 @@ const add = (scope, name) => pick(scope, name, `Add “${name}” as a new playe
 async function save(scope, points) {
   await labelled(scope, "Score").fill(points);
   await press(scope, "Save score");
+}
+
+async function undo(page, entry = page) {
+  await press(entry, "Undo");
+  await confirm(page, "Undo");
+  await page.getByRole("alertdialog").waitFor({ state: "detached" });
 }
 
 /** Stands between a page and the API. A call goes through, unless `fault` is set and handles it. */
@@ -93,7 +100,7 @@ suite("the scorekeeper's page", ({ server, open }) => {
     await pick(page, "<b>b", "<b>Bo</b>");
     await save(page, "15");
     await expectNewest(page, ["<b>Bo</b> Now 1st with 35, up from 2nd 15"]);
-    await press(page, "Undo");
+    await undo(page);
     await expectNewest(page, ["<b>Bo</b> Now 2nd with 20 15"]);
     await expectStates(page, ["Undone"]);
 
@@ -150,7 +157,9 @@ suite("the scorekeeper's page", ({ server, open }) => {
   it("takes matches by result, by place and by score", async (t) => {
     const seat = (page, n) => page.getByRole("group", { name: `Player ${n}`, exact: true });
     const ladder = await server.board({ history: "all", elo: {} });
-    const page = await openKeeper(t, ladder);
+    // The console's link needs no second unlock.
+    const page = await consoleOpener({ server, open })(t, ladder, "players", { ...PHONE, serviceWorkers: "block" });
+    await go(page, "Enter scores");
     async function start(board) {
       if (board) await page.goto(`${board.page}/score#match`);
       await add(seat(page, 1), "Ann");
@@ -163,7 +172,7 @@ suite("the scorekeeper's page", ({ server, open }) => {
     await labelled(page, "Result").selectOption({ label: "Bo won" });
     await press(page, "Save match");
     await expectNewest(page, ["Ann Now 2nd with 1,484 Lost", "Bo Now 1st with 1,516 Won"]);
-    await press(page, "Undo");
+    await undo(page);
     await expectTotals(ladder, {});
 
     await start(await server.board({ places: [25, 18] }));
@@ -185,7 +194,7 @@ suite("the scorekeeper's page", ({ server, open }) => {
     await labelled(seat(page, 1), "Score").fill("3");
     await labelled(seat(page, 2), "Score").fill("10");
     await press(page, "Save match");
-    await expectText(page, ".entries p", "Bo: A score of 10 is above the highest that this board takes, 9.");
+    await expectText(page, ".entries p", "Bo: 10 is above this board’s limit of 9.");
     await press(page, "Fix");
     await labelled(seat(page.getByRole("dialog"), 2), "Score").fill("1");
     await press(page.getByRole("dialog"), "Save match");
@@ -203,11 +212,11 @@ suite("the scorekeeper's page", ({ server, open }) => {
       await pick(page, "an", "Ann");
       await save(page, points);
     }
-    await press(page.getByRole("listitem").first(), "Undo");
+    await undo(page, page.getByRole("listitem").first());
     await add(page, "cy lee");
     await save(page, "2");
     await page.reload();
-    await expectText(page, "[role=status]", "No connection. 3 entries are waiting, and will be sent when it is back.");
+    await expectText(page, "[role=status]", "No connection. 3 entries will be sent when it is back.");
 
     await board.post(score("m2", 1, { name: "Cy Lee" }));
     await page.clock.setSystemTime(Date.now() + 5 * HOUR_MS);
@@ -234,7 +243,7 @@ suite("the scorekeeper's page", ({ server, open }) => {
     await pick(page, "Ann");
     await save(page, "7");
     await expectStates(page, ["Waiting", "Waiting"]);
-    await press(page.getByRole("listitem").last(), "Undo");
+    await undo(page, page.getByRole("listitem").last());
     await expectStates(page, ["Waiting", "Waiting to undo"]);
 
     link.fault = undefined;

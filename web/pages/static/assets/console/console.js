@@ -73,6 +73,7 @@ function showBanner(settings) {
   settling.show(settings);
   links.replaceChildren(
     location.hash ? link("#", "All boards") : "",
+    settings ? link(`b/${settings.name}/score`, "Enter scores") : "",
     settings?.public ? link(`b/${settings.name}`, "Watch") : "",
     settings?.guests ? link(`b/${settings.name}/host`, "Host a quiz") : "",
   );

@@ -140,7 +140,7 @@ function dateFields(date) {
   const chosen = () => (control.value ? new Date(control.value).getTime() : undefined);
   function update() {
     const at = chosen();
-    setText(summary, `When: ${at ? formatInstant(at) : "as entered"}`);
+    setText(summary, at ? `Date: ${formatInstant(at)}` : "Set a date");
   }
   const clear = button("Clear", () => {
     control.value = "";

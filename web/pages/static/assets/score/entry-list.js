@@ -27,7 +27,7 @@ function remarkOn({ state, reason, triedAt, rows }) {
 }
 
 /** @param {number} count */
-const entriesAre = (count) => (count === 1 ? "1 entry is" : `${formatInteger(count)} entries are`);
+const formatEntries = (count) => (count === 1 ? "1 entry" : `${formatInteger(count)} entries`);
 
 export class EntryList {
   #outbox;
@@ -60,8 +60,8 @@ export class EntryList {
     const refused = entries.filter(({ state }) => state === "refused");
     const pending = entries.filter(isPending).length;
     const sentences = [
-      refused.length > 0 && `${entriesAre(refused.length)} to be fixed or dropped.`,
-      stalled && pending > 0 && `No connection. ${entriesAre(pending)} waiting, and will be sent when it is back.`,
+      refused.length > 0 && `Fix or drop ${formatEntries(refused.length)}.`,
+      stalled && pending > 0 && `No connection. ${formatEntries(pending)} will be sent when it is back.`,
       this.#outbox.atRisk && "This browser cannot store entries, so keep the page open.",
     ];
     setText(this.#summary, sentences.filter(Boolean).join(" "));
@@ -129,17 +129,25 @@ export class EntryList {
    * An entry that may be on its way is sent and then struck. Striking it alone would let a slow try count afterwards.
    * @param {Entry} seen
    */
-  #undo(seen) {
-    const entry = this.#outbox.current(seen);
+  async #undo(seen) {
+    const names = new Intl.ListFormat("en-GB").format(seen.lines.map(({ person }) => displayName(person)));
+    if (!(await askToConfirm("Undo this entry?", `It will not count for ${names}.`, "Undo"))) return;
+    // It may have been sent while the question was open.
+    const entry = this.#outbox.list().find(({ id }) => id === seen.id);
     if (entry?.triedAt) this.#outbox.update(entry, { undo: true, reason: undefined });
-    else this.#outbox.drop(seen);
+    else if (entry) this.#outbox.drop(entry);
   }
 
   /** @param {Entry} seen */
   async #drop(seen) {
-    const consequence = this.#outbox.current(seen)?.triedAt
+    const wasTried = () => Boolean(this.#outbox.current(seen)?.triedAt);
+    const warned = wasTried();
+    const consequence = warned
       ? "It may already have reached the board. If so, it still counts."
       : "It has not counted, and will not be sent.";
-    if (await askToConfirm("Drop this entry?", consequence, "Drop")) this.#outbox.drop(seen);
+    if (!(await askToConfirm("Drop this entry?", consequence, "Drop"))) return;
+    // If it was sent while the question was open, the question is now another.
+    if (wasTried() && !warned) await this.#drop(seen);
+    else this.#outbox.drop(seen);
   }
 }

@@ -68,7 +68,7 @@ export class Sender extends EventTarget {
       if (!(error instanceof Refusal)) throw error;
       // The page is about to ask for another key, with which the entry will go.
       if (error.code === "unauthorized") return new Outage(error.message);
-      const reason = explainRefusal(error, entry);
+      const reason = explainRefusal(error, entry, this.#board.settings);
       // A refused try changed nothing, so only an earlier one may have counted.
       const state = entry.state === "waiting" ? "refused" : entry.state;
       this.#outbox.update(entry, { state, reason, undo: false, triedAt: entry.triedAt });

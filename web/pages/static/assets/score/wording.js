@@ -29,13 +29,17 @@ const BY_CODE = {
 /**
  * @param {Refusal} refusal
  * @param {Entry} entry
+ * @param {Settings} [settings]
  */
-export function explainRefusal(refusal, { lines }) {
+export function explainRefusal(refusal, { lines }, settings) {
+  const shown = scoreFormatter({ format: settings?.format });
   const [prefix = "", index] = /^players\.(\d+): /.exec(refusal.message) ?? [];
   const message = refusal.message
     .slice(prefix.length)
-    .replace("the board's bounds.min", "the lowest that this board takes")
-    .replace("the board's bounds.max", "the highest that this board takes")
+    .replace(
+      /^a score of ([-\d.]+) is (below|above) the board's bounds\.\w+, ([-\d.]+)/,
+      (_, score, side, bound) => `${shown(score)} is ${side} this board’s limit of ${shown(bound)}`,
+    )
     .replace(/^at is in the future.*/, "the date is in the future")
     .replace(/ \(see the board's [^)]*\)/, "");
   const reason = BY_CODE[refusal.code] ?? explain({ ...refusal, message });
