@@ -33,6 +33,7 @@ type KeptScore struct {
 	LogEntry
 	board.Profile
 	Hidden bool `json:"hidden,omitzero"`
+	Locks       // only in a backup
 }
 
 // A ScoreFilter says which page of kept scores to list.
@@ -76,7 +77,7 @@ func (e *Engine) Scores(ctx context.Context, name string, filter ScoreFilter) (*
 					list.Next = scoreCursor(after)
 					return list, nil
 				}
-				after, score.LogEntry = score.IndexRow(), forClients(score.LogEntry)
+				after, score.LogEntry, score.Locks = score.IndexRow(), forClients(score.LogEntry), Locks{}
 				list.Scores = append(list.Scores, score)
 			}
 			if after = last; last.ID == "" {
@@ -194,7 +195,7 @@ func readScores(ctx context.Context, shard Shard, rows []store.Row) (scores []Ke
 	}
 	for i, e := range entries {
 		if e != nil && e.IndexRow() == rows[i] && e.IsListed(true) {
-			scores = append(scores, KeptScore{e.Named(), board.ParseProfile(players[2*i].Value), board.ParseState(players[2*i+1].Value).Hidden})
+			scores = append(scores, keptScore(e.Named(), playerFields{board.ParseState(players[2*i+1].Value), board.ParseProfile(players[2*i].Value)}))
 		}
 	}
 	return scores, nil

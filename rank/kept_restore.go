@@ -16,7 +16,8 @@ import (
 // maxFieldBytes bounds what features may have kept with a restored score.
 const maxFieldBytes = 1 << 10
 
-// Restore puts into the draft what Engine.EachScore gave, in that order. An entry whose ID the draft already has is passed
+// Restore puts into the draft what Engine.EachScore gave, in that order, and what EachDescription gave.
+// An entry whose ID the draft already has is passed
 // over, so a call is safe to repeat. Amounts are rounded to the board's decimals, and are not checked against its
 // bounds or dates: they counted once. The rows are computed when the function that fills the draft returns.
 func (d *Draft) Restore(ctx context.Context, scores ...KeptScore) error {
@@ -45,26 +46,38 @@ func (d *Draft) PrepareRestore(ctx context.Context, b *Board, scores []KeptScore
 func restore(p *PlayerTx, score KeptScore) (repeat bool, err error) {
 	edits := editsOf(p)
 	score.Segments = slices.DeleteFunc(slices.Clone(score.Segments), func(s string) bool { return slices.Contains(edits.Left, s) })
-	if repeat, err = ledger.Restore(p, score.LogEntry); repeat || err != nil {
-		return repeat, err
+	if !score.OnlyDescribes() {
+		if repeat, err = ledger.Restore(p, score.LogEntry); err != nil {
+			return false, err
+		}
 	}
 	if score.Hidden && !edits.Hidden && !p.State.Hidden {
 		setHidden(p, true)
-		ledger.SaveState(p)
 	}
 	var name *string
 	if score.Name != "" {
 		name = &score.Name
 	}
-	return false, p.UpdateProfile(false, name, score.Meta)
+	err = p.UpdateProfile(false, name, score.Meta)
+	p.State.NameLocked = p.State.NameLocked || score.NameLocked && edits.Name == unedited
+	p.State.MetaLocked = p.State.MetaLocked || score.MetaLocked && edits.Meta == unedited
+	ledger.SaveState(p)
+	return repeat, err
 }
 
 // CheckKept validates a score for Draft.Restore, and fills in what may be left out: Received, At and By.
 func (h *Host) CheckKept(b *Board, score *KeptScore) (err error) {
+	description := Description{&score.Name, score.Meta}
+	if err = cmp.Or(CheckKeepsAll(b), input.CheckPlayer("player", score.Player), description.check()); err != nil {
+		return err
+	}
+	if score.Meta = description.Meta; score.OnlyDescribes() {
+		return nil
+	}
 	now := h.Stamp()
 	score.Received = cmp.Or(score.Received, now)
 	score.At, score.By = cmp.Or(score.At, score.Received), cmp.Or(score.By, ledger.ByKey)
-	description, posted := Description{&score.Name, score.Meta}, Score{Status: score.Status, Details: score.Details}
+	posted := Score{Status: score.Status, Details: score.Details}
 	for _, segment := range score.Segments {
 		posted.Segments = append(posted.Segments, ID(segment))
 	}
@@ -73,11 +86,10 @@ func (h *Host) CheckKept(b *Board, score *KeptScore) (err error) {
 	}
 	_, details, badExtras := posted.extras()
 	err = cmp.Or(
-		CheckKeepsAll(b), input.CheckPlayer("player", score.Player), description.check(), badExtras,
-		input.CheckChoice("by", score.By, ledger.ByKey, ledger.ByToken, ledger.ByServer),
+		badExtras, input.CheckChoice("by", score.By, ledger.ByKey, ledger.ByToken, ledger.ByServer),
 		checkPast("received", score.Received, now), checkPast("at", score.At, now), checkKeptAmounts(&score.LogEntry), checkKeptNames(&score.LogEntry),
 	)
-	if score.Meta, score.Details = description.Meta, nil; details != "" {
+	if score.Details = nil; details != "" {
 		score.Details = []byte(details)
 	}
 	return err

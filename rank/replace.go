@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/ledger"
 )
 
@@ -22,7 +23,8 @@ type Draft struct {
 	host   *Host
 	opened *Board // with the settings that it had when the replace began
 
-	restored atomic.Bool // it has logs whose rows are yet to be computed
+	conditions []board.Precondition // of the swap
+	restored   atomic.Bool          // it has logs whose rows are yet to be computed
 }
 
 // Replace gives a board new standings at one instant. First fill has two hours to submit scores to a Draft, which
@@ -40,15 +42,31 @@ func (e *Engine) Replace(ctx context.Context, name string, fill func(*Draft) err
 		return err
 	}
 	// The cleanup after the swap deletes the ids of erased players, so it must run even if ctx has ended.
-	return e.host.catalog.Replace(context.WithoutCancel(ctx), b, replaceTimeout, func(opened *Board) error {
+	return e.host.catalog.Replace(context.WithoutCancel(ctx), b, replaceTimeout, func(opened *Board) ([]board.Precondition, error) {
 		d := &Draft{host: e.host, opened: opened}
 		if err := d.copyHidden(ctx); err != nil {
-			return err
+			return nil, err
 		}
 		if err := fill(d); err != nil {
+			return nil, err
+		}
+		return d.conditions, d.rankRestored(ctx)
+	})
+}
+
+// RequireEmpty returns a refusal if the board, which must keep every score, has any player. It also makes the replace fail
+// with that refusal if the board has one at the instant of the swap, so that no score is lost. Call it before any other method.
+func (d *Draft) RequireEmpty(ctx context.Context, refusal error) error {
+	condition := board.RefusePlayers(refusal)
+	d.conditions = append(d.conditions, condition)
+	return d.host.catalog.WithDraft(ctx, d.opened, func(live, _ *Board) error {
+		if err := CheckKeepsAll(live); err != nil {
 			return err
 		}
-		return d.rankRestored(ctx)
+		return EachShard(live, func(shard int) error {
+			answers, err := d.host.Shard(live, shard).Read(ctx, condition.Queries()...)
+			return cmp.Or(err, condition.Check(answers))
+		})
 	})
 }
 
@@ -171,10 +189,10 @@ func carryOverLocks(p *PlayerTx, old *playerFields, edits draftEdits) {
 
 // carryOverProfile comes after a score. It restores a name or meta that is locked, or that no score has given.
 func (d *Draft) carryOverProfile(p *PlayerTx, old *playerFields, edits draftEdits) {
-	if old.Name != "" && edits.Name != valueEdited && (p.State.NameLocked || !d.DropNames && p.Profile().Name == "") {
+	if old.Name != "" && edits.Name != valueEdited && (old.NameLocked && p.State.NameLocked || !d.DropNames && p.Profile().Name == "") {
 		ledger.SetProfile(p, &old.Name, nil)
 	}
-	if len(old.Meta) > 0 && edits.Meta != valueEdited && (p.State.MetaLocked || !d.DropMeta && len(p.Profile().Meta) == 0) {
+	if len(old.Meta) > 0 && edits.Meta != valueEdited && (old.MetaLocked && p.State.MetaLocked || !d.DropMeta && len(p.Profile().Meta) == 0) {
 		ledger.SetProfile(p, nil, old.Meta)
 	}
 }

@@ -34,6 +34,8 @@ func TestAnExportOfScoresImportsToTheSameBoard(t *testing.T) {
 					{"POST", "import", "Name,Time\nEd,1:00\nCheat,0.001"},
 					{"PUT", "players/Ed/score", `{"score":59}`},
 					{"PATCH", "players/Cheat", `{"hidden":true}`},
+					{"PATCH", "players/cy", `{"name":"Cy"}`},
+					{"PATCH", "players/unscored", `{"name":"Una","meta":{"k":1},"hidden":true}`},
 					{"DELETE", "players/007?segment=kr"},
 				},
 			},
@@ -72,6 +74,10 @@ func TestAnExportOfScoresImportsToTheSameBoard(t *testing.T) {
 			}
 		}
 		require.Contains(t, admin.OK("POST", "race-csv/scores", `{"player":"007","score":0.5,"id":"wrong"}`).Body, `"duplicate":true`)
+		for player, name := range map[string]string{"cy": "Cy", "unscored": "Una", "di": "Rude"} { // the first two are locked
+			admin.OK("POST", "race-csv/scores", `{"player":"`+player+`","score":9,"name":"Rude"}`)
+			require.Contains(t, admin.OK("GET", "race-csv/players?name="+name, nil).Body, `"player":"`+player+`"`)
+		}
 		for _, board := range []string{"ladder", "ladder-xlsx"} {
 			admin.OK("DELETE", board+"/matches/m1", nil)
 			admin.OK("POST", board+"/matches", `{"id":"m4","players":[{"player":"ann","place":1},{"player":"cy","place":2}]}`)
@@ -98,6 +104,7 @@ func TestABackupHasEveryFieldAndIsRestoredWholeOrNotAtAll(t *testing.T) {
 	for _, score := range []string{`"7,5"`, "true", "1e30", `"""7"""`, ""} {
 		require.Contains(t, admin.Call("POST", "copy/import", strings.Replace(file, ",777,", ","+score+",", 1)).Refused(400, sheet.CodeInvalidCSV), "line 3")
 	}
+	admin.As(webtest.WriteKey).Call("POST", "copy/import", file).Refused(403, rank.CodeForbidden)
 	require.Zero(t, admin.Page("copy/entries").Total)
 	admin.OK("PUT", "plain", nil)
 	admin.Call("POST", "plain/import", file).Refused(409, rank.CodeHistoryRequired)

@@ -75,12 +75,12 @@ func (s *Server) importFile(c *call) error {
 	mode, showsProgress := q.text("mode"), q.flag("progress", false)
 	request := transfer.Request{
 		Replace: mode == "replace", Append: mode == "append", ID: q.text("id"), Filename: q.text("filename"),
-		Replaces: q.text("replaces"), Preview: q.flag("preview", false), Options: c.fileOptions(),
+		Replaces: q.text("replaces"), Preview: q.flag("preview", false), Options: c.fileOptions(), AddOnly: c.caller.Level < access.Admin,
 	}
 	if mode != "" && !request.Replace && !request.Append {
 		q.note(rank.CodeInvalid.New("mode must be append or replace, not %.64q", mode))
 	}
-	if request.Replace && c.caller.Level < access.Admin { // like a reset
+	if request.Replace && request.AddOnly { // like a reset
 		q.note(rank.CodeForbidden.New("mode=replace needs the admin key"))
 	}
 	if q.err != nil {

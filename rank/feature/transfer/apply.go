@@ -3,6 +3,7 @@ package transfer
 import (
 	"context"
 	"errors"
+	"regexp"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -152,6 +153,11 @@ func (im *importer) prepareChunk(ctx context.Context, b *rank.Board, chunk []*pe
 	return prepared, err
 }
 
+var quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// withoutQuotes returns an error's message without the text that it quotes. It is stored where no erase reaches.
+func withoutQuotes(err error) string { return quoted.ReplaceAllString(err.Error(), "…") }
+
 // errRefused says that a row has been marked as refused, and that its chunk must run again without it.
 var errRefused = errors.New("a row was refused")
 
@@ -186,7 +192,7 @@ func (im *importer) commit(ctx context.Context, b *rank.Board, chunk []*pendingR
 			}
 			progress.Done, progress.UpdatedAt = e.index+1, e.now.UTC().Truncate(time.Millisecond)
 			if e.refusal != nil {
-				progress.add(Progress{Refused: 1, Refusal: e.refusal.Error()})
+				progress.add(Progress{Refused: 1, Refusal: withoutQuotes(e.refusal)})
 				continue
 			}
 			player := prepared[i].open(im.host, tx, b)

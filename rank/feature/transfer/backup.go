@@ -12,43 +12,44 @@ import (
 // errIsBackup says that a file must go into a draft, because a backup is restored whole.
 var errIsBackup = errors.New("the file is a backup")
 
-var errHasScores = sheet.RefusalOf(rank.CodeHasScores.New("the file is a backup of a whole board, and this board has scores; " +
+var errHasScores = sheet.RefusalOf(rank.CodeHasScores.New("the file is a backup of a whole board, and this board has players; " +
 	"give mode=replace to restore it in their place, or import it into an empty board")).Offering(replaceAll)
 
+var errMayNotRestore = rank.CodeForbidden.New("the file is a backup of a whole board, and restoring one needs the admin key")
+
 // ExportScores writes all that a board with rank.HistoryAll keeps, oldest first, as a file that imports to the same board.
-// What is posted, struck or edited during the call may or may not be in it.
+// Players who have no score come last. What is posted, struck or edited during the call may or may not be in it.
 func (f *Feature) ExportScores(ctx context.Context, name string, format sheet.Format, to io.Writer) error {
 	out, err := sheet.NewBackupWriter(to, format)
 	if err != nil {
 		return err
 	}
 	defer out.Close()
-	if err = f.host.Engine().EachScore(ctx, name, out.WriteScore); err != nil {
+	var written playerSet
+	err = f.host.Engine().EachScore(ctx, name, func(score *rank.KeptScore) error {
+		written.add(score.Player)
+		return out.WriteScore(score)
+	})
+	if written.seal(); err == nil {
+		err = f.host.Engine().EachDescription(ctx, name, func(player string) bool { return !written.has(player) }, out.WriteScore)
+	}
+	if err != nil {
 		return err
 	}
 	return out.Flush()
 }
 
-// restoreIntoEmpty restores a backup that was sent without Replace, unless the board has a score before or afterwards.
+// restoreIntoEmpty restores a backup that was sent without Replace, unless the board has a player by the time that it is done.
 func (im *importer) restoreIntoEmpty(ctx context.Context) (*Report, error) {
-	if err := im.checkEmpty(ctx); err != nil {
-		return nil, err
+	if im.AddOnly {
+		return nil, errMayNotRestore
 	}
 	return im.inDraft(ctx, func(draft *rank.Draft) (*Report, error) {
-		report, err := im.fill(ctx, draft)
-		if err == nil {
-			err = im.checkEmpty(ctx)
+		if err := draft.RequireEmpty(ctx, errHasScores); err != nil {
+			return nil, err
 		}
-		return report, err
+		return im.fill(ctx, draft)
 	})
-}
-
-func (im *importer) checkEmpty(ctx context.Context) error {
-	list, err := im.host.Engine().Scores(ctx, im.name, rank.ScoreFilter{Limit: 1, Struck: true})
-	if err == nil && (len(list.Scores) > 0 || list.Next != "") {
-		return errHasScores
-	}
-	return err
 }
 
 // restore fills the draft from a backup. A draft that fails is discarded, so the file needs no check beforehand.

@@ -37,6 +37,9 @@ type Request struct {
 	// Append says that the caller chose to add the file, even if it looks like an export.
 	Append bool
 
+	// AddOnly refuses a backup. Restoring one is a replace, and can hide players and say who posted each score.
+	AddOnly bool
+
 	// ID names the import, and is by default a hash of the file. Each id is applied once.
 	ID string
 
@@ -83,6 +86,8 @@ type importer struct {
 	near      map[string][]names.Player // by the id of a new player: those on the board whom they resemble
 	roster    roster
 	newcomers []Newcomer
+
+	countedTotal int // see sheet.Reader.CountedTotal
 }
 
 // Import reads a file to its end, checks it and applies it to a board. If it fails after the check, the

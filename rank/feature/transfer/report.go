@@ -94,6 +94,7 @@ func (im *importer) describe(r *Report) string {
 	if first := r.Skipped.Examples; len(first) > 0 {
 		add(r.Skipped.Count, "skipped %d more, such as line %d, because %s", first[0].Line, first[0].Reason)
 	}
+	add(im.countedTotal, "line %d is labelled as a total, but counts as a player, because it is not a last row that adds up the others")
 	if 0 < r.Players && r.Players < r.Rows {
 		add(r.Rows, "%d rows were %d %s", r.Players, english.PluralWord(r.Players, "player", ""))
 	}

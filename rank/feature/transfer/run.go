@@ -25,6 +25,9 @@ func (im *importer) run(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if im.Replaced != nil && !im.Preview { // the old import is being struck, so go on even if the caller leaves
+		ctx = context.WithoutCancel(ctx)
+	}
 	before := make([]Progress, im.board.Shards)
 	if resumed {
 		if before, err = im.progress(ctx); err != nil {
@@ -77,6 +80,9 @@ func (im *importer) describeFailure(err error) error {
 	cause := f.Message
 	if f.Code == rank.CodeUnavailable {
 		cause = "the store did not answer"
+	}
+	if im.Replaced != nil {
+		cause += ", and the import that it replaces is struck"
 	}
 	return f.Code.New("the import is unfinished: %s. Send the same file again to complete it; nothing will count twice", cause).Because(errors.Unwrap(f))
 }

@@ -38,6 +38,11 @@ func (c Precondition) Check(answers []store.Answer) error {
 	return nil
 }
 
+// RefusePlayers returns the precondition that a board stores nothing about any player, other than rows. A kept score counts.
+func RefusePlayers(refusal error) Precondition {
+	return Precondition{Prefixes: playerPrefixes, Refusal: refusal}
+}
+
 // Create returns the first revision of a board.
 func Create(settings Settings) (*Board, error) {
 	return New(Record{Settings: settings, ID: NewID(), Generation: NewID(), Rev: 1, WindowIDs: windowIDs(1, settings.Windows)})
@@ -89,7 +94,7 @@ func (b *Board) Revise(record Record, now time.Time) (*Board, []Precondition, er
 	}
 	if b.Shards != record.Shards {
 		record.Generation = NewID()
-		conditions = append(conditions, Precondition{Prefixes: playerPrefixes, Refusal: fault.HasScores.New("shards cannot change on a board with players")})
+		conditions = append(conditions, RefusePlayers(fault.HasScores.New("shards cannot change on a board with players")))
 	}
 	for _, old := range b.Windows {
 		switch next, _ := draft.Window(old.Name); {

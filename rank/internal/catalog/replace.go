@@ -27,15 +27,17 @@ var (
 
 // Replace gives a board new standings at one instant. It adds a draft to the board's record, where every
 // node sees it. Then fill has the given time to write to the draft, through WithDraft, before it is swapped in.
-// Replace changes nothing if fill fails, or if the board no longer has the standings and rules of b.
-func (c *Catalog) Replace(ctx context.Context, b *board.Board, limit time.Duration, fill func(draft *board.Board) error) error {
+// Replace changes nothing if fill fails, if the board no longer has the standings and rules of b, or if
+// at the instant of the swap it fails a precondition that fill returns.
+func (c *Catalog) Replace(ctx context.Context, b *board.Board, limit time.Duration, fill func(draft *board.Board) ([]board.Precondition, error)) error {
+	var conditions []board.Precondition
 	d := board.NewDraft(c.now().Add(limit))
 	draft, err := c.addDraft(ctx, b, d)
 	if err == nil {
-		err = fill(draft)
+		conditions, err = fill(draft)
 	}
 	if err == nil {
-		err = c.swapIn(ctx, draft)
+		err = c.swapIn(ctx, draft, conditions)
 	}
 	if err != nil {
 		_ = c.DiscardDraft(ctx, b.Name+"/"+d.Generation) // if this fails, the draft expires
@@ -94,14 +96,16 @@ func (c *Catalog) findDraft(live, draft *board.Board) (*board.Board, error) {
 }
 
 // swapIn makes a draft the board's standings, and then drops its edits, which hold the ids of erased players.
-func (c *Catalog) swapIn(ctx context.Context, draft *board.Board) error {
+func (c *Catalog) swapIn(ctx context.Context, draft *board.Board, conditions []board.Precondition) error {
 	_, err := c.changeExisting(ctx, draft.Name, func(old *board.Board) (boardUpdate, error) {
 		if _, err := c.findDraft(old, draft); err != nil {
 			return boardUpdate{}, err
 		}
 		record := old.Record
 		record.Generation = draft.Generation
-		return c.revision(old, record)
+		u, err := c.revision(old, record)
+		u.conditions = append(u.conditions, conditions...)
+		return u, err
 	})
 	if err != nil {
 		return err

@@ -16,9 +16,9 @@ import (
 var (
 	backupHeadings = []Field{
 		Player, Name, Score, Tiebreak, Status, At, ID, Event, Count, Segments, Details, "struck", "edited", "match", "import",
-		"corrects", "leaves", "start", "fields", "received", "dated", "by", "key", "hidden", Meta,
+		"corrects", "leaves", "start", "fields", "received", "dated", "by", "key", "hidden", "name_locked", "meta_locked", Meta,
 	}
-	backupJSON = []Field{Score, Tiebreak, Count, Segments, Details, "struck", "edited", "corrects", "start", "fields", "dated", "hidden", Meta}
+	backupJSON = []Field{Score, Tiebreak, Count, Segments, Details, "struck", "edited", "corrects", "start", "fields", "dated", "hidden", "name_locked", "meta_locked", Meta}
 )
 
 // IsBackup reports whether the file has the header that a BackupWriter writes. It is then read with EachKept, and no option Map applies.
@@ -101,6 +101,10 @@ func (w BackupWriter) WriteScore(score *rank.KeptScore) error {
 	}
 	if err != nil {
 		return err
+	}
+	if score.OnlyDescribes() {
+		delete(members, "received")
+		delete(members, At)
 	}
 	return w.Write(func(heading Field) string {
 		if value := members[heading]; value.Kind() == '"' {
