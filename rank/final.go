@@ -76,14 +76,14 @@ func (h *Host) Seal(ctx context.Context, w *Window) (before int64, err error) {
 	return before, err
 }
 
+// leastSeal reads the seals in ops. A plain read may see a seal, and scores before it, that are not yet durable.
 func (h *Host) leastSeal(ctx context.Context, w *Window) (int64, error) {
 	seals := make([]int64, w.Board.Shards)
 	err := EachShard(w.Board, func(shard int) error {
-		answers, err := h.Shard(w.Board, shard).Read(ctx, store.Query{Op: store.Get, Table: w.Progress(), ID: board.SealID})
-		if err == nil {
-			seals[shard] = board.ParseSeal(answers[0].Value).Before
-		}
-		return err
+		return h.Shard(w.Board, shard).For(store.Upkeep).Update(ctx, func(tx *Tx) error {
+			seals[shard] = board.ParseSeal(tx.Get(w.Progress(), board.SealID)).Before
+			return nil
+		})
 	})
 	return slices.Min(seals), err
 }

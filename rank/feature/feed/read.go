@@ -121,6 +121,9 @@ func (f *Feature) eventsOf(ctx context.Context, b *rank.Board, rows []store.Row)
 			persons[a] = person{}
 		}
 	}
+	if err := f.confirm(ctx, b, rows[len(rows)-1], entries[len(rows)-1]); err != nil {
+		return nil, err
+	}
 	h, err := f.loadPersons(ctx, b, persons)
 	if err != nil {
 		return nil, err
@@ -137,6 +140,21 @@ func (f *Feature) eventsOf(ctx context.Context, b *rank.Board, rows []store.Row)
 		list = append(list, Event{ID: eventID(b, seq), Type: e.Type, Timestamp: time.UnixMilli(e.At).UTC(), Data: data, mark: Mark{seq, e.Ordinal}})
 	}
 	return list, nil
+}
+
+// confirm returns once an event that was read is durable, and with it all earlier ones. A plain read may see an event
+// that a crash then undoes. Its id would go to another event, which a consumer would take for a repeat.
+func (f *Feature) confirm(ctx context.Context, b *rank.Board, row store.Row, e entry) error {
+	return f.host.Lasting(b).For(store.Upkeep).Update(ctx, func(tx *rank.Tx) error {
+		if tx.Get(events, row.ID) == row.Record {
+			return nil
+		}
+		h, err := parseHead(tx.Get(singletons, headID))
+		if err == nil && e.Ordinal > h.Dropped[e.Type] {
+			return rank.ErrContended
+		}
+		return err
+	})
 }
 
 // loadPersons fills in the person of each alias, and returns the head as it is afterwards.
