@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -53,9 +54,29 @@ func Open(ctx context.Context, contents *io.SectionReader, options Options, targ
 	}
 	if err != nil {
 		f.Close()
-		return nil, f.Explain(err)
+		return nil, f.Explain(f.mentionSheets(err))
 	}
 	return f, nil
+}
+
+// OtherSheets says which sheet was read and which were not, if the workbook has several and the caller chose none.
+func (f *File) OtherSheets() string {
+	w := f.workbook
+	if w == nil || w.sheet == "" || len(w.sheets) < 2 || f.options.Sheet != "" {
+		return ""
+	}
+	others := slices.DeleteFunc(slices.Clone(w.sheets), func(name string) bool { return name == w.sheet })
+	return fmt.Sprintf("only the sheet %.64q was read, and not %s", w.sheet, list(others))
+}
+
+// mentionSheets adds to a refusal of the header that the results may be on another sheet.
+func (f *File) mentionSheets(err error) error {
+	if f.OtherSheets() == "" || !rank.HasCode(err, CodeInvalidCSV) {
+		return err
+	}
+	refusal := RefusalOf(err)
+	refusal.Err = CodeInvalidCSV.New("%s. Or give sheet=NAME: %s", refusal.Err.Message, f.OtherSheets())
+	return refusal
 }
 
 // unpack recognises the file's format by its first bytes, and converts a workbook.

@@ -107,7 +107,8 @@ func TestTablesAsTheyAreKept(t *testing.T) {
 		"ranks that start again": {
 			file: "Pos,Name,Time\n1,Ada,40:00\n2,Ben,41:00\n3,Cy,42:00\n1,Di,30:00\n2,Ed,31:00", want: "Ada 2400, Ben 2460, Cy 2520, Di 1800, Ed 1860", settings: `"asc","decimals":0,"format":{"kind":"time"}`,
 		},
-		"a total of one row": {file: "Name,Points\nAda,10\nTotal,10", want: "Ada 10, Total 10", settings: `"desc","decimals":0`},
+		"a large score and a third": {file: "Name,Points\nAda,3.3333333\nBen,123456789012", want: "Ada 3.3333333, Ben 123456789012", settings: `"desc","decimals":4,"round":true`},
+		"a total of one row":        {file: "Name,Points\nAda,10\nTotal,10", want: "Ada 10, Total 10", settings: `"desc","decimals":0`},
 		"an export": {
 			file: "rank,player,score,status,name,meta\n1,a,-1,,,\n2,b,-2,,,\n3,Total,-3,,,\n,c,4,late,,", want: "a -1, b -2, Total -3, c 4 late", settings: `"desc","decimals":0`,
 		},

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,12 @@ func (r *Reader) Suggest() *Suggestion {
 	for _, column := range r.scores {
 		s.Decimals, lowWins = max(s.Decimals, s.keep(r.columns[column].decimals)), lowWins || r.lowWins(column)
 		s.Format = cmp.Or(s.Format, r.formatOf(column))
+	}
+	all := &r.totals.all
+	for i := range r.scores {
+		for s.Decimals > 0 && max(all.high[i], -all.low[i])*math.Pow10(s.Decimals) > points.Max {
+			s.Decimals, s.Round = s.Decimals-1, true // so that the largest score fits
+		}
 	}
 	s.Order = cmp.Or(r.ranks.order(), orderOf(lowWins))
 	for i, column := range r.columnsOf(Tiebreak) {

@@ -68,7 +68,8 @@ func checkArchive(ctx context.Context, contents *io.SectionReader) error {
 	return nil
 }
 
-// checkXML refuses a part that is malformed, where the library would end the sheet without an error, or that has a huge row.
+// checkXML refuses a part that has a huge row. It also refuses what the library would read in part without an error:
+// malformed XML, and rows that are out of order.
 func checkXML(ctx context.Context, part *zip.File) error {
 	contents, err := part.Open()
 	if err != nil {
@@ -76,11 +77,16 @@ func checkXML(ctx context.Context, part *zip.File) error {
 	}
 	defer contents.Close()
 	text := &source{text: contents}
-	for decoder, inRow := xml.NewDecoder(text), false; ; {
+	for decoder, inRow, lastRow := xml.NewDecoder(text), false, 0; ; {
 		token, err := decoder.Token()
 		switch t := token.(type) {
 		case xml.StartElement:
 			inRow = inRow || t.Name.Local == "row" || t.Name.Local == "si"
+			if row := rowNumber(t); row > lastRow {
+				lastRow = row
+			} else if row > 0 {
+				return errDamaged
+			}
 		case xml.EndElement:
 			inRow = inRow && t.Name.Local != "row" && t.Name.Local != "si"
 		}
@@ -97,4 +103,14 @@ func checkXML(ctx context.Context, part *zip.File) error {
 			}
 		}
 	}
+}
+
+// rowNumber returns 0 for an element that is not a row with a number.
+func rowNumber(element xml.StartElement) int {
+	for _, attribute := range element.Attr {
+		if element.Name.Local == "row" && attribute.Name.Local == "r" {
+			return atoi(attribute.Value)
+		}
+	}
+	return 0
 }

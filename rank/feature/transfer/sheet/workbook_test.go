@@ -78,6 +78,9 @@ func TestAWorkbooksSheetsAndRowsKeepTheirNamesAndNumbers(t *testing.T) {
 	require.Equal(t, "Red Otters 1.125, skip 9", spell(rows, r))
 	require.Equal(t, time.Date(2026, 3, 4, 13, 30, 0, 0, time.UTC), *rows[0].At)
 	require.Equal(t, []string{"#5"}, r.Unused())
+	require.Equal(t, `only the sheet "Spring" was read, and not "Sheet1", "Notes"`, r.OtherSheets())
+	_, _, err = readAll(file, sheet.Options{Map: []string{"name:Runner", "score:Time"}}, sheet.Target{})
+	require.ErrorContains(t, err, "Or give sheet=NAME: only the sheet")
 
 	for name, want := range map[string]string{"notes": "no heading says", "Sheet1": "the file is empty", "Autumn": `its sheets are "Sheet1", "Spring", "Notes"`} {
 		_, _, err = readAll(file, sheet.Options{Sheet: name}, sheet.Target{})
@@ -129,6 +132,7 @@ func TestADamagedOrHugeWorkbookIsRefusedWhole(t *testing.T) {
 		"cut short":        {file[:len(file)/2], "damaged"},
 		"malformed midway": {replace(part, ">bo<", ">b&o<"), "damaged"},
 		"unfinished":       {rezip(t, file, part, func(text string) string { return strings.Split(text, `<row r="4"`)[0] }), "damaged"},
+		"a row twice":      {replace(part, `<row r="3"`, `<row r="2"`), "damaged"},
 		"bad styles":       {replace("xl/styles.xml", "<fonts", "<<fonts"), "damaged"},
 		"another archive":  {declaring("content.xml", 0), "no Excel workbook"},
 		"a huge sheet":     {declaring(part, 1<<30), "over a limit"},
