@@ -34,13 +34,13 @@ type boardHub struct {
 
 	settings atomic.Pointer[[]byte] // the frame with the board's settings
 
-	mu           sync.Mutex // also guards each topic's members and each tracker's players
-	topics       map[string]*topic
-	trackers     map[trackerKey]*rankTracker
-	segmentLists map[rank.Table]*segmentList
+	mu        sync.Mutex // also guards each topic's members and each tracker's players
+	topics    map[string]*topic
+	trackers  map[trackerKey]*rankTracker
+	summaries map[summaryKey]*summary
 }
 
-// An updater is a topic, a rankTracker or a segmentList.
+// An updater is a topic, a rankTracker or a summary.
 type updater interface {
 	// check does whatever needs no read from the store, and reports whether update is due. If not, until is when the
 	// passing of time may make it due, or zero.
@@ -54,7 +54,7 @@ type updater interface {
 func (h *Hub) addBoardHub(b *rank.Board) *boardHub {
 	bh := &boardHub{hub: h, woken: make(chan struct{}, 1), topics: map[string]*topic{}, trackers: map[trackerKey]*rankTracker{}}
 	bh.ctx, bh.cancel = context.WithCancel(context.Background())
-	bh.segmentLists = map[rank.Table]*segmentList{}
+	bh.summaries = map[summaryKey]*summary{}
 	bh.board.Store(b)
 	bh.settings.Store(new(encodeSettings(b)))
 	h.boards[b.ID] = bh
@@ -90,8 +90,8 @@ func (bh *boardHub) onChange(note *rank.Note) {
 	for _, tracker := range bh.trackers {
 		tracker.onChange(note)
 	}
-	for _, list := range bh.segmentLists {
-		list.written.Store(true)
+	for _, s := range bh.summaries {
+		s.written.Store(true)
 	}
 	bh.mu.Unlock()
 	bh.wake()
@@ -129,8 +129,8 @@ func (bh *boardHub) dispatch() time.Duration {
 	for _, tracker := range bh.trackers {
 		updaters = append(updaters, tracker)
 	}
-	for _, list := range bh.segmentLists {
-		updaters = append(updaters, list)
+	for _, s := range bh.summaries {
+		updaters = append(updaters, s)
 	}
 	bh.mu.Unlock()
 
@@ -231,7 +231,10 @@ func (bh *boardHub) add(v *viewer) {
 		bh.track(v)
 	}
 	if v.sub.Segments {
-		bh.listSegments(v)
+		bh.summarize(v, segmentNames, rank.Table{Window: v.sub.View.Window, Period: v.sub.View.Period})
+	}
+	if v.sub.CountUnranked {
+		bh.summarize(v, unrankedCount, v.sub.View.Table)
 	}
 }
 
@@ -245,7 +248,9 @@ func (bh *boardHub) remove(v *viewer) {
 	if v.sub.Me != "" {
 		bh.untrack(v)
 	}
-	if list := v.segments.Load(); list != nil {
-		list.remove(v)
+	for kind := range summaryKinds {
+		if s := v.summaries[kind].Load(); s != nil {
+			s.remove(v)
+		}
 	}
 }

@@ -25,8 +25,10 @@ func (v *viewer) flush() {
 	v.sendPage(frame)
 	v.sendAnnouncement(bh.board.Load().Announcement)
 	v.sendMe(me)
-	if list := v.segments.Load(); list != nil {
-		v.sendIfNew(&v.sentSegments, list.message.Load())
+	for kind := range summaryKinds {
+		if s := v.summaries[kind].Load(); s != nil {
+			v.sendIfNew(&v.sentSummaries[kind], s.message.Load())
+		}
 	}
 	if v.heartbeatDue {
 		v.heartbeatDue = false

@@ -37,8 +37,9 @@ func asSnapshot(page []byte) []byte { return append([]byte(`{"type":"snapshot",`
 func (f *frame) next(reply *cache.Reply) *frame {
 	next, before := f.withReply(reply), f.reply.Page
 	// A decaying window has no deltas: every score changes with time, and each viewer's scores are from a different
-	// moment.
-	if next.number++; !decays(f.reply) && !decays(reply) {
+	// moment. Nor has a list of unranked players, which a viewer could not sort.
+	unranked := len(reply.Entries) > 0 && reply.Entries[0].Rank == 0
+	if next.number++; !decays(f.reply) && !decays(reply) && !unranked {
 		next.delta = sync.OnceValue(func() []byte { return encodeDelta(before, reply.Page) })
 	}
 	return next

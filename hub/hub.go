@@ -60,7 +60,7 @@ type Subscription struct {
 	View *rank.View
 
 	// Source, if set, is read instead of View. Subscriptions with the same Key share one Source.
-	// View is then needed only for Me and Segments, and must be canonical.
+	// View is then needed only for Me, Segments and CountUnranked, and must be canonical.
 	Source cache.Source
 	Key    string
 
@@ -71,6 +71,9 @@ type Subscription struct {
 
 	// Settings and Segments add frames with the board's settings, and with the segments of the view's window and period.
 	Settings, Segments bool
+
+	// CountUnranked adds frames with the number of unranked players in the view's table.
+	CountUnranked bool
 
 	// Me is a player whose rank in the view's table is sent too. Gap adds the next better score, and Around so many
 	// rows on each side, up to MaxAround. The player's name is sent only while they are visible, unless AlwaysNamed is set.

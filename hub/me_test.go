@@ -130,6 +130,22 @@ func TestSettingsAndSegmentsReachAViewerWhoAsks(t *testing.T) {
 	})
 }
 
+func TestTheNumberOfUnrankedPlayersReachesAViewerWhoAsks(t *testing.T) {
+	onTwoNodes(t, `{"shards":2}`, func(t *testing.T, writer, watched *webtest.Node) {
+		viewer := watched.Watch("game/live?segment=kr&count_unranked=true")
+		sends(viewer, `{"type":"unranked","total":0}`)
+		writer.OK("POST", "game/scores", `{"player":"bo","status":"DNS"}`)
+		writer.OK("POST", "game/scores", `{"player":"ann","status":"DNF","segments":["kr"]}`)
+		sends(viewer, `{"type":"unranked","total":1}`)
+
+		list := watched.Watch("game/live?unranked=true&delta=true")
+		require.Equal(t, 2, next(t, list).Total)
+		writer.OK("POST", "game/scores", `{"player":"ann","score":1,"segments":["kr"]}`)
+		sends(viewer, `{"type":"unranked","total":0}`)
+		require.Contains(t, next(t, list).Text, `"type":"snapshot"`, "rows with no rank cannot be sorted after a delta")
+	})
+}
+
 func TestFriendsAreRankedAmongThemselves(t *testing.T) {
 	onTwoNodes(t, `{"shards":2}`, func(t *testing.T, writer, watched *webtest.Node) {
 		fill(writer, 20, nil)

@@ -23,8 +23,8 @@ type viewer struct {
 	netConn asyncConn
 	index   int // in topic.members; guarded by boardHub.mu
 
-	me       atomic.Pointer[trackedPlayer]
-	segments atomic.Pointer[segmentList]
+	me        atomic.Pointer[trackedPlayer]
+	summaries [summaryKinds]atomic.Pointer[summary]
 
 	// Guarded by Hub.mu.
 	holder                           holder
@@ -40,12 +40,13 @@ type viewer struct {
 	closed     bool
 
 	// What the viewer has been sent.
-	number                     uint64
-	announcement               []byte
-	sentMe                     *meState
-	sentSettings, sentSegments *[]byte
-	heartbeatDue               bool // set by keepAlive, and cleared once it is sent
-	ticks                      int  // the calls of keepAlive
+	number        uint64
+	announcement  []byte
+	sentMe        *meState
+	sentSettings  *[]byte
+	sentSummaries [summaryKinds]*[]byte
+	heartbeatDue  bool // set by keepAlive, and cleared once it is sent
+	ticks         int  // the calls of keepAlive
 }
 
 // accept upgrades a request, unless the viewer has been shed.

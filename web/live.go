@@ -15,6 +15,7 @@ const maxLive = 100
 func (s *Server) watch(c *call) error {
 	sub := hub.Subscription{View: c.query.view(maxLive), Me: c.query.text("me"), Gap: c.query.flag("gap", false)}
 	sub.Settings, sub.Segments = c.query.flag("settings", false), c.query.flag("segments", false)
+	sub.CountUnranked = c.query.flag("count_unranked", false)
 	if sub.Around = c.query.whole("around", 0, 0, hub.MaxAround); sub.Me != "" {
 		c.query.note(rank.CheckPlayer("me", sub.Me))
 	} else if sub.Around > 0 {

@@ -59,7 +59,7 @@ func (s *Server) coreRoutes() []Route {
 		route("POST "+boardPath+"/guests", access.Anyone, "", s.postGuest).readsOnBoard(smallBody, takesGuests),
 
 		route("GET "+boardPath+"/entries", access.Reader, viewParameters+" fresh group_of tag near near_player radius_km box", s.getEntries),
-		route("GET "+boardPath+"/live", access.Reader, viewParameters+" fresh group_of token delta heartbeat me gap around settings segments", s.watch),
+		route("GET "+boardPath+"/live", access.Reader, viewParameters+" fresh group_of token delta heartbeat me gap around settings segments count_unranked", s.watch),
 		route("GET "+boardPath+"/periods", access.Reader, "window after limit", s.listPeriods),
 		route("GET "+boardPath+"/segments", access.Reader, "window period after limit", s.listSegments),
 

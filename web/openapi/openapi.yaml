@@ -494,6 +494,7 @@ paths:
         {name: around, in: query, schema: {type: integer, minimum: 0, maximum: 10}, description: "With me, add so many rows on each side."},
         {name: settings, in: query, schema: *flag, description: "Also send the board's settings, first and at each change."},
         {name: segments, in: query, schema: *flag, description: "Also send the segments of the window and period, and each change to them."},
+        {name: count_unranked, in: query, schema: *flag, description: "Also send how many players are unranked in the table, and each change to that."},
         {name: gap, in: query, schema: *flag, description: "With me, add the score of the next place up."}]
       responses: *socket
   /v1/boards/{board}/periods:
@@ -1502,6 +1503,7 @@ components:
         - {$ref: "#/components/schemas/ResetFrame"}
         - {$ref: "#/components/schemas/SettingsFrame"}
         - {$ref: "#/components/schemas/SegmentsFrame"}
+        - {$ref: "#/components/schemas/UnrankedFrame"}
         - {$ref: "#/components/schemas/HeartbeatFrame"}
     SnapshotFrame:
       type: object
@@ -1525,5 +1527,6 @@ components:
       properties: {type: {type: string, const: question}, finished: {type: boolean, description: The host has ended the quiz after this question.}, <<: *question}
     ResetFrame: {type: object, description: There is no longer a question., required: [type], properties: {type: {type: string, const: reset}}}
     SettingsFrame: {type: object, required: [type, settings], properties: {type: {type: string, const: settings}, settings: {$ref: "#/components/schemas/Board"}}}
+    UnrankedFrame: {type: object, description: How many players are unranked in the table., required: [type, total], properties: {type: {type: string, const: unranked}, total: *whole}}
     SegmentsFrame: {type: object, description: The first 200 segments by name., required: [type, segments], properties: {type: {type: string, const: segments}, segments: *texts, next: *next}}
     HeartbeatFrame: {type: object, description: The link is alive., required: [type], properties: {type: {type: string, const: heartbeat}}}

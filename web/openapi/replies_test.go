@@ -266,7 +266,8 @@ func TestDerivedWindowsAndHeartbeatsKeepToTheDocument(outer *testing.T) {
 	t.call(200, "postScore?previous=true", `{"player":"ann","score":1,"name":"Ann"}`)
 	t.call(200, "postScore?previous=true", `{"player":"bo","score":1}`)
 	t.get("getEntries?player=ann&among=true", "listPlayers?name=an", "listPlayers?name=an&segment=none")
-	t.watch("watchEntries?heartbeat=true&me=ann&around=1&settings=true&segments=true")("snapshot", "heartbeat", "me", "settings", "segments")
+	t.watch("watchEntries?heartbeat=true&me=ann&around=1&settings=true&segments=true&count_unranked=true")(
+		"snapshot", "heartbeat", "me", "settings", "segments", "unranked")
 }
 
 func TestTheValidatorRefusesWhatTheDocumentLacks(outer *testing.T) {
