@@ -43,7 +43,7 @@ func (f *Feature) compile(b *rank.Board, match *Match) (*compiledMatch, error) {
 	if m.elo != nil && (b.Operator != rules.Operator || b.CountBest != 0 || b.Windows[0].Kind != rank.AllTime) {
 		return nil, rank.CodeOverloaded.New("the board is being ranked again for elo, so the ratings are not yet known; try again")
 	}
-	contents := make([]string, len(match.Players))
+	contents, rows := make([]string, len(match.Players)), 0
 	for i, player := range match.Players {
 		id, place := string(player.Player), 0
 		if err := player.check(b, places != nil); err != nil {
@@ -69,6 +69,10 @@ func (f *Feature) compile(b *rank.Board, match *Match) (*compiledMatch, error) {
 		m.scores = append(m.scores, compiledScore{points, player.Description})
 		m.cells += rank.ScoreCells(b, len(points.Segments), player.Name != nil || player.Meta != nil, i == 0)
 		contents[i] = fmt.Sprintf("%x %d %x\n", id, place, content)
+		rows += len(rules.Windows) * (1 + len(points.Segments))
+	}
+	if rows > MaxRows {
+		return nil, rank.CodeInvalid.New("a match may change %d rows, and this one has %d: one for each player, window and segment; give fewer segments", MaxRows, rows)
 	}
 	slices.Sort(contents) // a retry may list the players in any order
 	m.request = rank.Request{ID: string(match.ID), Content: []byte(strings.Join(contents, "")), Shared: true, Kept: true}

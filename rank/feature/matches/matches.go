@@ -20,6 +20,9 @@ const (
 	MaxPlayers = 100
 )
 
+// MaxRows is how many rows a match may change, which bounds its commit. A player has one in each window, and in each of their segments there.
+const MaxRows = 1200
+
 const (
 	// CodeMatchRequired refuses any score on an Elo board but a place in a match.
 	CodeMatchRequired rank.Code = "match_required"

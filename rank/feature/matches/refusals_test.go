@@ -1,6 +1,8 @@
 package matches_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -109,4 +111,17 @@ func TestARetriedMatchIsADuplicateWhateverTheBounds(t *testing.T) {
 	n.OK("PUT", "b", `{"bounds":{"max":5}}`)
 	require.Contains(t, n.OK("POST", "b/matches", `{"id":"m1",`+players).Body, `"duplicate":true`)
 	n.Call("POST", "b/matches", `{"id":"m2",`+players).Refused(400, rank.CodeInvalid)
+}
+
+func TestAMatchThatWouldHoldUpTheStoreIsRefused(t *testing.T) {
+	n := start(t, `{"windows":[{"name":"all"},{"name":"d","every":"day"},{"name":"w","every":"week"}]}`)
+	withSegments := func(segments string) string {
+		players := make([]string, matches.MaxPlayers)
+		for i := range players {
+			players[i] = fmt.Sprintf(`{"player":"p%d","score":1,"segments":[%s]}`, i, segments)
+		}
+		return `{"players":[` + strings.Join(players, ",") + `]}`
+	}
+	require.Contains(t, n.Call("POST", "b/matches", withSegments(`"a","b","c","d"`)).Refused(400, rank.CodeInvalid), "1200 rows")
+	n.OK("POST", "b/matches", withSegments(`"a","b","c"`))
 }
