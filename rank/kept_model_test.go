@@ -17,23 +17,33 @@ import (
 
 const (
 	wholeScoreWindows = `{"name":"all"},{"name":"daily","every":"day"},{"name":"kept","every":"day","keep":2}`
+	finalWindow       = `{"name":"final","every":"day","grace":"30h"},`
 	slidingWindow     = `,{"name":"recent","last":"48h","step":"1h"}`
 	scaledWindows     = `,{"name":"carried","every":"day","carry":0.5},{"name":"short","every":"day","carry":0.9,"keep":2},` +
 		`{"name":"fading","decay":0.5,"per":"24h"},{"name":"sum","sum":"daily","weights":[1,2]}`
 )
 
-// ruleSets each give every setting that another changes.
-var ruleSets = func() (sets []string) {
-	for _, rules := range []string{
-		`"windows":[` + wholeScoreWindows + slidingWindow + scaledWindows + `]`,
-		`"ties":"first","decimals":0,"windows":[` + wholeScoreWindows + slidingWindow + scaledWindows + `]`,
-		`"order":"asc","timezone":"Asia/Tokyo","windows":[` + wholeScoreWindows + scaledWindows + `]`,
-		`"windows":[{"name":"all"},{"name":"daily","every":"week"},{"name":"kept","every":"day","keep":1}]`,
-		`"operator":"best","ties":"first","tiebreak":"asc","windows":[` + wholeScoreWindows + slidingWindow + `]`,
-		`"operator":"latest","windows":[` + wholeScoreWindows + slidingWindow + `]`,
-		`"operator":"average","min_scores":2,"windows":[` + wholeScoreWindows + `]`,
-		`"count_best":2,"ties":"first","tiebreak":"desc","windows":[` + wholeScoreWindows + `]`,
-	} {
+var ruleSets = withEveryRule(
+	`"windows":[`+wholeScoreWindows+slidingWindow+scaledWindows+`]`,
+	`"ties":"first","decimals":0,"windows":[`+wholeScoreWindows+slidingWindow+scaledWindows+`]`,
+	`"order":"asc","timezone":"Asia/Tokyo","windows":[`+wholeScoreWindows+scaledWindows+`]`,
+	`"windows":[{"name":"all"},{"name":"daily","every":"week"},{"name":"kept","every":"day","keep":1}]`,
+	`"operator":"best","ties":"first","tiebreak":"asc","windows":[`+wholeScoreWindows+slidingWindow+`]`,
+	`"operator":"latest","windows":[`+wholeScoreWindows+slidingWindow+`]`,
+	`"operator":"average","min_scores":2,"windows":[`+wholeScoreWindows+`]`,
+	`"count_best":2,"ties":"first","tiebreak":"desc","windows":[`+wholeScoreWindows+`]`,
+)
+
+// finalRuleSets each have a window whose periods become final, after which only the other windows may change.
+var finalRuleSets = withEveryRule(
+	`"windows":[`+finalWindow+wholeScoreWindows+scaledWindows+`]`,
+	`"windows":[`+finalWindow+`{"name":"all"},{"name":"daily","every":"week"},{"name":"late","every":"day","grace":"48h"}]`,
+	`"operator":"best","ties":"first","windows":[`+finalWindow+wholeScoreWindows+slidingWindow+`]`,
+)
+
+// withEveryRule returns settings that each give every setting that another changes.
+func withEveryRule(all ...string) (sets []string) {
+	for _, rules := range all {
 		merged := map[string]any{
 			"order": "desc", "operator": "add", "ties": "shared", "decimals": 1, "round": true, "timezone": "UTC",
 			"tiebreak": nil, "count_best": nil, "min_scores": nil, "history": "all",
@@ -45,7 +55,7 @@ var ruleSets = func() (sets []string) {
 		sets = append(sets, string(text))
 	}
 	return sets
-}()
+}
 
 // A deed is a score, a correction or a removal from a segment that the board took.
 type deed struct {
@@ -63,6 +73,7 @@ type keptModel struct {
 	*node
 	random *rand.Rand
 	rules  string
+	sets   []string // the rules to choose from
 	deeds  []*deed
 	hidden map[string]bool
 }
@@ -70,14 +81,17 @@ type keptModel struct {
 // TestABoardEqualsAFreshOneGivenOnlyTheSurvivors is seeded. A failure's name has the seed.
 func TestABoardEqualsAFreshOneGivenOnlyTheSurvivors(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(len(ruleSets)) {
+	for seed := range uint64(len(ruleSets) + len(finalRuleSets)) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			site := inMemory()
 			if seed < 2 {
 				site = ranktest.Redis(t)
 			}
-			m := &keptModel{random: rand.New(rand.NewPCG(seed, 0)), rules: ruleSets[seed%uint64(len(ruleSets))], hidden: map[string]bool{}}
+			m := &keptModel{random: rand.New(rand.NewPCG(seed, 0)), sets: ruleSets, hidden: map[string]bool{}}
+			if m.rules = slices.Concat(ruleSets, finalRuleSets)[seed]; slices.Contains(finalRuleSets, m.rules) {
+				m.sets = finalRuleSets
+			}
 			m.node = newIdleBoard(t, site, strings.Replace(m.rules, "{", fmt.Sprintf(`{"shards":%d,`, 1+seed%2*2), 1))
 			for range 4 {
 				for range 40 {
@@ -100,13 +114,16 @@ func (m *keptModel) step() {
 			d.score.ID = rank.ID(fmt.Sprint("id", d.when.Unix()))
 		}
 		row, err := m.Submit(ctx, m.name, d.score)
-		m.NoError(err)
-		d.id, m.deeds = row.ID, append(m.deeds, d)
+		if m.isTaken(err) {
+			d.id, m.deeds = row.ID, append(m.deeds, d)
+		}
 	case roll < 57:
 		d := pick(m.random, m.deeds...)
+		defer m.keepsFinalTables()()
 		m.strike(d.player, d.id)
 		d.struck = true
 	case roll < 69:
+		defer m.keepsFinalTables()()
 		m.editOne(pick(m.random, m.deeds...))
 	case roll < 79:
 		m.correctOne(player)
@@ -122,13 +139,35 @@ func (m *keptModel) step() {
 		}
 		m.hidden[player], m.deeds = false, slices.DeleteFunc(m.deeds, func(d *deed) bool { return d.player == player })
 	case roll < 92:
-		m.rules = pick(m.random, ruleSets...)
-		m.NoError(m.PutWithoutHurry(ctx, m.name, m.rules))
+		if rules := pick(m.random, m.sets...); m.isTaken(m.PutWithoutHurry(ctx, m.name, rules)) {
+			m.rules = rules
+		}
 	case roll < 98:
 		m.NoError(m.RerankStep(ctx, m.board(), m.random.IntN(m.board().Shards)))
 	default:
 		m.NoError(m.RunDueTasks(ctx))
 	}
+}
+
+// isTaken reports whether the board took a change. It may refuse one only for a final period.
+func (m *keptModel) isTaken(err error) bool {
+	if err != nil {
+		m.Contains(m.rules, "grace")
+		m.fails(err, fault.Closed, "final")
+	}
+	return err == nil
+}
+
+// keepsFinalTables returns a function which checks that the tables of final periods are still as they are now.
+func (m *keptModel) keepsFinalTables() (check func()) {
+	before := m.tablesWhere(m.isFinal)
+	return func() { m.Equal(before, m.tablesWhere(m.isFinal)) }
+}
+
+func (m *keptModel) isFinal(slot rank.Slot) bool {
+	w, err := m.board().Window(slot.Name)
+	m.NoError(err)
+	return slot.Period < w.SealAt(m.clock.Now()).Before
 }
 
 func (m *keptModel) newScore(player string) rank.Score {
@@ -188,72 +227,4 @@ func (m *keptModel) record(d *deed, err error) {
 	m.NoError(err)
 	m.False(list.Scores[0].IsScore())
 	d.id, m.deeds = list.Scores[0].ID, append(m.deeds, d)
-}
-
-// check gives the survivors to a fresh board, each at the time at which it was first received, and compares the two.
-func (m *keptModel) check() {
-	m.NoError(m.RunDueTasks(ctx))
-	m.Nil(m.board().Pending)
-	fresh := newIdleBoard(m.t, inMemory(), m.rules)
-	for _, d := range m.deeds {
-		fresh.clock.Advance(d.when.Sub(fresh.clock.Now()))
-		var err error
-		switch score := d.score; {
-		case d.struck:
-		case d.corrects != nil:
-			m.NoError(fresh.settle())
-			err = fresh.correct(*d.corrects, d.player, rank.Correction{Score: score.Score})
-		case d.leaves != "":
-			err = fresh.erase(d.player, d.leaves)
-		default:
-			if score.ID = ""; len(fresh.board().Tiebreak) == 0 {
-				score.Tiebreak = ""
-			}
-			_, err = fresh.Submit(ctx, fresh.name, score)
-			m.NoError(err)
-		}
-		if !fault.Is(err, fault.NoPlayer, fault.NoWindow, fault.NoPeriod, fault.Invalid) { // what it applied to is gone
-			m.NoError(err)
-		}
-	}
-	fresh.clock.Advance(m.clock.Now().Sub(fresh.clock.Now()))
-	for player, hidden := range m.hidden {
-		m.NoError(fresh.hide(player, hidden))
-	}
-	m.Equal(fresh.everyTable(), m.everyTable(), m.rules)
-}
-
-// checkRestore puts the board's scores into another board, which must then have the same scores and tables.
-func (m *keptModel) checkRestore() {
-	other, scores := idleNode(m.t, inMemory(), m.clock, "copy"), m.allScores()
-	m.NoError(other.put(m.rules))
-	m.NoError(other.Replace(ctx, other.name, func(d *rank.Draft) error { return d.Restore(ctx, slices.Concat(scores, scores[:5])...) }))
-	m.Equal(m.everyTable(), other.everyTable())
-	want, _ := json.Marshal(scores)
-	got, _ := json.Marshal(other.allScores())
-	m.Equal(string(want), string(got))
-}
-
-// everyTable returns the rows, ranked or not, of each window, recent period and segment.
-func (n *node) everyTable() map[string]string {
-	n.NoError(n.settle())
-	tables, now := map[string]string{}, n.clock.Now()
-	for _, w := range n.board().Windows {
-		for slot, age := w.Current(now), 0; age < 12 && (age == 0 || slot.Period >= w.Oldest(now)); slot, age = slot.Previous(), age+1 {
-			for _, segment := range []string{"", "eu", "us"} {
-				view := rank.View{Table: table(w.Name, slot.Label(), segment)}
-				rows := n.page(view).Entries
-				if view.Unranked = w.ListsUnranked(); view.Unranked {
-					rows = append(rows, n.page(view).Entries...)
-				}
-				text, err := json.Marshal(rows)
-				n.NoError(err)
-				tables[fmt.Sprint(w.Name, "/", slot.Label(), "/", segment)] = string(text)
-			}
-			if !w.HasPeriods() {
-				break
-			}
-		}
-	}
-	return tables
 }
