@@ -19,7 +19,7 @@ const (
 )
 
 // chunksAtOnce is how many chunks of logs one call to the store reads.
-const chunksAtOnce = 100
+const chunksAtOnce = 200
 
 // CheckKeepsAll refuses if a board does not keep every score.
 func CheckKeepsAll(b *Board) error {

@@ -12,11 +12,7 @@ import (
 func (h *Host) ImportedPlayers(ctx context.Context, b *Board, shard int, id string) iter.Seq2[[]string, error] {
 	return func(yield func([]string, error) bool) {
 		for rows, err := range h.Shard(b, shard).Pages(ctx, store.Query{Op: store.Range, Table: ledger.ImportIndex(id), Limit: playersAtOnce}) {
-			players := make([]string, len(rows))
-			for i, row := range rows {
-				players[i] = row.ID
-			}
-			if !yield(players, err) {
+			if !yield(playersOf(rows), err) {
 				return
 			}
 		}
@@ -25,39 +21,8 @@ func (h *Host) ImportedPlayers(ctx context.Context, b *Board, shard int, id stri
 
 // PlanStrikeImport returns, for each of some players of a shard, the ops with which StrikeImport would strike their scores. They are for Shard.Try.
 func (h *Host) PlanStrikeImport(ctx context.Context, b *Board, shard int, id string, players []string) ([][]*PlayerOp, error) {
-	logs, err := readLogs(ctx, h.Shard(b, shard), players...)
-	if err != nil {
-		return nil, err
-	}
-	replays := make([]*ledger.Replay, len(logs))
-	err = eachEntry(ctx, h.Shard(b, shard), logs, func(i int, e *LogEntry) {
-		if e.Import != id {
-			return
-		}
-		if replays[i] == nil {
-			replays[i] = ledger.NewReplay(b, logs[i], h.now())
-		}
-		replays[i].StrikeImported(e)
-	})
-	var planned []*ledger.Replay
-	for _, replay := range replays {
-		if replay != nil {
-			planned = append(planned, replay)
-		}
-	}
-	if err == nil {
-		err = feed(ctx, h.Shard(b, shard), planned...)
-	}
-	if err != nil {
-		return nil, err
-	}
-	ops := make([][]*PlayerOp, len(replays))
-	for i, replay := range replays {
-		if replay != nil {
-			ops[i] = stepsOf(replay)
-		}
-	}
-	return ops, nil
+	plan := visitFirst(ctx, h.Shard(b, shard), func(replay *ledger.Replay, e *LogEntry) { replay.StrikeImported(e, id) })
+	return h.planReplays(ctx, b, shard, players, plan)
 }
 
 // RankRestored computes the rows of what has been restored now, for a feature that reads the draft before it is swapped in.

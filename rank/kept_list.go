@@ -234,8 +234,10 @@ func (h *Host) keptHistory(ctx context.Context, b *Board, player string, filter 
 	}
 	page, log, limit := &HistoryPage{}, ledger.ParseLog(player, record), pageLimit(filter.Limit)
 	first, last := log.Chunks()
-	for end := min(last, ledger.ChunkOf(before)) + 1; end > first; {
-		from := max(first, end-min(limit/8+2, chunksAtOnce))
+	// Each read is twice as long as the last, as many entries in a row may be struck.
+	for end, chunks := min(last, ledger.ChunkOf(before))+1, limit/8+2; end > first; chunks *= 2 {
+		chunks = min(chunks, chunksAtOnce)
+		from := max(first, end-chunks)
 		entries, err := readChunks(ctx, h.Shard(b, b.ShardOf(player)), &log, from, end)
 		if err != nil {
 			return nil, err

@@ -1,7 +1,6 @@
 package rank
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -16,6 +15,9 @@ const (
 	// A replay begins again for this long, while others change the same log first.
 	replayTimeout = 10 * time.Second
 	replayPause   = 5 * time.Millisecond
+
+	// feedRounds is the most times that a replay reads a log, which scores could lengthen as fast as it is read.
+	feedRounds = 8
 
 	// playersAtOnce is about how many players' logs one step of a long job replays.
 	playersAtOnce = 400
@@ -40,13 +42,33 @@ func whileLogChanges(do func() error) error {
 	}
 }
 
-// feed passes each replay the entries of its log.
+// feed passes each replay the entries of its log. After a long read it also passes those that were posted
+// meanwhile, so that few are left for the op that stores the replay.
 func feed(ctx context.Context, shard Shard, replays ...*ledger.Replay) error {
-	logs := make([]ledger.Log, len(replays))
+	logs, players := make([]ledger.Log, len(replays)), make([]string, len(replays))
 	for i, replay := range replays {
-		logs[i] = replay.Log
+		logs[i], players[i] = replay.Log, replay.Log.Player
 	}
-	return eachEntry(ctx, shard, logs, func(i int, e *LogEntry) { replays[i].Take(e) })
+	for round := 1; ; round++ {
+		err := eachEntry(ctx, shard, logs, func(i int, e *LogEntry) { replays[i].Take(e) })
+		if err != nil || round == feedRounds || countChunks(logs) <= chunksAtOnce {
+			return err
+		}
+		if logs, err = readLogs(ctx, shard, players...); err != nil {
+			return err
+		}
+		for i, replay := range replays {
+			logs[i] = replay.CatchUp(logs[i])
+		}
+	}
+}
+
+func countChunks(logs []ledger.Log) (chunks int) {
+	for i := range logs {
+		first, last := logs[i].Chunks()
+		chunks += last - first
+	}
+	return chunks
 }
 
 func stepsOf(replay *ledger.Replay) (ops []*PlayerOp) {
@@ -56,15 +78,6 @@ func stepsOf(replay *ledger.Replay) (ops []*PlayerOp) {
 	return ops
 }
 
-// doSteps runs ops, and returns the store's error or else the first op's.
-func (h *Host) doSteps(ctx context.Context, b *Board, ops []*PlayerOp) error {
-	err := h.DoAll(ctx, b, ops...)
-	for _, op := range ops {
-		err = cmp.Or(err, op.Err)
-	}
-	return err
-}
-
 func finalPeriods(replay *ledger.Replay) (periods []FinalPeriod) {
 	for _, slot := range replay.Final {
 		periods = append(periods, FinalPeriod{slot.Name, slot.Label()})
@@ -72,35 +85,71 @@ func finalPeriods(replay *ledger.Replay) (periods []FinalPeriod) {
 	return periods
 }
 
-// replayPlayers replays and stores the logs of the players in some rows of a shard. The function plan says what to compute.
-func (h *Host) replayPlayers(ctx context.Context, b *Board, shard int, rows []store.Row, plan func([]ledger.Log, []*ledger.Replay) error) error {
-	players := make([]string, 0, len(rows))
-	for _, row := range rows {
-		players = append(players, row.ID)
+// A replayPlan says what to compute for each of some players.
+type replayPlan func([]*ledger.Replay) error
+
+// visitFirst returns the plan that shows each replay every entry of its log, before the replay takes any.
+func visitFirst(ctx context.Context, shard Shard, visit func(*ledger.Replay, *LogEntry)) replayPlan {
+	return func(replays []*ledger.Replay) error {
+		logs := make([]ledger.Log, len(replays))
+		for i, replay := range replays {
+			logs[i] = replay.Log
+		}
+		return eachEntry(ctx, shard, logs, func(i int, e *LogEntry) { visit(replays[i], e) })
 	}
+}
+
+// planReplays replays the logs of some players of a shard, and returns the ops that would store each.
+func (h *Host) planReplays(ctx context.Context, b *Board, shard int, players []string, plan replayPlan) ([][]*PlayerOp, error) {
+	logs, err := readLogs(ctx, h.Shard(b, shard), players...)
+	if err != nil {
+		return nil, err
+	}
+	replays, ops := make([]*ledger.Replay, len(logs)), make([][]*PlayerOp, len(logs))
+	for i, log := range logs {
+		replays[i] = ledger.NewReplay(b, log, h.now())
+	}
+	if err = plan(replays); err != nil {
+		return nil, err
+	}
+	err = feed(ctx, h.Shard(b, shard), replays...)
+	for i, replay := range replays {
+		ops[i] = stepsOf(replay)
+	}
+	return ops, err
+}
+
+// replayPlayers replays and stores the logs of some players of a shard. It passes refused each player's
+// first op that fails, and stops if that returns an error.
+func (h *Host) replayPlayers(ctx context.Context, b *Board, shard int, players []string, plan replayPlan, refused func(*PlayerOp) error) error {
 	return whileLogChanges(func() error {
-		logs, err := readLogs(ctx, h.Shard(b, shard), players...)
-		replays := make([]*ledger.Replay, len(logs))
-		for i, log := range logs {
-			replays[i] = ledger.NewReplay(b, log, h.now())
+		ops, err := h.planReplays(ctx, b, shard, players, plan)
+		if err == nil {
+			err = h.DoAll(ctx, b, slices.Concat(ops...)...)
 		}
-		if err = cmp.Or(err, plan(logs, replays)); err == nil {
-			err = feed(ctx, h.Shard(b, shard), replays...)
-		}
-		if err != nil {
-			return err
-		}
-		var ops []*PlayerOp
-		for _, replay := range replays {
-			ops = append(ops, stepsOf(replay)...)
-		}
-		err, players = h.doSteps(ctx, b, ops), nil
-		for _, op := range ops {
-			if op.Err != nil {
-				players = append(players, op.Player)
+		players = nil
+		for _, steps := range ops {
+			switch i := slices.IndexFunc(steps, func(op *PlayerOp) bool { return op.Err != nil }); {
+			case err != nil || i < 0:
+			case errors.Is(steps[i].Err, ledger.ErrLogChanged):
+				players = append(players, steps[i].Player)
+			default:
+				err = refused(steps[i])
 			}
 		}
-		players = slices.Compact(players)
+		if err == nil && len(players) > 0 {
+			return ledger.ErrLogChanged
+		}
 		return err
 	})
+}
+
+func errorOfOp(op *PlayerOp) error { return op.Err }
+
+func playersOf(rows []store.Row) []string {
+	players := make([]string, len(rows))
+	for i, row := range rows {
+		players[i] = row.ID
+	}
+	return players
 }

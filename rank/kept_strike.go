@@ -39,7 +39,7 @@ func (e *Engine) Strike(ctx context.Context, name string, ref ScoreRef) (*Result
 			return nil, ref.errNotFound()
 		}
 		replay.Strike(entry)
-		return h.rewrite(ctx, b, replay, ref.ID, nil)
+		return h.rewrite(ctx, b, replay, ref.ID)
 	})
 }
 
@@ -72,9 +72,8 @@ func (e *Engine) PutScore(ctx context.Context, name string, score Score, own boo
 			return nil, err
 		}
 		replay.Edit(entry, &points)
-		return h.rewrite(ctx, b, replay, ref.ID, func(p *PlayerTx) error {
-			return p.UpdateProfile(false, score.Name, score.Meta)
-		})
+		replay.With = func(p *PlayerTx) error { return p.UpdateProfile(false, score.Name, score.Meta) }
+		return h.rewrite(ctx, b, replay, ref.ID)
 	})
 }
 
@@ -117,18 +116,19 @@ func (h *Host) findScore(ctx context.Context, b *Board, ref ScoreRef) (*ledger.R
 	return ledger.NewReplay(b, logs[0], h.now()), entries[0], nil
 }
 
-// rewrite stores a replay that changes one score, and returns the player's row. Its first op also runs check, unless that is nil.
-func (h *Host) rewrite(ctx context.Context, b *Board, replay *ledger.Replay, id string, check func(*PlayerTx) error) (*Result, error) {
+// rewrite stores a replay that changes one score, and returns the player's row.
+func (h *Host) rewrite(ctx context.Context, b *Board, replay *ledger.Replay, id string) (*Result, error) {
 	if err := feed(ctx, h.Shard(b, b.ShardOf(replay.Log.Player)), replay); err != nil {
 		return nil, err
 	}
 	ops := stepsOf(replay)
-	if run := ops[0].Run; check != nil {
-		ops[0].Run = func(p *PlayerTx) error { return cmp.Or(run(p), check(p)) }
-	}
 	last := ops[len(ops)-1]
 	last.Wants = ScoreAndRank
-	if err := h.doSteps(ctx, b, ops); err != nil {
+	err := h.DoAll(ctx, b, ops...)
+	for _, op := range ops {
+		err = cmp.Or(err, op.Err)
+	}
+	if err != nil {
 		return nil, err
 	}
 	last.Result.ID, last.Result.Final = id, finalPeriods(replay)
@@ -198,15 +198,11 @@ func (h *Host) StrikeImport(ctx context.Context, b *Board, shard int, id string)
 		return 0, err == nil, err
 	}
 	live := map[ledger.Ref]bool{}
-	err = h.replayPlayers(ctx, b, shard, answers[0].Rows, func(logs []ledger.Log, replays []*ledger.Replay) error {
-		return eachEntry(ctx, h.Shard(b, shard), logs, func(i int, e *LogEntry) {
-			if e.Import != id {
-				return
-			}
-			if replays[i].StrikeImported(e); !e.Struck {
-				live[ledger.Ref{Player: e.Player, Position: e.Position()}] = true
-			}
-		})
+	plan := visitFirst(ctx, h.Shard(b, shard), func(replay *ledger.Replay, e *LogEntry) {
+		if replay.StrikeImported(e, id) {
+			live[ledger.Ref{Player: e.Player, Position: e.Position()}] = true
+		}
 	})
+	err = h.replayPlayers(ctx, b, shard, playersOf(answers[0].Rows), plan, errorOfOp)
 	return len(live), false, err
 }

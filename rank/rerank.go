@@ -72,12 +72,12 @@ func (h *Host) refill(ctx context.Context, b *Board, shard int, windows []*Windo
 	if err != nil {
 		return "", err
 	}
-	return answers[0].Value, h.replayPlayers(ctx, b, shard, answers[0].Rows, func(_ []ledger.Log, replays []*ledger.Replay) error {
+	return answers[0].Value, h.replayPlayers(ctx, b, shard, playersOf(answers[0].Rows), func(replays []*ledger.Replay) error {
 		for _, replay := range replays {
 			replay.Refill(windows)
 		}
 		return nil
-	})
+	}, errorOfOp)
 }
 
 func (h *Host) changeOverIfDone(ctx context.Context, b *Board, done string) error {

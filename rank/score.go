@@ -126,7 +126,8 @@ func ScoreCells(b *board.Board, segments int, hasProfile, hasID bool) int {
 	} else if b.KeepsAll() {
 		cells *= 2
 	}
-	for _, more := range [...]bool{hasProfile, hasID, b.History != 0, b.KeepsAll()} {
+	// A kept score's row in the time index is left out, as it is never read or compared.
+	for _, more := range [...]bool{hasProfile, hasID, b.History != 0} {
 		if more {
 			cells++
 		}

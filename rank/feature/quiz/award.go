@@ -3,6 +3,8 @@ package quiz
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -13,28 +15,23 @@ import (
 // answersPerPage is how many answers a close or a regrade reads and scores at a time.
 const answersPerPage = 400
 
-// eachAnswer runs an op on each player whose answer is wanted, and calls failed with each op that returns an error.
-// It stops if failed returns one. The shards run at once, so the functions must be safe for concurrent use.
-func (f *Feature) eachAnswer(ctx context.Context, b *rank.Board, q *question,
-	wanted func(playerRecord) bool, run func(*rank.PlayerTx) error, failed func(*rank.PlayerOp) error,
-) error {
+// An answerJob changes the players of one page of a shard's answers. It calls failed with each op
+// that returns an error, and stops if failed returns one.
+type answerJob func(shard int, records map[string]playerRecord, failed func(*rank.PlayerOp) error) error
+
+// eachAnswer runs a job on the answers that are wanted. The shards run at once, so the functions must be safe for concurrent use.
+func (f *Feature) eachAnswer(ctx context.Context, b *rank.Board, q *question, wanted func(playerRecord) bool, job answerJob, failed func(*rank.PlayerOp) error) error {
 	return rank.EachShard(b, func(shard int) error {
 		query := store.Query{Op: store.Range, Table: q.choiceTable(), Limit: answersPerPage, With: q.recordTable().Name}
 		for rows, err := range f.host.Shard(b, shard).Pages(ctx, query) {
-			if err != nil {
-				return err
-			}
-			var ops []*rank.PlayerOp
+			records := map[string]playerRecord{}
 			for _, row := range rows {
-				if wanted(parseRecord(row.Record)) {
-					ops = append(ops, &rank.PlayerOp{Player: row.ID, Run: run})
+				if record := parseRecord(row.Record); wanted(record) {
+					records[row.ID] = record
 				}
 			}
-			err = f.host.DoAll(ctx, b, ops...)
-			for _, op := range ops {
-				if err == nil && op.Err != nil {
-					err = failed(op)
-				}
+			if err == nil {
+				err = job(shard, records, failed)
 			}
 			if err != nil {
 				return err
@@ -44,10 +41,27 @@ func (f *Feature) eachAnswer(ctx context.Context, b *rank.Board, q *question,
 	})
 }
 
+// onEachPlayer returns the job that runs an op on each player.
+func (f *Feature) onEachPlayer(ctx context.Context, b *rank.Board, run func(*rank.PlayerTx) error) answerJob {
+	return func(_ int, records map[string]playerRecord, failed func(*rank.PlayerOp) error) error {
+		var ops []*rank.PlayerOp
+		for _, player := range slices.Sorted(maps.Keys(records)) {
+			ops = append(ops, &rank.PlayerOp{Player: player, Run: run})
+		}
+		err := f.host.DoAll(ctx, b, ops...)
+		for _, op := range ops {
+			if err == nil && op.Err != nil {
+				err = failed(op)
+			}
+		}
+		return err
+	}
+}
+
 // scoreAnswers is eachAnswer for work that must finish even if the board refuses some scores. It returns how many those are.
-func (f *Feature) scoreAnswers(ctx context.Context, b *rank.Board, q *question, wanted func(playerRecord) bool, run func(*rank.PlayerTx) error) (int, error) {
+func (f *Feature) scoreAnswers(ctx context.Context, b *rank.Board, q *question, wanted func(playerRecord) bool, job answerJob) (int, error) {
 	var refused atomic.Int64
-	err := f.eachAnswer(ctx, b, q, wanted, run, func(op *rank.PlayerOp) error {
+	err := f.eachAnswer(ctx, b, q, wanted, job, func(op *rank.PlayerOp) error {
 		if refused.Add(1) == 1 {
 			f.host.Log().WarnContext(ctx, "the board refused some of a question's points", "board", b.Name, "question", q.ID, "error", op.Err)
 		}
@@ -64,6 +78,9 @@ func (q *question) award(p *rank.PlayerTx) error {
 	}
 	at := q.scoreTime(p, &record)
 	record.Dated, record.Rev = cmp.Or(at, p.Now).UnixNano(), p.Board.Rev
+	if p.Board.KeepsAll() {
+		record.Rev = keptScore
+	}
 	err := q.score(p, &record, at)
 	q.save(p, &record)
 	return err

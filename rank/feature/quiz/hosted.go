@@ -107,7 +107,7 @@ func (f *Feature) finishClose(ctx context.Context, name string, closing *questio
 		if err = q.checkRound(closing.Round.ID); err != nil || q.Round.Phase == Closed {
 			return err // another call has closed the question, and it may have been regraded since
 		}
-		refused, err := f.scoreAnswers(ctx, b, closing, func(record playerRecord) bool { return !record.Scored }, closing.award)
+		refused, err := f.scoreAnswers(ctx, b, closing, func(record playerRecord) bool { return !record.Scored }, f.onEachPlayer(ctx, b, closing.award))
 		if err == nil {
 			results, err = f.countChoices(ctx, b, closing)
 			results.Refused = refused

@@ -38,6 +38,9 @@ type playerRecord struct {
 	Rev   uint64
 }
 
+// keptScore takes the place of Rev on a board that keeps every score. There a score also counts in the windows that are added later.
+const keptScore = math.MaxUint64
+
 // The sizes of a stored playerRecord, without and with Dated and Rev.
 const shortRecord, longRecord = 20, 36
 

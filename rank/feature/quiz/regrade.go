@@ -100,8 +100,24 @@ func (f *Feature) movePoints(ctx context.Context, b *rank.Board, q *question) (i
 			unpaid.Add(1)
 		}
 		return q.mustMove(record)
-	}, q.move)
+	}, f.moving(ctx, b, q, q.move))
 	return refused + int(unpaid.Load()), err
+}
+
+// moving returns the job that runs move, which is question.move or tryMove, on each player. On a board that keeps
+// every score, the same op first gives the answer's score its new points.
+func (f *Feature) moving(ctx context.Context, b *rank.Board, q *question, move func(*rank.PlayerTx) error) answerJob {
+	if !b.KeepsAll() {
+		return f.onEachPlayer(ctx, b, move)
+	}
+	return func(shard int, records map[string]playerRecord, failed func(*rank.PlayerOp) error) error {
+		changes := map[string]rank.Repricing{}
+		for player, record := range records {
+			score, err := q.points(b, &record, !record.Won, record.scoreDate())
+			changes[player] = rank.Repricing{Points: score, With: func(p *rank.PlayerTx) error { return cmp.Or(err, move(p)) }}
+		}
+		return f.host.Reprice(ctx, b, shard, changes, failed)
+	}
 }
 
 // mustMove reports whether the question's regrade has yet to give a player the points, or to take them back.
@@ -109,23 +125,26 @@ func (q *question) mustMove(record playerRecord) bool {
 	return record.Scored && record.Won != slices.Contains(q.Round.Regrade.Answers, int(record.Choice))
 }
 
-// move adds or subtracts a right answer's score, at the date and in the windows where the player's answer counted.
+// move records that a player has gained or lost the points. Unless the board keeps every score, it also adds
+// or subtracts them, at the date and in the windows where the player's answer counted.
 func (q *question) move(p *rank.PlayerTx) error {
 	record := q.recordOf(p)
 	if !q.mustMove(record) { // the player has been erased, or another node has moved the points
 		return nil
 	}
+	record.Won = !record.Won
+	if q.save(p, &record); p.Board.KeepsAll() {
+		return nil
+	}
+	if record.Rev == keptScore {
+		return rank.CodeInvalid.New(`the answer was scored while the board had "history":"all", and that score has been deleted`)
+	}
 	score, err := q.points(p.Board, &record, true, record.scoreDate())
 	if err != nil {
 		return err
 	}
-	if record.Won {
+	if !record.Won {
 		score.Units, score.Tiebreak = -score.Units, score.Tiebreak.Neg()
-	}
-	record.Won = !record.Won
-	q.save(p, &record)
-	if p.IsRewritten(score.ID) { // a moderator has decided what the answer is worth
-		return nil
 	}
 	p.Board = q.countedIn(p.Board, record)
 	return p.Add(&score)

@@ -37,16 +37,15 @@ func (f *Feature) checkExact(ctx context.Context, b *rank.Board, old, next *ques
 		return old.Round.Results.Counts[choice] > 0 && !slices.Contains(next.Round.Regrade.Answers, choice)
 	})
 	switch {
+	case b.KeepsAll(): // the answers' own scores are changed, which is exact under every rule
 	case b.Operator != rank.OperatorAdd:
-		return refuse(rank.CodeInvalid, "the board's operator is %s, and only add can take points back", b.Operator)
-	case b.CountsScores():
-		return refuse(rank.CodeInvalid, "the board has count_best or min_scores, which would count a change of points as another score")
+		return refuse(rank.CodeInvalid, `the board's operator is %s, and without "history":"all" only add can take points back`, b.Operator)
 	case b.ClosesAt != nil && !f.host.Now().Before(b.ClosesAt.Time):
 		return refuse(rank.CodeClosed, "the board's closes_at has passed")
 	case b.Ties == rank.TiesFirst && takesBack:
-		return refuse(rank.CodeInvalid, `it would take points back, and a board with "ties":"first" does not keep when a player reached their earlier score`)
+		return refuse(rank.CodeInvalid, `it would take points back, and a board with "ties":"first" needs "history":"all" for that`)
 	}
-	return f.eachAnswer(ctx, b, next, next.mustMove, next.tryMove, func(op *rank.PlayerOp) error {
+	return f.eachAnswer(ctx, b, next, next.mustMove, f.moving(ctx, b, next, next.tryMove), func(op *rank.PlayerOp) error {
 		if errors.Is(op.Err, errUnchanged) {
 			return nil
 		}
@@ -61,12 +60,15 @@ func (q *question) tryMove(p *rank.PlayerTx) error {
 	if !q.mustMove(record) {
 		return errUnchanged
 	}
-	counted := q.countedIn(p.Board, record).Windows
-	for _, w := range p.Board.Windows {
+	windows, counted := p.Board.Windows, q.countedIn(p.Board, record).Windows
+	if p.Board.KeepsAll() { // as an edit does, it may leave final periods as they are, but the quiz's own standings must follow
+		windows = windows[:1]
+	}
+	for _, w := range windows {
 		switch counts, period := slices.Contains(counted, w), w.Current(record.scoreDate()).Period; {
 		case !counts && record.Rev == 0:
 			return rank.CodeInvalid.New("window %q is newer than the question, and release 0.1.0 did not store whether it counted the answer", w.Name)
-		case counts && w.Kind == rank.Carried && period < w.Oldest(p.Now):
+		case counts && !p.Board.KeepsAll() && w.Kind == rank.Carried && period < w.Oldest(p.Now):
 			return rank.CodeClosed.New("window %q has dropped the answer's period, so it cannot work out the carry again", w.Name)
 		case counts && w.HasSeal() && record.scoreDate().Unix() < w.SealAt(p.Now).Before:
 			return rank.CodeClosed.New("the answer counts in a final period of window %q", w.Name)

@@ -88,13 +88,17 @@ func playAndRegrade(t *testing.T, site ranktest.Site, seed uint64) {
 	if seed%2 == 1 {
 		tiebreak, derived = "null", `"every":"day","carry":0.5`
 	}
+	history, keepsAll := "0", seed >= 2
+	if keepsAll {
+		history = `"all"`
+	}
 	windows := `{"name":"all"},{"name":"daily","every":"day"},{"name":"derived",` + derived + `}`
 	ctx, random := t.Context(), rand.New(rand.NewPCG(seed, 0))
 	r := room{clock: ranktest.NewClock(t, "2026-03-08T10:00:00Z"), board: fmt.Sprint("quiz", seed), t: t}.on(site())
 	other, twin := r.on(site()), r
 	twin.board = fmt.Sprint("twin", seed)
 	both := func(do func(room)) { do(r); do(twin) }
-	settings := fmt.Sprintf(`{"tiebreak":%s,"shards":%d,"windows":[%s]}`, tiebreak, 1+seed, windows)
+	settings := fmt.Sprintf(`{"tiebreak":%s,"shards":%d,"windows":[%s],"history":%s}`, tiebreak, 1+seed, windows, history)
 	both(func(r room) { r.configure(settings) })
 	someAnswers := func() []int { return slices.Sorted(slices.Values(random.Perm(3)[:1+random.IntN(3)])) }
 
@@ -148,7 +152,7 @@ func playAndRegrade(t *testing.T, site ranktest.Site, seed uint64) {
 			m.check(r)
 		}
 	}
-	require.Equal(t, m.standings(func(a modelAnswer) bool { return a.late }), r.standings("late", ""))
+	require.Equal(t, m.standings(func(a modelAnswer) bool { return a.late || keepsAll }), r.standings("late", ""))
 
 	for _, id := range slices.Sorted(maps.Keys(truth)) {
 		r.ok(r.regrade(id, truth[id]))

@@ -60,17 +60,21 @@ func (r room) write(id, prompt string, answer int) *quiz.QuestionInfo {
 }
 
 // open opens question q, whose answer is 0. Players a, b and c make the choices of their names.
-func (r room) open() {
+func (r room) open() { r.openWith(0) }
+
+func (r room) openWith(answer int) {
 	const id = "q"
-	r.write(id, "?", 0)
+	r.write(id, "?", answer)
 	r.ok(r.Open(r.t.Context(), r.board, id, nil))
 	for choice, player := range []string{"a", "b", "c"} {
 		r.ok(r.Answer(r.t.Context(), r.board, id, quiz.Contestant{ID: player}, &choice))
 	}
 }
 
-func (r room) ask() {
-	r.open()
+func (r room) ask() { r.askWith(0) }
+
+func (r room) askWith(answer int) {
+	r.openWith(answer)
 	r.ok(r.Close(r.t.Context(), r.board, "q"))
 }
 
@@ -133,6 +137,11 @@ func TestARegradeThatCannotBeExactChangesNothing(t *testing.T) {
 		`player "b" cannot change: the player's total score must be within`: {`{"shards":4}`, func(r room) {
 			require.NoError(r.t, r.engine.Correct(r.t.Context(), r.board, rank.Table{}, "b", rank.Correction{Score: "9007199254740991"}))
 		}},
+		`final period of window "first"`: {`{"history":"all","windows":[{"name":"first","every":"hour","grace":"0s"}]}`, later},
+		`player "b" cannot change: the player's total score`: {`{"history":"all"}`, func(r room) {
+			r.ok(r.engine.Submit(r.t.Context(), r.board, rank.Score{Player: "b", Score: "9007199254740991"}))
+		}},
+		"that score has been deleted": {`{"history":"all"}`, func(r room) { r.configure(`{"history":0}`) }},
 		`window "hourly" is newer than the question`: {`{}`, func(r room) {
 			r.asRelease010()
 			r.configure(fmt.Sprintf(hourly, `"keep":2`))

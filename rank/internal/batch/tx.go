@@ -63,7 +63,7 @@ func (tx *Tx) Put(table store.Table, id, value string) bool {
 	return differs
 }
 
-// Insert is Put for a cell that the op knows to be empty, from the cells that it has got. It spares the batch a read.
+// Insert is Put for a cell that the op knows to be empty, from the cells that it has got. The batch neither reads nor compares it.
 func (tx *Tx) Insert(table store.Table, id, value string) {
 	if name := (cellName{table.Name, id}); tx.cells[name] == nil {
 		tx.cells[name] = &cell{table: table, id: id, isNew: true}
@@ -164,7 +164,9 @@ func (tx *Tx) record() {
 	cells := make([]store.Cell, 2*len(tx.touched))
 	tx.change.Expect, tx.change.Put = cells[:0:len(tx.touched)], cells[len(tx.touched):][:0]
 	for _, c := range tx.touched {
-		tx.change.Expect = append(tx.change.Expect, store.Cell{Table: c.table, ID: c.id, Value: c.before})
+		if !c.isNew || c.before != "" {
+			tx.change.Expect = append(tx.change.Expect, store.Cell{Table: c.table, ID: c.id, Value: c.before})
+		}
 		if c.value == c.before {
 			continue
 		}

@@ -36,11 +36,19 @@ func (b *Board) NewAggregate(score int64, tiebreak TiebreakUnits, at time.Time) 
 func (b *Board) Merge(t, u Aggregate) Aggregate {
 	switch {
 	case !b.PicksOne():
-		return Aggregate{t.Score + u.Score, t.Tiebreak.Plus(u.Tiebreak), ReachedAt(t.At, u.At)}
+		b.AddTo(&t, &u)
 	case b.Displaces(&u, &t):
 		return u
 	}
 	return t
+}
+
+// AddTo adds an aggregate to a total. It works in place, as a sliding window calls it for every bucket.
+func (b *Board) AddTo(total, u *Aggregate) {
+	total.Score, total.At = total.Score+u.Score, ReachedAt(total.At, u.At)
+	for i := range b.Tiebreak {
+		total.Tiebreak[i] += u.Tiebreak[i]
+	}
 }
 
 // PicksOne reports whether a row is one of the player's scores, as it is with `best` and `latest`.

@@ -60,9 +60,6 @@ func windowIDs(rev uint64, specs []WindowSpec) map[string]string {
 // AsOf returns the board without the windows that were added after a revision. Those windows
 // never counted a score that was posted under that revision, unless the board keeps every score.
 func (b *Board) AsOf(rev uint64) *Board {
-	if b.KeepsAll() {
-		return b
-	}
 	then := *b
 	then.Windows = slices.DeleteFunc(slices.Clone(b.Windows), func(w *Window) bool {
 		first, _, _ := strings.Cut(w.ID, ".")

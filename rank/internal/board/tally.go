@@ -77,9 +77,10 @@ func ParseTally(record string) (t Tally) {
 	if record == "" {
 		return t
 	}
-	// Record omits empty fields at the end, and a read past the end gives zero.
 	data := []byte(record)
-	t.Played, data, _ = msgp.ReadIntBytes(data)
+	if t.Played, data, _ = msgp.ReadIntBytes(data); len(data) == 0 {
+		return t
+	}
 	t.Details, data, _ = msgp.ReadStringBytes(data)
 	t.UnrankedKey, data, _ = msgp.ReadStringBytes(data)
 	t.Status, data, _ = msgp.ReadStringBytes(data)
@@ -92,7 +93,7 @@ func (t *Tally) Record() string {
 	if *t == (Tally{}) {
 		return ""
 	}
-	data := msgp.AppendInt(nil, t.Played)
+	data := msgp.AppendInt(make([]byte, 0, 64), t.Played)
 	if *t != (Tally{Played: t.Played}) {
 		data = msgp.AppendString(msgp.AppendString(data, t.Details), t.UnrankedKey)
 		data = msgp.AppendInt64(msgp.AppendString(data, t.Status), t.StatusAt)

@@ -33,14 +33,6 @@ type Tiebreaks []Tiebreak
 // TiebreakUnits has a value for each of a board's Tiebreaks, in that tie-break's smallest unit. The rest are zero.
 type TiebreakUnits [MaxTiebreaks]int64
 
-// Plus returns the sums of two sets of values.
-func (t TiebreakUnits) Plus(u TiebreakUnits) TiebreakUnits {
-	for i := range t {
-		t[i] += u[i]
-	}
-	return t
-}
-
 // Neg returns the values with their signs reversed.
 func (t TiebreakUnits) Neg() TiebreakUnits {
 	for i := range t {

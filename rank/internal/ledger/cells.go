@@ -14,7 +14,7 @@ import (
 func (f *Fold) load() {
 	p, slot, b := f.p, f.slot, f.p.Board
 	if slot.Kind == board.Sliding {
-		f.buckets = p.buckets(slot)
+		f.buckets = p.appendBuckets(f.buckets, slot)
 		return
 	}
 	if p.hasTallies() {
@@ -152,21 +152,12 @@ func appendAggregates(b *board.Board, record []byte, all ...board.Aggregate) []b
 }
 
 func parseAggregates(b *board.Board, record string) (all []board.Aggregate) {
-	for data := varints(record); len(data) > 0; {
-		t := board.Aggregate{Score: data.next(), At: data.next()}
+	for data := reader(record); data != ""; {
+		t := board.Aggregate{Score: data.varint(), At: data.varint()}
 		for i := range b.Tiebreak {
-			t.Tiebreak[i] = data.next()
+			t.Tiebreak[i] = data.varint()
 		}
 		all = append(all, t)
 	}
 	return all
-}
-
-// varints is the unread part of a record of numbers.
-type varints []byte
-
-func (v *varints) next() int64 {
-	n, length := binary.Varint(*v)
-	*v = (*v)[length:]
-	return n
 }

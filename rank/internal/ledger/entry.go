@@ -68,15 +68,21 @@ func (e *Entry) IsListed(withStruck bool) bool { return !e.forgotten && (withStr
 
 // Named returns the entry with its ID filled in. A log stores only the ids that callers gave.
 func (e Entry) Named() Entry {
-	if e.ID = cmp.Or(e.ID, e.Match); e.ID == "" {
-		e.ID = e.chosenID()
-	}
+	e.ID = e.shownID()
 	return e
+}
+
+func (e *Entry) shownID() string {
+	if id := cmp.Or(e.ID, e.Match); id != "" {
+		return id
+	}
+	return e.chosenID()
 }
 
 // chosenID has the entry's position, so that it needs no index, and its time, so that it is not reused after an erase.
 func (e *Entry) chosenID() string {
-	return strconv.FormatInt(e.Received.UnixNano(), 36) + "-" + strconv.FormatInt(int64(e.position), 36)
+	id := strconv.AppendInt(make([]byte, 0, 32), e.Received.UnixNano(), 36)
+	return string(strconv.AppendInt(append(id, '-'), int64(e.position), 36))
 }
 
 // chosenPosition returns the position in an id that has the form of chosenID.
@@ -158,7 +164,11 @@ func (c *CorrectedSlot) in(w *board.Window) (slot board.Slot, ok bool) {
 }
 
 // content is what a retry of the entry must match. For an event that is the count, as the event's points may change.
+// It leaves out the last tie-breaks if they are zero, as the board may gain tie-breaks.
 func (e *Entry) content() []byte {
-	amount := string(cmp.Or(e.Count, e.Score))
-	return Content(e.Event + "\x00" + amount + "\x00" + strings.Trim(string(e.Tiebreak), "[]") + "\x00" + e.Status)
+	amount, tiebreaks := string(cmp.Or(e.Count, e.Score)), ","+strings.Trim(string(e.Tiebreak), "[]")
+	for more := true; more; {
+		tiebreaks, more = strings.CutSuffix(tiebreaks, ",0")
+	}
+	return Content(e.Event + "\x00" + amount + "\x00" + strings.TrimPrefix(tiebreaks, ",") + "\x00" + e.Status)
 }

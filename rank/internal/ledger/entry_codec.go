@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"encoding/binary"
 	"maps"
 	"slices"
@@ -18,20 +19,23 @@ func (e *Entry) flags() [4]*bool { return [...]*bool{&e.Dated, &e.Struck, &e.Edi
 
 // flatFields holds as text the fields of an entry that are not.
 type flatFields struct {
-	segments, details, fields string
-	corrects                  CorrectedSlot
+	by, segments, details, fields string // by is empty for ByKey, which most entries have
+	corrects                      CorrectedSlot
 }
 
 func (e *Entry) texts(flat *flatFields) [18]*string {
 	return [...]*string{
-		&e.By, (*string)(&e.Score), &e.ID, (*string)(&e.Tiebreak), &flat.segments, &e.Event, (*string)(&e.Count), &e.Import, &e.Key,
+		(*string)(&e.Score), &e.ID, &flat.by, (*string)(&e.Tiebreak), &flat.segments, &e.Event, (*string)(&e.Count), &e.Import, &e.Key,
 		&e.Match, (*string)(&e.Start), &e.Status, &flat.details, &flat.fields,
 		&flat.corrects.Window, &flat.corrects.Period, &flat.corrects.Segment, &e.Leaves,
 	}
 }
 
-func (e *Entry) record() string {
+func (e *Entry) appendRecord(record []byte) []byte {
 	flat := flatFields{segments: strings.Join(e.Segments, "\x00"), details: string(e.Details)}
+	if e.By != ByKey {
+		flat.by = e.By
+	}
 	if e.Corrects != nil {
 		flat.corrects = *e.Corrects
 	}
@@ -60,7 +64,7 @@ func (e *Entry) record() string {
 			body = appendText(body, *text)
 		}
 	}
-	return string(append(binary.AppendUvarint(make([]byte, 0, 128), uint64(len(body))), body...))
+	return append(binary.AppendUvarint(record, uint64(len(body))), body...)
 }
 
 // parse sets the entry from its record, without the length.
@@ -78,7 +82,7 @@ func (e *Entry) parse(body string) {
 		}
 		bits >>= 1
 	}
-	if flat.segments != "" {
+	if e.By = cmp.Or(flat.by, ByKey); flat.segments != "" {
 		e.Segments = strings.Split(flat.segments, "\x00")
 	}
 	if flat.details != "" {
@@ -103,16 +107,22 @@ func appendText(record []byte, text string) []byte {
 // A reader is the rest of a record that this package wrote.
 type reader string
 
-func (r *reader) uvarint() uint64 {
-	n, length := binary.Uvarint([]byte((*r)[:min(len(*r), binary.MaxVarintLen64)]))
-	*r = (*r)[length:]
-	return n
+// uvarint is binary.Uvarint for a string, which spares a copy of each record.
+func (r *reader) uvarint() (n uint64) {
+	for i := range len(*r) {
+		b := (*r)[i]
+		if n |= uint64(b&0x7f) << (7 * i); b < 0x80 {
+			*r = (*r)[i+1:]
+			return n
+		}
+	}
+	*r = ""
+	return 0
 }
 
 func (r *reader) varint() int64 {
-	n, length := binary.Varint([]byte((*r)[:min(len(*r), binary.MaxVarintLen64)]))
-	*r = (*r)[length:]
-	return n
+	zigzag := r.uvarint()
+	return int64(zigzag>>1) ^ -int64(zigzag&1)
 }
 
 func (r *reader) text() (text string) {

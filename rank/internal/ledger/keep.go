@@ -29,8 +29,8 @@ func (p *PlayerTx) addKept(score *Points) error {
 	for _, hook := range p.ledger.OnKeep {
 		hook(p, &e)
 	}
-	if err = p.keep(&e, p.Now); !p.inScoreHook {
-		p.kept = e.Named().ID
+	if err = p.keep(&e, p.Now); !p.inScoreHook && !p.IsBlank() {
+		p.kept = e.shownID()
 	}
 	if err != nil {
 		return err

@@ -25,7 +25,7 @@ const (
 
 	// A chunk ends at this many entries, or with the one that takes it past this many bytes.
 	chunkEntries = 32
-	chunkBytes   = 384
+	chunkBytes   = 256
 )
 
 var chunks = store.Table{Name: board.LogPrefix + "c"}
@@ -125,11 +125,15 @@ func (p *PlayerTx) keep(e *Entry, received time.Time) error {
 	l := p.log()
 	l.received = max(received.UnixNano(), l.received+2) // stamps are even
 	e.Player, e.position, e.Received = p.ID, l.end, time.Unix(0, l.received).UTC()
+	if p.indexID(e); p.IsBlank() { // the rest loads no cell
+		return nil
+	}
 	if l.version == 0 || !e.IsScore() {
 		l.version = newVersion()
 	}
-	p.index(e)
-	record := e.record()
+	row := e.IndexRow()
+	p.Insert(TimeIndex, row.ID, row.Key)
+	record := e.appendRecord(make([]byte, 0, 128))
 	if e.Corrects != nil {
 		l.corrected++
 	}
@@ -140,7 +144,7 @@ func (p *PlayerTx) keep(e *Entry, received time.Time) error {
 		l.ownBytes += len(record)
 	}
 	chunk := ChunkOf(l.end)
-	if l.tail, l.end = l.tail+record, l.end+1; len(l.tail) >= chunkBytes || ChunkOf(l.end) > chunk {
+	if l.tail, l.end = l.tail+string(record), l.end+1; len(l.tail) >= chunkBytes || ChunkOf(l.end) > chunk {
 		p.Insert(chunks, ChunkQuery(p.ID, chunk).ID, l.tail)
 		l.tail, l.end = "", (chunk+1)*chunkEntries
 	}
@@ -169,7 +173,7 @@ func (p *PlayerTx) overwrite(l *Log, e *Entry) {
 	var record []byte
 	for r, position := reader(old), chunk*chunkEntries; r != ""; position++ {
 		if body := r.text(); position == e.position {
-			record = append(record, e.record()...)
+			record = e.appendRecord(record)
 		} else {
 			record = appendText(record, body)
 		}
@@ -183,15 +187,16 @@ func (p *PlayerTx) overwrite(l *Log, e *Entry) {
 
 // EraseChunks deletes a few of the full chunks of the player's log, oldest first, and reports whether any are left.
 func EraseChunks(p *PlayerTx) (more bool) {
-	const atOnce = 4
+	const chunksAtOnce, entriesAtOnce = 32, 100
 	l := p.log()
-	end := min(l.first+atOnce, ChunkOf(l.end))
+	end := min(l.first+chunksAtOnce, ChunkOf(l.end))
 	if l.first == end {
 		return false
 	}
-	for ; l.first < end; l.first++ {
+	for entries := 0; l.first < end && entries < entriesAtOnce; l.first++ {
 		for e := range l.Entries(l.first, p.chunk(&l, l.first)) {
 			p.unindex(e)
+			entries++
 			_ = l.count(e, -1) // only a rise can fail
 		}
 		p.Put(chunks, ChunkQuery(p.ID, l.first).ID, "")

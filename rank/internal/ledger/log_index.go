@@ -83,10 +83,8 @@ func scoreIDKey(player, id string, own bool) string {
 
 func (e *Entry) idKey() string { return scoreIDKey(e.Player, e.ID, e.By == ByToken) }
 
-// index adds a new entry to the indexes. If its id is taken, it clears it, so that the entry has a chosen one.
-func (p *PlayerTx) index(e *Entry) {
-	row := e.IndexRow()
-	p.Insert(TimeIndex, row.ID, row.Key)
+// indexID indexes a new entry by its import, and by its match or its id. It clears an id that is taken, so that the entry has a chosen one.
+func (p *PlayerTx) indexID(e *Entry) {
 	if e.Import != "" {
 		p.Put(ImportIndex(e.Import), p.ID, store.IntKey(int64(e.position)))
 	}
@@ -96,10 +94,12 @@ func (p *PlayerTx) index(e *Entry) {
 		match.refs, e.ID = append(match.refs, Ref{p.ID, e.position}), ""
 		p.Put(matchIDs, e.Match, match.record())
 	case e.ID == "":
-	case p.Get(scoreIDs, e.idKey()) != "" || e.ID == e.chosenID():
-		e.ID = ""
 	default:
-		p.Put(scoreIDs, e.idKey(), idRecord{posted: hashContent(e.content()), refs: []Ref{{Position: e.position}}}.record())
+		if key := e.idKey(); p.Get(scoreIDs, key) != "" || e.ID == e.chosenID() {
+			e.ID = ""
+		} else {
+			p.Put(scoreIDs, key, idRecord{posted: hashContent(e.content()), refs: []Ref{{Position: e.position}}}.record())
+		}
 	}
 }
 
@@ -173,18 +173,6 @@ func (p *PlayerTx) chosenEntry(id string) *Entry {
 	return nil
 }
 
-// IsRewritten reports whether the player's kept score with an id, which no token sent, has been struck or edited.
-func (p *PlayerTx) IsRewritten(id string) bool {
-	if !p.Board.KeepsAll() {
-		return false
-	}
-	l := p.log()
-	return slices.ContainsFunc(parseIDRecord(p.Get(scoreIDs, scoreIDKey(p.ID, id, false))).refs, func(ref Ref) bool {
-		e := l.EntryAt(ref.Position, p.chunk(&l, ChunkOf(ref.Position)))
-		return e != nil && (e.Struck || e.Edited)
-	})
-}
-
 // IDQueries returns the queries whose answers FindID takes.
 func IDQueries(player, id string) []store.Query {
 	return []store.Query{
@@ -211,7 +199,7 @@ func FindID(player, id string, own bool, answers []store.Answer) (position int, 
 }
 
 // HasID reports whether an id names the entry.
-func (e *Entry) HasID(id string) bool { return !e.forgotten && e.Named().ID == id }
+func (e *Entry) HasID(id string) bool { return !e.forgotten && e.shownID() == id }
 
 // MatchQuery returns the query for a match's entries. Its answer is empty if there is no such match.
 func MatchQuery(id string) store.Query { return store.Query{Op: store.Get, Table: matchIDs, ID: id} }

@@ -12,13 +12,13 @@ import (
 func TestAnEntrySurvivesItsRecord(t *testing.T) {
 	t.Parallel()
 	at := time.Unix(1_800_000_000, 2).UTC()
-	for _, want := range []Entry{{Received: at, At: at}, {
+	for _, want := range []Entry{{Received: at, At: at, By: ByKey}, {
 		ID: "id", Received: at, At: time.Unix(0, 0).UTC(), Dated: true, By: ByToken, Key: "crm", Score: "-1.5", Tiebreak: "[1,2]", Status: "DNF",
 		Details: []byte(`{"a":1}`), Event: "win", Count: "2", Segments: []string{"eu", "kr"}, Start: "1500", Match: "m", Import: "i",
 		Fields: map[string]string{"team": "red", "none": ""}, Corrects: &CorrectedSlot{"daily", "2027-01-15", "eu"}, Leaves: "kr",
 		Struck: true, Edited: true, forgotten: true,
 	}} {
-		log := Log{tail: want.record()}
+		log := Log{tail: string(want.appendRecord(nil))}
 		require.Equal(t, &want, log.EntryAt(0, ""))
 	}
 }

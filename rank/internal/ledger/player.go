@@ -122,7 +122,7 @@ func RecomputeRow(p *PlayerTx, slot board.Slot) {
 	case board.Summed:
 		p.sum(slot)
 	case board.Sliding:
-		_ = p.setBuckets(slot, p.buckets(slot)) // what is left was checked when it was added
+		_ = p.slide(slot, nil) // what is left was checked when it was added
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 // A Replay computes some of a player's rows again from their log, with a Fold for each slot.
 // It works in memory and outside any op, so a long log holds up no other write.
 //
-// First say what to compute, with Strike, Edit or Refill. Then pass every entry to Take, oldest first.
+// First say what to compute, with Strike, Edit, Reprice or Refill. Then pass every entry to Take, oldest first.
 // Then run the Steps, which store the result.
 type Replay struct {
 	Log Log
@@ -20,8 +20,14 @@ type Replay struct {
 	// Final has the slots that a strike or an edit would have changed, had their periods not been final.
 	Final []board.Slot
 
+	// With, unless nil, runs at the end of the first step, and may refuse the replay.
+	With func(*PlayerTx) error
+
 	board *board.Board
 	now   time.Time
+
+	plannedEnd int // the end of the log when the replay began
+	next       int // the position after the last entry taken
 
 	rewrites map[int]rewrite // by position
 	refill   []*board.Window // every slot of these is computed
@@ -41,7 +47,7 @@ type rewrite struct{ before, after Entry }
 // NewReplay begins a replay of a log that has just been read.
 func NewReplay(b *board.Board, log Log, now time.Time) *Replay {
 	return &Replay{
-		Log: log, board: b, now: now, rewrites: map[int]rewrite{},
+		Log: log, board: b, now: now, plannedEnd: log.end, rewrites: map[int]rewrite{},
 		wanted: map[board.Slot]bool{}, changed: map[board.Slot]bool{}, folds: map[board.Slot]*Fold{}, inSegment: map[string]bool{},
 	}
 }
@@ -56,10 +62,14 @@ func (r *Replay) Strike(e *Entry) {
 	r.rewrite(e, after)
 }
 
-// StrikeImported is Strike for a score of an import. It also frees the score's id, and keeps only what tells its slots.
-func (r *Replay) StrikeImported(e *Entry) {
-	r.importID = e.Import
-	r.rewrite(e, Entry{Received: e.Received, At: e.At, Segments: e.Segments, Import: e.Import, Struck: true, forgotten: true})
+// StrikeImported is Strike if the entry came with an import, and reports whether it did and still counted.
+// It also frees the score's id, and keeps only the date and segments, which tell its slots.
+func (r *Replay) StrikeImported(e *Entry, importID string) bool {
+	if r.importID = importID; e.Import != importID {
+		return false
+	}
+	r.rewrite(e, Entry{Received: e.Received, At: e.At, By: e.By, Segments: e.Segments, Import: e.Import, Struck: true, forgotten: true})
+	return !e.Struck
 }
 
 // Edit has the replay put a score in place of an entry. The entry keeps its id, its origin, and its At unless the score has one.
@@ -72,6 +82,24 @@ func (r *Replay) Edit(e *Entry, score *Points) {
 	r.edits = true
 	r.rewrite(e, after)
 	r.want(&after)
+}
+
+// Reprice has the replay give an entry the amounts of a score. Unlike Edit, it leaves the rest, and does not mark the entry as edited.
+func (r *Replay) Reprice(e *Entry, score *Points) {
+	after, priced := *e, EntryOf(score, r.board)
+	after.Score, after.Tiebreak, r.edits = priced.Score, priced.Tiebreak, true
+	r.rewrite(e, after)
+}
+
+// CatchUp takes a newer head of the log, and returns the part that has entries still to be passed to Take.
+// That is empty after any change but new scores, which makes the steps fail.
+func (r *Replay) CatchUp(newer Log) (rest Log) {
+	if newer.version != r.Log.version {
+		return rest
+	}
+	rest = newer
+	rest.first, r.Log = ChunkOf(r.Log.end), newer
+	return rest
 }
 
 func (r *Replay) rewrite(before *Entry, after Entry) {
@@ -119,8 +147,12 @@ func chainOf(slot board.Slot) board.Slot {
 	return slot
 }
 
-// Take takes the log's next entry.
+// Take takes the log's next entry, and passes over one that it already has.
 func (r *Replay) Take(e *Entry) {
+	if e.position < r.next {
+		return
+	}
+	r.next = e.position + 1
 	if change, ok := r.rewrites[e.position]; ok {
 		e = new(change.after)
 	}

@@ -31,7 +31,8 @@ type Step struct {
 	rewrites []rewrite
 	slots    []board.Slot
 	from, to int64 // the log's version before and after
-	last     bool
+
+	first, last bool
 }
 
 // Steps returns the ops that store the replay, to be run in order. There is at least
@@ -54,7 +55,7 @@ func (r *Replay) Steps() (steps []*Step) {
 	if len(steps) == 0 {
 		steps = append(steps, &Step{replay: r, from: version, to: version})
 	}
-	steps[len(steps)-1].last = true
+	steps[0].first, steps[len(steps)-1].last = true, true
 	return steps
 }
 
@@ -90,6 +91,9 @@ func (s *Step) Run(p *PlayerTx) (err error) {
 	}
 	for i := range s.rewrites {
 		p.callRewriteHooks(&s.rewrites[i].before, &s.rewrites[i].after)
+	}
+	if s.first && s.replay.With != nil {
+		err = cmp.Or(err, s.replay.With(p))
 	}
 	return err
 }
@@ -162,7 +166,7 @@ func (r *Replay) storeDropped(f *Fold) {
 // finish updates the player's segments, and takes them out of an import that was struck.
 func (r *Replay) finish(p *PlayerTx, newer []Entry) (err error) {
 	if r.importID != "" {
-		if last := p.Get(ImportIndex(r.importID), p.ID); last != "" && store.KeyInt(last) < int64(r.Log.end) {
+		if last := p.Get(ImportIndex(r.importID), p.ID); last != "" && store.KeyInt(last) < int64(r.plannedEnd) {
 			p.Put(ImportIndex(r.importID), p.ID, "")
 		}
 	}

@@ -128,6 +128,8 @@ func (p *PlayerTx) count(slot board.Slot, s *pendingScore) error {
 	case s.status != "" && !slot.ListsUnranked():
 	case slot.HasPeriods() && !p.touchPeriod(slot):
 	case slot.Kind == board.Sliding && s.at.Unix() < slot.Oldest(p.ledger.SlidingExpiry(p.Now)):
+	case slot.Kind == board.Sliding:
+		return p.slide(slot, s)
 	default:
 		f := Fold{p: p, slot: slot}
 		f.load()

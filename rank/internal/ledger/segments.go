@@ -173,7 +173,7 @@ func (p *PlayerTx) latestIn(segment string, slots []board.Slot) (date int64, fou
 		found = true
 		switch slot.Kind {
 		case board.Sliding:
-			for _, b := range p.buckets(slot) {
+			for _, b := range p.appendBuckets(nil, slot) {
 				date = max(date, b.step)
 			}
 		case board.Carried: // a period's tables stay for as long as the next one is kept

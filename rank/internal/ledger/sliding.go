@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/internal/board"
@@ -21,7 +23,7 @@ type bucket struct {
 
 // withTallies starts a record in which each bucket also has played and details. As a
 // varint it is -1, a second before 1970, at which no record's first step starts.
-const withTallies = 0x01
+const withTallies = "\x01"
 
 func (f *Fold) addToBucket(s *pendingScore) {
 	b, score, step := f.p.Board, s.Aggregate, f.slot.Calendar.At(s.at.Unix()).Start
@@ -46,28 +48,36 @@ func (f *Fold) expireBuckets(now time.Time) {
 	}
 }
 
-// buckets returns the player's unexpired buckets, oldest first.
-func (p *PlayerTx) buckets(slot board.Slot) []bucket {
-	record := varints(p.Get(slot.Parts(), p.ID))
-	tallied, leastBytes := len(record) > 0 && record[0] == withTallies, 3
-	if tallied {
-		record, leastBytes = record[1:], 5
+// bucketBuffers spares each write to a sliding window the allocation of all the player's buckets.
+var bucketBuffers = sync.Pool{New: func() any { return new([]bucket) }}
+
+// slide rewrites the player's cells in a sliding window without the expired buckets, and with a score unless that is nil.
+func (p *PlayerTx) slide(slot board.Slot, s *pendingScore) error {
+	buffer, _ := bucketBuffers.Get().(*[]bucket)
+	defer bucketBuffers.Put(buffer)
+	f := Fold{p: p, slot: slot}
+	if f.buckets = p.appendBuckets((*buffer)[:0], slot); s != nil {
+		f.addToBucket(s)
 	}
+	*buffer = f.buckets
+	return p.setBuckets(slot, f.buckets)
+}
+
+// appendBuckets appends the player's unexpired buckets, oldest first.
+func (p *PlayerTx) appendBuckets(buckets []bucket, slot board.Slot) []bucket {
+	text, tallied := strings.CutPrefix(p.Get(slot.Parts(), p.ID), withTallies)
 	oldest, dated := slot.Oldest(p.ledger.SlidingExpiry(p.Now)), needsTimes(p.Board)
-	buckets := make([]bucket, 0, min(len(record)/leastBytes, slot.Steps)+1)
-	for b := (bucket{}); len(record) > 0; {
-		b.step += record.next()
-		b.Score, b.At = record.next(), b.step*1e9
+	for record, b := reader(text), (bucket{}); record != ""; {
+		b.step += record.varint()
+		b.Score, b.At = record.varint(), b.step*1e9
 		for i := range p.Board.Tiebreak {
-			b.Tiebreak[i] = record.next()
+			b.Tiebreak[i] = record.varint()
 		}
 		if dated {
-			b.At += record.next()
+			b.At += record.varint()
 		}
 		if tallied {
-			b.played = int(record.next())
-			length := record.next()
-			b.details, record = string(record[:length]), record[length:]
+			b.played, b.details = int(record.uvarint()), record.text()
 		}
 		if b.step >= oldest {
 			buckets = append(buckets, b)
@@ -77,9 +87,9 @@ func (p *PlayerTx) buckets(slot board.Slot) []bucket {
 }
 
 func encodeBuckets(b *board.Board, buckets []bucket, tallied bool) string {
-	record, previous, dated := make([]byte, 0, 4*len(buckets)+16), int64(0), needsTimes(b)
+	record, previous, dated := make([]byte, 0, 512), int64(0), needsTimes(b)
 	if tallied {
-		record = append(record, withTallies)
+		record = append(record, withTallies...)
 	}
 	for i := range buckets {
 		one := &buckets[i]
@@ -91,8 +101,7 @@ func encodeBuckets(b *board.Board, buckets []bucket, tallied bool) string {
 			record = binary.AppendVarint(record, one.At-one.step*1e9)
 		}
 		if tallied {
-			record = binary.AppendVarint(binary.AppendVarint(record, int64(one.played)), int64(len(one.details)))
-			record = append(record, one.details...)
+			record = appendText(binary.AppendUvarint(record, uint64(one.played)), one.details)
 		}
 	}
 	return string(record)
@@ -103,11 +112,12 @@ func encodeBuckets(b *board.Board, buckets []bucket, tallied bool) string {
 func (p *PlayerTx) mergeBuckets(buckets []bucket) (all bucket, err error) {
 	all = buckets[len(buckets)-1]
 	err = p.fits(&all.Aggregate)
+	picksOne := p.Board.PicksOne()
 	for i := len(buckets) - 2; i >= 0 && err == nil; i-- {
 		older := &buckets[i]
 		switch all.played += older.played; {
-		case !p.Board.PicksOne():
-			all.Aggregate = p.Board.Merge(older.Aggregate, all.Aggregate)
+		case !picksOne:
+			p.Board.AddTo(&all.Aggregate, &older.Aggregate)
 			err = p.fits(&all.Aggregate)
 		case p.Board.Displaces(&all.Aggregate, &older.Aggregate):
 			older.details = ""

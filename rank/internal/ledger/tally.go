@@ -26,8 +26,9 @@ func (p *PlayerTx) setTally(slot board.Slot, t *board.Tally, moved bool) (change
 		p.State.HasTallies = true
 		SaveState(p)
 	}
-	wasUnranked := p.tally(slot).UnrankedKey != ""
-	changed = p.Put(slot.Tallies(), p.ID, record)
+	table := slot.Tallies()
+	wasUnranked := board.ParseTally(p.Get(table, p.ID)).UnrankedKey != ""
+	changed = p.Put(table, p.ID, record)
 	if key := t.UnrankedKey; key != "" || wasUnranked {
 		if p.State.Hidden {
 			key = ""
