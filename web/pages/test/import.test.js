@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { it } from "node:test";
-import { confirm, eventually, expectAccessibleAndFits, expectAll, expectList, expectText, press, suite } from "./browser.js";
+import {
+  confirm,
+  eventually,
+  expectAccessibleAndFits,
+  expectAll,
+  expectList,
+  expectText,
+  press,
+  suite,
+} from "./browser.js";
 import { consoleOpener, expectOutcome, go } from "./console-pages.js";
 import { score } from "./server.js";
 
@@ -9,11 +18,14 @@ const MARKUP = "<img src=x onerror=alert(1)>";
 const PHONE = { viewport: { width: 360, height: 640 } };
 
 const choose = (page, name, contents) =>
-  page.getByLabel("Drop a file").setInputFiles({ name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) });
+  page
+    .getByLabel("Drop a file")
+    .setInputFiles({ name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) });
 const expectPreview = (page, rows) => expectAll(page, ".preview tbody tr", rows);
 const column = (page, heading) => page.getByRole("group", { name: "Columns" }).getByLabel(heading, { exact: true });
 const answer = (page, name) => page.getByRole("button", { name }).first().press("Enter");
-const totals = async (board) => (await board.call("GET", "/entries?fresh=true")).entries.map((row) => `${row.name ?? row.player} ${row.score}`);
+const totals = async (board) =>
+  (await board.call("GET", "/entries?fresh=true")).entries.map((row) => `${row.name ?? row.player} ${row.score}`);
 
 /** Waits for a question, and fails if the page names a parameter or a call. */
 async function expectQuestion(page, text) {
@@ -32,12 +44,16 @@ suite("the console's import and export", ({ server, open }) => {
   it("go from a race's file, as it was saved, to the big screen", async (t) => {
     const page = await openConsole(t, undefined, "new", PHONE);
     await page.getByRole("radio", { name: "From a file" }).check();
-    const csv = "Herbstlauf\r\n\r\nPos;Runner;Club;Lauf\r\n1;Zoë Müller;TSV;19:05,2\r\n2;Ben;LG;21:40,0\r\n;Cy;LG;DNF\r\n;Di;LG;-\r\n";
-    const dataTransfer = await page.evaluateHandle((bytes) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([new Uint8Array(bytes)], "Autumn_run.csv"));
-      return transfer;
-    }, [...Buffer.from(csv, "latin1")]);
+    const csv =
+      "Herbstlauf\r\n\r\nPos;Runner;Club;Lauf\r\n1;Zoë Müller;TSV;19:05,2\r\n2;Ben;LG;21:40,0\r\n;Cy;LG;DNF\r\n;Di;LG;-\r\n";
+    const dataTransfer = await page.evaluateHandle(
+      (bytes) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([new Uint8Array(bytes)], "Autumn_run.csv"));
+        return transfer;
+      },
+      [...Buffer.from(csv, "latin1")],
+    );
     await page.locator(".drop").dispatchEvent("drop", { dataTransfer });
     await expectQuestion(page, "Which kind of language");
     await press(page, "Western European");
@@ -81,6 +97,28 @@ suite("the console's import and export", ({ server, open }) => {
     await answer(page, "Rank by the board’s order");
     await expectPreview(page, ["1 Bo New 70.000", "2 Al New 68.000", "3 Zoë 5.000"]);
     assert.deepEqual(await totals(board), ["Zoë 5"]);
+  });
+
+  it("take tie-breaks in the board's order, point out unused dates, and name no setting in a refusal", async (t) => {
+    const tiebreak = [
+      { name: "Wins", order: "desc" },
+      { name: "Fouls", order: "asc" },
+    ];
+    const windows = [{ name: "all" }, { name: "monthly", every: "month" }];
+    const board = await server.board({ tiebreak, windows, bounds: { max: 100 } });
+    const page = await openConsole(t, board, "import");
+    await choose(page, "a.csv", "Name,Score\nAl,500\n");
+    await expectQuestion(page, "Line 2: A score of 500 is above this board’s limit of 100.");
+    await choose(page, "b.csv", "Team,Day,F,W,Points\nAlba,14/3/2020,1,2,6\nBora,15/3/2020,9,3,6\n");
+    await expectQuestion(page, "set “Day” to Date");
+    await column(page, "F").selectOption("Tie-break: Fouls");
+    await expectQuestion(page, "Choose the column for “Tie-break: Wins” too.");
+    await column(page, "W").selectOption("Tie-break: Wins");
+    await expectPreview(page, ["1 Bora New Wins 3 · Fouls 9 6", "2 Alba New Wins 2 · Fouls 1 6"]);
+    await column(page, "Day").selectOption("Date");
+    await press(page, "Import");
+    await expectOutcome(page, "Imported 2 scores.");
+    assert.equal((await board.call("GET", "/entries?window=monthly&period=2020-03&fresh=true")).total, 2);
   });
 
   it("replace a corrected file, count a second night on request, and undo", async (t) => {
@@ -131,7 +169,11 @@ suite("the console's import and export", ({ server, open }) => {
     await page.route(/progress=true/, (route) => route.fulfill({ body: `${JSON.stringify(report)}\n` }));
     await choose(page, "t.csv", "Name,Score\nAnn,1\nBo,2\n");
     await press(page, "Import");
-    await expectText(page, ".outcome[data-kind=failed]", "Imported 1 score. The board refused 1, such as line 3: it is too high.");
+    await expectText(
+      page,
+      ".outcome[data-kind=failed]",
+      "Imported 1 score. The board refused 1, such as line 3: it is too high.",
+    );
     await go(page, "Scores");
     await page.getByText("it cannot list, edit or strike them").waitFor();
     await go(page, "Export");
@@ -140,7 +182,10 @@ suite("the console's import and export", ({ server, open }) => {
 
   it("bring back from a workbook and from a backup what the page says", async (t) => {
     const scores = [score("ann", 3, { segments: ["eu"] }), score("ann", 4), score("bo", 2, { segments: ["us"] })];
-    const [board, copy] = await Promise.all([server.board({ history: "all" }, ...scores), server.board({ history: "all" })]);
+    const [board, copy] = await Promise.all([
+      server.board({ history: "all" }, ...scores),
+      server.board({ history: "all" }),
+    ]);
     // Some browsers read a download's link well after the click.
     const prepare = (page) => page.addInitScript(() => (URL.revokeObjectURL = () => (window.revoked = true)));
     const page = await openConsole(t, board, "export", { prepare });
@@ -148,7 +193,10 @@ suite("the console's import and export", ({ server, open }) => {
     const backup = await download(page, "Download backup");
     await page.getByLabel("Segment").selectOption("us");
     const segment = await download(page, "Download CSV");
-    assert.deepEqual([workbook, backup, segment].map(({ name }) => name.slice(board.name.length)), [".xlsx", "-scores.csv", "-us.csv"]);
+    assert.deepEqual(
+      [workbook, backup, segment].map(({ name }) => name.slice(board.name.length)),
+      [".xlsx", "-scores.csv", "-us.csv"],
+    );
     assert.match(`${segment.contents}`, /^1,bo,2,/m);
     assert.equal(await page.evaluate(() => window.revoked), undefined);
 

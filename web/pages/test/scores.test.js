@@ -52,7 +52,11 @@ suite("the console's scores", ({ server, open }) => {
 
   it("are struck from a player's history, which says what was final", async (t) => {
     const windows = [{ name: "all" }, { name: "yearly", every: "year" }];
-    const board = await server.board({ history: "all", windows }, score("ann", 5, { at: "2020-06-01T00:00:00Z" }), score("ann", 2));
+    const board = await server.board(
+      { history: "all", windows },
+      score("ann", 5, { at: "2020-06-01T00:00:00Z" }),
+      score("ann", 2),
+    );
     await board.call("PUT", "", { windows: [windows[0], { ...windows[1], grace: "0s" }] });
     const past = "?window=yearly&period=2020";
     await eventually(async () => (await board.call("GET", `/entries${past}&fresh=true`)).final, true);

@@ -40,7 +40,11 @@ export function scoreButtons({ admin, settings, run, onChange }, entry, label) {
     const consequence = match
       ? "It stops counting for all its players. To bring it back, you would have to enter it again."
       : "It is taken back, and cannot be restored.";
-    if (!isScore && !(await askToConfirm(match ? "Strike the whole match?" : `Strike ${label}?`, consequence, "Strike"))) return;
+    if (
+      !isScore &&
+      !(await askToConfirm(match ? "Strike the whole match?" : `Strike ${label}?`, consequence, "Strike"))
+    )
+      return;
     const reply = await admin.call("DELETE", path, { query });
     onChange(`Struck.${finalNote(settings, reply.results ?? [reply])}`, { ...entry, struck: true });
   }
@@ -48,9 +52,11 @@ export function scoreButtons({ admin, settings, run, onChange }, entry, label) {
   /**
    * @param {ScoreValues} values
    * @param {string} done
+   * @param {HTMLDialogElement} [dialog] It closes before the list is redrawn, so that the list can take the focus.
    */
-  async function put(values, done) {
+  async function put(values, done, dialog) {
     const reply = await admin.call("PUT", path, { query, body: exactBody(values) });
+    dialog?.close();
     const score = values.event ? pointsOf(settings, values) : values.score;
     const cleared = { event: undefined, count: undefined, struck: false, edited: true };
     onChange(`${done}${finalNote(settings, [reply])}`, { ...entry, ...cleared, ...values, score });
@@ -66,7 +72,8 @@ export function scoreButtons({ admin, settings, run, onChange }, entry, label) {
 
   function edit() {
     const fields = scoreFields(settings, entry);
-    const save = () => put(fields.read(), "Saved.").then(() => dialog.close());
+    /** @type {() => Promise<void>} */
+    const save = () => put(fields.read(), "Saved.", dialog);
     const when = note(`It keeps its date, ${formatInstant(Date.parse(at))}.`);
     const dialog = openDialog(`Edit ${label}`, form(save, fields.element, when, actions(submit("Save"))));
     fields.focus();

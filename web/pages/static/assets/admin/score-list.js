@@ -45,7 +45,9 @@ export class ScoreList {
     const { name, history: kept } = this.#settings;
     const query = kept === "all" ? { after, struck: true, limit: PAGE_SIZE } : { limit: kept };
     const response = await this.#admin.request("GET", this.#path, { query });
-    const text = await response.text().catch((cause) => Promise.reject(new Outage("The reply was cut off.", { cause })));
+    const text = await response
+      .text()
+      .catch((cause) => Promise.reject(new Outage("The reply was cut off.", { cause })));
     const { scores, history, next } = parseExact(text);
     const items = scores ?? history;
     if (items.some(questionOf)) {
@@ -65,7 +67,9 @@ export class ScoreList {
     if (match) return "Match";
     if (!questionOf(entry)) return event && count !== 1 ? `${formatInteger(count)} × ${event}` : event;
     const index = this.#questions?.findIndex(({ id }) => id === questionOf(entry)) ?? -1;
-    return index < 0 ? "A question that has been deleted" : `Question ${index + 1}: ${this.#questions?.[index]?.prompt}`;
+    return index < 0
+      ? "A question that has been deleted"
+      : `Question ${index + 1}: ${this.#questions?.[index]?.prompt}`;
   }
 
   /**

@@ -60,7 +60,7 @@ export function exportPanels(admin, settings) {
     settings.elo
       ? note("It cannot be imported to a board of Elo ratings. Only a backup can.")
       : restores(
-          "this table’s ranks, totals, tie-breaks and names, with each total as one score.",
+          `this table’s ${(settings.min_scores ?? 1) > 1 ? "" : "ranks, "}totals, tie-breaks and names, with each total as one score.`,
           "the single scores, other tables, and hidden players. So it is not a backup.",
         ),
   ];
@@ -72,8 +72,13 @@ export function exportPanels(admin, settings) {
       "the settings, a quiz’s questions and answers, lists, locations, locks on names, recorded results, the list of imports, and players with no score.",
     ),
   ];
-  const none = [note("This board does not keep every score, so it has no such backup. Only its tables can be exported.")];
-  return [panel("Export a table", ...table), panel("Back up every score", ...(settings.history === "all" ? backup : none))];
+  const none = [
+    note("This board does not keep every score, so it has no such backup. Only its tables can be exported."),
+  ];
+  return [
+    panel("Export a table", ...table),
+    panel("Back up every score", ...(settings.history === "all" ? backup : none)),
+  ];
 }
 
 /**

@@ -46,6 +46,7 @@ export function importPanels(admin, settings) {
     clear();
     reading = reviewFile(admin, settings, choices, runImport);
     holder.append(reading.element);
+    holder.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {() => Promise<Report>} send */
@@ -62,6 +63,7 @@ export function importPanels(admin, settings) {
     }
     holder.replaceChildren(verdictOn(report), report.applied > 0 ? waysOn(admin, settings) : "");
     holder.focus();
+    holder.scrollIntoView({ block: "center" });
   }
 
   const first = handedOver.get(settings.name);
@@ -103,6 +105,8 @@ function waysOn(admin, { name, public: isPublic }) {
     links.prepend(element("a", { class: "button primary", href, target: "_blank" }, "Show on the big screen"));
   });
   const privately = isPublic ? "" : " The board is private, and whoever has that link can watch it for 30 days.";
-  const about = note(`The big screen opens in a new tab. Move that to the television, and it keeps up by itself.${privately}`);
+  const about = note(
+    `The big screen opens in a new tab. Move that to the television, and it keeps up by itself.${privately}`,
+  );
   return element("div", { class: "stack" }, links, outcome.element, about);
 }

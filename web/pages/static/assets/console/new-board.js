@@ -120,7 +120,8 @@ export function newBoardForm(admin) {
 
   async function create() {
     const file = preset === fromFile && inspection.choices;
-    if (file === undefined) throw new FieldRefusal(inspection.element, "Choose a file first, and answer any question about it.");
+    if (file === undefined)
+      throw new FieldRefusal(inspection.element, "Choose a file first, and answer any question about it.");
     const values = Object.entries(cards.read()).filter(([, value]) => value !== null);
     await writeSettings(admin, name.value, Object.fromEntries(values)).catch((error) => {
       if (!(error instanceof Refusal) || error.code !== "precondition_failed") throw cards.reword(error);

@@ -10,12 +10,24 @@ const BY_CODE = {
   match_required: "This board holds Elo ratings, so only the result of a match can change a score.",
 };
 
+/** @type {[pattern: RegExp, replacement: string][]} Refusals of a score that name a setting or a field. */
+const OF_SCORES = [
+  [/the board's bounds\.m(?:in|ax),/, "this board’s limit of"],
+  [/the board takes no score dated before opens_at.*/, "the board was not open yet on that date"],
+  [/the board takes no score dated from closes_at.*/, "the board had closed by that date"],
+  [/\bat is in period (\S+) of window ".*", which is final/, "the date is in $1, whose results are final"],
+  [/\bat is in the future.*/, "the date is in the future"],
+  [/tiebreak is for boards that have.*/, "this board has no tie-break"],
+  [/ \(see the board's [^)]*\)|, or set round on the board/, ""],
+];
+
 /** The end of a clause that says which call to make, such as "with DELETE …/scores". */
 const CALL = /\b(GET|PUT|POST|PATCH|DELETE)( …| \/|$)/;
 
 /** @param {Refusal | Outage} error */
 export function explain({ code, message }) {
-  const [cause = "", ...cures] = message.split("; ");
+  const reworded = OF_SCORES.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), message);
+  const [cause = "", ...cures] = reworded.split("; ");
   const plain = cures.flatMap((cure) => {
     const at = cure.search(CALL);
     if (at < 0) return [cure];

@@ -5,11 +5,11 @@ import { Outage, Refusal } from "../../../client.js";
 import { noTimeout } from "../../admin/boards.js";
 import { parseExact } from "../../ui/exact-json.js";
 
-/** @typedef {{position: number, heading: string, samples: string[], field?: string}} Column */
+/** @typedef {{position: number, heading: string, samples: string[], kind: string, field?: string}} Column */
 /** @typedef {{columns: Column[], map: string[], sheets?: string[], sheet?: string, backup?: boolean}} Description */
 /** @typedef {{count: number, examples: {line: number, reason: string}[]}} Skipped */
 /** @typedef {{player: string, name?: string, line?: number, similar?: Person[]}} Person */
-/** @typedef {Person & {rank: number, score: number, new?: boolean}} TopRow */
+/** @typedef {Person & {rank: number, score: number, tiebreak?: number | number[], new?: boolean}} TopRow */
 /** @typedef {{rows: number, skipped: Skipped, file: Description, settings: Partial<Settings>}} Inspection */
 
 /**
@@ -19,7 +19,7 @@ import { parseExact } from "../../ui/exact-json.js";
  */
 
 /**
- * @typedef {Import & {applied: number, already_imported: boolean, ignored: string[], skipped: Skipped,
+ * @typedef {Import & {applied: number, already_imported: boolean, message: string, ignored: string[], skipped: Skipped,
  *   file: Description, top: TopRow[], newcomers: Person[]}} Report
  */
 

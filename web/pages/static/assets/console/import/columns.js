@@ -49,7 +49,11 @@ function rolesFor(settings, columns) {
  * @param {Column[]} columns
  */
 function referenceTo({ heading, position }, columns) {
-  const letters = (/** @type {string} */ text) => text.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  const letters = (/** @type {string} */ text) =>
+    text
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]/gu, "");
   const isUnique = columns.filter((other) => letters(other.heading) === letters(heading)).length === 1;
   return isUnique && letters(heading) && !/^#|…$/.test(heading) ? heading : `#${position}`;
 }

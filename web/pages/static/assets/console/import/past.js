@@ -39,7 +39,9 @@ export function pastImports(admin, { name: board, history }, onUndo) {
     );
     const unfinished = `Unfinished, at ${formatInteger(done)}. If it has stopped, choose the same file again.`;
     if (!finished) text.append(element("p", { class: "warning" }, unfinished));
-    const undoButton = button("Undo", () => outcome.run(() => undo(earlier, filename)), { "aria-label": `Undo ${filename}` });
+    const undoButton = button("Undo", () => outcome.run(() => undo(earlier, filename)), {
+      "aria-label": `Undo ${filename}`,
+    });
     return element("li", {}, text, keepsAll && !backup ? undoButton : "");
   }
 

@@ -2,9 +2,18 @@
 
 /** @import { Settings } from "../../../client.js" */
 /** @import { Person, Report, Skipped } from "./api.js" */
+import { tiebreakFacts } from "../../admin/tiebreaks.js";
 import { element } from "../../ui/dom.js";
 import { note } from "../../ui/form.js";
-import { displayName, formatCount, formatInteger, formatPlayers, formatRule, formatWindow } from "../../ui/format.js";
+import {
+  asSentence,
+  displayName,
+  formatCount,
+  formatInteger,
+  formatPlayers,
+  formatRule,
+  formatWindow,
+} from "../../ui/format.js";
 import { scoreFormatter } from "../../ui/score.js";
 
 const and = (/** @type {string[]} */ texts) => new Intl.ListFormat("en-GB").format(texts);
@@ -20,11 +29,31 @@ export function previewParts(settings, report) {
     element("h3", {}, "The table that it would give"),
     element("p", {}, describeCounts(report)),
     top.length > 0 ? topTable(settings, report) : note("Nobody would have a rank in the board’s current table."),
+    ...doubts(settings, report),
     ...nearMatches(report),
     ...newPlayers(report),
     ...skippedParts(report.skipped),
     ignored.length > 0 ? note(`Columns that are not used: ${ignored.join(", ")}.`) : "",
   ];
+}
+
+/**
+ * Points out what would go in, but may not be meant.
+ * @param {Settings} settings
+ * @param {Report} report
+ */
+function doubts({ windows }, { file: { columns, backup }, message }) {
+  const total = /line \d+ is labelled as a total[^;]*/.exec(message)?.[0];
+  const isUndated =
+    !backup &&
+    windows.some(({ every, last, decay }) => every || last || decay) &&
+    columns.every(({ field }) => field !== "at");
+  const dates = isUndated && columns.find(({ kind, field }) => kind === "date" && !field);
+  return [
+    total && asSentence(total),
+    dates &&
+      `These scores would count for today. To count each on its own day, set “${dates.heading || `Column ${dates.position}`}” to Date.`,
+  ].flatMap((text) => (text ? element("p", { class: "warning" }, text) : []));
 }
 
 /** @param {Report} report */
@@ -57,6 +86,7 @@ function topTable(settings, { top }) {
         element("bdi", {}, displayName(row)),
         ...(row.new ? [" ", element("span", { class: "tag" }, "New")] : []),
         ...(row.similar ? [" ", element("mark", { class: "tag" }, `Like ${and(row.similar.map(quoted))}`)] : []),
+        element("small", {}, tiebreakFacts(settings, row.tiebreak).join(" · ")),
       ),
       element("td", {}, formatScore(`${row.score}`)),
     ),

@@ -75,7 +75,8 @@ export function reviewFile(admin, settings, choices, runImport) {
     }
 
     const replace = offersReplace ? button(REPLACE_ALL.meaning, () => reading.answer(REPLACE_ALL)) : "";
-    const final = settings.history === "all" ? "" : note("This board does not keep every score, so an import cannot be undone.");
+    const final =
+      settings.history === "all" ? "" : note("This board does not keep every score, so an import cannot be undone.");
     return form(send, final, actions(submit("Import"), replace), progress);
   }
 
