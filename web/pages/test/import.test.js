@@ -109,6 +109,16 @@ suite("the console's import and export", ({ server, open }) => {
     const page = await openConsole(t, board, "import");
     await choose(page, "a.csv", "Name,Score\nAl,500\n");
     await expectQuestion(page, "Line 2: A score of 500 is above this board’s limit of 100.");
+    await choose(page, "a.csv", "Name,Points\nMo,7\nKit,9\nTotal,17\n");
+    await expectQuestion(page, "Line 4 is labelled as a total, but counts as a player");
+    await choose(page, "a.csv", "Name,Points\nMo,7\nKit,9\nGrand Total,17\n");
+    await expectQuestion(page, "if it is a player, set its column to “Player’s id or number”");
+    await choose(page, "a.csv", "Pos,Name,Points\n1,Mo,9\n2,Kit,8\n3,Al,7\n4,Bo,6\n5,Cy,5\n6,Di,50\n");
+    await expectQuestion(page, "Line 7: This row would beat line 2");
+    await choose(page, "a.csv", "Name,Points\nMo,1:10\n");
+    await expectQuestion(page, "If these are times");
+    await press(page, "Use these columns");
+    await expectPreview(page, ["1 Mo New Wins 0 · Fouls 0 70"]);
     await choose(page, "b.csv", "Team,Day,F,W,Points\nAlba,14/3/2020,1,2,6\nBora,15/3/2020,9,3,6\n");
     await expectQuestion(page, "set “Day” to Date");
     await column(page, "F").selectOption("Tie-break: Fouls");

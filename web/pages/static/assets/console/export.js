@@ -68,8 +68,8 @@ export function exportPanels(admin, settings) {
     note("Every score, to restore on a board with the same settings. Import the file there without changing it."),
     ...downloads(() => ({ what: "scores" }), { csv: "Download backup", xlsx: "Download backup as Excel" }),
     restores(
-      "every score, correction and match, struck ones too, with the players’ names and who is hidden. All tables follow from them.",
-      "the settings, a quiz’s questions and answers, lists, locations, locks on names, recorded results, the list of imports, and players with no score.",
+      "every score, correction and match, struck ones too, with the players’ names, their locks and who is hidden. All tables follow from them.",
+      "the settings, a quiz’s questions and answers, lists, locations, recorded results, and the list of imports.",
     ),
   ];
   const none = [

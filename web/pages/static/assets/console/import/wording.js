@@ -7,7 +7,7 @@ import { explain } from "../../ui/explain.js";
 import { asSentence, formatInstant } from "../../ui/format.js";
 
 /** The refusals that ask which column is which. They come with the server's best guess. */
-export const ABOUT_COLUMNS = /Say which is which|two columns (are )?called|map names/;
+export const ABOUT_COLUMNS = /Say which is which|two columns (are )?called|map names|name the column with map/;
 
 /** @type {[pattern: RegExp, replacement: string][]} Each matches a whole message, after its line number. */
 const SENTENCES = [
@@ -82,6 +82,15 @@ const SENTENCES = [
     /^\w+(?: must be a whole number here, not)? (\S+) (?:\(see|has more than .* decimals;).*/,
     "$1 has more decimals than this board keeps. Raise them in Settings, and choose the file again",
   ],
+  [
+    /^this row would come ahead of line (\d+).*/,
+    "This row would beat line $1, which the file ranks first. Check that the column has whole results written in one way, and no gaps behind the winner",
+  ],
+  [/^(the row is labelled as a total.*), map its column to player$/, "$1, set its column to “Player’s id or number”"],
+  [
+    /^\w+ (".*") looks like a time, in a column of points.*/,
+    "$1 looks like a time, in a column of points. If these are times, use the columns as they are",
+  ],
   [/^the file is empty.*/, "There is nothing in this file or sheet"],
   [/^at (".*)/, "$1"],
 ];
@@ -92,7 +101,8 @@ const QUOTED_OR_CURE = /("(?:[^"\\]|\\.)*")|; [^;"]*\w=\w[^;]*/g;
 /** @param {Refusal | Outage} error */
 export function explainFile(error) {
   if (error.code === "history_required") return "A backup can be restored only to a board that keeps every score.";
-  const [, line, message = ""] = /^(?:line (\d+): )?(.*)/s.exec(error.message) ?? [];
+  // The page has a list of the sheets, so a mention of them is dropped.
+  const [, line, message = ""] = /^(?:line (\d+): )?(.*?)(?:\. Or give sheet=.*)?$/s.exec(error.message) ?? [];
   const [pattern, replacement = ""] = SENTENCES.find(([one]) => one.test(message)) ?? [];
   const plain = pattern
     ? asSentence(message.replace(pattern, replacement))
