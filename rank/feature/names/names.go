@@ -18,12 +18,17 @@ type Feature struct {
 	// A search reads a table of up to smallTable rows, or a board of up to smallBoard cells, without the index.
 	smallTable, smallBoard int
 
+	// While the index is being filled, a search reads a board of up to mediumBoard cells without it, and so misses nobody.
+	mediumBoard int
+
 	// maxWordsRead is how many of the index's rows one search considers.
 	maxWordsRead int
 }
 
 // New returns the feature, for Engine.Use.
-func New() *Feature { return &Feature{smallTable: rank.MaxLimit, smallBoard: 4000, maxWordsRead: 1000} }
+func New() *Feature {
+	return &Feature{smallTable: rank.MaxLimit, smallBoard: 4000, mediumBoard: 60_000, maxWordsRead: 1000}
+}
 
 // Register implements rank.Feature.
 func (f *Feature) Register(h *rank.Host) {

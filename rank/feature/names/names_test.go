@@ -228,7 +228,9 @@ func TestOnlyALargeBoardThatIsSearchedHasAnIndex(t *testing.T) {
 
 	results, err := g.Search(t.Context(), "game", names.Search{Name: "smi"})
 	require.NoError(t, err)
-	require.True(t, results.Settling)
+	require.False(t, results.Settling)
+	require.Len(t, results.Entries, 1, "the first search misses nobody, although the index is not yet filled")
+	require.NoError(t, g.RunDueTasks(t.Context()))
 	require.Equal(t, "ann 1", g.found(names.Search{Name: "smi"}))
 	require.Equal(t, 2*2501, g.indexSize())
 
@@ -237,6 +239,16 @@ func TestOnlyALargeBoardThatIsSearchedHasAnIndex(t *testing.T) {
 	require.Len(t, many.Entries, names.DefaultLimit)
 	require.False(t, g.search(names.Search{Name: "sam 2"}).Partial)
 	require.Equal(t, "p2499 2", g.found(names.Search{Name: "sam 2499"}))
+}
+
+func TestASearchOfABoardTooLargeToScanIsSettlingUntilItsIndexIsFilled(t *testing.T) {
+	t.Parallel()
+	g := newGame(t, memstore.New(), names.NewIndexed(2000), `{}`)
+	g.post(scoreOf("ann", "Ann Smith", 9))
+	results, err := g.Search(t.Context(), "game", names.Search{Name: "smi"})
+	require.NoError(t, err)
+	require.True(t, results.Settling)
+	require.Equal(t, "ann 1", g.found(names.Search{Name: "smi"}))
 }
 
 func TestAModeratorFindsPlayersWhoNeverHadAVisibleRow(t *testing.T) {

@@ -119,21 +119,30 @@ func (s *search) readTable(ctx context.Context) error {
 
 // readBoard finds the candidates among all the board's players.
 func (s *search) readBoard(ctx context.Context) error {
-	if hasIndex(s.board) {
-		return s.readIndex(ctx)
-	}
-	small, err := s.isSmall(ctx)
-	if err != nil {
-		return err
-	}
-	if !small {
+	if !hasIndex(s.board) {
+		scanned, err := s.scanIfWithin(ctx, s.smallBoard)
+		if scanned || err != nil {
+			return err
+		}
 		if s.board, err = s.turnOn(ctx, s.board); err != nil {
 			return err
 		}
-		return s.readIndex(ctx)
 	}
+	if err := s.readIndex(ctx); err != nil || !s.results.Settling {
+		return err
+	}
+	_, err := s.scanIfWithin(ctx, s.mediumBoard)
+	return err
+}
+
+// scanIfWithin finds all the candidates anew without the index, unless the board has more than so many cells.
+func (s *search) scanIfWithin(ctx context.Context, limit int) (scanned bool, _ error) {
+	if within, err := s.isWithin(ctx, limit); !within {
+		return false, err
+	}
+	s.candidates, s.results = nil, Results{}
 	seen := map[string]bool{}
-	return s.eachPlayer(ctx, s.board, func(p Player) {
+	return true, s.eachPlayer(ctx, s.board, func(p Player) {
 		if !seen[p.ID] {
 			seen[p.ID] = true
 			s.consider(p)
@@ -141,11 +150,11 @@ func (s *search) readBoard(ctx context.Context) error {
 	})
 }
 
-// isSmall reports whether the board is cheap to scan.
-func (s *search) isSmall(ctx context.Context) (bool, error) {
+// isWithin reports whether a scan of the board costs no more than reading so many cells.
+func (s *search) isWithin(ctx context.Context, limit int) (bool, error) {
 	const tableCost = 20 // a read takes about as long as so many cells
 	cells := 0
-	for n := 0; n < s.board.Shards && cells <= s.smallBoard; n++ {
+	for n := 0; n < s.board.Shards && cells <= limit; n++ {
 		tables, err := s.host.PlayerTables(ctx, s.board, n)
 		if err != nil {
 			return false, err
@@ -162,7 +171,7 @@ func (s *search) isSmall(ctx context.Context) (bool, error) {
 			cells += tableCost + answer.Count
 		}
 	}
-	return cells <= s.smallBoard, nil
+	return cells <= limit, nil
 }
 
 // choose returns the first Limit of the sorted candidates whom the caller may see.

@@ -15,7 +15,7 @@ const (
 	grandLabel          // Grand Total or the like, which is nobody's name
 	subtotalLabel       // Subtotal, which is nobody's name either
 	groupLabel          // North Total
-	totalOfLabel        // Total North
+	totalOfLabel        // Total North, or a team called Total Recall
 	averageLabel
 	highestLabel
 	lowestLabel
@@ -74,7 +74,9 @@ func (r *Reader) label(in record) label {
 		return labelOf(player)
 	}
 	for _, cell := range in.filled() {
-		if l := labelOf(cell); l != noLabel {
+		if l := labelOf(cell); l == totalOfLabel { // here it is nobody's name
+			return groupLabel
+		} else if l != noLabel {
 			return l
 		}
 	}

@@ -86,7 +86,7 @@ func TestTablesAsTheyAreKept(t *testing.T) {
 			file: "Team,Points\nAda,10\nBen,20\nTotal,30\nCy,5\nTotal,64", want: "Ada 10, Ben 20, Total 30, Cy 5, Total 64", settings: `"desc","decimals":0`,
 		},
 		"totals of regions": {
-			file: "Rep,Amount\nAda,100\nBen,200\nTotal North,300\nCy,5\nTotal: South,5\nTotal Q1,305", want: "Ada 100, Ben 200, Cy 5, skip 4, skip 6, skip 7", settings: `"desc","decimals":0`,
+			file: "Region,Rep,Amount\nN,Ada,100\nN,Ben,200\nTotal North,,300\nS,Cy,5\nTotal: South,,5\nTotal Q1,,305", want: "Ada 100, Ben 200, Cy 5, skip 4, skip 6, skip 7", settings: `"desc","decimals":0`,
 		},
 		"a class's statistics": {
 			file: "Student,Marks\nMax,40\nMin,10\nCy,20\nAverage,23.3\nMax,40\nMin,10\nMedian,20", want: "Max 40, Min 10, Cy 20, skip 5, skip 6, skip 7, skip 8", settings: `"desc","decimals":0`,
@@ -108,6 +108,7 @@ func TestTablesAsTheyAreKept(t *testing.T) {
 			file: "Pos,Name,Time\n1,Ada,40:00\n2,Ben,41:00\n3,Cy,42:00\n1,Di,30:00\n2,Ed,31:00", want: "Ada 2400, Ben 2460, Cy 2520, Di 1800, Ed 1860", settings: `"asc","decimals":0,"format":{"kind":"time"}`,
 		},
 		"a large score and a third": {file: "Name,Points\nAda,3.3333333\nBen,123456789012", want: "Ada 3.3333333, Ben 123456789012", settings: `"desc","decimals":4,"round":true`},
+		"an id like a total":        {file: "player,score\nAda,10\nBen,20\nTotal Recall,30\nSumme,1", want: "Ada 10, Ben 20, Total Recall 30, Summe 1", settings: `"desc","decimals":0`},
 		"a total of one row":        {file: "Name,Points\nAda,10\nTotal,10", want: "Ada 10, Total 10", settings: `"desc","decimals":0`},
 		"an export": {
 			file: "rank,player,score,status,name,meta\n1,a,-1,,,\n2,b,-2,,,\n3,Total,-3,,,\n,c,4,late,,", want: "a -1, b -2, Total -3, c 4 late", settings: `"desc","decimals":0`,
@@ -161,6 +162,7 @@ func TestAFileThatWouldGiveAWrongTableIsRefused(t *testing.T) {
 		"Rep,Amount\nTotal,300\nAda,100\nBen,200":                                    "line 2: the row is labelled as a total and is the sum of all the others",
 		"Rnk,Rider,Time\n1,Ada,4:12:05\n2,Ben,0:12\n3,Cy,0:15\n4,Di,1:15\n5,Ed,1:20": "line 3: this row would come ahead of line 2",
 		"Place,Name,Time\n1,Ada,23:15:00\n2,Ben,25:01:00\n3,Cy,1:02:03":              "line 4: this row would come ahead of line 2",
+		"Team,Points\nAda,10\nBen,20\nTotal Recall,30":                               "line 4: the row is the sum of rows above it, and could be their total or a player",
 		"Mannschaft;Punkte\nTSV;30:10":                                               "line 2: score \"30:10\" looks like a time, in a column of points",
 		"\n<!DOCTYPE html>\n<table>":                                                 "the file is a web page",
 		"[\n  {\n    \"name\": \"Ada\"":                                              "the file is JSON",

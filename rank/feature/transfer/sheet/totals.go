@@ -15,8 +15,7 @@ type totals struct {
 	last       []float64
 	held       []heldRecord
 
-	hasSubtotal bool
-	named       *heldRecord // the first player who is called Total or the like
+	named *heldRecord // the first player who is called Total or the like
 }
 
 type sums struct {
@@ -118,21 +117,21 @@ func (r *Reader) setAside(in record) (bool, error) {
 	isPlausible := slices.ContainsFunc(t.last, func(value float64) bool { return value != 0 })
 	var reason string
 	switch l := r.label(in); {
-	case isSum && (l == totalLabel || l == grandLabel):
+	case isSum && (l == totalLabel || l == grandLabel || isPlausible && l == groupLabel && !isGroupSum):
 		reason = "it is the total of the rows above"
-	case isGroupSum && (l == subtotalLabel || isPlausible && (l == groupLabel || l == totalOfLabel && (t.group.rows >= 2 || t.hasSubtotal))):
+	case isGroupSum && (l == subtotalLabel || isPlausible && l == groupLabel):
 		r.Skipped.add(in.line, "it is a subtotal of the rows above")
-		t.group, t.hasSubtotal = newSums(len(r.results)), true
+		t.group = newSums(len(r.results))
 		return true, nil
-	case isSum && isPlausible && (l == groupLabel || l == totalOfLabel):
-		reason = "it is the total of the rows above"
+	case l == totalOfLabel && isPlausible && (isSum || isGroupSum && t.group.rows >= 2):
+		return false, r.doubtTotal(in, "the row is the sum of rows above it, and could be their total or a player")
 	case isMean && l == averageLabel:
 		reason = "it is the average of the rows above"
 	case l == highestLabel && equals(t.all.high) || l == lowestLabel && equals(t.all.low) || l == statisticLabel && t.held != nil:
 		reason = "it is a statistic of the rows above"
-	case (l == grandLabel || l == subtotalLabel) && !r.Has(Player): // an id may be anything
-		return false, lineError(in.line, "the row is labelled as a total, but is not the sum of the rows above it; remove the row, or if it is a player, map its column to player")
-	case l == totalLabel || l == grandLabel || l == subtotalLabel:
+	case l == grandLabel || l == subtotalLabel:
+		return false, r.doubtTotal(in, "the row is labelled as a total, but is not the sum of the rows above it")
+	case l == totalLabel:
 		t.noteNamed(in, r.results)
 	}
 	if reason == "" || len(t.held) == maxHeld {
@@ -141,6 +140,15 @@ func (r *Reader) setAside(in record) (bool, error) {
 	in.cells = slices.Clone(in.cells)
 	t.held = append(t.held, heldRecord{in, slices.Clone(r.results), reason})
 	return true, nil
+}
+
+// doubtTotal refuses a record that may be a total. In a file with ids, which may be any text, it counts as a player.
+func (r *Reader) doubtTotal(in record, why string) error {
+	if r.Has(Player) {
+		r.totals.noteNamed(in, r.results)
+		return nil
+	}
+	return lineError(in.line, "%s; remove the row, or if it is a player, map its column to player", why)
 }
 
 // noteNamed remembers the first row that counts although it is labelled as a total.
@@ -161,7 +169,7 @@ func (r *Reader) CountedTotal() int {
 // checkTotals refuses a file of names whose total is not at its end, such as one above the rows that it adds up.
 func (r *Reader) checkTotals() error {
 	t := &r.totals
-	if t.named == nil || t.all.rows < 3 || r.Has(Player) {
+	if t.named == nil || t.all.rows < 3 {
 		return nil
 	}
 	t.measure(t.named.results)
@@ -171,5 +179,5 @@ func (r *Reader) checkTotals() error {
 	if !t.all.sumTo(t.last, t.named.results) {
 		return nil
 	}
-	return lineError(t.named.line, "the row is labelled as a total and is the sum of all the others, but is not the last; remove it, or if it is a player, map its column to player")
+	return r.doubtTotal(t.named.record, "the row is labelled as a total and is the sum of all the others, but is not the last")
 }
