@@ -24,15 +24,9 @@ func (h *Hub) admit(b *rank.Board, v *viewer) error {
 	if bh == nil {
 		bh = h.addBoardHub(b)
 	}
-	t := bh.topic(v.sub.Key)
-	if t == nil {
-		t = bh.addTopic(b, &v.sub)
-		t.viewUse.shed = func() { h.shedTopic(t, h.errFull.views) }
-		t.memoryUse.shed = func() { h.shedTopic(t, h.errFull.memory) }
-		h.topics++
-	}
+	t := h.topicFor(bh, b, &v.sub)
 	v.sub.View, v.sub.Source = t.view, nil // a view can name a hundred players, so its viewers share one copy
-	v.topic, v.holder, t.admitted[v] = t, holder{b.ID, v.sub.Caller}, struct{}{}
+	v.boardHub, v.topic, v.holder, t.admitted[v] = bh, t, holder{b.ID, v.sub.Caller}, struct{}{}
 	v.socketUse.shed = func() { h.shed(v, h.errFull.viewers) }
 	v.aroundUse.shed = func() { h.shed(v, h.errFull.memory) }
 	v.backlogUse.shed = func() {
@@ -46,6 +40,36 @@ func (h *Hub) admit(b *rank.Board, v *viewer) error {
 	h.views.enforce(&t.viewUse)
 	h.sockets.enforce(&v.socketUse)
 	return nil
+}
+
+// topicFor returns the topic of a subscription, and creates it if need be.
+func (h *Hub) topicFor(bh *boardHub, b *rank.Board, sub *Subscription) *topic {
+	t := bh.topic(sub.Key)
+	if t == nil {
+		t = bh.addTopic(b, sub)
+		t.viewUse.shed = func() { h.shedTopic(t, h.errFull.views) }
+		t.memoryUse.shed = func() { h.shedTopic(t, h.errFull.memory) }
+		h.topics++
+	}
+	return t
+}
+
+// move gives a connected viewer the topic of another subscription, and reports whether that is a change. If the node is
+// full it sheds a view, possibly that one.
+func (h *Hub) move(b *rank.Board, v *viewer, sub *Subscription) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	old := v.topic
+	if v.socketUse.account == nil || old.key == sub.Key {
+		return false
+	}
+	t := h.topicFor(v.boardHub, b, sub)
+	t.admitted[v] = struct{}{}
+	v.boardHub.switchTopic(v, t)
+	h.releaseTopic(old, v)
+	h.allocateTopic(t)
+	h.views.enforce(&t.viewUse)
+	return true
 }
 
 // allocateTopic updates a topic's allocations. They count against one of its viewers, the owner, and pass to another
@@ -110,16 +134,19 @@ func (h *Hub) leave(v *viewer) {
 	h.release(v)
 }
 
-// release frees a viewer's allocations, and removes a topic or board that has no viewer left. A second call does
-// nothing.
+// release frees a viewer's allocations. A second call does nothing.
 func (h *Hub) release(v *viewer) {
 	if v.socketUse.account == nil {
 		return
 	}
-	t := v.topic
 	h.sockets.release(&v.socketUse)
 	h.memory.release(&v.backlogUse)
 	h.memory.release(&v.aroundUse)
+	h.releaseTopic(v.topic, v)
+}
+
+// releaseTopic takes a viewer off a topic's allocations, and removes a topic or board that has no viewer left.
+func (h *Hub) releaseTopic(t *topic, v *viewer) {
 	if delete(t.admitted, v); len(t.admitted) > 0 {
 		h.allocateTopic(t)
 		return

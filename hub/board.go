@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,9 +37,10 @@ type boardHub struct {
 	topics    map[string]*topic
 	trackers  map[trackerKey]*rankTracker
 	summaries map[summaryKey]*summary
+	routers   map[rank.Table]*router
 }
 
-// An updater is a topic, a rankTracker or a summary.
+// An updater is a topic, a rankTracker, a summary or a router.
 type updater interface {
 	// check does whatever needs no read from the store, and reports whether update is due. If not, until is when the
 	// passing of time may make it due, or zero.
@@ -54,7 +54,7 @@ type updater interface {
 func (h *Hub) addBoardHub(b *rank.Board) *boardHub {
 	bh := &boardHub{hub: h, woken: make(chan struct{}, 1), topics: map[string]*topic{}, trackers: map[trackerKey]*rankTracker{}}
 	bh.ctx, bh.cancel = context.WithCancel(context.Background())
-	bh.summaries = map[summaryKey]*summary{}
+	bh.summaries, bh.routers = map[summaryKey]*summary{}, map[rank.Table]*router{}
 	bh.board.Store(b)
 	bh.settings.Store(new(encodeSettings(b)))
 	h.boards[b.ID] = bh
@@ -92,6 +92,9 @@ func (bh *boardHub) onChange(note *rank.Note) {
 	}
 	for _, s := range bh.summaries {
 		s.written.Store(true)
+	}
+	for _, r := range bh.routers {
+		r.onChange(note)
 	}
 	bh.mu.Unlock()
 	bh.wake()
@@ -131,6 +134,9 @@ func (bh *boardHub) dispatch() time.Duration {
 	}
 	for _, s := range bh.summaries {
 		updaters = append(updaters, s)
+	}
+	for _, r := range bh.routers {
+		updaters = append(updaters, r)
 	}
 	bh.mu.Unlock()
 
@@ -225,8 +231,10 @@ func (bh *boardHub) add(v *viewer) {
 	bh.mu.Lock()
 	defer bh.mu.Unlock()
 	v.checkAccess(bh.board.Load())
-	t := v.topic
-	v.index, t.members = len(t.members), append(t.members, v)
+	v.topic.addMember(v)
+	if v.sub.Route != nil {
+		bh.route(v)
+	}
 	if v.sub.Me != "" {
 		bh.track(v)
 	}
@@ -238,13 +246,26 @@ func (bh *boardHub) add(v *viewer) {
 	}
 }
 
+// switchTopic puts a viewer on another topic, whose next frame they get whole. The caller must hold Hub.mu.
+func (bh *boardHub) switchTopic(v *viewer, t *topic) {
+	bh.mu.Lock()
+	defer bh.mu.Unlock()
+	if v.index >= 0 {
+		v.topic.removeMember(v)
+		t.addMember(v)
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.topic, v.number = t, 0
+}
+
 func (bh *boardHub) remove(v *viewer) {
 	bh.mu.Lock()
 	defer bh.mu.Unlock()
-	members := v.topic.members
-	last := len(members) - 1
-	members[v.index], members[last].index = members[last], v.index
-	v.topic.members = slices.Delete(members, last, last+1)
+	v.topic.removeMember(v)
+	if v.sub.Route != nil {
+		bh.unroute(v)
+	}
 	if v.sub.Me != "" {
 		bh.untrack(v)
 	}

@@ -15,7 +15,11 @@ func (v *viewer) flush() {
 		return
 	}
 	// The settings are loaded after the rows and sent before them, so no row arrives ahead of the settings that it needs.
-	frame, me, bh := v.topic.frame.Load(), v.newestMe(), v.topic.boardHub
+	frame, me, bh := v.topic.frame.Load(), v.newestMe(), v.boardHub
+	if frame == nil { // the viewer has moved to a new topic, which broadcasts once it has read its page
+		v.netConn.uncork()
+		return
+	}
 	if v.sub.Settings {
 		v.sendIfNew(&v.sentSettings, bh.settings.Load())
 	}

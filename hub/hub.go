@@ -64,6 +64,9 @@ type Subscription struct {
 	Source cache.Source
 	Key    string
 
+	// Route, if set, chooses Source and Key, and may choose others while the socket is open.
+	Route *Route
+
 	// Caller identifies the client, for sharing the node's limits fairly.
 	Caller string
 
@@ -149,6 +152,11 @@ func (h *Hub) Run(ctx context.Context) {
 // Serve upgrades a request to a WebSocket and returns; the hub then keeps the viewer up to date. If Serve returns an
 // error, it has written nothing to w.
 func (h *Hub) Serve(w http.ResponseWriter, request *http.Request, b *rank.Board, sub Subscription) error {
+	if sub.Route != nil {
+		if err := h.chooseFirst(request.Context(), b, &sub); err != nil {
+			return err
+		}
+	}
 	if err := sub.canonicalize(b, h.host.Now()); err != nil {
 		return err
 	}
@@ -160,7 +168,7 @@ func (h *Hub) Serve(w http.ResponseWriter, request *http.Request, b *rank.Board,
 	}
 	var err error
 	if queued.Err() == nil && h.joinLimiter.wait(queued, 1, b.ID, v.sub.Caller) { // MaxViewers bounds the queue
-		v.topic.boardHub.applySettings(b)
+		v.boardHub.applySettings(b)
 		err = v.topic.refresh(b)
 	} else if request.Context().Err() != nil {
 		err = rank.CodeOverloaded.New("the request ended while it waited to be taken in")

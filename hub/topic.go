@@ -76,6 +76,15 @@ func (bh *boardHub) removeTopic(t *topic) (left int) {
 	return len(bh.topics)
 }
 
+// addMember and removeMember need boardHub.mu to be held.
+func (t *topic) addMember(v *viewer) { v.index, t.members = len(t.members), append(t.members, v) }
+
+func (t *topic) removeMember(v *viewer) {
+	last := len(t.members) - 1
+	t.members[v.index], t.members[last].index = t.members[last], v.index
+	t.members, v.index = slices.Delete(t.members, last, last+1), -1
+}
+
 func (t *topic) running() *atomic.Bool { return &t.busy }
 
 func (t *topic) viewers() []*viewer {
@@ -151,6 +160,7 @@ func (t *topic) publish() {
 	switch {
 	case old == nil:
 		t.frame.Store(firstFrame(reply))
+		t.startBroadcast()
 		return
 	case reply == old.reply && !t.totalPending:
 		return

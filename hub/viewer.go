@@ -17,11 +17,12 @@ import (
 
 // A viewer is one WebSocket connection.
 type viewer struct {
-	topic   *topic
-	sub     Subscription
-	conn    *websocket.Conn
-	netConn asyncConn
-	index   int // in topic.members; guarded by boardHub.mu
+	boardHub *boardHub
+	topic    *topic // changes only while Hub.mu, boardHub.mu and mu are all held
+	sub      Subscription
+	conn     *websocket.Conn
+	netConn  asyncConn
+	index    int // in topic.members, or -1 once the viewer has been removed; guarded by boardHub.mu
 
 	me        atomic.Pointer[trackedPlayer]
 	summaries [summaryKinds]atomic.Pointer[summary]
@@ -58,7 +59,7 @@ func (v *viewer) accept(w http.ResponseWriter, request *http.Request) error {
 		return refusal
 	}
 	// Only goroutines of the hub's WaitGroup write to a viewer, so it is safe to add another here.
-	v.netConn.onFull = func() { v.topic.boardHub.hub.group.Go(v.drain) }
+	v.netConn.onFull = func() { v.boardHub.hub.group.Go(v.drain) }
 	conn, err := upgrade(w, request, &v.netConn)
 
 	v.mu.Lock()
@@ -94,7 +95,7 @@ func (v *viewer) closeSoon(code websocket.StatusCode, reason string) {
 
 // readLoop runs while the socket is open. The library answers pings and close frames only during a read.
 func (v *viewer) readLoop() {
-	bh := v.topic.boardHub
+	bh := v.boardHub
 	defer bh.hub.leave(v)
 	bh.add(v)
 	defer bh.remove(v)
@@ -127,13 +128,13 @@ func (v *viewer) spawn(run func()) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if !v.closed {
-		v.topic.boardHub.hub.group.Go(run)
+		v.boardHub.hub.group.Go(run)
 	}
 }
 
 // drain waits for a full socket to take the backlog, and then brings the viewer up to date.
 func (v *viewer) drain() {
-	hub := v.topic.boardHub.hub
+	hub := v.boardHub.hub
 	hub.countBacklog(v)
 	if err := v.netConn.drain(hub.options.Stall); err != nil {
 		v.drop(err)
@@ -145,7 +146,7 @@ func (v *viewer) drain() {
 
 func (v *viewer) drop(cause error) {
 	if errors.Is(cause, os.ErrDeadlineExceeded) || errors.Is(cause, context.DeadlineExceeded) {
-		v.topic.boardHub.hub.dropped.Add(1)
+		v.boardHub.hub.dropped.Add(1)
 	}
 	v.netConn.Close()
 }
@@ -167,14 +168,14 @@ const heartbeatsPerPing = 4
 // tick is the time between two calls of keepAlive.
 func (v *viewer) tick() time.Duration {
 	if v.sub.Heartbeat {
-		return v.topic.boardHub.hub.options.Ping / heartbeatsPerPing
+		return v.boardHub.hub.options.Ping / heartbeatsPerPing
 	}
-	return v.topic.boardHub.hub.options.Ping
+	return v.boardHub.hub.options.Ping
 }
 
 // keepAlive checks that the viewer still has access, and sends them a heartbeat, a ping or both.
 func (v *viewer) keepAlive() {
-	bh := v.topic.boardHub
+	bh := v.boardHub
 	if !v.checkAccess(bh.board.Load()) {
 		return
 	}
@@ -214,6 +215,6 @@ func (v *viewer) close(code websocket.StatusCode, reason string) {
 	defer v.mu.Unlock()
 	if !v.closing {
 		v.closing = true
-		v.topic.boardHub.hub.group.Go(func() { _ = v.conn.Close(code, reason) }) // it is closed either way
+		v.boardHub.hub.group.Go(func() { _ = v.conn.Close(code, reason) }) // it is closed either way
 	}
 }

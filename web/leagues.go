@@ -1,8 +1,11 @@
 package web
 
 import (
+	"cmp"
 	"context"
+	"strings"
 
+	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/leagues"
@@ -17,7 +20,8 @@ func (q *query) groupOf(view *rank.View) string {
 	return player
 }
 
-// watchGroup subscribes to a player's group. The socket follows the player from one period's group to the next.
+// watchGroup subscribes to a player's group. Those who watch one group share a view, whichever of its players they name,
+// and so do those whose players have no group. The socket follows the player from one period's group to the next.
 func (s *Server) watchGroup(c *call, sub hub.Subscription, player string) error {
 	if sub.View.Segment != "" {
 		return rank.CodeInvalid.New("group_of with segment cannot be watched; GET entries")
@@ -25,7 +29,7 @@ func (s *Server) watchGroup(c *call, sub hub.Subscription, player string) error 
 	var view *rank.View
 	err := c.withBoard(func(b *rank.Board) (err error) {
 		view = new(*sub.View)
-		if err = leagues.Resolve(b, player, view); err == nil {
+		if err = cmp.Or(leagues.Resolve(b, view), rank.CheckPlayer("group_of", player)); err == nil {
 			view, err = view.Canonical(b, s.host.Now())
 		}
 		return err
@@ -33,9 +37,12 @@ func (s *Server) watchGroup(c *call, sub hub.Subscription, player string) error 
 	if err != nil {
 		return err
 	}
-	sub.View, sub.Key = view, "group_of "+view.Key()+player
-	sub.Source = func(ctx context.Context, b *rank.Board) (*rank.Page, error) {
-		return s.leagues.GroupOn(ctx, b, player, *view)
+	choose := func(fields rank.Fields) (string, cache.Source) {
+		standing, _ := fields[leagues.Field].(leagues.Standing)
+		return "group " + standing.Group + " " + view.Key(), func(ctx context.Context, b *rank.Board) (*rank.Page, error) {
+			return s.leagues.GroupNamed(ctx, b, standing.Group, *view)
+		}
 	}
+	sub.View, sub.Route = view, &hub.Route{Player: strings.Clone(player), Trigger: leagues.MemberChange(player), Choose: choose}
 	return c.subscribe(sub)
 }

@@ -1,16 +1,19 @@
 package web_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/store/memstore"
+	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 
@@ -75,4 +78,61 @@ func TestASocketFollowsAPlayerFromGroupToGroup(t *testing.T) {
 	recorded(t, node.Client, "cup/results?window=day&period=previous")
 	node.OK("PATCH", "cup/players/ann", `{"hidden":true}`)
 	group.Shows("")
+}
+
+func TestThoseWhoWatchOneGroupShareAView(t *testing.T) {
+	t.Parallel()
+	const players, size = 12, 4
+	clock := ranktest.NewClock(t, "2026-03-02T12:00:00Z")
+	node := webtest.Start(t, memstore.New(), webtest.At(clock), func(o *webtest.Options) { o.Hub.MaxViews, o.Hub.Ping = players/size+1, time.Hour })
+	node.OK("PUT", "cup", `{"windows":[{"name":"day","every":"day","grace":"0s"}],"league":{"tiers":["only"],"size":4}}`)
+	hasViews := func(viewers, views int) {
+		t.Helper()
+		require.EventuallyWithT(t, func(t *assert.CollectT) {
+			gotViewers, gotViews, _ := node.Parts.Hub.Stats()
+			assert.Equal(t, []int{viewers, views}, []int{gotViewers, gotViews})
+		}, webtest.Patience, 5*time.Millisecond)
+	}
+	var sockets []webtest.Socket
+	for i := range players {
+		sockets = append(sockets, node.Watch(fmt.Sprintf("cup/live?group_of=p%d&me=p%d", i, i)))
+	}
+
+	// Each day seats the players in another order, and so in other groups.
+	for _, stride := range []int{1, 5} {
+		hasViews(players, 1)
+		var rows []string
+		for seat := range players {
+			player := seat * stride % players
+			node.OK("POST", "cup/scores", map[string]any{"player": fmt.Sprint("p", player), "score": 100 - seat})
+			rows = append(rows, fmt.Sprintf("%d p%d %d", seat%size+1, player, 100-seat))
+		}
+		for seat := range players {
+			sockets[seat*stride%players].Shows(strings.Join(rows[seat/size*size:][:size], ", "))
+		}
+		hasViews(players, players/size)
+		clock.Advance(24 * time.Hour)
+	}
+	for _, socket := range sockets {
+		socket.Shows("")
+		require.NoError(t, socket.CloseNow())
+	}
+	hasViews(0, 0)
+}
+
+func TestASocketFindsItsGroupOnANodeThatLosesAllNotices(t *testing.T) {
+	t.Parallel()
+	redis, clock := redistest.Start(t, "--appendonly", "no"), webtest.At(ranktest.NewClock(t, time.Now().Format(time.RFC3339)))
+	proxy := redis.Proxy(t)
+	writer, watched := webtest.Start(t, ranktest.Connect(t, redis.URL()), clock), webtest.Start(t, ranktest.Connect(t, proxy.URL()), clock)
+	writer.OK("PUT", "cup", `{"windows":[{"name":"day","every":"day","grace":"0s"}],"league":{"tiers":["only"]}}`)
+	ann, bo := watched.Watch("cup/live?group_of=ann"), watched.Watch("cup/live?group_of=bo")
+	writer.OK("POST", "cup/scores", `{"player":"ann","score":9}`)
+	ann.Shows("1 ann 9")
+
+	proxy.MutePubSub()
+	writer.OK("POST", "cup/scores", `{"player":"bo","score":5}`)
+	bo.Shows("1 ann 9, 2 bo 5")
+	writer.OK("PUT", "cup", `{"league":null}`)
+	assert.EqualValues(t, 4400, bo.Closed())
 }

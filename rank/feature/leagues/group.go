@@ -8,6 +8,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/results"
+	"github.com/rankcast/rankcast/rank/store"
 )
 
 // rules are a group's own, from when it was opened, so that a change of settings moves nobody in the middle of a period.
@@ -68,6 +69,10 @@ type group struct {
 
 func getGroup(tx *rank.Tx, set results.Set, id results.BlockID) group {
 	return group{results.ParseBlock(tx.Get(set.Blocks(), id.String())), set, id}
+}
+
+func blockQuery(set results.Set, id string) store.Query {
+	return store.Query{Op: store.Get, Table: set.Blocks(), ID: id}
 }
 
 func (g *group) put(tx *rank.Tx) { tx.Put(g.set.Blocks(), g.id.String(), g.Record()) }
@@ -145,10 +150,12 @@ func (g *group) name() string {
 }
 
 // parseName is the inverse of group.name.
-func (l *league) parseName(name string) (results.Set, results.BlockID, error) {
+func (l *league) parseName(name string) (set results.Set, id results.BlockID, isName bool) {
 	var period int64
 	var tier, number int
-	_, err := fmt.Sscanf(name, nameFormat, &period, &tier, &number)
+	if _, err := fmt.Sscanf(name, nameFormat, &period, &tier, &number); err != nil || tier < 1 || number < 1 {
+		return set, id, false
+	}
 	shards := l.window.Board.Shards
-	return l.set(period, (number-1)%shards), results.BlockID{Section: tier - 1, Number: (number - 1) / shards}, err
+	return l.set(period, (number-1)%shards), results.BlockID{Section: tier - 1, Number: (number - 1) / shards}, true
 }

@@ -226,22 +226,26 @@ func TestAScoreEvictsOnlyThePagesOfItsOwnGroup(t *testing.T) {
 	var notice store.Notice
 	n.OnCommit(func(own store.Notice) { notice = own })
 	n.score("A9 B5 C1")
+	b, err := n.LoadBoard(t.Context(), "game")
+	require.NoError(t, err)
+	const first, second = "1772409600-1-1", "1772409600-1-2"
 	pages := map[string]*rank.Page{}
-	for _, player := range []string{"A", "C", "D", "E"} {
-		var err error
-		pages[player], err = n.leagues.Group(t.Context(), "game", player, rank.View{})
+	for name, members := range map[string]int{first: 2, second: 1, "1772409600-1-3": 0, "1772323200-1-1": 0, "1772409600-0-0": 0, "": 0} {
+		pages[name], err = n.leagues.GroupNamed(t.Context(), b, name, rank.View{})
 		require.NoError(t, err)
+		assert.Len(t, pages[name].Entries, members, name)
 	}
-	for score, want := range map[string][]string{"B99": {"A"}, "D99": {"C", "D"}} {
+	for score, want := range map[string][]string{"B99": {first}, "D99": {second}} {
 		n.score(score)
 		note, err := rank.DecodeNote(notice.Note)
 		require.NoError(t, err)
+		assert.Equal(t, score == "D99", note.Changed(leagues.MemberChange(score[:1])))
 		var evicted []string
-		for player, page := range pages {
+		for name, page := range pages {
 			if total, survives := page.ReadSet.Survives(&notice, &note, page.ReadSet.Sizes[0]); survives {
 				assert.Equal(t, page.Total, total)
 			} else {
-				evicted = append(evicted, player)
+				evicted = append(evicted, name)
 			}
 		}
 		assert.ElementsMatch(t, want, evicted)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/feature/results"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -20,8 +21,8 @@ type GroupInfo struct {
 	DemoteFrom int `json:"demote_from,omitzero"`
 }
 
-// Resolve checks a view of a player's group, and fills in its defaults: the league's window, and the whole group.
-func Resolve(b *rank.Board, player string, view *rank.View) error {
+// Resolve checks a view of a group, and fills in its defaults: the league's window, and the whole group.
+func Resolve(b *rank.Board, view *rank.View) error {
 	l := leagueOf(b)
 	if l == nil {
 		return rank.CodeInvalid.New("group_of is for boards that have the league setting")
@@ -30,17 +31,54 @@ func Resolve(b *rank.Board, player string, view *rank.View) error {
 		return rank.CodeInvalid.New("group_of needs window to be the league's, %q", l.Window)
 	}
 	view.Limit = cmp.Or(view.Limit, MaxSize)
-	return rank.CheckPlayer("group_of", player)
+	return nil
 }
 
 // Group reads a view of a player's group, ranked among themselves. The page is empty if they have no visible row in a group.
 func (f *Feature) Group(ctx context.Context, board, player string, view rank.View) (*rank.Page, error) {
-	return rank.WithBoard(ctx, f.host, board, func(b *rank.Board) (*rank.Page, error) { return f.GroupOn(ctx, b, player, view) })
+	if err := rank.CheckPlayer("group_of", player); err != nil {
+		return nil, err
+	}
+	return rank.WithBoard(ctx, f.host, board, func(b *rank.Board) (*rank.Page, error) {
+		return f.readPage(ctx, b, view, func(reader *rank.GroupReader, period int64) (*group, error) {
+			set := leagueOf(b).set(period, b.ShardOf(player))
+			groups, err := readGroups(func(queries ...store.Query) ([]store.Answer, error) {
+				answers, _, err := reader.Read(set.Shard, queries...)
+				return answers, err
+			}, set, []string{player})
+			if err != nil {
+				return nil, err
+			}
+			return groups[0], nil
+		})
+	})
 }
 
-// GroupOn is Group for a cache. Unless the view has a segment, the page stays valid until that group changes.
-func (f *Feature) GroupOn(ctx context.Context, b *rank.Board, player string, view rank.View) (*rank.Page, error) {
-	if err := Resolve(b, player, &view); err != nil {
+// GroupNamed is Group for a cache, by the name in a Standing. The page is empty if the view's period has no such group.
+// Unless the view has a segment, it stays valid until that group changes.
+func (f *Feature) GroupNamed(ctx context.Context, b *rank.Board, name string, view rank.View) (*rank.Page, error) {
+	page, err := f.readPage(ctx, b, view, func(reader *rank.GroupReader, period int64) (*group, error) {
+		set, id, isName := leagueOf(b).parseName(name)
+		if !isName || set.Period != period {
+			return nil, nil //nolint:nilnil // there is no such group
+		}
+		answers, _, err := reader.Read(set.Shard, blockQuery(set, id.String()))
+		if err != nil {
+			return nil, err
+		}
+		return &group{results.ParseBlock(answers[0].Value), set, id}, nil
+	})
+	if err == nil {
+		page.DependOn(groupChange(name))
+	}
+	return page, err
+}
+
+// A groupFinder reads one of a period's groups. It may return nil, or a group that is not stored.
+type groupFinder func(reader *rank.GroupReader, period int64) (*group, error)
+
+func (f *Feature) readPage(ctx context.Context, b *rank.Board, view rank.View, find groupFinder) (*rank.Page, error) {
+	if err := Resolve(b, &view); err != nil {
 		return nil, err
 	}
 	for {
@@ -48,42 +86,26 @@ func (f *Feature) GroupOn(ctx context.Context, b *rank.Board, player string, vie
 		if err != nil {
 			return nil, err
 		}
-		page, err := f.readPage(ctx, slot, player, view)
-		if err != nil || page.ReadSet.Slot.Period == slot.Period { // otherwise the period ended in between
-			return page, err
-		}
-	}
-}
-
-func (f *Feature) readPage(ctx context.Context, slot rank.Slot, player string, view rank.View) (*rank.Page, error) {
-	l := leagueOf(slot.Board)
-	set := l.set(slot.Period, slot.Board.ShardOf(player))
-	var g *group
-	page, _, err := f.host.RankGroup(ctx, slot.Board, view, func(reader *rank.GroupReader) (rank.Group, error) {
-		groups, err := readGroups(func(queries ...store.Query) ([]store.Answer, error) {
-			answers, _, err := reader.Read(set.Shard, queries...)
-			return answers, err
-		}, set, []string{player})
+		var g *group
+		page, _, err := f.host.RankGroup(ctx, b, view, func(reader *rank.GroupReader) (_ rank.Group, err error) {
+			if g, err = find(reader, slot.Period); g != nil && g.Head == "" {
+				g = nil
+			}
+			return seatedIn(g), err
+		})
 		if err != nil {
-			return rank.Group{}, err
+			return nil, err
 		}
-		if g = groups[0]; g != nil && g.Head == "" { // dropped meanwhile
-			g = nil
+		if page.ReadSet.Slot.Period != slot.Period { // the period ended in between
+			continue
 		}
-		return seatedIn(g), nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	if g == nil {
-		page.DependOn(playerTopic(player))
+		if g != nil {
+			info := GroupInfo{Tier: tierName(leagueOf(b).Tiers, g.id.Section), Group: g.name(), Size: g.rules().size}
+			info.PromoteTo, info.DemoteFrom = g.rules().limits(len(g.members()))
+			page.Features = rank.Fields{Field: info}
+		}
 		return page, nil
 	}
-	info := GroupInfo{Tier: tierName(l.Tiers, g.id.Section), Group: g.name(), Size: g.rules().size}
-	info.PromoteTo, info.DemoteFrom = g.rules().limits(len(g.members()))
-	page.Features = rank.Fields{Field: info}
-	page.DependOn(playerTopic(player), groupTopic(info.Group))
-	return page, nil
 }
 
 // seatedIn returns the players of a group, which may be nil. The engine reads their rows itself, so that

@@ -7,7 +7,6 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/feed"
 	"github.com/rankcast/rankcast/rank/feature/results"
-	"github.com/rankcast/rankcast/rank/store"
 )
 
 // grouping implements results.Grouping.
@@ -50,11 +49,11 @@ func (grouping) Expire(tx *rank.Tx, set results.Set, id results.BlockID, block r
 // places reads a group for the feed.
 func (f *Feature) places(ctx context.Context, b *rank.Board, _ int, name string, _ int) (places feed.Places, _ error) {
 	l := leagueOf(b)
-	set, id, err := l.parseName(name)
-	if err != nil || set.Period < l.window.Current(f.host.Now()).Period {
-		return places, err
+	set, id, isName := l.parseName(name)
+	if !isName || set.Period < l.window.Current(f.host.Now()).Period {
+		return places, nil
 	}
-	answers, err := f.host.Shard(b, set.Shard).Read(ctx, store.Query{Op: store.Get, Table: set.Blocks(), ID: id.String()})
+	answers, err := f.host.Shard(b, set.Shard).Read(ctx, blockQuery(set, id.String()))
 	if err != nil {
 		return places, err
 	}

@@ -34,9 +34,11 @@ func (s lastSeat) record() string {
 	return strconv.FormatUint(s.epoch, 36) + " " + strconv.FormatInt(s.period, 36) + " " + s.group.String()
 }
 
-// These name what a page of a group depends on: the group's rows, and whether one player is among them.
-func groupTopic(name string) string    { return "league/group/" + name }
-func playerTopic(player string) string { return "league/player/" + player }
+// groupChange is what an op passes to Tx.ReportChange when it changes a group's rows.
+func groupChange(name string) string { return "league/group/" + name }
+
+// MemberChange is what an op passes to Tx.ReportChange when a player becomes a member of a group, or stops being one.
+func MemberChange(player string) string { return "league/player/" + player }
 
 // onRowChange keeps a player's group up to date, and seats a player whose row is new.
 func onRowChange(p *rank.PlayerTx, change rank.RowChange) {
@@ -59,8 +61,8 @@ func onRowChange(p *rank.PlayerTx, change rank.RowChange) {
 		g = l.seat(p, set)
 	}
 	name := g.name()
-	if p.ReportChange(groupTopic(name)); id == "" || change.From == "" || change.To == "" {
-		p.ReportChange(playerTopic(p.ID))
+	if p.ReportChange(groupChange(name)); id == "" || change.From == "" || change.To == "" {
+		p.ReportChange(MemberChange(p.ID))
 	}
 	if !isFinal {
 		g.setKey(p.ID, change.To)

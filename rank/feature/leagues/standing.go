@@ -61,7 +61,7 @@ func readGroups(read readFunc, set results.Set, players []string) ([]*group, err
 		}
 		if byID[id] == nil {
 			byID[id] = &group{set: set, id: results.ParseBlockID(id)}
-			queries = append(queries, store.Query{Op: store.Get, Table: set.Blocks(), ID: id})
+			queries = append(queries, blockQuery(set, id))
 		}
 		groups[i] = byID[id]
 	}
