@@ -56,5 +56,9 @@ func (h *Host) hurryWindow(w *Window) (waited bool) {
 		await := h.Hurry(w.Board, ledger.RolloverTask, w.ID)
 		defer func() { waited = await() || waited }()
 	}
+	if w.Board.Shards > 1 && w.MayHaveMembers() {
+		await := h.Hurry(w.Board, ledger.TeamsTask, w.ID)
+		defer func() { waited = await() || waited }()
+	}
 	return w.HasSeal() && h.Hurry(w.Board, ledger.SealTask, w.ID)()
 }

@@ -84,6 +84,9 @@ func (h *Host) CheckKept(b *Board, score *KeptScore) (err error) {
 	if score.Segments, err = posted.segments(); err != nil {
 		return err
 	}
+	if score.Team != "" && !slices.ContainsFunc(b.AllWindows(), (*Window).MayHaveMembers) {
+		return ErrNoTeams
+	}
 	_, details, badExtras := posted.extras()
 	err = cmp.Or(
 		badExtras, input.CheckChoice("by", score.By, ledger.ByKey, ledger.ByToken, ledger.ByServer),
@@ -119,7 +122,7 @@ func checkKeptAmounts(e *LogEntry) (err error) {
 }
 
 func checkKeptNames(e *LogEntry) (err error) {
-	names := [][2]string{{"id", e.ID}, {"key", e.Key}, {"event", e.Event}, {"match", e.Match}, {"import", e.Import}, {"leaves", e.Leaves}}
+	names := [][2]string{{"id", e.ID}, {"key", e.Key}, {"event", e.Event}, {"match", e.Match}, {"import", e.Import}, {"leaves", e.Leaves}, {"team", e.Team}}
 	if e.Corrects != nil {
 		err = input.CheckName("corrects.window", e.Corrects.Window)
 		names = append(names, [2]string{"corrects.period", e.Corrects.Period}, [2]string{"corrects.segment", e.Corrects.Segment})

@@ -34,6 +34,9 @@ type PlayerInfo struct {
 	board.Profile
 	Hidden   bool     `json:"hidden"`
 	Segments []string `json:"segments"`
+
+	// Features has the fields that features add.
+	Features Fields `json:",embed"`
 }
 
 // Patch changes a player, who need not have scored yet, in the board and in any replace that is
@@ -54,8 +57,9 @@ func (h *Host) patch(ctx context.Context, b *board.Board, player string, patch *
 		if patch.apply(p); p.Board.IsDraft() {
 			return edits.addTo(p)
 		}
-		patched = &PlayerInfo{player, p.Profile(), p.State.Hidden, p.Segments()}
-		return applyFeatures(p)
+		err := applyFeatures(p)
+		patched = &PlayerInfo{player, p.Profile(), p.State.Hidden, p.Segments(), h.patchedFields(p)}
+		return err
 	}
 	err := h.moderate(ctx, b, player, edits, func(target *board.Board) (err error) {
 		if patch.Hidden != nil {
@@ -106,6 +110,9 @@ func (e *Engine) Correct(ctx context.Context, name string, table Table, player s
 func (h *Host) correct(ctx context.Context, b *board.Board, table standings.Table, player string, c Correction) error {
 	if c.Score == "" {
 		return fault.Invalid.New("score is required")
+	}
+	if table.Team != "" || table.OfTeams {
+		return fault.Invalid.New("correct the player's own score, and their teams follow")
 	}
 	slot, badTable := table.Find(b, h.now())
 	units, badScore := b.Newest().ParseScore(c.Score)

@@ -1,6 +1,9 @@
 package rank
 
-import "context"
+import (
+	"context"
+	"maps"
+)
 
 // A PlayerField is a field that a feature adds to a score's Result, a player's Standing and their live rank.
 // Its value is about one period of a window, and may change only with that period's visible rows.
@@ -41,6 +44,13 @@ func (h *Host) fieldsInOp(p *PlayerTx) (fields Fields) {
 	return fields
 }
 
+// patchedFields returns those of the player's fields that a Patch can set.
+func (h *Host) patchedFields(p *PlayerTx) Fields {
+	fields := h.fieldsInOp(p)
+	maps.DeleteFunc(fields, func(name string, _ any) bool { return h.patchFields[name] == nil })
+	return fields
+}
+
 // PlayerFields reads the fields of some players, to go with their rows in a slot. A field that is about
 // another window is read in its current period.
 func (h *Host) PlayerFields(ctx context.Context, slot Slot, players ...string) ([]Fields, error) {
@@ -76,7 +86,7 @@ func (h *Host) FieldWindows(b *Board) (windows []*Window) {
 
 // addFields adds the player's fields to their standing in a table.
 func (h *Host) addFields(ctx context.Context, b *Board, table Table, s *Standing) error {
-	if h.FieldWindows(b) == nil {
+	if table.OfTeams || h.FieldWindows(b) == nil {
 		return nil
 	}
 	w, err := b.Window(table.Window)

@@ -39,6 +39,11 @@ type Score struct {
 	At       *input.Time   `json:"at"`
 	Description
 
+	// Team puts the player in a team, for this score and later ones. ClaimedTeam is the team that a player's
+	// token names. It does the same, but a board without teams ignores it.
+	Team        input.ID `json:"team"`
+	ClaimedTeam string   `json:"-"`
+
 	// Status, such as "DNF", says that the player took part and that this score counts for nothing. Score may then be empty.
 	Status string `json:"status"`
 
@@ -126,6 +131,9 @@ func ScoreCells(b *board.Board, segments int, hasProfile, hasID bool) int {
 	} else if b.KeepsAll() {
 		cells *= 2
 	}
+	if b.HasTeams() {
+		cells *= 3 // with a member's row and the team's
+	}
 	// A kept score's row in the time index is left out, as it is never read or compared.
 	for _, more := range [...]bool{hasProfile, hasID, b.History != 0} {
 		if more {
@@ -163,6 +171,9 @@ func (s *Score) compile(b *board.Board, now func() time.Time, computed bool) (sc
 		return score, nil, err
 	}
 	if score.Segments, err = s.segments(); err != nil {
+		return score, nil, err
+	}
+	if score.Team, err = s.team(b); err != nil {
 		return score, nil, err
 	}
 	if s.At != nil {

@@ -98,6 +98,8 @@ func (s *Score) checkOwn(b *Board) error {
 		return nil
 	case b.Submit != board.SubmitNothing && s.Status != "":
 		return fault.Forbidden.New("only a key may send status")
+	case b.Submit != board.SubmitNothing && s.Team != "":
+		return fault.Forbidden.New("only a key may send team; a player's team comes from the team claim of their token")
 	case b.Submit == board.SubmitEvents && s.Score != "":
 		return fault.Forbidden.New("a player may post only an event to this board, not a score")
 	case b.Submit != board.SubmitNothing && (s.At != nil || s.Count != "" || s.Segments != nil || s.Tiebreak != ""):

@@ -131,7 +131,7 @@ const maxOffset = 1<<31 - 1
 
 func (q *query) view(maxLimit int) *rank.View {
 	v := &rank.View{
-		Table:    rank.Table{Window: q.text("window"), Period: q.text("period")},
+		Table:    q.withTeams(rank.Table{Window: q.text("window"), Period: q.text("period")}),
 		Offset:   q.whole("offset", 0, 0, maxOffset),
 		After:    q.text("after"),
 		MinRank:  q.whole("min_rank", 0, 1, maxOffset),

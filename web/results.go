@@ -10,7 +10,7 @@ import (
 
 func (s *Server) resultRoutes() []Route {
 	return []Route{
-		route("GET "+boardPath+"/results", access.Reader, "window period limit after", s.getFinalResults),
+		route("GET "+boardPath+"/results", access.Reader, "window period of limit after", s.getFinalResults),
 		route("POST "+boardPath+"/results", access.Admin, "window period", s.makeFinal),
 		route("GET "+playerPath+"/results", access.Reader, "limit after", s.getPlayerResults),
 		route("POST "+playerPath+"/claims", access.Player, "", s.postClaim).readsOnBoard(smallBody, actsAsPlayer),
@@ -18,7 +18,7 @@ func (s *Server) resultRoutes() []Route {
 }
 
 func (s *Server) getFinalResults(c *call) error {
-	query := results.Query{Window: c.query.text("window"), Period: c.query.text("period"), After: c.query.text("after"), Limit: c.query.limit()}
+	query := results.Query{Window: c.query.text("window"), Period: c.query.text("period"), Of: c.query.of(), After: c.query.text("after"), Limit: c.query.limit()}
 	if c.query.err != nil {
 		return c.query.err
 	}

@@ -26,7 +26,7 @@ const (
 
 	tableParameters  = "window period segment"
 	filterParameters = tableParameters + " min_rank max_rank min_score max_score player"
-	viewParameters   = filterParameters + " among limit offset after unranked"
+	viewParameters   = filterParameters + " among limit offset after unranked" + teamParameters
 )
 
 func route(pattern string, needs access.Level, parameters string, handle func(*call) error) Route {

@@ -23,6 +23,7 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/nearby"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
 	"github.com/rankcast/rankcast/rank/feature/results"
+	"github.com/rankcast/rankcast/rank/feature/teams"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/rank/feature/votes"
 	"github.com/rankcast/rankcast/rank/feature/webhooks"
@@ -98,7 +99,7 @@ func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, 
 	s.webhooks = webhooks.New(s.feed, webhooks.Options{Networks: networks})
 	s.results = results.New(s.feed)
 	s.leagues = leagues.New(s.results, s.feed)
-	engine.Use(s.feed, s.webhooks, s.results, s.leagues)
+	engine.Use(s.feed, s.webhooks, s.results, s.leagues, teams.New(s.results))
 	s.votes, s.lists, s.nearby, s.matches = votes.New(), lists.New(), nearby.New(), matches.New()
 	s.names = names.New()
 	s.quiz, s.activity, s.transfer = quiz.New(), activity.New(), transfer.New(s.names)

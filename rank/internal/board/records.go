@@ -134,6 +134,9 @@ func (w *Window) ProgressQueries() []store.Query {
 // Settled reports whether the rollover task has nothing left to change in one shard of the slot.
 // It takes the answers to ProgressQueries.
 func (s Slot) Settled(answers []store.Answer, now time.Time) bool {
+	if s.HasOutbox() {
+		return len(answers[0].Rows) == 0 || store.KeyInt(answers[0].Rows[0].Key) > s.Period
+	}
 	if !s.IsDerived() {
 		return true
 	}

@@ -20,6 +20,8 @@ import (
 //	q, r                                 tasks, and their epoch: see package batch
 //	t<window id>/<role><period>/<segment>  rows, hidden rows, parts, tallies and unranked rows
 //	t<window id>/j, /k                   a window's progress and seal, and what is due
+//	t<window id>/l                       the teams whose totals have yet to cross shards
+//	t<window id>/m<period>/<segment>\0<role><team>  a team's members; with no team, the teams' rows
 //	x<kind><key length><name>            a feature's table with a cell for each player
 //	y<player>\0<name>                    a feature's table that belongs to one player
 //	z<name>                              a feature's table of any other shape
@@ -97,16 +99,29 @@ type Slot struct {
 	*Window
 	Period  int64  // its start, or 0 in a window without periods
 	Segment string // empty for the whole board
+
+	// Members and Totals set these.
+	Team    string
+	OfTeams bool
 }
 
 // In returns the slot of a segment in the same window and period.
-func (s Slot) In(segment string) Slot { return Slot{s.Window, s.Period, segment} }
+func (s Slot) In(segment string) Slot {
+	s.Segment = segment
+	return s
+}
 
 // Next returns the slot of the following period.
-func (s Slot) Next() Slot { return Slot{s.Window, s.Calendar.At(s.Period).End, s.Segment} }
+func (s Slot) Next() Slot {
+	s.Period = s.Calendar.At(s.Period).End
+	return s
+}
 
 // Previous returns the slot of the period before.
-func (s Slot) Previous() Slot { return Slot{s.Window, s.Calendar.At(s.Period - 1).Start, s.Segment} }
+func (s Slot) Previous() Slot {
+	s.Period = s.Calendar.At(s.Period - 1).Start
+	return s
+}
 
 // Rows returns the slot's table of visible rows, or its table of hidden players' rows.
 func (s Slot) Rows(hidden bool) store.Table {
@@ -114,7 +129,7 @@ func (s Slot) Rows(hidden bool) store.Table {
 	if hidden {
 		role += hiddenWholeRows - wholeRows
 	}
-	if role != wholeRows || s.HasPeriods() {
+	if role != wholeRows || s.HasPeriods() || s.isAboutTeams() {
 		table.Name = s.name(role)
 	}
 	return table
@@ -147,6 +162,9 @@ func (s Slot) role(whole byte) byte {
 const periodOffset = 20_000_000_000
 
 func (s Slot) name(role byte) string {
+	if s.isAboutTeams() {
+		return s.TeamTable(role)
+	}
 	name := append(append(append(make([]byte, 0, 64), WindowPrefix...), s.ID...), '/', role)
 	if s.HasPeriods() {
 		name = strconv.AppendInt(name, s.Period+periodOffset, 10)
@@ -159,7 +177,7 @@ func BeforePeriod(prefix string, period int64) string {
 	return prefix + strconv.FormatInt(period+periodOffset, 10)
 }
 
-// SlotOf returns the slot that a table of this window belongs to.
+// SlotOf returns the slot that a table of this window belongs to. Of a table about teams, only the Period is of use.
 func (w *Window) SlotOf(table string) Slot {
 	period, segment, _ := strings.Cut(table[len(w.Prefix())+1:], "/")
 	slot := Slot{Window: w, Segment: segment}
@@ -212,7 +230,11 @@ func (w *Window) RowPrefixes() []string {
 
 // SlotPrefixes start the names of all the window's tables that belong to a slot.
 func (w *Window) SlotPrefixes() []string {
-	return append(w.RowPrefixes(), w.prefixes(parts, wholeTallies, segmentTallies, wholeUnranked, segmentUnranked)...)
+	prefixes := append(w.RowPrefixes(), w.prefixes(parts, wholeTallies, segmentTallies, wholeUnranked, segmentUnranked)...)
+	if w.MayHaveMembers() {
+		prefixes = append(prefixes, w.prefixes(teamsRole)...)
+	}
+	return prefixes
 }
 
 // TallyPrefixes start the names of the window's tables of tallies: first the whole board's, and then the segments'.

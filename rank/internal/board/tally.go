@@ -106,12 +106,13 @@ type Extras struct {
 	Played  *int           `json:"played,omitzero"` // on a board that keeps all its scores
 	Status  string         `json:"status,omitzero"` // of an unranked player
 	Details jsontext.Value `json:"details,omitzero"`
+	Members int            `json:"members,omitzero"` // of a team
 }
 
 // SameExtras reports whether two rows have the same extras.
 func (e Extras) SameExtras(other Extras) bool {
 	samePlayed := e.Played == other.Played || e.Played != nil && other.Played != nil && *e.Played == *other.Played
-	return samePlayed && e.Status == other.Status && bytes.Equal(e.Details, other.Details)
+	return samePlayed && e.Members == other.Members && e.Status == other.Status && bytes.Equal(e.Details, other.Details)
 }
 
 // ExtrasOf returns a row's extras, given its record of Slot.Tallies.

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -36,12 +37,13 @@ func Correct(p *PlayerTx, slot board.Slot, units int64, tiebreak *board.Tiebreak
 		}
 		p.scheduleFor(slot.Window, p.Now) // the carry may now last for more periods
 	}
+	f.loadMembers()
 	t, corrected := f.correct(&c)
 	if !corrected || slot.HasPeriods() && !p.touchPeriod(slot) {
 		return fault.NoPlayer.New("player %.64q has no score there to correct", p.ID)
 	}
 	p.addHistory(t, HistoryEntry{At: p.Now, Corrects: correctedSlot(slot)})
-	return f.store()
+	return cmp.Or(f.store(), f.storeMembers())
 }
 
 // Correct repeats a correction of the fold's slot. It does nothing if there is no score to correct.
@@ -71,6 +73,8 @@ func (f *Fold) correct(c *Correction) (t board.Aggregate, corrected bool) {
 	case f.slot.Kind == board.Decaying:
 		f.decayed = f.slot.DecayRate.AtEpoch(float64(c.Units), c.At)
 	}
+	f.correctMembers(f.row().Score, c)
+
 	// A mean is corrected as if each score that counts had been that mean. The limit keeps the product from wrapping.
 	limit := points.Max/f.divisor() + 1
 	total.Score, f.tally.Details = max(-limit, min(c.Units, limit))*f.divisor()-c.Carry, ""

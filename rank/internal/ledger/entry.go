@@ -39,6 +39,7 @@ type Entry struct {
 	Event    string         `json:"event,omitzero"`
 	Count    input.Number   `json:"count,omitzero"`
 	Segments []string       `json:"segments,omitempty"`
+	Team     string         `json:"team,omitzero"`
 	Start    input.Number   `json:"start,omitzero"` // see Points.Start
 	Match    string         `json:"match,omitzero"`
 	Import   string         `json:"import,omitzero"`
@@ -101,7 +102,7 @@ func EntryOf(score *Points, b *board.Board) Entry {
 	e := Entry{
 		ID: score.ID, At: score.At, Dated: !score.At.IsZero(), By: cmp.Or(score.By, ByServer), Key: score.Key,
 		Tiebreak: b.Tiebreak.Format(score.Tiebreak), Status: score.Status, Event: score.Event, Segments: score.Segments,
-		Match: score.Match, Import: score.Import,
+		Team: score.Team, Match: score.Match, Import: score.Import,
 	}
 	if score.Status == "" || score.Units != 0 {
 		e.Score = b.Decimals.Format(score.Units)
@@ -123,7 +124,7 @@ func EntryOf(score *Points, b *board.Board) Entry {
 func (e *Entry) Points(b *board.Board) Points {
 	score := Points{
 		Units: b.Decimals.Nearest(e.Score), Segments: e.Segments, ID: e.ID, Event: e.Event, Status: e.Status, Details: string(e.Details),
-		By: e.By, Key: e.Key, Match: e.Match, Import: e.Import,
+		By: e.By, Key: e.Key, Team: e.Team, Match: e.Match, Import: e.Import,
 	}
 	for i, n := range e.Tiebreak.Items() {
 		if i < len(b.Tiebreak) {

@@ -23,11 +23,11 @@ type flatFields struct {
 	corrects                      CorrectedSlot
 }
 
-func (e *Entry) texts(flat *flatFields) [18]*string {
+func (e *Entry) texts(flat *flatFields) [19]*string {
 	return [...]*string{
 		(*string)(&e.Score), &e.ID, &flat.by, (*string)(&e.Tiebreak), &flat.segments, &e.Event, (*string)(&e.Count), &e.Import, &e.Key,
 		&e.Match, (*string)(&e.Start), &e.Status, &flat.details, &flat.fields,
-		&flat.corrects.Window, &flat.corrects.Period, &flat.corrects.Segment, &e.Leaves,
+		&flat.corrects.Window, &flat.corrects.Period, &flat.corrects.Segment, &e.Leaves, &e.Team,
 	}
 }
 

@@ -1,10 +1,12 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/points"
 	"github.com/rankcast/rankcast/rank/internal/window"
 )
 
@@ -25,6 +27,28 @@ type foldState struct {
 	best    []board.Aggregate // the scores that count under count_best, best first
 	buckets []bucket          // of a sliding window, oldest first
 	decayed window.EpochScore // takes the place of total.Score in a decaying window
+
+	members []memberFold // the team that was last scored for is last; a post leaves this empty
+}
+
+// clone returns a state that steps can change without changing this one.
+func (s foldState) clone() foldState {
+	s.best, s.buckets, s.members = slices.Clone(s.best), slices.Clone(s.buckets), slices.Clone(s.members)
+	for i := range s.members {
+		s.members[i].foldState = s.members[i].clone()
+	}
+	return s
+}
+
+// clamp holds the totals at the ends of the range.
+func (s *foldState) clamp() {
+	s.total.Score = points.Clamp(s.total.Score)
+	for i, n := range s.total.Tiebreak {
+		s.total.Tiebreak[i] = points.Clamp(n)
+	}
+	for i := range s.members {
+		s.members[i].clamp()
+	}
 }
 
 // NewFold returns the cells of a player who has no score in a slot. Give it their scores, corrections and removals in the
@@ -42,6 +66,7 @@ func (f *Fold) Add(score *Points, received time.Time) {
 		s.start = 0
 	}
 	f.step(&s)
+	f.stepMember(&s)
 }
 
 // Clear forgets all that came before, as taking the player out of the slot's segment does.
@@ -63,7 +88,7 @@ func (f *Fold) Store() error {
 		}
 	}
 	p.scheduleFor(slot.Window, at)
-	return f.store()
+	return cmp.Or(f.store(), f.storeMembers())
 }
 
 // step counts one score. Its cost does not grow with the number of scores before it.

@@ -19,6 +19,8 @@ type Ledger struct {
 	// OnAccept may refuse all of a board's scores that are not exempt.
 	OnAccept []func(*board.Board) error
 
+	Teams TeamRules
+
 	// These hooks run inside the op that makes the change.
 	OnSeal          []func(*batch.Tx, *board.Window)
 	OnScore         []func(*PlayerTx, Points) error

@@ -54,7 +54,15 @@ func (p *PlayerTx) Row(slot board.Slot) string {
 
 // setRow stores the row in the visible or the hidden table, as State says, and reports whether anything changed.
 func (p *PlayerTx) setRow(slot board.Slot, key string) bool {
+	if slot.Team != "" {
+		return p.setMemberRow(slot, key)
+	}
 	p.callRowHooks(slot, key)
+	return p.putRow(slot, key)
+}
+
+// putRow is setRow without the hooks.
+func (p *PlayerTx) putRow(slot board.Slot, key string) bool {
 	changed := p.Put(slot.Rows(p.State.Hidden), p.ID, key)
 	if changed = p.mayBeInEitherTable() && p.Put(slot.Rows(!p.State.Hidden), p.ID, "") || changed; changed {
 		p.mention()
@@ -136,6 +144,9 @@ func MoveRow(p *PlayerTx, slot board.Slot) {
 	if tally := p.tally(slot); tally.UnrankedKey != "" {
 		p.setTally(slot, &tally, false)
 	}
+	for _, team := range p.teamsIn(slot) {
+		MoveRow(p, slot.Members(team))
+	}
 	if slot.Kind == board.Summed {
 		p.sum(slot) // the rollover task may already have scanned the table that the row moves to
 	}
@@ -152,6 +163,7 @@ func EraseRow(p *PlayerTx, slot board.Slot) bool {
 	}
 	had = p.setTally(slot, &board.Tally{}, had) || had
 	p.Put(slot.Parts(), p.ID, "")
+	p.eraseMembers(slot)
 	if slot.Kind == board.Sliding || slot.Kind == board.Carried {
 		p.Put(slot.Due(), p.dueID(slot), "")
 	}
@@ -168,6 +180,9 @@ func (p *PlayerTx) carryForward(slot board.Slot) {
 
 // updateSums recomputes the summed windows that include the player's row in a slot.
 func (p *PlayerTx) updateSums(slot board.Slot) {
+	if slot.Team != "" {
+		return
+	}
 	for _, sum := range slot.Sums {
 		if watermarks, _ := p.watermarks(sum); slot.Period < watermarks.Goal {
 			p.sum(board.Slot{Window: sum, Segment: slot.Segment})

@@ -72,10 +72,11 @@ func (r *Replay) StrikeImported(e *Entry, importID string) bool {
 	return !e.Struck
 }
 
-// Edit has the replay put a score in place of an entry. The entry keeps its id, its origin, and its At unless the score has one.
+// Edit has the replay put a score in place of an entry. The entry keeps its id, its origin, and its At and Team unless the score has them.
 func (r *Replay) Edit(e *Entry, score *Points) {
 	after := EntryOf(score, r.board)
 	after.ID, after.Received, after.By, after.Key, after.Import, after.Fields = e.ID, e.Received, e.By, e.Key, e.Import, e.Fields
+	after.Team = cmp.Or(after.Team, e.Team)
 	if after.Start, after.Edited = e.Start, true; !after.Dated {
 		after.At, after.Dated = e.At, e.Dated
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/fault"
-	"github.com/rankcast/rankcast/rank/internal/points"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -120,8 +119,7 @@ func (r *Replay) store(p *PlayerTx, slot board.Slot, newer []Entry) error {
 	defer p.under(slot.Window)()
 	f := NewFold(p, slot)
 	if done := r.folds[slot]; done != nil { // the op may run again, so it works on a copy
-		f.foldState = done.foldState
-		f.best, f.buckets = slices.Clone(f.best), slices.Clone(f.buckets)
+		f.foldState = done.clone()
 		if slot.Segment != "" && p.addSegment(slot.Segment) {
 			SaveState(p)
 		}
@@ -137,11 +135,7 @@ func (r *Replay) store(p *PlayerTx, slot board.Slot, newer []Entry) error {
 		return f.Store()
 	}
 	// Only an edit can be refused. A strike or a change of rules holds a total at the end of the range, as a carry does.
-	f.total.Score = points.Clamp(f.total.Score)
-	for i, n := range f.total.Tiebreak {
-		f.total.Tiebreak[i] = points.Clamp(n)
-	}
-	if f.Store() != nil {
+	if f.clamp(); f.Store() != nil {
 		f.Clear()
 		return f.Store()
 	}

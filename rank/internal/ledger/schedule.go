@@ -11,6 +11,7 @@ const (
 	SealTask     = "seal"     // seals a window's periods; the key is the window's id
 	RolloverTask = "rollover" // recomputes a derived window and drops old periods; the key is the window's id
 	ExpiryTask   = "expiry"   // drops expired idempotency keys, and the tables of deleted windows
+	TeamsTask    = "teams"    // empties a window's outbox; the key is the window's id
 	GuestsTask   = "guests"   // forgets idle guests
 )
 

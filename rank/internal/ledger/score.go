@@ -17,6 +17,9 @@ type Points struct {
 	At       time.Time // zero for now
 	Segments []string  // without repeats
 
+	// Team is the team that the score names. If it is empty, the score counts for the player's present team.
+	Team string
+
 	// These are for the history. Count goes with Event, and By is one of the values of Entry.By.
 	ID, Event string
 	Count     int64
@@ -63,12 +66,13 @@ type pendingScore struct {
 	dated bool
 	start int64 // of a new row in the window that is being counted
 
+	team            string
 	status, details string // details only if a row can show them
 }
 
 // pending returns a score that was received at a time, ready to be counted in the board's first window.
 func (p *PlayerTx) pending(score *Points, received time.Time) pendingScore {
-	s := pendingScore{at: score.At, dated: !score.At.IsZero(), start: score.Start, status: score.Status}
+	s := pendingScore{at: score.At, dated: !score.At.IsZero(), start: score.Start, team: score.Team, status: score.Status}
 	if !s.dated {
 		s.at = received
 	}
@@ -87,7 +91,7 @@ func (p *PlayerTx) Add(score *Points) error {
 	if p.inRowHook {
 		return errAddInRowHook
 	}
-	if p.Board.KeepsAll() {
+	if score = p.assignTeam(score); p.Board.KeepsAll() {
 		return p.addKept(score)
 	}
 	s := p.pending(score, p.Now)
@@ -134,7 +138,7 @@ func (p *PlayerTx) count(slot board.Slot, s *pendingScore) error {
 		f := Fold{p: p, slot: slot}
 		f.load()
 		f.step(s)
-		return f.store()
+		return cmp.Or(f.store(), p.countForTeam(slot, s))
 	}
 	return nil
 }

@@ -42,6 +42,9 @@ func (p *PlayerTx) setTally(slot board.Slot, t *board.Tally, moved bool) (change
 		p.invalidated = true
 		p.InvalidatePlayer(p.ID)
 	}
+	if slot.Team != "" {
+		return true
+	}
 	for _, hook := range p.ledger.OnTallyChange {
 		hook(p, slot)
 	}

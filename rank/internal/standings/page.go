@@ -79,6 +79,11 @@ func (b *ReadSet) Survives(notice *store.Notice, note *batch.Note, size int) (ne
 			return 0, false
 		}
 	}
+	if b.Slot.HasOutbox() {
+		if _, queued := notice.Sizes[b.Slot.Outbox().Name]; queued {
+			return 0, false
+		}
+	}
 	for _, player := range note.Invalidated {
 		if slices.ContainsFunc(b.rows, func(row ranked) bool { return row.ID == player }) {
 			return 0, false

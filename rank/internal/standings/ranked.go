@@ -26,7 +26,10 @@ func (r ranked) next(row store.Row, before int, ties store.Ties) ranked {
 
 // entry returns the row as clients get it at a time.
 func (r ranked) entry(slot board.Slot, now time.Time) Entry {
-	e := Entry{Rank: r.rank, Player: r.ID, Profile: board.ParseProfile(r.Record), Extras: slot.Board.ExtrasOf(r.Extra)}
+	e := Entry{Rank: r.rank, Player: r.ID, Extras: slot.ExtrasOf(r.Extra)}
+	if !slot.OfTeams { // a player may have the same id as a team
+		e.Profile = board.ParseProfile(r.Record)
+	}
 	if r.rank == 0 {
 		e.Score, e.Tiebreak = slot.Board.UnrankedScore(r.Extra)
 		e.NullRank = nullRank

@@ -83,7 +83,9 @@ func read[T any](ctx context.Context, r *Reader, b *board.Board, table Table, ro
 		}
 		t := r.begin(ctx, slot, now)
 		err = t.limited(rows, func() (err error) {
-			reply, err = run(t)
+			if err = t.readOutboxes(); err == nil {
+				reply, err = run(t)
+			}
 			return err
 		})
 		if !again || t.stale.Load() || !t.settling() || !r.settle(slot.Window) {

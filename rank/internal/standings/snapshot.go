@@ -83,9 +83,15 @@ func (s *Snapshot) fill(ctx context.Context, r *Reader, b *board.Board, table Ta
 
 // awaitSettled waits until background work has nothing left to change in a table. Each read hurries that work.
 func (r *Reader) awaitSettled(ctx context.Context, b *board.Board, table Table) error {
-	for began := time.Now(); time.Since(began) < settleTimeout; wait.For(ctx, 50*time.Millisecond) {
-		if page, err := r.Page(ctx, b, &View{Table: table}); err != nil || !page.Settling {
+	for began, asked := time.Now(), r.now(); time.Since(began) < settleTimeout; wait.For(ctx, 50*time.Millisecond) {
+		page, err := r.Page(ctx, b, &View{Table: table})
+		if err != nil || !page.Settling {
 			return err
+		}
+		if slot := page.ReadSet.Slot; slot.HasOutbox() { // which is never empty while scores keep coming
+			if queued, err := r.hasQueued(ctx, slot, asked); !queued {
+				return err
+			}
 		}
 	}
 	return fault.Overloaded.New("the window's rows are still being worked out; try again")

@@ -75,7 +75,7 @@ func (t *reading) addUnranked(placements []placement) error {
 
 // talliesOf returns the table of the tallies that a slot's ranked rows may have. It has no name if they have none.
 func talliesOf(slot board.Slot) store.Table {
-	if !slot.Board.RowsHaveTallies() {
+	if !slot.Board.RowsHaveTallies() && !slot.OfTeams {
 		return store.Table{}
 	}
 	return slot.Tallies()

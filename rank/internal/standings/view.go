@@ -31,6 +31,10 @@ const MaxSegments = 8
 // empty is the default: the first window, now, the whole board.
 type Table struct {
 	Window, Period, Segment string
+
+	// On a board with teams, OfTeams ranks the teams, and Team ranks the players by what they scored for that one.
+	Team    string
+	OfTeams bool
 }
 
 // Find returns the slot that the names mean on a board at a time.
@@ -43,7 +47,10 @@ func (t Table) Find(b *board.Board, now time.Time) (board.Slot, error) {
 	if err == nil && t.Segment != "" {
 		err = input.CheckID("segment", t.Segment)
 	}
-	return slot.In(t.Segment), err
+	if err != nil {
+		return slot, err
+	}
+	return t.findTeams(slot.In(t.Segment))
 }
 
 // A View is a part of a table. Filters that are zero let every row through.
@@ -91,7 +98,7 @@ func (v *View) Canonical(b *board.Board, now time.Time) (*View, error) {
 		return nil, err
 	}
 	c := *v
-	c.Table = Table{strings.Clone(v.Window), strings.Clone(v.Period), strings.Clone(v.Segment)}
+	c.Table = Table{strings.Clone(v.Window), strings.Clone(v.Period), strings.Clone(v.Segment), strings.Clone(v.Team), v.OfTeams}
 	if v.Period != "" && v.Period != "previous" { // those two move on with time
 		c.Period = slot.Calendar.Label(slot.Calendar.At(slot.Period))
 	}

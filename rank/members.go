@@ -1,0 +1,40 @@
+package rank
+
+import (
+	"cmp"
+
+	"github.com/rankcast/rankcast/rank/internal/board"
+	"github.com/rankcast/rankcast/rank/internal/input"
+	"github.com/rankcast/rankcast/rank/internal/ledger"
+)
+
+// TeamRules say which team a score counts for, and are told when what a player has scored for a team changes.
+// The engine keeps those members' rows, in Slot.Members, through corrections, strikes, moderation and changes of rules.
+type TeamRules = ledger.TeamRules
+
+// The names by which the engine knows the feature that ranks teams.
+const (
+	TeamsSetting = board.TeamsSetting // its Setting and its State
+	TeamsTask    = ledger.TeamsTask   // the task that empties a window's Outbox, which reads hurry
+)
+
+// ErrNoTeams refuses a team on a board that has none.
+var ErrNoTeams = board.ErrNoTeams
+
+// SetTeamRules lets a feature rank teams. Call it before the engine is used.
+func (h *Host) SetTeamRules(rules TeamRules) { h.ledger.Teams = rules }
+
+// ScheduleDrop has the op's shard drop the tables that it has of a window's periods, once they are no longer kept.
+// An op needs it only if it writes to a period in which the shard may have no score.
+func (h *Host) ScheduleDrop(tx *Tx, w *Window) { ledger.ScheduleDrop(tx, w, h.now()) }
+
+// team validates and returns the team that a score names.
+func (s *Score) team(b *Board) (string, error) {
+	switch team := cmp.Or(string(s.Team), s.ClaimedTeam); {
+	case team != "" && b.HasTeams():
+		return team, input.CheckID("team", team)
+	case s.Team != "":
+		return "", ErrNoTeams
+	}
+	return "", nil
+}
