@@ -72,3 +72,44 @@ func TestWhatDoesNotGoWithTeamsIsRefused(t *testing.T) {
 		assert.Contains(t, node.Call(c[0], c[1], c[2]).Refused(http.StatusBadRequest, rank.CodeInvalid), c[3], c)
 	}
 }
+
+func TestATokensClaimOrAMatchPutsAPlayerInATeam(t *testing.T) {
+	t.Parallel()
+	node := webtest.Start(t, memstore.New())
+	node.OK("PUT", "cup", `{"teams":{},"submit":"scores","history":"all","places":[10,6]}`)
+	node.OK("PUT", "plain", `{"submit":"scores"}`)
+	var issued struct {
+		Token string `json:"token"`
+	}
+	node.OK("POST", "/v1/tokens", `{"boards":["*"],"player":"ann","team":"red"}`).Into(&issued)
+	ann := node.As(issued.Token)
+	assert.Contains(t, ann.OK("POST", "cup/scores", `{"score":3}`).Body, `"team":"red"`)
+	assert.NotContains(t, ann.OK("POST", "plain/scores", `{"score":3}`).Body, "team")
+	ann.Call("POST", "cup/scores", `{"score":3,"team":"blue"}`).Refused(http.StatusForbidden, rank.CodeForbidden)
+
+	node.OK("POST", "cup/matches", `{"id":"m1","players":[{"player":"bo","place":1,"team":"blue"},{"player":"ann","place":2}]}`)
+	assert.Equal(t, "1 blue 10, 2 red 9", webtest.Rows(node.Page("cup/entries?of=teams").Entries))
+	node.OK("DELETE", "cup/matches/m1", nil)
+	assert.Equal(t, "1 red 3", webtest.Rows(node.Page("cup/entries?of=teams").Entries))
+}
+
+func TestFilesCarryTeams(t *testing.T) {
+	t.Parallel()
+	node := webtest.Start(t, memstore.New())
+	const file = "Name,Team,House,Points\nAda,Otters,North,20\nBen,Otters,South,10\nCy,Foxes,South,12\nDi,,North,50\n"
+	for _, board := range []string{"usual", "mapped", "restored"} {
+		node.OK("PUT", board, `{"teams":{},"history":"all","shards":2}`)
+	}
+	node.OK("POST", "usual/import", file)
+	node.OK("POST", "mapped/import?map=name:Name&map=score:Points&map=team:House", file)
+	node.OK("POST", "restored/import?mode=replace", node.OK("GET", "usual/export?what=scores", nil).Body)
+	for board, rows := range map[string]string{"usual": "1,Otters,30,2 2,Foxes,12,1", "restored": "1,Otters,30,2 2,Foxes,12,1", "mapped": "1,North,70,2 2,South,22,2"} {
+		exported := strings.TrimPrefix(node.OK("GET", board+"/export?of=teams", nil).Body, "\ufeff")
+		assert.Equal(t, strings.Fields("rank,player,score,members "+rows), strings.Fields(exported), board)
+	}
+	assert.Contains(t, node.OK("GET", "restored/players/Ada", nil).Body, `"team":"Otters"`)
+	assert.Contains(t, node.OK("GET", "usual/export?team=Foxes", nil).Body, "1,Cy,12,1,,Foxes")
+
+	node.OK("PUT", "plain", nil)
+	assert.Contains(t, node.OK("POST", "plain/import", file).Body, `"ignored":["Team","House"]`)
+}

@@ -26,7 +26,7 @@ func (s *Server) transferRoutes() []Route {
 		route("POST "+boardPath+"/import", access.Writer, "mode id replaces filename preview progress "+readingParameters, s.importFile).readsOnBoard(transfer.MaxBytes),
 		route("GET "+boardPath+"/imports", access.Writer, "", s.listImports),
 		route("DELETE "+boardPath+"/imports/:id", access.Writer, "", s.strikeImport),
-		route("GET "+boardPath+"/export", access.Writer, tableParameters+" format what", s.exportFile),
+		route("GET "+boardPath+"/export", access.Writer, tableParameters+teamParameters+" format what", s.exportFile),
 	}
 }
 
@@ -129,10 +129,10 @@ var contentTypes = map[sheet.Format]string{
 }
 
 func (s *Server) exportFile(c *call) error {
-	table, format := c.query.table(), cmp.Or(sheet.Format(c.query.text("format")), sheet.CSV)
+	table, format := c.query.withTeams(c.query.table()), cmp.Or(sheet.Format(c.query.text("format")), sheet.CSV)
 	what := cmp.Or(c.query.text("what"), "standings")
 	if c.query.note(rank.CheckChoice("what", what, "standings", "scores")); what == "scores" && table != (rank.Table{}) {
-		c.query.note(rank.CodeInvalid.New("what=scores exports the whole board, and does not go with window, period or segment"))
+		c.query.note(rank.CodeInvalid.New("what=scores exports the whole board, and does not go with window, period, segment, of or team"))
 	}
 	if c.query.err != nil {
 		return c.query.err

@@ -33,6 +33,7 @@ type Caller struct {
 type Grant struct {
 	Boards       []string
 	Player, Name string
+	Team         string
 	Expires      time.Time
 
 	// BoardID is set for a guest. It makes the token invalid for a later board with the same name.

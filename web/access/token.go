@@ -24,6 +24,7 @@ type claims struct {
 	jwt.RegisteredClaims
 	Player  rank.ID  `json:"sub,omitempty"`
 	Name    string   `json:"name,omitempty"`
+	Team    rank.ID  `json:"team,omitempty"`
 	Boards  []string `json:"boards"`
 	BoardID string   `json:"board_id,omitempty"`
 }
@@ -47,6 +48,9 @@ func (g *Grant) check() error {
 	if g.Player != "" {
 		err = cmp.Or(err, rank.CheckPlayer("player", g.Player))
 	}
+	if g.Team != "" {
+		err = cmp.Or(err, rank.CheckID("team", g.Team))
+	}
 	for _, name := range g.Boards {
 		if name != AllBoards {
 			err = cmp.Or(err, rank.CheckName("a board's name", name))
@@ -60,6 +64,7 @@ type Token struct {
 	Token     string    `json:"token"`
 	Player    string    `json:"player,omitzero"`
 	Name      string    `json:"name,omitzero"`
+	Team      string    `json:"team,omitzero"`
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
@@ -70,7 +75,7 @@ func (k *Keyring) Issue(g Grant, ttl time.Duration) (Token, error) {
 	}
 	g.Expires = time.Now().Add(ttl).Add(time.Second - 1).Truncate(time.Second).UTC()
 	signed, err := k.Sign(g)
-	return Token{signed, g.Player, g.Name, g.Expires}, err
+	return Token{signed, g.Player, g.Name, g.Team, g.Expires}, err
 }
 
 // Sign returns the JWT for a grant.
@@ -78,7 +83,7 @@ func (k *Keyring) Sign(g Grant) (string, error) {
 	if err := g.check(); err != nil {
 		return "", err
 	}
-	c := &claims{jwt.RegisteredClaims{ExpiresAt: jwt.NewNumericDate(g.Expires)}, rank.ID(g.Player), g.Name, g.Boards, g.BoardID}
+	c := &claims{jwt.RegisteredClaims{ExpiresAt: jwt.NewNumericDate(g.Expires)}, rank.ID(g.Player), g.Name, rank.ID(g.Team), g.Boards, g.BoardID}
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString([]byte(k.Current(TokenSecret)))
 }
 
@@ -104,7 +109,7 @@ func verify(token string, secrets []string) (*Caller, error) {
 	if _, critical := parsed.Header["crit"]; critical { // RFC 7515, section 4.1.11
 		return nil, rank.CodeUnauthorized.New("the token's header has crit, and this server supports no JWT extension; leave it out")
 	}
-	caller := &Caller{Level: Reader, Grant: Grant{c.Boards, string(c.Player), c.Name, c.ExpiresAt.Time, c.BoardID}}
+	caller := &Caller{Level: Reader, Grant: Grant{c.Boards, string(c.Player), c.Name, string(c.Team), c.ExpiresAt.Time, c.BoardID}}
 	if caller.Player != "" {
 		caller.Level = Player
 	}

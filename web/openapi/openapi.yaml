@@ -47,7 +47,8 @@ x-pieces:
   - &tiebreak {oneOf: [*whole, {type: array, items: *number, minItems: 1, maxItems: 4}], description: A list if the board names its tie-breaks.}
   - &status {type: string, maxLength: 16, description: "Such as DNF. The score counts for nothing. An unranked player's row has their latest."}
   - &details {type: object, additionalProperties: true, description: "Up to 1 KiB that belongs to one score. A row of a best or latest board has that of the score that stands."}
-  - &extras {played: {type: integer, description: "With a history of all, how many scores could count."}, status: *status, details: *details}
+  - &extras {played: {type: integer, description: "With a history of all, how many scores could count."}, status: *status, details: *details, members: {type: integer, description: "With of=teams, how many visible players have a score for the team."}}
+  - &team {type: string, description: "The team that the player's next score counts for."}
   - &zone {type: string, enum: [promote, stay, demote]}
   - &league
     type: object
@@ -102,6 +103,7 @@ x-pieces:
     event: *text
     count: *whole
     segments: *texts
+    team: {type: string, description: The team that it was scored for.}
     start: {type: number, description: The Elo rating from which a new player started.}
     match: *text
     import: *text
@@ -121,6 +123,7 @@ x-pieces:
     duplicate: *duplicate
     settling: *settling
     league: *league
+    team: *team
     previous:
       type: [object, "null"]
       description: With previous=true, the row just before the score, or null if there was none.
@@ -202,6 +205,8 @@ x-pieces:
   - &segment {name: segment, in: query, schema: *id, description: The whole board by default.}
   - &segments {name: segment, in: query, schema: {type: array, items: *id, maxItems: 8}, description: "A segment's own table or, if repeated, the players who are in all of them."}
   - &tag {name: tag, in: query, schema: {type: array, items: *id, maxItems: 8}, description: "Only the players in all of these segments, by their whole score."}
+  - &of {name: of, in: query, schema: {type: string, enum: [players, teams]}, description: "With teams, each row is a team, and player is its id."}
+  - &ofTeam {name: team, in: query, schema: *id, description: "Rank this team's members by what they scored for it."}
   - &friends {name: player, in: query, schema: {type: array, items: *id, maxItems: 1000}, description: "Only these players, with their ranks on the whole table."}
   - &unranked {name: unranked, in: query, schema: {type: boolean}, description: List only the players who took part and hold no rank.}
   - &minRank {name: min_rank, in: query, schema: {type: integer, minimum: 1}}
@@ -301,6 +306,7 @@ paths:
                 boards: {type: array, items: *text, minItems: 1, maxItems: 100, description: 'Names, or ["*"].'}
                 player: *givenID
                 name: *shownName
+                team: *givenID
                 ttl: *duration
       responses: *aToken
   /v1/keys/rotate:
@@ -442,6 +448,7 @@ paths:
                       meta: *meta
                       tiebreak: *tiebreak
                       segments: {type: array, items: *givenID, maxItems: 8}
+                      team: *givenID
       responses: &aMatch
         "200":
           description: Each player's row afterwards, in the match's order.
@@ -469,7 +476,7 @@ paths:
       description: A search by near, near_player or box needs a key, and ranks the players in the area among themselves.
       security: *reader
       parameters: [
-        *window, *period, *segments, *tag, *friends, *minRank, *maxRank, *minScore, *maxScore, *among, *unranked, *offset, *after, *fresh, *groupOf,
+        *window, *period, *segments, *tag, *friends, *minRank, *maxRank, *minScore, *maxScore, *among, *unranked, *offset, *after, *fresh, *groupOf, *of, *ofTeam,
         {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}, description: "10 by default, or as many as player names."},
         {name: near, in: query, schema: *text, description: "LAT,LON"},
         {name: near_player, in: query, schema: *id},
@@ -487,7 +494,7 @@ paths:
         4404 (the board was deleted) or 4400 (its window or period is gone).
       security: *reader
       parameters: [
-        *window, *period, *segment, *minRank, *maxRank, *minScore, *maxScore, *among, *unranked, *offset, *after, *fresh, *groupOf, *token, *delta, *heartbeat,
+        *window, *period, *segment, *minRank, *maxRank, *minScore, *maxScore, *among, *unranked, *offset, *after, *fresh, *groupOf, *of, *ofTeam, *token, *delta, *heartbeat,
         {name: player, in: query, schema: {type: array, items: *id, maxItems: 100}, description: Only these players.},
         {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100}},
         {name: me, in: query, schema: *id, description: Also send this player's rank and score.},
@@ -528,7 +535,7 @@ paths:
       summary: Read the results of a final period
       description: They have ranks 1 to 100, every prize winner and every member of a league. It is a 404 until all are recorded.
       security: *reader
-      parameters: [*window, *period, *after, *limit]
+      parameters: [*window, *period, *of, *after, *limit]
       responses:
         "200": &finalResults {description: A page of the results., content: &finalContent {application/json: {schema: {$ref: "#/components/schemas/FinalResults"}}}}
         default: *error
@@ -736,11 +743,12 @@ paths:
                 name: {oneOf: [*shownName, {type: "null"}]}
                 meta: {oneOf: [*meta, {type: "null"}]}
                 hidden: *flag
+                team: {oneOf: [*givenID, {type: "null"}]}
                 location: {oneOf: [{$ref: "#/components/schemas/Location"}, {type: "null"}]}
       responses:
         "200":
           description: The player.
-          content: {application/json: {schema: {type: object, required: [player, hidden, segments], properties: {player: *text, name: *text, meta: *meta, hidden: *flag, segments: *texts}}}}
+          content: {application/json: {schema: {type: object, required: [player, hidden, segments], properties: {player: *text, name: *text, meta: *meta, hidden: *flag, segments: *texts, team: *team}}}}
         default: *error
     delete: {operationId: erasePlayer, tags: [players], summary: "Erase a player, or take them out of one segment", security: *writer, parameters: [*segment], responses: *done}
   /v1/boards/{board}/players/{player}/score:
@@ -1221,6 +1229,8 @@ paths:
         - *window
         - *period
         - *segment
+        - *of
+        - *ofTeam
         - {name: format, in: query, schema: {type: string, enum: [csv, xlsx]}}
         - {name: what, in: query, schema: {type: string, enum: [standings, scores]}, description: "scores is a backup of a board that keeps every score."}
       responses:
@@ -1256,7 +1266,7 @@ components:
         history_required, too_many_scores, part_of_match,
         id_conflict, board_has_scores, closed, already_answered, question_open, match_required, period_not_ended, already_claimed, body_too_large, upgrade_required, rate_limited,
         precondition_failed, internal, store_unavailable, overloaded, too_many_viewers, too_many_views, stopping]
-    Token: {type: object, required: [token, expires_at], properties: {token: *text, player: *text, name: *text, expires_at: *time}}
+    Token: {type: object, required: [token, expires_at], properties: {token: *text, player: *text, name: *text, team: *text, expires_at: *time}}
 
     Event:
       type: object
@@ -1336,6 +1346,12 @@ components:
         votes: {type: boolean, description: A player's token may vote.}
         announce: {type: [integer, "null"], minimum: 0, maximum: 100, description: "How many first places have their changes in the feed."}
         places: {type: [array, "null"], minItems: 1, maxItems: 100, items: *number, description: The points for each place in a match.}
+        teams:
+          type: [object, "null"]
+          description: Ranks teams by what their members scored for them, in all-time and fixed windows with no carry.
+          properties:
+            operator: {type: string, enum: [sum, average], default: sum}
+            best: {type: integer, minimum: 1, maximum: 100, description: Only so many of each team's best members count.}
         league:
           type: [object, "null"]
           description: Ranks a window's players in groups, and moves them between tiers. The window needs every, and a grace of 0s.
@@ -1391,7 +1407,7 @@ components:
 
     Score:
       type: object
-      description: It has a score, an event or a status. A player's token may leave out player. Only a key may send count, tiebreak, status, segments and at.
+      description: It has a score, an event or a status. A player's token may leave out player. Only a key may send count, tiebreak, status, segments, team and at.
       properties:
         player: *givenID
         score: *givenScore
@@ -1404,6 +1420,7 @@ components:
         status: *status
         details: *details
         segments: {type: array, items: *givenID, maxItems: 8}
+        team: *givenID
         at: *time
     Row: {type: object, required: [player, score, rank], properties: *row}
     Entry:
@@ -1428,7 +1445,7 @@ components:
     Standing:
       type: object
       required: [rank, player, score, total, percentile, segments]
-      properties: {<<: [*entry, *summary], percentile: *number, league: *league, segments: *texts, around: *entries}
+      properties: {<<: [*entry, *summary], percentile: *number, league: *league, team: *team, segments: *texts, around: *entries}
     PastScore: {type: object, required: [received, at], properties: *kept}
     KeptScore: {type: object, required: [player, id, received, at, by], properties: {<<: *kept, name: *text, meta: *meta, hidden: *flag}}
     Location: {type: object, required: [lat, lon], properties: {lat: {type: number, minimum: -90, maximum: 90}, lon: {type: number, minimum: -180, maximum: 180}}}
@@ -1480,7 +1497,7 @@ components:
               heading: *text
               samples: *texts
               kind: {type: string, enum: [empty, text, number, time, date]}
-              field: {type: string, enum: [player, name, score, event, count, tiebreak, status, details, id, at, meta, segment, segments, rank]}
+              field: {type: string, enum: [player, name, score, event, count, tiebreak, status, details, id, at, meta, segment, segments, team, rank]}
     FileRefusal:
       type: object
       required: [error]
@@ -1519,7 +1536,7 @@ components:
       type: object
       description: The rank is null while the player has no visible row. With gap, ahead is the score of the next place up.
       required: [type, player, rank, score]
-      properties: {type: {type: string, const: me}, league: *league, player: *text, rank: {type: [integer, "null"]}, score: *number, tiebreak: *tiebreak, <<: *extras, ahead: *number, name: *text, around: *entries}
+      properties: {type: {type: string, const: me}, league: *league, team: *team, player: *text, rank: {type: [integer, "null"]}, score: *number, tiebreak: *tiebreak, <<: *extras, ahead: *number, name: *text, around: *entries}
     QuestionFrame:
       type: object
       description: The latest hosted question, on connecting and at each change of its state or its right answers.

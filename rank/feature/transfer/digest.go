@@ -41,6 +41,9 @@ func (d *digest) add(row *sheet.Row, numbers *rowNumbers) {
 			b = msgp.AppendString(b, segment)
 		}
 	}
+	if row.Team != "" {
+		b = msgp.AppendString(msgp.AppendNil(b), row.Team) // the nil tells it from a segment
+	}
 	d.sum, d.buffer = d.sum+xxhash.Sum64(b), b
 }
 

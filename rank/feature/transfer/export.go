@@ -52,10 +52,14 @@ func columnsOf(snapshot *rank.Snapshot) []sheet.Field {
 	for _, t := range slot.Board.Tiebreak {
 		columns = append(columns, sheet.TiebreakHeading(t))
 	}
+	if slot.OfTeams {
+		return append(columns, sheet.Members)
+	}
 	add(sheet.Played, slot.Board.KeepsAll())
 	add(sheet.Status, hasExtras && slot.ListsUnranked())
 	add(sheet.Details, hasExtras && slot.Board.PicksOne())
 	add(sheet.At, isDated(slot))
 	add(sheet.Segment, slot.Segment != "")
+	add(sheet.Team, slot.Team != "")
 	return append(columns, sheet.Name, sheet.Meta)
 }

@@ -57,6 +57,10 @@ func (l *exportLine) cell(column sheet.Field) string {
 		return l.at.UTC().Format(time.RFC3339Nano)
 	case sheet.Segment:
 		return l.slot.Segment
+	case sheet.Team:
+		return l.slot.Team
+	case sheet.Members:
+		return strconv.Itoa(l.Members)
 	case sheet.Name:
 		return l.Name
 	case sheet.Meta:

@@ -15,7 +15,7 @@ import (
 // A backup has a row for each rank.KeptScore, and a column for each member of its JSON. A cell holds a string's text, or else the JSON itself.
 var (
 	backupHeadings = []Field{
-		Player, Name, Score, Tiebreak, Status, At, ID, Event, Count, Segments, Details, "struck", "edited", "match", "import",
+		Player, Name, Score, Tiebreak, Status, At, ID, Event, Count, Segments, Team, Details, "struck", "edited", "match", "import",
 		"corrects", "leaves", "start", "fields", "received", "dated", "by", "key", "hidden", "name_locked", "meta_locked", Meta,
 	}
 	backupJSON = []Field{Score, Tiebreak, Count, Segments, Details, "struck", "edited", "corrects", "start", "fields", "dated", "hidden", "name_locked", "meta_locked", Meta}

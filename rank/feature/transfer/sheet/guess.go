@@ -24,7 +24,7 @@ func (f *File) guessFields() error {
 		}
 	}
 	optional := g.guessOptional()
-	doubt := cmp.Or(g.guessPlayer(), g.guessScore())
+	doubt := cmp.Or(g.guessPlayer(), g.guessScore(), g.guessTeam())
 	slices.SortStableFunc(f.order, func(a, b int) int { return slices.Index(fields, f.fields[a]) - slices.Index(fields, f.fields[b]) })
 	switch {
 	case doubt == "":
@@ -177,6 +177,18 @@ func (g guesser) choosePlayer(candidates []int) (doubt string) {
 		g.use(texts[0], Name)
 	}
 	return "no heading says which column is the player"
+}
+
+var teamHeadings = wholly(`(?:team|clan|guild)(?:name|id)?|mannschaft|équipe|equipo|squadra`)
+
+// guessTeam is guessPlayer for the team, on a board that has teams. It comes later, as Team may be the player.
+func (g guesser) guessTeam() (doubt string) {
+	if s := g.target.Settings; s == nil || !s.HasTeams() {
+		return ""
+	}
+	candidates := g.unused(func(h heading) bool { return h.in(teamHeadings) })
+	g.useAll(candidates[:min(len(candidates), 1)], Team)
+	return g.doubtOf(candidates, "the team")
 }
 
 // guessScore is guessPlayer for the score.

@@ -94,6 +94,8 @@ func (r *Reader) readField(row *Row, in record, column int) (err error) {
 		row.Segments = append(row.Segments, unescape(oneLine(cell)))
 	case Segments:
 		row.Segments = append(row.Segments, split(unescape(cell))...)
+	case Team:
+		row.Team = unescape(oneLine(cell))
 	case Count:
 		row.Count, err = r.readNumber(in, column)
 	case At:

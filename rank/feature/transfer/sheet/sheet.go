@@ -32,6 +32,7 @@ const (
 	Meta     Field = "meta"
 	Segment  Field = "segment"
 	Segments Field = "segments"
+	Team     Field = "team"
 )
 
 // An export also writes these. Of them a Reader uses only Rank, to check the board's order and to find a status.
@@ -39,15 +40,17 @@ const (
 	Rank    Field = "rank"
 	Decayed Field = "decayed"
 	Played  Field = "played"
+	Members Field = "members"
 )
 
 // fields are those that a column can be mapped to.
-var fields = []Field{Player, Name, Score, Event, Count, Tiebreak, Status, Details, ID, At, Meta, Segment, Segments, Rank}
+var fields = []Field{Player, Name, Score, Event, Count, Tiebreak, Status, Details, ID, At, Meta, Segment, Segments, Team, Rank}
 
 // A Row is one score of a file, with its numbers in JSON's syntax and its time in seconds. An empty cell gives a zero value.
 type Row struct {
 	Line                                           int
 	Player, Name, Event, ID, Status, Details, Meta string
+	Team                                           string
 	Score, Count                                   rank.Number
 	Tiebreak                                       rank.Numbers
 	Segments                                       []string
