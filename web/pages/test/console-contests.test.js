@@ -112,9 +112,38 @@ function defineTests({ server, open }) {
 
     await board.call("PATCH", "/players/bo", { hidden: true });
     await labelled(page, "Window").selectOption("all");
-    const rows = ["1 ann Won Cup 9 Claimed", "2 Name not shown Won Cup 5", "2 cy Won Cup 5 Claimed", "4 di 1"];
+    const rows = ["1 ann Prize: Cup 9 Claimed", "2 Name not shown Prize: Cup 5", "2 cy Prize: Cup 5 Claimed", "4 di 1"];
     await expectList(page, "Results", rows);
     await expectAccessibleAndFits(page);
+  });
+
+  it("ranks teams, puts a player in one, and shows their results", async (t) => {
+    const board = await server.board({}, score("ann", 1));
+    const page = await openConsole(t, board, "settings");
+    await unfold(page, "Teams");
+    await labelled(page, "A team’s score is").selectOption("average");
+    await labelled(page, "Members who count").fill("5");
+    await save(page);
+    await expectSettings(server, board.name, { teams: { operator: "average", best: 5 } });
+
+    await go(page, "Players");
+    for (const [shown, typed, outcome] of [
+      ["", "Otters", "Now in Otters."],
+      ["Otters", "", "Now in no team."],
+    ]) {
+      await press(page, "Manage ann");
+      assert.equal(await labelled(page, "Team").inputValue(), shown);
+      await labelled(page, "Team").fill(typed);
+      await press(page, "Set team");
+      await expectOutcome(page, outcome);
+      await board.post(score("ann", 10));
+    }
+    await go(page, "Results");
+    await press(page, "End the contest now");
+    await confirm(page, "End it");
+    await expectList(page, "Results", ["1 ann 21"]);
+    await labelled(page, "Ranking of").selectOption("teams");
+    await expectList(page, "Results", ["1 Otters 10"]);
   });
 
   it("adds, watches, tests, changes and removes a webhook", async (t) => {

@@ -15,6 +15,7 @@ import { noTimeout } from "./boards.js";
 import { historyParts } from "./history.js";
 import { lookUp } from "./search.js";
 import { describeTable } from "./table.js";
+import { teamParts } from "./team.js";
 
 /**
  * Opens the dialog. It reads the player again, because the list may be out of date.
@@ -35,11 +36,15 @@ export async function managePlayer(admin, settings, table, listed, onChange) {
   };
   await loading.run(async () => {
     const { player } = listed;
-    const found = await lookUp(admin, settings.name, table, player).finally(() => body.replaceChildren());
+    const [found, team] = await Promise.all([
+      lookUp(admin, settings.name, table, player),
+      teamParts(admin, settings, player, finish),
+    ]).finally(() => body.replaceChildren());
     // A correction goes to the period that was read, even if the next has begun since.
     const read = { ...table, period: found?.period ?? table.period };
     body.append(
       ...controls(admin, settings, read, found ?? { player }, finish),
+      ...team,
       ...historyParts(admin, settings, player, finish),
     );
   });

@@ -185,7 +185,7 @@ function resultRow(admin, settings, result, outcome) {
     "li",
     { "data-rank": `${rank}` },
     element("span", { class: "badge" }, formatInteger(rank)),
-    itemText(element("bdi", {}, name), group, formatOutcome(result), prize && `Won ${prize}`),
+    itemText(element("bdi", {}, name), group, formatOutcome(result), prize && `Prize: ${prize}`),
     element("b", {}, scoreFormatter(settings)(result.exactScore)),
     claimState,
     claimed === false ? claimButton : "",

@@ -12,6 +12,7 @@ import { postingCard } from "./posting.js";
 import { inPlainWords } from "./refusals.js";
 import { scoringCard } from "./scoring.js";
 import { storageCard } from "./storage.js";
+import { teamsCard } from "./teams.js";
 import { tiebreaksCard } from "./tiebreaks.js";
 import { windowsCard } from "./windows.js";
 
@@ -44,6 +45,7 @@ const CARDS = [
   windowsCard,
   datesCard,
   leagueCard,
+  teamsCard,
   matchesCard,
   postingCard,
   announceCard,

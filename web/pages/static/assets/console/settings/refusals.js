@@ -51,6 +51,7 @@ const SENTENCES = [
   [/^league needs the keep of window "(.+?)".*/, "In the league’s window “$1”, {keep} must be 2 or more, or empty"],
   [/^league\.tiers\.\d+ must be a name.*/, "Two tiers have the same name. Give each its own"],
   [/^league\.tiers\.\d+ (.*)/, "A tier’s name $1"],
+  [/^teams needs one of windows.*/, "{teams} needs a window that is “All time” or “Fixed periods”"],
   [/^elo needs operator.*/, "Elo ratings need {operator} to be “Add them up”"],
   [/^elo needs order.*/, "Elo ratings need {order} to be “The highest score”"],
   [/^elo needs the first.*/, "Elo ratings need the first window to be “All time”"],
