@@ -47,7 +47,7 @@ func everyScenario(t *testing.T, server string) {
 	runs := []string{
 		"headline write-id busy latency contend memory me --stores redis --players 1500 --chart=" + filepath.Join(dir, "chart.svg"),
 		"kept strikes open files windows shapes shards transfer --stores embedded --players 200",
-		"rollover leagues --stores redis --players 200",
+		"rollover leagues teams --stores redis --players 200",
 		"quiz strain features names --stores redis --players 200",
 		"scale --players 200",
 		"tour --stores embedded --players 100",

@@ -59,6 +59,7 @@ var scenarios = append(workloadScenarios(),
 	scenario{"league", leagueCosts},
 	scenario{"league-end", leagueEnds},
 	scenario{"groups", watchedLeague},
+	scenario{"teams", teamCosts},
 	scenario{"tour", interfaceTimes}, // last, because it changes the settings of the shared boards
 )
 
