@@ -44,7 +44,7 @@ func (im *importer) check(ctx context.Context) error {
 		g := &all[groupOf(row.Player)]
 		g.rows++
 		g.change += maxChange(im.board, row.Event, &numbers)
-		g.needsDryRun = g.needsDryRun || row.ID != "" || row.Segments != nil
+		g.needsDryRun = g.needsDryRun || row.ID != "" || row.Segments != nil || row.Team != ""
 		prepared, err := im.prepare(im.board, row, im.host.Now())
 		if prepared.mustRepeat {
 			repeats = append(repeats, playerList{player: row.Player, rows: []*sheet.Row{row}})
