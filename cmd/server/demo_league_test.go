@@ -19,6 +19,7 @@ func awaitPromotion(t *testing.T, s server) {
 		require.Less(t, frames, 500, "several rounds have passed with no promotion")
 		return strings.Contains(f.Text, `"tier":"Silver"`)
 	})
+	visitor.Watch("league/live?of=teams").Until(func(f webtest.Frame) bool { return f.Total == 4 })
 	require.Eventually(t, func() bool {
 		body := visitor.Call("GET", "league/players/bot-00/results", nil).Body
 		return strings.Contains(body, `"outcome":"promote"`) && strings.Contains(body, " coins")

@@ -104,7 +104,7 @@ func (r *leagueRun) firstDeliveries() (first []feed.Event) {
 // onlyResultsOf checks that both nodes give the results that every earlier read did, and that those are the period's rows.
 func (r *leagueRun) onlyResultsOf(period string) (page results.Page) {
 	query := "?limit=100&period=" + url.QueryEscape(period)
-	bodies := append(r.seen[period], r.get(0, "results"+query, new(results.Page)), r.get(1, "results"+query, &page))
+	bodies := append(slices.Clone(r.seen[period]), r.get(0, "results"+query, new(results.Page)), r.get(1, "results"+query, &page))
 	assert.Len(r.t, slices.Compact(bodies), 1, "period %s has one set of results", period)
 
 	var table webtest.Frame

@@ -23,7 +23,7 @@ func league() *game {
 	return &game{
 		name: "league", interval: 500 * time.Millisecond,
 		settings: object{
-			"title": "League (demo)", "public": true, "ties": "first",
+			"title": "League (demo)", "public": true, "ties": "first", "teams": object{"operator": "sum"},
 			"windows": []object{{"name": "round", "every": leagueRound.String(), "grace": "0s", "keep": 30, "prizes": []object{
 				{"name": "Crown", "ranks": []int{1, 1}, "tier": "Gold"},
 				{"name": "100 coins", "ranks": []int{1, 1}},
@@ -77,4 +77,8 @@ func playLeague(ctx context.Context, b *boardClient, players int) error {
 	return nil
 }
 
-func leagueScore(i, points int) object { return with(player(i), "score", points) }
+var teamNames = []string{"Foxes", "Herons", "Otters", "Wolves"}
+
+func leagueScore(i, points int) object {
+	return with(with(player(i), "score", points), "team", teamNames[i%len(teamNames)])
+}
