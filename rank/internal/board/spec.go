@@ -11,6 +11,7 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/fault"
 	"github.com/rankcast/rankcast/rank/internal/input"
 	"github.com/rankcast/rankcast/rank/internal/window"
+	"github.com/rankcast/rankcast/rank/store"
 )
 
 // A WindowSpec is a window as an admin writes it.
@@ -63,7 +64,7 @@ func (b *Board) compileWindows() error {
 			if err := cmp.Or(w.compile(), w.checkCounting()); err != nil {
 				return within(err, "window %q", w.Name)
 			}
-			w.rows = w.rowTable()
+			w.rows, w.tallies = w.rowTable(), store.Table{Name: Slot{Window: w}.name(wholeTallies)}
 		}
 	}
 	return nil

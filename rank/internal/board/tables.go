@@ -141,7 +141,12 @@ func (s Slot) Rows(hidden bool) store.Table {
 func (s Slot) Parts() store.Table { return store.Table{Name: s.name(parts)} }
 
 // Tallies returns the table that has each player's Tally, whether they are hidden or not.
-func (s Slot) Tallies() store.Table { return store.Table{Name: s.name(s.role(wholeTallies))} }
+func (s Slot) Tallies() store.Table {
+	if s.Segment == "" && !s.HasPeriods() {
+		return s.tallies
+	}
+	return store.Table{Name: s.name(s.role(wholeTallies))}
+}
 
 // Unranked returns the table of the visible players who hold no rank. Its keys are like those of Rows.
 func (s Slot) Unranked() store.Table {

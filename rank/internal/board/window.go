@@ -45,9 +45,10 @@ type Window struct {
 	TotalWeight window.Factor   // the sum of the factors' magnitudes
 	Sums        []*Window       // that have this window as their source
 
-	every  string      // Every or Step, in one spelling
-	rows   store.Table // the whole board's, if there are no periods
-	recent atomic.Pointer[[]int64]
+	every   string      // Every or Step, in one spelling
+	rows    store.Table // the whole board's, if there are no periods
+	tallies store.Table // likewise
+	recent  atomic.Pointer[[]int64]
 }
 
 // HasPeriods reports whether the window has a set of tables for each period.
