@@ -137,11 +137,10 @@ func TestAPlayerHasTheFieldsOfAScore(t *testing.T) {
 func TestTheLargestMatchCounts(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		n := webtest.Start(t, site())
-		n.OK("PUT", "b", `{"elo":{"k":99},"decimals":1,"windows":[{"name":"all"},{"name":"a"},{"name":"b"},{"name":"c"},
-			{"name":"d"},{"name":"e"},{"name":"f"},{"name":"g"}]}`)
+		n.OK("PUT", "b", `{"elo":{"k":99},"decimals":1,"windows":[{"name":"all"},{"name":"a"},{"name":"b"},{"name":"g"}]}`)
 		var players []string
 		for i := range matches.MaxPlayers {
-			players = append(players, fmt.Sprintf(`{"player":"p%d","place":%d,"segments":[1,2,3,4,5,6,7,8]}`, i, i+1))
+			players = append(players, fmt.Sprintf(`{"player":"p%d","place":%d,"segments":[7,8]}`, i, i+1)) // MaxRows in all
 		}
 		n.OK("POST", "b/matches", `{"players":[`+strings.Join(players, ",")+`]}`)
 		require.Equal(t, "1 p0 1549.5", rows(n, "limit=1&segment=8"))
