@@ -67,7 +67,7 @@ func (m argumentMaker) fill(v reflect.Value) {
 	case reflect.Func:
 		if m.IntN(20) > 0 {
 			v.Set(reflect.MakeFunc(v.Type(), func(in []reflect.Value) []reflect.Value {
-				if settings, ok := in[0].Interface().(*rank.Settings); ok {
+				if settings, ok := in[0].Interface().(*rank.Settings); ok && settings != nil { // a board that is new has none
 					m.fill(reflect.ValueOf(settings).Elem())
 				}
 				return []reflect.Value{reflect.Zero(v.Type().Out(0))}

@@ -103,6 +103,9 @@ func forClients(e LogEntry) LogEntry {
 // EachScore calls visit with all that a board with HistoryAll keeps, oldest received first, until it fails. That includes
 // struck scores, and times are exact, so Draft.Restore can make the same board of them. What changes meanwhile may be missed.
 func (e *Engine) EachScore(ctx context.Context, name string, visit func(*KeptScore) error) error {
+	if visit == nil {
+		return CodeInvalid.New("EachScore needs a function to call")
+	}
 	var after store.Row
 	var generation string
 	for {

@@ -27,6 +27,9 @@ func (s *KeptScore) OnlyDescribes() bool {
 // EachDescription calls visit, until it fails, with a KeptScore that OnlyDescribes each wanted player who has a name, meta
 // or lock, or is hidden. Draft.Restore takes these too, so a backup can have players who have no score. A player may come twice.
 func (e *Engine) EachDescription(ctx context.Context, name string, wanted func(player string) bool, visit func(*KeptScore) error) error {
+	if wanted == nil || visit == nil {
+		return CodeInvalid.New("EachDescription needs both of its functions")
+	}
 	return e.host.WithBoard(ctx, name, func(b *Board) error {
 		for shard := range b.Shards {
 			for _, table := range []store.Table{board.Profiles, board.States} {

@@ -183,7 +183,7 @@ func TestFoldingScoresEqualsPostingThem(t *testing.T) {
 			folded.randomScore(random, serial) // other scores, which the folds must replace
 		}
 		folded.NoError(folded.settle())
-		for _, player := range strings.Split("ABCDE", "") {
+		for player := range strings.SplitSeq("ABCDE", "") {
 			slots := folded.foldedSlots()
 			folded.NoError(folded.Do(ctx, slots[0].Board, &rank.PlayerOp{Player: player, Run: func(p *rank.PlayerTx) (err error) {
 				for _, slot := range slots {
