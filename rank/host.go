@@ -113,6 +113,9 @@ func (h *Host) Log() *slog.Logger { return h.log }
 // Now returns the engine's time.
 func (h *Host) Now() time.Time { return h.now() }
 
+// RetryWindow returns how long, at least, this node remembers a score's id.
+func (h *Host) RetryWindow() time.Duration { return h.ledger.RetryWindow }
+
 // Stamp returns the time, later at each call, so that scores have an order
 // however coarse the clock. It is even, because a score's time uses its lowest bit as a flag.
 func (h *Host) Stamp() time.Time {

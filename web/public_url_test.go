@@ -41,7 +41,7 @@ func TestWithoutAPublicURLLinksFollowTheRequest(t *testing.T) {
 			http.StripPrefix(c.strip, node.Parts).ServeHTTP(reply, request)
 			return reply
 		}
-		require.JSONEq(t, fmt.Sprintf(`{"public_url":%q,"loopback":%t,"time":"2026-03-08T10:00:00Z"}`, c.want, c.loopback),
+		require.JSONEq(t, fmt.Sprintf(`{"public_url":%q,"loopback":%t,"retry_window_ms":86400000,"time":"2026-03-08T10:00:00Z"}`, c.want, c.loopback),
 			get("/v1/server").Body.String())
 
 		picture, err := png.Decode(get("/v1/boards/class-7/qr").Body)

@@ -35,7 +35,8 @@ func (s *Server) quizRoutes() []Route {
 	)
 }
 
-// getServer gives a player's page the time, and tells the quiz's host whether other devices can use the join link.
+// getServer gives a player's page the time and a scorekeeper's page the retry window.
+// It also tells the quiz's host whether other devices can use the join link.
 func (s *Server) getServer(c *call) error {
 	link, err := c.publicURL()
 	if err != nil {
@@ -44,9 +45,10 @@ func (s *Server) getServer(c *call) error {
 	address, _ := netip.ParseAddr(link.Hostname()) // a name leaves the zero address
 	c.forbidCaching()
 	return c.reply(gin.H{
-		"public_url": link.String(),
-		"loopback":   address.IsLoopback() || link.Hostname() == "localhost",
-		"time":       s.host.Now().UTC().Truncate(time.Millisecond),
+		"public_url":      link.String(),
+		"loopback":        address.IsLoopback() || link.Hostname() == "localhost",
+		"time":            s.host.Now().UTC().Truncate(time.Millisecond),
+		"retry_window_ms": s.host.RetryWindow().Milliseconds(),
 	})
 }
 

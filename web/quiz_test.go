@@ -275,7 +275,7 @@ func TestTheHostLearnsWhetherPhonesCanJoin(t *testing.T) {
 		"http://192.168.1.20:8080": false, "https://quiz.example.com": false,
 	} {
 		anyone := webtest.Start(t, memstore.New(), webtest.At(clock), func(o *webtest.Options) { o.PublicURL = link }).As("")
-		require.JSONEq(t, fmt.Sprintf(`{"public_url":%q,"loopback":%t,"time":"2026-03-08T10:00:00Z"}`, link, loopback),
+		require.JSONEq(t, fmt.Sprintf(`{"public_url":%q,"loopback":%t,"retry_window_ms":86400000,"time":"2026-03-08T10:00:00Z"}`, link, loopback),
 			anyone.OK("GET", "/v1/server", nil).Body)
 
 		picture, err := png.Decode(strings.NewReader(anyone.OK("GET", "class-7/qr", nil).Body))

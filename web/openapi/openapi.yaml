@@ -281,12 +281,21 @@ paths:
     get:
       operationId: getServer
       tags: [server]
-      summary: Get the server's time and public address
+      summary: Get the server's time, public address and retry window
       security: *anyone
       responses:
         "200":
           description: With loopback, the address works on the server's machine only.
-          content: {application/json: {schema: {type: object, required: [public_url, loopback, time], properties: {public_url: *text, loopback: *flag, time: *time}}}}
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [public_url, loopback, time, retry_window_ms]
+                properties:
+                  public_url: *text
+                  loopback: *flag
+                  time: *time
+                  retry_window_ms: {type: integer, description: "How long, at least, a score's id is remembered."}
         default: *error
 
   /v1/tokens:

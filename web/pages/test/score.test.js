@@ -255,14 +255,17 @@ suite("the scorekeeper's page", ({ server, open }) => {
   });
 
   it("does not repeat by itself an entry that the board may have forgotten", async (t) => {
-    const board = await server.board({}, score("Ann", 1));
+    const own = await new Server("--retry-window", "1h").start();
+    t.after(() => own.close());
+    const board = await own.board({}, score("Ann", 1));
     const link = network();
-    const page = await openKeeper(t, board, link);
+    const page = await open(t, `${board.page}/score`, { ...PHONE, serviceWorkers: "block", ...link });
+    await unlock(page, own.adminKey);
     link.fault = losesReplies;
     await pick(page, "Ann");
     await save(page, "5");
     await expectTotals(board, { Ann: 6 });
-    await page.clock.setSystemTime(Date.now() + 48 * HOUR_MS);
+    await page.clock.setSystemTime(Date.now() + HOUR_MS);
     await expectStates(page, ["Not confirmed"]);
     await page.getByText("An earlier try may have counted").waitFor();
   });

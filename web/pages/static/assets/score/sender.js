@@ -13,8 +13,8 @@ import { explainRefusal } from "./wording.js";
 
 /** How often an idle tab looks for entries that another tab has left. */
 const IDLE_MS = 15_000;
-/** A little under the time for which a server remembers an id by default. */
-const RETRY_WINDOW_MS = 23 * 3_600_000;
+/** The share of the server's retry window in which a try may start. The rest lets it arrive. */
+const RETRY_SHARE = 0.9;
 
 /** It dispatches `change` when `stalled` may have changed. */
 export class Sender extends EventTarget {
@@ -81,9 +81,7 @@ export class Sender extends EventTarget {
     const { client } = this.#board;
     // With no network this fails first, so the entry stays untried and can simply be dropped.
     const { history } = await this.#board.refresh();
-    if (history !== "all" && waiting.triedAt && Date.now() - waiting.triedAt > RETRY_WINDOW_MS) {
-      throw new Refusal("too_old", "It was first sent too long ago for the board to recognise a repeat.");
-    }
+    if (history !== "all" && waiting.triedAt) await this.#checkRetry(waiting.triedAt);
     const identified = async (/** @type {Line} */ line) => ({ ...line, person: await identify(client, line.person) });
     // An id belongs to a player, so the first try settles who the players are.
     const lines = waiting.triedAt ? waiting.lines : await Promise.all(waiting.lines.map(identified));
@@ -106,6 +104,17 @@ export class Sender extends EventTarget {
           query: { previous: true },
         }));
     this.#outbox.update(entry, { state: "counted", rows: reply.results ?? [reply] });
+  }
+
+  /**
+   * Refuses a retry if the server may have forgotten the first try, because the entry could then count twice.
+   * @param {number} triedAt
+   */
+  async #checkRetry(triedAt) {
+    const { retry_window_ms } = await this.#board.client.call("GET", ["server"]);
+    if (Date.now() - triedAt > RETRY_SHARE * retry_window_ms) {
+      throw new Refusal("too_old", "It was first sent too long ago for the board to recognise a repeat.");
+    }
   }
 
   /** @param {Entry} entry */
