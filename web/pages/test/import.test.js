@@ -64,6 +64,8 @@ suite("the console's import and export", ({ server, open }) => {
 
     await expectPreview(page, ["1 Zoë Müller New 19:05.2", "2 Ben New 21:40.0"]);
     await expectList(page, "Left out", ["Line 7: it has no score."]);
+    const tabRows = await page.locator(".sections a").evaluateAll((tabs) => new Set(tabs.map((a) => a.offsetTop)).size);
+    assert.ok(tabRows <= 2, `the sections take ${tabRows} rows`);
     await expectAccessibleAndFits(page);
     assert.equal((await server.call("GET", "boards/autumn-run/entries")).total, 0);
     await press(page, "Import");
@@ -113,6 +115,8 @@ suite("the console's import and export", ({ server, open }) => {
     await expectQuestion(page, "Line 4 is labelled as a total, but counts as a player");
     await choose(page, "a.csv", "Name,Points\nMo,7\nKit,9\nGrand Total,17\n");
     await expectQuestion(page, "if it is a player, set its column to “Player’s id or number”");
+    await choose(page, "a.csv", "Name,Points\nMo,7\nKit,9\nTotal North,16\nAl,2\n");
+    await expectQuestion(page, "their total or a player; remove the row, or if it is a player, set its column to");
     await choose(page, "a.csv", "Pos,Name,Points\n1,Mo,9\n2,Kit,8\n3,Al,7\n4,Bo,6\n5,Cy,5\n6,Di,50\n");
     await expectQuestion(page, "Line 7: This row would beat line 2");
     await choose(page, "a.csv", "Name,Points\nMo,1:10\n");
@@ -175,14 +179,15 @@ suite("the console's import and export", ({ server, open }) => {
     assert.equal(await page.getByRole("button", { name: "Undo" }).count(), 0);
 
     // A real server leaves a row out only when a live score comes between the check and that row.
-    const report = { rows: 2, applied: 1, refused: 1, refusal: "line 3: it is too high", skipped: { count: 0 } };
+    const refusal = "line 3: a score of 500 is above the board's bounds.max, 100";
+    const report = { rows: 2, applied: 1, refused: 1, refusal, skipped: { count: 0 } };
     await page.route(/progress=true/, (route) => route.fulfill({ body: `${JSON.stringify(report)}\n` }));
     await choose(page, "t.csv", "Name,Score\nAnn,1\nBo,2\n");
     await press(page, "Import");
     await expectText(
       page,
       ".outcome[data-kind=failed]",
-      "Imported 1 score. The board refused 1, such as line 3: it is too high.",
+      "Imported 1 score. The board refused 1. Line 3: A score of 500 is above this board’s limit of 100.",
     );
     await go(page, "Scores");
     await page.getByText("it cannot list, edit or strike them").waitFor();

@@ -53,7 +53,11 @@ suite("a teacher's quiz", ({ server, open }) => {
     const file = "Question;A;B;Answer;Points\r\nCafé?;2;1;1;0,5\r\nTwo?;1;3;1;\r\nThree?;1;4;1;\r\n";
     await press(host, "Import from a spreadsheet");
     const upload = { name: "quiz.csv", mimeType: "text/csv", buffer: Buffer.from(file, "latin1") };
+    await host.getByLabel("Excel or CSV file").setInputFiles({ ...upload, buffer: Buffer.from("Notes\r\n") });
+    await host.getByText(/add one, or name another sheet\.$/).waitFor();
     await host.getByLabel("Excel or CSV file").setInputFiles(upload);
+    await host.getByText("Which kind of language is it in?").waitFor();
+    assert.ok(await host.getByLabel("Name of the sheet").isHidden());
     await host.getByLabel("The file’s language").selectOption("Western European");
     await host.getByLabel("The file gives a right answer as").waitFor();
     assert.doesNotMatch(await host.locator("dialog .outcome").innerText(), /=/);

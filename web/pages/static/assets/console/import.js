@@ -3,6 +3,7 @@
 /** @import { Client, Settings } from "../../client.js" */
 /** @import { Report } from "./import/api.js" */
 /** @import { Choices, FileReading } from "./import/reading.js" */
+import { Refusal } from "../../client.js";
 import { viewerToken } from "../admin/boards.js";
 import { guardEdits } from "../admin/unsaved.js";
 import { element } from "../ui/dom.js";
@@ -11,6 +12,7 @@ import { formatCount, formatInteger } from "../ui/format.js";
 import { fileChooser } from "./import/chooser.js";
 import { pastImports } from "./import/past.js";
 import { reviewFile } from "./import/review.js";
+import { explainFile } from "./import/wording.js";
 
 /** @type {Map<string, Choices>} By board. */
 const handedOver = new Map();
@@ -84,7 +86,7 @@ function verdictOn({ applied, rows, refused, refusal, skipped }) {
     applied > 0 ? `Imported ${formatCount(applied, "score")}.` : "Nothing was imported.",
     before > 0 && `${formatCount(before, "score")} had counted already.`,
     skipped.count > 0 && `Left out ${formatCount(skipped.count, "row")}.`,
-    refused > 0 && `The board refused ${formatInteger(refused)}, such as ${refusal}.`,
+    refused > 0 && `The board refused ${formatInteger(refused)}. ${explainFile(new Refusal("refused", refusal ?? ""))}`,
   ];
   const kind = refused > 0 ? "failed" : applied > 0 ? "done" : "warning";
   return element("p", { class: "outcome", "data-kind": kind }, text.filter(Boolean).join(" "));

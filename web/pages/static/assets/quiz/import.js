@@ -5,6 +5,7 @@
 import { Refusal } from "../../client.js";
 import { noTimeout } from "../admin/boards.js";
 import { saveFile } from "../admin/download.js";
+import { explainFile } from "../console/import/wording.js";
 import { openDialog } from "../ui/dialog.js";
 import { element, setText } from "../ui/dom.js";
 import { actions, button, field, form, input, itemText, note, select, submit } from "../ui/form.js";
@@ -61,13 +62,8 @@ export function importQuestions(admin, onImport) {
       return await callBoard(admin, "POST", ["quiz", "import"], { query, body: file.files?.[0], ...noTimeout() });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      const { code, message } = error;
-      const cureAt = message.lastIndexOf("; ");
-      const [, box] = Object.entries(fields).find(([name]) => message.includes(`${name}=`, cureAt)) ?? [];
-      if (!box) throw error;
-      box.hidden = false;
-      const label = box.querySelector("label")?.textContent;
-      throw new Refusal(code, `${message.slice(0, cureAt)}; correct the file, or fill in “${label}”`);
+      for (const [name, box] of Object.entries(fields)) if (error.message.includes(` ${name}=`)) box.hidden = false;
+      throw new Refusal(error.code, explainFile(error));
     }
   }
 
@@ -94,6 +90,11 @@ export function importQuestions(admin, onImport) {
     setText(go, questions ? `Add ${formatCount(questions.length, "question")}` : "Read the file");
   }
 
+  function clearOptions() {
+    for (const control of Object.values(options)) control.value = "";
+    for (const box of Object.values(fields)) box.hidden = true;
+  }
+
   const content = form(
     advance,
     note("Put one question in each row, under headings such as Question, A, B, C, D and Answer."),
@@ -108,11 +109,11 @@ export function importQuestions(admin, onImport) {
   );
   content.onchange = ({ target }) => {
     changes++;
-    if (target === file) for (const control of Object.values(options)) control.value = "";
+    if (target === file) clearOptions();
     showPreview(undefined);
     if (file.files?.length) content.requestSubmit();
   };
-  for (const box of Object.values(fields)) box.hidden = true;
+  clearOptions();
   showPreview(undefined);
   const dialog = openDialog("Import questions", content);
 }

@@ -39,9 +39,7 @@ export function explainRefusal(refusal, { lines }, settings) {
     .replace(
       /^a score of ([-\d.]+) is (below|above) the board's bounds\.\w+, ([-\d.]+)/,
       (_, score, side, bound) => `${shown(score)} is ${side} this board’s limit of ${shown(bound)}`,
-    )
-    .replace(/^at is in the future.*/, "the date is in the future")
-    .replace(/ \(see the board's [^)]*\)/, "");
+    );
   const reason = BY_CODE[refusal.code] ?? explain({ ...refusal, message });
   const person = lines[Number(index)]?.person;
   return person ? `${displayName(person)}: ${reason}` : reason;

@@ -33,7 +33,7 @@ export function previewParts(settings, report) {
     ...nearMatches(report),
     ...newPlayers(report),
     ...skippedParts(report.skipped),
-    ignored.length > 0 ? note(`Columns that are not used: ${ignored.join(", ")}.`) : "",
+    ignored.length > 0 ? note(`Columns that are not imported: ${ignored.join(", ")}.`) : "",
   ];
 }
 

@@ -86,11 +86,13 @@ const SENTENCES = [
     /^this row would come ahead of line (\d+).*/,
     "This row would beat line $1, which the file ranks first. Check that the column has whole results written in one way, and no gaps behind the winner",
   ],
-  [/^(the row is labelled as a total.*), map its column to player$/, "$1, set its column to “Player’s id or number”"],
+  [/^(the row is .*), map its column to player$/, "$1, set its column to “Player’s id or number”"],
   [
     /^\w+ (".*") looks like a time, in a column of points.*/,
     "$1 looks like a time, in a column of points. If these are times, use the columns as they are",
   ],
+  [/^(the right answer .*); say which with answers=.*/, "$1. Choose how the file gives it"],
+  [/^(the file needs a row of headings.*) with sheet=$/, "$1"],
   [/^the file is empty.*/, "There is nothing in this file or sheet"],
   [/^at (".*)/, "$1"],
 ];
