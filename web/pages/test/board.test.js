@@ -163,16 +163,16 @@ suite("the board's page", ({ server, open }) => {
     const page = await open(t, `${board.page}?me=new`, { viewport: { width: 390, height: 500 } });
     await expectText(page, ".you", "– You Not ranked yet");
     await board.post(score("new", 53));
-    await expectText(page, ".you", "26 You 7 behind the next place 53");
+    await expectText(page, ".you", "26 You new 7 behind the next place 53");
     const { y, height } = await page.locator(".you").boundingBox();
     assert.ok(y + height <= 501, "the dock is on screen without scrolling");
 
     await board.post(score("p30", 45));
-    await expectText(page, ".you", "27 You 2 behind the next place 53");
+    await expectText(page, ".you", "27 You new 2 behind the next place 53");
     await board.post(score("p30", 2));
-    await expectText(page, ".you", "27 You 4 behind the next place 53");
+    await expectText(page, ".you", "27 You new 4 behind the next place 53");
     await board.post(score("new", 1000));
-    await expectText(page, ".you", "1 You In the lead 1,053");
+    await expectText(page, ".you", "1 You new In the lead 1,053");
     await expectText(page, "tr[aria-current] bdi", "new");
   });
 

@@ -1,33 +1,14 @@
-// Starts the installed Chromium, and opens pages that fail the test on any error.
+// Opens pages that fail the test on any error.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { after, before, describe } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 import { setTimeout as sleep } from "node:timers/promises";
 import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { launchBrowser } from "./launch.js";
 import { Server } from "./server.js";
 
 const TIMEOUT_MS = 30_000;
-/** Stops Chromium from drawing an invisible toolbar for each test, which is a third of its work. */
-const CHROMIUM_FLAGS = [
-  "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton," +
-    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,RenderDocument,PaintHolding,Translate",
-];
-
-function findChromium() {
-  if (process.env.CHROMIUM) return process.env.CHROMIUM;
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((dir) => names.map((name) => join(dir, name)));
-  const macApps = ["/Applications", `${process.env.HOME}/Applications`].flatMap((dir) =>
-    ["Chromium", "Google Chrome"].map((app) => `${dir}/${app}.app/Contents/MacOS/${app}`),
-  );
-  const found = [...onPath, ...macApps].find((path) => existsSync(path));
-  assert.ok(found, "no Chromium found: install it, or set CHROMIUM to its path");
-  return found;
-}
 
 /**
  * Runs some tests side by side, with one server and one browser between them. `define` gets `{server, open}`, where
@@ -37,8 +18,7 @@ export function suite(name, define, flags = []) {
   describe(name, { concurrency: 3 }, () => {
     const server = new Server(...flags);
     let browser;
-    const launch = async () =>
-      (browser = await chromium.launch({ executablePath: findChromium(), args: CHROMIUM_FLAGS }));
+    const launch = async () => (browser = await launchBrowser());
     before(() => Promise.all([server.start(), launch()]));
     after(() => Promise.all([browser?.close(), server.close()]));
     define({ server, open: (t, url, options) => openPage(t, browser, url, { api: server.url, ...options }) });
@@ -95,7 +75,7 @@ export async function eventually(read, want) {
 export function expectRows(page, want) {
   const read = (rows) =>
     rows.map((row) =>
-      [...row.querySelectorAll(".badge, bdi, .tiebreak, .score")]
+      [...row.querySelectorAll(".badge, .reason, bdi, .tiebreak, .score")]
         .filter((cell) => cell.checkVisibility())
         .map((cell) => cell.textContent)
         .join(" "),

@@ -52,7 +52,7 @@ suite("on another origin, under a strict policy", ({ server, open }) => {
     await expectRows(page, ["1 p1 30"]);
     await set({ limit: "2", me: "p3" });
     await expectRows(page, ["1 p1 30", "2 p2 20"]);
-    await expectText(page, ".you", "3 You 10 behind the next place 10");
+    await expectText(page, ".you", "3 You p3 10 behind the next place 10");
     await set({ window: "monthly", period: "2025-03", segment: "kr" });
     await expectRows(page, ["1 old 5"]);
     await set({ board: second.name, window: "", period: "", segment: "" });

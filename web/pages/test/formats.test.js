@@ -32,7 +32,7 @@ suite("formats and titles", ({ server, open }) => {
     const board = await server.board(LAPS, score("ann", 9.58), score("bo", 83.456), score("cy", 7511));
     const page = await open(t, `${board.page}?me=cy`, { ...PHONE, locale: "de-DE" });
     await expectRows(page, ["1 ann 9,580", "2 bo 1:23,456", "3 cy 2:05:11,000"]);
-    await expectText(page, ".you", "3 You 2:03:47,544 behind the next place 2:05:11,000");
+    await expectText(page, ".you", "3 You cy 2:03:47,544 behind the next place 2:05:11,000");
     await expectAccessibleAndFits(page);
     await board.post(score("cy", 60));
     await expectRows(page, ["1 ann 9,580", "2 cy 1:00,000", "3 bo 1:23,456"]);
@@ -43,7 +43,7 @@ suite("formats and titles", ({ server, open }) => {
     const board = await server.board(settings, score("ann", -2), score("bo", 0), score("cy", 3));
     const page = await open(t, `${board.page}?screen=big&me=cy`);
     await expectRows(page, ["1 ann -2", "2 bo E", "3 cy +3"]);
-    await expectText(page, ".you", "3 You 3 behind the next place +3");
+    await expectText(page, ".you", "3 You cy 3 behind the next place +3");
   });
 
   it("show a prefix, a suffix and a title as text in the widget", async (t) => {
@@ -66,7 +66,7 @@ suite("formats and titles", ({ server, open }) => {
       body: '{"scores":[{"player":"ann","score":9007199254.740991},{"player":"bo","score":9007199254.740985}]}',
     });
     const page = await open(t, `${board.page}?me=bo&limit=1`, PHONE);
-    await expectText(page, ".you", "2 You 0.000006 km behind the next place 9,007,199,254.740985 km");
+    await expectText(page, ".you", "2 You bo 0.000006 km behind the next place 9,007,199,254.740985 km");
     await expectAccessibleAndFits(page);
   });
 

@@ -5,6 +5,7 @@ import {
   eventually,
   expectAccessible,
   expectAccessibleAndFits,
+  expectAll,
   expectList,
   expectText,
   press,
@@ -81,7 +82,7 @@ suite("the quiz pages", ({ server, open }) => {
     await expectMessage(markupPhone, "Not this time");
     await expectText(markupPhone, "[data-mark=wrong].choice", "A 54 Your answer · ✗ Wrong 1");
     await expectText(host, "[data-mark=right]", "B 56 ✓ Right 2");
-    await expectText(bo, ".you", "2 You Behind on the tie-break 10");
+    await expectAll(bo, ".you :is(.badge, .gap, .amount)", ["2", "Behind on the tie-break", "10"]);
     await Promise.all([host, ann].map((page) => expectNames(page, ["Ann", "Bø", MARKUP])));
     assert.equal(await host.locator("img[src=x]").count(), 0);
     await Promise.all([host, markupPhone].map(expectAccessibleAndFits));
@@ -99,7 +100,7 @@ suite("the quiz pages", ({ server, open }) => {
     await expectMessage(host, "2 answered");
     await press(host, "Close the question");
     await expectText(ann, ".quiz-message span", "You did not answer this one.");
-    await expectText(bo, ".you", "1 You In the lead 20");
+    await expectAll(bo, ".you :is(.badge, .gap, .amount)", ["1", "In the lead", "20"]);
     await expectNames(host, ["Bø", "Ann", "Cy"]);
     await expectText(host, ".quiz-message span", "Question 2 of 2. That was the last one.");
     await press(host, "Show the podium");
@@ -151,7 +152,7 @@ suite("the quiz pages", ({ server, open }) => {
     await expectMessage(phone, "1 question for you");
     await press(phone, "Start");
     await choose(phone, "6");
-    await expectText(phone, ".you", "1 You In the lead 6");
+    await expectAll(phone, ".you :is(.badge, .gap, .amount)", ["1", "In the lead", "6"]);
     await press(phone, "Finish");
     await expectMessage(phone, "All done");
     await expectText(phone, ".quiz-message span", "2 of 2 answers right, for 6 points.");

@@ -61,6 +61,13 @@ export class Server {
     await this.#process?.closed;
   }
 
+  /** Suspends the process, which leaves its connections open. It returns a function that resumes it. */
+  freeze() {
+    const { child } = this.#process;
+    child.kill("SIGSTOP");
+    return () => child.kill("SIGCONT");
+  }
+
   async close() {
     await this.stop();
     if (this.#folder) await rm(this.#folder, { recursive: true });

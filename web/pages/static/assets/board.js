@@ -7,7 +7,7 @@ import { byId, setAttribute } from "./ui/dom.js";
 import { Headline } from "./ui/headline.js";
 
 /** The URL parameters that become attributes of the element. */
-const URL_ATTRIBUTES = ["token", "window", "period", "segment", "limit", "me", "turn"];
+const URL_ATTRIBUTES = ["token", "window", "period", "segment", "limit", "me", "around", "turn"];
 const BIG_SCREEN_LIMIT = 30;
 
 const board = new BoardElement();
@@ -24,10 +24,9 @@ function route() {
   board.toggleAttribute("bare", screen !== "overlay");
   board.toggleAttribute("fit", isScreen);
   board.toggleAttribute("controls", !isScreen);
-  board.toggleAttribute("hints", !isScreen);
+  board.removeAttribute("paused");
   setAttribute(document.documentElement, "data-screen", isScreen ? screen : null);
   setAttribute(document.documentElement, "data-theme", parameters.get("theme"));
-  board.style.setProperty("--lines", `${(Number(parameters.get("limit")) || 10) + (parameters.get("me") ? 1 : 0)}`);
   updateBigScreenLink();
 }
 
@@ -43,17 +42,20 @@ board.addEventListener("rankcast-pick", (event) => {
     if (value) url.searchParams.set(name, value);
     else url.searchParams.delete(name);
   }
-  history.pushState(null, "", url);
+  if (url.searchParams.toString() !== new URLSearchParams(location.search).toString()) history.pushState(null, "", url);
   updateBigScreenLink();
 });
 
 board.addEventListener("rankcast-view", (event) => {
   const shown = /** @type {CustomEvent<BoardState>} */ (event).detail;
   headline.show(shown);
+  board.style.setProperty("--lines", `${(Number(board.getAttribute("limit")) || 10) + (shown.me ? 2 : 0)}`);
   document.title = `${shown.settings?.title ?? shown.board} · Rankcast`;
 });
 
 addEventListener("popstate", route);
+// Back can also restore the whole page from the browser's memory.
+addEventListener("pageshow", ({ persisted }) => persisted && route());
 route();
 byId("home").setAttribute("href", linkTo("").href);
 headline.controls.append(byId("big"));

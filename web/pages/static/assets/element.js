@@ -1,74 +1,94 @@
-// <rankcast-board>: a live board for any page. Its attributes are all its state, and its styles are in element.css.
+// <rankcast-board>: a live board for any page. Its attributes say what it shows, and its styles are in element.css.
 
 /** @import { Frame, View } from "../client.js" */
 import { Client, Refusal } from "../client.js";
-import { checkToken } from "./client/client.js";
+import { checkToken, ownServer } from "./client/client.js";
+import { Listing } from "./listing.js";
 import { messageFor } from "./messages.js";
+import { Subscription } from "./subscription.js";
 import { element, setAttribute } from "./ui/dom.js";
+import { Finder } from "./ui/finder.js";
 import { Headline } from "./ui/headline.js";
 import { Notice } from "./ui/notice.js";
+import { OwnRank } from "./ui/own-rank.js";
 import { Pager } from "./ui/pager.js";
+import { phaseOf } from "./ui/phase.js";
 import { Picker } from "./ui/picker.js";
 import { scoreFormatter } from "./ui/score.js";
-import { StandingsTable } from "./ui/standings.js";
-import { OwnRank } from "./ui/own-rank.js";
+import { storageItem } from "./ui/storage.js";
 
 /** @typedef {{window?: string, period?: string, segment?: string}} Table */
 /** @typedef {View & {board: string, table: Table, paused: boolean}} BoardState What the element draws. */
 
-/** The attributes that need a new socket when they change. */
-const SUBSCRIPTION = ["board", "token", "window", "period", "segment", "limit", "me"];
 const DEFAULT_LIMIT = 10;
 const LIVE_LIMIT = 100;
+const DEFAULT_AROUND = 2;
+const MAX_AROUND = 10;
 const DEFAULT_TURN_S = 8;
+/** The longest wait before the clock is read again. Timers stop while a device sleeps. */
+const CLOCK_CHECK_MS = 30_000;
 
 export class BoardElement extends HTMLElement {
-  static observedAttributes = [...SUBSCRIPTION, "paused", "controls", "bare", "hints", "fit", "turn", "tiebreak"];
+  static observedAttributes = [
+    ...["board", "token", "window", "period", "segment", "limit", "me", "around"],
+    ...["paused", "controls", "bare", "hints", "fit", "turn", "tiebreak"],
+  ];
+
+  #client = new Client({ refreshToken: () => this.refreshToken?.() });
+  #redraw = () => this.#schedule();
+  #top = new Subscription(this.#client, this.#redraw, (frame) => this.#onFrame(frame));
 
   #headline = new Headline("h2", () => this.toggleAttribute("paused"));
   #header = element("div", { class: "header", part: "header" }, this.#headline.heading, this.#headline.controls);
   #picker = new Picker((table) => this.#pick(table));
-  #table = new StandingsTable();
+  #finder = new Finder(this.#client, (player) => this.#choose(player));
+  #listing = new Listing(this.#client, this.#redraw);
   #notice = new Notice();
-  #viewport = element("div", { class: "viewport" }, this.#table.element, this.#notice.element);
-  #pager = new Pager(this.#viewport, () => this.#draw());
+  #viewport = element("div", { class: "viewport" }, this.#listing.element, this.#notice.element);
+  #pager = new Pager(this.#viewport, this.#redraw);
+  #toTop = element("button", { type: "button", class: "to-top", part: "to-top", hidden: "" }, "Back to the top");
   #ownRank = new OwnRank();
 
-  #client = new Client({ refreshToken: () => this.refreshToken?.() });
-  /** @type {Record<string, string | undefined>} */
-  #subscription = {};
+  #board = "";
+  #tableKey = "";
   /**
    * The last value of the token attribute. It is remembered so that a change to another attribute does not overwrite a
    * refreshed token.
    * @type {string | undefined}
    */
   #attributeToken;
-  #stop = () => {};
-  #updateQueued = false;
-  /** The latest board to have announced a question. A quiz's tie-break is the time that the right answers took. */
-  #quizBoard = "";
-  /** @type {View} */
-  #latest = { state: "connecting" };
   /**
-   * The view that stays on screen during a pause. The socket stays open, so resuming is instant.
-   * @type {View | undefined}
+   * The player whom the viewer said they are.
+   * @type {string | undefined}
    */
-  #pausedView;
+  #chosen;
+  #mustRevealOwnRow = false;
+  #updateQueued = false;
+  #clockTimer = 0;
+  /** The latest board to have announced a question. */
+  #quizBoard = "";
 
   constructor() {
     super();
     /**
-     * Called for a new token after a 401. A page may set it before the element is defined.
+     * Called for a new token when the last one is rejected. A page may set it before the element is defined.
      * @type {(() => Promise<string | undefined> | string | undefined) | undefined}
      */
     this.refreshToken = Reflect.get(this, "refreshToken");
 
     // The style sheet is linked, because a host page's content security policy may forbid inline styles.
     const sheet = element("link", { rel: "stylesheet", href: new URL("element.css", import.meta.url).href });
-    const parts = [this.#header, this.#picker.element, this.#viewport, this.#pager.element, this.#ownRank.element];
+    const toolbar = element("div", { class: "toolbar" }, this.#picker.element, this.#finder.element);
+    const parts = [this.#header, toolbar, this.#viewport, this.#pager.element, this.#toTop, this.#ownRank.element];
     const frame = element("div", { class: "frame", part: "frame", hidden: "" }, ...parts);
     sheet.onload = sheet.onerror = () => (frame.hidden = false);
     this.attachShadow({ mode: "open" }).append(sheet, frame);
+    this.#toTop.onclick = () => {
+      this.#listing.collapse();
+      this.#update();
+      this.scrollIntoView();
+      this.#listing.element.querySelector("button")?.focus({ preventScroll: true });
+    };
   }
 
   /** The client that the element watches with, for a page that also posts. */
@@ -94,93 +114,128 @@ export class BoardElement extends HTMLElement {
     this.#updateQueued = true;
     queueMicrotask(() => {
       this.#updateQueued = false;
-      const next = Object.fromEntries(SUBSCRIPTION.map((name) => [name, this.getAttribute(name) || undefined]));
-      if (!this.isConnected) this.#unsubscribe();
-      else if (JSON.stringify(next) !== JSON.stringify(this.#subscription)) this.#subscribe(next);
-      this.#draw();
+      if (this.isConnected) this.#update();
+      else this.#stop();
     });
   }
 
-  #unsubscribe() {
-    this.#stop();
+  #stop() {
+    this.#top.close();
+    this.#listing.stop();
+    this.#finder.show(undefined, false);
     this.#headline.stop();
     this.#pager.stop();
-    this.#subscription = {};
+    clearTimeout(this.#clockTimer);
+    this.#board = this.#tableKey = "";
   }
 
-  /** @param {Record<string, string | undefined>} next */
-  #subscribe(next) {
-    const before = this.#subscription;
-    const { board = "", token, ...query } = (this.#subscription = next);
-    this.#stop();
-    // The tabs and the height stay while the next view loads, so that neither focus nor the page jumps.
-    const settings = board === before.board ? this.#latest.settings : undefined;
-    this.#viewport.style.setProperty("--previous-height", `${this.#viewport.offsetHeight}px`);
-    this.#receive({ state: "connecting", settings });
-    this.#pager.rewind();
+  /** @param {string} name */
+  #attribute(name) {
+    return this.getAttribute(name) || undefined;
+  }
+
+  #readOptions() {
+    const [controls, fit] = [this.hasAttribute("controls"), this.hasAttribute("fit")];
+    const turnS = Math.max(1, Number(this.#attribute("turn")) || DEFAULT_TURN_S);
+    return {
+      controls,
+      fit,
+      token: this.#attribute("token"),
+      me: this.#attribute("me") ?? (controls ? this.#chosen : undefined),
+      limit: Number(this.#attribute("limit") ?? DEFAULT_LIMIT),
+      around: fit ? 0 : Number(this.#attribute("around") ?? (controls ? DEFAULT_AROUND : 0)),
+      canScroll: controls && !fit,
+      isQuiz: this.#attribute("tiebreak") === "milliseconds" || this.#quizBoard === this.#board,
+      turnMs: this.hasAttribute("paused") ? 0 : 1000 * turnS,
+    };
+  }
+
+  /** Drops the rows of the last table, if the attributes now name another. */
+  #selectTable() {
+    const board = this.#attribute("board") ?? "";
+    const [window, period, segment] = ["window", "period", "segment"].map((name) => this.#attribute(name));
+    const key = JSON.stringify([board, window, period, segment]);
+    if (key !== this.#tableKey) {
+      // The tabs and lists stay while the next table loads, so that the focus does too.
+      const { settings, segments } = this.#top.read(false);
+      this.#top.close(board === this.#board ? { state: "connecting", settings, segments } : undefined);
+      this.#listing.stop();
+      this.#pager.rewind();
+      this.#mustRevealOwnRow = false;
+    }
+    const isNewBoard = board !== this.#board;
+    if (isNewBoard) this.#chosen = storedPlayer(board).get();
+    [this.#board, this.#tableKey] = [board, key];
+    return { table: { window, period, segment }, isNewBoard };
+  }
+
+  #update() {
+    const { table, isNewBoard } = this.#selectTable();
+    const [board, options] = [this.#board, this.#readOptions()];
+    const { controls, token, me, limit, around } = options;
     try {
-      validate(board, this.#limit);
-      if (token !== this.#attributeToken) this.#client.token = this.#attributeToken = checkToken(token);
+      validate(board, limit, around);
+      if (token !== this.#attributeToken) [this.#client.token, this.#attributeToken] = [checkToken(token), token];
+      const own = me && { me, gap: true, around };
+      this.#top.follow(board, { ...table, limit, ...own, segments: controls, count_unranked: true }, token);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      return this.#receive({ state: "refused", refusal: error });
+      this.#top.close({ state: "refused", refusal: error });
     }
-    const listeners = {
-      onChange: (/** @type {View} */ view) => this.#receive(view.refusal ? view : { settings, ...view }),
-      onFrame: (/** @type {Frame} */ frame) => {
-        if (frame.type === "question" && this.#quizBoard !== board) {
-          this.#quizBoard = board;
-          this.#schedule();
-        }
-        this.#emit("frame", frame);
-      },
-    };
-    this.#stop = this.#client.watch(board, { ...query, limit: this.#limit, gap: query.me && true }, listeners);
-  }
 
-  get #limit() {
-    return Number(this.#subscription.limit ?? DEFAULT_LIMIT);
-  }
-
-  /** @param {View} view */
-  #receive(view) {
-    this.#latest = view;
-    if (view.state !== "connecting") this.#viewport.style.removeProperty("--previous-height");
-    // Drop the paused rows if the view has changed or the viewer has lost access.
-    if (!view.standings) this.#pausedView = undefined;
-    if (!this.#pausedView) this.#draw();
-  }
-
-  #draw() {
-    if (!this.isConnected) return;
-    const paused = this.hasAttribute("paused") && Boolean(this.#latest.standings);
-    this.#pausedView = paused ? (this.#pausedView ?? { behindSince: Date.now(), ...this.#latest }) : undefined;
-    const { board = "", window, period, segment, me } = this.#subscription;
+    const view = this.#top.read(this.hasAttribute("paused"));
     /** @type {BoardState} */
-    const shown = { ...(this.#pausedView ?? this.#latest), board, table: { window, period, segment }, paused };
+    const shown = { ...view, board, table, paused: this.hasAttribute("paused") && Boolean(view.standings) };
+    const outdated = this.#listing.follow(shown, options);
+    if (outdated && shown.state === "live") Object.assign(shown, { state: outdated.state, behindSince: outdated.behindSince });
 
+    // The last table stays on screen until the next has loaded, or has failed to.
+    const isLoading = shown.state === "connecting" && !shown.standings && !isNewBoard;
+    this.#listing.element.ariaBusy = `${isLoading}`;
+    if (!isLoading || this.#listing.element.hidden) {
+      const formatScore = scoreFormatter(shown.settings, shown.standings);
+      this.#notice.show(messageFor(shown, Boolean(token ?? this.#client.token)), this.hasAttribute("hints"));
+      this.#listing.show(shown, options, formatScore, this.#pager);
+      this.#ownRank.show(shown, formatScore);
+    }
     this.#header.hidden = this.hasAttribute("bare");
     this.#headline.show(shown);
-    this.#picker.show(this.hasAttribute("controls") ? shown : undefined, this.#client);
-    this.#notice.show(messageFor(shown, Boolean(this.#client.token)), this.hasAttribute("hints"));
+    this.#picker.show(controls ? { ...shown, segments: shown.segments ?? [] } : undefined, this.#client);
+    this.#finder.show(controls ? shown : undefined, Boolean(me) && me === this.#chosen);
+    this.#toTop.hidden = !this.#listing.isExpanded;
+    if (this.#mustRevealOwnRow && shown.me) {
+      this.#mustRevealOwnRow = false;
+      this.#listing.ownRow?.scrollIntoView({ block: "center" });
+    }
 
-    const formatScore = scoreFormatter(shown.settings, shown.standings);
-    const page = this.#pager.show(shown.standings?.entries.length ?? 0, {
-      fit: this.hasAttribute("fit"),
-      limit: this.#limit,
-      turnMs: paused ? 0 : 1000 * Math.max(1, Number(this.getAttribute("turn")) || DEFAULT_TURN_S),
-    });
-    const inMilliseconds = this.getAttribute("tiebreak") === "milliseconds" || this.#quizBoard === board;
-    this.#table.show(shown, { formatScore, page, me, timed: inMilliseconds && shown.settings?.tiebreak === "asc" });
-    this.#ownRank.show(shown, formatScore);
+    clearTimeout(this.#clockTimer);
+    const untilNextPhase = phaseOf(shown).until - Date.now();
+    if (untilNextPhase < Infinity) this.#clockTimer = setTimeout(this.#redraw, Math.min(untilNextPhase, CLOCK_CHECK_MS));
     this.#emit("view", shown);
   }
 
-  /** @param {Table} table */
-  #pick(table) {
-    for (const [name, value] of Object.entries(table)) setAttribute(this, name, value);
+  /** @param {Frame} frame */
+  #onFrame(frame) {
+    if (frame.type === "question" && this.#quizBoard !== this.#board) {
+      this.#quizBoard = this.#board;
+      this.#schedule();
+    }
+    this.#emit("frame", frame);
+  }
+
+  /** @param {Table & {me?: string}} change */
+  #pick(change) {
+    for (const [name, value] of Object.entries(change)) setAttribute(this, name, value);
     this.removeAttribute("paused");
-    this.#emit("pick", table);
+    this.#emit("pick", change);
+  }
+
+  /** @param {string | undefined} player */
+  #choose(player) {
+    storedPlayer(this.#board).set((this.#chosen = player));
+    this.#mustRevealOwnRow = Boolean(player);
+    this.#pick({ me: "" });
+    this.#schedule();
   }
 
   /**
@@ -193,16 +248,28 @@ export class BoardElement extends HTMLElement {
 }
 
 /**
+ * A host page may show boards of the same name from several servers.
+ * @param {string} board
+ */
+function storedPlayer(board) {
+  return storageItem("localStorage", `me.${ownServer}${board}`);
+}
+
+/**
  * @param {string} board
  * @param {number} limit
+ * @param {number} around
  */
-function validate(board, limit) {
+function validate(board, limit, around) {
   // The name goes into commands that people paste into a shell, so it is checked before it is shown.
   if (!/^[\w-]{1,64}$/.test(board)) {
     throw new Refusal("invalid_request", "A board’s name is 1 to 64 letters, digits, hyphens or underscores.");
   }
   if (!Number.isInteger(limit) || limit < 1 || limit > LIVE_LIMIT) {
     throw new Refusal("invalid_request", `The limit must be a whole number from 1 to ${LIVE_LIMIT}.`);
+  }
+  if (!Number.isInteger(around) || around < 0 || around > MAX_AROUND) {
+    throw new Refusal("invalid_request", `The number of neighbours must be a whole number from 0 to ${MAX_AROUND}.`);
   }
 }
 

@@ -3,7 +3,7 @@
 /** @import { Settings } from "../client.js" */
 import { Refusal } from "../client.js";
 import { clientFromURL, linkTo, urlToken } from "./link.js";
-import { noBoards, refused, unreachable } from "./messages.js";
+import { noBoards, onlyPublicBoards, refused, unreachable } from "./messages.js";
 import { boardCard } from "./ui/card.js";
 import { byId } from "./ui/dom.js";
 import { Notice } from "./ui/notice.js";
@@ -22,13 +22,15 @@ async function load(after) {
   more.onclick = null;
   try {
     const client = clientFromURL();
+    const response = await client.request("GET", ["boards"], { query: { after } });
     /** @type {{boards: Settings[], next?: string}} */
-    const { boards, next } = await client.call("GET", ["boards"], { query: { after } });
+    const { boards, next } = await response.json();
+    const isRejected = urlToken && (!client.token || response.headers.has("WWW-Authenticate"));
     list.append(...boards.map((settings) => boardCard(client, settings, linkTo)));
     more.hidden = !next;
     more.onclick = () => load(next);
     const empty = list.childElementCount === 0 && !next;
-    notice.show(empty ? noBoards() : undefined);
+    notice.show(isRejected ? onlyPublicBoards : empty ? noBoards : undefined);
     if (empty) setTimeout(load, RETRY_MS);
   } catch (error) {
     notice.show(error instanceof Refusal ? refused(error, Boolean(urlToken)) : unreachable);

@@ -1,15 +1,28 @@
 // The messages that pages show in place of rows or boards, each with what to do about it.
 
 /** @import { Refusal } from "../client.js" */
-/** @import { BoardState } from "./element.js" */
+/** @import { BoardState, Table } from "./element.js" */
 /** @import { Message } from "./ui/notice.js" */
 import { ownServer } from "./client/client.js";
-import { asSentence } from "./ui/format.js";
+import { asSentence, formatInstant, windowOf } from "./ui/format.js";
+import { phaseOf } from "./ui/phase.js";
 
 /** @type {Message} */
 export const unreachable = {
   title: "Waiting for the server",
   text: "The board carries on by itself once the server answers.",
+};
+
+/** @type {Message} */
+export const noBoards = {
+  title: "No boards to show",
+  text: "Public boards are listed here. For a private one, ask whoever runs it for a link. To make one, open the console.",
+};
+
+/** @type {Message} */
+export const onlyPublicBoards = {
+  title: "This link has expired",
+  text: "Only public boards are listed. For the others, ask whoever shared it for a new link.",
 };
 
 /**
@@ -18,13 +31,20 @@ export const unreachable = {
  * @param {boolean} hasToken
  * @returns {Message | undefined}
  */
-export function messageFor({ board, table, refusal, standings }, hasToken) {
-  if (refusal) return refused(refusal, hasToken, board);
-  if (!standings) return unreachable;
-  if (standings.entries.length > 0) return undefined;
+export function messageFor(shown, hasToken) {
+  const { board, table, state, refusal, standings, unranked } = shown;
+  if (refusal) return refused(refusal, hasToken, board, table);
+  if (!standings) return state === "connecting" ? { title: "Loading the board", text: "" } : unreachable;
+  if (standings.entries.length > 0 || unranked) return undefined;
   if (standings.settling) return { title: "Working out the standings", text: "They appear here in a moment." };
-  if (table.period) return { title: "No scores in this period", text: "Another period may have some." };
+  const { name: phase, until } = phaseOf(shown);
+  if (phase === "upcoming") return { title: "Not open yet", text: `Scores count from ${formatInstant(until)}.` };
+  if (phase === "ended" || (table.period && phase === "closed")) {
+    return { title: "No scores in this period", text: "It is over. Another period may have some." };
+  }
+  if (phase === "closed") return { title: "This board has closed", text: "There are no scores here." };
   if (table.segment) return { title: "No scores in this segment", text: "Players appear here the moment they score." };
+  if (windowOf(shown)?.sum) return { title: "No scores yet", text: "Scores appear here once their period has ended." };
   return {
     title: "No scores yet",
     text: "First place is free. Players appear here the moment they score.",
@@ -32,26 +52,16 @@ export function messageFor({ board, table, refusal, standings }, hasToken) {
   };
 }
 
-/** @returns {Message} */
-export function noBoards() {
-  return {
-    title: "No boards to show",
-    text:
-      "Public boards are listed here. A private one is listed when the link has a ?token= that is good for it. " +
-      "The console makes boards and quizzes with no terminal.",
-    command: makeBoard("arcade"),
-  };
-}
-
 /**
  * @param {Refusal} refusal
  * @param {boolean} hasToken
  * @param {string} [board] The board that was asked for, if any.
+ * @param {Table} [table]
  * @returns {Message}
  */
-export function refused({ code, message }, hasToken, board) {
+export function refused({ code, message }, hasToken, board, table) {
   const tokenRequest = { boards: [board ?? "*"], ttl: "12h" };
-  const getToken = command("Get a token, and add it to the link as ?token=", "POST", "tokens", "ADMIN", tokenRequest);
+  const getToken = command("Get a token to watch with", "POST", "tokens", "ADMIN", tokenRequest);
   if (code === "board_not_found" && board) {
     const text = "It was deleted, or has not been made yet. It appears here as soon as it exists.";
     return { title: "No such board", text, command: makeBoard(board) };
@@ -61,10 +71,13 @@ export function refused({ code, message }, hasToken, board) {
   }
   if (code === "unauthorized" || code === "forbidden") {
     const title = board ? "This board is private" : "These boards are private";
-    const text = hasToken ? "The token in this link is not good here." : "It takes a link with a token to watch.";
-    return { title, text: `${text} Ask whoever runs the server for one.`, command: getToken };
+    const text = hasToken ? "This link does not give access." : "Watching is by invitation.";
+    return { title, text: `${text} Ask the organiser for a link.`, command: getToken };
   }
-  return { title: "This view cannot be shown", text: asSentence(message) };
+  const title = "This view cannot be shown";
+  if (code === "window_not_found") return { title, text: "The board has no such table. It may have been removed." };
+  if (table?.period && /period/.test(message)) return { title, text: "The board has no such period, or no longer keeps it." };
+  return { title, text: asSentence(message) };
 }
 
 /** @param {string} board */

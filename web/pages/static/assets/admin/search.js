@@ -3,7 +3,7 @@
 /** @import { Client, Entry } from "../../client.js" */
 /** @import { Table } from "../element.js" */
 import { Refusal } from "../../client.js";
-import { nameAndTag } from "../ui/format.js";
+import { parseSearch } from "../ui/format.js";
 
 /** @typedef {{player: string, hidden?: boolean, period?: string} & Partial<Entry>} PlayerResult It has no rank if the player has no visible row. */
 
@@ -40,7 +40,7 @@ export async function lookUp(admin, board, table, player) {
  *   indexes the names.
  */
 export async function findPlayers(admin, board, table, text) {
-  const [, name = text, tag] = /^(.+?) *(#[a-z2-7]{4})$/.exec(text) ?? [];
+  const { name, fits } = parseSearch(text);
   /** @type {[PlayerResult | undefined, {entries: PlayerResult[], partial?: boolean, settling?: boolean}]} */
   const [exact, { entries, partial, settling }] = await Promise.all([
     lookUp(admin, board, table, text).catch((error) => {
@@ -49,8 +49,6 @@ export async function findPlayers(admin, board, table, text) {
     }),
     admin.call("GET", ["boards", board, "players"], { query: { ...table, name, limit: MAX_FOUND } }),
   ]);
-  const fitsTag = (/** @type {PlayerResult} */ found) =>
-    !tag || nameAndTag(found).tag === tag || found.name?.includes(tag);
-  const named = entries.filter((found) => found.player !== exact?.player && fitsTag(found));
+  const named = entries.filter((found) => found.player !== exact?.player && fits(found));
   return { players: exact ? [exact, ...named] : named, complete: !partial && entries.length < MAX_FOUND, settling };
 }

@@ -16,6 +16,9 @@ import { Watcher } from "./watch.js";
 
 const REQUEST_TIMEOUT_MS = 10_000;
 const SUBMIT_RETRY_MS = 60_000;
+/** The parameters of `live` that `entries` does not take. */
+const LIVE_ONLY = ["me", "gap", "around", "settings", "segments", "count_unranked"];
+const JWT = /^[\w-]+\.[\w-]+\.[\w-]+$/;
 
 /** The server's URL. It is relative to this file, so that a proxy may serve Rankcast under a path. */
 export const ownServer = new URL("../..", import.meta.url);
@@ -31,12 +34,13 @@ export class Client {
    * @param {object} [options]
    * @param {string | URL} [options.server] By default, the one that served this module.
    * @param {string} [options.token] A token or, for a client that does not watch, a key.
-   * @param {() => Promise<string | undefined> | string | undefined} [options.refreshToken] Called after a 401.
+   * @param {() => Promise<string | undefined> | string | undefined} [options.refreshToken] Called when the server
+   *   rejects the token.
    */
   constructor({ server = ownServer, token, refreshToken } = {}) {
     this.#server = String(server).replace(/\/?$/, "/");
     this.#refreshToken = refreshToken;
-    this.token = token;
+    this.token = token?.trim();
   }
 
   /**
@@ -63,13 +67,14 @@ export class Client {
    * @param {Listeners} listeners
    */
   watch(board, query, listeners) {
-    const { me, gap, ...view } = query;
     const open = () => {
       // A browser cannot give a socket headers, so the token goes in the URL.
-      const live = { ...view, me, gap, delta: true, heartbeat: true, token: checkToken(this.token) };
+      const live = { settings: true, ...query, delta: true, heartbeat: true, token: checkToken(this.token) };
       return new WebSocket(this.#url(["boards", board, "live"], live).href.replace(/^http/, "ws"));
     };
-    const source = { open, settings: () => this.settings(board), entries: () => this.entries(board, view) };
+    const view = Object.fromEntries(Object.entries(query).filter(([name]) => !LIVE_ONLY.includes(name)));
+    const settings = query.settings === false ? undefined : () => this.settings(board);
+    const source = { open, settings, entries: () => this.entries(board, view) };
     const watcher = new Watcher(source, listeners);
     void watcher.run();
     return () => watcher.stop();
@@ -149,20 +154,30 @@ export class Client {
 
     const used = this.token;
     let response = await send();
-    if (response.status === 401) {
-      if (this.token === used) await this.#refresh();
+    // A read of public data succeeds with a rejected token, and says so in this header.
+    if (response.status === 401 || response.headers.has("WWW-Authenticate")) {
+      if (this.token === used) await this.#refresh().catch((error) => response.ok || Promise.reject(error));
       if (this.token !== used) response = await send();
     }
     if (!response.ok) throw await errorFromResponse(response);
     return response;
   }
 
-  /** Gets a new token. Concurrent calls share one refresh. */
+  /** Gets a new token. Concurrent calls share one refresh. If it fails or hangs, the next call starts another. */
   #refresh() {
     const ask = async () => {
-      this.token = (await this.#refreshToken?.()) ?? this.token;
+      const token = (await this.#refreshToken?.())?.trim();
+      if (token && !JWT.test(token)) throw new Error("its result is not a token");
+      this.token = token || this.token;
     };
-    return (this.#refreshing ??= ask()
+    const askInTime = () =>
+      new Promise((resolve, reject) => {
+        const timer = setTimeout(() => reject(new Error("it took too long")), REQUEST_TIMEOUT_MS);
+        void ask()
+          .then(resolve, reject)
+          .finally(() => clearTimeout(timer));
+      });
+    return (this.#refreshing ??= askInTime()
       .catch((cause) => Promise.reject(new Outage("refreshToken failed", { cause })))
       .finally(() => (this.#refreshing = undefined)));
   }
@@ -185,15 +200,16 @@ export class Client {
 }
 
 /**
- * Returns the token if it has the form of a JWT. Otherwise it throws a Refusal, so that a key never ends up in a URL or
- * a page.
- * @param {string | null | undefined} token
+ * Returns the token if it has the form of a JWT, and nothing if it is only the start of one. For any other text it
+ * throws a Refusal, so that a key never ends up in a URL or a page.
+ * @param {string | null | undefined} text
  */
-export function checkToken(token) {
-  if (token && !/^[\w-]+\.[\w-]+\.[\w-]+$/.test(token)) {
-    throw new Refusal("invalid_request", "The token is cut short, or is a key. Watching takes a token, never a key.");
-  }
-  return token || undefined;
+export function checkToken(text) {
+  const token = text?.trim();
+  if (token && JWT.test(token)) return token;
+  // A JWT starts with `{"` in Base64.
+  if (!token || token.startsWith("eyJ")) return undefined;
+  throw new Refusal("invalid_request", "The token is cut short, or is a key. Watching takes a token, never a key.");
 }
 
 /**

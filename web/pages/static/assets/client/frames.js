@@ -7,27 +7,30 @@
 const utf8 = new TextEncoder();
 
 /**
- * Parses a reply or a frame, and gives each row in it an `exactScore`. An `ahead` gets an `exactAhead`.
+ * Parses a reply or a frame, and gives each row in it an `exactScore`. An `ahead` gets an `exactAhead`, and a list of
+ * tie-breaks an `exactTiebreak`.
  * @param {string} text
  * @returns {any}
  */
 export function parseReply(text) {
-  /** @type {Map<object, string | undefined>} */
+  /** @type {Map<object, Record<string, string>>} The digits of each object's or list's numbers, by key. */
   const digits = new Map();
-  /** @type {typeof digits} */
-  const aheads = new Map();
   /** @type {(this: object, key: string, value: unknown, context?: {source?: string}) => unknown} */
   const keepDigits = function (key, value, context) {
-    if (key === "score") digits.set(this, context?.source);
-    if (key === "ahead") aheads.set(this, context?.source);
+    if (typeof value === "number" && (key === "score" || key === "ahead" || Array.isArray(this))) {
+      // An older browser gives no source text, and is exact to 15 digits.
+      digits.set(this, Object.assign(digits.get(this) ?? {}, { [key]: context?.source ?? `${value}` }));
+    }
     return value;
   };
   const reply = JSON.parse(text, keepDigits);
   for (const row of [reply, reply.entries, reply.changed, reply.around, reply.history, reply.results].flat()) {
-    // An older browser gives no source text, and is exact to 15 digits.
-    if (digits.has(row)) row.exactScore = digits.get(row) ?? `${row.score}`;
+    const { score, ahead } = digits.get(row) ?? {};
+    const tiebreaks = digits.get(row?.tiebreak);
+    if (score) row.exactScore = score;
+    if (ahead) row.exactAhead = ahead;
+    if (tiebreaks) row.exactTiebreak = Object.values(tiebreaks);
   }
-  if (aheads.has(reply)) reply.exactAhead = aheads.get(reply) ?? `${reply.ahead}`;
   return reply;
 }
 

@@ -47,11 +47,12 @@
 
 /**
  * @typedef {object} Entry
- * @property {number} rank
+ * @property {number} rank It is null in a list of unranked players.
  * @property {string} player
  * @property {number} score
  * @property {`${number}`} exactScore The score's digits as sent. `score` may lose the last of 16 digits.
- * @property {number} [tiebreak]
+ * @property {number | number[]} [tiebreak]
+ * @property {`${number}`[]} [exactTiebreak] The digits of a list of tie-breaks.
  * @property {number} [played]
  * @property {number} [members] Of a team.
  * @property {string} [status]
@@ -82,14 +83,21 @@
  * @property {`${number}`} exactScore
  * @property {number} [ahead] With `gap`, the score of the next place up.
  * @property {`${number}`} [exactAhead] The digits of `ahead` as sent.
+ * @property {string} [name]
+ * @property {number} [played]
+ * @property {string} [status]
+ * @property {Entry[]} [around]
  */
 
 /**
  * @typedef {object} View
- * @property {"connecting" | "live" | "stale" | "reconnecting" | "refused"} state Live only after a snapshot.
+ * @property {"connecting" | "live" | "stale" | "reconnecting" | "refused"} state Live only after a snapshot. It
+ *   is connecting, with standings, while an expired token is replaced.
  * @property {Settings} [settings] May be missing, even with standings, while the server cannot reach its store.
  * @property {Standings} [standings] The newest known. An outage keeps them, and a refusal clears them.
  * @property {Me} [me]
+ * @property {string[]} [segments] With `segments` in the query.
+ * @property {number} [unranked] With `count_unranked` in the query.
  * @property {number} [behindSince] The `Date.now()` from which the standings may be out of date. Absent while live.
  * @property {import("./errors.js").Refusal} [refusal]
  */

@@ -10,13 +10,12 @@ import { applyDelta, parseReply } from "./frames.js";
  * @property {(frame: Frame) => void} [onFrame] Gets the frames that are not about standings, such as a quiz's.
  */
 
-/** @typedef {{open: () => WebSocket, settings: () => Promise<Settings>, entries: () => Promise<unknown>}} Source */
+/** @typedef {{open: () => WebSocket, settings?: () => Promise<Settings>, entries: () => Promise<unknown>}} Source */
 
 const CONNECT_TIMEOUT_MS = 10_000;
 /** Two missed heartbeats, and some slack. */
-const IDLE_TIMEOUT_MS = 45_000;
-/** The server sends no frame when settings change, so they are polled. */
-const SETTINGS_POLL_MS = 30_000;
+const IDLE_TIMEOUT_MS = 12_000;
+const TOKEN_REJECTED = 4401;
 /** Close codes from here up say that the server refuses the view. */
 const FIRST_REFUSAL_CODE = 4000;
 
@@ -29,6 +28,7 @@ export class Watcher {
   #failures = 0;
   #stopped = false;
   #disconnect = () => {};
+  #connectTimer = 0;
 
   /**
    * @param {Source} source
@@ -40,17 +40,32 @@ export class Watcher {
   }
 
   async run() {
-    this.#update({});
+    this.#startConnecting();
     while (!this.#stopped) {
       await this.#attempt();
-      await backOff(this.#failures++);
+      // The view is still connecting only if its token has just expired, which is no reason to wait.
+      if (this.#view.state !== "connecting") await backOff(this.#failures++);
     }
   }
 
   /** No listener is called after this. */
   stop() {
     this.#stopped = true;
+    clearTimeout(this.#connectTimer);
     this.#disconnect();
+  }
+
+  /** Reports an outage only if no rows come in time. */
+  #startConnecting() {
+    const since = Date.now();
+    this.#update({ state: "connecting" });
+    this.#connectTimer = setTimeout(() => this.#reportOutage(since), CONNECT_TIMEOUT_MS);
+  }
+
+  /** @param {number} lostAt */
+  #reportOutage(lostAt) {
+    const { standings, refusal, behindSince = lostAt } = this.#view;
+    if (!refusal) this.#update({ state: "reconnecting", ...(standings && { behindSince }) });
   }
 
   /** Connects once, and returns when the connection is over. */
@@ -59,14 +74,13 @@ export class Watcher {
     if (refusal) return this.#setView({ state: "refused", refusal });
     if (this.#stopped) return;
 
-    const poll = setInterval(() => refusalOf(this.#loadSettings()), SETTINGS_POLL_MS);
     refusal = await refusalOf(this.#stream());
-    clearInterval(poll);
     if (refusal) this.#setView({ state: "refused", refusal, settings: this.#view.settings });
   }
 
+  /** The socket sends the settings too. This call also replaces an expired token, and works if the view is refused. */
   async #loadSettings() {
-    this.#update({ settings: await this.#source.settings() });
+    if (this.#source.settings) this.#update({ settings: await this.#source.settings() });
   }
 
   /** Applies one socket's frames until it closes or falls silent. It rejects if the view is refused. */
@@ -93,20 +107,31 @@ export class Watcher {
     socket.close();
     if (this.#stopped) return;
 
-    if (this.#view.standings) this.#update({ state: "reconnecting", behindSince: this.#view.behindSince ?? lostAt });
+    if (code === TOKEN_REJECTED && this.#view.state === "live") return this.#startConnecting();
+    if (this.#view.standings) this.#reportOutage(lostAt);
     // Browsers hide why a socket was refused. Requesting the same view over HTTP gives the error.
-    if (!lastFrameAt || code >= FIRST_REFUSAL_CODE) await this.#source.entries();
+    const refusal = (!lastFrameAt || code >= FIRST_REFUSAL_CODE) && (await refusalOf(this.#source.entries()));
+    if (refusal) throw refusal;
+    this.#reportOutage(lostAt);
   }
 
   /** @param {any} frame */
   #receive(frame) {
     const { type, ...body } = frame;
-    const { settings, me, standings: before, behindSince = Date.now() } = this.#view;
     if (type === "snapshot" || type === "delta") {
+      const { behindSince = Date.now(), standings: before } = this.#view;
       const standings = type === "delta" ? applyDelta(before?.entries ?? [], body) : body;
-      this.#setView({ settings, me, standings, ...(body.stale ? { state: "stale", behindSince } : { state: "live" }) });
+      /** @type {View} */
+      const view = { ...this.#view, standings, state: body.stale ? "stale" : "live", behindSince };
+      delete view.refusal;
+      if (!body.stale) delete view.behindSince;
+      this.#setView(view);
     } else if (type === "me") {
       this.#update({ me: body });
+    } else if (type === "settings" || type === "segments") {
+      this.#update({ [type]: body[type] });
+    } else if (type === "unranked") {
+      this.#update({ unranked: body.total });
     } else if (type !== "heartbeat") {
       this.#notify(() => this.#listeners.onFrame?.(frame));
     }
@@ -120,6 +145,7 @@ export class Watcher {
   /** @param {View} view */
   #setView(view) {
     this.#view = view;
+    if (view.state !== "connecting") clearTimeout(this.#connectTimer);
     this.#notify(() => this.#listeners.onChange?.(view));
   }
 

@@ -12,17 +12,18 @@ const skipAnimation = () => reducedMotion.matches || document.hidden;
  * Makes `rows` the children of `parent`, sliding each from where it was. A new row rises from the bottom edge.
  * @param {HTMLElement} parent
  * @param {HTMLElement[]} rows
+ * @param {boolean} slide False if the rows are another part of the table, and have not moved.
  */
-export function reorder(parent, rows) {
+export function reorder(parent, rows, slide) {
   const old = /** @type {HTMLElement[]} */ ([...parent.children]);
   if (old.length === rows.length && old.every((row, i) => row === rows[i])) return;
-  const tops = new Map(old.map((row) => [row, row.offsetTop]));
+  const tops = new Map(slide ? old.map((row) => [row, row.offsetTop]) : []);
 
   for (const row of old) if (!rows.includes(row)) row.remove();
   for (const [i, row] of rows.entries()) {
     if (parent.children[i] !== row) parent.insertBefore(row, parent.children[i] ?? null);
   }
-  if (skipAnimation() || old.length === 0) return;
+  if (skipAnimation() || tops.size === 0) return;
 
   const bottom = parent.offsetHeight;
   const moves = rows.map((row) => ({ row, distance: (tops.get(row) ?? bottom) - row.offsetTop }));

@@ -3,8 +3,10 @@
 /** @import { Client, Settings, Standings } from "../../client.js" */
 import { ownServer } from "../client/client.js";
 import { element } from "./dom.js";
-import { formatPlayers, formatRule, nameAndTag } from "./format.js";
+import { formatFacts, formatPlayers, formatRule, nameAndTag } from "./format.js";
+import { phaseOf } from "./phase.js";
 import { scoreFormatter } from "./score.js";
+import { LABELS } from "./status.js";
 
 /**
  * @param {Client} client
@@ -12,13 +14,14 @@ import { scoreFormatter } from "./score.js";
  * @param {(path: string) => URL} linkTo
  */
 export function boardCard(client, settings, linkTo) {
+  const phase = phaseOf({ settings, table: {} }).name;
   const leaders = element("ol");
   const players = element("span");
   const card = element(
     "li",
     { class: "card" },
     element("h2", {}, element("a", { href: linkTo(`b/${settings.name}`).href }, element("bdi", {}, settings.title))),
-    element("p", {}, `${settings.name} · ${settings.public ? "Public" : "Private"}`),
+    element("p", {}, formatFacts(settings.name, settings.public ? "Public" : "Private", phase !== "live" && LABELS[phase])),
     leaders,
     element("footer", {}, element("span", {}, formatRule(settings)), players),
   );

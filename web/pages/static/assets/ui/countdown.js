@@ -3,6 +3,7 @@
 /** @import { BoardState } from "../element.js" */
 import { element, setText } from "./dom.js";
 import { formatInstant, formatRemaining, windowOf } from "./format.js";
+import { datesOf } from "./phase.js";
 
 const TICK_MS = 250;
 const URGENT_MS = 60_000;
@@ -55,21 +56,12 @@ export class Countdown {
  * @returns {{at: number, before: string, after?: string} | undefined}
  */
 function nextDeadline(shown, now) {
-  const { settings, standings, table } = shown;
+  const { standings, table } = shown;
   if (!standings) return undefined;
-  const [opens, closes, ends] = [
-    parseTime(settings?.opens_at),
-    parseTime(settings?.closes_at),
-    parseTime(standings.ends_at),
-  ];
-  if (opens > now && opens < Infinity) return { at: opens, before: "Opens in" };
+  const { opens, closes, ends } = datesOf(shown);
+  if (opens > now) return { at: opens, before: "Opens in" };
   if (closes < Infinity && closes <= ends) return { at: closes, before: "Closes in", after: "Closed" };
   if (ends === Infinity) return undefined;
   if (windowOf(shown)?.sum) return { at: ends, before: "Updates in" };
   return { at: ends, before: "Ends in", after: table.period && "Ended" };
-}
-
-/** @param {string | undefined} text */
-function parseTime(text) {
-  return text ? Date.parse(text) : Infinity;
 }

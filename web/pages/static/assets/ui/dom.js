@@ -1,5 +1,7 @@
 // Builds and updates elements. Strings only ever become text nodes, so users' text cannot turn into markup.
 
+import { setTitle } from "./title.js";
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -44,6 +46,6 @@ export function byId(id) {
  * @param {string} title
  */
 export function showTitle(title) {
-  setText(byId("title"), title);
+  setTitle(byId("title"), title);
   document.title = `${title} · Rankcast`;
 }

@@ -39,6 +39,17 @@ export function displayName(entry) {
   return tag ? `${name} ${tag}` : name;
 }
 
+/**
+ * Splits a search such as "Ann #k3x7" into the name to ask for, and a test of the players who are found.
+ * @param {string} text
+ */
+export function parseSearch(text) {
+  const [, name = text, tag] = /^(.+?) *(#[a-z2-7]{4})$/.exec(text) ?? [];
+  /** @param {Pick<Entry, "player" | "name">} found */
+  const fits = (found) => !tag || nameAndTag(found).tag === tag || Boolean(found.name?.includes(tag));
+  return { name, fits };
+}
+
 /** @param {number} total */
 export function formatPlayers(total) {
   return formatCount(total, "player");

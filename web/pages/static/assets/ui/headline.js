@@ -5,7 +5,9 @@
 import { Countdown } from "./countdown.js";
 import { element, setText } from "./dom.js";
 import { formatFacts, formatPeriod, formatPlayers, formatRule, formatWindow, windowOf } from "./format.js";
+import { phaseOf } from "./phase.js";
 import { Status } from "./status.js";
+import { setTitle } from "./title.js";
 
 export class Headline {
   #title = element("bdi");
@@ -30,9 +32,7 @@ export class Headline {
   /** @param {BoardState} shown */
   show(shown) {
     const { settings, standings, table, paused } = shown;
-    const title = settings?.title || shown.board || "Rankcast";
-    setText(this.#title, title);
-    this.#title.style.setProperty("--letters", `${title.length}`);
+    setTitle(this.#title, settings?.title || shown.board || "Rankcast");
 
     const window = windowOf(shown);
     const scope = [
@@ -57,9 +57,11 @@ export class Headline {
 }
 
 /** @param {BoardState} shown */
-function stateOf({ paused, state, standings }) {
+function stateOf(shown) {
+  const { paused, state, standings } = shown;
   if (paused) return "paused";
-  if (state !== "live") return state;
-  if (standings?.settling) return "settling";
-  return standings?.final ? "final" : "live";
+  // Rows stay live for the moment that it takes to replace a token.
+  if (!standings || (state !== "live" && state !== "connecting")) return state;
+  if (standings.settling) return "settling";
+  return standings.final ? "final" : phaseOf(shown).name;
 }

@@ -31,9 +31,9 @@ export class Notice {
 
   /**
    * @param {Message | undefined} message Without one, the notice hides.
-   * @param {boolean} [withCommand] False if the reader is unlikely to be the operator.
+   * @param {boolean} [withCommand] True if the reader is the operator.
    */
-  show(message, withCommand = true) {
+  show(message, withCommand = false) {
     this.element.hidden = !message;
     if (!message) return;
     setText(this.#title, message.title);

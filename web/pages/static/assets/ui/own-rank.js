@@ -2,22 +2,28 @@
 
 /** @import { Me, View } from "../../client.js" */
 /** @import { ScoreFormatter } from "./score.js" */
+import { hasResult, whyUnranked } from "./columns.js";
 import { element, setText } from "./dom.js";
-import { formatInteger } from "./format.js";
+import { displayName, formatInteger } from "./format.js";
+import { ScoreText } from "./score-text.js";
 import { gapBetween } from "./score.js";
 
 export class OwnRank {
   #rank = element("span", { class: "badge" });
+  #name = element("bdi");
   #gap = element("span", { class: "gap" });
-  #score = element("b");
+  #score = new ScoreText();
 
   element = element(
     "div",
     { class: "you", part: "you", role: "group", "aria-label": "Your place", hidden: "" },
-    this.#rank,
-    element("strong", {}, "You"),
-    this.#gap,
-    this.#score,
+    element(
+      "div",
+      {},
+      this.#rank,
+      element("p", {}, element("span", { class: "who" }, element("strong", {}, "You"), " ", this.#name), this.#gap),
+      this.#score.element,
+    ),
   );
 
   /**
@@ -30,8 +36,11 @@ export class OwnRank {
     if (!me) return;
     this.element.dataset.rank = `${me.rank}`;
     setText(this.#rank, me.rank ? formatInteger(me.rank) : "–");
-    setText(this.#gap, describeGap(me, formatScore));
-    setText(this.#score, me.rank ? formatScore(me.exactScore) : "");
+    // An id stands for a name only if a row shows it too.
+    setText(this.#name, me.name || me.status || hasResult(me) ? displayName(me) : "");
+    setText(this.#gap, whyUnranked(me, view.settings) || describeGap(me, formatScore));
+    const digits = hasResult(me) ? this.#score.show(formatScore(me.exactScore), view.settings) : this.#score.show("", {});
+    this.element.style.setProperty("--digits", `${digits || 1}`);
   }
 }
 

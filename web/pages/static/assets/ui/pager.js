@@ -31,10 +31,11 @@ export class Pager {
   /**
    * Returns the range of rows to show now.
    * @param {number} count How many there are.
-   * @param {{fit: boolean, limit: number, turnMs: number}} options With a `turnMs` of 0, the page stays.
+   * @param {{fit: boolean, limit: number, turnMs: number, extra: number}} options With a `turnMs` of 0, the page stays.
+   *   `extra` is how many pixels taller than usual each row is.
    * @returns {[from: number, to: number]}
    */
-  show(count, { fit, limit, turnMs }) {
+  show(count, { fit, limit, turnMs, extra }) {
     this.element.hidden = !fit;
     if (!fit) {
       this.stop();
@@ -43,7 +44,8 @@ export class Pager {
     if (!this.#observing) this.#observer.observe(this.#viewport);
     this.#observing = true;
 
-    const capacity = Math.round(this.#viewport.clientHeight / this.#rowRuler.offsetHeight - HEAD) || 1;
+    const row = this.#rowRuler.offsetHeight;
+    const capacity = Math.round((this.#viewport.clientHeight - HEAD * row) / (row + extra)) || 1;
     const rows = Math.max(1, Math.min(limit || 1, capacity));
     const pages = Math.ceil(count / rows);
     if (this.#page >= pages) this.#page = 0;

@@ -7,7 +7,7 @@ import { element } from "./dom.js";
 import { formatPeriod, formatWindow, windowOf } from "./format.js";
 
 const MAX_CHOICES = 200;
-/** The server sends no frame for a new segment, so an update reloads the lists if they are this old. */
+/** The server sends no frame for a past period's first score, so an update reloads the lists if they are this old. */
 const REREAD_MS = 30_000;
 
 /** @returns {{key: string, readAt: number, periods: string[], segments: string[]}} */
@@ -64,7 +64,8 @@ export class Picker {
     };
     try {
       const periods = windowOf(shown)?.every ? list("period", { window }) : [];
-      [lists.periods, lists.segments] = await Promise.all([periods, list("segment", { window, period })]);
+      const segments = shown.segments ?? list("segment", { window, period });
+      [lists.periods, lists.segments] = await Promise.all([periods, segments]);
     } catch {
       lists.readAt = 0; // The status shows the outage, and the next frame retries.
     }
@@ -92,7 +93,7 @@ export class Picker {
       label ? formatPeriod(label) : "Current period",
     );
     this.#period.hidden = !window?.every && !period;
-    setOptions(this.#segment, this.#lists.segments, segment, (name) => name || "All segments");
+    setOptions(this.#segment, shown.segments ?? this.#lists.segments, segment, (name) => name || "All segments");
     this.#segment.hidden = this.#segment.length === 1;
     this.element.hidden = [this.#tabs, this.#period, this.#segment].every((control) => control.hidden);
   }

@@ -9,6 +9,8 @@ import { formatCount, MAX_DECIMALS } from "./format.js";
 
 /** How many digits of a decayed leader's score are worth reading. */
 const DECAYED_DIGITS = 4;
+/** A prefix or a suffix of up to this length, such as "US$" or " km", is written as a part of the number. */
+const SHORT_UNIT = 4;
 
 /**
  * Returns a formatter that gives every score of some standings the same decimals. It rounds only decayed scores.
@@ -33,9 +35,21 @@ export function scoreFormatter({ decimals, format } = {}, standings = undefined)
   const { prefix = "", suffix = "" } = format ?? {};
   return (score) => {
     const parts = number.formatToParts(score);
-    const afterSign = parts.findIndex(({ type }) => type === "integer");
+    const afterSign = prefix.length > SHORT_UNIT ? 0 : parts.findIndex(({ type }) => type === "integer");
     return parts.map(({ value }, i) => (i === afterSign ? prefix + value : value)).join("") + suffix;
   };
+}
+
+/**
+ * Splits a formatted score around its number, if the prefix or the suffix is long enough to need smaller type.
+ * @param {string} text
+ * @param {Style} [style]
+ * @returns {[before: string, number: string, after: string]}
+ */
+export function splitUnits(text, { format } = {}) {
+  const ifLong = (unit = "") => (unit.length > SHORT_UNIT ? unit : "");
+  const [before, after] = [ifLong(format?.prefix), ifLong(format?.suffix)];
+  return [before, text.slice(before.length, text.length - after.length), after];
 }
 
 /**
@@ -115,7 +129,7 @@ const toMillionths = (score) => BigInt(sixDecimals(score).replace(".", ""));
  * @param {Intl.NumberFormatOptions} [options]
  * @param {string} [locale]
  */
-function numberFormat(decimals, options, locale) {
+export function numberFormat(decimals, options, locale) {
   const digits = { minimumFractionDigits: decimals ?? 0, maximumFractionDigits: decimals ?? MAX_DECIMALS };
   return new Intl.NumberFormat(locale, { ...digits, signDisplay: "negative", ...options });
 }

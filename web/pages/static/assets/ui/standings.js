@@ -1,90 +1,106 @@
-// The table of a view: rows keyed by player, in rank order. Its styles are in standings.css.
+// Draws tables one under another with the same columns, and fits their rows to the width. Its styles are in
+// standings.css.
 
-/** @import { View } from "../../client.js" */
-/** @import { ScoreFormatter } from "./score.js" */
-import { element, setText } from "./dom.js";
+/** @import { Look, Part, RowTable } from "./table.js" */
+import { element } from "./dom.js";
 import { formatInteger } from "./format.js";
-import { reorder } from "./animation.js";
-import { Row } from "./row.js";
-import { formatMilliseconds } from "./score.js";
 
-export class StandingsTable {
-  /** @type {Map<string, Row>} */
-  #rows = new Map();
-  #body = element("tbody");
-  #tiebreakHeading = element("th", { scope: "col", class: "tiebreak" });
-  /** @type {string | undefined} */
-  #period;
+/** With less room for a name than this, in em, the rows take a second line. */
+const MIN_NAME_EM = 6;
+/** The same, if a name is cut short and there are columns to move. */
+const MIN_LONG_NAME_EM = 13;
+/** The height that a long prefix and suffix add, in em, when they are set above and below a score. */
+const UNITS_EM = 0.5;
 
-  element = element(
-    "div",
-    { class: "standings", hidden: "" },
-    element(
-      "table",
-      { "aria-label": "Standings" },
-      element(
-        "thead",
-        { part: "columns" },
-        element(
-          "tr",
-          {},
-          element("th", { scope: "col", class: "rank" }, "Rank"),
-          element("th", { scope: "col", class: "player" }, "Player"),
-          this.#tiebreakHeading,
-          element("th", { scope: "col", class: "score" }, "Score"),
-        ),
-      ),
-      this.#body,
-    ),
-  );
+export class Standings {
+  #grid;
+  #onResize;
+  /** The width and the columns. While they stay, rows only ever grow, so that the layout cannot flip back and forth. */
+  #space = "";
+  #columns = "";
+  #content = "";
+
+  /** How many pixels taller than usual each row is. */
+  extraHeight = 0;
 
   /**
-   * Shows a view's entries, or hides the table if there are none.
-   * @param {View} view
-   * @param {{formatScore: ScoreFormatter, page: [from: number, to: number], me?: string, timed?: boolean}} options
-   *   `timed` says that the tie-break is in milliseconds.
+   * @param {HTMLElement[]} children The tables, and whatever stands between them.
+   * @param {() => void} onResize Called when `extraHeight` has changed.
    */
-  show({ standings, settings }, { formatScore, page, me, timed }) {
-    const entries = standings?.entries ?? [];
-    // A new period gets new rows, so that no arrows show.
-    const known = standings?.period === this.#period ? this.#rows : new Map();
-    this.#period = standings?.period;
-    const lines = entries.map((entry) => ({ entry, row: known.get(entry.player) ?? new Row(entry.player) }));
-    this.#rows = new Map(lines.map(({ entry, row }) => [entry.player, row]));
-    this.element.hidden = entries.length === 0;
-    reorder(
-      this.#body,
-      lines.slice(...page).map(({ row }) => row.element),
-    );
+  constructor(children, onResize) {
+    this.#onResize = onResize;
+    this.#grid = element("div", { class: "tables" }, ...children);
+    this.element = element("div", { class: "standings", hidden: "" }, this.#grid);
+    new ResizeObserver(() => requestAnimationFrame(() => this.#fit())).observe(this.element);
+  }
 
-    const hasTiebreak = Boolean(settings?.tiebreak) || entries.some((entry) => entry.tiebreak !== undefined);
-    // A score to par is no amount, so it has no bar.
-    const leading = settings?.format?.kind === "par" ? 0 : (entries[0]?.score ?? 0);
-    let digits = 1;
-    for (const { entry, row } of lines) {
-      const score = formatScore(entry.exactScore);
-      const tiebreak = timed ? formatTime(entry.tiebreak) : formatInteger(entry.tiebreak ?? 0);
-      row.show(entry, { score, tiebreak }, shareOf(entry.score, leading), !standings?.as_of);
-      row.element.ariaCurrent = entry.player === me ? "true" : null;
-      if (known.size > 0 && !known.has(entry.player)) row.mark("up");
-      digits = Math.max(digits, score.length + (hasTiebreak ? tiebreak.length : 0));
-    }
-    setText(this.#tiebreakHeading, timed ? "Time" : "Tie-break");
-    this.element.classList.toggle("has-tiebreak", hasTiebreak);
+  /**
+   * @param {[RowTable, Part][]} tables
+   * @param {Look} look
+   */
+  show(tables, look) {
+    const digits = Math.max(...tables.map(([table, part]) => table.show(part, look)));
+    const entries = tables.flatMap(([, { lines }]) => lines.map(({ entry }) => entry));
+    const rankDigits = formatInteger(Math.max(0, ...entries.map(({ rank }) => rank))).length;
+    this.element.hidden = tables.every(([table]) => table.element.hidden);
     this.element.style.setProperty("--digits", `${digits}`);
+    this.element.style.setProperty("--rank-digits", `${rankDigits}`);
+    this.element.style.setProperty("--numbers", "auto ".repeat(look.columns.length + 1));
+    this.#columns = JSON.stringify([look.columns, look.settings?.format]);
+
+    // Measuring is slow, and is needless when only the digits differ.
+    const content = this.#grid.textContent?.replace(/\d/g, "0") ?? "";
+    if (content !== this.#content) this.#fit();
+    this.#content = content;
+  }
+
+  #fit() {
+    const width = this.element.clientWidth;
+    const firstName = this.#all("tbody .player")[0];
+    if (!width || !firstName) return;
+    const { classList, style } = this.element;
+    const before = this.extraHeight;
+    const space = `${width} ${this.#columns}`;
+    if (space !== this.#space) {
+      classList.remove("stacked");
+      this.extraHeight = 0;
+    }
+    this.#space = space;
+
+    const em = parseFloat(getComputedStyle(firstName).fontSize);
+    const room = firstName.offsetWidth / em;
+    const isCut = (/** @type {HTMLElement} */ name) => overflows(name) || name.scrollHeight > name.clientHeight + em / 2;
+    const longNames = this.#fitNames();
+    const couldGain = room < MIN_LONG_NAME_EM && this.#all("td.details").length > 0 && longNames.some(isCut);
+    if (!classList.contains("stacked") && (room < MIN_NAME_EM || couldGain)) {
+      classList.add("stacked");
+      this.#fitNames();
+    }
+    if (classList.contains("stacked")) {
+      const details = Math.max(0, ...this.#all("td.details").map((cell) => cell.offsetHeight));
+      const units = this.#grid.querySelector(".amount small:not(:empty)") ? UNITS_EM * em : 0;
+      this.extraHeight = Math.max(this.extraHeight, Math.ceil(details + units));
+    }
+    style.setProperty("--extra", `${this.extraHeight}px`);
+    if (this.extraHeight !== before) requestAnimationFrame(this.#onResize);
+  }
+
+  /** Marks and returns the names that do not fit on one line. */
+  #fitNames() {
+    const names = this.#all("bdi");
+    for (const name of names) name.classList.remove("long");
+    const long = names.filter(overflows);
+    for (const name of long) name.classList.add("long");
+    return long;
+  }
+
+  /** @param {string} selector */
+  #all(selector) {
+    return /** @type {HTMLElement[]} */ ([...this.#grid.querySelectorAll(selector)]);
   }
 }
 
-/**
- * Returns how near a score is to the leader's, from 0 to 1, in either sort order. It is 0 unless both are positive.
- * @param {number} score
- * @param {number} leading
- */
-function shareOf(score, leading) {
-  return score > 0 && leading > 0 ? Math.min(score / leading, leading / score) : 0;
-}
-
-/** @param {number} [milliseconds] Zero for a player who has no right answer. */
-function formatTime(milliseconds) {
-  return milliseconds ? formatMilliseconds(milliseconds) : "–";
+/** @param {HTMLElement} node */
+function overflows(node) {
+  return node.scrollWidth > node.clientWidth;
 }

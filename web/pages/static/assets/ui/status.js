@@ -3,10 +3,13 @@
 import { element, setText } from "./dom.js";
 import { formatAge } from "./format.js";
 
-const LABELS = {
+export const LABELS = {
   connecting: "Connecting",
   live: "Live",
   settling: "Settling",
+  upcoming: "Not open yet",
+  closed: "Closed",
+  ended: "Ended",
   final: "Final",
   stale: "Stale",
   reconnecting: "Reconnecting",
