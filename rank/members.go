@@ -6,6 +6,7 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/input"
 	"github.com/rankcast/rankcast/rank/internal/ledger"
+	"github.com/rankcast/rankcast/rank/store"
 )
 
 // TeamRules say which team a score counts for, and are told when what a player has scored for a team changes.
@@ -17,6 +18,17 @@ const (
 	TeamsSetting = board.TeamsSetting // its Setting and its State
 	TeamsTask    = ledger.TeamsTask   // the task that empties a window's Outbox, which reads hurry
 )
+
+// An Aggregate is the Score, Tiebreak and At of a row, in the board's smallest units. Board.Key and Board.ParseKey convert it.
+type Aggregate = board.Aggregate
+
+// HiddenQuery asks a player's shard whether they are hidden, for a feature that reads other cells at the same instant.
+func HiddenQuery(player string) store.Query {
+	return store.Query{Op: store.Get, Table: board.States, ID: player}
+}
+
+// SaysHidden reads the answer to a HiddenQuery.
+func SaysHidden(answer store.Answer) bool { return board.ParseState(answer.Value).Hidden }
 
 // ErrNoTeams refuses a team on a board that has none.
 var ErrNoTeams = board.ErrNoTeams

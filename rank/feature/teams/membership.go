@@ -8,7 +8,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -87,7 +86,7 @@ func (f *Feature) readTeams(ctx context.Context, slot rank.Slot, players []strin
 		for i, player := range players {
 			if b.ShardOf(player) == shard {
 				into = append(into, &teams[i])
-				queries = append(queries, store.Query{Op: store.Get, Table: memberships, ID: player}, store.Query{Op: store.Get, Table: board.States, ID: player})
+				queries = append(queries, store.Query{Op: store.Get, Table: memberships, ID: player}, rank.HiddenQuery(player))
 			}
 		}
 		for some := range slices.Chunk(queries, 2*playersAtOnce) {
@@ -96,7 +95,7 @@ func (f *Feature) readTeams(ctx context.Context, slot rank.Slot, players []strin
 				return err
 			}
 			for ; len(answers) > 0; answers, into = answers[2:], into[1:] {
-				if !board.ParseState(answers[1].Value).Hidden {
+				if !rank.SaysHidden(answers[1]) {
 					*into[0] = fieldValue(answers[0].Value)
 				}
 			}

@@ -8,7 +8,6 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/points"
 )
 
@@ -36,7 +35,7 @@ func (s *wideSum) over(n int) int64 {
 // sums are those of members' scores, and then of each of their tie-breaks.
 type sums [1 + rank.MaxTiebreaks]wideSum
 
-func (s *sums) add(row board.Aggregate, sign int64) {
+func (s *sums) add(row rank.Aggregate, sign int64) {
 	s[0].add(row.Score, sign)
 	for i, n := range row.Tiebreak {
 		s[1+i].add(n, sign)
@@ -97,7 +96,7 @@ func (s *subtotal) record() string {
 func (r *rule) total(b *rank.Board, subtotals ...subtotal) (key string, members int) {
 	var all sums
 	var best []string
-	var row board.Aggregate
+	var row rank.Aggregate
 	for i := range subtotals {
 		s := &subtotals[i]
 		members, best, row.At = members+s.members, append(best, s.best...), max(row.At, s.latest)
