@@ -193,12 +193,19 @@ suite("the scorekeeper's page", ({ server, open }) => {
     await start(scored);
     await labelled(seat(page, 1), "Score").fill("3");
     await labelled(seat(page, 2), "Score").fill("10");
+    await go(page, "One player");
+    await confirm(page, "Cancel");
+    await page.waitForURL(/#match$/);
     await press(page, "Save match");
     await expectText(page, ".entries p", "Bo: 10 is above this board’s limit of 9.");
     await press(page, "Fix");
     await labelled(seat(page.getByRole("dialog"), 2), "Score").fill("1");
     await press(page.getByRole("dialog"), "Save match");
     await expectTotals(scored, { Ann: 3, Bo: 1 });
+    await add(seat(page, 1), "Cy");
+    await go(page, "One player");
+    await confirm(page, "Discard");
+    await page.getByRole("button", { name: "Save score" }).waitFor();
   });
 
   it("keeps entries through an outage and a reload, with their times, even if the phone's clock is wrong", async (t) => {

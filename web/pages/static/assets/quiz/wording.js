@@ -3,13 +3,10 @@
 /** @import { Settings, View } from "../../client.js" */
 /** @import { Answer, Question } from "./live.js" */
 import { formatCount, formatInteger } from "../ui/format.js";
+import { ordinal } from "../ui/ordinal.js";
 import { formatPoints } from "../ui/score.js";
 
 /** @typedef {[headline: string, detail: string]} Message */
-
-const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
-/** @type {Record<string, string>} */
-const SUFFIXES = { one: "st", two: "nd", few: "rd" };
 
 /**
  * @param {{question: Question, yours?: Answer, checked?: boolean}} current
@@ -54,5 +51,5 @@ export function describeAnswers(answers, settings) {
 export function describePlace({ me, standings } = { state: "connecting" }) {
   const rank = (standings?.entries.find(({ player }) => player === me?.player) ?? me)?.rank;
   if (!rank || !standings) return "The quiz has ended";
-  return `You came ${formatInteger(rank)}${SUFFIXES[ORDINALS.select(rank)] ?? "th"} of ${formatInteger(standings.total)}`;
+  return `You came ${ordinal(rank)} of ${formatInteger(standings.total)}`;
 }

@@ -5,7 +5,7 @@
 import { Outage, Refusal } from "../../client.js";
 import { failurePanel, showSections } from "../admin/boards.js";
 import { unlockToWrite } from "../admin/login.js";
-import { openDialog } from "../ui/dialog.js";
+import { askToConfirm, openDialog } from "../ui/dialog.js";
 import { byId, element, showTitle } from "../ui/dom.js";
 import { Board, boardName, storedSettings } from "./board.js";
 import { entryForm } from "./entry-form.js";
@@ -31,6 +31,8 @@ const settings = () => /** @type {Settings} */ (board.settings);
 let edited = false;
 /** @type {number | undefined} It stays from one entry to the next, for the results of an earlier day. */
 let date;
+/** The URL for which the form was drawn. */
+let shownURL = location.href;
 
 function drawForm() {
   const { elo, places, shards } = settings();
@@ -44,6 +46,14 @@ function drawForm() {
   showSections(nav, kinds, isMatch ? "#match" : "#score");
   formPanel.replaceChildren(entryForm(settings(), roster, { isMatch, date }, save));
   edited = false;
+  shownURL = location.href;
+}
+
+/** Shows the other kind of form, or puts the URL back if the scorekeeper chooses to keep what they typed. */
+async function switchForm() {
+  if (location.href === shownURL) return;
+  if (!edited || (await askToConfirm("Discard this entry?", "It has not been saved.", "Discard"))) drawForm();
+  else history.replaceState(null, "", shownURL);
 }
 
 function drawList() {
@@ -101,7 +111,7 @@ async function start() {
   sender.addEventListener("change", drawList);
   outbox.addEventListener("change", drawList);
   outbox.addEventListener("write", () => sender.wake());
-  addEventListener("hashchange", drawForm);
+  addEventListener("hashchange", switchForm);
   addEventListener("online", refresh);
   addEventListener("beforeunload", (event) => outbox.atRisk && event.preventDefault());
   document.addEventListener("visibilitychange", () => document.hidden || refresh());

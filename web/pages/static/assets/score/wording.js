@@ -3,16 +3,10 @@
 /** @import { Refusal, Settings } from "../../client.js" */
 /** @import { Entry, Line, Row } from "./outbox.js" */
 import { explain } from "../ui/explain.js";
-import { displayName, formatFacts, formatInteger } from "../ui/format.js";
+import { displayName, formatFacts } from "../ui/format.js";
 import { numberText } from "../ui/number-text.js";
+import { ordinal } from "../ui/ordinal.js";
 import { scoreFormatter } from "../ui/score.js";
-
-const ordinals = new Intl.PluralRules("en", { type: "ordinal" });
-/** @type {Record<string, string>} */
-const SUFFIXES = { one: "st", two: "nd", few: "rd" };
-
-/** @param {number} rank */
-const ordinal = (rank) => formatInteger(rank) + (SUFFIXES[ordinals.select(rank)] ?? "th");
 
 const GONE = "It is no longer on the board.";
 
