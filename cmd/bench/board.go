@@ -88,17 +88,18 @@ func newBoard(ctx context.Context, node *servertest.Node, name string, spec boar
 
 // addToAll posts a score for every player.
 func (b *board) addToAll(ctx context.Context, node *servertest.Node, score func(player int) int64) error {
-	return b.inBatches(ctx, score, func(ctx context.Context, batch []entry) error { return b.post(ctx, node, batch) })
+	return b.inBatches(ctx, 1, score, func(ctx context.Context, batch []entry) error { return b.post(ctx, node, batch) })
 }
 
-func (b *board) inBatches(ctx context.Context, score func(player int) int64, post func(context.Context, []entry) error) error {
+func (b *board) inBatches(ctx context.Context, each int, score func(player int) int64, post func(context.Context, []entry) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(3)
-	for first := 0; first < len(b.scores) && ctx.Err() == nil; first += pageSize {
-		batch := make([]entry, min(pageSize, len(b.scores)-first))
+	for first, total := 0, each*len(b.scores); first < total && ctx.Err() == nil; first += pageSize {
+		batch := make([]entry, min(pageSize, total-first))
 		for i := range batch {
-			batch[i] = entry{Player: b.id(first + i), Score: score(first + i)}
-			b.scores[first+i].Add(batch[i].Score)
+			player := (first + i) % len(b.scores)
+			batch[i] = entry{Player: b.id(player), Score: score(player)}
+			b.scores[player].Add(batch[i].Score)
 		}
 		group.Go(func() error { return post(ctx, batch) })
 	}

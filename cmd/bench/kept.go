@@ -19,8 +19,9 @@ var twoPlayerMatch = call{method: http.MethodPost, path: "/matches", body: `{"pl
 func (r *runner) withScoresEach(ctx context.Context, empty *deployment, name, settings string, each int) (*deployment, int, error) {
 	each = min(each, r.Players/minPlayers)
 	s, err := empty.with(ctx, fmt.Sprint(name, each), boardSpec{settings: settings}, r.Players/each)
-	for i := 1; err == nil && i < each && settings != ""; i++ { // a plain board keeps no scores, so one each is enough
-		err = s.board.addToAll(ctx, s.node, func(int) int64 { return 1 })
+	if err == nil && settings != "" { // a plain board keeps no scores, so one each is enough
+		post := func(ctx context.Context, batch []entry) error { return s.board.post(ctx, s.node, batch) }
+		err = s.board.inBatches(ctx, each-1, func(int) int64 { return 1 }, post)
 	}
 	return s, each, err
 }

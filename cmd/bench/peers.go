@@ -134,7 +134,7 @@ func (r *runner) readyPeers(ctx context.Context) (peers []*peer, err error) {
 		size, err := p.size(ctx)
 		if err == nil && size < r.Players {
 			r.logf("Adding %s players (%s)", count(r.Players), p.name)
-			if err = p.board.inBatches(ctx, boardSpec{}.initialScores(r.Players), p.post); err == nil {
+			if err = p.board.inBatches(ctx, 1, boardSpec{}.initialScores(r.Players), p.post); err == nil {
 				size, err = p.size(ctx)
 			}
 		}

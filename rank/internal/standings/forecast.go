@@ -27,7 +27,7 @@ func (r *Reader) TopIf(ctx context.Context, slot board.Slot, limit int, rows []s
 	if err != nil {
 		return nil, err
 	}
-	rows = slices.Concat(append(kept, rows)...)
+	rows = append(slices.Concat(kept...), rows...)
 	slices.SortFunc(rows, store.Row.Compare)
 	var entries []Entry
 	var previous ranked
