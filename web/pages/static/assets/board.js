@@ -7,7 +7,7 @@ import { byId, setAttribute } from "./ui/dom.js";
 import { Headline } from "./ui/headline.js";
 
 /** The URL parameters that become attributes of the element. */
-const URL_ATTRIBUTES = ["token", "window", "period", "segment", "limit", "me", "around", "turn"];
+const URL_ATTRIBUTES = ["token", "window", "period", "segment", "limit", "me", "around", "turn", "of", "team", "group_of"];
 const BIG_SCREEN_LIMIT = 30;
 
 const board = new BoardElement();

@@ -1,8 +1,11 @@
 // <rankcast-board>: a live board for any page. Its attributes say what it shows, and its styles are in element.css.
 
-/** @import { Frame, View } from "../client.js" */
+/** @import { Frame, Settings, View } from "../client.js" */
+/** @import { Asked, Scope } from "./contest/view.js" */
 import { Client, Refusal } from "../client.js";
 import { checkToken, ownServer } from "./client/client.js";
+import { Contest } from "./contest/contest.js";
+import { optionsOf, scopeOf } from "./contest/view.js";
 import { Listing } from "./listing.js";
 import { messageFor } from "./messages.js";
 import { Subscription } from "./subscription.js";
@@ -18,7 +21,7 @@ import { scoreFormatter } from "./ui/score.js";
 import { storageItem } from "./ui/storage.js";
 
 /** @typedef {{window?: string, period?: string, segment?: string}} Table */
-/** @typedef {View & {board: string, table: Table, paused: boolean}} BoardState What the element draws. */
+/** @typedef {View & {board: string, table: Table, scope?: Scope, paused: boolean}} BoardState What the element draws. */
 
 const DEFAULT_LIMIT = 10;
 const LIVE_LIMIT = 100;
@@ -30,7 +33,7 @@ const CLOCK_CHECK_MS = 30_000;
 
 export class BoardElement extends HTMLElement {
   static observedAttributes = [
-    ...["board", "token", "window", "period", "segment", "limit", "me", "around"],
+    ...["board", "token", "window", "period", "segment", "limit", "me", "around", "of", "team", "group_of"],
     ...["paused", "controls", "bare", "hints", "fit", "turn", "tiebreak"],
   ];
 
@@ -42,6 +45,7 @@ export class BoardElement extends HTMLElement {
   #header = element("div", { class: "header", part: "header" }, this.#headline.heading, this.#headline.controls);
   #picker = new Picker((table) => this.#pick(table));
   #finder = new Finder(this.#client, (player) => this.#choose(player));
+  #contest = new Contest((change) => this.#pick(change), this.#redraw);
   #listing = new Listing(this.#client, this.#redraw);
   #notice = new Notice();
   #viewport = element("div", { class: "viewport" }, this.#listing.element, this.#notice.element);
@@ -51,6 +55,8 @@ export class BoardElement extends HTMLElement {
 
   #board = "";
   #tableKey = "";
+  /** @type {Settings | undefined} The board's latest, which outlast a refusal. They decide whose rows to ask for. */
+  #settings;
   /**
    * The last value of the token attribute. It is remembered so that a change to another attribute does not overwrite a
    * refreshed token.
@@ -79,8 +85,9 @@ export class BoardElement extends HTMLElement {
     // The style sheet is linked, because a host page's content security policy may forbid inline styles.
     const sheet = element("link", { rel: "stylesheet", href: new URL("element.css", import.meta.url).href });
     const toolbar = element("div", { class: "toolbar" }, this.#picker.element, this.#finder.element);
-    const parts = [this.#header, toolbar, this.#viewport, this.#pager.element, this.#toTop, this.#ownRank.element];
-    const frame = element("div", { class: "frame", part: "frame", hidden: "" }, ...parts);
+    const parts = [this.#header, toolbar, this.#contest.element, this.#viewport, this.#pager.element];
+    const pinned = [this.#toTop, this.#ownRank.element];
+    const frame = element("div", { class: "frame", part: "frame", hidden: "" }, ...parts, ...pinned);
     sheet.onload = sheet.onerror = () => (frame.hidden = false);
     this.attachShadow({ mode: "open" }).append(sheet, frame);
     this.#toTop.onclick = () => {
@@ -123,6 +130,7 @@ export class BoardElement extends HTMLElement {
     this.#top.close();
     this.#listing.stop();
     this.#finder.show(undefined, false);
+    this.#contest.stop();
     this.#headline.stop();
     this.#pager.stop();
     clearTimeout(this.#clockTimer);
@@ -153,8 +161,16 @@ export class BoardElement extends HTMLElement {
   /** Drops the rows of the last table, if the attributes now name another. */
   #selectTable() {
     const board = this.#attribute("board") ?? "";
-    const [window, period, segment] = ["window", "period", "segment"].map((name) => this.#attribute(name));
-    const key = JSON.stringify([board, window, period, segment]);
+    const isNewBoard = board !== this.#board;
+    if (isNewBoard) this.#chosen = storedPlayer(board).get();
+    this.#settings = isNewBoard ? undefined : (this.#top.read(this.hasAttribute("paused")).settings ?? this.#settings);
+    const [period, segment, of, team, group_of] = ["period", "segment", "of", "team", "group_of"].map((name) =>
+      this.#attribute(name),
+    );
+    const window = this.#attribute("window") ?? (group_of && this.#settings?.league?.window);
+    const asked = { window, segment, of, team, group_of, me: this.#readOptions().me };
+    const scope = scopeOf(asked, this.#settings);
+    const key = JSON.stringify([board, window, period, segment, scope]);
     if (key !== this.#tableKey) {
       // The tabs and lists stay while the next table loads, so that the focus does too.
       const { settings, segments } = this.#top.read(false);
@@ -163,21 +179,20 @@ export class BoardElement extends HTMLElement {
       this.#pager.rewind();
       this.#mustRevealOwnRow = false;
     }
-    const isNewBoard = board !== this.#board;
-    if (isNewBoard) this.#chosen = storedPlayer(board).get();
     [this.#board, this.#tableKey] = [board, key];
-    return { table: { window, period, segment }, isNewBoard };
+    return { table: { window, period, segment }, asked, scope, isNewBoard };
   }
 
   #update() {
-    const { table, isNewBoard } = this.#selectTable();
-    const [board, options] = [this.#board, this.#readOptions()];
+    const { table, asked, scope, isNewBoard } = this.#selectTable();
+    const [board, options] = [this.#board, { ...this.#readOptions(), ...optionsOf(scope) }];
     const { controls, token, me, limit, around } = options;
     try {
       validate(board, limit, around);
       if (token !== this.#attributeToken) [this.#client.token, this.#attributeToken] = [checkToken(token), token];
-      const own = me && { me, gap: true, around };
-      this.#top.follow(board, { ...table, limit, ...own, segments: controls, count_unranked: true }, token);
+      const own = me && !scope.team && { me, gap: true, around };
+      const count_unranked = Object.keys(scope).length === 0;
+      this.#top.follow(board, { ...table, ...scope, limit, ...own, segments: controls, count_unranked }, token);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.#top.close({ state: "refused", refusal: error });
@@ -185,23 +200,24 @@ export class BoardElement extends HTMLElement {
 
     const view = this.#top.read(this.hasAttribute("paused"));
     /** @type {BoardState} */
-    const shown = { ...view, board, table, paused: this.hasAttribute("paused") && Boolean(view.standings) };
+    const shown = { ...view, board, table, scope, paused: this.hasAttribute("paused") && Boolean(view.standings) };
     const outdated = this.#listing.follow(shown, options);
     if (outdated && shown.state === "live") Object.assign(shown, { state: outdated.state, behindSince: outdated.behindSince });
 
     // The last table stays on screen until the next has loaded, or has failed to.
     const isLoading = shown.state === "connecting" && !shown.standings && !isNewBoard;
     this.#listing.element.ariaBusy = `${isLoading}`;
+    const formatScore = scoreFormatter(shown.settings, shown.standings);
+    const noteOf = this.#contest.show(shown, { asked, client: this.#client, formatScore, controls });
     if (!isLoading || this.#listing.element.hidden) {
-      const formatScore = scoreFormatter(shown.settings, shown.standings);
       this.#notice.show(messageFor(shown, Boolean(token ?? this.#client.token)), this.hasAttribute("hints"));
-      this.#listing.show(shown, options, formatScore, this.#pager);
+      this.#listing.show(shown, { ...options, noteOf }, formatScore, this.#pager);
       this.#ownRank.show(shown, formatScore);
     }
     this.#header.hidden = this.hasAttribute("bare");
     this.#headline.show(shown);
     this.#picker.show(controls ? { ...shown, segments: shown.segments ?? [] } : undefined, this.#client);
-    this.#finder.show(controls ? shown : undefined, Boolean(me) && me === this.#chosen);
+    this.#finder.show(controls && !scope.of && !scope.team ? shown : undefined, Boolean(me) && me === this.#chosen);
     this.#toTop.hidden = !this.#listing.isExpanded;
     if (this.#mustRevealOwnRow && shown.me) {
       this.#mustRevealOwnRow = false;
@@ -223,7 +239,7 @@ export class BoardElement extends HTMLElement {
     this.#emit("frame", frame);
   }
 
-  /** @param {Table & {me?: string}} change */
+  /** @param {Table & Asked} change */
   #pick(change) {
     for (const [name, value] of Object.entries(change)) setAttribute(this, name, value);
     this.removeAttribute("paused");

@@ -6,10 +6,10 @@
 /** @import { Rows } from "./subscription.js" */
 /** @import { Pager } from "./ui/pager.js" */
 /** @import { ScoreFormatter } from "./ui/score.js" */
-/** @import { Part } from "./ui/table.js" */
+/** @import { Look, Part } from "./ui/table.js" */
 import { neighbourLines, rankedLines, toLines } from "./sections.js";
 import { Subscription } from "./subscription.js";
-import { columnsOf } from "./ui/columns.js";
+import { columnsOf, teamColumns } from "./ui/columns.js";
 import { windowOf } from "./ui/format.js";
 import { Scroller } from "./ui/scroller.js";
 import { Standings } from "./ui/standings.js";
@@ -80,9 +80,9 @@ export class Listing {
    * @param {Options} options
    * @returns {Rows | undefined} Rows that are out of date, if there are any.
    */
-  follow({ board, table, standings, unranked, paused }, { token, limit, canScroll }) {
+  follow({ board, table, scope, standings, unranked, paused }, { token, limit, canScroll }) {
     if (!standings || !canScroll) this.collapse();
-    const [query, range] = [{ ...table, settings: false }, this.#rankedScroller.range];
+    const [query, range] = [{ ...table, ...scope, settings: false }, this.#rankedScroller.range];
     const unrankedQuery = { ...query, unranked: true, limit, ...this.#unrankedScroller.range };
     this.#rankedRange.follow(board, range && { ...query, ...range }, token);
     this.#unrankedRange.follow(board, standings && unranked ? unrankedQuery : undefined, token);
@@ -92,12 +92,12 @@ export class Listing {
 
   /**
    * @param {BoardState} shown
-   * @param {Options} options
+   * @param {Options & Pick<Look, "noteOf">} options
    * @param {ScoreFormatter} formatScore
    * @param {Pager} pager
    */
-  show(shown, { me, limit, around, canScroll, isQuiz, fit, turnMs }, formatScore, pager) {
-    const { board, table, settings, standings, paused } = shown;
+  show(shown, { me, limit, around, canScroll, isQuiz, fit, turnMs, noteOf }, formatScore, pager) {
+    const { board, table, scope, settings, standings, paused } = shown;
     const top = standings?.entries ?? [];
     const ranked = rankedLines(shown, this.#rankedRange.read(paused), windowOf(shown));
     const { standings: others, offset } = this.#unrankedRange.read(paused);
@@ -117,9 +117,11 @@ export class Listing {
       [this.#unranked, { lines: fit ? [] : unranked, length: unrankedLength }],
     ];
     this.#standings.show(tables, {
-      scope: JSON.stringify([board, table, standings?.period, limit]),
+      scope: JSON.stringify([board, table, scope, standings?.period, limit]),
       settings,
-      columns: columnsOf(settings, top, isQuiz),
+      heading: scope?.of && "Team",
+      columns: scope?.of ? teamColumns(settings) : columnsOf(settings, top, isQuiz),
+      noteOf,
       formatScore,
       // A score to par is no amount, so it has no bar.
       leading: settings?.format?.kind === "par" ? 0 : (top[0]?.score ?? 0),

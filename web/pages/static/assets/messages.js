@@ -39,10 +39,13 @@ export function messageFor(shown, hasToken) {
   if (standings.settling) return { title: "Working out the standings", text: "They appear here in a moment." };
   const { name: phase, until } = phaseOf(shown);
   if (phase === "upcoming") return { title: "Not open yet", text: `Scores count from ${formatInstant(until)}.` };
+  if (shown.scope?.group_of) return noGroup(phase === "ended" || phase === "closed");
   if (phase === "ended" || (table.period && phase === "closed")) {
     return { title: "No scores in this period", text: "It is over. Another period may have some." };
   }
   if (phase === "closed") return { title: "This board has closed", text: "There are no scores here." };
+  if (shown.scope?.of) return { title: "No teams yet", text: "A team appears here once one of its members scores." };
+  if (shown.scope?.team) return { title: "No scores for this team", text: "Members appear here once they score for it." };
   if (table.segment) return { title: "No scores in this segment", text: "Players appear here the moment they score." };
   if (windowOf(shown)?.sum) return { title: "No scores yet", text: "Scores appear here once their period has ended." };
   return {
@@ -50,6 +53,15 @@ export function messageFor(shown, hasToken) {
     text: "First place is free. Players appear here the moment they score.",
     command: command("Post the first score", "POST", `boards/${board}/scores`, "WRITE", { player: "ann", score: 10 }),
   };
+}
+
+/**
+ * @param {boolean} isOver
+ * @returns {Message}
+ */
+function noGroup(isOver) {
+  if (isOver) return { title: "Not in a group", text: "Only those who scored in this period were put in one." };
+  return { title: "Not in a group yet", text: "A player joins a group with their first score of the period." };
 }
 
 /**

@@ -8,6 +8,15 @@ import { formatMilliseconds, numberFormat } from "./score.js";
 
 /**
  * @param {Settings | undefined} settings
+ * @returns {Column[]}
+ */
+export function teamColumns(settings) {
+  const text = (/** @type {Entry} */ { members = 0 }) => formatInteger(members);
+  return [{ kind: "members", title: "Members", text }, ...tiebreakColumns(settings?.tiebreak, false)];
+}
+
+/**
+ * @param {Settings | undefined} settings
  * @param {Entry[]} entries
  * @param {boolean} isQuiz A quiz's tie-break is the milliseconds that the right answers took.
  * @returns {Column[]}

@@ -4,7 +4,7 @@
 /** @import { BoardState } from "../element.js" */
 import { Countdown } from "./countdown.js";
 import { element, setText } from "./dom.js";
-import { formatFacts, formatPeriod, formatPlayers, formatRule, formatWindow, windowOf } from "./format.js";
+import { formatCount, formatFacts, formatPeriod, formatRule, formatWindow, windowOf } from "./format.js";
 import { phaseOf } from "./phase.js";
 import { Status } from "./status.js";
 import { setTitle } from "./title.js";
@@ -41,7 +41,8 @@ export class Headline {
       table.segment,
     ];
     setText(this.#scope, formatFacts(...scope));
-    setText(this.#facts, formatFacts(standings && formatPlayers(standings.total), settings && formatRule(settings)));
+    const count = standings && formatCount(standings.total, shown.scope?.of ? "team" : "player");
+    setText(this.#facts, formatFacts(count, settings && formatRule(settings)));
 
     this.#countdown.show(shown);
     this.#status.show(stateOf(shown), shown.behindSince);

@@ -3,6 +3,7 @@
 /** @import { Entry } from "../../client.js" */
 /** @import { Column } from "./columns.js" */
 /** @import { Look } from "./table.js" */
+import { RowNote } from "../contest/row-note.js";
 import { flash } from "./animation.js";
 import { hasResult, whyUnranked } from "./columns.js";
 import { element, setText } from "./dom.js";
@@ -22,6 +23,7 @@ export class Row {
   #name = element("bdi");
   #tag = element("span", { class: "guest-tag" });
   #status = element("span", { class: "reason" });
+  #note = new RowNote();
   #score = new ScoreText();
   #cells;
   #arrowTimer = 0;
@@ -42,7 +44,7 @@ export class Row {
       "tr",
       { part: "row", "data-player": player },
       element("td", { class: "rank" }, this.#rank, this.#status, this.#move),
-      element("th", { class: "player", scope: "row" }, this.#avatar, this.#name, this.#tag),
+      element("th", { class: "player", scope: "row" }, this.#avatar, this.#name, this.#tag, ...this.#note.elements),
       ...this.#cells.map(({ cell }) => cell),
       element("td", { class: "score" }, this.#score.element),
       ...(columns.length > 0 ? [element("td", { class: "details" }, ...labelled)] : []),
@@ -55,7 +57,7 @@ export class Row {
    * @param {Look} look
    * @returns {number} How many characters of the score are at full size.
    */
-  show(entry, { settings, columns, formatScore, leading, decays, me }) {
+  show(entry, { settings, columns, formatScore, leading, decays, me, noteOf }) {
     const before = this.#entry;
     this.#entry = entry;
     this.element.dataset.rank = `${entry.rank}`;
@@ -73,6 +75,7 @@ export class Row {
 
     const { name, tag } = nameAndTag(entry);
     setText(this.#tag, tag);
+    this.#note.show(noteOf(entry), name);
     if (name !== this.#name.title) {
       this.#name.textContent = this.#name.title = name;
       this.#avatar.textContent = INITIAL.exec(name)?.[0] ?? "";

@@ -1,6 +1,7 @@
 // One table of rows, keyed by player. Its styles are in standings.css.
 
 /** @import { Entry, Settings } from "../../client.js" */
+/** @import { Note } from "../contest/row-note.js" */
 /** @import { Column } from "./columns.js" */
 /** @import { ScoreFormatter } from "./score.js" */
 import { reorder } from "./animation.js";
@@ -13,7 +14,9 @@ import { Row } from "./row.js";
  * @typedef {object} Look What all the rows of a board have in common.
  * @property {string} scope When it changes, the rows start afresh, with no arrows.
  * @property {Settings} [settings]
+ * @property {string} [heading] What stands above the names, if they are not players'.
  * @property {Column[]} columns
+ * @property {(entry: Entry) => Note} noteOf
  * @property {ScoreFormatter} formatScore
  * @property {number} leading The score that fills a row's bar.
  * @property {boolean} decays
@@ -58,7 +61,7 @@ export class RowTable {
   show({ lines, length = 0, page, fromTop }, look) {
     const layout = JSON.stringify([look.scope, look.columns]);
     const known = layout === this.#layout ? this.#rows : new Map();
-    if (layout !== this.#layout) this.#drawHead(look.columns);
+    if (layout !== this.#layout) this.#drawHead(look);
     this.#layout = layout;
 
     let digits = 1;
@@ -85,13 +88,13 @@ export class RowTable {
     return digits;
   }
 
-  /** @param {Column[]} columns */
-  #drawHead(columns) {
+  /** @param {Look} look */
+  #drawHead({ columns, heading: names = this.#heading }) {
     /** @type {(kind: string, title: string) => HTMLElement} */
     const heading = (kind, title) => element("th", { scope: "col", class: kind }, title);
     this.#head.replaceChildren(
       heading("rank", "Rank"),
-      heading("player", this.#heading),
+      heading("player", names),
       ...columns.map(({ kind, title }) => Object.assign(heading(`extra ${kind}`, title), { title })),
       heading("score", "Score"),
       ...(columns.length > 0 ? [heading("details", "Details")] : []),
