@@ -99,10 +99,10 @@ export class Contest {
     group.label.hidden = !player;
     setText(group.text, player === asked.me ? "My group" : "Group");
     teams.label.hidden = !ranksTeams(settings, windowOf(shown));
-    (scope.of || scope.team ? teams : scope.group_of ? group : players).radio.checked = true;
     // Without a group to tell it from, the players' tab is the default.
     players.radio.value = player ? "players" : "";
     this.#tabList.hidden = !controls || (group.label.hidden && teams.label.hidden);
+    (scope.of || scope.team ? teams : scope.group_of ? group : players).radio.checked = !this.#tabList.hidden;
     this.#back.hidden = !controls || !scope.team;
   }
 
