@@ -8,8 +8,9 @@ WITH_PROGRAMS := PATH="$$PATH$$(printf ':%s' $(UNLISTED))"
 # This leaves out gin's MessagePack codec, which is unused and slow to compile.
 export GOFLAGS := $(shell go env GOFLAGS) -tags=nomsgpack
 
-# The race detector leaves out SQLite, which is translated C. Checking it would double the time of its tests.
-RACE := -race -gcflags='modernc.org/...=-race=false -d=checkptr=0 -dwarf=false'
+# SQLite is translated C, and checking each use of its pointers would slow its tests. It needs the race detector itself:
+# the linker shares generic code among packages, and an unchecked copy of sync.Map gives false reports.
+RACE := -race -gcflags='modernc.org/...=-d=checkptr=0 -dwarf=false'
 
 # A binary for shipping is static and trimmed, and knows its commit.
 RELEASE := CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags="-s -w"
