@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import { eventually, expectAccessible, expectNotice, expectRows, expectState, expectText, suite } from "./browser.js";
+import { isFirefox } from "./launch.js";
 import { rankedScores, score, Server } from "./server.js";
 
 /** Periods of a year, so that a rollover all but never falls inside a test. */
@@ -233,7 +234,7 @@ suite("the board's page", ({ server, open }) => {
     assert.equal(await page.evaluate(() => document.documentElement.scrollHeight), 1280);
   });
 
-  it("is transparent as an overlay", async (t) => {
+  it("is transparent as an overlay", { skip: isFirefox && "its driver takes no transparent screenshots" }, async (t) => {
     const board = await server.board({}, ...rankedScores(2));
     const page = await open(t, `${board.page}?screen=overlay`, {
       colorScheme: "dark",

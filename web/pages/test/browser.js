@@ -5,17 +5,19 @@ import { after, before, describe } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 import { setTimeout as sleep } from "node:timers/promises";
 import axe from "axe-core";
-import { launchBrowser } from "./launch.js";
+import { isFirefox, launchBrowser } from "./launch.js";
 import { Server } from "./server.js";
 
 const TIMEOUT_MS = 30_000;
+const FAILED_SOCKET = /^(Firefox can’t establish a connection to the server at|The connection to) ws:/;
 
 /**
  * Runs some tests side by side, with one server and one browser between them. `define` gets `{server, open}`, where
  * `open(t, url, options)` is `openPage`. The server gets `flags`.
  */
 export function suite(name, define, flags = []) {
-  describe(name, { concurrency: 3 }, () => {
+  // Firefox gives key presses only to the window that is in front.
+  describe(name, { concurrency: isFirefox ? 1 : 3 }, () => {
     const server = new Server(...flags);
     let browser;
     const launch = async () => (browser = await launchBrowser());
@@ -41,7 +43,8 @@ async function openPage(t, browser, url, { api, prepare, ...options }) {
   const checkHost = (target) => {
     if (![url, api].some((own) => new URL(own).host === new URL(target).host)) problems.push(`request to ${target}`);
   };
-  page.on("pageerror", (error) => problems.push(error.message));
+  // Firefox reports a socket that failed as an error too, though no script threw one.
+  page.on("pageerror", ({ message }) => FAILED_SOCKET.test(message) || problems.push(message));
   page.on("websocket", (socket) => checkHost(socket.url()));
   page.on("request", (request) => {
     checkHost(request.url());

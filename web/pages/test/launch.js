@@ -3,7 +3,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { chromium, firefox } from "playwright-core";
 
 export const isFirefox = process.env.RANKCAST_TEST_BROWSER === "firefox";
 
@@ -16,6 +15,7 @@ const CHROMIUM_FLAGS = [
 /** Turns off the background networking that Playwright leaves on. The tests need no DNS, so that is off too. */
 const FIREFOX_PREFERENCES = {
   "app.normandy.enabled": false,
+  "browser.chrome.site_icons": false, // A host page has no icon, and its policy forbids the request for one.
   "browser.region.network.url": "",
   "browser.region.update.enabled": false,
   "browser.topsites.contile.enabled": false,
@@ -29,12 +29,15 @@ const FIREFOX_PREFERENCES = {
   "services.settings.server": "data:,#remote-settings-dummy/v1",
 };
 
-export function launchBrowser() {
+export async function launchBrowser() {
   if (!isFirefox) {
+    const { chromium } = await import("playwright-core");
     const apps = ["Chromium", "Google Chrome"].map((app) => `${app}.app/Contents/MacOS/${app}`);
     const executablePath = find("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"], apps);
     return chromium.launch({ executablePath, args: CHROMIUM_FLAGS });
   }
+  // This is an earlier playwright-core. Version 1.66 needs emulation.setMediaFeaturesOverride, which Firefox 153 lacks.
+  const { firefox } = await import("playwright-firefox-esr");
   return firefox.launch({
     // This channel drives a stock Firefox, over WebDriver BiDi. The default needs Playwright's own build.
     channel: "moz-firefox",
