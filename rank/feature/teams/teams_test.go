@@ -44,6 +44,14 @@ func TestACorrectionReachesThePlayersTeams(t *testing.T) {
 	}
 }
 
+func TestTeamsLeaveThePlayersOwnRowsAsTheyAre(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, memstore.New(), `{"operator":"average","history":"all","teams":{}}`)
+	n.post("ann 10 red, ann 20, red 4, ann 60 blue") // a player may have a team's id
+	assert.Equal(t, "ann 30, red 4", n.rows(rank.Table{}))
+	assert.Equal(t, "blue 60/1, red 15/1", n.teams())
+}
+
 func TestTheRuleChangesOnlyIfTheScoresAreKept(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, memstore.New(), `{}`)

@@ -142,7 +142,7 @@ func (s Slot) Parts() store.Table { return store.Table{Name: s.name(parts)} }
 
 // Tallies returns the table that has each player's Tally, whether they are hidden or not.
 func (s Slot) Tallies() store.Table {
-	if s.Segment == "" && !s.HasPeriods() {
+	if s.Segment == "" && !s.HasPeriods() && !s.isAboutTeams() {
 		return s.tallies
 	}
 	return store.Table{Name: s.name(s.role(wholeTallies))}
