@@ -93,6 +93,30 @@ func TestATokensClaimOrAMatchPutsAPlayerInATeam(t *testing.T) {
 	assert.Equal(t, "1 red 3", webtest.Rows(node.Page("cup/entries?of=teams").Entries))
 }
 
+func TestAQuizAnswerCountsForTheTeamOfItsToken(t *testing.T) {
+	t.Parallel()
+	node := webtest.Start(t, memstore.New())
+	var issued struct {
+		Token string `json:"token"`
+	}
+	node.OK("POST", "/v1/tokens", `{"boards":["*"],"player":"ann","team":"red"}`).Into(&issued)
+	for board, settings := range map[string]string{"paced": `{"teams":{}}`, "hosted": `{"teams":{},"history":"all"}`, "plain": `{}`} {
+		node.OK("PUT", board, settings)
+	}
+	writeQuestion("")(node.Client, "paced")
+	writeQuestion("")(node.Client, "plain")
+	openQuestion(node.Client, "hosted")
+	for _, board := range []string{"paced", "hosted", "plain"} {
+		node.As(issued.Token).OK("POST", board+"/questions/q1/answers", `{"choice":1}`)
+	}
+	node.OK("POST", "hosted/questions/q1/close", nil)
+	for _, board := range []string{"paced", "hosted"} {
+		assert.Equal(t, "1 red 10", webtest.Rows(node.Page(board+"/entries?of=teams").Entries), board)
+	}
+	node.OK("PUT", "plain", `{"teams":{}}`)
+	assert.NotContains(t, node.OK("GET", "plain/players/ann", nil).Body, "team")
+}
+
 func TestFilesCarryTeams(t *testing.T) {
 	t.Parallel()
 	node := webtest.Start(t, memstore.New())

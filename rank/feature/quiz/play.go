@@ -14,6 +14,9 @@ type Contestant struct {
 	ID   string
 	Name *string // nil leaves their name as it is
 
+	// Team is the team that the player's token names. An answer puts them in it, on a board with teams.
+	Team string
+
 	// Own says that the player calls with their own token, so the board's rate limit applies.
 	Own bool
 
@@ -25,6 +28,9 @@ func (who *Contestant) check() error {
 	err := rank.CheckPlayer("player", who.ID)
 	if who.Name != nil {
 		err = cmp.Or(err, rank.CheckText("name", *who.Name, rank.MaxName))
+	}
+	if who.Team != "" {
+		err = cmp.Or(err, rank.CheckID("team", who.Team))
 	}
 	return err
 }
@@ -100,6 +106,7 @@ func (f *Feature) AnswerOnce(ctx context.Context, name, id string, who Contestan
 			if err := cmp.Or(who.admit(p), q.checkCanAnswer(&record, p.Now), p.Accepts(time.Time{}), p.UpdateProfile(who.Own, who.Name, nil)); err != nil {
 				return err
 			}
+			p.JoinTeam(who.Team)
 			return q.attempt(p, &record, *choice)
 		}}
 		result := &AnswerResult{}

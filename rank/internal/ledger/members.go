@@ -42,6 +42,13 @@ func (p *PlayerTx) assignTeam(score *Points) *Points {
 	return &assigned
 }
 
+// JoinTeam puts the player in a team for their later scores. It does nothing if the team is empty, or the board has no teams.
+func (p *PlayerTx) JoinTeam(team string) {
+	if team != "" {
+		p.assignTeam(&Points{Team: team})
+	}
+}
+
 // teamsIn returns the teams that the player has scored for in a slot.
 func (p *PlayerTx) teamsIn(slot board.Slot) []string {
 	if slot.Team != "" || !slot.MayHaveMembers() {
