@@ -107,7 +107,12 @@ export class Watcher {
     socket.close();
     if (this.#stopped) return;
 
-    if (code === TOKEN_REJECTED && this.#view.state === "live") return this.#startConnecting();
+    if (code === TOKEN_REJECTED && this.#view.state === "live") {
+      this.#startConnecting();
+      // Only an HTTP call replaces the token, and the next attempt makes none if it loads no settings.
+      if (!this.#source.settings) await refusalOf(this.#source.entries());
+      return;
+    }
     if (this.#view.standings) this.#reportOutage(lostAt);
     // Browsers hide why a socket was refused. Requesting the same view over HTTP gives the error.
     const refusal = (!lastFrameAt || code >= FIRST_REFUSAL_CODE) && (await refusalOf(this.#source.entries()));
