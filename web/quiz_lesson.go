@@ -20,6 +20,7 @@ const (
 // lessonRoutes are the calls about a whole quiz.
 func (s *Server) lessonRoutes() []Route {
 	return []Route{
+		route("GET "+quizPath, access.Reader, "", s.getQuiz),
 		route("POST "+quizPath+"/import", access.Admin, "hosted answers encoding sheet preview", s.importQuestions).readsOnBoard(questionFile),
 		route("POST "+quizPath+"/copy", access.Admin, "", s.copyQuestions).readsOnBoard(largeBody),
 		route("PUT "+quizPath+"/order", access.Admin, "", s.orderQuestions).readsOnBoard(largeBody),
@@ -32,6 +33,8 @@ func (s *Server) lessonRoutes() []Route {
 		route("GET "+quizPath+"/lobby/:player", access.Player, "", s.getLobbyMember),
 	}
 }
+
+func (s *Server) getQuiz(c *call) error { return c.respond(s.quiz.Summary(c.ctx, c.board())) }
 
 func (s *Server) importQuestions(c *call) error {
 	q := &c.query

@@ -29,6 +29,7 @@ var _ = accessRules(
 	}},
 	accessRule{route: "GET " + quizRoute + "/results", to: adminsOnly},
 	accessRule{route: "GET " + quizRoute + "/export", to: adminsOnly},
+	accessRule{route: "GET " + quizRoute, to: readers},
 	accessRule{route: "GET " + quizRoute + "/lobby", to: adminsOnly},
 	accessRule{route: "PUT " + quizRoute + "/lobby/:player", to: annOnly},
 	accessRule{route: "GET " + quizRoute + "/lobby/:player", to: annOnly, prepare: func(admin webtest.Client, board string) {

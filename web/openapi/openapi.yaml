@@ -1123,6 +1123,16 @@ paths:
             text/csv: {schema: *text}
             application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {type: string, format: binary}}
         default: *error
+  /v1/boards/{board}/quiz:
+    parameters: [*inBoard]
+    get:
+      operationId: getQuiz
+      tags: [quiz]
+      summary: Count the self-paced questions
+      security: *reader
+      responses:
+        "200": {description: The count., content: {application/json: {schema: {type: object, required: [self_paced], properties: {self_paced: *whole}}}}}
+        default: *error
   /v1/boards/{board}/quiz/lobby:
     parameters: [*inBoard]
     get:

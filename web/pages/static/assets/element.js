@@ -8,6 +8,7 @@ import { Contest } from "./contest/contest.js";
 import { optionsOf, scopeOf } from "./contest/view.js";
 import { Listing } from "./listing.js";
 import { messageFor } from "./messages.js";
+import { QuizCheck } from "./quiz-check.js";
 import { Subscription } from "./subscription.js";
 import { element, setAttribute } from "./ui/dom.js";
 import { Finder } from "./ui/finder.js";
@@ -40,6 +41,7 @@ export class BoardElement extends HTMLElement {
   #client = new Client({ refreshToken: () => this.refreshToken?.() });
   #redraw = () => this.#schedule();
   #top = new Subscription(this.#client, this.#redraw, (frame) => this.#onFrame(frame));
+  #quiz = new QuizCheck(this.#client, this.#redraw);
 
   #headline = new Headline("h2", () => this.toggleAttribute("paused"));
   #header = element("div", { class: "header", part: "header" }, this.#headline.heading, this.#headline.controls);
@@ -71,8 +73,6 @@ export class BoardElement extends HTMLElement {
   #mustRevealOwnRow = false;
   #updateQueued = false;
   #clockTimer = 0;
-  /** The latest board to have announced a question. */
-  #quizBoard = "";
 
   constructor() {
     super();
@@ -153,7 +153,7 @@ export class BoardElement extends HTMLElement {
       limit: Number(this.#attribute("limit") ?? DEFAULT_LIMIT),
       around: fit ? 0 : Number(this.#attribute("around") ?? (controls ? DEFAULT_AROUND : 0)),
       canScroll: controls && !fit,
-      isQuiz: this.#attribute("tiebreak") === "milliseconds" || this.#quizBoard === this.#board,
+      isQuiz: this.#attribute("tiebreak") === "milliseconds" || this.#quiz.board === this.#board,
       turnMs: this.hasAttribute("paused") ? 0 : 1000 * turnS,
     };
   }
@@ -201,6 +201,7 @@ export class BoardElement extends HTMLElement {
     const view = this.#top.read(this.hasAttribute("paused"));
     /** @type {BoardState} */
     const shown = { ...view, board, table, scope, paused: this.hasAttribute("paused") && Boolean(view.standings) };
+    if (!options.isQuiz) void this.#quiz.ask(shown);
     const outdated = this.#listing.follow(shown, options);
     if (outdated && shown.state === "live") Object.assign(shown, { state: outdated.state, behindSince: outdated.behindSince });
 
@@ -232,10 +233,7 @@ export class BoardElement extends HTMLElement {
 
   /** @param {Frame} frame */
   #onFrame(frame) {
-    if (frame.type === "question" && this.#quizBoard !== this.#board) {
-      this.#quizBoard = this.#board;
-      this.#schedule();
-    }
+    if (frame.type === "question") this.#quiz.confirm(this.#board);
     this.#emit("frame", frame);
   }
 
