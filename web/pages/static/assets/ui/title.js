@@ -29,5 +29,6 @@ function fitLongestWord(node) {
     // Letters do not shrink in exact proportion, so some room is left.
     style.setProperty("--word-fit", `${Math.max(SMALLEST, (0.97 * node.clientWidth) / node.scrollWidth)}`);
   }
-  style.overflowWrap = "";
+  // Some browsers would break a word that fits, to balance the lines, so breaking is allowed only as a last resort.
+  if (node.scrollWidth > node.clientWidth) style.overflowWrap = "anywhere";
 }
