@@ -239,10 +239,10 @@ func (bh *boardHub) add(v *viewer) {
 		bh.track(v)
 	}
 	if v.sub.Segments {
-		bh.summarize(v, segmentNames, rank.Table{Window: v.sub.View.Window, Period: v.sub.View.Period})
+		bh.joinSummary(v, segmentNames, rank.Table{Window: v.sub.View.Window, Period: v.sub.View.Period})
 	}
 	if v.sub.CountUnranked {
-		bh.summarize(v, unrankedCount, v.sub.View.Table)
+		bh.joinSummary(v, unrankedCount, v.sub.View.Table)
 	}
 }
 

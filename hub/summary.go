@@ -55,8 +55,8 @@ type summary struct {
 	cost    int // the look-ups that the last read took, besides the probe
 }
 
-// summarize subscribes a viewer to a summary. The caller must hold bh.mu.
-func (bh *boardHub) summarize(v *viewer, kind summaryKind, table rank.Table) {
+// joinSummary subscribes a viewer to a summary. The caller must hold bh.mu.
+func (bh *boardHub) joinSummary(v *viewer, kind summaryKind, table rank.Table) {
 	key := summaryKey{kind, table}
 	s := bh.summaries[key]
 	if s == nil {
@@ -70,7 +70,7 @@ func (bh *boardHub) summarize(v *viewer, kind summaryKind, table rank.Table) {
 	v.summaries[kind].Store(s)
 }
 
-// remove undoes summarize. The caller must hold boardHub.mu.
+// remove undoes joinSummary. The caller must hold boardHub.mu.
 func (s *summary) remove(v *viewer) {
 	if delete(s.members, v); len(s.members) == 0 {
 		s.cancel()
