@@ -71,6 +71,7 @@ check-compose:
 test-pages: programs build
 	cd web/pages && npm ci --no-audit --no-fund && npm run lint && npm run types
 	cd web/pages && RANKCAST_BIN="$(CURDIR)/rankcast" npm test
+	cd web/pages && RANKCAST_BIN="$(CURDIR)/rankcast" npm run test:firefox
 
 test-client: programs build
 	cd web/openapi/client && npm ci --no-audit --no-fund && RANKCAST_BIN="$(CURDIR)/rankcast" npm test

@@ -21,6 +21,7 @@ need nginx nginx nginx nginx
 need Chromium chromium chromium "${CHROMIUM:-chromium}" chromium-browser google-chrome \
   "/Applications/Chromium.app/Contents/MacOS/Chromium" "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
 need LibreOffice libreoffice-calc-nogui libreoffice soffice
+need Firefox firefox-esr firefox "${FIREFOX:-firefox-esr}" firefox "/Applications/Firefox.app/Contents/MacOS/firefox"
 need Node.js nodejs node node
 need npm npm node npm
 need ps procps procps ps
