@@ -2,7 +2,7 @@
 
 /** @import { Client, Entry } from "../../client.js" */
 /** @import { BoardState } from "../element.js" */
-import { Outage } from "../../client.js";
+import { Refusal } from "../../client.js";
 import { element, setText } from "./dom.js";
 import { displayName, formatCount, formatInteger, nameAndTag, parseSearch } from "./format.js";
 import { hasResult } from "./columns.js";
@@ -105,7 +105,7 @@ export class Finder {
     const { entries, partial, settling, failed } = await this.#client
       .call("GET", ["boards", this.#shown?.board ?? "", "players"], { query })
       // The server refuses a text that cannot be a name, so nobody has it.
-      .catch((error) => ({ entries: [], failed: error instanceof Outage }));
+      .catch((error) => ({ entries: [], failed: !(error instanceof Refusal && error.code === "invalid_request") }));
     if (search !== this.#searches) return;
 
     const found = entries.filter(fits);
