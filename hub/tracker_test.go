@@ -106,9 +106,11 @@ func TestAScoreElsewhereCostsNoLookUp(t *testing.T) {
 func TestDecayAloneCostsNoLookUp(t *testing.T) {
 	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
 		clock, metered := ranktest.NewClock(t, "2026-03-08T10:00:00Z"), &meter{Store: site()}
-		n := webtest.Start(t, metered, noPings, webtest.At(clock))
-		n.OK("PUT", "game", `{"windows":[{"name":"trend","decay":0.5,"per":"1h"}]}`)
-		add(n, "ann", 8)
+		// A late notice of the score, or a task's commit, would be a reason for a look-up.
+		writer := webtest.Start(t, site(), webtest.Idle, webtest.At(clock))
+		writer.OK("PUT", "game", `{"windows":[{"name":"trend","decay":0.5,"per":"1h"}]}`)
+		add(writer, "ann", 8)
+		n := webtest.Start(t, metered, noPings, webtest.Idle, webtest.At(clock))
 		sends(n.Watch("game/live?me=ann"), `{"type":"me","player":"ann","rank":1,"score":8}`)
 
 		before, reads := metered.places.Load(), metered.reads.Load()
