@@ -57,13 +57,15 @@ test-bench: programs
 
 # A cache shared between clones would report another clone's paths, which no exclusion matches.
 lint: $(LINT)
-	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" $(LINT) run
-	cd cmd/bench && GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" "$(abspath $(LINT))" run
+	set -e; for module in . cmd/bench .ci/vet; do \
+		(cd $$module && GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" "$(abspath $(LINT))" run); \
+	done
 
-# Vets the code and the tests for macOS and Windows. Vet compiles every dependency, which -N -l makes quicker.
+# Vets the code and the tests for macOS and Windows. All their source is in memory at once, so GOGC is not raised.
 vet-platforms:
-	GOOS=darwin GOARCH=arm64 go vet -gcflags='all=-N -l -dwarf=false' ./...
-	GOOS=windows GOARCH=amd64 go vet -gcflags='all=-N -l -dwarf=false' ./...
+	go -C .ci/vet build -o "$(CURDIR)/bin/vet" .
+	GOGC=100 GOOS=darwin GOARCH=arm64 bin/vet ./...
+	GOGC=100 GOOS=windows GOARCH=amd64 bin/vet ./...
 
 check-compose:
 	@bash .ci/check-compose.sh
