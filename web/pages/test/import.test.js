@@ -73,7 +73,7 @@ suite("the console's import and export", ({ server, open }) => {
     const link = await page.getByRole("link", { name: "Show on the big screen" }).evaluate(({ href }) => href);
     const screen = await open(t, link);
     await expectText(screen, "h1", "Autumn run");
-    await expectAll(screen, "tbody .score", ["19:05.2", "21:40.0"]);
+    await expectAll(screen, "tbody .score", ["19:05.2", "21:40.0", "–"]); // The runner who did not finish is unranked.
   });
 
   it("ask what is ambiguous, mark near matches, and forget the answers for the next file", async (t) => {
