@@ -8,9 +8,9 @@ WITH_PROGRAMS := PATH="$$PATH$$(printf ':%s' $(UNLISTED))"
 # This leaves out gin's MessagePack codec, which is unused and slow to compile.
 export GOFLAGS := $(shell go env GOFLAGS) -tags=nomsgpack
 
-# SQLite is translated C, and checking each use of its pointers would slow its tests. It needs the race detector itself:
-# the linker shares generic code among packages, and an unchecked copy of sync.Map gives false reports.
-RACE := -race -gcflags='modernc.org/...=-d=checkptr=0 -dwarf=false'
+# The race detector leaves out SQLite's translated C, which is slow to check. Leave out no package that has generic
+# code: the linker shares that among packages, and an unchecked copy of sync.Map gives false reports.
+RACE := -race -gcflags='modernc.org/...=-d=checkptr=0 -dwarf=false' -gcflags='modernc.org/sqlite/lib=-race=false -d=checkptr=0 -dwarf=false'
 
 # A binary for shipping is static and trimmed, and knows its commit.
 RELEASE := CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags="-s -w"
