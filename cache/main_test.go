@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -30,7 +31,7 @@ func TestMain(m *testing.M) {
 type faultyStore struct {
 	store.Store
 	down        atomic.Bool
-	afterRead   atomic.Pointer[func()] // called once, when the next read has its answer
+	afterRead   atomic.Pointer[func()] // called once, when the next read of a page has its answer
 	dropNotices atomic.Bool            // notices are lost
 	frozen      sync.Map               // the shards whose server does not answer polls
 	journal     atomic.Bool            // JournalHeads works
@@ -44,8 +45,11 @@ var errDown = errors.New("the store is down")
 
 func (l *faultyStore) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
 	answers, head, err := l.Store.Read(ctx, shard, queries)
-	if then := l.afterRead.Swap(nil); then != nil {
-		(*then)()
+	// The task runner reads too, at any time, but not with profiles.
+	if slices.ContainsFunc(queries, func(q store.Query) bool { return q.With != "" }) {
+		if then := l.afterRead.Swap(nil); then != nil {
+			(*then)()
+		}
 	}
 	if l.down.Load() {
 		return nil, store.Head{}, errDown

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -87,30 +85,6 @@ func (d *faultRun) await(what string, done func() bool) {
 }
 
 func (d *faultRun) logged(text string) int { return strings.Count(d.a.Logs()+d.b.Logs(), text) }
-
-// A recordingViewer keeps the last page that it was sent.
-type recordingViewer struct{ last atomic.Pointer[webtest.Frame] }
-
-func watch(t *testing.T, node server) *recordingViewer {
-	t.Helper()
-	s, socket := &recordingViewer{}, node.admin.Watch("game/live?limit=100")
-	s.last.Store(&webtest.Frame{})
-	var reader sync.WaitGroup
-	t.Cleanup(reader.Wait)
-	reader.Go(func() {
-		for {
-			_, text, err := socket.Read(t.Context())
-			if err != nil {
-				return
-			}
-			var frame webtest.Frame
-			if assert.NoError(t, json.Unmarshal(text, &frame)) && frame.Type == "snapshot" {
-				s.last.Store(&frame)
-			}
-		}
-	})
-	return s
-}
 
 func command(t *testing.T, redis *redistest.Server, args ...any) {
 	t.Helper()

@@ -2,7 +2,7 @@ package openapi_test
 
 // visitLesson needs a closed question that ann has answered.
 func (t *tour) visitLesson() {
-	t.get("joinLobby", "getLobbyMember", "getLobby?limit=1", "getQuizResults?limit=1", "listAnswers?questions=true")
+	t.get("getQuiz", "joinLobby", "getLobbyMember", "getLobby?limit=1", "getQuizResults?limit=1", "listAnswers?questions=true")
 	t.call(200, "postAnswer?joined=true", `{"choice":1,"attempt":1,"player":"ann"}`)
 	t.call(204, "finishQuiz", "")
 	t.watch("watchEntries")("question")

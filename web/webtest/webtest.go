@@ -238,11 +238,19 @@ type Socket struct {
 // Watch opens a socket until the test ends.
 func (c Client) Watch(path string) Socket {
 	c.tb.Helper()
-	conn, _, err := websocket.Dial(c.tb.Context(), c.url(path), &websocket.DialOptions{HTTPHeader: c.header()}) //nolint:bodyclose // the library closes it
+	socket, err := c.Dial(path)
 	require.NoError(c.tb, err)
-	conn.SetReadLimit(-1)
-	c.tb.Cleanup(func() { _ = conn.CloseNow() })
-	return Socket{conn, c.tb}
+	c.tb.Cleanup(func() { _ = socket.CloseNow() })
+	return socket
+}
+
+// Dial is Watch for a caller that handles a refusal, and closes the socket.
+func (c Client) Dial(path string) (Socket, error) {
+	conn, _, err := websocket.Dial(c.tb.Context(), c.url(path), &websocket.DialOptions{HTTPHeader: c.header()}) //nolint:bodyclose // the library closes it
+	if err == nil {
+		conn.SetReadLimit(-1)
+	}
+	return Socket{conn, c.tb}, err
 }
 
 // A Frame is a message of any type.

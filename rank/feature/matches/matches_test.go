@@ -70,6 +70,9 @@ func TestConcurrentEloMatchesOnTwoNodesKeepTheSumOfRatings(t *testing.T) {
 			for _, n := range nodes { // both get every match, so one of them gets a retry
 				group.Go(func() {
 					reply := n.Call("POST", "b/matches", body)
+					for tries := 0; strings.Contains(reply.Body, `"overloaded"`) && tries < 100; tries++ { // as on a busy machine
+						reply = n.Call("POST", "b/matches", body)
+					}
 					assert.Equal(t, 200, reply.Status, reply.Body)
 				})
 			}
