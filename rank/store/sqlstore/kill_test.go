@@ -79,6 +79,7 @@ func runAndKill(t *testing.T, dir string) (acknowledged map[store.Shard]int64) {
 			require.NoError(t, child.Process.Kill())
 		}
 	}
+	require.NoError(t, lines.Err())
 	require.ErrorContains(t, child.Wait(), "killed")
 	return acknowledged
 }
