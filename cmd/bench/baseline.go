@@ -16,7 +16,8 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// A baseline is the least that any server could do for the same work. The report calls it the floor.
+// A baseline is what Rankcast is measured against. The bare ones do the least that any server could for the same work,
+// and the report calls them the floor.
 //
 // Baselines and the probe are helper processes: this program, started with helperVariable set to their kind.
 const (
@@ -34,6 +35,8 @@ func serveHelperIfAsked() {
 		handler = fixedReply([]byte("{" + tenRows(lead) + "}"))
 	case bareSockets:
 		handler = startBroadcast()
+	case handWrittenKind:
+		handler = newHandWritten()
 	case probeKind:
 		handler = newProbe()
 	default:

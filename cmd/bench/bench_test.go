@@ -45,7 +45,7 @@ func everyScenario(t *testing.T, server string) {
 	const tiny = " --connections 4 --duration 20ms --rounds 1 --viewers 20 --write-rates 100 --rewrites 2 --rate 100" +
 		" --linger 1ms --shards 2 --boards 5 --soak 1s --owners 20"
 	runs := []string{
-		"headline write-id busy latency contend memory me --stores redis --players 1500 --chart=" + filepath.Join(dir, "chart.svg"),
+		"headline fanout write-id busy latency contend memory me --stores redis --players 1500 --chart=" + filepath.Join(dir, "chart.svg"),
 		"kept strikes open files windows shapes shards transfer --stores embedded --players 200",
 		"rollover leagues teams --stores redis --players 200",
 		"quiz strain features names --stores redis --players 200",
@@ -76,7 +76,7 @@ func everyScenario(t *testing.T, server string) {
 		Bars []struct{} `xml:"rect"`
 	}
 	require.NoError(t, xml.Unmarshal(file, &chart))
-	require.Len(t, chart.Bars, 4*2, "a store and the baseline for each headline")
+	require.Len(t, chart.Bars, 4*2+1, "a store and the hand-written handler for four workloads, and the floor of the top 10")
 }
 
 func TestAPeriodEndsJustAfterTheMomentAskedFor(t *testing.T) {

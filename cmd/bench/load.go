@@ -23,7 +23,13 @@ type call struct {
 	rate           int                     // if set, a stream's requests a second
 	maxConnections int                     // if set, limits a stream's connections
 	token          func(player int) string // if set, sent in place of the write key
+
+	// connect, if set, replaces the HTTP request. Its connection closes when ctx ends.
+	connect func(ctx context.Context, s stream) (sender, error)
 }
+
+// A sender makes one request, checks the reply, and returns the players that the request named.
+type sender func() (players []int, err error)
 
 const anyRanks = -1
 
@@ -84,33 +90,34 @@ func runDuring(ctx context.Context, warmUp time.Duration, work func(context.Cont
 // repeat sends requests on one connection, and returns the latencies of the replies after start, of which there is at
 // least one. At a fixed rate, latency counts from when a request was due, which avoids coordinated omission.
 func (s stream) repeat(ctx context.Context, connection int, start time.Time, stopped *atomic.Bool) ([]time.Duration, error) {
-	c, err := dial(ctx, s.addr)
+	ctx, disconnect := context.WithCancel(ctx)
+	defer disconnect()
+	connect := s.connect
+	if connect == nil {
+		connect = connectHTTP
+	}
+	send, err := connect(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	defer c.close()
 
 	var latencies []time.Duration
 	var gap time.Duration
 	if s.rate > 0 {
 		gap = time.Second / time.Duration(s.rate)
 	}
-	f := s.template()
 	for sent := time.Since(start) + gap*time.Duration(connection); ; {
 		if gap > 0 {
 			if err := sleep(ctx, sent-time.Since(start)); err != nil {
 				return nil, err
 			}
 		}
-		reply, err := c.exchange(f.next(), "2")
+		players, err := send()
 		if err != nil {
 			return nil, err
 		}
-		if ranks := bytes.Count(reply, []byte(`rank":`)); ranks != s.ranks && s.ranks != anyRanks {
-			return nil, fmt.Errorf("%d ranks, not %d, in %.500s", ranks, s.ranks, reply)
-		}
 		if s.points != 0 {
-			for _, player := range f.players {
+			for _, player := range players {
 				s.board.scores[player].Add(s.points)
 			}
 		}
@@ -125,6 +132,18 @@ func (s stream) repeat(ctx context.Context, connection int, start time.Time, sto
 			sent = now
 		}
 	}
+}
+
+func connectHTTP(ctx context.Context, s stream) (sender, error) {
+	c, err := dial(ctx, s.addr)
+	f := s.template()
+	return func() ([]int, error) {
+		reply, err := c.exchange(f.next(), "2")
+		if ranks := bytes.Count(reply, []byte(`rank":`)); err == nil && ranks != s.ranks && s.ranks != anyRanks {
+			err = fmt.Errorf("%d ranks, not %d, in %.500s", ranks, s.ranks, reply)
+		}
+		return f.players, err
+	}, err
 }
 
 // distribute runs n jobs, numbered from 0, over several connections.

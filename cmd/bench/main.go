@@ -65,7 +65,7 @@ var scenarios = append(workloadScenarios(),
 
 // groups are names for several scenarios.
 var groups = map[string][]string{
-	"headline": {"write", "top", "rank", "around", "fanout"},
+	"headline": {"write", "write-many", "top", "rank", "around", "batch"},
 	"leagues":  {"league", "league-end", "groups"},
 	"shapes":   {"boards", "small", "views"},
 	"strain":   {"soak", "reconnect", "stalled", "overload"},
@@ -83,7 +83,7 @@ type options struct {
 	Server      string        `type:"existingfile" default:"./rankcast" help:"The built server."`
 	Stores      []string      `enum:"${stores}" default:"${stores}" help:"The stores to send requests to."`
 	Players     int           `default:"1000000" help:"Players on the board."`
-	Connections int           `default:"64" help:"Connections that send requests."`
+	Connections int           `default:"64" help:"Connections that send requests; write-many and client use eight times as many, and batch a quarter."`
 	Duration    time.Duration `default:"5s" help:"The length of one measurement."`
 	Rounds      int           `default:"3" help:"Measurements of each kind; the median is printed."`
 	Viewers     int           `default:"10000" help:"Viewers, and players of the quiz."`
@@ -171,7 +171,7 @@ func run(ctx context.Context, args []string, report, progress io.Writer) (err er
 func parse(args []string) (options, error) {
 	var o options
 	_, err := kong.Must(&o, kong.Name("bench"),
-		kong.Description("Measures Rankcast beside a bare server, and prints Markdown."),
+		kong.Description("Measures Rankcast beside a hand-written handler and a bare server, and prints Markdown."),
 		kong.Vars{
 			"scenarios": strings.Join(slices.Concat(each(scenarios, func(s scenario) string { return s.name }), slices.Sorted(maps.Keys(groups))), ","),
 			"shapes":    strings.Join(each(shapes(minPlayers), func(s shape) string { return s.name }), ","),

@@ -25,12 +25,16 @@ func (l *loopback) UnmarshalText(url []byte) error {
 	return nil
 }
 
-// A peer is another leaderboard server. It is already running, and may keep its board from an earlier run.
+// The names of the peers that the benchmark starts itself.
+const handWrittenName, bareRedisName = "Hand-written", "Bare pipelined ZINCRBY"
+
+// A peer is another leaderboard server. Podium and Nakama are already running, and may keep their boards from an
+// earlier run.
 type peer struct {
 	name  string
 	addr  loopback
 	board *board          // holds only what this run added
-	calls map[string]call // by workload
+	calls map[string]call // by the name of a workload's peerCall
 
 	size  func(context.Context) (int, error)
 	post  func(context.Context, []entry) error
@@ -122,8 +126,17 @@ func nakama(addr loopback, sessionKey string, players int) *peer {
 	}
 }
 
-// readyPeers returns the peers that were given, each with a board as large as ours.
-func (r *runner) readyPeers(ctx context.Context) (peers []*peer, err error) {
+// readyPeers returns the hand-written handler, its Redis and the peers that were given, each with a board as large as
+// ours. It starts and fills them on first use.
+func (r *runner) readyPeers(ctx context.Context) ([]*peer, error) {
+	if r.peers != nil {
+		return r.peers, nil
+	}
+	handler, bare, err := r.handWrittenPeers(ctx)
+	if err != nil {
+		return nil, err
+	}
+	peers := []*peer{handler, bare}
 	if r.Podium != "" {
 		peers = append(peers, podium(r.Podium, r.Players))
 	}
@@ -145,6 +158,7 @@ func (r *runner) readyPeers(ctx context.Context) (peers []*peer, err error) {
 			return nil, fmt.Errorf("%s has %d players on %s, not %d: empty it, or set --players", p.name, size, p.board.path, r.Players)
 		}
 	}
+	r.peers = peers
 	return peers, nil
 }
 

@@ -35,6 +35,7 @@ type runner struct {
 	*scope
 	shared      *scope
 	deployments map[string]*deployment
+	peers       []*peer
 	bars        []bar
 	progress    io.Writer
 }
@@ -46,7 +47,7 @@ func newRunner(o options, progress io.Writer) (*runner, error) {
 	}
 	shared := &scope{binary: o.Server, root: dir}
 	shared.onCleanUp(func() error { return os.RemoveAll(dir) })
-	return &runner{o, &scope{binary: o.Server, root: dir}, shared, map[string]*deployment{}, nil, progress}, nil
+	return &runner{options: o, scope: &scope{binary: o.Server, root: dir}, shared: shared, deployments: map[string]*deployment{}, progress: progress}, nil
 }
 
 func (r *runner) close() error { return errors.Join(r.cleanUp(), r.shared.cleanUp()) }
@@ -88,6 +89,11 @@ func (r *runner) eachSharedDeployment(ctx context.Context, run func(*deployment)
 		}
 		return run(r.deployments[s.name])
 	})
+}
+
+func (r *runner) sharedDeployments(ctx context.Context) (all []*deployment, err error) {
+	err = r.eachSharedDeployment(ctx, func(s *deployment) error { all = append(all, s); return nil })
+	return all, err
 }
 
 // deploy starts a node with a board of the size that --players gives.
@@ -175,12 +181,12 @@ func (sc *scope) nodesWith(ctx context.Context, n int, flags ...string) (nodes [
 }
 
 // startHelper starts this program again, as a baseline or a probe.
-func (sc *scope) startHelper(ctx context.Context, kind string) (*servertest.Node, error) {
+func (sc *scope) startHelper(ctx context.Context, kind string, env ...string) (*servertest.Node, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	return sc.start(ctx, servertest.Config{Binary: self, Env: []string{helperVariable + "=" + kind}})
+	return sc.start(ctx, servertest.Config{Binary: self, Env: append(env, helperVariable+"="+kind)})
 }
 
 func (sc *scope) start(ctx context.Context, config servertest.Config) (node *servertest.Node, err error) {

@@ -20,16 +20,30 @@ type template struct {
 // lastID numbers the retry ids, so that they are unique across streams.
 var lastID atomic.Int64
 
+// The marks that hold the placeholders' places in an encoded request.
+var playerMark, numberMark, tenthMark, idMark = mark("#"), mark("!"), mark("^"), mark("~~")
+
+func mark(symbol string) string { return strings.Repeat(symbol, playerDigits) }
+
+func (s stream) expand(text string) string {
+	return strings.NewReplacer("{player}", cmp.Or(s.board.prefix, "p")+playerMark, "{number}", numberMark, "{tenth}", tenthMark, "{id}", idMark).Replace(text)
+}
+
+// template returns the stream's HTTP request.
 func (s stream) template() *template {
-	placeholder := func(mark string) string { return strings.Repeat(mark, playerDigits) }
-	player, number, tenth, id, token, bearer := placeholder("#"), placeholder("!"), placeholder("^"), placeholder("~~"), placeholder("*"), writeKey
+	bearer := writeKey
 	if s.token != nil {
-		token = strings.Repeat("*", len(s.token(0)))
-		bearer = token
+		bearer = strings.Repeat("*", len(s.token(0)))
 	}
-	expand := strings.NewReplacer("{player}", cmp.Or(s.board.prefix, "p")+player, "{number}", number, "{tenth}", tenth, "{id}", id).Replace
-	request := encode(s.addr, "Bearer "+bearer, s.method, expand(s.board.path+s.path), expand(s.body))
-	f := &template{s, request, find(request, player), find(request, number), find(request, tenth), find(request, id), find(request, token), nil}
+	f := s.templateOf(encode(s.addr, "Bearer "+bearer, s.method, s.expand(s.board.path+s.path), s.expand(s.body)))
+	if s.token != nil {
+		f.tokens = find(f.request, bearer)
+	}
+	return f
+}
+
+func (s stream) templateOf(request []byte) *template {
+	f := &template{s, request, find(request, playerMark), find(request, numberMark), find(request, tenthMark), find(request, idMark), nil, nil}
 	f.players = make([]int, max(1, len(f.playerFields)))
 	return f
 }
