@@ -16,7 +16,7 @@ import (
 type copyCommand struct {
 	ToData     string `placeholder:"FOLDER" help:"Copy to a data folder."`
 	ToDatabase string `placeholder:"URL" help:"Copy to a database: a postgres:// URL or the path of a SQLite file."`
-	ToRedis    string `placeholder:"URL" help:"The Redis of that database, to fill now. Otherwise the first node to start fills it."`
+	ToRedis    string `placeholder:"URL" help:"The Redis of that database, to fill now under --redis-prefix. Otherwise the first node to start fills it."`
 }
 
 // Validate is called by the parser.
@@ -37,7 +37,7 @@ func (c *copyCommand) Run(ctx context.Context, cfg *config) error {
 	}
 
 	// The Redis is opened before its database, to check that it is empty before anything is copied.
-	index, err := redisstore.Open(ctx, c.ToRedis, redisstore.Options{Journalled: true, Volatile: cfg.Volatile, Log: cfg.log})
+	index, err := redisstore.Open(ctx, c.ToRedis, redisstore.Options{Prefix: cfg.RedisPrefix, Journalled: true, Volatile: cfg.Volatile, Log: cfg.log})
 	if err != nil {
 		return err
 	}

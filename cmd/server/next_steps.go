@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"os"
 	"strings"
+
+	"github.com/rankcast/rankcast/rank/store/redisstore"
 )
 
 // The arguments of these formats are the public URL, and the command that prints the keys.
@@ -48,6 +50,9 @@ func (cfg *config) commandLine(command string) string {
 		line += " --redis " + shellQuote(cfg.Redis)
 	default:
 		line += ` --redis "$RANKCAST_REDIS"`
+	}
+	if cfg.Redis != "" && cfg.RedisPrefix != redisstore.DefaultPrefix {
+		line += " --redis-prefix " + cfg.RedisPrefix
 	}
 	return line + cfg.databaseFlag()
 }

@@ -16,7 +16,9 @@ func (cfg *config) openStore(ctx context.Context) (storage.Store, error) {
 	if cfg.Database != "" && cfg.Redis == "" {
 		return nil, errors.New("--database works together with Redis, so give --redis too; without Redis, the data is in the folder that --data names")
 	}
-	return storage.Open(ctx, storage.Options{Folder: cfg.Data, Redis: cfg.Redis, Database: cfg.Database, Volatile: cfg.Volatile, Log: cfg.log})
+	return storage.Open(ctx, storage.Options{
+		Folder: cfg.Data, Redis: cfg.Redis, RedisPrefix: cfg.RedisPrefix, Database: cfg.Database, Volatile: cfg.Volatile, Log: cfg.log,
+	})
 }
 
 // journalLocation returns the folder or database that has the journal. Redis without a database has none.

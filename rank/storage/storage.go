@@ -24,6 +24,9 @@ type Options struct {
 	// Redis is a redis://, rediss://, redis+sentinel:// or redis+cluster:// URL.
 	Redis string
 
+	// RedisPrefix starts the name of every key and channel, so that installations can share a Redis. It is "rankcast" by default.
+	RedisPrefix string
+
 	// Database keeps every score in SQL as well as in Redis. It is a postgres:// URL or the path of a SQLite file.
 	Database string
 
@@ -61,7 +64,7 @@ func Open(ctx context.Context, options Options) (Store, error) {
 }
 
 func openRedis(ctx context.Context, o Options) (Store, error) {
-	redis, err := redisstore.Open(ctx, o.Redis, redisstore.Options{Journalled: o.Database != "", Volatile: o.Volatile, Log: o.Log})
+	redis, err := redisstore.Open(ctx, o.Redis, redisstore.Options{Prefix: o.RedisPrefix, Journalled: o.Database != "", Volatile: o.Volatile, Log: o.Log})
 	if err != nil {
 		return nil, err
 	}

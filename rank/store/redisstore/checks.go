@@ -55,7 +55,7 @@ func (s *Store) checkConnection(ctx context.Context, conn *redis.Conn) error {
 		return nil
 	}
 	_, err = s.checkServer(ctx, conn)
-	if err != nil && !s.journalled && conn.Exists(ctx, ownerKey).Val() > 0 {
+	if err != nil && !s.journalled && conn.Exists(ctx, s.keys.ownerKey()).Val() > 0 {
 		return errJournalled // fixing the other problem would only lead to this one
 	}
 	return err
@@ -118,7 +118,7 @@ func (s *Store) checkClusterNodes(ctx context.Context) error {
 // checkData stores the layout in a new Redis. It refuses a Redis with another layout, or
 // with a journal that this store would bypass.
 func (s *Store) checkData(ctx context.Context) error {
-	stored, err := s.claim(ctx, layoutKey, layout)
+	stored, err := s.claim(ctx, s.keys.layoutKey(), layout)
 	if stored != "" && stored != layout {
 		return refusedError(fmt.Sprintf("its data has layout %q, and this version of Rankcast reads layout %q: "+
 			"run the version that wrote it, or use another database", stored, layout))

@@ -22,7 +22,7 @@ func (s *Store) Commit(ctx context.Context, shard store.Shard, batch store.Batch
 
 // commit runs commit.lua, and returns its reply.
 func (s *Store) commit(ctx context.Context, shard store.Shard, batch store.Batch, header []byte) (*commit, *reader, error) {
-	c := newCommit(shard, batch)
+	c := newCommit(s.keys.of(shard), batch)
 	if c.err != nil {
 		return nil, nil, c.err
 	}
@@ -64,14 +64,14 @@ type commit struct {
 	pending  []pendingQuery // the Then queries of all changes, in order
 }
 
-func newCommit(shard store.Shard, batch store.Batch) *commit {
+func newCommit(keys shardKeys, batch store.Batch) *commit {
 	var cells, queries int
 	for i := range batch.Changes {
 		cells += len(batch.Changes[i].Put)
 		queries += len(batch.Changes[i].Then)
 	}
 	c := &commit{
-		request:  newRequest(shard, 4*(cells+queries)),
+		request:  newRequest(keys, 4*(cells+queries)),
 		batch:    batch,
 		expected: newArray(4 * cells),
 		results:  make([]store.Result, len(batch.Changes)),

@@ -109,7 +109,7 @@ func (s *Store) connectStandalone(rawURL string, tlsParams tlsOptions) error {
 	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled = s.checkConnection, resp2, true
 	o.MaxRetries = cmp.Or(o.MaxRetries, retries)
 	setShortTimeouts(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
-	s.client, s.channel = redis.NewClient(o), channel(o.DB)
+	s.client, s.channel = redis.NewClient(o), s.keys.channel(o.DB)
 	return nil
 }
 
@@ -129,7 +129,7 @@ func (s *Store) connectSentinel(rawURL string, tlsParams tlsOptions) error {
 	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.checkConnection, resp2, true, true
 	o.MaxRetries = cmp.Or(o.MaxRetries, retries)
 	setShortTimeouts(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
-	s.client, s.channel = redis.NewFailoverClient(o), channel(o.DB)
+	s.client, s.channel = redis.NewFailoverClient(o), s.keys.channel(o.DB)
 	return nil
 }
 
@@ -149,7 +149,7 @@ func (s *Store) connectCluster(rawURL string, tlsParams tlsOptions) error {
 	o.MaxRetries = cmp.Or(o.MaxRetries, 1) // for writes, which go straight to a node
 	setShortTimeouts(&o.DialerRetries, &o.DialTimeout, &o.ReadTimeout, &o.MaxRetryBackoff)
 	s.cluster = redis.NewClusterClient(o)
-	s.client, s.channel = s.cluster, channel(0)
+	s.client, s.channel = s.cluster, s.keys.channel(0)
 	return nil
 }
 

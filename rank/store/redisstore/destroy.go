@@ -12,7 +12,7 @@ const tableChunk = 250
 // Destroy implements [store.Store]. If it is interrupted, the tables stay in Redis, but
 // cannot be read, until it is called again or a batch creates the shard again.
 func (s *Store) Destroy(ctx context.Context, shard store.Shard) error {
-	keys := keysOf(shard)
+	keys := s.keys.of(shard)
 	if _, err := s.write(ctx, destroyScript, []string{keys.state()}, s.channel, string(shard)); err != nil {
 		return err
 	}

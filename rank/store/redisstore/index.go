@@ -31,7 +31,7 @@ func (s *Store) Apply(ctx context.Context, shard store.Shard, batch store.Batch,
 
 // Tail implements [store.Index].
 func (s *Store) Tail(ctx context.Context, shard store.Shard) (store.Tail, error) {
-	r, err := s.read(ctx, readTailScript, []string{keysOf(shard).state()})
+	r, err := s.read(ctx, readTailScript, []string{s.keys.of(shard).state()})
 	if err != nil {
 		return store.Tail{}, err
 	}
@@ -44,7 +44,7 @@ func (s *Store) States(ctx context.Context, shards []store.Shard) (map[store.Sha
 	failure := s.retryDuringMigration(ctx, func() error {
 		pipe := s.client.Pipeline()
 		for i, shard := range shards {
-			replies[i] = pipe.HMGet(ctx, keysOf(shard).state(), "life", "rebuild", "confirmed", "head")
+			replies[i] = pipe.HMGet(ctx, s.keys.of(shard).state(), "life", "rebuild", "confirmed", "head")
 		}
 		_, err := pipe.Exec(ctx)
 		return err
@@ -77,7 +77,7 @@ func (s *Store) States(ctx context.Context, shards []store.Shard) (map[store.Sha
 
 // Repair implements [store.Index]. A full Redis still accepts a step that only deletes.
 func (s *Store) Repair(ctx context.Context, shard store.Shard, step store.Step) error {
-	r, frees := newRequest(shard, 0), true
+	r, frees := newRequest(s.keys.of(shard), 0), true
 	for i := range step.Changes {
 		r.addWrites(&step.Changes[i])
 		frees = frees && !slices.ContainsFunc(step.Changes[i].Put, func(cell store.Cell) bool { return cell.Value != "" })
@@ -97,7 +97,7 @@ func (s *Store) Repair(ctx context.Context, shard store.Shard, step store.Step) 
 
 // Owner implements [store.Index].
 func (s *Store) Owner(ctx context.Context, claim string) (string, error) {
-	return s.claim(ctx, ownerKey, claim)
+	return s.claim(ctx, s.keys.ownerKey(), claim)
 }
 
 // Era implements [store.Index].

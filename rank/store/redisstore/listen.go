@@ -93,7 +93,7 @@ func (s *Store) keepSubscribed(ctx context.Context, onNotice func(store.Notice),
 		}
 		if denied && !wasDenied {
 			s.log.ErrorContext(ctx, "Redis does not let this user subscribe to notices, so viewers get changes late "+
-				"(ACL SETUSER NAME &"+prefix+"* +subscribe +publish +ping)", "error", err)
+				"(ACL SETUSER NAME &"+string(s.keys)+"* +subscribe +publish +ping)", "error", err)
 		} else if !warned {
 			s.log.WarnContext(ctx, "cannot hear notices from Redis; retrying", "error", err)
 		}

@@ -12,7 +12,7 @@ import (
 
 // Read implements [store.Store].
 func (s *Store) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
-	request := newRequest(shard, 2*len(queries))
+	request := newRequest(s.keys.of(shard), 2*len(queries))
 	answers := make([]store.Answer, len(queries))
 	pending := make([]pendingQuery, len(queries))
 	for i := range queries {

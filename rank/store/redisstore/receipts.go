@@ -26,7 +26,7 @@ const (
 
 // queueErasure is called before the erasure's commit, so that no crash can leave it out of the queue.
 func (s *Store) queueErasure(ctx context.Context, shard store.Shard) error {
-	_, err := s.write(ctx, queueErasureScript, []string{erasuresKey}, string(shard))
+	_, err := s.write(ctx, queueErasureScript, []string{s.keys.erasuresKey()}, string(shard))
 	return err
 }
 
@@ -39,12 +39,12 @@ func (s *Store) expireReceipts(ctx context.Context) {
 	// The margin allows for a slow commit, and for the clocks of a cluster's masters.
 	due := now.Add(-s.resendWindow - max(s.resendWindow/5, time.Second)).Unix()
 	erasures := s.client.ZRangeArgs(ctx, redis.ZRangeArgs{
-		Key: erasuresKey, ByScore: true, Start: "-inf", Stop: "(" + strconv.FormatInt(due, 10), Count: expiryChunk,
+		Key: s.keys.erasuresKey(), ByScore: true, Start: "-inf", Stop: "(" + strconv.FormatInt(due, 10), Count: expiryChunk,
 	})
 	for _, erasure := range erasures.Val() {
 		shard, _, _ := strings.Cut(erasure, " ")
-		if _, err := s.write(ctx, expireScript, []string{keysOf(store.Shard(shard)).state()}, int(s.resendWindow/time.Second)); err == nil {
-			s.client.ZRem(ctx, erasuresKey, erasure)
+		if _, err := s.write(ctx, expireScript, []string{s.keys.of(store.Shard(shard)).state()}, int(s.resendWindow/time.Second)); err == nil {
+			s.client.ZRem(ctx, s.keys.erasuresKey(), erasure)
 		}
 	}
 }

@@ -27,6 +27,10 @@ import (
 
 // Options are the settings of a Store. The zero value is safe.
 type Options struct {
+	// Prefix and a colon start the name of every key and channel. Stores with different
+	// prefixes share a Redis and see nothing of each other. The default is DefaultPrefix.
+	Prefix string
+
 	// Volatile accepts a Redis that could lose acknowledged writes, and waits
 	// for no replica.
 	Volatile bool
@@ -45,6 +49,7 @@ type Store struct {
 	client  redis.UniversalClient
 	cluster *redis.ClusterClient // the same client, if it is for a cluster
 	mode    mode
+	keys    keyspace
 	channel string
 
 	clockMaster stickyMaster
@@ -76,6 +81,11 @@ var _ store.Store = (*Store)(nil)
 // tls_cert_file and tls_key_file a client certificate.
 func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	s := &Store{volatile: options.Volatile, journalled: options.Journalled, resendWindow: store.ResendWindow, log: cmp.Or(options.Log, slog.Default())}
+	prefix := cmp.Or(options.Prefix, DefaultPrefix)
+	if !validPrefix.MatchString(prefix) {
+		return nil, fmt.Errorf("the Redis prefix %.70q must be 1 to 64 letters, digits and _ . : -", prefix)
+	}
+	s.keys = keyspace(prefix + ":")
 	address, err := s.connect(url)
 	if err != nil {
 		return nil, err

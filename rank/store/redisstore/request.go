@@ -47,8 +47,7 @@ type pendingQuery struct {
 	answer    *store.Answer
 }
 
-func newRequest(shard store.Shard, items int) *request {
-	keys := keysOf(shard)
+func newRequest(keys shardKeys, items int) *request {
 	return &request{shard: keys, keys: keys.base(), tables: map[store.Table]int{}, steps: newArray(items)}
 }
 

@@ -15,7 +15,7 @@ const scanChunk = 1000
 
 // Tables implements [store.Index].
 func (s *Store) Tables(ctx context.Context, shard store.Shard) ([]string, error) {
-	names, err := s.client.ZRange(ctx, keysOf(shard).directory(), 0, tableChunk-1).Result()
+	names, err := s.client.ZRange(ctx, s.keys.of(shard).directory(), 0, tableChunk-1).Result()
 	return names, wrapReadError(err)
 }
 
@@ -23,9 +23,9 @@ func (s *Store) Tables(ctx context.Context, shard store.Shard) ([]string, error)
 func (s *Store) Shards(ctx context.Context) (shards []store.Shard, err error) {
 	var mu sync.Mutex
 	scan := func(ctx context.Context, master *redis.Client) error {
-		keys := master.Scan(ctx, 0, keysOf("*").state(), scanChunk).Iterator()
+		keys := master.Scan(ctx, 0, s.keys.of("*").state(), scanChunk).Iterator()
 		for key := range keys.Vals(ctx) {
-			if shard, ok := shardOfState(key); ok {
+			if shard, ok := s.keys.shardOfState(key); ok {
 				mu.Lock()
 				shards = append(shards, shard)
 				mu.Unlock()
@@ -39,7 +39,7 @@ func (s *Store) Shards(ctx context.Context) (shards []store.Shard, err error) {
 
 // Dump implements [store.Index].
 func (s *Store) Dump(ctx context.Context, shard store.Shard, put func(store.Cell) error) error {
-	keys := keysOf(shard)
+	keys := s.keys.of(shard)
 	return eachPair(ctx, s.client.ZScan(ctx, keys.directory(), 0, "", scanChunk), func(name, _ string) error {
 		return s.dumpTable(ctx, keys, name, put)
 	})

@@ -8,8 +8,10 @@ import (
 )
 
 var (
-	errOtherOwner = errors.New("this Redis belongs to another database: give the --database that its other nodes have. " +
-		"If that one is lost, stop them all, run DEL rankcast:database in Redis, and start with an empty database, which takes in what Redis has")
+	errOtherOwner = errors.New("this Redis belongs to another database: give the --database that its other nodes have, " +
+		"or another --redis-prefix for another installation. " +
+		"If the database is lost, stop them all, run DEL rankcast:database in Redis (with your --redis-prefix for rankcast), " +
+		"and start with an empty database, which takes in what Redis has")
 	errOtherData = errors.New("both the database and Redis have data, and it is not the same: give an empty database, " +
 		"which takes in what Redis has, or an empty Redis, which is filled from the database")
 )
