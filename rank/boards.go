@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/rankcast/rankcast/rank/internal/board"
-	"github.com/rankcast/rankcast/rank/internal/fault"
+	"github.com/rankcast/rankcast/rank/internal/catalog"
 )
 
 // PutBoard makes a board, or updates it, and returns its settings. The function edit, if not nil, changes the
@@ -76,9 +76,9 @@ type BoardFilter struct {
 	After string // the Next of an earlier list
 	Limit int
 
-	// PublicOnly leaves out private boards, but for those named in Also that the context's authorization allows.
+	// PublicOnly leaves out private boards, but for those that Also matches and the context's authorization allows.
 	PublicOnly bool
-	Also       []string
+	Also       Patterns
 }
 
 // A BoardList is a page of boards, by name. The last page has no Next.
@@ -98,14 +98,15 @@ func (e *Engine) Boards(ctx context.Context, filter BoardFilter) (*BoardList, er
 	for _, b := range boards {
 		list.Boards = append(list.Boards, &b.Newest().Settings)
 	}
-	for _, name := range filter.Also {
-		if !filter.PublicOnly || name <= filter.After {
-			continue
-		}
-		if settings, err := e.Settings(ctx, name); err == nil {
-			list.Boards = append(list.Boards, settings)
-		} else if !fault.Is(err, fault.NoBoard, fault.Invalid, fault.Unauthorized, fault.Forbidden) {
-			return nil, err
+	if !filter.PublicOnly {
+		filter.Also = nil
+	}
+	if boards, err = e.host.MatchingBoards(ctx, filter.Also, filter.After, filter.Limit+1); err != nil {
+		return nil, err
+	}
+	for _, b := range boards {
+		if catalog.Authorize(ctx, b) == nil {
+			list.Boards = append(list.Boards, &b.Newest().Settings)
 		}
 	}
 	slices.SortFunc(list.Boards, func(a, b *Settings) int { return strings.Compare(a.Name, b.Name) })

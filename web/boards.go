@@ -36,9 +36,12 @@ func (s *Server) deleteWindow(c *call) error {
 }
 
 func (s *Server) listBoards(c *call) error {
-	filter := rank.BoardFilter{After: c.query.text("after"), Limit: c.query.limit(), PublicOnly: !c.caller.CoversAll(), Also: c.caller.Boards}
+	filter := rank.BoardFilter{After: c.query.text("after"), Limit: c.query.limit(), PublicOnly: !c.caller.MayEverywhere(access.Read)}
+	if c.caller.May.Allows(access.Read) {
+		filter.Also = c.caller.Boards
+	}
 	if c.query.err != nil {
 		return c.query.err
 	}
-	return c.respond(s.engine.Boards(c.needing(access.Reader), filter))
+	return c.respond(s.engine.Boards(c.needing(access.Read), filter))
 }

@@ -30,7 +30,7 @@ func (r Route) reads(limit int64) Route {
 }
 
 // readsOnBoard is reads for a route whose board must exist. Before the handler
-// runs, the caller must have the route's level on the board and pass the checks.
+// runs, the caller must have the route's permission on the board and pass the checks.
 func (r Route) readsOnBoard(limit int64, checks ...boardCheck) Route {
 	r.admit = func(c *call) error {
 		return c.withBoard(func(b *rank.Board) error {

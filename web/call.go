@@ -21,8 +21,8 @@ import (
 	"github.com/rankcast/rankcast/web/conns"
 )
 
-// A call is one request. Before its handler runs, the caller is identified and their access
-// level is checked. The engine checks their access to a board, through ctx.
+// A call is one request. Before its handler runs, the caller is identified and their
+// permission is checked. The engine checks their access to a board, through ctx.
 type call struct {
 	gin    *gin.Context
 	writer writer
@@ -31,7 +31,7 @@ type call struct {
 	query  query
 	conn   *conns.Conn
 
-	// ctx ends when the client leaves. Under it, the engine refuses any board on which the caller lacks the route's level.
+	// ctx ends when the client leaves. Under it, the engine refuses any board on which the caller lacks the route's permission.
 	ctx context.Context
 
 	bodyRead bool // the body, if there is one, has been read
@@ -73,10 +73,8 @@ func (c *call) begin() error {
 	if err := c.identify(); err != nil {
 		return err
 	}
-	if c.ctx = request.Context(); c.caller.HasKey() {
+	if c.ctx = c.needing(c.route.Needs); c.caller.HasKey() {
 		c.conn.HasKey()
-	} else {
-		c.ctx = c.needing(c.route.Needs)
 	}
 	if c.bodyRead {
 		c.received()
@@ -87,14 +85,28 @@ func (c *call) begin() error {
 	return c.route.admit(c)
 }
 
-// needing returns a context under which the engine refuses any board on which the caller lacks the level.
-func (c *call) needing(level access.Level) context.Context {
+// needing returns a context under which the engine refuses any board on which the caller lacks the permission.
+func (c *call) needing(needs access.Permission) context.Context {
 	ctx, caller := c.gin.Request.Context(), c.caller
+	if caller.MayEverywhere(needs) {
+		return ctx
+	}
 	if caller.BoardID != "" {
 		ctx = rank.WithGuest(ctx, c.address())
 	}
-	return rank.WithAuthorization(ctx, func(b *rank.Board) error { return caller.NeedsOn(b, level) })
+	return rank.WithAuthorization(ctx, func(b *rank.Board) error { return caller.NeedsOn(b, needs) })
 }
+
+// needsHere refuses a caller who lacks a permission on the board in the path. It is for
+// a handler that needs more than its route does, for some parameters or part of a reply.
+func (c *call) needsHere(needs access.Permission) error {
+	if c.caller.MayEverywhere(needs) {
+		return nil
+	}
+	return c.server.host.WithBoard(c.needing(needs), c.board(), func(*rank.Board) error { return nil })
+}
+
+func (c *call) mayHere(needs access.Permission) bool { return c.needsHere(needs) == nil }
 
 // received notes that the whole request has arrived.
 func (c *call) received() {
@@ -136,7 +148,7 @@ func (c *call) parseURL() (err error) {
 	return err
 }
 
-// identify finds the caller, and refuses one who lacks the route's level on every board.
+// identify finds the caller, and refuses one who lacks the route's permission on every board.
 func (c *call) identify() (err error) {
 	header := c.gin.Request.Header.Get("Authorization")
 	scheme, credential, _ := strings.Cut(header, " ")
@@ -150,7 +162,7 @@ func (c *call) identify() (err error) {
 		c.caller, err = c.server.Keys.Identify(c.credential)
 	}
 	// An old link must still show a public board, so in a read a bad token counts as none.
-	if err != nil && c.route.Method == http.MethodGet && c.route.Needs <= access.Reader && access.LooksLikeToken(c.credential) {
+	if err != nil && c.route.Method == http.MethodGet && access.Read.Allows(c.route.Needs) && access.LooksLikeToken(c.credential) {
 		c.gin.Header("WWW-Authenticate", `Bearer error="invalid_token"`)
 		c.gin.Header("Access-Control-Expose-Headers", "WWW-Authenticate")
 		c.caller, c.credential, err = access.WithBadToken(err), "", nil
@@ -170,7 +182,7 @@ func (c *call) path(name string) string {
 	return value
 }
 
-// withBoard calls do with the settings of the board in the path, if the caller has the route's level on
+// withBoard calls do with the settings of the board in the path, if the caller has the route's permission on
 // it. It calls do again if the settings were stale. It is for the cache, the hub and checks that precede the body.
 func (c *call) withBoard(do func(*rank.Board) error) error {
 	return c.server.host.WithBoard(c.ctx, c.board(), do)

@@ -11,7 +11,7 @@ const webhookPath = boardPath + "/webhooks/:webhook"
 
 func (s *Server) feedRoutes() []Route {
 	return []Route{
-		route("GET "+boardPath+"/feed", access.Writer, "after limit", s.getFeed),
+		route("GET "+boardPath+"/feed", access.Feed, "after limit", s.getFeed),
 
 		route("GET "+boardPath+"/webhooks", access.Admin, "", s.listWebhooks),
 		route("PUT "+webhookPath, access.Admin, "", s.putWebhook).readsOnBoard(mediumBody),

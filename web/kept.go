@@ -11,10 +11,10 @@ const keptScorePath = playerPath + "/scores/:id"
 
 func (s *Server) keptRoutes() []Route {
 	return []Route{
-		route("GET "+boardPath+"/scores", access.Writer, "after limit struck", s.listScores),
-		route("PUT "+keptScorePath, access.Writer, "own", s.putScore).readsOnBoard(mediumBody),
-		route("DELETE "+keptScorePath, access.Writer, "own", s.strikeScore),
-		route("DELETE "+boardPath+"/matches/:id", access.Writer, "", s.strikeMatch),
+		route("GET "+boardPath+"/scores", access.Moderate, "after limit struck", s.listScores),
+		route("PUT "+keptScorePath, access.Post|access.Moderate, "own", s.putScore).readsOnBoard(mediumBody),
+		route("DELETE "+keptScorePath, access.Post|access.Moderate, "own", s.strikeScore),
+		route("DELETE "+boardPath+"/matches/:id", access.Post|access.Moderate, "", s.strikeMatch),
 	}
 }
 

@@ -58,7 +58,7 @@ func TestEveryRouteChecksAccessAndLengthBeforeItReadsABody(t *testing.T) {
 			return strings.NewReplacer(":board", board, ":player", "ann").Replace(cmp.Or(rule.path, r.Path))
 		}
 		name, served := fmt.Sprint("board", i), rule.to
-		if r.Needs == access.Player && !strings.Contains(r.Path, ":player") {
+		if r.Needs&access.Player != 0 && !strings.Contains(r.Path, ":player") {
 			served = anyPlayer // only the body names the player
 		}
 		for caller, credential := range rule.stage(t, node, name, true) {

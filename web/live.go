@@ -31,7 +31,7 @@ func (s *Server) watch(c *call) error {
 	return c.subscribe(sub)
 }
 
-// subscribe upgrades the request to a WebSocket, which stays open while the caller has the route's level on the board.
+// subscribe upgrades the request to a WebSocket, which stays open while the caller has the route's permission on the board.
 func (c *call) subscribe(sub hub.Subscription) error {
 	sub.Delta, sub.Heartbeat, sub.Expires = c.query.flag("delta", false), c.query.flag("heartbeat", false), c.caller.Expires
 	if c.query.err != nil {
@@ -40,7 +40,7 @@ func (c *call) subscribe(sub hub.Subscription) error {
 	sub.Caller = c.quotaKey()
 	sub.Allowed = allowed(c.server.Keys, c.credential, c.route.Needs)
 	return c.withBoard(func(b *rank.Board) error {
-		sub.AlwaysNamed = c.caller.HasKey() || c.caller.Player == sub.Me && c.caller.Covers(b)
+		sub.AlwaysNamed = c.caller.MayOn(b, access.Moderate) || c.caller.Player == sub.Me && c.caller.Covers(b)
 		return c.server.Hub.Serve(c.gin.Writer, c.gin.Request, b, sub)
 	})
 }
@@ -60,7 +60,7 @@ func (c *call) quotaKey() string {
 }
 
 // allowed returns the hub's access check. It outlives the request, so it holds a copy of the credential.
-func allowed(keys *access.Keyring, credential string, needs access.Level) func(*rank.Board) bool {
+func allowed(keys *access.Keyring, credential string, needs access.Permission) func(*rank.Board) bool {
 	credential = strings.Clone(credential)
 	return func(b *rank.Board) bool {
 		caller, err := keys.Identify(credential)

@@ -6,11 +6,11 @@ import (
 	"github.com/rankcast/rankcast/web/access"
 )
 
-// getPlayers searches by name, for any reader. Without a name it lists every player, for a key.
+// getPlayers searches by name, for any reader. Without a name it lists every player, for a moderator.
 func (s *Server) getPlayers(c *call) error {
-	search := names.Search{Table: c.query.table(), Name: c.query.text("name"), Everyone: c.caller.HasKey()}
+	search := names.Search{Table: c.query.table(), Name: c.query.text("name"), Everyone: c.mayHere(access.Moderate)}
 	if search.Name == "" {
-		if err := c.caller.Needs(access.Writer); err != nil {
+		if err := c.needsHere(access.Moderate); err != nil {
 			return err
 		}
 		if search.Table != (rank.Table{}) {

@@ -10,9 +10,9 @@ func (q *query) search() nearby.Search {
 	return nearby.Search{Near: q.text("near"), Player: q.text("near_player"), RadiusKm: q.text("radius_km"), Box: q.text("box")}
 }
 
-// getNearby needs a key, because three distances reveal a player's location.
+// getNearby is for moderators, because three distances reveal a player's location.
 func (s *Server) getNearby(c *call, search nearby.Search, view *rank.View) error {
-	if err := c.caller.Needs(access.Writer); err != nil {
+	if err := c.needsHere(access.Moderate); err != nil {
 		return err
 	}
 	c.forbidCaching()

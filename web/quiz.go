@@ -21,17 +21,17 @@ func (s *Server) quizRoutes() []Route {
 		route("GET /v1/server", access.Anyone, "", s.getServer),
 		route("GET "+boardPath+"/qr", access.Anyone, "", s.getJoinCode),
 
-		route("GET "+boardPath+"/questions", access.Admin, "", s.listQuestions),
-		route("PUT "+questionPath, access.Admin, "", s.putQuestion).readsOnBoard(largeBody),
-		route("DELETE "+questionPath, access.Admin, "", s.deleteQuestion),
-		route("POST "+questionPath+"/open", access.Admin, "", s.openQuestion).readsOnBoard(smallBody),
-		route("POST "+questionPath+"/close", access.Admin, "", s.closeQuestion),
-		route("POST "+questionPath+"/regrade", access.Admin, "", s.regradeQuestion).readsOnBoard(smallBody),
-		route("GET "+questionPath+"/results", access.Admin, "", s.getResults),
+		route("GET "+boardPath+"/questions", access.Manage, "", s.listQuestions),
+		route("PUT "+questionPath, access.Manage, "", s.putQuestion).readsOnBoard(largeBody),
+		route("DELETE "+questionPath, access.Manage, "", s.deleteQuestion),
+		route("POST "+questionPath+"/open", access.Manage, "", s.openQuestion).readsOnBoard(smallBody),
+		route("POST "+questionPath+"/close", access.Manage, "", s.closeQuestion),
+		route("POST "+questionPath+"/regrade", access.Manage, "", s.regradeQuestion).readsOnBoard(smallBody),
+		route("GET "+questionPath+"/results", access.Manage, "", s.getResults),
 
-		route("GET "+questionPath, access.Reader, "player joined", s.getQuestion),
-		route("POST "+questionPath+"/answers", access.Player, "joined", s.postAnswer).readsOnBoard(smallBody),
-		route("GET "+playerPath+"/answers", access.Player, "questions", s.listAnswers),
+		route("GET "+questionPath, access.Read, "player joined", s.getQuestion),
+		route("POST "+questionPath+"/answers", poster, "joined", s.postAnswer).readsOnBoard(smallBody),
+		route("GET "+playerPath+"/answers", moderator, "questions", s.listAnswers),
 	)
 }
 
@@ -154,8 +154,8 @@ func (s *Server) getQuestion(c *call) error {
 	if named != "" || !c.caller.HasKey() {
 		var look *quiz.PlayerQuestion
 		who, err := c.contestant(named, nil)
-		if err = cmp.Or(c.caller.Needs(access.Player), err); err == nil {
-			look, err = s.quiz.Show(c.needing(access.Player), c.board(), id, who)
+		if err = cmp.Or(c.caller.Needs(poster), err); err == nil {
+			look, err = s.quiz.Show(c.needing(poster), c.board(), id, who)
 		}
 		if named != "" || !rank.HasCode(err, rank.CodeUnauthorized, rank.CodeTokenExpired, rank.CodeForbidden) {
 			return c.respond(look, err)

@@ -20,17 +20,17 @@ const (
 // lessonRoutes are the calls about a whole quiz.
 func (s *Server) lessonRoutes() []Route {
 	return []Route{
-		route("GET "+quizPath, access.Reader, "", s.getQuiz),
-		route("POST "+quizPath+"/import", access.Admin, "hosted answers encoding sheet preview", s.importQuestions).readsOnBoard(questionFile),
-		route("POST "+quizPath+"/copy", access.Admin, "", s.copyQuestions).readsOnBoard(largeBody),
-		route("PUT "+quizPath+"/order", access.Admin, "", s.orderQuestions).readsOnBoard(largeBody),
-		route("POST "+quizPath+"/finish", access.Admin, "", s.finishQuiz),
-		route("GET "+quizPath+"/results", access.Admin, "after limit", listPlayers(s.quiz.Grid)),
-		route("GET "+quizPath+"/export", access.Admin, "format", s.exportQuiz),
+		route("GET "+quizPath, access.Read, "", s.getQuiz),
+		route("POST "+quizPath+"/import", access.Manage, "hosted answers encoding sheet preview", s.importQuestions).readsOnBoard(questionFile),
+		route("POST "+quizPath+"/copy", access.Manage, "", s.copyQuestions).readsOnBoard(largeBody),
+		route("PUT "+quizPath+"/order", access.Manage, "", s.orderQuestions).readsOnBoard(largeBody),
+		route("POST "+quizPath+"/finish", access.Manage, "", s.finishQuiz),
+		route("GET "+quizPath+"/results", access.Manage, "after limit", listPlayers(s.quiz.Grid)),
+		route("GET "+quizPath+"/export", access.Manage, "format", s.exportQuiz),
 
-		route("GET "+quizPath+"/lobby", access.Admin, "limit", s.getLobby),
-		route("PUT "+quizPath+"/lobby/:player", access.Player, "", s.joinLobby),
-		route("GET "+quizPath+"/lobby/:player", access.Player, "", s.getLobbyMember),
+		route("GET "+quizPath+"/lobby", access.Manage, "limit", s.getLobby),
+		route("PUT "+quizPath+"/lobby/:player", poster, "", s.joinLobby),
+		route("GET "+quizPath+"/lobby/:player", moderator, "", s.getLobbyMember),
 	}
 }
 

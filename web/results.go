@@ -10,10 +10,10 @@ import (
 
 func (s *Server) resultRoutes() []Route {
 	return []Route{
-		route("GET "+boardPath+"/results", access.Reader, "window period of limit after", s.getFinalResults),
-		route("POST "+boardPath+"/results", access.Admin, "window period", s.makeFinal),
-		route("GET "+playerPath+"/results", access.Reader, "limit after", s.getPlayerResults),
-		route("POST "+playerPath+"/claims", access.Player, "", s.postClaim).readsOnBoard(smallBody, actsAsPlayer),
+		route("GET "+boardPath+"/results", access.Read, "window period of limit after", s.getFinalResults),
+		route("POST "+boardPath+"/results", access.Manage, "window period", s.makeFinal),
+		route("GET "+playerPath+"/results", access.Read, "limit after", s.getPlayerResults),
+		route("POST "+playerPath+"/claims", moderator|access.Manage, "", s.postClaim).readsOnBoard(smallBody, actsAsPlayer),
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 // A Route is one call of the API.
 type Route struct {
 	Method, Path string
-	Needs        access.Level
+	Needs        access.Permission // any one of these rights, on each board that the handler uses under call.ctx
 	Parameters   []string          // of the query; any other is refused
 	MaxBody      int64             // the most bytes of a body that the handler can read
 	admit        func(*call) error // if set, it runs before the handler
@@ -29,7 +29,13 @@ const (
 	viewParameters   = filterParameters + " among limit offset after unranked" + teamParameters
 )
 
-func route(pattern string, needs access.Level, parameters string, handle func(*call) error) Route {
+// A player's token may do for that player what these keys may do for anyone.
+const (
+	poster    = access.Player | access.Post
+	moderator = access.Player | access.Moderate
+)
+
+func route(pattern string, needs access.Permission, parameters string, handle func(*call) error) Route {
 	names, path, _ := strings.Cut(pattern, " ")
 	methods := strings.Split(names, ",")
 	return Route{Method: methods[0], Path: path, Needs: needs, Parameters: strings.Fields(parameters), handle: handle, methods: methods}
@@ -44,53 +50,53 @@ func (s *Server) coreRoutes() []Route {
 	return []Route{
 		route("GET,HEAD /healthz", access.Anyone, "", s.health), // uptime monitors ask by HEAD
 		route("GET,HEAD /readyz", access.Anyone, "", s.ready),
-		route("POST /v1/tokens", access.Writer, "", s.postToken).reads(mediumBody),
+		route("POST /v1/tokens", access.Tokens, "", s.postToken).reads(mediumBody),
 		route("POST /v1/keys/rotate", access.Admin, "", s.rotateKeys),
 
 		route("GET /v1/boards", access.Anyone, "after limit", s.listBoards),
-		route("GET "+boardPath, access.Reader, "", s.getBoard),
-		route("PUT "+boardPath, access.Admin, "", s.putBoard).reads(largeBody),
-		route("DELETE "+boardPath, access.Admin, "", s.deleteBoard),
-		route("DELETE "+boardPath+"/windows/:window", access.Admin, "", s.deleteWindow),
-		route("DELETE "+boardPath+"/scores", access.Admin, "", s.resetBoard),
+		route("GET "+boardPath, access.Read, "", s.getBoard),
+		route("PUT "+boardPath, access.Manage, "", s.putBoard).reads(largeBody),
+		route("DELETE "+boardPath, access.Manage, "", s.deleteBoard),
+		route("DELETE "+boardPath+"/windows/:window", access.Manage, "", s.deleteWindow),
+		route("DELETE "+boardPath+"/scores", access.Manage, "", s.resetBoard),
 
-		route("POST "+boardPath+"/scores", access.Player, "rank previous", s.postScore).readsOnBoard(mediumBody, mayPost),
-		route("POST "+boardPath+"/scores/batch", access.Player, "rank previous", s.postScores).readsOnBoard(largeBody, mayPost),
+		route("POST "+boardPath+"/scores", poster, "rank previous", s.postScore).readsOnBoard(mediumBody, mayPost),
+		route("POST "+boardPath+"/scores/batch", poster, "rank previous", s.postScores).readsOnBoard(largeBody, mayPost),
 		route("POST "+boardPath+"/guests", access.Anyone, "", s.postGuest).readsOnBoard(smallBody, takesGuests),
 
-		route("GET "+boardPath+"/entries", access.Reader, viewParameters+" fresh group_of tag near near_player radius_km box", s.getEntries),
-		route("GET "+boardPath+"/live", access.Reader, viewParameters+" fresh group_of token delta heartbeat me gap around settings segments count_unranked", s.watch),
-		route("GET "+boardPath+"/periods", access.Reader, "window after limit", s.listPeriods),
-		route("GET "+boardPath+"/segments", access.Reader, "window period after limit", s.listSegments),
+		route("GET "+boardPath+"/entries", access.Read, viewParameters+" fresh group_of tag near near_player radius_km box", s.getEntries),
+		route("GET "+boardPath+"/live", access.Read, viewParameters+" fresh group_of token delta heartbeat me gap around settings segments count_unranked", s.watch),
+		route("GET "+boardPath+"/periods", access.Read, "window after limit", s.listPeriods),
+		route("GET "+boardPath+"/segments", access.Read, "window period after limit", s.listSegments),
 
-		route("GET "+boardPath+"/players", access.Reader, tableParameters+" name after limit", s.getPlayers),
-		route("GET "+boardPath+"/hidden", access.Writer, "after limit", listPlayers(s.engine.Hidden)),
-		route("GET "+playerPath, access.Reader, tableParameters+" around fresh", s.getPlayer),
-		route("PATCH "+playerPath, access.Writer, "", s.patchPlayer).readsOnBoard(mediumBody),
-		route("DELETE "+playerPath, access.Writer, "segment", s.erasePlayer),
-		route("PUT "+playerPath+"/score", access.Writer, tableParameters, s.correctScore).readsOnBoard(smallBody),
-		route("GET "+playerPath+"/history", access.Player, "after limit struck", s.getHistory),
+		route("GET "+boardPath+"/players", access.Read, tableParameters+" name after limit", s.getPlayers),
+		route("GET "+boardPath+"/hidden", access.Moderate, "after limit", listPlayers(s.engine.Hidden)),
+		route("GET "+playerPath, access.Read, tableParameters+" around fresh", s.getPlayer),
+		route("PATCH "+playerPath, access.Moderate, "", s.patchPlayer).readsOnBoard(mediumBody),
+		route("DELETE "+playerPath, access.Moderate, "segment", s.erasePlayer),
+		route("PUT "+playerPath+"/score", access.Moderate, tableParameters, s.correctScore).readsOnBoard(smallBody),
+		route("GET "+playerPath+"/history", moderator, "after limit struck", s.getHistory),
 	}
 }
 
 func (s *Server) featureRoutes() []Route {
 	return []Route{
-		route("POST "+boardPath+"/matches", access.Writer, "", s.postMatch).readsOnBoard(largeBody),
+		route("POST "+boardPath+"/matches", access.Post, "", s.postMatch).readsOnBoard(largeBody),
 
-		route("PUT "+votePath, access.Player, "rank", changeVote(s.votes.Cast)),
-		route("DELETE "+votePath, access.Player, "rank", changeVote(s.votes.TakeBack)),
-		route("GET "+votePath, access.Player, "", s.getVote),
-		route("GET "+playerPath+"/votes", access.Writer, "after limit", s.listVoters),
+		route("PUT "+votePath, poster, "rank", changeVote(s.votes.Cast)),
+		route("DELETE "+votePath, poster, "rank", changeVote(s.votes.TakeBack)),
+		route("GET "+votePath, moderator, "", s.getVote),
+		route("GET "+playerPath+"/votes", access.Moderate, "after limit", s.listVoters),
 
-		route("GET "+boardPath+"/draw", access.Reader, filterParameters+" tag count repeats seed", s.draw),
-		route("GET "+boardPath+"/activity", access.Reader, "window from to", s.getActivity),
-		route("GET "+boardPath+"/distribution", access.Reader, tableParameters+" buckets", s.getDistribution),
-		route("GET "+playerPath+"/location", access.Writer, "", s.getLocation),
+		route("GET "+boardPath+"/draw", access.Read, filterParameters+" tag count repeats seed", s.draw),
+		route("GET "+boardPath+"/activity", access.Read, "window from to", s.getActivity),
+		route("GET "+boardPath+"/distribution", access.Read, tableParameters+" buckets", s.getDistribution),
+		route("GET "+playerPath+"/location", access.Moderate, "", s.getLocation),
 
-		route("GET "+playerPath+"/lists", access.Player, "", s.listLists),
-		route("GET "+listPath, access.Player, "", s.getList),
-		route("POST "+listPath, access.Player, "", s.addToList).readsOnBoard(smallBody, actsAsPlayer),
-		route("DELETE "+listPath, access.Player, "item id", s.clearList),
-		route("GET "+listPath+"/live", access.Player, "token delta heartbeat", s.watchList),
+		route("GET "+playerPath+"/lists", moderator, "", s.listLists),
+		route("GET "+listPath, moderator, "", s.getList),
+		route("POST "+listPath, moderator, "", s.addToList).readsOnBoard(smallBody, actsAsPlayer),
+		route("DELETE "+listPath, moderator, "item id", s.clearList),
+		route("GET "+listPath+"/live", moderator, "token delta heartbeat", s.watchList),
 	}
 }

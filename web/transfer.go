@@ -22,11 +22,11 @@ const readingParameters = "decimal dates encoding ignore map sheet"
 
 func (s *Server) transferRoutes() []Route {
 	return []Route{
-		route("POST /v1/inspect", access.Writer, readingParameters, s.inspectFile).reads(transfer.MaxBytes),
-		route("POST "+boardPath+"/import", access.Writer, "mode id replaces filename preview progress "+readingParameters, s.importFile).readsOnBoard(transfer.MaxBytes),
-		route("GET "+boardPath+"/imports", access.Writer, "", s.listImports),
-		route("DELETE "+boardPath+"/imports/:id", access.Writer, "", s.strikeImport),
-		route("GET "+boardPath+"/export", access.Writer, tableParameters+teamParameters+" format what", s.exportFile),
+		route("POST /v1/inspect", access.Post|access.Manage, readingParameters, s.inspectFile).reads(transfer.MaxBytes),
+		route("POST "+boardPath+"/import", access.Post|access.Manage, "mode id replaces filename preview progress "+readingParameters, s.importFile).readsOnBoard(transfer.MaxBytes),
+		route("GET "+boardPath+"/imports", access.Post|access.Moderate|access.Manage, "", s.listImports),
+		route("DELETE "+boardPath+"/imports/:id", access.Post|access.AnyImport, "", s.strikeImport),
+		route("GET "+boardPath+"/export", access.Moderate, tableParameters+teamParameters+" format what", s.exportFile),
 	}
 }
 
@@ -75,13 +75,13 @@ func (s *Server) importFile(c *call) error {
 	mode, showsProgress := q.text("mode"), q.flag("progress", false)
 	request := transfer.Request{
 		Replace: mode == "replace", Append: mode == "append", ID: q.text("id"), Filename: q.text("filename"),
-		Replaces: q.text("replaces"), Preview: q.flag("preview", false), Options: c.fileOptions(), AddOnly: c.caller.Level < access.Admin,
+		Replaces: q.text("replaces"), Preview: q.flag("preview", false), Options: c.fileOptions(), AddOnly: !c.caller.May.Allows(access.Manage),
 	}
 	if mode != "" && !request.Replace && !request.Append {
 		q.note(rank.CodeInvalid.New("mode must be append or replace, not %.64q", mode))
 	}
 	if request.Replace && request.AddOnly { // like a reset
-		q.note(rank.CodeForbidden.New("mode=replace needs the admin key"))
+		q.note(rank.CodeForbidden.New("mode=replace needs the admin key or a key that may manage"))
 	}
 	if q.err != nil {
 		return q.err

@@ -3,35 +3,23 @@
 package access
 
 import (
-	"slices"
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
 )
 
-// A Level is what a route needs, or what a caller has. Each includes those before it.
-type Level uint8
-
-// The levels.
-const (
-	Anyone Level = iota
-	Reader       // a token for the board; not needed if the board is public
-	Player       // a token for the board that names a player
-	Writer       // the write key
-	Admin        // the admin key
-)
-
 // A Caller is the identity behind a credential. It is immutable.
 type Caller struct {
-	Level Level
+	May Permission
+	Key string // the name of the caller's key; it is empty for a token
 	Grant
 
-	badToken error // why the token of a caller with the level Anyone was not accepted
+	badToken error // why the token of a caller who has no rights was not accepted
 }
 
-// A Grant is the claims of a token.
+// A Grant is the claims of a token. A key has only Boards.
 type Grant struct {
-	Boards       []string
+	Boards       rank.Patterns
 	Player, Name string
 	Team         string
 	Expires      time.Time
@@ -40,61 +28,84 @@ type Grant struct {
 	BoardID string
 }
 
-// AllBoards stands for every board in a token.
-const AllBoards = "*"
+// The names of the two keys that every server has.
+const (
+	AdminName = "admin"
+	WriteName = "write"
+)
 
 var (
-	nobody = &Caller{Level: Anyone}
-	writer = &Caller{Level: Writer}
-	admin  = &Caller{Level: Admin}
+	nobody = &Caller{}
+	writer = &Caller{May: writeKeyMay, Key: WriteName, Grant: Grant{Boards: rank.Patterns{rank.AllBoards}}}
+	admin  = &Caller{May: adminKeyMay, Key: AdminName, Grant: Grant{Boards: rank.Patterns{rank.AllBoards}}}
 )
 
 // WithBadToken returns a caller who may do what anyone may. Anything else is refused with the token's error.
-func WithBadToken(cause error) *Caller { return &Caller{Level: Anyone, badToken: cause} }
+func WithBadToken(cause error) *Caller { return &Caller{badToken: cause} }
 
-// HasKey reports whether the caller is a backend or an admin.
-func (c *Caller) HasKey() bool { return c.Level >= Writer }
+// HasKey reports whether the caller has a key, and not a token or nothing.
+func (c *Caller) HasKey() bool { return c.Key != "" }
 
-// Needs refuses a caller who cannot have the level on any board. Anyone may be a Reader of a public board.
-func (c *Caller) Needs(level Level) error {
-	if c.Level >= level || level == Reader {
+// Needs refuses a caller who cannot meet a need on any board. Anyone may Read a public board.
+func (c *Caller) Needs(needs Permission) error {
+	if needs&Read != 0 || c.May.Allows(needs) {
 		return nil
 	}
-	if c.badToken != nil {
-		return c.badToken
-	}
-	needed := map[Level]string{Player: "a key or a player's token", Writer: "the write key or the admin key", Admin: "the admin key"}[level]
-	if c.Level == Anyone {
-		return rank.CodeUnauthorized.New("send %s as Authorization: Bearer …", needed)
-	}
-	return rank.CodeForbidden.New("this needs %s", needed)
+	return c.lacks(needs)
 }
 
-// NeedsOn refuses a caller who lacks a level on one board.
-func (c *Caller) NeedsOn(b *rank.Board, level Level) error {
-	switch err := c.Needs(level); {
-	case err != nil || level == Anyone || level == Reader && b.Public || c.Covers(b):
-		return err
+func (c *Caller) lacks(needs Permission) error {
+	switch {
 	case c.badToken != nil:
 		return c.badToken
-	case c.Level == Anyone:
-		return rank.CodeUnauthorized.New("board %q is private; send a key or a token as Authorization: Bearer …", b.Name)
-	case c.BoardID != "" && slices.Contains(c.Boards, b.Name):
-		return rank.CodeUnauthorized.New("the board that this guest joined was deleted; join again")
+	case c.May == Anyone:
+		return rank.CodeUnauthorized.New("send %s as Authorization: Bearer …", describe(needs))
 	default:
-		return rank.CodeForbidden.New("the token is not for board %q", b.Name)
+		return rank.CodeForbidden.New("this needs %s", describe(needs))
 	}
 }
 
-// Covers reports whether the caller's credential is good for a board.
-func (c *Caller) Covers(b *rank.Board) bool {
-	listed := slices.Contains(c.Boards, b.Name) || slices.Contains(c.Boards, AllBoards)
-	return c.HasKey() || listed && (c.BoardID == "" || c.BoardID == b.ID)
+// MayOn reports whether the caller meets a need on one board.
+func (c *Caller) MayOn(b *rank.Board, needs Permission) bool {
+	return needs == Anyone || needs&Read != 0 && b.Public || c.May.Allows(needs) && c.Covers(b)
 }
 
-// CoversAll reports whether the caller's credential is good for every board.
-func (c *Caller) CoversAll() bool {
-	return c.HasKey() || slices.Contains(c.Boards, AllBoards) && c.BoardID == ""
+// NeedsOn is MayOn with an error that says why not.
+func (c *Caller) NeedsOn(b *rank.Board, needs Permission) error {
+	switch {
+	case c.MayOn(b, needs):
+		return nil
+	case c.May == Anyone && c.badToken == nil && needs&Read != 0:
+		return rank.CodeUnauthorized.New("board %q is private; send a key or a token as Authorization: Bearer …", b.Name)
+	case !c.May.Allows(needs):
+		return c.lacks(needs)
+	case c.Boards.Match(b.Name):
+		return rank.CodeUnauthorized.New("the board that this guest joined was deleted; join again")
+	default:
+		return c.NeedsBoard(b.Name)
+	}
+}
+
+// NeedsBoard refuses a caller whose boards do not include a name, or all that a pattern matches. The board need not exist.
+func (c *Caller) NeedsBoard(pattern string) error {
+	switch {
+	case c.Boards.Match(pattern):
+		return nil
+	case c.HasKey():
+		return rank.CodeForbidden.New("key %q is not for board %.70q", c.Key, pattern)
+	default:
+		return rank.CodeForbidden.New("the token is not for board %.70q", pattern)
+	}
+}
+
+// Covers reports whether the caller's credential is for a board. It says nothing of what they may do there.
+func (c *Caller) Covers(b *rank.Board) bool {
+	return c.Boards.Match(b.Name) && (c.BoardID == "" || c.BoardID == b.ID)
+}
+
+// MayEverywhere reports whether the caller meets a need on every board.
+func (c *Caller) MayEverywhere(needs Permission) bool {
+	return c.May.Allows(needs) && c.Boards.Match(rank.AllBoards) && c.BoardID == ""
 }
 
 // ActsAs returns the player whom a request is about. A key may name any player.

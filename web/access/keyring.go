@@ -94,7 +94,7 @@ func (k *Keyring) Rotate(ctx context.Context) error {
 // Current returns the value of a secret that is in use.
 func (k *Keyring) Current(s Secret) string { return k.ring.Load().Secrets[s][0] }
 
-// Identify returns the caller for a key or a token. An empty credential gives a caller with the level Anyone.
+// Identify returns the caller for a key or a token. An empty credential gives a caller with no rights.
 func (k *Keyring) Identify(credential string) (*Caller, error) {
 	r := k.ring.Load()
 	switch {

@@ -12,9 +12,6 @@ import (
 	"github.com/rankcast/rankcast/rank"
 )
 
-// maxBoards keeps a token short enough for a URL.
-const maxBoards = 100
-
 // nbfLeeway is how far the clock of a backend that signs tokens may be ahead of ours.
 const nbfLeeway = time.Minute
 
@@ -44,17 +41,12 @@ func (c *claims) GetNotBefore() (*jwt.NumericDate, error) {
 }
 
 func (g *Grant) check() error {
-	err := cmp.Or(rank.CheckRange("the number of boards", len(g.Boards), 1, maxBoards), rank.CheckText("name", g.Name, rank.MaxName))
+	err := cmp.Or(g.Boards.Check("boards"), rank.CheckText("name", g.Name, rank.MaxName))
 	if g.Player != "" {
 		err = cmp.Or(err, rank.CheckPlayer("player", g.Player))
 	}
 	if g.Team != "" {
 		err = cmp.Or(err, rank.CheckID("team", g.Team))
-	}
-	for _, name := range g.Boards {
-		if name != AllBoards {
-			err = cmp.Or(err, rank.CheckName("a board's name", name))
-		}
 	}
 	return err
 }
@@ -70,9 +62,6 @@ type Token struct {
 
 // Issue returns a token that lasts for at least ttl. It rounds the expiry up to a whole second, as a JWT stores it.
 func (k *Keyring) Issue(g Grant, ttl time.Duration) (Token, error) {
-	if len(g.Boards) == 0 {
-		return Token{}, rank.CodeInvalid.New(`boards is required: the names that the token is good for, or ["*"]`)
-	}
 	g.Expires = time.Now().Add(ttl).Add(time.Second - 1).Truncate(time.Second).UTC()
 	signed, err := k.Sign(g)
 	return Token{signed, g.Player, g.Name, g.Team, g.Expires}, err
@@ -109,9 +98,9 @@ func verify(token string, secrets []string) (*Caller, error) {
 	if _, critical := parsed.Header["crit"]; critical { // RFC 7515, section 4.1.11
 		return nil, rank.CodeUnauthorized.New("the token's header has crit, and this server supports no JWT extension; leave it out")
 	}
-	caller := &Caller{Level: Reader, Grant: Grant{c.Boards, string(c.Player), c.Name, string(c.Team), c.ExpiresAt.Time, c.BoardID}}
+	caller := &Caller{May: Read, Grant: Grant{c.Boards, string(c.Player), c.Name, string(c.Team), c.ExpiresAt.Time, c.BoardID}}
 	if caller.Player != "" {
-		caller.Level = Player
+		caller.May |= Player
 	}
 	if err := caller.check(); err != nil {
 		return nil, rank.CodeUnauthorized.New("in the token, %s", err)

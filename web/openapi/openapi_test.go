@@ -49,11 +49,22 @@ func TestTheDocumentHasTheServersRoutesAndNoOthers(t *testing.T) {
 	t.Parallel()
 	node, document := served(t)
 	// The least that a caller may bring, where "" is nothing.
-	least := map[access.Level]string{access.Anyone: "", access.Reader: "", access.Player: "token", access.Writer: "writeKey", access.Admin: "adminKey"}
+	least := func(needs access.Permission) string {
+		switch {
+		case access.Read.Allows(needs):
+			return ""
+		case access.Player.Allows(needs):
+			return "token"
+		case needs&^(access.Manage|access.Admin) == 0:
+			return "adminKey"
+		default:
+			return "writeKey"
+		}
+	}
 	actual, described := map[string][]string{}, map[string][]string{}
 	for _, r := range node.Parts.Routes() {
 		path := regexp.MustCompile(`:(\w+)`).ReplaceAllString(r.Path, "{$1}")
-		actual[r.Method+" "+path] = append(slices.Sorted(slices.Values(r.Parameters)), "needs "+least[r.Needs])
+		actual[r.Method+" "+path] = append(slices.Sorted(slices.Values(r.Parameters)), "needs "+least(r.Needs))
 	}
 	for path, item := range document.Paths.Map() {
 		for method, operation := range item.Operations() {

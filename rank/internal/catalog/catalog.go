@@ -85,7 +85,7 @@ func New(s store.Store, batcher *batch.Batcher, now func() time.Time) *Catalog {
 // has checked that its settings were current.
 func (c *Catalog) With(ctx context.Context, name string, use func(*board.Board) error) (err error) {
 	do := func(b *board.Board) error {
-		if err := authorize(ctx, b); err != nil {
+		if err := Authorize(ctx, b); err != nil {
 			return err
 		}
 		return use(b)
@@ -116,7 +116,8 @@ func WithAuthorization(ctx context.Context, check func(*board.Board) error) cont
 	return context.WithValue(ctx, authorizationKey{}, check)
 }
 
-func authorize(ctx context.Context, b *board.Board) error {
+// Authorize returns the error of the context's authorization for a board, if it has one.
+func Authorize(ctx context.Context, b *board.Board) error {
 	if check, ok := ctx.Value(authorizationKey{}).(func(*board.Board) error); ok {
 		return check(b)
 	}

@@ -51,7 +51,7 @@ func (c *Catalog) change(ctx context.Context, name string, decide func(old *boar
 		}
 		u, err := decide(old)
 		if err == nil {
-			err = authorize(ctx, cmp.Or(old, u.next))
+			err = Authorize(ctx, cmp.Or(old, u.next))
 		}
 		if err != nil || u.next == old {
 			return old, err
