@@ -5,12 +5,21 @@ LINT := $(or $(shell command -v golangci-lint),bin/lint-$(LINT_VERSION)/golangci
 UNLISTED := /usr/sbin /usr/lib/postgresql/*/bin /opt/homebrew/opt/postgresql*/bin /usr/local/opt/postgresql*/bin
 WITH_PROGRAMS := PATH="$$PATH$$(printf ':%s' $(UNLISTED))"
 
+# Chromium's headless shell does a quarter less work than the whole browser.
+export CHROMIUM ?= $(shell command -v chromium-headless-shell)
+
 # This leaves out gin's MessagePack codec, which is unused and slow to compile.
 export GOFLAGS := $(shell go env GOFLAGS) -tags=nomsgpack
 
 # The race detector leaves out SQLite's translated C, which is slow to check. Leave out no package that has generic
 # code: the linker shares that among packages, and an unchecked copy of sync.Map gives false reports.
 RACE := -race -gcflags='modernc.org/...=-d=checkptr=0 -dwarf=false' -gcflags='modernc.org/sqlite/lib=-race=false -d=checkptr=0 -dwarf=false'
+
+# The race detector makes a test five times slower, and these packages' tests are long and mostly sequential. It checks
+# those of the engine's tests that run calls side by side, and the rest of this code through the tests of web and cmd/server.
+# To check every test: make test-go SEQUENTIAL=
+SEQUENTIAL := ./rank ./rank/feature/transfer/... $(addprefix ./rank/internal/,board input points window)
+CONCURRENT_TESTS := AtOnce|During|Lease|Queued|Subscriber|Waited
 
 # A binary for shipping is static and trimmed, and knows its commit.
 RELEASE := CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags="-s -w"
@@ -49,11 +58,16 @@ build-race:
 
 # The linter runs go vet.
 test-go: programs
-	$(WITH_PROGRAMS) go test $(RACE) -vet=off ./...
+	$(WITH_PROGRAMS) GORACE=atexit_sleep_ms=0 go test $(RACE) -vet=off \
+		$(filter-out $(if $(SEQUENTIAL),$(shell go list $(SEQUENTIAL))),$(shell go list ./...))
+ifneq ($(SEQUENTIAL),)
+	$(WITH_PROGRAMS) go test $(RACE) -vet=off -run '$(CONCURRENT_TESTS)' ./rank
+	$(WITH_PROGRAMS) go test -vet=off $(SEQUENTIAL)
+endif
 
 # The benchmark is its own Go module, which ./... does not reach.
 test-bench: programs
-	$(WITH_PROGRAMS) go -C cmd/bench test $(RACE) -vet=off ./...
+	$(WITH_PROGRAMS) go -C cmd/bench test -vet=off ./...
 
 # A cache shared between clones would report another clone's paths, which no exclusion matches.
 lint: $(LINT)

@@ -107,7 +107,7 @@ export function expectNotice(page, want) {
 
 /** Fails if axe-core finds anything serious. */
 export async function expectAccessible(page) {
-  await page.evaluate(axe.source);
+  if (await page.evaluate(() => !window.axe)) await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run({ preload: false, resultTypes: ["violations"] }));
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   assert.deepEqual(

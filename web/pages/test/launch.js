@@ -33,7 +33,8 @@ export async function launchBrowser() {
   if (!isFirefox) {
     const { chromium } = await import("playwright-core");
     const apps = ["Chromium", "Google Chrome"].map((app) => `${app}.app/Contents/MacOS/${app}`);
-    const executablePath = find("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"], apps);
+    const commands = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+    const executablePath = find("CHROMIUM", commands, apps);
     return chromium.launch({ executablePath, args: CHROMIUM_FLAGS });
   }
   // This is an earlier playwright-core. Version 1.66 needs emulation.setMediaFeaturesOverride, which Firefox 153 lacks.
