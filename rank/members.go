@@ -1,7 +1,8 @@
 package rank
 
 import (
-	"cmp"
+	"context"
+	"slices"
 
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/input"
@@ -42,11 +43,39 @@ func (h *Host) ScheduleDrop(tx *Tx, w *Window) { ledger.ScheduleDrop(tx, w, h.no
 
 // team validates and returns the team that a score names.
 func (s *Score) team(b *Board) (string, error) {
-	switch team := cmp.Or(string(s.Team), s.ClaimedTeam); {
-	case team != "" && b.HasTeams():
-		return team, input.CheckID("team", team)
-	case s.Team != "":
+	switch {
+	case s.Team != "" && !b.HasTeams():
 		return "", ErrNoTeams
+	case s.Team != "":
+		return string(s.Team), input.CheckID("team", string(s.Team))
+	case s.ClaimedTeam != "":
+		return "", input.CheckID("team", s.ClaimedTeam)
 	}
 	return "", nil
+}
+
+// walkMembers visits what a player has scored for teams in some slots. That may be far too much for the ops that visit the
+// slots themselves. A score that comes meanwhile is stored in the right table, and erasing its slot erases it too.
+func (h *Host) walkMembers(ctx context.Context, b *Board, player string, slots []Slot, w walk) error {
+	slots = slices.DeleteFunc(slices.Clone(slots), func(slot Slot) bool { return !slot.MayHaveMembers() })
+	for some := range slices.Chunk(slots, tablesAtOnce) {
+		queries := make([]store.Query, len(some))
+		for i, slot := range some {
+			queries[i] = store.Query{Op: store.Get, Table: slot.TeamLists(), ID: player}
+		}
+		lists, err := h.Shard(b, b.ShardOf(player)).Read(ctx, queries...)
+		if err != nil {
+			return err
+		}
+		var members []Slot
+		for i, list := range lists {
+			for _, team := range ledger.ParseTeams(list.Value) {
+				members = append(members, some[i].Members(team))
+			}
+		}
+		if _, err = h.visitEach(ctx, b, player, members, w); err != nil {
+			return err
+		}
+	}
+	return nil
 }

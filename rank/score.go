@@ -40,9 +40,10 @@ type Score struct {
 	Description
 
 	// Team puts the player in a team, for this score and later ones. ClaimedTeam is the team that a player's
-	// token names. It does the same, but a board without teams ignores it.
-	Team        input.ID `json:"team"`
-	ClaimedTeam string   `json:"-"`
+	// token names, and ClaimedAt is when the token was issued, if it says. See PlayerTx.ClaimTeam.
+	Team        input.ID  `json:"team"`
+	ClaimedTeam string    `json:"-"`
+	ClaimedAt   time.Time `json:"-"`
 
 	// Status, such as "DNF", says that the player took part and that this score counts for nothing. Score may then be empty.
 	Status string `json:"status"`
@@ -109,6 +110,7 @@ func (h *Host) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, error)
 		if outOfBounds != nil {
 			return outOfBounds
 		}
+		p.ClaimTeam(s.ClaimedTeam, s.ClaimedAt)
 		err = cmp.Or(p.UpdateProfile(s.Own, s.Name, s.Meta), p.Add(&score))
 		op.Result.ID = p.KeptID()
 		return err

@@ -17,8 +17,9 @@ import (
 
 // A walk hides, shows or erases a player by visiting every slot in which they may have a row, a
 // few in each commit: past periods first, oldest first, then the current slots, with the whole
-// board's last. It moves each row that it does not erase to the visible or the hidden table, as
-// the player's state says. So any walk also completes one that is in progress or was abandoned.
+// board's last. The rows that they have as a team's member go before the slots of their own.
+// It moves each row that it does not erase to the visible or the hidden table, as the player's
+// state says. So any walk also completes one that is in progress or was abandoned.
 type walk struct {
 	begin  func(*ledger.PlayerTx) error
 	erases func(segment string) bool // the whole board is ""
@@ -96,10 +97,20 @@ func slotsOf(state board.PlayerState, whole board.Slot) []board.Slot {
 	return slots
 }
 
+func currentSlots(b *board.Board, state board.PlayerState, now time.Time) (slots []board.Slot) {
+	for _, window := range b.AllWindows() {
+		slots = append(slots, slotsOf(state, window.Current(now))...)
+	}
+	return slots
+}
+
 func (h *Host) walkOnce(ctx context.Context, b *board.Board, player string, state board.PlayerState, w walk) (found bool, err error) {
 	began := h.now()
 	if found, err = h.walkPast(ctx, b, player, state, w, began); err != nil {
 		return false, err
+	}
+	if err = h.walkMembers(ctx, b, player, currentSlots(b, state, began), w); err != nil {
+		return found, err
 	}
 	var early []string // segments that the last op has no room for
 	if room := segmentsAtOnce(b); len(state.Segments) >= room {
@@ -221,16 +232,27 @@ func (h *Host) walkPast(ctx context.Context, b *board.Board, player string, stat
 
 // visitPeriods reports whether it erased anything.
 func (h *Host) visitPeriods(ctx context.Context, b *board.Board, window *board.Window, periods []int64, player string, state board.PlayerState, w walk) (bool, error) {
-	var ops []*PlayerOp
-	var erased []bool
+	var slots []board.Slot
 	for _, period := range periods {
-		for _, slot := range slotsOf(state, board.Slot{Window: window, Period: period}) {
-			i := len(ops)
-			erased, ops = append(erased, false), append(ops, &PlayerOp{Player: player, Run: func(p *ledger.PlayerTx) error {
-				err := h.checkFrozen(p, slot, w.changes)
-				erased[i] = err == nil && w.visit(p, slot)
-				return err
-			}})
+		slots = append(slots, slotsOf(state, board.Slot{Window: window, Period: period})...)
+	}
+	if err := h.walkMembers(ctx, b, player, slots, w); err != nil {
+		return false, err
+	}
+	return h.visitEach(ctx, b, player, slots, w)
+}
+
+// visitEach visits each slot in an op of its own, and reports whether it erased anything.
+func (h *Host) visitEach(ctx context.Context, b *board.Board, player string, slots []board.Slot, w walk) (bool, error) {
+	ops, erased := make([]*PlayerOp, len(slots)), make([]bool, len(slots))
+	for i, slot := range slots {
+		ops[i] = &PlayerOp{Player: player, Run: func(p *ledger.PlayerTx) error {
+			err := h.checkFrozen(p, slot, w.changes)
+			erased[i] = err == nil && w.visit(p, slot)
+			return err
+		}}
+		if slot.Team != "" {
+			ops[i].cells = ledger.CellsOfMember
 		}
 	}
 	err := h.DoAll(ctx, b, ops...)

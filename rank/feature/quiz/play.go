@@ -14,8 +14,9 @@ type Contestant struct {
 	ID   string
 	Name *string // nil leaves their name as it is
 
-	// Team is the team that the player's token names. An answer puts them in it, on a board with teams.
-	Team string
+	// Team is the team that the player's token names. Issued is when the token was, if it says. An answer passes both to PlayerTx.ClaimTeam.
+	Team   string
+	Issued time.Time
 
 	// Own says that the player calls with their own token, so the board's rate limit applies.
 	Own bool
@@ -106,7 +107,7 @@ func (f *Feature) AnswerOnce(ctx context.Context, name, id string, who Contestan
 			if err := cmp.Or(who.admit(p), q.checkCanAnswer(&record, p.Now), p.Accepts(time.Time{}), p.UpdateProfile(who.Own, who.Name, nil)); err != nil {
 				return err
 			}
-			p.JoinTeam(who.Team)
+			p.ClaimTeam(who.Team, who.Issued)
 			return q.attempt(p, &record, *choice)
 		}}
 		result := &AnswerResult{}

@@ -25,6 +25,12 @@ func (q *question) choiceTable() store.Table {
 
 // A playerRecord is what one player has done with one question. Its layout is a stored format.
 type playerRecord struct {
+	fixedFields
+
+	Team string // that a hosted answer's score counted for; it follows the other fields
+}
+
+type fixedFields struct {
 	Started  int64 // when their solve time began, in Unix nanoseconds, or 0
 	Answered int64 // when they made their last attempt
 	Attempts uint8
@@ -41,14 +47,14 @@ type playerRecord struct {
 // keptScore takes the place of Rev on a board that keeps every score. There a score also counts in the windows that are added later.
 const keptScore = math.MaxUint64
 
-// The sizes of a stored playerRecord, without and with Dated and Rev.
+// The sizes of stored fixedFields, without and with Dated and Rev.
 const shortRecord, longRecord = 20, 36
 
 func parseRecord(data string) (record playerRecord) {
 	if data != "" {
 		var padded [longRecord]byte
-		copy(padded[:], data)
-		_, _ = binary.Decode(padded[:], binary.BigEndian, &record) // written by save
+		record.Team = data[copy(padded[:], data):]
+		_, _ = binary.Decode(padded[:], binary.BigEndian, &record.fixedFields) // written by save
 	}
 	return record
 }
@@ -58,9 +64,11 @@ func (q *question) recordOf(p *rank.PlayerTx) playerRecord {
 }
 
 func (q *question) save(p *rank.PlayerTx, record *playerRecord) {
-	data, _ := binary.Append(nil, binary.BigEndian, record) // every field has a fixed size
+	data, _ := binary.Append(nil, binary.BigEndian, &record.fixedFields) // every field has a fixed size
 	if record.Rev == 0 {
 		data = data[:shortRecord]
+	} else {
+		data = append(data, record.Team...)
 	}
 	p.Put(q.recordTable(), p.ID, string(data))
 }
@@ -96,7 +104,7 @@ func (q *question) points(b *rank.Board, record *playerRecord, right bool, at ti
 
 // score adds the points of a player's last attempt.
 func (q *question) score(p *rank.PlayerTx, record *playerRecord, at time.Time) error {
-	record.Scored, record.Won = true, q.isRight(int(record.Choice))
+	record.Scored, record.Won, record.Team = true, q.isRight(int(record.Choice)), p.Team()
 	score, err := q.points(p.Board, record, record.Won, at)
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ func (f *Feature) Register(h *rank.Host) {
 	f.host = h
 	rank.Setting[*rule]{Name: setting.Name, Check: check, ChangedRule: changedRule}.Register(h)
 	rank.State[rule]{Name: ruleState.Name, Next: nextRule}.Register(h)
-	h.SetTeamRules(rank.TeamRules{Assign: assign, OnChange: onMemberChange})
+	h.SetTeamRules(rank.TeamRules{Assign: assign, Claim: claim, OnChange: onMemberChange})
 	h.HandlePatchField(field, patchTeam)
 	h.OnRewrite(joinRestored)
 	h.AddPlayerField(rank.PlayerField{Name: field, Window: fieldWindow, InOp: teamInOp, Read: f.readTeams})

@@ -86,10 +86,10 @@ func (f *Feature) eraseRows(ctx context.Context, b *rank.Board, shard int, query
 
 // withdraw removes a vote, and its point if that may still change. It never fails, so the voter's id is always erased.
 func (v Vote) withdraw(p *rank.PlayerTx) error {
-	if key := p.Get(votersOf(v.Item), v.Voter); key != "" && checkOpen(p, key) == nil {
-		_ = refund(p, key) // fails only if the total would go out of range
+	key := p.Get(votersOf(v.Item), v.Voter)
+	if team := v.remove(p); key != "" && checkOpen(p, key) == nil {
+		_ = refund(p, key, team) // fails only if the total would go out of range
 	}
-	v.remove(p)
 	return nil
 }
 

@@ -23,6 +23,9 @@ func votersOf(item string) store.Table {
 	return rank.OwnedTable(item, store.Table{Name: "votes", Kind: store.Keyed, KeyLen: 2 * store.IntKeyLen})
 }
 
+// teamsOf is the table of the team that each of an item's votes counted for, by voter.
+func teamsOf(item string) store.Table { return rank.OwnedTable(item, store.Table{Name: "vote-teams"}) }
+
 func voteKey(at time.Time, rev uint64) string {
 	return store.IntKey(-at.UnixNano()) + store.IntKey(int64(rev))
 }
@@ -101,6 +104,7 @@ func (f *Feature) Cast(ctx context.Context, board string, v Vote, wants rank.Wan
 		refusal := v.checkItemExists(p) // Add runs even so, so that one read loads the cells of both
 		p.Put(votersOf(v.Item), v.Voter, voteKey(p.Now, p.Board.Rev))
 		p.Put(byVoter, v.id(), voterKey(v.Voter))
+		v.swapTeam(p, p.Team())
 		return true, cmp.Or(refusal, p.Add(&rank.Points{Units: onePoint(p.Board)}))
 	})
 }
@@ -143,8 +147,7 @@ func (f *Feature) TakeBack(ctx context.Context, board string, v Vote, wants rank
 		if closed != nil {
 			return false, closed
 		}
-		v.remove(p)
-		return true, refund(p, key)
+		return true, refund(p, key, v.remove(p))
 	})
 }
 
@@ -188,9 +191,20 @@ func (f *Feature) change(ctx context.Context, board string, v Vote, wants rank.W
 	})
 }
 
-func (v Vote) remove(p *rank.PlayerTx) {
+// remove deletes a vote, and returns the team that it counted for.
+func (v Vote) remove(p *rank.PlayerTx) (team string) {
 	p.Put(votersOf(v.Item), v.Voter, "")
 	p.Put(byVoter, v.id(), "")
+	return v.swapTeam(p, "")
+}
+
+// swapTeam sets the team that a vote counts for, and returns the one that it had.
+func (v Vote) swapTeam(p *rank.PlayerTx, team string) (old string) {
+	if p.Board.HasHadTeams() {
+		old = p.Get(teamsOf(v.Item), v.Voter)
+		p.Put(teamsOf(v.Item), v.Voter, team)
+	}
+	return old
 }
 
 func onePoint(b *rank.Board) int64 { return int64(math.Pow10(int(b.Decimals))) }
@@ -204,10 +218,10 @@ func checkOpen(p *rank.PlayerTx, key string) error {
 	return nil
 }
 
-// refund takes a vote's point out of the windows that counted it.
-func refund(p *rank.PlayerTx, key string) error {
+// refund takes a vote's point out of the windows and the team that counted it.
+func refund(p *rank.PlayerTx, key, team string) error {
 	b := p.Board
 	p.Board = b.AsOf(revOf(key))
 	defer func() { p.Board = b }()
-	return p.Add(&rank.Points{Units: -onePoint(b), At: dateOf(key)})
+	return p.Add(&rank.Points{Units: -onePoint(b), At: dateOf(key), Team: team, Amends: true})
 }

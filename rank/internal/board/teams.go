@@ -18,10 +18,11 @@ const TeamsSetting = "teams"
 // HasTeams reports whether new scores count for teams.
 func (s *Settings) HasTeams() bool { return s.Features[TeamsSetting] != nil }
 
+// HasHadTeams reports whether some scores may have counted for teams.
+func (b *Board) HasHadTeams() bool { return b.HasTeams() || b.FeatureState[TeamsSetting] != nil }
+
 // MayHaveMembers reports whether the window may have members' rows. They stay when teams are turned off.
-func (w *Window) MayHaveMembers() bool {
-	return w.ListsUnranked() && (w.Board.HasTeams() || w.Board.FeatureState[TeamsSetting] != nil)
-}
+func (w *Window) MayHaveMembers() bool { return w.ListsUnranked() && w.Board.HasHadTeams() }
 
 // CheckTeams refuses a read of teams or their members in a window that does not rank them.
 func (w *Window) CheckTeams() error {

@@ -17,6 +17,8 @@ type Fold struct {
 	p    *PlayerTx
 	slot board.Slot
 	foldState
+
+	changedTeams map[string]bool // unless nil, the members' rows of other teams are as stored
 }
 
 type foldState struct {
@@ -28,7 +30,8 @@ type foldState struct {
 	buckets []bucket          // of a sliding window, oldest first
 	decayed window.EpochScore // takes the place of total.Score in a decaying window
 
-	members []memberFold // the team that was last scored for is last; a post leaves this empty
+	members      []memberFold // the team that was last scored for is last; a post leaves this empty
+	tooManyTeams bool         // a score was left out of members
 }
 
 // clone returns a state that steps can change without changing this one.
@@ -118,7 +121,7 @@ func (f *Fold) step(s *pendingScore) {
 		merge(b, &f.total, &f.tally.Details, score, s)
 	default:
 		f.total, f.tally.Details = score, s.details
-		if f.slot.ListsUnranked() {
+		if f.slot.ListsUnranked() && f.slot.Team == "" { // a team has only what was scored for it
 			f.total.Score += s.start
 		}
 	}

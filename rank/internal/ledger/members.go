@@ -14,13 +14,23 @@ import (
 // A score for a team takes the same step twice: in the player's slot, and in the slot of the team's members.
 // The player's cell of TeamLists names those teams, with the one that they last scored for at the end.
 
-// maxTeams is how many teams a player can score for in one slot.
-const maxTeams = 100
+const (
+	// maxTeams is how many teams a player can score for in one slot.
+	maxTeams = 100
 
-// TeamRules are what a feature adds to members' rows to make teams of them. Both run inside an op.
+	// CellsOfMember is about how many cells change with a member's row: its own, and those of its team.
+	CellsOfMember = 2 * cellsInSlot
+)
+
+var errTooManyTeams = fault.Invalid.New("a player can score for at most %d teams in one table", maxTeams)
+
+// TeamRules are what a feature adds to members' rows to make teams of them. Each runs inside an op.
 type TeamRules struct {
 	// Assign returns the team that a score counts for, or "". Named is the score's own Team.
 	Assign func(p *PlayerTx, named string) string
+
+	// Claim implements PlayerTx.ClaimTeam. It may be nil, to ignore tokens.
+	Claim func(p *PlayerTx, team string, issued time.Time)
 
 	// OnChange is called just after a member's visible row has changed, also in a window that is being filled.
 	OnChange func(*PlayerTx, RowChange)
@@ -34,7 +44,7 @@ type memberFold struct {
 
 // assignTeam returns a score with the team that it counts for.
 func (p *PlayerTx) assignTeam(score *Points) *Points {
-	if p.ledger.Teams.Assign == nil || !p.Board.HasTeams() {
+	if score.Amends || !p.assignsTeams() {
 		return score
 	}
 	assigned := *score
@@ -42,11 +52,27 @@ func (p *PlayerTx) assignTeam(score *Points) *Points {
 	return &assigned
 }
 
-// JoinTeam puts the player in a team for their later scores. It does nothing if the team is empty, or the board has no teams.
-func (p *PlayerTx) JoinTeam(team string) {
-	if team != "" {
-		p.assignTeam(&Points{Team: team})
+func (p *PlayerTx) assignsTeams() bool { return p.ledger.Teams.Assign != nil && p.Board.HasTeams() }
+
+// Team returns the team that the player's next score counts for, or "".
+func (p *PlayerTx) Team() string {
+	if !p.assignsTeams() {
+		return ""
 	}
+	return p.ledger.Teams.Assign(p, "")
+}
+
+// ClaimTeam puts the player in the team that their token names, unless the token is out of date. Issued is
+// zero if the token does not say. It does nothing if the team is empty, or the board has no teams.
+func (p *PlayerTx) ClaimTeam(team string, issued time.Time) {
+	if team != "" && p.ledger.Teams.Claim != nil && p.Board.HasTeams() {
+		p.ledger.Teams.Claim(p, team, issued)
+	}
+}
+
+// ParseTeams reads a player's cell of Slot.TeamLists.
+func ParseTeams(record string) []string {
+	return strings.FieldsFunc(record, func(r rune) bool { return r == 0 })
 }
 
 // teamsIn returns the teams that the player has scored for in a slot.
@@ -54,7 +80,11 @@ func (p *PlayerTx) teamsIn(slot board.Slot) []string {
 	if slot.Team != "" || !slot.MayHaveMembers() {
 		return nil
 	}
-	return strings.FieldsFunc(p.Get(slot.TeamLists(), p.ID), func(r rune) bool { return r == 0 })
+	return ParseTeams(p.Get(slot.TeamLists(), p.ID))
+}
+
+func without(teams []string, team string) []string {
+	return slices.DeleteFunc(teams, func(other string) bool { return other == team })
 }
 
 func (p *PlayerTx) setTeams(slot board.Slot, teams []string) {
@@ -67,10 +97,13 @@ func (p *PlayerTx) countForTeam(slot board.Slot, s *pendingScore) error {
 		return nil
 	}
 	earlier := p.teamsIn(slot)
-	if !slices.Contains(earlier, s.team) && len(earlier) >= maxTeams {
-		return fault.Invalid.New("a player can score for at most %d teams in one table", maxTeams)
+	isNew := !slices.Contains(earlier, s.team)
+	if isNew && len(earlier) >= maxTeams {
+		return errTooManyTeams
 	}
-	p.setTeams(slot, append(slices.DeleteFunc(earlier, func(team string) bool { return team == s.team }), s.team))
+	if isNew || !s.amends {
+		p.setTeams(slot, append(without(earlier, s.team), s.team))
+	}
 	f := Fold{p: p, slot: slot.Members(s.team)}
 	f.load()
 	f.step(s)
@@ -88,11 +121,14 @@ func (p *PlayerTx) setMemberRow(slot board.Slot, key string) bool {
 	return changed
 }
 
-// eraseMembers deletes what the player scored for teams in a slot.
+// eraseMembers deletes what the player scored for teams in a slot. In a slot of members, it takes that team off the player's list.
 func (p *PlayerTx) eraseMembers(slot board.Slot) {
+	if slot.Team != "" {
+		own := slot.Members("")
+		p.setTeams(own, without(p.teamsIn(own), slot.Team))
+	}
 	for _, team := range p.teamsIn(slot) {
 		EraseRow(p, slot.Members(team))
-		p.setTeams(slot, nil)
 	}
 }
 
@@ -100,7 +136,8 @@ func (f *Fold) member(m *memberFold) *Fold {
 	return &Fold{p: f.p, slot: f.slot.Members(m.team), foldState: m.foldState}
 }
 
-// stepMember is countForTeam in memory.
+// stepMember is countForTeam in memory. A strike or a change of rules cannot be refused, so a score
+// that would pass maxTeams counts for no team.
 func (f *Fold) stepMember(s *pendingScore) {
 	if s.team == "" || !f.slot.ListsUnranked() {
 		return
@@ -109,6 +146,9 @@ func (f *Fold) stepMember(s *pendingScore) {
 	if i := slices.IndexFunc(f.members, func(other memberFold) bool { return other.team == s.team }); i >= 0 {
 		m = f.members[i]
 		f.members = slices.Delete(f.members, i, i+1)
+	} else if len(f.members) >= maxTeams {
+		f.tooManyTeams = true
+		return
 	}
 	part := f.member(&m)
 	part.step(s)
@@ -123,16 +163,19 @@ func (f *Fold) loadMembers() {
 	}
 }
 
-// storeMembers replaces all that the player scored for teams in the slot.
+// storeMembers replaces what the player scored for teams in the slot.
 func (f *Fold) storeMembers() (err error) {
 	if !f.slot.MayHaveMembers() {
 		return nil
 	}
-	var teams []string
+	stored, teams := f.p.teamsIn(f.slot), make([]string, len(f.members))
 	for i := range f.members {
-		teams, err = append(teams, f.members[i].team), cmp.Or(err, f.member(&f.members[i]).store())
+		m := &f.members[i]
+		if teams[i] = m.team; f.mayHaveChanged(m.team) || !slices.Contains(stored, m.team) {
+			err = cmp.Or(err, f.member(m).store())
+		}
 	}
-	for _, team := range f.p.teamsIn(f.slot) {
+	for _, team := range stored {
 		if !slices.Contains(teams, team) {
 			EraseRow(f.p, f.slot.Members(team))
 		}
@@ -140,6 +183,8 @@ func (f *Fold) storeMembers() (err error) {
 	f.p.setTeams(f.slot, teams)
 	return err
 }
+
+func (f *Fold) mayHaveChanged(team string) bool { return f.changedTeams == nil || f.changedTeams[team] }
 
 // correctMembers passes on to the player's teams a correction of their score, which was before.
 func (f *Fold) correctMembers(before int64, c *Correction) {

@@ -136,6 +136,7 @@ func RecomputeRow(p *PlayerTx, slot board.Slot) {
 
 // MoveRow moves the player's row in a slot to the visible or the hidden table, as State says. The caller must
 // afterwards do the same in the slot's Sums: recomputing them for each period would take quadratic time.
+// The caller must also move the player's row in each slot of members.
 func MoveRow(p *PlayerTx, slot board.Slot) {
 	defer p.under(slot.Window)()
 	if p.setRow(slot, p.Row(slot)) {
@@ -143,9 +144,6 @@ func MoveRow(p *PlayerTx, slot board.Slot) {
 	}
 	if tally := p.tally(slot); tally.UnrankedKey != "" {
 		p.setTally(slot, &tally, false)
-	}
-	for _, team := range p.teamsIn(slot) {
-		MoveRow(p, slot.Members(team))
 	}
 	if slot.Kind == board.Summed {
 		p.sum(slot) // the rollover task may already have scanned the table that the row moves to

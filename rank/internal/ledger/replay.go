@@ -35,6 +35,11 @@ type Replay struct {
 	wanted   map[board.Slot]bool
 	changed  map[board.Slot]bool // the slots to store
 
+	// teams has, for a slot in changed, the only teams whose members' rows can change. It is nil if any can.
+	teams map[board.Slot]map[string]bool
+
+	edited *Entry // as Edit leaves it
+
 	folds     map[board.Slot]*Fold
 	inSegment map[string]bool
 	importID  string
@@ -80,7 +85,7 @@ func (r *Replay) Edit(e *Entry, score *Points) {
 	if after.Start, after.Edited = e.Start, true; !after.Dated {
 		after.At, after.Dated = e.At, e.Dated
 	}
-	r.edits = true
+	r.edits, r.edited = true, &after
 	r.rewrite(e, after)
 	r.want(&after)
 }
@@ -116,6 +121,7 @@ func (r *Replay) want(e *Entry) {
 	}
 	for _, w := range r.board.AllWindows() {
 		for _, slot := range e.slotsIn(w, nil) {
+			r.wantTeam(slot, e)
 			r.wanted[chainOf(slot)], r.changed[slot] = true, true
 		}
 	}
@@ -190,12 +196,14 @@ func (r *Replay) takeIn(slot board.Slot, e *Entry) {
 		f = NewFold(&PlayerTx{Board: slot.Board}, slot) // its steps need only the rules
 		if r.folds[slot] = f; whole {
 			r.changed[slot] = true
+			delete(r.teams, slot)
 		}
 	}
 	if e.IsScore() {
 		f.Add(new(e.Points(slot.Board)), e.At)
 		return
 	}
+	delete(r.teams, slot) // a correction is shared among teams by what each has
 	c := e.correction(slot.Board)
 	if slot.Kind == board.Carried { // what it corrects includes the carry, which may be what is changing
 		before, _ := r.carriedRow(slot.Previous())

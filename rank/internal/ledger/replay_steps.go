@@ -11,12 +11,13 @@ import (
 )
 
 const (
-	// A step rewrites this many entries, and stores this many slots.
+	// A step rewrites this many entries, and stores slots of about this many cells.
 	rewritesAtOnce = 48
-	slotsAtOnce    = 64
+	cellsAtOnce    = 64 * cellsInSlot
 
-	// slotsOfOneScore is the most that an edit touches: before and after, in every window and segment, under old and new rules.
-	slotsOfOneScore = 2 * 8 * 9 * 2
+	// cellsOfOneScore is the most that an edit touches: a slot and a team in it, before and after,
+	// in every window and segment, under old and new rules.
+	cellsOfOneScore = (cellsInSlot + CellsOfMember) * 2 * 8 * 9 * 2
 
 	cellsInSlot = 3 // about how many a slot has
 )
@@ -45,11 +46,12 @@ func (r *Replay) Steps() (steps []*Step) {
 		}
 		steps, version = append(steps, step), step.to
 	}
-	if len(steps) > 0 && (len(slots) <= slotsAtOnce || len(r.rewrites) == 1 && len(slots) <= slotsOfOneScore) {
+	if cells := r.cellsOf(slots...); len(steps) > 0 && (cells <= cellsAtOnce || len(r.rewrites) == 1 && cells <= cellsOfOneScore) {
 		steps[len(steps)-1].slots, slots = slots, nil
 	}
-	for some := range slices.Chunk(slots, slotsAtOnce) {
-		steps = append(steps, &Step{replay: r, slots: some, from: version, to: version})
+	for len(slots) > 0 {
+		n := r.slotsInStep(slots)
+		steps, slots = append(steps, &Step{replay: r, slots: slots[:n], from: version, to: version}), slots[n:]
 	}
 	if len(steps) == 0 {
 		steps = append(steps, &Step{replay: r, from: version, to: version})
@@ -58,8 +60,19 @@ func (r *Replay) Steps() (steps []*Step) {
 	return steps
 }
 
+// slotsInStep returns how many of the first slots one step stores, which is at least one.
+func (r *Replay) slotsInStep(slots []board.Slot) int {
+	cells := 0
+	for i, slot := range slots {
+		if cells += r.cellsOf(slot); cells > cellsAtOnce {
+			return max(i, 1)
+		}
+	}
+	return len(slots)
+}
+
 // Cells is about how many cells the step puts.
-func (s *Step) Cells() int { return 1 + 2*len(s.rewrites) + cellsInSlot*len(s.slots) }
+func (s *Step) Cells() int { return 1 + 2*len(s.rewrites) + s.replay.cellsOf(s.slots...) }
 
 // Run stores the step's part, together with the scores that were posted after the log was read.
 // It returns ErrLogChanged if anything else has happened to the log.
@@ -81,6 +94,9 @@ func (s *Step) Run(p *PlayerTx) (err error) {
 				newer = append(newer, *e)
 			}
 		}
+	}
+	if s.first {
+		err = cmp.Or(err, s.replay.checkEditedTeam(p, newer))
 	}
 	for _, slot := range s.slots {
 		err = cmp.Or(err, s.replay.store(p, slot, newer))
@@ -108,7 +124,20 @@ func (p *PlayerTx) rewrite(l *Log, change *rewrite) error {
 	return cmp.Or(l.count(&change.before, -1), l.count(&change.after, +1))
 }
 
-// store stores a slot's fold, with the newer scores added.
+// fold returns a slot's fold, with the newer scores added. It is a copy, as the op may run again.
+func (r *Replay) fold(p *PlayerTx, slot board.Slot, newer []Entry) *Fold {
+	defer p.under(slot.Window)()
+	f := NewFold(p, slot)
+	if f.changedTeams = r.teams[slot]; r.folds[slot] != nil {
+		f.foldState = r.folds[slot].clone()
+	}
+	for i := range newer {
+		f.Add(new(newer[i].Points(slot.Board)), newer[i].At)
+	}
+	return f
+}
+
+// store stores a slot's fold.
 func (r *Replay) store(p *PlayerTx, slot board.Slot, newer []Entry) error {
 	if p.isFinal(slot) {
 		if whole := slot.In(""); !slices.Contains(r.Final, whole) {
@@ -117,16 +146,10 @@ func (r *Replay) store(p *PlayerTx, slot board.Slot, newer []Entry) error {
 		return nil
 	}
 	defer p.under(slot.Window)()
-	f := NewFold(p, slot)
-	if done := r.folds[slot]; done != nil { // the op may run again, so it works on a copy
-		f.foldState = done.clone()
-		if slot.Segment != "" && p.addSegment(slot.Segment) {
-			SaveState(p)
-		}
+	if r.folds[slot] != nil && slot.Segment != "" && p.addSegment(slot.Segment) {
+		SaveState(p)
 	}
-	for i := range newer {
-		f.Add(new(newer[i].Points(slot.Board)), newer[i].At)
-	}
+	f := r.fold(p, slot, newer)
 	if slot.Kind == board.Carried && slot.Period < slot.Oldest(p.Now) {
 		r.storeDropped(f)
 		return nil

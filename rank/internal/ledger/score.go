@@ -20,6 +20,10 @@ type Points struct {
 	// Team is the team that the score names. If it is empty, the score counts for the player's present team.
 	Team string
 
+	// Amends says that these points add to or take back an earlier score, whose PlayerTx.Team is in Team.
+	// They count for that team, or for none, and the player stays in their present one.
+	Amends bool
+
 	// These are for the history. Count goes with Event, and By is one of the values of Entry.By.
 	ID, Event string
 	Count     int64
@@ -67,12 +71,13 @@ type pendingScore struct {
 	start int64 // of a new row in the window that is being counted
 
 	team            string
+	amends          bool
 	status, details string // details only if a row can show them
 }
 
 // pending returns a score that was received at a time, ready to be counted in the board's first window.
 func (p *PlayerTx) pending(score *Points, received time.Time) pendingScore {
-	s := pendingScore{at: score.At, dated: !score.At.IsZero(), start: score.Start, team: score.Team, status: score.Status}
+	s := pendingScore{at: score.At, dated: !score.At.IsZero(), start: score.Start, team: score.Team, amends: score.Amends, status: score.Status}
 	if !s.dated {
 		s.at = received
 	}
