@@ -12,7 +12,7 @@ func (s *Server) resultRoutes() []Route {
 	return []Route{
 		route("GET "+boardPath+"/results", access.Read, "window period of limit after", s.getFinalResults),
 		route("POST "+boardPath+"/results", access.Manage, "window period", s.makeFinal),
-		route("GET "+playerPath+"/results", access.Read, "limit after", s.getPlayerResults),
+		route("GET "+playerPath+"/results", access.Read, "window period unclaimed limit after", s.getPlayerResults),
 		route("POST "+playerPath+"/claims", moderator|access.Manage, "", s.postClaim).readsOnBoard(smallBody, actsAsPlayer),
 	}
 }
@@ -38,11 +38,14 @@ func (s *Server) makeFinal(c *call) error {
 }
 
 func (s *Server) getPlayerResults(c *call) error {
-	after, limit := c.query.text("after"), c.query.limit()
+	query := results.PlayerQuery{
+		Window: c.query.text("window"), Period: c.query.text("period"), Unclaimed: c.query.flag("unclaimed", false),
+		After: c.query.text("after"), Limit: c.query.limit(),
+	}
 	if c.query.err != nil {
 		return c.query.err
 	}
-	return c.respond(s.results.OfPlayer(c.ctx, c.board(), c.path("player"), after, limit))
+	return c.respond(s.results.OfPlayer(c.ctx, c.board(), c.path("player"), query))
 }
 
 func (s *Server) postClaim(c *call) error {

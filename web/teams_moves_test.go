@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -66,4 +67,30 @@ func TestATeamHasTheRatingPointsThatWereWonForIt(t *testing.T) {
 	assert.Equal(t, "1 red 16, 2 blue 15, 3 green -31", teamRows(node, "chess"))
 	node.OK("DELETE", "chess/matches/m1", nil)
 	assert.Equal(t, "1 blue 15, 2 green -15", teamRows(node, "chess"))
+}
+
+func TestAnOlderTokenDoesNotMoveAPlayerBack(t *testing.T) {
+	t.Parallel()
+	node := webtest.Start(t, memstore.New())
+	node.OK("PUT", "cup", `{"teams":{},"submit":"scores"}`)
+	writeQuestion("")(node.Client, "cup")
+	tokenFor := func(team string) webtest.Client {
+		var issued struct {
+			Token string `json:"token"`
+		}
+		time.Sleep(2 * time.Millisecond) // tokens are dated to the millisecond
+		node.OK("POST", "/v1/tokens", `{"boards":["*"],"player":"ann","team":"`+team+`"}`).Into(&issued)
+		return node.As(issued.Token)
+	}
+	unused, red, blue := tokenFor("green"), tokenFor("red"), tokenFor("blue")
+	red.OK("POST", "cup/scores", `{"score":1}`)
+	blue.OK("POST", "cup/scores", `{"score":2}`)
+	red.OK("POST", "cup/scores", `{"score":4}`)
+	unused.OK("POST", "cup/questions/q1/answers", `{"choice":1}`)
+	assert.Equal(t, "1 blue 16, 2 red 1", teamRows(node, "cup"))
+
+	node.OK("PATCH", "cup/players/ann", `{"team":null}`)
+	blue.OK("POST", "cup/scores", `{"score":100}`)
+	tokenFor("red").OK("POST", "cup/scores", `{"score":20}`)
+	assert.Equal(t, "1 red 21, 2 blue 16", teamRows(node, "cup"))
 }

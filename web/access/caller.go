@@ -22,6 +22,7 @@ type Grant struct {
 	Boards       rank.Patterns
 	Player, Name string
 	Team         string
+	Issued       time.Time // tells whether Team is out of date; zero if the token does not say
 	Expires      time.Time
 
 	// BoardID is set for a guest. It makes the token invalid for a later board with the same name.

@@ -9,7 +9,8 @@ func (c *Caller) Claim(s *rank.Score) error {
 		return nil
 	}
 	player, err := c.ActsAs(string(s.Player))
-	if s.Player, s.Own, s.ClaimedTeam = rank.ID(player), true, c.Team; c.Name != "" {
+	s.ClaimedTeam, s.ClaimedAt = c.Team, c.Issued
+	if s.Player, s.Own = rank.ID(player), true; c.Name != "" {
 		s.Name = &c.Name
 	}
 	return err

@@ -3,6 +3,7 @@ package access
 import (
 	"cmp"
 	"errors"
+	"math"
 	"strings"
 	"time"
 
@@ -24,6 +25,9 @@ type claims struct {
 	Team    rank.ID  `json:"team,omitempty"`
 	Boards  []string `json:"boards"`
 	BoardID string   `json:"board_id,omitempty"`
+
+	// Issued takes the place of IssuedAt, which the library cuts to a whole second. RFC 7519 allows a fraction.
+	Issued float64 `json:"iat,omitempty"`
 }
 
 // UnmarshalJSON reads claims by the same rules as the rest of the API: a whole number as sub counts as its digits.
@@ -38,6 +42,14 @@ func (c *claims) GetNotBefore() (*jwt.NumericDate, error) {
 		return nil, nil //nolint:nilnil // the parser takes nil for a claim that is absent
 	}
 	return jwt.NewNumericDate(c.NotBefore.Add(-nbfLeeway)), nil
+}
+
+// issued returns the zero time unless iat is a time at which the token can have been issued.
+func (c *claims) issued() time.Time {
+	if c.Issued <= 0 || c.Issued > float64(c.ExpiresAt.Unix()) {
+		return time.Time{}
+	}
+	return time.UnixMilli(int64(math.Round(c.Issued * 1000)))
 }
 
 func (g *Grant) check() error {
@@ -62,7 +74,8 @@ type Token struct {
 
 // Issue returns a token that lasts for at least ttl. It rounds the expiry up to a whole second, as a JWT stores it.
 func (k *Keyring) Issue(g Grant, ttl time.Duration) (Token, error) {
-	g.Expires = time.Now().Add(ttl).Add(time.Second - 1).Truncate(time.Second).UTC()
+	g.Issued = time.Now()
+	g.Expires = g.Issued.Add(ttl).Add(time.Second - 1).Truncate(time.Second).UTC()
 	signed, err := k.Sign(g)
 	return Token{signed, g.Player, g.Name, g.Team, g.Expires}, err
 }
@@ -72,7 +85,10 @@ func (k *Keyring) Sign(g Grant) (string, error) {
 	if err := g.check(); err != nil {
 		return "", err
 	}
-	c := &claims{jwt.RegisteredClaims{ExpiresAt: jwt.NewNumericDate(g.Expires)}, rank.ID(g.Player), g.Name, rank.ID(g.Team), g.Boards, g.BoardID}
+	c := &claims{jwt.RegisteredClaims{ExpiresAt: jwt.NewNumericDate(g.Expires)}, rank.ID(g.Player), g.Name, rank.ID(g.Team), g.Boards, g.BoardID, 0}
+	if g.Team != "" && !g.Issued.IsZero() {
+		c.Issued = float64(g.Issued.UnixMilli()) / 1000
+	}
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString([]byte(k.Current(TokenSecret)))
 }
 
@@ -98,7 +114,7 @@ func verify(token string, secrets []string) (*Caller, error) {
 	if _, critical := parsed.Header["crit"]; critical { // RFC 7515, section 4.1.11
 		return nil, rank.CodeUnauthorized.New("the token's header has crit, and this server supports no JWT extension; leave it out")
 	}
-	caller := &Caller{May: Read, Grant: Grant{c.Boards, string(c.Player), c.Name, string(c.Team), c.ExpiresAt.Time, c.BoardID}}
+	caller := &Caller{May: Read, Grant: Grant{c.Boards, string(c.Player), c.Name, string(c.Team), c.issued(), c.ExpiresAt.Time, c.BoardID}}
 	if caller.Player != "" {
 		caller.May |= Player
 	}

@@ -67,6 +67,9 @@ func onRowChange(p *rank.PlayerTx, change rank.RowChange) {
 	if !isFinal {
 		g.setKey(p.ID, change.To)
 		g.put(p.Tx)
+		if id == "" || change.From == "" { // an erase deletes the timeline, and may leave the seat
+			set.AddToTimeline(p.Tx, p.ID, slot.Oldest(p.Now))
+		}
 		feed.GroupChanged(p, name)
 	}
 }

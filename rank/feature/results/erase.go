@@ -8,7 +8,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// erase takes a player's id out of every set in their own shard and in the first, and deletes their claims.
+// erase takes a player's id out of every set in their own shard and in the first, and deletes their claims and timelines.
+// It leaves the heads in their own shard to the erase's last op, as a score may add to those until then.
 func (f *Feature) erase(ctx context.Context, b *rank.Board, player string) (found bool, _ error) {
 	for _, number := range slices.Compact([]int{0, b.ShardOf(player)}) {
 		shard := f.host.Shard(b, number)
@@ -19,12 +20,24 @@ func (f *Feature) erase(ctx context.Context, b *rank.Board, player string) (foun
 			var ops []*rank.Op
 			erased := make([]bool, len(tables))
 			for i, table := range tables {
-				if set, role := parseTable(b, table.ID); role == indexRole {
+				switch set, role := parseTable(b, table.ID); role {
+				case timelineRole:
+					ops = append(ops, &rank.Op{Cells: 1, Run: func(tx *rank.Tx) error {
+						tx.Put(store.Table{Name: table.ID}, player, "")
+						return nil
+					}})
+				case indexRole:
 					ops = append(ops, &rank.Op{Cells: 8, Run: func(tx *rank.Tx) error {
 						erased[i] = eraseFrom(f.host.OpenPlayer(tx, b, player, f.host.Now()), set, table.ID)
 						return nil
 					}})
 				}
+			}
+			if number != b.ShardOf(player) {
+				ops = append(ops, &rank.Op{Cells: 2 * len(b.Windows), Run: func(tx *rank.Tx) error {
+					eraseTimelines(tx, b, player)
+					return nil
+				}})
 			}
 			if err = shard.Write(ctx, ops...); err != nil {
 				return found, err

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// groupsAtOnce is how many groups one step expires.
-	groupsAtOnce = 8
+	// A step expires up to this many blocks, and stops once they have this many rows.
+	blocksToExpire, rowsToExpire = 8, 100
 
 	// recheckDelay is when to look again at a period whose expiry the clock is holding back.
 	recheckDelay = time.Minute
@@ -75,17 +75,20 @@ func drop(ctx context.Context, shard rank.Shard, tables ...string) error {
 	})
 }
 
-// expirePeriod passes some of a period's groups to the grouping. When none is left, it drops the period's tables.
-func (f *Feature) expirePeriod(ctx context.Context, shard rank.Shard, set Set) (err error) {
+// expirePeriod deletes some of a period's blocks of players. When none is left, it drops the period's tables.
+func (f *Feature) expirePeriod(ctx context.Context, shard rank.Shard, set Set) error {
 	var some bool
-	if set.Name = f.currentTerms(set.Window).Groups; set.Name != "" {
-		err = shard.Write(ctx, &rank.Op{Cells: 50 * groupsAtOnce, Run: func(tx *rank.Tx) error {
-			some = f.expireGroups(tx, set)
+	for _, set.Name = range []string{f.currentTerms(set.Window).Groups, playersSet} {
+		if set.Name == "" {
+			continue
+		}
+		err := shard.Write(ctx, &rank.Op{Cells: 4 * rowsToExpire, Run: func(tx *rank.Tx) error {
+			some = f.expireBlocks(tx, set)
 			return nil
 		}})
-	}
-	if some || err != nil {
-		return err
+		if some || err != nil {
+			return err
+		}
 	}
 	tables, err := shard.Tables(ctx, periodPrefix(set.Slot))
 	if err != nil {
@@ -94,19 +97,27 @@ func (f *Feature) expirePeriod(ctx context.Context, shard rank.Shard, set Set) (
 	return drop(ctx, shard, tables...)
 }
 
-// expireGroups deletes the last few groups of a set, and reports whether there were any.
-func (f *Feature) expireGroups(tx *rank.Tx, set Set) (some bool) {
+// expireBlocks deletes the last few blocks of a set, and reports whether there were any.
+func (f *Feature) expireBlocks(tx *rank.Tx, set Set) (some bool) {
 	sizes := set.Sizes(tx)
-	for range groupsAtOnce {
+	for blocks, rows := 0, 0; blocks < blocksToExpire && rows < rowsToExpire; blocks++ {
 		section := slices.IndexFunc(sizes, func(size int) bool { return size > 0 })
 		if section < 0 {
 			break
 		}
 		sizes[section]--
 		id := BlockID{section, sizes[section]}
-		f.grouping.Expire(tx, set, id, ParseBlock(tx.Get(set.Blocks(), id.String())))
+		block := ParseBlock(tx.Get(set.Blocks(), id.String()))
+		if set.Name != playersSet {
+			f.grouping.Expire(tx, set, id, block)
+		}
+		for _, row := range block.Rows {
+			if row.ID != "" {
+				set.expireTimeline(tx, row.ID)
+			}
+		}
 		tx.Put(set.Blocks(), id.String(), "")
-		some = true
+		some, rows = true, rows+len(block.Rows)
 	}
 	set.SetSizes(tx, sizes)
 	return some

@@ -124,11 +124,15 @@ func (r *recorder) copyRows(ctx context.Context, rec *recording, j *job, page *r
 	}
 	set, id := Set{Slot: rec.slot, Name: l.Set}, BlockID{Number: l.Runs[0].Blocks}.String()
 	l.Runs[0].Blocks, l.Total = l.Runs[0].Blocks+1, l.Total+len(block.Rows)
-	index, record := set.Index(), block.Record()
+	index, record, oldest := set.Index(), block.Record(), set.Oldest(r.host.Now())
 	return r.save(ctx, j, func(tx *rank.Tx) {
-		tx.Put(set.Blocks(), id, record)
-		for i := 0; l.Set == playersSet && i < len(block.Rows); i++ {
-			tx.Put(index, block.Rows[i].ID, id)
+		if tx.Put(set.Blocks(), id, record); l.Set != playersSet {
+			return
+		}
+		set.SetSizes(tx, []int{l.Runs[0].Blocks})
+		for _, row := range block.Rows {
+			tx.Put(index, row.ID, id)
+			set.AddToTimeline(tx, row.ID, oldest)
 		}
 	})
 }

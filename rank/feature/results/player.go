@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -17,7 +16,7 @@ import (
 )
 
 const (
-	// A player's results are looked for in this many periods at once, and in at most maxPeriods for one page.
+	// A player's results are read this many at once, and a page looks at no more than maxPeriods of them.
 	periodsAtOnce, maxPeriods = 50, 2000
 
 	// tablesAtOnce is how many names of tables are listed at once.
@@ -33,6 +32,15 @@ type PlayerResult struct {
 	Duplicate bool `json:"duplicate,omitzero"` // in the reply to a claim that was made before
 
 	set Set
+}
+
+// A PlayerQuery names a page of a player's results. Whatever is empty is the default: every window and period, 100 rows.
+type PlayerQuery struct {
+	Window    string
+	Period    string // of Window, or of the first window
+	Unclaimed bool   // only the prizes that are still to be claimed
+	After     string // a PlayerPage's Next
+	Limit     int
 }
 
 // A PlayerPage is some of a player's results, newest first. It may be short and still have a Next.
@@ -58,6 +66,8 @@ func (m moment) compare(other moment) int {
 	return cmp.Or(cmp.Compare(other.end, m.end), strings.Compare(m.window, other.window))
 }
 
+func (m moment) cursor() string { return fmt.Sprintf("%d.%s", m.end, m.window) }
+
 func parseMoment(after string) (moment, error) {
 	if after == "" {
 		return moment{end: math.MaxInt64}, nil
@@ -71,34 +81,34 @@ func parseMoment(after string) (moment, error) {
 }
 
 // OfPlayer lists a player's results. A hidden player has none until they are shown again.
-func (f *Feature) OfPlayer(ctx context.Context, board, player, after string, limit int) (*PlayerPage, error) {
-	from, err := parseMoment(after)
-	if err = cmp.Or(err, rank.CheckPlayer("player", player), checkLimit(&limit)); err != nil {
+func (f *Feature) OfPlayer(ctx context.Context, board, player string, q PlayerQuery) (*PlayerPage, error) {
+	from, err := parseMoment(q.After)
+	if err = cmp.Or(err, rank.CheckPlayer("player", player), checkLimit(&q.Limit)); err != nil {
 		return nil, err
 	}
 	return rank.WithBoard(ctx, f.host, board, func(b *rank.Board) (*PlayerPage, error) {
-		page, at := &PlayerPage{}, from
 		if err := f.hurry(ctx, b); err != nil {
 			return nil, err
 		}
-		for range maxPeriods / periodsAtOnce {
-			slots, more, err := f.recordedAfter(ctx, b, at)
+		slots, more, err := f.periodsOf(ctx, b, player, &q, from)
+		if err != nil {
+			return nil, err
+		}
+		page := &PlayerPage{}
+		for some := range slices.Chunk(slots, periodsAtOnce) {
+			found, err := f.find(ctx, b, player, some)
 			if err != nil {
 				return nil, err
 			}
-			found, err := f.find(ctx, b, player, slots)
-			if err != nil {
-				return nil, err
-			}
-			if page.Results = append(page.Results, found...); len(page.Results) > limit {
-				page.Results, at = page.Results[:limit], momentOf(page.Results[limit-1].set.Slot)
-				break
-			}
-			if at = more; more == (moment{}) {
+			found = slices.DeleteFunc(found, func(r PlayerResult) bool { return q.Unclaimed && (r.Prize == "" || r.Claimed) })
+			if page.Results = append(page.Results, found...); len(page.Results) > q.Limit {
+				page.Results, page.Next = page.Results[:q.Limit], momentOf(page.Results[q.Limit-1].set.Slot).cursor()
 				return page, nil
 			}
 		}
-		page.Next = fmt.Sprintf("%d.%s", at.end, at.window)
+		if more {
+			page.Next = momentOf(slots[len(slots)-1]).cursor()
+		}
 		return page, nil
 	})
 }
@@ -118,40 +128,38 @@ func (f *Feature) hurry(ctx context.Context, b *rank.Board) error {
 	return err
 }
 
-// recordedAfter returns, in order, the next few recorded periods after a moment. It also returns the
-// moment from which to go on, which is zero if there are no more.
-func (f *Feature) recordedAfter(ctx context.Context, b *rank.Board, after moment) (slots []rank.Slot, more moment, _ error) {
-	now := f.host.Now()
-	queries := make([]store.Query, len(b.Windows))
-	for i, w := range b.Windows {
-		newest := w.Current(time.Unix(min(after.end-1, now.Unix()), 0))
-		queries[i] = store.Query{Op: store.List, Reverse: true, Table: store.Table{Name: windowPrefix(w.ID)}, ID: periodPrefix(newest) + "\xfe", Limit: tablesAtOnce}
-	}
-	answers, err := f.host.Shard(b, 0).Read(ctx, queries...)
-	stopAt := func(slot rank.Slot) {
-		if m := momentOf(slot); more == (moment{}) || m.compare(more) < 0 {
-			more = m
+// periodsOf returns, in order, the periods after a moment in which to look for a page of a player's results, and whether there are more.
+func (f *Feature) periodsOf(ctx context.Context, b *rank.Board, player string, q *PlayerQuery, after moment) (slots []rank.Slot, more bool, _ error) {
+	windows := b.Windows
+	if q.Window != "" || q.Period != "" {
+		slot, err := rank.Table{Window: q.Window, Period: q.Period}.Find(b, f.host.Now())
+		if err != nil || q.Period != "" && momentOf(slot).compare(after) <= 0 {
+			return nil, false, err
 		}
+		if q.Period != "" {
+			return []rank.Slot{slot}, false, nil
+		}
+		windows = []*rank.Window{slot.Window}
 	}
-	for _, answer := range answers {
-		for i, table := range answer.Rows {
-			set, role := parseTable(b, table.ID)
-			if set.Period < set.Oldest(now) {
-				break
+	enough := q.Limit + periodsAtOnce // a few may be open, or have no result
+	if q.Unclaimed {
+		enough = maxPeriods
+	}
+	for _, w := range windows {
+		if !w.HasSeal() {
+			continue
+		}
+		for _, kind := range []string{ofRows, ofGroups} {
+			some, err := f.readTimeline(ctx, w, kind, player, after, enough+1)
+			if err != nil {
+				return nil, false, err
 			}
-			if role == headerRole && momentOf(set.Slot).compare(after) > 0 {
-				slots = append(slots, set.Slot)
-			}
-			if i == tablesAtOnce-1 { // the header of this period may be in the part that was not listed
-				stopAt(set.Next())
-			}
+			slots = append(slots, some...)
 		}
 	}
 	slices.SortFunc(slots, func(s, t rank.Slot) int { return momentOf(s).compare(momentOf(t)) })
-	if len(slots) > periodsAtOnce {
-		stopAt(slots[periodsAtOnce-1])
-	}
-	return slices.DeleteFunc(slots, func(s rank.Slot) bool { return more != moment{} && momentOf(s).compare(more) > 0 }), more, err
+	slots = slices.Compact(slots)
+	return slots[:min(len(slots), enough)], len(slots) > enough, nil
 }
 
 // getEach answers one query for each set, from the set's shard.
@@ -176,7 +184,7 @@ func (f *Feature) getEach(ctx context.Context, b *rank.Board, sets []Set, query 
 	})
 }
 
-// locate returns the sets of some recorded periods in which a player has a result, and their block in each.
+// locate returns the sets of those periods that are recorded and in which a player has a result, and their block in each.
 func (f *Feature) locate(ctx context.Context, b *rank.Board, player string, slots []rank.Slot) (sets []Set, blocks []string, _ error) {
 	all := make([]Set, len(slots))
 	names, err := f.getEach(ctx, b, all, func(i int) store.Query { return get(headers(slots[i]), setID) })
@@ -197,7 +205,7 @@ func (f *Feature) locate(ctx context.Context, b *rank.Board, player string, slot
 	return sets, blocks, err
 }
 
-// find returns a player's results in some recorded periods, or none if the player is hidden.
+// find returns a player's results in some periods, or none if the player is hidden.
 func (f *Feature) find(ctx context.Context, b *rank.Board, player string, slots []rank.Slot) (found []PlayerResult, _ error) {
 	sets, ids, err := f.locate(ctx, b, player, slots)
 	if err != nil || len(sets) == 0 {

@@ -122,7 +122,7 @@ func TestResultsAgreeWithANaiveModel(t *testing.T) {
 		require.Equal(t, format(want), format(n.all(results.Query{Period: monday, Limit: 1 + random.IntN(300)})), "seed %d", seed)
 
 		some := want[random.IntN(len(want))]
-		own, err := n.results.OfPlayer(t.Context(), "game", *some.Player, "", 0)
+		own, err := n.results.OfPlayer(t.Context(), "game", *some.Player, results.PlayerQuery{})
 		require.NoError(t, err)
 		require.Len(t, own.Results, 1)
 		assert.Equal(t, some, own.Results[0].Result)

@@ -51,7 +51,8 @@ type Table struct {
 }
 
 // A Grouping ranks a window's players in groups. It keeps each group as a block of a Set, in its members' shard, and leaves
-// the block alone once the period is final. Those blocks are then the results, and a tier is a section of the set.
+// the block alone once the period is final. It calls Set.AddToTimeline for each member.
+// Those blocks are then the results, and a tier is a section of the set.
 type Grouping interface {
 	// Tiers names a window's tiers, lowest first, or returns nil if the settings give it no groups.
 	Tiers(s *rank.Settings, window string) []string
@@ -97,6 +98,10 @@ func (f *Feature) Register(h *rank.Host) {
 		_, err := f.erase(ctx, b, player)
 		return err
 	}})
+	h.OnForget(func(p *rank.PlayerTx) (found bool) {
+		eraseTimelines(p.Tx, p.Board, p.ID)
+		return false
+	})
 	h.Freeze(rank.Freeze{From: frozenFrom, Task: recordTask, Refusal: func(slot rank.Slot) *rank.Error {
 		return rank.CodeOverloaded.New("the results of %s are being recorded, and this would change them; try again", describe(slot))
 	}})

@@ -218,7 +218,7 @@ func TestAPlayersResultsComeNewestFirstAcrossWindows(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, memstore.New(), `{"shards":2,"windows":[{`+daily+`},{"name":"week","every":"week","grace":"0s"}]}`)
 	var want []string
-	for i := range 85 { // more periods than one listing has
+	for i := range 85 { // more periods than one record of a timeline has
 		if n.score("B1"); i%9 == 0 {
 			n.score("A2")
 			year, week := n.clock.Now().ISOWeek()
@@ -233,7 +233,7 @@ func TestAPlayersResultsComeNewestFirstAcrossWindows(t *testing.T) {
 	n.wait(7 * day)
 	list := func(player string, limit int) (got []string) {
 		for after := ""; ; {
-			page, err := n.results.OfPlayer(t.Context(), "game", player, after, limit)
+			page, err := n.results.OfPlayer(t.Context(), "game", player, results.PlayerQuery{After: after, Limit: limit})
 			require.NoError(t, err)
 			for _, r := range page.Results {
 				got = append(got, r.Window+" "+r.Period)

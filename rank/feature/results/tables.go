@@ -14,18 +14,21 @@ import (
 //
 //	<window id>/<period>/<set>/blocks   a Block for each BlockID
 //	<window id>/<period>/<set>/index    each player's BlockID
-//	<window id>/<period>/<set>/sizes    how many blocks each section has, for groups
+//	<window id>/<period>/<set>/sizes    how many blocks each section has
 //	<window id>/<period>/<set>/claims   the id of each player's claim
 //	<window id>/<period>//header        in the first shard, once the period is recorded
+//	<window id>/<period>/<kind>/timeline  the records of players' timelines that became full
+//	<window id>/timeline-<kind>         the head of each player's timeline
 //	<window id>/progress                how far the window is recorded
 var prefix = rank.FeatureTable(store.Table{Name: "results/"}).Name
 
 const (
-	blocksRole = "blocks"
-	indexRole  = "index"
-	sizesRole  = "sizes"
-	claimsRole = "claims"
-	headerRole = "header"
+	blocksRole   = "blocks"
+	indexRole    = "index"
+	sizesRole    = "sizes"
+	claimsRole   = "claims"
+	headerRole   = "header"
+	timelineRole = "timeline"
 
 	// playersSet is the set, in the first shard, of the players of a period that has no groups.
 	playersSet = "players"
@@ -71,7 +74,7 @@ func windowByID(windows []*rank.Window, id string) *rank.Window {
 }
 
 // parseTable returns the set and the role of one of this package's tables. The set's Window is nil if
-// it has been deleted, and the role is empty for a window's progress.
+// it has been deleted, and the role is empty for a table of the whole window.
 func parseTable(b *rank.Board, name string) (set Set, role string) {
 	parts := strings.Split(strings.TrimPrefix(name, prefix), "/")
 	if set.Window = windowByID(b.AllWindows(), parts[0]); len(parts) < 4 {

@@ -40,12 +40,7 @@ export function readResults(client, board, query) {
  * @returns {Promise<OwnResult | undefined>}
  */
 export async function findOwnResult(client, board, player, { window, period }) {
-  /** @type {{results: OwnResult[], next?: string}} */
-  let page = { results: [] };
-  do {
-    page = await client.call("GET", ["boards", board, "players", player, "results"], { query: { after: page.next } });
-    const found = page.results.find((result) => result.window === window && result.period === period);
-    if (found) return found;
-  } while (page.next);
-  return undefined;
+  /** @type {{results: OwnResult[]}} */
+  const { results } = await client.call("GET", ["boards", board, "players", player, "results"], { query: { window, period } });
+  return results[0];
 }
