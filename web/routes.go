@@ -62,6 +62,7 @@ func (s *Server) coreRoutes() []Route {
 
 		route("POST "+boardPath+"/scores", poster, "rank previous", s.postScore).readsOnBoard(mediumBody, mayPost),
 		route("POST "+boardPath+"/scores/batch", poster, "rank previous", s.postScores).readsOnBoard(largeBody, mayPost),
+		route("POST /v1/scores", poster, "rank previous", s.postScoresAcross).reads(largeBody),
 		route("POST "+boardPath+"/guests", access.Anyone, "", s.postGuest).readsOnBoard(smallBody, takesGuests),
 
 		route("GET "+boardPath+"/entries", access.Read, viewParameters+" fresh group_of tag near near_player radius_km box", s.getEntries),

@@ -408,7 +408,7 @@ paths:
       requestBody:
         required: true
         content: {application/json: {schema: {type: object, required: [scores], properties: {scores: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Score"}}}}}}
-      responses:
+      responses: &aBatch
         "200":
           description: A result for each, in order.
           content:
@@ -420,6 +420,18 @@ paths:
                   results: {type: array, items: {oneOf: [{$ref: "#/components/schemas/Row"}, {$ref: "#/components/schemas/Failure"}]}}
                   failed: *whole
         default: *error
+
+  /v1/scores:
+    post:
+      operationId: postScoresAcross
+      tags: [scores]
+      summary: Post scores to many boards, each of which succeeds or fails alone
+      security: *player
+      parameters: [*rank, *previous]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [scores], properties: {scores: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/BoardScore"}}}}}}
+      responses: *aBatch
 
   /v1/boards/{board}/matches:
     parameters: [*inBoard]
@@ -1427,7 +1439,7 @@ components:
     Score:
       type: object
       description: It has a score, an event or a status. A player's token may leave out player. Only a key may send count, tiebreak, status, segments, team and at.
-      properties:
+      properties: &scoreFields
         player: *givenID
         score: *givenScore
         event: *text
@@ -1441,6 +1453,7 @@ components:
         segments: {type: array, items: *givenID, maxItems: 8}
         team: *givenID
         at: *time
+    BoardScore: {type: object, description: A Score with its board., required: [board], properties: {<<: *scoreFields, board: *name}}
     Row: {type: object, required: [player, score, rank], properties: *row}
     Entry:
       type: object

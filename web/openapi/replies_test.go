@@ -163,6 +163,7 @@ func TestEveryOperationKeepsToTheDocument(outer *testing.T) {
 	t.call(200, "postScore?rank=false", first)
 	t.call(409, "postScore", `{"player":"ann","score":2,"id":"m1"}`)
 	t.call(200, "postScores", `{"scores":[{"player":"bo","event":"win","count":2},{"player":"cy","event":"draw"}]}`)
+	t.call(200, "postScoresAcross", `{"scores":[{"board":"game","player":"bo","score":0},{"board":"gone","player":"bo","score":1}]}`)
 	t.call(400, "postScore", `{"player":"ann","score":0.001}`)
 	t.call(409, "putBoard", `{"order":"asc"}`)
 	t.call(200, "putBoard", `{"format":{"kind":"time"},"bounds":{"min":0,"max":0.5}}`)
