@@ -10,6 +10,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
+
+	"github.com/rankcast/rankcast/rank/internal/tlsurl"
 )
 
 // A mode is a way to run Redis, as INFO names it.
@@ -50,6 +52,14 @@ func ParseURL(rawURL string) (*redis.Options, error) {
 	return o, explainURLError(u, err)
 }
 
+// NewClient returns a client for any URL that [Open] takes, for a Redis that holds other data. It does not connect yet.
+// Each connection checks the server's version and mode, but not its durability. Its errors never contain a password.
+func NewClient(rawURL string) (redis.UniversalClient, error) {
+	s := &Store{volatile: true}
+	_, err := s.connect(rawURL)
+	return s.client, err
+}
+
 // connect creates the client, and returns its address without any password.
 func (s *Store) connect(rawURL string) (address string, err error) {
 	u, tlsParams, err := splitURL(rawURL)
@@ -73,12 +83,12 @@ func (s *Store) connect(rawURL string) (address string, err error) {
 }
 
 // splitURL parses a URL, and takes out the options that go-redis does not know.
-func splitURL(rawURL string) (*url.URL, tlsOptions, error) {
+func splitURL(rawURL string) (*url.URL, tlsurl.Options, error) {
 	u, err := url.Parse(rawURL)
 	if err != nil || u.Opaque != "" || u.Fragment != "" {
-		return nil, tlsOptions{}, errURL // err would quote the URL
+		return nil, tlsurl.Options{}, errURL // err would quote the URL
 	}
-	return u, takeTLSOptions(u), nil
+	return u, tlsurl.Take(u), nil
 }
 
 func explainURLError(u *url.URL, err error) error {
@@ -92,16 +102,16 @@ func explainURLError(u *url.URL, err error) error {
 	return fmt.Errorf("the Redis URL is not valid: %w", err)
 }
 
-func parseStandalone(rawURL string, tlsParams tlsOptions) (*redis.Options, error) {
+func parseStandalone(rawURL string, tlsParams tlsurl.Options) (*redis.Options, error) {
 	o, err := redis.ParseURL(rawURL)
 	if err != nil {
 		return nil, err
 	}
 	o.DisableIdentity, o.MaintNotificationsConfig = true, noMaintenance()
-	return o, tlsParams.apply(o.TLSConfig)
+	return o, tlsParams.Apply(o.TLSConfig, "rediss")
 }
 
-func (s *Store) connectStandalone(rawURL string, tlsParams tlsOptions) error {
+func (s *Store) connectStandalone(rawURL string, tlsParams tlsurl.Options) error {
 	o, err := parseStandalone(rawURL, tlsParams)
 	if err != nil {
 		return err
@@ -113,7 +123,7 @@ func (s *Store) connectStandalone(rawURL string, tlsParams tlsOptions) error {
 	return nil
 }
 
-func (s *Store) connectSentinel(rawURL string, tlsParams tlsOptions) error {
+func (s *Store) connectSentinel(rawURL string, tlsParams tlsurl.Options) error {
 	o, err := redis.ParseFailoverURL(rawURL)
 	switch {
 	case err != nil:
@@ -123,7 +133,7 @@ func (s *Store) connectSentinel(rawURL string, tlsParams tlsOptions) error {
 	case o.ReplicaOnly || o.RouteByLatency || o.RouteRandomly:
 		return errReplicaReads
 	}
-	if err = tlsParams.apply(o.TLSConfig); err != nil {
+	if err = tlsParams.Apply(o.TLSConfig, "rediss"); err != nil {
 		return err
 	}
 	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.checkConnection, resp2, true, true
@@ -133,7 +143,7 @@ func (s *Store) connectSentinel(rawURL string, tlsParams tlsOptions) error {
 	return nil
 }
 
-func (s *Store) connectCluster(rawURL string, tlsParams tlsOptions) error {
+func (s *Store) connectCluster(rawURL string, tlsParams tlsurl.Options) error {
 	o, err := redis.ParseClusterURL(rawURL)
 	switch {
 	case err != nil:
@@ -141,7 +151,7 @@ func (s *Store) connectCluster(rawURL string, tlsParams tlsOptions) error {
 	case o.ReadOnly || o.RouteByLatency || o.RouteRandomly:
 		return errReplicaReads
 	}
-	if err = tlsParams.apply(o.TLSConfig); err != nil {
+	if err = tlsParams.Apply(o.TLSConfig, "rediss"); err != nil {
 		return err
 	}
 	o.OnConnect, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = s.checkConnection, resp2, true, true

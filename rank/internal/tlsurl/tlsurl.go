@@ -1,20 +1,20 @@
-package redisstore
+// Package tlsurl reads the parameters with which a server's URL names a private CA, a client certificate or a host name.
+package tlsurl
 
 import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"fmt"
 	"net/url"
 	"os"
 )
 
-// tlsOptions are the parameters of a URL that go-redis does not know.
-type tlsOptions struct{ caFile, certFile, keyFile, serverName string }
+// Options are the tls_ parameters of a URL.
+type Options struct{ caFile, certFile, keyFile, serverName string }
 
-// takeTLSOptions removes the parameters from the URL, and returns them.
-func takeTLSOptions(u *url.URL) (o tlsOptions) {
+// Take removes the parameters from the URL, and returns them.
+func Take(u *url.URL) (o Options) {
 	query := u.Query()
 	for name, value := range map[string]*string{
 		"tls_ca_file": &o.caFile, "tls_cert_file": &o.certFile, "tls_key_file": &o.keyFile, "tls_server_name": &o.serverName,
@@ -28,15 +28,15 @@ func takeTLSOptions(u *url.URL) (o tlsOptions) {
 	return o
 }
 
-// apply completes the configuration that go-redis made, which is nil without TLS.
-func (o tlsOptions) apply(config *tls.Config) error {
+// Apply completes a configuration, which is nil if the URL does not ask for TLS with the given scheme.
+func (o Options) Apply(config *tls.Config, scheme string) error {
 	if config == nil {
-		if o != (tlsOptions{}) {
-			return errors.New("the tls_ options need TLS: start the URL with rediss")
+		if o != (Options{}) {
+			return fmt.Errorf("the tls_ options need TLS: start the URL with %s", scheme)
 		}
 		return nil
 	}
-	// go-redis sets the first host's name. With no name, each host is checked against the one that was dialled.
+	// A client library may have set the first host's name. With no name, each host is checked against the one that was dialled.
 	config.ServerName = o.serverName
 
 	if o.caFile != "" {
