@@ -41,18 +41,27 @@ func (c cell) id() []byte    { return c.text[c.valueLen:] }
 
 // next returns the cell that starts at from, and where it ends.
 func (b bucket) next(from int) (c cell, to int) {
-	valueLen, n := binary.Uvarint(b[from:])
-	idLen, m := binary.Uvarint(b[from+n:])
-	from += n + m
-	to = from + int(valueLen+idLen)
-	return cell{b[from:to], int(valueLen)}, to
+	valueLen, idLen, from := b.lengths(from)
+	to = from + valueLen + idLen
+	return cell{b[from:to], valueLen}, to
+}
+
+// lengths reads the start of a cell, and returns where its text starts.
+func (b bucket) lengths(from int) (valueLen, idLen, textFrom int) {
+	value, n := binary.Uvarint(b[from:])
+	id, m := binary.Uvarint(b[from+n:])
+	return int(value), int(id), from + n + m
 }
 
 // find returns a cell and its offsets, or else the zero cell and the bucket's end.
 func (b bucket) find(id string) (c cell, from, to int) {
 	for ; from < len(b); from = to {
-		if c, to = b.next(from); string(c.id()) == id {
-			return c, from, to
+		valueLen, idLen, textFrom := int(b[from]), int(b[from+1]), from+2
+		if valueLen|idLen >= 0x80 { // a length of several bytes is rare, and much slower to read
+			valueLen, idLen, textFrom = b.lengths(from)
+		}
+		if to = textFrom + valueLen + idLen; string(b[to-idLen:to]) == id {
+			return cell{b[textFrom:to], valueLen}, from, to
 		}
 	}
 	return cell{}, from, from
@@ -97,7 +106,11 @@ func (s *cells) put(id, value string, beforeWrite func(old cell)) {
 		entry = append(append(entry, value...), id...)
 	}
 	s.count, s.totalBytes = s.count+min(len(value), 1)-min(old.valueLen, 1), s.totalBytes+len(entry)-(to-from)
-	*b = slices.Concat((*b)[:from], entry, (*b)[to:]) // Concat allocates no spare capacity
+	if size := len(*b) + len(entry) - (to - from); size <= cap(*b) && size >= len(*b) {
+		*b = slices.Replace(*b, from, to, entry...)
+	} else {
+		*b = slices.Concat((*b)[:from], entry, (*b)[to:]) // this leaves spare only what the allocator rounds up
+	}
 }
 
 // grow adds a bucket, and splits the cells of an older bucket between the two.

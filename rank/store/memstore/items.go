@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
-	"sort"
 )
 
 // An item is a text with its first eight bytes as a number, so that most comparisons need not read the text.
@@ -39,16 +38,31 @@ type span struct {
 	from, to uint32
 }
 
-// pack copies n items to a new list, which has spare capacity for room more bytes.
-func pack(n int, at func(int) item, room int) items {
+// pack copies n items to a new list.
+func pack(n int, at func(int) item) items {
+	size := 0
 	for i := range n {
-		room += len(at(i).text)
+		size += len(at(i).text)
 	}
-	s := items{spans: slices.Grow([]span(nil), n), texts: slices.Grow([]byte(nil), room)}
+	s := items{spans: slices.Grow([]span(nil), n), texts: slices.Grow([]byte(nil), size)}
 	for i := range n {
 		s.insert(i, at(i))
 	}
 	return s
+}
+
+// compact moves the texts to a new buffer, without those of removed items, and with spare capacity for room more bytes.
+func (s *items) compact(room int) {
+	for _, span := range s.spans {
+		room += int(span.to - span.from)
+	}
+	texts := slices.Grow([]byte(nil), room)
+	for i, old := range s.spans {
+		from := len(texts)
+		texts = append(texts, s.texts[old.from:old.to]...)
+		s.spans[i] = span{old.prefix, uint32(from), uint32(len(texts))}
+	}
+	s.texts = texts
 }
 
 func (s *items) count() int { return len(s.spans) }
@@ -58,13 +72,32 @@ func (s *items) at(i int) item {
 	return item{span.prefix, s.texts[span.from:span.to]}
 }
 
-func (s *items) find(it item) (int, bool) {
-	return sort.Find(len(s.spans), func(i int) int { return compare(it, s.at(i)) })
+// find returns the index at which an item is or would be. It is the store's hottest loop, so it takes no function to compare with.
+func (s *items) find(it item) (_ int, found bool) {
+	low, high := 0, len(s.spans)
+	for low < high {
+		middle := (low + high) >> 1
+		span := &s.spans[middle]
+		after := it.prefix > span.prefix
+		if it.prefix == span.prefix {
+			order := bytes.Compare(it.text, s.texts[span.from:span.to])
+			if order == 0 {
+				return middle, true
+			}
+			after = order > 0
+		}
+		if after {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low, false
 }
 
 func (s *items) insert(i int, it item) {
 	if len(s.texts)+len(it.text) > cap(s.texts) {
-		*s = pack(s.count(), s.at, len(it.text)*(1+s.count()/4)) // drops the texts of removed items
+		s.compact(len(it.text) * (1 + s.count()/4))
 	}
 	from := len(s.texts)
 	s.texts = append(s.texts, it.text...)
@@ -83,7 +116,7 @@ func (s *items) remove(i int) item {
 // splitOff removes and returns all but the first n items. Neither list keeps spare
 // capacity, since rows that arrive in order would never use it.
 func (s *items) splitOff(n int) items {
-	rest := pack(s.count()-n, func(i int) item { return s.at(n + i) }, 0)
-	*s = pack(n, s.at, 0)
+	rest := pack(s.count()-n, func(i int) item { return s.at(n + i) })
+	*s = pack(n, s.at)
 	return rest
 }

@@ -19,7 +19,7 @@ type node struct {
 // build returns a tree of sorted items, in which each node has room to grow.
 func build(sorted []item) node {
 	if len(sorted) <= maxWidth {
-		return node{size: len(sorted), items: pack(len(sorted), func(i int) item { return sorted[i] }, 0)}
+		return node{size: len(sorted), items: pack(len(sorted), func(i int) item { return sorted[i] })}
 	}
 	const width = maxWidth * 3 / 4
 	perChild := width
