@@ -1,10 +1,13 @@
 package rank
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/ledger"
@@ -21,6 +24,10 @@ const (
 
 	// smallBoard is how many kept scores a board may have, for a change of its rules to be finished before the reply.
 	smallBoard = 5000
+
+	// A step of the task replays this many pages of its scan, a few at a time, so that the node and the store work at once.
+	pagesInStep = 16
+	pagesAtOnce = 3
 
 	rerankDone = "done" // in place of a scan's cursor, which is given a prefix
 	rerankScan = "scan:"
@@ -68,16 +75,25 @@ func (h *Host) rerank(ctx context.Context, task Task) (next time.Time, _ error) 
 
 // refill computes every row in some windows for the next players of a scan of a shard's logs. It returns the cursor after them.
 func (h *Host) refill(ctx context.Context, b *Board, shard int, windows []*Window, cursor string) (next string, _ error) {
-	answers, err := h.Shard(b, shard).Read(ctx, store.Query{Op: store.Scan, Table: board.Logs, ID: cursor, Limit: playersAtOnce})
-	if err != nil {
-		return "", err
-	}
-	return answers[0].Value, h.replayPlayers(ctx, b, shard, playersOf(answers[0].Rows), func(replays []*ledger.Replay) error {
+	plan := func(replays []*ledger.Replay) error {
 		for _, replay := range replays {
 			replay.Refill(windows)
 		}
 		return nil
-	}, errorOfOp)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(pagesAtOnce)
+	for range pagesInStep {
+		answers, err := h.Shard(b, shard).Read(ctx, store.Query{Op: store.Scan, Table: board.Logs, ID: cursor, Limit: playersAtOnce})
+		if err != nil {
+			return "", cmp.Or(group.Wait(), err)
+		}
+		group.Go(func() error { return h.replayPlayers(ctx, b, shard, playersOf(answers[0].Rows), plan, errorOfOp) })
+		if cursor = answers[0].Value; cursor == "" {
+			break
+		}
+	}
+	return cursor, group.Wait()
 }
 
 func (h *Host) changeOverIfDone(ctx context.Context, b *Board, done string) error {
