@@ -30,7 +30,7 @@ type PlayerOp struct {
 
 	batchOp  batch.Op
 	charge   func() // for a guest's op
-	cells    int    // about how many it puts, if more than a row in each window
+	cells    int    // about how many it puts, or 0 if that is not known
 	slot     board.Slot
 	key      string // of a visible row
 	place    store.Answer
@@ -94,7 +94,7 @@ func (h *Host) DoAll(ctx context.Context, b *board.Board, ops ...*PlayerOp) erro
 	byShard := make([][]*batch.Op, b.Shards)
 	for _, op := range ops {
 		now := h.Stamp()
-		op.batchOp = batch.Op{Cells: 1 + max(op.cells, len(b.Windows)), Run: func(tx *batch.Tx) error {
+		op.batchOp = batch.Op{Cells: op.cost(b), Run: func(tx *batch.Tx) error {
 			p := h.ledger.Open(tx, b, op.Player, now)
 			op.Result = Result{Player: op.Player, Score: "0"}
 			err := op.Run(p)
@@ -123,6 +123,17 @@ func (h *Host) DoAll(ctx context.Context, b *board.Board, ops ...*PlayerOp) erro
 	}
 	h.rankAcrossShards(ctx, ranked)
 	return err
+}
+
+// cost returns the op's share of a batch, in cells. Asking for a rank costs the store about as much as a cell.
+func (op *PlayerOp) cost(b *board.Board) int {
+	switch {
+	case op.cells == 0:
+		return 1 + len(b.Windows)
+	case op.Wants == ScoreAndRank:
+		return 1 + op.cells
+	}
+	return op.cells
 }
 
 // DoTogether runs one op on several players of a board that has one shard, and returns their rows just after it.
@@ -188,7 +199,7 @@ func (h *Host) readResult(op *PlayerOp, p *ledger.PlayerTx) {
 		}
 	}
 	key, tally := p.Row(op.slot), p.TallyRecord(op.slot)
-	if key == "" && tally == "" {
+	if key == "" && tally == "" || p.IsBlank() {
 		return
 	}
 	if op.Result.Extras = p.Board.ExtrasOf(tally); key == "" {

@@ -84,21 +84,27 @@ func (b *batch[T]) read(text []byte, readItem func([]byte, *T) error) error {
 
 // A batchReply has a result or a failure for each item, in order.
 type batchReply struct {
-	Results []any `json:"results"`
-	Failed  int   `json:"failed"`
+	Results []batchResult `json:"results"`
+	Failed  int           `json:"failed"`
+}
+
+// A batchResult has either a score's result or its error.
+type batchResult struct {
+	*rank.Result
+	Error *rank.Error `json:"error,omitzero"`
 }
 
 // reply merges the refusals with the outcomes of the valid items.
 func (b *batch[T]) reply(c *call, outcomes []rank.Outcome) error {
-	reply := batchReply{Results: make([]any, len(b.refusals))}
+	reply := batchReply{Results: make([]batchResult, len(b.refusals))}
 	var internal error
 	for i, refusal := range b.refusals {
 		outcome := rank.Outcome{Err: refusal}
 		if refusal == nil {
 			outcome, outcomes = outcomes[0], outcomes[1:]
 		}
-		if reply.Results[i] = outcome.Result; outcome.Err != nil {
-			reply.Results[i], reply.Failed = failure{rank.ErrorOf(outcome.Err)}, reply.Failed+1
+		if reply.Results[i].Result = outcome.Result; outcome.Err != nil {
+			reply.Results[i], reply.Failed = batchResult{Error: rank.ErrorOf(outcome.Err)}, reply.Failed+1
 		}
 		if rank.HasCode(outcome.Err, rank.CodeInternal) {
 			internal = outcome.Err

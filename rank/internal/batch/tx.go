@@ -16,6 +16,7 @@ type Tx struct {
 
 	// What this pass over the ops has found.
 	wanted  []store.Query
+	missing []*cell // for each wanted query, the cell that it loads, or nil if Ask made it
 	changes []store.Change
 	answers [][]*store.Answer // for each change, where to store the answers to its Then queries
 	note    Note
@@ -34,7 +35,6 @@ type cellName struct{ table, id string }
 type cell struct {
 	table  store.Table
 	id     string
-	loaded bool
 	isNew  bool   // Insert has vouched for its being empty, in this pass
 	stored string // in the store, as far as is known
 	before string // when the running op began
@@ -42,9 +42,9 @@ type cell struct {
 	opRun  int // the Tx.opRun that last touched it
 }
 
-// newTx returns a Tx with capacity for a number of cells.
+// newTx returns a Tx for ops that put about so many cells, and so get about twice as many.
 func newTx(cells int) *Tx {
-	return &Tx{cells: make(map[cellName]*cell, cells), asked: map[store.Query]*store.Answer{}, wanted: make([]store.Query, 0, cells)}
+	return &Tx{cells: make(map[cellName]*cell, 2*cells), asked: map[store.Query]*store.Answer{}, wanted: make([]store.Query, 0, 2*cells)}
 }
 
 // Get returns the value of a cell, empty if there is none.
@@ -81,7 +81,7 @@ func (tx *Tx) Ask(query store.Query) store.Answer {
 	if answer == nil {
 		answer = new(store.Answer)
 		tx.asked[query] = answer
-		tx.wanted = append(tx.wanted, query)
+		tx.wanted, tx.missing = append(tx.wanted, query), append(tx.missing, nil)
 	}
 	return *answer
 }
@@ -114,11 +114,17 @@ func (tx *Tx) ReportMove(player string) { tx.note.addMovedPlayer(player) }
 func (tx *Tx) ReportChange(name string) { tx.note.addRowChange(name, "", "") }
 
 func (tx *Tx) touch(table store.Table, id string) *cell {
+	// An op mostly wants a cell that it has just used, and comparing a few is quicker than hashing.
+	for _, c := range slices.Backward(tx.touched[max(0, len(tx.touched)-3):]) {
+		if c.table.Name == table.Name && c.id == id {
+			return c
+		}
+	}
 	c := tx.cells[cellName{table.Name, id}]
 	if c == nil {
 		c = &cell{table: table, id: id}
 		tx.cells[cellName{table.Name, id}] = c
-		tx.wanted = append(tx.wanted, store.Query{Op: store.Get, Table: table, ID: id})
+		tx.wanted, tx.missing = append(tx.wanted, store.Query{Op: store.Get, Table: table, ID: id}), append(tx.missing, c)
 	}
 	if c.opRun != tx.opRun {
 		c.opRun, c.before = tx.opRun, c.value
@@ -135,7 +141,7 @@ func (tx *Tx) pass(ops []*Op) []store.Query {
 			delete(tx.cells, name)
 		}
 	}
-	tx.wanted, tx.note, tx.firstDue = tx.wanted[:0], Note{}, ""
+	tx.wanted, tx.missing, tx.note, tx.firstDue = tx.wanted[:0], tx.missing[:0], Note{}, ""
 	tx.changes, tx.answers = make([]store.Change, 0, len(ops)), tx.answers[:0]
 	for _, op := range ops {
 		tx.opRun++
@@ -197,12 +203,11 @@ func (tx *Tx) load(answers []store.Answer, position store.Position) {
 	if !tx.hasSeen {
 		tx.seen, tx.hasSeen = position, true
 	}
-	for i := range tx.wanted {
-		query := &tx.wanted[i]
-		if c := tx.cells[cellName{query.Table.Name, query.ID}]; query.Op == store.Get && c != nil && !c.loaded {
-			c.stored, c.loaded = answers[i].Value, true
+	for i, c := range tx.missing {
+		if c != nil {
+			c.stored = answers[i].Value
 		} else {
-			*tx.asked[*query] = answers[i]
+			*tx.asked[tx.wanted[i]] = answers[i]
 		}
 	}
 }
@@ -244,7 +249,7 @@ func (tx *Tx) applyReceipt(ops []*Op, receipt store.Receipt) (refused []*Op) {
 		}
 		refused = append(refused, ops[i])
 		for j, c := range tx.changes[i].Expect {
-			tx.cells[cellName{c.Table.Name, c.ID}] = &cell{table: c.Table, id: c.ID, loaded: true, stored: result.Now[j]}
+			tx.cells[cellName{c.Table.Name, c.ID}] = &cell{table: c.Table, id: c.ID, stored: result.Now[j]}
 		}
 	}
 	return refused
