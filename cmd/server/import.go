@@ -20,6 +20,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
+	"github.com/rankcast/rankcast/web/client"
 )
 
 type importCommand struct {
@@ -55,7 +56,7 @@ var parameterInMessage = regexp.MustCompile(` (mode|id|decimal|dates|encoding|ig
 
 func (c *importCommand) Run(ctx context.Context, cfg *config) error {
 	imports, err := c.Remote.connect(ctx, cfg)
-	if c.missing = c.Create && rank.HasCode(err, rank.CodeNoBoard); err != nil && !c.missing {
+	if c.missing = c.Create && client.HasCode(err, rank.CodeNoBoard); err != nil && !c.missing {
 		return err
 	}
 	var report *transfer.Report
@@ -131,7 +132,7 @@ func showProgress(reply io.Reader) (*transfer.Report, error) {
 	for lines := jsontext.NewDecoder(reply); ; {
 		var line struct {
 			transfer.Report
-			Error    *rank.Error `json:"error"`
+			Error    *client.Error `json:"error"`
 			Progress *struct {
 				Done int64 `json:"done"`
 				Rows int64 `json:"rows"`
@@ -155,7 +156,7 @@ func showProgress(reply io.Reader) (*transfer.Report, error) {
 // explainInterruption adds advice to an error from the network or a proxy. It leaves the server's own errors as they
 // are.
 func (c *importCommand) explainInterruption(err error) error {
-	if f, ok := errors.AsType[*rank.Error](err); err == nil || c.Preview || ok && f.Code != "node_unavailable" { // that code comes from a proxy
+	if _, refused := errors.AsType[*client.Error](err); err == nil || c.Preview || refused && !client.HasCode(err, "", "node_unavailable") { // those come from a proxy
 		return err
 	}
 	if c.Mode == "replace" {

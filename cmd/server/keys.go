@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rankcast/rankcast/cmd/server/client"
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
 	"github.com/rankcast/rankcast/web/access"
+	"github.com/rankcast/rankcast/web/client"
 )
 
 var errNoSecrets = errors.New("there are no secrets here yet; start the server first, and give the same --data or --redis")
@@ -72,12 +72,15 @@ func (cfg *config) rotateViaServer(ctx context.Context, adminKeys []string) erro
 	if len(adminKeys) == 0 {
 		return fmt.Errorf("a server has the data folder; stop it, or set %s as it is set for that server", access.AdminKey.Variable())
 	}
+	var server *client.Client
 	url, err := os.ReadFile(cfg.urlFile())
 	if err == nil {
-		server := client.Client{URL: string(url), Credential: func() string { return adminKeys[0] }}
+		server, err = client.New(client.Config{URL: string(url), Key: adminKeys[0]})
+	}
+	if err == nil {
 		err = server.Call(ctx, http.MethodPost, "/v1/keys/rotate", nil, nil)
 	}
-	if err != nil && !rank.HasCode(err, rank.CodeInvalid) {
+	if err != nil && !client.HasCode(err, rank.CodeInvalid) {
 		return fmt.Errorf("the server that has the data folder did not replace its secrets: %w; try again, or stop it first", err)
 	}
 	return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,9 +16,9 @@ import (
 	"github.com/mattn/go-isatty"
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/rankcast/rankcast/cmd/server/client"
 	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/web/access"
+	"github.com/rankcast/rankcast/web/client"
 )
 
 // A remote is a board on a running server.
@@ -25,21 +26,21 @@ type remote struct {
 	Board string `arg:"" help:"The board's name."`
 	URL   string `placeholder:"URL" help:"The server to call (the one at --addr)."`
 
-	server client.Client
+	server *client.Client
 }
 
 // connect finds a key and returns the board's imports. That call also checks the key and the board's name.
 func (r *remote) connect(ctx context.Context, cfg *config) ([]transfer.Status, error) {
-	if r.URL == "" {
-		r.URL = localURL(cfg.Addr)
-	} else if link, err := url.Parse(r.URL); err != nil || link.Host == "" || link.Scheme != "http" && link.Scheme != "https" {
-		return nil, errors.New("--url must be like https://boards.example.com")
-	}
-	key, err := cfg.findKey(ctx)
+	var key string
+	var err error
+	// A person is waiting, so an outage is reported at once.
+	r.server, err = client.New(client.Config{URL: cmp.Or(r.URL, localURL(cfg.Addr)), KeyFunc: func() string { return key }, Patience: -1})
 	if err != nil {
+		return nil, fmt.Errorf("--url: %w", err)
+	}
+	if key, err = cfg.findKey(ctx); err != nil {
 		return nil, err
 	}
-	r.server = client.Client{URL: strings.TrimSuffix(r.URL, "/"), Credential: func() string { return key }}
 
 	var list struct {
 		Imports []transfer.Status `json:"imports"`

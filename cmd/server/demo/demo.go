@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rankcast/rankcast/cmd/server/client"
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/web/client"
 )
 
 type object = map[string]any
@@ -29,15 +29,17 @@ type game struct {
 // A boardClient makes calls about one board.
 type boardClient struct {
 	server *client.Client
-	path   string
+	url    string // of the server
+	name   string
 }
 
 func (b *boardClient) call(ctx context.Context, method, path string, body, reply any) error {
-	return b.server.Call(ctx, method, b.path+path, body, reply)
+	return b.server.Call(ctx, method, "/v1/boards/"+b.name+path, body, reply)
 }
 
-func (b *boardClient) post(ctx context.Context, scores ...object) error {
-	return b.call(ctx, http.MethodPost, "/scores/batch?rank=false", object{"scores": scores}, nil)
+func (b *boardClient) post(ctx context.Context, scores ...client.Score) error {
+	_, err := b.server.SubmitAll(ctx, b.name, scores)
+	return err
 }
 
 // A Demo plays the sample games on one server.
@@ -49,12 +51,16 @@ type Demo struct {
 // Open creates the sample boards that the server at url lacks. If a user's own board has the name of a sample, the demo
 // leaves it alone.
 func Open(ctx context.Context, url string, adminKey func() string, log *slog.Logger) (*Demo, error) {
+	server, err := client.New(client.Config{URL: url, KeyFunc: adminKey, Patience: 5 * time.Second})
+	if err != nil {
+		return nil, err
+	}
 	d := &Demo{boards: map[*game]*boardClient{}, log: log}
 	for _, g := range games() {
-		b := &boardClient{&client.Client{URL: url, Credential: adminKey}, "/v1/boards/" + g.name}
+		b := &boardClient{server, url, g.name}
 		var found object
 		err := b.call(ctx, http.MethodGet, "", nil, &found)
-		if rank.HasCode(err, rank.CodeNoBoard) {
+		if client.HasCode(err, rank.CodeNoBoard) {
 			if err = b.call(ctx, http.MethodPut, "", g.settings, &found); err == nil {
 				err = g.seed(ctx, b)
 			}
@@ -91,7 +97,7 @@ func (d *Demo) play(ctx context.Context, g *game, b *boardClient) {
 		switch err := g.step(ctx, b); {
 		case err == nil:
 			backoff = 0
-		case rank.HasCode(err, rank.CodeNoBoard) || ctx.Err() != nil:
+		case client.HasCode(err, rank.CodeNoBoard) || ctx.Err() != nil:
 			return
 		default:
 			d.log.WarnContext(ctx, "a turn of the demo failed", "board", g.name, "error", err)

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"net/http"
 	"time"
+
+	"github.com/rankcast/rankcast/web/client"
 )
 
 func games() []*game { return []*game{arcade(), tournament(), trending(), league(), liveQuiz()} }
@@ -19,51 +20,44 @@ var (
 	regions = []string{"americas", "asia", "europe"}
 )
 
-func player(i int) object {
-	return object{"player": fmt.Sprintf("bot-%02d", i), "name": playerNames[i]}
-}
+func playerID(i int) string { return fmt.Sprintf("bot-%02d", i) }
 
-func with(o object, key string, value any) object {
-	o[key] = value
-	return o
+func scoreOf(i, points int) client.Score {
+	return client.Score{Player: playerID(i), Name: playerNames[i], Score: client.Int(points)}
 }
 
 func arcade() *game {
 	return &game{
 		name: "arcade", settings: object{"title": "Arcade (demo)", "public": true}, interval: 450 * time.Millisecond,
 		seed: func(ctx context.Context, b *boardClient) error {
-			var scores []object
+			var scores []client.Score
 			for i := range playerNames {
-				scores = append(scores, with(player(i), "score", 10*(100+rand.IntN(400))))
+				scores = append(scores, scoreOf(i, 10*(100+rand.IntN(400))))
 			}
 			return b.post(ctx, scores...)
 		},
 		// Scores are in proportion to the gap to second place, so the race stays close however long it runs.
 		step: func(ctx context.Context, b *boardClient) error {
-			var page struct {
-				Entries []struct {
-					Player string  `json:"player"`
-					Score  float64 `json:"score"`
-				} `json:"entries"`
-			}
-			if err := b.call(ctx, http.MethodGet, "/entries?limit=100", nil, &page); err != nil {
+			page, err := b.server.Entries(ctx, b.name, client.Query{Limit: 100})
+			if err != nil {
 				return err
 			}
-			score, points := player(rand.IntN(len(playerNames))), float64(10+rand.IntN(300))
+			i, points := rand.IntN(len(playerNames)), float64(10+rand.IntN(300))
 			for _, e := range page.Entries {
-				if e.Player == score["player"] {
-					points += rand.Float64() * min(2000, max(0, page.Entries[min(1, len(page.Entries)-1)].Score-e.Score))
+				if e.Player == playerID(i) {
+					second := page.Entries[min(1, len(page.Entries)-1)]
+					points += rand.Float64() * min(2000, max(0, second.Score.Float64()-e.Score.Float64()))
 				}
 			}
-			return b.post(ctx, with(score, "score", 10*math.Ceil(points/10)))
+			return b.post(ctx, scoreOf(i, 10*int(math.Ceil(points/10))))
 		},
 	}
 }
 
 func tournament() *game {
-	match := func() object {
+	match := func() client.Score {
 		i := min(rand.IntN(len(playerNames)), rand.IntN(len(playerNames)))
-		return with(with(player(i), "event", []string{"win", "win", "draw"}[rand.IntN(3)]), "segments", []string{regions[i%len(regions)]})
+		return client.Score{Player: playerID(i), Name: playerNames[i], Event: []string{"win", "win", "draw"}[rand.IntN(3)], Segments: []string{regions[i%len(regions)]}}
 	}
 	return &game{
 		name: "tournament", interval: time.Second,
@@ -72,7 +66,7 @@ func tournament() *game {
 			"windows": []object{{"name": "month", "every": "month"}, {"name": "today", "every": "day", "keep": 100}, {"name": "all-time"}},
 		},
 		seed: func(ctx context.Context, b *boardClient) error {
-			return backfill(ctx, b, 90*24*time.Hour, func(time.Time) object { return match() })
+			return backfill(ctx, b, 90*24*time.Hour, func(time.Time) client.Score { return match() })
 		},
 		step: func(ctx context.Context, b *boardClient) error { return b.post(ctx, match()) },
 	}
@@ -95,12 +89,12 @@ var products = []struct{ name, category string }{
 
 // sale returns a random sale. Half are of steady sellers, and half of a trending product that changes every two minutes
 // or every day.
-func sale(at time.Time) object {
+func sale(at time.Time) client.Score {
 	i := min(rand.IntN(len(products)), rand.IntN(len(products)))
 	if trendSeconds := []int64{0, 0, 120, 86400}[rand.IntN(4)]; trendSeconds > 0 {
 		i = int(at.Unix()/trendSeconds*7) % len(products)
 	}
-	return object{"player": fmt.Sprintf("sku-%02d", i), "name": products[i].name, "score": 1 + rand.IntN(3), "segments": []string{products[i].category}}
+	return client.Score{Player: fmt.Sprintf("sku-%02d", i), Name: products[i].name, Score: client.Int(1 + rand.IntN(3)), Segments: []string{products[i].category}}
 }
 
 func trending() *game {
@@ -124,11 +118,12 @@ func trending() *game {
 }
 
 // backfill posts scores dated evenly over the time just past.
-func backfill(ctx context.Context, b *boardClient, span time.Duration, score func(time.Time) object) error {
-	scores := make([]object, 600)
+func backfill(ctx context.Context, b *boardClient, span time.Duration, score func(time.Time) client.Score) error {
+	scores := make([]client.Score, 600)
 	for i := range scores {
 		at := time.Now().Add(-span + span/time.Duration(len(scores))*time.Duration(i))
-		scores[i] = with(score(at), "at", at)
+		scores[i] = score(at)
+		scores[i].At = at
 	}
 	return b.post(ctx, scores...)
 }

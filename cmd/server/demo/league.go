@@ -3,10 +3,10 @@ package demo
 import (
 	"context"
 	"math/rand/v2"
-	"net/http"
+	"net/url"
 	"time"
 
-	"github.com/rankcast/rankcast/rank/feature/leagues"
+	"github.com/rankcast/rankcast/web/client"
 )
 
 const (
@@ -38,7 +38,7 @@ func league() *game {
 
 // playLeague posts scores for so many players. The featured player then does what it takes to change tier in this round.
 func playLeague(ctx context.Context, b *boardClient, players int) error {
-	scores := []object{leagueScore(featured, 1)}
+	scores := []client.Score{leagueScore(featured, 1)}
 	for _, i := range rand.Perm(len(playerNames))[:players] {
 		if i != featured {
 			scores = append(scores, leagueScore(i, 5+rand.IntN(30)))
@@ -47,31 +47,25 @@ func playLeague(ctx context.Context, b *boardClient, players int) error {
 	if err := b.post(ctx, scores...); err != nil {
 		return err
 	}
-	var group struct {
-		League  leagues.GroupInfo `json:"league"`
-		EndsAt  time.Time         `json:"ends_at"`
-		Entries []struct {
-			Player string `json:"player"`
-			Score  int    `json:"score"`
-		} `json:"entries"`
-	}
-	id, _ := player(featured)["player"].(string)
-	if err := b.call(ctx, http.MethodGet, "/entries?group_of="+id, nil, &group); err != nil {
+	id := playerID(featured)
+	group, err := b.server.Entries(ctx, b.name, client.Query{Other: url.Values{"group_of": {id}}})
+	if err != nil {
 		return err
 	}
-	if group.League.PromoteTo == 0 { // in the top tier, a point at a time leads to demotion
+	if group.League == nil || group.League.PromoteTo == 0 { // in the top tier, a point at a time leads to demotion
 		return nil
 	}
 	for i, e := range group.Entries {
 		if e.Player != id || i == 0 {
 			continue
 		}
+		behind := func(other client.Entry) int { return int(other.Score.Float64() - e.Score.Float64()) }
 		// Early in the round they stay just outside the promotion zone, and late in it they take the lead.
 		if time.Until(group.EndsAt) < leagueRound/2 {
-			return b.post(ctx, leagueScore(featured, group.Entries[0].Score-e.Score+10))
+			return b.post(ctx, leagueScore(featured, behind(group.Entries[0])+10))
 		}
 		if i > leaguePromote+1 {
-			return b.post(ctx, leagueScore(featured, group.Entries[i-1].Score-e.Score+1))
+			return b.post(ctx, leagueScore(featured, behind(group.Entries[i-1])+1))
 		}
 	}
 	return nil
@@ -79,6 +73,8 @@ func playLeague(ctx context.Context, b *boardClient, players int) error {
 
 var teamNames = []string{"Foxes", "Herons", "Otters", "Wolves"}
 
-func leagueScore(i, points int) object {
-	return with(with(player(i), "score", points), "team", teamNames[i%len(teamNames)])
+func leagueScore(i, points int) client.Score {
+	score := scoreOf(i, points)
+	score.Team = teamNames[i%len(teamNames)]
+	return score
 }

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rankcast/rankcast/cmd/server/client"
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
+	"github.com/rankcast/rankcast/web/client"
 )
 
 const (
@@ -82,7 +82,7 @@ func hostQuiz(ctx context.Context, b *boardClient) error {
 	case next < 0 && !lastClose.IsZero() && time.Since(lastClose) > resultsPause:
 		err = b.call(ctx, http.MethodDelete, "/scores", nil, nil)
 	}
-	if rank.HasCode(err, quiz.CodeAnswered, rank.CodeClosed, quiz.CodeQuestionOpen, quiz.CodeNoQuestion) {
+	if client.HasCode(err, quiz.CodeAnswered, rank.CodeClosed, quiz.CodeQuestionOpen, quiz.CodeNoQuestion) {
 		return nil // somebody else, or the countdown, got there first
 	}
 	return err
@@ -100,9 +100,13 @@ func answerAsBot(ctx context.Context, b *boardClient, q *quiz.QuestionInfo) erro
 	var issued struct {
 		Token string `json:"token"`
 	}
-	if err := b.server.Call(ctx, http.MethodPost, "/v1/tokens", with(player(i), "boards", []string{quizBoard}), &issued); err != nil {
+	grant := object{"player": playerID(i), "name": playerNames[i], "boards": []string{quizBoard}}
+	if err := b.server.Call(ctx, http.MethodPost, "/v1/tokens", grant, &issued); err != nil {
 		return err
 	}
-	bot := boardClient{&client.Client{URL: b.server.URL, Credential: func() string { return issued.Token }}, b.path}
-	return bot.call(ctx, http.MethodPost, "/questions/"+q.ID+"/answers", object{"choice": choice}, nil)
+	bot, err := client.New(client.Config{URL: b.url, Key: issued.Token, HTTPClient: http.DefaultClient})
+	if err != nil {
+		return err
+	}
+	return (&boardClient{bot, b.url, b.name}).call(ctx, http.MethodPost, "/questions/"+q.ID+"/answers", object{"choice": choice}, nil)
 }
