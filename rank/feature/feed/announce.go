@@ -18,7 +18,7 @@ const (
 // announce is the handler of announceTask.
 func (f *Feature) announce(ctx context.Context, task rank.Task) (time.Time, error) {
 	b, err := f.host.LoadBoard(ctx, task.Board.Name) // the lasting shard does not check settings
-	if err != nil || b.ID != task.Board.ID || !announces(b) {
+	if err != nil || b.ID != task.Board.ID || !Announces(b) {
 		return time.Time{}, err
 	}
 	next, err := f.announceTable(ctx, b, table{}, func() (Places, error) { return f.windowPlaces(ctx, b) })

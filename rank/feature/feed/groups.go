@@ -52,7 +52,7 @@ var (
 // GroupChanged has a group announced within a second. Call it in each op that changes the
 // visible rows of a group. It does nothing on a board that has no "announce".
 func GroupChanged(p *rank.PlayerTx, group string) {
-	if announces(p.Board) && p.Get(changedGroups, group) == "" {
+	if Announces(p.Board) && p.Get(changedGroups, group) == "" {
 		due := nextSecond(p.Now)
 		p.Put(changedGroups, group, store.IntKey(due.UnixMilli()))
 		p.Schedule(groupsTask, "", due)
@@ -89,7 +89,7 @@ func (f *Feature) announceChangedGroups(ctx context.Context, task rank.Task) (ne
 		return next, err
 	}
 	var groups []table
-	if err = decode(record, &groups); err == nil && announces(task.Board) {
+	if err = decode(record, &groups); err == nil && Announces(task.Board) {
 		err = f.announceGroups(ctx, task.Board, groups)
 	}
 	if err != nil {

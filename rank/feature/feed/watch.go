@@ -20,8 +20,8 @@ var announceSetting = rank.Setting[*int]{Name: "announce", Check: func(places *i
 	return rank.CheckRange("announce", *places, 0, MaxAnnounced)
 }}
 
-// announces reports whether a board has announcements on. It is called for each score, so it decodes nothing.
-func announces(b *rank.Board) bool {
+// Announces reports whether a board has announcements on. It is called for each score, so it decodes nothing.
+func Announces(b *rank.Board) bool {
 	text := b.Features[announceSetting.Name]
 	return text != nil && string(text) != "0" && !b.IsDraft()
 }
@@ -52,7 +52,7 @@ func isWithin(key, cutoff string) bool { return key != "" && (cutoff == "" || ke
 // onRowChange schedules watchTask if a change reaches the shard's cutoff. Any other costs one look-up, which a batch shares.
 func (f *Feature) onRowChange(p *rank.PlayerTx, change rank.RowChange) {
 	slot := change.Slot
-	if !announces(p.Board) || slot.Segment != "" || slot.ID != p.Board.Windows[0].ID ||
+	if !Announces(p.Board) || slot.Segment != "" || slot.ID != p.Board.Windows[0].ID ||
 		slot.Period < slot.Current(p.Now).Period || f.hasGroups(p.Board) {
 		return
 	}
@@ -64,7 +64,7 @@ func (f *Feature) onRowChange(p *rank.PlayerTx, change rank.RowChange) {
 
 // onBoardChange has the places looked at again after a reset, a replace or a change of settings.
 func onBoardChange(catalog *rank.Tx, before, after *rank.Board) {
-	if before != nil && after != nil && announces(after) {
+	if before != nil && after != nil && Announces(after) {
 		rank.ScheduleInShards(catalog, after, watchTask, "")
 	}
 }
@@ -73,7 +73,7 @@ func onBoardChange(catalog *rank.Tx, before, after *rank.Board) {
 func (f *Feature) watch(ctx context.Context, task rank.Task) (next time.Time, _ error) {
 	b, shard := task.Board, f.host.Shard(task.Board, task.Shard)
 	table, places := b.Windows[0].Current(f.host.Now()).Rows(false), 0
-	if announces(b) {
+	if Announces(b) {
 		places = *announceSetting.Of(b)
 	}
 	answers, err := shard.Read(ctx, // which also checks that the settings are current

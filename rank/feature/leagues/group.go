@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rankcast/rankcast/rank"
@@ -146,7 +147,9 @@ const nameFormat = "%d-%d-%d"
 
 // name is what clients call the group. No other group of the board has it.
 func (g *group) name() string {
-	return fmt.Sprintf(nameFormat, g.set.Period, g.id.Section+1, g.id.Number*g.set.Board.Shards+g.set.Shard+1)
+	name := append(strconv.AppendInt(make([]byte, 0, 32), g.set.Period, 10), '-') // as nameFormat would, for each score
+	name = append(strconv.AppendInt(name, int64(g.id.Section+1), 10), '-')
+	return string(strconv.AppendInt(name, int64(g.id.Number*g.set.Board.Shards+g.set.Shard+1), 10))
 }
 
 // parseName is the inverse of group.name.

@@ -49,16 +49,20 @@ func onRowChange(p *rank.PlayerTx, change rank.RowChange) {
 	}
 	set := l.set(slot.Period, p.Board.ShardOf(p.ID))
 	id, isFinal := p.Get(set.Index(), p.ID), slot.Period < p.FinalBefore(slot.Window)
-	var g group
-	switch {
-	case id != "":
-		if g = getGroup(p.Tx, set, results.ParseBlockID(id)); g.Head == "" { // not loaded yet
-			return
-		}
-	case p.IsBlank() || isFinal || change.To == "" || slot.Period < slot.Current(p.Now).Period:
+	if id == "" && (p.IsBlank() || isFinal || change.To == "" || slot.Period < slot.Current(p.Now).Period) {
 		return
-	default:
+	}
+	if !isFinal && change.To != "" && (id == "" || change.From == "") { // an erase deletes the timeline, and may leave the seat
+		set.AddToTimeline(p.Tx, p.ID, slot.Oldest(p.Now))
+	}
+	var g group
+	if id == "" {
 		g = l.seat(p, set)
+	} else {
+		g = getGroup(p.Tx, set, results.ParseBlockID(id))
+	}
+	if g.Head == "" { // the op will run again
+		return
 	}
 	name := g.name()
 	if p.ReportChange(groupChange(name)); id == "" || change.From == "" || change.To == "" {
@@ -67,19 +71,13 @@ func onRowChange(p *rank.PlayerTx, change rank.RowChange) {
 	if !isFinal {
 		g.setKey(p.ID, change.To)
 		g.put(p.Tx)
-		if id == "" || change.From == "" { // an erase deletes the timeline, and may leave the seat
-			set.AddToTimeline(p.Tx, p.ID, slot.Oldest(p.Now))
-		}
 		feed.GroupChanged(p, name)
 	}
 }
 
-// seat chooses a player's group in a period, and notes it. The caller adds them to it.
-func (l *league) seat(p *rank.PlayerTx, set results.Set) group {
+// seat chooses a player's group in a period, and notes it. The caller adds them to it. It may return no group if the op will run again.
+func (l *league) seat(p *rank.PlayerTx, set results.Set) (g group) {
 	last, sizes := parseLastSeat(p.Get(lastSeats, p.ID)), set.Sizes(p.Tx)
-	if !set.IsFilling {
-		p.Seal(l.window) // so that no score from a slower clock gives the player another outcome, or a first one, after this op
-	}
 	tier := last.group.Section
 	if last.epoch == l.epoch && last.period < set.Period {
 		previous := getGroup(p.Tx, l.set(last.period, set.Shard), last.group)
@@ -90,17 +88,25 @@ func (l *league) seat(p *rank.PlayerTx, set results.Set) group {
 		sizes = append(sizes, 0)
 	}
 
-	filling := results.BlockID{Section: tier, Number: max(sizes[tier]-1, 0)}
-	var g group
+	var choices []results.BlockID
 	if last.epoch == l.epoch && last.period == set.Period { // the board is being ranked again, in new tables
-		g = getGroup(p.Tx, set, results.BlockID{Section: tier, Number: last.group.Number})
+		choices = append(choices, results.BlockID{Section: tier, Number: last.group.Number})
 	}
-	if g.set.Window == nil || g.isFull() {
-		g = getGroup(p.Tx, set, filling)
+	if sizes[tier] > 0 {
+		choices = append(choices, results.BlockID{Section: tier, Number: sizes[tier] - 1})
 	}
-	if g.isFull() {
-		g = group{set: set, id: results.BlockID{Section: tier, Number: sizes[tier]}}
+	for _, id := range choices {
+		p.Get(set.Blocks(), id.String())
 	}
+	// The feed has a cell for each group. A batch that announces must fill its groups in each run, to learn which those are.
+	if p.WillRunAgain() && !feed.Announces(p.Board) {
+		return g
+	}
+
+	if !set.IsFilling {
+		p.Seal(l.window) // so that no score from a slower clock gives the player another outcome, or a first one, after this op
+	}
+	g = firstWithRoom(p.Tx, set, choices, results.BlockID{Section: tier, Number: sizes[tier]})
 	if g.Head == "" {
 		g.Head, sizes[tier] = l.rulesOf(tier).head(), max(sizes[tier], g.id.Number+1)
 		set.SetSizes(p.Tx, sizes)
@@ -109,4 +115,15 @@ func (l *league) seat(p *rank.PlayerTx, set results.Set) group {
 		p.Put(lastSeats, p.ID, lastSeat{l.epoch, set.Period, g.id}.record())
 	}
 	return g
+}
+
+// firstWithRoom returns the first of some groups that is not full, or else the next, which the set's sizes show to be empty.
+func firstWithRoom(tx *rank.Tx, set results.Set, choices []results.BlockID, next results.BlockID) group {
+	for _, id := range choices {
+		if g := getGroup(tx, set, id); !g.isFull() {
+			return g
+		}
+	}
+	tx.Insert(set.Blocks(), next.String(), "")
+	return group{set: set, id: next}
 }

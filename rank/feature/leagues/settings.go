@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 
@@ -115,6 +116,9 @@ type league struct {
 	window  *rank.Window
 	epoch   uint64
 	setName string
+
+	// The sets of the newest period that has been asked for, and of the last other one, which a seat reads.
+	newest, older atomic.Pointer[results.Set]
 }
 
 type leagueKey struct{}
@@ -144,7 +148,18 @@ func windowOf(b *rank.Board) *rank.Window {
 
 // set returns the groups of a period in a shard.
 func (l *league) set(period int64, shard int) results.Set {
-	return results.Set{Slot: rank.Slot{Window: l.window, Period: period}, Name: l.setName, Shard: shard}
+	kept := &l.newest
+	if newest := kept.Load(); newest != nil && period < newest.Period {
+		kept = &l.older
+	}
+	found := kept.Load()
+	if found == nil || found.Period != period {
+		found = new(results.Set{Slot: rank.Slot{Window: l.window, Period: period}, Name: l.setName}.WithTables())
+		kept.Store(found)
+	}
+	set := *found
+	set.Shard = shard
+	return set
 }
 
 // tierName names a tier by its position. If that tier has been removed, it names the highest.

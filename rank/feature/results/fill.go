@@ -33,7 +33,7 @@ func (r *recorder) newJob(ctx context.Context, slot rank.Slot) (*job, error) {
 	}
 	runs := make([][]run, slot.Board.Shards)
 	err := rank.EachShard(slot.Board, func(shard int) error {
-		answers, err := r.host.Shard(slot.Board, shard).Read(ctx, get(Set{slot, groups, shard}.table(sizesRole), sizesID))
+		answers, err := r.host.Shard(slot.Board, shard).Read(ctx, get(Set{Slot: slot, Name: groups}.sizes(), sizesID))
 		if err != nil {
 			return err
 		}

@@ -52,7 +52,7 @@ type recording struct {
 func (r *recording) resultsOf(l *list, shard int, id BlockID, record string) (results []Result) {
 	block, total, tier := ParseBlock(record), l.Rows, ""
 	if l.Set == r.Terms.Groups {
-		results = r.grouping.Results(Set{r.slot, l.Set, shard}, r.Terms.Tiers, id, block)
+		results = r.grouping.Results(Set{Slot: r.slot, Name: l.Set, Shard: shard}, r.Terms.Tiers, id, block)
 		if total = len(results); total > 0 {
 			tier = results[0].Tier
 		}
@@ -72,7 +72,7 @@ func (r *recording) resultsOf(l *list, shard int, id BlockID, record string) (re
 func (r *recording) load(ctx context.Context, l *list, at position, limit int) (blocks []loadedBlock, next position, _ error) {
 	run := l.Runs[at.Run]
 	var queries []store.Query
-	table := Set{r.slot, l.Set, run.Shard}.Blocks()
+	table := Set{Slot: r.slot, Name: l.Set}.Blocks()
 	for n := at.Block; n < min(run.Blocks, at.Block+limit); n++ {
 		queries = append(queries, get(table, BlockID{run.Section, n}.String()))
 	}

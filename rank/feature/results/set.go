@@ -14,6 +14,17 @@ type Set struct {
 	rank.Slot
 	Name  string
 	Shard int
+
+	tables *setTables // nil unless WithTables made them
+}
+
+// setTables are those that a score uses.
+type setTables struct{ blocks, index, sizes, heads store.Table }
+
+// WithTables returns the set with the names of its tables worked out, for a caller who keeps it for many ops. Only its Shard may then change.
+func (s Set) WithTables() Set {
+	s.tables = &setTables{s.Blocks(), s.Index(), s.sizes(), s.heads()}
+	return s
 }
 
 func (s Set) table(role string) store.Table {
@@ -21,13 +32,37 @@ func (s Set) table(role string) store.Table {
 }
 
 // Blocks is the table of the set's blocks, by BlockID.
-func (s Set) Blocks() store.Table { return s.table(blocksRole) }
+func (s Set) Blocks() store.Table {
+	if s.tables != nil {
+		return s.tables.blocks
+	}
+	return s.table(blocksRole)
+}
 
 // Index is the table that has each player's BlockID.
-func (s Set) Index() store.Table { return s.table(indexRole) }
+func (s Set) Index() store.Table {
+	if s.tables != nil {
+		return s.tables.index
+	}
+	return s.table(indexRole)
+}
+
+func (s Set) sizes() store.Table {
+	if s.tables != nil {
+		return s.tables.sizes
+	}
+	return s.table(sizesRole)
+}
+
+func (s Set) heads() store.Table {
+	if s.tables != nil {
+		return s.tables.heads
+	}
+	return timelineHeads(s.Window, s.timelineKind())
+}
 
 // Sizes gets how many blocks each section has.
-func (s Set) Sizes(tx *rank.Tx) []int { return parseSizes(tx.Get(s.table(sizesRole), sizesID)) }
+func (s Set) Sizes(tx *rank.Tx) []int { return parseSizes(tx.Get(s.sizes(), sizesID)) }
 
 // SetSizes is the inverse of Sizes.
 func (s Set) SetSizes(tx *rank.Tx, sizes []int) {
@@ -35,7 +70,7 @@ func (s Set) SetSizes(tx *rank.Tx, sizes []int) {
 	for _, size := range sizes {
 		record.WriteString(store.IntKey(int64(size)))
 	}
-	tx.Put(s.table(sizesRole), sizesID, record.String())
+	tx.Put(s.sizes(), sizesID, record.String())
 }
 
 func parseSizes(record string) (sizes []int) {

@@ -62,14 +62,13 @@ func periodsRecord(periods []int64) string {
 // AddToTimeline notes that a player has a row in the set, so that their list of results finds it.
 // Call it in the set's shard, for each period in turn. A repeat does nothing.
 func (s Set) AddToTimeline(tx *rank.Tx, player string, oldest int64) {
-	kind := s.timelineKind()
-	heads := timelineHeads(s.Window, kind)
+	heads := s.heads()
 	periods := slices.DeleteFunc(parsePeriods(tx.Get(heads, player)), func(period int64) bool { return period < oldest })
 	if len(periods) > 0 && periods[0] >= s.Period {
 		return
 	}
 	if len(periods) == periodsInRecord {
-		tx.Put(timelineTails(rank.Slot{Window: s.Window, Period: periods[0]}, kind), player, periodsRecord(periods))
+		tx.Put(timelineTails(rank.Slot{Window: s.Window, Period: periods[0]}, s.timelineKind()), player, periodsRecord(periods))
 		periods = periods[:1]
 	}
 	tx.Put(heads, player, periodsRecord(slices.Insert(periods, 0, s.Period)))
@@ -77,7 +76,7 @@ func (s Set) AddToTimeline(tx *rank.Tx, player string, oldest int64) {
 
 // expireTimeline deletes a player's timeline if it has no period after that of a set which is being dropped.
 func (s Set) expireTimeline(tx *rank.Tx, player string) {
-	heads := timelineHeads(s.Window, s.timelineKind())
+	heads := s.heads()
 	if periods := parsePeriods(tx.Get(heads, player)); len(periods) > 0 && periods[0] <= s.Period {
 		tx.Put(heads, player, "")
 	}
