@@ -98,11 +98,12 @@ func (s *deployment) awaitResults(ctx context.Context) error {
 	return err
 }
 
-// watchedLeague has one player of each of many groups take the lead at once, while other scores keep coming.
+// watchedLeague gives many groups a viewer. It measures scores that go to any player, and then a burst: one
+// batch that gives every watched group a new leader, while other scores keep coming.
 func watchedLeague(ctx context.Context, r *runner) (*table, error) {
 	groups := max(1, min(watchedGroups, r.Players/100))
 	t := newTable(fmt.Sprintf("%s groups of a league are watched: %s players, under %s scores", count(groups), count(r.Players), perSecond(float64(r.Rate))),
-		"Store", "Write p99", "Target", "Every group shows its new leader after")
+		"Store", "Write p99", "Target", "With no viewers", "A burst of new leaders is shown after", "Write p99 meanwhile")
 	return t, r.eachStore(func(kind store) error {
 		r.logf("Watching groups (%s)", kind.name)
 		return errors.Join(r.measureWatchedLeague(ctx, t, kind, groups), r.cleanUp())
@@ -114,33 +115,39 @@ func (r *runner) measureWatchedLeague(ctx context.Context, t *table, kind store,
 	if err != nil {
 		return err
 	}
-	// The watched players are in the first half, and the other scores go to the second.
+	write := r.stream(s, addToLeague().at(r.Rate))
+	unwatched, err := r.interleave(ctx, []stream{write})
+	if err != nil {
+		return err
+	}
 	watched := func(i int) int { return i * (r.Players / 2) / groups }
 	viewers, err := s.connectViewers(ctx, groups, r.Connections, firstScore, func(i int) string { return "group_of=" + playerID(watched(i)) })
 	defer viewers.close()
 	if err != nil {
 		return err
 	}
-	write := addToLeague().at(r.Rate)
-	write.from, write.among = r.Players/2, r.Players/2
+	steady, err := r.interleave(ctx, []stream{write})
+	if err != nil {
+		return err
+	}
+
+	leads := make([]entry, groups)
+	for i := range leads {
+		leads[i] = entry{Player: playerID(watched(i)), Score: 10*lead - s.board.scores[watched(i)].Swap(10*lead)}
+	}
+	write.from, write.among = r.Players/2, r.Players/2 // so that the leaders, who are in the first half, keep their scores
 	var shown sample
-	samples, err := runDuring(ctx, 0, func(ctx context.Context) (err error) {
-		leads := make([]entry, groups)
-		for i := range leads {
-			leads[i] = entry{Player: playerID(watched(i)), Score: 10*lead - s.board.scores[watched(i)].Swap(10*lead)}
-		}
-		if err = sleep(ctx, r.Duration); err != nil {
-			return err
-		}
+	burst, err := runDuring(ctx, 0, func(ctx context.Context) (err error) {
 		began := time.Now()
 		if err = s.board.post(ctx, s.node, leads); err == nil {
 			shown, err = viewers.awaitValues(began, func(int) int64 { return 10 * lead })
 		}
 		return err
-	}, r.stream(s, write))
+	}, write)
 	if err != nil {
 		return err
 	}
-	t.add(s.title, millis(samples[0].p99), atMost(samples[0].p99.Seconds()*1e3, 50, " ms"), seconds(shown.worst))
+	p99 := steady[0].p99()
+	t.add(s.title, millis(p99), atMost(p99.Seconds()*1e3, 50, " ms"), millis(unwatched[0].p99()), seconds(shown.worst), millis(burst[0].p99))
 	return s.board.verify(ctx, s.node)
 }
