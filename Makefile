@@ -27,7 +27,7 @@ PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 GO_BIN = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
 
-.PHONY: build build-race install dist test programs test-go test-bench lint vet-platforms check-compose test-pages test-client test-redis fuzz bench lint-version
+.PHONY: build build-race install dist npm test programs test-go test-bench lint vet-platforms check-compose test-pages test-client test-redis fuzz bench lint-version
 
 # Builds the server as ./rankcast.
 build:
@@ -45,6 +45,11 @@ dist:
 		$(RELEASE) -o "dist/$$platform/rankcast$$(go env GOEXE)" ./cmd/server; \
 	done
 	cd dist && $(SHA256) */rankcast* > SHA256SUMS
+
+# Packs the JavaScript client as dist/rankcast-client-VERSION.tgz.
+npm:
+	mkdir -p dist
+	cd web/npm && npm ci --no-audit --no-fund && npm pack --pack-destination ../../dist
 
 # Runs every check, after installing the programs that they need.
 test: programs test-go test-bench lint vet-platforms check-compose test-pages test-client
@@ -91,6 +96,7 @@ test-pages: programs build
 
 test-client: programs build
 	cd web/openapi/client && npm ci --no-audit --no-fund && RANKCAST_BIN="$(CURDIR)/rankcast" npm test
+	cd web/npm && npm ci --no-audit --no-fund && RANKCAST_BIN="$(CURDIR)/rankcast" npm test
 
 # Runs the store's conformance suite on other programs: make test-redis REDIS="/opt/redis-8/redis-server valkey-server".
 test-redis:

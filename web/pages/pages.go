@@ -50,7 +50,7 @@ func Routes() map[string]http.Handler {
 		"/b/:board/score":  page{Title: "Enter scores", Root: "../../", Asset: "score/score"},
 		"/console":         page{Title: "Console", Asset: "console/console"},
 		"/embed.js":        file("embed.js", unframed),
-		"/client.js":       file("client.js", unframed),
+		"/client.js":       script(bundle("client.js")),
 		"/score-worker.js": file("score-worker.js", unframed),
 		"/assets/*file":    http.HandlerFunc(asset),
 	}

@@ -39,6 +39,9 @@ func TestEveryFileIsServedWithItsTypeToAnyOrigin(t *testing.T) {
 			served[reply.Body.String()] = reply.Header()
 		}
 		content, err := static.ReadFile(name)
+		if name == "static/client.js" {
+			content = bundle("client.js")
+		}
 		header := served[string(content)]
 		if got := header.Get("Content-Type"); got == "" || got != mediaTypes[path.Ext(name)] {
 			t.Errorf("%s has no route or no type: %q", name, got)

@@ -2,8 +2,7 @@
 
 /** @import { Frame, Settings, View } from "../client.js" */
 /** @import { Asked, Scope } from "./contest/view.js" */
-import { Client, Refusal } from "../client.js";
-import { checkToken, ownServer } from "./client/client.js";
+import { checkToken, Client, ownServer, Refusal } from "../client.js";
 import { Contest } from "./contest/contest.js";
 import { optionsOf, scopeOf } from "./contest/view.js";
 import { Listing } from "./listing.js";

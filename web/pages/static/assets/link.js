@@ -1,7 +1,6 @@
 // Passes the token in the page's URL on to its API calls and its links.
 
-import { Client } from "../client.js";
-import { checkToken, ownServer } from "./client/client.js";
+import { checkToken, Client, ownServer } from "../client.js";
 
 export const urlToken = new URLSearchParams(location.search).get("token") || undefined;
 

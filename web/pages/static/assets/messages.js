@@ -3,7 +3,7 @@
 /** @import { Refusal } from "../client.js" */
 /** @import { BoardState, Table } from "./element.js" */
 /** @import { Message } from "./ui/notice.js" */
-import { ownServer } from "./client/client.js";
+import { ownServer } from "../client.js";
 import { asSentence, formatInstant, windowOf } from "./ui/format.js";
 import { phaseOf } from "./ui/phase.js";
 

@@ -1,6 +1,6 @@
 // The API client. Nothing in this folder uses the DOM, so any page can draw its own board with it.
 
-/** @import { Guest, Query, Receipt, Score, Settings, Standings } from "./types.js" */
+/** @import { Guest, Query, Receipt, Score, Settings, Standing, Standings } from "./types.js" */
 /** @import { Listeners } from "./watch.js" */
 import { backOff, Outage, Refusal } from "./errors.js";
 import { parseReply } from "./frames.js";
@@ -20,25 +20,38 @@ const SUBMIT_RETRY_MS = 60_000;
 const LIVE_ONLY = ["me", "gap", "around", "settings", "segments", "count_unranked"];
 const JWT = /^[\w-]+\.[\w-]+\.[\w-]+$/;
 
-/** The server's URL. It is relative to this file, so that a proxy may serve Rankcast under a path. */
-export const ownServer = new URL("../..", import.meta.url);
+/**
+ * Node's sockets take headers, and a browser's do not.
+ * @typedef {new (url: string, options?: any) => any} SocketClass
+ */
+const SOCKETS_TAKE_HEADERS = Boolean(/** @type {any} */ (globalThis).process?.versions?.node);
 
 /** Calls one server with one token. A failed call rejects with a Refusal or an Outage. */
 export class Client {
+  /**
+   * The options of a client that is not given them.
+   * @type {{server?: string | URL, WebSocket?: SocketClass}}
+   */
+  static defaults = {};
+
   #server;
+  #socketClass;
   #refreshToken;
   /** @type {Promise<void> | undefined} */
   #refreshing;
 
   /**
    * @param {object} [options]
-   * @param {string | URL} [options.server] By default, the one that served this module.
-   * @param {string} [options.token] A token or, for a client that does not watch, a key.
+   * @param {string | URL} [options.server] Required, unless a server gave the browser this module.
+   * @param {string} [options.token] A token or a key. A browser cannot watch with a key.
    * @param {() => Promise<string | undefined> | string | undefined} [options.refreshToken] Called when the server
    *   rejects the token.
+   * @param {SocketClass} [options.WebSocket] Replaces the global one, which Node 20 lacks.
    */
-  constructor({ server = ownServer, token, refreshToken } = {}) {
+  constructor({ server = Client.defaults.server, token, refreshToken, WebSocket = Client.defaults.WebSocket } = {}) {
+    if (!/^https?:\/\/./i.test(String(server))) throw new TypeError("server must be a URL such as https://boards.example.com");
     this.#server = String(server).replace(/\/?$/, "/");
+    this.#socketClass = WebSocket;
     this.#refreshToken = refreshToken;
     this.token = token?.trim();
   }
@@ -61,16 +74,33 @@ export class Client {
   }
 
   /**
+   * @param {string} board
+   * @param {string} player
+   * @param {Query} [query]
+   * @returns {Promise<Standing>}
+   */
+  player(board, player, query) {
+    return this.call("GET", ["boards", board, "players", player], { query });
+  }
+
+  /**
    * Watches a view until the returned function is called. It reconnects after outages and refusals.
    * @param {string} board
    * @param {Query} query The parameters of `live`.
    * @param {Listeners} listeners
    */
   watch(board, query, listeners) {
+    /** @type {SocketClass | undefined} */
+    const Socket = this.#socketClass ?? globalThis.WebSocket;
+    if (!Socket) throw new TypeError("Watching needs Node 22, or the option WebSocket from the package ws.");
     const open = () => {
-      // A browser cannot give a socket headers, so the token goes in the URL.
-      const live = { settings: true, ...query, delta: true, heartbeat: true, token: checkToken(this.token) };
-      return new WebSocket(this.#url(["boards", board, "live"], live).href.replace(/^http/, "ws"));
+      const live = { settings: true, ...query, delta: true, heartbeat: true };
+      /** @param {string} [token] */
+      const url = (token) => this.#url(["boards", board, "live"], { ...live, token }).href.replace(/^http/, "ws");
+      if (SOCKETS_TAKE_HEADERS && this.token && !JWT.test(this.token)) {
+        return new Socket(url(), { headers: { Authorization: `Bearer ${this.token}` } });
+      }
+      return new Socket(url(checkToken(this.token)));
     };
     const view = Object.fromEntries(Object.entries(query).filter(([name]) => !LIVE_ONLY.includes(name)));
     const settings = query.settings === false ? undefined : () => this.settings(board);

@@ -103,14 +103,24 @@
  */
 
 /**
- * @typedef {object} Score What a player posts: one of `score` and `event`.
- * @property {number} [score]
+ * @typedef {object} Score It has one of `score` and `event`, unless it has a `status`.
+ * @property {string | number} [player] A player's token supplies it.
+ * @property {number | string} [score] On a board of times, it may be text such as "1:23.456".
  * @property {string} [event]
- * @property {string} [player] A player's token supplies it.
  * @property {string} [id]
+ * @property {string} [name]
+ * @property {object} [meta]
+ * @property {object} [details]
+ * @property {number} [count] Only a key may send this field and those below.
+ * @property {number | number[]} [tiebreak]
+ * @property {string} [status]
+ * @property {string[]} [segments]
+ * @property {string} [team]
+ * @property {string | Date} [at]
  */
 
-/** @typedef {{player: string, score: number, rank: number | null, duplicate?: boolean}} Receipt */
+/** @typedef {Entry & Omit<Standings, "entries" | "next" | "league"> & {percentile: number, segments: string[], around?: Entry[]}} Standing */
+/** @typedef {{player: string, score: number, rank: number | null, duplicate?: boolean, id?: string}} Receipt */
 /** @typedef {{token: string, player: string, name: string, expires_at: string}} Guest */
 /** @typedef {{type: string} & Record<string, any>} Frame */
 

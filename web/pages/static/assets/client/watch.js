@@ -93,6 +93,8 @@ export class Watcher {
       this.#disconnect = () => resolve({ lostAt: lastFrameAt || Date.now() });
       idleTimer = setTimeout(this.#disconnect, CONNECT_TIMEOUT_MS);
       socket.onclose = (event) => resolve({ lostAt: Date.now(), code: event.code });
+      // In Node, an error with no listener ends the process, and a failed connection may send no close event.
+      socket.onerror = () => resolve({ lostAt: Date.now() });
       socket.onmessage = ({ data }) => {
         clearTimeout(idleTimer);
         idleTimer = setTimeout(this.#disconnect, IDLE_TIMEOUT_MS);

@@ -1,9 +1,9 @@
 // The code that shows a board on another site, with a preview, and the links to its pages.
 
 /** @import { Client, Settings } from "../../client.js" */
+import { ownServer } from "../../client.js";
 import { viewerToken } from "../admin/boards.js";
 import { loopbackWarning } from "../admin/loopback.js";
-import { ownServer } from "../client/client.js";
 import { BoardElement } from "../element.js";
 import { copyFrom } from "../ui/clipboard.js";
 import { element, setAttribute, setText } from "../ui/dom.js";

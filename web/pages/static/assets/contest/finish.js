@@ -3,7 +3,7 @@
 /** @import { Client } from "../../client.js" */
 /** @import { BoardState } from "../element.js" */
 /** @import { Result } from "./types.js" */
-import { backOff, Outage, Refusal } from "../client/errors.js";
+import { backOff, Outage, Refusal } from "../../client.js";
 import { PODIUM_PLACES } from "../ui/podium.js";
 import { findOwnResult, readResults } from "./results.js";
 

@@ -6,8 +6,7 @@
 /** @import { PlayerListeners } from "./player-api.js" */
 /** @import { Work } from "./summary.js" */
 /** @import { Message } from "./wording.js" */
-import { Outage, Refusal } from "../../client.js";
-import { backOff } from "../client/errors.js";
+import { backOff, Outage, Refusal } from "../../client.js";
 import { element, setAttribute, setText } from "../ui/dom.js";
 import { button, Outcome } from "../ui/form.js";
 import { roundKey, watchQuiz } from "./live.js";

@@ -1,11 +1,11 @@
 // The host's page, for a projector: the QR code to join, and its sections.
 
 /** @import { Settings } from "../../client.js" */
+import { ownServer } from "../../client.js";
 import { failurePanel, findBoard, showSections } from "../admin/boards.js";
 import { unlock } from "../admin/login.js";
 import { loopbackWarning } from "../admin/loopback.js";
 import { playersPanels } from "../admin/players.js";
-import { ownServer } from "../client/client.js";
 import { byId, element } from "../ui/dom.js";
 import { actions, field, form, input, note, panel, submit } from "../ui/form.js";
 import { QUIZ_SETTINGS } from "./host-api.js";

@@ -1,7 +1,6 @@
 // Who is playing: the player of the link's token, or else the guest who joined in this browser.
 
-import { Client } from "../../client.js";
-import { checkToken } from "../client/client.js";
+import { checkToken, Client } from "../../client.js";
 import { urlToken } from "../link.js";
 import { field, FieldRefusal, form, input, note, panel, submit } from "../ui/form.js";
 import { storageItem } from "../ui/storage.js";

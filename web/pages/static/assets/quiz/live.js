@@ -2,8 +2,7 @@
 
 /** @import { Frame } from "../../client.js" */
 /** @import { BoardState } from "../element.js" */
-import { Client, Outage } from "../../client.js";
-import { backOff } from "../client/errors.js";
+import { backOff, Client, Outage } from "../../client.js";
 import { BoardElement } from "../element.js";
 import { showTitle } from "../ui/dom.js";
 import { Status } from "../ui/status.js";

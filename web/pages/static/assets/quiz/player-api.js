@@ -4,8 +4,7 @@
 /** @import { Identity } from "./identity.js" */
 /** @import { Answer, Question } from "./live.js" */
 /** @import { Work } from "./summary.js" */
-import { Client, Outage, Refusal } from "../../client.js";
-import { backOff } from "../client/errors.js";
+import { backOff, Client, Outage, Refusal } from "../../client.js";
 import { enterLobby } from "./identity.js";
 import { board } from "./live.js";
 

@@ -3,9 +3,8 @@
 /** @import { Client } from "../../client.js" */
 /** @import { Question } from "./live.js" */
 /** @import { Lobby } from "./lobby.js" */
-import { Outage } from "../../client.js";
+import { backOff, Outage } from "../../client.js";
 import { noTimeout, resetBoard, viewerToken } from "../admin/boards.js";
-import { backOff } from "../client/errors.js";
 import { element, setText } from "../ui/dom.js";
 import { actions, button, Outcome } from "../ui/form.js";
 import { formatCount, formatInteger } from "../ui/format.js";

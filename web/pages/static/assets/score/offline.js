@@ -1,6 +1,6 @@
 // Stores the page's own files, from which score-worker.js opens it when there is no network.
 
-import { ownServer } from "../client/client.js";
+import { ownServer } from "../../client.js";
 
 /** Browsers allow this only over HTTPS and on localhost. Without it entries still wait, but a reload needs the server. */
 export async function keepPageForOffline() {

@@ -3,8 +3,7 @@
 
 /** @import { Board } from "./board.js" */
 /** @import { Entry, Line, Outbox, Row } from "./outbox.js" */
-import { Outage, Refusal } from "../../client.js";
-import { backOff } from "../client/errors.js";
+import { backOff, Outage, Refusal } from "../../client.js";
 import { exactBody } from "../ui/exact-json.js";
 import { boardName } from "./board.js";
 import { isPending } from "./outbox.js";

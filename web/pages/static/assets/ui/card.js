@@ -1,7 +1,7 @@
 // A board in the index: a link to it, with its leaders. Its styles are in card.css.
 
 /** @import { Client, Settings, Standings } from "../../client.js" */
-import { ownServer } from "../client/client.js";
+import { ownServer } from "../../client.js";
 import { element } from "./dom.js";
 import { formatFacts, formatPlayers, formatRule, nameAndTag } from "./format.js";
 import { phaseOf } from "./phase.js";
