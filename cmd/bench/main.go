@@ -59,7 +59,8 @@ var scenarios = append(workloadScenarios(),
 	scenario{"league", leagueCosts},
 	scenario{"league-end", leagueEnds},
 	scenario{"groups", watchedLeague},
-	scenario{"teams", teamCosts},
+	scenario{"team-sum", teamCosts("All members count", `{"operator":"sum"}`)},
+	scenario{"team-best", teamCosts("The best 5 count", `{"operator":"sum","best":5}`)},
 	scenario{"tour", interfaceTimes}, // last, because it changes the settings of the shared boards
 )
 
@@ -69,6 +70,7 @@ var groups = map[string][]string{
 	"leagues":  {"league", "league-end", "groups"},
 	"shapes":   {"boards", "small", "views"},
 	"strain":   {"soak", "reconnect", "stalled", "overload"},
+	"teams":    {"team-sum", "team-best"},
 }
 
 func (o *options) selects(scenario string) bool {
