@@ -1,0 +1,189 @@
+package queue_test
+
+import (
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/feature/queue"
+	"github.com/rankcast/rankcast/rank/store"
+)
+
+type scores = map[string]string
+
+func TestARestartResumesAndAReplayCountsNothingTwice(t *testing.T) {
+	s := newSite(t)
+	s.NewBoard(t, "game", `{}`)
+	s.queue.send(message("game", "ann", 1), message("game", "ann", 2, `"id":"a"`), message("game", "ann", 2, `"id":"a"`))
+	n := s.start(queue.Queue{})
+	s.awaitScores("game", scores{"ann": "3"})
+	n.stop()
+
+	s.queue.send(message("game", "bo", 1))
+	n = s.start(queue.Queue{})
+	s.awaitScores("game", scores{"ann": "3", "bo": "1"})
+	n.stop()
+	assert.EqualValues(t, 4, s.queue.delivered.Load(), "nothing was read again")
+
+	s.clock.Advance(400 * 24 * time.Hour)
+	require.NoError(t, s.RunDueTasks(t.Context())) // the id is forgotten
+	require.NoError(t, s.Erase(t.Context(), "game", "bo", ""))
+	s.queue.send(message("game", "cy", 1))
+	s.start(queue.Queue{Replay: true})
+	s.awaitScores("game", scores{"ann": "3", "cy": "1"})
+	assert.EqualValues(t, 9, s.queue.delivered.Load())
+}
+
+func TestNewStandingsForgetTheirPositionsAndFillOnlyFromAReplay(t *testing.T) {
+	t.Parallel()
+	for name, renew := range map[string]func(*site) error{
+		"reset": func(s *site) error { return s.Reset(s.t.Context(), "game") },
+		"replace": func(s *site) error {
+			return s.Replace(s.t.Context(), "game", func(*rank.Draft) error { return nil })
+		},
+		"delete": func(s *site) error {
+			defer s.NewBoard(s.t, "game", `{}`)
+			return s.DeleteBoard(s.t.Context(), "game")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			s.NewBoard(t, "game", `{}`)
+			s.NewBoard(t, "other", `{}`)
+			s.queue.send(message("other", "ann", 1), message("game", "ann", 1))
+			n := s.start(queue.Queue{})
+			s.awaitScores("game", scores{"ann": "1"})
+			n.stop()
+
+			require.NoError(t, renew(s))
+			s.queue.send(message("game", "bo", 1))
+			n = s.start(queue.Queue{})
+			s.awaitScores("game", scores{"bo": "1"})
+			n.stop()
+
+			require.NoError(t, renew(s))
+			n = s.start(queue.Queue{Replay: true})
+			s.awaitScores("game", scores{"ann": "1", "bo": "1"})
+			n.stop()
+			s.awaitScores("other", scores{"ann": "1"})
+		})
+	}
+}
+
+func TestAQueueThatEndsTooEarlyStops(t *testing.T) {
+	t.Parallel()
+	for name, checkpointIsLost := range map[string]bool{"before the checkpoint": false, "before a shard's position": true} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			s.NewBoard(t, "game", `{}`)
+			s.queue.send(message("game", "ann", 1), message("game", "ann", 1))
+			var hasCounted atomic.Bool
+			n := s.startWith(queue.Queue{}, &faultyStore{fateOf: func(shard store.Shard) fate {
+				if shard != rank.CatalogShard {
+					hasCounted.Store(true)
+				} else if checkpointIsLost && hasCounted.Load() {
+					return isLost
+				}
+				return succeeds
+			}})
+			s.awaitScores("game", scores{"ann": "2"})
+			n.stop()
+
+			s.queue.empty()
+			s.queue.send(message("game", "bo", 1))
+			n = s.start(queue.Queue{})
+			n.awaitStatus(isStopped)
+			require.ErrorContains(t, n.status().Err, `board "game"`)
+			s.awaitScores("game", scores{"ann": "2"})
+
+			require.NoError(t, s.Reset(t.Context(), "game"))
+			s.awaitScores("game", scores{"bo": "1"})
+			n.awaitStatus(func(s queue.Status) bool { return s.Err == nil })
+		})
+	}
+}
+
+func TestANewNameWithSinceReadsOnlyLaterMessages(t *testing.T) {
+	s := newSite(t)
+	s.NewBoard(t, "game", `{}`)
+	since := s.clock.Now().Add(-time.Hour)
+	s.queue.sendTo(0, since.Add(-time.Second), message("game", "ann", 1))
+	s.queue.sendTo(0, since, message("game", "bo", 1))
+	s.start(queue.Queue{Name: "second", Since: since})
+	s.awaitScores("game", scores{"bo": "1"})
+}
+
+func TestTwoQueuesNeedTwoNames(t *testing.T) {
+	t.Parallel()
+	_, err := queue.New(queue.Queue{Name: "redis:scores"}, queue.Queue{Name: "redis:scores"})
+	require.ErrorContains(t, err, "add name=")
+}
+
+func TestAMessageIsDatedByTheQueueUnlessThatPeriodIsFinal(t *testing.T) {
+	s := newSite(t)
+	s.NewBoard(t, "game", `{"windows":[{"name":"day","every":"day","grace":"24h"}]}`)
+	s.NewBoard(t, "late", `{"opens_at":"2026-03-10T00:00:00Z","closes_at":"2026-03-10T11:00:00Z"}`)
+	now, day := s.clock.Now(), 24*time.Hour
+	s.queue.sendTo(0, now.Add(-day), message("game", "yesterday", 1), message("game", "own-date", 1, `"at":"2026-03-10T01:00:00Z"`))
+	s.queue.sendTo(0, now.Add(-3*day), message("game", "final", 1))
+	s.queue.sendTo(0, now.Add(day), message("game", "future", 1))
+	s.queue.sendTo(0, now, message("game", "own-final-date", 1, `"at":"2026-03-07T01:00:00Z"`))
+	s.queue.sendTo(0, now.Add(-day), message("late", "too-early", 1))
+	s.queue.sendTo(0, now.Add(-2*time.Hour), message("late", "in-time", 1))
+	s.queue.sendTo(0, now.Add(-time.Minute), message("late", "too-late", 1))
+	s.start(queue.Queue{})
+
+	var refused []string
+	for _, r := range s.awaitRejects(3) {
+		refused = append(refused, *r.Player+" "+string(r.Code))
+	}
+	assert.Equal(t, []string{"own-final-date closed", "too-early closed", "too-late closed"}, refused)
+	s.awaitScores("game", scores{"own-date": "1", "final": "1", "future": "1"})
+	s.awaitScores("late", scores{"in-time": "1"})
+	yesterday, err := s.scores("game", rank.View{Table: rank.Table{Period: "2026-03-09"}})
+	require.NoError(t, err)
+	assert.Equal(t, scores{"yesterday": "1"}, yesterday)
+}
+
+func TestMessagesWaitWhileTheStoreIsDown(t *testing.T) {
+	s := newSite(t)
+	s.NewBoard(t, "game", `{}`)
+	s.NewBoard(t, "unseen", `{}`)
+	s.queue.send(message("game", "ann", 1))
+	n := s.start(queue.Queue{})
+	s.awaitScores("game", scores{"ann": "1"})
+
+	n.store.down.Store(true)
+	s.queue.send(message("game", "ann", 1), message("unseen", "ann", 1))
+	n.awaitStatus(func(s queue.Status) bool { return rank.HasCode(s.Err, rank.CodeUnavailable) && s.Backlog >= 2 })
+	n.store.down.Store(false)
+	n.awaitStatus(func(s queue.Status) bool { return s.Err == nil && s.Backlog == 0 })
+	s.awaitScores("game", scores{"ann": "2"})
+	s.awaitScores("unseen", scores{"ann": "1"})
+	assert.Empty(t, s.awaitRejects(0))
+}
+
+func TestANodeStandsByUntilTheReaderStalls(t *testing.T) {
+	s := newSite(t)
+	s.NewBoard(t, "game", `{}`)
+	s.queue.send(message("game", "ann", 1))
+	first := s.start(queue.Queue{})
+	s.awaitScores("game", scores{"ann": "1"})
+	second := s.start(queue.Queue{})
+
+	// Once they have settled who reads, an idle queue causes no commit.
+	commits := func() int64 { return first.store.commits.Load() + second.store.commits.Load() }
+	require.Eventually(t, func() bool {
+		before, hasTakenOver := commits(), second.store.commits.Load() > 0
+		time.Sleep(150 * time.Millisecond)
+		return hasTakenOver && commits() == before
+	}, patience, tick)
+
+	second.crash()
+	s.queue.send(message("game", "ann", 1))
+	s.awaitScores("game", scores{"ann": "2"})
+}
