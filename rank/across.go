@@ -10,10 +10,10 @@ import (
 // boardsAtOnce is how many boards one call works on at a time. Their commits then share the store's syncs.
 const boardsAtOnce = 64
 
-// eachAtOnce calls do with every number below count, boardsAtOnce at a time.
-func eachAtOnce(count int, do func(i int)) {
+// eachAtOnce calls do with every number below count, so many at a time.
+func eachAtOnce(count, atOnce int, do func(i int)) {
 	var group errgroup.Group
-	group.SetLimit(boardsAtOnce)
+	group.SetLimit(atOnce)
 	for i := range count {
 		work := func() error { do(i); return nil }
 		if i < count-1 {
@@ -44,7 +44,7 @@ func (e *Engine) SubmitAcross(ctx context.Context, scores []BoardScore) ([]Outco
 		indexes[name] = append(indexes[name], i)
 	}
 	outcomes, failures := make([]Outcome, len(scores)), make([]error, len(names))
-	eachAtOnce(len(names), func(n int) {
+	eachAtOnce(len(names), boardsAtOnce, func(n int) {
 		own := make([]Score, len(indexes[names[n]]))
 		for j, i := range indexes[names[n]] {
 			own[j] = scores[i].Score

@@ -28,6 +28,7 @@ const (
 	CodeHistoryRequired  = fault.HistoryRequired
 	CodeTooManyScores    = fault.TooManyScores
 	CodePartOfMatch      = fault.PartOfMatch
+	CodeBlocked          = fault.Blocked
 	CodeClosed           = fault.Closed
 	CodeTooLarge         = fault.TooLarge
 	CodeUpgradeRequired  = fault.UpgradeRequired

@@ -35,6 +35,7 @@ type Host struct {
 
 	onCommit     []func(store.Notice)
 	onForget     []func(*PlayerTx) bool
+	exporters    []Exporter
 	erasers      []Eraser
 	playerTables []func(*Board) []PlayerTable
 	settings     map[string]settingCheck

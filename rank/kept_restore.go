@@ -19,7 +19,7 @@ const maxFieldBytes = 1 << 10
 // Restore puts into the draft what Engine.EachScore gave, in that order, and what EachDescription gave.
 // An entry whose ID the draft already has is passed
 // over, so a call is safe to repeat. Amounts are rounded to the board's decimals, and are not checked against its
-// bounds or dates: they counted once. The rows are computed when the function that fills the draft returns.
+// bounds or dates: they counted once. Blocked players are left out. The rows are computed when the function that fills the draft returns.
 func (d *Draft) Restore(ctx context.Context, scores ...KeptScore) error {
 	return fillDraft(ctx, d, scores, d.PrepareRestore)
 }
@@ -44,6 +44,9 @@ func (d *Draft) PrepareRestore(ctx context.Context, b *Board, scores []KeptScore
 
 // restore adds one entry to a draft, but for what moderators have decided since the draft was opened.
 func restore(p *PlayerTx, score KeptScore) (repeat bool, err error) {
+	if p.CheckBlock(p.ID) != nil {
+		return false, nil //nolint:nilerr // a backup from before an erase must still restore everyone else
+	}
 	edits := editsOf(p)
 	score.Segments = slices.DeleteFunc(slices.Clone(score.Segments), func(s string) bool { return slices.Contains(edits.Left, s) })
 	if !score.OnlyDescribes() {

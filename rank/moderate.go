@@ -54,6 +54,9 @@ func (h *Host) patch(ctx context.Context, b *board.Board, player string, patch *
 	var patched *PlayerInfo
 	edits := patch.edits()
 	edit := func(p *ledger.PlayerTx) error {
+		if err := p.CheckBlock(p.ID); err != nil {
+			return err
+		}
 		if patch.apply(p); p.Board.IsDraft() {
 			return edits.addTo(p)
 		}

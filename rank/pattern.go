@@ -51,7 +51,11 @@ func (patterns Patterns) Intersect(others Patterns) Patterns {
 
 // MatchingBoards returns, in order of name, up to limit boards that the patterns match and whose names
 // come after the given one. It reads only those boards, and does not apply the context's authorization.
-func (h *Host) MatchingBoards(ctx context.Context, patterns Patterns, after string, limit int) (boards []*Board, _ error) {
+func (h *Host) MatchingBoards(ctx context.Context, patterns Patterns, after string, limit int) ([]*Board, error) {
+	return h.matchingBoards(ctx, patterns, after, limit, false)
+}
+
+func (h *Host) matchingBoards(ctx context.Context, patterns Patterns, after string, limit int, onlyPublic bool) (boards []*Board, _ error) {
 	// As * sorts before every character of a name, this puts each pattern just before those that it covers.
 	sorted := slices.SortedFunc(slices.Values(patterns), func(p, q string) int { return strings.Compare(p+"+", q+"+") })
 	var done Patterns
@@ -60,7 +64,7 @@ func (h *Host) MatchingBoards(ctx context.Context, patterns Patterns, after stri
 			continue
 		}
 		done = Patterns{pattern}
-		some, err := h.boardsOf(ctx, pattern, after, limit-len(boards))
+		some, err := h.boardsOf(ctx, pattern, after, limit-len(boards), onlyPublic)
 		if err != nil {
 			return nil, err
 		}
@@ -70,21 +74,21 @@ func (h *Host) MatchingBoards(ctx context.Context, patterns Patterns, after stri
 }
 
 // boardsOf is MatchingBoards for one pattern.
-func (h *Host) boardsOf(ctx context.Context, pattern, after string, limit int) (boards []*Board, _ error) {
+func (h *Host) boardsOf(ctx context.Context, pattern, after string, limit int, onlyPublic bool) (boards []*Board, _ error) {
 	const atOnce = 100
 	prefix, isPrefix := strings.CutSuffix(pattern, "*")
 	if prefix > after {
 		switch b, err := h.catalog.Load(ctx, prefix); {
-		case err == nil:
+		case err == nil && (b.Public || !onlyPublic):
 			boards = append(boards, b)
-		case !fault.Is(err, fault.NoBoard):
+		case err != nil && !fault.Is(err, fault.NoBoard):
 			return nil, err
 		}
 		after = prefix
 	}
 	for more := isPrefix; more && len(boards) < limit; {
 		wanted := min(limit-len(boards), atOnce)
-		page, err := h.catalog.List(ctx, after, wanted, false)
+		page, err := h.catalog.List(ctx, after, wanted, onlyPublic)
 		if err != nil {
 			return nil, err
 		}

@@ -51,12 +51,16 @@ type playerSource struct {
 	PlayerTable
 }
 
+func (h *Host) featureTables(b *board.Board) (all []PlayerTable) {
+	for _, tables := range h.playerTables {
+		all = append(all, tables(b)...)
+	}
+	return all
+}
+
 // playerSources returns, in order, all of a board's tables that have players.
 func (h *Host) playerSources(ctx context.Context, b *board.Board) (sources []playerSource, err error) {
-	var features []PlayerTable
-	for _, tables := range h.playerTables {
-		features = append(features, tables(b)...)
-	}
+	features := h.featureTables(b)
 	for shard := range b.Shards {
 		tables, err := h.PlayerTables(ctx, b, shard)
 		if err != nil {

@@ -29,6 +29,7 @@ func (f *Feature) Register(h *rank.Host) {
 	h.OnBoardChange(onBoardChange)
 	h.OnErase(rank.Eraser{After: f.afterErase})
 	h.OnListPlayers(playerTables)
+	h.OnExport(rank.Exporter{Name: "activity", Read: f.exportPlayer})
 }
 
 // indexable returns the windows that can have an index.

@@ -75,6 +75,7 @@ func (f *Feature) Register(h *rank.Host) {
 	h.HandleTask(watchTask, f.watch)
 	h.HandleTask(groupsTask, f.announceChangedGroups)
 	h.HandleTask(announceTask, f.announce)
+	h.OnExport(rank.Exporter{Name: "events", Read: f.exportPlayer})
 }
 
 // OnAppend has hook called inside each op on the lasting shard that appends events of a type. Call it before the engine is used.

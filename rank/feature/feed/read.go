@@ -132,14 +132,20 @@ func (f *Feature) eventsOf(ctx context.Context, b *rank.Board, rows []store.Row)
 		if e.Ordinal <= h.Dropped[e.Type] {
 			continue
 		}
-		data, err := restore(e.Data, persons)
+		event, err := e.event(b, rows[i], persons)
 		if err != nil {
 			return nil, err
 		}
-		seq := store.KeyInt(rows[i].Key)
-		list = append(list, Event{ID: eventID(b, seq), Type: e.Type, Timestamp: time.UnixMilli(e.At).UTC(), Data: data, mark: Mark{seq, e.Ordinal}})
+		list = append(list, event)
 	}
 	return list, nil
+}
+
+// event turns an entry, with its row of an index, into an event. Anyone who is not among the persons is anonymous in it.
+func (e *entry) event(b *rank.Board, row store.Row, persons map[alias]person) (Event, error) {
+	data, err := restore(e.Data, persons)
+	seq := store.KeyInt(row.Key)
+	return Event{ID: eventID(b, seq), Type: e.Type, Timestamp: time.UnixMilli(e.At).UTC(), Data: data, mark: Mark{seq, e.Ordinal}}, err
 }
 
 // confirm returns once an event that was read is durable, and with it all earlier ones. A plain read may see an event

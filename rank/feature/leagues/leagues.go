@@ -46,4 +46,5 @@ func (f *Feature) Register(h *rank.Host) {
 	h.AddPlayerField(rank.PlayerField{Name: Field, Window: windowOf, InOp: standingInOp, Read: f.readStandings})
 	f.results.SetGrouping(grouping{})
 	f.feed.AnnounceGroups(feed.Groups{Enabled: func(b *rank.Board) bool { return leagueOf(b) != nil }, Places: f.places})
+	h.OnExport(rank.Exporter{Name: Field, Read: f.exportPlayer})
 }

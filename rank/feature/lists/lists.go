@@ -24,6 +24,7 @@ func (f *Feature) Register(h *rank.Host) {
 	f.host = h
 	// An erase deletes the player's record anyway, but only put tells the viewers of their lists.
 	h.OnErase(rank.Eraser{With: func(p *rank.PlayerTx) (bool, error) { return put(p, ""), nil }})
+	h.OnExport(rank.Exporter{Name: "lists", Read: f.export})
 }
 
 // A List identifies one of a player's lists, and says who is changing it.
@@ -103,6 +104,9 @@ func (f *Feature) edit(ctx context.Context, board string, l List, id string, con
 	var items []item
 	var repeat bool
 	run := func(p *rank.PlayerTx) (err error) {
+		if err = p.CheckBlock(p.ID); err != nil {
+			return err
+		}
 		all := record(p.Get(records, p.ID))
 		if items = all.items(l.Name); id != "" {
 			// A score's id has no control character, so this idempotency key never equals one.

@@ -29,6 +29,7 @@ func New() *Feature { return &Feature{} }
 func (f *Feature) Register(h *rank.Host) {
 	f.host = h
 	h.HandlePatchField("location", Move)
+	h.OnExport(rank.Exporter{Name: "location", Read: f.export})
 }
 
 // locations has a row for each player who has a location. A key starts with the S2 leaf cell, so
@@ -120,4 +121,12 @@ func locationOf(player, key string) (Location, error) {
 		return Location{}, rank.CodeNoPlayer.New("player %.64q has no location; set one with PATCH", player)
 	}
 	return keyLocation(key), nil
+}
+
+func (f *Feature) export(ctx context.Context, b *rank.Board, player string) (any, error) {
+	key, err := f.host.Standings().Cell(ctx, b, locations, player)
+	if err != nil || key == "" {
+		return nil, err
+	}
+	return new(keyLocation(key)), nil // a pointer, as 0, 0 is a location too
 }

@@ -43,4 +43,5 @@ func (f *Feature) Register(h *rank.Host) {
 	h.HandleTask(closeTask, f.closeIfDue)
 	h.HandleTask(regradeTask, f.resumeRegrade)
 	h.OnBoardChange(upgrade)
+	h.OnExport(rank.Exporter{Name: "quiz", Read: f.exportPlayer})
 }

@@ -31,7 +31,8 @@ type PlayerResult struct {
 	Claimed   bool `json:"claimed,omitzero"`
 	Duplicate bool `json:"duplicate,omitzero"` // in the reply to a claim that was made before
 
-	set Set
+	set     Set
+	claimID string
 }
 
 // A PlayerQuery names a page of a player's results. Whatever is empty is the default: every window and period, 100 rows.
@@ -206,17 +207,25 @@ func (f *Feature) locate(ctx context.Context, b *rank.Board, player string, slot
 }
 
 // find returns a player's results in some periods, or none if the player is hidden.
-func (f *Feature) find(ctx context.Context, b *rank.Board, player string, slots []rank.Slot) (found []PlayerResult, _ error) {
+func (f *Feature) find(ctx context.Context, b *rank.Board, player string, slots []rank.Slot) ([]PlayerResult, error) {
+	found, hidden, err := f.findEvenIfHidden(ctx, b, player, slots)
+	if hidden {
+		return nil, err
+	}
+	return found, err
+}
+
+func (f *Feature) findEvenIfHidden(ctx context.Context, b *rank.Board, player string, slots []rank.Slot) (found []PlayerResult, hidden bool, _ error) {
 	sets, ids, err := f.locate(ctx, b, player, slots)
 	if err != nil || len(sets) == 0 {
-		return nil, err
+		return nil, false, err
 	}
 	heads, badHeads := f.getEach(ctx, b, make([]Set, len(sets)), func(i int) store.Query { return get(headers(sets[i].Slot), headerID) })
 	blocks, badBlocks := f.getEach(ctx, b, sets, func(i int) store.Query { return get(sets[i].Blocks(), ids[i]) })
 	claims, badClaims := f.getEach(ctx, b, sets, func(i int) store.Query { return get(sets[i].table(claimsRole), player) })
 	described, err := f.host.DescribePlayers(ctx, b, []string{player})
-	if err = cmp.Or(badHeads, badBlocks, badClaims, err); err != nil || described[0].Hidden {
-		return nil, err
+	if err = cmp.Or(badHeads, badBlocks, badClaims, err); err != nil {
+		return nil, false, err
 	}
 	for i, set := range sets {
 		r := &recording{Feature: f, slot: set.Slot}
@@ -224,14 +233,14 @@ func (f *Feature) find(ctx context.Context, b *rank.Board, player string, slots 
 			continue
 		}
 		if err = json.Unmarshal([]byte(heads[i]), &r.header); err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		for _, result := range r.resultsOf(r.Lists[playersSet], set.Shard, ParseBlockID(ids[i]), blocks[i]) {
 			if result.Player != nil && *result.Player == player {
 				result.Name, result.Meta = described[0].Name, described[0].Meta
-				found = append(found, PlayerResult{Window: set.Window.Name, Period: set.Label(), Result: result, Claimed: claims[i] != "", set: set})
+				found = append(found, PlayerResult{Window: set.Window.Name, Period: set.Label(), Result: result, Claimed: claims[i] != "", set: set, claimID: claims[i]})
 			}
 		}
 	}
-	return found, nil
+	return found, described[0].Hidden, nil
 }

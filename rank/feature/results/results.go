@@ -105,4 +105,5 @@ func (f *Feature) Register(h *rank.Host) {
 	h.Freeze(rank.Freeze{From: frozenFrom, Task: recordTask, Refusal: func(slot rank.Slot) *rank.Error {
 		return rank.CodeOverloaded.New("the results of %s are being recorded, and this would change them; try again", describe(slot))
 	}})
+	h.OnExport(rank.Exporter{Name: "results", Read: f.exportPlayer})
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // A group sums up the rows of the players whose ids have the same hash. A row can be refused because of earlier scores
-// only if it has an id or segments, or if a total could overflow. Only groups with such a row need a dry run.
+// only if it has an id or segments, or if a total could overflow. Only groups with such a row need a dry run, unless the board blocks players.
 type group struct {
 	rows        int
 	change      float64 // the most that the rows can change any total
@@ -44,7 +44,7 @@ func (im *importer) check(ctx context.Context) error {
 		g := &all[groupOf(row.Player)]
 		g.rows++
 		g.change += maxChange(im.board, row.Event, &numbers)
-		g.needsDryRun = g.needsDryRun || row.ID != "" || row.Segments != nil || row.Team != ""
+		g.needsDryRun = g.needsDryRun || im.board.HasBlocks || row.ID != "" || row.Segments != nil || row.Team != ""
 		prepared, err := im.prepare(im.board, row, im.host.Now())
 		if prepared.mustRepeat {
 			repeats = append(repeats, playerList{player: row.Player, rows: []*sheet.Row{row}})

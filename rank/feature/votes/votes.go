@@ -62,6 +62,7 @@ func (f *Feature) Register(h *rank.Host) {
 	allowed.Register(h)
 	h.OnErase(f.eraser())
 	h.OnListPlayers(playerTables)
+	h.OnExport(rank.Exporter{Name: "votes", Read: f.exportBy}, rank.Exporter{Name: "votes_received", Read: f.exportFor})
 }
 
 // A Vote is one voter's vote for one item.
@@ -105,7 +106,7 @@ func (f *Feature) Cast(ctx context.Context, board string, v Vote, wants rank.Wan
 		p.Put(votersOf(v.Item), v.Voter, voteKey(p.Now, p.Board.Rev))
 		p.Put(byVoter, v.id(), voterKey(v.Voter))
 		v.swapTeam(p, p.Team())
-		return true, cmp.Or(refusal, p.Add(&rank.Points{Units: onePoint(p.Board)}))
+		return true, cmp.Or(refusal, p.CheckBlock(v.Voter), p.Add(&rank.Points{Units: onePoint(p.Board)}))
 	})
 }
 

@@ -46,6 +46,9 @@ type Record struct {
 	// Indexes has, for each index that a feature keeps only once it is needed, the Generation that has it.
 	Indexes map[string]string `json:"indexes,omitempty"`
 
+	// HasBlocks is set for good by the first block of a player. Until then, no write looks for one.
+	HasBlocks bool `json:"blocks,omitzero"`
+
 	// Pending is set while the board is being ranked again. Its Settings then still have the old rules.
 	Pending *Pending `json:"pending,omitzero"`
 

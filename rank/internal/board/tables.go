@@ -12,6 +12,7 @@ import (
 
 // Every table of a board's shard is named here. The names are a stored format:
 //
+//	b, c                                 the hashes of blocked players, and their version
 //	e<time>/<random id>                  a feature's table that is dropped at that time
 //	g                                    the set of idempotency keys that was started last
 //	i<time>, i<time>/s                   a set of idempotency keys, dropped at that time

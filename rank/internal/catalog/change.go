@@ -85,18 +85,22 @@ func (c *Catalog) apply(ctx context.Context, old *board.Board, u boardUpdate) er
 	if err := c.checkConditions(ctx, old, u.conditions); err != nil {
 		return err
 	}
-	for _, added := range onlyIn(u.next, old) { // before the fence, which blocks writes
-		if err := c.createShards(ctx, added); err != nil {
+	added := onlyIn(u.next, old)
+	for _, b := range added { // before the fence, which blocks writes
+		if err := c.createShards(ctx, b); err != nil {
 			return err
 		}
+	}
+	checkBlocks, err := c.copyBlocks(ctx, old, added)
+	if err != nil {
+		return err
 	}
 	if old != nil {
 		if err := c.fence(ctx, old); err != nil {
 			return err
 		}
 	}
-	err := c.checkConditions(ctx, old, u.conditions)
-	if err == nil {
+	if err = cmp.Or(c.checkConditions(ctx, old, u.conditions), checkBlocks()); err == nil {
 		err = c.install(ctx, old, u)
 	}
 	if old == nil || err == nil || errors.Is(err, store.ErrStale) || fault.Is(err, fault.Unavailable, fault.Overloaded) {
@@ -110,8 +114,7 @@ func (c *Catalog) apply(ctx context.Context, old *board.Board, u boardUpdate) er
 func (c *Catalog) checkConditions(ctx context.Context, old *board.Board, conditions []board.Precondition) error {
 	for _, condition := range conditions {
 		err := batch.Each(old.Shards, func(shard int) error {
-			fencedOrNot := batch.Target{Shard: old.Target(shard).Shard, Rev: old.Rev + 1, Create: true}
-			answers, _, err := c.batcher.Shard(fencedOrNot).ReadOrStale(ctx, condition.Queries()...)
+			answers, _, err := c.fencedOrNot(old, shard).ReadOrStale(ctx, condition.Queries()...)
 			return cmp.Or(condition.Check(answers), err)
 		})
 		if err != nil {
@@ -119,6 +122,11 @@ func (c *Catalog) checkConditions(ctx context.Context, old *board.Board, conditi
 		}
 	}
 	return nil
+}
+
+// fencedOrNot returns a board's shard for reads that must work before and after the fence.
+func (c *Catalog) fencedOrNot(b *board.Board, shard int) batch.Shard {
+	return c.batcher.Shard(batch.Target{Shard: b.Target(shard).Shard, Rev: b.Rev + 1, Create: true})
 }
 
 // fence stops all writes under a board's settings. It recreates a missing shard only if

@@ -32,6 +32,7 @@ const (
 	HistoryRequired  Code = "history_required"
 	TooManyScores    Code = "too_many_scores"
 	PartOfMatch      Code = "part_of_match"
+	Blocked          Code = "player_blocked"
 	Closed           Code = "closed"
 	TooLarge         Code = "body_too_large"
 	UpgradeRequired  Code = "upgrade_required"

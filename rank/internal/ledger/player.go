@@ -110,6 +110,9 @@ func SetProfile(p *PlayerTx, name *string, meta []byte) {
 // UpdateProfile sets the player's name and meta, except one that is nil or that a moderator has locked.
 // If own is set, the write came with the player's token, and UpdateProfile also calls LimitRate.
 func (p *PlayerTx) UpdateProfile(own bool, name *string, meta []byte) error {
+	if err := p.CheckBlock(p.ID); err != nil {
+		return err
+	}
 	if p.State.NameLocked {
 		name = nil
 	}

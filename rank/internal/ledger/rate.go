@@ -31,6 +31,9 @@ func Throttle(tx *batch.Tx, table store.Table, id string, allowance int, span ti
 
 // LimitRate counts a write that came with the player's own token, and refuses it if the player is over the board's rate.
 func (p *PlayerTx) LimitRate() error {
+	if err := p.CheckBlock(p.ID); err != nil {
+		return err
+	}
 	if wait := Throttle(p.Tx, rates, p.ID, p.Board.Rate, time.Minute, p.Now); wait > 0 {
 		return fault.RateLimited.New("a player may write %d times a minute here (the board's rate); slow down", p.Board.Rate).After(wait)
 	}

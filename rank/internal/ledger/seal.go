@@ -56,10 +56,13 @@ func (p *PlayerTx) catchUpWithSeals() {
 }
 
 // Accepts refuses a score that is dated when the board is closed, or in a final period, or that an
-// OnAccept hook refuses. The zero time means now. Add makes the same checks.
+// OnAccept hook refuses, or whose player is blocked. The zero time means now. Add makes the same checks.
 func (p *PlayerTx) Accepts(at time.Time) error { return p.accepts(at, false) }
 
 func (p *PlayerTx) accepts(at time.Time, exempt bool) error {
+	if err := p.CheckBlock(p.ID); err != nil {
+		return err
+	}
 	if !exempt {
 		if err := p.ledger.Accepts(p.Board); err != nil {
 			return err
