@@ -113,7 +113,7 @@ func (h *Host) findScore(ctx context.Context, b *Board, ref ScoreRef) (*ledger.R
 	case entries[0].Match != "":
 		return nil, nil, fault.PartOfMatch.New("this score is part of match %.64q; strike the whole match with DELETE …/matches/{id}", entries[0].Match)
 	}
-	return ledger.NewReplay(b, logs[0], h.now()), entries[0], nil
+	return ledger.NewReplay(b, logs[0], h.now()), entries[0], CheckOwner(ctx, "score", entries[0].Key)
 }
 
 // rewrite stores a replay that changes one score, and returns the player's row.
@@ -161,6 +161,9 @@ func (h *Host) strikeTogether(ctx context.Context, b *Board, refs []ledger.Ref, 
 	for i, entry := range entries {
 		if entry == nil || entry.Match != id { // the player has just been erased
 			return nil, ledger.ErrLogChanged
+		}
+		if err = CheckOwner(ctx, "match", entry.Key); err != nil {
+			return nil, err
 		}
 		players[i], replays[i] = entry.Player, ledger.NewReplay(b, logs[i], h.now())
 		replays[i].Strike(entry)

@@ -45,6 +45,9 @@ type Score struct {
 	ClaimedTeam string    `json:"-"`
 	ClaimedAt   time.Time `json:"-"`
 
+	// ClaimedSegments are those that a player's token names. They count as Segments do, which a player may not send.
+	ClaimedSegments []input.ID `json:"-"`
+
 	// Status, such as "DNF", says that the player took part and that this score counts for nothing. Score may then be empty.
 	Status string `json:"status"`
 
@@ -223,14 +226,21 @@ func (s *Score) units(b *board.Board) (units, amount int64, err error) {
 	return units * amount, amount, nil
 }
 
+// CheckSegments refuses a list that a score cannot have as its segments.
+func CheckSegments(segments []ID) error {
+	err := input.CheckRange("the number of segments", len(segments), 0, maxScoreSegments)
+	for i := 0; err == nil && i < len(segments); i++ {
+		err = input.CheckID("a segment", string(segments[i]))
+	}
+	return err
+}
+
 func (s *Score) segments() (segments []string, err error) {
-	if err = input.CheckRange("the number of segments", len(s.Segments), 0, maxScoreSegments); err != nil {
+	all := append(slices.Clip(s.Segments), s.ClaimedSegments...)
+	if err = CheckSegments(all); err != nil {
 		return nil, err
 	}
-	for _, segment := range s.Segments {
-		if err = input.CheckID("a segment", string(segment)); err != nil {
-			return nil, err
-		}
+	for _, segment := range all {
 		segments = append(segments, string(segment))
 	}
 	slices.Sort(segments)

@@ -82,6 +82,11 @@ func (c *call) withBody(use func([]byte) error) error {
 		c.server.decoding <- struct{}{}
 		defer func() { <-c.server.decoding }()
 	}
+	if c.route.auditsBody() {
+		if err := c.recordAudit(buffer.Bytes()); err != nil {
+			return err
+		}
+	}
 	return use(buffer.Bytes())
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/feature/audit"
 	"github.com/rankcast/rankcast/web/access"
 	"github.com/rankcast/rankcast/web/conns"
 )
@@ -38,6 +39,8 @@ type call struct {
 
 	caller     *access.Caller
 	credential string
+
+	auditID audit.ID // of the call's entry in the audit log, or 0
 }
 
 // serve checks the request, runs the route's handler, and sends any error.
@@ -55,15 +58,17 @@ func (c *call) serve(route *Route) {
 		err = route.handle(c)
 	}
 	if err == nil {
+		c.settleAudit(c.gin.Writer.Status())
 		return
 	}
+	c.settleAudit(StatusOf(rank.ErrorOf(err).Code))
 	if !c.bodyRead {
 		c.gin.Header("Connection", "close") // otherwise net/http would read the body before it sent the error
 	}
 	c.server.fail(c.gin, err)
 }
 
-// begin makes every check that needs no body.
+// begin makes every check that needs no body, and records the call in the audit log unless that needs the body.
 func (c *call) begin() error {
 	request := c.gin.Request
 	c.bodyRead = request.ContentLength == 0
@@ -79,10 +84,15 @@ func (c *call) begin() error {
 	if c.bodyRead {
 		c.received()
 	}
-	if c.route.admit == nil {
+	if c.route.admit != nil {
+		if err := c.route.admit(c); err != nil {
+			return err
+		}
+	}
+	if c.route.auditsBody() {
 		return nil
 	}
-	return c.route.admit(c)
+	return c.recordAudit(nil)
 }
 
 // needing returns a context under which the engine refuses any board on which the caller lacks the permission.
@@ -170,7 +180,10 @@ func (c *call) identify() (err error) {
 	if err != nil {
 		return err
 	}
-	return c.caller.Needs(c.route.Needs)
+	if err = c.caller.Needs(c.route.Needs); err != nil || c.caller.ScopedKey() == "" || access.Read.Allows(c.route.Needs) || c.board() == "" {
+		return err
+	}
+	return c.caller.NeedsBoard(c.board()) // before anything tells the key whether the board exists
 }
 
 // path returns a parameter of the path.

@@ -17,6 +17,7 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/transfer"
 	"github.com/rankcast/rankcast/rank/feature/transfer/sheet"
 	"github.com/rankcast/rankcast/rank/feature/webhooks"
+	"github.com/rankcast/rankcast/web/access"
 )
 
 var statuses = map[rank.Code]int{
@@ -38,6 +39,8 @@ var statuses = map[rank.Code]int{
 	webhooks.CodeNoWebhook:    http.StatusNotFound,
 	results.CodeNoResults:     http.StatusNotFound,
 	results.CodeNoPrize:       http.StatusNotFound,
+	access.CodeNoKey:          http.StatusNotFound,
+	access.CodeKeyExists:      http.StatusConflict,
 	rank.CodeMethodNotAllowed: http.StatusMethodNotAllowed,
 	rank.CodeIDConflict:       http.StatusConflict,
 	rank.CodeHasScores:        http.StatusConflict,

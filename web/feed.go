@@ -14,10 +14,10 @@ func (s *Server) feedRoutes() []Route {
 		route("GET "+boardPath+"/feed", access.Feed, "after limit", s.getFeed),
 
 		route("GET "+boardPath+"/webhooks", access.Admin, "", s.listWebhooks),
-		route("PUT "+webhookPath, access.Admin, "", s.putWebhook).readsOnBoard(mediumBody),
+		route("PUT "+webhookPath, access.Admin, "", s.putWebhook).readsOnBoard(mediumBody).audited("webhook.put"),
 		route("GET "+webhookPath, access.Admin, "", s.getWebhook),
-		route("DELETE "+webhookPath, access.Admin, "", s.deleteWebhook),
-		route("POST "+webhookPath+"/test", access.Admin, "", s.testWebhook),
+		route("DELETE "+webhookPath, access.Admin, "", s.deleteWebhook).audited("webhook.delete"),
+		route("POST "+webhookPath+"/test", access.Admin, "", s.testWebhook).unaudited(),
 	}
 }
 

@@ -12,9 +12,9 @@ const keptScorePath = playerPath + "/scores/:id"
 func (s *Server) keptRoutes() []Route {
 	return []Route{
 		route("GET "+boardPath+"/scores", access.Moderate, "after limit struck", s.listScores),
-		route("PUT "+keptScorePath, access.Post|access.Moderate, "own", s.putScore).readsOnBoard(mediumBody),
-		route("DELETE "+keptScorePath, access.Post|access.Moderate, "own", s.strikeScore),
-		route("DELETE "+boardPath+"/matches/:id", access.Post|access.Moderate, "", s.strikeMatch),
+		route("PUT "+keptScorePath, access.Post|access.Moderate, "own", s.putScore).readsOnBoard(mediumBody).audited("score.edit"),
+		route("DELETE "+keptScorePath, access.Post|access.Moderate, "own", s.strikeScore).audited("score.strike"),
+		route("DELETE "+boardPath+"/matches/:id", access.Post|access.Moderate, "", s.strikeMatch).audited("match.strike"),
 	}
 }
 
@@ -35,7 +35,7 @@ func (s *Server) strikeScore(c *call) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
-	return c.respond(s.engine.Strike(c.ctx, c.board(), ref))
+	return c.respond(s.engine.Strike(c.ownScoresUnless(access.Moderate), c.board(), ref))
 }
 
 func (s *Server) putScore(c *call) error {
@@ -52,9 +52,9 @@ func (s *Server) putScore(c *call) error {
 		return rank.CodeInvalid.New("player and id must be those in the URL, or be left out; to move a score, strike it and post another")
 	}
 	score.Player, score.ID = player, id
-	return c.respond(s.engine.PutScore(c.ctx, c.board(), score, own))
+	return c.respond(s.engine.PutScore(c.ownScoresUnless(access.Moderate), c.board(), score, own))
 }
 
 func (s *Server) strikeMatch(c *call) error {
-	return c.respond(s.matches.Strike(c.ctx, c.board(), c.path("id")))
+	return c.respond(s.matches.Strike(c.ownScoresUnless(access.Moderate), c.board(), c.path("id")))
 }

@@ -63,7 +63,7 @@ func (c *call) quotaKey() string {
 func allowed(keys *access.Keyring, credential string, needs access.Permission) func(*rank.Board) bool {
 	credential = strings.Clone(credential)
 	return func(b *rank.Board) bool {
-		caller, err := keys.Identify(credential)
+		caller, err := keys.IdentifyKnown(credential)
 		return err == nil && caller.NeedsOn(b, needs) == nil
 	}
 }

@@ -38,5 +38,8 @@ func (s *Server) postMatch(c *call) error {
 	if err != nil {
 		return err
 	}
+	for i := range match.Players {
+		match.Players[i].Key = c.caller.ScopedKey()
+	}
 	return c.respond(s.matches.Submit(c.ctx, c.board(), match))
 }

@@ -22,15 +22,15 @@ func (s *Server) quizRoutes() []Route {
 		route("GET "+boardPath+"/qr", access.Anyone, "", s.getJoinCode),
 
 		route("GET "+boardPath+"/questions", access.Manage, "", s.listQuestions),
-		route("PUT "+questionPath, access.Manage, "", s.putQuestion).readsOnBoard(largeBody),
-		route("DELETE "+questionPath, access.Manage, "", s.deleteQuestion),
-		route("POST "+questionPath+"/open", access.Manage, "", s.openQuestion).readsOnBoard(smallBody),
-		route("POST "+questionPath+"/close", access.Manage, "", s.closeQuestion),
-		route("POST "+questionPath+"/regrade", access.Manage, "", s.regradeQuestion).readsOnBoard(smallBody),
+		route("PUT "+questionPath, access.Manage, "", s.putQuestion).readsOnBoard(largeBody).audited("question.put"),
+		route("DELETE "+questionPath, access.Manage, "", s.deleteQuestion).audited("question.delete"),
+		route("POST "+questionPath+"/open", access.Manage, "", s.openQuestion).readsOnBoard(smallBody).audited("question.open"),
+		route("POST "+questionPath+"/close", access.Manage, "", s.closeQuestion).audited("question.close"),
+		route("POST "+questionPath+"/regrade", access.Manage, "", s.regradeQuestion).readsOnBoard(smallBody).audited("question.regrade"),
 		route("GET "+questionPath+"/results", access.Manage, "", s.getResults),
 
 		route("GET "+questionPath, access.Read, "player joined", s.getQuestion),
-		route("POST "+questionPath+"/answers", poster, "joined", s.postAnswer).readsOnBoard(smallBody),
+		route("POST "+questionPath+"/answers", poster, "joined", s.postAnswer).readsOnBoard(smallBody).unaudited(),
 		route("GET "+playerPath+"/answers", moderator, "questions", s.listAnswers),
 	)
 }
@@ -154,7 +154,7 @@ func (s *Server) getQuestion(c *call) error {
 	if named != "" || !c.caller.HasKey() {
 		var look *quiz.PlayerQuestion
 		who, err := c.contestant(named, nil)
-		if err = cmp.Or(c.caller.Needs(poster), err); err == nil {
+		if err = cmp.Or(c.caller.Needs(poster), err, c.needsHere(access.Read)); err == nil {
 			look, err = s.quiz.Show(c.needing(poster), c.board(), id, who)
 		}
 		if named != "" || !rank.HasCode(err, rank.CodeUnauthorized, rank.CodeTokenExpired, rank.CodeForbidden) {

@@ -21,15 +21,15 @@ const (
 func (s *Server) lessonRoutes() []Route {
 	return []Route{
 		route("GET "+quizPath, access.Read, "", s.getQuiz),
-		route("POST "+quizPath+"/import", access.Manage, "hosted answers encoding sheet preview", s.importQuestions).readsOnBoard(questionFile),
-		route("POST "+quizPath+"/copy", access.Manage, "", s.copyQuestions).readsOnBoard(largeBody),
-		route("PUT "+quizPath+"/order", access.Manage, "", s.orderQuestions).readsOnBoard(largeBody),
-		route("POST "+quizPath+"/finish", access.Manage, "", s.finishQuiz),
+		route("POST "+quizPath+"/import", access.Manage, "hosted answers encoding sheet preview", s.importQuestions).readsOnBoard(questionFile).audited("quiz.import"),
+		route("POST "+quizPath+"/copy", access.Manage, "", s.copyQuestions).readsOnBoard(largeBody).audited("quiz.copy"),
+		route("PUT "+quizPath+"/order", access.Manage, "", s.orderQuestions).readsOnBoard(largeBody).audited("quiz.order"),
+		route("POST "+quizPath+"/finish", access.Manage, "", s.finishQuiz).audited("quiz.finish"),
 		route("GET "+quizPath+"/results", access.Manage, "after limit", listPlayers(s.quiz.Grid)),
 		route("GET "+quizPath+"/export", access.Manage, "format", s.exportQuiz),
 
 		route("GET "+quizPath+"/lobby", access.Manage, "limit", s.getLobby),
-		route("PUT "+quizPath+"/lobby/:player", poster, "", s.joinLobby),
+		route("PUT "+quizPath+"/lobby/:player", poster, "", s.joinLobby).unaudited(),
 		route("GET "+quizPath+"/lobby/:player", moderator, "", s.getLobbyMember),
 	}
 }

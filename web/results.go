@@ -11,9 +11,9 @@ import (
 func (s *Server) resultRoutes() []Route {
 	return []Route{
 		route("GET "+boardPath+"/results", access.Read, "window period of limit after", s.getFinalResults),
-		route("POST "+boardPath+"/results", access.Manage, "window period", s.makeFinal),
+		route("POST "+boardPath+"/results", access.Manage, "window period", s.makeFinal).audited("period.finalize"),
 		route("GET "+playerPath+"/results", access.Read, "window period unclaimed limit after", s.getPlayerResults),
-		route("POST "+playerPath+"/claims", moderator|access.Manage, "", s.postClaim).readsOnBoard(smallBody, actsAsPlayer),
+		route("POST "+playerPath+"/claims", moderator|access.Manage, "", s.postClaim).readsOnBoard(smallBody, actsAsPlayer).audited("prize.claim"),
 	}
 }
 
@@ -54,5 +54,9 @@ func (s *Server) postClaim(c *call) error {
 	if err = cmp.Or(err, c.decode(&claim)); err != nil {
 		return err
 	}
-	return c.respond(s.results.Claim(c.ctx, c.board(), player, claim))
+	won, err := s.results.Claim(c.ctx, c.board(), player, claim)
+	if err == nil && won.Duplicate {
+		c.changedNothing()
+	}
+	return c.respond(won, err)
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -13,6 +14,8 @@ type Route struct {
 	Needs        access.Permission // any one of these rights, on each board that the handler uses under call.ctx
 	Parameters   []string          // of the query; any other is refused
 	MaxBody      int64             // the most bytes of a body that the handler can read
+	Action       string            // what the audit log calls it; empty if it is not audited
+	describe     describer
 	admit        func(*call) error // if set, it runs before the handler
 	handle       func(*call) error
 	methods      []string // Method, and any others that have the same handler
@@ -38,32 +41,34 @@ const (
 func route(pattern string, needs access.Permission, parameters string, handle func(*call) error) Route {
 	names, path, _ := strings.Cut(pattern, " ")
 	methods := strings.Split(names, ",")
-	return Route{Method: methods[0], Path: path, Needs: needs, Parameters: strings.Fields(parameters), handle: handle, methods: methods}
+	r := Route{Method: methods[0], Path: path, Needs: needs, Parameters: strings.Fields(parameters), handle: handle, methods: methods}
+	if r.Method != http.MethodGet {
+		r.Action = pattern // until audited names it
+	}
+	return r
 }
 
 // Routes lists the whole API.
 func (s *Server) Routes() []Route {
-	return slices.Concat(s.coreRoutes(), s.keptRoutes(), s.featureRoutes(), s.quizRoutes(), s.feedRoutes(), s.resultRoutes(), s.transferRoutes(), s.operatorRoutes())
+	return slices.Concat(s.coreRoutes(), s.keyRoutes(), s.keptRoutes(), s.featureRoutes(), s.quizRoutes(), s.feedRoutes(), s.resultRoutes(), s.transferRoutes(), s.operatorRoutes())
 }
 
 func (s *Server) coreRoutes() []Route {
 	return []Route{
 		route("GET,HEAD /healthz", access.Anyone, "", s.health), // uptime monitors ask by HEAD
 		route("GET,HEAD /readyz", access.Anyone, "", s.ready),
-		route("POST /v1/tokens", access.Tokens, "", s.postToken).reads(mediumBody),
-		route("POST /v1/keys/rotate", access.Admin, "", s.rotateKeys),
 
 		route("GET /v1/boards", access.Anyone, "after limit", s.listBoards),
 		route("GET "+boardPath, access.Read, "", s.getBoard),
-		route("PUT "+boardPath, access.Manage, "", s.putBoard).reads(largeBody),
-		route("DELETE "+boardPath, access.Manage, "", s.deleteBoard),
-		route("DELETE "+boardPath+"/windows/:window", access.Manage, "", s.deleteWindow),
-		route("DELETE "+boardPath+"/scores", access.Manage, "", s.resetBoard),
+		route("PUT "+boardPath, access.Manage, "", s.putBoard).reads(largeBody).auditedBy("board.put", describeSettings),
+		route("DELETE "+boardPath, access.Manage, "", s.deleteBoard).audited("board.delete"),
+		route("DELETE "+boardPath+"/windows/:window", access.Manage, "", s.deleteWindow).audited("window.delete"),
+		route("DELETE "+boardPath+"/scores", access.Manage, "", s.resetBoard).audited("board.reset"),
 
-		route("POST "+boardPath+"/scores", poster, "rank previous", s.postScore).readsOnBoard(mediumBody, mayPost),
-		route("POST "+boardPath+"/scores/batch", poster, "rank previous", s.postScores).readsOnBoard(largeBody, mayPost),
-		route("POST /v1/scores", poster, "rank previous", s.postScoresAcross).reads(largeBody),
-		route("POST "+boardPath+"/guests", access.Anyone, "", s.postGuest).readsOnBoard(smallBody, takesGuests),
+		route("POST "+boardPath+"/scores", poster, "rank previous", s.postScore).readsOnBoard(mediumBody, mayPost).unaudited(),
+		route("POST "+boardPath+"/scores/batch", poster, "rank previous", s.postScores).readsOnBoard(largeBody, mayPost).unaudited(),
+		route("POST /v1/scores", poster, "rank previous", s.postScoresAcross).reads(largeBody).unaudited(),
+		route("POST "+boardPath+"/guests", access.Anyone, "", s.postGuest).readsOnBoard(smallBody, takesGuests).unaudited(),
 
 		route("GET "+boardPath+"/entries", access.Read, viewParameters+" fresh group_of tag near near_player radius_km box", s.getEntries),
 		route("GET "+boardPath+"/live", access.Read, viewParameters+" fresh group_of token delta heartbeat me gap around settings segments count_unranked", s.watch),
@@ -73,19 +78,19 @@ func (s *Server) coreRoutes() []Route {
 		route("GET "+boardPath+"/players", access.Read, tableParameters+" name after limit", s.getPlayers),
 		route("GET "+boardPath+"/hidden", access.Moderate, "after limit", listPlayers(s.engine.Hidden)),
 		route("GET "+playerPath, access.Read, tableParameters+" around fresh", s.getPlayer),
-		route("PATCH "+playerPath, access.Moderate, "", s.patchPlayer).readsOnBoard(mediumBody),
-		route("DELETE "+playerPath, access.Moderate, "segment", s.erasePlayer),
-		route("PUT "+playerPath+"/score", access.Moderate, tableParameters, s.correctScore).readsOnBoard(smallBody),
+		route("PATCH "+playerPath, access.Moderate, "", s.patchPlayer).readsOnBoard(mediumBody).auditedBy("player.change", describePatch),
+		route("DELETE "+playerPath, access.Moderate, "segment", s.erasePlayer).auditedBy("player.erase", describeErase),
+		route("PUT "+playerPath+"/score", access.Moderate, tableParameters, s.correctScore).readsOnBoard(smallBody).audited("score.correct"),
 		route("GET "+playerPath+"/history", moderator, "after limit struck", s.getHistory),
 	}
 }
 
 func (s *Server) featureRoutes() []Route {
 	return []Route{
-		route("POST "+boardPath+"/matches", access.Post, "", s.postMatch).readsOnBoard(largeBody),
+		route("POST "+boardPath+"/matches", access.Post, "", s.postMatch).readsOnBoard(largeBody).unaudited(),
 
-		route("PUT "+votePath, poster, "rank", changeVote(s.votes.Cast)),
-		route("DELETE "+votePath, poster, "rank", changeVote(s.votes.TakeBack)),
+		route("PUT "+votePath, poster, "rank", changeVote(s.votes.Cast)).unaudited(),
+		route("DELETE "+votePath, poster, "rank", changeVote(s.votes.TakeBack)).unaudited(),
 		route("GET "+votePath, moderator, "", s.getVote),
 		route("GET "+playerPath+"/votes", access.Moderate, "after limit", s.listVoters),
 
@@ -96,8 +101,8 @@ func (s *Server) featureRoutes() []Route {
 
 		route("GET "+playerPath+"/lists", moderator, "", s.listLists),
 		route("GET "+listPath, moderator, "", s.getList),
-		route("POST "+listPath, moderator, "", s.addToList).readsOnBoard(smallBody, actsAsPlayer),
-		route("DELETE "+listPath, moderator, "item id", s.clearList),
+		route("POST "+listPath, moderator, "", s.addToList).readsOnBoard(smallBody, actsAsPlayer).unaudited(),
+		route("DELETE "+listPath, moderator, "item id", s.clearList).unaudited(),
 		route("GET "+listPath+"/live", moderator, "token delta heartbeat", s.watchList),
 	}
 }

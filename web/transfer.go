@@ -22,10 +22,11 @@ const readingParameters = "decimal dates encoding ignore map sheet"
 
 func (s *Server) transferRoutes() []Route {
 	return []Route{
-		route("POST /v1/inspect", access.Post|access.Manage, readingParameters, s.inspectFile).reads(transfer.MaxBytes),
-		route("POST "+boardPath+"/import", access.Post|access.Manage, "mode id replaces filename preview progress "+readingParameters, s.importFile).readsOnBoard(transfer.MaxBytes),
-		route("GET "+boardPath+"/imports", access.Post|access.Moderate|access.Manage, "", s.listImports),
-		route("DELETE "+boardPath+"/imports/:id", access.Post|access.AnyImport, "", s.strikeImport),
+		route("POST /v1/inspect", access.Post|access.Manage, readingParameters, s.inspectFile).reads(transfer.MaxBytes).unaudited(),
+		route("POST "+boardPath+"/import", access.Post|access.Manage, "mode id replaces filename preview progress "+readingParameters, s.importFile).
+			readsOnBoard(transfer.MaxBytes).audited("import.add"),
+		route("GET "+boardPath+"/imports", access.Moderate|access.Manage, "", s.listImports),
+		route("DELETE "+boardPath+"/imports/:id", access.Post|access.AnyImport, "", s.strikeImport).audited("import.strike"),
 		route("GET "+boardPath+"/export", access.Moderate, tableParameters+teamParameters+" format what", s.exportFile),
 	}
 }
@@ -75,7 +76,8 @@ func (s *Server) importFile(c *call) error {
 	mode, showsProgress := q.text("mode"), q.flag("progress", false)
 	request := transfer.Request{
 		Replace: mode == "replace", Append: mode == "append", ID: q.text("id"), Filename: q.text("filename"),
-		Replaces: q.text("replaces"), Preview: q.flag("preview", false), Options: c.fileOptions(), AddOnly: !c.caller.May.Allows(access.Manage),
+		Replaces: q.text("replaces"), Preview: q.flag("preview", false), Options: c.fileOptions(),
+		Key: c.caller.ScopedKey(), AddOnly: !c.caller.May.Allows(access.Manage), NoReading: !c.mayHere(access.Read),
 	}
 	if mode != "" && !request.Replace && !request.Append {
 		q.note(rank.CodeInvalid.New("mode must be append or replace, not %.64q", mode))
@@ -83,19 +85,29 @@ func (s *Server) importFile(c *call) error {
 	if request.Replace && request.AddOnly { // like a reset
 		q.note(rank.CodeForbidden.New("mode=replace needs the admin key or a key that may manage"))
 	}
+	if !request.Replace && request.Replaces == "" {
+		q.note(c.caller.Needs(access.Post))
+	}
 	if q.err != nil {
 		return q.err
 	}
 
 	conn := newStream(c)
 	defer conn.extendWriteDeadline()
-	if showsProgress {
-		often := rate.Sometimes{Interval: 200 * time.Millisecond}
-		request.Progress = func(done, rows int) {
+	began, often := false, rate.Sometimes{Interval: 200 * time.Millisecond}
+	request.Progress = func(done, rows int) {
+		if began = true; showsProgress {
 			often.Do(func() { conn.send(gin.H{"progress": gin.H{"done": done, "rows": rows}}) })
 		}
 	}
-	report, err := s.transfer.Import(c.ctx, c.board(), conn, request)
+	report, err := s.transfer.Import(c.ownScoresUnless(access.AnyImport), c.board(), conn, request)
+	if err != nil && began && !request.Replace { // whatever the error, some rows may have counted
+		c.mayHaveChanged()
+	} else if err != nil {
+		c.settleAudit(StatusOf(rank.ErrorOf(err).Code)) // the reply may have begun with a 200
+	} else if report.AlreadyImported {
+		c.changedNothing()
+	}
 	switch {
 	case errors.Is(err, context.Canceled) && c.gin.Writer.Written(): // the client has left
 	case err != nil && c.gin.Writer.Written():
@@ -118,7 +130,7 @@ func (s *Server) listImports(c *call) error {
 
 func (s *Server) strikeImport(c *call) error {
 	conn := newStream(c) // a large import takes longer than the server's usual timeout
-	struck, err := s.transfer.Strike(c.ctx, c.board(), c.path("id"))
+	struck, err := s.transfer.Strike(c.ownScoresUnless(access.AnyImport), c.board(), c.path("id"))
 	conn.extendWriteDeadline()
 	return c.respond(struck, err)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/activity"
+	"github.com/rankcast/rankcast/rank/feature/audit"
 	"github.com/rankcast/rankcast/rank/feature/feed"
 	"github.com/rankcast/rankcast/rank/feature/leagues"
 	"github.com/rankcast/rankcast/rank/feature/lists"
@@ -61,6 +62,7 @@ type Server struct {
 	host     *rank.Host
 	quiz     *quiz.Feature
 	activity *activity.Feature
+	audit    *audit.Feature
 	feed     *feed.Feature
 	webhooks *webhooks.Feature
 	results  *results.Feature
@@ -104,11 +106,14 @@ func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, 
 	s.names = names.New()
 	s.quiz, s.activity, s.transfer = quiz.New(), activity.New(), transfer.New(s.names)
 	engine.Use(s.names, s.votes, s.lists, s.nearby, s.matches, s.quiz, s.activity, s.transfer)
+	s.audit = audit.New()
+	engine.Use(s.audit)
 	if s.Keys, err = access.Open(ctx, s.host.Catalog(), options.Secrets); err != nil {
 		return nil, err
 	}
 	s.Cache = cache.New(s.host)
 	s.Hub = hub.New(s.host, s.Cache, options.Hub)
+	s.Keys.OnWithdraw = s.Hub.CheckAccess
 	s.Metrics = metrics.New(s.host, s.Cache, s.Hub, Codes())
 	s.routes = s.Routes()
 	return s, nil

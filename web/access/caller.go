@@ -17,16 +17,20 @@ type Caller struct {
 	badToken error // why the token of a caller who has no rights was not accepted
 }
 
-// A Grant is the claims of a token. A key has only Boards.
+// A Grant is the claims of a token. A key has only Boards and KeyID.
 type Grant struct {
 	Boards       rank.Patterns
 	Player, Name string
 	Team         string
+	Segments     []rank.ID
 	Issued       time.Time // tells whether Team is out of date; zero if the token does not say
 	Expires      time.Time
 
 	// BoardID is set for a guest. It makes the token invalid for a later board with the same name.
 	BoardID string
+
+	// KeyID is set for a scoped key, and for the tokens that it makes. They end when it is withdrawn.
+	KeyID string
 }
 
 // The names of the two keys that every server has.
@@ -46,6 +50,14 @@ func WithBadToken(cause error) *Caller { return &Caller{badToken: cause} }
 
 // HasKey reports whether the caller has a key, and not a token or nothing.
 func (c *Caller) HasKey() bool { return c.Key != "" }
+
+// ScopedKey returns the name of the caller's key, unless that is the admin key or the write key.
+func (c *Caller) ScopedKey() string {
+	if c.KeyID == "" {
+		return ""
+	}
+	return c.Key
+}
 
 // Needs refuses a caller who cannot meet a need on any board. Anyone may Read a public board.
 func (c *Caller) Needs(needs Permission) error {

@@ -3,6 +3,8 @@ package access
 import (
 	"slices"
 	"strings"
+
+	"github.com/rankcast/rankcast/rank"
 )
 
 // A Permission is a set of rights. A caller has a set, and a route needs any one right of its own set.
@@ -24,9 +26,6 @@ const (
 	Admin                            // keys, the audit log, webhooks and metrics
 )
 
-// AnyKey is what a route needs if every key may call it.
-const AnyKey = Feed | Post
-
 // What the two keys that every server has may do.
 const (
 	writeKeyMay = Read | Feed | Post | Moderate | Tokens | AnyImport
@@ -45,6 +44,22 @@ var mayWords = []mayWord{
 	{"moderate", Moderate, Read | Feed},
 	{"tokens", Tokens, Read | Feed},
 	{"manage", Manage | AnyImport, Read | Feed},
+}
+
+// parseMay returns the rights that a scoped key's may gives.
+func parseMay(words []string) (may Permission, _ error) {
+	const choices = "read, post, moderate, tokens and manage"
+	if len(words) == 0 {
+		return 0, rank.CodeInvalid.New("may is required: a list of any of %s", choices)
+	}
+	for _, word := range words {
+		i := slices.IndexFunc(mayWords, func(w mayWord) bool { return w.word == word })
+		if i < 0 {
+			return 0, rank.CodeInvalid.New("may has %.64q; the choices are %s", word, choices)
+		}
+		may |= mayWords[i].means | mayWords[i].brings
+	}
+	return may, nil
 }
 
 // Allows reports whether a caller who has p meets a need.

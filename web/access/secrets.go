@@ -39,7 +39,7 @@ var generated = store.Table{Name: "secrets"}
 func revokedID(value string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(value))) }
 
 // errNoneGenerated refuses a rotation that would revoke nothing.
-var errNoneGenerated = rank.CodeInvalid.New(`every secret is set in the environment; change one there, as "new,old" until the old is out of use`)
+var errNoneGenerated = rank.CodeInvalid.New(`every secret is set in the environment, and there is no scoped key; change one there, as "new,old" until the old is out of use`)
 
 // FromEnvironment reads the secrets that are set.
 func FromEnvironment(getenv func(string) string) (set Secrets, err error) {
@@ -104,10 +104,10 @@ func (set Secrets) Stored(ctx context.Context, catalog rank.Shard) (all Secrets,
 }
 
 // Generate stores a new value for each secret that is neither set nor stored, and returns all the secrets.
-// With replace, it instead revokes and regenerates the stored secrets that are in use.
+// With replace, it instead revokes and regenerates the stored secrets that are in use, and withdraws every scoped key.
 func (set Secrets) Generate(ctx context.Context, catalog rank.Shard, replace bool) (all Secrets, err error) {
 	err = catalog.Update(ctx, func(tx *rank.Tx) error {
-		renewed, record := false, func(id string) string { return tx.Get(generated, id) }
+		renewed, record := replace && withdrawAll(tx), func(id string) string { return tx.Get(generated, id) }
 		for s := range Secret(len(set)) {
 			values, stored := set.inForce(s, record), record(s.Variable())
 			revoke := replace && slices.Contains(values, stored)

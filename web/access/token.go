@@ -20,11 +20,13 @@ var parser = jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodHS256.
 
 type claims struct {
 	jwt.RegisteredClaims
-	Player  rank.ID  `json:"sub,omitempty"`
-	Name    string   `json:"name,omitempty"`
-	Team    rank.ID  `json:"team,omitempty"`
-	Boards  []string `json:"boards"`
-	BoardID string   `json:"board_id,omitempty"`
+	Player   rank.ID   `json:"sub,omitempty"`
+	Name     string    `json:"name,omitempty"`
+	Team     rank.ID   `json:"team,omitempty"`
+	Boards   []string  `json:"boards"`
+	Segments []rank.ID `json:"segments,omitempty"`
+	BoardID  string    `json:"board_id,omitempty"`
+	KeyID    string    `json:"key_id,omitempty"`
 
 	// Issued takes the place of IssuedAt, which the library cuts to a whole second. RFC 7519 allows a fraction.
 	Issued float64 `json:"iat,omitempty"`
@@ -60,6 +62,18 @@ func (g *Grant) check() error {
 	if g.Team != "" {
 		err = cmp.Or(err, rank.CheckID("team", g.Team))
 	}
+	return cmp.Or(err, rank.CheckSegments(g.Segments))
+}
+
+// NeedsToGrant refuses to let the caller make a token that could do more than they can.
+func (c *Caller) NeedsToGrant(g *Grant) error {
+	err := g.check()
+	for _, pattern := range g.Boards {
+		err = cmp.Or(err, c.NeedsBoard(pattern))
+	}
+	if err == nil && g.Player != "" && !c.May.Allows(Post) {
+		return rank.CodeForbidden.New("key %q may not post, so it cannot make a token for a player", c.Key)
+	}
 	return err
 }
 
@@ -69,6 +83,7 @@ type Token struct {
 	Player    string    `json:"player,omitzero"`
 	Name      string    `json:"name,omitzero"`
 	Team      string    `json:"team,omitzero"`
+	Segments  []rank.ID `json:"segments,omitempty"`
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
@@ -77,7 +92,7 @@ func (k *Keyring) Issue(g Grant, ttl time.Duration) (Token, error) {
 	g.Issued = time.Now()
 	g.Expires = g.Issued.Add(ttl).Add(time.Second - 1).Truncate(time.Second).UTC()
 	signed, err := k.Sign(g)
-	return Token{signed, g.Player, g.Name, g.Team, g.Expires}, err
+	return Token{signed, g.Player, g.Name, g.Team, g.Segments, g.Expires}, err
 }
 
 // Sign returns the JWT for a grant.
@@ -85,7 +100,10 @@ func (k *Keyring) Sign(g Grant) (string, error) {
 	if err := g.check(); err != nil {
 		return "", err
 	}
-	c := &claims{jwt.RegisteredClaims{ExpiresAt: jwt.NewNumericDate(g.Expires)}, rank.ID(g.Player), g.Name, rank.ID(g.Team), g.Boards, g.BoardID, 0}
+	c := &claims{
+		RegisteredClaims: jwt.RegisteredClaims{ExpiresAt: jwt.NewNumericDate(g.Expires)},
+		Player:           rank.ID(g.Player), Name: g.Name, Team: rank.ID(g.Team), Boards: g.Boards, Segments: g.Segments, BoardID: g.BoardID, KeyID: g.KeyID,
+	}
 	if g.Team != "" && !g.Issued.IsZero() {
 		c.Issued = float64(g.Issued.UnixMilli()) / 1000
 	}
@@ -114,7 +132,10 @@ func verify(token string, secrets []string) (*Caller, error) {
 	if _, critical := parsed.Header["crit"]; critical { // RFC 7515, section 4.1.11
 		return nil, rank.CodeUnauthorized.New("the token's header has crit, and this server supports no JWT extension; leave it out")
 	}
-	caller := &Caller{May: Read, Grant: Grant{c.Boards, string(c.Player), c.Name, string(c.Team), c.issued(), c.ExpiresAt.Time, c.BoardID}}
+	caller := &Caller{May: Read, Grant: Grant{
+		Boards: c.Boards, Player: string(c.Player), Name: c.Name, Team: string(c.Team), Segments: c.Segments,
+		Issued: c.issued(), Expires: c.ExpiresAt.Time, BoardID: c.BoardID, KeyID: c.KeyID,
+	}}
 	if caller.Player != "" {
 		caller.May |= Player
 	}

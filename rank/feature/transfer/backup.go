@@ -15,7 +15,7 @@ var errIsBackup = errors.New("the file is a backup")
 var errHasScores = sheet.RefusalOf(rank.CodeHasScores.New("the file is a backup of a whole board, and this board has players; " +
 	"give mode=replace to restore it in their place, or import it into an empty board")).Offering(replaceAll)
 
-var errMayNotRestore = rank.CodeForbidden.New("the file is a backup of a whole board, and restoring one needs the admin key")
+var errMayNotRestore = rank.CodeForbidden.New("the file is a backup of a whole board, and restoring one needs the admin key or a key that may manage")
 
 // ExportScores writes all that a board with rank.HistoryAll keeps, oldest first, as a file that imports to the same board.
 // Players who have no score come last. What is posted, struck or edited during the call may or may not be in it.

@@ -40,6 +40,13 @@ type Request struct {
 	// AddOnly refuses a backup. Restoring one is a replace, and can hide players and say who posted each score.
 	AddOnly bool
 
+	// Key is the name of the key that sends the file. It is kept with the import and its scores, for [rank.CheckOwner].
+	Key string
+
+	// NoReading is for a caller who may not read the board. It refuses a preview and a
+	// file that finds players by name, and leaves the board's players out of the report.
+	NoReading bool
+
 	// ID names the import, and is by default a hash of the file. Each id is applied once.
 	ID string
 
@@ -57,6 +64,9 @@ type Request struct {
 }
 
 func (r *Request) check() error {
+	if r.NoReading && r.Preview {
+		return rank.CodeForbidden.New("preview shows the board's rows, so it needs a key that may read")
+	}
 	if r.Replace && r.Replaces != "" {
 		return rank.CodeInvalid.New("replaces does not go with mode=replace, which takes away every earlier import")
 	}
@@ -116,7 +126,9 @@ func (f *Feature) Import(ctx context.Context, name string, body io.Reader, reque
 	if err != nil {
 		return nil, err
 	}
-	if report.Top == nil {
+	if im.NoReading {
+		report.Newcomers = nil
+	} else if report.Top == nil {
 		report.Top = im.readTop(ctx)
 	}
 	report.Message = im.describe(report)
@@ -184,7 +196,7 @@ func (im *importer) receive(spool rank.TempFile, body io.Reader) (err error) {
 	im.contents, err = receive(spool, io.TeeReader(body, hash))
 	im.Hash, im.began = hex.EncodeToString(hash.Sum(nil)), im.host.Stamp()
 	im.ID, im.ReadOptions, im.Source = cmp.Or(im.ID, im.Hash[:16]), im.Options, im.Filename
-	if im.Options.Sheet != "" && !im.hasID { // each sheet of a workbook is an import of its own
+	if im.SentBy = im.Key; im.Options.Sheet != "" && !im.hasID { // each sheet of a workbook is an import of its own
 		im.ID += "-" + strconv.FormatUint(xxhash.Sum64String(strings.ToLower(im.Options.Sheet))>>32, 16)
 	}
 	return err

@@ -17,6 +17,7 @@ type manifest struct {
 	StartedAt   time.Time     `json:"started_at"`
 
 	Source     string        `json:"filename,omitzero"`
+	SentBy     string        `json:"key,omitzero"`
 	Players    int           `json:"players,omitzero"`
 	NewPlayers int           `json:"new_players,omitzero"`
 	Skipped    sheet.Skipped `json:"skipped,omitzero"`

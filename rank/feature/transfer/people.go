@@ -62,6 +62,9 @@ func (im *importer) resolveNames(ctx context.Context) (placement uint64, err err
 	if !im.byName() {
 		return 0, nil
 	}
+	if im.NoReading {
+		return 0, rank.CodeForbidden.New("the file has names and no player column, and finding players by name needs a key that may read")
+	}
 	var spellings []string
 	var lines []int
 	im.people = map[string]Person{}
@@ -133,7 +136,7 @@ func (im *importer) findNewcomers(ctx context.Context) error {
 	}
 	im.Players, im.NewPlayers, im.newcomers = len(im.roster.hashes), im.roster.countNew(), im.roster.newcomers(maxCompared)
 	im.roster.first = nil
-	if !im.byName() && 0 < cells && cells <= maxComparedCells && im.newcomers != nil {
+	if !im.byName() && !im.NoReading && 0 < cells && cells <= maxComparedCells && im.newcomers != nil {
 		if err := im.compareWithBoard(ctx); err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ type Report struct {
 	Skipped sheet.Skipped          `json:"skipped"`
 	File    *sheet.Description     `json:"file"`
 
-	Top       []TopRow   `json:"top"`
+	Top       []TopRow   `json:"top,omitzero"`
 	Newcomers []Newcomer `json:"newcomers"` // the first 100, and before them any who resemble another player
 }
 
@@ -49,7 +49,7 @@ func (im *importer) newReport(shards []Progress) *Report {
 func (im *importer) readTop(ctx context.Context) []TopRow {
 	page, err := im.host.Engine().Page(ctx, im.name, rank.View{Limit: topRows})
 	if err != nil {
-		return nil
+		return []TopRow{}
 	}
 	return im.mark(page.Entries)
 }

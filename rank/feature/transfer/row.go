@@ -93,7 +93,7 @@ func (im *importer) cells(row *sheet.Row) int {
 func (im *importer) scoreOf(row *sheet.Row) *rank.Score {
 	score := &rank.Score{
 		Player: rank.ID(row.Player), Score: row.Score, Event: row.Event, Count: row.Count, ID: rank.ID(row.ID), Tiebreak: row.Tiebreak,
-		Status: row.Status, Team: rank.ID(row.Team), Imported: true, Import: im.tag(),
+		Status: row.Status, Team: rank.ID(row.Team), Imported: true, Import: im.tag(), Key: im.SentBy,
 	}
 	for _, segment := range row.Segments {
 		score.Segments = append(score.Segments, rank.ID(segment))

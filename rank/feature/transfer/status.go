@@ -52,7 +52,8 @@ type Status struct {
 	Progress
 
 	Filename   string `json:"filename,omitzero"`
-	Players    int    `json:"players"` // 0 for an import by release 0.1.0
+	Key        string `json:"key,omitzero"` // the scoped key that sent it
+	Players    int    `json:"players"`      // 0 for an import by release 0.1.0
 	NewPlayers int    `json:"new_players"`
 
 	// Tag is the Import of its kept scores, if that is not its ID.
@@ -63,7 +64,7 @@ type Status struct {
 
 func newStatus(id string, m *manifest, shards []Progress) Status {
 	s := Status{
-		ID: id, Rows: m.Rows, StartedAt: m.StartedAt, Filename: m.Source, Players: m.Players, NewPlayers: m.NewPlayers,
+		ID: id, Rows: m.Rows, StartedAt: m.StartedAt, Filename: m.Source, Key: m.SentBy, Players: m.Players, NewPlayers: m.NewPlayers,
 		Tag: m.Tag, Replaced: m.Replaced, Backup: m.Backup,
 	}
 	for _, progress := range shards {

@@ -105,6 +105,9 @@ func (f *Feature) findStrikable(ctx context.Context, b *rank.Board, id string) (
 	case m.Backup:
 		return nil, rank.CodeInvalid.New("import %.64q restored a whole board, so it cannot be struck; reset or replace the board", id)
 	}
+	if err = rank.CheckOwner(ctx, "import", m.SentBy); err != nil {
+		return nil, err
+	}
 	shards, err := readProgress(ctx, f.host, b, cmp.Or(m.Tag, id))
 	return &strikable{newStatus(id, &m, shards[0]), answers[0].Value}, err
 }
