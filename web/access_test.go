@@ -5,7 +5,7 @@ package web_test
 // for its routes in a test file of its own, in this package:
 //
 //	var _ = accessRules(accessRule{
-//		route: "POST /v1/boards/:board/questions/:question/answers", to: anyPlayer,
+//		route: "POST /v1/boards/:board/questions/:question/answers", to: annPosts,
 //		path:  ":board/questions/q1/answers", body: `{"choice":1}`,
 //		prepare: func(admin webtest.Client, board string) { admin.OK("PUT", board+"/questions/q1", …) },
 //	})
@@ -36,7 +36,8 @@ type accessRule struct {
 	to    audience
 
 	path    string // if not the route's own; :board is the board, and :player is ann
-	body    string
+	body    string // in which :board is the board
+	reads   bool   // it also needs read, which the post key has only on a public board
 	prepare func(admin webtest.Client, board string)
 	status  int // that those who may call get, if not a 2xx
 }
@@ -44,16 +45,24 @@ type accessRule struct {
 // An audience is the callers whom a route serves.
 type audience []string
 
+func (a audience) and(more ...string) audience { return slices.Concat(a, more) }
+
+// A "post key" is a scoped key for the board that may only post, and so on.
 var (
 	adminsOnly = audience{"admin key"}
-	keysOnly   = audience{"admin key", "write key"}
-	annOnly    = append(audience{"ann"}, keysOnly...) // for a call that is made as ann
-	anyPlayer  = append(audience{"another player", "guest"}, annOnly...)
-	readers    = append(audience{"read token", "token for all boards"}, anyPlayer...) // on a public board, everyone
-	everyone   = append(audience{"nobody", "token for another board", "guest of a deleted board"}, readers...)
+	managers   = adminsOnly.and("manage key")
+	backends   = adminsOnly.and("write key")
+	posters    = backends.and("post key")
+	moderators = backends.and("moderate key")
+	annPosts   = posters.and("ann")    // for a call that is made as ann
+	annOnly    = moderators.and("ann") // for a call about what is private to ann
+	keyReaders = moderators.and("read key", "tokens key", "manage key")
+	players    = audience{"ann", "another player", "guest"}
+	readers    = keyReaders.and(players...).and("read token", "token for all boards", "token by a key") // on a public board, everyone
+	everyone   = readers.and("nobody", "post key", "key for another board", "token for another board", "guest of a deleted board")
 
 	// These count as nobody in a read.
-	badTokens = audience{"unsigned token", "wrongly signed token", "token of another method", "token with no end", "expired token"}
+	badTokens = audience{"unsigned token", "wrongly signed token", "token of another method", "token with no end", "expired token", "token by a withdrawn key"}
 )
 
 var allAccessRules []accessRule
@@ -66,18 +75,25 @@ func accessRules(rules ...accessRule) bool { //nolint:unparam // the result lets
 var _ = accessRules(
 	accessRule{route: "GET /healthz", to: everyone},
 	accessRule{route: "GET /readyz", to: everyone},
-	accessRule{route: "POST /v1/tokens", to: keysOnly, body: `{"boards":["*"]}`},
-	accessRule{route: "POST /v1/keys/rotate", to: adminsOnly, status: http.StatusBadRequest},
+	accessRule{route: "POST /v1/tokens", to: backends, body: `{"boards":["*"]}`},
+	accessRule{route: "POST /v1/tokens", to: backends, body: `{"boards":[":board"],"player":"ann"}`},
+	accessRule{route: "POST /v1/tokens", to: backends.and("tokens key"), body: `{"boards":[":board"]}`},
+	accessRule{route: "POST /v1/keys", to: adminsOnly, body: `{"name":"new-:board","boards":[":board"],"may":["read"]}`},
+	accessRule{route: "GET /v1/keys", to: adminsOnly},
+	accessRule{route: "DELETE /v1/keys/:name", to: adminsOnly, path: "/v1/keys/read-:board"},
+	accessRule{route: "POST /v1/keys/rotate", to: adminsOnly},
+	accessRule{route: "GET /v1/audit", to: adminsOnly, path: "/v1/audit?board=:board"},
 
 	accessRule{route: "GET /v1/boards", to: everyone},
 	accessRule{route: "GET /v1/boards/:board", to: readers},
-	accessRule{route: "PUT /v1/boards/:board", to: adminsOnly, body: `{"title":"Changed"}`},
-	accessRule{route: "DELETE /v1/boards/:board", to: adminsOnly},
-	accessRule{route: "DELETE /v1/boards/:board/windows/:window", to: adminsOnly, path: ":board/windows/daily"},
-	accessRule{route: "DELETE /v1/boards/:board/scores", to: adminsOnly},
+	accessRule{route: "PUT /v1/boards/:board", to: managers, body: `{"title":"Changed"}`},
+	accessRule{route: "DELETE /v1/boards/:board", to: managers},
+	accessRule{route: "DELETE /v1/boards/:board/windows/:window", to: managers, path: ":board/windows/daily"},
+	accessRule{route: "DELETE /v1/boards/:board/scores", to: managers},
 
-	accessRule{route: "POST /v1/boards/:board/scores", to: annOnly, body: `{"player":"ann","score":1}`},
-	accessRule{route: "POST /v1/boards/:board/scores/batch", to: anyPlayer, body: `{"scores":[{"player":"ann","score":1}]}`},
+	accessRule{route: "POST /v1/boards/:board/scores", to: annPosts, body: `{"player":"ann","score":1}`},
+	accessRule{route: "POST /v1/boards/:board/scores/batch", to: posters.and(players...), body: `{"scores":[{"player":"ann","score":1}]}`},
+	accessRule{route: "POST /v1/boards/:board/scores", to: annPosts, reads: true, path: ":board/scores?previous=true", body: `{"player":"ann","score":1}`},
 	accessRule{route: "POST /v1/boards/:board/guests", to: everyone, body: `{"name":"Gus"}`},
 
 	accessRule{route: "GET /v1/boards/:board/entries", to: readers},
@@ -85,12 +101,12 @@ var _ = accessRules(
 	accessRule{route: "GET /v1/boards/:board/periods", to: readers, path: ":board/periods?window=daily"},
 	accessRule{route: "GET /v1/boards/:board/segments", to: readers},
 
-	accessRule{route: "GET /v1/boards/:board/players", to: keysOnly},
-	accessRule{route: "GET /v1/boards/:board/hidden", to: keysOnly},
+	accessRule{route: "GET /v1/boards/:board/players", to: moderators},
+	accessRule{route: "GET /v1/boards/:board/hidden", to: moderators},
 	accessRule{route: "GET /v1/boards/:board/players/:player", to: readers},
-	accessRule{route: "PATCH /v1/boards/:board/players/:player", to: keysOnly, body: `{"hidden":true}`},
-	accessRule{route: "DELETE /v1/boards/:board/players/:player", to: keysOnly},
-	accessRule{route: "PUT /v1/boards/:board/players/:player/score", to: keysOnly, body: `{"score":99}`},
+	accessRule{route: "PATCH /v1/boards/:board/players/:player", to: moderators, body: `{"hidden":true}`},
+	accessRule{route: "DELETE /v1/boards/:board/players/:player", to: moderators},
+	accessRule{route: "PUT /v1/boards/:board/players/:player/score", to: moderators, body: `{"score":99}`},
 	accessRule{route: "GET /v1/boards/:board/players/:player/history", to: annOnly},
 )
 
@@ -121,6 +137,9 @@ func (rule accessRule) try(t *testing.T, node *webtest.Node, public bool) {
 	served := rule.to
 	if public && slices.Equal(served, readers) {
 		served = everyone
+	}
+	if rule.reads && !public {
+		served = slices.DeleteFunc(slices.Clone(served), func(caller string) bool { return caller == "post key" })
 	}
 	if slices.Equal(served, everyone) && strings.HasPrefix(rule.route, http.MethodGet) {
 		served = slices.Concat(served, badTokens)
@@ -162,7 +181,8 @@ func (rule accessRule) try(t *testing.T, node *webtest.Node, public bool) {
 
 func (rule accessRule) call(c webtest.Client, board string) webtest.Reply {
 	method, path, _ := strings.Cut(rule.route, " ")
-	return c.Call(method, strings.NewReplacer(":board", board, ":player", "ann").Replace(cmp.Or(rule.path, path)), rule.body)
+	fill := strings.NewReplacer(":board", board, ":player", "ann").Replace
+	return c.Call(method, fill(cmp.Or(rule.path, path)), fill(rule.body))
 }
 
 // stage makes a board, and returns the credential of each kind of caller.
@@ -182,7 +202,30 @@ func (rule accessRule) stage(t *testing.T, node *webtest.Node, name string, publ
 	ann := jwt.MapClaims{"sub": "ann", "boards": boards, "exp": hour.Unix()}
 	former, err := node.Parts.Keys.Sign(access.Grant{Boards: boards, Player: "ann", BoardID: "an-earlier-board", Expires: hour})
 	require.NoError(t, err)
+	key := func(label, board string, may ...string) string {
+		made, err := node.Parts.Keys.Create(t.Context(), access.KeySpec{Name: label + "-" + name, Boards: []string{board, "source"}, May: may})
+		require.NoError(t, err)
+		return made.Key
+	}
+	tokenBy := func(key string) string {
+		var issued guestPass
+		node.As(key).OK("POST", "/v1/tokens", map[string]any{"boards": boards}).Into(&issued)
+		return issued.Token
+	}
+	all := []string{"read", "post", "moderate", "tokens", "manage"}
+	maker, withdrawn := key("tokens", name, "tokens"), key("withdrawn", name, all...)
+	orphan := tokenBy(withdrawn)
+	require.NoError(t, node.Parts.Keys.Withdraw(t.Context(), "withdrawn-"+name))
 	return map[string]string{
+		"read key":                 key("read", name, "read"),
+		"post key":                 key("post", name, "post"),
+		"moderate key":             key("moderate", name, "moderate"),
+		"manage key":               key("manage", name, "manage"),
+		"tokens key":               maker,
+		"key for another board":    key("other", name+"2*", all...),
+		"withdrawn key":            withdrawn,
+		"token by a key":           tokenBy(maker),
+		"token by a withdrawn key": orphan,
 		"admin key":                webtest.AdminKey,
 		"write key":                webtest.WriteKey,
 		"ann":                      signed(ann),
@@ -220,7 +263,7 @@ func joinAsGuest(c webtest.Client, board, name string) (pass guestPass) {
 	return pass
 }
 
-// everything differs after any change to a board, or to anything that it holds.
+// everything differs after any change to a board, to anything that it holds, or to the audit log.
 func everything(t *testing.T, node *webtest.Node) (state []string) {
 	t.Helper()
 	engine := node.Parts.Host
@@ -233,5 +276,5 @@ func everything(t *testing.T, node *webtest.Node) (state []string) {
 		state = append(state, fmt.Sprint(b.Name, b.ID, b.Rev, heads))
 		return err
 	}))
-	return state
+	return append(state, node.OK("GET", "/v1/audit?limit=1", nil).Body)
 }

@@ -27,7 +27,7 @@ func addWebhook(admin webtest.Client, board string) {
 }
 
 var _ = accessRules(
-	accessRule{route: "GET /v1/boards/:board/feed", to: keysOnly},
+	accessRule{route: "GET /v1/boards/:board/feed", to: keyReaders},
 	accessRule{route: "GET /v1/boards/:board/webhooks", to: adminsOnly},
 	accessRule{route: "PUT /v1/boards/:board/webhooks/:webhook", to: adminsOnly, path: ":board/webhooks/prizes", body: refusedHook},
 	accessRule{route: "GET /v1/boards/:board/webhooks/:webhook", to: adminsOnly, path: ":board/webhooks/prizes", prepare: addWebhook},

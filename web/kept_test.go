@@ -20,10 +20,10 @@ func keepAll(admin webtest.Client, board string) {
 }
 
 var _ = accessRules(
-	accessRule{route: "GET /v1/boards/:board/scores", to: keysOnly, prepare: keepAll},
-	accessRule{route: "PUT /v1/boards/:board/players/:player/scores/:id", to: keysOnly, prepare: keepAll, path: ":board/players/ann/scores/s1", body: `{"score":1}`},
-	accessRule{route: "DELETE /v1/boards/:board/players/:player/scores/:id", to: keysOnly, prepare: keepAll, path: ":board/players/ann/scores/s1"},
-	accessRule{route: "DELETE /v1/boards/:board/matches/:id", to: keysOnly, prepare: keepAll, path: ":board/matches/m1"},
+	accessRule{route: "GET /v1/boards/:board/scores", to: moderators, prepare: keepAll},
+	accessRule{route: "PUT /v1/boards/:board/players/:player/scores/:id", to: moderators, prepare: keepAll, path: ":board/players/ann/scores/s1", body: `{"score":1}`},
+	accessRule{route: "DELETE /v1/boards/:board/players/:player/scores/:id", to: moderators, prepare: keepAll, path: ":board/players/ann/scores/s1"},
+	accessRule{route: "DELETE /v1/boards/:board/matches/:id", to: moderators, prepare: keepAll, path: ":board/matches/m1"},
 )
 
 func TestViewersSeeStrikesEditsAndNewRules(t *testing.T) {

@@ -59,7 +59,7 @@ func TestEveryRouteChecksAccessAndLengthBeforeItReadsABody(t *testing.T) {
 		}
 		name, served := fmt.Sprint("board", i), rule.to
 		if r.Needs&access.Player != 0 && !strings.Contains(r.Path, ":player") {
-			served = anyPlayer // only the body names the player
+			served = posters.and(players...) // only the body names the player
 		}
 		for caller, credential := range rule.stage(t, node, name, true) {
 			if c := node.As(credential); slices.Contains(served, caller) {

@@ -1,5 +1,5 @@
 package web_test
 
 var _ = accessRules(accessRule{
-	route: "POST /v1/boards/:board/matches", to: keysOnly, body: `{"players":[{"player":"ann","score":2},{"player":"bo","score":1}]}`,
+	route: "POST /v1/boards/:board/matches", to: posters, body: `{"players":[{"player":"ann","score":2},{"player":"bo","score":1}]}`,
 })

@@ -150,7 +150,7 @@ func (s *Server) getQuestion(c *call) error {
 		return c.query.err
 	}
 	c.forbidCaching()
-	var cannotPlay error
+	cannotPlay := c.needsHere(access.Post | access.Moderate | access.Manage)
 	if named != "" || !c.caller.HasKey() {
 		var look *quiz.PlayerQuestion
 		who, err := c.contestant(named, nil)

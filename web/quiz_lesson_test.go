@@ -20,18 +20,18 @@ import (
 const quizRoute = "/v1/boards/:board/quiz"
 
 var _ = accessRules(
-	accessRule{route: "POST " + quizRoute + "/import", to: adminsOnly, body: "Question,A,B,Answer\nEven?,1,2,B\n"},
-	accessRule{route: "POST " + quizRoute + "/copy", to: adminsOnly, body: `{"from":"source"}`, prepare: func(admin webtest.Client, _ string) { admin.OK("PUT", "source", `{}`) }},
-	accessRule{route: "PUT " + quizRoute + "/order", to: adminsOnly, body: `{"questions":["q1"]}`, prepare: writeQuestion("")},
-	accessRule{route: "POST " + quizRoute + "/finish", to: adminsOnly, prepare: func(admin webtest.Client, board string) {
+	accessRule{route: "POST " + quizRoute + "/import", to: managers, body: "Question,A,B,Answer\nEven?,1,2,B\n"},
+	accessRule{route: "POST " + quizRoute + "/copy", to: managers, body: `{"from":"source"}`, prepare: func(admin webtest.Client, _ string) { admin.OK("PUT", "source", `{}`) }},
+	accessRule{route: "PUT " + quizRoute + "/order", to: managers, body: `{"questions":["q1"]}`, prepare: writeQuestion("")},
+	accessRule{route: "POST " + quizRoute + "/finish", to: managers, prepare: func(admin webtest.Client, board string) {
 		openQuestion(admin, board)
 		admin.OK("POST", board+"/questions/q1/close", nil)
 	}},
-	accessRule{route: "GET " + quizRoute + "/results", to: adminsOnly},
-	accessRule{route: "GET " + quizRoute + "/export", to: adminsOnly},
+	accessRule{route: "GET " + quizRoute + "/results", to: managers},
+	accessRule{route: "GET " + quizRoute + "/export", to: managers},
 	accessRule{route: "GET " + quizRoute, to: readers},
-	accessRule{route: "GET " + quizRoute + "/lobby", to: adminsOnly},
-	accessRule{route: "PUT " + quizRoute + "/lobby/:player", to: annOnly},
+	accessRule{route: "GET " + quizRoute + "/lobby", to: managers},
+	accessRule{route: "PUT " + quizRoute + "/lobby/:player", to: annPosts},
 	accessRule{route: "GET " + quizRoute + "/lobby/:player", to: annOnly, prepare: func(admin webtest.Client, board string) {
 		admin.OK("PUT", board+"/quiz/lobby/ann", nil)
 	}},

@@ -13,7 +13,7 @@ import (
 )
 
 var _ = accessRules(accessRule{
-	route: "POST " + questionRoute + "/regrade", to: adminsOnly, path: firstQuestion + "/regrade", body: `{"answer":0}`,
+	route: "POST " + questionRoute + "/regrade", to: managers, path: firstQuestion + "/regrade", body: `{"answer":0}`,
 	prepare: func(admin webtest.Client, board string) {
 		openQuestion(admin, board)
 		admin.OK("POST", board+"/questions/q1/close", nil)

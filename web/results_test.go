@@ -17,9 +17,9 @@ import (
 
 var _ = accessRules(
 	accessRule{route: "GET /v1/boards/:board/results", to: readers, status: http.StatusNotFound},
-	accessRule{route: "POST /v1/boards/:board/results", to: adminsOnly, status: http.StatusConflict},
+	accessRule{route: "POST /v1/boards/:board/results", to: managers, status: http.StatusConflict},
 	accessRule{route: "GET /v1/boards/:board/players/:player/results", to: readers},
-	accessRule{route: "POST /v1/boards/:board/players/:player/claims", to: annOnly, body: `{"id":"c1"}`, status: http.StatusNotFound},
+	accessRule{route: "POST /v1/boards/:board/players/:player/claims", to: annOnly.and("manage key"), body: `{"id":"c1"}`, status: http.StatusNotFound},
 )
 
 // recorded returns a period's results, once they can be read.

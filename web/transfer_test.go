@@ -20,11 +20,14 @@ import (
 )
 
 var _ = accessRules(
-	accessRule{route: "POST /v1/inspect", to: keysOnly, body: "player,score\nbo,1"},
-	accessRule{route: "POST /v1/boards/:board/import", to: keysOnly, body: "player,score\nbo,1"},
-	accessRule{route: "GET /v1/boards/:board/imports", to: keysOnly},
-	accessRule{route: "DELETE /v1/boards/:board/imports/:id", to: keysOnly, path: ":board/imports/a", status: http.StatusConflict},
-	accessRule{route: "GET /v1/boards/:board/export", to: keysOnly},
+	accessRule{route: "POST /v1/inspect", to: posters.and("manage key", "key for another board"), body: "player,score\nbo,1"},
+	accessRule{route: "POST /v1/boards/:board/import", to: posters, body: "player,score\nbo,1"},
+	accessRule{route: "POST /v1/boards/:board/import", to: posters, reads: true, body: "name,score\nbo,1"},
+	accessRule{route: "POST /v1/boards/:board/import", to: posters, reads: true, path: ":board/import?preview=true", body: "player,score\nbo,1"},
+	accessRule{route: "POST /v1/boards/:board/import", to: managers, path: ":board/import?mode=replace", body: "player,score\nbo,1"},
+	accessRule{route: "GET /v1/boards/:board/imports", to: moderators.and("manage key")},
+	accessRule{route: "DELETE /v1/boards/:board/imports/:id", to: posters.and("manage key"), path: ":board/imports/a", status: http.StatusConflict},
+	accessRule{route: "GET /v1/boards/:board/export", to: moderators},
 )
 
 func TestAFileGoesInAndOutWhileViewersWatch(t *testing.T) {

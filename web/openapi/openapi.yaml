@@ -157,7 +157,12 @@ x-pieces:
     milliseconds: *whole
     correct: {type: boolean, description: Held back until a hosted question is closed.}
     points: *number
+  - &keySpec
+    name: *name
+    boards: {type: array, items: *text, minItems: 1, maxItems: 100, description: "Names, or prefixes followed by *."}
+    may: {type: array, minItems: 1, items: {type: string, enum: [read, post, moderate, tokens, manage]}}
   - &import
+    key: {type: string, description: The scoped key that sent it.}
     id: *text
     finished: *flag
     rows: *whole
@@ -312,14 +317,50 @@ paths:
               type: object
               required: [boards]
               properties:
-                boards: {type: array, items: *text, minItems: 1, maxItems: 100, description: 'Names, or ["*"].'}
+                boards: {type: array, items: *text, minItems: 1, maxItems: 100, description: "Names, or prefixes followed by *."}
+                segments: {type: array, items: *givenID, maxItems: 8, description: Added to each score that the token posts.}
                 player: *givenID
                 name: *shownName
                 team: *givenID
                 ttl: *duration
       responses: *aToken
+  /v1/keys:
+    post:
+      operationId: createKey
+      tags: [access]
+      summary: Make a scoped key
+      security: *admin
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [name, boards, may], properties: *keySpec}}}}
+      responses:
+        "201": {description: Only this reply has the key itself., content: {application/json: {schema: {$ref: "#/components/schemas/Key"}}}}
+        default: *error
+    get:
+      operationId: listKeys
+      tags: [access]
+      summary: List the scoped keys
+      security: *admin
+      responses:
+        "200":
+          description: By name.
+          content: {application/json: {schema: {type: object, required: [keys], properties: {keys: {type: array, items: {$ref: "#/components/schemas/Key"}}}}}}
+        default: *error
+  /v1/keys/{name}:
+    parameters: [{name: name, in: path, required: true, schema: *name}]
+    delete: {operationId: withdrawKey, tags: [access], summary: "Withdraw a scoped key, with its tokens", security: *admin, responses: *done}
+  /v1/audit:
+    get:
+      operationId: getAudit
+      tags: [access]
+      summary: Read the audit log
+      security: *admin
+      parameters: [{name: board, in: query, schema: *name, description: "Only this board's entries. It may have been deleted."}, *after, *limit]
+      responses:
+        "200":
+          description: The changes of the last 90 days, newest first.
+          content: {application/json: {schema: {type: object, required: [entries], properties: {entries: {type: array, items: {$ref: "#/components/schemas/AuditEntry"}}, next: *next}}}}
+        default: *error
   /v1/keys/rotate:
-    post: {operationId: rotateKeys, tags: [access], summary: Replace the generated secrets, security: *admin, responses: *done}
+    post: {operationId: rotateKeys, tags: [access], summary: Replace the generated secrets and withdraw every scoped key, security: *admin, responses: *done}
   /v1/boards/{board}/guests:
     parameters: [*inBoard]
     post:
@@ -1274,8 +1315,8 @@ paths:
 
 components:
   securitySchemes:
-    adminKey: {type: http, scheme: bearer, description: May do everything.}
-    writeKey: {type: http, scheme: bearer, description: "May read every board, change players, and make tokens."}
+    adminKey: {type: http, scheme: bearer, description: "May do everything. A scoped key that may manage can make the calls about its boards, but for webhooks."}
+    writeKey: {type: http, scheme: bearer, description: "May read every board, change players, and make tokens. A scoped key can make the calls that its may allows, on its boards."}
     token: {type: http, scheme: bearer, bearerFormat: JWT, description: "May read the boards that it names and, if it has a sub, act as that player."}
 
   responses:
@@ -1293,11 +1334,30 @@ components:
       type: string
       enum: [
         invalid_json, invalid_csv, invalid_request, unauthorized, token_expired, forbidden,
-        not_found, board_not_found, window_not_found, period_not_found, player_not_found, score_not_found, match_not_found, question_not_found, import_not_found, results_not_found, prize_not_found, webhook_not_found, method_not_allowed,
+        not_found, board_not_found, window_not_found, period_not_found, player_not_found, score_not_found, match_not_found, question_not_found, import_not_found, results_not_found, prize_not_found, webhook_not_found, key_not_found, method_not_allowed,
         history_required, too_many_scores, part_of_match,
-        id_conflict, board_has_scores, closed, already_answered, question_open, match_required, period_not_ended, already_claimed, body_too_large, upgrade_required, rate_limited,
+        id_conflict, key_exists, board_has_scores, closed, already_answered, question_open, match_required, period_not_ended, already_claimed, body_too_large, upgrade_required, rate_limited,
         precondition_failed, internal, store_unavailable, overloaded, too_many_viewers, too_many_views, stopping]
-    Token: {type: object, required: [token, expires_at], properties: {token: *text, player: *text, name: *text, team: *text, expires_at: *time}}
+    Token: {type: object, required: [token, expires_at], properties: {token: *text, player: *text, name: *text, team: *text, segments: *texts, expires_at: *time}}
+    Key:
+      type: object
+      required: [name, boards, may, created_at, last_used_at]
+      properties:
+        <<: *keySpec
+        created_at: *time
+        last_used_at: {type: [string, "null"], format: date-time, description: "To within a minute. A use of one of its tokens counts."}
+        key: *text
+    AuditEntry:
+      type: object
+      required: [at, key, action, board, player]
+      properties:
+        at: *time
+        key: {type: [string, "null"], description: "A scoped key's name, admin or write. Null for a player's token."}
+        action: {type: string, description: Such as board.delete or player.hide.}
+        board: {type: [string, "null"]}
+        player: {type: [string, "null"], description: Null once the player has been erased.}
+        details: {type: object, additionalProperties: *text, description: "Such as a score's id, or the names of the fields that were set."}
+        unconfirmed: {type: boolean, description: "The call failed, and may have made all or part of the change."}
 
     Event:
       type: object
@@ -1490,7 +1550,7 @@ components:
     Answer: {type: object, required: [question, choice, attempts, attempts_left, answered_at, milliseconds], properties: *answer}
     ImportReport:
       type: object
-      required: [id, finished, rows, done, applied, already_imported, message, players, new_players, columns, ignored, skipped, file, top, newcomers]
+      required: [id, finished, rows, done, applied, already_imported, message, players, new_players, columns, ignored, skipped, file, newcomers]
       properties:
         <<: *import
         applied: *whole
@@ -1503,7 +1563,7 @@ components:
         file: {$ref: "#/components/schemas/File"}
         top:
           type: array
-          description: The first ten rows of the default table afterwards.
+          description: The first ten rows of the default table afterwards, if the caller may read them.
           items: {type: object, required: [rank, player, score], properties: {<<: *entry, new: *flag, similar: *similar}}
         newcomers:
           type: array

@@ -46,7 +46,7 @@ type tour struct {
 }
 
 // inPath fills in every path's parameters.
-var inPath = map[string]string{"board": "game", "id": "s1", "player": "ann", "window": "spare", "voter": "bo", "list": "seen", "webhook": "push", "question": "q1"}
+var inPath = map[string]string{"name": "crm", "board": "game", "id": "s1", "player": "ann", "window": "spare", "voter": "bo", "list": "seen", "webhook": "push", "question": "q1"}
 
 func newTour(t *testing.T) *tour {
 	node, document := served(t, closeObjects)
@@ -155,7 +155,10 @@ func TestEveryOperationKeepsToTheDocument(outer *testing.T) {
 	t.call(404, "getBoard", "")
 	t.call(201, "putBoard", settings)
 	t.call(200, "putBoard", "")
-	t.call(200, "createToken", `{"boards":["game"],"player":7,"name":"Seven","ttl":"90s"}`)
+	t.call(200, "createToken", `{"boards":["game"],"player":7,"name":"Seven","segments":["kr"],"ttl":"90s"}`)
+	t.call(201, "createKey", `{"name":"crm","boards":["sales-*"],"may":["post"]}`)
+	t.get("listKeys", "getAudit?limit=2", "getAudit?board=game")
+	t.call(204, "withdrawKey", "")
 	t.call(200, "joinAsGuest", `{"name":"Gus"}`)
 
 	const first = `{"player":"ann","score":1.5,"tiebreak":2,"id":"m1","name":"Ann","meta":{"flag":null},"segments":["kr",7]}`
