@@ -38,6 +38,7 @@ type accessRule struct {
 	path    string // if not the route's own; :board is the board, and :player is ann
 	body    string // in which :board is the board
 	reads   bool   // it also needs read, which the post key has only on a public board
+	narrow  bool   // the route takes more callers, and refuses them for this body or query
 	prepare func(admin webtest.Client, board string)
 	status  int // that those who may call get, if not a 2xx
 }
@@ -75,9 +76,10 @@ func accessRules(rules ...accessRule) bool { //nolint:unparam // the result lets
 var _ = accessRules(
 	accessRule{route: "GET /healthz", to: everyone},
 	accessRule{route: "GET /readyz", to: everyone},
-	accessRule{route: "POST /v1/tokens", to: backends, body: `{"boards":["*"]}`},
-	accessRule{route: "POST /v1/tokens", to: backends, body: `{"boards":[":board"],"player":"ann"}`},
-	accessRule{route: "POST /v1/tokens", to: backends.and("tokens key"), body: `{"boards":[":board"]}`},
+	accessRule{route: "POST /v1/tokens", to: backends, narrow: true, body: `{"boards":["*"]}`},
+	accessRule{route: "POST /v1/tokens", to: backends, narrow: true, body: `{"boards":[":board"],"player":"ann"}`},
+	accessRule{route: "POST /v1/tokens", to: backends.and("tokens key"), narrow: true, body: `{"boards":[":board"]}`},
+	accessRule{route: "POST /v1/tokens", to: backends.and("tokens key", "key for another board"), body: `{}`, status: http.StatusBadRequest},
 	accessRule{route: "POST /v1/keys", to: adminsOnly, body: `{"name":"new-:board","boards":[":board"],"may":["read"]}`},
 	accessRule{route: "GET /v1/keys", to: adminsOnly},
 	accessRule{route: "DELETE /v1/keys/:name", to: adminsOnly, path: "/v1/keys/read-:board"},
@@ -93,7 +95,11 @@ var _ = accessRules(
 
 	accessRule{route: "POST /v1/boards/:board/scores", to: annPosts, body: `{"player":"ann","score":1}`},
 	accessRule{route: "POST /v1/boards/:board/scores/batch", to: posters.and(players...), body: `{"scores":[{"player":"ann","score":1}]}`},
-	accessRule{route: "POST /v1/boards/:board/scores", to: annPosts, reads: true, path: ":board/scores?previous=true", body: `{"player":"ann","score":1}`},
+	accessRule{route: "POST /v1/boards/:board/scores", to: annPosts, reads: true, narrow: true, path: ":board/scores?previous=true", body: `{"player":"ann","score":1}`},
+	accessRule{ // each score is refused by itself
+		route: "POST /v1/scores", body: `{"scores":[]}`,
+		to: posters.and(players...).and("key for another board", "token for another board", "guest of a deleted board"),
+	},
 	accessRule{route: "POST /v1/boards/:board/guests", to: everyone, body: `{"name":"Gus"}`},
 
 	accessRule{route: "GET /v1/boards/:board/entries", to: readers},

@@ -51,14 +51,14 @@ func TestEveryRouteChecksAccessAndLengthBeforeItReadsABody(t *testing.T) {
 	routes := node.Parts.Routes()
 	for i, rule := range allAccessRules {
 		r := routes[slices.IndexFunc(routes, func(r web.Route) bool { return r.Method+" "+r.Path == rule.route })]
-		if r.MaxBody == 0 {
+		if r.MaxBody == 0 || rule.narrow {
 			continue
 		}
 		on := func(board string) string {
 			return strings.NewReplacer(":board", board, ":player", "ann").Replace(cmp.Or(rule.path, r.Path))
 		}
 		name, served := fmt.Sprint("board", i), rule.to
-		if r.Needs&access.Player != 0 && !strings.Contains(r.Path, ":player") {
+		if r.Needs&access.Player != 0 && strings.Contains(r.Path, ":board") && !strings.Contains(r.Path, ":player") {
 			served = posters.and(players...) // only the body names the player
 		}
 		for caller, credential := range rule.stage(t, node, name, true) {

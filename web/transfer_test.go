@@ -21,10 +21,10 @@ import (
 
 var _ = accessRules(
 	accessRule{route: "POST /v1/inspect", to: posters.and("manage key", "key for another board"), body: "player,score\nbo,1"},
-	accessRule{route: "POST /v1/boards/:board/import", to: posters, body: "player,score\nbo,1"},
-	accessRule{route: "POST /v1/boards/:board/import", to: posters, reads: true, body: "name,score\nbo,1"},
-	accessRule{route: "POST /v1/boards/:board/import", to: posters, reads: true, path: ":board/import?preview=true", body: "player,score\nbo,1"},
-	accessRule{route: "POST /v1/boards/:board/import", to: managers, path: ":board/import?mode=replace", body: "player,score\nbo,1"},
+	accessRule{route: "POST /v1/boards/:board/import", to: posters, narrow: true, body: "player,score\nbo,1"},
+	accessRule{route: "POST /v1/boards/:board/import", to: posters, reads: true, narrow: true, body: "name,score\nbo,1"},
+	accessRule{route: "POST /v1/boards/:board/import", to: posters, reads: true, narrow: true, path: ":board/import?preview=true", body: "player,score\nbo,1"},
+	accessRule{route: "POST /v1/boards/:board/import", to: managers, narrow: true, path: ":board/import?mode=replace", body: "player,score\nbo,1"},
 	accessRule{route: "GET /v1/boards/:board/imports", to: moderators.and("manage key")},
 	accessRule{route: "DELETE /v1/boards/:board/imports/:id", to: posters.and("manage key"), path: ":board/imports/a", status: http.StatusConflict},
 	accessRule{route: "GET /v1/boards/:board/export", to: moderators},
@@ -179,7 +179,7 @@ func TestAPlayerErasedOnAnotherNodeDuringAReplaceStaysErased(t *testing.T) {
 	importer, other := webtest.Start(t, slow, webtest.Idle), webtest.Start(t, slow.Store)
 	other.OK("PUT", "cup", `{}`)
 	other.OK("POST", "cup/import", "player,score,name\nann,1,Ann\n")
-	slow.AtCommit(5, func() { other.OK("DELETE", "cup/players/ann", nil) }) // four commits open the draft
+	slow.AtCommit(6, func() { other.OK("DELETE", "cup/players/ann", nil) }) // after the audit entry, four commits open the draft
 	importer.OK("POST", "cup/import?mode=replace", "player,score\nann,3\nbo,2\n")
 	require.Equal(t, "1 bo 2", webtest.Rows(importer.Page("cup/entries").Entries))
 }
