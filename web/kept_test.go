@@ -21,7 +21,8 @@ func keepAll(admin webtest.Client, board string) {
 
 var _ = accessRules(
 	accessRule{route: "GET /v1/boards/:board/scores", to: moderators, prepare: keepAll},
-	accessRule{route: "PUT /v1/boards/:board/players/:player/scores/:id", to: moderators, prepare: keepAll, path: ":board/players/ann/scores/s1", body: `{"score":1}`},
+	accessRule{route: "PUT /v1/boards/:board/players/:player/scores/:id", to: moderators, narrow: true, prepare: keepAll, path: ":board/players/ann/scores/s1", body: `{"score":1}`},
+	accessRule{route: "PUT /v1/boards/:board/players/:player/scores/:id", to: moderators.and("post key"), prepare: keepAll, path: ":board/players/ann/scores/new", body: `{"score":1}`},
 	accessRule{route: "DELETE /v1/boards/:board/players/:player/scores/:id", to: moderators, prepare: keepAll, path: ":board/players/ann/scores/s1"},
 	accessRule{route: "DELETE /v1/boards/:board/matches/:id", to: moderators, prepare: keepAll, path: ":board/matches/m1"},
 )

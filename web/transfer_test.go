@@ -102,7 +102,7 @@ func TestWhatIsPatchedDuringAReplaceOutlastsIt(t *testing.T) {
 	slow := &ranktest.SlowStore{Store: memstore.New()}
 	importer, moderator := webtest.Start(t, slow, webtest.Idle), webtest.Start(t, slow.Store)
 	moderator.OK("PUT", "cup", nil)
-	const onceBegun = 2
+	const onceBegun = 3 // the first commit is the audit entry
 	slow.AtCommit(onceBegun, func() { moderator.OK("PATCH", "cup/players/ann", `{"meta":{"from":"patch"}}`) })
 	importer.OK("POST", "cup/import?mode=replace", "player,score,meta\nann,1,{}")
 	require.Contains(t, moderator.OK("GET", "cup/players/ann", nil).Body, `"meta":{"from":"patch"}`)
