@@ -4,6 +4,7 @@ package points
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/shopspring/decimal"
 
@@ -21,6 +22,9 @@ const (
 
 	// A double holds this many decimal digits. Further digits are taken for a client's rounding error.
 	doubleDigits = 15
+
+	// An int64 holds any number of this many digits.
+	int64Digits = 18
 
 	// These limits keep the arithmetic fast, and any double can be written within them.
 	maxLength   = 400
@@ -40,7 +44,7 @@ func (s Scale) Parse(field string, n input.Number, round bool) (int64, error) {
 
 // ParseOf is Parse for a scale that may not be the board's. Whose says in an error what has the scale.
 func (s Scale) ParseOf(field, whose string, n input.Number, round bool) (int64, error) {
-	if units, err := strconv.ParseInt(string(n), 10, 64); err == nil && s == 0 && Fits(units) {
+	if units, ok := s.parsePlain(string(n)); ok {
 		return units, nil
 	}
 	units, err := s.exact(field, n)
@@ -57,6 +61,20 @@ func (s Scale) ParseOf(field, whose string, n input.Number, round bool) (int64, 
 		return 0, s.OutOfRange(field)
 	}
 	return units.IntPart(), nil
+}
+
+// parsePlain parses what nearly every number is: in range, with no exponent, and with no more decimals than the scale.
+// That takes no allocation, where exact takes a dozen.
+func (s Scale) parsePlain(text string) (units int64, ok bool) {
+	whole, fraction, _ := strings.Cut(text, ".")
+	if whole == "" || len(fraction) > int(s) || len(whole)+int(s) > int64Digits {
+		return 0, false
+	}
+	units, err := strconv.ParseInt(whole+fraction, 10, 64)
+	for range int(s) - len(fraction) {
+		units *= 10
+	}
+	return units, err == nil && Fits(units)
 }
 
 // ParseWhole parses a number that must be whole whatever the board's decimals are, such as a count.
@@ -106,10 +124,19 @@ func (s Scale) exact(field string, n input.Number) (decimal.Decimal, error) {
 
 // Format writes units as a number, with no trailing zeros.
 func (s Scale) Format(units int64) input.Number {
-	if s == 0 {
+	if s <= 0 {
 		return input.Number(strconv.FormatInt(units, 10))
 	}
-	return input.Number(decimal.New(units, -int32(s)).String())
+	sign, digits := "", strconv.FormatInt(units, 10)
+	if units < 0 {
+		sign, digits = "-", digits[1:]
+	}
+	digits = strings.Repeat("0", max(0, int(s)+1-len(digits))) + digits
+	whole, fraction := digits[:len(digits)-int(s)], strings.TrimRight(digits[len(digits)-int(s):], "0")
+	if fraction == "" {
+		return input.Number(sign + whole)
+	}
+	return input.Number(sign + whole + "." + fraction)
 }
 
 // Fits reports whether a number of units is within Max.
