@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"maps"
 	"slices"
 
@@ -27,12 +28,22 @@ type tableDelta struct {
 }
 
 // A blockRef locates a change in the blocks.
-type blockRef struct{ block, from, valueFrom, to uint32 }
+type blockRef struct {
+	prefix                     uint64 // the ID's first bytes, so that most comparisons need not read a block
+	block, from, valueFrom, to uint32
+}
 
 func newTableDelta(table store.Table, dropped bool) *tableDelta {
 	t := &tableDelta{table: table, dropped: dropped}
-	t.changes = btree.NewBTreeGOptions(func(a, b blockRef) bool { return bytes.Compare(t.id(a), t.id(b)) < 0 }, btree.Options{NoLocks: true})
+	t.changes = btree.NewBTreeGOptions(t.less, btree.Options{NoLocks: true})
 	return t
+}
+
+func (t *tableDelta) less(a, b blockRef) bool {
+	if a.prefix != b.prefix {
+		return a.prefix < b.prefix
+	}
+	return bytes.Compare(t.id(a), t.id(b)) < 0
 }
 
 func (d delta) Put(cell store.Cell) {
@@ -49,7 +60,9 @@ func (d delta) Put(cell store.Cell) {
 	}
 	from := len(t.blocks[last])
 	t.blocks[last] = append(append(t.blocks[last], cell.ID...), cell.Value...)
-	t.changes.Set(blockRef{uint32(last), uint32(from), uint32(from + len(cell.ID)), uint32(len(t.blocks[last]))})
+	var prefix [8]byte
+	copy(prefix[:], cell.ID)
+	t.changes.Set(blockRef{binary.BigEndian.Uint64(prefix[:]), uint32(last), uint32(from), uint32(from + len(cell.ID)), uint32(len(t.blocks[last]))})
 }
 
 func (d delta) Drop(name string) { d[name] = newTableDelta(store.Table{Name: name}, true) }
