@@ -35,9 +35,16 @@ func (r *Replay) cellsOf(slots ...board.Slot) (cells int) {
 				teams += len(f.members)
 			}
 		}
-		cells += cellsInSlot + CellsOfMember*min(teams, maxTeams)
+		if cells += cellsInSlot + CellsOfMember*min(teams, maxTeams); !hasParts(slot) {
+			cells--
+		}
 	}
 	return cells
+}
+
+// hasParts reports whether a player has a cell in a slot's Parts.
+func hasParts(slot board.Slot) bool {
+	return slot.IsDerived() || slot.Board.CountsScores() || keepsDates(slot.Board)
 }
 
 // checkEditedTeam refuses an edit that gives the player one team too many in a slot, as a post is refused.

@@ -19,7 +19,7 @@ const (
 	// in every window and segment, under old and new rules.
 	cellsOfOneScore = (cellsInSlot + CellsOfMember) * 2 * 8 * 9 * 2
 
-	cellsInSlot = 3 // about how many a slot has
+	cellsInSlot = 3 // a row, a tally and parts
 )
 
 // ErrLogChanged says that a replay is out of date, and must begin again.
@@ -72,7 +72,7 @@ func (r *Replay) slotsInStep(slots []board.Slot) int {
 }
 
 // Cells is about how many cells the step puts.
-func (s *Step) Cells() int { return 1 + 2*len(s.rewrites) + s.replay.cellsOf(s.slots...) }
+func (s *Step) Cells() int { return min(len(s.rewrites), 1) + 2*len(s.rewrites) + s.replay.cellsOf(s.slots...) }
 
 // Run stores the step's part, together with the scores that were posted after the log was read.
 // It returns ErrLogChanged if anything else has happened to the log.
