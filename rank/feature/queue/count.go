@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -62,7 +63,7 @@ func (c *consumer) countInShard(ctx context.Context, b *rank.Board, index int, i
 		for ; len(items) > 0 && op.Cells < batch.MaxCells; items = items[1:] {
 			s := &items[0].score
 			part = append(part, prepare(c.feature.host, b, items[0]))
-			op.Cells += 1 + rank.ScoreCells(b, len(s.Segments), s.Name != nil || s.Meta != nil, s.ID != "")
+			op.Cells += rank.ScoreCells(b, len(s.Segments), s.Name != nil || s.Meta != nil, s.ID != "")
 		}
 		if err := shard.Write(ctx, op); err != nil {
 			return err
@@ -134,16 +135,18 @@ func prepare(h *rank.Host, b *rank.Board, it *item) preparedScore {
 	if s.datedByQueue = score.At == nil && it.Time.Unix() > 0 && it.Time.Before(s.now); s.datedByQueue {
 		score.At = &input.Time{Time: it.Time}
 	}
-	s.op, s.invalid = h.Prepare(b, &score, rank.Nothing)
+	if s.invalid = it.malformed; s.invalid == nil {
+		s.op, s.invalid = h.Prepare(b, &score, rank.Nothing)
+	}
 	return s
 }
 
 // add counts the score. If the queue's date is in a final period, it is dated now instead.
 func (s *preparedScore) add(tx *rank.Tx) (err error) {
+	op, p := s.op, s.host.OpenPlayer(tx, s.board, string(s.score.Player), s.now)
 	if s.invalid != nil {
-		return s.invalid
+		return cmp.Or(p.CheckBlock(p.ID), s.invalid) // a block comes first, as its reject leaves the player out
 	}
-	op, p := s.op, s.host.OpenPlayer(tx, s.board, s.op.Player, s.now)
 	isFinal := func(w *rank.Window) bool { return s.Time.Unix() < p.FinalBefore(w) }
 	if s.datedByQueue && slices.ContainsFunc(s.board.Windows, isFinal) {
 		if op, err = s.host.Prepare(s.board, new(s.score.scoreFields), rank.Nothing); err != nil {

@@ -26,6 +26,7 @@ type item struct {
 	*Message
 	partition int32
 	score     boardScore
+	malformed error // if set, score has only its board and player
 
 	// What became of it.
 	done      bool
@@ -42,7 +43,9 @@ func (c *consumer) decodeAll(batches []Batch) (items []*item) {
 			if it.Message, it.partition = &b.Messages[i], b.Partition; !it.Time.IsZero() && it.Time.Before(c.Since) {
 				continue
 			}
-			it.refusal = it.decode()
+			if err := it.decode(); err != nil {
+				it.refuse(err)
+			}
 			it.score.Key = c.Name
 			items = append(items, it)
 		}
@@ -64,6 +67,16 @@ func (it *item) decode() error {
 		return rank.CodeInvalid.New("board is required")
 	}
 	return cmp.Or(rank.CheckName("board", it.score.Board), rank.CheckPlayer("player", string(it.score.Player)))
+}
+
+// refuse leaves a message that cannot be decoded for its shard to refuse, if it has one, since only that knows whether the player is blocked.
+func (it *item) refuse(err error) {
+	board, player := it.subject()
+	if board == nil || player == nil {
+		it.refusal = err
+		return
+	}
+	it.score, it.malformed = boardScore{*board, rank.Score{Player: input.ID(*player)}}, err
 }
 
 // subject returns the board and the player that a refused message names, where they can be told.

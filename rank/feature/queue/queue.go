@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
@@ -32,8 +33,9 @@ type Queue struct {
 
 // A Feature reads queues, and keeps the list of refused messages. Give it to every node, even one with no queue.
 type Feature struct {
-	host      *rank.Host
-	consumers []*consumer
+	host        *rank.Host
+	consumers   []*consumer
+	lastRejects atomic.Pointer[rejectCopy]
 }
 
 // New returns the feature. The caller closes the sources, once Run has returned.
@@ -51,7 +53,7 @@ func New(queues ...Queue) (*Feature, error) {
 // Register implements rank.Feature.
 func (f *Feature) Register(h *rank.Host) {
 	f.host = h
-	f.registerErasers()
+	f.registerPlayerData()
 }
 
 // Run reads the queues until ctx ends. It then finishes the messages in hand, and leaves each queue to the other nodes.

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"strconv"
@@ -28,16 +29,19 @@ const CodeLost rank.Code = "messages_lost"
 
 // The rejects are numbered from 1, and kept in these tables of the catalog.
 var (
-	rejectRing  = store.Table{Name: "queue/rejects"}      // a storedReject in each slot
-	rejectKeys  = store.Table{Name: "queue/reject-keys"}  // a cell for the Key of each
-	rejectCount = store.Table{Name: "queue/reject-count"} // the newest one's number, under countID
+	rejectRing = store.Table{Name: "queue/rejects"}     // a storedReject in each slot
+	rejectKeys = store.Table{Name: "queue/reject-keys"} // a cell for the Key of each
+	rejectHead = store.Table{Name: "queue/reject-head"} // the two cells below
 )
 
-const countID = "count"
+const (
+	countID   = "count"   // the newest reject's number
+	versionID = "version" // a random text that changes with the list
+)
 
 func slotOf(number int) string { return strconv.Itoa(number % MaxRejects) }
 
-// parseCount reads the cell of rejectCount, which may be empty.
+// parseCount reads the cell countID, which may be empty.
 func parseCount(record string) int {
 	count, _ := strconv.Atoi(record)
 	return count
@@ -74,7 +78,9 @@ func (c *consumer) rejectOf(it *item) storedReject {
 			Message: strings.ToValidUTF8(string(it.Body[:min(len(it.Body), maxExcerpt)]), "\uFFFD"), Truncated: len(it.Body) > maxExcerpt,
 		},
 	}
-	r.Board, r.Player = it.subject()
+	if r.Board, r.Player = it.subject(); r.Code == rank.CodeBlocked {
+		r.removePlayer()
+	}
 	return r
 }
 
@@ -92,7 +98,7 @@ func (c *consumer) rejectOfLoss(b Batch) storedReject {
 func (f *Feature) list(ctx context.Context, rejects []storedReject) error {
 	for part := range slices.Chunk(rejects[max(0, len(rejects)-MaxRejects):], rejectsAtOnce) {
 		err := f.host.Catalog().Update(ctx, func(tx *rank.Tx) error {
-			count := parseCount(tx.Get(rejectCount, countID))
+			count := parseCount(tx.Get(rejectHead, countID))
 			for _, r := range part {
 				if !tx.Put(rejectKeys, r.Key, "1") {
 					continue
@@ -110,7 +116,9 @@ func (f *Feature) list(ctx context.Context, rejects []storedReject) error {
 					return err
 				}
 			}
-			tx.Put(rejectCount, countID, strconv.Itoa(count))
+			if tx.Put(rejectHead, countID, strconv.Itoa(count)) {
+				tx.Put(rejectHead, versionID, rand.Text())
+			}
 			return nil
 		})
 		if err != nil {
@@ -118,66 +126,4 @@ func (f *Feature) list(ctx context.Context, rejects []storedReject) error {
 		}
 	}
 	return nil
-}
-
-// A RejectList is a page of rejects, newest first. The last page has no Next.
-type RejectList struct {
-	Rejects []Reject `json:"rejects"`
-	Next    string   `json:"next,omitzero"`
-}
-
-// Rejects lists up to limit rejects, from all queues and nodes. After is "", or the Next of an earlier list.
-func (f *Feature) Rejects(ctx context.Context, after string, limit int) (*RejectList, error) {
-	before, err := strconv.Atoi(after)
-	if after != "" && (err != nil || before < 1) {
-		return nil, rank.CodeInvalid.New("after must be the next of an earlier reply")
-	}
-	if err = rank.CheckRange("limit", limit, 1, MaxRejects); err != nil {
-		return nil, err
-	}
-	stored, err := f.readRejects(ctx, before, limit+1)
-	if err != nil {
-		return nil, err
-	}
-	list := &RejectList{}
-	if len(stored) > limit {
-		stored, list.Next = stored[:limit], strconv.Itoa(stored[limit-1].Number)
-	}
-	for _, r := range stored {
-		list.Rejects = append(list.Rejects, r.Reject)
-	}
-	return list, nil
-}
-
-// readRejects returns the newest rejects whose numbers are below before, or the newest of all if that is 0.
-func (f *Feature) readRejects(ctx context.Context, before, limit int) (rejects []storedReject, _ error) {
-	catalog := f.host.Catalog()
-	answers, err := catalog.Read(ctx, store.Query{Op: store.Get, Table: rejectCount, ID: countID})
-	if err != nil {
-		return nil, err
-	}
-	count := parseCount(answers[0].Value)
-	newest := count
-	if before > 0 {
-		newest = min(count, before-1)
-	}
-	var queries []store.Query
-	for number := newest; number > max(0, count-MaxRejects, newest-limit); number-- {
-		queries = append(queries, store.Query{Op: store.Get, Table: rejectRing, ID: slotOf(number)})
-	}
-	for part := range slices.Chunk(queries, rejectsAtOnce) {
-		if answers, err = catalog.Read(ctx, part...); err != nil {
-			return nil, err
-		}
-		for _, answer := range answers {
-			var r storedReject
-			if err = decode(answer.Value, &r); err != nil {
-				return nil, err
-			}
-			if r.Number <= newest { // or a newer one has just taken its slot
-				rejects = append(rejects, r)
-			}
-		}
-	}
-	return rejects, nil
 }

@@ -120,6 +120,10 @@ func TestAnEraseReachesRejects(t *testing.T) {
 		return positions
 	}
 
+	export, err := s.ExportPlayer(t.Context(), "game", "ann")
+	require.NoError(t, err)
+	assert.Equal(t, s.awaitRejects(5)[:1], export.Features["rejects"])
+
 	require.NoError(t, s.Erase(t.Context(), "game", "ann", ""), "a player who is only in the rejects is found")
 	assert.Equal(t, []string{"4", "5"}, stillNamed())
 
@@ -132,4 +136,17 @@ func TestAnEraseReachesRejects(t *testing.T) {
 	require.NoError(t, s.DeleteBoard(t.Context(), "other"))
 	require.NoError(t, s.RunDueTasks(t.Context()))
 	assert.Equal(t, []string{"4"}, stillNamed())
+}
+
+func TestABlockedPlayersRejectsLeaveThemOut(t *testing.T) {
+	s := newSite(t)
+	s.NewBoard(t, "game", `{}`)
+	require.NoError(t, s.Block(t.Context(), "game", "ann"))
+	s.queue.send(message("game", "ann", 1, `"name":"Ann"`), message("game", "ann", 1, `"event":"x"`), message("game", "ann", 1, `"unknown":1`))
+	s.start(queue.Queue{})
+	for _, r := range s.awaitRejects(3) {
+		assert.Equal(t, queue.Reject{
+			At: r.At, Queue: "scores", Position: r.Position, Board: new("game"), Code: rank.CodeBlocked, Reason: "the details were erased",
+		}, r)
+	}
 }

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"crypto/rand"
 	"slices"
 	"strings"
 	"time"
@@ -13,25 +14,32 @@ import (
 // deletedBoardTask makes a deleted board's rejects anonymous, since no erase can reach them any more. Its key is the board's name.
 const deletedBoardTask = "queue-deleted-board"
 
-func (f *Feature) registerErasers() {
+func (f *Feature) registerPlayerData() {
 	f.host.OnErase(rank.Eraser{Before: f.erase})
+	f.host.OnExport(rank.Exporter{Name: "rejects", Read: f.export})
 	f.host.OnBoardChange(func(tx *rank.Tx, before, after *rank.Board) {
-		if after == nil && tx.Get(rejectCount, countID) != "" {
+		if after == nil && tx.Get(rejectHead, countID) != "" {
 			tx.Schedule(deletedBoardTask, before.Name, f.host.Now())
 		}
 	})
 	f.host.HandleTask(deletedBoardTask, func(ctx context.Context, task rank.Task) (time.Time, error) {
-		_, err := f.anonymise(ctx, func(r *Reject) bool { return r.isFor(task.Key) && r.Code != rank.CodeNoBoard })
+		_, err := f.anonymise(ctx, func(r *storedReject) bool { return r.isFor(task.Key) && r.Code != rank.CodeNoBoard })
 		return time.Time{}, err
 	})
 }
 
 // erase makes a player's rejects on a board anonymous. It also covers those that name no board which exists.
 func (f *Feature) erase(ctx context.Context, b *rank.Board, player string) (found bool, _ error) {
-	changed, err := f.anonymise(ctx, func(r *Reject) bool {
+	changed, err := f.anonymise(ctx, func(r *storedReject) bool {
 		return (r.isFor(b.Name) || r.Board == nil || r.Code == rank.CodeNoBoard) && r.mayBeAbout(player)
 	})
 	return slices.ContainsFunc(changed, func(r storedReject) bool { return r.isFor(b.Name) && r.Player != nil }), err
+}
+
+// export returns the rejects that name a board and a player.
+func (f *Feature) export(ctx context.Context, b *rank.Board, player string) (any, error) {
+	stored, err := f.findRejects(ctx, func(r *storedReject) bool { return r.isFor(b.Name) && r.Player != nil && *r.Player == player })
+	return forClients(stored), err
 }
 
 func (r *Reject) isFor(board string) bool { return r.Board != nil && *r.Board == board }
@@ -50,12 +58,11 @@ func (r *Reject) removePlayer() {
 }
 
 // anonymise removes the player from the rejects that match, and returns those as they were.
-func (f *Feature) anonymise(ctx context.Context, matches func(*Reject) bool) ([]storedReject, error) {
-	rejects, err := f.readRejects(ctx, 0, MaxRejects)
+func (f *Feature) anonymise(ctx context.Context, matches func(*storedReject) bool) ([]storedReject, error) {
+	rejects, err := f.findRejects(ctx, matches)
 	if err != nil {
 		return nil, err
 	}
-	rejects = slices.DeleteFunc(rejects, func(r storedReject) bool { return !matches(&r.Reject) })
 	for part := range slices.Chunk(rejects, rejectsAtOnce) {
 		err = f.host.Catalog().For(store.Erasure).Update(ctx, func(tx *rank.Tx) error {
 			for _, r := range part {
@@ -69,6 +76,7 @@ func (f *Feature) anonymise(ctx context.Context, matches func(*Reject) bool) ([]
 					return err
 				}
 			}
+			tx.Put(rejectHead, versionID, rand.Text())
 			return nil
 		})
 		if err != nil {
