@@ -22,6 +22,7 @@ import (
 // Metrics is an http.Handler that checks no credential. All its methods may be called at once.
 type Metrics struct {
 	http.Handler
+	registry *prometheus.Registry
 	refusals map[rank.Code]prometheus.Counter
 }
 
@@ -37,6 +38,7 @@ func New(host *rank.Host, pages *cache.Cache, viewers *hub.Hub, codes []rank.Cod
 	m := &Metrics{
 		// If the database is down, the other metrics are still served.
 		Handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}),
+		registry: registry,
 		refusals: map[rank.Code]prometheus.Counter{},
 	}
 	refusals := factory.NewCounterVec(prometheus.CounterOpts{Name: "rankcast_refusals_total", Help: "Requests answered with an error."}, []string{"code"})
