@@ -105,7 +105,7 @@ func TestARightAnswerLooksLikeAWrongOneUntilTheClose(t *testing.T) {
 	})
 }
 
-func TestAPlayerWithAttemptsLeftMayChangeTsurvivorMind(t *testing.T) {
+func TestAPlayerWithAttemptsLeftMayChangeTheirMind(t *testing.T) {
 	inClassroom(t, `{}`, func(t *testing.T, room classroom) {
 		room.OK("PUT", "quiz/questions/q1", question(hosted+`,"attempts":2`))
 		room.OK("POST", "quiz/questions/q1/open", nil)
@@ -305,7 +305,7 @@ func TestAnOpenQuestionMayBeRewordedOrCalledOff(t *testing.T) {
 	})
 }
 
-func TestErasingAPlayerErasesTsurvivorAnswers(t *testing.T) {
+func TestErasingAPlayerErasesTheirAnswers(t *testing.T) {
 	inClassroom(t, `{"shards":2}`, func(t *testing.T, room classroom) {
 		room.OK("PUT", "quiz/questions/q2", question(""))
 		openQuestion(room.Client, "quiz")

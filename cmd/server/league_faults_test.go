@@ -36,7 +36,7 @@ const (
 var leagueTiers = []string{"bronze", "silver", "gold", "diamond"}
 
 // Nodes and Redis are killed as periods end, when results are being recorded and players seated.
-func TestALeagueHasOneTrueOutcomeForEachPeriodWhenNodesAreKilledAnd(t *testing.T) {
+func TestALeagueHasOneTrueOutcomeForEachPeriodWhenNodesAreKilled(t *testing.T) {
 	t.Parallel()
 	t.Run("Redis comes back with its files", func(t *testing.T) {
 		t.Parallel()

@@ -61,6 +61,9 @@ suite("contests on a board's page", ({ server, open }) => {
     const page = await open(t, `${board.page}?me=bo&period=${encodeURIComponent(period)}`);
     await expectList(page, "Podium", ["ann 1 3 Cup", "bo 2 2", "cy 3 1"]);
     await expectText(page, ".own-result", "Your result: Place 2 in Bronze · Went up to Gold");
+    await choose(page, "Players");
+    await expectText(page, ".caption", "Winners in Bronze");
+    await choose(page, "My group");
 
     // The rounds go on for as long as the page looks.
     await board.call("PUT", "", { league: { ...league, promote: 1 } });

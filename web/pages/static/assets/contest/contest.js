@@ -109,7 +109,9 @@ export class Contest {
   /** @type {(shown: BoardState, finish?: Finish) => void} */
   #showCaption({ scope = {}, settings, standings }, finish) {
     const tier = standings?.league?.tier ?? finish?.results[0]?.tier;
-    const title = scope.team ?? (tier && !scope.group_of ? `${tier}${finish?.oneOfMany ? ", group 1" : ""}` : tier);
+    // Above the whole table, the tier is only that of the podium.
+    const podium = tier && `Winners in ${tier}${finish?.oneOfMany ? ", group 1" : ""}`;
+    const title = scope.team ?? (scope.group_of ? tier : podium);
     const zones = standings && !standings.final ? describeZones(standings, settings?.league) : undefined;
     setText(this.#title, title ?? "");
     setText(this.#zones.promote, zones?.promote ?? "");

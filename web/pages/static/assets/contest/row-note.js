@@ -11,7 +11,7 @@ export class RowNote {
   #text = element("span", { class: "row-note", part: "note" });
   #open = element("button", { type: "button", class: "open-team", hidden: "" });
 
-  elements = [this.#text, this.#open];
+  elements = [this.#open, this.#text];
 
   /**
    * @param {Note} note

@@ -38,7 +38,7 @@ export class OwnRank {
     setText(this.#rank, me.rank ? formatInteger(me.rank) : "–");
     // An id stands for a name only if a row shows it too.
     setText(this.#name, me.name || me.status || hasResult(me) ? displayName(me) : "");
-    setText(this.#gap, whyUnranked(me, view.settings) || describeGap(me, formatScore));
+    setText(this.#gap, whyUnranked(me, view.settings) || describeGap(me, formatScore, view.standings?.final));
     const digits = hasResult(me) ? this.#score.show(formatScore(me.exactScore), view.settings) : this.#score.show("", {});
     this.element.style.setProperty("--digits", `${digits || 1}`);
   }
@@ -59,10 +59,11 @@ function ownRow({ me, standings }) {
 /**
  * @param {Me} me
  * @param {ScoreFormatter} formatScore
+ * @param {boolean} [final] The period is over.
  */
-function describeGap({ rank, exactScore, exactAhead }, formatScore) {
+function describeGap({ rank, exactScore, exactAhead }, formatScore, final) {
   if (!rank) return "Not ranked yet";
-  if (rank === 1) return "In the lead";
+  if (rank === 1) return final ? "Finished first" : "In the lead";
   if (exactAhead === undefined) return "";
   if (exactAhead === exactScore) return "Behind on the tie-break";
   return `${formatScore(gapBetween(exactAhead, exactScore), "gap")} behind the next place`;
