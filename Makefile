@@ -27,7 +27,7 @@ PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 GO_BIN = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
 
-.PHONY: build build-race install dist npm test programs test-go test-bench lint vet-platforms check-compose test-pages test-client test-redis fuzz bench lint-version
+.PHONY: build build-race install dist npm test programs test-go test-bench lint vet-platforms check-compose test-pages test-client test-redis test-mysql fuzz bench lint-version
 
 # Builds the server as ./rankcast.
 build:
@@ -105,6 +105,12 @@ test-redis:
 		"$$program" --version; \
 		RANKCAST_TEST_REDIS="$$program" go test -count=1 -run '^TestConformance' ./rank/store/redisstore; \
 	done
+
+# Runs the tests that use MariaDB on another server: make test-mysql MYSQLD=/opt/mysql/bin/mysqld.
+test-mysql:
+	$(if $(MYSQLD),,$(error name the server to test, as in: make test-mysql MYSQLD=/opt/mysql/bin/mysqld))
+	$(WITH_PROGRAMS) RANKCAST_TEST_MYSQLD="$(abspath $(MYSQLD))" go test -count=1 -p 1 ./rank/store/sqlstore ./rank/feature/sqlview
+	$(WITH_PROGRAMS) RANKCAST_TEST_MYSQLD="$(abspath $(MYSQLD))" go test -count=1 -run '(EveryAcknowledged|DataMovesUp)/MySQL' ./cmd/server
 
 # Runs each fuzz target in turn: make fuzz FUZZTIME=5m. What fails is saved under testdata/fuzz, as a test.
 FUZZTIME := 20s

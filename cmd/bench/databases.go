@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/sqlstore/mysqltest"
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 )
 
@@ -26,6 +27,15 @@ func (sc *scope) postgres() (url string, err error) {
 	return url, err
 }
 
+// mysql starts a MariaDB that syncs every commit, or the server in RANKCAST_TEST_MYSQLD, and returns its URL.
+func (sc *scope) mysql() (url string, err error) {
+	err = sc.asTest(func(t testing.TB) {
+		url = mysqltest.Start(t, "--innodb-buffer-pool-size=1G", "--innodb-file-per-table=1",
+			"--loose-innodb-log-file-size=1G", "--loose-innodb-redo-log-capacity=1G").NewDatabase(t)
+	})
+	return url, err
+}
+
 func (sc *scope) asTest(start func(testing.TB)) error {
 	t := &fakeTB{scope: sc}
 	var own sync.WaitGroup // a failure ends its goroutine, as in a test
@@ -34,7 +44,7 @@ func (sc *scope) asTest(start func(testing.TB)) error {
 	return t.err
 }
 
-// A fakeTB implements the parts of testing.TB that redistest and pgtest use.
+// A fakeTB implements the parts of testing.TB that the packages that start servers use.
 type fakeTB struct {
 	testing.TB
 	scope *scope

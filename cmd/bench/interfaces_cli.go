@@ -38,7 +38,7 @@ func (t *interfaceTimer) commands(ctx context.Context, r *runner) error {
 		t.time(via, "imports", fmt.Sprintf("finished: %d rows, 0 of", n), other.command(ctx, "imports", "arcade"))
 		t.time("HTTP", "A page half-way down the imported board", t.pageFrom(n/2), other.request(ctx, http.MethodGet, deep))
 		t.time("HTTP", "Empty that board", "", other.request(ctx, http.MethodDelete, t.board.path+"/scores"))
-		if t.redis && !t.postgres {
+		if t.redis && t.database == nil {
 			return // only a folder or a database can be copied
 		}
 

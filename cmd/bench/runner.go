@@ -16,16 +16,18 @@ import (
 
 // A store is one way to keep scores.
 type store struct {
-	name, title     string
-	redis, postgres bool
+	name, title string
+	redis       bool
+	database    func(*scope) (url string, err error) // starts one, if the store has one
 }
 
 var (
-	onRedis    = store{"redis", "Redis", true, false}
-	embedded   = store{"embedded", "embedded", false, false}
-	onPostgres = store{"postgres", "Redis and PostgreSQL", true, true}
+	onRedis    = store{"redis", "Redis", true, nil}
+	embedded   = store{"embedded", "embedded", false, nil}
+	onPostgres = store{"postgres", "Redis and PostgreSQL", true, (*scope).postgres}
+	onMySQL    = store{"mysql", "Redis and MySQL", true, (*scope).mysql}
 
-	stores = []store{onRedis, embedded, onPostgres}
+	stores = []store{onRedis, embedded, onPostgres, onMySQL}
 )
 
 // A runner holds the state of a run. Its embedded scope is cleaned up after each scenario. The shared scope lasts the
@@ -151,8 +153,8 @@ func (sc *scope) folder() (string, error) {
 // nodes starts n nodes on one new store.
 func (sc *scope) nodes(ctx context.Context, s store, n int) (nodes []*servertest.Node, client *redis.Client, err error) {
 	var flags, redisArgs []string
-	if s.postgres {
-		url, err := sc.postgres()
+	if s.database != nil {
+		url, err := s.database(sc)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/sqlstore/mysqltest"
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
@@ -96,21 +97,23 @@ func TestDataMovesUpAndIsBackedUpAndRestored(t *testing.T) {
 		k.checkOnNewServer(dir, "--data", "restored")
 	})
 
-	t.Run("a folder to Redis and PostgreSQL, and back", func(t *testing.T) {
-		t.Parallel()
-		dir, flags := t.TempDir(), withDatabase(t, postgres.NewDatabase(t))
-		k, old := createSampleData(t, dir)
-		require.Contains(t, refusal(t, dir, "copy", "--to-redis", flags[1], "--to-database", flags[3]), "stop it first")
-		require.NoError(t, old.Stop())
-		succeed(t, dir, "copy", "--to-redis", flags[1], "--to-database", flags[3])
-		require.NotContains(t, k.checkOnNewServer(dir, flags...).Logs(), "rebuilt", "the copy filled Redis")
-		require.Contains(t, refusal(t, dir, "copy", "--to-database", flags[3]), "has data already")
-		require.Contains(t, refusal(t, dir, "copy", "--to-redis", flags[1], "--to-database", "new.db"), "has data already")
-		require.NoFileExists(t, filepath.Join(dir, "new.db"))
+	for name, newDatabase := range map[string]func(testing.TB) string{"PostgreSQL": postgres.NewDatabase, "MySQL": mysqltest.NewDatabase} {
+		t.Run("a folder to Redis and "+name+", and back", func(t *testing.T) {
+			t.Parallel()
+			dir, flags := t.TempDir(), withDatabase(t, newDatabase(t))
+			k, old := createSampleData(t, dir)
+			require.Contains(t, refusal(t, dir, "copy", "--to-redis", flags[1], "--to-database", flags[3]), "stop it first")
+			require.NoError(t, old.Stop())
+			succeed(t, dir, "copy", "--to-redis", flags[1], "--to-database", flags[3])
+			require.NotContains(t, k.checkOnNewServer(dir, flags...).Logs(), "rebuilt", "the copy filled Redis")
+			require.Contains(t, refusal(t, dir, "copy", "--to-database", flags[3]), "has data already")
+			require.Contains(t, refusal(t, dir, "copy", "--to-redis", flags[1], "--to-database", "new.db"), "has data already")
+			require.NoFileExists(t, filepath.Join(dir, "new.db"))
 
-		succeed(t, dir, append([]string{"copy", "--to-data", "backup"}, flags...)...)
-		k.checkOnNewServer(dir, "--data", "backup")
-	})
+			succeed(t, dir, append([]string{"copy", "--to-data", "backup"}, flags...)...)
+			k.checkOnNewServer(dir, "--data", "backup")
+		})
+	}
 
 	t.Run("PostgreSQL, by its own tools, with an empty Redis and with one that has moved on", func(t *testing.T) {
 		t.Parallel()

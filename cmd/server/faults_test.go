@@ -16,6 +16,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/sqlstore/mysqltest"
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
@@ -102,15 +103,23 @@ func replicated(t *testing.T, redis *redistest.Server) int {
 // lockJournal holds up every write to the database until unlock is called.
 func lockJournal(t *testing.T, database string) (held func() bool, unlock func()) {
 	t.Helper()
-	pool, err := sql.Open("pgx", database)
-	require.NoError(t, err)
+	var pool *sql.DB
+	lock, count := `LOCK TABLE rankcast_shards IN EXCLUSIVE MODE`, `SELECT COUNT(*) > 1 FROM pg_locks
+		WHERE NOT granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`
+	if strings.HasPrefix(database, "mysql:") {
+		pool, lock = mysqltest.Connect(t, database), `SELECT id FROM rankcast_shards FOR UPDATE`
+		count = `SELECT COUNT(*) > 1 FROM information_schema.processlist WHERE db = DATABASE() AND info REGEXP '^(START|INSERT|UPDATE).*rankcast_shards'`
+	} else {
+		var err error
+		pool, err = sql.Open("pgx", database)
+		require.NoError(t, err)
+	}
 	tx, err := pool.BeginTx(t.Context(), nil)
 	require.NoError(t, err)
-	_, err = tx.ExecContext(t.Context(), `LOCK TABLE rankcast_shards IN EXCLUSIVE MODE`)
+	_, err = tx.ExecContext(t.Context(), lock)
 	require.NoError(t, err)
 	return func() (waiting bool) {
-			assert.NoError(t, tx.QueryRowContext(t.Context(), `SELECT COUNT(*) > 1 FROM pg_locks
-				WHERE NOT granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`).Scan(&waiting))
+			assert.NoError(t, tx.QueryRowContext(t.Context(), count).Scan(&waiting))
 			return waiting
 		}, func() {
 			require.NoError(t, tx.Rollback())
@@ -244,29 +253,43 @@ func TestEveryAcknowledgedScoreCountsOnceAndReachesEveryViewerAfter(t *testing.T
 			t.Parallel()
 			story(t, postgres.NewDatabase(t))
 		})
+		t.Run(name+", with MySQL", func(t *testing.T) {
+			t.Parallel()
+			story(t, mysqltest.NewDatabase(t))
+		})
 	}
 
 	t.Run("PostgreSQL stops", func(t *testing.T) {
 		t.Parallel()
-		postgres, redis := pgtest.Start(t), redistest.Start(t, forgetful...)
-		d := startFaultRun(t, redis.URL(), postgres.URL(), `{}`)
-		d.a.admin.OK("PUT", "other", `{}`)
-		d.a.admin.OK("POST", "other/scores", `{"player":"ann","score":1}`)
-		const score = `{"player":"ann","score":5,"id":"once"}`
-
-		postgres.Stop()
-		for range 2 {
-			d.a.admin.Call("POST", "other/scores", score).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
-		}
-		require.NotEmpty(t, d.b.admin.Page("game/entries?fresh=true").Entries)
-		command(t, redis, "flushall")
-		d.a.admin.Call("GET", "other/entries?fresh=true", nil).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
-
-		postgres.Restart()
-		d.finish()
-		d.await("the score to count", func() bool { return d.a.admin.Call("POST", "other/scores", score).Status == http.StatusOK })
-		require.Equal(t, "1 ann 6", webtest.Rows(d.b.admin.Page("other/entries?fresh=true").Entries))
+		server := pgtest.Start(t)
+		outlastAnOutage(t, server.URL(), server.Stop, server.Restart)
 	})
+	t.Run("MySQL stops", func(t *testing.T) {
+		t.Parallel()
+		server := mysqltest.Start(t)
+		outlastAnOutage(t, server.NewDatabase(t), server.Stop, server.Restart)
+	})
+}
+
+func outlastAnOutage(t *testing.T, database string, stop, restart func()) {
+	redis := redistest.Start(t, forgetful...)
+	d := startFaultRun(t, redis.URL(), database, `{}`)
+	d.a.admin.OK("PUT", "other", `{}`)
+	d.a.admin.OK("POST", "other/scores", `{"player":"ann","score":1}`)
+	const score = `{"player":"ann","score":5,"id":"once"}`
+
+	stop()
+	for range 2 {
+		d.a.admin.Call("POST", "other/scores", score).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
+	}
+	require.NotEmpty(t, d.b.admin.Page("game/entries?fresh=true").Entries)
+	command(t, redis, "flushall")
+	d.a.admin.Call("GET", "other/entries?fresh=true", nil).Refused(http.StatusServiceUnavailable, rank.CodeUnavailable)
+
+	restart()
+	d.finish()
+	d.await("the score to count", func() bool { return d.a.admin.Call("POST", "other/scores", score).Status == http.StatusOK })
+	require.Equal(t, "1 ann 6", webtest.Rows(d.b.admin.Page("other/entries?fresh=true").Entries))
 }
 
 // boardShards returns the hash tags of every shard but the catalog.

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/rankcast/rankcast/cmd/server/servertest"
+	"github.com/rankcast/rankcast/rank/store/sqlstore/mysqltest"
 	"github.com/rankcast/rankcast/web/webtest"
 )
 
@@ -28,7 +29,7 @@ func TestMain(m *testing.M) {
 	}
 	status := 1
 	if err == nil {
-		status, err = m.Run(), goleak.Find()
+		status, err = mysqltest.WithShared{M: m}.Run(), goleak.Find()
 	}
 	if err = errors.Join(err, os.RemoveAll(dir)); err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -23,16 +23,17 @@ import (
 	"github.com/rankcast/rankcast/rank/store/redisstore"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
+	"github.com/rankcast/rankcast/rank/store/sqlstore/mysqltest"
 )
 
 // ctx is for calls that no test cancels.
 var ctx = context.Background()
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { goleak.VerifyTestMain(mysqltest.WithShared{M: m}) }
 
 const (
-	everyRow = `SELECT board, "window", period, segment, rank, player, score_text FROM standings ORDER BY 1, 2, 3, 4, 5, 6`
-	ranking  = `SELECT rank, player, score FROM standings ORDER BY rank, player`
+	everyRow = `SELECT board, "window", period, segment, "rank", player, score_text FROM standings ORDER BY 1, 2, 3, 4, 5, 6`
+	ranking  = `SELECT "rank", player, score FROM standings ORDER BY "rank", player`
 	leftOver = `SELECT (SELECT COUNT(*) FROM rankcast_standings_rows) - (SELECT COUNT(*) FROM standings)`
 )
 
@@ -113,13 +114,19 @@ func onSQLite(t *testing.T) *site {
 }
 
 func onPostgres(t *testing.T, url string) *site {
+	return onServer(t, url, connect(t, "pgx", url+"&default_query_exec_mode=simple_protocol"))
+}
+
+func onMySQL(t *testing.T, url string) *site { return onServer(t, url, mysqltest.Connect(t, url)) }
+
+func onServer(t *testing.T, url string, db *sql.DB) *site {
 	index, err := redisstore.Open(ctx, redistest.Start(t).URL(), redisstore.Options{Journalled: true, Log: ranktest.Quiet})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, index.Close()) })
 	opened, err := sqlstore.Open(ctx, index, url, sqlstore.Options{First: rank.CatalogShard, Log: ranktest.Quiet})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, opened.Close()) })
-	return newSite(t, opened, opened.DB(), connect(t, "pgx", url+"&default_query_exec_mode=simple_protocol"))
+	return newSite(t, opened, opened.DB(), db)
 }
 
 func (s *site) newNode(features ...rank.Feature) ranktest.Node {
@@ -151,6 +158,14 @@ func (s *site) exec(statements string) {
 	s.Helper()
 	_, err := s.db.Exec(statements)
 	require.NoError(s, err)
+}
+
+// choose returns the SQL for the site's database.
+func (s *site) choose(usual, inMySQL string) string {
+	if s.viewDB.Dialect() == sqlstore.MySQL {
+		return inMySQL
+	}
+	return usual
 }
 
 func (s *site) put(name, settings string) {
@@ -188,14 +203,14 @@ func score(player string, points any) string {
 	return fmt.Sprintf(`{"player":%q,"score":%v}`, player, points)
 }
 
-// ask spells the answer to a query as "1 ann, 2 bo", with - for NULL and for empty text.
+// ask spells the answer to a query as "1 ann, 2 bo", with - for NULL and for empty text, and no zeros after a fraction.
 func (s *site) ask(query string) string {
 	rows, err := s.db.Query(query)
 	if err != nil {
 		return err.Error()
 	}
 	defer rows.Close()
-	columns, _ := rows.Columns()
+	columns, _ := rows.ColumnTypes()
 	var lines []string
 	for rows.Next() {
 		cells, fields, line := make([]sql.NullString, len(columns)), []any{}, ""
@@ -203,7 +218,10 @@ func (s *site) ask(query string) string {
 			fields = append(fields, &cells[i])
 		}
 		assert.NoError(s, rows.Scan(fields...))
-		for _, cell := range cells {
+		for i, cell := range cells {
+			if columns[i].DatabaseTypeName() == "DECIMAL" && strings.Contains(cell.String, ".") {
+				cell.String = strings.TrimSuffix(strings.TrimRight(cell.String, "0"), ".")
+			}
 			if cell.String == "" {
 				cell.String = "-"
 			}

@@ -2,8 +2,10 @@ package sqlview_test
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/ranktest"
+	"github.com/rankcast/rankcast/rank/store/sqlstore/mysqltest"
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 )
 
@@ -20,6 +23,7 @@ func TestTheStandings(t *testing.T) {
 	server := pgtest.Start(t)
 	for name, story := range map[string]func(*site){
 		"have every table, with exact scores":       haveEveryTable,
+		"keep text and numbers exact":               keepTextAndNumbersExact,
 		"have the columns of the ranking rules":     haveTheColumnsOfTheRules,
 		"lose what is deleted, erased or hidden":    loseWhatIsGone,
 		"take a period as soon as it has settled":   takeAClosedPeriod,
@@ -31,16 +35,19 @@ func TestTheStandings(t *testing.T) {
 	} {
 		t.Run(name+" in SQLite", func(t *testing.T) { t.Parallel(); story(onSQLite(t)) })
 		t.Run(name+" in PostgreSQL", func(t *testing.T) { t.Parallel(); story(onPostgres(t, server.NewDatabase(t))) })
+		t.Run(name+" in MySQL", func(t *testing.T) { t.Parallel(); story(onMySQL(t, mysqltest.NewDatabase(t))) })
 	}
 	t.Run("leave their name to a table that has it", func(t *testing.T) {
 		t.Parallel()
-		url := server.NewDatabase(t)
-		_, err := connect(t, "pgx", url).Exec(`CREATE TABLE standings AS SELECT 'ours' AS team`)
-		require.NoError(t, err)
-		s := onPostgres(t, url)
-		s.put("game", `{}`)
-		s.post("game", score("ann", 1))
-		s.after(0, `SELECT team, player FROM standings, rankcast_standings`, "ours ann")
+		postgres, mysql := server.NewDatabase(t), mysqltest.NewDatabase(t)
+		for url, db := range map[string]*sql.DB{postgres: connect(t, "pgx", postgres), mysql: mysqltest.Connect(t, mysql)} {
+			_, err := db.Exec(`CREATE TABLE standings (team TEXT); INSERT INTO standings VALUES ('ours')`)
+			require.NoError(t, err)
+			s := onServer(t, url, db)
+			s.put("game", `{}`)
+			s.post("game", score("ann", 1))
+			s.after(0, `SELECT team, player FROM standings, rankcast_standings`, "ours ann")
+		}
 	})
 	t.Run("are kept through a pooler", func(t *testing.T) {
 		t.Parallel()
@@ -68,7 +75,28 @@ func haveEveryTable(s *site) {
 		"laps all - - 1 cy 9, laps all - - 2 007 9, laps all - - 3 bo 10, news hot - - 1 ann 4")
 	require.Equal(s, `cy 0 -, 007 2 x'); DROP TABLE standings; -- "é\, bo 0 -`,
 		s.ask(`SELECT player, tiebreak, name FROM standings WHERE board = 'laps' ORDER BY score, tiebreak`))
-	require.Equal(s, "14", s.ask(`SELECT COUNT(*) FROM standings WHERE as_of = '2026-03-08T10:00:00.000Z'`))
+	require.Equal(s, "14", s.ask(`SELECT COUNT(*) FROM standings WHERE as_of = `+s.choose(`'2026-03-08T10:00:00.000Z'`, `'2026-03-08 10:00:00'`)))
+}
+
+func keepTextAndNumbersExact(s *site) {
+	ids := []string{"ANN", "ann", "ann ", "ánn", "😀", "😁", `\'?$1`, strings.Repeat("😀", 32)}
+	s.put("game", `{"order":"asc"}`)
+	s.put("GAME", `{"decimals":6}`)
+	s.put("news", `{"windows":[{"name":"hot","decay":0.5,"per":"1h"}]}`)
+	var want []string
+	for i, id := range ids {
+		s.post("game", fmt.Sprintf(`{"player":%[1]q,"name":%[1]q,"segments":[%[1]q],"score":%d}`, id, i))
+		want = append(want, strings.Join([]string{id, id, id}, " "))
+	}
+	s.post("GAME", score("ann", "-9007199254.740991"))
+	s.post("news", `{"player":"ann","score":1,"at":"2026-03-07T22:00:00Z"}`, `{"player":"bo","score":1,"at":"2026-02-01T00:00:00Z"}`)
+	s.after(0, `SELECT segment, player, name FROM standings WHERE board = 'game' AND segment <> '' ORDER BY score`, strings.Join(want, ", "))
+	require.Equal(s, "1", s.ask(`SELECT score FROM standings WHERE board = 'game' AND segment = '' AND player = 'ann'`))
+	require.Equal(s, "1", s.ask(`SELECT COUNT(*) FROM standings WHERE score = -9007199254.740991`))
+	require.Equal(s, "ann 0.000244140625", s.ask(`SELECT player, score FROM standings WHERE board = 'news' AND score > 0.000001`))
+
+	s.post("game", `{"player":"ann","score":0,"name":"ANN"}`)
+	s.after(time.Minute, `SELECT DISTINCT player, name FROM standings WHERE board = 'game' AND score = 1`, "ann ANN")
 }
 
 func loseWhatIsGone(s *site) {
@@ -178,7 +206,7 @@ func areWholeUnderWrites(s *site) {
 	seen := map[string]bool{}
 	await(func() bool {
 		require.Equal(s, fmt.Sprint(players, " ", players, " 1 0"), s.ask(`
-			SELECT COUNT(*), COUNT(DISTINCT player), COUNT(DISTINCT as_of), SUM(ABS(rank - due))
+			SELECT COUNT(*), COUNT(DISTINCT player), COUNT(DISTINCT as_of), SUM(CASE WHEN "rank" = due THEN 0 ELSE 1 END)
 			FROM (SELECT *, RANK() OVER (ORDER BY score DESC) AS due FROM standings) AS ranked`))
 		seen[s.ask(`SELECT generation FROM rankcast_standings_generations WHERE shown`)] = true
 		return len(seen) == 3
@@ -186,6 +214,6 @@ func areWholeUnderWrites(s *site) {
 	stop()
 	s.post("game", score("p0", 1_000_000))
 	await(func() bool {
-		return s.ask(`SELECT player FROM standings WHERE rank = 1`) == "p0" && s.ask(leftOver) == "0"
+		return s.ask(`SELECT player FROM standings WHERE "rank" = 1`) == "p0" && s.ask(leftOver) == "0"
 	})
 }

@@ -48,7 +48,7 @@ func refuseAReplacedNode(s *site) {
 	s.restart(time.Minute)
 	s.post("game", score("ann", 1))
 	s.exec(`INSERT INTO rankcast_standings_generations VALUES (7, 'game', 'all', '', '', '2026-03-08T10:00:00Z', '', FALSE);
-		INSERT INTO rankcast_standings_rows (generation, rank, player, score, tiebreak, name) VALUES (7, 1, 'half a copy', '1', NULL, '')`)
+		INSERT INTO rankcast_standings_rows (generation, "rank", player, score, tiebreak, name) VALUES (7, 1, 'half a copy', '1', NULL, '')`)
 	s.after(time.Minute, ranking, "1 ann 3")
 	generation := s.ask(`SELECT generation FROM rankcast_standings_generations`)
 	close(resume)

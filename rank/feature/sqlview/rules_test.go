@@ -3,7 +3,8 @@ package sqlview_test
 import "time"
 
 func haveTheColumnsOfTheRules(s *site) {
-	const rows = `SELECT player, rank, score, tiebreak, tiebreaks->>1, played, status, details FROM standings WHERE segment = '' ORDER BY player`
+	rows := `SELECT player, "rank", score, tiebreak, ` + s.choose(`tiebreaks->>1`, `JSON_VALUE(tiebreaks, '$[1]')`) +
+		`, played, status, details FROM standings WHERE segment = '' ORDER BY player`
 	s.put("game", `{"history":"all","operator":"best","min_scores":2,
 		"tiebreak":[{"name":"a","order":"asc"},{"name":"b","order":"asc","decimals":2}]}`)
 	s.post("game", `{"player":"cy","status":"DNF"}`)

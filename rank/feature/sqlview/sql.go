@@ -17,28 +17,7 @@ const (
 	// shownTable picks the generation that is shown of a table, by the arguments that key returns.
 	shownTable = `shown AND board = $1 AND window_name = $2 AND period = $3 AND segment = $4`
 	hide       = `UPDATE rankcast_standings_generations SET shown = FALSE WHERE `
-
-	// A time in this form suits PostgreSQL, SQLite's date functions, and sorting as text.
-	timeLayout = "2006-01-02T15:04:05.000Z"
 )
-
-// A page of rows goes as one JSON argument, so that the statement is always the same.
-var insertPage = map[sqlstore.Dialect]string{
-	sqlstore.PostgreSQL: `INSERT INTO rankcast_standings_rows
-		SELECT $1::bigint, NULLIF((value->>0)::bigint, 0), value->>1, (value->>2)::numeric, NULLIF(value->>3, '')::bigint, value->>4,
-			NULLIF(value->>5, '')::jsonb, (value->>6)::bigint, NULLIF(value->>7, ''), NULLIF(value->>8, '')
-		FROM jsonb_array_elements($2::text::jsonb)`,
-	sqlstore.SQLite: `INSERT INTO rankcast_standings_rows
-		SELECT $1, NULLIF(value->>0, 0), value->>1, value->>2, NULLIF(value->>3, ''), value->>4,
-			NULLIF(value->>5, ''), value->>6, NULLIF(value->>7, ''), NULLIF(value->>8, '') FROM json_each($2)`,
-}
-
-var deletePage = map[sqlstore.Dialect]string{
-	sqlstore.PostgreSQL: `DELETE FROM rankcast_standings_rows WHERE ctid = ANY(ARRAY(
-		SELECT ctid FROM rankcast_standings_rows WHERE generation = $1 ORDER BY rank LIMIT $2))`,
-	sqlstore.SQLite: `DELETE FROM rankcast_standings_rows WHERE rowid IN (
-		SELECT rowid FROM rankcast_standings_rows WHERE generation = $1 LIMIT $2)`,
-}
 
 // Clear empties the view, which would otherwise keep players who are erased later. No mirror may be running.
 func Clear(ctx context.Context, db *sqlstore.DB) error {
@@ -100,8 +79,8 @@ func (w *writer) insertRows(ctx context.Context, g *generation, entries []rank.E
 	}
 	return w.write(ctx, func(tx *sqlstore.Tx) {
 		tx.Exec(`INSERT INTO rankcast_standings_generations (board, window_name, period, segment, generation, as_of, digest, shown)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, FALSE) ON CONFLICT (generation) DO NOTHING`, w.key(g.Table, g.id, g.asOf.UTC().Format(timeLayout), g.digest)...)
-		tx.Exec(insertPage[w.db.Dialect()], g.id, string(page))
+			VALUES ($1, $2, $3, $4, $5, $6, $7, FALSE) ON CONFLICT (generation) DO NOTHING`, w.key(g.Table, g.id, g.asOf.UTC().Format(w.dialect().timeLayout), g.digest)...)
+		tx.Exec(w.dialect().insertPage, g.id, string(page))
 		if last {
 			tx.Exec(hide+shownTable, w.key(g.Table)...)
 			tx.Exec(`UPDATE rankcast_standings_generations SET shown = TRUE WHERE generation = $1`, g.id)
@@ -136,7 +115,7 @@ func (w *writer) deleteUnshown(ctx context.Context) error {
 		`SELECT generation FROM rankcast_standings_generations WHERE NOT shown AND board = $1`, w.board)
 	for err == nil && len(ids) > 0 {
 		err = w.write(ctx, func(tx *sqlstore.Tx) {
-			if tx.Exec(deletePage[w.db.Dialect()], ids[0], pageRows) < pageRows {
+			if tx.DeleteSome("rankcast_standings_rows", pageRows, `generation = $1 ORDER BY "rank"`, ids[0]) < pageRows {
 				tx.Exec(`DELETE FROM rankcast_standings_generations WHERE generation = $1`, ids[0])
 				ids = ids[1:]
 			}
@@ -147,9 +126,9 @@ func (w *writer) deleteUnshown(ctx context.Context) error {
 
 // setName sets a player's name in all the board's tables, and clears the digests of those that it changes.
 func (w *writer) setName(tx *sqlstore.Tx, player, name string) {
-	if tx.Exec(`UPDATE rankcast_standings_generations SET digest = '' WHERE board = $1 AND generation IN (
-		SELECT generation FROM rankcast_standings_rows WHERE player = $2 AND name <> $3)`, w.board, player, name) > 0 {
-		tx.Exec(`UPDATE rankcast_standings_rows SET name = $3 WHERE player = $2 AND name <> $3 AND generation IN (
-			SELECT generation FROM rankcast_standings_generations WHERE shown AND board = $1)`, w.board, player, name)
+	for _, statement := range w.dialect().setName {
+		if tx.Exec(statement, w.board, player, name) == 0 {
+			return
+		}
 	}
 }

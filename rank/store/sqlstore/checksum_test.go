@@ -12,7 +12,7 @@ func TestEveryColumnThatMattersIsChecked(t *testing.T) {
 	const (
 		ofBoard   = ` WHERE shard = (SELECT id FROM rankcast_shards WHERE name = 'board')`
 		anEntry   = ofBoard + ` AND version = 30`
-		aPage     = ofBoard + ` AND last_id IN (SELECT last_id FROM rankcast_pages` + ofBoard + ` ORDER BY last_id LIMIT 1)`
+		aPage     = ofBoard + ` AND last_id IN (SELECT * FROM (SELECT last_id FROM rankcast_pages` + ofBoard + ` ORDER BY last_id LIMIT 1) AS one)`
 		inJournal = "shard board: journal entry 30"
 	)
 	statements := map[string]string{

@@ -3,6 +3,9 @@ package sqlstore
 import (
 	"sync"
 	"testing"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/internal/wait"
 )
 
 func TestACopyHasThePagesAndTheJournalOfOneInstant(t *testing.T) {
@@ -40,6 +43,17 @@ func TestACopyThatFailsLeavesNothing(t *testing.T) {
 	f.Zero(open(t, to).number(`SELECT COUNT(*) FROM rankcast_shards`))
 }
 
+// beat writes the node's heartbeat, as Run does, until the node is closed.
+func (n *node) beat() {
+	var beating sync.WaitGroup
+	beating.Go(func() {
+		for wait.For(n.tb.Context(), 100*time.Millisecond) {
+			_ = n.db.heartbeat(n.tb.Context())
+		}
+	})
+	n.tb.Cleanup(beating.Wait)
+}
+
 func TestADatabaseMovesOnlyOnceItsLastNodeHasStopped(t *testing.T) {
 	t.Parallel()
 	for name, database := range databases {
@@ -48,7 +62,12 @@ func TestADatabaseMovesOnlyOnceItsLastNodeHasStopped(t *testing.T) {
 			p, next := newDeployment(t), newDeployment(t)
 			p.database = database(t)
 			copyTo := func(to Place) error { return Copy(t.Context(), Place{Database: p.database}, to, func(int, int) {}) }
-			first, last := p.node(), p.node()
+			start := func() *node {
+				n := p.node()
+				n.beat()
+				return n
+			}
+			first, last := start(), start()
 			first.commit(change("ann", 0, 1))
 			p.NoError(first.Close())
 
@@ -58,7 +77,7 @@ func TestADatabaseMovesOnlyOnceItsLastNodeHasStopped(t *testing.T) {
 
 			last.commit(change("bob", 0, 2))
 			p.NoError(last.Close())
-			restart := sync.OnceValue(p.node)
+			restart := sync.OnceValue(start)
 			p.ErrorIs(Copy(t.Context(), Place{Database: p.database}, Place{Database: next.database}, func(int, int) { restart() }), errSourceInUse)
 			p.NoError(restart().Close())
 

@@ -3,11 +3,13 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -17,10 +19,18 @@ import (
 // A Dialect is a kind of database.
 type Dialect string
 
-// The dialects. Both take parameters as $1, $2 and so on.
+// The dialects. Write a statement as PostgreSQL and SQLite both take it, with parameters as $1, $2 and so on.
+// For MySQL, a [Tx] rewrites the parameters, casts to BIGINT, and ON CONFLICT (column) DO NOTHING.
 const (
 	SQLite     Dialect = "sqlite"
 	PostgreSQL Dialect = "postgres"
+	MySQL      Dialect = "mysql" // and MariaDB
+)
+
+// These apply to a database on a server.
+const (
+	maxConnections = 12
+	connectTimeout = 5 * time.Second
 )
 
 // A DB is the SQL database of a store. A feature may keep its own tables in it,
@@ -45,15 +55,33 @@ type DB struct {
 // isURL reports whether an address names a server and not a file. Anything that could contain a
 // password counts as a URL, so that it is never shown or used as a file name.
 func isURL(address string) bool {
-	return strings.Contains(address, "://") || strings.HasPrefix(address, "postgres:") || strings.Contains(address, "password=")
+	return strings.Contains(address, "://") || strings.HasPrefix(address, "postgres:") || strings.Contains(address, "password=") || isMySQLURL(address)
 }
 
-// connect opens a PostgreSQL URL or an existing SQLite file, and changes nothing.
+// hasUnescapedPassword reports whether part of a URL's password would be parsed as the host or the database name, which errors quote.
+func hasUnescapedPassword(url string) bool {
+	_, rest, _ := strings.Cut(url, "://")
+	return strings.Contains(rest[strings.IndexAny(rest+"/", "/?#"):], "@") || strings.Count(rest, "@") > 1
+}
+
+// connect opens a URL or an existing SQLite file, and changes nothing.
 func connect(address string) (*DB, error) {
-	if isURL(address) {
+	switch {
+	case isMySQLURL(address):
+		return connectMySQL(address)
+	case isURL(address):
 		return connectPostgres(address)
 	}
 	return connectSQLite(address)
+}
+
+// openPool gives a database on a server its connections, which reads and writes share.
+func (db *DB) openPool(connector driver.Connector) {
+	pool := sql.OpenDB(connector)
+	pool.SetMaxOpenConns(maxConnections)
+	pool.SetMaxIdleConns(maxConnections)
+	pool.SetConnMaxIdleTime(time.Minute)
+	db.pool, db.readers = pool, pool
 }
 
 // create is like connect, but first creates a SQLite file that is missing.

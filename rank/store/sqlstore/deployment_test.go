@@ -16,6 +16,7 @@ import (
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/redisstore"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/sqlstore/mysqltest"
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 )
 
@@ -41,10 +42,25 @@ func newDeployment(tb testing.TB) *deployment {
 
 func sqliteFile(tb testing.TB) string { return filepath.Join(tb.TempDir(), "journal.db") }
 
-// databases make an empty one of each dialect.
-var databases = map[string]func(testing.TB) string{
-	"SQLite":     sqliteFile,
-	"PostgreSQL": func(tb testing.TB) string { return pgtest.Start(tb).URL() },
+func postgresDatabase(tb testing.TB) string { return pgtest.Start(tb).URL() }
+
+// These make an empty database of each dialect.
+var (
+	databases      = map[string]func(testing.TB) string{"SQLite": sqliteFile, "PostgreSQL": postgresDatabase, "MySQL": mysqltest.NewDatabase}
+	onServers      = map[string]func(testing.TB) string{"PostgreSQL": postgresDatabase, "MySQL": mysqltest.NewDatabase}
+	inFirstRelease = map[string]func(testing.TB) string{"SQLite": sqliteFile, "PostgreSQL": postgresDatabase}
+)
+
+// onEach runs a test on a deployment with each of some databases.
+func onEach(t *testing.T, databases map[string]func(testing.TB) string, test func(*testing.T, *deployment)) {
+	for name, newDatabase := range databases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newDeployment(t)
+			p.database = newDatabase(t)
+			test(t, p)
+		})
+	}
 }
 
 func (p *deployment) do(command ...any) {

@@ -1,6 +1,6 @@
 // Package sqlstore has the two stores that keep their data in SQL. A [Folder] needs no server: it holds its shards
 // in memory, and saves them in a SQLite file. A [Store] answers from an index that several nodes share, such as
-// Redis, and saves to PostgreSQL or SQLite.
+// Redis, and saves to PostgreSQL, MySQL or SQLite.
 //
 // Open a store, run its background work, and close it once Run has returned. [Open] is used in the same way.
 //

@@ -175,6 +175,8 @@ func adviceOn(err error) string {
 		return ""
 	case errors.Is(err, errReadOnlyServer):
 		return "its address leads to a read-only server, so point it at the primary"
+	case errors.Is(err, errServerSetting):
+		return "change the setting of its server that the error names"
 	case errors.Is(err, errUnreplicated):
 		return "check that PostgreSQL and its synchronous standby are up"
 	}

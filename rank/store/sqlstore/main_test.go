@@ -14,9 +14,10 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/sqlstore/mysqltest"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { goleak.VerifyTestMain(mysqltest.WithShared{M: m}) }
 
 const (
 	board store.Shard = "board"

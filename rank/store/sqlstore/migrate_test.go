@@ -94,7 +94,7 @@ func TestADatabaseWithNoChecksumsOpensWholeAndGainsThem(t *testing.T) {
 	for n := range int64(migrationBatch + 1) {
 		f.commit(put(score("ann", n)))
 	}
-	for name, newDatabase := range databases {
+	for name, newDatabase := range inFirstRelease {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newDeployment(t)

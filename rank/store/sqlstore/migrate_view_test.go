@@ -9,7 +9,7 @@ import (
 func TestTheViewKeepsItsRowsAndUsersViewsWhenItGainsColumns(t *testing.T) {
 	t.Parallel()
 	f := open(t, t.TempDir())
-	for name, newDatabase := range databases {
+	for name, newDatabase := range inFirstRelease {
 		address := newDatabase(t)
 		f.writeUnchecked(address)
 		db, err := connect(address)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/sqlstore/mysqltest"
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 )
 
@@ -101,14 +102,27 @@ func (n *node) settingsWithin(transaction func(context.Context, func(*Tx) error)
 
 func TestWhileTheJournalIsAwayNothingIsAcknowledgedAndReadsGoOn(t *testing.T) {
 	t.Parallel()
-	p, postgres := newDeployment(t), pgtest.Start(t, "synchronous_commit=off", "statement_timeout=1min")
-	p.database = postgres.URL()
-	n := p.node()
-	n.Equal("on 10s 1min", n.settingsWithin(n.db.Write))
-	n.Equal("on 10min 0", n.settingsWithin(n.db.read))
+	t.Run("PostgreSQL", func(t *testing.T) {
+		t.Parallel()
+		p, server := newDeployment(t), pgtest.Start(t, "synchronous_commit=off", "statement_timeout=1min")
+		p.database = server.URL()
+		n := p.node()
+		n.Equal("on 10s 1min", n.settingsWithin(n.db.Write))
+		n.Equal("on 10min 0", n.settingsWithin(n.db.read))
+		outlastsAnOutage(t, n, server.Stop, server.Restart)
+	})
+	t.Run("MySQL", func(t *testing.T) {
+		t.Parallel()
+		p, server := newDeployment(t), mysqltest.Start(t)
+		p.database = server.NewDatabase(t)
+		outlastsAnOutage(t, p.node(), server.Stop, server.Restart)
+	})
+}
+
+func outlastsAnOutage(t *testing.T, n *node, stop, restart func()) {
 	n.commit(change("ann", 0, 1))
 
-	postgres.Stop()
+	stop()
 	first := newBatch(change("bob", 0, 2))
 	for _, batch := range []store.Batch{first, first, newBatch(), newBatch(change("cy", 0, 3))} {
 		_, err := n.Commit(t.Context(), board, batch)
@@ -117,16 +131,18 @@ func TestWhileTheJournalIsAwayNothingIsAcknowledgedAndReadsGoOn(t *testing.T) {
 	n.Error(n.Destroy(t.Context(), board))
 	n.has(2, false) // only the write that found the journal away reached Redis
 
-	postgres.Restart()
+	restart()
 	n.Eventually(func() bool { return n.check(t.Context()) == nil }, patience, poll)
 	n.journalHolds(map[string]int64{"ann": 1, "bob": 2})
 	n.Equal([]int{1, 1}, []int{n.logs.count("cannot be written"), n.logs.count("can be written again")})
 }
 
-func TestPostgreSQLCheckpointsRefusesAndClearsAsSQLiteDoes(t *testing.T) {
+func TestAServerCheckpointsRefusesAndClearsAsSQLiteDoes(t *testing.T) {
 	t.Parallel()
-	p := newDeployment(t)
-	p.database = pgtest.Start(t).URL()
+	onEach(t, onServers, checkpointsRefusesAndClears)
+}
+
+func checkpointsRefusesAndClears(t *testing.T, p *deployment) {
 	n := p.node()
 	rows := func(table string) (count int) {
 		n.NoError(n.db.maintain(t.Context(), tiny, true))

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -19,36 +18,25 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/wait"
 )
 
-const (
-	postgresConnections = 12
-	connectTimeout      = 5 * time.Second
-
-	// setUpLock is the advisory lock of a node that is setting the database up: "rankcast" in ASCII.
-	setUpLock = 0x72616e6b63617374
-)
+// setUpLock is the advisory lock of a node that is setting the database up: "rankcast" in ASCII.
+const setUpLock = 0x72616e6b63617374
 
 var errPostgresURL = errors.New("it must be the path of a SQLite file, or look like " +
-	"postgres://USER:PASSWORD@HOST:PORT/NAME, with the password percent-encoded and only options that PostgreSQL has")
+	"postgres://USER:PASSWORD@HOST:PORT/NAME or mysql://…, with the password percent-encoded and only options that the database has")
 
 // connectPostgres opens a URL. Its errors never quote the URL, which may contain a password.
 func connectPostgres(url string) (*DB, error) {
-	scheme, rest, _ := strings.Cut(url, "://")
-	// A password that is not percent-encoded can be parsed as the host or the database name, which errors quote.
-	unescaped := strings.Contains(rest[strings.IndexAny(rest+"/", "/?#"):], "@") || strings.Count(rest, "@") > 1
+	scheme, _, _ := strings.Cut(url, "://")
 	config, err := pgx.ParseConfig(url)
-	if err != nil || unescaped || scheme != "postgres" && scheme != "postgresql" {
+	if err != nil || hasUnescapedPassword(url) || scheme != "postgres" && scheme != "postgresql" {
 		return nil, errPostgresURL
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
 	db := &DB{dialect: PostgreSQL, name: fmt.Sprintf("%s/%s", net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))), config.Database)}
-	pool := sql.OpenDB(&postgresConnector{db: db, config: *config})
-	pool.SetMaxOpenConns(postgresConnections)
-	pool.SetMaxIdleConns(postgresConnections)
-	pool.SetConnMaxIdleTime(time.Minute)
-	db.pool, db.readers = pool, pool
-	db.lock = func(ctx context.Context) (func() error, error) { return lockPostgres(ctx, pool) }
+	db.openPool(&postgresConnector{db: db, config: *config})
+	db.lock = func(ctx context.Context) (func() error, error) { return lockPostgres(ctx, db.pool) }
 	return db, nil
 }
 

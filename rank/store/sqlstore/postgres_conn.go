@@ -37,24 +37,7 @@ const (
 	waitCancelled = "rankcast.waitCancelled"
 )
 
-var (
-	errReadOnlyServer = errors.New("the PostgreSQL server is read-only: it is a standby, or has default_transaction_read_only on")
-	errUnreplicated   = errors.New("PostgreSQL's synchronous standby did not confirm the commit")
-)
-
-// A readOnlyConnError matches errReadOnlyServer, and makes database/sql try another connection.
-type readOnlyConnError struct{}
-
-func (readOnlyConnError) Error() string   { return errReadOnlyServer.Error() }
-func (readOnlyConnError) Unwrap() []error { return []error{errReadOnlyServer, driver.ErrBadConn} }
-
-type barrierKey struct{}
-
-// withBarrier makes a write transaction wait for the synchronous standby even if it changes nothing. It may have read
-// a commit that the standby lacks: PostgreSQL shows such a commit after its wait is cancelled, and after a restart.
-func withBarrier(ctx context.Context) context.Context {
-	return context.WithValue(ctx, barrierKey{}, true)
-}
+var errUnreplicated = errors.New("PostgreSQL's synchronous standby did not confirm the commit")
 
 // noteCancelledWait records the server's warning, which is the only sign that a COMMIT did not wait for the standby.
 func noteCancelledWait(conn *pgconn.PgConn, notice *pgconn.Notice) {
@@ -166,7 +149,7 @@ type postgresTx struct {
 
 func (t postgresTx) Commit() error {
 	query := "COMMIT"
-	if t.awaitsStandby && !t.conn.wrote && t.ctx.Value(barrierKey{}) != nil {
+	if t.awaitsStandby && !t.conn.wrote && needsBarrier(t.ctx) {
 		query = postgresBarrier + "; COMMIT"
 	}
 	tag, err := t.conn.pgx.Exec(t.ctx, query)

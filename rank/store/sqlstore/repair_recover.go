@@ -50,7 +50,10 @@ func (r *repair) recover(ctx context.Context, old saveResult) error {
 func (r *repair) dropDraft(ctx context.Context, draft shardRow) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
-	r.db.writer(ctx).destroyShards(`id = $1 AND name = $2`, draft.id, string(draft.name))
+	_ = r.db.Write(ctx, func(t *Tx) error {
+		t.destroyShards(`id = $1 AND name = $2`, draft.id, string(draft.name))
+		return nil
+	})
 }
 
 // isRecoveredFrom reports whether the journal's shard has the index's history under a different

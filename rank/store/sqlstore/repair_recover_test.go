@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/sqlstore/mysqltest"
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 )
 
@@ -51,16 +52,35 @@ func (n *node) shardsInJournal() (names []store.Shard) {
 
 func TestAFailoverToAReplicaThatIsBehindLosesNothing(t *testing.T) {
 	t.Parallel()
-	p, primary := newDeployment(t), pgtest.Start(t)
-	address := primary.Address()
-	p.database = address.URL()
+	t.Run("PostgreSQL", func(t *testing.T) {
+		t.Parallel()
+		p, primary := newDeployment(t), pgtest.Start(t)
+		address := primary.Address()
+		p.database = address.URL()
+		outlastsAFailover(t, p, func() func() {
+			replica := primary.Standby()
+			replica.Promote() // from here on it gets nothing
+			return func() {
+				address.PointAt(replica)
+				primary.Stop()
+			}
+		})
+	})
+	t.Run("MySQL", func(t *testing.T) {
+		t.Parallel()
+		p, server := newDeployment(t), mysqltest.Start(t, "--log-bin=binlog", "--sync-binlog=1")
+		p.database = server.NewDatabase(t)
+		outlastsAFailover(t, p, server.Snapshot)
+	})
+}
+
+func outlastsAFailover(t *testing.T, p *deployment, replicate func() (failOver func())) {
 	nodes := []*node{p.node(), p.node(), p.node()}
 	n := nodes[0]
 	for _, shard := range []store.Shard{catalog, board, "quiet", "destroyed"} {
 		n.commitTo(shard, change("ann", 0, 1), change("erased", 0, 9))
 	}
-	replica := primary.Standby()
-	replica.Promote() // from here on it gets nothing
+	failOver := replicate()
 
 	mixed, queries := cellsOfEveryKind()
 	n.commitTo(catalog, change("erased", 9, 0))
@@ -74,8 +94,7 @@ func TestAFailoverToAReplicaThatIsBehindLosesNothing(t *testing.T) {
 	made, head, err := n.Read(t.Context(), "made", queries)
 	p.NoError(err)
 
-	address.PointAt(replica)
-	primary.Stop()
+	failOver()
 	want := scoresOf(2000, 1)
 	want["ann"] = 2
 	var writers errgroup.Group
@@ -106,8 +125,7 @@ func TestAFailoverToAReplicaThatIsBehindLosesNothing(t *testing.T) {
 }
 
 // withJournalBehind returns a node whose database has ann at 1, while Redis has confirmed her at 3.
-func withJournalBehind(t *testing.T) (*deployment, *node) {
-	p := newDeployment(t)
+func withJournalBehind(p *deployment) *node {
 	n := p.node()
 	n.commit(change("ann", 0, 1))
 	rollBack := n.snapshot()
@@ -115,7 +133,7 @@ func withJournalBehind(t *testing.T) (*deployment, *node) {
 	n.commit(change("ann", 2, 3))
 	n.tick()
 	rollBack()
-	return p, n
+	return n
 }
 
 // A watchedIndex lets a test act once, when a dump has been read.
@@ -158,8 +176,8 @@ func TestWhatHappensWhileAShardIsTakenBack(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p, n := withJournalBehind(t)
-			other := p.node()
+			p := newDeployment(t)
+			n, other := withJournalBehind(p), p.node()
 			n.limits.maxCheckpoint, other.limits.repairWait = 1, poll // the draft has pages before the dump ends
 			n.index = &watchedIndex{n.index, func() error {
 				c.happen(p, other)
@@ -168,6 +186,7 @@ func TestWhatHappensWhileAShardIsTakenBack(t *testing.T) {
 			p.NoError(n.repair(board).wait(t.Context(), 0))
 			n.journalHolds(c.want)
 			n.holds(c.want)
+			p.NoError(other.repair(board).wait(t.Context(), 0)) // its own try may still have a draft
 			p.NotContains(n.shardsInJournal(), draftOf(board))
 		})
 	}
@@ -175,7 +194,11 @@ func TestWhatHappensWhileAShardIsTakenBack(t *testing.T) {
 
 func TestTakingAShardBackNeitherRebuildsRedisNorLeavesADraft(t *testing.T) {
 	t.Parallel()
-	p, n := withJournalBehind(t)
+	onEach(t, databases, leavesNoDraft)
+}
+
+func leavesNoDraft(t *testing.T, p *deployment) {
+	n := withJournalBehind(p)
 	n.index = &watchedIndex{n.index, func() error { return errLost }}
 	p.ErrorIs(n.repair(board).wait(t.Context(), 0), errLost)
 	n.journalHolds(map[string]int64{"ann": 1})
@@ -186,9 +209,11 @@ func TestTakingAShardBackNeitherRebuildsRedisNorLeavesADraft(t *testing.T) {
 	p.Equal([]int{1, before}, []int{n.logs.count(recovered), n.logs.count(rebuilt)})
 
 	// A node that is killed leaves its draft until the lease runs out.
-	p.NoError(n.db.Write(t.Context(), func(t *Tx) error {
+	begin := func(t *Tx) error {
 		return t.beginDraft(shardRow{id: newIncarnation(), name: draftOf(board)}, time.Hour)
-	}))
+	}
+	p.NoError(n.db.Write(t.Context(), begin))
+	p.ErrorIs(n.db.Write(t.Context(), begin), errConflict)
 	p.NoError(n.db.maintain(t.Context(), n.limits, false))
 	p.Contains(n.shardsInJournal(), draftOf(board))
 	n.exec(`UPDATE rankcast_shards SET fold_until = 1`)

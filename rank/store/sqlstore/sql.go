@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 )
 
 // A Tx is a transaction, bound to its context. It is for one goroutine.
@@ -30,7 +31,7 @@ func (db *DB) writer(ctx context.Context) *Tx { return &Tx{ctx: ctx, tx: db.pool
 // fails, Write rolls back and returns its error. Otherwise, if do fails, it rolls back and returns that error.
 //
 // Keep transactions short: SQLite has one writer, which scores wait for, and
-// PostgreSQL ends a transaction that is idle for ten seconds.
+// a server ends a transaction that is idle for ten seconds.
 func (db *DB) Write(ctx context.Context, do func(*Tx) error) error {
 	return db.transact(ctx, db.pool, &sql.TxOptions{Isolation: sql.LevelReadCommitted}, do)
 }
@@ -69,9 +70,30 @@ func (t *Tx) Exec(query string, args ...any) (rows int64) {
 	case ok:
 		rows, t.err = rowsAffected(t.tx.(*sql.Tx).StmtContext(t.ctx, prepared.(*sql.Stmt)).ExecContext(t.ctx, args...))
 	default:
+		query, args = t.db.translate(query, args)
 		rows, t.err = rowsAffected(t.tx.ExecContext(t.ctx, query, args...))
 	}
 	return rows
+}
+
+// DeleteSome deletes up to limit rows of a table, and returns how many. The condition may end in ORDER BY.
+func (t *Tx) DeleteSome(table string, limit int, where string, args ...any) (rows int64) {
+	some := fmt.Sprintf(`FROM %s WHERE %s LIMIT $%d`, table, where, len(args)+1)
+	switch t.db.dialect {
+	case PostgreSQL:
+		some = `FROM ` + table + ` WHERE ctid = ANY(ARRAY(SELECT ctid ` + some + `))`
+	case SQLite:
+		some = `FROM ` + table + ` WHERE rowid IN (SELECT rowid ` + some + `)`
+	case MySQL:
+	}
+	return t.Exec(`DELETE `+some, append(args, limit)...)
+}
+
+func (db *DB) translate(query string, args []any) (string, []any) {
+	if db.dialect == MySQL {
+		return toMySQL(query, args)
+	}
+	return query, args
 }
 
 // exec is Exec for a caller who needs the error at once. It reports whether any row changed.
@@ -95,6 +117,7 @@ func (t *Tx) each(fields []any, row func() error, query string, args ...any) err
 	if t.err != nil {
 		return t.err
 	}
+	query, args = t.db.translate(query, args)
 	rows, err := t.tx.QueryContext(t.ctx, query, args...)
 	if err != nil {
 		return err
@@ -124,9 +147,11 @@ func (t *Tx) exists(query string, args ...any) (bool, error) {
 	return t.first([]any{new(any)}, query, args...)
 }
 
-func (t *Tx) hasTable(name string) (bool, error) {
-	if t.db.dialect == SQLite {
-		return t.exists(`SELECT 1 FROM sqlite_schema WHERE name = $1`, name)
-	}
-	return t.exists(`SELECT 1 WHERE to_regclass($1) IS NOT NULL`, name)
+// findTable finds the table or view of a name.
+var findTable = map[Dialect]string{
+	SQLite:     `SELECT 1 FROM sqlite_schema WHERE name = $1`,
+	PostgreSQL: `SELECT 1 WHERE to_regclass($1) IS NOT NULL`,
+	MySQL:      `SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = $1`,
 }
+
+func (t *Tx) hasTable(name string) (bool, error) { return t.exists(findTable[t.db.dialect], name) }

@@ -48,16 +48,12 @@ func (t *Tx) setExpiry(shard shardRow, at time.Time) error {
 // deleteExpired deletes some of the oldest expired entries, and reports whether it found any. It never
 // deletes one that is not checkpointed, even if the expiry in the shard's row is damaged.
 func (t *Tx) deleteExpired(shard shardRow, rows int) bool {
-	return t.Exec(`DELETE FROM rankcast_journal WHERE shard = $1 AND version <= $2
-		AND version < (SELECT MIN(version) FROM rankcast_journal WHERE shard = $1) + $3`, shard.id, min(shard.expiring, shard.checkpointed), rows) > 0
+	return t.DeleteSome("rankcast_journal", rows, `shard = $1 AND version <= $2 ORDER BY version`, shard.id, min(shard.expiring, shard.checkpointed)) > 0
 }
 
 // deleteDestroyed deletes some of a destroyed shard's pages, or else entries, or else its row. It reports whether more is left.
 func (t *Tx) deleteDestroyed(shard shardRow, rows int) (more bool) {
-	more = t.Exec(`DELETE FROM rankcast_pages WHERE (shard, table_name, last_id) IN
-			(SELECT shard, table_name, last_id FROM rankcast_pages WHERE shard = $1 LIMIT $2)`, shard.id, rows) > 0 ||
-		t.Exec(`DELETE FROM rankcast_journal WHERE (shard, version) IN
-			(SELECT shard, version FROM rankcast_journal WHERE shard = $1 LIMIT $2)`, shard.id, rows) > 0
+	more = t.DeleteSome("rankcast_pages", rows, `shard = $1`, shard.id) > 0 || t.DeleteSome("rankcast_journal", rows, `shard = $1`, shard.id) > 0
 	if !more {
 		t.Exec(`DELETE FROM rankcast_shards WHERE id = $1`, shard.id)
 	}

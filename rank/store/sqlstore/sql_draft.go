@@ -28,8 +28,10 @@ func (t *Tx) destroyAbandonedDraft(draft store.Shard) {
 // beginDraft creates an empty draft. It returns errConflict if another node holds the lease of one.
 func (t *Tx) beginDraft(draft shardRow, lease time.Duration) error {
 	t.destroyAbandonedDraft(draft.name)
-	return requireChange(t.exec(`INSERT INTO rankcast_shards (id, name, fold_until) VALUES ($1, $2, $3) ON CONFLICT (name) DO NOTHING`,
-		draft.id, string(draft.name), time.Now().Add(lease).Unix()))
+	t.Exec(`INSERT INTO rankcast_shards (id, name, fold_until) VALUES ($1, $2, $3) ON CONFLICT (name) DO NOTHING`,
+		draft.id, string(draft.name), time.Now().Add(lease).Unix())
+	// MySQL counts a conflict as a row, so the count does not show whose draft it is.
+	return requireChange(t.exists(`SELECT 1 FROM rankcast_shards WHERE id = $1`, draft.id))
 }
 
 // publishDraft replaces a shard with its draft, at the given head. It returns errConflict if the shard
@@ -38,8 +40,9 @@ func (t *Tx) publishDraft(draft shardRow, shard store.Shard, old saveResult, hea
 	if old.incarnation != 0 && !t.destroyShards(`id = $1 AND name = $2 AND hash = $3`, old.incarnation, string(shard), old.head.Position.Hash) {
 		return errConflict
 	}
+	// MySQL lets an UPDATE read its own table only through a derived table, which the LIMIT keeps apart.
 	err := requireChange(t.exec(`UPDATE rankcast_shards SET name = $1, fold_until = 0 WHERE id = $2 AND name = $3
-		AND NOT EXISTS (SELECT 1 FROM rankcast_shards WHERE name = $1)
+		AND NOT EXISTS (SELECT 1 FROM (SELECT id FROM rankcast_shards WHERE name = $1 LIMIT 1) AS taken)
 		AND (CAST($4 AS BIGINT) <> 0 OR NOT EXISTS (SELECT 1 FROM rankcast_destroyed WHERE name = $1))`,
 		string(shard), draft.id, string(draft.name), old.incarnation))
 	if err != nil {

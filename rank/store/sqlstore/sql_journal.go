@@ -9,12 +9,29 @@ import (
 )
 
 const (
-	advanceSQL = `UPDATE rankcast_shards SET version = $2, hash = $3, rev = $5, journal_bytes = journal_bytes + $6
-		WHERE name = $1 AND version = $7 AND hash = $4 AND CAST($8 AS BIGINT) IN (id, 0)`
-	insertSQL = `INSERT INTO ` + entryColumns + `VALUES ((SELECT id FROM rankcast_shards WHERE name = $1), $2, $3, $4, $5, $6, $7, $8)`
+	followsHead        = `name = $1 AND version = $7 AND hash = $4 AND CAST($8 AS BIGINT) IN (id, 0)`
+	advanceSQL         = `UPDATE rankcast_shards SET version = $2, hash = $3, rev = $5, journal_bytes = journal_bytes + $6 WHERE ` + followsHead
+	insertSQL          = `INSERT INTO ` + entryColumns + `VALUES ((SELECT id FROM rankcast_shards WHERE name = $1), $2, $3, $4, $5, $6, $7, $8)`
+	insertFromShardSQL = `INSERT INTO ` + entryColumns + `SELECT id, $2, $3, $4, $5, $9, $10, $11 FROM `
+
+	// maxAtOnce is the largest entry for appendAtOnce. Escaped, it still fits one of MySQL's packets.
+	maxAtOnce = minPacket / 4
+
+	// maxDeadlocks bounds the tries of a save. InnoDB also locks the entries of indexes, and those in no fixed order.
+	maxDeadlocks = 5
 )
 
-// prepare parses the statements that every commit runs. Only SQLite needs it: PostgreSQL's driver prepares by itself.
+// appendAtOnce saves a single entry in one round trip, where a transaction needs four. It changes nothing if the
+// entry does not follow the head, or if one of MySQL's commitRules is broken. A transaction then finds out why.
+var appendAtOnce = map[Dialect]string{
+	PostgreSQL: `WITH shard AS (` + advanceSQL + ` RETURNING id) ` + insertFromShardSQL + `shard`,
+
+	// The UPDATE looks for the new entry itself. ROW_COUNT() would not do: MariaDB makes it -1 if the client has gone, and still commits.
+	MySQL: insertFromShardSQL + `rankcast_shards WHERE ` + followsHead + ` AND ` + mysqlBrokenRule + ` IS NULL FOR UPDATE; ` +
+		advanceSQL + ` AND EXISTS (SELECT 1 FROM rankcast_journal AS entry WHERE entry.shard = id AND entry.version = $2)`,
+}
+
+// prepare parses the statements that every commit runs. Only SQLite needs it.
 func (db *DB) prepare(ctx context.Context) error {
 	for _, query := range []string{advanceSQL, insertSQL} {
 		statement, err := db.pool.PrepareContext(ctx, query)
@@ -58,11 +75,19 @@ func (db *DB) confirmUnchanged(ctx context.Context, requests []*saveRequest) (bo
 // save sets the requests' results, and returns once all that they depend on is durable, on any synchronous
 // standby too. It is safe to repeat. It locks shards in order of name, so that two nodes cannot deadlock.
 func (db *DB) save(ctx context.Context, requests []*saveRequest) error {
-	// PostgreSQL can save a single entry in one round trip, where a transaction needs four.
-	if r := requests[0]; db.dialect == PostgreSQL && len(requests) == 1 && len(r.entries) == 1 && !r.create {
+	for attempt := 1; ; attempt++ {
+		err := db.saveOnce(ctx, requests)
+		if mysqlCode(err) != mysqlDeadlock || attempt == maxDeadlocks {
+			return err
+		}
+	}
+}
+
+func (db *DB) saveOnce(ctx context.Context, requests []*saveRequest) error {
+	r, statement := requests[0], appendAtOnce[db.dialect]
+	if statement != "" && len(requests) == 1 && len(r.entries) == 1 && !r.create && r.entries[0].size() <= maxAtOnce {
 		e := r.entries[0]
-		taken, err := db.writer(ctx).exec(
-			`WITH shard AS (`+advanceSQL+` RETURNING id) INSERT INTO `+entryColumns+`SELECT id, $2, $3, $4, $5, $9, $10, $11 FROM shard`,
+		taken, err := db.writer(ctx).exec(statement,
 			append(advanceArgs(r, e), e.batch.Writer, int64(e.batch.Seq), withChecksum(e.key(r.shard), e.effect))...)
 		if r.result = r.accepted(); taken || err != nil {
 			return err

@@ -14,10 +14,16 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// migrate brings the layout up to date, all or nothing.
+//go:embed migrations/mysql/layout.sql
+var mysqlLayout string
+
+// migrate brings the layout up to date: all or nothing, or in MySQL by steps that are safe to repeat.
 func (t *Tx) migrate() error {
 	t.Exec(`CREATE TABLE IF NOT EXISTS rankcast_migrations (version BIGINT PRIMARY KEY)`)
 	version, missing, err := t.layout()
+	if t.db.dialect == MySQL && len(missing) > 0 {
+		return t.migrateMySQL(version, len(missing))
+	}
 	for _, name := range missing {
 		version++
 		script, err := migrations.ReadFile(name)
@@ -33,6 +39,24 @@ func (t *Tx) migrate() error {
 		t.Exec(`INSERT INTO rankcast_migrations VALUES ($1)`, version)
 	}
 	return err
+}
+
+// migrateMySQL makes whatever is missing, and only then records the migrations that follow a version.
+func (t *Tx) migrateMySQL(version, missing int) error {
+	t.Exec(mysqlLayout)
+	taken, err := t.hasTable("standings")
+	if err != nil {
+		return err
+	}
+	if !taken {
+		t.Exec(`CREATE VIEW standings AS SELECT * FROM rankcast_standings`)
+	}
+	versions := make([][]any, missing)
+	for i := range versions {
+		versions[i] = []any{version + 1 + i}
+	}
+	t.insertRows("rankcast_migrations", versions)
+	return t.err
 }
 
 // layout returns the stored version and the migrations that it lacks. It
@@ -59,6 +83,9 @@ func (t *Tx) layout() (version int, missing []string, err error) {
 // checkLayout refuses a database that this program cannot read as it is.
 func (t *Tx) checkLayout() error {
 	migrated, err := t.hasTable("rankcast_migrations")
+	if migrated && t.db.dialect == MySQL {
+		migrated, err = t.exists(`SELECT 1 FROM rankcast_migrations`) // it is empty if the first set-up was cut off
+	}
 	if err != nil {
 		return err
 	}

@@ -60,8 +60,12 @@ func checkNoNodes(ctx context.Context, address string) error {
 }
 
 func (db *DB) hasLockedNode(ctx context.Context) (bool, error) {
-	if db.dialect == PostgreSQL {
+	switch db.dialect {
+	case PostgreSQL:
 		return db.reader(ctx).exists(postgresFindNodeLock)
+	case MySQL:
+		return false, nil // its nodes write heartbeats
+	case SQLite:
 	}
 	lock := flock.New(db.name+nodeLockSuffix, flock.SetFlag(os.O_RDONLY))
 	taken, err := lock.TryLock()

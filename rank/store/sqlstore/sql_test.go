@@ -18,8 +18,9 @@ func TestWriteCommitsAllOrNothing(t *testing.T) {
 			const insert = `INSERT INTO numbers VALUES ($1)`
 			errGaveUp := errors.New("gave up")
 
+			_, err = db.pool.ExecContext(t.Context(), `CREATE TABLE numbers (n BIGINT PRIMARY KEY)`)
+			require.NoError(t, err)
 			require.NoError(t, db.Write(t.Context(), func(tx *Tx) error {
-				tx.Exec(`CREATE TABLE numbers (n BIGINT PRIMARY KEY)`)
 				require.EqualValues(t, 1, tx.Exec(insert, 1))
 				return nil
 			}))
@@ -28,12 +29,12 @@ func TestWriteCommitsAllOrNothing(t *testing.T) {
 				return errGaveUp
 			}), errGaveUp)
 			for _, returned := range []error{nil, errGaveUp} {
-				require.ErrorContains(t, db.Write(t.Context(), func(tx *Tx) error {
+				require.Regexp(t, "constraint|Duplicate", db.Write(t.Context(), func(tx *Tx) error {
 					tx.Exec(insert, 3)
 					require.Zero(t, tx.Exec(insert, 1))
 					require.Zero(t, tx.Exec(insert, 4), "a statement has failed")
 					return returned
-				}), "constraint")
+				}))
 			}
 
 			var n int

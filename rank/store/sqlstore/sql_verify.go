@@ -78,7 +78,7 @@ func wrapDamage(err error) error {
 	server, isPostgres := errors.AsType[*pgconn.PgError](err)
 	code := sqliteCode(err) & 0xff
 	if code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || code == sqlite3.SQLITE_ERROR || strings.Contains(err.Error(), "sql: Scan error") ||
-		isPostgres && server.Code == undefinedColumn {
+		isPostgres && server.Code == undefinedColumn || mysqlCode(err) == mysqlUnknownColumn {
 		return damaged("%v", err)
 	}
 	return err

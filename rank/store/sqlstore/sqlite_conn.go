@@ -56,20 +56,8 @@ func (c sqliteConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	return conn, wrapFullDisk(err)
 }
 
-// A sqliteConn has all the methods of the driver's connections that package sql looks for.
-type sqliteConn interface {
-	driver.Conn
-	driver.ConnBeginTx
-	driver.ConnPrepareContext
-	driver.ExecerContext
-	driver.QueryerContext
-	driver.Pinger
-	driver.SessionResetter
-	driver.Validator
-}
-
 // openSQLite returns a connection that has already read the file, so its -wal and -shm files are open.
-func openSQLite(ctx context.Context, file knownFile, settings string) (sqliteConn, error) {
+func openSQLite(ctx context.Context, file knownFile, settings string) (driverConn, error) {
 	address := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(file.path), "/"), // a drive letter needs the slash too
@@ -79,7 +67,7 @@ func openSQLite(ctx context.Context, file knownFile, settings string) (sqliteCon
 	if err != nil {
 		return nil, err
 	}
-	conn := opened.(sqliteConn)
+	conn := opened.(driverConn)
 	if _, err := conn.ExecContext(ctx, `PRAGMA schema_version`, nil); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
@@ -99,13 +87,13 @@ func connectReader(ctx context.Context, file knownFile) (driver.Conn, error) {
 }
 
 // An exclusiveConn locks every other connection out, so the pool closes it after one use.
-type exclusiveConn struct{ sqliteConn }
+type exclusiveConn struct{ driverConn }
 
 func (exclusiveConn) IsValid() bool { return false }
 
 // A writerConn commits only while the file and its log are where the next start will look for them.
 type writerConn struct {
-	sqliteConn
+	driverConn
 	file, log knownFile
 }
 
@@ -127,7 +115,7 @@ func connectWriter(ctx context.Context, file knownFile) (driver.Conn, error) {
 }
 
 func (c *writerConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
-	tx, err := c.sqliteConn.BeginTx(ctx, options)
+	tx, err := c.driverConn.BeginTx(ctx, options)
 	if err != nil {
 		return nil, wrapFullDisk(err)
 	}

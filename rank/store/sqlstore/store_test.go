@@ -9,6 +9,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
+	"github.com/rankcast/rankcast/rank/store/sqlstore/mysqltest"
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 	"github.com/rankcast/rankcast/rank/store/storetest"
 )
@@ -28,6 +29,9 @@ func TestAStoreKeepsTheContractOfAStore(t *testing.T) {
 	for name, where := range map[string]func(*testing.T) (redis, database string){
 		"Redis and PostgreSQL": func(t *testing.T) (string, string) {
 			return redistest.Start(t, noPersistence...).URL(), pgtest.Start(t).URL()
+		},
+		"Redis and MySQL": func(t *testing.T) (string, string) {
+			return redistest.Start(t, noPersistence...).URL(), mysqltest.NewDatabase(t)
 		},
 		"a cluster and SQLite": func(t *testing.T) (string, string) {
 			return redistest.StartCluster(t, noPersistence...).URL(), sqliteFile(t)
