@@ -131,7 +131,7 @@ func (r *recorder) copyRows(ctx context.Context, rec *recording, j *job, page *r
 		}
 		set.SetSizes(tx, []int{l.Runs[0].Blocks})
 		for _, row := range block.Rows {
-			tx.Put(index, row.ID, id)
+			tx.Insert(index, row.ID, id) // the saved cursor shows that the row is new
 			set.AddToTimeline(tx, row.ID, oldest)
 		}
 	})

@@ -12,14 +12,14 @@ import (
 
 // The names of the tables are a stored format. After the prefix they are:
 //
-//	<window id>/<period>/<set>/blocks   a Block for each BlockID
-//	<window id>/<period>/<set>/index    each player's BlockID
-//	<window id>/<period>/<set>/sizes    how many blocks each section has
-//	<window id>/<period>/<set>/claims   the id of each player's claim
-//	<window id>/<period>//header        in the first shard, once the period is recorded
-//	<window id>/<period>/<kind>/timeline  the records of players' timelines that became full
-//	<window id>/timeline-<kind>         the head of each player's timeline
-//	<window id>/progress                how far the window is recorded
+//	<window id>/<period>/<set>/blocks      a Block for each BlockID
+//	<window id>/<period>/<set>/index       each player's BlockID
+//	<window id>/<period>/<set>/sizes       how many blocks each section has
+//	<window id>/<period>/<set>/claims      the id of each player's claim
+//	<window id>/<period>/<kind>/timeline   the records of players' timelines that became full
+//	<window id>/<period>//header           in the first shard, once the period is recorded
+//	<window id>/timeline-<kind>            the head of each player's timeline
+//	<window id>/progress                   how far the window is recorded
 var prefix = rank.FeatureTable(store.Table{Name: "results/"}).Name
 
 const (
