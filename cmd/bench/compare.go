@@ -31,18 +31,24 @@ func (s series) ratiosTo(baseline series) []float64 {
 // interleave runs every group of streams once in each round, so that changes in the machine's speed affect all groups
 // alike. The order is random, because a server may still be busy after its run. It returns a series for each stream, in
 // order.
-func (r *runner) interleave(ctx context.Context, groups ...[]stream) (_ []series, err error) {
-	results := make([]series, len(slices.Concat(groups...)))
+func (r *runner) interleave(ctx context.Context, groups ...[]stream) ([]series, error) {
+	return r.takeTurns(len(groups), func(group int) ([]sample, error) { return runFor(ctx, r.Duration, groups[group]...) })
+}
+
+// takeTurns is interleave for any measurements.
+func (r *runner) takeTurns(turns int, measure func(turn int) ([]sample, error)) (results []series, err error) {
 	for range r.Rounds {
-		samples := make([][]sample, len(groups))
-		for _, group := range rand.Perm(len(groups)) {
-			if samples[group], err = runFor(ctx, r.Duration, groups[group]...); err != nil {
+		samples := make([][]sample, turns)
+		for _, turn := range rand.Perm(turns) {
+			if samples[turn], err = measure(turn); err != nil {
 				return nil, err
 			}
 		}
-		round := slices.Concat(samples...)
-		for i := range results {
-			results[i] = append(results[i], round[i])
+		for i, got := range slices.Concat(samples...) {
+			if i == len(results) {
+				results = append(results, nil)
+			}
+			results[i] = append(results[i], got)
 		}
 	}
 	return results, nil

@@ -64,47 +64,39 @@ func hostedQuestion(ctx context.Context, r *runner) (*table, error) {
 	})
 }
 
-// ownRanks checks that viewers who follow their own rank put a bounded load on the store: doubling them should add few
-// commands.
+// ownRanks checks that viewers who follow their own rank get it soon after the last write. The node then looks every one of
+// them up, and nothing else happens, so Redis should get only a few polls.
 func ownRanks(ctx context.Context, r *runner) (*table, error) {
-	const target = 1.25
+	const targetSeconds, targetCommands = 0.5, 100
 	t := newTable(fmt.Sprintf("Viewers who follow their own rank: %s players, %s writes, every last rank checked", count(r.Players), perSecond(float64(r.Rate))),
-		"Store", "Viewers", "Writes", "Write p99", "All right after", "Redis commands", "Times those for half", "Target")
+		"Store", "Viewers", "Writes", "Write p99", "All right after", "Target", "Redis commands after the last write", "Target")
 	return t, r.eachSharedDeployment(ctx, func(s *deployment) error {
-		var half float64
-		for i, viewers := range []int{0, r.Viewers / 2, r.Viewers} {
-			writes, commands, updated, err := r.writeToFollowers(ctx, s, viewers)
-			if err != nil {
-				return err
-			}
-			cells := []string{s.title, count(viewers), perSecond(writes.rate), millis(writes.p99), seconds(updated.worst)}
-			if s.redis {
-				cells = append(cells, perSecond(commands))
-			}
-			if s.redis && i == 2 {
-				cells = append(cells, fmt.Sprintf("%.2f", commands/half), atMost(commands/half, target, ""))
-			}
-			half = commands
-			t.add(cells...)
+		f, err := r.follow(ctx, s, r.Viewers)
+		defer f.close()
+		if err != nil {
+			return err
 		}
+		writes, err := runFor(ctx, r.Duration, r.stream(s, addScore.at(r.Rate)))
+		if err != nil {
+			return err
+		}
+		var updated sample
+		ended := time.Now()
+		commands, err := s.countCommands(ctx, func() (err error) {
+			// Working out the right ranks would take this program's thread from the viewers, so that waits.
+			if err = sleep(ctx, min(time.Second, r.Duration)); err == nil {
+				updated, err = f.awaitRanks(ended)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		cells := []string{s.title, count(r.Viewers), perSecond(writes[0].rate), millis(writes[0].p99), seconds(updated.worst), atMost(updated.worst.Seconds(), targetSeconds, " s")}
+		if s.redis {
+			cells = append(cells, count(int(commands)), atMost(commands, targetCommands, ""))
+		}
+		t.add(cells...)
 		return s.board.verify(ctx, s.node)
 	})
-}
-
-func (r *runner) writeToFollowers(ctx context.Context, s *deployment, viewers int) (writes sample, commands float64, updated sample, err error) {
-	f, err := r.follow(ctx, s, viewers)
-	defer f.close()
-	if err != nil {
-		return writes, 0, updated, err
-	}
-	var samples []sample
-	commands, err = s.commandsDuring(ctx, func() (err error) {
-		samples, err = runFor(ctx, r.Duration, r.stream(s, addScore.at(r.Rate)))
-		return err
-	})
-	if err != nil {
-		return writes, 0, updated, err
-	}
-	updated, err = f.awaitRanks(time.Now())
-	return samples[0], commands, updated, err
 }

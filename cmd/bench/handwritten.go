@@ -3,11 +3,9 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"os"
 	"strconv"
-	"strings"
 	"sync/atomic"
 
 	"github.com/gin-gonic/gin"
@@ -125,21 +123,3 @@ func (r *runner) handWrittenPeers(ctx context.Context) (handler, bare *peer, err
 	bare.name, bare.addr, bare.calls = bareRedisName, loopback(server.Addr()), map[string]call{"batch": pipelinedIncrements}
 	return handler, bare, nil
 }
-
-// pipelinedIncrements sends a batch's worth of ZINCRBY commands straight to Redis, and reads their replies.
-var pipelinedIncrements = call{method: "ZINCRBY", points: 7, connect: func(ctx context.Context, s stream) (sender, error) {
-	command := fmt.Sprintf("*4\r\n$7\r\nZINCRBY\r\n$%d\r\n%s\r\n$1\r\n7\r\n$%d\r\n{player}\r\n", len(sortedSet), sortedSet, len(playerID(0)))
-	f := s.templateOf([]byte(s.expand(strings.Repeat(command, batchSize))))
-	c, err := dial(ctx, s.addr)
-	return func() ([]int, error) {
-		c.request = f.next()
-		err := c.extendDeadline()
-		for i := 0; i < 2*batchSize && err == nil; i++ { // each reply is a length and a score
-			var line []byte
-			if line, err = c.in.ReadSlice('\n'); err == nil && i%2 == 0 && line[0] != '$' {
-				err = fmt.Errorf("refused: %s", line)
-			}
-		}
-		return f.players, err
-	}, err
-}}

@@ -25,25 +25,36 @@ type interfaceTimer struct {
 	err        error
 }
 
-// interfaceTimes is the "tour" scenario. It prints the same rows for every board size, so that runs can be compared.
+// A tourStep times the operations of some interfaces.
+type tourStep func(context.Context, *runner) error
+
+// interfaceTimes tours the features of a plain board.
 func interfaceTimes(ctx context.Context, r *runner) (*table, error) {
+	return r.tour(ctx, "A plain board", func(t *interfaceTimer) []tourStep {
+		t.standings = t.board.standings()
+		return []tourStep{t.calls, t.sockets, t.pages, t.commands}
+	})
+}
+
+// tour takes the steps on each store. It prints the same rows for every board size, so that runs can be compared.
+func (r *runner) tour(ctx context.Context, title string, steps func(*interfaceTimer) []tourStep) (*table, error) {
 	var timers []*interfaceTimer
 	var operations []operation
 	headings := []string{"Interface", "What"}
 	err := r.eachSharedDeployment(ctx, func(s *deployment) error {
-		t := &interfaceTimer{deployment: s, standings: s.board.standings(), times: map[operation][]time.Duration{}}
-		for _, step := range []func(context.Context, *runner) error{t.calls, t.sockets, t.pages, t.commands} {
+		t := &interfaceTimer{deployment: s, times: map[operation][]time.Duration{}}
+		for _, step := range steps(t) {
 			if err := errors.Join(step(ctx, r), r.cleanUp()); err != nil {
 				return err
 			}
 		}
 		timers, headings = append(timers, t), append(headings, s.title)
-		if len(t.operations) > len(operations) { // Redis without PostgreSQL skips some
+		if len(t.operations) > len(operations) { // Redis without a database skips some
 			operations = t.operations
 		}
 		return nil
 	})
-	result := newTable(fmt.Sprintf("Every feature through every interface: %s players, one client alone", count(r.Players)), headings...)
+	result := newTable(fmt.Sprintf("%s through every interface: %s players, one client alone", title, count(r.Players)), headings...)
 	for _, s := range operations {
 		result.add(append([]string{s.via, s.what}, each(timers, func(t *interfaceTimer) string {
 			if len(t.times[s]) == 0 {

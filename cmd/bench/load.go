@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -24,9 +23,12 @@ type call struct {
 	maxConnections int                     // if set, limits a stream's connections
 	token          func(player int) string // if set, sent in place of the write key
 
-	// connect, if set, replaces the HTTP request. Its connection closes when ctx ends.
-	connect func(ctx context.Context, s stream) (sender, error)
+	// driver, if set, replaces the HTTP request.
+	driver driver
 }
+
+// A driver returns a function that opens each of a stream's connections. They close when ctx ends.
+type driver func(ctx context.Context, s stream) (connect func() (sender, error))
 
 // A sender makes one request, checks the reply, and returns the players that the request named.
 type sender func() (players []int, err error)
@@ -67,9 +69,13 @@ func runDuring(ctx context.Context, warmUp time.Duration, work func(context.Cont
 	latencies := make([][][]time.Duration, len(streams))
 	for i, s := range streams {
 		latencies[i] = make([][]time.Duration, s.connections)
+		if s.driver == nil {
+			s.driver = overHTTP
+		}
+		connect := s.driver(ctx, s)
 		for j := range s.connections {
 			group.Go(func() (err error) {
-				if latencies[i][j], err = s.repeat(ctx, j, start, &stopped); err != nil {
+				if latencies[i][j], err = s.repeat(ctx, connect, j, start, &stopped); err != nil {
 					return fmt.Errorf("%s %.80s: %w", s.method, s.path, err)
 				}
 				return nil
@@ -89,14 +95,8 @@ func runDuring(ctx context.Context, warmUp time.Duration, work func(context.Cont
 
 // repeat sends requests on one connection, and returns the latencies of the replies after start, of which there is at
 // least one. At a fixed rate, latency counts from when a request was due, which avoids coordinated omission.
-func (s stream) repeat(ctx context.Context, connection int, start time.Time, stopped *atomic.Bool) ([]time.Duration, error) {
-	ctx, disconnect := context.WithCancel(ctx)
-	defer disconnect()
-	connect := s.connect
-	if connect == nil {
-		connect = connectHTTP
-	}
-	send, err := connect(ctx, s)
+func (s stream) repeat(ctx context.Context, connect func() (sender, error), connection int, start time.Time, stopped *atomic.Bool) ([]time.Duration, error) {
+	send, err := connect()
 	if err != nil {
 		return nil, err
 	}
@@ -132,18 +132,6 @@ func (s stream) repeat(ctx context.Context, connection int, start time.Time, sto
 			sent = now
 		}
 	}
-}
-
-func connectHTTP(ctx context.Context, s stream) (sender, error) {
-	c, err := dial(ctx, s.addr)
-	f := s.template()
-	return func() ([]int, error) {
-		reply, err := c.exchange(f.next(), "2")
-		if ranks := bytes.Count(reply, []byte(`rank":`)); err == nil && ranks != s.ranks && s.ranks != anyRanks {
-			err = fmt.Errorf("%d ranks, not %d, in %.500s", ranks, s.ranks, reply)
-		}
-		return f.players, err
-	}, err
 }
 
 // distribute runs n jobs, numbered from 0, over several connections.

@@ -31,6 +31,7 @@ type scenario struct {
 }
 
 var scenarios = append(workloadScenarios(),
+	scenario{"wrk", topUnderWrk},
 	scenario{"busy", topUnderWrites},
 	scenario{"latency", oneClient},
 	scenario{"contend", fourNodes},
@@ -44,6 +45,8 @@ var scenarios = append(workloadScenarios(),
 	scenario{"me", ownRanks},
 	scenario{"scale", atScale},
 	scenario{"shards", shardCosts},
+	scenario{"shard-rank", shardedRank},
+	scenario{"rows", rowCosts},
 	scenario{"boards", shapeCosts},
 	scenario{"small", smallBoards},
 	scenario{"views", distinctViews},
@@ -61,15 +64,18 @@ var scenarios = append(workloadScenarios(),
 	scenario{"groups", watchedLeague},
 	scenario{"team-sum", teamCosts("All members count", `{"operator":"sum"}`)},
 	scenario{"team-best", teamCosts("The best 5 count", `{"operator":"sum","best":5}`)},
-	scenario{"tour", interfaceTimes}, // last, because it changes the settings of the shared boards
+	scenario{"tour-contest", contestTimes},
+	scenario{"tour-plain", interfaceTimes}, // last, because it changes the settings of the shared boards
 )
 
 // groups are names for several scenarios.
 var groups = map[string][]string{
-	"headline": {"write", "write-many", "top", "rank", "around", "batch"},
+	"headline": {"write", "write-many", "client", "top", "rank", "around", "batch"},
 	"leagues":  {"league", "league-end", "groups"},
 	"shapes":   {"boards", "small", "views"},
 	"strain":   {"soak", "reconnect", "stalled", "overload"},
+	"targets":  {"write", "write-many", "client", "rank", "around", "batch", "wrk", "me", "shard-rank", "rows"},
+	"tour":     {"tour-contest", "tour-plain"},
 	"teams":    {"team-sum", "team-best"},
 }
 

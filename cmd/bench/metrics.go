@@ -78,16 +78,21 @@ func (s *deployment) longestBlock(ctx context.Context, longestRead time.Duration
 	return command, atMost(longest.Seconds()*1e3, targetMillis, " ms"), err
 }
 
-// commandsDuring runs work, and returns the commands a second that Redis ran meanwhile, including those in scripts. It
-// returns 0 if there is no Redis.
-func (s *deployment) commandsDuring(ctx context.Context, work func() error) (float64, error) {
+// countCommands runs work, and returns how many commands Redis ran meanwhile, including those in scripts. It returns 0
+// if there is no Redis.
+func (s *deployment) countCommands(ctx context.Context, work func() error) (float64, error) {
 	if !s.redis {
 		return 0, work()
 	}
-	began := time.Now()
 	if err := errors.Join(s.client.ConfigResetStat(ctx).Err(), work()); err != nil {
 		return 0, err
 	}
-	commands, err := redisInfo(ctx, s.client, "total_commands_processed")
+	return redisInfo(ctx, s.client, "total_commands_processed")
+}
+
+// commandsDuring is countCommands as a rate.
+func (s *deployment) commandsDuring(ctx context.Context, work func() error) (float64, error) {
+	began := time.Now()
+	commands, err := s.countCommands(ctx, work)
 	return commands / time.Since(began).Seconds(), err
 }

@@ -98,10 +98,14 @@ func (r *runner) sharedDeployments(ctx context.Context) (all []*deployment, err 
 	return all, err
 }
 
-// deploy starts a node with a board of the size that --players gives.
+// deploy starts a node with a board of the size that --players gives, and waits until the node has its copy.
 func (r *runner) deploy(ctx context.Context, sc *scope, s store, spec boardSpec) (*deployment, error) {
 	r.logf("Adding %s players (%s)", count(r.Players), s.name)
-	return sc.deployBoard(ctx, s, "arcade", spec, r.Players)
+	deployed, err := sc.deployBoard(ctx, s, "arcade", spec, r.Players)
+	if err != nil {
+		return nil, err
+	}
+	return deployed, r.awaitCopy(ctx, deployed)
 }
 
 func (sc *scope) deployBoard(ctx context.Context, s store, name string, spec boardSpec, players int) (*deployment, error) {
@@ -172,7 +176,7 @@ func (sc *scope) nodes(ctx context.Context, s store, n int) (nodes []*servertest
 }
 
 func (sc *scope) nodesWith(ctx context.Context, n int, flags ...string) (nodes []*servertest.Node, err error) {
-	env := []string{"RANKCAST_ADMIN_KEY=" + adminKey, "RANKCAST_WRITE_KEY=" + writeKey, "RANKCAST_TOKEN_SECRET=" + tokenSecret}
+	env := []string{"RANKCAST_ADMIN_KEY=" + adminKey, "RANKCAST_WRITE_KEY=" + writeKey, "RANKCAST_TOKEN_SECRET=" + tokenSecret, "RANKCAST_WEBHOOK_NETWORKS=127.0.0.1"}
 	nodes = make([]*servertest.Node, n)
 	for i := range nodes {
 		if nodes[i], err = sc.start(ctx, servertest.Config{Binary: sc.binary, Args: flags, Env: env}); err != nil {

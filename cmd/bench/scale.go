@@ -10,7 +10,7 @@ import (
 
 // atScale runs the planned load on a monthly board in Redis and PostgreSQL, and then empties Redis to time the rebuild.
 func atScale(ctx context.Context, r *runner) (*table, error) {
-	const targetMillis = 50
+	const targetMillis, targetMegabytes = 50, 1000
 	began := time.Now()
 	s, err := r.deploy(ctx, r.scope, onPostgres, boardSpec{settings: windows(monthly)})
 	if err != nil {
@@ -36,6 +36,7 @@ func atScale(ctx context.Context, r *runner) (*table, error) {
 	if err = errors.Join(err, failure); err != nil {
 		return nil, err
 	}
+	copied, _ := s.copiedBytes(ctx)
 	f.close()
 
 	r.logf("Emptying Redis")
@@ -52,6 +53,7 @@ func atScale(ctx context.Context, r *runner) (*table, error) {
 	}
 	t.add("Memory of Redis", megabytes(inRedis))
 	t.add("Memory of the node", megabytes(inNode))
+	t.add("The same, beyond its copies of shards", megabytes(inNode-copied), "", "", atMost((inNode-copied)/1e6, targetMegabytes, " MB"))
 	t.add("Rebuild after FLUSHALL", seconds(rebuilt))
 	return t, s.board.verify(ctx, s.node)
 }

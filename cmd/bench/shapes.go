@@ -38,9 +38,7 @@ func shapes(players int) []shape {
 			{"A page half-way down, against around me", deepPage(players), aroundMe, minShare},
 			{"11 friends, against around me", friends(11), aroundMe, minShare},
 		}},
-		{name: "eight", title: "8 windows, 2 segments, a tenth of the players", pairs: manyRows, divisor: 10, spec: boardSpec{
-			settings: windows(allTime, daily, weekly, monthly, carried, sliding, decayed, summed), extra: `,"segments":["kr","red"]`,
-		}},
+		{name: "eight", title: "8 windows, 2 segments, a tenth of the players", pairs: manyRows, divisor: 10, spec: eightWindows()},
 	}
 }
 
@@ -145,7 +143,14 @@ func shardCosts(ctx context.Context, r *runner) (*table, error) {
 		{"Add a score, no rank", unranked, unranked, 0},
 		{"A page half-way down", deep, deep, 0},
 	})
-	return r.compareShapes(ctx, fmt.Sprintf("Shards in one store, against one shard: %s players", count(r.Players)), each(r.Shards, func(n int) shape {
-		return shape{name: fmt.Sprint("shards", n), title: fmt.Sprint(n, " shards"), spec: boardSpec{settings: fmt.Sprint(`"shards":`, n)}, pairs: pairs}
-	})...)
+	return r.compareShapes(ctx, fmt.Sprintf("Shards in one store, against one shard: %s players", count(r.Players)),
+		each(r.Shards, func(n int) shape { return sharded(n, pairs) })...)
+}
+
+func shardedRank(ctx context.Context, r *runner) (*table, error) {
+	return r.compareShapes(ctx, fmt.Sprintf("A rank on 16 shards, against one shard: %s players", count(r.Players)), sharded(16, samePairs(0.6, workloadsNamed("rank")...)))
+}
+
+func sharded(n int, pairs []pair) shape {
+	return shape{name: fmt.Sprint("shards", n), title: fmt.Sprint(n, " shards"), spec: boardSpec{settings: fmt.Sprint(`"shards":`, n)}, pairs: pairs}
 }

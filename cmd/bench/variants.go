@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -72,7 +73,7 @@ func (r *runner) compareShape(ctx context.Context, t *table, plain *deployment, 
 		if s, err = plain.with(ctx, sh.name, sh.spec, max(minPlayers, r.Players/max(1, sh.divisor))); err != nil {
 			return err
 		}
-		if err = s.settle(ctx, sh.pairs); err != nil {
+		if err = errors.Join(s.settle(ctx, sh.pairs), r.awaitCopy(ctx, s)); err != nil {
 			return err
 		}
 	}

@@ -24,6 +24,7 @@ type workload struct {
 var workloads = []workload{
 	{name: "write", title: "Add a score and get the rank", call: addScore, peerCall: "write", targets: map[string]float64{"redis": 1.1}, charted: true},
 	{name: "write-many", title: "Add a score and get the rank", call: addScore, peerCall: "write", share: 8, targets: map[string]float64{"redis": 1.3}},
+	{name: "client", title: "Add a score and get the rank, with the Go client's callers in place of connections", call: submitScore, peerCall: "write", share: 8, targets: map[string]float64{"redis": 3}},
 	{name: "write-id", title: "Add a score with a retry id", call: addWithID, peerCall: "write"},
 	{name: "top", title: "Top 10", call: topTen, peerCall: "top", charted: true, floor: true},
 	{name: "rank", title: "One player's rank", call: oneRank, peerCall: "rank", targets: map[string]float64{"redis": 1.4}, charted: true, local: true},
