@@ -59,6 +59,7 @@ type cachedPage struct {
 	shards      []shardCursor
 	gaps        uint64    // Cache.gaps when the refill began
 	readAt      time.Time // when the refill began
+	local       bool      // it may come from the node's copy of the board, so readAt does not confirm it
 	failedAt    time.Time // when the latest refill failed; zero unless the reply is stale
 	confirmedAt time.Time // for a stale reply, when it was last known to be valid
 }
@@ -132,14 +133,18 @@ func (p *cachedPage) matches(b *rank.Board) bool {
 
 // lastConfirmed returns a time such that the logs account for every commit made before it.
 func (p *cachedPage) lastConfirmed() time.Time {
-	oldest := time.Time{}
+	if polled := p.lastPolled(); p.local || polled.After(p.readAt) {
+		return polled
+	}
+	return p.readAt
+}
+
+// lastPolled is like lastConfirmed, but goes by the polls alone.
+func (p *cachedPage) lastPolled() (oldest time.Time) {
 	for i := range p.shards {
 		if confirmed := p.shards[i].epoch.markUsed(); i == 0 || confirmed.Before(oldest) {
 			oldest = confirmed
 		}
-	}
-	if oldest.Before(p.readAt) {
-		return p.readAt
 	}
 	return oldest
 }
@@ -174,8 +179,13 @@ func (item *Item) refill(b *rank.Board, old *cachedPage) (*Reply, error) {
 		log := item.cache.logOf(b.Target(i).Shard)
 		p.shards[i] = shardCursor{log: log, epoch: log.epoch.Load()}
 	}
+	// While polls confirm the logs, the logs vouch for a page from the node's copy as they do for a cached one.
+	ctx := context.Background()
+	if p.local = p.readAt.Sub(p.lastPolled()) < 3*pollInterval; p.local {
+		ctx = rank.WithLocalReads(ctx)
+	}
 	item.cache.refills.Add(1)
-	page, err := item.source(context.Background(), b)
+	page, err := item.source(ctx, b)
 	if isOutage(err) && old.matches(b) {
 		return item.fallBackToStale(err)
 	}

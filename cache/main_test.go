@@ -63,7 +63,7 @@ func (l *faultyStore) Heads(ctx context.Context, shards []store.Shard) ([]store.
 	}
 	heads, err := l.Store.Heads(ctx, shards)
 	for i, shard := range shards {
-		if _, frozen := l.frozen.Load(shard); frozen {
+		if _, frozen := l.frozen.Load(shard); frozen && heads != nil {
 			<-ctx.Done()
 			heads[i], err = store.Head{}, errDown
 		}

@@ -36,6 +36,9 @@ const (
 	// lookUpsPerSecond is how many rows a node looks up for `me=` and for filtered views.
 	lookUpsPerSecond = 5000
 
+	// localLookUpsPerSecond is how many `me=` rows a node looks up in its own memory, for each core.
+	localLookUpsPerSecond = 20_000
+
 	// topRowsPerSecond is how many rows a node reads for views of the top, for each core.
 	topRowsPerSecond = 50_000
 
@@ -99,8 +102,8 @@ type Hub struct {
 	group        sync.WaitGroup
 	byGeneration sync.Map // maps a board's Generation to its *boardHub
 
-	lookUpLimiter, topRowLimiter, joinLimiter *fairLimiter
-	dropped, evicted                          atomic.Uint64
+	lookUpLimiter, localLookUpLimiter, topRowLimiter, joinLimiter *fairLimiter
+	dropped, evicted                                              atomic.Uint64
 
 	mu                     sync.Mutex
 	boards                 map[string]*boardHub // by board ID
@@ -116,6 +119,7 @@ func cores() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
 func New(host *rank.Host, c *cache.Cache, options Options) *Hub {
 	h := &Hub{host: host, cache: c, boards: map[string]*boardHub{}}
 	h.lookUpLimiter = newFairLimiter(lookUpsPerSecond, rank.MaxLimit+1)
+	h.localLookUpLimiter = newFairLimiter(localLookUpsPerSecond*cores(), 2*localChunkSize)
 	h.topRowLimiter = newFairLimiter(topRowsPerSecond*cores(), topRowsPerSecond/5)
 	h.joinLimiter = newFairLimiter(joinsPerSecond*cores(), joinBurst)
 	h.options = Options{

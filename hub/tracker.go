@@ -12,8 +12,8 @@ import (
 	"github.com/rankcast/rankcast/rank"
 )
 
-// chunkSize is how many look-ups a rankTracker makes in one read.
-const chunkSize = 256
+// A rankTracker makes so many look-ups in one read from the store, or from the node's copy of the board.
+const chunkSize, localChunkSize = 256, 1024
 
 // A rankTracker keeps up to date the ranks of the `me=` players in one table. Any write may change any rank, so after a
 // write it makes a pass over all its players, as fast as the limiter allows. Players who scored have priority.
@@ -168,7 +168,12 @@ func (t *rankTracker) update(b *rank.Board) error {
 }
 
 func (t *rankTracker) lookUpChunk(readSet *rank.ReadSet) error {
-	players := t.nextChunk(readSet)
+	hub, ctx := t.boardHub.hub, rank.WithLocalReads(t.boardHub.ctx)
+	limiter, size := hub.lookUpLimiter, chunkSize
+	if hub.host.Standings().IsLocal(ctx, readSet.Slot.Board) {
+		limiter, size = hub.localLookUpLimiter, localChunkSize
+	}
+	players := t.nextChunk(readSet, size/t.key.cost())
 	if len(players) == 0 {
 		return nil
 	}
@@ -177,13 +182,13 @@ func (t *rankTracker) lookUpChunk(readSet *rank.ReadSet) error {
 		ids[i] = p.id
 	}
 	// Ranks have their own share of the limiter, so that filtered views cannot starve them.
-	if !t.boardHub.hub.lookUpLimiter.wait(t.ctx, len(ids)*t.key.cost(), t.boardHub.board.Load().ID, "ranks", t.anyCaller()) {
+	if !limiter.wait(t.ctx, len(ids)*t.key.cost(), t.boardHub.board.Load().ID, "ranks", t.anyCaller()) {
 		return errRetryLater
 	}
-	followed, err := t.boardHub.hub.host.Standings().Follow(t.boardHub.ctx, readSet.Slot, ids, t.key.gap, t.key.around)
+	followed, err := hub.host.Standings().Follow(ctx, readSet.Slot, ids, t.key.gap, t.key.around)
 	var fields []rank.Fields
 	if err == nil {
-		fields, err = t.boardHub.hub.host.PlayerFields(t.boardHub.ctx, readSet.Slot, ids...)
+		fields, err = hub.host.PlayerFields(ctx, readSet.Slot, ids...)
 	}
 
 	var changed []*viewer
@@ -199,7 +204,7 @@ func (t *rankTracker) lookUpChunk(readSet *rank.ReadSet) error {
 	t.boardHub.mu.Unlock()
 	if t.key.around > 0 {
 		for _, v := range changed {
-			t.boardHub.hub.countAround(v, v.newestMe())
+			hub.countAround(v, v.newestMe())
 		}
 	}
 	flushEach(changed)
@@ -218,10 +223,10 @@ func (t *rankTracker) anyCaller() string {
 
 // nextChunk returns the next players to look up. It reserves a quarter of the chunk for the current pass, so that
 // players who keep scoring cannot starve the others.
-func (t *rankTracker) nextChunk(readSet *rank.ReadSet) []*trackedPlayer {
+func (t *rankTracker) nextChunk(readSet *rank.ReadSet, size int) []*trackedPlayer {
 	t.boardHub.mu.Lock()
 	defer t.boardHub.mu.Unlock()
-	now, size := version{readSet, t.others}, chunkSize/t.key.cost()
+	now := version{readSet, t.others}
 	if len(t.remaining) == 0 && !now.same(t.passStart) {
 		t.passStart, t.tables = now, []string{readSet.Slot.Rows(false).Name, readSet.Slot.Unranked().Name}
 		for _, p := range t.players {

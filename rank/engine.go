@@ -100,6 +100,11 @@ func (e *Engine) RunDueTasks(ctx context.Context) error {
 // Ready refuses while the node's clock is over a minute from the store's. Such a node does not write.
 func (e *Engine) Ready() error { return e.host.clock.Skewed() }
 
+// WithLocalReads returns a context under which a board may be read from this node's copy of it, with no call to Redis.
+// Such a read has this node's own writes. It has those of other nodes within milliseconds, or within a second if
+// a notice is lost. Use it for what you show, and not for what a write depends on.
+func WithLocalReads(ctx context.Context) context.Context { return batch.WithLocalReads(ctx) }
+
 // WithAuthorization returns a context under which a call uses or changes a board only if check
 // returns no error. The check sees the very settings that the call then runs under.
 func WithAuthorization(ctx context.Context, check func(*Board) error) context.Context {

@@ -16,7 +16,7 @@ func (s *Server) getEntries(c *call) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
-	if groupOf != "" {
+	if c.readLocallyUnless(fresh); groupOf != "" {
 		return c.respond(s.leagues.Group(c.ctx, c.board(), groupOf, *view))
 	}
 	if isNearby {
@@ -32,6 +32,13 @@ func (s *Server) getEntries(c *call) error {
 		}
 		return err
 	})
+}
+
+// readLocallyUnless lets the call read the node's copy of the board, unless the client asked for every node's latest writes.
+func (c *call) readLocallyUnless(fresh bool) {
+	if !fresh {
+		c.ctx = rank.WithLocalReads(c.ctx)
+	}
 }
 
 // tagged narrows a view to the players in the segments that tag names. A single tag ranks

@@ -20,7 +20,7 @@ func listPlayers[T any](list func(ctx context.Context, board, after string, limi
 
 func (s *Server) getPlayer(c *call) error {
 	table, around := c.query.table(), c.query.whole("around", rank.NoNeighbours, 0, rank.MaxAround)
-	if c.query.flag("fresh", false); c.query.err != nil { // accepted and ignored, because this read is never cached
+	if c.readLocallyUnless(c.query.flag("fresh", false)); c.query.err != nil {
 		return c.query.err
 	}
 	return c.respond(s.engine.Player(c.ctx, c.board(), table, c.path("player"), around))

@@ -1,15 +1,33 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"sync"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/rankcast/rankcast/rank/storage"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
+
+// A byteSize is a flag such as 512MB or 2GiB.
+type byteSize int
+
+// UnmarshalText is called by the parser. It refuses a size that is surely missing its unit.
+func (b *byteSize) UnmarshalText(text []byte) error {
+	size, err := humanize.ParseBytes(string(text))
+	if err != nil || size > math.MaxInt || 0 < size && size < humanize.MByte {
+		return fmt.Errorf("%q is not 0 or a size of 1MB or more, such as 512MB or 2GiB", text)
+	}
+	*b = byteSize(size)
+	return nil
+}
 
 // openStore opens the store that the flags choose.
 func (cfg *config) openStore(ctx context.Context) (storage.Store, error) {
@@ -17,7 +35,8 @@ func (cfg *config) openStore(ctx context.Context) (storage.Store, error) {
 		return nil, errors.New("--database works together with Redis, so give --redis too; without Redis, the data is in the folder that --data names")
 	}
 	return storage.Open(ctx, storage.Options{
-		Folder: cfg.Data, Redis: cfg.Redis, RedisPrefix: cfg.RedisPrefix, Database: cfg.Database, Volatile: cfg.Volatile, Log: cfg.log,
+		Folder: cfg.Data, Redis: cfg.Redis, RedisPrefix: cfg.RedisPrefix, Database: cfg.Database, Volatile: cfg.Volatile,
+		CacheMemory: cmp.Or(int(cfg.CacheMemory), -1), Log: cfg.log,
 	})
 }
 

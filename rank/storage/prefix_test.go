@@ -10,7 +10,7 @@ import (
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/ranktest"
 	"github.com/rankcast/rankcast/rank/storage"
-	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/redisstore"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 )
 
@@ -46,7 +46,10 @@ func TestInstallationsWithDifferentPrefixesShareARedis(t *testing.T) {
 				require.NoError(t, err)
 				require.Equal(t, rank.Number("5"), standing.Score)
 			}
-			shards, err := nodes[0].Store().(store.Index).Shards(t.Context())
+			redis, err := redisstore.Open(t.Context(), url, redisstore.Options{Volatile: true, Log: ranktest.Quiet})
+			require.NoError(t, err)
+			defer redis.Close()
+			shards, err := redis.Shards(t.Context())
 			require.NoError(t, err)
 			require.Len(t, shards, 2, "its own catalog and board")
 		})

@@ -11,9 +11,13 @@ import (
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/localstore"
 	"github.com/rankcast/rankcast/rank/store/redisstore"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
+
+// DefaultCacheMemory holds about three million rows.
+const DefaultCacheMemory = 256 << 20
 
 // Options say where the data is. Set Folder, or Redis, or Redis and Database.
 type Options struct {
@@ -32,6 +36,10 @@ type Options struct {
 
 	// Volatile accepts a Redis that could lose acknowledged scores.
 	Volatile bool
+
+	// CacheMemory is how many bytes a node on Redis may spend on copies of its most used shards.
+	// Zero means DefaultCacheMemory, and a negative number means none.
+	CacheMemory int
 
 	// Log defaults to [slog.Default].
 	Log *slog.Logger
@@ -68,14 +76,15 @@ func openRedis(ctx context.Context, o Options) (Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	memory := max(0, cmp.Or(o.CacheMemory, DefaultCacheMemory))
 	if o.Database == "" {
-		return redis, nil
+		return redisStore{localstore.New(redis, memory), redis}, nil
 	}
 	journalled, err := sqlstore.Open(ctx, redis, o.Database, sqlstore.Options{First: rank.CatalogShard, Log: o.Log})
 	if err != nil {
 		return nil, errors.Join(err, redis.Close())
 	}
-	return databaseStore{journalled, redis, start(journalled.Run)}, nil
+	return databaseStore{localstore.New(journalled, memory), journalled, redis, start(journalled.Run)}, nil
 }
 
 // The wrappers embed the concrete types, because callers find a store's optional methods by type assertion.
@@ -84,8 +93,13 @@ type (
 		*sqlstore.Folder
 		stop func()
 	}
+	redisStore struct {
+		*localstore.Store
+		redis *redisstore.Store
+	}
 	databaseStore struct {
-		*sqlstore.Store
+		*localstore.Store
+		sql   *sqlstore.Store
 		redis *redisstore.Store
 		stop  func()
 	}
@@ -96,9 +110,21 @@ func (s folderStore) Close() error {
 	return s.Folder.Close()
 }
 
+func (s redisStore) Close() error {
+	s.Store.Close()
+	return s.redis.Close()
+}
+
+func (s databaseStore) DB() *sqlstore.DB { return s.sql.DB() }
+
+func (s databaseStore) JournalHeads(ctx context.Context, shards []store.Shard) ([]store.Head, error) {
+	return s.sql.JournalHeads(ctx, shards)
+}
+
 func (s databaseStore) Close() error {
 	s.stop()
-	return errors.Join(s.Store.Close(), s.redis.Close())
+	s.Store.Close()
+	return errors.Join(s.sql.Close(), s.redis.Close())
 }
 
 // start calls run in a goroutine. The function that it returns cancels run and waits for it.

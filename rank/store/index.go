@@ -8,6 +8,8 @@ import (
 // An Index is a store in front of a journal. It may lose data or roll back, because it can be repaired from the journal. It
 // only offers the steps of a repair, and package sqlstore decides which to take. It is safe for concurrent use.
 type Index interface {
+	Origin
+
 	// These methods are as in Store. They treat a shard that is being rebuilt as one that does not exist.
 	Read(ctx context.Context, shard Shard, queries []Query) ([]Answer, Head, error)
 	Heads(ctx context.Context, shards []Shard) ([]Head, error)
@@ -33,8 +35,7 @@ type Index interface {
 	// Shards lists the shards that have a state. With an error, it still returns those that it reached.
 	Shards(ctx context.Context) ([]Shard, error)
 
-	// Dump calls put at least once for each cell of a shard, which must not change meanwhile.
-	// It reports Unique ties as Shared, because the two are stored alike.
+	// Dump calls put with the cells of DumpParts. The shard must not change meanwhile.
 	Dump(ctx context.Context, shard Shard, put func(Cell) error) error
 
 	// Owner returns the name of the journal that the index belongs to. If there is none, it

@@ -84,6 +84,10 @@ type Batch struct {
 	// is still at that position, the store may skip checking them.
 	Seen Position
 
+	// Exact takes the place of the expected cells: the batch is applied only to a shard that is at Seen.
+	// Otherwise every change is refused, with no Now, and the shard does not move.
+	Exact bool
+
 	Changes []Change
 
 	// Note is published in the batch's Notice. The store does not interpret it.
@@ -111,6 +115,9 @@ type Change struct {
 	Then   []Query  // answered straight after the change, before the next one
 }
 
+// Writes reports whether the change has a Put or a Drop.
+func (c *Change) Writes() bool { return len(c.Put)+len(c.Drop) > 0 }
+
 // A Receipt is the outcome of a batch.
 type Receipt struct {
 	Notice  Notice
@@ -133,4 +140,8 @@ type Notice struct {
 	Head     Head
 	Sizes    map[string]int // the new size of each table that was dropped or had a row put; putting a record adds none
 	Note     []byte
+	Writes   Writes // set only by the Listen of an Origin
 }
+
+// Moved reports whether the shard has a new position.
+func (n *Notice) Moved() bool { return n.Previous != n.Head.Position }

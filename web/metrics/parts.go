@@ -17,6 +17,8 @@ func describe(name, help string) *prometheus.Desc { return prometheus.NewDesc(na
 var (
 	cacheHits      = describe("rankcast_cache_hits_total", "Pages served from memory.")
 	cacheRefills   = describe("rankcast_cache_refills_total", "Pages that the cache read from the store.")
+	copiedShards   = describe("rankcast_copied_shards", "Shards of which this node has a copy in memory.")
+	copiedBytes    = describe("rankcast_copied_bytes", "The memory that those copies take, of --cache-memory.")
 	viewersNow     = describe("rankcast_viewers", "Open WebSockets.")
 	viewsNow       = describe("rankcast_views", "Distinct views that they watch.")
 	viewersDropped = describe("rankcast_viewers_dropped_total", "Viewers cut off for not reading, or not answering a ping.")
@@ -33,7 +35,9 @@ type parts struct {
 }
 
 func (parts) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{cacheHits, cacheRefills, viewersNow, viewsNow, viewersDropped, viewersShed, backlogEntries, backlogBytes} {
+	for _, desc := range []*prometheus.Desc{
+		cacheHits, cacheRefills, copiedShards, copiedBytes, viewersNow, viewsNow, viewersDropped, viewersShed, backlogEntries, backlogBytes,
+	} {
 		out <- desc
 	}
 }
@@ -47,6 +51,12 @@ func (p parts) Collect(out chan<- prometheus.Metric) {
 	out <- prometheus.MustNewConstMetric(viewsNow, prometheus.GaugeValue, float64(views))
 	out <- prometheus.MustNewConstMetric(viewersDropped, prometheus.CounterValue, float64(dropped))
 	out <- prometheus.MustNewConstMetric(viewersShed, prometheus.CounterValue, float64(p.hub.Shed()))
+
+	if local, ok := p.host.Store().(interface{ Stats() (shards, bytes int) }); ok {
+		shards, bytes := local.Stats()
+		out <- prometheus.MustNewConstMetric(copiedShards, prometheus.GaugeValue, float64(shards))
+		out <- prometheus.MustNewConstMetric(copiedBytes, prometheus.GaugeValue, float64(bytes))
+	}
 
 	database, journalled := p.host.Store().(interface{ DB() *sqlstore.DB })
 	if !journalled {

@@ -38,12 +38,13 @@ var (
 
 // A Batcher makes a node's reads and commits. It is safe for concurrent use.
 type Batcher struct {
-	store  store.Store
-	hooks  Hooks
-	writer string
-	sent   atomic.Uint64
-	reads  queues[*read]
-	writes queues[*write]
+	store   store.Store
+	copier  store.Copier // the same store, or nil
+	hooks   Hooks
+	writers [2]string // a writer has one batch in flight for each shard, and a node has two
+	sent    atomic.Uint64
+	reads   queues[*read]
+	writes  queues[*write]
 }
 
 // Hooks are called around each commit. Any may be nil.
@@ -60,10 +61,19 @@ type Hooks struct {
 
 // NewBatcher returns the batcher of a store.
 func NewBatcher(s store.Store, hooks Hooks) *Batcher {
-	b := &Batcher{store: s, hooks: hooks, writer: rand.Text()[:16]}
+	b := &Batcher{store: s, hooks: hooks, writers: [2]string{rand.Text()[:16], rand.Text()[:16]}}
+	b.copier, _ = s.(store.Copier)
 	b.reads.run = b.readAll
 	b.writes.run = b.writeAll
 	return b
+}
+
+// copyOf returns the node's copy of a shard, or nil.
+func (b *Batcher) copyOf(shard store.Shard) store.Copy {
+	if b.copier == nil {
+		return nil
+	}
+	return b.copier.Copy(shard)
 }
 
 // A Target is a shard, and the revision of the board's settings that the caller is using.

@@ -29,7 +29,26 @@ func WithoutStaleReads(ctx context.Context) context.Context {
 	return context.WithValue(ctx, noStaleKey{}, true)
 }
 
-// ReadOrStale answers the queries as of one instant after the call. While the store is
+type localKey struct{}
+
+// WithLocalReads returns a context under which a board's shards may be read from the node's copies: see store.Copier.
+// Use it only for what is shown to a client. Nothing checks such a read, so no write or task may depend on it.
+func WithLocalReads(ctx context.Context) context.Context {
+	return context.WithValue(ctx, localKey{}, true)
+}
+
+// localCopy returns the copy that a read under a context uses, or nil.
+func (s Shard) localCopy(ctx context.Context) store.Copy {
+	if s.Board == "" || ctx.Value(localKey{}) == nil {
+		return nil
+	}
+	return s.batcher.copyOf(s.Shard)
+}
+
+// IsLocal reports whether a read under a context would now be answered without a call to the store.
+func (s Shard) IsLocal(ctx context.Context) bool { return s.localCopy(ctx) != nil }
+
+// ReadOrStale answers the queries as of one instant after the call, unless ctx is from WithLocalReads. While the store is
 // out of reach the answers may come from a copy, and the head then says Stale.
 func (s Shard) ReadOrStale(ctx context.Context, queries ...store.Query) ([]store.Answer, store.Head, error) {
 	return s.read(ctx, true, queries)
@@ -39,12 +58,20 @@ func (s Shard) read(ctx context.Context, allowStale bool, queries []store.Query)
 	if err := ctx.Err(); err != nil {
 		return nil, store.Head{}, err
 	}
+	if local := s.localCopy(ctx); local != nil && !slices.ContainsFunc(queries, isScan) {
+		if answers, head := local.Read(queries); s.check(head) == nil {
+			return answers, head, nil
+		}
+	}
 	answers, head, err := s.batcher.read(s.Target, queries)
 	if err == nil && head.Stale && (!allowStale || ctx.Value(noStaleKey{}) != nil) {
 		return nil, head, ErrOutOfDate
 	}
 	return answers, head, err
 }
+
+// isScan reports whether a query has a cursor that only the store itself understands.
+func isScan(query store.Query) bool { return query.Op == store.Scan }
 
 // Read is like ReadOrStale, but returns ErrOutOfDate instead of a stale answer. It splits
 // more than MaxCells queries into several calls, which may see different commits.

@@ -9,11 +9,7 @@ import (
 // Try runs ops on the shard's cells as Write does, and sets their Err, but commits nothing. It
 // takes no turn in the queue of writes, and the cells that the ops see may be from several instants.
 func (s Shard) Try(ctx context.Context, ops ...*Op) error {
-	cells := 0
-	for _, op := range ops {
-		cells += op.Cells
-	}
-	for tx := newTx(cells); ; {
+	for tx := newTx(ops); ; {
 		wanted := tx.pass(ops)
 		if len(wanted) == 0 {
 			return nil

@@ -13,6 +13,7 @@ type Tx struct {
 	asked   map[store.Query]*store.Answer
 	seen    store.Position // at the first load; if the shard is still there, every cell is current
 	hasSeen bool           // seen is set; it is zero if the shard did not exist
+	local   *localSource   // or nil, if cells are loaded between passes
 
 	// What this pass over the ops has found.
 	wanted  []store.Query
@@ -42,9 +43,13 @@ type cell struct {
 	opRun  int // the Tx.opRun that last touched it
 }
 
-// newTx returns a Tx for ops that put about so many cells, and so get about twice as many.
-func newTx(cells int) *Tx {
-	return &Tx{cells: make(map[cellName]*cell, 2*cells), asked: map[store.Query]*store.Answer{}, wanted: make([]store.Query, 0, 2*cells)}
+// newTx returns a Tx with capacity for the cells of some ops, which get about twice as many as they put.
+func newTx(ops []*Op) *Tx {
+	cells := 0
+	for _, op := range ops {
+		cells += 2 * op.Cells
+	}
+	return &Tx{cells: make(map[cellName]*cell, cells), asked: map[store.Query]*store.Answer{}}
 }
 
 // Get returns the value of a cell, empty if there is none.
@@ -81,7 +86,11 @@ func (tx *Tx) Ask(query store.Query) store.Answer {
 	if answer == nil {
 		answer = new(store.Answer)
 		tx.asked[query] = answer
-		tx.wanted, tx.missing = append(tx.wanted, query), append(tx.missing, nil)
+		if found, ok := tx.local.ask(query); ok {
+			*answer = found
+		} else {
+			tx.wanted, tx.missing = append(tx.wanted, query), append(tx.missing, nil)
+		}
 	}
 	return *answer
 }
@@ -120,11 +129,16 @@ func (tx *Tx) touch(table store.Table, id string) *cell {
 			return c
 		}
 	}
-	c := tx.cells[cellName{table.Name, id}]
+	name := cellName{table.Name, id}
+	c := tx.cells[name]
 	if c == nil {
 		c = &cell{table: table, id: id}
-		tx.cells[cellName{table.Name, id}] = c
-		tx.wanted, tx.missing = append(tx.wanted, store.Query{Op: store.Get, Table: table, ID: id}), append(tx.missing, c)
+		tx.cells[name] = c
+		if value, ok := tx.local.get(name); ok {
+			c.stored, c.value = value, value
+		} else {
+			tx.wanted, tx.missing = append(tx.wanted, store.Query{Op: store.Get, Table: table, ID: id}), append(tx.missing, c)
+		}
 	}
 	if c.opRun != tx.opRun {
 		c.opRun, c.before = tx.opRun, c.value
@@ -234,6 +248,14 @@ func (tx *Tx) catchUp(notice *store.Notice, changes []store.Change) bool {
 	return len(tx.cells) == known
 }
 
+// finish marks the op of a change as done, and gives it the answers to its Then queries.
+func (tx *Tx) finish(change int, op *Op, result *store.Result) {
+	for i, answer := range result.Answers {
+		*tx.answers[change][i] = answer
+	}
+	op.Done = true
+}
+
 // applyReceipt marks the ops whose changes were applied as done, and returns the rest.
 // For their next pass, it keeps only the cell values that the store returned with its refusals.
 func (tx *Tx) applyReceipt(ops []*Op, receipt store.Receipt) (refused []*Op) {
@@ -241,10 +263,8 @@ func (tx *Tx) applyReceipt(ops []*Op, receipt store.Receipt) (refused []*Op) {
 	clear(tx.asked)
 	tx.seen, tx.hasSeen = receipt.Notice.Head.Position, true
 	for i, result := range receipt.Results {
-		if ops[i].Done = !result.Refused; ops[i].Done {
-			for j, answer := range result.Answers {
-				*tx.answers[i][j] = answer
-			}
+		if !result.Refused {
+			tx.finish(i, ops[i], &result)
 			continue
 		}
 		refused = append(refused, ops[i])

@@ -51,34 +51,59 @@ func (w write) done() bool {
 
 // An outcome tells the next batch, which loaded its cells meanwhile, how a batch of writes ended.
 type outcome struct {
-	done    chan struct{} // closed once the rest is set
+	done    chan struct{} // closed once the next three are set
 	err     error
 	notice  store.Notice // of its last commit
 	changes []store.Change
+
+	// These are set before the next batch starts.
+	writer  int            // which of the batcher's writers sends it
+	exact   *Tx            // the batch, if it was computed locally; it is not changed again
+	leadsTo store.Position // where exact takes the shard, unless it is refused
 }
 
-// writeAll runs a batch of writes. It allows the next batch only when it is about to commit, and
-// that batch waits for the outcome, so a shard's commits go one at a time, in order.
+// isDone reports whether the batch has ended, or there is none.
+func (o *outcome) isDone() bool {
+	if o == nil {
+		return true
+	}
+	select {
+	case <-o.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// writeAll runs a batch of writes. It allows the next batch only when it is about to commit. That batch commits
+// either after this one, or on the condition that the shard is where this one leaves it. So a shard's commits keep their order.
 func (b *Batcher) writeAll(target Target, writes []*write, previous *outcome, allowNext func(*outcome)) (err error) {
 	var ops []*Op
 	for _, w := range writes {
 		ops = append(ops, *w...)
-	}
-	tx, err := b.prepare(target, ops, previous)
-	if err != nil {
-		return err
 	}
 	own := &outcome{done: make(chan struct{})}
 	defer func() {
 		own.err = err
 		close(own.done)
 	}()
-	allowNext(own)
+	if tx := b.computeLocally(target, ops, previous); tx != nil {
+		if done, err := b.commitExact(target, tx, ops, previous, own, allowNext); done || err != nil {
+			return err
+		}
+	}
+	tx, err := b.prepare(target, ops, previous)
+	if err != nil {
+		return err
+	}
+	if own.exact == nil {
+		allowNext(own)
+	}
 
 	// A refused change comes back with the cells' current values. So a retry takes one call,
 	// while the node that won needs two for its next batch, and no node starves.
 	for began := time.Now(); time.Since(began) <= Timeout; {
-		receipt, err := b.commit(target, tx)
+		receipt, err := b.commit(target, tx, b.nextID(own.writer))
 		if err != nil {
 			return err
 		}
@@ -95,11 +120,7 @@ func (b *Batcher) writeAll(target Target, writes []*write, previous *outcome, al
 
 // prepare computes a batch's changes, from the cells as the previous batch leaves them.
 func (b *Batcher) prepare(target Target, ops []*Op, previous *outcome) (*Tx, error) {
-	cells := 0
-	for _, op := range ops {
-		cells += op.Cells
-	}
-	tx := newTx(cells)
+	tx := newTx(ops)
 	if err := b.compute(target, tx, ops); err != nil || previous == nil {
 		return tx, err
 	}
@@ -130,9 +151,13 @@ func (b *Batcher) compute(target Target, tx *Tx, ops []*Op) error {
 	}
 }
 
+func (b *Batcher) nextID(writer int) store.BatchID {
+	return store.BatchID{Writer: b.writers[writer], Seq: b.sent.Add(1)}
+}
+
 // commit calls the store even with nothing to put, because an answer such as
 // "duplicate" is right only if the cells behind it are current and durable.
-func (b *Batcher) commit(target Target, tx *Tx) (receipt store.Receipt, err error) {
+func (b *Batcher) commit(target Target, tx *Tx, id store.BatchID) (receipt store.Receipt, err error) {
 	if b.hooks.Admit != nil {
 		err = b.hooks.Admit()
 	}
@@ -144,11 +169,12 @@ func (b *Batcher) commit(target Target, tx *Tx) (receipt store.Receipt, err erro
 	}
 	err = Call(func(ctx context.Context) error {
 		receipt, err = b.store.Commit(ctx, target.Shard, store.Batch{
-			ID:      store.BatchID{Writer: b.writer, Seq: b.sent.Add(1)},
+			ID:      id,
 			Rev:     target.Rev,
 			Create:  target.Create,
 			Purpose: target.Purpose,
 			Seen:    tx.seenForCommit(),
+			Exact:   tx.local != nil,
 			Changes: tx.changes,
 			Note:    tx.note.encode(),
 		})

@@ -152,7 +152,7 @@ func (r *Reader) Elsewhere(ctx context.Context, slot board.Slot, rows []store.Ro
 	for i, row := range rows {
 		placements[i] = placement{ranked: ranked{Row: row}, better: make([]int, slot.Board.Shards)}
 	}
-	t := r.begin(ctx, slot, r.now())
+	t := r.begin(batch.WithLocalReads(ctx), slot, r.now())
 	for chunk := range slices.Chunk(placements, batch.MaxCells) {
 		if err := t.countElsewhere(chunk); err != nil {
 			return nil, false, err

@@ -147,15 +147,22 @@ func (t *reading) isUnread(shard int) bool { return t.Positions[shard] == store.
 func (t *reading) askSome(queries func(shard int) (_ []store.Query, wanted bool)) ([][]store.Answer, error) {
 	all := make([][]store.Answer, len(t.Sizes))
 	var shards []int
-	asked := make([][]store.Query, len(all))
+	var asked [][]store.Query
 	for shard := range all {
-		var wanted bool
-		if asked[shard], wanted = queries(shard); wanted {
-			shards = append(shards, shard)
+		some, wanted := queries(shard)
+		switch {
+		case !wanted:
+		case len(all) == 1 || t.isLocal(shard): // a goroutine would cost more than the read
+			var err error
+			if all[shard], err = t.askOne(shard, some...); err != nil {
+				return nil, err
+			}
+		default:
+			shards, asked = append(shards, shard), append(asked, some)
 		}
 	}
 	return all, batch.Each(len(shards), func(i int) (err error) {
-		all[shards[i]], err = t.askOne(shards[i], asked[shards[i]]...)
+		all[shards[i]], err = t.askOne(shards[i], asked[i]...)
 		return err
 	})
 }

@@ -29,3 +29,16 @@ func (s *Source) Read(shard int, queries ...store.Query) ([]store.Answer, store.
 	}
 	return answers, head.Position, err
 }
+
+func (s *Source) isLocal(shard int) bool {
+	return s.batcher.Shard(s.board.Target(shard)).IsLocal(s.ctx)
+}
+
+// IsLocal reports whether all of a board would now be read from the node's memory, under a context.
+func (r *Reader) IsLocal(ctx context.Context, b *board.Board) bool {
+	source, local := &Source{ctx: ctx, board: b, batcher: r.batcher}, true
+	for shard := range b.Shards {
+		local = source.isLocal(shard) && local // asking is what gets a shard loaded
+	}
+	return local
+}

@@ -36,10 +36,8 @@ func (s *Store) Read(ctx context.Context, name store.Shard, queries []store.Quer
 	if err := ctx.Err(); err != nil {
 		return nil, store.Head{}, err
 	}
-	sh := s.find(name)
-	sh.mu.RLock()
-	defer sh.mu.RUnlock()
-	return sh.answers(queries), sh.head, nil
+	answers, head := s.find(name).Read(queries)
+	return answers, head, nil
 }
 
 // Heads implements [store.Store].

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -52,6 +53,13 @@ func (sh *shard) commit(batch store.Batch, publish func(store.Notice)) (store.Re
 		return store.Receipt{}, store.ErrStale
 	}
 
+	if batch.Exact && batch.Seen != sh.head.Position {
+		return store.Receipt{
+			Notice:  store.Notice{Shard: sh.name, Previous: sh.head.Position, Head: sh.head},
+			Results: slices.Repeat([]store.Result{{Refused: true}}, len(batch.Changes)),
+		}, nil
+	}
+
 	results, sizes, wrote := sh.tryChanges(batch)
 	receipt := store.Receipt{
 		Notice:  store.Notice{Shard: sh.name, Previous: sh.head.Position, Head: sh.head, Sizes: sizes, Note: bytes.Clone(batch.Note)},
@@ -70,7 +78,7 @@ func (sh *shard) commit(batch store.Batch, publish func(store.Notice)) (store.Re
 func (st *state) tryChanges(batch store.Batch) (results []store.Result, sizes map[string]int, wrote bool) {
 	results = make([]store.Result, len(batch.Changes))
 	sizes = map[string]int{}
-	skipChecks := st.exists() && batch.Seen == st.head.Position
+	skipChecks := batch.Exact || st.exists() && batch.Seen == st.head.Position
 	blocked := map[cellName]bool{}
 
 	for i, change := range batch.Changes {
@@ -82,7 +90,7 @@ func (st *state) tryChanges(batch store.Batch) (results []store.Result, sizes ma
 			continue
 		}
 		st.apply(change, sizes)
-		wrote = wrote || len(change.Put)+len(change.Drop) > 0
+		wrote = wrote || change.Writes()
 		results[i].Answers = st.answers(change.Then)
 	}
 

@@ -51,7 +51,7 @@ func (s *Store) commitHeader(shard store.Shard, batch store.Batch) []byte {
 	b = msgp.AppendString(b, batch.ID.String())
 	b = msgp.AppendUint64(b, batch.Rev)
 	b = msgp.AppendBool(b, batch.Create)
-	b = appendPosition(b, batch.Seen)
+	b = msgp.AppendBool(appendPosition(b, batch.Seen), batch.Exact)
 	return msgp.AppendInt(b, int(s.resendWindow.Seconds()))
 }
 
@@ -71,12 +71,15 @@ func newCommit(keys shardKeys, batch store.Batch) *commit {
 		queries += len(batch.Changes[i].Then)
 	}
 	c := &commit{
-		request:  newRequest(keys, 4*(cells+queries)),
-		batch:    batch,
-		expected: newArray(4 * cells),
-		results:  make([]store.Result, len(batch.Changes)),
-		pending:  make([]pendingQuery, 0, queries),
+		request: newRequest(keys, 4*(cells+queries)),
+		batch:   batch,
+		results: make([]store.Result, len(batch.Changes)),
+		pending: make([]pendingQuery, 0, queries),
 	}
+	if batch.Exact {
+		cells = 0
+	}
+	c.expected = newArray(4 * cells)
 	if batch.Rev == 0 || max(batch.Rev, batch.ID.Seq) > store.MaxPlain {
 		c.fail("batch %s at rev %d is out of range", batch.ID, batch.Rev)
 	}
@@ -90,9 +93,11 @@ func newCommit(keys shardKeys, batch store.Batch) *commit {
 }
 
 func (c *commit) add(change *store.Change, answers []store.Answer) {
-	c.expected.int(len(change.Expect))
-	for _, cell := range change.Expect {
-		c.addCell(&c.expected, cell)
+	if !c.batch.Exact {
+		c.expected.int(len(change.Expect))
+		for _, cell := range change.Expect {
+			c.addCell(&c.expected, cell)
+		}
 	}
 
 	jump := c.steps.reserveJump()
@@ -149,6 +154,11 @@ func keyAfterChange(change *store.Change, query *store.Query) string {
 func (c *commit) receipt(r *reader) (store.Receipt, error) {
 	notice := r.notice()
 	notice.Note = bytes.Clone(c.batch.Note)
+	if c.batch.Exact && notice.Previous != c.batch.Seen {
+		for i := range c.results {
+			c.results[i] = store.Result{Refused: true}
+		}
+	}
 	for range r.array() {
 		c.readRefusal(r)
 	}

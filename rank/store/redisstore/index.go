@@ -139,10 +139,7 @@ func (r *reader) tail() (tail store.Tail) {
 	tail.ShardState = store.ShardState{Incarnation: life, Rebuild: r.string(), Confirmed: r.uint64(), Head: r.head()}
 	for version := tail.Confirmed; version < tail.Head.Position.Version && r.err == nil; version++ {
 		move := store.Move{To: r.head(), From: r.head(), Batch: store.BatchID{Writer: r.string(), Seq: r.uint64()}}
-		for range r.array() {
-			move.Refused = append(move.Refused, r.int())
-		}
-		move.Intent = r.string()
+		move.Refused, move.Intent = r.ints(), r.string()
 		tail.Moves = append(tail.Moves, move)
 	}
 	return tail

@@ -1,6 +1,7 @@
 package redisstore
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -127,10 +128,10 @@ func (s *Store) subscribe(ctx context.Context, master *redis.Client, onNotice fu
 		case *redis.Message:
 			r := &reader{rest: []byte(received.Payload)}
 			notice := r.notice()
-			if r.err != nil {
+			if notice.Writes = r.writes(); r.err != nil {
 				return r.err
 			}
-			notice.Note = r.rest
+			notice.Note = bytes.Clone(r.rest) // a listener may keep it, without the writes
 			onNotice(notice)
 		}
 	}

@@ -87,6 +87,21 @@ func next[T any](r *reader, read func([]byte) (T, []byte, error)) (zero T) {
 func (r *reader) int() int       { return next(r, msgp.ReadIntBytes) }
 func (r *reader) uint64() uint64 { return next(r, msgp.ReadUint64Bytes) }
 func (r *reader) string() string { return next(r, msgp.ReadStringBytes) }
+func (r *reader) bool() bool     { return next(r, msgp.ReadBoolBytes) }
+
+func (r *reader) ints() (all []int) {
+	for range r.array() {
+		all = append(all, r.int())
+	}
+	return all
+}
+
+func (r *reader) skip() {
+	rest, err := msgp.Skip(r.rest)
+	if r.rest = rest; err != nil {
+		r.fail(err)
+	}
+}
 
 // array decodes the length of an array, and refuses one that exceeds the remaining bytes.
 func (r *reader) array() int {
@@ -101,7 +116,7 @@ func (r *reader) array() int {
 // value decodes what array.value encodes.
 func (r *reader) value(kind store.Kind) string {
 	if msgp.NextType(r.rest) == msgp.BoolType {
-		next(r, msgp.ReadBoolBytes)
+		r.bool()
 		return ""
 	}
 	if kind != store.Plain {
@@ -123,7 +138,7 @@ func (r *reader) head() store.Head {
 	return store.Head{Position: r.position(), Rev: r.uint64()}
 }
 
-// notice decodes a notice, except for its note.
+// notice decodes a notice, except for its writes and its note.
 func (r *reader) notice() store.Notice {
 	notice := store.Notice{Shard: store.Shard(r.string()), Previous: r.position(), Head: r.head()}
 	tables := r.array() / 2

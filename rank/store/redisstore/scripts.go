@@ -16,6 +16,7 @@ var include = regexp.MustCompile(`(?m)^--include \S+$`)
 
 var (
 	readScript         = redis.NewScript(luaSource("read.lua"))
+	dumpScript         = redis.NewScript(luaSource("dump.lua"))
 	destroyScript      = redis.NewScript(luaSource("destroy.lua"))
 	freeTablesScript   = redis.NewScript(luaSource("free_tables.lua"))
 	readTailScript     = redis.NewScript(luaSource("read_tail.lua"))

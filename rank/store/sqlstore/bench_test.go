@@ -58,7 +58,7 @@ func BenchmarkCommit(b *testing.B) {
 			b.Run(fmt.Sprintf("%d changes/journal=%t", size, journalled), func(b *testing.B) {
 				f := crowded(b)
 				f.checkpointAll()
-				s := f.memory
+				s := store.Store(f.memory)
 				if journalled {
 					s = f
 				}

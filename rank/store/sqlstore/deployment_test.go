@@ -14,6 +14,7 @@ import (
 
 	"github.com/rankcast/rankcast/rank/ranktest/child"
 	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/localstore"
 	"github.com/rankcast/rankcast/rank/store/redisstore"
 	"github.com/rankcast/rankcast/rank/store/redisstore/redistest"
 	"github.com/rankcast/rankcast/rank/store/sqlstore/mysqltest"
@@ -84,6 +85,12 @@ type node struct {
 	tb     testing.TB
 	hooked *hookedIndex
 	logs   *logs
+	local  *localstore.Store
+}
+
+// Read reads as a server does, so from the journal while Redis is away.
+func (n *node) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
+	return n.local.Read(ctx, shard, queries)
 }
 
 func (p *deployment) tryNode() (*node, error) {
@@ -94,7 +101,8 @@ func (p *deployment) tryNode() (*node, error) {
 		return nil, err
 	}
 	p.tb.Cleanup(func() { p.NoError(a.Close()) })
-	n.Store, a.limits.repairWait = a, 0
+	n.Store, n.local, a.limits.repairWait = a, localstore.New(a, 64<<20), 0
+	p.tb.Cleanup(n.local.Close)
 	return n, nil
 }
 
@@ -129,10 +137,14 @@ func (n *node) redisHolds(want map[string]int64) {
 
 func (n *node) journalHolds(want map[string]int64) {
 	n.tb.Helper()
-	memory, err := n.copyOf(n.tb.Context(), board)
-	n.NoError(err)
-	n.Equal(want, standings(n.tb, memory, board))
-	n.fallback.drop(board)
+	n.NoError(n.db.read(n.tb.Context(), func(t *Tx) error {
+		state, err := t.shard(board)
+		n.NoError(err)
+		memory, err := restore(t, []shardRow{state})
+		n.NoError(err)
+		n.Equal(want, standings(n.tb, memory, board))
+		return nil
+	}))
 }
 
 // tick does what Run does every second.

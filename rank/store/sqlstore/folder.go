@@ -32,7 +32,7 @@ type Folder struct {
 	reader
 	journal
 	dir     string
-	memory  store.Store
+	memory  *memstore.Store
 	lock    *flock.Flock
 	commits commitCount
 
@@ -45,6 +45,7 @@ type Folder struct {
 
 // A reader is the part of a store that changes nothing.
 type reader interface {
+	store.Copier
 	Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error)
 	Heads(ctx context.Context, shards []store.Shard) ([]store.Head, error)
 	Listen(ctx context.Context, heard func(store.Notice), missed func())

@@ -17,7 +17,6 @@ type limits struct {
 	repairWait   time.Duration // a read waits for a repair only until the repair is this old
 	chunk        int           // the cells in one step of a repair
 	idleShards   int           // how many a check covers, so that its cost does not grow with their number
-	fallback     int           // the stored size of the fallback copies, which take several times as much memory
 }
 
 var (
@@ -26,7 +25,7 @@ var (
 	sharedLimits = func() limits {
 		l := defaultLimits
 		l.retention, l.lease, l.rebuildLease, l.repairWait = 5*time.Minute, 20*time.Second, 3*time.Second, 500*time.Millisecond
-		l.chunk, l.idleShards, l.fallback = 600, 128, 32<<20
+		l.chunk, l.idleShards = 600, 128
 		return l
 	}()
 )

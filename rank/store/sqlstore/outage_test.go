@@ -3,7 +3,8 @@ package sqlstore
 import (
 	"context"
 	"testing"
-	"time"
+
+	"github.com/stretchr/testify/assert"
 
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/sqlstore/mysqltest"
@@ -39,8 +40,10 @@ func TestWhileRedisIsAwayReadsComeFromACopyThatGoesWhenItIsBack(t *testing.T) {
 
 	p.redis.Restart()
 	n.Eventually(func() bool { return n.check(t.Context()) == nil }, patience, poll)
-	n.Empty(n.fallback.names())
+	n.Eventually(func() bool { _, stale, err := n.size(board); return err == nil && !stale }, patience, poll)
 	n.has(10, false)
+	copies, _ := n.local.Stats()
+	n.Zero(copies)
 }
 
 func TestTheCopyOfANodeThatIsCutOffFollowsTheJournal(t *testing.T) {
@@ -52,10 +55,11 @@ func TestTheCopyOfANodeThatIsCutOffFollowsTheJournal(t *testing.T) {
 	cutOff.has(10, true)
 
 	writer.commit(everyone(20, 1))
-	cutOff.fallback.find(board).reload = time.Now().Add(time.Hour)
-	_, _, err := cutOff.size(board)
-	p.ErrorIs(err, errBehind, "a copy that is behind may have a player who was erased")
-	cutOff.fallback.find(board).reload = time.Now().Add(10 * time.Millisecond)
+	p.Eventually(func() bool {
+		rows, _, err := cutOff.size(board)
+		assert.NotEqual(t, 10, rows, "a copy that is behind may have a player who was erased")
+		return err == nil
+	}, patience, poll)
 	cutOff.has(20, true)
 
 	want, err := writer.Heads(t.Context(), []store.Shard{"none", board})
@@ -66,27 +70,6 @@ func TestTheCopyOfANodeThatIsCutOffFollowsTheJournal(t *testing.T) {
 
 	p.NoError(writer.Destroy(t.Context(), board))
 	cutOff.has(0, true)
-}
-
-func TestCopiesKeepWithinTheirRoom(t *testing.T) {
-	t.Parallel()
-	p := newDeployment(t)
-	n := p.node()
-	n.limits.fallback = 4 << 10
-	n.commit(everyone(100, 1))
-	_, err := n.Commit(t.Context(), "other", newBatch(everyone(100, 1)))
-	n.NoError(err)
-	p.redis.Kill()
-
-	n.has(100, true)
-	_, _, err = n.size("other")
-	n.ErrorIs(err, errNoRoom)
-
-	unread := n.fallback.find(board)
-	unread.used = unread.used.Add(-2 * copyIdle)
-	_, _, err = n.size("other")
-	n.NoError(err)
-	n.Equal([]store.Shard{"other"}, n.fallback.names())
 }
 
 // settingsWithin returns whether a transaction is synced, and how long it may be idle and a statement last.

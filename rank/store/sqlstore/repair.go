@@ -35,7 +35,6 @@ func (s *Store) repair(shard store.Shard) *job {
 				s.pending.touch(shard)
 				return fmt.Errorf("repair shard %s: %w", shard, err)
 			case done:
-				s.fallback.drop(shard)
 				return nil
 			}
 		}

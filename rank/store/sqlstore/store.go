@@ -32,7 +32,7 @@ type Options struct {
 //
 // Reads and notices do not wait for the journal, so they can show a batch that is not yet
 // acknowledged. While the journal is unreachable, writes are refused and reads go on. While the index
-// is unreachable, reads are answered from the journal and marked as stale.
+// is unreachable, package localstore answers reads from the journal.
 type Store struct {
 	journal
 	index      store.Index
@@ -42,10 +42,8 @@ type Store struct {
 	statuses     *lru.Cache[store.Shard, shardStatus]
 	ownerChanged atomic.Bool // another database owns the index, so this node must not change it
 	pending      pendingChecks
-	fallback     fallbackCache
 
 	repairs      *jobs
-	loads        *jobs         // load copies into fallback
 	rebuildSlots chan struct{} // a semaphore for large rebuilds
 }
 
@@ -64,9 +62,9 @@ func Open(ctx context.Context, index store.Index, address string, options Option
 	}
 	s := &Store{
 		journal: newJournal(db, sharedLimits, cmp.Or(options.Log, slog.Default())),
-		index:   index, first: options.First, repairs: newJobs(), loads: newJobs(), rebuildSlots: make(chan struct{}, maxLargeRebuilds),
+		index:   index, first: options.First, repairs: newJobs(), rebuildSlots: make(chan struct{}, maxLargeRebuilds),
 	}
-	s.pending.touched, s.fallback.shards = map[store.Shard]bool{}, map[store.Shard]*shardCopy{}
+	s.pending.touched = map[store.Shard]bool{}
 	s.statuses, _ = lru.New[store.Shard, shardStatus](statusCacheSize) // fails only for a size below 1
 
 	if err = db.registerNode(ctx); err == nil {
@@ -110,7 +108,6 @@ func (s *Store) Time(ctx context.Context) (time.Time, error) {
 // the index. Call it after Run has returned.
 func (s *Store) Close() error {
 	s.repairs.stop()
-	s.loads.stop()
 	_ = s.db.endHeartbeat(context.Background()) // or the row expires
 	return s.db.close()
 }

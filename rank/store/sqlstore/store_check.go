@@ -121,7 +121,7 @@ func (s *Store) checkNext(ctx context.Context) error {
 
 // checkShards checks the given shards and those in use. It waits for each repair as [job.wait] does with maxWait.
 func (s *Store) checkShards(ctx context.Context, shards []store.Shard, maxWait time.Duration) (failure error) {
-	shards = slices.Concat(shards, s.pending.takeTouched(), s.fallback.names())
+	shards = slices.Concat(shards, s.pending.takeTouched())
 	slices.Sort(shards)
 	var repairs errgroup.Group
 	repairs.SetLimit(maxRepairs)
@@ -156,7 +156,6 @@ func (s *Store) findOutOfSync(ctx context.Context, shards []store.Shard) (outOfS
 		case !reached:
 		case want.id == 0 && isGone(state), state == confirmedState(want.id, want.head):
 			s.updateStatus(shard, saveResult{saved: true, incarnation: want.id, head: want.head}, era)
-			s.fallback.drop(shard)
 		default:
 			outOfSync = append(outOfSync, shard)
 		}

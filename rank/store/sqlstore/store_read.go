@@ -4,22 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/rankcast/rankcast/rank/store"
 )
 
-// indexReadTimeout is how long a read waits for the index if there is already a fallback copy of the shard.
-const indexReadTimeout = 100 * time.Millisecond
-
 // Read implements [store.Store]. It trusts the index only for a shard that was checked since the index
-// last restarted. If the index has no such shard, Read asks the journal.
+// last restarted. If the index has no such shard, Read asks the journal. While the index is
+// unreachable or being repaired, Read fails with store.ErrAway.
 func (s *Store) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
 	for attempt := 1; ; attempt++ {
 		status := s.status(shard)
 		answers, head, err := s.readIndex(ctx, shard, queries)
-		if errors.Is(err, store.ErrAway) && ctx.Err() == nil {
-			return s.readFallback(ctx, shard, queries, err)
+		if errors.Is(err, store.ErrAway) {
+			s.pending.touch(shard)
 		}
 		plausible := head.Rev != 0 && !status.showsRollback(head.Position)
 		if err != nil || plausible && status.era == s.index.Era() {
@@ -45,17 +42,13 @@ func (s *Store) Read(ctx context.Context, shard store.Shard, queries []store.Que
 			head.Stale = status != shardStatus{}
 			return answers, head, nil
 		}
-		return s.readFallback(ctx, shard, queries, err)
+		return nil, store.Head{}, fmt.Errorf("%w: %w", store.ErrAway, err)
 	}
 }
 
-// readIndex reads the index, with a timeout that leaves time for the fallback.
+// readIndex reads the index, with a timeout that leaves time to read the journal instead.
 func (s *Store) readIndex(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
-	timeout := timeLeft(ctx) / 2
-	if s.fallback.find(shard) != nil {
-		timeout = min(timeout, indexReadTimeout)
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, cancel := context.WithTimeout(ctx, timeLeft(ctx)/2)
 	defer cancel()
 	return s.index.Read(ctx, shard, queries)
 }

@@ -47,7 +47,7 @@ func (s *Store) Commit(ctx context.Context, shard store.Shard, batch store.Batch
 		}
 
 		v, err := s.confirm(ctx, shard, tail, era)
-		switch moved := receipt.Notice.Previous != receipt.Notice.Head.Position; {
+		switch moved := receipt.Notice.Moved(); {
 		case err != nil:
 			return store.Receipt{}, err
 		case v.saved && (moved || v.head == tail.Head || current == v.incarnation):

@@ -6,7 +6,7 @@ import "github.com/rankcast/rankcast/rank/store"
 // unspecified: whether an empty slice or map is nil, and the note of a batch that was not published.
 func canonical(receipt store.Receipt) store.Receipt {
 	out := store.Receipt{Notice: canonicalNotice(receipt.Notice)}
-	if !moved(receipt) {
+	if !receipt.Notice.Moved() {
 		out.Notice.Note = nil
 	}
 	for _, result := range receipt.Results {
@@ -18,7 +18,7 @@ func canonical(receipt store.Receipt) store.Receipt {
 }
 
 func canonicalNotice(notice store.Notice) store.Notice {
-	notice.Note = nilIfEmpty(notice.Note)
+	notice.Note, notice.Writes = nilIfEmpty(notice.Note), nil
 	if len(notice.Sizes) == 0 {
 		notice.Sizes = nil
 	}
@@ -38,8 +38,4 @@ func nilIfEmpty[T any](s []T) []T {
 		return nil
 	}
 	return s
-}
-
-func moved(receipt store.Receipt) bool {
-	return receipt.Notice.Previous != receipt.Notice.Head.Position
 }

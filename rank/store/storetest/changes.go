@@ -10,6 +10,22 @@ import (
 )
 
 var changeCases = map[string]func(*fixture){
+	"an exact batch is applied only at the position that it saw": func(f *fixture) {
+		exact := func(seen store.Position, rev uint64) store.Receipt {
+			batch := f.batchAt(rev, put(score("bob", 2)), store.Change{Then: []store.Query{get(score("bob", 0))}})
+			batch.Seen, batch.Exact = seen, true
+			return f.send(batch)
+		}
+		first := f.put(score("ann", 1)).Notice.Head
+		second := f.put(profile("cy", "unrelated")).Notice.Head
+		for _, seen := range []store.Position{{}, first.Position, {Version: second.Position.Version, Hash: "other"}} {
+			receipt := exact(seen, 2)
+			f.Equal([]store.Result{{Refused: true}, {Refused: true}}, receipt.Results)
+			f.Equal([]store.Head{second, second}, []store.Head{receipt.Notice.Head, f.head()})
+		}
+		f.Equal([]store.Result{{}, {Answers: []store.Answer{{Value: store.IntKey(2)}}}}, exact(second.Position, 1).Results)
+	},
+
 	"a change is applied whole or refused whole": func(f *fixture) {
 		f.put(score("ann", 1), profile("ann", "Ann"))
 		change := store.Change{

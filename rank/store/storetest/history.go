@@ -100,7 +100,7 @@ func (h *History) batch() store.Batch {
 	}
 	batch.Changes = some(h, 4, h.change)
 	if len(batch.Changes) == 1 && !h.model.refuses(batch.Changes[0], nil) {
-		batch.Seen = h.model.head.Position
+		batch.Seen, batch.Exact = h.model.head.Position, h.oneIn(2)
 	}
 	return batch
 }

@@ -5,9 +5,9 @@
 -- ARGV[1]  the tables and the steps: see query.lua and put.lua. Each change
 --          starts with the index of the next change.
 -- ARGV[2]  MessagePack, one flat array: for each change n, then n expected cells
---          (table, id, value). It is not unpacked if Seen is current.
+--          (table, id, value). It is not unpacked if Seen is current, and is empty if exact.
 -- ARGV[3]  MessagePack: channel, shard, writer, seq, batch id, rev, create, the
---          version and hash that were seen, and the resend window in seconds.
+--          version and hash that were seen, exact, and the resend window in seconds.
 --          With a journal, also the journal's version and hash, and the intent.
 -- ARGV[4]  the note
 -- ARGV[5]  1 if WAIT follows
@@ -17,7 +17,8 @@
 --          Or an error that starts STALE, LATE, UNFREED, UNREADY or JOURNALLED.
 --
 -- A notice is the shard, the previous version and hash, the head, an array of
--- names and sizes, and last the bytes of the note.
+-- names and sizes. When it is published, the indexes of the refused changes and
+-- ARGV[1] follow, for the nodes that copy the shard, and last the bytes of the note.
 --
 -- The state is a hash. Its field head is MessagePack: version, hash, rev. The
 -- other fields are described in writers.lua and tail.lua.
@@ -30,8 +31,8 @@
 
 local MAX_UNCONFIRMED = 64
 
-local channel, shard, writer, seq, batchID, rev, create, seenVersion, seenHash, resendWindow, journalVersion, journalHash, intent =
-  cmsgpack.unpack(ARGV[3])
+local channel, shard, writer, seq, batchID, rev, create, seenVersion, seenHash, exact, resendWindow,
+  journalVersion, journalHash, intent = cmsgpack.unpack(ARGV[3])
 local head, lastBatch, incarnation, confirmed = unpack(call('HMGET', STATE, 'head', 'w:' .. writer, 'life', 'confirmed'))
 local version, hash, headRev = cmsgpack.unpack(head or cmsgpack.pack(0, '', 0))
 
@@ -131,7 +132,13 @@ elseif not head and call('EXISTS', DIRECTORY) == 1 then
   return redis.error_reply('UNFREED the shard was destroyed and still has tables')
 end
 
-local refusals = tryChanges(head and seenVersion == version and seenHash == hash)
+local unchanged = seenVersion == version and seenHash == hash
+if exact and not unchanged then
+  local notice = cmsgpack.pack(shard, version, hash, version, hash, headRev, {})
+  return (head and replyUnchanged or reply)(notice .. cmsgpack.pack({}, {}))
+end
+
+local refusals = tryChanges(exact or head and unchanged)
 local moves = rev > headRev or next(written) ~= nil
 if moves then
   head = cmsgpack.pack(version + 1, string.sub(redis.sha1hex(hash .. batchID), 1, 16), rev) -- as Position.Next
@@ -147,12 +154,13 @@ if not lastBatch then
   deleteWritersBefore(now - resendWindow)
 end
 call('HSET', STATE, 'head', head, 'w:' .. writer, cmsgpack.pack(seq, now), 'r:' .. writer, receipt)
+local refused = {}
+for i, refusal in ipairs(refusals) do
+  refused[i] = refusal[1]
+end
 if intent then
-  local refused = {}
-  for i, refusal in ipairs(refusals) do
-    refused[i] = refusal[1]
-  end
   call('HSET', STATE, moveField(version + 1), head .. cmsgpack.pack(version, hash, headRev, writer, seq, refused, intent))
 end
-redis.pcall('PUBLISH', channel, notice .. ARGV[4]) -- an ACL may forbid it, and the batch stands anyway
+-- An ACL may forbid this, and the batch stands anyway.
+redis.pcall('PUBLISH', channel, notice .. cmsgpack.pack(refused, ARGV[1]) .. ARGV[4])
 return reply(receipt)

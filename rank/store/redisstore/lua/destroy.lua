@@ -12,5 +12,5 @@ end
 local version, hash = cmsgpack.unpack(redis.call('HGET', KEYS[1], 'head') or cmsgpack.pack(0, ''))
 redis.call('HSET', KEYS[1], 'head', '') -- a write for WAIT to cover, even if the shard is already gone
 redis.call('UNLINK', KEYS[1])
-redis.pcall('PUBLISH', ARGV[1], cmsgpack.pack(ARGV[2], version, hash, 0, '', 0, {}))
+redis.pcall('PUBLISH', ARGV[1], cmsgpack.pack(ARGV[2], version, hash, 0, '', 0, {}, {}, ''))
 return redis.status_reply('OK')

@@ -31,7 +31,7 @@ local toIncarnation, toRebuild, toVersion, toHash, toRev, toConfirmed = unpack(t
 if toVersion == 0 then
   call('HDEL', STATE, 'head')
   if head then
-    redis.pcall('PUBLISH', channel, cmsgpack.pack(shard, version, hash, 0, '', 0, {}))
+    redis.pcall('PUBLISH', channel, cmsgpack.pack(shard, version, hash, 0, '', 0, {}, {}, ''))
   end
 else
   call('HSET', STATE, 'head', cmsgpack.pack(toVersion, toHash, toRev))

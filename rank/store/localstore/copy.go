@@ -1,0 +1,269 @@
+package localstore
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rankcast/rankcast/rank/store"
+	"github.com/rankcast/rankcast/rank/store/memstore"
+)
+
+const (
+	// noticeTimeout is how long a copy waits for the notice of a commit that it knows of.
+	noticeTimeout = time.Second
+
+	// contentionPause is how long a copy counts as contended.
+	contentionPause = 250 * time.Millisecond
+
+	// recentPositions is how many positions a copy remembers, to recognise another history.
+	recentPositions = 64
+
+	// The memory of an empty copy, and about that of a queued commit of this node.
+	copyOverhead, commitOverhead = 4 << 10, 1 << 10
+)
+
+// A shardCopy is a shard at one position, and the later commits that cannot be applied yet.
+// The unexported methods need the write lock, unless they take it.
+type shardCopy struct {
+	shard   store.Shard
+	changed chan struct{} // wakes the loader
+
+	// fromJournal marks a copy that was loaded for an outage. It follows no commits, and lasts until the outage ends.
+	fromJournal bool
+
+	// Guarded by copies.mu.
+	counted int // its share of copies.bytes
+	usedAt  time.Time
+
+	mu      sync.RWMutex
+	tables  memstore.Tables
+	head    store.Head
+	loaded  bool // until then, the tables have only some of the cells, and only the loader applies commits
+	invalid bool
+
+	newest      uint64 // the highest version that the node has seen
+	recent      [recentPositions]store.Position
+	behindSince time.Time // when the copy began to wait for the next commit; zero if it knows of none
+	confirmedAt time.Time
+	contendedAt time.Time
+
+	inOutage bool      // the last read could not reach the remote store
+	reloadAt time.Time // the journal is not loaded again before this
+
+	queued      map[uint64]*commit // by version
+	queuedBytes int
+	inFlight    []*commit // this node's exact batches, which may yet be refused
+}
+
+// A commit takes a shard from one position to the next. It has either changes or writes.
+type commit struct {
+	previous store.Position
+	head     store.Head
+	changes  []store.Change
+	writes   store.Writes
+
+	// These are for a commit that was predicted.
+	predicted bool
+	after     *commit        // the commit in flight that it continues
+	results   []store.Result // set when it is applied
+}
+
+func (k *commit) bytes() int {
+	if k.writes == nil {
+		return commitOverhead
+	}
+	return commitOverhead + k.writes.Size()
+}
+
+func newCopy(shard store.Shard, fromJournal bool) *shardCopy {
+	return &shardCopy{shard: shard, fromJournal: fromJournal, changed: make(chan struct{}, 1), queued: map[uint64]*commit{}}
+}
+
+// Read implements [store.Copy].
+func (c *shardCopy) Read(queries []store.Query) ([]store.Answer, store.Head) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.tables.Answer(queries), c.head
+}
+
+// Get implements [store.Copy].
+func (c *shardCopy) Get(table, id string) (string, store.Position) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.tables.Get(table, id), c.head.Position
+}
+
+// Contended implements [store.Copy].
+func (c *shardCopy) Contended() bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return time.Since(c.contendedAt) < contentionPause
+}
+
+// isCurrent reports whether the copy may be handed out. It checks the wall clock
+// too, because the monotonic clock stops while a machine sleeps.
+func (c *shardCopy) isCurrent(now, lastGap time.Time) bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.loaded && !c.invalid && c.head.Position.Version >= c.newest && c.confirmedAt.After(lastGap) &&
+		now.Sub(c.confirmedAt) < store.MaxCopyAge && now.UnixNano()-c.confirmedAt.UnixNano() < int64(store.MaxCopyAge)
+}
+
+func (c *shardCopy) bytes() int { return copyOverhead + c.tables.Bytes() + c.queuedBytes }
+
+func (c *shardCopy) invalidate() { c.invalid = true }
+
+// predict returns the commit that a batch will be unless it is refused, or nil if the copy could not apply that. It is
+// recorded before the batch is sent, because its notice may come before its receipt. The copy may be nil.
+func (c *shardCopy) predict(batch *store.Batch) *commit {
+	if c == nil || !batch.Exact || !slices.ContainsFunc(batch.Changes, func(change store.Change) bool { return change.Writes() }) {
+		return nil
+	}
+	own := &commit{
+		previous: batch.Seen, head: store.Head{Position: batch.Seen.Next(batch.ID), Rev: batch.Rev}, changes: batch.Changes, predicted: true,
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if own.previous != c.head.Position {
+		if own.after = c.inFlightTo(own.previous); own.after == nil || own.after.previous != c.head.Position {
+			return nil
+		}
+	}
+	if !c.loaded || c.invalid || c.fromJournal {
+		return nil
+	}
+	c.inFlight = append(c.inFlight, own)
+	return own
+}
+
+// forget undoes predict.
+func (c *shardCopy) forget(own *commit) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.inFlight, own.after = slices.DeleteFunc(c.inFlight, func(k *commit) bool { return k == own }), nil
+}
+
+func (c *shardCopy) inFlightTo(position store.Position) *commit {
+	for _, k := range c.inFlight {
+		if k.head.Position == position {
+			return k
+		}
+	}
+	return nil
+}
+
+// confirm takes the position that the remote store had during a call.
+func (c *shardCopy) confirm(call call, position store.Position) {
+	if c.inOutage = false; c.fromJournal {
+		c.invalidate()
+	}
+	if c.observe(call, position); call.copy == c && call.began.After(c.confirmedAt) {
+		c.confirmedAt = call.began
+	}
+}
+
+// observe is like confirm, but does not extend the time for which the copy is used.
+func (c *shardCopy) observe(call call, position store.Position) {
+	if c.fromJournal {
+		return
+	}
+	if position.Version < call.newest {
+		c.invalidate()
+	}
+	c.see(position)
+	c.follow()
+}
+
+// receive takes commits in any order, and more than once.
+func (c *shardCopy) receive(k *commit) {
+	if c.fromJournal {
+		return
+	}
+	c.see(k.previous)
+	c.see(k.head.Position)
+	c.enqueue(k)
+	c.follow()
+}
+
+// see records that the shard has been at a position, which proves the commits in flight that lead there.
+func (c *shardCopy) see(position store.Position) {
+	switch known := &c.recent[position.Version%recentPositions]; {
+	case position.Version > known.Version:
+		*known = position
+	case position.Version == known.Version && position != *known:
+		c.invalidate()
+	}
+	c.newest = max(c.newest, position.Version)
+	for k := c.inFlightTo(position); k != nil; k = k.after {
+		c.enqueue(k)
+	}
+}
+
+func (c *shardCopy) enqueue(k *commit) {
+	if version := k.head.Position.Version; version > c.head.Position.Version && c.queued[version] == nil {
+		c.queued[version], c.queuedBytes = k, c.queuedBytes+k.bytes()
+	}
+}
+
+func (c *shardCopy) dequeue(version uint64) *commit {
+	k := c.queued[version]
+	if k != nil {
+		delete(c.queued, version)
+		c.queuedBytes -= k.bytes()
+	}
+	return k
+}
+
+// follow applies the commits that it can, and gives up on a copy whose next commit is overdue.
+func (c *shardCopy) follow() {
+	if !c.loaded {
+		select {
+		case c.changed <- struct{}{}:
+		default:
+		}
+		return
+	}
+	switch {
+	case c.advanceTo(c.newest):
+	case c.behindSince.IsZero():
+		c.behindSince = time.Now()
+	case time.Since(c.behindSince) > noticeTimeout:
+		c.invalidate()
+	}
+}
+
+// advanceTo applies the queued commits up to a version, and reports whether it got there.
+func (c *shardCopy) advanceTo(version uint64) bool {
+	for c.head.Position.Version < version {
+		k := c.dequeue(c.head.Position.Version + 1)
+		if k == nil {
+			return false
+		}
+		if k.previous != c.head.Position || !c.apply(k) {
+			c.invalidate()
+			return false
+		}
+		c.head, c.behindSince = k.head, time.Time{}
+	}
+	return true
+}
+
+func (c *shardCopy) apply(k *commit) (ok bool) {
+	changes := k.changes
+	if k.writes != nil {
+		var err error
+		if changes, err = k.writes.Decode(); err != nil {
+			return false
+		}
+	}
+	if k.predicted {
+		k.results = make([]store.Result, len(changes))
+	}
+	for i := range changes {
+		if c.tables.Apply(&changes[i]); k.predicted {
+			k.results[i].Answers = c.tables.Answer(changes[i].Then)
+		}
+	}
+	return true
+}
