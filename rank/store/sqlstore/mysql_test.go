@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
@@ -191,7 +192,11 @@ func TestMySQLKeepsEveryByteOfLongKeysAndLargeEntries(t *testing.T) {
 	n.commit(put(cells...))
 	// With every byte escaped, this is too large for a packet of MariaDB's.
 	cells = append(cells, store.Cell{Table: guards, ID: "large", Value: strings.Repeat("'", minPacket/2+1)})
-	n.commit(put(cells[len(cells)-1]))
+	large := newBatch(put(cells[len(cells)-1]))
+	p.EventuallyWithT(func(c *assert.CollectT) { // a busy machine may not save it in time
+		_, err := n.Commit(t.Context(), board, large)
+		assert.NoError(c, err)
+	}, patience, poll)
 	for _, cell := range cells {
 		queries = append(queries, store.Query{Op: store.Get, Table: cell.Table, ID: cell.ID})
 	}

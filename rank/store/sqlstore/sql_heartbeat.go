@@ -10,8 +10,9 @@ import (
 // Behind a pooler a node has no session in which to hold the node lock, and MySQL has no shared
 // locks of that kind. There the node renews a row every second instead.
 const (
-	heartbeatTTL     = 10 * time.Second
-	heartbeatTimeout = 2 * time.Second
+	heartbeatTTL        = 10 * time.Second
+	heartbeatTimeout    = heartbeatTTL / 2
+	endHeartbeatTimeout = 2 * time.Second // it delays a node's exit
 
 	postgresNow = `(extract(epoch FROM clock_timestamp()) * 1000)::bigint`
 	mysqlNow    = `(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000)`
@@ -27,7 +28,7 @@ func (db *DB) now() string {
 
 // heartbeat shows that a node without the node lock is using the database.
 func (db *DB) heartbeat(ctx context.Context) error {
-	return db.writeHeartbeat(ctx, func(t *Tx) {
+	return db.writeHeartbeat(ctx, heartbeatTimeout, func(t *Tx) {
 		args := []any{db.node, heartbeatTTL.Milliseconds()}
 		if t.Exec(`UPDATE rankcast_nodes SET expires = `+db.now()+` + $2 WHERE node = $1`, args...) == 0 {
 			t.Exec(`INSERT INTO rankcast_nodes VALUES ($1, `+db.now()+` + $2) ON CONFLICT (node) DO NOTHING`, args...)
@@ -37,16 +38,16 @@ func (db *DB) heartbeat(ctx context.Context) error {
 
 // endHeartbeat removes the node's row, and those of nodes that were killed.
 func (db *DB) endHeartbeat(ctx context.Context) error {
-	return db.writeHeartbeat(ctx, func(t *Tx) {
+	return db.writeHeartbeat(ctx, endHeartbeatTimeout, func(t *Tx) {
 		t.Exec(`DELETE FROM rankcast_nodes WHERE node = $1 OR expires < `+db.now(), db.node)
 	})
 }
 
-func (db *DB) writeHeartbeat(ctx context.Context, write func(*Tx)) error {
+func (db *DB) writeHeartbeat(ctx context.Context, timeout time.Duration, write func(*Tx)) error {
 	if db.dialect != MySQL && !db.pooled.Load() {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	return db.Write(ctx, func(t *Tx) error { write(t); return nil })
 }

@@ -85,9 +85,6 @@ func (s *Server) dataDir() string { return filepath.Join(s.dir, "data") }
 // commonFlags keep a server small and quick to start.
 func (s *Server) commonFlags() []string {
 	flags := []string{"--no-defaults", "--datadir=" + s.dataDir(), "--tmpdir=" + s.dir, "--innodb-buffer-pool-size=32M", "--innodb-use-native-aio=0"}
-	if os.Geteuid() == 0 {
-		flags = append(flags, "--user=root")
-	}
 	if s.IsMariaDB {
 		return append(flags, "--innodb-log-file-size=16M")
 	}
@@ -97,6 +94,10 @@ func (s *Server) commonFlags() []string {
 func (s *Server) launch() (err error) {
 	flags := slices.Concat(s.commonFlags(),
 		[]string{"--bind-address=127.0.0.1", "--port=" + s.port, "--socket=" + s.Socket(), "--max-connections=500", "--innodb-file-per-table=0"}, s.flags)
+	if os.Geteuid() == 0 {
+		// The set-up must not get this flag: mariadb-install-db would then change the owner of one of the system's folders.
+		flags = append(flags, "--user=root")
+	}
 	cmd := exec.Command(s.program, flags...) //nolint:gosec,noctx // the test's own arguments; Stop ends it
 	if s.process, err = child.Start(cmd, syscall.SIGKILL); err != nil {
 		return err
