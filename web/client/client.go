@@ -53,13 +53,22 @@ func New(config Config) (*Client, error) {
 	config.Patience, config.Timeout = cmp.Or(config.Patience, time.Minute), cmp.Or(config.Timeout, 15*time.Second)
 	if config.HTTPClient == nil {
 		// The default transport keeps two idle connections, so concurrent reads would keep opening new ones.
-		config.HTTPClient = &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 256, IdleConnTimeout: time.Minute}}
+		transport := &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 256, IdleConnTimeout: time.Minute}
+		config.HTTPClient = &http.Client{Transport: transport, CheckRedirect: keepMethod}
 	}
 	c := &Client{config: config, batchers: map[replyOptions]*batcher{}}
 	for _, options := range []replyOptions{{false, false}, {false, true}, {true, false}, {true, true}} {
 		c.batchers[options] = &batcher{send: func(batch []*attempt) { c.sendBatch(context.Background(), batch) }}
 	}
 	return c, nil
+}
+
+// keepMethod stops at a redirect that would turn a write into a GET, whose success would pass for the write's.
+func keepMethod(next *http.Request, earlier []*http.Request) error {
+	if next.Method != earlier[0].Method || len(earlier) >= 10 {
+		return http.ErrUseLastResponse
+	}
+	return nil
 }
 
 // Close closes idle connections. Calls that are under way go on.

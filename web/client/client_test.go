@@ -102,6 +102,17 @@ func TestScoresAndReadsKeepEveryField(t *testing.T) {
 	require.True(t, client.HasCode(err, "invalid_request"), err)
 }
 
+func TestATryThatGetsNoReplyTimesOut(t *testing.T) {
+	t.Parallel()
+	_, c := start(t, client.Config{Timeout: 10 * time.Millisecond, Patience: -1}, func(_ http.ResponseWriter, r *http.Request, _ http.Handler) {
+		<-withBodyKept(r).Context().Done() // the server notices a closed connection only once it has read the body
+	})
+	_, err := c.Submit(t.Context(), "game", points("ann", 5))
+	require.True(t, client.IsOutage(err), err)
+	_, err = c.Entries(t.Context(), "game", client.Query{})
+	require.True(t, client.IsOutage(err), err)
+}
+
 func TestAScoreCountsOnceThroughEveryKindOfOutage(t *testing.T) {
 	t.Parallel()
 	var tries atomic.Int32
@@ -156,6 +167,19 @@ func TestItGivesUpWithTheIDAndNeverRepeatsARefusalOrAnotherWrite(t *testing.T) {
 	outcomes, err := c.SubmitAll(t.Context(), "game", make([]client.Score, 2500))
 	require.True(t, client.IsOutage(err) && client.IsOutage(outcomes[2499].Err), err)
 	require.EqualValues(t, 4, tries.Load())
+}
+
+func TestARedirectCannotTurnAWriteIntoARead(t *testing.T) {
+	t.Parallel()
+	_, c := start(t, client.Config{}, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if moved, ok := strings.CutSuffix(r.URL.Path, "/old"); ok {
+			http.Redirect(w, r, moved+"/game", http.StatusMovedPermanently)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
+	require.NoError(t, c.Call(t.Context(), "GET", "/v1/boards/old", nil, nil))
+	require.ErrorContains(t, c.Call(t.Context(), "DELETE", "/v1/boards/old", nil, nil), "301 Moved")
 }
 
 func TestSubmitAllKeepsTheOrderWithinTheServersLimits(t *testing.T) {
