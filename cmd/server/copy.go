@@ -15,7 +15,7 @@ import (
 
 type copyCommand struct {
 	ToData     string `placeholder:"FOLDER" help:"Copy to a data folder."`
-	ToDatabase string `placeholder:"URL" help:"Copy to a database: a postgres:// URL or the path of a SQLite file."`
+	ToDatabase string `placeholder:"URL" help:"Copy to a database: a postgres:// or mysql:// URL, or the path of a SQLite file."`
 	ToRedis    string `placeholder:"URL" help:"The Redis of that database, to fill now under --redis-prefix. Otherwise the first node to start fills it."`
 }
 

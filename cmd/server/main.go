@@ -39,7 +39,7 @@ type config struct {
 	Data        string   `default:"rankcast-data" placeholder:"FOLDER" help:"Folder of the embedded store (${default})."`
 	Redis       string   `placeholder:"URL" help:"Keep the data in Redis: redis://, rediss://, redis+sentinel:// or redis+cluster://."`
 	RedisPrefix string   `default:"rankcast" placeholder:"NAME" help:"What the keys and channels in Redis start with, so that installations can share one (${default})."`
-	Database    string   `placeholder:"URL" help:"With --redis, keep every score in SQL too: a postgres:// URL or the path of a SQLite file."`
+	Database    string   `placeholder:"URL" help:"With --redis, keep every score in SQL too: a postgres:// or mysql:// URL, or the path of a SQLite file."`
 	Volatile    bool     `help:"Accept a Redis that could lose acknowledged scores."`
 	CacheMemory byteSize `default:"256MiB" placeholder:"SIZE" help:"With --redis, the memory for this node's copies of busy boards (${default}). 0 keeps none."`
 

@@ -31,7 +31,7 @@ type Options struct {
 	// RedisPrefix starts the name of every key and channel, so that installations can share a Redis. It is "rankcast" by default.
 	RedisPrefix string
 
-	// Database keeps every score in SQL as well as in Redis. It is a postgres:// URL or the path of a SQLite file.
+	// Database keeps every score in SQL as well as in Redis. It is a postgres:// or mysql:// URL, or the path of a SQLite file.
 	Database string
 
 	// Volatile accepts a Redis that could lose acknowledged scores.

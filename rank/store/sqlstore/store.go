@@ -52,7 +52,7 @@ var (
 	_ store.Clock = (*Store)(nil)
 )
 
-// Open returns a store on an index and a database. The address is a postgres:// URL or the path of a
+// Open returns a store on an index and a database. The address is a postgres:// or mysql:// URL, or the path of a
 // SQLite file, which Open creates or migrates as needed. A new database imports what the index has. No
 // error contains a password. Start [Store.Run] in a goroutine afterwards.
 func Open(ctx context.Context, index store.Index, address string, options Options) (*Store, error) {
