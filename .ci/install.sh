@@ -18,6 +18,7 @@ need Redis redis-server redis redis-server
 need PostgreSQL postgresql postgresql@17 initdb
 need PgBouncer pgbouncer pgbouncer pgbouncer
 need nginx nginx nginx nginx
+need promtool prometheus prometheus promtool
 need Chromium chromium-headless-shell chromium "${CHROMIUM:-chromium}" chromium-browser google-chrome \
   "/Applications/Chromium.app/Contents/MacOS/Chromium" "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
 need LibreOffice libreoffice-calc-nogui libreoffice soffice

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -25,6 +26,7 @@ func newRouter() *gin.Engine {
 	router.HandleMethodNotAllowed = true
 	router.RedirectTrailingSlash = false // a redirect would make DELETE /v1/boards/game/$UNSET delete the board
 
+	router.Use(measure)
 	for i, r := range new(Server).Routes() {
 		router.Match(r.methods, r.Path, func(g *gin.Context) {
 			c := callOf(g)
@@ -37,6 +39,15 @@ func newRouter() *gin.Engine {
 	router.NoRoute(func(g *gin.Context) { callOf(g).noRoute() })
 	router.NoMethod(func(g *gin.Context) { callOf(g).otherMethod() })
 	return router
+}
+
+// measure counts and times every request, whether or not it has a route.
+func measure(g *gin.Context) {
+	began := time.Now()
+	defer func() {
+		callOf(g).server.Metrics.Answered(g.Request.Method, g.FullPath(), g.Writer.Status(), time.Since(began))
+	}()
+	g.Next()
 }
 
 // ServeHTTP implements http.Handler.

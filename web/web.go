@@ -115,6 +115,7 @@ func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, 
 	s.Hub = hub.New(s.host, s.Cache, options.Hub)
 	s.Keys.OnWithdraw = s.Hub.CheckAccess
 	s.Metrics = metrics.New(s.host, s.Cache, s.Hub, Codes())
+	s.Metrics.AddWebhooks(s.webhooks)
 	s.routes = s.Routes()
 	return s, nil
 }

@@ -1,7 +1,7 @@
 // Package metrics describes a node to Prometheus.
 //
-// It adds no work to a request that succeeds: it counts once for each batch, and
-// otherwise reads counters when it is scraped. No label holds a user's text.
+// A request costs it one look-up and a few atomic additions. It also counts once for each batch,
+// and reads everything else when it is scraped. No label holds a user's text.
 package metrics
 
 import (
@@ -23,6 +23,7 @@ import (
 type Metrics struct {
 	http.Handler
 	registry *prometheus.Registry
+	requests *requests
 	refusals map[rank.Code]prometheus.Counter
 }
 
@@ -31,14 +32,16 @@ type Metrics struct {
 func New(host *rank.Host, pages *cache.Cache, viewers *hub.Hub, codes []rank.Code) *Metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), parts{host, pages, viewers})
+	registry.MustRegister(probeStore(host), probeDatabase(host), probeTasks(host))
 	factory := promauto.With(registry)
 	countWrites(factory, host)
 	timeNotices(factory, pages)
 
 	m := &Metrics{
-		// If the database is down, the other metrics are still served.
+		// If one collector fails, the other metrics are still served.
 		Handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}),
 		registry: registry,
+		requests: newRequests(factory),
 		refusals: map[rank.Code]prometheus.Counter{},
 	}
 	refusals := factory.NewCounterVec(prometheus.CounterOpts{Name: "rankcast_refusals_total", Help: "Requests answered with an error."}, []string{"code"})

@@ -1,15 +1,11 @@
 package metrics
 
 import (
-	"context"
-	"time"
-
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/rankcast/rankcast/cache"
 	"github.com/rankcast/rankcast/hub"
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/store/sqlstore"
 )
 
 func describe(name, help string) *prometheus.Desc { return prometheus.NewDesc(name, help, nil, nil) }
@@ -23,8 +19,8 @@ var (
 	viewsNow       = describe("rankcast_views", "Distinct views that they watch.")
 	viewersDropped = describe("rankcast_viewers_dropped_total", "Viewers cut off for not reading, or not answering a ping.")
 	viewersShed    = describe("rankcast_viewers_shed_total", "Viewers closed by a full node, to make room for a board or caller with less.")
-	backlogEntries = describe("rankcast_journal_backlog_entries", "Entries in the SQL journal that are not yet in a checkpoint, from all nodes.")
-	backlogBytes   = describe("rankcast_journal_backlog_bytes", "The size of those entries.")
+	taskFailures   = describe("rankcast_task_failures_total", "Runs of background tasks that failed on this node. Each runs again.")
+	clockOK        = describe("rankcast_clock_ok", "0 while this node's clock is over a minute from the store's, so that it takes no writes.")
 )
 
 // parts is a collector of the figures that a node's parts keep for themselves.
@@ -36,7 +32,7 @@ type parts struct {
 
 func (parts) Describe(out chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{
-		cacheHits, cacheRefills, copiedShards, copiedBytes, viewersNow, viewsNow, viewersDropped, viewersShed, backlogEntries, backlogBytes,
+		cacheHits, cacheRefills, copiedShards, copiedBytes, viewersNow, viewsNow, viewersDropped, viewersShed, taskFailures, clockOK,
 	} {
 		out <- desc
 	}
@@ -51,24 +47,12 @@ func (p parts) Collect(out chan<- prometheus.Metric) {
 	out <- prometheus.MustNewConstMetric(viewsNow, prometheus.GaugeValue, float64(views))
 	out <- prometheus.MustNewConstMetric(viewersDropped, prometheus.CounterValue, float64(dropped))
 	out <- prometheus.MustNewConstMetric(viewersShed, prometheus.CounterValue, float64(p.hub.Shed()))
+	out <- prometheus.MustNewConstMetric(taskFailures, prometheus.CounterValue, float64(p.host.TaskFailures()))
+	out <- prometheus.MustNewConstMetric(clockOK, prometheus.GaugeValue, oneIf(p.host.Engine().Ready() == nil))
 
 	if local, ok := p.host.Store().(interface{ Stats() (shards, bytes int) }); ok {
 		shards, bytes := local.Stats()
 		out <- prometheus.MustNewConstMetric(copiedShards, prometheus.GaugeValue, float64(shards))
 		out <- prometheus.MustNewConstMetric(copiedBytes, prometheus.GaugeValue, float64(bytes))
 	}
-
-	database, journalled := p.host.Store().(interface{ DB() *sqlstore.DB })
-	if !journalled {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
-	defer cancel()
-	entries, bytes, err := database.DB().Backlog(ctx)
-	if err != nil {
-		out <- prometheus.NewInvalidMetric(backlogEntries, err)
-		return
-	}
-	out <- prometheus.MustNewConstMetric(backlogEntries, prometheus.GaugeValue, float64(entries))
-	out <- prometheus.MustNewConstMetric(backlogBytes, prometheus.GaugeValue, float64(bytes))
 }

@@ -72,6 +72,7 @@ type Runner struct {
 	external map[string]bool // by kind
 
 	running   atomic.Int64
+	failed    atomic.Uint64
 	scheduled chan struct{} // has an item if the catalog's tasks may have changed
 	hurries   hurries
 }
@@ -161,6 +162,7 @@ func (r *Runner) report(ctx context.Context, task Task, err error) {
 	if ctx.Err() != nil || errors.Is(err, store.ErrStale) || errors.Is(err, errLeaseLost) || fault.Is(err, fault.NoBoard) {
 		return
 	}
+	r.failed.Add(1)
 	r.failures.Do(func() {
 		r.log.WarnContext(ctx, "a background task failed, and will run again", "kind", task.Kind, "key", task.Key, "error", err)
 	})
