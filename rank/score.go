@@ -101,6 +101,9 @@ func (h *Host) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, error)
 	}
 	op := &PlayerOp{Player: string(s.Player), Wants: wants, cells: ScoreCells(b, len(score.Segments), s.Name != nil || s.Meta != nil, s.ID != "")}
 	op.Run = func(p *ledger.PlayerTx) (err error) {
+		if err = p.CheckBlock(p.ID); err != nil { // even for a retry, as the score that it repeats is gone
+			return err
+		}
 		if score.ID != "" {
 			request := ledger.Request{ID: score.ID, Content: content, Own: s.Own, Imported: s.Imported, Kept: true}
 			if op.Result.Duplicate, err = p.Once(request); op.Result.Duplicate || err != nil {

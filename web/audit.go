@@ -43,7 +43,7 @@ func (r Route) unaudited() Route { return r.audited("") }
 func (r *Route) auditsBody() bool { return r.describe != nil && r.MaxBody > 0 }
 
 // recordAudit records the call's entry, if it needs one.
-func (c *call) recordAudit(body []byte) (err error) {
+func (c *call) recordAudit(body []byte) error {
 	if c.route.Action == "" || c.query.flag("preview", false) {
 		return nil
 	}
@@ -67,6 +67,14 @@ func (c *call) recordAudit(body []byte) (err error) {
 	for name, value := range e.Details {
 		e.Details[name] = value[:min(len(value), maxDetail)]
 	}
+	if c.route.eachBoard {
+		c.boardEntry = &e
+		return nil
+	}
+	return c.addEntry(e)
+}
+
+func (c *call) addEntry(e audit.Entry) (err error) {
 	c.auditID, err = c.server.audit.Record(c.ctx, e, c.route.Method == http.MethodDelete)
 	if err != nil {
 		c.auditID = 0

@@ -40,7 +40,8 @@ type call struct {
 	caller     *access.Caller
 	credential string
 
-	auditID audit.ID // of the call's entry in the audit log, or 0
+	auditID    audit.ID     // of the call's entry in the audit log, or 0
+	boardEntry *audit.Entry // what a call across boards records for each
 }
 
 // serve checks the request, runs the route's handler, and sends any error.

@@ -47,6 +47,7 @@ var statuses = map[rank.Code]int{
 	rank.CodeHistoryRequired:  http.StatusConflict,
 	rank.CodeTooManyScores:    http.StatusConflict,
 	rank.CodePartOfMatch:      http.StatusConflict,
+	rank.CodeBlocked:          http.StatusConflict,
 	rank.CodeClosed:           http.StatusConflict,
 	quiz.CodeAnswered:         http.StatusConflict,
 	quiz.CodeQuestionOpen:     http.StatusConflict,
@@ -76,6 +77,14 @@ type failure struct {
 	Error *rank.Error `json:"error"`
 }
 
+// A detailedError has a body that embeds its failure, and says more.
+type detailedError struct {
+	error
+	body any
+}
+
+func (e *detailedError) Unwrap() error { return e.error }
+
 func (s *Server) fail(g *gin.Context, err error) {
 	if errors.Is(err, context.Canceled) && g.Request.Context().Err() != nil {
 		if !g.Writer.Written() {
@@ -93,8 +102,12 @@ func (s *Server) fail(g *gin.Context, err error) {
 		g.Header("Access-Control-Expose-Headers", "Retry-After")
 	}
 	s.record(g, f, status)
+	var body any = failure{f}
+	if detailed, ok := errors.AsType[*detailedError](err); ok {
+		body = detailed.body
+	}
 	if !g.Writer.Written() { // a reply that has begun cannot become an error
-		_ = writeJSON(g, status, failure{f}) // an Error can always be encoded
+		_ = writeJSON(g, status, body) // an Error can always be encoded
 	}
 }
 

@@ -26,12 +26,16 @@ func (s *Server) getPlayer(c *call) error {
 	return c.respond(s.engine.Player(c.ctx, c.board(), table, c.path("player"), around))
 }
 
-func (s *Server) patchPlayer(c *call) error {
-	var patch rank.Patch
-	err := c.withBody(func(body []byte) (err error) {
-		patch, err = s.engine.DecodePatch(body)
+func (c *call) readPatch() (patch rank.Patch, err error) {
+	err = c.withBody(func(body []byte) (err error) {
+		patch, err = c.server.engine.DecodePatch(body)
 		return err
 	})
+	return patch, err
+}
+
+func (s *Server) patchPlayer(c *call) error {
+	patch, err := c.readPatch()
 	if err != nil {
 		return err
 	}

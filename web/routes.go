@@ -16,6 +16,7 @@ type Route struct {
 	MaxBody      int64             // the most bytes of a body that the handler can read
 	Action       string            // what the audit log calls it; empty if it is not audited
 	describe     describer
+	eachBoard    bool              // it has an entry in the audit log for each board that it changes
 	admit        func(*call) error // if set, it runs before the handler
 	handle       func(*call) error
 	methods      []string // Method, and any others that have the same handler
@@ -50,7 +51,7 @@ func route(pattern string, needs access.Permission, parameters string, handle fu
 
 // Routes lists the whole API.
 func (s *Server) Routes() []Route {
-	return slices.Concat(s.coreRoutes(), s.keyRoutes(), s.keptRoutes(), s.featureRoutes(), s.quizRoutes(), s.feedRoutes(), s.resultRoutes(), s.transferRoutes(), s.operatorRoutes())
+	return slices.Concat(s.coreRoutes(), s.acrossRoutes(), s.keyRoutes(), s.keptRoutes(), s.featureRoutes(), s.quizRoutes(), s.feedRoutes(), s.resultRoutes(), s.transferRoutes(), s.operatorRoutes())
 }
 
 func (s *Server) coreRoutes() []Route {

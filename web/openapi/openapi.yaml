@@ -84,6 +84,9 @@ x-pieces:
     <<: *extras
     name: *text
     meta: *meta
+  - &anError {type: object, required: [code, message], properties: {code: {$ref: "#/components/schemas/ErrorCode"}, message: *text}}
+  - &changedBoards {type: array, items: {$ref: "#/components/schemas/BoardChange"}}
+  - &standing {<<: [*entry, *summary], percentile: *number, league: *league, team: *team, segments: *texts, around: *entries}
   - &finalPeriods
     type: array
     description: After a strike or an edit, the final periods that were left as they were.
@@ -219,6 +222,7 @@ x-pieces:
   - &minScore {name: min_score, in: query, schema: *number}
   - &maxScore {name: max_score, in: query, schema: *number}
   - &offset {name: offset, in: query, schema: {type: integer, minimum: 0}}
+  - &boards {name: boards, in: query, required: true, schema: {type: array, items: *text, maxItems: 100}, description: "Names of boards, or prefixes followed by *. Repeat it, or put commas between. Boards that are not the caller's are passed over."}
   - &after {name: after, in: query, schema: *text, description: The next of the page before.}
   - &limit {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
   - &struck {name: struck, in: query, schema: *flag, description: List struck scores too.}
@@ -813,6 +817,68 @@ paths:
           content: {application/json: {schema: {type: object, required: [player, hidden, segments], properties: {player: *text, name: *text, meta: *meta, hidden: *flag, segments: *texts, team: *team}}}}
         default: *error
     delete: {operationId: erasePlayer, tags: [players], summary: "Erase a player, or take them out of one segment", security: *writer, parameters: [*segment], responses: *done}
+  /v1/players/{player}:
+    parameters: [*inPlayer, *boards, *after]
+    get:
+      operationId: getPlayerAcross
+      tags: [players]
+      summary: Get a player's rank on each board where they have a row
+      description: A call about a player covers up to 1,000 boards, in order of name, and then gives next.
+      security: *reader
+      parameters: [*window, *segment]
+      responses:
+        "200":
+          description: Where they stand.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [boards]
+                properties: {boards: {type: array, items: {type: object, required: [board, rank, score, total], properties: {<<: *standing, board: *name}}}, next: *next}
+        default: *error
+    patch:
+      operationId: patchPlayerAcross
+      tags: [players]
+      summary: Rename, describe or hide a player on each board that knows them
+      security: *writer
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, properties: {name: {oneOf: [*shownName, {type: "null"}]}, meta: {oneOf: [*meta, {type: "null"}]}, hidden: *flag}}}}
+      responses: &boardsChanged
+        "200": {description: The boards that were changed., content: {application/json: {schema: {type: object, required: [boards], properties: {boards: *changedBoards, next: *next}}}}}
+        default:
+          description: An error. If the call failed on only some boards, it also lists those that were changed and those that failed. It is safe to repeat.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [error]
+                properties:
+                  error: *anError
+                  boards: *changedBoards
+                  failed: {type: array, items: {type: object, required: [board, error], properties: {board: *name, error: *anError}}}
+    delete:
+      operationId: erasePlayerAcross
+      tags: [players]
+      summary: Erase a player from many boards
+      security: *writer
+      parameters: [{name: block, in: query, schema: *flag, description: "Also make each board refuse their later scores, whether or not it knows them."}]
+      responses: *boardsChanged
+  /v1/players/{player}/block:
+    parameters: [*inPlayer, *boards, *after]
+    delete: {operationId: unblockPlayer, tags: [players], summary: Let a blocked player score again, security: *writer, responses: *boardsChanged}
+  /v1/players/{player}/export:
+    parameters: [*inPlayer, *boards, *after]
+    get:
+      operationId: exportPlayer
+      tags: [players]
+      summary: Export everything that many boards store about a player
+      security: *writer
+      responses:
+        "200":
+          description: Each board that stores anything. A page ends early once it has 16 MiB.
+          content: {application/json: {schema: {type: object, required: [player, boards], properties: {player: *text, boards: {type: array, items: {$ref: "#/components/schemas/PlayerExport"}}, next: *next}}}}
+        default: *error
   /v1/boards/{board}/players/{player}/score:
     parameters: [*inBoard, *inPlayer]
     put:
@@ -1329,13 +1395,13 @@ components:
     Failure:
       type: object
       required: [error]
-      properties: {error: {type: object, required: [code, message], properties: {code: {$ref: "#/components/schemas/ErrorCode"}, message: *text}}}
+      properties: {error: *anError}
     ErrorCode:
       type: string
       enum: [
         invalid_json, invalid_csv, invalid_request, unauthorized, token_expired, forbidden,
         not_found, board_not_found, window_not_found, period_not_found, player_not_found, score_not_found, match_not_found, question_not_found, import_not_found, results_not_found, prize_not_found, webhook_not_found, key_not_found, method_not_allowed,
-        history_required, too_many_scores, part_of_match,
+        history_required, too_many_scores, part_of_match, player_blocked,
         id_conflict, key_exists, board_has_scores, closed, already_answered, question_open, match_required, period_not_ended, already_claimed, body_too_large, upgrade_required, rate_limited,
         precondition_failed, internal, store_unavailable, overloaded, too_many_viewers, too_many_views, stopping]
     Token: {type: object, required: [token, expires_at], properties: {token: *text, player: *text, name: *text, team: *text, segments: *texts, expires_at: *time}}
@@ -1537,7 +1603,58 @@ components:
     Standing:
       type: object
       required: [rank, player, score, total, percentile, segments]
-      properties: {<<: [*entry, *summary], percentile: *number, league: *league, team: *team, segments: *texts, around: *entries}
+      properties: *standing
+    BoardChange:
+      type: object
+      description: A patch gives the player as they now are. An erase or an unblock says what it did.
+      required: [board]
+      properties: {board: *name, player: *text, name: *text, meta: *meta, hidden: *flag, segments: *texts, team: *team, erased: *flag, blocked: *flag, unblocked: *flag}
+    PlayerExport:
+      type: object
+      description: A field is left out if the board has nothing for it.
+      required: [board]
+      properties:
+        board: *name
+        name: *text
+        meta: *meta
+        name_locked: *flag
+        meta_locked: *flag
+        hidden: *flag
+        blocked: *flag
+        segments: *texts
+        rows:
+          type: array
+          description: Their row in each window, period and segment. One with a team is the part that they scored for it.
+          items:
+            type: object
+            required: [window, score]
+            properties:
+              <<: *extras
+              window: *text
+              period: *text
+              segment: *text
+              team: *text
+              score: *number
+              tiebreak: *tiebreak
+              steps: {type: array, description: "In a sliding window, what they scored in each step.", items: {type: object, properties: {from: *time, score: *number, tiebreak: *tiebreak}}}
+        scores: {type: array, items: {$ref: "#/components/schemas/PastScore"}, description: "With a history of all, every score, oldest first."}
+        history: {type: array, items: {$ref: "#/components/schemas/PastScore"}, description: "Otherwise their recent scores, newest first."}
+        membership: {type: object, description: "Their team, when it was chosen, and those that they have left.", properties: {team: *team, since: *time, former: *texts}}
+        league: {type: object, description: Their last seat., properties: {tier: *text, period: *text, group: *text}}
+        results: {type: array, items: {type: object, properties: {<<: *result, window: *text, period: *text, claimed: *flag, claim_id: *text}}}
+        location: {$ref: "#/components/schemas/Location"}
+        lists: {type: object, additionalProperties: {type: array, items: {type: object, properties: {item: *text, count: *whole}}}}
+        votes: {type: array, items: {type: object, properties: {item: *text, at: *time}}}
+        votes_received: *whole
+        quiz:
+          type: object
+          properties:
+            joined_at: *time
+            questions: {type: array, items: {type: object, properties: {question: *text, started_at: *time, answer: {$ref: "#/components/schemas/Answer"}}}}
+        activity: {type: array, items: {type: object, properties: {window: *text, from: *time, to: *time}}}
+        events: {type: array, items: {$ref: "#/components/schemas/Event"}, description: Those of the feed that mention them. Other players are null.}
+        audit: {type: array, items: {type: object, additionalProperties: true}, description: The entries of the audit log that name them.}
+        rejects: {type: array, items: {type: object, additionalProperties: true}, description: Their messages that a queue's consumer refused.}
     PastScore: {type: object, required: [received, at], properties: *kept}
     KeptScore: {type: object, required: [player, id, received, at, by], properties: {<<: *kept, name: *text, meta: *meta, hidden: *flag}}
     Location: {type: object, required: [lat, lon], properties: {lat: {type: number, minimum: -90, maximum: 90}, lon: {type: number, minimum: -180, maximum: 180}}}

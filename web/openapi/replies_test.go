@@ -220,7 +220,12 @@ func TestEveryOperationKeepsToTheDocument(outer *testing.T) {
 	t.call(400, "importScores", "player,score\ned,many\n")
 	t.get("listImports", "exportScores?window=daily")
 
+	t.call(200, "patchPlayerAcross?boards=g*", `{"name":"Ann","meta":null}`)
+	t.get("getPlayerAcross?boards=game&window=daily", "exportPlayer?boards=*")
 	t.call(204, "erasePlayer?segment=kr", "")
+	t.get("erasePlayerAcross?boards=game&block=true")
+	t.call(409, "postScore", `{"player":"ann","score":1}`)
+	t.get("unblockPlayer?boards=game")
 	t.call(204, "deleteWindow", "")
 	t.call(204, "resetBoard", "")
 	t.call(200, "putBoard", `{"places":[3,1]}`)

@@ -55,6 +55,7 @@ func New() *Feature { return &Feature{} }
 func (f *Feature) Register(h *rank.Host) {
 	f.host = h
 	h.HandleTask(expiryTask, f.expire)
+	h.OnExport(rank.Exporter{Name: "audit", Read: f.exportPlayer})
 	h.OnErase(rank.Eraser{After: func(ctx context.Context, b *rank.Board, player string) error {
 		return f.Forget(ctx, player, rank.Patterns{b.Name})
 	}})

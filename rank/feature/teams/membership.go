@@ -39,8 +39,10 @@ func teamOf(record string) string {
 	return team
 }
 
-func membershipOf(p *rank.PlayerTx) (m membership) {
-	if fields := strings.Split(p.Get(memberships, p.ID), "\x00"); len(fields) > 1 {
+func membershipOf(p *rank.PlayerTx) membership { return parseMembership(p.Get(memberships, p.ID)) }
+
+func parseMembership(record string) (m membership) {
+	if fields := strings.Split(record, "\x00"); len(fields) > 1 {
 		m.team, m.former = fields[0], fields[2:]
 		m.since, _ = strconv.ParseInt(fields[1], 36, 64) // written by move
 	}

@@ -39,9 +39,7 @@ func (f *Feature) Register(h *rank.Host) {
 	h.HandleTask(rank.TeamsTask, f.send)
 	h.OnBoardChange(sendAfterReplace)
 	f.results.AddTable(results.Table{Name: Of, Has: func(w *rank.Window) bool { return w.CheckTeams() == nil }, Page: f.page})
-	h.OnExport(rank.Exporter{Name: field, Read: func(ctx context.Context, b *rank.Board, player string) (any, error) {
-		return h.Standings().Cell(ctx, b, memberships, player)
-	}})
+	h.OnExport(rank.Exporter{Name: "membership", Read: f.exportPlayer})
 }
 
 func (f *Feature) page(ctx context.Context, b *rank.Board, view *rank.View) (*rank.Page, error) {

@@ -3,27 +3,7 @@ package rank
 import (
 	"cmp"
 	"context"
-
-	"golang.org/x/sync/errgroup"
 )
-
-// boardsAtOnce is how many boards one call works on at a time. Their commits then share the store's syncs.
-const boardsAtOnce = 64
-
-// eachAtOnce calls do with every number below count, so many at a time.
-func eachAtOnce(count, atOnce int, do func(i int)) {
-	var group errgroup.Group
-	group.SetLimit(atOnce)
-	for i := range count {
-		work := func() error { do(i); return nil }
-		if i < count-1 {
-			group.Go(work)
-		} else {
-			_ = work() // so one board needs no goroutine
-		}
-	}
-	_ = group.Wait() // work returns no error
-}
 
 // A BoardScore is a score with the name of its board.
 type BoardScore struct {
