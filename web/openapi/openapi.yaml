@@ -622,7 +622,12 @@ paths:
       tags: [results]
       summary: List a player's results, newest first
       security: *reader
-      parameters: [*after, *limit]
+      parameters:
+        - {name: window, in: query, schema: *name, description: Only this window's results.}
+        - {name: period, in: query, schema: *text, description: "Only this period's: a label, or previous."}
+        - {name: unclaimed, in: query, schema: *flag, description: Only the prizes that have not been claimed.}
+        - *after
+        - *limit
       responses:
         "200":
           description: A page, which may be short and still have a next.
