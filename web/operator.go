@@ -14,6 +14,7 @@ import (
 func (s *Server) operatorRoutes() []Route {
 	return []Route{
 		route("GET /metrics", access.Admin, "", s.getMetrics),
+		route("GET /v1/rejects", access.Admin, "after limit", s.listRejects),
 		route("GET /openapi.json", access.Anyone, "", getOpenAPI),
 	}
 }

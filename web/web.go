@@ -22,6 +22,7 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/matches"
 	"github.com/rankcast/rankcast/rank/feature/names"
 	"github.com/rankcast/rankcast/rank/feature/nearby"
+	"github.com/rankcast/rankcast/rank/feature/queue"
 	"github.com/rankcast/rankcast/rank/feature/quiz"
 	"github.com/rankcast/rankcast/rank/feature/results"
 	"github.com/rankcast/rankcast/rank/feature/teams"
@@ -46,6 +47,9 @@ type Options struct {
 
 	// WebhookNetworks are the addresses and networks to which webhooks may connect, besides public ones.
 	WebhookNetworks []string
+
+	// Queues are read for scores while Run runs. The caller then closes their sources.
+	Queues []queue.Queue
 
 	// Hub limits the sockets.
 	Hub hub.Options
@@ -73,6 +77,7 @@ type Server struct {
 	names    *names.Feature
 	nearby   *nearby.Feature
 	transfer *transfer.Feature
+	queues   *queue.Feature
 
 	routes    []Route
 	publicURL string
@@ -107,7 +112,10 @@ func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, 
 	s.quiz, s.activity, s.transfer = quiz.New(), activity.New(), transfer.New(s.names)
 	engine.Use(s.names, s.votes, s.lists, s.nearby, s.matches, s.quiz, s.activity, s.transfer)
 	s.audit = audit.New()
-	engine.Use(s.audit)
+	if s.queues, err = queue.New(options.Queues...); err != nil {
+		return nil, err
+	}
+	engine.Use(s.audit, s.queues)
 	if s.Keys, err = access.Open(ctx, s.host.Catalog(), options.Secrets); err != nil {
 		return nil, err
 	}
@@ -116,6 +124,7 @@ func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, 
 	s.Keys.OnWithdraw = s.Hub.CheckAccess
 	s.Metrics = metrics.New(s.host, s.Cache, s.Hub, Codes())
 	s.Metrics.AddWebhooks(s.webhooks)
+	s.Metrics.AddQueues(s.queues)
 	s.routes = s.Routes()
 	return s, nil
 }
@@ -124,7 +133,7 @@ func New(ctx context.Context, engine *rank.Engine, options Options) (s *Server, 
 // and every viewer has been told to reconnect.
 func (s *Server) Run(ctx context.Context) {
 	var group sync.WaitGroup
-	for _, run := range []func(context.Context){s.engine.Run, s.Cache.Run, s.Hub.Run, s.Keys.Run} {
+	for _, run := range []func(context.Context){s.engine.Run, s.Cache.Run, s.Hub.Run, s.Keys.Run, s.queues.Run} {
 		group.Go(func() { run(ctx) })
 	}
 	group.Wait()

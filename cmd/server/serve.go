@@ -25,6 +25,7 @@ type serveCommand struct {
 	RetryWindow     time.Duration `default:"24h" help:"How long, at least, a score's id is remembered."`
 	TrustedProxies  []string      `placeholder:"CIDR" help:"Addresses or networks of the proxies whose X-Forwarded-For is believed."`
 	WebhookNetworks []string      `placeholder:"CIDR" help:"Private addresses or networks to which webhooks may connect."`
+	Consume         []string      `sep:" " placeholder:"URL" help:"Count the scores in a queue: redis://HOST:PORT?stream=NAME or kafka://HOST:PORT?topic=NAME. Repeat it for more."`
 	MaxViewers      int           `default:"20000" help:"The most WebSockets that this node takes."`
 	MaxViews        int           `default:"5000" help:"The most distinct views that they may watch."`
 	Demo            bool          `help:"Add sample boards with simulated players."`
@@ -50,6 +51,11 @@ func (c *serveCommand) Validate() error {
 func (c *serveCommand) Run(ctx context.Context, cfg *config) (err error) {
 	paceCollector()
 	spareThreads()
+	queues, err := openQueues(c.Consume)
+	if err != nil {
+		return err
+	}
+	defer closeQueues(queues)
 	store, err := cfg.openStore(ctx)
 	if err != nil {
 		return err
@@ -79,7 +85,7 @@ func (c *serveCommand) Run(ctx context.Context, cfg *config) (err error) {
 	}
 	handler, err := web.New(ctx, engine, web.Options{
 		Secrets: cfg.secrets, PublicURL: c.PublicURL, Proxies: c.TrustedProxies, WebhookNetworks: c.WebhookNetworks,
-		Hub: hub.Options{MaxViewers: c.MaxViewers, MaxViews: c.MaxViews},
+		Queues: queues, Hub: hub.Options{MaxViewers: c.MaxViewers, MaxViews: c.MaxViews},
 	})
 	if err != nil {
 		return err

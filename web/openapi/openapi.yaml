@@ -279,6 +279,41 @@ paths:
       summary: Scrape the node, for Prometheus
       security: *admin
       responses: {"200": {description: The metrics., content: {text/plain: {schema: *text}}}, default: *error}
+  /v1/rejects:
+    get:
+      operationId: listRejects
+      tags: [server]
+      summary: List the messages from queues that were refused
+      description: The newest 1,000 are kept, from all queues and nodes.
+      security: *admin
+      parameters: [*after, {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 1000}}]
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [rejects]
+                properties:
+                  rejects:
+                    type: array
+                    items:
+                      type: object
+                      required: [at, queue, partition, board, player, code, reason]
+                      properties:
+                        at: *time
+                        queue: {type: string, description: "The queue's name, such as redis:scores."}
+                        partition: *whole
+                        position: {type: string, description: "The entry's id, or the record's offset. Absent with messages_lost."}
+                        board: {type: [string, "null"], description: Null if the message names none clearly.}
+                        player: {type: [string, "null"], description: "Null if the message names none clearly, or if they were erased."}
+                        code: {type: string, description: "An error's code, or messages_lost for messages that were deleted before they were read."}
+                        reason: *text
+                        message: {type: string, description: The first 1 KiB. Absent after an erase.}
+                        truncated: {type: boolean, description: The message was longer.}
+                  next: *next
+        default: *error
   /openapi.json:
     get:
       operationId: getOpenAPI

@@ -238,6 +238,7 @@ func TestEveryOperationKeepsToTheDocument(outer *testing.T) {
 	t.call(204, "deleteBoard", "")
 	t.visitKeptScores()
 
+	t.tourRejects()
 	t.tourLeague()
 
 	// Only generated secrets can be replaced.
