@@ -64,6 +64,7 @@ var scenarios = append(workloadScenarios(),
 	scenario{"groups", watchedLeague},
 	scenario{"team-sum", teamCosts("All members count", `{"operator":"sum"}`)},
 	scenario{"team-best", teamCosts("The best 5 count", `{"operator":"sum","best":5}`)},
+	scenario{"queue", queueDrains},
 	scenario{"tour-contest", contestTimes},
 	scenario{"tour-plain", interfaceTimes}, // last, because it changes the settings of the shared boards
 )

@@ -155,7 +155,7 @@ func (sc *scope) folder() (string, error) {
 }
 
 // nodes starts n nodes on one new store.
-func (sc *scope) nodes(ctx context.Context, s store, n int) (nodes []*servertest.Node, client *redis.Client, err error) {
+func (sc *scope) nodes(ctx context.Context, s store, n int, moreFlags ...string) (nodes []*servertest.Node, client *redis.Client, err error) {
 	var flags, redisArgs []string
 	if s.database != nil {
 		url, err := s.database(sc)
@@ -171,7 +171,7 @@ func (sc *scope) nodes(ctx context.Context, s store, n int) (nodes []*servertest
 		}
 		flags, client = append(flags, "--redis", server.URL()), server.Client()
 	}
-	nodes, err = sc.nodesWith(ctx, n, flags...)
+	nodes, err = sc.nodesWith(ctx, n, append(flags, moreFlags...)...)
 	return nodes, client, err
 }
 
