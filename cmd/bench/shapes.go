@@ -15,16 +15,10 @@ import (
 // minShare is the target for every shape: its rate divided by the plain board's.
 const minShare = 0.33
 
-// samePerRow is the share at which a score that changes 21 rows takes no more time for each than a plain score. Those are
-// its rows on the whole board and in 2 segments, in 7 of 8 windows; the summed one changes only when a period ends.
-const samePerRow = 0.048
-
 // shapes lists the variants of the plain board. Reads are measured first, because writes change the distribution of
 // scores.
 func shapes(players int) []shape {
-	single := samePairs(minShare, workloadsNamed("top", "rank", "around", "write")...)
-	all := slices.Concat(single, []pair{{"Add 100 scores", addBatch, addBatch, minShare}})
-	manyRows := slices.Concat(single, []pair{{"Add 100 scores, of 21 rows each", addBatch, addBatch, samePerRow}})
+	all := slices.Concat(samePairs(minShare, workloadsNamed("top", "rank", "around", "write")...), []pair{{"Add 100 scores", addBatch, addBatch, minShare}})
 	fewScores := func(random *rand.Rand, _ int) int { return 1 + random.IntN(1000) }
 	return []shape{
 		{name: "tied", title: "Everyone tied", pairs: all, spec: boardSpec{score: func(*rand.Rand, int) int { return 100 }}},
@@ -38,7 +32,7 @@ func shapes(players int) []shape {
 			{"A page half-way down, against around me", deepPage(players), aroundMe, minShare},
 			{"11 friends, against around me", friends(11), aroundMe, minShare},
 		}},
-		{name: "eight", title: "8 windows, 2 segments, a tenth of the players", pairs: manyRows, divisor: 10, spec: eightWindows()},
+		{name: "eight", title: "8 windows, 2 segments, a tenth of the players", pairs: all, divisor: 10, spec: eightWindows()},
 	}
 }
 
