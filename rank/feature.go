@@ -26,8 +26,8 @@ func (h *Host) OnScore(hook func(*PlayerTx, Points) error) {
 	h.ledger.OnScore = append(h.ledger.OnScore, hook)
 }
 
-// OnAccept lets a feature be the only source of a board's scores. An error from hook refuses every score whose
-// Points are not Exempt, in Host.Prepare, PlayerTx.Accepts and PlayerTx.Add. It runs for each score, so it must be fast.
+// OnAccept lets a feature be the only source of a board's scores. An error from hook refuses every score in
+// Host.Prepare, PlayerTx.Accepts and PlayerTx.Add, but not in PlayerTx.AddAsSource. It runs for each score, so it must be fast.
 func (h *Host) OnAccept(hook func(*Board) error) {
 	h.ledger.OnAccept = append(h.ledger.OnAccept, hook)
 }

@@ -148,15 +148,15 @@ func (m *compiledMatch) count(players []*rank.PlayerTx) (refusal error) {
 		changes = m.elo.changes(ratings, m.places)
 	}
 	for i, p := range players {
-		score := m.scores[i]
+		score, add := m.scores[i], p.Add
 		if m.elo != nil {
-			score.Units, score.Start, score.Exempt = changes[i], m.elo.start, true
+			score.Units, score.Start, add = changes[i], m.elo.start, p.AddAsSource
 		}
 		var outOfBounds error
 		if m.places[i] == 0 {
 			outOfBounds = score.CheckBounds(p.Board)
 		}
-		err := cmp.Or(outOfBounds, p.UpdateProfile(false, score.Name, score.Meta), p.Add(&score.Points))
+		err := cmp.Or(outOfBounds, p.UpdateProfile(false, score.Name, score.Meta), add(&score.Points))
 		refusal = cmp.Or(refusal, AboutPlayer(i, err))
 	}
 	return refusal

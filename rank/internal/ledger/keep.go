@@ -15,9 +15,7 @@ func (p *PlayerTx) addKept(score *Points) error {
 		e.At = p.Now
 	}
 	if score.Rules != nil && p.Board.Pending != nil {
-		exempt := score.Exempt
 		score = new(e.Points(p.Board))
-		score.Exempt = exempt
 	}
 	err := p.countEverywhere(score, p.pending(score, p.Now))
 	if p.Board.Pending != nil {

@@ -16,7 +16,7 @@ type Ledger struct {
 	// SlidingExpiry returns the time to use for expiring scores from sliding windows: now, unless the clock has jumped.
 	SlidingExpiry func(now time.Time) time.Time
 
-	// OnAccept may refuse all of a board's scores that are not exempt.
+	// OnAccept may refuse all of a board's scores but those of PlayerTx.AddAsSource.
 	OnAccept []func(*board.Board) error
 
 	Teams TeamRules

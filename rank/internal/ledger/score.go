@@ -43,9 +43,6 @@ type Points struct {
 
 	// Start is the score from which a new row in the board's first window starts, if that window is all time or fixed.
 	Start int64
-
-	// Exempt says that the hooks of Host.OnAccept do not apply.
-	Exempt bool
 }
 
 func (s *Points) details() jsontext.Value {
@@ -93,6 +90,14 @@ var errAddInRowHook = errors.New("an OnRowChange hook cannot add points; use OnS
 
 // Add counts a score in every window, for the whole board and its segments.
 func (p *PlayerTx) Add(score *Points) error {
+	if err := p.ledger.Accepts(p.Board); err != nil {
+		return err
+	}
+	return p.AddAsSource(score)
+}
+
+// AddAsSource is Add without the hooks of Host.OnAccept. It is for the feature whose hook makes it the only source of a board's scores.
+func (p *PlayerTx) AddAsSource(score *Points) error {
 	if p.inRowHook {
 		return errAddInRowHook
 	}
@@ -111,7 +116,7 @@ func (p *PlayerTx) Add(score *Points) error {
 
 // countEverywhere counts a score in each of its slots, unless the board refuses it.
 func (p *PlayerTx) countEverywhere(score *Points, s pendingScore) error {
-	if err := p.accepts(score.At, score.Exempt); err != nil {
+	if err := p.checkOpen(score.At); err != nil {
 		return err
 	}
 	for _, w := range p.Board.Windows {

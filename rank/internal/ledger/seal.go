@@ -57,16 +57,14 @@ func (p *PlayerTx) catchUpWithSeals() {
 
 // Accepts refuses a score that is dated when the board is closed, or in a final period, or that an
 // OnAccept hook refuses, or whose player is blocked. The zero time means now. Add makes the same checks.
-func (p *PlayerTx) Accepts(at time.Time) error { return p.accepts(at, false) }
+func (p *PlayerTx) Accepts(at time.Time) error {
+	return cmp.Or(p.ledger.Accepts(p.Board), p.checkOpen(at))
+}
 
-func (p *PlayerTx) accepts(at time.Time, exempt bool) error {
+// checkOpen is Accepts without the hooks.
+func (p *PlayerTx) checkOpen(at time.Time) error {
 	if err := p.CheckBlock(p.ID); err != nil {
 		return err
-	}
-	if !exempt {
-		if err := p.ledger.Accepts(p.Board); err != nil {
-			return err
-		}
 	}
 	b, dated := p.Board, !at.IsZero()
 	if !dated {
