@@ -88,42 +88,6 @@ func (d *Description) check() (err error) {
 	return err
 }
 
-// Prepare validates a score and returns the op that counts it. A score with an id counts once, however often it is posted.
-func (h *Host) Prepare(b *board.Board, s *Score, wants Wants) (*PlayerOp, error) {
-	score, content, err := s.compile(b, h.now, false)
-	if err = cmp.Or(err, h.ledger.Accepts(b)); err != nil {
-		return nil, err
-	}
-	// A posted score with an id may have counted before the bounds changed, so only its op can refuse it.
-	outOfBounds := score.CheckBounds(b)
-	if outOfBounds != nil && (score.ID == "" || s.Imported) {
-		return nil, outOfBounds
-	}
-	op := &PlayerOp{Player: string(s.Player), Wants: wants, cells: ScoreCells(b, len(score.Segments), s.Name != nil || s.Meta != nil, s.ID != "")}
-	op.Run = func(p *ledger.PlayerTx) (err error) {
-		if err = p.CheckBlock(p.ID); err != nil { // even for a retry, as the score that it repeats is gone
-			return err
-		}
-		if score.ID != "" {
-			request := ledger.Request{ID: score.ID, Content: content, Own: s.Own, Imported: s.Imported, Kept: true}
-			if op.Result.Duplicate, err = p.Once(request); op.Result.Duplicate || err != nil {
-				if b.KeepsAll() {
-					op.Result.ID = score.ID
-				}
-				return err
-			}
-		}
-		if outOfBounds != nil {
-			return outOfBounds
-		}
-		p.ClaimTeam(s.ClaimedTeam, s.ClaimedAt)
-		err = cmp.Or(p.UpdateProfile(s.Own, s.Name, s.Meta), p.Add(&score))
-		op.Result.ID = p.KeptID()
-		return err
-	}
-	return op, nil
-}
-
 // Compile validates a score as Prepare does, for a feature that counts it in an op of its own. It also returns the Content of
 // a Request, if the score has an id. If computed is set, the feature sets Units itself, and Score, Event and Count are not checked.
 // The op must call Points.CheckBounds, once it knows that the score is not a retry.

@@ -3,7 +3,7 @@ package transfer
 import (
 	"context"
 	"errors"
-	"regexp"
+	"fmt"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -26,15 +26,6 @@ var (
 	errContended  = errors.New("another node keeps changing these players")
 	errRolledBack = rank.CodeOverloaded.New("the store lost rows that it had taken")
 )
-
-// A pendingRow is a row that has been read but not yet applied.
-type pendingRow struct {
-	*sheet.Row
-	shard   int
-	index   int // among the file's rows for that shard, from 0
-	now     time.Time
-	refusal error
-}
 
 // apply counts the rows that the shards' progress does not yet cover, and returns how many it
 // counted. It reads the next round of rows while the store applies the last.
@@ -81,7 +72,9 @@ func (im *importer) readRounds(ctx context.Context, before []Progress, rounds ch
 		if seen[shard]++; seen[shard] <= before[shard].Done {
 			return nil
 		}
-		round = append(round, &pendingRow{Row: row, shard: shard, index: seen[shard] - 1})
+		e := &pendingRow{Row: row, shard: shard, index: seen[shard] - 1}
+		_ = im.compile(im.board, e) // to spare its commit the work; that reports any error
+		round = append(round, e)
 		if cells[shard] += im.cells(row); cells[shard] < opCells {
 			return nil
 		}
@@ -131,39 +124,39 @@ func (im *importer) applyChunk(ctx context.Context, chunk []*pendingRow, applied
 	}
 }
 
-// prepareChunk prepares the op of each row. In a replace, the draft prepares them.
-func (im *importer) prepareChunk(ctx context.Context, b *rank.Board, chunk []*pendingRow) (prepared []preparedRow, err error) {
-	prepared = make([]preparedRow, len(chunk))
-	for i, e := range chunk {
-		if prepared[i], err = im.prepare(b, e.Row, e.now); err != nil {
-			return nil, err
+// prepareChunk validates each row. In a replace, the draft then makes their ops.
+func (im *importer) prepareChunk(ctx context.Context, b *rank.Board, chunk []*pendingRow) error {
+	for _, e := range chunk {
+		if err := im.validate(b, e); err != nil {
+			return err
 		}
 	}
 	if im.draft == nil {
-		return prepared, nil
+		return nil
 	}
 	scores := make([]rank.Score, len(chunk))
 	for i, e := range chunk {
-		scores[i] = *im.scoreOf(e.Row)
+		scores[i] = im.scoreOf(e.Row)
 	}
 	ops, err := im.draft.Prepare(ctx, b, scores)
 	for i, op := range ops {
-		prepared[i].PlayerOp = op
+		chunk[i].inDraft = op
 	}
-	return prepared, err
+	return err
 }
 
-var quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-
-// withoutQuotes returns an error's message without the text that it quotes. It is stored where no erase reaches.
-func withoutQuotes(err error) string { return quoted.ReplaceAllString(err.Error(), "…") }
+// storedRefusal describes a refused row by its line and code. It is stored where no erase reaches,
+// so it leaves out the message, which may quote the row.
+func (e *pendingRow) storedRefusal() string {
+	return fmt.Sprintf("line %d: %s", e.Line, rank.ErrorOf(e.refusal).Code)
+}
 
 // errRefused says that a row has been marked as refused, and that its chunk must run again without it.
 var errRefused = errors.New("a row was refused")
 
 // commit applies those rows of a chunk that are past the shard's progress, and saves the new progress in the same op.
 func (im *importer) commit(ctx context.Context, b *rank.Board, chunk []*pendingRow, applied *int) error {
-	prepared, err := im.prepareChunk(ctx, b, chunk)
+	err := im.prepareChunk(ctx, b, chunk)
 	if err != nil {
 		return err
 	}
@@ -186,22 +179,21 @@ func (im *importer) commit(ctx context.Context, b *rank.Board, chunk []*pendingR
 		progress := decode[Progress](record)
 		// The progress also looks behind while it is not yet loaded. Go on, so that one read loads it and the rows' cells.
 		behind := progress.Done < chunk[0].index
-		for i, e := range chunk {
+		for _, e := range chunk {
 			if e.index < progress.Done {
 				continue
 			}
 			progress.Done, progress.UpdatedAt = e.index+1, e.now.UTC().Truncate(time.Millisecond)
 			if e.refusal != nil {
-				progress.add(Progress{Refused: 1, Refusal: withoutQuotes(e.refusal)})
+				progress.add(Progress{Refused: 1, Refusal: e.storedRefusal()})
 				continue
 			}
-			player := prepared[i].open(im.host, tx, b)
 			// A row may seem refused only because its idempotency key is not yet loaded. The
 			// later rows run too, so that one read loads the cells of all.
-			switch err := prepared[i].Run(player); {
+			switch duplicate, err := e.count(im.host, tx, b); {
 			case err != nil && refused == nil:
 				refused, refusal = e, sheet.AtLine(e.Line, err)
-			case prepared[i].Result.Duplicate:
+			case duplicate:
 				progress.Duplicates++
 			default:
 				counted++
@@ -222,6 +214,7 @@ func (im *importer) commit(ctx context.Context, b *rank.Board, chunk []*pendingR
 	case refused != nil && im.draft == nil:
 		// Skip the row and go on. If the import stopped here, sending the file again could never finish it.
 		refused.refusal = op.Err
+		im.refusal.CompareAndSwap(nil, new(op.Err.Error()))
 		return errRefused
 	case op.Err == nil:
 		*applied += counted

@@ -82,10 +82,11 @@ func TestTheListOfImportsHasNothingOfARefusedRow(t *testing.T) {
 		_, err := d.try("player,score,id\nann,1,ann-lap", transfer.Request{ID: "first"})
 		assert.NoError(t, err)
 	}}
-	_, err := d.try("player,score,id\nann,2,ann-lap", request)
+	report, err := d.try("player,score,id\nann,2,ann-lap", request)
 	require.NoError(t, err)
+	require.Contains(t, report.Refusal, `line 2: id "ann-lap" was already used`)
 	listed := fmt.Sprint(d.imports())
-	require.Contains(t, listed, "line 2: id … was already used")
+	require.Contains(t, listed, "line 2: id_conflict")
 	require.NotContains(t, listed, "ann")
 }
 

@@ -45,8 +45,9 @@ func (im *importer) check(ctx context.Context) error {
 		g.rows++
 		g.change += maxChange(im.board, row.Event, &numbers)
 		g.needsDryRun = g.needsDryRun || im.board.HasBlocks || row.ID != "" || row.Segments != nil || row.Team != ""
-		prepared, err := im.prepare(im.board, row, im.host.Now())
-		if prepared.mustRepeat {
+		e := pendingRow{Row: row, now: im.host.Now()}
+		err := im.validate(im.board, &e)
+		if err == nil && row.ID != "" && e.checkOpen(im.board) != nil {
 			repeats = append(repeats, playerList{player: row.Player, rows: []*sheet.Row{row}})
 		}
 		if err == nil && len(repeats) == partitionRows {

@@ -58,7 +58,7 @@ type rowNumbers struct {
 func approximateRow(row *sheet.Row) rowNumbers {
 	numbers := rowNumbers{score: approximate(row.Score), count: approximate(row.Count)}
 	for i, n := range row.Tiebreak.Items() {
-		if i < len(numbers.tiebreaks) { // prepare refuses the row if it has more
+		if i < len(numbers.tiebreaks) { // validate refuses the row if it has more
 			numbers.tiebreaks[i] = approximate(n)
 		}
 	}
@@ -69,6 +69,6 @@ func approximate(n rank.Number) float64 {
 	if n == "" {
 		return 0
 	}
-	value, _ := strconv.ParseFloat(string(n), 64) // prepare refuses the row if this is out of range
+	value, _ := strconv.ParseFloat(string(n), 64) // validate refuses the row if this is out of range
 	return value
 }

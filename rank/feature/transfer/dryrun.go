@@ -106,7 +106,7 @@ func (im *importer) tryInShard(ctx context.Context, b *rank.Board, shard int, in
 			pending = append(pending, &pendingRow{Row: row, now: im.began.Add(time.Duration(row.Line) * tick)}) // so that ties keep the file's order
 		}
 	}
-	prepared, err := im.prepareChunk(ctx, b, pending)
+	err := im.prepareChunk(ctx, b, pending)
 	strikes := make([][]*rank.PlayerOp, len(players))
 	if err == nil && im.old != nil {
 		strikes, err = im.host.PlanStrikeImport(ctx, b, shard, im.old.tag(), players)
@@ -117,24 +117,23 @@ func (im *importer) tryInShard(ctx context.Context, b *rank.Board, shard int, in
 	ops := make([]*rank.Op, len(indexes))
 	for j, i := range indexes {
 		rows := len(lists[i].rows)
-		ops[j], prepared = im.dryRunOp(b, &lists[i], strikes[j], prepared[:rows], &trials[i]), prepared[rows:]
+		ops[j], pending = im.dryRunOp(b, &lists[i], strikes[j], pending[:rows], &trials[i]), pending[rows:]
 	}
 	return im.host.Shard(b, shard).Try(ctx, ops...)
 }
 
 // dryRunOp returns an op that tries one player's rows, after the ops that strike those of the import that they replace.
-func (im *importer) dryRunOp(b *rank.Board, list *playerList, strikes []*rank.PlayerOp, rows []preparedRow, outcome *trial) *rank.Op {
+func (im *importer) dryRunOp(b *rank.Board, list *playerList, strikes []*rank.PlayerOp, rows []*pendingRow, outcome *trial) *rank.Op {
 	return &rank.Op{Cells: 3 * len(rows), Run: func(tx *rank.Tx) error {
 		*outcome = trial{}
 		for _, strike := range strikes {
 			outcome.refusal.keepFirst(lineError{0, strike.Run(im.host.OpenPlayer(tx, b, list.player, im.began))})
 		}
 		// Rows after a refused one run too, so that one read loads the cells of all.
-		for i := range rows {
-			row := &rows[i]
-			if err := row.Run(row.open(im.host, tx, b)); err != nil && outcome.refusal.err == nil {
-				outcome.refusal = lineError{row.line, sheet.AtLine(row.line, err)}
-			} else if row.Result.Duplicate {
+		for _, row := range rows {
+			if duplicate, err := row.count(im.host, tx, b); err != nil && outcome.refusal.err == nil {
+				outcome.refusal = lineError{row.Line, sheet.AtLine(row.Line, err)}
+			} else if duplicate {
 				outcome.duplicates++
 			}
 		}

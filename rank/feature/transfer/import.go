@@ -9,6 +9,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -98,6 +99,8 @@ type importer struct {
 	newcomers []Newcomer
 
 	countedTotal int // see sheet.Reader.CountedTotal
+
+	refusal atomic.Pointer[string] // the whole message for the first row that this call could not apply
 }
 
 // Import reads a file to its end, checks it and applies it to a board. If it fails after the check, the

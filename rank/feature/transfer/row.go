@@ -90,8 +90,8 @@ func (im *importer) cells(row *sheet.Row) int {
 	return rank.ScoreCells(im.board, len(row.Segments), row.Name != "" || row.Meta != "", row.ID != "")
 }
 
-func (im *importer) scoreOf(row *sheet.Row) *rank.Score {
-	score := &rank.Score{
+func (im *importer) scoreOf(row *sheet.Row) rank.Score {
+	score := rank.Score{
 		Player: rank.ID(row.Player), Score: row.Score, Event: row.Event, Count: row.Count, ID: rank.ID(row.ID), Tiebreak: row.Tiebreak,
 		Status: row.Status, Team: rank.ID(row.Team), Imported: true, Import: im.tag(), Key: im.SentBy,
 	}
@@ -113,34 +113,54 @@ func (im *importer) scoreOf(row *sheet.Row) *rank.Score {
 	return score
 }
 
-// A preparedRow is a row with the op that counts it.
-type preparedRow struct {
-	*rank.PlayerOp
-	line int
-	now  time.Time
+// A pendingRow is a row that has been read but not yet applied.
+type pendingRow struct {
+	*sheet.Row
+	shard   int
+	index   int // among the file's rows for that shard, from 0
+	now     time.Time
+	refusal error
 
-	// mustRepeat says that the board is closed for the row's date. The row is then
-	// valid only if the board has already counted its id.
-	mustRepeat bool
+	score    rank.ValidScore
+	validRev uint64         // of the settings under which score was validated, or 0
+	inDraft  *rank.PlayerOp // in a replace, this counts the score
 }
 
-// prepare checks a row as the API checks a score. What depends on the player's cells is checked when the op runs.
-func (im *importer) prepare(b *rank.Board, row *sheet.Row, now time.Time) (preparedRow, error) {
-	at := now
-	if row.At != nil && row.At.Before(now) {
-		at = *row.At
+// validate checks the row as the API checks a score. What depends on the player's cells is checked when it is counted.
+func (im *importer) validate(b *rank.Board, e *pendingRow) error {
+	err := im.compile(b, e)
+	if err == nil && e.ID == "" { // one with an id may be valid on a closed board, as a repeat
+		err = e.checkOpen(b)
 	}
-	op, err := im.host.Prepare(b, im.scoreOf(row), rank.Nothing)
-	if err != nil {
-		return preparedRow{}, sheet.AtLine(row.Line, err)
-	}
-	closed := b.Accepts(at, now)
-	if closed != nil && row.ID == "" {
-		return preparedRow{}, sheet.AtLine(row.Line, closed)
-	}
-	return preparedRow{PlayerOp: op, line: row.Line, now: now, mustRepeat: closed != nil}, nil
+	return sheet.AtLineIf(e.Line, err)
 }
 
-func (p *preparedRow) open(h *rank.Host, tx *rank.Tx, b *rank.Board) *rank.PlayerTx {
-	return h.OpenPlayer(tx, b, p.Player, p.now)
+// compile sets the row's score, unless that was done under the same settings.
+func (im *importer) compile(b *rank.Board, e *pendingRow) error {
+	if e.validRev == b.Rev {
+		return nil
+	}
+	score, err := im.host.Validate(b, new(im.scoreOf(e.Row)))
+	if err == nil {
+		e.score, e.validRev = score, b.Rev
+	}
+	return err
+}
+
+// checkOpen refuses the row if the board is closed for its date.
+func (e *pendingRow) checkOpen(b *rank.Board) error {
+	if e.At != nil && e.At.Before(e.now) {
+		return b.Accepts(*e.At, e.now)
+	}
+	return b.Accepts(e.now, e.now)
+}
+
+// count counts the row in an op, unless it repeats an id.
+func (e *pendingRow) count(h *rank.Host, tx *rank.Tx, b *rank.Board) (duplicate bool, err error) {
+	player := h.OpenPlayer(tx, b, e.Player, e.now)
+	if e.inDraft == nil {
+		return e.score.Count(player)
+	}
+	err = e.inDraft.Run(player)
+	return e.inDraft.Result.Duplicate, err
 }

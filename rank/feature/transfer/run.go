@@ -56,6 +56,9 @@ func (im *importer) run(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, im.describeFailure(err)
 	}
+	if refusal := im.refusal.Load(); refusal != nil && report.Refused > 0 {
+		report.Refusal = *refusal
+	}
 	return report, nil
 }
 

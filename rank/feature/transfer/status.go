@@ -26,7 +26,7 @@ type Progress struct {
 	Done       int       `json:"done"`             // rows, including duplicates and refused ones
 	Duplicates int       `json:"duplicates"`       // rows whose id the board had already counted
 	Refused    int       `json:"refused"`          // rows that passed the check, but were refused when they were applied
-	Refusal    string    `json:"refusal,omitzero"` // why one of them was refused
+	Refusal    string    `json:"refusal,omitzero"` // one of them; only a Report has more than its line and code
 	UpdatedAt  time.Time `json:"updated_at,omitzero"`
 }
 
