@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/rankcast/rankcast/rank/store/redisstore"
 	"github.com/rankcast/rankcast/web/access"
 )
 
@@ -42,6 +40,7 @@ type config struct {
 	Database    string   `placeholder:"URL" help:"With --redis, keep every score in SQL too: a postgres:// or mysql:// URL, or the path of a SQLite file."`
 	Volatile    bool     `help:"Accept a Redis that could lose acknowledged scores."`
 	CacheMemory byteSize `default:"256MiB" placeholder:"SIZE" help:"With --redis, the memory for this node's copies of busy boards (${default}). 0 keeps none."`
+	LogFormat   string   `default:"text" enum:"text,json" placeholder:"FORMAT" help:"The format of the log: text or json (${default})."`
 
 	secrets access.Secrets
 	log     *slog.Logger
@@ -56,26 +55,30 @@ func help(options kong.HelpOptions, ctx *kong.Context) error {
 }
 
 func main() {
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, "rankcast:", err)
+	var c cli
+	if err := c.run(); err != nil {
+		c.Config.reportFailure(err)
 		os.Exit(1)
 	}
 }
 
-func run() (err error) {
+func (c *cli) run() error {
 	// Compose and shells often pass a variable that has no value as an empty one.
 	for _, pair := range os.Environ() {
 		if name, value, _ := strings.Cut(pair, "="); value == "" && strings.HasPrefix(name, "RANKCAST_") {
 			_ = os.Unsetenv(name) // the name came from the environment, so it is valid
 		}
 	}
-	var c cli
-	command := kong.Parse(&c, kong.Name("rankcast"), kong.Description(description), kong.DefaultEnvars("RANKCAST"), kong.Help(help),
+	parser := kong.Must(c, kong.Name("rankcast"), kong.Description(description), kong.DefaultEnvars("RANKCAST"), kong.Help(help),
 		kong.Vars{"version": version()})
-
-	c.Config.log = slog.New(slog.NewTextHandler(os.Stderr, nil))
-	slog.SetDefault(c.Config.log)
-	redisstore.SetClientLogger(c.Config.log)
+	command, err := parser.Parse(os.Args[1:])
+	if err != nil {
+		c.Config.LogFormat = logFormatOf(err)
+	}
+	if c.Config.startLog(); err != nil && c.Config.LogFormat == jsonLog {
+		return err
+	}
+	parser.FatalIfErrorf(err)
 	if c.Config.secrets, err = access.FromEnvironment(os.Getenv); err != nil {
 		return err
 	}

@@ -28,6 +28,9 @@ const (
 
 // printNextSteps prints what the user can do next. It shows no secret, because output often ends up in a log.
 func (c *serveCommand) printNextSteps(cfg *config, ownURL string) {
+	if cfg.LogFormat == jsonLog {
+		return
+	}
 	steps := firstSteps
 	if c.Demo {
 		steps = demoSteps

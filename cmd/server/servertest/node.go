@@ -115,6 +115,9 @@ func (n *Node) latest() *child.Process {
 // printedAddr requires a character after the port, so that it cannot match a port that is only partly printed.
 var printedAddr = regexp.MustCompile(`http://(127\.0\.0\.1:\d+)\D`)
 
+// loggedAddr finds the address of a node whose log is JSON, which prints nothing else.
+var loggedAddr = regexp.MustCompile(`"msg":"serving","addr":"http://(127\.0\.0\.1:\d+)"`)
+
 // launch starts the process. It probes /readyz only after the node has printed its address, because until then another
 // program could answer on that port.
 func (n *Node) launch(ctx context.Context, listen string) (addr string, err error) {
@@ -133,6 +136,9 @@ func (n *Node) launch(ctx context.Context, listen string) (addr string, err erro
 
 	err = run.Await(ctx, func(ctx context.Context) bool {
 		printed := printedAddr.FindStringSubmatch(run.Stdout())
+		if printed == nil {
+			printed = loggedAddr.FindStringSubmatch(run.Stderr())
+		}
 		if printed == nil {
 			return false
 		}
