@@ -4,17 +4,19 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
+	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/internal/batch"
-	"github.com/rankcast/rankcast/rank/internal/input"
 )
 
 // boardsAtOnce is for how many boards of a delivery a node commits at the same time.
 const boardsAtOnce = 16
+
+var errOutOfOrder = rank.CodeOverloaded.New("earlier messages have not been committed")
 
 // count counts, skips or refuses each item. After an error, each shard has taken some first part of its items.
 func (c *consumer) count(ctx context.Context, items []*item) error {
@@ -54,31 +56,57 @@ func (c *consumer) countOnBoard(ctx context.Context, name string, items []*item)
 	return nil
 }
 
-// countInShard commits the items in parts. It stops at the first failure, or the position would pass the items that failed.
+// countInShard commits the items in parts. It queues each part as soon as the one before has begun, so that the node
+// computes one while the store commits another. It returns the error of the first part that failed.
 func (c *consumer) countInShard(ctx context.Context, b *rank.Board, index int, items []*item) error {
-	shard := c.feature.host.Shard(b, index)
-	for len(items) > 0 {
-		var part []preparedScore
-		op := &rank.Op{Run: func(tx *rank.Tx) error { return c.apply(tx, &shard, part) }}
-		for ; len(items) > 0 && op.Cells < batch.MaxCells; items = items[1:] {
-			s := &items[0].score
-			part = append(part, prepare(c.feature.host, b, items[0]))
-			op.Cells += rank.ScoreCells(b, len(s.Segments), s.Name != nil || s.Meta != nil, s.ID != "")
-		}
-		if err := shard.Write(ctx, op); err != nil {
-			return err
-		}
-		if op.Err != nil {
-			return op.Err
-		}
-		for _, s := range part {
-			s.done = true
-		}
+	shard, latest := c.feature.host.Shard(b, index), map[int32]Position{}
+	var (
+		writes   sync.WaitGroup
+		failed   atomic.Bool
+		failures = make([]error, len(items)) // at the index of each part's first item
+	)
+	for next := 0; next < len(items) && !failed.Load(); {
+		failure := &failures[next]
+		part, cells := c.preparePart(b, items[next:], latest)
+		next += len(part)
+
+		begun, begin := context.WithCancel(context.Background())
+		op := &rank.Op{Cells: cells, Run: func(tx *rank.Tx) error {
+			begin()
+			return c.apply(tx, &shard, part)
+		}}
+		writes.Go(func() {
+			defer begin()
+			if *failure = cmp.Or(shard.Write(ctx, op), op.Err); *failure != nil {
+				failed.Store(true)
+			}
+			for _, s := range part {
+				s.done = *failure == nil
+			}
+		})
+		<-begun.Done()
 	}
-	return nil
+	writes.Wait()
+	return cmp.Or(failures...)
 }
 
-// apply is the op that counts scores and moves the shard's positions past them.
+// preparePart prepares as many of the first items as fit in one commit. It updates latest, the position last prepared in each partition.
+func (c *consumer) preparePart(b *rank.Board, items []*item, latest map[int32]Position) (part []preparedScore, cells int) {
+	part = make([]preparedScore, 0, min(len(items), batch.MaxCells))
+	for _, it := range items {
+		if cells >= batch.MaxCells {
+			break
+		}
+		s := prepare(c.feature.host, b, it)
+		s.follows, latest[it.partition] = latest[it.partition], it.Position
+		part = append(part, s)
+		cells += rank.ScoreCells(b, len(it.score.Segments), it.score.Name != nil || it.score.Meta != nil, it.score.ID != "")
+	}
+	return part, cells
+}
+
+// apply is the op that counts scores and moves the shard's positions past them. It fails if
+// an earlier part has not committed, as that part's messages would then be skipped for good.
 func (c *consumer) apply(tx *rank.Tx, shard *rank.Shard, scores []preparedScore) error {
 	for len(scores) > 0 {
 		partition := scores[0].partition
@@ -87,6 +115,9 @@ func (c *consumer) apply(tx *rank.Tx, shard *rank.Shard, scores []preparedScore)
 			n = len(scores)
 		}
 		position := c.getPosition(tx, partition)
+		if scores[0].follows.After(position) && !tx.WillRunAgain() {
+			return errOutOfOrder
+		}
 		for i := range scores[:n] {
 			if err := c.applyOne(tx, shard, position, &scores[i]); err != nil {
 				return err
@@ -116,42 +147,4 @@ func (c *consumer) applyOne(tx *rank.Tx, shard *rank.Shard, position Position, s
 	}
 	s.refusal, s.refusedIn = err, shard
 	return c.putRefusal(tx, s.item)
-}
-
-// A preparedScore is an item's score, validated under a board's settings.
-type preparedScore struct {
-	*item
-	host  *rank.Host
-	board *rank.Board
-	now   time.Time
-
-	datedByQueue bool
-	op           *rank.PlayerOp
-	invalid      error
-}
-
-func prepare(h *rank.Host, b *rank.Board, it *item) preparedScore {
-	s, score := preparedScore{item: it, host: h, board: b, now: h.Stamp()}, it.score.scoreFields
-	if s.datedByQueue = score.At == nil && it.Time.Unix() > 0 && it.Time.Before(s.now); s.datedByQueue {
-		score.At = &input.Time{Time: it.Time}
-	}
-	if s.invalid = it.malformed; s.invalid == nil {
-		s.op, s.invalid = h.Prepare(b, &score, rank.Nothing)
-	}
-	return s
-}
-
-// add counts the score. If the queue's date is in a final period, it is dated now instead.
-func (s *preparedScore) add(tx *rank.Tx) (err error) {
-	op, p := s.op, s.host.OpenPlayer(tx, s.board, string(s.score.Player), s.now)
-	if s.invalid != nil {
-		return cmp.Or(p.CheckBlock(p.ID), s.invalid) // a block comes first, as its reject leaves the player out
-	}
-	isFinal := func(w *rank.Window) bool { return s.Time.Unix() < p.FinalBefore(w) }
-	if s.datedByQueue && slices.ContainsFunc(s.board.Windows, isFinal) {
-		if op, err = s.host.Prepare(s.board, new(s.score.scoreFields), rank.Nothing); err != nil {
-			return err
-		}
-	}
-	return op.Run(p)
 }

@@ -113,6 +113,7 @@ const (
 	succeeds fate = iota
 	isLost
 	losesReply
+	isRefused // unlike a lost commit, it does not fail those that are queued behind it
 )
 
 var errCut = errors.New("the connection was cut")
@@ -142,6 +143,9 @@ func (s *faultyStore) Commit(ctx context.Context, shard store.Shard, batch store
 	}
 	if fate == isLost {
 		return store.Receipt{}, errCut
+	}
+	if fate == isRefused {
+		return store.Receipt{}, store.ErrFull
 	}
 	receipt, err := s.Store.Commit(ctx, shard, batch)
 	if fate == losesReply {

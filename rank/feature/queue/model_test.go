@@ -79,7 +79,7 @@ func randomFates(seed uint64) func(store.Shard) fate {
 	return func(store.Shard) fate {
 		mu.Lock()
 		defer mu.Unlock()
-		return [...]fate{10: isLost, 11: losesReply}[random.IntN(12)]
+		return [...]fate{15: isLost, 16: losesReply, 17: isRefused}[random.IntN(18)]
 	}
 }
 
@@ -101,7 +101,7 @@ func checkAgainstModel(s *site, seed uint64) {
 		s.NewBoard(t, board, fmt.Sprintf(`{%s,"bounds":{"max":%d}}`, setting, maxScore))
 		m.scores[board] = map[string]int{}
 	}
-	s.queue.batchSize = [...]int{7, 40, 400}[seed%3] // the largest is split into several commits
+	s.queue.batchSize = [...]int{7, 40, 400}[seed%3]
 
 	start := func(replay bool) *node {
 		return s.startWith(queue.Queue{Replay: replay}, &faultyStore{fateOf: randomFates(m.Uint64())})

@@ -1,6 +1,7 @@
 package queue_test
 
 import (
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -186,4 +187,25 @@ func TestANodeStandsByUntilTheReaderStalls(t *testing.T) {
 	second.crash()
 	s.queue.send(message("game", "ann", 1))
 	s.awaitScores("game", scores{"ann": "2"})
+}
+
+func TestADeliveryThatFailsPartWayLosesNothing(t *testing.T) {
+	t.Parallel()
+	for name, fault := range map[string]fate{"a commit is lost": isLost, "a reply is lost": losesReply, "a commit is refused": isRefused} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			s.NewBoard(t, "game", `{}`)
+			s.queue.send(slices.Repeat([]string{message("game", "ann", 1)}, 2000)...) // several commits' worth
+			s.queue.send(message("game", "bo", 1))
+			var commits atomic.Int64
+			s.startWith(queue.Queue{}, &faultyStore{fateOf: func(shard store.Shard) fate {
+				if shard != rank.CatalogShard && commits.Add(1) == 2 {
+					time.Sleep(20 * time.Millisecond) // for the next part to queue behind it
+					return fault
+				}
+				return succeeds
+			}})
+			s.awaitScores("game", scores{"ann": "2000", "bo": "1"})
+		})
+	}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // MaxMessages is the most messages that a Source should deliver at once.
-const MaxMessages = 2000
+const MaxMessages = 4000
 
 // ErrChanged is wrapped by the error of a Source that ends before a cursor, or that has other messages
 // there than were read. Reading on would skip messages that were never counted.

@@ -1,22 +1,24 @@
 package batch
 
+import "slices"
+
+type oldValue struct {
+	cell  *cell
+	value string
+}
+
 // Attempt runs a part of an op. If that part fails, its puts are undone and the op may go on. The commit
-// still expects the cells that it got, so the op can rely on the failure. It suits ops of a few hundred cells.
+// still expects the cells that it got, so the op can rely on the failure. The part must not call Attempt.
 func (tx *Tx) Attempt(part func() error) error {
-	var buffer [MaxCells]string
-	values, change, into := buffer[:0], tx.change, tx.into
-	for _, c := range tx.touched {
-		values = append(values, c.value)
-	}
+	change, into := tx.change, tx.into
+	tx.attempting, tx.undoLog = true, tx.undoLog[:0]
 	err := part()
-	if err == nil {
+	if tx.attempting = false; err == nil {
 		return nil
 	}
 	tx.change, tx.into = change, into
-	for i, c := range tx.touched {
-		if c.value = c.before; i < len(values) {
-			c.value = values[i]
-		}
+	for _, old := range slices.Backward(tx.undoLog) {
+		old.cell.value = old.value
 	}
 	return err
 }

@@ -24,6 +24,10 @@ type Tx struct {
 
 	firstDue string // the earliest key that Schedule has put
 
+	// The call of Attempt that is running, and what its puts have replaced.
+	attempting bool
+	undoLog    []oldValue
+
 	// The op that is running.
 	opRun   int // counts the calls of Op.Run
 	touched []*cell
@@ -64,6 +68,9 @@ func (tx *Tx) IsBlank() bool { return !tx.hasSeen && len(tx.wanted) > 0 }
 func (tx *Tx) Put(table store.Table, id, value string) bool {
 	c := tx.touch(table, id)
 	differs := c.value != value
+	if differs && tx.attempting {
+		tx.undoLog = append(tx.undoLog, oldValue{c, c.value})
+	}
 	c.value = value
 	return differs
 }
