@@ -43,7 +43,7 @@ type Part struct {
 
 // Writes are what a batch changed. They are decoded only on request, since most listeners do not need them.
 type Writes interface {
-	// Decode returns the Put and the Drop of each change that was applied.
+	// Decode returns changes with the same effect as those that were applied. They have only Put and Drop.
 	Decode() ([]Change, error)
 
 	// Size returns the number of bytes that they take until then.

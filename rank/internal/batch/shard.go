@@ -14,10 +14,11 @@ import (
 type Shard struct {
 	Target
 	batcher *Batcher
+	local   store.Copy // set by Local
 }
 
 // Shard returns a handle for reading and writing a target.
-func (b *Batcher) Shard(target Target) Shard { return Shard{target, b} }
+func (b *Batcher) Shard(target Target) Shard { return Shard{Target: target, batcher: b} }
 
 // ErrOutOfDate refuses an answer from a copy of the store.
 var ErrOutOfDate = fault.Unavailable.New("the store is out of reach, and a copy of it may be out of date; try again")
@@ -39,14 +40,18 @@ func WithLocalReads(ctx context.Context) context.Context {
 
 // localCopy returns the copy that a read under a context uses, or nil.
 func (s Shard) localCopy(ctx context.Context) store.Copy {
-	if s.Board == "" || ctx.Value(localKey{}) == nil {
-		return nil
+	if s.local != nil || s.Board == "" || ctx.Value(localKey{}) == nil {
+		return s.local
 	}
 	return s.batcher.copyOf(s.Shard)
 }
 
-// IsLocal reports whether a read under a context would now be answered without a call to the store.
-func (s Shard) IsLocal(ctx context.Context) bool { return s.localCopy(ctx) != nil }
+// Local reports whether a read under a context would be answered without a call
+// to the store. It returns a handle for making that read at once.
+func (s Shard) Local(ctx context.Context) (_ Shard, isLocal bool) {
+	s.local = s.localCopy(ctx)
+	return s, s.local != nil
+}
 
 // ReadOrStale answers the queries as of one instant after the call, unless ctx is from WithLocalReads. While the store is
 // out of reach the answers may come from a copy, and the head then says Stale.

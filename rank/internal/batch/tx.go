@@ -15,6 +15,9 @@ type Tx struct {
 	hasSeen bool           // seen is set; it is zero if the shard did not exist
 	local   *localSource   // or nil, if cells are loaded between passes
 
+	spareCells   spare[cell]
+	spareChanges spare[store.Cell]
+
 	// What this pass over the ops has found.
 	wanted  []store.Query
 	missing []*cell // for each wanted query, the cell that it loads, or nil if Ask made it
@@ -33,6 +36,21 @@ type Tx struct {
 	touched []*cell
 	change  store.Change
 	into    []*store.Answer
+}
+
+// A spare is memory that is handed out in small slices, because allocating each would cost more than the op that uses it.
+type spare[T any] struct {
+	rest  []T
+	taken int
+}
+
+func take[T any](s *spare[T], n int) (taken []T) {
+	const maxBlock = 128
+	if s.taken += n; len(s.rest) < n {
+		s.rest = make([]T, max(n, min(s.taken, maxBlock)))
+	}
+	taken, s.rest = s.rest[:n:n], s.rest[n:]
+	return taken
 }
 
 type cellName struct{ table, id string }
@@ -139,7 +157,8 @@ func (tx *Tx) touch(table store.Table, id string) *cell {
 	name := cellName{table.Name, id}
 	c := tx.cells[name]
 	if c == nil {
-		c = &cell{table: table, id: id}
+		c = &take(&tx.spareCells, 1)[0]
+		c.table, c.id = table, id
 		tx.cells[name] = c
 		if value, ok := tx.local.get(name); ok {
 			c.stored, c.value = value, value
@@ -188,7 +207,7 @@ func (tx *Tx) undo() {
 
 // record turns what the running op touched into its change.
 func (tx *Tx) record() {
-	cells := make([]store.Cell, 2*len(tx.touched))
+	cells := take(&tx.spareChanges, 2*len(tx.touched))
 	tx.change.Expect, tx.change.Put = cells[:0:len(tx.touched)], cells[len(tx.touched):][:0]
 	for _, c := range tx.touched {
 		if !c.isNew || c.before != "" {

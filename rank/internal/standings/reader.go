@@ -110,6 +110,11 @@ func (t *reading) askAll(queries ...store.Query) ([][]store.Answer, error) {
 // askOne sends queries to one shard. It also reads the table's size and,
 // the first time, the progress of the window's tasks.
 func (t *reading) askOne(shard int, queries ...store.Query) ([]store.Answer, error) {
+	return t.askThrough(t.shard(shard), shard, queries, new([]store.Query))
+}
+
+// askThrough is askOne with the shard's handle, and a buffer that it may reuse.
+func (t *reading) askThrough(handle batch.Shard, shard int, queries []store.Query, buffer *[]store.Query) ([]store.Answer, error) {
 	n, first := len(queries), t.isUnread(shard)
 	var progress []store.Query
 	if first {
@@ -117,8 +122,9 @@ func (t *reading) askOne(shard int, queries ...store.Query) ([]store.Answer, err
 			progress = append(progress, store.Query{Op: store.Get, Table: t.Slot.Progress(), ID: board.SealID})
 		}
 	}
-	size := []store.Query{{Op: store.Size, Table: t.rowTable}}
-	answers, position, err := t.Read(shard, slices.Concat(queries, size, progress)...)
+	all := append(slices.Grow((*buffer)[:0], n+1+len(progress)), queries...)
+	*buffer = append(append(all, store.Query{Op: store.Size, Table: t.rowTable}), progress...)
+	answers, position, err := t.readFrom(handle, *buffer)
 	if err != nil {
 		return nil, err
 	}
@@ -148,17 +154,20 @@ func (t *reading) askSome(queries func(shard int) (_ []store.Query, wanted bool)
 	all := make([][]store.Answer, len(t.Sizes))
 	var shards []int
 	var asked [][]store.Query
+	var buffer []store.Query
 	for shard := range all {
 		some, wanted := queries(shard)
-		switch {
-		case !wanted:
-		case len(all) == 1 || t.isLocal(shard): // a goroutine would cost more than the read
-			var err error
-			if all[shard], err = t.askOne(shard, some...); err != nil {
-				return nil, err
-			}
-		default:
+		if !wanted {
+			continue
+		}
+		handle, isLocal := t.shard(shard).Local(t.ctx)
+		if !isLocal {
 			shards, asked = append(shards, shard), append(asked, some)
+			continue
+		}
+		var err error
+		if all[shard], err = t.askThrough(handle, shard, some, &buffer); err != nil { // a goroutine would cost more than the read
+			return nil, err
 		}
 	}
 	return all, batch.Each(len(shards), func(i int) (err error) {

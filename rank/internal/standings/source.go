@@ -23,22 +23,25 @@ type Source struct {
 
 // Read sends queries to a shard. Every read of a reply goes through it, so the work stops once the client has left.
 func (s *Source) Read(shard int, queries ...store.Query) ([]store.Answer, store.Position, error) {
-	answers, head, err := s.batcher.Shard(s.board.Target(shard)).ReadOrStale(s.ctx, queries...)
+	return s.readFrom(s.shard(shard), queries)
+}
+
+func (s *Source) shard(shard int) batch.Shard { return s.batcher.Shard(s.board.Target(shard)) }
+
+func (s *Source) readFrom(shard batch.Shard, queries []store.Query) ([]store.Answer, store.Position, error) {
+	answers, head, err := shard.ReadOrStale(s.ctx, queries...)
 	if head.Stale {
 		s.stale.Store(true)
 	}
 	return answers, head.Position, err
 }
 
-func (s *Source) isLocal(shard int) bool {
-	return s.batcher.Shard(s.board.Target(shard)).IsLocal(s.ctx)
-}
-
 // IsLocal reports whether all of a board would now be read from the node's memory, under a context.
 func (r *Reader) IsLocal(ctx context.Context, b *board.Board) bool {
-	source, local := &Source{ctx: ctx, board: b, batcher: r.batcher}, true
-	for shard := range b.Shards {
-		local = source.isLocal(shard) && local // asking is what gets a shard loaded
+	all := true
+	for shard := range b.Shards { // to the end, because asking is what gets a shard loaded
+		_, isLocal := r.batcher.Shard(b.Target(shard)).Local(ctx)
+		all = all && isLocal
 	}
-	return local
+	return all
 }

@@ -20,6 +20,9 @@ const (
 	// copies that are in use, a board larger than the budget would be loaded again and again.
 	idleAfter = 30 * time.Second
 
+	// abandonAfter is how long an unused copy follows its shard, which costs processor time.
+	abandonAfter = 10 * time.Minute
+
 	// sizeTTL is how long the size of a shard that did not fit is believed.
 	sizeTTL = time.Hour
 
@@ -145,7 +148,7 @@ func (cs *copies) has(c *shardCopy) bool {
 	return current == c
 }
 
-// update changes a copy under its lock, unless it is nil. It then drops the copy if that is invalid, and keeps to the budget.
+// update changes a copy under its lock, unless it is nil. It then drops the copy if that is invalid or abandoned, and keeps to the budget.
 func (cs *copies) update(c *shardCopy, change func(*shardCopy)) {
 	if c == nil {
 		return
@@ -160,7 +163,7 @@ func (cs *copies) update(c *shardCopy, change func(*shardCopy)) {
 	if !cs.has(c) {
 		return
 	}
-	if cs.bytes, c.counted = cs.bytes+bytes-c.counted, bytes; invalid {
+	if cs.bytes, c.counted = cs.bytes+bytes-c.counted, bytes; invalid || time.Since(c.usedAt) > abandonAfter {
 		cs.byShard.Remove(c.shard)
 	}
 	for cs.bytes > cs.budget {

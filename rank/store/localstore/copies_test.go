@@ -17,7 +17,7 @@ import (
 
 const (
 	// smallBudget has room for one shard of somePlayers, and not for two.
-	smallBudget = 300 << 10
+	smallBudget = 220 << 10
 	somePlayers = 2000
 )
 

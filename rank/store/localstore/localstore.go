@@ -153,6 +153,9 @@ func (s *Store) Commit(ctx context.Context, shard store.Shard, batch store.Batch
 }
 
 func withoutQueries(changes []store.Change) []store.Change {
+	if !slices.ContainsFunc(changes, func(change store.Change) bool { return len(change.Then) > 0 }) {
+		return changes
+	}
 	changes = slices.Clone(changes)
 	for i := range changes {
 		changes[i].Then = nil

@@ -83,6 +83,10 @@ func newCommit(keys shardKeys, batch store.Batch) *commit {
 	if batch.Rev == 0 || max(batch.Rev, batch.ID.Seq) > store.MaxPlain {
 		c.fail("batch %s at rev %d is out of range", batch.ID, batch.Rev)
 	}
+	if canRegroup(&batch) {
+		c.addRegrouped(batch.Changes)
+		return c
+	}
 	answers := make([]store.Answer, queries)
 	for i := range batch.Changes {
 		n := len(batch.Changes[i].Then)
@@ -117,8 +121,7 @@ func (c *commit) add(change *store.Change, answers []store.Answer) {
 // addWrites adds the steps of put.lua for a change.
 func (r *request) addWrites(change *store.Change) {
 	for _, cell := range change.Put {
-		r.steps.int(opPut)
-		r.addCell(&r.steps, cell)
+		r.addPut(cell)
 	}
 	for _, name := range change.Drop {
 		r.steps.int(opDrop)
@@ -126,16 +129,25 @@ func (r *request) addWrites(change *store.Change) {
 	}
 }
 
+func (r *request) addPut(cell store.Cell) {
+	r.steps.int(opPut)
+	r.addCell(&r.steps, cell)
+}
+
 func (r *request) addCell(to *array, cell store.Cell) {
-	value := r.validated(cell.Table, cell.Value)
-	if cell.Table.Kind == store.Plain && value != "" {
-		if n := store.KeyInt(value); n < -store.MaxPlain || n > store.MaxPlain {
-			r.fail("key %d is too large for plain table %q", n, cell.Table.Name)
-		}
-	}
 	to.int(r.declare(cell.Table))
 	to.string(cell.ID)
-	to.value(cell.Table, value)
+	to.value(cell.Table, r.storable(cell.Table, cell.Value))
+}
+
+// storable is like validated, but also fails the request for a number that Redis would round.
+func (r *request) storable(table store.Table, value string) string {
+	if value = r.validated(table, value); table.Kind == store.Plain && value != "" {
+		if n := store.KeyInt(value); n < -store.MaxPlain || n > store.MaxPlain {
+			r.fail("key %d is too large for plain table %q", n, table.Name)
+		}
+	}
+	return value
 }
 
 // keyAfterChange returns the key that a change puts for the row of a query, or "" if only Redis knows that key.

@@ -24,6 +24,7 @@ const (
 	opPut
 	opDrop
 	opScan
+	opPutAll
 )
 
 var queryOps = [...]int{

@@ -36,11 +36,11 @@ func (w writes) Decode() (changes []store.Change, _ error) {
 	return changes, r.err
 }
 
-// change decodes what request.addWrites encodes, and skips the queries that follow. Together they have so many items.
+// change decodes what addWrites or addRegrouped encodes, and skips the queries that follow. Together they have so many items.
 func (r *reader) change(tables []store.Table, items int) (change store.Change) {
 	for items > 0 && r.err == nil {
 		op, number := r.int(), r.int()
-		if items -= 2; op != opPut && op != opDrop {
+		if items -= 2; op != opPut && op != opDrop && op != opPutAll {
 			break
 		}
 		switch {
@@ -48,6 +48,9 @@ func (r *reader) change(tables []store.Table, items int) (change store.Change) {
 			r.fail(errMismatch)
 		case op == opDrop:
 			change.Drop = append(change.Drop, tables[number-1].Name)
+		case op == opPutAll:
+			n := r.int()
+			change.Put, items = r.putAll(change.Put, tables[number-1], n), items-1-2*n
 		default:
 			table := tables[number-1]
 			change.Put, items = append(change.Put, store.Cell{Table: table, ID: r.string(), Value: r.value(table.Kind)}), items-2
@@ -57,6 +60,18 @@ func (r *reader) change(tables []store.Table, items int) (change store.Change) {
 		r.skip()
 	}
 	return change
+}
+
+// putAll appends the n cells that addPutAll encodes.
+func (r *reader) putAll(cells []store.Cell, table store.Table, n int) []store.Cell {
+	for cells = slices.Grow(cells, max(0, min(n, len(r.rest)))); n > 0 && r.err == nil; n-- {
+		if table.Kind == store.Plain {
+			cells = append(cells, store.Cell{Table: table, Value: r.value(store.Plain), ID: r.string()})
+		} else {
+			cells = append(cells, store.Cell{Table: table, ID: r.string(), Value: r.string()})
+		}
+	}
+	return cells
 }
 
 // writes decodes the part of a published notice that comes before its note.

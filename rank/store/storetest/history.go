@@ -99,8 +99,15 @@ func (h *History) batch() store.Batch {
 		batch.Rev++
 	}
 	batch.Changes = some(h, 4, h.change)
-	if len(batch.Changes) == 1 && !h.model.refuses(batch.Changes[0], nil) {
-		batch.Seen, batch.Exact = h.model.head.Position, h.oneIn(2)
+	if h.oneIn(3) {
+		batch.Seen, batch.Exact = h.model.head.Position, true
+		for i, change := range batch.Changes {
+			if batch.Changes[i].Expect = nil; !h.oneIn(4) {
+				batch.Changes[i] = store.Change{Put: change.Put}
+			}
+		}
+	} else if len(batch.Changes) == 1 && !h.model.refuses(batch.Changes[0], nil) {
+		batch.Seen = h.model.head.Position
 	}
 	return batch
 }

@@ -1,8 +1,10 @@
 -- The steps that change tables, for commit.lua and repair.lua:
 --
---   op     arguments
---   PUT    id, value
---   DROP               the table is declared with all three keys
+--   op        arguments
+--   PUT       id, value
+--   PUT_ALL   n, then n pairs   as ZADD takes them for a plain table that is not dense, or HSET for records;
+--                               no other step may use the table
+--   DROP                        the table is declared with all three keys
 
 local written = {} -- the tables that were changed, by name
 local reported = {} -- the names whose sizes go in the notice
@@ -75,6 +77,13 @@ ops[PUT] = function(t, at)
   end
   written[t.name] = t
   return at + 2
+end
+
+ops[PUT_ALL] = function(t, at)
+  local last = at + 2 * steps[at]
+  callInChunks(t.rows and 'ZADD' or 'HSET', t.rows or t.hash, steps, at + 1, last)
+  written[t.name], reported[t.name] = t, t.plain
+  return last + 1
 end
 
 ops[DROP] = function(t, at)

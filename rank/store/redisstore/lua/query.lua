@@ -17,7 +17,7 @@
 -- and the rows' records from the table numbered w, if that has any. If a is not 0, that table's follow.
 
 local GET, SIZE, PLACE_IDS, PLACE_KEY, RANGE, AROUND, LIST = 1, 2, 3, 4, 5, 6, 7
-local PUT, DROP = 8, 9 -- see put.lua
+local PUT, DROP, PUT_ALL = 8, 9, 11 -- see put.lua
 local SCAN = 10
 
 local specs, steps = cmsgpack.unpack(ARGV[1])

@@ -47,9 +47,9 @@ local function formatInt(n)
   return string.format('%d', n)
 end
 
-local function callInChunks(command, key, args)
-  for first = 1, #args, CHUNK do
-    call(command, key, unpack(args, first, min(first + CHUNK - 1, #args)))
+local function callInChunks(command, key, args, first, last)
+  for from = first, last, CHUNK do
+    call(command, key, unpack(args, from, min(from + CHUNK - 1, last)))
   end
 end
 
@@ -65,8 +65,8 @@ local function flushHash(t)
         deleted[#deleted + 1] = id
       end
     end
-    callInChunks('HSET', t.hash, set)
-    callInChunks('HDEL', t.hash, deleted)
+    callInChunks('HSET', t.hash, set, 1, n)
+    callInChunks('HDEL', t.hash, deleted, 1, #deleted)
     bufferedFields[t.hash], sizes[t.hash] = nil, nil
   end
   return t.hash
