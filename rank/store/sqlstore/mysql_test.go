@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -77,11 +78,11 @@ func (w *wire) forward(client, server net.Conn) {
 		}
 		if commits && w.cutAfter.Swap(false) {
 			_ = client.Close()
-			_, _ = server.Write(append(header, packet...))
+			_, _ = server.Write(slices.Concat(header, packet))
 			return
 		}
 		w.requests.Add(1)
-		_, _ = server.Write(append(header, packet...))
+		_, _ = server.Write(slices.Concat(header, packet))
 	}
 }
 
@@ -248,7 +249,7 @@ func TestMySQLHasTheColumnsThatTheMigrationsMake(t *testing.T) {
 		require.NoError(t, db.setUp(t.Context(), func() error { return nil }))
 		var table, column string
 		require.NoError(t, db.Each(t.Context(), []any{&table, &column}, func() {
-			if !strings.Contains("rankcast_file rankcast_barriers rankcast_standings_lease ", table+" ") { // the last is no longer used
+			if !slices.Contains([]string{"rankcast_file", "rankcast_barriers", "rankcast_standings_lease"}, table) { // the last is no longer used
 				names = append(names, table+"."+column)
 			}
 		}, query))
