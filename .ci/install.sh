@@ -17,6 +17,8 @@ need() {
 need Redis redis-server redis redis-server
 need PostgreSQL postgresql postgresql@17 initdb
 need PgBouncer pgbouncer pgbouncer pgbouncer
+need MariaDB mariadb-server-core mariadb mariadbd
+need "the client programs of MariaDB" mariadb-client-core mariadb my_print_defaults
 need nginx nginx nginx nginx
 need promtool prometheus prometheus promtool
 need Chromium chromium-headless-shell chromium "${CHROMIUM:-chromium}" chromium-browser google-chrome \
