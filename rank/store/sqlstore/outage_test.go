@@ -11,8 +11,8 @@ import (
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 )
 
-func (n *node) size(shard store.Shard) (rows int, stale bool, err error) {
-	answers, head, err := n.Read(requestContext(n.tb), shard, []store.Query{{Op: store.Size, Table: scores}})
+func (n *node) size() (rows int, stale bool, err error) {
+	answers, head, err := n.Read(requestContext(n.tb), board, []store.Query{{Op: store.Size, Table: scores}})
 	if err != nil {
 		return 0, false, err
 	}
@@ -21,7 +21,7 @@ func (n *node) size(shard store.Shard) (rows int, stale bool, err error) {
 
 func (n *node) has(rows int, stale bool) {
 	n.tb.Helper()
-	gotRows, gotStale, err := n.size(board)
+	gotRows, gotStale, err := n.size()
 	n.NoError(err)
 	n.Equal([]any{rows, stale}, []any{gotRows, gotStale})
 }
@@ -40,7 +40,7 @@ func TestWhileRedisIsAwayReadsComeFromACopyThatGoesWhenItIsBack(t *testing.T) {
 
 	p.redis.Restart()
 	n.Eventually(func() bool { return n.check(t.Context()) == nil }, patience, poll)
-	n.Eventually(func() bool { _, stale, err := n.size(board); return err == nil && !stale }, patience, poll)
+	n.Eventually(func() bool { _, stale, err := n.size(); return err == nil && !stale }, patience, poll)
 	n.has(10, false)
 	copies, _ := n.local.Stats()
 	n.Zero(copies)
@@ -56,7 +56,7 @@ func TestTheCopyOfANodeThatIsCutOffFollowsTheJournal(t *testing.T) {
 
 	writer.commit(everyone(20, 1))
 	p.Eventually(func() bool {
-		rows, _, err := cutOff.size(board)
+		rows, _, err := cutOff.size()
 		assert.NotEqual(t, 10, rows, "a copy that is behind may have a player who was erased")
 		return err == nil
 	}, patience, poll)

@@ -47,7 +47,7 @@ func BenchmarkRebuild(b *testing.B) {
 		p.NoError(n.Repair(b.Context()))
 	}
 
-	rows, _, err := n.size(board)
+	rows, _, err := n.size()
 	p.NoError(err)
 	p.Equal(*rebuildRows, rows)
 	var slowest time.Duration

@@ -51,11 +51,11 @@ func TestARebuildVerifiesTheDatabaseBeforeItClearsRedis(t *testing.T) {
 			n.exec(damage)
 			n.ErrorIs(n.Repair(t.Context()), errDamaged)
 			n.redisHolds(map[string]int64{"ann": 1})
-			_, _, err := n.size(board)
+			_, _, err := n.size()
 			n.Error(err, "Redis is behind, so it must not be served")
 			p.do("flushall")
 			n.ErrorIs(n.Repair(t.Context()), errDamaged)
-			_, _, err = n.size(board)
+			_, _, err = n.size()
 			n.ErrorIs(err, errDamaged)
 
 			restore()
