@@ -48,7 +48,7 @@ func everyScenario(t *testing.T, server string) {
 		"headline fanout write-id busy latency contend memory me --stores redis --players 1500 --chart=" + filepath.Join(dir, "chart.svg"),
 		"kept strikes open files windows shapes shards shard-rank wrk transfer queue --stores embedded --players 200",
 		"rollover rows leagues teams --stores redis --players 200",
-		"quiz reconnect stalled overload features names --stores redis --players 200",
+		"quiz reconnect stalled overload features names across --stores redis --players 200",
 		"soak --stores embedded --players 200",
 		"scale --players 200",
 		"tour --stores embedded --players 100",

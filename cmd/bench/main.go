@@ -57,6 +57,7 @@ var scenarios = append(workloadScenarios(),
 	scenario{"transfer", transfers},
 	scenario{"features", features},
 	scenario{"names", nameSearches},
+	scenario{"across", acrossBoards},
 	scenario{"kept", keptWrites},
 	scenario{"strikes", keptChanges},
 	scenario{"league", leagueCosts},
@@ -101,7 +102,7 @@ type options struct {
 	Linger      time.Duration `default:"90s" help:"How long rollover waits for memory to come back."`
 	Shards      []int         `default:"4,16" help:"The numbers of shards to set against one."`
 	Shapes      []string      `enum:"${shapes}" default:"${shapes}" help:"The shapes in boards."`
-	Boards      int           `default:"10000" help:"Boards in small."`
+	Boards      int           `default:"10000" help:"Boards in small; across takes up to 1,000."`
 	Soak        time.Duration `default:"3m" help:"The length of soak, for each store."`
 	Owners      int           `default:"100000" help:"Players with a location and a list in features."`
 	Rewrites    int           `default:"6" help:"Times that every player is written again in files."`
