@@ -79,7 +79,7 @@ func (t *interfaceTimer) contestCalls(ctx context.Context, r *runner) error {
 		}
 		return t.board.encode(scores)
 	}
-	const me = "/players/visitor"
+	const me, everywhere = "/players/visitor", "?boards=contest*"
 	first := []use{
 		{"A kept score, with a team and a seat", "POST /scores", `{"player":"visitor","score":5,"team":"blue","name":"Vi Sitor","id":"{id}"}`, `"tier":"bronze"`},
 		{"Edit it", "PUT " + me + "/scores/{id}", `{"score":6}`, `"score":6\b`},
@@ -103,8 +103,11 @@ func (t *interfaceTimer) contestCalls(ctx context.Context, r *runner) error {
 		{"List the keys", "GET /v1/keys", "", `"name":"tour-`},
 		{"Withdraw a key", "DELETE /v1/keys/{id}", "", ""},
 		{"The audit log", "GET /v1/audit?board=contest", "", `"player":"visitor"`},
+		{"A player across boards", "GET /v1" + me + everywhere, "", `"board":"contest".*"board":"contest-side"`},
+		{"Rename across boards", "PATCH /v1" + me + everywhere, `{"name":"Vi"}`, ""},
+		{"Export across boards", "GET /v1" + me + "/export" + everywhere, "", `"name":"Vi"`},
 	}
-	last := []use{{"Erase a player", "DELETE " + me, "", ""}}
+	last := []use{{"Erase across boards", "DELETE /v1" + me + everywhere, "", ""}}
 	for _, c := range callers {
 		_ = t.repeat(r.Rounds, func() {
 			t.timeUses(c, first)

@@ -103,7 +103,9 @@ func (r *runner) soakPart(ctx context.Context, s *deployment, viewers int) (p99 
 func (r *runner) eraseShare(ctx context.Context, s *deployment, share int) error {
 	return distribute(ctx, s.node.Addr(), r.Connections, len(s.board.scores)/soakTurnover, func(ctx context.Context, c *client, i int) error {
 		player := i*soakTurnover + share
-		s.board.scores[player].Store(0)
+		if s.board.scores[player].Swap(0) == 0 { // they have not scored since their last erase
+			return nil
+		}
 		return pollUntil(ctx, ioTimeout, func() (bool, error) {
 			_, err := c.send(writeKey, http.MethodDelete, s.board.path+"/players/"+playerID(player), "")
 			if err != nil && strings.HasPrefix(err.Error(), "refused: 503") {
