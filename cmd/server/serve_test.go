@@ -35,6 +35,7 @@ func TestABadStartIsRefusedWithTheCure(t *testing.T) {
 		"https://boards":    {"--public-url", "https://me:hunter2@boards.example"},
 		"1s or more":        {"--retry-window", "0s"},
 		"1 or more":         {"--max-viewers", "0"},
+		"such as 512MB":     {"--cache-memory", "512"},
 	} {
 		stdout, stderr, err := execute(t, dir, nil, binary, append([]string{"--addr", "127.0.0.1:0"}, args...)...)
 		require.Error(t, err, args)

@@ -75,6 +75,15 @@ func (o *outcome) isDone() bool {
 	}
 }
 
+// outage returns the error of a batch that has failed to reach the store. The next batch
+// gets it too, instead of waiting for a timeout of its own. The outcome may be nil.
+func (o *outcome) outage() error {
+	if o == nil || !o.isDone() || !unreachable(o.err) {
+		return nil
+	}
+	return o.err
+}
+
 // writeAll runs a batch of writes. It allows the next batch only when it is about to commit. That batch commits
 // either after this one, or on the condition that the shard is where this one leaves it. So a shard's commits keep their order.
 func (b *Batcher) writeAll(target Target, writes []*write, previous *outcome, allowNext func(*outcome)) (err error) {
@@ -87,10 +96,13 @@ func (b *Batcher) writeAll(target Target, writes []*write, previous *outcome, al
 		own.err = err
 		close(own.done)
 	}()
-	if tx := b.computeLocally(target, ops, previous); tx != nil {
+	if tx := b.computeLocally(target, ops, previous); tx != nil && previous.outage() == nil {
 		if done, err := b.commitExact(target, tx, ops, previous, own, allowNext); done || err != nil {
 			return err
 		}
+	}
+	if err := previous.outage(); err != nil {
+		return err
 	}
 	tx, err := b.prepare(target, ops, previous)
 	if err != nil {
@@ -124,8 +136,8 @@ func (b *Batcher) prepare(target Target, ops []*Op, previous *outcome) (*Tx, err
 	if err := b.compute(target, tx, ops); err != nil || previous == nil {
 		return tx, err
 	}
-	if <-previous.done; unreachable(previous.err) {
-		return nil, previous.err // the waiting callers get this error too
+	if <-previous.done; previous.outage() != nil {
+		return nil, previous.err
 	}
 	if tx.catchUp(&previous.notice, previous.changes) {
 		return tx, nil
