@@ -19,7 +19,7 @@ import (
 
 func TestQueuesCountOnceAcrossKills(t *testing.T) {
 	t.Parallel()
-	stream := redistest.Start(t, "--appendonly", "no")
+	stream := redistest.Start(t) // it is the store too
 	require.NoError(t, stream.Client().ACLSetUser(t.Context(), "ann", "on", ">hunter2", "~*", "+@all").Err())
 	kafka, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(3, "scores"))
 	require.NoError(t, err)
@@ -44,14 +44,16 @@ func TestQueuesCountOnceAcrossKills(t *testing.T) {
 		require.NoError(t, err)
 	}
 
-	node := serveIn(t, t.TempDir(), append([]string{
+	env := append([]string{
 		"RANKCAST_CONSUME=redis://ann:hunter2@" + stream.Addr() + "?stream=scores&from=start kafka://" + kafka.ListenAddrs()[0] + "?topic=scores",
-	}, testSecrets...))
+	}, testSecrets...)
+	node, other := serveIn(t, t.TempDir(), env, "--redis", stream.URL()), serveIn(t, t.TempDir(), env, "--redis", stream.URL())
 	node.admin.OK("PUT", "game", `{"shards":2}`)
-	for range rounds {
+	for _, reader := range [rounds]server{other, node, other} {
 		send()
-		require.NoError(t, node.Restart(t.Context()))
+		require.NoError(t, reader.Restart(t.Context()))
 	}
+	require.NoError(t, other.Stop())
 	awaitMetrics := func(lines ...string) {
 		require.EventuallyWithT(t, func(t *assert.CollectT) {
 			metrics := node.admin.Call("GET", "/metrics", nil).Body
@@ -61,7 +63,7 @@ func TestQueuesCountOnceAcrossKills(t *testing.T) {
 		}, webtest.Patience, 20*time.Millisecond)
 	}
 	isExact := func(t assert.TestingT) {
-		entries := node.admin.Call("GET", "game/entries", nil).Body
+		entries := node.admin.Call("GET", "game/entries?fresh=true", nil).Body
 		assert.Equal(t, 2, strings.Count(entries, fmt.Sprintf(`"score":%d`, perRound*rounds)), entries)
 		assert.Equal(t, 2*rounds, strings.Count(node.admin.Call("GET", "/v1/rejects", nil).Body, "give one of score and event"))
 	}

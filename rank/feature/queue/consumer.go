@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"sync"
 	"time"
 
@@ -38,6 +39,10 @@ type consumer struct {
 	stalls  int        // polls in a row that found a backlog and no progress
 	holder  string     // a board that was last found to have a position in the queue
 
+	// Why this node last failed to read, and where.
+	readFailure error
+	failedAt    Cursors
+
 	mu       sync.Mutex // guards what follows
 	backlog  int64
 	failure  error
@@ -55,7 +60,7 @@ func (c *consumer) run(ctx context.Context) {
 			return
 		}
 		if errors.Is(err, errReplaced) {
-			err = nil
+			continue
 		}
 		if c.report(err); !wait.For(ctx, c.pollEvery) {
 			return
@@ -69,7 +74,10 @@ func (c *consumer) readOrStandBy(ctx context.Context) error {
 		return err
 	}
 	if reader := c.polled.Reader; c.hasRead && reader != "" && reader != c.node && c.stalls < maxStalls {
-		return nil
+		if c.status().Backlog == 0 || !maps.Equal(c.polled.Cursors, c.failedAt) {
+			c.readFailure = nil
+		}
+		return c.readFailure // or nodes that take turns to fail would each look well in between
 	}
 	cp, err := c.editCheckpoint(ctx, func(cp *checkpoint) error {
 		if cp.Reader != c.node {
@@ -87,7 +95,10 @@ func (c *consumer) readOrStandBy(ctx context.Context) error {
 		c.feature.host.Log().Info("this node is reading a queue", "queue", c.Name)
 	}
 	c.hasRead = true
-	return c.read(ctx, cp)
+	if err = c.read(ctx, cp); !errors.Is(err, errReplaced) {
+		c.readFailure, c.failedAt = err, cp.Cursors
+	}
+	return err
 }
 
 // poll loads the checkpoint and measures the backlog. While the store is out of reach, it measures from the last checkpoint.
@@ -134,6 +145,12 @@ func (c *consumer) startAfreshIfSafe(ctx context.Context, cause error) (err erro
 		return nil
 	})
 	return err
+}
+
+func (c *consumer) status() Status {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return Status{c.Name, c.backlog, c.failure}
 }
 
 // report sets the queue's status. It logs when that changes, and now and then while a failure lasts.

@@ -214,8 +214,6 @@ func (n *node) awaitStatus(wanted func(queue.Status) bool) {
 	require.Eventually(n.t, func() bool { return wanted(n.status()) }, patience, tick)
 }
 
-func isStopped(s queue.Status) bool { return errors.Is(s.Err, queue.ErrChanged) }
-
 // scores returns a board's rows.
 func (s *site) scores(board string, view rank.View) (map[string]string, error) {
 	view.Limit = 100

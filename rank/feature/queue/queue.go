@@ -79,9 +79,7 @@ type Status struct {
 // Statuses returns the status of each queue. It calls neither the store nor a source.
 func (f *Feature) Statuses() (statuses []Status) {
 	for _, c := range f.consumers {
-		c.mu.Lock()
-		statuses = append(statuses, Status{c.Name, c.backlog, c.failure})
-		c.mu.Unlock()
+		statuses = append(statuses, c.status())
 	}
 	return statuses
 }

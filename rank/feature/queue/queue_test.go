@@ -1,7 +1,9 @@
 package queue_test
 
 import (
+	"errors"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -97,8 +99,9 @@ func TestAQueueThatEndsTooEarlyStops(t *testing.T) {
 			s.queue.empty()
 			s.queue.send(message("game", "bo", 1))
 			n = s.start(queue.Queue{})
-			n.awaitStatus(isStopped)
-			require.ErrorContains(t, n.status().Err, `board "game"`)
+			n.awaitStatus(func(s queue.Status) bool {
+				return errors.Is(s.Err, queue.ErrChanged) && strings.Contains(s.Err.Error(), `board "game"`)
+			})
 			s.awaitScores("game", scores{"ann": "2"})
 
 			require.NoError(t, s.Reset(t.Context(), "game"))
@@ -208,4 +211,25 @@ func TestADeliveryThatFailsPartWayLosesNothing(t *testing.T) {
 			s.awaitScores("game", scores{"ann": "2000", "bo": "1"})
 		})
 	}
+}
+
+func TestEveryNodeReportsAFailureUntilOneGetsPastIt(t *testing.T) {
+	s := newSite(t)
+	s.NewBoard(t, "game", `{}`)
+	s.queue.send(message("game", "ann", 1))
+	var hasRoom atomic.Bool
+	fateOf := func(shard store.Shard) fate {
+		if shard == rank.CatalogShard || hasRoom.Load() {
+			return succeeds
+		}
+		return isRefused
+	}
+	first, second := s.startWith(queue.Queue{}, &faultyStore{fateOf: fateOf}), s.startWith(queue.Queue{}, &faultyStore{fateOf: fateOf})
+	first.awaitStatus(func(status queue.Status) bool {
+		return errors.Is(status.Err, store.ErrFull) && errors.Is(second.status().Err, store.ErrFull)
+	})
+
+	hasRoom.Store(true)
+	s.awaitScores("game", scores{"ann": "1"})
+	first.awaitStatus(func(status queue.Status) bool { return status.Err == nil && second.status().Err == nil })
 }

@@ -21,7 +21,7 @@ type delivery struct {
 }
 
 // read counts the messages after a checkpoint, until ctx ends or something fails. It fetches and
-// decodes the next delivery while it counts one.
+// decodes the next delivery while it counts one. It moves the checkpoint's cursors.
 func (c *consumer) read(ctx context.Context, cp checkpoint) error {
 	group, running := errgroup.WithContext(ctx)
 	deliveries, start := make(chan delivery), maps.Clone(cp.Cursors)
