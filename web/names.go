@@ -6,9 +6,15 @@ import (
 	"github.com/rankcast/rankcast/web/access"
 )
 
+// findsEveryone reports whether a search also gives players who have no visible row. A key that
+// may read and post needs them, or it would enter a known player's score under a new id.
+func (c *call) findsEveryone() bool {
+	return c.mayHere(access.Moderate) || c.caller.May.Allows(access.Read) && c.mayHere(access.Post)
+}
+
 // getPlayers searches by name, for any reader. Without a name it lists every player, for a moderator.
 func (s *Server) getPlayers(c *call) error {
-	search := names.Search{Table: c.query.table(), Name: c.query.text("name"), Everyone: c.mayHere(access.Moderate)}
+	search := names.Search{Table: c.query.table(), Name: c.query.text("name"), Everyone: c.findsEveryone()}
 	if search.Name == "" {
 		if err := c.needsHere(access.Moderate); err != nil {
 			return err

@@ -77,7 +77,7 @@ func (s *Server) importFile(c *call) error {
 	request := transfer.Request{
 		Replace: mode == "replace", Append: mode == "append", ID: q.text("id"), Filename: q.text("filename"),
 		Replaces: q.text("replaces"), Preview: q.flag("preview", false), Options: c.fileOptions(),
-		Key: c.caller.ScopedKey(), AddOnly: !c.caller.May.Allows(access.Manage), NoReading: !c.mayHere(access.Read),
+		Key: c.caller.ScopedKey(), AddOnly: !c.caller.May.Allows(access.Manage), NoReading: !c.caller.May.Allows(access.Read),
 	}
 	if mode != "" && !request.Replace && !request.Append {
 		q.note(rank.CodeInvalid.New("mode must be append or replace, not %.64q", mode))

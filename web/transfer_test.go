@@ -22,8 +22,8 @@ import (
 var _ = accessRules(
 	accessRule{route: "POST /v1/inspect", to: posters.and("manage key", "key for another board"), body: "player,score\nbo,1"},
 	accessRule{route: "POST /v1/boards/:board/import", to: posters, narrow: true, body: "player,score\nbo,1"},
-	accessRule{route: "POST /v1/boards/:board/import", to: posters, reads: true, narrow: true, body: "name,score\nbo,1"},
-	accessRule{route: "POST /v1/boards/:board/import", to: posters, reads: true, narrow: true, path: ":board/import?preview=true", body: "player,score\nbo,1"},
+	accessRule{route: "POST /v1/boards/:board/import", to: backends, narrow: true, body: "name,score\nbo,1"},
+	accessRule{route: "POST /v1/boards/:board/import", to: backends, narrow: true, path: ":board/import?preview=true", body: "player,score\nbo,1"},
 	accessRule{route: "POST /v1/boards/:board/import", to: managers, narrow: true, path: ":board/import?mode=replace", body: "player,score\nbo,1"},
 	accessRule{route: "GET /v1/boards/:board/imports", to: moderators.and("manage key")},
 	accessRule{route: "DELETE /v1/boards/:board/imports/:id", to: posters.and("manage key"), path: ":board/imports/a", status: http.StatusConflict},

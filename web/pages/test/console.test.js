@@ -51,6 +51,7 @@ suite("the console", ({ server, open }) => {
     );
 
     await go(page, "Embed");
+    await press(page, "Make the code");
     await press(page, "Copy the code");
     await expectOutcome(page, "Copied. Paste it into your page’s HTML.");
     const code = await page.evaluate(() => navigator.clipboard.readText());
@@ -76,6 +77,8 @@ suite("the console", ({ server, open }) => {
     await page.getByLabel("Rows").blur();
     await page.getByLabel("The token lasts").selectOption("A day");
     await expectRows(page, ["1 p1 30", "2 p2 20"]);
+    await press(page, "Make the code");
+    await page.getByLabel("Embed code").waitFor();
 
     const [, token] = /window="hot" limit="2" token="(.+?)"/.exec(await page.getByLabel("Embed code").inputValue());
     const { exp } = JSON.parse(Buffer.from(token.split(".")[1], "base64url"));

@@ -70,6 +70,7 @@ suite("the console's import and export", ({ server, open }) => {
     assert.equal((await server.call("GET", "boards/autumn-run/entries")).total, 0);
     await press(page, "Import");
     await expectOutcome(page, "Imported 3 scores. Left out 1 row.");
+    await press(page, "Make a link for the big screen");
     const link = await page.getByRole("link", { name: "Show on the big screen" }).evaluate(({ href }) => href);
     const screen = await open(t, link);
     await expectText(screen, "h1", "Autumn run");

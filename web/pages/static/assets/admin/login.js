@@ -1,4 +1,4 @@
-// Asks for a key. The key is stored for this tab only, and never appears in a URL or in the page's text.
+// Gets a key from a link's fragment, which no server is sent, or else asks for one. It is stored for this tab only.
 
 import { Client, Refusal } from "../../client.js";
 import { byId, element } from "../ui/dom.js";
@@ -12,12 +12,44 @@ import { storageItem } from "../ui/storage.js";
  * @property {string} label
  * @property {string} wrong What to say of any other key.
  * @property {(Node | string)[]} help Where to get one.
- * @property {string[]} probe The path of a read that only such a key may make.
+ * @property {(client: Client) => Promise<unknown>} probe A call that changes nothing, and that only such a key may make.
  * @property {StorageItem} stored
  */
 
 const adminKey = storageItem("sessionStorage", "admin-key");
 const writeKey = storageItem("sessionStorage", "write-key");
+const linkKey = storageItem("sessionStorage", `link-key.${location.pathname}`);
+const linkEnded = storageItem("sessionStorage", "link-ended");
+
+const KEY_FRAGMENT = /^#key=([\w-]+)/;
+
+/**
+ * Returns a link that opens a page with a key.
+ * @param {URL} page
+ * @param {string} key
+ */
+export const linkWithKey = (page, key) => `${page}#key=${key}`;
+
+/** Whether the page was opened by a link with a key, which is for this board alone. */
+export let openedByLink = false;
+
+/** Returns the key of the link that opened the page. It leaves the address bar, where a projector would show it. */
+function takeLinkKey() {
+  // Following a link to the page that is already open changes only the fragment.
+  addEventListener("hashchange", (event) => {
+    if (!KEY_FRAGMENT.test(location.hash)) return;
+    event.stopImmediatePropagation();
+    location.reload();
+  });
+  const [, given] = KEY_FRAGMENT.exec(location.hash) ?? [];
+  if (given) {
+    linkKey.set(given);
+    history.replaceState(null, "", location.pathname + location.search);
+  }
+  const key = given ?? linkKey.get();
+  openedByLink = Boolean(key);
+  return key;
+}
 
 /**
  * @param {string} key
@@ -26,9 +58,10 @@ const writeKey = storageItem("sessionStorage", "write-key");
 async function verify(key, kind) {
   const wrong = new Refusal("unauthorized", kind.wrong);
   if (!/^[ -~]+$/.test(key)) throw wrong; // It could not be sent in a header.
+  if (/^eyJ.*\..*\./.test(key)) throw wrong; // It is a token.
   try {
     // The server checks the key before it looks for the board.
-    await new Client({ token: key }).call("GET", kind.probe);
+    await kind.probe(new Client({ token: key }));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (error.code !== "board_not_found") throw wrong;
@@ -54,7 +87,10 @@ function promptForKey(kind) {
       resolve(key);
     };
     const help = note(...kind.help, " Only this tab keeps it.");
-    const login = panel("Unlock", form(accept, field(kind.label, keyInput), help, submit("Unlock")));
+    const ended = "This link no longer works. Ask whoever sent it for a new one.";
+    const warning = linkEnded.get() ? element("p", { class: "warning" }, ended) : "";
+    linkEnded.set(undefined);
+    const login = panel("Unlock", warning, form(accept, field(kind.label, keyInput), help, submit("Unlock")));
     login.classList.add("login");
     byId("main").replaceChildren(login);
     keyInput.focus();
@@ -69,30 +105,37 @@ function promptForKey(kind) {
 function openWith(token, fetched = []) {
   /** Forgets the keys, and reloads the page to clear the data that it fetched. */
   function lock() {
-    for (const item of [adminKey, writeKey, ...fetched]) item.set(undefined);
+    for (const item of [adminKey, writeKey, linkKey, ...fetched]) item.set(undefined);
     location.reload();
     return undefined;
   }
+  function onRefused() {
+    if (openedByLink) linkEnded.set("yes");
+    return lock();
+  }
   byId("main").replaceChildren();
   byId("controls").append(button("Lock", lock));
-  return new Client({ token, refreshToken: lock });
+  return new Client({ token, refreshToken: onRefused });
 }
 
-/** Asks for the admin key if none is stored, and returns a client that uses it. */
-export async function unlock() {
+/**
+ * Asks for the admin key if none is stored, and returns a client that uses it.
+ * @param {{byLink?: boolean}} [options] With `byLink`, a link's key comes first.
+ */
+export async function unlock({ byLink } = {}) {
   /** @type {KeyKind} */
   const kind = {
     label: "Admin key",
     wrong: "That is not the admin key.",
     help: ["The command ", element("code", {}, "rankcast keys"), " prints it."],
-    probe: ["boards", "-", "questions"],
+    probe: (client) => client.call("GET", ["audit"], { query: { limit: 1 } }),
     stored: adminKey,
   };
-  return openWith(adminKey.get() ?? (await promptForKey(kind)));
+  return openWith((byLink ? takeLinkKey() : undefined) ?? adminKey.get() ?? (await promptForKey(kind)));
 }
 
 /**
- * As `unlock`, for any key that may post a board's scores. It uses the admin key if the tab has that.
+ * As `unlock`, for any key that may read a board and post to it. It uses a link's key, or else the admin key, if the tab has one.
  * @param {string} board
  * @param {StorageItem[]} fetched Where the page stores what it reads with the key. Locking clears them.
  */
@@ -101,9 +144,10 @@ export async function unlockToWrite(board, fetched) {
   const kind = {
     label: "Key",
     wrong: "That key cannot enter scores on this board.",
-    help: ["Ask whoever runs the board for its write key."],
-    probe: ["boards", board, "hidden"],
+    help: ["Ask whoever runs the board for a link or a key."],
+    probe: (client) =>
+      client.call("POST", ["boards", board, "scores", "batch"], { query: { previous: true }, body: { scores: [] } }),
     stored: writeKey,
   };
-  return openWith(adminKey.get() ?? writeKey.get() ?? (await promptForKey(kind)), fetched);
+  return openWith(takeLinkKey() ?? adminKey.get() ?? writeKey.get() ?? (await promptForKey(kind)), fetched);
 }

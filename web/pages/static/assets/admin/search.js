@@ -26,7 +26,10 @@ export async function lookUp(admin, board, table, player) {
     if (!(error instanceof Refusal) || error.code !== "player_not_found") throw error;
   }
   // An empty PATCH changes nothing, and is the only call that describes a player who has no visible row.
-  const found = await admin.call("PATCH", path, { body: {} });
+  const found = await admin.call("PATCH", path, { body: {} }).catch((error) => {
+    if (error instanceof Refusal && error.code === "forbidden") return {}; // A scorekeeper's key finds them only by name.
+    throw error;
+  });
   return found.hidden || found.name ? found : undefined;
 }
 

@@ -1,4 +1,4 @@
-// The console's router. The URL's fragment selects the page: `#new`, `#/{board}/{section}`, or the list of boards.
+// The console's router. The URL's fragment selects the page: `#/{board}/{section}`, one of PAGES, or the list of boards.
 
 /** @import { Settings } from "../../client.js" */
 import { failurePanel, formatAccess, showSections } from "../admin/boards.js";
@@ -7,12 +7,14 @@ import { playersPanels } from "../admin/players.js";
 import { mayLeave } from "../admin/unsaved.js";
 import { byId, element, showTitle } from "../ui/dom.js";
 import { formatRule } from "../ui/format.js";
+import { auditPanels } from "./audit.js";
 import { chartPanels } from "./charts.js";
 import { dangerPanel } from "./danger.js";
 import { embedPanels } from "./embed.js";
 import { exportPanels } from "./export.js";
 import { homePanels } from "./home.js";
 import { importPanels } from "./import.js";
+import { keyPanels } from "./keys.js";
 import { newBoardForm } from "./new-board.js";
 import { resultsPanels } from "./results.js";
 import { scoresPanels } from "./scores.js";
@@ -32,6 +34,8 @@ const SECTIONS = {
   charts: ["Charts", (settings) => chartPanels(admin, settings)],
   embed: ["Embed", (settings) => embedPanels(admin, settings)],
   webhooks: ["Webhooks", (settings) => webhookPanels(admin, settings)],
+  keys: ["Keys", ({ name }) => keyPanels(admin, name)],
+  audit: ["Audit", ({ name }) => auditPanels(admin, name)],
   settings: [
     "Settings",
     async ({ name }) => [
@@ -39,6 +43,13 @@ const SECTIONS = {
       dangerPanel(admin, name, goHome),
     ],
   ],
+};
+
+/** @type {Record<string, () => Node[] | Promise<Node[]>>} The pages that belong to no board. */
+const PAGES = {
+  "#new": () => [newBoardForm(admin)],
+  "#keys": () => keyPanels(admin),
+  "#audit": () => auditPanels(admin),
 };
 
 const nav = element("nav", { class: "sections", "aria-label": "Sections", hidden: "" });
@@ -73,6 +84,7 @@ function showBanner(settings) {
   settling.show(settings);
   links.replaceChildren(
     location.hash ? link("#", "All boards") : "",
+    ...(settings ? [] : [link("#keys", "Keys"), link("#audit", "Audit")]),
     settings ? link(`b/${settings.name}/score`, "Enter scores") : "",
     settings?.public ? link(`b/${settings.name}`, "Watch") : "",
     settings?.guests ? link(`b/${settings.name}/host`, "Host a quiz") : "",
@@ -82,8 +94,7 @@ function showBanner(settings) {
 /** @returns {Promise<{parts: Node[], settings?: Settings}>} */
 async function pageAt(/** @type {string} */ hash) {
   const [, board, section = ""] = /^#\/([\w-]+)\/(\w+)$/.exec(hash) ?? [];
-  if (hash === "#new") return { parts: [newBoardForm(admin)] };
-  if (!board || !Object.hasOwn(SECTIONS, section)) return { parts: await homePanels(admin) };
+  if (!board || !Object.hasOwn(SECTIONS, section)) return { parts: await (PAGES[hash]?.() ?? homePanels(admin)) };
   const settings = await admin.settings(board);
   return { settings, parts: (await SECTIONS[section]?.[1](settings)) ?? [] };
 }

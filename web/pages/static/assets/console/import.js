@@ -4,15 +4,15 @@
 /** @import { Report } from "./import/api.js" */
 /** @import { Choices, FileReading } from "./import/reading.js" */
 import { Refusal } from "../../client.js";
-import { viewerToken } from "../admin/boards.js";
 import { guardEdits } from "../admin/unsaved.js";
 import { element } from "../ui/dom.js";
-import { actions, note, Outcome, panel } from "../ui/form.js";
+import { actions, button, note, Outcome, panel } from "../ui/form.js";
 import { formatCount, formatInteger } from "../ui/format.js";
 import { fileChooser } from "./import/chooser.js";
 import { pastImports } from "./import/past.js";
 import { reviewFile } from "./import/review.js";
 import { explainFile } from "./import/wording.js";
+import { withdrawableTokens } from "./sharing.js";
 
 /** @type {Map<string, Choices>} By board. */
 const handedOver = new Map();
@@ -101,12 +101,21 @@ function waysOn(admin, { name, public: isPublic }) {
     element("a", { class: "button", href: `#/${name}/${section}` }, label);
   const links = actions(link("players", "See the players"), link("embed", "More ways to share"));
   const outcome = new Outcome();
-  void outcome.run(async () => {
-    const token = isPublic ? "" : `&token=${(await viewerToken(admin, name, "30d")).token}`;
-    const href = `b/${name}?screen=big${token}`;
-    links.prepend(element("a", { class: "button primary", href, target: "_blank" }, "Show on the big screen"));
-  });
-  const privately = isPublic ? "" : " The board is private, and whoever has that link can watch it for 30 days.";
+  const href = `b/${name}?screen=big`;
+  const show = element("a", { class: "button primary", href, target: "_blank" }, "Show on the big screen");
+  const make = button("Make a link for the big screen", () => outcome.run(addToken), { class: "primary" });
+
+  async function addToken() {
+    const { tokens } = await withdrawableTokens(admin, "screen", name, ["30d"]);
+    show.href = `${href}&token=${tokens[0]?.token}`;
+    make.replaceWith(show);
+    show.focus();
+  }
+
+  links.prepend(isPublic ? show : make);
+  const privately = isPublic
+    ? ""
+    : " The board is private. Whoever has that link can watch it for 30 days, unless you withdraw it under Keys.";
   const about = note(
     `The big screen opens in a new tab. Move that to the television, and it keeps up by itself.${privately}`,
   );

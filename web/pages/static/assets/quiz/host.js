@@ -24,7 +24,7 @@ const SECTIONS = [
   ["#players", "Players"],
 ];
 
-const admin = await unlock();
+const admin = await unlock({ byLink: true });
 const main = byId("main");
 
 /**

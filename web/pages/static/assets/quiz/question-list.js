@@ -2,6 +2,7 @@
 
 /** @import { Client, Settings } from "../../client.js" */
 /** @import { Question } from "./live.js" */
+import { openedByLink } from "../admin/login.js";
 import { askToConfirm } from "../ui/dialog.js";
 import { element } from "../ui/dom.js";
 import { actions, button, itemText, note, Outcome, panel } from "../ui/form.js";
@@ -32,7 +33,7 @@ export function questionListPanel(admin, settings) {
   function show(next) {
     questions = next;
     list.replaceChildren(...questions.map(row));
-    copy.hidden = questions.length === 0;
+    copy.hidden = questions.length === 0 || openedByLink;
   }
 
   function load() {

@@ -1,6 +1,6 @@
 // The players to choose from. The tab stores those that it has seen, so that they can be chosen with no network.
 
-/** @import { Client } from "../../client.js" */
+/** @import { Client, Settings } from "../../client.js" */
 import { Outage, Refusal } from "../../client.js";
 import { findPlayers } from "../admin/search.js";
 import { displayName } from "../ui/format.js";
@@ -43,9 +43,19 @@ export async function identify(client, person) {
   return known ? withoutRow(known) : person;
 }
 
+/**
+ * After a failed read the known players still serve, and `identify` checks a new name before it is sent.
+ * @param {unknown} error
+ * @returns {undefined}
+ */
+function ignoreFailure(error) {
+  if (!(error instanceof Outage || error instanceof Refusal)) throw error;
+}
+
 /** It dispatches `change` when it has read players from the server. */
 export class Roster extends EventTarget {
   #client;
+  #mayList = true;
   /** @type {Map<string, Person>} By id. */
   #people = new Map(JSON.parse(storedRoster.get() ?? "[]"));
 
@@ -55,13 +65,16 @@ export class Roster extends EventTarget {
     this.#client = client;
   }
 
-  /** Replaces the known players with the first that the server lists. */
-  async load() {
+  /**
+   * Replaces the known players with the first that the server lists.
+   * @param {Settings} settings
+   */
+  async load(settings) {
     /** @type {Person[]} */
     const listed = [];
     let after;
     for (let pages = 0; pages === 0 || (after && pages < MAX_PAGES && listed.length < READ_AHEAD); pages++) {
-      const page = await this.#list({ limit: READ_AHEAD, after });
+      const page = await this.#readAhead(settings, after).catch(ignoreFailure);
       if (!page) return;
       listed.push(...page.entries);
       after = page.next;
@@ -75,7 +88,7 @@ export class Roster extends EventTarget {
    * @param {string} name
    */
   async search(name) {
-    const page = await this.#list({ name });
+    const page = await this.#list({ name }).catch(ignoreFailure);
     if (page) this.#learn(page.entries);
   }
 
@@ -111,13 +124,28 @@ export class Roster extends EventTarget {
   }
 
   /**
-   * Gives nothing if the call fails. The known players still serve, and `identify` checks a new name before it is sent.
+   * A key that may not list every player reads the standings instead: of all time, if the board has that window.
+   * @param {Settings} settings
+   * @param {string | undefined} after
+   * @returns {Promise<{entries: Person[], next?: string}>}
+   */
+  async #readAhead({ windows }, after) {
+    const query = { limit: READ_AHEAD, after };
+    try {
+      if (this.#mayList) return await this.#list(query);
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.code !== "forbidden") throw error;
+      this.#mayList = false;
+    }
+    const window = windows.find((spec) => !(spec.every || spec.last || spec.sum))?.name;
+    return this.#client.call("GET", ["boards", boardName, "entries"], { query: { ...query, window } });
+  }
+
+  /**
    * @param {import("../../client.js").Query} query
-   * @returns {Promise<{entries: Person[], next?: string} | undefined>}
+   * @returns {Promise<{entries: Person[], next?: string}>}
    */
   #list(query) {
-    return this.#client.call("GET", ["boards", boardName, "players"], { query }).catch((error) => {
-      if (!(error instanceof Outage || error instanceof Refusal)) throw error;
-    });
+    return this.#client.call("GET", ["boards", boardName, "players"], { query });
   }
 }

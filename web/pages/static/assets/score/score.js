@@ -95,7 +95,8 @@ function fix(entry) {
 /** Catches up with the server. If that fails, the page goes on with what it has, and each entry says what became of it. */
 async function refresh() {
   sender.wake();
-  await Promise.all([board.refresh(), roster.load()]).catch((error) => {
+  const loaded = board.refresh().then((latest) => roster.load(latest));
+  await loaded.catch((error) => {
     if (!board.settings || !(error instanceof Outage || error instanceof Refusal)) throw error;
   });
 }
