@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
+	"github.com/rankcast/rankcast/rank/feature/audit"
 	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/sqlstore"
 	"github.com/rankcast/rankcast/web/access"
@@ -22,7 +23,7 @@ var errNoSecrets = errors.New("there are no secrets here yet; start the server f
 
 type keysCommand struct {
 	Show   showCommand   `cmd:"" default:"1" help:"Print the secrets as NAME=value lines. It works while the server runs."`
-	Rotate rotateCommand `cmd:"" help:"Replace the generated secrets, and print the new ones. Old keys and tokens stop working."`
+	Rotate rotateCommand `cmd:"" help:"Replace the generated secrets, and print the new ones. Old keys, scoped keys and tokens stop working."`
 }
 
 type (
@@ -50,10 +51,7 @@ func (*rotateCommand) Run(ctx context.Context, cfg *config) error {
 	if err != nil {
 		return err
 	}
-	err = cfg.withCatalog(ctx, func(catalog rank.Shard) error {
-		_, err := cfg.secrets.Generate(ctx, catalog, true)
-		return err
-	})
+	err = cfg.withStore(ctx, func(s store.Store) error { return cfg.rotateInStore(ctx, s) })
 	if errors.Is(err, sqlstore.ErrInUse) {
 		err = cfg.rotateViaServer(ctx, old[access.AdminKey])
 	}
@@ -64,6 +62,20 @@ func (*rotateCommand) Run(ctx context.Context, cfg *config) error {
 		time.Sleep(2 * access.Refresh) // wait until every node has loaded the new secrets
 	}
 	return new(showCommand).Run(ctx, cfg)
+}
+
+// rotateInStore rotates the secrets, with the entry in the audit log that a server would write.
+func (cfg *config) rotateInStore(ctx context.Context, s store.Store) error {
+	log := audit.New()
+	catalog := catalogOf(s, log)
+	entry, err := log.Record(ctx, audit.Entry{Key: access.AdminName, Action: "key.rotate"}, false)
+	if err != nil {
+		return err
+	}
+	if _, err = cfg.secrets.Generate(ctx, catalog, true); rank.HasCode(err, rank.CodeInvalid) {
+		return errors.Join(err, log.Cancel(ctx, entry))
+	}
+	return err
 }
 
 // rotateViaServer asks the server that has the data folder open to rotate the secrets. It takes the address only from
@@ -90,19 +102,19 @@ func (cfg *config) rotateViaServer(ctx context.Context, adminKeys []string) erro
 // error, it still returns the secrets from the environment.
 func (cfg *config) readSecrets(ctx context.Context) (secrets access.Secrets, err error) {
 	secrets = cfg.secrets
-	read := func(catalog rank.Shard) error {
-		secrets, err = cfg.secrets.Stored(ctx, catalog)
+	read := func(s store.Store) error {
+		secrets, err = cfg.secrets.Stored(ctx, catalogOf(s))
 		return err
 	}
 	if place, ok := cfg.journalLocation(); ok {
 		var copied store.Store
 		if copied, err = sqlstore.Peek(ctx, place, rank.CatalogShard); err == nil {
-			err = read(catalogOf(copied))
+			err = read(copied)
 		}
 	} else {
 		reader := *cfg
 		reader.Volatile = true // nothing is written
-		err = reader.withCatalog(ctx, read)
+		err = reader.withStore(ctx, read)
 	}
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(slices.Concat(secrets[:]...)) == 0 {
 		return secrets, errNoSecrets
@@ -110,16 +122,16 @@ func (cfg *config) readSecrets(ctx context.Context) (secrets access.Secrets, err
 	return secrets, err
 }
 
-func (cfg *config) withCatalog(ctx context.Context, use func(rank.Shard) error) error {
+func (cfg *config) withStore(ctx context.Context, use func(store.Store) error) error {
 	opened, err := cfg.openStore(ctx)
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(catalogOf(opened)), opened.Close())
+	return errors.Join(use(opened), opened.Close())
 }
 
-// catalogOf returns the shard of a store that has the secrets.
-func catalogOf(s store.Store) (catalog rank.Shard) {
-	rank.New(s, rank.Options{}).Use(rank.FeatureFunc(func(h *rank.Host) { catalog = h.Catalog() }))
+// catalogOf returns the shard of a store that has the secrets, and lets some features use that store.
+func catalogOf(s store.Store, features ...rank.Feature) (catalog rank.Shard) {
+	rank.New(s, rank.Options{}).Use(append(features, rank.FeatureFunc(func(h *rank.Host) { catalog = h.Catalog() }))...)
 	return catalog
 }

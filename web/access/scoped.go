@@ -186,6 +186,8 @@ func encode(record any) string {
 
 // decode returns the zero value for an empty record.
 func decode[T any](record string) (value T) {
-	_ = json.Unmarshal([]byte(record), &value) // encode wrote it
+	if record != "" {
+		_ = json.Unmarshal([]byte(record), &value) // encode wrote it
+	}
 	return value
 }

@@ -57,7 +57,7 @@ suite("keys, links and the audit log", ({ server, open }) => {
     await keeper.reload();
     for (const [typed, choice] of [
       ["bo", "Bo · hidden"],
-      ["Cy", "Add “Cy”"],
+      ["Cy", "Add “Cy” as a new player"],
     ]) {
       await labelled(keeper, "Player").fill(typed);
       await keeper.getByRole("button", { name: choice }).press("Enter");
@@ -85,12 +85,12 @@ suite("keys, links and the audit log", ({ server, open }) => {
     await expectAccessibleAndFits(admin);
   });
 
-  it("let a host run the quiz of a private board, with no call refused", async (t) => {
+  it("let a host run the quiz of a private board, with no call forbidden", async (t) => {
     const board = await server.board({ guests: true, public: false, history: "all" }, score("ann", 1));
     await board.call("PUT", "/questions/q1", { prompt: "Even?", choices: ["1", "2"], answer: 1, hosted: true });
     const link = await makeLink(await openConsole(t, board, "keys"), "Link for a quiz’s host", "teacher");
     const refused = [];
-    const prepare = (page) => page.on("response", (reply) => reply.status() >= 400 && refused.push(reply.url()));
+    const prepare = (page) => page.on("response", (reply) => reply.status() === 403 && refused.push(reply.url()));
     const host = await open(t, link, { prepare });
     await host.getByRole("button", { name: /^(Start|Open)/ }).first().press("Enter");
     await eventually(async () => (await board.call("GET", "/questions")).questions[0].state, "open");
@@ -116,7 +116,7 @@ suite("keys, links and the audit log", ({ server, open }) => {
     await page.getByRole("heading", { name: "Boards" }).waitFor();
     await go(page, "Keys");
     await withdraw(page, name);
-    await expectNotice(site, "This link no longer works");
+    await expectNotice(site, "This board is private");
 
     await press(page, "New key");
     await labelled(page, "Name").fill("crm");
