@@ -64,7 +64,7 @@ func TestAKeyWorksAtOnceOnEveryNodeAndEndsWithItsTokensAndSockets(t *testing.T) 
 			require.Contains(t, key.Call("GET", "sales-1", nil).Refused(401, rank.CodeUnauthorized), "withdrawn")
 			require.Contains(t, token.Call("GET", "sales-1", nil).Refused(401, rank.CodeUnauthorized), "withdrawn")
 			one.OK("DELETE", "/v1/keys/crm", nil)
-			one.OK("PUT", "sales-1/players/ann/score", `{"score":1}`)
+			one.OK("POST", "sales-1/scores", `{"player":"ann","score":1,"id":"once"}`)
 			bystander.Shows("1 ann 1")
 		}
 	})

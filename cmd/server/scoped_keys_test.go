@@ -13,6 +13,9 @@ import (
 
 func TestScopedKeysSurviveACrashAndACopyButNotARotation(t *testing.T) {
 	onEachStore(t, func(t *testing.T, args ...string) {
+		if args != nil { // a Redis is copied by way of its database
+			args = append(args, "--database", "journal.db")
+		}
 		s := serveIn(t, t.TempDir(), testSecrets, args...)
 		var made access.KeyInfo
 		s.admin.OK("POST", "/v1/keys", `{"name":"crm","boards":["*"],"may":["read"]}`).Into(&made)

@@ -44,6 +44,8 @@ suite("keys, links and the audit log", ({ server, open }) => {
     const scores = [score("m1", 30, { name: "Zoë Smith" }), score("m2", 20, { name: "Bo" })];
     const board = await server.board({ history: "all", public: false }, ...scores);
     await board.call("PATCH", "/players/m2", { hidden: true });
+    await board.call("PATCH", "/players/m3", { hidden: true });
+    await board.post(score("m3", 1, { name: "Cy" }));
     const admin = await openConsole(t, board, "keys", PHONE);
     const link = await makeLink(admin, "Link for a scorekeeper", "gate-1");
     const [page, key] = link.split("#key=");
@@ -57,7 +59,7 @@ suite("keys, links and the audit log", ({ server, open }) => {
     await keeper.reload();
     for (const [typed, choice] of [
       ["bo", "Bo · hidden"],
-      ["Cy", "Add “Cy” as a new player"],
+      ["m3", "Add “m3” as a new player"],
     ]) {
       await labelled(keeper, "Player").fill(typed);
       await keeper.getByRole("button", { name: choice }).press("Enter");
@@ -71,6 +73,7 @@ suite("keys, links and the audit log", ({ server, open }) => {
     await eventually(states, ["Undone", "Counted"]);
     const [newest] = (await board.call("GET", "/scores")).scores;
     assert.deepEqual([newest.player, newest.key], ["m2", "gate-1"]);
+    assert.equal((await board.call("PATCH", "/players/m3", {})).name, "Cy");
     assert.ok(!urls.some((url) => url.includes(key)));
 
     await admin.reload();
@@ -80,8 +83,8 @@ suite("keys, links and the audit log", ({ server, open }) => {
     await keeper.reload();
     await expectText(keeper, ".warning", "This link no longer works. Ask whoever sent it for a new one.");
     await go(admin, "Audit");
-    const changes = ["Struck a score of Cy By gate-1", "Hid m2 By the admin key", "Saved the settings By the admin key"];
-    await expectUndated(admin, "Changes", changes);
+    const byAdmin = ["Hid m3", "Hid m2", "Saved the settings"].map((change) => `${change} By the admin key`);
+    await expectUndated(admin, "Changes", ["Struck a score of m3 By gate-1", ...byAdmin]);
     await expectAccessibleAndFits(admin);
   });
 

@@ -26,10 +26,7 @@ export async function lookUp(admin, board, table, player) {
     if (!(error instanceof Refusal) || error.code !== "player_not_found") throw error;
   }
   // An empty PATCH changes nothing, and is the only call that describes a player who has no visible row.
-  const found = await admin.call("PATCH", path, { body: {} }).catch((error) => {
-    if (error instanceof Refusal && error.code === "forbidden") return {}; // A scorekeeper's key finds them only by name.
-    throw error;
-  });
+  const found = await admin.call("PATCH", path, { body: {} });
   return found.hidden || found.name ? found : undefined;
 }
 
@@ -39,19 +36,23 @@ export async function lookUp(admin, board, table, player) {
  * @param {string} board
  * @param {Table} table
  * @param {string} text
- * @returns {Promise<{players: PlayerResult[], complete: boolean, settling?: boolean}>} It is settling while the server
- *   indexes the names.
+ * @returns {Promise<{players: PlayerResult[], complete: boolean, settling?: boolean, idChecked: boolean}>} It is settling
+ *   while the server indexes the names. A scorekeeper's key cannot check the id of a player who has no visible row.
  */
 export async function findPlayers(admin, board, table, text) {
   const { name, fits } = parseSearch(text);
+  let idChecked = true;
   /** @type {[PlayerResult | undefined, {entries: PlayerResult[], partial?: boolean, settling?: boolean}]} */
   const [exact, { entries, partial, settling }] = await Promise.all([
     lookUp(admin, board, table, text).catch((error) => {
       if (error instanceof Refusal && error.code === "invalid_request") return undefined; // The text cannot be an id.
-      throw error;
+      if (!(error instanceof Refusal) || error.code !== "forbidden") throw error;
+      idChecked = false;
+      return undefined;
     }),
     admin.call("GET", ["boards", board, "players"], { query: { ...table, name, limit: MAX_FOUND } }),
   ]);
   const named = entries.filter((found) => found.player !== exact?.player && fits(found));
-  return { players: exact ? [exact, ...named] : named, complete: !partial && entries.length < MAX_FOUND, settling };
+  const complete = !partial && entries.length < MAX_FOUND;
+  return { players: exact ? [exact, ...named] : named, complete, settling, idChecked };
 }

@@ -86,7 +86,7 @@ export function newKey(admin, board, onMade) {
   }
 
   const fields = [
-    field("Boards", boards, "Short names, with commas between. sales-* is every board that starts so, and * is all."),
+    field("Boards", boards, "Short names, with commas between. End one with * for every board that starts so, or give only * for all."),
     ...choices.map(({ text: [label, hint], box }) => field(label, box, hint)),
   ];
   openKeyDialog(admin, { title: "New key", noun: "key", fields }, scope, (key) => key, onMade);

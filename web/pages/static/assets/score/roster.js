@@ -36,11 +36,13 @@ const withoutRow = ({ player, name, hidden, isNew }) => ({ player, name, hidden,
  */
 export async function identify(client, person) {
   if (!person.isNew) return person;
-  const { players, settling } = await findPlayers(client, boardName, {}, person.player);
+  const { players, settling, idChecked } = await findPlayers(client, boardName, {}, person.player);
   if (settling) throw new Outage("The server is still indexing the names.");
   const [known, another] = players.filter((found) => isCalled(found, person.player));
   if (another) throw new Refusal("invalid_request", `“${person.player}” fits more than one player. Choose which.`);
-  return known ? withoutRow(known) : person;
+  if (known) return withoutRow(known);
+  // The id may belong to someone who has another name, which must stay. A player with no name is shown by their id.
+  return idChecked ? person : { ...person, name: undefined };
 }
 
 /**
