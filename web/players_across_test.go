@@ -18,7 +18,9 @@ var _ = accessRules(
 	accessRule{route: "GET /v1/players/:player", to: everyone, path: "/v1/players/ann?boards=:board"}, // each sees only the boards that they may read
 	accessRule{route: "PATCH /v1/players/:player", to: moderators, path: "/v1/players/ann?boards=:board", body: `{"hidden":true}`},
 	accessRule{route: "DELETE /v1/players/:player", to: moderators, path: "/v1/players/ann?boards=:board&block=true"},
-	accessRule{route: "DELETE /v1/players/:player/block", to: moderators, path: "/v1/players/ann/block?boards=:board"},
+	accessRule{route: "DELETE /v1/players/:player/block", to: moderators, path: "/v1/players/ann/block?boards=:board", prepare: func(admin webtest.Client, board string) {
+		admin.OK("DELETE", "/v1/players/ann?block=true&boards="+board, nil)
+	}},
 	accessRule{route: "GET /v1/players/:player/export", to: moderators, path: "/v1/players/ann/export?boards=:board"},
 )
 

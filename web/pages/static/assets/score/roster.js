@@ -74,6 +74,7 @@ export class Roster extends EventTarget {
   async load(settings) {
     /** @type {Person[]} */
     const listed = [];
+    /** @type {string | undefined} */
     let after;
     for (let pages = 0; pages === 0 || (after && pages < MAX_PAGES && listed.length < READ_AHEAD); pages++) {
       const page = await this.#readAhead(settings, after).catch(ignoreFailure);
