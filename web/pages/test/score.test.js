@@ -268,8 +268,8 @@ suite("the scorekeeper's page", ({ server, open }) => {
     const link = network();
     const page = await open(t, `${board.page}/score`, { ...PHONE, serviceWorkers: "block", ...link });
     await unlock(page, own.adminKey);
-    link.fault = losesReplies;
     await pick(page, "Ann");
+    link.fault = losesReplies;
     await save(page, "5");
     await expectTotals(board, { Ann: 6 });
     await page.clock.setSystemTime(Date.now() + HOUR_MS);

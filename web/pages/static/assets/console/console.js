@@ -45,6 +45,9 @@ const SECTIONS = {
   ],
 };
 
+/** These sections exist for all boards together too, so the banner links to them on every page. */
+const IN_BANNER = ["keys", "audit"];
+
 /** @type {Record<string, () => Node[] | Promise<Node[]>>} The pages that belong to no board. */
 const PAGES = {
   "#new": () => [newBoardForm(admin)],
@@ -84,10 +87,10 @@ function showBanner(settings) {
   settling.show(settings);
   links.replaceChildren(
     location.hash ? link("#", "All boards") : "",
-    ...(settings ? [] : [link("#keys", "Keys"), link("#audit", "Audit")]),
     settings ? link(`b/${settings.name}/score`, "Enter scores") : "",
     settings?.public ? link(`b/${settings.name}`, "Watch") : "",
     settings?.guests ? link(`b/${settings.name}/host`, "Host a quiz") : "",
+    ...IN_BANNER.map((key) => link(settings ? `#/${settings.name}/${key}` : `#${key}`, SECTIONS[key]?.[0] ?? key)),
   );
 }
 
@@ -112,7 +115,9 @@ async function route() {
   nav.hidden = !settings;
   showSections(
     nav,
-    Object.entries(SECTIONS).map(([key, [label]]) => [`#/${settings?.name}/${key}`, label]),
+    Object.entries(SECTIONS)
+      .filter(([key]) => !IN_BANNER.includes(key))
+      .map(([key, [label]]) => [`#/${settings?.name}/${key}`, label]),
     location.hash,
   );
   content.replaceChildren(...parts);

@@ -74,6 +74,7 @@ export class Roster extends EventTarget {
   async load(settings) {
     /** @type {Person[]} */
     const listed = [];
+    const before = new Map(this.#people);
     /** @type {string | undefined} */
     let after;
     for (let pages = 0; pages === 0 || (after && pages < MAX_PAGES && listed.length < READ_AHEAD); pages++) {
@@ -82,7 +83,8 @@ export class Roster extends EventTarget {
       listed.push(...page.entries);
       after = page.next;
     }
-    for (const [id, { isNew }] of this.#people) if (!isNew) this.#people.delete(id);
+    // Those whom a search found meanwhile stay.
+    for (const [id, person] of before) if (!person.isNew && this.#people.get(id) === person) this.#people.delete(id);
     this.#learn(listed);
   }
 
