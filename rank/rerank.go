@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/ledger"
 	"github.com/rankcast/rankcast/rank/store"
@@ -26,8 +27,11 @@ const (
 	smallBoard = 5000
 
 	// A step of the task replays this many pages of its scan, a few at a time, so that the node and the store work at once.
-	pagesInStep = 16
-	pagesAtOnce = 3
+	pagesInStep = 40
+	pagesAtOnce = 4
+
+	// playersInPage is chosen so that, with one window, a page shares one commit with the scores that are posted meanwhile.
+	playersInPage = batch.MaxCells * 2 / 5
 
 	rerankDone = "done" // in place of a scan's cursor, which is given a prefix
 	rerankScan = "scan:"
@@ -84,7 +88,7 @@ func (h *Host) refill(ctx context.Context, b *Board, shard int, windows []*Windo
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(pagesAtOnce)
 	for range pagesInStep {
-		answers, err := h.Shard(b, shard).Read(ctx, store.Query{Op: store.Scan, Table: board.Logs, ID: cursor, Limit: playersAtOnce})
+		answers, err := h.Shard(b, shard).Read(ctx, store.Query{Op: store.Scan, Table: board.Logs, ID: cursor, Limit: playersInPage})
 		if err != nil {
 			return "", cmp.Or(group.Wait(), err)
 		}
