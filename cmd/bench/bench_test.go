@@ -46,7 +46,7 @@ func everyScenario(t *testing.T, server string) {
 		" --linger 1ms --shards 2 --boards 5 --soak 1s --owners 20"
 	runs := []string{
 		"headline fanout write-id busy latency contend memory me --stores redis --players 1500 --chart=" + filepath.Join(dir, "chart.svg"),
-		"kept strikes open files windows shapes shards shard-rank wrk transfer queue --stores embedded --players 200",
+		"kept strikes rerank open files windows shapes shards shard-rank wrk transfer queue --stores embedded --players 200",
 		"rollover rows leagues teams --stores redis --players 200",
 		"quiz reconnect stalled overload features names across --stores redis --players 200",
 		"soak --stores embedded --players 200",

@@ -66,9 +66,13 @@ func (r *runner) compareKept(ctx context.Context, t *table, kind store, scores i
 	return errors.Join(kept.board.verify(ctx, kept.node), plain.board.verify(ctx, plain.node))
 }
 
-// keptChanges times a strike among many scores, and a change of rules.
+func newChangeTable(title string) *table {
+	return newTable(title, "Store", "Change", "Time", "Target", "Longest read", "Longest Redis command", "Target")
+}
+
+// keptChanges times a strike among many scores, and a change of rules where each player has ten.
 func keptChanges(ctx context.Context, r *runner) (*table, error) {
-	t := newTable("Changing a board that keeps every score", "Store", "Change", "Time", "Target", "Longest read", "Longest Redis command", "Target")
+	t := newChangeTable("Changing a board that keeps every score")
 	return t, r.eachStore(func(kind store) error {
 		empty, err := r.deployEmpty(ctx, kind)
 		if err != nil {
@@ -76,12 +80,22 @@ func keptChanges(ctx context.Context, r *runner) (*table, error) {
 		}
 		r.logf("Striking (%s)", kind.name)
 		err = errors.Join(r.timeStrikes(ctx, t, empty, "few", min(1000, r.Players), 20*time.Millisecond), r.timeStrikes(ctx, t, empty, "most", min(100_000, r.Players), 0))
-		for _, scores := range slices.Compact([]int{1, min(10, r.Players/minPlayers)}) {
-			if r.logf("Ranking again (%s)", kind.name); err == nil {
-				err = r.timeRerank(ctx, t, empty, scores)
-			}
+		if err != nil {
+			return err
 		}
-		return err
+		return r.timeRerank(ctx, t, empty, 10)
+	})
+}
+
+// slowestRerank times a change of rules where each score is another player's, so that the most rows are rewritten.
+func slowestRerank(ctx context.Context, r *runner) (*table, error) {
+	t := newChangeTable("Changing the rules of a board with one score for each player")
+	return t, r.eachStore(func(kind store) error {
+		empty, err := r.deployEmpty(ctx, kind)
+		if err != nil {
+			return err
+		}
+		return r.timeRerank(ctx, t, empty, 1)
 	})
 }
 
@@ -139,6 +153,7 @@ func (r *runner) timeStrikes(ctx context.Context, t *table, empty *deployment, n
 
 // timeRerank changes a board's decimals, which changes every stored row and no score, while the board takes writes.
 func (r *runner) timeRerank(ctx context.Context, t *table, empty *deployment, scores int) error {
+	r.logf("Ranking again (%s)", empty.name)
 	s, each, err := r.withScoresEach(ctx, empty, "ranked", keepsAll, scores)
 	if err != nil {
 		return err
