@@ -42,7 +42,7 @@ func soak(ctx context.Context, r *runner) (*table, error) {
 			p99, reading, err := r.soakPart(ctx, s, viewers)
 			backlog, failure := hook.backlog(ctx)
 			if err = errors.Join(err, failure); err != nil {
-				return err
+				return fmt.Errorf("%w\n%s", err, s.node.Logs())
 			}
 			cells := []string{s.title, seconds(time.Since(began)), millis(p99), count(int(hook.deliveries.Load())), count(backlog), megabytes(reading[0]), count(int(reading[1]))}
 			if s.redis {
@@ -101,15 +101,21 @@ func (r *runner) soakPart(ctx context.Context, s *deployment, viewers int) (p99 
 
 // eraseShare erases one in soakTurnover of the players. An erase is a 503 while a period of theirs is being recorded.
 func (r *runner) eraseShare(ctx context.Context, s *deployment, share int) error {
-	return distribute(ctx, s.node.Addr(), r.Connections, len(s.board.scores)/soakTurnover, func(ctx context.Context, c *client, i int) error {
+	const connections = 8 // an erase visits every table, so many at once would overload the node
+	return distribute(ctx, s.node.Addr(), connections, len(s.board.scores)/soakTurnover, func(ctx context.Context, c *client, i int) error {
 		player := i*soakTurnover + share
 		if s.board.scores[player].Swap(0) == 0 { // they have not scored since their last erase
 			return nil
 		}
+		retried := false
 		return pollUntil(ctx, ioTimeout, func() (bool, error) {
 			_, err := c.send(writeKey, http.MethodDelete, s.board.path+"/players/"+playerID(player), "")
-			if err != nil && strings.HasPrefix(err.Error(), "refused: 503") {
+			switch refusal := fmt.Sprint(err); {
+			case strings.HasPrefix(refusal, "refused: 503"):
+				retried = true
 				return false, nil
+			case strings.HasPrefix(refusal, "refused: 404") && retried: // the try that failed had erased them
+				return true, nil
 			}
 			return true, err
 		})
