@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -251,9 +252,6 @@ func (s *site) awaitRejects(count int) (rejects []queue.Reject) {
 }
 
 func message(board, player string, score int, more ...string) string {
-	body := fmt.Sprintf(`{"board":%q,"player":%q,"score":%d`, board, player, score)
-	for _, field := range more {
-		body += "," + field
-	}
-	return body + "}"
+	fields := append([]string{fmt.Sprintf(`"board":%q,"player":%q,"score":%d`, board, player, score)}, more...)
+	return "{" + strings.Join(fields, ",") + "}"
 }
