@@ -98,3 +98,17 @@ func TestABoardCanStopKeepingEveryScore(t *testing.T) {
 	n.shows("1.A:40")
 	n.Len(n.tables(n.board(), ""), 1)
 }
+
+func TestEveryPlayerOfALargeBoardIsRankedAgain(t *testing.T) {
+	t.Parallel()
+	const players = 7000 // more than one step of the task
+	n, next := newIdleBoard(t, inMemory(), keeping()), 0
+	n.postMany("", players, func(score *rank.Score) {
+		next++
+		score.Player, score.ID = rank.ID(fmt.Sprint("p", next)), ""
+	})
+	n.NoError(n.PutWithoutHurry(ctx, n.name, `{"order":"asc"}`))
+	n.NoError(n.RunDueTasks(ctx))
+	page := n.page(rank.View{})
+	n.Equal([]any{players, "p1"}, []any{page.Total, page.Entries[0].Player})
+}

@@ -95,3 +95,12 @@ func TestTheReplySaysThatATotalCountsAsAPlayer(t *testing.T) {
 	d := newFixture(t, memstore.New(), `{}`)
 	require.Contains(t, d.add("Name,Points\nMo,7\nKit,9\nTotal,17").Message, "line 4 is labelled as a total, but counts as a player")
 }
+
+func TestRowsThatWereReadAheadFollowNewDecimals(t *testing.T) {
+	t.Parallel()
+	d := newFixture(t, memstore.New(), `{"history":"all"}`)
+	_, err := d.try("player,score\nann,2", transfer.Request{Progress: func(int, int) { d.create(d.name, `{"decimals":1}`) }})
+	require.NoError(t, err)
+	require.EqualValues(t, 1, d.board().Decimals)
+	require.EqualValues(t, "2", d.entries(rank.Table{})[0].Score)
+}
