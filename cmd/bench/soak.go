@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -26,7 +27,8 @@ func soak(ctx context.Context, r *runner) (*table, error) {
 		"Store", "After", "Write p99", "Webhooks delivered", "Waiting", "Node memory", "Goroutines", "Redis memory", "Redis keys")
 	changing := `{"name":"w","every":"%[1]s","keep":3,"grace":"0s","prizes":[{"name":"cup","ranks":[1,3]}]},` +
 		`{"name":"carried","every":"%[1]s","keep":3,"carry":0.5},{"name":"sliding","last":"%[2]s","step":"%[1]s"}`
-	spec := boardSpec{settings: strings.Join([]string{windows(allTime, fmt.Sprintf(changing, period, 3*period)), keepsAll, leagueSetting, `"announce":1`}, ",")}
+	spec := boardSpec{settings: strings.Join([]string{windows(allTime, fmt.Sprintf(changing, period, 3*period)), keepsAll, leagueSetting, `"announce":10`}, ",")}
+	spec.score = func(*rand.Rand, int) int { return 1 } // with no fixed leaders, the announced places keep changing
 	return t, r.eachStore(func(kind store) error {
 		s, err := r.deployBoard(ctx, kind, "soak", spec, players)
 		if err != nil {
