@@ -137,8 +137,12 @@ func TestAKeyThatPostsChangesOnlyWhatItSent(t *testing.T) {
 	mine.Call("DELETE", "cup/players/di/scores/t?own=true", nil).Refused(403, rank.CodeForbidden)
 
 	for _, change := range [][3]string{
-		{"PUT", "cup/players/ann/scores/s", `{"score":5}`}, {"DELETE", "cup/players/ann/scores/s"}, {"DELETE", "cup/matches/m"},
-		{"PUT", "cup/players/cy/scores/r", `{"score":5}`}, {"POST", "cup/import?id=j&replaces=i", "player,score\ncy,2"}, {"DELETE", "cup/imports/j"},
+		{"PUT", "cup/players/ann/scores/s", `{"score":5}`},
+		{"DELETE", "cup/players/ann/scores/s"},
+		{"DELETE", "cup/matches/m"},
+		{"PUT", "cup/players/cy/scores/r", `{"score":5}`},
+		{"POST", "cup/import?id=j&replaces=i", "player,score\ncy,2"},
+		{"DELETE", "cup/imports/j"},
 	} {
 		before := everything(t, node)
 		theirs.Call(change[0], change[1], change[2]).Refused(403, rank.CodeForbidden)
