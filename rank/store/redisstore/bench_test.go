@@ -57,6 +57,16 @@ func BenchmarkMillion(b *testing.B) {
 
 	measure("write", func(b *testing.B) { write(b, true) })
 	measure("write checked", func(b *testing.B) { write(b, false) })
+	_, head, err := s.Read(b.Context(), shard, nil)
+	require.NoError(b, err)
+	measure("write exact", func(b *testing.B) { // as a node with a copy of the shard does
+		batch.ID.Seq++
+		batch.Changes, batch.Seen, batch.Exact = nil, head.Position, true
+		for range merged {
+			batch.Changes = append(batch.Changes, store.Change{Put: []store.Cell{score(player(rand.IntN(rows)), rand.Int64N(rows))}})
+		}
+		head = commit(b, s, batch).Notice.Head
+	})
 	measure("rank", func(b *testing.B) {
 		read(b, func(id string) []store.Query {
 			return []store.Query{{Op: store.Place, Table: scores, ID: id}, {Op: store.Size, Table: scores}, {Op: store.Get, Table: profiles, ID: id}}

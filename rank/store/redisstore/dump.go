@@ -9,7 +9,7 @@ import (
 // A part of a dump has at most about so many cells and bytes, which is a millisecond's work. The size
 // of a table's cells is not known at first, so its first part is smaller.
 const (
-	partCells      = 500
+	partCells      = 250
 	partBytes      = 128 << 10
 	firstPartCells = 16
 )
