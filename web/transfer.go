@@ -101,11 +101,12 @@ func (s *Server) importFile(c *call) error {
 		}
 	}
 	report, err := s.transfer.Import(c.ownScoresUnless(access.AnyImport), c.board(), conn, request)
-	if err != nil && began && !request.Replace { // whatever the error, some rows may have counted
+	switch {
+	case err != nil && began && !request.Replace: // whatever the error, some rows may have counted
 		c.mayHaveChanged()
-	} else if err != nil {
+	case err != nil:
 		c.settleAudit(StatusOf(rank.ErrorOf(err).Code)) // the reply may have begun with a 200
-	} else if report.AlreadyImported {
+	case report.AlreadyImported:
 		c.changedNothing()
 	}
 	switch {

@@ -78,8 +78,8 @@ func TestTheLogAgreesWithAList(t *testing.T) {
 		require.NoError(t, logs[0].Forget(ctx, "ann/a", rank.Patterns{"a*"}))
 		forget("ann/a", "a*")
 
-		for _, days := range []time.Duration{59, 2, 30} {
-			clock.Advance(days * 24 * time.Hour)
+		for _, days := range []int{59, 2, 30} {
+			clock.Advance(time.Duration(days) * 24 * time.Hour)
 			require.NoError(t, node.RunDueTasks(ctx))
 			model = slices.DeleteFunc(model, func(e audit.Entry) bool { return clock.Now().Sub(e.At) > audit.Retention })
 			check()
