@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -21,14 +20,13 @@ const soakParts, soakTurnover = 12, 4
 func soak(ctx context.Context, r *runner) (*table, error) {
 	const target = 1.2
 	players, viewers := max(minPlayers, r.Players/100), max(1, r.Viewers/10)
-	period := max(time.Second, (r.Soak / 100).Truncate(time.Second))
+	period := max(3*time.Second, (r.Soak / 100).Truncate(time.Second)) // a shorter one would end before its ranks are announced
 	t := newTable(fmt.Sprintf("Soak with a league, a webhook and kept scores: %s players, %s writes, periods of %s, %s viewers who come and go",
 		count(players), perSecond(float64(r.Rate)), period, count(viewers)),
 		"Store", "After", "Write p99", "Webhooks delivered", "Waiting", "Node memory", "Goroutines", "Redis memory", "Redis keys")
 	changing := `{"name":"w","every":"%[1]s","keep":3,"grace":"0s","prizes":[{"name":"cup","ranks":[1,3]}]},` +
 		`{"name":"carried","every":"%[1]s","keep":3,"carry":0.5},{"name":"sliding","last":"%[2]s","step":"%[1]s"}`
-	spec := boardSpec{settings: strings.Join([]string{windows(allTime, fmt.Sprintf(changing, period, 3*period)), keepsAll, leagueSetting, `"announce":10`}, ",")}
-	spec.score = func(*rand.Rand, int) int { return 1 } // with no fixed leaders, the announced places keep changing
+	spec := boardSpec{settings: strings.Join([]string{windows(allTime, fmt.Sprintf(changing, period, 3*period)), keepsAll, leagueSetting, `"announce":1`}, ",")}
 	return t, r.eachStore(func(kind store) error {
 		s, err := r.deployBoard(ctx, kind, "soak", spec, players)
 		if err != nil {
