@@ -27,6 +27,7 @@ need LibreOffice libreoffice-calc-nogui libreoffice soffice
 need Firefox firefox-esr firefox "${FIREFOX:-firefox-esr}" firefox "/Applications/Firefox.app/Contents/MacOS/firefox"
 need Node.js nodejs node node
 need npm npm node npm
+need wrk wrk wrk wrk
 need ps procps procps ps
 need "a C compiler (for the race detector)" build-essential gcc cc
 
