@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -30,7 +31,7 @@ type PlayerOp struct {
 
 	batchOp  batch.Op
 	charge   func() // for a guest's op
-	cells    int    // about how many it puts, or 0 if that is not known
+	cells    int    // its share of a batch; if 0, about a row in each window
 	slot     board.Slot
 	key      string // of a visible row
 	place    store.Answer
@@ -94,7 +95,7 @@ func (h *Host) DoAll(ctx context.Context, b *board.Board, ops ...*PlayerOp) erro
 	byShard := make([][]*batch.Op, b.Shards)
 	for _, op := range ops {
 		now := h.Stamp()
-		op.batchOp = batch.Op{Cells: op.cost(b), Run: func(tx *batch.Tx) error {
+		op.batchOp = batch.Op{Cells: cmp.Or(op.cells, 1+len(b.Windows)), Run: func(tx *batch.Tx) error {
 			p := h.ledger.Open(tx, b, op.Player, now)
 			op.Result = Result{Player: op.Player, Score: "0"}
 			err := op.Run(p)
@@ -123,17 +124,6 @@ func (h *Host) DoAll(ctx context.Context, b *board.Board, ops ...*PlayerOp) erro
 	}
 	h.rankAcrossShards(ctx, ranked)
 	return err
-}
-
-// cost returns the op's share of a batch, in cells. Asking for a rank costs the store about as much as a cell.
-func (op *PlayerOp) cost(b *board.Board) int {
-	switch {
-	case op.cells == 0:
-		return 1 + len(b.Windows)
-	case op.Wants == ScoreAndRank:
-		return 1 + op.cells
-	}
-	return op.cells
 }
 
 // DoTogether runs one op on several players of a board that has one shard, and returns their rows just after it.

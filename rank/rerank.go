@@ -79,12 +79,6 @@ func (h *Host) rerank(ctx context.Context, task Task) (next time.Time, _ error) 
 
 // refill computes every row in some windows for the next players of a scan of a shard's logs. It returns the cursor after them.
 func (h *Host) refill(ctx context.Context, b *Board, shard int, windows []*Window, cursor string) (next string, _ error) {
-	plan := func(replays []*ledger.Replay) error {
-		for _, replay := range replays {
-			replay.Refill(windows)
-		}
-		return nil
-	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(pagesAtOnce)
 	for range pagesInStep {
@@ -92,12 +86,21 @@ func (h *Host) refill(ctx context.Context, b *Board, shard int, windows []*Windo
 		if err != nil {
 			return "", cmp.Or(group.Wait(), err)
 		}
-		group.Go(func() error { return h.replayPlayers(ctx, b, shard, playersOf(answers[0].Rows), plan, errorOfOp) })
+		group.Go(func() error { return h.replayPlayers(ctx, b, shard, playersOf(answers[0].Rows), refillPlan(windows), errorOfOp) })
 		if cursor = answers[0].Value; cursor == "" {
 			break
 		}
 	}
 	return cursor, group.Wait()
+}
+
+func refillPlan(windows []*Window) replayPlan {
+	return func(replays []*ledger.Replay) error {
+		for _, replay := range replays {
+			replay.Refill(windows)
+		}
+		return nil
+	}
 }
 
 func (h *Host) changeOverIfDone(ctx context.Context, b *Board, done string) error {

@@ -65,6 +65,9 @@ func (h *Host) Prepare(b *Board, s *Score, wants Wants) (_ *PlayerOp, err error)
 	}
 	op.Player, op.Wants, op.Run = string(s.Player), wants, op.count
 	op.cells = ScoreCells(b, len(op.score.points.Segments), s.Name != nil || s.Meta != nil, s.ID != "")
+	if wants == ScoreAndRank || b.KeepsAll() {
+		op.cells++ // for the rank, or the row in the time index
+	}
 	return &op.PlayerOp, nil
 }
 

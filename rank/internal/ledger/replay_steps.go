@@ -72,7 +72,10 @@ func (r *Replay) slotsInStep(slots []board.Slot) int {
 }
 
 // Cells is about how many cells the step puts.
-func (s *Step) Cells() int { return min(len(s.rewrites), 1) + 2*len(s.rewrites) + s.replay.cellsOf(s.slots...) }
+func (s *Step) Cells() int {
+	head := min(len(s.rewrites), 1)
+	return head + 2*len(s.rewrites) + s.replay.cellsOf(s.slots...)
+}
 
 // Run stores the step's part, together with the scores that were posted after the log was read.
 // It returns ErrLogChanged if anything else has happened to the log.
