@@ -86,7 +86,9 @@ func (h *Host) refill(ctx context.Context, b *Board, shard int, windows []*Windo
 		if err != nil {
 			return "", cmp.Or(group.Wait(), err)
 		}
-		group.Go(func() error { return h.replayPlayers(ctx, b, shard, playersOf(answers[0].Rows), refillPlan(windows), errorOfOp) })
+		group.Go(func() error {
+			return h.replayPlayers(ctx, b, shard, playersOf(answers[0].Rows), refillPlan(windows), errorOfOp)
+		})
 		if cursor = answers[0].Value; cursor == "" {
 			break
 		}
