@@ -3,6 +3,7 @@ package localstore
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/store"
@@ -26,8 +27,9 @@ const (
 // A shardCopy is a shard at one position, and the later commits that cannot be applied yet.
 // The unexported methods need the write lock, unless they take it.
 type shardCopy struct {
-	shard   store.Shard
-	changed chan struct{} // wakes the loader
+	shard      store.Shard
+	changed    chan struct{} // wakes the loader
+	confirming atomic.Bool   // it was queued to be confirmed, and has not been since
 
 	// fromJournal marks a copy that was loaded for an outage. It follows no commits, and lasts until the outage ends.
 	fromJournal bool
@@ -101,13 +103,15 @@ func (c *shardCopy) Contended() bool {
 	return time.Since(c.contendedAt) < contentionPause
 }
 
-// isCurrent reports whether the copy may be handed out. It checks the wall clock
-// too, because the monotonic clock stops while a machine sleeps.
-func (c *shardCopy) isCurrent(now, lastGap time.Time) bool {
+// age returns the time since the copy was confirmed, or store.MaxCopyAge if it must not be handed out. It
+// checks the wall clock too, because the monotonic clock stops while a machine sleeps.
+func (c *shardCopy) age(now, lastGap time.Time) time.Duration {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return c.loaded && !c.invalid && c.head.Position.Version >= c.newest && c.confirmedAt.After(lastGap) &&
-		now.Sub(c.confirmedAt) < store.MaxCopyAge && now.UnixNano()-c.confirmedAt.UnixNano() < int64(store.MaxCopyAge)
+	if !c.loaded || c.invalid || c.head.Position.Version < c.newest || !c.confirmedAt.After(lastGap) {
+		return store.MaxCopyAge
+	}
+	return max(now.Sub(c.confirmedAt), time.Duration(now.UnixNano()-c.confirmedAt.UnixNano()))
 }
 
 func (c *shardCopy) bytes() int { return copyOverhead + c.tables.Bytes() + c.queuedBytes }
@@ -160,6 +164,7 @@ func (c *shardCopy) confirm(call call, position store.Position) {
 	}
 	if c.observe(call, position); call.copy == c && call.began.After(c.confirmedAt) {
 		c.confirmedAt = call.began
+		c.confirming.Store(false)
 	}
 }
 

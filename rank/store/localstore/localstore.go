@@ -5,8 +5,8 @@
 //
 //   - It has reached every position that this node has seen in a reply or a notice. So a node reads its own writes,
 //     and never goes back in time.
-//   - A read or a commit has confirmed it within [store.MaxCopyAge]. After that the next read goes to
-//     the remote store, and confirms it again. So nothing polls, and a lost notice is found in that time.
+//   - A read or a commit has confirmed it within [store.MaxCopyAge]. So a lost notice is found in that time.
+//     A copy that is in use is confirmed again before then, and an idle one costs no call.
 //
 // A copy that stays behind, or whose history the remote store contradicts, is dropped.
 //
@@ -37,6 +37,7 @@ type Remote interface {
 type Store struct {
 	Remote
 	copies *copies
+	due    chan *shardCopy // for confirmDue
 
 	journal      Journal // the same as Remote, or nil
 	journalLoads singleflight.Group
@@ -54,7 +55,7 @@ var errNotFollowed = errors.New("the store was rolled back during the commit")
 
 // New returns a store whose copies take about so many bytes at most.
 func New(remote Remote, memory int) *Store {
-	s := &Store{Remote: remote, copies: newCopies(memory)}
+	s := &Store{Remote: remote, copies: newCopies(memory), due: make(chan *shardCopy, maxWanted)}
 	s.journal, _ = remote.(Journal)
 	s.untilClose, s.cancel = context.WithCancel(context.Background())
 	return s
@@ -71,10 +72,18 @@ func (s *Store) Close() {
 // Copy implements [store.Copier]. A shard that is asked for often is loaded in the background.
 func (s *Store) Copy(shard store.Shard) store.Copy {
 	now := time.Now()
-	if c, lastGap := s.copies.use(shard, now); c != nil && c.isCurrent(now, lastGap) {
-		return c
+	c, lastGap := s.copies.use(shard, now)
+	if c == nil {
+		return nil
 	}
-	return nil
+	age := c.age(now, lastGap)
+	if age >= store.MaxCopyAge {
+		return nil
+	}
+	if age >= confirmAfter {
+		s.confirmSoon(c)
+	}
+	return c
 }
 
 // Stats returns the number of copies, and the memory that they take.
@@ -89,12 +98,18 @@ func (s *Store) Read(ctx context.Context, shard store.Shard, queries []store.Que
 		limited, cancel = context.WithTimeout(ctx, outageTimeout)
 		defer cancel()
 	}
-	answers, head, err := s.Remote.Read(limited, shard, queries)
+	answers, head, err := s.readRemote(limited, call, queries)
 	if cause := err; err != nil && s.journal != nil && ctx.Err() == nil && (errors.Is(err, store.ErrAway) || limited.Err() != nil) {
 		if answers, head, err = s.readStale(ctx, shard, queries); err != nil {
 			err = fmt.Errorf("%w; %w", cause, err)
 		}
 	}
+	return answers, head, err
+}
+
+// readRemote reads the remote store, which confirms the shard's copy.
+func (s *Store) readRemote(ctx context.Context, call call, queries []store.Query) ([]store.Answer, store.Head, error) {
+	answers, head, err := s.Remote.Read(ctx, call.shard, queries)
 	if err == nil && !head.Stale {
 		s.end(call, func(c *shardCopy) { c.confirm(call, head.Position) })
 	}
@@ -184,10 +199,11 @@ func (s *Store) Destroy(ctx context.Context, shard store.Shard) error {
 
 // Listen implements [store.Store]. A shard's copy gets each notice before the listener does.
 func (s *Store) Listen(ctx context.Context, onNotice func(store.Notice), onGap func()) {
-	var loader sync.WaitGroup
+	var workers sync.WaitGroup
 	defer s.copies.clear()
-	defer loader.Wait()
-	loader.Go(func() { s.loadWanted(ctx) })
+	defer workers.Wait()
+	workers.Go(func() { s.loadWanted(ctx) })
+	workers.Go(func() { s.confirmDue(ctx) })
 
 	s.Remote.Listen(ctx, func(n store.Notice) {
 		s.copies.update(s.copies.peek(n.Shard), func(c *shardCopy) {

@@ -52,9 +52,8 @@ func TestCopies(t *testing.T) {
 	for name, story := range map[string]func(a, b *node, shard store.Shard){
 		"follow other nodes from notices alone": func(a, b *node, shard store.Shard) {
 			local := b.copyOf(shard)
-			reads, head := b.redis.reads.Load(), a.put(shard, score("ann", 5))
+			head := a.put(shard, score("ann", 5))
 			b.Eventually(func() bool { _, at := local.Get(scores.Name, "ann"); return at == head.Position }, patience, poll)
-			b.Equal(reads, b.redis.reads.Load())
 			b.agrees(shard)
 			b.EqualValues(1, b.redis.dumps.Load())
 		},
@@ -82,6 +81,18 @@ func TestCopies(t *testing.T) {
 			a.put(shard, score("ann", 5))
 			time.Sleep(store.MaxCopyAge)
 			b.Nil(b.Copy(shard))
+		},
+
+		"are confirmed again while they are in use, with no read by a caller": func(_, b *node, shard store.Shard) {
+			b.copyOf(shard)
+			reads := b.redis.reads.Load()
+			b.Eventually(func() bool {
+				if b.Copy(shard) == nil { // this machine was too slow
+					b.use(shard)
+					reads++
+				}
+				return b.redis.reads.Load() > reads
+			}, patience, poll)
 		},
 
 		"do not outlive a shard that was made again unnoticed": func(a, b *node, shard store.Shard) {
