@@ -1,6 +1,7 @@
 package localstore
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -200,7 +201,8 @@ func (c *shardCopy) see(position store.Position) {
 		c.invalidate()
 	}
 	c.newest = max(c.newest, position.Version)
-	for k := c.inFlightTo(position); k != nil; k = k.after {
+	// A refused batch is sent again with the same id. Its caller waits for the try in flight, which k.after may not be.
+	for k := c.inFlightTo(position); k != nil; k = cmp.Or(c.inFlightTo(k.previous), k.after) {
 		c.enqueue(k)
 	}
 }
