@@ -95,6 +95,22 @@ func (g game) indexSize() (rows int) {
 	return rows
 }
 
+func TestAnyReaderFindsUnrankedPlayers(t *testing.T) {
+	t.Parallel()
+	for _, f := range []*names.Feature{names.New(), names.NewIndexed(2000)} {
+		g := newGame(t, memstore.New(), f, `{"history":"all","min_scores":2,"shards":2}`)
+		g.post(scoreOf("a", "Lee A", 7), scoreOf("b", "Lee B", 1), scoreOf("b", "", 2), scoreOf("hidden", "Lee C", 5), rank.Score{Player: "lee", Status: "DNF"})
+		g.patch("hidden", rank.Patch{Hidden: new(true)})
+		require.Equal(t, "lee -, a -, b 1", g.found(names.Search{Name: "lee"}))
+		require.Equal(t, "lee -, a -, b 1, hidden -", g.found(names.Search{Name: "lee", Everyone: true}))
+		for _, everyone := range []bool{false, true} {
+			found := g.search(names.Search{Name: "lee", Everyone: everyone}).Entries
+			require.EqualValues(t, "DNF", found[0].Status)
+			require.EqualValues(t, "7", found[1].Score)
+		}
+	}
+}
+
 func TestANameIsFoundHoweverItIsTyped(t *testing.T) {
 	t.Parallel()
 	for _, f := range []*names.Feature{names.New(), names.NewIndexed(2000)} {
@@ -261,7 +277,7 @@ func TestAModeratorFindsPlayersWhoNeverHadAVisibleRow(t *testing.T) {
 	g.patch("b-hidden", rank.Patch{Hidden: new(true)})
 	g.post(rank.Score{Player: "b-late", Status: "DNF"}, scoreOf("b-hidden", "", 1))
 	require.Equal(t, "b-hidden -, b-late -", g.found(names.Search{Name: "b", Everyone: true}))
-	require.Empty(t, g.found(names.Search{Name: "b"}))
+	require.Equal(t, "b-late -", g.found(names.Search{Name: "b"}))
 }
 
 func TestTheIndexFollowsAReplace(t *testing.T) {

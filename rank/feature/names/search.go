@@ -24,7 +24,7 @@ type Search struct {
 	Everyone bool
 }
 
-// A Found is a player's row. If they have no visible one, Rank is nil and Score is 0.
+// A Found is a player's row. Rank is nil if they are unranked or have no visible row, and in that case Score is 0.
 type Found struct {
 	Rank *int `json:"rank"`
 	rank.Entry
@@ -45,12 +45,19 @@ type Results struct {
 // A candidate is a player who matches, with their searchText.
 type candidate struct{ text, player string }
 
+// A list is the ranked or the unranked rows of the table.
+type list struct {
+	unranked bool
+	rows     store.Table
+}
+
 // A search is the state of one call of Feature.Search.
 type search struct {
 	*Feature
 	Search
 	board      *rank.Board
 	prefix     string
+	lists      []list
 	candidates []candidate
 	results    Results
 }
@@ -75,11 +82,11 @@ func (f *Feature) Search(ctx context.Context, board string, query Search) (*Resu
 }
 
 func (s *search) run(ctx context.Context) error {
-	table, err := s.host.Standings().Page(ctx, s.board, &rank.View{Table: s.Table})
+	total, err := s.findLists(ctx)
 	if err != nil {
 		return err
 	}
-	if !s.Everyone && table.Total <= s.smallTable {
+	if !s.Everyone && total <= s.smallTable {
 		err = s.readTable(ctx)
 	} else {
 		err = s.readBoard(ctx)
@@ -90,11 +97,28 @@ func (s *search) run(ctx context.Context) error {
 	slices.SortFunc(s.candidates, func(a, b candidate) int {
 		return cmp.Or(strings.Compare(a.text, b.text), strings.Compare(a.player, b.player))
 	})
-	players, err := s.choose(ctx, table.ReadSet.Slot.Rows(false))
+	players, err := s.choose(ctx)
 	if err != nil || len(players) == 0 {
 		return err
 	}
 	return s.describe(ctx, players)
+}
+
+// findLists sets lists, with the unranked rows only if there are any, and returns how many rows they have.
+func (s *search) findLists(ctx context.Context) (total int, _ error) {
+	ranked, err := s.host.Standings().Page(ctx, s.board, &rank.View{Table: s.Table})
+	if err != nil {
+		return 0, err
+	}
+	unranked, err := s.host.Standings().Page(ctx, s.board, &rank.View{Table: s.Table, Unranked: true})
+	if err != nil {
+		return 0, err
+	}
+	s.lists = []list{{rows: ranked.ReadSet.Slot.Rows(false)}}
+	if unranked.Total > 0 {
+		s.lists = append(s.lists, list{unranked: true, rows: ranked.ReadSet.Slot.Unranked()})
+	}
+	return ranked.Total + unranked.Total, nil
 }
 
 // consider makes a player a candidate if they match.
@@ -106,14 +130,16 @@ func (s *search) consider(p Player) {
 }
 
 func (s *search) readTable(ctx context.Context) error {
-	page, err := s.host.Standings().Page(ctx, s.board, &rank.View{Table: s.Table, Limit: rank.MaxLimit})
-	if err != nil {
-		return err
+	for _, l := range s.lists {
+		page, err := s.host.Standings().Page(ctx, s.board, &rank.View{Table: s.Table, Unranked: l.unranked, Limit: rank.MaxLimit})
+		if err != nil {
+			return err
+		}
+		for _, e := range page.Entries {
+			s.consider(Player{e.Player, e.Name})
+		}
+		s.results.Partial = s.results.Partial || page.Next != "" // it has just grown
 	}
-	for _, e := range page.Entries {
-		s.consider(Player{e.Player, e.Name})
-	}
-	s.results.Partial = page.Next != "" // it has just grown
 	return nil
 }
 
@@ -175,7 +201,7 @@ func (s *search) isWithin(ctx context.Context, limit int) (bool, error) {
 }
 
 // choose returns the first Limit of the sorted candidates whom the caller may see.
-func (s *search) choose(ctx context.Context, rows store.Table) (chosen []string, err error) {
+func (s *search) choose(ctx context.Context) (chosen []string, err error) {
 	var players []string
 	for _, c := range slices.Compact(s.candidates) {
 		players = append(players, c.player)
@@ -183,7 +209,7 @@ func (s *search) choose(ctx context.Context, rows store.Table) (chosen []string,
 	for size := 2 * s.Limit; len(players) > 0 && len(chosen) < s.Limit; size *= 4 {
 		some := players[:min(size, len(players))]
 		if players = players[len(some):]; !s.Everyone {
-			if some, err = s.host.PlayersIn(ctx, s.board, rows, some); err != nil {
+			if some, err = s.visible(ctx, some); err != nil {
 				return nil, err
 			}
 		}
@@ -192,19 +218,40 @@ func (s *search) choose(ctx context.Context, rows store.Table) (chosen []string,
 	return chosen[:min(len(chosen), s.Limit)], nil
 }
 
+// visible returns those of the players who are in one of the lists, in the same order.
+func (s *search) visible(ctx context.Context, players []string) ([]string, error) {
+	listed := map[string]bool{}
+	for _, l := range s.lists {
+		found, err := s.host.PlayersIn(ctx, s.board, l.rows, players)
+		if err != nil {
+			return nil, err
+		}
+		for _, player := range found {
+			listed[player] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(players), func(player string) bool { return !listed[player] }), nil
+}
+
 // describe fills in the results.
 func (s *search) describe(ctx context.Context, players []string) error {
-	page, err := s.host.Standings().Page(ctx, s.board, &rank.View{Table: s.Table, Players: players, Limit: len(players)})
-	if err != nil {
-		return err
-	}
-	s.results.Settling = s.results.Settling || page.Settling
 	found := map[string]Found{}
-	for _, e := range page.Entries {
-		found[e.Player] = Found{Rank: &e.Rank, Entry: e}
+	for _, l := range s.lists {
+		page, err := s.host.Standings().Page(ctx, s.board, &rank.View{Table: s.Table, Unranked: l.unranked, Players: players, Limit: len(players)})
+		if err != nil {
+			return err
+		}
+		s.results.Settling = s.results.Settling || page.Settling
+		for _, e := range page.Entries {
+			row := Found{Entry: e}
+			if !l.unranked {
+				row.Rank = &e.Rank
+			}
+			found[e.Player] = row
+		}
 	}
 	if s.Everyone {
-		others, err := s.host.DescribePlayers(ctx, s.board, slices.DeleteFunc(slices.Clone(players), func(p string) bool { return found[p].Rank != nil }))
+		others, err := s.host.DescribePlayers(ctx, s.board, slices.DeleteFunc(slices.Clone(players), func(p string) bool { return found[p].Player != "" }))
 		if err != nil {
 			return err
 		}
