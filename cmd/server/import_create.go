@@ -56,6 +56,9 @@ func (c *importCommand) createBoard(ctx context.Context, file io.Reader) error {
 	if c.Preview {
 		fmt.Printf("%s: would make the board with %s, and import %d rows\n", c.Remote.Board, settings, found.Rows)
 		printSkipped(found.Skipped)
+		if found.Warning != "" {
+			fmt.Println(found.Warning)
+		}
 		return nil
 	}
 	if err = c.Remote.server.Call(ctx, http.MethodPut, c.Remote.boardPath(), found.Settings, nil); err != nil {

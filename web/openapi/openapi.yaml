@@ -794,7 +794,7 @@ paths:
       tags: [players]
       summary: Find players by name, or list them all
       description: >-
-        With name, a reader gets the matching players who have a visible row in the table, and a key also gets the others.
+        With name, a reader gets the matching players who have a visible row in the table, ranked or not, and a key also gets the others.
         Without it, a key gets every player of whom the board holds anything.
       security: *reader
       parameters: [
@@ -1373,7 +1373,7 @@ paths:
               schema:
                 type: object
                 required: [rows, skipped, settings, file]
-                properties: {rows: *whole, skipped: *skipped, settings: {$ref: "#/components/schemas/Settings"}, file: {$ref: "#/components/schemas/File"}}
+                properties: {rows: *whole, skipped: *skipped, settings: {$ref: "#/components/schemas/Settings"}, file: {$ref: "#/components/schemas/File"}, warning: *text}
         default: *fileRefusal
   /v1/boards/{board}/imports:
     parameters: [*inBoard]

@@ -56,6 +56,7 @@ func (im *importer) check(ctx context.Context) error {
 		return err
 	})
 	if im.Skipped, im.Digest, im.countedTotal = rows.Skipped, im.digest.id(), rows.CountedTotal(); err == nil {
+		im.rankWarning = rows.RankWarning()
 		err = cmp.Or(checkNotAllSkipped(im.Rows, im.Skipped), im.dryRunEach(ctx, repeats))
 	}
 	if err == nil {

@@ -98,7 +98,8 @@ type importer struct {
 	roster    roster
 	newcomers []Newcomer
 
-	countedTotal int // see sheet.Reader.CountedTotal
+	countedTotal int    // see sheet.Reader.CountedTotal
+	rankWarning  string // see sheet.Reader.RankWarning
 
 	refusal atomic.Pointer[string] // the whole message for the first row that this call could not apply
 }

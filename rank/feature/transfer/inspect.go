@@ -14,6 +14,7 @@ type Inspection struct {
 	Skipped  sheet.Skipped      `json:"skipped"`
 	Settings *sheet.Suggestion  `json:"settings"`
 	File     *sheet.Description `json:"file"`
+	Warning  string             `json:"warning,omitzero"` // why the board's ranks would differ from the file's
 }
 
 // Inspect reads a file for a board that does not exist yet. It refuses the file as Import would, for all that needs no board.
@@ -55,6 +56,6 @@ func Inspect(ctx context.Context, body io.Reader, options sheet.Options) (*Inspe
 	if err != nil {
 		return nil, file.Explain(err)
 	}
-	found.Skipped, found.Settings = rows.Skipped, rows.Suggest()
+	found.Skipped, found.Settings, found.Warning = rows.Skipped, rows.Suggest(), rows.RankWarning()
 	return found, nil
 }

@@ -95,8 +95,10 @@ func (im *importer) describe(r *Report) string {
 		add(r.Skipped.Count, "skipped %d more, such as line %d, because %s", first[0].Line, first[0].Reason)
 	}
 	add(im.countedTotal, "line %d is labelled as a total, but counts as a player, because it is not a last row that adds up the others")
-	if others := im.sheet.OtherSheets(); others != "" {
-		message += "; " + others
+	for _, note := range []string{im.rankWarning, im.sheet.OtherSheets()} {
+		if note != "" {
+			message += "; " + note
+		}
 	}
 	if 0 < r.Players && r.Players < r.Rows {
 		add(r.Rows, "%d rows were %d %s", r.Players, english.PluralWord(r.Players, "player", ""))

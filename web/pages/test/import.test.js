@@ -102,6 +102,26 @@ suite("the console's import and export", ({ server, open }) => {
     assert.deepEqual(await totals(board), ["Zoë 5"]);
   });
 
+  it("point out ranks that differ, join names, and take members' numbers for what they are", async (t) => {
+    const page = await openConsole(t, undefined, "new", PHONE);
+    await page.getByRole("radio", { name: "From a file" }).check();
+    await choose(page, "darts.csv", "Pos,ID,Name,Points\n1,7,Anna,3\n2,8,Bo Ng,3\n");
+    await expectQuestion(page, "The file ranks line 2 ahead of line 3, but their scores are equal");
+    await press(page, "Create board");
+    await expectPreview(page, ["1 Anna New 3", "1 Bo Ng New 3"]);
+    await expectQuestion(page, "The file ranks line 2 ahead of line 3");
+    await press(page, "Import");
+    await expectOutcome(page, "Imported 2 scores.");
+
+    await choose(page, "week 2.csv", "ID,Player,Points\n7,Anna,3\n8,Bo Ng,1\n9,anna,2\n");
+    await answer(page, "These ids number the players");
+    await expectPreview(page, ["1 Anna 6", "2 Bo Ng 4", "3 anna New Like “Anna” 2"]);
+    await press(page, "Join the same names");
+    await expectPreview(page, ["1 Anna 8", "2 Bo Ng 4"]);
+    await press(page, "Import");
+    await expectOutcome(page, "Imported 3 scores.");
+  });
+
   it("take tie-breaks in the board's order, point out unused dates, and name no setting in a refusal", async (t) => {
     const tiebreak = [
       { name: "Wins", order: "desc" },

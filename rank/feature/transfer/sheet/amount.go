@@ -58,6 +58,7 @@ func isCurrencySign(r rune) bool { return unicode.Is(unicode.Sc, r) }
 const (
 	currency = `[A-Z]{0,3}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|KRW|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|SGD|HKD|[kK]r\.?|zł|Kč|Ft|Fr\.|Rs\.?|円|元|원`
 	measure  = `%|(?i:pts?\.?|points?|pkt\.?|punkte|km|kg|cm|mi|miles|lbs?|secs?|seconds|steps)|[ms]|点`
+	accolade = `=?(?:PB|SB|PR|MR|OR|WR|WL|[Qq])` // not CR or NR, which also mean credit and no return
 )
 
 var (
@@ -65,8 +66,8 @@ var (
 	suffixed = regexp.MustCompile(`^(.+?) ?(` + currency + `|` + measure + `|(?:/|of|out of) ?\d[\d.,]*)$`)
 	fraction = regexp.MustCompile(`^(\d*) ?([½¼¾])$|^(\d+) (1/2|1/4|3/4)$`)
 
-	// footnote matches the mark of a note after a number, as in 32* and 40[a].
-	footnote = regexp.MustCompile(`(\d) ?(?:[*†‡]+|\[[a-z]\])$`)
+	// footnote matches the mark of a note after a number, as in 32* and 40[a], or of a record or a qualifier, as in 19:05 (PB).
+	footnote = regexp.MustCompile(`(\d) ?(?:[*†‡]+|\[[a-z]\]|(?:[ ,]*(?:` + accolade + `|\(` + accolade + `\)))+)$`)
 
 	// dashedZero is how accountants write no money.
 	dashedZero = wholly(`(` + currency + `) ?[-–—]+|[-–—]+ ?(` + currency + `)`)
@@ -193,7 +194,7 @@ var (
 	missing = wholly(`(?i:n/?a|#n/a|#nv|n\.a\.|k\. ?a\.|\\n|null|none|tbd|-+:-+(?::-+)?)`)
 
 	// statusCodes say that a player took part and has no result that counts.
-	statusCodes = wholly(`(?i:dnf|dns|dnq|dnc|dnp|dnpq|dq|dsq|disq|wd|w/d|wdn|cut|mc|mdf|ret|rtd|nc|nm|nr|ns|otl|abd|scr|` +
+	statusCodes = wholly(`(?i:dnf|dns|dnq|dnc|dnp|dnpq|dq|dsq|disq|wd|w/d|wdn|cut|mc|mdf|ret|rtd|nc|nm|nr|ns|nt|nh|otl|abd|abs|scr|` +
 		`retired|withdrawn|withdrew|disqualified|absent|missed cut|did not (?:finish|start|qualify))\.?`)
 
 	units = wholly(`[(\[](?:\D*|.*\pL.*|/ ?\d+)[)\]]|(?:in )?(?:` + currency + `|` + measure + `|(?i:[hms]+(?:[:.][hms0]+)+|min|mins|minutes|hours|strokes|units?|(?:/|out of) ?\d+))`)

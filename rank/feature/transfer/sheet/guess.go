@@ -25,6 +25,7 @@ func (f *File) guessFields() error {
 	}
 	optional := g.guessOptional()
 	doubt := cmp.Or(g.guessPlayer(), g.guessScore(), g.guessTeam())
+	g.guessRank()
 	slices.SortStableFunc(f.order, func(a, b int) int { return slices.Index(fields, f.fields[a]) - slices.Index(fields, f.fields[b]) })
 	switch {
 	case doubt == "":
@@ -97,11 +98,18 @@ func (g guesser) guessOptional() (err error) {
 		}
 		g.useAll(columns[:min(len(columns), 1)], field)
 	}
-	if ranks := g.unused(func(h heading) bool { return h.in(rankHeadings) }); ranks != nil {
-		g.use(ranks[0], Rank)
-	}
 	g.useAll(g.tiebreakColumns(), Tiebreak)
 	return err
+}
+
+// guessRank chooses the column of ranks. After the player, as in a league table, Pl stands for games played.
+func (g guesser) guessRank() {
+	for _, column := range g.unused(func(h heading) bool { return h.in(rankHeadings) }) {
+		if g.headings[column] != "pl" || column < g.playerColumn() {
+			g.use(column, Rank)
+			return
+		}
+	}
 }
 
 // tiebreakColumns returns the columns whose headings start with tiebreak, or else are the names of the board's tie-breaks.
@@ -218,9 +226,9 @@ func (g guesser) guessScore() (doubt string) {
 	return "no heading says which column is the score"
 }
 
-// ofKind returns the unused columns whose samples are of one of the kinds.
+// ofKind returns the unused columns, other than ranks, whose samples are of one of the kinds.
 func (g guesser) ofKind(kinds ...Kind) []int {
-	return slices.DeleteFunc(g.unused(func(heading) bool { return true }), func(column int) bool { return !slices.Contains(kinds, g.kind(column)) })
+	return slices.DeleteFunc(g.unused(func(h heading) bool { return !h.in(rankHeadings) }), func(column int) bool { return !slices.Contains(kinds, g.kind(column)) })
 }
 
 func (g guesser) doubtOf(candidates []int, role string) string {

@@ -1,6 +1,8 @@
 package sheet
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/rankcast/rankcast/rank"
@@ -16,6 +18,9 @@ type rankOrder struct {
 	// winner is the row ranked first, until the ranks start again. above and below count the later rows whose scores are higher and lower.
 	winner       rankedLine
 	above, below votes
+
+	// These count the rows that are ranked behind the one before, by how their scores compare with its.
+	rises, falls, ties votes
 }
 
 type rankedLine struct {
@@ -43,6 +48,7 @@ func (o *rankOrder) add(in record, score float64, scored bool) {
 	}
 	o.compareWithWinner(a)
 	b := o.previous
+	o.compareWithPrevious(a)
 	if o.previous = a; b.rank == 0 || a.rank == b.rank || a.score == b.score {
 		return
 	}
@@ -53,6 +59,18 @@ func (o *rankOrder) add(in record, score float64, scored bool) {
 		o.high.add(a, b)
 	} else {
 		o.low.add(a, b)
+	}
+}
+
+func (o *rankOrder) compareWithPrevious(a rankedLine) {
+	switch b := o.previous; {
+	case b.rank == 0 || a.rank <= b.rank:
+	case a.score > b.score:
+		o.rises.add(b, a)
+	case a.score < b.score:
+		o.falls.add(b, a)
+	default:
+		o.ties.add(b, a)
 	}
 }
 
@@ -105,14 +123,36 @@ func (r *Reader) beatsWinner() votes {
 	if r.ranks.above.count+r.ranks.below.count == 0 {
 		return votes{}
 	}
-	var order rank.Order
-	if s := r.target.Settings; s != nil {
-		order = s.Order
-	} else {
-		order = r.Suggest().Order
-	}
-	if order == rank.OrderAsc {
+	if r.boardOrder() == rank.OrderAsc {
 		return r.ranks.below
 	}
 	return r.ranks.above
+}
+
+// boardOrder returns the order of the board, or of the one that would be made for the file.
+func (r *Reader) boardOrder() rank.Order {
+	if s := r.target.Settings; s != nil {
+		return s.Order
+	}
+	return r.Suggest().Order
+}
+
+// RankWarning names two rows that the board would not rank as the file does, or returns "". Call it after the last row.
+func (r *Reader) RankWarning() string {
+	against, ties := r.ranks.rises, r.ranks.ties
+	if r.boardOrder() == rank.OrderAsc {
+		against = r.ranks.falls
+	}
+	if s := r.target.Settings; r.Has(Tiebreak) || s != nil && s.Ties == rank.TiesFirst {
+		ties = votes{}
+	}
+	v := cmp.Or(against, ties)
+	if v.count == 0 || r.isExport {
+		return ""
+	}
+	advice := "their scores are equal, so they share a rank unless a column is made a tie-break"
+	if against.count > 0 {
+		advice = "its score is worse, so check that the right column is the score"
+	}
+	return fmt.Sprintf("the file ranks line %d ahead of line %d, but %s", v.better, v.worse, advice)
 }

@@ -39,7 +39,10 @@ func TestScoresAsPeopleWriteThem(t *testing.T) {
 		"DNF":     {"DNF", "DNF."},
 		"Retired": {"Retired"},
 		"skip 2":  {"", "-", "—", "--", "N/A", "n/a", "#N/A", "--:--", `\N`, "k.A."},
-		"32":      {"32*", "32 †", "32[a]"},
+		"32":      {"32*", "32 †", "32[a]", "32 PB", "32(SB)", "32 Q, =WR"},
+		"1145":    {"19:05 PB", "19:05 (PB)", "19:05q"},
+		"NT":      {"NT"},
+		"abs":     {"abs"},
 	} {
 		for _, cell := range cells {
 			rows, r, err := readAll("player\tscore\n\t\nann\t"+cell+"\n", sheet.Options{}, sheet.Target{})
@@ -116,6 +119,13 @@ func TestTablesAsTheyAreKept(t *testing.T) {
 		"any status without a score": {
 			file: "Name,Points,Status\nAda,3,Finished\nBen,,Gearbox\nCy,2,dq", want: "Ada 3, Ben Gearbox, Cy 2 dq", settings: `"desc","decimals":0`,
 		},
+		"games played":             {file: "Team,Pl,W,Pts\nAda,10,8,25\nBen,9,7,22\nCy,8,1,4", want: "Ada 25, Ben 22, Cy 4", settings: `"desc","decimals":0`},
+		"a place and games played": {file: "Pl,Boat,Name,Pl,Pts\n1,Tern,Ada,3,4\n2,Gull,Ben,2,7", want: "Ada 4, Ben 7", settings: `"asc","decimals":0`},
+		"money with no last zero":  {file: "Name,Amount\nAda,$1.5\nBen,$2", want: "Ada 1.5, Ben 2", settings: `"desc","decimals":2,"format":{"kind":"number","prefix":"$"}`},
+		"a golfer who missed a round": {
+			file: "Name,R1,R2,R3\nAda,+1,E,\nBen,-1,WD,", mapped: []string{"name:Name", "score:R1", "score:R2", "score:R3"},
+			want: "Ada 1, Ada 0, Ben -1, Ben WD", settings: `"asc","decimals":0,"format":{"kind":"par"},"min_scores":2`,
+		},
 		"low points win": {file: "Rank,Name,Total\n1st,Ada,6\n2nd,Ben,7", want: "Ada 6, Ben 7", settings: `"asc","decimals":0`},
 		"rounds": {
 			file: "Name,2025,2026,id\nAda,3,4,a\nBen,,DNF,b\nCy,-,,c\nSum,3,4,", mapped: []string{"name:#1", "score:#2", "score:#3", "id:#4"},
@@ -151,6 +161,23 @@ func TestAFileForANewBoardMayLeaveItsPointsInDoubt(t *testing.T) {
 	_, r, err := readAll("name,score\nAda,1.250\nBen,9.800", sheet.Options{}, sheet.Target{})
 	require.NoError(t, err)
 	require.Equal(t, 3, r.Suggest().Decimals)
+}
+
+func TestRanksThatTheScoresDoNotGiveArePointedOut(t *testing.T) {
+	t.Parallel()
+	for file, want := range map[string]string{
+		"Pos,Team,Pts\n1,A,25\n2,B,22\n3,C,22":                                       "line 3 ahead of line 4, but their scores are equal",
+		"Rank,Country,Gold,Total\n1,A,9,20\n2,B,8,15\n3,C,7,9\n4,D,6,11\n5,E,1,2":    "line 4 ahead of line 5, but its score is worse",
+		"Pos,Name,Time\n1,A,1:00\n2,B,1:10\n3,C,1:30\n4,D,1:20\n5,E,1:40":            "line 4 ahead of line 5, but its score is worse",
+		"Pos,Team,Pts\n1,A,25\n2=,B,22\n2=,C,22":                                     "",
+		"Pos,Team,Pts,Tiebreak\n1,A,22,5\n2,B,22,4":                                  "",
+		"Pos,Name,Time\n1,Ada,40:00\n2,Ben,41:00\n3,Cy,42:00\n1,Di,30:00\n2,E,31:00": "",
+	} {
+		_, r, err := readAll(file, sheet.Options{}, sheet.Target{})
+		require.NoError(t, err, file)
+		assert.Contains(t, r.RankWarning(), want, file)
+		assert.Equal(t, want == "", r.RankWarning() == "", file)
+	}
 }
 
 func TestAFileThatWouldGiveAWrongTableIsRefused(t *testing.T) {

@@ -21,6 +21,8 @@ type Suggestion struct {
 	Round    bool           `json:"round,omitzero"`
 	Format   *rank.Format   `json:"format,omitzero"`
 	Tiebreak rank.Tiebreaks `json:"tiebreak,omitzero"`
+
+	MinScores int `json:"min_scores,omitzero"`
 }
 
 // Suggest returns the settings for the rows that have been read. The file's Target must have no settings.
@@ -28,7 +30,7 @@ func (r *Reader) Suggest() *Suggestion {
 	s := &Suggestion{History: rank.HistoryAll}
 	var lowWins bool
 	for _, column := range r.scores {
-		s.Decimals, lowWins = max(s.Decimals, s.keep(r.columns[column].decimals)), lowWins || r.lowWins(column)
+		s.Decimals, lowWins = max(s.Decimals, s.keep(r.columns[column].decimalsNeeded())), lowWins || r.lowWins(column)
 		s.Format = cmp.Or(s.Format, r.formatOf(column))
 	}
 	all := &r.totals.all
@@ -38,6 +40,10 @@ func (r *Reader) Suggest() *Suggestion {
 		}
 	}
 	s.Order = cmp.Or(r.ranks.order(), orderOf(lowWins))
+	rounds := len(slices.DeleteFunc(slices.Clone(all.counts), func(scores int) bool { return scores == 0 }))
+	if s.Order == rank.OrderAsc && rounds > 1 {
+		s.MinScores = rounds // or else a player who missed a round would lead
+	}
 	for i, column := range r.columnsOf(Tiebreak) {
 		t := rank.Tiebreak{Name: r.tiebreakName(column), Order: orderOf(r.lowWins(column)), Decimals: points.Scale(s.keep(r.columns[column].decimals))}
 		if t.Name == "" || slices.ContainsFunc(s.Tiebreak, func(other rank.Tiebreak) bool { return other.Name == t.Name }) {
@@ -47,6 +53,16 @@ func (r *Reader) Suggest() *Suggestion {
 	}
 	return s
 }
+
+// decimalsNeeded is the most that a value is written with, but money with any has two: a workbook stores $1.50 as 1.5.
+func (c *columnState) decimalsNeeded() int {
+	if c.decimals == 1 && currencies.MatchString(c.unit.prefix+c.unit.suffix) {
+		return 2
+	}
+	return c.decimals
+}
+
+var currencies = wholly(currency)
 
 // keep returns how many of a column's decimals a board can keep, and sets Round if that is not all.
 func (s *Suggestion) keep(decimals int) int {

@@ -10,7 +10,7 @@ import { parseExact } from "../../ui/exact-json.js";
 /** @typedef {{count: number, examples: {line: number, reason: string}[]}} Skipped */
 /** @typedef {{player: string, name?: string, line?: number, similar?: Person[]}} Person */
 /** @typedef {Person & {rank: number, score: number, tiebreak?: number | number[], new?: boolean}} TopRow */
-/** @typedef {{rows: number, skipped: Skipped, file: Description, settings: Partial<Settings>}} Inspection */
+/** @typedef {{rows: number, skipped: Skipped, file: Description, settings: Partial<Settings>, warning?: string}} Inspection */
 
 /**
  * @typedef {{id: string, finished: boolean, rows: number, done: number, duplicates: number, refused: number,

@@ -3,7 +3,7 @@
 /** @import { Client, Settings } from "../../../client.js" */
 /** @import { Inspection } from "./api.js" */
 import { element } from "../../ui/dom.js";
-import { formatCount } from "../../ui/format.js";
+import { asSentence, formatCount } from "../../ui/format.js";
 import { examineFile } from "./api.js";
 import { fileChooser } from "./chooser.js";
 import { FileReading } from "./reading.js";
@@ -28,7 +28,8 @@ export class FileInspection {
         this.#isRead = true;
         onRead(settingsFor(file, found));
         const text = `Found ${formatCount(found.rows, "score")}. Check the settings below, and create the board to see its table.`;
-        return { file: found.file, result: [element("p", { class: "outcome" }, text)] };
+        const warning = found.warning ? element("p", { class: "warning" }, asSentence(found.warning)) : "";
+        return { file: found.file, result: [warning, element("p", { class: "outcome" }, text)] };
       });
       this.#reading.onCheck = () => (this.#isRead = false);
       this.#holder.replaceChildren(this.#reading.element);

@@ -4,7 +4,7 @@
 /** @import { Person, Report, Skipped } from "./api.js" */
 import { tiebreakFacts } from "../../admin/tiebreaks.js";
 import { element } from "../../ui/dom.js";
-import { note } from "../../ui/form.js";
+import { actions, button, note } from "../../ui/form.js";
 import {
   asSentence,
   displayName,
@@ -22,15 +22,16 @@ const quoted = (/** @type {Person} */ person) => `“${displayName(person)}”`;
 /**
  * @param {Settings} settings
  * @param {Report} report
+ * @param {(map: string[]) => void} useMap Previews the file again, with other columns.
  */
-export function previewParts(settings, report) {
+export function previewParts(settings, report, useMap) {
   const { top, ignored } = report;
   return [
     element("h3", {}, "The table that it would give"),
     element("p", {}, describeCounts(report)),
     top.length > 0 ? topTable(settings, report) : note("Nobody would have a rank in the board’s current table."),
     ...doubts(settings, report),
-    ...nearMatches(report),
+    ...nearMatches(report, useMap),
     ...newPlayers(report),
     ...skippedParts(report.skipped),
     ignored.length > 0 ? note(`Columns that are not imported: ${ignored.join(", ")}.`) : "",
@@ -44,6 +45,7 @@ export function previewParts(settings, report) {
  */
 function doubts({ windows }, { file: { columns, backup }, message }) {
   const total = /line \d+ is labelled as a total[^;]*/.exec(message)?.[0];
+  const ranks = /the file ranks line [^;]*/.exec(message)?.[0];
   const isUndated =
     !backup &&
     windows.some(({ every, last, decay }) => every || last || decay) &&
@@ -51,6 +53,7 @@ function doubts({ windows }, { file: { columns, backup }, message }) {
   const dates = isUndated && columns.find(({ kind, field }) => kind === "date" && !field);
   return [
     total && asSentence(total),
+    ranks && asSentence(ranks),
     dates &&
       `These scores would count for today. To count each on its own day, set “${dates.heading || `Column ${dates.position}`}” to Date.`,
   ].flatMap((text) => (text ? element("p", { class: "warning" }, text) : []));
@@ -101,13 +104,23 @@ function topTable(settings, { top }) {
   );
 }
 
-/** @param {Report} report */
-function nearMatches({ newcomers }) {
+/**
+ * A column called Player is read as exact ids, but often has names. Read as those, case and spacing do not count.
+ * @param {Report} report
+ * @param {(map: string[]) => void} useMap
+ */
+function nearMatches({ newcomers, file }, useMap) {
   const items = newcomers.flatMap((person) =>
     person.similar ? `Line ${person.line}: ${quoted(person)} is like ${and(person.similar.map(quoted))}.` : [],
   );
-  const advice = "These would be separate players. If they are the same, correct the file and choose it again.";
-  return items.length > 0 ? [warningList("Near matches", advice, items)] : [];
+  if (items.length === 0) return [];
+  if (file.backup || file.columns.some(({ field }) => field === "name")) {
+    const advice = "These would be separate players. If they are the same, correct the file and choose it again.";
+    return [warningList("Near matches", advice, items)];
+  }
+  const advice = "These would be separate players. If only capitals or spaces differ, you can join them.";
+  const join = button("Join the same names", () => useMap(file.map.map((entry) => entry.replace(/^player:/, "name:"))));
+  return [warningList("Near matches", advice, items), actions(join)];
 }
 
 /** @param {Report} report */

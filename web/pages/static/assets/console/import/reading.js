@@ -91,6 +91,12 @@ export class FileReading {
     this.#setAnswers([...this.choices.answers.filter(({ topic }) => topic !== answer.topic), answer]);
   }
 
+  /** @param {string[]} map */
+  useMap(map) {
+    this.choices.map = map;
+    this.#setAnswers(this.choices.answers);
+  }
+
   /** @param {Answer[]} answers */
   #setAnswers(answers) {
     this.choices.answers = answers;

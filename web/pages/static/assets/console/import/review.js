@@ -41,7 +41,8 @@ export function reviewFile(admin, settings, choices, runImport) {
       if (report.already_imported) return repeats.sameFile(report);
       const question = !hasPlan && repeats.sameName(report);
       const hasOthers = imports.length > 0 || report.new_players < report.players || report.top.some((row) => !row.new);
-      const result = [...previewParts(settings, report), confirmation(query, report, hasOthers && !hasPlan)];
+      const preview = previewParts(settings, report, (map) => reading.useMap(map));
+      const result = [...preview, confirmation(query, report, hasOthers && !hasPlan)];
       return question || { file: report.file, result };
     } catch (error) {
       return (error instanceof Refusal && repeats.refused(error)) || Promise.reject(error);
