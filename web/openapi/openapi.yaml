@@ -185,7 +185,7 @@ x-pieces:
       properties: {id: *text, struck: {type: integer, description: The rows that the import had counted.}}
     backup: {type: boolean, description: It restored an export of every score.}
   - &person {player: *text, name: *text}
-  - &similar {type: array, items: {type: object, required: [player], properties: *person}, description: "Others whose name or id differs only in case, spacing or accents."}
+  - &similar {type: array, items: {type: object, required: [player], properties: *person}, description: "Others whose name or id differs only in case, spacing, accents or word order."}
   - &skipped
     type: object
     description: The rows that were left out, and the first 20.

@@ -325,11 +325,12 @@ func TestResolveFindsWholeNamesAndIDs(t *testing.T) {
 		g := newGame(t, site(), names.New(), `{"shards":3}`)
 		g.post(scoreOf("u1", "Zoë Chen", 1), scoreOf("Otters", "", 1), scoreOf("u2", "Sam", 1), scoreOf("sam", "Samuel", 1), scoreOf("bo", "Bo", 1))
 		g.patch("Otters", rank.Patch{Hidden: new(true)})
-		matches, err := g.Resolve(t.Context(), g.board(), []string{" ZOE\u0308\u00a0 chen", "Zoe Chen", "Zoë", "otters", "U1", "Sam", "BO"})
+		matches, err := g.Resolve(t.Context(), g.board(), []string{" ZOE\u0308\u00a0 chen", "Zoe Chen", "CHEN, Zoë", "Zoë", "otters", "U1", "Sam", "BO"})
 		require.NoError(t, err)
 		zoe := []names.Player{{ID: "u1", Name: "Zoë Chen"}}
 		require.Equal(t, []names.Match{
 			{Players: zoe},
+			{Near: zoe},
 			{Near: zoe},
 			{},
 			{Players: []names.Player{{ID: "Otters"}}},

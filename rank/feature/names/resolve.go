@@ -16,7 +16,7 @@ type Match struct {
 	// Players have a name or an id with the same Key. If there are none the name is new, and if several it is ambiguous.
 	Players []Player
 
-	// Near are the others whose name or id has the same LooseKey.
+	// Near are the others whose name or id has the same NearKey.
 	Near []Player
 }
 
@@ -25,11 +25,11 @@ type Match struct {
 func (f *Feature) Resolve(ctx context.Context, b *rank.Board, names []string) ([]Match, error) {
 	exact, loose := make(map[string][]Player, len(names)), make(map[string][]Player, len(names))
 	for _, name := range names {
-		exact[Key(name)], loose[LooseKey(name)] = nil, nil
+		exact[Key(name)], loose[NearKey(name)] = nil, nil
 	}
 	err := f.eachPlayer(ctx, b, func(p Player) {
 		for _, text := range [...]string{p.ID, p.Name} {
-			if text != "" && addFit(loose, LooseKey(text), p) {
+			if text != "" && addFit(loose, NearKey(text), p) {
 				addFit(exact, Key(text), p)
 			}
 		}
@@ -41,7 +41,7 @@ func (f *Feature) Resolve(ctx context.Context, b *rank.Board, names []string) ([
 	for i, name := range names {
 		match := &matches[i]
 		match.Players = exact[Key(name)]
-		for _, p := range loose[LooseKey(name)] {
+		for _, p := range loose[NearKey(name)] {
 			if Key(p.ID) != Key(name) && Key(p.Name) != Key(name) {
 				match.Near = append(match.Near, p)
 			}

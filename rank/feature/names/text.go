@@ -1,6 +1,7 @@
 package names
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -26,6 +27,17 @@ func LooseKey(name string) string {
 		return key
 	}
 	return singleSpaced(plainLetters.Replace(strings.Map(dropAccent, key)))
+}
+
+// NearKey is LooseKey without the order of the words, so that "Lee, Ann" has the same as "Ann Lee".
+func NearKey(name string) string {
+	key := LooseKey(name)
+	if !strings.ContainsAny(key, " ,") {
+		return key
+	}
+	words := strings.FieldsFunc(key, func(r rune) bool { return r == ' ' || r == ',' })
+	slices.Sort(words)
+	return strings.Join(words, " ")
 }
 
 // plainLetters spells, as people type them, the letters that Unicode does not split into a base and an accent.

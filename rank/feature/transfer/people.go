@@ -38,7 +38,7 @@ type Newcomer struct {
 	Person
 	Line int `json:"line"`
 
-	// Similar are others, on the board or in the file, whose name or id differs only in case, spacing or accents.
+	// Similar are others, on the board or in the file, whose name or id differs only in case, spacing, accents or word order.
 	Similar []Person `json:"similar,omitempty"`
 }
 
@@ -143,7 +143,7 @@ func (im *importer) findNewcomers(ctx context.Context) error {
 	}
 	alike := map[string][]Person{}
 	for _, n := range im.newcomers {
-		if key := names.LooseKey(n.shown()); len(alike[key]) <= maxSimilar {
+		if key := names.NearKey(n.shown()); len(alike[key]) <= maxSimilar {
 			alike[key] = append(alike[key], n.Person)
 		}
 	}
@@ -151,7 +151,7 @@ func (im *importer) findNewcomers(ctx context.Context) error {
 		for _, other := range im.near[n.Player] {
 			n.Similar = append(n.Similar, Person{other.ID, other.Name})
 		}
-		n.Similar = slices.DeleteFunc(append(n.Similar, alike[names.LooseKey(n.shown())]...), func(p Person) bool { return p.Player == n.Player })
+		n.Similar = slices.DeleteFunc(append(n.Similar, alike[names.NearKey(n.shown())]...), func(p Person) bool { return p.Player == n.Player })
 		if len(n.Similar) > 0 {
 			im.newcomers[i].Similar = n.Similar[:min(len(n.Similar), maxSimilar)]
 		}

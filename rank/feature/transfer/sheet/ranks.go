@@ -24,8 +24,8 @@ type rankOrder struct {
 }
 
 type rankedLine struct {
-	line, rank int
-	score      float64
+	line, rank, rounds int
+	score              float64
 }
 
 // votes counts the pairs of rows that agree with an order, and has the lines of the first.
@@ -37,19 +37,27 @@ func (v *votes) add(better, worse rankedLine) {
 	}
 }
 
-func (o *rankOrder) add(in record, score float64, scored bool) {
-	if o.column < 0 || !scored {
+// add takes a row's results, and their values. Several are summed, and compared only with those of a row that has as many.
+func (o *rankOrder) add(in record, results []result, values []float64) {
+	if o.column < 0 {
 		return
+	}
+	a := rankedLine{line: in.line}
+	for i, v := range results {
+		if v.number != "" {
+			a.score, a.rounds = a.score+values[i], a.rounds+1
+		}
 	}
 	digits := strings.TrimLeft(in.cell(o.column), "T=#' ") // as in T3, =3 and 3rd
-	a := rankedLine{in.line, atoi(digits[:len(digits)-len(strings.TrimLeft(digits, "0123456789"))]), score}
-	if a.rank == 0 {
+	if a.rank = atoi(digits[:len(digits)-len(strings.TrimLeft(digits, "0123456789"))]); a.rank == 0 || a.rounds == 0 {
 		return
 	}
-	o.compareWithWinner(a)
+	if len(results) == 1 { // a sum shows only the order, since the best round may count, or the worst be dropped
+		o.compareWithWinner(a)
+		o.compareWithPrevious(a)
+	}
 	b := o.previous
-	o.compareWithPrevious(a)
-	if o.previous = a; b.rank == 0 || a.rank == b.rank || a.score == b.score {
+	if o.previous = a; a.rounds != b.rounds || a.rank == b.rank || a.score == b.score {
 		return
 	}
 	if a.rank > b.rank {

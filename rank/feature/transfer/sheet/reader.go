@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/rankcast/rankcast/rank"
 )
 
 // A Reader reads the scores of a file in constant memory.
@@ -147,7 +149,7 @@ func (r *Reader) whyNotScores(in record) string {
 	player, score := r.playerColumn(), in.cell(r.scores[0])
 	switch {
 	case score == "":
-	case score == r.header.cell(r.scores[0]) && in.cell(player) == r.header.cell(player):
+	case strings.EqualFold(score, r.header.cell(r.scores[0])) && strings.EqualFold(in.cell(player), r.header.cell(player)):
 		return "it repeats the header"
 	case isFirst && r.separator == '|' && strings.Trim(strings.Join(in.cells, ""), "-:") == "":
 		return "it underlines the header"
@@ -186,9 +188,21 @@ func (r *Reader) readResults(in record) (err error) {
 			if r.results[i].amount, err = r.readAmount(in, column); err != nil {
 				return err
 			}
+			if r.isUntimed(column, r.results[i].amount) {
+				r.results[i] = result{}
+			}
 		}
 	}
 	return nil
+}
+
+// isUntimed reports whether an amount is the 0:00:00 that timing programs give a runner who did not finish, and that would win.
+func (r *Reader) isUntimed(column int, a amount) bool {
+	if s := r.target.Settings; !a.isTime || strings.Trim(string(a.number), "0.") != "" || s != nil && s.Order != rank.OrderAsc {
+		return false
+	}
+	h := headingOf(r.header.cell(column))
+	return h.in(timeHeadings) && h.scoreTier() > 0 // so not a gap or a penalty
 }
 
 // hasScore reports whether a record has a result, an event or a status.

@@ -122,6 +122,16 @@ func TestTablesAsTheyAreKept(t *testing.T) {
 		"games played":             {file: "Team,Pl,W,Pts\nAda,10,8,25\nBen,9,7,22\nCy,8,1,4", want: "Ada 25, Ben 22, Cy 4", settings: `"desc","decimals":0`},
 		"a place and games played": {file: "Pl,Boat,Name,Pl,Pts\n1,Tern,Ada,3,4\n2,Gull,Ben,2,7", want: "Ada 4, Ben 7", settings: `"asc","decimals":0`},
 		"money with no last zero":  {file: "Name,Amount\nAda,$1.5\nBen,$2", want: "Ada 1.5, Ben 2", settings: `"desc","decimals":2,"format":{"kind":"number","prefix":"$"}`},
+		"runners who were not timed": {
+			file: "Name,Chip Time\nAda,19:05\nBen,00:00:00\nNAME,CHIP TIME\nCy,0:00.00", want: "Ada 1145, skip 3, skip 4, skip 5", settings: `"asc","decimals":0,"format":{"kind":"time"}`,
+		},
+		"rounds whose ranks say that low wins": {
+			file: "Pos,Name,R1,R2\n1,Ada,72,66\n2,Ben,70,71\n3,Cy,69,-", mapped: []string{"name:Name", "score:R1", "score:R2", "rank:Pos"},
+			want: "Ada 72, Ada 66, Ben 70, Ben 71, Cy 69", settings: `"asc","decimals":0,"min_scores":2`,
+		},
+		"no penalty": {
+			file: "Name,Penalty Time\nAda,0:00\nBen,0:10", mapped: []string{"name:Name", "score:Penalty Time"}, want: "Ada 0, Ben 10", settings: `"asc","decimals":0,"format":{"kind":"time"}`,
+		},
 		"a golfer who missed a round": {
 			file: "Name,R1,R2,R3\nAda,+1,E,\nBen,-1,WD,", mapped: []string{"name:Name", "score:R1", "score:R2", "score:R3"},
 			want: "Ada 1, Ada 0, Ben -1, Ben WD", settings: `"asc","decimals":0,"format":{"kind":"par"},"min_scores":2`,

@@ -44,8 +44,8 @@ func (r *Reader) emit(in record, results []result) error {
 		r.ready = append(r.ready, row)
 	}
 	r.totals.add(results)
-	if status == "" && len(results) == 1 {
-		r.ranks.add(in, r.totals.last[0], results[0].number != "")
+	if status == "" {
+		r.ranks.add(in, results, r.totals.last)
 	}
 	return nil
 }
