@@ -26,6 +26,8 @@ const (
 	repeatLogEvery = time.Minute
 )
 
+var errReplaced = errors.New("another node is reading the queue")
+
 // A consumer is one node's work on one queue. The node that started last reads the queue, and the others stand by.
 // That is only to save work, as it does no harm if several read at once. So it needs no lease, and an idle queue causes no write.
 type consumer struct {
@@ -74,17 +76,11 @@ func (c *consumer) readOrStandBy(ctx context.Context) error {
 		return err
 	}
 	if reader := c.polled.Reader; c.hasRead && reader != "" && reader != c.node && c.stalls < maxStalls {
-		if c.status().Backlog == 0 || !maps.Equal(c.polled.Cursors, c.failedAt) {
-			c.readFailure = nil
-		}
-		return c.readFailure // or nodes that take turns to fail would each look well in between
+		return c.standingFailure()
 	}
 	cp, err := c.editCheckpoint(ctx, func(cp *checkpoint) error {
-		if cp.Reader != c.node {
-			cp.Reader, cp.Saves = c.node, cp.Saves+1
-		}
-		if c.Replay && !c.hasRead {
-			clear(cp.Cursors)
+		if cp.Reader = c.node; c.Replay && !c.hasRead {
+			cp.rewind()
 		}
 		return nil
 	})
@@ -95,9 +91,30 @@ func (c *consumer) readOrStandBy(ctx context.Context) error {
 		c.feature.host.Log().Info("this node is reading a queue", "queue", c.Name)
 	}
 	c.hasRead = true
-	if err = c.read(ctx, cp); !errors.Is(err, errReplaced) {
-		c.readFailure, c.failedAt = err, cp.Cursors
+	p := &progress{consumer: c, stored: cp, cursors: maps.Clone(cp.Cursors)}
+	if err = c.read(ctx, p); !errors.Is(err, errReplaced) {
+		c.readFailure, c.failedAt = err, p.cursors
 	}
+	return err
+}
+
+// standingFailure returns why this node last failed to read, until the queue has got past that place.
+// Otherwise a queue would look well during each new try, on this node or another.
+func (c *consumer) standingFailure() error {
+	if c.status().Backlog == 0 || !maps.Equal(c.polled.Cursors, c.failedAt) {
+		c.readFailure = nil
+	}
+	return c.readFailure
+}
+
+// resign leaves the queue to the other nodes.
+func (c *consumer) resign(ctx context.Context) error {
+	_, err := c.editCheckpoint(ctx, func(cp *checkpoint) error {
+		if cp.Reader == c.node {
+			cp.Reader = ""
+		}
+		return nil
+	})
 	return err
 }
 
@@ -110,7 +127,8 @@ func (c *consumer) poll(ctx context.Context) error {
 		}
 	}
 	backlog, err := c.measure(ctx, cp.Cursors)
-	if c.stalls++; backlog == 0 || cp.Saves != c.polled.Saves || storeErr != nil {
+	hasMoved := cp.Reader != c.polled.Reader || !maps.Equal(cp.Cursors, c.polled.Cursors)
+	if c.stalls++; backlog == 0 || hasMoved || storeErr != nil {
 		c.stalls = 0
 	}
 	if c.polled = cp; err == nil {
@@ -141,7 +159,7 @@ func (c *consumer) startAfreshIfSafe(ctx context.Context, cause error) (err erro
 	}
 	c.feature.host.Log().Warn("a queue has changed, and no board has scores from it, so it is read from its start", "queue", c.Name, "cause", cause)
 	_, err = c.editCheckpoint(ctx, func(cp *checkpoint) error {
-		*cp = checkpoint{Reader: c.node, Saves: cp.Saves + 1}
+		*cp = checkpoint{Reader: c.node}
 		return nil
 	})
 	return err

@@ -38,7 +38,7 @@ func (c *consumer) countOnBoard(ctx context.Context, name string, items []*item)
 	err := c.feature.host.WithBoard(ctx, name, func(b *rank.Board) error {
 		byShard := make([][]*item, b.Shards)
 		for _, it := range items {
-			if !it.done { // or it was committed in an earlier try, under older settings
+			if !it.done { // or it was skipped, or committed in an earlier try under older settings
 				shard := b.ShardOf(string(it.score.Player))
 				byShard[shard] = append(byShard[shard], it)
 			}

@@ -30,7 +30,7 @@ type item struct {
 
 	// What became of it.
 	done      bool
-	skippedBy Position // its shard's position, if that was not before the message
+	skippedBy Position // if it was skipped, the position that it was not past
 	refusal   error
 	refusedIn *rank.Shard // set if that shard holds the refusal
 }

@@ -1,8 +1,8 @@
 // Package queue counts scores that come from a queue, such as a Redis stream or a Kafka topic. Package source connects to those.
 //
 // Each message counts once. Every shard of a board stores how far it has come in each partition, in the commit that counts the
-// scores, and skips whatever is not past that position. Nothing else is needed for that promise. The checkpoint in the catalog
-// only saves work: it says where to resume, and which node is reading.
+// scores, and skips whatever is not past that position. The checkpoint in the catalog says where to resume, and
+// which node is reading. It also covers a reset, which discards the board's positions while some messages may be read again.
 package queue
 
 import (
@@ -53,6 +53,7 @@ func New(queues ...Queue) (*Feature, error) {
 // Register implements rank.Feature.
 func (f *Feature) Register(h *rank.Host) {
 	f.host = h
+	h.OnBoardChange(discardBegun)
 	f.registerPlayerData()
 }
 

@@ -1,7 +1,9 @@
 package queue_test
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -41,18 +43,21 @@ func TestARestartResumesAndAReplayCountsNothingTwice(t *testing.T) {
 	assert.EqualValues(t, 9, s.queue.delivered.Load())
 }
 
+// renewals are the ways to discard the standings of the board "game".
+var renewals = map[string]func(*site) error{
+	"reset": func(s *site) error { return s.Reset(s.t.Context(), "game") },
+	"replace": func(s *site) error {
+		return s.Replace(s.t.Context(), "game", func(*rank.Draft) error { return nil })
+	},
+	"delete": func(s *site) error {
+		defer s.NewBoard(s.t, "game", `{}`)
+		return s.DeleteBoard(s.t.Context(), "game")
+	},
+}
+
 func TestNewStandingsForgetTheirPositionsAndFillOnlyFromAReplay(t *testing.T) {
 	t.Parallel()
-	for name, renew := range map[string]func(*site) error{
-		"reset": func(s *site) error { return s.Reset(s.t.Context(), "game") },
-		"replace": func(s *site) error {
-			return s.Replace(s.t.Context(), "game", func(*rank.Draft) error { return nil })
-		},
-		"delete": func(s *site) error {
-			defer s.NewBoard(s.t, "game", `{}`)
-			return s.DeleteBoard(s.t.Context(), "game")
-		},
-	} {
+	for name, renew := range renewals {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
 			s.NewBoard(t, "game", `{}`)
@@ -77,6 +82,89 @@ func TestNewStandingsForgetTheirPositionsAndFillOnlyFromAReplay(t *testing.T) {
 	}
 }
 
+// losesCheckpoint returns a store that commits nothing more to the catalog once it has committed to a board.
+func losesCheckpoint() *faultyStore {
+	var hasCounted atomic.Bool
+	return &faultyStore{fateOf: func(shard store.Shard) fate {
+		if shard != rank.CatalogShard {
+			hasCounted.Store(true)
+		} else if hasCounted.Load() {
+			return isLost
+		}
+		return succeeds
+	}}
+}
+
+func TestNewStandingsDoNotGetWhatCountedJustBeforeACrash(t *testing.T) {
+	t.Parallel()
+	for name, renew := range renewals {
+		for _, replay := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, ", replay ", replay), func(t *testing.T) {
+				s := newSite(t)
+				s.NewBoard(t, "game", `{}`)
+				s.queue.send(message("game", "ann", 1), message("late", "ann", 1))
+				n := s.startWith(queue.Queue{}, losesCheckpoint())
+				s.awaitScores("game", scores{"ann": "1"})
+				n.crash()
+
+				require.NoError(t, renew(s))
+				s.NewBoard(t, "late", `{}`)
+				s.queue.send(message("game", "bo", 1))
+				s.start(queue.Queue{Replay: replay})
+				want := scores{"bo": "1"}
+				if replay {
+					want["ann"] = "1"
+				}
+				s.awaitScores("game", want)
+				s.awaitScores("late", scores{"ann": "1"})
+			})
+		}
+	}
+}
+
+func TestMessagesThatFailedStillCountAfterAChangeOfShards(t *testing.T) {
+	s := newSite(t)
+	s.NewBoard(t, "game", `{}`)
+	s.queue.send(message("game", "ann", 1))
+	n := s.startWith(queue.Queue{}, &faultyStore{fateOf: func(shard store.Shard) fate {
+		if shard == rank.CatalogShard {
+			return succeeds
+		}
+		return isRefused
+	}})
+	n.awaitStatus(func(status queue.Status) bool { return errors.Is(status.Err, store.ErrFull) })
+	n.crash()
+
+	s.NewBoard(t, "game", `{"shards":2}`)
+	s.start(queue.Queue{})
+	s.awaitScores("game", scores{"ann": "1"})
+}
+
+func TestASlowNodeKeepsItsProgressThoughAnotherHasTakenOver(t *testing.T) {
+	s := newSite(t)
+	s.NewBoard(t, "game", `{}`)
+	s.queue.send(message("game", "ann", 1))
+	var waiting atomic.Int64
+	startSlow := func() (_ *node, proceed func()) {
+		gate, open := context.WithCancel(t.Context())
+		before := waiting.Load()
+		n := s.startWith(queue.Queue{}, &faultyStore{fateOf: func(shard store.Shard) fate {
+			if shard != rank.CatalogShard {
+				waiting.Add(1)
+				<-gate.Done()
+			}
+			return succeeds
+		}})
+		require.Eventually(t, func() bool { return waiting.Load() > before }, patience, tick)
+		return n, open
+	}
+	first, proceed := startSlow()
+	startSlow()
+	proceed()
+	first.awaitStatus(func(status queue.Status) bool { return status.Backlog == 0 })
+	assert.EqualValues(t, 2, s.queue.delivered.Load(), "each node read the message once")
+}
+
 func TestAQueueThatEndsTooEarlyStops(t *testing.T) {
 	t.Parallel()
 	for name, checkpointIsLost := range map[string]bool{"before the checkpoint": false, "before a shard's position": true} {
@@ -84,15 +172,11 @@ func TestAQueueThatEndsTooEarlyStops(t *testing.T) {
 			s := newSite(t)
 			s.NewBoard(t, "game", `{}`)
 			s.queue.send(message("game", "ann", 1), message("game", "ann", 1))
-			var hasCounted atomic.Bool
-			n := s.startWith(queue.Queue{}, &faultyStore{fateOf: func(shard store.Shard) fate {
-				if shard != rank.CatalogShard {
-					hasCounted.Store(true)
-				} else if checkpointIsLost && hasCounted.Load() {
-					return isLost
-				}
-				return succeeds
-			}})
+			faulty := &faultyStore{}
+			if checkpointIsLost {
+				faulty = losesCheckpoint()
+			}
+			n := s.startWith(queue.Queue{}, faulty)
 			s.awaitScores("game", scores{"ann": "2"})
 			n.stop()
 
@@ -210,6 +294,25 @@ func TestADeliveryThatFailsPartWayLosesNothing(t *testing.T) {
 			}})
 			s.awaitScores("game", scores{"ann": "2000", "bo": "1"})
 		})
+	}
+}
+
+func TestAQueueDoesNotLookWellDuringASlowFailure(t *testing.T) {
+	s := newSite(t)
+	s.NewBoard(t, "game", `{}`)
+	s.queue.send(message("game", "ann", 1))
+	var tries atomic.Int64
+	n := s.startWith(queue.Queue{}, &faultyStore{fateOf: func(shard store.Shard) fate {
+		if shard == rank.CatalogShard {
+			return succeeds
+		}
+		tries.Add(1)
+		time.Sleep(50 * time.Millisecond) // many polls
+		return isRefused
+	}})
+	n.awaitStatus(func(status queue.Status) bool { return status.Err != nil })
+	for until := tries.Load() + 2; tries.Load() < until; time.Sleep(tick) {
+		require.ErrorIs(t, n.status().Err, store.ErrFull)
 	}
 }
 

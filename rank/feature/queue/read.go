@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -11,8 +12,8 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/wait"
 )
 
-// saveEvery is the least time between two saves of a checkpoint, unless there are rejects.
-const saveEvery = 100 * time.Millisecond
+// saveDelay is how long a node waits for the next delivery, with which it would save the checkpoint anyway.
+const saveDelay = 100 * time.Millisecond
 
 // A delivery is what a source delivered at once, with its messages decoded.
 type delivery struct {
@@ -20,11 +21,10 @@ type delivery struct {
 	items   []*item
 }
 
-// read counts the messages after a checkpoint, until ctx ends or something fails. It fetches and
-// decodes the next delivery while it counts one. It moves the checkpoint's cursors.
-func (c *consumer) read(ctx context.Context, cp checkpoint) error {
+// read counts messages until ctx ends or something fails. It fetches and decodes the next delivery while it counts one.
+func (c *consumer) read(ctx context.Context, p *progress) error {
 	group, running := errgroup.WithContext(ctx)
-	deliveries, start := make(chan delivery), maps.Clone(cp.Cursors)
+	deliveries, start := make(chan delivery), maps.Clone(p.cursors)
 	group.Go(func() error {
 		return c.Source.Read(running, start, func(batches []Batch) error {
 			select {
@@ -36,15 +36,13 @@ func (c *consumer) read(ctx context.Context, cp checkpoint) error {
 		})
 	})
 	group.Go(func() error { return c.watch(running) })
-
-	p := &progress{consumer: c, checkpoint: cp}
 	group.Go(func() error { return p.follow(running, deliveries) })
 	err := group.Wait()
 
-	if ctx.Err() != nil {
-		p.Reader, p.unsaved = "", true
+	uncancelled := context.WithoutCancel(ctx)
+	if p.save(uncancelled, nil) == nil && ctx.Err() != nil { // if the save fails, some messages are read again
+		_ = c.resign(uncancelled) // if this fails, another node takes over a little later
 	}
-	_ = p.save(context.WithoutCancel(ctx)) // if this fails, a few messages are read again
 	return err
 }
 
@@ -58,7 +56,7 @@ func (c *consumer) watch(ctx context.Context) error {
 		case c.polled.Reader != c.node && err == nil:
 			return errReplaced
 		default:
-			c.report(err)
+			c.report(cmp.Or(err, c.standingFailure()))
 		}
 	}
 	return ctx.Err()
@@ -66,25 +64,26 @@ func (c *consumer) watch(ctx context.Context) error {
 
 // progress is how far a node has read, which may be ahead of the stored checkpoint.
 type progress struct {
-	checkpoint
 	consumer *consumer
-	unsaved  bool
-	savedAt  time.Time
+	cursors  Cursors
+	stored   checkpoint // as this node last saved it
 }
+
+func (p *progress) isSaved() bool { return maps.Equal(p.cursors, p.stored.Cursors) }
 
 // follow handles deliveries, and saves the checkpoint soon after each. It finishes one that it has begun even if ctx ends.
 func (p *progress) follow(ctx context.Context, deliveries <-chan delivery) (err error) {
 	uncancelled := context.WithoutCancel(ctx)
 	for err == nil && ctx.Err() == nil {
 		var due <-chan time.Time
-		if p.unsaved {
-			due = time.After(saveEvery - time.Since(p.savedAt))
+		if !p.isSaved() {
+			due = time.After(saveDelay)
 		}
 		select {
 		case d := <-deliveries:
 			err = p.handle(uncancelled, d)
 		case <-due:
-			err = p.save(uncancelled)
+			err = p.save(uncancelled, nil)
 		case <-ctx.Done():
 		}
 	}
@@ -95,6 +94,10 @@ func (p *progress) follow(ctx context.Context, deliveries <-chan delivery) (err 
 // is listed, so a node that reads the message again after a crash lists it.
 func (p *progress) handle(ctx context.Context, d delivery) error {
 	c := p.consumer
+	if err := p.save(ctx, d.items); err != nil {
+		return err
+	}
+	p.stored.skipDiscarded(d.items)
 	if err := c.count(ctx, d.items); err != nil {
 		return err
 	}
@@ -109,15 +112,15 @@ func (p *progress) handle(ctx context.Context, d delivery) error {
 		return err
 	}
 	for _, b := range d.batches {
-		p.advance(b.Partition, b.End)
+		p.cursors[b.Partition] = b.End
 	}
-	if p.unsaved = true; len(rejects) > 0 || time.Since(p.savedAt) >= saveEvery {
-		return p.save(ctx)
+	if len(rejects) > 0 {
+		return p.save(ctx, nil)
 	}
 	return nil
 }
 
-// checkEnd makes sure that the source reaches the positions by which shards have skipped messages.
+// checkEnd makes sure that the source reaches the positions by which messages were skipped.
 // The polls cannot, because a shard may be ahead of the checkpoint.
 func (p *progress) checkEnd(ctx context.Context, d delivery) error {
 	ahead := Cursors{}
@@ -137,24 +140,40 @@ func (p *progress) checkEnd(ctx context.Context, d delivery) error {
 func (p *progress) newRejects(d delivery) (rejects []storedReject) {
 	c := p.consumer
 	for _, b := range d.batches {
-		if b.Lost > 0 && b.End.Position.After(p.Furthest[b.Partition]) {
+		if b.Lost > 0 && b.End.Position.After(p.stored.Furthest[b.Partition]) {
 			c.feature.host.Log().Error("messages were deleted from a queue before they were read", "queue", c.Name, "partition", b.Partition, "messages", b.Lost)
 			rejects = append(rejects, c.rejectOfLoss(b))
 		}
 	}
 	for _, it := range d.items {
-		if it.refusal != nil && (it.refusedIn != nil || it.Position.After(p.Furthest[it.partition])) {
+		if it.refusal != nil && (it.refusedIn != nil || it.Position.After(p.stored.Furthest[it.partition])) {
 			rejects = append(rejects, c.rejectOf(it))
 		}
 	}
 	return rejects
 }
 
-func (p *progress) save(ctx context.Context) error {
-	if !p.unsaved {
+// save stores the cursors, and that the next items are about to be counted. It returns errReplaced if another node has taken over.
+//
+// It saves even then, unless that node has moved the cursors. Otherwise nodes that are
+// slow over a delivery could take it from each other again and again.
+func (p *progress) save(ctx context.Context, next []*item) error {
+	if p.isSaved() && len(next) == 0 {
 		return nil
 	}
-	err := p.consumer.saveCheckpoint(ctx, p.checkpoint)
-	p.unsaved, p.savedAt = err != nil, time.Now()
-	return err
+	stored, err := p.consumer.editCheckpoint(ctx, func(cp *checkpoint) error {
+		if !maps.Equal(cp.Cursors, p.stored.Cursors) {
+			return errReplaced
+		}
+		cp.advance(p.cursors)
+		cp.begin(next)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if p.stored = stored; stored.Reader != p.consumer.node {
+		return errReplaced
+	}
+	return nil
 }

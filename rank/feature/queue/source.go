@@ -19,7 +19,8 @@ type Source interface {
 	// Backlog returns the number of messages after the cursors.
 	Backlog(ctx context.Context, after Cursors) (int64, error)
 
-	// Read calls deliver with the messages after the cursors, and then with new ones as they come.
+	// Read calls deliver with the messages after the cursors, and then with new ones as they come. It gives a
+	// partition that has no cursor one at once, even if that is empty, so that any later loss is noticed.
 	// It returns when ctx ends, deliver fails, or the source does.
 	Read(ctx context.Context, after Cursors, deliver func([]Batch) error) error
 

@@ -13,13 +13,8 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/queue"
 )
 
-const (
-	// findPartitionsEvery is how often a reader looks for partitions that were added.
-	findPartitionsEvery = time.Second
-
-	// maxFetch is about how many bytes are fetched from a broker at once.
-	maxFetch = 8 << 20
-)
+// findPartitionsEvery is how often a reader looks for partitions that were added.
+const findPartitionsEvery = time.Second
 
 // A topic is a Kafka topic. It is only read: there is no consumer group, and no offset is committed to Kafka.
 // A record's position is the offset after it, so that the zero Position is before them all.
@@ -59,9 +54,9 @@ func (t *topic) Read(ctx context.Context, after queue.Cursors, deliver func([]qu
 	if err != nil {
 		return err
 	}
-	offsets, losses := e.resume(after)
-	if len(losses) > 0 {
-		if err = deliver(losses); err != nil {
+	offsets, moves := e.resume(after)
+	if len(moves) > 0 {
+		if err = deliver(moves); err != nil {
 			return err
 		}
 	}
@@ -92,21 +87,22 @@ func (t *topic) Read(ctx context.Context, after queue.Cursors, deliver func([]qu
 	}
 }
 
-// resume returns where to read each partition, and a batch for each in which unread records have expired.
-func (e extent) resume(cursors queue.Cursors) (offsets map[int32]kgo.Offset, losses []queue.Batch) {
+// resume returns where to read each partition, and an empty batch for each that has no cursor, or in which unread records have expired.
+func (e extent) resume(cursors queue.Cursors) (offsets map[int32]kgo.Offset, moves []queue.Batch) {
 	offsets = map[int32]kgo.Offset{}
 	for partition := range int32(len(e.starts)) {
-		c, start := parseTopicCursor(cursors[partition]), e.starts[partition]
-		if c.next < start {
-			skipped := topicCursor{start, e.topicID, noEpoch}
-			if c.next > 0 { // what went before the first reading was never expected
-				losses = append(losses, queue.Batch{Partition: partition, End: skipped.cursor(), Lost: start - c.next})
-			}
-			c = skipped
+		cursor, hasCursor := cursors[partition]
+		c, first := parseTopicCursor(cursor), topicCursor{e.starts[partition], e.topicID, noEpoch}
+		switch {
+		case !hasCursor: // what went before the first reading was never expected
+			c, moves = first, append(moves, queue.Batch{Partition: partition, End: first.cursor()})
+		case c.next < first.next:
+			moves = append(moves, queue.Batch{Partition: partition, End: first.cursor(), Lost: first.next - c.next})
+			c = first
 		}
 		offsets[partition] = kgo.NewOffset().At(c.next).WithEpoch(c.epoch)
 	}
-	return offsets, losses
+	return offsets, moves
 }
 
 // fetchFor delivers records for a length of time.

@@ -126,6 +126,10 @@ func TestKafkaRecordsThatExpireUnreadAreLost(t *testing.T) {
 	got := k.readAll()
 	assert.Equal(t, []string{"e"}, got.bodies)
 	assert.EqualValues(t, 2, got.lost)
+
+	k.send(1, "f", "g")
+	require.NoError(t, k.cluster.DeleteRecords("scores", 1, 1))
+	assert.EqualValues(t, 1, k.readAll().lost, "in a partition that was empty until now")
 }
 
 func TestAKafkaTopicThatHasChangedIsRefused(t *testing.T) {

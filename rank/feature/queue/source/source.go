@@ -13,8 +13,13 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/queue"
 )
 
-// maxName is the most characters in a queue's name. A Kafka topic may have 249.
-const maxName = 256
+const (
+	// maxName is the most bytes in a queue's name, which is part of some tables' names. A Kafka topic may have 249.
+	maxName = 256
+
+	// maxFetch is about how many bytes are fetched from a server at once.
+	maxFetch = 8 << 20
+)
 
 var errURL = errors.New("a queue's URL must look like redis://HOST:PORT?stream=NAME or kafka://HOST:PORT?topic=NAME, with any password and any other @ percent-encoded")
 
@@ -42,6 +47,9 @@ func Open(rawURL string) (q queue.Queue, err error) {
 		return q, errURL
 	}
 	q.Name = cmp.Or(q.Name, kind+":"+log)
+	if len(q.Name) > maxName {
+		return q, fmt.Errorf("a queue's name may have %d bytes at most; give a shorter one with name=…", maxName)
+	}
 	if err = rank.CheckText("a queue's name", q.Name, maxName); err != nil {
 		return q, err
 	}

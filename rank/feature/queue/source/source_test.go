@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"strings"
 	"testing"
 	"time"
 
@@ -36,6 +37,7 @@ type reading struct {
 	messages []queue.Message
 	bodies   []string
 	lost     int64
+	largest  int // the most messages in one batch
 }
 
 // readUntil resumes from the cursors, and reads until done, which it calls after each delivery.
@@ -46,6 +48,7 @@ func (r *reader) readUntil(done func(reading) bool) (got reading, _ error) {
 	err := r.source.Read(ctx, maps.Clone(r.cursors), func(batches []queue.Batch) error {
 		for _, b := range batches {
 			r.cursors[b.Partition], got.lost = b.End, got.lost+b.Lost
+			got.largest = max(got.largest, len(b.Messages))
 			for _, m := range b.Messages {
 				got.messages, got.bodies = append(got.messages, m), append(got.bodies, string(m.Body))
 			}
@@ -116,6 +119,7 @@ func TestABadURLIsExplainedWithoutItsPassword(t *testing.T) {
 		"redis://ann:hunter2@127.0.0.1:1?stream=s&from=end":              "from can only be start",
 		"redis://ann:hunter2@127.0.0.1:1?stream=s&since=today":           "since must be a time",
 		"redis://ann:hunter2@127.0.0.1:1?stream=s&name=%00":              "name",
+		"redis://127.0.0.1:1?stream=" + strings.Repeat("😀", 70):          "256 bytes",
 		"kafka://ann:hunter2@127.0.0.1:1?topic=s":                        "sasl=",
 		"kafka://127.0.0.1:1?topic=s&sasl=plain":                         "USER:PASSWORD",
 		"kafka://127.0.0.1:1?topic=s&password=hunter2":                   "the parameters of a Kafka URL are",

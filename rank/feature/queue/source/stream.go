@@ -22,6 +22,10 @@ const (
 
 	// blockFor is how long one call waits for an entry. The end of a context does not interrupt that call.
 	blockFor = 500 * time.Millisecond
+
+	// firstLimit is how many entries a Read fetches before it knows their size. It is
+	// small, so that a Read which timed out on large entries gets further the next time.
+	firstLimit = 16
 )
 
 var errNoBody = rank.CodeInvalid.New("the entry must have the score in a field called %s", bodyField)
@@ -47,10 +51,11 @@ type streamCursor struct {
 	id     queue.Position
 	passed int64  // how many of the entries ever added have been read or deleted
 	hash   uint64 // of the entry with that id, or 0 if it is unknown
+	isNew  bool   // the stream has no cursor yet
 }
 
 func parseStreamCursor(cursors queue.Cursors) streamCursor {
-	c := streamCursor{id: cursors[0].Position}
+	c := streamCursor{id: cursors[0].Position, isNew: len(cursors) == 0}
 	_, _ = fmt.Sscan(cursors[0].State, &c.passed, &c.hash) // an empty state leaves them 0
 	return c
 }
@@ -87,15 +92,19 @@ func (s *stream) Backlog(ctx context.Context, after queue.Cursors) (int64, error
 }
 
 func (s *stream) Read(ctx context.Context, after queue.Cursors, deliver func([]queue.Batch) error) error {
-	for c := parseStreamCursor(after); ctx.Err() == nil; {
-		info, entries, err := s.snapshot(ctx, c, queue.MaxMessages)
+	for c, limit := parseStreamCursor(after), firstLimit; ctx.Err() == nil; {
+		info, entries, err := s.snapshot(ctx, c, int64(limit))
 		if err != nil {
 			return err
 		}
-		if next, lost := c.advance(info, entries); next.id != c.id {
+		atEnd := len(entries) < limit
+		if next, lost := c.advance(info, entries, atEnd); next.id != c.id || c.isNew {
 			c, err = next, deliver([]queue.Batch{{Messages: messagesOf(entries), End: next.cursor(), Lost: lost}})
 		}
-		if err == nil && len(entries) < queue.MaxMessages {
+		if len(entries) > 0 {
+			limit = limitFor(entries)
+		}
+		if err == nil && atEnd {
 			err = s.await(ctx, c)
 		}
 		if err != nil {
@@ -103,6 +112,18 @@ func (s *stream) Read(ctx context.Context, after queue.Cursors, deliver func([]q
 		}
 	}
 	return ctx.Err()
+}
+
+// limitFor returns how many entries to fetch at once, if they are as large as these.
+func limitFor(entries []redis.XMessage) int {
+	bytes := 0
+	for _, entry := range entries {
+		for field, value := range entry.Values {
+			text, _ := value.(string)
+			bytes += len(field) + len(text)
+		}
+	}
+	return min(queue.MaxMessages, 1+maxFetch/(1+bytes/len(entries)))
 }
 
 // await returns once there is an entry after the cursor, or after blockFor.
@@ -146,21 +167,22 @@ func (c streamCursor) isBeforeAll(info *redis.XInfoStream) bool {
 }
 
 // advance returns the cursor after a snapshot's entries, and how many entries on the way were deleted unread.
-func (c streamCursor) advance(info *redis.XInfoStream, entries []redis.XMessage) (next streamCursor, lost int64) {
-	if next = c; c.isBeforeAll(info) {
+func (c streamCursor) advance(info *redis.XInfoStream, entries []redis.XMessage, atEnd bool) (next streamCursor, lost int64) {
+	next = streamCursor{id: c.id, passed: c.passed, hash: c.hash}
+	if c.isBeforeAll(info) {
 		next.passed = info.EntriesAdded - info.Length
 	}
 	if next.passed += int64(len(entries)); len(entries) > 0 {
 		last := entries[len(entries)-1]
 		next.id, next.hash = parseID(last.ID), hashOf(last)
 	}
-	if len(entries) < queue.MaxMessages { // the end of the stream
+	if atEnd {
 		next.passed = info.EntriesAdded
 		if end := parseID(info.LastGeneratedID); end != next.id {
 			next.id, next.hash = end, 0
 		}
 	}
-	if c.id == (queue.Position{}) {
+	if c.isNew {
 		return next, 0 // what went before the first reading was never expected
 	}
 	return next, max(0, next.passed-c.passed-int64(len(entries)))

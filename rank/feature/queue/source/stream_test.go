@@ -3,6 +3,7 @@ package source_test
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -53,6 +54,23 @@ var streamCases = map[string]func(*testing.T, *testStream){
 			require.Equal(t, strconv.Itoa(i+1), body)
 		}
 		assert.Zero(t, rest.lost)
+		assert.GreaterOrEqual(t, rest.largest, queue.MaxMessages)
+	},
+	"large entries are fetched a few at a time": func(t *testing.T, s *testStream) {
+		for range 60 {
+			s.do("xadd", "*", "json", strings.Repeat("x", 512<<10))
+		}
+		got := s.readAll()
+		assert.Len(t, got.bodies, 60)
+		assert.Less(t, got.largest, 20)
+	},
+	"a stream that was first read before it existed can lose entries": func(t *testing.T, s *testStream) {
+		s.readAll()
+		s.add(1, 5)
+		s.do("xtrim", "maxlen", 2)
+		got := s.readAll()
+		assert.Equal(t, []string{"4", "5"}, got.bodies)
+		assert.EqualValues(t, 3, got.lost)
 	},
 	"an entry that comes later is read": func(t *testing.T, s *testStream) {
 		s.add(1, 1)
