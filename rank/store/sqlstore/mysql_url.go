@@ -19,7 +19,7 @@ import (
 var mysqlOptions = []string{"ssl-mode", "ssl-ca", "ssl-cert", "ssl-key", "socket", "atomic-writes"}
 
 var (
-	errMySQLURL = errors.New("it must look like mysql://USER:PASSWORD@HOST:PORT/NAME, with the password percent-encoded " +
+	errMySQLURL = errors.New("a MySQL URL must look like mysql://USER:PASSWORD@HOST:PORT/NAME, with the password percent-encoded " +
 		"and no options but " + strings.Join(mysqlOptions, ", "))
 	errSSLMode = errors.New("ssl-mode must be DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY, and one of the last two with ssl-ca")
 )

@@ -21,7 +21,7 @@ import (
 // setUpLock is the advisory lock of a node that is setting the database up: "rankcast" in ASCII.
 const setUpLock = 0x72616e6b63617374
 
-var errPostgresURL = errors.New("it must be the path of a SQLite file, or look like " +
+var errPostgresURL = errors.New("a database must be the path of a SQLite file, or look like " +
 	"postgres://USER:PASSWORD@HOST:PORT/NAME or mysql://…, with the password percent-encoded and only options that the database has")
 
 // connectPostgres opens a URL. Its errors never quote the URL, which may contain a password.
