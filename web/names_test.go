@@ -32,6 +32,9 @@ func TestAReaderFindsVisiblePlayersAndAKeyFindsAll(t *testing.T) {
 		n.OK("GET", "game/players?name=che&segment=kr", nil).Body)
 	require.JSONEq(t, `{"entries":[]}`, n.As("").OK("GET", "game/players?name=cheat", nil).Body)
 
+	n.OK("POST", "game/scores", `{"player":"di","status":"DNF"}`)
+	require.JSONEq(t, `{"entries":[{"rank":null,"player":"di","score":0,"status":"DNF"}]}`, n.As("").OK("GET", "game/players?name=di", nil).Body)
+
 	for _, query := range []string{"name=a&after=x", "segment=kr", "name=%20", "name=a&limit=0"} {
 		n.Call("GET", "game/players?"+query, nil).Refused(http.StatusBadRequest, rank.CodeInvalid)
 	}

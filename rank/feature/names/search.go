@@ -243,6 +243,7 @@ func (s *search) describe(ctx context.Context, players []string) error {
 		}
 		s.results.Settling = s.results.Settling || page.Settling
 		for _, e := range page.Entries {
+			e.NullRank = nil // a Found writes its own
 			row := Found{Entry: e}
 			if !l.unranked {
 				row.Rank = &e.Rank

@@ -140,7 +140,7 @@ func (f *File) Explain(err error) error {
 	refusal := RefusalOf(err)
 	refusal.File = f.Describe()
 	if ids := f.columnsOf(ID); ids != nil && refusal.Line != 0 && rank.HasCode(err, rank.CodeIDConflict) {
-		refusal.Offering(Choice{"ignore", f.reference(ids[0]), "These ids number the players or the lines, so count every row as a new score"})
+		return refusal.Offering(Choice{"ignore", f.reference(ids[0]), "These ids number the players or the lines, so count every row as a new score"})
 	}
 	return refusal
 }
