@@ -24,8 +24,8 @@ func TestFeaturesUseOnlyThePublicAPIAndTheCoreImportsNoFeature(t *testing.T) {
 			if !isFeature {
 				assert.NotContains(t, imported, "rank/feature/", paths[0])
 			} else if strings.HasPrefix(imported, "rank/internal/") {
-				// These two are utilities that know nothing of the engine.
-				assert.Contains(t, []string{"rank/internal/points", "rank/internal/wait"}, imported, paths[0])
+				// These are utilities that know nothing of the engine.
+				assert.Contains(t, []string{"rank/internal/points", "rank/internal/tlsurl", "rank/internal/wait"}, imported, paths[0])
 			}
 		}
 		if isFeature {

@@ -66,6 +66,9 @@ type (
 	Note = batch.Note
 )
 
+// MaxCells is about the most cells that one op should get or put, so that it holds the store for only a few milliseconds.
+const MaxCells = batch.MaxCells
+
 // DecodeNote reads the note of a store.Notice.
 func DecodeNote(data []byte) (Note, error) { return batch.DecodeNote(data) }
 

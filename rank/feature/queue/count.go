@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/batch"
 )
 
 // boardsAtOnce is for how many boards of a delivery a node commits at the same time.
@@ -92,9 +91,9 @@ func (c *consumer) countInShard(ctx context.Context, b *rank.Board, index int, i
 
 // preparePart prepares as many of the first items as fit in one commit. It updates latest, the position last prepared in each partition.
 func (c *consumer) preparePart(b *rank.Board, items []*item, latest map[int32]Position) (part []preparedScore, cells int) {
-	part = make([]preparedScore, 0, min(len(items), batch.MaxCells))
+	part = make([]preparedScore, 0, min(len(items), rank.MaxCells))
 	for _, it := range items {
-		if cells >= batch.MaxCells {
+		if cells >= rank.MaxCells {
 			break
 		}
 		s := prepare(c.feature.host, b, it)

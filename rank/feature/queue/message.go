@@ -6,7 +6,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/input"
 )
 
 // maxBody is the most bytes in a message, as in a request for one score.
@@ -76,14 +75,14 @@ func (it *item) refuse(err error) {
 		it.refusal = err
 		return
 	}
-	it.score, it.malformed = boardScore{*board, rank.Score{Player: input.ID(*player)}}, err
+	it.score, it.malformed = boardScore{*board, rank.Score{Player: rank.ID(*player)}}, err
 }
 
 // subject returns the board and the player that a refused message names, where they can be told.
 func (it *item) subject() (board, player *string) {
 	var fields struct {
 		Board  string   `json:"board"`
-		Player input.ID `json:"player"`
+		Player rank.ID `json:"player"`
 	}
 	if len(it.Body) > maxBody || json.Unmarshal(it.Body, &fields) != nil {
 		return nil, nil

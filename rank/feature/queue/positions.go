@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -58,7 +57,7 @@ func (c *consumer) dropRefusals(ctx context.Context, items []*item) error {
 		}
 	}
 	for shard, items := range byShard {
-		for part := range slices.Chunk(items, batch.MaxCells) {
+		for part := range slices.Chunk(items, rank.MaxCells) {
 			if err := c.dropRefusalsIn(ctx, *shard, part); err != nil {
 				return err
 			}

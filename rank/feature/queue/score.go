@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/input"
 )
 
 // A preparedScore is an item's score, validated under a board's settings.
@@ -27,7 +26,7 @@ type preparedScore struct {
 func prepare(h *rank.Host, b *rank.Board, it *item) preparedScore {
 	s, score := preparedScore{item: it, host: h, board: b, now: h.Stamp()}, it.score.scoreFields
 	if s.datedByQueue = score.At == nil && it.Time.Unix() > 0 && it.Time.Before(s.now); s.datedByQueue {
-		score.At = &input.Time{Time: it.Time}
+		score.At = &rank.Time{Time: it.Time}
 	}
 	if s.invalid = it.malformed; s.invalid == nil {
 		s.op, s.invalid = h.Prepare(b, &score, rank.Nothing)
