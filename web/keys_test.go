@@ -225,6 +225,33 @@ func TestATokensSegmentsAreAddedToItsScores(t *testing.T) {
 	node.Call("POST", "/v1/tokens", `{"boards":["*"],"segments":[1,2,3,4,5,6,7,8,9]}`).Refused(400, rank.CodeInvalid)
 }
 
+func TestATokensSegmentsAreAddedToItsQuizAnswers(t *testing.T) {
+	t.Parallel()
+	node := webtest.Start(t, memstore.New())
+	for i, settings := range []string{`{}`, `{"history":"all"}`, `{"teams":{"operator":"sum"}}`} {
+		board := fmt.Sprint("quiz", i)
+		node.OK("PUT", board, settings)
+		node.OK("PUT", board+"/questions/own-pace", question(""))
+		openQuestion(node.Client, board)
+		for _, player := range []string{"ann", "bo"} {
+			phone := withToken(node.Client, `{"boards":["*"],"player":"`+player+`","team":"red","segments":["7b","north","7b"]}`)
+			phone.OK("POST", board+"/questions/own-pace/answers", `{"choice":1}`)
+			phone.OK("POST", board+"/questions/q1/answers", `{"choice":1}`)
+		}
+		rows := func(segment string) string {
+			return webtest.Rows(node.Page(board + "/entries?fresh=true&segment=" + segment).Entries)
+		}
+		node.OK("POST", board+"/questions/q1/close", nil)
+		require.Equal(t, "1 ann 20, 1 bo 20", rows("7b"), settings)
+
+		node.OK("DELETE", board+"/players/bo?segment=north", nil)
+		node.OK("POST", board+"/questions/q1/regrade", `{"answer":0}`)
+		require.Equal(t, "1 ann 10, 1 bo 10", rows("7b"), settings)
+		require.Equal(t, "1 ann 10", rows("north"), settings)
+	}
+	require.Equal(t, "1 red 20", webtest.Rows(node.Page("quiz2/entries?fresh=true&of=teams").Entries))
+}
+
 // BenchmarkCheckAKey measures what a score's path spends on its caller.
 func BenchmarkCheckAKey(b *testing.B) {
 	node := webtest.Start(b, memstore.New(), webtest.Idle)

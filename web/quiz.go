@@ -136,7 +136,10 @@ func (s *Server) getResults(c *call) error {
 // contestant returns the player whom a call acts as. A token's name takes the place of any in the request.
 func (c *call) contestant(named string, name *string) (quiz.Contestant, error) {
 	id, err := c.caller.ActsAs(named)
-	who := quiz.Contestant{ID: id, Name: name, Team: c.caller.Team, Issued: c.caller.Issued, Own: !c.caller.HasKey(), Joined: c.query.flag("joined", false)}
+	who := quiz.Contestant{
+		ID: id, Name: name, Team: c.caller.Team, Issued: c.caller.Issued, Segments: c.caller.Segments,
+		Own: !c.caller.HasKey(), Joined: c.query.flag("joined", false),
+	}
 	if c.caller.Name != "" {
 		who.Name = &c.caller.Name
 	}

@@ -18,6 +18,9 @@ type Contestant struct {
 	Team   string
 	Issued time.Time
 
+	// Segments are those that the player's token names. An answer's points count in them too.
+	Segments []rank.ID
+
 	// Own says that the player calls with their own token, so the board's rate limit applies.
 	Own bool
 
@@ -26,7 +29,7 @@ type Contestant struct {
 }
 
 func (who *Contestant) check() error {
-	err := rank.CheckPlayer("player", who.ID)
+	err := cmp.Or(rank.CheckPlayer("player", who.ID), rank.CheckSegments(who.Segments))
 	if who.Name != nil {
 		err = cmp.Or(err, rank.CheckText("name", *who.Name, rank.MaxName))
 	}
@@ -108,6 +111,7 @@ func (f *Feature) AnswerOnce(ctx context.Context, name, id string, who Contestan
 				return err
 			}
 			p.ClaimTeam(who.Team, who.Issued)
+			record.setSegments(who.Segments)
 			return q.attempt(p, &record, *choice)
 		}}
 		result := &AnswerResult{}

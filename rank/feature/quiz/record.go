@@ -3,6 +3,8 @@ package quiz
 import (
 	"encoding/binary"
 	"math"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/rankcast/rankcast/rank"
@@ -27,8 +29,22 @@ func (q *question) choiceTable() store.Table {
 type playerRecord struct {
 	fixedFields
 
-	Team string // that a hosted answer's score counted for; it follows the other fields
+	// These follow the fixed fields, in this order.
+	Team     string // that a hosted answer's score counted for
+	Segments string // in which the last attempt counts, each after a separator; as text, so that records can be compared
 }
+
+// separator is in no id.
+const separator = "\x00"
+
+func (record *playerRecord) setSegments(segments []rank.ID) {
+	record.Segments = ""
+	for _, segment := range slices.Compact(slices.Sorted(slices.Values(segments))) {
+		record.Segments += separator + string(segment)
+	}
+}
+
+func (record *playerRecord) segments() []string { return strings.Split(record.Segments, separator)[1:] }
 
 type fixedFields struct {
 	Started  int64 // when their solve time began, in Unix nanoseconds, or 0
@@ -53,7 +69,9 @@ const shortRecord, longRecord = 20, 36
 func parseRecord(data string) (record playerRecord) {
 	if data != "" {
 		var padded [longRecord]byte
-		record.Team = data[copy(padded[:], data):]
+		text := data[copy(padded[:], data):]
+		record.Team, _, _ = strings.Cut(text, separator)
+		record.Segments = text[len(record.Team):]
 		_, _ = binary.Decode(padded[:], binary.BigEndian, &record.fixedFields) // written by save
 	}
 	return record
@@ -65,10 +83,10 @@ func (q *question) recordOf(p *rank.PlayerTx) playerRecord {
 
 func (q *question) save(p *rank.PlayerTx, record *playerRecord) {
 	data, _ := binary.Append(nil, binary.BigEndian, &record.fixedFields) // every field has a fixed size
-	if record.Rev == 0 {
+	if record.Rev == 0 && record.Segments == "" {
 		data = data[:shortRecord]
 	} else {
-		data = append(data, record.Team...)
+		data = append(data, record.Team+record.Segments...)
 	}
 	p.Put(q.recordTable(), p.ID, string(data))
 }
@@ -88,7 +106,7 @@ func (q *question) units(b *rank.Board) (units int64, err error) {
 
 // points returns the score that a player's last attempt is worth. It is dated at, or now if that is zero.
 func (q *question) points(b *rank.Board, record *playerRecord, right bool, at time.Time) (score rank.Points, err error) {
-	score = rank.Points{At: at, ID: "question:" + q.ID}
+	score = rank.Points{At: at, ID: "question:" + q.ID, Segments: record.segments()}
 	if b.KeepsAll() { // the kept score must have the digits that new rules will need
 		b = b.Newest()
 		score.Rules = b

@@ -126,7 +126,7 @@ func (q *question) mustMove(record playerRecord) bool {
 }
 
 // move records that a player has gained or lost the points. Unless the board keeps every score, it also adds
-// or subtracts them, at the date, in the windows and for the team where the player's answer counted.
+// or subtracts them, at the date, in the windows and segments and for the team where the player's answer counted.
 func (q *question) move(p *rank.PlayerTx) error {
 	record := q.recordOf(p)
 	if !q.mustMove(record) { // the player has been erased, or another node has moved the points
@@ -146,6 +146,7 @@ func (q *question) move(p *rank.PlayerTx) error {
 	if score.Team, score.Amends = record.Team, true; !record.Won {
 		score.Units, score.Tiebreak = -score.Units, score.Tiebreak.Neg()
 	}
+	score.Segments = slices.DeleteFunc(score.Segments, func(s string) bool { return !slices.Contains(p.State.Segments, s) }) // they may have left one
 	p.Board = q.countedIn(p.Board, record)
 	return p.Add(&score)
 }
