@@ -68,12 +68,12 @@ func NewBatcher(s store.Store, hooks Hooks) *Batcher {
 	return b
 }
 
-// copyOf returns the node's copy of a shard, or nil.
-func (b *Batcher) copyOf(shard store.Shard) store.Copy {
-	if b.copier == nil {
+// copyOf returns the node's copy of a shard, or nil. Asking leads to a copy being made, so it asks only for boards' shards.
+func (b *Batcher) copyOf(target Target) store.Copy {
+	if b.copier == nil || target.Board == "" {
 		return nil
 	}
-	return b.copier.Copy(shard)
+	return b.copier.Copy(target.Shard)
 }
 
 // A Target is a shard, and the revision of the board's settings that the caller is using.

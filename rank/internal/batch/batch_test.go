@@ -26,7 +26,7 @@ var ctx = context.Background()
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 var (
-	target = Target{Shard: "board", Rev: 1, Create: true}
+	target = Target{Shard: "board", Board: "b", Rev: 1, Create: true}
 	texts  = store.Table{Name: "texts"}
 	rows   = store.Table{Name: "rows", Kind: store.Plain}
 )

@@ -19,7 +19,7 @@ type localSource struct {
 
 // computeLocally runs the ops on the shard's copy, as the previous batch will leave it. It returns nil if it cannot.
 func (b *Batcher) computeLocally(target Target, ops []*Op, previous *outcome) *Tx {
-	local := b.copyOf(target.Shard)
+	local := b.copyOf(target)
 	if local == nil || local.Contended() {
 		return nil
 	}

@@ -25,9 +25,9 @@ type oldCopy struct {
 
 func TestNothingButAReadThatOptsInDependsOnAnOldCopy(t *testing.T) {
 	t.Parallel()
-	current, old, onBoard := memstore.New(), memstore.New(), Target{Shard: "board", Board: "b", Rev: 1, Create: true}
-	writer := NewBatcher(current, Hooks{}).Shard(onBoard)
-	require.NoError(t, NewBatcher(old, Hooks{}).Shard(onBoard).Update(ctx, appends("a", "old")))
+	current, old, noBoard := memstore.New(), memstore.New(), Target{Shard: target.Shard, Rev: 1, Create: true}
+	writer := NewBatcher(current, Hooks{}).Shard(target)
+	require.NoError(t, NewBatcher(old, Hooks{}).Shard(target).Update(ctx, appends("a", "old")))
 	require.NoError(t, writer.Update(ctx, appends("a", "new")))
 	require.NoError(t, writer.Update(ctx, appends("b", "new")))
 	node := NewBatcher(oldCopy{current, old}, Hooks{})
@@ -37,22 +37,25 @@ func TestNothingButAReadThatOptsInDependsOnAnOldCopy(t *testing.T) {
 		require.NoError(t, err)
 		return answers[0].Value
 	}
-	require.Equal(t, "old", text(WithLocalReads(ctx), onBoard))
-	require.Equal(t, "new", text(ctx, onBoard))
-	require.Equal(t, "new", text(WithLocalReads(ctx), target), "a shard of no board, such as the catalog")
+	require.Equal(t, "old", text(WithLocalReads(ctx), target))
+	require.Equal(t, "new", text(ctx, target))
+	require.Equal(t, "new", text(WithLocalReads(ctx), noBoard), "a shard of no board, such as the catalog")
 
 	var got []any
-	require.NoError(t, node.Shard(onBoard).Update(ctx, func(tx *Tx) error {
+	require.NoError(t, node.Shard(target).Update(ctx, func(tx *Tx) error {
 		got = []any{tx.Get(texts, "a"), tx.Ask(store.Query{Op: store.Size, Table: texts}).Count}
 		return nil
 	}))
 	require.Equal(t, []any{"new", 2}, got, "an op that puts nothing")
-	require.NoError(t, node.Shard(onBoard).Update(ctx, func(tx *Tx) error {
+	require.NoError(t, node.Shard(target).Update(ctx, func(tx *Tx) error {
 		if tx.Get(texts, "b") == "" {
 			return errOverloaded
 		}
 		return nil
 	}), "an op that would refuse")
+
+	never := NewBatcher(oldCopy{Store: current}, Hooks{}) // asking this store for a copy panics
+	require.NoError(t, never.Shard(noBoard).Update(ctx, appends("c", "x")), "a shard of no board takes no memory from those of boards")
 }
 
 // A pipelined store has a current copy. Its commits take a while, and may overtake each other or fail.

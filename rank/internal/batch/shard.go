@@ -40,10 +40,10 @@ func WithLocalReads(ctx context.Context) context.Context {
 
 // localCopy returns the copy that a read under a context uses, or nil.
 func (s Shard) localCopy(ctx context.Context) store.Copy {
-	if s.local != nil || s.Board == "" || ctx.Value(localKey{}) == nil {
+	if s.local != nil || ctx.Value(localKey{}) == nil {
 		return s.local
 	}
-	return s.batcher.copyOf(s.Shard)
+	return s.batcher.copyOf(s.Target)
 }
 
 // Local reports whether a read under a context would be answered without a call
