@@ -40,8 +40,8 @@ type Selection struct {
 	BeforeChange func(board string) (after func(changed bool, err error), _ error)
 }
 
-// change makes a change to one board, between the calls that BeforeChange asks for. Do returns nil if it changed nothing.
-func change[T any](s Selection, name string, do func() (*T, error)) (*T, error) {
+// change makes a change to one board, between the calls that BeforeChange asks for. Do returns nil if it had nothing to do.
+func change[T interface{ changed() bool }](s Selection, name string, do func() (*T, error)) (*T, error) {
 	if s.BeforeChange == nil {
 		return do()
 	}
@@ -50,7 +50,7 @@ func change[T any](s Selection, name string, do func() (*T, error)) (*T, error) 
 		return nil, err
 	}
 	item, err := do()
-	after(item != nil, err)
+	after(item != nil && (*item).changed(), err)
 	return item, err
 }
 

@@ -45,6 +45,8 @@ type BoardPlayer struct {
 	PlayerInfo
 }
 
+func (p BoardPlayer) changed() bool { return !p.Unchanged }
+
 // PatchAcross is Patch on each selected board that knows the player. The patch can have no Features, which some boards might refuse.
 func (e *Engine) PatchAcross(ctx context.Context, s Selection, player string, patch Patch) (*BoardPage[BoardPlayer], error) {
 	for field := range patch.Features {
@@ -75,6 +77,8 @@ type BoardChange struct {
 	Blocked   bool   `json:"blocked,omitzero"`
 	Unblocked bool   `json:"unblocked,omitzero"`
 }
+
+func (c BoardChange) changed() bool { return c.Erased || c.Blocked || c.Unblocked }
 
 // EraseAcross is Erase on each selected board. With block it first calls Block on each, whether or not the board knows the player.
 func (e *Engine) EraseAcross(ctx context.Context, s Selection, player string, block bool) (*BoardPage[BoardChange], error) {

@@ -35,6 +35,9 @@ type PlayerInfo struct {
 	Hidden   bool     `json:"hidden"`
 	Segments []string `json:"segments"`
 
+	// Unchanged says that the patch had only a name or meta, and that the player had them, and their locks, already.
+	Unchanged bool `json:"-"`
+
 	// Features has the fields that features add.
 	Features Fields `json:",embed"`
 }
@@ -43,7 +46,15 @@ type PlayerInfo struct {
 // running. If it fails, a player may be hidden in only some periods until it is called again.
 func (e *Engine) Patch(ctx context.Context, name, player string, patch Patch) (*PlayerInfo, error) {
 	ctx = context.WithoutCancel(ctx)
-	return WithBoard(ctx, e.host, name, func(b *Board) (*PlayerInfo, error) { return e.host.patch(ctx, b, player, &patch) })
+	mayChangeMore := patch.Hidden != nil || len(patch.Features) > 0
+	return WithBoard(ctx, e.host, name, func(b *Board) (*PlayerInfo, error) {
+		mayChangeMore = mayChangeMore || len(b.Drafts) > 0 // even in an earlier try, as that draft may now be the board
+		info, err := e.host.patch(ctx, b, player, &patch)
+		if info != nil && mayChangeMore {
+			info.Unchanged = false
+		}
+		return info, err
+	})
 }
 
 func (h *Host) patch(ctx context.Context, b *board.Board, player string, patch *Patch) (*PlayerInfo, error) {
@@ -57,11 +68,13 @@ func (h *Host) patch(ctx context.Context, b *board.Board, player string, patch *
 		if err := p.CheckBlock(p.ID); err != nil {
 			return err
 		}
+		profile, state := p.Profile().Record(), p.State.Record()
 		if patch.apply(p); p.Board.IsDraft() {
 			return edits.addTo(p)
 		}
 		err := applyFeatures(p)
-		patched = &PlayerInfo{player, p.Profile(), p.State.Hidden, p.Segments(), h.patchedFields(p)}
+		unchanged := p.Profile().Record() == profile && p.State.Record() == state
+		patched = &PlayerInfo{player, p.Profile(), p.State.Hidden, p.Segments(), unchanged, h.patchedFields(p)}
 		return err
 	}
 	err := h.moderate(ctx, b, player, edits, func(target *board.Board) (err error) {

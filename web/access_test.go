@@ -89,7 +89,7 @@ var _ = accessRules(
 	accessRule{route: "GET /v1/boards", to: everyone},
 	accessRule{route: "GET /v1/boards/:board", to: readers},
 	accessRule{route: "PUT /v1/boards/:board", to: managers, body: `{"title":"Changed"}`},
-	accessRule{route: "DELETE /v1/boards/:board", to: managers},
+	accessRule{route: "DELETE /v1/boards/:board", to: adminsOnly},
 	accessRule{route: "DELETE /v1/boards/:board/windows/:window", to: managers, path: ":board/windows/daily"},
 	accessRule{route: "DELETE /v1/boards/:board/scores", to: managers},
 

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/audit"
 	"github.com/rankcast/rankcast/web/access"
 )
@@ -34,6 +35,12 @@ func (r Route) audited(action string) Route { return r.auditedBy(action, nil) }
 func (r Route) auditedBy(action string, describe describer) Route {
 	r.Action, r.describe = action, describe
 	return r
+}
+
+// auditedByHandler is auditedBy for a route whose handler records the entry, with recordDeferred or auditBoard.
+func (r Route) auditedByHandler(action string, describe describer) Route {
+	r.defersAudit = true
+	return r.auditedBy(action, describe)
 }
 
 // unaudited is for a route that stores nothing, or only a plain score or the like.
@@ -67,8 +74,8 @@ func (c *call) recordAudit(body []byte) error {
 	for name, value := range e.Details {
 		e.Details[name] = value[:min(len(value), maxDetail)]
 	}
-	if c.route.eachBoard {
-		c.boardEntry = &e
+	if c.route.defersAudit {
+		c.deferredEntry = &e
 		return nil
 	}
 	return c.addEntry(e)
@@ -76,10 +83,32 @@ func (c *call) recordAudit(body []byte) error {
 
 func (c *call) addEntry(e audit.Entry) (err error) {
 	c.auditID, err = c.server.audit.Record(c.ctx, e, c.route.Method == http.MethodDelete)
-	if err != nil {
-		c.auditID = 0
-	}
 	return err
+}
+
+// recordDeferred records the call's entry, unless it has done so.
+func (c *call) recordDeferred() error {
+	if c.deferredEntry == nil || c.auditID != 0 {
+		return nil
+	}
+	return c.addEntry(*c.deferredEntry)
+}
+
+// auditBoard is the BeforeChange of a selection. It records the call's entry for one board, and settles it afterwards.
+func (c *call) auditBoard(board string) (after func(changed bool, err error), err error) {
+	part := &call{server: c.server, route: c.route, ctx: c.ctx} // several boards are changed at once
+	if c.deferredEntry != nil {
+		e := *c.deferredEntry
+		e.Board = audit.Nullable(board)
+		err = part.addEntry(e)
+	}
+	return func(changed bool, err error) {
+		if err != nil {
+			part.settleAudit(StatusOf(rank.ErrorOf(err).Code))
+		} else if !changed {
+			part.changedNothing()
+		}
+	}, err
 }
 
 // settleAudit brings the call's entry into line with the status of its reply. Only the first call counts.

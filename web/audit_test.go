@@ -7,11 +7,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/rankcast/rankcast/rank"
 	"github.com/rankcast/rankcast/rank/feature/audit"
+	"github.com/rankcast/rankcast/rank/feature/results"
+	"github.com/rankcast/rankcast/rank/ranktest"
+	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 	"github.com/rankcast/rankcast/web"
 	"github.com/rankcast/rankcast/web/webtest"
@@ -132,11 +136,66 @@ func TestNoChangeIsMadeWithoutItsAuditEntry(t *testing.T) {
 	node.OK("PUT", "game", nil)
 	node.OK("POST", "game/scores", `{"player":"ann","score":1}`)
 
-	s.prefix.Store(new(string(rank.CatalogShard)))
+	s.prefix.Store(new(string(node.Parts.Host.OwnShard("audit").Shard)))
 	node.Call("PATCH", "game/players/ann", `{"hidden":true}`).Refused(503, rank.CodeUnavailable)
 	node.OK("GET", "game/players/ann", nil)
 
 	s.failBoard(t, node, "game")
 	node.Call("PATCH", "game/players/ann", `{"hidden":true}`).Refused(503, rank.CodeUnavailable)
 	require.Equal(t, []string{"admin board.put game", "admin player.hide game ann fields=hidden unconfirmed"}, auditLines(node.Client, ""))
+}
+
+func positionOf(t *testing.T, shard rank.Shard) store.Position {
+	t.Helper()
+	position, err := shard.Position(t.Context())
+	require.NoError(t, err)
+	return position
+}
+
+func TestRenamingLeavesTheCatalogAloneAndLogsOnlyChanges(t *testing.T) {
+	t.Parallel()
+	node := webtest.Start(t, memstore.New(), webtest.Idle)
+	for _, board := range []string{"a", "b"} {
+		node.OK("PUT", board, nil)
+		node.OK("POST", board+"/scores", `{"player":"ann","score":1,"name":"Ann"}`)
+	}
+	before := positionOf(t, node.Parts.Host.Catalog())
+	for _, body := range []string{`{"name":"Ann"}`, `{"name":"Anne"}`, `{"meta":{"level":1}}`, `{"name":null}`} { // the first only locks the name
+		for range 2 {
+			node.OK("PATCH", "a/players/ann", body)
+			require.Contains(t, node.OK("PATCH", "/v1/players/ann?boards=*", body).Body, `"board":"a"`)
+		}
+	}
+	for _, board := range []string{"a", "b"} {
+		name, meta := "admin player.change "+board+" ann fields=name", "admin player.change "+board+" ann fields=meta"
+		require.Equal(t, []string{name, name, meta, name}, auditLines(node.Client, "&board="+board)[1:])
+	}
+	require.Equal(t, before, positionOf(t, node.Parts.Host.Catalog()))
+}
+
+func TestATokenWritesToTheAuditLogOnlyByClaimingAPrize(t *testing.T) {
+	t.Parallel()
+	clock := ranktest.NewClock(t, "2026-03-02T12:00:00Z")
+	node := webtest.Start(t, memstore.New(), webtest.At(clock))
+	node.OK("PUT", "cup", `{"windows":[{"name":"day","every":"day","grace":"48h","prizes":[{"name":"gold","ranks":[1,1]}]}]}`)
+	node.OK("POST", "cup/scores/batch", `{"scores":[{"player":"ann","score":30},{"player":"bo","score":20}]}`)
+	clock.Advance(24 * time.Hour)
+	node.OK("POST", "cup/results?period=previous", nil)
+	recorded(t, node.Client, "cup/results?period=previous")
+
+	const claim = `{"period":"previous","id":"c1"}`
+	ann, bo, log := node.AsPlayer("ann", "cup"), node.AsPlayer("bo", "cup"), node.Parts.Host.OwnShard("audit")
+	ann.OK("POST", "cup/players/ann/claims", claim)
+	require.Equal(t, []string{"prize.claim cup ann"}, auditLines(node.Client, "")[2:])
+
+	before := positionOf(t, log)
+	ann.OK("POST", "cup/players/ann/claims", claim)
+	ann.Call("POST", "cup/players/ann/claims", `{"period":"previous","id":"c2"}`).Refused(409, results.CodeClaimed)
+	bo.Call("POST", "cup/players/bo/claims", claim).Refused(404, results.CodeNoPrize)
+	for _, rule := range allAccessRules {
+		if !strings.HasPrefix(rule.route, http.MethodGet) {
+			rule.call(ann, "cup")
+		}
+	}
+	require.Equal(t, before, positionOf(t, log))
 }

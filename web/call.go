@@ -40,8 +40,8 @@ type call struct {
 	caller     *access.Caller
 	credential string
 
-	auditID    audit.ID     // of the call's entry in the audit log, or 0
-	boardEntry *audit.Entry // what a call across boards records for each
+	auditID       audit.ID     // of the call's entry in the audit log, or 0
+	deferredEntry *audit.Entry // what the handler is to record, on a route that defers that
 }
 
 // serve checks the request, runs the route's handler, and sends any error.

@@ -39,7 +39,11 @@ func (s *Server) patchPlayer(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.respond(s.engine.Patch(c.ctx, c.board(), c.path("player"), patch))
+	info, err := s.engine.Patch(c.ctx, c.board(), c.path("player"), patch)
+	if err == nil && info.Unchanged { // a backend may send the name at every login
+		c.changedNothing()
+	}
+	return c.respond(info, err)
 }
 
 func (s *Server) erasePlayer(c *call) error {

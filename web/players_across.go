@@ -7,7 +7,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/feature/audit"
 	"github.com/rankcast/rankcast/web/access"
 )
 
@@ -16,34 +15,11 @@ func (s *Server) acrossRoutes() []Route {
 	const path, parameters = "/v1/players/:player", "boards after"
 	return []Route{
 		route("GET "+path, access.Read, parameters+" window segment", s.getPlayerAcross),
-		route("PATCH "+path, access.Moderate, parameters, s.patchPlayerAcross).reads(mediumBody).auditedOnEachBoard("player.change", describePatch),
-		route("DELETE "+path, access.Moderate, parameters+" block", s.erasePlayerAcross).auditedOnEachBoard("player.erase", describeErase),
-		route("DELETE "+path+"/block", access.Moderate, parameters, s.unblockPlayer).auditedOnEachBoard("player.unblock", describeErase),
+		route("PATCH "+path, access.Moderate, parameters, s.patchPlayerAcross).reads(mediumBody).auditedByHandler("player.change", describePatch),
+		route("DELETE "+path, access.Moderate, parameters+" block", s.erasePlayerAcross).auditedByHandler("player.erase", describeErase),
+		route("DELETE "+path+"/block", access.Moderate, parameters, s.unblockPlayer).auditedByHandler("player.unblock", describeErase),
 		route("GET "+path+"/export", access.Moderate, parameters, s.exportPlayer),
 	}
-}
-
-// auditedOnEachBoard is auditedBy for a route whose handler changes the boards of a selection.
-func (r Route) auditedOnEachBoard(action string, describe describer) Route {
-	r.eachBoard = true
-	return r.auditedBy(action, describe)
-}
-
-// auditBoard is the BeforeChange of a selection. It records the call's entry for one board, and settles it afterwards.
-func (c *call) auditBoard(board string) (after func(changed bool, err error), err error) {
-	part := &call{server: c.server, route: c.route, ctx: c.ctx}
-	if c.boardEntry != nil {
-		e := *c.boardEntry
-		e.Board = audit.Nullable(board)
-		err = part.addEntry(e)
-	}
-	return func(changed bool, err error) {
-		if err != nil {
-			part.settleAudit(StatusOf(rank.ErrorOf(err).Code))
-		} else if !changed {
-			part.changedNothing()
-		}
-	}, err
 }
 
 // patterns reads a parameter that may be repeated, and that may have several patterns with commas between.

@@ -13,7 +13,7 @@ func (s *Server) resultRoutes() []Route {
 		route("GET "+boardPath+"/results", access.Read, "window period of limit after", s.getFinalResults),
 		route("POST "+boardPath+"/results", access.Manage, "window period", s.makeFinal).audited("period.finalize"),
 		route("GET "+playerPath+"/results", access.Read, "window period unclaimed limit after", s.getPlayerResults),
-		route("POST "+playerPath+"/claims", moderator|access.Manage, "", s.postClaim).readsOnBoard(smallBody, actsAsPlayer).audited("prize.claim"),
+		route("POST "+playerPath+"/claims", moderator|access.Manage, "", s.postClaim).readsOnBoard(smallBody, actsAsPlayer).auditedByHandler("prize.claim", nil),
 	}
 }
 
@@ -49,7 +49,7 @@ func (s *Server) getPlayerResults(c *call) error {
 }
 
 func (s *Server) postClaim(c *call) error {
-	var claim results.Claim
+	claim := results.Claim{BeforeChange: c.recordDeferred} // any guest may call, so a claim in vain must write nothing
 	player, err := c.caller.ActsAs(c.path("player"))
 	if err = cmp.Or(err, c.decode(&claim)); err != nil {
 		return err

@@ -16,7 +16,7 @@ type Route struct {
 	MaxBody      int64             // the most bytes of a body that the handler can read
 	Action       string            // what the audit log calls it; empty if it is not audited
 	describe     describer
-	eachBoard    bool              // it has an entry in the audit log for each board that it changes
+	defersAudit  bool              // its handler records the entry, once it has found something to change
 	admit        func(*call) error // if set, it runs before the handler
 	handle       func(*call) error
 	methods      []string // Method, and any others that have the same handler
@@ -62,7 +62,7 @@ func (s *Server) coreRoutes() []Route {
 		route("GET /v1/boards", access.Anyone, "after limit", s.listBoards),
 		route("GET "+boardPath, access.Read, "", s.getBoard),
 		route("PUT "+boardPath, access.Manage, "", s.putBoard).reads(largeBody).auditedBy("board.put", describeSettings),
-		route("DELETE "+boardPath, access.Manage, "", s.deleteBoard).audited("board.delete"),
+		route("DELETE "+boardPath, access.Admin, "", s.deleteBoard).audited("board.delete"),
 		route("DELETE "+boardPath+"/windows/:window", access.Manage, "", s.deleteWindow).audited("window.delete"),
 		route("DELETE "+boardPath+"/scores", access.Manage, "", s.resetBoard).audited("board.reset"),
 

@@ -21,9 +21,9 @@ const (
 	Post                             // send scores, and strike or edit the key's own
 	Moderate                         // see and change everything about any player
 	Tokens                           // make tokens
-	Manage                           // settings, questions and results
+	Manage                           // settings, resets, questions and results
 	AnyImport                        // strike or replace an import that another key sent
-	Admin                            // keys, the audit log, webhooks and metrics
+	Admin                            // deleting boards; keys, the audit log, webhooks, rejects and metrics
 )
 
 // What the two keys that every server has may do.

@@ -1,12 +1,14 @@
 // Package audit keeps a log of who changed what, for 90 days.
 //
 // An entry is written before its change is made, so no crash can leave a change without one. It is removed if the
-// change is refused. The log is in the catalog, so it outlives boards. An erase takes the player's id out of it.
+// change is refused. The log has a shard of its own, so it outlives boards, and neither its size
+// nor its writes burden them. An erase takes the player's id out of it.
 package audit
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strconv"
 	"time"
 
@@ -46,14 +48,17 @@ func (n Nullable) MarshalJSON() ([]byte, error) {
 }
 
 // A Feature adds the log to an engine. Its methods are safe for concurrent use.
-type Feature struct{ host *rank.Host }
+type Feature struct {
+	host  *rank.Host
+	shard rank.Shard
+}
 
 // New returns a feature for [rank.Engine.Use].
 func New() *Feature { return &Feature{} }
 
 // Register implements [rank.Feature].
 func (f *Feature) Register(h *rank.Host) {
-	f.host = h
+	f.host, f.shard = h, h.OwnShard("audit")
 	h.HandleTask(expiryTask, f.expire)
 	h.OnExport(rank.Exporter{Name: "audit", Read: f.exportPlayer})
 	h.OnErase(rank.Eraser{After: func(ctx context.Context, b *rank.Board, player string) error {
@@ -64,29 +69,42 @@ func (f *Feature) Register(h *rank.Host) {
 // An ID is an entry's number in the log. They rise from 1.
 type ID int64
 
+var errFirstEntry = errors.New("the log's first entry needs the expiry task")
+
 // Record appends an entry, and dates it. Call it before making the change. Set frees for a change
 // that deletes something, so that a store whose memory is full still takes the entry.
 func (f *Feature) Record(ctx context.Context, e Entry, frees bool) (id ID, err error) {
 	if err = cmp.Or(rank.CheckName("the board's name", cmp.Or(string(e.Board), "-")), rank.CheckPlayer("player", cmp.Or(string(e.Player), "-"))); err != nil {
 		return 0, err
 	}
-	catalog := f.host.Catalog()
+	shard, expiryStarted := f.shard, false
 	if frees {
-		catalog = catalog.For(store.Upkeep)
+		shard = shard.For(store.Upkeep)
 	}
-	err = catalog.Update(ctx, func(tx *rank.Tx) error {
+	add := func(tx *rank.Tx) error {
 		e.At, id = f.host.Now().UTC().Truncate(time.Millisecond), parseID(tx.Get(counters, lastID))+1
+		if id == 1 && !expiryStarted {
+			return errFirstEntry
+		}
 		tx.Put(counters, lastID, id.String())
-		tx.Schedule(expiryTask, "", e.At.Add(Retention))
 		setCells(tx.Insert, id, &e, true)
 		return nil
-	})
-	return id, err
+	}
+	if err = update(ctx, shard, 1, add); errors.Is(err, errFirstEntry) {
+		if err = f.startExpiry(ctx); err == nil {
+			expiryStarted = true
+			err = update(ctx, shard, 1, add)
+		}
+	}
+	if err != nil {
+		return 0, err
+	}
+	return id, nil
 }
 
 // Cancel removes the entry of a call that turned out to change nothing.
 func (f *Feature) Cancel(ctx context.Context, id ID) error {
-	return f.edit(ctx, store.Upkeep, []ID{id}, func(*Entry) bool { return false })
+	return f.edit(ctx, store.Upkeep, []ID{id}, remove)
 }
 
 // MarkUnconfirmed sets an entry's Unconfirmed.
@@ -124,7 +142,7 @@ func (f *Feature) Read(ctx context.Context, filter Filter) (*Page, error) {
 		}
 		query.Key, query.ID = after.key(), after.String()
 	}
-	answers, err := f.host.Catalog().Read(ctx, query)
+	answers, err := f.shard.Read(ctx, query)
 	if err != nil {
 		return nil, err
 	}

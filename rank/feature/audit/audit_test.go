@@ -85,8 +85,15 @@ func TestTheLogAgreesWithAList(t *testing.T) {
 			check()
 		}
 		require.Empty(t, model)
-		tables, err := node.Host.Catalog().Tables(ctx, "audit/")
+		tables, err := node.Host.OwnShard("audit").Tables(ctx, "")
 		require.NoError(t, err)
 		require.Equal(t, []string{"audit/counters"}, tables)
+
+		// An entry expires even if the log was empty before it.
+		_, err = logs[1].Record(ctx, audit.Entry{Action: "late"}, false)
+		require.NoError(t, err)
+		clock.Advance(audit.Retention + time.Hour)
+		require.NoError(t, node.RunDueTasks(ctx))
+		check()
 	})
 }

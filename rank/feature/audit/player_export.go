@@ -23,7 +23,7 @@ func (f *Feature) exportPlayer(ctx context.Context, b *rank.Board, player string
 	for i, id := range all {
 		queries[i] = store.Query{Op: store.Get, Table: entries, ID: id.String()}
 	}
-	answers, err := f.host.Catalog().Read(ctx, queries...)
+	answers, err := f.shard.Read(ctx, queries...)
 	var found []Entry
 	for _, answer := range answers {
 		if answer.Value != "" { // it may just have expired

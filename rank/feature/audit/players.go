@@ -23,7 +23,7 @@ func (f *Feature) Forget(ctx context.Context, player string, boards rank.Pattern
 func (f *Feature) eachPageOf(ctx context.Context, player string, boards rank.Patterns, visit func([]ID) error) error {
 	for _, pattern := range boards {
 		prefix := playerPrefix(player) + strings.TrimSuffix(pattern+"/", "*/")
-		for rows, err := range f.host.Catalog().Pages(ctx, store.Query{Op: store.Range, Table: byPlayer, Key: byPlayerKey, ID: prefix, Limit: entriesAtOnce}) {
+		for rows, err := range f.shard.Pages(ctx, store.Query{Op: store.Range, Table: byPlayer, Key: byPlayerKey, ID: prefix, Limit: entriesAtOnce}) {
 			var ids []ID
 			for _, row := range rows {
 				if strings.HasPrefix(row.ID, prefix) {

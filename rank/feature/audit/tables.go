@@ -23,8 +23,12 @@ var (
 
 const lastID = "last"
 
-// entriesAtOnce is how many entries one commit changes. It is odd, as an Around query needs.
-const entriesAtOnce = 101
+const (
+	cellsOfEntry = 4
+
+	// entriesAtOnce is how many entries one commit changes. It is odd, as an Around query needs.
+	entriesAtOnce = 99
+)
 
 // byBoard returns the table that orders a board's entries, or with no name all entries.
 func byBoard(name string) store.Table {
@@ -59,9 +63,21 @@ func decode(record string) (e Entry) {
 	return e
 }
 
+// update runs an op on so many entries. Saying how many keeps each batch of ops short.
+func update(ctx context.Context, shard rank.Shard, count int, run func(*rank.Tx) error) error {
+	op := &rank.Op{Run: run, Cells: count * cellsOfEntry}
+	if err := shard.Write(ctx, op); err != nil {
+		return err
+	}
+	return op.Err
+}
+
+// remove is the change by which edit removes an entry.
+func remove(*Entry) (keep bool) { return false }
+
 // edit changes, in one commit, those of some entries that exist. It removes each for which change returns false.
 func (f *Feature) edit(ctx context.Context, purpose store.Purpose, ids []ID, change func(*Entry) (keep bool)) error {
-	return f.host.Catalog().For(purpose).Update(ctx, func(tx *rank.Tx) error {
+	return update(ctx, f.shard.For(purpose), len(ids), func(tx *rank.Tx) error {
 		put := func(table store.Table, id, value string) { tx.Put(table, id, value) }
 		for _, id := range ids {
 			if record := tx.Get(entries, id.String()); record != "" {

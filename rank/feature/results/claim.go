@@ -12,6 +12,9 @@ type Claim struct {
 	Window string  `json:"window"`
 	Period string  `json:"period"`
 	ID     rank.ID `json:"id"`
+
+	// BeforeChange, if set, is called once the prize is found to be unclaimed, and may be called again. Its error stops the claim.
+	BeforeChange func() error `json:"-"`
 }
 
 // Claim claims a prize, and returns the result that won it. Of all the claims of one prize, on any
@@ -31,6 +34,11 @@ func (f *Feature) Claim(ctx context.Context, board, player string, c Claim) (*Pl
 			return nil, cmp.Or(err, error(noPrize))
 		}
 		won := &found[0]
+		if !won.Claimed && c.BeforeChange != nil {
+			if err = c.BeforeChange(); err != nil {
+				return nil, err
+			}
+		}
 		claims, index := won.set.table(claimsRole), won.set.Index()
 		return won, f.host.Shard(b, won.set.Shard).Update(ctx, func(tx *rank.Tx) error {
 			earlier := tx.Get(claims, player)

@@ -15,7 +15,7 @@ export const MAY = {
   post: ["Post", "Send scores and files, and take back its own."],
   moderate: ["Moderate", "Change, hide and erase any player or score, and export them."],
   tokens: ["Make tokens", "Let others watch. With “Post”, also let players send their own scores."],
-  manage: ["Manage", "Change settings and questions, and reset or delete boards."],
+  manage: ["Manage", "Change settings and questions, and make or reset boards."],
 };
 
 /** @typedef {{title: string, role: string, page: string, may: string[], about: string}} LinkKind */
@@ -34,7 +34,7 @@ export const LINKS = [
     role: "host",
     page: "host",
     may: ["manage", "moderate", "tokens"],
-    about: "Whoever has it can run a quiz on this board, see the answers, erase players, and reset or delete the board.",
+    about: "Whoever has it can run a quiz on this board, see the answers, erase players, change its settings and reset it.",
   },
 ];
 
