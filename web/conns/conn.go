@@ -2,7 +2,9 @@ package conns
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"io"
 	"math"
 	"net"
 	"sync/atomic"
@@ -40,6 +42,8 @@ type Conn struct {
 	*net.TCPConn
 	server *Server
 
+	reads, writes deadline
+
 	since atomic.Int64 // when the wait for the client began, or notWaiting
 	gone  atomic.Bool  // closed or hijacked
 
@@ -50,6 +54,12 @@ type Conn struct {
 	pastHeaders atomic.Bool
 	hasKey      atomic.Bool
 	streams     atomic.Bool
+}
+
+func newConn(tcp *net.TCPConn, s *Server) *Conn {
+	c := &Conn{TCPConn: tcp, server: s, reads: deadline{apply: tcp.SetReadDeadline}, writes: deadline{apply: tcp.SetWriteDeadline}}
+	c.since.Store(now())
+	return c
 }
 
 type contextKey struct{}
@@ -103,7 +113,7 @@ func (c *Conn) Read(p []byte) (int, error) {
 		defer bodies.set(c, 0)
 		bodies.trim(c.server.limits.Bodies, now()-int64(grace))
 	}
-	n, err := c.TCPConn.Read(p)
+	n, err := c.reads.do(c.TCPConn.Read, p)
 	if n == 0 || c.streams.Load() {
 		return n, err
 	}
@@ -123,7 +133,7 @@ func (c *Conn) Read(p []byte) (int, error) {
 // Write counts a large reply against the budget for replies until the kernel has taken it.
 func (c *Conn) Write(p []byte) (int, error) {
 	if c.streams.Load() {
-		return c.TCPConn.Write(p)
+		return c.writes.do(c.TCPConn.Write, p)
 	}
 	c.since.Store(now())
 	if len(p) > freeBytes {
@@ -132,8 +142,20 @@ func (c *Conn) Write(p []byte) (int, error) {
 		defer replies.set(c, 0)
 		replies.trim(c.server.limits.ReplyBytes, now()-int64(grace))
 	}
-	return c.TCPConn.Write(p)
+	return c.writes.do(c.TCPConn.Write, p)
 }
+
+// ReadFrom hides the socket's own, which would bypass Write.
+func (c *Conn) ReadFrom(r io.Reader) (int64, error) { return io.Copy(struct{ io.Writer }{c}, r) }
+
+// SetReadDeadline implements net.Conn.
+func (c *Conn) SetReadDeadline(t time.Time) error { return c.reads.set(t) }
+
+// SetWriteDeadline implements net.Conn.
+func (c *Conn) SetWriteDeadline(t time.Time) error { return c.writes.set(t) }
+
+// SetDeadline reaches the socket at once, because net/http calls it to clear the deadlines of a connection that is hijacked.
+func (c *Conn) SetDeadline(t time.Time) error { return cmp.Or(c.reads.setNow(t), c.writes.setNow(t)) }
 
 // Close may be called more than once, and from any goroutine.
 func (c *Conn) Close() error {

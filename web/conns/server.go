@@ -106,8 +106,7 @@ func (l *listener) Accept() (net.Conn, error) {
 	for !s.open.trim(s.maxOpen()-1, now()-int64(grace)) && !l.closed.Load() {
 		time.Sleep(grace / 20)
 	}
-	c := &Conn{TCPConn: accepted.(*net.TCPConn), server: s}
-	c.since.Store(now())
+	c := newConn(accepted.(*net.TCPConn), s)
 	s.open.set(c, 1)
 	return c, nil
 }
