@@ -25,6 +25,23 @@ func (x *index) remove(text []byte) {
 	}
 }
 
+// replace removes a string that is in the index, and adds one of the same length that is not. A small
+// change to a score mostly leaves its row in the same leaf, which takes one descent and no new memory.
+func (x *index) replace(oldText, text []byte) {
+	n, old, it := &x.root, newItem(oldText), newItem(text)
+	for n.children != nil {
+		i := n.childFor(old)
+		if !n.holds(i, it) {
+			x.remove(oldText)
+			x.add(text)
+			return
+		}
+		n = &n.children[i]
+	}
+	i, _ := n.items.find(old)
+	n.items.replace(i, it)
+}
+
 // fill bulk-loads an empty index. It sorts and deduplicates all in place.
 func (x *index) fill(all []item) {
 	slices.SortFunc(all, compare)
@@ -36,10 +53,7 @@ func (x *index) countBefore(text string) (count int) {
 	n, it := &x.root, newItem([]byte(text))
 	for n.children != nil {
 		i := n.childFor(it)
-		for j := range i {
-			count += n.children[j].size
-		}
-		n = &n.children[i]
+		count, n = count+n.sizeBefore(i), &n.children[i]
 	}
 	i, _ := n.items.find(it)
 	return count + i

@@ -67,6 +67,44 @@ func TestAnIndexIsASortedSetAsItGrowsAndShrinks(t *testing.T) {
 	require.Equal(t, []int{3, 0}, []int{deepest, x.size()})
 }
 
+func TestReplacingAStringKeepsAnIndexSortedHoweverFarItMoves(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(3, 4))
+	var x index
+	scores, texts := make([]int, 5000), make([]string, 5000)
+	format := func(i int) string { return fmt.Sprintf("%08d%d", scores[i], i) }
+	for i := range texts {
+		scores[i] = random.IntN(1000) // many tie
+		texts[i] = format(i)
+		x.add([]byte(texts[i]))
+	}
+	for _, reach := range []int{1, 10, 1000} {
+		for range 10_000 {
+			i := random.IntN(len(texts))
+			if scores[i] = max(0, scores[i]+random.IntN(2*reach+1)-reach); format(i) != texts[i] {
+				x.replace([]byte(texts[i]), []byte(format(i)))
+				texts[i] = format(i)
+			}
+		}
+		requireSame(t, slices.Sorted(slices.Values(texts)), &x)
+	}
+}
+
+func TestShortStringsThatDifferOnlyInTrailingZerosAreOrderedByLength(t *testing.T) {
+	t.Parallel()
+	var x index
+	var sorted []string
+	for n := range 2 * prefixLen {
+		sorted = append(sorted, "a"+string(make([]byte, n)))
+	}
+	for _, i := range rand.New(rand.NewPCG(5, 6)).Perm(len(sorted)) {
+		x.add([]byte(sorted[i]))
+	}
+	for i, text := range sorted {
+		require.Equal(t, []any{text, i}, []any{x.at(i), x.countBefore(text)})
+	}
+}
+
 func TestAFilledIndexIsBalancedAtAnySize(t *testing.T) {
 	t.Parallel()
 	for _, size := range []int{0, 1, 64, 65, 97, 3072, 3073, 4609, 20_000, 147_457} {

@@ -7,6 +7,8 @@ import (
 	"slices"
 )
 
+const prefixLen = 8
+
 // An item is a text with its first eight bytes as a number, so that most comparisons need not read the text.
 type item struct {
 	prefix uint64
@@ -14,7 +16,7 @@ type item struct {
 }
 
 func newItem(text []byte) item {
-	var prefix [8]byte
+	var prefix [prefixLen]byte
 	copy(prefix[:], text)
 	return item{prefix: binary.BigEndian.Uint64(prefix[:]), text: text}
 }
@@ -26,8 +28,8 @@ func compare(a, b item) int {
 	return bytes.Compare(a.text, b.text)
 }
 
-// items is a short list whose texts share one buffer. The buffer is append-only, so an
-// item stays valid after the list changes.
+// items is a short list whose texts share one buffer. Only replace overwrites the buffer, so an
+// item stays valid after any other change to the list.
 type items struct {
 	spans []span
 	texts []byte
@@ -80,7 +82,10 @@ func (s *items) find(it item) (_ int, found bool) {
 		span := &s.spans[middle]
 		after := it.prefix > span.prefix
 		if it.prefix == span.prefix {
-			order := bytes.Compare(it.text, s.texts[span.from:span.to])
+			order := len(it.text) - int(span.to-span.from)
+			if len(it.text) > prefixLen { // or the prefix is all of it, as for a plain key, and the texts need not be read
+				order = bytes.Compare(it.text, s.texts[span.from:span.to])
+			}
 			if order == 0 {
 				return middle, true
 			}
@@ -111,6 +116,20 @@ func (s *items) remove(i int) item {
 	it := s.at(i)
 	s.spans = slices.Delete(s.spans, i, i+1)
 	return it
+}
+
+// replace removes item i of a sorted list, and reuses its memory for a new item of the same length.
+func (s *items) replace(i int, it item) {
+	to, _ := s.find(it)
+	moved := span{it.prefix, s.spans[i].from, s.spans[i].to}
+	copy(s.texts[moved.from:], it.text)
+	if to > i {
+		to--
+		copy(s.spans[i:to], s.spans[i+1:])
+	} else {
+		copy(s.spans[to+1:], s.spans[to:i])
+	}
+	s.spans[to] = moved
 }
 
 // splitOff removes and returns all but the first n items. Neither list keeps spare

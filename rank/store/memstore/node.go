@@ -46,6 +46,25 @@ func (n *node) childFor(it item) int {
 	return i
 }
 
+// holds reports whether an item belongs in child i, given that it belongs in n.
+func (n *node) holds(i int, it item) bool {
+	return (i == 0 || compare(n.items.at(i-1), it) <= 0) && (i == n.items.count() || compare(it, n.items.at(i)) < 0)
+}
+
+// sizeBefore returns the number of items in the children before child i. It adds up whichever side has fewer.
+func (n *node) sizeBefore(i int) (size int) {
+	if i <= len(n.children)/2 {
+		for j := range i {
+			size += n.children[j].size
+		}
+		return size
+	}
+	for j := i; j < len(n.children); j++ {
+		size += n.children[j].size
+	}
+	return n.size - size
+}
+
 // add reports whether the item is new. It may leave n too wide.
 func (n *node) add(it item) bool {
 	if n.children == nil {

@@ -44,15 +44,22 @@ func (t *table) updateIndexes(old cell, id, key string) {
 	if t.Kind == store.Records || string(old.value()) == key {
 		return
 	}
-	if old.text != nil {
-		if t.rows.remove(old.text); t.Ties == store.Dense && !t.rows.hasPrefix(string(old.value())) {
-			t.keys.remove(old.value())
-		}
+	switch row := append(append(make([]byte, 0, 64), key...), id...); {
+	case old.text == nil:
+		t.rows.add(row)
+	case key == "":
+		t.rows.remove(old.text)
+	default:
+		t.rows.replace(old.text, row)
+	}
+	if t.Ties != store.Dense {
+		return
+	}
+	if old.text != nil && !t.rows.hasPrefix(string(old.value())) {
+		t.keys.remove(old.value())
 	}
 	if key != "" {
-		if t.rows.add([]byte(key + id)); t.Ties == store.Dense {
-			t.keys.add([]byte(key))
-		}
+		t.keys.add([]byte(key))
 	}
 }
 
