@@ -186,7 +186,7 @@ func (t *reading) pick(numbers, from, to []int) ([]placement, error) {
 	picks := make([]placement, len(numbers))
 	for i, shard := range shards {
 		if found := answers[shard][0]; len(found.Rows) > 0 {
-			picks[i] = placement{ranked: ranked{found.Rows[0], found.Ahead + 1}, better: make([]int, len(from))}
+			picks[i] = placement{ranked: ranked{found.Rows[0], found.Ahead + 1}, shard: shard, better: make([]int, len(from))}
 		}
 		answers[shard] = answers[shard][1:]
 	}

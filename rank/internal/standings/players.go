@@ -12,6 +12,7 @@ import (
 // A placement is a player's row, if they have one, and the number of better rows in each shard.
 type placement struct {
 	ranked
+	shard  int // the player's
 	better []int
 
 	mayBeUnranked bool // the player's shard has unranked players
@@ -70,22 +71,28 @@ func (t *reading) placeOf(player string) store.Query {
 
 // newPlacement makes a placement from the answer to placeOf, which counts only the player's own shard.
 func (t *reading) newPlacement(shard int, player string, found store.Answer) placement {
-	p := placement{ranked: ranked{store.Row{Key: found.Value, ID: player}, found.Ahead + 1}, better: make([]int, len(t.Sizes))}
+	p := placement{ranked: ranked{store.Row{Key: found.Value, ID: player}, found.Ahead + 1}, shard: shard, better: make([]int, len(t.Sizes))}
 	p.better[shard] = found.Count
 	return p
 }
 
 // countElsewhere adds to each rank the rows that are ahead in the shards other than the player's own.
 func (t *reading) countElsewhere(placements []placement) error {
-	b := t.Slot.Board
-	if b.Shards == 1 {
+	if t.Slot.Board.Shards == 1 {
 		return nil
 	}
-	asks := func(shard int, p *placement) bool { return p.Key != "" && b.ShardOf(p.ID) != shard }
+	asks := func(shard int, p *placement) bool { return p.Key != "" && p.shard != shard }
+	all := make([]store.Query, len(placements))
+	for i, p := range placements {
+		all[i] = store.Query{Op: store.Place, Table: t.rowTable, Key: p.Key, ID: p.ID}
+	}
 	answers, err := t.ask(func(shard int) (queries []store.Query) {
+		if !slices.ContainsFunc(placements, func(p placement) bool { return !asks(shard, &p) }) {
+			return all // as for one player in every other shard
+		}
 		for i := range placements {
-			if p := &placements[i]; asks(shard, p) {
-				queries = append(queries, store.Query{Op: store.Place, Table: t.rowTable, Key: p.Key, ID: p.ID})
+			if asks(shard, &placements[i]) {
+				queries = append(queries, all[i])
 			}
 		}
 		return queries
@@ -150,7 +157,7 @@ func (t *reading) keysAhead(placements []placement) ([]string, error) {
 func (r *Reader) Elsewhere(ctx context.Context, slot board.Slot, rows []store.Row) (counts []int, settling bool, err error) {
 	placements := make([]placement, len(rows))
 	for i, row := range rows {
-		placements[i] = placement{ranked: ranked{Row: row}, better: make([]int, slot.Board.Shards)}
+		placements[i] = placement{ranked: ranked{Row: row}, shard: slot.Board.ShardOf(row.ID), better: make([]int, slot.Board.Shards)}
 	}
 	t := r.begin(batch.WithLocalReads(ctx), slot, r.now())
 	for chunk := range slices.Chunk(placements, batch.MaxCells) {

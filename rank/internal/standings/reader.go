@@ -9,6 +9,7 @@ package standings
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/rankcast/rankcast/rank/internal/batch"
@@ -110,11 +111,17 @@ func (t *reading) askAll(queries ...store.Query) ([][]store.Answer, error) {
 // askOne sends queries to one shard. It also reads the table's size and,
 // the first time, the progress of the window's tasks.
 func (t *reading) askOne(shard int, queries ...store.Query) ([]store.Answer, error) {
-	return t.askThrough(t.shard(shard), shard, queries, new([]store.Query))
+	return t.askThrough(t.shard(shard), shard, queries)
 }
 
-// askThrough is askOne with the shard's handle, and a buffer that it may reuse.
-func (t *reading) askThrough(handle batch.Shard, shard int, queries []store.Query, buffer *[]store.Query) ([]store.Answer, error) {
+// fewQueries is as many as a read of one player takes.
+const fewQueries = 8
+
+// queryBuffers spares the small reads, which are most, the largest of their allocations.
+var queryBuffers = sync.Pool{New: func() any { return new([fewQueries]store.Query) }}
+
+// askThrough is askOne with the shard's handle.
+func (t *reading) askThrough(handle batch.Shard, shard int, queries []store.Query) ([]store.Answer, error) {
 	n, first := len(queries), t.isUnread(shard)
 	var progress []store.Query
 	if first {
@@ -122,9 +129,10 @@ func (t *reading) askThrough(handle batch.Shard, shard int, queries []store.Quer
 			progress = append(progress, store.Query{Op: store.Get, Table: t.Slot.Progress(), ID: board.SealID})
 		}
 	}
-	all := append(slices.Grow((*buffer)[:0], n+1+len(progress)), queries...)
-	*buffer = append(append(all, store.Query{Op: store.Size, Table: t.rowTable}), progress...)
-	answers, position, err := t.readFrom(handle, *buffer)
+	buffer := queryBuffers.Get().(*[fewQueries]store.Query)
+	defer queryBuffers.Put(buffer)
+	all := append(slices.Grow(buffer[:0], n+1+len(progress)), queries...)
+	answers, position, err := t.readFrom(handle, append(append(all, store.Query{Op: store.Size, Table: t.rowTable}), progress...))
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +162,6 @@ func (t *reading) askSome(queries func(shard int) (_ []store.Query, wanted bool)
 	all := make([][]store.Answer, len(t.Sizes))
 	var shards []int
 	var asked [][]store.Query
-	var buffer []store.Query
 	for shard := range all {
 		some, wanted := queries(shard)
 		if !wanted {
@@ -166,9 +173,12 @@ func (t *reading) askSome(queries func(shard int) (_ []store.Query, wanted bool)
 			continue
 		}
 		var err error
-		if all[shard], err = t.askThrough(handle, shard, some, &buffer); err != nil { // a goroutine would cost more than the read
+		if all[shard], err = t.askThrough(handle, shard, some); err != nil { // a goroutine would cost more than the read
 			return nil, err
 		}
+	}
+	if len(shards) == 0 {
+		return all, nil
 	}
 	return all, batch.Each(len(shards), func(i int) (err error) {
 		all[shards[i]], err = t.askOne(shards[i], asked[i]...)

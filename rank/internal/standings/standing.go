@@ -100,7 +100,7 @@ func (t *reading) findPlayer(player string, around int) (got playerRead, err err
 	if around >= 0 {
 		return t.findWithNeighbours(home, player, 2*around+1)
 	}
-	queries := t.withTally(player, t.placeOf(player), profileOf(player))
+	queries := t.withTally(player, append(make([]store.Query, 0, fewQueries), t.placeOf(player), profileOf(player))...)
 	found, err := t.askOne(home, t.withSegments(player, queries...)...)
 	if err != nil {
 		return got, err
@@ -121,7 +121,7 @@ func (t *reading) findPlayer(player string, around int) (got playerRead, err err
 // findWithNeighbours needs no look-up of the player's row, because the rows around it include it.
 func (t *reading) findWithNeighbours(home int, player string, limit int) (got playerRead, err error) {
 	query := store.Query{Op: store.Around, Table: t.rowTable, ID: player, Limit: limit, With: board.Profiles.Name, Also: t.tallies.Name}
-	queries := []store.Query{query}
+	queries := append(make([]store.Query, 0, fewQueries), query)
 	dense := t.rowTable.Ties == store.Dense
 	if dense { // a dense rank does not tell how many rows are better
 		queries = append(queries, t.placeOf(player))
