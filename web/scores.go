@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"cmp"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,15 +29,14 @@ func (c *call) replyOptions() replyOptions {
 
 // readScore decodes a score, and makes it the caller's own if they are a player.
 func (c *call) readScore(text []byte, wanted replyOptions) (score rank.Score, err error) {
-	err = c.readScoreIn(text, &score, &score, wanted)
+	if err = rank.DecodeJSON(text, &score, freeForm); err == nil {
+		err = c.claimScore(&score, wanted)
+	}
 	return score, err
 }
 
-// readScoreIn is readScore for an object that is, or embeds, the score.
-func (c *call) readScoreIn(text []byte, object any, score *rank.Score, wanted replyOptions) error {
-	if err := rank.DecodeJSON(text, object, freeForm); err != nil {
-		return err
-	}
+// claimScore is readScore for one that is already decoded.
+func (c *call) claimScore(score *rank.Score, wanted replyOptions) error {
 	score.SkipRank, score.WithPrevious = !wanted.rank, wanted.previous
 	return c.caller.Claim(score)
 }
@@ -44,7 +44,10 @@ func (c *call) readScoreIn(text []byte, object any, score *rank.Score, wanted re
 func (s *Server) postScore(c *call) error {
 	var score rank.Score
 	wanted := c.replyOptions()
-	err := c.withBody(func(body []byte) error { return c.readScoreIn(body, &score, &score, wanted) })
+	err := c.withBody(func(body []byte) (err error) {
+		score, err = c.readScore(body, wanted)
+		return err
+	})
 	if err = cmp.Or(c.query.err, err); err != nil {
 		return err
 	}
@@ -57,11 +60,47 @@ type batch[T any] struct {
 	refusals []error // one for each item of the list, and nil for a valid one
 }
 
-// read decodes the body, and each of its items with readItem.
-func (b *batch[T]) read(text []byte, readItem func([]byte, *T) error) error {
-	var body struct {
-		Scores []jsontext.Value `json:"scores"`
+type batchBody[T any] struct {
+	Scores []T `json:"scores"`
+}
+
+// read decodes the body, and keeps the items that pass a check.
+func (b *batch[T]) read(text []byte, check func(*T) error) error {
+	if !b.decodeTogether(text) {
+		if err := b.decodeEach(text); err != nil {
+			return err
+		}
 	}
+	kept := 0
+	for i := range b.valid {
+		if b.refusals[i] == nil {
+			b.refusals[i] = check(&b.valid[i])
+		}
+		if b.refusals[i] == nil {
+			b.valid[kept], kept = b.valid[i], kept+1
+		}
+	}
+	b.valid = b.valid[:kept]
+	return nil
+}
+
+// decodeTogether decodes all the items in one pass, and reports whether it could. One pass cannot refuse a single item.
+func (b *batch[T]) decodeTogether(text []byte) bool {
+	most := bytes.Count(text, []byte("{")) - 1 // so many items at most can be decoded, unless one is null
+	if most < 1 || most > maxBatch || bytes.Contains(text, []byte("null")) {
+		return false
+	}
+	body := batchBody[T]{make([]T, 0, most)}
+	if rank.DecodeJSON(text, &body) != nil || len(body.Scores) == 0 {
+		return false
+	}
+	b.valid, b.refusals = body.Scores, make([]error, len(body.Scores))
+	return true
+}
+
+// decodeEach splits the list, and decodes each item alone.
+func (b *batch[T]) decodeEach(text []byte) error {
+	var body batchBody[jsontext.Value]
 	if err := rank.DecodeJSON(text, &body, "scores"); err != nil {
 		return err
 	}
@@ -71,13 +110,9 @@ func (b *batch[T]) read(text []byte, readItem func([]byte, *T) error) error {
 	if err := rank.CheckRange("the number of scores", len(body.Scores), 0, maxBatch); err != nil {
 		return err
 	}
-	b.valid, b.refusals = make([]T, 0, len(body.Scores)), make([]error, len(body.Scores))
+	b.valid, b.refusals = make([]T, len(body.Scores)), make([]error, len(body.Scores))
 	for i, text := range body.Scores {
-		n := len(b.valid)
-		b.valid = append(b.valid, *new(T))
-		if b.refusals[i] = readItem(text, &b.valid[n]); b.refusals[i] != nil {
-			b.valid = b.valid[:n]
-		}
+		b.refusals[i] = rank.DecodeJSON(text, &b.valid[i], freeForm)
 	}
 	return nil
 }
@@ -124,7 +159,7 @@ func (s *Server) postScores(c *call) error {
 		if err := c.withBoard(s.host.CheckRoom); err != nil {
 			return err
 		}
-		return scores.read(body, func(text []byte, score *rank.Score) error { return c.readScoreIn(text, score, score, wanted) })
+		return scores.read(body, func(score *rank.Score) error { return c.claimScore(score, wanted) })
 	})
 	if err = cmp.Or(c.query.err, err); err != nil {
 		return err
@@ -139,8 +174,8 @@ func (s *Server) postScores(c *call) error {
 func (s *Server) postScoresAcross(c *call) error {
 	var scores batch[rank.BoardScore]
 	wanted := c.replyOptions()
-	readItem := func(text []byte, item *rank.BoardScore) error {
-		if err := c.readScoreIn(text, item, &item.Score, wanted); err != nil {
+	check := func(item *rank.BoardScore) error {
+		if err := c.claimScore(&item.Score, wanted); err != nil {
 			return err
 		}
 		if item.Board == "" {
@@ -148,7 +183,7 @@ func (s *Server) postScoresAcross(c *call) error {
 		}
 		return c.caller.NeedsBoard(item.Board) // so that no caller makes the store look up names that are not theirs
 	}
-	err := c.withBody(func(body []byte) error { return scores.read(body, readItem) })
+	err := c.withBody(func(body []byte) error { return scores.read(body, check) })
 	if err = cmp.Or(c.query.err, err); err != nil {
 		return err
 	}
