@@ -23,9 +23,9 @@ type cli struct {
 	Version kong.VersionFlag `env:"-" help:"Print the version."`
 
 	Serve   serveCommand   `cmd:"" default:"withargs" help:"Serve the API and the pages."`
-	Import  importCommand  `cmd:"" help:"Add scores to a board from a CSV file or a Redis sorted set."`
+	Import  importCommand  `cmd:"" help:"Add scores to a board from a CSV or Excel file, or a Redis sorted set."`
 	Imports importsCommand `cmd:"" help:"List a board's imports, and say which are unfinished."`
-	Export  exportCommand  `cmd:"" help:"Save a board's standings as CSV."`
+	Export  exportCommand  `cmd:"" help:"Save a board's standings, or all its scores, as CSV or Excel."`
 	Keys    keysCommand    `cmd:"" help:"Print the secrets, or replace the generated ones."`
 	Copy    copyCommand    `cmd:"" help:"Copy all data to an empty folder or database: to move up, back up or restore. A backup with --to-data may be made while the server runs."`
 	Check   checkCommand   `cmd:"" help:"Read all data in the folder or the database, and name any damage. The server may be running."`
