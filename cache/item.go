@@ -179,7 +179,7 @@ func (item *Item) refill(b *rank.Board, old *cachedPage) (*Reply, error) {
 		log := item.cache.logOf(b.Target(i).Shard)
 		p.shards[i] = shardCursor{log: log, epoch: log.epoch.Load()}
 	}
-	// While polls confirm the logs, the logs vouch for a page from the node's copy as they do for a cached one.
+	// Read the node's copy only while polls succeed. If the copy is old, the next poll shows that, as it does for a cached page.
 	ctx := context.Background()
 	if p.local = p.readAt.Sub(p.lastPolled()) < 3*pollInterval; p.local {
 		ctx = rank.WithLocalReads(ctx)

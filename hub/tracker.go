@@ -12,7 +12,7 @@ import (
 	"github.com/rankcast/rankcast/rank"
 )
 
-// A rankTracker makes so many look-ups in one read from the store, or from the node's copy of the board.
+// chunkSize is how many look-ups go in one read from the store, and localChunkSize in one from the node's copy of the board.
 const chunkSize, localChunkSize = 256, 1024
 
 // A rankTracker keeps up to date the ranks of the `me=` players in one table. Any write may change any rank, so after a

@@ -14,7 +14,7 @@ const MaxBoards = 1000
 // boardsAtOnce is how many boards one call works on at a time. Their commits then share the store's syncs.
 const boardsAtOnce = 64
 
-// eachAtOnce calls do with every number below count, so many at a time.
+// eachAtOnce calls do with every number below count. At most atOnce calls run at a time.
 func eachAtOnce(count, atOnce int, do func(i int)) {
 	var group errgroup.Group
 	group.SetLimit(atOnce)

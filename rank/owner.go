@@ -13,7 +13,8 @@ func WithOwnScoresOnly(ctx context.Context, key string) context.Context {
 	return context.WithValue(ctx, ownerKey{}, key)
 }
 
-// CheckOwner refuses to strike or edit what a key sent, if the context is for another key's scores only. What names it in the error.
+// CheckOwner refuses to strike or edit what a key sent, if the context is for another key's scores only.
+// The error calls the score, match or import by the text in what.
 func CheckOwner(ctx context.Context, what, sentBy string) error {
 	if key, limited := ctx.Value(ownerKey{}).(string); limited && key != sentBy {
 		return fault.Forbidden.New("key %q did not send this %s, and may change only its own", key, what)

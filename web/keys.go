@@ -50,7 +50,8 @@ func (s *Server) getAudit(c *call) error {
 	return c.respond(s.audit.Read(c.ctx, filter))
 }
 
-// ownScoresUnless returns the call's context, under which a key that lacks a permission strikes or edits only what it sent.
+// ownScoresUnless returns the call's context. Unless the caller has the given permission,
+// the context lets them strike or edit only what their own key sent.
 func (c *call) ownScoresUnless(lifts access.Permission) context.Context {
 	if c.caller.May.Allows(lifts) {
 		return c.ctx

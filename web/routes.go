@@ -33,7 +33,7 @@ const (
 	viewParameters   = filterParameters + " among limit offset after unranked" + teamParameters
 )
 
-// A player's token may do for that player what these keys may do for anyone.
+// Routes with these permissions take a player's token for that player, or a key with the right for any player.
 const (
 	poster    = access.Player | access.Post
 	moderator = access.Player | access.Moderate

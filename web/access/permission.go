@@ -35,7 +35,7 @@ const (
 // A mayWord is a value of a scoped key's may, with the rights that it gives.
 type mayWord struct {
 	word          string
-	means, brings Permission
+	means, brings Permission // the word's own rights, and those that come with them
 }
 
 var mayWords = []mayWord{

@@ -150,7 +150,7 @@ func eachKey(ctx context.Context, catalog rank.Shard, visit func(record keyRecor
 	}
 }
 
-// changeKeys notes in an op that the number of keys changes by some, and returns the new number.
+// changeKeys adds to the stored number of keys, and returns the new number. It changes the keyHead, so every node reloads the keys.
 func changeKeys(tx *rank.Tx, by int) int {
 	head := keyHead{rand.Text(), decode[keyHead](tx.Get(keyHeads, headID)).Count + by}
 	tx.Put(keyHeads, headID, encode(head))

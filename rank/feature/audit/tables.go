@@ -63,7 +63,7 @@ func decode(record string) (e Entry) {
 	return e
 }
 
-// update runs an op on so many entries. Saying how many keeps each batch of ops short.
+// update runs an op that changes up to count entries. The count limits how many such ops share a batch.
 func update(ctx context.Context, shard rank.Shard, count int, run func(*rank.Tx) error) error {
 	op := &rank.Op{Run: run, Cells: count * cellsOfEntry}
 	if err := shard.Write(ctx, op); err != nil {

@@ -24,7 +24,7 @@ type Search struct {
 	Everyone bool
 }
 
-// A Found is a player's row. Rank is nil if they are unranked or have no visible row, and in that case Score is 0.
+// A Found is a player's row. Rank is nil if they are unranked or have no visible row. With no visible row, Score is 0.
 type Found struct {
 	Rank *int `json:"rank"`
 	rank.Entry

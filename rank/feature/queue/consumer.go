@@ -148,8 +148,8 @@ func (c *consumer) measure(ctx context.Context, after Cursors) (int64, error) {
 	return c.Source.Backlog(ctx, after)
 }
 
-// startAfreshIfSafe drops the checkpoint of a queue that has changed, unless a board has a position in it, by which
-// it would skip the new messages. It then returns the cause, with that board's name.
+// startAfreshIfSafe drops the checkpoint of a queue that has changed. If a board still has a position in the queue, that
+// board would skip the new messages. It then keeps the checkpoint, and returns the cause with the board's name.
 func (c *consumer) startAfreshIfSafe(ctx context.Context, cause error) (err error) {
 	if c.holder, err = c.findHolder(ctx, c.holder); err != nil {
 		return errors.Join(cause, err)

@@ -17,7 +17,7 @@ const boardsAtOnce = 16
 
 var errOutOfOrder = rank.CodeOverloaded.New("earlier messages have not been committed")
 
-// count counts, skips or refuses each item. After an error, each shard has taken some first part of its items.
+// count counts, skips or refuses each item. After an error, each shard has committed its items up to some point, and none after it.
 func (c *consumer) count(ctx context.Context, items []*item) error {
 	byBoard := map[string][]*item{}
 	for _, it := range items {

@@ -68,7 +68,8 @@ func (it *item) decode() error {
 	return cmp.Or(rank.CheckName("board", it.score.Board), rank.CheckPlayer("player", string(it.score.Player)))
 }
 
-// refuse leaves a message that cannot be decoded for its shard to refuse, if it has one, since only that knows whether the player is blocked.
+// refuse marks a message that cannot be decoded. If it names a board and a player, their shard
+// makes the refusal, because only the shard knows whether the player is blocked.
 func (it *item) refuse(err error) {
 	board, player := it.subject()
 	if board == nil || player == nil {

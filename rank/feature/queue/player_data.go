@@ -44,7 +44,7 @@ func (f *Feature) export(ctx context.Context, b *rank.Board, player string) (any
 
 func (r *Reject) isFor(board string) bool { return r.Board != nil && *r.Board == board }
 
-// mayBeAbout goes by the message's text if its player could not be told.
+// mayBeAbout reports whether a reject names a player. If no player could be read from its message, it searches the text for the id.
 func (r *Reject) mayBeAbout(player string) bool {
 	if r.Player != nil {
 		return *r.Player == player

@@ -34,7 +34,7 @@ func (c *consumer) putPosition(tx *rank.Tx, partition int32, p Position) {
 	tx.Put(c.positions(), strconv.Itoa(int(partition)), p.key())
 }
 
-// place tells an item from the others of its queue.
+// place identifies an item within its queue.
 func (it *item) place() string { return strconv.Itoa(int(it.partition)) + "/" + it.Label }
 
 // getRefusal returns the reason that the shard holds for an item, or nil.

@@ -27,7 +27,7 @@ type Queue struct {
 	// Replay makes the node go back to the first message when it starts.
 	Replay bool
 
-	// Since, unless zero, has messages ignored that the source dated earlier.
+	// Messages that the source dated before Since are ignored. The zero time ignores none.
 	Since time.Time
 }
 

@@ -92,7 +92,7 @@ func eraseTimelines(tx *rank.Tx, b *rank.Board, player string) {
 	}
 }
 
-// readTimeline returns the newest periods of a timeline that come after a moment: at least so many, if there are.
+// readTimeline returns the newest periods of a timeline that come after a moment: atLeast of them or more, or all if there are fewer.
 func (f *Feature) readTimeline(ctx context.Context, w *rank.Window, kind, player string, after moment, atLeast int) (slots []rank.Slot, _ error) {
 	shard, oldest := f.host.Shard(w.Board, 0), w.Oldest(f.host.Now())
 	if kind == ofGroups {

@@ -59,7 +59,8 @@ func (m *membership) move(p *rank.PlayerTx, team string, since int64) {
 	p.Put(memberships, p.ID, strings.Join(fields, "\x00"))
 }
 
-// join is a key's choice of a player's team. It outdates the tokens that they have used, even those from a clock that is ahead.
+// join puts a player in the team that a key chose. No token that they have already used can
+// move them again, even one that was dated by a clock that is ahead.
 func join(p *rank.PlayerTx, team string) {
 	m := membershipOf(p)
 	m.move(p, team, max(p.Now.UnixMilli(), m.since+1))

@@ -68,7 +68,8 @@ func NewBatcher(s store.Store, hooks Hooks) *Batcher {
 	return b
 }
 
-// copyOf returns the node's copy of a shard, or nil. Asking leads to a copy being made, so it asks only for boards' shards.
+// copyOf returns the node's copy of a shard, or nil. A shard that is often asked for gets a copy,
+// and only boards' shards should, so it asks for no other.
 func (b *Batcher) copyOf(target Target) store.Copy {
 	if b.copier == nil || target.Board == "" {
 		return nil

@@ -19,7 +19,7 @@ type rankOrder struct {
 	winner       rankedLine
 	above, below votes
 
-	// These count the rows that are ranked behind the one before, by how their scores compare with its.
+	// Of the rows that are ranked behind the previous row, these count those with a higher, a lower and an equal score.
 	rises, falls, ties votes
 }
 

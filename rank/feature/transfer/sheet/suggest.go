@@ -54,7 +54,7 @@ func (r *Reader) Suggest() *Suggestion {
 	return s
 }
 
-// decimalsNeeded is the most that a value is written with, but money with any has two: a workbook stores $1.50 as 1.5.
+// decimalsNeeded is the most decimals that a value is written with. Money with one gets two, because a workbook stores $1.50 as 1.5.
 func (c *columnState) decimalsNeeded() int {
 	if c.decimals == 1 && currencies.MatchString(c.unit.prefix+c.unit.suffix) {
 		return 2
