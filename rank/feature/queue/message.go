@@ -82,7 +82,7 @@ func (it *item) refuse(err error) {
 // subject returns the board and the player that a refused message names, where they can be told.
 func (it *item) subject() (board, player *string) {
 	var fields struct {
-		Board  string   `json:"board"`
+		Board  string  `json:"board"`
 		Player rank.ID `json:"player"`
 	}
 	if len(it.Body) > maxBody || json.Unmarshal(it.Body, &fields) != nil {
