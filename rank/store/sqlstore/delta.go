@@ -29,7 +29,9 @@ type tableDelta struct {
 
 // A blockRef locates a change in the blocks.
 type blockRef struct {
-	prefix                     uint64 // the ID's first bytes, so that most comparisons need not read a block
+	// These are the ID's first 16 bytes, so that most comparisons need not read a block. Eight are too few for IDs like player-1234.
+	high, low uint64
+
 	block, from, valueFrom, to uint32
 }
 
@@ -40,8 +42,11 @@ func newTableDelta(table store.Table, dropped bool) *tableDelta {
 }
 
 func (t *tableDelta) less(a, b blockRef) bool {
-	if a.prefix != b.prefix {
-		return a.prefix < b.prefix
+	switch {
+	case a.high != b.high:
+		return a.high < b.high
+	case a.low != b.low:
+		return a.low < b.low
 	}
 	return bytes.Compare(t.id(a), t.id(b)) < 0
 }
@@ -60,9 +65,10 @@ func (d delta) Put(cell store.Cell) {
 	}
 	from := len(t.blocks[last])
 	t.blocks[last] = append(append(t.blocks[last], cell.ID...), cell.Value...)
-	var prefix [8]byte
+	var prefix [16]byte
 	copy(prefix[:], cell.ID)
-	t.changes.Set(blockRef{binary.BigEndian.Uint64(prefix[:]), uint32(last), uint32(from), uint32(from + len(cell.ID)), uint32(len(t.blocks[last]))})
+	high, low := binary.BigEndian.Uint64(prefix[:]), binary.BigEndian.Uint64(prefix[8:])
+	t.changes.Set(blockRef{high, low, uint32(last), uint32(from), uint32(from + len(cell.ID)), uint32(len(t.blocks[last]))})
 }
 
 func (d delta) Drop(name string) { d[name] = newTableDelta(store.Table{Name: name}, true) }
