@@ -60,7 +60,7 @@ func TestPatternsAgreeWithRegularExpressions(t *testing.T) {
 
 		listed := []string{}
 		for after, more := "", true; more; {
-			boards, err := node.Host.MatchingBoards(t.Context(), patterns, after, limit)
+			boards, err := node.MatchingBoards(t.Context(), patterns, after, limit)
 			require.NoError(t, err)
 			require.LessOrEqual(t, len(boards), limit)
 			for _, b := range boards {

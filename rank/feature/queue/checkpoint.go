@@ -7,7 +7,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/rankcast/rankcast/rank"
-	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -102,7 +101,7 @@ func discardBegun(tx *rank.Tx, before, after *rank.Board) {
 	if before == nil || after != nil && (after.Generation == before.Generation || after.Shards != before.Shards) {
 		return
 	}
-	for _, listed := range tx.Ask(store.Query{Op: store.List, Table: store.Table{Name: checkpointPrefix}, Limit: batch.MaxCells}).Rows {
+	for _, listed := range tx.Ask(store.Query{Op: store.List, Table: store.Table{Name: checkpointPrefix}, Limit: rank.MaxCells}).Rows {
 		// A damaged checkpoint stops its queue, and need not stop this change as well.
 		_, _ = editCheckpointIn(tx, store.Table{Name: listed.ID}, func(cp *checkpoint) error {
 			if begun := cp.Begun[before.Name]; begun != nil {
