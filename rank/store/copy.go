@@ -30,7 +30,8 @@ type Copy interface {
 // An Origin is a store whose shards can be copied. Its notices have Writes.
 type Origin interface {
 	// DumpParts reads a shard in small parts, between which the shard may change. The first part may be empty. A cell that
-	// exists throughout is in at least one part. Unique ties are reported as Shared, because the two are stored alike.
+	// exists throughout is in at least one part, unless another server takes over meanwhile: check the parts' Sizes.
+	// Unique ties are reported as Shared, because the two are stored alike.
 	DumpParts(ctx context.Context, shard Shard, visit func(Part) error) error
 }
 
@@ -39,6 +40,9 @@ type Part struct {
 	Head   Head
 	Change Change // only Put and Drop count
 	Left   int    // about how many more cells of the same table will follow
+
+	// Sizes has the size at Head of each table of which this is the last part.
+	Sizes map[string]int
 }
 
 // Writes are what a batch changed. They are decoded only on request, since most listeners do not need them.

@@ -47,7 +47,11 @@ func (s *Store) load(ctx context.Context, c *shardCopy, dump func(context.Contex
 		before := c.tables.Bytes()
 		c.tables.Apply(&part.Change)
 		growth := c.tables.Bytes() - before
+		complete := c.hasSizes(part.Sizes)
 		c.mu.Unlock()
+		if !complete {
+			return errDropped
+		}
 
 		// Counting the rest of the table too refuses a large shard after a few parts.
 		if cells := len(part.Change.Put); cells >= minSample {
@@ -69,6 +73,17 @@ func (s *Store) load(ctx context.Context, c *shardCopy, dump func(context.Contex
 		}
 	})
 	return err
+}
+
+// hasSizes reports whether tables of the copy have all their cells. A scan skips some if another Redis takes over
+// in the middle, even at the same position, because each process keeps its cells in its own order.
+func (c *shardCopy) hasSizes(sizes map[string]int) bool {
+	for name, size := range sizes {
+		if c.tables.Answer([]store.Query{{Op: store.Size, Table: store.Table{Name: name}}})[0].Count != size {
+			return false
+		}
+	}
+	return true
 }
 
 // reach waits until a copy that is being loaded can be advanced to a head. An empty copy starts at that head.

@@ -170,6 +170,22 @@ func TestACopyFollowsRedisBackInTime(t *testing.T) {
 	}
 }
 
+// Each Redis process has its own order for a scan, so the cursor of the old one skips cells in the new one.
+func TestALoadMissesNoCellWhenAnotherRedisTakesOver(t *testing.T) {
+	t.Parallel()
+	server, shard := redistest.Start(t, noPersistence...), newShard()
+	n := newNode(t, server.URL(), plenty)
+	n.fill(shard, 2000)
+	n.NoError(server.Client().Save(t.Context()).Err())
+	n.redis.afterPart.Store(new(func() {
+		if n.redis.parts.Load() == 6 {
+			server.Restart()
+		}
+	}))
+	_ = n.load(t.Context(), n.copies.add(shard, false), n.DumpParts) // a load that fails leaves no copy
+	n.agrees(shard)
+}
+
 func TestACopyFollowsAFailoverThatLosesWrites(t *testing.T) {
 	t.Parallel()
 	master, shard := redistest.Start(t, noPersistence...), newShard()

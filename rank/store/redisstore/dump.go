@@ -67,7 +67,9 @@ func (s *Store) dumpTable(ctx context.Context, shard shardKeys, name string, vis
 			return r.err
 		}
 		read += len(part.Change.Put)
-		part.Left = max(0, size-read)
+		if part.Left = max(0, size-read); cursor == "0" {
+			part.Sizes = map[string]int{name: size}
+		}
 		if err := visit(part); err != nil || cursor == "0" {
 			return err
 		}
