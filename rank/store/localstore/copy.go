@@ -1,8 +1,6 @@
 package localstore
 
 import (
-	"cmp"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -56,7 +54,7 @@ type shardCopy struct {
 
 	queued      map[uint64]*commit // by version
 	queuedBytes int
-	inFlight    []*commit // this node's exact batches, which may yet be refused
+	inFlight    []*commit // this node's predicted commits, which may yet be refused
 }
 
 // A commit takes a shard from one position to the next. It has either changes or writes.
@@ -67,9 +65,8 @@ type commit struct {
 	writes   store.Writes
 
 	// These are for a commit that was predicted.
-	predicted bool
-	after     *commit        // the commit in flight that it continues
-	results   []store.Result // set when it is applied
+	after   *commit        // the commit that it continues, if the copy did not have that yet
+	results []store.Result // set when it is applied
 }
 
 func (k *commit) bytes() int {
@@ -119,45 +116,6 @@ func (c *shardCopy) bytes() int { return copyOverhead + c.tables.Bytes() + c.que
 
 func (c *shardCopy) invalidate() { c.invalid = true }
 
-// predict returns the commit that a batch will be unless it is refused, or nil if the copy could not apply that. It is
-// recorded before the batch is sent, because its notice may come before its receipt. The copy may be nil.
-func (c *shardCopy) predict(batch *store.Batch) *commit {
-	if c == nil || !batch.Exact || !slices.ContainsFunc(batch.Changes, func(change store.Change) bool { return change.Writes() }) {
-		return nil
-	}
-	own := &commit{
-		previous: batch.Seen, head: store.Head{Position: batch.Seen.Next(batch.ID), Rev: batch.Rev}, changes: batch.Changes, predicted: true,
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if own.previous != c.head.Position {
-		if own.after = c.inFlightTo(own.previous); own.after == nil || own.after.previous != c.head.Position {
-			return nil
-		}
-	}
-	if !c.loaded || c.invalid || c.fromJournal {
-		return nil
-	}
-	c.inFlight = append(c.inFlight, own)
-	return own
-}
-
-// forget undoes predict.
-func (c *shardCopy) forget(own *commit) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.inFlight, own.after = slices.DeleteFunc(c.inFlight, func(k *commit) bool { return k == own }), nil
-}
-
-func (c *shardCopy) inFlightTo(position store.Position) *commit {
-	for _, k := range c.inFlight {
-		if k.head.Position == position {
-			return k
-		}
-	}
-	return nil
-}
-
 // confirm takes the position that the remote store had during a call.
 func (c *shardCopy) confirm(call call, position store.Position) {
 	if c.inOutage = false; c.fromJournal {
@@ -192,7 +150,7 @@ func (c *shardCopy) receive(k *commit) {
 	c.follow()
 }
 
-// see records that the shard has been at a position, which proves the commits in flight that lead there.
+// see records that the shard has been at a position, and applies the predicted commits that lead there.
 func (c *shardCopy) see(position store.Position) {
 	switch known := &c.recent[position.Version%recentPositions]; {
 	case position.Version > known.Version:
@@ -201,10 +159,7 @@ func (c *shardCopy) see(position store.Position) {
 		c.invalidate()
 	}
 	c.newest = max(c.newest, position.Version)
-	// A refused batch is sent again with the same id. Its caller waits for the try in flight, which k.after may not be.
-	for k := c.inFlightTo(position); k != nil; k = cmp.Or(c.inFlightTo(k.previous), k.after) {
-		c.enqueue(k)
-	}
+	c.applyPredictions(position)
 }
 
 func (c *shardCopy) enqueue(k *commit) {
@@ -213,13 +168,11 @@ func (c *shardCopy) enqueue(k *commit) {
 	}
 }
 
-func (c *shardCopy) dequeue(version uint64) *commit {
-	k := c.queued[version]
-	if k != nil {
+func (c *shardCopy) dequeue(version uint64) {
+	if k := c.queued[version]; k != nil {
 		delete(c.queued, version)
 		c.queuedBytes -= k.bytes()
 	}
-	return k
 }
 
 // follow applies the commits that it can, and gives up on a copy whose next commit is overdue.
@@ -243,20 +196,27 @@ func (c *shardCopy) follow() {
 // advanceTo applies the queued commits up to a version, and reports whether it got there.
 func (c *shardCopy) advanceTo(version uint64) bool {
 	for c.head.Position.Version < version {
-		k := c.dequeue(c.head.Position.Version + 1)
-		if k == nil {
+		k := c.queued[c.head.Position.Version+1]
+		if k == nil || c.contradictsPrediction(k.head.Position) {
 			return false
 		}
-		if k.previous != c.head.Position || !c.apply(k) {
+		if !c.apply(k) {
 			c.invalidate()
 			return false
 		}
-		c.head, c.behindSince = k.head, time.Time{}
 	}
 	return true
 }
 
+// apply moves the copy on by a commit. It reports false if that does not continue the copy, or cannot be decoded.
 func (c *shardCopy) apply(k *commit) (ok bool) {
+	if k.previous != c.head.Position {
+		return false
+	}
+	own := c.inFlightTo(k.head.Position)
+	if own != nil { // the same commit, with its queries
+		k, own.results = own, make([]store.Result, len(own.changes))
+	}
 	changes := k.changes
 	if k.writes != nil {
 		var err error
@@ -264,13 +224,12 @@ func (c *shardCopy) apply(k *commit) (ok bool) {
 			return false
 		}
 	}
-	if k.predicted {
-		k.results = make([]store.Result, len(changes))
-	}
 	for i := range changes {
-		if c.tables.Apply(&changes[i]); k.predicted {
-			k.results[i].Answers = c.tables.Answer(changes[i].Then)
+		if c.tables.Apply(&changes[i]); own != nil {
+			own.results[i].Answers = c.tables.Answer(changes[i].Then)
 		}
 	}
+	c.dequeue(k.head.Position.Version)
+	c.head, c.behindSince = k.head, time.Time{}
 	return true
 }

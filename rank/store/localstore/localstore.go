@@ -51,8 +51,6 @@ var (
 	_ store.Copier = (*Store)(nil)
 )
 
-var errNotFollowed = errors.New("the store was rolled back during the commit")
-
 // New returns a store whose copies take about so many bytes at most.
 func New(remote Remote, memory int) *Store {
 	s := &Store{Remote: remote, copies: newCopies(memory), due: make(chan *shardCopy, maxWanted)}
@@ -137,7 +135,7 @@ func (s *Store) Commit(ctx context.Context, shard store.Shard, batch store.Batch
 	call := s.begin(shard)
 	own := call.copy.predict(&batch)
 	if own != nil {
-		defer call.copy.forget(own)
+		defer s.copies.update(call.copy, func(c *shardCopy) { c.forget(own) })
 		batch.Changes = withoutQueries(batch.Changes)
 	}
 	receipt, err := s.Remote.Commit(ctx, shard, batch)
@@ -148,7 +146,7 @@ func (s *Store) Commit(ctx context.Context, shard store.Shard, batch store.Batch
 		return receipt, err
 	}
 
-	notice, answered := &receipt.Notice, false
+	notice := &receipt.Notice
 	s.end(call, func(c *shardCopy) {
 		if notice.Moved() {
 			c.receive(&commit{previous: notice.Previous, head: notice.Head, changes: applied(batch.Changes, receipt.Results)})
@@ -156,12 +154,8 @@ func (s *Store) Commit(ctx context.Context, shard store.Shard, batch store.Batch
 			c.contendedAt = time.Now()
 		}
 		c.confirm(call, notice.Head.Position)
-		answered = answered || own != nil && c == call.copy && own.results != nil
 	})
-	if own != nil && notice.Moved() {
-		if !answered {
-			return store.Receipt{}, errNotFollowed
-		}
+	if own != nil && notice.Moved() { // so the copy has applied it: see predict.go
 		receipt.Results = own.results
 	}
 	return receipt, nil

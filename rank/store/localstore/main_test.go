@@ -35,17 +35,25 @@ var (
 	noPersistence = []string{"--appendonly", "no"}
 )
 
-// A watched store counts the calls to Redis, and can lose notices or act between the parts of a dump.
+// A watched store counts the calls to Redis, and can lose notices, and act between the parts of a dump or before a commit.
 type watched struct {
 	*redisstore.Store
 	reads, dumps, parts atomic.Int64
 	deaf                atomic.Bool
 	afterPart           atomic.Pointer[func()]
+	beforeCommit        atomic.Pointer[func()] // runs once
 }
 
 func (w *watched) Read(ctx context.Context, shard store.Shard, queries []store.Query) ([]store.Answer, store.Head, error) {
 	w.reads.Add(1)
 	return w.Store.Read(ctx, shard, queries)
+}
+
+func (w *watched) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
+	if act := w.beforeCommit.Swap(nil); act != nil {
+		(*act)()
+	}
+	return w.Store.Commit(ctx, shard, batch)
 }
 
 func (w *watched) DumpParts(ctx context.Context, shard store.Shard, visit func(store.Part) error) error {
