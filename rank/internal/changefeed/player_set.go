@@ -30,7 +30,11 @@ func (s *PlayerSet) Has(player string) bool {
 	return seen
 }
 
-func (s *PlayerSet) add(player []byte) {
+// Len returns the number of players.
+func (s *PlayerSet) Len() int { return len(s.seen) }
+
+// Add adds a player.
+func (s *PlayerSet) Add(player []byte) {
 	hash := fingerprint{maphash.Bytes(seeds[0], player), maphash.Bytes(seeds[1], player)}
 	if _, seen := s.seen[hash]; seen {
 		return

@@ -115,6 +115,14 @@ func (t *Tracker) Changes(ctx context.Context) Changes {
 	return t.changes
 }
 
+// TakePlayers removes and returns the players that were found so far, if there are at least so many. Changes then lacks them.
+func (t *Tracker) TakePlayers(least int) (taken PlayerSet) {
+	if t.changes.Players.Len() >= least {
+		taken, t.changes.Players = t.changes.Players, PlayerSet{}
+	}
+	return taken
+}
+
 // followChain goes back through the notices from last, adds their players, and reports whether it got to checked.
 func (t *Tracker) followChain(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, t.timeout)
@@ -133,7 +141,7 @@ func (t *Tracker) followChain(ctx context.Context) bool {
 			return false
 		}
 		for player := range note.MovedPlayers() {
-			t.changes.Players.add(player)
+			t.changes.Players.Add(player)
 		}
 	}
 	return position == t.checked

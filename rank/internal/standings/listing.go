@@ -1,6 +1,7 @@
 package standings
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -25,35 +26,45 @@ type listing struct {
 	timeout      time.Duration // for a late notice
 }
 
-// run calls readParts, and then passes the new rows of the changed players to onReread, a group at
-// a time. The caller must drop the rows of those players that readParts found.
-func (l listing) run(s *Source, readParts func(Part) error, onReread func([]store.Row) error) (changefeed.Changes, error) {
-	pause := wait.Pace(s.ctx, l.pause)
+// run calls readParts. It then passes sets of the players who moved to onMoved, which must drop the rows of theirs that readParts
+// found, and their new rows to onReread, a group at a time. It reports whether it found all who moved: see changefeed.Changes.
+func (l listing) run(
+	s *Source, readParts func(Part) error, onMoved func(changefeed.PlayerSet) error, onReread func([]store.Row) error,
+) (complete bool, _ error) {
+	pause, moved := wait.Pace(s.ctx, l.pause), movedPlayers{limit: maxMovedInMemory / s.board.Shards}
+	defer moved.close()
 	tracker := s.feed.Track(s.board.Target(l.shard).Shard, l.table, l.timeout, l.otherTables()...)
 	defer tracker.Stop()
 	err := readParts(func(queries ...store.Query) ([]store.Answer, error) {
 		answers, position, err := s.Read(l.shard, queries...)
-		if err == nil {
-			tracker.Observe(s.ctx, position)
-			pause()
+		if err != nil {
+			return nil, err
 		}
-		return answers, err
+		tracker.Observe(s.ctx, position)
+		pause()
+		return answers, moved.spill(tracker.TakePlayers(moved.limit))
 	})
 	if err != nil {
-		return changefeed.Changes{}, err
+		return false, err
 	}
 	changes := tracker.Changes(s.ctx)
 	tracker.Stop()
-	for players := range changes.Players.Groups() {
-		rows, err := l.reread(s, players)
-		if err == nil {
-			err = onReread(rows)
+	err = moved.eachSet(changes.Players, func(set changefeed.PlayerSet) error {
+		if err := onMoved(set); err != nil {
+			return err
 		}
-		if err != nil {
-			return changes, err
+		for players := range set.Groups() {
+			rows, err := l.reread(s, players)
+			if err == nil {
+				err = onReread(rows)
+			}
+			if err != nil {
+				return err
+			}
 		}
-	}
-	return changes, s.ctx.Err()
+		return nil
+	})
+	return changes.Complete, cmp.Or(err, s.ctx.Err())
 }
 
 // otherTables returns the tables from which a snapshot's row is read besides l.table.
@@ -100,9 +111,12 @@ func (l listing) reread(s *Source, players []string) (rows []store.Row, _ error)
 func (s *Source) List(shard int, table store.Table, list func(Part) ([]store.Row, error)) ([]store.Row, error) {
 	var rows, reread []store.Row
 	l := listing{shard: shard, table: table, cellsPerRead: MaxLimit, timeout: 500 * time.Millisecond}
-	changes, err := l.run(s, func(read Part) (err error) {
+	complete, err := l.run(s, func(read Part) (err error) {
 		rows, err = list(read)
 		return err
+	}, func(moved changefeed.PlayerSet) error {
+		rows = slices.DeleteFunc(rows, func(row store.Row) bool { return moved.Has(row.ID) })
+		return nil
 	}, func(group []store.Row) error {
 		reread = append(reread, group...)
 		return nil
@@ -110,8 +124,8 @@ func (s *Source) List(shard int, table store.Table, list func(Part) ([]store.Row
 	if err != nil {
 		return nil, err
 	}
-	if !changes.Complete {
+	if !complete {
 		s.unsettled[shard] = true
 	}
-	return append(slices.DeleteFunc(rows, func(row store.Row) bool { return changes.Players.Has(row.ID) }), reread...), nil
+	return append(rows, reread...), nil
 }

@@ -19,8 +19,18 @@ const bufferSize = 32 << 10
 type runFile struct {
 	tempfile.File
 	out      *msgp.Writer
-	ends     []int64              // the offset at which each run ends
-	outdated changefeed.PlayerSet // whose rows in the first run do not count
+	ends     []int64      // the offset at which each run ends
+	outdated outdatedRows // of the first run
+}
+
+// outdatedRows are the rows of a run that do not count.
+type outdatedRows struct {
+	players changefeed.PlayerSet
+	byIndex []bool // the rows of earlier sets of players; nil if there were none
+}
+
+func (o *outdatedRows) has(index int, player string) bool {
+	return index < len(o.byIndex) && o.byIndex[index] || o.players.Has(player)
 }
 
 func newRunFile() (*runFile, error) {
@@ -44,11 +54,30 @@ func (f *runFile) endRun() error {
 	return err
 }
 
+// addOutdated makes the rows of some players in the first run not count. Only
+// the latest set stays in memory: the one before is exchanged for a flag on each row.
+func (f *runFile) addOutdated(players changefeed.PlayerSet) (err error) {
+	var byIndex []bool
+	if f.outdated.players.Len() > 0 {
+		r := f.readers()[0]
+		for err = r.read(); err == nil; err = r.read() {
+			byIndex = append(byIndex, r.isOutdated())
+		}
+		if !errors.Is(err, io.EOF) {
+			return err
+		}
+		f.outdated.byIndex = byIndex
+	}
+	f.outdated.players = players
+	return nil
+}
+
 // A runReader reads one run. Its head is the row that it read last.
 type runReader struct {
-	head store.Row
-	from *msgp.Reader
-	skip changefeed.PlayerSet
+	head     store.Row
+	from     *msgp.Reader
+	count    int // of the rows read
+	outdated outdatedRows
 }
 
 func (f *runFile) readers() (readers []*runReader) {
@@ -56,20 +85,30 @@ func (f *runFile) readers() (readers []*runReader) {
 	for _, end := range f.ends {
 		readers, start = append(readers, &runReader{from: msgp.NewReaderSize(io.NewSectionReader(f, start, end-start), bufferSize)}), end
 	}
-	readers[0].skip = f.outdated
+	readers[0].outdated = f.outdated
 	return readers
 }
 
-// next reads the next row, or returns io.EOF.
-func (r *runReader) next() (err error) {
-	for more := true; more; more = err == nil && r.skip.Has(r.head.ID) {
-		for _, field := range [...]*string{&r.head.Key, &r.head.ID, &r.head.Record, &r.head.Extra} {
-			if err == nil {
-				*field, err = r.from.ReadString()
-			}
+// read reads the next row, or returns io.EOF.
+func (r *runReader) read() (err error) {
+	for _, field := range [...]*string{&r.head.Key, &r.head.ID, &r.head.Record, &r.head.Extra} {
+		if err == nil {
+			*field, err = r.from.ReadString()
 		}
 	}
+	r.count++
 	return err
+}
+
+func (r *runReader) isOutdated() bool { return r.outdated.has(r.count-1, r.head.ID) }
+
+// next is like read, but skips outdated rows.
+func (r *runReader) next() error {
+	for {
+		if err := r.read(); err != nil || !r.isOutdated() {
+			return err
+		}
+	}
 }
 
 // mergeRuns visits the rows of all runs in order, until visit fails.

@@ -119,7 +119,7 @@ func (s *Snapshot) copyShard(source *Source, shard int, pace Pace) (err error) {
 	if pace == InBackground {
 		pages.Limit, l.pause = MaxLimit/4, 3*len(s.files) // all shards are read at once, and may be in one Redis
 	}
-	changes, err := l.run(source, func(read Part) error {
+	complete, err := l.run(source, func(read Part) error {
 		for rows, err := range batch.Pages(pages, read) {
 			if err = cmp.Or(err, write(rows)); err != nil {
 				return err
@@ -136,11 +136,11 @@ func (s *Snapshot) copyShard(source *Source, shard int, pace Pace) (err error) {
 			}
 		}
 		return cmp.Or(write(nil), file.endRun()) // the last read may have been stale and empty
-	}, func(rows []store.Row) error {
+	}, file.addOutdated, func(rows []store.Row) error {
 		slices.SortFunc(rows, store.Row.Compare)
 		return cmp.Or(write(rows), file.endRun())
 	})
-	if file.outdated = changes.Players; err == nil && !changes.Complete {
+	if err == nil && !complete {
 		return errNoticeLost
 	}
 	return err
