@@ -91,6 +91,7 @@ func (p *pipelined) Commit(ctx context.Context, shard store.Shard, batch store.B
 
 func TestBatchesInFlightTogetherHaveTheEffectOfOneAtATime(t *testing.T) {
 	t.Parallel()
+	var refused int64 // over all seeds, because in one it depends on the scheduler too
 	for seed := range uint64(8) {
 		synctest.Test(t, func(t *testing.T) {
 			p := &pipelined{Store: memstore.New(), delay: randomDelays(seed), failEvery: 5 + int64(seed%2)<<30}
@@ -131,9 +132,10 @@ func TestBatchesInFlightTogetherHaveTheEffectOfOneAtATime(t *testing.T) {
 			text, _ := p.Copy(target.Shard).Get(texts.Name, "count")
 			require.Len(t, text, len(numbers))
 			assert.Positive(t, p.together.Load())
-			assert.Positive(t, p.refused.Load())
+			refused += p.refused.Load()
 		})
 	}
+	assert.Positive(t, refused)
 }
 
 func TestAQueryWaitsForTheBatchInFlightOnlyIfThatMayChangeItsAnswer(t *testing.T) {
