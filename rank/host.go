@@ -91,7 +91,7 @@ func (h *Host) Catalog() Shard { return h.batcher.Shard(catalog.Target) }
 // OwnShard returns a shard for a feature's records that outlive boards, and that would be too many for the
 // catalog, on which every board depends. The name is of ASCII letters. Schedule its tasks in the catalog, as none runs here.
 func (h *Host) OwnShard(name string) Shard {
-	return h.batcher.Shard(batch.Target{Shard: store.Shard("feature." + name), Rev: 1, Create: true})
+	return h.batcher.Shard(batch.Target{Shard: store.Shard("feature." + name), Rev: 1, Create: true, Private: true})
 }
 
 // EachShard calls do for each of a board's shards at once, and returns the first error.

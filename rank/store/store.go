@@ -88,6 +88,9 @@ type Batch struct {
 	// Otherwise every change is refused, with no Now, and the shard does not move.
 	Exact bool
 
+	// Private keeps the changes out of the batch's Notice. A copy of the shard cannot follow such a batch.
+	Private bool
+
 	Changes []Change
 
 	// Note is published in the batch's Notice. The store does not interpret it.

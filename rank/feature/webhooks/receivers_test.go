@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"github.com/rankcast/rankcast/rank/feature/feed"
 	"github.com/rankcast/rankcast/rank/feature/webhooks"
 	"github.com/rankcast/rankcast/rank/ranktest"
+	"github.com/rankcast/rankcast/rank/store"
 	"github.com/rankcast/rankcast/rank/store/memstore"
 )
 
@@ -117,4 +119,35 @@ func TestHundredsOfSilentReceiversHoldUpNothingElse(t *testing.T) {
 	}))
 	require.Eventually(t, func() bool { return n.status().Backlog == 0 && otherTasks.Load() > 0 }, patience, 10*time.Millisecond)
 	assert.Equal(t, []string{`"ann"`, `"bo"`}, r.players())
+}
+
+// published records each value that is put, and whether a subscriber to Redis would see it.
+type published struct {
+	store.Store
+	values sync.Map
+}
+
+func (p *published) Commit(ctx context.Context, shard store.Shard, batch store.Batch) (store.Receipt, error) {
+	for _, change := range batch.Changes {
+		for _, cell := range change.Put {
+			p.values.Store(cell.Value, !batch.Private)
+		}
+	}
+	return p.Store.Commit(ctx, shard, batch)
+}
+
+func TestASecretIsNeverPublishedInANotice(t *testing.T) {
+	t.Parallel()
+	s := &published{Store: memstore.New()}
+	secret := newNode(t, s, loopback).put("game", "hook", webhooks.Spec{URL: serve(t, func(http.ResponseWriter, *http.Request) {})}).Secret
+	require.NotEmpty(t, secret)
+
+	var isPublished []any
+	for value, public := range s.values.Range {
+		if strings.Contains(value.(string), secret) {
+			isPublished = append(isPublished, public)
+		}
+	}
+	assert.Contains(t, isPublished, false)
+	assert.NotContains(t, isPublished, true)
 }

@@ -71,7 +71,7 @@ func NewBatcher(s store.Store, hooks Hooks) *Batcher {
 // copyOf returns the node's copy of a shard, or nil. A shard that is often asked for gets a copy,
 // and only boards' shards should, so it asks for no other.
 func (b *Batcher) copyOf(target Target) store.Copy {
-	if b.copier == nil || target.Board == "" {
+	if b.copier == nil || target.Board == "" || target.Private {
 		return nil
 	}
 	return b.copier.Copy(target.Shard)
@@ -84,6 +84,9 @@ type Target struct {
 	Board  string // the name of the shard's board, if it has one
 	Rev    uint64
 	Create bool // the shard need not exist, and may be behind Rev
+
+	// Private is for a shard that may hold secrets. Its cells are never published in notices, so no node copies it.
+	Private bool
 
 	Purpose store.Purpose
 }

@@ -187,6 +187,7 @@ func (b *Batcher) commit(target Target, tx *Tx, id store.BatchID) (receipt store
 			Purpose: target.Purpose,
 			Seen:    tx.seenForCommit(),
 			Exact:   tx.local != nil,
+			Private: target.Private,
 			Changes: tx.changes,
 			Note:    tx.note.encode(),
 		})

@@ -10,7 +10,7 @@ func (b *Board) LastingGeneration() string { return "l" + b.ID }
 
 // LastingTarget identifies the shard that lasts until the board is deleted. Changes of settings do not fence it.
 func (b *Board) LastingTarget() batch.Target {
-	return batch.Target{Shard: ShardName(b.LastingGeneration(), 0), Board: b.Name, Rev: 1, Purpose: b.purpose}
+	return batch.Target{Shard: ShardName(b.LastingGeneration(), 0), Board: b.Name, Rev: 1, Private: true, Purpose: b.purpose}
 }
 
 // IsLasting reports whether a board's shard is its lasting one, whose generation is longer than an id.

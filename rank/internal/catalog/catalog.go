@@ -25,7 +25,7 @@ import (
 const Shard store.Shard = "catalog"
 
 // Target is the catalog's shard, for features that keep records there.
-var Target = batch.Target{Shard: Shard, Rev: 1, Create: true}
+var Target = batch.Target{Shard: Shard, Rev: 1, Create: true, Private: true}
 
 var (
 	records     = store.Table{Name: "boards"}

@@ -58,6 +58,18 @@ func TestCopies(t *testing.T) {
 			b.EqualValues(1, b.redis.dumps.Load())
 		},
 
+		"are dropped after a private batch, whose cells no other node is told": func(a, b *node, shard store.Shard) {
+			local := b.copyOf(shard)
+			batch := newBatch(store.Change{Put: []store.Cell{score("ann", 5)}})
+			batch.Private = true
+			_, err := a.Commit(context.Background(), shard, batch)
+			a.NoError(err)
+			b.Eventually(func() bool { return b.copies.peek(shard) != local }, patience, poll)
+			value, _ := local.Get(scores.Name, "ann")
+			b.Empty(value)
+			b.agrees(shard)
+		},
+
 		"have the node's own writes without their notices": func(_, b *node, shard store.Shard) {
 			local := b.copyOf(shard)
 			b.redis.deaf.Store(true)

@@ -52,6 +52,7 @@ func (s *Store) commitHeader(shard store.Shard, batch store.Batch) []byte {
 	b = msgp.AppendUint64(b, batch.Rev)
 	b = msgp.AppendBool(b, batch.Create)
 	b = msgp.AppendBool(appendPosition(b, batch.Seen), batch.Exact)
+	b = msgp.AppendBool(b, batch.Private)
 	return msgp.AppendInt(b, int(s.resendWindow.Seconds()))
 }
 

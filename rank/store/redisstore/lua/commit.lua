@@ -7,7 +7,7 @@
 -- ARGV[2]  MessagePack, one flat array: for each change n, then n expected cells
 --          (table, id, value). It is not unpacked if Seen is current, and is empty if exact.
 -- ARGV[3]  MessagePack: channel, shard, writer, seq, batch id, rev, create, the
---          version and hash that were seen, exact, and the resend window in seconds.
+--          version and hash that were seen, exact, private, and the resend window in seconds.
 --          With a journal, also the journal's version and hash, and the intent.
 -- ARGV[4]  the note
 -- ARGV[5]  1 if WAIT follows
@@ -19,6 +19,7 @@
 -- A notice is the shard, the previous version and hash, the head, an array of
 -- names and sizes. When it is published, the indexes of the refused changes and
 -- ARGV[1] follow, for the nodes that copy the shard, and last the bytes of the note.
+-- A private batch has an empty string in place of ARGV[1].
 --
 -- The state is a hash. Its field head is MessagePack: version, hash, rev. The
 -- other fields are described in writers.lua and tail.lua.
@@ -31,7 +32,7 @@
 
 local MAX_UNCONFIRMED = 64
 
-local channel, shard, writer, seq, batchID, rev, create, seenVersion, seenHash, exact, resendWindow,
+local channel, shard, writer, seq, batchID, rev, create, seenVersion, seenHash, exact, private, resendWindow,
   journalVersion, journalHash, intent = cmsgpack.unpack(ARGV[3])
 local head, lastBatch, incarnation, confirmed = unpack(call('HMGET', STATE, 'head', 'w:' .. writer, 'life', 'confirmed'))
 local version, hash, headRev = cmsgpack.unpack(head or cmsgpack.pack(0, '', 0))
@@ -162,5 +163,5 @@ if intent then
   call('HSET', STATE, moveField(version + 1), head .. cmsgpack.pack(version, hash, headRev, writer, seq, refused, intent))
 end
 -- An ACL may forbid this, and the batch stands anyway.
-redis.pcall('PUBLISH', channel, notice .. cmsgpack.pack(refused, ARGV[1]) .. ARGV[4])
+redis.pcall('PUBLISH', channel, notice .. cmsgpack.pack(refused, private and '' or ARGV[1]) .. ARGV[4])
 return reply(receipt)
