@@ -15,11 +15,13 @@ export GOFLAGS := $(shell go env GOFLAGS) -tags=nomsgpack
 # code: the linker shares that among packages, and an unchecked copy of sync.Map gives false reports.
 RACE := -race -gcflags='modernc.org/...=-d=checkptr=0 -dwarf=false' -gcflags='modernc.org/sqlite/lib=-race=false -d=checkptr=0 -dwarf=false'
 
-# The race detector makes a test five times slower, and these packages' tests are long and mostly sequential. It checks
-# those of the engine's tests that run calls side by side, and the rest of this code through the tests of web and cmd/server.
-# To check every test: make test-go SEQUENTIAL=
-SEQUENTIAL := ./rank ./rank/feature/transfer/... $(addprefix ./rank/internal/,board input points window)
-CONCURRENT_TESTS := AtOnce|During|Lease|Queued|Subscriber|Waited
+# The race detector makes a test five times slower, so make test gives it only the packages that coordinate goroutines. One is
+# web, whose tests run the engine and every feature. Of two slow packages it gets the tests that make calls side by side.
+# make test-race gives it every test.
+CONCURRENT := ./cache ./hub ./web ./web/client ./web/conns $(addprefix ./rank/internal/,batch changefeed standings) \
+	$(addprefix ./rank/store/,localstore memstore redisstore) $(addprefix ./rank/feature/,feed queue webhooks)
+CONCURRENT_TESTS := -run 'AtOnce|During|Lease|Queue|Racing|Subscriber|Wait|While' ./rank ./rank/store/sqlstore
+TEST_RACE := $(WITH_PROGRAMS) GORACE=atexit_sleep_ms=0 go test $(RACE) -vet=off
 
 # A binary for shipping is static and trimmed, and knows its commit.
 RELEASE := CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags="-s -w"
@@ -27,7 +29,7 @@ PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 GO_BIN = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
 
-.PHONY: build build-race install dist npm test programs test-go test-bench lint vet-platforms check-compose test-pages test-client test-redis test-mysql fuzz bench lint-version
+.PHONY: build build-race install dist npm test programs test-go test-race test-bench lint vet-platforms check-compose test-pages test-client test-redis test-mysql fuzz bench lint-version
 
 # Builds the server as ./rankcast.
 build:
@@ -59,16 +61,16 @@ programs:
 
 # Compiles what the Go tests need, for CI to do while it installs.
 build-race:
-	go build $(RACE) ./...
+	go build $(RACE) $(CONCURRENT) ./rank/store/sqlstore
 
 # The linter runs go vet.
 test-go: programs
-	$(WITH_PROGRAMS) GORACE=atexit_sleep_ms=0 go test $(RACE) -vet=off \
-		$(filter-out $(if $(SEQUENTIAL),$(shell go list $(SEQUENTIAL))),$(shell go list ./...))
-ifneq ($(SEQUENTIAL),)
-	$(WITH_PROGRAMS) go test $(RACE) -vet=off -run '$(CONCURRENT_TESTS)' ./rank
-	$(WITH_PROGRAMS) go test -vet=off $(SEQUENTIAL)
-endif
+	$(TEST_RACE) $(CONCURRENT)
+	$(TEST_RACE) $(CONCURRENT_TESTS)
+	$(WITH_PROGRAMS) go test -vet=off $(filter-out $(shell go list $(CONCURRENT)),$(shell go list ./...))
+
+test-race: programs
+	$(TEST_RACE) ./...
 
 # The benchmark is its own Go module, which ./... does not reach.
 test-bench: programs
