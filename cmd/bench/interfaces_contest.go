@@ -14,7 +14,7 @@ import (
 // contestTimes tours a board that keeps every score, and has a league, teams and prizes. Every player is in one team.
 func contestTimes(ctx context.Context, r *runner) (*table, error) {
 	return r.tour(ctx, "A contest", func(t *interfaceTimer) []tourStep {
-		return []tourStep{t.fillContest, t.contestCalls, t.contestCommands, t.contestResults}
+		return []tourStep{t.fillContest, t.contestCalls, t.contestPages, t.contestCommands, t.contestResults}
 	})
 }
 
