@@ -13,8 +13,11 @@ import (
 	"github.com/rankcast/rankcast/rank/store/sqlstore/pgtest"
 )
 
-// redis starts a Redis that syncs every write, unless the args say otherwise.
+// redis starts a Redis that syncs every write, unless the args say otherwise. It logs commands of over 5 ms: a lower threshold
+// would make the log show in its memory. Send it no CONFIG SET or CONFIG RESETSTAT, because a node would then take a rewrite
+// of the append-only file for the first one, and refuse writes until it ended.
 func (sc *scope) redis(args ...string) (server *redistest.Server, err error) {
+	args = append([]string{"--slowlog-log-slower-than", "5000", "--slowlog-max-len", "1000000"}, args...)
 	err = sc.asTest(func(t testing.TB) { server = redistest.Start(t, args...) })
 	return server, err
 }

@@ -50,15 +50,12 @@ func (s *deployment) memory(ctx context.Context) (float64, error) {
 	return residentMemory(ctx, s.node.PID())
 }
 
-// resetSlowLog empties Redis's slow log, if there is a Redis, and logs commands of over 5 ms. A lower threshold would
-// make the log show in Redis's memory.
+// resetSlowLog empties Redis's slow log, if there is a Redis.
 func (s *deployment) resetSlowLog(ctx context.Context) error {
 	if !s.redis {
 		return nil
 	}
-	return errors.Join(
-		s.client.Do(ctx, "CONFIG", "SET", "slowlog-log-slower-than", 5000, "slowlog-max-len", 1_000_000).Err(),
-		s.client.Do(ctx, "SLOWLOG", "RESET").Err())
+	return s.client.Do(ctx, "SLOWLOG", "RESET").Err()
 }
 
 // longestBlock formats the duration of the slowest Redis command, and whether it met the target. The embedded store has
@@ -84,10 +81,13 @@ func (s *deployment) countCommands(ctx context.Context, work func() error) (floa
 	if !s.redis {
 		return 0, work()
 	}
-	if err := errors.Join(s.client.ConfigResetStat(ctx).Err(), work()); err != nil {
+	const counter = "total_commands_processed"
+	before, err := redisInfo(ctx, s.client, counter)
+	if err = errors.Join(err, work()); err != nil {
 		return 0, err
 	}
-	return redisInfo(ctx, s.client, "total_commands_processed")
+	after, err := redisInfo(ctx, s.client, counter)
+	return after - before, err
 }
 
 // commandsDuring is countCommands as a rate.
