@@ -24,6 +24,7 @@ const (
 var (
 	// words has a row for each word of each player's searchText, in the player's shard. All have one key, so they are in
 	// order of ID. An ID is the text from that word on, the text before it, and the player, with a zero byte between them.
+	// The table also has aliases, which no search reaches: see wordIDs.
 	words   = rank.FeatureTable(store.Table{Name: "names", Kind: store.Plain})
 	wordKey = store.IntKey(0)
 
@@ -33,13 +34,30 @@ var (
 
 const progressID, filled = "fill", "filled"
 
-// wordIDs returns the IDs of a player's rows in words.
+// wordIDs returns the IDs of a player's rows in words. There is at least one.
+//
+// Resolve finds a player by the lookupText of their name or id. Often that is the text of their first word's row, or
+// is the id of their profile. Where it is neither, they get a row for it, called an alias.
 func wordIDs(player, name string) (ids []string) {
-	text := searchText(cmp.Or(name, player))
+	shown := cmp.Or(name, player)
+	text := searchText(shown)
 	for _, start := range wordStarts(text) {
-		ids = append(ids, text[start:]+"\x00"+text[:start]+"\x00"+player)
+		ids = append(ids, wordID(text[start:], text[:start], player))
+	}
+	if alias := lookupText(shown); alias != text || text == "" {
+		ids = append(ids, wordID("", alias, player))
+	}
+	if alias := lookupText(player); name != "" && alias != player {
+		ids = append(ids, wordID("", alias, player))
 	}
 	return ids
+}
+
+func wordID(from, before, player string) string { return from + "\x00" + before + "\x00" + player }
+
+// firstWord returns a query for the first row of a player who has no name.
+func firstWord(player string) store.Query {
+	return store.Query{Op: store.Get, Table: words, ID: wordIDs(player, "")[0]}
 }
 
 func parseWordID(id string) candidate {
@@ -93,12 +111,12 @@ func playerTables(b *rank.Board) []rank.PlayerTable {
 		return nil
 	}
 	first := func(player string) (store.Query, func(store.Answer) string) {
-		id := append(wordIDs(player, ""), "\x00")[0] // an id of only spaces has no words
-		return store.Query{Op: store.Get, Table: words, ID: id}, func(answer store.Answer) string {
+		query := firstWord(player)
+		return query, func(answer store.Answer) string {
 			if answer.Value == "" {
 				return ""
 			}
-			return id
+			return query.ID
 		}
 	}
 	return []rank.PlayerTable{{Table: words, Owner: func(id string) string { return parseWordID(id).player }, First: first}}
@@ -167,8 +185,8 @@ func (f *Feature) fillFrom(ctx context.Context, task rank.Task, record string) (
 	}
 	shard := f.host.Shard(task.Board, task.Shard)
 	players, cursor, err := scan(ctx, shard, tables[i], cursor)
-	if err == nil && i > 0 { // the first table, the profiles, has all who have a name
-		players, err = f.withoutNames(ctx, shard, players)
+	if err == nil && i > 0 {
+		players, err = f.unindexed(ctx, shard, players)
 	}
 	if err != nil {
 		return "", err
@@ -188,12 +206,24 @@ func (f *Feature) fillFrom(ctx context.Context, task rank.Task, record string) (
 	return name + "\xff" + cursor, f.host.DoAll(ctx, task.Board, ops...)
 }
 
-func (f *Feature) withoutNames(ctx context.Context, shard rank.Shard, players []string) (unnamed []string, _ error) {
+// unindexed returns those of some players who are not yet in the index, given that all who have a profile with a name are.
+func (f *Feature) unindexed(ctx context.Context, shard rank.Shard, players []string) (missing []string, _ error) {
 	names, err := f.host.Names(ctx, shard, players...)
+	var unnamed []string
+	var queries []store.Query
 	for i, name := range names {
 		if name == "" {
-			unnamed = append(unnamed, players[i])
+			unnamed, queries = append(unnamed, players[i]), append(queries, firstWord(players[i]))
 		}
 	}
-	return unnamed, err
+	if err != nil || unnamed == nil {
+		return nil, err
+	}
+	answers, err := shard.Read(ctx, queries...)
+	for i, answer := range answers {
+		if answer.Value == "" {
+			missing = append(missing, unnamed[i])
+		}
+	}
+	return missing, err
 }

@@ -23,11 +23,14 @@ type Feature struct {
 
 	// maxWordsRead is how many of the index's rows one search considers.
 	maxWordsRead int
+
+	// Resolve uses the index only if the board has over lookupCost cells for each name and shard.
+	lookupCost int
 }
 
 // New returns the feature, for Engine.Use.
 func New() *Feature {
-	return &Feature{smallTable: rank.MaxLimit, smallBoard: 4000, mediumBoard: 60_000, maxWordsRead: 1000}
+	return &Feature{smallTable: rank.MaxLimit, smallBoard: 4000, mediumBoard: 60_000, maxWordsRead: 1000, lookupCost: 3 * firstRead}
 }
 
 // Register implements rank.Feature.
@@ -91,4 +94,28 @@ func (f *Feature) eachPlayer(ctx context.Context, b *rank.Board, visit func(Play
 		}
 	}
 	return nil
+}
+
+// isWithin reports whether a scan of a board costs no more than reading so many cells.
+func (f *Feature) isWithin(ctx context.Context, b *rank.Board, limit int) (bool, error) {
+	const tableCost = 20 // a read takes about as long as so many cells
+	cells := 0
+	for n := 0; n < b.Shards && cells <= limit; n++ {
+		tables, err := f.host.PlayerTables(ctx, b, n)
+		if err != nil {
+			return false, err
+		}
+		queries := make([]store.Query, len(tables))
+		for i, table := range tables {
+			queries[i] = store.Query{Op: store.Size, Table: table}
+		}
+		answers, err := f.host.Shard(b, n).Read(ctx, queries...)
+		if err != nil {
+			return false, err
+		}
+		for _, answer := range answers {
+			cells += tableCost + answer.Count
+		}
+	}
+	return cells <= limit, nil
 }

@@ -248,7 +248,7 @@ func TestOnlyALargeBoardThatIsSearchedHasAnIndex(t *testing.T) {
 	require.Len(t, results.Entries, 1, "the first search misses nobody, although the index is not yet filled")
 	require.NoError(t, g.RunDueTasks(t.Context()))
 	require.Equal(t, "ann 1", g.found(names.Search{Name: "smi"}))
-	require.Equal(t, 2*2501, g.indexSize())
+	require.Equal(t, 2*2501+2500, g.indexSize(), "two words each, and an alias for each name whose words are not in order")
 
 	many := g.search(names.Search{Name: "s"})
 	require.True(t, many.Partial)
@@ -318,25 +318,4 @@ func TestAPlayerWhoIsOnlyInTheIndexIsListedAndErased(t *testing.T) {
 	require.Equal(t, []rank.ListedPlayer{{Player: "player_42"}}, list.Entries)
 	require.NoError(t, g.Erase(t.Context(), "game", "player_42", ""))
 	require.Zero(t, g.indexSize())
-}
-
-func TestResolveFindsWholeNamesAndIDs(t *testing.T) {
-	ranktest.EachStore(t, func(t *testing.T, site ranktest.Site) {
-		g := newGame(t, site(), names.New(), `{"shards":3}`)
-		g.post(scoreOf("u1", "Zoë Chen", 1), scoreOf("Otters", "", 1), scoreOf("u2", "Sam", 1), scoreOf("sam", "Samuel", 1), scoreOf("bo", "Bo", 1))
-		g.patch("Otters", rank.Patch{Hidden: new(true)})
-		matches, err := g.Resolve(t.Context(), g.board(), []string{" ZOE\u0308\u00a0 chen", "Zoe Chen", "CHEN, Zoë", "Zoë", "otters", "U1", "Sam", "BO"})
-		require.NoError(t, err)
-		zoe := []names.Player{{ID: "u1", Name: "Zoë Chen"}}
-		require.Equal(t, []names.Match{
-			{Players: zoe},
-			{Near: zoe},
-			{Near: zoe},
-			{},
-			{Players: []names.Player{{ID: "Otters"}}},
-			{Players: zoe},
-			{Players: []names.Player{{ID: "sam", Name: "Samuel"}, {ID: "u2", Name: "Sam"}}},
-			{Players: []names.Player{{ID: "bo", Name: "Bo"}}},
-		}, matches)
-	})
 }

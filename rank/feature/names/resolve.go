@@ -20,14 +20,14 @@ type Match struct {
 	Near []Player
 }
 
-// Resolve returns a Match for each of some whole names. It needs no index, but scans all the board's players,
-// so pass every name in one call. It may miss a player who joins or is renamed meanwhile.
+// Resolve returns a Match for each of some whole names. It uses the index if a search has made one, and otherwise scans
+// all the board's players, so pass every name in one call. It may miss a player who joins or is renamed meanwhile.
 func (f *Feature) Resolve(ctx context.Context, b *rank.Board, names []string) ([]Match, error) {
 	exact, loose := make(map[string][]Player, len(names)), make(map[string][]Player, len(names))
 	for _, name := range names {
 		exact[Key(name)], loose[NearKey(name)] = nil, nil
 	}
-	err := f.eachPlayer(ctx, b, func(p Player) {
+	err := f.eachCandidate(ctx, b, names, func(p Player) {
 		for _, text := range [...]string{p.ID, p.Name} {
 			if text != "" && addFit(loose, NearKey(text), p) {
 				addFit(exact, Key(text), p)
@@ -50,12 +50,12 @@ func (f *Feature) Resolve(ctx context.Context, b *rank.Board, names []string) ([
 	return matches, nil
 }
 
-// addFit reports whether a key is wanted and, if so, adds the player to its list.
+// addFit reports whether a key is wanted and, if so, adds the player to its list, which keeps the lowest ids.
 func addFit(fits map[string][]Player, key string, p Player) (wanted bool) {
 	players, wanted := fits[key]
 	at, listed := slices.BinarySearchFunc(players, p.ID, func(p Player, id string) int { return strings.Compare(p.ID, id) })
-	if wanted && !listed && len(players) < maxFits {
-		fits[key] = slices.Insert(players, at, p)
+	if wanted && !listed && at < maxFits {
+		fits[key] = slices.Insert(players, at, p)[:min(len(players)+1, maxFits)]
 	}
 	return wanted
 }

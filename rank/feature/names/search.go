@@ -163,7 +163,7 @@ func (s *search) readBoard(ctx context.Context) error {
 
 // scanIfWithin finds all the candidates anew without the index, unless the board has more than so many cells.
 func (s *search) scanIfWithin(ctx context.Context, limit int) (scanned bool, _ error) {
-	if within, err := s.isWithin(ctx, limit); !within {
+	if within, err := s.isWithin(ctx, s.board, limit); !within {
 		return false, err
 	}
 	s.candidates, s.results = nil, Results{}
@@ -174,30 +174,6 @@ func (s *search) scanIfWithin(ctx context.Context, limit int) (scanned bool, _ e
 			s.consider(p)
 		}
 	})
-}
-
-// isWithin reports whether a scan of the board costs no more than reading so many cells.
-func (s *search) isWithin(ctx context.Context, limit int) (bool, error) {
-	const tableCost = 20 // a read takes about as long as so many cells
-	cells := 0
-	for n := 0; n < s.board.Shards && cells <= limit; n++ {
-		tables, err := s.host.PlayerTables(ctx, s.board, n)
-		if err != nil {
-			return false, err
-		}
-		queries := make([]store.Query, len(tables))
-		for i, table := range tables {
-			queries[i] = store.Query{Op: store.Size, Table: table}
-		}
-		answers, err := s.host.Shard(s.board, n).Read(ctx, queries...)
-		if err != nil {
-			return false, err
-		}
-		for _, answer := range answers {
-			cells += tableCost + answer.Count
-		}
-	}
-	return cells <= limit, nil
 }
 
 // choose returns the first Limit of the sorted candidates whom the caller may see.

@@ -23,7 +23,7 @@ func (s *search) readIndex(ctx context.Context) error {
 	found := make([]shardWords, s.board.Shards)
 	read := func() error {
 		return rank.EachShard(s.board, func(n int) (err error) {
-			found[n], err = s.readWords(ctx, s.host.Shard(s.board, n))
+			found[n], err = s.readWords(ctx, s.board, n, s.prefix)
 			return err
 		})
 	}
@@ -42,15 +42,15 @@ func (s *search) readIndex(ctx context.Context) error {
 
 // readWords reads up to a shard's share of maxWordsRead. The words come in order, so those that equal the prefix
 // are first. A range has no end but its limit, so each read is larger than the one before.
-func (s *search) readWords(ctx context.Context, shard rank.Shard) (found shardWords, _ error) {
-	share := max(firstRead, s.maxWordsRead/s.board.Shards)
-	query := store.Query{Op: store.Range, Table: words, Key: wordKey, ID: s.prefix, Limit: firstRead}
+func (f *Feature) readWords(ctx context.Context, b *rank.Board, n int, prefix string) (found shardWords, _ error) {
+	shard, share := f.host.Shard(b, n), max(firstRead, f.maxWordsRead/b.Shards)
+	query := store.Query{Op: store.Range, Table: words, Key: wordKey, ID: prefix, Limit: firstRead}
 	for {
 		answers, err := shard.Read(ctx, query, store.Query{Op: store.Get, Table: progress, ID: progressID})
 		if err != nil {
 			return found, err
 		}
-		rows := slices.DeleteFunc(answers[0].Rows, func(row store.Row) bool { return !strings.HasPrefix(row.ID, s.prefix) })
+		rows := slices.DeleteFunc(answers[0].Rows, func(row store.Row) bool { return !strings.HasPrefix(row.ID, prefix) })
 		found.rows, found.filling = append(found.rows, rows...), found.filling || answers[1].Value != filled
 		if found.partial = len(found.rows) > share; found.partial || len(rows) < query.Limit {
 			found.rows = found.rows[:min(len(found.rows), share)]

@@ -29,7 +29,7 @@ func LooseKey(name string) string {
 	return singleSpaced(plainLetters.Replace(strings.Map(dropAccent, key)))
 }
 
-// NearKey is LooseKey without the order of the words, so that "Lee, Ann" has the same as "Ann Lee".
+// NearKey is LooseKey without the order of the words, so that "Lee, Ann" has the same as "Ann Lee". The index stores its results too.
 func NearKey(name string) string {
 	key := LooseKey(name)
 	if !strings.ContainsAny(key, " ,") {
@@ -70,10 +70,12 @@ const (
 )
 
 // searchText returns the form in which a search compares and orders names.
-func searchText(name string) string {
-	text := LooseKey(name)
-	return text[:min(len(text), maxTextBytes)]
-}
+func searchText(name string) string { return truncated(LooseKey(name)) }
+
+// lookupText returns the form by which Resolve looks a whole name or id up in the index.
+func lookupText(name string) string { return truncated(NearKey(name)) }
+
+func truncated(text string) string { return text[:min(len(text), maxTextBytes)] }
 
 // wordStarts returns where the words of a searchText begin: at its start, after a space, and at a letter
 // or digit that follows anything else. So "luc" finds "Jean-Luc", and "42" finds "player_42".
