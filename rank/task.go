@@ -8,6 +8,7 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/internal/fault"
 	"github.com/rankcast/rankcast/rank/internal/tasks"
+	"github.com/rankcast/rankcast/rank/internal/window"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -28,6 +29,9 @@ var ErrContended = tasks.ErrContended
 func (h *Host) HandleTask(kind string, handler func(context.Context, Task) (next time.Time, err error)) {
 	h.tasks.Handle(kind, handler)
 }
+
+// Earliest returns the earlier of two times, where the zero time means never.
+func Earliest(a, b time.Time) time.Time { return window.Earliest(a, b) }
 
 // HandleExternalTask is HandleTask for a task that waits for another server. A node runs only so many tasks at once, and
 // these do not count, so a slow server delays no other work. The feature must set its own timeouts and limits.

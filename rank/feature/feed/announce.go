@@ -26,7 +26,7 @@ func (f *Feature) announce(ctx context.Context, task rank.Task) (time.Time, erro
 		return time.Time{}, err
 	}
 	nextGroup, err := f.announceDueGroups(ctx, b)
-	return earliest(next, nextGroup), err
+	return rank.Earliest(next, nextGroup), err
 }
 
 // windowPlaces reads the first places of the default window.

@@ -40,7 +40,7 @@ func (f *Feature) trim(ctx context.Context, task rank.Task) (next time.Time, err
 	err = f.host.Lasting(task.Board).For(store.Upkeep).Update(ctx, f.op(func(l *logTx) error {
 		next = trimKeys(l)
 		for _, t := range Types() {
-			next = earliest(next, f.trimEvents(l, t))
+			next = rank.Earliest(next, f.trimEvents(l, t))
 		}
 		return nil
 	}))
@@ -87,12 +87,4 @@ func trimKeys(l *logTx) (next time.Time) {
 		next = l.now
 	}
 	return next
-}
-
-// earliest returns the earlier of two times, where the zero time means never.
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
 }

@@ -48,9 +48,7 @@ func (f *Feature) expire(ctx context.Context, task rank.Task) (next time.Time, _
 			if set.Period < set.Oldest(f.host.Expiry()) {
 				return now, f.expirePeriod(ctx, shard, set)
 			}
-			if due := expiryOf(set.Slot, now); next.IsZero() || due.Before(next) {
-				next = due
-			}
+			next = rank.Earliest(next, expiryOf(set.Slot, now))
 		}
 		after = windowPrefix(set.ID) + "\xfe"
 	}

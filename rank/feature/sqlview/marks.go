@@ -81,7 +81,7 @@ func (m *Mirror) oldestMark(ctx context.Context, b *rank.Board) (oldest time.Tim
 			return oldest, err
 		}
 		for _, row := range slices.Concat(answers[0].Rows, answers[1].Rows) {
-			oldest = earliest(oldest, time.UnixMicro(store.KeyInt(row.Key)))
+			oldest = rank.Earliest(oldest, time.UnixMicro(store.KeyInt(row.Key)))
 		}
 	}
 	return oldest, nil

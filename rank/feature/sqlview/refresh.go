@@ -59,7 +59,7 @@ func (w *writer) refreshIfDue(ctx context.Context, b *rank.Board) (next time.Tim
 	last, now := decodeSyncRecord(answers[0].Value), w.host.Now()
 	inSync, dirty := last.matches(w.token), !dirtySince.IsZero()
 	if due := w.nextRefresh(b, last); inSync && dirty && now.Before(due) {
-		return earliest(due, now.Add(time.Minute)), nil // a node may be started with a shorter interval meanwhile
+		return rank.Earliest(due, now.Add(time.Minute)), nil // a node may be started with a shorter interval meanwhile
 	}
 	shown, err := w.shownTables(ctx)
 	if err != nil {
@@ -70,12 +70,12 @@ func (w *writer) refreshIfDue(ctx context.Context, b *rank.Board) (next time.Tim
 		if slot, exists := findTable(b, table, now); !exists {
 			tables[table] = true
 		} else if slot.Keep != nil { // it may leave the view when the current period ends
-			next = earliest(next, time.Unix(slot.Calendar.At(now.Unix()).End, 0))
+			next = rank.Earliest(next, time.Unix(slot.Calendar.At(now.Unix()).End, 0))
 		}
 	}
 	if inSync && !dirty && len(tables) == 0 {
 		if recheck := time.UnixMilli(last.ended).Add(recheckAfter); now.Before(recheck) {
-			next = earliest(next, recheck)
+			next = rank.Earliest(next, recheck)
 		}
 		return next, nil
 	}
@@ -107,20 +107,12 @@ func (m *Mirror) nextRefresh(b *rank.Board, last syncRecord) time.Time {
 		if last.began == 0 || !window.HasPeriods() {
 			continue
 		}
-		due = earliest(due, time.Unix(window.Calendar.At(began.Unix()).End, 0))
+		due = rank.Earliest(due, time.Unix(window.Calendar.At(began.Unix()).End, 0))
 		if window.Grace != nil {
-			due = earliest(due, window.FinalAt(began.Add(-window.Grace.Duration).Unix()))
+			due = rank.Earliest(due, window.FinalAt(began.Add(-window.Grace.Duration).Unix()))
 		}
 	}
 	return due
-}
-
-// earliest returns the earlier of two times. The first may be zero, for never.
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || b.Before(a) {
-		return b
-	}
-	return a
 }
 
 // settled reports whether the carried, sliding and summed windows have caught up with the time. Asking hurries them.

@@ -10,6 +10,7 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/ledger"
 	"github.com/rankcast/rankcast/rank/internal/tasks"
+	"github.com/rankcast/rankcast/rank/internal/window"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -39,8 +40,8 @@ func (h Handlers) Expiry(ctx context.Context, task tasks.Task) (next time.Time, 
 	for _, table := range slices.Concat(answers[0].Rows, answers[1].Rows) {
 		if expiry := board.ExpiryOf(table.ID); !expiry.After(h.Clock.Expiry()) {
 			unwanted = append(unwanted, table.ID)
-		} else if table.ID != ledger.ImportedSet && (next.IsZero() || expiry.Before(next)) {
-			next = expiry
+		} else if table.ID != ledger.ImportedSet {
+			next = window.Earliest(next, expiry)
 		}
 	}
 	for _, answer := range answers[2:] {

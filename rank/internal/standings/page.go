@@ -9,6 +9,7 @@ import (
 	"github.com/rankcast/rankcast/rank/internal/batch"
 	"github.com/rankcast/rankcast/rank/internal/board"
 	"github.com/rankcast/rankcast/rank/internal/input"
+	"github.com/rankcast/rankcast/rank/internal/window"
 	"github.com/rankcast/rankcast/rank/store"
 )
 
@@ -140,8 +141,8 @@ func summarise(slot board.Slot, now time.Time) (s Summary, until time.Time) {
 
 // sooner returns event if that is still to come and is before until, which may be zero for never.
 func sooner(until, event, now time.Time) time.Time {
-	if event.After(now) && (until.IsZero() || event.Before(until)) {
-		return event
+	if event.After(now) {
+		return window.Earliest(until, event)
 	}
 	return until
 }

@@ -91,3 +91,11 @@ func (c *Calendar) At(unix int64) Period {
 	c.recent[c.misses.Add(1)%uint32(len(c.recent))].Store(&p)
 	return p
 }
+
+// Earliest returns the earlier of two times, where the zero time means never.
+func Earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
