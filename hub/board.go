@@ -21,6 +21,10 @@ const (
 	// maxInterval is the longest time between two checks, so that changes which the cache finds by polling reach
 	// viewers.
 	maxInterval = 400 * time.Millisecond
+
+	// A topic's pushes, and a rank tracker's passes, are pausePerViewer apart for each of the board's viewers, up to maxPause.
+	// Otherwise a busy board would send a thousand viewers 40 frames a second each, and take a whole core from its writes.
+	pausePerViewer, maxPause = 250 * time.Microsecond, 100 * time.Millisecond
 )
 
 // A boardHub holds the topics and rank trackers of one board, and has one goroutine that keeps them up to date.
@@ -31,7 +35,8 @@ type boardHub struct {
 	woken  chan struct{}
 	board  atomic.Pointer[rank.Board]
 
-	settings atomic.Pointer[[]byte] // the frame with the board's settings
+	settings    atomic.Pointer[[]byte] // the frame with the board's settings
+	viewerCount atomic.Int64
 
 	mu        sync.Mutex // also guards each topic's members and each tracker's players
 	topics    map[string]*topic
@@ -98,6 +103,11 @@ func (bh *boardHub) onChange(note *rank.Note) {
 	}
 	bh.mu.Unlock()
 	bh.wake()
+}
+
+// waitAfter returns how much is left of the pause after a push or a pass. It is not positive once the pause is over.
+func (bh *boardHub) waitAfter(last time.Time) time.Duration {
+	return time.Until(last.Add(min(time.Duration(bh.viewerCount.Load())*pausePerViewer, maxPause)))
 }
 
 func (bh *boardHub) wake() {
@@ -232,6 +242,7 @@ func (bh *boardHub) add(v *viewer) {
 	defer bh.mu.Unlock()
 	v.checkAccess(bh.board.Load())
 	v.topic.addMember(v)
+	bh.viewerCount.Add(1)
 	if v.sub.Route != nil {
 		bh.route(v)
 	}
@@ -263,6 +274,7 @@ func (bh *boardHub) remove(v *viewer) {
 	bh.mu.Lock()
 	defer bh.mu.Unlock()
 	v.topic.removeMember(v)
+	bh.viewerCount.Add(-1)
 	if v.sub.Route != nil {
 		bh.unroute(v)
 	}

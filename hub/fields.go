@@ -34,9 +34,7 @@ func (t *rankTracker) checkFields(b *rank.Board, until time.Time) (due bool, _ t
 		if reply == nil || !reply.ReadSet.SameState(probe.seen) {
 			return true, until
 		}
-		if own := reply.ReadSet.Until; until.IsZero() || !own.IsZero() && own.Before(until) {
-			until = own
-		}
+		until = rank.Earliest(until, reply.ReadSet.Until)
 	}
 	return false, until
 }

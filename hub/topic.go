@@ -94,6 +94,12 @@ func (t *topic) viewers() []*viewer {
 }
 
 func (t *topic) check(b *rank.Board) (due bool, until time.Time) {
+	t.mu.Lock()
+	wait := t.boardHub.waitAfter(t.pushedAt)
+	t.mu.Unlock()
+	if wait > 0 {
+		return false, t.boardHub.hub.host.Now().Add(wait)
+	}
 	reply := t.item.Peek(b)
 	if reply == nil {
 		return true, until

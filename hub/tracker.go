@@ -31,6 +31,7 @@ type rankTracker struct {
 	priority  []*trackedPlayer
 	remaining []*trackedPlayer // the players left in the current pass
 	passStart version          // when the pass began
+	passedAt  time.Time        // the time of that
 	others    int              // counts the changes outside the table: to how a neighbour looks, or to the players' fields
 	tables    []string         // the names in the store of the tables of ranked and of unranked players
 }
@@ -150,7 +151,11 @@ func (t *rankTracker) check(b *rank.Board) (due bool, until time.Time) {
 	due, until = t.checkFields(b, reply.ReadSet.Until)
 	t.boardHub.mu.Lock()
 	defer t.boardHub.mu.Unlock()
-	return due || !(version{reply.ReadSet, t.others}).same(t.passStart) || len(t.priority)+len(t.remaining) > 0, until
+	if !(version{reply.ReadSet, t.others}).same(t.passStart) {
+		wait := t.boardHub.waitAfter(t.passedAt)
+		due, until = due || wait <= 0, rank.Earliest(until, t.boardHub.hub.host.Now().Add(wait))
+	}
+	return due || len(t.priority)+len(t.remaining) > 0, until
 }
 
 func (t *rankTracker) update(b *rank.Board) error {
@@ -227,7 +232,8 @@ func (t *rankTracker) nextChunk(readSet *rank.ReadSet, size int) []*trackedPlaye
 	t.boardHub.mu.Lock()
 	defer t.boardHub.mu.Unlock()
 	now := version{readSet, t.others}
-	if len(t.remaining) == 0 && !now.same(t.passStart) {
+	if len(t.remaining) == 0 && !now.same(t.passStart) && t.boardHub.waitAfter(t.passedAt) <= 0 {
+		t.passedAt = time.Now()
 		t.passStart, t.tables = now, []string{readSet.Slot.Rows(false).Name, readSet.Slot.Unranked().Name}
 		for _, p := range t.players {
 			t.remaining = append(t.remaining, p)

@@ -3,6 +3,7 @@ package hub_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -85,6 +86,36 @@ func TestLookUpsAreBoundedAndEveryoneEndsRight(t *testing.T) {
 	}
 	allowed := 2*rank.MaxLimit + time.Since(began).Seconds()*hub.LookUps
 	require.Less(t, float64(metered.places.Load()-before), allowed)
+}
+
+func TestABusyBoardSendsEachOfManyViewersTenFramesASecond(t *testing.T) {
+	t.Parallel()
+	const viewers, leaders = 400, 100
+	n := webtest.Start(t, memstore.New(), noPings)
+	n.OK("PUT", "game", nil)
+	add(n, "ann", 1)
+	for range viewers - 2 {
+		n.Watch("game/live?segment=quiet")
+	}
+	page, own := n.Watch("game/live?limit=1"), n.Watch("game/live?offset=500&me=ann")
+
+	began := time.Now()
+	for i := range leaders {
+		add(n, fmt.Sprint("p", i), 2+i)
+		time.Sleep(5 * time.Millisecond)
+	}
+	pages, ranks := 0, 0
+	page.Until(func(f webtest.Frame) bool {
+		pages++
+		return f.Total == leaders+1
+	})
+	own.Until(func(f webtest.Frame) bool {
+		if f.Type == "me" {
+			ranks++
+		}
+		return f.Type == "me" && strings.Contains(f.Text, fmt.Sprintf(`"rank":%d,`, leaders+1))
+	})
+	require.LessOrEqual(t, float64(max(pages, ranks)), 3+10*time.Since(began).Seconds(), "%d pages and %d ranks", pages, ranks)
 }
 
 func TestAScoreElsewhereCostsNoLookUp(t *testing.T) {
