@@ -18,7 +18,7 @@ const textColour, ourColour, peerColour, baselineColour = "#767e88", "#2f81f7", 
 
 // writeChart draws the bars to one scale, under a heading for each kind of work.
 func writeChart(path, caption string, bars []bar) error {
-	const width, left, longest, line = 760, 210, 470, 22
+	const width, left, longest, line = 800, 250, 470, 22
 	var top float64
 	for _, b := range bars {
 		top = max(top, b.rate)
