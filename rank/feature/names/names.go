@@ -81,17 +81,25 @@ func (f *Feature) eachPlayer(ctx context.Context, b *rank.Board, visit func(Play
 				if players, cursor, err = scan(ctx, shard, table, cursor); err != nil {
 					return err
 				}
-				names := make([]string, len(players))
-				if i == 0 && len(players) > 0 { // the profiles
-					if names, err = f.host.Names(ctx, shard, players...); err != nil {
-						return err
-					}
-				}
-				for j, player := range players {
-					visit(Player{player, names[j]})
+				if err = f.visitAll(ctx, shard, players, i == 0, visit); err != nil {
+					return err
 				}
 			}
 		}
+	}
+	return nil
+}
+
+// visitAll visits the players who were found in a table. It reads their names only if that is the table of profiles.
+func (f *Feature) visitAll(ctx context.Context, shard rank.Shard, players []string, areProfiles bool, visit func(Player)) (err error) {
+	names := make([]string, len(players))
+	if areProfiles && len(players) > 0 {
+		if names, err = f.host.Names(ctx, shard, players...); err != nil {
+			return err
+		}
+	}
+	for i, player := range players {
+		visit(Player{player, names[i]})
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package names
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/rankcast/rankcast/rank"
@@ -29,12 +28,14 @@ func (f *Feature) eachCandidate(ctx context.Context, b *rank.Board, names []stri
 
 // lookUp visits the players whose name or id has the lookupText of one of some names. wordIDs says where they are found.
 func (f *Feature) lookUp(ctx context.Context, b *rank.Board, names []string, visit func(Player)) error {
-	inIndex := map[string]bool{} // false for a text that may be the id of a profile
+	candidates := make([][]string, b.Shards)
+	add := func(player string) {
+		candidates[b.ShardOf(player)] = append(candidates[b.ShardOf(player)], player)
+	}
 	for _, name := range names {
 		text := lookupText(name)
-		if _, listed := inIndex[text]; !listed {
-			inIndex[text] = false
-		}
+		add(text)
+		add(name) // the index lacks those who have had neither a name nor a score
 		for _, prefix := range []string{wordID(text, "", ""), wordID("", text, "")} {
 			for n := range b.Shards {
 				found, err := f.readWords(ctx, b, n, prefix)
@@ -45,20 +46,34 @@ func (f *Feature) lookUp(ctx context.Context, b *rank.Board, names []string, vis
 					return errIncomplete
 				}
 				for _, row := range found.rows {
-					inIndex[parseWordID(row.ID).player] = true
+					add(parseWordID(row.ID).player)
 				}
 			}
 		}
 	}
-	for players := range slices.Chunk(slices.Collect(maps.Keys(inIndex)), scanCells) {
-		described, err := f.host.DescribePlayers(ctx, b, players)
+	for n, players := range candidates {
+		for some := range slices.Chunk(players, scanCells) {
+			if err := f.visitExisting(ctx, b, n, some, visit); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// visitExisting visits those of a shard's players whom eachPlayer would. The index may still have others, whose rows have expired.
+func (f *Feature) visitExisting(ctx context.Context, b *rank.Board, shard int, players []string, visit func(Player)) error {
+	tables, err := f.host.PlayerTables(ctx, b, shard)
+	if err != nil {
+		return err
+	}
+	for i, table := range tables {
+		found, err := f.host.PlayersIn(ctx, b, table, players)
+		if err == nil {
+			err = f.visitAll(ctx, f.host.Shard(b, shard), found, i == 0, visit)
+		}
 		if err != nil {
 			return err
-		}
-		for _, p := range described {
-			if inIndex[p.Player] || p.Name != "" {
-				visit(Player{p.Player, p.Name})
-			}
 		}
 	}
 	return nil

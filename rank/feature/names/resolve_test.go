@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -107,4 +108,18 @@ func TestResolveScansWhenTheIndexMayMissSomeone(t *testing.T) {
 
 	require.True(t, g.search(names.Search{Name: "zoe"}).Partial)
 	require.Equal(t, want, g.resolve("zoë")[0].Players, "among more players than one look-up reads")
+}
+
+func TestResolveFindsAnExactIDWithNoScoreButNoExpiredPlayer(t *testing.T) {
+	t.Parallel()
+	for _, f := range []*names.Feature{names.New(), names.NewIndexed(2000)} {
+		g := newGame(t, memstore.New(), f, `{"windows":[{"name":"day","every":"day","keep":1}]}`)
+		g.post(scoreOf("otters", "", 1))
+		g.search(names.Search{Name: "otters"})
+		g.clock.Advance(72 * time.Hour)
+		require.NoError(t, g.RunDueTasks(t.Context()))
+		g.patch("Sam", rank.Patch{Hidden: new(true)})
+		g.post(scoreOf("u2", "sam", 1))
+		require.Equal(t, []names.Match{{}, {Players: []names.Player{{ID: "Sam"}, {ID: "u2", Name: "sam"}}}}, g.resolve("Otters", "Sam"))
+	}
 }
