@@ -30,8 +30,8 @@ type rankTracker struct {
 	players   map[string]*trackedPlayer
 	priority  []*trackedPlayer
 	remaining []*trackedPlayer // the players left in the current pass
-	passStart version          // when the pass began
-	passedAt  time.Time        // the time of that
+	passStart version          // of the table when the pass began
+	passedAt  time.Time        // when the pass began
 	others    int              // counts the changes outside the table: to how a neighbour looks, or to the players' fields
 	tables    []string         // the names in the store of the tables of ranked and of unranked players
 }

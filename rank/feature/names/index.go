@@ -47,7 +47,10 @@ func wordIDs(player, name string) (ids []string) {
 	if alias := lookupText(shown); alias != text || text == "" {
 		ids = append(ids, wordID("", alias, player))
 	}
-	if alias := lookupText(player); name != "" && alias != player {
+	if name == "" {
+		return ids
+	}
+	if alias := lookupText(player); alias != player {
 		ids = append(ids, wordID("", alias, player))
 	}
 	return ids

@@ -52,10 +52,12 @@ func (f *Feature) lookUp(ctx context.Context, b *rank.Board, names []string, vis
 		}
 	}
 	for n, players := range candidates {
-		for some := range slices.Chunk(players, scanCells) {
-			if err := f.visitExisting(ctx, b, n, some, visit); err != nil {
-				return err
-			}
+		if len(players) == 0 {
+			continue
+		}
+		slices.Sort(players)
+		if err := f.visitExisting(ctx, b, n, slices.Compact(players), visit); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -68,12 +70,14 @@ func (f *Feature) visitExisting(ctx context.Context, b *rank.Board, shard int, p
 		return err
 	}
 	for i, table := range tables {
-		found, err := f.host.PlayersIn(ctx, b, table, players)
-		if err == nil {
-			err = f.visitAll(ctx, f.host.Shard(b, shard), found, i == 0, visit)
-		}
-		if err != nil {
-			return err
+		for some := range slices.Chunk(players, scanCells) {
+			found, err := f.host.PlayersIn(ctx, b, table, some)
+			if err == nil {
+				err = f.visitAll(ctx, f.host.Shard(b, shard), found, i == 0, visit)
+			}
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil
