@@ -120,6 +120,11 @@ suite("the scorekeeper's page", ({ server, open }) => {
     await expectTotals(board, { m1: 36, m2: 20, "Zoe Smith": -1 });
     assert.ok(!urls.some((url) => url.includes(server.adminKey)));
 
+    // This stands for a reply that comes after Lock is pressed, and before the page has gone.
+    await page.evaluate(() => {
+      const roster = `rankcast.roster.${location.pathname.split("/").at(-2)}`;
+      addEventListener("beforeunload", () => sessionStorage.setItem(roster, "[]"));
+    });
     await press(page, "Lock");
     await labelled(page, "Key").waitFor();
     assert.equal(await page.evaluate(() => sessionStorage.length), 0);

@@ -103,9 +103,13 @@ function promptForKey(kind) {
  * @param {StorageItem[]} [fetched]
  */
 function openWith(token, fetched = []) {
+  function forget() {
+    for (const item of [adminKey, writeKey, linkKey, ...fetched]) item.set(undefined);
+  }
   /** Forgets the keys, and reloads the page to clear the data that it fetched. */
   function lock() {
-    for (const item of [adminKey, writeKey, linkKey, ...fetched]) item.set(undefined);
+    forget();
+    addEventListener("pagehide", forget); // Until then, a late reply may store its data again.
     location.reload();
     return undefined;
   }
