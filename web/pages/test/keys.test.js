@@ -81,6 +81,7 @@ suite("keys, links and the audit log", ({ server, open }) => {
     await expectAccessibleAndFits(admin);
     await withdraw(admin, "gate-1");
     await keeper.reload();
+    await labelled(keeper, "Key").waitFor(); // The page reloads once more when its key is refused.
     await expectText(keeper, ".warning", "This link no longer works. Ask whoever sent it for a new one.");
     await go(admin, "Audit");
     const byAdmin = ["Hid m3", "Hid m2", "Saved the settings"].map((change) => `${change} By the admin key`);

@@ -60,6 +60,7 @@ suite("a class at a quiz", ({ server, open }) => {
     await host.getByRole("button", { name: "Rename Rude" }).press("Enter");
     await host.getByLabel("Name", { exact: true }).fill("Ann");
     await press(host, "Rename");
+    await host.getByText("Renamed.").waitFor();
     await host.getByRole("button", { name: "Remove Worse" }).press("Enter");
     await confirm(host, "Remove");
     await expectPlayingAs(one, "Ann");
